@@ -1,0 +1,27 @@
+"""Conjugate Workbench. Names load on first use, so that the runtime never imports SymPy."""
+
+from importlib import import_module
+from typing import Any
+
+_EXPORTS = {
+    "language.domains": "Binary Count OneHot Positive PositiveDefinite Real Simplex Total Unit",
+    "language.errors": "ModelError",
+    "language.loading": "load",
+    "language.models": "Family Model Sample",
+    "language.symbols": "det dot multigamma trace",
+    "language.systems": "Partitions Permutations Prefixes Subsets scalar",
+    "theory.checking": "check",
+    "theory.derivation": "derive",
+}
+_HOME = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+__all__ = sorted(_HOME)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module 'workbench' has no attribute {name!r}")
+    return getattr(import_module(f"workbench.{_HOME[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

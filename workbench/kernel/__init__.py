@@ -1,0 +1,1 @@
+"""The trusted base: normal form, side conditions, integrals, goals and certificates. Loads no SymPy."""

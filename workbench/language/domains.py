@@ -1,0 +1,63 @@
+"""Domains as users write them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import FiniteSet, Interval, Range, S, oo, sympify
+
+from workbench.language.errors import ModelError
+from workbench.language.spec import Domain
+from workbench.language.terms import ONE, ZERO, Term, num
+from workbench.language.translation import Translator
+
+LARGEST_FINITE_SET = 1000
+
+Real = S.Reals
+Positive = Interval.open(0, oo)
+Unit = Interval.open(0, 1)
+Count = S.Naturals0
+Binary = FiniteSet(0, 1)
+Simplex = Domain("real", ZERO, None, low_open=True, total=ONE)
+OneHot = Domain("integer", ZERO, None, total=ONE)
+PositiveDefinite = Domain("definite")
+
+
+@dataclass(frozen=True)
+class Total:
+    """Counts that add up to `total`."""
+
+    total: Any
+
+
+def read_domain(domain: Any, translate: Translator) -> Domain:
+    def end(value: Any) -> Term | None:
+        return None if value in (oo, -oo) else translate(value)
+
+    if isinstance(domain, Domain):
+        return domain
+    if isinstance(domain, Total):
+        if not sympify(domain.total, strict=True).is_integer:
+            raise ModelError("a Total is a whole number")
+        return Domain("integer", ZERO, None, total=translate(domain.total))
+    if isinstance(domain, Interval):
+        return Domain("real", end(domain.start), end(domain.end), bool(domain.left_open), bool(domain.right_open))
+    if domain is S.Integers or domain is S.Naturals or domain is S.Naturals0:
+        return Domain("integer", end(domain.inf))
+    if isinstance(domain, Range) and domain.step == 1:
+        return Domain("integer", end(domain.start), end(domain.stop - 1))
+    if domain is S.EmptySet:
+        raise ModelError("the domain is empty")
+    if isinstance(domain, FiniteSet | Range) and not domain.free_symbols and domain.is_finite_set:
+        return _finite(domain, translate)
+    raise ModelError(f"{domain!r} is no domain: use an Interval, a Range, a FiniteSet of numbers or a named domain")
+
+
+def _finite(domain: FiniteSet | Range, translate: Translator) -> Domain:
+    if not 0 < len(domain) <= LARGEST_FINITE_SET:
+        raise ModelError(f"a finite domain has between 1 and {LARGEST_FINITE_SET} values")
+    values = tuple(dict.fromkeys(translate(value) for value in sorted(domain)))
+    if any(value[0] != "num" for value in values):
+        raise ModelError("the values of a finite domain are rational numbers")
+    if values == tuple(num(values[0][1] + k) for k in range(len(values))):
+        return Domain("integer", values[0], values[-1])
+    return Domain("finite", values[0], values[-1], values=values)

@@ -1,0 +1,61 @@
+"""Finding and running model files."""
+
+import runpy
+import traceback
+from pathlib import Path
+
+from workbench.language.errors import ModelError
+from workbench.language.models import Checkable
+
+_PACKAGE = Path(__file__).parents[1]
+BUNDLED = _PACKAGE / "proofs" if (_PACKAGE / "proofs").is_dir() else _PACKAGE.parent / "proofs"  # wheel or checkout
+_HINTS = {
+    "Cannot convert expression to float": "take exp, log and sqrt from sympy, not from math",
+    "loop of ufunc": "take exp, log and sqrt from sympy, not from numpy",
+    "for ^": "a power is written **, not ^",
+    "expecting bool or Boolean": "a power is written **, not ^",
+    "truth value of Relational": "use sympy's Piecewise, Max or Min in place of Python's if, max or min",
+}
+
+
+def model_files(target: str | Path) -> list[Path]:
+    """The files that a target names: itself, a folder's, or a bundled model's."""
+    path = Path(target)
+    if path.is_file():
+        return [path]
+    bundled = BUNDLED / f"{target}.py"
+    files = sorted(p for p in path.glob("*.py") if not p.name.startswith(("_", ".")))
+    if not files and path.name == str(target) and bundled.is_file():
+        return [bundled]
+    if not files:
+        problem = "the folder has no model files" if path.is_dir() else "no such file, folder or bundled model"
+        raise ModelError(f"{target}: {problem} (`workbench list` shows the bundled ones)")
+    return files
+
+
+def load(target: str | Path) -> Checkable:
+    """Run a model file, given by path or bundled name, and return its `model`."""
+    path, *others = model_files(target)
+    if others:
+        raise ModelError(f"{target}: expected one model, found {len(others) + 1}")
+    try:
+        namespace = runpy.run_path(str(path), run_name=path.stem + "_model")
+    except (Exception, SystemExit) as error:
+        raise ModelError(_located(error, path)) from None
+    model, refutes = namespace.get("model"), namespace.get("refutes", ())
+    last = f"{path}:{max(1, len(path.read_bytes().splitlines()))}"
+    if not isinstance(model, Checkable):
+        raise ModelError(f"{last}: the file must define `model`, as a Model or a Family")
+    if not isinstance(refutes, list | tuple | set) or not all(isinstance(claim, str) for claim in refutes):
+        raise ModelError(f'{last}: `refutes` must be a list of claims, such as ["update.projective"]')
+    model.name, model.title, model.refutes = path.stem, (namespace["__doc__"] or "").strip(), tuple(refutes)
+    return model
+
+
+def _located(error: BaseException, path: Path) -> str:
+    if isinstance(error, SyntaxError):
+        return f"{error.filename or path}:{error.lineno or 1}: syntax error: {error.msg}"
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+    message = str(error) if isinstance(error, ModelError) else f"{type(error).__name__}: {error}"
+    hint = next((f" ({hint})" for symptom, hint in _HINTS.items() if symptom in message), "")
+    return f"{path}:{lines[-1] if lines else 1}: {message}{hint}"

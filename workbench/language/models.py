@@ -1,0 +1,126 @@
+"""Families, models and samples."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sympy import MatrixExpr, Symbol, sympify
+
+from workbench.language.errors import ModelError
+from workbench.language.spec import Law, Spec, Variable
+from workbench.language.symbols import Array, Coordinate, Declared, MatrixOver, Over
+from workbench.language.terms import INDEX, SAMPLE_SIZE, Term, has_index
+from workbench.language.translation import Translator
+from workbench.language.validation import validate
+
+
+class Sample:
+    """The observations in a claimed update."""
+
+    size = Declared("n", SAMPLE_SIZE, integer=True, positive=True)
+
+    def sum(self, body: Any) -> Any:
+        body = sympify(body, strict=True)
+        if isinstance(body, MatrixExpr):
+            return MatrixOver(Symbol("datasum"), body, *body.shape)
+        return Over(Symbol("datasum"), body)
+
+    def max(self, body: Any) -> Over:
+        return Over(Symbol("datamax"), _scalar_formula(body, "the argument of data.max"))
+
+    def min(self, body: Any) -> Over:
+        return Over(Symbol("datamin"), _scalar_formula(body, "the argument of data.min"))
+
+
+class Checkable:
+    """What a model file defines. `load` fills in the name, the title and `refutes` from the file."""
+
+    spec: Spec
+    name = "model"
+    title = ""
+    refutes: tuple[str, ...] = ()
+
+
+class Family(Checkable):
+    """The law of `drawn`, a variable or a tuple of them, at every index. Every other variable is a parameter."""
+
+    def __init__(self, drawn: Any, density: Any, normalize: bool = False) -> None:
+        translate = Translator()
+        symbols = [_declaration(item) for item in (drawn if isinstance(drawn, tuple | list) else [drawn])]
+        self.density = _scalar_formula(density, "a density")
+        self.law = Law(tuple(symbol.name for symbol in symbols), translate(self.density), bool(normalize))
+        self.used = translate.used | set(symbols)
+        self.spec = _assemble(self.used, {"family": self.law})
+
+
+class Model(Checkable):
+    """A likelihood with a prior and an update; each of the two is derived if it is left out.
+
+    With no prior, `known` names the parameters that the derived prior should not draw.
+    """
+
+    def __init__(
+        self,
+        likelihood: Family,
+        prior: Family | None = None,
+        update: Mapping[Any, Any] | None = None,
+        known: Iterable[Any] = (),
+    ) -> None:
+        families = {"likelihood": likelihood} | ({} if prior is None else {"prior": prior})
+        for role, family in families.items():
+            if not isinstance(family, Family):
+                raise ModelError(f"the {role} must be a Family")
+        if update is not None and prior is None:
+            raise ModelError("an update needs a prior, whose hyperparameters it changes")
+        self.likelihood, self.prior, self.update = likelihood, prior, update
+        translate = Translator()
+        rules = None if update is None else dict(_rule(key, value, translate) for key, value in update.items())
+        if rules is not None and len(rules) < len(update or ()):
+            raise ModelError("the update gives one hyperparameter twice")
+        used = translate.used.union(*(family.used for family in families.values()))
+        fixed = tuple(_declaration(item).name for item in known)
+        self.spec = _assemble(used, {role: family.law for role, family in families.items()}, rules, fixed)
+
+
+def _scalar_formula(formula: Any, what: str) -> Any:
+    if isinstance(formula, MatrixExpr):
+        raise ModelError(f"{what} is a number, not a vector or matrix; use x[i] or dot(u, v)")
+    if isinstance(formula, str) or callable(formula) and not isinstance(formula, Symbol):
+        raise ModelError(f"{what} is a SymPy expression, not a {type(formula).__name__}")
+    return sympify(formula, strict=True)
+
+
+def _declaration(item: Any) -> Declared:
+    symbol = item.args[0] if isinstance(item, Array) else item
+    if not (isinstance(symbol, Declared) and isinstance(symbol.meaning, Variable)):
+        raise ModelError(f"{item} is not a variable made by scalar(...), D.vector(...) or D.matrix(...)")
+    return symbol
+
+
+def _rule(key: Any, value: Any, translate: Translator) -> tuple[str, Term]:
+    """One line of an update. A vector's rule is stored as its new coordinate i."""
+    coordinate = isinstance(key, Coordinate) and translate(key)[2] == INDEX
+    symbol = _declaration(key.args[0] if coordinate else key)
+    translate.used.add(symbol)
+    term = translate(value)
+    if getattr(value, "shape", None) != getattr(key, "shape", None) or (coordinate and symbol.meaning.shape != "vector"):
+        raise ModelError(f"the update of {symbol.name} has the wrong shape")
+    if has_index(term) and not coordinate:
+        raise ModelError(f"the update of {symbol.name} uses i outside D.sum and D.prod")
+    if symbol.meaning.shape == "vector" and not coordinate:
+        term = ("entry", term, INDEX)
+    return symbol.name, term
+
+
+def _assemble(used: set[Declared], laws: dict[str, Law], *rest: Any) -> Spec:
+    found, waiting = set(used), list(used)
+    while waiting:
+        fresh = waiting.pop().needs - found
+        found |= fresh
+        waiting += fresh
+    systems = {symbol.owner for symbol in found} - {None}
+    if len(systems) > 1:
+        raise ModelError("a model uses two index systems; make D once")
+    declared = sorted((s for s in found if isinstance(s.meaning, Variable)), key=lambda symbol: symbol.serial)
+    spec = Spec(type(systems.pop()).__name__ if systems else "None", tuple(s.meaning for s in declared), laws, *rest)
+    validate(spec)
+    return spec

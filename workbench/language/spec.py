@@ -1,0 +1,139 @@
+"""A model as plain data. This is what the kernel, the certificates and the code generator read."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+from workbench.language.terms import INDEX, Term, from_json, names, sym
+
+LEFT, RIGHT = sym("u"), sym("v")  # the two blocks in a merge
+ADD: Term = ("add", LEFT, RIGHT)
+MAX: Term = ("max", LEFT, RIGHT)
+MIN: Term = ("min", LEFT, RIGHT)
+
+
+@dataclass(frozen=True)
+class Domain:
+    """Where one coordinate lies, and what the coordinates must add up to, if anything."""
+
+    kind: str  # "real", "integer", "finite" (see `values`) or "definite" (a matrix)
+    low: Term | None = None
+    high: Term | None = None
+    low_open: bool = False
+    high_open: bool = False
+    values: tuple[Term, ...] = ()
+    total: Term | None = None  # Simplex, OneHot and Total
+
+    @property
+    def discrete(self) -> bool:
+        return self.kind in ("integer", "finite")
+
+    @property
+    def one_hot(self) -> bool:
+        return self.discrete and self.total == ("num", 1, 1)
+
+    @property
+    def terms(self) -> list[Term]:
+        return [term for term in (self.low, self.high, self.total, *self.values) if term]
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    shape: str  # "scalar", "vector" or "matrix"
+    domain: Domain
+    merge: Term = ADD
+    start: int = 1
+    initial: Term | None = None  # the value before `start`
+    permutation: bool = False  # the code (7.7) of a permutation
+
+    @property
+    def term(self) -> Term:
+        """The variable in a formula; for a vector, its coordinate i."""
+        if self.shape == "vector":
+            return ("at", self.name, INDEX)
+        return ("var" if self.shape == "scalar" else "matrix", self.name)
+
+
+@dataclass(frozen=True)
+class Law:
+    """The density of the `drawn` variables. With `normalize`, up to a factor that is free of them."""
+
+    drawn: tuple[str, ...]
+    density: Term
+    normalize: bool = False
+
+
+@dataclass(frozen=True)
+class Spec:
+    """`laws` holds "family", or "likelihood" and perhaps "prior". A vector's update is its new coordinate i."""
+
+    system: str  # the name of the index system's class, or "None"
+    variables: tuple[Variable, ...]  # in order of declaration: a domain uses earlier variables only
+    laws: dict[str, Law] = field(hash=False)
+    update: dict[str, Term] | None = field(default=None, hash=False)
+    fixed: tuple[str, ...] = ()  # declared known, where the prior is to be derived
+
+    @cached_property
+    def _by_name(self) -> dict[str, Variable]:
+        return {variable.name: variable for variable in self.variables}
+
+    def __getitem__(self, name: str) -> Variable:
+        return self._by_name[name]
+
+    @property
+    def ordered(self) -> bool:
+        """Whether coordinates have positions that formulas may use."""
+        return self.system in ("Prefixes", "Permutations")
+
+    def in_order(self, wanted: Iterable[str]) -> tuple[str, ...]:
+        chosen = set(wanted)
+        return tuple(name for name in self._by_name if name in chosen)
+
+    def closure(self, wanted: Iterable[str]) -> tuple[str, ...]:
+        """These variables and all that their domains use."""
+        found = set(wanted)
+        for variable in reversed(self.variables):
+            if variable.name in found:
+                found.update(*map(names, variable.domain.terms), names(variable.initial or INDEX))
+        return self.in_order(found)
+
+    def parameters(self, role: str) -> tuple[str, ...]:
+        """What a law's density and support use, besides what it draws."""
+        law = self.laws[role]
+        ends = [term for name in law.drawn for term in (*self[name].domain.terms, self[name].initial or INDEX)]
+        return self.in_order(names(law.density).union(*map(names, ends)) - set(law.drawn))
+
+    @property
+    def known(self) -> tuple[str, ...]:
+        """The likelihood's parameters that the prior does not draw."""
+        return tuple(name for name in self.parameters("likelihood") if name not in self.laws["prior"].drawn)
+
+    @property
+    def hyperparameters(self) -> tuple[str, ...]:
+        """The prior's parameters that an update may change."""
+        return tuple(name for name in self.parameters("prior") if name not in self.known)
+
+    def terms(self) -> Iterator[Term]:
+        for variable in self.variables:
+            yield from variable.domain.terms
+        yield from (law.density for law in self.laws.values())
+        yield from (self.update or {}).values()
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, tree: dict[str, Any]) -> "Spec":
+        data = from_json(tree)
+        variables = tuple(Variable(**{**v, "domain": Domain(**v["domain"])}) for v in data["variables"])
+        laws = {role: Law(**law) for role, law in data["laws"].items()}
+        return cls(**{**data, "variables": variables, "laws": laws})
+
+    @cached_property
+    def digest(self) -> str:
+        """The canonical hash: the same for the same mathematics, whatever the file's layout or comments."""
+        return hashlib.sha256(json.dumps(self.to_json(), sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,101 @@
+"""The SymPy nodes of the model language. SymPy's own Sum and Product capture and flatten, so they are not used."""
+
+from itertools import count
+from typing import Any
+
+import sympy
+from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol, sympify
+
+from workbench.language.errors import ModelError
+
+_serials = count()
+
+
+class Declared(Symbol):
+    """A symbol that knows what it stands for. Two declarations are never equal, even under one name."""
+
+    __slots__ = ("meaning", "needs", "owner", "serial")
+
+    def __new__(cls, name: str, meaning: Any, owner: Any = None, **assumptions: bool) -> "Declared":
+        symbol = Symbol.__xnew__(cls, name, **assumptions)
+        symbol.meaning, symbol.owner, symbol.serial = meaning, owner, next(_serials)
+        symbol.needs = set()  # the declarations that its domain uses
+        return symbol
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (*super()._hashable_content(), self.serial)
+
+
+class _Real(Expr):
+    is_commutative = True
+    is_real = True
+    is_number = False
+
+
+class Coordinate(_Real):
+    """x[index]."""
+
+    def _eval_is_integer(self) -> bool | None:
+        return self.args[0].is_integer
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{self.args[0].name}[{printer.doprint(self.args[1])}]"
+
+
+class Array(MatrixSymbol):
+    """A vector, which is also a column, or a matrix."""
+
+    def __getitem__(self, index: Any) -> Expr:
+        if self.cols != 1:
+            if not (isinstance(index, tuple) and len(index) == 2 and index[0] == index[1]):
+                raise ModelError(f"of the entries of {self.name}, only the diagonal, {self.name}[i, i], can be used")
+            index = index[0]
+        elif isinstance(index, tuple | slice):
+            raise ModelError(f"{self.name} takes one subscript; for a quadratic form use dot(u, A * v)")
+        return Coordinate(self.args[0], sympify(index, strict=True))
+
+    def __iter__(self) -> Any:
+        raise ModelError(f"{self.name} has no fixed length; use D.sum or D.prod")
+
+
+class Over(_Real):
+    """An operator with its own scope: Over(name, body, *limits), where `name` is the term's, such as "prod"."""
+
+    def _eval_is_integer(self) -> bool | None:
+        return (self.args[0].name != "multigamma" and self.args[1].is_integer) or None
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{self.args[0].name}({', '.join(map(printer.doprint, self.args[1:]))})"
+
+
+class MatrixOver(MatrixExpr):
+    """The same with a matrix as its value: MatrixOver(name, body, rows, columns)."""
+
+    @property
+    def shape(self) -> tuple[Expr, Expr]:
+        return self.args[2], self.args[3]
+
+
+class Inner(_Real):
+    """dot(u, v)."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return "dot({}, {})".format(*map(printer.doprint, self.args))
+
+
+def dot(left: MatrixExpr, right: MatrixExpr) -> Expr:
+    """The inner product of two vectors."""
+    if not all(isinstance(side, MatrixExpr) and side.cols == 1 for side in (left, right)):
+        raise ModelError("dot takes two vectors")
+    return Inner(left, right)
+
+
+def multigamma(argument: Any, size: Declared) -> Expr:
+    """The multivariate gamma function of dimension `D.size`."""
+    system = getattr(size, "owner", None)
+    if system is None or size != system.size:
+        raise ModelError("the second argument of multigamma is D.size")
+    return Over(Symbol("multigamma"), sympify(argument, strict=True), size)
+
+
+det, trace = sympy.det, sympy.trace

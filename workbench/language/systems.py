@@ -1,0 +1,101 @@
+"""Index systems, and the variables that live on them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from sympy import Add, Expr, Identity, MatrixExpr, Range, Symbol, sympify
+
+from workbench.language.domains import read_domain
+from workbench.language.errors import ModelError
+from workbench.language.spec import LEFT, RIGHT, Variable
+from workbench.language.symbols import Array, Declared, MatrixOver, Over
+from workbench.language.terms import INDEX, SIZE
+from workbench.language.translation import Translator
+
+
+class IndexSystem:
+    """A directed set of finite indices. `i` runs over the `size` coordinates of one of them."""
+
+    def __init__(self) -> None:
+        self.i = Declared("i", INDEX, self, integer=True, positive=True)
+        self.size = Declared("size", SIZE, self, integer=True, positive=True)
+        self.eye = Identity(self.size)
+
+    def vector(self, name: str, domain: Any, merge: Callable = Add, start: int = 1, initial: Any = None) -> Array:
+        """One value for each coordinate from `start` on.
+
+        A `domain` that uses earlier coordinates is a function of the vector; `initial` is the value before the first.
+        """
+        if callable(domain):
+            domain = domain(Array(Declared(name, ("at", name, INDEX), self, integer=True), self.size, 1))
+        symbol = _declare(name, "vector", domain, self)
+        translate = Translator()
+        blocks = [Declared(term[1], term, real=True) for term in (LEFT, RIGHT)]
+        symbol.meaning = replace(
+            symbol.meaning,
+            merge=translate(merge(*blocks)),
+            start=int(start),
+            initial=None if initial is None else translate(initial),
+        )
+        symbol.needs |= translate.used
+        return Array(symbol, self.size, 1)
+
+    def matrix(self, name: str, domain: Any) -> Array:
+        """A row and a column for each coordinate."""
+        return Array(_declare(name, "matrix", domain, self), self.size, self.size)
+
+    def sum(self, body: Any, start: int = 1, stop: Any = None) -> Expr:
+        """The sum over the coordinates from `start` to `stop`, both included."""
+        return self._over("sum", body, start, stop)
+
+    def prod(self, body: Any, start: int = 1, stop: Any = None) -> Expr:
+        """The product over the coordinates from `start` to `stop`, both included."""
+        return self._over("prod", body, start, stop)
+
+    def diag(self, entries: Any) -> MatrixExpr:
+        """The diagonal matrix of a vector, or of a formula in i."""
+        return MatrixOver(Symbol("diag"), sympify(entries, strict=True), self.size, self.size)
+
+    def _over(self, name: str, body: Any, start: int, stop: Any) -> Expr:
+        body, first, last = (sympify(part, strict=True) for part in (body, start, self.size if stop is None else stop))
+        if isinstance(body, MatrixExpr):
+            raise ModelError(f"D.{name} takes a formula in the coordinates, such as x[i], not a whole vector")
+        return Over(Symbol(name), body, first, last, self.size)
+
+
+class Subsets(IndexSystem):
+    """Finite subsets of a countable set. A projection deletes any coordinates."""
+
+
+class Prefixes(IndexSystem):
+    """The sets [1..n]. A projection deletes the last coordinates."""
+
+
+class Partitions(IndexSystem):
+    """Finite partitions, ordered by refinement. A projection merges any blocks."""
+
+
+class Permutations(Prefixes):
+    """The symmetric groups. A projection deletes the last item from its cycle (7.8)."""
+
+    def permutation(self, name: str) -> Array:
+        """The code (7.7) of a permutation, with k[i] in 1..i."""
+        code = self.vector(name, Range(1, self.i + 1))
+        code.args[0].meaning = replace(code.args[0].meaning, permutation=True)
+        return code
+
+
+def scalar(name: str, domain: Any) -> Declared:
+    """A variable that is the same at every index."""
+    return _declare(name, "scalar", domain, None)
+
+
+def _declare(name: str, shape: str, domain: Any, system: IndexSystem | None) -> Declared:
+    if not isinstance(name, str) or not name.strip():
+        raise ModelError("a variable's name is a non-empty string")
+    translate = Translator()
+    variable = Variable(name, shape, read_domain(domain, translate))
+    symbol = Declared(name, variable, system, **{"integer" if variable.domain.kind == "integer" else "real": True})
+    symbol.needs = translate.used
+    return symbol

@@ -1,0 +1,166 @@
+"""Terms: formulas as nested tuples, which hash, compare and turn into JSON without being evaluated.
+
+    ("num", p, q)  ("pi",)                      constants
+    ("var", name)  ("at", name, index)          a scalar; one coordinate of a vector, or of a matrix's diagonal
+    ("i",)  ("size",)  ("n",)                   running index, number of coordinates, number of observations
+    ("sym", name)                               a symbol of a proof or of a table, never of a model
+    ("add", ...)  ("mul", ...)  ("pow", b, e)   arithmetic; `add` and `mul` also take matrices, in order
+    (function, ...)                             see FUNCTIONS; `eq`, `gt`, `ge` are 1 or 0; `multigamma` is of the size
+    ("if", condition, a, b)                     a where the condition is 1, else b
+    ("sum" | "prod", body, start, stop)         binds i in the body; the limits see the outer i
+    ("datasum" | "datamax" | "datamin", body)   over the observations
+    ("column" | "diag", body)                   the vector or diagonal matrix with that entry at i; binds i
+    ("entry", vector, index)                    one coordinate of a vector formula
+    ("matrix", name)  ("eye",)  ("inverse", A)  ("transpose", A)  ("dot", u, v)  ("det", A)  ("trace", A)
+"""
+
+import ast
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+Term = tuple[Any, ...]
+
+FUNCTIONS = {
+    **dict.fromkeys("exp log gamma loggamma multigamma factorial abs sign floor cos sin atan erf".split(), 1),
+    **dict.fromkeys("beta binomial rf ff max min eq gt ge besseli besselk zeta lowergamma".split(), 2),
+    "hyp1f1": 3,
+    "hyp2f1": 4,
+}
+BINDERS = ("sum", "prod", "column", "diag")
+OVER_DATA = ("datasum", "datamax", "datamin")
+
+
+def num(value: int | Fraction) -> Term:
+    return ("num", value.numerator, value.denominator)
+
+
+def sym(name: str) -> Term:
+    return ("sym", name)
+
+
+ZERO, ONE, MINUS_ONE = num(0), num(1), num(-1)
+INDEX: Term = ("i",)
+SIZE: Term = ("size",)
+SAMPLE_SIZE: Term = ("n",)
+
+
+def number(term: Term) -> Fraction | None:
+    return Fraction(term[1], term[2]) if term[0] == "num" else None
+
+
+def add(*terms: Term) -> Term:
+    flat = [part for term in terms for part in (term[1:] if term[0] == "add" else [term])]
+    constant = sum(Fraction(t[1], t[2]) for t in flat if t[0] == "num")
+    rest = [t for t in flat if t[0] != "num"] + ([num(constant)] if constant else [])
+    return ("add", *rest) if len(rest) > 1 else rest[0] if rest else ZERO
+
+
+def mul(*terms: Term) -> Term:
+    rest = [part for term in terms for part in factors(term) if part != ONE]
+    return ("mul", *rest) if len(rest) > 1 else rest[0] if rest else ONE
+
+
+def neg(term: Term) -> Term:
+    return ("num", -term[1], term[2]) if term[0] == "num" else mul(MINUS_ONE, term)
+
+
+def sub(left: Term, right: Term) -> Term:
+    return add(left, neg(right))
+
+
+def power(base: Term, exponent: Term) -> Term:
+    return base if exponent == ONE or base == ONE else ("pow", base, exponent)
+
+
+def div(top: Term, bottom: Term) -> Term:
+    return mul(top, power(bottom, MINUS_ONE))
+
+
+def factors(term: Term) -> tuple[Term, ...]:
+    return term[1:] if term[0] == "mul" else (term,)
+
+
+def children(term: Term) -> list[Term]:
+    return [part for part in term[1:] if isinstance(part, tuple)]
+
+
+def walk(term: Term) -> Iterator[Term]:
+    yield term
+    for child in children(term):
+        yield from walk(child)
+
+
+def rebuild(term: Term, change: Callable[[Term], Term]) -> Term:
+    """The same node over changed children."""
+    return tuple(change(part) if isinstance(part, tuple) else part for part in term)
+
+
+def replace(term: Term, table: Mapping[Term, Term]) -> Term:
+    """Replace subterms everywhere, under binders too."""
+    return table[term] if term in table else rebuild(term, lambda child: replace(child, table))
+
+
+def at_index(term: Term, index: Term) -> Term:
+    """Put `index` for the free i."""
+    if term == INDEX:
+        return index
+    if term[0] in BINDERS:
+        return (*term[:2], *(at_index(limit, index) for limit in term[2:]))
+    changed = rebuild(term, lambda child: at_index(child, index))
+    return add(*changed[1:]) if term[0] == "add" and changed != term else changed
+
+
+@cache
+def has_index(term: Term) -> bool:
+    """Whether i is free in the term."""
+    return term == INDEX or any(map(has_index, term[2:] if term[0] in BINDERS else children(term)))
+
+
+@cache
+def names(term: Term) -> frozenset[str]:
+    """The model variables that a term mentions."""
+    own = [term[1]] if term[0] in ("var", "at", "matrix") else []
+    return frozenset(own).union(*map(names, children(term)))
+
+
+def offset(index: Term) -> tuple[Term, int] | None:
+    """A subscript as (i, size or 0; a whole number added to it), if it has that form."""
+    parts = index[1:] if index[0] == "add" else (index,)
+    anchors = [part for part in parts if part[0] != "num"]
+    shift = sum(Fraction(part[1], part[2]) for part in parts if part[0] == "num")
+    if shift.denominator == 1 and anchors in ([], [INDEX], [SIZE]):
+        return (anchors[0] if anchors else ZERO), int(shift)
+    return None
+
+
+def from_json(tree: Any) -> Any:
+    """Undo JSON's change of tuples into lists."""
+    if isinstance(tree, dict):
+        return {key: from_json(value) for key, value in tree.items()}
+    return tuple(map(from_json, tree)) if isinstance(tree, list | tuple) else tree
+
+
+@cache
+def formula(text: str) -> Term:
+    """Read one of the project's own formulas, such as a table entry. Names become symbols; nothing is run."""
+    operators: dict[type, Callable[..., Term]] = {ast.Add: add, ast.Sub: sub, ast.Mult: mul, ast.Div: div, ast.Pow: power}
+
+    def read(node: ast.expr) -> Term:
+        match node:
+            case ast.Constant(value=int(value)):
+                return num(value)
+            case ast.Name(id=name):
+                return ("pi",) if name == "pi" else sym(name)
+            case ast.UnaryOp(op=ast.USub(), operand=operand):
+                return neg(read(operand))
+            case ast.BinOp(left=left, op=op, right=right):
+                return operators[type(op)](read(left), read(right))
+            case ast.Call(func=ast.Name(id="sqrt"), args=[argument]):
+                return power(read(argument), num(Fraction(1, 2)))
+            case ast.Call(func=ast.Name(id=name), args=arguments):
+                return (name, *map(read, arguments))
+        raise SyntaxError(f"not a formula: {text}")
+
+    return read(ast.parse(text, mode="eval").body)

@@ -1,0 +1,139 @@
+"""From SymPy expressions to terms."""
+
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import sympy as sp
+from sympy.matrices.expressions import Determinant, Identity, Inverse, MatPow, Trace, Transpose
+
+from workbench.language import terms as t
+from workbench.language.errors import ModelError
+from workbench.language.spec import Variable
+from workbench.language.symbols import Array, Coordinate, Declared, Inner, MatrixOver, Over
+from workbench.language.terms import Term
+
+SYMPY_FUNCTIONS = {
+    "exp": sp.exp, "log": sp.log, "gamma": sp.gamma, "loggamma": sp.loggamma, "factorial": sp.factorial,
+    "abs": sp.Abs, "sign": sp.sign, "floor": sp.floor, "cos": sp.cos, "sin": sp.sin, "atan": sp.atan, "erf": sp.erf,
+    "beta": sp.beta, "binomial": sp.binomial, "rf": sp.RisingFactorial, "ff": sp.FallingFactorial,
+    "eq": sp.KroneckerDelta, "besseli": sp.besseli, "besselk": sp.besselk, "zeta": sp.zeta,
+    "lowergamma": sp.lowergamma, "inverse": Inverse, "transpose": Transpose, "det": Determinant, "trace": Trace,
+    "dot": Inner,
+}  # fmt: skip
+_OPERATORS = {function: name for name, function in SYMPY_FUNCTIONS.items()} | {
+    sp.Eq: "eq",
+    sp.StrictGreaterThan: "gt",
+    sp.GreaterThan: "ge",
+}
+_SPELLED_OUT = {  # by class and number of arguments, which are a and b
+    (sp.cosh, 1): "(exp(a) + exp(-a))/2", (sp.sinh, 1): "(exp(a) - exp(-a))/2", (sp.sech, 1): "2/(exp(a) + exp(-a))",
+    (sp.tanh, 1): "(exp(2*a) - 1)/(exp(2*a) + 1)", (sp.tan, 1): "sin(a)/cos(a)", (sp.erfc, 1): "1 - erf(a)",
+    (sp.atanh, 1): "log((1 + a)/(1 - a))/2", (sp.asinh, 1): "log(a + sqrt(a**2 + 1))", (sp.ceiling, 1): "-floor(-a)",
+    (sp.zeta, 1): "zeta(a, 1)", (sp.beta, 1): "beta(a, a)", (sp.uppergamma, 2): "gamma(a) - lowergamma(a, b)",
+    (sp.Heaviside, 2): "gt(a, 0) + b*eq(a, 0)", (sp.Mod, 2): "a - b*floor(a/b)", (sp.Ne, 2): "1 - eq(a, b)",
+    (sp.StrictLessThan, 2): "gt(b, a)", (sp.LessThan, 2): "ge(b, a)", (sp.Not, 1): "1 - a",
+}  # fmt: skip
+
+
+class Translator:
+    """Translates expressions, and remembers the declarations that they use."""
+
+    def __init__(self) -> None:
+        self.used: set[Declared] = set()
+
+    def __call__(self, expression: Any) -> Term:
+        try:
+            return self._term(sp.sympify(expression, strict=True))
+        except sp.SympifyError:
+            raise ModelError(f"expected a SymPy expression, not {type(expression).__name__}") from None
+
+    def _term(self, e: sp.Basic) -> Term:
+        if isinstance(e, Declared):
+            self.used.add(e)
+            return e.meaning.term if isinstance(e.meaning, Variable) else e.meaning
+        if e.is_Atom:
+            return _constant(e)
+        if isinstance(e, Array):
+            whole = self._term(e.args[0])
+            return ("column", whole) if whole[0] == "at" else whole
+        if isinstance(e, Coordinate):
+            return ("at", self._term(e.args[0])[1], self._term(e.args[1]))
+        if isinstance(e, Over | MatrixOver):
+            return self._binder(e)
+        if isinstance(e, Identity):
+            self._term(e.rows)
+            return ("eye",)
+        if isinstance(e, sp.Piecewise):
+            return self._pieces(e.args)
+        if isinstance(e, sp.hyper) and (len(e.ap), len(e.bq)) in ((1, 1), (2, 1)):
+            return (f"hyp{len(e.ap)}f1", *map(self._term, (*e.ap, *e.bq, e.argument)))
+        if isinstance(e, sp.Sum | sp.Product):
+            raise ModelError("use D.sum, D.prod and dot in place of SymPy's Sum and Product")
+        if isinstance(e, Inverse):
+            return ("inverse", self._term(e.arg))
+        return _compound(e, [self._term(argument) for argument in e.args])
+
+    def _binder(self, e: Over | MatrixOver) -> Term:
+        op, body = e.args[0].name, self._term(e.args[1])
+        if op == "diag":
+            return ("diag", _entry(body))
+        if op in t.OVER_DATA:
+            return (op, body)
+        limits = [self._term(limit) for limit in e.args[2:]]
+        if op == "multigamma":
+            return (op, body)
+        anchor, shift = t.offset(limits[1]) or (t.ZERO, 0)
+        if anchor == t.SIZE and shift < 0:  # renumber, so that the last term is at the last coordinate
+            return (op, t.at_index(body, t.add(t.INDEX, t.num(shift))), t.add(limits[0], t.num(-shift)), t.SIZE)
+        return (op, body, *limits[:2])
+
+    def _pieces(self, pieces: tuple[Any, ...]) -> Term:
+        if not pieces:
+            raise ModelError("a Piecewise must end with a piece whose condition is True")
+        value, condition = map(self._term, pieces[0].args)
+        return value if condition == t.ONE else ("if", condition, value, self._pieces(pieces[1:]))
+
+
+def _constant(e: sp.Basic) -> Term:
+    if e.is_Rational:
+        return ("num", int(e.p), int(e.q))
+    if e.is_Float:
+        return t.num(Fraction(repr(float(e)) if e._prec <= 53 else str(e)))
+    known = {sp.pi: ("pi",), sp.E: ("exp", t.ONE), sp.true: t.ONE, sp.false: t.ZERO}
+    if e in known:
+        return known[e]
+    if e.is_Symbol:
+        raise ModelError(f"the symbol {e} is not declared: make it with scalar(...) or D.vector(...)")
+    raise ModelError(f"a formula contains {e}, which is not a real number")
+
+
+def _compound(e: sp.Basic, parts: list[Term]) -> Term:
+    if isinstance(e, sp.Add):
+        return t.add(*parts)
+    if isinstance(e, sp.Mul | sp.And):
+        return t.mul(*parts)
+    if isinstance(e, sp.Or):
+        return ("gt", t.add(*parts), t.ZERO)
+    if isinstance(e, MatPow) and e.exp.is_Integer and 0 < abs(e.exp) <= 8:
+        return t.mul(*[parts[0] if e.exp > 0 else ("inverse", parts[0])] * abs(int(e.exp)))
+    if isinstance(e, sp.Pow):
+        return ("pow", *parts)
+    if isinstance(e, sp.Max | sp.Min):
+        return reduce(lambda left, right: (e.func.__name__.lower(), left, right), parts)
+    if (e.func, len(parts)) in _SPELLED_OUT:
+        return t.replace(t.formula(_SPELLED_OUT[e.func, len(parts)]), dict(zip(map(t.sym, "ab"), parts, strict=False)))
+    if e.func in _OPERATORS:
+        return (_OPERATORS[e.func], *parts)
+    raise ModelError(f"{e.func.__name__} is not part of the model language; docs/language.md lists its functions")
+
+
+def _entry(vector: Term) -> Term:
+    """Coordinate i of a linear combination of vectors."""
+    if vector[0] == "column":
+        return vector[1]
+    if vector[0] in ("add", "mul", "datasum"):
+        return t.rebuild(vector, _entry)
+    if vector[0] in ("matrix", "inverse", "transpose", "diag"):
+        raise ModelError("D.diag takes a linear combination of vectors, or a formula in i")
+    return t.ONE if vector[0] == "eye" else vector

@@ -1,0 +1,180 @@
+"""The conditions under which a `Spec` has a meaning. The kernel relies on them, and `replay` rechecks them."""
+
+from dataclasses import dataclass, replace
+
+from workbench.language.errors import ModelError
+from workbench.language.spec import ADD, LEFT, RIGHT, Spec, Variable
+from workbench.language.terms import (
+    BINDERS,
+    FUNCTIONS,
+    INDEX,
+    OVER_DATA,
+    SAMPLE_SIZE,
+    SIZE,
+    ZERO,
+    Term,
+    at_index,
+    children,
+    names,
+    num,
+    number,
+    offset,
+    walk,
+)
+
+SYSTEMS = ("None", "Subsets", "Prefixes", "Partitions", "Permutations")
+LARGEST_SHIFT = 12  # of a subscript or a start: the sizes below are proved one by one
+_PLAIN = {"num", "pi", "size", "add", "mul", "pow", "if", "eye", "inverse", "transpose", "dot", "det", "trace"}
+
+
+@dataclass(frozen=True)
+class _Place:
+    """What a formula may use where it stands."""
+
+    first: int | None = None  # the least value of i; None where no i is bound
+    slack: int = 0  # i is at most size - slack
+    data: bool = False
+    hidden: frozenset[str] = frozenset()  # observed variables, outside data.sum
+
+
+def validate(spec: Spec) -> None:
+    declared = [variable.name for variable in spec.variables]
+    for name in declared:
+        if declared.count(name) > 1:
+            raise ModelError(f"two variables are named {name!r}")
+    if spec.system not in SYSTEMS:
+        raise ModelError(f"{spec.system!r} is no index system")
+    for position, variable in enumerate(spec.variables):
+        _check_variable(spec, variable, set(declared[:position]))
+    for law in spec.laws.values():
+        if not law.drawn or len(set(law.drawn)) < len(law.drawn):
+            raise ModelError("a family draws one or more distinct variables")
+        check_term(spec, law.density)
+    for role, law in spec.laws.items():
+        for name in set(spec.closure(spec.parameters(role))) & set(law.drawn):
+            raise ModelError(f"the domain of a parameter of the {role} uses {name}, which the {role} draws")
+    if "prior" in spec.laws:
+        _check_roles(spec)
+
+
+def check_term(spec: Spec, term: Term, first: int | None = None, data: bool = False) -> None:
+    """Refuse a formula that has no meaning at some size. `first` is the least value of its free i, if it has one."""
+    hidden = frozenset(spec.laws["likelihood"].drawn if data else ())
+    _check(spec, term, _Place(first, data=data, hidden=hidden))
+
+
+def _check_variable(spec: Spec, variable: Variable, earlier: set[str]) -> None:
+    name, domain = variable.name, variable.domain
+    if (variable.shape == "matrix") != (domain.kind == "definite"):
+        raise ModelError(f"{name}: PositiveDefinite is the domain of every matrix, and of nothing else")
+    if variable.shape == "matrix" and spec.system == "Partitions":
+        raise ModelError(f"{name}: a matrix loses rows and columns, which a merge of blocks does not do")
+    if domain.total and (variable.shape != "vector" or variable.start != 1):
+        raise ModelError(f"{name}: a joint domain is for a vector that starts at 1")
+    if not 1 <= variable.start <= LARGEST_SHIFT:
+        raise ModelError(f"{name}: start must lie between 1 and {LARGEST_SHIFT}")
+    if (variable.start != 1 or variable.initial) and not spec.ordered:
+        raise ModelError(f"{name}: start and initial are positions, and {spec.system} has none")
+    if variable.merge != ADD and spec.system != "Partitions":
+        raise ModelError(f"{name}: merge is for Partitions")
+    if names(variable.merge) - {other for other in earlier if spec[other].shape == "scalar"}:
+        raise ModelError(f"{name}: a merge may use its two arguments and earlier scalars only")
+    if any(part in (INDEX, SIZE) or part[0] == "sym" and part not in (LEFT, RIGHT) for part in walk(variable.merge)):
+        raise ModelError(f"{name}: a merge may not use the index or the size")
+    for term in domain.terms + ([variable.initial] if variable.initial else []):
+        coordinatewise = variable.shape == "vector" and term not in (domain.total, variable.initial)
+        _check(spec, term, _Place(variable.start if coordinatewise else None))
+        if names(term) - earlier - {name} or not _looks_back(term, name):
+            raise ModelError(f"the domain of {name} may use earlier variables and earlier coordinates only")
+    first = [number(at_index(end, num(variable.start))) if end else None for end in (domain.low, domain.high)]
+    if first[0] is not None and first[1] is not None and not domain.total:
+        closed = not (domain.low_open or domain.high_open)
+        if first[0] > first[1] or (first[0] == first[1] and not (closed and domain.discrete)):
+            raise ModelError(f"the domain of {name} is empty")
+
+
+def _looks_back(term: Term, name: str) -> bool:
+    """Whether a domain uses its own variable only at earlier coordinates."""
+    if name not in names(term):
+        return True
+    if term[0] == "at" or term[0] in ("sum", "prod"):
+        anchor, shift = offset(term[-1]) or (ZERO, 0)
+        inner = [offset(part[2]) for part in walk(term[1]) if part[0] == "at"] if term[0] != "at" else []
+        return anchor == INDEX and shift < 0 and all(o and o[0] == INDEX and o[1] <= 0 for o in inner)
+    return term[0] not in ("var", "matrix", *BINDERS) and all(_looks_back(child, name) for child in children(term))
+
+
+def _check_roles(spec: Spec) -> None:
+    observed, latent = spec.laws["likelihood"].drawn, spec.laws["prior"].drawn
+    for name in set(observed) & set(spec.closure(latent + spec.parameters("prior"))):
+        raise ModelError(f"the prior uses {name}, which is observed")
+    for name, term in (spec.update or {}).items():
+        if name not in spec.hyperparameters:
+            raise ModelError(f"the update changes {name}, which is not a hyperparameter of the prior alone")
+        for used in names(term) & set(latent):
+            raise ModelError(f"the update of {name} uses {used}, which is not observed")
+        variable = spec[name]
+        check_term(spec, term, variable.start if variable.shape == "vector" else None, data=True)
+
+
+def _check(spec: Spec, term: Term, place: _Place) -> None:
+    op = term[0]
+    if op in ("var", "at", "matrix"):
+        if term[1] in place.hidden:
+            raise ModelError(f"an update may use {term[1]} only inside data.sum, data.max or data.min")
+        shapes = {"var": ("scalar",), "at": ("vector", "matrix"), "matrix": ("matrix",)}[op]
+        if spec[term[1]].shape not in shapes:
+            raise ModelError(f"{term[1]} is a {spec[term[1]].shape}")
+        if op == "at":
+            _check_subscript(spec, spec[term[1]], term[2], place)
+    elif term == INDEX:
+        _check_position(spec, place, INDEX)
+    elif op == "entry" and term[2] == INDEX and place.first:
+        _check(spec, term[1], place)
+    elif op in ("sum", "prod"):
+        _check(spec, term[1], _inside(spec, term, place))
+    elif op in BINDERS:
+        _check(spec, term[1], replace(place, first=1, slack=0))
+    elif op in OVER_DATA or term == SAMPLE_SIZE:
+        if not place.data:
+            raise ModelError("a Sample belongs in an update, not in a density or a domain")
+        for child in children(term):
+            _check(spec, child, replace(place, hidden=frozenset()))
+    elif op in _PLAIN or len(term) - 1 == FUNCTIONS.get(op):
+        for child in children(term):
+            _check(spec, child, place)
+    else:
+        raise ModelError(f"{op!r} is not part of the model language")
+
+
+def _check_position(spec: Spec, place: _Place, anchor: Term) -> None:
+    if anchor == INDEX and place.first is None:
+        raise ModelError("the index i stands outside D.prod and D.sum; is a D.prod missing?")
+    if not spec.ordered:
+        raise ModelError(f"a formula uses a position, but the coordinates of {spec.system} have no order")
+
+
+def _inside(spec: Spec, term: Term, place: _Place) -> _Place:
+    """The place within a sum or product."""
+    start, stop = offset(term[2]), offset(term[3])
+    if not start or start[0] != ZERO or not 1 <= start[1] <= LARGEST_SHIFT:
+        raise ModelError(f"start must be a whole number between 1 and {LARGEST_SHIFT}")
+    if not stop or stop[0] == ZERO or not -LARGEST_SHIFT <= stop[1] <= 0:
+        raise ModelError("stop must be i or D.size, or a little less than one of them")
+    if start[1] != 1 or stop != (SIZE, 0):
+        _check_position(spec, place, stop[0])
+    return replace(place, first=start[1], slack=-stop[1] + (place.slack if stop[0] == INDEX else 0))
+
+
+def _check_subscript(spec: Spec, variable: Variable, index: Term, place: _Place) -> None:
+    found = offset(index)
+    if not found or abs(found[1]) > LARGEST_SHIFT:
+        raise ModelError(f"a subscript of {variable.name} must be i, D.size or 0, plus at most {LARGEST_SHIFT}")
+    anchor, shift = found
+    if index != INDEX or place.first is None:
+        _check_position(spec, place, anchor)
+    least_size = (place.first or 1) + place.slack
+    least = shift + {INDEX: place.first or 1, SIZE: least_size, ZERO: 0}[anchor]
+    overshoot = shift - {INDEX: place.slack, SIZE: 0, ZERO: least_size}[anchor]
+    if least < variable.start - bool(variable.initial) or overshoot > 0:
+        raise ModelError(f"a subscript of {variable.name} is out of range at some size")

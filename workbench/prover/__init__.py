@@ -1,0 +1,1 @@
+"""Search for proofs and witnesses. Nothing here is trusted: it only proposes."""

@@ -1,0 +1,1 @@
+"""Obligations, derivations, cited theorems and the proof graph."""
