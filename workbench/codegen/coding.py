@@ -1,0 +1,108 @@
+"""What the generator knows of index systems and of raw data. A new system or kind of observation is one entry here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from workbench.codegen import expressions as e
+from workbench.codegen.expressions import Expr, call, text
+from workbench.language.spec import Variable
+
+
+@dataclass(frozen=True)
+class Projector:
+    routine: str  # a class in support/projections.py
+    index: str  # what the `index` of a projection is
+
+
+PROJECTORS = {
+    "Subsets": Projector("_Selection", "the positions to keep, from 0"),
+    "Prefixes": Projector("_Truncation", "the number of coordinates to keep"),
+    "Partitions": Projector("_Coarsening", "a list of groups of blocks, from 0, each of which becomes one block"),
+    "Permutations": Projector("_Truncation", "the number of items to keep"),
+}
+
+
+@dataclass(frozen=True)
+class Data:
+    """A block of checked observations, as formulas see it."""
+
+    values: Expr  # as floats
+    exact: Expr | None = None  # the same numbers, perhaps as integers or booleans
+    labels: Expr | None = None  # where the single 1 of each row is
+    at_own_position: Expr | None = None  # whether coordinate i equals i
+
+
+class Coding:
+    """How observations of one variable are written. This class is for those that are written as they are."""
+
+    name = "values"
+    width = 1.0  # the memory that work on a row takes, in units of the row's own
+
+    def __init__(self, variable: Variable) -> None:
+        self.variable = variable
+        self.axes = ("scalar", "vector", "matrix").index(variable.shape)
+
+    def describe(self) -> str:
+        length = "size" if self.variable.start == 1 else f"size - {self.variable.start - 1}"
+        return ("shape (n,)", f"shape (n, {length})", "shape (n, size, size)")[self.axes]
+
+    def read(self, label: Expr, block: Expr, first: Expr, size: Expr) -> Data:
+        return Data(call("_float", block), exact=block)
+
+    def check(self, label: Expr, block: Expr, first: Expr, size: Expr, domain: dict[str, Expr]) -> Expr | None:
+        """The block, checked and ready for `read`; None if `read` checks it."""
+        if self.axes == 2:
+            return call("_definite", label, block, first)
+        return call("_check", label, block, first, text(self.axes + 1), **domain)
+
+    def write(self, values: Expr) -> Expr:
+        """Values of the variable as raw data."""
+        values = values if self.axes else e.suffixed(values, "[..., 0]")
+        return e.suffixed(values, ".astype(np.int64)") if self.variable.domain.kind == "integer" else values
+
+    def project(self, data: Data, projector: Expr, plain: Callable[[Expr], Expr]) -> Expr:
+        return self.write(plain(data.values))
+
+
+class Labels(Coding):
+    name = "labels"
+
+    def __init__(self, variable: Variable) -> None:
+        self.variable, self.axes = variable, 0
+
+    def describe(self) -> str:
+        return "n labels, from 0"
+
+    def read(self, label: Expr, block: Expr, first: Expr, size: Expr) -> Data:
+        return Data(call("_one_hot", block, size), labels=block)
+
+    def check(self, label: Expr, block: Expr, first: Expr, size: Expr, domain: dict[str, Expr]) -> Expr | None:
+        return call("_labels", label, block, first, size)
+
+    def write(self, values: Expr) -> Expr:
+        return e.suffixed(values, ".argmax(-1)")
+
+    def project(self, data: Data, projector: Expr, plain: Callable[[Expr], Expr]) -> Expr:
+        return e.suffixed(projector, ".labels({}[:, 0])", data.labels or data.values)
+
+
+class OneLine(Coding):
+    name = "permutations"
+    width = 0.25
+
+    def describe(self) -> str:
+        return "n permutations, as rows in one-line notation from 0"
+
+    def read(self, label: Expr, block: Expr, first: Expr, size: Expr) -> Data:
+        code, opens = (call(routine, label, block, first) for routine in ("_cycle_code", "_opens_cycle"))
+        return Data(code, at_own_position=opens)
+
+    def check(self, label: Expr, block: Expr, first: Expr, size: Expr, domain: dict[str, Expr]) -> Expr | None:
+        return None
+
+    def write(self, values: Expr) -> Expr:
+        return call("_from_code", values)
+
+
+def coding_of(variable: Variable) -> Coding:
+    return (OneLine if variable.permutation else Labels if variable.domain.one_hot else Coding)(variable)

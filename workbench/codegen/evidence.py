@@ -1,0 +1,62 @@
+"""The log evidence, by Bayes' rule: likelihood times prior over posterior, which is the same at every parameter."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from workbench.codegen.algebra import mentions, substitute, tidy
+from workbench.codegen.calculus import Unsupported
+from workbench.codegen.integrals import log_mass
+from workbench.codegen.logarithms import log_of, pieces
+from workbench.codegen.problem import Problem, inside
+from workbench.codegen.recentring import Location, Rules
+from workbench.language import terms as t
+from workbench.language.terms import Term
+
+
+def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> Term:
+    """The log evidence in sums over the observations, with the parameter cancelled wherever it can be."""
+    likelihood, prior = (pieces(problem.log_density(role)) for role in ("likelihood", "prior"))
+    centre = {location.variable: rules[location.mean or ""]} if location else {}
+    anchor = _anchor(problem, rules, centre)
+
+    def ratio(values: Rules, dropped: set[str]) -> Term:
+        first, second = (t.add(*(p for p in side if not mentions(p, dropped))) for side in (likelihood, prior))
+        before = t.add(("datasum", substitute(first, values)), substitute(second, values))
+        return t.sub(before, substitute(second, rules | values))
+
+    def choices() -> Iterator[Term]:
+        exact = ratio({}, set())
+        for values in [centre] * bool(centre) + [{}]:
+            shorter = ratio(values, set(problem.latent) - set(values))
+            if problem.probe.equal(shorter, exact):
+                yield shorter
+        yield from (ratio(values, set()) for values in (anchor, _anchor(problem, rules, {})))
+
+    for choice in choices():
+        with suppress(Unsupported):
+            found = problem.separate(_split_determinants(tidy(choice), problem))
+            return tidy(t.add(found, _constants(problem, rules, anchor)))
+    raise Unsupported("the evidence is no function of sums over the observations")
+
+
+def _anchor(problem: Problem, rules: Rules, centre: Rules) -> Rules:
+    """A parameter inside the posterior's support."""
+    values: Rules = {}
+    for name in problem.spec.in_order(problem.latent):
+        values[name] = centre.get(name) or tidy(substitute(inside(problem.spec[name]), rules | values))
+    return values
+
+
+def _split_determinants(term: Term, problem: Problem) -> Term:
+    """An updated matrix's determinant may have become a product, of which one factor cancels."""
+    term = t.rebuild(term, lambda child: _split_determinants(child, problem))
+    if term[0] == "log" and any(part[0] == "det" for part in t.walk(term[1])):
+        return log_of(term[1], problem.signs)
+    return term
+
+
+def _constants(problem: Problem, rules: Rules, anchor: Rules) -> Term:
+    """What the normalising constants without a closed form add."""
+    prior = log_mass(problem, "prior")
+    likelihood = substitute(log_mass(problem, "likelihood"), anchor)
+    return t.add(substitute(prior, rules), t.neg(prior), t.neg(problem.separate(("datasum", likelihood))))

@@ -1,0 +1,87 @@
+"""Vector and matrix terms as NumPy expressions. An inverse is never formed where a solve will do."""
+
+from typing import TYPE_CHECKING
+
+from workbench.codegen import expressions as e
+from workbench.codegen.algebra import EYE, kind, mentions, scalar_part, tidy
+from workbench.codegen.expressions import Expr, binary, call, text
+from workbench.language import terms as t
+from workbench.language.terms import INDEX, ONE, Term
+
+if TYPE_CHECKING:
+    from workbench.codegen.lowering import Lowering
+
+
+class MatrixLowering:
+    """A row and a column are the same array."""
+
+    def __init__(self, lower: "Lowering") -> None:
+        self.lower = lower
+
+    def __call__(self, term: Term) -> Expr:
+        lower, op = self.lower, term[0]
+        if op == "column":
+            return lower(term[1]) if t.has_index(term[1]) else call("_fill", lower(term[1]), lower.size)
+        if op in ("diag", "eye"):
+            return call("_diag", lower(term[1]), lower.size) if op == "diag" else call("np.eye", lower.size)
+        if op == "transpose":
+            return call("_transposed", lower(term[1])) if kind(term) == "matrix" else lower(term[1])
+        if op == "add":
+            return lower.signed_sum(list(term[1:]), lower)
+        if op == "inverse":
+            return call("_solve", lower(term[1]), lower(EYE))
+        if op == "shrunk":
+            return e.suffixed(self._shrunk(term), ".matrix()")
+        if op == "dot":
+            if t.factors(term[2])[0][0] == "inverse" and t.factors(term[2])[1:] == t.factors(term[1]):
+                return call("_quadratic", lower(term[2][1][1]), lower(term[1]))
+            return call("_dot", lower(term[1]), lower(term[2]))
+        if op == "trace":
+            return call("_sum", call("_diagonal", lower(term[1])))
+        if op in ("det", "gain"):
+            return call("_determinant", lower(term[1])) if op == "det" else call("np.exp", self.logarithm(term))
+        factor, word = scalar_part(term)
+        product = self._word(word)
+        if factor == ONE or factor == t.MINUS_ONE:
+            return product if factor == ONE else e.negated(product)
+        if kind(term) == "matrix" and (mentions(factor, lower.by_row) or mentions(factor, self._drawn)):
+            return call("_scaled", lower(factor), product)
+        return binary(lower(factor), "*", product)
+
+    @property
+    def _drawn(self) -> tuple[str, ...]:
+        return self.lower.spec.laws["prior"].drawn + self.lower.spec.laws["likelihood"].drawn
+
+    def logarithm(self, determinant: Term) -> Expr:
+        if determinant[0] == "gain":
+            return e.suffixed(self._shrunk(determinant), ".log_gain()")
+        symmetric = tidy(("transpose", determinant[1])) == determinant[1]
+        return call("_log_det" if symmetric else "_log_abs_det", self.lower(determinant[1]))
+
+    def _shrunk(self, term: Term) -> Expr:
+        covariance, word = self.lower(term[1]), scalar_part(term[2])[1]
+        if [part[0] for part in word] in (["diag"], ["eye"]):
+            return call("_Shrunk", covariance, self.lower(tidy(("entry", term[2], INDEX))), diagonal=text(True))
+        return call("_Shrunk", covariance, self.lower(term[2]))
+
+    def _word(self, word: tuple[Term, ...]) -> Expr:
+        """A product, worked from its vector end."""
+        lower, first, kinds = self.lower, word[0], [kind(part) for part in word]
+        if len(word) == 1:
+            return lower(first)
+        if kinds[0] == "row":
+            return lower(tidy(("transpose", t.mul(*word))))
+        if "row" in kinds:
+            split = kinds.index("row")
+            return call("_outer", lower(t.mul(*word[:split])), lower(t.mul(*word[split:])))
+        vector = kinds[-1] == "column"
+        if not vector and word[-1][0] == "inverse" and first[0] != "inverse":
+            return call("_transposed", lower(tidy(("transpose", t.mul(*word)))))
+        rest = lower(t.mul(*word[1:]))
+        if first[0] == "inverse":
+            return call("_solve_vector" if vector else "_solve", lower(first[1]), rest)
+        if first[0] == "diag":
+            return binary(lower(first[1]), "*", rest) if vector else call("_scaled", lower(first[1]), rest)
+        if first[0] == "shrunk" and vector:
+            return e.suffixed(self._shrunk(first), ".times({})", rest)
+        return call("_apply", lower(first), rest) if vector else binary(lower(first), "@", rest)

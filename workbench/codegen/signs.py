@@ -1,0 +1,108 @@
+"""Cheap bounds on terms, from the declared domains. They choose between equal formulas, and may be loose."""
+
+from fractions import Fraction
+
+from workbench.language.spec import Spec
+from workbench.language.terms import Term, children, names, number
+
+_HUGE = Fraction(10) ** 400  # stands for infinity, and its reciprocal for an open end
+_TINY = 1 / _HUGE
+Bounds = tuple[Fraction, Fraction]
+_ANY: Bounds = (-_HUGE, _HUGE)
+_POSITIVE: Bounds = (_TINY, _HUGE)
+_NONNEGATIVE: Bounds = (Fraction(0), _HUGE)
+_FIXED: dict[str, Bounds] = {
+    **dict.fromkeys(("exp", "pi", "multigamma", "besselk", "n"), _POSITIVE),
+    **dict.fromkeys(("i", "size", "gain"), (Fraction(1), _HUGE)),
+    **dict.fromkeys(("eq", "gt", "ge"), (Fraction(0), Fraction(1))),
+    **dict.fromkeys(("sin", "cos", "erf", "sign"), (Fraction(-1), Fraction(1))),
+    "abs": _NONNEGATIVE,
+}
+
+
+class Signs:
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+        self._known: dict[Term, Bounds] = {}
+
+    def positive(self, term: Term) -> bool:
+        return self.bounds(term)[0] > 0
+
+    def nonnegative(self, term: Term) -> bool:
+        return self.bounds(term)[0] >= 0
+
+    def nonzero(self, term: Term) -> bool:
+        return self.positive(term) or self.bounds(term)[1] < 0
+
+    def whole(self, term: Term) -> bool:
+        if term[0] in ("var", "at"):
+            return self.spec[term[1]].domain.kind == "integer"
+        if term[0] in ("add", "mul", "sum", "datasum"):
+            return all(map(self.whole, children(term)))
+        return term[0] in ("n", "i", "size", "eq", "gt", "ge") or (term[0] == "num" and term[2] == 1)
+
+    def bounds(self, term: Term) -> Bounds:
+        if term not in self._known:
+            self._known[term] = self._bounds(term)
+        return self._known[term]
+
+    def _bounds(self, term: Term) -> Bounds:
+        op, value = term[0], number(term)
+        if value is not None or op in _FIXED:
+            return _FIXED[op] if value is None else (value, value)
+        if op in ("var", "at"):
+            return self._declared(term)
+        if op == "det":
+            return _POSITIVE if term[1][0] == "matrix" else _ANY
+        if op == "scatter":
+            return _NONNEGATIVE if term[2] == term[3] else _ANY
+        if op == "dot":
+            form: Term = term[2][1] if term[2][0] == "mul" and term[2][2:] == (term[1],) else ("none",)
+            return _NONNEGATIVE if "matrix" in (form[0], form[0] == "inverse" and form[1][0]) else _ANY
+        parts = [self.bounds(child) for child in children(term)]
+        lows, highs = [low for low, _ in parts], [high for _, high in parts]
+        if op == "add":
+            return sum(lows, Fraction(0)), sum(highs, Fraction(0))
+        if op == "mul":
+            return _product(parts)
+        if op == "pow":
+            return _power(parts[0], number(term[2]))
+        if op in ("max", "min"):
+            return (max(lows), max(highs)) if op == "max" else (min(lows), min(highs))
+        if op in ("hold", "datamax", "datamin", "if"):
+            return min(lows[-2:]), max(highs[-2:])
+        if op in ("sum", "datasum") and lows[0] >= 0:
+            return _POSITIVE if op == "sum" and lows[0] > 0 and highs[1] <= lows[2] else _NONNEGATIVE
+        if op == "besseli" and min(lows) >= 0:
+            return _POSITIVE if lows[1] > 0 or highs[0] == 0 else _NONNEGATIVE
+        return _POSITIVE if op in ("gamma", "beta", "lowergamma") and min(lows) > 0 else _ANY
+
+    def _declared(self, term: Term) -> Bounds:
+        variable = self.spec[term[1]]
+        domain = variable.domain
+        if variable.shape == "matrix":
+            return _POSITIVE
+        low, high = _ANY
+        top = domain.high or domain.total
+        if domain.low and variable.name not in names(domain.low):
+            low = self.bounds(domain.low)[0] + _TINY * domain.low_open
+        if top and variable.name not in names(top):
+            high = self.bounds(top)[1] - _TINY * (domain.high_open and not domain.total)
+        if variable.initial and term[2] != ("i",):
+            before = self.bounds(variable.initial)
+            return min(low, before[0]), max(high, before[1])
+        return low, high
+
+
+def _product(parts: list[Bounds]) -> Bounds:
+    result = parts[0]
+    for part in parts[1:]:
+        corners = [a * b for a in result for b in part]
+        result = min(corners), max(corners)
+    return result
+
+
+def _power(base: Bounds, exponent: Fraction | None) -> Bounds:
+    if base[0] > 0:
+        return _POSITIVE
+    return _NONNEGATIVE if base[0] == 0 or (exponent is not None and exponent % 2 == 0) else _ANY

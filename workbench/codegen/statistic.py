@@ -1,0 +1,109 @@
+"""The fields of a module's `Statistic`: one for each sum, extreme or centred moment that its formulas read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workbench.codegen import expressions as e
+from workbench.codegen.algebra import OVER_ROWS, kind, scalar_part, tidy
+from workbench.codegen.expressions import Expr, call, text
+from workbench.codegen.lowering import Lowering, Span
+from workbench.language import terms as t
+from workbench.language.terms import INDEX, ONE, Term, has_index
+
+_KINDS = {  # a field's name, and how fields merge
+    "datasum": ("total", "np.add"),
+    "datamax": ("largest", "np.maximum"),
+    "datamin": ("smallest", "np.minimum"),
+    "scatter": ("moments", ""),
+}
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    term: Term
+    span: Span
+    for_evidence: bool  # `update` does not need it
+
+    def merged(self, parts: Expr) -> Expr:
+        combine = _KINDS[self.term[0]][1]
+        return call("_merged", text(combine), parts) if combine else call("_merged_moments", parts)
+
+    def computed(self, lower: Lowering, rows: Expr) -> Expr:
+        """The field for one block of rows."""
+        op, body, span = self.term[0], self.term[-1], self.span
+        if op == "scatter":
+            weight = text(None) if self.term[1] == ONE else lower(self.term[1], span)
+            outer = {"outer": text(True)} if kind(self.term) == "matrix" else {}
+            return call("_moments", lower(self.term[2], span), lower(body, span), weight, rows, **outer)
+        if op != "datasum":
+            return call(f"_{_KINDS[op][0]}", lower(body, span), rows)
+        factor, word = scalar_part(body)
+        if [kind(part) for part in word] == ["column", "row"]:
+            return call("_total_outer", lower(t.mul(factor, word[0])), lower(word[1]), rows)
+        if body[0] in ("eq", "gt", "ge"):
+            return call("_total", lower.condition(body, span), rows)
+        data = lower.data.get(body[1]) if body[0] in ("var", "at") else None
+        if data and data.labels:
+            return lower.sliced(call("_label_counts", data.labels, rows, lower.size), body, span)
+        if data and data.exact and not lower.spec[body[1]].initial:
+            return call("_total", data.exact if body[0] == "var" else lower.sliced(data.exact, body, span), rows)
+        return call("_total", lower(body, span), rows)
+
+
+class Fields:
+    """Collects the fields as formulas are lowered. Means and totals are read from the moments that hold them."""
+
+    def __init__(self, lower: Lowering) -> None:
+        self.lower, self.statistic = lower, e.name(lower.names.own("statistic"))
+        self.found: dict[tuple[Term, Span], Field] = {}
+        self.for_evidence = False
+        lower.from_statistic = self._read
+
+    def lowered(self, terms: list[tuple[Term, Span]]) -> list[Expr]:
+        for term, span in terms:
+            for scatter, inner in _scatters(term, span):
+                self._field(scatter, inner)
+        return [self.lower(term, span) for term, span in terms]
+
+    def _field(self, term: Term, span: Span) -> Expr:
+        key = term, span if has_index(term) else Span()
+        if key not in self.found:
+            used = self.lower.spec.in_order(t.names(term) & self.lower.by_row)
+            wish = "_".join([_KINDS[term[0]][0], *(self.lower.names[name] for name in used[-1:])])
+            taken = {field.name for field in self.found.values()}
+            name = next(name for k in range(1, 999) if (name := wish if k == 1 else f"{wish}_{k}") not in taken)
+            self.found[key] = Field(name, *key, self.for_evidence)
+        return e.suffixed(self.statistic, "." + self.found[key].name)
+
+    def _read(self, term: Term, span: Span) -> Expr:
+        if term == t.SAMPLE_SIZE:
+            return e.suffixed(self.statistic, ".n")
+        if term[0] == "scatter":
+            return e.suffixed(self._field(term, span), ".scatter")
+        for (moments, own), part, mean in self._held():
+            field = self._field(moments, own)
+            weight, same = moments[1], own == span or not has_index(term)
+            if same and term == ("datasum", weight):
+                return e.suffixed(field, ".weight")
+            if same and term == ("mean", weight, part):
+                return e.suffixed(field, mean)
+            if same and term == ("datasum", tidy(t.mul(weight, part))) and not self.lower.signs.whole(term[1]):
+                return e.binary(e.suffixed(field, ".weight"), "*", e.suffixed(field, mean))
+        if term[0] == "mean":
+            sums = (tidy(("datasum", body)) for body in (t.mul(*term[1:]), term[1]))
+            return call("_ratio", *(self.lower(part, span) for part in sums))
+        return self._field(term, span)
+
+    def _held(self) -> Iterator[tuple[tuple[Term, Span], Term, str]]:
+        for key in [key for key in self.found if key[0][0] == "scatter"]:
+            for feature, mean in zip(key[0][2:], (".left", ".right"), strict=True):
+                yield key, tidy(("entry", feature, INDEX)), mean
+
+
+def _scatters(term: Term, span: Span) -> Iterator[tuple[Term, Span]]:
+    if term[0] == "scatter":
+        yield term, span
+    elif term[0] not in OVER_ROWS:
+        for position, child in enumerate(t.children(term)):
+            yield from _scatters(child, span.inside(term) if term[0] in t.BINDERS and not position else span)

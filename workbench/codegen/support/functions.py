@@ -1,0 +1,102 @@
+"""Sums over coordinates, and special functions in log space."""
+
+import math
+
+import numpy as np
+import scipy
+
+from workbench.codegen.support.inputs import Array, _float
+
+
+def _fill(values: Array, length: int) -> Array:
+    return np.broadcast_to(values, (*np.shape(values)[:-1], max(length, 0)))
+
+
+def _sum(values: Array) -> Array:
+    return np.einsum("...j->...", values)[..., None]
+
+
+def _dot(left: Array, right: Array) -> Array:
+    return np.einsum("...j,...j->...", left, right)[..., None]
+
+
+def _after(initial: Array, values: Array) -> Array:
+    """The values, with `initial` as one more coordinate before them."""
+    rows = np.broadcast_shapes(np.shape(initial)[:-1], values.shape[:-1])
+    parts = np.broadcast_to(initial, (*rows, 1)), np.broadcast_to(values, (*rows, values.shape[-1]))
+    return np.concatenate(parts, -1)
+
+
+def _running(operation: np.ufunc, terms: Array, counts: Array) -> Array:
+    """The sums or products of the first `counts` terms."""
+    partial = _after(float(operation.identity), operation.accumulate(terms, -1))
+    return partial[..., np.clip(np.atleast_1d(counts), 0, terms.shape[-1]).astype(np.intp)]
+
+
+def _at_label(values: Array, labels: Array) -> Array:
+    return values[labels] if values.ndim == 1 else np.take_along_axis(values, labels, -1)
+
+
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
+def _log_rising(start: Array, steps: Array) -> Array:
+    """log Gamma(start + steps) - log Gamma(start), without cancellation when `start` is large."""
+    end = start + steps
+    plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
+    if (start if isinstance(start, float) else np.max(start, initial=0)) < 1e4:
+        return plain
+    stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
+    return np.where(np.minimum(start, end) >= 1e4, stirling, plain)
+
+
+def _log_falling(top: Array, steps: Array) -> Array:
+    """log |top (top - 1) ... (top - steps + 1)|, at negative whole numbers too."""
+    pole = (top < 0) & (top == np.floor(top))
+    return _log_rising(np.where(pole, -top, top - steps + 1), _float(steps))
+
+
+def _falling(top: Array, steps: Array) -> Array:
+    return scipy.special.poch(top - steps + 1, steps)
+
+
+def _binomial(top: Array, bottom: Array) -> Array:
+    mirrored = np.cos(np.pi * bottom) * scipy.special.binom(bottom - top - 1, bottom)
+    return np.where((top < 0) & (top == np.floor(top)), mirrored, scipy.special.binom(top, bottom))
+
+
+def _log_multigamma(argument: Array, size: int) -> Array:
+    return size * (size - 1) / 4 * math.log(math.pi) + _sum(scipy.special.gammaln(argument - np.arange(size) / 2))
+
+
+def _log_besseli(order: Array, argument: Array) -> Array:
+    argument = abs(argument)
+    scaled = np.log(abs(scipy.special.ive(order, argument)))
+    far = -np.log(2 * np.pi * argument) / 2 - (4 * order**2 - 1) / (8 * argument)
+    series = scipy.special.hyp0f1(order + 1, np.where(scaled < -600, argument, 0) ** 2 / 4)
+    near = scipy.special.xlogy(order, argument / 2) - scipy.special.gammaln(order + 1) + np.log(series)
+    return np.where(scaled < -600, near, argument + np.where(argument > 1e9, far, scaled))
+
+
+def _log_besselk(order: Array, argument: Array) -> Array:
+    order, scaled = abs(order), np.log(scipy.special.kve(order, argument))
+    root = np.hypot(order, argument)  # where SciPy overflows, Debye's expansion
+    p = (order / root) ** 2
+    correction = 1 - (3 - 5 * p) / (24 * root) + (81 - 462 * p + 385 * p**2) / (1152 * root**2)
+    debye = np.log(np.pi / (2 * root)) / 2 - root + order * np.log((order + root) / argument) + np.log(correction)
+    near = scipy.special.gammaln(order) - math.log(2) + order * np.log(2 / argument)
+    return np.where(np.isfinite(scaled), scaled - argument, np.where(argument < 1e-5, near, debye))
+
+
+def _log_lowergamma(shape: Array, end: Array) -> Array:
+    share = scipy.special.gammainc(shape, end)
+    series = scipy.special.hyp1f1(1, shape + 1, np.minimum(end, shape))
+    small = shape * np.log(end) - end - np.log(shape) + np.log(series)
+    return np.where(share > 1e-250, np.log(share) + scipy.special.gammaln(shape), small)
+
+
+def _log_hyp1f1(a: Array, b: Array, argument: Array) -> Array:
+    plain = np.log(abs(scipy.special.hyp1f1(a, b, argument)))
+    return np.where(np.isfinite(plain), plain, argument + np.log(abs(scipy.special.hyp1f1(b - a, b, -argument))))

@@ -1,0 +1,94 @@
+"""Partitions of the line or of a set of labels, and the measures that give their blocks a mass."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`mass` times `base`: a scipy.stats distribution, a mapping from labels to masses, or a cumulative function."""
+
+    base: Any
+    mass: float = 1.0
+
+
+class Intervals:
+    """The blocks [edges[k], edges[k + 1])."""
+
+    def __init__(self, edges: Any) -> None:
+        self.edges = np.array(edges, float)
+        if self.edges.ndim != 1 or len(self.edges) < 2 or not (self.edges[1:] > self.edges[:-1]).all():
+            raise ValueError("cuts and edges must be strictly increasing numbers, and edges at least two")
+        self.size = len(self.edges) - 1
+
+    def blocks_of(self, values: np.ndarray) -> np.ndarray:
+        """The block of each value, or `size` for a value in none."""
+        if values.dtype.kind == "U":
+            raise ValueError("text has no place on the line: partition it with blocks=...")
+        found = np.searchsorted(self.edges, values, "right") - 1
+        return np.where(found < 0, self.size, found)
+
+    def masses(self, base: Any) -> np.ndarray:
+        if not hasattr(base, "cdf"):
+            return np.diff(np.asarray(base(self.edges), float))
+        edges = np.nextafter(self.edges, -np.inf) if hasattr(base, "pmf") else self.edges  # an atom lies to the right
+        edges = np.where(np.isinf(self.edges), self.edges, edges)
+        below = base.cdf(edges)
+        above = base.ccdf(edges) if hasattr(base, "ccdf") else base.sf(edges)
+        return np.where(below[:-1] < 0.5, np.diff(below), -np.diff(above))
+
+    def apply(self, function: Any) -> Any:
+        return function(self.edges[:-1], self.edges[1:])
+
+
+class Groups:
+    """Each block is a label, a collection of labels, or `...` for all the others."""
+
+    def __init__(self, blocks: Sequence[Any]) -> None:
+        self.blocks = [list(b) if isinstance(b, set | frozenset | list | tuple | range) else [b] for b in blocks]
+        self.size = len(self.blocks)
+        self.index = {label: number for number, block in enumerate(self.blocks) for label in block}
+        if not self.blocks or len(self.index) < sum(map(len, self.blocks)):
+            raise ValueError("blocks must be one or more groups of labels, with no label in two of them")
+
+    def blocks_of(self, values: np.ndarray) -> np.ndarray:
+        rest = self.index.get(..., self.size)
+        distinct, back = np.unique(values, return_inverse=True)
+        return np.array([self.index.get(label, rest) for label in distinct.tolist()], np.intp)[back]
+
+    def masses(self, base: Any) -> np.ndarray:
+        if not hasattr(base, "cdf"):
+            raise ValueError("the mass of labels needs a mapping or a scipy.stats distribution, not a function")
+        atom = getattr(base, "pmf", lambda label: 0.0)
+        found = np.array([sum(atom(label) for label in block if label is not ...) for block in self.blocks], float)
+        if ... in self.index:
+            found[self.index[...]] += max(1 - found.sum(), 0)
+        return found
+
+    def apply(self, function: Any) -> Any:
+        return [function(block) for block in self.blocks]
+
+
+Partition = Intervals | Groups
+
+
+def tally(partition: Partition, values: np.ndarray, weights: Any) -> np.ndarray:
+    """The weight in each block, and last the weight in none."""
+    return np.bincount(partition.blocks_of(values), weights, partition.size + 1).astype(float)
+
+
+def masses(given: Any, partition: Partition) -> tuple[np.ndarray, float]:
+    """What a measure or a function of blocks gives each block, and the share that is known to lie outside them."""
+    if callable(given) and not hasattr(given, "cdf"):
+        return np.asarray(partition.apply(given), float), 0.0
+    measure = given if isinstance(given, Measure) else Measure(given)
+    if isinstance(measure.base, Mapping):
+        found = tally(partition, np.array(list(measure.base)), list(measure.base.values()))
+        return measure.mass * found[:-1], found[-1] / (found.sum() or 1)
+    if not (callable(measure.base) or hasattr(measure.base, "cdf")):
+        raise TypeError(f"expected a Measure, a distribution, a mapping or a function, not {type(given).__name__}")
+    found = partition.masses(measure.base)
+    return measure.mass * found, 1 - found.sum() if hasattr(measure.base, "cdf") else 0.0

@@ -1,0 +1,146 @@
+"""What all processes share: the projective limit of a model, given by functions, with the raw data it has seen."""
+
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from workbench.runtime import storage
+from workbench.runtime.modules import Generated, ModelLike
+from workbench.runtime.posterior import Immutable, Posterior, Summaries
+
+Batch = dict[str, Any]  # what one call of `update` brought, as arrays that can be saved
+
+
+class Process(Immutable):
+    """A subclass says which `systems` it serves, turns raw data into batches, and gives the marginal `at` an index."""
+
+    systems: ClassVar[tuple[str, ...]]
+    model: Generated
+    functions: dict[str, Any]
+    batches: tuple[Batch, ...]
+
+    def __init__(self, model: ModelLike, /, **functions: Any) -> None:
+        generated = Generated(model)
+        if generated.system not in self.systems:
+            raise ValueError(
+                f"{generated.name} lives on {generated.system}; a {type(self).__name__} is for {self.systems[0]}"
+            )
+        generated.require("a process", "likelihood.projective", "prior.projective")
+        generated.accept(functions, ("hyperparameter", "known"), generated.having("hyperparameter"))
+        if len(generated.having("observed")) > 1:
+            raise ValueError(f"{generated.name} observes several variables at once, which a process does not take")
+        vars(self).update(model=generated, functions=functions, batches=())
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.model.name} after {self.n:g} observations>"
+
+    @property
+    def observed(self) -> dict[str, Any]:
+        return self.model.variables[self.model.having("observed")[0]]
+
+    @property
+    def n(self) -> float:
+        """The total weight of the observations."""
+        return float(sum(batch["weights"].sum() for batch in self.batches))
+
+    def _values(self, index: Any, size: int) -> dict[str, Any]:
+        """Each given variable at an index. A number stands for itself."""
+        values = {}
+        for name, given in self.functions.items():
+            variable = self.model.variables[name]
+            constant = variable["shape"] == "scalar" or isinstance(given, int | float | np.number)
+            values[name] = given if constant else self._evaluate(name, given, index)
+        return values | {self.model.options["size"]: size}
+
+    def _evaluate(self, name: str, given: Any, index: Any) -> Any:
+        raise NotImplementedError
+
+    def _prior(self, index: Any, size: int) -> Posterior:
+        return Posterior(self.model, **self._values(index, size))
+
+    def _updated(self, posterior: Posterior, rows: Any, weights: Any, known: dict[str, Any] | None = None) -> Posterior:
+        return posterior.update(rows, **(known or {}), **{self.model.options["weights"]: weights})
+
+    def _add(self, batch: Batch) -> Self:
+        """The process with one more batch. A subclass checks the batch here, so that `load` checks it too."""
+        return self._with(batches=(*self.batches, batch))
+
+    def _context(self) -> Any:
+        """What else gives the saved batches their meaning."""
+
+    def save(self, path: str | Path) -> None:
+        """Save the observations. The functions that give the prior are code, and are not saved."""
+        storage.save(path, self.model, type(self).__name__, {"batches": self.batches, "context": self._context()})
+
+    def load(self, path: str | Path) -> Self:
+        """This process after the observations in a saved file."""
+        state, process = storage.load(path, self.model, type(self).__name__), self
+        if state["context"] != self._context():
+            raise ValueError(f"{path} was saved about {state['context']}, and this process is about {self._context()}")
+        for batch in state["batches"]:
+            process = process._add(batch)
+        return process
+
+
+class Stitched(Summaries):
+    """Independent coordinates that have seen different data, so that no one index of the family describes them.
+
+    Each part is (positions here, a posterior, the positions of those coordinates in it), all from 0.
+    """
+
+    parts: list[tuple[np.ndarray, Posterior, np.ndarray]]
+    size: int
+
+    def __init__(self, parts: list[tuple[np.ndarray, Posterior, np.ndarray]]) -> None:
+        vars(self).update(parts=parts, size=sum(len(part[0]) for part in parts))
+
+    @property
+    def hyperparameters(self) -> Any:
+        """As a posterior's, but with a value of each scalar for every coordinate."""
+        return self._joined([posterior.hyperparameters for _, posterior, _ in self.parts])
+
+    def _ask(self, function: str, *arguments: Any, **options: Any) -> Any:
+        return self._joined([posterior._ask(function, *arguments, **options) for _, posterior, _ in self.parts])
+
+    def _joined(self, answers: list[Any]) -> Any:
+        variables, joined = self.parts[0][1].model.variables, []
+        for name, values in zip(answers[0]._fields, zip(*answers, strict=True), strict=True):
+            skipped = variables[name]["start"] - 1
+            whole = np.empty((*np.shape(values[0])[:-1], max(self.size - skipped, 0)))
+            for (here, _, there), value in zip(self.parts, values, strict=True):
+                kept = here >= skipped
+                whole[..., here[kept] - skipped] = value[..., there[kept] - skipped] if np.ndim(value) else value
+            joined.append(whole)
+        return answers[0]._make(joined)
+
+
+def frequencies(weights: Any, count: int) -> np.ndarray:
+    found = np.ones(count) if weights is None else np.array(weights, float)
+    if found.shape != (count,):
+        raise ValueError(f"weights has shape {found.shape}, but there are {count} observations")
+    refuse_first("weights", found, ~(np.isfinite(found) & (found >= 0)), "a finite number that is at least 0")
+    return found
+
+
+def points(name: str, values: Any) -> np.ndarray:
+    """A copy of numbers, or of labels that are all text, without missing entries."""
+    array = np.array(values)
+    if array.dtype.kind == "O" or (array.dtype.kind == "U" and not isinstance(values, np.ndarray)):
+        array = np.array(values, object)
+        is_text = np.vectorize(lambda entry: isinstance(entry, str), otypes=[bool])(array)
+        is_number = np.vectorize(lambda entry: hasattr(entry, "__float__"), otypes=[bool])(array)
+        refuse_first(name, array, ~(is_text if is_text.any() else is_number), "text" if is_text.any() else "a number")
+        array = array.astype(str if is_text.any() else float)
+    if array.dtype.kind not in "fiubU" or array.ndim == 0:
+        raise ValueError(f"{name} must be an array of real numbers or of text")
+    if array.dtype.kind == "f":
+        array = array.astype(float) + 0.0  # -0.0 is 0.0
+        refuse_first(name, array, ~np.isfinite(array), "a finite number")
+    return array
+
+
+def refuse_first(name: str, values: np.ndarray, bad: np.ndarray, demand: str) -> None:
+    if bad.any():
+        index = [int(position) for position in np.argwhere(bad)[0]]
+        raise ValueError(f"{name}{index} is {values.item(*index)!r}, but must be {demand}")

@@ -1,0 +1,151 @@
+"""A normal prior on functions, given noisy readings at sites: one Cholesky factor, which grows by block rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+
+_STRIP = 128  # rows of the covariance asked for at a time, so that only one triangle is computed
+_MOST_BLOCKS = 16
+
+
+class _Block(NamedTuple):
+    """Rows [left, factor] of the Cholesky factor of covariance plus noise."""
+
+    left: np.ndarray
+    factor: np.ndarray
+
+
+def keys(sites: np.ndarray) -> list[Any]:
+    return sites.tolist() if sites.ndim == 1 else list(map(tuple, sites.reshape(len(sites), -1).tolist()))
+
+
+def distinct(sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct sites, and which of them each site is."""
+    found, back = np.unique(sites, return_inverse=True, axis=0 if sites.ndim > 1 else None)
+    return found, back.ravel()
+
+
+@dataclass(frozen=True)
+class Regression:
+    mean: Callable[[np.ndarray], np.ndarray]
+    covariance: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    sites: np.ndarray = field(default_factory=lambda: np.empty(0))
+    noise: np.ndarray = field(default_factory=lambda: np.empty(0))
+    white: np.ndarray = field(default_factory=lambda: np.empty(0))  # the factor's inverse times readings minus mean
+    blocks: tuple[_Block, ...] = ()
+    rows: dict[Any, int] = field(default_factory=dict)  # of each site in the factor
+    log_density: float = 0.0  # of the readings
+
+    def can_append(self, sites: np.ndarray, noise: np.ndarray) -> bool:
+        """A second row for a site loses digits if its noise is far below the prior variance."""
+        again = [(k, self.rows[key]) for k, key in enumerate(keys(sites)) if key in self.rows]
+        new, old = np.array(again, np.intp).reshape(-1, 2).T
+        return bool((noise[new] + self.noise[old] > 1e-4 * self._variances(sites[new])).all())
+
+    def appended(self, sites: np.ndarray, readings: np.ndarray, noise: np.ndarray) -> "Regression":
+        count, left = len(sites), self._whitened(sites)
+        inner = np.empty((count, count))
+        for first in range(0, count, _STRIP):
+            inner[first : first + _STRIP, first:] = self.covariance(sites[first : first + _STRIP], sites[first:])
+        inner.flat[:: count + 1] += noise
+        inner = scipy.linalg.blas.dsyrk(-1.0, left, 1.0, inner.T, lower=1, overwrite_c=1) if self.blocks else inner.T
+        factor, failed = scipy.linalg.lapack.dpotrf(inner, lower=1, overwrite_a=1, clean=0)
+        white = scipy.linalg.blas.dtrsv(factor, readings - self.mean(sites) - left @ self.white, lower=1)
+        if failed or not np.isfinite(white).all():
+            raise ValueError(
+                "covariance plus noise is not positive definite at these sites: the function is no covariance, "
+                "or the noise is below the rounding error of a singular one"
+            )
+        added = -white @ white / 2 - np.log(factor.diagonal()).sum() - count * np.log(2 * np.pi) / 2
+        return replace(
+            self,
+            sites=np.concatenate([self.sites, sites]) if self.blocks else sites,
+            noise=np.r_[self.noise, noise],
+            white=np.r_[self.white, white],
+            blocks=_compacted((*self.blocks, _Block(left, factor))),
+            rows=self.rows | dict(zip(keys(sites), range(len(self.noise), len(self.noise) + count), strict=True)),
+            log_density=self.log_density + float(added),
+        )
+
+    def _whitened(self, sites: np.ndarray) -> np.ndarray:
+        """The covariance of these sites with the readings, times the factor's inverse transpose."""
+        return (
+            self._solved(np.array(self.covariance(self.sites, sites), float).T)
+            if self.blocks
+            else np.empty((len(sites), 0))
+        )
+
+    def _solved(self, rows: np.ndarray) -> np.ndarray:
+        rows = np.asfortranarray(rows)
+        for left, factor in self.blocks if len(rows) else ():
+            first = left.shape[1]
+            part = rows[:, first : first + len(factor)]
+            if first:
+                part -= rows[:, :first] @ left.T
+            part[:] = scipy.linalg.blas.dtrsm(1.0, factor, part, side=1, lower=1, trans_a=1, overwrite_b=1)
+        return rows
+
+    def _variances(self, sites: np.ndarray) -> np.ndarray:
+        strips = [sites[first : first + 32] for first in range(0, len(sites), 32)]
+        return np.concatenate([np.empty(0), *(self.covariance(strip, strip).diagonal() for strip in strips)])
+
+    def _pinned(self, sites: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The sites that were read almost exactly, where prior minus explained variance would cancel.
+
+        There f is the reading minus its noise, so its covariances are the noise's: (which, noise, whitened noise).
+        """
+        rows = np.array([self.rows.get(key, -1) for key in keys(sites)], np.intp)
+        which = np.flatnonzero(rows >= 0)
+        which = which[self.noise[rows[which]] < 1e-3 * prior[which]]
+        noise, unit = self.noise[rows[which]], np.zeros((len(which), len(self.noise)))
+        unit[np.arange(len(which)), rows[which]] = noise
+        return which, noise, self._solved(unit)
+
+    def moments(self, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The posterior mean and variance at each site."""
+        explained, prior = self._whitened(sites), self._variances(sites)
+        variance = prior - np.einsum("ij,ij->i", explained, explained)
+        if (variance < -1e-6 * abs(prior)).any():
+            raise ValueError("the covariance function is not positive semidefinite at these sites")
+        which, noise, white = self._pinned(sites, prior)
+        variance[which] = noise - np.einsum("ij,ij->i", white, white)
+        return self.mean(sites) + explained @ self.white, np.maximum(variance, 0)
+
+    def joint(self, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The posterior mean and covariance at distinct sites."""
+        explained, prior = self._whitened(sites), self.covariance(sites, sites)
+        covariance = prior - explained @ explained.T
+        which, noise, white = self._pinned(sites, prior.diagonal())
+        covariance[:, which] = explained @ white.T
+        covariance[which] = covariance[:, which].T
+        covariance[np.ix_(which, which)] = np.diag(noise) - white @ white.T
+        floor = 1e-9 * abs(prior.diagonal()) + 1e-300
+        floor[which] = 1e-9 * noise
+        return self.mean(sites) + explained @ self.white, _semidefinite(covariance, floor)
+
+
+def _compacted(blocks: tuple[_Block, ...]) -> tuple[_Block, ...]:
+    """Many small appends become one block. The first, usually the largest, is never copied."""
+    if len(blocks) <= _MOST_BLOCKS:
+        return blocks
+    first, count = blocks[1].left.shape[1], sum(len(block.factor) for block in blocks[1:])
+    rows = np.zeros((count, first + count), order="F")
+    for left, factor in blocks[1:]:
+        start, stop = left.shape[1], left.shape[1] + len(factor)
+        rows[start - first : stop - first, :stop] = np.c_[left, np.tril(factor)]
+    return blocks[0], _Block(rows[:, :first], rows[:, first:])
+
+
+def _semidefinite(covariance: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    """Remove the negative directions that rounding left. Variances below `floor` are themselves mostly rounding."""
+    if not scipy.linalg.lapack.dpotrf(covariance, lower=1)[1]:
+        return covariance
+    scale = np.sqrt(np.maximum(covariance.diagonal(), floor))
+    values, vectors = np.linalg.eigh(covariance / scale / scale[:, None])
+    if values[0] < -1e-3 * len(values):
+        raise ValueError("the covariance function is not positive semidefinite at these sites")
+    root = scale[:, None] * vectors * np.sqrt(np.maximum(values, 0))
+    return root @ root.T
