@@ -4,7 +4,8 @@ import pytest
 from codegen import laws
 from codegen.zoo import ZOO, module_of
 
-COMMUTING = "dirichlet multinomial gamma_poisson features awkward_names cayley survivors gaussian_sequence".split()
+COMMUTING = ["dirichlet", "multinomial", "gamma_poisson", "features", "awkward_names", "cayley", "survivors"]
+COMMUTING += ["gaussian_sequence"]
 WITHOUT_MARGINALS = ["gamma_shape_and_rate"]
 
 

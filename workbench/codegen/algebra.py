@@ -7,7 +7,7 @@ The code generator adds these terms to the language's:
     ("scatter", w, u, v)        the sum over the observations of w (u - mean)(v - mean)'
     ("shrunk", S, P)            (S^-1 + P)^-1;  ("gain", S, P) is det(I + S P)
     ("at", name, index, t)      a subscript of the vector whose coordinate i is t, with the start of `name`
-    ("call", routine, ...)      a support routine;  ("kernel", name, t) is t as a function of `name`
+    ("call", routine, ...)      a support routine;  ("kernel", t, symbols...) is t as a function
 """
 
 from collections.abc import Iterable, Mapping
@@ -86,6 +86,13 @@ def substitute(term: Term, values: Mapping[str, Term]) -> Term:
             return ("entry", value, term[2])
         return value if term[2] == INDEX or not has_index(value) else (*term, ("column", value))
     return t.rebuild(term, lambda child: substitute(child, values))
+
+
+def replace_free(term: Term, old: Term, new: Term) -> Term:
+    """Replace a subterm, but not where a binder gives its i another meaning."""
+    if term == old or (term[0] in t.BINDERS and has_index(old)):
+        return new if term == old else term
+    return t.rebuild(term, lambda child: replace_free(child, old, new))
 
 
 def total(body: Term, start: int = 1) -> Term:

@@ -88,7 +88,7 @@ class Labels(Coding):
 
 class OneLine(Coding):
     name = "permutations"
-    width = 0.25
+    width = 0.5
 
     def describe(self) -> str:
         return "n permutations, as rows in one-line notation from 0"

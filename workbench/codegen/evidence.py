@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from workbench.codegen.algebra import mentions, substitute, tidy
+from workbench.codegen.algebra import contains, kind, mentions, substitute, summands, tidy
 from workbench.codegen.calculus import Unsupported
 from workbench.codegen.integrals import log_mass
 from workbench.codegen.logarithms import log_of, pieces
 from workbench.codegen.problem import Problem, inside
 from workbench.codegen.recentring import Location, Rules
+from workbench.codegen.sums import for_one_observation
 from workbench.language import terms as t
-from workbench.language.terms import Term
+from workbench.language.terms import ONE, Term
 
 
 def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> Term:
@@ -32,11 +33,17 @@ def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> T
                 yield shorter
         yield from (ratio(values, set()) for values in (anchor, _anchor(problem, rules, {})))
 
+    constants = _constants(problem, rules, anchor)
     for choice in choices():
         with suppress(Unsupported):
             found = problem.separate(_split_determinants(tidy(choice), problem))
-            return tidy(t.add(found, _constants(problem, rules, anchor)))
+            return tidy(t.add(found, constants))
     raise Unsupported("the evidence is no function of sums over the observations")
+
+
+def log_predictive(problem: Problem, evidence: Term) -> Term:
+    """The log evidence of one observation."""
+    return tidy(_split_determinants(tidy(for_one_observation(evidence)), problem))
 
 
 def _anchor(problem: Problem, rules: Rules, centre: Rules) -> Rules:
@@ -52,6 +59,9 @@ def _split_determinants(term: Term, problem: Problem) -> Term:
     term = t.rebuild(term, lambda child: _split_determinants(child, problem))
     if term[0] == "log" and any(part[0] == "det" for part in t.walk(term[1])):
         return log_of(term[1], problem.signs)
+    if term[0] == "mul" and contains(term, ("det",)):  # multiply out, so that equal logs meet
+        inner = next((f for f in term[1:] if f[0] == "add" and contains(f, ("log",)) and kind(f) == "scalar"), ONE)
+        return t.add(*(t.mul(*(f for f in term[1:] if f != inner), part) for part in summands(inner)))
     return term
 
 

@@ -77,7 +77,7 @@ def _of_shares(problem: Problem, variable: Variable, kernel: Term) -> Term:
     """Independent gamma or Poisson kernels, given their total."""
     domain = variable.domain
     if domain.one_hot:
-        return call("_Categorical", ("kernel", variable.name, kernel), SIZE)
+        return call("_Categorical", ("kernel", kernel, t.sym(variable.name)), SIZE)
     loose = Variable(variable.name, "vector", type(domain)(domain.kind, ZERO))
     first, *others = segments(loose, kernel)
     if domain.discrete and not others and (law := one_coordinate(problem.signs, first))[1] == "_Poisson":

@@ -6,14 +6,14 @@ from workbench.codegen import expressions as e
 from workbench.codegen.algebra import tidy
 from workbench.codegen.arguments import Arguments, Block
 from workbench.codegen.calculus import Unsupported
-from workbench.codegen.evidence import log_evidence
+from workbench.codegen.evidence import log_evidence, log_predictive
 from workbench.codegen.expressions import Expr, Line, assign, call, quoted, result, text
 from workbench.codegen.functions import Section
 from workbench.codegen.integrals import log_mass
 from workbench.codegen.lowering import Lowering, Span
 from workbench.codegen.recentring import stable_rules
 from workbench.codegen.statistic import Fields
-from workbench.codegen.sums import for_one_observation, outside_sums
+from workbench.codegen.sums import outside_sums
 from workbench.language import terms as t
 from workbench.language.terms import ONE, Term
 
@@ -113,7 +113,7 @@ class Inference(Section):
             raise Unsupported(f"the evidence uses {name} outside its sums")
         (value,) = self.fields.lowered([(self.evidence, Span())])
         empty = [Line(f"if {self.statistic.form}.n == 0:"), Line("    return 0.0")]
-        return [*self._opening(), *empty, result(call("_as_log", value))]
+        return [*self._opening(), *empty, result(call("_as_log", value, self.statistic))]
 
     def _read(self, variables: tuple[str, ...], by_row: tuple[str, ...]) -> list[Line]:
         rows = dict.fromkeys(by_row, self.arguments.count)
@@ -161,7 +161,7 @@ class Inference(Section):
         ]
 
     def _predictive(self) -> list[Line]:
-        return self._by_rows(for_one_observation(self.evidence), self.everything, self.problem.varying, ())
+        return self._by_rows(log_predictive(self.problem, self.evidence), self.everything, self.problem.varying, ())
 
     def _density(self, role: str, soft: tuple[str, ...]) -> Term:
         """A law's log density, which is -inf beyond those ends of its support that use the `soft` variables."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from workbench.codegen.algebra import contains, mentions, tidy, total
+from workbench.codegen.algebra import contains, mentions, replace_free, tidy, total
 from workbench.codegen.calculus import Unsupported
 from workbench.codegen.logarithms import pieces
 from workbench.codegen.problem import Problem
@@ -32,8 +32,18 @@ class Segment:
 
     def numeric(self) -> tuple[Term, ...]:
         """The arguments of a quadrature: the kernel as a function, the ends, and the values of a finite domain."""
-        name, values = self.variable.name, self.variable.domain.values
-        function = ("kernel", name, t.replace(self.kernel, {self.variable.term: t.sym(name)}))
+        own, domain = self.variable.term, self.variable.domain
+        symbols: dict[str, Term | None] = {"value": own}
+        if not domain.discrete:  # distances to the ends are given apart: they cannot be had by subtraction
+            symbols = {
+                "gap below": domain.low and t.sub(own, domain.low),
+                "gap above": domain.high and t.sub(domain.high, own),
+            } | symbols
+        kernel, values = self.kernel, domain.values
+        for name, term in symbols.items():
+            if term and (name == "value" or tidy(term) != own):
+                kernel = replace_free(kernel, tidy(term), t.sym(f"{self.variable.name} {name}"))
+        function = ("kernel", kernel, *(t.sym(f"{self.variable.name} {name}") for name in reversed(symbols)))
         listed = [("call", "list", *values)] if values else []
         return (function, *(end or NONE for end in self.ends), *listed)
 
@@ -113,7 +123,7 @@ def log_mass(problem: Problem, role: str) -> Term:
         return ZERO
     if len(law.drawn) > 2:
         raise Unsupported(f"the {role}'s constant has no closed form, and is an integral in more than two variables")
-    order = sorted(spec.in_order(law.drawn)[::-1], key=lambda name: spec[name].shape == "scalar")
+    order = sorted(spec.in_order(law.drawn), key=lambda name: spec[name].shape != "scalar")[::-1]  # innermost first
     result = problem.log_density(role)
     try:
         for name in order:

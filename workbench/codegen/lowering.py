@@ -11,10 +11,11 @@ from workbench.codegen.calculus import Unsupported
 from workbench.codegen.expressions import Expr, binary, call, text
 from workbench.codegen.logarithms import log_of
 from workbench.codegen.matrix_lowering import MatrixLowering
-from workbench.codegen.naming import Names
+from workbench.codegen.naming import Names, identifier
+from workbench.codegen.pairing import paired
 from workbench.codegen.signs import Signs
 from workbench.language import terms as t
-from workbench.language.terms import INDEX, MINUS_ONE, ONE, SIZE, ZERO, Term, has_index, number
+from workbench.language.terms import INDEX, ONE, SIZE, ZERO, Term, has_index, number
 
 _SPECIAL = "scipy.special."
 _FUNCTIONS = {
@@ -138,7 +139,7 @@ class Lowering:
     _matrix = _var
 
     def _sym(self, term: Term, span: Span) -> Expr:
-        return e.name(self.names.variables.get(term[1]) or self.names.own(term[1].replace(" ", "_")))
+        return e.name(self.names.variables.get(term[1]) or self.names.own(identifier(term[1])))
 
     def _at(self, term: Term, span: Span) -> Expr:
         variable = self.spec[term[1]]
@@ -164,7 +165,9 @@ class Lowering:
         return e.grouped(*parts) if term[1] == "list" else call(term[1], *parts)
 
     def _kernel(self, term: Term, span: Span) -> Expr:
-        return e.closure("kernel", [(self.names[term[1]], "Array")], [e.result(self(term[2], span))])
+        return e.closure(
+            "kernel", [(self._sym(name, span).form, "Array") for name in term[2:]], [e.result(self(term[1], span))]
+        )
 
     def _if(self, term: Term, span: Span) -> Expr:
         return call("np.where", self.condition(term[1], span), self(term[2], span), self(term[3], span))
@@ -211,7 +214,7 @@ class Lowering:
         return picked if off == ZERO else binary(self(tidy(("sum", off, ONE, SIZE))), "+", picked)
 
     def _add(self, term: Term, span: Span) -> Expr:
-        parts = _paired_gammas(list(term[1:]), self.signs, self.by_row)
+        parts = paired(list(term[1:]), self.signs)
         counts = [part for part in parts if self.signs.whole(part)]
         if 1 < len(counts) < len(parts):  # whole numbers add up exactly, so they go first: b + (n - k)
             parts = [*(part for part in parts if part not in counts), ("hold", t.add(*counts))]
@@ -297,19 +300,3 @@ def _may_overflow(term: Term) -> bool:
     return any(
         f[0] in _LARGE or (f[0] == "pow" and (number(f[2]) is None or f[1][0] in _LARGE)) for f in t.factors(term)
     )
-
-
-def _paired_gammas(parts: list[Term], signs: Signs, by_row: frozenset[str]) -> list[Term]:
-    """log Gamma(a + k) - log Gamma(a) as one term, which is computed without cancellation."""
-    gammas = [(part, f) for part in parts for f in t.factors(part) if f[0] == "loggamma"]
-    for top, upper in gammas:
-        for bottom, lower in gammas:
-            scale = tidy(t.div(top, upper))
-            if upper == lower or tidy(t.mul(MINUS_ONE, scale, lower)) != bottom or not t.names(lower):
-                continue
-            steps = tidy(t.sub(upper[1], lower[1]))
-            learnt = mentions(upper, by_row) and not mentions(lower, by_row) and signs.whole(steps)
-            if t.names(lower) - t.names(steps) and (learnt or signs.nonnegative(steps)):
-                rest = [part for part in parts if part not in (top, bottom)]
-                return [t.mul(scale, ("rising", lower[1], steps)), *_paired_gammas(rest, signs, by_row)]
-    return parts

@@ -69,8 +69,9 @@ class Fields:
     def _field(self, term: Term, span: Span) -> Expr:
         key = term, span if has_index(term) else Span()
         if key not in self.found:
-            used = self.lower.spec.in_order(t.names(term) & self.lower.by_row)
-            wish = "_".join([_KINDS[term[0]][0], *(self.lower.names[name] for name in used[-1:])])
+            spec = self.lower.spec
+            used = sorted(spec.in_order(t.names(term) & self.lower.by_row), key=lambda name: name in spec.known)
+            wish = "_".join([_KINDS[term[0]][0], *(self.lower.names[name] for name in used[:2])])
             taken = {field.name for field in self.found.values()}
             name = next(name for k in range(1, 999) if (name := wish if k == 1 else f"{wish}_{k}") not in taken)
             self.found[key] = Field(name, *key, self.for_evidence)

@@ -1,5 +1,6 @@
 """Random sequences: the limit over the prefixes [1..n]."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
@@ -27,8 +28,7 @@ class PrefixProcess(CoordinateProcess):
                 same = points("x", rows if isinstance(rows, np.ndarray) else [rows[k] for k in which])
                 process = process._add({"sites": sites, "rows": same, "weights": counts[which], "known": {}})
             except ValueError as error:
-                where = "" if len(which) == len(rows) else f"among the rows of length {length}, from row {which[0]}: "
-                raise ValueError(f"{where}{error}") from None
+                raise ValueError(_renumbered(str(error), which)) from None
         return process
 
     def at(self, size: int) -> Posterior | Stitched:
@@ -56,7 +56,7 @@ class PrefixProcess(CoordinateProcess):
             width = stop - self.observed["start"] + 1
             rows = np.concatenate([part if part.shape[1] == width else self._cut(part, stop) for part, _ in parts])
             carried = [(rows, np.concatenate([weights for _, weights in parts]))]
-            yield start, stop, *carried[0]
+            yield start, stop, rows, carried[0][1]
 
     def _posterior(self, size: int, rows: np.ndarray, weights: np.ndarray) -> Posterior:
         return self._updated(self._prior(_positions(size), size), rows, weights)
@@ -73,6 +73,11 @@ class PrefixProcess(CoordinateProcess):
             total += self._posterior(stop, rows, weights).log_evidence
             total -= self._posterior(start, self._cut(rows, start), weights).log_evidence if start else 0.0
         return total
+
+
+def _renumbered(message: str, rows: np.ndarray) -> str:
+    """A message about some of the rows, with the numbers that they have among all."""
+    return re.sub(r"\bx_*\[(\d+)", lambda match: f"x[{rows[int(match[1])]}", message)
 
 
 def _positions(size: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A normal prior on functions, given noisy readings at sites: one Cholesky factor, which grows by block rows."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -19,13 +20,19 @@ class _Block(NamedTuple):
 
 
 def keys(sites: np.ndarray) -> list[Any]:
-    return sites.tolist() if sites.ndim == 1 else list(map(tuple, sites.reshape(len(sites), -1).tolist()))
+    if sites.ndim == 1 or not len(sites):
+        return sites.tolist()
+    return list(zip(*sites.reshape(len(sites), -1).T.tolist(), strict=True))
 
 
 def distinct(sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct sites, and which of them each site is."""
-    found, back = np.unique(sites, return_inverse=True, axis=0 if sites.ndim > 1 else None)
-    return found, back.ravel()
+    columns = sites.reshape(len(sites), math.prod(sites.shape[1:]))
+    order = np.lexsort(columns.T)
+    first = np.r_[True, (columns[order[1:]] != columns[order[:-1]]).any(1)][: len(sites)]
+    back = np.empty(len(sites), np.intp)
+    back[order] = first.cumsum() - 1
+    return sites[order[first]], back
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ class Regression:
 
     def can_append(self, sites: np.ndarray, noise: np.ndarray) -> bool:
         """A second row for a site loses digits if its noise is far below the prior variance."""
-        again = [(k, self.rows[key]) for k, key in enumerate(keys(sites)) if key in self.rows]
+        again = [(k, self.rows[key]) for k, key in enumerate(keys(sites) if self.rows else ()) if key in self.rows]
         new, old = np.array(again, np.intp).reshape(-1, 2).T
         return bool((noise[new] + self.noise[old] > 1e-4 * self._variances(sites[new])).all())
 

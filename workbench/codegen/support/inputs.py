@@ -122,7 +122,8 @@ def _check(
         ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
         _check_entries(name, values, first, axes, ends, whole, among)
     if total is not None:
-        sums = np.einsum("...j->...", values, dtype=float)[..., None]
+        sums = np.einsum("...j->...", values, dtype=float if values.dtype.kind == "f" else np.int64, casting="unsafe")
+        sums = sums[..., None]
         good = sums == total if whole else abs(sums - total) <= 1e-6 * abs(total)
         if not good.all():
             _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)

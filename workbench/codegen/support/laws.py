@@ -167,7 +167,7 @@ class _VonMises(_Law):
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         c, s, low = self.parameters
-        return _Numeric(lambda y: c * np.cos(y) + s * np.sin(y), low, low + 2 * np.pi)._ask(method, *arguments)
+        return _Numeric(lambda y, *_: c * np.cos(y) + s * np.sin(y), low, low + 2 * np.pi)._ask(method, *arguments)
 
 
 class _Poisson(_Law):
@@ -292,12 +292,14 @@ class _Numeric(_Enumerated):
     def _ask(self, method: str, *arguments: Any) -> Array:
         kernel, low, high = self.parameters
         if method != "ppf":  # raises if the moment is infinite
-            _log_integral(lambda y: kernel(y) + (1 + (method == "var")) * np.log(np.hypot(1, y)), low, high)
+            _log_integral(
+                lambda y, *gaps: kernel(y, *gaps) + (1 + (method == "var")) * np.log(np.hypot(1, y)), low, high
+            )
         return super()._ask(method, *arguments)
 
     def _inverse(self, levels: Array) -> Array:
         kernel, low, high = self.parameters
-        t, logs = _nodes(kernel, low, high, 4097 if np.size(kernel(np.zeros(1))) < 256 else 257)
+        t, logs = _nodes(kernel, low, high, 4097 if np.size(kernel(*np.zeros((3, 1)))) < 256 else 257)
         weights = np.exp(logs - _log_sum(logs))
         cumulative = weights.cumsum(0) - weights / 2
         index, read = _search(cumulative, levels)

@@ -30,9 +30,10 @@ def _unchanged(build: Callable, *values: Array) -> Any:
     return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
 
 
-def _as_log(value: Array) -> float:
+def _as_log(value: Array, statistic: Any) -> float:
     number = float(np.asarray(value).item())
-    if math.isnan(number) or number == math.inf:
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
         raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
     return number
 

@@ -1,32 +1,32 @@
 """Integrals and sums of a log kernel in one variable, for many parameter values at once.
 
-A kernel is called with the nodes on a new first axis, so integrals nest.
+A kernel is called with the nodes on a new first axis, so integrals nest. A continuous one also gets their
+distances to the upper and the lower end.
 """
 
 from collections.abc import Callable
 
 import numpy as np
-import scipy
 
 from workbench.codegen.support.inputs import Array
 
 _NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
 
 
-def _chart(t: Array, low: Array, high: Array) -> tuple[Array, Array]:
-    """An increasing map from the line onto (low, high), and the log of its derivative."""
+def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
+    """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope."""
     if low is None and high is None:
-        return t, 0 * t
+        return t, np.inf, np.inf, 0 * t
     if low is None or high is None:
-        return (high - np.exp(-t), -t) if low is None else (low + np.exp(t), t)
-    width = high - low
-    point = np.where(t < 0, low + width * scipy.special.expit(t), high - width * scipy.special.expit(-t))
-    return point, np.log(width) - np.logaddexp(0, t) - np.logaddexp(0, -t)
+        gap = np.exp(-t if low is None else t)
+        return (high - gap, gap, np.inf, -t) if low is None else (low + gap, np.inf, gap, t)
+    above, below = ((high - low) * np.exp(-np.logaddexp(0, sign * t)) for sign in (1, -1))
+    return np.where(t < 0, low + below, high - above), above, below, np.log(above) + np.log(below / (high - low))
 
 
 def _on_line(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    point, slope = _chart(t, low, high)
-    values = kernel(point) + slope
+    *point, slope = _chart(t, low, high)
+    values = kernel(*point) + slope
     return np.where(np.isfinite(values), values, -np.inf)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.codegen.support.inputs import Array, _array, _check, _float
 
-_BLOCK_BYTES = 1 << 19  # a block and its temporaries stay in cache
+_BLOCK_BYTES = 1 << 20  # a block and its temporaries stay in cache
 
 
 class _Rows(NamedTuple):
@@ -52,7 +52,7 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     if len(result) <= 256:
         result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(None, arrays, 4 * width * 8 / arrays[0].itemsize):
+    for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
         result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
 
@@ -83,6 +83,10 @@ def _total(values: Array, rows: _Rows) -> Array:
     wide = np.float64 if values.dtype.kind == "f" else np.int64
     if values.size == len(values):
         return np.full(values.shape[1:], np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float)
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=wide))
     return _float(np.einsum("i...->...", values, dtype=wide, casting="unsafe"))
 
 
@@ -98,6 +102,10 @@ def _count_true(flags: Array) -> Array:
 
 
 def _label_counts(labels: Array, rows: _Rows, size: int) -> Array:
+    if rows.weights is None and size <= 128 and len(labels) > 1 << 16 and len(labels) % 2 == 0:
+        pairs = np.bincount(labels[:, 0].astype(np.uint8).view("<u2"), minlength=256 * size)  # two labels at a time
+        table = pairs.reshape(size, 256)[:, :size]
+        return _float(table.sum(0) + table.sum(1))
     return _float(np.bincount(labels[:, 0], rows.weights, size))
 
 
