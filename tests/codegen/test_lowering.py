@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import sympy as sp
 from codegen import laws
-from codegen.zoo import compiled, module_of, n, scalars, total, with_gamma_prior
+from codegen.zoo import compiled, module_of
+from codegen.zoo.parts import n, scalars, total, with_gamma_prior
 from scipy import integrate, special, stats
 
 from workbench import (

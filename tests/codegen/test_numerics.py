@@ -31,6 +31,15 @@ def test_a_vague_prior_far_from_the_data(name):
     assert found.b == pytest.approx(2 + 1e-4 / 2, rel=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("name", "b"),
+    [("normal_gamma_multiplied_out", 2), ("normal_gamma_by_scale", 1 / 2), ("normal_by_deviation", 3 / 4)]
+    + [("normal_by_coordinate", 2), ("shared_variance", 2)],
+)
+def test_a_spread_however_it_is_written(name, b):
+    assert module_of(name).update(1e8 + np.array([[-1.0], [0], [1]]), m=1e8, **NIG).b == pytest.approx(b, rel=1e-14)
+
+
 def test_spreads_of_vectors_and_about_known_means():
     x, far = np.array([[1.0, 0], [-1, 2], [0, -2]]), 1e8
     scatter = np.eye(2) + x.T @ x

@@ -11,12 +11,14 @@ from workbench.codegen.problem import Problem, inside
 from workbench.codegen.recentring import Location, Rules
 from workbench.codegen.sums import for_one_observation
 from workbench.language import terms as t
-from workbench.language.terms import ONE, Term
+from workbench.language.terms import ONE, ZERO, Term
 
 
 def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> Term:
     """The log evidence in sums over the observations, with the parameter cancelled wherever it can be."""
-    likelihood, prior = (pieces(problem.log_density(role)) for role in ("likelihood", "prior"))
+    likelihood, prior = (
+        pieces(tidy(_inside_support(problem.log_density(role), problem))) for role in ("likelihood", "prior")
+    )
     centre = {location.variable: rules[location.mean or ""]} if location else {}
     anchor = _anchor(problem, rules, centre)
 
@@ -44,6 +46,15 @@ def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> T
 def log_predictive(problem: Problem, evidence: Term) -> Term:
     """The log evidence of one observation."""
     return tidy(_split_determinants(tidy(for_one_observation(evidence)), problem))
+
+
+def _inside_support(term: Term, problem: Problem) -> Term:
+    """A log density that is -inf on a case of the parameter, as the other case plus the log of its indicator."""
+    term = t.rebuild(term, lambda child: _inside_support(child, problem))
+    if term[0] == "if" and ("log", ZERO) in term[2:] and mentions(term[1], problem.latent):
+        holds, value = (term[1], term[2]) if term[3] == ("log", ZERO) else (t.sub(ONE, term[1]), term[3])
+        return t.add(value, ("log", holds))
+    return term
 
 
 def _anchor(problem: Problem, rules: Rules, centre: Rules) -> Rules:

@@ -172,7 +172,8 @@ class Writer:
 
     def _statement(self, scope: _Scope, head: str, value: Expr, shared: bool) -> None:
         if shared and self._is_named(scope, value):
-            scope.lines.append(scope.indent + head + self._part(scope, value))
+            named = self._part(scope, value)
+            scope.lines += [scope.indent + head + named] * bool(head)
             return
         function, _, slots = self.names.unshadowed(value.form).partition("(")
         if value.form.startswith("{}.") and value.arguments[0].is_name and len(value.arguments) > 1:

@@ -117,7 +117,9 @@ class Lowering:
     def _num(self, term: Term, span: Span) -> Expr:
         value = Fraction(term[1], term[2])
         if max(abs(term[1]), term[2]) > 10**6 or term[2] in (2, 4, 5, 10, 100):
-            return text(float(value) if abs(value) < 1e308 else "np.inf" if value > 0 else "-np.inf")
+            return text(
+                repr(float(value)).replace("e+", "e") if abs(value) < 1e308 else "np.inf" if value > 0 else "-np.inf"
+            )
         return text(term[1]) if term[2] == 1 else binary(text(term[1]), "/", text(term[2]))
 
     def _pi(self, term: Term, span: Span) -> Expr:

@@ -115,14 +115,14 @@ def _description(arguments: Arguments, name: str, claims: dict[str, str], missin
 def _literal(value: object, indent: str = "", room: int = 0) -> str:
     """Plain data as Python source, within the line width. Text is escaped to ASCII."""
     if isinstance(value, str):
-        parts = [
-            '"' + value[k : k + 80].encode("unicode_escape").decode().replace('"', '\\"') + '"'
-            for k in range(0, len(value) or 1, 80)
-        ]
+        parts = [""]
+        for letter in value:
+            escaped = letter.encode("unicode_escape").decode().replace('"', '\\"')
+            parts += [""] * (len(indent + parts[-1] + escaped) + 6 > WIDTH)
+            parts[-1] += escaped
+        parts = [f'"{part}"' for part in parts]
         if len(parts) == 1 and len(parts[0]) <= room:
             return parts[0]
-        if any(len(part) > 100 for part in parts):
-            parts = [_literal(value[k : k + 9], room=WIDTH) for k in range(0, len(value), 9)]
         return "(\n" + "".join(f"{indent}    {part}\n" for part in parts) + f"{indent})"
     if not isinstance(value, dict):
         return repr(value)

@@ -21,7 +21,7 @@ from workbench.language.terms import Term
 mp = mpmath.MPContext()
 mp.dps = 50
 _PIECEWISE = ("eq", "gt", "ge", "max", "min", "floor", "abs", "sign")
-_FAILURES = (ArithmeticError, ValueError, LookupError, TypeError)
+_FAILURES = (ArithmeticError, ValueError, LookupError, TypeError, mp.NoConvergence)
 _FUNCTIONS: dict[str, Callable] = {
     "add": lambda *parts: reduce(operator.add, [part for part in parts if not _is_zero(part)] or [mp.zero]),
     "mul": lambda *parts: reduce(_multiply, parts),

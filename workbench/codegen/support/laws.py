@@ -346,7 +346,7 @@ def _length(length: int) -> int:
 @np.errstate(all="ignore")
 def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
     draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if np.isnan(draws).any():
+    if not (draws < np.inf).all():
         raise ValueError(f"{name} cannot be drawn at these parameter values")
     return draws
 

@@ -68,7 +68,7 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
                 return _each(formula, x, *known, width=width)
-            return np.concatenate([np.zeros(low), table]).take(x[:, 0], mode="wrap")
+            return np.concatenate([np.zeros(low), table]).take(x[:, 0].astype(np.intp, copy=False), mode="wrap")
     return _each(formula, x, *known, width=width)
 
 
