@@ -5,13 +5,20 @@ from typing import Any
 
 _EXPORTS = {
     "language.domains": "Binary Count OneHot Positive PositiveDefinite Real Simplex Total Unit",
+    "language.distributions": "Bernoulli Beta Binomial Categorical Dirichlet Exponential Gamma Geometric InverseGamma "
+    "InverseWishart LogNormal Multinomial MultivariateNormal NegativeBinomial Normal Pareto Poisson StudentT Uniform "
+    "VonMises Weibull Wishart",
     "language.errors": "ModelError",
     "language.loading": "load",
     "language.models": "Family Model Sample",
+    "language.pullbacks": "ContinuousPaths CountablyAdditive FinitelyMany SquareSummable",
     "language.symbols": "det dot multigamma trace",
     "language.systems": "Partitions Permutations Prefixes Subsets scalar",
     "theory.checking": "check",
     "theory.derivation": "derive",
+    "theory.diagrams": "Diagram",
+    "codegen": "generate",
+    "report.explaining": "explain",
 }
 _HOME = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 __all__ = sorted(_HOME)

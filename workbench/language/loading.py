@@ -49,6 +49,7 @@ def load(target: str | Path) -> Checkable:
     if not isinstance(refutes, list | tuple | set) or not all(isinstance(claim, str) for claim in refutes):
         raise ModelError(f'{last}: `refutes` must be a list of claims, such as ["update.projective"]')
     model.name, model.title, model.refutes = path.stem, (namespace["__doc__"] or "").strip(), tuple(refutes)
+    model.pullback, model.diagrams = namespace.get("pullback", model.pullback), namespace.get("diagrams", ())
     return model
 
 

@@ -32,12 +32,14 @@ class Sample:
 
 
 class Checkable:
-    """What a model file defines. `load` fills in the name, the title and `refutes` from the file."""
+    """What a model file defines. `load` fills in the name, the title and the statements beside `model`."""
 
     spec: Spec
     name = "model"
     title = ""
     refutes: tuple[str, ...] = ()
+    pullback: Any = None
+    diagrams: Any = ()
 
 
 class Family(Checkable):
@@ -102,7 +104,9 @@ def _rule(key: Any, value: Any, translate: Translator) -> tuple[str, Term]:
     symbol = _declaration(key.args[0] if coordinate else key)
     translate.used.add(symbol)
     term = translate(value)
-    if getattr(value, "shape", None) != getattr(key, "shape", None) or (coordinate and symbol.meaning.shape != "vector"):
+    if getattr(value, "shape", None) != getattr(key, "shape", None) or (
+        coordinate and symbol.meaning.shape != "vector"
+    ):
         raise ModelError(f"the update of {symbol.name} has the wrong shape")
     if has_index(term) and not coordinate:
         raise ModelError(f"the update of {symbol.name} uses i outside D.sum and D.prod")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from sympy import Add, Expr, Identity, MatrixExpr, Range, Symbol, sympify
+from sympy import Add, Expr, Identity, MatrixExpr, Range, Rational, S, Set, Symbol, sympify
 
 from workbench.language.domains import read_domain
 from workbench.language.errors import ModelError
@@ -39,6 +39,8 @@ class IndexSystem:
             initial=None if initial is None else translate(initial),
         )
         symbol.needs |= translate.used
+        if merge is not Add:
+            _check_merge(name, merge, domain)
         return Array(symbol, self.size, 1)
 
     def matrix(self, name: str, domain: Any) -> Array:
@@ -89,6 +91,18 @@ class Permutations(Prefixes):
 def scalar(name: str, domain: Any) -> Declared:
     """A variable that is the same at every index."""
     return _declare(name, "scalar", domain, None)
+
+
+def _check_merge(name: str, merge: Callable, domain: Any) -> None:
+    """Refuse a merge that some sample values show not to be commutative and associative."""
+    numbers = [Rational(k, 7) for k in (2, 3, 5, 7, 14, 23, 35, -4, -7, -21, 0)]
+    inside = [x for x in numbers if not isinstance(domain, Set) or domain.contains(x) == S.true] or numbers
+    for u, v, w in zip(inside, inside[1:] + inside[:1], inside[2:] + inside[:2], strict=True):
+        for gap in (merge(u, v) - merge(v, u), merge(merge(u, v), w) - merge(u, merge(v, w))):
+            gap = sympify(gap)
+            gap = gap.xreplace(dict.fromkeys(gap.free_symbols, Rational(3, 4))).evalf(30)
+            if gap.is_real and abs(gap) > 1e-20:
+                raise ModelError(f"the merge of {name} is not commutative and associative: try {u}, {v} and {w}")
 
 
 def _declare(name: str, shape: str, domain: Any, system: IndexSystem | None) -> Declared:

@@ -1,17 +1,17 @@
 """Terms: formulas as nested tuples, which hash, compare and turn into JSON without being evaluated.
 
-    ("num", p, q)  ("pi",)                      constants
-    ("var", name)  ("at", name, index)          a scalar; one coordinate of a vector, or of a matrix's diagonal
-    ("i",)  ("size",)  ("n",)                   running index, number of coordinates, number of observations
-    ("sym", name)                               a symbol of a proof or of a table, never of a model
-    ("add", ...)  ("mul", ...)  ("pow", b, e)   arithmetic; `add` and `mul` also take matrices, in order
-    (function, ...)                             see FUNCTIONS; `eq`, `gt`, `ge` are 1 or 0; `multigamma` is of the size
-    ("if", condition, a, b)                     a where the condition is 1, else b
-    ("sum" | "prod", body, start, stop)         binds i in the body; the limits see the outer i
-    ("datasum" | "datamax" | "datamin", body)   over the observations
-    ("column" | "diag", body)                   the vector or diagonal matrix with that entry at i; binds i
-    ("entry", vector, index)                    one coordinate of a vector formula
-    ("matrix", name)  ("eye",)  ("inverse", A)  ("transpose", A)  ("dot", u, v)  ("det", A)  ("trace", A)
+("num", p, q)  ("pi",)                      constants
+("var", name)  ("at", name, index)          a scalar; one coordinate of a vector, or of a matrix's diagonal
+("i",)  ("size",)  ("n",)                   running index, number of coordinates, number of observations
+("sym", name)                               a symbol of a proof or of a table, never of a model
+("add", ...)  ("mul", ...)  ("pow", b, e)   arithmetic; `add` and `mul` also take matrices, in order
+(function, ...)                             see FUNCTIONS; `eq`, `gt`, `ge` are 1 or 0; `multigamma` is of the size
+("if", condition, a, b)                     a where the condition is 1, else b
+("sum" | "prod", body, start, stop)         binds i in the body; the limits see the outer i
+("datasum" | "datamax" | "datamin", body)   over the observations
+("column" | "diag", body)                   the vector or diagonal matrix with that entry at i; binds i
+("entry", vector, index)                    one coordinate of a vector formula
+("matrix", name)  ("eye",)  ("inverse", A)  ("transpose", A)  ("dot", u, v)  ("det", A)  ("trace", A)
 """
 
 import ast
@@ -23,8 +23,8 @@ from typing import Any
 Term = tuple[Any, ...]
 
 FUNCTIONS = {
-    **dict.fromkeys("exp log gamma loggamma multigamma factorial abs sign floor cos sin atan erf".split(), 1),
-    **dict.fromkeys("beta binomial rf ff max min eq gt ge besseli besselk zeta lowergamma".split(), 2),
+    **dict.fromkeys(["exp", "log", "gamma", "loggamma", "multigamma", "factorial", "abs", "sign", "floor", "cos", "sin", "atan", "erf"], 1),
+    **dict.fromkeys(["beta", "binomial", "rf", "ff", "max", "min", "eq", "gt", "ge", "besseli", "besselk", "zeta", "lowergamma"], 2),
     "hyp1f1": 3,
     "hyp2f1": 4,
 }
@@ -145,7 +145,13 @@ def from_json(tree: Any) -> Any:
 @cache
 def formula(text: str) -> Term:
     """Read one of the project's own formulas, such as a table entry. Names become symbols; nothing is run."""
-    operators: dict[type, Callable[..., Term]] = {ast.Add: add, ast.Sub: sub, ast.Mult: mul, ast.Div: div, ast.Pow: power}
+    operators: dict[type, Callable[..., Term]] = {
+        ast.Add: add,
+        ast.Sub: sub,
+        ast.Mult: mul,
+        ast.Div: div,
+        ast.Pow: power,
+    }
 
     def read(node: ast.expr) -> Term:
         match node:

@@ -129,6 +129,9 @@ def _check(spec: Spec, term: Term, place: _Place) -> None:
             _check_subscript(spec, spec[term[1]], term[2], place)
     elif term == INDEX:
         _check_position(spec, place, INDEX)
+    elif op == "if" and term[1][:2] == ("gt", INDEX) and term[1][2][::2] == ("num", 1) and place.first:
+        for part, first in zip(term[1:], (place.first, max(place.first, term[1][2][1] + 1), place.first), strict=True):
+            _check(spec, part, replace(place, first=first))
     elif op == "entry" and term[2] == INDEX and place.first:
         _check(spec, term[1], place)
     elif op in ("sum", "prod"):

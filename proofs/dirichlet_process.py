@@ -1,0 +1,16 @@
+"""Dirichlet process: Dirichlet marginals on finite partitions (Orbanz, Sec. 7.1)."""
+
+from sympy import gamma
+
+from workbench import Family, Model, OneHot, Partitions, Positive, Simplex
+
+D = Partitions()
+i = D.i
+x = D.vector("x", OneHot)
+theta = D.vector("theta", Simplex)
+a = D.vector("a", Positive)
+
+model = Model(
+    likelihood=Family(x, D.prod(theta[i] ** x[i])),
+    prior=Family(theta, gamma(D.sum(a[i])) * D.prod(theta[i] ** (a[i] - 1) / gamma(a[i]))),
+)

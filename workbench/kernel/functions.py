@@ -1,0 +1,314 @@
+"""The functions of the model language, on values. Each is reduced to canonical atoms, where it is defined."""
+
+from collections.abc import Callable
+from typing import Any
+
+from flint import fmpq, fmpz
+
+from workbench.kernel import signs as s
+from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.ratios import ONE, ZERO, Ratio
+from workbench.kernel.values import Algebra, Value
+
+HALF = fmpq(1, 2)
+LONGEST_PRODUCT = 2000
+_CLOSED: dict[str, Any] = {"low_open": False, "high_open": False}
+
+
+def pi(algebra: Algebra) -> Value:
+    return algebra.function("pi", low=ZERO)
+
+
+def rising(start: Value, count: int) -> Value:
+    """start*(start + 1)*..., with `count` factors; a negative count divides."""
+    if abs(count) > LONGEST_PRODUCT:
+        raise Unable(f"a product of more than {LONGEST_PRODUCT} factors")
+    product = start.algebra.product(start + k for k in range(min(count, 0), max(count, 0)))
+    return product if count >= 0 else 1 / product
+
+
+def _whole(value: Value) -> int | None:
+    return int(value.constant) if value.constant is not None and value.constant.q == 1 else None
+
+
+def gamma(z: Value) -> Value:
+    """Arguments that differ by a whole number share one atom, and the duplication formula is applied."""
+    algebra = z.algebra
+    if z.sign != s.POSITIVE:
+        shift = max(1, 1 - z.flat.whole_part())
+        for steps in (shift, shift + 1, shift + 2) if not z.sign & s.POSITIVE or z.sign == s.NONZERO else ():
+            if (z + steps).sign == s.POSITIVE:
+                return gamma(z + steps) / rising(z, steps)
+        z.require(s.POSITIVE, "the gamma function at a number that may be a pole")
+    if z.constant is not None:
+        whole = int(z.constant.ceil()) - 1
+        rest = z - whole
+        if rest.constant == 1 and whole <= 10 * LONGEST_PRODUCT:
+            return algebra.of(fmpz.fac_ui(whole))
+        return rising(rest, whole) * (pi(algebra) ** HALF if rest.constant == HALF else _new_gamma(rest))
+    if algebra.signs.of(z.knowing(s.POSITIVE).ratio) != s.POSITIVE and z.level & ~algebra.atoms.level(z.mask):
+        raise Undecided("the gamma function at a number that may be a pole", algebra.of(z.ratio))
+    if _family(z) not in algebra.memo:
+        if _family(z / 2) in algebra.memo or _family((z + 1) / 2) in algebra.memo:
+            return gamma(z / 2) * gamma((z + 1) / 2) * algebra.of(2) ** (z - 1) / pi(algebra) ** HALF
+        if _family(2 * z) in algebra.memo and _family(z + HALF) in algebra.memo:
+            return gamma(2 * z) / gamma(z + HALF) * algebra.of(2) ** (1 - 2 * z) * pi(algebra) ** HALF
+        algebra.memo[_family(z)] = z
+    first = algebra.memo[_family(z)]
+    steps = int((z.flat - first.flat).constant)
+    return (_new_gamma(first) * (rising(first, steps) if steps >= 0 else 1 / rising(z, -steps))).knowing(s.POSITIVE)
+
+
+def _family(z: Value) -> tuple[str, Ratio]:
+    return "gamma family", z.flat - z.flat.whole_part()
+
+
+def _new_gamma(z: Value) -> Value:
+    return z.algebra.function("gamma", z, low=ZERO)
+
+
+def reciprocal_gamma(z: Value) -> Value:
+    """1/gamma(z), which is 0 at the poles."""
+    return z.algebra.zero if z.is_integer and z.decide(s.NONPOSITIVE) else 1 / gamma(z)
+
+
+def rising_factorial(start: Value, count: Value) -> Value:
+    if _whole(count) is not None:
+        return rising(start, int(count.constant))
+    if count.is_integer and not start.decide(s.POSITIVE):
+        if count.decide(s.NULL):
+            return start.algebra.one
+        if count.decide(s.POSITIVE) and (start.is_integer or (start + count - 1).decide(s.NEGATIVE)):
+            return start.algebra.parity(count) * gamma(1 - start) * reciprocal_gamma(1 - start - count)
+    return gamma(start + count) / gamma(start)
+
+
+def falling_factorial(start: Value, count: Value) -> Value:
+    if _whole(count) is None and (start + 1).decide(s.POSITIVE):
+        return gamma(start + 1) * reciprocal_gamma(start + 1 - count)
+    return rising_factorial(start - count + 1, count)
+
+
+def binomial(top: Value, bottom: Value) -> Value:
+    if bottom.is_integer and bottom.decide(s.NEGATIVE):
+        return top.algebra.zero
+    return falling_factorial(top, bottom) / gamma(bottom + 1)
+
+
+def indicator(op: str, difference: Value) -> Value:
+    """1 where the difference is 0 ("eq") or positive ("gt"), else 0."""
+    algebra, wanted, sign = difference.algebra, s.NULL if op == "eq" else s.POSITIVE, difference.sign
+    if not (sign & wanted and sign & ~wanted):
+        return algebra.of(int(bool(sign & wanted)))
+    pivot = difference.ratio.numerator if op == "eq" else difference.ratio
+    lead = pivot.top.leading_coefficient()
+    pivot = pivot / (lead if op == "eq" else abs(lead))
+    known = {"low": ZERO, "high": ONE, "integer": True, "pivot": pivot, "branches": (ZERO, ONE), **_CLOSED}
+    value = algebra.function(op, algebra.of(pivot), algebra.zero, **known)
+    for atom in algebra.atoms.of(value.mask):
+        if atom.pivot == pivot and atom.op == op:
+            atom.relation = (2, atom.ratio)
+            algebra.related |= atom.bit
+    return value
+
+
+def extreme(op: str, left: Value, right: Value) -> Value:
+    """The larger ("max") or smaller ("min")."""
+    algebra, gap = left.algebra, (left - right) * (1 if op == "max" else -1)
+    if gap.sign & s.NONZERO != s.NONZERO:
+        return right if gap.sign & s.NEGATIVE else left
+    left, right = sorted((left, right), key=lambda value: value.flat.key)
+    known = {"pivot": (left - right).ratio, "branches": (left.flat, right.flat)}
+    result = algebra.function(op, left, right, integer=left.is_integer and right.is_integer, **known)
+    for side in (left, right):
+        (result - side).knowing(s.NONNEGATIVE if op == "max" else s.NONPOSITIVE)
+    return result
+
+
+def floor(value: Value) -> Value:
+    if value.is_integer or value.constant is not None:
+        return value if value.constant is None else value.algebra.of(value.constant.floor())
+    ratio = value.flat
+    for whole in (ratio.whole_part(), ratio.whole_part() - 1):
+        if not (value - whole).sign & s.NEGATIVE and (value - whole - 1).sign == s.NEGATIVE:
+            return value.algebra.of(whole)
+    return value.algebra.function("floor", value, low=ratio - 1, high=ratio, high_open=False, integer=True)
+
+
+def cos_and_sin(angle: Value) -> tuple[Value, Value]:
+    """By the addition formulas, down to monomials."""
+    algebra, ratio = angle.algebra, angle.flat
+    cos, sin = algebra.one, algebra.zero
+    for monomial, coefficient in ratio.collect(ratio.mask):
+        unit, multiple = algebra.of(monomial / ratio.denominator), coefficient.constant
+        if unit.key == pi(algebra).key and (2 * multiple).q == 1:
+            steps, c, d = int(2 * multiple) % 4, algebra.zero, algebra.one
+        else:
+            steps = abs(int(multiple.p)) if abs(multiple.p) <= 8 else 1
+            unit = unit * abs(multiple) / steps
+            c = algebra.function("cos", unit, low=-ONE, high=ONE, **_CLOSED)
+            d = algebra.function("sin", unit, low=-ONE, high=ONE, relation=(2, ONE - c.flat**2), **_CLOSED)
+            d = d if multiple > 0 else -d
+        for _ in range(steps):
+            cos, sin = cos * c - sin * d, sin * c + cos * d
+    return cos, sin
+
+
+def cosine(angle: Value, part: int = 0) -> Value:
+    result = cos_and_sin(angle)[part]
+    if len(result.ratio.top) > 1:
+        (1 - result).knowing(s.NONNEGATIVE)
+        (1 + result).knowing(s.NONNEGATIVE)
+    return result
+
+
+def _odd(op: str, z: Value, limit: Value) -> Value:
+    """An odd increasing function that tends to `limit`."""
+    if z.sign == s.NULL:
+        return z.algebra.zero
+    if z.ratio.top.leading_coefficient() < 0:
+        return -_odd(op, -z, limit)
+    if op == "atan" and z.constant == 1:
+        return limit / 2
+    return z.algebra.function(op, z, low=-limit.flat, high=limit.flat).knowing(z.sign)
+
+
+def bessel_k(order: Value, z: Value) -> Value:
+    z.require(s.POSITIVE, "a Bessel function K of a number that is not positive")
+    order = -order if order and order.ratio.top.leading_coefficient() < 0 else order
+    if order.constant is not None and order.constant.q == 2 and order.constant < 50:
+        if order.constant == HALF:
+            return (pi(z.algebra) / (2 * z)) ** HALF * z.algebra.exp(-z)
+        lower, upper = (bessel_k(z.algebra.of(HALF), z),) * 2
+        for k in range(int(order.constant - HALF)):
+            lower, upper = upper, lower + (2 * k + 1) / z * upper
+        return upper
+    return z.algebra.function("besselk", order, z, low=ZERO)
+
+
+def bessel_i(order: Value, z: Value) -> Value:
+    algebra = z.algebra
+    if order.is_integer:
+        order = order if order.decide(s.NONNEGATIVE) else -order
+    if not order:
+        return algebra.function("besseli", order, algebra.magnitude(z), low=ZERO) if z else algebra.one
+    (order + 1).require(s.POSITIVE, "a Bessel function I of order -1 or less")
+    z.require(s.POSITIVE, "a Bessel function I of a number that is not positive")
+    if order.constant in (HALF, -HALF):
+        return (algebra.exp(z) - 2 * order * algebra.exp(-z)) / (2 * pi(algebra) * z) ** HALF
+    return algebra.function("besseli", order, z, low=ZERO)
+
+
+def _special(op: str, positive: Callable[..., list[Value]], args: tuple[Value, ...]) -> Value:
+    """A function that is kept whole, on a region where it is finite and positive."""
+    for condition in positive(*args):
+        condition.require(s.POSITIVE, f"{op} outside the region that the kernel knows")
+    return args[0].algebra.function(op, *args, low=ZERO)
+
+
+_REGIONS: dict[str, Callable[..., list[Value]]] = {
+    "zeta": lambda power, start: [power - 1, start],
+    "lowergamma": lambda a, z: [a, z],
+    "hyp1f1": lambda a, b, z: [a, b - a] if (b - a).sign == s.POSITIVE else [a, b, z],
+    "hyp2f1": lambda a, b, c, z: [b, c - b, 1 - z] if (c - b).sign == s.POSITIVE else [a, b, c, z, 1 - z],
+    "hyperu": lambda a, b, z: [a, z],
+}
+
+
+def lower_gamma(a: Value, z: Value) -> Value:
+    algebra, whole = z.algebra, _whole(a)
+    if whole is not None and 0 < whole < 100:
+        return gamma(a) * (1 - algebra.exp(-z) * sum(z**k / gamma(algebra.of(k + 1)) for k in range(whole)))
+    result = _special("lowergamma", _REGIONS["lowergamma"], (a, z))
+    (gamma(a) - result).knowing(s.POSITIVE)
+    return result
+
+
+def log_gamma(z: Value) -> Value:
+    z.require(s.POSITIVE, "loggamma of a number that is not positive")
+    return z.algebra.log(gamma(z))
+
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "exp": lambda z: z.algebra.exp(z),
+    "log": lambda z: z.algebra.log(z),
+    "sqrt": lambda z: z**HALF,
+    "abs": lambda z: z.algebra.magnitude(z),
+    "parity": lambda k: (-k.algebra.one) ** k,
+    "gamma": gamma,
+    "loggamma": log_gamma,
+    "factorial": lambda k: gamma(k + 1),
+    "beta": lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
+    "binomial": binomial,
+    "rf": rising_factorial,
+    "ff": falling_factorial,
+    "eq": lambda a, b: indicator("eq", a - b),
+    "gt": lambda a, b: indicator("gt", a - b),
+    "ge": lambda a, b: 1 - indicator("gt", b - a),
+    "sign": lambda z: indicator("gt", z) - indicator("gt", -z),
+    "max": lambda a, b: extreme("max", a, b),
+    "min": lambda a, b: extreme("min", a, b),
+    "floor": floor,
+    "cos": cosine,
+    "sin": lambda z: cosine(z, 1),
+    "atan": lambda z: _odd("atan", z, pi(z.algebra) / 2),
+    "erf": lambda z: _odd("erf", z, z.algebra.one),
+    "besselk": bessel_k,
+    "besseli": bessel_i,
+    **{op: lambda *args, op=op: _special(op, _REGIONS[op], args) for op in _REGIONS},  # type: ignore[misc]
+    "lowergamma": lower_gamma,
+}
+
+
+def substitute(value: Value, images: dict[int, Value], equal: bool = False) -> Value:
+    """Put values for atoms, by index. With `equal` they are equal already, so a sum that hides one may stay."""
+    algebra, source, done = value.algebra, sum(1 << index for index in images), dict(images)
+
+    def image(index: int) -> Value:
+        atom = algebra.atoms[index]
+        if index not in done:
+            if atom.op == "pow":
+                done[index] = power(*atom.args)
+            elif atom.op in FUNCTIONS:
+                done[index] = FUNCTIONS[atom.op](*map(whole, atom.args))
+            elif equal:
+                done[index] = algebra.of(atom.ratio)
+            else:
+                raise Unable("the variable stands inside a sum or a matrix product", value)
+        return done[index]
+
+    def function(ratio: Ratio) -> Value:
+        moved = algebra.atoms.varying(ratio.mask, source)
+        if not moved:
+            return algebra.of(ratio)
+        top = algebra.zero
+        for monomial, coefficient in ratio.collect(moved):
+            top += algebra.product(image(k) ** n for k, n in next(monomial.monomials())[1]) * coefficient
+        return top if ratio.bottom is None else top / factored(ratio.denominator)
+
+    def factored(ratio: Ratio) -> Value:
+        """Factor by factor, so that each keeps the sign that it is known to have."""
+        if not ratio:
+            return algebra.zero
+        lead, found = ratio.factor()
+        return algebra.product(function(factor) ** count for factor, count in found.items()) * lead
+
+    def power(base: Ratio, exponent: Ratio) -> Value:
+        return function(base) ** function(exponent) if base else algebra.exp(function(exponent))
+
+    def whole(item: Value) -> Value:
+        if not item.uses & source:
+            return item
+        return algebra.product([factored(item.ratio), *(power(*pair) for pair in item.powers.items())])
+
+    return whole(value)
+
+
+def decided_extreme(op: str, left: Value | None, right: Value | None) -> Value | None:
+    """The tighter of two ends of a range, where None is no end."""
+    if left is None or right is None:
+        return right if left is None else left
+    gap = (left - right) * (1 if op == "max" else -1)
+    if gap.sign & s.NONZERO == s.NONZERO:
+        raise Undecided("two ends of a range could not be ordered", gap)
+    return right if gap.sign & s.NEGATIVE else left

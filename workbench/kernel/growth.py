@@ -1,0 +1,116 @@
+"""Convergence by comparison with 1/w, as w grows. A scale (e, p, l) stands for exp(e*w) * w**p * log(w)**l."""
+
+from workbench.kernel import signs as s
+from workbench.kernel.atoms import Atom
+from workbench.kernel.errors import Unable
+from workbench.kernel.ratios import Ratio
+from workbench.kernel.values import Value
+
+Scale = tuple[Value, ...]
+
+
+class Growth:
+    """Asymptotics in the variable `w`, which is unbounded above."""
+
+    def __init__(self, w: Value) -> None:
+        self.w, self.algebra = w, w.algebra
+        (self.atom,) = self.algebra.atoms.of(w.mask)
+        self.bounded: Scale = (self.algebra.zero,) * 3
+
+    def _varies(self, mask: int) -> int:
+        return self.algebra.atoms.varying(mask, self.atom.bit)
+
+    def compare(self, left: Scale, right: Scale) -> int:
+        for mine, theirs in zip(left, right, strict=True):
+            if not (mine - theirs).decide(s.NULL):
+                return s.POSITIVE if (mine - theirs).decide(s.POSITIVE) else s.NEGATIVE
+        return s.NULL
+
+    def leading(self, ratio: Ratio) -> tuple[Value, Scale]:
+        """A coefficient that is not 0, and a scale, whose product the function is asymptotic to."""
+        if ratio.bottom is not None:
+            (top, high), (bottom, low) = self.leading(ratio.numerator), self.leading(ratio.denominator)
+            return top / bottom, tuple(a - b for a, b in zip(high, low, strict=True))
+        terms: list[tuple[Value, Scale]] = []
+        for monomial, coefficient in ratio.collect(self._varies(ratio.mask)):
+            lead, scale = self.algebra.of(coefficient), self.bounded
+            if lead.sign == s.NULL:
+                continue
+            for index, count in next(monomial.monomials())[1]:
+                factor, part = self._leading_atom(self.algebra.atoms[index])
+                lead, scale = lead * factor**count, tuple(a + b * count for a, b in zip(scale, part, strict=True))
+            terms.append((lead, scale))
+        if not terms:
+            raise Unable("the growth of zero")
+        best = terms[0][1]
+        for _, scale in terms:
+            best = scale if self.compare(scale, best) == s.POSITIVE else best
+        lead = sum((c for c, scale in terms if self.compare(scale, best) == s.NULL), self.algebra.zero)
+        lead.require(s.NONZERO, "the leading terms cancel")
+        return lead, best
+
+    def _leading_atom(self, atom: Atom) -> tuple[Value, Scale]:
+        one, zero = self.algebra.one, self.algebra.zero
+        if atom is self.atom:
+            return one, (zero, one, zero)
+        if atom.op == "log":
+            lead, (e, p, l) = self.leading(atom.args[0].flat)
+            if not e.decide(s.NULL):
+                return e, (zero, one, zero)
+            if not p.decide(s.NULL):
+                return p, (zero, zero, one)
+            if l.decide(s.NULL):
+                gap = atom.args[0] - 1
+                return self.leading(gap.flat) if (lead - 1).decide(s.NULL) else (self.algebra.log(lead), self.bounded)
+        elif atom.op == "pow" and not self._varies(atom.args[1].mask):
+            lead, scale = self.leading(atom.args[0])
+            power = self.algebra.of(atom.args[1])
+            return lead**power, tuple(part * power for part in scale)
+        elif atom.op == "pow" and not self._varies(atom.args[0].mask):
+            base, exponent = atom.args[0], self.algebra.of(atom.args[1])
+            exponent = exponent * self.algebra.log(self.algebra.of(base)) if base else exponent
+            lead, scale = self.leading(exponent.flat)
+            if self.compare(scale, self.bounded) != s.POSITIVE:
+                return self.algebra.exp(lead if self.compare(scale, self.bounded) == s.NULL else zero), self.bounded
+            if not self._varies((exponent / self.w).mask):
+                return one, (exponent / self.w, zero, zero)
+        raise Unable("the growth of a function is not known", self.algebra.of(atom.ratio))
+
+    def _logarithm(self, base: Ratio, exponent: Value) -> tuple[Value, Value]:
+        """exponent*log(base), up to a bounded function: its part without log(log(w)), and that term's coefficient."""
+        algebra, log_w = self.algebra, self.algebra.log(self.w)
+        if not self._varies(base.mask):
+            return exponent * (algebra.log(algebra.of(base)) if base else 1), algebra.zero
+        (atom, *others) = algebra.atoms.of(self._varies(base.mask))
+        if atom.op == "gamma" and base == atom.ratio and not self._varies(exponent.mask):
+            z = atom.args[0]  # Stirling's formula
+            main, _ = self._logarithm(z.flat, z - algebra.one / 2)
+            if self.compare(self.leading(z.flat)[1], self.bounded) != s.POSITIVE:
+                return exponent * self._logarithm(z.flat, -algebra.one)[0], algebra.zero
+            return (main - z) * exponent, algebra.zero
+        lead, (e, p, l) = self.leading(base)
+        main = (e * self.w + p * log_w + algebra.log(lead)) * exponent
+        if self._varies(exponent.mask):  # the error, exponent*O(1/w) for a rational base, must stay bounded
+            linear = (algebra.zero, algebra.one, algebra.zero)
+            if atom is not self.atom or others or self.compare(self.leading(exponent.flat)[1], linear) == s.POSITIVE:
+                raise Unable("the growth of a power is not known", algebra.of(base))
+        return main, l * exponent
+
+    def logarithm(self, value: Value) -> tuple[Value, Value]:
+        """The same for a positive value."""
+        parts = [self._logarithm(b, self.algebra.of(e)) for b, e in self.algebra.factors(value).items()]
+        return sum((main for main, _ in parts), self.algebra.zero), sum((l for _, l in parts), self.algebra.zero)
+
+    def integrable(self, value: Value) -> bool:
+        """Whether the integral, and the sum, of a positive value are finite towards infinity."""
+        main, slow = self.logarithm(value)
+        excess = (main + self.algebra.log(self.w)).flat
+        varying = sum((m * c for m, c in excess.collect(self._varies(excess.mask)) if m.mask), Ratio.of(0))
+        excess = excess if self._varies(excess.denominator.mask) else varying / excess.denominator
+        if excess and self.algebra.of(excess).sign != s.NULL:
+            lead, scale = self.leading(excess)
+            if self.compare(scale, (self.algebra.zero, self.algebra.zero, self.algebra.one)) != s.NEGATIVE:
+                return lead.decide(s.NEGATIVE)
+            if self.compare(scale, self.bounded) == s.POSITIVE:
+                raise Unable("a growth too slow to compare", value)
+        return (slow + 1).decide(s.NEGATIVE)

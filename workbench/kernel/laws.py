@@ -1,0 +1,267 @@
+"""The claims about one family: that it is normalized, and that it is projective (Definition 2, Lemma 3).
+
+Each function states its lemmas from the model, and raises `Unable` unless all hold. A `method` holds the prover's
+choices, as plain data; with "up_to", the claim is shown at each size up to that one, and no further.
+"""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from workbench.kernel import signs as s
+from workbench.kernel.errors import Unable
+from workbench.kernel.integrals import Integrator
+from workbench.kernel.layouts import covering
+from workbench.kernel.projection import Fibre, projected, step_of, tail_of
+from workbench.kernel.proof import Proof, Setup
+from workbench.kernel.scope import Layout
+from workbench.kernel.values import Value
+from workbench.kernel.views import Declaring, Reader, View
+from workbench.language import terms as t
+from workbench.language.spec import Spec
+from workbench.language.terms import Term
+from workbench.language.validation import check_term
+
+Method = Mapping[str, Any]
+
+
+class LawProof:
+    """Lemmas about the law `role`, divided by `constant` if the method proposes one."""
+
+    def __init__(self, proof: Proof, role: str, method: Method) -> None:
+        self.proof, self.spec, self.role, self.method = proof, proof.spec, role, method
+        law = self.spec.laws[role]
+        self.drawn, self.parameters = law.drawn, self.spec.closure(self.spec.parameters(role))
+        self.density, self.exact = law.density, not law.normalize
+        self.proposed = [method[key] for key in ("constant", "factor", "outside", "each") if key in method]
+        self.proposed += method.get("changes", {}).values()
+        if "constant" in method:
+            if self.exact:
+                raise Unable("a constant for a density that has its own")
+            self.density, self.exact = t.div(law.density, self.of_parameters(method["constant"])), True
+
+    def of_parameters(self, term: Term) -> Term:
+        check_term(self.spec, term)
+        if t.names(term) - set(self.parameters):
+            raise Unable("a proposed constant uses something other than the parameters")
+        return term
+
+    def lemma(self, name: str, setup: Setup, *key: Any, tail: int = 0, least: int = 1) -> None:
+        names = self.parameters + self.drawn
+        for layout in covering(self.spec, names, tail, least, self.method.get("up_to"), self.proposed):
+            self.proof.lemma(name, layout, setup, json.dumps([self.role, self.density, *key]))
+
+    def everything(self, reader: Reader) -> Declaring:
+        return Declaring(Declaring(reader, self.parameters), self.drawn, self.drawn)
+
+    def has_sign(self, name: str, sign: int) -> None:
+        def setup(reader: Reader) -> Callable[[], None]:
+            view = self.everything(reader)
+
+            def check() -> None:
+                view.number(self.density).require(sign, f"the density is not {name}")
+                if "constant" in self.method:
+                    view.number(self.method["constant"]).require(s.POSITIVE, "the constant is not positive")
+                self.proof.record("sign", value=view.number(self.density))
+
+            return check
+
+        self.lemma(name, setup)
+
+    def is_mass(self, mass: Value) -> None:
+        if self.exact:
+            self.proof.identity(mass, mass.algebra.one)
+        else:
+            mass.require(s.POSITIVE, "the mass is not positive")
+            self.proof.record("sign", value=mass)
+
+    def whole_mass(self, layout: Layout) -> None:
+        def setup(reader: Reader) -> Callable[[], None]:
+            fibre = Fibre(self.proof, self.role, Declaring(reader, self.parameters), None, self.method.get("order", ()))
+            return lambda: self.is_mass(fibre.mass(self.density))
+
+        self.proof.lemma("mass", layout, setup, json.dumps([self.role, self.density, self.method.get("order")]))
+
+    def step(self, how: str) -> None:
+        """The marginal is the density one step coarser, times a positive constant if the density has none."""
+        changes, factor = self.method.get("changes", {}), self.method.get("factor")
+        self.same_supports(how, changes)
+
+        def setup(reader: Reader) -> Callable[[], None]:
+            fine = Declaring(reader, self.parameters)
+            coarse = Declaring(projected(fine, how, changes), self.drawn, self.drawn)
+            fibre = Fibre(self.proof, self.role, fine, coarse, self.method.get("order", ()))
+
+            def check() -> None:
+                expected = coarse.number(self.density)
+                marginal = fibre.marginal(self.density, how)
+                if not self.exact:
+                    scale = (
+                        fine.number(self.of_parameters(factor)) if factor else self.free(marginal / expected, reader)
+                    )
+                    scale.require(s.POSITIVE, "the marginal is no positive multiple of the coarser density")
+                    expected = expected * scale
+                self.proof.identity(marginal, expected)
+
+            return check
+
+        self.lemma(how, setup, changes, factor, self.method.get("order"), tail=tail_of(how), least=2)
+        self.stays_in_domain("parameters project", how, self.parameters, changes)
+        if how == "merge":
+            self.stays_in_domain("values project", how, self.drawn, changes)
+
+    def free(self, value: Value, reader: Reader) -> Value:
+        """A value that does not depend on the drawn variables, in this case or through the choice of case."""
+        if any(atom.name in self.drawn for atom in value.algebra.atoms.of(value.uses | reader.scope.assumed)):
+            raise Unable("the marginal could not be shown to be a multiple of the coarser density", value)
+        return value
+
+    def same_supports(self, how: str, changes: Mapping[str, Term]) -> None:
+        """The coordinates that a step does not touch have the same domain before and after it."""
+        for name, term in changes.items():
+            self.of_parameters(term)
+            if name not in self.parameters:
+                raise Unable(f"{name} is not a parameter")
+        for name in self.drawn:
+            variable = self.spec[name]
+            ends = variable.domain.terms + ([variable.initial] if variable.initial else [])
+            whole = any(
+                part[0] in ("size", "multigamma", "column", "diag", "eye", "matrix")
+                for end in ends
+                for part in t.walk(end)
+            )
+            if whole or any(t.names(end) & set(changes) for end in ends):
+                raise Unable(f"the domain of {name} changes with the index")
+            if variable.domain.total and how == "delete":
+                raise Unable(f"deleting a coordinate of {name} changes its total")
+            if variable.shape == "matrix" and how == "merge":
+                raise Unable(f"the matrix {name} has no merge")
+
+    def stays_in_domain(self, name: str, how: str, names: tuple[str, ...], changes: Mapping[str, Term]) -> None:
+        def plain(variable: str) -> bool:
+            ends = self.spec[variable].domain.terms
+            untouched = how == "delete" or self.spec[variable].shape == "scalar"
+            constant = all(not t.names(end) and t.SIZE not in t.walk(end) for end in ends)
+            return untouched and constant and variable not in changes and not self.spec[variable].domain.total
+
+        def setup(reader: Reader) -> Callable[[], None]:
+            fine = self.everything(reader) if names is self.drawn else Declaring(reader, self.parameters)
+            coarse = projected(fine, how, changes)
+
+            def check() -> None:
+                for variable in moved:
+                    if not coarse.in_domain(variable):
+                        raise Unable(f"a projection takes {variable} out of its domain")
+                    self.proof.record("domain", variable=variable)
+
+            return check
+
+        moved = [variable for variable in names if not plain(variable)]
+        if moved:
+            self.lemma(name, setup, how, changes, tail=tail_of(how), least=2)
+
+    def by_product(self) -> None:
+        """The density is `outside` times the product of `each`, so that the coordinates integrate one by one."""
+        outside, each = self.method["outside"], self.method["each"]
+        check_independent(self.spec, self.drawn, outside, each)
+        whole = t.mul(outside, ("prod", each, t.ONE, t.SIZE))
+
+        def factorises(reader: Reader) -> Callable[[], None]:
+            view = self.everything(reader)
+            return lambda: self.proof.identity(view.number(self.density), view.number(whole))
+
+        def integrates(reader: Reader) -> Callable[[], None]:
+            view = Declaring(reader, self.parameters)
+            return lambda: self.is_mass(product_mass(self.proof, self.role, view, self.method))
+
+        self.lemma("factorisation", factorises, outside, each)
+        self.lemma("mass of a product", integrates, outside, each, self.method.get("order"))
+
+    def by_counting(self) -> None:
+        """A positive density on a finite set that is not empty."""
+        self.has_sign("positive", s.POSITIVE)
+
+        def setup(reader: Reader) -> Callable[[], None]:
+            view = Declaring(reader, self.parameters)
+
+            def check() -> None:
+                for name in self.drawn:
+                    domain = self.spec[name].domain
+                    for position in view.places(name) if domain.discrete else [None]:
+                        low, high = view.ends(name, position)
+                        high = view.number(domain.total) if domain.total else high
+                        if self.exact or not domain.discrete or low is None or high is None:
+                            raise Unable("the support is not finite")
+                        (high - low).require(s.NONNEGATIVE, "the support is empty")
+
+            return check
+
+        self.lemma("finite support", setup)
+
+
+def check_independent(spec: Spec, drawn: tuple[str, ...], outside: Term, each: Term) -> None:
+    vectors = {name for name in drawn if spec[name].shape != "scalar"}
+    check_term(spec, outside)
+
+    def own_coordinate(term: Term) -> bool:
+        if term[0] == "at" and term[2] == t.INDEX or not t.names(term) & vectors:
+            return True
+        return term[0] not in ("at", "matrix", *t.BINDERS) and all(map(own_coordinate, t.children(term)))
+
+    ends = [(name, end) for name in drawn for end in spec[name].domain.terms]
+    coupled = any(spec[name].domain.total or spec[name].shape == "matrix" for name in drawn)
+    coupled |= any(not own_coordinate(end) if name in vectors else t.names(end) & vectors for name, end in ends)
+    if coupled or t.names(outside) & vectors or not own_coordinate(each):
+        raise Unable("the coordinates are not independent")
+
+
+def product_mass(proof: Proof, role: str, view: View, method: Method) -> Value:
+    """By Tonelli's theorem: the drawn scalars outermost, and inside them a product of integrals."""
+    fibre = Fibre(proof, role, view, None, method.get("order", ()))
+    scalars = [name for name in fibre.order if proof.spec[name].shape == "scalar"]
+    vectors = [name for name in fibre.order if name not in scalars]
+
+    def one(chosen: dict[Any, Any], position: Value) -> Value:
+        local = Fibre(proof, role, view, None, fibre.order)
+        group = next((group for group in view.scope.groups if group.atom.bit & position.mask), None)
+        local.integrator = Integrator(proof, view.scope, group)
+        present = [name for name in vectors if (position - proof.spec[name].start).decide(s.NONNEGATIVE)]
+        slots = [local.coordinate(name, position) for name in present]
+        return local.nested(slots, lambda values: local.at(values).number(method["each"], position), chosen)
+
+    def inside(chosen: dict[Any, Any]) -> Value:
+        product = view.fold("prod", lambda position: one(chosen, position), view.algebra.one, view.size)
+        return fibre.at(chosen).number(method["outside"]) * product
+
+    return fibre.nested([fibre.coordinate(name, None) for name in scalars], inside, {})
+
+
+def normalized(proof: Proof, role: str, method: Method) -> None:
+    law = LawProof(proof, role, method)
+    law.has_sign("non-negative", s.NONNEGATIVE)
+    if "up_to" in method or proof.spec.system == "None":
+        for size in range(1, method.get("up_to", 1) + 1):
+            law.whole_mass(Layout(size))
+    elif method["by"] == "product":
+        law.by_product()
+    elif method["by"] == "counting":
+        law.by_counting()
+    else:
+        law.whole_mass(Layout(1))
+        law.step({"merge": "merge", "delete": "delete"}[method["by"]])
+
+
+def projective(proof: Proof, role: str, method: Method) -> None:
+    """A density without its constant must also have finite mass, by the method `mass`."""
+    law = LawProof(proof, role, method)
+    if "changes" in method:
+        raise Unable("the parameters project as the model says")
+    if proof.spec.laws[role].normalize:
+        mass = method["mass"]
+        if mass.get("up_to") not in (None, method.get("up_to")) or method.get("constant") not in (
+            None,
+            mass.get("constant"),
+        ):
+            raise Unable("the mass was shown for another claim")
+        normalized(proof, role, mass)
+    law.step(step_of(proof.spec))

@@ -1,0 +1,48 @@
+"""The layouts that together cover every size, and every place for the 1 of each one-hot vector."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from workbench.kernel.errors import Unable
+from workbench.kernel.scope import Layout
+from workbench.language import terms as t
+from workbench.language.errors import ModelError
+from workbench.language.spec import Spec
+from workbench.language.terms import Term
+from workbench.language.validation import validate
+
+
+def head_length(spec: Spec, extra: Iterable[Term] = ()) -> int:
+    """The number of first coordinates that some formula treats apart from the others."""
+    head = max((variable.start - 1 + bool(variable.initial) for variable in spec.variables), default=0)
+    for term in (*spec.terms(), *extra):
+        for part in t.walk(term):
+            found = t.offset(part[2]) if part[0] in ("at", "sum", "prod") else None
+            if found and found[0] == t.ZERO:
+                head = max(head, found[1] - (part[0] != "at"))
+    return head
+
+
+def covering(
+    spec: Spec,
+    names: Iterable[str],
+    tail: int = 0,
+    least: int = 1,
+    up_to: int | None = None,
+    extra: Iterable[Term] = (),
+) -> list[Layout]:
+    """For statements about `names` at every size from `least` (to `up_to`), whose last `tail` coordinates are touched."""
+    if spec.system == "None":
+        return [Layout(least - tail, None, tail)]
+    if up_to is not None:
+        return [Layout(size - tail, None, tail) for size in range(least, up_to + 1)]
+    joint = [spec[name].domain for name in names if spec[name].domain.total]
+    hot = sum(domain.one_hot for domain in joint)
+    if hot and spec.ordered:
+        try:
+            validate(replace(spec, system="Subsets"))
+        except ModelError:
+            raise Unable("a one-hot vector in a model that uses positions") from None
+    first = max(head_length(spec, extra), int(bool(joint) and not tail))
+    small = [Layout(size - tail, None, tail) for size in range(least, first + tail)]
+    return small + [Layout(head, max(0, least - head - tail), tail) for head in range(first, max(first, hot) + 1)]

@@ -1,0 +1,230 @@
+"""Side conditions: the signs that a rational function of the atoms can take.
+
+A polynomial is expanded about the bounds of its highest atom, and its coefficients are signed in turn.
+A set of signs is a bit mask, and every answer contains the truth; ANY means that nothing was shown.
+"""
+
+from collections.abc import Callable
+from functools import reduce
+from math import comb
+
+from workbench.kernel.atoms import Atom, Atoms
+from workbench.kernel.errors import Impossible, check_clock
+from workbench.kernel.ratios import ZERO, Ratio
+
+NEGATIVE, NULL, POSITIVE = 1, 2, 4
+ANY, NONNEGATIVE, NONPOSITIVE, NONZERO = 7, 6, 3, 5
+STRICT = (NEGATIVE, POSITIVE)
+
+
+def of_number(number: object) -> int:
+    return POSITIVE if number > 0 else NEGATIVE if number < 0 else NULL  # type: ignore[operator]
+
+
+def _table(operation: Callable[[int, int], int]) -> list[list[int]]:
+    members = [[n for n in (-2, -1, 0, 1, 2) if mask & of_number(n)] for mask in range(8)]
+    return [[sum({of_number(operation(a, b)) for a in left for b in right}) for right in members] for left in members]
+
+
+PLUS, TIMES = _table(lambda a, b: a + b), _table(lambda a, b: a * b)
+
+
+def flip(sign: int) -> int:
+    return TIMES[sign][NEGATIVE]
+
+
+def raised(sign: int, exponent: int) -> int:
+    return sign if exponent % 2 else (sign & NULL) | (POSITIVE if sign & NONZERO else 0)
+
+
+class Signs:
+    """What is known in one case. `numeric` signs a function whose atoms all have values."""
+
+    def __init__(self, atoms: Atoms, numeric: Callable[[Ratio], int]) -> None:
+        self.atoms, self.numeric = atoms, numeric
+        self.facts: dict[Ratio, int] = {}
+        self._known: dict[Ratio, int] = {}
+        self._facts_in_use = 0
+
+    def learn(self, ratio: Ratio, sign: int) -> None:
+        """Record a fact about a function, on its one factor of unknown sign if it has just one."""
+        if not self.of(ratio) & ~sign:
+            return
+        lead, factors = ratio.factor()
+        unknown = [factor for factor in factors if self.of(factor) not in STRICT]
+        if not sign & NULL:
+            for factor in unknown:
+                self._record(factor, NONZERO, ratio)
+        odd = [factor for factor in unknown if factors[factor] % 2 and self.of(factor) not in STRICT]
+        others = self._product(of_number(lead), {f: k for f, k in factors.items() if f not in odd})
+        if odd and others in STRICT:
+            self._record(reduce(Ratio.__mul__, odd), TIMES[sign][others], ratio)
+
+    def _record(self, polynomial: Ratio, sign: int, source: Ratio) -> None:
+        # A fact about a generic coordinate says nothing of the others: its class may be empty.
+        if self.atoms.level(polynomial.mask) == self.atoms.level(source.mask):
+            self.facts[polynomial] = self.facts.get(polynomial, ANY) & sign
+            self.forget()
+
+    def forget(self) -> None:
+        """Drop the answers that new knowledge could sharpen."""
+        self._known = {ratio: sign for ratio, sign in self._known.items() if sign in STRICT}
+
+    def of(self, ratio: Ratio) -> int:
+        if ratio.constant is not None:
+            return of_number(ratio.constant)
+        if ratio.bottom is not None:
+            return TIMES[self.of(ratio.numerator)][self.of(ratio.denominator) & NONZERO or NONZERO]
+        if ratio not in self._known:
+            sign = self._decide(ratio)
+            if self._facts_in_use and sign not in STRICT:
+                return sign
+            self._known[ratio] = sign
+        return self._known[ratio]
+
+    def _decide(self, polynomial: Ratio) -> int:
+        check_clock()
+        top = max(self.atoms.of(polynomial.mask), key=lambda atom: atom.rank)
+        if top.numeric:
+            return self.numeric(polynomial)
+        sign = ANY
+        for method in (
+            self._stated,
+            self._expanded,
+            self._factored,
+            self._by_branches,
+            self._by_terms,
+            self._by_facts,
+            self._generic,
+        ):
+            sign &= method(polynomial, top)
+            if sign in (NEGATIVE, NULL, POSITIVE):
+                break
+        if not sign and not top.level:
+            raise Impossible
+        return sign or ANY
+
+    def _stated(self, polynomial: Ratio, top: Atom) -> int:
+        if not self.facts:
+            return ANY
+        lead = polynomial.top.leading_coefficient()
+        return TIMES[of_number(lead)][self.facts.get(polynomial / lead, ANY)]
+
+    def _expanded(self, polynomial: Ratio, top: Atom) -> int:
+        terms = polynomial.coefficients(top.index)
+        if top.scale is not None:
+            terms = [term * top.scale**k for k, term in enumerate(terms)]
+        sign = ANY
+        if top.low is not None and top.high is not None:
+            shifted, degree = _taylor(terms, top.low, top.high - top.low), len(terms) - 1
+            bernstein = [
+                sum((shifted[k] * comb(degree - k, j - k) for k in range(j + 1)), ZERO) for j in range(degree + 1)
+            ]
+            sign = self._combination(bernstein, top.low_open, top.high_open)
+        if top.low is not None and sign not in STRICT:
+            sign &= self._combination(_taylor(terms, top.low, Ratio.of(1)), top.low_open, True)
+        if top.high is not None and sign not in STRICT:
+            sign &= self._combination(_taylor(terms, top.high, Ratio.of(-1)), top.high_open, True)
+        if sign == ANY and not any(terms[1::2]):
+            sign = self._combination(terms[::2], False, True)
+        if sign not in STRICT and len(terms) == 3 and self.of(terms[2]) in STRICT:
+            margin = self.of(terms[2] * terms[0] * 4 - terms[1] ** 2)
+            sign &= ANY if margin & NEGATIVE else TIMES[self.of(terms[2])][margin | POSITIVE]
+        return sign
+
+    def _combination(self, terms: list[Ratio], first_open: bool, last_open: bool) -> int:
+        """Of a sum with positive weights; at a closed end, all weights but that end's vanish."""
+        sign = NULL
+        for term in terms:
+            sign = PLUS[sign][self.of(term)]
+            if sign == ANY:
+                return ANY
+        return sign | (0 if first_open else self.of(terms[0])) | (0 if last_open else self.of(terms[-1]))
+
+    def _product(self, sign: int, factors: dict[Ratio, int]) -> int:
+        for factor, count in factors.items():
+            sign = TIMES[sign][raised(self.of(factor), count)]
+        return sign
+
+    def _factored(self, polynomial: Ratio, top: Atom) -> int:
+        lead, factors = polynomial.factor()
+        return ANY if list(factors.values()) == [1] else self._product(of_number(lead), factors)
+
+    def _by_branches(self, polynomial: Ratio, top: Atom) -> int:
+        """An atom with few values takes one of them. And a + b*root has the sign of its larger term."""
+        if top.branches or 0 < len(top.values) < 9:
+            return reduce(int.__or__, (self.of(polynomial.compose(top.index, v)) for v in top.branches or top.values))
+        if top.relation and top.relation[0] == 2 and top.low == ZERO and polynomial.degree(top.index) == 1:
+            plain, rooted = polynomial.coefficients(top.index)
+            margin = self.of(rooted**2 * top.relation[1] - plain**2)
+            return self.of(rooted) if margin == POSITIVE else self.of(plain) if margin == NEGATIVE else ANY
+        return ANY
+
+    def _by_terms(self, polynomial: Ratio, top: Atom) -> int:
+        """Several sums over one group are one sum, which has the sign of its terms."""
+        totals = [atom for atom in self.atoms.of(polynomial.mask) if atom.op == "sum"]
+        if not totals or self._facts_in_use:
+            return ANY
+        group, body, rest = totals[-1].args[1], ZERO, polynomial
+        for atom in totals:
+            if atom.args[1] is group and atom.args[2].key == group.last.key:
+                *lower, weight = rest.coefficients(atom.index)
+                if len(lower) != 1 or self.atoms.level(weight.mask) & group.level:
+                    return ANY
+                body, rest = body + weight * atom.args[0], lower[0]
+        sign, count = ANY, group.count.ratio
+        for shift in {ZERO, (rest / count).polynomial_part()} if count and body else ():
+            if not self.atoms.level(shift.mask) & group.level:
+                sign &= PLUS[TIMES[self.of(body + shift)][self.of(count)]][self.of(rest - shift * count)]
+        return sign
+
+    def _by_facts(self, polynomial: Ratio, top: Atom) -> int:
+        """Write the polynomial as a multiple of a fact, plus a remainder without one of the fact's atoms."""
+        sign = ANY
+        if self._facts_in_use >= 2:
+            return sign
+        level = self.atoms.level(polynomial.mask)
+        self._facts_in_use += 1
+        try:
+            for fact, stated in list(self.facts.items()):
+                if stated == NONZERO or self.atoms.level(fact.mask) & ~level:
+                    continue
+                shared = sorted(self.atoms.of(fact.mask & polynomial.mask), key=lambda atom: atom.rank, reverse=True)
+                for atom in [a for a in shared if fact.degree(a.index) == polynomial.degree(a.index)][:3]:
+                    lead = fact.coefficients(atom.index)[-1]
+                    if self.of(lead) in STRICT:
+                        multiple = polynomial.coefficients(atom.index)[-1] / lead
+                        main = TIMES[self.of(multiple)][stated]
+                        sign &= ANY if main == ANY else PLUS[main][self.of(polynomial - multiple * fact)]
+                        if sign in STRICT:
+                            return sign
+            return sign
+        finally:
+            self._facts_in_use -= 1
+
+    def _generic(self, polynomial: Ratio, top: Atom) -> int:
+        """A polynomial in a Lebesgue variable, with a coefficient that is never 0, is 0 on a null set only."""
+        for atom in self.atoms.of(polynomial.mask):
+            if atom.lebesgue:
+                others = self.atoms.of(self.atoms.uses(polynomial.mask & ~atom.bit))
+                if all(self._distinct(atom, other) for other in others):
+                    terms = polynomial.coefficients(atom.index)
+                    if any(not self.of(term) & NULL for term in terms):
+                        return NONZERO
+        return ANY
+
+    def _distinct(self, atom: Atom, other: Atom) -> bool:
+        """Whether two atoms cannot be one coordinate under two subscripts."""
+        if atom.position is None or other.position is None or atom.name != other.name or atom.args[0] != other.args[0]:
+            return atom is not other
+        return not self.of(atom.position - other.position) & NULL
+
+
+def _taylor(terms: list[Ratio], origin: Ratio, step: Ratio) -> list[Ratio]:
+    """The coefficients in y of a polynomial at origin + step*y."""
+    shifted = list(terms)
+    if origin:
+        for first in range(len(terms) - 1):
+            for k in range(len(terms) - 2, first - 1, -1):
+                shifted[k] = shifted[k] + shifted[k + 1] * origin
+    return shifted if step.constant == 1 else [term * step**k for k, term in enumerate(shifted)]

@@ -1,0 +1,98 @@
+"""Sums over a group of symbolic size: linear in one atom for each monomial that varies within the group."""
+
+from dataclasses import dataclass
+
+from workbench.kernel import signs as s
+from workbench.kernel.atoms import Atom
+from workbench.kernel.errors import Unable
+from workbench.kernel.functions import indicator
+from workbench.kernel.ratios import ONE, ZERO, Ratio
+from workbench.kernel.values import Value
+from workbench.language.terms import Term
+
+Conditions = tuple[tuple[Term, int], ...]  # terms, each with the sign that it is assumed to have
+
+
+@dataclass(eq=False)
+class Group:
+    """Untouched coordinates, or observations. `atom` is the position of its generic member."""
+
+    atom: Atom
+    first: int
+    last: Value
+    count: Value
+    conditions: Conditions = ()  # which of the positions from `first` to `last` belong to it
+
+    @property
+    def level(self) -> int:
+        return self.atom.level
+
+
+def separate(value: Value, level: int) -> list[tuple[Ratio, Ratio]]:
+    """A value as a sum of (a function that varies at `level`, a coefficient that does not)."""
+    ratio = value.flat
+    return separate_atoms(ratio, value.algebra.atoms.at_level(ratio.mask, level))
+
+
+def separate_atoms(ratio: Ratio, local: int) -> list[tuple[Ratio, Ratio]]:
+    inner = ONE
+    if ratio.denominator.mask & local:
+        for factor, count in ratio.denominator.factor()[1].items():
+            inner = inner * factor**count if factor.mask & local else inner
+    outer, whole = ratio.denominator / inner, (ratio.numerator / inner).polynomial_part()
+    pairs = whole.collect(local) + [(m / inner, c) for m, c in (ratio.numerator - whole * inner).collect(local)]
+    return [(function, coefficient / outer) for function, coefficient in pairs]
+
+
+def total(value: Value, group: Group, last: Value | None = None) -> Value:
+    """The sum over a group, or over its members up to the position `last`."""
+    algebra = value.algebra
+    count = group.count if last is None else last - (group.first - 1)
+    result = algebra.zero
+    for function, coefficient in separate(value, group.level):
+        result += (_sum_atom(function, group, last or group.last, count) if function.mask else count) * coefficient
+    each = value.sign
+    return result.knowing(each if count.sign == s.POSITIVE else each | s.NULL)
+
+
+def _sum_atom(function: Ratio, group: Group, last: Value, count: Value) -> Value:
+    algebra, body = count.algebra, count.algebra.of(function)
+
+    def build() -> Atom:
+        atom = Atom("sum", (function, group, last), integer=body.is_integer)
+        sign = algebra.signs.of(function)
+        if sign & s.NONZERO != s.NONZERO:
+            atom.scale = count.ratio
+            if sign & s.NEGATIVE:
+                atom.high, atom.high_open = ZERO, not sign & s.NULL
+            else:
+                atom.low, atom.low_open = ZERO, not sign & s.NULL
+                below = algebra.signs.of(ONE - function)
+                atom.high, atom.high_open = (None if below & s.NEGATIVE else ONE), below == s.POSITIVE
+        free = [part for part in algebra.atoms.of(body.uses) if part.op == "variable" and part is not group.atom]
+        atom.numeric = count.constant is not None and not group.conditions and all(part.numeric for part in free)
+        return atom
+
+    atom = algebra.atom(("sum", function, group, last.key), build, function.mask | count.mask, group.level)
+    atom.level |= algebra.atoms.level(count.mask)
+    return algebra.named(atom)
+
+
+def product(value: Value, group: Group, last: Value | None = None) -> Value:
+    algebra = value.algebra
+    if value.decide(s.NULL):
+        return indicator("eq", total(algebra.one, group, last))
+    if value.decide(s.NEGATIVE):
+        return algebra.parity(total(algebra.one, group, last)) * product(-value, group, last)
+    return algebra.exp(total(algebra.log(value), group, last))
+
+
+def extreme(op: str, value: Value, group: Group) -> Value:
+    """The largest ("datamax") or smallest ("datamin") value among the observations."""
+    algebra = value.algebra
+    if not algebra.atoms.level(value.mask) & group.level:
+        return value
+    if group.count.sign != s.POSITIVE:
+        raise Unable("a maximum of no observations")
+    atom = algebra.atom((op, value.key), lambda: Atom(op, (value,), integer=value.is_integer), value.mask, group.level)
+    return algebra.named(atom).knowing(value.sign)

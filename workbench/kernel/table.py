@@ -1,0 +1,149 @@
+"""The table of integrals and sums in x, and of substitutions. It knows no model and no distribution."""
+
+from dataclasses import dataclass
+
+from workbench.language.terms import Term, formula, walk
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The integral or sum of `integrand` from `low` to `high` is `value`, where every condition is positive."""
+
+    title: str
+    low: str | None
+    high: str | None
+    integrand: str
+    value: str
+    conditions: tuple[str, ...] = ()
+    discrete: bool = False
+
+    @property
+    def parameters(self) -> list[str]:
+        terms: list[Term] = [formula(text) for text in (self.low, self.high, self.integrand) if text]
+        return sorted({part[1] for term in terms for part in walk(term) if part[0] == "sym"} - {"x"})
+
+
+def _integral(title: str, low: str | None, high: str | None, integrand: str, value: str, *conditions: str) -> Entry:
+    return Entry(title, low, high, integrand, value, conditions)
+
+
+def _sum(title: str, high: str | None, summand: str, value: str, *conditions: str) -> Entry:
+    return Entry(title, "0", high, summand, value, conditions, discrete=True)
+
+
+_BELL = "sqrt(pi/a)*exp(b**2/(4*a))"
+_WHOLE = "eq(j, floor(j))*(j + 1)"  # j is a whole number, and not negative
+
+# fmt: off
+TABLE = {
+    "length": _integral("length of an interval", "l", "h", "1", "h - l"),
+    "gamma": _integral("gamma integral", "0", None, "x**(a - 1)*exp(-b*x)", "gamma(a)/b**a", "a", "b"),
+    "beta": _integral("beta integral", "0", "1", "x**(a - 1)*(1 - x)**(b - 1)", "beta(a, b)", "a", "b"),
+    "beta on the half-line": _integral(
+        "beta integral of the second kind", "0", None, "x**(a - 1)*(1 + c*x)**(-a - b)", "beta(a, b)/c**a",
+        "a", "b", "c"),
+    "gauss": _integral("Gaussian integral", None, None, "exp(b*x - a*x**2)", _BELL, "a"),
+    "gauss tail": _integral(
+        "Gaussian integral over a half-line", "0", None, "exp(b*x - a*x**2)",
+        _BELL + "*(1 + erf(b/(2*sqrt(a))))/2", "a"),
+    "gauss slice": _integral(
+        "Gaussian integral over an interval", "l", "h", "exp(b*x - a*x**2)",
+        _BELL + "*(erf(sqrt(a)*(h - b/(2*a))) - erf(sqrt(a)*(l - b/(2*a))))/2", "a"),
+    "quadratic": _integral(
+        "integral of a power of a quadratic", None, None, "((x - m)**2 + c)**(-a)",
+        "sqrt(pi)*gamma(a - 1/2)/gamma(a)*c**(1/2 - a)", "a - 1/2", "c"),
+    "two quadratics": _integral(
+        "integral of two reciprocal quadratics", None, None, "1/(((x - m)**2 + a**2)*((x - k)**2 + b**2))",
+        "pi*(a + b)/(a*b*((m - k)**2 + (a + b)**2))", "a", "b"),
+    "bessel": _integral(
+        "integral for the Bessel function K", "0", None, "x**(p - 1)*exp(-a*x - b/x)",
+        "2*(b/a)**(p/2)*besselk(p, 2*sqrt(a*b))", "a", "b"),
+    "power": _integral("integral of a power", "0", "1", "(1 + c*x)**(a - 1)", "((1 + c)**a - 1)/(a*c)",
+        "1 + c", "a**2", "c**2"),
+    "logarithm": _integral("integral of a reciprocal", "0", "1", "1/(1 + c*x)", "log(1 + c)/c", "1 + c", "c**2"),
+    "arctangent": _integral(
+        "integral for the arctangent", "l", "h", "1/((x - m)**2 + a**2)", "(atan((h - m)/a) - atan((l - m)/a))/a", "a"),
+    "arctangent tail": _integral(
+        "integral for the arctangent", "0", None, "1/((x - m)**2 + a**2)", "(pi/2 + atan(m/a))/a", "a"),
+    "lower gamma": _integral(
+        "incomplete gamma integral", "0", "1", "x**(a - 1)*exp(-b*x)", "lowergamma(a, b)/b**a", "a", "b**2"),
+    "upper gamma": _integral(
+        "incomplete gamma integral", "0", None, "(c + x)**(a - 1)*exp(-b*x)",
+        "exp(b*c)*(gamma(a) - lowergamma(a, b*c))/b**a", "a", "b", "c"),
+    "kummer": _integral(
+        "Kummer's integral", "0", "1", "x**(a - 1)*(1 - x)**(b - 1)*exp(z*x)", "beta(a, b)*hyp1f1(a, a + b, z)",
+        "a", "b"),
+    "euler": _integral(
+        "Euler's hypergeometric integral", "0", "1", "x**(a - 1)*(1 - x)**(b - 1)*(1 - z*x)**(-c)",
+        "beta(a, b)*hyp2f1(c, a, a + b, z)", "a", "b", "1 - z"),
+    "tricomi": _integral(
+        "Tricomi's integral", "0", None, "x**(a - 1)*(1 + c*x)**p*exp(-b*x)",
+        "gamma(a)*hyperu(a, a + p + 1, b/c)/c**a", "a", "b", "c"),
+    "cosine": _integral("integral of a cosine", "l", "h", "cos(x)", "sin(h) - sin(l)"),
+    "sine": _integral("integral of a sine", "l", "h", "sin(x)", "cos(l) - cos(h)"),
+    "circle": _integral(
+        "integral for the Bessel function I", "l", "l + 2*pi", "exp(a*cos(x) + b*sin(x))",
+        "2*pi*besseli(0, sqrt(a**2 + b**2))"),
+    "poisson kernel": _integral(
+        "integral of a reciprocal cosine", "l", "l + 2*pi", "1/(c + a*cos(x) + b*sin(x))",
+        "2*pi/sqrt(c**2 - a**2 - b**2)", "c", "c**2 - a**2 - b**2"),
+    "exponential series": _sum("exponential series", None, "ff(x, j)*z**x/factorial(x)", "z**j*exp(z)", "z", _WHOLE),
+    "binomial series": _sum(
+        "binomial series", None, "gamma(a + x)*z**x/factorial(x)", "gamma(a)*(1 - z)**(-a)", "a", "z", "1 - z"),
+    "binomial theorem": _sum(
+        "binomial theorem", "n", "ff(x, j)*z**x/(factorial(x)*factorial(n - x))",
+        "ff(n, j)*z**j*(1 + z)**(n - j)/factorial(n)", "z", _WHOLE),
+    "chu": _sum(
+        "Chu-Vandermonde identity", "n", "gamma(a + x)*gamma(b + n - x)/(factorial(x)*factorial(n - x))",
+        "beta(a, b)*gamma(a + b + n)/factorial(n)", "a", "b"),
+    "vandermonde": _sum(
+        "Vandermonde's identity", "n", "1/(factorial(x)*factorial(n - x)*gamma(a + n - x)*gamma(b + x))",
+        "rf(a + b + n - 1, n)/(factorial(n)*gamma(a + n)*gamma(b + n))", "a", "b"),
+    "gauss sum": _sum(
+        "Gauss's hypergeometric sum", None, "gamma(a + x)*gamma(b + x)/(gamma(c + x)*factorial(x))",
+        "gamma(a)*gamma(b)*gamma(c - a - b)/(gamma(c - a)*gamma(c - b))", "a", "b", "c - a - b"),
+    "geometric sum": _sum("geometric sum", "n", "z**x", "(1 - z**(n + 1))/(1 - z)", "z", "(1 - z)**2"),
+    "logarithmic series": _sum("logarithmic series", None, "z**x/(x + 1)", "-log(1 - z)/z", "z", "1 - z"),
+    "zeta series": _sum("series for the zeta function", None, "(x + a)**(-p)", "zeta(p, a)", "a", "p - 1"),
+    "bessel series": _sum(
+        "series for the Bessel function I", None, "z**x/(factorial(x)*gamma(a + x))",
+        "z**((1 - a)/2)*besseli(a - 1, 2*sqrt(z))", "a", "z"),
+    "kummer series": _sum(
+        "Kummer's series", None, "gamma(a + x)*z**x/(gamma(c + x)*factorial(x))", "gamma(a)*hyp1f1(a, c, z)/gamma(c)",
+        "a", "c", "z"),
+    "gauss series": _sum(
+        "hypergeometric series", None, "gamma(a + x)*gamma(b + x)*z**x/(gamma(c + x)*factorial(x))",
+        "gamma(a)*gamma(b)*hyp2f1(a, b, c, z)/gamma(c)", "a", "b", "c", "z", "1 - z"),
+    "abel": _sum(
+        "Abel's binomial identity", "n",
+        "(a + c*x)**(x - 1)*(b + c*(n - x))**(n - x - 1)/(factorial(x)*factorial(n - x))",
+        "(a + b)*(a + b + c*n)**(n - 1)/(a*b*factorial(n))", "a", "b", "c"),
+    "lagrange": _sum(
+        "Lagrange's series", None, "(a + c*x)**(x - 1)*exp(-c*x)/factorial(x)", "exp(a)/a", "a", "c", "ge(1, c)"),
+}
+# fmt: on
+
+
+@dataclass(frozen=True)
+class Substitution:
+    """x = `image` of the new variable u, which is monotone, and takes the range `new` onto the range `old`.
+
+    An end that is None is infinite. `rising` is positive where the image increases, and negative where it decreases.
+    """
+
+    image: str
+    inverse: str
+    derivative: str
+    old: tuple[str | None, str | None]
+    new: tuple[str | None, str | None]
+    rising: str = "1"
+
+
+SUBSTITUTIONS = {
+    "linear": Substitution("a + b*u", "(x - a)/b", "b", (None, None), (None, None), "b"),
+    "power": Substitution("u**(1/p)", "x**p", "u**(1/p - 1)/p", ("0", None), ("0", None), "p"),
+    "exponential": Substitution("exp(u)", "log(x)", "exp(u)", ("0", None), (None, None)),
+    "logarithm": Substitution("log(u)/b", "exp(b*x)", "1/(b*u)", (None, None), ("0", None), "b"),
+    "odds": Substitution("u/(1 + u)", "x/(1 - x)", "1/(1 + u)**2", ("0", "1"), ("0", None)),
+    "proportion": Substitution("u/(1 - u)", "x/(1 + x)", "1/(1 - u)**2", ("0", None), ("0", "1")),
+}

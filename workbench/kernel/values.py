@@ -1,0 +1,375 @@
+"""The normal form. A value is a rational function of atoms, times positive bases raised to rational functions.
+
+Every operation checks that it is defined throughout the current case, so a value is a real number at each of
+the case's points, and each rewrite is an identity there.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from flint import fmpq
+
+from workbench.kernel import signs as s
+from workbench.kernel.atoms import Atom, Atoms
+from workbench.kernel.balls import sign_by_balls
+from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.ratios import ONE, ZERO, Ratio, union
+
+E = ZERO  # stands for the base e
+Powers = dict[Ratio, Ratio]
+LARGEST_POWER = 5000
+
+
+class Value:
+    """`ratio` times each base to its exponent. `hint` holds the signs allowed by the way it was built."""
+
+    __slots__ = ("algebra", "ratio", "powers", "hint", "level")
+
+    def __init__(self, algebra: "Algebra", ratio: Ratio, powers: Powers, hint: int = s.ANY, level: int = 0) -> None:
+        self.algebra, self.ratio, self.powers, self.hint = algebra, ratio, powers if ratio else {}, hint
+        self.level = level  # of everything that the hint rests on
+
+    @property
+    def constant(self) -> fmpq | None:
+        return None if self.powers else self.ratio.constant
+
+    @property
+    def mask(self) -> int:
+        mask = self.ratio.mask
+        for base, exponent in self.powers.items():
+            mask |= base.mask | exponent.mask
+        return mask
+
+    @property
+    def uses(self) -> int:
+        return self.algebra.atoms.uses(self.mask)
+
+    @property
+    def key(self) -> tuple[Ratio, frozenset]:
+        return self.ratio, frozenset(self.powers.items())
+
+    @property
+    def sign(self) -> int:
+        if self.hint in s.STRICT:
+            return self.hint
+        return self.hint & self.algebra.signs.of(self.ratio) or self.hint
+
+    def __bool__(self) -> bool:
+        return bool(self.ratio)
+
+    def __add__(self, other: Any) -> "Value":
+        other = self.algebra.of(other)
+        if not self or not other:
+            return self or other
+        hint, level = s.PLUS[self.hint][other.hint], self.level | other.level
+        if self.powers == other.powers and not self.algebra.exponentials:
+            return Value(self.algebra, self.ratio + other.ratio, self.powers, hint, level)
+        common = {base: exponent for base, exponent in self.powers.items() if base in other.powers}
+        left, right = (self.algebra.flat(v.ratio, _merged(v.powers, common, -1)) for v in (self, other))
+        return self.algebra.value(left + right, common, hint, level)
+
+    def __mul__(self, other: Any) -> "Value":
+        other = self.algebra.of(other)
+        hint, level = s.TIMES[self.hint][other.hint], self.level | other.level
+        ratio = self.ratio * other.ratio
+        if (self.powers and other.powers) or self.algebra.related:
+            return self.algebra.value(ratio, _merged(self.powers, other.powers), hint, level)
+        return Value(self.algebra, ratio, self.powers or other.powers, hint, level)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> "Value":
+        return Value(self.algebra, -self.ratio, self.powers, s.flip(self.hint), self.level)
+
+    def __sub__(self, other: Any) -> "Value":
+        return self + -other
+
+    def __rsub__(self, other: Any) -> "Value":
+        return -self + other
+
+    def __truediv__(self, other: Any) -> "Value":
+        return self * self.algebra.of(other) ** -1
+
+    def __rtruediv__(self, other: Any) -> "Value":
+        return self**-1 * other
+
+    def __pow__(self, exponent: Any) -> "Value":
+        algebra, exponent = self.algebra, self.algebra.of(exponent)
+        whole = exponent.constant
+        if whole is None or whole.q != 1:
+            return algebra.power(self, exponent)
+        if not whole:
+            return algebra.one
+        if abs(whole) > LARGEST_POWER:
+            raise Unable(f"a whole power beyond {LARGEST_POWER}")
+        if whole < 0:
+            self.require(s.NONZERO, "a division by zero")
+        powers = {base: power * whole for base, power in self.powers.items()}
+        hint = s.raised(self.hint, int(whole)) & (s.NONZERO if whole < 0 else s.ANY)
+        return algebra.value(self.ratio ** int(whole), powers, hint, self.level)
+
+    def decide(self, allowed: int) -> bool:
+        """Whether the sign is among `allowed`, throughout the case."""
+        if not self.hint & ~allowed:
+            return True
+        sign = self.sign
+        if sign & allowed and sign & ~allowed:
+            raise Undecided("a sign could not be decided", self)
+        return bool(sign & allowed)
+
+    def require(self, allowed: int, otherwise: str) -> None:
+        if not self.decide(allowed):
+            raise Unable(otherwise, self)
+
+    def knowing(self, sign: int) -> "Value":
+        """This value, which the caller has shown to have one of these signs."""
+        known = Value(self.algebra, self.ratio, self.powers, self.hint & sign or sign, self.level)
+        if known.hint != s.ANY and not self.level & ~self.algebra.atoms.level(self.ratio.mask):
+            self.algebra.signs.learn(self.ratio, known.hint)
+        return known
+
+    @property
+    def flat(self) -> Ratio:
+        """As a rational function alone, with atoms for the powers."""
+        return self.algebra.flat(self.ratio, self.powers)
+
+    @property
+    def is_integer(self) -> bool:
+        whole = not self.powers and self.ratio.bottom is None and all(c.q == 1 for c in self.ratio.top.coeffs())
+        return whole and all(atom.integer for atom in self.algebra.atoms.of(self.mask))
+
+
+def _merged(left: Powers, right: Powers, weight: int = 1) -> Powers:
+    merged = dict(left)
+    for base, exponent in right.items():
+        merged[base] = merged.get(base, ZERO) + (exponent if weight == 1 else exponent * weight)
+    return merged
+
+
+class Algebra:
+    """The values of one case of one lemma."""
+
+    def __init__(self) -> None:
+        self.atoms = Atoms()
+        self.signs = s.Signs(self.atoms, lambda ratio: sign_by_balls(self.atoms, ratio))
+        self.exponentials = self.related = self.logs = 0  # masks: atoms for powers, with a relation, for logarithms
+        self.pins: dict[int, Value] = {}  # atoms that the case sets equal to something
+        self.memo: dict[Any, Any] = {}
+        self.zero, self.one = self.of(0), self.of(1)
+
+    def of(self, item: Any) -> Value:
+        """A number or a rational function of the atoms, as a value."""
+        if isinstance(item, Value):
+            return item
+        if isinstance(item, Ratio):
+            return self.value(item, {}, s.ANY, self.atoms.level(item.mask))
+        return Value(self, Ratio.of(item), {}, s.of_number(item))
+
+    def atom(self, key: Any, build: Callable[[], Atom], mask: int, binds: int = 0) -> Atom:
+        """The atom with this key, made on first use. It depends on the atoms of `mask`."""
+        if key not in self.memo:
+            atom = self.memo[key] = self.atoms.enter(build(), mask, binds)
+            self.related |= atom.bit if atom.relation else 0
+            self.exponentials |= atom.bit if atom.op == "pow" else 0
+            self.logs |= atom.bit if atom.op == "log" else 0
+        return self.memo[key]
+
+    def named(self, atom: Atom) -> Value:
+        if atom.index in self.pins:
+            return self.pins[atom.index]
+        return Value(self, atom.ratio, {}, self.signs.of(atom.ratio), atom.level)
+
+    def function(self, op: str, *args: Value, **known: Any) -> Value:
+        """The atom for a function of values."""
+        mask = union((*args, known.get("low"), known.get("high"), *known.get("branches", ())))
+        return self.named(self.atom((op, *(a.key for a in args)), lambda: Atom(op, args, **known), mask))
+
+    def product(self, factors: Iterable[Value]) -> Value:
+        result = self.one
+        for factor in factors:
+            result = factor if result is self.one else result * factor
+        return result
+
+    def value(self, ratio: Ratio, powers: Powers, hint: int = s.POSITIVE, level: int = 0) -> Value:
+        """Normalise: whole parts of exponents go to the ratio, and the ratio's monomial powers to the exponents."""
+        if not ratio:
+            return self.zero
+        kept = {}
+        for base, exponent in powers.items():
+            whole = exponent.whole_part() if base else 0
+            if whole:
+                if abs(whole) > LARGEST_POWER:
+                    raise Unable(f"a whole power beyond {LARGEST_POWER}")
+                ratio, exponent = ratio * base**whole, exponent - whole
+            if exponent:
+                kept[base] = exponent
+        if self.related and self.related & ratio.mask:
+            ratio = self._reduced(ratio.numerator) / self._reduced(ratio.denominator, keep=True)
+        if self.exponentials and self.exponentials & ratio.mask:
+            content = Ratio(ratio.top.term_content()) / Ratio(ratio.denominator.top.term_content())
+            for factor, count in content.factor()[1].items():
+                if factor.mask & self.exponentials:
+                    base, exponent = self.atoms.of(factor.mask)[0].args
+                    return self.value(ratio / factor**count, _merged(kept, {base: exponent}, count), hint, level)
+        return Value(self, ratio, kept, hint, level)
+
+    def _reduced(self, polynomial: Ratio, keep: bool = False) -> Ratio:
+        for atom in reversed(self.atoms.of(self.related & polynomial.mask)):
+            degree, power = atom.relation  # type: ignore[misc]
+            if polynomial.degree(atom.index) >= degree:
+                terms = enumerate(polynomial.coefficients(atom.index))
+                lowered = sum((c * power ** (k // degree) * atom.ratio ** (k % degree) for k, c in terms), ZERO)
+                if lowered or not keep:
+                    return self._reduced(lowered.numerator, keep) / lowered.denominator
+        return polynomial
+
+    def flat(self, ratio: Ratio, powers: Powers) -> Ratio:
+        """Name each power by atoms, one for each monomial of its exponent, so that exp(a + b) = exp(a)*exp(b)."""
+        for base, exponent in powers.items():
+            for monomial, coefficient in exponent.collect(exponent.mask):
+                unit = monomial / exponent.denominator
+                lead = unit.top.leading_coefficient()
+                ratio = ratio * self._power_atom(base, unit / lead, coefficient.constant * lead)
+        return ratio
+
+    def _power_atom(self, base: Ratio, unit: Ratio, multiple: fmpq) -> Ratio:
+        known = self.memo.setdefault(("steps", base, unit), {fmpq(1): base} if base and not unit.mask else {})
+        for step, power in known.items():
+            if (multiple / step).q == 1 and abs(multiple / step) <= 16:
+                return power ** int(multiple / step)
+        step = fmpq(1, multiple.q) if abs(multiple.p) <= 16 else abs(multiple)
+        relations = [(int(old / step), p) for old, p in known.items() if (old / step).q == 1 and old / step <= 64]
+        growth = s.TIMES[self.signs.of(unit)][self.signs.of(base - 1) if base else s.POSITIVE]
+        atom = Atom("pow", (base, unit * step), low=ZERO, relation=relations[-1] if relations else None)
+        if not growth & s.NEGATIVE:
+            atom.low, atom.low_open = ONE, growth == s.POSITIVE
+        elif not growth & s.POSITIVE:
+            atom.high, atom.high_open = ONE, growth == s.NEGATIVE
+        mask = base.mask | unit.mask | (atom.relation[1].mask if atom.relation else 0)
+        known[step] = self.atom(("pow", base, unit * step), lambda: atom, mask).ratio
+        return known[step] ** int(multiple / step)
+
+    def factors(self, value: Value) -> Powers:
+        """A positive value as positive bases with exponents."""
+        value.require(s.POSITIVE, "a logarithm or fractional power of a number that is not positive")
+        lead, found = self._factor(value.knowing(s.POSITIVE).ratio)
+        result = _merged(value.powers, _primes(lead))
+        for factor, count in found.items():
+            if factor.mask & self.exponentials and len(factor.top) == 1:
+                result = _merged(result, dict([self.atoms.of(factor.mask)[0].args]), count)
+                continue
+            if self.signs.of(factor) not in s.STRICT:
+                if self.signs.of(factor) & s.NULL or count % 2:
+                    raise Undecided("the sign of a factor could not be decided", self.of(factor))
+                factor = self.magnitude(self.of(factor)).knowing(s.POSITIVE).ratio
+            result = _merged(result, {factor if self.signs.of(factor) == s.POSITIVE else -factor: ONE}, count)
+        return result
+
+    def _factor(self, ratio: Ratio) -> tuple[fmpq, dict[Ratio, int]]:
+        """Factor with u written as sqrt(u)**2, where that root occurs: u + 2*sqrt(u) + 1 is a square."""
+        for root in self.atoms.of(self.related & ratio.mask):
+            degree, power = root.relation  # type: ignore[misc]
+            if root.low is not None and power != root.ratio and power.mask.bit_count() == 1:
+                (atom,) = self.atoms.of(power.mask)
+                ratio = ratio.compose(atom.index, root.ratio**degree) if power == atom.ratio else ratio
+        lead, found = ratio.factor()
+        if not self.related & ratio.mask:
+            return lead, found
+        lowered: dict[Ratio, int] = {}
+        for factor, count in found.items():
+            scale, parts = (self._reduced(factor, keep=True)).factor()
+            lead *= scale**count
+            for part, times in parts.items():
+                lowered[part] = lowered.get(part, 0) + times * count
+        return lead, lowered
+
+    def magnitude(self, value: Value) -> Value:
+        """The absolute value."""
+        if value.sign & s.NONZERO != s.NONZERO:
+            return -value if value.sign & s.NEGATIVE else value
+        lead, found = value.ratio.factor()
+        result = Value(self, Ratio.of(abs(lead)), value.powers, s.POSITIVE)
+        for factor, count in found.items():
+            part, sign = self.of(factor), self.signs.of(factor)
+            if sign & s.NONZERO == s.NONZERO and count % 2:
+                known = {"pivot": factor, "branches": (factor, -factor), "relation": (2, factor**2)}
+                part = self.function(
+                    "abs", part, low=ZERO, low_open=not sign & s.NULL, integer=part.is_integer, **known
+                )
+            elif not sign & s.POSITIVE:
+                part = -part
+            result = result * part.knowing(s.NONZERO if count < 0 else s.ANY) ** count
+        return result
+
+    def power(self, base: Value, exponent: Value) -> Value:
+        """With 0**0 = 1. The exponent is not a whole number known in advance."""
+        if base.sign == s.NULL:
+            exponent.require(s.NONNEGATIVE, "a negative power of zero")
+            return self.one if exponent.decide(s.NULL) else self.zero
+        if base.sign == s.NONNEGATIVE and (exponent.constant or 0) > 0 and exponent.constant.q == 2:
+            return self._square_root(base) ** exponent.constant.p
+        if base.sign == s.NEGATIVE and exponent.is_integer:
+            return self.parity(exponent) * self.power(-base, exponent)
+        base.decide(s.NULL)
+        scale = exponent.flat
+        if scale.mask & self.logs:
+            return self.exp(self.log(base) * exponent)
+        return self.value(ONE, {factor: power * scale for factor, power in self.factors(base).items()})
+
+    def parity(self, exponent: Value) -> Value:
+        """(-1)**exponent, for a whole number."""
+        odd = [m for m, coefficient in exponent.ratio.collect(exponent.mask) if coefficient.constant.p % 2]
+        known = {"values": (-ONE, ONE), "low": -ONE, "high": ONE, "low_open": False, "high_open": False}
+        signs = [self.function("parity", self.of(m), relation=(2, ONE), **known) if m.mask else -self.one for m in odd]
+        return self.product(signs)
+
+    def _square_root(self, base: Value) -> Value:
+        """Of a value that may be 0."""
+        lead, found = base.ratio.factor()
+        square = self.product(self.of(factor) ** (count // 2) for factor, count in found.items())
+        rest = self.product(self.of(factor) for factor, count in found.items() if count % 2) * (1 if lead > 0 else -1)
+        if rest.sign != s.POSITIVE:
+            rest.require(s.NONNEGATIVE, "a square root of a negative number")
+            rest = self.function("sqrt", rest, low=ZERO, low_open=False, relation=(2, rest.flat))
+        else:
+            rest = rest ** fmpq(1, 2)
+        return self.magnitude(square) * rest * Value(self, Ratio.of(abs(lead)), base.powers, s.POSITIVE) ** fmpq(1, 2)
+
+    def exp(self, value: Value) -> Value:
+        ratio = value.flat
+        if not ratio.mask & self.logs or ratio.denominator.mask & self.logs:
+            return self.value(ONE, {E: ratio})
+        powers: Powers = {}
+        for monomial, coefficient in ratio.collect(self.logs):
+            weight = coefficient / ratio.denominator
+            if monomial.top.total_degree() == 1:
+                powers = _merged(powers, {self.atoms.of(monomial.mask)[0].args[0].flat: weight})
+            else:
+                powers = _merged(powers, {E: weight * monomial})
+        return self.value(ONE, powers)
+
+    def log(self, value: Value) -> Value:
+        total = ZERO
+        for base, exponent in self.factors(value).items():
+            total = total + (exponent * self.log_atom(base) if base else exponent)
+        result = self.of(total)
+        if value.mask.bit_count() <= 2 and not value.powers and result.sign == s.ANY:
+            return result.knowing((value - 1).sign)
+        return result
+
+    def log_atom(self, base: Ratio) -> Ratio:
+        def build() -> Atom:
+            side, atom = self.signs.of(base - 1), Atom("log", (Value(self, base, {}, s.POSITIVE),))
+            if not side & s.NEGATIVE:
+                atom.low, atom.low_open = ZERO, side == s.POSITIVE
+            elif not side & s.POSITIVE:
+                atom.high, atom.high_open = ZERO, side == s.NEGATIVE
+            return atom
+
+        return self.atom(("log", base), build, base.mask).ratio
+
+
+def _primes(number: fmpq) -> Powers:
+    """Large numbers are factored only in part, which loses identities but never makes one."""
+    top, bottom = (abs(part).factor_smooth(16) if abs(part) > 1 else [] for part in (number.p, number.q))
+    return {Ratio.of(p): Ratio.of(k * side) for side, part in ((1, top), (-1, bottom)) for p, k in part}

@@ -1,0 +1,340 @@
+"""Views: the values of a model's variables at one index. A view declares some, and takes the others from its parent."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from flint import fmpq
+
+from workbench.kernel import signs as s
+from workbench.kernel.assumptions import assume
+from workbench.kernel.atoms import Atom
+from workbench.kernel.errors import Unable
+from workbench.kernel.evaluation import Evaluator, Observations
+from workbench.kernel.matrices import Matrix
+from workbench.kernel.quoting import quote
+from workbench.kernel.ratios import ZERO, union
+from workbench.kernel.scope import Scope
+from workbench.kernel.values import Value
+from workbench.language import terms as t
+from workbench.language.spec import Variable
+from workbench.language.terms import Term
+
+Rule = Callable[[Any], Any]  # from a position (None for a scalar or a whole matrix) to the value
+
+
+class View(Evaluator):
+    """Takes the variables in `rules` from there, and the others from `parent`."""
+
+    def __init__(
+        self,
+        parent: "View",
+        rules: Mapping[str, Rule],
+        tail: int | None = None,
+        sample: Observations | None = None,
+    ) -> None:
+        super().__init__(parent.scope, parent.tail if tail is None else tail, sample)
+        self.parent, self.rules = parent, rules
+        self.scope.views.append(self)
+
+    def scalar(self, name: str, position: Value | None) -> Value:
+        variable = self.scope.spec[name]
+        if (position is None) != (variable.shape == "scalar"):
+            raise Unable(f"{name} is a {variable.shape}")
+        if variable.shape == "matrix" and position is not None:
+            return self._diagonal(name, position)
+        if position is not None and variable.initial and (position - variable.start).decide(s.NEGATIVE):
+            return self.number(variable.initial)
+        return self.rules[name](position) if name in self.rules else self.inherited(name, position)
+
+    def inherited(self, name: str, position: Value | None) -> Value:
+        return self.parent.scalar(name, position)
+
+    def matrix(self, name: str) -> Matrix:
+        whole = self.rules[name](None) if name in self.rules else self.parent.matrix(name)
+        lines = len(self.explicit) + bool(self.scope.groups)
+        if lines == len(whole.blocks):
+            return whole
+        return replace(whole, blocks=[row[:lines] for row in whole.blocks[:lines]])
+
+    def _diagonal(self, name: str, position: Value) -> Value:
+        whole, line = self.array(("matrix", name)), self.block_of(position)
+        if line is not None:
+            return whole.number(line, line).knowing(s.POSITIVE)
+        (word, coefficient), *others = whole.blocks[0][0].items()
+        if others or len(word) != 1:
+            raise Unable("a diagonal entry of a matrix formula")
+        atom = self.algebra.atom(
+            ("diagonal", word), lambda: Atom("diagonal", (word,), ZERO), word[0].mask | position.mask
+        )
+        return self.algebra.named(atom) * coefficient
+
+    def taking(self, source: "View", names: Iterable[str], sample: Observations | None = None) -> "View":
+        """This view, with some variables as they are in `source`."""
+
+        def rule(name: str) -> Rule:
+            if self.scope.spec[name].shape == "matrix":
+                return lambda _: source.array(("matrix", name))
+            return lambda position: source.scalar(name, position)
+
+        return View(self, {name: rule(name) for name in names}, sample=sample)
+
+    def observing(self, observation: Any) -> "View":
+        if ("observing", observation) not in self._memo:
+            self._memo["observing", observation] = self.taking(observation, observation.rules, self.sample)
+        return self._memo["observing", observation]
+
+    def apply(self, formula: Term, **arguments: Value) -> Value:
+        """A formula with values for its symbols."""
+        return _Applied(self, arguments).number(formula)
+
+    def ends(self, name: str, position: Value | None) -> tuple[Value | None, Value | None]:
+        domain = self.scope.spec[name].domain
+        low, high = (None if end is None else self.number(end, position) for end in (domain.low, domain.high))
+        return low, high
+
+    def admits(self, name: str, position: Value | None, value: Value) -> bool:
+        """Whether a value lies in one coordinate's domain; raises where that cannot be decided."""
+        domain = self.scope.spec[name].domain
+        if domain.values:
+            return any((value - self.number(member)).decide(s.NULL) for member in domain.values)
+        if domain.discrete and not value.is_integer:
+            if value.constant is None:
+                raise Unable(f"{name} could not be shown to be a whole number", value)
+            return False
+        low, high = self.ends(name, position)
+        above = low is None or (value - low).decide(s.POSITIVE if domain.low_open else s.NONNEGATIVE)
+        return above and (high is None or (high - value).decide(s.POSITIVE if domain.high_open else s.NONNEGATIVE))
+
+    def places(self, name: str) -> list[Any]:
+        """The positions at which a scalar or vector has a value."""
+        variable = self.scope.spec[name]
+        if variable.shape == "scalar":
+            return [None]
+        return [p for p in self.explicit + self.generic if (p - variable.start).decide(s.NONNEGATIVE)]
+
+    def in_domain(self, name: str) -> bool:
+        """Whether a variable, as this view has it, lies in its domain."""
+        variable = self.scope.spec[name]
+        if variable.shape == "matrix":
+            return self.array(variable.term).is_definite()
+        if not all(self.admits(name, position, self.scalar(name, position)) for position in self.places(name)):
+            return False
+        total = variable.domain.total
+        return not total or (self.number(("sum", variable.term, t.ONE, t.SIZE)) - self.number(total)).decide(s.NULL)
+
+
+class _Applied(View):
+    def __init__(self, parent: View, arguments: Mapping[str, Value]) -> None:
+        Evaluator.__init__(self, parent.scope, parent.tail)
+        self.parent, self.rules, self.arguments = parent, {}, arguments
+
+    def _on_sym(self, term: Term, index: Value | None) -> Value:
+        if term[1] not in self.arguments:
+            raise Unable(f"no value for the parameter {term[1]}")
+        return self.arguments[term[1]]
+
+
+class Reader(View):
+    """The root of every view. It has no variables of its own, and reads a proof's terms through those that do."""
+
+    def __init__(self, scope: Scope) -> None:
+        Evaluator.__init__(self, scope, scope.layout.tail)
+        self.rules = {}
+        scope.reader = self
+        scope.views.append(self)
+
+    def _owner(self, tag: str, name: str) -> "Declaring":
+        if (tag, name) not in self.scope.owners:
+            raise Unable(f"{name} is not a free variable of this lemma")
+        return self.scope.owners[tag, name]
+
+    def inherited(self, name: str, position: Value | None) -> Value:
+        return self._owner("", name).scalar(name, position)
+
+    def matrix(self, name: str) -> Matrix:
+        return self._owner("", name).array(("matrix", name))
+
+    def __call__(self, term: Term, index: Value | None = None) -> Any:
+        if term in self.scope.bound:
+            return self.scope.current(self.scope.bound[term])
+        if term[0] in ("dot", "entry", "trace", "det") and not isinstance(self, _RestReader):
+            return _RestReader(self)(term, index)
+        return super().__call__(term, index)
+
+    def _on_copy(self, term: Term, index: Value | None) -> Value:
+        _, tag, (op, name, *subscripts) = term
+        owner, places = self._owner(tag, name), [self.number(subscript, index) for subscript in subscripts]
+        return owner.cell(name, *places) if op == "cell" else owner.scalar(name, places[0] if places else None)
+
+    def _on_cell(self, term: Term, index: Value | None) -> Value:
+        return self._on_copy(("copy", "", term), index)
+
+    def _on_members(self, term: Term, index: Value | None) -> Value:
+        return next((group.count for group in self.scope.groups if group.conditions == term[1]), self.algebra.zero)
+
+
+class _RestReader(Reader):
+    """In a proof's terms, a matrix formula speaks of the untouched block."""
+
+    def __init__(self, reader: Reader) -> None:
+        Evaluator.__init__(self, reader.scope, 0, reader.sample)
+        self.rules = {}
+
+    @property
+    def explicit(self) -> list[Value]:
+        return []
+
+    def matrix(self, name: str) -> Matrix:
+        whole = super().matrix(name)
+        return replace(whole, blocks=[whole.blocks[0][:1]])
+
+
+class Declaring(View):
+    """Declares variables: each may take any value in its domain. For those in `drawn`, almost any will do.
+
+    A second set of the same variables has a `tag`; the generic observation has a `level` too. In a witness, the
+    variables take the point's values, unless they are `free`.
+    """
+
+    def __init__(
+        self,
+        parent: View,
+        names: Iterable[str],
+        drawn: Iterable[str] = (),
+        tail: int | None = None,
+        tag: str = "",
+        level: int = 0,
+        free: bool = False,
+    ) -> None:
+        spec = parent.scope.spec
+        super().__init__(parent, {name: self._rule(spec[name]) for name in names}, tail)
+        self.drawn, self.tag, self.level = set(drawn), tag, level
+        self.point = None if free else self.scope.point
+        self.keeps_totals = not level  # else the coordinates of a joint domain vary independently
+        self._atoms: dict[Any, Atom] = {}
+        self._declaring: list[str] = []
+        self.scope.owners.update({(tag, name): self for name in self.rules})
+
+    def declared(self, atom: Atom) -> bool:
+        return atom in self._atoms.values()
+
+    def _rule(self, variable: Variable) -> Rule:
+        if variable.shape == "matrix":
+            return lambda _: self._definite(variable.name)
+        if variable.domain.total:
+            return lambda position: self._with_total(variable, position)
+        return lambda position: self._coordinate(variable, position)
+
+    def _with_total(self, variable: Variable, position: Value) -> Value:
+        """The last explicit coordinate is what the others leave. Layouts put the 1 of a one-hot vector among them."""
+        if not self.keeps_totals:
+            return self._coordinate(variable, position)
+        if not self.explicit:
+            raise Unable("a joint domain with no explicit coordinate")
+
+        def free(place: Value) -> Value:
+            if not any(place.key == p.key for p in self.explicit + self.generic):
+                raise Unable("a shifted subscript on a vector with a joint domain")
+            if variable.domain.one_hot and self.algebra.atoms.level(place.mask):
+                return self.algebra.zero
+            return self.algebra.zero if place.key == self.explicit[-1].key else self._coordinate(variable, place)
+
+        if self.algebra.atoms.level(position.mask):
+            return free(position)
+        if ("left", variable.name) not in self._memo:
+            left = self.number(variable.domain.total or t.ONE) - self.fold("sum", free, self.algebra.one, self.size)
+            assume(left, s.NONNEGATIVE if variable.domain.discrete else s.POSITIVE)
+            self._memo["left", variable.name] = self.scope.current(left)
+        return self._memo["left", variable.name] if position.key == self.explicit[-1].key else free(position)
+
+    def _coordinate(self, variable: Variable, position: Value | None) -> Value:
+        key = (variable.name, None if position is None else position.ratio)
+        if key not in self._atoms:
+            term = variable.term if position is None else ("at", variable.name, quote(position))
+            if self._given(term) is not None and (variable.domain.discrete or variable.name not in self.drawn):
+                return self.algebra.of(self._given(term))
+            self._atoms[key] = self._declare(term, variable.name, position, **self._range(variable, position))
+        return self.algebra.named(self._atoms[key])
+
+    def _given(self, term: Term) -> fmpq | None:
+        """In a witness, the value of a variable; one value serves all the coordinates that have none of their own."""
+        if self.point is None:
+            return None
+        tagged = [("copy", self.tag, x) if self.tag else x for x in (term, (*term[:2], t.INDEX))]
+        found = next((self.point[x] for x in tagged if x in self.point), None)
+        if found is None:
+            raise Unable(f"the witness has no value for {term[1]}")
+        return fmpq(found.numerator, found.denominator)
+
+    def _range(self, variable: Variable, position: Value | None) -> dict[str, Any]:
+        domain = variable.domain
+        if self.point is not None:
+            return {}
+        if variable.name in self._declaring:  # a domain that looks back: keep what holds by induction
+            before = ("at", variable.name, t.add(t.INDEX, t.MINUS_ONE))
+            ends = [variable.initial if end == before else end for end in (domain.low, domain.high)]
+            low, high = (
+                None if not end or variable.name in t.names(end) else self.number(end, position) for end in ends
+            )
+        else:
+            self._declaring.append(variable.name)
+            try:
+                low, high = self.ends(variable.name, position)
+            finally:
+                self._declaring.pop()
+        almost = variable.name in self.drawn and not domain.discrete
+        high_open = domain.high_open or almost
+        if domain.total:
+            high, high_open = self.number(domain.total), self.keeps_totals and not domain.discrete
+        return {
+            "low": None if low is None else low.flat,
+            "high": None if high is None else high.flat,
+            "low_open": domain.low_open or almost,
+            "high_open": high_open,
+            "integer": domain.kind == "integer" or (domain.discrete and all(v[2] == 1 for v in domain.values)),
+            "values": tuple(self.number(value).ratio for value in domain.values),
+            "lebesgue": almost and (self.keeps_totals or not domain.total),
+        }
+
+    def _declare(self, term: Term, name: str, position: Value | None, **known: Any) -> Atom:
+        shown = ("copy", self.tag, term) if self.tag and not self.level else term
+        atom = Atom("variable", shown, level=self.level, position=None if position is None else position.ratio, **known)
+        atom.near, atom.name = self._given(term), name
+        atom.numeric = atom.near is not None
+        self.algebra.atoms.enter(atom, union((atom.low, atom.high, atom.position)))
+        if atom.low is not None and atom.low == atom.high and not (atom.low_open or atom.high_open):
+            self.algebra.pins[atom.index] = self.algebra.of(atom.low)
+        return atom
+
+    def cell(self, name: str, row: Value, column: Value, low: Value | None = None) -> Value:
+        """An entry on or above the diagonal of a positive definite matrix."""
+        key = (name, row.ratio, column.ratio)
+        if key not in self._atoms:
+            term = ("cell", name, quote(row), quote(column))
+            if self._given(term) is not None and name not in self.drawn:
+                return self.algebra.of(self._given(term))
+            if low is None and row.key == column.key:
+                self.array(("matrix", name))
+                return self.algebra.named(self._atoms[key])
+            bound = None if low is None or self.point is not None else low.flat
+            self._atoms[key] = self._declare(term, name, row, low=bound)
+        return self.algebra.named(self._atoms[key])
+
+    def _definite(self, name: str) -> Matrix:
+        """Line by line: any entries above the diagonal, and on it anything that leaves a positive Schur complement."""
+        words, explicit, whole = self.scope.words, self.explicit, None
+        if words.group:
+            if (name, "rest") not in self._atoms:
+                self._atoms[name, "rest"] = self._declare(("matrix", name), name, None)
+            marker = self._atoms[name, "rest"]
+            letter = words.letter("matrix", marker, marker.bit, s.POSITIVE)
+            whole = Matrix(words, [[{(letter,): self.algebra.one}]], (True, True), s.POSITIVE)
+        for k, position in enumerate(explicit):
+            side = self.column(lambda row, position=position: self.cell(name, row, position), explicit[:k])  # type: ignore[misc]
+            least = side.dot(whole.inverse @ side).knowing(s.NONNEGATIVE) if whole else self.algebra.zero
+            corner = self.cell(name, position, position, least)
+            (corner - least).require(s.POSITIVE, f"{name} is not positive definite")
+            whole = whole.bordered(side, corner) if whole else Matrix(words, [[{(): corner}]], (True, True), s.POSITIVE)
+        assert whole is not None
+        return whole

@@ -1,0 +1,158 @@
+"""The prover's side of a proof: which case to split, where to cut a range, which entry of the table to use."""
+
+from collections.abc import Iterator
+
+from flint import fmpq
+
+from workbench.kernel import signs as s
+from workbench.kernel.atoms import OBSERVATION, Atom
+from workbench.kernel.errors import Divergent, Unable, Undecided
+from workbench.kernel.functions import floor
+from workbench.kernel.integrals import Range
+from workbench.kernel.proof import Advisor, Step
+from workbench.kernel.quoting import quote_ratio
+from workbench.kernel.ratios import Ratio
+from workbench.kernel.scope import Scope
+from workbench.kernel.values import Algebra, Value
+from workbench.prover.continuous import integral_moves
+from workbench.prover.discrete import sum_moves
+from workbench.prover.moves import prospects
+from workbench.prover.shapes import Shape
+
+FEW_VALUES = 12
+DEEPEST_CASE = 24
+
+
+class Search(Advisor):
+    """With `numeric`, an integral that is not in the table is enclosed in balls, which only a witness may do."""
+
+    def __init__(self, numeric: bool = False) -> None:
+        self.numeric = numeric
+        self.left_open = False  # whether some integral was not in the table
+
+    def move(self, integrand: Value, variable: Value, span: Range, scope: Scope) -> Step | None:
+        atoms = integrand.algebra.atoms
+        if any(atom.pivot is not None for atom in atoms.of(atoms.varying(integrand.uses, variable.mask))):
+            return None
+        if span.discrete and span.low is not None and span.high is not None:
+            width = span.high - span.low
+            if width.constant is None and (FEW_VALUES - width).sign == s.POSITIVE:
+                raise Undecided("a short sum of unknown length", width)
+        hopeful = None
+        for move in (sum_moves if span.discrete else integral_moves)(Shape(integrand, variable), span):
+            chance = prospects(move, scope) if move else 0
+            if chance == 2:
+                return move
+            hopeful = hopeful or (move if chance else None)
+        self.left_open |= hopeful is None
+        return hopeful or (_enclosure(span, scope.algebra) if self.numeric else Step("compare"))
+
+    def breakpoint(self, failure: Unable, variable: Value) -> Step | None:
+        algebra = variable.algebra
+        (atom,) = algebra.atoms.of(variable.mask)
+        for pivot in _pivots(failure, algebra):
+            bound = [a for a in algebra.atoms.of(algebra.atoms.uses(pivot.mask)) if a.depth > atom.depth]
+            point = _solution(Shape(variable, variable), pivot) if not bound else None
+            if point is not None:
+                return Step("split", {"point": floor(point) if atom.integer else point})
+        return None
+
+    def recover(self, failure: Unable, scope: Scope) -> Step | None:
+        algebra = scope.algebra
+        if isinstance(failure, Divergent) or len(failure.case) > DEEPEST_CASE:
+            return None
+        for pivot in _pivots(failure, algebra):
+            atoms, level = algebra.atoms.of(algebra.atoms.uses(pivot.mask)), algebra.atoms.level(pivot.mask)
+            if any(atom.args[:1] == ("bound",) for atom in atoms) or level & OBSERVATION or level.bit_count() > 1:
+                continue
+            if not level:
+                return Step("cases", {"pivot": quote_ratio(algebra, pivot)})
+            number = next(k for k, group in enumerate(scope.groups) if group.level == level)
+            if all(quote_ratio(algebra, pivot) != old for old, _ in scope.groups[number].conditions):
+                return Step("classes", {"number": number, "pivot": quote_ratio(algebra, pivot)})
+        return None
+
+
+def _pivots(failure: Unable, algebra: Algebra) -> Iterator[Ratio]:
+    """Polynomials of undecided sign that may be why a step failed, the likeliest first."""
+    values = [value for value in (failure.left, failure.right) if isinstance(value, Value) and value.algebra is algebra]
+    uses = 0
+    for value in values:
+        uses |= value.uses
+    atoms = [atom for atom in algebra.atoms.of(uses) if atom.index not in algebra.pins]
+    candidates = [atom.pivot for atom in atoms if atom.pivot is not None]
+    candidates += [
+        atom.ratio - atom.low for atom in atoms if _has_few_values(atom) and atom.low is not None and not atom.values
+    ]
+    candidates += [atom.ratio - atom.values[0] for atom in atoms if atom.values and atom.op == "variable"]
+    if isinstance(failure, Undecided) and values:
+        if values[0].sign != s.ANY:  # it is 0 somewhere: at a closed end, or where a sum is empty
+            candidates += [atom.scale for atom in atoms if atom.scale is not None]
+        ends = [a.ratio - end for a in atoms for end in _closed_ends(a)]
+        own = [_without_functions(algebra, factor) for factor in values[0].ratio.factor()[1]]
+        linear = [factor for factor in own if factor.top.total_degree() == 1 and not factor.mask & algebra.related]
+        candidates += linear + ends + own
+    for candidate in candidates:
+        for factor in candidate.factor()[1]:
+            if algebra.signs.of(factor) not in (*s.STRICT, s.NULL):
+                yield factor
+
+
+def _closed_ends(atom: Atom) -> list[Ratio]:
+    ends = [(atom.low, atom.low_open), (atom.high, atom.high_open)]
+    return [end for end, is_open in ends if end is not None and not is_open and atom.name and not atom.integer]
+
+
+def _without_functions(algebra: Algebra, factor: Ratio) -> Ratio:
+    """exp(r) - 1 has the sign of r, and log(r) that of r - 1."""
+    (atom, *others) = algebra.atoms.of(factor.mask)
+    if not others and atom.op == "pow" and factor == atom.ratio - 1:
+        base, exponent = atom.args
+        return exponent * (base - 1 if base else 1)
+    return atom.args[0].flat - 1 if not others and atom.op == "log" and factor == atom.ratio else factor
+
+
+def _has_few_values(atom: Atom) -> bool:
+    if not (atom.op == "variable" and atom.integer and atom.name) or atom.low is None or atom.high is None:
+        return False
+    width = (atom.high - atom.low).constant
+    return width is not None and width < FEW_VALUES
+
+
+def _solution(shape: Shape, pivot: Ratio) -> Value | None:
+    """A value of x at which the pivot changes sign."""
+    algebra = shape.algebra
+    (atom, *others) = algebra.atoms.of(shape.varies(pivot)) or [None]  # type: ignore[list-item]
+    if atom is None or others:
+        return None
+    terms = [algebra.of(term) for term in pivot.coefficients(atom.index)]
+    if len(terms) == 3 and atom is shape.atom:
+        margin = terms[1] ** 2 - 4 * terms[0] * terms[2]
+        if not margin.decide(s.POSITIVE):
+            return None
+        roots = [(side * margin ** fmpq(1, 2) - terms[1]) / (2 * terms[2]) for side in (1, -1)]
+        return next((root for root in roots if (shape.x - root).sign not in s.STRICT), None)
+    if len(terms) != 2:
+        return None
+    level = -terms[0] / terms[1]
+    if atom is shape.atom:
+        return level
+    if atom.op == "log":
+        return _solution(shape, (atom.args[0] - algebra.exp(level)).flat)
+    if atom.op == "pow" and level.sign == s.POSITIVE:
+        base, exponent = map(algebra.of, atom.args)
+        gap = (
+            base - level ** (1 / exponent)
+            if shape.varies(base.ratio)
+            else exponent * (algebra.log(base) if base else 1) - algebra.log(level)
+        )
+        return _solution(shape, gap.flat)
+    return None
+
+
+def _enclosure(span: Range, algebra: Algebra) -> Step:
+    reach = 300 if span.discrete else 20
+    low = span.low if span.low is not None else (algebra.of(reach) if span.high is None else span.high) - 2 * reach
+    high = span.high if span.high is not None else low + (2 * reach if span.low is None else reach)
+    width = (high - low).constant
+    return Step("enclose", {"low": low, "high": high, "cells": int(width) + 1 if span.discrete and width else 1500})

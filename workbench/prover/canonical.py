@@ -1,0 +1,266 @@
+"""The canonical prior (6.7): exp(<gamma, eta(theta)> - lam*A(theta)), against Lebesgue measure in eta."""
+
+from dataclasses import dataclass, replace
+from itertools import permutations
+
+from workbench.kernel import signs as s
+from workbench.kernel.errors import Divergent, Unable, Undecided
+from workbench.kernel.integrals import Range
+from workbench.kernel.projection import Fibre
+from workbench.kernel.proof import Proof, Step
+from workbench.kernel.quoting import quote, quote_ratio
+from workbench.kernel.ratios import ONE, ZERO, Ratio
+from workbench.kernel.scope import Scope
+from workbench.kernel.updates import kernel_of
+from workbench.kernel.values import Value
+from workbench.kernel.views import Declaring
+from workbench.language import terms as t
+from workbench.language.spec import Domain, Law, Spec, Variable
+from workbench.language.terms import Term
+from workbench.language.validation import validate
+from workbench.prover.advisor import Search
+from workbench.prover.exploring import as_model_term, loosely, scratch
+from workbench.prover.features import Features, logarithm
+from workbench.prover.moves import prospects
+from workbench.prover.spelling import log_linear, tidy
+
+LINE, HALF_LINE = Domain("real", None, None, True, True), Domain("real", t.ZERO, None, True, True)
+
+
+@dataclass(frozen=True)
+class Component:
+    """One term statistic*natural of the log likelihood. With `each`, there is one at every coordinate."""
+
+    statistic: Term
+    natural: Term
+    each: bool
+
+
+@dataclass(frozen=True)
+class ExponentialFamily:
+    """log p(x | theta) = the components - the cumulant + something free of theta."""
+
+    latent: tuple[str, ...]
+    components: list[Component]
+    cumulant: Term  # its part that is no sum over the coordinates of theta
+    cumulant_each: Term  # and the summand of that sum
+    start: int
+
+
+def default_latent(spec: Spec) -> tuple[str, ...]:
+    """The real parameters, but for those declared known and those that bound the observations."""
+    ends = [end for name in spec.laws["likelihood"].drawn for end in spec[name].domain.terms]
+    known = set(spec.fixed).union(*map(t.names, ends))
+    return tuple(name for name in spec.parameters("likelihood") if name not in known and not spec[name].domain.discrete)
+
+
+def exponential_family(spec: Spec, density: Term, latent: tuple[str, ...]) -> ExponentialFamily:
+    """Each natural parameter is scaled so that it increases with theta."""
+    reader, data = scratch(spec), set(spec.laws["likelihood"].drawn)
+    view, algebra = loosely(Declaring(reader, [variable.name for variable in spec.variables])), reader.algebra
+    kernel = view.number(kernel_of(log_linear(spec, density, set(latent)), set(latent)))
+    features, observed = Features(reader.scope, set(latent)).add(logarithm(kernel)), Features(reader.scope, data)
+    if features.words or not latent:
+        raise Unable(
+            "a canonical prior is derived for real scalars and vectors; declare matrices known, or give a prior"
+        )
+    naturals: dict[tuple[bool, Ratio], Ratio] = {}
+    for feature, coefficient in features.numbers.items():
+        function = feature[0] * feature[1] if isinstance(feature, tuple) else feature
+        if observed.varying(function.mask):
+            raise Unable("the likelihood is no exponential family: the parameter and the data do not separate")
+        if any(
+            a.name in latent and a.position is not None and not a.level
+            for a in algebra.atoms.of(algebra.atoms.uses(function.mask))
+        ):
+            if not isinstance(feature, tuple) and algebra.atoms.of(function.mask)[0].op != "sum":
+                continue  # a first coordinate, which has a formula of its own or the generic one
+        for statistic, weight in observed.apart(coefficient.flat):
+            key = (isinstance(feature, tuple), statistic)
+            naturals[key] = naturals.get(key, ZERO) + weight * function
+    cumulants = {each: -naturals.pop((each, ONE), ZERO) for each in (False, True)}
+    grouped: dict[tuple[bool, Ratio], Ratio] = {}
+    for (each, statistic), natural in naturals.items():
+        if natural:
+            unit = _increasing(features, view, latent, natural)
+            grouped[each, unit] = grouped.get((each, unit), ZERO) + statistic * (natural / unit)
+    _absorb_constants(features, grouped, cumulants)
+
+    def term(ratio: Ratio) -> Term:
+        return tidy(spec, as_model_term(quote_ratio(algebra, ratio), reader.scope.layout))
+
+    components = [Component(term(statistic), term(natural), each) for (each, natural), statistic in grouped.items()]
+    start = max(spec[name].start for name in latent)
+    return ExponentialFamily(latent, components, term(cumulants[False]), term(cumulants[True]), start)
+
+
+def _absorb_constants(
+    features: Features, grouped: dict[tuple[bool, Ratio], Ratio], cumulants: dict[bool, Ratio]
+) -> None:
+    """The statistic is fixed only up to a constant. Keep the one that the density was written with."""
+    written = features.scope.spec.laws["likelihood"]
+    if not written.normalize:
+        return
+    view = features.scope.owners["", written.drawn[0]]
+    bare = Features(features.scope, features.of).add(logarithm(view.number(kernel_of(written.density, features.of))))
+    observed = Features(features.scope, set(written.drawn))
+    for feature, coefficient in bare.numbers.items():
+        each = isinstance(feature, tuple)
+        function = feature[0] * feature[1] if each else feature
+        constant = dict(observed.apart(coefficient.flat)).get(ONE)
+        if constant and (each, function) in grouped:
+            grouped[each, function] = grouped[each, function] + constant
+            cumulants[each] = cumulants[each] + constant * function
+
+
+def _derivative(value: Value, variable: Value) -> Value:
+    algebra, ratio = value.algebra, value.flat
+    total = algebra.zero
+    for atom in algebra.atoms.of(algebra.atoms.varying(ratio.mask, variable.mask)):
+        top, bottom = (
+            Ratio(part.top.derivative(atom.index)) if part.mask & atom.bit else ZERO
+            for part in (ratio.numerator, ratio.denominator)
+        )
+        outer = algebra.of((top * ratio.denominator - bottom * ratio.numerator) / ratio.denominator**2)
+        if atom.op == "variable":
+            total += outer * int(atom.bit == variable.mask)
+        elif atom.op == "log":
+            total += outer * _derivative(atom.args[0], variable) / atom.args[0]
+        elif atom.op == "pow":
+            total += outer * atom.ratio * _derivative(algebra.log(algebra.of(atom.ratio)), variable)
+        else:
+            raise Unable("the natural parameter could not be differentiated", value)
+    return total
+
+
+def _coordinates(view: Declaring, latent: tuple[str, ...]) -> list[Value]:
+    spec = view.scope.spec
+    return [view.scalar(name, None if spec[name].shape == "scalar" else view.generic[0]) for name in latent]
+
+
+def _increasing(features: Features, view: Declaring, latent: tuple[str, ...], natural: Ratio) -> Ratio:
+    """The function without its constant factors, with the sign that makes it increase."""
+    unit = ONE
+    for factor, count in natural.factor()[1].items():
+        unit = unit * factor**count if features.varying(factor.mask) else unit
+    slopes = [_derivative(view.algebra.of(unit), x) for x in _coordinates(view, latent)]
+    return -unit if next((slope.sign for slope in slopes if slope), s.ANY) == s.NEGATIVE else unit
+
+
+def _jacobian(spec: Spec, family: ExponentialFamily) -> Term:
+    view = loosely(Declaring(scratch(spec), [variable.name for variable in spec.variables]))
+    variables, position = _coordinates(view, family.latent), view.generic[0] if view.generic else None
+    rows = [[_derivative(view.number(c.natural, position), x) for x in variables] for c in family.components]
+    if len(rows) != len(variables):
+        raise Unable(f"the likelihood has {len(rows)} natural parameters for {len(variables)} parameters; see `known`")
+    determinant = view.algebra.zero
+    for order in permutations(range(len(rows))):
+        inversions = sum(a > b for k, a in enumerate(order) for b in order[k + 1 :])
+        determinant += view.algebra.product(row[k] for row, k in zip(rows, order, strict=True)) * (-1) ** inversions
+    if determinant.sign not in s.STRICT:
+        raise Unable("the natural parameter is not monotone in the parameter", determinant)
+    return quote(view.algebra.magnitude(determinant))
+
+
+def with_canonical_prior(spec: Spec, density: Term) -> Spec:
+    """The model with the prior (6.7), on the hyperparameters for which it is proper. `density` is the likelihood's."""
+    family, taken = exponential_family(spec, density, default_latent(spec)), {v.name for v in spec.variables}
+    shapes = {spec[name].shape for name in family.latent}
+    if len(shapes) > 1 or any(component.each != (shapes == {"vector"}) for component in family.components):
+        raise Unable("a canonical prior needs parameters that are all scalars or all vectors; see `known`")
+    (shape,), single = shapes, len(family.components) == 1
+    lam = Variable(_unused("lam", taken), "scalar", HALF_LINE)
+    gammas = [
+        Variable(_unused("gamma" if single else f"gamma{k + 1}", taken), shape, LINE, start=family.start)
+        for k in range(len(family.components))
+    ]
+    each = t.add(*(t.mul(gamma.term, c.natural) for gamma, c in zip(gammas, family.components, strict=True)))
+    each = t.mul(
+        ("exp", t.sub(each, t.mul(lam.term, family.cumulant_each if shape == "vector" else family.cumulant))),
+        _jacobian(spec, family),
+    )
+    kernel = (
+        each
+        if shape == "scalar"
+        else t.mul(("prod", each, t.num(family.start), t.SIZE), ("exp", t.neg(t.mul(lam.term, family.cumulant))))
+    )
+    draft = replace(
+        spec, variables=(*spec.variables, lam, *gammas), laws={**spec.laws, "prior": Law(family.latent, kernel, True)}
+    )
+    if any(spec[name].domain.total for name in family.latent):  # log(theta) is natural, and each exponent is free
+        bounded = [replace(gamma, domain=HALF_LINE) for gamma in gammas]
+        variables = (*spec.variables, lam, *bounded)
+    else:
+        variables = _where_proper(draft, each)
+    view = loosely(Declaring(scratch(draft := replace(draft, variables=variables)), [v.name for v in variables]))
+    simple = quote(view.number(each, view.generic[0] if view.generic else None))
+    kernel = tidy(draft, t.replace(kernel, {each: as_model_term(simple, view.scope.layout)}))
+    complete = replace(draft, laws={**spec.laws, "prior": Law(family.latent, kernel, True)})
+    validate(complete)
+    return complete
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    return name if name not in taken else _unused(name + "0", taken)
+
+
+def _where_proper(draft: Spec, each: Term) -> tuple[Variable, ...]:
+    """Each condition that the integral needs becomes an end of a domain, if the integral is infinite without it."""
+    while True:
+        try:
+            _mass(draft, each)
+            return draft.variables
+        except Undecided as doubt:
+            draft = _narrowed(draft, each, doubt)
+
+
+def _mass(draft: Spec, each: Term, search: Search | None = None) -> Value:
+    """Of the generic coordinate's factor."""
+    latent = draft.laws["prior"].drawn
+    view = loosely(Declaring(scratch(draft), draft.closure(draft.parameters("prior"))))
+    position = view.generic[0] if draft[latent[0]].shape == "vector" else None
+    fibre = Fibre(Proof(draft, search or Search()), "prior", view, None, latent[::-1])
+    if position is not None:
+        fibre.integrator = replace(fibre.integrator, group=view.scope.groups[0])
+    slots = [fibre.coordinate(name, position) for name in fibre.order]
+    return fibre.nested(slots, lambda chosen: fibre.at(chosen).number(each, position), {})
+
+
+def _narrowed(draft: Spec, each: Term, doubt: Undecided) -> Spec:
+    algebra, hyper = doubt.left.algebra, draft.hyperparameters
+    for factor in doubt.left.ratio.factor()[1]:
+        atoms = [atom for atom in algebra.atoms.of(factor.mask) if atom.name in hyper]
+        if not atoms or algebra.signs.of(factor) in s.STRICT:
+            continue
+        atom = max(atoms, key=lambda candidate: hyper.index(candidate.name))
+        terms, variable = factor.coefficients(atom.index), draft[atom.name]
+        if len(terms) != 2:
+            continue
+        end = tidy(draft, as_model_term(quote_ratio(algebra, -terms[0] / terms[1]), scratch(draft).scope.layout))
+        sides = [
+            _with(draft, replace(variable, domain=replace(variable.domain, **{side: end}))) for side in ("low", "high")
+        ]
+        infinite = [_diverges(side, each) for side in sides]
+        if infinite.count(True) == 1 and sides[infinite.index(False)] != draft:
+            return sides[infinite.index(False)]
+    raise Unable("the domain on which the canonical prior is proper could not be found", doubt.left)
+
+
+def _with(spec: Spec, variable: Variable) -> Spec:
+    return replace(spec, variables=tuple(variable if old.name == variable.name else old for old in spec.variables))
+
+
+def _diverges(draft: Spec, each: Term) -> bool:
+    try:
+        _mass(draft, each, _Doubting())
+    except Unable as failure:
+        return isinstance(failure, Divergent)
+    return False
+
+
+class _Doubting(Search):
+    """Looks for an end at which the integral is infinite, before anything else."""
+
+    def move(self, integrand: Value, variable: Value, span: Range, scope: Scope) -> Step | None:
+        move = super().move(integrand, variable, span, scope)
+        return move if move and (move.rule != "table" or prospects(move, scope) == 2) else Step("compare")

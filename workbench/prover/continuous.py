@@ -1,0 +1,254 @@
+"""Recognising an integral: bring the range and the integrand to a form in the table."""
+
+from collections.abc import Iterator
+from math import gcd
+
+from workbench.kernel import signs as s
+from workbench.kernel.atoms import Atom
+from workbench.kernel.errors import Undecided
+from workbench.kernel.integrals import Range
+from workbench.kernel.proof import Step
+from workbench.kernel.ratios import ONE, ZERO, Ratio, union
+from workbench.kernel.values import Value
+from workbench.prover.moves import parts, substitution, table
+from workbench.prover.shapes import Shape, whole
+
+Moves = Iterator[Step | None]
+
+
+def integral_moves(shape: Shape, span: Range) -> Moves:
+    """The best first."""
+    if shape.inner:
+        yield from _through_functions(shape, span)
+        return
+    yield from _on_any_range(shape, span)
+    if span.low is None and span.high is None:
+        yield from _on_the_line(shape)
+    elif span.low is None:
+        yield substitution("linear", a=span.high, b=-1)
+    elif span.low or (span.high is not None and span.high.constant != 1):
+        yield substitution("linear", a=span.low, b=1 if span.high is None else span.high - span.low)
+    else:
+        yield from _on_the_half_line(shape) if span.high is None else _on_the_unit_interval(shape)
+        yield parts(shape.parts(shape.atom.bit))
+
+
+def _cut(shape: Shape, point: Ratio) -> None:
+    """Have the range split at a point, unless it lies on one side of it already."""
+    side = shape.x - shape.algebra.of(point)
+    if side.sign not in s.STRICT:
+        raise Undecided("an integral that is taken in two halves", side)
+
+
+def _through_functions(shape: Shape, span: Range) -> Moves:
+    inner = shape.inner
+    for atom in inner:
+        if atom.op == "besselk" and not shape.varies(atom.args[0].flat):
+            order, z = atom.args
+            yield Step("mixture", {"entry": "bessel", "parameters": {"p": order, "a": z**2 / 4, "b": 1}})
+        if atom.op == "erf" and span == Range(None, None) and (centre := shape.root(atom.args[0].flat)) is not None:
+            yield substitution("linear", a=centre, b=1) if centre else Step("fold")
+    if all(atom.op in ("cos", "sin") for atom in inner):
+        yield from _trigonometric(shape, span, inner)
+    yield parts(shape.parts(union(atom.ratio for atom in inner)))
+    logs = [shape.root(atom.args[0].flat) for atom in inner if atom.op == "log"]
+    if set(logs) == {ZERO, ONE}:
+        yield substitution("odds")
+    for atom in sorted(inner, key=lambda atom: atom.index):
+        yield from _undoing(shape, span, _innermost(shape, atom))
+
+
+def _innermost(shape: Shape, atom: Atom) -> Atom:
+    mask = shape.algebra.atoms.varying(atom.uses, shape.atom.bit) & ~shape.atom.bit
+    return next(part for part in shape.algebra.atoms.of(mask) if part.op != "variable")
+
+
+def _undoing(shape: Shape, span: Range, atom: Atom) -> Moves:
+    """The substitution that makes a function of x the variable."""
+    if atom.op not in ("log", "pow"):
+        return
+    base = atom.args[0].flat if atom.op == "log" else atom.args[0]
+    if atom.op == "pow" and not shape.varies(base):
+        line = shape.polynomial(atom.args[1])
+        if line and len(line) == 2:
+            rate = shape.algebra.of(line[1]) * (shape.algebra.log(shape.algebra.of(base)) if base else 1)
+            falls = span.low is not None and span.high is None and not shape.varies(shape.exponent) & atom.bit
+            yield substitution("logarithm", b=-rate if falls and rate.sign == s.POSITIVE else rate)
+        return
+    root = shape.root(base)
+    if root is None:
+        return
+    slope = shape.algebra.of(base.coefficients(shape.atom.index)[1])
+    if root or slope.sign != s.POSITIVE:
+        yield substitution("linear", a=root, b=1 if slope.decide(s.POSITIVE) else -1)
+    elif atom.op == "log":
+        yield substitution("exponential")
+    elif not shape.varies(atom.args[1]):
+        power = shape.algebra.of(atom.args[1])
+        yield substitution("power", p=-power if power.sign == s.NEGATIVE else power)
+
+
+def _trigonometric(shape: Shape, span: Range, inner: list[Atom]) -> Moves:
+    if span.low is None or span.high is None:
+        return
+    line = shape.polynomial(inner[0].args[0].flat)
+    if line and line != [ZERO, ONE]:
+        yield substitution("linear", a=-line[0] / line[1], b=ONE / line[1])
+
+    def harmonic(ratio: Ratio) -> dict[str, Ratio]:
+        terms = {m: c / ratio.denominator for m, c in ratio.collect(union(atom.ratio for atom in inner))}
+        found = {"a" if atom.op == "cos" else "b": terms.get(atom.ratio, ZERO) for atom in inner}
+        return {"a": ZERO, "b": ZERO, "c": terms.get(ONE, ZERO)} | found
+
+    if not shape.bases:
+        yield table("circle", l=span.low, **{key: harmonic(shape.exponent)[key] for key in "ab"})
+    elif len(shape.bases) == 1 and not shape.exponent:
+        ((base, power),) = shape.bases.items()
+        if power == -ONE:
+            yield from (table("poisson kernel", l=span.low, **harmonic(side)) for side in (base, -base))
+        elif power == ONE and base == inner[0].ratio:
+            yield table("cosine" if inner[0].op == "cos" else "sine", l=span.low, h=span.high)
+
+
+def _quadratics(shape: Shape) -> list[tuple[Ratio, Value, Ratio]]:
+    """Each base as ((x - centre)**2 + width)**power, if all are such."""
+    found = []
+    for base, power in shape.bases.items():
+        terms = shape.polynomial(base)
+        if terms is None or len(terms) != 3:
+            return []
+        centre = -terms[1] / terms[2] / 2
+        found.append((centre, shape.algebra.of(terms[0] / terms[2] - centre**2), power))
+    return found
+
+
+def _on_any_range(shape: Shape, span: Range) -> Moves:
+    laurent, quadratics, half = shape.laurent(), _quadratics(shape), shape.algebra.one / 2
+    finite = {"l": span.low, "h": span.high} if span.low is not None and span.high is not None else {}
+    tail = span.high is None and span.low is not None and not span.low
+    if not shape.bases and laurent is not None and 2 in laurent and set(laurent) <= {1, 2}:
+        entry = "gauss slice" if finite else "gauss tail" if tail else "gauss" if span == Range(None, None) else None
+        yield table(entry, a=-laurent[2], b=laurent.get(1, ZERO), **finite) if entry else None
+    if not shape.exponent and not shape.bases and finite:
+        yield table("length", **finite)
+    if not shape.exponent and len(quadratics) == 1 and quadratics[0][2] == -ONE and (finite or tail):
+        centre, width, _ = quadratics[0]
+        if width.sign == s.POSITIVE:
+            yield table("arctangent" if finite else "arctangent tail", m=centre, a=width**half, **finite)
+
+
+def _on_the_line(shape: Shape) -> Moves:
+    quadratics, laurent, half = _quadratics(shape), shape.laurent() or {}, shape.algebra.one / 2
+    if len(quadratics) == 1 and not shape.exponent:
+        centre, width, power = quadratics[0]
+        yield table("quadratic", m=centre, c=width, a=-power)
+    if len(quadratics) == 2 and not shape.exponent and all(power == -ONE for _, _, power in quadratics):
+        (m, first, _), (k, second, _) = quadratics
+        yield table("two quadratics", m=m, k=k, a=first**half, b=second**half)
+    top = max(laurent, default=0)
+    if top > 1:
+        centre = -laurent.get(top - 1, ZERO) / laurent[top] / top
+    else:
+        terms = next((shape.polynomial(b) for b, p in shape.bases.items() if (whole(p) or 0) <= 0), None) or [ZERO, ONE]
+        centre = -terms[-2] / terms[-1] / (len(terms) - 1)
+    _cut(shape, centre)
+
+
+def _apart_from(shape: Shape, *known: Ratio) -> tuple[list[Ratio], dict[Ratio, Ratio]]:
+    """One more than the powers of some bases, and the other bases."""
+    return [shape.bases.get(base, ZERO) + 1 for base in known], {b: p for b, p in shape.bases.items() if b not in known}
+
+
+def _in_a_power(shape: Shape, others: dict[Ratio, Ratio]) -> Step | None:
+    """If the other bases and the exponent are functions of x**k."""
+    degrees = list(shape.laurent() or ())
+    for base in others:
+        degrees += [k for k, term in enumerate(shape.polynomial(base) or ()) if term]
+    if shape.laurent() is None or not any(degrees):
+        return None
+    step = gcd(*degrees) * (-1 if max(degrees) < 0 else 1)
+    return substitution("power", p=step) if step != 1 else None
+
+
+def _expandable(others: dict[Ratio, Ratio]) -> bool:
+    return any((whole(power) or 0) > 0 for power in others.values())
+
+
+def _on_the_half_line(shape: Shape) -> Moves:
+    (a,), others = _apart_from(shape, shape.x.ratio)
+    laurent, roots = shape.laurent(), [shape.root(base) for base in others]
+    yield _in_a_power(shape, others)
+    if _expandable(others):
+        yield parts(shape.parts(shape.atom.bit))
+    if laurent is None:
+        return
+    if not others and set(laurent) == {1}:
+        yield table("gamma", a=a, b=-laurent[1])
+    if not others and set(laurent) == {1, -1}:
+        yield table("bessel", p=a, a=-laurent[1], b=-laurent[-1])
+    if len(others) == 1 and roots[0] is not None:
+        (power,) = others.values()
+        if not laurent:
+            yield table("beta on the half-line", a=a, b=-power - a, c=-ONE / roots[0])
+        elif set(laurent) == {1}:
+            yield table("upper gamma", a=power + 1, b=-laurent[1], c=-roots[0]) if a == ONE else None
+            yield table("tricomi", a=a, p=power, b=-laurent[1], c=-ONE / roots[0])
+    if len(others) > 1 and not laurent and None not in roots:
+        rational = all(whole(power) is not None for power in shape.bases.values())
+        yield (
+            substitution("proportion")
+            if roots[0] == -ONE or rational
+            else substitution("linear", a=0, b=-roots[0])
+            if -ONE not in roots
+            else substitution("proportion")
+        )  # type: ignore[operator]
+
+
+def _on_the_unit_interval(shape: Shape) -> Moves:
+    x = shape.x.ratio
+    (a, b), others = _apart_from(shape, x, x - 1)
+    laurent, roots = shape.laurent(), [shape.root(base) for base in others]
+    if not others and not shape.exponent:
+        yield table("beta", a=a, b=b)
+        return
+    if set(others) == {x + 1} and others[x + 1] == b - 1 and not shape.exponent:
+        yield substitution("power", p=2)
+    yield _in_a_power(shape, others) if b == ONE and min(laurent or {0: 0}) >= 0 else None
+    if _expandable(others) or (shape.exponent and laurent is not None and min(laurent) > 0 and (whole(b) or 0) > 1):
+        yield parts(shape.parts(shape.atom.bit))
+    if laurent is None or min(laurent, default=0) < 0:
+        yield substitution("odds") if shape.varies(shape.exponent.denominator) else None
+    elif not others and set(laurent) == {1}:
+        plain = b == ONE and (whole(a) is not None or shape.algebra.of(laurent[1]).sign == s.NEGATIVE)
+        yield table("lower gamma", a=a, b=-laurent[1]) if plain else table("kummer", a=a, b=b, z=laurent[1])
+    elif not laurent and len(others) == 1 and roots[0] is not None:
+        (power,), slope = others.values(), -ONE / roots[0]
+        if not a + b + power:
+            yield substitution("odds")
+        if a == ONE and b == ONE:
+            yield table("logarithm", c=slope) if power == -ONE else table("power", a=power + 1, c=slope)
+        yield _about_a_root(shape, roots[0], (a - 1, b - 1))
+        yield table("euler", a=a, b=b, c=-power, z=-slope)
+    elif not laurent:
+        yield _partial_fractions(shape, others)
+
+
+def _about_a_root(shape: Shape, root: Ratio, powers: tuple[Ratio, Ratio]) -> Step | None:
+    """Expand the polynomial x**j (x - 1)**k in powers of x - root."""
+    j, k = map(whole, powers)
+    if j is None or k is None or min(j, k) < 0:
+        return None
+    x = shape.x.ratio
+    polynomial = x**j * (x - 1) ** k
+    terms = polynomial.compose(shape.atom.index, x + root)
+    return parts(shape.split(polynomial, [c * (x - root) ** n for n, c in enumerate(shape.polynomial(terms) or ())]))
+
+
+def _partial_fractions(shape: Shape, others: dict[Ratio, Ratio]) -> Step | None:
+    """1 = ((x - r) - (x - q))/(q - r) lowers one of two poles."""
+    poles = [root for base, p in others.items() if (whole(p) or 0) < 0 and (root := shape.root(base)) is not None]
+    if len(poles) < 2:
+        return None
+    (r, q), x = poles[:2], shape.x.ratio
+    shape.algebra.of(q - r).require(s.NONZERO, "two poles meet")
+    return parts(shape.split(ONE, [(x - r) / (q - r), (x - q) / (r - q)]))

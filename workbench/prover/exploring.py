@@ -1,0 +1,34 @@
+"""Scratch work: evaluating a model at symbolic size, to make proposals that the kernel then checks."""
+
+from workbench.kernel.layouts import head_length
+from workbench.kernel.scope import REST, Layout, Scope
+from workbench.kernel.views import Declaring, Reader
+from workbench.language import terms as t
+from workbench.language.spec import Spec
+from workbench.language.terms import Term
+
+
+def scratch(spec: Spec, tail: int = 0, layout: Layout | None = None) -> Reader:
+    """At a size past the first coordinates that a formula singles out."""
+    scope = Scope(spec, layout or (Layout(1) if spec.system == "None" else Layout(head_length(spec), 1, tail)))
+    scope.divide([()])
+    return Reader(scope)
+
+
+def loosely(view: Declaring) -> Declaring:
+    """With the coordinates of joint domains left independent, so that formulas keep their symmetry."""
+    view.keeps_totals = False
+    return view
+
+
+def as_model_term(term: Term, layout: Layout) -> Term:
+    """A term of the proof's, with the size of the rest written by the model's own size."""
+    rest = t.add(t.SIZE, t.num(-layout.head - layout.tail))
+
+    def convert(part: Term) -> Term:
+        if part == REST:
+            return rest
+        changed = t.rebuild(part, convert)
+        return t.add(*changed[1:]) if part[0] == "add" else changed
+
+    return convert(term)

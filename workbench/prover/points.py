@@ -1,0 +1,124 @@
+"""Points of a model's domains, with small rational values: the simplest first, then seeded random ones."""
+
+import random
+from collections.abc import Iterable
+from fractions import Fraction
+
+from workbench.kernel.balls import Balls
+from workbench.kernel.errors import Unable
+from workbench.kernel.scope import Layout, Scope
+from workbench.kernel.values import Value
+from workbench.kernel.views import Declaring, Reader, View
+from workbench.kernel.witnesses import layout_of
+from workbench.language import terms as t
+from workbench.language.spec import Spec, Variable
+from workbench.language.terms import Term
+
+SIMPLE = [
+    Fraction(text) for text in ["1", "0", "2", "1/2", "3", "-1", "1/3", "3/2", "2/3", "-1/2", "1/4", "3/4", "-2", "4", "5/2", "-3/2", "5", "1/10", "9/10", "10", "-5", "1/100"]
+]
+
+
+def constants(spec: Spec) -> list[Fraction]:
+    """The numbers in a model's formulas: a claim may first fail just past one of them."""
+    found = {abs(Fraction(part[1], part[2])) for term in spec.terms() for part in t.walk(term) if part[0] == "num"}
+    return sorted(found - {0, 1, 2, Fraction(1, 2)})[:12]
+
+
+class Point:
+    """Trial 0 takes the simplest value everywhere; later trials choose from ever more values."""
+
+    def __init__(self, spec: Spec, size: int, trial: int, tail: int = 0) -> None:
+        self.spec, self.trial, self.random = spec, trial, random.Random(f"{size} {trial}")
+        self.values: dict[Term, Fraction] = {}
+        self.layout: Layout = layout_of(size, tail)
+        scope = Scope(spec, self.layout, self.values)
+        scope.divide([()])
+        self.reader = Reader(scope)
+        self.special = [c + d for c in constants(spec) for d in (1, 0, Fraction(1, 2), -1)] if trial > 8 else []
+
+    def pairs(self) -> list[tuple[Term, Term]]:
+        return [(term, t.num(value)) for term, value in self.values.items()]
+
+    def draw(self, parent: View, names: Iterable[str], tag: str = "", drawn: Iterable[str] = ()) -> Declaring:
+        view = Declaring(parent, names, tag=tag)
+        for name in self.spec.in_order(view.rules):
+            variable = self.spec[name]
+            if variable.shape == "matrix":
+                chosen = self._matrix(name, len(view.explicit))
+            elif variable.domain.total:
+                chosen = self._with_total(view, variable)
+            else:
+                self._coordinates(view, variable, name in drawn)
+                continue
+            self.values.update({self._key(tag, term): value for term, value in chosen.items()})
+        return view
+
+    @staticmethod
+    def _key(tag: str, term: Term) -> Term:
+        return ("copy", tag, term) if tag else term
+
+    def _coordinates(self, view: Declaring, variable: Variable, drawn: bool) -> None:
+        large = self.layout.least is not None and variable.shape == "vector"
+        places = [p for p in view.places(variable.name) if p is None or p.constant is not None]
+        for k, place in enumerate(places):
+            shared = large and place.constant <= self.layout.head + (self.layout.least or 0)
+            if not (shared and k):
+                index = t.INDEX if shared else None if place is None else t.num(int(place.constant))
+                term = variable.term if index is None else ("at", variable.name, index)
+                self.values[self._key(view.tag, term)] = self._value(view, variable, place, drawn)
+
+    def _value(self, view: View, variable: Variable, place: Value | None, drawn: bool) -> Fraction:
+        domain = variable.domain
+        low, high = (_rational(end) for end in view.ends(variable.name, place))
+        closed = [
+            e for e, is_open in ((low, domain.low_open), (high, domain.high_open)) if e is not None and not is_open
+        ]
+        closed = closed if domain.discrete or not drawn else []
+        if low is not None and high is not None:
+            near = [low + (high - low) * share for share in map(Fraction, ("1/2", "1/4", "3/4", "1/20", "19/20"))]
+        else:
+            near = [end + side * step for end, side in ((low, 1), (high, -1)) if end is not None for step in SIMPLE[:5]]
+        pool = [Fraction(value[1], value[2]) for value in domain.values] or [
+            value
+            for value in dict.fromkeys([*SIMPLE[:9], *closed, *near, *SIMPLE[9:], *self.special])
+            if value in closed or ((low is None or low < value) and (high is None or value < high))
+            if value.denominator == 1 or not domain.discrete
+        ]
+        if not pool:
+            raise Unable(f"no value for {variable.name}")
+        if self.trial > 3 and self.random.random() < 0.3:
+            pool = [value for value in pool if value in closed or value in self.special] or pool
+        return self.random.choice(pool[: 1 + self.trial])
+
+    def _with_total(self, view: Declaring, variable: Variable) -> dict[Term, Fraction]:
+        total, size = _rational(view.number(variable.domain.total or t.ONE)) or Fraction(0), len(view.explicit)
+        if variable.domain.discrete:
+            shares = [Fraction(0)] * size
+            for _ in range(int(total)):
+                shares[self.random.randrange(size) if self.trial else 0] += 1
+        else:
+            weights = [self.random.randint(1, min(1 + self.trial, 5)) for _ in range(size)]
+            shares = [total * weight / sum(weights) for weight in weights]
+        return {("at", variable.name, t.num(k + 1)): share for k, share in enumerate(shares)}
+
+    def _matrix(self, name: str, size: int) -> dict[Term, Fraction]:
+        """Diagonally dominant."""
+        pool = [1, 0, -1, 2][: 1 + self.trial]
+        off = {(j, k): self.random.choice(pool) for k in range(size) for j in range(k)}
+        diagonal = {
+            (k, k): sum(abs(v) for pair, v in off.items() if k in pair) + self.random.randint(1, len(pool))
+            for k in range(size)
+        }
+        return {("cell", name, t.num(j + 1), t.num(k + 1)): Fraction(v) for (j, k), v in (off | diagonal).items()}
+
+
+def _rational(value: Value | None) -> Fraction | None:
+    if value is None:
+        return None
+    if value.constant is not None:
+        return Fraction(int(value.constant.p), int(value.constant.q))
+    ball = Balls(value.algebra.atoms).value(value)
+    if not ball.is_finite():
+        raise Unable("an end of a domain has no value")
+    return Fraction(float(ball)).limit_denominator(1000)

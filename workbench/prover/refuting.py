@@ -1,0 +1,167 @@
+"""Proposing witnesses: small sizes and simple numbers first, then the sizes that the model's own numbers point at."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+from workbench.kernel import signs as s
+from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.layouts import head_length
+from workbench.kernel.projection import projected, step_of, tail_of
+from workbench.kernel.quoting import quote
+from workbench.kernel.updates import kernel_of
+from workbench.kernel.values import Value
+from workbench.kernel.views import Declaring
+from workbench.kernel.witnesses import WRITTEN_OUT
+from workbench.language import terms as t
+from workbench.language.spec import Spec
+from workbench.prover.features import Features, logarithm
+from workbench.prover.points import Point, constants
+
+Method = dict[str, Any]
+LARGEST_SIZE = 100_000
+
+
+def schedule(spec: Spec, least: int) -> Iterator[tuple[int, int]]:
+    """Pairs of a size and a trial."""
+    vectors = spec.system != "None"
+    small = range(least, least + (max(3, head_length(spec) + 2) if vectors else 1))
+    middle = [int(c) + d for c in constants(spec) for d in (0, 1, 2) if 2 < c < WRITTEN_OUT - 1 and vectors]
+    for trials, sizes in (
+        (range(6), small),
+        (range(6, 16), small),
+        (range(4), sorted({*middle} - {*small})),
+        (range(16, 40), small[:2]),
+    ):
+        yield from ((size, trial) for size in sizes for trial in trials)
+
+
+def large_sizes(spec: Spec) -> list[int]:
+    """Sizes past those that are written out."""
+    pointed = {int(c) + d for c in constants(spec) for d in (0, 1, 2, 3) if c < LARGEST_SIZE}
+    return (
+        sorted(size for size in pointed | {16, 40, 100, 400} if size > WRITTEN_OUT + 2) if spec.system != "None" else []
+    )
+
+
+def law_witness(spec: Spec, role: str, kind: str, size: int, trial: int) -> Method:
+    law, how = spec.laws[role], step_of(spec)
+    point = Point(spec, size, trial, {"marginal": tail_of(how), "mass ratio": 1}.get(kind, 0))
+    given = point.draw(point.reader, spec.closure(spec.parameters(role)))
+    if kind == "negative":
+        point.draw(given, law.drawn, drawn=law.drawn)
+    for tag in ("", "other")[: 1 + law.normalize] if kind == "marginal" else ():
+        if trial % 3 == 2 or any(spec[name].domain.total and how == "delete" for name in law.drawn):
+            _project_a_point(point, given, law.drawn, how, tag)
+        else:
+            point.draw(projected(given, how), law.drawn, tag, law.drawn)
+    return {"kind": kind, "size": size, "point": point.pairs()}
+
+
+def _project_a_point(point: Point, given: Declaring, drawn: tuple[str, ...], how: str, tag: str) -> None:
+    """The image of a point of the finer space, which may lie outside the coarser one."""
+    coarse = projected(point.draw(given, drawn, "fine", drawn), how)
+    images = {}
+    for name in drawn:
+        if point.spec[name].shape == "matrix" or point.layout.least is not None:
+            raise Unable("only vectors are projected here")
+        for place in coarse.places(name):
+            value = coarse.scalar(name, place).constant
+            if value is None:
+                raise Unable("the image is not rational")
+            term = ("var", name) if place is None else ("at", name, quote(place))
+            images[("copy", tag, term) if tag else term] = t.number(quote(coarse.algebra.of(value)))
+    for term in [term for term in point.values if term[:2] == ("copy", "fine")]:
+        del point.values[term]
+    point.values.update(images)  # type: ignore[arg-type]
+
+
+def _sample(spec: Spec, size: int, trial: int, tail: int = 0) -> tuple[Point, Declaring, Method]:
+    data, latent = spec.laws["likelihood"].drawn, spec.laws["prior"].drawn
+    point, count = Point(spec, size, trial, tail), (1, 2, 1, 2, 3)[trial % 5] if trial < 30 else trial - 26
+    view = point.draw(point.reader, [v.name for v in spec.variables if v.name not in data], drawn=latent)
+    for k in range(count):
+        point.draw(view, data, f"observation {k + 1}", data)
+    return point, view, {"size": size, "observations": count}
+
+
+def claimed_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
+    point, view, method = _sample(spec, size, trial)
+    for name in spec.hyperparameters:
+        if set(spec.closure([name])) & set(spec.update or ()):
+            yield {"kind": "domain", "variable": name, "point": point.pairs(), **method}
+    point.trial += 3
+    latent = spec.laws["prior"].drawn
+    point.draw(view, latent, "other", latent)
+    yield {"kind": "ratio", "point": point.pairs(), **method}
+
+
+def square_witnesses(spec: Spec, update: Any, size: int, trial: int) -> Iterator[Method]:
+    point, _, method = _sample(spec, size, trial, tail_of(step_of(spec)))
+    for name in update:
+        last = size - 1
+        places = {"scalar": [(1,)], "vector": [(last,), (1,)], "matrix": [(last, last), (1, last)]}[spec[name].shape]
+        for place in dict.fromkeys(places):
+            if place[0] >= spec[name].start:
+                yield {"kind": "square", "variable": name, "place": place, "point": point.pairs(), **method}
+
+
+def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
+    """Weights that cancel all the prior's features, or all but one."""
+    point, view, method = _sample(spec, size, trial)
+    latent, base = spec.laws["prior"].drawn, dict(point.values)
+    point.trial += 12
+    point.draw(view, latent, "other", latent)
+    yield {"kind": "no support", "point": point.pairs(), **method}
+    new = Declaring(view, spec.hyperparameters, tag="new", free=True)
+    kernel = kernel_of(spec.laws["prior"].density, set(latent))
+    prior = Declaring(new, latent, latent, tag="any", free=True)
+    for power, functions in _spans(prior.number(kernel), prior):
+        for kept in [functions, *(combinations(functions, len(functions) - 1) if power == t.ZERO else ())]:
+            point.values.clear()
+            point.values.update(base)
+            rows = []
+            for k in range(len(kept) + 1):
+                there = point.draw(view, latent, f"value {k + 1}", latent)
+                rows.append([there.number(function) for function in kept])
+            weights = _dependence(rows, view.algebra.one) if rows[0] else None
+            if weights and (power != t.ZERO or t.ONE in kept):
+                yield {
+                    "kind": "no update",
+                    "power": power,
+                    "weights": [quote(w) for w in weights],
+                    "point": point.pairs(),
+                    **method,
+                }
+
+
+def _spans(kernel: Value, prior: Declaring) -> Iterator[tuple[t.Term, list[t.Term]]]:
+    """Powers (0 for the logarithm) of the prior that lie in the span of a few functions of the parameter alone."""
+    algebra, features = kernel.algebra, Features(prior.scope, set(prior.rules))
+    candidates = [(t.ZERO, logarithm(kernel))]
+    for power in (1, -1):
+        candidates += [(t.num(power), kernel**power)] if kernel.sign == s.POSITIVE else []
+    for power, value in candidates:
+        functions = [f for f, _ in features.apart(value.flat)]
+        terms = [_untagged(quote(algebra.of(function))) for function in functions]
+        terms = list(dict.fromkeys([t.ONE, *terms] if power == t.ZERO else terms))
+        if len(terms) < 9 and not any(part[0] == "copy" for term in terms for part in t.walk(term)):
+            yield power, terms
+
+
+def _untagged(term: t.Term) -> t.Term:
+    return term[2] if term[:2] == ("copy", "any") else t.rebuild(term, _untagged)
+
+
+def _dependence(rows: list[list[Value]], one: Value) -> list[Value] | None:
+    """Weights, not all 0, under which the rows add up to 0. There is one more row than there are columns."""
+    work = [row + [one * int(j == k) for j in range(len(rows))] for k, row in enumerate(rows)]
+    try:
+        for column in range(len(rows[0])):
+            pivot = next((row for row in work if row[column]), None)
+            if pivot is not None:
+                work.remove(pivot)
+                work = [[a * pivot[column] - b * row[column] for a, b in zip(row, pivot, strict=True)] for row in work]
+    except (Unable, Impossible):
+        return None
+    return work[0][len(rows[0]) :]

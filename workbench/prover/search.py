@@ -1,0 +1,243 @@
+"""The search for a verdict on one claim: a proof for every size, else a witness, else a proof for a few sizes."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, permutations
+from typing import Any
+
+from workbench.kernel.errors import Impossible, OutOfTime, Unable, time_limit
+from workbench.kernel.goals import Theorem, establish
+from workbench.kernel.projection import step_of
+from workbench.kernel.witnesses import WRITTEN_OUT
+from workbench.language import terms as t
+from workbench.language.errors import ModelError
+from workbench.language.spec import Spec
+from workbench.language.terms import Term
+from workbench.prover import refuting
+from workbench.prover.advisor import Search
+from workbench.prover.changes import changes
+from workbench.prover.constants import constants, product_method, step_factor
+from workbench.prover.updates import derive_update
+
+Method = dict[str, Any]
+SECONDS = 4.0  # of processor time, for each stage of each claim
+BOUNDS = (6, 4, 3, 2)
+FAILURES = (Unable, Impossible, ModelError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A theorem if there is one, and what stopped the first attempt at a proof for every size, if something did."""
+
+    theorem: Theorem | None
+    failure: Unable | None = None
+
+    @property
+    def verdict(self) -> str:
+        return self.theorem.verdict if self.theorem else "unknown"
+
+
+class Prover:
+    """Decides the claims of one model, each once."""
+
+    def __init__(self, spec: Spec, seconds: float = SECONDS) -> None:
+        self.spec, self.seconds = spec, seconds
+        self._lemmas: dict[Any, Any] = {}
+        self._outcomes: dict[str, Outcome] = {}
+        self._constants: dict[str, Theorem | None] = {}
+
+    def decide(self, claim: str) -> Outcome:
+        if claim not in self._outcomes:
+            failures: list[Unable] = []
+            proofs = self._proofs(claim, {})
+            stages = (islice(proofs, 2), self._witnesses(claim), proofs, self._large_witnesses(claim))
+            theorem = next(filter(None, (self._first(claim, stage, failures) for stage in stages)), None)
+            theorem = self._smallest(theorem) if theorem else self._bounded(claim)
+            self._outcomes[claim] = Outcome(theorem, failures[0] if failures else None)
+        return self._outcomes[claim]
+
+    def prove(self, claim: str, attempts: int | None = None) -> Theorem | None:
+        """A proof for every size, with no search for witnesses."""
+        return self._first(claim, islice(self._proofs(claim, {}), attempts), [])
+
+    def _first(self, claim: str, methods: Iterable[Method], failures: list[Unable]) -> Theorem | None:
+        try:
+            with time_limit(self.seconds):
+                return next(
+                    filter(None, (self._try(claim, method, failures) for method in _safely(methods, failures))), None
+                )
+        except OutOfTime:
+            failures.append(Unable(f"the search took more than {self.seconds:g} seconds"))
+            return None
+
+    def _try(self, claim: str, method: Method, failures: list[Unable]) -> Theorem | None:
+        for numeric in (False, True):
+            search = Search(numeric)
+            try:
+                return establish(self.spec, claim, method, search, self._lemmas)
+            except FAILURES as failure:
+                if "kind" not in method:
+                    failures.append(failure if isinstance(failure, Unable) else Unable(str(failure)))
+            if "kind" not in method or not search.left_open:
+                break
+        return None
+
+    def _bounded(self, claim: str) -> Theorem | None:
+        """The largest bound that can be shown, if the smallest can."""
+        best = None
+        for bound in reversed(BOUNDS) if self.spec.system != "None" else ():
+            theorem = self._first(claim, self._proofs(claim, {"up_to": bound}), [])
+            if theorem is None:
+                break
+            best = theorem
+        return best
+
+    def _smallest(self, theorem: Theorem) -> Theorem:
+        """Bisect for the least size at which a large witness's values still refute."""
+        low = WRITTEN_OUT + 2
+        while theorem.method.get("kind") == "negative" and theorem.method["size"] > low + 1:
+            middle = (low + theorem.method["size"]) // 2
+            smaller = self._first(theorem.claim, [{**theorem.method, "size": middle}], [])
+            theorem, low = smaller or theorem, low if smaller else middle
+        return theorem
+
+    def with_constant(self, role: str) -> Theorem | None:
+        """That a `normalize=True` density over a closed-form constant has mass 1."""
+        if role not in self._constants:
+            methods = (
+                {**method, "constant": constant}
+                for constant in constants(self.spec, role)
+                for method in self._masses(role, t.div(self.spec.laws[role].density, constant), True)
+            )
+            self._constants[role] = self._first(f"{role}.normalized", methods, [])
+        return self._constants[role]
+
+    def density(self, role: str) -> Term | None:
+        """With its constant, if that has a closed form."""
+        law = self.spec.laws[role]
+        if not law.normalize:
+            return law.density
+        theorem = self.with_constant(role)
+        return t.div(law.density, theorem.method["constant"]) if theorem else None
+
+    @cached_property
+    def derived_update(self) -> dict[str, Term] | None:
+        """A proposal, not yet proved."""
+        likelihood = self.density("likelihood")
+        try:
+            return likelihood and derive_update(self.spec, likelihood)  # type: ignore[return-value]
+        except FAILURES:
+            return None
+
+    def _orders(self, role: str) -> list[Method]:
+        drawn = self.spec.in_order(self.spec.laws[role].drawn)
+        return [{}, *({"order": order} for order in islice(permutations(drawn), 1, 6))]
+
+    def _masses(self, role: str, density: Term, exact: bool) -> Iterator[Method]:
+        spec, orders = self.spec, self._orders(role)
+        if spec.system == "None":
+            yield from orders
+            return
+        joint = any(spec[name].domain.total for name in spec.laws[role].drawn)
+        ways = ["merge"] if joint else list(dict.fromkeys([step_of(spec), "delete"]))
+        yield {"by": ways[0]}
+        try:
+            product = product_method(spec, role, density)
+            yield from ({"by": "product", **product, **order} for order in orders)
+        except FAILURES:
+            pass
+        yield from [] if exact else [{"by": "counting"}]
+        yield from ({"by": how, **order} for how in ways for order in orders)
+        yield from ({"by": how, "changes": change} for how in ways for change in changes(spec, role, how))
+        yield from () if exact else ({"by": how, "factor": step_factor(spec, role, how)} for how in ways)
+
+    def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
+        role, _, property_ = claim.partition(".")
+        if role == "update":
+            yield from self._update_proofs(property_, sizes)
+            return
+        law = self.spec.laws[role]
+        if property_ == "normalized":
+            masses = self._orders(role) if sizes else self._masses(role, law.density, not law.normalize)
+            yield from ({**method, **sizes} for method in masses)
+            if law.normalize and not sizes and (theorem := self.with_constant(role)):
+                yield dict(theorem.method)
+        elif not law.normalize:
+            yield from ({**order, **sizes} for order in self._orders(role))
+        else:
+            mass = self._mass(role, sizes)
+            yield from ({"mass": mass, **order, **sizes} for order in self._orders(role))
+            yield {"mass": mass, "factor": step_factor(self.spec, role, step_of(self.spec)), **sizes}
+            if theorem := self.with_constant(role):
+                yield {"mass": dict(theorem.method), "constant": theorem.method["constant"], **sizes}
+
+    def _mass(self, role: str, sizes: Method) -> Method:
+        outcome = self.decide(f"{role}.normalized")
+        if outcome.theorem is None or outcome.verdict == "refuted" or (outcome.verdict == "bounded" and not sizes):
+            raise Unable(f"the {role} was not shown to have finite, positive mass")
+        return {**outcome.theorem.method, **(sizes if outcome.verdict == "bounded" else {})}
+
+    def _update_proofs(self, property_: str, sizes: Method) -> Iterator[Method]:
+        claimed = self.spec.update
+        if property_ == "projective":
+            conjugate = self.decide("update.conjugate").theorem
+            if conjugate and conjugate.verdict != "refuted":
+                yield {"update": conjugate.method["update"], "conjugate": dict(conjugate.method), **sizes}
+            yield from [{"update": claimed, **sizes}] if claimed is not None else []
+            return
+        method = dict(sizes)
+        if self.spec.laws["likelihood"].normalize:
+            theorem = self.with_constant("likelihood")
+            if theorem is None:
+                raise Unable("the likelihood's normalising constant has no closed form")
+            method["mass"] = dict(theorem.method)
+        for extra in (dict, lambda: {"prior": self._mass("prior", sizes)}):
+            if claimed is not None:
+                yield {"update": claimed, **method, **extra()}
+            if self.derived_update is not None and self.derived_update != claimed:
+                yield {"update": self.derived_update, **method, **extra()}
+        raise Unable("no update was found that keeps the posterior in the prior's family")
+
+    def _witnesses(self, claim: str) -> Iterator[Method]:
+        spec, (role, _, property_) = self.spec, claim.partition(".")
+        propose: Callable[[int, int], Iterable[Method]]
+        if claim == "update.projective":
+            conjugate = self.decide("update.conjugate").theorem
+            if spec.update is None and not (conjugate and conjugate.verdict == "proved"):
+                return
+            proof = {"conjugate": dict(conjugate.method)} if conjugate and spec.update is None else {}
+            update = proof["conjugate"]["update"] if proof else spec.update
+
+            def propose(size: int, trial: int) -> Iterable[Method]:
+                return ({**method, **proof} for method in refuting.square_witnesses(spec, update, size, trial))
+
+        elif role == "update":
+            search = refuting.no_update_witnesses if spec.update is None else refuting.claimed_update_witnesses
+            propose = lambda size, trial: search(spec, size, trial)  # noqa: E731
+        else:
+            kinds = ("marginal",) if property_ == "projective" else ("negative", "mass")
+            propose = lambda size, trial: self._law_witnesses(role, kinds, size, trial)  # noqa: E731
+        for size, trial in refuting.schedule(spec, 2 if property_ == "projective" else 1):
+            yield from _safely(propose(size, trial), [])
+
+    def _law_witnesses(self, role: str, kinds: Iterable[str], size: int, trial: int) -> Iterator[Method]:
+        orders = self._orders(role)
+        for kind in kinds:
+            yield {**refuting.law_witness(self.spec, role, kind, size, trial), **orders[trial % len(orders)]}
+
+    def _large_witnesses(self, claim: str) -> Iterator[Method]:
+        role, _, property_ = claim.partition(".")
+        kinds = ("marginal",) if property_ == "projective" else ("negative", "mass ratio")
+        for size in refuting.large_sizes(self.spec) if role != "update" else ():
+            for trial in range(5):
+                yield from _safely(self._law_witnesses(role, kinds, size, trial), [])
+
+
+def _safely(methods: Iterable[Method], failures: list[Unable]) -> Iterator[Method]:
+    """The proposals made before the search that makes them fails."""
+    try:
+        for method in methods:  # noqa: UP028 (`yield from` would close a search that a later stage resumes)
+            yield method
+    except FAILURES as failure:
+        failures.extend([failure] if isinstance(failure, Unable) else [])

@@ -1,0 +1,136 @@
+"""Rewriting terms: into the form that a search needs, and into the form that a reader expects."""
+
+from collections.abc import Callable
+
+from workbench.language import terms as t
+from workbench.language.spec import Spec
+from workbench.language.terms import Term
+
+
+def few_values(spec: Spec, term: Term) -> list[Term]:
+    """All that a variable or a condition can be, if that is a short list."""
+    if term[0] in ("eq", "gt", "ge"):
+        return [t.ZERO, t.ONE]
+    if term[0] not in ("var", "at"):
+        return []
+    domain = spec[term[1]].domain
+    low, high = (t.number(end) if end else None for end in (domain.low, domain.total or domain.high))
+    if not domain.discrete or low is None or high is None or high - low > 12:
+        return []
+    return list(domain.values) or [t.num(k) for k in range(int(low), int(high) + 1)]
+
+
+def log_linear(spec: Spec, density: Term, latent: set[str]) -> Term:
+    """Write p*z + (1 - p)*(1 - z) as p**z * (1 - p)**(1 - z): a sum that a few-valued z selects from, as a product."""
+    op = density[0]
+    if not t.names(density) & latent:
+        return density
+    if op == "mul":
+        return t.mul(*(log_linear(spec, factor, latent) for factor in density[1:]))
+    if op == "prod" or (op == "pow" and density[1][0] != "sum"):
+        return (op, log_linear(spec, density[1], latent), *density[2:])
+    if op == "sum":
+        for part in _free_parts(density[1]):
+            if part[0] == "at" and part[1] not in latent and spec[part[1]].domain.one_hot:
+                return ("prod", ("pow", t.replace(density[1], {part: t.ONE}), part), *density[2:])
+    if op == "exp":
+        return density
+    for part in _free_parts(density):
+        values = [] if t.names(part) & latent else few_values(spec, part)
+        if values and t.names(part) & set(spec.laws["likelihood"].drawn):
+            weights = [t.sub(t.ONE, part), part] if values == [t.ZERO, t.ONE] else [("eq", part, v) for v in values]
+            cases = [log_linear(spec, t.replace(density, {part: value}), latent) for value in values]
+            return t.mul(*(("pow", case, weight) for case, weight in zip(cases, weights, strict=True)))
+    return density
+
+
+def _free_parts(term: Term) -> list[Term]:
+    return [term, *(part for child in t.children(term) if term[0] not in t.BINDERS for part in _free_parts(child))]
+
+
+def by_coordinate(spec: Spec, density: Term, vectors: set[str]) -> tuple[Term, Term]:
+    """A density as (a factor without the vectors, a formula in i whose product over the coordinates is the rest)."""
+    op = density[0]
+    if not t.names(density) & vectors:
+        return density, t.ONE
+    if op == "mul":
+        pairs = [by_coordinate(spec, factor, vectors) for factor in density[1:]]
+        return t.mul(*(pair[0] for pair in pairs)), t.mul(*(pair[1] for pair in pairs))
+    if op == "prod" and density[3] == t.SIZE:
+        return t.ONE, _from(density[2], density[1], t.ONE)
+    if op == "pow" and not t.names(density[2]) & vectors:
+        outside, each = by_coordinate(spec, density[1], vectors)
+        return t.power(outside, density[2]), t.power(each, density[2])
+    if op == "exp" or (op == "pow" and not t.names(density[1]) & vectors):
+        outside, each = _summands(density[-1], vectors)
+        return (*density[:-1], outside), (*density[:-1], each)
+    return density, t.ONE
+
+
+def _from(start: Term, body: Term, otherwise: Term) -> Term:
+    return body if start == t.ONE else ("if", ("gt", t.INDEX, t.add(start, t.MINUS_ONE)), body, otherwise)
+
+
+def _summands(term: Term, vectors: set[str]) -> tuple[Term, Term]:
+    varying = [part for part in t.factors(term) if t.names(part) & vectors]
+    if term[0] == "add":
+        pairs = [_summands(part, vectors) for part in term[1:]]
+        return t.add(*(pair[0] for pair in pairs)), t.add(*(pair[1] for pair in pairs))
+    if term[0] == "mul" and len(varying) == 1:
+        weight = t.mul(*(part for part in term[1:] if part is not varying[0]))
+        outside, each = _summands(varying[0], vectors)
+        return t.mul(weight, outside), t.mul(weight, each)
+    if varying and term[0] == "sum" and term[3] == t.SIZE:
+        return t.ZERO, _from(term[2], term[1], t.ZERO)
+    return term, t.ZERO
+
+
+def bottom_up(term: Term, rule: Callable[[Term], Term]) -> Term:
+    return rule(t.rebuild(term, lambda child: bottom_up(child, rule)))
+
+
+def tidy(spec: Spec, term: Term) -> Term:
+    """The same function, as a person would write it. The kernel checks whatever is made of the result."""
+
+    def rule(part: Term) -> Term:
+        op = part[0]
+        if op == "eq" and part[2] == t.ZERO and part[1][0] == "add" and len(part[1]) == 3:
+            for left, right in (part[1][1:], part[1][:0:-1]):
+                if right[:2] == ("mul", t.MINUS_ONE) or right[0] == "num":
+                    return ("eq", left, t.mul(*right[2:]) if right[0] == "mul" else t.neg(right))
+        if op == "sum" and part[2:] == (t.ONE, t.SIZE):
+            inner = part[1][1] if part[1][0] == "datasum" else part[1]
+            total = spec[inner[1]].domain.total if inner[0] == "at" else None
+            if total and (inner is part[1] or not t.names(total)):
+                return total if inner is part[1] else t.mul(total, t.SAMPLE_SIZE)
+        if op == "exp":
+            return _products(part[1])
+        if op == "mul":
+            return _gathered(t.mul(*part[1:]))
+        return t.add(*part[1:]) if op == "add" else part
+
+    return bottom_up(term, rule)
+
+
+def _products(exponent: Term) -> Term:
+    """exp(sum(a*log(b))) as prod(b**a)."""
+    parts = t.factors(exponent)
+    sums = [part for part in parts if part[0] == "add"]
+    if len(sums) == 1 and any(p[0] == "log" for p in t.walk(sums[0])):
+        weight = [part for part in parts if part is not sums[0]]
+        factors = [_products(t.mul(*weight, summand)) for summand in sums[0][1:]]
+        plain = t.add(*(factor[1] for factor in factors if factor[0] == "exp"))
+        return _gathered(t.mul(*(f for f in factors if f[0] != "exp"), t.ONE if plain == t.ZERO else ("exp", plain)))
+    for part in parts:
+        logs = [factor for factor in t.factors(part[1]) if factor[0] == "log"] if part[0] == "sum" else []
+        if len(logs) == 1:
+            weight = [p for p in (*parts, *t.factors(part[1])) if p is not part and p is not logs[0]]
+            return ("prod", t.power(logs[0][1], t.mul(*weight)), *part[2:])
+    return ("exp", exponent)
+
+
+def _gathered(product: Term) -> Term:
+    """Products over the same coordinates as one."""
+    ranges = dict.fromkeys(factor[2:] for factor in t.factors(product) if factor[0] == "prod")
+    merged = [("prod", t.mul(*(f[1] for f in t.factors(product) if f[0] == "prod" and f[2:] == r)), *r) for r in ranges]
+    return t.mul(*(factor for factor in t.factors(product) if factor[0] != "prod"), *merged)

@@ -1,0 +1,218 @@
+"""Deriving the update: match the coefficients of the log posterior with those of the log prior, one unknown at a time."""
+
+from collections.abc import Iterator
+
+from workbench.kernel import signs as s
+from workbench.kernel.atoms import OBSERVATION, Atom
+from workbench.kernel.errors import Unable
+from workbench.kernel.evaluation import Observations
+from workbench.kernel.quoting import quote, quote_combination
+from workbench.kernel.updates import kernel_of, observed_by
+from workbench.kernel.values import Value
+from workbench.kernel.views import Declaring, Rule, View
+from workbench.kernel.words import Combination, added, scaled
+from workbench.language import terms as t
+from workbench.language.spec import Spec
+from workbench.language.terms import Term
+from workbench.prover.exploring import as_model_term, loosely, scratch
+from workbench.prover.features import Features, logarithm, solve_for
+from workbench.prover.spelling import log_linear, tidy
+
+
+class Matching:
+    """`solved` maps an unknown's term (a scalar, a matrix, or one coordinate) to a term in the others and the data."""
+
+    def __init__(self, spec: Spec, likelihood: Term) -> None:
+        self.spec, self.latent = spec, set(spec.laws["prior"].drawn)
+        reader = scratch(spec)
+        self.scope, self.algebra = reader.scope, reader.algebra
+        self.old = loosely(Declaring(reader, [variable.name for variable in spec.variables]))
+        self.each = Declaring(self.old, observed_by(spec), tag="each", level=OBSERVATION)
+        self.new = loosely(Declaring(self.old, spec.hyperparameters, tag="new"))
+        self.prior = kernel_of(spec.laws["prior"].density, self.latent)
+        self.data = Features(self.scope, self.latent)
+        self.data.add(logarithm(self.each.number(kernel_of(log_linear(spec, likelihood, self.latent), self.latent))))
+        self.solved: dict[Term, Term] = {}
+        self.seeing = _Unknowns(self.old, {}, sample=Observations(self.each))
+
+    def current(self) -> View:
+        def rule(name: str) -> Rule:
+            def value(position: Value | None) -> object:
+                variable = self.spec[name]
+                key = variable.term if position is None else ("at", name, quote(position))
+                if key in self.solved:
+                    return self.seeing(self.solved[key], position)
+                return self.new.array(key) if variable.shape == "matrix" else self.new.scalar(name, position)
+
+            return value
+
+        self.seeing.forget()
+        self.seeing.unknowns = View(self.old, {name: rule(name) for name in self.spec.hyperparameters})
+        return self.seeing.unknowns
+
+    def equations(self) -> Features:
+        view = self.current()
+        found = Features(self.scope, self.latent).add(logarithm(self.old.number(self.prior)))
+        found.add(logarithm(view.number(self.prior)), -1).add_over_data(self.data)
+        for name in self.spec.hyperparameters:
+            variable = self.spec[name]
+            if variable.domain.total and variable.term in self.solved:
+                total = view.number(("sum", variable.term, t.ONE, t.SIZE))
+                found.numbers[name] = total - view.number(variable.domain.total)
+        return found
+
+    def unknowns(self, mask: int) -> list[Atom]:
+        """The new hyperparameters that something is a function of."""
+        inside = [atom for atom in self.algebra.atoms.of(self.algebra.atoms.uses(mask)) if self.new.declared(atom)]
+        return [atom for atom in inside if self._occurs(atom, mask)]
+
+    def _occurs(self, unknown: Atom, mask: int) -> bool:
+        atoms = self.algebra.atoms.of(mask)
+        return unknown in atoms or any(atom.op != "variable" and atom.uses & unknown.bit for atom in atoms)
+
+    def solutions(self) -> Iterator[tuple[int, Term, Term]]:
+        """Each way to solve one equation for one unknown, with the number of unknowns that the equation has."""
+        equations = self.equations()
+        for combination in equations.words.values():
+            if combination and self.scope.words.is_diagonal(combination):
+                equations.numbers[len(equations.numbers)] = self.scope.words.entry(combination)
+            elif combination:
+                yield from self._solve_words(combination)
+        for equation in equations.numbers.values():
+            unknowns = self.unknowns(equation.mask)
+            for unknown in sorted(unknowns, key=lambda atom: -atom.level):
+                root = solve_for(equation, unknown)
+                if root is not None and not self.algebra.atoms.level(root.mask) & ~unknown.level:
+                    yield len(unknowns), unknown.args[2], quote(root)
+
+    def _solve_words(self, equation: Combination) -> Iterator[tuple[int, Term, Term]]:
+        count = len({atom for word, c in equation.items() for part in (*word, c) for atom in self.unknowns(part.mask)})
+        holding = {word: c for word, c in equation.items() if any(self.unknowns(letter.mask) for letter in word)}
+        known = scaled(added(equation, scaled(holding, -self.algebra.one)), -self.algebra.one)
+        last = {word[-1] for word in holding}
+        if len(last) != 1 or any(self.unknowns(letter.mask) for word in holding for letter in word[:-1]):
+            return
+        (letter,), before = last, {word[:-1]: c for word, c in holding.items()}
+        unknown, *others = self.unknowns(letter.mask)
+        if others or not known:
+            return
+        if list(before) == [()]:
+            value = quote_combination(self.algebra, scaled(known, 1 / before[()]))
+        else:
+            value = t.mul(
+                ("inverse", quote_combination(self.algebra, scaled(before, _sign(before)))),
+                quote_combination(self.algebra, scaled(known, _sign(before))),
+            )
+        if letter.kind == "column" and letter.content == unknown.ratio:
+            yield count, unknown.args[2], ("entry", value, t.INDEX)
+        elif letter.kind in ("matrix", "inverse"):
+            yield count, unknown.args[2], ("inverse", value) if letter.kind == "inverse" else value
+
+    def solve(self) -> dict[str, Term]:
+        while best := min(self.solutions(), key=lambda solution: solution[0], default=None):
+            if best[1] in self.solved:
+                raise Unable("the equations for the update could not be solved")
+            self.solved[best[1]] = best[2]
+        rules = {name: self._rule(name) for name in self.spec.hyperparameters}
+        return {name: rule for name, rule in rules.items() if rule != self.spec[name].term}
+
+    def _final(self, key: Term) -> Term:
+        """An unknown that no equation fixes keeps its old value."""
+        if key not in self.solved:
+            return key
+        if self.solved[key][::2] == ("entry", t.INDEX) or key[0] == "matrix":
+            term = self.solved[key]
+        else:
+            self.current()
+            position = None if key[0] == "var" else self.scope.reader.number(key[2], *self.old.generic[:1])
+            term = (
+                self.solved[key]
+                if "copy" not in str(self.solved[key])
+                else quote(self.seeing.number(self.solved[key], position))
+            )
+        return t.replace(term, {part: self._final(part[2]) for part in t.walk(term) if part[0] == "copy"})
+
+    def _rule(self, name: str) -> Term:
+        variable = self.spec[name]
+        rule = self._final(variable.term)
+        head = range(variable.start, self.scope.layout.head + 1) if variable.shape == "vector" else range(0)
+        for k in reversed(head):
+            own = self._final(("at", name, t.num(k)))
+            if not self._serves(rule, own, k, ("at", name, t.num(k)) in self.solved):
+                rule = (
+                    "if",
+                    ("gt", t.INDEX, t.num(k)),
+                    rule,
+                    t.replace(
+                        own,
+                        {
+                            p: (*p[:2], t.add(t.INDEX, t.num(p[2][1] - k)))
+                            for p in t.walk(own)
+                            if p[0] == "at" and p[2][0] == "num"
+                        },
+                    ),
+                )
+        return tidy(self.spec, as_model_term(rule, self.scope.layout))
+
+    def _serves(self, rule: Term, own: Term, k: int, constrained: bool) -> bool:
+        """Whether the rule for the generic coordinate does for coordinate k as well."""
+        there = t.at_index(rule, t.num(k))
+        if any(p[0] == "at" and p[2][0] == "num" and p[2][1] < self.spec[p[1]].start for p in t.walk(there)):
+            return False
+        try:
+            return not (self.seeing.number(there) - self.seeing.number(own)) or not constrained
+        except Unable:
+            return False
+
+
+class _Unknowns(View):
+    """Reads solutions: a new hyperparameter in one stands for its own solution, if it has one yet."""
+
+    unknowns: View
+
+    def _on_copy(self, term: Term, index: Value | None) -> object:
+        return self.unknowns(term[2], index)
+
+    def _on_sym(self, term: Term, index: Value | None) -> Value:
+        return self.scope.bound[term]
+
+    def taking(self, source: View, names: object, sample: Observations | None = None) -> View:
+        view = super().taking(source, names, sample)  # type: ignore[arg-type]
+        seeing = _Unknowns(view, {}, sample=sample)
+        seeing.unknowns = self.unknowns
+        return seeing
+
+
+def _sign(combination: Combination) -> Value:
+    first = next(iter(combination.values()))
+    return first.algebra.of(-1 if first.sign == s.NEGATIVE else 1)
+
+
+def _support_rules(spec: Spec) -> dict[str, Term]:
+    """Where an observation's range ends at the parameter, the extreme observation moves the end of the prior's."""
+    rules: dict[str, Term] = {}
+    for observed in map(spec.__getitem__, spec.laws["likelihood"].drawn):
+        for latent in map(spec.__getitem__, spec.laws["prior"].drawn):
+            for end, is_high in ((observed.domain.high, True), (observed.domain.low, False)):
+                line = _line(spec, end, latent.term) if end and latent.name in t.names(end) else None
+                if line is None:
+                    continue
+                bound, from_below = t.div(t.sub(observed.term, line[0]), line[1]), is_high == line[2]
+                own, op = (latent.domain.low, "max") if from_below else (latent.domain.high, "min")
+                if own and own[0] in ("var", "at") and own[1] in spec.hyperparameters:
+                    rules[own[1]] = (op, rules.get(own[1], own), ("data" + op, tidy(spec, bound)))
+    return rules
+
+
+def _line(spec: Spec, end: Term, unknown: Term) -> tuple[Term, Term, bool] | None:
+    """The end as intercept + slope*unknown, and whether the slope is positive."""
+    view = Declaring(scratch(spec), [variable.name for variable in spec.variables])
+    position = view.generic[0] if view.generic else None
+    ratio, (atom,) = view.number(end, position).flat, view.algebra.atoms.of(view.number(unknown, position).mask)
+    terms = [view.algebra.of(term / ratio.denominator) for term in ratio.coefficients(atom.index)]
+    return (quote(terms[0]), quote(terms[1]), terms[1].sign == s.POSITIVE) if len(terms) == 2 else None
+
+
+def derive_update(spec: Spec, likelihood: Term) -> dict[str, Term]:
+    """`likelihood` is the density with its constant."""
+    return Matching(spec, likelihood).solve() | _support_rules(spec)

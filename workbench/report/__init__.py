@@ -1,0 +1,1 @@
+"""Reports for people: terminal, HTML, LaTeX, notebooks and pictures."""

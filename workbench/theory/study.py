@@ -1,0 +1,62 @@
+"""The provers for one model, shared by everything that is asked about it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.kernel.errors import OutOfTime, Unable, time_limit
+from workbench.language.errors import ModelError
+from workbench.language.loading import load
+from workbench.language.models import Checkable
+from workbench.prover.canonical import with_canonical_prior
+from workbench.prover.search import FAILURES, SECONDS, Prover
+from workbench.theory.diagnosis import remedies
+from workbench.theory.obligations import Obligation
+
+
+@dataclass(frozen=True)
+class Study:
+    """`prover` works on the model with its canonical prior, if it was given none. `no_prior` says why that failed."""
+
+    model: Checkable
+    prover: Prover
+    no_prior: str = ""
+
+    def obligations(self) -> list[Obligation]:
+        """The claims that the kernel decides from the densities."""
+        roles = ["family"] if "family" in self.prover.spec.laws else ["likelihood", "prior"]
+        claims = [f"{role}.{kind}" for role in roles for kind in ("normalized", "projective")]
+        claims += ["update.conjugate", "update.projective"] if len(roles) > 1 else []
+        return [self._obligation(claim) for claim in claims]
+
+    def _obligation(self, claim: str) -> Obligation:
+        if self.no_prior and not claim.startswith("likelihood"):
+            return Obligation(claim, "unknown", self.no_prior)
+        if claim == "update.projective" and self.prover.decide("update.conjugate").verdict == "refuted":
+            return Obligation(claim, "inapplicable", "update.conjugate is refuted")
+        outcome = self.prover.decide(claim)
+        return Obligation.of(claim, outcome, remedies(self.prover, claim) if outcome.verdict == "refuted" else ())
+
+
+def study(model: Checkable | str | Path, seconds: float = SECONDS) -> Study:
+    """`model` may also be a path or a bundled name."""
+    model = load(model) if isinstance(model, str | Path) else model
+    if not isinstance(model, Checkable):
+        raise ModelError(f"expected a Model, a Family or the path of a model file, not {type(model).__name__}")
+    known = model.__dict__.setdefault("_studies", {})
+    if seconds not in known:
+        known[seconds] = _begin(model, seconds)
+    return known[seconds]
+
+
+def _begin(model: Checkable, seconds: float) -> Study:
+    prover = Prover(model.spec, seconds)
+    if "likelihood" not in model.spec.laws or "prior" in model.spec.laws:
+        return Study(model, prover)
+    try:
+        density = prover.density("likelihood")
+        if density is None:
+            raise Unable("the likelihood's normalising constant has no closed form")
+        with time_limit(2 * seconds):
+            return Study(model, Prover(with_canonical_prior(model.spec, density), seconds))
+    except (*FAILURES, OutOfTime) as failure:
+        return Study(model, prover, f"no canonical prior was derived: {str(failure) or 'the search took too long'}")
