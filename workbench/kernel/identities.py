@@ -19,7 +19,8 @@ def equal(left: Value, right: Value) -> bool:
 def _vanishes(algebra: Algebra, ratio: Ratio, depth: int) -> bool:
     """Regroup by powers, which atoms may have named in two ways."""
     ratio = algebra.of(ratio).ratio.numerator
-    if not ratio or (algebra.signs.facts and algebra.signs.of(ratio) == s.NULL):
+    summed = any(atom.op == "sum" for atom in algebra.atoms.of(ratio.mask))
+    if not ratio or ((summed or algebra.signs.facts) and algebra.signs.of(ratio) == s.NULL):
         return True
     if depth and ratio.mask & algebra.exponentials:
         groups: dict[frozenset, Ratio] = {}

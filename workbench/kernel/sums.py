@@ -35,13 +35,19 @@ def separate(value: Value, level: int) -> list[tuple[Ratio, Ratio]]:
 
 
 def separate_atoms(ratio: Ratio, local: int) -> list[tuple[Ratio, Ratio]]:
-    inner = ONE
-    if ratio.denominator.mask & local:
-        for factor, count in ratio.denominator.factor()[1].items():
+    """Each monomial keeps only the denominator that it needs, so that sums written in two ways share their atoms."""
+    below = ratio.denominator.mask & local
+    if not below:
+        return [(monomial, weight / ratio.denominator) for monomial, weight in ratio.collect(local)]
+    pairs = []
+    for monomial, weight in ratio.collect(local & ~below):
+        part, inner = weight / ratio.denominator, ONE
+        for factor, count in part.denominator.factor()[1].items():
             inner = inner * factor**count if factor.mask & local else inner
-    outer, whole = ratio.denominator / inner, (ratio.numerator / inner).polynomial_part()
-    pairs = whole.collect(local) + [(m / inner, c) for m, c in (ratio.numerator - whole * inner).collect(local)]
-    return [(function, coefficient / outer) for function, coefficient in pairs]
+        outer, whole = part.denominator / inner, (part.numerator / inner).polynomial_part()
+        proper = [(m / inner, c) for m, c in (part.numerator - whole * inner).collect(local)]
+        pairs += [(monomial * function, c / outer) for function, c in whole.collect(local) + proper]
+    return pairs
 
 
 def total(value: Value, group: Group, last: Value | None = None) -> Value:
