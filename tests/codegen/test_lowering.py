@@ -96,6 +96,8 @@ def test_matrix_operations():
         + dot(A * B * y, B**-1 * D.diag(u) * y - u) ** 2
         + trace(A * B**-1 + y * y.T * A) ** 2
         + det(A * B + D.eye) / det(A + y * y.T)
+        + dot(y, (A * B + D.eye) ** -1 * y) ** 2
+        + dot(y, (A - 2 * B) ** -1 * y) ** 2
         + D.sum(A[i, i] * y[i] ** 2)
         + multigamma(D.size + dot(u, u), D.size) ** -1
     )

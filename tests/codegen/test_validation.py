@@ -65,6 +65,7 @@ def late(value, dtype=float):
         ("gaussian_process", [[0, 0]], NORMAL | {"Sigma": [[1, 0], [0.5, 1]]}, r"Sigma\[0, 1\] is 0.0.*mirror"),
         ("gaussian_process", [[0, 0]], NORMAL | {"Sigma": [[1, 0], [0, np.nan]]}, r"Sigma\[1, 1\] is nan"),
         ("gaussian_process", [[0, 0]], NORMAL | {"Sigma": 1}, "Sigma has shape"),
+        ("known_covariance", [[0, 0]], NORMAL | {"R": np.ones((2, 2))}, "R is not positive definite"),
         ("unknown_covariance", [[0, 0]], {"mu": 0, "Psi": np.eye(2), "nu": 1}, "nu is 1.0, but must be above 1"),
     ],
 )

@@ -80,6 +80,8 @@ class Arguments:
             own = {key: end for key, end in domain.items() if self.names[name] in end.free}
             extra = [rows[name]] if name in rows else []
             options = {key: end for key, end in domain.items() if key not in own}
+            if variable.shape == "matrix" and name in self.spec.hyperparameters:
+                options["singular"] = text(True)
             read = call(f"_{variable.shape}", label, self[name], *self.shape(name)[:1], *extra, **options)
             lines.append(assign(self.names[name], read))
             lines += [Line("{}", call("_check", label, self[name], **own))] * bool(own)

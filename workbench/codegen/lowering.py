@@ -90,12 +90,12 @@ class Lowering:
         return self.data[name].values if name in self.data else e.name(self.names[name])
 
     def sliced(self, array: Expr, at: Term, span: Span) -> Expr:
-        """The entries of a vector's array that a subscript picks."""
-        variable = self.spec[at[1]]
+        """The entries of a vector's array that a subscript picks; `at` is a coordinate or an entry."""
+        start, initial = (self.spec[at[1]].start, self.spec[at[1]].initial) if at[0] == "at" else (1, None)
         anchor, shift = t.offset(at[2]) or (ZERO, 0)
-        first = shift - variable.start + (span.first if anchor == INDEX else 0)
-        if variable.initial and (first < 0 or anchor == SIZE):
-            array, first = call("_after", self(variable.initial), array), first + 1
+        first = shift - start + (span.first if anchor == INDEX else 0)
+        if initial and (first < 0 or anchor == SIZE):
+            array, first = call("_after", self(initial), array), first + 1
         if anchor == INDEX and not span.single:
             stop = shift - span.slack
         else:
@@ -153,8 +153,7 @@ class Lowering:
 
     def _entry(self, term: Term, span: Span) -> Expr:
         array = self(term[1]) if kind(term[1]) == "column" else call("_diagonal", self(term[1]))
-        whole = next(v.name for v in self.spec.variables if v.shape != "scalar" and v.start == 1 and not v.initial)
-        return self.sliced(array, ("at", whole, term[2]), span)
+        return self.sliced(array, term, span)
 
     def _hold(self, term: Term, span: Span) -> Expr:
         return self(term[1], span)

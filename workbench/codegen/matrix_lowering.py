@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from workbench.codegen import expressions as e
-from workbench.codegen.algebra import EYE, kind, mentions, scalar_part, tidy
+from workbench.codegen.algebra import EYE, contains, kind, scalar_part, tidy
 from workbench.codegen.expressions import Expr, binary, call, text
 from workbench.language import terms as t
 from workbench.language.terms import INDEX, ONE, Term
@@ -33,7 +33,8 @@ class MatrixLowering:
         if op == "shrunk":
             return e.suffixed(self._shrunk(term), ".matrix()")
         if op == "dot":
-            if t.factors(term[2])[0][0] == "inverse" and t.factors(term[2])[1:] == t.factors(term[1]):
+            form, *vector = t.factors(term[2])
+            if form[0] == "inverse" and tuple(vector) == t.factors(term[1]) and lower.signs.semidefinite(form):
                 return call("_quadratic", lower(term[2][1][1]), lower(term[1]))
             return call("_dot", lower(term[1]), lower(term[2]))
         if op == "trace":
@@ -44,19 +45,16 @@ class MatrixLowering:
         product = self._word(word)
         if factor == ONE or factor == t.MINUS_ONE:
             return product if factor == ONE else e.negated(product)
-        if kind(term) == "matrix" and (mentions(factor, lower.by_row) or mentions(factor, self._drawn)):
+        has_rows = contains(factor, ("sym",)) or not t.names(factor) <= set(lower.spec.hyperparameters)
+        if kind(term) == "matrix" and has_rows:
             return call("_scaled", lower(factor), product)
         return binary(lower(factor), "*", product)
-
-    @property
-    def _drawn(self) -> tuple[str, ...]:
-        return self.lower.spec.laws["prior"].drawn + self.lower.spec.laws["likelihood"].drawn
 
     def logarithm(self, determinant: Term) -> Expr:
         if determinant[0] == "gain":
             return e.suffixed(self._shrunk(determinant), ".log_gain()")
-        symmetric = tidy(("transpose", determinant[1])) == determinant[1]
-        return call("_log_det" if symmetric else "_log_abs_det", self.lower(determinant[1]))
+        definite = self.lower.signs.semidefinite(determinant[1])
+        return call("_log_det" if definite else "_log_abs_det", self.lower(determinant[1]))
 
     def _shrunk(self, term: Term) -> Expr:
         covariance, word = self.lower(term[1]), scalar_part(term[2])[1]

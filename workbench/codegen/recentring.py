@@ -44,7 +44,9 @@ def stable_rules(problem: Problem) -> tuple[Rules, Location | None]:
     rules = {name: _about_known(problem, name, _gathered(problem, rule)) for name, rule in problem.rules.items()}
     location = _find_location(problem, rules)
     gaussian = _gaussian(problem, location) if location else {}
-    separated = {name: problem.separate(_by_shrinking(gaussian.get(name, rule))) for name, rule in rules.items()}
+    separated = {
+        name: problem.separate(_by_shrinking(problem, gaussian.get(name, rule))) for name, rule in rules.items()
+    }
     if location and location.mean:
         for name, rule in rules.items():
             if name != location.mean and name not in gaussian and location.feature in t.walk(rule):
@@ -113,13 +115,13 @@ def _gathered(problem: Problem, term: Term) -> Term:
     return tidy(t.add(("datasum", body), *(part for part in summands(term) if part not in sums)))
 
 
-def _by_shrinking(term: Term) -> Term:
+def _by_shrinking(problem: Problem, term: Term) -> Term:
     """(S^-1 + P)^-1, without inverting S."""
-    term = t.rebuild(term, _by_shrinking)
+    term = t.rebuild(term, lambda child: _by_shrinking(problem, child))
     for part in summands(term[1]) if term[0] == "inverse" and term[1][0] == "add" else ():
         factor, word = scalar_part(part)
         precision = tidy(t.div(t.sub(term[1], part), factor))
-        growing = all(coefficient(piece)[0] > 0 for piece in summands(precision))
+        growing = all(map(problem.signs.semidefinite, (*word, precision)))
         if [p[0] for p in word] == ["inverse"] and not contains(part, ("n", "datasum")) and growing:
             return t.div(("shrunk", word[0][1], precision), factor)
     return term
@@ -151,14 +153,14 @@ def _centred(problem: Problem, name: str, rule: Term, location: Location, new_me
         for flip in (False, True):
             found = _sum_of_squares(problem, tidy(("inverse", about_prior)) if flip else about_prior, own)
             if found:
-                return _by_shrinking(tidy(("inverse", found))) if flip else found
+                return _by_shrinking(problem, tidy(("inverse", found))) if flip else found
     in_likelihood, in_prior = (problem.using(role, location.variable) for role in ("likelihood", "prior"))
     squares = problem.without_scales(t.add(("datasum", in_likelihood), in_prior), location.variable)
     for multiple in (-1, -2) if own[0] == "var" else ():
         guess = t.add(own, t.mul(t.num(multiple), substitute(squares, {location.variable: new_mean})))
         if problem.agrees(name, guess):
             return problem.separate(guess)
-    return problem.separate(_by_shrinking(location.moved(rule, new_mean, mean)))
+    return problem.separate(_by_shrinking(problem, location.moved(rule, new_mean, mean)))
 
 
 def _sum_of_squares(problem: Problem, rule: Term, own: Term) -> Term | None:

@@ -2,8 +2,9 @@
 
 from fractions import Fraction
 
+from workbench.codegen.algebra import rank_one, scalar_part
 from workbench.language.spec import Spec
-from workbench.language.terms import Term, children, names, number
+from workbench.language.terms import Term, children, factors, names, number
 
 _HUGE = Fraction(10) ** 400  # stands for infinity, and its reciprocal for an open end
 _TINY = 1 / _HUGE
@@ -34,6 +35,18 @@ class Signs:
     def nonzero(self, term: Term) -> bool:
         return self.positive(term) or self.bounds(term)[1] < 0
 
+    def semidefinite(self, term: Term) -> bool:
+        """Whether a tidy matrix term is symmetric and positive semidefinite by its form."""
+        op = term[0]
+        if op in ("add", "inverse", "datasum", "hold"):
+            return all(map(self.semidefinite, term[1:]))
+        if op == "mul":
+            factor, word = scalar_part(term)
+            return self.nonnegative(factor) and bool(rank_one(term) or (len(word) == 1 and self.semidefinite(word[0])))
+        if op == "scatter":
+            return term[2] == term[3]
+        return self.nonnegative(term[1]) if op == "diag" else op in ("matrix", "eye", "shrunk")
+
     def whole(self, term: Term) -> bool:
         if term[0] in ("var", "at"):
             return self.spec[term[1]].domain.kind == "integer"
@@ -57,8 +70,8 @@ class Signs:
         if op == "scatter":
             return _NONNEGATIVE if term[2] == term[3] else _ANY
         if op == "dot":
-            form: Term = term[2][1] if term[2][0] == "mul" and term[2][2:] == (term[1],) else ("none",)
-            return _NONNEGATIVE if "matrix" in (form[0], form[0] == "inverse" and form[1][0]) else _ANY
+            form, *vector = factors(term[2])
+            return _NONNEGATIVE if tuple(vector) == factors(term[1]) and self.semidefinite(form) else _ANY
         parts = [self.bounds(child) for child in children(term)]
         lows, highs = [low for low, _ in parts], [high for _, high in parts]
         if op == "add":

@@ -51,9 +51,10 @@ class Simulation(Section):
     def _write_samplers(self) -> None:
         count, spec = [f"{self.draws.form}: int"], self.spec
         everything, private = spec.hyperparameters + spec.known, [f"{self.leading.form}: tuple[int, ...]"]
-        parameters = self.signature(private, self.prior, "size", "rng", *self.in_logs)
+        private += [f"{size}: int" for size in self.sized]
+        parameters = self.signature(private, self.prior, "rng", *self.in_logs)
         self.define("_draw_parameters", parameters, "tuple[Array, ...]", "", self._draw_parameters)
-        self.define("_draw_data", self.signature(private, self.likelihood, "size", "rng"), "Array", "", self._draw_data)
+        self.define("_draw_data", self.signature(private, self.likelihood, "rng"), "Array", "", self._draw_data)
         doc = "Parameters drawn from the prior, along a first axis." + " With `log`, their logs." * bool(self.in_logs)
         parameters = self.signature(count, self.prior, "size", "rng", *self.in_logs)
         self.define("sample_prior", parameters, "Parameters", doc, self._sample_prior)
@@ -129,7 +130,7 @@ class Simulation(Section):
     def _call(self, function: str, leading: list[Expr], variables: tuple[str, ...], *options: str) -> Expr:
         self.require(function)
         own = {self.names.own(option): self.arguments.own(option) for option in ("rng", *options)}
-        return call(function, e.grouped(*leading), **self.arguments.passed(variables), **self.sized, **own)
+        return call(function, e.grouped(*leading), *self.sized.values(), **self.arguments.passed(variables), **own)
 
     def _count(self, count: Expr) -> Line:
         return assign(count.form, call("_whole", quoted(count.form), count, text(0)))

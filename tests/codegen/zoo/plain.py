@@ -216,54 +216,43 @@ def two_observed():
     return with_gamma_prior((k, wait), rate, density, total(k) + n, n + total(wait))
 
 
+def _normal_with_spread(likelihood, prior, shape_gain, new_b):
+    """The rule for b is one fraction, as a computer algebra system leaves it."""
+    (x, mu, m), (s, kappa, a, b) = scalars("x mu m", Real), scalars("s kappa a b")
+    first = kappa * m + total(x)
+    spread = total(x**2) + kappa * m**2 - first**2 / (kappa + n)
+    update = {m: first / (kappa + n), kappa: kappa + n, a: a + shape_gain, b: factor(new_b(a, b, spread))}
+    variance, density = prior(s, a, b)
+    return Model(Family(x, likelihood(x, mu, s)), Family((mu, s), normal(mu, m, variance / kappa) * density), update)
+
+
 @register
 def normal_gamma_multiplied_out():
-    (x, mu, m), (tau, kappa, a, b) = scalars("x mu m", Real), scalars("tau kappa a b")
-    S1, S2 = total(x), total(x**2)
-    u = {
-        m: (kappa * m + S1) / (kappa + n),
-        kappa: kappa + n,
-        a: a + n / 2,
-        b: factor(b + (S2 + kappa * m**2 - (kappa * m + S1) ** 2 / (kappa + n)) / 2),
-    }
-    return Model(
-        Family(x, sqrt(tau / 2 / pi) * exp(-tau * x**2 / 2 + tau * x * mu - tau * mu**2 / 2)),
-        Family((mu, tau), normal(mu, m, 1 / (kappa * tau)) * gamma_density(tau, a, b)),
-        u,
+    return _normal_with_spread(
+        lambda x, mu, tau: sqrt(tau / 2 / pi) * exp(-tau * x**2 / 2 + tau * x * mu - tau * mu**2 / 2),
+        lambda tau, a, b: (1 / tau, gamma_density(tau, a, b)),
+        n / 2,
+        lambda a, b, spread: b + spread / 2,
     )
 
 
 @register
 def normal_gamma_by_scale():
-    (x, mu, m), (tau, kappa, a, b) = scalars("x mu m", Real), scalars("tau kappa a b")
-    S1, S2 = total(x), total(x**2)
-    u = {
-        m: (kappa * m + S1) / (kappa + n),
-        kappa: kappa + n,
-        a: a + n / 2,
-        b: factor(1 / (1 / b + (S2 + kappa * m**2 - (kappa * m + S1) ** 2 / (kappa + n)) / 2)),
-    }
-    return Model(
-        Family(x, normal(x, mu, 1 / tau)),
-        Family((mu, tau), normal(mu, m, 1 / (kappa * tau)) * gamma_density(tau, a, 1 / b)),
-        u,
+    return _normal_with_spread(
+        lambda x, mu, tau: normal(x, mu, 1 / tau),
+        lambda tau, a, b: (1 / tau, gamma_density(tau, a, 1 / b)),
+        n / 2,
+        lambda a, b, spread: 1 / (1 / b + spread / 2),
     )
 
 
 @register
 def normal_by_deviation():
-    (x, mu, m), (sd, kappa, a, b) = scalars("x mu m", Real), scalars("sd kappa a b")
-    S1, S2 = total(x), total(x**2)
-    u = {
-        m: (kappa * m + S1) / (kappa + n),
-        kappa: kappa + n,
-        a: a + n,
-        b: factor((a * b + (S2 + kappa * m**2 - (kappa * m + S1) ** 2 / (kappa + n))) / (a + n)),
-    }
-    return Model(
-        Family(x, exp(-(((x - mu) / sd) ** 2) / 2) / sd / sqrt(2 * pi)),
-        Family((mu, sd), normal(mu, m, sd**2 / kappa) * inverse_gamma(sd**2, a / 2, a * b / 2) * 2 * sd),
-        u,
+    return _normal_with_spread(
+        lambda x, mu, sd: exp(-(((x - mu) / sd) ** 2) / 2) / sd / sqrt(2 * pi),
+        lambda sd, a, b: (sd**2, inverse_gamma(sd**2, a / 2, a * b / 2) * 2 * sd),
+        n,
+        lambda a, b, spread: (a * b + spread) / (a + n),
     )
 
 

@@ -62,8 +62,8 @@ def _cholesky(matrix: Array) -> Array:
         raise ValueError("this formula needs a positive definite matrix, and got a singular one") from None
 
 
-def _definite(name: str, matrices: Array, first: int = 0) -> Array:
-    """The matrices, if they are symmetric and positive definite. A single one may be singular."""
+def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False) -> Array:
+    """The matrices, if they are symmetric and positive definite. With `singular`, semidefinite will do."""
     matrices = _float(matrices)
     if not np.isfinite(np.vdot(matrices, matrices)):
         _check(name, matrices, first, 3)
@@ -79,17 +79,17 @@ def _definite(name: str, matrices: Array, first: int = 0) -> Array:
     except ValueError:
         scale = np.sqrt(abs(_diagonal(matrices))) + 1e-150
         least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
-        if matrices.ndim > 2 or least < -1e-10 * len(matrices):
+        if not singular or least < -1e-10 * len(matrices):
             index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
             raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
     return matrices
 
 
-def _matrix(name: str, value: Array, size: int, rows: int | None = None) -> Array:
+def _matrix(name: str, value: Array, size: int, rows: int | None = None, singular: bool = False) -> Array:
     array = _array(name, value)
     if array.shape[-2:] != (size, size) or array.ndim > 2 + (rows == -1):
         raise ValueError(f"{name} has shape {array.shape}, but must be one matrix of shape ({size}, {size})")
-    return _definite(name, array)
+    return _definite(name, array, 0, singular)
 
 
 def _solve(matrix: Array, right: Array) -> Array:

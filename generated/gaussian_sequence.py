@@ -1,0 +1,823 @@
+# Written by `workbench generate`. Change the model, not this file.
+"""Gaussian sequence model: independent means under white noise (Orbanz, Example 3, with a diagonal covariance).
+
+    likelihood(x) = Product(sqrt(2)*exp(-(-theta[i] + x[i])**2/2)/(2*sqrt(pi)), (i, 1, d))
+    prior(theta) = Product(sqrt(2)*exp(-(-m[i] + theta[i])**2/(2*v[i]))/(2*sqrt(pi)*sqrt(v[i])), (i, 1, d))
+
+After n observations:
+    m[i] -> (m[i] + v[i]*Sum(x^(r)[i], (r, 1, n)))/(n*v[i] + 1)
+    v[i] -> v[i]/(n*v[i] + 1)
+
+Arguments:
+    x: the observations of x: shape (n, size)
+    m: hyperparameter; vector, in (-inf, inf)
+    v: hyperparameter; vector, in (0, inf)
+    weights: how often each row was seen
+    size: the number d of coordinates, if no array shows it
+
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+update.projective.
+
+The formulas are what was checked. This code is tested against them, not proved.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
+Floats = NDArray[np.float64]
+
+DIGEST = "05d4e1962a660d12bc4a4a056181323a01d30e0529b92a90d915fc16fd03b08a"
+MODEL: dict[str, Any] = {
+    "format": 1,
+    "name": "gaussian_sequence",
+    "system": "Prefixes",
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "variables": {
+        "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
+        "theta": {"role": "latent", "shape": "vector", "start": 1},
+        "m": {"role": "hyperparameter", "shape": "vector", "start": 1},
+        "v": {"role": "hyperparameter", "shape": "vector", "start": 1},
+    },
+    "structure": {"kind": "independent"},
+    "claims": {
+        "likelihood.normalized": "proved",
+        "likelihood.projective": "proved",
+        "prior.normalized": "proved",
+        "prior.projective": "proved",
+        "update.conjugate": "proved",
+        "update.projective": "proved",
+    },
+    "unavailable": {},
+}
+
+
+class Hyperparameters(NamedTuple):
+    """The index of a prior or posterior."""
+
+    m: Floats
+    v: Floats
+
+
+class Parameters(NamedTuple):
+    """One entry for each variable that the prior draws."""
+
+    theta: Array
+
+
+class Statistic(NamedTuple):
+    """A sample, reduced to what does not grow with it. `n` is its total weight."""
+
+    model: str
+    size: int
+    n: float
+    total_x: Array
+    moments_x: Array = None
+
+
+def update(x: Array, /, *, m: Array, v: Array, weights: Array = None, size: int | None = None) -> Hyperparameters:
+    """The posterior's hyperparameters."""
+    size = _size_or_none(size, ("m", m, 1), ("v", v, 1))
+    statistic = _summarise(x, False, weights=weights, size=size)
+    return update_from(statistic, m=m, v=v)
+
+
+def log_evidence(x: Array, /, *, m: Array, v: Array, weights: Array = None, size: int | None = None) -> float:
+    """The log probability or density of all the observations, with the parameter integrated out."""
+    size = _size_or_none(size, ("m", m, 1), ("v", v, 1))
+    statistic = _summarise(x, True, weights=weights, size=size)
+    return log_evidence_from(statistic, m=m, v=v)
+
+
+@np.errstate(all="ignore")
+def log_predictive(x: Array, /, *, m: Array, v: Array, size: int | None = None) -> Floats:
+    """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("m", m, 1), ("v", v, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    m = _vector("m", m, size)
+    v = _vector("v", v, size, above=0)
+    t1 = -size * np.log(2) / 2 - size * np.log(np.pi) / 2
+    t2 = v + 1
+    t3 = np.log(v / t2) / 2 - np.log(v) / 2
+    t5 = 1 / 2 / v
+
+    def log_density(rows: _Rows, x: Array) -> Array:
+        x = _check("x", x, rows.first, 2)
+        x_values = _float(x)
+        t4 = (m + v * x_values) / t2
+        return t1 + _sum(t3 - 0.5 * (x_values - t4) ** 2 - t5 * (t4 - m) ** 2)
+
+    return _each(log_density, x)
+
+
+def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) -> Statistic:
+    """All that `update_from` and `log_evidence_from` need of the observations."""
+    return _summarise(x, True, weights=weights, size=size)
+
+
+@np.errstate(all="ignore")
+def merge(*statistics: Statistic) -> Statistic:
+    """The statistic of several samples together."""
+    columns = _columns(statistics, DIGEST)
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged_moments(columns[4])
+    )
+
+
+@np.errstate(all="ignore")
+def update_from(statistic: Statistic, /, *, m: Array, v: Array) -> Hyperparameters:
+    """`update`, from a statistic."""
+    size = _own(statistic, DIGEST)
+    m = _vector("m", m, size)
+    v = _vector("v", v, size, above=0)
+    if statistic.n == 0:
+        return _unchanged(Hyperparameters, m, v)
+    t1 = v * statistic.n + 1
+    return Hyperparameters(m=_as_array("m", (m + v * statistic.total_x) / t1, size), v=_as_array("v", v / t1, size))
+
+
+@np.errstate(all="ignore")
+def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array) -> float:
+    """`log_evidence`, from a statistic."""
+    size = _own(statistic, DIGEST)
+    m = _vector("m", m, size)
+    v = _vector("v", v, size, above=0)
+    if statistic.n == 0:
+        return 0.0
+    t1 = v * statistic.n + 1
+    m_new = (m + v * statistic.total_x) / t1
+    t2 = np.log(v / t1) / 2 - np.log(v) / 2 - 0.5 * statistic.moments_x.scatter
+    t3 = t2 - statistic.n / 2 * (statistic.moments_x.left - m_new) ** 2
+    t4 = -statistic.n * size * np.log(2) / 2 - statistic.n * size * np.log(np.pi) / 2
+    return _as_log(t4 + _sum(t3 - 1 / 2 / v * (m_new - m) ** 2), statistic)
+
+
+@np.errstate(all="ignore")
+def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Floats:
+    """The log density of each row."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("theta", theta, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    theta = _vector("theta", theta, size, x.shape[0])
+
+    def log_density(rows: _Rows, x: Array, theta: Array) -> Array:
+        x = _check("x", x, rows.first, 2)
+        return _sum(-np.log(2) / 2 - np.log(np.pi) / 2 - 0.5 * (_float(x) - theta) ** 2)
+
+    return _each(log_density, x, theta)
+
+
+@np.errstate(all="ignore")
+def log_prior(*, theta: Array, m: Array, v: Array, size: int | None = None) -> float | Floats:
+    """The log density of a parameter, or of each of several along a first axis."""
+    size = _size(size, ("m", m, 1), ("v", v, 1), ("theta", theta, 1))
+    m = _vector("m", m, size)
+    v = _vector("v", v, size, above=0)
+    theta = _vector("theta", theta, size, -1)
+    t1 = -np.log(v) / 2 - np.log(2) / 2 - np.log(np.pi) / 2 - 1 / 2 / v * (theta - m) ** 2
+    return _per_draw(_sum(t1), (theta, 1))
+
+
+@np.errstate(all="ignore")
+def project(index: Any, /, *, m: Array, v: Array, size: int | None = None) -> Hyperparameters:
+    """The hyperparameters at a smaller index.
+
+    `index` is the number of coordinates to keep.
+    """
+    size = _size(size, ("m", m, 1), ("v", v, 1))
+    m = _vector("m", m, size)
+    v = _vector("v", v, size, above=0)
+    projector = _Truncation(index, size)
+    return Hyperparameters(m=projector.vector(m), v=projector.vector(v))
+
+
+@np.errstate(all="ignore")
+def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
+    """The observations at a smaller index.
+
+    `index` is the number of coordinates to keep.
+    """
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    rows = _Rows(0, 0, None, 0.0)
+    x = _check("x", x, rows.first, 2)
+    projector = _Truncation(index, size)
+    return projector.vector(_float(x))
+
+
+def mean(*, m: Array, v: Array, size: int | None = None) -> Parameters:
+    """The prior mean of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, v=v, size=size), "mean"))
+
+
+def variance(*, m: Array, v: Array, size: int | None = None) -> Parameters:
+    """The prior variance of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, v=v, size=size), "variance"))
+
+
+def quantile(level: float, /, *, m: Array, v: Array, size: int | None = None) -> Parameters:
+    """The prior quantile of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, v=v, size=size), "quantile", _level(level)))
+
+
+def distributions(*, m: Array, v: Array, size: int | None = None) -> Parameters:
+    """The law of each parameter as a scipy.stats object, or None where none fits.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, v=v, size=size), "frozen"))
+
+
+@np.errstate(all="ignore")
+def sample_prior(
+    draws: int, /, *, m: Array, v: Array, size: int | None = None, rng: np.random.Generator | int | None = None
+) -> Parameters:
+    """Parameters drawn from the prior, along a first axis."""
+    draws = _whole("draws", draws, 0)
+    size = _size(size, ("m", m, 1), ("v", v, 1))
+    (theta,) = _draw_parameters((draws,), size, m=m, v=v, rng=rng)
+    return Parameters(theta)
+
+
+@np.errstate(all="ignore")
+def sample_posterior(
+    x: Array,
+    draws: int,
+    /,
+    *,
+    m: Array,
+    v: Array,
+    weights: Array = None,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """Parameters drawn given the data."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("m", m, 1), ("v", v, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    posterior = update(x, m=m, v=v, weights=weights, size=size)
+    return sample_prior(draws, m=posterior.m, v=posterior.v, size=size, rng=rng)
+
+
+@np.errstate(all="ignore")
+def sample_likelihood(
+    draws: int, /, *, theta: Array, size: int | None = None, rng: np.random.Generator | int | None = None
+) -> Array:
+    """Observations, given the parameter."""
+    draws = _whole("draws", draws, 0)
+    size = _size(size, ("theta", theta, 1))
+    theta = _vector("theta", theta, size, draws)
+    return _draw_data((draws,), size, theta=theta, rng=rng)
+
+
+@np.errstate(all="ignore")
+def sample_predictive(
+    draws: int,
+    /,
+    *,
+    m: Array,
+    v: Array,
+    n: int = 1,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Array:
+    """For each of `draws` parameters from the prior, `n` observations: the first two axes are (draws, n)."""
+    draws = _whole("draws", draws, 0)
+    n = _whole("n", n, 0)
+    size = _size(size, ("m", m, 1), ("v", v, 1))
+    rng = np.random.default_rng(rng)
+    (theta,) = _draw_parameters((draws, 1), size, m=m, v=v, rng=rng)
+    return _draw_data((draws, n), size, theta=theta, rng=rng)
+
+
+@np.errstate(all="ignore")
+def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int | None = None) -> Statistic:
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+
+    def summarise(rows: _Rows, x: Array) -> Statistic:
+        x = _check("x", x, rows.first, 2)
+        part = Statistic(DIGEST, size, rows.n, total_x=_total(x, rows))
+        if not evidence:
+            return part
+        x_values = _float(x)
+        return part._replace(moments_x=_moments(x_values, x_values, None, rows))
+
+    return _reduce(summarise, merge, weights, x)
+
+
+@np.errstate(all="ignore")
+def _marginals(*, m: Array, v: Array, size: int | None = None) -> list[tuple[Any, tuple[int, ...]]]:
+    size = _size(size, ("m", m, 1), ("v", v, 1))
+    m = _vector("m", m, size)
+    v = _vector("v", v, size, above=0)
+    theta_law = _Normal(m, v)
+    return [(theta_law, (size,))]
+
+
+@np.errstate(all="ignore")
+def _draw_parameters(
+    leading: tuple[int, ...], size: int, /, *, m: Array, v: Array, rng: np.random.Generator | int | None = None
+) -> tuple[Array, ...]:
+    m = _vector("m", m, size)
+    v = _vector("v", v, size, above=0)
+    rng = np.random.default_rng(rng)
+    theta = _draw(_Normal(m, v), rng, (*leading, size), "theta")
+    return (theta,)
+
+
+def _draw_data(
+    leading: tuple[int, ...], size: int, /, *, theta: Array, rng: np.random.Generator | int | None = None
+) -> Array:
+    rng = np.random.default_rng(rng)
+    return _draw(_Normal(theta, 1), rng, (*leading, size), "x")
+
+
+# The routines below are the same in every generated module that needs them.
+
+
+_EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+
+
+def _entry(name: str, index: Any, first: int = 0) -> str:
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of numbers, copied only if it must be."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    if hasattr(value, "filled"):  # a masked entry is missing
+        value = value.astype(float).filled(np.nan)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        lengths = [np.size(row) for row in value]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), 0)
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = np.asarray(value, object)
+    for index, entry in np.ndenumerate(entries):
+        if array.dtype.kind in "mM" or isinstance(entry, str | bytes | complex) or not hasattr(entry, "__float__"):
+            raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    return entries.astype(float)
+
+
+def _float(values: Array) -> Array:
+    return np.asarray(values, np.float64)
+
+
+def _whole(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, int | np.integer) or value < least:
+        raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
+    return int(value)
+
+
+def _size_or_none(size: int | None, *arrays: tuple[str, Array, int]) -> int | None:
+    """The number of coordinates: as given, or that of the first (name, array, start) that shows it."""
+    if size is not None:
+        return _whole("size", size, 1)
+    for name, value, start in arrays:
+        shape = _array(name, value).shape
+        if shape and shape[-1] + start > 1 and shape != (0, 0):
+            return shape[-1] + start - 1
+    return None
+
+
+def _size(size: int | None, *arrays: tuple[str, Array, int]) -> int:
+    found = _size_or_none(size, *arrays)
+    if found is None and not any(np.shape(value)[:1] == (0,) for _, value, _ in arrays):
+        raise ValueError("no argument shows the number of coordinates: give size=...")
+    return found or 1
+
+
+def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand: str, end: Array = None) -> None:
+    index = np.unravel_index(np.argmin(good), np.shape(good))
+    value = np.broadcast_to(values, np.shape(good))[index].item()
+    limit = "" if end is None else f" {np.broadcast_to(end, np.shape(good))[index]:.15g}"
+    raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
+
+
+def _check(
+    name: str,
+    values: Array,
+    first: int = 0,
+    axes: int = 2,
+    *,
+    above: Array = None,
+    at_least: Array = None,
+    below: Array = None,
+    at_most: Array = None,
+    whole: bool = False,
+    among: Array = None,
+    total: Array = None,
+) -> Array:
+    """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
+    if values.size == 0:
+        return values
+    kind = values.dtype.kind
+    low: Any
+    high: Any
+    if kind == "b":
+        low, high = 0, 1
+    elif kind != "f" and (high := int(values.view(f"u{values.itemsize}").max())) < _EXACT >> max(
+        0, 41 - 8 * values.itemsize
+    ):
+        low = 0  # read as unsigned, a negative number is huge: one pass bounds both sides
+    else:
+        values = np.asarray(values, np.float64)
+        if values.size == 1:
+            low = high = values.item()
+        elif above is at_least is below is at_most is None:
+            low = high = np.vdot(values, values)  # finite only if every value is
+        else:
+            low, high = values.min(), values.max()
+    try:
+        inside = bool(
+            -math.inf < low <= high < math.inf
+            and (above is None or low > above)
+            and (at_least is None or low >= at_least)
+            and (below is None or high < below)
+            and (at_most is None or high <= at_most)
+        )
+    except ValueError:  # an end that differs by entry
+        inside = False
+    if not inside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
+        _check_entries(name, values, first, axes, ends, whole, among)
+    if total is not None:
+        sums = np.einsum("...j->...", values, dtype=float if values.dtype.kind == "f" else np.int64, casting="unsafe")
+        sums = sums[..., None]
+        good = sums == total if whole else abs(sums - total) <= 1e-6 * abs(total)
+        if not good.all():
+            _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
+    return values
+
+
+def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
+    compare = {"above": np.greater, "at least": np.greater_equal, "below": np.less, "at most": np.less_equal}
+    tests = [(np.isfinite(values), "a finite number", None)]
+    tests += [(compare[demand](values, end), demand, end) for demand, end in ends.items() if end is not None]
+    if whole and values.dtype.kind == "f":
+        tests.append((np.floor(values) == values, "a whole number", None))
+    if among is not None:
+        tests.append((np.isclose(values[..., None], among, 1e-7, 0).any(-1), f"one of {list(among)}", None))
+    failed = [test for test in tests if not test[0].all()]
+    if failed:
+        good, demand, end = min(failed, key=lambda test: np.argmin(test[0]))
+        _refuse(name, values, good, first, axes, demand, end)
+
+
+def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
+    """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
+    array, length = _float(_array(name, value)), max(length, 0)
+    if array.ndim == 0:
+        array = np.full(length, array)
+    elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
+        array = np.broadcast_to(array, (len(array), length))
+    elif array.shape != (length,):
+        other = "" if rows is None else f" or ({'n' if rows < 0 else rows}, {length})"
+        raise ValueError(f"{name} has shape {array.shape}, but must have shape ({length},){other}")
+    return _check(name, array, **domain)
+
+
+def _observations(name: str, value: Array, axes: int) -> Array:
+    """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
+    array = _array(name, value)
+    if axes == 0 and array.shape[1:] in ((), (1,)):
+        return array.reshape(-1, 1)
+    if array.shape == (0,):
+        return array.reshape((0,) * (axes + 1))
+    if axes == 0 or array.ndim != axes + 1:
+        wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+        raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+    return array
+
+
+def _shaped(name: str, array: Array, *shape: int) -> Array:
+    shape = tuple(max(length, 0) for length in shape)
+    if array.shape != shape and (len(array) or shape[0]):
+        raise ValueError(f"{name} has shape {array.shape}, but the other arguments call for {shape}")
+    return array.reshape(shape)
+
+
+def _finite(name: str, values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
+    return values
+
+
+def _as_array(name: str, values: Array, *shape: int) -> Array:
+    result = np.empty([max(length, 0) for length in shape])
+    result[...] = values
+    return _finite(name, result)
+
+
+def _unchanged(build: Callable, *values: Array) -> Any:
+    return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
+
+
+def _as_log(value: Array, statistic: Any) -> float:
+    number = float(np.asarray(value).item())
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
+        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
+    return number
+
+
+def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
+    """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
+    leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
+    return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+_BLOCK_BYTES = 1 << 20  # a block and its temporaries stay in cache
+
+
+class _Rows(NamedTuple):
+    """A block of observations: where it starts, how many rows it has, their weights, and the total weight."""
+
+    first: int
+    length: int
+    weights: Array
+    n: float
+
+
+def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
+    """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
+    count = len(arrays[0])
+    if weights is not None:
+        weights = _array("weights", weights)
+        if weights.shape != (count,):
+            raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
+    step = max(256, int(_BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)))
+    for first in range(0, max(count, 1), step):
+        length = min(step, count - first)
+        if weights is None:
+            rows = _Rows(first, length, None, float(length))
+        else:
+            part = _float(_check("weights", weights[first : first + step], first, at_least=0))
+            rows = _Rows(first, length, part, part.sum())
+        yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
+
+
+def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+    parts: list[Any] = []
+    for block in _blocks(weights, arrays, width):
+        parts.append(summarise(*block))
+        if len(parts) == 32:
+            parts = [merge(*parts)]
+    return merge(*parts) if len(parts) > 1 else parts[0]
+
+
+def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
+    """One number for each observation."""
+    result = np.empty((len(arrays[0]), 1))
+    if len(result) <= 256:
+        result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
+        return result[:, 0]
+    for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
+        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    return result[:, 0]
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return np.tensordot(rows.weights[seen], values[seen], 1)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    if values.size == len(values):
+        return np.full(values.shape[1:], np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float)
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=wide))
+    return _float(np.einsum("i...->...", values, dtype=wide, casting="unsafe"))
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even = count - count % fold
+    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
+    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+
+
+def _per_row(values: Array, rows: _Rows) -> Array:
+    return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
+
+
+def _ratio(top: Array, bottom: Array) -> Array:
+    """A weighted mean, which is taken as 0 where there is no weight."""
+    return top / (bottom + (bottom == 0))
+
+
+class _Moments(NamedTuple):
+    """Of two features u and v: the total weight, their means, and the weighted sum of (u - mean)(v - mean)."""
+
+    weight: Array
+    left: Array
+    right: Array
+    scatter: Array
+
+
+def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False) -> _Moments:
+    if rows.weights is not None:
+        weight = rows.weights[:, None] * (1.0 if weight is None else weight)
+    mass = rows.n if weight is None else _total(weight, plain := rows._replace(weights=None, n=rows.length))
+
+    def centred(values: Array) -> tuple[Array, Array]:
+        values = _per_row(values, rows)
+        mean = _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
+        return mean, values - mean
+
+    mean_u, left = centred(u)
+    mean_v, right = (mean_u, left) if v is u else centred(v)
+    if weight is not None:
+        left = weight * left
+    if outer:
+        return _Moments(mass, mean_u, mean_v, left.T @ right)
+    if left.shape[1] == right.shape[1] == 1:
+        return _Moments(mass, mean_u, mean_v, np.full(1, np.vdot(left, right)))
+    return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
+
+
+def _merged_moments(parts: tuple[Any, ...]) -> Any:
+    """Chan's merge: the scatter within the parts plus the scatter of their means."""
+    if parts[0] is None:
+        return None
+    masses, means_u, means_v, scatters = zip(*parts, strict=True)
+    count, scatter = len(parts), sum(scatters)
+    weight = np.array(np.broadcast_arrays(*masses)).reshape(count, -1)
+    u, v = (np.array(np.broadcast_arrays(*means)) for means in (means_u, means_v))
+    mass, mean_u, mean_v, between = _moments(u, v, weight, _Rows(0, count, None, count), np.ndim(scatter) == 2)
+    return _Moments(mass, mean_u, mean_v, scatter + between)
+
+
+def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
+    result = parts[0]
+    for part in () if result is None else parts[1:]:
+        result = combine(result, part)
+    return result
+
+
+def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+    """The statistics, field by field. Each starts with its model's digest and its size."""
+    if not statistics or any(
+        not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
+    ):
+        raise ValueError("merge takes one or more statistics of this model")
+    columns = list(zip(*statistics, strict=True))
+    if len(set(columns[1])) > 1:
+        raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
+    return columns
+
+
+def _own(statistic: Any, digest: str) -> int:
+    """The size of a statistic, which must be this model's."""
+    if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
+        raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
+    return statistic[1]
+
+
+def _sum(values: Array) -> Array:
+    return np.einsum("...j->...", values)[..., None]
+
+
+def _positions(name: str, index: Array, size: int) -> Array:
+    array = _array(name, index)
+    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
+        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
+    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+    if len(np.unique(positions)) < len(positions):
+        raise ValueError(f"{name} has a position twice")
+    return positions
+
+
+class _Selection:
+    """Keeps the coordinates at some positions."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        self.kept = _positions("index", index, size)
+        self.size = len(self.kept)
+
+    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
+        return values[..., self.kept[start - 1 :] - (start - 1)]
+
+    def matrix(self, values: Array) -> Array:
+        return values[..., self.kept[:, None], self.kept]
+
+    def labels(self, labels: Array) -> Array:
+        raise ValueError("a label has no image when coordinates are deleted")
+
+
+class _Truncation(_Selection):
+    """Keeps the first coordinates."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        if _whole("index", index, 1) > size:
+            raise ValueError(f"index is {index}, but there are only {size} coordinates")
+        super().__init__(np.arange(index), size)
+
+
+_TINY = float(np.finfo(float).tiny)
+
+
+class _Law:
+    """A law whose summaries are those of its scipy.stats object."""
+
+    def __init__(self, *parameters: Any) -> None:
+        self.parameters = parameters
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        """The scipy.stats object of loc + scale * y, with parameters of the given shape; None if none fits."""
+        found = self.scipy()
+        if found is None or np.any(scale < 0):
+            return None
+        name, shapes, own_loc, own_scale = found
+        values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
+        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+
+    def scipy(self) -> Any:
+        """The family's name in scipy.stats, its shape parameters, location and scale."""
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        name, shapes, loc, scale = self.scipy()
+        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
+        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+
+    def mean(self) -> Array:
+        return self._ask("mean")
+
+    def variance(self) -> Array:
+        return self._ask("var")
+
+    def quantile(self, level: float) -> Array:
+        return self._ask("ppf", level)
+
+    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.log(self.sample(rng, shape))
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
+
+
+class _Normal(_Law):
+    """Parameters: mean, variance."""
+
+    def scipy(self) -> Any:
+        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return self.parameters[0] + np.sqrt(self.parameters[1]) * rng.standard_normal(shape)
+
+
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
+
+
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]

@@ -1,0 +1,71 @@
+"""From model files to modules: proof, derivation and writing."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+from codegen import laws
+from codegen.zoo import ZOO, compiled
+
+from workbench import Model, ModelError, check, derive, load
+from workbench.codegen import generate, source
+from workbench.language.loading import BUNDLED, model_files
+from workbench.runtime import load_module
+
+GENERATED = Path(__file__).parents[2] / "generated"
+CASES = Path(__file__).parents[3] / "shared" / "cases"
+CONJUGATE_CASES = [path for path in sorted(CASES.glob("*.py")) if '"update.conjugate": True' in path.read_text()]
+REFRESH = "run `workbench generate --all --out generated`"
+
+
+def obeys_the_laws(spec, module):
+    laws.formulas_agree(spec, module)
+    laws.batch_stream_and_shards_agree(spec, module)
+    if spec.system != "None" and module.MODEL["claims"].get("update.projective") == "proved":
+        laws.projection_commutes(spec, module)
+
+
+@pytest.mark.parametrize("name", [path.stem for path in model_files(BUNDLED)])
+def test_a_bundled_module_is_fresh_and_right(name):
+    model, path = load(name), GENERATED / f"{name}.py"
+    try:
+        fresh = source(model)
+    except ModelError:
+        assert not isinstance(model, Model) or check(model)["update.conjugate"].verdict != "proved"
+        assert not path.exists(), f"{path.name} has no proved model: delete it"
+        return
+    assert path.exists() and path.read_text(encoding="utf-8") == fresh, f"{path.name} is stale: {REFRESH}"
+    obeys_the_laws(derive(model).spec, load_module(name))
+
+
+def test_every_bundled_module_has_a_model():
+    assert {path.name for path in GENERATED.glob("*.py")} <= {path.name for path in model_files(BUNDLED)}
+
+
+@pytest.mark.parametrize("path", CONJUGATE_CASES, ids=lambda path: path.stem)
+def test_a_conjugate_case_agrees_with_its_reference(path):
+    """The cases are not part of the repository; without them there is nothing to run."""
+    namespace = runpy.run_path(str(path))
+    obeys_the_laws(namespace.get("reference", namespace["model"]).spec, compiled(source(namespace["model"])))
+
+
+def test_generate_replaces_only_its_own_files(tmp_path):
+    model = ZOO["poisson"]()
+    path = generate(model, tmp_path / "new")
+    written = path.read_bytes()
+    assert load_module(path).update([2], a=1, b=1) == (3, 2)
+    assert generate(model, path.parent).read_bytes() == written and list(path.parent.iterdir()) == [path]
+    path.write_text("precious = 1\n")
+    with pytest.raises(ModelError, match="was not written by"):
+        generate(model, path.parent)
+    assert path.read_text() == "precious = 1\n"
+
+
+def test_an_update_that_is_not_proved_is_refused(tmp_path):
+    right = ZOO["poisson"]()
+    wrong = Model(right.likelihood, right.prior, {name: rule + 1 for name, rule in right.update.items()})
+    with pytest.raises(ModelError, match="update.conjugate is refuted"):
+        generate(wrong, tmp_path)
+    with pytest.raises(ModelError, match="a bare Family"):
+        generate(right.prior, tmp_path)
+    assert not list(tmp_path.iterdir())
