@@ -1,0 +1,12 @@
+"""Beta observations of unknown shapes. The prior has no closed constant, and is proper for exp(s/k) + exp(t/k) < 1."""
+
+from sympy import Interval, beta, exp, log, oo
+
+from workbench import Beta, Family, Model, Positive, Unit, scalar
+
+x, a, b = scalar("x", Unit), scalar("a", Positive), scalar("b", Positive)
+k, s = scalar("k", Positive), scalar("s", Interval.open(-oo, 0))
+t = scalar("t", Interval.open(-oo, k * log(1 - exp(s / k))))
+
+prior = Family((a, b), exp(s * a + t * b) / beta(a, b) ** k, normalize=True)
+model = Model(Family(x, Beta(x, a, b)), prior)

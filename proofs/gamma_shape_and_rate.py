@@ -1,0 +1,12 @@
+"""Gamma observations of unknown shape and rate. The prior has no closed constant, and is proper for q > k exp(s/k)."""
+
+from sympy import Interval, exp, gamma, oo
+
+from workbench import Family, Gamma, Model, Positive, Real, scalar
+
+x, shape, rate = scalar("x", Positive), scalar("shape", Positive), scalar("rate", Positive)
+k, s = scalar("k", Positive), scalar("s", Real)
+q = scalar("q", Interval.open(k * exp(s / k), oo))
+
+prior = Family((shape, rate), exp(s * shape - q * rate) * rate ** (k * shape) / gamma(shape) ** k, normalize=True)
+model = Model(Family(x, Gamma(x, shape, rate=rate)), prior)

@@ -1,0 +1,12 @@
+"""Inverse Wishart process: with delta + size - 1 degrees of freedom, each submatrix has the same delta."""
+
+from sympy import det, exp, trace
+
+from workbench import Family, Positive, PositiveDefinite, Subsets, multigamma, scalar
+
+D = Subsets()
+Sigma, K = D.matrix("Sigma", PositiveDefinite), D.matrix("K", PositiveDefinite)
+half = (scalar("delta", Positive) + D.size - 1) / 2
+
+constant = det(K) ** half / (2 ** (half * D.size) * multigamma(half, D.size))
+model = Family(Sigma, constant * det(Sigma) ** (-half - (D.size + 1) / 2) * exp(-trace(K * Sigma**-1) / 2))

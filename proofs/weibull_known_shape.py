@@ -1,0 +1,8 @@
+"""Weibull lifetimes of known shape, with an inverse gamma prior on theta, the scale to the power of the shape."""
+
+from workbench import Family, InverseGamma, Model, Positive, Weibull, scalar
+
+x, shape, theta = scalar("x", Positive), scalar("shape", Positive), scalar("theta", Positive)
+a, b = scalar("a", Positive), scalar("b", Positive)
+
+model = Model(Family(x, Weibull(x, shape, scale=theta ** (1 / shape))), Family(theta, InverseGamma(theta, a, scale=b)))
