@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from workbench.kernel.goals import Theorem
 from workbench.kernel.quoting import quote
@@ -9,6 +11,9 @@ from workbench.kernel.values import Value
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.prover.search import Outcome
+
+if TYPE_CHECKING:
+    import networkx
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,9 @@ class Obligation:
     theorem: Theorem | None = None  # the kernel's, where the claim was computed
     left: tuple[Term, ...] = ()  # what remained of an unfinished proof: an expression, or two sides
     remedies: tuple[Remedy, ...] = ()
+    rests_on: tuple[str, ...] = ()  # the ids of its hypotheses
+    cites: str = ""  # the result that is applied to them; empty where the claim was computed
+    echoes: tuple[str, ...] = ()  # refuted claims of which this refutation is another face
 
     @classmethod
     def of(cls, claim: str, outcome: Outcome, remedies: tuple[Remedy, ...] = ()) -> "Obligation":
@@ -51,6 +59,7 @@ class Report:
     spec: Spec
     obligations: list[Obligation] = field(default_factory=list)
     refutes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     def __getitem__(self, claim: str) -> Obligation:
         for obligation in self.obligations:
@@ -61,9 +70,30 @@ class Report:
     def __iter__(self) -> Iterator[Obligation]:
         return iter(self.obligations)
 
+    def support(self, claim: str) -> list[Obligation]:
+        """All that a conclusion rests on, directly or not: each after its own hypotheses, and the conclusion last."""
+        below = [part for hypothesis in self[claim].rests_on for part in self.support(hypothesis)]
+        return list({obligation.id: obligation for obligation in (*below, self[claim])}.values())
+
+    @cached_property
+    def graph(self) -> "networkx.DiGraph":
+        """An edge from each hypothesis to its conclusion. A node has its `verdict`, and the result `cited`, if any."""
+        import networkx
+
+        graph = networkx.DiGraph()
+        graph.add_nodes_from((o.id, {"verdict": o.verdict, "cited": o.cites}) for o in self)
+        graph.add_edges_from((hypothesis, o.id) for o in self for hypothesis in o.rests_on)
+        return graph
+
     @property
     def exit_status(self) -> int:
         """0: as expected. 1: something is refuted that should not be, or the reverse. 3: something is undecided."""
-        if any(o.verdict == ("proved" if o.id in self.refutes else "refuted") for o in self):
+        if any(self._surprises(obligation) for obligation in self):
             return 1
         return 3 if any(o.verdict in ("bounded", "unknown") for o in self) else 0
+
+    def _surprises(self, obligation: Obligation) -> bool:
+        """An author who expects a failure need not list its echoes."""
+        if obligation.id in self.refutes:
+            return obligation.verdict == "proved"
+        return obligation.verdict == "refuted" and not set(obligation.echoes) & set(self.refutes)
