@@ -13,7 +13,7 @@ from workbench.language.loading import BUNDLED, model_files
 from workbench.runtime import load_module
 
 GENERATED = Path(__file__).parents[2] / "generated"
-CASES = Path(__file__).parents[3] / "shared" / "cases"
+CASES = Path(__file__).parents[1] / "cases"
 CONJUGATE_CASES = [path for path in sorted(CASES.glob("*.py")) if '"update.conjugate": True' in path.read_text()]
 REFRESH = "run `workbench generate --all --out generated`"
 
@@ -44,7 +44,6 @@ def test_every_bundled_module_has_a_model():
 
 @pytest.mark.parametrize("path", CONJUGATE_CASES, ids=lambda path: path.stem)
 def test_a_conjugate_case_agrees_with_its_reference(path):
-    """The cases are not part of the repository; without them there is nothing to run."""
     namespace = runpy.run_path(str(path))
     obeys_the_laws(namespace.get("reference", namespace["model"]).spec, compiled(source(namespace["model"])))
 

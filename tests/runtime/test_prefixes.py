@@ -23,6 +23,16 @@ def test_sequences_of_different_lengths():
     assert same.update([[2, 3], [4], [0, 6, 4]]).log_evidence == pytest.approx(process.log_evidence)
 
 
+def test_known_variables_come_with_each_sequence():
+    process = PrefixProcess(module_of("censored_lives"), a=1, b=1)
+    process = process.update([[1, 0], [1], [1, 1, 1]], watched=[[1, 1], [1], [1, 0, 0]], weights=[1, 2, 1])
+    found = process.at(4).hyperparameters
+    assert (found.a.tolist(), found.b.tolist()) == ([1, 2, 1, 1], [5, 1, 1, 1])
+    assert process.log_evidence == pytest.approx(np.log(1 / 5 * 1 / 2))
+    with pytest.raises(ValueError, match=r"watched\[2, 1\] is 2"):
+        process.update([[1, 1], [1], [1, 1]], watched=[[1, 1], [1], [1, 2]])
+
+
 def test_chains_of_different_lengths():
     process = PrefixProcess(module_of("switching_chain"), a=1, b=1).update([[0, 1, 0], [1, 1]], weights=[1, 3])
     assert process.at(9).hyperparameters == (3, 4)

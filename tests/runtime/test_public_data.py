@@ -8,7 +8,7 @@ import pytest
 from codegen.zoo import module_of
 from scipy import stats
 
-from workbench.runtime import Measure, PartitionProcess, PermutationProcess, SubsetProcess
+from workbench.runtime import Measure, PartitionProcess, PermutationProcess, PrefixProcess, SubsetProcess
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not beside the checkout")
@@ -64,3 +64,11 @@ def test_coal():
     process = PartitionProcess(module_of("gamma_poisson"), a=Measure(lambda year: year), b=1)
     found = process.update(pd.read_csv(DATA / "coal.csv").date).at(edges=[1851, 1891, 1963])
     assert (found.hyperparameters.a - [40, 72]).tolist() == [125, 66]
+
+
+def test_remission_times():
+    table = pd.read_csv(DATA / "gehan.csv").query("treat == '6-MP'")
+    lives = [[1] * (weeks - 1) + [1 - seen] for weeks, seen in zip(table.time, table.cens, strict=True)]
+    process = PrefixProcess(module_of("censored_lives"), a=1e-12, b=1e-9, watched=1).update(lives)
+    survival = np.cumprod(1 - process.at(23).mean().h)[[5, 6, 9, 12, 15, 21, 22]]
+    np.testing.assert_allclose(survival, [0.8571, 0.8067, 0.7529, 0.6902, 0.6275, 0.5378, 0.4482], atol=1e-4)

@@ -8,6 +8,7 @@ from workbench.language.models import Checkable, Model
 from workbench.runtime.files import written_atomically
 
 __all__ = ["generate", "module_source", "source"]
+_OPEN = ("bounded", "unknown")  # which of the two a search ends in can depend on the machine, and the bytes must not
 
 
 def source(model: Checkable) -> str:
@@ -22,7 +23,8 @@ def source(model: Checkable) -> str:
         raise ModelError(
             f"{model.name}: no code is generated, since update.conjugate is {claim.verdict}: {claim.reason}"
         )
-    claims = {str(obligation.id): str(obligation.verdict) for obligation in report}
+    verdicts = {str(obligation.id): str(obligation.verdict) for obligation in report}
+    claims = {claim: "open" if verdict in _OPEN else verdict for claim, verdict in verdicts.items()}
     return module_source(derive(model).spec, model.name, model.title, claims)
 
 

@@ -54,9 +54,9 @@ def segments(variable: Variable, log_kernel: Term, chained: bool = False) -> lis
         raise Unsupported(f"the coordinates of {variable.name} are tied together")
     if variable.shape == "scalar":
         return [Segment(variable, log_kernel)]
-    found = [_by_coordinate(variable, piece) for piece in pieces(tidy(_last_apart(log_kernel)))]
+    found = [_by_coordinate(variable, piece) for piece in pieces(tidy(last_apart(log_kernel)))]
     for term in [body for body, _, _ in found] + variable.domain.terms:
-        if not _uses_only(term, variable, chained) or (chained and contains(term, ("size",))):
+        if not uses_only(term, variable, chained) or (chained and contains(term, ("size",))):
             raise Unsupported(f"the coordinates of {variable.name} are not independent")
     last = max([variable.start, *(start + (not tail) for _, start, tail in found)])
     result = []
@@ -66,9 +66,9 @@ def segments(variable: Variable, log_kernel: Term, chained: bool = False) -> lis
     return result
 
 
-def _last_apart(term: Term) -> Term:
+def last_apart(term: Term) -> Term:
     """A sum or product up to i, as the one up to i - 1 and its last term."""
-    term = t.rebuild(term, _last_apart)
+    term = t.rebuild(term, last_apart)
     if term[0] in ("sum", "prod") and term[2:] == (t.ONE, INDEX):
         return (t.add if term[0] == "sum" else t.mul)((*term[:3], t.add(INDEX, t.MINUS_ONE)), term[1])
     return term
@@ -87,14 +87,14 @@ def _by_coordinate(variable: Variable, piece: Term) -> tuple[Term, int, bool]:
     return t.replace(piece, {("at", variable.name, t.num(position)): variable.term}), position, False
 
 
-def _uses_only(term: Term, variable: Variable, chained: bool) -> bool:
+def uses_only(term: Term, variable: Variable, chained: bool) -> bool:
     """Whether a formula in i uses the vector at i only or, if `chained`, also before i."""
     if not mentions(term, [variable.name]) or term == variable.term:
         return True
     if term[0] == "at" or term[0] in t.BINDERS:
         anchor, shift = (t.offset(term[-1]) if term[0] in ("at", "sum", "prod") else None) or (SIZE, 0)
         return chained and (anchor == ZERO or (anchor == INDEX and shift < 0))
-    return all(_uses_only(child, variable, chained) for child in t.children(term))
+    return all(uses_only(child, variable, chained) for child in t.children(term))
 
 
 def integrated(spec: Spec, name: str, log_kernel: Term, inner: bool) -> Term:

@@ -92,6 +92,9 @@ class Lowering:
     def sliced(self, array: Expr, at: Term, span: Span) -> Expr:
         """The entries of a vector's array that a subscript picks; `at` is a coordinate or an entry."""
         start, initial = (self.spec[at[1]].start, self.spec[at[1]].initial) if at[0] == "at" else (1, None)
+        if t.offset(at[2]) is None:  # any other subscript is computed
+            padded = call("_after", self(initial), array) if initial else array
+            return call("_gather", padded, self(at[2], span), text(start - bool(initial)))
         anchor, shift = t.offset(at[2]) or (ZERO, 0)
         first = shift - start + (span.first if anchor == INDEX else 0)
         if initial and (first < 0 or anchor == SIZE):

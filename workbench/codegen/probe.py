@@ -23,6 +23,7 @@ mp.dps = 50
 _PIECEWISE = ("eq", "gt", "ge", "max", "min", "floor", "abs", "sign")
 _FAILURES = (ArithmeticError, ValueError, LookupError, TypeError, mp.NoConvergence)
 _FUNCTIONS: dict[str, Callable] = {
+    **{name: getattr(mp, name) for name in (*t.FUNCTIONS, "det") if hasattr(mp, name)},
     "add": lambda *parts: reduce(operator.add, [part for part in parts if not _is_zero(part)] or [mp.zero]),
     "mul": lambda *parts: reduce(_multiply, parts),
     "pow": operator.pow,
@@ -101,7 +102,7 @@ class Point:
         if op == "multigamma":
             gammas = mp.fprod(mp.gamma(parts[0] - mp.mpf(k) / 2) for k in range(self.size))
             return mp.pi ** (mp.mpf(self.size * (self.size - 1)) / 4) * gammas
-        return (_FUNCTIONS.get(op) or getattr(mp, op))(*parts)
+        return _FUNCTIONS[op](*parts)
 
     def value(self, variable: Variable, rule: Term) -> Any:
         """What a variable becomes under a rule."""

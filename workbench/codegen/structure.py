@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from workbench.codegen.algebra import contains, mentions, scalar_part, substitute, tidy
+from workbench.codegen.algebra import contains, mentions, substitute, tidy
 from workbench.codegen.calculus import Unsupported, gradient_and_precision
+from workbench.codegen.integrals import last_apart, uses_only
 from workbench.codegen.logarithms import pieces
 from workbench.codegen.problem import Problem
 from workbench.language import terms as t
@@ -20,17 +21,20 @@ class Readings:
     precision: Term
 
 
-def coordinatewise(problem: Problem, role: str) -> bool:
-    """Whether a law is a product with one factor for each coordinate of the observed and latent variables."""
+def coordinatewise(problem: Problem, role: str, chained: bool = False) -> bool:
+    """Whether a law is a product with one factor for each coordinate. If `chained`, it may use earlier data."""
     drawn = problem.observed + problem.latent
     variables = [problem.spec[name] for name in drawn]
     if any(variable.shape != "vector" or variable.domain.total for variable in variables):
         return False
 
     def local(term: Term) -> bool:
-        return all(p[2] == INDEX if p[0] == "at" else p[0] not in t.BINDERS for p in t.walk(term) if mentions(p, drawn))
+        return all(uses_only(term, v, chained and v.name in problem.observed) for v in variables)
 
-    using = [[f for f in t.factors(piece) if mentions(f, drawn)] for piece in pieces(problem.log_density(role))]
+    using = [
+        [f for f in t.factors(piece) if mentions(f, drawn)]
+        for piece in pieces(tidy(last_apart(problem.log_density(role))))
+    ]
     bodies = [each[0][1] if len(each) == 1 and each[0][::3] == ("sum", SIZE) else None for each in using if each]
     return all(body and local(body) for body in [*bodies, *(end for v in variables for end in v.domain.terms)])
 
@@ -53,13 +57,13 @@ def readings(problem: Problem) -> Readings | None:
     bodies = [part[1] for part in t.walk(unplaced) if part[0] in t.BINDERS]
     if covariance[0] != "matrix" or mean[0] != "at" or any(contains(body, ("i", "size", "at")) for body in bodies):
         return None
-    return Readings(mean[1], covariance[1], value, precision) if scalar_part(covariance)[0] == t.ONE else None
+    return Readings(mean[1], covariance[1], value, precision)
 
 
 def structure(problem: Problem) -> dict[str, str]:
     if found := readings(problem):
         return {"kind": "normal", "mean": found.mean, "covariance": found.covariance}
-    if coordinatewise(problem, "likelihood") and coordinatewise(problem, "prior"):
+    if all(coordinatewise(problem, role, problem.spec.ordered) for role in ("likelihood", "prior")):
         return {"kind": "independent"}
     shared = all(problem.spec[name].shape == "scalar" for name in problem.latent + problem.spec.hyperparameters)
     return {"kind": "shared" if shared else "joint"}

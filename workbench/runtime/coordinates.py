@@ -78,11 +78,15 @@ class CoordinateProcess(Process):
         return process._with(_regression=self._unread().appended(sites, readings, noise), _misfit=misfit)
 
     def _check(self, batch: Batch) -> None:
-        values = self._known(batch)
         if self._kind == "normal":
-            self.model.call("readings", [batch["rows"]], values)
+            self.model.call("readings", [batch["rows"]], self._known(batch))
         else:
-            self._updated(self._prior(batch["sites"], len(batch["sites"])), batch["rows"], batch["weights"], values)
+            self._alone(batch)
+
+    def _alone(self, batch: Batch) -> Posterior:
+        """The posterior at a batch's coordinates, given that batch only."""
+        prior = self._prior(batch["sites"], len(batch["sites"]))
+        return self._updated(prior, batch["rows"], batch["weights"], self._known(batch))
 
     def _entries(self, batches: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, dict[str, np.ndarray]]:
         """Every entry of every row on its own: (site, value, weight, known values)."""

@@ -26,9 +26,7 @@ class PermutationProcess(PrefixProcess):
             raise ValueError("the centre must be one row without ties or repeated items")
         return self._with(centre=given if ranking is None else np.argsort(given))
 
-    def update(
-        self, permutations: Any = None, /, *, weights: Any = None, orderings: Any = None, rankings: Any = None
-    ) -> Self:
+    def update(self, permutations: Any = None, /, *, orderings: Any = None, rankings: Any = None, **known: Any) -> Self:
         """Rankings count places from 0 or from 1. `weights` counts each row."""
         if sum(given is not None for given in (permutations, orderings, rankings)) != 1:
             raise TypeError("give one of permutations, orderings=... and rankings=...")
@@ -38,7 +36,7 @@ class PermutationProcess(PrefixProcess):
             permutations = _relative(
                 self.centre, *(("rankings", rankings) if orderings is None else ("orderings", orderings))
             )
-        return super().update(permutations, weights=weights)
+        return super().update(permutations, **known)
 
     def _context(self) -> Any:
         return None if self.centre is None else self.centre.tolist()

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +18,10 @@ NULL_MASS = float(np.finfo(float).tiny)  # stands for a measure's 0 where a doma
 class Immutable:
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"a {type(self).__name__} cannot be changed; `update` returns a new one")
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        """Nothing of the reports loads until a notebook displays this object."""
+        return import_module("workbench.report.notebook").mimebundle(self)
 
     def _with(self, **changes: Any) -> Self:
         changed = copy.copy(self)

@@ -230,3 +230,15 @@ def dirichlet_by_base_measure():
         Family(P, gamma(al) * D.prod(P[i] ** (al * G[i] - 1) / gamma(al * G[i]))),
         {al: al + n, G[i]: (al * G[i] + total(x[i])) / (al + n)},
     )
+
+
+@register
+def censored_lives():
+    D = Prefixes()
+    i, watched = D.i, D.vector("watched", Binary)
+    alive = D.vector("alive", lambda alive: Range((1 - watched[i]) * alive[i - 1], alive[i - 1] + 1), initial=1)
+    h, a, b = D.vector("h", Unit), D.vector("a", Positive), D.vector("b", Positive)
+    died, lived = alive[i - 1] - alive[i], watched[i] * alive[i]
+    likelihood = Family(alive, D.prod(h[i] ** died * (1 - h[i]) ** lived))
+    update = {a[i]: a[i] + total(died), b[i]: b[i] + total(lived)}
+    return Model(likelihood, Family(h, D.prod(beta_density(h[i], a[i], b[i]))), update)

@@ -33,6 +33,10 @@ def _running(operation: np.ufunc, terms: Array, counts: Array) -> Array:
     return partial[..., np.clip(np.atleast_1d(counts), 0, terms.shape[-1]).astype(np.intp)]
 
 
+def _gather(values: Array, positions: Array, start: int) -> Array:
+    return values[..., np.atleast_1d(positions - start).astype(np.intp)]
+
+
 def _at_label(values: Array, labels: Array) -> Array:
     return values[labels] if values.ndim == 1 else np.take_along_axis(values, labels, -1)
 
