@@ -1,0 +1,56 @@
+"""Rewrite the tables of catalogue.md from the bundled models: `python docs/catalogue.py`."""
+
+from itertools import groupby
+from pathlib import Path
+
+from workbench import check, derive
+from workbench.language.loading import BUNDLED, model_files
+from workbench.language.rendering import Renderer
+from workbench.theory.obligations import Report
+
+PAGE = Path(__file__).with_suffix(".md")
+MARK = "<!-- The rest is written by `python docs/catalogue.py`. -->"
+COLUMNS = {
+    "Models with a prior": ("Model", "System", "Likelihood", "Prior", "Update", "Verdicts"),
+    "Single families": ("Model", "System", "Density", "Verdicts"),
+}
+
+
+def code(formula: object) -> str:
+    return "`" + " ".join(str(formula).split()).replace("|", "\\|") + "`"
+
+
+def verdicts(report: Report) -> str:
+    """How many claims are proved, and each of the others by name."""
+    cells = [f"{sum(o.verdict == 'proved' for o in report)} proved"]
+    others = sorted((o for o in report if o.verdict != "proved"), key=lambda o: o.verdict)
+    for verdict, group in groupby(others, key=lambda o: o.verdict):
+        cells.append(f"{verdict}: {', '.join(code(o.id) for o in group)}")
+    return "<br>".join(cells)
+
+
+def row(path: Path) -> list[str]:
+    report = check(path)
+    spec = report.spec
+    show = Renderer(spec)
+    cells = [f"[{path.stem}](../proofs/{path.name})", "none" if spec.system == "None" else spec.system]
+    for law in spec.laws.values():
+        cells.append(f"{', '.join(law.drawn)} {'∝' if law.normalize else '~'} {code(show(law.density))}")
+    if "prior" in spec.laws:
+        update = spec.update or derive(path).spec.update or {}
+        rules = [code(f"{show(spec[name].term)} → {show(term)}") for name, term in update.items()]
+        cells.append("<br>".join(["claimed:"] * bool(spec.update) + rules) or "none")
+    return [*cells, verdicts(report)]
+
+
+def tables(paths: list[Path]) -> str:
+    rows, lines = [row(path) for path in paths], []
+    for title, columns in COLUMNS.items():
+        table = [columns, ["---"] * len(columns), *(cells for cells in rows if len(cells) == len(columns))]
+        lines += ["", f"## {title}", "", *(f"| {' | '.join(cells)} |" for cells in table)]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    introduction = PAGE.read_text(encoding="utf-8").partition(MARK)[0]
+    PAGE.write_text(f"{introduction}{MARK}\n{tables(model_files(BUNDLED))}\n", encoding="utf-8")
