@@ -22,4 +22,4 @@ a, b = scalar("a", Positive), scalar("b", Positive)
 
 prior = Family((v, w), InverseGamma(v, a, scale=b) * MultivariateNormal(w, m, covariance=v * V))
 model = Model(Family(y, Normal(y, dot(z, w), variance=v)), prior)
-refutes = ["likelihood.projective"]
+refutes = ["likelihood.projective", "update.projective"]
