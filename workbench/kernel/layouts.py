@@ -18,6 +18,8 @@ def head_length(spec: Spec, extra: Iterable[Term] = ()) -> int:
     for term in (*spec.terms(), *extra):
         for part in t.walk(term):
             found = t.offset(part[2]) if part[0] in ("at", "sum", "prod") else None
+            if part[:2] == ("gt", t.INDEX) and spec.system == "Trees":  # the root has no parent
+                head = max(head, 1)
             if found and found[0] == t.ZERO:
                 head = max(head, found[1] - (part[0] != "at"))
     return head

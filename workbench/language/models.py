@@ -1,6 +1,8 @@
 """Families, models and samples."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from sympy import MatrixExpr, Symbol, sympify
@@ -40,6 +42,9 @@ class Checkable:
     refutes: tuple[str, ...] = ()
     pullback: Any = None
     diagrams: Any = ()
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        return import_module("workbench.report.notebook").mimebundle(self)
 
 
 class Family(Checkable):
@@ -125,6 +130,8 @@ def _assemble(used: set[Declared], laws: dict[str, Law], *rest: Any) -> Spec:
     if len(systems) > 1:
         raise ModelError("a model uses two index systems; make D once")
     declared = sorted((s for s in found if isinstance(s.meaning, Variable)), key=lambda symbol: symbol.serial)
-    spec = Spec(type(systems.pop()).__name__ if systems else "None", tuple(s.meaning for s in declared), laws, *rest)
+    system = systems.pop() if systems else None
+    name, listing = (system.name, system.listing) if system else ("None", None)
+    spec = replace(Spec(name, tuple(s.meaning for s in declared), laws, *rest), listing=listing)
     validate(spec)
     return spec

@@ -49,6 +49,7 @@ class Variable:
     start: int = 1
     initial: Term | None = None  # the value before `start`
     permutation: bool = False  # the code (7.7) of a permutation
+    code: str = ""  # what else it stands for: "path", "pairs", "vertices", "blocks", "ranking" or "point"
 
     @property
     def term(self) -> Term:
@@ -68,6 +69,16 @@ class Law:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """A user's index system, written out. Indices and points are numbered from 0, and named for display."""
+
+    indices: tuple[str, ...]
+    points: tuple[tuple[str, ...], ...]  # by index
+    maps: tuple[tuple[int, int, tuple[int, ...]], ...]  # for each J above I: J, I, and the image of each point
+    complete: bool  # whether these are all the indices
+
+
+@dataclass(frozen=True)
 class Spec:
     """`laws` holds "family", or "likelihood" and perhaps "prior". A vector's update is its new coordinate i."""
 
@@ -76,6 +87,7 @@ class Spec:
     laws: dict[str, Law] = field(hash=False)
     update: dict[str, Term] | None = field(default=None, hash=False)
     fixed: tuple[str, ...] = ()  # declared known, where the prior is to be derived
+    listing: Listing | None = None
 
     @cached_property
     def _by_name(self) -> dict[str, Variable]:
@@ -87,7 +99,7 @@ class Spec:
     @property
     def ordered(self) -> bool:
         """Whether coordinates have positions that formulas may use."""
-        return self.system in ("Prefixes", "Permutations")
+        return self.system in ("Prefixes", "Permutations", "Rankings", "Trees")
 
     def in_order(self, wanted: Iterable[str]) -> tuple[str, ...]:
         chosen = set(wanted)
@@ -124,14 +136,16 @@ class Spec:
         yield from (self.update or {}).values()
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        """Fields that only some index systems use are left out where they are empty."""
+        return asdict(self, dict_factory=lambda fields: {k: v for k, v in fields if v or k not in ("code", "listing")})
 
     @classmethod
     def from_json(cls, tree: dict[str, Any]) -> "Spec":
         data = from_json(tree)
         variables = tuple(Variable(**{**v, "domain": Domain(**v["domain"])}) for v in data["variables"])
         laws = {role: Law(**law) for role, law in data["laws"].items()}
-        return cls(**{**data, "variables": variables, "laws": laws})
+        listing = Listing(**data["listing"]) if "listing" in data else None
+        return cls(**{**data, "variables": variables, "laws": laws, "listing": listing})
 
     @cached_property
     def digest(self) -> str:

@@ -47,9 +47,13 @@ class Array(MatrixSymbol):
 
     def __getitem__(self, index: Any) -> Expr:
         if self.cols != 1:
+            if isinstance(self.args[0].meaning, tuple):
+                raise ModelError("a covariance given by a function takes no subscripts")
             if not (isinstance(index, tuple) and len(index) == 2 and index[0] == index[1]):
                 raise ModelError(f"of the entries of {self.name}, only the diagonal, {self.name}[i, i], can be used")
             index = index[0]
+        elif isinstance(index, tuple) and hasattr(self.args[0].owner, "pair"):
+            index = self.args[0].owner.pair(*index)
         elif isinstance(index, tuple | slice):
             raise ModelError(f"{self.name} takes one subscript; for a quadratic form use dot(u, A * v)")
         return Coordinate(self.args[0], sympify(index, strict=True))

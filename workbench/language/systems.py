@@ -4,20 +4,24 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from sympy import Add, Expr, Identity, MatrixExpr, Range, Rational, S, Set, Symbol, sympify
+from sympy import Add, Expr, Identity, KroneckerDelta, MatrixExpr, Range, Rational, S, Set, Symbol, sympify
 
 from workbench.language.domains import read_domain
 from workbench.language.errors import ModelError
-from workbench.language.spec import LEFT, RIGHT, Variable
+from workbench.language.extensions import coded_domain
+from workbench.language.spec import LEFT, RIGHT, Listing, Variable
 from workbench.language.symbols import Array, Declared, MatrixOver, Over
-from workbench.language.terms import INDEX, SIZE
+from workbench.language.terms import INDEX, SIZE, Term
 from workbench.language.translation import Translator
 
 
 class IndexSystem:
     """A directed set of finite indices. `i` runs over the `size` coordinates of one of them."""
 
+    listing: Listing | None = None
+
     def __init__(self) -> None:
+        self.name = type(self).__name__
         self.i = Declared("i", INDEX, self, integer=True, positive=True)
         self.size = Declared("size", SIZE, self, integer=True, positive=True)
         self.eye = Identity(self.size)
@@ -59,6 +63,25 @@ class IndexSystem:
         """The diagonal matrix of a vector, or of a formula in i."""
         return MatrixOver(Symbol("diag"), sympify(entries, strict=True), self.size, self.size)
 
+    def covariance(self, function: Callable, sites: Array, nugget: Any = 0) -> MatrixExpr:
+        """The matrix of `function` at each two of the `sites`, with `nugget` added to its diagonal."""
+        if not isinstance(sites, Array) or sites.cols != 1:
+            raise ModelError("the sites of a covariance are a D.vector")
+        translate, pair = Translator(), [Declared(term[1], term, real=True) for term in (LEFT, RIGHT)]
+        term = ("gram", translate(function(*pair)), translate(nugget), translate(sites[self.i]))
+        return Array(self._standing_for(term, translate), self.size, self.size)
+
+    def _standing_for(self, term: Term, translate: Translator, **assumptions: bool) -> Declared:
+        """A symbol for a term whose parts `translate` has read."""
+        symbol = Declared(term[0], term, self, **assumptions)
+        symbol.needs = translate.used
+        return symbol
+
+    def _coded(self, name: str, code: str, domain: Any = None) -> Array:
+        vector = IndexSystem.vector(self, name, domain or coded_domain(code, name))
+        vector.args[0].meaning = replace(vector.args[0].meaning, code=code)
+        return vector
+
     def _over(self, name: str, body: Any, start: int, stop: Any) -> Expr:
         body, first, last = (sympify(part, strict=True) for part in (body, start, self.size if stop is None else stop))
         if isinstance(body, MatrixExpr):
@@ -78,7 +101,36 @@ class Partitions(IndexSystem):
     """Finite partitions, ordered by refinement. A projection merges any blocks."""
 
 
-class Permutations(Prefixes):
+class _Symmetric(Prefixes):
+    """The symmetric groups, under some projector."""
+
+    def inversions(self, permutation: Array) -> Expr:
+        """Kendall's distance from the identity."""
+        return self._count("inversions", permutation)
+
+    def cycles(self, permutation: Array) -> Expr:
+        """The number of cycles: the size less Cayley's distance from the identity."""
+        return self._count("cycles", permutation)
+
+    def _count(self, what: str, permutation: Array) -> Expr:
+        if not isinstance(permutation, Array):
+            raise ModelError(f"D.{what} takes a whole permutation")
+        translate = Translator()
+        return self._standing_for((what, translate(permutation[self.i])), translate, integer=True)
+
+
+class Rankings(_Symmetric):
+    """The symmetric groups. A projection deletes the last item from the ranking, and keeps the others' order."""
+
+    def ranking(self, name: str) -> Array:
+        """A ranking by its inversion code: r[i], in 0..i - 1, counts the earlier items that item i is ranked above."""
+        return self._coded(name, "ranking")
+
+    def inversions(self, permutation: Array) -> Expr:
+        return self.sum(permutation[self.i])
+
+
+class Permutations(_Symmetric):
     """The symmetric groups. A projection deletes the last item from its cycle (7.8)."""
 
     def permutation(self, name: str) -> Array:
@@ -86,6 +138,9 @@ class Permutations(Prefixes):
         code = self.vector(name, Range(1, self.i + 1))
         code.args[0].meaning = replace(code.args[0].meaning, permutation=True)
         return code
+
+    def cycles(self, permutation: Array) -> Expr:
+        return self.sum(KroneckerDelta(permutation[self.i], self.i))
 
 
 def scalar(name: str, domain: Any) -> Declared:

@@ -12,6 +12,8 @@
 ("column" | "diag", body)                   the vector or diagonal matrix with that entry at i; binds i
 ("entry", vector, index)                    one coordinate of a vector formula
 ("matrix", name)  ("eye",)  ("inverse", A)  ("transpose", A)  ("dot", u, v)  ("det", A)  ("trace", A)
+
+Some index systems and laws add terms of their own, which `extensions.py` lists.
 """
 
 import ast
@@ -23,8 +25,27 @@ from typing import Any
 Term = tuple[Any, ...]
 
 FUNCTIONS = {
-    **dict.fromkeys(["exp", "log", "gamma", "loggamma", "multigamma", "factorial", "abs", "sign", "floor", "cos", "sin", "atan", "erf"], 1),
-    **dict.fromkeys(["beta", "binomial", "rf", "ff", "max", "min", "eq", "gt", "ge", "besseli", "besselk", "zeta", "lowergamma"], 2),
+    **dict.fromkeys(
+        [
+            "exp",
+            "log",
+            "gamma",
+            "loggamma",
+            "multigamma",
+            "factorial",
+            "abs",
+            "sign",
+            "floor",
+            "cos",
+            "sin",
+            "atan",
+            "erf",
+        ],
+        1,
+    ),
+    **dict.fromkeys(
+        ["beta", "binomial", "rf", "ff", "max", "min", "eq", "gt", "ge", "besseli", "besselk", "zeta", "lowergamma"], 2
+    ),
     "hyp1f1": 3,
     "hyp2f1": 4,
 }
@@ -44,6 +65,7 @@ ZERO, ONE, MINUS_ONE = num(0), num(1), num(-1)
 INDEX: Term = ("i",)
 SIZE: Term = ("size",)
 SAMPLE_SIZE: Term = ("n",)
+PARENT: Term = ("floor", ("mul", ("num", 1, 2), INDEX))  # of node i, in a binary tree numbered level by level
 
 
 def number(term: Term) -> Fraction | None:

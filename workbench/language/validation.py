@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 
 from workbench.language.errors import ModelError
+from workbench.language.extensions import check_system, plain, plain_density
 from workbench.language.spec import ADD, LEFT, RIGHT, Spec, Variable
 from workbench.language.terms import (
     BINDERS,
     FUNCTIONS,
     INDEX,
     OVER_DATA,
+    PARENT,
     SAMPLE_SIZE,
     SIZE,
     ZERO,
@@ -22,7 +24,7 @@ from workbench.language.terms import (
     walk,
 )
 
-SYSTEMS = ("None", "Subsets", "Prefixes", "Partitions", "Permutations")
+SYSTEMS = ("None", "Subsets", "Prefixes", "Partitions", "Permutations", "Rankings", "Trees", "Graphs", "SetPartitions", "System")  # fmt: skip
 LARGEST_SHIFT = 12  # of a subscript or a start: the sizes below are proved one by one
 _PLAIN = {"num", "pi", "size", "add", "mul", "pow", "if", "eye", "inverse", "transpose", "dot", "det", "trace"}
 
@@ -44,12 +46,13 @@ def validate(spec: Spec) -> None:
             raise ModelError(f"two variables are named {name!r}")
     if spec.system not in SYSTEMS:
         raise ModelError(f"{spec.system!r} is no index system")
+    check_system(spec)
     for position, variable in enumerate(spec.variables):
         _check_variable(spec, variable, set(declared[:position]))
-    for law in spec.laws.values():
+    for role, law in spec.laws.items():
         if not law.drawn or len(set(law.drawn)) < len(law.drawn):
             raise ModelError("a family draws one or more distinct variables")
-        check_term(spec, law.density)
+        check_term(spec, plain_density(spec, role))
     for role, law in spec.laws.items():
         for name in set(spec.closure(spec.parameters(role))) & set(law.drawn):
             raise ModelError(f"the domain of a parameter of the {role} uses {name}, which the {role} draws")
@@ -60,7 +63,7 @@ def validate(spec: Spec) -> None:
 def check_term(spec: Spec, term: Term, first: int | None = None, data: bool = False) -> None:
     """Refuse a formula that has no meaning at some size. `first` is the least value of its free i, if it has one."""
     hidden = frozenset(spec.laws["likelihood"].drawn if data else ())
-    _check(spec, term, _Place(first, data=data, hidden=hidden))
+    _check(spec, plain(spec, term), _Place(first, data=data, hidden=hidden))
 
 
 def _check_variable(spec: Spec, variable: Variable, earlier: set[str]) -> None:
@@ -84,6 +87,8 @@ def _check_variable(spec: Spec, variable: Variable, earlier: set[str]) -> None:
     for term in domain.terms + ([variable.initial] if variable.initial else []):
         coordinatewise = variable.shape == "vector" and term not in (domain.total, variable.initial)
         _check(spec, term, _Place(variable.start if coordinatewise else None))
+        if any(spec[used].code == "vertices" for used in names(term)):
+            raise ModelError(f"the domain of {name} may not use a vertex variable")
         if names(term) - earlier - {name} or not _looks_back(term, name):
             raise ModelError(f"the domain of {name} may use earlier variables and earlier coordinates only")
     first = [number(at_index(end, num(variable.start))) if end else None for end in (domain.low, domain.high)]
@@ -95,7 +100,7 @@ def _check_variable(spec: Spec, variable: Variable, earlier: set[str]) -> None:
 
 def _looks_back(term: Term, name: str) -> bool:
     """Whether a domain uses its own variable only at earlier coordinates."""
-    if name not in names(term):
+    if name not in names(term) or term == ("at", name, PARENT):
         return True
     if term[0] == "at" or term[0] in ("sum", "prod"):
         anchor, shift = offset(term[-1]) or (ZERO, 0)
@@ -170,6 +175,10 @@ def _inside(spec: Spec, term: Term, place: _Place) -> _Place:
 
 
 def _check_subscript(spec: Spec, variable: Variable, index: Term, place: _Place) -> None:
+    if index == PARENT and spec.system == "Trees":
+        if (place.first or 0) < 2 * variable.start:
+            raise ModelError(f"{variable.name}[D.parent] is out of range at the root; use start=2")
+        return
     found = offset(index)
     if not found or abs(found[1]) > LARGEST_SHIFT:
         raise ModelError(f"a subscript of {variable.name} must be i, D.size or 0, plus at most {LARGEST_SHIFT}")

@@ -4,12 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.kernel.errors import OutOfTime, Unable, time_limit
+from workbench.kernel.systems.trees import split_of
 from workbench.language.errors import ModelError
+from workbench.language.extensions import uses
 from workbench.language.loading import load
 from workbench.language.models import Checkable
 from workbench.prover.canonical import with_canonical_prior
 from workbench.prover.search import FAILURES, SECONDS, Prover
+from workbench.prover.systems.search import prover_for
 from workbench.theory.diagnosis import remedies
+from workbench.theory.findings import with_findings
 from workbench.theory.obligations import Obligation
 
 
@@ -23,18 +27,32 @@ class Study:
 
     def obligations(self) -> list[Obligation]:
         """The claims that the kernel decides from the densities."""
-        roles = ["family"] if "family" in self.prover.spec.laws else ["likelihood", "prior"]
+        spec = self.prover.spec
+        roles = ["family"] if "family" in spec.laws else ["likelihood", "prior"]
         claims = [f"{role}.{kind}" for role in roles for kind in ("normalized", "projective")]
         claims += ["update.conjugate", "update.projective"] if len(roles) > 1 else []
-        return [self._obligation(claim) for claim in claims]
+        claims += ["update.predictive"] if len(roles) > 1 and uses(spec, "levy") else []
+        found = [self._obligation(claim) for claim in ["projectors.compose"] * bool(spec.listing) + claims]
+        return found + self._conditions(roles[-1])
+
+    def _conditions(self, role: str) -> list[Obligation]:
+        """The condition for a Dirichlet process, where the law is one to which it applies."""
+        claim, spec = f"{role}.dirichlet_condition", self.prover.spec
+        theorem = role in spec.laws and split_of(spec, role) and self.prover.prove(claim)
+        return [with_findings(Obligation(claim, "proved", theorem=theorem), theorem)] if theorem else []
 
     def _obligation(self, claim: str) -> Obligation:
-        if self.no_prior and not claim.startswith("likelihood"):
+        if self.no_prior and claim.startswith(("prior", "update")):
             return Obligation(claim, "unknown", self.no_prior)
-        if claim == "update.projective" and self.prover.decide("update.conjugate").verdict == "refuted":
+        if (
+            claim in ("update.projective", "update.predictive")
+            and self.prover.decide("update.conjugate").verdict == "refuted"
+        ):
             return Obligation(claim, "inapplicable", "update.conjugate is refuted")
         outcome = self.prover.decide(claim)
-        return Obligation.of(claim, outcome, remedies(self.prover, claim) if outcome.verdict == "refuted" else ())
+        mendable = outcome.verdict == "refuted" and claim != "projectors.compose"
+        obligation = Obligation.of(claim, outcome, remedies(self.prover, claim) if mendable else ())
+        return with_findings(obligation, outcome.theorem) if outcome.theorem else obligation
 
 
 def study(model: Checkable | str | Path, seconds: float = SECONDS) -> Study:
@@ -49,7 +67,7 @@ def study(model: Checkable | str | Path, seconds: float = SECONDS) -> Study:
 
 
 def _begin(model: Checkable, seconds: float) -> Study:
-    prover = Prover(model.spec, seconds)
+    prover = prover_for(model.spec, seconds)
     if "likelihood" not in model.spec.laws or "prior" in model.spec.laws:
         return Study(model, prover)
     try:
@@ -57,6 +75,6 @@ def _begin(model: Checkable, seconds: float) -> Study:
         if density is None:
             raise Unable("the likelihood's normalising constant has no closed form")
         with time_limit(2 * seconds):
-            return Study(model, Prover(with_canonical_prior(model.spec, density), seconds))
+            return Study(model, prover_for(with_canonical_prior(model.spec, density), seconds))
     except (*FAILURES, OutOfTime) as failure:
         return Study(model, prover, f"no canonical prior was derived: {str(failure) or 'the search took too long'}")

@@ -1,0 +1,12 @@
+"""Chinese restaurant process: Ewens's law on set partitions."""
+
+from sympy import gamma
+
+from workbench import Family, Positive, SetPartitions, scalar
+
+D = SetPartitions()
+i = D.i
+m = D.blocks("m")
+theta = scalar("theta", Positive)
+
+model = Family(m, gamma(theta) / gamma(theta + D.sum(m[i])) * D.prod(theta * gamma(m[i])))

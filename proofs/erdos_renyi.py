@@ -1,0 +1,17 @@
+"""Erdos-Renyi graph with a beta prior on the edge probability."""
+
+from sympy import beta
+
+from workbench import Binary, Family, Graphs, Model, Positive, Unit, scalar
+
+D = Graphs()
+i = D.i
+x = D.vector("x", Binary)
+p = scalar("p", Unit)
+a, b = scalar("a", Positive), scalar("b", Positive)
+
+model = Model(
+    likelihood=Family(x, D.prod(p ** x[i] * (1 - p) ** (1 - x[i]))),
+    prior=Family(p, p ** (a - 1) * (1 - p) ** (b - 1) / beta(a, b)),
+)
+refutes = ["update.projective"]  # each pair informs p, so a subgraph has another posterior

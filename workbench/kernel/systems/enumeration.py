@@ -1,0 +1,215 @@
+"""Claims decided one index at a time: witnesses, and proofs up to a bound or for a listing that is complete."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from workbench.kernel import signs as s
+from workbench.kernel.errors import Divergent, Unable
+from workbench.kernel.evaluation import Observations
+from workbench.kernel.laws import Method
+from workbench.kernel.projection import Fibre
+from workbench.kernel.proof import Proof
+from workbench.kernel.scope import Layout
+from workbench.kernel.systems import standard
+from workbench.kernel.systems.levels import Level, indices, steps
+from workbench.kernel.updates import conjugate, updated
+from workbench.kernel.values import Value
+from workbench.kernel.views import Reader, View
+from workbench.language import terms as t
+from workbench.language.spec import Law
+from workbench.language.terms import Term
+
+Sides = Iterator[tuple[str, Callable[[], tuple[Value, Value]]]]  # equations, each with the place it speaks of
+
+
+class AtLevel:
+    """Lemmas about one law at one index."""
+
+    def __init__(self, proof: Proof, level: Level, role: str) -> None:
+        self.proof, self.level, self.role = standard.about(proof, level.spec), level, role
+        self.spec = level.spec
+        self.law = self.spec.laws["likelihood" if role == "update" else role]
+        self.free = tuple(name for name in self.law.drawn if name != level.listed)
+        proof.record("index", index=level.name)
+
+    def given(self, reader: Reader, drawn: tuple[str, ...] = ()) -> View:
+        return standard.declare(reader, self.spec.closure(self.spec.parameters(self.role) + drawn), drawn)
+
+    def lemma(self, name: str, check: Callable[[Reader], Callable[[], Any]]) -> None:
+        self.proof.lemma(name, Layout(1), check)
+
+    def integral(self, view: View, names: tuple[str, ...], terms: list[Term]) -> Value:
+        proof = standard.about(self.proof, replace(self.spec, laws={self.role: Law(names, t.ONE)}))
+        return Fibre(proof, self.role, view, None, ()).mass(t.add(*terms))
+
+    def mass(self, view: View) -> Value:
+        return self.integral(view, self.free, list(self.level.densities(self.role).values()))
+
+    def normalized(self) -> None:
+        def signs(reader: Reader) -> Callable[[], None]:
+            view = self.given(reader, self.free)
+
+            def check() -> None:
+                for density in dict.fromkeys(self.level.densities(self.role).values()):
+                    view.number(density).require(s.NONNEGATIVE, "the density is not non-negative")
+
+            return check
+
+        def whole(view: View) -> None:
+            if self.law.normalize:
+                return self.mass(view).require(s.POSITIVE, "the mass is not positive")
+            return self.proof.identity(self.mass(view), view.algebra.one)
+
+        self.lemma("non-negative", signs)
+        self.lemma("mass", lambda reader: partial(whole, self.given(reader)))
+
+    def negative(self, place: str, reader: Reader) -> None:
+        view, densities = self.given(reader, self.free), self.level.densities(self.role)
+        value = view.number(_only(term for key, term in densities.items() if _label(self.level, key) == place))
+        value.require(s.NEGATIVE, "the density is not negative here")
+        self.proof.record("negative", value=value, at=place)
+
+    def wrong_mass(self, reader: Reader) -> None:
+        try:
+            mass = self.mass(self.given(reader))
+        except Divergent as divergence:
+            self.proof.record("infinite", integrand=divergence.left)
+            return
+        if not self.law.normalize:
+            standard.differ(self.proof, mass, mass.algebra.one)
+            return
+        mass.require(s.NONPOSITIVE, "the mass is positive")
+        self.proof.record("negative", value=mass)
+
+    def keeps_domains(self, coarse: Level) -> None:
+        if set(coarse.spec.variables) - set(self.spec.variables) - {v for v in coarse.spec.variables if v.name == coarse.listed}:  # fmt: skip
+            raise Unable("a domain changes with the index")
+
+    def marginals(self, coarse: Level, reader: Reader) -> Sides:
+        """Definition 2, at each point of the coarser index."""
+        self.keeps_domains(coarse)
+        kept = tuple(name for name in self.free if name in coarse.spec.laws[self.role].drawn)
+        names = self.spec.parameters(self.role) + coarse.spec.parameters(self.role) + kept
+        view, new = standard.declare(reader, self.spec.closure(names), kept), tuple(sorted(set(self.free) - set(kept)))
+        expected, fibres = coarse.densities(self.role), {}  # type: ignore[var-annotated]
+        for key, density in self.level.densities(self.role).items():
+            fibres.setdefault(key if key == () else self.level.image(key, coarse), []).append(density)
+
+        def sides(key: Any) -> tuple[Value, Value]:
+            left, right = self.integral(view, self.spec.in_order(new), fibres.get(key, [])), view.number(expected[key])
+            if not self.law.normalize:
+                return left, right
+            return left / self.mass(view), right / self.integral(view, kept, list(expected.values()))
+
+        return ((_label(coarse, key), partial(sides, key)) for key in expected)
+
+    def squares(self, coarse: Level, updates: tuple[Any, Any], reader: Reader) -> Sides:
+        """The square (6.3) for one observation. Both updates are conjugate, so they take observations in turn."""
+        self.keeps_domains(coarse)
+        listed, numbers = self.level.listed, {key: k for k, key in enumerate(coarse.points)}
+        view = standard.declare(reader, [v.name for v in self.spec.variables if v.name != listed], self.free)
+
+        def after(update: Any, number: int, name: str) -> Value:
+            seen = View(view, {listed: lambda _: view.algebra.of(number)} if listed else {})
+            return updated(view, update, Observations(None, (view.taking(seen, self.law.drawn),))).scalar(name, None)
+
+        def sides(number: int, key: Any, name: str) -> tuple[Value, Value]:
+            return after(updates[0], number, name), after(updates[1], numbers[self.level.image(key, coarse)], name)
+
+        return (
+            (f"{name} {point.label}".strip(), partial(sides, number, key, name))
+            for number, (key, point) in enumerate(self.level.points.items())
+            for name in coarse.spec.hyperparameters
+        )
+
+    def all_equal(self, name: str, equations: Callable[[Reader], Sides]) -> None:
+        def setup(reader: Reader) -> Callable[[], Any]:
+            found = equations(reader)
+            return lambda: [self.proof.identity(*sides(), at=place) for place, sides in found]
+
+        self.lemma(name, setup)
+
+    def one_unequal(self, place: str, equations: Callable[[Reader], Sides], reader: Reader) -> None:
+        standard.differ(self.proof, *_only(sides for label, sides in equations(reader) if label == place)(), at=place)
+
+
+def _label(level: Level, key: Any) -> str:
+    return level.points[key].label if key in level.points else ""
+
+
+def _only(found: Iterator[Any]) -> Any:
+    for item in found:
+        return item
+    raise Unable("the witness names no point of this index")
+
+
+def _conjugate(proof: Proof, level: Level, method: Method) -> Any:
+    if "kind" in method or "up_to" in method:
+        raise Unable("conjugacy at one index needs a proof")
+    conjugate(AtLevel(proof, level, "update").proof, method)
+    return method["update"]
+
+
+def prove(proof: Proof, claim: str, method: Method) -> None:
+    """`levels` holds a method for each index, where the claim is about the update."""
+    spec, (role, _, property_) = proof.spec, claim.partition(".")
+    last = indices(spec)[-1] if spec.listing and spec.listing.complete else None
+    last = method.get("up_to", last)
+    if last not in indices(spec)[1:]:
+        raise Unable("indices are enumerated up to a bound only")
+    levels = {index: Level(spec, index) for index in indices(spec) if index <= last}
+    pairs = [(levels[fine], levels[coarse]) for fine, coarse in steps(spec) if fine <= last]
+    if role == "update":
+        found = {k: _conjugate(proof, levels[k], own) for k, own in zip(levels, method["levels"], strict=True)}
+    elif property_ == "normalized" or spec.laws[role].normalize:
+        for level in levels.values():
+            AtLevel(proof, level, role).normalized()
+    for fine, coarse in pairs if property_ == "projective" else ():
+        at = AtLevel(proof, fine, role)
+        if role == "update":
+            at.all_equal("update commutes", partial(at.squares, coarse, (found[fine.index], found[coarse.index])))
+        else:
+            at.all_equal("marginal", partial(at.marginals, coarse))
+
+
+def refute(proof: Proof, claim: str, method: Method) -> None:
+    """`size` is the index, `coarse` the one below it, and `at` names the point at which the claim fails."""
+    level, (role, _, property_), kind = Level(proof.spec, method["size"]), claim.partition("."), method["kind"]
+    if claim == "update.conjugate":
+        standard.run(AtLevel(proof, level, role).proof, claim, {**method, "size": 1})
+        return
+    coarse = Level(proof.spec, method["coarse"]) if property_ == "projective" else level
+    if coarse is not level and (level.index, coarse.index) not in steps(proof.spec):
+        raise Unable("no step joins these two indices")
+    at = AtLevel(proof, level, role)
+    if (claim, kind) == ("update.projective", "square"):
+        found = tuple(_conjugate(proof, each, own) for each, own in zip((level, coarse), method["levels"], strict=True))
+        check = partial(at.one_unequal, method["at"], partial(at.squares, coarse, found))
+    elif role != "update" and (property_, kind) == ("projective", "marginal"):
+        check = partial(at.one_unequal, method["at"], partial(at.marginals, coarse))
+    elif property_ == "normalized" and kind in ("negative", "mass"):
+        check = partial(at.negative, method["at"]) if kind == "negative" else partial(at.wrong_mass)
+    else:
+        raise Unable(f"this kind of witness does not refute {claim}")
+    standard.at_witness(at.proof, method, 0, check, size=1)
+
+
+def composes(proof: Proof, method: Method) -> None:
+    """(2.1) on a listing: projecting in two steps is projecting in one."""
+    listing = proof.spec.listing
+    assert listing is not None
+    maps = {(fine, coarse): images for fine, coarse, images in listing.maps}
+    chains = ((top, middle, low) for top, middle in maps for low in range(middle) if (middle, low) in maps)
+    for top, middle, low in chains:
+        for point, direct in enumerate(maps[top, low]):
+            if (stepwise := maps[middle, low][maps[top, middle][point]]) != direct:
+                if "kind" not in method:
+                    raise Unable("the projectors do not compose")
+                names, images = [listing.indices[k] for k in (top, middle, low)], listing.points[low]
+                proof.record("two images", at=listing.points[top][point], indices=names, images=(images[direct], images[stepwise]))  # fmt: skip
+                return
+    if "kind" in method or method.get("up_to") != (None if listing.complete else len(listing.indices)):
+        raise Unable("the projectors compose at the indices that are listed")
+    proof.record("holds")

@@ -1,0 +1,110 @@
+"""A prior with a Levy density, under observations that give a count to each of its atoms.
+
+After n observations, the atoms that none has counted have the intensity times P(count 0)**n, and each other atom has
+a law proportional to the intensity times its counts' likelihood. The update is conjugate if the first is in the family.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+from workbench.kernel.errors import Unable
+from workbench.kernel.evaluation import Observations
+from workbench.kernel.laws import Method
+from workbench.kernel.projection import step_of, tail_of
+from workbench.kernel.proof import Proof
+from workbench.kernel.ratios import ONE
+from workbench.kernel.systems import standard
+from workbench.kernel.systems.jumps import Jumps
+from workbench.kernel.updates import UpdateProof, updated
+from workbench.kernel.values import Value
+from workbench.kernel.views import Declaring, Reader, View
+from workbench.language import terms as t
+from workbench.language.spec import Spec
+from workbench.language.terms import Term
+
+SEEN = t.sym("k")  # the number of observations that have counted an atom
+
+
+def chance(spec: Spec, count: int) -> Term:
+    """That an observation gives an atom this count."""
+    law = spec.laws["likelihood"]
+    return t.replace(law.density, {spec[law.drawn[0]].term: t.num(count)})
+
+
+class Features(UpdateProof):
+    def __init__(self, proof: Proof, method: Method) -> None:
+        super().__init__(proof, {"update": method["update"]})
+        self.prior, self.missed = Jumps(proof, "prior"), chance(proof.spec, 0)
+        if self.spec.update is not None and dict(self.spec.update) != dict(self.update):
+            raise Unable("the model claims another update")
+        for rule in self.update.values():
+            if self.prior.argument in t.names(rule) or any(part[0] in t.OVER_DATA for part in t.walk(rule)):
+                raise Unable("the update of a Levy density may use the number of observations, but no count or jump")
+
+    def after(self, reader: Reader, observations: int | None = None) -> tuple[View, View]:
+        """Before and after the update on this many observations, or on any n >= 1."""
+        view = standard.declare(reader, self.given, [self.prior.argument])
+        sample = Observations(None, (view,) * observations) if observations else Observations(view)
+        reader.sample = sample
+        return View(view, {}, sample=sample), View(updated(view, self.update, sample), {}, sample=sample)
+
+    def sides(self, before: View, after: View) -> tuple[Value, Value]:
+        thinned = t.mul(self.prior.body, ("pow", self.missed, t.SAMPLE_SIZE))
+        return before.number(thinned, before.size), after.number(self.prior.body, after.size)
+
+    def stays_in_family(self, reader: Reader) -> Callable[[], None]:
+        before, after = self.after(reader)
+
+        def check() -> None:
+            self.require_domain(after, self.depending(self.given, self.update), "the update takes {} out of its domain")
+            self.proof.identity(*self.sides(before, after))
+
+        return check
+
+    def without_jump(self, reader: Reader) -> Declaring:
+        return Declaring(reader, [name for name in self.given if name != self.prior.argument])
+
+    def new_atoms(self, view: View) -> Value:
+        """The mean number of atoms that one observation counts for the first time."""
+        return self.prior.integral(view, lambda there: 1 - there.number(self.missed))
+
+    def predictive(self, reader: Reader) -> Callable[[], None]:
+        """After n observations: the Poisson rate of new atoms, and the chance of a binary count at an old one."""
+        view = self.without_jump(reader)
+        reader.sample = sample = Observations(view)
+        seen = view.scope.bound[SEEN] = view.scope.count(SEEN, ONE, view.scope.sample.count.ratio)
+
+        def mass(more: int) -> Value:
+            ones, size = view.scope.current(seen), View(view, {}, sample=sample).number(t.SAMPLE_SIZE)
+            hit = chance(self.spec, 1)
+            return self.prior.integral(
+                view, lambda v: v.number(hit) ** (ones + more) * v.number(self.missed) ** (size - ones)
+            )
+
+        def check() -> None:
+            rule = {"new": self.new_atoms(updated(view, self.update, sample))}
+            if self.spec[self.data[0]].domain.high == t.ONE:
+                rule["old"] = mass(1) / mass(0)
+            self.proof.record("predictive", **rule)
+
+        return check
+
+
+def run(proof: Proof, property_: str, method: Method) -> None:
+    """The caller has shown that likelihood and prior are normalized, unless the method is a witness."""
+    update = Features(proof, method)
+    if "kind" in method:
+        if (property_, method["kind"]) != ("conjugate", "ratio") or proof.spec.update is None:
+            raise Unable("this kind of witness refutes a claimed update only")
+        if method["observations"] not in (1, 2, 3):
+            raise Unable("a witness needs one to three observations")
+        sides = lambda reader: update.sides(*update.after(reader, method["observations"]))  # noqa: E731
+        standard.at_witness(proof, method, 0, lambda reader: standard.differ(proof, *sides(reader)))
+        return
+    update.lemma("finitely many atoms are seen", lambda r: partial(update.new_atoms, update.without_jump(r)), tail=1)
+    update.lemma("unseen atoms", update.stays_in_family, tail=1)
+    update.prior.cite("posterior of a Poisson process")
+    if property_ == "projective":
+        update.lemma("update commutes", update.commutes, tail=tail_of(step_of(proof.spec)), least=2)
+    elif property_ == "predictive":
+        update.lemma("predictive rule", update.predictive, tail=1)

@@ -1,0 +1,91 @@
+"""Which rules may decide a claim about a model. The standard ones never see a model that they would misread."""
+
+from workbench.kernel import limits
+from workbench.kernel.errors import Unable
+from workbench.kernel.laws import Method
+from workbench.kernel.proof import Proof
+from workbench.kernel.systems import blocks, covariances, enumeration, measures, standard, trees, wider
+from workbench.language import terms as t
+from workbench.language.extensions import uses
+from workbench.language.spec import Spec
+
+
+def is_enumerated(spec: Spec) -> bool:
+    """Whether its witnesses and bounded proofs come from writing it out at each index."""
+    return spec.system in ("Graphs", "SetPartitions", "System") or uses(spec, "inversions", "cycles")
+
+
+def run(proof: Proof, claim: str, method: Method) -> None:
+    spec, (role, _, property_) = proof.spec, claim.partition(".")
+    if claim not in claims(spec):
+        raise Unable(f"{claim} is no claim of this model")
+    if claim == "projectors.compose" and spec.listing:
+        enumeration.composes(proof, method)
+    elif claim == "projectors.compose" and spec.system == "Partitions":
+        standard.run(proof, claim, method)  # it speaks of the merges alone
+    elif property_ == "dirichlet_condition":
+        trees.dirichlet_condition(proof, role, method)
+    elif uses(spec, "levy", "laplace"):
+        measures.run(proof, claim, method)
+    elif is_enumerated(spec):
+        _enumerated(proof, claim, method)
+    elif uses(spec, "gram"):
+        covariances.run(proof, claim, method)
+    elif _steps_on_a_tree(spec, role, method):
+        _through(proof, wider.free_of_ancestors(spec, role), claim, method, "Whether a node is reached is left free.")
+    else:
+        standard.run(proof, claim, method)
+
+
+def claims(spec: Spec) -> list[str]:
+    of_a_law = ["normalized", "projective"] + ["dirichlet_condition"] * (spec.system == "Trees")
+    of_the_update = ["conjugate", "projective"] + ["predictive"] * uses(spec, "levy")
+    found = [f"{role}.{property_}" for role in spec.laws for property_ in of_a_law]
+    return found + [f"update.{property_}" for property_ in of_the_update if "prior" in spec.laws] + list(limits.CLAIMS)
+
+
+def _steps_on_a_tree(spec: Spec, role: str, method: Method) -> bool:
+    exact = spec.system == "Trees" and role in spec.laws and not spec.laws[role].normalize
+    return exact and set(method) <= {"by", "order"} and method.get("by", "delete") == "delete"
+
+
+def _through(proof: Proof, spec: Spec, claim: str, method: Method, why: str) -> None:
+    proof.record("reduce", text=why)
+    standard.run(standard.about(proof, spec), claim, method)
+
+
+def _enumerated(proof: Proof, claim: str, method: Method) -> None:
+    spec, role = proof.spec, claim.partition(".")[0]
+    if method.keys() & {"kind", "up_to", "levels"}:
+        if claim in limits.CLAIMS:
+            raise Unable(f"{claim} is not checked by enumeration")
+        (enumeration.refute if "kind" in method else enumeration.prove)(proof, claim, method)
+    elif role in spec.laws:
+        _at_every_size(proof, claim, method)
+    elif (
+        spec.system == "Graphs"
+        and not uses(spec, "order", "sets")
+        and all(v.code != "vertices" for v in spec.variables)
+    ):
+        standard.run(proof, claim, method)  # what commutes with deleting any pair commutes with deleting a vertex
+    else:
+        raise Unable(f"on {spec.system}, this claim has no rule for every size")
+
+
+def _at_every_size(proof: Proof, claim: str, method: Method) -> None:
+    spec, (role, _, property_) = proof.spec, claim.partition(".")
+    if spec.system == "SetPartitions":
+        blocks.prove(proof, claim, method)
+    elif spec.system == "Graphs":
+        why = "Each pair has its own vertices, and a vertex is deleted pair by pair."
+        _through(proof, wider.pairs_alone(spec, role, property_, method), claim, method, why)
+    elif spec.listing:
+        if role != "prior":
+            raise Unable("only the listed indices are known")
+        _through(proof, wider.rewritten(spec, role, {}, [], "None"), claim, method, "It is the same at every index.")
+    elif not any(part[0] in ("inversions", "cycles") for part in t.walk(spec.laws[role].density)):
+        standard.run(proof, claim, method)
+    elif property_ == "normalized":
+        _through(proof, wider.recoded(spec, role), claim, method, "The permutation is written in its other code.")
+    else:
+        raise Unable("the density counts inversions or cycles, and the projection is written in the other code")

@@ -1,0 +1,135 @@
+"""Proposals for random measures: the Levy density of a Laplace transform, and the update of a Levy density."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import sympy as sp
+
+from workbench.kernel.errors import Unable
+from workbench.kernel.evaluation import Observations
+from workbench.kernel.goals import Theorem
+from workbench.kernel.projection import step_of, tail_of
+from workbench.kernel.quoting import quote
+from workbench.kernel.scope import REST
+from workbench.kernel.systems.features import chance
+from workbench.kernel.systems.measures import JUMP
+from workbench.kernel.updates import updated
+from workbench.kernel.views import Declaring, View
+from workbench.language import terms as t
+from workbench.language.rendering import Renderer
+from workbench.language.spec import Law, Spec, Variable
+from workbench.language.symbols import Declared
+from workbench.language.terms import Term
+from workbench.language.translation import Translator
+from workbench.prover.exploring import scratch
+from workbench.prover.features import logarithm
+from workbench.prover.points import Point
+from workbench.prover.search import FAILURES, Method, Prover, _safely
+from workbench.prover.updates import derive_update
+
+
+class MeasureProver(Prover):
+    def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
+        role = claim.partition(".")[0]
+        if role == "likelihood":
+            yield from super()._proofs(claim, sizes)
+        elif role == "update":
+            update = self.derived_update if self.spec.update is None else self.spec.update
+            if update is None:
+                raise Unable("no update was found that keeps the unseen atoms in the prior's family")
+            yield {"update": update}
+        else:
+            transform = self.spec.laws[role].density[0] == "laplace" and claim.endswith("normalized")
+            yield _levy_form(self.spec) if transform else {}
+
+    @cached_property
+    def derived_update(self) -> dict[str, Term] | None:
+        try:
+            return _thinning_update(self.spec)
+        except FAILURES:
+            return None
+
+    def _bounded(self, claim: str) -> Theorem | None:
+        return None
+
+    def _large_witnesses(self, claim: str) -> Iterator[Method]:
+        return iter(())
+
+    def _witnesses(self, claim: str) -> Iterator[Method]:
+        if claim.startswith("likelihood"):
+            yield from super()._witnesses(claim)
+        elif not claim.startswith("update") or (claim == "update.conjugate" and self.spec.update is not None):
+            for trial in range(30):
+                for size in (2, 3) if claim.endswith("projective") else (1, 2):
+                    yield from _safely(self._at_a_point(claim, size, trial), [])
+
+    def _at_a_point(self, claim: str, size: int, trial: int) -> Iterator[Method]:
+        spec, projective = self.spec, claim.endswith("projective")
+        law, point = spec.laws.get("family") or spec.laws["prior"], Point(spec, size, trial, tail_of(step_of(spec)) * projective)  # fmt: skip
+        point.draw(point.reader, [v.name for v in spec.variables if v.name not in law.drawn], drawn=[law.density[2][1]])
+        method = {"size": size, "point": point.pairs()}
+        if claim == "update.conjugate":
+            yield {"kind": "ratio", "update": spec.update, "observations": 1 + trial % 2, **method}
+        else:
+            yield from ({"kind": kind, **method} for kind in (["marginal"] if projective else ["negative", "mass"]))
+
+
+def _levy_form(spec: Spec) -> Method:
+    """The exponent of one coordinate; and its derivative is the Laplace transform of the jump times the intensity."""
+    _, transform, argument = spec.laws["family"].density
+    names = [variable.name for variable in spec.variables]
+    view = Declaring(scratch(spec), names, names)  # away from the ends of their domains
+    exponent = _summand(quote(-logarithm(view.number(transform))))
+    plain, atoms = _positive_symbols(spec, exponent)
+    rate, jump = plain.free_symbols & {a for a, d in atoms.items() if d.meaning == argument}, sp.Dummy(positive=True)
+    if not rate:
+        return {"exponent": exponent, "intensity": t.ZERO}
+    slope = sp.diff(plain, *rate)
+    intensity = sum(_inverse_laplace(sp.factor(part), *rate, jump) for part in sp.Add.make_args(slope)) / jump
+    return {"exponent": exponent, "intensity": Translator()(intensity.xreplace(atoms | {jump: Declared("u", JUMP)}))}
+
+
+def _summand(term: Term) -> Term:
+    """A linear combination of sums over the coordinates, as the term of one sum."""
+    return term[1] if term[0] == "sum" else t.ONE if term == REST else t.rebuild(term, _summand)
+
+
+def _positive_symbols(spec: Spec, term: Term) -> tuple[sp.Expr, dict[sp.Symbol, Declared]]:
+    """For SymPy, each variable as a positive symbol. That may be untrue, but the kernel checks what comes of it."""
+    show, leaves = Renderer(spec), sorted({part for part in t.walk(term) if part[0] in ("at", "var")})
+    symbols = {leaf: sp.Dummy(positive=True) for leaf in leaves}
+    plain = show(term).xreplace({show(leaf): symbol for leaf, symbol in symbols.items()})
+    return plain, {symbol: Declared("x", leaf) for leaf, symbol in symbols.items()}
+
+
+def _inverse_laplace(part: sp.Expr, rate: sp.Symbol, jump: sp.Symbol) -> sp.Expr:
+    """Of a constant times a power of (rate + b), or of a rational function with real poles."""
+    growth = sp.cancel(sp.together(sp.simplify(part / sp.diff(part, rate)))) if part.has(rate) else None
+    if growth is not None and growth.is_polynomial(rate) and sp.degree(growth, rate) == 1:
+        slope, intercept = sp.Poly(growth, rate).all_coeffs()
+        power, shift = sp.cancel(-1 / slope), sp.cancel(intercept / slope)
+        scale = sp.simplify(part.subs(rate, 1 - shift))
+        return scale * jump ** (power - 1) * sp.exp(-shift * jump) / sp.gamma(power)
+    if part.is_rational_function(rate) and len(parts := sp.Add.make_args(sp.apart(part, rate))) > 1:
+        return sum(_inverse_laplace(each, rate, jump) for each in parts)
+    raise Unable("no Levy density was found for the Laplace transform")
+
+
+def _thinning_update(spec: Spec) -> dict[str, Term]:
+    """The update of one atom that is never counted, as a plain model; then one hyperparameter absorbs the constant."""
+    _, intensity, jump = spec.laws["prior"].density
+    scalars = {v.term: ("var", v.name) for v in spec.variables}
+    back, density = {new: old for old, new in scalars.items()}, t.replace(intensity, scalars)
+    variables = [v for v in spec.variables if v.name not in spec.laws["prior"].drawn]
+    laws = {"likelihood": replace(spec.laws["likelihood"], density=chance(spec, 0)), "prior": Law(jump[1:], density)}
+    atom = Spec("None", tuple(Variable(v.name, "scalar", replace(v.domain, total=None)) for v in variables), laws)
+    update = derive_update(atom, chance(spec, 0))
+    view = Declaring(scratch(atom), [v.name for v in variables])
+    thinned = View(view, {}, sample=Observations(view)).number(t.mul(density, ("pow", chance(spec, 0), t.SAMPLE_SIZE)))
+    gap = quote(thinned / updated(view, update, Observations(view)).number(density))
+    scales = [name for name in atom.hyperparameters if name not in update and ("var", name) in t.factors(density)]
+    if gap != t.ONE and scales:
+        scale = max(scales, key=lambda name: spec[name].shape == "vector" and not spec[name].domain.total)
+        update[scale] = t.mul(("var", scale), gap)
+    return {name: t.replace(rule, back) for name, rule in update.items()}
