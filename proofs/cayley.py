@@ -2,7 +2,7 @@
 
 from sympy import KroneckerDelta, exp
 
-from workbench import Family, Model, Permutations, Real
+from workbench import Family, FinitelyMany, Model, Permutations, Real
 
 D = Permutations()
 j = D.i
@@ -11,3 +11,4 @@ theta = D.vector("theta", Real, start=2)
 W = 1 - KroneckerDelta(k[j], j)
 
 model = Model(likelihood=Family(k, D.prod(exp(-theta[j] * W), start=2), normalize=True))
+pullback = FinitelyMany(W, lam=1, gamma=-1 / j**2)  # almost every observation moves finitely many items

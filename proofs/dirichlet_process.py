@@ -1,8 +1,8 @@
 """Dirichlet process: Dirichlet marginals on finite partitions (Orbanz, Sec. 7.1)."""
 
-from sympy import gamma
+from sympy import erf, gamma, sqrt
 
-from workbench import Family, Model, OneHot, Partitions, Positive, Simplex
+from workbench import CountablyAdditive, Family, Model, OneHot, Partitions, Positive, Simplex, scalar
 
 D = Partitions()
 i = D.i
@@ -14,3 +14,6 @@ model = Model(
     likelihood=Family(x, D.prod(theta[i] ** x[i])),
     prior=Family(theta, gamma(D.sum(a[i])) * D.prod(theta[i] ** (a[i] - 1) / gamma(a[i]))),
 )
+
+alpha = scalar("alpha", Positive)
+pullback = CountablyAdditive(theta, a=lambda t: alpha * (1 + erf(t / sqrt(2))) / 2)  # a standard normal base

@@ -2,7 +2,7 @@
 
 from sympy import det, exp, pi, sqrt
 
-from workbench import Family, Model, PositiveDefinite, Real, Subsets, dot
+from workbench import Diagram, Family, Model, PositiveDefinite, Real, Subsets, dot
 
 D = Subsets()
 i = D.i
@@ -14,4 +14,5 @@ Sigma = D.matrix("Sigma", PositiveDefinite)
 likelihood = Family(x, D.prod(exp(-((x[i] - theta[i]) ** 2) / 2) / sqrt(2 * pi)))
 prior = Family(theta, exp(-dot(theta - m, Sigma**-1 * (theta - m)) / 2) / sqrt((2 * pi) ** D.size * det(Sigma)))
 model = Model(likelihood, prior)
-refutes = ["update.projective"]
+diagrams = [Diagram.censoring()]
+refutes = ["update.projective", "posterior.commutes"]

@@ -17,4 +17,4 @@ prior = Family(theta, exp(-dot(theta - m, Sigma**-1 * (theta - m)) / 2) / sqrt((
 data = Sample()
 gain = Sigma * (Sigma + D.eye / data.size) ** -1
 model = Model(likelihood, prior, update={m: m - gain * (m - data.sum(x) / data.size), Sigma: gain})
-refutes = ["update.conjugate"]
+refutes = ["update.conjugate", "posterior.commutes"]

@@ -2,7 +2,7 @@
 
 from sympy import exp, pi, sqrt
 
-from workbench import Family, Model, Positive, Prefixes, Real
+from workbench import Family, Model, Positive, Prefixes, Real, SquareSummable
 
 D = Prefixes()
 i = D.i
@@ -15,3 +15,4 @@ model = Model(
     likelihood=Family(x, D.prod(exp(-((x[i] - theta[i]) ** 2) / 2) / sqrt(2 * pi))),
     prior=Family(theta, D.prod(exp(-((theta[i] - m[i]) ** 2) / (2 * v[i])) / sqrt(2 * pi * v[i]))),
 )
+pullback = SquareSummable(theta, m=0, v=1 / i**2)

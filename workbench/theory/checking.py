@@ -1,19 +1,64 @@
-"""Deciding every obligation of a model."""
+"""Deciding every obligation of a model. The code for pullbacks and diagrams loads only if the model states some."""
 
 from pathlib import Path
+from typing import Any
 
 from workbench.language.errors import ModelError
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
-from workbench.theory.obligations import Report
+from workbench.theory.graph import ProofGraph
+from workbench.theory.obligations import Obligation, Report
 from workbench.theory.study import study
 
 
 def check(model: Checkable | str | Path, seconds: float = SECONDS) -> Report:
     """`seconds` limits the processor time of each stage of the search, for each claim."""
     work = study(model, seconds)
-    model = work.model
-    report = Report(model.name, model.title, work.prover.spec, work.obligations(), model.refutes)
-    for claim in set(model.refutes) - {obligation.id for obligation in report}:
-        raise ModelError(f"{model.name}: `refutes` names {claim!r}, which is no claim of this model")
-    return report
+    model, graph = work.model, ProofGraph(work)
+    graph.limit()
+    if "likelihood" in graph.spec.laws:
+        graph.conjugacy()
+    try:
+        if model.pullback is None:
+            graph.no_pullback()
+        else:
+            _add_pullback(graph, model.pullback)
+        diagrams = _add_diagrams(graph, model.diagrams) if model.diagrams else ()
+        for claim in sorted(set(model.refutes) - set(graph.nodes)):
+            raise ModelError(f"`refutes` names {claim!r}, which is no claim of this model")
+    except ModelError as error:
+        raise ModelError(f"{model.name}: {error}") from None
+    obligations = list(graph.nodes.values())
+    return Report(model.name, model.title, graph.spec, obligations, model.refutes, tuple(graph.notes), diagrams)
+
+
+def _add_pullback(graph: ProofGraph, pullback: Any) -> None:
+    from workbench.theory.pullbacks import CLAIM, Criterion
+
+    if graph.study.no_prior and hasattr(pullback, "space"):
+        return graph.pullback(Obligation(CLAIM, "unknown", graph.study.no_prior), pullback.space, of_prior=False)
+    try:
+        criterion = Criterion(pullback, graph.spec, graph.prover.seconds)
+        return graph.pullback(criterion.decide(), pullback.space, of_prior="prior" in criterion.member.roles)
+    except ModelError as error:
+        raise ModelError(f"`pullback`: {error}") from None
+
+
+def _add_diagrams(graph: ProofGraph, diagrams: Any) -> tuple[Any, ...]:
+    from workbench.theory.censoring import censored
+    from workbench.theory.diagrams import CENSORED, Diagram
+
+    if not isinstance(diagrams, list | tuple) or not all(isinstance(diagram, Diagram) for diagram in diagrams):
+        raise ModelError("`diagrams` must be a list of Diagram objects")
+    for diagram in diagrams:
+        if diagram.claim in graph.nodes:
+            raise ModelError(f"the claim {diagram.claim} is made twice")
+        if diagram.claim != CENSORED:
+            graph.add(diagram.check(graph.prover.seconds))
+        elif "prior" not in graph.spec.laws:
+            raise ModelError("censoring is for a model with a likelihood and a prior")
+        else:
+            obligations, notes = censored(graph.prover)
+            graph.add(*(obligation.given(graph.nodes["limit.marginals"]) for obligation in obligations))
+            graph.notes += notes
+    return tuple(diagrams)

@@ -1,8 +1,9 @@
 """Obligations and reports: the claims about a model, each with its verdict."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from workbench.kernel.goals import Theorem
@@ -14,6 +15,8 @@ from workbench.prover.search import Outcome
 
 if TYPE_CHECKING:
     import networkx
+
+    from workbench.theory.diagrams import Diagram
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,27 @@ class Obligation:
         )
         return cls(claim, outcome.verdict, reason, outcome.theorem, left)
 
+    @classmethod
+    def citing(cls, claim: str, result: str, says: str, *hypotheses: "Obligation") -> "Obligation":
+        """The conclusion of a result that is not checked here, but whose hypotheses are."""
+        return cls(claim, "proved", says, cites=result).given(*hypotheses)
+
+    def given(self, *hypotheses: "Obligation") -> "Obligation":
+        """It keeps its verdict only if these are proved."""
+        resting = replace(self, rests_on=tuple(hypothesis.id for hypothesis in hypotheses))
+        for verdicts, verdict in (("refuted inapplicable", "inapplicable"), ("bounded unknown", "unknown")):
+            if failed := [hypothesis for hypothesis in hypotheses if hypothesis.verdict in verdicts.split()]:
+                return replace(resting, verdict=verdict, reason=failed[0]._as_cause(), theorem=None, left=())
+        return resting
+
+    def _as_cause(self) -> str:
+        """The hypothesis at the root of the trouble."""
+        inherited = self.verdict == "inapplicable" or (self.verdict == "unknown" and self.cites)
+        return self.reason if inherited else f"{self.id} is {self.verdict}"
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        return import_module("workbench.report.notebook").mimebundle(self)
+
 
 @dataclass(frozen=True)
 class Report:
@@ -60,6 +84,7 @@ class Report:
     obligations: list[Obligation] = field(default_factory=list)
     refutes: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    diagrams: "tuple[Diagram, ...]" = ()  # the model's own
 
     def __getitem__(self, claim: str) -> Obligation:
         for obligation in self.obligations:
@@ -69,6 +94,9 @@ class Report:
 
     def __iter__(self) -> Iterator[Obligation]:
         return iter(self.obligations)
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        return import_module("workbench.report.notebook").mimebundle(self)
 
     def support(self, claim: str) -> list[Obligation]:
         """All that a conclusion rests on, directly or not: each after its own hypotheses, and the conclusion last."""

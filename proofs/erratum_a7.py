@@ -1,0 +1,15 @@
+"""That theta tends to infinity does not put the permutation in S-infinity (erratum A7)."""
+
+from sympy import KroneckerDelta, exp, log
+
+from workbench import Family, FinitelyMany, Permutations, Real
+
+D = Permutations()
+j = D.i
+k = D.permutation("k")
+theta = D.vector("theta", Real, start=2)
+W = 1 - KroneckerDelta(k[j], j)
+
+model = Family(k, D.prod(exp(-theta[j] * W), start=2), normalize=True)
+pullback = FinitelyMany(W, theta=2 * log(j - 1))
+refutes = ["pullback.concentrates"]

@@ -1,0 +1,14 @@
+"""With the coordinate j = 1 included, the prior (7.13) has infinite mass (erratum A8)."""
+
+from sympy import Interval, exp
+
+from workbench import Family, Positive, Prefixes, Real, scalar
+
+D = Prefixes()
+j = D.i
+theta = D.vector("theta", Real)
+lam = scalar("lam", Positive)
+gamma = D.vector("gamma", Interval.open(-lam, 0))
+
+model = Family(theta, D.prod(exp(gamma[j] * theta[j]) / (1 + (j - 1) * exp(-theta[j])) ** lam), normalize=True)
+refutes = ["family.normalized"]

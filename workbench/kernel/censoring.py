@@ -1,0 +1,64 @@
+"""Censored observations (Sec. 4.4): each is seen at an index of its own, below that of the parameter."""
+
+from collections.abc import Callable
+
+from workbench.kernel import signs as s
+from workbench.kernel.errors import Unable
+from workbench.kernel.evaluation import Observations
+from workbench.kernel.hypotheses import Check, at_witness, likelihood_of, unbounded
+from workbench.kernel.laws import Method
+from workbench.kernel.projection import projected, step_of, tail_of
+from workbench.kernel.proof import Proof
+from workbench.kernel.updates import UpdateProof, agree, conjugate, updated
+from workbench.kernel.values import Value
+from workbench.kernel.views import Declaring, Reader, View
+from workbench.kernel.witnesses import Witness
+from workbench.language.terms import Term
+
+
+class _SeenCoarser(Witness):
+    """Each observation is seen one step coarser than the parameter."""
+
+    likelihood: Term
+
+    def _posterior(self, view: View, sample: list[Declaring]) -> Value:
+        value = self.density(view, "prior")
+        for observation in sample if value else ():
+            coarse = projected(view.taking(observation, observation.rules), self.how)
+            value *= self.density(coarse, "likelihood", self.likelihood)
+        return value
+
+    def kinds(self) -> dict[str, Callable[[Reader], None]]:
+        return {"no update": self._no_update, "no support": self._no_support}
+
+
+def leaves_family(proof: Proof, method: Method) -> None:
+    """A witness that the posterior after a censored observation is no prior of the family."""
+    witness = _SeenCoarser(proof, "update", method)
+    witness.likelihood = likelihood_of(proof, method)
+    at_witness(proof, method, witness.kinds()[method["kind"]], tail_of(witness.how))
+
+
+def projective(proof: Proof, method: Method) -> None:
+    """For a model with a `mask`, which is 0 where a coordinate is unseen: (6.3), if none of the data sees the last."""
+    mask, how = method["mask"], step_of(proof.spec)
+    if "kind" in method or how != "delete":
+        raise Unable("a mask is for coordinates that are deleted")
+    conjugate(proof, unbounded(method)["conjugate"])
+    update = UpdateProof(proof, method["conjugate"])
+
+    def statement(reader: Reader) -> Check:
+        view = Declaring(reader, update.names)
+        generic, coarse = update.many_observations(view), projected(view, how)
+        if mask not in generic.rules:
+            raise Unable("the update needs the same coordinates seen in every observation")
+
+        def seen(place: Value) -> Value:
+            return view.algebra.zero if (view.size - place).decide(s.NULL) else generic.scalar(mask, place)
+
+        blind = View(generic, {**generic.rules, mask: seen})
+        first = projected(updated(view, update.update, Observations(blind)), how)
+        second = updated(coarse, update.update, Observations(coarse.taking(projected(blind, how), generic.rules)))
+        return lambda: agree(proof, list(update.update), first, second)
+
+    update.lemma("censored update commutes", statement, tail=1, least=2)

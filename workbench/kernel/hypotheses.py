@@ -1,0 +1,53 @@
+"""What the rules for the limit theorems' hypotheses share."""
+
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from workbench.kernel.errors import Unable
+from workbench.kernel.laws import Method, normalized
+from workbench.kernel.layouts import covering
+from workbench.kernel.proof import Proof
+from workbench.kernel.scope import Layout
+from workbench.kernel.views import Reader
+from workbench.language import terms as t
+from workbench.language.terms import Term
+
+Check = Callable[[], Any]
+Statement = Callable[[Reader], Check]
+
+
+def at_every_size(
+    proof: Proof, name: str, statement: Statement, names: Iterable[str], terms: Iterable[Term] = (), tail: int = 0
+) -> None:
+    """A lemma about these variables and terms. With a `tail`, about one step of projection."""
+    for layout in covering(proof.spec, names, tail, 2 if tail else 1, None, list(terms)):
+        proof.lemma(name, layout, statement)
+
+
+def at_witness(proof: Proof, method: Method, check: Callable[[Reader], Any], tail: int = 0) -> None:
+    """A check at the `size` and `point` of a witness."""
+    size = method["size"]
+    if not isinstance(size, int) or not 2 * bool(tail) <= size <= 12:
+        raise Unable("a witness needs a small size")
+    point = {term: Fraction(value[1], value[2]) for term, value in method["point"]}
+    proof.at_point(method["kind"], Layout(size - tail, None, tail), point, lambda reader: lambda: check(reader))
+
+
+def unbounded(method: Method) -> Method:
+    """A method that a proof for every size may build on."""
+    if "up_to" in method:
+        raise Unable("a part of the proof holds at some sizes only")
+    for part in method.values():
+        if isinstance(part, Mapping):
+            unbounded(part)
+    return method
+
+
+def likelihood_of(proof: Proof, method: Method) -> Term:
+    """With its constant, which the method `mass` shows to be right."""
+    law = proof.spec.laws["likelihood"]
+    if not law.normalize:
+        return law.density
+    normalized(proof, "likelihood", unbounded(method["mass"]))
+    return t.div(law.density, method["mass"]["constant"])
