@@ -3,14 +3,16 @@
 import json
 import sys
 from argparse import Namespace
-from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from workbench.cli import targets
+from workbench.cli.parallel import each_file
 from workbench.kernel.certificates import certify
 from workbench.language.errors import ModelError
 from workbench.prover.search import SECONDS
+from workbench.report.summary import summary
 from workbench.report.terminal import report_text
 from workbench.theory.checking import check
 from workbench.theory.obligations import Report
@@ -21,37 +23,25 @@ def run(arguments: Namespace) -> int:
     if arguments.certificates:
         targets.distinct_names(paths)
         arguments.certificates.mkdir(parents=True, exist_ok=True)
-    for path in paths:
-        status, output = _check_file(path, arguments)
+    for result in each_file(partial(_check_file, arguments), paths):
+        status, output = (2, result) if isinstance(result, ModelError) else result
         statuses.add(status)
-        if status == 2:
+        if isinstance(output, ModelError):
             print(f"workbench: {output}", file=sys.stderr)
-        elif arguments.json:
-            models.append(output)
-        else:
-            print(output, end="\n\n" if path != paths[-1] else "\n", flush=True)
+            continue
+        if not arguments.json:
+            print("\n" * bool(models) + output, flush=True)
+        models.append(output)
     if arguments.json:
         print(json.dumps({"models": models}, indent=1))
     return next((status for status in (2, 1, 3) if status in statuses), 0)
 
 
-def _check_file(path: Path, arguments: Namespace) -> tuple[int, Any]:
-    try:
-        with redirect_stdout(sys.stderr):  # a model file may print
-            report = check(path, arguments.seconds or SECONDS)
-    except ModelError as error:
-        return 2, str(error)
+def _check_file(arguments: Namespace, path: Path) -> tuple[int, Any]:
+    report = check(path, arguments.seconds or SECONDS)
     if arguments.certificates:
         _write_certificates(report, arguments.certificates)
-    return report.exit_status, _summary(report) if arguments.json else report_text(report)
-
-
-def _summary(report: Report) -> dict[str, Any]:
-    obligations = [
-        {"id": o.id, "verdict": o.verdict, "reason": o.reason, "remedies": [remedy.text for remedy in o.remedies]}
-        for o in report
-    ]
-    return {"name": report.name, "title": report.title, "hash": report.spec.digest, "obligations": obligations}
+    return report.exit_status, summary(report) if arguments.json else report_text(report)
 
 
 def _write_certificates(report: Report, folder: Path) -> None:

@@ -11,6 +11,7 @@ from workbench.language.terms import INDEX, Term, has_index, names
 from workbench.language.translation import SYMPY_FUNCTIONS
 
 _RELATIONS = {"eq": sp.Eq, "gt": sp.Gt, "ge": sp.Ge}
+_SIGNS = {1: sp.Lt, 2: sp.Eq, 4: sp.Gt}
 
 
 class Renderer:
@@ -44,7 +45,15 @@ class Renderer:
             if term[1] not in self._symbols:
                 self._symbols[term[1]] = self._letter([term[1]], real=True)
             return self._symbols[term[1]]
-        if op in ("var", "at", "matrix"):
+        if op == "bound":
+            return self._render(term[1], index, observation)
+        if op == "copy":  # a second value of a variable
+            tag = term[1].rpartition(" ")[2]
+            return self._variable(term[2], index, observation, f"^({self.observations[0] if tag == 'each' else tag})")
+        if op == "members":  # how many untouched coordinates are in a class
+            tests = [_SIGNS[sign](self._render(pivot, self.indices[0], observation), 0) for pivot, sign in term[1]]
+            return sp.Function("count")(*tests)
+        if op in ("var", "at", "matrix", "cell"):
             return self._variable(term, index, observation)
         if op in ("sum", "prod"):
             inner = self.indices[index == self.indices[0]]
@@ -60,8 +69,11 @@ class Renderer:
                 condition = _RELATIONS[term[1][0]](*(self._render(side, index, observation) for side in term[1][1:]))
                 return sp.Piecewise((then, condition), (otherwise, True))
             return sp.Piecewise((then, sp.Eq(condition, 1)), (otherwise, True))
-        leaves = {"pi": sp.pi, "i": index, "size": self.size, "n": self.sample_size, "eye": sp.Identity(self.size)}
-        return leaves[op] if op in leaves else self._apply(op, [self._render(p, index, observation) for p in term[1:]])
+        leaves = {"pi": sp.pi, "i": index, "size": self.size, "n": self.sample_size, "infinite": sp.oo}
+        if op in leaves or op == "eye":
+            return leaves.get(op, sp.Identity(self.size))
+        parts = [self._render(p, index, observation) if isinstance(p, tuple) else sp.Symbol(str(p)) for p in term[1:]]
+        return self._apply(op, parts)
 
     def _apply(self, op: str, parts: list[Any]) -> Any:
         if op in ("add", "mul"):
@@ -78,23 +90,28 @@ class Renderer:
             return sp.hyper(parts[:-2], parts[-2:-1], parts[-1])
         if op == "multigamma":
             return sp.Function("Gamma_" + self.size.name)(*parts)
+        if op in ("integral", "series"):
+            body, variable, low, high = parts
+            return (sp.Integral if op == "integral" else sp.Sum)(body, (variable, -low if low == sp.oo else low, high))
+        if op == "entry":
+            return sp.IndexedBase(sp.Symbol(f"({parts[0]})"), real=True)[parts[1]]
         if op == "dot":
             return Inner(*parts)
-        return (SYMPY_FUNCTIONS[op] if op in SYMPY_FUNCTIONS else sp.Function(op))(*parts)
+        return (SYMPY_FUNCTIONS[op] if op in SYMPY_FUNCTIONS else sp.Function("U" if op == "hyperu" else op))(*parts)
 
     def _name(self, name: str, observation: Any) -> str:
         observed = observation is not None and name in self.spec.laws["likelihood"].drawn
         return f"{name}^({observation})" if observed else name
 
-    def _variable(self, term: Term, index: Any, observation: Any) -> Any:
-        name = self._name(term[1], observation)
+    def _variable(self, term: Term, index: Any, observation: Any, tag: str = "") -> Any:
+        name = term[1] + tag if tag else self._name(term[1], observation)
         if term[0] == "var":
             return sp.Symbol(name, real=True)
         if term[0] == "matrix":
             return sp.MatrixSymbol(name, self.size, self.size)
-        position = self._render(term[2], index, observation)
-        twice = any(v.name == term[1] and v.shape == "matrix" for v in self.spec.variables)
-        return sp.IndexedBase(sp.Symbol(name), real=True)[(position,) * (1 + twice)]
+        positions = tuple(self._render(place, index, observation) for place in term[2:])
+        twice = term[0] == "at" and any(v.name == term[1] and v.shape == "matrix" for v in self.spec.variables)
+        return sp.IndexedBase(sp.Symbol(name), real=True)[positions * (1 + twice)]
 
     def _vector(self, term: Term, observation: Any) -> sp.MatrixExpr:
         body = term[1]

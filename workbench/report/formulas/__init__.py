@@ -1,0 +1,1 @@
+"""From terms to what a reader sees: notation, then plain text, LaTeX or MathML."""

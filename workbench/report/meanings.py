@@ -1,0 +1,32 @@
+"""What each claim says, and what its failure does and does not mean, in words that hold for every model."""
+
+_STATEMENTS = {
+    "normalized": "The {role} is a probability density",
+    "projective": "The {role} is projective",
+    "update.conjugate": "The prior is conjugate",
+    "update.projective": "The update commutes with projection",
+    "statistic.sufficient": "The statistic is sufficient",
+    "statistic.projective": "The statistic commutes with projection",
+    "posterior.commutes": "The posterior commutes with projection",
+    "projectors.compose": "The projectors compose",
+    "limit.exists": "The projective limit exists",
+    "limit.sufficient": "The limit has a sufficient statistic",
+    "limit.conjugate": "The limit is conjugate",
+    "pullback.concentrates": "The limit concentrates on the stated subspace",
+}
+ROLES = ("family", "likelihood", "prior")
+IF_REFUTED = {
+    "update.projective": (
+        "This means that the deleted or merged coordinates of the data say something about those that are kept, or "
+        "that the update depends on the index. So the posterior at one index cannot be computed from the projected "
+        "data alone, and Theorem 3(1) does not give the limit's update. It does not mean that the model is wrong or "
+        "that conjugacy fails: update.conjugate decides that, at each index. Update at an index that holds all the "
+        "data, and project afterwards."
+    )
+}
+
+
+def statement(claim: str) -> str:
+    """A claim that is not known here keeps its id."""
+    role, _, kind = claim.partition(".")
+    return _STATEMENTS.get(kind if role in ROLES else claim, "").format(role=role) or claim

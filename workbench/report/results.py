@@ -1,0 +1,87 @@
+"""What was derived from a model's densities, as titled groups of formulas."""
+
+from collections.abc import Iterator
+
+from workbench.kernel.updates import observed_by
+from workbench.language import terms as t
+from workbench.language.spec import Spec
+from workbench.language.terms import Term
+from workbench.report.formulas.display import call, equation, listed, rel
+from workbench.report.formulas.notation import Notation
+from workbench.report.formulas.simplifying import simplified
+from workbench.theory.derivation import Derivation
+from workbench.theory.obligations import Remedy
+
+
+def law_of(show: Notation, role: str, changed: dict[str, Term] | None = None, size: Term | None = None) -> Term:
+    """p(x | theta), with other terms for the `changed` variables, and the size as a subscript if one is given."""
+    spec = show.spec
+    drawn, given = (
+        listed(*((changed or {}).get(name, ("name", name)) for name in names))
+        for names in (spec.laws[role].drawn, spec.parameters(role))
+    )
+    function = ("sub", show.density, size) if size else show.density
+    return call(function, ("given", drawn, given) if given[3:] else drawn)
+
+
+def density_of(show: Notation, role: str) -> Term:
+    law = show.spec.laws[role]
+    return show.tidy(rel(law_of(show, role), "prop" if law.normalize else "=", law.density))
+
+
+def constant_of(show: Notation, role: str, changed: dict[str, Term] | None = None) -> Term:
+    """Z for a likelihood and K for a prior, as in (6.7)."""
+    letter = show.letter(("constant", role), *("KZ" if role == "prior" else "ZK"))
+    arguments = [(changed or {}).get(name, ("name", name)) for name in show.spec.parameters(role)]
+    return call(letter, *arguments) if arguments else letter
+
+
+def derived(derivation: Derivation) -> Iterator[tuple[str, list[Term]]]:
+    spec = derivation.spec
+    show = Notation(spec)
+    for role in spec.laws:
+        canonical = derivation.canonical and role == "prior"
+        yield "Canonical prior" if canonical else role.capitalize(), _law(derivation, show, role)
+        if canonical:
+            yield "It is proper exactly where", [show.domain(name) for name in spec.hyperparameters]
+    show = for_sample(spec)
+    if derivation.statistics:
+        yield "Sufficient statistic", [show.count, *map(show.tidy, _statistics(derivation))]
+    if spec.update:
+        yield f"Update after {show.count[1]} observations", update_rules(spec)
+
+
+def update_rules(spec: Spec) -> list[Term]:
+    show, update = for_sample(spec), spec.update or {}
+    return [show.rule(name, update[name]) for name in spec.in_order(update)]
+
+
+def change(spec: Spec, remedy: Remedy) -> tuple[str, list[Term]]:
+    """A remedy in words, with the new formulas where it changes nothing else."""
+    new = remedy.theorem.spec
+    roles = [role for role, law in new.laws.items() if law != spec.laws.get(role)]
+    if new.variables == spec.variables and not roles and new.update and new.update != spec.update:
+        return "the update is", update_rules(new)
+    if new.variables == spec.variables and roles and new.update == spec.update:
+        return "the density is", [density_of(Notation(new), role) for role in roles]
+    return remedy.text, []
+
+
+def _law(derivation: Derivation, show: Notation, role: str) -> list[Term]:
+    if role not in derivation.constants:
+        return [density_of(show, role)]
+    constant = constant_of(show, role)
+    density = ("mul", ("pow", constant, t.MINUS_ONE), derivation.kernels[role])
+    return [show.tidy(equation(law_of(show, role), density)), show.tidy(equation(constant, derivation.constants[role]))]
+
+
+def _statistics(derivation: Derivation) -> list[Term]:
+    """As they stand in the update that is shown."""
+    rules = [simplified(derivation.spec, rule) for rule in (derivation.spec.update or {}).values()]
+    return list(dict.fromkeys(part for rule in rules for part in t.walk(rule) if part[0] in t.OVER_DATA))
+
+
+def for_sample(spec: Spec) -> Notation:
+    """A known variable that may differ by observation carries the observation's number too."""
+    show = Notation(spec)
+    return show.but(observed=set(observed_by(spec, spec.update))) if spec.update else show

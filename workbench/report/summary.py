@@ -1,0 +1,53 @@
+"""A report as plain data, for JSON."""
+
+from typing import Any
+
+from workbench.language import terms as t
+from workbench.report.formulas.notation import Notation
+from workbench.report.formulas.text import text
+from workbench.report.witnesses.point import Entries, matrix_rows, shape_of
+from workbench.report.witnesses.reading import Witness, witness_of
+from workbench.report.witnesses.script import script
+from workbench.theory.obligations import Obligation, Report
+
+
+def summary(report: Report) -> dict[str, Any]:
+    show = Notation(report.spec)
+    return {
+        "name": report.name,
+        "title": report.title,
+        "hash": report.spec.digest,
+        "obligations": [_obligation(obligation, show) for obligation in report],
+        "notes": list(report.notes),
+    }
+
+
+def _obligation(obligation: Obligation, show: Notation) -> dict[str, Any]:
+    witness = witness_of(obligation.theorem)
+    return {
+        "id": obligation.id,
+        "verdict": obligation.verdict,
+        "reason": obligation.reason or (witness.summary if witness else ""),
+        "rests_on": list(obligation.rests_on),
+        "cites": obligation.cites,
+        "left": [text(show.tidy(term)) for term in obligation.left],
+        "remedies": [remedy.text for remedy in obligation.remedies],
+        "witness": witness and _witness(witness),
+    }
+
+
+def _witness(witness: Witness) -> dict[str, Any]:
+    values = {
+        tag or "given": {name: _value(shape_of(witness.spec, name), entries) for name, entries in part.items()}
+        for tag, part in witness.values.items()
+    }
+    sides = [{"label": s.label, "exact": s.exact and text(s.exact), "decimal": s.decimal} for s in witness.sides]
+    return {"kind": witness.kind, "size": witness.size, "values": values, "sides": sides, "python": script(witness)}
+
+
+def _value(shape: str, entries: Entries) -> Any:
+    """Exact fractions, as text. A vector is keyed by position, with "others" for a value that the rest share."""
+    if shape == "matrix":
+        return [[str(t.number(entry)) for entry in row] for row in matrix_rows(entries)]
+    shown = {str(place[0]) if place else "others": str(t.number(value)) for place, value in entries.items()}
+    return shown["others"] if shape == "scalar" else shown

@@ -1,0 +1,1 @@
+"""Refutations for a reader: the values, both sides, and Python that recomputes them."""

@@ -1,0 +1,40 @@
+"""The values that a witness gives, sorted by set and by variable."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from workbench.language import terms as t
+from workbench.language.spec import Spec
+from workbench.language.terms import Term
+from workbench.report.formulas.display import DOTS, listed
+
+Entries = dict[tuple[int, ...] | None, Term]  # by position; () for a scalar, None for all the other positions
+Values = dict[str, Entries]
+
+
+def value_sets(spec: Spec, method: Mapping[str, Any]) -> dict[str, Values]:
+    """By tag: "" for the first set, and "other", "observation 1", "value 1" and so on."""
+    sets: dict[str, Values] = {"": {}}
+    for term, value in method["point"]:
+        tag, (_, name, *places) = term[1:] if term[0] == "copy" else ("", term)
+        position = None if t.INDEX in places else tuple(place[1] for place in places)
+        sets.setdefault(tag, {}).setdefault(name, {})[position] = value
+    return {tag: {name: values[name] for name in (*spec.in_order(values), *values)} for tag, values in sets.items()}
+
+
+def shape_of(spec: Spec, name: str) -> str:
+    """A witness by enumeration has scalars of its own."""
+    return spec[name].shape if spec.in_order([name]) else "scalar"
+
+
+def matrix_rows(entries: Entries) -> list[list[Term]]:
+    span = range(1, max(max(position) for position in entries if position) + 1)
+    return [[entries[min(row, column), max(row, column)] for column in span] for row in span]
+
+
+def displayed(shape: str, entries: Entries) -> Term:
+    if shape == "matrix":
+        return ("rows", *(listed(*row) for row in matrix_rows(entries)))
+    own = [entries[position] for position in sorted(filter(lambda key: key is not None, entries))]  # type: ignore[type-var]
+    shared = [entries[None], DOTS, entries[None]] if None in entries else []
+    return own[0] if shape == "scalar" else listed(*shared, *own, brackets="()")

@@ -1,0 +1,182 @@
+"""A refuting theorem as a reader meets it: where the claim fails, and the two sides there."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from flint import arb, ctx
+
+from workbench.kernel.balls import Balls
+from workbench.kernel.errors import Unable
+from workbench.kernel.goals import Theorem
+from workbench.kernel.projection import step_of
+from workbench.kernel.quoting import quote
+from workbench.kernel.values import Value
+from workbench.kernel.witnesses import at_the_point
+from workbench.language import terms as t
+from workbench.language.terms import Term
+from workbench.report.formulas.display import INFINITY, equation, listed, rel
+from workbench.report.formulas.notation import Notation
+from workbench.report.formulas.text import text
+from workbench.report.witnesses.point import displayed, shape_of, value_sets
+
+PRECISION = 400  # bits
+LONGEST_EXACT = 110  # characters; a longer closed form is left to its decimal
+
+
+@dataclass(frozen=True)
+class Side:
+    label: str
+    exact: Term | None  # a display term
+    decimal: str | None  # with enough digits to tell the sides apart
+
+    @property
+    def formula(self) -> Term:
+        if self.exact is None or self.decimal is None or text(self.exact) == self.decimal:
+            return self.exact or ("decimal", self.decimal)
+        return rel(self.exact, "~=", ("decimal", self.decimal))
+
+
+class Witness:
+    def __init__(self, theorem: Theorem) -> None:
+        self.theorem, self.spec, self.method = theorem, theorem.spec, theorem.method
+        self.kind, self.size, self.last = self.method["kind"], self.method["size"], theorem.steps[-1]
+        self.role, self.show = theorem.claim.partition(".")[0], Notation(theorem.spec)
+        self.values = value_sets(self.spec, self.method)
+        self.how = step_of(self.spec)
+        self.exact = self.role not in self.spec.laws or not self.spec.laws[self.role].normalize
+
+    @property
+    def settings(self) -> list[tuple[str, Term]]:
+        """Each set of values, with what it stands for."""
+        if self.role not in self.spec.laws:
+            latent = self.spec.laws["prior"].drawn if "prior" in self.spec.laws else ()
+            first = "" if self.kind in ("square", "domain", "no update", "no support") else "first point"
+        else:
+            latent = self.spec.laws[self.role].drawn
+            first = "first point" if "other" in self.values else "point"
+        given = {name: entries for name, entries in self.values[""].items() if name not in latent}
+        point = {name: entries for name, entries in self.values[""].items() if name in latent and first}
+        labels = {"other": "second point" if point else "point"}
+        others = [(labels.get(tag, tag.replace("value", "point")), part) for tag, part in self.values.items() if tag]
+        observations = [pair for pair in others if pair[0].startswith("observation")]
+        rest = [pair for pair in others if pair not in observations]
+        return [
+            (label, self.show(listed(*(self._assignment(*pair) for pair in values.items()))))
+            for label, values in [("parameters", given), *observations, (first, point), *rest]
+            if values
+        ]
+
+    def _assignment(self, name: str, entries: dict) -> Term:
+        shape = shape_of(self.spec, name)
+        if shape == "vector" and self.spec[name].start > 1 and None not in entries:
+            places = sorted(entries)
+            return listed(*(equation(("at", name, t.num(place[0])), entries[place]) for place in places))
+        return equation(("name", name), displayed(shape, entries))
+
+    @property
+    def summary(self) -> str:
+        """What is wrong, in one clause."""
+        name = self.method.get("variable")
+        if self.last.rule == "infinite":
+            return "the marginal is infinite" if self.kind == "marginal" else "the mass is infinite"
+        return {
+            "negative": "the density is negative",
+            "mass": "the mass is not 1" if self.exact else "the mass is not positive",
+            "mass ratio": "the mass changes from the size before, so it is not 1 at both",
+            "marginal": f"the marginal is not {'' if self.exact else 'proportional to '}the density one step coarser",
+            "ratio": "the posterior is not the prior at the updated hyperparameters",
+            "domain": f"the update takes {name} out of its domain",
+            "no update": "the posterior is no member of the prior's family",
+            "no support": "the posterior vanishes where every member of the prior's family is positive",
+            "square": f"updating and projecting give two values of {name}, depending on their order",
+        }.get(self.kind, "the two sides differ")
+
+    @property
+    def by_ratios(self) -> bool:
+        """For a claimed update: whether the updated prior is positive at the first point, so that ratios exist."""
+        return self.kind == "ratio" and bool(self.last.shown["updated"][0])
+
+    def _labels(self) -> tuple[str, str]:
+        fine, coarse, power = f"size {self.size}", f"size {self.size - 1}", self.method.get("power")
+        measure = "log" if power == t.ZERO else f"power {t.number(power or t.ONE)} of the"
+        if self.kind == "marginal" and not self.exact and self.last.rule != "infinite":
+            return "marginal(first point) * density(second point)", "marginal(second point) * density(first point)"
+        if self.by_ratios:
+            return "posterior, second point over first", "updated prior, second point over first"
+        return {
+            "negative": ("density", "should be at least"),
+            "mass": ("mass", "should be" if self.exact else "should be finite, and above"),
+            "mass ratio": (f"mass at {fine} over mass at {coarse}", "should be"),
+            "marginal": (f"marginal of {fine}", f"density at {coarse}"),
+            "ratio": ("prior times likelihood at the first point", "updated prior there"),
+            "no update": (f"weighted sum of the {measure} posterior", "the same for every prior"),
+            "no support": ("posterior", "any prior"),
+            "square": ("update, then project", "project, then update"),
+        }.get(self.kind, ("left side", "right side"))
+
+    @cached_property
+    def sides(self) -> list[Side]:
+        shown, (left, right) = self.last.shown, self._labels()
+        if self.last.rule == "infinite":
+            due = Side(right, t.num(int(self.exact)), str(int(self.exact)))
+            return [Side(left, INFINITY, None), due if self.kind == "mass" else Side(right, ("word", "finite"), None)]
+        if self.last.rule == "outside":
+            return self._outside(shown["variable"], shown["values"])
+        values = self._values()
+        balls = [_ball(value) for value in values]
+        digits = next((k for k in range(6, 100) if balls[0].str(k, radius=False) != balls[1].str(k, radius=False)), 6)
+        return [self._side(*parts, digits) for parts in zip((left, right), values, balls, strict=True)]
+
+    def _values(self) -> list[Value]:
+        shown = self.last.shown
+        if self.kind == "ratio":
+            pairs = [shown["posterior"], shown["updated"]]
+            return [there / here if self.by_ratios else here for here, there in pairs]
+        return [shown["left"], shown["right"]] if "left" in shown else [shown["value"], shown["value"].algebra.zero]
+
+    def _side(self, label: str, value: Value, ball: arb, digits: int) -> Side:
+        exact = self._exact(value)
+        decimal = _decimal(ball, digits) if ball.is_finite() else None
+        return Side(label, None if decimal and _is_long(exact) else exact, decimal)
+
+    def _exact(self, value: Value) -> Term:
+        return self.show.tidy(exact_term(value))
+
+    def _outside(self, name: str, values: list[Value]) -> list[Side]:
+        entries = [self._exact(value) for value in values] or [("word", "not positive definite")]
+        value = listed(*entries, brackets="()" if self.spec[name].shape == "vector" else "")
+        return [Side(f"updated {name}", value, None), Side("its domain", self.show.domain(name), None)]
+
+
+def witness_of(theorem: Theorem | None) -> Witness | None:
+    """None unless the theorem refutes at a point, and ends in a step whose sides can be read."""
+    if theorem is None or theorem.verdict != "refuted" or not {"point", "size"} <= set(theorem.method):
+        return None
+    last = theorem.steps[-1]
+    sides = [last.shown.get(key) for key in (("value",) if last.rule == "negative" else ("left", "right"))]
+    readable = last.rule in ("infinite", "outside") or all(isinstance(side, Value) for side in sides)
+    return Witness(theorem) if readable else None
+
+
+def exact_term(value: Value) -> Term:
+    """With each variable at the witness's value."""
+    try:
+        return quote(at_the_point(value))
+    except Unable:  # the variable stands inside a sum or an integral
+        atoms = [atom for atom in value.algebra.atoms.of(value.uses) if atom.near is not None]
+        return t.replace(quote(value), {atom.args: quote(value.algebra.of(atom.near)) for atom in atoms})
+
+
+def _is_long(exact: Term) -> bool:
+    huge = any(part[0] == "num" and abs(part[1]) > 10**LONGEST_EXACT for part in t.walk(exact))
+    return huge or len(text(exact)) > LONGEST_EXACT
+
+
+def _ball(value: Value) -> arb:
+    with ctx.workprec(PRECISION):
+        return Balls(value.algebra.atoms).value(value)
+
+
+def _decimal(ball: arb, digits: int) -> str:
+    mantissa, mark, exponent = ("0" if ball.contains(0) else ball.str(digits, radius=False)).partition("e")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + mark + exponent
