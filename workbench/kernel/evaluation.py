@@ -140,9 +140,10 @@ class Evaluator:
         argument = self.number(term[1], index)
         if self.algebra.atoms.level(argument.mask):
             raise Unable("multigamma of a number that varies with the coordinate")
-        # Counted from the smallest argument up, the factors of the rest do not change when argument - size/2 doesn't.
-        lowest = argument - self.size / 2
-        gammas = self.fold("prod", lambda position: gamma(lowest + position / 2), self.algebra.one, self.size)
+        # Either order of the factors is right; this one leaves those of the rest unchanged by a step, if any does.
+        grows = argument.mask & self.size.mask
+        origin, step = (argument - self.size / 2, 1) if grows else (argument + fmpq(1, 2), -1)
+        gammas = self.fold("prod", lambda place: gamma(origin + step * place / 2), self.algebra.one, self.size)
         return pi(self.algebra) ** (self.size * (self.size - 1) / 4) * gammas
 
     def _on_sum(self, term: Term, index: Value | None) -> Value:
@@ -246,14 +247,20 @@ class Evaluator:
             raise Unable("a subscript on something other than a vector")
         return vector.words.entry(vector.blocks[0][0]) if line is None else vector.number(line)
 
+    def _closed(self, term: Term) -> Matrix:
+        """An outer i in it would be taken for the matrix's own generic coordinate."""
+        if t.has_index(term):
+            raise Unable("the inverse or determinant of a matrix that varies with i")
+        return self.array(term)
+
     def _on_inverse(self, term: Term, index: Value | None) -> Matrix:
-        return self.array(term[1], index).inverse
+        return self._closed(term[1]).inverse
 
     def _on_transpose(self, term: Term, index: Value | None) -> Matrix:
         return self.array(term[1], index).T
 
     def _on_det(self, term: Term, index: Value | None) -> Value:
-        return self.array(term[1], index).determinant()
+        return self._closed(term[1]).determinant()
 
     def _on_trace(self, term: Term, index: Value | None) -> Value:
         value, parts = self.array(term[1], index).trace(), t.factors(term[1])

@@ -148,6 +148,10 @@ def cos_and_sin(angle: Value) -> tuple[Value, Value]:
             unit = unit * abs(multiple) / steps
             c = algebra.function("cos", unit, low=-ONE, high=ONE, **_CLOSED)
             d = algebra.function("sin", unit, low=-ONE, high=ONE, relation=(2, ONE - c.flat**2), **_CLOSED)
+            if unit.sign == (pi(algebra) - unit).sign == s.POSITIVE:
+                d = d.knowing(s.POSITIVE)
+            if (pi(algebra) + 2 * unit).sign == (pi(algebra) - 2 * unit).sign == s.POSITIVE:
+                c = c.knowing(s.POSITIVE)
             d = d if multiple > 0 else -d
         for _ in range(steps):
             cos, sin = cos * c - sin * d, sin * c + cos * d

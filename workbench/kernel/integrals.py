@@ -14,9 +14,9 @@ from workbench.kernel.functions import decided_extreme, substitute
 from workbench.kernel.growth import Growth
 from workbench.kernel.identities import equal
 from workbench.kernel.proof import Proof, Step
-from workbench.kernel.ratios import ZERO, union
+from workbench.kernel.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.scope import Scope
-from workbench.kernel.sums import Group
+from workbench.kernel.sums import Group, separate_atoms
 from workbench.kernel.table import SUBSTITUTIONS, TABLE, Entry
 from workbench.kernel.values import Value
 from workbench.language.terms import Term, formula, sym
@@ -201,6 +201,9 @@ class Integrator:
         weight.require(s.NONNEGATIVE, "the integrand may be negative")
         ends = [None if end is None else self._constant(end, x) for end in map(value, (entry.low, entry.high))]
 
+        if ends[0] is not None and ends[1] is not None:
+            (ends[1] - ends[0]).require(s.NONNEGATIVE if entry.discrete else s.POSITIVE, "the range is empty")
+
         def inner(mixing: Value) -> Value:
             kernel = value(entry.integrand, x=mixing)
             kernel.require(s.NONNEGATIVE, "the integrand may be negative")
@@ -255,11 +258,9 @@ class Integrator:
                 raise (Unable if self.signed else Divergent)("the integral is infinite", integrand)
         if doubt:
             raise doubt
-        ends = [("infinite",) if end is None else end for end in (span.low, span.high)]
-        atom = Atom("series" if span.discrete else "integral", (integrand, ("bound", name), *ends), low=ZERO)
-        others = integrand.uses & ~algebra.atoms.varying(integrand.uses, x.mask) | union((span.low, span.high))
-        algebra.atoms.enter(atom, others).numeric = False
-        return algebra.named(atom)
+        kernel = _varying_part(integrand, x)
+        others = kernel.uses & ~algebra.atoms.varying(kernel.uses, x.mask) | union((span.low, span.high))
+        return _unevaluated(kernel, name, span, others, ZERO) * self._constant(integrand / kernel, x)
 
     def _by_enclose(self, step: Step, integrand: Value, x: Value, name: Term, span: Range) -> Value:
         """In a witness: bound the integral of f >= 0 by ball arithmetic on the cells of [low, high]."""
@@ -295,14 +296,28 @@ class Integrator:
             for ball, margin in ((least.lower(), 1 - _SLACK), (most.upper(), 1 + _SLACK))
             if ball.is_finite()
         ]
-        ends = [("infinite",) if end is None else end for end in (span.low, span.high)]
-        atom = Atom("series" if span.discrete else "integral", (integrand, ("bound", name), *ends), low=bounds[0])
-        atom.high = bounds[1] if whole and len(bounds) == 2 else None
-        algebra.atoms.enter(atom, 0).numeric = False
-        return algebra.named(atom)
+        return _unevaluated(integrand, name, span, 0, bounds[0], bounds[1] if whole and len(bounds) == 2 else None)
 
 
 _SLACK = fmpq(1, 2**40)  # so that the bounds hold in a neighbourhood of the point
+
+
+def _unevaluated(integrand: Value, name: Term, span: Range, uses: int, low: Ratio, high: Ratio | None = None) -> Value:
+    ends = [("infinite",) if end is None else end for end in (span.low, span.high)]
+    atom = Atom("series" if span.discrete else "integral", (integrand, ("bound", name), *ends), low, high)
+    integrand.algebra.atoms.enter(atom, uses).numeric = False
+    return integrand.algebra.named(atom)
+
+
+def _varying_part(value: Value, x: Value) -> Value:
+    """Of a positive value: the factors that depend on x."""
+    algebra, powers = value.algebra, {}
+    for base, exponent in algebra.factors(value).items():
+        varying = algebra.atoms.varying(exponent.mask, x.mask)
+        if not algebra.atoms.varying(base.mask, x.mask):
+            exponent = sum((f * c for f, c in separate_atoms(exponent, varying) if f.mask), ZERO)
+        powers[base] = exponent
+    return algebra.value(ONE, powers)
 
 
 def _index(x: Value) -> int:

@@ -6,21 +6,24 @@ choices, as plain data; with "up_to", the claim is shown at each size up to that
 
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
+from workbench.kernel.identities import equal
 from workbench.kernel.integrals import Integrator
 from workbench.kernel.layouts import covering
 from workbench.kernel.projection import Fibre, projected, step_of, tail_of
 from workbench.kernel.proof import Proof, Setup
 from workbench.kernel.scope import Layout
 from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring, Reader, View
+from workbench.kernel.views import Declaring, Reader, View, looks_back
 from workbench.language import terms as t
-from workbench.language.spec import Spec
+from workbench.language.spec import Domain, Law, Spec, Variable
 from workbench.language.terms import Term
-from workbench.language.validation import check_term
+from workbench.language.validation import check_term, validate
 
 Method = Mapping[str, Any]
 
@@ -40,16 +43,21 @@ class LawProof:
                 raise Unable("a constant for a density that has its own")
             self.density, self.exact = t.div(law.density, self.of_parameters(method["constant"])), True
 
-    def of_parameters(self, term: Term) -> Term:
-        check_term(self.spec, term)
+    def of_parameters(self, term: Term, first: int | None = None) -> Term:
+        check_term(self.spec, term, first)
         if t.names(term) - set(self.parameters):
             raise Unable("a proposed constant uses something other than the parameters")
         return term
 
+    def key(self, *choices: Any) -> str:
+        return json.dumps([self.role, self.exact, self.method.get("constant"), *choices])
+
     def lemma(self, name: str, setup: Setup, *key: Any, tail: int = 0, least: int = 1) -> None:
         names = self.parameters + self.drawn
+        if tail < least and any(looks_back(self.spec[name]) for name in names):
+            tail += 1  # the last coordinate's range bounds the rest
         for layout in covering(self.spec, names, tail, least, self.method.get("up_to"), self.proposed):
-            self.proof.lemma(name, layout, setup, json.dumps([self.role, self.density, *key]))
+            self.proof.lemma(name, layout, setup, self.key(*key))
 
     def everything(self, reader: Reader) -> Declaring:
         return Declaring(Declaring(reader, self.parameters), self.drawn, self.drawn)
@@ -80,7 +88,7 @@ class LawProof:
             fibre = Fibre(self.proof, self.role, Declaring(reader, self.parameters), None, self.method.get("order", ()))
             return lambda: self.is_mass(fibre.mass(self.density))
 
-        self.proof.lemma("mass", layout, setup, json.dumps([self.role, self.density, self.method.get("order")]))
+        self.proof.lemma("mass", layout, setup, self.key(self.method.get("order")))
 
     def step(self, how: str) -> None:
         """The marginal is the density one step coarser, times a positive constant if the density has none."""
@@ -177,6 +185,58 @@ class LawProof:
         self.lemma("factorisation", factorises, outside, each)
         self.lemma("mass of a product", integrates, outside, each, self.method.get("order"))
 
+    def by_reference(self) -> None:
+        """The density is another family's, at parameters in that family's domains; or is at most `bound` times it."""
+        method, spec = self.method, self.spec
+        added = tuple(Variable(**{**v, "domain": Domain(**v["domain"])}) for v in method["variables"])
+        law = Law(self.drawn, method["reference"], normalize=not self.exact)
+        general = replace(spec, variables=spec.variables + added, laws={"family": law}, update=None)
+        validate(general)
+        for variable in added:
+            first = variable.start if variable.shape == "vector" else None
+            self.of_parameters(method["arguments"][variable.name], first)
+        if "up_to" in method["proof"] or set(general.parameters("family")) - {
+            *self.parameters,
+            *(v.name for v in added),
+        }:
+            raise Unable("the reference family has other parameters, or other sizes")
+        proof = Proof(general, self.proof.advisor, steps=self.proof.steps)
+        normalized(proof, "family", method["proof"])
+
+        def setup(reader: Reader) -> Callable[[], None]:
+            view = self.everything(reader)
+            instance = at_arguments(view)
+
+            def check() -> None:
+                density, reference = view.number(self.density), instance.number(law.density)
+                if self.exact:
+                    return proof.identity(density, reference)
+                share = density / (reference * view.number(self.of_parameters(method["bound"])))
+                density.require(s.POSITIVE, "the density is not positive")
+                if not equal(share, view.algebra.one):
+                    view.algebra.log(share).require(s.NONPOSITIVE, "the reference family is no upper bound")
+                proof.record("sign", value=share)
+                return None
+
+            return check
+
+        def at_arguments(view: View) -> View:
+            return View(view, {v.name: partial(view, method["arguments"][v.name]) for v in added})
+
+        def in_domain(reader: Reader) -> Callable[[], None]:
+            instance = at_arguments(Declaring(reader, self.parameters))
+
+            def check() -> None:
+                if not all(instance.in_domain(variable.name) for variable in added):
+                    raise Unable("the reference family is used outside its domain")
+
+            return check
+
+        terms = [self.density, *method["arguments"].values()]
+        for name, statement in (("arguments in their domains", in_domain), ("instance", setup)):
+            for layout in covering(general, self.parameters + self.drawn, extra=[*spec.terms(), *terms]):
+                proof.lemma(name, layout, statement)
+
     def by_counting(self) -> None:
         """A positive density on a finite set that is not empty."""
         self.has_sign("positive", s.POSITIVE)
@@ -244,6 +304,8 @@ def normalized(proof: Proof, role: str, method: Method) -> None:
             law.whole_mass(Layout(size))
     elif method["by"] == "product":
         law.by_product()
+    elif method["by"] == "reference":
+        law.by_reference()
     elif method["by"] == "counting":
         law.by_counting()
     else:

@@ -8,7 +8,7 @@ from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
 from workbench.kernel.identities import equal
 from workbench.kernel.values import Value
-from workbench.kernel.words import Combination, Words, added, scaled, transposed
+from workbench.kernel.words import Combination, Words, added, flipped, scaled
 
 Blocks = list[list[Combination]]
 
@@ -19,6 +19,23 @@ class Matrix:
     blocks: Blocks
     shape: tuple[bool, bool]  # whether it has a row for each coordinate, and a column; else just one
     sign: int = s.ANY  # of its quadratic form, where it is known to be symmetric
+
+    @staticmethod
+    def inverse_of(other: "Matrix") -> "Matrix":
+        """An inverse that is formed, and shown to exist, only when its blocks are read."""
+        result = object.__new__(Matrix)
+        sign = other.sign if other.sign == s.POSITIVE else s.ANY
+        result.__dict__.update(words=other.words, shape=other.shape, sign=sign, inverse=other)
+        return result
+
+    def __getattr__(self, name: str) -> Blocks:
+        if name != "blocks":
+            raise AttributeError(name)
+        return self.inverse.inverse.blocks
+
+    @property
+    def _deferred(self) -> bool:
+        return "blocks" not in self.__dict__
 
     def __add__(self, other: "Matrix") -> "Matrix":
         if not isinstance(other, Matrix) or self.shape != other.shape:
@@ -40,7 +57,7 @@ class Matrix:
     @cached_property
     def T(self) -> "Matrix":
         columns = zip(*self.blocks, strict=True)
-        blocks = [[{transposed(word): c for word, c in block.items()} for block in column] for column in columns]
+        blocks = [[flipped(block) for block in column] for column in columns]
         return Matrix(self.words, blocks, (self.shape[1], self.shape[0]), self.sign)
 
     def number(self, row: int = 0, column: int = 0) -> Value:
@@ -52,6 +69,9 @@ class Matrix:
         return (self.T @ other).number()
 
     def same_as(self, other: "Matrix") -> bool:
+        """Two deferred inverses are the same if either exists."""
+        if self._deferred and other._deferred:
+            return self.inverse.same_as(other.inverse)
         gap, zero = self + other.scaled(-self.words.algebra.one), self.words.algebra.zero
         blocks = [{w: c for w, c in block.items() if not equal(c, zero)} for row in gap.blocks for block in row]
         return all(not block or automaton.vanishes(block) for block in blocks)
@@ -81,6 +101,7 @@ class Matrix:
     def inverse(self) -> "Matrix":
         sign = self.sign if self.sign == s.POSITIVE else s.ANY
         if self._square() == 1 and self._has_rest():
+            sign = s.POSITIVE if s.POSITIVE in (sign, self.words.sign(self.blocks[0][0])) else sign
             return replace(self, blocks=[[self.words.inverse(self.blocks[0][0], sign == s.POSITIVE)]], sign=sign)
         if self._square() == 1:
             return replace(self, blocks=[[{(): 1 / self.number().knowing(sign)}]], sign=sign)
@@ -100,8 +121,8 @@ class Matrix:
 
     def is_definite(self) -> bool:
         """Whether it is symmetric and positive definite; raises where that cannot be decided."""
-        if self.sign == s.POSITIVE:
-            return True
+        if self.sign == s.POSITIVE or self._deferred:
+            return self.sign == s.POSITIVE or self.inverse.is_definite()
         if self._square() > 1:
             if not self.same_as(self.T):
                 raise Unable("a matrix could not be shown to be symmetric")

@@ -12,7 +12,7 @@ from workbench.kernel.proof import Proof
 from workbench.kernel.quoting import quote
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Rule, View
-from workbench.kernel.words import Combination, added, scaled, transposed
+from workbench.kernel.words import Combination, added, flipped, scaled, transposed
 from workbench.language import terms as t
 from workbench.language.spec import ADD, MAX, MIN, Spec
 from workbench.language.terms import Term
@@ -224,8 +224,7 @@ class Fibre:
                     linear = added(linear, {word[1:]: weight})
 
         def form(left: Combination, middle: Combination, right: Combination) -> Value:
-            row = {transposed(word): coefficient for word, coefficient in left.items()}
-            return words.times(row, words.times(middle, right)).get((), algebra.zero)
+            return words.times(flipped(left), words.times(middle, right)).get((), algebra.zero)
 
         factor = integrand * algebra.exp(form(column, precision, column) / 2 - form(linear, {(): algebra.one}, column))
         parts = [part for word, c in (precision | linear).items() for part in (*word, c)]

@@ -67,10 +67,12 @@ class _Reclassify(Exception):
 
 
 class Proof:
-    def __init__(self, spec: Spec, advisor: Advisor, proved: dict[Any, Any] | None = None) -> None:
-        """`proved` lets the proofs about one model share their lemmas."""
+    def __init__(
+        self, spec: Spec, advisor: Advisor, proved: dict[Any, Any] | None = None, steps: list[Step] | None = None
+    ) -> None:
+        """`proved` lets the proofs about one model share their lemmas. `steps` continues another proof's."""
         self.spec, self.advisor, self.proved = spec, advisor, {} if proved is None else proved
-        self.steps: list[Step] = []
+        self.steps = [] if steps is None else steps
         self._cases = 0
 
     def record(self, rule: str, args: dict[str, Any] | None = None, **shown: Any) -> Step:

@@ -2,9 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from math import comb
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+from workbench.kernel.errors import Unable, check_clock
+
+LARGEST_EXPANSION = 200_000  # of the terms in one operation, which no clock can interrupt
+
+
+def _afford(terms: int) -> None:
+    if terms > 1000:
+        check_clock()
+        if terms > LARGEST_EXPANSION:
+            raise Unable("a polynomial grew too large")
 
 
 @cache
@@ -39,6 +51,7 @@ class Ratio:
 
     @staticmethod
     def reduced(top: fmpq_mpoly, bottom: fmpq_mpoly) -> "Ratio":
+        _afford(20 * (len(top) + len(bottom)))
         common = top.gcd(bottom)
         if not common.is_one():
             top, bottom = top / common, bottom / common
@@ -115,6 +128,8 @@ class Ratio:
 
     def __mul__(self, other: Any) -> "Ratio":
         a, b = self._beside(other)
+        if len(a.top) > 20:
+            _afford(len(a.top) * len(b.top))
         if a.bottom is None and b.bottom is None:
             return Ratio(a.top * b.top)
         return Ratio.reduced(
@@ -131,7 +146,12 @@ class Ratio:
         return self * Ratio.of(other) ** -1
 
     def __pow__(self, exponent: int) -> "Ratio":
+        if exponent == 1:
+            return self
         if exponent >= 0:
+            for part in (self.top, self.bottom):
+                if part is not None and len(part) > 1:
+                    _afford(comb(len(part) + exponent - 1, exponent))
             return Ratio(self.top**exponent, None if self.bottom is None or not exponent else self.bottom**exponent)
         lead = self.top.leading_coefficient()
         top = self.top.context().constant(1 / lead) if self.bottom is None else self.bottom / lead
@@ -207,6 +227,7 @@ def _factor(polynomial: Ratio) -> list[tuple[Ratio, int]]:
     if not polynomial.mask:
         return []
     top = polynomial.top
+    _afford(100 * len(top))
     if len(top) == 1:
         return [(Ratio.generator(index), exponent) for index, exponent in next(polynomial.monomials())[1]]
     if top.total_degree() == 1:

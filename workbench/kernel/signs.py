@@ -4,8 +4,9 @@ A polynomial is expanded about the bounds of its highest atom, and its coefficie
 A set of signs is a bit mask, and every answer contains the truth; ANY means that nothing was shown.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import reduce
+from itertools import combinations
 from math import comb
 
 from workbench.kernel.atoms import Atom, Atoms
@@ -15,6 +16,7 @@ from workbench.kernel.ratios import ZERO, Ratio
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
 ANY, NONNEGATIVE, NONPOSITIVE, NONZERO = 7, 6, 3, 5
 STRICT = (NEGATIVE, POSITIVE)
+LONGEST = 400  # terms, of a polynomial whose sign is sought
 
 
 def of_number(number: object) -> int:
@@ -76,7 +78,7 @@ class Signs:
         if ratio.bottom is not None:
             return TIMES[self.of(ratio.numerator)][self.of(ratio.denominator) & NONZERO or NONZERO]
         if ratio not in self._known:
-            sign = self._decide(ratio)
+            sign = self._decide(ratio) if len(ratio.top) <= LONGEST else ANY
             if self._facts_in_use and sign not in STRICT:
                 return sign
             self._known[ratio] = sign
@@ -186,14 +188,13 @@ class Signs:
         level = self.atoms.level(polynomial.mask)
         self._facts_in_use += 1
         try:
-            for fact, stated in list(self.facts.items()):
-                if stated == NONZERO or self.atoms.level(fact.mask) & ~level:
+            for fact, stated in [*self.facts.items(), *self._monotone(polynomial)]:
+                if stated in (NONZERO, ANY) or self.atoms.level(fact.mask) & ~level:
                     continue
                 shared = sorted(self.atoms.of(fact.mask & polynomial.mask), key=lambda atom: atom.rank, reverse=True)
                 for atom in [a for a in shared if fact.degree(a.index) == polynomial.degree(a.index)][:3]:
-                    lead = fact.coefficients(atom.index)[-1]
-                    if self.of(lead) in STRICT:
-                        multiple = polynomial.coefficients(atom.index)[-1] / lead
+                    multiple = polynomial.coefficients(atom.index)[-1] / fact.coefficients(atom.index)[-1]
+                    if not self.of(multiple.denominator) & NULL:
                         main = TIMES[self.of(multiple)][stated]
                         sign &= ANY if main == ANY else PLUS[main][self.of(polynomial - multiple * fact)]
                         if sign in STRICT:
@@ -201,6 +202,23 @@ class Signs:
             return sign
         finally:
             self._facts_in_use -= 1
+
+    def _monotone(self, polynomial: Ratio) -> Iterator[tuple[Ratio, int]]:
+        """Logarithms and powers keep the order of their arguments, and log(p) <= p - 1."""
+        atoms = [atom for atom in self.atoms.of(polynomial.mask) if atom.op in ("log", "pow") and not atom.numeric]
+        for first, second in combinations(atoms, 2) if len(atoms) <= 4 else ():
+            if first.op == second.op == "log":
+                yield first.ratio - second.ratio, self.of(first.args[0].ratio - second.args[0].ratio)
+            elif first.op == second.op and first.args[0] == second.args[0]:
+                rising = self.of(first.args[0] - 1) if first.args[0] else POSITIVE
+                yield first.ratio - second.ratio, TIMES[rising][self.of(first.args[1] - second.args[1])]
+            elif first.op == second.op and first.args[1] == second.args[1] and first.args[0] and second.args[0]:
+                yield first.ratio - second.ratio, TIMES[self.of(first.args[1])][self.of(first.args[0] - second.args[0])]
+        for atom in atoms if len(atoms) == 1 else ():
+            if atom.op == "log":
+                yield atom.args[0].ratio - 1 - atom.ratio, self.of((atom.args[0].ratio - 1) ** 2)
+            elif not atom.args[0] and atom.args[1].bottom is None:
+                yield atom.ratio - 1 - atom.args[1], self.of(atom.args[1] ** 2)
 
     def _generic(self, polynomial: Ratio, top: Atom) -> int:
         """A polynomial in a Lebesgue variable, with a coefficient that is never 0, is 0 on a null set only."""

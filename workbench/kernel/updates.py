@@ -11,6 +11,7 @@ from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
 from workbench.kernel.laws import LawProof, Method, normalized
 from workbench.kernel.layouts import covering
+from workbench.kernel.matrices import Matrix
 from workbench.kernel.projection import projected, step_of, tail_of
 from workbench.kernel.proof import Proof, Setup
 from workbench.kernel.views import Declaring, Reader, Rule, View
@@ -27,6 +28,8 @@ def updated(view: View, update: Update, sample: Observations) -> View:
     seeing = View(view, {}, sample=sample)
 
     def rule(name: str) -> Rule:
+        if update[name][0] == "inverse":  # inverted only if need be: a prior often inverts it again
+            return lambda _: Matrix.inverse_of(seeing.array(update[name][1]))
         return lambda position: seeing(update[name], position)
 
     return View(view, {name: rule(name) for name in update})
@@ -85,7 +88,8 @@ class UpdateProof:
 
     def lemma(self, name: str, setup: Setup, tail: int = 0, least: int = 1) -> None:
         extra = [*self.update.values(), self.method.get("mass", {}).get("constant", t.ONE)]
-        for layout in covering(self.spec, self.names, tail, least, self.method.get("up_to"), extra):
+        # The parameter is named twice, since a lemma may compare two values of it.
+        for layout in covering(self.spec, self.names + self.latent, tail, least, self.method.get("up_to"), extra):
             self.proof.lemma(name, layout, setup, json.dumps([self.update, extra]))
 
     def one_observation(self, reader: Reader) -> tuple[View, View]:
@@ -159,7 +163,8 @@ class UpdateProof:
         coarse = projected(view, how)
         first = projected(updated(view, self.update, Observations(generic)), how)
         second = updated(coarse, self.update, Observations(coarse.taking(projected(generic, how), generic.rules)))
-        return lambda: agree(self.proof, list(self.update), first, second)
+        moved = [name for name in self.spec.hyperparameters if t.names(self.spec[name].merge) & set(self.update)]
+        return lambda: agree(self.proof, [*self.update, *moved], first, second)
 
 
 def conjugate(proof: Proof, method: Method) -> None:

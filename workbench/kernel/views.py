@@ -1,6 +1,7 @@
 """Views: the values of a model's variables at one index. A view declares some, and takes the others from its parent."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ from flint import fmpq
 from workbench.kernel import signs as s
 from workbench.kernel.assumptions import assume
 from workbench.kernel.atoms import Atom
-from workbench.kernel.errors import Unable
+from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.evaluation import Evaluator, Observations
 from workbench.kernel.matrices import Matrix
 from workbench.kernel.quoting import quote
@@ -52,9 +53,9 @@ class View(Evaluator):
 
     def matrix(self, name: str) -> Matrix:
         whole = self.rules[name](None) if name in self.rules else self.parent.matrix(name)
-        lines = len(self.explicit) + bool(self.scope.groups)
-        if lines == len(whole.blocks):
+        if self.tail == self.parent.tail or isinstance(self, Declaring) and name in self.rules:
             return whole
+        lines = len(self.explicit) + bool(self.scope.groups)
         return replace(whole, blocks=[row[:lines] for row in whole.blocks[:lines]])
 
     def _diagonal(self, name: str, position: Value) -> Value:
@@ -254,8 +255,31 @@ class Declaring(View):
             term = variable.term if position is None else ("at", variable.name, quote(position))
             if self._given(term) is not None and (variable.domain.discrete or variable.name not in self.drawn):
                 return self.algebra.of(self._given(term))
-            self._atoms[key] = self._declare(term, variable.name, position, **self._range(variable, position))
+            exists = position is None or self._exists(variable, position)
+            self._atoms[key] = self._declare(term, variable.name, position, **self._range(variable, position, exists))
+            if looks_back(variable) and exists and self.point is None and variable.name not in self._declaring:
+                self._look_back(variable, position, self.algebra.named(self._atoms[key]))
         return self.algebra.named(self._atoms[key])
+
+    def _exists(self, variable: Variable, position: Value) -> bool:
+        """A coordinate that may not exist could have an empty range, from which anything would follow."""
+        inside = (position - variable.start).sign | (self.size - position).sign
+        return position.is_integer and not inside & s.NEGATIVE
+
+    def _look_back(self, variable: Variable, position: Value | None, value: Value) -> None:
+        """Add the ends that use earlier coordinates. Those coordinates keep only what `_range` gives them."""
+        self._declaring.append(variable.name)
+        try:
+            low, high = self.ends(variable.name, position)
+        finally:
+            self._declaring.pop()
+        domain, level = variable.domain, self.algebra.atoms.level(value.mask)
+        almost = variable.name in self.drawn and not domain.discrete
+        gaps = [(value, low, domain.low_open), (high, value, domain.high_open), (high, low, domain.low_open)]
+        for above, below, is_open in gaps:
+            if above is not None and below is not None:
+                with suppress(*([Impossible] if level else [])):  # then only the class is empty
+                    assume(above - below, s.POSITIVE if is_open or almost else s.NONNEGATIVE, level)
 
     def _given(self, term: Term) -> fmpq | None:
         """In a witness, the value of a variable; one value serves all the coordinates that have none of their own."""
@@ -267,25 +291,17 @@ class Declaring(View):
             raise Unable(f"the witness has no value for {term[1]}")
         return fmpq(found.numerator, found.denominator)
 
-    def _range(self, variable: Variable, position: Value | None) -> dict[str, Any]:
+    def _range(self, variable: Variable, position: Value | None, exists: bool) -> dict[str, Any]:
         domain = variable.domain
         if self.point is not None:
             return {}
-        if variable.name in self._declaring:  # a domain that looks back: keep what holds by induction
-            before = ("at", variable.name, t.add(t.INDEX, t.MINUS_ONE))
-            ends = [variable.initial if end == before else end for end in (domain.low, domain.high)]
-            low, high = (
-                None if not end or variable.name in t.names(end) else self.number(end, position) for end in ends
-            )
-        else:
-            self._declaring.append(variable.name)
-            try:
-                low, high = self.ends(variable.name, position)
-            finally:
-                self._declaring.pop()
+        before = ("at", variable.name, t.add(t.INDEX, t.MINUS_ONE))  # an end there is, by induction, one at `initial`
+        ends = [variable.initial if end == before else end for end in (domain.low, domain.high)]
+        ends = [end if end and variable.name not in t.names(end) else None for end in ends]
+        low, high = (self.number(end, position) if end and (exists or end[0] == "num") else None for end in ends)
         almost = variable.name in self.drawn and not domain.discrete
         high_open = domain.high_open or almost
-        if domain.total:
+        if domain.total and exists:
             high, high_open = self.number(domain.total), self.keeps_totals and not domain.discrete
         return {
             "low": None if low is None else low.flat,
@@ -338,3 +354,8 @@ class Declaring(View):
             whole = whole.bordered(side, corner) if whole else Matrix(words, [[{(): corner}]], (True, True), s.POSITIVE)
         assert whole is not None
         return whole
+
+
+def looks_back(variable: Variable) -> bool:
+    """Whether the domain of a coordinate uses earlier ones."""
+    return any(variable.name in t.names(end) for end in variable.domain.terms)

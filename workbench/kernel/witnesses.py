@@ -134,23 +134,17 @@ class Witness:
             coarse = Declaring(projected(fine, self.how), law.drawn, law.drawn, tag=tag)
             coarse.keeps_totals = self.how == "merge"
             fibre = Fibre(self.proof, self.role, fine, coarse, self.method.get("order", ()))
-            inside = all(
-                coarse.in_domain(name) for name in law.drawn if self.how == "merge" or not self.spec[name].domain.total
-            )
-            inside = inside and all(
-                (coarse.number(("sum", v.term, t.ONE, t.SIZE)) - coarse.number(v.domain.total)).decide(s.NULL)
-                for v in map(self.spec.__getitem__, law.drawn) if v.domain.total
-            )  # fmt: skip
-            return fibre.marginal(law.density, self.how, checked=True), coarse.number(
-                law.density
-            ) if inside else fine.algebra.zero
+            inside = all(coarse.in_domain(name) for name in self.spec.in_order(law.drawn))
+            density = coarse.number(law.density) if inside else fine.algebra.zero
+            return fibre.marginal(law.density, self.how, checked=True), density
 
         def check() -> None:
             marginal, density = sides("")
             if law.exact:
                 return self.differ(marginal, density)
             other_marginal, other_density = sides("other")
-            return self.differ(marginal * other_density, other_marginal * density)
+            shown = {"marginals": [marginal, other_marginal], "densities": [density, other_density]}
+            return self.differ(marginal * other_density, other_marginal * density, **shown)
 
         self.unless_infinite(check)
 
@@ -282,6 +276,8 @@ def refute(proof: Proof, claim: str, method: Method) -> None:
     if method["kind"] not in KINDS[claim if role == "update" else kind]:
         raise Unable(f"this kind of witness does not refute {claim}")
     if claim == "update.projective" and proof.spec.update is None:
+        if "up_to" in method["conjugate"]:
+            raise Unable("conjugacy was shown at some sizes only")
         conjugate(proof, method["conjugate"])
     if method["kind"].startswith("no ") and proof.spec.update is not None:
         raise Unable("the model claims an update")

@@ -36,6 +36,19 @@ def _order(word: Word) -> tuple[int, ...]:
     return (sum(letter.kind not in ("row", "column") for letter in word), *(letter.index for letter in word))
 
 
+def _leading(combination: Combination) -> Word:
+    """A single letter that stands in no other word, if there is one."""
+    inside = {letter for word in combination if len(word) > 1 for letter in word}
+    return max(
+        [w for w in combination if len(w) == 1 and w[0] not in inside and w[0].kind != "diag"] or combination,
+        key=_order,
+    )
+
+
+def flipped(combination: Combination) -> Combination:
+    return {transposed(word): coefficient for word, coefficient in combination.items()}
+
+
 def added(*parts: Combination) -> Combination:
     result: Combination = {}
     for part in parts:
@@ -129,9 +142,9 @@ class Words:
                 return self.diag(entry) if right.kind == "diag" else self.column(entry)
             if right.kind == "column":
                 return added({(): sums.total(entry, self.group)})
-            return {transposed(word): coefficient for word, coefficient in self.column(entry).items()}
+            return flipped(self.column(entry))
         for inverse, other in ((right, left), (left, right)):
-            if inverse.kind == "inverse" and max(inverse.content, key=_order) == (other,):
+            if inverse.kind == "inverse" and _leading(inverse.content) == (other,):
                 rest = {w: -c for w, c in inverse.content.items() if w != (other,)}
                 moved = {(w + (inverse,) if inverse is right else (inverse,) + w): c for w, c in rest.items()}
                 return added({(): self.algebra.one}, moved)
@@ -161,31 +174,48 @@ class Words:
         """Of the quadratic form; ANY unless the matrix is plainly symmetric."""
         if self.is_diagonal(combination):
             return self.entry(combination).sign
-        outer = {word: c for word, c in combination.items() if any(letter.kind == "column" for letter in word)}
-        sign = self._outer_sign(outer)
-        for word, coefficient in combination.items():
-            if word not in outer:
-                sign = s.PLUS[sign][
-                    s.TIMES[self.word_sign(word)][coefficient.sign] if word == transposed(word) else s.ANY
-                ]
+        plain, squares = self._outer_products(combination)
+        sign = s.ANY if squares is None else s.NULL
+        for weight, _ in squares or ():
+            sign = s.PLUS[sign][weight.sign | s.NULL]
+        for word, coefficient in plain.items():
+            symmetric = word == transposed(word)
+            sign = s.PLUS[sign][s.TIMES[self.word_sign(word)][coefficient.sign] if symmetric else s.ANY]
         return sign
 
-    def _outer_sign(self, outer: Combination) -> int:
-        """A sum of c[u, v] u v' is semidefinite if the matrix c is: eliminate one column at a time."""
-        gram = {}
-        for word, coefficient in outer.items():
-            cut = 1 + next(k for k, letter in enumerate(word) if letter.kind == "column")
-            gram[word[:cut], transposed(word[cut:])] = coefficient
+    def _outer_products(self, combination: Combination) -> tuple[Combination, list[tuple[Value, Combination]] | None]:
+        """The words without a column; and the others as a sum of c u u', by symmetric elimination, if they are one."""
+        plain, gram, squares, zero = {}, {}, [], self.algebra.zero
+        for word, coefficient in combination.items():
+            cut = next((k + 1 for k, letter in enumerate(word) if letter.kind == "column"), 0)
+            if cut:
+                gram[word[:cut], transposed(word[cut:])] = coefficient
+            else:
+                plain[word] = coefficient
         if any((v, u) not in gram or gram[v, u] - c for (u, v), c in gram.items()):
-            return s.ANY
+            return plain, None
         while gram:
-            pivot, zero = next(iter(gram))[0], self.algebra.zero
-            lead, others = gram.get((pivot, pivot), zero), {u for u, _ in gram} - {pivot}
-            if lead.sign != s.POSITIVE:
-                return s.ANY
-            side = {u: gram.get((u, pivot), zero) for u in sorted(others, key=_order)}
+            pivot = next((u for (u, v), c in gram.items() if u == v and not c.sign & s.NULL), None)
+            if pivot is None:
+                return plain, None
+            lead, side = gram[pivot, pivot], {u: gram.get((u, pivot), zero) for u, _ in gram}
+            squares.append((lead, scaled(added(side), 1 / lead)))
             gram = {(u, v): c for u in side for v in side if (c := gram.get((u, v), zero) - side[u] * side[v] / lead)}
-        return s.NONNEGATIVE if outer else s.NULL
+        return plain, squares
+
+    def _rank_one_steps(self, combination: Combination) -> tuple[Combination, list[Value], Combination] | None:
+        """For A + sum(c u u'): A, each step's factor of the determinant, and the inverse (Sherman and Morrison)."""
+        plain, squares = self._outer_products(combination)
+        if not squares or not plain or self.sign(plain) != s.POSITIVE:
+            return None
+        inverse, factors, definite = self.inverse(plain), [], True
+        for weight, column in squares:
+            moved = self.times(inverse, column)
+            form = self.times(flipped(column), moved).get((), self.algebra.zero)
+            factors.append(1 + weight * (form.knowing(s.NONNEGATIVE) if definite else form))
+            definite = definite and factors[-1].sign == s.POSITIVE
+            inverse = added(inverse, scaled(self.times(moved, flipped(moved)), -weight / factors[-1]))
+        return plain, factors, inverse
 
     @staticmethod
     def is_diagonal(combination: Combination) -> bool:
@@ -195,12 +225,14 @@ class Words:
         """`definite`: the caller knows that the matrix is positive definite."""
         if self.is_diagonal(combination):
             return self.diag(1 / self.entry(combination))
-        lead = max(combination, key=_order)
+        lead = _leading(combination)
         if len(combination) == 1 and all(letter.definite == s.POSITIVE for letter in lead):
             result = {(): 1 / combination[lead]}
             for letter in lead:
                 result = self.times(self._inverse_letter({(letter,): self.algebra.one}), result)
             return result
+        if steps := self._rank_one_steps(combination):
+            return steps[2]
         if definite or self.sign(combination) == s.POSITIVE:
             return scaled(
                 self._inverse_letter(scaled(combination, 1 / combination[lead]), combination[lead].sign),
@@ -225,13 +257,11 @@ class Words:
     def determinant(self, combination: Combination, definite: bool = False) -> Value:
         if self.is_diagonal(combination):
             return sums.product(self.entry(combination), self.group)
-        lead = max(combination, key=_order)
+        lead = _leading(combination)
         if len(combination) == 1 and all(letter.definite == s.POSITIVE for letter in lead):
             return self.algebra.product([combination[lead] ** self.group.count, *map(self._letter_determinant, lead)])
-        outer = {word: c for word, c in combination.items() if any(letter.kind == "column" for letter in word)}
-        if len(outer) == 1 and len(combination) > 1:  # the matrix determinant lemma
-            plain = added(combination, scaled(outer, -self.algebra.one))
-            return self.determinant(plain) * (1 + self.trace(self.times(self.inverse(plain), outer)))
+        if steps := self._rank_one_steps(combination):
+            return self.algebra.product([self.determinant(steps[0]), *steps[1]])
         inverse = self.inverse(combination, definite)
         if len(inverse) > 1 or any(letter.definite != s.POSITIVE for word in inverse for letter in word):
             raise Unable("a determinant could not be reduced")
@@ -277,7 +307,7 @@ class Words:
         if len(core) == 1 and core[0].kind in ("column", "row", "diag"):
             entry = sums.total(coefficient * core[0].content, sample)
             summed = self.diag(entry) if core[0].kind == "diag" else self.column(entry)
-            return {transposed(w): c for w, c in summed.items()} if core[0].kind == "row" else summed
+            return flipped(summed) if core[0].kind == "row" else summed
         if sum(letter.kind == "column" for letter in core) != sum(letter.kind == "row" for letter in core):
             raise Unable("a sum over the observations of a matrix times a vector")
         parts = []

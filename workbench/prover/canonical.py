@@ -15,16 +15,15 @@ from workbench.kernel.updates import kernel_of
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring
 from workbench.language import terms as t
-from workbench.language.spec import Domain, Law, Spec, Variable
+from workbench.language.spec import Law, Spec, Variable
 from workbench.language.terms import Term
 from workbench.language.validation import validate
 from workbench.prover.advisor import Search
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.moves import prospects
+from workbench.prover.references import HALF_LINE, LINE, fresh
 from workbench.prover.spelling import log_linear, tidy
-
-LINE, HALF_LINE = Domain("real", None, None, True, True), Domain("real", t.ZERO, None, True, True)
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def exponential_family(spec: Spec, density: Term, latent: tuple[str, ...]) -> Ex
     """Each natural parameter is scaled so that it increases with theta."""
     reader, data = scratch(spec), set(spec.laws["likelihood"].drawn)
     view, algebra = loosely(Declaring(reader, [variable.name for variable in spec.variables])), reader.algebra
-    kernel = view.number(kernel_of(log_linear(spec, density, set(latent)), set(latent)))
+    kernel = view.number(kernel_of(log_linear(spec, density, set(latent), data), set(latent)))
     features, observed = Features(reader.scope, set(latent)).add(logarithm(kernel)), Features(reader.scope, data)
     if features.words or not latent:
         raise Unable(
@@ -164,14 +163,14 @@ def _jacobian(spec: Spec, family: ExponentialFamily) -> Term:
 
 def with_canonical_prior(spec: Spec, density: Term) -> Spec:
     """The model with the prior (6.7), on the hyperparameters for which it is proper. `density` is the likelihood's."""
-    family, taken = exponential_family(spec, density, default_latent(spec)), {v.name for v in spec.variables}
+    family = exponential_family(spec, density, default_latent(spec))
     shapes = {spec[name].shape for name in family.latent}
     if len(shapes) > 1 or any(component.each != (shapes == {"vector"}) for component in family.components):
         raise Unable("a canonical prior needs parameters that are all scalars or all vectors; see `known`")
     (shape,), single = shapes, len(family.components) == 1
-    lam = Variable(_unused("lam", taken), "scalar", HALF_LINE)
+    lam = fresh(spec, "lam", "scalar", HALF_LINE)
     gammas = [
-        Variable(_unused("gamma" if single else f"gamma{k + 1}", taken), shape, LINE, start=family.start)
+        replace(fresh(spec, "gamma" if single else f"gamma{k + 1}", shape, LINE), start=family.start)
         for k in range(len(family.components))
     ]
     each = t.add(*(t.mul(gamma.term, c.natural) for gamma, c in zip(gammas, family.components, strict=True)))
@@ -198,10 +197,6 @@ def with_canonical_prior(spec: Spec, density: Term) -> Spec:
     complete = replace(draft, laws={**spec.laws, "prior": Law(family.latent, kernel, True)})
     validate(complete)
     return complete
-
-
-def _unused(name: str, taken: set[str]) -> str:
-    return name if name not in taken else _unused(name + "0", taken)
 
 
 def _where_proper(draft: Spec, each: Term) -> tuple[Variable, ...]:

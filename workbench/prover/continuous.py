@@ -229,6 +229,11 @@ def _on_the_unit_interval(shape: Shape) -> Moves:
             yield table("logarithm", c=slope) if power == -ONE else table("power", a=power + 1, c=slope)
         yield _about_a_root(shape, roots[0], (a - 1, b - 1))
         yield table("euler", a=a, b=b, c=-power, z=-slope)
+    elif not laurent and len(others) == 1:  # a power of r + p/x + q/(1 - x) is a mixture of its exponentials
+        ((base, power),) = others.items()
+        if base.degree(shape.atom.index) == 2 and whole(power) is None:
+            level = shape.algebra.of(base / (x * (ONE - x)))
+            yield Step("mixture", {"entry": "gamma", "parameters": {"a": -power, "b": shape.algebra.magnitude(level)}})
     elif not laurent:
         yield _partial_fractions(shape, others)
 

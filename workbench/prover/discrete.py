@@ -9,6 +9,7 @@ from workbench.kernel.identities import equal
 from workbench.kernel.integrals import Range
 from workbench.kernel.proof import Step
 from workbench.kernel.ratios import ONE, ZERO, Ratio, union
+from workbench.kernel.values import E
 from workbench.prover.moves import parts, substitution, table
 from workbench.prover.shapes import Shape, TermRatio, whole
 
@@ -140,8 +141,8 @@ def _with_powers(shape: Shape, span: Range) -> Moves:
         yield table("zeta series", a=-lines[0][0], p=-lines[0][1])
     growing = {whole(terms[1]): root for root, p in lines if len(terms := shape.polynomial(p) or ()) == 2}
     if span.high is None and set(growing) == {1}:
-        for atom in shape.algebra.atoms.of(growing[1].denominator.mask):
-            yield table("lagrange", a=-growing[1] * atom.ratio, c=atom.ratio)
+        line = shape.polynomial(shape.value.powers.get(E, ZERO)) or []
+        yield table("lagrange", a=growing[1] * line[1], c=-line[1]) if len(line) == 2 else None
     if span.high is not None and set(growing) == {1, -1}:
         yield table("abel", n=span.high, a=-growing[1], b=growing[-1] - span.high.flat, c=1)
 

@@ -11,7 +11,7 @@ from workbench.kernel.errors import Unable
 from workbench.kernel.ratios import ONE, Ratio
 from workbench.kernel.scope import Scope
 from workbench.kernel.values import Value
-from workbench.kernel.words import Combination, Word, added, scaled, transposed
+from workbench.kernel.words import Combination, Word, added, flipped, scaled, transposed
 
 
 def logarithm(value: Value) -> Value:
@@ -66,9 +66,7 @@ class Features:
 
     def _word(self, feature: Any, combination: Combination, coefficient: Value, symmetric: bool = False) -> None:
         if symmetric:
-            combination = scaled(
-                added(combination, {transposed(w): c for w, c in combination.items()}), self.algebra.one / 2
-            )
+            combination = scaled(added(combination, flipped(combination)), self.algebra.one / 2)
         self.words[feature] = added(self.words.get(feature, {}), scaled(combination, coefficient))
 
     def _add_function(self, function: Ratio, coefficient: Value) -> None:
@@ -80,7 +78,7 @@ class Features:
                 scalar = scalar / factor**count
         forms = [self._linear_form(atom) for atom in collective] if self.matrices else [None]
         if len(forms) == 2 and forms[0] and forms[1]:
-            outer = self.scope.words.times(forms[0][1], {transposed(w): c for w, c in forms[1][1].items()})
+            outer = self.scope.words.times(forms[0][1], flipped(forms[1][1]))
             self._word(("quadratic", scalar, forms[0][0], forms[1][0]), outer, coefficient, symmetric=True)
         elif len(collective) != 1:
             self._number(function, coefficient)

@@ -1,7 +1,7 @@
 """The search for a verdict on one claim: a proof for every size, else a witness, else a proof for a few sizes."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, permutations
 from typing import Any
@@ -12,12 +12,13 @@ from workbench.kernel.projection import step_of
 from workbench.kernel.witnesses import WRITTEN_OUT
 from workbench.language import terms as t
 from workbench.language.errors import ModelError
-from workbench.language.spec import Spec
+from workbench.language.spec import Domain, Law, Spec
 from workbench.language.terms import Term
 from workbench.prover import refuting
 from workbench.prover.advisor import Search
 from workbench.prover.changes import changes
 from workbench.prover.constants import constants, product_method, step_factor
+from workbench.prover.references import Reference, classical, fresh, with_size_fixed, without_interactions
 from workbench.prover.updates import derive_update
 
 Method = dict[str, Any]
@@ -52,16 +53,17 @@ class Prover:
             failures: list[Unable] = []
             proofs = self._proofs(claim, {})
             stages = (islice(proofs, 2), self._witnesses(claim), proofs, self._large_witnesses(claim))
-            theorem = next(filter(None, (self._first(claim, stage, failures) for stage in stages)), None)
+            theorem = next(filter(None, (self.first(claim, stage, failures) for stage in stages)), None)
             theorem = self._smallest(theorem) if theorem else self._bounded(claim)
             self._outcomes[claim] = Outcome(theorem, failures[0] if failures else None)
         return self._outcomes[claim]
 
     def prove(self, claim: str, attempts: int | None = None) -> Theorem | None:
         """A proof for every size, with no search for witnesses."""
-        return self._first(claim, islice(self._proofs(claim, {}), attempts), [])
+        return self.first(claim, islice(self._proofs(claim, {}), attempts), [])
 
-    def _first(self, claim: str, methods: Iterable[Method], failures: list[Unable]) -> Theorem | None:
+    def first(self, claim: str, methods: Iterable[Method], failures: list[Unable]) -> Theorem | None:
+        """The theorem of the first method that the kernel accepts in time."""
         try:
             with time_limit(self.seconds):
                 return next(
@@ -70,6 +72,8 @@ class Prover:
         except OutOfTime:
             failures.append(Unable(f"the search took more than {self.seconds:g} seconds"))
             return None
+
+    _first = first
 
     def _try(self, claim: str, method: Method, failures: list[Unable]) -> Theorem | None:
         for numeric in (False, True):
@@ -87,7 +91,7 @@ class Prover:
         """The largest bound that can be shown, if the smallest can."""
         best = None
         for bound in reversed(BOUNDS) if self.spec.system != "None" else ():
-            theorem = self._first(claim, self._proofs(claim, {"up_to": bound}), [])
+            theorem = self.first(claim, self._proofs(claim, {"up_to": bound}), [])
             if theorem is None:
                 break
             best = theorem
@@ -98,7 +102,7 @@ class Prover:
         low = WRITTEN_OUT + 2
         while theorem.method.get("kind") == "negative" and theorem.method["size"] > low + 1:
             middle = (low + theorem.method["size"]) // 2
-            smaller = self._first(theorem.claim, [{**theorem.method, "size": middle}], [])
+            smaller = self.first(theorem.claim, [{**theorem.method, "size": middle}], [])
             theorem, low = smaller or theorem, low if smaller else middle
         return theorem
 
@@ -110,7 +114,7 @@ class Prover:
                 for constant in constants(self.spec, role)
                 for method in self._masses(role, t.div(self.spec.laws[role].density, constant), True)
             )
-            self._constants[role] = self._first(f"{role}.normalized", methods, [])
+            self._constants[role] = self.first(f"{role}.normalized", methods, [])
         return self._constants[role]
 
     def density(self, role: str) -> Term | None:
@@ -148,9 +152,30 @@ class Prover:
         except FAILURES:
             pass
         yield from [] if exact else [{"by": "counting"}]
+        for reference, mass in classical(spec, role):
+            yield reference.method() | ({} if exact else {"bound": mass})
         yield from ({"by": how, **order} for how in ways for order in orders)
         yield from ({"by": how, "changes": change} for how in ways for change in changes(spec, role, how))
+        yield from self._by_other_families(role, density, exact)
         yield from () if exact else ({"by": how, "factor": step_factor(spec, role, how)} for how in ways)
+
+    def _by_other_families(self, role: str, density: Term, exact: bool) -> Iterator[Method]:
+        """The density with its size as a free parameter; or, to bound it, without its interactions."""
+        spec, drawn = self.spec, self.spec.laws[role].drawn
+        size = fresh(spec, "N", "scalar", Domain("integer", t.ONE))
+        general, vectors = with_size_fixed(density, size.term), {n for n in drawn if spec[n].shape != "scalar"}
+        if general != density:
+            other = replace(
+                spec, variables=(*spec.variables, size), laws={role: Law(drawn, general, True)}, update=None
+            )
+            if theorem := Prover(other, self.seconds).with_constant(role):
+                proof = {key: item for key, item in theorem.method.items() if key != "constant"}
+                reference = Reference({size: t.SIZE}, general, theorem.method["constant"], proof)
+                yield reference.method() | ({} if exact else {"bound": reference.at_arguments(reference.mass)})
+        if not exact and (simpler := without_interactions(density, vectors)) != density:
+            other = replace(spec, laws={role: Law(drawn, simpler, True)}, update=None)
+            if theorem := Prover(other, self.seconds).prove(f"{role}.normalized", attempts=2):
+                yield {**Reference({}, simpler, t.ONE, dict(theorem.method)).method(), "bound": t.ONE}
 
     def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
         role, _, property_ = claim.partition(".")

@@ -20,15 +20,15 @@ def few_values(spec: Spec, term: Term) -> list[Term]:
     return list(domain.values) or [t.num(k) for k in range(int(low), int(high) + 1)]
 
 
-def log_linear(spec: Spec, density: Term, latent: set[str]) -> Term:
+def log_linear(spec: Spec, density: Term, latent: set[str], data: set[str]) -> Term:
     """Write p*z + (1 - p)*(1 - z) as p**z * (1 - p)**(1 - z): a sum that a few-valued z selects from, as a product."""
     op = density[0]
     if not t.names(density) & latent:
         return density
     if op == "mul":
-        return t.mul(*(log_linear(spec, factor, latent) for factor in density[1:]))
+        return t.mul(*(log_linear(spec, factor, latent, data) for factor in density[1:]))
     if op == "prod" or (op == "pow" and density[1][0] != "sum"):
-        return (op, log_linear(spec, density[1], latent), *density[2:])
+        return (op, log_linear(spec, density[1], latent, data), *density[2:])
     if op == "sum":
         for part in _free_parts(density[1]):
             if part[0] == "at" and part[1] not in latent and spec[part[1]].domain.one_hot:
@@ -37,9 +37,9 @@ def log_linear(spec: Spec, density: Term, latent: set[str]) -> Term:
         return density
     for part in _free_parts(density):
         values = [] if t.names(part) & latent else few_values(spec, part)
-        if values and t.names(part) & set(spec.laws["likelihood"].drawn):
+        if values and t.names(part) & data:
             weights = [t.sub(t.ONE, part), part] if values == [t.ZERO, t.ONE] else [("eq", part, v) for v in values]
-            cases = [log_linear(spec, t.replace(density, {part: value}), latent) for value in values]
+            cases = [log_linear(spec, t.replace(density, {part: value}), latent, data) for value in values]
             return t.mul(*(("pow", case, weight) for case, weight in zip(cases, weights, strict=True)))
     return density
 

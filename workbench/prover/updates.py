@@ -10,7 +10,7 @@ from workbench.kernel.quoting import quote, quote_combination
 from workbench.kernel.updates import kernel_of, observed_by
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Rule, View
-from workbench.kernel.words import Combination, added, scaled
+from workbench.kernel.words import Combination, Word, added, scaled
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
@@ -31,7 +31,15 @@ class Matching:
         self.new = loosely(Declaring(self.old, spec.hyperparameters, tag="new"))
         self.prior = kernel_of(spec.laws["prior"].density, self.latent)
         self.data = Features(self.scope, self.latent)
-        self.data.add(logarithm(self.each.number(kernel_of(log_linear(spec, likelihood, self.latent), self.latent))))
+        self.data.add(
+            logarithm(
+                self.each.number(
+                    kernel_of(
+                        log_linear(spec, likelihood, self.latent, set(spec.laws["likelihood"].drawn)), self.latent
+                    )
+                )
+            )
+        )
         self.solved: dict[Term, Term] = {}
         self.seeing = _Unknowns(self.old, {}, sample=Observations(self.each))
 
@@ -85,8 +93,19 @@ class Matching:
                 if root is not None and not self.algebra.atoms.level(root.mask) & ~unknown.level:
                     yield len(unknowns), unknown.args[2], quote(root)
 
+    def _unknown_last(self, word: Word, coefficient: Value) -> Combination:
+        """With a diagonal matrix that was merged into an unknown vector taken out again."""
+        unknowns = self.unknowns(word[-1].mask) if word and word[-1].kind == "column" else []
+        if len(unknowns) != 1 or word[-1].content == unknowns[0].ratio:
+            return {word: coefficient}
+        words, unknown = self.scope.words, unknowns[0].ratio
+        ((column,),) = words.column(self.algebra.of(unknown))
+        weights = words.diag(self.algebra.of(word[-1].content / unknown))
+        return {(*word[:-1], *diagonal, column): coefficient * c for diagonal, c in weights.items()}
+
     def _solve_words(self, equation: Combination) -> Iterator[tuple[int, Term, Term]]:
         count = len({atom for word, c in equation.items() for part in (*word, c) for atom in self.unknowns(part.mask)})
+        equation = added(*(self._unknown_last(word, c) for word, c in equation.items()))
         holding = {word: c for word, c in equation.items() if any(self.unknowns(letter.mask) for letter in word)}
         known = scaled(added(equation, scaled(holding, -self.algebra.one)), -self.algebra.one)
         last = {word[-1] for word in holding}

@@ -36,7 +36,7 @@ def remedies(prover: Prover, claim: str) -> tuple[Remedy, ...]:
 def _valid(spec: Spec) -> bool:
     try:
         validate(spec)
-    except ModelError:
+    except (ModelError, KeyError):
         return False
     return True
 
@@ -53,6 +53,7 @@ def _candidates(prover: Prover, claim: str) -> Candidates:
         yield from _wider_domains(spec)
         return
     parameters = [spec[name] for name in (spec.hyperparameters if role == "update" else spec.parameters(role))]
+    parameters = [v for v in parameters if all(v.name not in law.drawn for law in spec.laws.values())]
     if kind == "normalized" and not spec.laws[role].normalize:
         free = replace(spec, laws={**spec.laws, role: replace(spec.laws[role], normalize=True)})
         yield from _narrower_domains(spec, parameters)

@@ -1,0 +1,162 @@
+"""Reference families: general families of known mass, of which a density may be an instance.
+
+They are only proposals. The kernel proves the mass of the reference itself, and that the density is its instance.
+"""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.layouts import head_length
+from workbench.kernel.quoting import quote, quote_combination
+from workbench.kernel.views import Declaring
+from workbench.kernel.words import scaled
+from workbench.language import terms as t
+from workbench.language.spec import Domain, Spec, Variable
+from workbench.language.terms import Term
+from workbench.prover.exploring import as_model_term, loosely, scratch
+from workbench.prover.features import Features, logarithm
+from workbench.prover.spelling import log_linear, tidy
+
+LINE, HALF_LINE = Domain("real", None, None, True, True), Domain("real", t.ZERO, None, True, True)
+HALF = ("num", 1, 2)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """`kernel` has mass `mass`, by the method `proof`. Both use new variables, whose values are `arguments`."""
+
+    arguments: dict[Variable, Term]
+    kernel: Term
+    mass: Term
+    proof: dict[str, Any]
+
+    def at_arguments(self, term: Term) -> Term:
+        return t.replace(term, {variable.term: argument for variable, argument in self.arguments.items()})
+
+    def method(self) -> dict[str, Any]:
+        return {
+            "by": "reference",
+            "variables": [asdict(variable) for variable in self.arguments],
+            "arguments": {variable.name: argument for variable, argument in self.arguments.items()},
+            "reference": t.div(self.kernel, self.mass),
+            "proof": self.proof,
+        }
+
+
+def fresh(spec: Spec, name: str, shape: str, domain: Domain) -> Variable:
+    taken = {variable.name for variable in spec.variables}
+    return Variable(name, shape, domain) if name not in taken else fresh(spec, name + "0", shape, domain)
+
+
+def classical(spec: Spec, role: str) -> Iterator[tuple[Reference, Term]]:
+    """For one vector or matrix whose log density is linear in the features of a classical integral; with its mass."""
+    law = spec.laws[role]
+    if len(law.drawn) > 1 or head_length(spec) or spec[law.drawn[0]].shape == "scalar":
+        return
+    variable, parameters = spec[law.drawn[0]], spec.closure(spec.parameters(role))
+    view = loosely(Declaring(loosely(Declaring(scratch(spec), parameters)), law.drawn, law.drawn))
+    try:
+        density = view.number(log_linear(spec, law.density, set(parameters), set(law.drawn)))
+        features = Features(view.scope, {variable.name}).add(logarithm(density))
+        read = _wishart if variable.shape == "matrix" else _on_a_simplex if variable.domain.total else _gaussian
+        found = read(spec, variable, features, view)
+        arguments = {v: tidy(spec, as_model_term(term, view.scope.layout)) for v, term in found.arguments.items()}
+        found = replace(found, arguments=arguments)
+        factor = as_model_term(quote(density / view.number(found.at_arguments(found.kernel))), view.scope.layout)
+    except (Unable, Impossible):
+        return
+    if variable.name not in t.names(factor):
+        yield found, t.mul(factor, found.at_arguments(found.mass))
+
+
+def _over(op: str, body: Term) -> Term:
+    return (op, body, t.ONE, t.SIZE)
+
+
+def _on_a_simplex(spec: Spec, x: Variable, features: Features, view: Declaring) -> Reference:
+    """The Dirichlet integral, and the multinomial theorem."""
+    algebra, coordinate, total = view.algebra, view.number(x.term, view.generic[0]).ratio, x.domain.total or t.ONE
+    feature = coordinate if x.domain.discrete else algebra.log_atom(coordinate)
+    weight, a = features.numbers.get((algebra.one.ratio, feature), algebra.zero), fresh(spec, "a", "vector", HALF_LINE)
+    if x.domain.discrete:
+        carrier = t.ONE if total == t.ONE else ("pow", ("factorial", x.term), t.MINUS_ONE)
+        mass = t.div(t.power(_over("sum", a.term), total), t.ONE if total == t.ONE else ("factorial", total))
+        kernel = _over("prod", t.mul(("pow", a.term, x.term), carrier))
+        return Reference({a: quote(algebra.exp(weight))}, kernel, mass, {"by": "merge"})
+    mass = t.div(_over("prod", ("gamma", a.term)), ("gamma", _over("sum", a.term)))
+    return Reference(
+        {a: quote(weight + 1)}, _over("prod", ("pow", x.term, t.sub(a.term, t.ONE))), mass, {"by": "merge"}
+    )
+
+
+def _coefficient(features: Features, kind: str, weight: int) -> tuple[Any, Term | None]:
+    for feature, combination in features.words.items():
+        if feature[0] == kind and combination:
+            return feature[-1], quote_combination(features.algebra, scaled(combination, features.algebra.of(weight)))
+    return None, None
+
+
+def _gaussian(spec: Spec, x: Variable, features: Features, view: Declaring) -> Reference:
+    (_, precision), (_, linear) = _coefficient(features, "quadratic", -2), _coefficient(features, "linear", 1)
+    if precision is None:
+        raise Unable("no quadratic form")
+    mean, covariance = fresh(spec, "m", "vector", LINE), fresh(spec, "K", "matrix", Domain("definite"))
+    centre = ("entry", t.mul(("inverse", precision), linear), t.INDEX) if linear else t.ZERO
+    gap = ("column", t.sub(x.term, mean.term))
+    kernel = ("exp", t.mul(t.neg(HALF), ("dot", gap, t.mul(("inverse", covariance.term), gap))))
+    mass = ("pow", t.mul(("pow", t.mul(t.num(2), ("pi",)), t.SIZE), ("det", covariance.term)), HALF)
+    return Reference({mean: centre, covariance: ("inverse", precision)}, kernel, mass, {"by": "delete"})
+
+
+def _wishart(spec: Spec, x: Variable, features: Features, view: Declaring) -> Reference:
+    """det(X)**p * exp(-trace(B X)), or the same with the inverse of X in the trace."""
+    letter, rate = _coefficient(features, "trace", -1)
+    powers = [c for feature, c in features.numbers.items() if not isinstance(feature, tuple) and c]
+    if rate is None or len(powers) > 1:
+        raise Unable("no trace")
+    # The atom is the determinant of the variable itself, whichever of the two stands in the trace.
+    middle, least = t.mul(HALF, t.add(t.SIZE, t.ONE)), t.mul(HALF, t.sub(t.SIZE, t.ONE))
+    shape = t.add(quote(powers[0]) if powers else t.ZERO, middle)
+    matrix = fresh(spec, "V", "matrix", Domain("definite"))
+    if letter.kind == "inverse":
+        excess = fresh(spec, "a", "scalar", HALF_LINE)
+        a, arguments = t.add(excess.term, least), {excess: t.sub(t.neg(shape), least), matrix: rate}
+        power, inside, volume = t.neg(t.add(a, middle)), t.mul(matrix.term, ("inverse", x.term)), t.neg(a)
+    else:
+        half_degrees = fresh(spec, "a", "scalar", replace(HALF_LINE, low=least))
+        a, arguments = half_degrees.term, {half_degrees: shape, matrix: ("inverse", rate)}
+        power, inside, volume = t.sub(a, middle), t.mul(("inverse", matrix.term), x.term), a
+    kernel = t.mul(("pow", ("det", x.term), power), ("exp", t.neg(("trace", inside))))
+    return Reference(
+        arguments, kernel, t.mul(("multigamma", a), ("pow", ("det", matrix.term), volume)), {"by": "delete"}
+    )
+
+
+def with_size_fixed(term: Term, size: Term) -> Term:
+    """With a parameter for the size, wherever it is a number in a formula and not a limit or a subscript."""
+    if term == t.SIZE:
+        return size
+    if term[0] in ("sum", "prod"):
+        return (term[0], with_size_fixed(term[1], size), *term[2:])
+    return term if term[0] == "at" else t.rebuild(term, lambda part: with_size_fixed(part, size))
+
+
+def without_interactions(density: Term, vectors: set[str]) -> Term:
+    """Without the factors that join coordinates: if those are at most 1, what is left is an upper bound."""
+
+    def joins(term: Term) -> bool:
+        own = term[0] in ("sum", "prod") and all(p[2] == t.INDEX for p in t.walk(term) if p[0] == "at")
+        return (
+            bool(t.names(term) & vectors) and not own and (term[0] not in ("mul", "add") or any(map(joins, term[1:])))
+        )
+
+    if density[0] == "mul":
+        return t.mul(*(without_interactions(factor, vectors) for factor in density[1:]))
+    if density[0] == "exp":
+        return (
+            "exp",
+            t.add(*(part for part in (density[1][1:] if density[1][0] == "add" else density[1:]) if not joins(part))),
+        )
+    return t.ONE if joins(density) else density
