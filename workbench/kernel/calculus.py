@@ -80,15 +80,21 @@ def require_holder(term: Term, strata: Sequence[At]) -> None:
             at(term[1]).require(s.POSITIVE if varies(term[2]) else s.NONZERO, "a power may jump where its base is 0")
 
 
-def limit(term: Term, at: At, w: Value) -> Limit:
-    """As w grows: by the leading term, or else from the limits of the parts."""
-    value, growth = at(term), Growth(w)
+def tends_to(value: Value, w: Value) -> Limit:
+    """As w grows, by the leading term."""
     if not value.uses & w.mask:
         return value
+    growth = Growth(w)
+    lead, scale = growth.leading(value.flat)
+    order = growth.compare(scale, growth.bounded)
+    return _infinity(lead) if order == s.POSITIVE else lead if order == s.NULL else w.algebra.zero
+
+
+def limit(term: Term, at: At, w: Value) -> Limit:
+    """As w grows: by the leading term, or else from the limits of the parts."""
+    value = at(term)
     try:
-        lead, scale = growth.leading(value.flat)
-        order = growth.compare(scale, growth.bounded)
-        return _infinity(lead) if order == s.POSITIVE else lead if order == s.NULL else w.algebra.zero
+        return tends_to(value, w)
     except Unable as failure:
         found = _of_limits(term, [limit(child, at, w) for child in t.children(term)], w)
         if found is None:

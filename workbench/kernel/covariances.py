@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from workbench.kernel import signs as s
-from workbench.kernel.calculus import branch, derivative, varies
+from workbench.kernel.calculus import varies
 from workbench.kernel.errors import Unable
 from workbench.kernel.identities import equal
 from workbench.kernel.values import Value
@@ -89,26 +89,27 @@ class Covariances:
     def _fractional(self, k: Term) -> bool:
         """Fractional Brownian motion, at positive times."""
         first, second = self.times[:2]
-        variance = branch(t.replace(k, {S: T}), lambda term: self.view.apply(term, t=first))
-        slope = self.view.apply(derivative(variance, T), t=first)
-        here, there, between = (self.view.apply(variance, t=time) for time in (first, second, second - first))
-        exponent = first * slope / here
-        scale = here / first**exponent
-        stationary = equal(between, scale * (second - first) ** exponent)
-        stationary = stationary and equal(2 * self._at(k), here + there - between)
-        return first.sign == s.POSITIVE and self._fixed(scale, s.POSITIVE) and self._at_most(exponent, 2) and stationary
+        here, there, between = (self.view.apply(k, s=time, t=time) for time in (first, second, second - first))
+        exponent = self._power_of(first, here)
+        stationary = equal(between, here * ((second - first) / first) ** exponent)
+        return stationary and equal(2 * self._at(k), here + there - between) and self._at_most(exponent, 2)
+
+    def _power_of(self, base: Value, value: Value) -> Value:
+        """The p for which a value is c * base**p, with c > 0."""
+        base.require(s.POSITIVE, "a power of a time that is not positive")
+        exponent = base.algebra.of(base.algebra.factors(value).get(base.ratio, 0))
+        if not (self._fixed(exponent) and self._fixed(value / base**exponent, s.POSITIVE)):
+            raise Unable("no power law")
+        return exponent
 
     def _at_most(self, exponent: Value, bound: int) -> bool:
         return self._fixed(exponent, s.POSITIVE) and self._fixed(bound - exponent, s.NONNEGATIVE)
 
     def _exponent(self, distance: Term) -> Value:
-        """The p for which a function is c*|s - t|**p, with c > 0."""
-        value, lag = self._at(distance), self.times[1] - self.times[0]
-        exponent = lag * self._at(derivative(branch(distance, self._at), T)) / value
-        symmetric = equal(value, self._at(distance, 1, 0)) and self._at(distance, 0, 0).sign == s.NULL
-        if not (symmetric and self._fixed(exponent) and self._fixed(value / lag**exponent, s.POSITIVE)):
-            raise Unable("no power of the distance")
-        return exponent
+        """The p for which a function is c*|s - t|**p."""
+        if not equal(self._at(distance), self._at(distance, 1, 0)) or self._at(distance, 0, 0).sign != s.NULL:
+            raise Unable("no function of the distance")
+        return self._power_of(self.times[1] - self.times[0], self._at(distance))
 
     def _is_lag(self, term: Term) -> bool:
         """c*(s - t) or c*|s - t|."""

@@ -7,10 +7,12 @@ from typing import Any
 from workbench.kernel.errors import Unable
 from workbench.kernel.laws import Method, normalized
 from workbench.kernel.layouts import covering
+from workbench.kernel.projection import projected, step_of, tail_of
 from workbench.kernel.proof import Proof
 from workbench.kernel.scope import Layout
-from workbench.kernel.views import Reader
+from workbench.kernel.views import Reader, View
 from workbench.language import terms as t
+from workbench.language.spec import Spec
 from workbench.language.terms import Term
 
 Check = Callable[[], Any]
@@ -32,6 +34,20 @@ def at_witness(proof: Proof, method: Method, check: Callable[[Reader], Any], tai
         raise Unable("a witness needs a small size")
     point = {term: Fraction(value[1], value[2]) for term, value in method["point"]}
     proof.at_point(method["kind"], Layout(size - tail, None, tail), point, lambda reader: lambda: check(reader))
+
+
+def witness_tail(spec: Spec, method: Method) -> int:
+    """The coordinates that a witness touches. It projects by one step, or by the number of its `steps`."""
+    steps = method.get("steps", 1)
+    if not isinstance(steps, int) or not 1 <= steps < method["size"]:
+        raise Unable("a witness projects to a smaller index")
+    return tail_of(step_of(spec)) + steps - 1
+
+
+def coarser(view: View, method: Method) -> View:
+    for _ in range(method.get("steps", 1)):
+        view = projected(view, step_of(view.scope.spec))
+    return view
 
 
 def unbounded(method: Method) -> Method:

@@ -5,7 +5,15 @@ from dataclasses import replace
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
-from workbench.kernel.hypotheses import Check, at_every_size, at_witness, likelihood_of, unbounded
+from workbench.kernel.hypotheses import (
+    Check,
+    at_every_size,
+    at_witness,
+    coarser,
+    likelihood_of,
+    unbounded,
+    witness_tail,
+)
 from workbench.kernel.laws import LawProof, Method, projective
 from workbench.kernel.projection import Fibre, projected, step_of, tail_of
 from workbench.kernel.proof import Proof
@@ -21,7 +29,7 @@ from workbench.language.terms import Term
 def commutes(proof: Proof, method: Method) -> None:
     if "kind" in method:
         likelihood = likelihood_of(proof, method)
-        at_witness(proof, method, lambda r: _differ(proof, likelihood, method, r), tail_of(step_of(proof.spec)))
+        at_witness(proof, method, lambda r: _differ(proof, likelihood, method, r), witness_tail(proof.spec, method))
     elif unbounded(method)["by"] == "independence":
         _by_independence(proof, method)
     else:
@@ -106,15 +114,16 @@ def _differ(proof: Proof, likelihood: Term, method: Method, reader: Reader) -> N
     """After one observation, the two posterior densities have different ratios between two coarse values."""
     spec, witness, how = proof.spec, Witness(proof, "prior", method), step_of(proof.spec)
     data, latent = spec.laws["likelihood"].drawn, spec.laws["prior"].drawn
+    if method.get("steps", 1) > 1 and any(spec[name].shape != "scalar" for name in latent):
+        raise Unable("a marginal is taken one step at a time")
     view = witness.declare(reader, [variable.name for variable in spec.variables], data + latent)
     joint = t.mul(_support(spec), spec.laws["prior"].density, likelihood)
     view.number(joint).require(s.POSITIVE, "the data are impossible here")
 
     def sides(tag: str) -> tuple[Value, Value]:
-        coarse = witness.declare(projected(view, how), latent, latent, tag)
+        coarse = witness.declare(coarser(view, method), latent, latent, tag)
         return Fibre(proof, "prior", view, coarse, ()).marginal(joint, how, checked=True), coarse.number(joint)
 
     (a, b), (c, d) = sides("value 1"), sides("value 2")
-    if b.sign == d.sign == s.POSITIVE:
-        return witness.differ(a / b, c / d, fine=[a, c], coarse=[b, d])
-    return witness.differ(a * d, b * c, fine=[a, c], coarse=[b, d])
+    odds = (a / c, b / d) if c.sign == d.sign == s.POSITIVE else (a * d, b * c)
+    witness.differ(*odds, fine=[a, c], coarse=[b, d])

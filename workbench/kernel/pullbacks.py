@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import combinations_with_replacement, pairwise
 
 from workbench.kernel import signs as s
-from workbench.kernel.calculus import At, branch, converges, derivative, limit, require_holder, running
+from workbench.kernel.calculus import At, branch, converges, derivative, limit, require_holder, running, tends_to
 from workbench.kernel.covariances import Covariances, S, T
 from workbench.kernel.errors import Divergent, Unable
 from workbench.kernel.hypotheses import at_witness, unbounded
@@ -135,7 +135,7 @@ class Sequences(Criterion):
         second, fourth = (self.moment(t.power(self.member.of, t.num(k))) for k in (2, 4))
 
         def paley_zygmund(view: View, j: Value) -> None:
-            if self.refuting and isinstance(limit(t.ONE, lambda _: fourth(view, j) / second(view, j) ** 2, j), int):
+            if self.refuting and isinstance(tends_to(fourth(view, j) / second(view, j) ** 2, j), int):
                 raise Unable("the kurtosis is not bounded")
 
         return self.decide([second], paley_zygmund)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
-from workbench.kernel.hypotheses import Check, at_every_size, at_witness
+from workbench.kernel.hypotheses import Check, at_every_size, at_witness, coarser, witness_tail
 from workbench.kernel.identities import equal
 from workbench.kernel.laws import Method
 from workbench.kernel.projection import projected, step_of, tail_of
@@ -101,13 +101,13 @@ class _Statistic:
 
     def forgets(self, reader: Reader, method: Method) -> None:
         """Two observations with one statistic, whose projections have different statistics."""
-        witness, how = Witness(self.proof, "likelihood", method), step_of(self.spec)
+        witness = Witness(self.proof, "likelihood", method)
         first = witness.declare(reader, self.names)
         views = first, witness.declare(first, self.data, tag="other")
         for component in self.components:
             if not all(map(equal, *(entries(view, component) for view in views))):
                 raise Unable("the two observations have different statistics")
-        left, right = (entries(projected(view, how), self.components[method["component"]]) for view in views)
+        left, right = (entries(coarser(view, method), self.components[method["component"]]) for view in views)
         witness.differ(left[method["entry"]], right[method["entry"]])
 
 
@@ -123,7 +123,7 @@ def projective(proof: Proof, method: Method) -> None:
     statistic, tail = _Statistic(proof, method["statistic"]), tail_of(step_of(proof.spec))
     names, terms = statistic.names, [statistic.pairing]
     if "kind" in method:
-        at_witness(proof, method, lambda reader: statistic.forgets(reader, method), tail)
+        at_witness(proof, method, lambda reader: statistic.forgets(reader, method), witness_tail(proof.spec, method))
     elif "inverses" in method:
         at_every_size(proof, "statistic inverts", lambda r: statistic.determines(r, method["inverses"]), names, terms)
     elif set(method["merges"]) <= {ADD, MAX, MIN}:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import count, product
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.laws import check_independent
@@ -51,13 +51,13 @@ def with_mask(prover: Prover) -> Spec:
         raise Unable("the likelihood is no product over the coordinates")
     taken = {variable.name for variable in spec.variables}
     name = next(name for primes in count() if (name := "seen" + "_" * primes) not in taken)
-    mask = Variable(name, "vector", Domain("integer", t.ZERO, t.ONE))
+    mask = Variable(name, "vector", Domain("real", t.ZERO, t.ONE))  # fractions do no harm, and need no cases
     law = Law(data, ("prod", ("pow", each, mask.term), t.ONE, t.SIZE))
     return replace(spec, variables=(*spec.variables, mask), laws={**spec.laws, "likelihood": law}, update=None)
 
 
 def _witnesses(prover: Prover) -> Iterator[Method]:
-    for size, trial in ((size, trial) for trial in range(TRIALS) for size in (3, 2)):
+    for trial, size in product(range(TRIALS), (3, 2)):
         try:
             yield from ({**m, **constant_method(prover)} for m in no_update_witnesses(prover.spec, size, trial))
         except FAILURES:

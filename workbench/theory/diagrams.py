@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
+from itertools import product
 from typing import Any
 
 from workbench.kernel.diagrams import Paths
@@ -102,7 +103,7 @@ class Diagram:
 
 
 def _witnesses(spec: Spec, paths: Paths, method: Method) -> Iterator[Method]:
-    for trial, size in ((trial, size) for trial in range(2 * TRIALS) for size in (1, 2, 3, 4)):
+    for trial, size in product(range(2 * TRIALS), (1, 2, 3, 4)):
         for number, pair in enumerate(paths.parallel()):
             source, target = (paths.spaces[end] for end in paths.ends(pair[0]))
             if size == 1 and paths.tail(pair):

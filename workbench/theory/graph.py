@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from workbench.language.spec import ADD, MAX, MIN
 from workbench.prover.points import Point
@@ -15,13 +16,13 @@ from workbench.theory.study import Study
 _UPDATE = ("update.conjugate", "update.projective")
 _OF_A_LAW = (".normalized", ".projective", ".compose")
 _CRITERIA = {  # the result that leads from each criterion to the subspace, and back; and the subspace
-    "square-summable": ("Fubini's theorem; conversely (6.6), or the Paley-Zygmund inequality", "square-summable sequences"),
+    "square-summable": ("Fubini's theorem; conversely (6.6), or Paley and Zygmund's bound", "square-summable sequences"),
     "finitely many": ("the Borel-Cantelli lemmas, as in Lemma 8(2)", "sequences with finitely many events"),
     "continuous": ("Kolmogorov's continuity theorem, as in Example 2", "continuous paths"),
     "countably additive": ("Lemma 5", "countably additive measures"),
 }  # fmt: skip
 _SPACES = {
-    "Partitions": "the set functions that respect merges of finitely many blocks, not on countably additive measures",
+    "Partitions": "the finitely additive set functions (under each variable's merge), not on the measures",
     "Permutations": "the virtual permutations, not on the permutations that move finitely many items",
     "Subsets": "the full product space, not on continuous or summable paths",
     "Prefixes": "the full space of sequences, not on bounded or summable ones",
@@ -60,7 +61,7 @@ class ProofGraph:
             return Obligation.citing("projectors.compose", "(2.1)", "deletions compose, as do sums, maxima and minima")
 
         def witnesses() -> Iterator[Method]:
-            for trial, name in ((trial, name) for trial in range(3 * TRIALS) for name in own):
+            for trial, name in product(range(3 * TRIALS), own):
                 point = Point(self.spec, 3, trial)
                 point.draw(point.reader, self.spec.closure([name]))
                 method = {"kind": "merges", "size": 3, "variable": name, "point": point.pairs()}
@@ -110,7 +111,7 @@ class ProofGraph:
         self.add(replace(criterion, echoes=(claim,) if criterion.verdict == "refuted" else ()))
         self.cite(claim, result, says, "limit.exists", criterion.id)
         if criterion.verdict == "refuted" and self.nodes["limit.exists"].verdict == "proved":
-            reason = f"no limit at the stated values lives on the {subspace}, since {criterion.reason}"
+            reason = f"at the stated values no limit lives on the {subspace}, since {criterion.reason}"
             self.add(replace(self.nodes[claim], verdict="refuted", reason=reason, echoes=(criterion.id,)))
         self.cite(
             "pullback.exists", "Proposition 1", f"the limit restricts to a probability kernel on the {subspace}", claim

@@ -1,16 +1,16 @@
-"""The square (4.3). It is no theorem: it holds just if the data that a projection drops say nothing of what it keeps."""
+"""The square (4.3). It holds just if the data that a projection drops say nothing of the parameter that it keeps."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, product
 
+from workbench.kernel.hypotheses import coarser, witness_tail
 from workbench.kernel.layouts import head_length
-from workbench.kernel.projection import projected, step_of, tail_of
 from workbench.kernel.updates import uses_matrices
 from workbench.prover.points import Point
 from workbench.prover.search import Method, Prover
 from workbench.theory.obligations import Obligation
-from workbench.theory.searching import TRIALS, constant_method, search, told
+from workbench.theory.searching import TRIALS, TWO_STEPS, constant_method, search, told
 
 CLAIM = "posterior.commutes"
 _SQUARE = ("update.conjugate", "update.projective")
@@ -26,9 +26,7 @@ def posterior(prover: Prover, known: Mapping[str, Obligation]) -> Obligation:
     outcome = search(prover, CLAIM, islice(witnesses, 6 * doubtful), _proofs(prover), witnesses)
     if outcome.theorem is None and verdicts[0] == "refuted":
         return Obligation(CLAIM, "inapplicable", "update.conjugate is refuted", rests_on=_SQUARE[:1])
-    denial = (
-        "the projected posterior and the posterior of the projected data differ, between two values of the parameter"
-    )
+    denial = "the odds of point 1 to point 2 differ between the projected posterior and that of the projected data"
     return replace(told(CLAIM, outcome, says, denial), rests_on=(model.id,))
 
 
@@ -43,14 +41,14 @@ def _proofs(prover: Prover) -> Iterator[Method]:
 
 
 def _witnesses(prover: Prover) -> Iterator[Method]:
-    spec, how, constant = prover.spec, step_of(prover.spec), constant_method(prover)
+    spec, constant = prover.spec, constant_method(prover)
     data, latent = spec.laws["likelihood"].drawn, spec.laws["prior"].drawn
     first = max(2 + any(spec[name].domain.total for name in latent), *(spec[name].start + 1 for name in latent))
-    sizes = range(first, max(first, head_length(spec) + 1) + 2)
-    for trial, size in ((trial, size) for trial in range(TRIALS) for size in sizes[: 1 if trial < 3 else None]):
-        point = Point(spec, size, trial, tail_of(how))
+    places = [{"size": size} for size in range(first, max(first, head_length(spec) + 1) + 2)]
+    for trial, place in chain(product(range(3), places[:1]), product(range(3, TRIALS), [*places, TWO_STEPS])):
+        point = Point(spec, place["size"], trial, witness_tail(spec, place))
         view = point.draw(point.reader, [variable.name for variable in spec.variables], drawn=data + latent)
         for tag in ("value 1", "value 2"):
-            point.draw(projected(view, how), latent, tag, latent)
+            point.draw(coarser(view, place), latent, tag, latent)
             point.trial += 3
-        yield {"kind": "posteriors", "size": size, "point": point.pairs(), **constant}
+        yield {"kind": "posteriors", **place, "point": point.pairs(), **constant}

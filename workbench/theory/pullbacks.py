@@ -1,6 +1,7 @@
 """Deciding the criterion of a stated pullback: the form of the law, then a proof, then a witness."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -74,10 +75,8 @@ class Criterion:
     def _forms(self) -> Iterator[Method]:
         space, spec, roles = self.statement["space"], self.spec, self.member.roles
         guess = {"square-summable": _gaussian, "continuous": _gaussian, "countably additive": _dirichlet}.get(space)
-        try:
+        with suppress(*FAILURES):
             yield from guess(spec, self.member) if guess and len(self.member.drawn) == 1 else ()
-        except FAILURES:
-            pass
         if space == "continuous":
             raise Unable("Kolmogorov's criterion is applied to Gaussian laws only")
         densities = [kernel_of(spec.laws[role].density, set(spec.laws[role].drawn)) for role in roles]
@@ -97,6 +96,8 @@ class Criterion:
         parts = [part for term in self.statement["values"].values() for part in t.walk(term)]
         pivots = [t.sub(*p[1:]) for p in parts if p[0] in ("gt", "ge", "eq", "max", "min")]
         pivots += [p[1] for p in parts if p[0] in ("abs", "sign")]
+        kinks = [p for p in parts if p[0] in ("max", "min")]
+        pivots += [t.replace(pivot, {kink: side}) for pivot in pivots for kink in kinks for side in kink[1:]]
         roots = {root[1] for root in map(_root, pivots) if root and root[0] in (t.INDEX, t.sym("s"), t.sym("t"))}
         low, high = (end and t.number(end) for end in self.statement["ends"])
         return [t.num(r) for r in sorted(roots) if (low is None or low < r) and (high is None or r < high)]

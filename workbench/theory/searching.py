@@ -8,6 +8,7 @@ from workbench.prover.search import Method, Outcome, Prover
 from workbench.theory.obligations import Obligation
 
 TRIALS = 12  # points at each size, in the search for a witness
+TWO_STEPS = {"size": 3, "steps": 2}  # for a system in which one step does not reach an index
 
 
 def search(prover: Prover, claim: str, *stages: Iterable[Method]) -> Outcome:

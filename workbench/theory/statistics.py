@@ -7,7 +7,8 @@ from itertools import product
 
 from workbench.kernel.atoms import Atom
 from workbench.kernel.errors import Unable
-from workbench.kernel.projection import projected, step_of, tail_of
+from workbench.kernel.hypotheses import coarser, witness_tail
+from workbench.kernel.projection import step_of
 from workbench.kernel.quoting import quote
 from workbench.kernel.statistics import STATISTIC, entries, latent_of, observed
 from workbench.kernel.updates import kernel_of
@@ -20,7 +21,7 @@ from workbench.prover.points import Point
 from workbench.prover.search import Method, Prover
 from workbench.prover.spelling import log_linear, tidy
 from workbench.theory.obligations import Obligation
-from workbench.theory.searching import search, told
+from workbench.theory.searching import TWO_STEPS, search, told
 
 OBSERVATIONS = 80  # among which two with the same statistic are sought, at each size
 _WHOLE = (
@@ -100,9 +101,9 @@ def _inverses(spec: Spec, method: Method, name: str) -> Iterator[tuple[int, t.Te
 
 def _collisions(spec: Spec, method: Method) -> Iterator[Method]:
     """Pairs of observations that the statistic confuses, and that the statistic one step coarser tells apart."""
-    data, how, components = spec.laws["likelihood"].drawn, step_of(spec), observed(spec, method["statistic"])
-    for size in (2, 3, 4):
-        point = Point(spec, size, 0, tail_of(how))
+    data, components = spec.laws["likelihood"].drawn, observed(spec, method["statistic"])
+    for place in ({"size": 2}, {"size": 3}, TWO_STEPS, {"size": 4}):
+        point = Point(spec, place["size"], 0, witness_tail(spec, place))
         given = point.draw(point.reader, [v.name for v in spec.variables if v.name not in data])
         fixed = dict(point.values)
         seen: dict[tuple, tuple[dict[t.Term, Fraction], list[list]]] = {}
@@ -110,10 +111,10 @@ def _collisions(spec: Spec, method: Method) -> Iterator[Method]:
             point.trial, tag = 1 + number // 10, str(number)
             view = point.draw(given, data, tag)
             values = {term[2]: value for term, value in point.values.items() if term[:2] == ("copy", tag)}
-            fine, coarse = ([[e.key for e in entries(v, c)] for c in components] for v in (view, projected(view, how)))
+            fine, coarse = ([[e.key for e in entries(v, c)] for c in components] for v in (view, coarser(view, place)))
             earlier, known = seen.setdefault(tuple(map(tuple, fine)), (values, coarse))
             gaps = [(k, j) for k, row in enumerate(coarse) for j, entry in enumerate(row) if entry != known[k][j]]
             for component, entry in gaps[:1]:
                 both = fixed | earlier | {("copy", "other", term): value for term, value in values.items()}
-                witness = {"kind": "same statistic", "size": size, "component": component, "entry": entry}
+                witness = {"kind": "same statistic", **place, "component": component, "entry": entry}
                 yield {**method, **witness, "point": [(term, t.num(value)) for term, value in both.items()]}
