@@ -14,7 +14,9 @@ Arguments:
     size: the number d of coordinates, if no array shows it
 
 Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
-update.projective.
+update.projective, projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective,
+posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate, pullback.criterion,
+pullback.concentrates, pullback.exists, pullback.sufficient, pullback.invariant, pullback.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -51,6 +53,22 @@ MODEL: dict[str, Any] = {
         "prior.projective": "proved",
         "update.conjugate": "proved",
         "update.projective": "proved",
+        "projectors.compose": "proved",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
+        "statistic.sufficient": "proved",
+        "statistic.projective": "proved",
+        "posterior.commutes": "proved",
+        "censored.commutes": "proved",
+        "limit.statistic": "proved",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "proved",
+        "pullback.criterion": "proved",
+        "pullback.concentrates": "proved",
+        "pullback.exists": "proved",
+        "pullback.sufficient": "proved",
+        "pullback.invariant": "proved",
+        "pullback.conjugate": "proved",
     },
     "unavailable": {},
 }
@@ -187,6 +205,12 @@ def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     x = _labels("x", x, rows.first, size)
     projector = _Coarsening(index, size)
     return projector.labels(x[:, 0])
+
+
+def project_size(index: Any, size: int, /) -> int:
+    """The number of coordinates at a smaller index."""
+    projector = _Coarsening(index, size)
+    return projector.size
 
 
 def mean(*, a: Array, size: int | None = None) -> Parameters:

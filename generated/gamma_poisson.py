@@ -16,7 +16,8 @@ Arguments:
     size: the number d of coordinates, if no array shows it
 
 Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
-update.projective.
+update.projective, projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective,
+posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -54,6 +55,16 @@ MODEL: dict[str, Any] = {
         "prior.projective": "proved",
         "update.conjugate": "proved",
         "update.projective": "proved",
+        "projectors.compose": "proved",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
+        "statistic.sufficient": "proved",
+        "statistic.projective": "proved",
+        "posterior.commutes": "proved",
+        "censored.commutes": "proved",
+        "limit.statistic": "proved",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "proved",
     },
     "unavailable": {},
 }
@@ -205,6 +216,12 @@ def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     x = _check("x", x, rows.first, 2, at_least=0, whole=True)
     projector = _Coarsening(index, size)
     return projector.vector(_float(x)).astype(np.int64)
+
+
+def project_size(index: Any, size: int, /) -> int:
+    """The number of coordinates at a smaller index."""
+    projector = _Coarsening(index, size)
+    return projector.size
 
 
 def mean(*, a: Array, b: Array, size: int | None = None) -> Parameters:

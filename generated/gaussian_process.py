@@ -15,9 +15,13 @@ Arguments:
     weights: how often each row was seen
     size: the number d of coordinates, if no array shows it
 
-Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate.
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective, censored.commutes,
+limit.statistic, limit.sufficient, censored.conjugate, censored.projective.
 
-Refuted: update.projective.
+Refuted: update.projective, posterior.commutes.
+
+Inapplicable: limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -55,6 +59,18 @@ MODEL: dict[str, Any] = {
         "prior.projective": "proved",
         "update.conjugate": "proved",
         "update.projective": "refuted",
+        "projectors.compose": "proved",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
+        "statistic.sufficient": "proved",
+        "statistic.projective": "proved",
+        "posterior.commutes": "refuted",
+        "censored.commutes": "proved",
+        "limit.statistic": "proved",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "inapplicable",
+        "censored.conjugate": "proved",
+        "censored.projective": "proved",
     },
     "unavailable": {},
 }
@@ -213,6 +229,12 @@ def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     x = _check("x", x, rows.first, 2)
     projector = _Selection(index, size)
     return projector.vector(_float(x))
+
+
+def project_size(index: Any, size: int, /) -> int:
+    """The number of coordinates at a smaller index."""
+    projector = _Selection(index, size)
+    return projector.size
 
 
 def mean(*, m: Array, Sigma: Array, size: int | None = None) -> Parameters:

@@ -61,14 +61,14 @@ def projection_commutes(spec, module):
     case = max(cases(spec, module), key=lambda case: case.point.size)
     size = case.point.size
     index = {"Subsets": [size - 1, 0], "Partitions": [[0, size - 1], *([k] for k in range(1, size - 1))]}
-    index = index.get(spec.system, size - 1)
+    index = index.get(spec.system, 3 if spec.system == "Graphs" else size - 1)
 
     def projected(function, values):
         return function(index, **accepted(function, values))._asdict()
 
     known = projected(module.project_known, case.everything()) if spec.known else {}
     small = module.project_data(case.x(), index, **case.size)
-    sized = {key: len(index) if isinstance(index, list) else index for key in case.size}
+    sized = {key: module.project_size(index, size) for key in case.size}
     first = module.update(small, **projected(module.project, case.everything()), **known, **sized)
     then = projected(module.project, case.everything() | module.update(case.x(), **case.everything())._asdict())
     assert_close(first, then.values())

@@ -17,6 +17,26 @@ def permutation(code):
     return row
 
 
+def ranking(code):
+    order = []
+    for item, passed in enumerate(code):
+        order.insert(item - int(passed), item)
+    return np.argsort(order)
+
+
+def cell(turns):
+    def leaves(node):
+        return leaves(2 * node) + leaves(2 * node + 1) if node <= len(turns) else [node]
+
+    node = 1
+    while node <= len(turns):
+        node = 2 * node + int(turns[node - 1]) - 1
+    return leaves(1).index(node)
+
+
+CODED = {"ranking": ranking, "path": cell}
+
+
 class Case:
     def __init__(self, spec, module, point):
         self.spec, self.point, self.names = spec, point, Names(v.name for v in spec.variables)
@@ -39,6 +59,10 @@ class Case:
             values, variable = self.column(name, rows), self.spec[name]
             if variable.permutation:
                 return np.array([permutation(code) for code in values]).reshape(values.shape)
+            if variable.code in CODED:
+                return np.array([CODED[variable.code](row) for row in values], int).reshape(
+                    values.shape[: 2 - (variable.code == "path")]
+                )
             return values.argmax(1) if variable.domain.one_hot else values
 
         return tuple(map(raw, self.observed)) if len(self.observed) > 1 else raw(self.observed[0])

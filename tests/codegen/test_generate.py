@@ -7,8 +7,8 @@ import pytest
 from codegen import laws
 from codegen.zoo import ZOO, compiled
 
-from workbench import Model, ModelError, check, derive, load
-from workbench.codegen import generate, source
+from workbench import Model, ModelError, derive, load
+from workbench.codegen import generate, obstacle, source
 from workbench.language.loading import BUNDLED, model_files
 from workbench.runtime import load_module
 
@@ -28,12 +28,10 @@ def obeys_the_laws(spec, module):
 @pytest.mark.parametrize("name", [path.stem for path in model_files(BUNDLED)])
 def test_a_bundled_module_is_fresh_and_right(name):
     model, path = load(name), GENERATED / f"{name}.py"
-    try:
-        fresh = source(model)
-    except ModelError:
-        assert not isinstance(model, Model) or check(model)["update.conjugate"].verdict != "proved"
+    if "update.conjugate" in model.refutes or obstacle(model):
         assert not path.exists(), f"{path.name} has no proved model: delete it"
         return
+    fresh = source(model)
     assert path.exists() and path.read_text(encoding="utf-8") == fresh, f"{path.name} is stale: {REFRESH}"
     obeys_the_laws(derive(model).spec, load_module(name))
 
@@ -67,4 +65,6 @@ def test_an_update_that_is_not_proved_is_refused(tmp_path):
         generate(wrong, tmp_path)
     with pytest.raises(ModelError, match="a bare Family"):
         generate(right.prior, tmp_path)
+    with pytest.raises(ModelError, match="Levy density"):
+        generate(load("beta_process"), tmp_path)
     assert not list(tmp_path.iterdir())

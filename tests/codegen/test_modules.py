@@ -5,7 +5,7 @@ from codegen import laws
 from codegen.zoo import ZOO, module_of
 
 COMMUTING = ["dirichlet", "multinomial", "gamma_poisson", "features", "awkward_names", "cayley", "survivors"]
-COMMUTING += ["gaussian_sequence"]
+COMMUTING += ["gaussian_sequence", "polya_tree", "graph_by_pairs", "censored_lives"]
 WITHOUT_MARGINALS = ["gamma_shape_and_rate"]
 
 

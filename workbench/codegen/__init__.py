@@ -1,29 +1,39 @@
 """From a proved model to a module that needs only NumPy and SciPy."""
 
+from functools import lru_cache
 from pathlib import Path
 
+from workbench.codegen.coding import CODINGS
 from workbench.codegen.module import MARK, module_source
 from workbench.language.errors import ModelError
+from workbench.language.extensions import uses
 from workbench.language.models import Checkable, Model
 from workbench.runtime.files import written_atomically
+from workbench.theory.checking import check
+from workbench.theory.derivation import derive
 
-__all__ = ["generate", "module_source", "source"]
+__all__ = ["generate", "module_source", "obstacle", "source"]
 _OPEN = ("bounded", "unknown")  # which of the two a search ends in can depend on the machine, and the bytes must not
+_checked = lru_cache(maxsize=1)(check)
+
+
+def obstacle(model: Checkable) -> str:
+    """Why a model gets no module, or "" if it gets one."""
+    if not isinstance(model, Model):
+        return "a bare Family has no update; make it the likelihood of a Model"
+    if uses(model.spec, "levy"):
+        return "its prior is given by a Levy density, and its posterior has fixed atoms that no index describes"
+    if uncoded := [variable.name for variable in model.spec.variables if variable.code not in CODINGS]:
+        return f"{uncoded[0]} is neither a scalar nor an array over the coordinates"
+    claim = _checked(model)["update.conjugate"]
+    return "" if claim.verdict == "proved" else f"update.conjugate is {claim.verdict}: {claim.reason}"
 
 
 def source(model: Checkable) -> str:
     """The text of a model's module. A model whose `update.conjugate` is not proved is refused, with the reason."""
-    from workbench import check, derive
-
-    if not isinstance(model, Model):
-        raise ModelError(f"{model.name}: a bare Family has no update to generate; make it the likelihood of a Model")
-    report = check(model)
-    claim = report["update.conjugate"]
-    if claim.verdict != "proved":
-        raise ModelError(
-            f"{model.name}: no code is generated, since update.conjugate is {claim.verdict}: {claim.reason}"
-        )
-    verdicts = {str(obligation.id): str(obligation.verdict) for obligation in report}
+    if reason := obstacle(model):
+        raise ModelError(f"{model.name}: no code is generated, since {reason}")
+    verdicts = {str(obligation.id): str(obligation.verdict) for obligation in _checked(model)}
     claims = {claim: "open" if verdict in _OPEN else verdict for claim, verdict in verdicts.items()}
     return module_source(derive(model).spec, model.name, model.title, claims)
 

@@ -7,6 +7,7 @@ The code generator adds these terms to the language's:
     ("scatter", w, u, v)        the sum over the observations of w (u - mean)(v - mean)'
     ("shrunk", S, P)            (S^-1 + P)^-1;  ("gain", S, P) is det(I + S P)
     ("at", name, index, t)      a subscript of the vector whose coordinate i is t, with the start of `name`
+    ("gram", body, nugget, s)   as in the language, but of the whole column s
     ("call", routine, ...)      a support routine;  ("kernel", t, symbols...) is t as a function
 """
 
@@ -27,7 +28,7 @@ _PRODUCT_KINDS = {("matrix", "column"): "column", ("column", "row"): "matrix", (
 def kind(term: Term) -> str:
     """One of scalar, column, row and matrix."""
     op = term[0]
-    if op in ("column", "diag", "matrix", "eye", "shrunk"):
+    if op in ("column", "diag", "matrix", "eye", "shrunk", "gram"):
         return "column" if op == "column" else "matrix"
     if op in ("inverse", "hold", "datasum", "mean"):
         return kind(term[-1])
@@ -242,7 +243,7 @@ def _entry(vector: Term, index: Term) -> Term:
 
 
 def _transpose(term: Term) -> Term:
-    if kind(term) == "scalar" or term[0] in ("matrix", "diag", "eye", "shrunk"):
+    if kind(term) == "scalar" or term[0] in ("matrix", "diag", "eye", "shrunk", "gram"):
         return term
     if term[0] == "transpose":
         return term[1]

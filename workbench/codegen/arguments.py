@@ -12,14 +12,15 @@ from workbench.codegen.problem import Problem
 from workbench.language import terms as t
 from workbench.language.terms import ONE, Term
 
-_WIDE = ("_one_hot(", "_outer(", "_Shrunk(", "_scaled(", "_diag(", "_log_integral(", "_log_series(")
+_WIDE = ("_one_hot(", "_paths(", "_outer(", "_Shrunk(", "_scaled(", "_diag(", "_log_integral(", "_log_series(")
 
 
 class Arguments:
     def __init__(self, problem: Problem, names: Names) -> None:
         self.problem, self.spec, self.names = problem, problem.spec, names
         self.indexed = self.spec.system != "None"
-        self.codings = {name: coding_of(self.spec[name]) for name in problem.observed}
+        codings = {variable.name: coding_of(variable) for variable in self.spec.variables}
+        self.codings = {name: codings[name] for name in problem.observed}
         self.plain = Lowering(problem.signs, names)
         self.size, self.rows = self.plain.size, e.name(names.own("rows"))
         self.x = names[problem.observed[0]] if problem.observed == ("x",) else names.own("x")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from workbench.codegen import expressions as e
+from workbench.codegen.calculus import Unsupported
 from workbench.codegen.expressions import Expr, call, text
 from workbench.language.spec import Variable
 
@@ -19,6 +20,11 @@ PROJECTORS = {
     "Prefixes": Projector("_Truncation", "the number of coordinates to keep"),
     "Partitions": Projector("_Coarsening", "a list of groups of blocks, from 0, each of which becomes one block"),
     "Permutations": Projector("_Truncation", "the number of items to keep"),
+    "Rankings": Projector("_Truncation", "the number of items to keep"),
+    "Trees": Projector("_Truncation", "the number of nodes to keep, which is 2**depth - 1 for whole levels"),
+    "Graphs": Projector(
+        "_Subgraph", "the number of vertices to keep; pairs are ordered as by np.tril_indices(order, -1)"
+    ),
 }
 
 
@@ -30,6 +36,7 @@ class Data:
     exact: Expr | None = None  # the same numbers, perhaps as integers or booleans
     labels: Expr | None = None  # where the single 1 of each row is
     at_own_position: Expr | None = None  # whether coordinate i equals i
+    counts: Callable[[Expr], dict[int, Expr]] | None = None  # of these rows, the weight with each value but 0 at i
 
 
 class Coding:
@@ -60,7 +67,7 @@ class Coding:
         values = values if self.axes else e.suffixed(values, "[..., 0]")
         return e.suffixed(values, ".astype(np.int64)") if self.variable.domain.kind == "integer" else values
 
-    def project(self, data: Data, projector: Expr, plain: Callable[[Expr], Expr]) -> Expr:
+    def project(self, data: Data, block: Expr, size: Expr, projector: Expr, plain: Callable[[Expr], Expr]) -> Expr:
         return self.write(plain(data.values))
 
 
@@ -74,7 +81,11 @@ class Labels(Coding):
         return "n labels, from 0"
 
     def read(self, label: Expr, block: Expr, first: Expr, size: Expr) -> Data:
-        return Data(call("_one_hot", block, size), labels=block)
+        return Data(
+            call("_one_hot", block, size),
+            labels=block,
+            counts=lambda rows: {1: call("_label_counts", block, rows, size)},
+        )
 
     def check(self, label: Expr, block: Expr, first: Expr, size: Expr, domain: dict[str, Expr]) -> Expr | None:
         return call("_labels", label, block, first, size)
@@ -82,8 +93,8 @@ class Labels(Coding):
     def write(self, values: Expr) -> Expr:
         return e.suffixed(values, ".argmax(-1)")
 
-    def project(self, data: Data, projector: Expr, plain: Callable[[Expr], Expr]) -> Expr:
-        return e.suffixed(projector, ".labels({}[:, 0])", data.labels or data.values)
+    def project(self, data: Data, block: Expr, size: Expr, projector: Expr, plain: Callable[[Expr], Expr]) -> Expr:
+        return e.suffixed(projector, ".labels({}[:, 0])", block)
 
 
 class OneLine(Coding):
@@ -104,5 +115,47 @@ class OneLine(Coding):
         return call("_from_code", values)
 
 
+class Places(OneLine):
+    name = "rankings"
+
+    def describe(self) -> str:
+        return "n rankings, as rows that give each item's place, from 0"
+
+    def read(self, label: Expr, block: Expr, first: Expr, size: Expr) -> Data:
+        return Data(call("_inversion_code", label, block, first))
+
+    def write(self, values: Expr) -> Expr:
+        return call("_from_inversions", values)
+
+
+class Cells(Labels):
+    name = "cells"
+
+    def describe(self) -> str:
+        return "n labels, from 0 to size, of the cells that the splits make, from the left"
+
+    def read(self, label: Expr, block: Expr, first: Expr, size: Expr) -> Data:
+        def counts(rows: Expr) -> dict[int, Expr]:
+            return {side + 1: e.suffixed(call("_turn_counts", block, rows, size), f"[{side}]") for side in (0, 1)}
+
+        return Data(call("_paths", block, size), counts=counts)
+
+    def check(self, label: Expr, block: Expr, first: Expr, size: Expr, domain: dict[str, Expr]) -> Expr | None:
+        return call("_labels", label, block, first, e.binary(size, "+", text(1)))
+
+    def write(self, values: Expr) -> Expr:
+        return call("_from_paths", values)
+
+    def project(self, data: Data, block: Expr, size: Expr, projector: Expr, plain: Callable[[Expr], Expr]) -> Expr:
+        return call("_cells", call("_leaves", e.suffixed(block, "[:, 0]"), size), e.suffixed(projector, ".size"))
+
+
+CODINGS = {"": Coding, "pairs": Coding, "ranking": Places, "path": Cells}
+
+
 def coding_of(variable: Variable) -> Coding:
-    return (OneLine if variable.permutation else Labels if variable.domain.one_hot else Coding)(variable)
+    if variable.code not in CODINGS:
+        raise Unsupported(f"{variable.name} has no entry for each coordinate")
+    return (OneLine if variable.permutation else Labels if variable.domain.one_hot else CODINGS[variable.code])(
+        variable
+    )

@@ -93,7 +93,7 @@ def uses_only(term: Term, variable: Variable, chained: bool) -> bool:
         return True
     if term[0] == "at" or term[0] in t.BINDERS:
         anchor, shift = (t.offset(term[-1]) if term[0] in ("at", "sum", "prod") else None) or (SIZE, 0)
-        return chained and (anchor == ZERO or (anchor == INDEX and shift < 0))
+        return chained and (term[-1] == t.PARENT or anchor == ZERO or (anchor == INDEX and shift < 0))
     return all(uses_only(child, variable, chained) for child in t.children(term))
 
 

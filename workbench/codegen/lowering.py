@@ -134,6 +134,9 @@ class Lowering:
     def _size(self, term: Term, span: Span) -> Expr:
         return self.size
 
+    def _order(self, term: Term, span: Span) -> Expr:
+        return call("_order", self.size)
+
     def _i(self, term: Term, span: Span) -> Expr:
         stop = text(span.first + 1) if span.single else self.shifted_size(1 - span.slack)
         return call("np.arange", text(float(span.first)), stop)

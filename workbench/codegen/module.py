@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -21,7 +22,7 @@ from workbench.codegen.structure import structure
 from workbench.language.errors import ModelError
 from workbench.language.rendering import Renderer
 from workbench.language.spec import ADD, Spec, Variable
-from workbench.language.terms import Term
+from workbench.language.terms import Term, replace, walk
 
 MARK = "# Written by `workbench generate`. Change the model, not this file."
 FORMAT = 1  # of MODEL and of the functions that the runtime calls
@@ -47,7 +48,7 @@ def module_source(spec: Spec, name: str = "model", title: str = "", claims: Mapp
     support, used = support_for(code)
     return _template().render(
         mark=MARK,
-        header="\n".join(_header(arguments, name, title, claims)),
+        header="\n".join(_header(spec, arguments, name, title, claims)),
         digest=spec.digest,
         model=_literal(_description(arguments, name, claims, missing)),
         tuples=_tuples(arguments),
@@ -134,8 +135,15 @@ def _literal(value: object, indent: str = "", room: int = 0) -> str:
     return "{\n" + "".join(f"{indent}    {item},\n" for item in items) + f"{indent}}}"
 
 
-def _header(arguments: Arguments, name: str, title: str, claims: dict[str, str]) -> Iterator[str]:
-    spec, names, render = arguments.spec, arguments.names, Renderer(arguments.spec)
+class _Renderer(Renderer):
+    def __call__(self, term: Term) -> Any:
+        """A covariance of sites is shown as a matrix that is named by its formula."""
+        grams = {part: ("matrix", str(Renderer.__call__(self, part))) for part in walk(term) if part[0] == "gram"}
+        return super().__call__(replace(term, grams))
+
+
+def _header(spec: Spec, arguments: Arguments, name: str, title: str, claims: dict[str, str]) -> Iterator[str]:
+    names, render = arguments.names, _Renderer(spec)
     yield from _prose(title or name, "")
     yield ""
     for role in _ROLES:

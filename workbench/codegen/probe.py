@@ -15,7 +15,7 @@ import mpmath
 
 from workbench.codegen.algebra import tidy
 from workbench.language import terms as t
-from workbench.language.spec import Spec, Variable
+from workbench.language.spec import LEFT, RIGHT, Spec, Variable
 from workbench.language.terms import Term
 
 mp = mpmath.MPContext()
@@ -91,9 +91,21 @@ class Point:
             return reduce(combine, [self(term[1], i, r) for r in range(len(self.rows))])
         if op in ("mean", "scatter"):
             return self(_spelled_out(term), i, row)
+        if op == "gram":
+            sites = [("at", *t.names(term[3]), t.num(j + 1)) for j in range(self.size)]
+            pairs = [[t.replace(term[1], {LEFT: u, RIGHT: v}) for v in sites] for u in sites]
+            return mp.matrix([[self(entry, i, row) for entry in line] for line in pairs]) + self(term[2]) * mp.eye(
+                self.size
+            )
         if op == "if":
             return self(term[2] if self(term[1], i, row) == 1 else term[3], i, row)
-        leaves = {"i": i or 0, "size": self.size, "n": len(self.rows), "pi": mp.pi}
+        leaves = {
+            "i": i or 0,
+            "size": self.size,
+            "n": len(self.rows),
+            "pi": mp.pi,
+            "order": (1 + mp.sqrt(1 + 8 * self.size)) / 2,
+        }
         if op in leaves or op == "eye":
             return mp.mpf(leaves[op]) if op in leaves else mp.eye(self.size)
         parts = [self(part, i, row) for part in term[1:]]
@@ -169,9 +181,10 @@ class Probe:
     def sample(self, rng: random.Random) -> Iterator[Point]:
         starts = [int(part[2][1]) for term in self.spec.terms() for part in t.walk(term) if part[0] in ("sum", "prod")]
         least = max([2, *starts, *(variable.start for variable in self.spec.variables)])
+        sizes = (3, 6) if self.spec.system == "Graphs" else (least, least + 1)
         for attempt in range(300):
             try:
-                point = self._point(least + attempt % 2, rng)
+                point = self._point(sizes[attempt % 2], rng)
                 joint = t.mul(self.spec.laws["prior"].density, ("datamin", self.spec.laws["likelihood"].density))
                 if point(joint) > 0:
                     yield point

@@ -17,6 +17,8 @@ class Problem:
     """`varying` are the known variables that may differ by observation; `rules` is an update that is right for that."""
 
     def __init__(self, spec: Spec) -> None:
+        laws = {role: replace(law, density=_whole_sites(law.density)) for role, law in spec.laws.items()}
+        spec = replace(spec, laws=laws, update={h: _whole_sites(rule) for h, rule in (spec.update or {}).items()})
         self.spec, self.signs = spec, Signs(spec)
         self.observed, self.latent = spec.laws["likelihood"].drawn, spec.laws["prior"].drawn
         self.rules = {name: tidy(rule) for name, rule in (spec.update or {}).items()}
@@ -31,7 +33,10 @@ class Problem:
     def _let_known_vary(self) -> None:
         """An update is proved for common known variables. They may vary if it then equals updating one by one."""
         spec = self.spec
-        shared = spec.closure(self.latent + spec.parameters("prior"))
+        grams = [part for term in spec.terms() for part in t.walk(term) if part[0] == "gram"]
+        shared = spec.closure(
+            [*self.latent, *spec.parameters("prior"), *(name for part in grams for name in t.names(part))]
+        )
         wanted = [name for name in spec.known if name not in shared and spec[name].shape != "matrix"]
         for group in [wanted, *([name] for name in wanted if len(wanted) > 1)]:
             moved = {name: with_known_inside(rule, group) for name, rule in self.rules.items()}
@@ -69,6 +74,11 @@ class Problem:
         """A term with the latent variables other than the location set to 1."""
         ones = {name: EYE if self.spec[name].shape == "matrix" else ONE for name in self.latent if name != location}
         return tidy(substitute(tidy(term), ones))
+
+
+def _whole_sites(term: Term) -> Term:
+    """So that a covariance of sites has no free i."""
+    return (*term[:3], ("column", term[3])) if term[0] == "gram" else t.rebuild(term, _whole_sites)
 
 
 def inside(variable: Variable) -> Term:

@@ -32,6 +32,11 @@ class Projecting(Section):
             self.define(name, parameters, returns, doc, partial(self._project, returns, variables))
         parameters = self.signature([f"{arguments.x}: Array", index], [], "size")
         self.define("project_data", parameters, "Array", f"The observations at a smaller index.{note}", self._data)
+        parameters = [index, f"{arguments.size.form}: int", "/"]
+        self.define("project_size", parameters, "int", "The number of coordinates at a smaller index.", self._size)
+
+    def _size(self) -> list[Line]:
+        return [self._projector(), result(e.suffixed(self.projector, ".size"))]
 
     def _with_merges(self, variables: tuple[str, ...]) -> tuple[str, ...]:
         return self.spec.in_order(set(variables).union(*(t.names(self.spec[name].merge) for name in variables)))
@@ -71,7 +76,13 @@ class Projecting(Section):
         arguments, projector = self.arguments, self._projector()
         block, rows = Block(arguments, (), ()), assign(arguments.rows.form, text("_Rows(0, 0, None, 0.0)"))
         parts = [
-            coding.project(block.data[name], self.projector, partial(self._projected, name))
+            coding.project(
+                block.data[name],
+                e.name(arguments.samples[name]),
+                arguments.size,
+                self.projector,
+                partial(self._projected, name),
+            )
             for name, coding in arguments.codings.items()
         ]
         value = e.grouped(*parts) if len(parts) > 1 else parts[0]

@@ -14,7 +14,7 @@ _POSITIVE: Bounds = (_TINY, _HUGE)
 _NONNEGATIVE: Bounds = (Fraction(0), _HUGE)
 _FIXED: dict[str, Bounds] = {
     **dict.fromkeys(("exp", "pi", "multigamma", "besselk", "n"), _POSITIVE),
-    **dict.fromkeys(("i", "size", "gain"), (Fraction(1), _HUGE)),
+    **dict.fromkeys(("i", "size", "order", "gain"), (Fraction(1), _HUGE)),
     **dict.fromkeys(("eq", "gt", "ge"), (Fraction(0), Fraction(1))),
     **dict.fromkeys(("sin", "cos", "erf", "sign"), (Fraction(-1), Fraction(1))),
     "abs": _NONNEGATIVE,
@@ -52,7 +52,7 @@ class Signs:
             return self.spec[term[1]].domain.kind == "integer"
         if term[0] in ("add", "mul", "sum", "datasum"):
             return all(map(self.whole, children(term)))
-        return term[0] in ("n", "i", "size", "eq", "gt", "ge") or (term[0] == "num" and term[2] == 1)
+        return term[0] in ("n", "i", "size", "order", "eq", "gt", "ge") or (term[0] == "num" and term[2] == 1)
 
     def bounds(self, term: Term) -> Bounds:
         if term not in self._known:

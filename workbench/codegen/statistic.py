@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 from workbench.codegen import expressions as e
-from workbench.codegen.algebra import OVER_ROWS, kind, scalar_part, tidy
+from workbench.codegen.algebra import OVER_ROWS, kind, mentions, replace_free, scalar_part, tidy
 from workbench.codegen.expressions import Expr, call, text
 from workbench.codegen.lowering import Lowering, Span
 from workbench.language import terms as t
-from workbench.language.terms import INDEX, ONE, Term, has_index
+from workbench.language.terms import INDEX, ONE, ZERO, Term, has_index
 
 _KINDS = {  # a field's name, and how fields merge
     "datasum": ("total", "np.add"),
@@ -41,14 +42,30 @@ class Field:
         factor, word = scalar_part(body)
         if [kind(part) for part in word] == ["column", "row"]:
             return call("_total_outer", lower(t.mul(factor, word[0])), lower(word[1]), rows)
+        if counted := self._by_counts(lower, rows):
+            return counted
         if body[0] in ("eq", "gt", "ge"):
             return call("_total", lower.condition(body, span), rows)
         data = lower.data.get(body[1]) if body[0] in ("var", "at") else None
-        if data and data.labels:
-            return lower.sliced(call("_label_counts", data.labels, rows, lower.size), body, span)
         if data and data.exact and not lower.spec[body[1]].initial:
             return call("_total", data.exact if body[0] == "var" else lower.sliced(data.exact, body, span), rows)
         return call("_total", lower(body, span), rows)
+
+    def _by_counts(self, lower: Lowering, rows: Expr) -> Expr | None:
+        """A sum of f(x[i]), where the coding counts how often x[i] takes each of its few values."""
+        name, *others = sorted(t.names(self.term) & lower.by_row)
+        counts, own = lower.data[name].counts if name in lower.data else None, ("at", name, INDEX)
+        if others or counts is None or mentions(replace_free(self.term[1], own, ZERO), [name]):
+            return None
+        weights = {value: lower.sliced(count, own, self.span) for value, count in counts(rows).items()}
+        weights[0] = reduce(lambda rest, count: e.binary(rest, "-", count), weights.values(), e.suffixed(rows, ".n"))
+        values = {value: tidy(replace_free(self.term[1], own, t.num(value))) for value in weights}
+        parts = [
+            weight if values[value] == ONE else call("_times", weight, lower(values[value], self.span))
+            for value, weight in weights.items()
+            if values[value] != ZERO
+        ]
+        return reduce(lambda left, right: e.binary(left, "+", right), parts or [text(0.0)])
 
 
 class Fields:

@@ -1,5 +1,6 @@
 """Posteriors and processes on generated modules. Only NumPy and SciPy are loaded."""
 
+from workbench.runtime.graphs import GraphProcess
 from workbench.runtime.measures import Measure
 from workbench.runtime.modules import load_module
 from workbench.runtime.partitions import PartitionProcess
@@ -7,13 +8,16 @@ from workbench.runtime.permutations import PermutationProcess
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.prefixes import PrefixProcess
 from workbench.runtime.subsets import SubsetProcess
+from workbench.runtime.trees import TreeProcess
 
 __all__ = [
+    "GraphProcess",
     "Measure",
     "PartitionProcess",
     "PermutationProcess",
     "Posterior",
     "PrefixProcess",
     "SubsetProcess",
+    "TreeProcess",
     "load_module",
 ]

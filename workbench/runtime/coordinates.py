@@ -27,17 +27,13 @@ class CoordinateProcess(Process):
 
     def __init__(self, model: ModelLike, /, **functions: Any) -> None:
         super().__init__(model, **functions)
+        if self.observed["shape"] != "vector" or self.observed["coding"] in ("labels", "cells"):
+            raise ValueError(f"{self.model.name} does not observe a value for each coordinate; use a Posterior")
         vars(self).update(_regression=self._unread() if self._kind == "normal" else None, _misfit=0.0)
 
     @property
     def _kind(self) -> str:
         return self.model.structure["kind"]
-
-    def _evaluate(self, name: str, given: Any, index: np.ndarray) -> Any:
-        variable = self.model.variables[name]
-        if not callable(given):
-            raise TypeError(f"{name} must be a function of the coordinates, or one number")
-        return given(index, index) if variable["shape"] == "matrix" else given(index[variable["start"] - 1 :])
 
     def _at_sites(self, name: str, *sites: np.ndarray) -> np.ndarray:
         given, shape = self.functions[name], tuple(map(len, sites))

@@ -11,10 +11,11 @@ from workbench.runtime.process import points, refuse_first
 class PermutationProcess(PrefixProcess):
     """Takes permutations of any lengths in one-line notation from 0, or rankings about a centre.
 
+    On `Rankings`, a permutation is a ranking about the identity.
     An ordering lists the items from first to last. A ranking gives each item's place, for the items in sorted order.
     """
 
-    systems = ("Permutations",)
+    systems = ("Permutations", "Rankings")
     centre: np.ndarray | None = None  # as an ordering
 
     def about(self, *, ordering: Any = None, ranking: Any = None) -> Self:

@@ -132,7 +132,7 @@ class Posterior(Summaries):
         if any(self.model.variables[name]["shape"] != "scalar" for name in known):
             projected = self.model.call("project_known", [index], self._values({}), size=self.size)._asdict()
             known = {name: _frozen(np.array(projected[name])) for name in known}
-        size = self.size and (int(index) if isinstance(index, int | np.integer) else len(index))
+        size = self.size and self.model.module.project_size(index, self.size)
         return self._with(hyperparameters=_sealed(hyperparameters), known=known, size=size)
 
     def _ask(self, function: str, *arguments: Any, **options: Any) -> Any:

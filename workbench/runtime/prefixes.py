@@ -14,7 +14,7 @@ from workbench.runtime.process import Batch, Stitched, frequencies, points
 class PrefixProcess(CoordinateProcess):
     """A vector variable is given as a function of an array of positions, from 1; a matrix as a function of two."""
 
-    systems: ClassVar[tuple[str, ...]] = ("Prefixes", "Subsets")
+    systems: ClassVar[tuple[str, ...]] = ("Prefixes", "Subsets", "Trees")
 
     def update(self, sequences: Any, /, **known: Any) -> Self:
         """Observations of the first coordinates, one in each row. Rows may differ in length.

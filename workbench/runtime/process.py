@@ -54,7 +54,10 @@ class Process(Immutable):
         return values | {self.model.options["size"]: size}
 
     def _evaluate(self, name: str, given: Any, index: Any) -> Any:
-        raise NotImplementedError
+        variable = self.model.variables[name]
+        if not callable(given):
+            raise TypeError(f"{name} must be a function of the coordinates, or one number")
+        return given(index, index) if variable["shape"] == "matrix" else given(index[variable["start"] - 1 :])
 
     def _prior(self, index: Any, size: int) -> Posterior:
         return Posterior(self.model, **self._values(index, size))

@@ -1,5 +1,7 @@
 """Linear algebra by Cholesky factors. Axes before the last two, if any, run over observations or draws."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy
 
@@ -26,6 +28,13 @@ def _scaled(factor: Array, matrix: Array) -> Array:
 
 def _outer(left: Array, right: Array) -> Array:
     return left[..., :, None] * right[..., None, :]
+
+
+def _gram(function: Callable, nugget: Array, sites: Array) -> Array:
+    """The function at each two sites. It sees them on a first axis and the last, as its scalars may have rows."""
+    values = function(sites.reshape(-1, 1, 1), sites) + np.zeros((len(sites), 1, len(sites)))
+    matrix = np.moveaxis(values, 0, 1) + _diag(nugget, len(sites))
+    return matrix[0] if len(matrix) == 1 else matrix
 
 
 def _apply(matrix: Array, vector: Array) -> Array:

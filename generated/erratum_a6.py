@@ -1,0 +1,1086 @@
+# Written by `workbench generate`. Change the model, not this file.
+"""A hyperparameter that Lemma 8(3) admits gives an improper prior (erratum A6).
+
+    likelihood(k) = exp(Sum(theta[j], (j, 2, d)))*Product(exp(-(1 - KroneckerDelta(j, k[j]))*theta[j]), (j, 2,
+        d))/Product(j + exp(theta[j]) - 1, (j, 2, d))
+    prior(theta) = gamma(lam)**(d - 1)*Product(exp((lam + gamma[j])*theta[j])/(j + exp(theta[j]) - 1)**lam, (j, 2,
+        d))/Product((j - 1)**gamma[j]*gamma(lam + gamma[j])*gamma(-gamma[j]), (j, 2, d))
+
+After n observations:
+    lam -> lam + n
+    gamma[j] -> -n + gamma[j] + Sum(KroneckerDelta(j, k^(r)[j]), (r, 1, n))
+
+Arguments:
+    x: the observations of k: n permutations, as rows in one-line notation from 0
+    lam: hyperparameter; scalar, in (0, inf)
+    gamma: hyperparameter; vector, in (-lam, 0), from coordinate 2 on
+    weights: how often each row was seen
+    size: the number d of coordinates, if no array shows it
+
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+update.projective, projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective,
+posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate, limit.canonical.
+
+Refuted: pullback.criterion, pullback.concentrates.
+
+Inapplicable: pullback.exists, pullback.sufficient, pullback.invariant, pullback.conjugate.
+
+The formulas are what was checked. This code is tested against them, not proved.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
+Floats = NDArray[np.float64]
+
+DIGEST = "1f95fba75639a6964c7751d976d87c70ca12e5d9a97d625c5a3ec4040aec97c5"
+MODEL: dict[str, Any] = {
+    "format": 1,
+    "name": "erratum_a6",
+    "system": "Permutations",
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "variables": {
+        "k": {"role": "observed", "shape": "vector", "start": 1, "coding": "permutations"},
+        "theta": {"role": "latent", "shape": "vector", "start": 2},
+        "lam": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+        "gamma": {"role": "hyperparameter", "shape": "vector", "start": 2},
+    },
+    "structure": {"kind": "independent"},
+    "claims": {
+        "likelihood.normalized": "proved",
+        "likelihood.projective": "proved",
+        "prior.normalized": "proved",
+        "prior.projective": "proved",
+        "update.conjugate": "proved",
+        "update.projective": "proved",
+        "projectors.compose": "proved",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
+        "statistic.sufficient": "proved",
+        "statistic.projective": "proved",
+        "posterior.commutes": "proved",
+        "censored.commutes": "proved",
+        "limit.statistic": "proved",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "proved",
+        "limit.canonical": "proved",
+        "pullback.criterion": "refuted",
+        "pullback.concentrates": "refuted",
+        "pullback.exists": "inapplicable",
+        "pullback.sufficient": "inapplicable",
+        "pullback.invariant": "inapplicable",
+        "pullback.conjugate": "inapplicable",
+    },
+    "unavailable": {},
+}
+
+
+class Hyperparameters(NamedTuple):
+    """The index of a prior or posterior."""
+
+    lam: float
+    gamma: Floats
+
+
+class Parameters(NamedTuple):
+    """One entry for each variable that the prior draws."""
+
+    theta: Array
+
+
+class Statistic(NamedTuple):
+    """A sample, reduced to what does not grow with it. `n` is its total weight."""
+
+    model: str
+    size: int
+    n: float
+    total_k: Array
+
+
+def update(x: Array, /, *, lam: Array, gamma: Array, weights: Array = None, size: int | None = None) -> Hyperparameters:
+    """The posterior's hyperparameters."""
+    size = _size_or_none(size, ("gamma", gamma, 2))
+    statistic = _summarise(x, False, weights=weights, size=size)
+    return update_from(statistic, lam=lam, gamma=gamma)
+
+
+def log_evidence(x: Array, /, *, lam: Array, gamma: Array, weights: Array = None, size: int | None = None) -> float:
+    """The log probability or density of all the observations, with the parameter integrated out."""
+    size = _size_or_none(size, ("gamma", gamma, 2))
+    statistic = _summarise(x, True, weights=weights, size=size)
+    return log_evidence_from(statistic, lam=lam, gamma=gamma)
+
+
+@np.errstate(all="ignore")
+def log_predictive(x: Array, /, *, lam: Array, gamma: Array, size: int | None = None) -> Floats:
+    """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("gamma", gamma, 2))
+    x = _shaped("x", x, x.shape[0], size)
+    lam = _scalar("lam", lam, above=0)
+    t1 = size - 1
+    gamma = _vector("gamma", gamma, t1, above=-lam, below=0)
+    t2 = gamma + lam
+    t4 = np.log(np.arange(2.0, size + 1) - 1)
+    t5 = gamma * t4
+    t6 = -gamma
+    t7 = t1 * np.log(lam)
+
+    def log_density(rows: _Rows, x: Array) -> Array:
+        t3 = _float(_opens_cycle("x", x, rows.first)[..., 1:])
+        t8 = _sum(_log_rising(t2, t3) - t5 + _log_rising(t6, 1 - t3) + t4 * (gamma + (t3 - 1)))
+        return t8 - t7
+
+    return _tabulated(log_density, x, width=0.5)
+
+
+def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) -> Statistic:
+    """All that `update_from` and `log_evidence_from` need of the observations."""
+    return _summarise(x, True, weights=weights, size=size)
+
+
+def merge(*statistics: Statistic) -> Statistic:
+    """The statistic of several samples together."""
+    columns = _columns(statistics, DIGEST)
+    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]))
+
+
+@np.errstate(all="ignore")
+def update_from(statistic: Statistic, /, *, lam: Array, gamma: Array) -> Hyperparameters:
+    """`update`, from a statistic."""
+    size = _own(statistic, DIGEST)
+    lam = _scalar("lam", lam, above=0)
+    t1 = size - 1
+    gamma = _vector("gamma", gamma, t1, above=-lam, below=0)
+    if statistic.n == 0:
+        return _unchanged(Hyperparameters, lam, gamma)
+    return Hyperparameters(
+        lam=_as_scalar("lam", statistic.n + lam),
+        gamma=_as_array("gamma", gamma + (statistic.total_k - statistic.n), t1),
+    )
+
+
+@np.errstate(all="ignore")
+def log_evidence_from(statistic: Statistic, /, *, lam: Array, gamma: Array) -> float:
+    """`log_evidence`, from a statistic."""
+    size = _own(statistic, DIGEST)
+    lam = _scalar("lam", lam, above=0)
+    t1 = size - 1
+    gamma = _vector("gamma", gamma, t1, above=-lam, below=0)
+    if statistic.n == 0:
+        return 0.0
+    t2 = np.log(np.arange(2.0, size + 1) - 1)
+    t3 = _log_rising(gamma + lam, statistic.total_k) - gamma * t2
+    t4 = t3 + _log_rising(-gamma, statistic.n - statistic.total_k)
+    t5 = _sum(t4 + t2 * (gamma + (statistic.total_k - statistic.n)))
+    return _as_log(t5 - t1 * _log_rising(lam, statistic.n), statistic)
+
+
+@np.errstate(all="ignore")
+def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Floats:
+    """The log density of each row."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("theta", theta, 2))
+    x = _shaped("x", x, x.shape[0], size)
+    theta = _vector("theta", theta, size - 1, x.shape[0])
+    t1 = np.arange(2.0, size + 1) - 1
+
+    def log_density(rows: _Rows, x: Array, theta: Array) -> Array:
+        t2 = theta * (1 - _float(_opens_cycle("x", x, rows.first)[..., 1:]))
+        return _sum(theta - np.log(t1 + np.exp(theta)) - t2)
+
+    return _tabulated(log_density, x, theta, width=0.5)
+
+
+@np.errstate(all="ignore")
+def log_prior(*, theta: Array, lam: Array, gamma: Array, size: int | None = None) -> float | Floats:
+    """The log density of a parameter, or of each of several along a first axis."""
+    size = _size(size, ("gamma", gamma, 2), ("theta", theta, 2))
+    lam = _scalar("lam", lam, above=0)
+    t1 = size - 1
+    gamma = _vector("gamma", gamma, t1, above=-lam, below=0)
+    theta = _vector("theta", theta, t1, -1)
+    t2 = gamma + lam
+    t3 = np.arange(2.0, size + 1) - 1
+    t4 = -scipy.special.gammaln(t2) - scipy.special.gammaln(-gamma) - gamma * np.log(t3)
+    t5 = _sum(t4 + t2 * theta - lam * np.log(t3 + np.exp(theta)))
+    return _per_draw(scipy.special.gammaln(lam) * t1 + t5, (theta, 1))
+
+
+@np.errstate(all="ignore")
+def project(index: Any, /, *, lam: Array, gamma: Array, size: int | None = None) -> Hyperparameters:
+    """The hyperparameters at a smaller index.
+
+    `index` is the number of items to keep.
+    """
+    size = _size(size, ("gamma", gamma, 2))
+    lam = _scalar("lam", lam, above=0)
+    gamma = _vector("gamma", gamma, size - 1, above=-lam, below=0)
+    projector = _Truncation(index, size)
+    return Hyperparameters(lam=lam, gamma=projector.vector(gamma, start=2))
+
+
+@np.errstate(all="ignore")
+def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
+    """The observations at a smaller index.
+
+    `index` is the number of items to keep.
+    """
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    rows = _Rows(0, 0, None, 0.0)
+    projector = _Truncation(index, size)
+    return _from_code(projector.vector(_cycle_code("x", x, rows.first)))
+
+
+def project_size(index: Any, size: int, /) -> int:
+    """The number of coordinates at a smaller index."""
+    projector = _Truncation(index, size)
+    return projector.size
+
+
+def mean(*, lam: Array, gamma: Array, size: int | None = None) -> Parameters:
+    """The prior mean of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(lam=lam, gamma=gamma, size=size), "mean"))
+
+
+def variance(*, lam: Array, gamma: Array, size: int | None = None) -> Parameters:
+    """The prior variance of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(lam=lam, gamma=gamma, size=size), "variance"))
+
+
+def quantile(level: float, /, *, lam: Array, gamma: Array, size: int | None = None) -> Parameters:
+    """The prior quantile of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(lam=lam, gamma=gamma, size=size), "quantile", _level(level)))
+
+
+def distributions(*, lam: Array, gamma: Array, size: int | None = None) -> Parameters:
+    """The law of each parameter as a scipy.stats object, or None where none fits.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(lam=lam, gamma=gamma, size=size), "frozen"))
+
+
+@np.errstate(all="ignore")
+def sample_prior(
+    draws: int, /, *, lam: Array, gamma: Array, size: int | None = None, rng: np.random.Generator | int | None = None
+) -> Parameters:
+    """Parameters drawn from the prior, along a first axis."""
+    draws = _whole("draws", draws, 0)
+    size = _size(size, ("gamma", gamma, 2))
+    (theta,) = _draw_parameters((draws,), size, lam=lam, gamma=gamma, rng=rng)
+    return Parameters(theta)
+
+
+@np.errstate(all="ignore")
+def sample_posterior(
+    x: Array,
+    draws: int,
+    /,
+    *,
+    lam: Array,
+    gamma: Array,
+    weights: Array = None,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """Parameters drawn given the data."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("gamma", gamma, 2))
+    x = _shaped("x", x, x.shape[0], size)
+    posterior = update(x, lam=lam, gamma=gamma, weights=weights, size=size)
+    return sample_prior(draws, lam=posterior.lam, gamma=posterior.gamma, size=size, rng=rng)
+
+
+@np.errstate(all="ignore")
+def sample_likelihood(
+    draws: int, /, *, theta: Array, size: int | None = None, rng: np.random.Generator | int | None = None
+) -> Array:
+    """Observations, given the parameter."""
+    draws = _whole("draws", draws, 0)
+    size = _size(size, ("theta", theta, 2))
+    theta = _vector("theta", theta, size - 1, draws)
+    return _draw_data((draws,), size, theta=theta, rng=rng)
+
+
+@np.errstate(all="ignore")
+def sample_predictive(
+    draws: int,
+    /,
+    *,
+    lam: Array,
+    gamma: Array,
+    n: int = 1,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Array:
+    """For each of `draws` parameters from the prior, `n` observations: the first two axes are (draws, n)."""
+    draws = _whole("draws", draws, 0)
+    n = _whole("n", n, 0)
+    size = _size(size, ("gamma", gamma, 2))
+    rng = np.random.default_rng(rng)
+    (theta,) = _draw_parameters((draws, 1), size, lam=lam, gamma=gamma, rng=rng)
+    return _draw_data((draws, n), size, theta=theta, rng=rng)
+
+
+@np.errstate(all="ignore")
+def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int | None = None) -> Statistic:
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+
+    def summarise(rows: _Rows, x: Array) -> Statistic:
+        return Statistic(DIGEST, size, rows.n, total_k=_total(_opens_cycle("x", x, rows.first)[..., 1:], rows))
+
+    return _reduce(summarise, merge, weights, x, width=0.5)
+
+
+@np.errstate(all="ignore")
+def _marginals(*, lam: Array, gamma: Array, size: int | None = None) -> list[tuple[Any, tuple[int, ...]]]:
+    size = _size(size, ("gamma", gamma, 2))
+    lam = _scalar("lam", lam, above=0)
+    t1 = size - 1
+    gamma = _vector("gamma", gamma, t1, above=-lam, below=0)
+    theta_law = _Log(_Odds(gamma + lam, -gamma, 1 / (np.arange(2.0, size + 1) - 1), 1))
+    return [(theta_law, (t1,))]
+
+
+@np.errstate(all="ignore")
+def _draw_parameters(
+    leading: tuple[int, ...], size: int, /, *, lam: Array, gamma: Array, rng: np.random.Generator | int | None = None
+) -> tuple[Array, ...]:
+    lam = _scalar("lam", lam, above=0)
+    t1 = size - 1
+    gamma = _vector("gamma", gamma, t1, above=-lam, below=0)
+    rng = np.random.default_rng(rng)
+    theta = _draw(_Log(_Odds(gamma + lam, -gamma, 1 / (np.arange(2.0, size + 1) - 1), 1)), rng, (*leading, t1), "theta")
+    return (theta,)
+
+
+@np.errstate(all="ignore")
+def _draw_data(
+    leading: tuple[int, ...], size: int, /, *, theta: Array, rng: np.random.Generator | int | None = None
+) -> Array:
+    rng = np.random.default_rng(rng)
+
+    def kernel(k_value: Array) -> Array:
+        return 0
+
+    t1 = -theta
+    t2 = np.arange(2.0, size + 1)
+
+    def kernel2(k_value: Array) -> Array:
+        return t1 * (1 - _float(t2 == k_value))
+
+    t3 = _Enumerated(kernel, 1, np.arange(1.0, 2))
+    k = _draw(_Joined(np.maximum(size, 0), t3, _Enumerated(kernel2, 1, t2)), rng, (*leading, size), "k")
+    return _from_code(k)
+
+
+# The routines below are the same in every generated module that needs them.
+
+
+_EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+
+
+def _entry(name: str, index: Any, first: int = 0) -> str:
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of numbers, copied only if it must be."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    if hasattr(value, "filled"):  # a masked entry is missing
+        value = value.astype(float).filled(np.nan)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        lengths = [np.size(row) for row in value]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), 0)
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = np.asarray(value, object)
+    for index, entry in np.ndenumerate(entries):
+        if array.dtype.kind in "mM" or isinstance(entry, str | bytes | complex) or not hasattr(entry, "__float__"):
+            raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    return entries.astype(float)
+
+
+def _float(values: Array) -> Array:
+    return np.asarray(values, np.float64)
+
+
+def _whole(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, int | np.integer) or value < least:
+        raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
+    return int(value)
+
+
+def _size_or_none(size: int | None, *arrays: tuple[str, Array, int]) -> int | None:
+    """The number of coordinates: as given, or that of the first (name, array, start) that shows it."""
+    if size is not None:
+        return _whole("size", size, 1)
+    for name, value, start in arrays:
+        shape = _array(name, value).shape
+        if shape and shape[-1] + start > 1 and shape != (0, 0):
+            return shape[-1] + start - 1
+    return None
+
+
+def _size(size: int | None, *arrays: tuple[str, Array, int]) -> int:
+    found = _size_or_none(size, *arrays)
+    if found is None and not any(np.shape(value)[:1] == (0,) for _, value, _ in arrays):
+        raise ValueError("no argument shows the number of coordinates: give size=...")
+    return found or 1
+
+
+def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand: str, end: Array = None) -> None:
+    index = np.unravel_index(np.argmin(good), np.shape(good))
+    value = np.broadcast_to(values, np.shape(good))[index].item()
+    limit = "" if end is None else f" {np.broadcast_to(end, np.shape(good))[index]:.15g}"
+    raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
+
+
+def _check(
+    name: str,
+    values: Array,
+    first: int = 0,
+    axes: int = 2,
+    *,
+    above: Array = None,
+    at_least: Array = None,
+    below: Array = None,
+    at_most: Array = None,
+    whole: bool = False,
+    among: Array = None,
+    total: Array = None,
+) -> Array:
+    """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
+    if values.size == 0:
+        return values
+    kind = values.dtype.kind
+    low: Any
+    high: Any
+    if kind == "b":
+        low, high = 0, 1
+    elif kind != "f" and (high := int(values.view(f"u{values.itemsize}").max())) < _EXACT >> max(
+        0, 41 - 8 * values.itemsize
+    ):
+        low = 0  # read as unsigned, a negative number is huge: one pass bounds both sides
+    else:
+        values = np.asarray(values, np.float64)
+        if values.size == 1:
+            low = high = values.item()
+        elif above is at_least is below is at_most is None:
+            low = high = np.vdot(values, values)  # finite only if every value is
+        else:
+            low, high = values.min(), values.max()
+    try:
+        inside = bool(
+            -math.inf < low <= high < math.inf
+            and (above is None or low > above)
+            and (at_least is None or low >= at_least)
+            and (below is None or high < below)
+            and (at_most is None or high <= at_most)
+        )
+    except ValueError:  # an end that differs by entry
+        inside = False
+    if not inside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
+        _check_entries(name, values, first, axes, ends, whole, among)
+    if total is not None:
+        sums = np.einsum("...j->...", values, dtype=float if values.dtype.kind == "f" else np.int64, casting="unsafe")
+        sums = sums[..., None]
+        good = sums == total if whole else abs(sums - total) <= 1e-6 * abs(total)
+        if not good.all():
+            _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
+    return values
+
+
+def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
+    compare = {"above": np.greater, "at least": np.greater_equal, "below": np.less, "at most": np.less_equal}
+    tests = [(np.isfinite(values), "a finite number", None)]
+    tests += [(compare[demand](values, end), demand, end) for demand, end in ends.items() if end is not None]
+    if whole and values.dtype.kind == "f":
+        tests.append((np.floor(values) == values, "a whole number", None))
+    if among is not None:
+        tests.append((np.isclose(values[..., None], among, 1e-7, 0).any(-1), f"one of {list(among)}", None))
+    failed = [test for test in tests if not test[0].all()]
+    if failed:
+        good, demand, end = min(failed, key=lambda test: np.argmin(test[0]))
+        _refuse(name, values, good, first, axes, demand, end)
+
+
+def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
+    """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
+    if isinstance(value, float) and math.isfinite(value) and domain.keys() <= {"above"}:
+        end = domain.get("above", -math.inf)
+        if isinstance(end, int | float) and value > end:
+            return np.float64(value)
+    array = _float(_array(name, value))
+    if array.ndim == 0 or (array.size == 1 and rows != -1):
+        return _check(name, array.reshape(()), 0, 0, **domain)[()]
+    if rows is None:
+        raise ValueError(f"{name} has shape {array.shape}, but must be one number, the same for every observation")
+    if array.shape[1:] not in ((), (1,)) or rows not in (-1, len(array)):
+        raise ValueError(f"{name} has shape {array.shape}, but must be one number, or one for each of {rows} rows")
+    return _check(name, array.reshape(-1, 1), 0, 1, **domain)
+
+
+def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
+    """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
+    array, length = _float(_array(name, value)), max(length, 0)
+    if array.ndim == 0:
+        array = np.full(length, array)
+    elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
+        array = np.broadcast_to(array, (len(array), length))
+    elif array.shape != (length,):
+        other = "" if rows is None else f" or ({'n' if rows < 0 else rows}, {length})"
+        raise ValueError(f"{name} has shape {array.shape}, but must have shape ({length},){other}")
+    return _check(name, array, **domain)
+
+
+def _observations(name: str, value: Array, axes: int) -> Array:
+    """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
+    array = _array(name, value)
+    if axes == 0 and array.shape[1:] in ((), (1,)):
+        return array.reshape(-1, 1)
+    if array.shape == (0,):
+        return array.reshape((0,) * (axes + 1))
+    if axes == 0 or array.ndim != axes + 1:
+        wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+        raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+    return array
+
+
+def _shaped(name: str, array: Array, *shape: int) -> Array:
+    shape = tuple(max(length, 0) for length in shape)
+    if array.shape != shape and (len(array) or shape[0]):
+        raise ValueError(f"{name} has shape {array.shape}, but the other arguments call for {shape}")
+    return array.reshape(shape)
+
+
+def _finite(name: str, values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
+    return values
+
+
+def _as_scalar(name: str, value: Array) -> float:
+    number = float(np.asarray(value).item())
+    return number if math.isfinite(number) else _finite(name, number)
+
+
+def _as_array(name: str, values: Array, *shape: int) -> Array:
+    result = np.empty([max(length, 0) for length in shape])
+    result[...] = values
+    return _finite(name, result)
+
+
+def _unchanged(build: Callable, *values: Array) -> Any:
+    return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
+
+
+def _as_log(value: Array, statistic: Any) -> float:
+    number = float(np.asarray(value).item())
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
+        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
+    return number
+
+
+def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
+    """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
+    leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
+    return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+_BLOCK_BYTES = 1 << 20  # a block and its temporaries stay in cache
+
+
+class _Rows(NamedTuple):
+    """A block of observations: where it starts, how many rows it has, their weights, and the total weight."""
+
+    first: int
+    length: int
+    weights: Array
+    n: float
+
+
+def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
+    """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
+    count = len(arrays[0])
+    if weights is not None:
+        weights = _array("weights", weights)
+        if weights.shape != (count,):
+            raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
+    step = max(256, int(_BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)))
+    for first in range(0, max(count, 1), step):
+        length = min(step, count - first)
+        if weights is None:
+            rows = _Rows(first, length, None, float(length))
+        else:
+            part = _float(_check("weights", weights[first : first + step], first, at_least=0))
+            rows = _Rows(first, length, part, part.sum())
+        yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
+
+
+def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+    parts: list[Any] = []
+    for block in _blocks(weights, arrays, width):
+        parts.append(summarise(*block))
+        if len(parts) == 32:
+            parts = [merge(*parts)]
+    return merge(*parts) if len(parts) > 1 else parts[0]
+
+
+def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
+    """One number for each observation."""
+    result = np.empty((len(arrays[0]), 1))
+    if len(result) <= 256:
+        result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
+        return result[:, 0]
+    for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
+        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    return result[:, 0]
+
+
+def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> Array:
+    """The same for whole numbers: if they are many and small, each value is computed once."""
+    if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
+        unsigned = x.view(f"u{x.itemsize}")[:, 0]
+        high = int(unsigned.max())
+        if high < min(len(x) // 4, 1 << (8 * x.itemsize - 1)):
+            low = int(unsigned.min())
+            try:
+                table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
+            except ValueError:  # some value between the ends is outside the domain: see whether it occurs
+                return _each(formula, x, *known, width=width)
+            return np.concatenate([np.zeros(low), table]).take(x[:, 0].astype(np.intp, copy=False), mode="wrap")
+    return _each(formula, x, *known, width=width)
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return np.tensordot(rows.weights[seen], values[seen], 1)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    if values.size == len(values):
+        return np.full(values.shape[1:], np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float)
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=wide))
+    return _float(np.einsum("i...->...", values, dtype=wide, casting="unsafe"))
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even = count - count % fold
+    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
+    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+
+
+def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
+    result = parts[0]
+    for part in () if result is None else parts[1:]:
+        result = combine(result, part)
+    return result
+
+
+def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+    """The statistics, field by field. Each starts with its model's digest and its size."""
+    if not statistics or any(
+        not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
+    ):
+        raise ValueError("merge takes one or more statistics of this model")
+    columns = list(zip(*statistics, strict=True))
+    if len(set(columns[1])) > 1:
+        raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
+    return columns
+
+
+def _own(statistic: Any, digest: str) -> int:
+    """The size of a statistic, which must be this model's."""
+    if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
+        raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
+    return statistic[1]
+
+
+def _sum(values: Array) -> Array:
+    return np.einsum("...j->...", values)[..., None]
+
+
+def _log_rising(start: Array, steps: Array) -> Array:
+    """log Gamma(start + steps) - log Gamma(start), without cancellation when `start` is large."""
+    end = start + steps
+    plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
+    if (start if isinstance(start, float) else np.max(start, initial=0)) < 1e4:
+        return plain
+    stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
+    return np.where(np.minimum(start, end) >= 1e4, stirling, plain)
+
+
+def _items(name: str, rows: Array, first: int) -> Array:
+    """The rows as integers, if each entry is one of the items. The callers notice repeated items as they work."""
+    checked = _check(name, rows, first, at_least=0, at_most=rows.shape[1] - 1, whole=True)
+    return checked.astype(np.intp) if checked.dtype.kind in "fb" or checked.dtype == np.uint64 else checked
+
+
+def _refuse_repeats(name: str, rows: Array, first: int) -> None:
+    ordered = np.sort(rows, 1)
+    row, column = np.argwhere(ordered[:, 1:] == ordered[:, :-1])[0]
+    raise ValueError(f"{name}[{first + row}] is not a permutation: it has {ordered[row, column]} twice")
+
+
+def _cycle_code(name: str, rows: Array, first: int) -> Array:
+    """The code, from 1. Items leave their cycles from the last to the first, with the inverse kept at hand."""
+    rows = _items(name, rows, first)
+    count, size = rows.shape
+    slots = np.arange(size * count).reshape(size, count)
+    after = (np.array(rows.T, np.intp, order="C") * count + slots[:1]).ravel()
+    before = np.full(size * count, -1)
+    before[after] = slots.ravel()
+    if before.min(initial=0) < 0:
+        _refuse_repeats(name, rows, first)
+    for slot in slots[:0:-1]:
+        successor, predecessor = after[slot], before[slot]
+        after[predecessor], before[successor] = successor, predecessor
+    return _float(before.reshape(size, count).T // max(count, 1) + 1)
+
+
+def _from_code(code: Array) -> Array:
+    size = code.shape[-1]
+    places = code.reshape(-1, size).astype(np.intp) - 1
+    rows, each = np.empty_like(places), np.arange(len(places))
+    for item in range(size):
+        rows[:, item] = rows[each, places[:, item]]
+        rows[each, places[:, item]] = item
+    return rows.reshape(code.shape)
+
+
+def _opens_cycle(name: str, rows: Array, first: int) -> Array:
+    """Whether k[j] = j: whether j is the least item of its cycle."""
+    rows = _items(name, rows, first)
+    count, size = rows.shape
+    opens = _opens_by_bytes(rows) if size <= min(256, count) else _opens_by_splicing(rows)
+    if opens is None:
+        _refuse_repeats(name, rows, first)
+    return opens
+
+
+def _opens_by_bytes(rows: Array) -> Array:
+    """Quadratic in the size, but every step is a bytewise operation on whole columns."""
+    after = np.ascontiguousarray(rows.astype(np.uint8).T)
+    opens, hit = np.empty(after.shape, bool), np.empty(after.shape, bool)
+    change = hit.view(np.uint8)
+    for item in range(len(after) - 1, -1, -1):
+        np.equal(after[: item + 1], item, out=hit[: item + 1])
+        if not np.bitwise_or.reduce(change[: item + 1]).all():
+            return None
+        opens[item] = hit[item]
+        change[:item] *= after[item] ^ np.uint8(item)
+        after[:item] ^= change[:item]
+    return opens.T
+
+
+def _opens_by_splicing(rows: Array) -> Array:
+    count, size = rows.shape
+    opens, step = np.zeros(rows.shape, bool), max(1, (1 << 16) // size)
+    for first in range(0, count, step):
+        block = rows[first : first + step]
+        after = (block + size * np.arange(len(block))[:, None]).ravel()
+        seen = np.zeros(len(after), bool)
+        seen[after] = True
+        if not seen.all():
+            return None
+        _mark_least(after, opens[first : first + step].reshape(-1), size)
+    return opens
+
+
+def _mark_least(after: Array, least: Array, longest: int) -> None:
+    """Splice all local maxima out of the cycles, a third of the items a round; when that stalls, double pointers."""
+    names = positions = np.arange(len(after))
+    while len(after) > 1000:
+        here, second = positions[: len(after)], after.take(after)
+        skipping, alive = np.flatnonzero((after > here) & (after > second)), np.ones(len(after), bool)
+        alive[after.take(skipping)] = False
+        after[skipping] = second.take(skipping)
+        alone = np.flatnonzero(after == here)
+        least[names.take(alone)], alive[alone] = True, False
+        kept, renamed = np.flatnonzero(alive), np.empty(len(after), np.intp)
+        renamed[kept] = positions[: len(kept)]
+        after, names = renamed.take(after.take(kept)), names.take(kept)
+        if len(kept) > 0.85 * len(here):
+            break
+    lowest = positions[: len(after)].copy()
+    for _ in range(max(min(len(after), longest) - 1, 0).bit_length()):
+        np.minimum(lowest, lowest.take(after), out=lowest)
+        after = after.take(after)
+    least[names] = lowest == positions[: len(after)]
+
+
+def _positions(name: str, index: Array, size: int) -> Array:
+    array = _array(name, index)
+    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
+        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
+    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+    if len(np.unique(positions)) < len(positions):
+        raise ValueError(f"{name} has a position twice")
+    return positions
+
+
+class _Selection:
+    """Keeps the coordinates at some positions."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        self.kept = _positions("index", index, size)
+        self.size = len(self.kept)
+
+    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
+        return values[..., self.kept[start - 1 :] - (start - 1)]
+
+    def matrix(self, values: Array) -> Array:
+        return values[..., self.kept[:, None], self.kept]
+
+    def labels(self, labels: Array) -> Array:
+        raise ValueError("a label has no image when coordinates are deleted")
+
+
+class _Truncation(_Selection):
+    """Keeps the first coordinates."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        if _whole("index", index, 1) > size:
+            raise ValueError(f"index is {index}, but there are only {size} coordinates")
+        super().__init__(np.arange(index), size)
+
+
+_NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
+
+
+def _log_sum(logs: Array) -> Array:
+    top = np.nan_to_num(logs.max(0), neginf=0)
+    return top + np.log(np.exp(logs - top).sum(0))
+
+
+def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> tuple[Array, Array]:
+    """The values of a discrete variable that carry its mass, and their log weights."""
+    anchor = next((end for end in (low, high) if end is not None), 0.0)
+    shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
+    bounded = low is not None and high is not None
+    count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
+    while count * np.prod(shape) <= 1 << 27:
+        steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
+        points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
+        if among is not None:
+            points = np.reshape(among, (-1, *[1] * len(shape)))
+        weights = np.broadcast_to(kernel(points), (len(points), *shape))
+        weights = np.where(np.isnan(weights) | (points > high if bounded else False), -np.inf, weights)
+        loose = [weights[way] for way, end in ((0, low), (-1, high)) if end is None]
+        if all((end < weights.max(0) - _NEGLIGIBLE).all() for end in loose):
+            return np.broadcast_to(points, weights.shape), weights
+        count *= 4
+    raise ValueError("a discrete law has too many values to enumerate")
+
+
+_TINY = float(np.finfo(float).tiny)
+
+
+class _Law:
+    """A law whose summaries are those of its scipy.stats object."""
+
+    def __init__(self, *parameters: Any) -> None:
+        self.parameters = parameters
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        """The scipy.stats object of loc + scale * y, with parameters of the given shape; None if none fits."""
+        found = self.scipy()
+        if found is None or np.any(scale < 0):
+            return None
+        name, shapes, own_loc, own_scale = found
+        values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
+        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+
+    def scipy(self) -> Any:
+        """The family's name in scipy.stats, its shape parameters, location and scale."""
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        name, shapes, loc, scale = self.scipy()
+        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
+        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+
+    def mean(self) -> Array:
+        return self._ask("mean")
+
+    def variance(self) -> Array:
+        return self._ask("var")
+
+    def quantile(self, level: float) -> Array:
+        return self._ask("ppf", level)
+
+    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.log(self.sample(rng, shape))
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
+
+
+def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
+    """Logs of gamma draws, which stay exact where the draws themselves underflow."""
+    return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
+
+
+class _Odds(_Law):
+    """factor * y**power is the odds p/(1 - p) of a Beta(a, b) variable. Parameters: a, b, factor, power > 0."""
+
+    def scipy(self) -> Any:
+        a, b, factor, _ = self.parameters
+        return "betaprime", (a, b), 0.0, 1 / factor
+
+    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        a, b, factor, power = self.parameters
+        return (_log_gamma_draws(rng, a, shape) - _log_gamma_draws(rng, b, shape) - np.log(factor)) / power
+
+    def log_moments(self) -> tuple[Array, Array]:
+        a, b, factor, power = self.parameters
+        mean = scipy.special.digamma(a) - scipy.special.digamma(b) - np.log(factor)
+        return mean / power, (scipy.special.polygamma(1, a) + scipy.special.polygamma(1, b)) / power**2
+
+    def log_quantile(self, level: float) -> Array:
+        a, b, factor, power = self.parameters
+
+        def log_share(a: Array, b: Array, level: float) -> Array:
+            plain = np.log(scipy.special.betaincinv(a, b, level))
+            return np.where(plain > -600, plain, (np.log(level * a) + scipy.special.betaln(a, b)) / a)
+
+        return (log_share(a, b, level) - log_share(b, a, 1 - level) - np.log(factor)) / power
+
+
+class _Log(_Law):
+    """log y. Parameter: the law of y."""
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        law = self.parameters[0]
+        return law.log_quantile(*arguments) if method == "ppf" else law.log_moments()[method == "var"]
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return self.parameters[0].log_sample(rng, shape)
+
+
+def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
+    """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
+    cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
+
+    def read(array: Array, index: Array) -> Array:
+        return array.reshape(len(array), -1)[index, cells]
+
+    shape = np.broadcast_shapes(np.shape(levels), cells.shape)
+    low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
+    for _ in range(len(cumulative).bit_length()):
+        middle = (low + high) // 2
+        reached = read(cumulative, middle) >= levels
+        low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
+    return high, read
+
+
+class _Enumerated(_Law):
+    """A discrete law, value by value. Parameters: log kernel, least and greatest value, and perhaps all values."""
+
+    def _weighted(self) -> tuple[Array, Array]:
+        points, logs = _lattice(*self.parameters)
+        return points, np.exp(logs - _log_sum(logs))
+
+    def _inverse(self, levels: Array) -> Array:
+        points, weights = self._weighted()
+        cumulative = weights.cumsum(0)
+        index, read = _search(cumulative / cumulative[-1], levels)
+        return read(points, index)
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        if method == "ppf":
+            return self._inverse(*arguments)
+        points, weights = self._weighted()
+        mean = np.where(weights > 0, weights * points, 0).sum(0)
+        return mean if method == "mean" else np.where(weights > 0, weights * (points - mean) ** 2, 0).sum(0)
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        kernel, low, high, *among = self.parameters
+        count = 0 if among or low is None or high is None else int(np.max(high - low, initial=0)) + 1
+        if count == 0 or count * np.size(kernel(low + np.zeros(1))) < 1 << 22:
+            return self._inverse(1 - rng.random(shape))
+        draws, best = np.zeros(shape), np.full(shape, -np.inf)
+        for step in range(count):  # a table would be too large: keep the value that wins a race of exponentials
+            score = kernel(low + np.full(1, step)) - np.log(rng.standard_exponential(shape))
+            wins = (score > best) & (low + step <= high)
+            draws, best = np.where(wins, low + step, draws), np.where(wins, score, best)
+        return draws
+
+
+class _Joined(_Law):
+    """Laws of the first coordinates, one each, and last the law of all the others. First parameter: the length."""
+
+    def _join(self, ask: Callable, rows: tuple[int, ...]) -> Array:
+        length, laws = int(self.parameters[0]), self.parameters[1:]
+        widths = [1] * min(len(laws) - 1, length) + [length - len(laws) + 1] * (length >= len(laws))
+        parts = [np.broadcast_to(ask(law, (*rows, k)), (*rows, k)) for law, k in zip(laws, widths, strict=False)]
+        return np.concatenate([np.empty((*rows, 0)), *parts], -1)
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        return self._join(lambda law, _: law._ask(method, *arguments), ())
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return self._join(lambda law, part: law.sample(rng, part), shape[:-1])
+
+
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
+
+
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]

@@ -1,0 +1,1048 @@
+# Written by `workbench generate`. Change the model, not this file.
+"""Normal vectors of known covariance, with a normal prior on the mean.
+
+    likelihood(x) = exp(-dot(-mu + x, R**(-1)*(-mu + x))/2)/sqrt((2*pi)**d*Determinant(R))
+    prior(mu) = exp(-dot(-m + mu, Sigma**(-1)*(-m + mu))/2)/sqrt((2*pi)**d*Determinant(Sigma))
+
+After n observations:
+    m -> (n*R**(-1) + Sigma**(-1))**(-1)*(R**(-1)*(Sum(x^(r)[i], (r, 1, n))) + Sigma**(-1)*m)
+    Sigma -> (n*R**(-1) + Sigma**(-1))**(-1)
+
+Arguments:
+    x: the observations of x: shape (n, size)
+    R: known; matrix, positive definite
+    m: hyperparameter; vector, in (-inf, inf)
+    Sigma: hyperparameter; matrix, positive definite
+    weights: how often each row was seen
+    size: the number d of coordinates, if no array shows it
+
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective, censored.commutes,
+limit.statistic, limit.sufficient.
+
+Refuted: update.projective, posterior.commutes.
+
+Inapplicable: limit.conjugate.
+
+The formulas are what was checked. This code is tested against them, not proved.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
+Floats = NDArray[np.float64]
+
+DIGEST = "9f626977aabd51279d5c6a8eed09cd35756f58364d0f50219d9141ae7b985cce"
+MODEL: dict[str, Any] = {
+    "format": 1,
+    "name": "multivariate_normal_known_covariance",
+    "system": "Subsets",
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "variables": {
+        "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
+        "mu": {"role": "latent", "shape": "vector", "start": 1},
+        "m": {"role": "hyperparameter", "shape": "vector", "start": 1},
+        "Sigma": {"role": "hyperparameter", "shape": "matrix", "start": 1},
+        "R": {"role": "known", "shape": "matrix", "start": 1, "varies": False},
+    },
+    "structure": {"kind": "joint"},
+    "claims": {
+        "likelihood.normalized": "proved",
+        "likelihood.projective": "proved",
+        "prior.normalized": "proved",
+        "prior.projective": "proved",
+        "update.conjugate": "proved",
+        "update.projective": "refuted",
+        "projectors.compose": "proved",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
+        "statistic.sufficient": "proved",
+        "statistic.projective": "proved",
+        "posterior.commutes": "refuted",
+        "censored.commutes": "proved",
+        "limit.statistic": "proved",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "inapplicable",
+    },
+    "unavailable": {},
+}
+
+
+class Hyperparameters(NamedTuple):
+    """The index of a prior or posterior."""
+
+    m: Floats
+    Sigma: Floats
+
+
+class Parameters(NamedTuple):
+    """One entry for each variable that the prior draws."""
+
+    mu: Array
+
+
+class Known(NamedTuple):
+    """The likelihood's variables that the prior does not draw."""
+
+    R: Array
+
+
+class Statistic(NamedTuple):
+    """A sample, reduced to what does not grow with it. `n` is its total weight."""
+
+    model: str
+    size: int
+    n: float
+    total_x: Array
+    moments_x: Array = None
+
+
+def update(
+    x: Array, /, *, R: Array, m: Array, Sigma: Array, weights: Array = None, size: int | None = None
+) -> Hyperparameters:
+    """The posterior's hyperparameters."""
+    size = _size_or_none(size, ("m", m, 1), ("Sigma", Sigma, 1))
+    statistic = _summarise(x, False, R=R, weights=weights, size=size)
+    return update_from(statistic, R=R, m=m, Sigma=Sigma)
+
+
+def log_evidence(
+    x: Array, /, *, R: Array, m: Array, Sigma: Array, weights: Array = None, size: int | None = None
+) -> float:
+    """The log probability or density of all the observations, with the parameter integrated out."""
+    size = _size_or_none(size, ("m", m, 1), ("Sigma", Sigma, 1))
+    statistic = _summarise(x, True, R=R, weights=weights, size=size)
+    return log_evidence_from(statistic, R=R, m=m, Sigma=Sigma)
+
+
+@np.errstate(all="ignore")
+def log_predictive(x: Array, /, *, R: Array, m: Array, Sigma: Array, size: int | None = None) -> Floats:
+    """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("m", m, 1), ("Sigma", Sigma, 1), ("R", R, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    R = _matrix("R", R, size)
+    m = _vector("m", m, size)
+    Sigma = _matrix("Sigma", Sigma, size, singular=True)
+    t1 = _Shrunk(Sigma, _solve(R, np.eye(size)))
+    t2 = -_log_det(R) / 2 - size * np.log(2) / 2 - size * np.log(np.pi) / 2
+    t3 = t2 - t1.log_gain() / 2
+
+    def log_density(rows: _Rows, x: Array) -> Array:
+        x = _check("x", x, rows.first, 2)
+        t4 = _float(x) - m
+        t5 = t1.times(_solve_vector(R, t4))
+        return t3 - 0.5 * _quadratic(Sigma, t5) - 0.5 * _quadratic(R, t4 - t5)
+
+    return _each(log_density, x)
+
+
+def statistic(x: Array, /, *, R: Array, weights: Array = None, size: int | None = None) -> Statistic:
+    """All that `update_from` and `log_evidence_from` need of the observations."""
+    return _summarise(x, True, R=R, weights=weights, size=size)
+
+
+@np.errstate(all="ignore")
+def merge(*statistics: Statistic) -> Statistic:
+    """The statistic of several samples together."""
+    columns = _columns(statistics, DIGEST)
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged_moments(columns[4])
+    )
+
+
+@np.errstate(all="ignore")
+def update_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Array) -> Hyperparameters:
+    """`update`, from a statistic."""
+    size = _own(statistic, DIGEST)
+    R = _matrix("R", R, size)
+    m = _vector("m", m, size)
+    Sigma = _matrix("Sigma", Sigma, size, singular=True)
+    if statistic.n == 0:
+        return _unchanged(Hyperparameters, m, Sigma)
+    t1 = _Shrunk(Sigma, statistic.n * _solve(R, np.eye(size)))
+    m_new = m + t1.times(_solve_vector(R, statistic.total_x - m * statistic.n))
+    return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t1.matrix(), size, size))
+
+
+@np.errstate(all="ignore")
+def log_evidence_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Array) -> float:
+    """`log_evidence`, from a statistic."""
+    size = _own(statistic, DIGEST)
+    R = _matrix("R", R, size)
+    m = _vector("m", m, size)
+    Sigma = _matrix("Sigma", Sigma, size, singular=True)
+    if statistic.n == 0:
+        return 0.0
+    t1 = statistic.n * size
+    t2 = _Shrunk(Sigma, statistic.n * _solve(R, np.eye(size)))
+    t3 = -statistic.n * _log_det(R) / 2 - t1 * np.log(2) / 2 - t1 * np.log(np.pi) / 2
+    t4 = 0.5 * _sum(_diagonal(_transposed(_solve(R, statistic.moments_x.scatter))))
+    t5 = t2.times(_solve_vector(R, statistic.total_x - m * statistic.n))
+    t6 = statistic.n / 2 * _quadratic(R, statistic.moments_x.left - m - t5)
+    return _as_log(t3 - t2.log_gain() / 2 - t4 - 0.5 * _quadratic(Sigma, t5) - t6, statistic)
+
+
+@np.errstate(all="ignore")
+def log_likelihood(x: Array, /, *, mu: Array, R: Array, size: int | None = None) -> Floats:
+    """The log density of each row."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("mu", mu, 1), ("R", R, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    mu = _vector("mu", mu, size, x.shape[0])
+    R = _matrix("R", R, size)
+    t1 = -_log_det(R) / 2 - size * np.log(2) / 2 - size * np.log(np.pi) / 2
+
+    def log_density(rows: _Rows, x: Array, mu: Array) -> Array:
+        x = _check("x", x, rows.first, 2)
+        return t1 - 0.5 * _quadratic(R, _float(x) - mu)
+
+    return _each(log_density, x, mu)
+
+
+@np.errstate(all="ignore")
+def log_prior(*, mu: Array, m: Array, Sigma: Array, size: int | None = None) -> float | Floats:
+    """The log density of a parameter, or of each of several along a first axis."""
+    size = _size(size, ("m", m, 1), ("Sigma", Sigma, 1), ("mu", mu, 1))
+    m = _vector("m", m, size)
+    Sigma = _matrix("Sigma", Sigma, size, singular=True)
+    mu = _vector("mu", mu, size, -1)
+    t1 = -_log_det(Sigma) / 2 - size * np.log(2) / 2 - size * np.log(np.pi) / 2
+    return _per_draw(t1 - 0.5 * _quadratic(Sigma, mu - m), (mu, 1))
+
+
+@np.errstate(all="ignore")
+def project(index: Any, /, *, m: Array, Sigma: Array, size: int | None = None) -> Hyperparameters:
+    """The hyperparameters at a smaller index.
+
+    `index` is the positions to keep, from 0.
+    """
+    size = _size(size, ("m", m, 1), ("Sigma", Sigma, 1))
+    m = _vector("m", m, size)
+    Sigma = _matrix("Sigma", Sigma, size, singular=True)
+    projector = _Selection(index, size)
+    return Hyperparameters(m=projector.vector(m), Sigma=projector.matrix(Sigma))
+
+
+@np.errstate(all="ignore")
+def project_known(index: Any, /, *, R: Array, size: int | None = None) -> Known:
+    """The known variables at a smaller index.
+
+    `index` is the positions to keep, from 0.
+    """
+    size = _size(size, ("R", R, 1))
+    R = _matrix("R", R, size)
+    projector = _Selection(index, size)
+    return Known(R=projector.matrix(R))
+
+
+@np.errstate(all="ignore")
+def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
+    """The observations at a smaller index.
+
+    `index` is the positions to keep, from 0.
+    """
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    rows = _Rows(0, 0, None, 0.0)
+    x = _check("x", x, rows.first, 2)
+    projector = _Selection(index, size)
+    return projector.vector(_float(x))
+
+
+def project_size(index: Any, size: int, /) -> int:
+    """The number of coordinates at a smaller index."""
+    projector = _Selection(index, size)
+    return projector.size
+
+
+def mean(*, m: Array, Sigma: Array, size: int | None = None) -> Parameters:
+    """The prior mean of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, Sigma=Sigma, size=size), "mean"))
+
+
+def variance(*, m: Array, Sigma: Array, size: int | None = None) -> Parameters:
+    """The prior variance of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, Sigma=Sigma, size=size), "variance"))
+
+
+def quantile(level: float, /, *, m: Array, Sigma: Array, size: int | None = None) -> Parameters:
+    """The prior quantile of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, Sigma=Sigma, size=size), "quantile", _level(level)))
+
+
+def distributions(*, m: Array, Sigma: Array, size: int | None = None) -> Parameters:
+    """The law of each parameter as a scipy.stats object, or None where none fits.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, Sigma=Sigma, size=size), "frozen"))
+
+
+@np.errstate(all="ignore")
+def sample_prior(
+    draws: int, /, *, m: Array, Sigma: Array, size: int | None = None, rng: np.random.Generator | int | None = None
+) -> Parameters:
+    """Parameters drawn from the prior, along a first axis."""
+    draws = _whole("draws", draws, 0)
+    size = _size(size, ("m", m, 1), ("Sigma", Sigma, 1))
+    (mu,) = _draw_parameters((draws,), size, m=m, Sigma=Sigma, rng=rng)
+    return Parameters(mu)
+
+
+@np.errstate(all="ignore")
+def sample_posterior(
+    x: Array,
+    draws: int,
+    /,
+    *,
+    R: Array,
+    m: Array,
+    Sigma: Array,
+    weights: Array = None,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """Parameters drawn given the data."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("m", m, 1), ("Sigma", Sigma, 1), ("R", R, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    posterior = update(x, R=R, m=m, Sigma=Sigma, weights=weights, size=size)
+    return sample_prior(draws, m=posterior.m, Sigma=posterior.Sigma, size=size, rng=rng)
+
+
+@np.errstate(all="ignore")
+def sample_likelihood(
+    draws: int, /, *, mu: Array, R: Array, size: int | None = None, rng: np.random.Generator | int | None = None
+) -> Array:
+    """Observations, given the parameter."""
+    draws = _whole("draws", draws, 0)
+    size = _size(size, ("mu", mu, 1), ("R", R, 1))
+    mu = _vector("mu", mu, size, draws)
+    R = _matrix("R", R, size)
+    return _draw_data((draws,), size, mu=mu, R=R, rng=rng)
+
+
+@np.errstate(all="ignore")
+def sample_predictive(
+    draws: int,
+    /,
+    *,
+    R: Array,
+    m: Array,
+    Sigma: Array,
+    n: int = 1,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Array:
+    """For each of `draws` parameters from the prior, `n` observations: the first two axes are (draws, n)."""
+    draws = _whole("draws", draws, 0)
+    n = _whole("n", n, 0)
+    size = _size(size, ("m", m, 1), ("Sigma", Sigma, 1), ("R", R, 1))
+    rng = np.random.default_rng(rng)
+    (mu,) = _draw_parameters((draws, 1), size, m=m, Sigma=Sigma, rng=rng)
+    R = _matrix("R", R, size)
+    return _draw_data((draws, n), size, mu=mu, R=R, rng=rng)
+
+
+@np.errstate(all="ignore")
+def _summarise(x: Array, evidence: bool, /, *, R: Array, weights: Array = None, size: int | None = None) -> Statistic:
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("R", R, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    _matrix("R", R, size)
+
+    def summarise(rows: _Rows, x: Array) -> Statistic:
+        x = _check("x", x, rows.first, 2)
+        part = Statistic(DIGEST, size, rows.n, total_x=_total(x, rows))
+        if not evidence:
+            return part
+        x_values = _float(x)
+        return part._replace(moments_x=_moments(x_values, x_values, None, rows, outer=True))
+
+    return _reduce(summarise, merge, weights, x)
+
+
+@np.errstate(all="ignore")
+def _marginals(*, m: Array, Sigma: Array, size: int | None = None) -> list[tuple[Any, tuple[int, ...]]]:
+    size = _size(size, ("m", m, 1), ("Sigma", Sigma, 1))
+    m = _vector("m", m, size)
+    Sigma = _matrix("Sigma", Sigma, size, singular=True)
+    mu_law = _MultivariateNormal(m, Sigma)
+    return [(mu_law, (size,))]
+
+
+@np.errstate(all="ignore")
+def _draw_parameters(
+    leading: tuple[int, ...], size: int, /, *, m: Array, Sigma: Array, rng: np.random.Generator | int | None = None
+) -> tuple[Array, ...]:
+    m = _vector("m", m, size)
+    Sigma = _matrix("Sigma", Sigma, size, singular=True)
+    rng = np.random.default_rng(rng)
+    mu = _draw(_MultivariateNormal(m, Sigma), rng, (*leading, size), "mu")
+    return (mu,)
+
+
+def _draw_data(
+    leading: tuple[int, ...], size: int, /, *, mu: Array, R: Array, rng: np.random.Generator | int | None = None
+) -> Array:
+    rng = np.random.default_rng(rng)
+    return _draw(_MultivariateNormal(mu, R), rng, (*leading, size), "x")
+
+
+# The routines below are the same in every generated module that needs them.
+
+
+_EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+
+
+def _entry(name: str, index: Any, first: int = 0) -> str:
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of numbers, copied only if it must be."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    if hasattr(value, "filled"):  # a masked entry is missing
+        value = value.astype(float).filled(np.nan)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        lengths = [np.size(row) for row in value]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), 0)
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = np.asarray(value, object)
+    for index, entry in np.ndenumerate(entries):
+        if array.dtype.kind in "mM" or isinstance(entry, str | bytes | complex) or not hasattr(entry, "__float__"):
+            raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    return entries.astype(float)
+
+
+def _float(values: Array) -> Array:
+    return np.asarray(values, np.float64)
+
+
+def _whole(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, int | np.integer) or value < least:
+        raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
+    return int(value)
+
+
+def _size_or_none(size: int | None, *arrays: tuple[str, Array, int]) -> int | None:
+    """The number of coordinates: as given, or that of the first (name, array, start) that shows it."""
+    if size is not None:
+        return _whole("size", size, 1)
+    for name, value, start in arrays:
+        shape = _array(name, value).shape
+        if shape and shape[-1] + start > 1 and shape != (0, 0):
+            return shape[-1] + start - 1
+    return None
+
+
+def _size(size: int | None, *arrays: tuple[str, Array, int]) -> int:
+    found = _size_or_none(size, *arrays)
+    if found is None and not any(np.shape(value)[:1] == (0,) for _, value, _ in arrays):
+        raise ValueError("no argument shows the number of coordinates: give size=...")
+    return found or 1
+
+
+def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand: str, end: Array = None) -> None:
+    index = np.unravel_index(np.argmin(good), np.shape(good))
+    value = np.broadcast_to(values, np.shape(good))[index].item()
+    limit = "" if end is None else f" {np.broadcast_to(end, np.shape(good))[index]:.15g}"
+    raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
+
+
+def _check(
+    name: str,
+    values: Array,
+    first: int = 0,
+    axes: int = 2,
+    *,
+    above: Array = None,
+    at_least: Array = None,
+    below: Array = None,
+    at_most: Array = None,
+    whole: bool = False,
+    among: Array = None,
+    total: Array = None,
+) -> Array:
+    """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
+    if values.size == 0:
+        return values
+    kind = values.dtype.kind
+    low: Any
+    high: Any
+    if kind == "b":
+        low, high = 0, 1
+    elif kind != "f" and (high := int(values.view(f"u{values.itemsize}").max())) < _EXACT >> max(
+        0, 41 - 8 * values.itemsize
+    ):
+        low = 0  # read as unsigned, a negative number is huge: one pass bounds both sides
+    else:
+        values = np.asarray(values, np.float64)
+        if values.size == 1:
+            low = high = values.item()
+        elif above is at_least is below is at_most is None:
+            low = high = np.vdot(values, values)  # finite only if every value is
+        else:
+            low, high = values.min(), values.max()
+    try:
+        inside = bool(
+            -math.inf < low <= high < math.inf
+            and (above is None or low > above)
+            and (at_least is None or low >= at_least)
+            and (below is None or high < below)
+            and (at_most is None or high <= at_most)
+        )
+    except ValueError:  # an end that differs by entry
+        inside = False
+    if not inside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
+        _check_entries(name, values, first, axes, ends, whole, among)
+    if total is not None:
+        sums = np.einsum("...j->...", values, dtype=float if values.dtype.kind == "f" else np.int64, casting="unsafe")
+        sums = sums[..., None]
+        good = sums == total if whole else abs(sums - total) <= 1e-6 * abs(total)
+        if not good.all():
+            _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
+    return values
+
+
+def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
+    compare = {"above": np.greater, "at least": np.greater_equal, "below": np.less, "at most": np.less_equal}
+    tests = [(np.isfinite(values), "a finite number", None)]
+    tests += [(compare[demand](values, end), demand, end) for demand, end in ends.items() if end is not None]
+    if whole and values.dtype.kind == "f":
+        tests.append((np.floor(values) == values, "a whole number", None))
+    if among is not None:
+        tests.append((np.isclose(values[..., None], among, 1e-7, 0).any(-1), f"one of {list(among)}", None))
+    failed = [test for test in tests if not test[0].all()]
+    if failed:
+        good, demand, end = min(failed, key=lambda test: np.argmin(test[0]))
+        _refuse(name, values, good, first, axes, demand, end)
+
+
+def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
+    """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
+    array, length = _float(_array(name, value)), max(length, 0)
+    if array.ndim == 0:
+        array = np.full(length, array)
+    elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
+        array = np.broadcast_to(array, (len(array), length))
+    elif array.shape != (length,):
+        other = "" if rows is None else f" or ({'n' if rows < 0 else rows}, {length})"
+        raise ValueError(f"{name} has shape {array.shape}, but must have shape ({length},){other}")
+    return _check(name, array, **domain)
+
+
+def _observations(name: str, value: Array, axes: int) -> Array:
+    """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
+    array = _array(name, value)
+    if axes == 0 and array.shape[1:] in ((), (1,)):
+        return array.reshape(-1, 1)
+    if array.shape == (0,):
+        return array.reshape((0,) * (axes + 1))
+    if axes == 0 or array.ndim != axes + 1:
+        wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+        raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+    return array
+
+
+def _shaped(name: str, array: Array, *shape: int) -> Array:
+    shape = tuple(max(length, 0) for length in shape)
+    if array.shape != shape and (len(array) or shape[0]):
+        raise ValueError(f"{name} has shape {array.shape}, but the other arguments call for {shape}")
+    return array.reshape(shape)
+
+
+def _finite(name: str, values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
+    return values
+
+
+def _as_array(name: str, values: Array, *shape: int) -> Array:
+    result = np.empty([max(length, 0) for length in shape])
+    result[...] = values
+    return _finite(name, result)
+
+
+def _unchanged(build: Callable, *values: Array) -> Any:
+    return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
+
+
+def _as_log(value: Array, statistic: Any) -> float:
+    number = float(np.asarray(value).item())
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
+        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
+    return number
+
+
+def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
+    """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
+    leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
+    return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+_BLOCK_BYTES = 1 << 20  # a block and its temporaries stay in cache
+
+
+class _Rows(NamedTuple):
+    """A block of observations: where it starts, how many rows it has, their weights, and the total weight."""
+
+    first: int
+    length: int
+    weights: Array
+    n: float
+
+
+def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
+    """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
+    count = len(arrays[0])
+    if weights is not None:
+        weights = _array("weights", weights)
+        if weights.shape != (count,):
+            raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
+    step = max(256, int(_BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)))
+    for first in range(0, max(count, 1), step):
+        length = min(step, count - first)
+        if weights is None:
+            rows = _Rows(first, length, None, float(length))
+        else:
+            part = _float(_check("weights", weights[first : first + step], first, at_least=0))
+            rows = _Rows(first, length, part, part.sum())
+        yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
+
+
+def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+    parts: list[Any] = []
+    for block in _blocks(weights, arrays, width):
+        parts.append(summarise(*block))
+        if len(parts) == 32:
+            parts = [merge(*parts)]
+    return merge(*parts) if len(parts) > 1 else parts[0]
+
+
+def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
+    """One number for each observation."""
+    result = np.empty((len(arrays[0]), 1))
+    if len(result) <= 256:
+        result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
+        return result[:, 0]
+    for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
+        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    return result[:, 0]
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return np.tensordot(rows.weights[seen], values[seen], 1)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    if values.size == len(values):
+        return np.full(values.shape[1:], np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float)
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=wide))
+    return _float(np.einsum("i...->...", values, dtype=wide, casting="unsafe"))
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even = count - count % fold
+    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
+    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+
+
+def _per_row(values: Array, rows: _Rows) -> Array:
+    return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
+
+
+def _ratio(top: Array, bottom: Array) -> Array:
+    """A weighted mean, which is taken as 0 where there is no weight."""
+    return top / (bottom + (bottom == 0))
+
+
+class _Moments(NamedTuple):
+    """Of two features u and v: the total weight, their means, and the weighted sum of (u - mean)(v - mean)."""
+
+    weight: Array
+    left: Array
+    right: Array
+    scatter: Array
+
+
+def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False) -> _Moments:
+    if rows.weights is not None:
+        weight = rows.weights[:, None] * (1.0 if weight is None else weight)
+    mass = rows.n if weight is None else _total(weight, plain := rows._replace(weights=None, n=rows.length))
+
+    def centred(values: Array) -> tuple[Array, Array]:
+        values = _per_row(values, rows)
+        mean = _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
+        return mean, values - mean
+
+    mean_u, left = centred(u)
+    mean_v, right = (mean_u, left) if v is u else centred(v)
+    if weight is not None:
+        left = weight * left
+    if outer:
+        return _Moments(mass, mean_u, mean_v, left.T @ right)
+    if left.shape[1] == right.shape[1] == 1:
+        return _Moments(mass, mean_u, mean_v, np.full(1, np.vdot(left, right)))
+    return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
+
+
+def _merged_moments(parts: tuple[Any, ...]) -> Any:
+    """Chan's merge: the scatter within the parts plus the scatter of their means."""
+    if parts[0] is None:
+        return None
+    masses, means_u, means_v, scatters = zip(*parts, strict=True)
+    count, scatter = len(parts), sum(scatters)
+    weight = np.array(np.broadcast_arrays(*masses)).reshape(count, -1)
+    u, v = (np.array(np.broadcast_arrays(*means)) for means in (means_u, means_v))
+    mass, mean_u, mean_v, between = _moments(u, v, weight, _Rows(0, count, None, count), np.ndim(scatter) == 2)
+    return _Moments(mass, mean_u, mean_v, scatter + between)
+
+
+def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
+    result = parts[0]
+    for part in () if result is None else parts[1:]:
+        result = combine(result, part)
+    return result
+
+
+def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+    """The statistics, field by field. Each starts with its model's digest and its size."""
+    if not statistics or any(
+        not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
+    ):
+        raise ValueError("merge takes one or more statistics of this model")
+    columns = list(zip(*statistics, strict=True))
+    if len(set(columns[1])) > 1:
+        raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
+    return columns
+
+
+def _own(statistic: Any, digest: str) -> int:
+    """The size of a statistic, which must be this model's."""
+    if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
+        raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
+    return statistic[1]
+
+
+def _sum(values: Array) -> Array:
+    return np.einsum("...j->...", values)[..., None]
+
+
+def _dot(left: Array, right: Array) -> Array:
+    return np.einsum("...j,...j->...", left, right)[..., None]
+
+
+def _transposed(matrix: Array) -> Array:
+    return np.swapaxes(matrix, -1, -2)
+
+
+def _diagonal(matrix: Array) -> Array:
+    return np.diagonal(matrix, 0, -2, -1)
+
+
+def _scaled(factor: Array, matrix: Array) -> Array:
+    """A scalar, or a diagonal matrix given by its entries, times a matrix."""
+    return np.asarray(factor)[..., None] * matrix
+
+
+def _outer(left: Array, right: Array) -> Array:
+    return left[..., :, None] * right[..., None, :]
+
+
+def _apply(matrix: Array, vector: Array) -> Array:
+    return vector @ matrix.T if matrix.ndim == 2 else (matrix @ vector[..., None])[..., 0]
+
+
+def _symmetric(matrix: Array) -> Array:
+    return (matrix + _transposed(matrix)) / 2
+
+
+def _pivoted(matrix: Array) -> tuple[Array, Array]:
+    """(L, kept) with matrix = L L', for a positive semidefinite matrix. L[kept] is triangular and invertible."""
+    scale = np.sqrt(np.maximum(matrix.diagonal(), 0))
+    safe = np.where(scale > 0, scale, 1)
+    factor, order, rank, _ = scipy.linalg.lapack.dpstrf(matrix / safe / safe[:, None], lower=1)
+    root = np.empty((len(matrix), rank))
+    root[order - 1] = np.tril(factor[:, :rank])
+    return scale[:, None] * root, order[:rank] - 1
+
+
+def _root(matrix: Array) -> Array:
+    """L with matrix = L L'. For a singular matrix it has fewer columns than rows."""
+    return _pivoted(matrix)[0] if matrix.ndim == 2 else _cholesky(matrix)
+
+
+def _cholesky(matrix: Array) -> Array:
+    if matrix.ndim == 2:
+        factor, failed = scipy.linalg.lapack.dpotrf(matrix.T, lower=1)
+        if not failed:
+            return factor
+    try:
+        return np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        raise ValueError("this formula needs a positive definite matrix, and got a singular one") from None
+
+
+def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False) -> Array:
+    """The matrices, if they are symmetric and positive definite. With `singular`, semidefinite will do."""
+    matrices = _float(matrices)
+    if not np.isfinite(np.vdot(matrices, matrices)):
+        _check(name, matrices, first, 3)
+    mirror = _transposed(matrices)
+    if not (matrices == mirror).all():
+        scale = np.sqrt(abs(_diagonal(matrices)))
+        good = abs(matrices - mirror) <= 1e-6 * _outer(scale, scale)
+        if not good.all():
+            _refuse(name, matrices, good, first, 3, "equal to its mirror image,", mirror)
+        matrices = _symmetric(matrices)
+    try:
+        _cholesky(matrices)
+    except ValueError:
+        scale = np.sqrt(abs(_diagonal(matrices))) + 1e-150
+        least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
+        if not singular or least < -1e-10 * len(matrices):
+            index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
+            raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
+    return matrices
+
+
+def _matrix(name: str, value: Array, size: int, rows: int | None = None, singular: bool = False) -> Array:
+    array = _array(name, value)
+    if array.shape[-2:] != (size, size) or array.ndim > 2 + (rows == -1):
+        raise ValueError(f"{name} has shape {array.shape}, but must be one matrix of shape ({size}, {size})")
+    return _definite(name, array, 0, singular)
+
+
+def _solve(matrix: Array, right: Array) -> Array:
+    """matrix^-1 right, for a matrix on the right."""
+    if matrix.ndim == right.ndim == 2 and (matrix == matrix.T).all():
+        _, solution, failed = scipy.linalg.lapack.dposv(matrix.T, right, lower=1)
+        if not failed:
+            return solution
+    try:
+        return np.linalg.solve(matrix, right)
+    except np.linalg.LinAlgError:
+        raise ValueError("this formula needs an invertible matrix, and got a singular one") from None
+
+
+def _solve_vector(matrix: Array, vector: Array) -> Array:
+    if matrix.ndim > 2:
+        return _solve(matrix, vector[..., None])[..., 0]
+    return _solve(matrix, vector.reshape(-1, len(matrix)).T).T.reshape(vector.shape)
+
+
+def _quadratic(matrix: Array, vector: Array) -> Array:
+    """vector' matrix^-1 vector, for a positive semidefinite matrix and a vector in its range."""
+    if matrix.ndim > 2:
+        return _dot(vector, _solve_vector(matrix, vector))
+    root, failed = scipy.linalg.lapack.dpotrf(matrix.T, lower=1)
+    if failed or (root.diagonal() ** 2 < 1e-12 * matrix.diagonal()).any():
+        root, kept = _pivoted(matrix)
+        root, vector = root[kept], vector[..., kept]
+    if vector.size == 0:
+        return _sum(vector)
+    rows = vector.reshape(-1, len(root))
+    white = scipy.linalg.blas.dtrsm(1.0, root, rows, side=1, lower=1, trans_a=1)
+    return _dot(white, white).reshape(*vector.shape[:-1], 1)
+
+
+def _log_det(matrix: Array) -> Array:
+    return 2 * _sum(np.log(_diagonal(_cholesky(matrix))))
+
+
+class _Shrunk:
+    """(S^-1 + P)^-1 for a covariance S = L L', as L (I + L' P L)^-1 L'. S is never inverted and may be singular.
+
+    With `diagonal`, P is given by its diagonal.
+    """
+
+    def __init__(self, covariance: Array, precision: Array, diagonal: bool = False) -> None:
+        size = covariance.shape[-1]
+        self.root = self.scale = None
+        if diagonal and covariance.ndim == 2 and np.ndim(precision) < 2:
+            gain = precision * covariance.diagonal()
+            if gain.min() > 1e-2 and gain.max() < 1e5:  # with D^2 = P, (I + D S D)^-1 loses no digits here
+                self.scale = np.sqrt(precision) * np.ones(size)
+                inner = covariance * self.scale
+                inner *= self.scale[:, None]
+                inner.flat[:: size + 1] += 1
+                self.factor = scipy.linalg.lapack.dpotrf(inner.T, lower=1, overwrite_a=1)[0]
+                return
+        root = _root(covariance)
+        weighted = _scaled(precision, root) if diagonal else precision @ root
+        self.factor = np.linalg.cholesky(np.eye(root.shape[-1]) + _transposed(root) @ weighted)
+        if self.factor.ndim == 2:
+            self.root = scipy.linalg.solve_triangular(self.factor, root.T, lower=True, check_finite=False).T
+        else:
+            self.root = _transposed(np.linalg.solve(self.factor, _transposed(root)))
+
+    def log_gain(self) -> Array:
+        """log det(I + S P)."""
+        return 2 * _sum(np.log(_diagonal(self.factor)))
+
+    def matrix(self) -> Array:
+        if self.scale is None:
+            return self.root @ _transposed(self.root)
+        lower = scipy.linalg.lapack.dpotri(self.factor, lower=1)[0]
+        result = lower + lower.T
+        result.flat[:: len(result) + 1] = lower.diagonal() - 1
+        result /= -self.scale
+        result /= self.scale[:, None]
+        return result
+
+    def times(self, vector: Array) -> Array:
+        if self.scale is None:
+            return _apply(self.root, _apply(_transposed(self.root), vector))
+        rows = (vector / self.scale).reshape(-1, len(self.scale)).T
+        rest = rows - scipy.linalg.cho_solve((self.factor, True), rows, check_finite=False)
+        return rest.T.reshape(vector.shape) / self.scale
+
+
+def _positions(name: str, index: Array, size: int) -> Array:
+    array = _array(name, index)
+    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
+        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
+    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+    if len(np.unique(positions)) < len(positions):
+        raise ValueError(f"{name} has a position twice")
+    return positions
+
+
+class _Selection:
+    """Keeps the coordinates at some positions."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        self.kept = _positions("index", index, size)
+        self.size = len(self.kept)
+
+    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
+        return values[..., self.kept[start - 1 :] - (start - 1)]
+
+    def matrix(self, values: Array) -> Array:
+        return values[..., self.kept[:, None], self.kept]
+
+    def labels(self, labels: Array) -> Array:
+        raise ValueError("a label has no image when coordinates are deleted")
+
+
+_TINY = float(np.finfo(float).tiny)
+
+
+class _Law:
+    """A law whose summaries are those of its scipy.stats object."""
+
+    def __init__(self, *parameters: Any) -> None:
+        self.parameters = parameters
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        """The scipy.stats object of loc + scale * y, with parameters of the given shape; None if none fits."""
+        found = self.scipy()
+        if found is None or np.any(scale < 0):
+            return None
+        name, shapes, own_loc, own_scale = found
+        values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
+        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+
+    def scipy(self) -> Any:
+        """The family's name in scipy.stats, its shape parameters, location and scale."""
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        name, shapes, loc, scale = self.scipy()
+        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
+        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+
+    def mean(self) -> Array:
+        return self._ask("mean")
+
+    def variance(self) -> Array:
+        return self._ask("var")
+
+    def quantile(self, level: float) -> Array:
+        return self._ask("ppf", level)
+
+    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.log(self.sample(rng, shape))
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
+
+
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
+
+
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
+class _MultivariateNormal(_Law):
+    """Parameters: mean, covariance."""
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        mean, variance = self.parameters[0], np.maximum(_diagonal(self.parameters[1]), 0)
+        if method == "ppf":
+            return mean + np.sqrt(variance) * scipy.special.ndtri(*arguments)
+        return mean if method == "mean" else variance
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        mean, covariance = self.parameters
+        return scipy.stats.multivariate_normal(np.broadcast_to(mean, shape), covariance, allow_singular=True)
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        root = _root(self.parameters[1])
+        return self.parameters[0] + _apply(root, rng.standard_normal((*shape[:-1], root.shape[-1])))

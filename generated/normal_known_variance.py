@@ -1,0 +1,767 @@
+# Written by `workbench generate`. Change the model, not this file.
+"""Normal observations of known variance, with a normal prior on the mean.
+
+    likelihood(x) = sqrt(2)*exp(-(-mu + x)**2/(2*noise))/(2*sqrt(pi)*sqrt(noise))
+    prior(mu) = sqrt(2)*exp(-(-m + mu)**2/(2*v))/(2*sqrt(pi)*sqrt(v))
+
+After n observations:
+    m -> (m + v*Sum(x^(r)/noise, (r, 1, n)))/(v*Sum(1/noise, (r, 1, n)) + 1)
+    v -> v/(v*Sum(1/noise, (r, 1, n)) + 1)
+
+Arguments:
+    x: the observations of x: shape (n,)
+    noise: known, and may differ by observation; scalar, in (0, inf)
+    m: hyperparameter; scalar, in (-inf, inf)
+    v: hyperparameter; scalar, in (0, inf)
+    weights: how often each row was seen
+
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+update.projective, projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective,
+posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
+
+The formulas are what was checked. This code is tested against them, not proved.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
+Floats = NDArray[np.float64]
+
+DIGEST = "5cf82d9f664586a740ee4ebde306fe4b817bb9e82dfb00be0cf2420a1d11eda3"
+MODEL: dict[str, Any] = {
+    "format": 1,
+    "name": "normal_known_variance",
+    "system": "None",
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "variables": {
+        "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
+        "mu": {"role": "latent", "shape": "scalar", "start": 1},
+        "m": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+        "v": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+        "noise": {"role": "known", "shape": "scalar", "start": 1, "varies": True},
+    },
+    "structure": {"kind": "shared"},
+    "claims": {
+        "likelihood.normalized": "proved",
+        "likelihood.projective": "proved",
+        "prior.normalized": "proved",
+        "prior.projective": "proved",
+        "update.conjugate": "proved",
+        "update.projective": "proved",
+        "projectors.compose": "proved",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
+        "statistic.sufficient": "proved",
+        "statistic.projective": "proved",
+        "posterior.commutes": "proved",
+        "censored.commutes": "proved",
+        "limit.statistic": "proved",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "proved",
+    },
+    "unavailable": {
+        "project": "the model has no index system",
+        "project_known": "the model has no index system",
+        "project_data": "the model has no index system",
+        "project_size": "the model has no index system",
+    },
+}
+
+
+class Hyperparameters(NamedTuple):
+    """The index of a prior or posterior."""
+
+    m: float
+    v: float
+
+
+class Parameters(NamedTuple):
+    """One entry for each variable that the prior draws."""
+
+    mu: Array
+
+
+class Known(NamedTuple):
+    """The likelihood's variables that the prior does not draw."""
+
+    noise: Array
+
+
+class Statistic(NamedTuple):
+    """A sample, reduced to what does not grow with it. `n` is its total weight."""
+
+    model: str
+    size: int
+    n: float
+    total_x_noise: Array
+    total_noise: Array
+    moments_x_noise: Array = None
+    total_noise_2: Array = None
+
+
+def update(x: Array, /, *, noise: Array, m: Array, v: Array, weights: Array = None) -> Hyperparameters:
+    """The posterior's hyperparameters."""
+    statistic = _summarise(x, False, noise=noise, weights=weights)
+    return update_from(statistic, m=m, v=v)
+
+
+def log_evidence(x: Array, /, *, noise: Array, m: Array, v: Array, weights: Array = None) -> float:
+    """The log probability or density of all the observations, with the parameter integrated out."""
+    statistic = _summarise(x, True, noise=noise, weights=weights)
+    return log_evidence_from(statistic, m=m, v=v)
+
+
+@np.errstate(all="ignore")
+def log_predictive(x: Array, /, *, noise: Array, m: Array, v: Array) -> Floats:
+    """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
+    x = _observations("x", x, 0)
+    noise = _scalar("noise", noise, x.shape[0], above=0)
+    m = _scalar("m", m)
+    v = _scalar("v", v, above=0)
+    t1 = -np.log(2) / 2 - np.log(np.pi) / 2 - np.log(v) / 2
+    t4 = 1 / 2 / v
+
+    def log_density(rows: _Rows, x: Array, noise: Array) -> Array:
+        x = _check("x", x, rows.first, 1)
+        t2 = 1 + v / noise
+        x_values = _float(x)
+        t3 = (m + v * x_values / noise) / t2
+        t5 = t1 - 0.5 * np.log(noise) + 0.5 * np.log(v / t2) - 0.5 * (x_values - t3) ** 2 / noise
+        return t5 - t4 * (t3 - m) ** 2
+
+    return _each(log_density, x, noise)
+
+
+def statistic(x: Array, /, *, noise: Array, weights: Array = None) -> Statistic:
+    """All that `update_from` and `log_evidence_from` need of the observations."""
+    return _summarise(x, True, noise=noise, weights=weights)
+
+
+@np.errstate(all="ignore")
+def merge(*statistics: Statistic) -> Statistic:
+    """The statistic of several samples together."""
+    columns = _columns(statistics, DIGEST)
+    return Statistic(
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged(np.add, columns[4]),
+        _merged_moments(columns[5]),
+        _merged(np.add, columns[6]),
+    )
+
+
+@np.errstate(all="ignore")
+def update_from(statistic: Statistic, /, *, m: Array, v: Array) -> Hyperparameters:
+    """`update`, from a statistic."""
+    _own(statistic, DIGEST)
+    m = _scalar("m", m)
+    v = _scalar("v", v, above=0)
+    if statistic.n == 0:
+        return _unchanged(Hyperparameters, m, v)
+    t1 = 1 + v * statistic.total_noise
+    return Hyperparameters(m=_as_scalar("m", (m + v * statistic.total_x_noise) / t1), v=_as_scalar("v", v / t1))
+
+
+@np.errstate(all="ignore")
+def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array) -> float:
+    """`log_evidence`, from a statistic."""
+    _own(statistic, DIGEST)
+    m = _scalar("m", m)
+    v = _scalar("v", v, above=0)
+    if statistic.n == 0:
+        return 0.0
+    t1 = -np.log(v) / 2 - statistic.n * np.log(2) / 2 - statistic.n * np.log(np.pi) / 2
+    t2 = 1 + v * statistic.total_noise
+    t3 = t1 - 0.5 * statistic.total_noise_2 - 0.5 * statistic.moments_x_noise.scatter
+    m_new = (m + v * statistic.total_x_noise) / t2
+    t4 = 0.5 * statistic.total_noise * (statistic.moments_x_noise.left - m_new) ** 2
+    return _as_log(t3 + 0.5 * np.log(v / t2) - 1 / 2 / v * (m_new - m) ** 2 - t4, statistic)
+
+
+@np.errstate(all="ignore")
+def log_likelihood(x: Array, /, *, mu: Array, noise: Array) -> Floats:
+    """The log density of each row."""
+    x = _observations("x", x, 0)
+    mu = _scalar("mu", mu, x.shape[0])
+    noise = _scalar("noise", noise, x.shape[0], above=0)
+
+    def log_density(rows: _Rows, x: Array, mu: Array, noise: Array) -> Array:
+        x = _check("x", x, rows.first, 1)
+        t1 = -np.log(2) / 2 - np.log(np.pi) / 2 - 0.5 * np.log(noise)
+        return t1 - 0.5 * (_float(x) - mu) ** 2 / noise
+
+    return _each(log_density, x, mu, noise)
+
+
+@np.errstate(all="ignore")
+def log_prior(*, mu: Array, m: Array, v: Array) -> float | Floats:
+    """The log density of a parameter, or of each of several along a first axis."""
+    m = _scalar("m", m)
+    v = _scalar("v", v, above=0)
+    mu = _scalar("mu", mu, -1)
+    return _per_draw(-np.log(2) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 - 1 / 2 / v * (mu - m) ** 2, (mu, 1))
+
+
+def project(index: Any, /, *, m: Array, v: Array) -> Hyperparameters:
+    """The hyperparameters at a smaller index."""
+    raise _unavailable("project")
+
+
+def project_known(index: Any, /, *, noise: Array) -> Known:
+    """The known variables at a smaller index."""
+    raise _unavailable("project_known")
+
+
+def project_data(x: Array, index: Any, /) -> Array:
+    """The observations at a smaller index."""
+    raise _unavailable("project_data")
+
+
+def project_size(index: Any, size: int, /) -> int:
+    """The number of coordinates at a smaller index."""
+    raise _unavailable("project_size")
+
+
+def mean(*, m: Array, v: Array) -> Parameters:
+    """The prior mean of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, v=v), "mean"))
+
+
+def variance(*, m: Array, v: Array) -> Parameters:
+    """The prior variance of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, v=v), "variance"))
+
+
+def quantile(level: float, /, *, m: Array, v: Array) -> Parameters:
+    """The prior quantile of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, v=v), "quantile", _level(level)))
+
+
+def distributions(*, m: Array, v: Array) -> Parameters:
+    """The law of each parameter as a scipy.stats object, or None where none fits.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, v=v), "frozen"))
+
+
+def sample_prior(draws: int, /, *, m: Array, v: Array, rng: np.random.Generator | int | None = None) -> Parameters:
+    """Parameters drawn from the prior, along a first axis."""
+    draws = _whole("draws", draws, 0)
+    (mu,) = _draw_parameters((draws,), m=m, v=v, rng=rng)
+    return Parameters(mu[:, 0])
+
+
+def sample_posterior(
+    x: Array,
+    draws: int,
+    /,
+    *,
+    noise: Array,
+    m: Array,
+    v: Array,
+    weights: Array = None,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """Parameters drawn given the data."""
+    posterior = update(x, noise=noise, m=m, v=v, weights=weights)
+    return sample_prior(draws, m=posterior.m, v=posterior.v, rng=rng)
+
+
+@np.errstate(all="ignore")
+def sample_likelihood(draws: int, /, *, mu: Array, noise: Array, rng: np.random.Generator | int | None = None) -> Array:
+    """Observations, given the parameter."""
+    draws = _whole("draws", draws, 0)
+    mu = _scalar("mu", mu, draws)
+    noise = _scalar("noise", noise, draws, above=0)
+    return _draw_data((draws,), mu=mu, noise=noise, rng=rng)
+
+
+@np.errstate(all="ignore")
+def sample_predictive(
+    draws: int, /, *, noise: Array, m: Array, v: Array, n: int = 1, rng: np.random.Generator | int | None = None
+) -> Array:
+    """For each of `draws` parameters from the prior, `n` observations: the first two axes are (draws, n)."""
+    draws = _whole("draws", draws, 0)
+    n = _whole("n", n, 0)
+    rng = np.random.default_rng(rng)
+    (mu,) = _draw_parameters((draws, 1), m=m, v=v, rng=rng)
+    noise = _scalar("noise", noise, n, above=0)
+    return _draw_data((draws, n), mu=mu, noise=noise, rng=rng)
+
+
+@np.errstate(all="ignore")
+def _summarise(x: Array, evidence: bool, /, *, noise: Array, weights: Array = None) -> Statistic:
+    x = _observations("x", x, 0)
+    noise = _scalar("noise", noise, x.shape[0], above=0)
+
+    def summarise(rows: _Rows, x: Array, noise: Array) -> Statistic:
+        x = _check("x", x, rows.first, 1)
+        x_values = _float(x)
+        t1 = 1 / noise
+        part = Statistic(DIGEST, 1, rows.n, total_x_noise=_total(x_values / noise, rows), total_noise=_total(t1, rows))
+        if not evidence:
+            return part
+        return part._replace(
+            moments_x_noise=_moments(x_values, x_values, t1, rows), total_noise_2=_total(np.log(noise), rows)
+        )
+
+    return _reduce(summarise, merge, weights, x, noise)
+
+
+@np.errstate(all="ignore")
+def _marginals(*, m: Array, v: Array) -> list[tuple[Any, tuple[int, ...]]]:
+    m = _scalar("m", m)
+    v = _scalar("v", v, above=0)
+    mu_law = _Normal(m, v)
+    return [(mu_law, ())]
+
+
+@np.errstate(all="ignore")
+def _draw_parameters(
+    leading: tuple[int, ...], /, *, m: Array, v: Array, rng: np.random.Generator | int | None = None
+) -> tuple[Array, ...]:
+    m = _scalar("m", m)
+    v = _scalar("v", v, above=0)
+    rng = np.random.default_rng(rng)
+    mu = _draw(_Normal(m, v), rng, (*leading, 1), "mu")
+    return (mu,)
+
+
+def _draw_data(
+    leading: tuple[int, ...], /, *, mu: Array, noise: Array, rng: np.random.Generator | int | None = None
+) -> Array:
+    rng = np.random.default_rng(rng)
+    x = _draw(_Normal(mu, noise), rng, (*leading, 1), "x")
+    return x[..., 0]
+
+
+def _unavailable(function: str) -> NotImplementedError:
+    return NotImplementedError(f"{MODEL['name']} has no {function}: {MODEL['unavailable'][function]}")
+
+
+# The routines below are the same in every generated module that needs them.
+
+
+_EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+
+
+def _entry(name: str, index: Any, first: int = 0) -> str:
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of numbers, copied only if it must be."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    if hasattr(value, "filled"):  # a masked entry is missing
+        value = value.astype(float).filled(np.nan)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        lengths = [np.size(row) for row in value]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), 0)
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = np.asarray(value, object)
+    for index, entry in np.ndenumerate(entries):
+        if array.dtype.kind in "mM" or isinstance(entry, str | bytes | complex) or not hasattr(entry, "__float__"):
+            raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    return entries.astype(float)
+
+
+def _float(values: Array) -> Array:
+    return np.asarray(values, np.float64)
+
+
+def _whole(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, int | np.integer) or value < least:
+        raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
+    return int(value)
+
+
+def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand: str, end: Array = None) -> None:
+    index = np.unravel_index(np.argmin(good), np.shape(good))
+    value = np.broadcast_to(values, np.shape(good))[index].item()
+    limit = "" if end is None else f" {np.broadcast_to(end, np.shape(good))[index]:.15g}"
+    raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
+
+
+def _check(
+    name: str,
+    values: Array,
+    first: int = 0,
+    axes: int = 2,
+    *,
+    above: Array = None,
+    at_least: Array = None,
+    below: Array = None,
+    at_most: Array = None,
+    whole: bool = False,
+    among: Array = None,
+    total: Array = None,
+) -> Array:
+    """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
+    if values.size == 0:
+        return values
+    kind = values.dtype.kind
+    low: Any
+    high: Any
+    if kind == "b":
+        low, high = 0, 1
+    elif kind != "f" and (high := int(values.view(f"u{values.itemsize}").max())) < _EXACT >> max(
+        0, 41 - 8 * values.itemsize
+    ):
+        low = 0  # read as unsigned, a negative number is huge: one pass bounds both sides
+    else:
+        values = np.asarray(values, np.float64)
+        if values.size == 1:
+            low = high = values.item()
+        elif above is at_least is below is at_most is None:
+            low = high = np.vdot(values, values)  # finite only if every value is
+        else:
+            low, high = values.min(), values.max()
+    try:
+        inside = bool(
+            -math.inf < low <= high < math.inf
+            and (above is None or low > above)
+            and (at_least is None or low >= at_least)
+            and (below is None or high < below)
+            and (at_most is None or high <= at_most)
+        )
+    except ValueError:  # an end that differs by entry
+        inside = False
+    if not inside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
+        _check_entries(name, values, first, axes, ends, whole, among)
+    if total is not None:
+        sums = np.einsum("...j->...", values, dtype=float if values.dtype.kind == "f" else np.int64, casting="unsafe")
+        sums = sums[..., None]
+        good = sums == total if whole else abs(sums - total) <= 1e-6 * abs(total)
+        if not good.all():
+            _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
+    return values
+
+
+def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
+    compare = {"above": np.greater, "at least": np.greater_equal, "below": np.less, "at most": np.less_equal}
+    tests = [(np.isfinite(values), "a finite number", None)]
+    tests += [(compare[demand](values, end), demand, end) for demand, end in ends.items() if end is not None]
+    if whole and values.dtype.kind == "f":
+        tests.append((np.floor(values) == values, "a whole number", None))
+    if among is not None:
+        tests.append((np.isclose(values[..., None], among, 1e-7, 0).any(-1), f"one of {list(among)}", None))
+    failed = [test for test in tests if not test[0].all()]
+    if failed:
+        good, demand, end = min(failed, key=lambda test: np.argmin(test[0]))
+        _refuse(name, values, good, first, axes, demand, end)
+
+
+def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
+    """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
+    if isinstance(value, float) and math.isfinite(value) and domain.keys() <= {"above"}:
+        end = domain.get("above", -math.inf)
+        if isinstance(end, int | float) and value > end:
+            return np.float64(value)
+    array = _float(_array(name, value))
+    if array.ndim == 0 or (array.size == 1 and rows != -1):
+        return _check(name, array.reshape(()), 0, 0, **domain)[()]
+    if rows is None:
+        raise ValueError(f"{name} has shape {array.shape}, but must be one number, the same for every observation")
+    if array.shape[1:] not in ((), (1,)) or rows not in (-1, len(array)):
+        raise ValueError(f"{name} has shape {array.shape}, but must be one number, or one for each of {rows} rows")
+    return _check(name, array.reshape(-1, 1), 0, 1, **domain)
+
+
+def _observations(name: str, value: Array, axes: int) -> Array:
+    """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
+    array = _array(name, value)
+    if axes == 0 and array.shape[1:] in ((), (1,)):
+        return array.reshape(-1, 1)
+    if array.shape == (0,):
+        return array.reshape((0,) * (axes + 1))
+    if axes == 0 or array.ndim != axes + 1:
+        wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+        raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+    return array
+
+
+def _finite(name: str, values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
+    return values
+
+
+def _as_scalar(name: str, value: Array) -> float:
+    number = float(np.asarray(value).item())
+    return number if math.isfinite(number) else _finite(name, number)
+
+
+def _unchanged(build: Callable, *values: Array) -> Any:
+    return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
+
+
+def _as_log(value: Array, statistic: Any) -> float:
+    number = float(np.asarray(value).item())
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
+        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
+    return number
+
+
+def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
+    """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
+    leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
+    return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+_BLOCK_BYTES = 1 << 20  # a block and its temporaries stay in cache
+
+
+class _Rows(NamedTuple):
+    """A block of observations: where it starts, how many rows it has, their weights, and the total weight."""
+
+    first: int
+    length: int
+    weights: Array
+    n: float
+
+
+def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
+    """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
+    count = len(arrays[0])
+    if weights is not None:
+        weights = _array("weights", weights)
+        if weights.shape != (count,):
+            raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
+    step = max(256, int(_BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)))
+    for first in range(0, max(count, 1), step):
+        length = min(step, count - first)
+        if weights is None:
+            rows = _Rows(first, length, None, float(length))
+        else:
+            part = _float(_check("weights", weights[first : first + step], first, at_least=0))
+            rows = _Rows(first, length, part, part.sum())
+        yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
+
+
+def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+    parts: list[Any] = []
+    for block in _blocks(weights, arrays, width):
+        parts.append(summarise(*block))
+        if len(parts) == 32:
+            parts = [merge(*parts)]
+    return merge(*parts) if len(parts) > 1 else parts[0]
+
+
+def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
+    """One number for each observation."""
+    result = np.empty((len(arrays[0]), 1))
+    if len(result) <= 256:
+        result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
+        return result[:, 0]
+    for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
+        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    return result[:, 0]
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return np.tensordot(rows.weights[seen], values[seen], 1)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    if values.size == len(values):
+        return np.full(values.shape[1:], np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float)
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=wide))
+    return _float(np.einsum("i...->...", values, dtype=wide, casting="unsafe"))
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even = count - count % fold
+    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
+    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+
+
+def _per_row(values: Array, rows: _Rows) -> Array:
+    return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
+
+
+def _ratio(top: Array, bottom: Array) -> Array:
+    """A weighted mean, which is taken as 0 where there is no weight."""
+    return top / (bottom + (bottom == 0))
+
+
+class _Moments(NamedTuple):
+    """Of two features u and v: the total weight, their means, and the weighted sum of (u - mean)(v - mean)."""
+
+    weight: Array
+    left: Array
+    right: Array
+    scatter: Array
+
+
+def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False) -> _Moments:
+    if rows.weights is not None:
+        weight = rows.weights[:, None] * (1.0 if weight is None else weight)
+    mass = rows.n if weight is None else _total(weight, plain := rows._replace(weights=None, n=rows.length))
+
+    def centred(values: Array) -> tuple[Array, Array]:
+        values = _per_row(values, rows)
+        mean = _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
+        return mean, values - mean
+
+    mean_u, left = centred(u)
+    mean_v, right = (mean_u, left) if v is u else centred(v)
+    if weight is not None:
+        left = weight * left
+    if outer:
+        return _Moments(mass, mean_u, mean_v, left.T @ right)
+    if left.shape[1] == right.shape[1] == 1:
+        return _Moments(mass, mean_u, mean_v, np.full(1, np.vdot(left, right)))
+    return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
+
+
+def _merged_moments(parts: tuple[Any, ...]) -> Any:
+    """Chan's merge: the scatter within the parts plus the scatter of their means."""
+    if parts[0] is None:
+        return None
+    masses, means_u, means_v, scatters = zip(*parts, strict=True)
+    count, scatter = len(parts), sum(scatters)
+    weight = np.array(np.broadcast_arrays(*masses)).reshape(count, -1)
+    u, v = (np.array(np.broadcast_arrays(*means)) for means in (means_u, means_v))
+    mass, mean_u, mean_v, between = _moments(u, v, weight, _Rows(0, count, None, count), np.ndim(scatter) == 2)
+    return _Moments(mass, mean_u, mean_v, scatter + between)
+
+
+def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
+    result = parts[0]
+    for part in () if result is None else parts[1:]:
+        result = combine(result, part)
+    return result
+
+
+def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+    """The statistics, field by field. Each starts with its model's digest and its size."""
+    if not statistics or any(
+        not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
+    ):
+        raise ValueError("merge takes one or more statistics of this model")
+    columns = list(zip(*statistics, strict=True))
+    if len(set(columns[1])) > 1:
+        raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
+    return columns
+
+
+def _own(statistic: Any, digest: str) -> int:
+    """The size of a statistic, which must be this model's."""
+    if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
+        raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
+    return statistic[1]
+
+
+_TINY = float(np.finfo(float).tiny)
+
+
+class _Law:
+    """A law whose summaries are those of its scipy.stats object."""
+
+    def __init__(self, *parameters: Any) -> None:
+        self.parameters = parameters
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        """The scipy.stats object of loc + scale * y, with parameters of the given shape; None if none fits."""
+        found = self.scipy()
+        if found is None or np.any(scale < 0):
+            return None
+        name, shapes, own_loc, own_scale = found
+        values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
+        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+
+    def scipy(self) -> Any:
+        """The family's name in scipy.stats, its shape parameters, location and scale."""
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        name, shapes, loc, scale = self.scipy()
+        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
+        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+
+    def mean(self) -> Array:
+        return self._ask("mean")
+
+    def variance(self) -> Array:
+        return self._ask("var")
+
+    def quantile(self, level: float) -> Array:
+        return self._ask("ppf", level)
+
+    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.log(self.sample(rng, shape))
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
+
+
+class _Normal(_Law):
+    """Parameters: mean, variance."""
+
+    def scipy(self) -> Any:
+        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return self.parameters[0] + np.sqrt(self.parameters[1]) * rng.standard_normal(shape)
+
+
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
+
+
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]

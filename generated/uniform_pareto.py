@@ -1,0 +1,715 @@
+# Written by `workbench generate`. Change the model, not this file.
+"""Uniform observations below an unknown bound, with a Pareto prior.
+
+    likelihood(x) = 1/bound
+    prior(bound) = bound**(-k - 1)*k*least**k
+
+After n observations:
+    k -> k + n
+    least -> Max(least, max_r(x^(r)))
+
+Arguments:
+    x: the observations of x: shape (n,)
+    least: hyperparameter; scalar, in (0, inf)
+    k: hyperparameter; scalar, in (0, inf)
+    weights: how often each row was seen
+
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+update.projective, projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective,
+posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
+
+The formulas are what was checked. This code is tested against them, not proved.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
+Floats = NDArray[np.float64]
+
+DIGEST = "ab79f3893f6ba528cda0e8f7fe3021c108191dee899096a3dd8aa52028178792"
+MODEL: dict[str, Any] = {
+    "format": 1,
+    "name": "uniform_pareto",
+    "system": "None",
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "variables": {
+        "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
+        "bound": {"role": "latent", "shape": "scalar", "start": 1},
+        "least": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+        "k": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+    },
+    "structure": {"kind": "shared"},
+    "claims": {
+        "likelihood.normalized": "proved",
+        "likelihood.projective": "proved",
+        "prior.normalized": "proved",
+        "prior.projective": "proved",
+        "update.conjugate": "proved",
+        "update.projective": "proved",
+        "projectors.compose": "proved",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
+        "statistic.sufficient": "proved",
+        "statistic.projective": "proved",
+        "posterior.commutes": "proved",
+        "censored.commutes": "proved",
+        "limit.statistic": "proved",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "proved",
+    },
+    "unavailable": {
+        "project": "the model has no index system",
+        "project_data": "the model has no index system",
+        "project_size": "the model has no index system",
+    },
+}
+
+
+class Hyperparameters(NamedTuple):
+    """The index of a prior or posterior."""
+
+    least: float
+    k: float
+
+
+class Parameters(NamedTuple):
+    """One entry for each variable that the prior draws."""
+
+    bound: Array
+
+
+class Statistic(NamedTuple):
+    """A sample, reduced to what does not grow with it. `n` is its total weight."""
+
+    model: str
+    size: int
+    n: float
+    largest_x: Array
+
+
+def update(x: Array, /, *, least: Array, k: Array, weights: Array = None) -> Hyperparameters:
+    """The posterior's hyperparameters."""
+    statistic = _summarise(x, False, weights=weights)
+    return update_from(statistic, least=least, k=k)
+
+
+def log_evidence(x: Array, /, *, least: Array, k: Array, weights: Array = None) -> float:
+    """The log probability or density of all the observations, with the parameter integrated out."""
+    statistic = _summarise(x, True, weights=weights)
+    return log_evidence_from(statistic, least=least, k=k)
+
+
+@np.errstate(all="ignore")
+def log_predictive(x: Array, /, *, least: Array, k: Array) -> Floats:
+    """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
+    x = _observations("x", x, 0)
+    least = _scalar("least", least, above=0)
+    k = _scalar("k", k, above=0)
+    t1 = np.log(k) - np.log1p(k) + k * np.log(least)
+    t2 = k + 1
+
+    def log_density(rows: _Rows, x: Array) -> Array:
+        x = _check("x", x, rows.first, 1, above=0)
+        return t1 - t2 * np.log(np.maximum(least, _float(x)))
+
+    return _each(log_density, x)
+
+
+def statistic(x: Array, /, *, weights: Array = None) -> Statistic:
+    """All that `update_from` and `log_evidence_from` need of the observations."""
+    return _summarise(x, True, weights=weights)
+
+
+def merge(*statistics: Statistic) -> Statistic:
+    """The statistic of several samples together."""
+    columns = _columns(statistics, DIGEST)
+    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.maximum, columns[3]))
+
+
+@np.errstate(all="ignore")
+def update_from(statistic: Statistic, /, *, least: Array, k: Array) -> Hyperparameters:
+    """`update`, from a statistic."""
+    _own(statistic, DIGEST)
+    least = _scalar("least", least, above=0)
+    k = _scalar("k", k, above=0)
+    if statistic.n == 0:
+        return _unchanged(Hyperparameters, least, k)
+    return Hyperparameters(
+        least=_as_scalar("least", np.maximum(least, statistic.largest_x)), k=_as_scalar("k", statistic.n + k)
+    )
+
+
+@np.errstate(all="ignore")
+def log_evidence_from(statistic: Statistic, /, *, least: Array, k: Array) -> float:
+    """`log_evidence`, from a statistic."""
+    _own(statistic, DIGEST)
+    least = _scalar("least", least, above=0)
+    k = _scalar("k", k, above=0)
+    if statistic.n == 0:
+        return 0.0
+    k_new = statistic.n + k
+    t1 = k_new * np.log(np.maximum(least, statistic.largest_x))
+    return _as_log(np.log(k) - np.log(k_new) + k * np.log(least) - t1, statistic)
+
+
+@np.errstate(all="ignore")
+def log_likelihood(x: Array, /, *, bound: Array) -> Floats:
+    """The log density of each row."""
+    x = _observations("x", x, 0)
+    bound = _scalar("bound", bound, x.shape[0], above=0)
+
+    def log_density(rows: _Rows, x: Array, bound: Array) -> Array:
+        x = _check("x", x, rows.first, 1, above=0)
+        return np.where(bound > _float(x), -np.log(bound), -np.inf)
+
+    return _each(log_density, x, bound)
+
+
+@np.errstate(all="ignore")
+def log_prior(*, least: Array, k: Array, bound: Array) -> float | Floats:
+    """The log density of a parameter, or of each of several along a first axis."""
+    least = _scalar("least", least, above=0)
+    k = _scalar("k", k, above=0)
+    bound = _scalar("bound", bound, -1, above=0)
+    t1 = np.log(k) + k * np.log(least) + (-k - 1) * np.log(bound)
+    return _per_draw(np.where(bound > least, t1, -np.inf), (bound, 1))
+
+
+def project(index: Any, /, *, least: Array, k: Array) -> Hyperparameters:
+    """The hyperparameters at a smaller index."""
+    raise _unavailable("project")
+
+
+def project_data(x: Array, index: Any, /) -> Array:
+    """The observations at a smaller index."""
+    raise _unavailable("project_data")
+
+
+def project_size(index: Any, size: int, /) -> int:
+    """The number of coordinates at a smaller index."""
+    raise _unavailable("project_size")
+
+
+def mean(*, least: Array, k: Array) -> Parameters:
+    """The prior mean of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(least=least, k=k), "mean"))
+
+
+def variance(*, least: Array, k: Array) -> Parameters:
+    """The prior variance of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(least=least, k=k), "variance"))
+
+
+def quantile(level: float, /, *, least: Array, k: Array) -> Parameters:
+    """The prior quantile of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(least=least, k=k), "quantile", _level(level)))
+
+
+def distributions(*, least: Array, k: Array) -> Parameters:
+    """The law of each parameter as a scipy.stats object, or None where none fits.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(least=least, k=k), "frozen"))
+
+
+def sample_prior(
+    draws: int, /, *, least: Array, k: Array, rng: np.random.Generator | int | None = None, log: bool = False
+) -> Parameters:
+    """Parameters drawn from the prior, along a first axis. With `log`, their logs."""
+    draws = _whole("draws", draws, 0)
+    (bound,) = _draw_parameters((draws,), least=least, k=k, rng=rng, log=log)
+    return Parameters(bound[:, 0])
+
+
+def sample_posterior(
+    x: Array,
+    draws: int,
+    /,
+    *,
+    least: Array,
+    k: Array,
+    weights: Array = None,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """Parameters drawn given the data."""
+    posterior = update(x, least=least, k=k, weights=weights)
+    return sample_prior(draws, least=posterior.least, k=posterior.k, rng=rng)
+
+
+def sample_likelihood(draws: int, /, *, bound: Array, rng: np.random.Generator | int | None = None) -> Array:
+    """Observations, given the parameter."""
+    draws = _whole("draws", draws, 0)
+    bound = _scalar("bound", bound, draws, above=0)
+    return _draw_data((draws,), bound=bound, rng=rng)
+
+
+@np.errstate(all="ignore")
+def sample_predictive(
+    draws: int, /, *, least: Array, k: Array, n: int = 1, rng: np.random.Generator | int | None = None
+) -> Array:
+    """For each of `draws` parameters from the prior, `n` observations: the first two axes are (draws, n)."""
+    draws = _whole("draws", draws, 0)
+    n = _whole("n", n, 0)
+    rng = np.random.default_rng(rng)
+    (bound,) = _draw_parameters((draws, 1), least=least, k=k, rng=rng)
+    return _draw_data((draws, n), bound=bound, rng=rng)
+
+
+@np.errstate(all="ignore")
+def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statistic:
+    x = _observations("x", x, 0)
+
+    def summarise(rows: _Rows, x: Array) -> Statistic:
+        x = _check("x", x, rows.first, 1, above=0)
+        return Statistic(DIGEST, 1, rows.n, largest_x=_largest(_float(x), rows))
+
+    return _reduce(summarise, merge, weights, x)
+
+
+@np.errstate(all="ignore")
+def _marginals(*, least: Array, k: Array) -> list[tuple[Any, tuple[int, ...]]]:
+    least = _scalar("least", least, above=0)
+    k = _scalar("k", k, above=0)
+    bound_law = _Affine(_Odds(1, k, 1 / least, 1), least, 1)
+    return [(bound_law, ())]
+
+
+@np.errstate(all="ignore")
+def _draw_parameters(
+    leading: tuple[int, ...],
+    /,
+    *,
+    least: Array,
+    k: Array,
+    rng: np.random.Generator | int | None = None,
+    log: bool = False,
+) -> tuple[Array, ...]:
+    least = _scalar("least", least, above=0)
+    k = _scalar("k", k, above=0)
+    rng = np.random.default_rng(rng)
+    bound = _draw(_Affine(_Odds(1, k, 1 / least, 1), least, 1), rng, (*leading, 1), "bound", log)
+    return (bound,)
+
+
+def _draw_data(leading: tuple[int, ...], /, *, bound: Array, rng: np.random.Generator | int | None = None) -> Array:
+    rng = np.random.default_rng(rng)
+    x = _draw(_Affine(_Beta(1, 1), 0, bound), rng, (*leading, 1), "x")
+    return x[..., 0]
+
+
+def _unavailable(function: str) -> NotImplementedError:
+    return NotImplementedError(f"{MODEL['name']} has no {function}: {MODEL['unavailable'][function]}")
+
+
+# The routines below are the same in every generated module that needs them.
+
+
+_EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+
+
+def _entry(name: str, index: Any, first: int = 0) -> str:
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of numbers, copied only if it must be."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    if hasattr(value, "filled"):  # a masked entry is missing
+        value = value.astype(float).filled(np.nan)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        lengths = [np.size(row) for row in value]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), 0)
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = np.asarray(value, object)
+    for index, entry in np.ndenumerate(entries):
+        if array.dtype.kind in "mM" or isinstance(entry, str | bytes | complex) or not hasattr(entry, "__float__"):
+            raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    return entries.astype(float)
+
+
+def _float(values: Array) -> Array:
+    return np.asarray(values, np.float64)
+
+
+def _whole(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, int | np.integer) or value < least:
+        raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
+    return int(value)
+
+
+def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand: str, end: Array = None) -> None:
+    index = np.unravel_index(np.argmin(good), np.shape(good))
+    value = np.broadcast_to(values, np.shape(good))[index].item()
+    limit = "" if end is None else f" {np.broadcast_to(end, np.shape(good))[index]:.15g}"
+    raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
+
+
+def _check(
+    name: str,
+    values: Array,
+    first: int = 0,
+    axes: int = 2,
+    *,
+    above: Array = None,
+    at_least: Array = None,
+    below: Array = None,
+    at_most: Array = None,
+    whole: bool = False,
+    among: Array = None,
+    total: Array = None,
+) -> Array:
+    """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
+    if values.size == 0:
+        return values
+    kind = values.dtype.kind
+    low: Any
+    high: Any
+    if kind == "b":
+        low, high = 0, 1
+    elif kind != "f" and (high := int(values.view(f"u{values.itemsize}").max())) < _EXACT >> max(
+        0, 41 - 8 * values.itemsize
+    ):
+        low = 0  # read as unsigned, a negative number is huge: one pass bounds both sides
+    else:
+        values = np.asarray(values, np.float64)
+        if values.size == 1:
+            low = high = values.item()
+        elif above is at_least is below is at_most is None:
+            low = high = np.vdot(values, values)  # finite only if every value is
+        else:
+            low, high = values.min(), values.max()
+    try:
+        inside = bool(
+            -math.inf < low <= high < math.inf
+            and (above is None or low > above)
+            and (at_least is None or low >= at_least)
+            and (below is None or high < below)
+            and (at_most is None or high <= at_most)
+        )
+    except ValueError:  # an end that differs by entry
+        inside = False
+    if not inside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
+        _check_entries(name, values, first, axes, ends, whole, among)
+    if total is not None:
+        sums = np.einsum("...j->...", values, dtype=float if values.dtype.kind == "f" else np.int64, casting="unsafe")
+        sums = sums[..., None]
+        good = sums == total if whole else abs(sums - total) <= 1e-6 * abs(total)
+        if not good.all():
+            _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
+    return values
+
+
+def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
+    compare = {"above": np.greater, "at least": np.greater_equal, "below": np.less, "at most": np.less_equal}
+    tests = [(np.isfinite(values), "a finite number", None)]
+    tests += [(compare[demand](values, end), demand, end) for demand, end in ends.items() if end is not None]
+    if whole and values.dtype.kind == "f":
+        tests.append((np.floor(values) == values, "a whole number", None))
+    if among is not None:
+        tests.append((np.isclose(values[..., None], among, 1e-7, 0).any(-1), f"one of {list(among)}", None))
+    failed = [test for test in tests if not test[0].all()]
+    if failed:
+        good, demand, end = min(failed, key=lambda test: np.argmin(test[0]))
+        _refuse(name, values, good, first, axes, demand, end)
+
+
+def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
+    """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
+    if isinstance(value, float) and math.isfinite(value) and domain.keys() <= {"above"}:
+        end = domain.get("above", -math.inf)
+        if isinstance(end, int | float) and value > end:
+            return np.float64(value)
+    array = _float(_array(name, value))
+    if array.ndim == 0 or (array.size == 1 and rows != -1):
+        return _check(name, array.reshape(()), 0, 0, **domain)[()]
+    if rows is None:
+        raise ValueError(f"{name} has shape {array.shape}, but must be one number, the same for every observation")
+    if array.shape[1:] not in ((), (1,)) or rows not in (-1, len(array)):
+        raise ValueError(f"{name} has shape {array.shape}, but must be one number, or one for each of {rows} rows")
+    return _check(name, array.reshape(-1, 1), 0, 1, **domain)
+
+
+def _observations(name: str, value: Array, axes: int) -> Array:
+    """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
+    array = _array(name, value)
+    if axes == 0 and array.shape[1:] in ((), (1,)):
+        return array.reshape(-1, 1)
+    if array.shape == (0,):
+        return array.reshape((0,) * (axes + 1))
+    if axes == 0 or array.ndim != axes + 1:
+        wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+        raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+    return array
+
+
+def _finite(name: str, values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
+    return values
+
+
+def _as_scalar(name: str, value: Array) -> float:
+    number = float(np.asarray(value).item())
+    return number if math.isfinite(number) else _finite(name, number)
+
+
+def _unchanged(build: Callable, *values: Array) -> Any:
+    return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
+
+
+def _as_log(value: Array, statistic: Any) -> float:
+    number = float(np.asarray(value).item())
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
+        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
+    return number
+
+
+def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
+    """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
+    leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
+    return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+_BLOCK_BYTES = 1 << 20  # a block and its temporaries stay in cache
+
+
+class _Rows(NamedTuple):
+    """A block of observations: where it starts, how many rows it has, their weights, and the total weight."""
+
+    first: int
+    length: int
+    weights: Array
+    n: float
+
+
+def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
+    """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
+    count = len(arrays[0])
+    if weights is not None:
+        weights = _array("weights", weights)
+        if weights.shape != (count,):
+            raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
+    step = max(256, int(_BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)))
+    for first in range(0, max(count, 1), step):
+        length = min(step, count - first)
+        if weights is None:
+            rows = _Rows(first, length, None, float(length))
+        else:
+            part = _float(_check("weights", weights[first : first + step], first, at_least=0))
+            rows = _Rows(first, length, part, part.sum())
+        yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
+
+
+def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+    parts: list[Any] = []
+    for block in _blocks(weights, arrays, width):
+        parts.append(summarise(*block))
+        if len(parts) == 32:
+            parts = [merge(*parts)]
+    return merge(*parts) if len(parts) > 1 else parts[0]
+
+
+def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
+    """One number for each observation."""
+    result = np.empty((len(arrays[0]), 1))
+    if len(result) <= 256:
+        result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
+        return result[:, 0]
+    for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
+        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    return result[:, 0]
+
+
+def _per_row(values: Array, rows: _Rows) -> Array:
+    return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
+
+
+def _largest(values: Array, rows: _Rows) -> Array:
+    values = _per_row(values, rows)
+    return (values if rows.weights is None else values[rows.weights > 0]).max(0, initial=-np.inf)
+
+
+def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
+    result = parts[0]
+    for part in () if result is None else parts[1:]:
+        result = combine(result, part)
+    return result
+
+
+def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+    """The statistics, field by field. Each starts with its model's digest and its size."""
+    if not statistics or any(
+        not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
+    ):
+        raise ValueError("merge takes one or more statistics of this model")
+    columns = list(zip(*statistics, strict=True))
+    if len(set(columns[1])) > 1:
+        raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
+    return columns
+
+
+def _own(statistic: Any, digest: str) -> int:
+    """The size of a statistic, which must be this model's."""
+    if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
+        raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
+    return statistic[1]
+
+
+_TINY = float(np.finfo(float).tiny)
+
+
+class _Law:
+    """A law whose summaries are those of its scipy.stats object."""
+
+    def __init__(self, *parameters: Any) -> None:
+        self.parameters = parameters
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        """The scipy.stats object of loc + scale * y, with parameters of the given shape; None if none fits."""
+        found = self.scipy()
+        if found is None or np.any(scale < 0):
+            return None
+        name, shapes, own_loc, own_scale = found
+        values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
+        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+
+    def scipy(self) -> Any:
+        """The family's name in scipy.stats, its shape parameters, location and scale."""
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        name, shapes, loc, scale = self.scipy()
+        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
+        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+
+    def mean(self) -> Array:
+        return self._ask("mean")
+
+    def variance(self) -> Array:
+        return self._ask("var")
+
+    def quantile(self, level: float) -> Array:
+        return self._ask("ppf", level)
+
+    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.log(self.sample(rng, shape))
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
+
+
+def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
+    """Logs of gamma draws, which stay exact where the draws themselves underflow."""
+    return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
+
+
+class _Odds(_Law):
+    """factor * y**power is the odds p/(1 - p) of a Beta(a, b) variable. Parameters: a, b, factor, power > 0."""
+
+    def scipy(self) -> Any:
+        a, b, factor, _ = self.parameters
+        return "betaprime", (a, b), 0.0, 1 / factor
+
+    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        a, b, factor, power = self.parameters
+        return (_log_gamma_draws(rng, a, shape) - _log_gamma_draws(rng, b, shape) - np.log(factor)) / power
+
+    def log_moments(self) -> tuple[Array, Array]:
+        a, b, factor, power = self.parameters
+        mean = scipy.special.digamma(a) - scipy.special.digamma(b) - np.log(factor)
+        return mean / power, (scipy.special.polygamma(1, a) + scipy.special.polygamma(1, b)) / power**2
+
+    def log_quantile(self, level: float) -> Array:
+        a, b, factor, power = self.parameters
+
+        def log_share(a: Array, b: Array, level: float) -> Array:
+            plain = np.log(scipy.special.betaincinv(a, b, level))
+            return np.where(plain > -600, plain, (np.log(level * a) + scipy.special.betaln(a, b)) / a)
+
+        return (log_share(a, b, level) - log_share(b, a, 1 - level) - np.log(factor)) / power
+
+
+class _Beta(_Law):
+    """Parameters: a, b."""
+
+    def scipy(self) -> Any:
+        return "beta", self.parameters, 0.0, 1.0
+
+    def mean(self) -> Array:
+        return self.parameters[0] / sum(self.parameters)
+
+    def variance(self) -> Array:
+        a, b = self.parameters
+        return a / (a + b) * (b / (a + b)) / (a + b + 1)
+
+    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        a, b = self.parameters
+        return -np.logaddexp(0, _log_gamma_draws(rng, b, shape) - _log_gamma_draws(rng, a, shape))
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
+
+
+class _Affine(_Law):
+    """shift + scale * y. Parameters: the law of y, shift, scale."""
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        return self.parameters[0].frozen(shape, *self.parameters[1:])
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        law, shift, scale = self.parameters
+        if method == "ppf":
+            return shift + scale * law.quantile(arguments[0] if np.all(scale > 0) else 1 - arguments[0])
+        return shift + scale * law.mean() if method == "mean" else scale**2 * law.variance()
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        law, shift, scale = self.parameters
+        return shift + scale * law.sample(rng, shape)
+
+
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
+
+
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
