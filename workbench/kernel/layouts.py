@@ -7,7 +7,7 @@ from workbench.kernel.errors import Unable
 from workbench.kernel.scope import Layout
 from workbench.language import terms as t
 from workbench.language.errors import ModelError
-from workbench.language.spec import Spec
+from workbench.language.spec import Spec, Variable
 from workbench.language.terms import Term
 from workbench.language.validation import validate
 
@@ -15,6 +15,7 @@ from workbench.language.validation import validate
 def head_length(spec: Spec, extra: Iterable[Term] = ()) -> int:
     """The number of first coordinates that some formula treats apart from the others."""
     head = max((variable.start - 1 + bool(variable.initial) for variable in spec.variables), default=0)
+    head = max([head, *(variable.start for variable in spec.variables if _begins_fixed(variable))])
     for term in (*spec.terms(), *extra):
         for part in t.walk(term):
             found = t.offset(part[2]) if part[0] in ("at", "sum", "prod") else None
@@ -25,6 +26,12 @@ def head_length(spec: Spec, extra: Iterable[Term] = ()) -> int:
     return head
 
 
+def _begins_fixed(variable: Variable) -> bool:
+    """Whether the first coordinate has one value only, as in the code of a permutation."""
+    low, high = (end and t.at_index(end, t.num(variable.start)) for end in (variable.domain.low, variable.domain.high))
+    return variable.shape == "vector" and low is not None and low == high
+
+
 def covering(
     spec: Spec,
     names: Iterable[str],
@@ -33,7 +40,7 @@ def covering(
     up_to: int | None = None,
     extra: Iterable[Term] = (),
 ) -> list[Layout]:
-    """For statements about `names` at every size from `least` (to `up_to`), whose last `tail` coordinates are touched."""
+    """For statements on `names` at each size from `least` (to `up_to`) that touch the last `tail` coordinates."""
     if spec.system == "None":
         return [Layout(least - tail, None, tail)]
     if up_to is not None:

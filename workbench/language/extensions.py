@@ -140,7 +140,7 @@ def check_system(spec: Spec) -> None:
 def _check_code(spec: Spec, variable: Variable) -> None:
     name, code = variable.name, variable.code
     if spec.system == "Graphs" and variable.shape != "scalar":
-        if code not in ("pairs", "vertices") or variable.domain.total:
+        if variable.shape == "matrix" or variable.domain.total:
             raise ModelError(f"{name}: on Graphs, a variable is a scalar, a D.vector or a D.vertices, with no total")
         if code == "vertices" and any(map(t.has_index, variable.domain.terms)):
             raise ModelError(f"{name}: the domain of a vertex variable may use scalars only")

@@ -32,7 +32,7 @@ class IndexSystem:
         A `domain` that uses earlier coordinates is a function of the vector; `initial` is the value before the first.
         """
         if callable(domain):
-            domain = domain(Array(Declared(name, ("at", name, INDEX), self, integer=True), self.size, 1))
+            domain = self._looking_back(name, domain)
         symbol = _declare(name, "vector", domain, self)
         translate = Translator()
         blocks = [Declared(term[1], term, real=True) for term in (LEFT, RIGHT)]
@@ -70,6 +70,15 @@ class IndexSystem:
         translate, pair = Translator(), [Declared(term[1], term, real=True) for term in (LEFT, RIGHT)]
         term = ("gram", translate(function(*pair)), translate(nugget), translate(sites[self.i]))
         return Array(self._standing_for(term, translate), self.size, self.size)
+
+    def _looking_back(self, name: str, domain: Callable) -> Any:
+        """SymPy may take earlier coordinates for whole numbers only if the domain then has nothing else."""
+
+        def given(**assumptions: bool) -> Any:
+            return domain(Array(Declared(name, ("at", name, INDEX), self, **assumptions), self.size, 1))
+
+        whole = given(integer=True)
+        return whole if isinstance(whole, Range) else given(real=True)
 
     def _standing_for(self, term: Term, translate: Translator, **assumptions: bool) -> Declared:
         """A symbol for a term whose parts `translate` has read."""

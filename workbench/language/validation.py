@@ -24,7 +24,8 @@ from workbench.language.terms import (
     walk,
 )
 
-SYSTEMS = ("None", "Subsets", "Prefixes", "Partitions", "Permutations", "Rankings", "Trees", "Graphs", "SetPartitions", "System")  # fmt: skip
+SYSTEMS = ("None", "Subsets", "Prefixes", "Partitions", "Permutations")
+SYSTEMS_WITH_CODES = ("Rankings", "Trees", "Graphs", "SetPartitions", "System")
 LARGEST_SHIFT = 12  # of a subscript or a start: the sizes below are proved one by one
 _PLAIN = {"num", "pi", "size", "add", "mul", "pow", "if", "eye", "inverse", "transpose", "dot", "det", "trace"}
 
@@ -44,7 +45,7 @@ def validate(spec: Spec) -> None:
     for name in declared:
         if declared.count(name) > 1:
             raise ModelError(f"two variables are named {name!r}")
-    if spec.system not in SYSTEMS:
+    if spec.system not in SYSTEMS + SYSTEMS_WITH_CODES:
         raise ModelError(f"{spec.system!r} is no index system")
     check_system(spec)
     for position, variable in enumerate(spec.variables):

@@ -16,6 +16,9 @@ from workbench.theory.diagnosis import remedies
 from workbench.theory.findings import with_findings
 from workbench.theory.obligations import Obligation
 
+_OF_AN_UPDATE = ("update.projective", "update.predictive")
+_OF_A_GUESS = ("prior.normalized", "update.conjugate")  # true of the canonical prior, if its range was found rightly
+
 
 @dataclass(frozen=True)
 class Study:
@@ -41,15 +44,18 @@ class Study:
         theorem = role in spec.laws and split_of(spec, role) and self.prover.prove(claim)
         return [with_findings(Obligation(claim, "proved", theorem=theorem), theorem)] if theorem else []
 
+    def _verdict(self, claim: str) -> str:
+        verdict, guessed = self.prover.decide(claim).verdict, "prior" not in self.model.spec.laws
+        return "unknown" if verdict == "refuted" and guessed and claim in _OF_A_GUESS else verdict
+
     def _obligation(self, claim: str) -> Obligation:
         if self.no_prior and claim.startswith(("prior", "update")):
             return Obligation(claim, "unknown", self.no_prior)
-        if (
-            claim in ("update.projective", "update.predictive")
-            and self.prover.decide("update.conjugate").verdict == "refuted"
-        ):
+        if claim in _OF_AN_UPDATE and self._verdict("update.conjugate") == "refuted":
             return Obligation(claim, "inapplicable", "update.conjugate is refuted")
         outcome = self.prover.decide(claim)
+        if outcome.verdict != self._verdict(claim):
+            return Obligation(claim, "unknown", "the derived prior fails this, which says nothing of the model")
         mendable = outcome.verdict == "refuted" and claim != "projectors.compose"
         obligation = Obligation.of(claim, outcome, remedies(self.prover, claim) if mendable else ())
         return with_findings(obligation, outcome.theorem) if outcome.theorem else obligation

@@ -32,8 +32,6 @@ def with_last(view: View, name: str, size: Callable[[], Value], tail: int | None
 
 def _step(law: LawProof, method: Method) -> None:
     """Without its constant, the density grows by a `factor` that depends on the blocks through their total only."""
-    if "join" not in method:
-        raise Unable("no rule was found by which an item joins a block")
     (name,), join, factor = law.drawn, method["join"], t.ONE if law.exact else method["factor"]
     check_term(law.spec, join, first=1)
     bare = law.of_parameters(t.replace(factor, {items(name): t.ONE}))

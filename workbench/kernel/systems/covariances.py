@@ -1,7 +1,8 @@
 """A covariance function, shown positive definite, makes a matrix that a projection cuts like any other."""
 
 from collections.abc import Callable
-from fractions import Fraction
+from dataclasses import replace
+from itertools import product
 
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
@@ -19,8 +20,10 @@ from workbench.language.terms import Term
 
 CITED = (
     "Sums, products and exponentials of positive semidefinite functions are such (Schur). At distinct sites, min(u, v) "
-    "for u, v > 0, and mixtures of exp(-c |u - v|**p) for 0 < p <= 2, are positive definite (Bochner, Schoenberg)"
+    "for u, v > 0, Matern functions, and mixtures of exp(-c |u - v|**p) for p = 1 or 2 are positive definite (Bochner)"
 )
+LARGEST_WITNESS = 4
+_MATERN = [t.formula(text) for text in ("1 + g", "1 + g + g**2/3")]  # times exp(-g), for g = c |u - v|
 _DISTANCE = t.formula("abs(u - v)")
 
 
@@ -68,7 +71,8 @@ class Definite:
             raise Unable("the covariance function is not symmetric")
         scale = t.mul(*(f for f in factors if not _has(f, LEFT) and not _has(f, RIGHT)))
         self.strict(scale)
-        joint = [self.strict(f) for f in factors if _has(f, LEFT) and _has(f, RIGHT)]
+        both = [f for f in factors if _has(f, LEFT) and _has(f, RIGHT)]
+        joint = [True] if self._is_matern(both) else [self.strict(f) for f in both]
         return bool(joint) and all(joint) and self._positive(scale) and not self.value(left).sign & s.NULL
 
     def _decays(self, term: Term) -> bool:
@@ -79,12 +83,20 @@ class Definite:
             growth = t.sub(term[1], t.ONE)
         else:
             return False
-        powers = {t.number(part[2]) for part in t.walk(growth) if part[0] == "pow"} | {Fraction(1)}
-        scale = _at(growth, 1, 0)
-        return self._positive(scale) and any(
-            equal(self.value(growth), self.value(t.mul(scale, t.power(_DISTANCE, t.num(p)))))
-            for p in powers
-            if p is not None and 0 < p <= 2 and p.denominator == 1
+        return self._grows(growth, 1) or self._grows(growth, 2)
+
+    def _grows(self, growth: Term, power: int) -> bool:
+        scale, shape = _at(growth, 1, 0), t.power(_DISTANCE, t.num(power))
+        return self._positive(scale) and equal(self.value(growth), self.value(t.mul(scale, shape)))
+
+    def _is_matern(self, factors: list[Term]) -> bool:
+        return any(
+            equal(
+                self.value(t.mul(*factors)), self.value(t.mul(decay, t.replace(shape, {t.sym("g"): t.neg(decay[1])})))
+            )
+            for decay in factors
+            if decay[0] == "exp" and self._grows(t.neg(decay[1]), 1)
+            for shape in _MATERN
         )
 
 
@@ -127,9 +139,31 @@ def _show_definite(proof: Proof, gram: Term) -> None:
     proof.record("cite", text=CITED)
 
 
+def written_out(spec: Spec, size: int) -> Spec:
+    """The same model at sizes up to this one, with each covariance as a sum of its entries times unit matrices."""
+    if size not in range(1, LARGEST_WITNESS + 1):
+        raise Unable("a witness for a covariance function needs a small size")
+    units = {k: ("column", ("eq", t.INDEX, t.num(k))) for k in range(1, size + 1)}
+
+    def expand(term: Term) -> Term:
+        if term[0] != "gram":
+            return t.rebuild(term, expand)
+        site = {k: t.at_index(term[3], t.num(k)) for k in units}
+        entries = (
+            t.mul(t.replace(term[1], {LEFT: site[j], RIGHT: site[k]}), units[j], ("transpose", units[k]))
+            for j, k in product(units, units)
+        )
+        return t.add(*entries, t.mul(term[2], ("eye",)))
+
+    return replace(spec, laws={role: replace(law, density=expand(law.density)) for role, law in spec.laws.items()})
+
+
 def run(proof: Proof, claim: str, method: Method) -> None:
     spec, role = proof.spec, claim.partition(".")[0]
-    if role not in spec.laws or "kind" in method:
+    if "kind" in method and (role in spec.laws or role == "update"):
+        standard.run(standard.about(proof, written_out(spec, method["size"])), claim, method)
+        return
+    if role not in spec.laws:
         raise Unable("a covariance function serves proofs about one family only")
     table: dict[Term, Term] = {}
     matrices: list[Variable] = []

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from workbench.kernel import signs as s
-from workbench.kernel.errors import Divergent, Unable
+from workbench.kernel.errors import Divergent, Unable, check_clock
 from workbench.kernel.evaluation import Observations
 from workbench.kernel.laws import Method
-from workbench.kernel.projection import Fibre
+from workbench.kernel.projection import Chosen, Fibre
 from workbench.kernel.proof import Proof
 from workbench.kernel.scope import Layout
 from workbench.kernel.systems import standard
@@ -22,6 +22,14 @@ from workbench.language.spec import Law
 from workbench.language.terms import Term
 
 Sides = Iterator[tuple[str, Callable[[], tuple[Value, Value]]]]  # equations, each with the place it speaks of
+
+
+class _TimedFibre(Fibre):
+    """A sum over all graphs is long."""
+
+    def at(self, chosen: Chosen) -> View:
+        check_clock()
+        return super().at(chosen)
 
 
 class AtLevel:
@@ -42,7 +50,7 @@ class AtLevel:
 
     def integral(self, view: View, names: tuple[str, ...], terms: list[Term]) -> Value:
         proof = standard.about(self.proof, replace(self.spec, laws={self.role: Law(names, t.ONE)}))
-        return Fibre(proof, self.role, view, None, ()).mass(t.add(*terms))
+        return _TimedFibre(proof, self.role, view, None, ()).mass(t.add(*terms))
 
     def mass(self, view: View) -> Value:
         return self.integral(view, self.free, list(self.level.densities(self.role).values()))
@@ -84,7 +92,7 @@ class AtLevel:
         self.proof.record("negative", value=mass)
 
     def keeps_domains(self, coarse: Level) -> None:
-        if set(coarse.spec.variables) - set(self.spec.variables) - {v for v in coarse.spec.variables if v.name == coarse.listed}:  # fmt: skip
+        if any(v.name != coarse.listed and v not in self.spec.variables for v in coarse.spec.variables):
             raise Unable("a domain changes with the index")
 
     def marginals(self, coarse: Level, reader: Reader) -> Sides:
@@ -125,11 +133,11 @@ class AtLevel:
         )
 
     def all_equal(self, name: str, equations: Callable[[Reader], Sides]) -> None:
-        def setup(reader: Reader) -> Callable[[], Any]:
-            found = equations(reader)
-            return lambda: [self.proof.identity(*sides(), at=place) for place, sides in found]
+        def check(found: Sides) -> None:
+            for place, sides in found:
+                self.proof.identity(*sides(), at=place)
 
-        self.lemma(name, setup)
+        self.lemma(name, lambda reader: partial(check, equations(reader)))
 
     def one_unequal(self, place: str, equations: Callable[[Reader], Sides], reader: Reader) -> None:
         standard.differ(self.proof, *_only(sides for label, sides in equations(reader) if label == place)(), at=place)
@@ -175,10 +183,13 @@ def prove(proof: Proof, claim: str, method: Method) -> None:
 
 
 def refute(proof: Proof, claim: str, method: Method) -> None:
-    """`size` is the index, `coarse` the one below it, and `at` names the point at which the claim fails."""
+    """`size` is the index, `coarse` the one below it, and `at` names the point at which the claim fails.
+
+    For conjugacy, `witness` is one for the model at that index.
+    """
     level, (role, _, property_), kind = Level(proof.spec, method["size"]), claim.partition("."), method["kind"]
     if claim == "update.conjugate":
-        standard.run(AtLevel(proof, level, role).proof, claim, {**method, "size": 1})
+        standard.run(AtLevel(proof, level, role).proof, claim, {**method["witness"], "kind": kind})
         return
     coarse = Level(proof.spec, method["coarse"]) if property_ == "projective" else level
     if coarse is not level and (level.index, coarse.index) not in steps(proof.spec):
@@ -208,7 +219,8 @@ def composes(proof: Proof, method: Method) -> None:
                 if "kind" not in method:
                     raise Unable("the projectors do not compose")
                 names, images = [listing.indices[k] for k in (top, middle, low)], listing.points[low]
-                proof.record("two images", at=listing.points[top][point], indices=names, images=(images[direct], images[stepwise]))  # fmt: skip
+                images = (images[direct], images[stepwise])
+                proof.record("two images", at=listing.points[top][point], indices=names, images=images)
                 return
     if "kind" in method or method.get("up_to") != (None if listing.complete else len(listing.indices)):
         raise Unable("the projectors compose at the indices that are listed")

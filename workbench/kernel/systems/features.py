@@ -9,6 +9,7 @@ from functools import partial
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
+from workbench.kernel.integrals import Integrator, Range
 from workbench.kernel.laws import Method
 from workbench.kernel.projection import step_of, tail_of
 from workbench.kernel.proof import Proof
@@ -65,8 +66,14 @@ class Features(UpdateProof):
         return Declaring(reader, [name for name in self.given if name != self.prior.argument])
 
     def new_atoms(self, view: View) -> Value:
-        """The mean number of atoms that one observation counts for the first time."""
-        return self.prior.integral(view, lambda there: 1 - there.number(self.missed))
+        """The mean number of atoms that one observation counts for the first time, as a sum over their counts."""
+        count, density = self.spec[self.data[0]], self.spec.laws["likelihood"].density
+
+        def with_count(value: Value) -> Value:
+            return self.prior.integral(view, lambda there: View(there, {count.name: lambda _: value}).number(density))
+
+        counts = Range(view.algebra.one, view.ends(count.name, None)[1], discrete=True)
+        return Integrator(self.proof, view.scope).integrate(with_count, count.term, counts)
 
     def predictive(self, reader: Reader) -> Callable[[], None]:
         """After n observations: the Poisson rate of new atoms, and the chance of a binary count at an old one."""
@@ -85,7 +92,7 @@ class Features(UpdateProof):
             rule = {"new": self.new_atoms(updated(view, self.update, sample))}
             if self.spec[self.data[0]].domain.high == t.ONE:
                 rule["old"] = mass(1) / mass(0)
-            self.proof.record("predictive", **rule)
+            self.proof.record("predictive", None, **rule)
 
         return check
 

@@ -101,7 +101,7 @@ class Level:
 
     def term(self, term: Term, point: Point, at: Place | None = None) -> Term:
         blocks = self.source.system == "SetPartitions"
-        places = [(k + 1,) for k in range(len(point.values))] if blocks else self.places()
+        places: list[Place] = [(k + 1,) for k in range(len(point.values))] if blocks else self.places()
 
         def leaf(part: Term, place: Any) -> Term | None:
             if part == ORDER:

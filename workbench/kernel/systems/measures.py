@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from workbench.kernel import limits
 from workbench.kernel import signs as s
@@ -124,13 +123,14 @@ class Laplace(Jumps):
 
 
 def _projective(law: Levy | Laplace) -> None:
-    def setup(reader: Reader) -> Callable[[], Any]:
-        equations = law.marginals(reader)
-        return lambda: [law.proof.identity(*sides) for sides in equations()]
+    def check(equations: Sides) -> None:
+        for sides in equations():
+            law.proof.identity(*sides)
 
     how = step_of(law.spec)
-    law.lemma(how, setup, tail=tail_of(how), least=2)
+    law.lemma(how, lambda reader: partial(check, law.marginals(reader)), tail=tail_of(how), least=2)
     law.stays_in_domain("parameters project", how, law.others, {})
+    law.cite("superposition" if isinstance(law, Levy) else "uniqueness")
 
 
 def run(proof: Proof, claim: str, method: Method) -> None:
@@ -157,5 +157,3 @@ def run(proof: Proof, claim: str, method: Method) -> None:
         standard.at_witness(proof, method, tail, lambda r: standard.differ(proof, *law.marginals(r)()[-1]))
     else:
         raise Unable(f"this kind of witness does not refute {claim}")
-    if property_ == "projective":
-        law.cite("superposition" if isinstance(law, Levy) else "uniqueness")

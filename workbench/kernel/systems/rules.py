@@ -15,8 +15,15 @@ def is_enumerated(spec: Spec) -> bool:
     return spec.system in ("Graphs", "SetPartitions", "System") or uses(spec, "inversions", "cycles")
 
 
+class _Choices(dict):
+    """A method that was made for other rules lacks something that these need."""
+
+    def __missing__(self, key: str) -> None:
+        raise Unable(f"the proof needs a choice of {key!r}")
+
+
 def run(proof: Proof, claim: str, method: Method) -> None:
-    spec, (role, _, property_) = proof.spec, claim.partition(".")
+    spec, method, (role, _, property_) = proof.spec, _Choices(method), claim.partition(".")
     if claim not in claims(spec):
         raise Unable(f"{claim} is no claim of this model")
     if claim == "projectors.compose" and spec.listing:
@@ -56,20 +63,24 @@ def _through(proof: Proof, spec: Spec, claim: str, method: Method, why: str) -> 
 
 def _enumerated(proof: Proof, claim: str, method: Method) -> None:
     spec, role = proof.spec, claim.partition(".")[0]
-    if method.keys() & {"kind", "up_to", "levels"}:
-        if claim in limits.CLAIMS:
-            raise Unable(f"{claim} is not checked by enumeration")
+    if claim not in limits.CLAIMS and method.keys() & {"kind", "up_to", "levels"}:
         (enumeration.refute if "kind" in method else enumeration.prove)(proof, claim, method)
     elif role in spec.laws:
         _at_every_size(proof, claim, method)
-    elif (
+    elif not _of_pairs_alone(spec) or role not in ("update", "statistic", "posterior") or "up_to" in method:
+        raise Unable(f"on {spec.system}, this claim has no rule for every size")
+    elif "kind" in method and (method["size"], method.get("steps")) != (3, 2):
+        raise Unable("a witness deletes a whole vertex: two of three pairs")
+    else:
+        standard.run(proof, claim, method)  # what commutes with deleting any pair commutes with deleting a vertex
+
+
+def _of_pairs_alone(spec: Spec) -> bool:
+    return (
         spec.system == "Graphs"
         and not uses(spec, "order", "sets")
         and all(v.code != "vertices" for v in spec.variables)
-    ):
-        standard.run(proof, claim, method)  # what commutes with deleting any pair commutes with deleting a vertex
-    else:
-        raise Unable(f"on {spec.system}, this claim has no rule for every size")
+    )
 
 
 def _at_every_size(proof: Proof, claim: str, method: Method) -> None:

@@ -33,11 +33,11 @@ def about(proof: Proof, spec: Spec) -> Proof:
 def at_witness(
     proof: Proof, method: Method, tail: int, check: Callable[[Reader], Any], size: int | None = None
 ) -> None:
-    """Run a check at the method's point, with every coordinate written out."""
+    """Run a check at the method's `values`, with every coordinate written out."""
     size = method["size"] if size is None else size
     if not isinstance(size, int) or not 1 + bool(tail) <= size <= witnesses.WRITTEN_OUT:
         raise Unable("a witness needs a small size")
-    point = {term: Fraction(value[1], value[2]) for term, value in method["point"]}
+    point = {term: Fraction(value[1], value[2]) for term, value in method["values"]}
     proof.at_point(method["kind"], Layout(size - tail, None, tail), point, lambda reader: lambda: check(reader))
 
 

@@ -50,6 +50,7 @@ def pairs_alone(spec: Spec, role: str, property_: str, method: Method) -> Spec:
     serves only to show the density positive.
     """
     law, table, new = spec.laws[role], {}, []
+    pointwise = method.get("by") == "counting" and method.keys() <= {"by", "corner"}
     if any(spec[name].code == "vertices" for name in law.drawn):
         raise Unable("a law that draws a vertex variable is checked at small sizes only")
     for part in dict.fromkeys(t.walk(law.density)):
@@ -61,7 +62,7 @@ def pairs_alone(spec: Spec, role: str, property_: str, method: Method) -> Spec:
             raise Unable("the density uses the number of vertices, or sets of them")
         elif part == ORDER:
             new.append(fresh(spec, "vertices", "scalar", Domain("integer", t.num(2))))
-        elif _is_defined(part[3]) and (dict(method) == {"by": "counting"} or not t.names(part) & set(law.drawn)):
+        elif _is_defined(part[3]) and (pointwise or not t.names(part) & set(law.drawn)):
             new.append(fresh(spec, f"total {len(new) + 1}", "scalar", Domain("real")))
         else:
             raise Unable("a sum over sets of vertices ties the pairs together")

@@ -21,8 +21,8 @@ def step_method(spec: Spec) -> dict[str, Term]:
     method = {"join": _about_all_blocks(quote(joined.number(law.density) / view.number(law.density)))}
     if law.normalize:  # it depends on the total alone, so one block shows it
         total = items(name)
-        whole, joined, opened = (_at(law.density, sizes) for sizes in ([total], [t.add(total, t.ONE)], [total, t.ONE]))
-        method["factor"] = t.div(t.add(joined, opened), whole)
+        whole, larger, opened = (_at(law.density, sizes) for sizes in ([total], [t.add(total, t.ONE)], [total, t.ONE]))
+        method["factor"] = t.div(t.add(larger, opened), whole)
     return method
 
 

@@ -66,9 +66,10 @@ class MeasureProver(Prover):
 
     def _at_a_point(self, claim: str, size: int, trial: int) -> Iterator[Method]:
         spec, projective = self.spec, claim.endswith("projective")
-        law, point = spec.laws.get("family") or spec.laws["prior"], Point(spec, size, trial, tail_of(step_of(spec)) * projective)  # fmt: skip
+        law = spec.laws.get("family") or spec.laws["prior"]
+        point = Point(spec, size, trial, tail_of(step_of(spec)) if projective else 0)
         point.draw(point.reader, [v.name for v in spec.variables if v.name not in law.drawn], drawn=[law.density[2][1]])
-        method = {"size": size, "point": point.pairs()}
+        method = {"size": size, "values": point.pairs()}
         if claim == "update.conjugate":
             yield {"kind": "ratio", "update": spec.update, "observations": 1 + trial % 2, **method}
         else:
@@ -82,11 +83,10 @@ def _levy_form(spec: Spec) -> Method:
     view = Declaring(scratch(spec), names, names)  # away from the ends of their domains
     exponent = _summand(quote(-logarithm(view.number(transform))))
     plain, atoms = _positive_symbols(spec, exponent)
-    rate, jump = plain.free_symbols & {a for a, d in atoms.items() if d.meaning == argument}, sp.Dummy(positive=True)
-    if not rate:
-        return {"exponent": exponent, "intensity": t.ZERO}
-    slope = sp.diff(plain, *rate)
-    intensity = sum(_inverse_laplace(sp.factor(part), *rate, jump) for part in sp.Add.make_args(slope)) / jump
+    rate = next((symbol for symbol, leaf in atoms.items() if leaf.meaning == argument), sp.Dummy())
+    jump, slope = sp.Dummy(positive=True), sp.diff(plain, rate)
+    parts = [_inverse_laplace(sp.factor(part), rate, jump) for part in sp.Add.make_args(slope) if part != 0]
+    intensity = sp.Add(*parts) / jump
     return {"exponent": exponent, "intensity": Translator()(intensity.xreplace(atoms | {jump: Declared("u", JUMP)}))}
 
 

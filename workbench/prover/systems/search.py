@@ -1,7 +1,7 @@
 """Provers for the models that `kernel/systems` decides, and the choice among them."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import Theorem
@@ -31,6 +31,7 @@ class Enumerator(Prover):
     def __init__(self, spec: Spec, seconds: float = SECONDS) -> None:
         super().__init__(spec, seconds)
         self._levels: dict[int, tuple[Level, Prover]] = {}
+        self._enumerated: dict[str, Theorem | None] = {}
 
     def _at(self, index: int) -> tuple[Level, Prover]:
         if index not in self._levels:
@@ -59,26 +60,32 @@ class Enumerator(Prover):
             method["levels"] = list(map(self._conjugacy, updating))
         yield method
 
+    @property
+    def _bounds(self) -> range:
+        if self.spec.listing:
+            return indices(self.spec)[-1:]
+        return range(3, 5) if self.spec.system == "Graphs" else range(2, 6)
+
     def _bounded(self, claim: str) -> Theorem | None:
-        best = None
-        for last in indices(self.spec)[-1:] if self.spec.listing else indices(self.spec)[1:5]:
-            theorem = self._first(claim, self._by_levels(claim, last), [])
-            if theorem is None:
-                break
-            best = theorem
-        return best
+        if claim not in self._enumerated:
+            theorems = (self.first(claim, self._by_levels(claim, last), []) for last in self._bounds)
+            self._enumerated[claim] = [None, *takewhile(bool, theorems)][-1]
+        return self._enumerated[claim]
 
     def _large_witnesses(self, claim: str) -> Iterator[Method]:
         return iter(())
 
     def _witnesses(self, claim: str) -> Iterator[Method]:
         small = [index for index in indices(self.spec) if self.spec.listing or index <= SIZES]
+        if self.spec.listing and self._bounded(claim):
+            return
         if claim == "projectors.compose":
             yield {"kind": "two images"}
         elif claim == "update.conjugate":
             for index in small:
                 theorem = self._at(index)[1].decide(claim).theorem
-                yield from [{**theorem.method, "size": index}] if theorem and theorem.verdict == "refuted" else []
+                if theorem and theorem.verdict == "refuted":
+                    yield {"kind": theorem.method["kind"], "size": index, "witness": dict(theorem.method)}
         else:
             for trials in TRIALS:
                 for index in small:
@@ -93,7 +100,7 @@ class Enumerator(Prover):
         level, (role, _, property_) = self._at(index)[0], claim.partition(".")
         point, drawn = Point(level.spec, 1, trial), [name for law in level.spec.laws.values() for name in law.drawn]
         point.draw(point.reader, [v.name for v in level.spec.variables if v.name != level.listed], drawn=drawn)
-        method = {"size": index, "point": point.pairs()}
+        method = {"size": index, "values": point.pairs()}
         if property_ == "normalized":
             yield {"kind": "mass", **method}
             yield from ({"kind": "negative", "at": label, **method} for label in _distinct(level, role))

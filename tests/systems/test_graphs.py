@@ -1,0 +1,123 @@
+from itertools import combinations, product
+
+import pytest
+import sympy as sp
+
+from systems.deciding import certificate, decided, judged, verdicts
+from workbench import Binary, Count, Family, Graphs, Model, ModelError, Positive, Real, Unit, check, scalar
+from workbench.kernel.certificates import replay
+
+
+class Concrete:
+    """The operators of `Graphs`, on one graph."""
+
+    def __init__(self, order, edges):
+        self.order, self.pairs = sp.Integer(order), sorted(combinations(range(order), 2), key=lambda pair: pair[::-1])
+        self.size, self.x = sp.Integer(len(self.pairs)), dict(zip(self.pairs, edges, strict=True))
+        self.b, self.p = [sp.Rational(k, 3) for k in (1, 5, 2, 7)], sp.Rational(2, 7)
+
+    def pairwise(self, f):
+        return sp.prod(f(self.x[u, v], self.b[u], self.b[v]) for u, v in self.pairs)
+
+    def sum_sets(self, f):
+        return sum(f(*vertices) for vertices in combinations(range(self.order), f.__code__.co_argcount))
+
+
+class Symbolic:
+    def __init__(self):
+        self.D = D = Graphs()
+        self.order, self.size, self.sum_sets = D.order, D.size, D.sum_sets
+        self.x, self.b, self.p = D.vector("x", Binary), D.vertices("b", Positive), scalar("p", Unit)
+
+    def pairwise(self, f):
+        u, v = self.D.ends
+        return self.D.prod(f(self.x[u, v], self.b[u], self.b[v]))
+
+
+def bernoulli(x, p):
+    return p**x * (1 - p) ** (1 - x)
+
+
+DENSITIES = {
+    "independent": (lambda g: g.pairwise(lambda x, u, v: bernoulli(x, g.p)), False),
+    "degrees": (lambda g: g.pairwise(lambda x, u, v: (u * v) ** x / (1 + u * v)), False),
+    "degrees, wrong constant": (lambda g: g.pairwise(lambda x, u, v: (u * v) ** x / (1 + u * u)), False),
+    "degrees, no constant": (lambda g: g.pairwise(lambda x, u, v: (u / v) ** x), True),
+    "by vertices": (lambda g: g.pairwise(lambda x, u, v: bernoulli(x, g.p / g.order)), False),
+    "by pairs": (lambda g: g.pairwise(lambda x, u, v: bernoulli(x, g.p / g.size)), False),
+    "half the mass": (lambda g: g.pairwise(lambda x, u, v: bernoulli(x, g.p)) / 2, False),
+    "triangles": (lambda g: g.p ** g.sum_sets(lambda u, v, w: g.x[u, v] * g.x[v, w] * g.x[u, w]), True),
+    "two-stars": (lambda g: g.p ** g.sum_sets(lambda u, v, w: g.x[u, v] * g.x[u, w]), True),
+    "four-cliques": (
+        lambda g: g.p ** g.sum_sets(lambda u, v, w, z: sp.prod(g.x[e] for e in combinations((u, v, w, z), 2))),
+        True,
+    ),
+    "vertex total": (
+        lambda g: g.pairwise(lambda x, u, v: bernoulli(x, g.p / (1 + g.sum_sets(lambda w: g.b[w]) ** 2))),
+        False,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DENSITIES)
+def test_verdicts_agree_with_enumeration(name):
+    density, normalize = DENSITIES[name]
+    laws = []
+    for order in (2, 3, 4):
+        law = {edges: density(Concrete(order, edges)) for edges in product((0, 1), repeat=order * (order - 1) // 2)}
+        laws.append({edges: p / (sum(law.values()) if normalize else 1) for edges, p in law.items()})
+    projective = all(
+        sum(p for x, p in fine.items() if x[: len(y)] == y) == q
+        for coarse, fine in zip(laws, laws[1:], strict=False)
+        for y, q in coarse.items()
+    )
+    g = Symbolic()
+    judged(Family(g.x, density(g), normalize), all(sum(law.values()) == 1 for law in laws), projective)
+
+
+def test_a_step_is_a_vertex_and_not_a_pair():
+    """No graph has two pairs, so a density that is wrong only there must not be refuted."""
+    g = Symbolic()
+    density = g.pairwise(lambda x, u, v: bernoulli(x, g.p)) * (1 + sp.KroneckerDelta(g.size, 2))
+    assert set(verdicts(Family(g.x, density)).values()) == {"bounded"}
+
+
+def test_weighted_graphs():
+    D = Graphs()
+    (u, v), counts, weights, b = D.ends, D.vector("x", Count), D.vector("w", Real), D.vertices("b", Positive)
+    for rate, projective in ((b[u] * b[v], True), (b[u] * b[v] / D.order, False)):
+        judged(
+            Family(counts, D.prod(rate ** counts[u, v] * sp.exp(-rate) / sp.factorial(counts[u, v]))), True, projective
+        )
+        judged(Family(weights, D.prod(sp.exp(-((weights[u, v] - rate) ** 2)) / sp.sqrt(sp.pi))), True, projective)
+
+
+def test_a_subgraph_has_another_posterior():
+    witness = decided("erdos_renyi")["update.projective"].theorem
+    assert (witness.verdict, witness.method["size"], witness.method["coarse"]) == ("refuted", 3, 2)
+    report = check("erdos_renyi")
+    for claim in ("statistic.projective", "posterior.commutes"):
+        assert replay(certificate(report[claim].theorem)).verdict == "refuted"
+
+
+def test_a_probability_for_each_pair_commutes_with_projection():
+    D = Graphs()
+    x, p = D.vector("x", Binary), D.vector("p", Unit)
+    assert check(Model(Family(x, D.prod(bernoulli(x[D.i], p[D.i]))))).exit_status == 0
+
+
+@pytest.mark.parametrize(
+    ("density", "message"),
+    [
+        (lambda g: g.D.prod(g.b[g.D.i]), "on the vertices"),
+        (lambda g: g.D.prod(g.x[g.D.ends[0]]), "subscript"),
+        (lambda g: g.b[g.D.ends[0]], "outside D.prod"),
+        (lambda g: g.sum_sets(lambda u, v: g.x[u, u]), "pair of two"),
+        (lambda g: g.sum_sets(lambda u: g.sum_sets(lambda v: g.b[u] * g.b[v])), "may not contain another"),
+        (lambda g: g.sum_sets(g.p), "takes a function"),
+    ],
+)
+def test_bad_formulas_are_refused(density, message):
+    g = Symbolic()
+    with pytest.raises(ModelError, match=message):
+        Family(g.x, density(g))
