@@ -143,17 +143,17 @@ def normal_by_coordinate():
     i = D.i
     s2, b = D.vector("s2", Positive), D.vector("b", Positive)
     kappa, a = scalars("kappa a")
-    S1, S2 = total(x[i]), total(x[i] ** 2)
-    u = {
-        m[i]: (kappa * m[i] + S1) / (kappa + n),
+    first, second = total(x[i]), total(x[i] ** 2)
+    update = {
+        m[i]: (kappa * m[i] + first) / (kappa + n),
         kappa: kappa + n,
         a: a + n / 2,
-        b[i]: factor(b[i] + (S2 + kappa * m[i] ** 2 - (kappa * m[i] + S1) ** 2 / (kappa + n)) / 2),
+        b[i]: factor(b[i] + (second + kappa * m[i] ** 2 - (kappa * m[i] + first) ** 2 / (kappa + n)) / 2),
     }
     return Model(
         Family(x, D.prod(normal(x[i], mu[i], s2[i]))),
         Family((mu, s2), D.prod(normal(mu[i], m[i], s2[i] / kappa) * inverse_gamma(s2[i], a, b[i]))),
-        u,
+        update,
     )
 
 
@@ -162,17 +162,17 @@ def shared_variance():
     D, x, mu, m = _vectors("x mu m")
     i = D.i
     s2, b, kappa, a = scalars("s2 b kappa a")
-    S1, S2 = total(x[i]), total(x[i] ** 2)
-    u = {
-        m[i]: (kappa * m[i] + S1) / (kappa + n),
+    first, second = total(x[i]), total(x[i] ** 2)
+    update = {
+        m[i]: (kappa * m[i] + first) / (kappa + n),
         kappa: kappa + n,
         a: a + n * D.size / 2,
-        b: b + (D.sum(S2) + kappa * D.sum(m[i] ** 2) - D.sum((kappa * m[i] + S1) ** 2) / (kappa + n)) / 2,
+        b: b + (D.sum(second) + kappa * D.sum(m[i] ** 2) - D.sum((kappa * m[i] + first) ** 2) / (kappa + n)) / 2,
     }
     return Model(
         Family(x, D.prod(normal(x[i], mu[i], s2))),
         Family((mu, s2), D.prod(normal(mu[i], m[i], s2 / kappa)) * inverse_gamma(s2, a, b)),
-        u,
+        update,
     )
 
 
@@ -183,7 +183,7 @@ def student_process():
     s2, b, a = scalars("s2 b a")
     K = D.matrix("K", PositiveDefinite)
     new, pull = (K**-1 + n * D.eye) ** -1, K**-1 * m + total(x)
-    u = {
+    update = {
         m: new * pull,
         K: new,
         a: a + n * D.size / 2,
@@ -192,7 +192,7 @@ def student_process():
     return Model(
         Family(x, D.prod(normal(x[i], mu[i], s2))),
         Family((mu, s2), joint_normal(D, mu, m, s2 * K) * inverse_gamma(s2, a, b)),
-        u,
+        update,
     )
 
 

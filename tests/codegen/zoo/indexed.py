@@ -191,7 +191,7 @@ def autoregression():
     x = D.vector("x", Real)
     (mu, m), (s2, kappa, a, b) = scalars("mu m", Real), scalars("s2 kappa a b")
     A, B, C = (total(D.sum(e, start=2)) for e in (x[i - 1] ** 2, x[i] * x[i - 1], x[i] ** 2))
-    u = {
+    update = {
         m: (kappa * m + B) / (kappa + A),
         kappa: kappa + A,
         a: a + n * (D.size - 1) / 2,
@@ -200,7 +200,7 @@ def autoregression():
     return Model(
         Family(x, normal(x[1], 0, 1) * D.prod(normal(x[i], mu * x[i - 1], s2), start=2)),
         Family((mu, s2), normal(mu, m, s2 / kappa) * inverse_gamma(s2, a, b)),
-        u,
+        update,
     )
 
 
