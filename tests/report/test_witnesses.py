@@ -41,7 +41,7 @@ def run(source):
 
 
 def check_script(witness, capsys):
-    source = script(witness)
+    source = script(witness.theorem)
     assert "workbench" not in source
     left, right = run(source)
     printed = capsys.readouterr().out.splitlines()
@@ -63,7 +63,7 @@ def test_a_script_finds_the_kernels_two_sides(model, name, capsys):
     assert refuted
     for obligation in refuted:
         witness = witness_of(obligation.theorem)
-        if witness and script(witness):
+        if witness and script(witness.theorem):
             check_script(witness, capsys)
         else:
             assert obligation.reason or witness.sides, "a refutation shows nothing"
@@ -85,4 +85,4 @@ def test_a_script_looks_back_to_the_initial_value(capsys):
     x = D.vector("x", Positive, initial=3)
     report = workbench.check(Family(x, D.prod(exp(-x[D.i] * x[D.i - 1]))))
     witness = witness_of(report["family.normalized"].theorem)
-    assert float(run(script(witness))[0]) == pytest.approx(1 / 3)
+    assert float(run(script(witness.theorem))[0]) == pytest.approx(1 / 3)

@@ -20,6 +20,8 @@ from workbench.theory.obligations import Report
 
 def run(arguments: Namespace) -> int:
     paths, statuses, models = targets.files(arguments), set(), []
+    if arguments.explain and arguments.json:
+        raise ModelError("--explain prints text, and does not go with --json")
     if arguments.certificates:
         targets.distinct_names(paths)
         arguments.certificates.mkdir(parents=True, exist_ok=True)
@@ -41,7 +43,20 @@ def _check_file(arguments: Namespace, path: Path) -> tuple[int, Any]:
     report = check(path, arguments.seconds or SECONDS)
     if arguments.certificates:
         _write_certificates(report, arguments.certificates)
+    if arguments.explain:
+        return report.exit_status, _explanation(report, arguments.explain)
     return report.exit_status, summary(report) if arguments.json else report_text(report)
+
+
+def _explanation(report: Report, claim: str) -> str:
+    from workbench.report.lessons.pages import derivations
+    from workbench.report.writers.plain import plain
+
+    try:
+        support = report.support(claim)
+    except KeyError as error:
+        raise ModelError(f"{report.name}: {error.args[0]}") from None
+    return plain(derivations(report, support))
 
 
 def _write_certificates(report: Report, folder: Path) -> None:

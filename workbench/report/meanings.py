@@ -15,6 +15,7 @@ _STATEMENTS = {
     "pullback.concentrates": "The limit concentrates on the stated subspace",
 }
 ROLES = ("family", "likelihood", "prior")
+MARKS = {"proved": "✓", "refuted": "✗", "bounded": "≤", "unknown": "?", "inapplicable": "–"}  # legible without colour
 IF_REFUTED = {
     "update.projective": (
         "This means that the deleted or merged coordinates of the data say something about those that are kept, or "

@@ -6,7 +6,7 @@ from workbench.kernel.updates import observed_by
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
-from workbench.report.formulas.display import call, equation, listed, rel
+from workbench.report.formulas.display import call, equation, listed, rel, word
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
 from workbench.theory.derivation import Derivation
@@ -26,6 +26,11 @@ def law_of(show: Notation, role: str, changed: dict[str, Term] | None = None, si
 
 def density_of(show: Notation, role: str) -> Term:
     law = show.spec.laws[role]
+    if law.density[0] == "levy":
+        return show.tidy(("phrase", word("Lévy density"), law.density[1], word("in"), law.density[2]))
+    if law.density[0] == "laplace":
+        pairing = ("sum", t.mul(law.density[2], show.spec[law.drawn[0]].term), t.ONE, t.SIZE)
+        return show.tidy(equation(("phrase", word("E"), ("exp", t.neg(pairing))), law.density[1]))
     return show.tidy(rel(law_of(show, role), "prop" if law.normalize else "=", law.density))
 
 

@@ -32,8 +32,16 @@ def _obligation(obligation: Obligation, show: Notation) -> dict[str, Any]:
         "cites": obligation.cites,
         "left": [text(show.tidy(term)) for term in obligation.left],
         "remedies": [remedy.text for remedy in obligation.remedies],
-        "witness": witness and _witness(witness),
+        "witness": _witness(witness) if witness else _bare_witness(obligation),
     }
+
+
+def _bare_witness(obligation: Obligation) -> dict[str, Any] | None:
+    """One whose values and sides the reason gives."""
+    theorem = obligation.theorem
+    if theorem is None or theorem.verdict != "refuted":
+        return None
+    return {"kind": theorem.method.get("kind"), "size": theorem.method.get("size"), "python": script(theorem)}
 
 
 def _witness(witness: Witness) -> dict[str, Any]:
@@ -42,7 +50,13 @@ def _witness(witness: Witness) -> dict[str, Any]:
         for tag, part in witness.values.items()
     }
     sides = [{"label": s.label, "exact": s.exact and text(s.exact), "decimal": s.decimal} for s in witness.sides]
-    return {"kind": witness.kind, "size": witness.size, "values": values, "sides": sides, "python": script(witness)}
+    return {
+        "kind": witness.kind,
+        "size": witness.size,
+        "values": values,
+        "sides": sides,
+        "python": script(witness.theorem),
+    }
 
 
 def _value(shape: str, entries: Entries) -> Any:

@@ -15,6 +15,7 @@ from workbench.theory.obligations import Obligation, Report
 
 WIDTH = 118
 LONGEST_LEFT = 600  # characters of what an unfinished proof left
+_FINDINGS = (".predictive", ".dirichlet_condition")  # claims whose proof finds a formula
 
 
 def report_text(report: Report) -> str:
@@ -27,6 +28,11 @@ def report_text(report: Report) -> str:
         lines += ["", *details] if details else []
     notes = [line for note in report.notes for line in wrapped(f"Note: {note}")]
     return printable("\n".join([*lines, *([""] if notes else []), *notes]))
+
+
+def claim_text(report: Report, obligation: Obligation) -> str:
+    """Why a claim was not proved."""
+    return printable("\n".join(_details(report, obligation)))
 
 
 def derivation_text(derivation: Derivation) -> str:
@@ -52,16 +58,23 @@ def _heading(name: str, title: str) -> str:
     return f"{name}: {title.splitlines()[0]}" if title else name
 
 
+def _is_inherited(obligation: Obligation) -> bool:
+    """Undecided only because a hypothesis is."""
+    return obligation.verdict == "unknown" and bool(obligation.cites and obligation.rests_on)
+
+
 def _remark(report: Report, obligation: Obligation) -> str:
-    if obligation.verdict == "inapplicable":
+    if obligation.verdict == "inapplicable" or _is_inherited(obligation):
         return obligation.reason
     remarks = ["as `refutes` expects" if obligation.verdict == "refuted" else "but listed in `refutes`"]
     remarks = remarks if obligation.id in report.refutes else []
-    return "; ".join([*remarks, *([f"cited: {obligation.cites}"] if obligation.cites else [])])
+    return "; ".join([*remarks, *([f"by {textwrap.shorten(obligation.cites, 70)}"] if obligation.cites else [])])
 
 
 def _details(report: Report, obligation: Obligation) -> Iterator[str]:
-    if obligation.verdict in ("proved", "inapplicable"):
+    if obligation.verdict == "proved" and obligation.id.endswith(_FINDINGS):
+        yield from wrapped(f"{obligation.id}: {obligation.reason}.")
+    if obligation.verdict in ("proved", "inapplicable") or _is_inherited(obligation):
         return
     witness = witness_of(obligation.theorem)
     where = f" at size {witness.size}" if witness and report.spec.system != "None" else ""
@@ -76,7 +89,7 @@ def _details(report: Report, obligation: Obligation) -> Iterator[str]:
         words, formulas = change(report.spec, remedy)
         yield from wrapped(f"Remedy (proved): it holds if {words}{':' if formulas else '.'}", "  ", "      ")
         yield from (line for formula in formulas for line in wrapped(text(formula), "      "))
-    if witness and (source := script(witness)):
+    if source := script(obligation.theorem):
         yield from ("  To see both sides without the workbench, paste this into Python:", "", source)
 
 

@@ -2,10 +2,11 @@
 
 ("name", text)  ("word", text)  ("glyph", key)      a symbol; upright words; a sign of GLYPHS
 ("sub", base, *indices)  ("sup", base, tag)         a coordinate; the value in one observation
-("mark", base, "'" | "*")                           the updated value; a second value
+("mark", base, "'" | "*" | "-")                     the updated value; a second value; that of a merged block
 ("neg", a)  ("frac", a, b)  ("root", a)             what `arranged` makes of products and powers
 ("call", function, *arguments)  ("given", a, b)     f(x, y); x | y
 ("big", op, variable, low, high, body)              sum, prod, integral, max or min; an end may be None
+("whole", a)  ("indicator", a)  ("phrase", ...)     a vector or matrix; 1 where a holds; terms side by side
 ("rel", a, sign, b, ...)  ("list", left, right, *items)  ("rows", *lists)  ("cases", value, condition, otherwise)
 """
 
@@ -17,12 +18,28 @@ GLYPHS = {  # as plain text, as LaTeX, and as a character
     "in": ("in", r"\in", "∈"), "not in": ("not in", r"\notin", "∉"), "->": ("->", r"\mapsto", "↦"),
     "prop": ("is proportional to", r"\propto", "∝"), "...": ("...", r"\dots", "…"), "oo": ("oo", r"\infty", "∞"),
     "R": ("Real", r"\mathbb{R}", "ℝ"), "Z": ("Integers", r"\mathbb{Z}", "ℤ"), "pi": ("pi", r"\pi", "π"),
-    "Gamma": ("Gamma", r"\Gamma", "Γ"), "T": ("T", r"\top", "⊤"),
+    "Gamma": ("Gamma", r"\Gamma", "Γ"), "T": ("T", r"\top", "⊤"), "below": ("<=", r"\preceq", "⪯"),
+    "+": ("+", "+", "+"), "-": ("-", "-", "−"), "neg": ("-", "{-}", "−"), "dot": (".", r"\cdot", "⋅"),
+    "times": ("*", r"\times", "×"), "/": ("/", "/", "/"), "!": ("!", "!", "!"), "given": ("|", r"\mid", "∣"),
+    "thin": ("", r"\,", ""), "space": (" ", r"\;", ""), ",": (",", ",", ","), ";": (",", r",\quad", ","),
+    "sum": ("sum", r"\sum", "∑"), "prod": ("prod", r"\prod", "∏"), "integral": ("integral", r"\int", "∫"),
+    "'": ("'", r"\prime", "′"), "*": ("*", r"\ast", "∗"), "1": ("", r"\mathbf{1}", "𝟏"),
+    "up": ("", r"\uparrow", "↑"), "down": ("", r"\downarrow", "↓"),
+    "hyp1f1": ("", "{}_1F_1", "₁𝐹₁"), "hyp2f1": ("", "{}_2F_1", "₂𝐹₁"),
 }  # fmt: skip
 INFINITY: Term = ("glyph", "oo")
 DOTS: Term = ("glyph", "...")
 RELATION, SUM, PRODUCT, POWER, ATOM = range(5)
-_BINDING = {"rel": RELATION, "given": RELATION, "add": SUM, "neg": SUM, "mul": PRODUCT, "frac": PRODUCT, "pow": POWER}
+_BINDING = {
+    "rel": RELATION,
+    "given": RELATION,
+    "add": SUM,
+    "neg": SUM,
+    "mul": PRODUCT,
+    "frac": PRODUCT,
+    "slash": PRODUCT,
+    "pow": POWER,
+}
 
 
 def binding(term: Term) -> int:

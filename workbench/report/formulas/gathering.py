@@ -24,7 +24,7 @@ def gathered(term: Term) -> Term:
             parts = summands(gap)
             sides = [{part: sign * c for part, c in parts.items() if sign * c > 0} for sign in (1, -1)]
             return (op, *map(from_summands, sides))
-        case ("exp", ("num", 0, 1)) | ("prod", ("num", 1, 1), _, _):
+        case ("exp", ("num", 0, 1)) | ("ff" | "rf", _, ("num", 0, 1)) | ("prod", ("num", 1, 1), _, _):
             return t.ONE
         case ("sum", ("num", _, _) as constant, first, last):
             return product(constant, total(last, t.neg(first), t.ONE))

@@ -1,5 +1,6 @@
 """One model's notation: its own variable names, free letters for everything else, and a form for each term."""
 
+import re
 from copy import copy
 from itertools import count
 
@@ -10,6 +11,7 @@ from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.report.formulas.arranging import arranged, is_matrix
 from workbench.report.formulas.display import DOTS, INFINITY, call, listed, rel, word
+from workbench.report.formulas.extensions import EXTENSIONS
 from workbench.report.formulas.simplifying import simplified
 
 _RELATIONS = {"eq": "=", "ne": "!=", "gt": ">", "ge": ">="}
@@ -32,7 +34,6 @@ class Notation:
         self.observation = self.letter("observation", "r", "t")
         self.observed = set(spec.laws["likelihood"].drawn if "likelihood" in spec.laws else ())
         self.block = False  # whether vectors and matrices stand for their untouched part
-        self.renamed: dict[Term, Term] = {}
 
     def letter(self, key: object, *wishes: str) -> Term:
         """The same for the same key, and never a name of the model's."""
@@ -50,7 +51,7 @@ class Notation:
 
     def __call__(self, term: Term) -> Term:
         term = _counted(term)
-        return arranged(self._show(term, int(t.has_index(term)), None))
+        return arranged(self._show(term, int(_is_free(term)), None))
 
     def tidy(self, term: Term) -> Term:
         return self(simplified(self.spec, term))
@@ -60,8 +61,6 @@ class Notation:
         return self.indices[depth] if depth < 2 else self.letter(("index", depth), "l", "h", "q")
 
     def _show(self, term: Term, depth: int, tag: Term | None) -> Term:
-        if term in self.renamed:
-            return self.renamed[term]
         if term[0] in t.BINDERS:
             return self._binder(term, depth, tag)
         if term[0] in t.OVER_DATA:
@@ -71,6 +70,8 @@ class Notation:
             return self._variable(term, depth, tag)
         if term == t.INDEX:
             return self._index(max(depth - 1, 0))
+        if term[0] in EXTENSIONS:
+            return self._show(EXTENSIONS[term[0]](self, *term[1:]), depth, tag)
         return self._node(t.rebuild(term, lambda part: self._show(part, depth, tag)))
 
     def _node(self, term: Term) -> Term:
@@ -105,6 +106,8 @@ class Notation:
     def _variable(self, term: Term, depth: int, tag: Term | None) -> Term:
         label, term = term[1:] if term[0] == "copy" else ("", term)
         base: Term = ("name", term[1])
+        if not self.spec.in_order([term[1]]) and (written := re.fullmatch(r"(.+)\[([0-9,]+)\]", term[1])):
+            base, term = ("name", written[1]), (*term, *(t.num(int(k)) for k in written[2].split(",")))
         if label:
             base = _labelled(base, label, self.observation)
         elif tag is not None and term[1] in self.observed:
@@ -112,6 +115,7 @@ class Notation:
         places = [self._show(place, depth, tag) for place in term[2:]]
         if term[0] == "at" and any(v.name == term[1] and v.shape == "matrix" for v in self.spec.variables):
             places *= 2
+        places = [] if label == "merged" else places
         return self._whole(base, 2) if term[0] == "matrix" else ("sub", base, *places) if places else base
 
     def _whole(self, base: Term, axes: int = 1) -> Term:
@@ -147,6 +151,8 @@ class Notation:
         """Where a variable lies, as a statement."""
         variable = self.spec[name]
         domain, term = variable.domain, variable.term
+        if variable.code == "point":
+            return ("phrase", ("name", name), word("a point of the index"))
         if domain.kind == "definite":
             return self(("phrase", ("name", name), word("positive definite")))
         if domain.values:
@@ -177,7 +183,13 @@ def _labelled(base: Term, label: str, observation: Term) -> Term:
     number = label.rpartition(" ")[2]
     if number.isdigit() or label == "each":
         return ("sup", base, t.num(int(number)) if number.isdigit() else observation)
-    return ("mark", base, "'" if label == "new" else "*")
+    return ("mark", base, {"new": "'", "merged": "-", "coarse": "-"}.get(label, "*"))
+
+
+def _is_free(term: Term) -> bool:
+    return term[0] not in ("inversions", "cycles", "gram") and (
+        term == t.INDEX or any(map(_is_free, term[2:] if term[0] in t.BINDERS else t.children(term)))
+    )
 
 
 def _counted(term: Term) -> Term:

@@ -24,6 +24,8 @@ def _bare(term: Term) -> str:
         case ("add", first, *rest):
             signed = (f" - {text(p[1], PRODUCT)}" if p[0] == "neg" else f" + {text(p, SUM)}" for p in rest)
             return text(first, SUM) + "".join(signed)
+        case ("factorial", part):
+            return f"{text(part, ATOM)}!"
         case ("neg", part):
             return f"-{text(part, PRODUCT)}"
         case ("mul", *parts):
@@ -41,18 +43,18 @@ def _bare(term: Term) -> str:
         case ("sup", base, tag):
             return f"{text(base, ATOM)}^({text(tag)})"
         case ("mark", base, mark):
-            return text(base, ATOM) + ("'" if mark == "'" else "_other")
+            return text(base, ATOM) + {"*": "_other", "-": "_merged"}.get(mark, mark)
         case ("call", function, *arguments):
             return f"{text(function)}({_commas(tuple(arguments))})"
         case ("big", op, variable, low, high, body):
-            ends = "" if low is None else f" = {text(low)}..{text(high)}"
+            ends = f" = {text(low)}..{text(high)}" if low and high else ""
             return f"{op}({text(body)}, {text(variable)}{ends})"
         case ("rel", *chain):
             return " ".join(GLYPHS[part][0] if isinstance(part, str) else text(part, SUM) for part in chain)
         case ("given", left, right):
             return f"{text(left)} | {text(right)}"
-        case ("phrase", *parts):
-            return " ".join(map(text, parts))
+        case ("phrase" | "juxtaposed" as op, *parts):
+            return (" " * (op == "phrase")).join(map(text, parts))
         case ("list", left, right, *items):
             return left + _commas(tuple(items)) + right
         case ("rows", *rows):

@@ -56,7 +56,7 @@ class Integration:
         free = [(v, k) for v, k in slots if not v.domain.discrete and not (v.domain.total and k == size)]
         depth = sum(k if v.shape == "matrix" else 1 for v, k in free)
         rule = ', method="gauss-legendre"' * any(v.shape == "matrix" for v, _ in slots)
-        self.options = rule + (f", maxdegree={max(6 - depth, 2)}" if depth > 1 else "")
+        self.options = rule + (f", maxdegree={max(7 - depth if rule else 6 - depth, 2)}" if depth > 1 else "")
 
     def _function(self, label: str, body: list[str], integrand: str) -> str:
         name = self.python.own(f"over_{label}", str(len(self.lines)))

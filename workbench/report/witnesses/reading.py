@@ -1,6 +1,6 @@
 """A refuting theorem as a reader meets it: where the claim fails, and the two sides there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from flint import arb, ctx
@@ -10,6 +10,7 @@ from workbench.kernel.errors import Unable
 from workbench.kernel.goals import Theorem
 from workbench.kernel.projection import step_of
 from workbench.kernel.quoting import quote
+from workbench.kernel.systems.levels import Level
 from workbench.kernel.values import Value
 from workbench.kernel.witnesses import at_the_point
 from workbench.language import terms as t
@@ -50,19 +51,21 @@ class Witness:
         """Each set of values, with what it stands for."""
         if self.role not in self.spec.laws:
             latent = self.spec.laws["prior"].drawn if "prior" in self.spec.laws else ()
-            first = "" if self.kind in ("square", "domain", "no update", "no support") else "first point"
+            first = "first point" if self.kind == "ratio" else ""
         else:
             latent = self.spec.laws[self.role].drawn
             first = "first point" if "other" in self.values else "point"
         given = {name: entries for name, entries in self.values[""].items() if name not in latent}
         point = {name: entries for name, entries in self.values[""].items() if name in latent and first}
-        labels = {"other": "second point" if point else "point"}
+        seen = self.spec.laws["likelihood"].drawn if self.role in ("statistic", "posterior") else ()
+        own = {name: given.pop(name) for name in seen if name in given}
+        labels = {"other": "second observation" if own else "second point" if point else "point"}
         others = [(labels.get(tag, tag.replace("value", "point")), part) for tag, part in self.values.items() if tag]
         observations = [pair for pair in others if pair[0].startswith("observation")]
         rest = [pair for pair in others if pair not in observations]
         return [
             (label, self.show(listed(*(self._assignment(*pair) for pair in values.items()))))
-            for label, values in [("parameters", given), *observations, (first, point), *rest]
+            for label, values in [("parameters", given), ("observation", own), *observations, (first, point), *rest]
             if values
         ]
 
@@ -93,7 +96,9 @@ class Witness:
 
     @property
     def by_ratios(self) -> bool:
-        """For a claimed update: whether the updated prior is positive at the first point, so that ratios exist."""
+        """Whether the sides are quotients. They are products where a density vanishes at one of the points."""
+        if self.kind == "posteriors":
+            return all(self.last.shown["coarse"])
         return self.kind == "ratio" and bool(self.last.shown["updated"][0])
 
     def _labels(self) -> tuple[str, str]:
@@ -101,6 +106,11 @@ class Witness:
         measure = "log" if power == t.ZERO else f"power {t.number(power or t.ONE)} of the"
         if self.kind == "marginal" and not self.exact and self.last.rule != "infinite":
             return "marginal(first point) * density(second point)", "marginal(second point) * density(first point)"
+        if self.kind == "posteriors" and self.by_ratios:
+            quotient = "projected posterior / posterior of the projected data, unnormalised, at point"
+            return f"{quotient} 1", "the same at point 2"
+        if self.theorem.claim == "statistic.projective":
+            return "an entry of the statistic of the first, projected", "that of the second, projected"
         if self.by_ratios:
             return "posterior, second point over first", "updated prior, second point over first"
         return {
@@ -112,6 +122,7 @@ class Witness:
             "no update": (f"weighted sum of the {measure} posterior", "the same for every prior"),
             "no support": ("posterior", "any prior"),
             "square": ("update, then project", "project, then update"),
+            "paths": ("along one path", "along the other"),
         }.get(self.kind, ("left side", "right side"))
 
     @cached_property
@@ -150,6 +161,9 @@ class Witness:
 
 def witness_of(theorem: Theorem | None) -> Witness | None:
     """None unless the theorem refutes at a point, and ends in a step whose sides can be read."""
+    if theorem and "witness" in theorem.method:  # in the model as it was written out at one index
+        method = {**theorem.method["witness"], "kind": theorem.method["kind"]}
+        theorem = replace(theorem, spec=Level(theorem.spec, theorem.method["size"]).spec, method=method)
     if theorem is None or theorem.verdict != "refuted" or not {"point", "size"} <= set(theorem.method):
         return None
     last = theorem.steps[-1]

@@ -1,34 +1,44 @@
 """A witness as a Python script. It recomputes both sides from the model's formulas, with mpmath and no kernel."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
+from workbench.kernel.goals import Theorem
+from workbench.kernel.statistics import observed
+from workbench.kernel.systems.rules import is_enumerated
 from workbench.language import terms as t
 from workbench.language.spec import LEFT, RIGHT, Variable
 from workbench.language.terms import Term
 from workbench.report.formulas.simplifying import simplified
+from workbench.report.witnesses.enumerated import enumerated_lines
 from workbench.report.witnesses.integration import Integration
 from workbench.report.witnesses.point import Entries, matrix_rows
 from workbench.report.witnesses.python import Python, Unwritable, code
-from workbench.report.witnesses.reading import Witness
+from workbench.report.witnesses.reading import Witness, witness_of
 
-OWN_RULES = ("Graphs", "SetPartitions", "System")
 CUTOFFS = (10, 100, 1000)
 _IMPORT = "from mpmath import mp\n"
 
 
-def script(witness: Witness) -> str | None:
+def script(theorem: Theorem | None) -> str | None:
     """Running it sets `left` and `right`, and prints them. None for a witness, step or term that has no script."""
-    write = getattr(_Script, "_" + witness.kind.replace(" ", "_"), None)
-    if write is None or witness.role not in (*witness.spec.laws, "update") or witness.how not in ("delete", "merge"):
-        return None
-    if witness.spec.system in OWN_RULES:
-        return None
+    witness, lines = witness_of(theorem), None
     try:
-        write(writer := _Script(witness))
+        if witness and witness.how in ("delete", "merge") and (write := _writer(witness)):
+            write(writer := _Script(witness))
+            lines = [*writer.python.helpers.values(), *writer.lines]
+        elif theorem and "values" in theorem.method and is_enumerated(theorem.spec):
+            lines = enumerated_lines(theorem)
     except Unwritable:
         return None
-    return re.sub(r"\n+def ", "\n\ndef ", "\n".join([_IMPORT, *writer.python.helpers.values(), *writer.lines]))
+    return lines and re.sub(r"\n+def ", "\n\ndef ", "\n".join([_IMPORT, *lines]))  # type: ignore[return-value]
+
+
+def _writer(witness: Witness) -> Callable[["_Script"], None] | None:
+    if witness.theorem.claim == "statistic.projective":
+        return _Script._statistic
+    known = witness.role in (*witness.spec.laws, "update", "posterior")
+    return getattr(_Script, "_" + witness.kind.replace(" ", "_"), None) if known else None
 
 
 class _Script:
@@ -119,15 +129,19 @@ class _Script:
         mass = self.integration.mass(self._call(self.witness.role), self.spec.in_order(self.law.drawn), self.size)
         (self._grow if self.integration.truncated else self._print)(mass, str(int(self.witness.exact)))
 
-    def _marginal_and_density(self, how: str) -> tuple[str, str]:
-        """At the coarser point that the drawn variables hold, which is first kept under other names."""
-        role, drawn = self.witness.role, self.spec.in_order(self.law.drawn)
+    def _fibre(self, integrand: str, how: str) -> tuple[dict[str, str], str]:
+        """The integral at the coarser point that the drawn variables hold, and the names under which it is kept."""
+        drawn = self.spec.in_order(self.law.drawn)
         kept = {name: self.own(f"coarse_{name}") for name in drawn if self.spec[name].shape != "scalar"}
         for name, coarse in kept.items():
             fine, square = self.names[name], self.spec[name].shape == "matrix"
             self.lines.append(f"{coarse} = {fine}.copy()" + f"\n{fine}.rows = {fine}.cols = {self.d}" * square)
         merged = {name: f"{coarse}[{self.size - 1}]" for name, coarse in kept.items() if how == "merge"}
-        marginal = self.integration.marginal(self._call(role), drawn, self.size, merged)
+        return kept, self.integration.marginal(integrand, drawn, self.size, merged)
+
+    def _marginal_and_density(self, how: str) -> tuple[str, str]:
+        role = self.witness.role
+        kept, marginal = self._fibre(self._call(role), how)
         parameters = {name: self._projected(name) for name in self.spec.parameters(role) if how == self.witness.how}
         return marginal, self._call(role, parameters | kept, coarser=True)
 
@@ -241,6 +255,54 @@ class _Script:
         entry = {"scalar": "", "vector": f"[{place[0]}]", "matrix": f"[{place[0] - 1}, {place[-1] - 1}]"}
         where = entry[self.spec[name].shape]
         self._print(f"({self._projected(name, new)}){where}", f"{function}({', '.join(coarse)}, {self.d} - 1){where}")
+
+    def _posteriors(self) -> None:
+        """Prior times likelihood takes the place of the prior, and is compared at two coarse values."""
+        self._define("prior")
+        self._define("likelihood")
+        likelihood, names = self.spec.laws["likelihood"], self.spec.in_order(self.law.drawn)
+        constant = self.method["mass"]["constant"] if likelihood.normalize else t.ONE
+        variables = [self.names[variable.name] for variable in self.spec.variables]
+        product = (
+            f"{self._call('prior')} * {self._call('likelihood')}"
+            + f" / ({self.python(constant)})" * likelihood.normalize
+        )
+        joint = self.own("joint")
+        self.lines.append(
+            f"def {joint}({', '.join([*variables, self.d])}):\n    return {self._call('prior')} and {product}\n"
+        )
+        for number in (1, 2):
+            self._assign(self.witness.values.get(f"value {number}", {}))
+            kept, marginal = self._fibre(f"{joint}({', '.join([*variables, self.d])})", self.witness.how)
+            coarse = [
+                kept.get(v.name, self.names[v.name] if v.name in names else self._projected(v.name))
+                for v in self.spec.variables
+            ]
+            self.lines.append(f"{self.own(f'point_{number}')} = {marginal}, {joint}({', '.join(coarse)}, {self.d} - 1)")
+        first, second = self.own("point_1"), self.own("point_2")
+        if self.witness.by_ratios:
+            self._print(f"{first}[0] / {first}[1]", f"{second}[0] / {second}[1]")
+        else:
+            self._print(f"{first}[0] * {second}[1]", f"{first}[1] * {second}[0]")
+
+    def _statistic(self) -> None:
+        """Two observations with one statistic, each projected."""
+        components, python = observed(self.spec, self.method["statistic"]), self.python
+        names = self.spec.in_order(set().union(*(t.names(component["value"]) for component in components)))
+        rows = [
+            f"[{python(c['value'])}" + (f" for {python.index} in {python.positions(t.num(c['start']), t.SIZE)}]" if c["start"] else "]")
+            for c in components
+        ]  # fmt: skip
+        statistic, fine = self.own("statistic"), ", ".join([*(self.names[name] for name in names), self.d])
+        self.lines.append(f"def {statistic}({fine}):\n    return [{', '.join(rows)}]\n")
+        coarse = f"{statistic}({', '.join(map(self._projected, names))}, {self.d} - 1)"
+        for tag, name in (("", "first"), ("other", "second")):
+            self._assign(self.witness.values[tag] if tag else {})
+            self.lines.append(f"print('the statistic of the {name} observation:', {statistic}({fine}))")
+            self.lines.append(f"{self.own(name)} = {coarse}")
+        self._print(
+            *(f"{self.own(name)}[{self.method['component']}][{self.method['entry']}]" for name in ("first", "second"))
+        )
 
 
 def _number(value: Term) -> str:

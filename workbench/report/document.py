@@ -1,0 +1,116 @@
+"""A document, before it has a format. Strings are always text; a tuple is a display term."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.language.terms import Term
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The id of a claim, which links to where it is told: a `Claim`, or the reference that says `here`."""
+
+    claim: str
+    here: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    word: str
+
+
+Inline = str | Term | Reference | Verdict
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    parts: Sequence[Inline]
+
+
+@dataclass(frozen=True)
+class Formula:
+    term: Term
+
+
+@dataclass(frozen=True)
+class Items:
+    items: Sequence[Sequence["Block"]]
+    numbered: bool = False
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Shut until it is clicked. On paper it is set in small type, or left out if it is only `algebra`."""
+
+    summary: Paragraph
+    blocks: Sequence["Block"]
+    algebra: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    head: Sequence[str]
+    rows: Sequence[Sequence[Paragraph]]
+
+
+@dataclass(frozen=True)
+class Code:
+    source: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`draw` returns a matplotlib figure, or None. LaTeX has only the pictures with a `diagram`, for tikz-cd."""
+
+    caption: Paragraph
+    draw: Callable[[], Any]
+    diagram: Any = None
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A statement, with its proof or whatever else decided it."""
+
+    id: str
+    title: str
+    verdict: str
+    statement: Sequence["Block"]
+    argument: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Paragraph | Formula | Items | Fold | Table | Code | Picture | Claim | Section
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    title: str
+    blocks: Sequence[Block]
+
+
+def say(template: str, *values: Inline | list[Inline]) -> Paragraph:
+    """The values stand for each {} in turn. A user's words belong among the values, never in the template."""
+    first, *rest = template.split("{}")
+    parts: list[Inline] = [first]
+    for value, words in zip(values, rest, strict=True):
+        parts += [*(value if isinstance(value, list) else [value]), words]
+    return Paragraph([part for part in parts if part != ""])
+
+
+def series(values: Sequence[Inline]) -> list[Inline]:
+    """a, b and c."""
+    joints = [*[", "] * (len(values) - 2), " and ", ""][-len(values) :]
+    return [part for pair in zip(values, joints, strict=False) for part in pair]
+
+
+def sentence(words: str) -> str:
+    """With a capital and a full stop, unless it begins with a claim's id or a formula."""
+    plain = words.split(" ")[0].isalpha() and (len(words.split(" ")[0]) > 1 or words.startswith("a "))
+    return (words[0].upper() + words[1:] if plain else words).rstrip(".") + "."

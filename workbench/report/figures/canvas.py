@@ -1,0 +1,37 @@
+"""What all pictures share. They are plain `Figure` objects, so pyplot and its windows are never involved."""
+
+import io
+import warnings
+
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+INK, SOFT, BLUE = "#1c2024", "#8a929b", "#0b5cad"
+COLOURS = {"proved": "#1d7f50", "refuted": "#c4431d", "bounded": "#b07a00", "unknown": "#b07a00", "inapplicable": SOFT}
+WIDTH = 5.6  # inches: on a phone, 10 points are then still legible
+
+
+def sheet(height: float, width: float = WIDTH) -> tuple[Figure, Axes]:
+    """A blank figure whose coordinates are inches, from the top left."""
+    figure = Figure(figsize=(width, height))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0), xticks=[], yticks=[])
+    axes.set_axis_off()
+    return figure, axes
+
+
+def chart(height: float, left: float = 0.12, bottom: float = 0.5) -> tuple[Figure, Axes]:
+    """`left` is a share of the width, and `bottom` is in inches."""
+    figure = Figure(figsize=(WIDTH, height))
+    axes = figure.add_axes((left, bottom / height, 0.97 - left, 1 - (bottom + 0.15) / height))
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def svg(figure: Figure) -> bytes:
+    """The same bytes for the same picture."""
+    file = io.BytesIO()
+    with rc_context({"svg.hashsalt": "workbench", "svg.fonttype": "path"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
+        figure.savefig(file, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    return file.getvalue()

@@ -1,0 +1,112 @@
+"""Prior against posterior. Each function takes the two at one index, as a process's `at` gives them.
+
+`name` picks one of the prior's drawn variables; by default the first. Bands are pointwise, from seeded draws.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from workbench.report.figures.canvas import BLUE, SOFT, chart
+
+DRAWS = 1000
+Curves = Callable[[np.ndarray], np.ndarray]  # from draws of the parameter, a row each, to curves
+
+
+def distribution_function(
+    prior: Any, posterior: Any, cuts: Any = None, *, level: float = 0.9, name: str = ""
+) -> Figure:
+    """For a random probability measure on the blocks between `cuts`: the mass below each cut."""
+    if cuts is None:
+        return _bands(prior, posterior, lambda mass: mass.cumsum(1), None, level, name, ("block", "cumulative mass"))
+    labels = ("", "distribution function")
+    return _bands(prior, posterior, lambda mass: mass.cumsum(1)[:, :-1], cuts, level, name, labels)
+
+
+def regression(prior: Any, posterior: Any, sites: Any = None, *, level: float = 0.9, name: str = "") -> Figure:
+    """For a random function: its value at each site."""
+    return _bands(prior, posterior, np.asarray, sites, level, name, ("site", "value"))
+
+
+def survival_curve(prior: Any, posterior: Any, times: Any = None, *, level: float = 0.9, name: str = "") -> Figure:
+    """For discrete hazards: the chance of outliving each step."""
+    labels = ("step", "chance of survival")
+    return _bands(prior, posterior, lambda hazard: (1 - hazard).cumprod(1), times, level, name, labels, steps=True)
+
+
+def coordinates(prior: Any, posterior: Any, *, level: float = 0.9, name: str = "") -> Figure:
+    """For any parameter: an interval for each coordinate, or for each diagonal entry of a matrix."""
+    figure, axes = chart(2.6)
+    for shift, (law, label, colour, line) in zip((-0.12, 0.12), _both(prior, posterior), strict=True):
+        draws = _draws(law, name)
+        draws = np.diagonal(draws, axis1=1, axis2=2) if draws.ndim == 3 else draws.reshape(DRAWS, -1)
+        low, middle, high = _quantiles(draws, level)
+        places = np.arange(len(middle)) + shift + 1 + (law.size - len(middle) if len(middle) > 1 else 0)
+        axes.vlines(places, low, high, colour, line)
+        axes.plot(places, middle, "o" if line == "-" else "s", color=colour, label=label, ms=5)
+    axes.set(
+        xlabel="coordinate" * (len(middle) > 1),
+        xticks=np.round(places)[: len(middle) * (len(middle) > 1)],
+        xlim=(places[0] - 1, places[-1] + 0.8),
+    )
+    axes.set_ylabel(name or posterior.mean()._fields[0], parse_math=False)
+    axes.legend(frameon=False)
+    return figure
+
+
+def ranking_probabilities(prior: Any, posterior: Any, items: Any = None) -> Figure:
+    """For permutations: the predictive chance that each position of the one-line notation holds each item."""
+    figure = Figure(figsize=(5.6, 2.9))
+    for number, (law, label, _, _) in enumerate(_both(prior, posterior)):
+        rows = np.asarray(law.sample_predictive(4 * DRAWS, n=1, rng=0))[:, 0]
+        span = np.arange(rows.shape[1])
+        chances = (rows[:, None, :] == span[:, None]).mean(0)
+        axes = figure.add_axes((0.16 + 0.42 * number, 0.16, 0.39, 0.74), title=label, xlabel="position")
+        axes.pcolormesh(span + 1, span + 1, chances, cmap="Blues", vmin=0, vmax=1)
+        axes.set(xticks=span + 1, ylabel="" if number else "item", ylim=(len(span) + 0.5, 0.5))
+        names = [] if number else list(map(str, span + 1 if items is None else items))
+        axes.set_yticks(span[: len(names)] + 1, names, parse_math=False)
+        for (item, position), chance in np.ndenumerate(chances if len(span) <= 7 else []):
+            colour = "white" if chance > 0.55 else "black"
+            axes.text(position + 1, item + 1, f"{chance:.2f}", ha="center", va="center", size=8, color=colour)
+    return figure
+
+
+def _both(prior: Any, posterior: Any) -> list[tuple[Any, str, str, Any]]:
+    return [(prior, "prior", SOFT, "--"), (posterior, "posterior", BLUE, "-")]
+
+
+def _draws(law: Any, name: str) -> np.ndarray:
+    drawn = law.sample(DRAWS, 0)
+    return np.asarray(getattr(drawn, name) if name else drawn[0], float)
+
+
+def _quantiles(curves: np.ndarray, level: float) -> np.ndarray:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return np.quantile(curves, [(1 - level) / 2, 0.5, (1 + level) / 2], axis=0)
+
+
+def _bands(
+    prior: Any,
+    posterior: Any,
+    curves: Curves,
+    x: Any,
+    level: float,
+    name: str,
+    labels: tuple[str, str],
+    steps: bool = False,
+) -> Figure:
+    figure, axes = chart(2.9)
+    for law, label, colour, line in _both(prior, posterior):
+        low, middle, high = _quantiles(curves(_draws(law, name)), level)
+        places = np.arange(1, len(middle) + 1) if x is None else np.asarray(x)
+        axes.fill_between(places, low, high, color=colour, alpha=0.2, lw=0, step="post" if steps else None)
+        axes.plot(
+            places, middle, line, color=colour, label=f"{label} median", drawstyle="steps-post" if steps else "default"
+        )
+    axes.set(xlabel=labels[0], ylabel=labels[1])
+    axes.legend(frameon=False)
+    return figure

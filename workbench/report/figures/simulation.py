@@ -1,0 +1,67 @@
+"""Prior against posterior for any conjugate model, on data simulated through its generated module."""
+
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from workbench.codegen.module import module_source
+from workbench.language import terms as t
+from workbench.language.errors import ModelError
+from workbench.language.spec import Spec
+from workbench.prover.points import Point
+from workbench.prover.search import FAILURES
+from workbench.report.figures import posteriors
+from workbench.runtime.posterior import Posterior
+from workbench.theory.derivation import Derivation
+from workbench.theory.obligations import Report
+
+OBSERVATIONS = 20
+
+
+def draw_simulation(report: Report, derivation: Derivation) -> Figure | None:
+    """None where the generated code cannot simulate from the model."""
+    spec, module = derivation.spec, ModuleType("simulated")
+    permutes = any(variable.permutation or variable.code == "ranking" for variable in spec.variables)
+    try:
+        exec(module_source(spec, claims={o.id: o.verdict for o in report}), vars(module))
+        keywords = dict(zip((variable.name for variable in spec.variables), module.MODEL["variables"], strict=False))
+        size = 5 if permutes else 6 if spec.system == "Graphs" else 7 if spec.system == "Trees" else 8
+        options = {} if spec.system == "None" else {module.MODEL["options"]["size"]: size}
+        with np.errstate(all="ignore"):
+            prior = Posterior(
+                module, **{keywords[name]: value for name, value in _simple_values(spec, size).items()}, **options
+            )
+            posterior = prior.update(_first(prior.sample_predictive(1, n=OBSERVATIONS, rng=1)))
+            return posteriors.ranking_probabilities(prior, posterior) if permutes else _kind(spec)(prior, posterior)
+    except (*FAILURES, ModelError, NotImplementedError, ValueError):
+        return None
+
+
+def _first(draws: Any) -> Any:
+    return tuple(part[0] for part in draws) if isinstance(draws, tuple) else draws[0]
+
+
+def _simple_values(spec: Spec, size: int) -> dict[str, Any]:
+    """The simplest in each domain; a matrix has correlations that fade with the distance."""
+    names = spec.closure(spec.hyperparameters + spec.known)
+    point, span = Point(spec, size, 0), np.arange(size)
+    point.draw(point.reader, names)
+    values: dict[str, Any] = {}
+    for variable in map(spec.__getitem__, spec.hyperparameters + spec.known):
+        own = [float(value) for term, value in point.values.items() if term[1] == variable.name]
+        smooth = 0.8 ** abs(np.subtract.outer(span, span))
+        values[variable.name] = {"scalar": own[0], "vector": np.array(own), "matrix": smooth}[variable.shape]
+    return values
+
+
+def _kind(spec: Spec) -> Any:
+    """By the domains: of a measure, of hazards for data that only fall, of a function, or of anything else."""
+    parameter, data = (spec[spec.laws[role].drawn[0]] for role in ("prior", "likelihood"))
+    domain, before = parameter.domain, ("at", data.name, t.add(t.INDEX, t.MINUS_ONE))
+    if parameter.shape == "vector" and domain.total == t.ONE:
+        return posteriors.distribution_function
+    if parameter.shape == "vector" and (domain.low, domain.high) == (t.ZERO, t.ONE) and data.domain.high == before:
+        return posteriors.survival_curve
+    return posteriors.regression if parameter.shape == "vector" and not domain.terms else posteriors.coordinates

@@ -1,0 +1,92 @@
+"""The evidence and the predictive law, which follow from conjugacy by Bayes' rule."""
+
+from workbench.kernel.errors import OutOfTime, time_limit
+from workbench.kernel.evaluation import Observations
+from workbench.kernel.quoting import quote
+from workbench.kernel.updates import kernel_of, updated
+from workbench.kernel.views import Declaring
+from workbench.language import terms as t
+from workbench.language.spec import Spec
+from workbench.language.terms import Term
+from workbench.prover.exploring import as_model_term, loosely, scratch
+from workbench.prover.search import FAILURES
+from workbench.report.document import Block, Formula, say
+from workbench.report.formulas.display import DOTS, call, equation, listed
+from workbench.report.formulas.notation import Notation
+from workbench.report.lessons.integrals import routine
+from workbench.report.lessons.openings import primed
+from workbench.report.results import constant_of, law_of
+from workbench.theory.derivation import Derivation
+
+SECONDS = 1.0
+
+
+def closed_forms(derivation: Derivation) -> dict[str, Term]:
+    """Those of the "constant" K, the "carrier" h and the "predictive" density that come out free of the parameter.
+
+    The prior is its kernel over K. Kernel times likelihood is h times the kernel at the updated hyperparameters.
+    """
+    spec, found = derivation.spec, {}
+    prior, likelihood = spec.laws["prior"], spec.laws["likelihood"]
+    kernel = derivation.kernels.get("prior") or kernel_of(prior.density, set(prior.drawn))
+    try:
+        with time_limit(SECONDS):
+            view = loosely(Declaring(scratch(spec), [v.name for v in spec.variables], prior.drawn + likelihood.drawn))
+            after = updated(view, spec.update or {}, Observations(None, (view.taking(view, likelihood.drawn),)))
+            if not prior.normalize:
+                found["constant"] = view.number(kernel) / view.number(prior.density)
+            found["carrier"] = view.number(t.mul(kernel, likelihood.density)) / after.number(kernel)
+            if not prior.normalize:
+                found["predictive"] = view.number(t.mul(prior.density, likelihood.density)) / after.number(
+                    prior.density
+                )
+    except (*FAILURES, OutOfTime):
+        pass
+    terms = {name: as_model_term(quote(value), view.scope.layout) for name, value in found.items()}
+    barred = {"carrier": {*prior.drawn, *spec.hyperparameters}}
+    return {name: term for name, term in terms.items() if not t.names(term) & barred.get(name, set(prior.drawn))}
+
+
+def evidence(derivation: Derivation) -> list[Block]:
+    spec, show = derivation.spec, Notation(derivation.spec)
+    if not spec.update or spec.laws["likelihood"].normalize or spec.laws["prior"].density[0] == "levy":
+        return []
+    forms, new = closed_forms(derivation), {name: ("mark", ("name", name), "'") for name in spec.update}
+    sample = call(show.density, listed(_observation(spec, t.ONE), DOTS, _observation(spec, show.count)))
+    if "carrier" in forms:
+        before, after = constant_of(show, "prior"), constant_of(show, "prior", new)
+        each = (
+            []
+            if forms["carrier"] == t.ONE
+            else [("big", "prod", show.observation, t.ONE, show.count, _observed(show, forms["carrier"]))]
+        )
+        blocks = [
+            say("With primes for the updated hyperparameters, the evidence is a ratio of the prior's constants:"),
+            Formula(equation(sample, t.mul(("frac", after, before), *each))),
+        ]
+        if "constant" in forms and "prior" not in derivation.constants:
+            blocks.append(Formula(equation(before, show.tidy(forms["constant"]))))
+    else:
+        drawn = {name: ("sup", ("name", name), show.observation) for name in spec.laws["likelihood"].drawn}
+        each = [("big", "prod", show.observation, t.ONE, show.count, law_of(show, "likelihood", drawn))]
+        blocks = [
+            say("With primes for the updated hyperparameters, Bayes' rule gives the evidence. The right side is the "
+                "same at every value of the parameter that the posterior allows:"),
+            Formula(equation(sample, t.mul(("frac", law_of(show, "prior"), law_of(show, "prior", new)), *each))),
+        ]  # fmt: skip
+    words = "The predictive density of a new observation is the evidence of that one alone, with the posterior as prior"
+    if "predictive" not in forms:
+        return [*blocks, say(words + ".")]
+    given = ("given", listed(*(("name", name) for name in spec.laws["likelihood"].drawn)), sample[2])
+    predictive = equation(call(show.density, given), show.tidy(primed(forms["predictive"], spec.update)))
+    return [*blocks, say(words + ":"), *routine("The predictive density in full", predictive)]
+
+
+def _observation(spec: Spec, number: Term) -> Term:
+    parts = [("sup", ("name", name), number) for name in spec.laws["likelihood"].drawn]
+    return parts[0] if len(parts) == 1 else listed(*parts, brackets="()")
+
+
+def _observed(show: Notation, term: Term) -> Term:
+    """A formula in the data of the running observation."""
+    return show.tidy(("datamax", term))[-1]

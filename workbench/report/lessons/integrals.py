@@ -1,0 +1,189 @@
+"""The steps of an integral or sum, one item for each."""
+
+from collections.abc import Iterator
+
+from workbench.kernel.integrals import Range
+from workbench.kernel.proof import Step
+from workbench.kernel.table import SUBSTITUTIONS, TABLE, Entry
+from workbench.language import terms as t
+from workbench.language.terms import Term, formula
+from workbench.report.document import Block, Fold, Formula, say, series
+from workbench.report.formulas.breaking import width
+from workbench.report.formulas.display import INFINITY, equation, rel
+from workbench.report.formulas.gathering import product
+from workbench.report.lessons.reading import Reading, apart
+
+Item = list[Block]
+ROUTINE = 110  # the width from which a formula is folded away
+_LETTERS = {"a": "alpha", "b": "beta", "c": "kappa", "m": "mu", "k": "nu", "n": "N", "z": "z", "p": "rho", "j": "h"}
+_SPARE = ("eta", "xi", "tau", "omega", "phi", "psi", "chi", "delta")
+_MOVES = {
+    "parts": "Write the {} as a sum of simpler terms, and take them one at a time.",
+    "fold": "The {} is not negative, so its two halves may be folded onto the half-line.",
+    "compare": "The {} is positive and continuous, so its growth towards each end decides whether the whole is finite.",
+    "enclose": "The {} is not negative, and interval arithmetic on a grid of cells bounds the whole.",
+}
+
+
+def over(read: Reading, variable: Term, span: Range, body: Term) -> Term:
+    """A sum or integral, of a term that has been read."""
+    low, high = (read.term(end) if end is not None else None for end in (span.low, span.high))
+    op = "sum" if span.discrete else "integral"
+    return ("big", op, variable, low or t.neg(INFINITY), high or INFINITY, body)
+
+
+def routine(summary: str, *formulas: Term) -> Item:
+    """In the open if it is short."""
+    shown: Item = list(map(Formula, formulas))
+    return shown if sum(map(width, formulas)) <= ROUTINE else [Fold(say(summary), shown, algebra=True)]
+
+
+class Integrals:
+    """`items` tells a step of the case, given those after it. A rule that is not about integrals gives None."""
+
+    def __init__(self, read: Reading) -> None:
+        self.read, self.told = read, set[int]()
+        self.factors = 0
+
+    def items(self, step: Step, later: list[Step]) -> list[Item] | None:
+        if id(step) in self.told or step.rule == "integrate":
+            return []
+        if step.rule in ("enumerate", "split", "gaussian"):
+            return [getattr(self, f"_{step.rule}")(step)]
+        if not {"integrand", "variable", "span"} <= set(step.shown):
+            return None
+        variable = self.read.term(step.shown["variable"])
+        constant, kernel = apart(self.read.term(step.shown["integrand"]), variable)
+        if kernel == t.ONE and "result" in step.shown:
+            self.told.update(id(inner) for inner in later[:2] if step.rule == "substitute")
+            return [self._constant(step, variable, constant)]
+        whole = over(self.read, variable, step.shown["span"], kernel)
+        return [*self._peel(step, variable, constant, whole), self._move(step, later, constant, whole)]
+
+    def _peel(self, step: Step, variable: Term, constant: Term, whole: Term) -> Iterator[Item]:
+        """Once for each integral: a change of variable has shown the new one already."""
+        if id(step.shown["integrand"]) in self.told:
+            return
+        read, noun = self.read, _noun(step)
+        if constant == t.ONE:
+            yield [say(f"The {noun} over {{}} is", read.shown(variable)), Formula(read.shown(whole))]
+            return
+        self.factors += 1
+        letter = read.show.letter("factor", "C", "A", "F")
+        letter = letter if self.factors == 1 else ("sub", letter, t.num(self.factors))
+        words = f"Peel off the factor {{}} that does not involve {{}}. The {noun} is"
+        yield [
+            say(words, letter, read.shown(variable)),
+            Formula(read.shown(("mul", letter, whole))),
+            *routine("The factor in full", equation(letter, read.shown(constant))),
+        ]
+
+    def _constant(self, step: Step, variable: Term, constant: Term) -> Item:
+        read, measure = self.read, "number of terms" if step.shown["span"].discrete else "length of the range"
+        whole = over(read, variable, step.shown["span"], constant)
+        words = f"Here nothing depends on {{}}, so the {_noun(step)} is a constant times the {measure}:"
+        sides = equation(read.shown(whole), read(step.shown["result"]))
+        if width(sides) <= ROUTINE:
+            return [say(words, read.shown(variable)), Formula(sides)]
+        count = product(read.term(step.shown["result"]), t.power(constant, t.MINUS_ONE))
+        short = equation(read.shown(over(read, variable, step.shown["span"], t.ONE)), read.shown(count))
+        return [say(words, read.shown(variable)), *routine("The count", short), *routine("In full", sides)]
+
+    def _move(self, step: Step, later: list[Step], constant: Term, whole: Term) -> Item:
+        if step.rule == "substitute" and later and "integrand" in later[0].shown:
+            return self._substitute(step, later[0], constant, whole)
+        if step.rule in ("table", "mixture"):
+            return self._table(step, whole)
+        inside = "summand" if step.shown["span"].discrete else "integrand"
+        if step.rule == "telescope":
+            words = "The sum telescopes: each term is the difference between two successive values of"
+            return [say(words), Formula(self.read(step.args["tail"]))]
+        words = _MOVES.get(step.rule, "Apply the rule '" + step.rule + "' to the {}.")
+        parts = [Formula(self.read(part)) for part in step.args.get("parts", ())]
+        return [say(words, inside), *([Fold(say("The terms"), parts, algebra=True)] if parts else [])]
+
+    def _substitute(self, step: Step, new: Step, constant: Term, whole: Term) -> Item:
+        read, variable = self.read, self.read.term(new.shown["variable"])
+        other, kernel = apart(read.term(new.shown["integrand"]), variable)
+        self.told.add(id(new.shown["integrand"]))
+        rule = SUBSTITUTIONS[step.args["kind"]]
+        values = {t.sym(name): read.term(value) for name, value in step.args["parameters"].items()}
+        image = read(t.replace(formula(rule.image), values | {t.sym("u"): variable}))
+        scale = product(other, t.power(constant, t.MINUS_ONE))
+        sides = equation(read.shown(whole), read.shown(t.mul(scale, over(read, variable, new.shown["span"], kernel))))
+        return [say("Substitute {}:", equation(read.shown(whole[2]), image)), Formula(sides)]
+
+    def _table(self, step: Step, whole: Term) -> Item:
+        read, entry = self.read, TABLE[step.args["entry"]]
+        given = {name: read.term(value) for name, value in step.args["parameters"].items()}
+        letters = {
+            name: value if value[0] == "num" else read.show.letter(("entry", name), _LETTERS.get(name, name), *_SPARE)
+            for name, value in given.items()
+        }
+        variable = whole[2] if step.rule == "table" else read.show.letter("mixing", *"wyzt")
+        statement, conditions = self._entry(entry, letters | {"x": variable})
+        values = [equation(letters[name], read.shown(value)) for name, value in given.items() if value[0] != "num"]
+        name = entry.title if entry.title.split()[0].endswith("'s") else f"the {entry.title}"
+        opening = "Up to a constant factor, this is {}," if step.rule == "table" else "Write a factor by {},"
+        item: Item = [say(opening, name), Formula(statement)]
+        holds = say("which holds where {}. ", series(conditions)).parts if conditions else []
+        long = sum(map(width, values)) > 60
+        here = say("Here" if long else "Here {}.", *[series(values)][long:]).parts if values else []
+        item += [say("{}", [*holds, *here]), *map(Formula, values if long else ())] if holds or here else []
+        item += [say("The domains of the variables imply these conditions.")] if conditions and read.symbolic else []
+        return item + [say("Then change the order of integration, by Tonelli's theorem.")] * (step.rule == "mixture")
+
+    def _entry(self, entry: Entry, letters: dict[str, Term]) -> tuple[Term, list[Term]]:
+        def instance(text: str) -> Term:
+            return self.read.term(t.replace(formula(text), {t.sym(name): term for name, term in letters.items()}))
+
+        low, high = (
+            instance(entry.low) if entry.low else t.neg(INFINITY),
+            instance(entry.high) if entry.high else INFINITY,
+        )
+        left = ("big", "sum" if entry.discrete else "integral", letters["x"], low, high, instance(entry.integrand))
+        open_ = [c for c in map(instance, entry.conditions) if any(part[0] == "name" for part in t.walk(c))]
+        return self.read.shown(equation(left, instance(entry.value))), list(map(self._condition, open_))
+
+    def _condition(self, positive: Term) -> Term:
+        if positive[0] == "pow" and positive[2] == t.num(2):
+            return self.read.shown(rel(positive[1], "!=", t.ZERO))
+        floors = [part[1] for part in t.walk(positive) if part[0] == "floor"]
+        if floors:
+            return self.read.shown(rel(floors[0], "in", ("list", "{", "}", t.ZERO, t.ONE, ("glyph", "..."))))
+        return self.read(positive if positive[0] in ("gt", "ge") else ("gt", positive, t.ZERO))[1]
+
+    def _enumerate(self, step: Step) -> Item:
+        read, values = self.read, step.shown["values"]
+        variable, listed = read(step.shown["variable"]), [read(value) for value in values[:6]]
+        if not values:
+            return [say("No value of {} is possible, so the sum is 0.", variable)]
+        words = "Only {} = {} contributes:" if len(values) == 1 else "Add the terms for {} = {}:"
+        opening = say(words, variable, series([*listed, *["so on"] * (len(values) > 6)]))
+        if "result" not in step.shown:
+            return [opening]
+        terms = ("add", *(read(term) for term in step.shown["terms"])) if 1 < len(values) <= 6 else None
+        return [opening, *routine("The sum", equation(*filter(None, (terms, read(step.shown["result"])))))]
+
+    def _split(self, step: Step) -> Item:
+        where = equation(self.read(step.shown["variable"]), self.read(step.args["point"]))
+        return [say("The formula changes at {}, so split the range there, and add up the pieces.", where)]
+
+    def _gaussian(self, step: Step) -> Item:
+        """The entries of a matrix's new row."""
+        show = self.read.show
+        b, h, P = (("whole", show.letter(("gaussian", name), name, "eta", "Q")) for name in "bhP")
+        half = ("num", 1, 2)
+        exponent = t.sub(("dot", h, b), t.mul(half, ("dot", b, ("mul", P, b))))
+        volume = ("pow", ("det", ("mul", t.num(2), ("pi",), ("inverse", P))), half)
+        value = ("mul", volume, ("exp", t.mul(half, ("dot", h, ("mul", ("inverse", P), h)))))
+        return [
+            say("In the entries {} of the new row, the exponent is quadratic. The Gaussian integral", b),
+            Formula(show(equation(("big", "integral", b, None, None, ("exp", exponent)), value))),
+            say("applies, since {} is positive definite.", P),
+            *routine("What it leaves", self.read(step.shown["result"])),
+        ]
+
+
+def _noun(step: Step) -> str:
+    return "sum" if step.shown["span"].discrete else "integral"

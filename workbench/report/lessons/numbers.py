@@ -1,0 +1,185 @@
+"""Numbers for the corners of a diagram: the witness's, or those of a small example. They illustrate, and prove nothing."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from workbench.kernel.balls import Balls
+from workbench.kernel.diagrams import Paths
+from workbench.kernel.errors import Unable
+from workbench.kernel.evaluation import Observations
+from workbench.kernel.goals import Theorem
+from workbench.kernel.projection import Fibre, projected, step_of, tail_of
+from workbench.kernel.proof import Proof
+from workbench.kernel.statistics import entries, observed
+from workbench.kernel.updates import updated
+from workbench.kernel.values import Value
+from workbench.kernel.views import Declaring, View
+from workbench.language.spec import Spec
+from workbench.prover.advisor import Search
+from workbench.prover.points import Point
+from workbench.report.formulas.typesetting import GREEK, letters
+from workbench.report.witnesses.reading import witness_of
+from workbench.theory.diagrams import Diagram
+from workbench.theory.obligations import Report
+
+Numbers = dict[str, list[str]]
+TRIAL = 3  # of the prover's points: small numbers, not all the same
+
+
+class Example:
+    """A point of a model: the refuting one, if the theorem has it."""
+
+    def __init__(self, spec: Spec, theorem: Theorem | None, tail: int | None = None) -> None:
+        self.spec, self.how = spec, step_of(spec)
+        self.method = theorem.method if theorem and "point" in theorem.method else {}
+        size = 2 if any(variable.shape == "matrix" for variable in spec.variables) else 3
+        self.point = Point(spec, self.method.get("size", size), TRIAL, tail_of(self.how) if tail is None else tail)
+        self.point.values.update({term: Fraction(*value[1:]) for term, value in self.method.get("point", ())})
+
+    def view(self, names: Iterable[str], parent: View | None = None, tag: str = "") -> Declaring:
+        parent, names = parent or self.point.reader, list(names)
+        return Declaring(parent, names, tag=tag) if self.method else self.point.draw(parent, names, tag, names)
+
+
+def numbers(report: Report, diagram: Diagram) -> Numbers:
+    spec, theorem, claim = report.spec, report[diagram.claim].theorem, diagram.claim
+    if theorem and "maps" in theorem.method:
+        return _stated(theorem)
+    if theorem and theorem.verdict == "refuted" and theorem.method.get("size", 99) > 5:
+        return {}
+    carry = {"(6.3)": _update, "(4.3)": _posterior, "(A.2)": _statistic, "(4.2)": _marginal, "(2.1)": _triangle}
+    if diagram.name not in carry or spec.system == "None" or any(v.code for v in spec.variables):
+        return {}
+    if theorem and theorem.verdict == "refuted" and "point" not in theorem.method:
+        return {}
+    corners = carry[diagram.name](report, claim)
+    return {name: lines for name, lines in zip(diagram.spaces, corners, strict=False) if lines}
+
+
+def _number(value: Value) -> str:
+    exact = value.constant
+    if exact is not None and len(str(exact)) < 7:
+        return str(exact)
+    ball = Balls(value.algebra.atoms).value(value)
+    if not ball.is_finite():
+        raise Unable("a number has no value")
+    return f"{float(ball):.4g}"
+
+
+def _row(values: Iterable[Value]) -> str:
+    return f"({', '.join(map(_number, values))})"
+
+
+def _values(view: View, names: Iterable[str]) -> str:
+    lines = []
+    for name in names:
+        shape, (stem, digits) = view.scope.spec[name].shape, letters(name)
+        if shape == "matrix":
+            whole, span = view.array(("matrix", name)), range(len(view.explicit))
+            value = f"[{'; '.join(' '.join(_number(whole.number(j, k)) for k in span) for j in span)}]"
+        else:
+            value = _row(view.scalar(name, place) for place in view.places(name))
+        lines.append(f"{GREEK.get(stem, stem)}{digits} = {value[1:-1] if shape == 'scalar' else value}")
+    return "\n".join(lines)
+
+
+def _update(report: Report, claim: str) -> list[list[str]]:
+    spec, conjugate = report.spec, report["update.conjugate"].theorem
+    update = spec.update or (conjugate.method.get("update") if conjugate else None)
+    if not update:
+        return []
+    example, data = Example(spec, report[claim].theorem), spec.laws["likelihood"].drawn
+    view = example.view(v.name for v in spec.variables if v.name not in data)
+    count, names = example.method.get("observations", 1), spec.in_order(update)
+    sample = [example.view(data, view, f"observation {k + 1}") for k in range(count)]
+    coarse, after = projected(view, example.how), updated(view, update, Observations(None, tuple(sample)))
+    seen = [coarse.taking(projected(observation, example.how), data) for observation in sample]
+    before = [
+        "\n".join([*(_values(observation, data) for observation in views), _values(given, names)])
+        for given, views in ((view, sample), (coarse, seen))
+    ]
+    ends = projected(after, example.how), updated(coarse, update, Observations(None, tuple(seen)))
+    return [before[:1], [_values(after, names)], before[1:], [_values(end, names) for end in ends]]
+
+
+def _posterior(report: Report, claim: str) -> list[list[str]]:
+    """Where it follows from (6.3), the posteriors are given by their hyperparameters."""
+    witness = witness_of(report[claim].theorem)
+    if witness and "fine" in witness.last.shown:
+        example = Example(report.spec, witness.theorem)
+        view, data = example.view(v.name for v in report.spec.variables), report.spec.laws["likelihood"].drawn
+        seen = [[_values(each, data)] for each in (view, projected(view, example.how))]
+        pairs = (witness.last.shown[key] for key in ("fine", "coarse"))
+        return [seen[0], [], seen[1], [f"odds of point 1 to 2: {_number(a)} : {_number(b)}" for a, b in pairs]]
+    return (
+        _update(report, "update.projective")
+        if report["update.projective"].verdict == report[claim].verdict == "proved"
+        else []
+    )
+
+
+def _statistic(report: Report, claim: str) -> list[list[str]]:
+    theorem, data = report[claim].theorem, report.spec.laws["likelihood"].drawn
+    if theorem is None:
+        return []
+    example, components = Example(report.spec, theorem), observed(report.spec, theorem.method["statistic"])
+    view = example.view(variable.name for variable in report.spec.variables)
+    views = [view, example.view(data, view, "other")] if example.method else [view]
+    coarse = [projected(each, example.how) for each in views]
+
+    def statistic(each: View) -> str:
+        return "\n".join(_row(entries(each, component)) for component in components)
+
+    first, third = ("\nor ".join(_values(each, data) for each in level) for level in (views, coarse))
+    return [[first], [statistic(view)], [third], list(map(statistic, coarse))]
+
+
+def _marginal(report: Report, claim: str) -> list[list[str]]:
+    spec, role, theorem = report.spec, claim.partition(".")[0], report[claim].theorem
+    law, example, witness = spec.laws[role], Example(spec, theorem), witness_of(theorem)
+    fine = example.view(spec.closure(spec.parameters(role)))
+    coarse = example.view(law.drawn, projected(fine, example.how))
+    if witness:
+        sides = [side.decimal or "infinite" for side in witness.sides][: 1 if witness.last.rule == "infinite" else 2]
+    else:
+        fibre = Fibre(Proof(spec, Search()), role, fine, coarse, theorem.method.get("order", ()) if theorem else ())
+        left, right = fibre.marginal(law.density, example.how), coarse.number(law.density)
+        if law.normalize:
+            left, right = (
+                side / Fibre(fibre.integrator.proof, role, view, None, ()).mass(law.density)
+                for side, view in ((left, fine), (right, projected(fine, example.how)))
+            )
+        sides = [_number(left), _number(right)]
+    names, where = spec.parameters(role), _values(coarse, law.drawn).replace("\n", ", ")
+    what = f"density at {where}:" if witness is None or witness.exact else "cross products:"
+    return [[_values(fine, names)], [], [_values(coarse, names)], [f"{what}\n{sides[0]}", *sides[1:]]]
+
+
+def _triangle(report: Report, claim: str) -> list[list[str]]:
+    """Two steps, against all at once."""
+    spec = report.spec
+    name = next((v.name for v in reversed(spec.variables) if v.shape == "vector" and v.start == 1), None)
+    if name is None or report[claim].verdict != "proved":
+        return []
+    point = Point(spec, 3, TRIAL)
+    view = point.draw(point.reader, spec.closure([name]))
+    a, b, c = (view.scalar(name, place) for place in view.explicit)
+
+    def merge(u: Value, v: Value) -> Value:
+        return view.apply(spec[name].merge, u=u, v=v) if step_of(spec) == "merge" else u
+
+    return [[_row([a, b, c])], [_row([a, merge(b, c)])], [_row([merge(a, merge(b, c))]), _row([merge(merge(a, b), c)])]]
+
+
+def _stated(theorem: Theorem) -> Numbers:
+    paths = Paths(theorem.spec, theorem.method)
+    pair = paths.parallel()[theorem.method.get("pair", 0)]
+    example, source = Example(theorem.spec, theorem, paths.tail(pair)), paths.ends(pair[0])[0]
+    fine = start = example.view(paths.names)
+    if paths.spaces[source]["coarse"]:
+        start = example.view(paths.spaces[source]["variables"], projected(fine, example.how), "coarse")
+    found: Numbers = {source: [_values(start, paths.spaces[source]["variables"])]}
+    for path in (path[:end] for path in pair for end in range(1, len(path) + 1)):
+        space = paths.ends(path)[1]
+        found.setdefault(space, []).append(_values(paths.follow(fine, start, path), paths.spaces[space]["variables"]))
+    return found

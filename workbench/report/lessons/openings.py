@@ -1,0 +1,167 @@
+"""What each lemma sets out to show."""
+
+from workbench.kernel.goals import Theorem
+from workbench.kernel.projection import step_of
+from workbench.kernel.updates import kernel_of
+from workbench.language import terms as t
+from workbench.language.spec import LEFT, RIGHT, Spec
+from workbench.language.terms import Term
+from workbench.report.document import Formula, say, sentence, series
+from workbench.report.formulas.display import DOTS, call, equation, listed, rel
+from workbench.report.formulas.notation import Notation
+from workbench.report.formulas.simplifying import simplified
+from workbench.report.lessons.integrals import Item, routine
+from workbench.report.lessons.reading import Reading
+from workbench.report.results import constant_of, law_of
+
+CHECKS = {  # lemmas that a textbook would leave to the reader
+    "non-negative": "the density is not negative",
+    "positive": "the density is positive",
+    "parameters project": "the projected parameters lie in their domains",
+    "values project": "the merged values lie in their domains",
+    "update stays in its domain": "the updated hyperparameters lie in their domains",
+    "arguments in their domains": "the arguments lie in the wider family's domains",
+}
+_PURPOSES = {
+    "mass of a product": "So, by Tonelli's theorem, the coordinates are integrated one at a time.",
+    "finite support": "The support is finite and not empty, so the mass is finite and positive.",
+    "one more observation": "Updating on {n} observations and then on one more is compared with updating on all at "
+    "once. They agree, so induction on {n} finishes the proof.",
+    "claimed update": "Compare the claimed update with the one that was derived.",
+    "instance": "The density is that of a wider family at particular arguments, or is bounded by it.",
+    "step is independent": "What one step adds to the density is free of the part of the parameter that it keeps.",
+    "one law": "The two paths lead to hyperparameters that give the same law.",
+    "paths agree": "Follow the two paths from any point.",
+    "statistic projects": "Compare the statistic of the projected observation with the projected statistic.",
+    "statistic inverts": "The observation is a function of its statistic, and so is every function of it.",
+}
+
+
+def opening(theorem: Theorem, name: str, read: Reading) -> Item:
+    spec, show, method = theorem.spec, read.show.but(block=False), theorem.method
+    role = theorem.claim.partition(".")[0]
+    if name in ("delete", "merge") and role in spec.laws:
+        return _step(spec, role, name, show, method.get("changes", {}))
+    if name == "one observation" and (update := method.get("update") or method.get("conjugate", {}).get("update")):
+        return _one_observation(show, update)
+    if name == "update commutes":
+        return [
+            say(
+                "{} Update and then project, or project the data and the hyperparameters and then update.",
+                _one_step(show),
+            )
+        ]
+    if name == "mass":
+        fixed = spec.system != "None" and not read.symbolic
+        return [say("Find the mass at size {}.", read.show(read.size)) if fixed else say("Find the mass.")]
+    if name == "factorisation" and "each" in method:
+        whole = t.mul(method["outside"], ("prod", method["each"], t.ONE, t.SIZE))
+        return [say("The density is a product over the coordinates:"), Formula(show.tidy(whole))]
+    if name == "factorisation" and "statistic" in method:
+        return _factorisation(show, method["statistic"])
+    words = _PURPOSES.get(name) or sentence(f"to show that {CHECKS[name]}" if name in CHECKS else name)
+    return [say(words.replace("{n}", "{}"), *[show.count] * words.count("{n}"))]
+
+
+def _one_step(show: Notation) -> list:
+    if step_of(show.spec) == "merge":
+        words = "Any coarsening is a chain of merges of two blocks, so let the last two of {} blocks merge."
+    else:
+        words = "Any projection is a chain of deletions of one coordinate, so delete the last of {}."
+    return list(say(words, show.size).parts)
+
+
+def _step(spec: Spec, role: str, how: str, show: Notation, changes: dict[str, Term]) -> Item:
+    """The integral of Lemma 3."""
+    last, before = t.SIZE, t.add(t.SIZE, t.MINUS_ONE)
+    drawn, parameters = ([spec[name] for name in names] for names in (spec.laws[role].drawn, spec.parameters(role)))
+    arrays = [variable for variable in drawn if variable.shape != "scalar"]
+    touched = series([show(("at", variable.name, last)) for variable in arrays])
+    if how == "merge":
+        unions = [
+            show(equation(("copy", "merged", v.term), t.replace(v.merge, {LEFT: ("at", v.name, before), RIGHT: ("at", v.name, last)})))
+            for v in (*arrays, *parameters) if v.shape == "vector" and v.name not in changes
+        ]  # fmt: skip
+        item: Item = [say("{} The merged block has", _one_step(show)), Formula(listed(*unions))] if unions else []
+        goal = "Hold the merged {} and the other blocks fixed, and {} over the ways to split it."
+        item.append(say(goal, series([("name", v.name) for v in arrays]), _verb(spec, role)))
+    elif any(variable.shape == "matrix" for variable in arrays):
+        words = "{} Integrate over the last row and column, with the Schur complement in place of the corner entry."
+        item = [say(words, _one_step(show))]
+    else:
+        item = [
+            say("{} Hold the others fixed, and {} over {}.", _one_step(show), _verb(spec, role), touched or "nothing")
+        ]
+    if changes:
+        rules = [
+            show.tidy(rel(("name", name), "->", term)) for name, term in changes.items() if spec[name].shape != "matrix"
+        ]
+        item.append(say("For this induction the coarser density takes other parameters{}", ":" if rules else "."))
+        item += map(Formula, rules)
+    if how == "delete" and any(part[0] in ("matrix", "diag", "gram") for part in t.walk(spec.laws[role].density)):
+        kept = equation(show.letter("block", "I", "A"), listed(t.ONE, DOTS, before, brackets="{}"))
+        words = (
+            "With {}, write each matrix in blocks; its inverse and determinant then follow from the Schur complement."
+        )
+        item.append(say(words, show(kept)))
+    return item
+
+
+def _verb(spec: Spec, role: str) -> str:
+    return "sum" if all(spec[name].domain.discrete for name in spec.laws[role].drawn) else "integrate"
+
+
+def for_one(rule: Term) -> Term:
+    """An update at n = 1."""
+    if rule[0] in t.OVER_DATA:
+        return for_one(rule[1])
+    return t.ONE if rule == t.SAMPLE_SIZE else t.rebuild(rule, for_one)
+
+
+def primed(term: Term, names: object) -> Term:
+    """At the updated hyperparameters."""
+    if term[0] in ("var", "at", "matrix") and term[1] in names:  # type: ignore[operator]
+        return ("copy", "new", term)
+    return t.rebuild(term, lambda part: primed(part, names))
+
+
+def new_values(show: Notation, update: dict[str, Term]) -> list[Term]:
+    rules = (show.rule(name, update[name]) for name in show.spec.in_order(update))
+    return [equation(_prime(rule[1]), rule[3]) for rule in rules]
+
+
+def _prime(shown: Term) -> Term:
+    return ("mark", shown, "'") if shown[0] == "name" else (shown[0], _prime(shown[1]), *shown[2:])
+
+
+def _one_observation(show: Notation, update: dict[str, Term]) -> Item:
+    spec = show.spec
+    latent = set(spec.laws["prior"].drawn)
+    prior, likelihood = (kernel_of(spec.laws[role].density, latent) for role in ("prior", "likelihood"))
+    parameter = series([("name", name) for name in spec.laws["prior"].drawn])
+    joint = ("mul", law_of(show, "prior"), law_of(show, "likelihood"))
+    if spec.laws["likelihood"].normalize:
+        likelihood = t.mul(("pow", constant_of(show, "likelihood"), t.MINUS_ONE), likelihood)
+    after = law_of(show, "prior", {name: ("mark", ("name", name), "'") for name in update})
+    return [
+        say("Take one observation. As a function of {}, prior times likelihood is", parameter),
+        Formula(rel(joint, "prop", show.tidy(t.mul(prior, likelihood)))),
+        say("Compare this with the prior at the new values"),
+        *map(Formula, new_values(show, {name: for_one(rule) for name, rule in update.items()})),
+        say("which is"),
+        Formula(rel(after, "prop", show.tidy(primed(prior, update)))),
+    ]
+
+
+def _factorisation(show: Notation, components: list[dict]) -> Item:
+    data = set(show.spec.laws["likelihood"].drawn)
+    own = [component for component in components if t.names(component["value"]) & data]
+    products = [(t.mul(c["weight"], c["value"]), c["start"]) for c in own]
+    pairing = t.add(*(("sum", term, t.num(start), t.SIZE) if start else term for term, start in products))
+    statistic = call(show.letter("statistic", "S", "U"), *(("name", name) for name in show.spec.in_order(data)))
+    return [
+        say("The data and the parameter meet in the likelihood only through the factor"),
+        *routine("The factor", show(("exp", simplified(show.spec, pairing)))),
+        say("So, by the factorisation theorem, the sum over the observations of this statistic is sufficient:"),
+        Formula(equation(statistic, listed(*dict.fromkeys(show.tidy(c["value"]) for c in own), brackets="()"))),
+    ]

@@ -1,0 +1,159 @@
+"""The whole lesson about a model: the model, the verdicts, each derivation, what follows, and what was cited."""
+
+from collections.abc import Iterator
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from workbench.language.spec import ADD, LEFT, RIGHT, Spec
+from workbench.report.document import (
+    Block,
+    Document,
+    Formula,
+    Items,
+    Paragraph,
+    Picture,
+    Reference,
+    Section,
+    Table,
+    Verdict,
+    say,
+    sentence,
+    series,
+)
+from workbench.report.formulas.display import listed, rel
+from workbench.report.formulas.notation import Notation
+from workbench.report.lessons.claims import claim
+from workbench.report.lessons.evidence import evidence
+from workbench.report.lessons.proofs import owners
+from workbench.report.lessons.squares import carried
+from workbench.report.meanings import statement
+from workbench.report.results import density_of, derived, update_rules
+from workbench.theory.derivation import Derivation
+from workbench.theory.obligations import Obligation, Report
+from workbench.theory.squares import squares
+
+
+def lesson(report: Report, derivation: Derivation) -> Document:
+    title, _, more = report.title.partition("\n\n")
+    about = [say("{}", paragraph) for paragraph in more.split("\n\n") if paragraph]
+    levels = say("A few indices of the system. Each projection is a chain of steps like these.")
+    graph = say("What rests on what. A line runs down from each hypothesis to its conclusion.")
+    sections = {
+        "The model": [
+            *about,
+            *model_blocks(report.spec, derivation.canonical),
+            _picture(levels, "levels", report.spec),
+        ],
+        "Verdicts": [verdicts(report), *(say("{}", note) for note in report.notes), _picture(graph, "graph", report)],
+        "Derivations": derivations(report, [o for o in report if not _is_cited(o)], pictures=True),
+        "What follows from the densities": _results(report, derivation),
+        "Cited, not computed": _cited(report),
+    }
+    return Document(report.name, title, [Section(name, blocks) for name, blocks in sections.items() if blocks])
+
+
+def _picture(caption: Paragraph, kind: str, *arguments: Any, diagram: Any = None) -> Picture:
+    return Picture(caption, partial(_draw, kind, *arguments), diagram)
+
+
+def _draw(kind: str, *arguments: Any) -> Any:
+    """matplotlib loads only for a format that has pictures."""
+    return getattr(import_module(f"workbench.report.figures.{kind}"), f"draw_{kind}")(*arguments)
+
+
+def _is_cited(obligation: Obligation) -> bool:
+    return obligation.theorem is None and (bool(obligation.cites) or obligation.verdict == "inapplicable")
+
+
+def model_blocks(spec: Spec, canonical: bool = False) -> list[Block]:
+    show, blocks = Notation(spec), list[Block]()
+    if spec.system != "None":
+        blocks.append(say("The index system is {}. At an index with {} coordinates:", spec.system, show.size))
+    for role in spec.laws:
+        words = (
+            "The prior is derived, in the canonical form (6.7):" if canonical and role == "prior" else f"The {role} is"
+        )
+        blocks += [say(words), Formula(density_of(show, role))]
+    rows = [[say("{}", _part(spec, v.name)), say("{}", _range(show, v.name))] for v in spec.variables]
+    blocks.append(Table(("Variable", "Domain"), rows))
+    return blocks + ([say("The claimed update is"), *map(Formula, update_rules(spec))] if spec.update else [])
+
+
+def _part(spec: Spec, name: str) -> str:
+    drawn = {"family": "drawn", "likelihood": "observed", "prior": "parameter"}
+    found = next((drawn[role] for role, law in spec.laws.items() if name in law.drawn), None)
+    return found or ("parameter" if "prior" not in spec.laws else "known" if name in spec.known else "hyperparameter")
+
+
+def _range(show: Notation, name: str) -> list:
+    variable = show.spec[name]
+    parts = [show.domain(name)]
+    if variable.merge != ADD:
+        parts += ["; merges by ", show(rel(listed(LEFT, RIGHT, brackets="()"), "->", variable.merge))]
+    parts += ["; before the first coordinate it is ", show(variable.initial)] if variable.initial else []
+    return parts + ["; the code (7.7) of a permutation"] * variable.permutation
+
+
+def verdicts(report: Report) -> Table:
+    def row(obligation: Obligation) -> list[Paragraph]:
+        words = statement(obligation.id)
+        said = say("{} {}", Reference(obligation.id), words * (words != obligation.id))
+        return [
+            said,
+            say(
+                "{}{}",
+                Verdict(obligation.verdict),
+                " by citation" * (_is_cited(obligation) and obligation.verdict == "proved"),
+            ),
+        ]
+
+    return Table(("Claim", "Verdict"), list(map(row, report)))
+
+
+def derivations(report: Report, obligations: list[Obligation], pictures: bool = False) -> list[Block]:
+    told = owners((o.id, o.theorem) for o in obligations if o.theorem)
+    blocks: list[Block] = []
+    for obligation in obligations:
+        blocks += [claim(report, obligation, told), *(_squares(report, [obligation.id]) if pictures else ())]
+    return blocks
+
+
+def _squares(report: Report, claims: list[str]) -> Iterator[Picture]:
+    for square in carried(report, [diagram for diagram in squares(report) if diagram.claim in claims]):
+        yield _picture(square.caption, "square", square, diagram=square)
+
+
+def _results(report: Report, derivation: Derivation) -> list[Block]:
+    blocks: list[Block] = []
+    for title, formulas in derived(derivation):
+        if title.lower() not in derivation.spec.laws or title.lower() in derivation.constants:
+            blocks += [say("{}:", title), *map(Formula, formulas)]
+    blocks += evidence(derivation) if "prior" in derivation.spec.laws else []
+    blocks += [say("{}", sentence(note)) for note in derivation.notes]
+    if derivation.spec.update:
+        caption = "Prior against posterior, with 90% credible bands, for data simulated from a draw of the prior."
+        blocks.append(_picture(say(caption), "simulation", report, derivation))
+    return blocks
+
+
+def _cited(report: Report) -> list[Block]:
+    cited = [obligation for obligation in report if _is_cited(obligation)]
+    words = (
+        "These conclusions apply a published result to the claims above; the workbench checks the hypotheses, not "
+        'the result. Numbers refer to Peter Orbanz, "Conjugate Projective Limits".'
+    )
+    items = [[_citation(obligation)] for obligation in cited]
+    return (
+        [say(words), Items(items), *_squares(report, [o.id for o in cited if o.verdict == "proved"])] if cited else []
+    )
+
+
+def _citation(obligation: Obligation) -> Paragraph:
+    head = [Reference(obligation.id, here=True), " ", Verdict(obligation.verdict)]
+    if obligation.verdict != "proved":
+        return say(
+            "{}: {}{}.", head, f"{obligation.cites} does not apply, since " * bool(obligation.cites), obligation.reason
+        )
+    source = [", from ", *series(list(map(Reference, obligation.rests_on)))] if obligation.rests_on else []
+    return say("{}: {}. By {}{}.", head, obligation.reason, obligation.cites, source)

@@ -1,0 +1,79 @@
+"""How the workbench's objects display in Jupyter: as Markdown, with formulas in TeX."""
+
+from functools import singledispatch
+from typing import Any
+
+from workbench.kernel.goals import Theorem
+from workbench.language.models import Checkable
+from workbench.report.document import Block, Claim, Fold, Formula, say, sentence
+from workbench.report.formulas.display import DOTS, equation, listed
+from workbench.report.lessons.claims import claim, refutation
+from workbench.report.lessons.evidence import evidence
+from workbench.report.lessons.pages import derivations, model_blocks, verdicts
+from workbench.report.meanings import statement
+from workbench.report.results import derived
+from workbench.report.witnesses.reading import witness_of
+from workbench.report.writers.plain import markdown
+from workbench.theory.derivation import Derivation
+from workbench.theory.obligations import Obligation, Report
+
+MOST_ENTRIES = 8  # of a vector, or of each side of a matrix
+
+
+def mimebundle(thing: object) -> dict[str, str]:
+    return {"text/markdown": markdown(_blocks(thing))}
+
+
+@singledispatch
+def _blocks(thing: Any) -> list[Block]:
+    """A posterior, or a process: that has no hyperparameters until it is asked at an index."""
+    opening = say("{} of {}, after {} observations.", type(thing).__name__, thing.model.name, f"{thing.n:g}")
+    values = vars(thing)["hyperparameters"]._asdict() if "hyperparameters" in vars(thing) else {}
+    return [opening, *(Formula(equation(("name", name.rstrip("_")), _array(value))) for name, value in values.items())]
+
+
+def _array(value: Any) -> tuple:
+    if not getattr(value, "ndim", 0):
+        return ("decimal", f"{value:.6g}")
+    entries = [
+        *map(_array, value[:MOST_ENTRIES]),
+        *[listed(DOTS) if value.ndim > 1 else DOTS] * (len(value) > MOST_ENTRIES),
+    ]
+    return ("rows", *entries) if value.ndim > 1 else listed(*entries, brackets="()")
+
+
+@_blocks.register
+def _model(model: Checkable) -> list[Block]:
+    return [*[say("{}", model.title)] * bool(model.title), *model_blocks(model.spec)]
+
+
+@_blocks.register
+def _report(report: Report) -> list[Block]:
+    failed = derivations(report, [o for o in report if o.verdict != "proved" and (o.theorem or not o.rests_on)])
+    proofs = derivations(report, [o for o in report if o.verdict == "proved" and o.theorem])
+    notes = [say("{}", note) for note in report.notes]
+    return [say("{}", report.title or report.name), verdicts(report), *notes, *failed, Fold(say("The proofs"), proofs)]
+
+
+@_blocks.register
+def _obligation(obligation: Obligation) -> list[Block]:
+    if obligation.theorem:
+        return [claim(Report("", "", obligation.theorem.spec, [obligation]), obligation)]
+    words = [
+        say("{}", sentence(words))
+        for words in (obligation.reason, obligation.cites and f"by {obligation.cites}")
+        if words
+    ]
+    return [Claim(obligation.id, statement(obligation.id), obligation.verdict, [], words)]
+
+
+@_blocks.register
+def _theorem(theorem: Theorem) -> list[Block]:
+    witness = witness_of(theorem)
+    return refutation(witness) if witness else _obligation(Obligation(theorem.claim, theorem.verdict, theorem=theorem))
+
+
+@_blocks.register
+def _derivation(derivation: Derivation) -> list[Block]:
+    results = [block for title, terms in derived(derivation) for block in (say("{}:", title), *map(Formula, terms))]
+    return [*results, *evidence(derivation), *(say("{}", sentence(note)) for note in derivation.notes)]

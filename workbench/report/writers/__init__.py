@@ -1,0 +1,1 @@
+"""A document as HTML, LaTeX, Markdown or plain text."""

@@ -1,0 +1,120 @@
+"""A document in LaTeX: lemmas and proofs in amsmath, and diagrams in tikz-cd. Routine algebra is left out."""
+
+from collections.abc import Iterable, Sequence
+
+from workbench.report import document as d
+from workbench.report.formulas.tex import ROOM, escaped, tex_inline, tex_lines
+from workbench.report.lessons.squares import Square
+
+PREAMBLE = r"""\usepackage{amsmath, amssymb, amsthm, tikz-cd}
+\newtheorem{lemma}{Lemma}
+\newtheorem{claim}[lemma]{Claim}
+"""
+DEEPEST = 2  # of lists within lists
+
+
+def latex(document: d.Document, fragment: bool = False) -> str:
+    """A fragment has one section, and says in a comment what it needs of the preamble."""
+    title, body = escaped(document.title or document.name), _Writer(fragment).blocks(document.blocks)
+    if fragment:
+        needs = "".join(f"%   {line}\n" for line in PREAMBLE.splitlines())
+        return f"% The preamble needs:\n{needs}\n\\section{{{title}}}\n\\begingroup\\sloppy\\allowdisplaybreaks\n\n{body}\n\n\\endgroup\n"
+    return (
+        f"\\documentclass{{article}}\n\\usepackage[margin=3cm]{{geometry}}\n{PREAMBLE}\\sloppy\\allowdisplaybreaks\n"
+        f"\\title{{{title}}}\n\\author{{}}\n\\date{{}}\n\\begin{{document}}\n\\maketitle\n\n{body}\n\n\\end{{document}}\n"
+    )
+
+
+def inline(parts: Iterable[d.Inline]) -> str:
+    return "".join(map(_part, parts))
+
+
+def _part(part: d.Inline) -> str:
+    match part:
+        case str():
+            return escaped(part)
+        case d.Reference(claim):
+            return rf"\texttt{{{escaped(claim)}}}"
+        case d.Verdict(word):
+            return rf"\textsc{{{escaped(word)}}}"
+    return f"${tex_inline(part)}$"
+
+
+def _environment(name: str, body: str, options: str = "") -> str:
+    return f"\\begin{{{name}}}{options}\n{body}\n\\end{{{name}}}"
+
+
+class _Writer:
+    def __init__(self, fragment: bool, depth: int = 0) -> None:
+        self.fragment, self.depth = fragment, depth
+
+    def blocks(self, items: Sequence[d.Block]) -> str:
+        """A formula stays in the paragraph around it."""
+        source = ""
+        for before, block in zip([None, *items], items, strict=False):
+            joined = isinstance(block, d.Formula) or (isinstance(before, d.Formula) and isinstance(block, d.Paragraph))
+            source += ("\n" if joined else "\n\n") + written if (written := self._block(block)) else ""
+        return source.lstrip("\n")
+
+    def _block(self, block: d.Block) -> str:
+        match block:
+            case d.Paragraph(parts):
+                return inline(parts)
+            case d.Formula(term):
+                lines = tex_lines(term, ROOM + 16 * (not self.fragment) - 5 * self.depth)
+                return _environment("multline*", " \\\\\n".join(lines)) if lines[1:] else f"\\[ {lines[0]} \\]"
+            case d.Items(items, numbered):
+                return self._items(items, numbered)
+            case d.Fold(summary, inner, algebra):
+                return self._fold(summary, inner, algebra)
+            case d.Table(_, rows):
+                lines = [rf"\noindent {inline(row[0].parts)} \dotfill\ {inline(row[1].parts)}\par" for row in rows]
+                return "\\medskip\n" + "\n".join(lines) + "\n\\medskip"
+            case d.Picture(caption, _, square) if square:
+                return _environment("center", f"{_diagram(square)}\\\\[1ex]\n{{\\small {inline(caption.parts)}}}")
+            case d.Claim():
+                return self._claim(block)
+            case d.Section(title, inner):
+                return f"\\{'sub' * self.fragment}section{{{escaped(title)}}}\n\n{self.blocks(inner)}"
+        return ""
+
+    def _fold(self, summary: d.Paragraph, inner: Sequence[d.Block], algebra: bool) -> str:
+        if algebra:  # a formula that was folded for its length is still a part of the argument
+            return self.blocks(inner) if all(isinstance(block, d.Formula) for block in inner) else ""
+        return f"{{\\small\\noindent\\emph{{{inline(summary.parts)}}}\n\n{self.blocks(inner)}\\par}}"
+
+    def _items(self, items: Sequence[Sequence[d.Block]], numbered: bool) -> str:
+        if self.depth > DEEPEST or (numbered and len(items) == 1):
+            return "\n\n".join(map(self.blocks, items))
+        inner = _Writer(self.fragment, self.depth + 1)
+        body = "\n".join(f"\\item {inner.blocks(item)}" for item in items)
+        return _environment("enumerate" if numbered else "itemize", body) if items else ""
+
+    def _claim(self, claim: d.Claim) -> str:
+        proved = claim.verdict == "proved"
+        name = f"[{{{_part(d.Reference(claim.id))}{'' if proved else ', ' + escaped(claim.verdict)}}}]"
+        title = f"{escaped(claim.title)}. " * (claim.title != claim.id)
+        stated = _environment(
+            "lemma" if proved else "claim", title + (self.blocks(claim.statement) or r"\leavevmode"), name
+        )
+        argument = "\\leavevmode\n" + self.blocks(claim.argument)
+        heading = {"proved": "", "refuted": "[Refutation]", "bounded": "[Proof at small sizes]"}.get(claim.verdict)
+        return f"{stated}\n\n" + (argument if heading is None else _environment("proof", argument, heading))
+
+
+def _diagram(square: Square) -> str:
+    def label(words: str) -> str:
+        return square.mathematics(words) or rf"\text{{{escaped(words)}}}"
+
+    width, height = (1 + max(place[axis] for place in square.places.values()) for axis in (0, 1))
+    cells = [[""] * width for _ in range(height)]
+    for name, (column, row) in square.places.items():
+        fails = name == square.corner and square.verdict == "refuted"
+        cells[row][column] = rf"\boxed{{{label(name)}}}" if fails else f"{{{label(name)}}}"
+    for arrow, bend in square.bends():
+        (column, row), (to_column, to_row) = square.places[arrow.source], square.places[arrow.target]
+        way = "rl"[to_column < column] * abs(to_column - column) + "du"[to_row < row] * abs(to_row - row)
+        swap = "'" * (column == 0 and to_row > row)
+        cells[row][column] += rf' \arrow[{way}, "{{{label(arrow.label)}}}"{swap}{f", bend left={bend}" * bool(bend)}]'
+    rows = " \\\\\n".join(r" \& ".join(row) for row in cells)
+    return _environment("tikzcd", rows, "[column sep=6em, row sep=large, ampersand replacement=\\&]")

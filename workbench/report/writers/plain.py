@@ -1,0 +1,124 @@
+"""A document as plain text for a terminal, and as Markdown with TeX for a notebook."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from workbench.report import document as d
+from workbench.report.formulas.tex import tex_inline, tex_lines
+from workbench.report.formulas.text import text
+from workbench.report.meanings import MARKS
+from workbench.report.terminal import printable, wrapped
+
+
+def plain(blocks: Sequence[d.Block]) -> str:
+    return printable("\n".join(_Plain().lines(blocks, ""))).strip("\n")
+
+
+def markdown(blocks: Sequence[d.Block]) -> str:
+    return "\n".join(_Markdown().lines(blocks, ""))
+
+
+class _Plain:
+    """Pictures are left out, and so is routine algebra."""
+
+    def lines(self, blocks: Sequence[d.Block], indent: str) -> Iterator[str]:
+        for block in blocks:
+            match block:
+                case d.Paragraph(parts):
+                    yield from self.paragraph(self.inline(parts), indent)
+                case d.Formula(term):
+                    yield from self.formula(term, indent)
+                case d.Items(items, numbered):
+                    for number, item in enumerate(items, 1):
+                        mark = f"{number}. " if numbered else "- "
+                        first, *rest = list(self.lines(item, indent + " " * len(mark))) or [""]
+                        yield from (indent + mark + first.lstrip(), *rest)
+                case d.Fold():
+                    yield from self.fold(block, indent)
+                case d.Table(head, rows):
+                    yield from self.table([list(head), *([self.inline(cell.parts) for cell in row] for row in rows)])
+                case d.Code(source):
+                    yield from self.code(source)
+                case d.Claim(claim, title, verdict, statement, argument):
+                    yield from self.heading(
+                        [
+                            f"{title} (" * (title != claim),
+                            d.Reference(claim),
+                            ")" * (title != claim),
+                            ": ",
+                            d.Verdict(verdict),
+                        ]
+                    )
+                    yield from self.lines([*statement, *argument], indent + self.step)
+                case d.Section(title, inner):
+                    yield from (*self.heading([title]), *self.lines(inner, indent))
+
+    step = "  "
+
+    def inline(self, parts: Iterable[d.Inline]) -> str:
+        return "".join(map(self.part, parts))
+
+    def part(self, part: d.Inline) -> str:
+        if isinstance(part, d.Reference | d.Verdict):
+            return part.claim if isinstance(part, d.Reference) else part.word
+        return part if isinstance(part, str) else text(part)
+
+    def paragraph(self, words: str, indent: str) -> list[str]:
+        return wrapped(words, indent, indent)
+
+    def formula(self, term: d.Term, indent: str) -> list[str]:
+        return wrapped(text(term), indent + "    ", indent + "        ")
+
+    def fold(self, fold: d.Fold, indent: str) -> Iterator[str]:
+        if not fold.algebra:
+            yield from self.lines([fold.summary], indent)
+        if not fold.algebra or all(isinstance(block, d.Formula | d.Code) for block in fold.blocks):
+            yield from self.lines(fold.blocks, indent + self.step)
+
+    def table(self, rows: list[list[str]]) -> list[str]:
+        width = max(len(row[0]) for row in rows)
+        return [f"{row[0]:{width}}  {'  '.join(row[1:])}" for row in rows]
+
+    def code(self, source: str) -> list[str]:
+        return ["", source, ""]
+
+    def heading(self, parts: list[d.Inline]) -> list[str]:
+        return ["", self.inline(parts)]
+
+
+class _Markdown(_Plain):
+    step = ""
+
+    def part(self, part: d.Inline) -> str:
+        if isinstance(part, tuple):
+            return f"${tex_inline(part)}$".replace("|", r"\vert ").replace(r" \allowbreak", "")
+        if isinstance(part, d.Verdict):
+            return f"**{MARKS.get(part.word, '')} {part.word}**"
+        return re.sub(r"[\\`*_\[\]<>&#|~$\n]", _entity, super().part(part))
+
+    def paragraph(self, words: str, indent: str) -> list[str]:
+        return [indent + words, ""]
+
+    def formula(self, term: d.Term, indent: str) -> list[str]:
+        lines = tex_lines(term, 90)
+        source = r"\begin{aligned} & " + r" \\ & \quad ".join(lines) + r" \end{aligned}" if lines[1:] else lines[0]
+        return [f"{indent}$${source}$$", ""]
+
+    def fold(self, fold: d.Fold, indent: str) -> Iterator[str]:
+        yield from (f"{indent}<details><summary>{self.inline(fold.summary.parts)}</summary>", "")
+        yield from (*self.lines(fold.blocks, indent), f"{indent}</details>", "")
+
+    def table(self, rows: list[list[str]]) -> list[str]:
+        return [*(f"| {' | '.join(row)} |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])), ""]
+
+    def code(self, source: str) -> list[str]:
+        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", source)), default=0))
+        return [f"{fence}python", source, fence, ""]
+
+    def heading(self, parts: list[d.Inline]) -> list[str]:
+        return [f"#### {self.inline(parts)}", ""]
+
+
+def _entity(found: re.Match[str]) -> str:
+    """Neither Markdown nor MathJax acts on these. A dollar sign is kept from its partner by an element."""
+    return {"$": "<span>&#36;</span>", "\n": " "}.get(found[0], f"&#{ord(found[0])};")

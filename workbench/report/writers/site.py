@@ -1,0 +1,50 @@
+"""The index of a folder of pages. Models that make the same kind of claim stand together, the right beside the wrong."""
+
+from collections import Counter
+from dataclasses import dataclass
+from html import escape
+from itertools import groupby
+from urllib.parse import quote
+
+from workbench.report.writers.html import badge, page
+from workbench.theory.obligations import Report
+
+
+@dataclass(frozen=True)
+class Card:
+    """What the index says of one model."""
+
+    name: str
+    title: str
+    system: str
+    verdicts: dict[str, str]
+
+    @classmethod
+    def of(cls, report: Report) -> "Card":
+        title = report.title.partition("\n\n")[0]
+        return cls(report.name, title, report.spec.system, {o.id: o.verdict for o in report})
+
+
+def page_name(model: str) -> str:
+    """A model named `index` must not take the place of the index."""
+    return model + "_" * (model.rstrip("_").lower() == "index") + ".html"
+
+
+def index(cards: list[Card]) -> str:
+    parts = ["<h1>Models</h1>"]
+    for system, group in groupby(sorted(cards, key=lambda card: (card.system, card.name)), lambda card: card.system):
+        heading = "Without an index system" if system == "None" else f"On {system}"
+        parts.append(f'<h2>{escape(heading)}</h2>\n<div class="cards">{"".join(map(_card, group))}</div>')
+    return page("Models", "\n".join(parts))
+
+
+def _card(card: Card) -> str:
+    link, counts = quote(page_name(card.name)), Counter(card.verdicts.values())
+    tally = " ".join(badge(verdict, f"{count} {verdict}") for verdict, count in counts.items())
+    failures = ", ".join(
+        f'<a class="id" href="{link}#{quote(claim)}">{escape(claim)}</a>'
+        for claim, verdict in card.verdicts.items()
+        if verdict == "refuted"
+    )
+    refuted = f"<p>Refuted: {failures}</p>" * bool(failures)
+    return f'<div><h3><a href="{link}">{escape(card.name)}</a></h3><p>{escape(card.title)}</p><p>{tally}</p>{refuted}</div>\n'
