@@ -1,9 +1,11 @@
 """Diagrams: all paths between two spaces agree. A space is some variables, at an index or one step coarser."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import combinations
 from typing import Any
 
+from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
 from workbench.kernel.hypotheses import Check, at_every_size, at_witness
@@ -103,19 +105,19 @@ class Paths:
 def stated(proof: Proof, method: Method) -> None:
     """A witness names the `pair` of paths, and the `variable` in which they differ."""
     paths = Paths(proof.spec, method)
+
+    def statement(pair: tuple[Path, Path], reader: Reader) -> Check:
+        fine = Declaring(reader, paths.names)
+        point, names = paths.start(fine, pair[0]), list(paths.spaces[paths.ends(pair[0])[1]]["variables"])
+        return lambda: agree(proof, names, *(paths.follow(fine, point, path) for path in pair))
+
     if "kind" in method:
         pair = paths.parallel()[method["pair"]]
-        return at_witness(proof, method, lambda reader: _differ(proof, paths, pair, method, reader), paths.tail(pair))
-    terms = [term for arrow in paths.maps for term in (arrow["formulas"] or {}).values()]
-    for pair in paths.parallel():
-
-        def statement(reader: Reader, pair: tuple[Path, Path] = pair) -> Check:
-            fine = Declaring(reader, paths.names)
-            point, names = paths.start(fine, pair[0]), list(paths.spaces[paths.ends(pair[0])[1]]["variables"])
-            return lambda: agree(proof, names, *(paths.follow(fine, point, path) for path in pair))
-
-        at_every_size(proof, "paths agree", statement, paths.names, terms, paths.tail(pair))
-    return None
+        at_witness(proof, method, partial(_differ, proof, paths, pair, method), paths.tail(pair))
+    else:
+        terms = [term for arrow in paths.maps for term in (arrow["formulas"] or {}).values()]
+        for pair in paths.parallel():
+            at_every_size(proof, "paths agree", partial(statement, pair), paths.names * 2, terms, paths.tail(pair))
 
 
 def _differ(proof: Proof, paths: Paths, pair: tuple[Path, Path], method: Method, reader: Reader) -> None:
@@ -138,8 +140,10 @@ def _entries(view: View, name: str) -> list[Value]:
     return [view.array(("matrix", name)).number(row, column) for row in lines for column in lines]
 
 
-def own_merges(spec: Spec) -> list[str]:
-    return [variable.name for variable in spec.variables if variable.merge not in (ADD, MAX, MIN)]
+def own_merges(spec: Spec) -> dict[str, tuple[str, ...]]:
+    """The variables with a merge of their own, each with all the variables that merging it involves."""
+    merged = (variable for variable in spec.variables if variable.merge not in (ADD, MAX, MIN))
+    return {variable.name: spec.closure({variable.name, *t.names(variable.merge)}) for variable in merged}
 
 
 def _orders_of_merging(view: View, name: str) -> list[tuple[Value, Value]]:
@@ -152,20 +156,27 @@ def _orders_of_merging(view: View, name: str) -> list[tuple[Value, Value]]:
 
 def projectors_compose(proof: Proof, method: Method) -> None:
     """(2.1) on partitions: each merge is commutative and associative, so the order of merging does not matter."""
+    merges, witness = own_merges(proof.spec), Witness(proof, "", method)
+
+    def differ(reader: Reader) -> None:
+        view = witness.declare(reader, merges[method["variable"]])
+        witness.differ(*_orders_of_merging(view, method["variable"])[method["pair"]])
+
+    def statement(name: str, reader: Reader) -> Check:
+        view = Declaring(reader, merges[name])
+        view.keeps_totals = False
+
+        def check() -> None:
+            for position in view.explicit if not proof.spec[name].domain.discrete else ():
+                for end in filter(lambda end: end is not None, view.ends(name, position)):
+                    (view.scalar(name, position) - end).decide(s.NULL)  # a closed end is a case of its own
+            for sides in _orders_of_merging(view, name):
+                proof.identity(*sides, variable=name)
+
+        return check
+
     if "kind" in method:
-        witness, name = Witness(proof, "", method), method["variable"]
-
-        def differ(reader: Reader) -> None:
-            view = witness.declare(reader, proof.spec.closure([name]))
-            witness.differ(*_orders_of_merging(view, name)[method["pair"]], variable=name)
-
-        return at_witness(proof, {**method, "size": 3}, differ)
-    for name in own_merges(proof.spec):
-
-        def statement(reader: Reader, name: str = name) -> Check:
-            view = Declaring(reader, proof.spec.closure([name]))
-            view.keeps_totals = False
-            return lambda: [proof.identity(*sides, variable=name) for sides in _orders_of_merging(view, name)]
-
-        proof.lemma("order of merging", Layout(3), statement)
-    return None
+        at_witness(proof, {**method, "size": 3}, differ)
+    else:
+        for name in merges:
+            proof.lemma("order of merging", Layout(3), partial(statement, name))

@@ -20,11 +20,17 @@ Statement = Callable[[Reader], Check]
 
 
 def at_every_size(
-    proof: Proof, name: str, statement: Statement, names: Iterable[str], terms: Iterable[Term] = (), tail: int = 0
+    proof: Proof,
+    name: str,
+    statement: Statement,
+    names: Iterable[str],
+    terms: Iterable[Term] = (),
+    tail: int = 0,
+    key: Term | None = None,
 ) -> None:
-    """A lemma about these variables and terms. With a `tail`, about one step of projection."""
-    for layout in covering(proof.spec, names, tail, 2 if tail else 1, None, list(terms)):
-        proof.lemma(name, layout, statement)
+    """A lemma about these terms and variables, each named once for each copy. With a `tail`, about one step."""
+    for layout in covering(proof.spec, list(names), tail, 2 if tail else 1, None, list(terms)):
+        proof.lemma(name, layout, statement, key)
 
 
 def at_witness(proof: Proof, method: Method, check: Callable[[Reader], Any], tail: int = 0) -> None:

@@ -93,7 +93,7 @@ class Member:
                 raise OutsideDomain(f"the formula for {name} leaves its domain{where}", position)
 
     def recognise(self, proof: Proof, role: str, reference: Term) -> None:
-        """The law's density is a multiple of the reference, at every index and parameter."""
+        """The law's density is a multiple of a positive reference, at every index and parameter."""
         drawn = self.spec.laws[role].drawn
         names, density = self.spec.closure(self.spec.parameters(role) + drawn), self.spec.laws[role].density
         check_term(self.spec, reference)
@@ -102,11 +102,15 @@ class Member:
         def statement(reader: Reader) -> Check:
             view = Declaring(reader, names, drawn)
             other = Declaring(view, drawn, drawn, tag="other")
-            return lambda: proof.identity(
-                view.number(density) * other.number(reference), other.number(density) * view.number(reference)
-            )
 
-        at_every_size(proof, "form of the density", statement, names, [reference])
+            def check() -> None:
+                here, there = view.number(reference), other.number(reference)
+                here.require(s.POSITIVE, "the density could not be shown to be positive")
+                proof.identity(view.number(density) * there, other.number(density) * here)
+
+            return check
+
+        at_every_size(proof, "form of the density", statement, names + drawn, [reference])
 
     def gaussian(self, proof: Proof, form: Method) -> tuple[Term, Term]:
         """The mean at s and the covariance at (s, t), for a `mean` and a `variance`, or a multiple of a `matrix`."""
@@ -118,7 +122,7 @@ class Member:
         if "matrix" in form:
             if t.has_index(variance) or self.spec[form["matrix"]].shape != "matrix":
                 raise Unable("the covariance is no multiple of a matrix")
-            square = ("dot", ("column", gap), t.mul(("inverse", ("matrix", form["matrix"])), ("column", gap)))
+            square: Term = ("dot", ("column", gap), t.mul(("inverse", ("matrix", form["matrix"])), ("column", gap)))
             square, shape = t.div(square, variance), self.values[form["matrix"]]
         else:
             square, shape = ("sum", t.div(t.mul(gap, gap), variance), t.num(variable.start), t.SIZE), ("eq", S, T)

@@ -1,6 +1,7 @@
 """The square (4.3): the posterior of the coarse parameter is the same from fine data as from their projections."""
 
 from dataclasses import replace
+from functools import partial
 
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
@@ -44,8 +45,8 @@ def _by_update(proof: Proof, method: Method) -> None:
         return update_projective(unclaimed, {"update": method["conjugate"]["update"], "conjugate": method["conjugate"]})
     conjugate(unclaimed, method["conjugate"])
     update, how = UpdateProof(unclaimed, method["conjugate"]), step_of(proof.spec)
-    if update.depending(update.latent, update.update):
-        raise Unable("the update moves the prior's support")
+    if update.depending(update.latent, update.update) or any(proof.spec[v].domain.one_hot for v in update.latent):
+        raise Unable("two priors are compared on one support, and not a one-hot one")
     prior = kernel_of(proof.spec.laws["prior"].density, set(update.latent))
 
     def same_law(reader: Reader) -> Check:
@@ -74,24 +75,25 @@ def _by_independence(proof: Proof, method: Method) -> None:
     if coupled or any(t.names(end) & set(latent) for end in ends):
         raise Unable("the coordinates of the parameter are not separate")
     LawProof(proof, "prior", {}).same_supports(how, {})
+
+    def statement(kernel: Term, reader: Reader) -> Check:
+        view = Declaring(reader, names, data + latent)
+        other = Declaring(view, latent, latent, tag="other")
+
+        def rule(name: str) -> Rule:
+            return lambda place: (view if place.key == view.size.key else other).scalar(name, place)
+
+        mixed = View(other, {name: rule(name) for name in arrays})
+
+        def check() -> None:
+            a, b, c, d = (v.number(kernel) for v in (view, mixed, projected(view, how), projected(mixed, how)))
+            proof.identity(a * d, b * c)
+
+        return check
+
     for density in (likelihood_of(proof, method), spec.laws["prior"].density):
-
-        def statement(reader: Reader, kernel: Term = kernel_of(density, set(latent))) -> Check:  # noqa: B008
-            view = Declaring(reader, names, data + latent)
-            other = Declaring(view, latent, latent, tag="other")
-
-            def rule(name: str) -> Rule:
-                return lambda place: (view if place.key == view.size.key else other).scalar(name, place)
-
-            mixed = View(other, {name: rule(name) for name in arrays})
-
-            def check() -> None:
-                a, b, c, d = (v.number(kernel) for v in (view, mixed, projected(view, how), projected(mixed, how)))
-                proof.identity(a * d, b * c)
-
-            return check
-
-        at_every_size(proof, "step is independent", statement, names, [density], tail_of(how))
+        lemma = partial(statement, kernel_of(density, set(latent)))
+        at_every_size(proof, "step is independent", lemma, names, [density], tail_of(how))
 
 
 def _support(spec: Spec) -> Term:

@@ -257,7 +257,8 @@ class Charges(Criterion):
         function, total = t.at_index(self.member.values[base], T), self.spec[base].domain.total
         (low, high), closed = self.ends(view), self.method["closed"]
         cuts = [low, *(view.number(t.num(t.number(cut))) for cut in self.method["cuts"]), high]  # type: ignore[arg-type]
-        before, lost = view.algebra.zero, []
+        before = view.algebra.zero
+        lost: list[Value] = []
         for number, (left, right) in enumerate(pairwise(cuts)):
             if left is not None and right is not None:
                 (right - left).require(s.POSITIVE, "the cuts are not in order")

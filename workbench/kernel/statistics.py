@@ -111,16 +111,22 @@ class _Statistic:
         witness.differ(left[method["entry"]], right[method["entry"]])
 
 
+def _factorised(proof: Proof, method: Method) -> _Statistic:
+    statistic = _Statistic(proof, method["statistic"])
+    names, pairing = statistic.names + statistic.latent, statistic.pairing
+    at_every_size(proof, "factorisation in a statistic", statistic.factorises, names, [pairing], key=pairing)
+    return statistic
+
+
 def sufficient(proof: Proof, method: Method) -> None:
     if "kind" in method:
         raise Unable("sufficiency has no witness")
-    statistic = _Statistic(proof, method["statistic"])
-    at_every_size(proof, "factorisation", statistic.factorises, statistic.names, [statistic.pairing])
+    _factorised(proof, method)
 
 
 def projective(proof: Proof, method: Method) -> None:
-    """That the statistic of the projected observation is a function of the statistic: by `merges` or `inverses`."""
-    statistic, tail = _Statistic(proof, method["statistic"]), tail_of(step_of(proof.spec))
+    """That a sufficient statistic determines that of the projected observation: by `merges` or `inverses`."""
+    statistic, tail = _factorised(proof, method), tail_of(step_of(proof.spec))
     names, terms = statistic.names, [statistic.pairing]
     if "kind" in method:
         at_witness(proof, method, lambda reader: statistic.forgets(reader, method), witness_tail(proof.spec, method))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from workbench.language.spec import ADD, MAX, MIN
+from workbench.kernel.diagrams import own_merges
 from workbench.prover.points import Point
 from workbench.prover.search import Method
 from workbench.theory.obligations import Obligation
@@ -16,7 +16,7 @@ from workbench.theory.study import Study
 _UPDATE = ("update.conjugate", "update.projective")
 _OF_A_LAW = (".normalized", ".projective", ".compose")
 _CRITERIA = {  # the result that leads from each criterion to the subspace, and back; and the subspace
-    "square-summable": ("Fubini's theorem; conversely (6.6), or Paley and Zygmund's bound", "square-summable sequences"),
+    "square-summable": ("the second-moment test, as for (6.6)", "square-summable sequences"),
     "finitely many": ("the Borel-Cantelli lemmas, as in Lemma 8(2)", "sequences with finitely many events"),
     "continuous": ("Kolmogorov's continuity theorem, as in Example 2", "continuous paths"),
     "countably additive": ("Lemma 5", "countably additive measures"),
@@ -56,14 +56,14 @@ class ProofGraph:
         self.cite("limit.exists", "Theorems 1 and 4", "each law has a unique projective limit", "limit.marginals")
 
     def _projectors(self) -> Obligation:
-        own = [variable.name for variable in self.spec.variables if variable.merge not in (ADD, MAX, MIN)]
+        own = own_merges(self.spec)
         if not own:
             return Obligation.citing("projectors.compose", "(2.1)", "deletions compose, as do sums, maxima and minima")
 
         def witnesses() -> Iterator[Method]:
             for trial, name in product(range(3 * TRIALS), own):
                 point = Point(self.spec, 3, trial)
-                point.draw(point.reader, self.spec.closure([name]))
+                point.draw(point.reader, own[name])
                 method = {"kind": "merges", "size": 3, "variable": name, "point": point.pairs()}
                 yield from ({**method, "pair": pair} for pair in (0, 1))
 

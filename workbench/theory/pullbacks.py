@@ -122,10 +122,10 @@ class Criterion:
         """Which series may diverge, or where a path may jump."""
         if method["space"] != "continuous":
             return [{"series": number} for number in range(1 + ("gaussian" in method))]
-        low, high = (end and t.number(end) for end in method["ends"])
+        low, high = (t.number(end) if end else None for end in method["ends"])
         ends = [end for end in (low, high) if end is not None]
-        inner = sum(ends, Fraction(0)) / 2 if len(ends) == 2 else low + 1 if low is not None else (high or 0) - 1
-        step = min(Fraction(1), (high - low) / 2) / 100 if len(ends) == 2 else Fraction(1, 100)
+        inner = sum(ends, Fraction(0)) / 2 if len(ends) != 1 else ends[0] + (1 if high is None else -1)
+        step = Fraction(1, 100) * (min(1, ends[1] - ends[0]) if len(ends) == 2 else 1)
         times = [t.num(inner), *method["cuts"], *map(t.num, ends)]
         return [{"time": time, "step": t.num(side * step)} for time in times for side in (1, -1)]
 
@@ -153,8 +153,8 @@ def _root(pivot: Term) -> tuple[Term, Fraction] | None:
 
     def line(term: Term) -> dict[Term, Fraction]:
         if term[0] == "add":
-            parts = list(map(line, term[1:]))
-            return {key: sum((part.get(key, 0) for part in parts), Fraction(0)) for part in parts for key in part}
+            parts, zero = list(map(line, term[1:])), Fraction(0)
+            return {key: sum((part.get(key, zero) for part in parts), zero) for part in parts for key in part}
         if term[0] == "mul" and term[1][0] == "num":
             return {key: value * Fraction(*term[1][1:]) for key, value in line(t.mul(*term[2:])).items()}
         return {t.ONE: Fraction(*term[1:])} if term[0] == "num" else {term: Fraction(1)}
