@@ -1,5 +1,6 @@
 """`workbench explain`."""
 
+import gc
 import sys
 from argparse import Namespace
 from functools import partial
@@ -13,6 +14,7 @@ from workbench.report.writers.site import Card, index, page_name
 
 
 def run(arguments: Namespace) -> int:
+    gc.set_threshold(200_000)  # collecting while matplotlib and SciPy load would take a fifth of the time
     paths, out = targets.files(arguments), arguments.out
     if not out.suffix or out.is_dir():
         return _site(paths, arguments)

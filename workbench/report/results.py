@@ -51,7 +51,7 @@ def derived(derivation: Derivation) -> Iterator[tuple[str, list[Term]]]:
             yield "It is proper exactly where", [show.domain(name) for name in spec.hyperparameters]
     show = for_sample(spec)
     if derivation.statistics:
-        yield "Sufficient statistic", [show.count, *map(show.tidy, _statistics(derivation))]
+        yield "Sufficient statistic", [listed(show.count, *map(show.tidy, _statistics(derivation)), brackets="()")]
     if spec.update:
         yield f"Update after {show.count[1]} observations", update_rules(spec)
 

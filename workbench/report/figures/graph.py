@@ -1,6 +1,5 @@
 """The proof graph: a row for each claim, with a shape and a colour for its verdict."""
 
-import networkx
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -13,15 +12,16 @@ SHAPES = {"proved": "o", "refuted": "X", "bounded": "D", "unknown": "^", "inappl
 
 
 def draw_graph(report: Report) -> Figure:
-    graph, rank = report.graph, {obligation.id: number for number, obligation in enumerate(report)}
-    order = list(networkx.lexicographical_topological_sort(graph, key=rank.get))
-    depth = {claim: level for level, claims in enumerate(networkx.topological_generations(graph)) for claim in claims}
+    order = list(dict.fromkeys(part.id for obligation in report for part in report.support(obligation.id)))
+    edges, depth = [(start, end) for end in order for start in report[end].rests_on], dict[str, int]()
+    for claim in order:
+        depth[claim] = 1 + max((depth[hypothesis] for hypothesis in report[claim].rests_on), default=-1)
     step = min(0.3, (LABELS - 0.4) / max(1, *depth.values()))
     at = {claim: (0.15 + step * depth[claim], 0.2 + ROW * row) for row, claim in enumerate(order)}
     figure, axes = sheet(ROW * len(order) + 0.2)
-    curves = [point for start, end in graph.edges for point in (at[start], (at[end][0], at[start][1]), at[end])]
+    curves = [point for start, end in edges for point in (at[start], (at[end][0], at[start][1]), at[end])]
     if curves:
-        codes = [Path.MOVETO, Path.CURVE3, Path.CURVE3] * len(graph.edges)
+        codes = [Path.MOVETO, Path.CURVE3, Path.CURVE3] * len(edges)
         axes.add_patch(PathPatch(Path(curves, codes), fill=False, color=SOFT, lw=0.8))
     for claim, (x, y) in at.items():
         obligation = report[claim]

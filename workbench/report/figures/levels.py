@@ -47,10 +47,8 @@ def draw_levels(spec: Spec) -> Figure | None:
 def _coordinates(spec: Spec) -> list[Row]:
     if step_of(spec) != "merge":
         return [(f"size {n}", {k: str(k) for k in range(1, n + 1)}, {k: k for k in range(1, n)}) for n in (5, 4, 3)]
-    return [
-        (f"{n} blocks", {k: "∪".join("ABCDE"[k : k + 1 if k < n - 1 else 5]) for k in range(n)}, {k: min(k, n - 2) for k in range(n)})
-        for n in (5, 4, 3)
-    ]  # fmt: skip
+    cells = {n: {k: "∪".join("ABCDE"[k : k + 1 if k < n - 1 else 5]) for k in range(n)} for n in (5, 4, 3)}
+    return [(f"{n} blocks", cells[n], {k: min(k, n - 2) for k in range(n)}) for n in cells]
 
 
 def _listed(spec: Spec) -> list[Row]:

@@ -51,7 +51,7 @@ def coordinates(prior: Any, posterior: Any, *, level: float = 0.9, name: str = "
         xticks=np.round(places)[: len(middle) * (len(middle) > 1)],
         xlim=(places[0] - 1, places[-1] + 0.8),
     )
-    axes.set_ylabel(name or posterior.mean()._fields[0], parse_math=False)
+    axes.set_ylabel(name or posterior.sample(1, 0)._fields[0], parse_math=False)
     axes.legend(frameon=False)
     return figure
 

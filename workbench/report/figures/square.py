@@ -41,8 +41,13 @@ def draw_square(square: Square) -> Figure:
 def _lines(square: Square, name: str) -> list[str]:
     """At the corner, what the first path brings, a sign, and what the second brings."""
     values = square.values.get(name, [])
+    if not values:
+        return []
     between = "≠" if square.verdict == "refuted" else "="
-    return f"\n{between}\n".join(values).split("\n") if values else []
+    joint = (
+        f" {between} " if len("".join(values).rpartition(":")[2]) < 20 and "\n" not in values[-1] else f"\n{between}\n"
+    )
+    return joint.join(values).split("\n")
 
 
 def _box(

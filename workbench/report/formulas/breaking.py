@@ -117,7 +117,10 @@ class Breaker:
         return pieces
 
     def _frac(self, top: Term, bottom: Term) -> list[Piece]:
-        return self._mul(*(t.factors(top) if top != t.ONE else ()), ("inverse", listed(bottom, brackets="[]")))
+        return self._mul(
+            *(t.factors(top) if top != t.ONE else ()),
+            ("inverse", listed(bottom, brackets="[]") if bottom[0] != "name" else bottom),
+        )
 
     def _root(self, part: Term) -> list[Piece]:
         return self._pow(listed(part, brackets="()"), ("frac", t.ONE, t.num(2)))

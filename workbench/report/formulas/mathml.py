@@ -9,7 +9,7 @@ from workbench.report.formulas.typesetting import GREEK, Typesetter
 
 WIDE, NARROW = 70, 33  # digits to a line, on a desk and on a phone
 _SPACES = {"thin": "0.17em", "space": "0.4em", ";": "0.8em"}
-_ORDINARY = ("...", "oo", "R", "Z", "pi", "Gamma", "T", "1", "'", "*", "up", "down", "hyp1f1", "hyp2f1", "!", "/")
+_ORDINARY = ("...", "oo", "R", "Z", "pi", "Gamma", "T", "1", "*", "up", "down", "hyp1f1", "hyp2f1", "!", "/")
 
 
 class MathML(Typesetter):
@@ -20,11 +20,17 @@ class MathML(Typesetter):
         letter = escape(GLYPHS[key][2]) if key else ""
         if key in _SPACES:
             return f"<mtext>{letter}</mtext>" * bool(letter) + f'<mspace width="{_SPACES[key]}"></mspace>'
+        if key == "'":
+            return f'<mtext class="prime">{letter}</mtext>'
         if key in _ORDINARY:
             return f"<mi>{letter}</mi>" if key == "pi" else f"<mtext>{letter}</mtext>"
         if key in ("sum", "prod", "integral"):
             return f'<mo form="prefix" lspace="0.1em" rspace="0">{letter}</mo>'
         return f'<mo form="{"prefix" if key == "neg" else "infix"}">{letter}</mo>' if key else ""
+
+    def small(self, term: Term) -> str:
+        """Scripts are set tight, as TeX does."""
+        return super().small(term).replace('<mo form="infix">', '<mo form="infix" lspace="0.04em" rspace="0.04em">')
 
     def fenced(self, left: str, inner: str, right: str, tall: bool) -> str:
         return self.row(_bracket(left, "prefix", tall), inner, _bracket(right, "postfix", tall))

@@ -160,7 +160,7 @@ class Notation:
         elif not (domain.low or domain.high):
             where = ("glyph", "Z" if domain.discrete else "R")
         elif domain.discrete:
-            short = (domain.low, domain.high) == (t.ZERO, t.ONE)
+            short = (domain.low, domain.high or domain.total) == (t.ZERO, t.ONE)
             start = [domain.low, t.add(domain.low, t.ONE)] if domain.low and not domain.high else [domain.low]
             ends = [t.ZERO, t.ONE] if short else filter(None, [*start, DOTS, domain.high])
             where = listed(*ends, brackets="{}")

@@ -9,7 +9,10 @@ from workbench.language import terms as t
 from workbench.language.terms import Term
 from workbench.report.formulas.display import ATOM, POWER, PRODUCT, RELATION, binding, call, listed, word
 
-_LOWER = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega"
+_LOWER = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda "
+    "mu nu xi pi rho sigma tau upsilon phi chi psi omega"
+)
 GREEK = {
     name: unicodedata.lookup(
         f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name.upper().replace('MBD', 'MD')}"

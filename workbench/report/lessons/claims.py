@@ -45,7 +45,7 @@ def _statement(report: Report, obligation: Obligation) -> list[Block]:
         mass = "finite, positive mass" if spec.laws[role].normalize else "mass 1"
         return [say("At every index and all parameter values, {} is non-negative with {}.", law_of(show, role), mass)]
     if role in ROLES and role in spec.laws and kind == "projective":
-        f, g, P = (show.letter(key, key, "phi", "psi", "Q") for key in "fgP")
+        f, g, P = (show.letter(key, key, "phi", "psi", "Q") for key in ("ghP" if role == "prior" else "fgP"))
         names = listed(*(("name", name) for name in spec.parameters(role)))
         fine, coarse = (
             call(("sub", P, index), ("given", ("glyph", "dot"), given)) if names[3:] else ("sub", P, index)
@@ -59,9 +59,9 @@ def _statement(report: Report, obligation: Obligation) -> list[Block]:
         ]
     if obligation.id == "update.conjugate" and "prior" in spec.laws:
         return _conjugacy(report, obligation)
-    if obligation.id == "update.projective":
+    if obligation.id == "update.projective" and "likelihood" in spec.laws:
         f, h, T = (show.letter(key, key, "phi", "psi", "U") for key in "fhT")
-        x, y = show.letter("data", "x", "X", "w"), show.letter("hyper", "y", "Y", "z")
+        x, y = listed(*(("name", name) for name in spec.laws["likelihood"].drawn)), show.letter("hyper", "y", "Y", "z")
         left = call(_between(h, J, I), call(("sub", T, J), x, y))
         right = call(("sub", T, I), call(_between(f, J, I), x), call(_between(h, J, I), y))
         words = "For all indices {}, data {} and hyperparameters {}, the update {} makes the square (6.3) commute:"
@@ -128,7 +128,7 @@ def refutation(witness: Witness, explained: bool = False) -> list[Block]:
     rows = [*witness.settings, *((side.label, side.formula) for side in witness.sides)]
     blocks: list[Block] = [
         say("{}", opening),
-        Items([[say("{}: {}", sentence(label)[:-1], term)] for label, term in rows]),
+        Items([[say("{}: {}", label[0].upper() + label[1:], term)] for label, term in rows]),
     ]
     blocks.append(Picture(say("The two sides at the witness."), partial(_draw_sides, witness)))
     return blocks + _computation(Telling(witness.theorem, witness.theorem.claim)) + _pasted(script(witness.theorem))

@@ -127,10 +127,11 @@ class Integrals:
         opening = "Up to a constant factor, this is {}," if step.rule == "table" else "Write a factor by {},"
         item: Item = [say(opening, name), Formula(statement)]
         holds = say("which holds where {}. ", series(conditions)).parts if conditions else []
-        long = sum(map(width, values)) > 60
-        here = say("Here" if long else "Here {}.", *[series(values)][long:]).parts if values else []
+        long = max(map(width, values), default=0) > 22
+        implied = " The domains imply these conditions." * bool(conditions and values)
+        here = say("Here" if long else "Here {}." + implied, *[series(values)][long:]).parts if values else []
         item += [say("{}", [*holds, *here]), *map(Formula, values if long else ())] if holds or here else []
-        item += [say("The domains of the variables imply these conditions.")] if conditions and read.symbolic else []
+        item += [say(implied.strip())] if long and implied else []
         return item + [say("Then change the order of integration, by Tonelli's theorem.")] * (step.rule == "mixture")
 
     def _entry(self, entry: Entry, letters: dict[str, Term]) -> tuple[Term, list[Term]]:
@@ -158,12 +159,16 @@ class Integrals:
         variable, listed = read(step.shown["variable"]), [read(value) for value in values[:6]]
         if not values:
             return [say("No value of {} is possible, so the sum is 0.", variable)]
-        words = "Only {} = {} contributes:" if len(values) == 1 else "Add the terms for {} = {}:"
-        opening = say(words, variable, series([*listed, *["so on"] * (len(values) > 6)]))
+        words = "The only term is that for {} = {}" if len(values) == 1 else "Add the terms for {} = {}"
+        opening = variable, series([*listed, *["so on"] * (len(values) > 6)])
         if "result" not in step.shown:
-            return [opening]
-        terms = ("add", *(read(term) for term in step.shown["terms"])) if 1 < len(values) <= 6 else None
-        return [opening, *routine("The sum", equation(*filter(None, (terms, read(step.shown["result"])))))]
+            return [say(words + ".", *opening)]
+        result = read(step.shown["result"])
+        terms = ("add", *map(read, step.shown["terms"])) if 1 < len(values) <= 6 else result
+        sides = terms if sorted(map(repr, terms[1:])) == sorted(map(repr, result[1:])) else equation(terms, result)
+        if width(sides) < 30:
+            return [say(words + ", which gives {}.", *opening, sides)]
+        return [say(words + ":", *opening), *routine("The sum", sides)]
 
     def _split(self, step: Step) -> Item:
         where = equation(self.read(step.shown["variable"]), self.read(step.args["point"]))

@@ -1,4 +1,4 @@
-"""Numbers for the corners of a diagram: the witness's, or those of a small example. They illustrate, and prove nothing."""
+"""Numbers for the corners of a diagram: the witness's, or a small example's. They prove nothing."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -131,7 +131,7 @@ def _statistic(report: Report, claim: str) -> list[list[str]]:
         return "\n".join(_row(entries(each, component)) for component in components)
 
     first, third = ("\nor ".join(_values(each, data) for each in level) for level in (views, coarse))
-    return [[first], [statistic(view)], [third], list(map(statistic, coarse))]
+    return [[first], [statistic(view)], [third], [statistic(each) for each in coarse]]
 
 
 def _marginal(report: Report, claim: str) -> list[list[str]]:
@@ -179,7 +179,7 @@ def _stated(theorem: Theorem) -> Numbers:
     if paths.spaces[source]["coarse"]:
         start = example.view(paths.spaces[source]["variables"], projected(fine, example.how), "coarse")
     found: Numbers = {source: [_values(start, paths.spaces[source]["variables"])]}
-    for path in (path[:end] for path in pair for end in range(1, len(path) + 1)):
+    for path in [whole[:end] for whole in pair for end in range(1, len(whole) + 1)]:
         space = paths.ends(path)[1]
         found.setdefault(space, []).append(_values(paths.follow(fine, start, path), paths.spaces[space]["variables"]))
     return found

@@ -4,7 +4,7 @@ from workbench.kernel.goals import Theorem
 from workbench.kernel.projection import step_of
 from workbench.kernel.updates import kernel_of
 from workbench.language import terms as t
-from workbench.language.spec import LEFT, RIGHT, Spec
+from workbench.language.spec import LEFT, RIGHT, Spec, Variable
 from workbench.language.terms import Term
 from workbench.report.document import Formula, say, sentence, series
 from workbench.report.formulas.display import DOTS, call, equation, listed, rel
@@ -25,21 +25,22 @@ CHECKS = {  # lemmas that a textbook would leave to the reader
 _PURPOSES = {
     "mass of a product": "So, by Tonelli's theorem, the coordinates are integrated one at a time.",
     "finite support": "The support is finite and not empty, so the mass is finite and positive.",
-    "one more observation": "Updating on {n} observations and then on one more is compared with updating on all at "
-    "once. They agree, so induction on {n} finishes the proof.",
+    "one more observation": "For the induction on {n}, compare updating on {n} observations and then on one more with "
+    "updating on all at once.",
     "claimed update": "Compare the claimed update with the one that was derived.",
     "instance": "The density is that of a wider family at particular arguments, or is bounded by it.",
     "step is independent": "What one step adds to the density is free of the part of the parameter that it keeps.",
     "one law": "The two paths lead to hyperparameters that give the same law.",
+    "form of the density": "Check that the density has the form that the criterion is about.",
+    "distribution function": "Check that the base is a distribution function: its slope is not negative.",
     "paths agree": "Follow the two paths from any point.",
     "statistic projects": "Compare the statistic of the projected observation with the projected statistic.",
     "statistic inverts": "The observation is a function of its statistic, and so is every function of it.",
 }
 
 
-def opening(theorem: Theorem, name: str, read: Reading) -> Item:
+def opening(theorem: Theorem, role: str, name: str, read: Reading) -> Item:
     spec, show, method = theorem.spec, read.show.but(block=False), theorem.method
-    role = theorem.claim.partition(".")[0]
     if name in ("delete", "merge") and role in spec.laws:
         return _step(spec, role, name, show, method.get("changes", {}))
     if name == "one observation" and (update := method.get("update") or method.get("conjugate", {}).get("update")):
@@ -53,13 +54,13 @@ def opening(theorem: Theorem, name: str, read: Reading) -> Item:
         ]
     if name == "mass":
         fixed = spec.system != "None" and not read.symbolic
-        return [say("Find the mass at size {}.", read.show(read.size)) if fixed else say("Find the mass.")]
-    if name == "factorisation" and "each" in method:
+        return [say("Take the size {}.", read.show(read.size)) if fixed else say("Integrate the density.")]
+    if name == "factorisation" and "each" in (method := method.get("mass", method)):
         whole = t.mul(method["outside"], ("prod", method["each"], t.ONE, t.SIZE))
         return [say("The density is a product over the coordinates:"), Formula(show.tidy(whole))]
-    if name == "factorisation" and "statistic" in method:
+    if name.startswith("factorisation") and "statistic" in method:
         return _factorisation(show, method["statistic"])
-    words = _PURPOSES.get(name) or sentence(f"to show that {CHECKS[name]}" if name in CHECKS else name)
+    words = _PURPOSES.get(name) or sentence(f"check that {CHECKS[name]}" if name in CHECKS else name)
     return [say(words.replace("{n}", "{}"), *[show.count] * words.count("{n}"))]
 
 
@@ -78,10 +79,8 @@ def _step(spec: Spec, role: str, how: str, show: Notation, changes: dict[str, Te
     arrays = [variable for variable in drawn if variable.shape != "scalar"]
     touched = series([show(("at", variable.name, last)) for variable in arrays])
     if how == "merge":
-        unions = [
-            show(equation(("copy", "merged", v.term), t.replace(v.merge, {LEFT: ("at", v.name, before), RIGHT: ("at", v.name, last)})))
-            for v in (*arrays, *parameters) if v.shape == "vector" and v.name not in changes
-        ]  # fmt: skip
+        vectors = [v for v in (*arrays, *parameters) if v.shape == "vector" and v.name not in changes]
+        unions = [show(equation(("copy", "merged", v.term), _merged(v, before, last))) for v in vectors]
         item: Item = [say("{} The merged block has", _one_step(show)), Formula(listed(*unions))] if unions else []
         goal = "Hold the merged {} and the other blocks fixed, and {} over the ways to split it."
         item.append(say(goal, series([("name", v.name) for v in arrays]), _verb(spec, role)))
@@ -105,6 +104,10 @@ def _step(spec: Spec, role: str, how: str, show: Notation, changes: dict[str, Te
         )
         item.append(say(words, show(kept)))
     return item
+
+
+def _merged(variable: Variable, first: Term, second: Term) -> Term:
+    return t.replace(variable.merge, {LEFT: ("at", variable.name, first), RIGHT: ("at", variable.name, second)})
 
 
 def _verb(spec: Spec, role: str) -> str:
@@ -162,6 +165,7 @@ def _factorisation(show: Notation, components: list[dict]) -> Item:
     return [
         say("The data and the parameter meet in the likelihood only through the factor"),
         *routine("The factor", show(("exp", simplified(show.spec, pairing)))),
-        say("So, by the factorisation theorem, the sum over the observations of this statistic is sufficient:"),
+        say("By the factorisation theorem, the sum of this statistic over the observations is then sufficient:"),
         Formula(equation(statistic, listed(*dict.fromkeys(show.tidy(c["value"]) for c in own), brackets="()"))),
+        say("To check it, divide the likelihood by that factor, and compare two values of the parameter."),
     ]

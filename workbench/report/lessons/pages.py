@@ -30,8 +30,15 @@ from workbench.report.lessons.squares import carried
 from workbench.report.meanings import statement
 from workbench.report.results import density_of, derived, update_rules
 from workbench.theory.derivation import Derivation
+from workbench.theory.diagrams import Diagram
 from workbench.theory.obligations import Obligation, Report
 from workbench.theory.squares import squares
+
+_OF_THE_PRIOR = Diagram.drawn(
+    "(4.2)",
+    "prior.projective",
+    *[("Y_J", "P_J", "M(T_J)"), ("Y_J", "h_JI", "Y_I"), ("M(T_J)", "g_JI", "M(T_I)"), ("Y_I", "P_I", "M(T_I)")],
+)
 
 
 def lesson(report: Report, derivation: Derivation) -> Document:
@@ -69,14 +76,16 @@ def _is_cited(obligation: Obligation) -> bool:
 def model_blocks(spec: Spec, canonical: bool = False) -> list[Block]:
     show, blocks = Notation(spec), list[Block]()
     if spec.system != "None":
-        blocks.append(say("The index system is {}. At an index with {} coordinates:", spec.system, show.size))
+        blocks.append(
+            say("The index system is {}, and {} is the number of coordinates at an index.", spec.system, show.size)
+        )
     for role in spec.laws:
         words = (
             "The prior is derived, in the canonical form (6.7):" if canonical and role == "prior" else f"The {role} is"
         )
         blocks += [say(words), Formula(density_of(show, role))]
     rows = [[say("{}", _part(spec, v.name)), say("{}", _range(show, v.name))] for v in spec.variables]
-    blocks.append(Table(("Variable", "Domain"), rows))
+    blocks.append(Table(("Role", "Variable and domain"), rows))
     return blocks + ([say("The claimed update is"), *map(Formula, update_rules(spec))] if spec.update else [])
 
 
@@ -120,7 +129,10 @@ def derivations(report: Report, obligations: list[Obligation], pictures: bool = 
 
 
 def _squares(report: Report, claims: list[str]) -> Iterator[Picture]:
-    for square in carried(report, [diagram for diagram in squares(report) if diagram.claim in claims]):
+    known = [*squares(report), _OF_THE_PRIOR]
+    for square in carried(
+        report, [d for d in known if d.claim in claims and report[d.claim].verdict != "inapplicable"]
+    ):
         yield _picture(square.caption, "square", square, diagram=square)
 
 

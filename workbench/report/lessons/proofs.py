@@ -15,56 +15,92 @@ from workbench.report.lessons.openings import CHECKS, opening
 from workbench.report.lessons.outline import Case, Lemma, outline
 from workbench.report.lessons.reading import Reading
 from workbench.report.lessons.steps import assumptions, case_items, generic
+from workbench.report.meanings import ROLES
 
 MOST_CASES = 8  # told for one lemma
 MOST_PARTS = 12  # lemmas and remarks told for one proof
 Owners = dict[int, str]  # for each lemma, the claim under which it is told
 _OF_A_STEP = ("delete", "merge", "parameters project", "values project")
+_OF_A_MASS = ("non-negative", "mass", "factorisation", "mass of a product", "finite support")
 
 
 def owners(theorems: Iterable[tuple[str, Theorem]]) -> Owners:
     """A shared lemma is told once: the step between sizes under projectivity, any other where it first occurs."""
     found: Owners = {}
     for claim, theorem in theorems:
+        own = claim in (f"{role}.projective" for role in ROLES) and theorem.verdict != "refuted"
         for step in (step for step in theorem.steps if step.rule == "lemma"):
-            own = claim.endswith(".projective") and step.args["name"] in _OF_A_STEP and theorem.verdict != "refuted"
-            if id(step) not in found or (own and not found[id(step)].endswith(".projective")):
+            if id(step) not in found or (own and step.args["name"] in _OF_A_STEP):
                 found[id(step)] = claim
     return found
+
+
+def _run_together(blocks: list[Block]) -> list[Block]:
+    """Sentences that follow one another make one paragraph."""
+    joined: list[Block] = []
+    for block in blocks:
+        if joined and isinstance(block, Paragraph) and isinstance(last := joined[-1], Paragraph):
+            joined[-1] = Paragraph([*last.parts, " ", *block.parts])
+        else:
+            joined.append(block)
+    return joined
 
 
 class Telling:
     def __init__(self, theorem: Theorem, claim: str, told: Owners | None = None) -> None:
         self.theorem, self.claim, self.told = theorem, claim, told or {}
-        self.show, role = Notation(theorem.spec), theorem.claim.partition(".")[0]
-        self.law = theorem.spec.laws.get(role)
-        self.exact = not (self.law and self.law.normalize) or "constant" in theorem.method
+        self.show, self.role = Notation(theorem.spec), theorem.claim.partition(".")[0]
+        self.of_a_law = self.role in theorem.spec.laws
+        if not self.of_a_law:  # a lemma about a law is then about the likelihood's constant, or the prior's mass
+            self.role = "likelihood" if "mass" in theorem.method.get("conjugate", theorem.method) else "prior"
+        self.law = theorem.spec.laws.get(self.role)
+        self.exact = (
+            not (self.law and self.law.normalize)
+            or "constant" in theorem.method
+            or self.role == "likelihood"
+            and not self.of_a_law
+        )
 
     def blocks(self) -> list[Block]:
-        items: list[Item] = []
-        checks: list[Item] = []
+        parts = list({id(getattr(part, "first", part)): part for part in outline(self.theorem.steps)}.values())
+        items: list[Item] = [[say(f"The certificate has {len(parts) - MOST_PARTS} earlier parts.")]] * (
+            len(parts) > MOST_PARTS
+        )
+        checks: dict[str, list[Item]] = {}
         elsewhere: dict[str, list[str]] = {}
-        parts = outline(self.theorem.steps)
         for part in parts[-MOST_PARTS:]:
             if isinstance(part, Step):
                 items.append(generic(self._reading(Case(Layout(1), (), ())), part))
             elif (owner := self.told.get(id(part.first), self.claim)) != self.claim:
                 elsewhere.setdefault(owner, []).append(part.name)
-            elif part.name in CHECKS:
-                checks.append([block for item in self.lemma(part) for block in item])
+            elif topic := self._as_check(part.name):
+                checks.setdefault(topic, []).extend(self.lemma(part))
             else:
                 items += self.lemma(part)
-        borrowed = [[_borrowed(owner, names)] for owner, names in elsewhere.items()]
-        earlier = [[say(f"The certificate has the first {len(parts) - MOST_PARTS} parts.")]] * (len(parts) > MOST_PARTS)
-        items = earlier + (items + borrowed if self.claim.endswith("normalized") else borrowed + items)
+        borrowed = [[self._borrowed(owner, names)] for owner, names in elsewhere.items()]
+        items = items + borrowed if self.claim.endswith("normalized") else borrowed + items
+        routine = Items([item for group in checks.values() for item in group], numbered=not items)
         if not items:
-            return [Items(checks, numbered=True)] if checks else []
-        names = [CHECKS[p.name] for p in parts if isinstance(p, Lemma) and p.name in CHECKS and self._owns(p)]
-        side = [Fold(say("Also checked: {}.", series(list(dict.fromkeys(names)))), [Items(checks)])] if checks else []
-        return [Items(items, numbered=True), *side]
+            return [routine] if checks else []
+        return [
+            Items(items, numbered=True),
+            *[Fold(say("Also checked: {}.", "; ".join(checks)), [routine])] * bool(checks),
+        ]
 
-    def _owns(self, lemma: Lemma) -> bool:
-        return self.told.get(id(lemma.first), self.claim) == self.claim
+    def _as_check(self, name: str) -> str:
+        """The topic of a lemma that is folded away; "" for one that is the point of the proof."""
+        beside = not self.of_a_law and name in (*_OF_A_STEP, *_OF_A_MASS)
+        return f"the {self.role}'s mass and marginals" if beside else CHECKS.get(name, "")
+
+    def _borrowed(self, owner: str, names: list[str]) -> Paragraph:
+        if self.claim.endswith("normalized") and set(names) & set(_OF_A_STEP):
+            effect = "keeps the mass" if self.exact else "changes the mass by a finite, positive factor"
+            words = f"One step to a coarser index {effect}, by the computation under {{}}. Induction does the rest."
+        elif owner.endswith("normalized") and set(names) & set(_OF_A_MASS):
+            words = "The mass is finite and positive, as shown under {}."
+        else:
+            words = "This uses what was shown under {}."
+        return say(words, Reference(owner))
 
     def _reading(self, case: Case, name: str = "") -> Reading:
         coarse = self.law is not None and name in ("merge", "marginal")
@@ -76,14 +112,14 @@ class Telling:
 
     def lemma(self, lemma: Lemma) -> list[Item]:
         read, others = self._reading(lemma.typical, lemma.name), [c for c in lemma.cases if c is not lemma.typical]
-        first = opening(self.theorem, lemma.name, read)
+        first = opening(self.theorem, self.role, lemma.name, read)
         first += [say("Take first the case {}.", self._setting(read))] if others and self._setting(read) else []
         if read.case.classes:
             words = "The untouched coordinates are sorted by the sign of {}, and each kind is treated on its own."
             first.append(say(words, series(list(map(read, read.case.classes)))))
-        items = [first, *case_items(read, lemma.name, self.exact)]
+        items = [_run_together(first), *case_items(read, lemma.name, self.exact)]
         if not any(step.rule == "integrate" for step in read.case.steps):
-            items = [[block for item in items for block in item]]
+            items = [_run_together([block for item in items for block in item])]
         if others:
             summary = say("The other case" if len(others) == 1 else f"The other {len(others)} cases")
             items[-1].append(Fold(summary, [self._cases(lemma, others)]))
@@ -93,7 +129,8 @@ class Telling:
         items: list[Item] = []
         for read in (self._reading(case, lemma.name) for case in cases[:MOST_CASES]):
             steps = [block for item in case_items(read, lemma.name, self.exact) for block in item]
-            items.append([say("The case {}.", self._setting(read) or "of any size"), *(steps or [say("It holds.")])])
+            setting = say("The case {}.", self._setting(read) or "of any size")
+            items.append(_run_together([setting, *(steps or [say("It holds.")])]))
         left = len(cases) - MOST_CASES
         return Items(items + [[say(f"The certificate has the other {left} cases.")]] * (left > 0))
 
@@ -111,13 +148,3 @@ class Telling:
             parts.append([self.show(rel(t.SIZE, ">=", t.num(least)))])
         parts += [assumptions(read)] if read.case.conditions else []
         return [piece for part in parts for piece in (", with ", *part)][1:]
-
-
-def _borrowed(owner: str, names: list[str]) -> Paragraph:
-    if set(names) & set(_OF_A_STEP):
-        words = "One step to a coarser index keeps the mass, by the computation under {}. Induction does the rest."
-    elif owner.endswith("normalized"):
-        words = "The mass is finite and positive, as shown under {}."
-    else:
-        words = "Start from what was shown under {}."
-    return say(words, Reference(owner))

@@ -36,6 +36,8 @@ class Square:
     def caption(self) -> Paragraph:
         outcome = {"proved": "commutes", "refuted": "fails at the marked corner"}.get(self.verdict, "is not decided")
         example = " The numbers are the witness's." if self.verdict == "refuted" else " The numbers are one example."
+        if len(self.values.get(self.corner, ())) > 1 and len(self.places) == 4 and self.diagram.name != "(A.2)":
+            example += " At the corner, the upper path's come first."
         words = "The diagram {} {} ({}).{}"
         return say(words, self.diagram.name, outcome, Reference(self.diagram.claim), example * bool(self.values))
 

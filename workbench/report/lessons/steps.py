@@ -1,23 +1,30 @@
 """The steps of one case of a lemma, told in order."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from workbench.kernel.proof import Step
 from workbench.kernel.values import Value
 from workbench.language import terms as t
 from workbench.language.terms import Term
-from workbench.report.document import Fold, Formula, Inline, Items, say, sentence, series
+from workbench.report.document import Block, Fold, Formula, Inline, Items, say, sentence, series
+from workbench.report.formulas.breaking import width
 from workbench.report.formulas.display import equation
 from workbench.report.lessons.integrals import Integrals, Item, routine
 from workbench.report.lessons.reading import Reading
 
 MOST_ITEMS = 7  # in the open, for one case
 MOST_STEPS = 40  # told at all
+_FOUND = {
+    "series": "The series has the terms {}",
+    "covariance": "The covariance between two times is {}",
+    "escaping mass": "The mass that escapes at the ends and jumps is {}",
+}
 _IDENTITIES = {
     "delete": "Collecting the factors gives the density at the coarser index{}:",
     "merge": "Collecting the factors gives the density at the coarser index{}:",
-    "mass": "So the mass is 1{}.",
-    "mass of a product": "The product of these is 1{}.",
+    "mass": "The mass is 1.",
+    "mass of a product": "The product of these is 1.",
 }
 
 
@@ -30,6 +37,7 @@ def case_items(read: Reading, lemma: str, exact: bool = True) -> list[Item]:
     for number, step in enumerate(steps):
         told = integrals.items(step, steps[number + 1 :])
         items += [item for item in (told if told is not None else [_other(read, step, lemma, exact)]) if item]
+    items += _agreements(read, steps, lemma)
     items = _distinct(items)
     if len(read.case.steps) > len(steps):
         items.append([say(f"The certificate has the other {len(read.case.steps) - len(steps)} steps.")])
@@ -50,27 +58,45 @@ def assumptions(read: Reading) -> list[Inline]:
     return series([read((op, *sides))[1] for op, sides in zip(ops, tests, strict=True)])
 
 
-def _place(read: Reading, step: Step) -> Term:
-    name, position = step.shown["variable"], step.shown.get("position")
+def _place(read: Reading, shown: dict[str, Any]) -> Term:
+    name, position = shown["variable"], shown.get("position")
     return read(("copy", "new", ("var", name) if position is None else ("at", name, read.term(position))))
+
+
+def _agreements(read: Reading, steps: list[Step], lemma: str) -> list[Item]:
+    """The identities that a textbook would leave to the reader, all at once."""
+    identities = [step.shown for step in steps if step.rule == "identity" and "product" not in step.shown]
+    named = [equation(_place(read, shown), read(shown["left"])) for shown in identities if "variable" in shown]
+    matrices = [("name", step.shown["variable"]) for step in steps if step.rule == "matrix identity"]
+    words = "For {}, both ways give the same rational expression in matrices, which need not commute."
+    items = [[say(words, series(matrices))]] if matrices else []
+    if named and lemma != "one more observation":
+        items.append([say("Both ways give"), *routine("The common values", *dict.fromkeys(named))])
+    elif identities and lemma not in _IDENTITIES:
+        values = list(dict.fromkeys(named or [read(shown["left"]) for shown in identities]))
+        worked: list[Block] = [say("Each side reduces to"), *map(Formula, values)]
+        points = [shown["at"] for shown in identities if shown.get("at")]
+        where = f" at each of the points {', '.join(points[:8])}{', ...' * (len(points) > 8)}" if points else ""
+        items.append([say("The two sides agree{}.", where), Fold(say("The algebra"), worked, algebra=True)])
+    return items
 
 
 def _other(read: Reading, step: Step, lemma: str, exact: bool) -> Item:
     shown = step.shown
-    if step.rule == "identity":
-        return _identity(read, step, lemma, exact)
-    if step.rule == "matrix identity":
-        words = "The two formulas for {} are equal as rational expressions in matrices that need not commute."
-        return [say(words, ("name", shown["variable"]))]
+    if step.rule in ("identity", "matrix identity"):
+        return [] if "variable" in shown else _identity(read, step, lemma, exact)
     if step.rule == "domain":
         return (
-            [say("The new value satisfies {}.", read.show.domain(shown["variable"]))]
+            [say("The result satisfies {}.", read.show.domain(shown["variable"]))]
             if read.spec.in_order([shown["variable"]])
             else []
         )
     if step.rule == "sign":
-        words = "So the mass is finite and positive:" if lemma.startswith("mass") else "The domains fix the sign of"
-        return [say(words), *routine("The formula", read(shown["value"]))]
+        value, mass = read(shown["value"]), lemma.startswith("mass")
+        if width(value) < 12:
+            return [say("The mass is {}, which is finite and positive." if mass else "It comes to {}.", value)]
+        words = "So the mass is finite and positive:" if mass else "The domains fix the sign of"
+        return [say(words), *routine("The formula", value)]
     if step.rule in ("unequal", "negative", "outside"):
         return []  # the witness shows these
     if step.rule == "infinite":
@@ -80,26 +106,25 @@ def _other(read: Reading, step: Step, lemma: str, exact: bool) -> Item:
 
 def _identity(read: Reading, step: Step, lemma: str, exact: bool) -> Item:
     shown = step.shown
-    if "variable" in shown:
-        return [say("Both ways give"), *routine("The common value", equation(_place(read, step), read(shown["left"])))]
     if "product" in shown:
         sides = [say("Prior times likelihood, multiplied out:"), Formula(read(shown["product"]))]
         sides += [say("The prior at the new values, multiplied out:"), Formula(read(shown["updated"]))]
-        return [say("The quotient of the two does not depend on the parameter."), Fold(say("The algebra"), sides, True)]
-    words = _IDENTITIES.get(lemma, "The two sides are equal{}:")
-    at = f" at the point {shown['at']}" if shown.get("at") else ""
-    scaled = "" if exact or lemma not in ("delete", "merge") else ", times a factor that is free of its variables"
-    sides = equation(read(shown["left"]), read(shown["right"]))
-    if words.endswith("."):
-        return [say(words, at)]
-    result = sides[1] if len(sides) == 2 else sides
-    return [say(words, at + scaled), *([Formula(result)] if lemma in _IDENTITIES else routine("Their value", result))]
+        words = "Multiplied out, the two differ by a factor that is free of {}, so they are the same law."
+        latent = series([("name", name) for name in read.spec.laws["prior"].drawn])
+        return [say(words, latent), Fold(say("The algebra"), sides, algebra=True)]
+    if lemma not in ("delete", "merge"):
+        return [say(_IDENTITIES[lemma])] if lemma in _IDENTITIES else []
+    scaled = "" if exact else ", times a factor that depends on the parameters alone"
+    return [say(_IDENTITIES[lemma], scaled), Formula(read(shown["left"]))]
 
 
 def generic(read: Reading, step: Step) -> Item:
     """A rule that has no words of its own: its name, and whatever it found."""
     if isinstance(step.shown.get("text"), str):
         return [say("{}{}", "Cited, not computed: " * (step.rule == "cite"), sentence(step.shown["text"]))]
+    if step.rule in _FOUND and isinstance(value := step.shown.get("value", step.shown.get("term")), Value):
+        outcome = {True: ", and it converges", False: ", and it diverges"}.get(step.shown.get("converges"), "")
+        return [say(_FOUND[step.rule] + outcome + ".", read(value))]
     found = list(_findings(read, {**step.args, **step.shown}))
     return [say("{}{}", step.rule.capitalize() + (": " if found else "."), [*series_of(found), *["."] * bool(found)])]
 

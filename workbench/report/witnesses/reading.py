@@ -101,6 +101,10 @@ class Witness:
             return all(self.last.shown["coarse"])
         return self.kind == "ratio" and bool(self.last.shown["updated"][0])
 
+    def _entry(self) -> str:
+        name, place = self.method.get("variable", ""), self.method.get("place", ())
+        return f", at {list(place)}" if self.size > 2 and shape_of(self.spec, name) != "scalar" else ""
+
     def _labels(self) -> tuple[str, str]:
         fine, coarse, power = f"size {self.size}", f"size {self.size - 1}", self.method.get("power")
         measure = "log" if power == t.ZERO else f"power {t.number(power or t.ONE)} of the"
@@ -121,7 +125,7 @@ class Witness:
             "ratio": ("prior times likelihood at the first point", "updated prior there"),
             "no update": (f"weighted sum of the {measure} posterior", "the same for every prior"),
             "no support": ("posterior", "any prior"),
-            "square": ("update, then project", "project, then update"),
+            "square": (f"update, then project{self._entry()}", f"project, then update{self._entry()}"),
             "paths": ("along one path", "along the other"),
         }.get(self.kind, ("left side", "right side"))
 

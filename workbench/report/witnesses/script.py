@@ -289,10 +289,10 @@ class _Script:
         """Two observations with one statistic, each projected."""
         components, python = observed(self.spec, self.method["statistic"]), self.python
         names = self.spec.in_order(set().union(*(t.names(component["value"]) for component in components)))
-        rows = [
-            f"[{python(c['value'])}" + (f" for {python.index} in {python.positions(t.num(c['start']), t.SIZE)}]" if c["start"] else "]")
-            for c in components
-        ]  # fmt: skip
+        loops = {
+            k: f" for {python.index} in {python.positions(t.num(k), t.SIZE)}" for c in components if (k := c["start"])
+        }
+        rows = [f"[{python(component['value'])}{loops.get(component['start'], '')}]" for component in components]
         statistic, fine = self.own("statistic"), ", ".join([*(self.names[name] for name in names), self.d])
         self.lines.append(f"def {statistic}({fine}):\n    return [{', '.join(rows)}]\n")
         coarse = f"{statistic}({', '.join(map(self._projected, names))}, {self.d} - 1)"

@@ -18,7 +18,8 @@ def latex(document: d.Document, fragment: bool = False) -> str:
     title, body = escaped(document.title or document.name), _Writer(fragment).blocks(document.blocks)
     if fragment:
         needs = "".join(f"%   {line}\n" for line in PREAMBLE.splitlines())
-        return f"% The preamble needs:\n{needs}\n\\section{{{title}}}\n\\begingroup\\sloppy\\allowdisplaybreaks\n\n{body}\n\n\\endgroup\n"
+        body = f"\\section{{{title}}}\n\\begingroup\\sloppy\\allowdisplaybreaks\n\n{body}\n\n\\endgroup\n"
+        return f"% The preamble needs:\n{needs}\n{body}"
     return (
         f"\\documentclass{{article}}\n\\usepackage[margin=3cm]{{geometry}}\n{PREAMBLE}\\sloppy\\allowdisplaybreaks\n"
         f"\\title{{{title}}}\n\\author{{}}\n\\date{{}}\n\\begin{{document}}\n\\maketitle\n\n{body}\n\n\\end{{document}}\n"

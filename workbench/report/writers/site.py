@@ -1,4 +1,4 @@
-"""The index of a folder of pages. Models that make the same kind of claim stand together, the right beside the wrong."""
+"""The index of a folder of pages. Models on one system stand together, the right beside the wrong."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -47,4 +47,5 @@ def _card(card: Card) -> str:
         if verdict == "refuted"
     )
     refuted = f"<p>Refuted: {failures}</p>" * bool(failures)
-    return f'<div><h3><a href="{link}">{escape(card.name)}</a></h3><p>{escape(card.title)}</p><p>{tally}</p>{refuted}</div>\n'
+    heading = f'<h3><a href="{link}">{escape(card.name)}</a></h3>'
+    return f"<div>{heading}<p>{escape(card.title)}</p><p>{tally}</p>{refuted}</div>\n"
