@@ -53,7 +53,7 @@ def test_a_proof_does_not_serve_a_density_that_grows_with_the_size(name):
         ("chinese_restaurant", "family.projective", {"join": t.ONE}),
         ("stable_measure", "family.normalized", {"intensity": t.formula("exp(-u)/u")}),
         ("beta_process", "update.conjugate", {"update": {"c": t.add(("var", "c"), t.SAMPLE_SIZE)}}),
-        ("polya_tree", "prior.dirichlet_condition", {"weights": [("at", name, t.INDEX) for name in "ba"]}),
+        ("polya_tree", "prior.beta_splits", {"weights": [("at", name, t.INDEX) for name in "ba"]}),
         ("uniform_set_partitions", "family.projective", {"size": 2, "coarse": 1, "at": "1"}),
         ("uniform_set_partitions", "family.projective", {"coarse": 1, "at": "1"}),
         ("uniform_set_partitions", "family.projective", {"at": "123"}),

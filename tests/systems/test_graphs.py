@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 
 from systems.deciding import certificate, decided, judged, verdicts
-from workbench import Binary, Count, Family, Graphs, Model, ModelError, Positive, Real, Unit, check, scalar
+from workbench import Binary, Count, Family, Graphs, Model, ModelError, Positive, Real, Sample, Unit, check, scalar
 from workbench.kernel.certificates import replay
 
 
@@ -90,6 +90,36 @@ def test_weighted_graphs():
             Family(counts, D.prod(rate ** counts[u, v] * sp.exp(-rate) / sp.factorial(counts[u, v]))), True, projective
         )
         judged(Family(weights, D.prod(sp.exp(-((weights[u, v] - rate) ** 2)) / sp.sqrt(sp.pi))), True, projective)
+
+
+@pytest.mark.parametrize(
+    ("label", "edge", "normalized", "projective"),
+    [
+        (lambda z, D: sp.S.Half, lambda p, D: p, True, True),
+        (lambda z, D: (1 + z) / 3, lambda p, D: p, True, True),
+        (lambda z, D: (1 + z) / 2, lambda p, D: p, False, False),
+        (lambda z, D: bernoulli(z, 1 / D.order), lambda p, D: p, True, False),
+        (lambda z, D: sp.S.Half, lambda p, D: p / D.order, True, False),
+    ],
+)
+def test_a_block_model_draws_the_vertices_first(label, edge, normalized, projective):
+    D = Graphs()
+    (u, v), z, x = D.ends, D.vertices("z", Binary), D.vector("x", Binary)
+    pairs = D.prod(bernoulli(x[u, v], edge(scalar("p", Unit) / (1 + z[u] + z[v]), D)))
+    judged(Family((z, x), D.prod_sets(lambda w: label(z[w], D)) * pairs), normalized, projective)
+
+
+def test_known_vertex_weights_enter_the_update():
+    D, data = Graphs(), Sample()
+    (u, v), x, w = D.ends, D.vector("x", Count), D.vertices("w", Positive)
+    rate, a, b = (scalar(name, Positive) for name in ("rate", "a", "b"))
+    mean = rate * w[u] * w[v]
+    likelihood = Family(x, D.prod(mean ** x[u, v] * sp.exp(-mean) / sp.factorial(x[u, v])))
+    prior = Family(rate, b**a * rate ** (a - 1) * sp.exp(-b * rate) / sp.gamma(a))
+    assert verdicts(Model(likelihood, prior))["update.conjugate"] == "proved"
+    for exposure, verdict in ((w[u] * w[v], "proved"), (w[u] ** 2, "refuted")):
+        update = {a: a + data.sum(D.sum(x[u, v])), b: b + data.size * D.sum(exposure)}
+        assert verdicts(Model(likelihood, prior, update))["update.conjugate"] == verdict
 
 
 def test_a_subgraph_has_another_posterior():

@@ -56,6 +56,15 @@ def test_verdicts_agree_with_enumeration(name):
     judged(Family(m, term, normalize), all(sum(each.values()) == 1 for each in laws.values()), projective)
 
 
+def test_a_product_may_number_the_blocks():
+    D = SetPartitions()
+    i, m, s = D.i, D.blocks("m"), scalar("s", Unit)
+    t = scalar("t", sp.Interval.open(-s, sp.oo))
+    rest = D.prod(rf(1 - s, m[i] - 1)) / rf(t + 1, D.sum(m[i]) - 1)
+    judged(Family(m, D.prod(t + (i - 1) * s, start=2) * rest), True, True)
+    judged(Family(m, D.prod(t + i * s, start=2) * rest), False, False)
+
+
 def test_mass_one_without_projectivity_is_bounded():
     D = SetPartitions()
     m = D.blocks("m")
@@ -77,4 +86,4 @@ def test_only_a_bare_family_of_the_blocks_is_accepted():
     with pytest.raises(ModelError, match="bare Family"):
         Model(Family(m, t**D.size, normalize=True), Family(t, 1))
     with pytest.raises(ModelError, match="no order"):
-        Family(m, D.prod(D.i))
+        Family(m, D.prod(D.i ** m[D.i]))

@@ -83,7 +83,7 @@ def test_an_update_that_swaps_the_turns_is_refuted():
 @pytest.mark.parametrize(("a", "b"), [((3, 1, 2), (4, 2, 2)), ((3, 1, 2), (4, 2, 3)), ((2, 1, 2), (4, 2, 2))])
 def test_the_dirichlet_condition_is_that_of_the_moments(a, b):
     """At depth 2, against the moments of the only Dirichlet law that could match."""
-    text = decided(load("polya_tree"))["prior.dirichlet_condition"].reason.split("node i, ")[1]
+    text = decided(load("polya_tree"))["prior.beta_splits"].reason.split("node i, ")[1]
     names = {"a": (None, *a), "b": (None, *b), "i": 1}
     holds = all(eval(equation.replace("=", "=="), names) for equation in text.split(" and "))
 
@@ -102,4 +102,4 @@ def test_the_dirichlet_condition_is_that_of_the_moments(a, b):
 def test_no_condition_is_given_for_splits_that_are_not_beta():
     D = Trees()
     theta = D.vector("theta", Unit)
-    assert "family.dirichlet_condition" not in verdicts(Family(theta, D.prod(theta[D.i] + sp.Rational(1, 2))))
+    assert "family.beta_splits" not in verdicts(Family(theta, D.prod(theta[D.i] + sp.Rational(1, 2))))

@@ -21,6 +21,7 @@ from workbench.language.terms import INDEX, ONE, PARENT, ZERO, Term
 
 ORDER: Term = ("order",)
 LARGEST_SET = 4  # of vertices in one term
+LARGEST_START = 3  # of a product over the numbers of the blocks
 MOST_POINTS = 20_000  # in a user's system
 HALF_LINE = Domain("real", ZERO, None, False, True)
 
@@ -56,6 +57,8 @@ def plain(spec: Spec, term: Term) -> Term:
         if term[2] not in (("end", 0, INDEX), ("end", 1, INDEX)):
             raise ModelError(f"{term[1]} is on the vertices: its subscript is one of D.ends, or a vertex of a set")
         return spec[term[1]].term
+    if op in ("sum", "prod") and system == "SetPartitions" and term[3] == t.SIZE:
+        return _without_positions(spec, term)
     if op in ("inversions", "cycles") and _is_permutation(spec, term[1]):
         return ("sum", term[1], ONE, t.SIZE)
     if op == "table" and spec.listing and spec[term[1][1]].code == "point":
@@ -68,6 +71,17 @@ def plain(spec: Spec, term: Term) -> Term:
         _only_scalars(t.add(*term[1:3]), "a covariance function may use its two sites and scalars only")
         return ("diag", t.add(t.replace(term[1], {LEFT: term[3], RIGHT: term[3]}), term[2], term[3]))
     return t.rebuild(term, lambda child: plain(spec, child))
+
+
+def _without_positions(spec: Spec, term: Term) -> Term:
+    """A part that uses i but no block is a function of the number of blocks, whatever their order."""
+    op, body, start, stop = term
+    parts = t.factors(body) if op == "prod" else (body,)
+    counting = [not any(each[0] == "at" for each in t.walk(part)) for part in parts]
+    if all(counting) and start in map(t.num, range(1, LARGEST_START + 1)):
+        start = ONE
+    kept = (t.at_index(part, t.SIZE) if counts else part for part, counts in zip(parts, counting, strict=True))
+    return (op, plain(spec, t.mul(*kept)), start, stop)
 
 
 def in_one_coordinate(term: Term) -> bool:

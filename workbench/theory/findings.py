@@ -33,7 +33,7 @@ def with_findings(obligation: Obligation, theorem: Theorem) -> Obligation:
     elif rule := predictive_rule(theorem):
         reason = "after n observations, " + "; ".join(_PREDICTIONS[key].format(show(rule[key])) for key in rule)
     elif "weights" in theorem.method and theorem.verdict == "proved":
-        reason = "a Dirichlet process exactly where, at every node i, " + " and ".join(
+        reason = "independent beta splits: a Dirichlet process exactly where, at every node i, " + " and ".join(
             f"{show(children)} = {show(branch)}" for children, branch in dirichlet_equations(theorem)
         )
     return replace(obligation, reason=reason, cites=cited)

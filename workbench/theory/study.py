@@ -40,7 +40,7 @@ class Study:
 
     def _conditions(self, role: str) -> list[Obligation]:
         """The condition for a Dirichlet process, where the law is one to which it applies."""
-        claim, spec = f"{role}.dirichlet_condition", self.prover.spec
+        claim, spec = f"{role}.beta_splits", self.prover.spec
         theorem = role in spec.laws and split_of(spec, role) and self.prover.prove(claim)
         return [with_findings(Obligation(claim, "proved", theorem=theorem), theorem)] if theorem else []
 

@@ -54,8 +54,8 @@ def _step(law: LawProof, method: Method) -> None:
 
         return check
 
-    law.proof.lemma("an item joins a block", Layout(0, 0, 1), joins, (law.role, join))
-    law.proof.lemma("the ways to add an item", Layout(1, 0, 1), adds_up, (law.role, join, factor))
+    law.lemma("an item joins a block", joins, join, tail=1)
+    law.lemma("the ways to add an item", adds_up, join, factor, tail=1, least=2)
 
 
 def _has_sign(law: LawProof, name: str, sign: int) -> None:
@@ -63,13 +63,14 @@ def _has_sign(law: LawProof, name: str, sign: int) -> None:
         view.number(law.density).require(sign, f"the density is not {name}")
         law.proof.record("sign", value=view.number(law.density))
 
-    law.proof.lemma(name, Layout(1, 0, 0), lambda reader: partial(check, law.everything(reader)), law.role)
+    law.lemma(name, lambda reader: partial(check, law.everything(reader)))
 
 
 def prove(proof: Proof, claim: str, method: Method) -> None:
     """A positive density has a constant, as there are finitely many partitions. Mass 1 follows by induction."""
     role, _, property_ = claim.partition(".")
     law = LawProof(proof, role, {})
+    law.proposed.append(("at", law.drawn[0], t.ONE))  # so that layouts show one block, and with it that n >= 1
 
     def one_item(reader: Reader) -> Callable[[], None]:
         view = with_last(Declaring(reader, law.parameters), law.drawn[0], lambda: reader.algebra.one)

@@ -15,7 +15,7 @@ from workbench.kernel.systems.wider import fresh, rewritten
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
 from workbench.language import terms as t
-from workbench.language.spec import LEFT, RIGHT, Domain, Spec, Variable
+from workbench.language.spec import LEFT, RIGHT, Domain, Spec
 from workbench.language.terms import Term
 
 CITED = (
@@ -158,6 +158,19 @@ def written_out(spec: Spec, size: int) -> Spec:
     return replace(spec, laws={role: replace(law, density=expand(law.density)) for role, law in spec.laws.items()})
 
 
+def _grams(spec: Spec, role: str) -> list[Term]:
+    return list(dict.fromkeys(part for part in t.walk(spec.laws[role].density) if part[0] == "gram"))
+
+
+def with_any_matrices(spec: Spec, role: str) -> Spec:
+    """One law, with any positive definite matrix in the place of each covariance."""
+    grams = _grams(spec, role)
+    if any(t.names(gram) & set(spec.laws[role].drawn) for gram in grams):
+        raise Unable("the covariance function uses a variable that the family draws")
+    new = [fresh(spec, f"covariance {k + 1}", "matrix", Domain("definite")) for k in range(len(grams))]
+    return rewritten(spec, role, {gram: v.term for gram, v in zip(grams, new, strict=True)}, new, spec.system)
+
+
 def run(proof: Proof, claim: str, method: Method) -> None:
     spec, role = proof.spec, claim.partition(".")[0]
     if "kind" in method and (role in spec.laws or role == "update"):
@@ -165,12 +178,7 @@ def run(proof: Proof, claim: str, method: Method) -> None:
         return
     if role not in spec.laws:
         raise Unable("a covariance function serves proofs about one family only")
-    table: dict[Term, Term] = {}
-    matrices: list[Variable] = []
-    for gram in dict.fromkeys(part for part in t.walk(spec.laws[role].density) if part[0] == "gram"):
-        if t.names(gram) & set(spec.laws[role].drawn):
-            raise Unable("the covariance function uses a variable that the family draws")
+    wider = with_any_matrices(spec, role)
+    for gram in _grams(spec, role):
         _show_definite(proof, gram)
-        matrices.append(fresh(spec, f"covariance {len(matrices) + 1}", "matrix", Domain("definite")))
-        table[gram] = matrices[-1].term
-    standard.run(standard.about(proof, rewritten(spec, role, table, matrices, spec.system)), claim, method)
+    standard.run(standard.about(proof, wider), claim, method)

@@ -4,7 +4,7 @@ from workbench.kernel import limits
 from workbench.kernel.errors import Unable
 from workbench.kernel.laws import Method
 from workbench.kernel.proof import Proof
-from workbench.kernel.systems import blocks, covariances, enumeration, measures, standard, trees, wider
+from workbench.kernel.systems import blocks, covariances, enumeration, graphs, measures, standard, trees, wider
 from workbench.language import terms as t
 from workbench.language.extensions import uses
 from workbench.language.spec import Spec
@@ -30,8 +30,8 @@ def run(proof: Proof, claim: str, method: Method) -> None:
         enumeration.composes(proof, method)
     elif claim == "projectors.compose" and spec.system == "Partitions":
         standard.run(proof, claim, method)  # it speaks of the merges alone
-    elif property_ == "dirichlet_condition":
-        trees.dirichlet_condition(proof, role, method)
+    elif property_ == "beta_splits":
+        trees.beta_splits(proof, role, method)
     elif uses(spec, "levy", "laplace"):
         measures.run(proof, claim, method)
     elif is_enumerated(spec):
@@ -39,13 +39,15 @@ def run(proof: Proof, claim: str, method: Method) -> None:
     elif uses(spec, "gram"):
         covariances.run(proof, claim, method)
     elif _steps_on_a_tree(spec, role, method):
-        _through(proof, wider.free_of_ancestors(spec, role), claim, method, "Whether a node is reached is left free.")
+        standard.through(
+            proof, wider.free_of_ancestors(spec, role), claim, method, "Whether a node is reached is left free."
+        )
     else:
         standard.run(proof, claim, method)
 
 
 def claims(spec: Spec) -> list[str]:
-    of_a_law = ["normalized", "projective"] + ["dirichlet_condition"] * (spec.system == "Trees")
+    of_a_law = ["normalized", "projective"] + ["beta_splits"] * (spec.system == "Trees")
     of_the_update = ["conjugate", "projective"] + ["predictive"] * uses(spec, "levy")
     found = [f"{role}.{property_}" for role in spec.laws for property_ in of_a_law]
     return found + [f"update.{property_}" for property_ in of_the_update if "prior" in spec.laws] + list(limits.CLAIMS)
@@ -56,47 +58,33 @@ def _steps_on_a_tree(spec: Spec, role: str, method: Method) -> bool:
     return exact and set(method) <= {"by", "order"} and method.get("by", "delete") == "delete"
 
 
-def _through(proof: Proof, spec: Spec, claim: str, method: Method, why: str) -> None:
-    proof.record("reduce", text=why)
-    standard.run(standard.about(proof, spec), claim, method)
-
-
 def _enumerated(proof: Proof, claim: str, method: Method) -> None:
-    spec, role = proof.spec, claim.partition(".")[0]
+    spec = proof.spec
     if claim not in limits.CLAIMS and method.keys() & {"kind", "up_to", "levels"}:
         (enumeration.refute if "kind" in method else enumeration.prove)(proof, claim, method)
-    elif role in spec.laws:
+    elif spec.system == "Graphs":
+        graphs.run(proof, claim, method)
+    elif claim.partition(".")[0] in spec.laws:
         _at_every_size(proof, claim, method)
-    elif not _of_pairs_alone(spec) or role not in ("update", "statistic", "posterior") or "up_to" in method:
-        raise Unable(f"on {spec.system}, this claim has no rule for every size")
-    elif "kind" in method and (method["size"], method.get("steps")) != (3, 2):
-        raise Unable("a witness deletes a whole vertex: two of three pairs")
     else:
-        standard.run(proof, claim, method)  # what commutes with deleting any pair commutes with deleting a vertex
-
-
-def _of_pairs_alone(spec: Spec) -> bool:
-    return (
-        spec.system == "Graphs"
-        and not uses(spec, "order", "sets")
-        and all(v.code != "vertices" for v in spec.variables)
-    )
+        raise Unable(f"on {spec.system}, this claim has no rule for every size")
 
 
 def _at_every_size(proof: Proof, claim: str, method: Method) -> None:
     spec, (role, _, property_) = proof.spec, claim.partition(".")
     if spec.system == "SetPartitions":
         blocks.prove(proof, claim, method)
-    elif spec.system == "Graphs":
-        why = "Each pair has its own vertices, and a vertex is deleted pair by pair."
-        _through(proof, wider.pairs_alone(spec, role, property_, method), claim, method, why)
     elif spec.listing:
         if role != "prior":
             raise Unable("only the listed indices are known")
-        _through(proof, wider.rewritten(spec, role, {}, [], "None"), claim, method, "It is the same at every index.")
+        standard.through(
+            proof, wider.rewritten(spec, role, {}, [], "None"), claim, method, "It is the same at every index."
+        )
     elif not any(part[0] in ("inversions", "cycles") for part in t.walk(spec.laws[role].density)):
         standard.run(proof, claim, method)
     elif property_ == "normalized":
-        _through(proof, wider.recoded(spec, role), claim, method, "The permutation is written in its other code.")
+        standard.through(
+            proof, wider.recoded(spec, role), claim, method, "The permutation is written in its other code."
+        )
     else:
         raise Unable("the density counts inversions or cycles, and the projection is written in the other code")

@@ -30,6 +30,12 @@ def about(proof: Proof, spec: Spec) -> Proof:
     return Proof(spec, proof.advisor, proof.proved.setdefault(("about", spec.digest), {}), proof.steps)
 
 
+def through(proof: Proof, spec: Spec, claim: str, method: Method, why: str) -> None:
+    """Prove the claim of a model for which it implies the given one."""
+    proof.record("reduce", text=why)
+    run(about(proof, spec), claim, method)
+
+
 def at_witness(
     proof: Proof, method: Method, tail: int, check: Callable[[Reader], Any], size: int | None = None
 ) -> None:

@@ -26,7 +26,7 @@ def split_of(spec: Spec, role: str) -> Term | None:
     return split.term if fits and not others else None
 
 
-def dirichlet_condition(proof: Proof, role: str, method: Method) -> None:
+def beta_splits(proof: Proof, role: str, method: Method) -> None:
     """The splits are independent beta variables with the method's `weights`, so the cited condition is on those."""
     law, split = LawProof(proof, role, {}), split_of(proof.spec, role)
     if split is None or not law.exact or set(method) != {"weights"}:

@@ -7,14 +7,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from workbench.kernel.errors import Unable
-from workbench.kernel.laws import Method
 from workbench.language import terms as t
-from workbench.language.extensions import ORDER, coded_domain
+from workbench.language.extensions import coded_domain
 from workbench.language.spec import Domain, Spec, Variable
 from workbench.language.terms import Term
-
-_ENDS = {("end", k, t.INDEX): word for k, word in enumerate(("first", "second"))}
-_EVERYWHERE_DEFINED = ("num", "pi", "var", "at", "vertex", "pair", "add", "mul", "exp", "eq", "gt", "ge", "abs")
 
 
 def rewritten(spec: Spec, role: str, table: Mapping[Term, Term], new: list[Variable], system: str) -> Spec:
@@ -41,39 +37,6 @@ def free_of_ancestors(spec: Spec, role: str) -> Spec:
         paths.append(Variable(path.name, "vector", Domain("integer", bits[-1].term, t.mul(t.num(2), bits[-1].term))))
     wider = rewritten(spec, role, {}, paths, "Trees")
     return replace(wider, variables=(*bits, *wider.variables))
-
-
-def pairs_alone(spec: Spec, role: str, property_: str, method: Method) -> Spec:
-    """Any set of pairs, each with its own two vertices. Deleting a vertex is deleting its pairs one by one.
-
-    At one index, the number of vertices and each sum over sets is some number. If a sum uses what is drawn, that
-    serves only to show the density positive.
-    """
-    law, table, new = spec.laws[role], {}, []
-    pointwise = method.get("by") == "counting" and method.keys() <= {"by", "corner"}
-    if any(spec[name].code == "vertices" for name in law.drawn):
-        raise Unable("a law that draws a vertex variable is checked at small sizes only")
-    for part in dict.fromkeys(t.walk(law.density)):
-        if part[0] == "at" and part[2] in _ENDS:
-            new.append(fresh(spec, f"{part[1]} {_ENDS[part[2]]}", "vector", spec[part[1]].domain))
-        elif part[0] not in ("order", "sets"):
-            continue
-        elif property_ != "normalized":
-            raise Unable("the density uses the number of vertices, or sets of them")
-        elif part == ORDER:
-            new.append(fresh(spec, "vertices", "scalar", Domain("integer", t.num(2))))
-        elif _is_defined(part[3]) and (pointwise or not t.names(part) & set(law.drawn)):
-            new.append(fresh(spec, f"total {len(new) + 1}", "scalar", Domain("real")))
-        else:
-            raise Unable("a sum over sets of vertices ties the pairs together")
-        table[part] = new[-1].term
-    return rewritten(spec, role, table, new, "Subsets")
-
-
-def _is_defined(term: Term) -> bool:
-    if term[0] == "pow":
-        return term[2][::2] == ("num", 1) and term[2][1] >= 0 and _is_defined(term[1])
-    return term[0] in _EVERYWHERE_DEFINED and all(map(_is_defined, t.children(term)))
 
 
 def recoded(spec: Spec, role: str) -> Spec:

@@ -6,6 +6,7 @@ from workbench.kernel.quoting import quote
 from workbench.kernel.scope import REST, Layout
 from workbench.kernel.systems.blocks import items, with_last
 from workbench.kernel.systems.levels import written_out
+from workbench.kernel.updates import kernel_of
 from workbench.kernel.views import Declaring
 from workbench.language import terms as t
 from workbench.language.spec import Spec
@@ -16,9 +17,10 @@ from workbench.prover.exploring import scratch
 def step_method(spec: Spec) -> dict[str, Term]:
     law = spec.laws["family"]
     (name,) = law.drawn
-    view = Declaring(scratch(spec, layout=Layout(0, 0, 1)), [variable.name for variable in spec.variables])
+    names, kernel = [variable.name for variable in spec.variables], kernel_of(law.density, {name})
+    view = Declaring(scratch(spec, layout=Layout(0, 0, 1)), names, names)  # away from the ends of their domains
     joined = with_last(view, name, lambda: view.scalar(name, view.size) + 1)
-    method = {"join": _about_all_blocks(quote(joined.number(law.density) / view.number(law.density)))}
+    method = {"join": _about_all_blocks(quote(joined.number(kernel) / view.number(kernel)))}
     if law.normalize:  # it depends on the total alone, so one block shows it
         total = items(name)
         whole, larger, opened = (_at(law.density, sizes) for sizes in ([total], [t.add(total, t.ONE)], [total, t.ONE]))

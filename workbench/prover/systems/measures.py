@@ -116,6 +116,10 @@ def _inverse_laplace(part: sp.Expr, rate: sp.Symbol, jump: sp.Symbol) -> sp.Expr
     raise Unable("no Levy density was found for the Laplace transform")
 
 
+def _same_each_time(term: Term) -> Term:
+    return t.mul(t.SAMPLE_SIZE, term[1]) if term[0] == "datasum" else t.rebuild(term, _same_each_time)
+
+
 def _thinning_update(spec: Spec) -> dict[str, Term]:
     """The update of one atom that is never counted, as a plain model; then one hyperparameter absorbs the constant."""
     _, intensity, jump = spec.laws["prior"].density
@@ -124,7 +128,7 @@ def _thinning_update(spec: Spec) -> dict[str, Term]:
     variables = [v for v in spec.variables if v.name not in spec.laws["prior"].drawn]
     laws = {"likelihood": replace(spec.laws["likelihood"], density=chance(spec, 0)), "prior": Law(jump[1:], density)}
     atom = Spec("None", tuple(Variable(v.name, "scalar", replace(v.domain, total=None)) for v in variables), laws)
-    update = derive_update(atom, chance(spec, 0))
+    update = {name: _same_each_time(rule) for name, rule in derive_update(atom, chance(spec, 0)).items()}
     view = Declaring(scratch(atom), [v.name for v in variables])
     thinned = View(view, {}, sample=Observations(view)).number(t.mul(density, ("pow", chance(spec, 0), t.SAMPLE_SIZE)))
     gap = quote(thinned / updated(view, update, Observations(view)).number(density))

@@ -1,14 +1,19 @@
 """Provers for the models that `kernel/systems` decides, and the choice among them."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice, takewhile
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import Theorem
+from workbench.kernel.systems.covariances import with_any_matrices
+from workbench.kernel.systems.graphs import in_two_stages, of_pairs, own_ends, with_own_ends
 from workbench.kernel.systems.levels import Level, indices, steps
 from workbench.kernel.systems.rules import is_enumerated
+from workbench.language import terms as t
 from workbench.language.extensions import uses
 from workbench.language.spec import Spec
+from workbench.language.terms import Term
 from workbench.prover.points import Point
 from workbench.prover.search import SECONDS, Method, Prover, _safely
 from workbench.prover.systems.blocks import step_method
@@ -22,7 +27,17 @@ TRIALS = (range(4), range(4, 12), range(12, 24))
 def prover_for(spec: Spec, seconds: float = SECONDS) -> Prover:
     if uses(spec, "levy", "laplace"):
         return MeasureProver(spec, seconds)
+    if uses(spec, "gram") and not is_enumerated(spec):
+        return CovarianceProver(spec, seconds)
     return (Enumerator if is_enumerated(spec) else TreeProver if spec.system == "Trees" else Prover)(spec, seconds)
+
+
+class CovarianceProver(Prover):
+    def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
+        role = claim.partition(".")[0]
+        if role not in self.spec.laws:
+            raise Unable("an update takes a covariance out of the form that its function gives it; use D.matrix")
+        yield from Prover(with_any_matrices(self.spec, role), self.seconds)._proofs(claim, sizes)
 
 
 class Enumerator(Prover):
@@ -42,10 +57,43 @@ class Enumerator(Prover):
     def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
         if self.spec.system == "SetPartitions":
             yield {} if self.spec.laws["family"].normalize and claim == "family.normalized" else step_method(self.spec)
+        elif self.spec.system == "Graphs" and not claim.startswith("update."):
+            yield from self._by_stages(claim)
+        elif claim == "update.projective" and "levels" in self._method("update.conjugate"):
+            raise Unable("conjugacy was shown one index at a time")
         elif not self.spec.listing or claim.startswith("prior."):
             yield from super()._proofs(claim, sizes)
         elif not self.spec.listing.complete:
             raise Unable("only the listed indices are known")
+
+    def _by_stages(self, claim: str) -> Iterator[Method]:
+        role, _, property_ = claim.partition(".")
+        (vertices, pairs), first = in_two_stages(self.spec, role), {}
+        if vertices:
+            if (theorem := Prover(vertices, self.seconds).prove(claim)) is None:
+                raise Unable("the claim was not proved for the law of the vertices")
+            first["vertices"] = dict(theorem.method)
+        if not pairs:
+            yield first
+            return
+        wider = of_pairs(pairs, role, property_, {"by": "counting"})
+        yield from ({**method, **first} for method in Prover(wider, self.seconds)._proofs(claim, {}))
+
+    def _method(self, claim: str) -> Method:
+        theorem = self.decide(claim).theorem
+        return dict(theorem.method) if theorem else {}
+
+    @cached_property
+    def derived_update(self) -> dict[str, Term] | None:
+        """On graphs it is found with each pair's own vertices, and written with the ends again."""
+        if self.spec.system != "Graphs":
+            return Prover(self.spec, self.seconds).derived_update
+        try:
+            update = Prover(with_own_ends(self.spec), self.seconds).derived_update
+        except Unable:
+            return None
+        ends = {variable.term: end for end, variable in own_ends(self.spec).items()}
+        return update and {name: t.replace(rule, ends) for name, rule in update.items()}
 
     def _conjugacy(self, index: int) -> Method:
         theorem = self._at(index)[1].decide("update.conjugate").theorem

@@ -13,7 +13,7 @@ from workbench.prover.search import Method, Prover
 class TreeProver(Prover):
     def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
         role, _, property_ = claim.partition(".")
-        if property_ != "dirichlet_condition":
+        if property_ != "beta_splits":
             yield from super()._proofs(claim, sizes)
         elif split := split_of(self.spec, role):
             view = Declaring(scratch(self.spec), [variable.name for variable in self.spec.variables])
