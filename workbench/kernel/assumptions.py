@@ -3,7 +3,7 @@
 from workbench.kernel import signs as s
 from workbench.kernel.atoms import Atom
 from workbench.kernel.errors import Impossible
-from workbench.kernel.functions import substitute
+from workbench.kernel.functions import HALF, substitute
 from workbench.kernel.ratios import Ratio, union
 from workbench.kernel.values import Algebra, Value
 
@@ -13,16 +13,23 @@ def assume(value: Value, sign: int, level: int = 0) -> None:
     algebra = value.algebra
     if not value.sign & sign:
         raise Impossible
-    lead, factors = value.ratio.factor()
+    if (value + HALF).is_integer and value.constant is None:  # never 0, and at least 1/2 away from it
+        if sign == s.NULL:
+            raise Impossible
+        return (
+            assume(value - (HALF if sign & s.POSITIVE else -HALF), sign | s.NULL, level) if sign != s.NONZERO else None
+        )
+    factors = value.ratio.factor()[1]
     unknown = {factor: count for factor, count in factors.items() if algebra.signs.of(factor) not in s.STRICT}
     if level & ~algebra.atoms.level(union(unknown)) or not unknown:
-        return
+        return None
     if list(unknown.values()) == [1]:
         (pivot,) = unknown
         side = s.TIMES[sign][algebra.signs.of(value.ratio / pivot)]
         if algebra.signs.of(value.ratio / pivot) in s.STRICT and _solve(algebra, pivot, side, level):
-            return
+            return None
     algebra.signs.learn(value.ratio, sign)
+    return None
 
 
 def _solve(algebra: Algebra, pivot: Ratio, sign: int, level: int) -> bool:

@@ -9,16 +9,17 @@ from collections.abc import Callable
 from functools import cache
 
 from workbench.kernel.errors import Unable
-from workbench.kernel.ratios import ONE, ZERO, Ratio
-from workbench.kernel.words import Combination, Letter, Word
+from workbench.kernel.ratios import ONE, ZERO, Ratio, union
+from workbench.kernel.words import Combination, Letter, Word, added
 
 Series = dict[Word, Ratio]
 Constants = Callable[[Letter], Ratio]
 
 
 def vanishes(combination: Combination) -> bool:
+    combination = _Diagonals(combination).taken_out(combination)
     waiting = [{word: coefficient.flat for word, coefficient in combination.items()}]
-    letters = sorted(set().union(*map(_unknowns, combination)), key=lambda letter: letter.index)
+    letters = sorted(set[Letter]().union(*map(_unknowns, combination)), key=lambda letter: letter.index)
     basis: dict[Word, Series] = {}
     constant = cache(lambda letter: _inverse_constant(letter, constant) if letter.kind == "inverse" else ONE)
     while waiting:
@@ -32,6 +33,36 @@ def vanishes(combination: Combination) -> bool:
             basis[pivot] = _plus({}, series, ONE / series[pivot])
             waiting += [_quotient(series, letter, constant) for letter in letters]
     return True
+
+
+class _Diagonals:
+    """Entrywise products were merged into single letters. This writes column(x/v) as inverse(diag(v)) column(x)."""
+
+    def __init__(self, combination: Combination) -> None:
+        letters = set().union(*map(_unknowns, combination))
+        self.mask = union(letter for letter in letters if letter.kind == "diag")
+        self.one = next(iter(combination.values())).algebra.one
+        self.letters: dict[tuple[str, object], Letter] = {}
+
+    def _letter(self, kind: str, key: object, content: object = None) -> Letter:
+        return self.letters.setdefault((kind, key), Letter(kind, content, 0, -len(self.letters) - 1))
+
+    def taken_out(self, combination: Combination) -> Combination:
+        return added(*({sum(map(self._word, word), ()): coefficient} for word, coefficient in combination.items()))
+
+    def _word(self, letter: Letter) -> Word:
+        if letter.kind == "inverse":
+            return (self._letter("inverse", letter, self.taken_out(letter.content)),)
+        if letter.kind not in ("diag", "column"):
+            return (letter,)
+        word, rest = (), letter.content
+        for factor, count in sorted(letter.content.factor()[1].items(), key=lambda item: item[0].key):
+            if not factor.mask & ~self.mask:
+                diagonal, rest = self._letter("diag", factor), rest / factor**count
+                word += (diagonal if count > 0 else self._letter("inverse", factor, {(diagonal,): self.one}),) * abs(
+                    count
+                )  # type: ignore[assignment]
+        return word if letter.kind == "diag" and rest == ONE else (*word, self._letter(letter.kind, rest))
 
 
 def _unknowns(word: Word) -> set[Letter]:

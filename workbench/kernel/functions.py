@@ -1,6 +1,7 @@
 """The functions of the model language, on values. Each is reduced to canonical atoms, where it is defined."""
 
 from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -69,6 +70,8 @@ def _new_gamma(z: Value) -> Value:
 
 def reciprocal_gamma(z: Value) -> Value:
     """1/gamma(z), which is 0 at the poles."""
+    if z.is_integer and z.algebra.atoms.level(z.mask) and z.sign & s.POSITIVE and z.sign != s.POSITIVE:
+        return indicator("gt", z) / gamma(extreme("max", z, z.algebra.one))  # no need to sort the coordinates
     return z.algebra.zero if z.is_integer and z.decide(s.NONPOSITIVE) else 1 / gamma(z)
 
 
@@ -113,7 +116,17 @@ def indicator(op: str, difference: Value) -> Value:
 
 
 def extreme(op: str, left: Value, right: Value) -> Value:
-    """The larger ("max") or smaller ("min")."""
+    """The larger ("max") or smaller ("min"). Nested ones are put in one order."""
+
+    def members(value: Value) -> list[Value]:
+        inner = [a for a in value.algebra.atoms.of(value.mask) if a.op == op and (a.ratio, frozenset()) == value.key]
+        return [member for part in inner[0].args for member in members(part)] if inner else [value]
+
+    found = {member.flat.key: member for member in members(left) + members(right)}
+    return reduce(partial(_extreme_of_two, op), (found[key] for key in sorted(found)))
+
+
+def _extreme_of_two(op: str, left: Value, right: Value) -> Value:
     algebra, gap = left.algebra, (left - right) * (1 if op == "max" else -1)
     if gap.sign & s.NONZERO != s.NONZERO:
         return right if gap.sign & s.NEGATIVE else left
@@ -314,5 +327,5 @@ def decided_extreme(op: str, left: Value | None, right: Value | None) -> Value |
         return right if left is None else left
     gap = (left - right) * (1 if op == "max" else -1)
     if gap.sign & s.NONZERO == s.NONZERO:
-        raise Undecided("two ends of a range could not be ordered", gap)
+        gap.decide(s.NONNEGATIVE)
     return right if gap.sign & s.NEGATIVE else left

@@ -84,10 +84,24 @@ class Growth:
         (atom, *others) = algebra.atoms.of(self._varies(base.mask))
         if atom.op == "gamma" and base == atom.ratio and not self._varies(exponent.mask):
             z = atom.args[0]  # Stirling's formula
-            main, _ = self._logarithm(z.flat, z - algebra.one / 2)
             if self.compare(self.leading(z.flat)[1], self.bounded) != s.POSITIVE:
-                return exponent * self._logarithm(z.flat, -algebra.one)[0], algebra.zero
+                return self._logarithm(z.flat, -exponent)
+            main, _ = self._logarithm(z.flat, z - algebra.one / 2)
             return (main - z) * exponent, algebra.zero
+        if (
+            atom.op in ("besseli", "besselk")
+            and base == atom.ratio
+            and not self._varies(exponent.mask | atom.args[0].mask)
+        ):
+            order, z = atom.args
+            size = self.compare(self.leading(z.flat)[1], self.bounded)
+            if size == s.POSITIVE:  # both are like exp(z)/sqrt(z), or exp(-z)/sqrt(z)
+                main, slow = self._logarithm(z.flat, -exponent / 2)
+                return main + exponent * (z if atom.op == "besseli" else -z), slow
+            if size == s.NULL or atom.op == "besseli":
+                return self._logarithm(z.flat, exponent * order)
+            if not order.decide(s.NULL):
+                return self._logarithm(z.flat, -exponent * algebra.magnitude(order))
         lead, (e, p, l) = self.leading(base)
         main = (e * self.w + p * log_w + algebra.log(lead)) * exponent
         if self._varies(exponent.mask):  # the error, exponent*O(1/w) for a rational base, must stay bounded

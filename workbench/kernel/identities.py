@@ -19,9 +19,11 @@ def equal(left: Value, right: Value) -> bool:
 def _vanishes(algebra: Algebra, ratio: Ratio, depth: int) -> bool:
     """Regroup by powers, which atoms may have named in two ways."""
     ratio = algebra.of(ratio).ratio.numerator
-    summed = any(atom.op == "sum" for atom in algebra.atoms.of(ratio.mask))
-    if not ratio or ((summed or algebra.signs.facts) and algebra.signs.of(ratio) == s.NULL):
+    if not ratio or (algebra.signs.facts and algebra.signs.of(ratio) == s.NULL):
         return True
+    for body, _, rest in algebra.signs.as_one_sum(ratio) if depth else ():
+        if _vanishes(algebra, body, depth - 1) and _vanishes(algebra, rest, depth - 1):
+            return True
     if depth and ratio.mask & algebra.exponentials:
         groups: dict[frozenset, Ratio] = {}
         for monomial, coefficient in ratio.collect(algebra.exponentials):

@@ -10,7 +10,7 @@ from workbench.kernel import signs as s
 from workbench.kernel.atoms import Atom
 from workbench.kernel.balls import Balls
 from workbench.kernel.errors import Divergent, Unable, Undecided
-from workbench.kernel.functions import decided_extreme, substitute
+from workbench.kernel.functions import HALF, decided_extreme, substitute
 from workbench.kernel.growth import Growth
 from workbench.kernel.identities import equal
 from workbench.kernel.proof import Proof, Step
@@ -345,6 +345,8 @@ def _quotient(integrand: Value, kernel: Value) -> Value:
 
 def _pieces(span: Range, point: Value) -> list[Range]:
     cuts = [(None, point - 1), (point, point), (point + 1, None)] if span.discrete else [(None, point), (point, None)]
+    if span.discrete and (point + HALF).is_integer:
+        cuts = [(None, point - HALF), (point + HALF, None)]
     return [
         Range(decided_extreme("max", span.low, low), decided_extreme("min", span.high, high), span.discrete)
         for low, high in cuts

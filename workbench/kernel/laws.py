@@ -238,25 +238,33 @@ class LawProof:
                 proof.lemma(name, layout, statement)
 
     def by_counting(self) -> None:
-        """A positive density on a finite set that is not empty."""
-        self.has_sign("positive", s.POSITIVE)
+        """The support is finite, and the density is positive: at the "low" or "high" `corner`, or everywhere."""
+        corner = self.method.get("corner")
+        if corner is None:
+            self.has_sign("positive", s.POSITIVE)
 
         def setup(reader: Reader) -> Callable[[], None]:
-            view = Declaring(reader, self.parameters)
+            given = Declaring(reader, self.parameters)
+            side = ("low", "high").index(corner or "low")
+            view = View(given, {name: partial(lambda name, p: view.ends(name, p)[side], name) for name in self.drawn})
 
             def check() -> None:
                 for name in self.drawn:
                     domain = self.spec[name].domain
-                    for position in view.places(name) if domain.discrete else [None]:
+                    if self.exact or not (domain.discrete and domain.low and (domain.high or domain.total)):
+                        raise Unable("the support is not finite")
+                    if corner and domain.total:
+                        raise Unable("a corner does not have the right total")
+                    for position in view.places(name):
                         low, high = view.ends(name, position)
-                        high = view.number(domain.total) if domain.total else high
-                        if self.exact or not domain.discrete or low is None or high is None:
-                            raise Unable("the support is not finite")
-                        (high - low).require(s.NONNEGATIVE, "the support is empty")
+                        width = view.number(domain.total) if domain.total else high - low  # type: ignore[operator]
+                        width.require(s.NONNEGATIVE, "the support is empty")
+                if corner:
+                    view.number(self.density).require(s.POSITIVE, "the density vanishes at the corner")
 
             return check
 
-        self.lemma("finite support", setup)
+        self.lemma("finite support", setup, corner)
 
 
 def check_independent(spec: Spec, drawn: tuple[str, ...], outside: Term, each: Term) -> None:

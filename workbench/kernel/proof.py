@@ -8,6 +8,7 @@ from typing import Any
 from workbench.kernel import signs as s
 from workbench.kernel.assumptions import assume
 from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.functions import substitute
 from workbench.kernel.identities import equal
 from workbench.kernel.quoting import quote
 from workbench.kernel.scope import Layout, Scope
@@ -84,6 +85,8 @@ class Proof:
         return step if step and step.rule in rules else None
 
     def identity(self, left: Value, right: Value, **shown: Any) -> None:
+        if left.algebra.pins:  # some may be newer than the values
+            left, right = (substitute(side, left.algebra.pins, equal=True) for side in (left, right))
         if not equal(left, right):
             raise Unable("the two sides could not be shown equal", left, right)
         self.record("identity", left=left, right=right, **shown)

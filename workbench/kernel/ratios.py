@@ -1,7 +1,8 @@
 """Rational functions over the rationals, in numbered generators, on FLINT's polynomials."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import compress
 from math import comb
 from typing import Any
 
@@ -24,10 +25,14 @@ def _ring(size: int) -> fmpq_mpoly_ctx:
     return fmpq_mpoly_ctx.get(("g", size), "lex")
 
 
-def bits(mask: int) -> Iterator[int]:
-    while mask:
-        yield (mask & -mask).bit_length() - 1
-        mask &= mask - 1
+@cache
+def _bits(size: int) -> list[int]:
+    return [1 << index for index in range(size)]
+
+
+@lru_cache(maxsize=4096)
+def bits(mask: int) -> tuple[int, ...]:
+    return tuple(index for index in range(mask.bit_length()) if mask >> index & 1)
 
 
 def union(items: Iterable[Any]) -> int:
@@ -41,13 +46,14 @@ def union(items: Iterable[Any]) -> int:
 class Ratio:
     """top / bottom in lowest terms, with a monic bottom. Equal functions are equal objects."""
 
-    __slots__ = ("top", "bottom", "_key", "_mask")
+    __slots__ = ("top", "bottom", "constant", "_key", "_mask")
 
     def __init__(self, top: fmpq_mpoly, bottom: fmpq_mpoly | None = None) -> None:
         """`bottom` is None for a polynomial. Use `reduced` unless the pair is in lowest terms."""
         self.top, self.bottom = top, bottom
+        self.constant: fmpq | None = top.leading_coefficient() if bottom is None and top.is_constant() else None
         self._key: str | None = None
-        self._mask: int | None = None
+        self._mask = None if self.constant is None else 0
 
     @staticmethod
     def reduced(top: fmpq_mpoly, bottom: fmpq_mpoly) -> "Ratio":
@@ -65,7 +71,7 @@ class Ratio:
 
     @staticmethod
     def of(value: Any) -> "Ratio":
-        return value if isinstance(value, Ratio) else Ratio(_ring(32).constant(value))
+        return value if isinstance(value, Ratio) else _number(value)
 
     @property
     def key(self) -> str:
@@ -79,10 +85,6 @@ class Ratio:
         if self._mask is None:
             self._mask = _support(self.top) | (0 if self.bottom is None else _support(self.bottom))
         return self._mask
-
-    @property
-    def constant(self) -> fmpq | None:
-        return self.top.leading_coefficient() if self.bottom is None and self.top.is_constant() else None
 
     @property
     def numerator(self) -> "Ratio":
@@ -119,6 +121,8 @@ class Ratio:
         return Ratio(self.top.project_to_context(ring, places), bottom)
 
     def __add__(self, other: Any) -> "Ratio":
+        if self is ZERO or other is ZERO:
+            return Ratio.of(other) if self is ZERO else self
         a, b = self._beside(other)
         if a.bottom is None:
             return Ratio(a.top + b.top) if b.bottom is None else Ratio(a.top * b.bottom + b.top, b.bottom)
@@ -127,6 +131,8 @@ class Ratio:
         return Ratio.reduced(a.top * b.bottom + b.top * a.bottom, a.bottom * b.bottom)
 
     def __mul__(self, other: Any) -> "Ratio":
+        if self is ONE or other is ONE:
+            return Ratio.of(other) if self is ONE else self
         a, b = self._beside(other)
         if len(a.top) > 20:
             _afford(len(a.top) * len(b.top))
@@ -217,12 +223,18 @@ class Ratio:
         return self.top.leading_coefficient(), found
 
 
+@lru_cache(maxsize=4096)
+def _number(value: Any) -> Ratio:
+    return Ratio(_ring(32).constant(value))
+
+
 def _support(polynomial: fmpq_mpoly) -> int:
     if polynomial.is_constant():
         return 0
-    return sum([1 << index for index, degree in enumerate(polynomial.degrees()) if degree])
+    return sum(compress(_bits(polynomial.context().nvars()), polynomial.degrees()))
 
 
+@lru_cache(maxsize=4096)
 def _factor(polynomial: Ratio) -> list[tuple[Ratio, int]]:
     if not polynomial.mask:
         return []

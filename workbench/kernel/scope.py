@@ -62,7 +62,8 @@ class Scope:
 
     def current(self, value: Value) -> Value:
         """A value from before the assumptions, with those that are equations put in."""
-        return substitute(value, self.algebra.pins, equal=True) if self.algebra.pins else value
+        pinned = any(value.mask >> index & 1 for index in self.algebra.pins)
+        return substitute(value, self.algebra.pins, equal=True) if pinned else value
 
     @property
     def rest_end(self) -> Value:
@@ -102,7 +103,7 @@ class Scope:
 
     @property
     def live_groups(self) -> list[Group]:
-        return [group for group in self.groups if group.count]
+        return [group for group in self.groups if group.count.sign != s.NULL]
 
     def read(self, item: Term | Value, group: Group | None = None) -> Value:
         """A term of a proof, with the generic member of `group` for its free i."""

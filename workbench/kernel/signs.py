@@ -16,6 +16,7 @@ from workbench.kernel.ratios import ZERO, Ratio
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
 ANY, NONNEGATIVE, NONPOSITIVE, NONZERO = 7, 6, 3, 5
 STRICT = (NEGATIVE, POSITIVE)
+MOST_EFFORT = 250  # polynomials signed for the sake of one
 LONGEST = 400  # terms, of a polynomial whose sign is sought
 
 
@@ -40,13 +41,13 @@ def raised(sign: int, exponent: int) -> int:
 
 
 class Signs:
-    """What is known in one case. `numeric` signs a function whose atoms all have values."""
+    """What is known in one case. `numeric` signs a function whose atoms all have values; `reduced` applies relations."""
 
-    def __init__(self, atoms: Atoms, numeric: Callable[[Ratio], int]) -> None:
-        self.atoms, self.numeric = atoms, numeric
+    def __init__(self, atoms: Atoms, numeric: Callable[[Ratio], int], reduced: Callable[[Ratio], Ratio]) -> None:
+        self.atoms, self.numeric, self.reduced = atoms, numeric, reduced
         self.facts: dict[Ratio, int] = {}
-        self._known: dict[Ratio, int] = {}
-        self._facts_in_use = 0
+        self._known: dict[object, int] = {}
+        self._facts_in_use = self._depth = self._effort = 0
 
     def learn(self, ratio: Ratio, sign: int) -> None:
         """Record a fact about a function, on its one factor of unknown sign if it has just one."""
@@ -77,34 +78,47 @@ class Signs:
             return of_number(ratio.constant)
         if ratio.bottom is not None:
             return TIMES[self.of(ratio.numerator)][self.of(ratio.denominator) & NONZERO or NONZERO]
-        if ratio not in self._known:
-            sign = self._decide(ratio) if len(ratio.top) <= LONGEST else ANY
-            if self._facts_in_use and sign not in STRICT:
+        key = ratio if ratio in self._known or not self._facts_in_use else (ratio, self._facts_in_use)
+        if key not in self._known:
+            self._effort = self._effort + 1 if self._depth else 0
+            if self._effort > MOST_EFFORT or len(ratio.top) > LONGEST:
+                return ANY
+            self._depth += 1
+            try:
+                sign = self._decide(ratio)
+            finally:
+                self._depth -= 1
+            if self._depth and self._effort > MOST_EFFORT:
                 return sign
-            self._known[ratio] = sign
-        return self._known[ratio]
+            self._known[ratio if sign in STRICT else key] = sign
+            return sign
+        return self._known[key]
 
     def _decide(self, polynomial: Ratio) -> int:
         check_clock()
-        top = max(self.atoms.of(polynomial.mask), key=lambda atom: atom.rank)
+        atoms = self.atoms.of(polynomial.mask)
+        top = max(atoms, key=lambda atom: atom.rank)
         if top.numeric:
             return self.numeric(polynomial)
         sign = ANY
-        for method in (
-            self._stated,
-            self._expanded,
-            self._factored,
-            self._by_branches,
-            self._by_terms,
-            self._by_facts,
-            self._generic,
-        ):
-            sign &= method(polynomial, top)
+        for method in self._METHODS:
+            sign &= method(self, polynomial, top)
             if sign in (NEGATIVE, NULL, POSITIVE):
                 break
         if not sign and not top.level:
             raise Impossible
         return sign or ANY
+
+    def _by_monomials(self, polynomial: Ratio, top: Atom) -> int:
+        """The common case: positive atoms, and coefficients of one sign."""
+        atoms = self.atoms.of(polynomial.mask)
+        if all(
+            atom.low is ZERO and atom.low_open and atom.scale is None or self._known.get(atom.ratio) == POSITIVE
+            for atom in atoms
+        ):
+            signs = {of_number(coefficient) for coefficient in polynomial.top.coeffs()}
+            return signs.pop() if len(signs) == 1 else ANY
+        return ANY
 
     def _stated(self, polynomial: Ratio, top: Atom) -> int:
         if not self.facts:
@@ -123,7 +137,9 @@ class Signs:
                 sum((shifted[k] * comb(degree - k, j - k) for k in range(j + 1)), ZERO) for j in range(degree + 1)
             ]
             sign = self._combination(bernstein, top.low_open, top.high_open)
-        if top.low is not None and sign not in STRICT:
+        if sign in STRICT or (sign != ANY and top.low_open == top.high_open and (top.high - top.low).constant):  # type: ignore[operator]
+            return sign
+        if top.low is not None:
             sign &= self._combination(_taylor(terms, top.low, Ratio.of(1)), top.low_open, True)
         if top.high is not None and sign not in STRICT:
             sign &= self._combination(_taylor(terms, top.high, Ratio.of(-1)), top.high_open, True)
@@ -153,37 +169,57 @@ class Signs:
         return ANY if list(factors.values()) == [1] else self._product(of_number(lead), factors)
 
     def _by_branches(self, polynomial: Ratio, top: Atom) -> int:
-        """An atom with few values takes one of them. And a + b*root has the sign of its larger term."""
+        """An atom with few values takes one of them. c + b*root, and c + a*cos + b*sin, go with the larger term."""
         if top.branches or 0 < len(top.values) < 9:
             return reduce(int.__or__, (self.of(polynomial.compose(top.index, v)) for v in top.branches or top.values))
-        if top.relation and top.relation[0] == 2 and top.low == ZERO and polynomial.degree(top.index) == 1:
+        if top.op == "sin" and top.relation and polynomial.degree(top.index) == 1:
+            (cosine,), (plain, b) = self.atoms.of(top.relation[1].mask), polynomial.coefficients(top.index)
+            c, a, *higher = (*plain.coefficients(cosine.index), ZERO, ZERO)
+            margin = ANY if any(higher) or b.mask & cosine.bit else self.of(self.reduced(c**2 - a**2 - b**2))
+            return ANY if margin & NEGATIVE else self.of(c) | (margin & NULL)
+        if (
+            top.relation
+            and top.relation[0] == 2
+            and top.op != "variable"
+            and top.low == ZERO
+            and polynomial.degree(top.index) == 1
+        ):
             plain, rooted = polynomial.coefficients(top.index)
             margin = self.of(rooted**2 * top.relation[1] - plain**2)
             return self.of(rooted) if margin == POSITIVE else self.of(plain) if margin == NEGATIVE else ANY
         return ANY
 
-    def _by_terms(self, polynomial: Ratio, top: Atom) -> int:
-        """Several sums over one group are one sum, which has the sign of its terms."""
-        totals = [atom for atom in self.atoms.of(polynomial.mask) if atom.op == "sum"]
-        if not totals or self._facts_in_use:
+    def _about_another(self, polynomial: Ratio, top: Atom) -> int:
+        """The same expansion in a lower atom, which may leave a square: b*x + (x - 1)**2."""
+        if self._depth > 2 or polynomial.degree(top.index) < 2:
             return ANY
-        group, body, rest = totals[-1].args[1], ZERO, polynomial
-        for atom in totals:
-            if atom.args[1] is group and atom.args[2].key == group.last.key:
-                *lower, weight = rest.coefficients(atom.index)
-                if len(lower) != 1 or self.atoms.level(weight.mask) & group.level:
-                    return ANY
-                body, rest = body + weight * atom.args[0], lower[0]
-        sign, count = ANY, group.count.ratio
-        for shift in {ZERO, (rest / count).polynomial_part()} if count and body else ():
-            if not self.atoms.level(shift.mask) & group.level:
-                sign &= PLUS[TIMES[self.of(body + shift)][self.of(count)]][self.of(rest - shift * count)]
+        linear = [a for a in self.atoms.of(polynomial.mask) if not a.numeric and polynomial.degree(a.index) == 1]
+        return reduce(int.__and__, (self._expanded(polynomial, atom) for atom in linear[:3]), ANY)
+
+    def as_one_sum(self, polynomial: Ratio) -> Iterator[tuple[Ratio, Ratio, Ratio]]:
+        """Ways to write several sums over one group as one: its summand, its number of terms, and what is left."""
+        totals = [atom for atom in self.atoms.of(polynomial.mask) if atom.op == "sum"]
+        for group in dict.fromkeys(atom.args[1] for atom in reversed(totals)):
+            body, rest, count = ZERO, polynomial, group.count.ratio
+            for atom in totals:
+                if atom.args[1] is group and atom.args[2].key == group.last.key and rest.degree(atom.index) == 1:
+                    lower, weight = rest.coefficients(atom.index)
+                    if not self.atoms.level(weight.mask) & group.level:
+                        body, rest = body + weight * atom.args[0], lower
+            for shift in dict.fromkeys((ZERO, (rest / count).polynomial_part())) if count and body else ():
+                if not self.atoms.level(shift.mask) & group.level:
+                    yield body + shift, count, rest - shift * count
+
+    def _by_terms(self, polynomial: Ratio, top: Atom) -> int:
+        sign = ANY
+        for body, count, rest in () if self._facts_in_use else self.as_one_sum(polynomial):
+            sign &= PLUS[TIMES[self.of(body)][self.of(count)]][self.of(rest)]
         return sign
 
     def _by_facts(self, polynomial: Ratio, top: Atom) -> int:
         """Write the polynomial as a multiple of a fact, plus a remainder without one of the fact's atoms."""
         sign = ANY
-        if self._facts_in_use >= 2:
+        if self._facts_in_use >= 2 or self._depth > 4:
             return sign
         level = self.atoms.level(polynomial.mask)
         self._facts_in_use += 1
@@ -236,6 +272,18 @@ class Signs:
         if atom.position is None or other.position is None or atom.name != other.name or atom.args[0] != other.args[0]:
             return atom is not other
         return not self.of(atom.position - other.position) & NULL
+
+    _METHODS = (
+        _by_monomials,
+        _stated,
+        _expanded,
+        _factored,
+        _by_branches,
+        _about_another,
+        _by_terms,
+        _by_facts,
+        _generic,
+    )
 
 
 def _taylor(terms: list[Ratio], origin: Ratio, step: Ratio) -> list[Ratio]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from flint import fmpq_poly
+
 from workbench.kernel import signs as s
 from workbench.kernel.atoms import Atom
 from workbench.kernel.errors import Unable
@@ -64,6 +66,14 @@ def total(value: Value, group: Group, last: Value | None = None) -> Value:
 def _sum_atom(function: Ratio, group: Group, last: Value, count: Value) -> Value:
     algebra, body = count.algebra, count.algebra.of(function)
 
+    if function.mask == group.atom.bit and function.bottom is None and not group.conditions:  # Faulhaber's formula
+        degree = function.degree(group.atom.index) + 1
+        ends = [
+            sum((end**k * c for k, c in enumerate(fmpq_poly.bernoulli_poly(degree).coeffs())), algebra.zero)
+            for end in (last + 1, algebra.of(group.first))
+        ]
+        return (ends[0] - ends[1]) / degree
+
     def build() -> Atom:
         atom = Atom("sum", (function, group, last), integer=body.is_integer)
         sign = algebra.signs.of(function)
@@ -86,6 +96,12 @@ def _sum_atom(function: Ratio, group: Group, last: Value, count: Value) -> Value
 
 def product(value: Value, group: Group, last: Value | None = None) -> Value:
     algebra = value.algebra
+    for factor, count in value.ratio.factor()[1].items() if value.sign == s.NONNEGATIVE else ():
+        for switch in (algebra.of(factor), -algebra.of(factor)):  # a factor that is 0 or 1
+            if switch.is_integer and switch.sign == (1 - switch).sign == s.NONNEGATIVE and count > 0:
+                others = algebra.value(value.ratio / switch.ratio**count, value.powers, s.ANY)
+                if others.sign & s.POSITIVE and not others.sign & s.NEGATIVE:
+                    return indicator("eq", total(1 - switch, group, last)) * product(others, group, last)
     if value.decide(s.NULL):
         return indicator("eq", total(algebra.one, group, last))
     if value.decide(s.NEGATIVE):

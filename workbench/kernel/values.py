@@ -114,7 +114,9 @@ class Value:
             return True
         sign = self.sign
         if sign & allowed and sign & ~allowed:
-            raise Undecided("a sign could not be decided", self)
+            two_cases = self.is_integer and sign == s.ANY and allowed not in (s.NULL, s.NONZERO)
+            cut = fmpq(1 if allowed in (s.POSITIVE, s.NONPOSITIVE) else -1, 2) if two_cases else 0
+            raise Undecided("a sign could not be decided", self - cut)
         return bool(sign & allowed)
 
     def require(self, allowed: int, otherwise: str) -> None:
@@ -151,7 +153,7 @@ class Algebra:
 
     def __init__(self) -> None:
         self.atoms = Atoms()
-        self.signs = s.Signs(self.atoms, lambda ratio: sign_by_balls(self.atoms, ratio))
+        self.signs = s.Signs(self.atoms, lambda ratio: sign_by_balls(self.atoms, ratio), self._reduced)
         self.exponentials = self.related = self.logs = 0  # masks: atoms for powers, with a relation, for logarithms
         self.pins: dict[int, Value] = {}  # atoms that the case sets equal to something
         self.memo: dict[Any, Any] = {}
@@ -269,7 +271,7 @@ class Algebra:
         """Factor with u written as sqrt(u)**2, where that root occurs: u + 2*sqrt(u) + 1 is a square."""
         for root in self.atoms.of(self.related & ratio.mask):
             degree, power = root.relation  # type: ignore[misc]
-            if root.low is not None and power != root.ratio and power.mask.bit_count() == 1:
+            if root.low is not None and not power.mask & root.bit and power.mask.bit_count() == 1:
                 (atom,) = self.atoms.of(power.mask)
                 ratio = ratio.compose(atom.index, root.ratio**degree) if power == atom.ratio else ratio
         lead, found = ratio.factor()
@@ -366,7 +368,20 @@ class Algebra:
                 atom.high, atom.high_open = ZERO, side == s.NEGATIVE
             return atom
 
-        return self.atom(("log", base), build, base.mask).ratio
+        known = ("log", base) in self.memo
+        logarithm = self.atom(("log", base), build, base.mask).ratio
+        for atom in self.atoms.of(base.mask) if not known and len(base.top) == 1 else ():
+            for end, is_open, side in ((atom.low, atom.low_open, 1), (atom.high, atom.high_open, -1)):
+                if (
+                    base == atom.ratio
+                    and atom.scale is None
+                    and end
+                    and end.mask & self.exponentials
+                    and self.signs.of(end) == s.POSITIVE
+                ):
+                    gap = (logarithm - self.log(self.of(end)).ratio) * side  # the variable's bound, in logarithms
+                    self.signs.learn(gap, s.POSITIVE if is_open else s.NONNEGATIVE)
+        return logarithm
 
 
 def _primes(number: fmpq) -> Powers:

@@ -14,8 +14,8 @@ from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.evaluation import Evaluator, Observations
 from workbench.kernel.matrices import Matrix
 from workbench.kernel.quoting import quote
-from workbench.kernel.ratios import ZERO, union
-from workbench.kernel.scope import Scope
+from workbench.kernel.ratios import ONE, ZERO, union
+from workbench.kernel.scope import Layout, Scope
 from workbench.kernel.values import Value
 from workbench.language import terms as t
 from workbench.language.spec import Variable
@@ -214,7 +214,7 @@ class Declaring(View):
         self.point = None if free else self.scope.point
         self.keeps_totals = not level  # else the coordinates of a joint domain vary independently
         self._atoms: dict[Any, Atom] = {}
-        self._declaring: list[str] = []
+        self._looked_back: set[str] = set()
         self.scope.owners.update({(tag, name): self for name in self.rules})
 
     def declared(self, atom: Atom) -> bool:
@@ -255,25 +255,29 @@ class Declaring(View):
             term = variable.term if position is None else ("at", variable.name, quote(position))
             if self._given(term) is not None and (variable.domain.discrete or variable.name not in self.drawn):
                 return self.algebra.of(self._given(term))
-            exists = position is None or self._exists(variable, position)
-            self._atoms[key] = self._declare(term, variable.name, position, **self._range(variable, position, exists))
-            if looks_back(variable) and exists and self.point is None and variable.name not in self._declaring:
-                self._look_back(variable, position, self.algebra.named(self._atoms[key]))
+            self._atoms[key] = self._declare(term, variable.name, position, **self._range(variable, position))
+        if self.point is None and looks_back(variable) and variable.name not in self._looked_back:
+            self._looked_back.add(variable.name)
+            for place in self.places(variable.name):
+                with suppress(Unable):
+                    self._look_back(variable, place)
         return self.algebra.named(self._atoms[key])
 
-    def _exists(self, variable: Variable, position: Value) -> bool:
+    def forget(self) -> None:
+        super().forget()
+        self._looked_back.clear()
+
+    def _exists(self, variable: Variable, position: Value | None) -> bool:
         """A coordinate that may not exist could have an empty range, from which anything would follow."""
+        if position is None:
+            return True
         inside = (position - variable.start).sign | (self.size - position).sign
         return position.is_integer and not inside & s.NEGATIVE
 
-    def _look_back(self, variable: Variable, position: Value | None, value: Value) -> None:
-        """Add the ends that use earlier coordinates. Those coordinates keep only what `_range` gives them."""
-        self._declaring.append(variable.name)
-        try:
-            low, high = self.ends(variable.name, position)
-        finally:
-            self._declaring.pop()
-        domain, level = variable.domain, self.algebra.atoms.level(value.mask)
+    def _look_back(self, variable: Variable, position: Value) -> None:
+        """Add the ends that use earlier coordinates, which `_range` leaves out."""
+        value, (low, high) = self.scalar(variable.name, position), self.ends(variable.name, position)
+        domain, level = variable.domain, self.algebra.atoms.level(position.mask) | self.level
         almost = variable.name in self.drawn and not domain.discrete
         gaps = [(value, low, domain.low_open), (high, value, domain.high_open), (high, low, domain.low_open)]
         for above, below, is_open in gaps:
@@ -291,14 +295,17 @@ class Declaring(View):
             raise Unable(f"the witness has no value for {term[1]}")
         return fmpq(found.numerator, found.denominator)
 
-    def _range(self, variable: Variable, position: Value | None, exists: bool) -> dict[str, Any]:
+    def _range(self, variable: Variable, position: Value | None) -> dict[str, Any]:
         domain = variable.domain
         if self.point is not None:
             return {}
+        exists = not any(map(_varies, domain.terms)) or self._exists(variable, position)
         before = ("at", variable.name, t.add(t.INDEX, t.MINUS_ONE))  # an end there is, by induction, one at `initial`
         ends = [variable.initial if end == before else end for end in (domain.low, domain.high)]
         ends = [end if end and variable.name not in t.names(end) else None for end in ends]
-        low, high = (self.number(end, position) if end and (exists or end[0] == "num") else None for end in ends)
+        low, high = (self.number(end, position) if end and (exists or not _varies(end)) else None for end in ends)
+        if low is None and exists and domain.low and self._stays_nonnegative(variable):
+            low = self.algebra.zero
         almost = variable.name in self.drawn and not domain.discrete
         high_open = domain.high_open or almost
         if domain.total and exists:
@@ -313,12 +320,30 @@ class Declaring(View):
             "lebesgue": almost and (self.keeps_totals or not domain.total),
         }
 
+    def _stays_nonnegative(self, variable: Variable) -> bool:
+        """By induction: the first value is, and the lower end is at every position where the value before it is."""
+        end, before = variable.domain.low or t.ZERO, ("at", variable.name, t.add(t.INDEX, t.MINUS_ONE))
+        step = t.replace(end, {before: t.sym("before")})
+        plain = not any(part[0] in t.BINDERS or part == t.SIZE for part in t.walk(step)) and variable.initial
+        others = [self.scope.spec[name].domain for name in t.names(step) - {variable.name}]
+        if not plain or variable.name in t.names(step) or any(_varies(end) for d in others for end in d.terms):
+            return False
+        scope = Scope(self.scope.spec, Layout(0, 1))  # of its own, so that no assumption of this case applies
+        scope.divide([()])
+        view = Declaring(Reader(scope), t.names(step) | t.names(variable.initial or t.ZERO))
+        previous = view.algebra.named(view.algebra.atoms.enter(Atom("variable", before, ZERO, low_open=False), 0))
+        lowest = _Applied(view, {"before": previous}).number(step, view.generic[0])
+        return not (lowest.sign | view.number(variable.initial or t.ZERO).sign) & s.NEGATIVE
+
     def _declare(self, term: Term, name: str, position: Value | None, **known: Any) -> Atom:
         shown = ("copy", self.tag, term) if self.tag and not self.level else term
         atom = Atom("variable", shown, level=self.level, position=None if position is None else position.ratio, **known)
         atom.near, atom.name = self._given(term), name
         atom.numeric = atom.near is not None
         self.algebra.atoms.enter(atom, union((atom.low, atom.high, atom.position)))
+        if len(atom.values) == 2 or (atom.integer and atom.low == ZERO and atom.high == ONE):
+            atom.relation = (2, atom.ratio * (atom.low + atom.high) - atom.low * atom.high)  # type: ignore[operator]
+            self.algebra.related |= atom.bit
         if atom.low is not None and atom.low == atom.high and not (atom.low_open or atom.high_open):
             self.algebra.pins[atom.index] = self.algebra.of(atom.low)
         return atom
@@ -354,6 +379,10 @@ class Declaring(View):
             whole = whole.bordered(side, corner) if whole else Matrix(words, [[{(): corner}]], (True, True), s.POSITIVE)
         assert whole is not None
         return whole
+
+
+def _varies(end: Term) -> bool:
+    return bool(t.names(end)) or t.has_index(end) or t.SIZE in t.walk(end)
 
 
 def looks_back(variable: Variable) -> bool:

@@ -4,6 +4,7 @@ A variable with a Lebesgue density stays a symbol whose signs are read at its va
 sides differ on a neighbourhood of the point, and a change on a null set refutes nothing.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
@@ -24,6 +25,7 @@ from workbench.language import terms as t
 from workbench.language.terms import Term
 
 WRITTEN_OUT = 12  # beyond this size, all coordinates but the last few have the same value
+MOST_OBSERVATIONS = 5000
 KINDS = {
     "normalized": ("negative", "mass", "mass ratio"),
     "projective": ("marginal",),
@@ -152,17 +154,16 @@ class Witness:
         """The given variables, a first value of the parameter, and observations that it allows."""
         data, latent = self.spec.laws["likelihood"].drawn, self.spec.laws["prior"].drawn
         view = self.declare(reader, [v.name for v in self.spec.variables if v.name not in data], latent)
-        if self.method["observations"] < 1:
+        count, repeat = self.method["observations"], self.method.get("repeat", 1)
+        if count < 1 or not 1 <= count * repeat <= MOST_OBSERVATIONS:
             raise Unable("a witness needs an observation")
-        return view, [
-            self.declare(view, data, data, f"observation {k + 1}") for k in range(self.method["observations"])
-        ]
+        return view, [self.declare(view, data, data, f"observation {k + 1}") for k in range(count)] * repeat
 
     def _posterior(self, view: View, sample: list[Declaring]) -> Value:
         """Prior times likelihoods."""
         value = self.density(view, "prior")
-        for observation in sample if value else ():
-            value *= self.density(view.taking(observation, observation.rules), "likelihood")
+        for observation, times in Counter(sample if value else ()).items():
+            value *= self.density(view.taking(observation, observation.rules), "likelihood") ** times
         law = self.spec.laws["likelihood"]
         if value and law.normalize:
             mass = Fibre(self.proof, "likelihood", view, None, ()).mass(law.density)

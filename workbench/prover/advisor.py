@@ -7,16 +7,16 @@ from flint import fmpq
 from workbench.kernel import signs as s
 from workbench.kernel.atoms import OBSERVATION, Atom
 from workbench.kernel.errors import Divergent, Unable, Undecided
-from workbench.kernel.functions import floor
+from workbench.kernel.functions import HALF, floor
 from workbench.kernel.integrals import Range
 from workbench.kernel.proof import Advisor, Step
 from workbench.kernel.quoting import quote_ratio
-from workbench.kernel.ratios import Ratio
+from workbench.kernel.ratios import ZERO, Ratio
 from workbench.kernel.scope import Scope
 from workbench.kernel.values import Algebra, Value
 from workbench.prover.continuous import integral_moves
 from workbench.prover.discrete import sum_moves
-from workbench.prover.moves import prospects
+from workbench.prover.moves import parts, prospects
 from workbench.prover.shapes import Shape
 
 FEW_VALUES = 12
@@ -32,8 +32,9 @@ class Search(Advisor):
 
     def move(self, integrand: Value, variable: Value, span: Range, scope: Scope) -> Step | None:
         atoms = integrand.algebra.atoms
-        if any(atom.pivot is not None for atom in atoms.of(atoms.varying(integrand.uses, variable.mask))):
-            return None
+        kinks = [atom for atom in atoms.of(atoms.varying(integrand.uses, variable.mask)) if atom.pivot is not None]
+        if kinks:  # a cut would break up a sum that the table has, so point masses are first taken apart
+            return parts(Shape(integrand, variable).parts(sum(atom.bit for atom in kinks if atom.op == "eq")))
         if span.discrete and span.low is not None and span.high is not None:
             width = span.high - span.low
             if width.constant is None and (FEW_VALUES - width).sign == s.POSITIVE:
@@ -54,7 +55,9 @@ class Search(Advisor):
             bound = [a for a in algebra.atoms.of(algebra.atoms.uses(pivot.mask)) if a.depth > atom.depth]
             point = _solution(Shape(variable, variable), pivot) if not bound else None
             if point is not None:
-                return Step("split", {"point": floor(point) if atom.integer else point})
+                return Step(
+                    "split", {"point": floor(point) if atom.integer and not (point + HALF).is_integer else point}
+                )
         return None
 
     def recover(self, failure: Unable, scope: Scope) -> Step | None:
@@ -76,10 +79,17 @@ class Search(Advisor):
 def _pivots(failure: Unable, algebra: Algebra) -> Iterator[Ratio]:
     """Polynomials of undecided sign that may be why a step failed, the likeliest first."""
     values = [value for value in (failure.left, failure.right) if isinstance(value, Value) and value.algebra is algebra]
+    if len(values) == 2 and all(values):  # what the two sides share is not the trouble
+        gaps = {
+            base: values[0].powers.get(base, ZERO) - values[1].powers.get(base, ZERO)
+            for base in values[0].powers | values[1].powers
+        }
+        values = [Value(algebra, values[0].ratio / values[1].ratio, {base: gap for base, gap in gaps.items() if gap})]
     uses = 0
     for value in values:
         uses |= value.uses
     atoms = [atom for atom in algebra.atoms.of(uses) if atom.index not in algebra.pins]
+    atoms.sort(key=lambda atom: bool(atom.level))  # a case is cheaper than a class
     candidates = [atom.pivot for atom in atoms if atom.pivot is not None]
     candidates += [
         atom.ratio - atom.low for atom in atoms if _has_few_values(atom) and atom.low is not None and not atom.values

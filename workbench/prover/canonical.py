@@ -56,7 +56,7 @@ def default_latent(spec: Spec) -> tuple[str, ...]:
 def exponential_family(spec: Spec, density: Term, latent: tuple[str, ...]) -> ExponentialFamily:
     """Each natural parameter is scaled so that it increases with theta."""
     reader, data = scratch(spec), set(spec.laws["likelihood"].drawn)
-    view, algebra = loosely(Declaring(reader, [variable.name for variable in spec.variables])), reader.algebra
+    view, algebra = loosely(Declaring(reader, [variable.name for variable in spec.variables], latent)), reader.algebra
     kernel = view.number(kernel_of(log_linear(spec, density, set(latent), data), set(latent)))
     features, observed = Features(reader.scope, set(latent)).add(logarithm(kernel)), Features(reader.scope, data)
     if features.words or not latent:
@@ -147,7 +147,7 @@ def _increasing(features: Features, view: Declaring, latent: tuple[str, ...], na
 
 
 def _jacobian(spec: Spec, family: ExponentialFamily) -> Term:
-    view = loosely(Declaring(scratch(spec), [variable.name for variable in spec.variables]))
+    view = loosely(Declaring(scratch(spec), [variable.name for variable in spec.variables], family.latent))
     variables, position = _coordinates(view, family.latent), view.generic[0] if view.generic else None
     rows = [[_derivative(view.number(c.natural, position), x) for x in variables] for c in family.components]
     if len(rows) != len(variables):
@@ -191,7 +191,9 @@ def with_canonical_prior(spec: Spec, density: Term) -> Spec:
         variables = (*spec.variables, lam, *bounded)
     else:
         variables = _where_proper(draft, each)
-    view = loosely(Declaring(scratch(draft := replace(draft, variables=variables)), [v.name for v in variables]))
+    view = loosely(
+        Declaring(scratch(draft := replace(draft, variables=variables)), [v.name for v in variables], family.latent)
+    )
     simple = quote(view.number(each, view.generic[0] if view.generic else None))
     kernel = tidy(draft, t.replace(kernel, {each: as_model_term(simple, view.scope.layout)}))
     complete = replace(draft, laws={**spec.laws, "prior": Law(family.latent, kernel, True)})

@@ -1,6 +1,7 @@
 """A log density as a linear combination of features of some variables, and equations between two such."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -148,6 +149,11 @@ def solve_for(equation: Value, unknown: Atom) -> Value | None:
     occurring = [
         a for a in algebra.atoms.of(polynomial.mask) if a is unknown or a.op != "variable" and a.uses & unknown.bit
     ]
+    if len(occurring) > 1 and all(atom.op == "log" for atom in occurring):
+        weight = algebra.of(polynomial.coefficients(occurring[0].index)[-1])
+        with suppress(Unable):
+            product = algebra.exp(algebra.of(polynomial) / weight)
+            return None if product.uses & occurring[0].bit else solve_for(product - 1, unknown)
     if len(occurring) != 1:
         return None
     atom = occurring[0]

@@ -111,6 +111,10 @@ class Point:
         ]
         if not pool:
             raise Unable(f"no value for {variable.name}")
+        if self.trial % 4 == 3 and not domain.discrete and low is not None and high is not None:  # near a corner
+            return self.random.choice(
+                [v for v in closed if not drawn] or [low + (high - low) / 100, high - (high - low) / 100]
+            )
         if self.trial > 3 and self.random.random() < 0.3:
             pool = [value for value in pool if value in closed or value in self.special] or pool
         return self.random.choice(pool[: 1 + self.trial])

@@ -1,6 +1,7 @@
 """Proposing witnesses: small sizes and simple numbers first, then the sizes that the model's own numbers point at."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
@@ -9,10 +10,11 @@ from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.layouts import head_length
 from workbench.kernel.projection import projected, step_of, tail_of
 from workbench.kernel.quoting import quote
+from workbench.kernel.ratios import ZERO, Ratio
 from workbench.kernel.updates import kernel_of
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring
-from workbench.kernel.witnesses import WRITTEN_OUT
+from workbench.kernel.witnesses import MOST_OBSERVATIONS, WRITTEN_OUT
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.prover.features import Features, logarithm
@@ -32,8 +34,14 @@ def schedule(spec: Spec, least: int) -> Iterator[tuple[int, int]]:
         (range(6, 16), small),
         (range(4), sorted({*middle} - {*small})),
         (range(16, 40), small[:2]),
+        (range(3, 40, 4), range(small[-1], small[-1] + 4) if vectors else ()),
     ):
         yield from ((size, trial) for size in sizes for trial in trials)
+
+
+def large_counts(spec: Spec) -> list[int]:
+    """Numbers of observations at which an update may first fail."""
+    return sorted({int(c) + 1 for c in constants(spec) if 3 < c < MOST_OBSERVATIONS} | {20, 100})
 
 
 def large_sizes(spec: Spec) -> list[int]:
@@ -113,6 +121,7 @@ def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
     point.trial += 12
     point.draw(view, latent, "other", latent)
     yield {"kind": "no support", "point": point.pairs(), **method}
+    yield from _mirror_witnesses(point, base, method)
     new = Declaring(view, spec.hyperparameters, tag="new", free=True)
     kernel = kernel_of(spec.laws["prior"].density, set(latent))
     prior = Declaring(new, latent, latent, tag="any", free=True)
@@ -135,18 +144,37 @@ def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
                 }
 
 
+def _mirror_witnesses(point: Point, base: dict[t.Term, Fraction], method: Method) -> Iterator[Method]:
+    """Every prior may be symmetric about 0 or 1/2, where the posterior is not."""
+    there = {term[2]: value for term, value in point.values.items() if term[:2] == ("copy", "other")}
+    for total in (0, 1):
+        values = {("copy", f"value {k + 1}", x): (v, total - v)[k] for x, v in there.items() for k in range(2)}
+        pairs = [(term, t.num(value)) for term, value in (base | values).items()]
+        yield {"kind": "no update", "power": t.ZERO, "weights": [t.ONE, t.MINUS_ONE], "point": pairs, **method}
+
+
 def _spans(kernel: Value, prior: Declaring) -> Iterator[tuple[t.Term, list[t.Term]]]:
     """Powers (0 for the logarithm) of the prior that lie in the span of a few functions of the parameter alone."""
     algebra, features = kernel.algebra, Features(prior.scope, set(prior.rules))
+    hyper = Features(prior.scope, set(prior.scope.spec.hyperparameters))
     candidates = [(t.ZERO, logarithm(kernel))]
     for power in (1, -1):
         candidates += [(t.num(power), kernel**power)] if kernel.sign == s.POSITIVE else []
     for power, value in candidates:
-        functions = [f for f, _ in features.apart(value.flat)]
+        functions = _coefficients(value, features, hyper)
         terms = [_untagged(quote(algebra.of(function))) for function in functions]
         terms = list(dict.fromkeys([t.ONE, *terms] if power == t.ZERO else terms))
         if len(terms) < 9 and not any(part[0] == "copy" for term in terms for part in t.walk(term)):
             yield power, terms
+
+
+def _coefficients(value: Value, features: Features, hyper: Features) -> list[Ratio]:
+    """The functions of the parameter that multiply each function of the hyperparameters."""
+    grouped: dict[Ratio, Ratio] = {}
+    for function, weight in features.apart(value.flat):
+        for key, number in hyper.apart(weight):
+            grouped[key] = grouped.get(key, ZERO) + function * number
+    return [function / function.top.leading_coefficient() for function in grouped.values() if function]
 
 
 def _untagged(term: t.Term) -> t.Term:

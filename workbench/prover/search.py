@@ -1,9 +1,10 @@
 """The search for a verdict on one claim: a proof for every size, else a witness, else a proof for a few sizes."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, permutations
+from itertools import islice, permutations, product
 from typing import Any
 
 from workbench.kernel.errors import Impossible, OutOfTime, Unable, time_limit
@@ -22,7 +23,7 @@ from workbench.prover.references import Reference, classical, fresh, with_size_f
 from workbench.prover.updates import derive_update
 
 Method = dict[str, Any]
-SECONDS = 4.0  # of processor time, for each stage of each claim
+SECONDS = 3.0  # of processor time, for each stage of each claim
 BOUNDS = (6, 4, 3, 2)
 FAILURES = (Unable, Impossible, ModelError, RecursionError)
 
@@ -44,6 +45,7 @@ class Prover:
 
     def __init__(self, spec: Spec, seconds: float = SECONDS) -> None:
         self.spec, self.seconds = spec, seconds
+        self._spent = 0.0
         self._lemmas: dict[Any, Any] = {}
         self._outcomes: dict[str, Outcome] = {}
         self._constants: dict[str, Theorem | None] = {}
@@ -64,14 +66,22 @@ class Prover:
 
     def first(self, claim: str, methods: Iterable[Method], failures: list[Unable]) -> Theorem | None:
         """The theorem of the first method that the kernel accepts in time."""
+        start = time.thread_time()
         try:
-            with time_limit(self.seconds):
+            with time_limit(self._allowance):
                 return next(
                     filter(None, (self._try(claim, method, failures) for method in _safely(methods, failures))), None
                 )
         except OutOfTime:
             failures.append(Unable(f"the search took more than {self.seconds:g} seconds"))
             return None
+        finally:
+            self._spent += time.thread_time() - start
+
+    @property
+    def _allowance(self) -> float:
+        """A model that has used eight stages' time gets little for each further stage."""
+        return self.seconds if self._spent < 8 * self.seconds else self.seconds / 6
 
     _first = first
 
@@ -90,11 +100,12 @@ class Prover:
     def _bounded(self, claim: str) -> Theorem | None:
         """The largest bound that can be shown, if the smallest can."""
         best = None
-        for bound in reversed(BOUNDS) if self.spec.system != "None" else ():
-            theorem = self.first(claim, self._proofs(claim, {"up_to": bound}), [])
-            if theorem is None:
-                break
-            best = theorem
+        with time_limit(self._allowance):
+            for bound in reversed(BOUNDS) if self.spec.system != "None" else ():
+                theorem = self.first(claim, self._proofs(claim, {"up_to": bound}), [])
+                if theorem is None:
+                    break
+                best = theorem
         return best
 
     def _smallest(self, theorem: Theorem) -> Theorem:
@@ -147,11 +158,11 @@ class Prover:
         ways = ["merge"] if joint else list(dict.fromkeys([step_of(spec), "delete"]))
         yield {"by": ways[0]}
         try:
-            product = product_method(spec, role, density)
-            yield from ({"by": "product", **product, **order} for order in orders)
+            independent = product_method(spec, role, density)
+            yield from ({"by": "product", **independent, **order} for order in orders)
         except FAILURES:
             pass
-        yield from [] if exact else [{"by": "counting"}]
+        yield from [] if exact else [{"by": "counting", "corner": corner} for corner in ("low", "high", None)]
         for reference, mass in classical(spec, role):
             yield reference.method() | ({} if exact else {"bound": mass})
         yield from ({"by": how, **order} for how in ways for order in orders)
@@ -253,6 +264,10 @@ class Prover:
 
     def _large_witnesses(self, claim: str) -> Iterator[Method]:
         role, _, property_ = claim.partition(".")
+        if claim == "update.conjugate" and self.spec.update is not None:
+            for repeat, trial in product(refuting.large_counts(self.spec), (0, 2)):
+                witnesses = _safely(refuting.claimed_update_witnesses(self.spec, 1, trial), [])
+                yield from ({**method, "repeat": repeat} for method in witnesses)
         kinds = ("marginal",) if property_ == "projective" else ("negative", "mass ratio")
         for size in refuting.large_sizes(self.spec) if role != "update" else ():
             for trial in range(5):

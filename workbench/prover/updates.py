@@ -26,7 +26,7 @@ class Matching:
         self.spec, self.latent = spec, set(spec.laws["prior"].drawn)
         reader = scratch(spec)
         self.scope, self.algebra = reader.scope, reader.algebra
-        self.old = loosely(Declaring(reader, [variable.name for variable in spec.variables]))
+        self.old = loosely(Declaring(reader, [variable.name for variable in spec.variables], self.latent))
         self.each = Declaring(self.old, observed_by(spec), tag="each", level=OBSERVATION)
         self.new = loosely(Declaring(self.old, spec.hyperparameters, tag="new"))
         self.prior = kernel_of(spec.laws["prior"].density, self.latent)
