@@ -1,16 +1,11 @@
 """Each witness's script is run: mpmath, from the model's formulas, must find the two sides that the kernel found."""
 
-import re
-
-import mpmath
 import pytest
+from report.inspection import check_script
 from sympy import exp, gamma
 
 import workbench
 from workbench import Family, Model, Positive, Prefixes, Sample, Subsets, scalar
-from workbench.language.loading import BUNDLED, model_files
-from workbench.report.witnesses.reading import witness_of
-from workbench.report.witnesses.script import script
 
 CASES = [
     "binary_sum_leaks",
@@ -30,59 +25,29 @@ CASES = [
     "uniform_pareto_support_ignored",
     "wrong_past_position_thousand",
 ]
-REFUTED = [path.stem for path in model_files(BUNDLED) if re.search("^refutes", path.read_text(), re.MULTILINE)]
-
-
-def run(source):
-    namespace = {}
-    with mpmath.workdps(15):
-        exec(source, namespace)
-    return namespace["left"], namespace["right"]
-
-
-def check_script(witness, capsys):
-    source = script(witness.theorem)
-    assert "workbench" not in source
-    left, right = run(source)
-    printed = capsys.readouterr().out.splitlines()
-    assert left != right
-    assert len(printed) >= 2
-    if witness.last.rule == "infinite":
-        partial = [float(line.split()[-1]) for line in printed]
-        assert partial[2] - partial[1] > 0.9 * (partial[1] - partial[0]) > 0
-    elif all(side.decimal for side in witness.sides):
-        with mpmath.workdps(60):
-            first, second = (mpmath.mpf(side.decimal) for side in witness.sides)
-            assert abs((left - right) / (first - second) - 1) < (0.05 if abs(first - second) > 1e-9 * first else 0.5)
-            assert abs(left - first) <= 0.02 * abs(first) + 1e-12 * abs(second)
+REFUTED = ["dirichlet_update_as_printed", "gaussian_process", "erratum_a1", "ergm_triangles", "erratum_a5"]
 
 
 @pytest.mark.parametrize("name", [*REFUTED, *(f"cases/{name}" for name in CASES)])
-def test_a_script_finds_the_kernels_two_sides(model, name, capsys):
+def test_a_script_finds_the_kernels_two_sides(model, name):
     refuted = [obligation for obligation in workbench.check(model(name)) if obligation.verdict == "refuted"]
     assert refuted
     for obligation in refuted:
-        witness = witness_of(obligation.theorem)
-        if witness and script(witness.theorem):
-            check_script(witness, capsys)
-        else:
-            assert obligation.reason or witness.sides, "a refutation shows nothing"
-            assert not name.startswith("cases/") or obligation.id.split(".")[0] not in ("family", "prior", "update")
+        check_script(obligation.theorem)
 
 
-def test_names_that_python_uses_do_not_break_a_script(capsys):
+def test_names_that_python_uses_do_not_break_a_script():
     D, data = Subsets(), Sample()
     x, theta = D.vector("print", Positive), D.vector("lambda", Positive)
     a, b = scalar("mp", Positive), scalar("a b'); #\n", Positive)
     likelihood = Family(x, D.prod(theta[D.i] * exp(-theta[D.i] * x[D.i])))
     prior = Family(theta, D.prod(b**a * theta[D.i] ** (a - 1) * exp(-b * theta[D.i]) / gamma(a)))
     report = workbench.check(Model(likelihood, prior, {a: a + data.size}))
-    check_script(witness_of(report["update.conjugate"].theorem), capsys)
+    check_script(report["update.conjugate"].theorem)
 
 
-def test_a_script_looks_back_to_the_initial_value(capsys):
+def test_a_script_looks_back_to_the_initial_value():
     D = Prefixes()
     x = D.vector("x", Positive, initial=3)
     report = workbench.check(Family(x, D.prod(exp(-x[D.i] * x[D.i - 1]))))
-    witness = witness_of(report["family.normalized"].theorem)
-    assert float(run(script(witness.theorem))[0]) == pytest.approx(1 / 3)
+    assert float(check_script(report["family.normalized"].theorem)) == pytest.approx(1 / 3)

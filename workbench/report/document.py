@@ -46,6 +46,7 @@ class Fold:
     summary: Paragraph
     blocks: Sequence["Block"]
     algebra: bool = False
+    summed_up: bool = False  # whether, on paper, the summary is enough
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,11 @@ from workbench.theory.obligations import Remedy
 
 def law_of(show: Notation, role: str, changed: dict[str, Term] | None = None, size: Term | None = None) -> Term:
     """p(x | theta), with other terms for the `changed` variables, and the size as a subscript if one is given."""
-    spec = show.spec
+    spec, law = show.spec, show.spec.laws[role]
+    argument = t.names(law.density[2]) if law.density[0] in ("levy", "laplace") else ()
     drawn, given = (
         listed(*((changed or {}).get(name, ("name", name)) for name in names))
-        for names in (spec.laws[role].drawn, spec.parameters(role))
+        for names in (law.drawn, [name for name in spec.parameters(role) if name not in argument])
     )
     function = ("sub", show.density, size) if size else show.density
     return call(function, ("given", drawn, given) if given[3:] else drawn)
@@ -90,3 +91,10 @@ def for_sample(spec: Spec) -> Notation:
     """A known variable that may differ by observation carries the observation's number too."""
     show = Notation(spec)
     return show.but(observed=set(observed_by(spec, spec.update))) if spec.update else show
+
+
+def for_one(rule: Term) -> Term:
+    """An update at n = 1."""
+    if rule[0] in t.OVER_DATA:
+        return for_one(rule[1])
+    return t.ONE if rule == t.SAMPLE_SIZE else t.rebuild(rule, for_one)

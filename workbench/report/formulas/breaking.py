@@ -76,6 +76,17 @@ class Breaker:
         pieces = apart(*term[1:])
         return self._fenced("(", pieces, ")", term) if needs_fence(term, least, last) else pieces
 
+    def lines(self, term: Term, room: float) -> list[list[Piece]]:
+        """The pieces in lines. Where a product is broken, the next line begins with a sign of multiplication."""
+        lines: list[list[Piece]] = []
+        for piece in self(term):
+            if lines and sum(before.width for before in lines[-1]) + piece.width <= room:
+                lines[-1].append(piece)
+            else:
+                signed = self.set.row(self.set.sign(piece.joint), piece.source)
+                lines.append([Piece(signed, piece.width + 2.5) if piece.joint else piece])
+        return lines
+
     def _after(self, source: str, extra: float, pieces: list[Piece]) -> list[Piece]:
         return self._glued(Piece(source, extra), pieces[0]) + pieces[1:]
 

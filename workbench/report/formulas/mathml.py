@@ -36,7 +36,8 @@ class MathML(Typesetter):
         return self.row(_bracket(left, "prefix", tall), inner, _bracket(right, "postfix", tall))
 
     def lone(self, bracket: str, tall: bool) -> str:
-        strut = f'<mspace height="{1.35 if tall else 0.85}em" depth="{0.85 if tall else 0.35}em"></mspace>'
+        height, depth = (1.35, 0.85) if tall else (0.85, 0.35)
+        strut = f'<mpadded width="0" height="{height}em" depth="{depth}em"><mi></mi></mpadded>'
         return self.row(_bracket(bracket, "prefix" if bracket in "([{⌊" else "postfix", True), strut)
 
     def scripts(self, base: str, below: str = "", above: str = "", limits: bool = False) -> str:
@@ -82,8 +83,12 @@ def mathml_inline(term: Term) -> str:
 
 def mathml_display(term: Term) -> str:
     """Where a phone needs smaller pieces, there are two layouts, and the style sheet shows one."""
-    wide, style = Breaker(MATHML, WIDE)(term), ' displaystyle="true"'
-    if all(piece.width <= NARROW for piece in wide):
-        return f'<div class="formula">{_flow(wide, style)}</div>'
-    layouts = (("wide", wide), ("narrow", Breaker(MATHML, NARROW)(term)))
-    return "".join(f'<div class="formula {name}">{_flow(pieces, style)}</div>' for name, pieces in layouts)
+    wide = Breaker(MATHML, WIDE).lines(term, WIDE)
+    if len(wide) == 1 and sum(piece.width for piece in wide[0]) <= NARROW:
+        return _lines("formula", wide)
+    return _lines("formula wide", wide) + _lines("formula narrow", Breaker(MATHML, NARROW).lines(term, NARROW + 3))
+
+
+def _lines(classes: str, lines: list[list[Piece]]) -> str:
+    flows = (_flow(line, ' displaystyle="true"') for line in lines)
+    return f'<div class="{classes}">{"<br>".join(flows)}</div>'

@@ -8,7 +8,8 @@ from workbench.report.formulas.display import GLYPHS
 from workbench.report.formulas.typesetting import GREEK, Typesetter
 
 ROOM = 62  # digits to a line: a page of the article class has 69
-_SPECIAL = {letter: "\\" + letter for letter in "&%$#"} | {
+_SPECIAL = {letter: "\\" + letter for letter in "&%#"} | {
+    "$": r"\ensuremath{\$}",
     "_": r"\_", "{": r"\ensuremath{\{}", "}": r"\ensuremath{\}}", "\\": r"\ensuremath{\backslash}",
     "^": r"\^{}", "~": r"\~{}", "<": r"\ensuremath{<}", ">": r"\ensuremath{>}", "|": r"\ensuremath{|}", '"': "''",
     "[": "{[}", "]": "{]}", "`": "{`}", "–": "--", "—": "---", "−": r"\ensuremath{-}", "’": "'", "‘": "{`}",
@@ -76,15 +77,8 @@ TEX = Tex()
 
 def tex_lines(term: Term, room: float = ROOM) -> list[str]:
     """A formula, broken so that each line fits."""
-    lines: list[str] = []
-    used = room
-    for piece in Breaker(TEX, room - 4)(term):
-        if used + piece.width > room or not lines:
-            lines.append(TEX.row("{}" * bool(lines), TEX.sign(piece.joint), piece.source))
-            used = piece.width + 4
-        else:
-            lines[-1], used = TEX.row(lines[-1], piece.source), used + piece.width
-    return lines
+    lines = Breaker(TEX, room - 4).lines(term, room - 2)
+    return [TEX.row("{}" * bool(number), *(piece.source for piece in line)) for number, line in enumerate(lines)]
 
 
 def tex_inline(term: Term) -> str:

@@ -12,7 +12,7 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
 from workbench.report.lessons.integrals import Item, routine
 from workbench.report.lessons.reading import Reading
-from workbench.report.results import constant_of, law_of
+from workbench.report.results import constant_of, for_one, law_of
 
 CHECKS = {  # lemmas that a textbook would leave to the reader
     "non-negative": "the density is not negative",
@@ -33,6 +33,9 @@ _PURPOSES = {
     "one law": "The two paths lead to hyperparameters that give the same law.",
     "form of the density": "Check that the density has the form that the criterion is about.",
     "distribution function": "Check that the base is a distribution function: its slope is not negative.",
+    "the ways to add an item": "Add this up over the blocks, with the term in which the item opens a new block, and "
+    "compare with the density before.",
+    "small jumps add up": "The small jumps have a finite sum if the jump is integrable against the intensity.",
     "paths agree": "Follow the two paths from any point.",
     "statistic projects": "Compare the statistic of the projected observation with the projected statistic.",
     "statistic inverts": "The observation is a function of its statistic, and so is every function of it.",
@@ -42,6 +45,10 @@ _PURPOSES = {
 def opening(theorem: Theorem, role: str, name: str, read: Reading) -> Item:
     spec, show, method = theorem.spec, read.show.but(block=False), theorem.method
     if name in ("delete", "merge") and role in spec.laws:
+        if spec.laws[role].density[0] in ("levy", "laplace") or all(
+            spec[v].shape == "scalar" for v in spec.laws[role].drawn
+        ):
+            return [say("{} Compare the formulas before and after.", _one_step(show))]
         return _step(spec, role, name, show, method.get("changes", {}))
     if name == "one observation" and (update := method.get("update") or method.get("conjugate", {}).get("update")):
         return _one_observation(show, update)
@@ -52,6 +59,9 @@ def opening(theorem: Theorem, role: str, name: str, read: Reading) -> Item:
                 _one_step(show),
             )
         ]
+    if name == "an item joins a block" and "join" in method:
+        words = "When the next item joins block {}, the probability of the partition is multiplied by"
+        return [say(words, show.indices[0]), Formula(show.tidy(method["join"]))]
     if name == "mass":
         fixed = spec.system != "None" and not read.symbolic
         return [say("Take the size {}.", read.show(read.size)) if fixed else say("Integrate the density.")]
@@ -85,8 +95,8 @@ def _step(spec: Spec, role: str, how: str, show: Notation, changes: dict[str, Te
         goal = "Hold the merged {} and the other blocks fixed, and {} over the ways to split it."
         item.append(say(goal, series([("name", v.name) for v in arrays]), _verb(spec, role)))
     elif any(variable.shape == "matrix" for variable in arrays):
-        words = "{} Integrate over the last row and column, with the Schur complement in place of the corner entry."
-        item = [say(words, _one_step(show))]
+        words = "{} Integrate over the last row and column, with the Schur complement {} in place of the corner entry."
+        item = [say(words, _one_step(show), show(t.sym("s")))]
     else:
         item = [
             say("{} Hold the others fixed, and {} over {}.", _one_step(show), _verb(spec, role), touched or "nothing")
@@ -112,13 +122,6 @@ def _merged(variable: Variable, first: Term, second: Term) -> Term:
 
 def _verb(spec: Spec, role: str) -> str:
     return "sum" if all(spec[name].domain.discrete for name in spec.laws[role].drawn) else "integrate"
-
-
-def for_one(rule: Term) -> Term:
-    """An update at n = 1."""
-    if rule[0] in t.OVER_DATA:
-        return for_one(rule[1])
-    return t.ONE if rule == t.SAMPLE_SIZE else t.rebuild(rule, for_one)
 
 
 def primed(term: Term, names: object) -> Term:

@@ -30,9 +30,14 @@ def owners(theorems: Iterable[tuple[str, Theorem]]) -> Owners:
     for claim, theorem in theorems:
         own = claim in (f"{role}.projective" for role in ROLES) and theorem.verdict != "refuted"
         for step in (step for step in theorem.steps if step.rule == "lemma"):
-            if id(step) not in found or (own and step.args["name"] in _OF_A_STEP):
+            if id(step) not in found or (own and _is_step(step)):
                 found[id(step)] = claim
     return found
+
+
+def _is_step(lemma: Step) -> bool:
+    """Whether a lemma is about two indices, so that it sets the last coordinates apart."""
+    return lemma.args["name"] in _OF_A_STEP or (lemma.args["layout"][2] > 0 and lemma.args["name"] not in _OF_A_MASS)
 
 
 def _run_together(blocks: list[Block]) -> list[Block]:
@@ -67,24 +72,25 @@ class Telling:
             len(parts) > MOST_PARTS
         )
         checks: dict[str, list[Item]] = {}
-        elsewhere: dict[str, list[str]] = {}
+        elsewhere: dict[str, list[Lemma]] = {}
         for part in parts[-MOST_PARTS:]:
             if isinstance(part, Step):
-                items.append(generic(self._reading(Case(Layout(1), (), ())), part))
+                remark = generic(self._reading(Case(Layout(1), (), ())), part)
+                items += [remark] * (remark not in items)
             elif (owner := self.told.get(id(part.first), self.claim)) != self.claim:
-                elsewhere.setdefault(owner, []).append(part.name)
+                elsewhere.setdefault(owner, []).append(part)
             elif topic := self._as_check(part.name):
                 checks.setdefault(topic, []).extend(self.lemma(part))
             else:
                 items += self.lemma(part)
-        borrowed = [[self._borrowed(owner, names)] for owner, names in elsewhere.items()]
+        borrowed = [[self._borrowed(elsewhere)]] if elsewhere else []
         items = items + borrowed if self.claim.endswith("normalized") else borrowed + items
         routine = Items([item for group in checks.values() for item in group], numbered=not items)
         if not items:
             return [routine] if checks else []
         return [
             Items(items, numbered=True),
-            *[Fold(say("Also checked: {}.", "; ".join(checks)), [routine])] * bool(checks),
+            *[Fold(say("Also checked: {}.", "; ".join(checks)), [routine], summed_up=True)] * bool(checks),
         ]
 
     def _as_check(self, name: str) -> str:
@@ -92,15 +98,17 @@ class Telling:
         beside = not self.of_a_law and name in (*_OF_A_STEP, *_OF_A_MASS)
         return f"the {self.role}'s mass and marginals" if beside else CHECKS.get(name, "")
 
-    def _borrowed(self, owner: str, names: list[str]) -> Paragraph:
-        if self.claim.endswith("normalized") and set(names) & set(_OF_A_STEP):
+    def _borrowed(self, lemmas: dict[str, list[Lemma]]) -> Paragraph:
+        """Refers to the claims under which these were told."""
+        steps = any(_is_step(lemma.first) for group in lemmas.values() for lemma in group)
+        if self.claim.endswith("normalized") and steps:
             effect = "keeps the mass" if self.exact else "changes the mass by a finite, positive factor"
             words = f"One step to a coarser index {effect}, by the computation under {{}}. Induction does the rest."
-        elif owner.endswith("normalized") and set(names) & set(_OF_A_MASS):
+        elif self.of_a_law and not steps and all(owner.endswith("normalized") for owner in lemmas):
             words = "The mass is finite and positive, as shown under {}."
         else:
             words = "This uses what was shown under {}."
-        return say(words, Reference(owner))
+        return say(words, series(list(map(Reference, lemmas))))
 
     def _reading(self, case: Case, name: str = "") -> Reading:
         coarse = self.law is not None and name in ("merge", "marginal")
@@ -143,6 +151,8 @@ class Telling:
         elif layout.tail and hot and not layout.head:
             blocks = "two merged blocks" if step_of(spec) == "merge" else "last coordinate"
             parts.append(["that the 1 of ", *series([("name", v.name) for v in hot]), f" is in the {blocks}"])
+        elif layout.tail and hot:
+            parts.append(["that the first coordinate, which stands for any untouched one, may hold the 1"])
         elif layout.head and layout.tail:
             least = layout.head + layout.tail + (layout.least or 0)
             parts.append([self.show(rel(t.SIZE, ">=", t.num(least)))])

@@ -33,13 +33,16 @@ class Square:
         return next((name for name in self.values if len(self.values[name]) > 1), ends[-1])
 
     @property
+    def outcome(self) -> Paragraph:
+        words = {"proved": "commutes", "refuted": "fails at the marked corner"}.get(self.verdict, "is not decided")
+        return say("The diagram {} {} ({}).", self.diagram.name, words, Reference(self.diagram.claim))
+
+    @property
     def caption(self) -> Paragraph:
-        outcome = {"proved": "commutes", "refuted": "fails at the marked corner"}.get(self.verdict, "is not decided")
-        example = " The numbers are the witness's." if self.verdict == "refuted" else " The numbers are one example."
-        if len(self.values.get(self.corner, ())) > 1 and len(self.places) == 4 and self.diagram.name != "(A.2)":
-            example += " At the corner, the upper path's come first."
-        words = "The diagram {} {} ({}).{}"
-        return say(words, self.diagram.name, outcome, Reference(self.diagram.claim), example * bool(self.values))
+        example = " The numbers are the witness's" if self.verdict == "refuted" else " The numbers are one example"
+        compared = len(self.values.get(self.corner, ())) > 1 and len(self.places) == 4 and self.diagram.name != "(A.2)"
+        example += "; at the corner, the upper path's result comes first." if compared else "."
+        return say("{}{}", list(self.outcome.parts), example * bool(self.values))
 
     def bends(self) -> Iterator[tuple[Map, int]]:
         """Each map with an angle, by which it avoids an earlier one between the same spaces, or a space in its way."""

@@ -30,6 +30,10 @@ _IDENTITIES = {
 
 def case_items(read: Reading, lemma: str, exact: bool = True) -> list[Item]:
     """`exact` is false where the density lacks its constant."""
+    integrates = any("depth" in step.shown for step in read.case.steps) or any(
+        v.domain.total for v in read.spec.variables
+    )
+    lemma = "" if lemma in ("delete", "merge") and not integrates else lemma
     steps, integrals = read.case.steps[:MOST_STEPS], Integrals(read)
     values = [value for step in steps for key in ("integrand", "result") if (value := step.shown.get(key)) is not None]
     letters = read.abbreviate(values)

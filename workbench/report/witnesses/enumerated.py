@@ -4,6 +4,7 @@ from workbench.kernel.goals import Theorem
 from workbench.kernel.systems.levels import Level
 from workbench.language import terms as t
 from workbench.language.terms import Term
+from workbench.report.results import for_one
 from workbench.report.witnesses.integration import Integration
 from workbench.report.witnesses.python import Python
 
@@ -11,11 +12,13 @@ from workbench.report.witnesses.python import Python
 def enumerated_lines(theorem: Theorem) -> list[str] | None:
     """Each coordinate is a variable of its own, and each point's density is written out."""
     method, role = theorem.method, theorem.claim.partition(".")[0]
+    if method["kind"] == "square":
+        return _square(theorem)
     if role not in theorem.spec.laws or method["kind"] not in ("marginal", "mass", "negative"):
         return None
     level = Level(theorem.spec, method["size"])
     python, law, densities = Python(level.spec), level.spec.laws[role], level.densities(role)
-    lines = [f"{python(term)} = mp.mpf({python(value)})" for term, value in method["values"]]
+    lines = _values(python, method["values"])
     integration, free = Integration(python, lines), [name for name in law.drawn if name != level.listed]
 
     def integral(terms: list[Term], names: list[str]) -> str:
@@ -46,6 +49,27 @@ def enumerated_lines(theorem: Theorem) -> list[str] | None:
                 *_PRINT,
             ]
     return [*lines, f"left = {sides[0]}", f"right = {sides[1]}", *_PRINT]
+
+
+def _values(python: Python, values: list[tuple[Term, Term]]) -> list[str]:
+    return [f"{python(term)} = mp.mpf({python(value)})" for term, value in values]
+
+
+def _square(theorem: Theorem) -> list[str]:
+    """The update by one observation at the finer index, and by its projection at the coarser."""
+    method = theorem.method
+    fine, coarse = (Level(theorem.spec, method[key]) for key in ("size", "coarse"))
+    key, name = next(
+        (key, name)
+        for key, point in fine.points.items()
+        for name in coarse.spec.hyperparameters
+        if f"{name} {point.label}".strip() == method["at"]
+    )
+    python, sides = Python(fine.spec), []
+    for level, point, proof in zip((fine, coarse), (key, fine.image(key, coarse)), method["levels"], strict=True):
+        seen = {("var", level.listed): t.num(list(level.points).index(point))}
+        sides.append(python(t.replace(for_one(proof["update"].get(name, ("var", name))), seen)))
+    return [*_values(python, method["values"]), f"left = {sides[0]}", f"right = {sides[1]}", *_PRINT]
 
 
 _PRINT = ["print('one side:', left)", "print('the other:', right)"]

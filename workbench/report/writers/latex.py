@@ -66,13 +66,17 @@ class _Writer:
                 return _environment("multline*", " \\\\\n".join(lines)) if lines[1:] else f"\\[ {lines[0]} \\]"
             case d.Items(items, numbered):
                 return self._items(items, numbered)
+            case d.Fold(summary, summed_up=True):
+                return inline(summary.parts)
             case d.Fold(summary, inner, algebra):
                 return self._fold(summary, inner, algebra)
             case d.Table(_, rows):
                 lines = [rf"\noindent {inline(row[0].parts)} \dotfill\ {inline(row[1].parts)}\par" for row in rows]
                 return "\\medskip\n" + "\n".join(lines) + "\n\\medskip"
-            case d.Picture(caption, _, square) if square:
-                return _environment("center", f"{_diagram(square)}\\\\[1ex]\n{{\\small {inline(caption.parts)}}}")
+            case d.Picture(diagram=square) if square:
+                return _environment(
+                    "center", f"{_diagram(square)}\\\\[1ex]\n{{\\small {inline(square.outcome.parts)}}}"
+                )
             case d.Claim():
                 return self._claim(block)
             case d.Section(title, inner):
@@ -88,7 +92,7 @@ class _Writer:
         if self.depth > DEEPEST or (numbered and len(items) == 1):
             return "\n\n".join(map(self.blocks, items))
         inner = _Writer(self.fragment, self.depth + 1)
-        body = "\n".join(f"\\item {inner.blocks(item)}" for item in items)
+        body = "\n".join(f"\\item{'' if numbered else '[--]'} {inner.blocks(item)}" for item in items)
         return _environment("enumerate" if numbered else "itemize", body) if items else ""
 
     def _claim(self, claim: d.Claim) -> str:

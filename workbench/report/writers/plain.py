@@ -72,6 +72,8 @@ class _Plain:
     def fold(self, fold: d.Fold, indent: str) -> Iterator[str]:
         if not fold.algebra:
             yield from self.lines([fold.summary], indent)
+        if fold.summed_up:
+            return
         if not fold.algebra or all(isinstance(block, d.Formula | d.Code) for block in fold.blocks):
             yield from self.lines(fold.blocks, indent + self.step)
 
