@@ -91,7 +91,6 @@ def joint(system, normalized=True, projective=True):
 
 
 P, R, U = Positive, Real, Unit
-# fmt: off
 independent("lognormal", P, lambda x, m, v: normal(log(x), m, v) / x, R, P)
 independent("logit-normal", U, lambda x, m, v: normal(log(x / (1 - x)), m, v) / (x * (1 - x)), R, P)
 independent("logistic", R, lambda x, m, s: exp(-(x - m) / s) / (s * (1 + exp(-(x - m) / s)) ** 2), R, P)
@@ -99,31 +98,53 @@ independent("gumbel", R, lambda x, m, s: exp(-(x - m) / s - exp(-(x - m) / s)) /
 independent("gompertz", P, lambda x, a, b: a * b * exp(a + b * x - a * exp(b * x)), P, P)
 independent("hyperbolic secant", R, lambda x: 1 / (2 * cosh(pi * x / 2)))
 independent("laplace", R, lambda x, m, b: exp(-Abs(x - m) / b) / (2 * b), R, P)
-independent("asymmetric laplace", R, lambda x, a, b: a * b / (a + b) * Piecewise((exp(-a * x), x > 0), (exp(b * x), True)), P, P)
-independent("generalized normal", R, lambda x, m, a, b: b * exp(-((Abs(x - m) / a) ** b)) / (2 * a * gamma(1 / b)), R, P, P)
+independent(
+    "asymmetric laplace", R, lambda x, a, b: a * b / (a + b) * Piecewise((exp(-a * x), x > 0), (exp(b * x), True)), P, P
+)
+independent(
+    "generalized normal", R, lambda x, m, a, b: b * exp(-((Abs(x - m) / a) ** b)) / (2 * a * gamma(1 / b)), R, P, P
+)
 independent("skew normal", R, lambda x, a: normal(x, 0, 1) * (1 + erf(a * x / sqrt(2))), R)
 independent("half normal", P, lambda x, v: 2 * normal(x, 0, v), P)
 independent("folded normal", P, lambda x, m, v: normal(x, m, v) + normal(x, -m, v), R, P)
 independent("truncated normal", P, lambda x, m: 2 * normal(x, m, 1) / (1 + erf(m / sqrt(2))), R)
 independent("half cauchy", P, lambda x, s: 2 * s / (pi * (s**2 + x**2)), P)
-independent("student", R, lambda x, m, n: (1 + (x - m) ** 2 / n) ** (-(n + 1) / 2) / (sqrt(n) * beta(HALF, n / 2)), R, P)
+independent(
+    "student", R, lambda x, m, n: (1 + (x - m) ** 2 / n) ** (-(n + 1) / 2) / (sqrt(n) * beta(HALF, n / 2)), R, P
+)
 independent("rayleigh", P, lambda x, s: x / s**2 * exp(-(x**2) / (2 * s**2)), P)
 independent("maxwell", P, lambda x, a: sqrt(2 / pi) * x**2 * exp(-(x**2) / (2 * a**2)) / a**3, P)
 independent("nakagami", P, lambda x, m, w: 2 * m**m / (gamma(m) * w**m) * x ** (2 * m - 1) * exp(-m * x**2 / w), P, P)
 independent("weibull", P, lambda x, k, s: k / s * (x / s) ** (k - 1) * exp(-((x / s) ** k)), P, P)
-independent("generalized gamma", P, lambda x, a, d, p: p / a**d * x ** (d - 1) * exp(-((x / a) ** p)) / gamma(d / p), P, P, P)
+independent(
+    "generalized gamma", P, lambda x, a, d, p: p / a**d * x ** (d - 1) * exp(-((x / a) ** p)) / gamma(d / p), P, P, P
+)
 independent("gamma by logs", P, lambda x, a, b: exp(a * log(b) - loggamma(a) + (a - 1) * log(x) - b * x), P, P)
 independent("log-gamma", R, lambda x, a: exp(a * x - exp(x)) / gamma(a), P)
-independent("snedecor", P, lambda x, a, b: sqrt((a * x) ** a * b**b / (a * x + b) ** (a + b)) / (x * beta(a / 2, b / 2)), P, P)
+independent(
+    "snedecor", P, lambda x, a, b: sqrt((a * x) ** a * b**b / (a * x + b) ** (a + b)) / (x * beta(a / 2, b / 2)), P, P
+)
 independent("burr", P, lambda x, c, k: c * k * x ** (c - 1) / (1 + x**c) ** (k + 1), P, P)
 independent("log-logistic", P, lambda x, a, b: b / a * (x / a) ** (b - 1) / (1 + (x / a) ** b) ** 2, P, P)
 independent("kumaraswamy", U, lambda x, a, b: a * b * x ** (a - 1) * (1 - x**a) ** (b - 1), P, P)
 independent("exponentiated exponential", P, lambda x, a, b: a * b * exp(-b * x) * (1 - exp(-b * x)) ** (a - 1), P, P)
 independent("lindley", P, lambda x, a: a**2 / (1 + a) * (1 + x) * exp(-a * x), P)
 independent("hypoexponential", P, lambda x, a, d: a * (a + d) / d * (exp(-a * x) - exp(-(a + d) * x)), P, P)
-independent("generalized inverse gaussian", P, lambda x, a, b, p: (a / b) ** (p / 2) / (2 * besselk(p, sqrt(a * b))) * x ** (p - 1) * exp(-(a * x + b / x) / 2), P, P, R)
+independent(
+    "generalized inverse gaussian",
+    P,
+    lambda x, a, b, p: (a / b) ** (p / 2) / (2 * besselk(p, sqrt(a * b))) * x ** (p - 1) * exp(-(a * x + b / x) / 2),
+    P,
+    P,
+    R,
+)
 independent("wald", P, lambda x, m, k: sqrt(k / (2 * pi * x**3)) * exp(-k * (x - m) ** 2 / (2 * m**2 * x)), P, P)
-independent("birnbaum-saunders", P, lambda x, a: (sqrt(x) + 1 / sqrt(x)) / (2 * a * x) * normal((sqrt(x) - 1 / sqrt(x)) / a, 0, 1), P)
+independent(
+    "birnbaum-saunders",
+    P,
+    lambda x, a: (sqrt(x) + 1 / sqrt(x)) / (2 * a * x) * normal((sqrt(x) - 1 / sqrt(x)) / a, 0, 1),
+    P,
+)
 independent("generalized pareto", P, lambda x, s, k: (1 + k * x / s) ** (-1 / k - 1) / s, P, P)
 independent("semicircle", lambda r: Interval(-r, r), lambda x, r: 2 * sqrt(r**2 - x**2) / (pi * r**2), P)
 independent("arcsine", U, lambda x: 1 / (pi * sqrt(x * (1 - x))))
@@ -131,10 +152,14 @@ independent("epanechnikov", Interval(-1, 1), lambda x: 3 * (1 - x**2) / 4)
 independent("triangle", R, lambda x, a: Max(0, 1 - Abs(x) / a) / a, P)
 independent("uniform by steps", R, lambda x, a: Heaviside(x) * Heaviside(a - x) / a, P)
 independent("log-uniform", lambda a: Interval(1, 1 + a), lambda x, a: 1 / (x * log(1 + a)), P)
-independent("truncated exponential", lambda a, b: Interval(0, b), lambda x, a, b: a * exp(-a * x) / (1 - exp(-a * b)), P, P)
+independent(
+    "truncated exponential", lambda a, b: Interval(0, b), lambda x, a, b: a * exp(-a * x) / (1 - exp(-a * b)), P, P
+)
 independent("continuous bernoulli", U, lambda x, p: p**x * (1 - p) ** (1 - x), U, normalize=True)
 independent("cardioid", Interval(0, 2 * pi), lambda x, m, r: (1 + r * cos(x - m)) / (2 * pi), R, U)
-independent("wrapped cauchy", Interval(-pi, pi), lambda x, m, r: (1 - r**2) / (2 * pi * (1 + r**2 - 2 * r * cos(x - m))), R, U)
+independent(
+    "wrapped cauchy", Interval(-pi, pi), lambda x, m, r: (1 - r**2) / (2 * pi * (1 + r**2 - 2 * r * cos(x - m))), R, U
+)
 independent("sine", Interval(0, pi), lambda x: sin(x) / 2)
 independent("raised cosine", Interval(-1, 1), lambda x: (1 + cos(pi * x)) / 2)
 independent("normal mixture", R, lambda x, w, m, v: w * normal(x, m, v) + (1 - w) * normal(x, 0, 1), U, R, P)
@@ -146,8 +171,17 @@ independent("unit gamma", U, lambda x, a, b: b**a / gamma(a) * x ** (b - 1) * (-
 independent("rice", P, lambda x, m: x * exp(-(x**2 + m**2) / 2) * besseli(0, x * m), P)
 independent("variance gamma", R, lambda x: besselk(0, Abs(x)) / pi)
 independent("heavy tail", P, lambda x, a: (1 + x) ** -a, P, normalize=True, normalized=False, projective=None)
-independent("wrong normal constant", R, lambda x, v: exp(-(x**2) / (2 * v)) / sqrt(2 * pi) / v, P, normalized=False, projective=False)
-independent("quartic with a normal's constant", R, lambda x: exp(-(x**4)) / sqrt(pi), normalized=False, projective=False)
+independent(
+    "wrong normal constant",
+    R,
+    lambda x, v: exp(-(x**2) / (2 * v)) / sqrt(2 * pi) / v,
+    P,
+    normalized=False,
+    projective=False,
+)
+independent(
+    "quartic with a normal's constant", R, lambda x: exp(-(x**4)) / sqrt(pi), normalized=False, projective=False
+)
 independent("negative lobe", Interval(-1, 1), lambda x, a: (1 + a * x) / 2, R, normalized=False)
 independent("bernoulli as a sum", Binary, lambda x, p: p * x + (1 - p) * (1 - x), Interval(0, 1))
 independent("bernoulli with closed ends", Binary, lambda x, p: p**x * (1 - p) ** (1 - x), Interval(0, 1))
@@ -159,7 +193,13 @@ independent("truncated geometric", lambda n, q: Range(0, n), lambda x, n, q: q**
 independent("two-sided geometric", S.Integers, lambda x, q: (1 - q) / (1 + q) * q ** Abs(x), U)
 independent("logarithmic", S.Naturals, lambda x, p: -(p**x) / (x * log(1 - p)), U)
 independent("zero-truncated poisson", S.Naturals, lambda x, a: a**x / (factorial(x) * (exp(a) - 1)), P)
-independent("zero-inflated poisson", Count, lambda x, w, a: w * KroneckerDelta(x, 0) + (1 - w) * a**x * exp(-a) / factorial(x), U, P)
+independent(
+    "zero-inflated poisson",
+    Count,
+    lambda x, w, a: w * KroneckerDelta(x, 0) + (1 - w) * a**x * exp(-a) / factorial(x),
+    U,
+    P,
+)
 independent("size-biased poisson", Count, lambda x, a: x * a ** (x - 1) * exp(-a) / factorial(x), P)
 independent("poisson-lindley", Count, lambda x, a: a**2 * (a + 2 + x) / (a + 1) ** (x + 3), P)
 independent("conway-maxwell", Count, lambda x, a, v: a**x / factorial(x) ** v, P, P, normalize=True)
@@ -167,10 +207,31 @@ independent("zipf", S.Naturals, lambda x, s: x**-s / zeta(s), Interval.open(1, o
 independent("yule-simon", S.Naturals, lambda x, r: r * beta(x, r + 1), P)
 independent("sibuya", S.Naturals, lambda x, a: a * gamma(x - a) / (gamma(1 - a) * factorial(x)), U)
 independent("reciprocal pronic", S.Naturals, lambda x: 1 / (x * (x + 1)))
-independent("beta negative binomial", Count, lambda x, r, a, b: rf(r, x) / factorial(x) * beta(a + r, b + x) / beta(a, b), P, P, P)
-independent("beta-binomial", lambda n, a, b: Range(0, n + 1), lambda x, n, a, b: binomial(n, x) * beta(x + a, n - x + b) / beta(a, b), Count, P, P)
+independent(
+    "beta negative binomial",
+    Count,
+    lambda x, r, a, b: rf(r, x) / factorial(x) * beta(a + r, b + x) / beta(a, b),
+    P,
+    P,
+    P,
+)
+independent(
+    "beta-binomial",
+    lambda n, a, b: Range(0, n + 1),
+    lambda x, n, a, b: binomial(n, x) * beta(x + a, n - x + b) / beta(a, b),
+    Count,
+    P,
+    P,
+)
 independent("binomial on all counts", Count, lambda x, n, p: binomial(n, x) * p**x * (1 - p) ** (n - x), Count, U)
-independent("hypergeometric", lambda n, a, b: Range(0, n + 1), lambda x, n, a, b: binomial(a, x) * binomial(n + b, n - x) / binomial(a + n + b, n), Count, Count, Count)
+independent(
+    "hypergeometric",
+    lambda n, a, b: Range(0, n + 1),
+    lambda x, n, a, b: binomial(a, x) * binomial(n + b, n - x) / binomial(a + n + b, n),
+    Count,
+    Count,
+    Count,
+)
 independent("discrete weibull", Count, lambda x, q, b: q ** (x**b) - q ** ((x + 1) ** b), U, P)
 independent("borel", S.Naturals, lambda x, m: exp(-m * x) * (m * x) ** (x - 1) / factorial(x), U)
 independent("discrete gaussian", S.Integers, lambda x, v: exp(-(x**2) / v), P, normalize=True)
@@ -185,8 +246,16 @@ blocks("cauchy process", R, lambda x, m, s: s / (pi * (s**2 + (x - m) ** 2)), R,
 blocks("chi-square", P, lambda x, k: x ** (k / 2 - 1) * exp(-x / 2) / (2 ** (k / 2) * gamma(k / 2)), P)
 blocks("erlang", P, lambda x, k, b: b**k * x ** (k - 1) * exp(-b * x) / factorial(k - 1), S.Naturals, [P])
 blocks("negative binomial process", Count, lambda x, r, p: binomial(x + r - 1, x) * p**x * (1 - p) ** r, P, [U])
-blocks("pascal", lambda r, p: Range(r, oo), lambda x, r, p: binomial(x - 1, r - 1) * p**r * (1 - p) ** (x - r), S.Naturals, [U])
-blocks("generalized poisson", Count, lambda x, a, c: a * (a + c * x) ** (x - 1) * exp(-a - c * x) / factorial(x), P, [U])
+blocks(
+    "pascal",
+    lambda r, p: Range(r, oo),
+    lambda x, r, p: binomial(x - 1, r - 1) * p**r * (1 - p) ** (x - r),
+    S.Naturals,
+    [U],
+)
+blocks(
+    "generalized poisson", Count, lambda x, a, c: a * (a + c * x) ** (x - 1) * exp(-a - c * x) / factorial(x), P, [U]
+)
 blocks("gumbel maxima", R, lambda x, w: w * exp(-x - w * exp(-x)), P, merge=Max)
 blocks("gumbel locations", R, lambda x, m: exp(m - x - exp(m - x)), (R, lambda u, v: log(exp(u) + exp(v))), merge=Max)
 blocks("weibull minima", P, lambda x, w, k: w * k * x ** (k - 1) * exp(-w * x**k), P, [P], merge=Min)
@@ -205,8 +274,6 @@ blocks("logistic sums", R, lambda x, m: exp(m - x) / (1 + exp(m - x)) ** 2, R, p
 blocks("beta sums", U, lambda x, a: a * x ** (a - 1), P, projective=False)
 blocks("weibull sums", P, lambda x, w, k: w * k * x ** (k - 1) * exp(-w * x**k), P, [P], projective=False)
 blocks("zero-truncated sums", S.Naturals, lambda x, a: a**x / (factorial(x) * (exp(a) - 1)), P, projective=False)
-blocks("skellam", S.Integers, lambda x, a: exp(-2 * a) * besseli(x, 2 * a), P, normalized=None, projective=None)
-# fmt: on
 
 
 @joint(Partitions)

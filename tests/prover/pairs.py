@@ -163,7 +163,6 @@ coordinatewise(
 coordinatewise("two hypotheses", R, unit_normal, Binary, lambda z, h: exp(h * z) / (1 + exp(h)), R)
 coordinatewise("two hypotheses by probability", R, unit_normal, Binary, bernoulli, U)
 coordinatewise(
-    "mixture of betas",
     Binary,
     bernoulli,
     U,

@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 from workbench.kernel import signs as s
 from workbench.kernel.atoms import Atom
 from workbench.kernel.balls import Balls
-from workbench.kernel.errors import Divergent, Unable, Undecided
+from workbench.kernel.errors import Divergent, Unable, Undecided, check_clock
 from workbench.kernel.functions import HALF, decided_extreme, substitute
 from workbench.kernel.growth import Growth
 from workbench.kernel.identities import equal
@@ -286,6 +286,7 @@ class Integrator:
             start, width = known.value(low), arb(1) if span.discrete else known.value(high - low) / cells
             least, most = arb(0), arb(0)
             for k in range(cells):
+                check_clock()
                 cell = start + k if span.discrete else (start + k * width).union(start + (k + 1) * width)
                 area = Balls(algebra.atoms, {_index(x): cell}).value(integrand) * width
                 least, most = least + (area.lower() if area > 0 else 0), most + area.upper()

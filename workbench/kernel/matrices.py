@@ -1,4 +1,4 @@
-"""Vectors and matrices in blocks: the untouched rest first, if there is one, then a line for each explicit coordinate."""
+"""Vectors and matrices in blocks: the untouched rest first, if any, then a line for each explicit coordinate."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

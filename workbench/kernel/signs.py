@@ -206,7 +206,9 @@ class Signs:
                     lower, weight = rest.coefficients(atom.index)
                     if not self.atoms.level(weight.mask) & group.level:
                         body, rest = body + weight * atom.args[0], lower
-            for shift in dict.fromkeys((ZERO, (rest / count).polynomial_part())) if count and body else ():
+            for shift in (
+                dict.fromkeys((ZERO, (rest / count).polynomial_part())) if count and rest is not polynomial else ()
+            ):
                 if not self.atoms.level(shift.mask) & group.level:
                     yield body + shift, count, rest - shift * count
 

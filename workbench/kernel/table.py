@@ -46,6 +46,9 @@ TABLE = {
     "gauss tail": _integral(
         "Gaussian integral over a half-line", "0", None, "exp(b*x - a*x**2)",
         _BELL + "*(1 + erf(b/(2*sqrt(a))))/2", "a"),
+    "gauss moment": _integral(
+        "first moment of a Gaussian over a half-line", "0", None, "x*exp(b*x - a*x**2)",
+        "(1 + b*" + _BELL + "*(1 + erf(b/(2*sqrt(a))))/2)/(2*a)", "a"),
     "gauss slice": _integral(
         "Gaussian integral over an interval", "l", "h", "exp(b*x - a*x**2)",
         _BELL + "*(erf(sqrt(a)*(h - b/(2*a))) - erf(sqrt(a)*(l - b/(2*a))))/2", "a"),

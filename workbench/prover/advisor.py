@@ -165,4 +165,4 @@ def _enclosure(span: Range, algebra: Algebra) -> Step:
     low = span.low if span.low is not None else (algebra.of(reach) if span.high is None else span.high) - 2 * reach
     high = span.high if span.high is not None else low + (2 * reach if span.low is None else reach)
     width = (high - low).constant
-    return Step("enclose", {"low": low, "high": high, "cells": int(width) + 1 if span.discrete and width else 1500})
+    return Step("enclose", {"low": low, "high": high, "cells": int(width) + 1 if span.discrete and width else 500})

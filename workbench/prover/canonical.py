@@ -1,5 +1,6 @@
 """The canonical prior (6.7): exp(<gamma, eta(theta)> - lam*A(theta)), against Lebesgue measure in eta."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
 
@@ -68,12 +69,9 @@ def exponential_family(spec: Spec, density: Term, latent: tuple[str, ...]) -> Ex
         function = feature[0] * feature[1] if isinstance(feature, tuple) else feature
         if observed.varying(function.mask):
             raise Unable("the likelihood is no exponential family: the parameter and the data do not separate")
-        if any(
-            a.name in latent and a.position is not None and not a.level
-            for a in algebra.atoms.of(algebra.atoms.uses(function.mask))
-        ):
-            if not isinstance(feature, tuple) and algebra.atoms.of(function.mask)[0].op != "sum":
-                continue  # a first coordinate, which has a formula of its own or the generic one
+        used = algebra.atoms.of(algebra.atoms.uses(function.mask))
+        if any(atom.name in latent and atom.position is not None and not atom.level for atom in used):
+            continue  # a first coordinate: the kernel will check that the generic formula serves it
         for statistic, weight in observed.apart(coefficient.flat):
             key = (isinstance(feature, tuple), statistic)
             naturals[key] = naturals.get(key, ZERO) + weight * function
@@ -173,32 +171,42 @@ def with_canonical_prior(spec: Spec, density: Term) -> Spec:
         replace(fresh(spec, "gamma" if single else f"gamma{k + 1}", shape, LINE), start=family.start)
         for k in range(len(family.components))
     ]
-    each = t.add(*(t.mul(gamma.term, c.natural) for gamma, c in zip(gammas, family.components, strict=True)))
-    each = t.mul(
-        ("exp", t.sub(each, t.mul(lam.term, family.cumulant_each if shape == "vector" else family.cumulant))),
-        _jacobian(spec, family),
-    )
+    cumulant = family.cumulant_each if shape == "vector" else family.cumulant
+    tilts = [_exponential(gamma.term, c.natural) for gamma, c in zip(gammas, family.components, strict=True)]
+    each = t.mul(*tilts, _exponential(t.neg(lam.term), cumulant), _jacobian(spec, family))
     kernel = (
         each
         if shape == "scalar"
-        else t.mul(("prod", each, t.num(family.start), t.SIZE), ("exp", t.neg(t.mul(lam.term, family.cumulant))))
+        else t.mul(("prod", each, t.num(family.start), t.SIZE), _exponential(t.neg(lam.term), family.cumulant))
     )
     draft = replace(
-        spec, variables=(*spec.variables, lam, *gammas), laws={**spec.laws, "prior": Law(family.latent, kernel, True)}
+        spec,
+        variables=(*spec.variables, lam, *gammas),
+        laws={**spec.laws, "prior": Law(family.latent, tidy(spec, kernel), True)},
     )
     if any(spec[name].domain.total for name in family.latent):  # log(theta) is natural, and each exponent is free
         bounded = [replace(gamma, domain=HALF_LINE) for gamma in gammas]
         variables = (*spec.variables, lam, *bounded)
     else:
-        variables = _where_proper(draft, each)
-    view = loosely(
-        Declaring(scratch(draft := replace(draft, variables=variables)), [v.name for v in variables], family.latent)
-    )
-    simple = quote(view.number(each, view.generic[0] if view.generic else None))
-    kernel = tidy(draft, t.replace(kernel, {each: as_model_term(simple, view.scope.layout)}))
-    complete = replace(draft, laws={**spec.laws, "prior": Law(family.latent, kernel, True)})
+        variables = _with_least_weight(replace(draft, variables=_where_proper(draft, each)), each, lam)
+    complete = replace(draft, variables=variables)
     validate(complete)
     return complete
+
+
+def _exponential(weight: Term, exponent: Term) -> Term:
+    """exp(weight*exponent), with logarithms as powers: as one base, if the weight multiplies a logarithm as a whole."""
+    summands = exponent[1:] if exponent[0] == "add" else (exponent,)
+    powers = []
+    for summand in summands:
+        logs = [factor for factor in t.factors(summand) if factor[0] == "log"]
+        others = t.mul(*(factor for factor in t.factors(summand) if not logs or factor is not logs[0]))
+        powers.append(t.power(logs[0][1], others) if logs else ("exp", summand))
+    if all(power[0] == "exp" for power in powers):
+        return t.ONE if exponent == t.ZERO else ("exp", t.mul(weight, exponent))
+    if not any(power[0] == "exp" for power in powers):
+        return t.mul(*(("pow", p[1], t.mul(p[2], weight)) if p[0] == "pow" else ("pow", p, weight) for p in powers))
+    return ("pow", t.mul(*powers), weight)
 
 
 def _where_proper(draft: Spec, each: Term) -> tuple[Variable, ...]:
@@ -209,6 +217,16 @@ def _where_proper(draft: Spec, each: Term) -> tuple[Variable, ...]:
             return draft.variables
         except Undecided as doubt:
             draft = _narrowed(draft, each, doubt)
+
+
+def _with_least_weight(draft: Spec, each: Term, lam: Variable) -> tuple[Variable, ...]:
+    """lam > 0, as in (6.7), unless the prior stays proper down to another constant."""
+    if not any(lam.name in t.names(end) for variable in draft.variables for end in variable.domain.terms):
+        with suppress(Unable):
+            wider = replace(draft, variables=_where_proper(_with(draft, replace(lam, domain=LINE)), each))
+            if (wider[lam.name].domain.low or t.SIZE)[0] == "num" and _with(wider, lam) == draft:
+                return wider.variables
+    return draft.variables
 
 
 def _mass(draft: Spec, each: Term, search: Search | None = None) -> Value:

@@ -22,6 +22,11 @@ def integral_moves(shape: Shape, span: Range) -> Moves:
         yield from _through_functions(shape, span)
         return
     yield from _on_any_range(shape, span)
+    if shape.x.ratio in shape.bases and _in_a_power(shape, _apart_from(shape, shape.x.ratio)[1]):  # before any shift
+        if shape.x.sign == s.NEGATIVE:
+            yield substitution("linear", a=0, b=-1)
+        elif shape.x.sign == s.POSITIVE and span.low:
+            yield _in_a_power(shape, _apart_from(shape, shape.x.ratio)[1])
     if span.low is None and span.high is None:
         yield from _on_the_line(shape)
     elif span.low is None:
@@ -184,6 +189,8 @@ def _on_the_half_line(shape: Shape) -> Moves:
         return
     if not others and set(laurent) == {1}:
         yield table("gamma", a=a, b=-laurent[1])
+    if not others and set(laurent) == {1, 2} and whole(a) == 2:
+        yield table("gauss moment", a=-laurent[2], b=laurent[1])
     if not others and set(laurent) == {1, -1}:
         yield table("bessel", p=a, a=-laurent[1], b=-laurent[-1])
     if len(others) == 1 and roots[0] is not None:

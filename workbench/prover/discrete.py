@@ -107,7 +107,7 @@ def _finite(shape: Shape, ratio: TermRatio, n: Ratio) -> Moves:
 
 
 def _polynomial_apart(shape: Shape, ratio: TermRatio, n: Ratio | None) -> Step | None:
-    """Parameters that differ by a whole number are a polynomial factor: expand it in factorials that the rest absorbs."""
+    """Parameters that differ by a whole number are a polynomial: expand it in factorials that the rest absorbs."""
     x, polynomial, tops, bottoms = shape.x.ratio, ONE, list(ratio.tops), list(ratio.bottoms)
     if n is not None and -n not in tops:
         tops.append(-n), bottoms.append(-n)  # type: ignore[func-returns-value]

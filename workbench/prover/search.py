@@ -54,7 +54,8 @@ class Prover:
         if claim not in self._outcomes:
             failures: list[Unable] = []
             proofs = self._proofs(claim, {})
-            stages = (islice(proofs, 2), self._witnesses(claim), proofs, self._large_witnesses(claim))
+            witnesses = self._witnesses(claim)
+            stages = (islice(proofs, 2), islice(witnesses, 10), proofs, witnesses, self._large_witnesses(claim))
             theorem = next(filter(None, (self.first(claim, stage, failures) for stage in stages)), None)
             theorem = self._smallest(theorem) if theorem else self._bounded(claim)
             self._outcomes[claim] = Outcome(theorem, failures[0] if failures else None)
@@ -82,8 +83,6 @@ class Prover:
     def _allowance(self) -> float:
         """A model that has used eight stages' time gets little for each further stage."""
         return self.seconds if self._spent < 8 * self.seconds else self.seconds / 6
-
-    _first = first
 
     def _try(self, claim: str, method: Method, failures: list[Unable]) -> Theorem | None:
         for numeric in (False, True):

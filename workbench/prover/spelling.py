@@ -1,6 +1,8 @@
 """Rewriting terms: into the form that a search needs, and into the form that a reader expects."""
 
 from collections.abc import Callable
+from fractions import Fraction
+from itertools import combinations
 
 from workbench.language import terms as t
 from workbench.language.spec import Spec
@@ -106,8 +108,8 @@ def tidy(spec: Spec, term: Term) -> Term:
         if op == "exp":
             return _products(part[1])
         if op == "mul":
-            return _gathered(t.mul(*part[1:]))
-        return t.add(*part[1:]) if op == "add" else part
+            return _as_beta(_absorbed(_gathered(t.mul(*part[1:]))))
+        return _complements(t.add(*part[1:])) if op == "add" else part
 
     return bottom_up(term, rule)
 
@@ -130,7 +132,68 @@ def _products(exponent: Term) -> Term:
 
 
 def _gathered(product: Term) -> Term:
-    """Products over the same coordinates as one."""
-    ranges = dict.fromkeys(factor[2:] for factor in t.factors(product) if factor[0] == "prod")
-    merged = [("prod", t.mul(*(f[1] for f in t.factors(product) if f[0] == "prod" and f[2:] == r)), *r) for r in ranges]
-    return t.mul(*(factor for factor in t.factors(product) if factor[0] != "prod"), *merged)
+    """Products over the same coordinates as one, with the exponentials of sums and the powers that count them."""
+    outside, bodies = [], {factor[2:]: [factor[1]] for factor in t.factors(product) if factor[0] == "prod"}
+    for limits, body in bodies.items():
+        body[:] = [factor[1] for factor in t.factors(product) if factor[0] == "prod" and factor[2:] == limits]
+    for factor in t.factors(product):
+        inside = [(limits, each) for limits in bodies if factor[0] != "prod" and (each := _share(factor, limits))]
+        if inside:
+            bodies[inside[0][0]].append(inside[0][1])
+        elif factor[0] != "prod":
+            outside.append(factor)
+    return t.mul(*outside, *(("prod", _as_beta(_absorbed(t.mul(*body))), *limits) for limits, body in bodies.items()))
+
+
+def _share(factor: Term, limits: Term) -> Term | None:
+    """What a factor gives to each term of a product, if it is exp(sum(...)), or a power by their number."""
+    if factor[0] == "exp":
+        *weights, last = t.factors(factor[1])
+        return ("exp", t.mul(*weights, last[1])) if last[0] == "sum" and last[2:] == limits else None
+    if factor[0] != "pow" or factor[1][0] == "num" or limits[1] != t.SIZE:
+        return None
+    count = t.add(t.SIZE, t.sub(t.ONE, limits[0]))
+    opposite = t.add(t.neg(t.SIZE), t.sub(limits[0], t.ONE))
+    return factor[1] if factor[2] == count else t.div(t.ONE, factor[1]) if factor[2] == opposite else None
+
+
+def _absorbed(product: Term) -> Term:
+    """(a + exp(x))*exp(-x) as 1 + a*exp(-x)."""
+    parts = list(t.factors(product))
+    for small in (part for part in parts if part[0] == "exp" and part[1][:2] == ("mul", t.MINUS_ONE)):
+        large = ("exp", t.mul(*small[1][2:]))
+        for total in (part for part in parts if part[0] == "add" and large in part[1:]):
+            others = t.add(*(summand for summand in total[1:] if summand != large))
+            return t.mul(*(p for p in parts if p not in (small, total)), t.add(t.ONE, t.mul(others, small)))
+    return product
+
+
+def _as_beta(product: Term) -> Term:
+    """gamma(a)*gamma(b)/gamma(a + b) as beta(a, b)."""
+    parts = list(t.factors(product))
+    for first, second in combinations([part for part in parts if part[0] == "gamma"], 2):
+        for below in (p for p in parts if p[0] == "pow" and p[1][0] == "gamma" and p[2] == t.MINUS_ONE):
+            if _linear(t.add(first[1], second[1])) == _linear(below[1][1]):
+                for used in (first, second, below):
+                    parts.remove(used)
+                return t.mul(*parts, ("beta", *sorted((first[1], second[1]), key=lambda a: len(_linear(a)))))
+    return product
+
+
+def _linear(term: Term) -> dict[Term, Fraction]:
+    weights: dict[Term, Fraction] = {}
+    for summand in term[1:] if term[0] == "add" else [term]:
+        first, *others = t.factors(summand)
+        key, weight = (t.mul(*others), t.number(first)) if first[0] == "num" else (summand, Fraction(1))
+        weights[key] = weights.get(key, Fraction(0)) + (weight or 0)
+    return {key: weight for key, weight in weights.items() if weight}
+
+
+def _complements(total: Term) -> Term:
+    """n - sum(delta) as the number of observations at which the delta is 0."""
+    weights = _linear(total)
+    for key, weight in weights.items():
+        if key[0] == "datasum" and key[1][0] == "eq" and weights.get(t.SAMPLE_SIZE) == -weight:
+            others = [t.mul(t.num(w), k) for k, w in weights.items() if k not in (key, t.SAMPLE_SIZE)]
+            return t.add(*others, t.mul(t.num(-weight), ("datasum", t.sub(t.ONE, key[1]))))
+    return total

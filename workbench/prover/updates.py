@@ -1,4 +1,4 @@
-"""Deriving the update: match the coefficients of the log posterior with those of the log prior, one unknown at a time."""
+"""Deriving the update: match the log posterior's coefficients with the log prior's, one unknown at a time."""
 
 from collections.abc import Iterator
 

@@ -14,7 +14,7 @@ TWO_STEPS = {"size": 3, "steps": 2}  # for a system in which one step does not r
 def search(prover: Prover, claim: str, *stages: Iterable[Method]) -> Outcome:
     """The first method that the kernel accepts. Each stage has the prover's time, and all share its lemmas."""
     failures: list[Unable] = []
-    theorem = next(filter(None, (prover._first(claim, stage, failures) for stage in stages)), None)
+    theorem = next(filter(None, (prover.first(claim, stage, failures) for stage in stages)), None)
     return Outcome(theorem, failures[0] if failures else None)
 
 

@@ -1,0 +1,21 @@
+import pytest
+from prover.families import FAMILIES
+from prover.pairs import PAIRS
+from verdicts import assert_decided, assert_not_wrong
+
+# The limits that docs/prover.md lists.
+UNDECIDED = {"quartic rational", "rice", "radial_exponential", "laplace prior with a centre", "kumaraswamy prior"}
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_family(name):
+    build, normalized, projective = FAMILIES[name]
+    check = assert_not_wrong if name in UNDECIDED else assert_decided
+    check(build(), {"family.normalized": normalized, "family.projective": projective})
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_pair(name):
+    build, conjugate, projective = PAIRS[name]
+    check = assert_not_wrong if name in UNDECIDED else assert_decided
+    check(build(), {"update.conjugate": conjugate, "update.projective": projective})
