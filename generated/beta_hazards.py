@@ -20,11 +20,9 @@ Arguments:
     weights: how often each row was seen
     size: the number d of coordinates, if no array shows it
 
-Open: likelihood.normalized, likelihood.projective, limit.marginals, limit.exists, posterior.commutes,
-censored.commutes, limit.sufficient, limit.conjugate.
-
-Proved: prior.normalized, prior.projective, update.conjugate, update.projective, projectors.compose,
-statistic.sufficient, statistic.projective, limit.statistic.
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+update.projective, projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective,
+posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -42,7 +40,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
 Floats = NDArray[np.float64]
 
-DIGEST = "632f78c9edfb8676bebf8455672295890aa848b2e6d0b8389bc9e1f076fc31be"
+DIGEST = "39ef950b6dd54f85092030d6d14a6f88b99742bedb9b1355871d757ee67350ab"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "beta_hazards",
@@ -57,28 +55,24 @@ MODEL: dict[str, Any] = {
     },
     "structure": {"kind": "independent"},
     "claims": {
-        "likelihood.normalized": "open",
-        "likelihood.projective": "open",
+        "likelihood.normalized": "proved",
+        "likelihood.projective": "proved",
         "prior.normalized": "proved",
         "prior.projective": "proved",
         "update.conjugate": "proved",
         "update.projective": "proved",
         "projectors.compose": "proved",
-        "limit.marginals": "open",
-        "limit.exists": "open",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
         "statistic.sufficient": "proved",
         "statistic.projective": "proved",
-        "posterior.commutes": "open",
-        "censored.commutes": "open",
+        "posterior.commutes": "proved",
+        "censored.commutes": "proved",
         "limit.statistic": "proved",
-        "limit.sufficient": "open",
-        "limit.conjugate": "open",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "proved",
     },
-    "unavailable": {
-        "_draw_data": "the likelihood has no known kernel in alive",
-        "sample_likelihood": "the likelihood has no known kernel in alive",
-        "sample_predictive": "the likelihood has no known kernel in alive",
-    },
+    "unavailable": {},
 }
 
 
@@ -145,7 +139,7 @@ def log_predictive(x: Array, /, *, watched: Array, a: Array, b: Array, size: int
     def log_density(rows: _Rows, x: Array, watched: Array) -> Array:
         alive_values = _float(x)
         t1 = _after(1, alive_values)[..., :-1]
-        x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=t1, whole=True)
+        x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
         t3 = alive_values * watched
         t5 = np.where(t4, a + (t1 - alive_values), a + (1 - alive_values))
         t6 = t2 + _log_rising(b, t3) + scipy.special.gammaln(t5)
@@ -217,7 +211,7 @@ def log_likelihood(x: Array, /, *, watched: Array, hazard: Array, size: int | No
     def log_density(rows: _Rows, x: Array, watched: Array, hazard: Array) -> Array:
         alive_values = _float(x)
         t1 = _after(1, alive_values)[..., :-1]
-        x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=t1, whole=True)
+        x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
         return _sum(alive_values * watched * np.log1p(-hazard) + np.log(hazard) * (t1 - alive_values))
 
     return _tabulated(log_density, x, watched, hazard)
@@ -270,7 +264,7 @@ def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     x = _shaped("x", x, x.shape[0], size)
     rows = _Rows(0, 0, None, 0.0)
     t1 = _float(x)
-    x = _check("x", x, rows.first, 2, at_most=_after(1, t1)[..., :-1], whole=True)
+    x = _check("x", x, rows.first, 2, at_most=np.minimum(1, _after(1, t1)[..., :-1]), whole=True)
     projector = _Truncation(index, size)
     return projector.vector(t1).astype(np.int64)
 
@@ -352,6 +346,7 @@ def sample_posterior(
     return sample_prior(draws, a=posterior.a, b=posterior.b, size=size, rng=rng)
 
 
+@np.errstate(all="ignore")
 def sample_likelihood(
     draws: int,
     /,
@@ -362,9 +357,14 @@ def sample_likelihood(
     rng: np.random.Generator | int | None = None,
 ) -> Array:
     """Observations, given the parameter."""
-    raise _unavailable("sample_likelihood")
+    draws = _whole("draws", draws, 0)
+    size = _size(size, ("hazard", hazard, 1), ("watched", watched, 1))
+    watched = _vector("watched", watched, size, draws, at_least=0, at_most=1, whole=True)
+    hazard = _vector("hazard", hazard, size, draws, above=0, below=1)
+    return _draw_data((draws,), size, watched=watched, hazard=hazard, rng=rng)
 
 
+@np.errstate(all="ignore")
 def sample_predictive(
     draws: int,
     /,
@@ -377,7 +377,13 @@ def sample_predictive(
     rng: np.random.Generator | int | None = None,
 ) -> Array:
     """For each of `draws` parameters from the prior, `n` observations: the first two axes are (draws, n)."""
-    raise _unavailable("sample_predictive")
+    draws = _whole("draws", draws, 0)
+    n = _whole("n", n, 0)
+    size = _size(size, ("a", a, 1), ("b", b, 1), ("watched", watched, 1))
+    rng = np.random.default_rng(rng)
+    (hazard,) = _draw_parameters((draws, 1), size, a=a, b=b, rng=rng)
+    watched = _vector("watched", watched, size, n, at_least=0, at_most=1, whole=True)
+    return _draw_data((draws, n), size, watched=watched, hazard=hazard, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -392,7 +398,7 @@ def _summarise(
     def summarise(rows: _Rows, x: Array, watched: Array) -> Statistic:
         alive_values = _float(x)
         t1 = _after(1, alive_values)[..., :-1]
-        x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=t1, whole=True)
+        x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
         return Statistic(
             DIGEST,
             size,
@@ -432,6 +438,7 @@ def _draw_parameters(
     return (hazard,)
 
 
+@np.errstate(all="ignore")
 def _draw_data(
     leading: tuple[int, ...],
     size: int,
@@ -441,11 +448,21 @@ def _draw_data(
     hazard: Array,
     rng: np.random.Generator | int | None = None,
 ) -> Array:
-    raise _unavailable("_draw_data")
+    rng = np.random.default_rng(rng)
+    t1 = np.log1p(-hazard)
+    t2 = np.log(hazard)
+    t4 = 1 - watched
 
+    def law(alive: Array) -> Any:
+        t3 = _after(1, alive)[..., :-1]
 
-def _unavailable(function: str) -> NotImplementedError:
-    return NotImplementedError(f"{MODEL['name']} has no {function}: {MODEL['unavailable'][function]}")
+        def kernel(alive_value: Array) -> Array:
+            return alive_value * watched * t1 + t2 * (t3 - alive_value)
+
+        return _Enumerated(kernel, t4 * t3, np.minimum(1, t3))
+
+    alive = _chain(law, rng, (*leading, size), t4)
+    return alive.astype(np.int64)
 
 
 # The routines below are the same in every generated module that needs them.
@@ -825,6 +842,34 @@ class _Truncation(_Selection):
         super().__init__(np.arange(index), size)
 
 
+_NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
+
+
+def _log_sum(logs: Array) -> Array:
+    top = np.nan_to_num(logs.max(0), neginf=0)
+    return top + np.log(np.exp(logs - top).sum(0))
+
+
+def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> tuple[Array, Array]:
+    """The values of a discrete variable that carry its mass, and their log weights."""
+    anchor = next((end for end in (low, high) if end is not None), 0.0)
+    shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
+    bounded = low is not None and high is not None
+    count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
+    while count * np.prod(shape) <= 1 << 27:
+        steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
+        points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
+        if among is not None:
+            points = np.reshape(among, (-1, *[1] * len(shape)))
+        weights = np.broadcast_to(kernel(points), (len(points), *shape))
+        weights = np.where(np.isnan(weights) | (points > high if bounded else False), -np.inf, weights)
+        loose = [weights[way] for way, end in ((0, low), (-1, high)) if end is None]
+        if all((end < weights.max(0) - _NEGLIGIBLE).all() for end in loose):
+            return np.broadcast_to(points, weights.shape), weights
+        count *= 4
+    raise ValueError("a discrete law has too many values to enumerate")
+
+
 _TINY = float(np.finfo(float).tiny)
 
 
@@ -891,6 +936,63 @@ class _Beta(_Law):
 
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
+
+
+def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
+    """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
+    cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
+
+    def read(array: Array, index: Array) -> Array:
+        return array.reshape(len(array), -1)[index, cells]
+
+    shape = np.broadcast_shapes(np.shape(levels), cells.shape)
+    low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
+    for _ in range(len(cumulative).bit_length()):
+        middle = (low + high) // 2
+        reached = read(cumulative, middle) >= levels
+        low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
+    return high, read
+
+
+class _Enumerated(_Law):
+    """A discrete law, value by value. Parameters: log kernel, least and greatest value, and perhaps all values."""
+
+    def _weighted(self) -> tuple[Array, Array]:
+        points, logs = _lattice(*self.parameters)
+        return points, np.exp(logs - _log_sum(logs))
+
+    def _inverse(self, levels: Array) -> Array:
+        points, weights = self._weighted()
+        cumulative = weights.cumsum(0)
+        index, read = _search(cumulative / cumulative[-1], levels)
+        return read(points, index)
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        if method == "ppf":
+            return self._inverse(*arguments)
+        points, weights = self._weighted()
+        mean = np.where(weights > 0, weights * points, 0).sum(0)
+        return mean if method == "mean" else np.where(weights > 0, weights * (points - mean) ** 2, 0).sum(0)
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        kernel, low, high, *among = self.parameters
+        count = 0 if among or low is None or high is None else int(np.max(high - low, initial=0)) + 1
+        if count == 0 or count * np.size(kernel(low + np.zeros(1))) < 1 << 22:
+            return self._inverse(1 - rng.random(shape))
+        draws, best = np.zeros(shape), np.full(shape, -np.inf)
+        for step in range(count):  # a table would be too large: keep the value that wins a race of exponentials
+            score = kernel(low + np.full(1, step)) - np.log(rng.standard_exponential(shape))
+            wins = (score > best) & (low + step <= high)
+            draws, best = np.where(wins, low + step, draws), np.where(wins, score, best)
+        return draws
+
+
+def _chain(law: Callable, rng: Any, shape: tuple[int, ...], inside: Array) -> Array:
+    """Draws whose coordinate j follows law(draws), which looks at earlier coordinates only."""
+    draws = np.array(np.broadcast_to(inside, shape), float)
+    for position in range(shape[-1]):
+        draws[..., position:] = law(draws).sample(rng, shape)[..., position : position + 1]
+    return draws
 
 
 def _level(level: float) -> float:

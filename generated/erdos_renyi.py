@@ -18,11 +18,9 @@ Arguments:
 Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
 projectors.compose, limit.marginals, limit.exists, statistic.sufficient, censored.commutes.
 
-Refuted: update.projective.
+Refuted: update.projective, statistic.projective, posterior.commutes.
 
-Open: statistic.projective, posterior.commutes, limit.statistic, limit.sufficient.
-
-Inapplicable: limit.conjugate.
+Inapplicable: limit.statistic, limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -64,11 +62,11 @@ MODEL: dict[str, Any] = {
         "limit.marginals": "proved",
         "limit.exists": "proved",
         "statistic.sufficient": "proved",
-        "statistic.projective": "open",
-        "posterior.commutes": "open",
+        "statistic.projective": "refuted",
+        "posterior.commutes": "refuted",
         "censored.commutes": "proved",
-        "limit.statistic": "open",
-        "limit.sufficient": "open",
+        "limit.statistic": "inapplicable",
+        "limit.sufficient": "inapplicable",
         "limit.conjugate": "inapplicable",
     },
     "unavailable": {},
@@ -767,6 +765,9 @@ class _Subgraph(_Truncation):
         if _whole("index", index, 2) > _order(size):
             raise ValueError(f"index is {index}, but there are only {_order(size)} vertices")
         super().__init__(index * (index - 1) // 2, size)
+
+    def vertices(self, values: Array) -> Array:
+        return np.array(values[..., : _order(self.size)])
 
 
 _NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts

@@ -1,14 +1,14 @@
 # Written by `workbench generate`. Change the model, not this file.
 """A hyperparameter that Lemma 8(3) admits gives an improper prior (erratum A6).
 
-    likelihood(k) = exp(Sum(theta[j], (j, 2, d)))*Product(exp(-(1 - KroneckerDelta(j, k[j]))*theta[j]), (j, 2,
-        d))/Product(j + exp(theta[j]) - 1, (j, 2, d))
-    prior(theta) = gamma(lam)**(d - 1)*Product(exp((lam + gamma[j])*theta[j])/(j + exp(theta[j]) - 1)**lam, (j, 2,
+    likelihood(k) = Product(exp(-(1 - KroneckerDelta(j, k[j]))*theta[j]), (j, 2, d))/Product((j - 1)*exp(-theta[j])
+        + 1, (j, 2, d))
+    prior(theta) = gamma(lam)**(d - 1)*Product(exp(gamma[j]*theta[j])/((j - 1)*exp(-theta[j]) + 1)**lam, (j, 2,
         d))/Product((j - 1)**gamma[j]*gamma(lam + gamma[j])*gamma(-gamma[j]), (j, 2, d))
 
 After n observations:
     lam -> lam + n
-    gamma[j] -> -n + gamma[j] + Sum(KroneckerDelta(j, k^(r)[j]), (r, 1, n))
+    gamma[j] -> gamma[j] - Sum(1 - KroneckerDelta(j, k^(r)[j]), (r, 1, n))
 
 Arguments:
     x: the observations of k: n permutations, as rows in one-line notation from 0
@@ -41,7 +41,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
 Floats = NDArray[np.float64]
 
-DIGEST = "1f95fba75639a6964c7751d976d87c70ca12e5d9a97d625c5a3ec4040aec97c5"
+DIGEST = "dd56b908d8233a202ad741ead1d66898375e88240bb28db515abeb978b07ef18"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "erratum_a6",
@@ -191,11 +191,11 @@ def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Flo
     size = _size(size, ("x", x, 1), ("theta", theta, 2))
     x = _shaped("x", x, x.shape[0], size)
     theta = _vector("theta", theta, size - 1, x.shape[0])
-    t1 = np.arange(2.0, size + 1) - 1
+    t1 = np.log(np.arange(2.0, size + 1) - 1)
 
     def log_density(rows: _Rows, x: Array, theta: Array) -> Array:
-        t2 = theta * (1 - _float(_opens_cycle("x", x, rows.first)[..., 1:]))
-        return _sum(theta - np.log(t1 + np.exp(theta)) - t2)
+        t2 = -theta * (1 - _float(_opens_cycle("x", x, rows.first)[..., 1:]))
+        return _sum(t2 - np.logaddexp(t1 - theta, 0))
 
     return _tabulated(log_density, x, theta, width=0.5)
 
@@ -208,11 +208,10 @@ def log_prior(*, theta: Array, lam: Array, gamma: Array, size: int | None = None
     t1 = size - 1
     gamma = _vector("gamma", gamma, t1, above=-lam, below=0)
     theta = _vector("theta", theta, t1, -1)
-    t2 = gamma + lam
-    t3 = np.arange(2.0, size + 1) - 1
-    t4 = -scipy.special.gammaln(t2) - scipy.special.gammaln(-gamma) - gamma * np.log(t3)
-    t5 = _sum(t4 + t2 * theta - lam * np.log(t3 + np.exp(theta)))
-    return _per_draw(scipy.special.gammaln(lam) * t1 + t5, (theta, 1))
+    t2 = np.log(np.arange(2.0, size + 1) - 1)
+    t3 = -scipy.special.gammaln(gamma + lam) - scipy.special.gammaln(-gamma) - gamma * t2
+    t4 = _sum(t3 + gamma * theta - lam * np.logaddexp(t2 - theta, 0))
+    return _per_draw(scipy.special.gammaln(lam) * t1 + t4, (theta, 1))
 
 
 @np.errstate(all="ignore")

@@ -16,9 +16,8 @@ Arguments:
     size: the number d of coordinates, if no array shows it
 
 Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
-update.projective, prior.dirichlet_condition, projectors.compose, limit.marginals, limit.exists,
-statistic.sufficient, statistic.projective, posterior.commutes, censored.commutes, limit.statistic,
-limit.sufficient, limit.conjugate.
+update.projective, prior.beta_splits, projectors.compose, limit.marginals, limit.exists, statistic.sufficient,
+statistic.projective, posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -56,7 +55,7 @@ MODEL: dict[str, Any] = {
         "prior.projective": "proved",
         "update.conjugate": "proved",
         "update.projective": "proved",
-        "prior.dirichlet_condition": "proved",
+        "prior.beta_splits": "proved",
         "projectors.compose": "proved",
         "limit.marginals": "proved",
         "limit.exists": "proved",

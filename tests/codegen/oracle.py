@@ -48,7 +48,7 @@ class Case:
     def number(self, name, value):
         variable = self.spec[name]
         if variable.shape == "vector":
-            return np.array([float(value[j]) for j in range(variable.start, self.point.size + 1)])
+            return np.array([float(value[j]) for j in value if j != "initial" and j >= variable.start])
         return float(value) if variable.shape == "scalar" else np.array(value.tolist(), float)
 
     def column(self, name, rows):

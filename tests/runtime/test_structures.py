@@ -49,6 +49,15 @@ def test_graphs_of_different_orders():
     assert apart.log_evidence == pytest.approx(np.log(10 / 12 * 20 / 21 * 21 / 22))
 
 
+def test_known_weights_of_vertices():
+    module = module_of("weighted_multigraph")
+    assert GraphProcess(module, a=1, b=1, w=lambda v: v + 1).update([TRIANGLE]).at(2).hyperparameters == (
+        4,
+        1 + 2 + 3 + 12,
+    )
+    assert Posterior(module, a=1, b=1, w=[1, 2, 3]).project(2).update([[5]]).hyperparameters == (6, 3)
+
+
 def test_what_is_no_graph_is_refused():
     with pytest.raises(ValueError, match=r"graphs\[1\]\[0, 1\] is 1, but must be equal to its mirror"):
         GraphProcess(module_of("random_graph"), a=1, b=1).update([EDGE, [[0, 1], [0, 0]]])

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 
-from workbench.codegen.coding import CODINGS
+from workbench.codegen.coding import uncoded
 from workbench.codegen.module import MARK, module_source
 from workbench.language.errors import ModelError
 from workbench.language.extensions import uses
@@ -23,8 +23,8 @@ def obstacle(model: Checkable) -> str:
         return "a bare Family has no update; make it the likelihood of a Model"
     if uses(model.spec, "levy"):
         return "its prior is given by a Levy density, and its posterior has fixed atoms that no index describes"
-    if uncoded := [variable.name for variable in model.spec.variables if variable.code not in CODINGS]:
-        return f"{uncoded[0]} is neither a scalar nor an array over the coordinates"
+    if reason := uncoded(model.spec):
+        return reason
     claim = _checked(model)["update.conjugate"]
     return "" if claim.verdict == "proved" else f"update.conjugate is {claim.verdict}: {claim.reason}"
 

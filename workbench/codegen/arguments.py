@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from workbench.codegen import expressions as e
 from workbench.codegen.algebra import mentions, tidy
-from workbench.codegen.coding import Data, coding_of
+from workbench.codegen.calculus import Unsupported
+from workbench.codegen.coding import Data, coding_of, uncoded
 from workbench.codegen.expressions import Expr, Line, assign, call, quoted, text
 from workbench.codegen.lowering import Lowering, Span
 from workbench.codegen.naming import Names
 from workbench.codegen.problem import Problem
 from workbench.language import terms as t
+from workbench.language.extensions import ORDER
 from workbench.language.terms import ONE, Term
 
 _WIDE = ("_one_hot(", "_paths(", "_outer(", "_Shrunk(", "_scaled(", "_diag(", "_log_integral(", "_log_series(")
@@ -19,8 +21,9 @@ class Arguments:
     def __init__(self, problem: Problem, names: Names) -> None:
         self.problem, self.spec, self.names = problem, problem.spec, names
         self.indexed = self.spec.system != "None"
-        codings = {variable.name: coding_of(variable) for variable in self.spec.variables}
-        self.codings = {name: codings[name] for name in problem.observed}
+        if reason := uncoded(self.spec):
+            raise Unsupported(reason)
+        self.codings = {name: coding_of(self.spec[name]) for name in problem.observed}
         self.plain = Lowering(problem.signs, names)
         self.size, self.rows = self.plain.size, e.name(names.own("rows"))
         self.x = names[problem.observed[0]] if problem.observed == ("x",) else names.own("x")
@@ -37,6 +40,8 @@ class Arguments:
 
     def shape(self, name: str) -> list[Expr]:
         variable = self.spec[name]
+        if variable.code == "vertices":
+            return [self.plain(ORDER)]
         axes = ("scalar", "vector", "matrix").index(variable.shape)
         return [self.plain.shifted_size(1 - variable.start)] * axes
 
@@ -64,7 +69,7 @@ class Arguments:
         if not self.indexed:
             return []
         shown = [(self.samples[name], name) for name in observed]
-        ranked = sorted(variables, key=lambda name: name in self.spec.known)
+        ranked = sorted((v for v in variables if self.spec[v].code != "vertices"), key=lambda v: v in self.spec.known)
         shown += [(self.names[name], name) for name in ranked if self.spec[name].shape != "scalar"]
         arrays = [e.grouped(quoted(array), e.name(array), text(self.spec[name].start)) for array, name in shown]
         return [assign(self.size.form, call(routine, self.size, *arrays))]

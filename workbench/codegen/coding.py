@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from workbench.codegen import expressions as e
-from workbench.codegen.calculus import Unsupported
 from workbench.codegen.expressions import Expr, call, text
-from workbench.language.spec import Variable
+from workbench.language.spec import Spec, Variable
 
 
 @dataclass(frozen=True)
@@ -153,9 +152,16 @@ class Cells(Labels):
 CODINGS = {"": Coding, "pairs": Coding, "ranking": Places, "path": Cells}
 
 
+def uncoded(spec: Spec) -> str:
+    """Why some variable cannot be an argument of generated code, or "". One on a graph's vertices must be known."""
+    known = spec.known if "prior" in spec.laws else spec.fixed
+    for variable in spec.variables:
+        if variable.code not in CODINGS and not (variable.code == "vertices" and variable.name in known):
+            return f"{variable.name} is neither a scalar nor an array over the coordinates"
+    return ""
+
+
 def coding_of(variable: Variable) -> Coding:
-    if variable.code not in CODINGS:
-        raise Unsupported(f"{variable.name} has no entry for each coordinate")
     return (OneLine if variable.permutation else Labels if variable.domain.one_hot else CODINGS[variable.code])(
         variable
     )

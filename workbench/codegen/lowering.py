@@ -134,6 +134,9 @@ class Lowering:
     def _size(self, term: Term, span: Span) -> Expr:
         return self.size
 
+    def _end(self, term: Term, span: Span) -> Expr:
+        return call("_pair_ends", self.size, text(term[1]))
+
     def _order(self, term: Term, span: Span) -> Expr:
         return call("_order", self.size)
 

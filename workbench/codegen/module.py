@@ -93,6 +93,8 @@ def _description(arguments: Arguments, name: str, claims: dict[str, str], missin
 
     def entry(role: str, variable: Variable) -> dict[str, object]:
         found: dict[str, object] = {"role": role, "shape": variable.shape, "start": variable.start}
+        if variable.code == "vertices":
+            found["vertices"] = True
         if role == "observed":
             found["coding"] = arguments.codings[variable.name].name
         if spec.system == "Partitions" and variable.shape == "vector":

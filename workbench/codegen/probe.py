@@ -15,6 +15,7 @@ import mpmath
 
 from workbench.codegen.algebra import tidy
 from workbench.language import terms as t
+from workbench.language.extensions import ORDER
 from workbench.language.spec import LEFT, RIGHT, Spec, Variable
 from workbench.language.terms import Term
 
@@ -91,6 +92,8 @@ class Point:
             return reduce(combine, [self(term[1], i, r) for r in range(len(self.rows))])
         if op in ("mean", "scatter"):
             return self(_spelled_out(term), i, row)
+        if op == "end":
+            return [(u, v) for v in range(2, i + 2) for u in range(1, v)][i - 1][term[1]]
         if op == "gram":
             sites = [("at", *t.names(term[3]), t.num(j + 1)) for j in range(self.size)]
             pairs = [[t.replace(term[1], {LEFT: u, RIGHT: v}) for v in sites] for u in sites]
@@ -148,7 +151,7 @@ def _draw(point: Point, variable: Variable, rng: random.Random) -> Any:
     values: dict[Any, Any] = {}
     if variable.initial:
         values = {variable.start - 1: point(variable.initial), "initial": variable.start - 1}
-    for j in range(variable.start, size + 1):
+    for j in range(variable.start, (int(point(ORDER)) if variable.code == "vertices" else size) + 1):
         values[j] = _draw_number(replace(point, values=point.values | {variable.name: values}), variable, j, rng)
     return values
 

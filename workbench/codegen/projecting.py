@@ -51,6 +51,8 @@ class Projecting(Section):
 
     def _projected(self, name: str, values: Expr) -> Expr:
         variable = self.spec[name]
+        if variable.code == "vertices":
+            return e.method(self.projector, "vertices", values)
         if variable.shape != "vector":
             return e.suffixed(self.projector, ".matrix({})", values) if variable.shape == "matrix" else values
         options = {"start": text(variable.start)} if variable.start > 1 else {}

@@ -11,7 +11,8 @@ from workbench.runtime.process import Stitched, points, refuse_first
 
 
 class GraphProcess(PrefixProcess):
-    """A variable on pairs is given as a function of two arrays of vertices, from 0, the earlier first.
+    """A variable on pairs is given as a function of two arrays of vertices, from 0, the earlier first; one on
+    vertices as a function of one.
 
     Pairs are in the order of `np.tril_indices(order, -1)`.
     """
@@ -20,6 +21,8 @@ class GraphProcess(PrefixProcess):
 
     def update(self, graphs: Any, /, **known: Any) -> Self:
         """A list of symmetric adjacency matrices, which may differ in order. Their diagonals are not read."""
+        if any(self.model.variables.get(name, {}).get("vertices") for name in known):
+            raise TypeError("a variable on the vertices is given to the constructor, as a function of them")
         return super().update([_pairs(f"graphs[{k}]", graph) for k, graph in enumerate(graphs)], **known)
 
     def at(self, order: int) -> Posterior | Stitched:
@@ -33,8 +36,9 @@ class GraphProcess(PrefixProcess):
         return (1 + math.isqrt(1 + 8 * len(positions))) // 2
 
     def _evaluate(self, name: str, given: Any, index: np.ndarray) -> Any:
-        later, earlier = np.tril_indices(self._index(list(index)), -1)
-        return super()._evaluate(name, (lambda _: given(earlier, later)) if callable(given) else given, index)
+        order = self._index(list(index))
+        where = [np.arange(order)] if self.model.variables[name].get("vertices") else np.tril_indices(order, -1)[::-1]
+        return super()._evaluate(name, (lambda _: given(*where)) if callable(given) else given, index)
 
 
 def _size(order: int) -> int:

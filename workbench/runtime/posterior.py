@@ -171,7 +171,9 @@ def _size(model: Generated, values: dict[str, Any]) -> int | None:
     """The size that the values show. With scalar hyperparameters only, samples may have any size."""
     arrays = [name for name in model.having("hyperparameter", "known") if model.variables[name]["shape"] != "scalar"]
     for name in arrays:
-        if shape := np.shape(values.get(name, 0)):
+        if (shape := np.shape(values.get(name, 0))) and model.variables[name].get("vertices"):
+            return shape[-1] * (shape[-1] - 1) // 2
+        if shape:
             return shape[-1] + model.variables[name]["start"] - 1
     if any(not model.variables[name].get("varies") for name in arrays):
         raise ValueError(f"no value shows the number of coordinates: give {model.options['size']}=...")

@@ -1,9 +1,9 @@
 """Models on trees, graphs and rankings, and with a covariance of sites."""
 
 from codegen.zoo.parts import beta_density, joint_normal, n, register, scalars, total, with_beta_prior, with_gamma_prior
-from sympy import Abs, beta, exp
+from sympy import Abs, beta, exp, factorial
 
-from workbench import Binary, Family, Graphs, Model, Positive, Rankings, Real, Subsets, Trees, Unit, dot, scalar
+from workbench import Binary, Count, Family, Graphs, Model, Positive, Rankings, Real, Subsets, Trees, Unit, dot, scalar
 
 
 @register
@@ -55,3 +55,12 @@ def scale_of_a_field():
         n * D.size / 2,
         total(D.sum(dot(x - zero, K**-1 * (x - zero)) / D.size)) / 2,
     )
+
+
+@register
+def weighted_multigraph():
+    D = Graphs()
+    (u, v), i, x, w, rate = D.ends, D.i, D.vector("x", Count), D.vertices("w", Positive), scalar("rate", Positive)
+    exposure = w[u] ** 2 * w[v]
+    density = D.prod((rate * exposure) ** x[i] * exp(-rate * exposure) / factorial(x[i]))
+    return with_gamma_prior(x, rate, density, total(D.sum(x[i])), total(D.sum(exposure)))

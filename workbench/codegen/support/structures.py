@@ -70,6 +70,11 @@ def _order(size: int) -> int:
     return order
 
 
+def _pair_ends(size: int, which: int) -> Array:
+    """The earlier (0) or later (1) vertex of each pair, from 1."""
+    return np.tril_indices(_order(size), -1)[1 - which] + 1
+
+
 class _Subgraph(_Truncation):
     """Keeps the pairs of the first vertices."""
 
@@ -77,3 +82,6 @@ class _Subgraph(_Truncation):
         if _whole("index", index, 2) > _order(size):
             raise ValueError(f"index is {index}, but there are only {_order(size)} vertices")
         super().__init__(index * (index - 1) // 2, size)
+
+    def vertices(self, values: Array) -> Array:
+        return np.array(values[..., : _order(self.size)])

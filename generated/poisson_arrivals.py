@@ -1,0 +1,890 @@
+# Written by `workbench generate`. Change the model, not this file.
+"""Arrival times of a Poisson process, with a gamma prior on its rate. A longer record says more about the rate.
+
+    likelihood(x) = Product(rate*exp(-rate*(-x[i - 1] + x[i])), (i, 1, d))
+    prior(rate) = b**a*rate**(a - 1)*exp(-b*rate)/gamma(a)
+
+After n observations:
+    a -> a + n*(d - 1) + n
+    b -> b + Sum(x^(r)[1], (r, 1, n)) - Sum(x^(r)[i - 1], (i, 2, d), (r, 1, n)) + Sum(x^(r)[i], (i, 2, d), (r, 1,
+        n))
+
+Arguments:
+    x: the observations of x: shape (n, size)
+    a: hyperparameter; scalar, in (0, inf)
+    b: hyperparameter; scalar, in (0, inf)
+    weights: how often each row was seen
+    size: the number d of coordinates, if no array shows it
+
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+projectors.compose, limit.marginals, limit.exists, statistic.sufficient, censored.commutes.
+
+Refuted: update.projective, statistic.projective, posterior.commutes.
+
+Inapplicable: limit.statistic, limit.sufficient, limit.conjugate.
+
+The formulas are what was checked. This code is tested against them, not proved.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
+Floats = NDArray[np.float64]
+
+DIGEST = "64e6b5c5e5308d6634ce85e87be25def9f19fbea80de64a6237ceba9acb01f90"
+MODEL: dict[str, Any] = {
+    "format": 1,
+    "name": "poisson_arrivals",
+    "system": "Prefixes",
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "variables": {
+        "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
+        "rate": {"role": "latent", "shape": "scalar", "start": 1},
+        "a": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+        "b": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+    },
+    "structure": {"kind": "shared"},
+    "claims": {
+        "likelihood.normalized": "proved",
+        "likelihood.projective": "proved",
+        "prior.normalized": "proved",
+        "prior.projective": "proved",
+        "update.conjugate": "proved",
+        "update.projective": "refuted",
+        "projectors.compose": "proved",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
+        "statistic.sufficient": "proved",
+        "statistic.projective": "refuted",
+        "posterior.commutes": "refuted",
+        "censored.commutes": "proved",
+        "limit.statistic": "inapplicable",
+        "limit.sufficient": "inapplicable",
+        "limit.conjugate": "inapplicable",
+    },
+    "unavailable": {},
+}
+
+
+class Hyperparameters(NamedTuple):
+    """The index of a prior or posterior."""
+
+    a: float
+    b: float
+
+
+class Parameters(NamedTuple):
+    """One entry for each variable that the prior draws."""
+
+    rate: Array
+
+
+class Statistic(NamedTuple):
+    """A sample, reduced to what does not grow with it. `n` is its total weight."""
+
+    model: str
+    size: int
+    n: float
+    total_x: Array
+    total_x_2: Array
+    total_x_3: Array
+
+
+def update(x: Array, /, *, a: Array, b: Array, weights: Array = None, size: int | None = None) -> Hyperparameters:
+    """The posterior's hyperparameters."""
+    statistic = _summarise(x, False, weights=weights, size=size)
+    return update_from(statistic, a=a, b=b)
+
+
+def log_evidence(x: Array, /, *, a: Array, b: Array, weights: Array = None, size: int | None = None) -> float:
+    """The log probability or density of all the observations, with the parameter integrated out."""
+    statistic = _summarise(x, True, weights=weights, size=size)
+    return log_evidence_from(statistic, a=a, b=b)
+
+
+@np.errstate(all="ignore")
+def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) -> Floats:
+    """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    a = _scalar("a", a, above=0)
+    b = _scalar("b", b, above=0)
+    t1 = _log_rising(a, size) - size * np.log(b)
+    t2 = size + a
+
+    def log_density(rows: _Rows, x: Array) -> Array:
+        x_values = _float(x)
+        x = _check("x", x, rows.first, 2, above=_after(0, x_values)[..., :-1])
+        t3 = np.log1p((x_values[..., :1] + _sum(x_values[..., 1:] - x_values[..., :-1])) / b)
+        return t1 - _times(t2, t3)
+
+    return _each(log_density, x)
+
+
+def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) -> Statistic:
+    """All that `update_from` and `log_evidence_from` need of the observations."""
+    return _summarise(x, True, weights=weights, size=size)
+
+
+@np.errstate(all="ignore")
+def merge(*statistics: Statistic) -> Statistic:
+    """The statistic of several samples together."""
+    columns = _columns(statistics, DIGEST)
+    return Statistic(
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged(np.add, columns[4]),
+        _merged(np.add, columns[5]),
+    )
+
+
+@np.errstate(all="ignore")
+def update_from(statistic: Statistic, /, *, a: Array, b: Array) -> Hyperparameters:
+    """`update`, from a statistic."""
+    size = _own(statistic, DIGEST)
+    a = _scalar("a", a, above=0)
+    b = _scalar("b", b, above=0)
+    if statistic.n == 0:
+        return _unchanged(Hyperparameters, a, b)
+    b_new = b + statistic.total_x + _sum(statistic.total_x_2 - statistic.total_x_3)
+    return Hyperparameters(a=_as_scalar("a", a + (statistic.n + statistic.n * (size - 1))), b=_as_scalar("b", b_new))
+
+
+@np.errstate(all="ignore")
+def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
+    """`log_evidence`, from a statistic."""
+    size = _own(statistic, DIGEST)
+    a = _scalar("a", a, above=0)
+    b = _scalar("b", b, above=0)
+    if statistic.n == 0:
+        return 0.0
+    t1 = statistic.n * (size - 1)
+    t2 = statistic.n + t1
+    t3 = np.log1p((statistic.total_x + _sum(statistic.total_x_2 - statistic.total_x_3)) / b)
+    return _as_log(_log_rising(a, t2) + np.log(b) * (-statistic.n - t1) - (a + t2) * t3, statistic)
+
+
+@np.errstate(all="ignore")
+def log_likelihood(x: Array, /, *, rate: Array, size: int | None = None) -> Floats:
+    """The log density of each row."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    rate = _scalar("rate", rate, x.shape[0], above=0)
+
+    def log_density(rows: _Rows, x: Array, rate: Array) -> Array:
+        x_values = _float(x)
+        t1 = _after(0, x_values)[..., :-1]
+        x = _check("x", x, rows.first, 2, above=t1)
+        return _sum(np.log(rate) - rate * (x_values - t1))
+
+    return _each(log_density, x, rate)
+
+
+@np.errstate(all="ignore")
+def log_prior(*, rate: Array, a: Array, b: Array, size: int | None = None) -> float | Floats:
+    """The log density of a parameter, or of each of several along a first axis."""
+    _size(size)
+    a = _scalar("a", a, above=0)
+    b = _scalar("b", b, above=0)
+    rate = _scalar("rate", rate, -1, above=0)
+    return _per_draw(a * np.log(b) - scipy.special.gammaln(a) - b * rate + (a - 1) * np.log(rate), (rate, 1))
+
+
+@np.errstate(all="ignore")
+def project(index: Any, /, *, a: Array, b: Array, size: int | None = None) -> Hyperparameters:
+    """The hyperparameters at a smaller index.
+
+    `index` is the number of coordinates to keep.
+    """
+    size = _size(size)
+    a = _scalar("a", a, above=0)
+    b = _scalar("b", b, above=0)
+    _Truncation(index, size)
+    return Hyperparameters(a=a, b=b)
+
+
+@np.errstate(all="ignore")
+def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
+    """The observations at a smaller index.
+
+    `index` is the number of coordinates to keep.
+    """
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    rows = _Rows(0, 0, None, 0.0)
+    t1 = _float(x)
+    x = _check("x", x, rows.first, 2, above=_after(0, t1)[..., :-1])
+    projector = _Truncation(index, size)
+    return projector.vector(t1)
+
+
+def project_size(index: Any, size: int, /) -> int:
+    """The number of coordinates at a smaller index."""
+    projector = _Truncation(index, size)
+    return projector.size
+
+
+def mean(*, a: Array, b: Array, size: int | None = None) -> Parameters:
+    """The prior mean of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(a=a, b=b, size=size), "mean"))
+
+
+def variance(*, a: Array, b: Array, size: int | None = None) -> Parameters:
+    """The prior variance of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(a=a, b=b, size=size), "variance"))
+
+
+def quantile(level: float, /, *, a: Array, b: Array, size: int | None = None) -> Parameters:
+    """The prior quantile of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(a=a, b=b, size=size), "quantile", _level(level)))
+
+
+def distributions(*, a: Array, b: Array, size: int | None = None) -> Parameters:
+    """The law of each parameter as a scipy.stats object, or None where none fits.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(a=a, b=b, size=size), "frozen"))
+
+
+@np.errstate(all="ignore")
+def sample_prior(
+    draws: int,
+    /,
+    *,
+    a: Array,
+    b: Array,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+    log: bool = False,
+) -> Parameters:
+    """Parameters drawn from the prior, along a first axis. With `log`, their logs."""
+    draws = _whole("draws", draws, 0)
+    size = _size(size)
+    (rate,) = _draw_parameters((draws,), size, a=a, b=b, rng=rng, log=log)
+    return Parameters(rate[:, 0])
+
+
+@np.errstate(all="ignore")
+def sample_posterior(
+    x: Array,
+    draws: int,
+    /,
+    *,
+    a: Array,
+    b: Array,
+    weights: Array = None,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """Parameters drawn given the data."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    posterior = update(x, a=a, b=b, weights=weights, size=size)
+    return sample_prior(draws, a=posterior.a, b=posterior.b, size=size, rng=rng)
+
+
+@np.errstate(all="ignore")
+def sample_likelihood(
+    draws: int, /, *, rate: Array, size: int | None = None, rng: np.random.Generator | int | None = None
+) -> Array:
+    """Observations, given the parameter."""
+    draws = _whole("draws", draws, 0)
+    size = _size(size)
+    rate = _scalar("rate", rate, draws, above=0)
+    return _draw_data((draws,), size, rate=rate, rng=rng)
+
+
+@np.errstate(all="ignore")
+def sample_predictive(
+    draws: int,
+    /,
+    *,
+    a: Array,
+    b: Array,
+    n: int = 1,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Array:
+    """For each of `draws` parameters from the prior, `n` observations: the first two axes are (draws, n)."""
+    draws = _whole("draws", draws, 0)
+    n = _whole("n", n, 0)
+    size = _size(size)
+    rng = np.random.default_rng(rng)
+    (rate,) = _draw_parameters((draws, 1), size, a=a, b=b, rng=rng)
+    return _draw_data((draws, n), size, rate=rate, rng=rng)
+
+
+@np.errstate(all="ignore")
+def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int | None = None) -> Statistic:
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+
+    def summarise(rows: _Rows, x: Array) -> Statistic:
+        x_values = _float(x)
+        x = _check("x", x, rows.first, 2, above=_after(0, x_values)[..., :-1])
+        return Statistic(
+            DIGEST,
+            size,
+            rows.n,
+            total_x=_total(x_values[..., :1], rows),
+            total_x_2=_total(x_values[..., 1:], rows),
+            total_x_3=_total(x_values[..., :-1], rows),
+        )
+
+    return _reduce(summarise, merge, weights, x)
+
+
+@np.errstate(all="ignore")
+def _marginals(*, a: Array, b: Array, size: int | None = None) -> list[tuple[Any, tuple[int, ...]]]:
+    _size(size)
+    a = _scalar("a", a, above=0)
+    b = _scalar("b", b, above=0)
+    rate_law = _Gamma(a, b, 1)
+    return [(rate_law, ())]
+
+
+@np.errstate(all="ignore")
+def _draw_parameters(
+    leading: tuple[int, ...],
+    size: int,
+    /,
+    *,
+    a: Array,
+    b: Array,
+    rng: np.random.Generator | int | None = None,
+    log: bool = False,
+) -> tuple[Array, ...]:
+    a = _scalar("a", a, above=0)
+    b = _scalar("b", b, above=0)
+    rng = np.random.default_rng(rng)
+    rate = _draw(_Gamma(a, b, 1), rng, (*leading, 1), "rate", log)
+    return (rate,)
+
+
+@np.errstate(all="ignore")
+def _draw_data(
+    leading: tuple[int, ...], size: int, /, *, rate: Array, rng: np.random.Generator | int | None = None
+) -> Array:
+    rng = np.random.default_rng(rng)
+    t1 = _Gamma(1, rate, 1)
+
+    def law(x: Array) -> Any:
+        return _Affine(t1, _after(0, x)[..., :-1], 1)
+
+    return _chain(law, rng, (*leading, size), 2)
+
+
+# The routines below are the same in every generated module that needs them.
+
+
+_EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+
+
+def _entry(name: str, index: Any, first: int = 0) -> str:
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of numbers, copied only if it must be."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    if hasattr(value, "filled"):  # a masked entry is missing
+        value = value.astype(float).filled(np.nan)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        lengths = [np.size(row) for row in value]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), 0)
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = np.asarray(value, object)
+    for index, entry in np.ndenumerate(entries):
+        if array.dtype.kind in "mM" or isinstance(entry, str | bytes | complex) or not hasattr(entry, "__float__"):
+            raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    return entries.astype(float)
+
+
+def _float(values: Array) -> Array:
+    return np.asarray(values, np.float64)
+
+
+def _whole(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, int | np.integer) or value < least:
+        raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
+    return int(value)
+
+
+def _size_or_none(size: int | None, *arrays: tuple[str, Array, int]) -> int | None:
+    """The number of coordinates: as given, or that of the first (name, array, start) that shows it."""
+    if size is not None:
+        return _whole("size", size, 1)
+    for name, value, start in arrays:
+        shape = _array(name, value).shape
+        if shape and shape[-1] + start > 1 and shape != (0, 0):
+            return shape[-1] + start - 1
+    return None
+
+
+def _size(size: int | None, *arrays: tuple[str, Array, int]) -> int:
+    found = _size_or_none(size, *arrays)
+    if found is None and not any(np.shape(value)[:1] == (0,) for _, value, _ in arrays):
+        raise ValueError("no argument shows the number of coordinates: give size=...")
+    return found or 1
+
+
+def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand: str, end: Array = None) -> None:
+    index = np.unravel_index(np.argmin(good), np.shape(good))
+    value = np.broadcast_to(values, np.shape(good))[index].item()
+    limit = "" if end is None else f" {np.broadcast_to(end, np.shape(good))[index]:.15g}"
+    raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
+
+
+def _check(
+    name: str,
+    values: Array,
+    first: int = 0,
+    axes: int = 2,
+    *,
+    above: Array = None,
+    at_least: Array = None,
+    below: Array = None,
+    at_most: Array = None,
+    whole: bool = False,
+    among: Array = None,
+    total: Array = None,
+) -> Array:
+    """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
+    if values.size == 0:
+        return values
+    kind = values.dtype.kind
+    low: Any
+    high: Any
+    if kind == "b":
+        low, high = 0, 1
+    elif kind != "f" and (high := int(values.view(f"u{values.itemsize}").max())) < _EXACT >> max(
+        0, 41 - 8 * values.itemsize
+    ):
+        low = 0  # read as unsigned, a negative number is huge: one pass bounds both sides
+    else:
+        values = np.asarray(values, np.float64)
+        if values.size == 1:
+            low = high = values.item()
+        elif above is at_least is below is at_most is None:
+            low = high = np.vdot(values, values)  # finite only if every value is
+        else:
+            low, high = values.min(), values.max()
+    try:
+        inside = bool(
+            -math.inf < low <= high < math.inf
+            and (above is None or low > above)
+            and (at_least is None or low >= at_least)
+            and (below is None or high < below)
+            and (at_most is None or high <= at_most)
+        )
+    except ValueError:  # an end that differs by entry
+        inside = False
+    if not inside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
+        _check_entries(name, values, first, axes, ends, whole, among)
+    if total is not None:
+        sums = np.einsum("...j->...", values, dtype=float if values.dtype.kind == "f" else np.int64, casting="unsafe")
+        sums = sums[..., None]
+        good = sums == total if whole else abs(sums - total) <= 1e-6 * abs(total)
+        if not good.all():
+            _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
+    return values
+
+
+def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
+    compare = {"above": np.greater, "at least": np.greater_equal, "below": np.less, "at most": np.less_equal}
+    tests = [(np.isfinite(values), "a finite number", None)]
+    tests += [(compare[demand](values, end), demand, end) for demand, end in ends.items() if end is not None]
+    if whole and values.dtype.kind == "f":
+        tests.append((np.floor(values) == values, "a whole number", None))
+    if among is not None:
+        tests.append((np.isclose(values[..., None], among, 1e-7, 0).any(-1), f"one of {list(among)}", None))
+    failed = [test for test in tests if not test[0].all()]
+    if failed:
+        good, demand, end = min(failed, key=lambda test: np.argmin(test[0]))
+        _refuse(name, values, good, first, axes, demand, end)
+
+
+def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
+    """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
+    if isinstance(value, float) and math.isfinite(value) and domain.keys() <= {"above"}:
+        end = domain.get("above", -math.inf)
+        if isinstance(end, int | float) and value > end:
+            return np.float64(value)
+    array = _float(_array(name, value))
+    if array.ndim == 0 or (array.size == 1 and rows != -1):
+        return _check(name, array.reshape(()), 0, 0, **domain)[()]
+    if rows is None:
+        raise ValueError(f"{name} has shape {array.shape}, but must be one number, the same for every observation")
+    if array.shape[1:] not in ((), (1,)) or rows not in (-1, len(array)):
+        raise ValueError(f"{name} has shape {array.shape}, but must be one number, or one for each of {rows} rows")
+    return _check(name, array.reshape(-1, 1), 0, 1, **domain)
+
+
+def _observations(name: str, value: Array, axes: int) -> Array:
+    """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
+    array = _array(name, value)
+    if axes == 0 and array.shape[1:] in ((), (1,)):
+        return array.reshape(-1, 1)
+    if array.shape == (0,):
+        return array.reshape((0,) * (axes + 1))
+    if axes == 0 or array.ndim != axes + 1:
+        wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+        raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+    return array
+
+
+def _shaped(name: str, array: Array, *shape: int) -> Array:
+    shape = tuple(max(length, 0) for length in shape)
+    if array.shape != shape and (len(array) or shape[0]):
+        raise ValueError(f"{name} has shape {array.shape}, but the other arguments call for {shape}")
+    return array.reshape(shape)
+
+
+def _finite(name: str, values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
+    return values
+
+
+def _as_scalar(name: str, value: Array) -> float:
+    number = float(np.asarray(value).item())
+    return number if math.isfinite(number) else _finite(name, number)
+
+
+def _unchanged(build: Callable, *values: Array) -> Any:
+    return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
+
+
+def _as_log(value: Array, statistic: Any) -> float:
+    number = float(np.asarray(value).item())
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
+        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
+    return number
+
+
+def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
+    """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
+    leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
+    return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+_BLOCK_BYTES = 1 << 20  # a block and its temporaries stay in cache
+
+
+class _Rows(NamedTuple):
+    """A block of observations: where it starts, how many rows it has, their weights, and the total weight."""
+
+    first: int
+    length: int
+    weights: Array
+    n: float
+
+
+def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
+    """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
+    count = len(arrays[0])
+    if weights is not None:
+        weights = _array("weights", weights)
+        if weights.shape != (count,):
+            raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
+    step = max(256, int(_BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)))
+    for first in range(0, max(count, 1), step):
+        length = min(step, count - first)
+        if weights is None:
+            rows = _Rows(first, length, None, float(length))
+        else:
+            part = _float(_check("weights", weights[first : first + step], first, at_least=0))
+            rows = _Rows(first, length, part, part.sum())
+        yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
+
+
+def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+    parts: list[Any] = []
+    for block in _blocks(weights, arrays, width):
+        parts.append(summarise(*block))
+        if len(parts) == 32:
+            parts = [merge(*parts)]
+    return merge(*parts) if len(parts) > 1 else parts[0]
+
+
+def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
+    """One number for each observation."""
+    result = np.empty((len(arrays[0]), 1))
+    if len(result) <= 256:
+        result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
+        return result[:, 0]
+    for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
+        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    return result[:, 0]
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return np.tensordot(rows.weights[seen], values[seen], 1)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    if values.size == len(values):
+        return np.full(values.shape[1:], np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float)
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=wide))
+    return _float(np.einsum("i...->...", values, dtype=wide, casting="unsafe"))
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even = count - count % fold
+    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
+    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+
+
+def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
+    result = parts[0]
+    for part in () if result is None else parts[1:]:
+        result = combine(result, part)
+    return result
+
+
+def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+    """The statistics, field by field. Each starts with its model's digest and its size."""
+    if not statistics or any(
+        not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
+    ):
+        raise ValueError("merge takes one or more statistics of this model")
+    columns = list(zip(*statistics, strict=True))
+    if len(set(columns[1])) > 1:
+        raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
+    return columns
+
+
+def _own(statistic: Any, digest: str) -> int:
+    """The size of a statistic, which must be this model's."""
+    if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
+        raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
+    return statistic[1]
+
+
+def _sum(values: Array) -> Array:
+    return np.einsum("...j->...", values)[..., None]
+
+
+def _after(initial: Array, values: Array) -> Array:
+    """The values, with `initial` as one more coordinate before them."""
+    rows = np.broadcast_shapes(np.shape(initial)[:-1], values.shape[:-1])
+    parts = np.broadcast_to(initial, (*rows, 1)), np.broadcast_to(values, (*rows, values.shape[-1]))
+    return np.concatenate(parts, -1)
+
+
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
+def _log_rising(start: Array, steps: Array) -> Array:
+    """log Gamma(start + steps) - log Gamma(start), without cancellation when `start` is large."""
+    end = start + steps
+    plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
+    if (start if isinstance(start, float) else np.max(start, initial=0)) < 1e4:
+        return plain
+    stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
+    return np.where(np.minimum(start, end) >= 1e4, stirling, plain)
+
+
+def _positions(name: str, index: Array, size: int) -> Array:
+    array = _array(name, index)
+    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
+        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
+    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+    if len(np.unique(positions)) < len(positions):
+        raise ValueError(f"{name} has a position twice")
+    return positions
+
+
+class _Selection:
+    """Keeps the coordinates at some positions."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        self.kept = _positions("index", index, size)
+        self.size = len(self.kept)
+
+    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
+        return values[..., self.kept[start - 1 :] - (start - 1)]
+
+    def matrix(self, values: Array) -> Array:
+        return values[..., self.kept[:, None], self.kept]
+
+    def labels(self, labels: Array) -> Array:
+        raise ValueError("a label has no image when coordinates are deleted")
+
+
+class _Truncation(_Selection):
+    """Keeps the first coordinates."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        if _whole("index", index, 1) > size:
+            raise ValueError(f"index is {index}, but there are only {size} coordinates")
+        super().__init__(np.arange(index), size)
+
+
+_TINY = float(np.finfo(float).tiny)
+
+
+class _Law:
+    """A law whose summaries are those of its scipy.stats object."""
+
+    def __init__(self, *parameters: Any) -> None:
+        self.parameters = parameters
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        """The scipy.stats object of loc + scale * y, with parameters of the given shape; None if none fits."""
+        found = self.scipy()
+        if found is None or np.any(scale < 0):
+            return None
+        name, shapes, own_loc, own_scale = found
+        values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
+        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+
+    def scipy(self) -> Any:
+        """The family's name in scipy.stats, its shape parameters, location and scale."""
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        name, shapes, loc, scale = self.scipy()
+        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
+        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+
+    def mean(self) -> Array:
+        return self._ask("mean")
+
+    def variance(self) -> Array:
+        return self._ask("var")
+
+    def quantile(self, level: float) -> Array:
+        return self._ask("ppf", level)
+
+    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.log(self.sample(rng, shape))
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
+
+
+def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
+    """Logs of gamma draws, which stay exact where the draws themselves underflow."""
+    return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
+
+
+def _log_gamma_quantile(a: Array, level: Array) -> Array:
+    plain = np.log(scipy.special.gammaincinv(a, level))
+    return np.where(plain > -600, plain, (np.log(level) + scipy.special.gammaln(a + 1)) / a)
+
+
+class _Gamma(_Law):
+    """y**power is Gamma(a, rate). Parameters: a, rate, power."""
+
+    def scipy(self) -> Any:
+        a, rate, power = self.parameters
+        if np.all(power == 1) or np.all(power == -1):
+            return ("gamma", (a,), 0.0, 1 / rate) if np.all(power == 1) else ("invgamma", (a,), 0.0, rate)
+        return "gengamma", (a, power), 0.0, rate ** (-1 / power)
+
+    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        a, rate, power = self.parameters
+        return (_log_gamma_draws(rng, a, shape) - np.log(rate)) / power
+
+    def log_moments(self) -> tuple[Array, Array]:
+        a, rate, power = self.parameters
+        return (scipy.special.digamma(a) - np.log(rate)) / power, scipy.special.polygamma(1, a) / power**2
+
+    def log_quantile(self, level: float) -> Array:
+        a, rate, power = self.parameters
+        return (_log_gamma_quantile(a, np.where(power > 0, level, 1 - level)) - np.log(rate)) / power
+
+
+class _Affine(_Law):
+    """shift + scale * y. Parameters: the law of y, shift, scale."""
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        return self.parameters[0].frozen(shape, *self.parameters[1:])
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        law, shift, scale = self.parameters
+        if method == "ppf":
+            return shift + scale * law.quantile(arguments[0] if np.all(scale > 0) else 1 - arguments[0])
+        return shift + scale * law.mean() if method == "mean" else scale**2 * law.variance()
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        law, shift, scale = self.parameters
+        return shift + scale * law.sample(rng, shape)
+
+
+def _chain(law: Callable, rng: Any, shape: tuple[int, ...], inside: Array) -> Array:
+    """Draws whose coordinate j follows law(draws), which looks at earlier coordinates only."""
+    draws = np.array(np.broadcast_to(inside, shape), float)
+    for position in range(shape[-1]):
+        draws[..., position:] = law(draws).sample(rng, shape)[..., position : position + 1]
+    return draws
+
+
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
+
+
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
