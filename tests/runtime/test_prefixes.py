@@ -43,6 +43,7 @@ def test_permutations_of_different_lengths(cayley):
     process = cayley.update([[1, 0], [2, 0, 3, 1], [0, 1, 2]])
     assert moved(process, 5) == [2, 1, 1, 0]
     assert process.at(5).hyperparameters.lam.tolist() == [5, 5, 4, 3, 2]
+    assert "5 independent coordinates" in process.at(5)._repr_mimebundle_()["text/plain"]
     assert process.at(2).hyperparameters.lam == 5
     # A uniform prior on each chance of opening a cycle; a moved item j has j - 1 places.
     assert process.log_evidence == pytest.approx(np.log(1 / 12 * (1 / 6 / 2) * (1 / 2 / 3)))

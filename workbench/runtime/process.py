@@ -98,6 +98,12 @@ class Stitched(Summaries):
     def __init__(self, parts: list[tuple[np.ndarray, Posterior, np.ndarray]]) -> None:
         vars(self).update(parts=parts, size=sum(len(part[0]) for part in parts))
 
+    def __repr__(self) -> str:
+        return f"<Posterior of {self.size} independent coordinates: {self.hyperparameters}>"
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        return {"text/plain": repr(self)}
+
     @property
     def hyperparameters(self) -> Any:
         """As a posterior's, but with a value of each scalar for every coordinate."""
