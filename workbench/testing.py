@@ -48,7 +48,10 @@ def _cases(target: Checkable | str | Path, undecided: str, seconds: float) -> It
         try:
             report = check(model, seconds)
         except ModelError as error:
-            yield pytest.param(partial(pytest.fail, str(error), pytrace=False), id=getattr(model, "stem", model.name))
+            yield pytest.param(
+                partial(pytest.fail, str(error), pytrace=False),
+                id=model.stem if isinstance(model, Path) else model.name,
+            )
             continue
         for obligation in report:
             yield pytest.param(partial(_judge, report, obligation, undecided), id=f"{report.name}-{obligation.id}")

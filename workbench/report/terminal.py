@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from workbench.language.terms import Term
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
-from workbench.report.meanings import IF_REFUTED
+from workbench.report.meanings import IF_REFUTED, ROLES
 from workbench.report.results import change, derived
 from workbench.report.witnesses.reading import Witness, witness_of
 from workbench.report.witnesses.script import script
@@ -15,7 +15,6 @@ from workbench.theory.obligations import Obligation, Report
 
 WIDTH = 118
 LONGEST_LEFT = 600  # characters of what an unfinished proof left
-_FINDINGS = (".predictive", ".dirichlet_condition")  # claims whose proof finds a formula
 
 
 def report_text(report: Report) -> str:
@@ -72,8 +71,8 @@ def _remark(report: Report, obligation: Obligation) -> str:
 
 
 def _details(report: Report, obligation: Obligation) -> Iterator[str]:
-    if obligation.verdict == "proved" and obligation.id.endswith(_FINDINGS):
-        yield from wrapped(f"{obligation.id}: {obligation.reason}.")
+    if obligation.verdict == "proved" and obligation.reason and obligation.id.startswith((*ROLES, "update.")):
+        yield from wrapped(f"{obligation.id}: {obligation.reason}.")  # what the proof found besides
     if obligation.verdict in ("proved", "inapplicable") or _is_inherited(obligation):
         return
     witness = witness_of(obligation.theorem)

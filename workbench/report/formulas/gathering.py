@@ -140,7 +140,15 @@ def product(*terms: Term) -> Term:
             powers[base] = total(powers[base], exponent) if base in powers else exponent
     number, powers = _constants(number, powers)
     factors = [_power(base, exponent) for base, exponent in powers.items() if exponent != t.ZERO]
-    return t.mul(t.num(number), *_unpeeled_products([factor for factor in factors if factor != t.ONE]), *arrays)
+    return t.mul(t.num(number), *_unpeeled_products(_one_product_a_range(factors)), *arrays)
+
+
+def _one_product_a_range(factors: list[Term]) -> list[Term]:
+    bodies: dict[Term, list[Term]] = {}
+    for factor in (factor for factor in factors if factor[0] == "prod"):
+        bodies.setdefault(factor[2:], []).append(factor[1])
+    signs = [gathered(("prod", product(*group) if group[1:] else group[0], *ends)) for ends, group in bodies.items()]
+    return [factor for factor in (*(f for f in factors if f[0] != "prod"), *signs) if factor != t.ONE]
 
 
 _E: Term = ("exp", t.ONE)
@@ -180,6 +188,6 @@ def _unpeeled_products(factors: list[Term]) -> list[Term]:
     for factor in factors:
         for wider, position in _widened(factor) if factor[0] == "prod" else ():
             peeled = [factor, *t.factors(at(factor[1], position))]
-            if all(part in factors for part in peeled):
+            if all(factors.count(part) == peeled.count(part) for part in peeled):
                 return _unpeeled_products([*(part for part in factors if part not in peeled), wider])
     return factors

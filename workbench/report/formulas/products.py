@@ -9,8 +9,34 @@ from workbench.report.formulas.gathering import from_summands, product, summands
 
 
 def textbook(term: Term) -> Term:
-    """Of a product whose factors are gathered already."""
+    """Of a node whose parts are gathered already."""
+    if term[0] == "exp":
+        return _from_logarithms(term)
     return _betas(_small_exponentials(_under_one_sign(term))) if term[0] == "mul" else term
+
+
+def _from_logarithms(term: Term) -> Term:
+    """exp(sum(a*log(b))) is prod(b**a)."""
+    signs, rest = [], []
+    for part, weight in _expanded(term[1]).items():
+        sums, others = _picked(part, "sum")
+        if len(sums) != 1 or t.has_index(others) or "log" not in (node[0] for node in t.walk(part)):
+            rest.append(product(t.num(weight), part))
+            continue
+        for inner, count in _expanded(sums[0][1]).items():
+            logs, exponent = _picked(inner, "log")
+            if len(logs) == 1:
+                signs.append(
+                    ("prod", ("pow", logs[0][1], product(t.num(weight * count), others, exponent)), *sums[0][2:])
+                )
+            else:
+                rest.append(product(t.num(weight * count), others, ("sum", inner, *sums[0][2:])))
+    return product(("exp", total(*rest)), *(("prod", product(sign[1]), *sign[2:]) for sign in signs)) if signs else term
+
+
+def _picked(term: Term, op: str) -> tuple[list[Term], Term]:
+    """The factors of one kind, and the product of the others."""
+    return [f for f in t.factors(term) if f[0] == op], t.mul(*(f for f in t.factors(term) if f[0] != op))
 
 
 def _under_one_sign(term: Term) -> Term:
@@ -35,7 +61,8 @@ def _under_one_sign(term: Term) -> Term:
 def _expanded(term: Term) -> dict[Term, Fraction]:
     def terms(part: Term) -> list[Term]:
         sums = [k for k, factor in enumerate(part) if k and part[0] == "mul" and factor[0] == "add"]
-        return [t.mul(*part[1 : sums[0]], one, *part[sums[0] + 1 :]) for one in part[sums[0]][1:]] if sums else [part]
+        spread = (t.mul(*part[1 : sums[0]], one, *part[sums[0] + 1 :]) for one in part[sums[0]][1:]) if sums else ()
+        return [term for one in spread for term in terms(one)] or [part]
 
     return summands(*(one for part in (term[1:] if term[0] == "add" else [term]) for one in terms(part)))
 

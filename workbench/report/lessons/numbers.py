@@ -110,7 +110,7 @@ def _posterior(report: Report, claim: str) -> list[list[str]]:
         view, data = example.view(v.name for v in report.spec.variables), report.spec.laws["likelihood"].drawn
         seen = [[_values(each, data)] for each in (view, projected(view, example.how))]
         pairs = (witness.last.shown[key] for key in ("fine", "coarse"))
-        return [seen[0], [], seen[1], [f"odds of point 1 to 2: {_number(a)} : {_number(b)}" for a, b in pairs]]
+        return [seen[0], [], seen[1], [f"odds {_number(a / b) if b else 'infinite'}" for a, b in pairs]]
     return (
         _update(report, "update.projective")
         if report["update.projective"].verdict == report[claim].verdict == "proved"
@@ -151,7 +151,13 @@ def _marginal(report: Report, claim: str) -> list[list[str]]:
             )
         sides = [_number(left), _number(right)]
     names, where = spec.parameters(role), _values(coarse, law.drawn).replace("\n", ", ")
-    what = f"density at {where}:" if witness is None or witness.exact else "cross products:"
+    what = (
+        f"density at {where}:"
+        if witness is None or witness.exact
+        else "marginal / density at two points:"
+        if witness.by_ratios
+        else "cross products:"
+    )
     return [[_values(fine, names)], [], [_values(coarse, names)], [f"{what}\n{sides[0]}", *sides[1:]]]
 
 

@@ -97,9 +97,10 @@ class Witness:
     @property
     def by_ratios(self) -> bool:
         """Whether the sides are quotients. They are products where a density vanishes at one of the points."""
+        shown = self.last.shown
         if self.kind == "posteriors":
-            return all(self.last.shown["coarse"])
-        return self.kind == "ratio" and bool(self.last.shown["updated"][0])
+            return bool(shown["fine"][1] and shown["coarse"][1])
+        return all(shown["densities"]) if "densities" in shown else self.kind == "ratio" and bool(shown["updated"][0])
 
     def _entry(self) -> str:
         name, place = self.method.get("variable", ""), self.method.get("place", ())
@@ -108,11 +109,12 @@ class Witness:
     def _labels(self) -> tuple[str, str]:
         fine, coarse, power = f"size {self.size}", f"size {self.size - 1}", self.method.get("power")
         measure = "log" if power == t.ZERO else f"power {t.number(power or t.ONE)} of the"
+        if self.kind == "marginal" and self.by_ratios:
+            return f"marginal of {fine} over density at {coarse}, first point", "the same at the second point"
         if self.kind == "marginal" and not self.exact and self.last.rule != "infinite":
             return "marginal(first point) * density(second point)", "marginal(second point) * density(first point)"
         if self.kind == "posteriors" and self.by_ratios:
-            quotient = "projected posterior / posterior of the projected data, unnormalised, at point"
-            return f"{quotient} 1", "the same at point 2"
+            return "odds of point 1 to point 2, by the projected posterior", "by the posterior of the projected data"
         if self.theorem.claim == "statistic.projective":
             return "an entry of the statistic of the first, projected", "that of the second, projected"
         if self.by_ratios:
@@ -144,6 +146,11 @@ class Witness:
 
     def _values(self) -> list[Value]:
         shown = self.last.shown
+        if self.kind == "posteriors":
+            (a, c), (b, d) = shown["fine"], shown["coarse"]
+            return [a / c, b / d] if self.by_ratios else [a * d, b * c]
+        if self.kind == "marginal" and self.by_ratios:
+            return [top / bottom for top, bottom in zip(shown["marginals"], shown["densities"], strict=True)]
         if self.kind == "ratio":
             pairs = [shown["posterior"], shown["updated"]]
             return [there / here if self.by_ratios else here for here, there in pairs]

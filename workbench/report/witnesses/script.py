@@ -154,6 +154,8 @@ class _Script:
         self.lines.append(f"{first} = {marginal}, {density}")
         self._assign(self.witness.values.get("other", {}))
         self.lines.append(f"{second} = {', '.join(self._marginal_and_density(self.witness.how))}")
+        if self.witness.by_ratios:
+            return self._print(f"{first}[0] / {first}[1]", f"{second}[0] / {second}[1]")
         return self._print(f"{first}[0] * {second}[1]", f"{second}[0] * {first}[1]")
 
     def _mass_ratio(self) -> None:
@@ -281,7 +283,7 @@ class _Script:
             self.lines.append(f"{self.own(f'point_{number}')} = {marginal}, {joint}({', '.join(coarse)}, {self.d} - 1)")
         first, second = self.own("point_1"), self.own("point_2")
         if self.witness.by_ratios:
-            self._print(f"{first}[0] / {first}[1]", f"{second}[0] / {second}[1]")
+            self._print(f"{first}[0] / {second}[0]", f"{first}[1] / {second}[1]")
         else:
             self._print(f"{first}[0] * {second}[1]", f"{first}[1] * {second}[0]")
 

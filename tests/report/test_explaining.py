@@ -1,0 +1,179 @@
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from report.inspection import CHROMIUM, PDFLATEX, browser, latex_faults, page_faults
+from scipy import stats
+
+import workbench
+from workbench.cli.main import main
+from workbench.kernel.proof import Step
+from workbench.language.rendering import Renderer
+from workbench.report.document import Fold, Items
+from workbench.report.lessons.claims import claim
+from workbench.report.lessons.evidence import closed_forms
+from workbench.report.lessons.squares import carried
+from workbench.report.writers.plain import plain
+from workbench.theory.squares import squares
+
+MODELS = ["dirichlet_process", "gaussian_process", "cayley", "dirichlet_update_as_printed"]
+TITLE, NAME = r"<script>alert(1)</script> 5% & a_b \input{x} $ # ~ ^ é 字", r"<script>&%_\b"
+ODD = f'''r"""{TITLE}"""
+from sympy import exp, gamma
+from workbench import Family, Model, Positive, Sample, Subsets, scalar
+D, data = Subsets(), Sample()
+x, theta = D.vector("x_&", Positive), D.vector("%}}", Positive)
+a, b = D.vector(r"{NAME}", Positive), scalar("$b$", Positive)
+i = D.i
+prior = Family(theta, D.prod(b ** a[i] * theta[i] ** (a[i] - 1) * exp(-b * theta[i]) / gamma(a[i])))
+model = Model(Family(x, D.prod(theta[i] * exp(-theta[i] * x[i]))), prior, {{a[i]: a[i] + data.size}})
+'''
+needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
+needs_latex = pytest.mark.skipif(not PDFLATEX, reason="needs pdflatex")
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with browser() as launched:
+        yield launched
+
+
+@pytest.fixture
+def odd(tmp_path):
+    (tmp_path / "odd.py").write_text(ODD, encoding="utf-8")
+    return tmp_path / "odd.py"
+
+
+@needs_chromium
+@pytest.mark.parametrize("name", MODELS)
+def test_a_page_is_self_contained_and_fits(model, name, chromium, tmp_path):
+    path = workbench.explain(model(name), tmp_path / "page.html")
+    assert page_faults(chromium, path) == []
+    assert path.read_text("utf-8").count("<img") >= 7
+
+
+@needs_chromium
+def test_the_inspection_of_a_page_can_fail(chromium, tmp_path):
+    (tmp_path / "bad.html").write_text(r'<p style="width: 500px">\frac12</p><img src="missing.png" alt="lost">')
+    faults = " ".join(page_faults(chromium, tmp_path / "bad.html"))
+    assert all(fault in faults for fault in ("missing.png", "overflows at 390", r"shows \frac"))
+
+
+@needs_latex
+@pytest.mark.parametrize("name", MODELS[:3])
+def test_latex_compiles_within_its_margins(model, name, tmp_path):
+    path = workbench.explain(model(name), tmp_path / "paper.tex")
+    assert latex_faults(path) == []
+    assert all(rf"\begin{{{part}}}" in path.read_text() for part in ("lemma", "proof", "tikzcd"))
+
+
+@needs_latex
+def test_a_fragment_compiles_under_the_preamble_that_it_asks_for(model, tmp_path):
+    fragment = workbench.explain(model(MODELS[3]), tmp_path / "part.tex", fragment=True).read_text()
+    preamble = "\n".join(re.findall("^%   (.*)", fragment, re.MULTILINE))
+    (tmp_path / "all.tex").write_text(
+        rf"\documentclass{{article}}{preamble}\begin{{document}}\appendix\input{{part}}\end{{document}}"
+    )
+    assert "documentclass" not in fragment
+    assert latex_faults(tmp_path / "all.tex") == []
+
+
+@needs_chromium
+def test_a_users_words_stay_text_in_html(odd, chromium):
+    path, page = workbench.explain(odd, odd.with_suffix(".html")), chromium.new_page()
+    page.goto(path.as_uri())
+    assert page.locator("script").count() == 0
+    assert page.locator("h1").text_content() == TITLE
+    assert NAME in page.locator("math mtext").all_text_contents()
+
+
+@needs_latex
+def test_a_users_words_stay_text_in_latex(odd):
+    path = workbench.explain(odd, odd.with_suffix(".tex"))
+    assert latex_faults(path) == []
+    assert r"5\% \& a\_b \ensuremath{\backslash}input" in path.read_text()
+    assert r"\text{\ensuremath{<}script\ensuremath{>}\&\%\_\ensuremath{\backslash}b}" in path.read_text()
+
+
+def test_the_dirichlet_aggregation_is_a_few_steps(model):
+    report = workbench.check(model("dirichlet_process"))
+    told = claim(report, report["prior.projective"])
+    (steps,) = (block for block in told.argument if not isinstance(block, Fold))
+    assert isinstance(steps, Items) and len(steps.items) <= 8
+    shown = " ".join(plain([told]).split())
+    for part in ("theta_merged = theta[d - 1] + theta[d]", "Substitute theta[d - 1] = theta_merged*u", "beta integral"):
+        assert part in shown
+    assert "alpha > 0 and beta > 0. Here alpha = a[d - 1] and beta = a[d]" in shown
+
+
+def test_a_rule_and_a_lemma_that_are_new_are_still_told(model):
+    report = workbench.check(model("gamma_poisson"))
+    theorem = report["prior.projective"].theorem
+    value = next(step.shown["left"] for step in theorem.steps if step.rule == "identity")
+    steps = [
+        Step("lemma", {"name": "fresh idea", "layout": (0, 0, 2)}),
+        Step("conjure", {}, {"rabbit": value, "hat": object()}),
+    ]
+    changed = replace(report["prior.projective"], theorem=replace(theorem, steps=[*steps, Step("holds")]))
+    shown = " ".join(plain([claim(report, changed)]).split())
+    assert "Fresh idea. Conjure: the rabbit is " in shown
+
+
+def test_a_refuted_square_carries_the_witness_to_the_corner(model):
+    report = workbench.check(model("gaussian_process"))
+    (square,) = carried(report, [diagram for diagram in squares(report) if diagram.name == "(6.3)"])
+    upper, lower = square.values[square.corner]
+    assert square.verdict == "refuted" and "[5/8]" in upper and "[2/3]" in lower
+
+
+def test_the_predictive_density_is_the_negative_binomial(model):
+    derivation = workbench.derive(model("gamma_poisson"))
+    show = Renderer(derivation.spec)
+    density = show(closed_forms(derivation)["predictive"]).subs(show.size, 1).doit()
+    values = {"a[1]": 2.5, "b": 3, "x[1]": 4}
+    density = density.subs({leaf: values[str(leaf)] for leaf in density.free_symbols if str(leaf) in values})
+    assert float(density) == pytest.approx(stats.nbinom.pmf(4, 2.5, 3 / 4))
+
+
+def test_check_explains_a_claim_after_all_that_it_rests_on(capsys):
+    assert main(["check", "gamma_poisson", "--explain", "limit.exists"]) == 0
+    shown = capsys.readouterr().out
+    assert shown.index("binomial theorem") < shown.index("(limit.exists): proved")
+    assert "update.conjugate" not in shown
+    assert main(["check", "gamma_poisson", "--explain", "prior.nice"]) == 2
+    assert "is no claim of this model" in capsys.readouterr().err
+
+
+def test_plain_check_loads_nothing_heavy():
+    code = "from workbench.cli.main import main; import sys; main(['check', 'erratum_a1']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "workbench.report.terminal" in loaded
+    assert not {"numpy", "matplotlib", "networkx", "loky", "fontTools", "workbench.report.lessons"} & set(loaded)
+
+
+def test_a_folder_gives_a_site_without_its_bad_models(tmp_path, capsys):
+    folder, family = tmp_path / "models", ODD.split("prior =")[0] + "model = Family(x, D.prod(2 * exp(-x[i])))"
+    folder.mkdir()
+    (folder / "index.py").write_text(family, encoding="utf-8")
+    (folder / "bad.py").write_text("model = 1")
+    assert main(["explain", str(folder), "--out", str(tmp_path / "site")]) == 2
+    index = (tmp_path / "site" / "index.html").read_text("utf-8")
+    assert 'href="index_.html#family.normalized"' in index and "<script>" not in index
+    assert 'id="family.normalized"' in (tmp_path / "site" / "index_.html").read_text("utf-8")
+    assert "bad.py" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        (["cayley", "--out", "page.pdf"], "must end in .html or .tex"),
+        (["cayley", "--out", "page.html", "--fragment"], "only LaTeX"),
+        (["cayley", "gamma_poisson", "--out", "page.html"], "give a folder"),
+    ],
+)
+def test_bad_usage_writes_nothing(arguments, problem, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["explain", *arguments]) == 2
+    assert problem in capsys.readouterr().err and not list(tmp_path.iterdir())
