@@ -1,0 +1,103 @@
+"""The long soundness run: each verdict on a mutant of a true model, against an independent numeric evaluation.
+
+    python benchmarks/mutants.py --count 5000 --log mutants.jsonl
+
+A run resumes from its log. `--show SEED` prints one mutant. The exit status is 1 if a verdict disagrees with the
+numbers, a certificate does not replay, or the prover raises.
+"""
+
+import argparse
+import json
+import multiprocessing
+import signal
+import sys
+import time
+import traceback
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from workbench.kernel.certificates import certify, replay
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from soundness.mutation import Hasty, Mutant, model_files, mutant, true_model  # noqa: E402
+from soundness.oracle import agrees  # noqa: E402
+
+FILES = model_files("tests/cases", "proofs")
+REPLAY_EVERY = 4
+PATIENCE = 4.0  # seconds of processor time for one mutant
+FAULTS = ("disagrees", "raises")
+
+
+def judge(case: Mutant, seconds: float, replayed: bool) -> dict[str, str]:
+    try:
+        outcome = Hasty(case.spec, seconds).decide(case.claim)
+        if outcome.theorem and replayed:
+            replay(json.loads(json.dumps(certify(outcome.theorem, case.source))))
+    except Exception:
+        return {"verdict": "none", "check": "raises", "error": traceback.format_exc(limit=-3)}
+    if outcome.theorem is None:
+        return {"verdict": "unknown", "check": "-"}
+    check = {True: "agrees", False: "disagrees", None: "beyond the oracle"}[agrees(outcome.theorem)]
+    return {"verdict": outcome.verdict, "check": check}
+
+
+def read(log: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in log.read_text().splitlines()]
+
+
+def write(log: Path, seed: int, case: Mutant, found: dict[str, str], seconds: float) -> None:
+    row = {"seed": seed, "source": case.source, "change": case.change, "claim": case.claim, **found, "seconds": seconds}
+    with log.open("a") as file:
+        print(json.dumps(row), file=file)
+
+
+def work(seeds: range, log: Path, seconds: float) -> None:
+    for seed in seeds:
+        signal.setitimer(signal.ITIMER_PROF, PATIENCE)  # ends this process, even within a call to FLINT
+        case, start = mutant(seed, FILES), time.process_time()
+        write(log, seed, case, judge(case, seconds, seed % REPLAY_EVERY == 0), round(time.process_time() - start, 3))
+
+
+def run(count: int, log: Path, seconds: float) -> list[dict[str, Any]]:
+    """One worker at a time, replaced when a mutant outlasts its patience."""
+    log.touch()
+    for path in FILES:
+        true_model(path)
+    while len(rows := read(log)) < count:
+        worker = multiprocessing.get_context("fork").Process(target=work, args=(range(len(rows), count), log, seconds))
+        worker.start()
+        worker.join()
+        if worker.exitcode:
+            seed, check = len(read(log)), "overran" if worker.exitcode == -signal.SIGPROF else "raises"
+            write(log, seed, mutant(seed, FILES), {"verdict": "none", "check": check}, PATIENCE)
+    return rows
+
+
+def report(rows: list[dict[str, Any]]) -> int:
+    faults = [row for row in rows if row["check"] in FAULTS]
+    for row in faults:
+        print(*row.values())
+    for (verdict, check), count in sorted(Counter((row["verdict"], row["check"]) for row in rows).items()):
+        print(f"{count:6}  {verdict:8} {check}")
+    sources, seconds = {row["source"] for row in rows}, sum(row["seconds"] for row in rows)
+    print(f"{len(rows):6}  mutants of {len(sources)} models, in {seconds:.0f} s of processor time")
+    return int(bool(faults))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--count", type=int, default=5000)
+    parser.add_argument("--log", type=Path, default=Path("mutants.jsonl"))
+    parser.add_argument("--seconds", type=float, default=0.3, help="for each stage of the search")
+    parser.add_argument("--show", type=int, metavar="SEED")
+    arguments = parser.parse_args()
+    if arguments.show is None:
+        return report(run(arguments.count, arguments.log, arguments.seconds))
+    case = mutant(arguments.show, FILES)
+    print(case, judge(case, arguments.seconds, True), sep="\n")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

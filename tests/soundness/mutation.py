@@ -1,0 +1,166 @@
+"""Mutants of true models: one small change to a density, a domain, a merge or an update, and one claim about it."""
+
+import random
+import runpy
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+from soundness.numeric import FUNCTIONS
+from soundness.oracle import SYSTEMS
+
+from workbench.language import terms as t
+from workbench.language.errors import ModelError
+from workbench.language.spec import ADD, MAX, MIN, Spec
+from workbench.language.validation import validate
+from workbench.prover.search import Prover
+
+ROOT = Path(__file__).parents[2]
+NUMBERS = [t.num(Fraction(k, 2)) for k in (-4, -2, -1, 1, 2, 2, 3, 4)]
+MATRICES = {"matrix", "column", "diag", "eye", "inverse", "transpose"}
+KNOWN = {*FUNCTIONS, *MATRICES, *t.BINDERS, *t.OVER_DATA, "num", "pi", "i", "size", "n", "var", "at", "add", "mul",
+         "multigamma", "entry"}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Mutant:
+    source: str
+    change: str
+    spec: Spec
+    claim: str
+
+
+class Hasty(Prover):
+    """Proves or refutes, and spends no time on bounded proofs."""
+
+    def _bounded(self, claim):
+        return None
+
+
+@cache
+def true_model(path):
+    """A file's model with its update written out, if no claim about it but the square is false."""
+    try:
+        namespace = runpy.run_path(str(path))
+    except ModelError:
+        return None  # a case of a model that must be refused
+    false = {*namespace.get("refutes", ()), *(c for c, true in namespace.get("expect", {}).items() if not true)}
+    spec = namespace.get("reference", namespace["model"]).spec
+    plain = spec.system in SYSTEMS and all(part[0] in KNOWN for term in spec.terms() for part in t.walk(term))
+    if not plain or false - {"update.projective"}:
+        return None
+    return replace(spec, update=Prover(spec).derived_update) if "prior" in spec.laws and spec.update is None else spec
+
+
+def _sites(term, path=()):
+    """Subterms by path, leaving out subscripts and limits."""
+    yield path, term
+    parts = term[1:2] if term[0] in ("sum", "prod", "entry") else () if term[0] == "at" else term[1:]
+    for k, part in enumerate(parts, 1):
+        if isinstance(part, tuple):
+            yield from _sites(part, (*path, k))
+
+
+def _put(term, path, new):
+    return (*term[: path[0]], _put(term[path[0]], path[1:], new), *term[path[0] + 1 :]) if path else new
+
+
+def _is_matrix(term):
+    return term[0] in MATRICES or term[0] in ("add", "mul", "datasum") and any(map(_is_matrix, term[1:]))
+
+
+def _edits(spec, term, rng):
+    """What a slip of the pen might make of a subterm."""
+    number = rng.choice(NUMBERS)
+    yield "sign", t.neg(term)
+    yield "constant", t.mul(number, term)
+    if _is_matrix(term):
+        yield from [("inverse", term[1])] if term[0] == "inverse" else []
+        return
+    yield "constant", t.add(term, number)
+    yield "exponent", ("pow", term, rng.choice([t.num(2), t.MINUS_ONE, t.num(Fraction(1, 2))]))
+    if term[0] == "pow":
+        yield from [("exponent", ("pow", term[1], t.add(term[2], number)))] * 3
+    if term[0] in ("add", "mul") and len(term) > 2:
+        k = rng.randrange(1, len(term))
+        yield from [("omission", (t.add if term[0] == "add" else t.mul)(*term[1:k], *term[k + 1 :]))] * 2
+    if term[0] in ("var", "at", "size", "n", "i"):
+        others = [variable.term for variable in spec.variables if variable.shape != "matrix"]
+        yield "variable", rng.choice([*others, t.ONE, *([t.SIZE] if spec.system != "None" else [])])
+        yield "kink", rng.choice([("abs", term), ("max", term, number), ("min", term, number), ("floor", term)])
+    if term[0] == "at":
+        yield "subscript", ("at", term[1], rng.choice([t.ONE, t.SIZE, t.INDEX, t.add(term[2], t.MINUS_ONE)]))
+    if term[0] in ("sum", "prod"):
+        yield "start", (*term[:2], t.add(term[2], rng.choice([t.ONE, t.MINUS_ONE])), term[3])
+    if term[0] in t.OVER_DATA:
+        yield "statistic", (rng.choice(t.OVER_DATA), term[1])
+
+
+def _slip(spec, term, rng):
+    path, part = rng.choice(list(_sites(term)))
+    change, new = rng.choice(list(_edits(spec, part, rng)))
+    return change, _put(term, path, new)
+
+
+def _with_law(spec, role, **changes):
+    return replace(spec, laws={**spec.laws, role: replace(spec.laws[role], **changes)})
+
+
+def _in_density(spec, role, rng):
+    change, density = _slip(spec, spec.laws[role].density, rng)
+    return change, _with_law(spec, role, density=density, normalize=spec.laws[role].normalize or rng.random() < 0.25)
+
+
+def _in_parameter(spec, role, rng):
+    """The same slip wherever a parameter stands, which leaves many claims true."""
+    term = spec[rng.choice(spec.parameters(role) or spec.laws[role].drawn)].term
+    _, new = rng.choice(list(_edits(spec, term, rng)))
+    return "parameter", _with_law(spec, role, density=t.replace(spec.laws[role].density, {term: new}))
+
+
+def _in_domain(spec, role, rng):
+    variable = spec[rng.choice(spec.laws[role].drawn + spec.parameters(role))]
+    domain, end = variable.domain, rng.choice(["low", "high"])
+    step = t.num(rng.choice([-1, 1, 2])) if domain.discrete else rng.choice(NUMBERS)
+    options = [{end: None}, {end: t.add(getattr(domain, end) or t.ZERO, step), f"{end}_open": not domain.discrete}]
+    if not domain.discrete and getattr(domain, end):
+        options.append({f"{end}_open": not getattr(domain, f"{end}_open")})
+    if spec.system == "Partitions" and variable.shape == "vector" and rng.random() < 0.3:
+        change, new = "merge", replace(variable, merge=rng.choice([ADD, MAX, MIN]))
+    elif domain.kind in ("real", "integer") and not domain.total:
+        change, new = "domain", replace(variable, domain=replace(domain, **rng.choice(options)))
+    else:
+        change, new = "domain", variable
+    return change, replace(spec, variables=tuple(new if v is variable else v for v in spec.variables))
+
+
+def _in_update(spec, role, rng):
+    name = rng.choice(sorted(spec.update))
+    return "update", replace(spec, update={**spec.update, name: _slip(spec, spec.update[name], rng)[1]})
+
+
+def mutant(seed, paths):
+    """The mutant with this seed, of one of the files."""
+    rng = random.Random(seed)
+    for _ in range(1000):
+        path = rng.choice(paths)
+        if not (spec := true_model(path)):
+            continue
+        role, ways = rng.choice(sorted(spec.laws)), [_in_density, _in_density, _in_parameter, _in_domain]
+        claim = f"{role}.{rng.choice(['normalized', 'projective'] if spec.system != 'None' else ['normalized'])}"
+        if spec.update and rng.random() < 0.45:
+            square = spec.system != "None" and rng.random() < 0.25
+            claim, ways = ("update.projective", [_in_update]) if square else ("update.conjugate", [*ways, _in_update])
+        change, changed = rng.choice(ways)(spec, role, rng)
+        try:
+            validate(changed)
+        except ModelError:
+            continue
+        if changed != spec:
+            return Mutant(path.stem, change, changed, claim)
+    raise ValueError("none of the files is a true model")
+
+
+def model_files(*folders):
+    return [path for folder in folders for path in sorted((ROOT / folder).glob("*.py"))]
