@@ -108,6 +108,12 @@ def test_the_dirichlet_aggregation_is_a_few_steps(model):
     assert "alpha > 0 and beta > 0. Here alpha = a[d - 1] and beta = a[d]" in shown
 
 
+def test_a_lemma_that_a_proof_uses_twice_is_told_once(model):
+    report = workbench.check(model("cayley"))
+    shown = plain([claim(report, report["likelihood.projective"])])
+    assert shown.count("split the range") == 1 and "other case" not in shown
+
+
 def test_a_rule_and_a_lemma_that_are_new_are_still_told(model):
     report = workbench.check(model("gamma_poisson"))
     theorem = report["prior.projective"].theorem

@@ -5,6 +5,7 @@ from scipy import stats
 import workbench
 from workbench import Family, Positive, scalar
 from workbench.report.figures import posteriors
+from workbench.report.figures.simulation import draw_simulation
 from workbench.report.notebook import mimebundle
 from workbench.runtime import Measure, PartitionProcess, Posterior
 
@@ -54,6 +55,12 @@ def test_a_survival_curve_multiplies_the_chances():
     assert posteriors.survival_curve(prior, prior).axes[0].lines[1].get_ydata() == pytest.approx(
         0.75 ** np.arange(1, 4), abs=0.01
     )
+
+
+@pytest.mark.parametrize(("name", "label"), [("beta_hazards", "chance of survival"), ("binomial_beta", "theta")])
+def test_the_picture_of_a_page_suits_the_domains(model, name, label):
+    figure = draw_simulation(workbench.check(model(name)), workbench.derive(model(name)))
+    assert figure.axes[0].get_ylabel() == label
 
 
 def test_ranking_probabilities_follow_the_data():

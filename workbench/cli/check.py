@@ -19,7 +19,7 @@ from workbench.theory.obligations import Report
 
 
 def run(arguments: Namespace) -> int:
-    paths, statuses, models = targets.files(arguments), set(), []
+    paths, statuses, models = targets.files(arguments), set(), list[Any]()
     if arguments.explain and arguments.json:
         raise ModelError("--explain prints text, and does not go with --json")
     if arguments.certificates:

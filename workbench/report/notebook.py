@@ -8,7 +8,6 @@ from workbench.language.models import Checkable
 from workbench.report.document import Block, Claim, Fold, Formula, say, sentence
 from workbench.report.formulas.display import DOTS, equation, listed
 from workbench.report.lessons.claims import claim, refutation
-from workbench.report.lessons.evidence import evidence
 from workbench.report.lessons.pages import derivations, model_blocks, verdicts
 from workbench.report.meanings import statement
 from workbench.report.results import derived
@@ -75,5 +74,7 @@ def _theorem(theorem: Theorem) -> list[Block]:
 
 @_blocks.register
 def _derivation(derivation: Derivation) -> list[Block]:
-    results = [block for title, terms in derived(derivation) for block in (say("{}:", title), *map(Formula, terms))]
-    return [*results, *evidence(derivation), *(say("{}", sentence(note)) for note in derivation.notes)]
+    blocks: list[Block] = []
+    for title, formulas in derived(derivation):
+        blocks += [say("{}:", title), *map(Formula, formulas)]
+    return [*blocks, *(say("{}", sentence(note)) for note in derivation.notes)]

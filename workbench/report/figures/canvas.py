@@ -23,7 +23,7 @@ def sheet(height: float, width: float = WIDTH) -> tuple[Figure, Axes]:
 def chart(height: float, left: float = 0.12, bottom: float = 0.5) -> tuple[Figure, Axes]:
     """`left` is a share of the width, and `bottom` is in inches."""
     figure = Figure(figsize=(WIDTH, height))
-    axes = figure.add_axes((left, bottom / height, 0.97 - left, 1 - (bottom + 0.15) / height))
+    axes = figure.add_axes((left, bottom / height, 0.97 - left, 1 - (bottom + 0.35) / height))
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes
 

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from workbench.report.figures.canvas import BLUE, SOFT, chart
 
 DRAWS = 1000
+_ABOVE: dict[str, Any] = {"frameon": False, "ncols": 2, "loc": "lower center", "bbox_to_anchor": (0.5, 0.98)}
 Curves = Callable[[np.ndarray], np.ndarray]  # from draws of the parameter, a row each, to curves
 
 
@@ -52,7 +53,7 @@ def coordinates(prior: Any, posterior: Any, *, level: float = 0.9, name: str = "
         xlim=(places[0] - 1, places[-1] + 0.8),
     )
     axes.set_ylabel(name or posterior.sample(1, 0)._fields[0], parse_math=False)
-    axes.legend(frameon=False)
+    axes.legend(**_ABOVE)
     return figure
 
 
@@ -108,5 +109,5 @@ def _bands(
             places, middle, line, color=colour, label=f"{label} median", drawstyle="steps-post" if steps else "default"
         )
     axes.set(xlabel=labels[0], ylabel=labels[1])
-    axes.legend(frameon=False)
+    axes.legend(**_ABOVE)
     return figure

@@ -15,8 +15,8 @@ def draw_sides(witness: Witness) -> Figure | None:
     values = [Decimal(side.decimal) for side in witness.sides if side.decimal]
     if len(values) < 2 or abs(values[0] - values[1]) <= max(map(abs, values)) / 200:
         return None
-    low, high = min(0, *values), max(0, *values)
-    zero, *ends = (0.1 + LENGTH * float((value - low) / (high - low)) for value in (0, *values))
+    low, high = min(Decimal(0), *values), max(Decimal(0), *values)
+    zero, *ends = (0.1 + LENGTH * float((value - low) / (high - low)) for value in (Decimal(0), *values))
     figure, axes = sheet(1.35)
     for number, (side, end, colour) in enumerate(zip(witness.sides, ends, (COLOURS["refuted"], BLUE), strict=True)):
         y = 0.42 + 0.62 * number

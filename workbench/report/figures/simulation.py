@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from workbench.codegen.module import module_source
+from workbench.codegen.naming import Names
 from workbench.language import terms as t
 from workbench.language.errors import ModelError
 from workbench.language.spec import Spec
@@ -26,7 +27,7 @@ def draw_simulation(report: Report, derivation: Derivation) -> Figure | None:
     permutes = any(variable.permutation or variable.code == "ranking" for variable in spec.variables)
     try:
         exec(module_source(spec, claims={o.id: o.verdict for o in report}), vars(module))
-        keywords = dict(zip((variable.name for variable in spec.variables), module.MODEL["variables"], strict=False))
+        keywords = Names(variable.name for variable in spec.variables)
         size = 5 if permutes else 6 if spec.system == "Graphs" else 7 if spec.system == "Trees" else 8
         options = {} if spec.system == "None" else {module.MODEL["options"]["size"]: size}
         with np.errstate(all="ignore"):
@@ -62,6 +63,10 @@ def _kind(spec: Spec) -> Any:
     domain, before = parameter.domain, ("at", data.name, t.add(t.INDEX, t.MINUS_ONE))
     if parameter.shape == "vector" and domain.total == t.ONE:
         return posteriors.distribution_function
-    if parameter.shape == "vector" and (domain.low, domain.high) == (t.ZERO, t.ONE) and data.domain.high == before:
+    if (
+        parameter.shape == "vector"
+        and (domain.low, domain.high) == (t.ZERO, t.ONE)
+        and before in t.walk(data.domain.high or t.ONE)
+    ):
         return posteriors.survival_curve
     return posteriors.regression if parameter.shape == "vector" and not domain.terms else posteriors.coordinates

@@ -1,5 +1,7 @@
 """A commuting diagram, with numbers along both paths and the failing corner marked."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
@@ -23,7 +25,12 @@ def draw_square(square: Square) -> Figure:
         boxes[name] = (x, y), _box(axes, square, name, lines[name], (x, y), heights[row])
     for arrow, bend in square.bends():
         (start, first), (end, second) = boxes[arrow.source], boxes[arrow.target]
-        style = {"arrowstyle": "->", "connectionstyle": f"arc3,rad={-bend / 100}", "mutation_scale": 13, "color": INK}
+        style: dict[str, Any] = {
+            "arrowstyle": "->",
+            "connectionstyle": f"arc3,rad={-bend / 100}",
+            "mutation_scale": 13,
+            "color": INK,
+        }
         axes.add_patch(FancyArrowPatch(start, end, patchA=first, patchB=second, shrinkA=3, shrinkB=3, **style))
         level, swing = start[1] == end[1], bend / 200
         x = (start[0] + end[0]) / 2 + swing * (end[1] - start[1])
@@ -55,7 +62,11 @@ def _box(
 ) -> FancyBboxPatch:
     (x, y), meets = centre, name == square.corner
     colour, fails = COLOURS[square.verdict] if meets else SOFT, meets and square.verdict == "refuted"
-    style = {"fc": "#fdeee9" if fails else "white", "ec": colour, "lw": 2.4 if fails else 1.4 if meets else 0.7}
+    style: dict[str, Any] = {
+        "fc": "#fdeee9" if fails else "white",
+        "ec": colour,
+        "lw": 2.4 if fails else 1.4 if meets else 0.7,
+    }
     box = FancyBboxPatch((x - BOX / 2, y - height / 2), BOX, height, "round,pad=0,rounding_size=0.06", **style)
     axes.add_patch(box)
     top = y - LINE * len(lines) / 2
@@ -88,5 +99,5 @@ def _box(
 
 def _label(axes: Axes, square: Square, words: str, x: float, y: float, ha: str, va: str, size: float) -> None:
     source = square.mathematics(words)
-    style = {"size": size, "color": INK, "parse_math": bool(source), "math_fontfamily": "cm"}
+    style: dict[str, Any] = {"size": size, "color": INK, "parse_math": bool(source), "math_fontfamily": "cm"}
     axes.text(x, y, f"${source}$" if source else words, ha=ha, va=va, **style)

@@ -21,9 +21,11 @@ def gathered(term: Term) -> Term:
         case ("mul", *_) | ("pow", _, _):
             return product(term)
         case ("eq" | "gt" | "ge" as op, ("add", *_) as gap, ("num", 0, 1)):
-            parts = summands(gap)
-            sides = [{part: sign * c for part, c in parts.items() if sign * c > 0} for sign in (1, -1)]
-            return (op, *map(from_summands, sides))
+            gaps = summands(gap)
+            halves = [{part: sign * c for part, c in gaps.items() if sign * c > 0} for sign in (1, -1)]
+            return (op, *map(from_summands, halves))
+        case ("eq", ("ne", *sides) | ("mul", ("num", -1, 1), ("ne", *sides)), ("num", 0, 1)):
+            return ("eq", *sides)
         case ("exp", ("num", 0, 1)) | ("ff" | "rf", _, ("num", 0, 1)) | ("prod", ("num", 1, 1), _, _):
             return t.ONE
         case ("sum", ("num", _, _) as constant, first, last):
@@ -60,7 +62,9 @@ def from_summands(parts: Summands) -> Term:
 
 
 def total(*terms: Term) -> Term:
-    return from_summands(_complements(_one_sum_a_range(_unpeeled(summands(*terms)))))
+    parts = summands(*terms)
+    ways = _one_sum_a_range(_unpeeled(parts)), _unpeeled(_one_sum_a_range(parts))
+    return min((from_summands(_complements(way)) for way in ways), key=lambda way: len(list(t.walk(way))))
 
 
 def without(parts: Summands, some: Summands, times: Fraction) -> Summands | None:

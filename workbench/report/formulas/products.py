@@ -17,7 +17,7 @@ def textbook(term: Term) -> Term:
 
 def _from_logarithms(term: Term) -> Term:
     """exp(sum(a*log(b))) is prod(b**a)."""
-    signs, rest = [], []
+    signs, rest = list[Term](), list[Term]()
     for part, weight in _expanded(term[1]).items():
         sums, others = _picked(part, "sum")
         if len(sums) != 1 or t.has_index(others) or "log" not in (node[0] for node in t.walk(part)):

@@ -31,7 +31,7 @@ def escaped(text: str) -> str:
 def _letter(letter: str) -> str:
     if letter in _SPECIAL or letter.isspace() or not letter.isprintable():
         return _SPECIAL.get(letter, " ")
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
     return letter if letter.isascii() else f"{{[}}U+{ord(letter):04X}{{]}}"

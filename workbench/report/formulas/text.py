@@ -43,7 +43,7 @@ def _bare(term: Term) -> str:
         case ("sup", base, tag):
             return f"{text(base, ATOM)}^({text(tag)})"
         case ("mark", base, mark):
-            return text(base, ATOM) + {"*": "_other", "-": "_merged"}.get(mark, mark)
+            return text(base, ATOM) + {"*": "_other", "-": "_merged"}.get(mark, "'")
         case ("call", function, *arguments):
             return f"{text(function)}({_commas(tuple(arguments))})"
         case ("big", op, variable, low, high, body):

@@ -191,8 +191,8 @@ class Typesetter(ABC):
         if op in ("max", "min"):
             return self.scripts(self.token("word", op), self.small(variable), limits=True)
         below = low if op == "integral" else ("rel", variable, "=", low) if low else variable
-        ends = (self.small(end) if end else "" for end in (below, high))
-        return self.scripts(self.sign(op), *ends, limits=op != "integral")  # type: ignore[misc]
+        under, over = (self.small(end) if end else "" for end in (below, high))
+        return self.scripts(self.sign(op), under, over, limits=op != "integral")
 
     def differential(self, variable: Term) -> str:
         return self.row(self.sign("thin"), self.token("word", "d"), self(variable))

@@ -11,6 +11,7 @@ from workbench.report.document import (
     Code,
     Fold,
     Formula,
+    Inline,
     Items,
     Picture,
     Reference,
@@ -78,7 +79,7 @@ def _conjugacy(report: Report, obligation: Obligation) -> list[Block]:
     update = spec.update or (obligation.theorem.method.get("update") if obligation.theorem else None)
     show = Notation(spec)
     data = [("sup", ("name", spec.laws["likelihood"].drawn[0]), end) for end in (t.ONE, show.count)]
-    seen = ["after any ", show.count, " observations ", listed(data[0], DOTS, data[1])]
+    seen: list[Inline] = ["after any ", show.count, " observations ", listed(data[0], DOTS, data[1])]
     if not update:
         return [say("At every index and {}, the posterior is a member of the prior's family.", seen)]
     words = "At every index and {}, the posterior is the prior at the {}hyperparameters"

@@ -2,6 +2,7 @@
 
 from workbench.kernel.errors import OutOfTime, time_limit
 from workbench.kernel.evaluation import Observations
+from workbench.kernel.layouts import head_length
 from workbench.kernel.quoting import quote
 from workbench.kernel.updates import kernel_of, updated
 from workbench.kernel.views import Declaring
@@ -27,6 +28,8 @@ def closed_forms(derivation: Derivation) -> dict[str, Term]:
     The prior is its kernel over K. Kernel times likelihood is h times the kernel at the updated hyperparameters.
     """
     spec, found = derivation.spec, {}
+    if head_length(spec) > 1:  # the formulas would not hold at the smallest sizes
+        return {}
     prior, likelihood = spec.laws["prior"], spec.laws["likelihood"]
     kernel = derivation.kernels.get("prior") or kernel_of(prior.density, set(prior.drawn))
     try:
@@ -48,6 +51,7 @@ def closed_forms(derivation: Derivation) -> dict[str, Term]:
 
 
 def evidence(derivation: Derivation) -> list[Block]:
+    """For a model whose likelihood and prior are normalized."""
     spec, show = derivation.spec, Notation(derivation.spec)
     if not spec.update or spec.laws["likelihood"].normalize or spec.laws["prior"].density[0] == "levy":
         return []
@@ -60,7 +64,7 @@ def evidence(derivation: Derivation) -> list[Block]:
             if forms["carrier"] == t.ONE
             else [("big", "prod", show.observation, t.ONE, show.count, _observed(show, forms["carrier"]))]
         )
-        blocks = [
+        blocks: list[Block] = [
             say("With primes for the updated hyperparameters, the evidence is a ratio of the prior's constants:"),
             Formula(equation(sample, t.mul(("frac", after, before), *each))),
         ]

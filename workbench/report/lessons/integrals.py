@@ -159,7 +159,7 @@ class Integrals:
         variable, listed = read(step.shown["variable"]), [read(value) for value in values[:6]]
         if not values:
             return [say("No value of {} is possible, so the sum is 0.", variable)]
-        words = "The only term is that for {} = {}" if len(values) == 1 else "Add the terms for {} = {}"
+        words = "Take the single term for {} = {}" if len(values) == 1 else "Add the terms for {} = {}"
         opening = variable, series([*listed, *["so on"] * (len(values) > 6)])
         if "result" not in step.shown:
             return [say(words + ".", *opening)]

@@ -1,12 +1,14 @@
 """What each lemma sets out to show."""
 
+from collections.abc import Container
+
 from workbench.kernel.goals import Theorem
 from workbench.kernel.projection import step_of
 from workbench.kernel.updates import kernel_of
 from workbench.language import terms as t
 from workbench.language.spec import LEFT, RIGHT, Spec, Variable
 from workbench.language.terms import Term
-from workbench.report.document import Formula, say, sentence, series
+from workbench.report.document import Formula, Inline, say, sentence, series
 from workbench.report.formulas.display import DOTS, call, equation, listed, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
@@ -36,6 +38,8 @@ _PURPOSES = {
     "the ways to add an item": "Add this up over the blocks, with the term in which the item opens a new block, and "
     "compare with the density before.",
     "small jumps add up": "The small jumps have a finite sum if the jump is integrable against the intensity.",
+    "series": "Compute the terms of the criterion's series, and decide whether it converges.",
+    "Hölder continuity": "Check that the mean and the covariance are locally Hölder continuous.",
     "paths agree": "Follow the two paths from any point.",
     "statistic projects": "Compare the statistic of the projected observation with the projected statistic.",
     "statistic inverts": "The observation is a function of its statistic, and so is every function of it.",
@@ -74,7 +78,7 @@ def opening(theorem: Theorem, role: str, name: str, read: Reading) -> Item:
     return [say(words.replace("{n}", "{}"), *[show.count] * words.count("{n}"))]
 
 
-def _one_step(show: Notation) -> list:
+def _one_step(show: Notation) -> list[Inline]:
     if step_of(show.spec) == "merge":
         words = "Any coarsening is a chain of merges of two blocks, so let the last two of {} blocks merge."
     else:
@@ -124,9 +128,9 @@ def _verb(spec: Spec, role: str) -> str:
     return "sum" if all(spec[name].domain.discrete for name in spec.laws[role].drawn) else "integrate"
 
 
-def primed(term: Term, names: object) -> Term:
+def primed(term: Term, names: Container[str]) -> Term:
     """At the updated hyperparameters."""
-    if term[0] in ("var", "at", "matrix") and term[1] in names:  # type: ignore[operator]
+    if term[0] in ("var", "at", "matrix") and term[1] in names:
         return ("copy", "new", term)
     return t.rebuild(term, lambda part: primed(part, names))
 

@@ -35,7 +35,7 @@ class Lemma:
 def outline(steps: list[Step]) -> list[Lemma | Step]:
     """Cases that cannot occur are dropped, and so are lemmas with no other."""
     parts: list[Lemma | Step] = []
-    waiting = steps[::-1]
+    waiting = list({id(step): step for step in steps}.values())[::-1]  # a shared lemma may stand in it twice
     while waiting:
         step = waiting.pop()
         if step.rule != "lemma":

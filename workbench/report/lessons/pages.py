@@ -10,6 +10,7 @@ from workbench.report.document import (
     Block,
     Document,
     Formula,
+    Inline,
     Items,
     Paragraph,
     Picture,
@@ -45,8 +46,8 @@ def lesson(report: Report, derivation: Derivation) -> Document:
     title, _, more = report.title.partition("\n\n")
     about = [say("{}", paragraph) for paragraph in more.split("\n\n") if paragraph]
     levels = say("A few indices of the system. Each projection is a chain of steps like these.")
-    graph = say("What rests on what. A line runs down from each hypothesis to its conclusion.")
-    sections = {
+    graph = say("What rests on what. The line above each conclusion has a dot in the row of each of its hypotheses.")
+    sections: dict[str, list[Block]] = {
         "The model": [
             *about,
             *model_blocks(report.spec, derivation.canonical),
@@ -95,9 +96,9 @@ def _part(spec: Spec, name: str) -> str:
     return found or ("parameter" if "prior" not in spec.laws else "known" if name in spec.known else "hyperparameter")
 
 
-def _range(show: Notation, name: str) -> list:
+def _range(show: Notation, name: str) -> list[Inline]:
     variable = show.spec[name]
-    parts = [show.domain(name)]
+    parts: list[Inline] = [show.domain(name)]
     if variable.merge != ADD:
         parts += ["; merges by ", show(rel(listed(LEFT, RIGHT, brackets="()"), "->", variable.merge))]
     parts += ["; before the first coordinate it is ", show(variable.initial)] if variable.initial else []
@@ -141,10 +142,15 @@ def _results(report: Report, derivation: Derivation) -> list[Block]:
     for title, formulas in derived(derivation):
         if title.lower() not in derivation.spec.laws or title.lower() in derivation.constants:
             blocks += [say("{}:", title), *map(Formula, formulas)]
-    blocks += evidence(derivation) if "prior" in derivation.spec.laws else []
+    proper = "prior" in report.spec.laws and all(
+        report[f"{r}.normalized"].verdict == "proved" for r in report.spec.laws
+    )
+    blocks += evidence(derivation) if proper else []
     blocks += [say("{}", sentence(note)) for note in derivation.notes]
-    if derivation.spec.update:
-        caption = "Prior against posterior, with 90% credible bands, for data simulated from a draw of the prior."
+    if proper and derivation.spec.update:
+        caption = (
+            "Prior against posterior, for data simulated from a draw of the prior. Any band or interval holds 90%."
+        )
         blocks.append(_picture(say(caption), "simulation", report, derivation))
     return blocks
 
@@ -162,10 +168,12 @@ def _cited(report: Report) -> list[Block]:
 
 
 def _citation(obligation: Obligation) -> Paragraph:
-    head = [Reference(obligation.id, here=True), " ", Verdict(obligation.verdict)]
+    head: list[Inline] = [Reference(obligation.id, here=True), " ", Verdict(obligation.verdict)]
     if obligation.verdict != "proved":
         return say(
             "{}: {}{}.", head, f"{obligation.cites} does not apply, since " * bool(obligation.cites), obligation.reason
         )
-    source = [", from ", *series(list(map(Reference, obligation.rests_on)))] if obligation.rests_on else []
+    source: list[Inline] = (
+        [", from ", *series(list(map(Reference, obligation.rests_on)))] if obligation.rests_on else []
+    )
     return say("{}: {}. By {}{}.", head, obligation.reason, obligation.cites, source)

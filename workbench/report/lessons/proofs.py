@@ -67,7 +67,7 @@ class Telling:
         )
 
     def blocks(self) -> list[Block]:
-        parts = list({id(getattr(part, "first", part)): part for part in outline(self.theorem.steps)}.values())
+        parts = outline(self.theorem.steps)
         items: list[Item] = [[say(f"The certificate has {len(parts) - MOST_PARTS} earlier parts.")]] * (
             len(parts) > MOST_PARTS
         )
@@ -83,7 +83,7 @@ class Telling:
                 checks.setdefault(topic, []).extend(self.lemma(part))
             else:
                 items += self.lemma(part)
-        borrowed = [[self._borrowed(elsewhere)]] if elsewhere else []
+        borrowed: list[Item] = [[self._borrowed(elsewhere)]] if elsewhere else []
         items = items + borrowed if self.claim.endswith("normalized") else borrowed + items
         routine = Items([item for group in checks.values() for item in group], numbered=not items)
         if not items:

@@ -73,7 +73,7 @@ def _agreements(read: Reading, steps: list[Step], lemma: str) -> list[Item]:
     named = [equation(_place(read, shown), read(shown["left"])) for shown in identities if "variable" in shown]
     matrices = [("name", step.shown["variable"]) for step in steps if step.rule == "matrix identity"]
     words = "For {}, both ways give the same rational expression in matrices, which need not commute."
-    items = [[say(words, series(matrices))]] if matrices else []
+    items: list[Item] = [[say(words, series(matrices))]] if matrices else []
     if named and lemma != "one more observation":
         items.append([say("Both ways give"), *routine("The common values", *dict.fromkeys(named))])
     elif identities and lemma not in _IDENTITIES:
@@ -111,7 +111,7 @@ def _other(read: Reading, step: Step, lemma: str, exact: bool) -> Item:
 def _identity(read: Reading, step: Step, lemma: str, exact: bool) -> Item:
     shown = step.shown
     if "product" in shown:
-        sides = [say("Prior times likelihood, multiplied out:"), Formula(read(shown["product"]))]
+        sides: list[Block] = [say("Prior times likelihood, multiplied out:"), Formula(read(shown["product"]))]
         sides += [say("The prior at the new values, multiplied out:"), Formula(read(shown["updated"]))]
         words = "Multiplied out, the two differ by a factor that is free of {}, so they are the same law."
         latent = series([("name", name) for name in read.spec.laws["prior"].drawn])
@@ -127,7 +127,7 @@ def generic(read: Reading, step: Step) -> Item:
     if isinstance(step.shown.get("text"), str):
         return [say("{}{}", "Cited, not computed: " * (step.rule == "cite"), sentence(step.shown["text"]))]
     if step.rule in _FOUND and isinstance(value := step.shown.get("value", step.shown.get("term")), Value):
-        outcome = {True: ", and it converges", False: ", and it diverges"}.get(step.shown.get("converges"), "")
+        outcome = {True: ", and it converges", False: ", and it diverges", None: ""}[step.shown.get("converges")]
         return [say(_FOUND[step.rule] + outcome + ".", read(value))]
     found = list(_findings(read, {**step.args, **step.shown}))
     return [say("{}{}", step.rule.capitalize() + (": " if found else "."), [*series_of(found), *["."] * bool(found)])]
