@@ -1,11 +1,14 @@
 """Rewrite the tables of catalogue.md from the bundled models: `python docs/catalogue.py`."""
 
+from collections import Counter
 from itertools import groupby
 from pathlib import Path
 
 from workbench import check, derive
 from workbench.language.loading import BUNDLED, model_files
-from workbench.language.rendering import Renderer
+from workbench.report.formulas.notation import Notation
+from workbench.report.formulas.text import text
+from workbench.report.results import density_of, update_rules
 from workbench.theory.obligations import Report
 
 PAGE = Path(__file__).with_suffix(".md")
@@ -16,14 +19,15 @@ COLUMNS = {
 }
 
 
-def code(formula: object) -> str:
-    return "`" + " ".join(str(formula).split()).replace("|", "\\|") + "`"
+def code(formula: str) -> str:
+    return "`" + formula.replace("|", "\\|") + "`"
 
 
 def verdicts(report: Report) -> str:
-    """How many claims are proved, and each of the others by name."""
-    cells = [f"{sum(o.verdict == 'proved' for o in report)} proved"]
-    others = sorted((o for o in report if o.verdict != "proved"), key=lambda o: o.verdict)
+    """How many claims are proved or inapplicable, and each of the others by name."""
+    counts = Counter(o.verdict for o in report if o.verdict in ("proved", "inapplicable"))
+    cells = [f"{count} {verdict}" for verdict, count in sorted(counts.items(), reverse=True)]
+    others = sorted((o for o in report if o.verdict not in counts), key=lambda o: o.verdict)
     for verdict, group in groupby(others, key=lambda o: o.verdict):
         cells.append(f"{verdict}: {', '.join(code(o.id) for o in group)}")
     return "<br>".join(cells)
@@ -32,13 +36,10 @@ def verdicts(report: Report) -> str:
 def row(path: Path) -> list[str]:
     report = check(path)
     spec = report.spec
-    show = Renderer(spec)
     cells = [f"[{path.stem}](../proofs/{path.name})", "none" if spec.system == "None" else spec.system]
-    for law in spec.laws.values():
-        cells.append(f"{', '.join(law.drawn)} {'∝' if law.normalize else '~'} {code(show(law.density))}")
+    cells += [code(text(density_of(Notation(spec), role))) for role in spec.laws]
     if "prior" in spec.laws:
-        update = spec.update or derive(path).spec.update or {}
-        rules = [code(f"{show(spec[name].term)} → {show(term)}") for name, term in update.items()]
+        rules = [code(text(rule)) for rule in update_rules(spec if spec.update else derive(path).spec)]
         cells.append("<br>".join(["claimed:"] * bool(spec.update) + rules) or "none")
     return [*cells, verdicts(report)]
 

@@ -1,12 +1,15 @@
-"""Beta observations of unknown shapes. The prior has no closed constant, and is proper for exp(s/k) + exp(t/k) < 1."""
+"""Beta observations of unknown shapes, with a prior that has no closed constant.
 
-from sympy import Interval, beta, exp, log, oo
+The update is proved for all hyperparameters. The prior is proper for exp(s/k) + exp(t/k) < 1, so not for all of them.
+"""
 
-from workbench import Beta, Family, Model, Positive, Unit, scalar
+from sympy import beta, exp
+
+from workbench import Beta, Family, Model, Positive, Real, Unit, scalar
 
 x, a, b = scalar("x", Unit), scalar("a", Positive), scalar("b", Positive)
-k, s = scalar("k", Positive), scalar("s", Interval.open(-oo, 0))
-t = scalar("t", Interval.open(-oo, k * log(1 - exp(s / k))))
+k, s, t = scalar("k", Positive), scalar("s", Real), scalar("t", Real)
 
 prior = Family((a, b), exp(s * a + t * b) / beta(a, b) ** k, normalize=True)
 model = Model(Family(x, Beta(x, a, b)), prior)
+refutes = ["prior.normalized"]

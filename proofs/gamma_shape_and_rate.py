@@ -1,12 +1,15 @@
-"""Gamma observations of unknown shape and rate. The prior has no closed constant, and is proper for q > k exp(s/k)."""
+"""Gamma observations of unknown shape and rate, with a prior that has no closed constant.
 
-from sympy import Interval, exp, gamma, oo
+The update is proved for all hyperparameters. The prior is proper for q > k exp(s/k), so not for all of them.
+"""
+
+from sympy import exp, gamma
 
 from workbench import Family, Gamma, Model, Positive, Real, scalar
 
 x, shape, rate = scalar("x", Positive), scalar("shape", Positive), scalar("rate", Positive)
-k, s = scalar("k", Positive), scalar("s", Real)
-q = scalar("q", Interval.open(k * exp(s / k), oo))
+k, s, q = scalar("k", Positive), scalar("s", Real), scalar("q", Positive)
 
 prior = Family((shape, rate), exp(s * shape - q * rate) * rate ** (k * shape) / gamma(shape) ** k, normalize=True)
 model = Model(Family(x, Gamma(x, shape, rate=rate)), prior)
+refutes = ["prior.normalized"]
