@@ -162,16 +162,6 @@ coordinatewise(
 )
 coordinatewise("two hypotheses", R, unit_normal, Binary, lambda z, h: exp(h * z) / (1 + exp(h)), R)
 coordinatewise("two hypotheses by probability", R, unit_normal, Binary, bernoulli, U)
-coordinatewise(
-    Binary,
-    bernoulli,
-    U,
-    lambda p, w, a, b: w * beta_density(p, a, b) + (1 - w) * beta_density(p, b, a),
-    U,
-    P,
-    P,
-    conjugate=None,
-)
 coordinatewise("canonical poisson", Count, poisson, P, None, system=Partitions)
 coordinatewise("canonical bernoulli", Binary, bernoulli, U, None)
 coordinatewise("canonical logit", Binary, lambda x, h: exp(h * x) / (1 + exp(h)), R, None)

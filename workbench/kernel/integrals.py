@@ -23,7 +23,7 @@ from workbench.language.terms import Term, formula, sym
 
 Function = Callable[[Value], Value]
 TERM_BY_TERM = 200  # the longest sum that is written out
-DEEPEST = 14
+DEEPEST, TOO_DEEP = 14, "an integral needs too many steps"
 JUMPS = ("eq", "gt", "floor", "parity")
 
 
@@ -47,7 +47,7 @@ class Integrator:
     def integrate(self, function: Function, name: Term, span: Range) -> Value:
         zero, inner = self.scope.algebra.zero, replace(self, depth=self.depth + 1)
         if self.depth > DEEPEST:
-            raise Unable("an integral needs too many steps")
+            raise Unable(TOO_DEEP)
         if span.discrete and not all(end is None or end.is_integer for end in (span.low, span.high)):
             raise Unable("an end of a sum could not be shown to be a whole number")
         if span.low is not None and span.high is not None:

@@ -239,7 +239,10 @@ class LawProof:
 
     def by_counting(self) -> None:
         """The support is finite, and the density is positive: at the "low" or "high" `corner`, or everywhere."""
-        corner = self.method.get("corner")
+        corner = self.method.get("corner") or None
+        joint = {name for name in self.drawn if self.spec[name].domain.total}
+        if any(t.names(end) & joint for name in self.drawn for end in self.spec[name].domain.terms):
+            raise Unable("a domain depends on a vector with a total")
         if corner is None:
             self.has_sign("positive", s.POSITIVE)
 

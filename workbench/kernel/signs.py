@@ -41,7 +41,7 @@ def raised(sign: int, exponent: int) -> int:
 
 
 class Signs:
-    """What is known in one case. `numeric` signs a function whose atoms all have values; `reduced` applies relations."""
+    """What is known in one case. `numeric` signs a function of atoms with values; `reduced` applies relations."""
 
     def __init__(self, atoms: Atoms, numeric: Callable[[Ratio], int], reduced: Callable[[Ratio], Ratio]) -> None:
         self.atoms, self.numeric, self.reduced = atoms, numeric, reduced

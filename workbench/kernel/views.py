@@ -260,7 +260,8 @@ class Declaring(View):
             self._looked_back.add(variable.name)
             for place in self.places(variable.name):
                 with suppress(Unable):
-                    self._look_back(variable, place)
+                    if self._exists(variable, place):
+                        self._look_back(variable, place)
         return self.algebra.named(self._atoms[key])
 
     def forget(self) -> None:

@@ -157,6 +157,11 @@ class Witness:
         count, repeat = self.method["observations"], self.method.get("repeat", 1)
         if count < 1 or not 1 <= count * repeat <= MOST_OBSERVATIONS:
             raise Unable("a witness needs an observation")
+        if repeat > 1 and not all(self.spec[name].domain.discrete for name in data):  # ties are a null set
+            parts = [part for rule in (self.spec.update or {}).values() for part in t.walk(rule)]
+            jumps = any(p[0] in (*JUMPS, "ge", "sign", "if") or (p[0] == "pow" and p[2][0] != "num") for p in parts)
+            if jumps or self.method["kind"] != "ratio":
+                raise Unable("repeated continuous observations refute only an update that is continuous")
         return view, [self.declare(view, data, data, f"observation {k + 1}") for k in range(count)] * repeat
 
     def _posterior(self, view: View, sample: list[Declaring]) -> Value:

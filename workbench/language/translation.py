@@ -99,7 +99,13 @@ def _constant(e: sp.Basic) -> Term:
     if e.is_Rational:
         return ("num", int(e.p), int(e.q))
     if e.is_Float:
-        return t.num(Fraction(repr(float(e)) if e._prec <= 53 else str(e)))
+        decimal = Fraction(repr(float(e)) if e._prec <= 53 else str(e))
+        simple = decimal.limit_denominator(1000)
+        if simple != decimal and abs(simple - decimal) < abs(decimal) / 10**15:
+            raise ModelError(
+                f"the float {float(e)!r} is not exactly {simple}: write Rational({simple.numerator}, {simple.denominator})"
+            )
+        return t.num(decimal)
     known = {sp.pi: ("pi",), sp.E: ("exp", t.ONE), sp.true: t.ONE, sp.false: t.ZERO}
     if e in known:
         return known[e]

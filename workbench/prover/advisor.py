@@ -24,7 +24,7 @@ DEEPEST_CASE = 24
 
 
 class Search(Advisor):
-    """With `numeric`, an integral that is not in the table is enclosed in balls, which only a witness may do."""
+    """With `numeric`, integrals are enclosed in balls, which only a witness may do."""
 
     def __init__(self, numeric: bool = False) -> None:
         self.numeric = numeric
@@ -39,6 +39,9 @@ class Search(Advisor):
             width = span.high - span.low
             if width.constant is None and (FEW_VALUES - width).sign == s.POSITIVE:
                 raise Undecided("a short sum of unknown length", width)
+        free = [atom for atom in atoms.of(integrand.uses) if atom.op == "variable" and not atom.numeric]
+        if self.numeric and len(free) <= 1:
+            return _enclosure(span, scope.algebra)
         hopeful = None
         for move in (sum_moves if span.discrete else integral_moves)(Shape(integrand, variable), span):
             chance = prospects(move, scope) if move else 0
@@ -46,7 +49,7 @@ class Search(Advisor):
                 return move
             hopeful = hopeful or (move if chance else None)
         self.left_open |= hopeful is None
-        return hopeful or (_enclosure(span, scope.algebra) if self.numeric else Step("compare"))
+        return hopeful or Step("compare")
 
     def breakpoint(self, failure: Unable, variable: Value) -> Step | None:
         algebra = variable.algebra

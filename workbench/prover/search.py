@@ -9,6 +9,7 @@ from typing import Any
 
 from workbench.kernel.errors import Impossible, OutOfTime, Unable, time_limit
 from workbench.kernel.goals import Theorem, establish
+from workbench.kernel.integrals import TOO_DEEP
 from workbench.kernel.projection import step_of
 from workbench.kernel.witnesses import WRITTEN_OUT
 from workbench.language import terms as t
@@ -92,6 +93,7 @@ class Prover:
             except FAILURES as failure:
                 if "kind" not in method:
                     failures.append(failure if isinstance(failure, Unable) else Unable(str(failure)))
+                search.left_open |= str(failure) == TOO_DEEP
             if "kind" not in method or not search.left_open:
                 break
         return None

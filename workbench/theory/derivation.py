@@ -8,6 +8,7 @@ from workbench.language.models import Checkable
 from workbench.language.spec import Law, Spec
 from workbench.language.terms import Term
 from workbench.prover.search import SECONDS, Prover
+from workbench.prover.systems.search import prover_for
 from workbench.theory.study import study
 
 
@@ -53,7 +54,7 @@ def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> Derivatio
 def _update(prover: Prover, notes: list[str]) -> dict[str, Term] | None:
     """The derived update where there is one, since it lets known variables differ by observation; else the claimed."""
     claimed = prover.spec.update
-    free = prover if claimed is None else Prover(replace(prover.spec, update=None), prover.seconds)
+    free = prover if claimed is None else prover_for(replace(prover.spec, update=None), prover.seconds)
     theorem = free.prove("update.conjugate")
     if claimed is not None:
         verdict = prover.decide("update.conjugate").verdict

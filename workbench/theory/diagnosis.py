@@ -13,6 +13,7 @@ from workbench.language.terms import Term
 from workbench.language.validation import validate
 from workbench.prover.changes import induced_changes
 from workbench.prover.search import FAILURES, Prover
+from workbench.prover.systems.search import prover_for
 from workbench.theory.obligations import Remedy
 
 SECONDS = 1.5  # for all the candidates of one claim
@@ -25,7 +26,7 @@ def remedies(prover: Prover, claim: str) -> tuple[Remedy, ...]:
     try:
         with time_limit(SECONDS):
             for text, spec in _candidates(prover, claim):
-                theorem = _valid(spec) and Prover(spec, SECONDS / 3).prove(claim, attempts=3)
+                theorem = _valid(spec) and prover_for(spec, SECONDS / 3).prove(claim, attempts=3)
                 if theorem:
                     return (Remedy(text, theorem),)
     except (OutOfTime, *FAILURES):
@@ -57,7 +58,7 @@ def _candidates(prover: Prover, claim: str) -> Candidates:
     if kind == "normalized" and not spec.laws[role].normalize:
         free = replace(spec, laws={**spec.laws, role: replace(spec.laws[role], normalize=True)})
         yield from _narrower_domains(spec, parameters)
-        if (density := Prover(free, SECONDS / 3).density(role)) is not None:
+        if (density := prover_for(free, SECONDS / 3).density(role)) is not None:
             text = f"the density is divided by {Renderer(spec)(t.factors(density)[-1][1])}"
             yield text, replace(spec, laws={**spec.laws, role: replace(spec.laws[role], density=density)})
         return

@@ -1,0 +1,114 @@
+import json
+
+import pytest
+
+from workbench.cli.main import main
+
+GOOD = '''"""Exponential waits."""
+from sympy import *
+from workbench import Family, Positive, Subsets
+D = Subsets()
+i = D.i
+x = D.vector("x", Positive)
+r = D.vector("r", Positive)
+model = Family(x, D.prod(r[i] * exp(-r[i] * x[i])))
+'''
+
+
+@pytest.fixture
+def run(tmp_path, capsys):
+    def run(source, *options, name="m.py"):
+        path = tmp_path / name
+        path.write_bytes(source if isinstance(source, bytes) else source.encode())
+        status = main(["check", str(path), *map(str, options)])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def verdicts(output):
+    return {o["id"]: o["verdict"] for o in json.loads(output)["models"][0]["obligations"]}
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        (b"\xef\xbb\xbf" + GOOD.encode(), "m.py"),
+        (GOOD.replace("\n", "\r\n"), "m.py"),
+        (GOOD.replace("r[", "λ[").replace('r = D.vector("r"', 'λ = D.vector("λ"'), "m.py"),
+        (GOOD + 'print("chatter")\n', "my model.py"),
+        (GOOD.replace("r[i] * exp", "0.5 * 2 * r[i] * exp"), "m.py"),
+    ],
+)
+def test_files_as_people_save_them(run, source, name):
+    status, output, _ = run(source, "--json", name=name)
+    assert status == 0
+    assert verdicts(output)["family.projective"] == "proved"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "cause"),
+    [
+        ("x[i])))", "x[i]))", 8, "syntax error"),
+        ("-r[i]", "-Symbol('q')", 8, "q is not declared"),
+        ("-r[i]", "-q", 8, "'q' is not defined"),
+        ("model =", "family =", 8, "must define `model`"),
+        ("exp(", "__import__('math').exp(", 8, "from sympy"),
+        ("exp(", "__import__('numpy').exp(", 8, "from sympy"),
+        ("* x[i]", "* x[i] ^ 2", 8, "written **"),
+        ("* x[i]", "* x[i] ** (1 / 3)", 8, "Rational(1, 3)"),
+        ("D.prod", "", 8, "D.prod missing"),
+        ("r[i] * exp", "r[i - 1] * exp", 8, "no order"),
+        ("r[i] * exp", "LambertW(r[i]) * exp", 8, "LambertW is not part"),
+        ('"r"', '"x"', 8, "two variables are named"),
+        ('"r", Positive', '"r", Interval(1, 0)', 7, "empty"),
+        ('"r", Positive', '"r", Positive, merge=lambda u, v: (u + v) / 2', 7, "associative"),
+    ],
+)
+def test_a_bad_model_gets_its_file_line_and_cause(run, old, new, line, cause):
+    status, _, error = run(GOOD.replace(old, new))
+    assert status == 2
+    assert f"m.py:{line}: " in error
+    assert cause in error
+    assert len(error.splitlines()) == 1
+
+
+def test_exit_statuses(run):
+    wrong = GOOD.replace("r[i] * exp", "exp")
+    assert run(wrong)[0] == 1
+    assert run(wrong + 'refutes = ["family.normalized", "family.projective"]')[0] == 0
+    assert run(GOOD + 'refutes = ["family.projective"]')[0] == 1
+    assert run(GOOD + 'refutes = ["family.projectiv"]')[0] == 2
+    rice = "x[i] * exp(-(x[i] ** 2 + r[i] ** 2) / 2) * besseli(0, x[i] * r[i])"
+    assert run(GOOD.replace("r[i] * exp(-r[i] * x[i])", rice), "--seconds", 0.05)[0] == 3
+
+
+def test_certificates_replay_until_they_are_damaged(run, tmp_path, capsys):
+    folder = tmp_path / "certificates"
+    run(GOOD, "--certificates", folder)
+    assert main(["replay", str(folder)]) == 0
+    path = folder / "m.family.projective.json"
+    text = path.read_text()
+    for damaged in (text[:100], text.replace('"gamma"', '"beta"'), text.replace('"version": 1', '"version": 2'), "[]"):
+        path.write_text(damaged)
+        capsys.readouterr()
+        assert main(["replay", str(path)]) == 1
+        assert "FAILS" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("arguments", [["check"], ["check", "no_such_model"], ["replay", "no_such_file.json"]])
+def test_bad_usage(arguments, capsys):
+    assert main(arguments) == 2
+    assert capsys.readouterr().err.startswith("workbench: ")
+
+
+def test_a_folder_that_cannot_be_made(run, tmp_path):
+    (tmp_path / "taken").write_text("mine")
+    status, _, error = run(GOOD, "--certificates", tmp_path / "taken")
+    assert (status, (tmp_path / "taken").read_text()) == (2, "mine")
+    assert "taken" in error
+
+
+def test_list(capsys):
+    assert main(["list"]) == 0
+    assert "dirichlet_process" in capsys.readouterr().out

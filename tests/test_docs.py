@@ -1,0 +1,43 @@
+"""Each page's Python examples run in order, in one namespace."""
+
+import re
+import subprocess
+import sys
+from math import log
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def examples(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), flags=re.S | re.M)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.stem)
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    namespace = {"__name__": "example"}
+    for example in examples(page):
+        exec(compile(example, str(page), "exec"), namespace)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#\s]+\.\w+)(?:#[^)]*)?\)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_first_run(tmp_path):
+    command = [sys.executable, ROOT / "docs" / "first_run.py"]
+    output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    urn = (1 / 3) * (1 / 4) * (2 / 5) * (1 / 6) * (3 / 7)
+    assert "[2. 2. 4.]" in output
+    assert f"log evidence: {log(urn):.6f}" in output
+
+
+def test_ci_runs_the_readme_command():
+    (command,) = [line for line in PAGES[0].read_text(encoding="utf-8").splitlines() if "bin/pytest" in line]
+    assert command in (ROOT / ".ci" / "run").read_text(encoding="utf-8")
