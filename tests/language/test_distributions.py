@@ -31,7 +31,7 @@ ONE_NUMBER = {
     "Binomial": (lambda x, a: wb.Binomial(x, 4, a), stats.binom(4, P).pmf, COUNTS),
     "Geometric": (lambda x, a: wb.Geometric(x, a), stats.geom(P, loc=-1).pmf, COUNTS),
     "NegativeBinomial": (lambda x, a: wb.NegativeBinomial(x, 2.5, a), stats.nbinom(2.5, P).pmf, COUNTS),
-    "Poisson": (lambda x, a: wb.Poisson(x, 3 * a), stats.poisson(3 * P).pmf, COUNTS),
+    "Poisson": (lambda x, a: wb.Poisson(x, 2 * a), stats.poisson(2 * P).pmf, COUNTS),
     "Beta": (lambda x, a: wb.Beta(x, a, 3), stats.beta(P, 3).pdf, SHARES),
     "Exponential": (lambda x, a: wb.Exponential(x, rate=a), stats.expon(scale=1 / P).pdf, REALS),
     "Gamma": (lambda x, a: wb.Gamma(x, a, rate=3), stats.gamma(P, scale=1 / 3).pdf, REALS),
@@ -73,7 +73,7 @@ JOINT = {
         REALS,
         stats.multivariate_normal(cov=SECOND + np.eye(3)).pdf(REALS),
     ),
-    "Wishart": (wb.Wishart(X, 5, scale=A), REALS, stats.wishart(5, SECOND).pdf(FIRST)),
+    "Wishart": (wb.Wishart(X, 5.1, scale=0.3 * A), REALS, stats.wishart(5.1, 0.3 * SECOND).pdf(FIRST)),
     "InverseWishart": (wb.InverseWishart(X, 5, scale=A), REALS, stats.invwishart(5, SECOND).pdf(FIRST)),
 }
 

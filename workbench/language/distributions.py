@@ -12,11 +12,13 @@ from typing import Any
 from sympy import (
     Add,
     Expr,
+    Float,
     MatAdd,
     MatMul,
     MatrixExpr,
     Mul,
     Piecewise,
+    Rational,
     S,
     besseli,
     binomial,
@@ -45,9 +47,15 @@ def _system(x: Any, shape: str) -> Any:
     return x.rows.owner
 
 
+def _exact(value: Any) -> Any:
+    """Each float as the decimal that it prints as, before any arithmetic can round it."""
+    value = sympify(value, strict=True)
+    return value.xreplace({number: Rational(*Translator()(number)[1:]) for number in value.atoms(Float)})
+
+
 def _entry(value: Any, system: Any) -> Expr:
     """Coordinate i of a linear combination of vectors. A number is the same at each coordinate."""
-    value = sympify(value, strict=True)
+    value = _exact(value)
     if not isinstance(value, MatrixExpr):
         return value
     if isinstance(value, Array) and value.cols == 1:
@@ -191,19 +199,22 @@ def Dirichlet(x: Any, a: Any) -> Expr:
 def MultivariateNormal(x: Any, mean: Any, *, covariance: Any) -> Expr:
     """`mean` is a vector, or 0."""
     D, _ = _system(x, "vector"), _system(covariance, "matrix")
+    covariance = _exact(covariance)
     if mean != 0:
         _system(mean, "vector")
-        x = x - mean
+        x = x - _exact(mean)
     return exp(-dot(x, covariance**-1 * x) / 2) / sqrt((2 * pi) ** D.size * det(covariance))
 
 
 def Wishart(x: Any, dof: Any, *, scale: Any) -> Expr:
-    D, _, half = _system(x, "matrix"), _system(scale, "matrix"), S.Half * dof
+    D, _, half = _system(x, "matrix"), _system(scale, "matrix"), _exact(dof) / 2
+    scale = _exact(scale)
     constant = 2 ** (half * D.size) * det(scale) ** half * multigamma(half, D.size)
     return det(x) ** (half - (D.size + 1) / 2) * exp(-trace(scale**-1 * x) / 2) / constant
 
 
 def InverseWishart(x: Any, dof: Any, *, scale: Any) -> Expr:
-    D, _, half = _system(x, "matrix"), _system(scale, "matrix"), S.Half * dof
+    D, _, half = _system(x, "matrix"), _system(scale, "matrix"), _exact(dof) / 2
+    scale = _exact(scale)
     constant = det(scale) ** half / (2 ** (half * D.size) * multigamma(half, D.size))
     return constant * det(x) ** (-half - (D.size + 1) / 2) * exp(-trace(scale * x**-1) / 2)
