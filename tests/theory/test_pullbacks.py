@@ -51,6 +51,8 @@ SEQUENCE = w.Family(x, D.prod(exp(-((x[i] - m[i]) ** 2) / (2 * v[i])) / sqrt(2 *
 PROCESS = w.Family(x, exp(-w.dot(x - m, Sigma**-1 * (x - m)) / 2) / sqrt((2 * pi) ** D.size * det(Sigma)))
 LAPLACE = w.Family(x, D.prod(exp(-abs(x[i]) / v[i]) / (2 * v[i])))
 EXPONENTIAL = w.Family(y, D.prod(v[i] * exp(-v[i] * y[i])))
+count = D.vector("count", w.Count)
+POISSON = w.Family(count, D.prod(v[i] ** count[i] * exp(-v[i]) / factorial(count[i])))
 
 B = w.Partitions()
 theta, G, c = B.vector("theta", w.Simplex), B.vector("G", w.Simplex), w.scalar("c", w.Positive)
@@ -81,11 +83,16 @@ def decide(model, pullback):
         (1 / sqrt(i), 1 / i**2, REFUTED),
         (1 / i, r**i, PROVED),
         (0, i**-q, PROVED),
+        (0, 1 / (i**p + i**2), PROVED),
         (0, factorial(i) / i**i, PROVED),
         (0, binomial(2 * i, i) / 4**i, REFUTED),
         (0, 1 / (i * log(i + 1)), REFUTED),
         (0, 1 / (i * log(i + 1) ** 2), PROVED),
         (0, i ** (-1 - 1 / i), REFUTED),
+        (0, log(1 + 1 / i), REFUTED),
+        (0, log(1 + 1 / i**2), PROVED),
+        (0, sqrt(i + 1) - sqrt(i), REFUTED),
+        (0, (sqrt(i + 1) - sqrt(i)) / i, PROVED),
         (sin(i) / i, (2 + cos(i)) / i**2, PROVED),
         (0, (2 + sin(i)) / i, REFUTED),
         ((-1) ** i / i, exp(-sqrt(i)), PROVED),
@@ -116,6 +123,9 @@ def test_a_parameter_gets_its_threshold(variance, condition):
         (LAPLACE, w.SquareSummable(x, v=1 / sqrt(i)), REFUTED),
         (EXPONENTIAL, w.FinitelyMany(y[i] > 1, v=2 * log(i + 1)), PROVED),
         (EXPONENTIAL, w.FinitelyMany(y[i] > 1, v=log(i + 1)), REFUTED),
+        (POISSON, w.FinitelyMany(count[i], v=i**-q), PROVED),
+        (POISSON, w.FinitelyMany(count[i] > 0, v=r**i), PROVED),
+        (POISSON, w.FinitelyMany(count[i] > 0, v=2 / i), REFUTED),
         (CAYLEY, w.FinitelyMany(W, lam=1, gamma=-1 / j**2), PROVED),
         (CAYLEY, w.FinitelyMany(W, lam=1, gamma=-1 / j), REFUTED),
         (CAYLEY, w.FinitelyMany(Ne(k[j], j), lam=p, gamma=-p * j**-q), PROVED),

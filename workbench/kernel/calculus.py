@@ -22,9 +22,11 @@ _SLOPES = {
 _LIPSCHITZ = ("add", "mul", "abs", "min", "max", "exp", "sin", "cos", "atan", "erf")
 
 
-def running(proof: Proof, scope: Scope, name: str, low: Value | None, high: Value | None, whole: bool = False) -> Value:
+def running(
+    proof: Proof, scope: Scope, name: Term, low: Value | None, high: Value | None, whole: bool = False
+) -> Value:
     """A variable that takes every value of a range. No split into cases can speak of it."""
-    return Integrator(proof, scope).variable(t.sym(name), Range(low, high, whole), almost=False)
+    return Integrator(proof, scope).variable(name, Range(low, high, whole), almost=False)
 
 
 def varies(term: Term) -> bool:
@@ -127,7 +129,32 @@ def _of_limits(term: Term, parts: list[Limit], w: Value) -> Limit | None:
 def _p_series(term: Value, j: Value) -> bool:
     """Limit comparison with exp(e*j) * j**p * log(j)**l, which is summable just if (e, p, l) is below (0, -1, -1)."""
     growth, algebra = Growth(j), j.algebra
-    return growth.compare(growth.leading(term.flat)[1], (algebra.zero, -algebra.one, -algebra.one)) == s.NEGATIVE
+    _, scale = growth.leading(_first_order(term, j).flat)
+    return growth.compare(scale, (algebra.zero, -algebra.one, -algebra.one)) == s.NEGATIVE
+
+
+def _first_order(term: Value, j: Value, depth: int = 2) -> Value:
+    """An asymptotically equal value: a factor whose leading terms cancel is replaced, by exp(u) - 1 ~ u for u -> 0."""
+    algebra, (lead, factors) = j.algebra, term.ratio.factor()
+    result = algebra.value(algebra.one.ratio, term.powers) * lead
+    for factor, count in factors.items():
+        try:
+            Growth(j).leading(factor)
+            result *= algebra.of(factor) ** count
+        except Undecided:
+            raise
+        except Unable:
+            parts = [algebra.of(m * c) for m, c in factor.collect(algebra.atoms.varying(factor.mask, j.mask))]
+            if not depth or not (factor.mask & algebra.logs or len(parts) == 2):
+                raise
+            if factor.mask & algebra.logs:
+                scale, small = algebra.one, algebra.exp(algebra.of(factor)) - 1
+            else:
+                scale, small = -parts[1], algebra.log(-parts[0] / parts[1])
+            small = _first_order(small, j, depth - 1)
+            algebra.of(tends_to(small, j)).require(s.NULL, "the leading terms cancel")
+            result *= (scale * small) ** count
+    return result
 
 
 def _ratio(term: Value, j: Value) -> bool:

@@ -24,6 +24,7 @@ from workbench.language.spec import ADD
 from workbench.language.terms import Term
 
 TAIL = 3  # where the tests of a series begin, at the earliest
+W = t.sym("w")  # tends to infinity
 Series = Callable[[View, Value], Value]  # the term at a position
 
 
@@ -65,7 +66,7 @@ class Criterion:
     def times(self, view: View, low: Value | None, high: Value | None, whole: bool = False) -> list[Value]:
         """Any three, in increasing order."""
         found: list[Value] = []
-        for name in "stu":
+        for name in (S, T, t.sym("u")):
             found.append(running(self.proof, view.scope, name, found[-1] + whole if found else low, high, whole))
         return found
 
@@ -99,7 +100,7 @@ class Sequences(Criterion):
         begin = max(first, TAIL, self.method.get("from", 0))
 
         def check(view: View) -> None:
-            j = running(self.proof, view.scope, "j", view.algebra.of(begin), None, whole=True)
+            j = running(self.proof, view.scope, t.INDEX, view.algebra.of(begin), None, whole=True)
             for position in (*map(view.algebra.of, range(1, begin)), j):
                 self.member.require_domain(view, position)
             also(view, j)
@@ -185,7 +186,7 @@ class Paths(Criterion):
         """Along time + step/w the process does not converge in mean square, as a continuous Gaussian one would."""
         (low, high), closed = self.ends(view), self.method["closed"]
         time, step = (view.number(t.num(t.number(self.method[key]))) for key in ("time", "step"))  # type: ignore[arg-type]
-        w = running(self.proof, view.scope, "w", view.algebra.of(TAIL), None, whole=True)
+        w = running(self.proof, view.scope, W, view.algebra.of(TAIL), None, whole=True)
         for point in (time, time + step / w):
             for end, side, included in ((low, 1, closed[0]), (high, -1, closed[1])):
                 if end is not None:
@@ -223,7 +224,7 @@ class Charges(Criterion):
             view.keeps_totals = False
 
             def check() -> None:
-                block = running(self.proof, view.scope, "j", view.algebra.one, None, whole=True)
+                block = running(self.proof, view.scope, t.INDEX, view.algebra.one, None, whole=True)
                 mean = member.expectation(self.proof, view, self.method["factors"], member.of, block)
                 scale = mean / view.number(mass, block)
                 if scale.uses & block.mask or scale.sign != s.POSITIVE:
@@ -235,13 +236,13 @@ class Charges(Criterion):
 
     def _piece(self, view: View, function: Term, low: Value | None, high: Value | None) -> tuple[Value, Value]:
         """The function does not decrease between two cuts. Its limits at them."""
-        time = running(self.proof, view.scope, "t", low, high)
+        time = running(self.proof, view.scope, T, low, high)
         smooth = branch(function, lambda term: view.apply(term, t=time))
         view.apply(smooth, t=time)
         slope = view.apply(derivative(smooth, T), t=time)
         slope.require(s.NONNEGATIVE, "the distribution function decreases")
         self.proof.record("sign", value=slope)
-        w, limits = running(self.proof, view.scope, "w", view.algebra.of(TAIL), None), []
+        w, limits = running(self.proof, view.scope, W, view.algebra.of(TAIL), None), []
         for end, other, inward in ((low, high, 1), (high, low, -1)):
             if end is None:
                 near = -inward * w + (0 if other is None else other)

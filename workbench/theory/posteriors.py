@@ -9,6 +9,7 @@ from workbench.kernel.layouts import head_length
 from workbench.kernel.updates import uses_matrices
 from workbench.prover.points import Point
 from workbench.prover.search import Method, Prover
+from workbench.prover.systems.search import prover_for
 from workbench.theory.obligations import Obligation
 from workbench.theory.searching import TRIALS, TWO_STEPS, constant_method, search, told
 
@@ -34,7 +35,7 @@ def _proofs(prover: Prover) -> Iterator[Method]:
     yield {"by": "independence", **constant_method(prover)}
     prior, conjugate = (prover.decide(claim).theorem for claim in ("prior.projective", "update.conjugate"))
     if prover.spec.update is not None:  # the true update may commute where the claimed one does not
-        conjugate = Prover(replace(prover.spec, update=None), prover.seconds).prove("update.conjugate") or conjugate
+        conjugate = prover_for(replace(prover.spec, update=None), prover.seconds).prove("update.conjugate") or conjugate
     if prior and conjugate and conjugate.verdict == "proved":
         for how in ("update", "one law"):
             yield {"by": how, "prior": dict(prior.method), "conjugate": dict(conjugate.method)}

@@ -123,9 +123,9 @@ class Criterion:
         if method["space"] != "continuous":
             return [{"series": number} for number in range(1 + ("gaussian" in method))]
         low, high = (t.number(end) if end else None for end in method["ends"])
-        ends = [end for end in (low, high) if end is not None]
+        ends: list[Fraction] = [end for end in (low, high) if end is not None]
         inner = sum(ends, Fraction(0)) / 2 if len(ends) != 1 else ends[0] + (1 if high is None else -1)
-        step = Fraction(1, 100) * (min(1, ends[1] - ends[0]) if len(ends) == 2 else 1)
+        step = (min(Fraction(1), ends[1] - ends[0]) if len(ends) == 2 else Fraction(1)) / 100
         times = [t.num(inner), *method["cuts"], *map(t.num, ends)]
         return [{"time": time, "step": t.num(side * step)} for time in times for side in (1, -1)]
 
