@@ -26,6 +26,7 @@ from workbench import (
 )
 from workbench.codegen import module_source
 from workbench.language.terms import FUNCTIONS, walk
+from workbench.runtime import load_module
 
 x, rate = scalars("x rate")
 k = scalar("k", Count)
@@ -85,6 +86,26 @@ def test_sizes_at_which_a_range_is_empty(size):
     spent = y[1] + D.sum(y[i] * y[2] / (D.size - 1), start=3)
     module = compiled(module_source(with_gamma_prior(y, rate, rate * sp.exp(-rate * spent), n, total(spent)).spec))
     assert module.update([[2.0, 3.0, 5.0][:size]], a=1, b=1).b == [3, 3, 10.5][size - 1]
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 4])
+def test_subscripts_that_exist_only_under_a_condition(size):
+    D = Prefixes()
+    i, y, w = D.i, D.vector("y", Positive), D.vector("w", Positive, start=2)
+    spent = D.sum(sp.Piecewise((w[i], i > 1), (1000, True)) * y[i] + sp.Piecewise((y[i - 2], i > 2), (0, True)))
+    module = compiled(module_source(with_gamma_prior(y, rate, rate * sp.exp(-rate * spent), n, total(spent)).spec))
+    found = module.update([[2, 3, 5, 7][:size]], a=1, b=1, w=[10, 20, 30][: size - 1])
+    assert found.b == 1 + sum([2000, 30, 100 + 2, 210 + 3][:size])
+
+
+def test_a_path_is_drawn_by_the_turns_at_its_parents():
+    t = np.array([0.2, 0.7, 0.4, 0.9, 0.35])  # the chance of a left turn at nodes 1 to 5
+    left, right = t[0] * t[1], t[0] * (1 - t[1])
+    masses = [left * t[3], left * (1 - t[3]), right * t[4], right * (1 - t[4]), 0.8 * t[2], 0.8 * (1 - t[2])]
+    module = load_module("polya_tree")
+    np.testing.assert_allclose(np.exp(module.log_likelihood(range(6), theta=t)), masses)
+    cells = module.sample_likelihood(20_000, theta=t, rng=0)
+    assert stats.chisquare(np.bincount(cells), 20_000 * np.array(masses)).pvalue > 1e-3
 
 
 def test_matrix_operations():

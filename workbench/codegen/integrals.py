@@ -54,7 +54,7 @@ def segments(variable: Variable, log_kernel: Term, chained: bool = False) -> lis
         raise Unsupported(f"the coordinates of {variable.name} are tied together")
     if variable.shape == "scalar":
         return [Segment(variable, log_kernel)]
-    found = [_by_coordinate(variable, piece) for piece in pieces(tidy(last_apart(log_kernel)))]
+    found = [_by_coordinate(variable, piece, chained) for piece in pieces(tidy(last_apart(log_kernel)))]
     for term in [body for body, _, _ in found] + variable.domain.terms:
         if not uses_only(term, variable, chained) or (chained and contains(term, ("size",))):
             raise Unsupported(f"the coordinates of {variable.name} are not independent")
@@ -74,13 +74,15 @@ def last_apart(term: Term) -> Term:
     return term
 
 
-def _by_coordinate(variable: Variable, piece: Term) -> tuple[Term, int, bool]:
+def _by_coordinate(variable: Variable, piece: Term, chained: bool) -> tuple[Term, int, bool]:
     """A piece as its formula at coordinate i, the first i at which it counts, and whether it counts at later ones."""
     using = [factor for factor in t.factors(piece) if mentions(factor, [variable.name])]
     if len(using) == 1 and using[0][0] == "sum" and using[0][3] == SIZE:
         others = (factor for factor in t.factors(piece) if factor != using[0])
         return t.mul(*others, using[0][1]), using[0][2][1], True
     subscripts = {part[2] for part in t.walk(piece) if part[:2] == ("at", variable.name)}
+    if chained and subscripts == {SIZE} and not contains(piece, t.BINDERS):  # each coordinate is the last in its turn
+        return t.replace(piece, {SIZE: INDEX}), variable.start, True
     if not all(subscript[0] == "num" for subscript in subscripts):
         raise Unsupported(f"the coordinates of {variable.name} are not independent")
     position = max(subscript[1] for subscript in subscripts)

@@ -92,7 +92,7 @@ class Lowering:
     def sliced(self, array: Expr, at: Term, span: Span) -> Expr:
         """The entries of a vector's array that a subscript picks; `at` is a coordinate or an entry."""
         start, initial = (self.spec[at[1]].start, self.spec[at[1]].initial) if at[0] == "at" else (1, None)
-        if t.offset(at[2]) is None:  # any other subscript is computed
+        if not _is_slice(at[2], span, start - bool(initial)):
             padded = call("_after", self(initial), array) if initial else array
             return call("_gather", padded, self(at[2], span), text(start - bool(initial)))
         anchor, shift = t.offset(at[2]) or (ZERO, 0)
@@ -304,6 +304,14 @@ class Lowering:
         if len(parts) > 1 and ONE in parts and inner == term[1] and not contains(inner, ("exp",)):
             return call("np.log1p", self(t.add(*(part for part in parts if part != ONE)), span))
         return call("np.log", self(term[1], span))
+
+
+def _is_slice(subscript: Term, span: Span, least: int) -> bool:
+    """Whether a subscript is a shift that stays between `least` and the size. Under a condition it need not."""
+    anchor, shift = t.offset(subscript) or (None, 0)
+    if anchor == INDEX:
+        return least <= span.first + shift and shift <= span.slack
+    return least <= shift <= 1 if anchor == ZERO else anchor == SIZE and least <= 1 + shift <= 1
 
 
 def _may_overflow(term: Term) -> bool:

@@ -242,3 +242,12 @@ def censored_lives():
     likelihood = Family(alive, D.prod(h[i] ** died * (1 - h[i]) ** lived))
     update = {a[i]: a[i] + total(died), b[i]: b[i] + total(lived)}
     return Model(likelihood, Family(h, D.prod(beta_density(h[i], a[i], b[i]))), update)
+
+
+@register
+def power_law_failures():
+    D = Prefixes()
+    i, (rate, k) = D.i, scalars("rate k")
+    t = D.vector("t", lambda t: Interval.open(t[i - 1], oo), initial=0)
+    density = D.prod(rate * k * t[i] ** (k - 1)) * exp(-rate * t[D.size] ** k)
+    return with_gamma_prior(t, rate, density, n * D.size, total(t[D.size] ** k))

@@ -34,7 +34,9 @@ def _running(operation: np.ufunc, terms: Array, counts: Array) -> Array:
 
 
 def _gather(values: Array, positions: Array, start: int) -> Array:
-    return values[..., np.atleast_1d(positions - start).astype(np.intp)]
+    """The coordinates at some positions. One that does not exist reads as 1; the formula's condition discards it."""
+    index = np.atleast_1d(positions - start + 1).astype(np.intp)
+    return _after(1.0, values)[..., np.where((index > 0) & (index <= values.shape[-1]), index, 0)]
 
 
 def _at_label(values: Array, labels: Array) -> Array:
