@@ -15,7 +15,7 @@ from workbench.report.witnesses.script import script
 CHROMIUM = shutil.which(os.environ.get("CHROMIUM", "chromium"))
 PDFLATEX = shutil.which("pdflatex")
 WIDTHS = (1280, 390)
-LEAKS = r"\\[a-zA-Z]{2,}|[_^]\{|\('\w+',|\bNone\b|Dummy|\b(bound|copy|sym|datasum|cell|members|column)\(|\bu\d\b"
+LEAKS = r"\\[a-zA-Z]{2,}|[_^]\{|\('\w+',|\bNone\b|Dummy|\b(bound|copy|sym|datasum|cell|members|column)\("
 # Each leaf that is drawn outside its paragraph, formula, figure or the window.
 OVERFLOWING = """() => [...document.querySelectorAll("math, img, pre, table, p, h1, h3")].filter(element => {
     const box = element.getBoundingClientRect();

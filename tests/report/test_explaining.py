@@ -22,13 +22,16 @@ MODELS = ["dirichlet_process", "gaussian_process", "cayley", "dirichlet_update_a
 TITLE, NAME = r"<script>alert(1)</script> 5% & a_b \input{x} $ # ~ ^ é 字", r"<script>&%_\b"
 ODD = f'''r"""{TITLE}"""
 from sympy import exp, gamma
-from workbench import Family, Model, Positive, Sample, Subsets, scalar
+from workbench import Diagram, Family, Model, Positive, Sample, Subsets, scalar
 D, data = Subsets(), Sample()
 x, theta = D.vector("x_&", Positive), D.vector("%}}", Positive)
 a, b = D.vector(r"{NAME}", Positive), scalar("$b$", Positive)
 i = D.i
 prior = Family(theta, D.prod(b ** a[i] * theta[i] ** (a[i] - 1) * exp(-b * theta[i]) / gamma(a[i])))
 model = Model(Family(x, D.prod(theta[i] * exp(-theta[i] * x[i]))), prior, {{a[i]: a[i] + data.size}})
+odd = Diagram("squares").space("$A&", x).space("B_", theta).space("A%", x, coarse=True).space("}}", theta, coarse=True)
+odd.map("$A&", "B_", {{theta[i]: x[i] / D.sum(x[i])}}, label='\\\\"$').map("$A&", "A%").map("B_", "}}")
+diagrams = [odd.map("A%", "}}", {{theta[i]: x[i] / D.sum(x[i])}})]
 '''
 needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
 needs_latex = pytest.mark.skipif(not PDFLATEX, reason="needs pdflatex")
@@ -112,6 +115,12 @@ def test_a_lemma_that_a_proof_uses_twice_is_told_once(model):
     report = workbench.check(model("cayley"))
     shown = plain([claim(report, report["likelihood.projective"])])
     assert shown.count("split the range") == 1 and "other case" not in shown
+
+
+def test_a_witness_gives_no_value_to_a_variable_of_integration(model):
+    report = workbench.check(model("cases/gamma_poisson_exponent_slip"))
+    shown = plain([claim(report, report["prior.projective"])])
+    assert "nothing depends" not in shown and shown.count("integral(theta[1]**2*") >= 2
 
 
 def test_a_rule_and_a_lemma_that_are_new_are_still_told(model):

@@ -63,6 +63,7 @@ def random_term(draw, depth, bound=False):
             ("exp", t.mul(B, t.add(small, ("sum", t.add(t.mul(A, ("log", body)), X), t.ONE, last)))),
             t.mul(*parts),
             t.div(*parts),
+            t.div(("prod", body, t.ONE, last), ("prod", X, t.ONE, last)),
             t.div(("pow", parts[0], small), parts[0]),
             t.mul(("exp", t.neg(small)), t.add(parts[0], ("exp", small))),
             t.div(t.mul(("gamma", small), ("gamma", A)), ("gamma", t.add(small, A))),

@@ -57,7 +57,7 @@ def test_a_survival_curve_multiplies_the_chances():
     )
 
 
-@pytest.mark.parametrize(("name", "label"), [("beta_hazards", "chance of survival"), ("binomial_beta", "theta")])
+@pytest.mark.parametrize(("name", "label"), [("beta_hazards", "chance of survival"), ("binomial_beta", "p")])
 def test_the_picture_of_a_page_suits_the_domains(model, name, label):
     figure = draw_simulation(workbench.check(model(name)), workbench.derive(model(name)))
     assert figure.axes[0].get_ylabel() == label

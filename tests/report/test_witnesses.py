@@ -5,7 +5,8 @@ from report.inspection import check_script
 from sympy import exp, gamma
 
 import workbench
-from workbench import Family, Model, Positive, Prefixes, Sample, Subsets, scalar
+from workbench import Family, Model, Positive, Prefixes, Sample, Subsets, Unit, scalar
+from workbench.report.witnesses.reading import witness_of
 
 CASES = [
     "binary_sum_leaks",
@@ -44,6 +45,13 @@ def test_names_that_python_uses_do_not_break_a_script():
     prior = Family(theta, D.prod(b**a * theta[D.i] ** (a - 1) * exp(-b * theta[D.i]) / gamma(a)))
     report = workbench.check(Model(likelihood, prior, {a: a + data.size}))
     check_script(report["update.conjugate"].theorem)
+
+
+def test_an_integral_without_a_closed_form_is_shown_with_its_bounds():
+    x = scalar("x", Unit)
+    theorem = workbench.check(Family(x, exp(x**3 + x) / (1 + x**5)))["family.normalized"].theorem
+    low, high = (float(end[1]) for end in witness_of(theorem).sides[0].exact[-1][3:])
+    assert 1 < low < check_script(theorem) < high < 3
 
 
 def test_a_script_looks_back_to_the_initial_value():

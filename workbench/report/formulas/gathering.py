@@ -26,7 +26,12 @@ def gathered(term: Term) -> Term:
             return (op, *map(from_summands, halves))
         case ("eq", ("ne", *sides) | ("mul", ("num", -1, 1), ("ne", *sides)), ("num", 0, 1)):
             return ("eq", *sides)
-        case ("exp", ("num", 0, 1)) | ("ff" | "rf", _, ("num", 0, 1)) | ("prod", ("num", 1, 1), _, _):
+        case (
+            ("exp", ("num", 0, 1))
+            | ("ff" | "rf", _, ("num", 0, 1))
+            | ("gamma", ("num", 1 | 2, 1))
+            | ("prod", ("num", 1, 1), _, _)
+        ):
             return t.ONE
         case ("sum", ("num", _, _) as constant, first, last):
             return product(constant, total(last, t.neg(first), t.ONE))
@@ -132,10 +137,13 @@ def _complements(parts: Summands) -> Summands:
 
 def product(*terms: Term) -> Term:
     number, powers, arrays = Fraction(1), dict[Term, Term](), []
+    signs: list[Term] = []
     for base, exponent in _powers(terms, t.ONE):
         value, count = t.number(base), t.number(exponent)
         if is_array(base):
             arrays.append(base)
+        elif base[0] == "prod" and exponent == t.ONE:
+            signs.append(base)
         elif value is not None and count is not None and count.denominator == 1 and abs(count) < 9 and base[1]:
             number *= value ** int(count)
         elif base == t.ZERO and exponent == t.ONE:
@@ -144,7 +152,7 @@ def product(*terms: Term) -> Term:
             powers[base] = total(powers[base], exponent) if base in powers else exponent
     number, powers = _constants(number, powers)
     factors = [_power(base, exponent) for base, exponent in powers.items() if exponent != t.ZERO]
-    return t.mul(t.num(number), *_unpeeled_products(_one_product_a_range(factors)), *arrays)
+    return t.mul(t.num(number), *_unpeeled_products(_one_product_a_range(factors + signs)), *arrays)
 
 
 def _one_product_a_range(factors: list[Term]) -> list[Term]:
@@ -167,6 +175,8 @@ def _powers(terms: Iterable[Term], outer: Term) -> Iterable[tuple[Term, Term]]:
     for term in terms:
         if term[0] == "mul":
             yield from _powers(term[1:], outer)
+        elif term[0] == "prod" and outer != t.ONE:
+            yield ("prod", product(t.power(term[1], outer)), *term[2:]), t.ONE
         elif term[0] in ("pow", "exp"):
             exponent = term[-1] if outer == t.ONE else total(t.mul(outer, term[-1]))
             if term[0] == "pow" and exponent[0] == "num" and exponent[2] == 1:

@@ -175,7 +175,7 @@ class Notation:
 
 def _wishes(name: str) -> list[str]:
     """Letters for a symbol of a proof, such as u2, the variable of a second substitution."""
-    return [name[0], *"uvwstyz"] if name[1:].isdigit() or len(name) == 1 else [name]
+    return [name[0], *("lhq" if name in ("i", "j") else "uvwstyz")] if name[1:].isdigit() or len(name) == 1 else [name]
 
 
 def _labelled(base: Term, label: str, observation: Term) -> Term:

@@ -20,8 +20,8 @@ def simplified(spec: Spec, term: Term) -> Term:
 
 
 def _whole(spec: Spec, term: Term) -> bool:
-    if term[0] in ("add", "mul", "bound"):
-        return all(_whole(spec, part) for part in term[1:])
+    if term[0] in ("add", "mul", "bound", "copy"):
+        return all(_whole(spec, part) for part in t.children(term))
     if term[0] in ("var", "at"):
         return any(spec[name].domain.kind == "integer" for name in spec.in_order([term[1]]))
     return term[2] == 1 if term[0] == "num" else term[0] in ("sum", "datasum") and _whole(spec, term[1])

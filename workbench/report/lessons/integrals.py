@@ -74,7 +74,7 @@ class Integrals:
         words = f"Peel off the factor {{}} that does not involve {{}}. The {noun} is"
         yield [
             say(words, letter, read.shown(variable)),
-            Formula(read.shown(("mul", letter, whole))),
+            *routine(f"The {noun} in full", read.shown(("mul", letter, whole))),
             *routine("The factor in full", equation(letter, read.shown(constant))),
         ]
 
@@ -111,7 +111,7 @@ class Integrals:
         image = read(t.replace(formula(rule.image), values | {t.sym("u"): variable}))
         scale = product(other, t.power(constant, t.MINUS_ONE))
         sides = equation(read.shown(whole), read.shown(t.mul(scale, over(read, variable, new.shown["span"], kernel))))
-        return [say("Substitute {}:", equation(read.shown(whole[2]), image)), Formula(sides)]
+        return [say("Substitute {}:", equation(read.shown(whole[2]), image)), *routine("The two sides", sides)]
 
     def _table(self, step: Step, whole: Term) -> Item:
         read, entry = self.read, TABLE[step.args["entry"]]

@@ -17,6 +17,7 @@ from workbench.kernel.views import Declaring, View
 from workbench.language.spec import Spec
 from workbench.prover.advisor import Search
 from workbench.prover.points import Point
+from workbench.report.formulas.display import INFINITY
 from workbench.report.formulas.typesetting import GREEK, letters
 from workbench.report.witnesses.reading import witness_of
 from workbench.theory.diagrams import Diagram
@@ -140,7 +141,9 @@ def _marginal(report: Report, claim: str) -> list[list[str]]:
     fine = example.view(spec.closure(spec.parameters(role)))
     coarse = example.view(law.drawn, projected(fine, example.how))
     if witness:
-        sides = [side.decimal or "infinite" for side in witness.sides][: 1 if witness.last.rule == "infinite" else 2]
+        sides = [side.decimal or ("infinite" if side.exact == INFINITY else "an integral") for side in witness.sides][
+            : 1 if witness.last.rule == "infinite" else 2
+        ]
     else:
         fibre = Fibre(Proof(spec, Search()), role, fine, coarse, theorem.method.get("order", ()) if theorem else ())
         left, right = fibre.marginal(law.density, example.how), coarse.number(law.density)

@@ -55,7 +55,7 @@ def opening(theorem: Theorem, role: str, name: str, read: Reading) -> Item:
             return [say("{} Compare the formulas before and after.", _one_step(show))]
         return _step(spec, role, name, show, method.get("changes", {}))
     if name == "one observation" and (update := method.get("update") or method.get("conjugate", {}).get("update")):
-        return _one_observation(show, update)
+        return _one_observation(show, update, method.get("conjugate", method).get("mass", {}).get("constant"))
     if name == "update commutes":
         return [
             say(
@@ -144,7 +144,7 @@ def _prime(shown: Term) -> Term:
     return ("mark", shown, "'") if shown[0] == "name" else (shown[0], _prime(shown[1]), *shown[2:])
 
 
-def _one_observation(show: Notation, update: dict[str, Term]) -> Item:
+def _one_observation(show: Notation, update: dict[str, Term], constant: Term | None) -> Item:
     spec = show.spec
     latent = set(spec.laws["prior"].drawn)
     prior, likelihood = (kernel_of(spec.laws[role].density, latent) for role in ("prior", "likelihood"))
@@ -152,10 +152,13 @@ def _one_observation(show: Notation, update: dict[str, Term]) -> Item:
     joint = ("mul", law_of(show, "prior"), law_of(show, "likelihood"))
     if spec.laws["likelihood"].normalize:
         likelihood = t.mul(("pow", constant_of(show, "likelihood"), t.MINUS_ONE), likelihood)
+    defined = constant and show.tidy(equation(constant_of(show, "likelihood"), constant))
+    where: Item = [say("where"), Formula(defined)] if defined else []
     after = law_of(show, "prior", {name: ("mark", ("name", name), "'") for name in update})
     return [
         say("Take one observation. As a function of {}, prior times likelihood is", parameter),
         Formula(rel(joint, "prop", show.tidy(t.mul(prior, likelihood)))),
+        *where,
         say("Compare this with the prior at the new values"),
         *map(Formula, new_values(show, {name: for_one(rule) for name, rule in update.items()})),
         say("which is"),

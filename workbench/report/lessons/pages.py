@@ -171,7 +171,7 @@ def _citation(obligation: Obligation) -> Paragraph:
     head: list[Inline] = [Reference(obligation.id, here=True), " ", Verdict(obligation.verdict)]
     if obligation.verdict != "proved":
         return say(
-            "{}: {}{}.", head, f"{obligation.cites} does not apply, since " * bool(obligation.cites), obligation.reason
+            "{}: {}{}.", head, f"we cannot apply {obligation.cites}, since " * bool(obligation.cites), obligation.reason
         )
     source: list[Inline] = (
         [", from ", *series(list(map(Reference, obligation.rests_on)))] if obligation.rests_on else []

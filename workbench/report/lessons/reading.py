@@ -84,7 +84,7 @@ class Reading:
             part[1] for value in values for part in t.walk(self.term(value)) if part[0] == "pow" and part[1][0] == "add"
         )
         definitions = []
-        for base in sorted((base for base, count in bases.items() if count > 2), key=lambda base: len(repr(base))):
+        for base in sorted((base for base, count in bases.items() if count > 1), key=lambda base: len(repr(base))):
             fixed = not t.has_index(base) and not any(part[0] == "bound" for part in t.walk(base))
             if fixed and width(self.shown(base)) > LONG and len(self.letters) < 4:
                 letter = self.show.letter(("short", len(self.letters)), *"sqwRSQW")

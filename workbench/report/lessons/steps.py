@@ -52,7 +52,8 @@ def case_items(read: Reading, lemma: str, exact: bool = True) -> list[Item]:
 
 
 def _distinct(items: list[Item]) -> list[Item]:
-    return [item for number, item in enumerate(items) if item not in items[:number]]
+    """A lone sentence is not said twice."""
+    return [item for number, item in enumerate(items) if len(item) > 1 or item not in items[:number]]
 
 
 def assumptions(read: Reading) -> list[Inline]:
@@ -89,6 +90,8 @@ def _other(read: Reading, step: Step, lemma: str, exact: bool) -> Item:
     shown = step.shown
     if step.rule in ("identity", "matrix identity"):
         return [] if "variable" in shown else _identity(read, step, lemma, exact)
+    if step.rule == "domain" and lemma == "one observation":
+        return [say("The two have the same support.")]
     if step.rule == "domain":
         return (
             [say("The result satisfies {}.", read.show.domain(shown["variable"]))]

@@ -159,6 +159,8 @@ class Witness:
     def _side(self, label: str, value: Value, ball: arb, digits: int) -> Side:
         exact = self._exact(value)
         decimal = _decimal(ball, digits) if ball.is_finite() else None
+        if decimal is None and (ends := _enclosure(value)):
+            return Side(label, ends if _is_long(exact) else rel(exact, "in", ends), None)
         return Side(label, None if decimal and _is_long(exact) else exact, decimal)
 
     def _exact(self, value: Value) -> Term:
@@ -189,7 +191,8 @@ def exact_term(value: Value) -> Term:
         return quote(at_the_point(value))
     except Unable:  # the variable stands inside a sum or an integral
         atoms = [atom for atom in value.algebra.atoms.of(value.uses) if atom.near is not None]
-        return t.replace(quote(value), {atom.args: quote(value.algebra.of(atom.near)) for atom in atoms})
+        bound = {part: part for part in t.walk(quote(value)) if part[0] == "bound"}  # these only share a name
+        return t.replace(quote(value), bound | {atom.args: quote(value.algebra.of(atom.near)) for atom in atoms})
 
 
 def _is_long(exact: Term) -> bool:
@@ -200,6 +203,18 @@ def _is_long(exact: Term) -> bool:
 def _ball(value: Value) -> arb:
     with ctx.workprec(PRECISION):
         return Balls(value.algebra.atoms).value(value)
+
+
+def _enclosure(value: Value) -> Term | None:
+    """An interval around a value with integrals that the kernel bounded on both sides."""
+    atoms = value.algebra.atoms
+    known, integrals = Balls(atoms), [atom for atom in atoms.of(value.uses) if atom.op in ("integral", "series")]
+    bounds = {a.index: known.ratio(a.low).union(known.ratio(a.high)) for a in integrals if a.low and a.high}
+    ball = Balls(atoms, bounds).value(value)
+    if not ball.is_finite():
+        return None
+    wider = ball + arb(0, ball.abs_upper() / 10**5)  # so that rounding the ends loses nothing
+    return listed(*(("decimal", _decimal(end, 6)) for end in (wider.lower(), wider.upper())), brackets="[]")
 
 
 def _decimal(ball: arb, digits: int) -> str:

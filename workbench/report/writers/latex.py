@@ -121,5 +121,5 @@ def _diagram(square: Square) -> str:
         way = "rl"[to_column < column] * abs(to_column - column) + "du"[to_row < row] * abs(to_row - row)
         swap = "'" * (column == 0 and to_row > row)
         cells[row][column] += rf' \arrow[{way}, "{{{label(arrow.label)}}}"{swap}{f", bend left={bend}" * bool(bend)}]'
-    rows = " \\\\\n".join(r" \& ".join(row) for row in cells)
-    return _environment("tikzcd", rows, "[column sep=6em, row sep=large, ampersand replacement=\\&]")
+    rows = " \\\\\n".join(" & ".join(row) for row in cells)
+    return _environment("tikzcd", rows, "[column sep=6em, row sep=large]")
