@@ -583,3 +583,22 @@ def ewens_by_rising_factorial(D, i):
 def weight_by_number_of_cycles(D, i):
     k = D.permutation("k")
     return Family(k, D.sum(KroneckerDelta(k[i], i)), normalize=True)
+
+
+@joint(Subsets, projective=False)
+def spherical_exponential(D, i):
+    x, n = D.vector("x", R), D.size
+    return Family(x, gamma(n / 2) / (2 * pi ** (n / 2) * gamma(n)) * exp(-sqrt(dot(x, x))))
+
+
+@joint(Subsets, projective=False)
+def uniform_in_a_ball(D, i):
+    x, n = D.vector("x", R), D.size
+    return Family(x, gamma(n / 2 + 1) / pi ** (n / 2) * Heaviside(1 - D.sum(x[i] ** 2)))
+
+
+@joint(Partitions)
+def liouville_with_a_gamma_total(D, i):
+    x, a, b = D.vector("x", P), D.vector("a", P), scalar("b", P)
+    total = D.sum(x[i])
+    return Family(x, D.prod(x[i] ** (a[i] - 1)) * total ** (b - D.sum(a[i])) * exp(-total), normalize=True)

@@ -13,15 +13,16 @@ from typing import Any
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
 from workbench.kernel.identities import equal
-from workbench.kernel.integrals import Integrator
 from workbench.kernel.layouts import covering
+from workbench.kernel.products import check_independent, product_mass
 from workbench.kernel.projection import Fibre, projected, step_of, tail_of
 from workbench.kernel.proof import Proof, Setup
+from workbench.kernel.radial import by_one_sum
 from workbench.kernel.scope import Layout
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View, looks_back
 from workbench.language import terms as t
-from workbench.language.spec import Domain, Law, Spec, Variable
+from workbench.language.spec import ADD, Domain, Law, Variable
 from workbench.language.terms import Term
 from workbench.language.validation import check_term, validate
 
@@ -142,15 +143,19 @@ class LawProof:
                 raise Unable(f"the domain of {name} changes with the index")
             if variable.domain.total and how == "delete":
                 raise Unable(f"deleting a coordinate of {name} changes its total")
-            if variable.shape == "matrix" and how == "merge":
-                raise Unable(f"the matrix {name} has no merge")
+            if how == "merge" and (variable.shape == "matrix" or variable.start > 1):
+                raise Unable(f"{name} has no merge")
 
     def stays_in_domain(self, name: str, how: str, names: tuple[str, ...], changes: Mapping[str, Term]) -> None:
         def plain(variable: str) -> bool:
-            ends = self.spec[variable].domain.terms
-            untouched = how == "delete" or self.spec[variable].shape == "scalar"
-            constant = all(not t.names(end) and t.SIZE not in t.walk(end) for end in ends)
-            return untouched and constant and variable not in changes and not self.spec[variable].domain.total
+            """Whether it is plain that the variable stays in its domain."""
+            own, domain = self.spec[variable], self.spec[variable].domain
+            if variable in changes or any(t.names(end) or t.SIZE in t.walk(end) for end in domain.terms):
+                return False
+            if how == "delete" or own.shape == "scalar":
+                return not domain.total
+            least = t.number(domain.low) if domain.low else 0
+            return own.merge == ADD and not domain.high and least is not None and least >= 0
 
         def setup(reader: Reader) -> Callable[[], None]:
             fine = self.everything(reader) if names is self.drawn else Declaring(reader, self.parameters)
@@ -270,43 +275,6 @@ class LawProof:
         self.lemma("finite support", setup, corner)
 
 
-def check_independent(spec: Spec, drawn: tuple[str, ...], outside: Term, each: Term) -> None:
-    vectors = {name for name in drawn if spec[name].shape != "scalar"}
-    check_term(spec, outside)
-
-    def own_coordinate(term: Term) -> bool:
-        if term[0] == "at" and term[2] == t.INDEX or not t.names(term) & vectors:
-            return True
-        return term[0] not in ("at", "matrix", *t.BINDERS) and all(map(own_coordinate, t.children(term)))
-
-    ends = [(name, end) for name in drawn for end in spec[name].domain.terms]
-    coupled = any(spec[name].domain.total or spec[name].shape == "matrix" for name in drawn)
-    coupled |= any(not own_coordinate(end) if name in vectors else t.names(end) & vectors for name, end in ends)
-    if coupled or t.names(outside) & vectors or not own_coordinate(each):
-        raise Unable("the coordinates are not independent")
-
-
-def product_mass(proof: Proof, role: str, view: View, method: Method) -> Value:
-    """By Tonelli's theorem: the drawn scalars outermost, and inside them a product of integrals."""
-    fibre = Fibre(proof, role, view, None, method.get("order", ()))
-    scalars = [name for name in fibre.order if proof.spec[name].shape == "scalar"]
-    vectors = [name for name in fibre.order if name not in scalars]
-
-    def one(chosen: dict[Any, Any], position: Value) -> Value:
-        local = Fibre(proof, role, view, None, fibre.order)
-        group = next((group for group in view.scope.groups if group.atom.bit & position.mask), None)
-        local.integrator = Integrator(proof, view.scope, group)
-        present = [name for name in vectors if (position - proof.spec[name].start).decide(s.NONNEGATIVE)]
-        slots = [local.coordinate(name, position) for name in present]
-        return local.nested(slots, lambda values: local.at(values).number(method["each"], position), chosen)
-
-    def inside(chosen: dict[Any, Any]) -> Value:
-        product = view.fold("prod", lambda position: one(chosen, position), view.algebra.one, view.size)
-        return fibre.at(chosen).number(method["outside"]) * product
-
-    return fibre.nested([fibre.coordinate(name, None) for name in scalars], inside, {})
-
-
 def normalized(proof: Proof, role: str, method: Method) -> None:
     law = LawProof(proof, role, method)
     law.has_sign("non-negative", s.NONNEGATIVE)
@@ -317,6 +285,8 @@ def normalized(proof: Proof, role: str, method: Method) -> None:
         law.by_product()
     elif method["by"] == "reference":
         law.by_reference()
+    elif method["by"] == "one sum":
+        by_one_sum(law)
     elif method["by"] == "counting":
         law.by_counting()
     else:

@@ -95,16 +95,16 @@ class Ratio:
         return ONE if self.bottom is None else Ratio(self.bottom)
 
     def __hash__(self) -> int:
-        return hash(self.key)
+        return hash(self._key or self.key)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Ratio) and self.key == other.key
+        return self is other or (isinstance(other, Ratio) and self.key == other.key)
 
     def __repr__(self) -> str:
         return self.key
 
     def __bool__(self) -> bool:
-        return not self.top.is_zero()
+        return self.constant is None or bool(self.constant)
 
     def _beside(self, other: Any) -> tuple["Ratio", "Ratio"]:
         other = Ratio.of(other)
@@ -149,7 +149,7 @@ class Ratio:
         return self + -other
 
     def __truediv__(self, other: Any) -> "Ratio":
-        return self * Ratio.of(other) ** -1
+        return self if other is ONE else self * Ratio.of(other) ** -1
 
     def __pow__(self, exponent: int) -> "Ratio":
         if exponent == 1:

@@ -51,10 +51,10 @@ class Signs:
 
     def learn(self, ratio: Ratio, sign: int) -> None:
         """Record a fact about a function, on its one factor of unknown sign if it has just one."""
-        if not self.of(ratio) & ~sign:
-            return
         lead, factors = ratio.factor()
         unknown = [factor for factor in factors if self.of(factor) not in STRICT]
+        if not unknown:
+            return
         if not sign & NULL:
             for factor in unknown:
                 self._record(factor, NONZERO, ratio)
@@ -65,13 +65,23 @@ class Signs:
 
     def _record(self, polynomial: Ratio, sign: int, source: Ratio) -> None:
         # A fact about a generic coordinate says nothing of the others: its class may be empty.
-        if self.atoms.level(polynomial.mask) == self.atoms.level(source.mask):
+        if self.atoms.level(polynomial.mask) == self.atoms.level(source.mask) and self.of(polynomial) & ~sign:
             self.facts[polynomial] = self.facts.get(polynomial, ANY) & sign
             self.forget()
 
     def forget(self) -> None:
         """Drop the answers that new knowledge could sharpen."""
         self._known = {ratio: sign for ratio, sign in self._known.items() if sign in STRICT}
+
+    def of_atom(self, atom: Atom) -> int:
+        """Read off a constant lower bound where that settles it, which is the common case."""
+        least = None if atom.low is None or atom.numeric else atom.low.constant
+        if least is not None and (least > 0 or (least == 0 and atom.low_open)):
+            sign = POSITIVE if atom.scale is None or self.of(atom.scale) == POSITIVE else NONNEGATIVE
+            self._known.update({atom.ratio: sign} if sign == POSITIVE else {})
+            return sign
+        unbounded = atom.low is None and atom.high is None and atom.op in ("sum", "dot") and not atom.numeric
+        return ANY if unbounded else self.of(atom.ratio)
 
     def of(self, ratio: Ratio) -> int:
         if ratio.constant is not None:
@@ -100,6 +110,13 @@ class Signs:
         top = max(atoms, key=lambda atom: atom.rank)
         if top.numeric:
             return self.numeric(polynomial)
+        if (
+            not self.facts
+            and polynomial.top.total_degree() == 1
+            and any(map(_is_free, atoms))
+            and not any(a.uses & ~a.bit & polynomial.mask for a in atoms)
+        ):
+            return self._generic(polynomial, top)  # linear in an atom that can be anything
         sign = ANY
         for method in self._METHODS:
             sign &= method(self, polynomial, top)
@@ -152,7 +169,7 @@ class Signs:
 
     def _combination(self, terms: list[Ratio], first_open: bool, last_open: bool) -> int:
         """Of a sum with positive weights; at a closed end, all weights but that end's vanish."""
-        sign = NULL
+        sign, terms = NULL, [self.reduced(term.numerator) / term.denominator if term.mask else term for term in terms]
         for term in terms:
             sign = PLUS[sign][self.of(term)]
             if sign == ANY:
@@ -221,7 +238,7 @@ class Signs:
     def _by_facts(self, polynomial: Ratio, top: Atom) -> int:
         """Write the polynomial as a multiple of a fact, plus a remainder without one of the fact's atoms."""
         sign = ANY
-        if self._facts_in_use >= 2 or self._depth > 4:
+        if self._facts_in_use >= 2 or self._depth > 3:
             return sign
         level = self.atoms.level(polynomial.mask)
         self._facts_in_use += 1
@@ -286,6 +303,10 @@ class Signs:
         _by_facts,
         _generic,
     )
+
+
+def _is_free(atom: Atom) -> bool:
+    return atom.op == "variable" and atom.low is None and atom.high is None and not atom.numeric
 
 
 def _taylor(terms: list[Ratio], origin: Ratio, step: Ratio) -> list[Ratio]:

@@ -59,8 +59,12 @@ def total(value: Value, group: Group, last: Value | None = None) -> Value:
     result = algebra.zero
     for function, coefficient in separate(value, group.level):
         result += (_sum_atom(function, group, last or group.last, count) if function.mask else count) * coefficient
-    each = value.sign
-    return result.knowing(each if count.sign == s.POSITIVE else each | s.NULL)
+    hint = value.hint if count.sign == s.POSITIVE else value.hint | s.NULL
+    return (
+        Value(algebra, result.ratio, result.powers, result.hint & hint or hint, result.level)
+        if hint != s.ANY
+        else result
+    )
 
 
 def _sum_atom(function: Ratio, group: Group, last: Value, count: Value) -> Value:
@@ -83,7 +87,8 @@ def _sum_atom(function: Ratio, group: Group, last: Value, count: Value) -> Value
                 atom.high, atom.high_open = ZERO, not sign & s.NULL
             else:
                 atom.low, atom.low_open = ZERO, not sign & s.NULL
-                below = algebra.signs.of(ONE - function)
+                bounded = all(part.high is not None for part in algebra.atoms.of(function.mask))
+                below = algebra.signs.of(ONE - function) if bounded else s.ANY
                 atom.high, atom.high_open = (None if below & s.NEGATIVE else ONE), below == s.POSITIVE
         free = [part for part in algebra.atoms.of(body.uses) if part.op == "variable" and part is not group.atom]
         atom.numeric = count.constant is not None and not group.conditions and all(part.numeric for part in free)

@@ -59,8 +59,8 @@ class Value:
 
     def __add__(self, other: Any) -> "Value":
         other = self.algebra.of(other)
-        if not self or not other:
-            return self or other
+        if self.ratio.constant == 0 or other.ratio.constant == 0:
+            return other if self.ratio.constant == 0 else self
         hint, level = s.PLUS[self.hint][other.hint], self.level | other.level
         if self.powers == other.powers and not self.algebra.exponentials:
             return Value(self.algebra, self.ratio + other.ratio, self.powers, hint, level)
@@ -126,7 +126,7 @@ class Value:
     def knowing(self, sign: int) -> "Value":
         """This value, which the caller has shown to have one of these signs."""
         known = Value(self.algebra, self.ratio, self.powers, self.hint & sign or sign, self.level)
-        if known.hint != s.ANY and not self.level & ~self.algebra.atoms.level(self.ratio.mask):
+        if known.hint != s.ANY and self.ratio.mask and not self.level & ~self.algebra.atoms.level(self.ratio.mask):
             self.algebra.signs.learn(self.ratio, known.hint)
         return known
 
@@ -163,9 +163,10 @@ class Algebra:
         """A number or a rational function of the atoms, as a value."""
         if isinstance(item, Value):
             return item
-        if isinstance(item, Ratio):
-            return self.value(item, {}, s.ANY, self.atoms.level(item.mask))
-        return Value(self, Ratio.of(item), {}, s.of_number(item))
+        ratio = Ratio.of(item)
+        if ratio.constant is None:
+            return self.value(ratio, {}, s.ANY, self.atoms.level(ratio.mask))
+        return Value(self, ratio, {}, s.of_number(ratio.constant))
 
     def atom(self, key: Any, build: Callable[[], Atom], mask: int, binds: int = 0) -> Atom:
         """The atom with this key, made on first use. It depends on the atoms of `mask`."""
@@ -179,7 +180,7 @@ class Algebra:
     def named(self, atom: Atom) -> Value:
         if atom.index in self.pins:
             return self.pins[atom.index]
-        return Value(self, atom.ratio, {}, self.signs.of(atom.ratio), atom.level)
+        return Value(self, atom.ratio, {}, self.signs.of_atom(atom), atom.level)
 
     def function(self, op: str, *args: Value, **known: Any) -> Value:
         """The atom for a function of values."""
@@ -196,6 +197,8 @@ class Algebra:
         """Normalise: whole parts of exponents go to the ratio, and the ratio's monomial powers to the exponents."""
         if not ratio:
             return self.zero
+        if not powers and not (self.related | self.exponentials) & ratio.mask:
+            return Value(self, ratio, powers, hint, level)
         kept = {}
         for base, exponent in powers.items():
             whole = exponent.whole_part() if base else 0
@@ -216,7 +219,7 @@ class Algebra:
         return Value(self, ratio, kept, hint, level)
 
     def _reduced(self, polynomial: Ratio, keep: bool = False) -> Ratio:
-        for atom in reversed(self.atoms.of(self.related & polynomial.mask)):
+        for atom in reversed(self.atoms.of(self.related & polynomial.mask)) if self.related else ():
             degree, power = atom.relation  # type: ignore[misc]
             if polynomial.degree(atom.index) >= degree:
                 terms = enumerate(polynomial.coefficients(atom.index))
@@ -305,6 +308,8 @@ class Algebra:
 
     def power(self, base: Value, exponent: Value) -> Value:
         """With 0**0 = 1. The exponent is not a whole number known in advance."""
+        if base.hint == s.ANY:
+            base = Value(self, base.ratio, base.powers, base.sign, self.atoms.level(base.mask) | base.level)
         if base.sign == s.NULL:
             exponent.require(s.NONNEGATIVE, "a negative power of zero")
             return self.one if exponent.decide(s.NULL) else self.zero

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from flint import fmpq
@@ -382,6 +383,7 @@ class Declaring(View):
         return whole
 
 
+@cache
 def _varies(end: Term) -> bool:
     return bool(t.names(end)) or t.has_index(end) or t.SIZE in t.walk(end)
 

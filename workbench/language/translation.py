@@ -103,7 +103,7 @@ def _constant(e: sp.Basic) -> Term:
         simple = decimal.limit_denominator(1000)
         if simple != decimal and abs(simple - decimal) < abs(decimal) / 10**15:
             raise ModelError(
-                f"the float {float(e)!r} is not exactly {simple}: write Rational({simple.numerator}, {simple.denominator})"
+                f"the float {float(e)!r} is not exactly {simple}: write Rational{simple.as_integer_ratio()}"
             )
         return t.num(decimal)
     known = {sp.pi: ("pi",), sp.E: ("exp", t.ONE), sp.true: t.ONE, sp.false: t.ZERO}

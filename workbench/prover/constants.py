@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from workbench.kernel.errors import Impossible, Unable
-from workbench.kernel.laws import check_independent, product_mass
+from workbench.kernel.products import check_independent, product_mass
 from workbench.kernel.projection import Fibre, projected
 from workbench.kernel.proof import Proof
 from workbench.kernel.quoting import quote
+from workbench.kernel.radial import RADIUS, RATE, with_radius
 from workbench.kernel.scope import Layout
 from workbench.kernel.views import Declaring
 from workbench.language import terms as t
@@ -23,6 +24,27 @@ def product_method(spec: Spec, role: str, density: Term) -> dict[str, Term]:
     outside, each = by_coordinate(spec, density, {name for name in drawn if spec[name].shape != "scalar"})
     check_independent(spec, drawn, outside, each)
     return {"outside": outside, "each": each}
+
+
+def one_sum_methods(spec: Spec, role: str, density: Term) -> Iterator[dict[str, Term]]:
+    """For each sum that the density might be a function of: the weights, the profile, and the transform's power."""
+    drawn, wider = set(spec.laws[role].drawn), with_radius(spec)
+    forms = [part for part in t.walk(density) if part[0] in ("sum", "dot") and t.names(part) & drawn]
+    for form in dict.fromkeys(part for part in forms if part[0] == "sum" or part[1][0] == part[2][0] == "column"):
+        summand = form[1] if form[0] == "sum" else t.mul(form[1][1], form[2][1])
+        profile, each = by_coordinate(spec, t.replace(density, {form: ("var", RADIUS)}), drawn)
+        if t.names(profile) & drawn:
+            continue
+        view = loosely(Declaring(scratch(wider), (*spec.closure(spec.parameters(role)), RATE)))
+        tilted, rate = t.mul(each, ("exp", t.neg(t.mul(("var", RATE), summand)))), view.scalar(RATE, None)
+        transform = product_mass(Proof(wider, Search()), role, view, {"outside": t.ONE, "each": tilted})
+        power = -view.algebra.of(view.algebra.factors(transform).get(rate.ratio, 0))
+        yield {
+            "each": each,
+            "summand": summand,
+            "profile": profile,
+            "power": as_model_term(quote(power), view.scope.layout),
+        }
 
 
 def constants(spec: Spec, role: str) -> Iterator[Term]:

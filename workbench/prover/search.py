@@ -19,7 +19,7 @@ from workbench.language.terms import Term
 from workbench.prover import refuting
 from workbench.prover.advisor import Search
 from workbench.prover.changes import changes
-from workbench.prover.constants import constants, product_method, step_factor
+from workbench.prover.constants import constants, one_sum_methods, product_method, step_factor
 from workbench.prover.references import Reference, classical, fresh, with_size_fixed, without_interactions
 from workbench.prover.updates import derive_update
 
@@ -168,6 +168,7 @@ class Prover:
             yield reference.method() | ({} if exact else {"bound": mass})
         yield from ({"by": how, **order} for how in ways for order in orders)
         yield from ({"by": how, "changes": change} for how in ways for change in changes(spec, role, how))
+        yield from _safely(({"by": "one sum", **method} for method in one_sum_methods(spec, role, density)), [])
         yield from self._by_other_families(role, density, exact)
         yield from () if exact else ({"by": how, "factor": step_factor(spec, role, how)} for how in ways)
 

@@ -164,7 +164,9 @@ def _absorbed(product: Term) -> Term:
         large = ("exp", t.mul(*small[1][2:]))
         for total in (part for part in parts if part[0] == "add" and large in part[1:]):
             others = t.add(*(summand for summand in total[1:] if summand != large))
-            return t.mul(*(p for p in parts if p not in (small, total)), t.add(t.ONE, t.mul(others, small)))
+            parts.remove(small)
+            parts.remove(total)
+            return t.mul(*parts, t.add(t.ONE, t.mul(others, small)))
     return product
 
 

@@ -1,6 +1,7 @@
 """What follows from the densities alone: constants, the sufficient statistic, the canonical prior and the update."""
 
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
 
 from workbench.language import terms as t
@@ -24,6 +25,9 @@ class Derivation:
     statistics: tuple[Term, ...]  # the sums, maxima and minima over the observations that the update uses
     canonical: bool  # whether the prior was derived
     notes: tuple[str, ...] = ()
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        return import_module("workbench.report.notebook").mimebundle(self)
 
 
 def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> Derivation:

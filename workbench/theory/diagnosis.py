@@ -26,7 +26,7 @@ def remedies(prover: Prover, claim: str) -> tuple[Remedy, ...]:
     try:
         with time_limit(SECONDS):
             for text, spec in _candidates(prover, claim):
-                theorem = _valid(spec) and prover_for(spec, SECONDS / 3).prove(claim, attempts=3)
+                theorem = _valid(spec) and prover_for(spec, SECONDS / 2).prove(claim, attempts=2)
                 if theorem:
                     return (Remedy(text, theorem),)
     except (OutOfTime, *FAILURES):
@@ -65,8 +65,8 @@ def _candidates(prover: Prover, claim: str) -> Candidates:
     if spec.system == "Partitions" and role != "update" and kind == "projective":
         yield from _other_merges(spec, role, parameters)
     yield from _simpler_shapes(spec, parameters)
-    yield from _narrower_domains(spec, parameters)
     yield from _fixed_values(spec, parameters)
+    yield from _narrower_domains(spec, parameters)
 
 
 def _changed(spec: Spec, old: Variable, new: Variable | None, rewrite: dict[Term, Term] | None = None) -> Spec:
