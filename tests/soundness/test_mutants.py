@@ -8,7 +8,7 @@ import pytest
 from soundness.mutation import Hasty, model_files, mutant
 from soundness.oracle import Trial, agrees
 
-FILES = model_files("tests/cases")
+FILES, TRAPS = model_files("tests/cases"), model_files("tests/soundness/traps")
 LABELLED = {
     "binary_sum_leaks", "cayley", "cayley_distance_over_size", "dirichlet_process", "frechet_sup_measure",
     "gain_in_wrong_order", "gamma_poisson_blockwise_rate", "gamma_poisson_exponent_slip", "gaussian_process",
@@ -16,7 +16,7 @@ LABELLED = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("path", [path for path in FILES if path.stem in LABELLED], ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", TRAPS + [path for path in FILES if path.stem in LABELLED], ids=lambda path: path.stem)
 def test_the_oracle_finds_the_labelled_truth(path):
     case, rng = runpy.run_path(str(path)), random.Random(0)
     spec = case.get("reference", case["model"]).spec

@@ -17,7 +17,8 @@ from workbench.kernel.assumptions import assume
 from workbench.kernel.errors import OutOfTime, Unable, time_limit
 from workbench.kernel.identities import equal
 from workbench.kernel.layouts import covering
-from workbench.kernel.scope import Scope
+from workbench.kernel.quoting import quote
+from workbench.kernel.scope import REST, Scope
 from workbench.kernel.views import Declaring, Reader
 from workbench.language import terms as t
 from workbench.language.spec import Domain, Spec, Variable
@@ -136,7 +137,7 @@ VECTORS += [Variable("share", "vector", Domain("real", t.ZERO, None, True, total
 
 def random_statistic(rng):
     """Sums and products over the coordinates, some within others."""
-    plain = ["add", "add", "mul", "mul", "pow", "exp", "log", "abs", "max"]
+    plain = ["add", "add", "mul", "mul", "pow", "exp", "log", "abs", "max", "eq", "gt"]
     leaves = [variable.term for variable in rng.sample(VECTORS, 2)] + [rng.choice([A, X, t.INDEX, t.SIZE])]
 
     def folded(inner):
@@ -147,22 +148,26 @@ def random_statistic(rng):
     return random_term(rng, [inner, folded([]), folded([rng.choice([inner, partial])]), t.SIZE], 2, plain[:4])
 
 
+def at_symbolic_size(spec, names, term):
+    """The term's sign, its normal form, and the number of coordinates that the rest leaves out."""
+    (layout,) = covering(spec, names)
+    scope = Scope(spec, layout)
+    scope.divide([()])
+    value = Declaring(Reader(scope), names).number(term)
+    return value.sign, quote(value), layout.head
+
+
 @pytest.mark.parametrize("batch", range(2))
-def test_a_sign_at_symbolic_size_holds_at_each_size(batch):
+def test_a_value_and_its_sign_at_symbolic_size_hold_at_each_size(batch):
     rng, spec, signed = random.Random(batch), Spec("Prefixes", (*SCALARS, *VECTORS), {}), 0
     for term in (random_statistic(rng) for _ in range(200)):
-        names, sign = spec.closure(t.names(term)), 0
-        try:
-            with time_limit(0.2):
-                for layout in covering(spec, names):
-                    scope = Scope(spec, layout)
-                    scope.divide([()])
-                    sign |= Declaring(Reader(scope), names).number(term).sign
-        except (Unable, OutOfTime):
-            continue
-        signed += sign != s.ANY
-        for size in (1, 1, 2, 3, 5):
-            with np.errstate(all="ignore"):
-                direct = draw(Point(spec, size), names, rng, lambda key: None)(term)
-            assert sign & s.of_number(direct) or abs(direct) < 1e-14, (term, size)
+        names = spec.closure(t.names(term))
+        with suppress(Unable, OutOfTime), time_limit(0.2), np.errstate(all="ignore"):
+            sign, normal, head = at_symbolic_size(spec, names, term)
+            signed += sign != s.ANY
+            for size in (1, 1, 2, 3, 4):
+                point = draw(Point(spec, size, {REST: size - head}), names, rng, lambda key: None)
+                direct = point(term)
+                assert sign & s.of_number(direct) or abs(direct) < 1e-14, (term, size)
+                assert np.isclose(point(normal), direct, 1e-7, 1e-7) or abs(direct) > 1e100, (term, size)
     assert signed > 30

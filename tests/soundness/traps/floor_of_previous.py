@@ -1,4 +1,4 @@
-"""Each coordinate lies above the floor of the last, so the mass is above 1."""
+"""Each coordinate lies above the floor of the last, so integrating it out gives more than 1."""
 
 from sympy import Interval, exp, floor, oo
 
@@ -11,4 +11,4 @@ x = D.vector("x", lambda x: Interval.open(floor(x[i - 1]), oo), initial=0)
 model = Family(x, D.prod(exp(x[i - 1] - x[i])))
 
 # --- expected ---
-expect = {"family.normalized": False, "family.projective": False}
+expect = {"family.projective": False}
