@@ -49,7 +49,7 @@ class Evaluator:
 
     @property
     def size(self) -> Value:
-        return self.scope.rest_end + self.tail
+        return self.scope.position(self.tail)
 
     @property
     def explicit(self) -> list[Value]:
@@ -73,11 +73,13 @@ class Evaluator:
 
     def __call__(self, term: Term, index: Value | None = None) -> Any:
         if term[0] == "num":
-            return self.algebra.of(fmpq(term[1], term[2]))
-        key = (term, index.ratio) if index is not None and t.has_index(term) else term
+            if term not in self.algebra.memo:
+                self.algebra.memo[term] = self.algebra.of(fmpq(term[1], term[2]))
+            return self.algebra.memo[term]
+        key = (term, index.ratio.key) if index is not None and t.has_index(term) else term
         if key not in self._memo:
             if term[0] in FUNCTIONS:
-                self._memo[key] = FUNCTIONS[term[0]](*(self.number(part, index) for part in term[1:]))
+                self._memo[key] = self.algebra.shared(FUNCTIONS[term[0]], *(self.number(p, index) for p in term[1:]))
             elif hasattr(self, f"_on_{term[0]}"):
                 self._memo[key] = getattr(self, f"_on_{term[0]}")(term, index)
             else:
@@ -125,7 +127,7 @@ class Evaluator:
         exponent = self.number(term[2], index)
         if term[1][0] in ("gamma", "factorial") and exponent.constant is not None and exponent.constant < 0:
             return reciprocal_gamma(self.number(term[1][1], index) + int(term[1][0] == "factorial")) ** -exponent
-        return self.number(term[1], index) ** exponent
+        return self.algebra.shared(pow, self.number(term[1], index), exponent)
 
     def _on_if(self, term: Term, index: Value | None) -> Value:
         condition = self.number(term[1], index)
@@ -161,7 +163,9 @@ class Evaluator:
         positions = [p for p in self.explicit if (p - start).decide(s.NONNEGATIVE)]
         parts = [body(p) for p in positions if whole or (stop - p).decide(s.NONNEGATIVE)]
         if whole or not (stop - scope.rest_end).sign & s.NEGATIVE:
-            parts += [over(body(self.algebra.named(group.atom)), group) for group in scope.live_groups]
+            parts += [
+                self.algebra.shared(over, body(self.algebra.named(group.atom)), group) for group in scope.live_groups
+            ]
         elif scope.live_groups and (stop - scope.layout.head).sign & s.POSITIVE:
             parts += self._partial(over, body, stop)
         return sum(parts, self.algebra.zero) if op == "sum" else self.algebra.product(parts)

@@ -119,7 +119,9 @@ def extreme(op: str, left: Value, right: Value) -> Value:
     """The larger ("max") or smaller ("min"). Nested ones are put in one order."""
 
     def members(value: Value) -> list[Value]:
-        inner = [a for a in value.algebra.atoms.of(value.mask) if a.op == op and (a.ratio, frozenset()) == value.key]
+        inner = [
+            a for a in value.algebra.atoms.of(value.mask) if a.op == op and (a.ratio.key, frozenset()) == value.key
+        ]
         return [member for part in inner[0].args for member in members(part)] if inner else [value]
 
     found = {member.flat.key: member for member in members(left) + members(right)}

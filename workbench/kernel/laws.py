@@ -22,7 +22,7 @@ from workbench.kernel.scope import Layout
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View, looks_back
 from workbench.language import terms as t
-from workbench.language.spec import ADD, Domain, Law, Variable
+from workbench.language.spec import ADD, MAX, MIN, Domain, Law, Variable
 from workbench.language.terms import Term
 from workbench.language.validation import check_term, validate
 
@@ -154,6 +154,8 @@ class LawProof:
                 return False
             if how == "delete" or own.shape == "scalar":
                 return not domain.total
+            if own.merge in (MAX, MIN):
+                return not domain.total and not any(map(t.has_index, domain.terms))
             least = t.number(domain.low) if domain.low else 0
             return own.merge == ADD and not domain.high and least is not None and least >= 0
 

@@ -107,7 +107,7 @@ class Ratio:
         return self.constant is None or bool(self.constant)
 
     def _beside(self, other: Any) -> tuple["Ratio", "Ratio"]:
-        other = Ratio.of(other)
+        other = other if type(other) is Ratio else _number(other)
         mine, theirs = self.top.context(), other.top.context()
         if mine is theirs:
             return self, other
@@ -134,7 +134,7 @@ class Ratio:
         if self is ONE or other is ONE:
             return Ratio.of(other) if self is ONE else self
         a, b = self._beside(other)
-        if len(a.top) > 20:
+        if a.constant is None and len(a.top) > 20:
             _afford(len(a.top) * len(b.top))
         if a.bottom is None and b.bottom is None:
             return Ratio(a.top * b.top)

@@ -67,12 +67,18 @@ class Scope:
 
     @property
     def rest_end(self) -> Value:
-        return self.current(self.bound[REST]) + self.layout.head
+        return self.position(0)
+
+    def position(self, past_the_rest: int) -> Value:
+        key = ("position", past_the_rest, len(self.algebra.pins))
+        if key not in self.algebra.memo:
+            self.algebra.memo[key] = self.current(self.bound[REST]) + (self.layout.head + past_the_rest)
+        return self.algebra.memo[key]
 
     def positions(self, tail: int) -> list[Value]:
         """Of the explicit coordinates."""
         head = [self.algebra.of(k + 1) for k in range(self.layout.head)]
-        return head + [self.rest_end + (k + 1) for k in range(tail)]
+        return head + [self.position(k + 1) for k in range(tail)]
 
     def divide(self, classes: list[Conditions]) -> None:
         """Make a group for each class; their numbers of members add up to the rest's."""
@@ -96,6 +102,7 @@ class Scope:
         self.refresh()
 
     def refresh(self) -> None:
+        self.algebra.results.clear()
         for each in self.groups:
             each.count, each.last = self.current(each.count), self.current(each.last)
         for view in self.views:

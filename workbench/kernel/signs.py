@@ -71,14 +71,14 @@ class Signs:
 
     def forget(self) -> None:
         """Drop the answers that new knowledge could sharpen."""
-        self._known = {ratio: sign for ratio, sign in self._known.items() if sign in STRICT}
+        self._known = {key: sign for key, sign in self._known.items() if sign in STRICT}
 
     def of_atom(self, atom: Atom) -> int:
         """Read off a constant lower bound where that settles it, which is the common case."""
         least = None if atom.low is None or atom.numeric else atom.low.constant
         if least is not None and (least > 0 or (least == 0 and atom.low_open)):
             sign = POSITIVE if atom.scale is None or self.of(atom.scale) == POSITIVE else NONNEGATIVE
-            self._known.update({atom.ratio: sign} if sign == POSITIVE else {})
+            self._known.update({atom.ratio.key: sign} if sign == POSITIVE else {})
             return sign
         unbounded = atom.low is None and atom.high is None and atom.op in ("sum", "dot") and not atom.numeric
         return ANY if unbounded else self.of(atom.ratio)
@@ -88,7 +88,8 @@ class Signs:
             return of_number(ratio.constant)
         if ratio.bottom is not None:
             return TIMES[self.of(ratio.numerator)][self.of(ratio.denominator) & NONZERO or NONZERO]
-        key = ratio if ratio in self._known or not self._facts_in_use else (ratio, self._facts_in_use)
+        text = ratio.key
+        key = text if text in self._known or not self._facts_in_use else (text, self._facts_in_use)
         if key not in self._known:
             self._effort = self._effort + 1 if self._depth else 0
             if self._effort > MOST_EFFORT or len(ratio.top) > LONGEST:
@@ -100,7 +101,7 @@ class Signs:
                 self._depth -= 1
             if self._depth and self._effort > MOST_EFFORT:
                 return sign
-            self._known[ratio if sign in STRICT else key] = sign
+            self._known[text if sign in STRICT else key] = sign
             return sign
         return self._known[key]
 
@@ -130,7 +131,7 @@ class Signs:
         """The common case: positive atoms, and coefficients of one sign."""
         atoms = self.atoms.of(polynomial.mask)
         if all(
-            atom.low is ZERO and atom.low_open and atom.scale is None or self._known.get(atom.ratio) == POSITIVE
+            atom.low is ZERO and atom.low_open and atom.scale is None or self._known.get(atom.ratio.key) == POSITIVE
             for atom in atoms
         ):
             signs = {of_number(coefficient) for coefficient in polynomial.top.coeffs()}

@@ -45,8 +45,8 @@ class Value:
         return self.algebra.atoms.uses(self.mask)
 
     @property
-    def key(self) -> tuple[Ratio, frozenset]:
-        return self.ratio, frozenset(self.powers.items())
+    def key(self) -> tuple[str, frozenset]:
+        return self.ratio.key, frozenset(self.powers.items())
 
     @property
     def sign(self) -> int:
@@ -157,6 +157,7 @@ class Algebra:
         self.exponentials = self.related = self.logs = 0  # masks: atoms for powers, with a relation, for logarithms
         self.pins: dict[int, Value] = {}  # atoms that the case sets equal to something
         self.memo: dict[Any, Any] = {}
+        self.results: dict[Any, Value] = {}
         self.zero, self.one = self.of(0), self.of(1)
 
     def of(self, item: Any) -> Value:
@@ -186,6 +187,13 @@ class Algebra:
         """The atom for a function of values."""
         mask = union((*args, known.get("low"), known.get("high"), *known.get("branches", ())))
         return self.named(self.atom((op, *(a.key for a in args)), lambda: Atom(op, args, **known), mask))
+
+    def shared(self, function: Callable[..., Value], *args: Any) -> Value:
+        """A function of values, computed once: the two sides of a lemma have most of their factors in common."""
+        key = (function, *((a.key, a.hint, a.level) if isinstance(a, Value) else a for a in args))
+        if key not in self.results:
+            self.results[key] = function(*args)
+        return self.results[key]
 
     def product(self, factors: Iterable[Value]) -> Value:
         result = self.one

@@ -42,8 +42,8 @@ def coded_domain(code: str, name: str) -> Domain | None:
     }.get(code)
 
 
-def uses(spec: Spec, *ops: str) -> bool:
-    return any(part[0] in ops for term in spec.terms() for part in t.walk(term))
+def uses(spec: Spec, *operators: str) -> bool:
+    return not spec.operators.isdisjoint(operators)
 
 
 def plain(spec: Spec, term: Term) -> Term:

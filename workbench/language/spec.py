@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
-from workbench.language.terms import INDEX, Term, from_json, names, sym
+from workbench.language.terms import INDEX, Term, from_json, names, sym, walk
 
 LEFT, RIGHT = sym("u"), sym("v")  # the two blocks in a merge
 ADD: Term = ("add", LEFT, RIGHT)
@@ -134,6 +134,10 @@ class Spec:
             yield from variable.domain.terms
         yield from (law.density for law in self.laws.values())
         yield from (self.update or {}).values()
+
+    @cached_property
+    def operators(self) -> frozenset[str]:
+        return frozenset(part[0] for term in self.terms() for part in walk(term))
 
     def to_json(self) -> dict[str, Any]:
         """Fields that only some index systems use are left out where they are empty."""

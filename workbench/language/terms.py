@@ -17,9 +17,9 @@ Some index systems and laws add terms of their own, which `extensions.py` lists.
 """
 
 import ast
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 Term = tuple[Any, ...]
@@ -108,10 +108,10 @@ def children(term: Term) -> list[Term]:
     return [part for part in term[1:] if isinstance(part, tuple)]
 
 
-def walk(term: Term) -> Iterator[Term]:
-    yield term
-    for child in children(term):
-        yield from walk(child)
+@lru_cache(maxsize=1 << 14)
+def walk(term: Term) -> tuple[Term, ...]:
+    """The term and all its subterms, outermost first."""
+    return (term, *(part for child in children(term) for part in walk(child)))
 
 
 def rebuild(term: Term, change: Callable[[Term], Term]) -> Term:

@@ -97,7 +97,7 @@ def _trigonometric(shape: Shape, span: Range, inner: list[Atom]) -> Moves:
     if span.low is None or span.high is None:
         return
     line = shape.polynomial(inner[0].args[0].flat)
-    if line and line != [ZERO, ONE]:
+    if line and len(line) == 2 and line != [ZERO, ONE]:
         yield substitution("linear", a=-line[0] / line[1], b=ONE / line[1])
 
     def harmonic(ratio: Ratio) -> dict[str, Ratio]:

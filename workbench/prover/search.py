@@ -13,7 +13,6 @@ from workbench.kernel.integrals import TOO_DEEP
 from workbench.kernel.projection import step_of
 from workbench.kernel.witnesses import WRITTEN_OUT
 from workbench.language import terms as t
-from workbench.language.errors import ModelError
 from workbench.language.spec import Domain, Law, Spec
 from workbench.language.terms import Term
 from workbench.prover import refuting
@@ -26,7 +25,8 @@ from workbench.prover.updates import derive_update
 Method = dict[str, Any]
 SECONDS = 3.0  # of processor time, for each stage of each claim
 BOUNDS = (6, 4, 3, 2)
-FAILURES = (Unable, Impossible, ModelError, RecursionError)
+# A search that trips over an odd formula has no proposal, which is no reason to end the check.
+FAILURES = (Unable, Impossible, ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,9 @@ class Prover:
                 return establish(self.spec, claim, method, search, self._lemmas)
             except FAILURES as failure:
                 if "kind" not in method:
-                    failures.append(failure if isinstance(failure, Unable) else Unable(str(failure)))
+                    failures.append(
+                        failure if isinstance(failure, Unable) else Unable(f"the search failed: {failure!r}")
+                    )
                 search.left_open |= str(failure) == TOO_DEEP
             if "kind" not in method or not search.left_open:
                 break
