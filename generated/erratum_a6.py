@@ -384,14 +384,14 @@ def _draw_data(
     def kernel(k_value: Array) -> Array:
         return 0
 
-    t1 = -theta
-    t2 = np.arange(2.0, size + 1)
+    t1 = np.arange(2.0, size + 1)
+    t2 = -theta
 
     def kernel2(k_value: Array) -> Array:
-        return t1 * (1 - _float(t2 == k_value))
+        return t2 * (1 - _float(t1 == k_value))
 
     t3 = _Enumerated(kernel, 1, np.arange(1.0, 2))
-    k = _draw(_Joined(np.maximum(size, 0), t3, _Enumerated(kernel2, 1, t2)), rng, (*leading, size), "k")
+    k = _draw(_Joined(np.maximum(size, 0), t3, _Spiked(t1, kernel2, 1, t1)), rng, (*leading, size), "k")
     return _from_code(k)
 
 
@@ -399,6 +399,12 @@ def _draw_data(
 
 
 _EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+
+
+_FEW = 256  # for so few entries, argmax is done before max has started
+
+
+_UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
 
 
 def _entry(name: str, index: Any, first: int = 0) -> str:
@@ -462,6 +468,12 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
     raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
 
 
+def _unsigned_max(values: Array) -> int:
+    """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    unsigned = values.view(_UNSIGNED[values.itemsize])
+    return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
+
+
 def _check(
     name: str,
     values: Array,
@@ -484,14 +496,12 @@ def _check(
     high: Any
     if kind == "b":
         low, high = 0, 1
-    elif kind != "f" and (high := int(values.view(f"u{values.itemsize}").max())) < _EXACT >> max(
-        0, 41 - 8 * values.itemsize
-    ):
-        low = 0  # read as unsigned, a negative number is huge: one pass bounds both sides
+    elif kind != "f" and (high := _unsigned_max(values)) < _EXACT >> max(0, 41 - 8 * values.itemsize):
+        low = 0
     else:
         values = np.asarray(values, np.float64)
-        if values.size == 1:
-            low = high = values.item()
+        if values.size <= _FEW:
+            low, high = values.item(values.argmin()), values.item(values.argmax())
         elif above is at_least is below is at_most is None:
             low = high = np.vdot(values, values)  # finite only if every value is
         else:
@@ -635,7 +645,8 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         weights = _array("weights", weights)
         if weights.shape != (count,):
             raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
-    step = max(256, int(_BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)))
+    fit = _BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)
+    step = int(max(fit, min(256, 16 * fit), 1))  # long rows share the cost of a block, as far as memory allows
     for first in range(0, max(count, 1), step):
         length = min(step, count - first)
         if weights is None:
@@ -658,7 +669,7 @@ def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array
 def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
     result = np.empty((len(arrays[0]), 1))
-    if len(result) <= 256:
+    if arrays[0].size * width <= 4096:
         result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
         return result[:, 0]
     for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
@@ -669,10 +680,9 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
 def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> Array:
     """The same for whole numbers: if they are many and small, each value is computed once."""
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
-        unsigned = x.view(f"u{x.itemsize}")[:, 0]
-        high = int(unsigned.max())
+        high = _unsigned_max(x)
         if high < min(len(x) // 4, 1 << (8 * x.itemsize - 1)):
-            low = int(unsigned.min())
+            low = int(x.min())
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
@@ -737,7 +747,7 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.einsum("...j->...", values)[..., None]
+    return np.add.reduce(values, keepdims=True) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
 
 
 def _log_rising(start: Array, steps: Array) -> Array:
@@ -1044,6 +1054,22 @@ class _Enumerated(_Law):
             wins = (score > best) & (low + step <= high)
             draws, best = np.where(wins, low + step, draws), np.where(wins, score, best)
         return draws
+
+
+class _Spiked(_Enumerated):
+    """A law on a range whose values are equally likely, but for the one that is given first."""
+
+    def __init__(self, spike: Array, *parameters: Any) -> None:
+        self.spike, self.parameters = spike, parameters
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        kernel, low, high = self.parameters
+        among = (low <= self.spike) & (self.spike <= high) & (np.floor(self.spike) == self.spike)
+        others = high - low + 1 - among
+        odds = kernel(self.spike + np.zeros(1)) - kernel(self.spike + np.ones(1)) - np.log(others)
+        other = low + np.floor(rng.random(shape) * others)
+        chosen = among & ((others == 0) | (rng.logistic(size=shape) < odds))
+        return np.where(chosen, self.spike, other + (among & (other >= self.spike)))
 
 
 class _Joined(_Law):

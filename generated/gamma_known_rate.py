@@ -396,6 +396,12 @@ def _unavailable(function: str) -> NotImplementedError:
 _EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
 
 
+_FEW = 256  # for so few entries, argmax is done before max has started
+
+
+_UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
+
+
 def _entry(name: str, index: Any, first: int = 0) -> str:
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name
@@ -439,6 +445,12 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
     raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
 
 
+def _unsigned_max(values: Array) -> int:
+    """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    unsigned = values.view(_UNSIGNED[values.itemsize])
+    return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
+
+
 def _check(
     name: str,
     values: Array,
@@ -461,14 +473,12 @@ def _check(
     high: Any
     if kind == "b":
         low, high = 0, 1
-    elif kind != "f" and (high := int(values.view(f"u{values.itemsize}").max())) < _EXACT >> max(
-        0, 41 - 8 * values.itemsize
-    ):
-        low = 0  # read as unsigned, a negative number is huge: one pass bounds both sides
+    elif kind != "f" and (high := _unsigned_max(values)) < _EXACT >> max(0, 41 - 8 * values.itemsize):
+        low = 0
     else:
         values = np.asarray(values, np.float64)
-        if values.size == 1:
-            low = high = values.item()
+        if values.size <= _FEW:
+            low, high = values.item(values.argmin()), values.item(values.argmax())
         elif above is at_least is below is at_most is None:
             low = high = np.vdot(values, values)  # finite only if every value is
         else:
@@ -586,7 +596,8 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         weights = _array("weights", weights)
         if weights.shape != (count,):
             raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
-    step = max(256, int(_BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)))
+    fit = _BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)
+    step = int(max(fit, min(256, 16 * fit), 1))  # long rows share the cost of a block, as far as memory allows
     for first in range(0, max(count, 1), step):
         length = min(step, count - first)
         if weights is None:
@@ -609,7 +620,7 @@ def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array
 def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
     result = np.empty((len(arrays[0]), 1))
-    if len(result) <= 256:
+    if arrays[0].size * width <= 4096:
         result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
         return result[:, 0]
     for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):

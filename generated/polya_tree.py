@@ -116,16 +116,14 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) 
     a = _vector("a", a, size, above=0)
     b = _vector("b", b, size, above=0)
     t1 = size + 1
-    t4 = a + b
+    t2 = np.log(a + b)
+    t3 = _path_sums(size, np.log(a) - t2, np.log(b) - t2)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _labels("x", x, rows.first, t1)
-        x_values = _paths(x, size)
-        t2 = _float(x_values == 1)
-        t3 = _float(x_values == 2)
-        return _sum(_log_rising(a, t2) + _log_rising(b, t3) - _log_rising(t4, t2 + t3))
+        return _at_label(t3, x)
 
-    return _tabulated(log_density, x, width=size)
+    return _tabulated(log_density, x)
 
 
 def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) -> Statistic:
@@ -177,8 +175,7 @@ def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Flo
 
     def log_density(rows: _Rows, x: Array, theta: Array) -> Array:
         x = _labels("x", x, rows.first, t1)
-        x_values = _paths(x, size)
-        return _sum(np.log(theta) * _float(x_values == 1) + _float(x_values == 2) * np.log1p(-theta))
+        return _at_label(_path_sums(size, np.log(theta), np.log1p(-theta)), x)
 
     return _tabulated(log_density, x, theta, width=size)
 
@@ -388,7 +385,7 @@ def _draw_data(
         t7 = np.where(t4, _float(_gather(x, t5, 1) == t6), 1)
         return _Enumerated(kernel, t7, 2 * t7)
 
-    x = _chain(law, rng, (*leading, size), np.where(t4, _float(t6 == 1), 1))
+    x = _chain(law, rng, (*leading, size), np.where(t4, _float(t6 == 1), 1), by_level=True)
     return _from_paths(x)
 
 
@@ -396,6 +393,12 @@ def _draw_data(
 
 
 _EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+
+
+_FEW = 256  # for so few entries, argmax is done before max has started
+
+
+_UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
 
 
 def _entry(name: str, index: Any, first: int = 0) -> str:
@@ -459,6 +462,12 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
     raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
 
 
+def _unsigned_max(values: Array) -> int:
+    """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    unsigned = values.view(_UNSIGNED[values.itemsize])
+    return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
+
+
 def _check(
     name: str,
     values: Array,
@@ -481,14 +490,12 @@ def _check(
     high: Any
     if kind == "b":
         low, high = 0, 1
-    elif kind != "f" and (high := int(values.view(f"u{values.itemsize}").max())) < _EXACT >> max(
-        0, 41 - 8 * values.itemsize
-    ):
-        low = 0  # read as unsigned, a negative number is huge: one pass bounds both sides
+    elif kind != "f" and (high := _unsigned_max(values)) < _EXACT >> max(0, 41 - 8 * values.itemsize):
+        low = 0
     else:
         values = np.asarray(values, np.float64)
-        if values.size == 1:
-            low = high = values.item()
+        if values.size <= _FEW:
+            low, high = values.item(values.argmin()), values.item(values.argmax())
         elif above is at_least is below is at_most is None:
             low = high = np.vdot(values, values)  # finite only if every value is
         else:
@@ -608,7 +615,8 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         weights = _array("weights", weights)
         if weights.shape != (count,):
             raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
-    step = max(256, int(_BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)))
+    fit = _BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)
+    step = int(max(fit, min(256, 16 * fit), 1))  # long rows share the cost of a block, as far as memory allows
     for first in range(0, max(count, 1), step):
         length = min(step, count - first)
         if weights is None:
@@ -631,7 +639,7 @@ def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array
 def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
     result = np.empty((len(arrays[0]), 1))
-    if len(result) <= 256:
+    if arrays[0].size * width <= 4096:
         result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
         return result[:, 0]
     for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
@@ -642,10 +650,9 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
 def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> Array:
     """The same for whole numbers: if they are many and small, each value is computed once."""
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
-        unsigned = x.view(f"u{x.itemsize}")[:, 0]
-        high = int(unsigned.max())
+        high = _unsigned_max(x)
         if high < min(len(x) // 4, 1 << (8 * x.itemsize - 1)):
-            low = int(unsigned.min())
+            low = int(x.min())
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs
@@ -681,11 +688,24 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.einsum("...j->...", values)[..., None]
+    return np.add.reduce(values, keepdims=True) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+
+
+def _after(initial: Array, values: Array) -> Array:
+    """The values, with `initial` as one more coordinate before them."""
+    rows = np.broadcast_shapes(np.shape(initial)[:-1], values.shape[:-1])
+    parts = np.broadcast_to(initial, (*rows, 1)), np.broadcast_to(values, (*rows, values.shape[-1]))
+    return np.concatenate(parts, -1)
 
 
 def _gather(values: Array, positions: Array, start: int) -> Array:
-    return values[..., np.atleast_1d(positions - start).astype(np.intp)]
+    """The coordinates at some positions. One that does not exist reads as 1; the formula's condition discards it."""
+    index = np.atleast_1d(positions - start + 1).astype(np.intp)
+    return _after(1.0, values)[..., np.where((index > 0) & (index <= values.shape[-1]), index, 0)]
+
+
+def _at_label(values: Array, labels: Array) -> Array:
+    return values[labels] if values.ndim == 1 else np.take_along_axis(values, labels, -1)
 
 
 def _log_rising(start: Array, steps: Array) -> Array:
@@ -747,12 +767,14 @@ def _cells(nodes: Array, size: int) -> Array:
     return (nodes - (1 << ((2 * size + 1).bit_length() - 1))) % (size + 1)
 
 
-def _paths(cells: Array, size: int) -> Array:
-    nodes, turns = _leaves(cells[:, 0], size), np.zeros((len(cells), size + 1))
-    for _ in range(size.bit_length()):
-        turns[np.arange(len(cells)), nodes // 2] = nodes % 2 + 1
-        nodes //= 2
-    return turns[:, 1:]
+def _path_sums(size: int, left: Array, right: Array) -> Array:
+    """For each cell, the sum along its path of `left` at the nodes where it turns left, and `right` at the others."""
+    sums = np.zeros((*np.broadcast_shapes(np.shape(left), np.shape(right))[:-1], 2 * size + 2))
+    sums[..., 2::2], sums[..., 3::2] = left, right
+    for level in range(1, size.bit_length()):
+        start, stop = 1 << level, min(2 << level, size + 1)
+        sums[..., 2 * start : 2 * stop] += np.repeat(sums[..., start:stop], 2, -1)
+    return sums[..., _leaves(np.arange(size + 1), size)]
 
 
 def _from_paths(turns: Array) -> Array:
@@ -914,11 +936,13 @@ class _Enumerated(_Law):
         return draws
 
 
-def _chain(law: Callable, rng: Any, shape: tuple[int, ...], inside: Array) -> Array:
-    """Draws whose coordinate j follows law(draws), which looks at earlier coordinates only."""
-    draws = np.array(np.broadcast_to(inside, shape), float)
-    for position in range(shape[-1]):
-        draws[..., position:] = law(draws).sample(rng, shape)[..., position : position + 1]
+def _chain(law: Callable, rng: Any, shape: tuple[int, ...], inside: Array, by_level: bool = False) -> Array:
+    """Draws whose coordinate j follows law(draws), which looks at earlier coordinates or, `by_level`, at its parent."""
+    draws, start = np.array(np.broadcast_to(inside, shape), float), 0
+    while start < shape[-1]:
+        stop = 2 * start + 1 if by_level else start + 1
+        draws[..., start:stop] = law(draws).sample(rng, shape)[..., start:stop]
+        draws[..., stop:], start = draws[..., :stop][..., -1:], stop
     return draws
 
 

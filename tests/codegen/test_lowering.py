@@ -1,10 +1,13 @@
 """Every function, subscript and matrix operation of the language, against 50-digit evaluation."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import sympy as sp
 from codegen import laws
-from codegen.zoo import compiled, module_of
+from codegen.oracle import cases
+from codegen.zoo import ZOO, compiled, module_of
 from codegen.zoo.parts import n, scalars, total, with_gamma_prior
 from scipy import integrate, special, stats
 
@@ -25,7 +28,7 @@ from workbench import (
     trace,
 )
 from workbench.codegen import module_source
-from workbench.language.terms import FUNCTIONS, walk
+from workbench.language.terms import FUNCTIONS, mul, walk
 from workbench.runtime import load_module
 
 x, rate = scalars("x rate")
@@ -108,6 +111,16 @@ def test_a_path_is_drawn_by_the_turns_at_its_parents():
     assert stats.chisquare(np.bincount(cells), 20_000 * np.array(masses)).pvalue > 1e-3
 
 
+@pytest.mark.parametrize("spike", [0, 1, 3, 4, 7])
+def test_a_law_that_tells_one_value_from_the_others(spike):
+    x, at = scalar("x", sp.Range(1, 5)), scalar("at", Count)
+    hit = sp.KroneckerDelta(x, at)
+    module = compiled(module_source(with_gamma_prior(x, rate, sp.exp(-rate * hit), 0, total(hit)).spec))
+    weights = np.where(np.arange(1, 5) == spike, np.exp(-1.5), 1)
+    counts = np.bincount(module.sample_likelihood(8000, rate=1.5, at=spike, rng=0))
+    assert counts[0] == 0 and stats.chisquare(counts[1:], 8000 * weights / weights.sum()).pvalue > 1e-3
+
+
 def test_matrix_operations():
     D = Subsets()
     i, y, u, rate = D.i, D.vector("y", Real), D.vector("u", Positive), scalar("rate", Positive)
@@ -144,6 +157,18 @@ def test_constants_by_quadrature_in_one_variable():
     for shapes in [(2.5, 1.5), (0.05, 3), (3, 0.1), (4e6, 1e6)]:
         found = module.log_predictive([0, 1, 2, 3], a=shapes[0], b=shapes[1])
         np.testing.assert_allclose(found, stats.betabinom.logpmf(range(4), 3, *shapes), atol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["normal_inverse_wishart", "normal_wishart"])
+def test_constants_of_tied_coordinates(name):
+    spec = ZOO[name]().spec
+    prior = spec.laws["prior"]
+    scaled = replace(prior, density=mul(("var", "kappa"), prior.density), normalize=True)
+    module = compiled(module_source(replace(spec, laws=spec.laws | {"prior": scaled})))
+    for case in cases(spec, module):
+        assert module.log_evidence(case.x(), **case.everything()) == pytest.approx(case.log_evidence())
+        found = module.log_prior(**case.given(case.latent + spec.parameters("prior")))
+        assert found == pytest.approx(float(case.log_prior()))
 
 
 def test_constants_by_quadrature_in_two_variables():

@@ -14,7 +14,17 @@ from workbench.language import terms as t
 from workbench.language.extensions import ORDER
 from workbench.language.terms import ONE, Term
 
-_WIDE = ("_one_hot(", "_paths(", "_outer(", "_Shrunk(", "_scaled(", "_diag(", "_log_integral(", "_log_series(")
+_WIDE = (
+    "_one_hot(",
+    "_paths(",
+    "_path_sums(",
+    "_outer(",
+    "_Shrunk(",
+    "_scaled(",
+    "_diag(",
+    "_log_integral(",
+    "_log_series(",
+)
 
 
 class Arguments:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from workbench.codegen import expressions as e
 from workbench.codegen.expressions import Expr, call, text
@@ -33,9 +34,11 @@ class Data:
 
     values: Expr  # as floats
     exact: Expr | None = None  # the same numbers, perhaps as integers or booleans
-    labels: Expr | None = None  # where the single 1 of each row is
+    labels: Expr | None = None  # one number for each row, which says where its few entries that are not 0 stand
     at_own_position: Expr | None = None  # whether coordinate i equals i
     counts: Callable[[Expr], dict[int, Expr]] | None = None  # of these rows, the weight with each value but 0 at i
+    marks: tuple[int, ...] = (1,)  # the values of those entries
+    by_label: Callable[..., Expr] | None = None  # each label's sum of what its marks add, given that at each i
 
 
 class Coding:
@@ -137,7 +140,8 @@ class Cells(Labels):
         def counts(rows: Expr) -> dict[int, Expr]:
             return {side + 1: e.suffixed(call("_turn_counts", block, rows, size), f"[{side}]") for side in (0, 1)}
 
-        return Data(call("_paths", block, size), counts=counts)
+        by_label = partial(call, "_path_sums", size)
+        return Data(call("_paths", block, size), labels=block, counts=counts, marks=(1, 2), by_label=by_label)
 
     def check(self, label: Expr, block: Expr, first: Expr, size: Expr, domain: dict[str, Expr]) -> Expr | None:
         return call("_labels", label, block, first, e.binary(size, "+", text(1)))

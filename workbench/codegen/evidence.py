@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from workbench.codegen.algebra import contains, kind, mentions, substitute, summands, tidy
 from workbench.codegen.calculus import Unsupported
-from workbench.codegen.integrals import log_mass
 from workbench.codegen.logarithms import log_of, pieces
+from workbench.codegen.masses import log_mass
 from workbench.codegen.problem import Problem, inside
 from workbench.codegen.recentring import Location, Rules
 from workbench.codegen.sums import for_one_observation

@@ -33,7 +33,7 @@ def factorise(problem: Problem, role: str, projective: bool) -> list[Step]:
     remaining, kernel = list(spec.in_order(spec.laws[role].drawn)), problem.log_density(role)
     while remaining:
         last = [name for name in remaining if not any(name in spec.closure([o]) for o in remaining if o != name)]
-        options = [option for name in reversed(last) for option in _conditional(problem, name, kernel, projective)]
+        options = [option for name in reversed(last) for option in conditionals(problem, name, kernel, projective)]
         if not options:
             raise Unsupported(f"the {role} has no known kernel in {' or '.join(last)}")
         step = min(options, key=lambda option: _normal(option.law) is None)
@@ -43,7 +43,8 @@ def factorise(problem: Problem, role: str, projective: bool) -> list[Step]:
     return steps
 
 
-def _conditional(problem: Problem, name: str, log_density: Term, projective: bool) -> list[Step]:
+def conditionals(problem: Problem, name: str, log_density: Term, projective: bool) -> list[Step]:
+    """The law of one variable given the others, if one is found."""
     variable = problem.spec[name]
     kernel = tidy(t.add(*(piece for piece in pieces(log_density) if mentions(piece, [name]))))
     if variable.shape == "matrix" or variable.domain.total:

@@ -9,8 +9,8 @@ from workbench.codegen.calculus import Unsupported
 from workbench.codegen.evidence import log_evidence, log_predictive
 from workbench.codegen.expressions import Expr, Line, assign, call, quoted, result, text
 from workbench.codegen.functions import Section
-from workbench.codegen.integrals import log_mass
 from workbench.codegen.lowering import Lowering, Span
+from workbench.codegen.masses import log_mass
 from workbench.codegen.recentring import stable_rules
 from workbench.codegen.statistic import Fields
 from workbench.codegen.sums import outside_sums

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from workbench.codegen.algebra import contains, mentions, replace_free, tidy, total
 from workbench.codegen.calculus import Unsupported
 from workbench.codegen.logarithms import pieces
-from workbench.codegen.problem import Problem
 from workbench.language import terms as t
 from workbench.language.spec import Spec, Variable
 from workbench.language.terms import INDEX, SIZE, ZERO, Term, has_index
@@ -116,20 +115,3 @@ def integrated(spec: Spec, name: str, log_kernel: Term, inner: bool) -> Term:
                 total(here, segment.position) if here else t.mul(("ge", SIZE, t.num(segment.position)), value)
             )
     return tidy(t.add(*result))
-
-
-def log_mass(problem: Problem, role: str) -> Term:
-    """The log of the constant that a law's formula lacks."""
-    spec, law = problem.spec, problem.spec.laws[role]
-    if not law.normalize:
-        return ZERO
-    if len(law.drawn) > 2:
-        raise Unsupported(f"the {role}'s constant has no closed form, and is an integral in more than two variables")
-    order = sorted(spec.in_order(law.drawn), key=lambda name: spec[name].shape != "scalar")[::-1]  # innermost first
-    result = problem.log_density(role)
-    try:
-        for name in order:
-            result = integrated(spec, name, result, inner=name != order[-1])
-    except Unsupported as error:
-        raise Unsupported(f"the {role}'s constant has no closed form, and {error}") from None
-    return result

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy as sp
 
-from workbench.codegen.algebra import tidy
+from workbench.codegen.algebra import mentions, replace_free, tidy
 from workbench.codegen.calculus import Unsupported
 from workbench.codegen.integrals import Segment
 from workbench.codegen.rational import Bridge
@@ -25,7 +25,19 @@ def one_coordinate(signs: Signs, segment: Segment) -> Term:
     with suppress(Unsupported, sp.PolynomialError):
         if not domain.values:
             return (_discrete if domain.discrete else _continuous)(Bridge(signs, segment.variable.term), segment)
+    if spike := _spike(segment):
+        return call("_Spiked", spike, *segment.numeric())
     return call("_Enumerated" if domain.discrete else "_Numeric", *segment.numeric())
+
+
+def _spike(segment: Segment) -> Term | None:
+    """The one value that a kernel on a range of whole numbers tells from the others, if it tells no more."""
+    variable, own = segment.variable, segment.variable.term
+    test = next((part for part in t.walk(segment.kernel) if part[0] == "eq" and own in part[1:]), None)
+    if not (test and variable.domain.kind == "integer" and all(segment.ends)):
+        return None
+    spike = test[1] if test[2] == own else test[2]
+    return None if mentions(t.add(spike, replace_free(segment.kernel, test, ZERO)), [variable.name]) else spike
 
 
 def _moved(law: Term, shift: Term, scale: Term = ONE) -> Term:

@@ -191,7 +191,7 @@ class Lowering:
     _lowergamma = _multigamma
 
     def _rising(self, term: Term, span: Span) -> Expr:
-        if term[2] == ONE:
+        if self(term[2], span) == text(1):
             return self(("log", term[1] if self.signs.nonnegative(term[1]) else ("abs", term[1])), span)
         return call("_log_rising", self(term[1], span), self(term[2], span))
 
@@ -208,7 +208,7 @@ class Lowering:
     _prod = _sum
 
     def _at_label(self, term: Term) -> Expr | None:
-        """A sum over a vector with a single 1: the sum at zeros, plus the change at the label."""
+        """A sum over a vector that a label stands for: the sum at zeros, plus the change where it is not 0."""
         name = next((name for name in self.data if self.data[name].labels and mentions(term, [name])), None)
         if (
             name is None
@@ -216,11 +216,13 @@ class Lowering:
             or any(p[0] in t.BINDERS for p in t.walk(term[1]) if name in t.names(p))
         ):
             return None
-        off, on = (tidy(t.replace(term[1], {("at", name, INDEX): value})) for value in (ZERO, ONE))
-        if mentions(on, [name]) or any(p[0] == "log" and not self.signs.nonzero(p[1]) for p in t.walk(off)):
+        data = self.data[name]
+        off, *on = (tidy(t.replace(term[1], {("at", name, INDEX): t.num(value)})) for value in (0, *data.marks))
+        if mentions(t.add(*on), [name]) or any(p[0] == "log" and not self.signs.nonzero(p[1]) for p in t.walk(off)):
             return None
-        change = tidy(t.sub(on, off))
-        picked = call("_at_label", self(change), self.data[name].labels) if has_index(change) else self(change)
+        changes = [tidy(t.sub(each, off)) for each in on]
+        table = data.by_label(*map(self, changes)) if data.by_label else self(changes[0])
+        picked = call("_at_label", table, data.labels) if data.by_label or has_index(changes[0]) else table
         return picked if off == ZERO else binary(self(tidy(("sum", off, ONE, SIZE))), "+", picked)
 
     def _add(self, term: Term, span: Span) -> Expr:

@@ -10,7 +10,7 @@ from workbench.codegen.families import Step, factorise, marginal_laws
 from workbench.codegen.functions import Section
 from workbench.codegen.lowering import Span
 from workbench.codegen.problem import inside
-from workbench.language.terms import ONE, Term
+from workbench.language.terms import ONE, PARENT, Term, walk
 
 
 class Simulation(Section):
@@ -106,7 +106,9 @@ class Simulation(Section):
             if step.chained:
                 given = e.closure("law", [(self.names[name], "Array")], [result(law)], "Any")
                 start = self._law(name, tidy(substitute(inside(step.variable), {name: ONE})))
-                lines.append(assign(self.names[name], call("_chain", given, self.rng, shape, start)))
+                looks = {part[2] for part in walk(step.law) if part[:2] == ("at", name)}
+                by_level = {"by_level": text(True)} if looks == {PARENT} and step.variable.start == 1 else {}
+                lines.append(assign(self.names[name], call("_chain", given, self.rng, shape, start, **by_level)))
             else:
                 options = [self.arguments.own("log")] * in_logs
                 lines.append(

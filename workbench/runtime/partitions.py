@@ -44,8 +44,7 @@ class PartitionProcess(Process):
         if amounts.shape != found.shape:
             raise ValueError(f"marks has shape {amounts.shape}, but there are {len(found)} points")
         refuse_first("marks", amounts, ~np.isfinite(amounts), "a finite number")
-        distinct, back = np.unique(found, return_inverse=True)
-        totals = np.bincount(back, amounts, len(distinct))
+        distinct, totals = _pooled(found, amounts)
         weight = np.array([totals.sum() if self._draws else 1.0])
         return self._add({"points": distinct, "amounts": totals, "weights": weight, "known": known})
 
@@ -90,3 +89,12 @@ class PartitionProcess(Process):
     def _require_cover(self, left_out: bool, what: str) -> None:
         if left_out and self.model.structure["kind"] != "independent":
             raise ValueError(f"the blocks leave out {what}; use cuts, or add the block `...` for all other labels")
+
+
+def _pooled(found: np.ndarray, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct points, and the total amount at each."""
+    if (amounts == 1).all():  # sorting values is much faster than sorting their positions
+        distinct, counts = np.unique(found, return_counts=True)
+        return distinct, counts.astype(float)
+    distinct, back = np.unique(found, return_inverse=True)
+    return distinct, np.bincount(back, amounts, len(distinct))

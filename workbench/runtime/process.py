@@ -144,7 +144,8 @@ def points(name: str, values: Any) -> np.ndarray:
     if array.dtype.kind not in "fiubU" or array.ndim == 0:
         raise ValueError(f"{name} must be an array of real numbers or of text")
     if array.dtype.kind == "f":
-        array = array.astype(float) + 0.0  # -0.0 is 0.0
+        array = array.astype(float, copy=False)
+        array += 0.0  # -0.0 is 0.0
         refuse_first(name, array, ~np.isfinite(array), "a finite number")
     return array
 

@@ -13,7 +13,7 @@ def _fill(values: Array, length: int) -> Array:
 
 
 def _sum(values: Array) -> Array:
-    return np.einsum("...j->...", values)[..., None]
+    return np.add.reduce(values, keepdims=True) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
 
 
 def _dot(left: Array, right: Array) -> Array:

@@ -11,6 +11,8 @@ import numpy as np
 Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
 
 _EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+_FEW = 256  # for so few entries, argmax is done before max has started
+_UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
 
 
 def _entry(name: str, index: Any, first: int = 0) -> str:
@@ -74,6 +76,12 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
     raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
 
 
+def _unsigned_max(values: Array) -> int:
+    """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    unsigned = values.view(_UNSIGNED[values.itemsize])
+    return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
+
+
 def _check(
     name: str,
     values: Array,
@@ -96,14 +104,12 @@ def _check(
     high: Any
     if kind == "b":
         low, high = 0, 1
-    elif kind != "f" and (high := int(values.view(f"u{values.itemsize}").max())) < _EXACT >> max(
-        0, 41 - 8 * values.itemsize
-    ):
-        low = 0  # read as unsigned, a negative number is huge: one pass bounds both sides
+    elif kind != "f" and (high := _unsigned_max(values)) < _EXACT >> max(0, 41 - 8 * values.itemsize):
+        low = 0
     else:
         values = np.asarray(values, np.float64)
-        if values.size == 1:
-            low = high = values.item()
+        if values.size <= _FEW:
+            low, high = values.item(values.argmin()), values.item(values.argmax())
         elif above is at_least is below is at_most is None:
             low = high = np.vdot(values, values)  # finite only if every value is
         else:

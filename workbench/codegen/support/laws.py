@@ -278,6 +278,22 @@ class _Enumerated(_Law):
         return draws
 
 
+class _Spiked(_Enumerated):
+    """A law on a range whose values are equally likely, but for the one that is given first."""
+
+    def __init__(self, spike: Array, *parameters: Any) -> None:
+        self.spike, self.parameters = spike, parameters
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        kernel, low, high = self.parameters
+        among = (low <= self.spike) & (self.spike <= high) & (np.floor(self.spike) == self.spike)
+        others = high - low + 1 - among
+        odds = kernel(self.spike + np.zeros(1)) - kernel(self.spike + np.ones(1)) - np.log(others)
+        other = low + np.floor(rng.random(shape) * others)
+        chosen = among & ((others == 0) | (rng.logistic(size=shape) < odds))
+        return np.where(chosen, self.spike, other + (among & (other >= self.spike)))
+
+
 class _Numeric(_Enumerated):
     """A continuous law, by quadrature. Parameters: log kernel, the ends of its support."""
 
@@ -325,11 +341,13 @@ class _Joined(_Law):
         return self._join(lambda law, part: law.sample(rng, part), shape[:-1])
 
 
-def _chain(law: Callable, rng: Any, shape: tuple[int, ...], inside: Array) -> Array:
-    """Draws whose coordinate j follows law(draws), which looks at earlier coordinates only."""
-    draws = np.array(np.broadcast_to(inside, shape), float)
-    for position in range(shape[-1]):
-        draws[..., position:] = law(draws).sample(rng, shape)[..., position : position + 1]
+def _chain(law: Callable, rng: Any, shape: tuple[int, ...], inside: Array, by_level: bool = False) -> Array:
+    """Draws whose coordinate j follows law(draws), which looks at earlier coordinates or, `by_level`, at its parent."""
+    draws, start = np.array(np.broadcast_to(inside, shape), float), 0
+    while start < shape[-1]:
+        stop = 2 * start + 1 if by_level else start + 1
+        draws[..., start:stop] = law(draws).sample(rng, shape)[..., start:stop]
+        draws[..., stop:], start = draws[..., :stop][..., -1:], stop
     return draws
 
 

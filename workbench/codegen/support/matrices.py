@@ -10,11 +10,11 @@ from workbench.codegen.support.inputs import Array, _array, _check, _entry, _flo
 
 
 def _transposed(matrix: Array) -> Array:
-    return np.swapaxes(matrix, -1, -2)
+    return matrix.swapaxes(-1, -2)
 
 
 def _diagonal(matrix: Array) -> Array:
-    return np.diagonal(matrix, 0, -2, -1)
+    return matrix.diagonal(0, -2, -1)
 
 
 def _diag(entries: Array, size: int) -> Array:
@@ -74,10 +74,10 @@ def _cholesky(matrix: Array) -> Array:
 def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False) -> Array:
     """The matrices, if they are symmetric and positive definite. With `singular`, semidefinite will do."""
     matrices = _float(matrices)
-    if not np.isfinite(np.vdot(matrices, matrices)):
+    if not np.vdot(matrices, matrices) < np.inf:
         _check(name, matrices, first, 3)
     mirror = _transposed(matrices)
-    if not (matrices == mirror).all():
+    if np.count_nonzero(matrices != mirror):
         scale = np.sqrt(abs(_diagonal(matrices)))
         good = abs(matrices - mirror) <= 1e-6 * _outer(scale, scale)
         if not good.all():
@@ -124,7 +124,7 @@ def _quadratic(matrix: Array, vector: Array) -> Array:
     if matrix.ndim > 2:
         return _dot(vector, _solve_vector(matrix, vector))
     root, failed = scipy.linalg.lapack.dpotrf(matrix.T, lower=1)
-    if failed or (root.diagonal() ** 2 < 1e-12 * matrix.diagonal()).any():
+    if failed or np.count_nonzero(root.diagonal() ** 2 < 1e-12 * matrix.diagonal()):
         root, kept = _pivoted(matrix)
         root, vector = root[kept], vector[..., kept]
     if vector.size == 0:

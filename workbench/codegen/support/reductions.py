@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.codegen.support.inputs import Array, _array, _check, _float
+from workbench.codegen.support.inputs import Array, _array, _check, _float, _unsigned_max
 
 _BLOCK_BYTES = 1 << 20  # a block and its temporaries stay in cache
 
@@ -26,7 +26,8 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         weights = _array("weights", weights)
         if weights.shape != (count,):
             raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
-    step = max(256, int(_BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)))
+    fit = _BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)
+    step = int(max(fit, min(256, 16 * fit), 1))  # long rows share the cost of a block, as far as memory allows
     for first in range(0, max(count, 1), step):
         length = min(step, count - first)
         if weights is None:
@@ -49,7 +50,7 @@ def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array
 def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
     result = np.empty((len(arrays[0]), 1))
-    if len(result) <= 256:
+    if arrays[0].size * width <= 4096:
         result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
         return result[:, 0]
     for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
@@ -60,10 +61,9 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
 def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> Array:
     """The same for whole numbers: if they are many and small, each value is computed once."""
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
-        unsigned = x.view(f"u{x.itemsize}")[:, 0]
-        high = int(unsigned.max())
+        high = _unsigned_max(x)
         if high < min(len(x) // 4, 1 << (8 * x.itemsize - 1)):
-            low = int(unsigned.min())
+            low = int(x.min())
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
             except ValueError:  # some value between the ends is outside the domain: see whether it occurs

@@ -48,6 +48,16 @@ def _paths(cells: Array, size: int) -> Array:
     return turns[:, 1:]
 
 
+def _path_sums(size: int, left: Array, right: Array) -> Array:
+    """For each cell, the sum along its path of `left` at the nodes where it turns left, and `right` at the others."""
+    sums = np.zeros((*np.broadcast_shapes(np.shape(left), np.shape(right))[:-1], 2 * size + 2))
+    sums[..., 2::2], sums[..., 3::2] = left, right
+    for level in range(1, size.bit_length()):
+        start, stop = 1 << level, min(2 << level, size + 1)
+        sums[..., 2 * start : 2 * stop] += np.repeat(sums[..., start:stop], 2, -1)
+    return sums[..., _leaves(np.arange(size + 1), size)]
+
+
 def _from_paths(turns: Array) -> Array:
     size = turns.shape[-1]
     return _cells(np.where(turns > 0, 2 * np.arange(1, size + 1) + turns - 1, 0).max(-1).astype(np.intp), size)
