@@ -14,6 +14,7 @@ from workbench.kernel.functions import HALF, decided_extreme, substitute
 from workbench.kernel.growth import Growth
 from workbench.kernel.identities import equal
 from workbench.kernel.proof import Proof, Step
+from workbench.kernel.quoting import quote
 from workbench.kernel.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.scope import Scope
 from workbench.kernel.sums import Group, separate_atoms
@@ -67,13 +68,27 @@ class Integrator:
             except Divergent:
                 raise
             except Unable as failure:
-                split = self.proof.advisor.breakpoint(failure, x)
+                split = self._ask(self.proof.advisor.breakpoint, failure, x)
                 if split is None:
                     raise
         point = self._constant(split.args["point"], self.variable(name, span))
         self.proof.steps[mark:] = [Step("split", {"point": point}, {"variable": ("bound", name)})]
         step.shown["result"] = sum((inner.integrate(function, name, part) for part in _pieces(span, point)), zero)
         return step.shown["result"]
+
+    def _ask(self, question: Callable[..., Step | None], *arguments: Any) -> Step | None:
+        """The advisor's own arithmetic is not checked. So it leaves no trace, and its answer is read anew from terms."""
+        with self.scope.algebra.scratch():
+            try:
+                step = question(*arguments)
+                answer = step and _map(step.args, Value, lambda value: _Quoted(quote(value)))
+            except Undecided as doubt:
+                step, answer = None, quote(doubt.left)
+            except Unable:
+                return None
+        if step is None and answer is not None:
+            raise Undecided("a sign could not be decided", self.scope.read(answer, self.group))
+        return step and Step(step.rule, _map(answer, _Quoted, lambda item: self.scope.read(item.term, self.group)))
 
     def term_by_term(self, function: Function, name: Term, values: list[Value]) -> Value:
         step = self.proof.record("enumerate", variable=("bound", name), values=values, depth=self.depth)
@@ -108,9 +123,8 @@ class Integrator:
         if integrand.sign == s.NULL:
             return self.scope.algebra.zero
         self._bind(name, x)
-        move = self.proof.advisor.planned(len(self.proof.steps)) or self.proof.advisor.move(
-            integrand, x, span, self.scope
-        )
+        advisor = self.proof.advisor
+        move = advisor.planned(len(self.proof.steps)) or self._ask(advisor.move, integrand, x, span, self.scope)
         rule = getattr(self, f"_by_{move.rule}", None) if move else None
         if move is None or rule is None:
             what = "sum" if span.discrete else "integral"
@@ -301,6 +315,19 @@ class Integrator:
 
 
 _SLACK = fmpq(1, 2**40)  # so that the bounds hold in a neighbourhood of the point
+
+
+@dataclass(frozen=True)
+class _Quoted:
+    term: Term
+
+
+def _map(item: Any, kind: type, change: Callable[[Any], Any]) -> Any:
+    if isinstance(item, dict):
+        return {key: _map(part, kind, change) for key, part in item.items()}
+    if isinstance(item, list):
+        return [_map(part, kind, change) for part in item]
+    return change(item) if isinstance(item, kind) else item
 
 
 def _unevaluated(integrand: Value, name: Term, span: Range, uses: int, low: Ratio, high: Ratio | None = None) -> Value:

@@ -4,7 +4,8 @@ Every operation checks that it is defined throughout the current case, so a valu
 the case's points, and each rewrite is an identity there.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from flint import fmpq
@@ -160,6 +161,18 @@ class Algebra:
         self.results: dict[Any, Value] = {}
         self.zero, self.one = self.of(0), self.of(1)
 
+    @contextmanager
+    def scratch(self) -> Iterator[None]:
+        """Forget, afterwards, every atom made and every fact found in here."""
+        parts, size = (self, self.signs), len(self.atoms)
+        states = [{k: v.copy() if isinstance(v, dict) else v for k, v in vars(part).items()} for part in parts]
+        try:
+            yield
+        finally:
+            del self.atoms[size:]
+            for part, state in zip(parts, states, strict=True):
+                vars(part).update(state)
+
     def of(self, item: Any) -> Value:
         """A number or a rational function of the atoms, as a value."""
         if isinstance(item, Value):
@@ -246,7 +259,7 @@ class Algebra:
         return ratio
 
     def _power_atom(self, base: Ratio, unit: Ratio, multiple: fmpq) -> Ratio:
-        known = self.memo.setdefault(("steps", base, unit), {fmpq(1): base} if base and not unit.mask else {})
+        known = self.memo.get(("steps", base, unit), {fmpq(1): base} if base and not unit.mask else {})
         for step, power in known.items():
             if (multiple / step).q == 1 and abs(multiple / step) <= 16:
                 return power ** int(multiple / step)
@@ -259,8 +272,9 @@ class Algebra:
         elif not growth & s.POSITIVE:
             atom.high, atom.high_open = ONE, growth == s.NEGATIVE
         mask = base.mask | unit.mask | (atom.relation[1].mask if atom.relation else 0)
-        known[step] = self.atom(("pow", base, unit * step), lambda: atom, mask).ratio
-        return known[step] ** int(multiple / step)
+        power = self.atom(("pow", base, unit * step), lambda: atom, mask).ratio
+        self.memo["steps", base, unit] = {**known, step: power}
+        return power ** int(multiple / step)
 
     def factors(self, value: Value) -> Powers:
         """A positive value as positive bases with exponents."""
