@@ -1,11 +1,12 @@
 """Restricting a case to the points where a value has a given sign. Dropping any part of this is sound."""
 
 from workbench.kernel import signs as s
+from workbench.kernel.algebra import Algebra
 from workbench.kernel.atoms import Atom
 from workbench.kernel.errors import Impossible
 from workbench.kernel.functions import HALF, substitute
 from workbench.kernel.ratios import Ratio, union
-from workbench.kernel.values import Algebra, Value
+from workbench.kernel.values import Value
 
 
 def assume(value: Value, sign: int, level: int = 0) -> None:

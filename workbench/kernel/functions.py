@@ -7,9 +7,10 @@ from typing import Any
 from flint import fmpq, fmpz
 
 from workbench.kernel import signs as s
+from workbench.kernel.algebra import Algebra
 from workbench.kernel.errors import Unable, Undecided
 from workbench.kernel.ratios import ONE, ZERO, Ratio
-from workbench.kernel.values import Algebra, Value
+from workbench.kernel.values import Value
 
 HALF = fmpq(1, 2)
 LONGEST_PRODUCT = 2000

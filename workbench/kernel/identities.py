@@ -1,8 +1,9 @@
 """The exact zero test. False means that no identity was found, not that the two sides differ."""
 
 from workbench.kernel import signs as s
+from workbench.kernel.algebra import Algebra
 from workbench.kernel.ratios import ZERO, Ratio
-from workbench.kernel.values import Algebra, Value
+from workbench.kernel.values import Value
 
 
 def equal(left: Value, right: Value) -> bool:

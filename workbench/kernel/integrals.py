@@ -77,18 +77,21 @@ class Integrator:
         return step.shown["result"]
 
     def _ask(self, question: Callable[..., Step | None], *arguments: Any) -> Step | None:
-        """The advisor's own arithmetic is not checked. So it leaves no trace, and its answer is read anew from terms."""
+        """The advisor's arithmetic is not checked. So it leaves no trace, and its answer is read anew from terms."""
         with self.scope.algebra.scratch():
             try:
                 step = question(*arguments)
-                answer = step and _map(step.args, Value, lambda value: _Quoted(quote(value)))
             except Undecided as doubt:
-                step, answer = None, quote(doubt.left)
+                step = Step("undecided", {"value": doubt.left})
             except Unable:
+                step = None
+            if step is None:
                 return None
-        if step is None and answer is not None:
-            raise Undecided("a sign could not be decided", self.scope.read(answer, self.group))
-        return step and Step(step.rule, _map(answer, _Quoted, lambda item: self.scope.read(item.term, self.group)))
+            quoted = _map(step.args, Value, lambda value: _Quoted(quote(value)))
+        args = _map(quoted, _Quoted, lambda item: self.scope.read(item.term, self.group))
+        if step.rule == "undecided":
+            raise Undecided("a sign could not be decided", args["value"])
+        return Step(step.rule, args)
 
     def term_by_term(self, function: Function, name: Term, values: list[Value]) -> Value:
         step = self.proof.record("enumerate", variable=("bound", name), values=values, depth=self.depth)
@@ -283,7 +286,7 @@ class Integrator:
         integrand.require(s.NONNEGATIVE, "the integrand may be negative")
         inside = [
             (high - low).sign,
-            *((a - b).sign for a, b in ((low, span.low), (span.high, high)) if None not in (a, b)),
+            *((a - b).sign for a, b in ((low, span.low), (span.high, high)) if a is not None and b is not None),
         ]
         if (
             self.signed

@@ -186,7 +186,7 @@ class Fibre:
         view, words, position = self.view, self.view.scope.words, self.view.explicit[number]
 
         def slot(chosen: Chosen, inner: Inner) -> Value:
-            whole = chosen.get((name, None)) or (self.coarse and self.coarse.array(("matrix", name)))
+            whole: Any = chosen.get((name, None)) or (self.coarse and self.coarse.array(("matrix", name)))
 
             def finish(schur: Value, entries: list[Value]) -> Value:
                 if whole is None:
@@ -227,7 +227,7 @@ class Fibre:
             return words.times(flipped(left), words.times(middle, right)).get((), algebra.zero)
 
         factor = integrand * algebra.exp(form(column, precision, column) / 2 - form(linear, {(): algebra.one}, column))
-        parts = [part for word, c in (precision | linear).items() for part in (*word, c)]
+        parts: list[Any] = [part for word, c in (precision | linear).items() for part in (*word, c)]
         if any(algebra.atoms.uses(part.mask) & variable for part in (factor, *parts)):
             raise Unable("the integral over a row of the matrix is not Gaussian", integrand)
         if not precision or words.sign(precision) != s.POSITIVE:

@@ -4,9 +4,10 @@ from fractions import Fraction
 from typing import Any
 
 from workbench.kernel import signs as s
+from workbench.kernel.algebra import Algebra
 from workbench.kernel.atoms import OBSERVATION, Atom
 from workbench.kernel.ratios import Ratio
-from workbench.kernel.values import Algebra, Value
+from workbench.kernel.values import Value
 from workbench.language import terms as t
 from workbench.language.terms import Term
 

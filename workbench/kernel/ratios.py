@@ -51,7 +51,7 @@ class Ratio:
     def __init__(self, top: fmpq_mpoly, bottom: fmpq_mpoly | None = None) -> None:
         """`bottom` is None for a polynomial. Use `reduced` unless the pair is in lowest terms."""
         self.top, self.bottom = top, bottom
-        self.constant: fmpq | None = top.leading_coefficient() if bottom is None and top.is_constant() else None
+        self.constant: Any = top.leading_coefficient() if bottom is None and top.is_constant() else None
         self._key: str | None = None
         self._mask = None if self.constant is None else 0
 

@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from workbench.kernel import signs as s
+from workbench.kernel.algebra import Algebra
 from workbench.kernel.assumptions import assume
 from workbench.kernel.atoms import OBSERVATION, Atom
 from workbench.kernel.errors import Unable, check_clock
 from workbench.kernel.functions import substitute
 from workbench.kernel.ratios import ONE, ZERO, Ratio
 from workbench.kernel.sums import Conditions, Group
-from workbench.kernel.values import Algebra, Value
+from workbench.kernel.values import Value
 from workbench.kernel.words import Words
 from workbench.language.spec import Spec
 from workbench.language.terms import INDEX, SAMPLE_SIZE, Term, sym

@@ -7,6 +7,7 @@ sides differ on a neighbourhood of the point, and a change on a null set refutes
 from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from typing import Any
 
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Divergent, Unable
@@ -75,7 +76,7 @@ class Witness:
                 raise Unable(f"{name} lies outside its domain")
         return view
 
-    def differ(self, left: Value, right: Value, **shown: object) -> None:
+    def differ(self, left: Value, right: Value, **shown: Any) -> None:
         if equal(left, right) or (left - right).sign not in s.STRICT:
             raise Unable("the two sides could not be shown unequal", left, right)
         self.proof.record("unequal", left=left, right=right, **shown)

@@ -5,10 +5,11 @@ from typing import Any
 
 from workbench.kernel import signs as s
 from workbench.kernel import sums
+from workbench.kernel.algebra import Algebra
 from workbench.kernel.atoms import OBSERVATION, Atom
 from workbench.kernel.errors import Unable
 from workbench.kernel.ratios import ONE, Ratio, union
-from workbench.kernel.values import Algebra, Value
+from workbench.kernel.values import Value
 
 
 @dataclass(eq=False)
@@ -227,7 +228,7 @@ class Words:
             return self.diag(1 / self.entry(combination))
         lead = _leading(combination)
         if len(combination) == 1 and all(letter.definite == s.POSITIVE for letter in lead):
-            result = {(): 1 / combination[lead]}
+            result: Combination = {(): 1 / combination[lead]}
             for letter in lead:
                 result = self.times(self._inverse_letter({(letter,): self.algebra.one}), result)
             return result
@@ -310,7 +311,7 @@ class Words:
             return flipped(summed) if core[0].kind == "row" else summed
         if sum(letter.kind == "column" for letter in core) != sum(letter.kind == "row" for letter in core):
             raise Unable("a sum over the observations of a matrix times a vector")
-        parts = []
+        parts: list[Combination] = []
         for function, outer in sums.separate(coefficient, OBSERVATION):
             letter, mirror = (self._data_letter(function, w) for w in (core, transposed(core)))
             letter.transposed, mirror.transposed = mirror, letter

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from flint import fmpq
 
 from workbench.kernel import signs as s
+from workbench.kernel.algebra import Algebra
 from workbench.kernel.atoms import OBSERVATION, Atom
 from workbench.kernel.errors import Divergent, Unable, Undecided
 from workbench.kernel.functions import HALF, floor
@@ -13,7 +14,7 @@ from workbench.kernel.proof import Advisor, Step
 from workbench.kernel.quoting import quote_ratio
 from workbench.kernel.ratios import ZERO, Ratio
 from workbench.kernel.scope import Scope
-from workbench.kernel.values import Algebra, Value
+from workbench.kernel.values import Value
 from workbench.prover.continuous import integral_moves
 from workbench.prover.discrete import sum_moves
 from workbench.prover.moves import parts, prospects

@@ -252,9 +252,8 @@ def _narrowed(draft: Spec, each: Term, doubt: Undecided) -> Spec:
         if len(terms) != 2:
             continue
         end = tidy(draft, as_model_term(quote_ratio(algebra, -terms[0] / terms[1]), scratch(draft).scope.layout))
-        sides = [
-            _with(draft, replace(variable, domain=replace(variable.domain, **{side: end}))) for side in ("low", "high")
-        ]
+        domains = (replace(variable.domain, low=end), replace(variable.domain, high=end))
+        sides = [_with(draft, replace(variable, domain=domain)) for domain in domains]
         infinite = [_diverges(side, each) for side in sides]
         if infinite.count(True) == 1 and sides[infinite.index(False)] != draft:
             return sides[infinite.index(False)]

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.projection import SCHUR, Fibre, projected, tail_of
 from workbench.kernel.proof import Proof
 from workbench.kernel.quoting import quote
+from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, View
 from workbench.language import terms as t
 from workbench.language.spec import Spec
@@ -23,33 +25,29 @@ def induced_changes(spec: Spec, role: str, how: str) -> dict[str, Term]:
     fine = loosely(Declaring(reader, parameters))
     plain = projected(fine, how)
     new = loosely(Declaring(plain, parameters, tag="new"))
-    solved: dict[str, object] = {}
+    solved: dict[str, Value] = {}
 
-    def rule(name: str) -> object:
-        def value(position: object) -> object:
-            touched = position is None or (how == "merge" and position.key == plain.size.key)  # type: ignore[attr-defined]
-            return solved.get(name) or new.scalar(name, position) if touched else plain.scalar(name, position)  # type: ignore[arg-type]
+    def rule(name: str, position: Value | None) -> Value:
+        if position is not None and (how != "merge" or position.key != plain.size.key):
+            return plain.scalar(name, position)
+        return solved[name] if name in solved else new.scalar(name, position)
 
-        return value
-
-    unknown = View(plain, {name: rule(name) for name in parameters if spec[name].shape != "matrix"})  # type: ignore[misc]
+    unknown = View(plain, {name: partial(rule, name) for name in parameters if spec[name].shape != "matrix"})
     coarse = loosely(Declaring(plain, law.drawn, law.drawn))
     marginal = logarithm(Fibre(Proof(spec, Search()), role, fine, coarse, ()).marginal(law.density, how))
-    while True:
-        unknown.forget()
+
+    def roots() -> Iterator[tuple[str, Value]]:
         density = logarithm(unknown.taking(coarse, law.drawn).number(law.density))
-        options = []
         for equation in Features(reader.scope, set(law.drawn)).add(marginal).add(density, -1).numbers.values():
             atoms = [atom for atom in algebra.atoms.of(equation.uses) if new.declared(atom) and atom.name not in solved]
-            roots = [(len(atoms), atom.name, solve_for(equation, atom)) for atom in atoms]
-            options += [found for found in roots if found[2] is not None and not algebra.atoms.level(found[2].mask)]
-        if not options or min(option[0] for option in options) > 1:
-            break
-        _, name, solved[name] = min(options, key=lambda option: option[0])
+            root = solve_for(equation, atoms[0]) if len(atoms) == 1 else None
+            if root is not None and not algebra.atoms.level(root.mask):
+                yield atoms[0].name, root
+
+    while found := next(roots(), None):
+        solved[found[0]] = found[1]
     usual = {name: plain.scalar(name, None if spec[name].shape == "scalar" else plain.size) for name in solved}
-    return {
-        name: as_model_term(quote(value), reader.scope.layout) for name, value in solved.items() if value - usual[name]
-    }  # type: ignore[operator, arg-type]
+    return {name: as_model_term(quote(new), reader.scope.layout) for name, new in solved.items() if new - usual[name]}
 
 
 def changes(spec: Spec, role: str, how: str) -> Iterator[dict[str, Term]]:

@@ -200,15 +200,9 @@ def _on_the_half_line(shape: Shape) -> Moves:
         elif set(laurent) == {1}:
             yield table("upper gamma", a=power + 1, b=-laurent[1], c=-roots[0]) if a == ONE else None
             yield table("tricomi", a=a, p=power, b=-laurent[1], c=-ONE / roots[0])
-    if len(others) > 1 and not laurent and None not in roots:
-        rational = all(whole(power) is not None for power in shape.bases.values())
-        yield (
-            substitution("proportion")
-            if roots[0] == -ONE or rational
-            else substitution("linear", a=0, b=-roots[0])
-            if -ONE not in roots
-            else substitution("proportion")
-        )  # type: ignore[operator]
+    if len(others) > 1 and not laurent and roots[0] is not None and None not in roots:
+        ready = -ONE in roots or all(whole(power) is not None for power in shape.bases.values())
+        yield substitution("proportion") if ready else substitution("linear", a=0, b=-roots[0])
 
 
 def _on_the_unit_interval(shape: Shape) -> Moves:
@@ -220,7 +214,7 @@ def _on_the_unit_interval(shape: Shape) -> Moves:
         return
     if set(others) == {x + 1} and others[x + 1] == b - 1 and not shape.exponent:
         yield substitution("power", p=2)
-    yield _in_a_power(shape, others) if b == ONE and min(laurent or {0: 0}) >= 0 else None
+    yield _in_a_power(shape, others) if b == ONE and min(laurent or [0]) >= 0 else None
     if _expandable(others) or (shape.exponent and laurent is not None and min(laurent) > 0 and (whole(b) or 0) > 1):
         yield parts(shape.parts(shape.atom.bit))
     if laurent is None or min(laurent, default=0) < 0:

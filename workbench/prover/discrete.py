@@ -110,15 +110,16 @@ def _polynomial_apart(shape: Shape, ratio: TermRatio, n: Ratio | None) -> Step |
     """Parameters that differ by a whole number are a polynomial: expand it in factorials that the rest absorbs."""
     x, polynomial, tops, bottoms = shape.x.ratio, ONE, list(ratio.tops), list(ratio.bottoms)
     if n is not None and -n not in tops:
-        tops.append(-n), bottoms.append(-n)  # type: ignore[func-returns-value]
+        tops, bottoms = [*tops, -n], [*bottoms, -n]
     if ONE not in bottoms:
-        tops.append(ONE), bottoms.append(ONE)  # type: ignore[func-returns-value]
+        tops, bottoms = [*tops, ONE], [*bottoms, ONE]
     bottoms.remove(ONE)
     tops = [a for k, a in enumerate(tops) if n is None or k != tops.index(-n)]
     for b in list(bottoms):
         gaps = {gap: a for a in tops if 0 < (gap := whole(a - b) or 0) < 12}
         if gaps:
-            tops.remove(gaps[min(gaps)]), bottoms.remove(b)  # type: ignore[func-returns-value]
+            tops.remove(gaps[min(gaps)])
+            bottoms.remove(b)
             for k in range(min(gaps)):
                 polynomial = polynomial * (x + b + k)
     summands, basis, left = [], ONE, polynomial
@@ -139,7 +140,7 @@ def _with_powers(shape: Shape, span: Range) -> Moves:
         and not shape.varies(lines[0][1])
     ):
         yield table("zeta series", a=-lines[0][0], p=-lines[0][1])
-    growing = {whole(terms[1]): root for root, p in lines if len(terms := shape.polynomial(p) or ()) == 2}
+    growing = {whole(terms[1]): root for root, p in lines if len(terms := shape.polynomial(p) or []) == 2}
     if span.high is None and set(growing) == {1}:
         line = shape.polynomial(shape.value.powers.get(E, ZERO)) or []
         yield table("lagrange", a=growing[1] * line[1], c=-line[1]) if len(line) == 2 else None

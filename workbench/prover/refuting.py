@@ -108,8 +108,12 @@ def square_witnesses(spec: Spec, update: Any, size: int, trial: int) -> Iterator
     point, _, method = _sample(spec, size, trial, tail_of(step_of(spec)))
     for name in update:
         last = size - 1
-        places = {"scalar": [(1,)], "vector": [(last,), (1,)], "matrix": [(last, last), (1, last)]}[spec[name].shape]
-        for place in dict.fromkeys(places):
+        by_shape: dict[str, list[tuple[int, ...]]] = {
+            "scalar": [(1,)],
+            "vector": [(last,), (1,)],
+            "matrix": [(last, last), (1, last)],
+        }
+        for place in dict.fromkeys(by_shape[spec[name].shape]):
             if place[0] >= spec[name].start:
                 yield {"kind": "square", "variable": name, "place": place, "point": point.pairs(), **method}
 
@@ -158,8 +162,7 @@ def _spans(kernel: Value, prior: Declaring) -> Iterator[tuple[t.Term, list[t.Ter
     algebra, features = kernel.algebra, Features(prior.scope, set(prior.rules))
     hyper = Features(prior.scope, set(prior.scope.spec.hyperparameters))
     candidates = [(t.ZERO, logarithm(kernel))]
-    for power in (1, -1):
-        candidates += [(t.num(power), kernel**power)] if kernel.sign == s.POSITIVE else []
+    candidates += [(t.num(k), kernel**k) for k in (1, -1) if kernel.sign == s.POSITIVE]
     for power, value in candidates:
         functions = _coefficients(value, features, hyper)
         terms = [_untagged(quote(algebra.of(function))) for function in functions]

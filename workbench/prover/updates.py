@@ -10,7 +10,7 @@ from workbench.kernel.quoting import quote, quote_combination
 from workbench.kernel.updates import kernel_of, observed_by
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Rule, View
-from workbench.kernel.words import Combination, Word, added, scaled
+from workbench.kernel.words import Combination, Word, added, mask_of, scaled
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
@@ -104,7 +104,7 @@ class Matching:
         return {(*word[:-1], *diagonal, column): coefficient * c for diagonal, c in weights.items()}
 
     def _solve_words(self, equation: Combination) -> Iterator[tuple[int, Term, Term]]:
-        count = len({atom for word, c in equation.items() for part in (*word, c) for atom in self.unknowns(part.mask)})
+        count = len(self.unknowns(mask_of(equation)))
         equation = added(*(self._unknown_last(word, c) for word, c in equation.items()))
         holding = {word: c for word, c in equation.items() if any(self.unknowns(letter.mask) for letter in word)}
         known = scaled(added(equation, scaled(holding, -self.algebra.one)), -self.algebra.one)
