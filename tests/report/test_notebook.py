@@ -6,7 +6,6 @@ import workbench
 from workbench import Family, Positive, scalar
 from workbench.report.figures import posteriors
 from workbench.report.figures.simulation import draw_simulation
-from workbench.report.notebook import mimebundle
 from workbench.runtime import Measure, PartitionProcess, Posterior
 
 
@@ -24,7 +23,7 @@ def test_models_reports_and_derivations_display_as_mathematics(model):
     )
     assert r"\frac{5}{3}" in shown(report["update.conjugate"].theorem)
     assert "Theorems 1 and 4" in shown(report["limit.exists"])
-    assert r"\mapsto" in mimebundle(workbench.derive(wrong))["text/markdown"]
+    assert r"\mapsto" in shown(workbench.derive(wrong))
 
 
 def test_posteriors_and_processes_display():

@@ -159,7 +159,7 @@ def _cited(report: Report) -> list[Block]:
     cited = [obligation for obligation in report if _is_cited(obligation)]
     words = (
         "These conclusions apply a published result to the claims above; the workbench checks the hypotheses, not "
-        'the result. Numbers refer to Peter Orbanz, "Conjugate Projective Limits".'
+        "the result. Numbers refer to Peter Orbanz, “Conjugate Projective Limits”."
     )
     items = [[_citation(obligation)] for obligation in cited]
     return (
