@@ -256,6 +256,14 @@ blocks(
 blocks(
     "generalized poisson", Count, lambda x, a, c: a * (a + c * x) ** (x - 1) * exp(-a - c * x) / factorial(x), P, [U]
 )
+blocks("skellam", S.Integers, lambda x, a, b: exp(-a - b) * (a / b) ** (x / 2) * besseli(Abs(x), 2 * sqrt(a * b)), P, P)
+independent(
+    "noncentral chi-square",
+    P,
+    lambda x, k, c: exp(-(x + c) / 2) * (x / c) ** (k / 4 - HALF) * besseli(k / 2 - 1, sqrt(c * x)) / 2,
+    P,
+    P,
+)
 blocks("gumbel maxima", R, lambda x, w: w * exp(-x - w * exp(-x)), P, merge=Max)
 blocks("gumbel locations", R, lambda x, m: exp(m - x - exp(m - x)), (R, lambda u, v: log(exp(u) + exp(v))), merge=Max)
 blocks("weibull minima", P, lambda x, w, k: w * k * x ** (k - 1) * exp(-w * x**k), P, [P], merge=Min)

@@ -4,7 +4,7 @@ from prover.pairs import PAIRS
 from verdicts import assert_decided, assert_not_wrong
 
 # The limits that docs/prover.md lists.
-UNDECIDED = {"quartic rational", "rice", "laplace prior with a centre", "kumaraswamy prior"}
+UNDECIDED = {"quartic rational", "laplace prior with a centre", "kumaraswamy prior"}
 
 
 @pytest.mark.parametrize("name", FAMILIES)

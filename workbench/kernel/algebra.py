@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 from flint import fmpq
@@ -144,7 +145,9 @@ class Algebra:
     def factors(self, value: Value) -> Powers:
         """A positive value as positive bases with exponents."""
         value.require(s.POSITIVE, "a logarithm or fractional power of a number that is not positive")
-        lead, found = self._factor(value.knowing(s.POSITIVE).ratio)
+        lead, found = self._factor(value.ratio)
+        if any(self.signs.of(factor) not in s.STRICT for factor in found):
+            value.knowing(s.POSITIVE)
         result = merged(value.powers, _primes(lead))
         for factor, count in found.items():
             if factor.mask & self.exponentials and len(factor.top) == 1:
@@ -195,7 +198,7 @@ class Algebra:
 
     def power(self, base: Value, exponent: Value) -> Value:
         """With 0**0 = 1. The exponent is not a whole number known in advance."""
-        if base.hint == s.ANY:
+        if base.hint != s.POSITIVE:
             base = Value(self, base.ratio, base.powers, base.sign, self.atoms.level(base.mask) | base.level)
         if base.sign == s.NULL:
             exponent.require(s.NONNEGATIVE, "a negative power of zero")
@@ -247,7 +250,7 @@ class Algebra:
         for base, exponent in self.factors(value).items():
             total = total + (exponent * self.log_atom(base) if base else exponent)
         result = self.of(total)
-        if value.mask.bit_count() <= 2 and not value.powers and result.sign == s.ANY:
+        if len(total.top) > 1 and value.mask.bit_count() <= 2 and not value.powers and result.sign == s.ANY:
             return result.knowing((value - 1).sign)
         return result
 
@@ -276,6 +279,7 @@ class Algebra:
         return logarithm
 
 
+@lru_cache(maxsize=1024)
 def _primes(number: fmpq) -> Powers:
     """Large numbers are factored only in part, which loses identities but never makes one."""
     sides = [(side, abs(part)) for side, part in ((1, number.p), (-1, number.q)) if abs(part) > 1]

@@ -48,21 +48,23 @@ def gamma(z: Value) -> Value:
         if rest.constant == 1 and whole <= 10 * LONGEST_PRODUCT:
             return algebra.of(fmpz.fac_ui(whole))
         return rising(rest, whole) * (pi(algebra) ** HALF if rest.constant == HALF else _new_gamma(rest))
-    if algebra.signs.of(z.knowing(s.POSITIVE).ratio) != s.POSITIVE and z.level & ~algebra.atoms.level(z.mask):
+    if z.level & ~algebra.atoms.level(z.mask) and algebra.signs.of(z.ratio) != s.POSITIVE:
         raise Undecided("the gamma function at a number that may be a pole", algebra.of(z.ratio))
-    if _family(z) not in algebra.memo:
-        if _family(z / 2) in algebra.memo or _family((z + 1) / 2) in algebra.memo:
+    ratio = z.flat
+    if _family(ratio) not in algebra.memo:
+        if _family(ratio * HALF) in algebra.memo or _family((ratio + 1) * HALF) in algebra.memo:
             return gamma(z / 2) * gamma((z + 1) / 2) * algebra.of(2) ** (z - 1) / pi(algebra) ** HALF
-        if _family(2 * z) in algebra.memo and _family(z + HALF) in algebra.memo:
+        if _family(ratio * 2) in algebra.memo and _family(ratio + HALF) in algebra.memo:
             return gamma(2 * z) / gamma(z + HALF) * algebra.of(2) ** (1 - 2 * z) * pi(algebra) ** HALF
-        algebra.memo[_family(z)] = z
-    first = algebra.memo[_family(z)]
+        algebra.memo[_family(ratio)] = z
+        return _new_gamma(z)
+    first = algebra.memo[_family(ratio)]
     steps = int((z.flat - first.flat).constant)
     return (_new_gamma(first) * (rising(first, steps) if steps >= 0 else 1 / rising(z, -steps))).knowing(s.POSITIVE)
 
 
-def _family(z: Value) -> tuple[str, Ratio]:
-    return "gamma family", z.flat - z.flat.whole_part()
+def _family(z: Ratio) -> tuple[str, str]:
+    return "gamma family", (z - z.whole_part()).key
 
 
 def _new_gamma(z: Value) -> Value:
@@ -208,8 +210,11 @@ def bessel_k(order: Value, z: Value) -> Value:
 
 def bessel_i(order: Value, z: Value) -> Value:
     algebra = z.algebra
-    if order.is_integer:
-        order = order if order.decide(s.NONNEGATIVE) else -order
+    if order.is_integer and order:  # the function is even in a whole order
+        inner = [a.args[0] for a in algebra.atoms.of(order.mask) if a.op == "abs" and a.ratio == order.ratio]
+        order = inner[0] if inner and inner[0].is_integer else order
+        z.require(s.POSITIVE, "a Bessel function I of a number that is not positive")
+        return algebra.function("besseli", order if order.ratio.top.leading_coefficient() > 0 else -order, z, low=ZERO)
     if not order:
         return algebra.function("besseli", order, algebra.magnitude(z), low=ZERO) if z else algebra.one
     (order + 1).require(s.POSITIVE, "a Bessel function I of order -1 or less")

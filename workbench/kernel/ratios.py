@@ -146,7 +146,7 @@ class Ratio:
         return Ratio(-self.top, self.bottom)
 
     def __sub__(self, other: Any) -> "Ratio":
-        return self + -other
+        return self + -other if other else self
 
     def __truediv__(self, other: Any) -> "Ratio":
         return self if other is ONE else self * Ratio.of(other) ** -1
@@ -159,6 +159,8 @@ class Ratio:
                 if part is not None and len(part) > 1:
                     _afford(comb(len(part) + exponent - 1, exponent))
             return Ratio(self.top**exponent, None if self.bottom is None or not exponent else self.bottom**exponent)
+        if self.constant is not None:
+            return _number(self.constant**exponent)
         lead = self.top.leading_coefficient()
         top = self.top.context().constant(1 / lead) if self.bottom is None else self.bottom / lead
         return Ratio(top, None if self.top.is_constant() else self.top / lead) ** -exponent
@@ -212,6 +214,8 @@ class Ratio:
 
     def whole_part(self) -> int:
         """A whole number that grows by 1 when the function does: the floor of its constant term."""
+        if self.constant is not None:
+            return int(self.constant.floor())
         top = self.polynomial_part().top
         return 0 if top.is_zero() or any(top.monomial(len(top) - 1)) else int(top.coefficient(len(top) - 1).floor())
 

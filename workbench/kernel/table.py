@@ -117,6 +117,13 @@ TABLE = {
     "gauss series": _sum(
         "hypergeometric series", None, "gamma(a + x)*gamma(b + x)*z**x/(gamma(c + x)*factorial(x))",
         "gamma(a)*gamma(b)*hyp2f1(a, b, c, z)/gamma(c)", "a", "b", "c", "z", "1 - z"),
+    "bessel generating function": Entry(
+        "generating function of the Bessel functions I", None, None, "z**x*besseli(x, a)", "exp(a*(z + 1/z)/2)",
+        ("a", "z"), discrete=True),
+    "graf": Entry(
+        "Graf's addition theorem", None, None, "z**x*besseli(x, a)*besseli(n - x, b)",
+        "((a*z + b)/(a/z + b))**(n/2)*besseli(n, sqrt((a*z + b)*(a/z + b)))", ("a", "b", "z", "eq(n, floor(n))"),
+        discrete=True),
     "abel": _sum(
         "Abel's binomial identity", "n",
         "(a + c*x)**(x - 1)*(b + c*(n - x))**(n - x - 1)/(factorial(x)*factorial(n - x))",

@@ -59,21 +59,23 @@ class Value:
         return bool(self.ratio)
 
     def __add__(self, other: Any) -> "Value":
-        other = self.algebra.of(other)
+        other = other if type(other) is Value else self.algebra.of(other)
         if self.ratio.constant == 0 or other.ratio.constant == 0:
             return other if self.ratio.constant == 0 else self
         hint, level = s.PLUS[self.hint][other.hint], self.level | other.level
-        if self.powers == other.powers and not self.algebra.exponentials:
+        if self.powers == other.powers and not (
+            self.algebra.exponentials and self.algebra.exponentials & (self.ratio.mask | other.ratio.mask)
+        ):
             return Value(self.algebra, self.ratio + other.ratio, self.powers, hint, level)
         common = {base: exponent for base, exponent in self.powers.items() if base in other.powers}
         left, right = (self.algebra.flat(v.ratio, merged(v.powers, common, -1)) for v in (self, other))
         return self.algebra.value(left + right, common, hint, level)
 
     def __mul__(self, other: Any) -> "Value":
-        other = self.algebra.of(other)
+        other = other if type(other) is Value else self.algebra.of(other)
         hint, level = s.TIMES[self.hint][other.hint], self.level | other.level
         ratio = self.ratio * other.ratio
-        if (self.powers and other.powers) or self.algebra.related:
+        if (self.powers and other.powers) or (self.algebra.related and self.algebra.related & ratio.mask):
             return self.algebra.value(ratio, merged(self.powers, other.powers), hint, level)
         return Value(self.algebra, ratio, self.powers or other.powers, hint, level)
 
@@ -89,6 +91,8 @@ class Value:
         return -self + other
 
     def __truediv__(self, other: Any) -> "Value":
+        if isinstance(other, int):
+            return self * fmpq(1, other)
         return self * self.algebra.of(other) ** -1
 
     def __rtruediv__(self, other: Any) -> "Value":
@@ -97,6 +101,8 @@ class Value:
     def __pow__(self, exponent: Any) -> "Value":
         algebra, exponent = self.algebra, self.algebra.of(exponent)
         whole = exponent.constant
+        if whole == 1:
+            return self
         if whole is None or whole.q != 1:
             return algebra.power(self, exponent)
         if not whole:

@@ -51,6 +51,9 @@ def _through_functions(shape: Shape, span: Range) -> Moves:
         if atom.op == "besselk" and not shape.varies(atom.args[0].flat):
             order, z = atom.args
             yield Step("mixture", {"entry": "bessel", "parameters": {"p": order, "a": z**2 / 4, "b": 1}})
+        if atom.op == "besseli" and not shape.varies(atom.args[0].flat):
+            order, z = atom.args
+            yield Step("mixture", {"entry": "bessel series", "parameters": {"a": order + 1, "z": z**2 / 4}})
         if atom.op == "erf" and span == Range(None, None) and (centre := shape.root(atom.args[0].flat)) is not None:
             yield substitution("linear", a=centre, b=1) if centre else Step("fold")
     if all(atom.op in ("cos", "sin") for atom in inner):

@@ -20,6 +20,7 @@ def sum_moves(shape: Shape, span: Range) -> Moves:
     """The best first."""
     if span.low is None:
         if span.high is None:
+            yield from _bilateral(shape)
             raise Undecided("a sum that is taken in two halves", shape.x)
         yield substitution("linear", a=span.high, b=-1)
         return
@@ -39,6 +40,23 @@ def sum_moves(shape: Shape, span: Range) -> Moves:
         yield from _infinite(shape, ratio)
     else:
         yield from _finite(shape, ratio, span.high.flat)
+
+
+def _bilateral(shape: Shape) -> Moves:
+    """One or two Bessel functions whose orders run with x."""
+    laurent, bessels = (
+        shape.laurent(),
+        {shape.root(a.args[0].flat): a.args[1] for a in shape.inner if a.op == "besseli"},
+    )
+    if laurent is None or None in bessels or not 0 < len(shape.inner) == len(bessels) <= 2:
+        return
+    if ZERO not in bessels:
+        yield substitution("linear", a=next(iter(bessels)), b=1)
+        return
+    shared = {"z": shape.algebra.exp(shape.algebra.of(laurent.get(1, ZERO))), "a": bessels.pop(ZERO)}
+    for n, b in bessels.items():
+        yield table("graf", n=n, b=b, **shared)
+    yield None if bessels else table("bessel generating function", **shared)
 
 
 def _without(items: list[Ratio], item: Ratio, opposite: list[Ratio]) -> None:
