@@ -25,6 +25,7 @@ FUNCTIONS = {
     "sign": lambda z: mp.sign(whole(z)), "eq": lambda a, b: mp.mpf(close(a, b)),
     "gt": lambda a, b: mp.mpf(a > b and not close(a, b)), "ge": lambda a, b: mp.mpf(a > b or close(a, b)),
     "binomial": lambda n, k: mp.mpf(0) if k < 0 and k == int(k) else mp.ff(n, k) / mp.factorial(k),
+    "besseli": lambda n, z: mp.besseli(abs(n) if n == int(n) else n, z),  # mpmath stalls at negative whole orders
     "lowergamma": lambda a, z: mp.hyp1f1(a, a + 1, -z) * z**a / a,
 }  # fmt: skip
 

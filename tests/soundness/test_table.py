@@ -60,9 +60,11 @@ def integral(function, low, high, cuts=()):
 
 def series(term):
     """Term by term while the terms fall fast; a slow tail by the formula of Euler and Maclaurin."""
-    total = mp.fsum(map(term, range(600)))
-    if abs(term(600)) < 1e-15 * abs(total):
-        return total
+    total = 0
+    for start in range(0, 600, 60):
+        total += mp.fsum(map(term, range(start, start + 60)))
+        if abs(term(start + 60)) < 1e-15 * abs(total):
+            return total
 
     def precise(x):
         with mp.extraprec(int(2 * mp.log(x, 2))):
@@ -79,6 +81,8 @@ def independent(entry, arguments):
     low, high = (end and value(end, arguments) for end in (entry.low, entry.high))
     if not entry.discrete:
         return integral(function, low, high, sorted({-20, 20, *(value(name, arguments) for name in arguments)}))
+    if low is None:
+        return series(function) + series(lambda x: function(-1 - x))
     return series(function) if high is None else mp.fsum(map(function, range(int(low), int(high) + 1)))
 
 
