@@ -610,3 +610,21 @@ def liouville_with_a_gamma_total(D, i):
     x, a, b = D.vector("x", P), D.vector("a", P), scalar("b", P)
     total = D.sum(x[i])
     return Family(x, D.prod(x[i] ** (a[i] - 1)) * total ** (b - D.sum(a[i])) * exp(-total), normalize=True)
+
+
+@joint(Partitions, projective=False)
+def bose_einstein(D, i):
+    x, n = D.vector("x", Count), scalar("n", S.Naturals)
+    return Family(x, KroneckerDelta(D.sum(x[i]), n) / binomial(n + D.size - 1, n))
+
+
+@joint(Partitions, projective=False)
+def equally_likely_blocks(D, i):
+    x, n = D.vector("x", Count), scalar("n", S.Naturals)
+    return Family(x, KroneckerDelta(D.sum(x[i]), n) * factorial(n) / D.size**n / D.prod(factorial(x[i])))
+
+
+@joint(Subsets, normalized=False, projective=None)
+def wishart_of_any_degrees(D, i):
+    W, nu = D.matrix("W", PositiveDefinite), scalar("nu", P)
+    return Family(W, det(W) ** ((nu - D.size - 1) / 2) * exp(-trace(W) / 2), normalize=True)

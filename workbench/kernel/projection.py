@@ -200,7 +200,8 @@ class Fibre:
                 value = inner({**chosen, (name, None): whole.bordered(side, corner)})
                 return self._gaussian(value, rest[0]) if rest else value
 
-            return self.integrator.integrate(lambda x: finish(x, []), t.sym("s"), Range(self.algebra.zero, None))
+            label = t.sym("s" if self.coarse else f"s_{number + 1}")
+            return self.integrator.integrate(lambda x: finish(x, []), label, Range(self.algebra.zero, None))
 
         return slot
 

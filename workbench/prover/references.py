@@ -10,6 +10,8 @@ from typing import Any
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.layouts import head_length
 from workbench.kernel.quoting import quote, quote_combination
+from workbench.kernel.ratios import Ratio
+from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring
 from workbench.kernel.words import scaled
 from workbench.language import terms as t
@@ -58,37 +60,57 @@ def classical(spec: Spec, role: str) -> Iterator[tuple[Reference, Term]]:
     variable, parameters = spec[law.drawn[0]], spec.closure(spec.parameters(role))
     view = loosely(Declaring(loosely(Declaring(scratch(spec), parameters)), law.drawn, law.drawn))
     try:
-        density = view.number(log_linear(spec, law.density, set(parameters), set(law.drawn)))
+        fixing = _fixing_the_total(law.density, variable)
+        free = t.replace(law.density, {fixing: t.ONE}) if fixing else law.density
+        density = view.number(log_linear(spec, free, set(parameters), set(law.drawn)))
         features = Features(view.scope, {variable.name}).add(logarithm(density))
-        read = _wishart if variable.shape == "matrix" else _on_a_simplex if variable.domain.total else _gaussian
-        found = read(spec, variable, features, view)
+        if fixing or variable.domain.total:
+            total = variable.domain.total or next(side for side in fixing[1:] if variable.name not in t.names(side))
+            found = _with_a_total(spec, variable, features, view, total)
+        else:
+            found = (_wishart if variable.shape == "matrix" else _gaussian)(spec, variable, features)
         arguments = {v: tidy(spec, as_model_term(term, view.scope.layout)) for v, term in found.arguments.items()}
         found = replace(found, arguments=arguments)
         factor = as_model_term(quote(density / view.number(found.at_arguments(found.kernel))), view.scope.layout)
     except (Unable, Impossible):
         return
     if variable.name not in t.names(factor):
-        yield found, t.mul(factor, found.at_arguments(found.mass))
+        yield replace(found, kernel=t.mul(fixing or t.ONE, found.kernel)), t.mul(factor, found.at_arguments(found.mass))
 
 
 def _over(op: str, body: Term) -> Term:
     return (op, body, t.ONE, t.SIZE)
 
 
-def _on_a_simplex(spec: Spec, x: Variable, features: Features, view: Declaring) -> Reference:
-    """The Dirichlet integral, and the multinomial theorem."""
-    algebra, coordinate, total = view.algebra, view.number(x.term, view.generic[0]).ratio, x.domain.total or t.ONE
-    feature = coordinate if x.domain.discrete else algebra.log_atom(coordinate)
-    weight, a = features.numbers.get((algebra.one.ratio, feature), algebra.zero), fresh(spec, "a", "vector", HALF_LINE)
-    if x.domain.discrete:
-        carrier = t.ONE if total == t.ONE else ("pow", ("factorial", x.term), t.MINUS_ONE)
+def _fixing_the_total(density: Term, x: Variable) -> Term:
+    """The factor KroneckerDelta(sum(x), total), or () if there is none."""
+    deltas = [factor for factor in t.factors(density) if factor[0] == "eq" and _over("sum", x.term) in factor[1:]]
+    return deltas[0] if deltas and x.domain.discrete else ()
+
+
+def _with_a_total(spec: Spec, x: Variable, features: Features, view: Declaring, total: Term) -> Reference:
+    """The Dirichlet integral, the multinomial theorem, and the Dirichlet-multinomial sum."""
+    algebra, coordinate = view.algebra, view.number(x.term, view.generic[0])
+    a, merge = fresh(spec, "a", "vector", HALF_LINE), {"by": "merge"}
+
+    def weight(feature: Ratio) -> Value:
+        return features.numbers.get((algebra.one.ratio, feature), algebra.zero)
+
+    if not x.domain.discrete:
+        mass = t.div(_over("prod", ("gamma", a.term)), ("gamma", _over("sum", a.term)))
+        kernel = _over("prod", ("pow", x.term, t.sub(a.term, t.ONE)))
+        return Reference({a: quote(weight(algebra.log_atom(coordinate.ratio)) + 1)}, kernel, mass, merge)
+    carrier = t.ONE if total == t.ONE else ("pow", ("factorial", x.term), t.MINUS_ONE)
+    gammas = [atom for atom in list(algebra.atoms) if atom.op == "gamma" and atom.level]
+    powers = {atom: weight(algebra.log_atom(atom.ratio)).constant for atom in gammas}
+    shapes = [atom.args[0] - coordinate for atom, power in powers.items() if power == 1]
+    if total == t.ONE or (-1 in powers.values() and not shapes):
         mass = t.div(t.power(_over("sum", a.term), total), t.ONE if total == t.ONE else ("factorial", total))
         kernel = _over("prod", t.mul(("pow", a.term, x.term), carrier))
-        return Reference({a: quote(algebra.exp(weight))}, kernel, mass, {"by": "merge"})
-    mass = t.div(_over("prod", ("gamma", a.term)), ("gamma", _over("sum", a.term)))
-    return Reference(
-        {a: quote(weight + 1)}, _over("prod", ("pow", x.term, t.sub(a.term, t.ONE))), mass, {"by": "merge"}
-    )
+        return Reference({a: quote(algebra.exp(weight(coordinate.ratio)))}, kernel, mass, merge)
+    mass = t.div(("rf", _over("sum", a.term), total), ("factorial", total))
+    kernel = _over("prod", t.mul(("rf", a.term, x.term), carrier))
+    return Reference({a: quote(shapes[0]) if shapes else t.ONE}, kernel, mass, merge)
 
 
 def _coefficient(features: Features, kind: str, weight: int) -> tuple[Any, Term | None]:
@@ -98,7 +120,7 @@ def _coefficient(features: Features, kind: str, weight: int) -> tuple[Any, Term 
     return None, None
 
 
-def _gaussian(spec: Spec, x: Variable, features: Features, view: Declaring) -> Reference:
+def _gaussian(spec: Spec, x: Variable, features: Features) -> Reference:
     (_, precision), (_, linear) = _coefficient(features, "quadratic", -2), _coefficient(features, "linear", 1)
     if precision is None:
         raise Unable("no quadratic form")
@@ -110,7 +132,7 @@ def _gaussian(spec: Spec, x: Variable, features: Features, view: Declaring) -> R
     return Reference({mean: centre, covariance: ("inverse", precision)}, kernel, mass, {"by": "delete"})
 
 
-def _wishart(spec: Spec, x: Variable, features: Features, view: Declaring) -> Reference:
+def _wishart(spec: Spec, x: Variable, features: Features) -> Reference:
     """det(X)**p * exp(-trace(B X)), or the same with the inverse of X in the trace."""
     letter, rate = _coefficient(features, "trace", -1)
     powers = [c for feature, c in features.numbers.items() if not isinstance(feature, tuple) and c]

@@ -181,6 +181,8 @@ def _coefficients(value: Value, features: Features, hyper: Features) -> list[Rat
 
 
 def _untagged(term: t.Term) -> t.Term:
+    if term[:2] == ("copy", "any") and term[2][0] == "cell" and term[2][2] == term[2][3]:
+        return ("at", *term[2][1:3])
     return term[2] if term[:2] == ("copy", "any") else t.rebuild(term, _untagged)
 
 
