@@ -742,7 +742,8 @@ def _log_integral(kernel: Callable, low: Array, high: Array, inner: bool = False
         error = abs(_log_sum(weights[::2]) + np.log(2) - total)
         finite = np.isfinite(weights)
         ends = [np.take_along_axis(weights[::way], finite[::way].argmax(0)[None], 0)[0] for way in (1, -1)]
-        if ((error < 1e-7 + 1e-13 * abs(total)) & (np.maximum(*ends) < total - 16)).all():
+        resolved = abs(total) < 1e15  # beyond this, a peak may be no more than where the kernel overflows
+        if (resolved & (error < 1e-7 + 1e-13 * abs(total)) & (np.maximum(*ends) < total - 16)).all():
             return total
     raise ValueError("a normalising constant could not be computed: its integral diverges, or is too irregular")
 

@@ -20,6 +20,9 @@ REFRESH = "run `workbench generate --all --out generated`"
 
 def obeys_the_laws(spec, module):
     laws.formulas_agree(spec, module)
+    if module.MODEL["claims"].get("prior.normalized") == "refuted":
+        assert module.MODEL["unavailable"]["log_evidence"] == "prior.normalized is refuted"
+        return
     laws.batch_stream_and_shards_agree(spec, module)
     if spec.system != "None" and module.MODEL["claims"].get("update.projective") == "proved":
         laws.projection_commutes(spec, module)

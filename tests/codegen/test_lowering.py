@@ -171,6 +171,12 @@ def test_constants_of_tied_coordinates(name):
         assert found == pytest.approx(float(case.log_prior()))
 
 
+@pytest.mark.parametrize("q", [0.5, 0.99, 1])
+def test_a_constant_that_diverges_is_an_error(q):
+    with pytest.raises(ValueError, match="diverges"):  # the prior is proper for q > 1
+        load_module("gamma_shape_and_rate").log_prior(shape=1, rate=1, k=1, s=0, q=q)
+
+
 def test_constants_by_quadrature_in_two_variables():
     def log_mass(p, q, r):  # the rate is integrated by hand
         def kernel(s):

@@ -41,4 +41,5 @@ def _in_closed_form(problem: Problem, name: str, log_kernel: Term) -> Term | Non
         return tidy(t.add(peak, t.mul(HALF, volume), t.mul(HALF, SIZE, log_of(t.mul(_TWO, ("pi",)), problem.signs))))
     rest = [piece for piece in pieces(log_kernel) if not mentions(piece, [name])]
     half, volume = t.mul(HALF, law[2]), volume if law[1] == "_Wishart" else t.neg(volume)
-    return tidy(t.add(*rest, t.mul(half, SIZE, ("log", _TWO)), t.mul(half, volume), ("log", ("multigamma", half))))
+    gammas = ("if", ("gt", t.add(law[2], t.ONE), SIZE), ("log", ("multigamma", half)), ("text", "np.inf"))
+    return tidy(t.add(*rest, t.mul(half, SIZE, ("log", _TWO)), t.mul(half, volume), gammas))
