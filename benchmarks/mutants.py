@@ -3,7 +3,7 @@
     python benchmarks/mutants.py --count 5000 --log mutants.jsonl
 
 A run resumes from its log. `--show SEED` prints one mutant. The exit status is 1 if a verdict disagrees with the
-numbers, a certificate does not replay, or the prover raises.
+numbers, a certificate (one in four is tried) does not replay, or the prover raises.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import json
 import multiprocessing
 import signal
 import sys
+import tempfile
 import time
 import traceback
 from collections import Counter
@@ -88,12 +89,13 @@ def report(rows: list[dict[str, Any]]) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--count", type=int, default=5000)
-    parser.add_argument("--log", type=Path, default=Path("mutants.jsonl"))
+    parser.add_argument("--log", type=Path, help="keep the results here, and resume from them")
     parser.add_argument("--seconds", type=float, default=0.3, help="for each stage of the search")
     parser.add_argument("--show", type=int, metavar="SEED")
     arguments = parser.parse_args()
     if arguments.show is None:
-        return report(run(arguments.count, arguments.log, arguments.seconds))
+        with tempfile.TemporaryDirectory() as folder:
+            return report(run(arguments.count, arguments.log or Path(folder, "log"), arguments.seconds))
     case = mutant(arguments.show, FILES)
     print(case, judge(case, arguments.seconds, True), sep="\n")
     return 0
