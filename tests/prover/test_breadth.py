@@ -14,6 +14,10 @@ def test_family(name):
     check(build(), {"family.normalized": normalized, "family.projective": projective})
 
 
+def test_binomials_merge_at_the_ends_of_their_probability():
+    assert_decided(PAIRS["binomials_with_closed_ends"][0](), {"likelihood.projective": True})
+
+
 @pytest.mark.parametrize("name", PAIRS)
 def test_pair(name):
     build, conjugate, projective = PAIRS[name]

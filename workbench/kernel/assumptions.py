@@ -60,6 +60,9 @@ def _solve(algebra: Algebra, pivot: Ratio, sign: int, level: int) -> bool:
         atom.high, atom.high_open = root, strict or (old == root and atom.high_open)
     atom.uses |= algebra.atoms.uses(root.mask)
     algebra.signs.forget()
+    if old is not None and (root - old).mask:  # this may have been known through the old bound alone
+        if not level & ~algebra.atoms.level((root - old).mask):
+            algebra.signs.learn(root - old, side | s.NULL)
     if other is not None:
         assume(algebra.of(other - root), side & ~s.NULL if other_open else side, level)
     return _narrow(algebra, atom, root, side, level)
@@ -70,7 +73,7 @@ def _narrow(algebra: Algebra, atom: Atom, root: Ratio, side: int, level: int) ->
         atom.values = tuple(value for value in atom.values if algebra.signs.of(value - root) & side)
         if not atom.values:
             raise Impossible
-    only = atom.values[0] if len(atom.values) == 1 else atom.low if atom.low == atom.high else None
+    only = atom.values[0] if len(atom.values) == 1 else root if algebra.signs.of(atom.ratio - root) == s.NULL else None
     return only is None or atom.op in ("pow", "log") or _pin(algebra, atom, only, level)
 
 

@@ -160,7 +160,7 @@ class Evaluator:
         if start.constant is None or (scope.groups and start.constant > scope.layout.head + 1):
             raise Unable("a sum or product that starts within the untouched coordinates")
         whole = stop.key == self.size.key
-        positions = [p for p in self.explicit if (p - start).decide(s.NONNEGATIVE)]
+        positions = [p for p in self.explicit if start.constant <= 1 or (p - start).decide(s.NONNEGATIVE)]
         parts = [body(p) for p in positions if whole or (stop - p).decide(s.NONNEGATIVE)]
         if whole or not (stop - scope.rest_end).sign & s.NEGATIVE:
             parts += [

@@ -55,6 +55,8 @@ class Integrator:
             width = span.high - span.low
             if width.decide(s.NEGATIVE if span.discrete else s.NONPOSITIVE):
                 return zero
+            if span.discrete and width.constant is None and (2 - width).sign == s.POSITIVE:
+                raise Undecided("a sum of one term or two", width)
             if span.discrete and width.constant is not None and width.constant < TERM_BY_TERM:
                 return self.term_by_term(function, name, [span.low + k for k in range(int(width.constant) + 1)])
         step = self.proof.record("integrate", variable=("bound", name), span=span, depth=self.depth)

@@ -102,8 +102,7 @@ class LawProof:
             fibre = Fibre(self.proof, self.role, fine, coarse, self.method.get("order", ()))
 
             def check() -> None:
-                expected = coarse.number(self.density)
-                marginal = fibre.marginal(self.density, how)
+                marginal, expected = fibre.marginal(self.density, how), coarse.number(self.density)
                 if not self.exact:
                     scale = (
                         fine.number(self.of_parameters(factor)) if factor else self.free(marginal / expected, reader)

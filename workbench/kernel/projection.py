@@ -42,7 +42,7 @@ def projected(fine: View, how: str, changes: Mapping[str, Term] | None = None) -
     def rule(name: str) -> Rule:
         def value(position: Value | None) -> Any:
             if position is not None and position.key != (fine.size - 1).key:
-                if how == "merge" or name in changes:
+                if (how == "merge" or name in changes) and not (tail and fine.scope.is_generic(position)):
                     (fine.size - 1 - position).require(s.POSITIVE, "a coordinate may be the one that changes")
                 return fine.scalar(name, position)
             if name in changes:
@@ -74,7 +74,7 @@ class Fibre:
                     return chosen[name, position and position.key]
                 if self.coarse is None or self.spec[name].shape == "matrix":
                     raise Unable(f"{name} is needed before its turn in the order of integration")
-                if position is not None:
+                if position is not None and not self.view.scope.is_generic(position):
                     (self.first_touched - position).require(s.POSITIVE, f"{name} is needed before its turn")
                 return self.coarse.scalar(name, position)
 

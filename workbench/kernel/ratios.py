@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from workbench.kernel.errors import Unable, check_clock
 
+SMALLEST_RING = 16  # generators; FLINT's cost grows with their number, so rings double as needed
 LARGEST_EXPANSION = 200_000  # of the terms in one operation, which no clock can interrupt
 
 
@@ -67,7 +68,7 @@ class Ratio:
     @staticmethod
     @cache
     def generator(index: int) -> "Ratio":
-        return Ratio(_ring(max(32, 1 << index.bit_length())).gen(index))
+        return Ratio(_ring(max(SMALLEST_RING, 1 << index.bit_length())).gen(index))
 
     @staticmethod
     def of(value: Any) -> "Ratio":
@@ -229,7 +230,7 @@ class Ratio:
 
 @lru_cache(maxsize=4096)
 def _number(value: Any) -> Ratio:
-    return Ratio(_ring(32).constant(value))
+    return Ratio(_ring(SMALLEST_RING).constant(value))
 
 
 def _support(polynomial: fmpq_mpoly) -> int:

@@ -113,6 +113,10 @@ class Scope:
     def live_groups(self) -> list[Group]:
         return [group for group in self.groups if group.count.sign != s.NULL]
 
+    def is_generic(self, position: Value) -> bool:
+        """Whether it is the position of a group's generic member, which comes before every coordinate of the tail."""
+        return any(position.ratio is group.atom.ratio for group in self.groups)
+
     def read(self, item: Term | Value, group: Group | None = None) -> Value:
         """A term of a proof, with the generic member of `group` for its free i."""
         if isinstance(item, Value):

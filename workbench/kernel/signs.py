@@ -106,7 +106,8 @@ class Signs:
         return self._known[key]
 
     def _decide(self, polynomial: Ratio) -> int:
-        check_clock()
+        if self._depth == 1:
+            check_clock()
         atoms = self.atoms.of(polynomial.mask)
         top = max(atoms, key=lambda atom: atom.rank)
         if top.numeric:

@@ -174,6 +174,8 @@ def conjugate(proof: Proof, method: Method) -> None:
     if likelihood.normalize:
         normalized(proof, "likelihood", {**method["mass"], **sizes})
         density = t.div(density, method["mass"]["constant"])
+    else:  # the factors that are free of the parameter are dropped below, and must have a value all the same
+        LawProof(proof, "likelihood", sizes).has_sign("defined", s.ANY)
     if "prior" in method:
         normalized(proof, "prior", {**method["prior"], **sizes})
     else:
