@@ -60,9 +60,8 @@ def _solve(algebra: Algebra, pivot: Ratio, sign: int, level: int) -> bool:
         atom.high, atom.high_open = root, strict or (old == root and atom.high_open)
     atom.uses |= algebra.atoms.uses(root.mask)
     algebra.signs.forget()
-    if old is not None and (root - old).mask:  # this may have been known through the old bound alone
-        if not level & ~algebra.atoms.level((root - old).mask):
-            algebra.signs.learn(root - old, side | s.NULL)
+    if old is not None and (root - old).mask and not level & ~algebra.atoms.level((root - old).mask):
+        algebra.signs.learn(root - old, side | s.NULL)  # it may have been known through the old bound alone
     if other is not None:
         assume(algebra.of(other - root), side & ~s.NULL if other_open else side, level)
     return _narrow(algebra, atom, root, side, level)

@@ -102,6 +102,8 @@ class LawProof:
             fibre = Fibre(self.proof, self.role, fine, coarse, self.method.get("order", ()))
 
             def check() -> None:
+                if not all(self.spec[name].domain.discrete for name in self.drawn):
+                    coarse.number(self.density)  # first, since an integral may need the signs that this teaches
                 marginal, expected = fibre.marginal(self.density, how), coarse.number(self.density)
                 if not self.exact:
                     scale = (
