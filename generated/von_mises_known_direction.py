@@ -15,11 +15,9 @@ Arguments:
     r: hyperparameter; scalar, in (-inf, k)
     weights: how often each row was seen
 
-Proved: likelihood.normalized, likelihood.projective, update.conjugate, update.projective, projectors.compose,
-statistic.sufficient, statistic.projective, limit.statistic.
-
-Open: prior.normalized, prior.projective, limit.marginals, limit.exists, posterior.commutes, censored.commutes,
-limit.sufficient, limit.conjugate.
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+update.projective, projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective,
+posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -54,20 +52,20 @@ MODEL: dict[str, Any] = {
     "claims": {
         "likelihood.normalized": "proved",
         "likelihood.projective": "proved",
-        "prior.normalized": "open",
-        "prior.projective": "open",
+        "prior.normalized": "proved",
+        "prior.projective": "proved",
         "update.conjugate": "proved",
         "update.projective": "proved",
         "projectors.compose": "proved",
-        "limit.marginals": "open",
-        "limit.exists": "open",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
         "statistic.sufficient": "proved",
         "statistic.projective": "proved",
-        "posterior.commutes": "open",
-        "censored.commutes": "open",
+        "posterior.commutes": "proved",
+        "censored.commutes": "proved",
         "limit.statistic": "proved",
-        "limit.sufficient": "open",
-        "limit.conjugate": "open",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "proved",
     },
     "unavailable": {
         "project": "the model has no index system",

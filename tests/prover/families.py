@@ -628,3 +628,6 @@ def equally_likely_blocks(D, i):
 def wishart_of_any_degrees(D, i):
     W, nu = D.matrix("W", PositiveDefinite), scalar("nu", P)
     return Family(W, det(W) ** ((nu - D.size - 1) / 2) * exp(-trace(W) / 2), normalize=True)
+
+
+independent("reciprocal bessel", P, lambda x, k: besseli(0, x) ** -k, P, normalize=True)

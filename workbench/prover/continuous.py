@@ -48,10 +48,10 @@ def _cut(shape: Shape, point: Ratio) -> None:
 def _through_functions(shape: Shape, span: Range) -> Moves:
     inner = shape.inner
     for atom in inner:
-        if atom.op == "besselk" and not shape.varies(atom.args[0].flat):
+        if atom.op == "besselk" and shape.bases.get(atom.ratio) == ONE and not shape.varies(atom.args[0].flat):
             order, z = atom.args
             yield Step("mixture", {"entry": "bessel", "parameters": {"p": order, "a": z**2 / 4, "b": 1}})
-        if atom.op == "besseli" and not shape.varies(atom.args[0].flat):
+        if atom.op == "besseli" and shape.bases.get(atom.ratio) == ONE and not shape.varies(atom.args[0].flat):
             order, z = atom.args
             yield Step("mixture", {"entry": "bessel series", "parameters": {"a": order + 1, "z": z**2 / 4}})
         if atom.op == "erf" and span == Range(None, None) and (centre := shape.root(atom.args[0].flat)) is not None:
