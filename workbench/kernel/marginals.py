@@ -7,7 +7,8 @@ from workbench.kernel.covariances import S, T
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
 from workbench.kernel.hypotheses import Check, at_every_size
-from workbench.kernel.laws import Method, check_independent
+from workbench.kernel.laws import Method
+from workbench.kernel.products import check_independent
 from workbench.kernel.projection import Chosen, Fibre
 from workbench.kernel.proof import Proof
 from workbench.kernel.updates import kernel_of, updated

@@ -18,7 +18,7 @@ from workbench.kernel.proof import Proof
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
 from workbench.language import terms as t
-from workbench.language.spec import Domain, Spec, Variable
+from workbench.language.spec import HALF_LINE, Spec, Variable
 from workbench.language.terms import Term
 
 if TYPE_CHECKING:
@@ -28,8 +28,12 @@ RADIUS, RATE = "the sum", "the rate"  # variables added to the model's
 
 
 def with_radius(spec: Spec) -> Spec:
-    positive = Domain("real", t.ZERO, None, True, True)
-    return replace(spec, variables=(*spec.variables, *(Variable(name, "scalar", positive) for name in (RADIUS, RATE))))
+    return replace(spec, variables=(*spec.variables, *(Variable(name, "scalar", HALF_LINE) for name in (RADIUS, RATE))))
+
+
+def tilt(each: Term, summand: Term) -> Term:
+    """One coordinate's factor of w(x) exp(-s Q(x))."""
+    return t.mul(each, ("exp", t.neg(t.mul(("var", RATE), summand))))
 
 
 def by_one_sum(law: "LawProof") -> None:
@@ -39,7 +43,7 @@ def by_one_sum(law: "LawProof") -> None:
         raise Unable("the density is not a function of one sum")
     spec = with_radius(law.spec)
     proof = Proof(spec, law.proof.advisor, steps=law.proof.steps)
-    tilted = t.mul(each, ("exp", t.neg(t.mul(("var", RATE), summand))))
+    tilted = tilt(each, summand)
     check_independent(spec, law.drawn, t.ONE, tilted)
     if any(spec[name].shape == "scalar" for name in law.drawn) or {RADIUS, RATE} & t.names(t.mul(each, summand)):
         raise Unable("the density is not a function of one sum")

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
-from workbench.language.terms import INDEX, Term, from_json, names, sym, walk
+from workbench.language.terms import INDEX, ZERO, Term, from_json, names, sym, walk
 
 LEFT, RIGHT = sym("u"), sym("v")  # the two blocks in a merge
 ADD: Term = ("add", LEFT, RIGHT)
@@ -38,6 +38,9 @@ class Domain:
     @property
     def terms(self) -> list[Term]:
         return [term for term in (self.low, self.high, self.total, *self.values) if term]
+
+
+LINE, HALF_LINE = Domain("real", None, None, True, True), Domain("real", ZERO, None, True, True)
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,14 @@ from workbench.kernel.updates import kernel_of
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring
 from workbench.language import terms as t
-from workbench.language.spec import Law, Spec, Variable
+from workbench.language.spec import HALF_LINE, LINE, Law, Spec, Variable
 from workbench.language.terms import Term
 from workbench.language.validation import validate
 from workbench.prover.advisor import Search
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.moves import prospects
-from workbench.prover.references import HALF_LINE, LINE, fresh
+from workbench.prover.references import fresh
 from workbench.prover.spelling import log_linear, tidy
 
 

@@ -7,7 +7,7 @@ from workbench.kernel.products import check_independent, product_mass
 from workbench.kernel.projection import Fibre, projected
 from workbench.kernel.proof import Proof
 from workbench.kernel.quoting import quote
-from workbench.kernel.radial import RADIUS, RATE, with_radius
+from workbench.kernel.radial import RADIUS, RATE, tilt, with_radius
 from workbench.kernel.scope import Layout
 from workbench.kernel.views import Declaring
 from workbench.language import terms as t
@@ -36,7 +36,7 @@ def one_sum_methods(spec: Spec, role: str, density: Term) -> Iterator[dict[str, 
         if t.names(profile) & drawn:
             continue
         view = loosely(Declaring(scratch(wider), (*spec.closure(spec.parameters(role)), RATE)))
-        tilted, rate = t.mul(each, ("exp", t.neg(t.mul(("var", RATE), summand)))), view.scalar(RATE, None)
+        tilted, rate = tilt(each, summand), view.scalar(RATE, None)
         transform = product_mass(Proof(wider, Search()), role, view, {"outside": t.ONE, "each": tilted})
         power = -view.algebra.of(view.algebra.factors(transform).get(rate.ratio, 0))
         yield {
@@ -85,7 +85,7 @@ def _of_a_chain(spec: Spec, role: str) -> Term:
 
 
 def step_factor(spec: Spec, role: str, how: str) -> Term:
-    """The marginal over the coarser density, with every few-valued drawn variable at its least value."""
+    """The marginal over the coarser density, with every discrete drawn variable at its least value."""
     law, fine = spec.laws[role], _given(spec, role, 2 if how == "merge" else 1)
     coarse = Declaring(projected(fine, how), law.drawn, law.drawn)
     for name in law.drawn:

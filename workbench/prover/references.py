@@ -15,13 +15,12 @@ from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring
 from workbench.kernel.words import scaled
 from workbench.language import terms as t
-from workbench.language.spec import Domain, Spec, Variable
+from workbench.language.spec import HALF_LINE, LINE, Domain, Spec, Variable
 from workbench.language.terms import Term
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.spelling import log_linear, tidy
 
-LINE, HALF_LINE = Domain("real", None, None, True, True), Domain("real", t.ZERO, None, True, True)
 HALF = ("num", 1, 2)
 
 

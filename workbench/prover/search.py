@@ -24,7 +24,7 @@ from workbench.prover.updates import derive_update
 
 Method = dict[str, Any]
 SECONDS = 3.0  # of processor time, for each stage of each claim
-BOUNDS = (6, 4, 3, 2)
+BOUNDS = (2, 3, 4, 6)
 # A search that trips over an odd formula has no proposal, which is no reason to end the check.
 FAILURES = (Unable, Impossible, ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
@@ -104,7 +104,7 @@ class Prover:
         """The largest bound that can be shown, if the smallest can."""
         best = None
         with time_limit(self._allowance):
-            for bound in reversed(BOUNDS) if self.spec.system != "None" else ():
+            for bound in BOUNDS if self.spec.system != "None" else ():
                 theorem = self.first(claim, self._proofs(claim, {"up_to": bound}), [])
                 if theorem is None:
                     break

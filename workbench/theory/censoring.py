@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import count, product
 
 from workbench.kernel.errors import Unable
-from workbench.kernel.laws import check_independent
 from workbench.kernel.marginals import local
+from workbench.kernel.products import check_independent
 from workbench.kernel.projection import step_of
 from workbench.language import terms as t
 from workbench.language.rendering import Renderer

@@ -8,7 +8,7 @@ from workbench.kernel.errors import OutOfTime, time_limit
 from workbench.language import terms as t
 from workbench.language.errors import ModelError
 from workbench.language.rendering import Renderer
-from workbench.language.spec import ADD, LEFT, MAX, MIN, RIGHT, Domain, Spec, Variable
+from workbench.language.spec import ADD, HALF_LINE, LEFT, MAX, MIN, RIGHT, Domain, Spec, Variable
 from workbench.language.terms import Term
 from workbench.language.validation import validate
 from workbench.prover.changes import induced_changes
@@ -17,7 +17,6 @@ from workbench.prover.systems.search import prover_for
 from workbench.theory.obligations import Remedy
 
 SECONDS = 1.5  # for all the candidates of one claim
-POSITIVE = Domain("real", t.ZERO, None, True, True)
 Candidates = Iterator[tuple[str, Spec]]
 
 
@@ -110,7 +109,7 @@ def _other_merges(spec: Spec, role: str, parameters: list[Variable]) -> Candidat
 def _simpler_shapes(spec: Spec, parameters: list[Variable]) -> Candidates:
     for variable in parameters:
         if variable.shape == "matrix":
-            diagonal = Variable(variable.name, "vector", POSITIVE)
+            diagonal = Variable(variable.name, "vector", HALF_LINE)
             text = f"{variable.name} is diagonal: no entry joins a kept coordinate to a deleted one"
             yield text, _changed(spec, variable, diagonal, {variable.term: ("diag", diagonal.term)})
         elif variable.shape == "vector" and not variable.domain.total:
