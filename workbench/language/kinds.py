@@ -1,0 +1,103 @@
+"""What each index system and each form of a law declares about itself. General code consults this, and names none."""
+
+from dataclasses import dataclass, replace
+
+from workbench.language.spec import Law, Spec
+from workbench.language.terms import Term
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A claim that the kernel decides from the densities. In a declaration, `{role}` is the family or the prior."""
+
+    id: str
+    statement: str = ""  # in words, for the claims that only some models have
+    needs: str = ""  # where that claim is refuted, this one is inapplicable
+    remark: bool = False  # nothing requires it, so it is reported only where it is proved
+    of_the_laws: bool = True  # else no change to a law can mend it
+
+
+@dataclass(frozen=True)
+class SystemKind:
+    limit: str = "the projective limit of the finite spaces"  # where a limit is known to live
+    index: str = "size {}"  # an index in words, from its name
+    example: int = 8  # an index that is small enough to draw
+    least: int = 1  # the smallest index
+    sizes: tuple[int, ...] = ()  # two numbers of coordinates that occur, if not every number does
+    indexed: bool = True
+    merges: bool = False  # whether a projection merges coordinates; else it deletes some
+    enumerated: bool = False  # whether witnesses and bounded proofs come from `kernel/systems/levels.py`
+    claims: tuple[Claim, ...] = ()
+
+
+@dataclass(frozen=True)
+class LawForm:
+    title: str = "density"
+    has_density: bool = True
+    transform: bool = False  # whether the formula is the expectation of exp(-dot(argument, drawn))
+    claims: tuple[Claim, ...] = ()  # of a model that has such a prior
+
+
+_COMPOSE = Claim("projectors.compose", "The projectors compose", of_the_laws=False)
+_BETA_SPLITS = Claim("{role}.beta_splits", "The splits are independent beta variables", remark=True)
+_PREDICTIVE = Claim("update.predictive", "The predictive rule has a closed form", needs="update.conjugate")
+
+SYSTEMS = {
+    "None": SystemKind(indexed=False),
+    "Subsets": SystemKind("the full product space, not on continuous or summable paths"),
+    "Prefixes": SystemKind("the full space of sequences, not on bounded or summable ones"),
+    "Partitions": SystemKind(
+        "the finitely additive set functions (under each variable's merge), not on the measures", merges=True
+    ),
+    "Permutations": SystemKind(
+        "the virtual permutations, not on the permutations that move finitely many items", example=5
+    ),
+    "Rankings": SystemKind(example=5),
+    "Trees": SystemKind(example=7, claims=(_BETA_SPLITS,)),
+    "Graphs": SystemKind(index="{} vertices", example=6, least=2, sizes=(3, 6), enumerated=True),
+    "SetPartitions": SystemKind(enumerated=True),
+    "System": SystemKind(index="index {}", enumerated=True, claims=(_COMPOSE,)),
+}
+FORMS = {
+    "levy": LawForm("Lévy density", has_density=False, claims=(_PREDICTIVE,)),
+    "laplace": LawForm("Laplace transform", has_density=False, transform=True),
+}
+
+
+def system_of(spec: Spec) -> SystemKind:
+    return SYSTEMS[spec.system]
+
+
+def form_of(law: Law) -> LawForm:
+    return FORMS.get(law.density[0], LawForm())
+
+
+def formula_of(law: Law) -> tuple[Term, Term | None]:
+    """The formula that gives a law, and the variable that is its own argument, if it has one."""
+    return (law.density, None) if form_of(law).has_density else law.density[1:]
+
+
+def has_densities(spec: Spec) -> bool:
+    return all(form_of(law).has_density for law in spec.laws.values())
+
+
+def index_name(spec: Spec, number: int) -> str:
+    """In words. The indices of a listing are numbered from 1."""
+    return system_of(spec).index.format(spec.listing.indices[number - 1] if spec.listing else number)
+
+
+def claims_of(spec: Spec) -> list[Claim]:
+    """In the order of a report. A likelihood has those of its prior too, which may be yet to be derived."""
+    roles = ["family"] if "family" in spec.laws else ["likelihood", "prior"]
+    found = [Claim(f"{role}.{property_}") for role in roles for property_ in ("normalized", "projective")]
+    if "likelihood" in roles:
+        found += [Claim("update.conjugate"), Claim("update.projective", needs="update.conjugate")]
+        found += form_of(spec.laws["prior"]).claims if "prior" in spec.laws else ()
+    own = [replace(claim, id=claim.id.format(role=roles[-1])) for claim in system_of(spec).claims]
+    return [claim for claim in own if not claim.remark] + found + [claim for claim in own if claim.remark]
+
+
+def statement_of(claim: str) -> str:
+    """The words that a system or a form declares for a claim; "" for a claim that every model has."""
+    declared = (each for kind in (*SYSTEMS.values(), *FORMS.values()) for each in kind.claims)
+    return next((each.statement for each in declared if each.id.format(role=claim.partition(".")[0]) == claim), "")
