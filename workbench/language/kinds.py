@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from workbench.language.spec import Law, Spec
+from workbench.language.spec import Law, Spec, Variable
 from workbench.language.terms import Term
 
 
@@ -21,6 +21,9 @@ class Claim:
 class SystemKind:
     limit: str = "the projective limit of the finite spaces"  # where a limit is known to live
     index: str = "size {}"  # an index in words, from its name
+    coordinates: str = "coordinates"  # what i runs over; "" if there is no i
+    step: str = "delete one coordinate"  # each projection is a chain of steps that do this
+    letters: str = "ijl"  # for i, in order of preference
     example: int = 8  # an index that is small enough to draw
     least: int = 1  # the smallest index
     sizes: tuple[int, ...] = ()  # two numbers of coordinates that occur, if not every number does
@@ -47,20 +50,43 @@ SYSTEMS = {
     "Subsets": SystemKind("the full product space, not on continuous or summable paths"),
     "Prefixes": SystemKind("the full space of sequences, not on bounded or summable ones"),
     "Partitions": SystemKind(
-        "the finitely additive set functions (under each variable's merge), not on the measures", merges=True
+        "the finitely additive set functions (under each variable's merge), not on the measures",
+        coordinates="blocks",
+        step="merge two blocks",
+        merges=True,
     ),
     "Permutations": SystemKind(
-        "the virtual permutations, not on the permutations that move finitely many items", example=5
+        "the virtual permutations, not on the permutations that move finitely many items",
+        coordinates="items",
+        step="delete an item from its cycle",
+        letters="jil",
+        example=5,
     ),
-    "Rankings": SystemKind(example=5),
-    "Trees": SystemKind(example=7, claims=(_BETA_SPLITS,)),
-    "Graphs": SystemKind(index="{} vertices", example=6, least=2, sizes=(3, 6), enumerated=True),
-    "SetPartitions": SystemKind(enumerated=True),
-    "System": SystemKind(index="index {}", enumerated=True, claims=(_COMPOSE,)),
+    "Rankings": SystemKind(coordinates="items", step="delete an item from the ranking", example=5),
+    "Trees": SystemKind(coordinates="nodes", step="undo one split", example=7, claims=(_BETA_SPLITS,)),
+    "Graphs": SystemKind(
+        index="{} vertices",
+        coordinates="pairs of vertices",
+        step="delete one pair",
+        example=6,
+        least=2,
+        sizes=(3, 6),
+        enumerated=True,
+    ),
+    "SetPartitions": SystemKind(coordinates="blocks", step="delete one item", enumerated=True),
+    "System": SystemKind(index="index {}", coordinates="", enumerated=True, claims=(_COMPOSE,)),
 }
 FORMS = {
     "levy": LawForm("Lévy density", has_density=False, claims=(_PREDICTIVE,)),
     "laplace": LawForm("Laplace transform", has_density=False, transform=True),
+}
+CODES = {  # what a coded variable stands for
+    "path": "a path from the root: 1 where it turns left, 2 where it turns right, 0 elsewhere",
+    "pairs": "one for each pair of vertices",
+    "vertices": "one for each vertex",
+    "blocks": "the sizes of the blocks of a partition",
+    "ranking": "the inversion code of a ranking",
+    "point": "the number of a point of the index",
 }
 
 
@@ -84,6 +110,16 @@ def has_densities(spec: Spec) -> bool:
 def index_name(spec: Spec, number: int) -> str:
     """In words. The indices of a listing are numbered from 1."""
     return system_of(spec).index.format(spec.listing.indices[number - 1] if spec.listing else number)
+
+
+def meaning_of(variable: Variable) -> str:
+    """What the values stand for; "" where they stand for themselves."""
+    return "the code (7.7) of a permutation" if variable.permutation else CODES.get(variable.code, "")
+
+
+def permutes(variable: Variable) -> bool:
+    """Whether it is some code of a permutation."""
+    return variable.permutation or variable.code == "ranking"
 
 
 def claims_of(spec: Spec) -> list[Claim]:

@@ -70,11 +70,6 @@ class Law:
     density: Term
     normalize: bool = False
 
-    @property
-    def argument(self) -> Term | None:
-        """For a law that has no density and is given by a formula in another variable: that variable."""
-        return self.density[2] if self.density[0] in ("levy", "laplace") else None
-
 
 @dataclass(frozen=True)
 class Listing:
