@@ -4,9 +4,9 @@
     python benchmarks/provers.py            our side, against the peers' times from the last full run
 
 The claims are the true projectivity claims of tests/cases. Times are processor times, after start-up; ours is the
-median of three fresh provers. The peers are helped, off the clock: matrices are inverted for them, few-valued
-variables are written out, conditions of convergence are waived, and Maxima is told that no real parameter is whole.
-The exit status is 1 if a target is missed.
+median of five fresh provers with empty caches. The peers are helped, off the clock: matrices are inverted for them,
+few-valued variables are written out, conditions of convergence are waived, and Maxima is told that no real parameter
+is whole. The exit status is 1 if a target is missed.
 """
 
 import argparse
@@ -30,6 +30,7 @@ from typing import Any
 import sympy as sp
 from sympy.printing.str import StrPrinter
 
+from workbench.kernel import ratios
 from workbench.language.errors import ModelError
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
@@ -262,9 +263,19 @@ def time_maxima(problem: Problem) -> float | None:
     return next((float(line.split()[1]) for line in lines if line.startswith("seconds")), None)
 
 
+def forget() -> None:
+    """Empty our caches, as SymPy's are. The table's parsed formulas and FLINT's rings are start-up."""
+    modules = [module for name, module in sys.modules.items() if name.startswith("workbench.")]
+    functions = [item for module in modules for name, item in vars(module).items() if name not in ("formula", "_ring")]
+    for function in (*functions, *ratios.MEMOS):
+        if hasattr(function, "cache_clear"):
+            function.cache_clear()
+
+
 def time_ours(spec: Spec, role: str) -> float | None:
     times = []
-    for _ in range(3):
+    for _ in range(5):
+        forget()
         start = time.process_time()
         if Prover(spec).prove(f"{role}.projective") is None:
             return None
@@ -277,10 +288,10 @@ def summary(rows: dict[str, dict[str, float | None]], peers: list[str]) -> int:
     print(f"\nours closes {sum(bool(row['ours']) for row in rows.values())} of {len(rows)} claims, for all sizes")
     for peer in peers:
         closed = [row for row in rows.values() if row[peer]]
-        ratios = [row[peer] / row["ours"] for row in closed if row["ours"]]
-        mean = statistics.geometric_mean(ratios)
-        missed |= mean < TARGETS[peer] or len(ratios) < len(closed)
-        print(f"{peer} closes {len(closed)}; ours closes {len(ratios)} of those, {mean:.2f} times as fast", end=" ")
+        speedups = [row[peer] / row["ours"] for row in closed if row["ours"]]
+        mean = statistics.geometric_mean(speedups)
+        missed |= mean < TARGETS[peer] or len(speedups) < len(closed)
+        print(f"{peer} closes {len(closed)}; ours closes {len(speedups)} of those, {mean:.2f} times as fast", end=" ")
         print(f"in geometric mean (target: {TARGETS[peer]})")
     return int(missed)
 

@@ -1,11 +1,11 @@
 """Making values: atoms, normalisation, factors, powers, exponentials and logarithms."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from workbench.kernel import signs as s
 from workbench.kernel.atoms import Atom, Atoms
@@ -41,12 +41,12 @@ class Algebra:
 
     def of(self, item: Any) -> Value:
         """A number or a rational function of the atoms, as a value."""
-        if isinstance(item, Value):
+        if type(item) is Value:
             return item
         ratio = Ratio.of(item)
-        if ratio.constant is None:
+        if ratio.mask:
             return self.value(ratio, {}, s.ANY, self.atoms.level(ratio.mask))
-        return Value(self, ratio, {}, s.of_number(ratio.constant))
+        return Value(self, ratio, {}, self.signs.of(ratio))
 
     def atom(self, key: Any, build: Callable[[], Atom], mask: int, binds: int = 0) -> Atom:
         """The atom with this key, made on first use. It depends on the atoms of `mask`."""
@@ -69,7 +69,7 @@ class Algebra:
 
     def shared(self, function: Callable[..., Value], *args: Any) -> Value:
         """A function of values, computed once: the two sides of a lemma have most of their factors in common."""
-        key = (function, *((a.key, a.hint, a.level) if isinstance(a, Value) else a for a in args))
+        key = (function, *[(a.key, a.hint, a.level) if type(a) is Value else a for a in args])
         if key not in self.results:
             self.results[key] = function(*args)
         return self.results[key]
@@ -82,7 +82,7 @@ class Algebra:
 
     def value(self, ratio: Ratio, powers: Powers, hint: int = s.POSITIVE, level: int = 0) -> Value:
         """Normalise: whole parts of exponents go to the ratio, and the ratio's monomial powers to the exponents."""
-        if not ratio:
+        if ratio is ZERO:
             return self.zero
         if not powers and not (self.related | self.exponentials) & ratio.mask:
             return Value(self, ratio, powers, hint, level)
@@ -148,7 +148,7 @@ class Algebra:
         lead, found = self._factor(value.ratio)
         if any(self.signs.of(factor) not in s.STRICT for factor in found):
             value.knowing(s.POSITIVE)
-        result = merged(value.powers, _primes(lead))
+        result = merged(value.powers, _primes(lead.p, lead.q))
         for factor, count in found.items():
             if factor.mask & self.exponentials and len(factor.top) == 1:
                 result = merged(result, dict([self.atoms.of(factor.mask)[0].args]), count)
@@ -160,7 +160,7 @@ class Algebra:
             result = merged(result, {factor if self.signs.of(factor) == s.POSITIVE else -factor: ONE}, count)
         return result
 
-    def _factor(self, ratio: Ratio) -> tuple[fmpq, dict[Ratio, int]]:
+    def _factor(self, ratio: Ratio) -> tuple[fmpq, Mapping[Ratio, int]]:
         """Factor with u written as sqrt(u)**2, where that root occurs: u + 2*sqrt(u) + 1 is a square."""
         for root in self.atoms.of(self.related & ratio.mask):
             degree, power = root.relation  # type: ignore[misc]
@@ -280,7 +280,7 @@ class Algebra:
 
 
 @lru_cache(maxsize=1024)
-def _primes(number: fmpq) -> Powers:
+def _primes(top: fmpz, bottom: fmpz) -> Powers:
     """Large numbers are factored only in part, which loses identities but never makes one."""
-    sides = [(side, abs(part)) for side, part in ((1, number.p), (-1, number.q)) if abs(part) > 1]
+    sides = [(side, abs(part)) for side, part in ((1, top), (-1, bottom)) if abs(part) > 1]
     return {Ratio.of(p): Ratio.of(k * side) for side, part in sides for p, k in part.factor_smooth(16)}

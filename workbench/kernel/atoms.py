@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.kernel.ratios import Ratio, bits
+from workbench.kernel.ratios import ZERO, Ratio, bits
 
 OBSERVATION = 1  # the level of the generic observation; each class of generic coordinates has a higher bit
 
@@ -33,14 +33,8 @@ class Atom:
     depth: int = 0  # of the innermost integration variable that it varies with
     uses: int = 0  # itself and every atom that its value or its range depends on
     index: int = -1
-
-    @property
-    def ratio(self) -> Ratio:
-        return Ratio.generator(self.index)
-
-    @property
-    def bit(self) -> int:
-        return 1 << self.index
+    bit: int = 0
+    ratio: Ratio = ZERO  # its generator, once it is entered
 
     @property
     def rank(self) -> tuple[bool, int, int, int]:
@@ -67,14 +61,15 @@ class Atoms(list[Atom]):
 
     def varying(self, mask: int, source: int) -> int:
         """Those of `mask` that depend on one of `source`."""
-        return sum(1 << index for index in bits(mask) if self[index].uses & source)
+        return sum([1 << index for index in bits(mask) if self[index].uses & source])
 
     def at_level(self, mask: int, level: int) -> int:
-        return sum(1 << index for index in bits(mask) if self[index].level & level)
+        return sum([1 << index for index in bits(mask) if self[index].level & level])
 
     def enter(self, atom: Atom, mask: int, binds: int = 0) -> Atom:
         """Add an atom that depends on the atoms of `mask`, and sums over the levels in `binds`."""
-        atom.index, atom.uses = len(self), 1 << len(self)
+        atom.index, atom.ratio = len(self), Ratio.generator(len(self))
+        atom.uses = atom.bit = 1 << atom.index
         parts = self.of(mask)
         for part in parts:
             atom.uses |= part.uses

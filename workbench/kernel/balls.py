@@ -1,7 +1,6 @@
 """Rigorous enclosures of values whose atoms all have numbers. A ball that is not finite decides nothing."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 from flint import arb, ctx
@@ -37,7 +36,7 @@ class Balls:
 
     def ratio(self, ratio: Ratio) -> arb:
         total = arb(0)
-        for coefficient, powers in _monomials(ratio):
+        for coefficient, powers in ratio.monomials():
             term = arb(coefficient)
             for index, exponent in powers:
                 term *= _whole_power(self.atom(self.atoms[index]), exponent)
@@ -64,11 +63,6 @@ class Balls:
         if atom.op in _FUNCTIONS:
             return _FUNCTIONS[atom.op](*map(self.value, atom.args))
         return arb.nan()  # a jump, or a variable without a value
-
-
-@lru_cache(maxsize=256)
-def _monomials(ratio: Ratio) -> list[Any]:
-    return list(ratio.monomials())
 
 
 def _whole_power(ball: arb, exponent: int) -> arb:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
+from operator import add
 from typing import Any
 
 from flint import fmpq
@@ -76,15 +77,16 @@ class Evaluator:
             if term not in self.algebra.memo:
                 self.algebra.memo[term] = self.algebra.of(fmpq(term[1], term[2]))
             return self.algebra.memo[term]
-        key = (term, index.ratio.key) if index is not None and t.has_index(term) else term
-        if key not in self._memo:
-            if term[0] in FUNCTIONS:
-                self._memo[key] = self.algebra.shared(FUNCTIONS[term[0]], *(self.number(p, index) for p in term[1:]))
-            elif hasattr(self, f"_on_{term[0]}"):
-                self._memo[key] = getattr(self, f"_on_{term[0]}")(term, index)
-            else:
-                raise Unable(f"{term[0]!r} has no meaning here")
-        return self._memo[key]
+        key = (term, index.ratio) if index is not None and t.has_index(term) else term
+        value = self._memo.get(key)
+        if value is None:
+            value = self._memo[key] = getattr(self, "_on_" + term[0], self._function)(term, index)
+        return value
+
+    def _function(self, term: Term, index: Value | None) -> Value:
+        if term[0] not in FUNCTIONS:
+            raise Unable(f"{term[0]!r} has no meaning here")
+        return self.algebra.shared(FUNCTIONS[term[0]], *[self.number(part, index) for part in term[1:]])
 
     def _on_pi(self, term: Term, index: Value | None) -> Value:
         return pi(self.algebra)
@@ -108,16 +110,16 @@ class Evaluator:
 
     def _on_add(self, term: Term, index: Value | None) -> Any:
         parts = [self(part, index) for part in term[1:]]
-        if len({type(part) for part in parts}) > 1:
+        if len(set(map(type, parts))) > 1:
             raise Unable("a sum of a number and a matrix")
-        return reduce(lambda left, right: left + right, parts)
+        return reduce(add, parts)
 
     def _on_mul(self, term: Term, index: Value | None) -> Any:
         parts = [self(part, index) for part in term[1:]]
+        if Matrix not in map(type, parts):
+            return self.algebra.product(parts)
         number = self.algebra.product(part for part in parts if isinstance(part, Value))
         matrices = [part for part in parts if isinstance(part, Matrix)]
-        if not matrices:
-            return number
         product = reduce(lambda right, left: left @ right, reversed(matrices))
         if len(matrices) == 2 and not matrices[0].shape[1] and matrices[0].T.same_as(matrices[1]):
             product = replace(product, sign=s.NONNEGATIVE)
@@ -203,7 +205,7 @@ class Evaluator:
                 parts.append(replace(each, blocks=blocks))
             else:
                 parts.append(sums.total(each, self._bulk()))
-        return reduce(lambda left, right: left + right, parts)
+        return reduce(add, parts)
 
     def _on_datamax(self, term: Term, index: Value | None) -> Value:
         sample = self._observations()

@@ -122,9 +122,7 @@ def extreme(op: str, left: Value, right: Value) -> Value:
     """The larger ("max") or smaller ("min"). Nested ones are put in one order."""
 
     def members(value: Value) -> list[Value]:
-        inner = [
-            a for a in value.algebra.atoms.of(value.mask) if a.op == op and (a.ratio.key, frozenset()) == value.key
-        ]
+        inner = [a for a in value.algebra.atoms.of(value.mask) if a.op == op and a.ratio is value.key]
         return [member for part in inner[0].args for member in members(part)] if inner else [value]
 
     found = {member.flat.key: member for member in members(left) + members(right)}
@@ -308,7 +306,7 @@ def substitute(value: Value, images: dict[int, Value], equal: bool = False) -> V
             return algebra.of(ratio)
         top = algebra.zero
         for monomial, coefficient in ratio.collect(moved):
-            top += algebra.product(image(k) ** n for k, n in next(monomial.monomials())[1]) * coefficient
+            top += algebra.product(image(k) ** n for k, n in monomial.monomials()[0][1]) * coefficient
         return top if ratio.bottom is None else top / factored(ratio.denominator)
 
     def factored(ratio: Ratio) -> Value:

@@ -36,7 +36,7 @@ class Growth:
             lead, scale = self.algebra.of(coefficient), self.bounded
             if lead.sign == s.NULL:
                 continue
-            for index, count in next(monomial.monomials())[1]:
+            for index, count in monomial.monomials()[0][1]:
                 factor, part = self._leading_atom(self.algebra.atoms[index])
                 lead, scale = lead * factor**count, tuple(a + b * count for a, b in zip(scale, part, strict=True))
             terms.append((lead, scale))

@@ -29,6 +29,7 @@ def _vanishes(algebra: Algebra, ratio: Ratio, depth: int) -> bool:
         groups: dict[frozenset, Ratio] = {}
         for monomial, coefficient in ratio.collect(algebra.exponentials):
             power = algebra.value(monomial, {})
-            groups[power.key[1]] = groups.get(power.key[1], ZERO) + power.ratio * coefficient
+            key = frozenset(power.powers.items())
+            groups[key] = groups.get(key, ZERO) + power.ratio * coefficient
         return all(_vanishes(algebra, group, depth - 1) for group in groups.values())
     return False

@@ -54,4 +54,5 @@ def covering(
             raise Unable("a one-hot vector in a model that uses positions") from None
     first = max(head_length(spec, extra), int(bool(joint) and not tail))
     small = [Layout(size - tail, None, tail) for size in range(least, first + tail)]
-    return small + [Layout(head, max(0, least - head - tail), tail) for head in range(first, max(first, hot) + 1)]
+    heads = range(first, max(first, hot) + 1)
+    return small + [Layout(head, max(0, least - head - tail), tail, hot=first < head == hot == 1) for head in heads]

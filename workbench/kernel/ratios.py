@@ -1,10 +1,11 @@
 """Rational functions over the rationals, in numbered generators, on FLINT's polynomials."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import compress
 from math import comb
-from typing import Any
+from typing import Any, TypeVar, cast
+from weakref import WeakValueDictionary
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -12,6 +13,11 @@ from workbench.kernel.errors import Unable, check_clock
 
 SMALLEST_RING = 16  # generators; FLINT's cost grows with their number, so rings double as needed
 LARGEST_EXPANSION = 200_000  # of the terms in one operation, which no clock can interrupt
+LONGEST_REMEMBERED = 20_000  # characters; a longer function empties the memos, which bounds their memory
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+MEMOS: list[Any] = []
+_living: "WeakValueDictionary[str, Ratio]" = WeakValueDictionary()
 
 
 def _afford(terms: int) -> None:
@@ -26,6 +32,10 @@ def _ring(size: int) -> fmpq_mpoly_ctx:
     return fmpq_mpoly_ctx.get(("g", size), "lex")
 
 
+def _ring_for(generators: int) -> fmpq_mpoly_ctx:
+    return _ring(max(SMALLEST_RING, 1 << (generators - 1).bit_length()))
+
+
 @cache
 def _bits(size: int) -> list[int]:
     return [1 << index for index in range(size)]
@@ -33,7 +43,7 @@ def _bits(size: int) -> list[int]:
 
 @lru_cache(maxsize=4096)
 def bits(mask: int) -> tuple[int, ...]:
-    return tuple(index for index in range(mask.bit_length()) if mask >> index & 1)
+    return tuple([index for index in range(mask.bit_length()) if mask >> index & 1])
 
 
 def union(items: Iterable[Any]) -> int:
@@ -44,17 +54,35 @@ def union(items: Iterable[Any]) -> int:
     return mask
 
 
+def _remembered(method: Method) -> Method:
+    """The cases and lemmas of a proof repeat most of each other's arithmetic."""
+    MEMOS.append(lru_cache(maxsize=4096)(method))
+    return cast(Method, MEMOS[-1])
+
+
 class Ratio:
-    """top / bottom in lowest terms, with a monic bottom. Equal functions are equal objects."""
+    """top / bottom in lowest terms, with a monic bottom. Equal functions are one object, which never changes."""
 
-    __slots__ = ("top", "bottom", "constant", "_key", "_mask")
+    __slots__ = ("top", "bottom", "constant", "key", "mask", "__weakref__")
+    top: fmpq_mpoly
+    bottom: fmpq_mpoly | None  # None for a polynomial
+    constant: Any  # the number that it is, or None
+    key: str
+    mask: int  # the generators that occur, one bit each
 
-    def __init__(self, top: fmpq_mpoly, bottom: fmpq_mpoly | None = None) -> None:
-        """`bottom` is None for a polynomial. Use `reduced` unless the pair is in lowest terms."""
-        self.top, self.bottom = top, bottom
-        self.constant: Any = top.leading_coefficient() if bottom is None and top.is_constant() else None
-        self._key: str | None = None
-        self._mask = None if self.constant is None else 0
+    def __new__(cls, top: fmpq_mpoly, bottom: fmpq_mpoly | None = None) -> "Ratio":
+        """Use `reduced` unless the pair is in lowest terms."""
+        key = str(top) if bottom is None else f"({top})/({bottom})"
+        self = _living.get(key)
+        if self is None:
+            self = _living[key] = object.__new__(cls)
+            self.key, self.mask = key, 0 if "g" not in key else _support(top) | (_support(bottom) if bottom else 0)
+            self.top, self.bottom, self.constant = top, bottom, None if self.mask else top.leading_coefficient()
+            if top.context() is not _SMALLEST:
+                self.top, self.bottom = self._parts(_ring_for(self.mask.bit_length()))
+            for memo in MEMOS if len(key) > LONGEST_REMEMBERED else ():
+                memo.cache_clear()
+        return self
 
     @staticmethod
     def reduced(top: fmpq_mpoly, bottom: fmpq_mpoly) -> "Ratio":
@@ -68,24 +96,11 @@ class Ratio:
     @staticmethod
     @cache
     def generator(index: int) -> "Ratio":
-        return Ratio(_ring(max(SMALLEST_RING, 1 << index.bit_length())).gen(index))
+        return Ratio(_ring_for(index + 1).gen(index))
 
     @staticmethod
     def of(value: Any) -> "Ratio":
-        return value if isinstance(value, Ratio) else _number(value)
-
-    @property
-    def key(self) -> str:
-        if self._key is None:
-            self._key = str(self.top) if self.bottom is None else f"({self.top})/({self.bottom})"
-        return self._key
-
-    @property
-    def mask(self) -> int:
-        """The generators that occur, one bit each."""
-        if self._mask is None:
-            self._mask = _support(self.top) | (0 if self.bottom is None else _support(self.bottom))
-        return self._mask
+        return value if type(value) is Ratio else _number(value.numerator, value.denominator)
 
     @property
     def numerator(self) -> "Ratio":
@@ -95,82 +110,77 @@ class Ratio:
     def denominator(self) -> "Ratio":
         return ONE if self.bottom is None else Ratio(self.bottom)
 
-    def __hash__(self) -> int:
-        return hash(self._key or self.key)
-
-    def __eq__(self, other: object) -> bool:
-        return self is other or (isinstance(other, Ratio) and self.key == other.key)
-
     def __repr__(self) -> str:
         return self.key
 
     def __bool__(self) -> bool:
-        return self.constant is None or bool(self.constant)
+        return self is not ZERO
 
-    def _beside(self, other: Any) -> tuple["Ratio", "Ratio"]:
-        other = other if type(other) is Ratio else _number(other)
-        mine, theirs = self.top.context(), other.top.context()
-        if mine is theirs:
-            return self, other
-        return (self._into(theirs), other) if mine.nvars() < theirs.nvars() else (self, other._into(mine))
-
-    def _into(self, ring: fmpq_mpoly_ctx) -> "Ratio":
-        if self.constant is not None:
-            return Ratio(ring.constant(self.constant))
+    def _parts(self, ring: fmpq_mpoly_ctx) -> tuple[fmpq_mpoly, fmpq_mpoly | None]:
+        if self.top.context() is ring:
+            return self.top, self.bottom
+        if not self.mask:
+            return ring.constant(self.constant), None
         places = {index: index for index in bits(self.mask)}
-        bottom = None if self.bottom is None else self.bottom.project_to_context(ring, places)
-        return Ratio(self.top.project_to_context(ring, places), bottom)
+        return self.top.project_to_context(ring, places), self.bottom and self.bottom.project_to_context(ring, places)
 
+    def _beside(self, other: "Ratio") -> tuple[Any, ...]:
+        """The tops and bottoms of both, in one ring."""
+        if self.top.context() is other.top.context():
+            return self.top, self.bottom, other.top, other.bottom
+        ring = _ring_for((self.mask | other.mask).bit_length())
+        return *self._parts(ring), *other._parts(ring)
+
+    @_remembered
     def __add__(self, other: Any) -> "Ratio":
+        other = Ratio.of(other)
         if self is ZERO or other is ZERO:
-            return Ratio.of(other) if self is ZERO else self
-        a, b = self._beside(other)
-        if a.bottom is None:
-            return Ratio(a.top + b.top) if b.bottom is None else Ratio(a.top * b.bottom + b.top, b.bottom)
-        if b.bottom is None:
-            return Ratio(a.top + b.top * a.bottom, a.bottom)
-        return Ratio.reduced(a.top * b.bottom + b.top * a.bottom, a.bottom * b.bottom)
+            return other if self is ZERO else self
+        a, b, c, d = self._beside(other)
+        if b is None:
+            return Ratio(a + c) if d is None else Ratio(a * d + c, d)
+        return Ratio(a + c * b, b) if d is None else Ratio.reduced(a * d + c * b, b * d)
 
+    @_remembered
     def __mul__(self, other: Any) -> "Ratio":
+        other = Ratio.of(other)
         if self is ONE or other is ONE:
-            return Ratio.of(other) if self is ONE else self
-        a, b = self._beside(other)
-        if a.constant is None and len(a.top) > 20:
-            _afford(len(a.top) * len(b.top))
-        if a.bottom is None and b.bottom is None:
-            return Ratio(a.top * b.top)
-        return Ratio.reduced(
-            a.top * b.top, (1 if a.bottom is None else a.bottom) * (1 if b.bottom is None else b.bottom)
-        )
+            return other if self is ONE else self
+        a, b, c, d = self._beside(other)
+        if len(a) > 20:
+            _afford(len(a) * len(c))
+        return Ratio(a * c) if b is d is None else Ratio.reduced(a * c, b * d if b and d else b or d)
 
+    @_remembered
     def __neg__(self) -> "Ratio":
         return Ratio(-self.top, self.bottom)
 
     def __sub__(self, other: Any) -> "Ratio":
-        return self + -other if other else self
+        return self + -other
 
     def __truediv__(self, other: Any) -> "Ratio":
         return self if other is ONE else self * Ratio.of(other) ** -1
 
+    @_remembered
     def __pow__(self, exponent: int) -> "Ratio":
-        if exponent == 1:
-            return self
-        if exponent >= 0:
+        if exponent in (0, 1):
+            return self if exponent else ONE
+        if exponent > 0:
             for part in (self.top, self.bottom):
                 if part is not None and len(part) > 1:
                     _afford(comb(len(part) + exponent - 1, exponent))
-            return Ratio(self.top**exponent, None if self.bottom is None or not exponent else self.bottom**exponent)
-        if self.constant is not None:
-            return _number(self.constant**exponent)
+            return Ratio(self.top**exponent, self.bottom and self.bottom**exponent)
         lead = self.top.leading_coefficient()
         top = self.top.context().constant(1 / lead) if self.bottom is None else self.bottom / lead
         return Ratio(top, None if self.top.is_constant() else self.top / lead) ** -exponent
 
+    @_remembered
     def degree(self, index: int) -> int:
         """Of the numerator, in one generator."""
         return int(self.top.degrees()[index]) if self.mask >> index & 1 else 0
 
-    def coefficients(self, index: int) -> list["Ratio"]:
+    @_remembered
+    def coefficients(self, index: int) -> Sequence["Ratio"]:
         """Of the numerator, as a polynomial in one generator, from the constant term up."""
         if not self.mask >> index & 1:
             return [self.numerator]
@@ -180,28 +190,24 @@ class Ratio:
             found.append(Ratio(remainder))
         return found
 
-    def collect(self, mask: int) -> list[tuple["Ratio", "Ratio"]]:
+    @_remembered
+    def collect(self, mask: int) -> Sequence[tuple["Ratio", "Ratio"]]:
         """The numerator as (monomial in the generators of `mask`, coefficient in the others)."""
-        ring, chosen = self.top.context(), list(bits(mask & self.mask))
-        if not chosen:
-            return [(ONE, self.numerator)] if self else []
-        groups: dict[tuple[int, ...], fmpq_mpoly] = {}
-        for exponents, coefficient in self.top.terms():
-            powers = tuple(exponents[index] for index in chosen)
-            groups[powers] = groups.get(powers, 0) + ring.term(coefficient, exponents)
-        pairs = []
-        for powers, group in groups.items():
-            monomial = ring.constant(1)
-            for index, exponent in zip(chosen, powers, strict=True):
-                monomial *= ring.gen(index) ** exponent
-            pairs.append((Ratio(monomial), Ratio(group / monomial)))
+        pairs = [(ONE, self.numerator)] if self else []
+        for index in bits(mask & self.mask):
+            pairs = [
+                (monomial * Ratio.generator(index) ** k, term)
+                for monomial, coefficient in pairs
+                for k, term in reversed([*enumerate(coefficient.coefficients(index))])
+                if term is not ZERO
+            ]
         return pairs
 
-    def monomials(self) -> Iterator[tuple[fmpq, list[tuple[int, int]]]]:
+    @_remembered
+    def monomials(self) -> Sequence[tuple[fmpq, list[tuple[int, int]]]]:
         """The numerator's terms, as a coefficient and (generator, exponent) pairs."""
-        used = list(bits(self.mask))
-        for exponents, coefficient in self.top.terms():
-            yield coefficient, [(index, int(exponents[index])) for index in used if exponents[index]]
+        used = bits(self.mask)
+        return [(c, [(k, int(exponents[k])) for k in used if exponents[k]]) for exponents, c in self.top.terms()]
 
     def compose(self, index: int, value: "Ratio") -> "Ratio":
         """With `value` for one generator."""
@@ -213,6 +219,7 @@ class Ratio:
     def polynomial_part(self) -> "Ratio":
         return self if self.bottom is None else Ratio(self.top // self.bottom)
 
+    @_remembered
     def whole_part(self) -> int:
         """A whole number that grows by 1 when the function does: the floor of its constant term."""
         if self.constant is not None:
@@ -220,39 +227,32 @@ class Ratio:
         top = self.polynomial_part().top
         return 0 if top.is_zero() or any(top.monomial(len(top) - 1)) else int(top.coefficient(len(top) - 1).floor())
 
-    def factor(self) -> tuple[fmpq, dict["Ratio", int]]:
+    @_remembered
+    def factor(self) -> tuple[fmpq, Mapping["Ratio", int]]:
         """A constant, and the monic irreducible factors with their multiplicities."""
-        found = dict(_factor(self.numerator))
+        top, lead = self.top, self.top.leading_coefficient()
         if self.bottom is not None:
-            found.update((factor, -count) for factor, count in _factor(self.denominator))
-        return self.top.leading_coefficient(), found
+            return lead, {**self.numerator.factor()[1], **{f: -k for f, k in self.denominator.factor()[1].items()}}
+        _afford(100 * len(top))
+        if len(top) <= 1:
+            return lead, {Ratio.generator(index): self.degree(index) for index in bits(self.mask)}
+        if top.total_degree() == 1:
+            return lead, {Ratio(top / lead): 1}
+        used = bits(self.mask)  # FLINT's cost grows with the ring, so factor in the smallest
+        small = top.project_to_context(_ring(len(used)), {index: place for place, index in enumerate(used)})
+        pairs = [(f.project_to_context(top.context(), dict(enumerate(used))), int(k)) for f, k in small.factor()[1]]
+        return lead, {Ratio(factor / factor.leading_coefficient()): count for factor, count in pairs}
 
 
-@lru_cache(maxsize=4096)
-def _number(value: Any) -> Ratio:
-    return Ratio(_ring(SMALLEST_RING).constant(value))
+@_remembered
+def _number(top: Any, bottom: Any) -> Ratio:
+    return Ratio(_SMALLEST.constant(fmpq(top, bottom)))
 
 
 def _support(polynomial: fmpq_mpoly) -> int:
-    if polynomial.is_constant():
-        return 0
+    """Of a polynomial that is not 0."""
     return sum(compress(_bits(polynomial.context().nvars()), polynomial.degrees()))
 
 
-@lru_cache(maxsize=4096)
-def _factor(polynomial: Ratio) -> list[tuple[Ratio, int]]:
-    if not polynomial.mask:
-        return []
-    top = polynomial.top
-    _afford(100 * len(top))
-    if len(top) == 1:
-        return [(Ratio.generator(index), exponent) for index, exponent in next(polynomial.monomials())[1]]
-    if top.total_degree() == 1:
-        return [(Ratio(top / top.leading_coefficient()), 1)]
-    used = list(bits(polynomial.mask))  # FLINT's cost grows with the ring, so factor in the smallest
-    small = top.project_to_context(_ring(len(used)), {index: place for place, index in enumerate(used)})
-    pairs = [(f.project_to_context(top.context(), dict(enumerate(used))), int(k)) for f, k in small.factor()[1]]
-    return [(Ratio(factor / factor.leading_coefficient()), count) for factor, count in pairs]
-
-
+_SMALLEST = _ring(SMALLEST_RING)
 ZERO, ONE = Ratio.of(0), Ratio.of(1)

@@ -4,7 +4,7 @@ A polynomial is expanded about the bounds of its highest atom, and its coefficie
 A set of signs is a bit mask, and every answer contains the truth; ANY means that nothing was shown.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import combinations
 from math import comb
@@ -78,18 +78,19 @@ class Signs:
         least = None if atom.low is None or atom.numeric else atom.low.constant
         if least is not None and (least > 0 or (least == 0 and atom.low_open)):
             sign = POSITIVE if atom.scale is None or self.of(atom.scale) == POSITIVE else NONNEGATIVE
-            self._known.update({atom.ratio.key: sign} if sign == POSITIVE else {})
+            self._known.update({atom.ratio: sign} if sign == POSITIVE else {})
             return sign
         unbounded = atom.low is None and atom.high is None and atom.op in ("sum", "dot") and not atom.numeric
         return ANY if unbounded else self.of(atom.ratio)
 
     def of(self, ratio: Ratio) -> int:
-        if ratio.constant is not None:
-            return of_number(ratio.constant)
+        if ratio in self._known:
+            return self._known[ratio]
+        if not ratio.mask:
+            return self._known.setdefault(ratio, of_number(ratio.constant))
         if ratio.bottom is not None:
             return TIMES[self.of(ratio.numerator)][self.of(ratio.denominator) & NONZERO or NONZERO]
-        text = ratio.key
-        key = text if text in self._known or not self._facts_in_use else (text, self._facts_in_use)
+        key = (ratio, self._facts_in_use) if self._facts_in_use else ratio
         if key not in self._known:
             self._effort = self._effort + 1 if self._depth else 0
             if self._effort > MOST_EFFORT or len(ratio.top) > LONGEST:
@@ -101,7 +102,7 @@ class Signs:
                 self._depth -= 1
             if self._depth and self._effort > MOST_EFFORT:
                 return sign
-            self._known[text if sign in STRICT else key] = sign
+            self._known[ratio if sign in STRICT else key] = sign
             return sign
         return self._known[key]
 
@@ -112,15 +113,8 @@ class Signs:
         top = max(atoms, key=lambda atom: atom.rank)
         if top.numeric:
             return self.numeric(polynomial)
-        if (
-            not self.facts
-            and polynomial.top.total_degree() == 1
-            and any(map(_is_free, atoms))
-            and not any(a.uses & ~a.bit & polynomial.mask for a in atoms)
-        ):
-            return self._generic(polynomial, top)  # linear in an atom that can be anything
-        sign = ANY
-        for method in self._METHODS:
+        sign, linear = ANY, not self.facts and polynomial.top.total_degree() == 1 and all(map(_is_plain, atoms))
+        for method in self._LINEAR_METHODS if linear else self._METHODS:
             sign &= method(self, polynomial, top)
             if sign in (NEGATIVE, NULL, POSITIVE):
                 break
@@ -132,7 +126,7 @@ class Signs:
         """The common case: positive atoms, and coefficients of one sign."""
         atoms = self.atoms.of(polynomial.mask)
         if all(
-            atom.low is ZERO and atom.low_open and atom.scale is None or self._known.get(atom.ratio.key) == POSITIVE
+            atom.low is ZERO and atom.low_open and atom.scale is None or self._known.get(atom.ratio) == POSITIVE
             for atom in atoms
         ):
             signs = {of_number(coefficient) for coefficient in polynomial.top.coeffs()}
@@ -169,7 +163,7 @@ class Signs:
             sign &= ANY if margin & NEGATIVE else TIMES[self.of(terms[2])][margin | POSITIVE]
         return sign
 
-    def _combination(self, terms: list[Ratio], first_open: bool, last_open: bool) -> int:
+    def _combination(self, terms: Sequence[Ratio], first_open: bool, last_open: bool) -> int:
         """Of a sum with positive weights; at a closed end, all weights but that end's vanish."""
         sign, terms = NULL, [self.reduced(term.numerator) / term.denominator if term.mask else term for term in terms]
         for term in terms:
@@ -178,7 +172,7 @@ class Signs:
                 return ANY
         return sign | (0 if first_open else self.of(terms[0])) | (0 if last_open else self.of(terms[-1]))
 
-    def _product(self, sign: int, factors: dict[Ratio, int]) -> int:
+    def _product(self, sign: int, factors: Mapping[Ratio, int]) -> int:
         for factor, count in factors.items():
             sign = TIMES[sign][raised(self.of(factor), count)]
         return sign
@@ -294,6 +288,7 @@ class Signs:
             return atom is not other
         return not self.of(atom.position - other.position) & NULL
 
+    _LINEAR_METHODS = (_by_monomials, _expanded, _generic)  # the others have nothing to add
     _METHODS = (
         _by_monomials,
         _stated,
@@ -307,11 +302,11 @@ class Signs:
     )
 
 
-def _is_free(atom: Atom) -> bool:
-    return atom.op == "variable" and atom.low is None and atom.high is None and not atom.numeric
+def _is_plain(atom: Atom) -> bool:
+    return atom.op == "variable" and not atom.values
 
 
-def _taylor(terms: list[Ratio], origin: Ratio, step: Ratio) -> list[Ratio]:
+def _taylor(terms: Sequence[Ratio], origin: Ratio, step: Ratio) -> list[Ratio]:
     """The coefficients in y of a polynomial at origin + step*y."""
     shifted = list(terms)
     if origin:

@@ -48,7 +48,7 @@ def separate_atoms(ratio: Ratio, local: int) -> list[tuple[Ratio, Ratio]]:
             inner = inner * factor**count if factor.mask & local else inner
         outer, whole = part.denominator / inner, (part.numerator / inner).polynomial_part()
         proper = [(m / inner, c) for m, c in (part.numerator - whole * inner).collect(local)]
-        pairs += [(monomial * function, c / outer) for function, c in whole.collect(local) + proper]
+        pairs += [(monomial * function, c / outer) for function, c in [*whole.collect(local), *proper]]
     return pairs
 
 

@@ -4,6 +4,7 @@ Every operation checks that it is defined throughout the current case, so a valu
 the case's points, and each rewrite is an identity there.
 """
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
@@ -26,7 +27,7 @@ class Value:
     __slots__ = ("algebra", "ratio", "powers", "hint", "level")
 
     def __init__(self, algebra: "Algebra", ratio: Ratio, powers: Powers, hint: int = s.ANY, level: int = 0) -> None:
-        self.algebra, self.ratio, self.powers, self.hint = algebra, ratio, powers if ratio else {}, hint
+        self.algebra, self.ratio, self.powers, self.hint = algebra, ratio, {} if ratio is ZERO else powers, hint
         self.level = level  # of everything that the hint rests on
 
     @property
@@ -46,8 +47,8 @@ class Value:
         return self.algebra.atoms.uses(self.mask)
 
     @property
-    def key(self) -> tuple[str, frozenset]:
-        return self.ratio.key, frozenset(self.powers.items())
+    def key(self) -> Hashable:
+        return (self.ratio, frozenset(self.powers.items())) if self.powers else self.ratio
 
     @property
     def sign(self) -> int:
@@ -56,12 +57,12 @@ class Value:
         return self.hint & self.algebra.signs.of(self.ratio) or self.hint
 
     def __bool__(self) -> bool:
-        return bool(self.ratio)
+        return self.ratio is not ZERO
 
     def __add__(self, other: Any) -> "Value":
         other = other if type(other) is Value else self.algebra.of(other)
-        if self.ratio.constant == 0 or other.ratio.constant == 0:
-            return other if self.ratio.constant == 0 else self
+        if self.ratio is ZERO or other.ratio is ZERO:
+            return other if self.ratio is ZERO else self
         hint, level = s.PLUS[self.hint][other.hint], self.level | other.level
         if self.powers == other.powers and not (
             self.algebra.exponentials and self.algebra.exponentials & (self.ratio.mask | other.ratio.mask)
@@ -101,19 +102,18 @@ class Value:
     def __pow__(self, exponent: Any) -> "Value":
         algebra, exponent = self.algebra, self.algebra.of(exponent)
         whole = exponent.constant
-        if whole == 1:
-            return self
         if whole is None or whole.q != 1:
             return algebra.power(self, exponent)
-        if not whole:
-            return algebra.one
+        whole = int(whole.p)
+        if whole in (0, 1):
+            return self if whole else algebra.one
         if abs(whole) > LARGEST_POWER:
             raise Unable(f"a whole power beyond {LARGEST_POWER}")
         if whole < 0:
             self.require(s.NONZERO, "a division by zero")
-        powers = {base: power * whole for base, power in self.powers.items()}
-        hint = s.raised(self.hint, int(whole)) & (s.NONZERO if whole < 0 else s.ANY)
-        return algebra.value(self.ratio ** int(whole), powers, hint, self.level)
+        powers = {base: power * exponent.ratio for base, power in self.powers.items()}
+        hint = s.raised(self.hint, whole) & (s.NONZERO if whole < 0 else s.ANY)
+        return algebra.value(self.ratio**whole, powers, hint, self.level)
 
     def decide(self, allowed: int) -> bool:
         """Whether the sign is among `allowed`, throughout the case."""
@@ -140,7 +140,7 @@ class Value:
     @property
     def flat(self) -> Ratio:
         """As a rational function alone, with atoms for the powers."""
-        return self.algebra.flat(self.ratio, self.powers)
+        return self.algebra.flat(self.ratio, self.powers) if self.powers else self.ratio
 
     @property
     def is_integer(self) -> bool:

@@ -17,9 +17,10 @@ Some index systems and laws add terms of their own, which `extensions.py` lists.
 """
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any
 
 Term = tuple[Any, ...]
@@ -72,9 +73,14 @@ def number(term: Term) -> Fraction | None:
     return Fraction(term[1], term[2]) if term[0] == "num" else None
 
 
+def _total(terms: Iterable[Term]) -> int | Fraction:
+    """Of the numbers among them."""
+    return sum([term[1] if term[2] == 1 else Fraction(*term[1:]) for term in terms if term[0] == "num"])
+
+
 def add(*terms: Term) -> Term:
     flat = [part for term in terms for part in (term[1:] if term[0] == "add" else [term])]
-    constant = sum(Fraction(t[1], t[2]) for t in flat if t[0] == "num")
+    constant = _total(flat)
     rest = [t for t in flat if t[0] != "num"] + ([num(constant)] if constant else [])
     return ("add", *rest) if len(rest) > 1 else rest[0] if rest else ZERO
 
@@ -111,7 +117,7 @@ def children(term: Term) -> list[Term]:
 @lru_cache(maxsize=1 << 14)
 def walk(term: Term) -> tuple[Term, ...]:
     """The term and all its subterms, outermost first."""
-    return (term, *(part for child in children(term) for part in walk(child)))
+    return (term, *chain.from_iterable(map(walk, children(term))))
 
 
 def rebuild(term: Term, change: Callable[[Term], Term]) -> Term:
@@ -151,7 +157,7 @@ def offset(index: Term) -> tuple[Term, int] | None:
     """A subscript as (i, size or 0; a whole number added to it), if it has that form."""
     parts = index[1:] if index[0] == "add" else (index,)
     anchors = [part for part in parts if part[0] != "num"]
-    shift = sum(Fraction(part[1], part[2]) for part in parts if part[0] == "num")
+    shift = _total(parts)
     if shift.denominator == 1 and anchors in ([], [INDEX], [SIZE]):
         return (anchors[0] if anchors else ZERO), int(shift)
     return None
