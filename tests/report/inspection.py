@@ -8,7 +8,10 @@ import subprocess
 from contextlib import contextmanager, redirect_stdout
 
 import mpmath
+import pytest
 
+from workbench.kernel.balls import Balls
+from workbench.kernel.witnesses import at_the_point
 from workbench.report.witnesses.reading import witness_of
 from workbench.report.witnesses.script import script
 
@@ -33,11 +36,18 @@ def check_script(theorem):
         exec(source, namespace)
     left, right = namespace["left"], namespace["right"]
     assert left != right
-    if witness is None:
-        assert abs(left - right) > 1e-6 * abs(left)
-    elif witness.last.rule == "infinite":
-        partial = [float(line.split()[-1]) for line in printed.getvalue().splitlines()]
+    last = theorem.steps[-1]
+    partial = [mpmath.mpf(line.split()[-1]) for line in printed.getvalue().splitlines() if line.startswith("cutoff")]
+    if last.rule == "infinite":
         assert partial[2] - partial[1] > 0.9 * (partial[1] - partial[0]) > 0
+    elif last.rule == "series":  # log log n is the slowest growth that the kernel decides
+        assert partial[2] - partial[1] > 0.45 * (partial[1] - partial[0]) > 0
+        if "quadrature" in namespace:
+            assert abs(namespace["quadrature"] / namespace["term"](mpmath.mpf(namespace["d"])) - 1) < 0.05
+    elif last.rule == "two images":
+        assert (left, right) == tuple(last.shown["images"])
+    elif witness is None:
+        _check_values(last.shown, left, right)
     elif all(side.decimal for side in witness.sides):
         with mpmath.workdps(60):
             first, second = (mpmath.mpf(side.decimal) for side in witness.sides)
@@ -45,6 +55,18 @@ def check_script(theorem):
             allowed = max(abs(first - second) / 20, min(rounding, abs(first - second) / 2))
             assert abs(left - first) <= allowed and abs(right - second) <= allowed
     return left
+
+
+def _check_values(shown, left, right):
+    """Against the kernel's two sides, or the gap between them. A gap that is infinite has no value."""
+
+    def number(value):
+        return float(Balls(value.algebra.atoms).value(at_the_point(value)))
+
+    if "left" in shown:
+        assert [left, right] == pytest.approx([number(shown["left"]), number(shown["right"])], rel=1e-4, abs=1e-12)
+    elif shown["value"] is not None:
+        assert abs(left - right) == pytest.approx(abs(number(shown["value"])), rel=0.01)
 
 
 @contextmanager

@@ -2,10 +2,26 @@
 
 import pytest
 from report.inspection import check_script
-from sympy import exp, gamma
+from sympy import Interval, Piecewise, exp, gamma, oo, pi, sqrt
 
 import workbench
-from workbench import Family, Model, Positive, Prefixes, Sample, Subsets, Unit, scalar
+from workbench import (
+    Binary,
+    Family,
+    Laplace,
+    Levy,
+    Model,
+    Partitions,
+    Positive,
+    Prefixes,
+    Real,
+    Sample,
+    SquareSummable,
+    Subsets,
+    System,
+    Unit,
+    scalar,
+)
 from workbench.report.witnesses.reading import witness_of
 
 CASES = [
@@ -26,15 +42,26 @@ CASES = [
     "uniform_pareto_support_ignored",
     "wrong_past_position_thousand",
 ]
-REFUTED = ["dirichlet_update_as_printed", "gaussian_process", "erratum_a1", "ergm_triangles", "erratum_a5"]
+REFUTED = [
+    "dirichlet_censored",
+    "dirichlet_update_as_printed",
+    "ergm_triangles",
+    "erratum_a1",
+    "erratum_a5",
+    "gaussian_process",
+    "uniform_set_partitions",
+]
+
+
+def scripts_of(model, seconds=3):
+    """The left side of each refuted claim, from its script."""
+    refuted = [obligation for obligation in workbench.check(model, seconds) if obligation.verdict == "refuted"]
+    return {obligation.id: check_script(obligation.theorem) for obligation in refuted}
 
 
 @pytest.mark.parametrize("name", [*REFUTED, *(f"cases/{name}" for name in CASES)])
 def test_a_script_finds_the_kernels_two_sides(model, name):
-    refuted = [obligation for obligation in workbench.check(model(name)) if obligation.verdict == "refuted"]
-    assert refuted
-    for obligation in refuted:
-        check_script(obligation.theorem)
+    assert scripts_of(model(name))
 
 
 def test_names_that_python_uses_do_not_break_a_script():
@@ -59,3 +86,56 @@ def test_a_script_looks_back_to_the_initial_value():
     x = D.vector("x", Positive, initial=3)
     report = workbench.check(Family(x, D.prod(exp(-x[D.i] * x[D.i - 1]))))
     assert float(check_script(report["family.normalized"].theorem)) == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize("system", [Partitions, Subsets])
+@pytest.mark.parametrize(
+    "intensity",
+    [lambda a, s, d: a**2 * exp(-s) / (s**2 * d), lambda a, s, d: a * (1 - s) * exp(-s) / d],
+    ids=["too many small jumps", "negative"],
+)
+def test_scripts_for_a_levy_density(system, intensity):
+    D, s = system(), scalar("s", Positive)
+    x, a = D.vector("x", Interval(0, oo)), D.vector("a", Positive)
+    assert set(scripts_of(Levy(x, s, intensity(a[D.i], s, D.size)))) == {"family.normalized", "family.projective"}
+
+
+@pytest.mark.parametrize("system", [Partitions, Subsets])
+@pytest.mark.parametrize("exponent", [lambda s: sqrt(1 + s), lambda s: s**2], ids=["mass", "variance"])
+def test_scripts_for_a_laplace_transform(system, exponent):
+    D = system()
+    x, s, a = D.vector("x", Interval(0, oo)), D.vector("s", Interval(0, oo)), D.vector("a", Positive)
+    law = Laplace(x, s, exp(-D.sum(a[D.i] * exponent(s[D.i])) / D.size))
+    assert set(scripts_of(law)) == {"family.normalized", "family.projective"}
+
+
+def test_a_script_for_the_update_of_a_levy_density():
+    D, c, p, z = Partitions(), scalar("c", Positive), scalar("p", Unit), scalar("z", Binary)
+    x, a = D.vector("x", Interval(0, oo)), D.vector("a", Positive)
+    prior = Levy(x, p, c * a[D.i] * (1 - p) ** (c - 1) / p)
+    assert "update.conjugate" in scripts_of(Model(Family(z, p**z * (1 - p) ** (1 - z)), prior, {c: c + Sample.size}))
+
+
+def test_a_script_sums_the_harmonic_series():
+    D = Prefixes()
+    x, v = D.vector("x", Real), D.vector("v", Positive)
+    model = Family(x, D.prod(exp(-(x[D.i] ** 2) / (2 * v[D.i])) / sqrt(2 * pi * v[D.i])))
+    model.pullback = SquareSummable(x, v=1 / D.i)
+    left = check_script(workbench.check(model)["pullback.criterion"].theorem)
+    assert float(left) == pytest.approx(sum(1 / k for k in range(1, 1001)))
+
+
+def test_a_script_repeats_an_observation_as_often_as_the_witness():
+    x, p, a, b = scalar("x", Binary), scalar("p", Unit), scalar("a", Positive), scalar("b", Positive)
+    data = Sample()
+    prior = Family(p, p ** (a - 1) * (1 - p) ** (b - 1), normalize=True)
+    update = {a: a + data.sum(x) + Piecewise((1, data.size > 50), (0, True)), b: b + data.sum(1 - x)}
+    theorem = workbench.check(Model(Family(x, p**x * (1 - p) ** (1 - x)), prior, update))["update.conjugate"].theorem
+    assert theorem.method["repeat"] > 1
+    check_script(theorem)
+
+
+def test_a_script_for_projectors_that_do_not_compose():
+    D = System(range(3), lambda _: (0, 1), lambda bit, fine, coarse: 1 - bit)
+    x = D.point("x")
+    assert "projectors.compose" in scripts_of(Family(x, D.table(x, lambda *_: 0.5)))

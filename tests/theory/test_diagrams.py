@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from report.inspection import check_script
 from sympy import exp, factorial, log
 
 from workbench import (
@@ -58,6 +59,8 @@ def test_a_map_against_the_projector(system, domain, formula, merge, verdict):
     obligation = square(x, y, {y[D.i]: formula(D, x)}).check()
     assert obligation.verdict == verdict
     assert not obligation.theorem or replay(json.loads(json.dumps(certify(obligation.theorem, "d")))).verdict == verdict
+    if verdict == "refuted":
+        check_script(obligation.theorem)
 
 
 def test_a_block_of_an_inverse_is_not_the_inverse_of_the_block():

@@ -5,6 +5,7 @@ import sys
 
 import networkx
 import pytest
+from report.inspection import check_script
 from sympy import exp, factorial, log, pi, sqrt
 
 from workbench import Count, Family, Model, ModelError, Partitions, Positive, Real, Subsets, check, load, scalar
@@ -108,6 +109,7 @@ def test_a_merge_that_depends_on_the_order_is_refuted():
     c = scalar("c", Positive)  # the language's sample values miss this: at c = 3/4 it is a sum
     report = check(poisson(lambda a: a, lambda u, v: u + v + (4 * c - 3) ** 2 * u), seconds=0.3)
     assert report["projectors.compose"].verdict == "refuted"
+    check_script(report["projectors.compose"].theorem)
 
 
 def test_the_papers_diagrams_name_their_obligations():

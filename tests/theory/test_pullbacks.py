@@ -1,8 +1,10 @@
-"""Each criterion, on formulas whose answer is classical. Every verdict is replayed from its certificate."""
+"""Each criterion, on formulas whose answer is classical. Every verdict is replayed from its certificate, and
+every witness's script is run."""
 
 import json
 
 import pytest
+from report.inspection import check_script
 from sympy import (
     Eq,
     Heaviside,
@@ -71,6 +73,8 @@ def decide(model, pullback):
     obligation = Criterion(pullback, study(model).prover.spec, 4).decide()
     if obligation.theorem:
         assert replay(json.loads(json.dumps(certify(obligation.theorem, "model")))).verdict == obligation.verdict
+    if obligation.verdict == REFUTED:
+        check_script(obligation.theorem)
     return obligation
 
 

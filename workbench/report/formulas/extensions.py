@@ -1,4 +1,4 @@
-"""Notation for the terms that some index systems and laws add (language/extensions.py)."""
+"""The one table of the terms that some index systems add (language/extensions.py): how each is written."""
 
 from collections.abc import Callable
 from typing import Any
@@ -18,9 +18,14 @@ def _sets(show: Any, op: str, count: int, body: Term) -> Term:
     return ("big", op, rel(*chain), None, None, body)
 
 
+def _gram_entry(row: Term, column: Term, body: Term, nugget: Term, site: Term) -> Term:
+    entry = t.replace(body, {LEFT: t.at_index(site, row), RIGHT: t.at_index(site, column)})
+    return entry if nugget == t.ZERO else t.add(entry, t.mul(nugget, ("eq", row, column)))
+
+
 def _gram(show: Any, body: Term, nugget: Term, site: Term) -> Term:
     row, column = (show.letter(("gram", axis), "a", "b", "g", "h") for axis in range(2))
-    entry = t.replace(body, {LEFT: t.at_index(site, row), RIGHT: t.at_index(site, column)})
+    entry = _gram_entry(row, column, body, t.ZERO, site)
     matrix = ("whole", ("sub", listed(entry, brackets="[]"), row, column))
     return matrix if nugget == t.ZERO else ("add", matrix, ("mul", nugget, ("eye",)))
 
@@ -42,3 +47,5 @@ EXTENSIONS: dict[str, Callable[..., Term]] = {
     "table": _table,
     "gram": _gram,
 }
+MATRICES = {"gram": _gram_entry}  # by the entry in a row and a column
+OF_A_WHOLE_VECTOR = ("inversions", "cycles", "gram")  # the i in these is not free

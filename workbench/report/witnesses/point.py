@@ -15,7 +15,7 @@ Values = dict[str, Entries]
 def value_sets(spec: Spec, method: Mapping[str, Any]) -> dict[str, Values]:
     """By tag: "" for the first set, and "other", "observation 1", "value 1" and so on."""
     sets: dict[str, Values] = {"": {}}
-    for term, value in method["point"]:
+    for term, value in method["point"] if "point" in method else method.get("values", ()):
         tag, (_, name, *places) = term[1:] if term[0] == "copy" else ("", term)
         position = None if t.INDEX in places else tuple(place[1] for place in places)
         sets.setdefault(tag, {}).setdefault(name, {})[position] = value

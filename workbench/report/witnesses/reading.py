@@ -8,7 +8,6 @@ from flint import arb, ctx
 from workbench.kernel.balls import Balls
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import Theorem
-from workbench.kernel.projection import step_of
 from workbench.kernel.quoting import quote
 from workbench.kernel.systems.levels import Level
 from workbench.kernel.values import Value
@@ -43,7 +42,6 @@ class Witness:
         self.kind, self.size, self.last = self.method["kind"], self.method["size"], theorem.steps[-1]
         self.role, self.show = theorem.claim.partition(".")[0], Notation(theorem.spec)
         self.values = value_sets(self.spec, self.method)
-        self.how = step_of(self.spec)
         self.exact = self.role not in self.spec.laws or not self.spec.laws[self.role].normalize
 
     @property
@@ -61,8 +59,9 @@ class Witness:
         own = {name: given.pop(name) for name in seen if name in given}
         labels = {"other": "second observation" if own else "second point" if point else "point"}
         others = [(labels.get(tag, tag.replace("value", "point")), part) for tag, part in self.values.items() if tag]
-        observations = [pair for pair in others if pair[0].startswith("observation")]
-        rest = [pair for pair in others if pair not in observations]
+        times = f", {self.method['repeat']} times" if "repeat" in self.method else ""
+        observations = [(label + times, part) for label, part in others if label.startswith("observation")]
+        rest = [(label, part) for label, part in others if not label.startswith("observation")]
         return [
             (label, self.show(listed(*(self._assignment(*pair) for pair in values.items()))))
             for label, values in [("parameters", given), ("observation", own), *observations, (first, point), *rest]
@@ -122,6 +121,8 @@ class Witness:
         return {
             "negative": ("density", "should be at least"),
             "mass": ("mass", "should be" if self.exact else "should be finite, and above"),
+            "improper": ("mass", "should be"),
+            "merges": ("merged in one order", "in the other"),
             "mass ratio": (f"mass at {fine} over mass at {coarse}", "should be"),
             "marginal": (f"marginal of {fine}", f"density at {coarse}"),
             "ratio": ("prior times likelihood at the first point", "updated prior there"),
@@ -172,11 +173,17 @@ class Witness:
         return [Side(f"updated {name}", value, None), Side("its domain", self.show.domain(name), None)]
 
 
+def at_its_index(theorem: Theorem) -> Theorem:
+    """If its witness is one for the model as it was written out at one index: as a theorem about that model."""
+    if "witness" not in theorem.method:
+        return theorem
+    method = {**theorem.method["witness"], "kind": theorem.method["kind"]}
+    return replace(theorem, spec=Level(theorem.spec, theorem.method["size"]).spec, method=method)
+
+
 def witness_of(theorem: Theorem | None) -> Witness | None:
     """None unless the theorem refutes at a point, and ends in a step whose sides can be read."""
-    if theorem and "witness" in theorem.method:  # in the model as it was written out at one index
-        method = {**theorem.method["witness"], "kind": theorem.method["kind"]}
-        theorem = replace(theorem, spec=Level(theorem.spec, theorem.method["size"]).spec, method=method)
+    theorem = theorem and at_its_index(theorem)
     if theorem is None or theorem.verdict != "refuted" or not {"point", "size"} <= set(theorem.method):
         return None
     last = theorem.steps[-1]

@@ -6,10 +6,11 @@ import re
 from itertools import count
 
 from workbench.language import terms as t
-from workbench.language.spec import LEFT, RIGHT, Spec, Variable
+from workbench.language.spec import Spec, Variable
 from workbench.language.terms import Term
 from workbench.report.formulas.arranging import arranged
 from workbench.report.formulas.display import ATOM, PRODUCT, SUM
+from workbench.report.formulas.extensions import MATRICES
 from workbench.report.formulas.text import text
 
 _SPELLED = {
@@ -66,8 +67,8 @@ class Python:
                 return _code(f"mp.rgamma({self(argument)})")
         if op in ("add", "mul", "pow", "inverse", "transpose"):
             return t.rebuild(term, self._lower)
-        code = _code(self._source(term), op not in ("i", "size", "n", "eq", "ne", "gt", "ge", "if", "floor"))
-        return ("whole", code) if op in ("matrix", "column", "diag", "eye", "datasum", "gram") else code
+        code = _code(self._source(term), op not in ("i", "sym", "size", "n", "eq", "ne", "gt", "ge", "if", "floor"))
+        return ("whole", code) if op in ("matrix", "column", "diag", "eye", "datasum", *MATRICES) else code
 
     def _source(self, term: Term) -> str:
         op, each = term[0], f"for {self.index} in range(1, {self.size} + 1)"
@@ -82,11 +83,11 @@ class Python:
         if op == "column" and term[1][::2] == ("at", t.INDEX) and self.spec[term[1][1]].shape == "vector":
             self.helpers["column"] = _COLUMN.format(self.own("column"))
             return f"{self.own('column')}({self.names[term[1][1]]}, {self.size})"
-        if op == "gram":
-            sites = {side: ("at", term[3][1], code(self.own(name))) for side, name in ((LEFT, "j"), (RIGHT, "k"))}
-            loops = [f"for {self.own(name)} in range(1, {self.size} + 1)" for name in "kj"]
-            nugget = f" + {self(t.mul(term[2], ('eye',)))}" * (term[2] != t.ZERO)
-            return f"(mp.matrix([[{self(t.replace(term[1], sites))} {loops[0]}] {loops[1]}]){nugget})"
+        if op == "sym":
+            return self.own(term[1])
+        if op in MATRICES:
+            row, column = t.sym("j"), t.sym("k")
+            return self.matrix(MATRICES[op](row, column, *term[1:]), row, column)
         if op in ("column", "diag"):
             return f"mp.{'matrix' if op == 'column' else op}([{self(term[1])} {each}])"
         if op in t.OVER_DATA:
@@ -97,6 +98,11 @@ class Python:
         parts = [self(part) for part in term[1:]]
         spelled = self.index if op == "i" else _SPELLED.get(op, f"mp.{op}({', '.join(['{}'] * len(parts))})")
         return spelled.format(*parts, d=self.size, data=self.data)
+
+    def matrix(self, entry: Term, row: Term, column: Term) -> str:
+        """From a formula in two symbols."""
+        rows, columns = (f"for {self(symbol)} in range(1, {self.size} + 1)" for symbol in (row, column))
+        return f"mp.matrix([[{self(entry)} {columns}] {rows}])"
 
     def positions(self, first: Term, last: Term) -> str:
         return f"range({self(first)}, {self(t.add(last, t.ONE))})"

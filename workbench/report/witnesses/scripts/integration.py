@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from workbench.language import terms as t
 from workbench.language.spec import ADD, MAX, Variable
 from workbench.language.terms import Term
-from workbench.report.witnesses.python import Python, code
+from workbench.report.witnesses.scripts.python import Python, code
 
 TRUNCATED = '''\
 def {name}(f, low, high, whole=False):
@@ -29,7 +29,7 @@ class Integration:
         self.python, self.spec, self.lines, self.truncated = python, python.spec, lines, truncated
         self.u, self.options = python.own("u"), ""
         if truncated:
-            lines.append(TRUNCATED.format(name=python.own("truncated"), cutoff=python.own("cutoff")))
+            python.helpers["truncated"] = TRUNCATED.format(name=python.own("truncated"), cutoff=python.own("cutoff"))
 
     def mass(self, integrand: str, names: Iterable[str], size: int) -> str:
         """Over every coordinate."""

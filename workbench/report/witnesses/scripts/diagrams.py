@@ -1,0 +1,105 @@
+"""Witnesses against a diagram: (4.3), (A.2), (2.1), or one that the model states."""
+
+from workbench.kernel.diagrams import Path, Paths
+from workbench.kernel.statistics import observed
+from workbench.language import terms as t
+from workbench.language.kinds import system_of
+from workbench.language.spec import LEFT, RIGHT
+from workbench.language.terms import Term
+from workbench.report.witnesses.scripts.updates import likelihood
+from workbench.report.witnesses.scripts.writing import Script
+
+
+def _posteriors(script: Script) -> None:
+    """Prior times likelihood is integrated to a coarser index, and compared with that there, at two points."""
+    script.begin()
+    latent, steps = script.spec.laws["prior"].drawn, script.method.get("steps", 1)
+    prior, (density, _) = script.density("prior"), likelihood(script)
+    joint = script.define("joint", f"{prior()} and {prior()} * {density()}", script.names)
+
+    def at(number: int) -> str:
+        script.assign(script.values.get(f"value {number}", {}))
+        kept, marginal = script.fibre(joint(), latent, system_of(script.spec).merges)
+        return script.let(f"point_{number}", f"{marginal}, {joint(kept, steps=steps)}")
+
+    first, second = at(1), at(2)
+    if script.witness and script.witness.by_ratios:
+        return script.show(f"{first}[0] / {second}[0]", f"{first}[1] / {second}[1]")
+    return script.show(f"{first}[0] * {second}[1]", f"{first}[1] * {second}[0]")
+
+
+def _same_statistic(script: Script) -> None:
+    """Two observations with one statistic, each projected."""
+    script.begin()
+    python, method = script.python, script.method
+    components = observed(script.spec, method["statistic"])
+
+    def entries(value: Term, start: int | None) -> str:
+        loop = f" for {python.index} in {python.positions(t.num(start), t.SIZE)}" if start else ""
+        return f"[{python(value)}{loop}]"
+
+    rows = ", ".join(entries(component["value"], component["start"]) for component in components)
+    names = t.names(t.add(*(component["value"] for component in components)))
+    statistic = script.define("statistic", f"[{rows}]", script.spec.in_order(names))
+
+    def side(wish: str) -> str:
+        script.lines.append(f"print('the statistic of the {wish} observation:', {statistic()})")
+        coarse = script.let(wish, statistic(steps=method.get("steps", 1)))
+        return f"{coarse}[{method['component']}][{method['entry']}]"
+
+    first = side("first")
+    script.assign(script.values["other"])
+    script.show(first, side("second"))
+
+
+def _merges(script: Script) -> None:
+    """Two blocks in either order, or three in either grouping."""
+    script.begin()
+    variable = script.spec[script.method["variable"]]
+    a, b, c = (("at", variable.name, t.num(k)) for k in (1, 2, 3))
+
+    def merge(u: Term, v: Term) -> Term:
+        return t.replace(variable.merge, {LEFT: u, RIGHT: v})
+
+    pairs = [(merge(a, b), merge(b, a)), (merge(merge(a, b), c), merge(a, merge(b, c)))]
+    script.show(*map(script.python, pairs[script.method["pair"]]))
+
+
+def _paths(script: Script) -> None:
+    """The sides are the first entries in which the two ends differ."""
+    script.begin()
+    paths, name = Paths(script.spec, script.method), script.method["variable"]
+    pair = paths.parallel()[script.method["pair"]]
+    script.assign(script.values.get("coarse", {}))
+    ends = [_follow(script, paths, path)[name] for path in pair]
+    variable, size = script.spec[name], script.size - paths.spaces[paths.ends(pair[0])[1]]["coarse"]
+    span = range(variable.start, size + 1)
+    places = {"scalar": [()], "vector": [(j,) for j in span], "matrix": [(j, k) for j in span for k in span]}
+    rows = ", ".join(
+        f"({', '.join(script.entry(name, end, place) for end in ends)})" for place in places[variable.shape]
+    )
+    gap = script.let("gap", f"next(_ for _ in [{rows}] if not mp.almosteq(*_, 1e-12))")
+    script.show(f"{gap}[0]", f"{gap}[1]")
+
+
+def _follow(script: Script, paths: Paths, path: Path) -> dict[str, str]:
+    """The name of each variable's value at the end of a path."""
+    point = {name: script.names[name] for name in paths.spaces[paths.ends(path)[0]]["variables"]}
+    for number in path:
+        arrow = paths.maps[number]
+        source, target = paths.spaces[arrow["source"]], paths.spaces[arrow["target"]]
+        if arrow["formulas"] is None:
+            images = {name: script.projected(name, point[name]) for name in target["variables"]}
+        else:
+            arrays = any(script.spec[name].shape != "scalar" for name in target["variables"])
+            steps, images = int((target if arrays else source)["coarse"]), {}
+            for name, rule in arrow["formulas"].items():
+                taken = script.spec.in_order(t.names(rule))
+                images[name] = script.define(f"map_{number}_{name}", script.whole(name, rule), taken)(
+                    point, steps=steps
+                )
+        point = {name: script.let(f"{name}_by_{number}", image) for name, image in images.items()}
+    return point
+
+
+KINDS = {"posteriors": _posteriors, "same statistic": _same_statistic, "merges": _merges, "paths": _paths}

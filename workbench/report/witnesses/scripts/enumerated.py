@@ -1,0 +1,103 @@
+"""Witnesses in a model that was written out at one index: each coordinate a variable, each point's density a term."""
+
+from typing import Any
+
+from workbench.kernel.goals import Theorem
+from workbench.kernel.systems.levels import Level
+from workbench.language import terms as t
+from workbench.language.terms import Term
+from workbench.report.results import for_one
+from workbench.report.witnesses.scripts.python import Unwritable
+from workbench.report.witnesses.scripts.writing import Script
+
+
+def written(theorem: Theorem) -> Script:
+    kind = theorem.method["kind"]
+    if kind == "two images":
+        return _two_images(theorem)
+    if kind not in _KINDS:
+        raise Unwritable(kind)
+    level = Level(theorem.spec, theorem.method["size"])
+    script = Script(theorem, level.spec)
+    script.assign(script.values[""])
+    _KINDS[kind](script, level)
+    return script
+
+
+def _integral(script: Script, terms: list[Term], names: list[str]) -> str:
+    return script.mass(f"({script.python(t.add(*terms))})", names)
+
+
+def _free(script: Script, level: Level) -> list[str]:
+    return [name for name in level.spec.laws[script.role].drawn if name != level.listed]
+
+
+def _whole(script: Script, level: Level) -> str:
+    return _integral(script, list(level.densities(script.role).values()), _free(script, level))
+
+
+def _point(script: Script, level: Level) -> Any:
+    """The one at which the claim fails."""
+    labels = {key: point.label for key, point in level.points.items()}
+    return next(key for key in level.densities(script.role) if labels.get(key, "") == script.method["at"])
+
+
+def _mass(script: Script, level: Level) -> None:
+    exact = not script.spec.laws[script.role].normalize
+    script.show(_whole(script, level), str(int(exact)), "the mass", "should be" if exact else "should be above")
+
+
+def _negative(script: Script, level: Level) -> None:
+    density = level.densities(script.role)[_point(script, level)]
+    script.show(script.python(density), "0", "the density", "should be at least")
+
+
+def _marginal(script: Script, level: Level) -> None:
+    coarse = Level(script.theorem.spec, script.method["coarse"])
+    key, new = _point(script, coarse), [name for name in _free(script, level) if name not in _free(script, coarse)]
+    densities = level.densities(script.role)
+    fibre = [term for point, term in densities.items() if point == () or level.image(point, coarse) == key]
+    left, right = _integral(script, fibre, new), script.python(coarse.densities(script.role)[key])
+    if script.spec.laws[script.role].normalize:  # the masses come last: their integrals overwrite the point
+        both = script.let("unscaled", f"{left}, {right}")
+        left, right = f"{both}[0] / {_whole(script, level)}", f"{both}[1] / {_whole(script, coarse)}"
+    script.show(left, right, "the marginal", "the density at the coarser index")
+
+
+def _square(script: Script, fine: Level) -> None:
+    """The update by one observation at the finer index, and by its projection at the coarser."""
+    method = script.method
+    coarse = Level(script.theorem.spec, method["coarse"])
+    key, name = next(
+        (key, name)
+        for key, point in fine.points.items()
+        for name in coarse.spec.hyperparameters
+        if f"{name} {point.label}".strip() == method["at"]
+    )
+    sides = []
+    for level, point, proof in zip((fine, coarse), (key, fine.image(key, coarse)), method["levels"], strict=True):
+        seen = {("var", level.listed): t.num(list(level.points).index(point))}
+        sides.append(script.python(t.replace(for_one(proof["update"].get(name, ("var", name))), seen)))
+    script.show(sides[0], sides[1], "update, then project", "project, then update")
+
+
+def _two_images(theorem: Theorem) -> Script:
+    """The projector's values along the two ways down, as the listing has them."""
+    script, shown, listing = Script(theorem), theorem.steps[-1].shown, theorem.spec.listing
+    assert listing
+    top, middle, low = shown["indices"]
+    maps = {
+        (listing.indices[j], listing.indices[k]): {
+            point: listing.points[k][image] for point, image in zip(listing.points[j], images, strict=True)
+        }
+        for j, k, images in listing.maps
+    }
+    point, between = shown["at"], maps[top, middle][shown["at"]]
+    used = [(point, top, low), (point, top, middle), (between, middle, low)]
+    project = script.let("project", repr({key: maps[key[1:]][key[0]] for key in used}))
+    direct, first = (f"{project}[{', '.join(map(repr, key))}]" for key in used[:2])
+    script.show(direct, f"{project}[{first}, {middle!r}, {low!r}]", "in one step", "in two steps")
+    return script
+
+
+_KINDS = {"mass": _mass, "negative": _negative, "marginal": _marginal, "square": _square}

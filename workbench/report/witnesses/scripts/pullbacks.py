@@ -1,0 +1,113 @@
+"""Witnesses against the criterion of a pullback, at the formulas that it states for the parameters."""
+
+from itertools import pairwise
+
+from workbench.kernel.covariances import S, T
+from workbench.kernel.marginals import Member
+from workbench.kernel.pullbacks import TAIL
+from workbench.language import terms as t
+from workbench.language.terms import Term
+from workbench.report.formulas.simplifying import simplified
+from workbench.report.witnesses.reading import exact_term
+from workbench.report.witnesses.scripts.python import code
+from workbench.report.witnesses.scripts.writing import Script
+
+
+def _fill(script: Script, member: Member) -> None:
+    """Each parameter by its formula, at the script's size."""
+    for name in script.spec.in_order(member.values):
+        formula, square = member.values[name], script.spec[name].shape == "matrix"
+        value = script.python.matrix(formula, S, T) if square else script.whole(name, formula)
+        script.lines.append(f"{script.names[name]} = {value}")
+
+
+def _improper(script: Script) -> None:
+    member = Member(script.spec, script.method)
+    script.assign(script.values[""])
+    _fill(script, member)
+    role = member.roles[0]
+    script.show(script.mass(script.density(role)(), script.spec.laws[role].drawn), "'finite'")
+
+
+def _escapes(script: Script) -> None:
+    script.assign(script.values[""])
+    write = {"continuous": _jump, "countably additive": _lost_mass}.get(script.method["space"], _series)
+    write(script, Member(script.spec, script.method))
+
+
+def _function(script: Script, wish: str, term: Term, *arguments: Term) -> str:
+    name, python = script.own(wish), script.python
+    script.lines.append(f"def {name}({', '.join(map(python, arguments))}):\n    return {python(term)}\n")
+    return name
+
+
+def _moments(script: Script, member: Member) -> tuple[Term, Term]:
+    """Of a Gaussian law: the mean at s, and the covariance at s and t."""
+    form = script.method["gaussian"]
+    shape = member.values[form["matrix"]] if "matrix" in form else ("eq", S, T)
+    return member.filled(form["mean"], S), t.mul(member.filled(form["variance"], S), shape)
+
+
+def _series(script: Script, member: Member) -> None:
+    start = max(script.spec[name].start for name in (*member.drawn, *member.values))
+    if "gaussian" in script.method:
+        mean, covariance = _moments(script, member)
+        term = t.replace([covariance, t.power(mean, t.num(2))][script.method["series"]], {S: t.INDEX, T: t.INDEX})
+        name = _function(script, "term", t.replace(term, {("eq", t.INDEX, t.INDEX): t.ONE}), t.INDEX)
+    else:
+        start = max(start, TAIL, script.method.get("from", 0))
+        name = _expected_term(script, member, start)
+    partial = f"mp.fsum(map({name}, mp.arange({start}, {start} + {script.own('cutoff')})))"
+    script.approach(partial, "'finite'", "the sum of so many terms", "the whole sum should be")
+
+
+def _expected_term(script: Script, member: Member, position: int) -> str:
+    """The closed form of an expectation, which is held against quadrature at one position."""
+    found = next(step.shown["term"] for step in script.theorem.steps if step.rule in ("comparison", "series"))
+    closed = t.replace(exact_term(found), {("bound", t.INDEX): t.INDEX})
+    name = _function(script, "term", simplified(script.spec, closed), t.INDEX)
+    script.lines.append(f"{script.d} = {script.python.index} = {position}")
+    _fill(script, member)
+    script.assign({}, member.drawn)
+    squares = script.method["space"] == "square-summable"
+    mean = script.python(t.power(member.of, t.num(2)) if squares else ("ne", member.of, t.ZERO))
+    for role, factor in reversed(list(zip(member.roles, script.method["factors"], strict=True))):
+        weight, drawn = f"({script.python(factor)})", script.spec.in_order(script.spec.laws[role].drawn)
+        top, bottom = (script.integration.marginal(f, drawn, position, {}) for f in (f"{weight} * {mean}", weight))
+        mean = f"{top} / {bottom}"
+    quadrature = script.let("quadrature", mean)
+    script.lines.append(f"print('term {position}:', {name}(mp.mpf({position})), 'and by quadrature', {quadrature})")
+    return name
+
+
+def _jump(script: Script, member: Member) -> None:
+    """A Gaussian process with continuous paths is continuous in mean square."""
+    mean, covariance = _moments(script, member)
+    m, k = _function(script, "mean", mean, S), _function(script, "covariance", covariance, S, T)
+    s, u = script.python(S), script.python(T)
+    spread = code(f"({m}({s}) - {m}({u}))**2 + {k}({s}, {s}) + {k}({u}, {u}) - 2*{k}({s}, {u})")
+    square = _function(script, "mean_square", spread, S, T)
+    time = script.let("time", f"mp.mpf({script.python(script.method['time'])})")
+    near = script.python(t.add(code(time), t.div(script.method["step"], code(script.own("cutoff")))))
+    script.approach(f"{square}({time}, {near})", "0", "the mean square of a step", "it should tend to")
+
+
+def _lost_mass(script: Script, member: Member) -> None:
+    """Under a measure, compact sets come as close to the whole mass as one likes."""
+    method, python, cutoff = script.method, script.python, code(script.own("cutoff"))
+    base = next(name for name in member.values if script.spec[name].shape != "scalar")
+    name = _function(script, "distribution", t.at_index(member.values[base], T), T)
+    (low, high), (has_low, has_high), margin = method["ends"], method["closed"], t.power(cutoff, t.num(-3))
+
+    def mass(point: Term) -> Term:
+        return code(f"{name}(mp.mpf({python(point)}))")
+
+    top = mass(cutoff if high is None else high if has_high else t.sub(high, margin))
+    parts = [mass(low)] if low and has_low else []
+    for left, right in pairwise([low, *method["cuts"], None]):
+        parts += [mass(right) if right else top, t.neg(mass(t.add(left, margin) if left else t.neg(cutoff)))]
+    whole = python(script.spec[base].domain.total or top)
+    script.approach(python(("add", *parts)), whole, "the mass of a compact set", "it should tend to")
+
+
+KINDS = {"improper": _improper, "escapes": _escapes}
