@@ -21,12 +21,12 @@ def imported_rooms(room):
 
 @pytest.mark.parametrize("room", ROOMS)
 def test_imports_point_down(room):
-    allowed = {*ROOMS[: ROOMS.index(room) + 1], *(["runtime"] if room in ROOMS[4:] else [])}
+    allowed = {"files", *ROOMS[: ROOMS.index(room) + 1], *(["runtime"] if room in ROOMS[4:] else [])}
     assert set(imported_rooms(room)) <= allowed
 
 
 def test_the_runtime_stands_alone():
-    assert set(imported_rooms("runtime")) <= {"runtime", "generated"}
+    assert set(imported_rooms("runtime")) <= {"runtime", "generated", "files"}
 
 
 @pytest.mark.parametrize(

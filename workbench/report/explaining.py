@@ -36,7 +36,7 @@ def write(
 
 
 def save(path: Path, text: str) -> None:
-    from workbench.runtime.files import written_atomically
+    from workbench.files import written_atomically
 
     path.parent.mkdir(parents=True, exist_ok=True)
     with written_atomically(path) as file:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.runtime.files import written_atomically
+from workbench.files import written_atomically
 from workbench.runtime.modules import Generated
 
 VERSION = 1
