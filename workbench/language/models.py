@@ -52,11 +52,11 @@ class Family(Checkable):
 
     def __init__(self, drawn: Any, density: Any, normalize: bool = False) -> None:
         translate = Translator()
-        symbols = [_declaration(item) for item in (drawn if isinstance(drawn, tuple | list) else [drawn])]
+        symbols = [declaration(item) for item in (drawn if isinstance(drawn, tuple | list) else [drawn])]
         self.density = _scalar_formula(density, "a density")
         self.law = Law(tuple(symbol.name for symbol in symbols), translate(self.density), bool(normalize))
         self.used = translate.used | set(symbols)
-        self.spec = _assemble(self.used, {"family": self.law})
+        self.spec = assemble(self.used, {"family": self.law})
 
 
 class Model(Checkable):
@@ -80,12 +80,12 @@ class Model(Checkable):
             raise ModelError("an update needs a prior, whose hyperparameters it changes")
         self.likelihood, self.prior, self.update = likelihood, prior, update
         translate = Translator()
-        rules = None if update is None else dict(_rule(key, value, translate) for key, value in update.items())
+        rules = None if update is None else dict(read_rule(key, value, translate) for key, value in update.items())
         if rules is not None and len(rules) < len(update or ()):
             raise ModelError("the update gives one hyperparameter twice")
         used = translate.used.union(*(family.used for family in families.values()))
-        fixed = tuple(_declaration(item).name for item in known)
-        self.spec = _assemble(used, {role: family.law for role, family in families.items()}, rules, fixed)
+        fixed = tuple(declaration(item).name for item in known)
+        self.spec = assemble(used, {role: family.law for role, family in families.items()}, rules, fixed)
 
 
 def _scalar_formula(formula: Any, what: str) -> Any:
@@ -96,17 +96,17 @@ def _scalar_formula(formula: Any, what: str) -> Any:
     return sympify(formula, strict=True)
 
 
-def _declaration(item: Any) -> Declared:
+def declaration(item: Any) -> Declared:
     symbol = item.args[0] if isinstance(item, Array) else item
     if not (isinstance(symbol, Declared) and isinstance(symbol.meaning, Variable)):
         raise ModelError(f"{item} is not a variable made by scalar(...), D.vector(...) or D.matrix(...)")
     return symbol
 
 
-def _rule(key: Any, value: Any, translate: Translator) -> tuple[str, Term]:
+def read_rule(key: Any, value: Any, translate: Translator) -> tuple[str, Term]:
     """One line of an update. A vector's rule is stored as its new coordinate i."""
     coordinate = isinstance(key, Coordinate) and translate(key)[2] == INDEX
-    symbol = _declaration(key.args[0] if coordinate else key)
+    symbol = declaration(key.args[0] if coordinate else key)
     translate.used.add(symbol)
     term = translate(value)
     if getattr(value, "shape", None) != getattr(key, "shape", None) or (
@@ -120,7 +120,7 @@ def _rule(key: Any, value: Any, translate: Translator) -> tuple[str, Term]:
     return symbol.name, term
 
 
-def _assemble(used: set[Declared], laws: dict[str, Law], *rest: Any) -> Spec:
+def assemble(used: set[Declared], laws: dict[str, Law], *rest: Any) -> Spec:
     found, waiting = set(used), list(used)
     while waiting:
         fresh = waiting.pop().needs - found

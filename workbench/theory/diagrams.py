@@ -10,7 +10,7 @@ from workbench.kernel.diagrams import Paths
 from workbench.kernel.errors import Unable
 from workbench.kernel.projection import projected, step_of
 from workbench.language.errors import ModelError
-from workbench.language.models import _assemble, _declaration, _rule
+from workbench.language.models import assemble, declaration, read_rule
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.language.translation import Translator
@@ -69,7 +69,7 @@ class Diagram:
 
     def space(self, name: str, *variables: Any, coarse: bool = False) -> "Diagram":
         """The values of these variables at any index or, if `coarse`, at the index one step coarser."""
-        symbols = [_declaration(variable) for variable in variables]
+        symbols = [declaration(variable) for variable in variables]
         if name in self.spaces or not symbols:
             raise ModelError(f"the space {name!r} needs a name of its own, and a variable")
         self._translate.used.update(symbols)
@@ -81,13 +81,13 @@ class Diagram:
         for name in (source, target):
             if name not in self.spaces:
                 raise ModelError(f"the diagram {self.name} has no space {name!r}")
-        rules = None if formulas is None else dict(_rule(*pair, self._translate) for pair in formulas.items())
+        rules = None if formulas is None else dict(read_rule(*pair, self._translate) for pair in formulas.items())
         self.maps.append(Map(source, target, rules, label or ("project" if rules is None else ", ".join(rules))))
         return self
 
     def check(self, seconds: float = SECONDS) -> Obligation:
         """The verdict, for every index and every point."""
-        spec = _assemble(self._translate.used, {})
+        spec = assemble(self._translate.used, {})
         method = {"spaces": {name: asdict(s) for name, s in self.spaces.items()}, "maps": list(map(asdict, self.maps))}
         try:
             paths = Paths(spec, method)
