@@ -80,7 +80,7 @@ def test_exit_statuses(run):
     assert run(GOOD + 'refutes = ["family.projective"]')[0] == 1
     assert run(GOOD + 'refutes = ["family.projectiv"]')[0] == 2
     quartic = "2 * sqrt(2) / (pi * (1 + x[i] ** 4))"  # of mass 1, by the reflection formula
-    assert run(GOOD.replace("r[i] * exp(-r[i] * x[i])", quartic), "--seconds", 0.05)[0] == 3
+    assert run(GOOD.replace("r[i] * exp(-r[i] * x[i])", quartic), "--timeout", 0.3)[0] == 3
 
 
 def test_certificates_replay_until_they_are_damaged(run, tmp_path, capsys):

@@ -1,17 +1,17 @@
 """`workbench check`."""
 
 import json
-import sys
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from workbench.cli import targets
+from workbench.cli.messages import BAD_USAGE
 from workbench.cli.parallel import each_file
+from workbench.files import write_text
 from workbench.kernel.certificates import certify
 from workbench.language.errors import ModelError
-from workbench.prover.search import SECONDS
 from workbench.report.summary import summary
 from workbench.report.terminal import report_text
 from workbench.theory.checking import check
@@ -20,27 +20,20 @@ from workbench.theory.obligations import Report
 
 def run(arguments: Namespace) -> int:
     paths, statuses, models = targets.files(arguments), set(), list[Any]()
-    if arguments.explain and arguments.json:
-        raise ModelError("--explain prints text, and does not go with --json")
     if arguments.certificates:
-        targets.distinct_names(paths)
-        arguments.certificates.mkdir(parents=True, exist_ok=True)
+        targets.check_folder(arguments.certificates, paths)
     for result in each_file(partial(_check_file, arguments), paths):
-        status, output = (2, result) if isinstance(result, ModelError) else result
-        statuses.add(status)
-        if isinstance(output, ModelError):
-            print(f"workbench: {output}", file=sys.stderr)
-            continue
-        if not arguments.json:
-            print("\n" * bool(models) + output, flush=True)
-        models.append(output)
+        statuses.add(result[0] if result else BAD_USAGE)
+        if result and not arguments.json:
+            print("\n" * bool(models) + result[1], flush=True)
+        models += [result[1]] if result else []
     if arguments.json:
         print(json.dumps({"models": models}, indent=1))
-    return next((status for status in (2, 1, 3) if status in statuses), 0)
+    return next((status for status in (BAD_USAGE, 1, 3) if status in statuses), 0)
 
 
 def _check_file(arguments: Namespace, path: Path) -> tuple[int, Any]:
-    report = check(path, arguments.seconds or SECONDS)
+    report = check(path, targets.seconds(arguments))
     if arguments.certificates:
         _write_certificates(report, arguments.certificates)
     if arguments.explain:
@@ -63,7 +56,4 @@ def _write_certificates(report: Report, folder: Path) -> None:
     theorems = {o.id: o.theorem for o in report if o.theorem}
     theorems |= {f"{o.id}.remedy{k + 1}": r.theorem for o in report for k, r in enumerate(o.remedies)}
     for label, theorem in theorems.items():
-        path = folder / f"{report.name}.{label}.json"
-        draft = path.with_suffix(".draft")
-        draft.write_text(json.dumps(certify(theorem, report.name)) + "\n", encoding="utf-8")
-        draft.replace(path)
+        write_text(folder / f"{report.name}.{label}.json", json.dumps(certify(theorem, report.name)) + "\n")

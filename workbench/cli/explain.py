@@ -1,42 +1,45 @@
 """`workbench explain`."""
 
-import gc
-import sys
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
 from workbench.cli import targets
-from workbench.cli.parallel import each_file
+from workbench.cli.messages import BAD_USAGE
+from workbench.cli.parallel import each_file, print_each
+from workbench.files import write_text
 from workbench.language.errors import ModelError
-from workbench.report.explaining import explain, save, write
-from workbench.report.writers.site import Card, index, page_name
+from workbench.report.explaining import explain, write
+from workbench.report.writers.site import Card, index, is_foreign, page_name
 
 
 def run(arguments: Namespace) -> int:
-    gc.set_threshold(200_000)  # collecting while matplotlib and SciPy load would take a fifth of the time
     paths, out = targets.files(arguments), arguments.out
     if not out.suffix or out.is_dir():
         return _site(paths, arguments)
     if len(paths) > 1:
         raise ModelError(f"{out} can hold one model, and there are {len(paths)}; give a folder as --out for a site")
-    print(explain(paths[0], out, arguments.fragment))
-    return 0
+    return print_each(partial(_explain_file, arguments), paths)
+
+
+def _explain_file(arguments: Namespace, path: Path) -> str:
+    return str(explain(path, arguments.out, arguments.fragment, targets.seconds(arguments)))
 
 
 def _site(paths: list[Path], arguments: Namespace) -> int:
     """A bad model is reported and left out."""
     if arguments.fragment:
         raise ModelError("--fragment is for an output that ends in .tex")
-    targets.distinct_names(paths)
-    results = list(each_file(partial(_page, arguments.out), paths))
-    errors = [result for result in results if isinstance(result, ModelError)]
-    for error in errors:
-        print(f"workbench: {error}", file=sys.stderr)
-    save(arguments.out / "index.html", index([result for result in results if isinstance(result, Card)]))
-    print(arguments.out / "index.html")
-    return 2 if errors else 0
+    front = arguments.out / "index.html"
+    for page in filter(is_foreign, [front, *(arguments.out / page_name(path.stem) for path in paths)]):
+        raise ModelError(f"{page} exists and was not written by `workbench explain`; choose another folder")
+    targets.check_folder(arguments.out, paths)
+    cards = [card for card in each_file(partial(_page, arguments), paths) if card]
+    if cards:
+        write_text(front, index(cards))
+        print(front)
+    return 0 if len(cards) == len(paths) else BAD_USAGE
 
 
-def _page(folder: Path, path: Path) -> Card:
-    return Card.of(write(path, folder / page_name(path.stem), in_site=True))
+def _page(arguments: Namespace, path: Path) -> Card:
+    return Card.of(write(path, arguments.out / page_name(path.stem), seconds=targets.seconds(arguments), in_site=True))

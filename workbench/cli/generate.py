@@ -1,24 +1,22 @@
 """`workbench generate`."""
 
-import sys
 from argparse import Namespace
+from functools import partial
+from pathlib import Path
 
 from workbench.cli import targets
+from workbench.cli.parallel import print_each
 from workbench.codegen import generate, obstacle
-from workbench.language.errors import ModelError
 from workbench.language.loading import load
 
 
 def run(arguments: Namespace) -> int:
+    paths = targets.files(arguments)
+    targets.check_folder(arguments.out, paths)
+    return print_each(partial(_generate_file, arguments), paths)
+
+
+def _generate_file(arguments: Namespace, path: Path) -> str:
     """With --all, the bundled models that can have no module are passed over."""
-    paths, status = targets.files(arguments), 0
-    targets.distinct_names(paths)
-    for path in paths:
-        try:
-            model = load(path)
-            if arguments.targets or not obstacle(model):
-                print(generate(model, arguments.out))
-        except ModelError as error:
-            print(f"workbench: {error}", file=sys.stderr)
-            status = 2
-    return status
+    model = load(path)
+    return str(generate(model, arguments.out)) if arguments.targets or not obstacle(model) else ""

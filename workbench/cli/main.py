@@ -1,14 +1,19 @@
 """The command line. Each command imports what it needs, so that `replay` loads no SymPy and `--help` is instant."""
 
 import argparse
+import io
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from workbench.cli.messages import BAD_USAGE, complain
 from workbench.language.errors import ModelError
 
-BAD_USAGE, INTERRUPTED = 2, 130
+INTERRUPTED, CLOSED_PIPE = 130, 141  # as a shell reports these signals
+TIMEOUT = 20  # seconds
 TARGET = "a model file, a folder of them, or the name of a bundled model"
 
 
@@ -26,29 +31,46 @@ def parser() -> argparse.ArgumentParser:
         return sub
 
     check = command("check", "decide every claim of each model")
-    check.add_argument("--json", action="store_true", help="print JSON")
+    output = check.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print JSON")
+    output.add_argument("--explain", metavar="ID", help="print the derivation of one claim, and all that it rests on")
     check.add_argument("--certificates", type=Path, metavar="DIR", help="write a certificate for each computed verdict")
-    check.add_argument("--explain", metavar="ID", help="print the derivation of one claim, and all that it rests on")
-    check.add_argument("--seconds", type=float, help="processor time for each stage of the search, for each claim")
-    command("derive", "derive constants, statistics, priors and updates")
+    derive = command("derive", "derive constants, statistics, priors and updates")
     generate = command("generate", "write a NumPy module for each conjugate model")
     generate.add_argument("--out", type=Path, default=Path("generated"), metavar="DIR", help="default: generated")
     explain = command("explain", "write a model's derivations as a page or as LaTeX; a folder's as a site")
     explain.add_argument("--out", type=Path, required=True, metavar="FILE", help="FILE.html, FILE.tex or a folder")
     explain.add_argument("--fragment", action="store_true", help="LaTeX without a preamble, for an appendix")
+    for searching in (check, derive, explain):
+        limit = f"processor seconds for each claim, after which it is unknown (default: {TIMEOUT})"
+        searching.add_argument("--timeout", type=_duration, default=TIMEOUT, metavar="S", help=limit)
     replay = command("replay", "recheck certificates with the kernel alone", targets=False)
     replay.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a certificate, or a folder of them")
     command("list", "list the bundled models", targets=False)
     return top
 
 
+def _duration(text: str) -> float:
+    with suppress(ValueError):
+        if float(text) > 0:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Greek name must not stop the output where the encoding lacks it
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return import_module(f"workbench.cli.{arguments.command}").run(arguments)
+        status = import_module(f"workbench.cli.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`; Python would flush again on exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
     except (ModelError, OSError) as error:
-        print(f"workbench: {error}", file=sys.stderr)
+        complain(error)
         return BAD_USAGE
     except KeyboardInterrupt:
-        print("workbench: interrupted", file=sys.stderr)
+        complain("interrupted")
         return INTERRUPTED
+    return status

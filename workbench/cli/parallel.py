@@ -4,46 +4,52 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from workbench.cli.messages import BAD_USAGE, complain, progress
 from workbench.language.errors import ModelError
 
 Result = TypeVar("Result")
 FEW = 2  # so many files are done sooner than workers start
 
 
-def each_file(job: Callable[[Path], Result], paths: list[Path]) -> Iterator[Result | ModelError]:
-    """A bad model, or one whose worker dies twice, gives its error in place of a result."""
-    guarded = partial(_guarded, job)
-    results = map(guarded, paths) if len(paths) <= FEW else _surviving(guarded, paths)
-    for done, path in enumerate(paths):
-        _progress(f"{done} of {len(paths)} done; now {path.stem}" * (len(paths) > FEW))
-        result = next(results)
-        _progress("")
-        yield result
+def each_file(job: Callable[[Path], Result], paths: list[Path]) -> Iterator[Result | None]:
+    """A bad model, or one whose worker dies twice, has its error printed and gives None."""
+    guarded, many = partial(_guarded, job), len(paths) > FEW
+    with closing(_surviving(guarded, paths) if many else (guarded(path) for path in paths)) as results:  # type: ignore[type-var]
+        for done, path in enumerate(paths):
+            with progress(f"{done} of {len(paths)} done; now {path.stem}" * many):
+                result = next(results)
+            if isinstance(result, Exception):
+                complain(result)
+            yield None if isinstance(result, Exception) else result
 
 
-def _guarded(job: Callable[[Path], Result], path: Path) -> Result | ModelError:
+def print_each(job: Callable[[Path], str], paths: list[Path], gap: str = "") -> int:
+    """Prints each job's text, if it has any, and returns the exit status."""
+    status, before = 0, ""
+    for text in each_file(job, paths):
+        if text:
+            print(before + text, flush=True)
+            before = gap
+        status = BAD_USAGE if text is None else status
+    return status
+
+
+def _guarded(job: Callable[[Path], Result], path: Path) -> Result | Exception:
     try:
         with redirect_stdout(sys.stderr):  # a model file may print
             return job(path)
-    except ModelError as error:
+    except (ModelError, OSError) as error:
         return error
-    except OSError as error:
-        return ModelError(str(error))
     except Exception:  # the other files are still done
         return ModelError(f"{path}: an error in the workbench itself\n{traceback.format_exc().rstrip()}")
 
 
-def _progress(line: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\r\033[K{line}", end="", file=sys.stderr, flush=True)
-
-
-def _surviving(job: Callable[[Path], Result], paths: list[Path]) -> Iterator[Result | ModelError]:
+def _surviving(job: Callable[[Path], Result], paths: list[Path]) -> Iterator[Result | Exception]:
     """A dead worker takes its pool with it. The next file is then tried alone, and the others in a new pool."""
     from loky import BrokenProcessPool
 
@@ -61,15 +67,17 @@ def _surviving(job: Callable[[Path], Result], paths: list[Path]) -> Iterator[Res
 
 
 def _in_pool(job: Callable[[Path], Result], paths: list[Path]) -> Iterator[Result]:
+    """Workers leave Ctrl-C to us. The first inherit that, and any that loky starts later is told."""
     from loky import ProcessPoolExecutor, cpu_count
 
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # workers inherit this, and leave Ctrl-C to us
+    ignoring = (signal.SIGINT, signal.SIG_IGN)
+    pool = ProcessPoolExecutor(min(cpu_count(), len(paths)), initializer=signal.signal, initargs=ignoring)
     try:
-        pool = ProcessPoolExecutor(min(cpu_count(), len(paths)))
-        futures = [pool.submit(job, path) for path in paths]
-    finally:
-        signal.signal(signal.SIGINT, handler)
-    try:
+        handler = signal.signal(*ignoring)
+        try:
+            futures = [pool.submit(job, path) for path in paths]
+        finally:
+            signal.signal(signal.SIGINT, handler)
         yield from (future.result() for future in futures)
     finally:
         pool.shutdown(kill_workers=True)

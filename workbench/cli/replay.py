@@ -6,17 +6,22 @@ from pathlib import Path
 
 from workbench.kernel.certificates import CertificateError, replay
 from workbench.kernel.errors import OutOfTime, time_limit
+from workbench.language.errors import ModelError
 
 SECONDS = 120
 
 
 def run(arguments: Namespace) -> int:
-    paths = [
-        path
-        for name in arguments.files
-        for path in (sorted(name.glob("*.json")) or [name] if name.is_dir() else [name])
-    ]
-    return 0 if all([_holds(path) for path in paths]) else 1  # noqa: C419 (report every file)
+    paths = [path for name in arguments.files for path in _certificates(name)]
+    failed = [path for path in paths if not _holds(path)]
+    return 1 if failed else 0
+
+
+def _certificates(name: Path) -> list[Path]:
+    paths = sorted(name.glob("*.json")) if name.is_dir() else [name] if name.exists() else []
+    if not paths:
+        raise ModelError(f"{name}: {'the folder has no certificates' if name.is_dir() else 'no such file or folder'}")
+    return paths
 
 
 def _holds(path: Path) -> bool:

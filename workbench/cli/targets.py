@@ -1,10 +1,12 @@
-"""The model files that a command's arguments name."""
+"""What a command's arguments name: model files, a time limit, and a folder to write to."""
 
 from argparse import Namespace
 from pathlib import Path
 
+from workbench.cli.main import TIMEOUT
 from workbench.language.errors import ModelError
 from workbench.language.loading import BUNDLED, model_files
+from workbench.prover.search import SECONDS
 
 
 def files(arguments: Namespace) -> list[Path]:
@@ -14,9 +16,16 @@ def files(arguments: Namespace) -> list[Path]:
     return list({path.resolve(): path for target in targets for path in model_files(target)}.values())
 
 
-def distinct_names(paths: list[Path]) -> None:
-    """Output files are named after the models, so two of one name would overwrite each other's."""
+def seconds(arguments: Namespace) -> float:
+    """For each stage of a claim's search. Together the stages stay within --timeout."""
+    return SECONDS * arguments.timeout / TIMEOUT
+
+
+def check_folder(folder: Path, paths: list[Path]) -> None:
+    """For files that are named after the models: two of one name would overwrite each other's."""
     seen: dict[str, Path] = {}
     for path in paths:
         if seen.setdefault(path.stem, path) != path:
             raise ModelError(f"{seen[path.stem]} and {path} have the same name; write them to different folders")
+    if folder.is_file():
+        raise ModelError(f"{folder} is a file, and the output needs a folder")

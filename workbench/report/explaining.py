@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from workbench.files import write_text
 from workbench.language.errors import ModelError
 from workbench.language.loading import load
 from workbench.language.models import Checkable
@@ -31,13 +32,5 @@ def write(
     model = load(model) if isinstance(model, str | Path) else model
     report = check(model, seconds)
     document = lesson(report, derive(model, seconds))
-    save(out, html(document, in_site) if out.suffix == ".html" else latex(document, fragment))
+    write_text(out, html(document, in_site) if out.suffix == ".html" else latex(document, fragment))
     return report
-
-
-def save(path: Path, text: str) -> None:
-    from workbench.files import written_atomically
-
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with written_atomically(path) as file:
-        file.write(text.encode(errors="replace"))

@@ -12,6 +12,7 @@ from workbench.report.formulas.text import text
 from workbench.report.meanings import MARKS
 from workbench.report.writers.fonts import font_face
 
+MARK = '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta name="generator" content="Conjugate Workbench">\n'
 _POLICY = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'"
 
 
@@ -19,8 +20,7 @@ def page(title: str, body: str) -> str:
     """`title` is text, and `body` is HTML."""
     style = (font_face(body) if "<math" in body else "") + Path(__file__).with_name("page.css").read_text("utf-8")
     return (
-        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        f'{MARK}<meta charset="utf-8">\n<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n<link rel="icon" href="data:,">\n'
         f"<title>{escape(title)}</title>\n<style>\n{style}</style>\n</head>\n<body>\n{body}\n</body>\n</html>\n"
     )

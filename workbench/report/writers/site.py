@@ -4,9 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 from html import escape
 from itertools import groupby
+from pathlib import Path
 from urllib.parse import quote
 
-from workbench.report.writers.html import badge, page
+from workbench.language.kinds import system_of
+from workbench.report.writers.html import MARK, badge, page
 from workbench.theory.obligations import Report
 
 
@@ -16,13 +18,15 @@ class Card:
 
     name: str
     title: str
-    system: str
+    system: str  # "" if it has none
     verdicts: dict[str, str]
 
     @classmethod
     def of(cls, report: Report) -> "Card":
         title = report.title.partition("\n\n")[0]
-        return cls(report.name, title, report.spec.system, {o.id: o.verdict for o in report})
+        return cls(
+            report.name, title, report.spec.system * system_of(report.spec).indexed, {o.id: o.verdict for o in report}
+        )
 
 
 def page_name(model: str) -> str:
@@ -30,10 +34,15 @@ def page_name(model: str) -> str:
     return model + "_" * (model.rstrip("_").lower() == "index") + ".html"
 
 
+def is_foreign(path: Path) -> bool:
+    """Whether something stands there that is no page of the workbench's."""
+    return path.exists() and not (path.is_file() and path.read_bytes().startswith(MARK.encode()))
+
+
 def index(cards: list[Card]) -> str:
     parts = ["<h1>Models</h1>"]
     for system, group in groupby(sorted(cards, key=lambda card: (card.system, card.name)), lambda card: card.system):
-        heading = "Without an index system" if system == "None" else f"On {system}"
+        heading = f"On {system}" if system else "Without an index system"
         parts.append(f'<h2>{escape(heading)}</h2>\n<div class="cards">{"".join(map(_card, group))}</div>')
     return page("Models", "\n".join(parts))
 
