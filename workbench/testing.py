@@ -58,7 +58,7 @@ def _cases(target: Checkable | str | Path, undecided: str, seconds: float) -> It
 
 
 def _judge(report: Report, obligation: Obligation, undecided: str) -> None:
-    if report._surprises(obligation):
+    if report.surprises(obligation):
         problem = claim_text(report, obligation) if obligation.verdict == "refuted" else ""
         pytest.fail(problem or f"{obligation.id} is proved, but `refutes` lists it", pytrace=False)
     if obligation.verdict == "inapplicable":

@@ -1,5 +1,7 @@
 """What each claim says, and what its failure does and does not mean, in words that hold for every model."""
 
+from workbench.language.kinds import statement_of
+
 _STATEMENTS = {
     "normalized": "The {role} is a probability density",
     "projective": "The {role} is projective",
@@ -8,18 +10,17 @@ _STATEMENTS = {
     "statistic.sufficient": "The statistic is sufficient",
     "statistic.projective": "The statistic commutes with projection",
     "posterior.commutes": "The posterior commutes with projection",
-    "projectors.compose": "The projectors compose",
     "limit.marginals": "The laws form projective families",
     "limit.statistic": "The statistics have a limit",
     "limit.canonical": "The limit has the canonical update",
     "censored.commutes": "Censored observations can be taken at any index above them",
     "censored.conjugate": "The prior is conjugate to censored observations",
+    "censored.projective": "The censored update commutes with deleting what is unseen",
     "pullback.criterion": "The criterion for the subspace holds",
     "pullback.exists": "The limit restricts to the subspace",
     "pullback.sufficient": "The statistic stays sufficient on the subspace",
     "pullback.invariant": "The posterior stays on the subspace",
     "pullback.conjugate": "The model on the subspace is conjugate",
-    "update.predictive": "The predictive rule has a closed form",
     "limit.exists": "The projective limit exists",
     "limit.sufficient": "The limit has a sufficient statistic",
     "limit.conjugate": "The limit is conjugate",
@@ -41,4 +42,4 @@ IF_REFUTED = {
 def statement(claim: str) -> str:
     """A claim that is not known here keeps its id."""
     role, _, kind = claim.partition(".")
-    return _STATEMENTS.get(kind if role in ROLES else claim, "").format(role=role) or claim
+    return _STATEMENTS.get(kind if role in ROLES else claim, "").format(role=role) or statement_of(claim) or claim

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from workbench.kernel.updates import observed_by
 from workbench.language import terms as t
+from workbench.language.kinds import form_of, formula_of
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.report.formulas.display import call, equation, listed, rel, word
@@ -13,26 +14,26 @@ from workbench.theory.derivation import Derivation
 from workbench.theory.obligations import Remedy
 
 
-def law_of(show: Notation, role: str, changed: dict[str, Term] | None = None, size: Term | None = None) -> Term:
-    """p(x | theta), with other terms for the `changed` variables, and the size as a subscript if one is given."""
+def law_of(show: Notation, role: str, changed: dict[str, Term] | None = None) -> Term:
+    """p(x | theta), with other terms for the `changed` variables."""
     spec, law = show.spec, show.spec.laws[role]
-    argument = t.names(law.density[2]) if law.density[0] in ("levy", "laplace") else ()
+    argument = t.names(formula_of(law)[1] or t.ONE)
     drawn, given = (
         listed(*((changed or {}).get(name, ("name", name)) for name in names))
         for names in (law.drawn, [name for name in spec.parameters(role) if name not in argument])
     )
-    function = ("sub", show.density, size) if size else show.density
-    return call(function, ("given", drawn, given) if given[3:] else drawn)
+    return call(show.density, ("given", drawn, given) if given[3:] else drawn)
 
 
 def density_of(show: Notation, role: str) -> Term:
     law = show.spec.laws[role]
-    if law.density[0] == "levy":
-        return show.tidy(("phrase", word("Lévy density"), law.density[1], word("in"), law.density[2]))
-    if law.density[0] == "laplace":
-        pairing = ("sum", t.mul(law.density[2], show.spec[law.drawn[0]].term), t.ONE, t.SIZE)
-        return show.tidy(equation(("phrase", word("E"), ("exp", t.neg(pairing))), law.density[1]))
-    return show.tidy(rel(law_of(show, role), "prop" if law.normalize else "=", law.density))
+    formula, argument = formula_of(law)
+    if argument is None:
+        return show.tidy(rel(law_of(show, role), "prop" if law.normalize else "=", formula))
+    if form_of(law).transform:
+        pairing = ("sum", t.mul(argument, show.spec[law.drawn[0]].term), t.ONE, t.SIZE)
+        return show.tidy(equation(("phrase", word("E"), ("exp", t.neg(pairing))), formula))
+    return show.tidy(("phrase", word(form_of(law).title), formula, word("in"), argument))
 
 
 def constant_of(show: Notation, role: str, changed: dict[str, Term] | None = None) -> Term:

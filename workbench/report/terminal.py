@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
+from workbench.language.kinds import system_of
 from workbench.language.terms import Term
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
@@ -76,7 +77,7 @@ def _details(report: Report, obligation: Obligation) -> Iterator[str]:
     if obligation.verdict in ("proved", "inapplicable") or _is_inherited(obligation):
         return
     witness = witness_of(obligation.theorem)
-    where = f" at size {witness.size}" if witness and report.spec.system != "None" else ""
+    where = f" at size {witness.size}" if witness and system_of(witness.spec).indexed else ""
     why = obligation.reason or (witness.summary if witness else "")
     yield from wrapped(f"{obligation.id} is {obligation.verdict}{where}: {why}".rstrip(".: ") + ".")
     yield from _witness(witness) if witness else ()

@@ -7,6 +7,7 @@ from fractions import Fraction
 from workbench.kernel.errors import OutOfTime, time_limit
 from workbench.language import terms as t
 from workbench.language.errors import ModelError
+from workbench.language.kinds import system_of
 from workbench.language.rendering import Renderer
 from workbench.language.spec import ADD, HALF_LINE, LEFT, MAX, MIN, RIGHT, Domain, Spec, Variable
 from workbench.language.terms import Term
@@ -61,7 +62,7 @@ def _candidates(prover: Prover, claim: str) -> Candidates:
             text = f"the density is divided by {Renderer(spec)(t.factors(density)[-1][1])}"
             yield text, replace(spec, laws={**spec.laws, role: replace(spec.laws[role], density=density)})
         return
-    if spec.system == "Partitions" and role != "update" and kind == "projective":
+    if system_of(spec).merges and role != "update" and kind == "projective":
         yield from _other_merges(spec, role, parameters)
     yield from _simpler_shapes(spec, parameters)
     yield from _fixed_values(spec, parameters)
@@ -114,9 +115,7 @@ def _simpler_shapes(spec: Spec, parameters: list[Variable]) -> Candidates:
             yield text, _changed(spec, variable, diagonal, {variable.term: ("diag", diagonal.term)})
         elif variable.shape == "vector" and not variable.domain.total:
             common = Variable(variable.name, "scalar", variable.domain)
-            text = f"all {variable.name}[i] are equal" + (
-                ", on merged blocks too" if spec.system == "Partitions" else ""
-            )
+            text = f"all {variable.name}[i] are equal" + ", on merged blocks too" * system_of(spec).merges
             yield text, _changed(spec, variable, common, {variable.term: common.term})
 
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import product
 
 from workbench.kernel.diagrams import own_merges
+from workbench.kernel.systems.rules import is_enumerated
+from workbench.language.kinds import has_densities, system_of
 from workbench.prover.points import Point
 from workbench.prover.search import Method
 from workbench.theory.obligations import Obligation
@@ -21,12 +23,6 @@ _CRITERIA = {  # the result that leads from each criterion to the subspace, and 
     "continuous": ("Kolmogorov's continuity theorem, as in Example 2", "continuous paths"),
     "countably additive": ("Lemma 5", "countably additive measures"),
 }  # fmt: skip
-_SPACES = {
-    "Partitions": "the finitely additive set functions (under each variable's merge), not on the measures",
-    "Permutations": "the virtual permutations, not on the permutations that move finitely many items",
-    "Subsets": "the full product space, not on continuous or summable paths",
-    "Prefixes": "the full space of sequences, not on bounded or summable ones",
-}
 
 
 class ProofGraph:
@@ -51,9 +47,15 @@ class ProofGraph:
         if "projectors.compose" not in self.nodes:
             self.add(self._projectors())
         hypotheses = [claim for claim in self.nodes if claim.endswith(_OF_A_LAW) and claim not in _UPDATE]
-        lemma = "Lemma 3" + ", for merged blocks" * (self.spec.system == "Partitions")
-        self.cite("limit.marginals", lemma, "each law is a projective family of probability kernels", *hypotheses)
+        says = "each law is a projective family of probability kernels"
+        self.cite("limit.marginals", self._test_of_marginals(), says, *hypotheses)
         self.cite("limit.exists", "Theorems 1 and 4", "each law has a unique projective limit", "limit.marginals")
+
+    def _test_of_marginals(self) -> str:
+        """Lemma 3 is about densities on a product of coordinates."""
+        if is_enumerated(self.spec) or not has_densities(self.spec):
+            return "Definition 2"
+        return "Lemma 3" + ", for merged blocks" * system_of(self.spec).merges
 
     def _projectors(self) -> Obligation:
         own = own_merges(self.spec)
@@ -82,7 +84,8 @@ class ProofGraph:
         self._echo("statistic.projective", *_UPDATE, "posterior.commutes", "likelihood.projective")
         says = "projecting the posterior to an index above all those of the observations gives the posterior there"
         self.cite("censored.commutes", "Sec. 4.4, by Definition 2", says, "limit.marginals")
-        self.cite("limit.statistic", "Lemma 9", "the statistics have a projective limit", "statistic.projective")
+        says = "the statistics have a projective limit"
+        self.cite("limit.statistic", "Lemma 9", says, "projectors.compose", "statistic.projective")
         says = "the limit of the statistics is sufficient for the limit model"
         self.cite("limit.sufficient", "Theorem 2", says, "limit.exists", "statistic.sufficient", "limit.statistic")
         says = "the limit model is conjugate, and its update is the limit of the updates"
@@ -97,25 +100,22 @@ class ProofGraph:
             self.add(replace(self.nodes[claim], echoes=failed))
 
     def no_pullback(self) -> None:
-        if self.nodes["limit.exists"].verdict == "proved" and self.spec.system != "None":
-            space = _SPACES.get(self.spec.system, "the projective limit of the finite spaces")
+        if self.nodes["limit.exists"].verdict == "proved" and system_of(self.spec).indexed:
+            space = system_of(self.spec).limit
             self.notes.append(f"No pullback is stated, so the limit is known to live only on {space}.")
 
     def pullback(self, criterion: Obligation, space: str, of_prior: bool) -> None:
         """Each criterion is necessary as well, so its refutation carries over."""
         result, subspace = _CRITERIA[space]
-        claim, says = (
-            "pullback.concentrates",
-            f"at the stated values, the limit gives outer measure 1 to the {subspace}",
-        )
+        claim = "pullback.concentrates"
+        says = f"at the stated values, the limit gives outer measure 1 to the {subspace}"
         self.add(replace(criterion, echoes=(claim,) if criterion.verdict == "refuted" else ()))
         self.cite(claim, result, says, "limit.exists", criterion.id)
         if criterion.verdict == "refuted" and self.nodes["limit.exists"].verdict == "proved":
             reason = f"at the stated values no limit lives on the {subspace}, since {criterion.reason}"
             self.add(replace(self.nodes[claim], verdict="refuted", reason=reason, echoes=(criterion.id,)))
-        self.cite(
-            "pullback.exists", "Proposition 1", f"the limit restricts to a probability kernel on the {subspace}", claim
-        )
+        says = f"the limit restricts to a probability kernel on the {subspace}"
+        self.cite("pullback.exists", "Proposition 1", says, claim)
         if "limit.sufficient" in self.nodes:
             says = "the statistic stays sufficient on the subspace"
             self.cite("pullback.sufficient", "Proposition 2", says, "pullback.exists", "limit.sufficient")

@@ -116,11 +116,11 @@ class Report:
     @property
     def exit_status(self) -> int:
         """0: as expected. 1: something is refuted that should not be, or the reverse. 3: something is undecided."""
-        if any(self._surprises(obligation) for obligation in self):
+        if any(self.surprises(obligation) for obligation in self):
             return 1
         return 3 if any(o.verdict in ("bounded", "unknown") for o in self) else 0
 
-    def _surprises(self, obligation: Obligation) -> bool:
+    def surprises(self, obligation: Obligation) -> bool:
         """An author who expects a failure need not list its echoes."""
         if obligation.id in self.refutes:
             return obligation.verdict == "proved"

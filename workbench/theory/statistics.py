@@ -24,13 +24,16 @@ from workbench.theory.obligations import Obligation
 from workbench.theory.searching import TWO_STEPS, search, told
 
 OBSERVATIONS = 80  # among which two with the same statistic are sought, at each size
-_WHOLE = (
-    Obligation.citing("statistic.sufficient", "Definition 3", "the statistic is the whole observation"),
-    Obligation.citing("statistic.projective", "(A.2)", "the whole observation projects by the system's own projector"),
+_WHOLE = tuple(
+    Obligation.citing(claim, f"{result}, with the whole observation as the statistic", says)
+    for claim, result, says in (
+        ("statistic.sufficient", "Definition 3", "the whole observation is sufficient"),
+        ("statistic.projective", "(A.2)", "the whole observation projects by the system's own projector"),
+    )
 )
 
 
-def statistic(prover: Prover, update_projective: str) -> tuple[Obligation, Obligation]:
+def statistic(prover: Prover, update_projective: str) -> tuple[Obligation, ...]:
     """`statistic.sufficient` and `statistic.projective`, given the verdict on (6.3).
 
     Where no smaller statistic is found, or nothing speaks against its square but no proof is found, the whole

@@ -5,9 +5,9 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from workbench.kernel.errors import Unable
-from workbench.kernel.projection import step_of
 from workbench.kernel.systems.levels import Level, indices
 from workbench.kernel.systems.rules import is_enumerated
+from workbench.language.kinds import index_name, permutes, system_of
 from workbench.language.spec import Spec
 from workbench.report.figures.canvas import BLUE, INK, SOFT, WIDTH, sheet
 
@@ -16,10 +16,10 @@ MOST_CELLS, LEFT, STEP = 9, 1.05, 0.62
 
 
 def draw_levels(spec: Spec) -> Figure | None:
-    listed = is_enumerated(spec) or any(v.permutation or v.code == "ranking" for v in spec.variables)
-    rows = (_listed(spec) if listed else []) or _coordinates(spec)
-    if spec.system == "None":
+    if not system_of(spec).indexed:
         return None
+    listed = is_enumerated(spec) or any(map(permutes, spec.variables))
+    rows = (_listed(spec) if listed else []) or _coordinates(spec)
     figure, axes = sheet(STEP * len(rows) - 0.1)
     pitch = min(0.75, (WIDTH - LEFT) / max(len(cells) for _, cells, _ in rows))
     above: dict[Any, list[float]] = {}
@@ -45,7 +45,7 @@ def draw_levels(spec: Spec) -> Figure | None:
 
 
 def _coordinates(spec: Spec) -> list[Row]:
-    if step_of(spec) != "merge":
+    if not system_of(spec).merges:
         return [(f"size {n}", {k: str(k) for k in range(1, n + 1)}, {k: k for k in range(1, n)}) for n in (5, 4, 3)]
     cells = {n: {k: "∪".join("ABCDE"[k : k + 1 if k < n - 1 else 5]) for k in range(n)} for n in (5, 4, 3)}
     return [(f"{n} blocks", cells[n], {k: min(k, n - 2) for k in range(n)}) for n in cells]
@@ -65,7 +65,7 @@ def _listed(spec: Spec) -> list[Row]:
             else:
                 cells = {place: "–".join(map(str, place)) for place in level.places()}
                 images = {place: place for place in lower.places()} if lower else {}
-            rows += [(f"index {level.name}", cells, images)] * (len(cells) <= MOST_CELLS)
+            rows += [(index_name(spec, level.index), cells, images)] * (len(cells) <= MOST_CELLS)
     except Unable:
         return []
     return rows

@@ -10,6 +10,7 @@ from workbench.codegen.module import module_source
 from workbench.codegen.naming import Names
 from workbench.language import terms as t
 from workbench.language.errors import ModelError
+from workbench.language.kinds import permutes, system_of
 from workbench.language.spec import Spec
 from workbench.prover.points import Point
 from workbench.prover.search import FAILURES
@@ -24,18 +25,17 @@ OBSERVATIONS = 20
 def draw_simulation(report: Report, derivation: Derivation) -> Figure | None:
     """None where the generated code cannot simulate from the model."""
     spec, module = derivation.spec, ModuleType("simulated")
-    permutes = any(variable.permutation or variable.code == "ranking" for variable in spec.variables)
+    size, indexed = system_of(spec).example, system_of(spec).indexed
     try:
         exec(module_source(spec, claims={o.id: o.verdict for o in report}), vars(module))
         keywords = Names(variable.name for variable in spec.variables)
-        size = 5 if permutes else 6 if spec.system == "Graphs" else 7 if spec.system == "Trees" else 8
-        options = {} if spec.system == "None" else {module.MODEL["options"]["size"]: size}
+        options = {module.MODEL["options"]["size"]: size} if indexed else {}
         with np.errstate(all="ignore"):
             prior = Posterior(
                 module, **{keywords[name]: value for name, value in _simple_values(spec, size).items()}, **options
             )
             posterior = prior.update(_first(prior.sample_predictive(1, n=OBSERVATIONS, rng=1)))
-            return posteriors.ranking_probabilities(prior, posterior) if permutes else _kind(spec)(prior, posterior)
+            return _kind(spec)(prior, posterior)
     except (*FAILURES, ModelError, NotImplementedError, ValueError):
         return None
 
@@ -58,9 +58,11 @@ def _simple_values(spec: Spec, size: int) -> dict[str, Any]:
 
 
 def _kind(spec: Spec) -> Any:
-    """By the domains: of a measure, of hazards for data that only fall, of a function, or of anything else."""
+    """By the domains: of rankings, a measure, hazards for data that only fall, a function, or anything else."""
     parameter, data = (spec[spec.laws[role].drawn[0]] for role in ("prior", "likelihood"))
     domain, before = parameter.domain, ("at", data.name, t.add(t.INDEX, t.MINUS_ONE))
+    if any(map(permutes, spec.variables)):
+        return posteriors.ranking_probabilities
     if parameter.shape == "vector" and domain.total == t.ONE:
         return posteriors.distribution_function
     if (

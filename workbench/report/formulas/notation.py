@@ -7,11 +7,12 @@ from itertools import count
 from workbench.kernel.quoting import membership
 from workbench.kernel.scope import REST
 from workbench.language import terms as t
+from workbench.language.kinds import system_of
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.report.formulas.arranging import arranged, is_matrix
 from workbench.report.formulas.display import DOTS, INFINITY, call, listed, rel, word
-from workbench.report.formulas.extensions import EXTENSIONS
+from workbench.report.formulas.extensions import EXTENSIONS, OF_A_WHOLE_VECTOR
 from workbench.report.formulas.simplifying import simplified
 
 _RELATIONS = {"eq": "=", "ne": "!=", "gt": ">", "ge": ">="}
@@ -30,7 +31,7 @@ class Notation:
         self._letters: dict[object, Term] = {}
         self.size, self.count = self.letter("size", "d", "N"), self.letter("count", "n", "N")
         self.density, self.rest = self.letter("density", "p", "f"), self.letter("rest", "m", "k", "q")
-        self.indices = [self.letter(k, *("jil" if spec.system == "Permutations" else "ijl"), "h") for k in range(2)]
+        self.indices = [self.letter(k, *system_of(spec).letters, "h") for k in range(2)]
         self.observation = self.letter("observation", "r", "t")
         self.observed = set(spec.laws["likelihood"].drawn if "likelihood" in spec.laws else ())
         self.block = False  # whether vectors and matrices stand for their untouched part
@@ -151,8 +152,6 @@ class Notation:
         """Where a variable lies, as a statement."""
         variable = self.spec[name]
         domain, term = variable.domain, variable.term
-        if variable.code == "point":
-            return ("phrase", ("name", name), word("a point of the index"))
         if domain.kind == "definite":
             return self(("phrase", ("name", name), word("positive definite")))
         if domain.values:
@@ -187,7 +186,7 @@ def _labelled(base: Term, label: str, observation: Term) -> Term:
 
 
 def _is_free(term: Term) -> bool:
-    return term[0] not in ("inversions", "cycles", "gram") and (
+    return term[0] not in OF_A_WHOLE_VECTOR and (
         term == t.INDEX or any(map(_is_free, term[2:] if term[0] in t.BINDERS else t.children(term)))
     )
 

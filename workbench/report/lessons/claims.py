@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from workbench.language import terms as t
+from workbench.language.kinds import system_of
 from workbench.language.terms import Term
 from workbench.report.document import (
     Block,
@@ -124,7 +125,7 @@ def _argument(report: Report, obligation: Obligation, told: Owners | None) -> li
 
 def refutation(witness: Witness, explained: bool = False) -> list[Block]:
     """With `explained`, the obligation's own reason has been given already."""
-    where = f"At size {witness.size}" if witness.spec.system != "None" else "At these values"
+    where = f"At size {witness.size}" if system_of(witness.spec).indexed else "At these values"
     opening = f"{where}:" if explained else f"{where}, {witness.summary}."
     rows = [*witness.settings, *((side.label, side.formula) for side in witness.sides)]
     blocks: list[Block] = [

@@ -7,6 +7,7 @@ from workbench.kernel.quoting import quote
 from workbench.kernel.updates import kernel_of, updated
 from workbench.kernel.views import Declaring
 from workbench.language import terms as t
+from workbench.language.kinds import has_densities
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.prover.exploring import as_model_term, loosely, scratch
@@ -53,7 +54,7 @@ def closed_forms(derivation: Derivation) -> dict[str, Term]:
 def evidence(derivation: Derivation) -> list[Block]:
     """For a model whose likelihood and prior are normalized."""
     spec, show = derivation.spec, Notation(derivation.spec)
-    if not spec.update or spec.laws["likelihood"].normalize or spec.laws["prior"].density[0] == "levy":
+    if not spec.update or spec.laws["likelihood"].normalize or not has_densities(spec):
         return []
     forms, new = closed_forms(derivation), {name: ("mark", ("name", name), "'") for name in spec.update}
     sample = call(show.density, listed(_observation(spec, t.ONE), DOTS, _observation(spec, show.count)))

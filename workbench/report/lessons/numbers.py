@@ -14,6 +14,7 @@ from workbench.kernel.statistics import entries, observed
 from workbench.kernel.updates import updated
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, View
+from workbench.language.kinds import system_of
 from workbench.language.spec import Spec
 from workbench.prover.advisor import Search
 from workbench.prover.points import Point
@@ -49,7 +50,7 @@ def numbers(report: Report, diagram: Diagram) -> Numbers:
     if theorem and theorem.verdict == "refuted" and theorem.method.get("size", 99) > 5:
         return {}
     carry = {"(6.3)": _update, "(4.3)": _posterior, "(A.2)": _statistic, "(4.2)": _marginal, "(2.1)": _triangle}
-    if diagram.name not in carry or spec.system == "None" or any(v.code for v in spec.variables):
+    if diagram.name not in carry or not system_of(spec).indexed or any(v.code for v in spec.variables):
         return {}
     if theorem and theorem.verdict == "refuted" and "point" not in theorem.method:
         return {}

@@ -3,13 +3,14 @@
 from collections.abc import Container
 
 from workbench.kernel.goals import Theorem
-from workbench.kernel.projection import step_of
 from workbench.kernel.updates import kernel_of
 from workbench.language import terms as t
+from workbench.language.kinds import form_of, system_of
 from workbench.language.spec import LEFT, RIGHT, Spec, Variable
 from workbench.language.terms import Term
 from workbench.report.document import Formula, Inline, say, sentence, series
 from workbench.report.formulas.display import DOTS, call, equation, listed, rel
+from workbench.report.formulas.extensions import MATRICES
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
 from workbench.report.lessons.integrals import Item, routine
@@ -44,30 +45,30 @@ _PURPOSES = {
     "statistic projects": "Compare the statistic of the projected observation with the projected statistic.",
     "statistic inverts": "The observation is a function of its statistic, and so is every function of it.",
 }
+_PROPOSALS = {  # lemmas about a formula in i that the method proposes, with its key there
+    "an item joins a block": (
+        "When the next item joins block {}, the probability is multiplied by",
+        "join",
+    ),
+}
 
 
 def opening(theorem: Theorem, role: str, name: str, read: Reading) -> Item:
     spec, show, method = theorem.spec, read.show.but(block=False), theorem.method
     if name in ("delete", "merge") and role in spec.laws:
-        if spec.laws[role].density[0] in ("levy", "laplace") or all(
-            spec[v].shape == "scalar" for v in spec.laws[role].drawn
-        ):
-            return [say("{} Compare the formulas before and after.", _one_step(show))]
-        return _step(spec, role, name, show, method.get("changes", {}))
+        law = spec.laws[role]
+        if form_of(law).has_density and any(spec[drawn].shape != "scalar" for drawn in law.drawn):
+            return _step(spec, role, name, show, method.get("changes", {}))
+        return [say("{}Compare the formulas at two indices.", _one_step(show))]
     if name == "one observation" and (update := method.get("update") or method.get("conjugate", {}).get("update")):
         return _one_observation(show, update, method.get("conjugate", method).get("mass", {}).get("constant"))
     if name == "update commutes":
-        return [
-            say(
-                "{} Update and then project, or project the data and the hyperparameters and then update.",
-                _one_step(show),
-            )
-        ]
-    if name == "an item joins a block" and "join" in method:
-        words = "When the next item joins block {}, the probability of the partition is multiplied by"
-        return [say(words, show.indices[0]), Formula(show.tidy(method["join"]))]
+        words = "{}Update and then project, or project the data and the hyperparameters and then update."
+        return [say(words, _one_step(show))]
+    if name in _PROPOSALS and (key := _PROPOSALS[name][1]) in method:
+        return [say(_PROPOSALS[name][0], show.indices[0]), Formula(show.tidy(method[key]))]
     if name == "mass":
-        fixed = spec.system != "None" and not read.symbolic
+        fixed = system_of(spec).indexed and not read.symbolic
         return [say("Take the size {}.", read.show(read.size)) if fixed else say("Integrate the density.")]
     if name == "factorisation" and "each" in (method := method.get("mass", method)):
         whole = t.mul(method["outside"], ("prod", method["each"], t.ONE, t.SIZE))
@@ -79,11 +80,11 @@ def opening(theorem: Theorem, role: str, name: str, read: Reading) -> Item:
 
 
 def _one_step(show: Notation) -> list[Inline]:
-    if step_of(show.spec) == "merge":
-        words = "Any coarsening is a chain of merges of two blocks, so let the last two of {} blocks merge."
-    else:
-        words = "Any projection is a chain of deletions of one coordinate, so delete the last of {}."
-    return list(say(words, show.size).parts)
+    system = system_of(show.spec)
+    if not (system.indexed and system.coordinates):
+        return []
+    words = f"Any projection is a chain of steps that {system.step}, so take that step at the last "
+    return [words + "two " * system.merges + "of ", show.size, f" {system.coordinates}. "]
 
 
 def _step(spec: Spec, role: str, how: str, show: Notation, changes: dict[str, Term]) -> Item:
@@ -95,15 +96,15 @@ def _step(spec: Spec, role: str, how: str, show: Notation, changes: dict[str, Te
     if how == "merge":
         vectors = [v for v in (*arrays, *parameters) if v.shape == "vector" and v.name not in changes]
         unions = [show(equation(("copy", "merged", v.term), _merged(v, before, last))) for v in vectors]
-        item: Item = [say("{} The merged block has", _one_step(show)), Formula(listed(*unions))] if unions else []
+        item: Item = [say("{}The merged block has", _one_step(show)), Formula(listed(*unions))] if unions else []
         goal = "Hold the merged {} and the other blocks fixed, and {} over the ways to split it."
         item.append(say(goal, series([("name", v.name) for v in arrays]), _verb(spec, role)))
     elif any(variable.shape == "matrix" for variable in arrays):
-        words = "{} Integrate over the last row and column, with the Schur complement {} in place of the corner entry."
+        words = "{}Integrate over the last row and column, with the Schur complement {} in place of the corner entry."
         item = [say(words, _one_step(show), show(t.sym("s")))]
     else:
         item = [
-            say("{} Hold the others fixed, and {} over {}.", _one_step(show), _verb(spec, role), touched or "nothing")
+            say("{}Hold the others fixed, and {} over {}.", _one_step(show), _verb(spec, role), touched or "nothing")
         ]
     if changes:
         rules = [
@@ -111,7 +112,7 @@ def _step(spec: Spec, role: str, how: str, show: Notation, changes: dict[str, Te
         ]
         item.append(say("For this induction the coarser density takes other parameters{}", ":" if rules else "."))
         item += map(Formula, rules)
-    if how == "delete" and any(part[0] in ("matrix", "diag", "gram") for part in t.walk(spec.laws[role].density)):
+    if how == "delete" and any(part[0] in ("matrix", "diag", *MATRICES) for part in t.walk(spec.laws[role].density)):
         kept = equation(show.letter("block", "I", "A"), listed(t.ONE, DOTS, before, brackets="{}"))
         words = (
             "With {}, write each matrix in blocks; its inverse and determinant then follow from the Schur complement."

@@ -7,8 +7,6 @@ from workbench.kernel.proof import Step
 from workbench.kernel.scope import Layout
 from workbench.language.terms import Term
 
-REMARKS = ("reduce", "cite", "index", "two images")  # steps that stand between lemmas
-
 
 @dataclass
 class Case:

@@ -5,6 +5,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from workbench.language.kinds import meaning_of, system_of
 from workbench.language.spec import ADD, LEFT, RIGHT, Spec
 from workbench.report.document import (
     Block,
@@ -76,10 +77,10 @@ def _is_cited(obligation: Obligation) -> bool:
 
 def model_blocks(spec: Spec, canonical: bool = False) -> list[Block]:
     show, blocks = Notation(spec), list[Block]()
-    if spec.system != "None":
-        blocks.append(
-            say("The index system is {}, and {} is the number of coordinates at an index.", spec.system, show.size)
-        )
+    system = system_of(spec)
+    if system.indexed and system.coordinates:
+        words = "The index system is {}, and {} is the number of {} at an index."
+        blocks.append(say(words, spec.system, show.size, system.coordinates))
     for role in spec.laws:
         words = (
             "The prior is derived, in the canonical form (6.7):" if canonical and role == "prior" else f"The {role} is"
@@ -102,7 +103,7 @@ def _range(show: Notation, name: str) -> list[Inline]:
     if variable.merge != ADD:
         parts += ["; merges by ", show(rel(listed(LEFT, RIGHT, brackets="()"), "->", variable.merge))]
     parts += ["; before the first coordinate it is ", show(variable.initial)] if variable.initial else []
-    return parts + ["; the code (7.7) of a permutation"] * variable.permutation
+    return parts + [f"; {meaning_of(variable)}"] * bool(meaning_of(variable))
 
 
 def verdicts(report: Report) -> Table:

@@ -7,6 +7,7 @@ from workbench.kernel.projection import step_of
 from workbench.kernel.proof import Step
 from workbench.kernel.scope import Layout
 from workbench.language import terms as t
+from workbench.language.kinds import system_of
 from workbench.report.document import Block, Fold, Inline, Items, Paragraph, Reference, say, series
 from workbench.report.formulas.display import equation, rel
 from workbench.report.formulas.notation import Notation
@@ -146,7 +147,7 @@ class Telling:
         """The size if it is fixed, the coordinates that are set apart, and the assumptions."""
         layout, spec, parts = read.case.layout, self.theorem.spec, list[list[Inline]]()
         hot = [v for v in spec.variables if v.domain.one_hot]
-        if layout.least is None and spec.system != "None":
+        if layout.least is None and system_of(spec).indexed:
             parts.append([self.show(equation(t.SIZE, read.size))])
         elif layout.tail and hot and not layout.head:
             blocks = "two merged blocks" if step_of(spec) == "merge" else "last coordinate"

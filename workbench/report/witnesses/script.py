@@ -10,7 +10,7 @@ from workbench.report.witnesses.scripts import diagrams, enumerated, laws, measu
 from workbench.report.witnesses.scripts.python import Unwritable
 from workbench.report.witnesses.scripts.writing import Script
 
-_KINDS: dict[str, Callable[[Script], None]] = laws.KINDS | updates.KINDS | diagrams.KINDS | pullbacks.KINDS
+_KINDS: dict[str, Callable[[Script], None]] = {**laws.KINDS, **updates.KINDS, **diagrams.KINDS, **pullbacks.KINDS}
 
 
 def script(theorem: Theorem | None) -> str | None:

@@ -1,5 +1,7 @@
 """Witnesses against a diagram: (4.3), (A.2), (2.1), or one that the model states."""
 
+from itertools import product
+
 from workbench.kernel.diagrams import Path, Paths
 from workbench.kernel.statistics import observed
 from workbench.language import terms as t
@@ -73,11 +75,8 @@ def _paths(script: Script) -> None:
     script.assign(script.values.get("coarse", {}))
     ends = [_follow(script, paths, path)[name] for path in pair]
     variable, size = script.spec[name], script.size - paths.spaces[paths.ends(pair[0])[1]]["coarse"]
-    span = range(variable.start, size + 1)
-    places = {"scalar": [()], "vector": [(j,) for j in span], "matrix": [(j, k) for j in span for k in span]}
-    rows = ", ".join(
-        f"({', '.join(script.entry(name, end, place) for end in ends)})" for place in places[variable.shape]
-    )
+    places = product(range(variable.start, size + 1), repeat=("scalar", "vector", "matrix").index(variable.shape))
+    rows = ", ".join(f"({', '.join(script.entry(name, end, place) for end in ends)})" for place in places)
     gap = script.let("gap", f"next(_ for _ in [{rows}] if not mp.almosteq(*_, 1e-12))")
     script.show(f"{gap}[0]", f"{gap}[1]")
 
