@@ -1,15 +1,16 @@
 """Beta observations of unknown shapes, with a prior that has no closed constant.
 
-The update is proved for all hyperparameters. The prior is proper for exp(s/k) + exp(t/k) < 1, so not for all of them.
+The prior counts k observations, with the sums s of log(x) and t of log(1 - x).
+It is proper for exp(s/k) + exp(t/k) < 1.
 """
 
-from sympy import beta, exp
+from sympy import Interval, beta, exp, log, oo
 
-from workbench import Beta, Family, Model, Positive, Real, Unit, scalar
+from workbench import Beta, Family, Model, Positive, Unit, scalar
 
 x, a, b = scalar("x", Unit), scalar("a", Positive), scalar("b", Positive)
-k, s, t = scalar("k", Positive), scalar("s", Real), scalar("t", Real)
+k, s = scalar("k", Positive), scalar("s", Interval.open(-oo, 0))
+t = scalar("t", Interval.open(-oo, k * log(1 - exp(s / k))))
 
 prior = Family((a, b), exp(s * a + t * b) / beta(a, b) ** k, normalize=True)
 model = Model(Family(x, Beta(x, a, b)), prior)
-refutes = ["prior.normalized"]

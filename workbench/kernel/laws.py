@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 from workbench.kernel import signs as s
+from workbench.kernel.convexity import by_hull
 from workbench.kernel.errors import Unable
 from workbench.kernel.identities import equal
 from workbench.kernel.layouts import covering
@@ -281,7 +282,10 @@ class LawProof:
 def normalized(proof: Proof, role: str, method: Method) -> None:
     law = LawProof(proof, role, method)
     law.has_sign("non-negative", s.NONNEGATIVE)
-    if "up_to" in method or proof.spec.system == "None":
+    if method.get("by") == "hull":
+        normalized(proof, "likelihood", method["likelihood"])
+        by_hull(law, LawProof(proof, "likelihood", method["likelihood"]))
+    elif "up_to" in method or proof.spec.system == "None":
         for size in range(1, method.get("up_to", 1) + 1):
             law.whole_mass(Layout(size))
     elif method["by"] == "product":

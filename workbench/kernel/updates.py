@@ -7,6 +7,7 @@ from typing import Any
 
 from workbench.kernel import signs as s
 from workbench.kernel.atoms import OBSERVATION
+from workbench.kernel.convexity import jensen
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
 from workbench.kernel.laws import LawProof, Method, normalized
@@ -90,7 +91,7 @@ class UpdateProof:
         extra = [*self.update.values(), self.method.get("mass", {}).get("constant", t.ONE)]
         # The parameter is named twice, since a lemma may compare two values of it.
         for layout in covering(self.spec, self.names + self.latent, tail, least, self.method.get("up_to"), extra):
-            self.proof.lemma(name, layout, setup, json.dumps([self.update, extra]))
+            self.proof.lemma(name, layout, setup, json.dumps([self.update, extra, self.method.get("jensen")]))
 
     def one_observation(self, reader: Reader) -> tuple[View, View]:
         """A parameter and one observation that it allows; and the same at the updated hyperparameters."""
@@ -113,9 +114,15 @@ class UpdateProof:
         return [name for name in names if set(self.spec.closure([name])) & set(sources)]
 
     def stays_in_domain(self, reader: Reader) -> Callable[[], None]:
-        _, after = self.one_observation(reader)
+        before, after = self.one_observation(reader)
         moved = self.depending(self.given + self.latent, self.update)
-        return lambda: self.require_domain(after, moved, "the update takes {} out of its domain")
+
+        def check() -> None:
+            for advice in self.method.get("jensen", ()):
+                jensen(self.proof, before, advice)
+            self.require_domain(after, moved, "the update takes {} out of its domain")
+
+        return check
 
     def proportional(self, likelihood: Term) -> Setup:
         """Prior times likelihood has the same ratio as the updated prior between any two values of the parameter."""

@@ -57,7 +57,7 @@ class Search(Advisor):
         (atom,) = algebra.atoms.of(variable.mask)
         for pivot in _pivots(failure, algebra):
             bound = [a for a in algebra.atoms.of(algebra.atoms.uses(pivot.mask)) if a.depth > atom.depth]
-            point = _solution(Shape(variable, variable), pivot) if not bound else None
+            point = solution(Shape(variable, variable), pivot) if not bound else None
             if point is not None:
                 return Step(
                     "split", {"point": floor(point) if atom.integer and not (point + HALF).is_integer else point}
@@ -133,7 +133,7 @@ def _has_few_values(atom: Atom) -> bool:
     return width is not None and width < FEW_VALUES
 
 
-def _solution(shape: Shape, pivot: Ratio) -> Value | None:
+def solution(shape: Shape, pivot: Ratio) -> Value | None:
     """A value of x at which the pivot changes sign."""
     algebra = shape.algebra
     (atom, *others) = algebra.atoms.of(shape.varies(pivot)) or [None]  # type: ignore[list-item]
@@ -152,7 +152,7 @@ def _solution(shape: Shape, pivot: Ratio) -> Value | None:
     if atom is shape.atom:
         return level
     if atom.op == "log":
-        return _solution(shape, (atom.args[0] - algebra.exp(level)).flat)
+        return solution(shape, (atom.args[0] - algebra.exp(level)).flat)
     if atom.op == "pow" and level.sign == s.POSITIVE:
         base, exponent = map(algebra.of, atom.args)
         gap = (
@@ -160,7 +160,7 @@ def _solution(shape: Shape, pivot: Ratio) -> Value | None:
             if shape.varies(base.ratio)
             else exponent * (algebra.log(base) if base else 1) - algebra.log(level)
         )
-        return _solution(shape, gap.flat)
+        return solution(shape, gap.flat)
     return None
 
 

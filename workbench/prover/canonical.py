@@ -20,6 +20,7 @@ from workbench.language.spec import HALF_LINE, LINE, Law, Spec, Variable
 from workbench.language.terms import Term
 from workbench.language.validation import validate
 from workbench.prover.advisor import Search
+from workbench.prover.convexity import inside_the_hull
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.moves import prospects
@@ -87,6 +88,7 @@ def exponential_family(spec: Spec, density: Term, latent: tuple[str, ...]) -> Ex
         return tidy(spec, as_model_term(quote_ratio(algebra, ratio), reader.scope.layout))
 
     components = [Component(term(statistic), term(natural), each) for (each, natural), statistic in grouped.items()]
+    components.sort(key=lambda component: [name not in t.names(component.natural) for name in latent])
     start = max(spec[name].start for name in latent)
     return ExponentialFamily(latent, components, term(cumulants[False]), term(cumulants[True]), start)
 
@@ -188,7 +190,13 @@ def with_canonical_prior(spec: Spec, density: Term) -> Spec:
         bounded = [replace(gamma, domain=HALF_LINE) for gamma in gammas]
         variables = (*spec.variables, lam, *bounded)
     else:
-        variables = _with_least_weight(replace(draft, variables=_where_proper(draft, each)), each, lam)
+        try:
+            variables = _with_least_weight(replace(draft, variables=_where_proper(draft, each)), each, lam)
+        except Unable:
+            naturals = [component.natural for component in family.components]
+            if spec.system != "None" or len(naturals) != 2 or any(natural[0] != "var" for natural in naturals):
+                raise
+            variables = inside_the_hull(draft, density, {n[1]: g.name for n, g in zip(naturals, gammas, strict=True)})
     complete = replace(draft, variables=variables)
     validate(complete)
     return complete

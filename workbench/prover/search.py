@@ -19,6 +19,7 @@ from workbench.prover import refuting
 from workbench.prover.advisor import Search
 from workbench.prover.changes import changes
 from workbench.prover.constants import constants, one_sum_methods, product_method, step_factor
+from workbench.prover.convexity import hull_methods, jensen_advice
 from workbench.prover.references import Reference, classical, fresh, with_size_fixed, without_interactions
 from workbench.prover.updates import derive_update
 
@@ -155,6 +156,7 @@ class Prover:
     def _masses(self, role: str, density: Term, exact: bool) -> Iterator[Method]:
         spec, orders = self.spec, self._orders(role)
         if spec.system == "None":
+            yield from self._by_hull() if role == "prior" and not exact else ()
             yield from orders
             return
         joint = any(spec[name].domain.total for name in spec.laws[role].drawn)
@@ -173,6 +175,12 @@ class Prover:
         yield from _safely(({"by": "one sum", **method} for method in one_sum_methods(spec, role, density)), [])
         yield from self._by_other_families(role, density, exact)
         yield from () if exact else ({"by": how, "factor": step_factor(spec, role, how)} for how in ways)
+
+    def _by_hull(self) -> Iterator[Method]:
+        for method in _safely(hull_methods(self.spec, self.density("likelihood") or t.ONE), []):
+            law = self.spec.laws["likelihood"]
+            mass = self.with_constant("likelihood") if law.normalize else self.decide("likelihood.normalized").theorem
+            yield from [{**method, "likelihood": dict(mass.method)}] if mass and mass.verdict == "proved" else []
 
     def _by_other_families(self, role: str, density: Term, exact: bool) -> Iterator[Method]:
         """The density with its size as a free parameter; or, to bound it, without its interactions."""
@@ -234,10 +242,14 @@ class Prover:
             method["mass"] = dict(theorem.method)
         for extra in (dict, lambda: {"prior": self._mass("prior", sizes)}):
             if claimed is not None:
-                yield {"update": claimed, **method, **extra()}
+                yield {**self._proposing(claimed), **method, **extra()}
             if self.derived_update is not None and self.derived_update != claimed:
-                yield {"update": self.derived_update, **method, **extra()}
+                yield {**self._proposing(self.derived_update), **method, **extra()}
         raise Unable("no update was found that keeps the posterior in the prior's family")
+
+    def _proposing(self, update: dict[str, Term]) -> Method:
+        advice = jensen_advice(self.spec, update)
+        return {"update": update} | ({"jensen": advice} if advice else {})
 
     def _witnesses(self, claim: str) -> Iterator[Method]:
         spec, (role, _, property_) = self.spec, claim.partition(".")
