@@ -1,6 +1,6 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Beta observations of unknown shapes, with a prior that has no closed constant.  The update is proved for all
-hyperparameters. The prior is proper for exp(s/k) + exp(t/k) < 1, so not for all of them.
+"""Beta observations of unknown shapes, with a prior that has no closed constant.  The prior counts k observations,
+with the sums s of log(x) and t of log(1 - x). It is proper for exp(s/k) + exp(t/k) < 1.
 
     likelihood(x) = x**(a - 1)*(1 - x)**(b - 1)*gamma(a + b)/(gamma(a)*gamma(b))
     prior(a, b) is proportional to exp(a*s + b*t)/beta(a, b)**k
@@ -13,17 +13,13 @@ After n observations:
 Arguments:
     x: the observations of x: shape (n,)
     k: hyperparameter; scalar, in (0, inf)
-    s: hyperparameter; scalar, in (-inf, inf)
-    t: hyperparameter; scalar, in (-inf, inf)
+    s: hyperparameter; scalar, in (-inf, 0)
+    t: hyperparameter; scalar, in (-inf, k*log(1 - exp(s/k)))
     weights: how often each row was seen
 
-Proved: likelihood.normalized, likelihood.projective, update.conjugate, update.projective, projectors.compose,
-statistic.sufficient, statistic.projective, limit.statistic.
-
-Refuted: prior.normalized.
-
-Inapplicable: prior.projective, limit.marginals, limit.exists, posterior.commutes, censored.commutes,
-limit.sufficient, limit.conjugate.
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+update.projective, projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective,
+posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -41,7 +37,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
 Floats = NDArray[np.float64]
 
-DIGEST = "3956dc7e08624e936039d69e26a3ec9f252e152cbed5503e3dcf02fc0766cf0b"
+DIGEST = "47c18339d16a663508e254e383312e829034822843b659d96eec79073a9cb189"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "beta_shapes",
@@ -59,25 +55,22 @@ MODEL: dict[str, Any] = {
     "claims": {
         "likelihood.normalized": "proved",
         "likelihood.projective": "proved",
-        "prior.normalized": "refuted",
-        "prior.projective": "inapplicable",
+        "prior.normalized": "proved",
+        "prior.projective": "proved",
         "update.conjugate": "proved",
         "update.projective": "proved",
         "projectors.compose": "proved",
-        "limit.marginals": "inapplicable",
-        "limit.exists": "inapplicable",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
         "statistic.sufficient": "proved",
         "statistic.projective": "proved",
-        "posterior.commutes": "inapplicable",
-        "censored.commutes": "inapplicable",
+        "posterior.commutes": "proved",
+        "censored.commutes": "proved",
         "limit.statistic": "proved",
-        "limit.sufficient": "inapplicable",
-        "limit.conjugate": "inapplicable",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "proved",
     },
     "unavailable": {
-        "log_evidence_from": "prior.normalized is refuted",
-        "log_evidence": "prior.normalized is refuted",
-        "log_predictive": "prior.normalized is refuted",
         "project": "the model has no index system",
         "project_data": "the model has no index system",
         "project_size": "the model has no index system",
@@ -123,12 +116,52 @@ def update(x: Array, /, *, k: Array, s: Array, t: Array, weights: Array = None) 
 
 def log_evidence(x: Array, /, *, k: Array, s: Array, t: Array, weights: Array = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
-    raise _unavailable("log_evidence")
+    statistic = _summarise(x, True, weights=weights)
+    return log_evidence_from(statistic, k=k, s=s, t=t)
 
 
+@np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, k: Array, s: Array, t: Array) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
-    raise _unavailable("log_predictive")
+    x = _observations("x", x, 0)
+    k = _scalar("k", k, above=0)
+    s = _scalar("s", s, below=0)
+    t = _scalar("t", t, below=_times(k, np.log(-np.expm1(s / k))))
+
+    def kernel(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
+        t1 = scipy.special.gammaln(a_value)
+
+        def kernel2(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
+            t2 = scipy.special.gammaln(b_value)
+            t3 = scipy.special.gammaln(a_value + b_value)
+            return b_value * t - k * t2 + k * t3
+
+        return a_value * s - k * t1 + _log_integral(kernel2, 0, None, True)
+
+    t4 = -_log_integral(kernel, 0, None)
+    t9 = k + 1
+
+    def log_density(rows: _Rows, x: Array) -> Array:
+        x = _check("x", x, rows.first, 1, above=0, below=1)
+        x_values = _float(x)
+        t5 = np.log(x_values)
+        t6 = np.log1p(-x_values)
+        t7 = s + t5
+        t12 = t + t6
+
+        def kernel3(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
+            t8 = scipy.special.gammaln(a_value)
+
+            def kernel4(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
+                t10 = scipy.special.gammaln(a_value + b_value)
+                t11 = scipy.special.gammaln(b_value)
+                return t9 * t10 - t11 * t9 + b_value * t12
+
+            return a_value * t7 - t8 * t9 + _log_integral(kernel4, 0, None, True)
+
+        return t4 - t5 - t6 + _log_integral(kernel3, 0, None)
+
+    return _each(log_density, x, width=1000)
 
 
 def statistic(x: Array, /, *, weights: Array = None) -> Statistic:
@@ -150,8 +183,8 @@ def update_from(statistic: Statistic, /, *, k: Array, s: Array, t: Array) -> Hyp
     """`update`, from a statistic."""
     _own(statistic, DIGEST)
     k = _scalar("k", k, above=0)
-    s = _scalar("s", s)
-    t = _scalar("t", t)
+    s = _scalar("s", s, below=0)
+    t = _scalar("t", t, below=_times(k, np.log(-np.expm1(s / k))))
     if statistic.n == 0:
         return _unchanged(Hyperparameters, k, s, t)
     return Hyperparameters(
@@ -161,9 +194,42 @@ def update_from(statistic: Statistic, /, *, k: Array, s: Array, t: Array) -> Hyp
     )
 
 
+@np.errstate(all="ignore")
 def log_evidence_from(statistic: Statistic, /, *, k: Array, s: Array, t: Array) -> float:
     """`log_evidence`, from a statistic."""
-    raise _unavailable("log_evidence_from")
+    _own(statistic, DIGEST)
+    k = _scalar("k", k, above=0)
+    s = _scalar("s", s, below=0)
+    t = _scalar("t", t, below=_times(k, np.log(-np.expm1(s / k))))
+    if statistic.n == 0:
+        return 0.0
+
+    def kernel(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
+        t1 = scipy.special.gammaln(a_value)
+
+        def kernel2(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
+            t2 = scipy.special.gammaln(b_value)
+            t3 = scipy.special.gammaln(a_value + b_value)
+            return b_value * t - k * t2 + k * t3
+
+        return a_value * s - k * t1 + _log_integral(kernel2, 0, None, True)
+
+    s_new = s + statistic.total_x
+    k_new = statistic.n + k
+    t_new = t + statistic.total_x_2
+
+    def kernel3(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
+        t4 = scipy.special.gammaln(a_value)
+
+        def kernel4(b_value: Array, b_gap_above: Array, b_gap_below: Array) -> Array:
+            t5 = scipy.special.gammaln(a_value + b_value)
+            t6 = scipy.special.gammaln(b_value)
+            return k_new * t5 - t6 * k_new + b_value * t_new
+
+        return a_value * s_new - t4 * k_new + _log_integral(kernel4, 0, None, True)
+
+    t7 = -_log_integral(kernel, 0, None) - statistic.total_x - statistic.total_x_2
+    return _as_log(t7 + _log_integral(kernel3, 0, None), statistic)
 
 
 @np.errstate(all="ignore")
@@ -186,8 +252,8 @@ def log_likelihood(x: Array, /, *, a: Array, b: Array) -> Floats:
 def log_prior(*, a: Array, b: Array, k: Array, s: Array, t: Array) -> float | Floats:
     """The log density of a parameter, or of each of several along a first axis."""
     k = _scalar("k", k, above=0)
-    s = _scalar("s", s)
-    t = _scalar("t", t)
+    s = _scalar("s", s, below=0)
+    t = _scalar("t", t, below=_times(k, np.log(-np.expm1(s / k))))
     a = _scalar("a", a, -1, above=0)
     b = _scalar("b", b, -1, above=0)
 
@@ -320,8 +386,8 @@ def _draw_parameters(
     leading: tuple[int, ...], /, *, k: Array, s: Array, t: Array, rng: np.random.Generator | int | None = None
 ) -> tuple[Array, ...]:
     k = _scalar("k", k, above=0)
-    s = _scalar("s", s)
-    t = _scalar("t", t)
+    s = _scalar("s", s, below=0)
+    t = _scalar("t", t, below=_times(k, np.log(-np.expm1(s / k))))
     rng = np.random.default_rng(rng)
 
     def kernel(a_value: Array, a_gap_above: Array, a_gap_below: Array) -> Array:
@@ -529,6 +595,14 @@ def _unchanged(build: Callable, *values: Array) -> Any:
     return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
 
 
+def _as_log(value: Array, statistic: Any) -> float:
+    number = float(np.asarray(value).item())
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
+        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
+    return number
+
+
 def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
     """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
     leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
@@ -639,6 +713,11 @@ def _own(statistic: Any, digest: str) -> int:
     if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
         raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
     return statistic[1]
+
+
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
 
 
 _NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts

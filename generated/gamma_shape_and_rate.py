@@ -1,6 +1,7 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Gamma observations of unknown shape and rate, with a prior that has no closed constant.  The update is proved for
-all hyperparameters. The prior is proper for q > k exp(s/k), so not for all of them.
+"""Gamma observations of unknown shape and rate, with a prior that has no closed constant.  The prior counts k
+observations with the sum q, and the sum of logarithms s. It is proper where their arithmetic mean exceeds their
+geometric mean.
 
     likelihood(x) = rate**shape*x**(shape - 1)*exp(-rate*x)/gamma(shape)
     prior(shape, rate) is proportional to rate**(k*shape)*exp(-q*rate + s*shape)/gamma(shape)**k
@@ -14,16 +15,12 @@ Arguments:
     x: the observations of x: shape (n,)
     k: hyperparameter; scalar, in (0, inf)
     s: hyperparameter; scalar, in (-inf, inf)
-    q: hyperparameter; scalar, in (0, inf)
+    q: hyperparameter; scalar, in (k*exp(s/k), inf)
     weights: how often each row was seen
 
-Proved: likelihood.normalized, likelihood.projective, update.conjugate, update.projective, projectors.compose,
-statistic.sufficient, statistic.projective, limit.statistic.
-
-Refuted: prior.normalized.
-
-Inapplicable: prior.projective, limit.marginals, limit.exists, posterior.commutes, censored.commutes,
-limit.sufficient, limit.conjugate.
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+update.projective, projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective,
+posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -41,7 +38,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
 Floats = NDArray[np.float64]
 
-DIGEST = "0f31be4ac506beb2b7d1d5aa225f4fa5180ba50607ce3eab571c95628e41e297"
+DIGEST = "c73085455145863431dbd56c8beab4dce3fc59a090f00611f3189a9b27d229dd"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "gamma_shape_and_rate",
@@ -59,25 +56,22 @@ MODEL: dict[str, Any] = {
     "claims": {
         "likelihood.normalized": "proved",
         "likelihood.projective": "proved",
-        "prior.normalized": "refuted",
-        "prior.projective": "inapplicable",
+        "prior.normalized": "proved",
+        "prior.projective": "proved",
         "update.conjugate": "proved",
         "update.projective": "proved",
         "projectors.compose": "proved",
-        "limit.marginals": "inapplicable",
-        "limit.exists": "inapplicable",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
         "statistic.sufficient": "proved",
         "statistic.projective": "proved",
-        "posterior.commutes": "inapplicable",
-        "censored.commutes": "inapplicable",
+        "posterior.commutes": "proved",
+        "censored.commutes": "proved",
         "limit.statistic": "proved",
-        "limit.sufficient": "inapplicable",
-        "limit.conjugate": "inapplicable",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "proved",
     },
     "unavailable": {
-        "log_evidence_from": "prior.normalized is refuted",
-        "log_evidence": "prior.normalized is refuted",
-        "log_predictive": "prior.normalized is refuted",
         "project": "the model has no index system",
         "project_data": "the model has no index system",
         "project_size": "the model has no index system",
@@ -123,12 +117,51 @@ def update(x: Array, /, *, k: Array, s: Array, q: Array, weights: Array = None) 
 
 def log_evidence(x: Array, /, *, k: Array, s: Array, q: Array, weights: Array = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
-    raise _unavailable("log_evidence")
+    statistic = _summarise(x, True, weights=weights)
+    return log_evidence_from(statistic, k=k, s=s, q=q)
 
 
+@np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, k: Array, s: Array, q: Array) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
-    raise _unavailable("log_predictive")
+    x = _observations("x", x, 0)
+    k = _scalar("k", k, above=0)
+    s = _scalar("s", s)
+    q = _scalar("q", q, above=k * np.exp(s / k))
+
+    def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
+        t1 = scipy.special.gammaln(shape_value)
+        t2 = shape_value * k
+
+        def kernel2(rate_value: Array, rate_gap_above: Array, rate_gap_below: Array) -> Array:
+            t3 = np.log(rate_value)
+            return _times(t2, t3) - rate_value * q
+
+        return shape_value * s - k * t1 + _log_integral(kernel2, 0, None, True)
+
+    t4 = -_log_integral(kernel, 0, None)
+    t8 = k + 1
+
+    def log_density(rows: _Rows, x: Array) -> Array:
+        x = _check("x", x, rows.first, 1, above=0)
+        x_values = _float(x)
+        t5 = np.log(x_values)
+        t6 = s + t5
+        t11 = q + x_values
+
+        def kernel3(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
+            t7 = scipy.special.gammaln(shape_value)
+            t9 = shape_value * t8
+
+            def kernel4(rate_value: Array, rate_gap_above: Array, rate_gap_below: Array) -> Array:
+                t10 = np.log(rate_value)
+                return _times(t9, t10) - rate_value * t11
+
+            return shape_value * t6 - t7 * t8 + _log_integral(kernel4, 0, None, True)
+
+        return t4 - t5 + _log_integral(kernel3, 0, None)
+
+    return _each(log_density, x, width=1000)
 
 
 def statistic(x: Array, /, *, weights: Array = None) -> Statistic:
@@ -151,7 +184,7 @@ def update_from(statistic: Statistic, /, *, k: Array, s: Array, q: Array) -> Hyp
     _own(statistic, DIGEST)
     k = _scalar("k", k, above=0)
     s = _scalar("s", s)
-    q = _scalar("q", q, above=0)
+    q = _scalar("q", q, above=k * np.exp(s / k))
     if statistic.n == 0:
         return _unchanged(Hyperparameters, k, s, q)
     return Hyperparameters(
@@ -161,9 +194,42 @@ def update_from(statistic: Statistic, /, *, k: Array, s: Array, q: Array) -> Hyp
     )
 
 
+@np.errstate(all="ignore")
 def log_evidence_from(statistic: Statistic, /, *, k: Array, s: Array, q: Array) -> float:
     """`log_evidence`, from a statistic."""
-    raise _unavailable("log_evidence_from")
+    _own(statistic, DIGEST)
+    k = _scalar("k", k, above=0)
+    s = _scalar("s", s)
+    q = _scalar("q", q, above=k * np.exp(s / k))
+    if statistic.n == 0:
+        return 0.0
+
+    def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
+        t1 = scipy.special.gammaln(shape_value)
+        t2 = shape_value * k
+
+        def kernel2(rate_value: Array, rate_gap_above: Array, rate_gap_below: Array) -> Array:
+            t3 = np.log(rate_value)
+            return _times(t2, t3) - rate_value * q
+
+        return shape_value * s - k * t1 + _log_integral(kernel2, 0, None, True)
+
+    s_new = s + statistic.total_x
+    k_new = statistic.n + k
+    q_new = q + statistic.total_x_2
+
+    def kernel3(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
+        t4 = scipy.special.gammaln(shape_value)
+        t5 = shape_value * k_new
+
+        def kernel4(rate_value: Array, rate_gap_above: Array, rate_gap_below: Array) -> Array:
+            t6 = np.log(rate_value)
+            return _times(t5, t6) - rate_value * q_new
+
+        return shape_value * s_new - t4 * k_new + _log_integral(kernel4, 0, None, True)
+
+    t7 = -_log_integral(kernel, 0, None) - statistic.total_x
+    return _as_log(t7 + _log_integral(kernel3, 0, None), statistic)
 
 
 @np.errstate(all="ignore")
@@ -187,7 +253,7 @@ def log_prior(*, shape: Array, rate: Array, k: Array, s: Array, q: Array) -> flo
     """The log density of a parameter, or of each of several along a first axis."""
     k = _scalar("k", k, above=0)
     s = _scalar("s", s)
-    q = _scalar("q", q, above=0)
+    q = _scalar("q", q, above=k * np.exp(s / k))
     shape = _scalar("shape", shape, -1, above=0)
     rate = _scalar("rate", rate, -1, above=0)
 
@@ -320,7 +386,7 @@ def _draw_parameters(
 ) -> tuple[Array, ...]:
     k = _scalar("k", k, above=0)
     s = _scalar("s", s)
-    q = _scalar("q", q, above=0)
+    q = _scalar("q", q, above=k * np.exp(s / k))
     rng = np.random.default_rng(rng)
 
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
@@ -521,6 +587,14 @@ def _as_scalar(name: str, value: Array) -> float:
 
 def _unchanged(build: Callable, *values: Array) -> Any:
     return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
+
+
+def _as_log(value: Array, statistic: Any) -> float:
+    number = float(np.asarray(value).item())
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
+        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
+    return number
 
 
 def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:

@@ -39,7 +39,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
 Floats = NDArray[np.float64]
 
-DIGEST = "402037fa19d61660f162d2a4ed97011ce8759817aaedf4ca8ab0b25f8974a08c"
+DIGEST = "4689e54e7de521cd9a892d4a8640b33f0255bf9b77d4098336b8721b5265638e"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "gaussian_process",

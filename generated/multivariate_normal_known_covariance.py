@@ -40,7 +40,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
 Floats = NDArray[np.float64]
 
-DIGEST = "9f626977aabd51279d5c6a8eed09cd35756f58364d0f50219d9141ae7b985cce"
+DIGEST = "9c38832781beecb5c6adb71912fcf311c7cd7a61bf22d23066cb2198a07650af"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "multivariate_normal_known_covariance",

@@ -40,7 +40,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
 Floats = NDArray[np.float64]
 
-DIGEST = "e400899afd5835b3ae6944b9f49657a99e7c3758fc3b6dc600068c99b28a7080"
+DIGEST = "192ffc20b30e72f75f0a473a96dcc0bf691cd7b5eb0f1b8e73319966c00e8451"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "multivariate_normal_known_precision",
