@@ -17,7 +17,6 @@ from workbench.language import terms as t
 from workbench.language.spec import ADD, MAX, MIN, Spec
 from workbench.language.terms import Term
 
-SCHUR = t.ONE  # as the change of a matrix: the Schur complement of its last entry
 Chosen = dict[Any, Any]  # the values of the variables being integrated, by (name, position)
 Inner = Callable[[Chosen], Value]
 Slot = Callable[[Chosen, Inner], Value]  # integrates over one of them
@@ -36,7 +35,10 @@ def tail_of(how: str) -> int:
 
 
 def projected(fine: View, how: str, changes: Mapping[str, Term] | None = None) -> View:
-    """Every variable, one step coarser. `changes` gives other values for scalars, matrices and the last coordinate."""
+    """Every variable, one step coarser. `changes` gives other values for scalars and for the last coordinate.
+
+    A matrix that it names becomes the Schur complement of its last entry.
+    """
     spec, changes, tail = fine.scope.spec, changes or {}, fine.tail - 1
 
     def rule(name: str) -> Rule:
@@ -46,7 +48,8 @@ def projected(fine: View, how: str, changes: Mapping[str, Term] | None = None) -
                     (fine.size - 1 - position).require(s.POSITIVE, "a coordinate may be the one that changes")
                 return fine.scalar(name, position)
             if name in changes:
-                return fine.array(("matrix", name)).conditioned() if changes[name] == SCHUR else fine(changes[name])
+                is_matrix = spec[name].shape == "matrix"
+                return fine.array(spec[name].term).conditioned() if is_matrix else fine.number(changes[name])
             return fine.apply(spec[name].merge, u=fine.scalar(name, position), v=fine.scalar(name, fine.size))
 
         return value

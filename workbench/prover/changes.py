@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 from workbench.kernel.errors import Impossible, Unable
-from workbench.kernel.projection import SCHUR, Fibre, projected, tail_of
+from workbench.kernel.projection import Fibre, projected, tail_of
 from workbench.kernel.proof import Proof
 from workbench.kernel.quoting import quote
 from workbench.kernel.values import Value
@@ -58,7 +58,7 @@ def changes(spec: Spec, role: str, how: str) -> Iterator[dict[str, Term]]:
     except (Unable, Impossible):
         pass
     parameters = [spec[name] for name in spec.parameters(role)]
-    matrices = {variable.name: SCHUR for variable in parameters if variable.shape == "matrix"}
+    matrices = {variable.name: t.ONE for variable in parameters if variable.shape == "matrix"}
     shifts = [
         {variable.name: t.add(variable.term, t.num(shift))}
         for shift in map(Fraction, ("1", "-1", "1/2", "-1/2", "2"))
