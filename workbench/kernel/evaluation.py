@@ -165,6 +165,7 @@ class Evaluator:
         positions = [p for p in self.explicit if start.constant <= 1 or (p - start).decide(s.NONNEGATIVE)]
         parts = [body(p) for p in positions if whole or (stop - p).decide(s.NONNEGATIVE)]
         if whole or not (stop - scope.rest_end).sign & s.NEGATIVE:
+            over = sums.closed_product if scope.closes_products and op == "prod" else over
             parts += [
                 self.algebra.shared(over, body(self.algebra.named(group.atom)), group) for group in scope.live_groups
             ]

@@ -98,6 +98,7 @@ class LawProof:
         self.same_supports(how, changes)
 
         def setup(reader: Reader) -> Callable[[], None]:
+            reader.scope.closes_products = not (changes or factor) and _products_cancel(self.density)
             fine = Declaring(reader, self.parameters)
             coarse = Declaring(projected(fine, how, changes), self.drawn, self.drawn)
             fibre = Fibre(self.proof, self.role, fine, coarse, self.method.get("order", ()))
@@ -277,6 +278,14 @@ class LawProof:
             return check
 
         self.lemma("finite support", setup, corner)
+
+
+def _products_cancel(density: Term) -> bool:
+    """Whether each product is a factor, and a step leaves its untouched part as it is. Only speed rests on this."""
+    bodies = [factor[1] for factor in t.factors(density) if factor[0] == "prod" and factor[3] == t.SIZE]
+    whole = ("size", "multigamma", *t.BINDERS)
+    only = len(bodies) == sum(part[0] in ("prod", "multigamma") for part in t.walk(density))
+    return only and not any(part[0] in whole for body in bodies for part in t.walk(body))
 
 
 def normalized(proof: Proof, role: str, method: Method) -> None:

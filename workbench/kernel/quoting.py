@@ -76,6 +76,9 @@ def _spell(algebra: Algebra, atom: Atom) -> Term:
         function, group, last = atom.args
         body = membership(group.conditions, quote_ratio(algebra, function))
         return ("datasum", body) if group.level == OBSERVATION else ("sum", body, t.num(group.first), quote(last))
+    if atom.op == "prod":
+        value, group = atom.args
+        return ("prod", quote(value), t.num(group.first), quote(group.last))
     if atom.op in ("dot", "entry", "trace", "det", "diagonal"):
         return _matrix_atom(algebra, atom.op, atom.args[0])
     arguments = [quote(part) if isinstance(part, Value) else part for part in atom.args]

@@ -48,6 +48,7 @@ class Scope:
     owners: dict[tuple[str, str], Any] = field(default_factory=dict)  # the view that declares each (tag, name)
     views: list[Any] = field(default_factory=list)
     assumed: int = 0  # the atoms that the assumptions depend on
+    closes_products: bool = False  # whether products over the rest are left as they are
     reader: Any = None  # the view in which a proof's terms are read
 
     def __post_init__(self) -> None:

@@ -114,6 +114,15 @@ def product(value: Value, group: Group, last: Value | None = None) -> Value:
     return algebra.exp(total(algebra.log(value), group, last))
 
 
+def closed_product(value: Value, group: Group) -> Value:
+    """The same, as one atom where the value is positive: quicker, but equal to nothing else."""
+    if value.sign != s.POSITIVE or group.conditions:
+        return product(value, group)
+    mask = value.mask | group.count.mask
+    atom = value.algebra.atom(("prod", value.key, group), lambda: Atom("prod", (value, group), ZERO), mask, group.level)
+    return value.algebra.named(atom)
+
+
 def extreme(op: str, value: Value, group: Group) -> Value:
     """The largest ("datamax") or smallest ("datamin") value among the observations."""
     algebra = value.algebra
