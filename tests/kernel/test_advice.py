@@ -5,7 +5,7 @@ from sympy import Interval, exp, oo
 
 from workbench import Family, Positive, scalar
 from workbench.kernel import signs
-from workbench.kernel.errors import Unable
+from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.goals import establish
 from workbench.kernel.proof import Advisor, Step
 from workbench.prover.advisor import Search
@@ -35,7 +35,12 @@ class LeavesAFalseFact(Advisor):
         return Search().move(integrand, variable, span, scope)
 
 
-@pytest.mark.parametrize("advisor", [DividesByZero(), LeavesAFalseFact()])
+class ContradictsItself(Advisor):
+    def move(self, integrand, variable, span, scope):
+        raise Impossible
+
+
+@pytest.mark.parametrize("advisor", [DividesByZero(), LeavesAFalseFact(), ContradictsItself()])
 def test_unchecked_arithmetic_proves_nothing(advisor):
     with pytest.raises(Unable):
         establish(SPEC, "family.normalized", {}, advisor)

@@ -5,14 +5,37 @@ from pathlib import Path
 
 import pytest
 from soundness.mutation import Hasty
-from sympy import Range, Rational, exp
+from sympy import FiniteSet, KroneckerDelta, Max, Range, Rational, exp
+from verdicts import assert_decided
 
-from workbench import Binary, Family, FinitelyMany, OneHot, Permutations, Positive, Prefixes, load, scalar
+from workbench import (
+    Binary,
+    Diagram,
+    Exponential,
+    Family,
+    FinitelyMany,
+    Gamma,
+    Model,
+    ModelError,
+    Normal,
+    OneHot,
+    Permutations,
+    Positive,
+    Prefixes,
+    Real,
+    Sample,
+    Subsets,
+    Unit,
+    dot,
+    load,
+    scalar,
+)
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import establish
 from workbench.kernel.proof import Step
 from workbench.language import terms as t
 from workbench.prover.advisor import Search
+from workbench.prover.search import Prover
 
 TRAPS = Path(__file__).parent / "traps"
 CASES = Path(__file__).parents[1] / "cases"
@@ -117,3 +140,85 @@ def test_counting_shows_no_mass_where_the_density_is_zero(corner):
 
 def test_counting_shows_no_mass_where_the_support_is_empty():
     assert refused(load(TRAPS / "support_empty_off_the_corner.py").spec, "family.normalized", {"by": "counting"})
+
+
+def two_maps(vector, first, second):
+    y = scalar("y", Real)
+    return Diagram("d").space("A", vector).space("B", y).map("A", "B", {y: first}).map("A", "B", {y: second})
+
+
+def test_the_one_of_a_one_hot_vector_may_stand_in_a_late_place():
+    D = Prefixes()
+    x = D.vector("x", OneHot)
+    assert two_maps(x, D.sum(x[D.i] * Max(D.i - 2, 0)), 0).check().verdict == "refuted"
+
+
+def test_a_sum_of_coordinates_that_are_never_zero_may_be_zero():
+    D = Subsets()
+    w, y = D.vector("w", FiniteSet(-1, 1)), scalar("y", Positive)
+    rate = D.sum(w[D.i]) ** 2
+    assert Prover(Family(y, rate * exp(-rate * y)).spec).prove("family.normalized") is None
+
+
+def test_a_sum_over_observations_that_are_never_zero_may_be_zero():
+    x, y, rate = scalar("x", FiniteSet(-1, 1)), scalar("y", Positive), scalar("rate", Positive)
+    a, b, data = scalar("a", Positive), scalar("b", Positive), Sample()
+    update = {a: a + data.size + KroneckerDelta(data.sum(x), 0), b: b + data.sum(y)}
+    model = Model(Family((x, y), rate * exp(-rate * y) / 2), Family(rate, Gamma(rate, a, rate=b)), update)
+    assert Prover(model.spec).decide("update.conjugate").verdict != "proved"
+
+
+def test_size_zero_is_no_witness():
+    D = Prefixes()
+    x = D.vector("x", Positive)
+    spec = Family(scalar("y", Real), x[1]).spec
+    maps = [{"source": "A", "target": "B", "formulas": {"y": y}} for y in (("sign", t.SIZE), t.ONE)]
+    spaces = {"A": {"variables": ["x"], "coarse": False}, "B": {"variables": ["y"], "coarse": False}}
+    witness = {"kind": "paths", "size": 0, "pair": 0, "variable": "y", "point": [(("var", "y"), t.ONE)]}
+    assert refused(spec, "diagram.commutes", {"spaces": spaces, "maps": maps, **witness})
+
+
+def test_the_trace_of_an_empty_rest_is_not_positive():
+    class Traces(Search):
+        def recover(self, failure, scope):
+            return super().recover(failure, scope) if failure.case else Step("cases", {"pivot": ("trace", ("eye",))})
+
+    D = Prefixes()
+    x, a = D.vector("x", Binary), D.vector("a", Positive, start=2)
+    spec = Family(x, (D.size - Rational(3, 2)) * D.prod(a[D.i], start=2), normalize=True).spec
+    assert refused(spec, "family.normalized", {"by": "counting"}, Traces())
+
+
+def test_an_outer_index_is_not_captured_by_a_sum_over_observations():
+    D, data = Subsets(), Sample()
+    i, (x, theta, m, u, w) = D.i, (D.vector(name, Real) for name in ("x", "theta", "m", "u", "w"))
+    likelihood = Family(x, exp(D.sum(theta[i]) * D.sum(u[i] * w[i] * x[i])))
+    model = Model(likelihood, Family(theta, Normal(theta, m, variance=1)), {m[i]: m[i] + dot(u, data.sum(w[i] * x))})
+    true = Model(likelihood, model.prior, {m[i]: m[i] + data.sum(D.sum(u[i] * w[i] * x[i]))})
+    assert establish(true.spec, "update.conjugate", {"update": true.spec.update}, Search()).verdict == "proved"
+    assert refused(model.spec, "update.conjugate", {"update": true.spec.update})
+
+
+def test_counting_shows_no_mass_between_ends_that_hold_no_whole_number():
+    D, a = Subsets(), scalar("a", Unit)
+    k = D.vector("k", Range(a, a + 1))
+    assert "whole" in refused(Family(k, 1, normalize=True).spec, "family.normalized", {"by": "counting"})
+
+
+def test_a_walk_that_starts_at_the_parameter_informs_it_by_its_first_step():
+    case, data = runpy.run_path(str(TRAPS / "walk_from_the_parameter.py")), Sample()
+    x, m, v, laws = case["x"], case["m"], case["v"], (case["model"].likelihood, case["model"].prior)
+    update = {m: (m + v * data.sum(x[1])) / (1 + v * data.size), v: v / (1 + v * data.size)}
+    assert_decided(Model(*laws, update), {"update.conjugate": True})
+    assert_decided(Model(*laws), {"update.conjugate": True})
+    with pytest.raises(ModelError, match="theta, which is not observed"):
+        Model(*laws, {m: data.sum(x[0])})
+
+
+def test_an_update_may_not_change_what_the_likelihood_reads_before_a_first_coordinate():
+    D, data = Prefixes(), Sample()
+    a, b, x = D.vector("a", Positive), scalar("b", Positive), D.vector("x", Positive)
+    rate = D.vector("rate", Positive, initial=b)
+    laws = Family(x, Exponential(x, rate=rate[0] * rate[D.i])), Family(rate, Gamma(rate, a, rate=b))
+    with pytest.raises(ModelError, match="the update changes b"):
+        Model(*laws, {b: b * 2**data.size})

@@ -51,7 +51,7 @@ class Paths:
         placed = {name for space in self.spaces.values() for name in space["variables"]}
         for name, term in formulas.items():
             check_term(self.spec, term, self.spec[name].start if self.spec[name].shape == "vector" else None)
-            for stray in sorted(t.names(term) & placed - set(source["variables"])):
+            for stray in sorted(self.spec.reads(term) & placed - set(source["variables"])):
                 raise Unable(f"a map uses {stray}, which is not in its source")
 
     def _from(self, space: str, visited: tuple[str, ...]) -> Iterator[Path]:
@@ -124,7 +124,7 @@ def _differ(proof: Proof, paths: Paths, pair: tuple[Path, Path], method: Method,
     witness, name = Witness(proof, "", method), method["variable"]
     fine = witness.declare(reader, paths.names)
     point, (source, target) = paths.start(fine, pair[0]), (paths.spaces[end] for end in paths.ends(pair[0]))
-    if name not in target["variables"] or not all(map(point.in_domain, source["variables"])):
+    if not fine.explicit or name not in target["variables"] or not all(map(point.in_domain, source["variables"])):
         raise Unable("the witness lies outside the diagram")
     left, right = (_entries(paths.follow(fine, point, path), name) for path in pair)
     gap = next((sides for sides in zip(left, right, strict=True) if sides[0] - sides[1]), None)

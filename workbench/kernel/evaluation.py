@@ -60,6 +60,11 @@ class Evaluator:
     def generic(self) -> list[Value]:
         return [self.algebra.named(group.atom) for group in self.scope.live_groups]
 
+    @property
+    def _lines(self) -> Value:
+        """Of a matrix. It differs from the size in a view that sees the rest alone."""
+        return sum((group.count for group in self.scope.groups), self.algebra.of(len(self.explicit)))
+
     def number(self, term: Term, index: Value | None = None) -> Value:
         value = self(term, index)
         if not isinstance(value, Value):
@@ -133,7 +138,7 @@ class Evaluator:
 
     def _on_if(self, term: Term, index: Value | None) -> Value:
         condition = self.number(term[1], index)
-        if condition.constant is not None:
+        if condition.constant in (0, 1):
             return self.number(term[2] if condition else term[3], index)
         try:
             return condition * self.number(term[2], index) + (1 - condition) * self.number(term[3], index)
@@ -203,7 +208,7 @@ class Evaluator:
             each = self.observing(sample.generic)(term[1], index)
             if isinstance(each, Matrix):
                 blocks = [[each.words.over_data(block, self._bulk()) for block in row] for row in each.blocks]
-                parts.append(replace(each, blocks=blocks))
+                parts.append(replace(each, blocks=blocks, sign=s.summed(each.sign)))
             else:
                 parts.append(sums.total(each, self._bulk()))
         return reduce(add, parts)
@@ -274,7 +279,7 @@ class Evaluator:
         definite = len(parts) <= 2 and all(
             isinstance(m := self(p, index), Matrix) and m.sign == s.POSITIVE for p in parts
         )
-        return value.knowing(s.POSITIVE if definite else s.ANY)
+        return value.knowing(s.summed(s.POSITIVE, self._lines.sign) if definite else s.ANY)
 
     def _on_dot(self, term: Term, index: Value | None) -> Value:
         value = self.array(term[1], index).dot(self.array(term[2], index))

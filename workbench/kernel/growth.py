@@ -99,7 +99,7 @@ class Growth:
                 main, slow = self._logarithm(z.flat, -exponent / 2)
                 return main + exponent * (z if atom.op == "besseli" else -z), slow
             if size == s.NULL or atom.op == "besseli":
-                return self._logarithm(z.flat, exponent * order)
+                return self._logarithm(z.flat, exponent * (algebra.magnitude(order) if order.is_integer else order))
             if not order.decide(s.NULL):
                 return self._logarithm(z.flat, -exponent * algebra.magnitude(order))
         lead, (e, p, l) = self.leading(base)

@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 from workbench.kernel import signs as s
 from workbench.kernel.atoms import Atom
 from workbench.kernel.balls import Balls
-from workbench.kernel.errors import Divergent, Unable, Undecided, check_clock
+from workbench.kernel.errors import Divergent, Impossible, Unable, Undecided, check_clock
 from workbench.kernel.functions import HALF, decided_extreme, substitute
 from workbench.kernel.growth import Growth
 from workbench.kernel.identities import equal
@@ -85,7 +85,7 @@ class Integrator:
                 step = question(*arguments)
             except Undecided as doubt:
                 step = Step("undecided", {"value": doubt.left})
-            except Unable:
+            except (Unable, Impossible):
                 step = None
             if step is None:
                 return None

@@ -59,7 +59,8 @@ class LawProof:
         if tail < least and any(looks_back(self.spec[name]) for name in names):
             tail += 1  # the last coordinate's range bounds the rest
         for layout in covering(self.spec, names, tail, least, self.method.get("up_to"), self.proposed):
-            self.proof.lemma(name, layout, setup, self.key(*key))
+            # Without its constant, a density is compared between the places of a 1, so one lemma must hold them all.
+            self.proof.lemma(name, layout if self.exact else replace(layout, hot=False), setup, self.key(*key))
 
     def everything(self, reader: Reader) -> Declaring:
         return Declaring(Declaring(reader, self.parameters), self.drawn, self.drawn)
@@ -136,13 +137,8 @@ class LawProof:
                 raise Unable(f"{name} is not a parameter")
         for name in self.drawn:
             variable = self.spec[name]
-            ends = variable.domain.terms + ([variable.initial] if variable.initial else [])
-            whole = any(
-                part[0] in ("size", "multigamma", "column", "diag", "eye", "matrix")
-                for end in ends
-                for part in t.walk(end)
-            )
-            if whole or any(t.names(end) & set(changes) for end in ends):
+            ends = [*variable.domain.terms, variable.initial or t.ZERO]
+            if any(t.uses_size(end) or self.spec.reads(end) & set(changes) for end in ends):
                 raise Unable(f"the domain of {name} changes with the index")
             if variable.domain.total and how == "delete":
                 raise Unable(f"deleting a coordinate of {name} changes its total")
@@ -153,7 +149,7 @@ class LawProof:
         def plain(variable: str) -> bool:
             """Whether it is plain that the variable stays in its domain."""
             own, domain = self.spec[variable], self.spec[variable].domain
-            if variable in changes or any(t.names(end) or t.SIZE in t.walk(end) for end in domain.terms):
+            if variable in changes or any(t.names(end) or t.uses_size(end) for end in domain.terms):
                 return False
             if how == "delete" or own.shape == "scalar":
                 return not domain.total
@@ -251,7 +247,7 @@ class LawProof:
         """The support is finite, and the density is positive: at the "low" or "high" `corner`, or everywhere."""
         corner = self.method.get("corner") or None
         joint = {name for name in self.drawn if self.spec[name].domain.total}
-        if any(t.names(end) & joint for name in self.drawn for end in self.spec[name].domain.terms):
+        if any(self.spec.reads(end) & joint for name in self.drawn for end in self.spec[name].domain.terms):
             raise Unable("a domain depends on a vector with a total")
         if corner is None:
             self.has_sign("positive", s.POSITIVE)
@@ -272,6 +268,8 @@ class LawProof:
                         low, high = view.ends(name, position)
                         width = view.number(domain.total) if domain.total else high - low  # type: ignore[operator]
                         width.require(s.NONNEGATIVE, "the support is empty")
+                        if not (domain.values or width.is_integer and (width + low).is_integer):
+                            raise Unable("an end of the support could not be shown to be a whole number")
                 if corner:
                     view.number(self.density).require(s.POSITIVE, "the density vanishes at the corner")
 

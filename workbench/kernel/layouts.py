@@ -1,15 +1,12 @@
 """The layouts that together cover every size, and every place for the 1 of each one-hot vector."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.scope import Layout
 from workbench.language import terms as t
-from workbench.language.errors import ModelError
 from workbench.language.spec import Spec, Variable
 from workbench.language.terms import Term
-from workbench.language.validation import validate
 
 
 def head_length(spec: Spec, extra: Iterable[Term] = ()) -> int:
@@ -38,7 +35,7 @@ def covering(
     tail: int = 0,
     least: int = 1,
     up_to: int | None = None,
-    extra: Iterable[Term] = (),
+    extra: Sequence[Term] = (),
 ) -> list[Layout]:
     """For statements on `names` at each size from `least` (to `up_to`) that touch the last `tail` coordinates."""
     if spec.system == "None":
@@ -47,11 +44,8 @@ def covering(
         return [Layout(size - tail, None, tail) for size in range(least, up_to + 1)]
     joint = [spec[name].domain for name in names if spec[name].domain.total]
     hot = sum(domain.one_hot for domain in joint)
-    if hot and spec.ordered:
-        try:
-            validate(replace(spec, system="Subsets"))
-        except ModelError:
-            raise Unable("a one-hot vector in a model that uses positions") from None
+    if hot and (any(map(t.uses_positions, (*spec.terms(), *extra))) or head_length(spec)):
+        raise Unable("a one-hot vector in a statement that uses positions")
     first = max(head_length(spec, extra), int(bool(joint) and not tail))
     small = [Layout(size - tail, None, tail) for size in range(least, first + tail)]
     heads = range(first, max(first, hot) + 1)

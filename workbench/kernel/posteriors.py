@@ -72,7 +72,7 @@ def _by_independence(proof: Proof, method: Method) -> None:
     names, arrays = [v.name for v in spec.variables], [name for name in latent if spec[name].shape != "scalar"]
     ends = [end for name in data + latent for end in spec[name].domain.terms]
     coupled = any(spec[name].shape == "matrix" or spec[name].domain.total or how != "delete" for name in arrays)
-    if coupled or any(t.names(end) & set(latent) for end in ends):
+    if coupled or any(spec.reads(end) & set(latent) for end in ends):
         raise Unable("the coordinates of the parameter are not separate")
     LawProof(proof, "prior", {}).same_supports(how, {})
 
@@ -81,7 +81,7 @@ def _by_independence(proof: Proof, method: Method) -> None:
         other = Declaring(view, latent, latent, tag="other")
 
         def rule(name: str) -> Rule:
-            return lambda place: (view if place.key == view.size.key else other).scalar(name, place)
+            return lambda place: (view if (view.size - place).decide(s.NULL) else other).scalar(name, place)
 
         mixed = View(other, {name: rule(name) for name in arrays})
 
@@ -92,7 +92,7 @@ def _by_independence(proof: Proof, method: Method) -> None:
         return check
 
     for density in (likelihood_of(proof, method), spec.laws["prior"].density):
-        lemma = partial(statement, kernel_of(density, set(latent)))
+        lemma = partial(statement, kernel_of(density, spec.carriers(latent)))
         at_every_size(proof, "step is independent", lemma, names, [density], tail_of(how))
 
 
@@ -101,10 +101,10 @@ def _support(spec: Spec) -> Term:
     factors, latent = [], set(spec.laws["prior"].drawn)
     for variable in map(spec.__getitem__, spec.laws["likelihood"].drawn):
         domain, x = variable.domain, variable.term
-        if domain.total and t.names(domain.total) & latent:
+        if domain.total and spec.reads(domain.total) & latent:
             raise Unable("the total of the data is a parameter")
         for end, is_open, sides in ((domain.low, domain.low_open, 1), (domain.high, domain.high_open, -1)):
-            if end and t.names(end) & latent:
+            if end and spec.reads(end) & latent:
                 inside = ("gt" if is_open else "ge", *(x, end)[::sides])
                 factors.append(
                     inside if variable.shape == "scalar" else ("prod", inside, t.num(variable.start), t.SIZE)

@@ -36,6 +36,11 @@ def flip(sign: int) -> int:
     return TIMES[sign][NEGATIVE]
 
 
+def summed(sign: int, count: int = POSITIVE) -> int:
+    """Of a sum whose terms have these signs, and whose number of terms has the signs `count`."""
+    return PLUS[sign][sign] | count & NULL
+
+
 def raised(sign: int, exponent: int) -> int:
     return sign if exponent % 2 else (sign & NULL) | (POSITIVE if sign & NONZERO else 0)
 
@@ -228,7 +233,7 @@ class Signs:
     def _by_terms(self, polynomial: Ratio, top: Atom) -> int:
         sign = ANY
         for body, count, rest in () if self._facts_in_use else self.as_one_sum(polynomial):
-            sign &= PLUS[TIMES[self.of(body)][self.of(count)]][self.of(rest)]
+            sign &= PLUS[summed(self.of(body), self.of(count))][self.of(rest)]
         return sign
 
     def _by_facts(self, polynomial: Ratio, top: Atom) -> int:

@@ -49,7 +49,8 @@ class _Statistic:
         self.names = self.spec.closure(self.data + self.latent + self.spec.parameters("likelihood"))
         if set(self.spec.closure(self.data)) & set(self.latent):
             raise Unable("the support depends on the parameter")
-        if any(t.names(c["value"]) & set(self.latent) or t.names(c["weight"]) & set(self.data) for c in components):
+        reads = self.spec.reads
+        if any(reads(c["value"]) & set(self.latent) or reads(c["weight"]) & set(self.data) for c in components):
             raise Unable("the data and the parameter do not separate")
         products = [(t.mul(c["weight"], c["value"]), c["start"]) for c in components]
         self.pairing = t.add(*(("sum", term, t.num(start), t.SIZE) if start else term for term, start in products))
@@ -57,7 +58,7 @@ class _Statistic:
 
     def factorises(self, reader: Reader) -> Check:
         """Without the exponential of weights times values, the likelihood is free of the parameter."""
-        density = kernel_of(self.spec.laws["likelihood"].density, set(self.latent))
+        density = kernel_of(self.spec.laws["likelihood"].density, self.spec.carriers(self.latent))
         rest = t.mul(density, ("exp", t.neg(self.pairing)))
         view = Declaring(reader, self.names, self.data)
         other = Declaring(view, self.latent, tag="other")
@@ -89,7 +90,7 @@ class _Statistic:
             for name in self.data:
                 variable, (number, inverse) = self.spec[name], inverses[name]
                 component = self.components[number]
-                if t.names(inverse) & {*self.data, *self.latent} or (component["start"] or 0) > variable.start:
+                if self.spec.reads(inverse) & {*self.data, *self.latent} or (component["start"] or 0) > variable.start:
                     raise Unable(f"the inverse for {name} is no function of the statistic")
                 term = t.replace(inverse, {STATISTIC: component["value"]})
                 if variable.shape == "matrix" or any(part[0] in t.BINDERS for part in t.walk(inverse)):
@@ -131,6 +132,7 @@ def projective(proof: Proof, method: Method) -> None:
     if "kind" in method:
         at_witness(proof, method, lambda reader: statistic.forgets(reader, method), witness_tail(proof.spec, method))
     elif "inverses" in method:
+        terms += [inverse for _, inverse in method["inverses"].values()]
         at_every_size(proof, "statistic inverts", lambda r: statistic.determines(r, method["inverses"]), names, terms)
     elif set(method["merges"]) <= {ADD, MAX, MIN}:
         at_every_size(

@@ -59,7 +59,7 @@ def total(value: Value, group: Group, last: Value | None = None) -> Value:
     result = algebra.zero
     for function, coefficient in separate(value, group.level):
         result += (_sum_atom(function, group, last or group.last, count) if function.mask else count) * coefficient
-    hint = value.hint if count.sign == s.POSITIVE else value.hint | s.NULL
+    hint = s.summed(value.hint, count.sign)
     return (
         Value(algebra, result.ratio, result.powers, result.hint & hint or hint, result.level)
         if hint != s.ANY

@@ -127,7 +127,7 @@ class UpdateProof:
     def proportional(self, likelihood: Term) -> Setup:
         """Prior times likelihood has the same ratio as the updated prior between any two values of the parameter."""
         prior = kernel_of(self.spec.laws["prior"].density, set(self.latent))
-        posterior = t.mul(prior, kernel_of(likelihood, set(self.latent)))
+        posterior = t.mul(prior, kernel_of(likelihood, self.spec.carriers(self.latent)))
 
         def setup(reader: Reader) -> Callable[[], None]:
             before, after = self.one_observation(reader)

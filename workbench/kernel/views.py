@@ -64,7 +64,7 @@ class View(Evaluator):
         if line is not None:
             return whole.number(line, line).knowing(s.POSITIVE)
         (word, coefficient), *others = whole.blocks[0][0].items()
-        if others or len(word) != 1:
+        if others or len(word) != 1 or word[0].definite != s.POSITIVE:
             raise Unable("a diagonal entry of a matrix formula")
         atom = self.algebra.atom(
             ("diagonal", word), lambda: Atom("diagonal", (word,), ZERO), word[0].mask | position.mask
@@ -330,7 +330,7 @@ class Declaring(View):
         """By induction: the first value is, and the lower end is at every position where the value before it is."""
         end, before = variable.domain.low or t.ZERO, ("at", variable.name, t.add(t.INDEX, t.MINUS_ONE))
         step = t.replace(end, {before: t.sym("before")})
-        plain = not any(part[0] in t.BINDERS or part == t.SIZE for part in t.walk(step)) and variable.initial
+        plain = not (t.uses_size(step) or any(part[0] in t.BINDERS for part in t.walk(step))) and variable.initial
         others = [self.scope.spec[name].domain for name in t.names(step) - {variable.name}]
         if not plain or variable.name in t.names(step) or any(_varies(end) for d in others for end in d.terms):
             return False
@@ -389,7 +389,7 @@ class Declaring(View):
 
 @cache
 def _varies(end: Term) -> bool:
-    return bool(t.names(end)) or t.has_index(end) or t.SIZE in t.walk(end)
+    return bool(t.names(end)) or t.has_index(end) or t.uses_size(end)
 
 
 def looks_back(variable: Variable) -> bool:

@@ -305,6 +305,8 @@ class Words:
         return added(*parts)
 
     def _data_core(self, core: Word, coefficient: Value, sample: sums.Group) -> Combination:
+        if self.algebra.atoms.level(coefficient.mask) & self.group.level:
+            raise Unable("a sum over the observations of a vector or matrix that varies with i")
         if len(core) == 1 and core[0].kind in ("column", "row", "diag"):
             entry = sums.total(coefficient * core[0].content, sample)
             summed = self.diag(entry) if core[0].kind == "diag" else self.column(entry)

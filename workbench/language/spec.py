@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
-from workbench.language.terms import INDEX, ZERO, Term, from_json, names, sym, walk
+from workbench.language.terms import INDEX, ZERO, Term, from_json, names, offset, sym, walk
 
 LEFT, RIGHT = sym("u"), sym("v")  # the two blocks in a merge
 ADD: Term = ("add", LEFT, RIGHT)
@@ -116,11 +116,27 @@ class Spec:
                 found.update(*map(names, variable.domain.terms), names(variable.initial or INDEX))
         return self.in_order(found)
 
+    def reads(self, term: Term) -> frozenset[str]:
+        """The variables that a term's value depends on: those in it, and in each `initial` that it may reach."""
+        if not any(variable.initial and names(variable.initial) for variable in self.variables):
+            return names(term)
+        subscripted = [(self[part[1]], *(offset(part[2]) or (ZERO, 0))) for part in walk(term) if part[0] == "at"]
+        reached = [v.initial for v, anchor, shift in subscripted if v.initial and shift + (anchor != ZERO) < v.start]
+        return names(term).union(*map(self.reads, reached))
+
+    def carriers(self, wanted: Iterable[str]) -> set[str]:
+        """These variables, and the vectors through whose `initial` a formula may read one of them."""
+        found = set(wanted)
+        for variable in self.variables:
+            if variable.initial and names(variable.initial) & found:
+                found.add(variable.name)
+        return found
+
     def parameters(self, role: str) -> tuple[str, ...]:
         """What a law's density and support use, besides what it draws."""
         law = self.laws[role]
         ends = [term for name in law.drawn for term in (*self[name].domain.terms, self[name].initial or INDEX)]
-        return self.in_order(names(law.density).union(*map(names, ends)) - set(law.drawn))
+        return self.in_order(self.reads(law.density).union(*map(self.reads, ends)) - set(law.drawn))
 
     @property
     def known(self) -> tuple[str, ...]:

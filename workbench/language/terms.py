@@ -153,6 +153,21 @@ def names(term: Term) -> frozenset[str]:
     return frozenset(own).union(*map(names, children(term)))
 
 
+@cache
+def uses_size(term: Term) -> bool:
+    """Whether a term's value may change with the number of coordinates alone."""
+    return any(part[0] in ("size", "multigamma", "column", "diag", "eye", "matrix") for part in walk(term))
+
+
+@cache
+def uses_positions(term: Term) -> bool:
+    """Whether a term's value may change when the coordinates are put in another order."""
+    if term[0] in ("at", "entry"):
+        return term[2] != INDEX or term[0] == "entry" and uses_positions(term[1])
+    partial = term[0] in ("sum", "prod") and term[2:] != (ONE, SIZE)
+    return partial or term == INDEX or any(map(uses_positions, children(term)))
+
+
 def offset(index: Term) -> tuple[Term, int] | None:
     """A subscript as (i, size or 0; a whole number added to it), if it has that form."""
     parts = index[1:] if index[0] == "add" else (index,)

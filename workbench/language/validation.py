@@ -21,6 +21,7 @@ from workbench.language.terms import (
     num,
     number,
     offset,
+    uses_size,
     walk,
 )
 
@@ -79,6 +80,8 @@ def _check_variable(spec: Spec, variable: Variable, earlier: set[str]) -> None:
         raise ModelError(f"{name}: start must lie between 1 and {LARGEST_SHIFT}")
     if (variable.start != 1 or variable.initial) and not spec.ordered:
         raise ModelError(f"{name}: start and initial are positions, and {spec.system} has none")
+    if variable.initial and (uses_size(variable.initial) or name in names(variable.initial)):
+        raise ModelError(f"{name}: initial is the same at every index, and may not use {name}")
     if variable.merge != ADD and spec.system != "Partitions":
         raise ModelError(f"{name}: merge is for Partitions")
     if names(variable.merge) - {other for other in earlier if spec[other].shape == "scalar"}:
@@ -117,7 +120,7 @@ def _check_roles(spec: Spec) -> None:
     for name, term in (spec.update or {}).items():
         if name not in spec.hyperparameters:
             raise ModelError(f"the update changes {name}, which is not a hyperparameter of the prior alone")
-        for used in names(term) & set(latent):
+        for used in spec.reads(term) & set(latent):
             raise ModelError(f"the update of {name} uses {used}, which is not observed")
         variable = spec[name]
         check_term(spec, term, variable.start if variable.shape == "vector" else None, data=True)

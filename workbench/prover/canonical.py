@@ -59,7 +59,7 @@ def exponential_family(spec: Spec, density: Term, latent: tuple[str, ...]) -> Ex
     """Each natural parameter is scaled so that it increases with theta."""
     reader, data = scratch(spec), set(spec.laws["likelihood"].drawn)
     view, algebra = loosely(Declaring(reader, [variable.name for variable in spec.variables], latent)), reader.algebra
-    kernel = view.number(kernel_of(log_linear(spec, density, set(latent), data), set(latent)))
+    kernel = view.number(kernel_of(log_linear(spec, density, set(latent), data), spec.carriers(latent)))
     features, observed = Features(reader.scope, set(latent)).add(logarithm(kernel)), Features(reader.scope, data)
     if features.words or not latent:
         raise Unable(

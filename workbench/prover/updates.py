@@ -31,15 +31,8 @@ class Matching:
         self.new = loosely(Declaring(self.old, spec.hyperparameters, tag="new"))
         self.prior = kernel_of(spec.laws["prior"].density, self.latent)
         self.data = Features(self.scope, self.latent)
-        self.data.add(
-            logarithm(
-                self.each.number(
-                    kernel_of(
-                        log_linear(spec, likelihood, self.latent, set(spec.laws["likelihood"].drawn)), self.latent
-                    )
-                )
-            )
-        )
+        spelled = log_linear(spec, likelihood, self.latent, set(spec.laws["likelihood"].drawn))
+        self.data.add(logarithm(self.each.number(kernel_of(spelled, spec.carriers(self.latent)))))
         self.solved: dict[Term, Term] = {}
         self.seeing = _Unknowns(self.old, {}, sample=Observations(self.each))
 

@@ -66,7 +66,7 @@ def _likelihood_alone(spec: Spec) -> Declaring:
 
 def _factorisations(spec: Spec) -> Iterator[Method]:
     law, latent, view = spec.laws["likelihood"], set(latent_of(spec)), _likelihood_alone(spec)
-    kernel = view.number(kernel_of(log_linear(spec, law.density, latent, set(law.drawn)), latent))
+    kernel = view.number(kernel_of(log_linear(spec, law.density, latent, set(law.drawn)), spec.carriers(latent)))
     features, data = Features(view.scope, latent).add(logarithm(kernel)), Features(view.scope, set(law.drawn))
     if features.words:
         raise Unable("the statistic has a matrix part")

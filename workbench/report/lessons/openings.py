@@ -70,7 +70,7 @@ def opening(theorem: Theorem, role: str, name: str, read: Reading) -> Item:
     if name == "mass":
         fixed = system_of(spec).indexed and not read.symbolic
         return [say("Take the size {}.", read.show(read.size)) if fixed else say("Integrate the density.")]
-    if name == "factorisation" and "each" in (method := method.get("mass", method)):
+    if name == "factorisation" and "outside" in (method := method.get("mass", method)):
         whole = t.mul(method["outside"], ("prod", method["each"], t.ONE, t.SIZE))
         return [say("The density is a product over the coordinates:"), Formula(show.tidy(whole))]
     if name.startswith("factorisation") and "statistic" in method:
@@ -148,7 +148,7 @@ def _prime(shown: Term) -> Term:
 def _one_observation(show: Notation, update: dict[str, Term], constant: Term | None) -> Item:
     spec = show.spec
     latent = set(spec.laws["prior"].drawn)
-    prior, likelihood = (kernel_of(spec.laws[role].density, latent) for role in ("prior", "likelihood"))
+    prior, likelihood = (kernel_of(spec.laws[role].density, spec.carriers(latent)) for role in ("prior", "likelihood"))
     parameter = series([("name", name) for name in spec.laws["prior"].drawn])
     joint = ("mul", law_of(show, "prior"), law_of(show, "likelihood"))
     if spec.laws["likelihood"].normalize:
