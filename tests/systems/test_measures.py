@@ -21,7 +21,7 @@ from workbench import (
     scalar,
 )  # fmt: skip
 from workbench.language.rendering import Renderer
-from workbench.theory.findings import predictive_rule
+from workbench.prover.systems.measures import predictive_rule
 
 HALF_LINE = sp.Interval(0, oo)
 
@@ -128,8 +128,8 @@ def test_a_claimed_update_must_match_the_intensity_exactly(update, verdict):
     assert verdicts(features("beta", update)[0])["update.conjugate"] == verdict
 
 
-def test_a_family_that_thinning_leaves_is_not_proved_conjugate():
-    assert verdicts(features("tilted")[0])["update.conjugate"] == "unknown"
+def test_a_family_that_thinning_leaves_is_refuted():
+    assert verdicts(features("tilted")[0])["update.conjugate"] == "refuted"
 
 
 def test_bad_measures_are_refused():

@@ -78,12 +78,15 @@ def test_the_uniform_law_gives_two_fifths_against_a_half():
     assert reason == "size 3 to size 2, at 12: the marginal gives 2/5, against 1/2"
 
 
-def test_only_a_bare_family_of_the_blocks_is_accepted():
+def test_bad_formulas_are_refused():
     D = SetPartitions()
     m, t = D.blocks("m"), scalar("t", Unit)
     with pytest.raises(ModelError, match="the rest are scalars"):
         Family(m, D.prod(D.vector("a", Positive)[D.i]))
-    with pytest.raises(ModelError, match="bare Family"):
-        Model(Family(m, t**D.size, normalize=True), Family(t, 1))
+    with pytest.raises(ModelError, match="blocks are observed"):
+        Model(Family(m, t**D.size, normalize=True), Family(t, t**D.size))
+    with pytest.raises(ModelError, match="blocks are observed"):
+        a = scalar("a", Positive)
+        Model(Family(m, t**D.size, normalize=True), Family(t, a * t ** (a - 1)), {a: a + D.size})
     with pytest.raises(ModelError, match="no order"):
         Family(m, D.prod(D.i ** m[D.i]))

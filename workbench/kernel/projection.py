@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from workbench.kernel import signs as s
-from workbench.kernel.errors import Unable
+from workbench.kernel.errors import Unable, check_clock
 from workbench.kernel.functions import decided_extreme, pi
 from workbench.kernel.integrals import Integrator, Range
 from workbench.kernel.matrices import Matrix
@@ -71,6 +71,8 @@ class Fibre:
         self.first_touched = self.algebra.one
 
     def at(self, chosen: Chosen) -> View:
+        check_clock()  # nested sums are long
+
         def rule(name: str) -> Rule:
             def value(position: Value | None) -> Any:
                 if (name, position and position.key) in chosen:

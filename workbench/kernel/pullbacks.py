@@ -9,7 +9,7 @@ from itertools import combinations_with_replacement, pairwise
 
 from workbench.kernel import signs as s
 from workbench.kernel.calculus import At, branch, converges, derivative, limit, require_holder, running, tends_to
-from workbench.kernel.covariances import Covariances, S, T
+from workbench.kernel.covariances import Covariances, S, T, increasing_times
 from workbench.kernel.errors import Divergent, Unable
 from workbench.kernel.hypotheses import at_witness, unbounded
 from workbench.kernel.laws import Method
@@ -63,16 +63,8 @@ class Criterion:
             (high - low).require(s.POSITIVE, "the interval is empty")
         return low, high
 
-    def times(self, view: View, low: Value | None, high: Value | None, whole: bool = False) -> list[Value]:
-        """Any three, in increasing order."""
-        found: list[Value] = []
-        for name in (S, T, t.sym("u")):
-            found.append(running(self.proof, view.scope, name, found[-1] + whole if found else low, high, whole))
-        return found
-
     def require_covariance(self, view: View, covariance: Term, times: list[Value]) -> None:
-        if not Covariances(view, times).is_definite(covariance):
-            raise Unable("the covariance function could not be shown to be positive semidefinite")
+        Covariances(view, times).require(covariance)
         self.proof.record("covariance", value=view.apply(covariance, s=times[0], t=times[1]))
 
     def improper(self) -> None:
@@ -150,7 +142,9 @@ class Sequences(Criterion):
 
         def definite(view: View, j: Value) -> None:
             if "matrix" in form:
-                self.require_covariance(view, covariance, self.times(view, view.algebra.one, None, whole=True))
+                self.require_covariance(
+                    view, covariance, increasing_times(self.proof, view, view.algebra.one, None, whole=True)
+                )
 
         self.decide([variance, lambda view, j: view.number(form["mean"], j) ** 2], definite)
 
@@ -165,7 +159,7 @@ class Paths(Criterion):
 
     def _holder(self, view: View, mean: Term, covariance: Term) -> None:
         low, high = self.ends(view)
-        times, closed = self.times(view, low, high), self.method["closed"]
+        times, closed = increasing_times(self.proof, view, low, high), self.method["closed"]
         self.require_covariance(view, covariance, times)
         points = [p for p in (low if closed[0] else None, *times[:2], high if closed[1] else None) if p is not None]
         for point in points:

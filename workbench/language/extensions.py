@@ -1,6 +1,6 @@
 """The terms that some index systems and laws add, and the conditions under which each has a meaning.
 
-("order",)                                Graphs: the number of vertices
+("order",)                                Graphs: the number of vertices. SetPartitions: of items
 ("at", name, ("end", k, i))               a vertex variable at end k (0 or 1) of the pair i
 ("sets", "sum" | "prod", k, body)         over the sets of k vertices, which are ("vertex", 0) < ("vertex", 1) < ...
 ("at", name, ("vertex", a))               in there: a vertex variable, and
@@ -24,6 +24,7 @@ LARGEST_SET = 4  # of vertices in one term
 LARGEST_START = 3  # of a product over the numbers of the blocks
 MOST_POINTS = 20_000  # in a user's system
 HALF_LINE = Domain("real", ZERO, None, False, True)
+CYCLE_CODE, INVERSION_CODE = Domain("integer", ONE, INDEX), Domain("integer", ZERO, t.add(INDEX, t.MINUS_ONE))
 
 _SIDE = t.add(INDEX, t.mul(t.num(-2), PARENT), ONE)  # 1 for a left child, 2 for a right one
 _HOMES = {"path": "Trees", "pairs": "Graphs", "vertices": "Graphs", "blocks": "SetPartitions", "ranking": "Rankings",
@@ -37,7 +38,7 @@ def coded_domain(code: str, name: str) -> Domain | None:
     return {
         "path": Domain("integer", reached, t.mul(t.num(2), reached)),
         "blocks": Domain("integer", ONE),
-        "ranking": Domain("integer", ZERO, t.add(INDEX, t.MINUS_ONE)),
+        "ranking": INVERSION_CODE,
         "point": Domain("integer", ZERO),
     }.get(code)
 
@@ -46,11 +47,16 @@ def uses(spec: Spec, *operators: str) -> bool:
     return not spec.operators.isdisjoint(operators)
 
 
+def uses_size(term: Term) -> bool:
+    """Whether it may depend on the number of coordinates, which some operators do without naming it."""
+    return any(part[0] in ("size", "multigamma", "eye", "matrix", "gram", *t.BINDERS) for part in t.walk(term))
+
+
 def plain(spec: Spec, term: Term) -> Term:
     """An ordinary term that uses the same variables in the same places, and so has a meaning where this one does."""
     op, system = term[0], spec.system
-    if op == "order" and system == "Graphs":
-        return t.SIZE
+    if op == "order" and system in ("Graphs", "SetPartitions"):
+        return ONE
     if op == "sets" and system == "Graphs" and term[1] in ("sum", "prod") and 1 <= term[2] <= LARGEST_SET:
         return _among(spec, term[3], term[2])
     if op == "at" and spec[term[1]].code == "vertices":
@@ -112,7 +118,8 @@ def plain_density(spec: Spec, role: str) -> Term:
 
 
 def _check_jumps(spec: Spec, role: str, jump: Variable) -> None:
-    if role == "likelihood" or jump.shape != "scalar" or not _from_zero(jump.domain, "real"):
+    kind, low, high = jump.domain.kind, jump.domain.low, jump.domain.high
+    if role == "likelihood" or (jump.shape, kind, low) != ("scalar", "real", ZERO) or (high and not t.number(high)):
         raise ModelError("a Levy density makes a family or a prior, and its jump is a scalar from 0 to a number or oo")
     if not in_one_coordinate(spec.laws[role].density):
         raise ModelError("a Levy density is a formula in one coordinate")
@@ -123,12 +130,18 @@ def _check_jumps(spec: Spec, role: str, jump: Variable) -> None:
         )
         count = spec[law.drawn[0]]
         _only_scalars(t.add(law.density, count.term), problem)
-        if law.normalize or law.drawn[1:] or not _from_zero(count.domain, "integer") or jump.name not in spec.known:
+        _only_scalars(count.domain.high or ONE, problem)
+        from_zero = (count.domain.kind, count.domain.low) == ("integer", ZERO)
+        if (
+            law.normalize
+            or law.drawn[1:]
+            or not from_zero
+            or jump.name not in set(spec.known) - set(spec.closure([count.name]))
+        ):
             raise ModelError(problem)
-
-
-def _from_zero(domain: Domain, kind: str) -> bool:
-    return (domain.kind, domain.low) == (kind, ZERO) and (not domain.high or (t.number(domain.high) or 0) > 0)
+        for rule in (spec.update or {}).values():
+            if jump.name in t.names(rule) or any(part[0] in t.OVER_DATA for part in t.walk(rule)):
+                raise ModelError("the update of a Levy density is that of the unseen atoms: it may use only data.size")
 
 
 def check_system(spec: Spec) -> None:
@@ -139,16 +152,22 @@ def check_system(spec: Spec) -> None:
     if spec.listing:
         _check_listing(spec.listing)
     if spec.system in _WHOLE:
-        own = tuple(v.name for v in spec.variables if v.code or v.shape != "scalar")
-        law = spec.laws.get("family") or spec.laws["likelihood"]
-        if law.drawn != own or len(own) != 1 or spec[own[0]].code != _WHOLE[spec.system]:
-            raise ModelError(f"on {spec.system}, a family draws one D.{_WHOLE[spec.system]}, and the rest are scalars")
-        if any(t.SIZE in t.walk(end) or own[0] in t.names(end) for v in spec.variables for end in v.domain.terms):
-            raise ModelError(f"on {spec.system}, a domain may not use the size or {own[0]}")
-    if spec.system == "SetPartitions" and "family" not in spec.laws:
-        raise ModelError("SetPartitions takes a bare Family")
-    if spec.system == "System" and (spec.update is not None or uses(spec, "size", *t.BINDERS)):
+        _check_whole(spec, _WHOLE[spec.system])
+    if spec.listing and (spec.update is not None or any(map(uses_size, spec.terms()))):
         raise ModelError("on a System, formulas are made by D.table, and the update is derived at each index")
+
+
+def _check_whole(spec: Spec, code: str) -> None:
+    """A law of scalars alone, such as a prior, may stand without the one variable."""
+    own = tuple(v.name for v in spec.variables if v.code or v.shape != "scalar")
+    law = spec.laws.get("family") or spec.laws["likelihood"]
+    if (own or "family" not in spec.laws) and (law.drawn != own or [spec[name].code for name in own] != [code]):
+        raise ModelError(f"on {spec.system}, a family draws one D.{code}, and the rest are scalars")
+    if any(uses_size(end) or t.names(end) & set(own) for v in spec.variables for end in v.domain.terms):
+        raise ModelError(f"on {spec.system}, a domain may not use the size or the D.{code}")
+    for term in (*(law.density for law in spec.laws.values() if law.drawn != own), *(spec.update or {}).values()):
+        if uses_size(t.replace(term, {part: ONE for part in t.walk(term) if part[0] in t.OVER_DATA})):
+            raise ModelError("the blocks are observed: a prior may use D.items, and an update data.sum(D.size)")
 
 
 def _check_code(spec: Spec, variable: Variable) -> None:
@@ -160,9 +179,11 @@ def _check_code(spec: Spec, variable: Variable) -> None:
             raise ModelError(f"{name}: the domain of a vertex variable may use scalars only")
     if code and (_HOMES.get(code) != spec.system or variable.shape != ("scalar" if code == "point" else "vector")):
         raise ModelError(f"{name}: {spec.system} has no variable of this kind")
-    fixed = coded_domain(code, name)
+    if variable.permutation and (code or (spec.system, variable.shape) != ("Permutations", "vector")):
+        raise ModelError(f"{name}: the code of a permutation is a vector on Permutations")
+    fixed = CYCLE_CODE if variable.permutation else coded_domain(code, name)
     if fixed and (variable.domain, variable.start, variable.initial, variable.merge) != (fixed, 1, None, ADD):
-        raise ModelError(f"{name}: the domain of a {code} variable is fixed")
+        raise ModelError(f"{name}: the domain of a {code or 'permutation'} variable is fixed")
 
 
 def _check_listing(listing: Listing) -> None:
@@ -187,7 +208,7 @@ def _is_permutation(spec: Spec, term: Term) -> bool:
 
 
 def _only_scalars(term: Term, problem: str) -> None:
-    if any(part[0] in (*t.BINDERS, "at", "matrix", "i", "size", "multigamma", "eye", "gram") for part in t.walk(term)):
+    if uses_size(term) or any(part[0] in ("at", "i") for part in t.walk(term)):
         raise ModelError(problem)
 
 

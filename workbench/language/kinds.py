@@ -1,6 +1,7 @@
 """What each index system and each form of a law declares about itself. General code consults this, and names none."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from workbench.language.spec import Law, Spec, Variable
 from workbench.language.terms import Term
@@ -43,7 +44,9 @@ class LawForm:
 
 _COMPOSE = Claim("projectors.compose", "The projectors compose", of_the_laws=False)
 _BETA_SPLITS = Claim("{role}.beta_splits", "The splits are independent beta variables", remark=True)
-_PREDICTIVE = Claim("update.predictive", "The predictive rule has a closed form", needs="update.conjugate")
+_PREDICTIVE = Claim("update.predictive", "The next observation follows a predictive rule", needs="update.conjugate")
+_ANY_COVARIANCE = Claim("update.any_covariance", "With any covariance matrix, the prior is conjugate", remark=True)
+_BY_OPERATOR = {"gram": (_ANY_COVARIANCE,)}  # the claims of a model with a prior, if a formula has the operator
 
 SYSTEMS = {
     "None": SystemKind(indexed=False),
@@ -129,11 +132,13 @@ def claims_of(spec: Spec) -> list[Claim]:
     if "likelihood" in roles:
         found += [Claim("update.conjugate"), Claim("update.projective", needs="update.conjugate")]
         found += form_of(spec.laws["prior"]).claims if "prior" in spec.laws else ()
+        found += [claim for operator in _BY_OPERATOR if operator in spec.operators for claim in _BY_OPERATOR[operator]]
     own = [replace(claim, id=claim.id.format(role=roles[-1])) for claim in system_of(spec).claims]
     return [claim for claim in own if not claim.remark] + found + [claim for claim in own if claim.remark]
 
 
 def statement_of(claim: str) -> str:
     """The words that a system or a form declares for a claim; "" for a claim that every model has."""
-    declared = (each for kind in (*SYSTEMS.values(), *FORMS.values()) for each in kind.claims)
+    kinds: list[SystemKind | LawForm] = [*SYSTEMS.values(), *FORMS.values()]
+    declared = chain(*(kind.claims for kind in kinds), *_BY_OPERATOR.values())
     return next((each.statement for each in declared if each.id.format(role=claim.partition(".")[0]) == claim), "")

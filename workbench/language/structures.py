@@ -79,7 +79,14 @@ class Graphs(IndexSystem):
 
 
 class SetPartitions(IndexSystem):
-    """The partitions of the items 1..n. A projection deletes the last items. `i` runs over the `size` blocks."""
+    """The partitions of the items 1..n. A projection deletes the last items.
+
+    `i` runs over the `size` blocks, and `items` is n.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.items = Declared("items", ORDER, self, integer=True, positive=True)
 
     def blocks(self, name: str) -> Array:
         """A partition, seen through the sizes of its blocks. A density is the probability of one partition."""

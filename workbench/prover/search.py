@@ -67,6 +67,10 @@ class Prover:
         """A proof for every size, with no search for witnesses."""
         return self.first(claim, islice(self._proofs(claim, {}), attempts), [])
 
+    def finding(self, theorem: Theorem) -> str:
+        """What a theorem says besides its verdict, where the rules of a further system have words for it."""
+        return ""
+
     def first(self, claim: str, methods: Iterable[Method], failures: list[Unable]) -> Theorem | None:
         """The theorem of the first method that the kernel accepts in time."""
         start = time.thread_time()

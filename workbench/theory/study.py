@@ -1,22 +1,19 @@
 """The provers for one model, shared by everything that is asked about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.kernel.errors import OutOfTime, Unable, time_limit
-from workbench.kernel.systems.trees import split_of
 from workbench.language.errors import ModelError
-from workbench.language.extensions import uses
+from workbench.language.kinds import Claim, claims_of
 from workbench.language.loading import load
 from workbench.language.models import Checkable
 from workbench.prover.canonical import with_canonical_prior
-from workbench.prover.search import FAILURES, SECONDS, Prover
+from workbench.prover.search import FAILURES, SECONDS, Outcome, Prover
 from workbench.prover.systems.search import prover_for
 from workbench.theory.diagnosis import remedies
-from workbench.theory.findings import with_findings
 from workbench.theory.obligations import Obligation
 
-_OF_AN_UPDATE = ("update.projective", "update.predictive")
 _OF_A_GUESS = ("prior.normalized", "update.conjugate")  # true of the canonical prior, if its range was found rightly
 
 
@@ -30,35 +27,32 @@ class Study:
 
     def obligations(self) -> list[Obligation]:
         """The claims that the kernel decides from the densities."""
-        spec = self.prover.spec
-        roles = ["family"] if "family" in spec.laws else ["likelihood", "prior"]
-        claims = [f"{role}.{kind}" for role in roles for kind in ("normalized", "projective")]
-        claims += ["update.conjugate", "update.projective"] if len(roles) > 1 else []
-        claims += ["update.predictive"] if len(roles) > 1 and uses(spec, "levy") else []
-        found = [self._obligation(claim) for claim in ["projectors.compose"] * bool(spec.listing) + claims]
-        return found + self._conditions(roles[-1])
-
-    def _conditions(self, role: str) -> list[Obligation]:
-        """The condition for a Dirichlet process, where the law is one to which it applies."""
-        claim, spec = f"{role}.beta_splits", self.prover.spec
-        theorem = role in spec.laws and split_of(spec, role) and self.prover.prove(claim)
-        return [with_findings(Obligation(claim, "proved", theorem=theorem), theorem)] if theorem else []
+        found = ((claim, self._obligation(claim)) for claim in claims_of(self.prover.spec))
+        return [obligation for claim, obligation in found if obligation.verdict == "proved" or not claim.remark]
 
     def _verdict(self, claim: str) -> str:
         verdict, guessed = self.prover.decide(claim).verdict, "prior" not in self.model.spec.laws
         return "unknown" if verdict == "refuted" and guessed and claim in _OF_A_GUESS else verdict
 
-    def _obligation(self, claim: str) -> Obligation:
-        if self.no_prior and claim.startswith(("prior", "update")):
-            return Obligation(claim, "unknown", self.no_prior)
-        if claim in _OF_AN_UPDATE and self._verdict("update.conjugate") == "refuted":
-            return Obligation(claim, "inapplicable", "update.conjugate is refuted")
-        outcome = self.prover.decide(claim)
-        if outcome.verdict != self._verdict(claim):
-            return Obligation(claim, "unknown", "the derived prior fails this, which says nothing of the model")
-        mendable = outcome.verdict == "refuted" and claim != "projectors.compose"
-        obligation = Obligation.of(claim, outcome, remedies(self.prover, claim) if mendable else ())
-        return with_findings(obligation, outcome.theorem) if outcome.theorem else obligation
+    def _obligation(self, claim: Claim) -> Obligation:
+        if self.no_prior and claim.id.startswith(("prior", "update")):
+            return Obligation(claim.id, "unknown", self.no_prior)
+        if claim.remark:
+            return self._told(claim, Outcome(self.prover.prove(claim.id)))
+        if claim.needs and self._verdict(claim.needs) == "refuted":
+            return Obligation(claim.id, "inapplicable", f"{claim.needs} is refuted")
+        if self.prover.decide(claim.id).verdict != self._verdict(claim.id):
+            return Obligation(claim.id, "unknown", "the derived prior fails this, which says nothing of the model")
+        return self._told(claim, self.prover.decide(claim.id))
+
+    def _told(self, claim: Claim, outcome: Outcome) -> Obligation:
+        """With its remedies, what its proof found, and the theorem that this last cited."""
+        mendable = outcome.verdict == "refuted" and claim.of_the_laws
+        obligation = Obligation.of(claim.id, outcome, remedies(self.prover, claim.id) if mendable else ())
+        if outcome.theorem is None:
+            return obligation
+        cited = next((step.shown["text"] for step in reversed(outcome.theorem.steps) if step.rule == "cite"), "")
+        return replace(obligation, reason=self.prover.finding(outcome.theorem) or obligation.reason, cites=cited)
 
 
 def study(model: Checkable | str | Path, seconds: float = SECONDS) -> Study:

@@ -6,16 +6,21 @@ The method gives `join`, the ratio of the j-th of those terms to p(m), as a form
 """
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
 from workbench.kernel.laws import LawProof, Method
 from workbench.kernel.proof import Proof
 from workbench.kernel.scope import Layout
+from workbench.kernel.systems import standard
+from workbench.kernel.systems.wider import Wider, fresh, parts
+from workbench.kernel.updates import kernel_of
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
 from workbench.language import terms as t
+from workbench.language.extensions import ORDER, uses_size
+from workbench.language.spec import Domain, Law, Spec, Variable
 from workbench.language.terms import Term
 from workbench.language.validation import check_term
 
@@ -34,8 +39,7 @@ def _step(law: LawProof, method: Method) -> None:
     """Without its constant, the density grows by a `factor` that depends on the blocks through their total only."""
     (name,), join, factor = law.drawn, method["join"], t.ONE if law.exact else method["factor"]
     check_term(law.spec, join, first=1)
-    bare = law.of_parameters(t.replace(factor, {items(name): t.ONE}))
-    if any(part[0] in ("size", "multigamma", "eye", *t.BINDERS) for part in t.walk(bare)):
+    if uses_size(law.of_parameters(t.replace(factor, {items(name): t.ONE}))):
         raise Unable("the factor depends on the number of blocks")
 
     def joins(reader: Reader) -> Callable[[], None]:
@@ -58,28 +62,79 @@ def _step(law: LawProof, method: Method) -> None:
     law.lemma("the ways to add an item", adds_up, join, factor, tail=1, least=2)
 
 
-def _has_sign(law: LawProof, name: str, sign: int) -> None:
-    def check(view: View) -> None:
-        view.number(law.density).require(sign, f"the density is not {name}")
-        law.proof.record("sign", value=view.number(law.density))
+def _of_the_blocks(proof: Proof, role: str, law: Law) -> LawProof:
+    """The number of items is the total of the blocks."""
+    counted = replace(law, density=t.replace(law.density, {ORDER: items(law.drawn[0])}))
+    found = LawProof(standard.about(proof, replace(proof.spec, laws={role: counted}, update=None)), role, {})
+    found.proposed.append(("at", law.drawn[0], t.ONE))  # so that layouts show one block, and with it that n >= 1
+    return found
 
-    law.lemma(name, lambda reader: partial(check, law.everything(reader)))
 
+def _prove(proof: Proof, role: str, property_: str, method: Method) -> Term:
+    """A positive density has a constant, as there are finitely many partitions. Mass 1 follows by induction.
 
-def prove(proof: Proof, claim: str, method: Method) -> None:
-    """A positive density has a constant, as there are finitely many partitions. Mass 1 follows by induction."""
-    role, _, property_ = claim.partition(".")
-    law = LawProof(proof, role, {})
-    law.proposed.append(("at", law.drawn[0], t.ONE))  # so that layouts show one block, and with it that n >= 1
+    Returns the density, over the method's `constant` if it has one.
+    """
+    standard.only(method, "join", "factor", "constant")
+    law = _of_the_blocks(proof, role, proof.spec.laws[role])
+    if not law.exact:
+        law.has_sign("positive", s.POSITIVE)
+    if "constant" in method:
+        if law.exact or uses_size(method["constant"]) or property_ != "normalized":
+            raise Unable("a constant is for a density that has none, and cannot use the number of blocks")
+        law = _of_the_blocks(proof, role, Law(law.drawn, t.div(law.density, law.of_parameters(method["constant"]))))
 
     def one_item(reader: Reader) -> Callable[[], None]:
         view = with_last(Declaring(reader, law.parameters), law.drawn[0], lambda: reader.algebra.one)
         return lambda: law.is_mass(view.number(law.density))
 
-    if not law.exact:
-        _has_sign(law, "positive", s.POSITIVE)
-    elif property_ == "normalized":
-        _has_sign(law, "non-negative", s.NONNEGATIVE)
-        proof.lemma("mass", Layout(1), one_item)
+    if law.exact and property_ == "normalized":
+        law.has_sign("non-negative", s.NONNEGATIVE)
+        law.proof.lemma("mass", Layout(1), one_item)
     if law.exact or property_ == "projective":
         _step(law, method)
+    return law.density
+
+
+def by_items(spec: Spec, role: str) -> Wider:
+    """For a law of scalars alone."""
+    order = fresh(spec, "items", "scalar", Domain("integer", t.ONE))
+    return Wider(spec, role, "None", "The number of items is any.", {ORDER: order.term}, [order])
+
+
+def by_counts(spec: Spec, likelihood: Term) -> Wider:
+    """For the update: an observation is its number of blocks, any from 1 to the number of items."""
+    (name,), (order,) = spec.laws["likelihood"].drawn, by_items(spec, "prior").new
+    count = Variable(name, "scalar", Domain("integer", t.ONE, order.term))
+    law = Law((name,), kernel_of(likelihood, set(spec.laws["prior"].drawn)))
+    source = replace(spec, laws={**spec.laws, "likelihood": law})
+    table = counts = {items(name): order.term, ORDER: order.term, t.SIZE: count.term}
+    for part in parts(source, "update", "sum", "prod"):
+        body = t.replace(part[1], counts)
+        if part[2:] == (t.ONE, t.SIZE) and not t.has_index(body):
+            table = {part: (t.mul if part[0] == "sum" else t.power)(body, count.term), **table}
+    wider = Wider(source, "update", "None", "Only the numbers of items and of blocks matter.", table, (order, count))
+    if any(map(uses_size, wider.spec.terms())):
+        raise Unable("the parameter acts on more than the number of blocks")
+    return wider
+
+
+def draws_blocks(spec: Spec, role: str) -> bool:
+    return role in spec.laws and spec[spec.laws[role].drawn[0]].code == "blocks"
+
+
+def run(proof: Proof, claim: str, method: Method) -> None:
+    spec, (role, _, property_) = proof.spec, claim.partition(".")
+    if draws_blocks(spec, role):
+        _prove(proof, role, property_, method)
+    elif role in spec.laws and (property_ == "normalized" or not parts(spec, role, "order")):
+        by_items(spec, role).prove(proof, claim, method)
+    elif claim == "update.conjugate":
+        law = spec.laws["likelihood"]
+        _of_the_blocks(proof, "likelihood", law).has_sign("defined", s.ANY)
+        if law.normalize and "constant" not in method["mass"]:
+            raise Unable("the likelihood's constant is not known")
+        density = _prove(proof, "likelihood", "normalized", method["mass"]) if law.normalize else law.density
+        by_counts(spec, density).prove(proof, claim, method)
+    else:
+        raise Unable("on SetPartitions, this claim has no rule for every size")

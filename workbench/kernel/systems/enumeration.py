@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from workbench.kernel import signs as s
-from workbench.kernel.errors import Divergent, Unable, check_clock
+from workbench.kernel.errors import Divergent, Unable
 from workbench.kernel.evaluation import Observations
 from workbench.kernel.laws import Method
-from workbench.kernel.projection import Chosen, Fibre
+from workbench.kernel.projection import Fibre
 from workbench.kernel.proof import Proof
 from workbench.kernel.scope import Layout
 from workbench.kernel.systems import standard
@@ -22,14 +22,6 @@ from workbench.language.spec import Law
 from workbench.language.terms import Term
 
 Sides = Iterator[tuple[str, Callable[[], tuple[Value, Value]]]]  # equations, each with the place it speaks of
-
-
-class _TimedFibre(Fibre):
-    """A sum over all graphs is long."""
-
-    def at(self, chosen: Chosen) -> View:
-        check_clock()
-        return super().at(chosen)
 
 
 class AtLevel:
@@ -50,7 +42,7 @@ class AtLevel:
 
     def integral(self, view: View, names: tuple[str, ...], terms: list[Term]) -> Value:
         proof = standard.about(self.proof, replace(self.spec, laws={self.role: Law(names, t.ONE)}))
-        return _TimedFibre(proof, self.role, view, None, ()).mass(t.add(*terms))
+        return Fibre(proof, self.role, view, None, ()).mass(t.add(*terms))
 
     def mass(self, view: View) -> Value:
         return self.integral(view, self.free, list(self.level.densities(self.role).values()))
@@ -162,6 +154,7 @@ def _conjugate(proof: Proof, level: Level, method: Method) -> Any:
 
 def prove(proof: Proof, claim: str, method: Method) -> None:
     """`levels` holds a method for each index, where the claim is about the update."""
+    standard.only(method, "up_to", "levels")
     spec, (role, _, property_) = proof.spec, claim.partition(".")
     last = indices(spec)[-1] if spec.listing and spec.listing.complete else None
     last = method.get("up_to", last)
@@ -204,24 +197,4 @@ def refute(proof: Proof, claim: str, method: Method) -> None:
         check = partial(at.negative, method["at"]) if kind == "negative" else partial(at.wrong_mass)
     else:
         raise Unable(f"this kind of witness does not refute {claim}")
-    standard.at_witness(at.proof, method, 0, check, size=1)
-
-
-def composes(proof: Proof, method: Method) -> None:
-    """(2.1) on a listing: projecting in two steps is projecting in one."""
-    listing = proof.spec.listing
-    assert listing is not None
-    maps = {(fine, coarse): images for fine, coarse, images in listing.maps}
-    chains = ((top, middle, low) for top, middle in maps for low in range(middle) if (middle, low) in maps)
-    for top, middle, low in chains:
-        for point, direct in enumerate(maps[top, low]):
-            if (stepwise := maps[middle, low][maps[top, middle][point]]) != direct:
-                if "kind" not in method:
-                    raise Unable("the projectors do not compose")
-                names, images = [listing.indices[k] for k in (top, middle, low)], listing.points[low]
-                images = (images[direct], images[stepwise])
-                proof.record("two images", at=listing.points[top][point], indices=names, images=images)
-                return
-    if "kind" in method or method.get("up_to") != (None if listing.complete else len(listing.indices)):
-        raise Unable("the projectors compose at the indices that are listed")
-    proof.record("holds")
+    standard.at_witness(at.proof, {**method, "size": 1}, check)

@@ -5,13 +5,15 @@ a law proportional to the intensity times its counts' likelihood. The update is 
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
+from workbench.kernel.identities import equal
 from workbench.kernel.integrals import Integrator, Range
 from workbench.kernel.laws import Method
-from workbench.kernel.projection import step_of, tail_of
+from workbench.kernel.projection import projected, step_of, tail_of
 from workbench.kernel.proof import Proof
 from workbench.kernel.ratios import ONE
 from workbench.kernel.systems import standard
@@ -20,7 +22,7 @@ from workbench.kernel.updates import UpdateProof, updated
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
 from workbench.language import terms as t
-from workbench.language.spec import Spec
+from workbench.language.spec import Law, Spec
 from workbench.language.terms import Term
 
 SEEN = t.sym("k")  # the number of observations that have counted an atom
@@ -38,9 +40,6 @@ class Features(UpdateProof):
         self.prior, self.missed = Jumps(proof, "prior"), chance(proof.spec, 0)
         if self.spec.update is not None and dict(self.spec.update) != dict(self.update):
             raise Unable("the model claims another update")
-        for rule in self.update.values():
-            if self.prior.argument in t.names(rule) or any(part[0] in t.OVER_DATA for part in t.walk(rule)):
-                raise Unable("the update of a Levy density may use the number of observations, but no count or jump")
 
     def after(self, reader: Reader, observations: int | None = None) -> tuple[View, View]:
         """Before and after the update on this many observations, or on any n >= 1."""
@@ -59,6 +58,22 @@ class Features(UpdateProof):
         def check() -> None:
             self.require_domain(after, self.depending(self.given, self.update), "the update takes {} out of its domain")
             self.proof.identity(*self.sides(before, after))
+
+        return check
+
+    def seen_anywhere(self, reader: Reader) -> Callable[[], None]:
+        """An atom that has been seen has the same law, whichever block holds it: the intensities are proportional."""
+        body, jump, how = self.prior.body, [self.prior.argument], step_of(self.spec)
+        here = Declaring(reader, self.given, jump)
+        views = here, Declaring(here, jump, jump, tag="other")
+
+        def check() -> None:
+            coarse = [projected(view, how) for view in views]
+            merged = [(here.size, coarse[0].size)] * (how == "merge")
+            for block, image in [*((place, place) for place in coarse[0].places(self.latent[0])), *merged]:
+                (a, b), (c, d) = [v.number(body, block) for v in views], [v.number(body, image) for v in coarse]
+                if not equal(a * d, b * c):
+                    raise Unable("the law of an atom that has been seen may change with the index", a * d, b * c)
 
         return check
 
@@ -97,21 +112,39 @@ class Features(UpdateProof):
         return check
 
 
-def run(proof: Proof, property_: str, method: Method) -> None:
-    """The caller has shown that likelihood and prior are normalized, unless the method is a witness."""
-    update = Features(proof, method)
-    if "kind" in method:
-        if (property_, method["kind"]) != ("conjugate", "ratio") or proof.spec.update is None:
-            raise Unable("this kind of witness refutes a claimed update only")
-        if method["observations"] not in (1, 2, 3):
-            raise Unable("a witness needs one to three observations")
-        sides = lambda reader: update.sides(*update.after(reader, method["observations"]))  # noqa: E731
-        standard.at_witness(proof, method, 0, lambda reader: standard.differ(proof, *sides(reader)))
-        return
+def prove(proof: Proof, claim: str, method: Method) -> None:
+    """The caller has shown that likelihood and prior are normalized."""
+    standard.only(method, "update")
+    update, how = Features(proof, method), step_of(proof.spec)
     update.lemma("finitely many atoms are seen", lambda r: partial(update.new_atoms, update.without_jump(r)), tail=1)
     update.lemma("unseen atoms", update.stays_in_family, tail=1)
     update.prior.cite("posterior of a Poisson process")
-    if property_ == "projective":
-        update.lemma("update commutes", update.commutes, tail=tail_of(step_of(proof.spec)), least=2)
-    elif property_ == "predictive":
+    if claim == "update.projective":
+        update.lemma("update commutes", update.commutes, tail=tail_of(how), least=2)
+        update.lemma("seen atoms", update.seen_anywhere, tail=tail_of(how), least=2)
+    elif claim == "update.predictive":
         update.lemma("predictive rule", update.predictive, tail=1)
+
+
+def one_atom(spec: Spec) -> Spec:
+    """At size 1: the jump of an atom that is never counted, with the intensity as its prior."""
+    (_, intensity, jump), (count,) = spec.laws["prior"].density, spec.laws["likelihood"].drawn
+    variables = (replace(v, domain=replace(v.domain, high=t.ZERO)) if v.name == count else v for v in spec.variables)
+    prior = Law(jump[1:], ("prod", intensity, t.ONE, t.SIZE), normalize=True)
+    return replace(spec, variables=tuple(variables), laws={**spec.laws, "prior": prior})
+
+
+def refute(proof: Proof, claim: str, method: Method) -> None:
+    """The claimed update gives another intensity; or, at a `point`, one atom's posterior is no multiple of any."""
+    if claim != "update.conjugate":
+        raise Unable(f"no witness refutes {claim} for a Levy density")
+    if "point" in method and method["size"] == 1:
+        return standard.run(standard.about(proof, one_atom(proof.spec)), claim, method)
+    if method["kind"] != "ratio" or proof.spec.update is None or method["observations"] not in (1, 2, 3):
+        raise Unable("this witness refutes a claimed update, with one to three observations")
+    update = Features(proof, method)
+    return standard.at_witness(
+        proof,
+        method,
+        lambda reader: standard.differ(proof, *update.sides(*update.after(reader, method["observations"]))),
+    )

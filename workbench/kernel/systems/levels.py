@@ -9,6 +9,7 @@ from typing import Any
 from workbench.kernel.errors import Unable, check_clock
 from workbench.language import terms as t
 from workbench.language.extensions import ORDER
+from workbench.language.kinds import permutes, system_of
 from workbench.language.spec import Domain, Law, Spec, Variable
 from workbench.language.terms import Term
 from workbench.language.validation import validate
@@ -57,7 +58,7 @@ class Level:
         if any(v.shape == "matrix" or v.domain.total or v.initial for v in spec.variables):
             raise Unable("matrices, totals and initial values are not written out")
         self.source, self.index = spec, index
-        listed = [v.name for v in spec.variables if v.permutation or v.code in ("blocks", "ranking", "point")]
+        listed = [v.name for v in spec.variables if permutes(v) or v.code in ("blocks", "point")]
         drawn = (spec.laws.get("family") or spec.laws["likelihood"]).drawn
         ends = [end for v in spec.variables for end in v.domain.terms]
         if len(listed) > 1 or set(listed) - set(drawn) or any(t.names(end) & set(listed) for end in ends):
@@ -110,6 +111,11 @@ class Level:
                 return t.num(point.facts[part[0]])
             if part[0] == "table":
                 return self.term(part[1 + self.index][1 + point.values[0]], point)
+            if part[0] in t.OVER_DATA and self.listed:
+                cases = (
+                    t.mul(self._is(k), self.term(part[1], own, place)) for k, own in enumerate(self.points.values())
+                )
+                return (part[0], t.add(*cases))
             if part[0] == "sets":
                 sets = combinations(range(1, self.index + 1), part[2])
                 return (t.add if part[1] == "sum" else t.mul)(*(self.term(part[3], point, each) for each in sets))
@@ -122,6 +128,10 @@ class Level:
             return t.num(point.values[place[0] - 1]) if part[1] == self.listed else ("var", _named(part[1], place))
 
         return written_out(term, places, leaf, at)
+
+    def _is(self, number: int) -> Term:
+        """1 at the point with this number, else 0."""
+        return ("eq", ("var", self.listed), t.num(number))
 
     def _copies(self, name: str) -> list[tuple[str, Place | None]]:
         variable = self.source[name]
@@ -144,7 +154,7 @@ class Level:
     def _law(self, role: str) -> Law:
         law, parts = self.source.laws[role], list(self.densities(role).values())
         if self.listed in law.drawn:
-            parts = [("pow", part, ("eq", ("var", self.listed), t.num(k))) for k, part in enumerate(parts)]
+            parts = [("pow", part, self._is(k)) for k, part in enumerate(parts)]
         return Law(tuple(copy for name in law.drawn for copy, _ in self._copies(name)), t.mul(*parts), law.normalize)
 
     @cached_property
@@ -154,8 +164,6 @@ class Level:
         variables = tuple(self._variable(v, *copy) for v in source.variables for copy in self._copies(v.name))
         spec = Spec("None", variables, {role: self._law(role) for role in source.laws})
         if source.update is not None:
-            if any(self.listed in t.names(rule) for rule in source.update.values()):
-                raise Unable("a claimed update is not written out")
             rules = [(copy, rule, at) for name, rule in source.update.items() for copy, at in self._copies(name)]
             spec = replace(spec, update={copy: self.term(rule, Point(""), at) for copy, rule, at in rules})
         validate(spec)
@@ -165,7 +173,7 @@ class Level:
 def indices(spec: Spec) -> range:
     if spec.listing:
         return range(1, len(spec.listing.indices) + 1)
-    return range(2 if spec.system == "Graphs" else 1, LARGEST + 1)
+    return range(system_of(spec).least, LARGEST + 1)
 
 
 def steps(spec: Spec) -> list[tuple[int, int]]:

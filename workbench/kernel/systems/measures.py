@@ -31,6 +31,8 @@ class Levy(Jumps):
         return self.integral(view, lambda there: there.number(weight))
 
     def normalized(self, method: Method) -> None:
+        standard.only(method)
+
         def sign(view: View) -> None:
             view.number(self.body, view.size).require(s.NONNEGATIVE, "the Levy density is not non-negative")
             self.proof.record("sign", value=view.number(self.body, view.size))
@@ -69,9 +71,11 @@ class Laplace(Jumps):
         return View(view, {self.argument: value}).number(self.body)
 
     def normalized(self, method: Method) -> None:
-        """The transform is exp(-sum of `exponent`), and that is the Laplace exponent of the proposed `intensity`."""
-        exponent, intensity = method["exponent"], method["intensity"]
-        for term, allowed in ((exponent, self.parameters), (t.replace(intensity, {JUMP: t.ONE}), self.others)):
+        """The transform is exp(-sum of `exponent`), which is the Laplace exponent of an `intensity` and a `drift`."""
+        standard.only(method, "exponent", "intensity", "drift")
+        exponent, intensity, drift = method["exponent"], method["intensity"], method["drift"]
+        without_jump = t.add(t.replace(intensity, {JUMP: t.ONE}), drift)
+        for term, allowed in ((exponent, self.parameters), (without_jump, self.others)):
             check_term(self.spec, term, first=1)
             if t.names(term) - set(allowed) or not in_one_coordinate(term):
                 raise Unable("a proposed formula must speak of one coordinate's parameters")
@@ -90,13 +94,16 @@ class Laplace(Jumps):
                 return jump * density * view.algebra.exp(-rate * jump)
 
             def slope(rate: Value) -> Value:
-                return integrator.integrate(partial(tilted, rate), t.sym("y"), Range(zero, None))
+                view.number(drift, view.size).require(s.NONNEGATIVE, "the drift is negative")
+                jumps = integrator.integrate(partial(tilted, rate), t.sym("y"), Range(zero, None))
+                return view.number(drift, view.size) + jumps
 
             whole = integrator.integrate(slope, t.sym("r"), Range(zero, view.scalar(self.argument, view.size)))
             self.proof.identity(whole, view.number(exponent, view.size))
 
-        for name, check, tail in (("factorisation", factorises, 0), ("Laplace exponent", integrates, 1)):
-            self.lemma(name, lambda r, f=check: partial(f, Declaring(r, self.parameters)), exponent, last, tail=tail)  # type: ignore[misc]
+        self.lemma("factorisation", lambda reader: partial(factorises, Declaring(reader, self.parameters)), exponent)
+        key = exponent, intensity, drift
+        self.lemma("Laplace exponent", lambda r: partial(integrates, Declaring(r, self.parameters)), key, tail=1)
         self.cite("sum of jumps")
 
     def not_normalized(self, kind: str, reader: Reader) -> None:
@@ -134,26 +141,32 @@ def _projective(law: Levy | Laplace) -> None:
 
 
 def run(proof: Proof, claim: str, method: Method) -> None:
-    spec, (role, _, property_), kind = proof.spec, claim.partition("."), method.get("kind")
+    spec, role = proof.spec, claim.partition(".")[0]
     if claim in limits.CLAIMS or "up_to" in method:
         raise Unable("this claim has no rule for a law without a density")
     if role == "likelihood":
         standard.run(proof, claim, method)
-        return
-    if role == "update":
-        for hypothesis in ("likelihood.normalized", "prior.normalized") if not kind else ():
-            run(proof, hypothesis, {"by": "delete"})
-        features.run(proof, property_, method)
-        return
-    law = (Levy if spec.laws[role].density[0] == "levy" else Laplace)(proof, role)
-    if property_ == "normalized" and kind is None:
+    elif role != "update":
+        _of_a_law((Levy if spec.laws[role].density[0] == "levy" else Laplace)(proof, role), claim, method)
+    elif "kind" in method:
+        features.refute(proof, claim, method)
+    else:
+        standard.run(proof, "likelihood.normalized", {"by": "delete"})
+        Levy(proof, "prior").normalized({})
+        features.prove(proof, claim, method)
+
+
+def _of_a_law(law: Levy | Laplace, claim: str, method: Method) -> None:
+    proof, case = law.proof, (claim.partition(".")[2], method.get("kind", "proof"))
+    if case == ("normalized", "proof"):
         law.normalized(method)
-    elif property_ == "normalized" and kind in ("negative", "mass"):
-        standard.at_witness(proof, method, 0, partial(law.not_normalized, kind))
-    elif kind is None:
+    elif case == ("projective", "proof"):
+        standard.only(method)
         _projective(law)
-    elif (property_, kind) == ("projective", "marginal"):
-        tail = tail_of(step_of(spec))
-        standard.at_witness(proof, method, tail, lambda r: standard.differ(proof, *law.marginals(r)()[-1]))
+    elif case in (("normalized", "negative"), ("normalized", "mass")):
+        standard.at_witness(proof, method, partial(law.not_normalized, method["kind"]))
+    elif case == ("projective", "marginal"):
+        tail = tail_of(step_of(proof.spec))
+        standard.at_witness(proof, method, lambda reader: standard.differ(proof, *law.marginals(reader)()[-1]), tail)
     else:
         raise Unable(f"this kind of witness does not refute {claim}")

@@ -1,14 +1,12 @@
-"""The rules for densities on coordinates, to which the other systems are reduced."""
+"""The rules for densities on coordinates, to which the other systems are reduced, and what those systems share."""
 
 from collections.abc import Callable, Iterable
-from fractions import Fraction
 from typing import Any
 
-from workbench.kernel import laws, limits, updates, witnesses
+from workbench.kernel import hypotheses, laws, limits, updates, witnesses
 from workbench.kernel.errors import Unable
 from workbench.kernel.laws import Method
 from workbench.kernel.proof import Proof
-from workbench.kernel.scope import Layout
 from workbench.kernel.views import Declaring, Reader, View
 from workbench.language.spec import Spec
 
@@ -25,26 +23,22 @@ def run(proof: Proof, claim: str, method: Method) -> None:
         {"normalized": laws.normalized, "projective": laws.projective}[property_](proof, role, method)
 
 
+def only(method: Method, *choices: str) -> None:
+    """The verdict, the constant and the update are read off a method, so a rule must refuse what it does not check."""
+    if unread := set(method) - set(choices):
+        raise Unable(f"this rule takes no choice of {min(unread)!r}")
+
+
 def about(proof: Proof, spec: Spec) -> Proof:
     """The same proof, continued on a model that the kernel has made from the given one."""
     return Proof(spec, proof.advisor, proof.proved.setdefault(("about", spec.digest), {}), proof.steps)
 
 
-def through(proof: Proof, spec: Spec, claim: str, method: Method, why: str) -> None:
-    """Prove the claim of a model for which it implies the given one."""
-    proof.record("reduce", text=why)
-    run(about(proof, spec), claim, method)
-
-
-def at_witness(
-    proof: Proof, method: Method, tail: int, check: Callable[[Reader], Any], size: int | None = None
-) -> None:
-    """Run a check at the method's `values`, with every coordinate written out."""
-    size = method["size"] if size is None else size
-    if not isinstance(size, int) or not 1 + bool(tail) <= size <= witnesses.WRITTEN_OUT:
-        raise Unable("a witness needs a small size")
-    point = {term: Fraction(value[1], value[2]) for term, value in method["values"]}
-    proof.at_point(method["kind"], Layout(size - tail, None, tail), point, lambda reader: lambda: check(reader))
+def at_witness(proof: Proof, method: Method, check: Callable[[Reader], Any], tail: int = 0) -> None:
+    """At the method's `values`, which unlike a `point` leave out what is enumerated or has no density."""
+    if not method["size"]:
+        raise Unable("a witness needs a coordinate")
+    hypotheses.at_witness(proof, {**method, "point": method["values"]}, check, tail)
 
 
 def declare(parent: View, names: Iterable[str], drawn: Iterable[str] = ()) -> Declaring:

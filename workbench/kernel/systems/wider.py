@@ -1,56 +1,93 @@
-"""Wider models: each treats something that the index system determines as free, so its claim implies the given one.
+"""Wider models: each treats something that the given one determines as free, so its claim implies the given one's.
 
 They serve proofs for every size, and never witnesses.
 """
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from workbench.kernel.errors import Unable
+from workbench.kernel.laws import Method
+from workbench.kernel.proof import Proof
+from workbench.kernel.systems import standard
 from workbench.language import terms as t
-from workbench.language.extensions import coded_domain
-from workbench.language.spec import Domain, Spec, Variable
+from workbench.language.spec import Domain, Law, Spec, Variable
 from workbench.language.terms import Term
 
 
-def rewritten(spec: Spec, role: str, table: Mapping[Term, Term], new: list[Variable], system: str) -> Spec:
-    """One law alone, with terms replaced. A new variable replaces its namesake, or comes last."""
-    law, variables = spec.laws[role], {v.name: replace(v, code="") for v in (*spec.variables, *new)}
-    laws = {role: replace(law, density=t.replace(law.density, table))}
-    return Spec(system, tuple(variables.values()), laws)
+@dataclass(frozen=True)
+class Wider:
+    """Of the law `role`, or for the "update" of the whole model. `table` has the terms that it writes otherwise."""
+
+    source: Spec
+    role: str
+    system: str
+    why: str
+    table: Mapping[Term, Term] = field(default_factory=dict)
+    new: Collection[Variable] = ()  # each replaces its namesake, if it has one
+
+    @cached_property
+    def spec(self) -> Spec:
+        source, first = self.source, [v for v in self.new if not any(map(t.names, v.domain.terms))]
+        if any(self.term(end) != end for v in source.variables for end in (*v.domain.terms, v.initial or t.ONE)):
+            raise Unable("a domain uses what the proof would leave free")
+        variables = {v.name: replace(v, code="", permutation=False) for v in (*first, *source.variables, *self.new)}
+        laws = {role: replace(law, density=self.term(law.density)) for role, law in self._laws.items()}
+        update = translated({"update": source.update}, self.term)["update"] if self.role == "update" else None
+        return Spec(self.system, tuple(variables.values()), laws, update)
+
+    @property
+    def _laws(self) -> dict[str, Law]:
+        return self.source.laws if self.role == "update" else {"family": self.source.laws[self.role]}
+
+    def claim(self, claim: str) -> str:
+        """One law alone is a bare family."""
+        return claim if self.role == "update" else "family." + claim.partition(".")[2]
+
+    @cached_property
+    def _rewritten(self) -> set[str]:
+        return {v.name for v in self.new if any(v.name in t.names(term) for term in self.table.values())}
+
+    def term(self, term: Term) -> Term:
+        """A term of the given model's, as the wider one writes it."""
+        if others := t.names(t.replace(term, dict.fromkeys(self.table, t.ONE))) & self._rewritten:
+            raise Unable(f"a formula uses {min(others)} in a way that the rule for every size does not cover")
+        return t.replace(term, self.table)
+
+    def require_given(self, names: Iterable[str] | None = None) -> None:
+        """What is left free cannot vary with these variables: by default, those that are drawn."""
+        names = [name for law in self._laws.values() for name in law.drawn] if names is None else names
+        if moved := set(names) & self._rewritten.union(*map(t.names, self.table)):
+            raise Unable(f"{min(moved)} is drawn or updated, and the rule for every size holds it fixed")
+
+    def prove(self, proof: Proof, claim: str, method: Method) -> None:
+        if method.keys() & {"kind", "up_to"}:
+            raise Unable("this rule serves proofs for every size only")
+        self.require_given([*method.get("update", ()), *(self.spec.update or ())])
+        proof.record("reduce", text=self.why)
+        standard.run(standard.about(proof, self.spec), self.claim(claim), translated(method, self.term))
+
+
+def translated(method: Method, term: Callable[[Term], Term]) -> Method:
+    """With its constants and updates rewritten. They are results, so they stand in the given model's terms."""
+
+    def choice(key: str, item: Method) -> object:
+        if key == "update":
+            return item and {name: term(rule) for name, rule in item.items()}
+        if key in ("mass", "prior", "conjugate"):
+            return translated(item, term)
+        return term(item) if key == "constant" else item  # type: ignore[arg-type]
+
+    return type(method)({key: choice(key, item) for key, item in method.items()})  # type: ignore[call-arg]
 
 
 def fresh(spec: Spec, name: str, shape: str, domain: Domain) -> Variable:
-    if any(variable.name == name for variable in spec.variables):
-        raise Unable(f"the proof needs the name {name!r}")
-    return Variable(name, shape, domain)
+    taken = any(variable.name == name for variable in spec.variables)
+    return fresh(spec, name + "'", shape, domain) if taken else Variable(name, shape, domain)
 
 
-def free_of_ancestors(spec: Spec, role: str) -> Spec:
-    """Whether a path reaches node i is any bit. In truth it depends on earlier nodes only, which a step holds fixed.
-
-    So the identity of one step carries over, if the density has its own constant.
-    """
-    bits, paths = [], []
-    for path in (variable for variable in spec.variables if variable.code == "path"):
-        bits.append(fresh(spec, f"{path.name} reaches", "vector", Domain("integer", t.ZERO, t.ONE)))
-        paths.append(Variable(path.name, "vector", Domain("integer", bits[-1].term, t.mul(t.num(2), bits[-1].term))))
-    wider = rewritten(spec, role, {}, paths, "Trees")
-    return replace(wider, variables=(*bits, *wider.variables))
-
-
-def recoded(spec: Spec, role: str) -> Spec:
-    """A permutation in the code that makes its inversions, or its cycles, a sum. The mass is the same in any code."""
-    law = spec.laws[role]
-    count = next(part for part in t.walk(law.density) if part[0] in ("inversions", "cycles"))
-    code, name = count[1], count[1][1]
-    others = [t.replace(law.density, {count: t.ONE})]
-    others += [end for v in spec.variables for end in (*v.domain.terms, v.initial or t.ONE)]
-    if any(name in t.names(term) for term in others):
-        raise Unable(f"the density uses {name} in two codes")
-    if count[0] == "inversions":
-        domain, each = coded_domain("ranking", name), code
-    else:
-        domain, each = Domain("integer", t.ONE, t.INDEX), ("eq", code, t.INDEX)
-    assert domain is not None
-    return rewritten(spec, role, {count: ("sum", each, t.ONE, t.SIZE)}, [Variable(name, "vector", domain)], "Prefixes")
+def parts(spec: Spec, role: str, *operators: str) -> dict[Term, int]:
+    """The subterms with these operators in a law, or for the "update" anywhere, numbered through the whole model."""
+    every = dict.fromkeys(part for term in spec.terms() for part in t.walk(term) if part[0] in operators)
+    return {part: k for k, part in enumerate(every, 1) if role == "update" or part in t.walk(spec.laws[role].density)}

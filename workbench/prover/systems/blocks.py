@@ -1,28 +1,63 @@
-"""Proposing the step of a law on set partitions: the seating rule of its restaurant."""
+"""Proposals for set partitions: the step of a law is the seating rule of its restaurant."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
+from workbench.kernel.errors import Unable
 from workbench.kernel.quoting import quote
 from workbench.kernel.scope import REST, Layout
-from workbench.kernel.systems.blocks import items, with_last
+from workbench.kernel.systems.blocks import by_counts, by_items, draws_blocks, items, with_last
 from workbench.kernel.systems.levels import written_out
+from workbench.kernel.systems.wider import Wider
 from workbench.kernel.updates import kernel_of
 from workbench.kernel.views import Declaring
 from workbench.language import terms as t
-from workbench.language.spec import Spec
+from workbench.language.extensions import ORDER
+from workbench.language.spec import Law, Spec
 from workbench.language.terms import Term
 from workbench.prover.exploring import scratch
+from workbench.prover.search import Method
+from workbench.prover.systems.enumeration import Enumerator
 
 
-def step_method(spec: Spec) -> dict[str, Term]:
-    law = spec.laws["family"]
+class BlockProver(Enumerator):
+    def wider(self, role: str) -> Wider:
+        if role != "update":
+            return by_items(self.spec, role)
+        if (density := self.density("likelihood")) is None:
+            raise Unable("the likelihood's normalising constant has no closed form")
+        return by_counts(self.spec, density)
+
+    def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
+        role, _, property_ = claim.partition(".")
+        if not draws_blocks(self.spec, role):
+            yield from super()._proofs(claim, sizes)
+        else:
+            law = self.spec.laws[role]
+            yield {} if law.normalize and property_ == "normalized" else _step(self.spec, law)
+
+    def _with_constant(self, role: str) -> Iterator[Method]:
+        """The mass at one item, times the factor of each step."""
+        if not draws_blocks(self.spec, role):
+            yield from super()._with_constant(role)
+            return
+        law = self.spec.laws[role]
+        factor = t.replace(_step(self.spec, law)["factor"], {items(law.drawn[0]): t.INDEX})
+        view = Declaring(scratch(replace(self.spec, system="Prefixes")), self.spec.closure(self.spec.parameters(role)))
+        steps = t.div(("prod", factor, t.ONE, t.SIZE), t.at_index(factor, t.SIZE))
+        constant = t.replace(quote(view.number(t.mul(_at(law.density, [t.ONE]), steps))), {REST: ORDER})
+        yield {"constant": constant, **_step(self.spec, Law(law.drawn, t.div(law.density, constant)))}
+
+
+def _step(spec: Spec, law: Law) -> dict[str, Term]:
     (name,) = law.drawn
-    names, kernel = [variable.name for variable in spec.variables], kernel_of(law.density, {name})
+    names, total = [variable.name for variable in spec.variables], items(name)
+    kernel = kernel_of(t.replace(law.density, {ORDER: total}), {name})
     view = Declaring(scratch(spec, layout=Layout(0, 0, 1)), names, names)  # away from the ends of their domains
     joined = with_last(view, name, lambda: view.scalar(name, view.size) + 1)
     method = {"join": _about_all_blocks(quote(joined.number(kernel) / view.number(kernel)))}
     if law.normalize:  # it depends on the total alone, so one block shows it
-        total = items(name)
         whole, larger, opened = (_at(law.density, sizes) for sizes in ([total], [t.add(total, t.ONE)], [total, t.ONE]))
         method["factor"] = t.div(t.add(larger, opened), whole)
     return method
@@ -42,6 +77,6 @@ def _about_all_blocks(term: Term) -> Term:
 
 def _at(density: Term, sizes: list[Term]) -> Term:
     def leaf(term: Term, place: Any) -> Term | None:
-        return sizes[place[0] - 1] if term[0] == "at" else None
+        return sizes[place[0] - 1] if term[0] == "at" else t.add(*sizes) if term == ORDER else None
 
     return written_out(density, [(k + 1,) for k in range(len(sizes))], leaf)

@@ -12,7 +12,7 @@ from workbench.kernel.goals import Theorem
 from workbench.kernel.projection import step_of, tail_of
 from workbench.kernel.quoting import quote
 from workbench.kernel.scope import REST
-from workbench.kernel.systems.features import chance
+from workbench.kernel.systems.features import chance, one_atom
 from workbench.kernel.systems.measures import JUMP
 from workbench.kernel.updates import updated
 from workbench.kernel.views import Declaring, View
@@ -22,14 +22,35 @@ from workbench.language.spec import Law, Spec, Variable
 from workbench.language.symbols import Declared
 from workbench.language.terms import Term
 from workbench.language.translation import Translator
+from workbench.prover import refuting
 from workbench.prover.exploring import scratch
 from workbench.prover.features import logarithm
 from workbench.prover.points import Point
 from workbench.prover.search import FAILURES, Method, Prover, _safely
+from workbench.prover.systems.wording import failure_at
 from workbench.prover.updates import derive_update
+
+_PREDICTIONS = {
+    "new": "the number of new atoms in block i is Poisson with mean {}",
+    "old": "an atom seen k times is seen again with probability {}",
+}
+
+
+def predictive_rule(theorem: Theorem) -> dict[str, Term]:
+    """From a proof of `update.predictive` that needed no cases: "new", and for binary counts "old"."""
+    found = [step.shown for step in theorem.steps if step.rule == "predictive"]
+    last = {t.add(REST, t.ONE): t.INDEX}
+    return {key: t.replace(quote(value), last) for key, value in found[0].items()} if len(found) == 1 else {}
 
 
 class MeasureProver(Prover):
+    def finding(self, theorem: Theorem) -> str:
+        if "values" in theorem.method:
+            return failure_at(theorem, "sum of the small jumps")
+        show = Renderer(self.spec)
+        rules = "; ".join(_PREDICTIONS[key].format(show(term)) for key, term in predictive_rule(theorem).items())
+        return rules and f"after n observations, {rules}"
+
     def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
         role = claim.partition(".")[0]
         if role == "likelihood":
@@ -59,7 +80,10 @@ class MeasureProver(Prover):
     def _witnesses(self, claim: str) -> Iterator[Method]:
         if claim.startswith("likelihood"):
             yield from super()._witnesses(claim)
-        elif not claim.startswith("update") or (claim == "update.conjugate" and self.spec.update is not None):
+        elif claim == "update.conjugate" and self.spec.update is None:
+            for trial in range(8):
+                yield from _safely(refuting.no_update_witnesses(one_atom(self.spec), 1, trial), [])
+        elif claim == "update.conjugate" or not claim.startswith("update"):
             for trial in range(30):
                 for size in (2, 3) if claim.endswith("projective") else (1, 2):
                     yield from _safely(self._at_a_point(claim, size, trial), [])
@@ -85,9 +109,11 @@ def _levy_form(spec: Spec) -> Method:
     plain, atoms = _positive_symbols(spec, exponent)
     rate = next((symbol for symbol, leaf in atoms.items() if leaf.meaning == argument), sp.Dummy())
     jump, slope = sp.Dummy(positive=True), sp.diff(plain, rate)
-    parts = [_inverse_laplace(sp.factor(part), rate, jump) for part in sp.Add.make_args(slope) if part != 0]
-    intensity = sp.Add(*parts) / jump
-    return {"exponent": exponent, "intensity": Translator()(intensity.xreplace(atoms | {jump: Declared("u", JUMP)}))}
+    drift, varying = slope.as_independent(rate, as_Add=True)
+    parts = [_inverse_laplace(sp.factor(part), rate, jump) for part in sp.Add.make_args(varying) if part != 0]
+    found = {"intensity": sp.Add(*parts) / jump, "drift": drift}
+    atoms[jump] = Declared("u", JUMP)
+    return {"exponent": exponent} | {key: Translator()(part.xreplace(atoms)) for key, part in found.items()}
 
 
 def _summand(term: Term) -> Term:

@@ -1,16 +1,28 @@
-"""Reading the beta weights off a law on the splits of a tree."""
+"""Reading the beta weights off a law on the splits of a tree, and Ferguson's condition on them."""
 
 from collections.abc import Iterator
 
+from workbench.kernel.goals import Theorem
 from workbench.kernel.quoting import quote
 from workbench.kernel.systems.trees import split_of
 from workbench.kernel.views import Declaring
+from workbench.language import terms as t
+from workbench.language.rendering import Renderer
 from workbench.prover.exploring import scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.search import Method, Prover
 
 
 class TreeProver(Prover):
+    def finding(self, theorem: Theorem) -> str:
+        """For each child of node i, the sum of its two weights against the weight of its branch."""
+        if "weights" not in theorem.method or theorem.verdict != "proved":
+            return ""
+        show, weights = Renderer(self.spec), theorem.method["weights"]
+        sums = (t.at_index(t.add(*weights), t.add(t.mul(t.num(2), t.INDEX), t.num(side))) for side in (0, 1))
+        equations = " and ".join(f"{show(total)} = {show(own)}" for total, own in zip(sums, weights, strict=True))
+        return f"independent beta splits: a Dirichlet process exactly where, at every node i, {equations}"
+
     def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
         role, _, property_ = claim.partition(".")
         if property_ != "beta_splits":

@@ -1,0 +1,58 @@
+"""Seeking a proof for every size in the wider model to which the kernel will reduce the claim."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from workbench.kernel.goals import Theorem
+from workbench.kernel.systems.wider import Wider, translated
+from workbench.language import terms as t
+from workbench.language.terms import Term
+from workbench.prover.search import FAILURES, Method, Prover
+
+
+class Widening(Prover):
+    """Subclasses say what the `wider` model of each role is."""
+
+    def wider(self, role: str) -> Wider:
+        raise NotImplementedError
+
+    @cached_property
+    def _provers(self) -> dict[str, Prover]:
+        return {}
+
+    def inside(self, wider: Wider) -> Prover:
+        return self._provers.setdefault(wider.spec.digest, Prover(wider.spec, self.seconds))
+
+    def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
+        role = claim.partition(".")[0]
+        if sizes:
+            return
+        if role == "update":
+            self.wider(role).spec  # noqa: B018 (if there is none, its reason is the one to give)
+            yield from super()._proofs(claim, sizes)
+        else:
+            wider = self.wider(role)
+            yield from (_back(wider, method) for method in self.inside(wider)._proofs(wider.claim(claim), {}))
+
+    def with_constant(self, role: str) -> Theorem | None:
+        if role not in self._constants:
+            self._constants[role] = self.first(f"{role}.normalized", self._with_constant(role), [])
+        return self._constants[role]
+
+    def _with_constant(self, role: str) -> Iterator[Method]:
+        wider = self.wider(role)
+        if theorem := self.inside(wider).with_constant("family"):
+            yield _back(wider, dict(theorem.method))
+
+    @cached_property
+    def derived_update(self) -> dict[str, Term] | None:
+        try:
+            wider = self.wider("update")
+            return _back(wider, {"update": self.inside(wider).derived_update})["update"]
+        except FAILURES:
+            return None
+
+
+def _back(wider: Wider, method: Method) -> Method:
+    """In the given model's terms."""
+    return dict(translated(method, partial(t.replace, table={new: old for old, new in wider.table.items()})))
