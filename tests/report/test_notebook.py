@@ -32,6 +32,19 @@ def test_posteriors_and_processes_display():
     assert "after 2 observations" in shown(PartitionProcess("dirichlet_process", a={"x": 1}).update(["x", "x"]))
 
 
+def test_plain_forms_are_short(model):
+    report = workbench.check(model("gamma_poisson"))
+    assert "prior.projective proved" in repr(report)
+    assert all(
+        len(text) < 3000 for text in (repr(report), repr(list(report)[:9]), report._repr_mimebundle_()["text/plain"])
+    )
+
+
+def test_a_picture_displays_without_pyplot():
+    prior = Posterior("gamma_poisson", a=[1, 2.5], b=1)
+    assert "<svg" in posteriors.coordinates(prior, prior)._repr_svg_()
+
+
 def test_a_title_is_not_markup():
     family = Family(scalar("x", Positive), 1)
     family.title = "<script>*$a$*"

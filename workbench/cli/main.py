@@ -1,6 +1,8 @@
 """The command line. Each command imports what it needs, so that `replay` loads no SymPy and `--help` is instant."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -17,10 +19,19 @@ TIMEOUT = 20  # seconds
 TARGET = "a model file, a folder of them, or the name of a bundled model"
 
 
+class _Version(argparse.Action):
+    """argparse's own would need the package's metadata read on every run."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(import_module("importlib.metadata").version("conjugate-workbench"))
+        parser.exit()
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="workbench", description="Prove or refute, for every dimension, that a model is projective and conjugate."
     )
+    top.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str, targets: bool = True) -> argparse.ArgumentParser:
@@ -59,6 +70,8 @@ def _duration(text: str) -> float:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    gc.set_threshold(200_000)  # else collecting, as the libraries load and on exit, takes a quarter of the time
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a Greek name must not stop the output where the encoding lacks it
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -67,17 +67,13 @@ def _surviving(job: Callable[[Path], Result], paths: list[Path]) -> Iterator[Res
 
 
 def _in_pool(job: Callable[[Path], Result], paths: list[Path]) -> Iterator[Result]:
-    """Workers leave Ctrl-C to us. The first inherit that, and any that loky starts later is told."""
+    """Workers leave Ctrl-C to us."""
     from loky import ProcessPoolExecutor, cpu_count
 
-    ignoring = (signal.SIGINT, signal.SIG_IGN)
-    pool = ProcessPoolExecutor(min(cpu_count(), len(paths)), initializer=signal.signal, initargs=ignoring)
+    workers = min(cpu_count(), len(paths))
+    pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
     try:
-        handler = signal.signal(*ignoring)
-        try:
-            futures = [pool.submit(job, path) for path in paths]
-        finally:
-            signal.signal(signal.SIGINT, handler)
+        futures = [pool.submit(job, path) for path in paths]
         yield from (future.result() for future in futures)
     finally:
         pool.shutdown(kill_workers=True)

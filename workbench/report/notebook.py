@@ -1,4 +1,4 @@
-"""How the workbench's objects display in Jupyter: as Markdown, with formulas in TeX."""
+"""How the workbench's objects display in Jupyter: as Markdown with formulas in TeX, or as plain text."""
 
 from functools import singledispatch
 from typing import Any
@@ -12,7 +12,7 @@ from workbench.report.lessons.pages import derivations, model_blocks, verdicts
 from workbench.report.meanings import statement
 from workbench.report.results import derived
 from workbench.report.witnesses.reading import witness_of
-from workbench.report.writers.plain import markdown
+from workbench.report.writers.plain import markdown, plain
 from workbench.theory.derivation import Derivation
 from workbench.theory.obligations import Obligation, Report
 
@@ -20,13 +20,15 @@ MOST_ENTRIES = 8  # of a vector, or of each side of a matrix
 
 
 def mimebundle(thing: object) -> dict[str, str]:
-    return {"text/markdown": markdown(_blocks(thing))}
+    blocks = _blocks(thing)
+    return {"text/markdown": markdown(blocks), "text/plain": plain(blocks)}
 
 
 @singledispatch
 def _blocks(thing: Any) -> list[Block]:
     """A posterior, or a process: that has no hyperparameters until it is asked at an index."""
-    opening = say("{} of {}, after {} observations.", type(thing).__name__, thing.model.name, f"{thing.n:g}")
+    seen = f"{thing.n:g} observation" + "s" * (thing.n != 1)
+    opening = say("{} of {}, after {}.", type(thing).__name__, thing.model.name, seen)
     values = vars(thing)["hyperparameters"]._asdict() if "hyperparameters" in vars(thing) else {}
     return [opening, *(Formula(equation(("name", name.rstrip("_")), _array(value))) for name, value in values.items())]
 
@@ -51,7 +53,8 @@ def _report(report: Report) -> list[Block]:
     failed = derivations(report, [o for o in report if o.verdict != "proved" and (o.theorem or not o.rests_on)])
     proofs = derivations(report, [o for o in report if o.verdict == "proved" and o.theorem])
     notes = [say("{}", note) for note in report.notes]
-    return [say("{}", report.title or report.name), verdicts(report), *notes, *failed, Fold(say("The proofs"), proofs)]
+    folded = [Fold(say("The proofs"), proofs, algebra=True)] if proofs else []
+    return [say("{}", report.title or report.name), verdicts(report), *notes, *failed, *folded]
 
 
 @_blocks.register

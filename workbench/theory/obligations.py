@@ -24,7 +24,7 @@ class Remedy:
     """A change to the model under which a refuted claim is true. `theorem` proves it of the changed model."""
 
     text: str
-    theorem: Theorem
+    theorem: Theorem = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Obligation:
     id: str
     verdict: str  # "proved", "refuted", "bounded", "unknown" or "inapplicable"
     reason: str = ""
-    theorem: Theorem | None = None  # the kernel's, where the claim was computed
-    left: tuple[Term, ...] = ()  # what remained of an unfinished proof: an expression, or two sides
+    theorem: Theorem | None = field(default=None, repr=False)  # the kernel's, where the claim was computed
+    left: tuple[Term, ...] = field(default=(), repr=False)  # of an unfinished proof: an expression, or two sides
     remedies: tuple[Remedy, ...] = ()
     rests_on: tuple[str, ...] = ()  # the ids of its hypotheses
     cites: str = ""  # the result that is applied to them; empty where the claim was computed
@@ -94,6 +94,9 @@ class Report:
 
     def __iter__(self) -> Iterator[Obligation]:
         return iter(self.obligations)
+
+    def __repr__(self) -> str:
+        return f"<Report of {self.name}: {', '.join(f'{o.id} {o.verdict}' for o in self)}>"
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         return import_module("workbench.report.notebook").mimebundle(self)

@@ -18,6 +18,7 @@ def squares(report: Report) -> list[Diagram]:
     found = [
         Diagram.drawn("(2.1)", "projectors.compose", *triangle),
         _square("(4.2)", f"{law}.projective", "T_J | M(X_J) | T_I | M(X_I)", "P_J | g_JI | f_JI | P_I"),
+        _square("(4.2)", "prior.projective", "Y_J | M(T_J) | Y_I | M(T_I)", "P_J | h_JI | g_JI | P_I"),
         _square("(A.2)", "statistic.projective", "X_J | U_J | X_I | U_I", "S_J | f_JI | g_JI | S_I"),
         _square(
             "(6.3)", "update.projective", "X_J^n x Y_J | Y_J | X_I^n x Y_I | Y_I", "T_J | f_JI x h_JI | h_JI | T_I"

@@ -12,9 +12,16 @@ COLOURS = {"proved": "#1d7f50", "refuted": "#c4431d", "bounded": "#b07a00", "unk
 WIDTH = 5.6  # inches: on a phone, 10 points are then still legible
 
 
+class Drawing(Figure):
+    """Jupyter shows a plain `Figure` only once pyplot has been used."""
+
+    def _repr_svg_(self) -> str:
+        return svg(self).decode()
+
+
 def sheet(height: float, width: float = WIDTH) -> tuple[Figure, Axes]:
     """A blank figure whose coordinates are inches, from the top left."""
-    figure = Figure(figsize=(width, height))
+    figure = Drawing(figsize=(width, height))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0), xticks=[], yticks=[])
     axes.set_axis_off()
     return figure, axes
@@ -22,7 +29,7 @@ def sheet(height: float, width: float = WIDTH) -> tuple[Figure, Axes]:
 
 def chart(height: float, left: float = 0.12, bottom: float = 0.5) -> tuple[Figure, Axes]:
     """`left` is a share of the width, and `bottom` is in inches."""
-    figure = Figure(figsize=(WIDTH, height))
+    figure = Drawing(figsize=(WIDTH, height))
     axes = figure.add_axes((left, bottom / height, 0.97 - left, 1 - (bottom + 0.35) / height))
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes

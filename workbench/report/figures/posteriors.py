@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from workbench.report.figures.canvas import BLUE, SOFT, chart
+from workbench.report.figures.canvas import BLUE, SOFT, WIDTH, Drawing, chart
 
 DRAWS = 1000
 _ABOVE: dict[str, Any] = {"frameon": False, "ncols": 2, "loc": "lower center", "bbox_to_anchor": (0.5, 0.98)}
@@ -59,7 +59,7 @@ def coordinates(prior: Any, posterior: Any, *, level: float = 0.9, name: str = "
 
 def ranking_probabilities(prior: Any, posterior: Any, items: Any = None) -> Figure:
     """For permutations: the predictive chance that each position of the one-line notation holds each item."""
-    figure = Figure(figsize=(5.6, 2.9))
+    figure = Drawing(figsize=(WIDTH, 2.9))
     for number, (law, label, _, _) in enumerate(_both(prior, posterior)):
         rows = np.asarray(law.sample_predictive(4 * DRAWS, n=1, rng=0))[:, 0]
         span = np.arange(rows.shape[1])

@@ -1,6 +1,6 @@
 """A commuting diagram, with numbers along both paths and the failing corner marked."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -8,8 +8,19 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
 from workbench.report.figures.canvas import BLUE, COLOURS, INK, SOFT, WIDTH, sheet
 from workbench.report.lessons.squares import Square
+from workbench.report.meanings import MARKS
 
 LINE, GAP, BOX = 0.175, 0.62, 2.15  # inches: a line of numbers, between rows, the widest box
+
+
+class _Box(NamedTuple):
+    centre: complex
+    height: float
+
+    def edge(self, towards: complex) -> complex:
+        """The point just outside the box, on the way from its centre to another."""
+        way = towards - self.centre
+        return self.centre + way / max(abs(way.real) / (BOX / 2 + 0.04), abs(way.imag) / (self.height / 2 + 0.04))
 
 
 def draw_square(square: Square) -> Figure:
@@ -22,27 +33,28 @@ def draw_square(square: Square) -> Figure:
     boxes = {}
     for name, (column, row) in square.places.items():
         x, y = WIDTH / 2 + (column - 0.5) * (BOX + 1.1), 0.1 + sum(heights[:row]) + GAP * row + heights[row] / 2
-        boxes[name] = (x, y), _box(axes, square, name, lines[name], (x, y), heights[row])
+        boxes[name] = _Box(complex(x, y), heights[row])
+        _draw_box(axes, square, name, lines[name], boxes[name])
     for arrow, bend in square.bends():
-        (start, first), (end, second) = boxes[arrow.source], boxes[arrow.target]
-        style: dict[str, Any] = {
-            "arrowstyle": "->",
-            "connectionstyle": f"arc3,rad={-bend / 100}",
-            "mutation_scale": 13,
-            "color": INK,
-        }
-        axes.add_patch(FancyArrowPatch(start, end, patchA=first, patchB=second, shrinkA=3, shrinkB=3, **style))
-        level, swing = start[1] == end[1], bend / 200
-        x = (start[0] + end[0]) / 2 + swing * (end[1] - start[1])
-        y = (start[1] + end[1]) / 2 - swing * (end[0] - start[0])
-        y += 0 if level else (first.get_height() - second.get_height()) / 4
-        place = (
-            (x, y - 0.05, "center", "bottom")
-            if level
-            else (x + 0.08, y - 0.06 * (start[0] != end[0]), "left", "center")
-        )
-        _label(axes, square, arrow.label, *place, size=9 if len(arrow.label) > 16 else 11)
+        _draw_arrow(axes, square, arrow.label, boxes[arrow.source], boxes[arrow.target], bend / 100)
     return figure
+
+
+def _draw_arrow(axes: Axes, square: Square, label: str, source: _Box, target: _Box, bend: float) -> None:
+    """The ends are computed here: matplotlib's own clipping at a patch would take half the picture's time."""
+    aside = -1j * bend * (target.centre - source.centre)
+    control = (source.centre + target.centre) / 2 + aside
+    start, end = source.edge(control), target.edge(control)
+    style: dict[str, Any] = {"arrowstyle": "->", "connectionstyle": f"arc3,rad={-bend}", "mutation_scale": 13}
+    axes.add_artist(FancyArrowPatch(_xy(start), _xy(end), shrinkA=0, shrinkB=0, color=INK, **style))
+    x, y = _xy((start + end - 1j * bend * (end - start)) / 2)
+    level, slanted = source.centre.imag == target.centre.imag, source.centre.real != target.centre.real
+    place = (x, y - 0.05, "center", "bottom") if level else (x + 0.08, y - 0.1 * slanted, "left", "center")
+    _label(axes, square, label, *place, size=9 if len(label) > 16 else 11)
+
+
+def _xy(point: complex) -> tuple[float, float]:
+    return point.real, point.imag
 
 
 def _lines(square: Square, name: str) -> list[str]:
@@ -51,50 +63,22 @@ def _lines(square: Square, name: str) -> list[str]:
     if not values:
         return []
     between = "≠" if square.verdict == "refuted" else "="
-    joint = (
-        f" {between} " if len("".join(values).rpartition(":")[2]) < 20 and "\n" not in values[-1] else f"\n{between}\n"
-    )
-    return joint.join(values).split("\n")
+    short = len("".join(values).rpartition(":")[2]) < 20 and "\n" not in values[-1]
+    return (f" {between} " if short else f"\n{between}\n").join(values).split("\n")
 
 
-def _box(
-    axes: Axes, square: Square, name: str, lines: list[str], centre: tuple[float, float], height: float
-) -> FancyBboxPatch:
-    (x, y), meets = centre, name == square.corner
+def _draw_box(axes: Axes, square: Square, name: str, lines: list[str], box: _Box) -> None:
+    (x, y), meets = _xy(box.centre), name == square.corner
     colour, fails = COLOURS[square.verdict] if meets else SOFT, meets and square.verdict == "refuted"
-    style: dict[str, Any] = {
-        "fc": "#fdeee9" if fails else "white",
-        "ec": colour,
-        "lw": 2.4 if fails else 1.4 if meets else 0.7,
-    }
-    box = FancyBboxPatch((x - BOX / 2, y - height / 2), BOX, height, "round,pad=0,rounding_size=0.06", **style)
-    axes.add_patch(box)
-    top = y - LINE * len(lines) / 2
+    style: dict[str, Any] = {"fc": "#fdeee9" if fails else "white", "ec": colour, "lw": 0.7 * (1 + meets + fails)}
+    corner = (x - BOX / 2, y - box.height / 2)
+    axes.add_artist(FancyBboxPatch(corner, BOX, box.height, "round,pad=0,rounding_size=0.06", **style))
+    top, size = y - LINE * len(lines) / 2, min(9.5, 270 / max(map(len, ["1", *lines])))
     _label(axes, square, name, x, top, "center", "center", size=12)
-    size = min(9.5, 270 / max(map(len, ["1", *lines])))
-    if lines:
-        axes.text(
-            x,
-            top + 0.17,
-            "\n".join(lines),
-            ha="center",
-            va="top",
-            size=size,
-            color=BLUE,
-            parse_math=False,
-            linespacing=1.3,
-        )
+    numbers: dict[str, Any] = {"size": size, "color": BLUE, "parse_math": False, "linespacing": 1.3}
+    axes.text(x, top + 0.17, "\n".join(lines), ha="center", va="top", **numbers)
     if meets and square.verdict in ("proved", "refuted"):
-        axes.text(
-            x + BOX / 2 - 0.06,
-            y - height / 2 + 0.06,
-            "✗" if fails else "✓",
-            ha="right",
-            va="top",
-            size=13,
-            color=colour,
-        )
-    return box
+        axes.text(x + BOX / 2 - 0.06, corner[1] + 0.06, MARKS[square.verdict], ha="right", va="top", size=13, c=colour)
 
 
 def _label(axes: Axes, square: Square, words: str, x: float, y: float, ha: str, va: str, size: float) -> None:

@@ -87,6 +87,7 @@ class Notation:
             case ("eye",):
                 return ("whole", word("Id"))
             case ("eq" | "ne" | "gt" | "ge", left, right):
+                left, right = (right, left) if op in ("eq", "ne") and left[0] == "num" else (left, right)
                 return ("indicator", rel(left, _RELATIONS[op], right))
             case ("if", condition, then, otherwise):
                 test = condition[1] if condition[0] == "indicator" else rel(condition, "=", t.ONE)
@@ -107,8 +108,8 @@ class Notation:
     def _variable(self, term: Term, depth: int, tag: Term | None) -> Term:
         label, term = term[1:] if term[0] == "copy" else ("", term)
         base: Term = ("name", term[1])
-        if not self.spec.in_order([term[1]]) and (written := re.fullmatch(r"(.+)\[([0-9,]+)\]", term[1])):
-            base, term = ("name", written[1]), (*term, *(t.num(int(k)) for k in written[2].split(",")))
+        if not self.spec.in_order([term[1]]) and (written := re.fullmatch(r"(.+)\[([0-9,]+|[a-z])\]", term[1])):
+            base, term = ("name", written[1]), (*term[:2], *_subscripts(written[2], term[2:]))
         if label:
             base = _labelled(base, label, self.observation)
         elif tag is not None and term[1] in self.observed:
@@ -175,6 +176,11 @@ class Notation:
 def _wishes(name: str) -> list[str]:
     """Letters for a symbol of a proof, such as u2, the variable of a second substitution."""
     return [name[0], *("lhq" if name in ("i", "j") else "uvwstyz")] if name[1:].isdigit() or len(name) == 1 else [name]
+
+
+def _subscripts(written: str, own: Term) -> list[Term]:
+    """Of a variable that a proof makes from the model's: x[1,2] is a coordinate, and b[u] at i is b at u(i)."""
+    return [call(("name", written), *own)] if written.isalpha() else [t.num(int(k)) for k in written.split(",")]
 
 
 def _labelled(base: Term, label: str, observation: Term) -> Term:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from workbench.language import terms as t
-from workbench.language.kinds import system_of
+from workbench.language.kinds import form_of, system_of
 from workbench.language.terms import Term
 from workbench.report.document import (
     Block,
@@ -43,10 +43,12 @@ def claim(report: Report, obligation: Obligation, told: Owners | None = None) ->
 def _statement(report: Report, obligation: Obligation) -> list[Block]:
     spec, show, (role, _, kind) = report.spec, Notation(report.spec), obligation.id.partition(".")
     I, J = show.letter("block", "I", "A"), show.letter("fine", "J", "B")
-    if role in ROLES and role in spec.laws and kind == "normalized":
+    if role in spec.laws and kind == "normalized" and not (form := form_of(spec.laws[role])).has_density:
+        return [say("At every index and all parameter values, the {} gives a probability law.", form.title)]
+    if role in spec.laws and kind == "normalized":
         mass = "finite, positive mass" if spec.laws[role].normalize else "mass 1"
         return [say("At every index and all parameter values, {} is non-negative with {}.", law_of(show, role), mass)]
-    if role in ROLES and role in spec.laws and kind == "projective":
+    if role in spec.laws and kind == "projective":
         f, g, P = (show.letter(key, key, "phi", "psi", "Q") for key in ("ghP" if role == "prior" else "fgP"))
         names = listed(*(("name", name) for name in spec.parameters(role)))
         fine, coarse = (

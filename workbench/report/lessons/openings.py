@@ -19,6 +19,7 @@ from workbench.report.results import constant_of, for_one, law_of
 
 CHECKS = {  # lemmas that a textbook would leave to the reader
     "non-negative": "the density is not negative",
+    "defined": "the likelihood has a value at each point",
     "positive": "the density is positive",
     "parameters project": "the projected parameters lie in their domains",
     "values project": "the merged values lie in their domains",
@@ -27,6 +28,7 @@ CHECKS = {  # lemmas that a textbook would leave to the reader
 }
 _PURPOSES = {
     "mass of a product": "So, by Tonelli's theorem, the coordinates are integrated one at a time.",
+    "factorisation": "Write the formula by way of a sum over the coordinates.",
     "finite support": "The support is finite and not empty, so the mass is finite and positive.",
     "one more observation": "For the induction on {n}, compare updating on {n} observations and then on one more with "
     "updating on all at once.",
@@ -39,6 +41,17 @@ _PURPOSES = {
     "the ways to add an item": "Add this up over the blocks, with the term in which the item opens a new block, and "
     "compare with the density before.",
     "small jumps add up": "The small jumps have a finite sum if the jump is integrable against the intensity.",
+    "Laplace exponent": "Check that the Lévy density that was found has this Laplace exponent.",
+    "finitely many atoms are seen": "An observation counts finitely many atoms, if their mean number is finite.",
+    "unseen atoms": "Each observation thins the atoms that it does not count. Compare their intensity after {n} "
+    "observations with the prior's at the updated hyperparameters.",
+    "seen atoms": "Check that the law of an atom that has been seen is the same at the coarser index.",
+    "predictive rule": "Integrate the next observation's likelihood against the laws of the seen and unseen atoms.",
+    "marginal": "At each point of the coarser index, add up the density over the points that project to it.",
+    "positive definite": "Check that the covariance function is positive definite.",
+    "mean measure": "Check that the mean of each block is a fixed multiple of the base measure.",
+    "order of merging": "Merge two blocks in either order, and three in either grouping.",
+    "censored update commutes": "Let no observation see the last coordinate. Update and delete it, in either order.",
     "series": "Compute the terms of the criterion's series, and decide whether it converges.",
     "Hölder continuity": "Check that the mean and the covariance are locally Hölder continuous.",
     "paths agree": "Follow the two paths from any point.",

@@ -5,6 +5,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from workbench.language.extensions import coded_domain
 from workbench.language.kinds import meaning_of, system_of
 from workbench.language.spec import ADD, LEFT, RIGHT, Spec
 from workbench.report.document import (
@@ -32,15 +33,8 @@ from workbench.report.lessons.squares import carried
 from workbench.report.meanings import statement
 from workbench.report.results import density_of, derived, update_rules
 from workbench.theory.derivation import Derivation
-from workbench.theory.diagrams import Diagram
 from workbench.theory.obligations import Obligation, Report
 from workbench.theory.squares import squares
-
-_OF_THE_PRIOR = Diagram.drawn(
-    "(4.2)",
-    "prior.projective",
-    *[("Y_J", "P_J", "M(T_J)"), ("Y_J", "h_JI", "Y_I"), ("M(T_J)", "g_JI", "M(T_I)"), ("Y_I", "P_I", "M(T_I)")],
-)
 
 
 def lesson(report: Report, derivation: Derivation) -> Document:
@@ -99,6 +93,8 @@ def _part(spec: Spec, name: str) -> str:
 
 def _range(show: Notation, name: str) -> list[Inline]:
     variable = show.spec[name]
+    if coded_domain(variable.code, name):  # the code fixes it, and words say it better
+        return [("name", name), f", {meaning_of(variable)}"]
     parts: list[Inline] = [show.domain(name)]
     if variable.merge != ADD:
         parts += ["; merges by ", show(rel(listed(LEFT, RIGHT, brackets="()"), "->", variable.merge))]
@@ -131,10 +127,8 @@ def derivations(report: Report, obligations: list[Obligation], pictures: bool = 
 
 
 def _squares(report: Report, claims: list[str]) -> Iterator[Picture]:
-    known = [*squares(report), _OF_THE_PRIOR]
-    for square in carried(
-        report, [d for d in known if d.claim in claims and report[d.claim].verdict != "inapplicable"]
-    ):
+    applicable = [d for d in squares(report) if d.claim in claims and report[d.claim].verdict != "inapplicable"]
+    for square in carried(report, applicable):
         yield _picture(square.caption, "square", square, diagram=square)
 
 

@@ -122,7 +122,9 @@ class Telling:
     def lemma(self, lemma: Lemma) -> list[Item]:
         read, others = self._reading(lemma.typical, lemma.name), [c for c in lemma.cases if c is not lemma.typical]
         first = opening(self.theorem, self.role, lemma.name, read)
-        first += [say("Take first the case {}.", self._setting(read))] if others and self._setting(read) else []
+        said = lemma.name == "mass" and not read.case.conditions  # its opening gives the size
+        if others and not said and (setting := self._setting(read)):
+            first.append(say("Take first the case {}.", setting))
         if read.case.classes:
             words = "The untouched coordinates are sorted by the sign of {}, and each kind is treated on its own."
             first.append(say(words, series(list(map(read, read.case.classes)))))

@@ -18,6 +18,8 @@ MOST_STEPS = 40  # told at all
 _FOUND = {
     "series": "The series has the terms {}",
     "covariance": "The covariance between two times is {}",
+    "holder": "Between two times the covariance is given by {}, which is locally Hölder",
+    "discontinuous": "As the step shrinks, the mean square of the increment tends to {}",
     "escaping mass": "The mass that escapes at the ends and jumps is {}",
 }
 _IDENTITIES = {
@@ -129,6 +131,8 @@ def generic(read: Reading, step: Step) -> Item:
     """A rule that has no words of its own: its name, and whatever it found."""
     if isinstance(step.shown.get("text"), str):
         return [say("{}{}", "Cited, not computed: " * (step.rule == "cite"), sentence(step.shown["text"]))]
+    if step.rule == "index":
+        return [say("At the index {}:", step.shown["index"])]
     if step.rule in _FOUND and isinstance(value := step.shown.get("value", step.shown.get("term")), Value):
         outcome = {True: ", and it converges", False: ", and it diverges", None: ""}[step.shown.get("converges")]
         return [say(_FOUND[step.rule] + outcome + ".", read(value))]
@@ -147,6 +151,6 @@ def _findings(read: Reading, found: dict[str, object]) -> Iterator[list[Inline]]
         elif isinstance(value, bool):
             yield [f"it {key}" if value else f"it is false that it {key}"]
         elif isinstance(value, str | int):
-            yield [str(value) if key in ("name", "index") else f"{key} {value}"]
+            yield [str(value) if key == "name" else f"{key} {value}"]
         elif isinstance(value, list | tuple) and all(isinstance(part, str) for part in value):
             yield [f"{key} {', '.join(value)}"]

@@ -42,6 +42,8 @@ class Witness:
         self.kind, self.size, self.last = self.method["kind"], self.method["size"], theorem.steps[-1]
         self.role, self.show = theorem.claim.partition(".")[0], Notation(theorem.spec)
         self.values = value_sets(self.spec, self.method)
+        if self.last.rule == "infinite":  # one point is enough
+            self.values.pop("other", None)
         self.exact = self.role not in self.spec.laws or not self.spec.laws[self.role].normalize
 
     @property

@@ -7,13 +7,14 @@ from workbench.language.spec import ADD, MAX, Variable
 from workbench.language.terms import Term
 from workbench.report.witnesses.scripts.python import Python, code
 
+CUTOFFS = [(10, 100, 1000), (10, 40, 160), (3, 9, 27), (2, 4, 8)]  # for one sum, and for more within it
 TRUNCATED = '''\
 def {name}(f, low, high, whole=False):
     """The integral or sum, stopped short of each end; as the cutoff grows, it tends to the whole."""
     if whole:
         return mp.fsum(f(k) for k in mp.arange(max(low, -{cutoff}), min(high, {cutoff}) + 1))
     centre = (low + high) / 2 if high - low < mp.inf else max(low + 1, min(high - 1, 0))
-    steps = [mp.mpf(10) ** k for k in range(len(str({cutoff})))]
+    steps = [mp.cbrt({cutoff}) ** k for k in range(4)]
     cuts = {{centre + mp.sign(e) * s if mp.isinf(e) else e + (centre - e) / s for s in steps for e in (low, high)}}
     return mp.quad(f, sorted({{centre, *cuts}}), method="gauss-legendre", maxdegree=2)
 '''
@@ -27,7 +28,7 @@ class Integration:
 
     def __init__(self, python: Python, lines: list[str], truncated: bool = False) -> None:
         self.python, self.spec, self.lines, self.truncated = python, python.spec, lines, truncated
-        self.u, self.options = python.own("u"), ""
+        self.u, self.options, self.cutoffs = python.own("u"), "", CUTOFFS[0]
         if truncated:
             python.helpers["truncated"] = TRUNCATED.format(name=python.own("truncated"), cutoff=python.own("cutoff"))
 
@@ -54,6 +55,8 @@ class Integration:
     def _plan(self, slots: list[tuple[Variable, int]], size: int) -> None:
         """A coarser rule for nested integrals, which would otherwise take minutes."""
         free = [(v, k) for v, k in slots if not v.domain.discrete and not (v.domain.total and k == size)]
+        series = sum(v.domain.kind == "integer" and not (v.domain.high or v.domain.total) for v, _ in slots)
+        self.cutoffs = CUTOFFS[min(max(series, 1), len(CUTOFFS)) - 1]
         depth = sum(k if v.shape == "matrix" else 1 for v, k in free)
         rule = ', method="gauss-legendre"' * any(v.shape == "matrix" for v, _ in slots)
         self.options = rule + (f", maxdegree={max(7 - depth if rule else 6 - depth, 2)}" if depth > 1 else "")

@@ -83,6 +83,8 @@ class Python:
         if op == "column" and term[1][::2] == ("at", t.INDEX) and self.spec[term[1][1]].shape == "vector":
             self.helpers["column"] = _COLUMN.format(self.own("column"))
             return f"{self.own('column')}({self.names[term[1][1]]}, {self.size})"
+        if op == "exp" and "exp" in (part[0] for part in t.walk(term[1])):  # far out, mpmath would take hours
+            return f"mp.exp(max(-10**6, {self(term[1])}))"
         if op == "sym":
             return self.own(term[1])
         if op in MATRICES:
@@ -120,7 +122,7 @@ class Python:
         if test and variable.shape == "vector":
             test = f"all({test} for {self.index} in {self.positions(t.num(variable.start), t.SIZE)})"
         if domain.total:
-            total = f"mp.almosteq({self(('sum', variable.term, t.ONE, t.SIZE))}, {self(domain.total)})"
+            total = f"mp.almosteq({self(('sum', variable.term, t.ONE, t.SIZE))}, {self(domain.total)}, 1e-12)"
             return f"{test} and {total}" if test else total
         return test
 

@@ -14,8 +14,6 @@ from workbench.report.witnesses.reading import witness_of
 from workbench.report.witnesses.scripts.integration import Integration
 from workbench.report.witnesses.scripts.python import Python, code
 
-CUTOFFS = (10, 100, 1000)
-
 
 @dataclass(frozen=True)
 class Function:
@@ -156,7 +154,7 @@ class Script:
     def approach(self, left: str, right: str, first: str, second: str) -> None:
         """The left side is a limit, as the cutoff grows."""
         cutoff = self.own("cutoff")
-        self.lines += [f"for {cutoff} in {CUTOFFS}:", f"    left = {left}"]
+        self.lines += [f"for {cutoff} in {self.integration.cutoffs}:", f"    left = {left}"]
         self.lines += [f"    print('cutoff', {cutoff}, {'- ' + first + ':'!r}, left)\n"]
         self.lines += [f"right = {right}", f"print({second + ':'!r}, right)"]
 
