@@ -42,7 +42,7 @@ def test_plain_forms_are_short(model):
 
 def test_a_picture_displays_without_pyplot():
     prior = Posterior("gamma_poisson", a=[1, 2.5], b=1)
-    assert "<svg" in posteriors.coordinates(prior, prior)._repr_svg_()
+    assert posteriors.coordinates(prior, prior)._repr_png_().startswith(b"\x89PNG")
 
 
 def test_a_title_is_not_markup():

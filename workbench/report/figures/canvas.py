@@ -15,8 +15,9 @@ WIDTH = 5.6  # inches: on a phone, 10 points are then still legible
 class Drawing(Figure):
     """Jupyter shows a plain `Figure` only once pyplot has been used."""
 
-    def _repr_svg_(self) -> str:
-        return svg(self).decode()
+    def _repr_png_(self) -> bytes:
+        self.savefig(file := io.BytesIO(), format="png")
+        return file.getvalue()
 
 
 def sheet(height: float, width: float = WIDTH) -> tuple[Figure, Axes]:

@@ -45,6 +45,8 @@ def basic(term: Term) -> Term:
             return ("pow", base, ("neg", t.ONE) if op == "inverse" else ("glyph", "T"))
         case ("dot", left, right):
             return ("mul", ("transpose", left), *t.factors(right))
+        case ("exp", ("num", 1, 1)):
+            return word("e")
         case ("exp", exponent) if not is_tall(exponent) and len(list(t.walk(exponent))) < 12:
             return ("pow", word("e"), exponent)
         case ("abs" | "floor" as op, part):

@@ -98,6 +98,8 @@ class Integrals:
         if step.rule == "telescope":
             words = "The sum telescopes: each term is the difference between two successive values of"
             return [say(words), Formula(self.read(step.args["tail"]))]
+        if step.rule == "antiderivative":
+            return [say("The integrand is the derivative of"), Formula(self.read(step.args["antiderivative"]))]
         words = _MOVES.get(step.rule, "Apply the rule '" + step.rule + "' to the {}.")
         parts = [Formula(self.read(part)) for part in step.args.get("parts", ())]
         return [say(words, inside), *([Fold(say("The terms"), parts, algebra=True)] if parts else [])]

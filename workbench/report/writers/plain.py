@@ -21,6 +21,8 @@ def markdown(blocks: Sequence[d.Block]) -> str:
 class _Plain:
     """Pictures are left out, and so is routine algebra."""
 
+    step = "  "
+
     def lines(self, blocks: Sequence[d.Block], indent: str) -> Iterator[str]:
         for block in blocks:
             match block:
@@ -40,20 +42,11 @@ class _Plain:
                 case d.Code(source):
                     yield from self.code(source)
                 case d.Claim(claim, title, verdict, statement, argument):
-                    yield from self.heading(
-                        [
-                            f"{title} (" * (title != claim),
-                            d.Reference(claim),
-                            ")" * (title != claim),
-                            ": ",
-                            d.Verdict(verdict),
-                        ]
-                    )
+                    name = d.say("{} ({})", title, d.Reference(claim)).parts if title != claim else [d.Reference(claim)]
+                    yield from self.heading([*name, ": ", d.Verdict(verdict)])
                     yield from self.lines([*statement, *argument], indent + self.step)
                 case d.Section(title, inner):
                     yield from (*self.heading([title]), *self.lines(inner, indent))
-
-    step = "  "
 
     def inline(self, parts: Iterable[d.Inline]) -> str:
         return "".join(map(self.part, parts))
@@ -94,6 +87,8 @@ class _Markdown(_Plain):
     def part(self, part: d.Inline) -> str:
         if isinstance(part, tuple):
             return f"${tex_inline(part)}$".replace("|", r"\vert ").replace(r" \allowbreak", "")
+        if isinstance(part, d.Reference) and "`" not in part.claim:
+            return f"`{part.claim}`"
         if isinstance(part, d.Verdict):
             return f"**{MARKS.get(part.word, '')} {part.word}**"
         return re.sub(r"[\\`*_\[\]<>&#|~$\n]", _entity, super().part(part))

@@ -12,7 +12,7 @@ from workbench.report.witnesses.scripts.writing import Function, Script
 
 def kinds(script: Script) -> dict[str, Callable[[Script], None]]:
     if form_of(_law(script)).transform:
-        return {"mass": _at_zero, "negative": _variance, "marginal": _lifted_argument}
+        return {"mass": _at_zero, "negative": _variance, "excess": _excess, "marginal": _lifted_argument}
     return {"mass": _small_jumps, "negative": _negative, "marginal": _added_intensities, "ratio": _thinned}
 
 
@@ -31,6 +31,10 @@ def _begin(script: Script, wish: str, *more: str) -> tuple[Function, str]:
 def _at_zero(script: Script) -> None:
     transform, s = _begin(script, "transform")
     script.show(transform({s: script.whole(s, t.ZERO)}), "1", "the transform at 0", "should be")
+
+
+def _excess(script: Script) -> None:
+    script.show(f"1 - {_begin(script, 'transform')[0]()}", "0", "the mean of 1 - exp(-dot(s, x))", "should be at least")
 
 
 def _variance(script: Script) -> None:
