@@ -51,6 +51,7 @@ FUNCTIONS = {
     "hyp2f1": 4,
 }
 BINDERS = ("sum", "prod", "column", "diag")
+OF_WHOLE_VECTORS = ("gram", "inversions", "cycles")  # these name a vector by its coordinate i, and so bind i
 OVER_DATA = ("datasum", "datamax", "datamin")
 
 
@@ -132,8 +133,8 @@ def replace(term: Term, table: Mapping[Term, Term]) -> Term:
 
 def at_index(term: Term, index: Term) -> Term:
     """Put `index` for the free i."""
-    if term == INDEX:
-        return index
+    if term == INDEX or term[0] in OF_WHOLE_VECTORS:
+        return index if term == INDEX else term
     if term[0] in BINDERS:
         return (*term[:2], *(at_index(limit, index) for limit in term[2:]))
     changed = rebuild(term, lambda child: at_index(child, index))
@@ -143,7 +144,8 @@ def at_index(term: Term, index: Term) -> Term:
 @cache
 def has_index(term: Term) -> bool:
     """Whether i is free in the term."""
-    return term == INDEX or any(map(has_index, term[2:] if term[0] in BINDERS else children(term)))
+    free = () if term[0] in OF_WHOLE_VECTORS else term[2:] if term[0] in BINDERS else children(term)
+    return term == INDEX or any(map(has_index, free))
 
 
 @cache
