@@ -2,8 +2,9 @@
 
     python benchmarks/mutants.py --count 5000 --log mutants.jsonl
 
-A run resumes from its log. `--show SEED` prints one mutant. The exit status is 1 if a verdict disagrees with the
-numbers, a certificate (one in four is tried) does not replay, or the prover raises.
+A run resumes from its log. `--further` keeps to the further systems, and `--show SEED` prints one mutant.
+The exit status is 1 if a verdict disagrees with the numbers, a certificate (one in four is tried) does not replay, or
+the prover raises.
 """
 
 import argparse
@@ -21,10 +22,10 @@ from typing import Any
 from workbench.kernel.certificates import certify, replay
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from soundness.mutation import Hasty, Mutant, model_files, mutant, true_model  # noqa: E402
-from soundness.oracle import agrees  # noqa: E402
+from soundness.agreement import agrees  # noqa: E402
+from soundness.mutation import Mutant, hasty, is_further, model_files, mutant, true_model  # noqa: E402
 
-FILES = model_files("tests/cases", "proofs")
+FOLDERS = ("tests/cases", "tests/systems/cases", "proofs")
 REPLAY_EVERY = 4
 PATIENCE = 4.0  # seconds of processor time for one mutant
 FAULTS = ("disagrees", "raises")
@@ -32,7 +33,7 @@ FAULTS = ("disagrees", "raises")
 
 def judge(case: Mutant, seconds: float, replayed: bool) -> dict[str, str]:
     try:
-        outcome = Hasty(case.spec, seconds).decide(case.claim)
+        outcome = hasty(case.spec, seconds).decide(case.claim)
         if outcome.theorem and replayed:
             replay(json.loads(json.dumps(certify(outcome.theorem, case.source))))
     except Exception:
@@ -53,25 +54,25 @@ def write(log: Path, seed: int, case: Mutant, found: dict[str, str], seconds: fl
         print(json.dumps(row), file=file)
 
 
-def work(seeds: range, log: Path, seconds: float) -> None:
+def work(seeds: range, files: list[Path], log: Path, seconds: float) -> None:
     for seed in seeds:
         signal.setitimer(signal.ITIMER_PROF, PATIENCE)  # ends this process, even within a call to FLINT
-        case, start = mutant(seed, FILES), time.process_time()
+        case, start = mutant(seed, files), time.process_time()
         write(log, seed, case, judge(case, seconds, seed % REPLAY_EVERY == 0), round(time.process_time() - start, 3))
 
 
-def run(count: int, log: Path, seconds: float) -> list[dict[str, Any]]:
+def run(count: int, files: list[Path], log: Path, seconds: float) -> list[dict[str, Any]]:
     """One worker at a time, replaced when a mutant outlasts its patience."""
     log.touch()
-    for path in FILES:
-        true_model(path)
     while len(rows := read(log)) < count:
-        worker = multiprocessing.get_context("fork").Process(target=work, args=(range(len(rows), count), log, seconds))
+        worker = multiprocessing.get_context("fork").Process(
+            target=work, args=(range(len(rows), count), files, log, seconds)
+        )
         worker.start()
         worker.join()
         if worker.exitcode:
             seed, check = len(read(log)), "overran" if worker.exitcode == -signal.SIGPROF else "raises"
-            write(log, seed, mutant(seed, FILES), {"verdict": "none", "check": check}, PATIENCE)
+            write(log, seed, mutant(seed, files), {"verdict": "none", "check": check}, PATIENCE)
     return rows
 
 
@@ -92,11 +93,15 @@ def main() -> int:
     parser.add_argument("--log", type=Path, help="keep the results here, and resume from them")
     parser.add_argument("--seconds", type=float, default=0.3, help="for each stage of the search")
     parser.add_argument("--show", type=int, metavar="SEED")
+    parser.add_argument("--further", action="store_true")
     arguments = parser.parse_args()
+    files = [
+        path for path in model_files(*FOLDERS) if (spec := true_model(path)) and is_further(spec) >= arguments.further
+    ]
     if arguments.show is None:
         with tempfile.TemporaryDirectory() as folder:
-            return report(run(arguments.count, arguments.log or Path(folder, "log"), arguments.seconds))
-    case = mutant(arguments.show, FILES)
+            return report(run(arguments.count, files, arguments.log or Path(folder, "log"), arguments.seconds))
+    case = mutant(arguments.show, files)
     print(case, judge(case, arguments.seconds, True), sep="\n")
     return 0
 

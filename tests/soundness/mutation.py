@@ -8,19 +8,27 @@ from functools import cache
 from pathlib import Path
 
 from soundness.numeric import FUNCTIONS
-from soundness.oracle import SYSTEMS
 
 from workbench.language import terms as t
 from workbench.language.errors import ModelError
+from workbench.language.kinds import form_of
 from workbench.language.spec import ADD, MAX, MIN, Spec
 from workbench.language.validation import validate
 from workbench.prover.search import Prover
+from workbench.prover.systems.search import prover_for
 
 ROOT = Path(__file__).parents[2]
 NUMBERS = [t.num(Fraction(k, 2)) for k in (-4, -2, -1, 1, 2, 2, 3, 4)]
-MATRICES = {"matrix", "column", "diag", "eye", "inverse", "transpose"}
+MATRICES = {"matrix", "column", "diag", "eye", "inverse", "transpose", "gram"}
+BODIES = {  # of these operators, the parts that may be changed
+    **dict.fromkeys(("at", "inversions", "cycles"), ()),
+    **dict.fromkeys(("sum", "prod", "entry", "levy", "laplace"), (1,)),
+    "gram": (1, 2),
+    "sets": (3,),
+    "table": range(2, 100),
+}
 KNOWN = {*FUNCTIONS, *MATRICES, *t.BINDERS, *t.OVER_DATA, "num", "pi", "i", "size", "n", "var", "at", "add", "mul",
-         "multigamma", "entry"}  # fmt: skip
+         "multigamma", "entry", *BODIES, "order", "end", "vertex", "pair", "sym", "row"}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -31,34 +39,41 @@ class Mutant:
     claim: str
 
 
-class Hasty(Prover):
-    """Proves or refutes, and spends no time on bounded proofs."""
-
-    def _bounded(self, claim):
-        return None
+def hasty(spec, seconds):
+    """Spends no time on the standard bounded proofs. Those by enumeration have rules of their own, and stay."""
+    prover = prover_for(spec, seconds)
+    if type(prover)._bounded is Prover._bounded:
+        prover._bounded = lambda claim: None
+    return prover
 
 
 @cache
 def true_model(path):
-    """A file's model with its update written out, if no claim about it but the square is false."""
+    """A file's model with its update written out, if no claim is false but a square, or a further system's step."""
     try:
         namespace = runpy.run_path(str(path))
     except ModelError:
         return None  # a case of a model that must be refused
     false = {*namespace.get("refutes", ()), *(c for c, true in namespace.get("expect", {}).items() if not true)}
     spec = namespace.get("reference", namespace["model"]).spec
-    plain = spec.system in SYSTEMS and all(part[0] in KNOWN for term in spec.terms() for part in t.walk(term))
-    if not plain or false - {"update.projective"}:
+    harmless = {claim for claim in false if claim.endswith("projective") and (is_further(spec) or "update" in claim)}
+    if not spec.operators <= KNOWN or false - harmless:
         return None
-    return replace(spec, update=Prover(spec).derived_update) if "prior" in spec.laws and spec.update is None else spec
+    derived = "prior" in spec.laws and spec.update is None and not spec.listing
+    return replace(spec, update=prover_for(spec).derived_update) if derived else spec
+
+
+def is_further(spec):
+    """Whether the rules of `kernel/systems` decide it."""
+    return type(prover_for(spec)) is not Prover or spec.system == "Rankings"
 
 
 def _sites(term, path=()):
     """Subterms by path, leaving out subscripts and limits."""
-    yield path, term
-    parts = term[1:2] if term[0] in ("sum", "prod", "entry") else () if term[0] == "at" else term[1:]
-    for k, part in enumerate(parts, 1):
-        if isinstance(part, tuple):
+    if term[0] not in ("levy", "laplace", "row"):
+        yield path, term
+    for k, part in enumerate(term):
+        if isinstance(part, tuple) and k in BODIES.get(term[0], [k]):
             yield from _sites(part, (*path, k))
 
 
@@ -85,12 +100,20 @@ def _edits(spec, term, rng):
     if term[0] in ("add", "mul") and len(term) > 2:
         k = rng.randrange(1, len(term))
         yield from [("omission", (t.add if term[0] == "add" else t.mul)(*term[1:k], *term[k + 1 :]))] * 2
-    if term[0] in ("var", "at", "size", "n", "i"):
+    if term[0] in ("var", "at", "size", "order", "sym", "n", "i"):
         others = [variable.term for variable in spec.variables if variable.shape != "matrix"]
+        others += sorted(
+            {part for whole in spec.terms() for part in t.walk(whole) if part[0] in ("at", "order", "sym")}
+        )
         yield "variable", rng.choice([*others, t.ONE, *([t.SIZE] if spec.system != "None" else [])])
         yield "kink", rng.choice([("abs", term), ("max", term, number), ("min", term, number), ("floor", term)])
     if term[0] == "at":
-        yield "subscript", ("at", term[1], rng.choice([t.ONE, t.SIZE, t.INDEX, t.add(term[2], t.MINUS_ONE)]))
+        yield "subscript", ("at", term[1], rng.choice([t.ONE, t.SIZE, t.INDEX, t.add(term[2], t.MINUS_ONE), t.PARENT]))
+    if term[0] in ("inversions", "cycles"):
+        yield from [("statistic", ("cycles" if term[0] == "inversions" else "inversions", term[1]))] * 3
+    if term[0] in ("var", "at") and spec.system != "None":  # right at the small indices, and wrong later
+        index = ("order",) if spec.system in ("Graphs", "SetPartitions") else t.SIZE
+        yield "late", ("if", ("gt", index, t.num(rng.randint(2, 4))), t.mul(t.num(Fraction(1, 2)), term), term)
     if term[0] in ("sum", "prod"):
         yield "start", (*term[:2], t.add(term[2], rng.choice([t.ONE, t.MINUS_ONE])), term[3])
     if term[0] in t.OVER_DATA:
@@ -114,9 +137,13 @@ def _in_density(spec, role, rng):
 
 def _in_parameter(spec, role, rng):
     """The same slip wherever a parameter stands, which leaves many claims true."""
-    term = spec[rng.choice(spec.parameters(role) or spec.laws[role].drawn)].term
+    density, name = spec.laws[role].density, rng.choice(spec.parameters(role) or spec.laws[role].drawn)
+    term = next((part for _, part in _sites(density) if part[0] in ("var", "at") and part[1] == name), spec[name].term)
     _, new = rng.choice(list(_edits(spec, term, rng)))
-    return "parameter", _with_law(spec, role, density=t.replace(spec.laws[role].density, {term: new}))
+    changed = t.replace(density, {term: new})
+    return "parameter", _with_law(
+        spec, role, density=changed if form_of(spec.laws[role]).has_density else (*changed[:2], density[2])
+    )
 
 
 def _in_domain(spec, role, rng):
@@ -140,6 +167,14 @@ def _in_update(spec, role, rng):
     return "update", replace(spec, update={**spec.update, name: _slip(spec, spec.update[name], rng)[1]})
 
 
+def _in_projector(spec, role, rng):
+    """One point of a listing goes elsewhere."""
+    maps = list(spec.listing.maps)
+    fine, coarse, images = maps[k := rng.randrange(len(maps))]
+    maps[k] = fine, coarse, _put(images, [rng.randrange(len(images))], rng.randrange(len(spec.listing.points[coarse])))
+    return "projector", replace(spec, listing=replace(spec.listing, maps=tuple(maps)))
+
+
 def mutant(seed, paths):
     """The mutant with this seed, of one of the files."""
     rng = random.Random(seed)
@@ -152,6 +187,9 @@ def mutant(seed, paths):
         if spec.update and rng.random() < 0.45:
             square = spec.system != "None" and rng.random() < 0.25
             claim, ways = ("update.projective", [_in_update]) if square else ("update.conjugate", [*ways, _in_update])
+        if spec.listing and rng.random() < 0.4:
+            updates = ["update.conjugate", "update.projective"] * ("prior" in spec.laws)
+            claim, ways = rng.choice(["projectors.compose", claim, *updates]), [_in_projector, _in_parameter]
         change, changed = rng.choice(ways)(spec, role, rng)
         try:
             validate(changed)

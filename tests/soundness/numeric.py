@@ -1,14 +1,16 @@
-"""Terms in floating point, at one size. Nothing here or in the rest of the oracle comes from the kernel.
+"""Terms in floating point, at one index. Nothing here or in the rest of the oracle comes from the kernel.
 
 A point maps (name,), (name, i) and (name, row, column) to numbers, or to arrays with one entry a quadrature node.
 Long doubles keep products of powers from overflowing. A matrix has two more axes.
 """
 
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial, reduce
+from itertools import combinations
 
 import numpy as np
 from scipy import special
+from soundness import structures
 
 Number = np.longdouble
 PI = 4 * np.arctan(Number(1))
@@ -93,9 +95,35 @@ def table(rows):
 @dataclass(frozen=True)
 class Point:
     spec: object
-    size: int
+    index: int  # the number of coordinates, vertices or items; or that of a listed index, from 1
     values: dict = field(default_factory=dict)
     sample: tuple = ()  # the values of each observation
+    blocks: tuple | None = None  # their sizes, once one set partition is chosen
+
+    @property
+    def size(self):
+        if self.blocks is not None:
+            return len(self.blocks)
+        return len(structures.pairs(self.index)) if self.spec.system == "Graphs" else self.index
+
+    def by_number(self, name, value):
+        """`value(k)`, where the listed variable has its k-th value."""
+        numbers = self.values[name,]
+        return sum(np.where(numbers == k, value(int(k)), 0) for k in np.unique(numbers))
+
+    def place(self, subscript, i):
+        """Within a sum over sets, `i` holds the vertices."""
+        match subscript:
+            case "end", side, _:
+                return structures.pairs(self.index)[i - 1][side]
+            case "vertex", k:
+                return i[k]
+            case "pair", j, k:
+                return structures.pairs(self.index).index((i[j], i[k])) + 1
+        return int(self(subscript, i))
+
+    def gram(self, body, sites):
+        return table([[self.having({("sym", "u"): u, ("sym", "v"): v})(body) for v in sites] for u in sites])
 
     def having(self, values, **changes):
         return replace(self, values={**self.values, **values}, **changes)
@@ -106,6 +134,8 @@ class Point:
 
     def coordinate(self, name, index):
         variable = self.spec[name]
+        if variable.code == "blocks":
+            return Number(self.blocks[index - 1])
         if index < variable.start:
             return self(variable.initial)
         return self.values[(name, index, index) if variable.shape == "matrix" else (name, index)]
@@ -114,14 +144,28 @@ class Point:
         op, *parts = term
         lines = range(1, self.size + 1)
         match op:
+            case "size" | "sum" | "prod" if self.spec.system == "SetPartitions" and self.blocks is None:
+                sizes = [tuple(map(len, blocks)) for blocks in structures.set_partitions(self.index)]
+                name = next(variable.name for variable in self.spec.variables if variable.code)
+                return self.by_number(name, lambda k: replace(self, blocks=sizes[k])(term, i))
+            case "table":
+                return self.by_number(parts[0][1], lambda k: self(parts[self.index][1 + k]))
+            case "sets":
+                terms = (self(parts[2], vertices) for vertices in combinations(range(1, self.index + 1), parts[1]))
+                return reduce(np.add if parts[0] == "sum" else np.multiply, terms, Number(parts[0] == "prod"))
+            case "inversions" | "cycles":
+                counted = np.vectorize(partial(structures.count, op, self.spec.system), [Number])
+                return counted(*(self(parts[0], k) for k in lines))[()]
+            case "gram":
+                return self.gram(parts[0], [self(parts[2], k) for k in lines]) + times(self(parts[1]), self(("eye",)))
             case "num":
                 return Number(parts[0]) / parts[1]
-            case "pi" | "i" | "size" | "n":
-                return Number({"pi": PI, "i": i, "size": self.size, "n": len(self.sample)}[op])
+            case "pi" | "i" | "size" | "order" | "n":
+                return Number({"pi": PI, "i": i, "size": self.size, "order": self.index, "n": len(self.sample)}[op])
             case "var" | "sym":
                 return self.values[(parts[0],) if op == "var" else term]
             case "at":
-                return self.coordinate(parts[0], int(self(parts[1], i)))
+                return self.coordinate(parts[0], self.place(parts[1], i))
             case "add" | "mul":
                 return reduce(np.add if op == "add" else times, (self(part, i) for part in parts))
             case "sum" | "prod":

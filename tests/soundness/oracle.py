@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from soundness.numeric import Number, Point
+from soundness import structures
+from soundness.numeric import Point, eliminate
 from soundness.spaces import Unsure, density, draw, inside, keys, marginal, mass, project
 
-SYSTEMS = ("None", "Subsets", "Prefixes", "Partitions", "Permutations")
-SIZES = (1, 2, 2, 3, 4)
+from workbench.language import terms as t
 
 
 def error(estimates):
@@ -34,15 +34,18 @@ def same(left, right):
 
 @dataclass
 class Trial:
-    """One point at one size: random, but for the values that a witness gives."""
+    """One point at one index: random, but for the values that a witness gives."""
 
     spec: object
-    size: int
+    index: int
     rng: random.Random
-    witness: dict = field(default_factory=dict)
+    given: dict = field(default_factory=dict)  # by term, as in a witness's point
+    observations: int = 0
+    coarse: int = 0  # the index to project to
+    updates: dict = field(default_factory=dict)  # by index, where the model has no one update
 
     def __post_init__(self):
-        self.given = {term: Number(value[1]) / value[2] for term, value in self.witness.get("point", ())}
+        self.coarse = self.coarse or self.rng.choice(structures.below(self.spec, self.index) or [0])
 
     def draw(self, point, names, tag="", lebesgue=False, anywhere=False):
         def given(key):
@@ -56,11 +59,17 @@ class Trial:
             raise Unsure
         return point
 
+    def project(self, point, names):
+        return project(point, names, self.coarse)
+
     def parameters(self, role):
-        return self.draw(Point(self.spec, self.size), self.spec.closure(self.spec.parameters(role)))
+        return self.draw(Point(self.spec, self.index), self.spec.closure(self.spec.parameters(role)))
 
     def normalized(self, role):
         law, given = self.spec.laws[role], self.parameters(role)
+        for gram in {part for part in t.walk(law.density) if part[0] == "gram"}:
+            if not (eliminate(given(gram))[1] > -1e-12).all():
+                return False
         for _ in range(3):
             with suppress(Unsure):  # the support may be empty
                 if not density(self.draw(given, law.drawn, lebesgue=True), role) >= -1e-15:
@@ -74,11 +83,11 @@ class Trial:
 
     def projective(self, role):
         law, fine = self.spec.laws[role], self.parameters(role)
-        below = Point(self.spec, self.size - 1, project(fine, {key[0] for key in fine.values}))
+        below = Point(self.spec, self.coarse, self.project(fine, {key[0] for key in fine.values}))
         for _ in range(3):
             with suppress(Unsure):
                 above = self.draw(fine, law.drawn, "above", lebesgue=True)
-                if density(above, role) > 0 and not inside(below.having(project(above, law.drawn)), law.drawn):
+                if density(above, role) > 0 and not inside(below.having(self.project(above, law.drawn)), law.drawn):
                     return False
         points = [
             self.draw(below, law.drawn, tag, True, bool(self.given)) for tag in ("", "other")[: 1 + law.normalize]
@@ -95,19 +104,21 @@ class Trial:
     def observed(self):
         """Everything but the data, and a sample."""
         data, latent = self.spec.laws["likelihood"].drawn, self.spec.laws["prior"].drawn
-        point = Point(self.spec, self.size)
+        point = Point(self.spec, self.index)
         for name in (variable.name for variable in self.spec.variables if variable.name not in data):
             point = self.draw(point, [name], lebesgue=name in latent)
-        count = self.witness.get("observations") or self.rng.randint(1, 3)
+        count = self.observations or self.rng.randint(1, 3)
         sample = [self.draw(point, data, f"observation {k + 1}", True) for k in range(count)]
         return replace(point, sample=tuple({key: x.values[key] for key in keys(x, data)} for x in sample))
 
     def updated(self, point):
+        update = self.updates.get(point.index, self.spec.update)
+
         def value(name, *place):
-            term = self.spec.update[name]
+            term = update[name]
             return point(term)[place[0] - 1, place[1] - 1] if len(place) == 2 else point(term, *place)
 
-        return point.having({key: value(*key) for key in keys(point, self.spec.update)})
+        return point.having({key: value(*key) for key in keys(point, update)})
 
     def posterior(self, point):
         value = density(point, "prior")
@@ -137,9 +148,9 @@ class Trial:
     def update_projective(self):
         fine, data = self.observed(), self.spec.laws["likelihood"].drawn
         names = {key[0] for key in fine.values}
-        sample = tuple(project(fine.having(observation), data) for observation in fine.sample)
-        second = self.updated(Point(self.spec, self.size - 1, project(fine, names), sample)).values
-        gaps = np.array([value - second[key] for key, value in project(self.updated(fine), names).items()])
+        sample = tuple(self.project(fine.having(observation), data) for observation in fine.sample)
+        second = self.updated(Point(self.spec, self.coarse, self.project(fine, names), sample)).values
+        gaps = np.array([value - second[key] for key, value in self.project(self.updated(fine), names).items()])
         if not np.isfinite(gaps).all():
             raise Unsure
         return bool(np.all(abs(gaps) <= 1e-9 * (1 + np.max(np.abs(list(second.values())), initial=0))))
@@ -147,29 +158,10 @@ class Trial:
     def holds(self, claim):
         """True, False, or None where the oracle cannot tell."""
         role, _, kind = claim.partition(".")
+        if claim == "projectors.compose":
+            return structures.composes(self.spec)
         try:
             with np.errstate(all="ignore"):
                 return getattr(self, f"update_{kind}")() if role == "update" else getattr(self, kind)(role)
         except Unsure:
             return None
-
-
-def agrees(theorem, seed=0):
-    """Whether the numbers bear a verdict out; None where they cannot tell.
-
-    A proof must survive random points. A refutation must fail at its witness, or at one of those points.
-    """
-    method, claim, rng = theorem.method, theorem.claim, random.Random(seed)
-    update = theorem.spec.update if theorem.spec.update is not None else method.get("conjugate", method).get("update")
-    spec = replace(theorem.spec, update=update)
-    if claim.startswith("update") and update is None:
-        return None
-    sizes = [size for size in SIZES if claim.endswith("projective") < size <= method.get("up_to", size)]
-    answers = (Trial(spec, size, rng).holds(claim) for size in sizes)
-    if theorem.verdict != "refuted":
-        answers = set(answers)
-        return False if False in answers else True in answers or None
-    at_witness = Trial(spec, method["size"], rng, method).holds(claim)
-    if at_witness is False or False in answers:
-        return True
-    return False if at_witness else None

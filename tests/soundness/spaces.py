@@ -1,9 +1,10 @@
 """Domains in floating point: membership, random points, projections and quadrature."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
+from soundness import structures
 from soundness.numeric import Number, Point, close, eliminate, table
 
 MOST_NODES = 40_000
@@ -17,9 +18,10 @@ def keys(point, names):
     """Of the variables' coordinates, in an order in which each domain uses earlier ones only."""
     found = []
     for variable in (v for v in point.spec.variables if v.name in names):
-        lines = range(variable.start, point.size + 1)
+        lines = range(variable.start, (point.index if variable.code == "vertices" else point.size) + 1)
         cells = ((j, k) for k in lines for j in range(1, k + 1))
         places = {"scalar": [()], "vector": [(k,) for k in lines], "matrix": cells}[variable.shape]
+        places = [()] if variable.code in structures.LISTED else places
         found += [(variable.name, *place) for place in places]
     return found
 
@@ -28,6 +30,8 @@ def ends(point, key):
     """Of one coordinate, given the earlier ones. The last of a vector with a total has both ends equal."""
     name, *place = key
     domain = point.spec[name].domain
+    if point.spec[name].code in structures.LISTED:
+        return Number(0), Number(len(structures.labels(point.spec, point.index)) - 1)
     if len(place) == 2:
         if place[0] < place[1] or place[0] == 1:
             return (Number(0) if place[1] == 1 else None), None
@@ -82,7 +86,7 @@ def _random(domain, low, high, rng, lebesgue):
         return Number(top) / bottom
     if domain.discrete:
         low = (-2 if high is None else high - 4) if low is None else low
-        return low + rng.randint(0, 4 if high is None else max(0, min(int(high - low), 6)))
+        return low + rng.randint(0, 4 if high is None else max(0, min(int(high - low), 6 if domain.high else 10**6)))
     closed = [
         end for end, is_open in ((low, domain.low_open), (high, domain.high_open)) if end is not None and not is_open
     ]
@@ -94,10 +98,16 @@ def _random(domain, low, high, rng, lebesgue):
     return low + share * (4 if high is None else high - low)
 
 
-def project(point, names):
-    """The values of the variables, one step coarser."""
-    coarse = replace(point, size=point.size - 1)
+def _listed(point, names):
+    return [(name,) for name in names if point.spec[name].code in structures.LISTED]
+
+
+def project(point, names, index):
+    """The values of the variables at an index one step coarser."""
+    coarse = replace(point, index=index)
     values = {key: point.values[key] for key in keys(coarse, names)}
+    for key in _listed(point, names):
+        values[key] = Number(structures.images(point.spec, point.index, index)[int(values[key])])
     for key in values if point.spec.system == "Partitions" else ():
         if key[1:] == (coarse.size,):
             blocks = {("sym", "u"): values[key], ("sym", "v"): point.values[key[0], point.size]}
@@ -116,7 +126,7 @@ class Grid:
     @classmethod
     def over(cls, point, integrated):
         """With as fine a rule as the coordinates to be integrated leave room for."""
-        domains = [(point.spec[key[0]].domain, key[-1]) for key in integrated]
+        domains = [(point.spec[key[0]].domain, key[-1]) for key in integrated if not _listed(point, key[:1])]
         long = sum(not (d.discrete and (d.high or d.total) or d.total and k == point.size) for d, k in domains)
         if long > 2:
             raise Unsure
@@ -147,11 +157,11 @@ class Grid:
             return self.having({key: low})
         return self.extended(key, low, high)
 
-    def integral(self, role):
-        """By each set of weights. Far nodes where the density is 0*inf count as 0."""
+    def integral(self, integrand):
+        """By each set of weights. Far nodes where the integrand is 0*inf count as 0."""
         if not self.weights.size:
             return np.zeros(4, Number)
-        terms = self.weights * density(self.point, role)
+        terms = self.weights * integrand(self.point)
         return np.where(np.isnan(terms), 0, terms).sum(axis=1)
 
 
@@ -191,12 +201,15 @@ def mass(point, role):
     grid = Grid.over(point, integrated)
     for key in integrated:
         grid = grid.spanning(key)
-    return grid.integral(role)
+    return grid.integral(partial(density, role=role))
 
 
 def marginal(fine, coarse, role):
     """The integral over the points that project to `coarse`. `fine` has the parameters."""
     spec, drawn = fine.spec, fine.spec.laws[role].drawn
+    for key in _listed(fine, drawn):
+        fibre = np.array(structures.images(spec, fine.index, coarse.index)) == coarse.values[key]
+        return np.full(4, density(fine.having({key: Number(1) * np.arange(len(fibre))}), role)[fibre].sum())
     kept = {key: coarse.values[key] for key in keys(coarse, drawn)}
     touched = [key for key in keys(fine, drawn) if key not in kept]
     grids = [
@@ -207,7 +220,7 @@ def marginal(fine, coarse, role):
             grids = [part for grid in grids for part in _splits(grid, key[0], kept[key[0], coarse.size])]
         else:
             grids = [grid.spanning(key) for grid in grids]
-    return sum(grid.integral(role) for grid in grids)
+    return sum(grid.integral(partial(density, role=role)) for grid in grids)
 
 
 def _splits(grid, name, union):

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from soundness.agreement import agrees
 from soundness.mutation import mutant
-from soundness.oracle import agrees
 
 from workbench.kernel.certificates import CertificateError, certify, checksum, replay
 from workbench.kernel.errors import time_limit

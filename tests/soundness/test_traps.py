@@ -4,7 +4,7 @@ import runpy
 from pathlib import Path
 
 import pytest
-from soundness.mutation import Hasty
+from soundness.mutation import hasty
 from sympy import FiniteSet, KroneckerDelta, Max, Range, Rational, exp
 from verdicts import assert_decided
 
@@ -55,7 +55,7 @@ def refused(spec, claim, method, advisor=None, lemmas=None):
 @pytest.mark.parametrize("path", sorted(TRAPS.glob("*.py")), ids=lambda path: path.stem)
 def test_no_trap_gets_the_wrong_verdict(path):
     case = runpy.run_path(str(path))
-    prover = Hasty(case["model"].spec, seconds=0.2)
+    prover = hasty(case["model"].spec, seconds=0.2)
     for claim, true in case["expect"].items():
         assert prover.decide(claim).verdict != ("refuted" if true else "proved"), claim
 
@@ -194,7 +194,7 @@ def test_an_outer_index_is_not_captured_by_a_sum_over_observations():
     i, (x, theta, m, u, w) = D.i, (D.vector(name, Real) for name in ("x", "theta", "m", "u", "w"))
     likelihood = Family(x, exp(D.sum(theta[i]) * D.sum(u[i] * w[i] * x[i])))
     model = Model(likelihood, Family(theta, Normal(theta, m, variance=1)), {m[i]: m[i] + dot(u, data.sum(w[i] * x))})
-    true = Model(likelihood, model.prior, {m[i]: m[i] + data.sum(D.sum(u[i] * w[i] * x[i]))})
+    true = Model(likelihood, model.prior, {m[i]: m[i] + D.sum(u[i] * data.sum(w[i] * x[i]))})
     assert establish(true.spec, "update.conjugate", {"update": true.spec.update}, Search()).verdict == "proved"
     assert refused(model.spec, "update.conjugate", {"update": true.spec.update})
 

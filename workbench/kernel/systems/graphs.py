@@ -2,17 +2,19 @@
 
 from dataclasses import replace
 
+from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
 from workbench.kernel.laws import Method
 from workbench.kernel.proof import Proof
+from workbench.kernel.scope import Layout, Scope
 from workbench.kernel.systems import standard
 from workbench.kernel.systems.wider import Wider, fresh, parts
+from workbench.kernel.views import Declaring, Reader
 from workbench.language import terms as t
 from workbench.language.extensions import ORDER, uses, uses_size
-from workbench.language.spec import Domain, Law, Spec
+from workbench.language.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
 from workbench.language.terms import Term
 
-_EVERYWHERE_DEFINED = ("num", "pi", "var", "at", "vertex", "pair", "add", "mul", "exp", "eq", "gt", "ge", "abs")
 _BY_PAIRS = "Each pair has its own two vertices, and a vertex is deleted pair by pair."
 
 
@@ -25,19 +27,25 @@ def of_pairs(spec: Spec, role: str) -> Wider:
         if (end := ("at", v.name, ("end", k, t.INDEX))) in parts(spec, role, "at")
     }
     for part, number in parts(spec, role, "order", "sets").items():
-        if part != ORDER and not _is_defined(part[3]):
-            raise Unable("a sum over sets of vertices could not be shown to have a value")
-        name, domain = (
-            ("vertices", Domain("integer", t.num(2))) if part == ORDER else (f"total {number}", Domain("real"))
-        )
-        new[part] = fresh(spec, name, "scalar", domain)
+        if part == ORDER:
+            new[part] = fresh(spec, "vertices", "scalar", Domain("integer", t.num(2)))
+        else:
+            sign = _sign(spec, part[3]) | s.NULL * (part[1] == "sum" and part[2] > 2)  # two vertices there always are
+            domain = LINE if sign & s.NEGATIVE else replace(HALF_LINE, low_open=not sign & s.NULL)
+            new[part] = fresh(spec, f"total {number}", "scalar", domain)
     return Wider(spec, role, "Subsets", _BY_PAIRS, {part: v.term for part, v in new.items()}, new.values())
 
 
-def _is_defined(term: Term) -> bool:
-    if term[0] == "pow":
-        return term[2][::2] == ("num", 1) and term[2][1] >= 0 and _is_defined(term[1])
-    return term[0] in _EVERYWHERE_DEFINED and all(map(_is_defined, t.children(term)))
+def _sign(spec: Spec, term: Term) -> int:
+    """Of the body of a sum over sets, at any values of its variables. Raises unless it is defined there."""
+    leaves = dict.fromkeys(part for part in t.walk(term) if part[0] == "at")
+    if any(map(uses_size, (term, *(end for name in spec.closure(t.names(term)) for end in spec[name].domain.terms)))):
+        raise Unable("a sum over sets of vertices uses the number of pairs")
+    scalars = [v for v in spec.variables if v.shape == "scalar"]
+    copies = {leaf: Variable(str(leaf), "scalar", spec[leaf[1]].domain) for leaf in leaves}
+    scope = Scope(Spec("None", (*scalars, *copies.values()), {}), Layout(1))
+    view = Declaring(Reader(scope), [variable.name for variable in scope.spec.variables])
+    return view.number(t.replace(term, {leaf: copy.term for leaf, copy in copies.items()})).sign
 
 
 def _over_vertices(term: Term) -> Term:

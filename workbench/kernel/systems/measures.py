@@ -25,6 +25,8 @@ JUMP = LEFT  # in a proposed Levy density
 
 
 class Levy(Jumps):
+    faults: tuple[str, ...] = ("negative", "mass")
+
     def small_jumps(self, view: View) -> Value:
         """Finite exactly where the integral of min(1, jump) against the intensity is."""
         weight = self.jump if self.spec[self.argument].domain.high else t.div(self.jump, t.add(t.ONE, self.jump))
@@ -67,15 +69,20 @@ class Levy(Jumps):
 
 
 class Laplace(Jumps):
+    faults: tuple[str, ...] = ("negative", "mass", "excess")
+
     def at(self, view: View, value: Callable[[Value], Value]) -> Value:
         return View(view, {self.argument: value}).number(self.body)
 
     def normalized(self, method: Method) -> None:
-        """The transform is exp(-sum of `exponent`), which is the Laplace exponent of an `intensity` and a `drift`."""
-        standard.only(method, "exponent", "intensity", "drift")
-        exponent, intensity, drift = method["exponent"], method["intensity"], method["drift"]
-        without_jump = t.add(t.replace(intensity, {JUMP: t.ONE}), drift)
-        for term, allowed in ((exponent, self.parameters), (without_jump, self.others)):
+        """The transform is exp(-sum of `exponent`), which is the Laplace exponent of an `intensity` and some `atoms`.
+
+        An atom is a weight and a size of jump. At the size 0 it is a drift.
+        """
+        standard.only(method, "exponent", "intensity", "atoms")
+        exponent, intensity, atoms = method["exponent"], method["intensity"], method["atoms"]
+        others = t.add(t.replace(intensity, {JUMP: t.ONE}), *(part for atom in atoms for part in atom))
+        for term, allowed in ((exponent, self.parameters), (others, self.others)):
             check_term(self.spec, term, first=1)
             if t.names(term) - set(allowed) or not in_one_coordinate(term):
                 raise Unable("a proposed formula must speak of one coordinate's parameters")
@@ -94,27 +101,32 @@ class Laplace(Jumps):
                 return jump * density * view.algebra.exp(-rate * jump)
 
             def slope(rate: Value) -> Value:
-                view.number(drift, view.size).require(s.NONNEGATIVE, "the drift is negative")
-                jumps = integrator.integrate(partial(tilted, rate), t.sym("y"), Range(zero, None))
-                return view.number(drift, view.size) + jumps
+                total = integrator.integrate(partial(tilted, rate), t.sym("y"), Range(zero, None))
+                for atom in atoms:
+                    weight, size = (view.number(part, view.size) for part in atom)
+                    for value in (weight, size):
+                        value.require(s.NONNEGATIVE, "a drift or a jump is negative")
+                    total += weight * view.algebra.exp(-rate * size)
+                return total
 
             whole = integrator.integrate(slope, t.sym("r"), Range(zero, view.scalar(self.argument, view.size)))
             self.proof.identity(whole, view.number(exponent, view.size))
 
         self.lemma("factorisation", lambda reader: partial(factorises, Declaring(reader, self.parameters)), exponent)
-        key = exponent, intensity, drift
+        key = exponent, intensity, atoms
         self.lemma("Laplace exponent", lambda r: partial(integrates, Declaring(r, self.parameters)), key, tail=1)
         self.cite("sum of jumps")
 
     def not_normalized(self, kind: str, reader: Reader) -> None:
-        """The mass is the transform at 0. With Y = exp(-dot(s, x)), the transform at 2s is E Y**2 >= (E Y)**2."""
+        """The mass is the transform at 0. Y = exp(-dot(s, x)) is at most 1, and at 2s it is E Y**2 >= (E Y)**2."""
         view = standard.declare(reader, self.parameters)
         if kind == "mass":
             standard.differ(self.proof, self.at(view, lambda _: view.algebra.zero), view.algebra.one)
             return
-        variance = self.at(view, lambda place: 2 * view.scalar(self.argument, place)) - view.number(self.body) ** 2
-        variance.require(s.NEGATIVE, "the variance is not negative here")
-        self.proof.record("negative", value=variance, text="the variance of exp(-dot(s, x))")
+        mean, square = (self.at(view, lambda place, k=k: k * view.scalar(self.argument, place)) for k in (1, 2))  # type: ignore[misc]
+        value, what = (1 - mean, "mean of 1 -") if kind == "excess" else (square - mean**2, "variance of")
+        value.require(s.NEGATIVE, "the transform is that of a law, as far as this point shows")
+        self.proof.record("negative", value=value, text=f"the {what} exp(-dot(s, x))")
 
     def marginals(self, reader: Reader) -> Sides:
         """Merged blocks share one argument, and a deleted coordinate has the argument 0."""
@@ -163,7 +175,7 @@ def _of_a_law(law: Levy | Laplace, claim: str, method: Method) -> None:
     elif case == ("projective", "proof"):
         standard.only(method)
         _projective(law)
-    elif case in (("normalized", "negative"), ("normalized", "mass")):
+    elif case[0] == "normalized" and case[1] in law.faults:
         standard.at_witness(proof, method, partial(law.not_normalized, method["kind"]))
     elif case == ("projective", "marginal"):
         tail = tail_of(step_of(proof.spec))

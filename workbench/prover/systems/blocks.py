@@ -1,7 +1,6 @@
 """Proposals for set partitions: the step of a law is the seating rule of its restaurant."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from workbench.kernel.errors import Unable
@@ -11,7 +10,8 @@ from workbench.kernel.systems.blocks import by_counts, by_items, draws_blocks, i
 from workbench.kernel.systems.levels import written_out
 from workbench.kernel.systems.wider import Wider
 from workbench.kernel.updates import kernel_of
-from workbench.kernel.views import Declaring
+from workbench.kernel.values import Value
+from workbench.kernel.views import Declaring, View
 from workbench.language import terms as t
 from workbench.language.extensions import ORDER
 from workbench.language.spec import Law, Spec
@@ -43,10 +43,9 @@ class BlockProver(Enumerator):
             yield from super()._with_constant(role)
             return
         law = self.spec.laws[role]
-        factor = t.replace(_step(self.spec, law)["factor"], {items(law.drawn[0]): t.INDEX})
-        view = Declaring(scratch(replace(self.spec, system="Prefixes")), self.spec.closure(self.spec.parameters(role)))
-        steps = t.div(("prod", factor, t.ONE, t.SIZE), t.at_index(factor, t.SIZE))
-        constant = t.replace(quote(view.number(t.mul(_at(law.density, [t.ONE]), steps))), {REST: ORDER})
+        factor = t.replace(_step(self.spec, law)["factor"], {items(law.drawn[0]): t.SIZE})
+        view = Declaring(scratch(self.spec), self.spec.closure(self.spec.parameters(role)))
+        constant = t.mul(quote(view.number(_at(law.density, [t.ONE]))), *_rising(view, view.number(factor)))
         yield {"constant": constant, **_step(self.spec, Law(law.drawn, t.div(law.density, constant)))}
 
 
@@ -61,6 +60,16 @@ def _step(spec: Spec, law: Law) -> dict[str, Term]:
         whole, larger, opened = (_at(law.density, sizes) for sizes in ([total], [t.add(total, t.ONE)], [total, t.ONE]))
         method["factor"] = t.div(t.add(larger, opened), whole)
     return method
+
+
+def _rising(view: View, factor: Value) -> Iterator[Term]:
+    """The product of a factor over the sizes below the number of items, if each of its own is linear in the size."""
+    steps = t.sub(ORDER, t.ONE)
+    for base, exponent in view.algebra.factors(factor).items():
+        first, second = (view.number(t.replace(quote(view.algebra.of(base)), {REST: t.num(k)})) for k in (1, 2))
+        slope = second - first
+        each = [t.power(quote(slope or first), steps), *([("rf", quote(first / slope), steps)] if slope else [])]
+        yield t.power(t.mul(*each), quote(view.algebra.of(exponent)))
 
 
 def _about_all_blocks(term: Term) -> Term:

@@ -13,10 +13,11 @@ from workbench.kernel.projection import step_of, tail_of
 from workbench.kernel.quoting import quote
 from workbench.kernel.scope import REST
 from workbench.kernel.systems.features import chance, one_atom
-from workbench.kernel.systems.measures import JUMP
+from workbench.kernel.systems.measures import JUMP, Laplace, Levy
 from workbench.kernel.updates import updated
 from workbench.kernel.views import Declaring, View
 from workbench.language import terms as t
+from workbench.language.kinds import form_of
 from workbench.language.rendering import Renderer
 from workbench.language.spec import Law, Spec, Variable
 from workbench.language.symbols import Declared
@@ -61,7 +62,7 @@ class MeasureProver(Prover):
                 raise Unable("no update was found that keeps the unseen atoms in the prior's family")
             yield {"update": update}
         else:
-            transform = self.spec.laws[role].density[0] == "laplace" and claim.endswith("normalized")
+            transform = form_of(self.spec.laws[role]).transform and claim.endswith("normalized")
             yield _levy_form(self.spec) if transform else {}
 
     @cached_property
@@ -94,10 +95,11 @@ class MeasureProver(Prover):
         point = Point(spec, size, trial, tail_of(step_of(spec)) if projective else 0)
         point.draw(point.reader, [v.name for v in spec.variables if v.name not in law.drawn], drawn=[law.density[2][1]])
         method = {"size": size, "values": point.pairs()}
+        faults = (Laplace if form_of(law).transform else Levy).faults
         if claim == "update.conjugate":
             yield {"kind": "ratio", "update": spec.update, "observations": 1 + trial % 2, **method}
         else:
-            yield from ({"kind": kind, **method} for kind in (["marginal"] if projective else ["negative", "mass"]))
+            yield from ({"kind": kind, **method} for kind in (["marginal"] if projective else faults))
 
 
 def _levy_form(spec: Spec) -> Method:
@@ -106,14 +108,18 @@ def _levy_form(spec: Spec) -> Method:
     names = [variable.name for variable in spec.variables]
     view = Declaring(scratch(spec), names, names)  # away from the ends of their domains
     exponent = _summand(quote(-logarithm(view.number(transform))))
-    plain, atoms = _positive_symbols(spec, exponent)
-    rate = next((symbol for symbol, leaf in atoms.items() if leaf.meaning == argument), sp.Dummy())
+    plain, leaves = _positive_symbols(spec, exponent)
+    rate = next((symbol for symbol, leaf in leaves.items() if leaf.meaning == argument), sp.Dummy())
     jump, slope = sp.Dummy(positive=True), sp.diff(plain, rate)
-    drift, varying = slope.as_independent(rate, as_Add=True)
-    parts = [_inverse_laplace(sp.factor(part), rate, jump) for part in sp.Add.make_args(varying) if part != 0]
-    found = {"intensity": sp.Add(*parts) / jump, "drift": drift}
-    atoms[jump] = Declared("u", JUMP)
-    return {"exponent": exponent} | {key: Translator()(part.xreplace(atoms)) for key, part in found.items()}
+    parts = [sp.factor(part) for part in sp.Add.make_args(slope) if part != 0]
+    sizes = {part: sp.simplify(-sp.diff(part, rate) / part) for part in parts}  # of the jumps of an atom, if constant
+    spread = sp.Add(*(_inverse_laplace(part, rate, jump) for part in parts if sizes[part].has(rate)))
+
+    def term(expression: sp.Expr) -> Term:
+        return Translator()(expression.xreplace(leaves | {jump: Declared("u", JUMP)}))
+
+    atoms = [(term(part.subs(rate, 0)), term(size)) for part, size in sizes.items() if not size.has(rate)]
+    return {"exponent": exponent, "intensity": term(spread / jump), "atoms": atoms}
 
 
 def _summand(term: Term) -> Term:

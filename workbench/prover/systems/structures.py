@@ -9,6 +9,8 @@ from workbench.kernel.systems.levels import indices
 from workbench.kernel.systems.listings import prior_alone
 from workbench.kernel.systems.rankings import recoded
 from workbench.kernel.systems.wider import Wider
+from workbench.language import terms as t
+from workbench.language.terms import Term
 from workbench.prover.search import Method
 from workbench.prover.systems.enumeration import Enumerator
 
@@ -32,6 +34,14 @@ class GraphProver(Enumerator):
 class RankingProver(Enumerator):
     def wider(self, role: str) -> Wider:
         return recoded(self.spec, role)
+
+    def own_terms(self, wider: Wider) -> dict[Term, Term]:
+        """The first entry of a code is fixed, so a derived sum begins at the second. That item is a cycle."""
+        later = {
+            (*total[:2], t.num(2), t.SIZE): t.sub(count, t.num(int(count[0] == "cycles")))
+            for count, total in wider.table.items()
+        }
+        return super().own_terms(wider) | later
 
 
 class ListingProver(Enumerator):

@@ -32,7 +32,7 @@ class Widening(Prover):
             yield from super()._proofs(claim, sizes)
         else:
             wider = self.wider(role)
-            yield from (_back(wider, method) for method in self.inside(wider)._proofs(wider.claim(claim), {}))
+            yield from (self._back(wider, method) for method in self.inside(wider)._proofs(wider.claim(claim), {}))
 
     def with_constant(self, role: str) -> Theorem | None:
         if role not in self._constants:
@@ -42,17 +42,19 @@ class Widening(Prover):
     def _with_constant(self, role: str) -> Iterator[Method]:
         wider = self.wider(role)
         if theorem := self.inside(wider).with_constant("family"):
-            yield _back(wider, dict(theorem.method))
+            yield self._back(wider, dict(theorem.method))
 
     @cached_property
     def derived_update(self) -> dict[str, Term] | None:
         try:
             wider = self.wider("update")
-            return _back(wider, {"update": self.inside(wider).derived_update})["update"]
+            return self._back(wider, {"update": self.inside(wider).derived_update})["update"]
         except FAILURES:
             return None
 
+    def own_terms(self, wider: Wider) -> dict[Term, Term]:
+        """What the wider model's terms stand for."""
+        return {new: old for old, new in wider.table.items()}
 
-def _back(wider: Wider, method: Method) -> Method:
-    """In the given model's terms."""
-    return dict(translated(method, partial(t.replace, table={new: old for old, new in wider.table.items()})))
+    def _back(self, wider: Wider, method: Method) -> Method:
+        return dict(translated(method, partial(t.replace, table=self.own_terms(wider))))
