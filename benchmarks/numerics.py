@@ -1,6 +1,7 @@
 """Generated code and the runtime against their peers: python benchmarks/numerics.py [GROUP...]
 
 Contenders take turns, the best CPU time of each counts, and their answers must agree. BLAS gets one thread.
+"By hand" is the ratio of the fastest plain NumPy that we found for the same answer, which validates nothing.
 The exit status is 1 if a row misses its target.
 """
 
@@ -8,6 +9,7 @@ import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
+import math
 import resource
 import subprocess
 import sys
@@ -20,6 +22,7 @@ import numpy as np
 from conjugate import distributions as laws
 from conjugate import helpers
 from conjugate import models as peer
+from scipy.linalg import lapack
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 
@@ -44,21 +47,20 @@ def seconds(function, loops):
     return (time.process_time() - start) / loops
 
 
-def report(work, against, theirs, ours, target):
-    ratio = float(theirs / ours)
+def report(work, against, target, theirs, ours, by_hand=None):
+    ratio, limit = float(theirs / ours), f"{theirs / by_hand:.3g}" if by_hand else ""
     missed.extend([work] * (ratio < target))
     times = " | ".join(f"{t * 1e3:.3g} ms" if t < 1 else f"{t:.3g} s" for t in (theirs, ours))
-    print(
-        f"| {work} | {against} | {times} | {ratio:.3g}{'' if ratio >= target else ' (missed)'} | {target} |", flush=True
-    )
+    verdict = "" if ratio >= target else " (missed)"
+    print(f"| {work} | {against} | {times} | {ratio:.3g}{verdict} | {target} | {limit} |", flush=True)
 
 
-def race(work, against, theirs, ours, target, rounds=7, compare=True):
-    if compare:
-        np.testing.assert_allclose(flat(ours()), flat(theirs()), rtol=1e-6, atol=1e-7)
-    loops = [max(1, int(0.02 / max(seconds(function, 1), 1e-5))) for function in (theirs, ours)]
-    best = np.min([[seconds(theirs, loops[0]), seconds(ours, loops[1])] for _ in range(rounds)], 0)
-    report(work, against, *best, target)
+def race(work, against, theirs, ours, target, rounds=7, by_hand=None):
+    contenders = [theirs, ours, by_hand] if by_hand else [theirs, ours]
+    for function in contenders[1:]:
+        np.testing.assert_allclose(flat(function()), flat(theirs()), rtol=1e-6, atol=1e-7)
+    loops = [max(1, int(0.02 / max(seconds(function, 1), 1e-5))) for function in contenders]
+    report(work, against, target, *np.min([list(map(seconds, contenders, loops)) for _ in range(rounds)], 0))
 
 
 def predictive():
@@ -92,17 +94,26 @@ def predictive():
             f"categorical, {fewer:,}": (
                 lambda: peer.categorical_dirichlet_predictive(distribution=dirichlet).dist.logpmf(one_hot),
                 lambda: labels.log_predictive(label, a=weights),
+                lambda: np.log(weights / weights.sum())[label],
             ),
             f"normal in 10 dimensions, {fewer:,}": (
                 lambda: peer.multivariate_normal_predictive(distribution=niw).dist.logpdf(rows),
                 lambda: joint.log_predictive(rows, m=centre, kappa=5.0, nu=20.0, Psi=Psi),
+                lambda: student(rows, centre, Psi * (6 / 5), 11),
             ),
         }
-        for work, (theirs, ours) in contests.items():
-            race(f"predictive density: {work}", "conjugate-models", theirs, ours, 20, rounds=5)
+        for work, (theirs, ours, *by_hand) in contests.items():
+            race(f"predictive density: {work}", "conjugate-models", theirs, ours, 20, 5, *by_hand)
 
     at(1)
     at(1_000_000)
+
+
+def student(rows, centre, spread, freedom):
+    root, size = lapack.dpotrf(spread, lower=1)[0], len(centre)
+    white, power = (rows - centre) @ lapack.dtrtri(root, lower=1)[0].T, (freedom + size) / 2
+    constant = math.lgamma(power) - math.lgamma(freedom / 2) - size / 2 * math.log(math.pi)
+    return constant - np.log(root.diagonal()).sum() - power * np.log1p(np.einsum("ij,ij->i", white, white))
 
 
 def updates():
@@ -129,6 +140,14 @@ def updates():
         lambda: peer.multinomial_dirichlet(x=counts.sum(0), prior=laws.Dirichlet(ones[:10])).alpha,
         lambda: module_of("multinomial").update(counts, a=ones[:10], trials=20).a,
         2,
+        by_hand=lambda: 1 + np.einsum("ij->j", counts),
+    )
+    race(
+        "multinomial, 1e6 × 10, with the same checks by hand",
+        "hand-written, validating",
+        lambda: 1 + sum(shares(counts[k : k + BLOCK], 20) for k in range(0, len(counts), BLOCK)),
+        lambda: module_of("multinomial").update(counts, a=ones[:10], trials=20).a,
+        0.8,
     )
     race(
         "the same sums, with no total to validate",
@@ -175,6 +194,12 @@ def summed(counts):
     if counts.min() < 0:
         raise ValueError("a count is negative")
     return int(counts.sum())
+
+
+def shares(counts, total):
+    if (np.einsum("ij->i", counts) != total).any() or counts.view(np.uint64).max() > total:
+        raise ValueError("a row has a negative count, or another total")
+    return counts.reshape(-1, 64, counts.shape[1]).sum(0).sum(0)
 
 
 def regression():
@@ -246,7 +271,7 @@ def imports():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "counts.py").write_text(module_of("gamma_poisson").__source__)
         best = np.min([[cost(module, folder) for module in ("conjugate.models", "counts")] for _ in range(4)], 0)
-    report("import, in a new interpreter", "conjugate-models", *best, 4)
+    report("import, in a new interpreter", "conjugate-models", 4, *best)
 
 
 def memory():
@@ -262,7 +287,7 @@ def memory():
 
 if __name__ == "__main__":
     groups = {group.__name__: group for group in (predictive, updates, regression, permutations, imports, memory)}
-    print("| Work | Peer | Peer's time | Ours | Ratio | Target |\n|---|---|---|---|---|---|")
+    print("| Work | Peer | Peer's time | Ours | Ratio | Target | By hand |\n|---|---|---|---|---|---|---|")
     for name in sys.argv[1:] or groups:
         groups[name]()
     sys.exit(bool(missed))

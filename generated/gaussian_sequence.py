@@ -122,7 +122,7 @@ def log_predictive(x: Array, /, *, m: Array, v: Array, size: int | None = None) 
     x = _shaped("x", x, x.shape[0], size)
     m = _vector("m", m, size)
     v = _vector("v", v, size, above=0)
-    t1 = -size * np.log(2) / 2 - size * np.log(np.pi) / 2
+    t1 = -size * np.log(2.0) / 2 - size * np.log(np.pi) / 2
     t2 = v + 1
     t3 = np.log(v / t2) / 2 - np.log(v) / 2
     t5 = 1 / 2 / v
@@ -174,7 +174,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array) -> float:
     m_new = (m + v * statistic.total_x) / t1
     t2 = np.log(v / t1) / 2 - np.log(v) / 2 - 0.5 * statistic.moments_x.scatter
     t3 = t2 - statistic.n / 2 * (statistic.moments_x.left - m_new) ** 2
-    t4 = -statistic.n * size * np.log(2) / 2 - statistic.n * size * np.log(np.pi) / 2
+    t4 = -statistic.n * size * np.log(2.0) / 2 - statistic.n * size * np.log(np.pi) / 2
     return _as_log(t4 + _sum(t3 - 1 / 2 / v * (m_new - m) ** 2), statistic)
 
 
@@ -188,7 +188,7 @@ def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Flo
 
     def log_density(rows: _Rows, x: Array, theta: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return _sum(-np.log(2) / 2 - np.log(np.pi) / 2 - 0.5 * (_float(x) - theta) ** 2)
+        return _sum(-np.log(2.0) / 2 - np.log(np.pi) / 2 - 0.5 * (_float(x) - theta) ** 2)
 
     return _each(log_density, x, theta)
 
@@ -200,7 +200,7 @@ def log_prior(*, theta: Array, m: Array, v: Array, size: int | None = None) -> f
     m = _vector("m", m, size)
     v = _vector("v", v, size, above=0)
     theta = _vector("theta", theta, size, -1)
-    t1 = -np.log(v) / 2 - np.log(2) / 2 - np.log(np.pi) / 2 - 1 / 2 / v * (theta - m) ** 2
+    t1 = -np.log(v) / 2 - np.log(2.0) / 2 - np.log(np.pi) / 2 - 1 / 2 / v * (theta - m) ** 2
     return _per_draw(_sum(t1), (theta, 1))
 
 
@@ -226,7 +226,7 @@ def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1))
     x = _shaped("x", x, x.shape[0], size)
-    rows = _Rows(0, 0, None, 0.0)
+    rows = _ALL_ROWS
     x = _check("x", x, rows.first, 2)
     projector = _Truncation(index, size)
     return projector.vector(_float(x))
@@ -379,13 +379,16 @@ def _draw_data(
 # The routines below are the same in every generated module that needs them.
 
 
-_EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+_EXACT = {1: 1 << 7, 2: 1 << 15, 4: 1 << 31, 8: 1 << 40}  # by bytes: below this, not negative, and safe to add up
 
 
 _FEW = 256  # for so few entries, argmax is done before max has started
 
 
-_UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
+
+
+_FLOAT = np.dtype(np.float64)
 
 
 def _entry(name: str, index: Any, first: int = 0) -> str:
@@ -470,43 +473,49 @@ def _check(
     total: Array = None,
 ) -> Array:
     """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
-    if values.size == 0:
+    count, kind = values.size, values.dtype.kind
+    if not count:
         return values
-    kind = values.dtype.kind
-    low: Any
-    high: Any
-    if kind == "b":
-        low, high = 0, 1
-    elif kind != "f" and (high := _unsigned_max(values)) < _EXACT >> max(0, 41 - 8 * values.itemsize):
-        low = 0
-    else:
-        values = np.asarray(values, np.float64)
-        if values.size <= _FEW:
+    sums = None if total is None else _row_sums(values)  # first, since its work hides the wait for memory
+    low: Any = 0
+    high: Any = 1 if kind == "b" else None if kind == "f" else _unsigned_max(values)
+    if high is None or high >= _EXACT[values.itemsize]:
+        if values.dtype is not _FLOAT:
+            values = _float(values)
+            sums = None if total is None else _row_sums(values)
+        if count <= _FEW:
             low, high = values.item(values.argmin()), values.item(values.argmax())
         elif above is at_least is below is at_most is None:
             low = high = np.vdot(values, values)  # finite only if every value is
         else:
             low, high = values.min(), values.max()
     try:
-        inside = bool(
-            -math.inf < low <= high < math.inf
-            and (above is None or low > above)
+        outside = not (
+            (-math.inf < low if above is None else low > above)
+            and (high < math.inf if below is None else high < below)
             and (at_least is None or low >= at_least)
-            and (below is None or high < below)
             and (at_most is None or high <= at_most)
         )
     except ValueError:  # an end that differs by entry
-        inside = False
-    if not inside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        outside = True
+    if outside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
         ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
         _check_entries(name, values, first, axes, ends, whole, among)
-    if total is not None:
-        sums = np.einsum("...j->...", values, dtype=float if values.dtype.kind == "f" else np.int64, casting="unsafe")
-        sums = sums[..., None]
-        good = sums == total if whole else abs(sums - total) <= 1e-6 * abs(total)
+    if sums is not None:
+        good = sums == _exactly(total) if whole else abs(sums - total) <= 1e-6 * abs(total)
         if not good.all():
             _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
     return values
+
+
+def _row_sums(values: Array) -> Array:
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    return np.einsum("...j->...", values, dtype=wide, casting="unsafe")[..., None]
+
+
+def _exactly(number: Array) -> Array:
+    """A whole float as an integer, against which integers are compared without a conversion."""
+    return int(number) if isinstance(number, float) and number.is_integer() and abs(number) < 2**53 else number
 
 
 def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
@@ -525,7 +534,10 @@ def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, 
 
 def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
     """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
-    array, length = _float(_array(name, value)), max(length, 0)
+    array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _float(_array(name, value))
+    if array.shape == (length,):
+        return _check(name, array, **domain)
+    length = max(length, 0)
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -539,17 +551,19 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, **dom
 def _observations(name: str, value: Array, axes: int) -> Array:
     """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
     array = _array(name, value)
+    if axes == array.ndim - 1:
+        return array if axes else array[:, None]
     if axes == 0 and array.shape[1:] in ((), (1,)):
         return array.reshape(-1, 1)
     if array.shape == (0,):
         return array.reshape((0,) * (axes + 1))
-    if axes == 0 or array.ndim != axes + 1:
-        wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
-        raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
-    return array
+    wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+    raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
 
 
 def _shaped(name: str, array: Array, *shape: int) -> Array:
+    if array.shape == shape:
+        return array
     shape = tuple(max(length, 0) for length in shape)
     if array.shape != shape and (len(array) or shape[0]):
         raise ValueError(f"{name} has shape {array.shape}, but the other arguments call for {shape}")
@@ -586,7 +600,7 @@ def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
     return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
 
 
-_BLOCK_BYTES = 1 << 20  # a block and its temporaries stay in cache
+_BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
 
 
 class _Rows(NamedTuple):
@@ -598,6 +612,9 @@ class _Rows(NamedTuple):
     n: float
 
 
+_ALL_ROWS = _Rows(0, 0, None, 0.0)  # for work that only needs to know where its rows start
+
+
 def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
     """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
     count = len(arrays[0])
@@ -605,8 +622,9 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         weights = _array("weights", weights)
         if weights.shape != (count,):
             raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
-    fit = _BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)
-    step = int(max(fit, min(256, 16 * fit), 1))  # long rows share the cost of a block, as far as memory allows
+    row = arrays[0][:1]
+    fit = _BLOCK_BYTES / (width * (8 * row.size if row.dtype.kind == "f" else row.nbytes) or 1)
+    step = int(max(fit, min(256, 8 * fit), 1))  # long rows share the cost of a block, as far as memory allows
     for first in range(0, max(count, 1), step):
         length = min(step, count - first)
         if weights is None:
@@ -630,9 +648,11 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
     result = np.empty((len(arrays[0]), 1))
     if arrays[0].size * width <= 4096:
-        result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
+        result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
+    for rows, *parts in _blocks(
+        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    ):
         result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
 
@@ -647,7 +667,7 @@ def _total(values: Array, rows: _Rows) -> Array:
         return _count_true(values)
     wide = np.float64 if values.dtype.kind == "f" else np.int64
     if values.size == len(values):
-        return np.full(values.shape[1:], np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float)
+        return np.array(np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float, ndmin=values.ndim - 1)
     if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
         even = len(values) - len(values) % 64
         folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
@@ -701,7 +721,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.full(1, np.vdot(left, right)))
+        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 
@@ -744,7 +764,7 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values, keepdims=True) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
 
 
 def _positions(name: str, index: Array, size: int) -> Array:

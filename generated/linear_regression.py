@@ -114,10 +114,9 @@ class Statistic(NamedTuple):
     model: str
     size: int
     n: float
-    moments_y_z: Array
     moments_z: Array
+    moments_y_z: Array
     moments_y: Array
-    total_z: Array
 
 
 def update(
@@ -148,7 +147,7 @@ def log_predictive(x: Array, /, *, z: Array, m: Array, V: Array, a: Array, b: Ar
     V = _matrix("V", V, size, singular=True)
     a = _scalar("a", a, above=0)
     b = _scalar("b", b, above=0)
-    t1 = _log_rising(a, 0.5) - np.log(b) / 2 - np.log(2) / 2 - np.log(np.pi) / 2
+    t1 = _log_rising(a, 0.5) - np.log(b) / 2 - np.log(2.0) / 2 - np.log(np.pi) / 2
     t2 = a + 0.5
 
     def log_density(rows: _Rows, x: Array, z: Array) -> Array:
@@ -181,7 +180,6 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged_moments(columns[3]),
         _merged_moments(columns[4]),
         _merged_moments(columns[5]),
-        _merged(np.add, columns[6]),
     )
 
 
@@ -195,21 +193,23 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
     b = _scalar("b", b, above=0)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, m, V, a, b)
-    t1 = _Shrunk(V, statistic.total_z)
-    t2 = statistic.n * (statistic.moments_y_z.right - _sum(m * statistic.moments_y_z.left))
-    t3 = statistic.moments_y_z.scatter - _apply(statistic.moments_z.scatter, m)
-    t4 = t1.times(t3 + t2 * statistic.moments_y_z.left)
-    m_new = m + t4
-    t5 = statistic.n / 2
-    t6 = 0.5 * _dot(m_new, statistic.moments_y_z.scatter)
-    t7 = 0.5 * _dot(statistic.moments_y_z.scatter, m_new)
-    t8 = t5 * (statistic.moments_y_z.right - _sum(statistic.moments_y_z.left * m_new)) ** 2
-    t9 = b + 0.5 * statistic.moments_y.scatter - t6 - t7 + t8 + 0.5 * _quadratic(V, t4)
+    t1 = statistic.n * _outer(statistic.moments_z.left, statistic.moments_z.left)
+    t2 = _shrunk(V, statistic.moments_z.scatter, t1)
+    t3 = statistic.n * (statistic.moments_y_z.right - _sum(m * statistic.moments_z.left))
+    t4 = -_apply(statistic.moments_z.scatter, m)
+    t5 = t2.times(statistic.moments_y_z.scatter, t4, t3 * statistic.moments_z.left)
+    m_new = m + t5
+    t6 = statistic.n / 2
+    t7 = 0.5 * _dot(m_new, statistic.moments_y_z.scatter)
+    t8 = 0.5 * _dot(statistic.moments_y_z.scatter, m_new)
+    t9 = t6 * (statistic.moments_y_z.right - _sum(statistic.moments_z.left * m_new)) ** 2
+    t10 = b + 0.5 * statistic.moments_y.scatter - t7 - t8 + t9
+    t11 = 0.5 * _dot(m_new, _apply(statistic.moments_z.scatter, m_new))
     return Hyperparameters(
         m=_as_array("m", m_new, size),
-        V=_as_array("V", t1.matrix(), size, size),
-        a=_as_scalar("a", t5 + a),
-        b=_as_scalar("b", t9 + 0.5 * _dot(m_new, _apply(statistic.moments_z.scatter, m_new))),
+        V=_as_array("V", t2.matrix(), size, size),
+        a=_as_scalar("a", t6 + a),
+        b=_as_scalar("b", t10 + 0.5 * _Inverse(V).quadratic(t5) + t11),
     )
 
 
@@ -224,18 +224,19 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, 
     if statistic.n == 0:
         return 0.0
     t1 = statistic.n / 2
-    t2 = statistic.n * (-np.log(2) / 2 - np.log(np.pi) / 2)
-    t3 = _Shrunk(V, statistic.total_z)
-    t4 = statistic.n * (statistic.moments_y_z.right - _sum(m * statistic.moments_y_z.left))
-    t5 = statistic.moments_y_z.scatter - _apply(statistic.moments_z.scatter, m)
-    t6 = t3.times(t5 + t4 * statistic.moments_y_z.left)
-    m_new = m + t6
-    t7 = 0.5 * statistic.moments_y.scatter - 0.5 * _dot(m_new, statistic.moments_y_z.scatter)
-    t8 = t1 * (statistic.moments_y_z.right - _sum(statistic.moments_y_z.left * m_new)) ** 2
-    t9 = t7 - 0.5 * _dot(statistic.moments_y_z.scatter, m_new) + t8 + 0.5 * _quadratic(V, t6)
-    t10 = np.log1p((t9 + 0.5 * _dot(m_new, _apply(statistic.moments_z.scatter, m_new))) / b)
-    t11 = _log_rising(a, t1) - statistic.n * np.log(b) / 2 + t2 - (t1 + a) * t10
-    return _as_log(t11 - 0.5 * t3.log_gain(), statistic)
+    t2 = statistic.n * (-np.log(2.0) / 2 - np.log(np.pi) / 2)
+    t3 = statistic.n * _outer(statistic.moments_z.left, statistic.moments_z.left)
+    t4 = _shrunk(V, statistic.moments_z.scatter, t3)
+    t5 = statistic.n * (statistic.moments_y_z.right - _sum(m * statistic.moments_z.left))
+    t6 = -_apply(statistic.moments_z.scatter, m)
+    t7 = t4.times(statistic.moments_y_z.scatter, t6, t5 * statistic.moments_z.left)
+    m_new = m + t7
+    t8 = 0.5 * statistic.moments_y.scatter - 0.5 * _dot(m_new, statistic.moments_y_z.scatter)
+    t9 = t1 * (statistic.moments_y_z.right - _sum(statistic.moments_z.left * m_new)) ** 2
+    t10 = t8 - 0.5 * _dot(statistic.moments_y_z.scatter, m_new) + t9
+    t11 = 0.5 * _dot(m_new, _apply(statistic.moments_z.scatter, m_new))
+    t12 = (t1 + a) * np.log1p((t10 + 0.5 * _Inverse(V).quadratic(t7) + t11) / b)
+    return _as_log(_log_rising(a, t1) - statistic.n * np.log(b) / 2 + t2 - t12 - 0.5 * t4.log_det(), statistic)
 
 
 @np.errstate(all="ignore")
@@ -249,7 +250,7 @@ def log_likelihood(x: Array, /, *, z: Array, v: Array, w: Array, size: int | Non
 
     def log_density(rows: _Rows, x: Array, z: Array, v: Array, w: Array) -> Array:
         x = _check("x", x, rows.first, 1)
-        t1 = -np.log(2) / 2 - np.log(np.pi) / 2 - 0.5 * np.log(v)
+        t1 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - 0.5 * np.log(v)
         return t1 - 0.5 * (_float(x) - _sum(w * z)) ** 2 / v
 
     return _each(log_density, x, z, v, w)
@@ -265,10 +266,11 @@ def log_prior(*, v: Array, w: Array, m: Array, V: Array, a: Array, b: Array, siz
     b = _scalar("b", b, above=0)
     v = _scalar("v", v, -1, above=0)
     w = _vector("w", w, size, -1)
-    t1 = -scipy.special.gammaln(a) - _log_det(V) / 2 - size * np.log(2) / 2
-    t2 = np.log(v)
-    t3 = t1 - size * np.log(np.pi) / 2 + a * np.log(b) - size / 2 * t2 - b / v
-    return _per_draw(t3 + (-a - 1) * t2 - 0.5 * _quadratic(V, w - m) / v, (v, 1), (w, 1))
+    t1 = _Inverse(V)
+    t2 = -scipy.special.gammaln(a) - t1.log_det() / 2 - size * np.log(2.0) / 2
+    t3 = np.log(v)
+    t4 = t2 - size * np.log(np.pi) / 2 + a * np.log(b) - size / 2 * t3 - b / v
+    return _per_draw(t4 + (-a - 1) * t3 - 0.5 * t1.quadratic(w - m) / v, (v, 1), (w, 1))
 
 
 @np.errstate(all="ignore")
@@ -306,7 +308,7 @@ def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     """
     x = _observations("x", x, 0)
     size = _size(size)
-    rows = _Rows(0, 0, None, 0.0)
+    rows = _ALL_ROWS
     x = _check("x", x, rows.first, 1)
     _Selection(index, size)
     return _float(x)[..., 0]
@@ -448,10 +450,9 @@ def _summarise(x: Array, evidence: bool, /, *, z: Array, weights: Array = None, 
             DIGEST,
             size,
             rows.n,
-            moments_y_z=_moments(z, y_values, None, rows),
             moments_z=_moments(z, z, None, rows, outer=True),
+            moments_y_z=_moments(z, y_values, None, rows),
             moments_y=_moments(y_values, y_values, None, rows),
-            total_z=_total_outer(z, z, rows),
         )
 
     return _reduce(summarise, merge, weights, x, z)
@@ -509,13 +510,16 @@ def _draw_data(
 # The routines below are the same in every generated module that needs them.
 
 
-_EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+_EXACT = {1: 1 << 7, 2: 1 << 15, 4: 1 << 31, 8: 1 << 40}  # by bytes: below this, not negative, and safe to add up
 
 
 _FEW = 256  # for so few entries, argmax is done before max has started
 
 
-_UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
+
+
+_FLOAT = np.dtype(np.float64)
 
 
 def _entry(name: str, index: Any, first: int = 0) -> str:
@@ -600,43 +604,49 @@ def _check(
     total: Array = None,
 ) -> Array:
     """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
-    if values.size == 0:
+    count, kind = values.size, values.dtype.kind
+    if not count:
         return values
-    kind = values.dtype.kind
-    low: Any
-    high: Any
-    if kind == "b":
-        low, high = 0, 1
-    elif kind != "f" and (high := _unsigned_max(values)) < _EXACT >> max(0, 41 - 8 * values.itemsize):
-        low = 0
-    else:
-        values = np.asarray(values, np.float64)
-        if values.size <= _FEW:
+    sums = None if total is None else _row_sums(values)  # first, since its work hides the wait for memory
+    low: Any = 0
+    high: Any = 1 if kind == "b" else None if kind == "f" else _unsigned_max(values)
+    if high is None or high >= _EXACT[values.itemsize]:
+        if values.dtype is not _FLOAT:
+            values = _float(values)
+            sums = None if total is None else _row_sums(values)
+        if count <= _FEW:
             low, high = values.item(values.argmin()), values.item(values.argmax())
         elif above is at_least is below is at_most is None:
             low = high = np.vdot(values, values)  # finite only if every value is
         else:
             low, high = values.min(), values.max()
     try:
-        inside = bool(
-            -math.inf < low <= high < math.inf
-            and (above is None or low > above)
+        outside = not (
+            (-math.inf < low if above is None else low > above)
+            and (high < math.inf if below is None else high < below)
             and (at_least is None or low >= at_least)
-            and (below is None or high < below)
             and (at_most is None or high <= at_most)
         )
     except ValueError:  # an end that differs by entry
-        inside = False
-    if not inside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        outside = True
+    if outside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
         ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
         _check_entries(name, values, first, axes, ends, whole, among)
-    if total is not None:
-        sums = np.einsum("...j->...", values, dtype=float if values.dtype.kind == "f" else np.int64, casting="unsafe")
-        sums = sums[..., None]
-        good = sums == total if whole else abs(sums - total) <= 1e-6 * abs(total)
+    if sums is not None:
+        good = sums == _exactly(total) if whole else abs(sums - total) <= 1e-6 * abs(total)
         if not good.all():
             _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
     return values
+
+
+def _row_sums(values: Array) -> Array:
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    return np.einsum("...j->...", values, dtype=wide, casting="unsafe")[..., None]
+
+
+def _exactly(number: Array) -> Array:
+    """A whole float as an integer, against which integers are compared without a conversion."""
+    return int(number) if isinstance(number, float) and number.is_integer() and abs(number) < 2**53 else number
 
 
 def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
@@ -655,9 +665,9 @@ def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, 
 
 def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
     """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
-    if isinstance(value, float) and math.isfinite(value) and domain.keys() <= {"above"}:
+    if isinstance(value, (float, int)) and len(domain) == ("above" in domain):  # the usual case, without an array
         end = domain.get("above", -math.inf)
-        if isinstance(end, int | float) and value > end:
+        if isinstance(end, (float, int)) and end < value < 1e308:
             return np.float64(value)
     array = _float(_array(name, value))
     if array.ndim == 0 or (array.size == 1 and rows != -1):
@@ -671,7 +681,10 @@ def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> 
 
 def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
     """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
-    array, length = _float(_array(name, value)), max(length, 0)
+    array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _float(_array(name, value))
+    if array.shape == (length,):
+        return _check(name, array, **domain)
+    length = max(length, 0)
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -685,14 +698,14 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, **dom
 def _observations(name: str, value: Array, axes: int) -> Array:
     """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
     array = _array(name, value)
+    if axes == array.ndim - 1:
+        return array if axes else array[:, None]
     if axes == 0 and array.shape[1:] in ((), (1,)):
         return array.reshape(-1, 1)
     if array.shape == (0,):
         return array.reshape((0,) * (axes + 1))
-    if axes == 0 or array.ndim != axes + 1:
-        wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
-        raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
-    return array
+    wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+    raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
 
 
 def _finite(name: str, values: Array) -> Array:
@@ -730,7 +743,7 @@ def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
     return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
 
 
-_BLOCK_BYTES = 1 << 20  # a block and its temporaries stay in cache
+_BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
 
 
 class _Rows(NamedTuple):
@@ -742,6 +755,9 @@ class _Rows(NamedTuple):
     n: float
 
 
+_ALL_ROWS = _Rows(0, 0, None, 0.0)  # for work that only needs to know where its rows start
+
+
 def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
     """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
     count = len(arrays[0])
@@ -749,8 +765,9 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         weights = _array("weights", weights)
         if weights.shape != (count,):
             raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
-    fit = _BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)
-    step = int(max(fit, min(256, 16 * fit), 1))  # long rows share the cost of a block, as far as memory allows
+    row = arrays[0][:1]
+    fit = _BLOCK_BYTES / (width * (8 * row.size if row.dtype.kind == "f" else row.nbytes) or 1)
+    step = int(max(fit, min(256, 8 * fit), 1))  # long rows share the cost of a block, as far as memory allows
     for first in range(0, max(count, 1), step):
         length = min(step, count - first)
         if weights is None:
@@ -774,9 +791,11 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
     result = np.empty((len(arrays[0]), 1))
     if arrays[0].size * width <= 4096:
-        result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
+        result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
+    for rows, *parts in _blocks(
+        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    ):
         result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
 
@@ -791,7 +810,7 @@ def _total(values: Array, rows: _Rows) -> Array:
         return _count_true(values)
     wide = np.float64 if values.dtype.kind == "f" else np.int64
     if values.size == len(values):
-        return np.full(values.shape[1:], np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float)
+        return np.array(np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float, ndmin=values.ndim - 1)
     if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
         even = len(values) - len(values) % 64
         folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
@@ -812,11 +831,6 @@ def _count_true(flags: Array) -> Array:
 
 def _per_row(values: Array, rows: _Rows) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
-
-
-def _total_outer(left: Array, right: Array, rows: _Rows) -> Array:
-    left, right = _per_row(left, rows), _per_row(right, rows)
-    return left.T @ (right if rows.weights is None else rows.weights[:, None] * right)
 
 
 def _ratio(top: Array, bottom: Array) -> Array:
@@ -850,7 +864,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.full(1, np.vdot(left, right)))
+        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 
@@ -893,7 +907,7 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values, keepdims=True) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
 
 
 def _dot(left: Array, right: Array) -> Array:
@@ -904,10 +918,13 @@ def _log_rising(start: Array, steps: Array) -> Array:
     """log Gamma(start + steps) - log Gamma(start), without cancellation when `start` is large."""
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
-    if (start if isinstance(start, float) else np.max(start, initial=0)) < 1e4:
+    if (start < 1e4) if isinstance(start, float) else not np.count_nonzero(start >= 1e4):
         return plain
     stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
     return np.where(np.minimum(start, end) >= 1e4, stirling, plain)
+
+
+_SINGULAR = "this formula needs a positive definite matrix, and got a singular one"
 
 
 def _transposed(matrix: Array) -> Array:
@@ -939,7 +956,8 @@ def _pivoted(matrix: Array) -> tuple[Array, Array]:
     """(L, kept) with matrix = L L', for a positive semidefinite matrix. L[kept] is triangular and invertible."""
     scale = np.sqrt(np.maximum(matrix.diagonal(), 0))
     safe = np.where(scale > 0, scale, 1)
-    factor, order, rank, _ = scipy.linalg.lapack.dpstrf(matrix / safe / safe[:, None], lower=1)
+    noise = (len(matrix) + 16) * 2.0**-52  # a smaller pivot is rounding
+    factor, order, rank, _ = scipy.linalg.lapack.dpstrf(matrix / safe / safe[:, None], noise, lower=1)
     root = np.empty((len(matrix), rank))
     root[order - 1] = np.tril(factor[:, :rank])
     return scale[:, None] * root, order[:rank] - 1
@@ -958,7 +976,7 @@ def _cholesky(matrix: Array) -> Array:
     try:
         return np.linalg.cholesky(matrix)
     except np.linalg.LinAlgError:
-        raise ValueError("this formula needs a positive definite matrix, and got a singular one") from None
+        raise ValueError(_SINGULAR) from None
 
 
 def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False) -> Array:
@@ -991,89 +1009,92 @@ def _matrix(name: str, value: Array, size: int, rows: int | None = None, singula
     return _definite(name, array, 0, singular)
 
 
-def _solve(matrix: Array, right: Array) -> Array:
-    """matrix^-1 right, for a matrix on the right."""
-    if matrix.ndim == right.ndim == 2 and (matrix == matrix.T).all():
-        _, solution, failed = scipy.linalg.lapack.dposv(matrix.T, right, lower=1)
-        if not failed:
-            return solution
-    try:
-        return np.linalg.solve(matrix, right)
-    except np.linalg.LinAlgError:
-        raise ValueError("this formula needs an invertible matrix, and got a singular one") from None
-
-
-def _solve_vector(matrix: Array, vector: Array) -> Array:
-    if matrix.ndim > 2:
-        return _solve(matrix, vector[..., None])[..., 0]
-    return _solve(matrix, vector.reshape(-1, len(matrix)).T).T.reshape(vector.shape)
-
-
-def _quadratic(matrix: Array, vector: Array) -> Array:
-    """vector' matrix^-1 vector, for a positive semidefinite matrix and a vector in its range."""
-    if matrix.ndim > 2:
-        return _dot(vector, _solve_vector(matrix, vector))
-    root, failed = scipy.linalg.lapack.dpotrf(matrix.T, lower=1)
-    if failed or np.count_nonzero(root.diagonal() ** 2 < 1e-12 * matrix.diagonal()):
-        root, kept = _pivoted(matrix)
-        root, vector = root[kept], vector[..., kept]
+def _substituted(factor: Array, vector: Array, back: bool = False) -> Array:
+    """The inverse of a lower triangular factor, or `back` of its transpose, times each vector."""
+    if factor.ndim > 2:
+        return np.linalg.solve(_transposed(factor) if back else factor, vector[..., None])[..., 0]
     if vector.size == 0:
-        return _sum(vector)
-    rows = vector.reshape(-1, len(root))
-    white = scipy.linalg.blas.dtrsm(1.0, root, rows, side=1, lower=1, trans_a=1)
-    return _dot(white, white).reshape(*vector.shape[:-1], 1)
+        return vector
+    rows = vector.reshape(-1, len(factor))
+    return scipy.linalg.blas.dtrsm(1.0, factor, rows, side=1, lower=1, trans_a=not back).reshape(vector.shape)
 
 
-def _log_det(matrix: Array) -> Array:
-    return 2 * _sum(np.log(_diagonal(_cholesky(matrix))))
+class _Inverse:
+    """The inverse of P, the sum of the parts. With a `root` L, (S^-1 + P)^-1 for S = L L', as L (I + L' P L)^-1 L'.
 
-
-class _Shrunk:
-    """(S^-1 + P)^-1 for a covariance S = L L', as L (I + L' P L)^-1 L'. S is never inverted and may be singular.
-
-    With `diagonal`, P is given by its diagonal.
+    A large part can round away the others in the sum. The factor then comes from the parts' own roots, by QR.
     """
 
-    def __init__(self, covariance: Array, precision: Array, diagonal: bool = False) -> None:
-        size = covariance.shape[-1]
-        self.root = self.scale = None
-        if diagonal and covariance.ndim == 2 and np.ndim(precision) < 2:
-            gain = precision * covariance.diagonal()
-            if gain.min() > 1e-2 and gain.max() < 1e5:  # with D^2 = P, (I + D S D)^-1 loses no digits here
-                self.scale = np.sqrt(precision) * np.ones(size)
-                inner = covariance * self.scale
-                inner *= self.scale[:, None]
-                inner.flat[:: size + 1] += 1
-                self.factor = scipy.linalg.lapack.dpotrf(inner.T, lower=1, overwrite_a=1)[0]
-                return
-        root = _root(covariance)
-        weighted = _scaled(precision, root) if diagonal else precision @ root
-        self.factor = np.linalg.cholesky(np.eye(root.shape[-1]) + _transposed(root) @ weighted)
-        if self.factor.ndim == 2:
-            self.root = scipy.linalg.solve_triangular(self.factor, root.T, lower=True, check_finite=False).T
-        else:
-            self.root = _transposed(np.linalg.solve(self.factor, _transposed(root)))
+    def __init__(self, *parts: Array, root: Array = None) -> None:
+        self.root, self.singular = root, False
+        self.ranges: list[tuple[Array, Array, Array]] = []
+        inner = total = sum(parts[1:], parts[0])
+        if root is not None:
+            inner = np.eye(root.shape[-1]) + _transposed(root) @ total @ root
+        if inner.ndim > 2:
+            self.factor = _cholesky(inner)
+            return
+        self.factor, failed = scipy.linalg.lapack.dpotrf(inner.T, lower=1)
+        rounded = total.diagonal() if root is None else (abs(total) @ abs(root) * abs(root)).sum(0)
+        least = 1e-12 if inner is parts[0] else 1e-5  # a pivot, against what was rounded on the way to it
+        if failed or np.count_nonzero(self.factor.diagonal() ** 2 < least * rounded):
+            self._from_roots(parts, total)
 
-    def log_gain(self) -> Array:
-        """log det(I + S P)."""
-        return 2 * _sum(np.log(_diagonal(self.factor)))
+    def _from_roots(self, parts: tuple[Array, ...], total: Array) -> None:
+        roots, size = [_pivoted(part) for part in parts], len(self.factor)
+        rank, unit = size, np.eye(size)
+        if self.root is None:
+            roots = roots if any(len(kept) == size for _, kept in roots) else [_pivoted(total)]
+            rank, self.root, unit = max(len(kept) for _, kept in roots), unit, 0 * unit
+        blocks = [*(root.T @ self.root for root, _ in roots), unit]
+        rows = np.concatenate(blocks)
+        order = np.argsort(-abs(rows).max(1))  # with large rows first, and pivoting, small rows keep their digits
+        q, r, columns = scipy.linalg.qr(rows[order], mode="economic", pivoting=True, check_finite=False)
+        self.factor, self.root, self.singular = r[:rank, :rank].T, self.root[:, columns[:rank]], rank < size
+        shares = np.split(q[np.argsort(order), :rank], np.cumsum([len(block) for block in blocks[:-1]]))
+        self.ranges = [(root, kept, share) for (root, kept), share in zip(roots, shares, strict=False)]
+
+    def _whitened(self, vector: Array) -> Array:
+        """The factor's inverse times the vector. If that lies in a large part's range, Q gives it with less loss."""
+        direct = vector if self.root is None else (vector[..., None, :] @ self.root)[..., 0, :]
+        white, least = _substituted(self.factor, direct), np.inf
+        for root, kept, share in self.ranges:
+            weights = _substituted(root[kept], vector[..., kept])
+            length, missed = abs(weights).max(initial=0), abs(weights @ root.T - vector)
+            if length < least and (missed <= 1e-10 * abs(weights) @ abs(root.T)).all():
+                white, least = weights @ share, length
+        return white
+
+    def _require_inverse(self) -> None:
+        if self.singular:
+            raise ValueError(_SINGULAR)
+
+    def log_det(self) -> Array:
+        """Of P or, with a root, of I + S P."""
+        self._require_inverse()
+        return 2 * _sum(np.log(abs(_diagonal(self.factor))))
+
+    def quadratic(self, vector: Array) -> Array:
+        """A singular matrix will do, for a vector in its range."""
+        white = self._whitened(vector)
+        return _dot(white, white)
+
+    def times(self, *summands: Array) -> Array:
+        self._require_inverse()
+        each = summands if self.ranges else [sum(summands[1:], summands[0])]
+        solved = _substituted(self.factor, sum(map(self._whitened, each)), back=True)
+        return solved if self.root is None else (solved[..., None, :] @ _transposed(self.root))[..., 0, :]
 
     def matrix(self) -> Array:
-        if self.scale is None:
-            return self.root @ _transposed(self.root)
-        lower = scipy.linalg.lapack.dpotri(self.factor, lower=1)[0]
-        result = lower + lower.T
-        result.flat[:: len(result) + 1] = lower.diagonal() - 1
-        result /= -self.scale
-        result /= self.scale[:, None]
-        return result
+        self._require_inverse()
+        root = np.eye(self.factor.shape[-1]) if self.root is None else self.root
+        half = _substituted(self.factor if self.factor.ndim == 2 else self.factor[..., None, :, :], root)
+        return half @ _transposed(half)
 
-    def times(self, vector: Array) -> Array:
-        if self.scale is None:
-            return _apply(self.root, _apply(_transposed(self.root), vector))
-        rows = (vector / self.scale).reshape(-1, len(self.scale)).T
-        rest = rows - scipy.linalg.cho_solve((self.factor, True), rows, check_finite=False)
-        return rest.T.reshape(vector.shape) / self.scale
+
+def _shrunk(covariance: Array, *precisions: Array) -> _Inverse:
+    """(S^-1 + P)^-1. S is never inverted and may be singular."""
+    return _Inverse(*precisions, root=_root(covariance))
 
 
 def _positions(name: str, index: Array, size: int) -> Array:

@@ -99,7 +99,7 @@ class Statistic(NamedTuple):
     model: str
     size: int
     n: float
-    total_x_mu: Array
+    moments_x_mu: Array
 
 
 def update(
@@ -130,15 +130,12 @@ def log_predictive(x: Array, /, *, mu: Array, delta: Array, Psi: Array, size: in
     delta = _scalar("delta", delta, above=0)
     Psi = _matrix("Psi", Psi, size, singular=True)
     t1 = size / 2 + delta / 2
-    t2 = t1 - 0.5
-    t3 = -size * np.log(2) / 2 - size * np.log(np.pi) / 2 + _log_multigamma(t1, size)
-    t4 = _log_det(Psi)
-    t5 = size * np.log(2)
-    t6 = t3 - _log_multigamma(t2, size) - t4 * t1 + t5 * t1 + t4 * t2 - t5 * t2
+    t2 = _Inverse(Psi)
+    t3 = _log_multirising(t1 - 0.5, 0.5, size) - t2.log_det() / 2 - size * np.log(np.pi) / 2
 
     def log_density(rows: _Rows, x: Array, mu: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return t6 - t1 * np.log1p(_quadratic(Psi, _float(x) - mu))
+        return t3 - t1 * np.log1p(t2.quadratic(_float(x) - mu))
 
     return _each(log_density, x, mu)
 
@@ -151,7 +148,7 @@ def statistic(x: Array, /, *, mu: Array, weights: Array = None, size: int | None
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]))
+    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_moments(columns[3]))
 
 
 @np.errstate(all="ignore")
@@ -162,9 +159,10 @@ def update_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> Hyperpa
     Psi = _matrix("Psi", Psi, size, singular=True)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, delta, Psi)
+    t1 = statistic.n * _outer(statistic.moments_x_mu.left, statistic.moments_x_mu.left)
     return Hyperparameters(
         delta=_as_scalar("delta", statistic.n + delta),
-        Psi=_as_array("Psi", _symmetric(Psi + statistic.total_x_mu), size, size),
+        Psi=_as_array("Psi", _symmetric(Psi + statistic.moments_x_mu.scatter + t1), size, size),
     )
 
 
@@ -179,11 +177,12 @@ def log_evidence_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> f
     t1 = size / 2
     t2 = delta / 2
     t3 = t1 + t2 - 0.5
-    t4 = size * np.log(2)
-    t5 = statistic.n / 2 + t1 + t2 - 0.5
-    t6 = _log_det(Psi) * t3 - _log_multigamma(t3, size) - t4 * t3 + _log_multigamma(t5, size)
-    t7 = t6 + statistic.n * (-size * np.log(2) / 2 - size * np.log(np.pi) / 2) + t4 * t5
-    return _as_log(t7 - t5 * _log_det(Psi + statistic.total_x_mu), statistic)
+    t4 = statistic.n / 2
+    t5 = _log_multirising(t3, t4, size) + statistic.n * size * np.log(2.0) / 2
+    t6 = statistic.n * (-size * np.log(2.0) / 2 - size * np.log(np.pi) / 2)
+    t7 = statistic.n * _outer(statistic.moments_x_mu.left, statistic.moments_x_mu.left)
+    t8 = (t4 + t1 + t2 - 0.5) * _Inverse(Psi, statistic.moments_x_mu.scatter, t7).log_det()
+    return _as_log(t5 + _Inverse(Psi).log_det() * t3 + t6 - t8, statistic)
 
 
 @np.errstate(all="ignore")
@@ -194,11 +193,12 @@ def log_likelihood(x: Array, /, *, mu: Array, Sigma: Array, size: int | None = N
     x = _shaped("x", x, x.shape[0], size)
     mu = _vector("mu", mu, size, x.shape[0])
     Sigma = _matrix("Sigma", Sigma, size)
-    t1 = -_log_det(Sigma) / 2 - size * np.log(2) / 2 - size * np.log(np.pi) / 2
+    t1 = _Inverse(Sigma)
+    t2 = -t1.log_det() / 2 - size * np.log(2.0) / 2 - size * np.log(np.pi) / 2
 
     def log_density(rows: _Rows, x: Array, mu: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return t1 - 0.5 * _quadratic(Sigma, _float(x) - mu)
+        return t2 - 0.5 * t1.quadratic(_float(x) - mu)
 
     return _each(log_density, x, mu)
 
@@ -212,9 +212,9 @@ def log_prior(*, Sigma: Array, delta: Array, Psi: Array, size: int | None = None
     Sigma = _matrix("Sigma", Sigma, size, -1)
     t1 = delta / 2
     t2 = size / 2 + t1 - 0.5
-    t3 = _log_det(Psi) * t2 - _log_multigamma(t2, size) - size * np.log(2) * t2
+    t3 = _Inverse(Psi).log_det() * t2 - _log_multigamma(t2, size) - size * np.log(2.0) * t2
     t4 = t3 - 0.5 * _sum(_diagonal(_transposed(_solve(Sigma, Psi))))
-    return _per_draw(t4 + (-size - t1) * _log_det(Sigma), (Sigma, 2))
+    return _per_draw(t4 + (-size - t1) * _Inverse(Sigma).log_det(), (Sigma, 2))
 
 
 @np.errstate(all="ignore")
@@ -251,7 +251,7 @@ def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1))
     x = _shaped("x", x, x.shape[0], size)
-    rows = _Rows(0, 0, None, 0.0)
+    rows = _ALL_ROWS
     x = _check("x", x, rows.first, 2)
     projector = _Selection(index, size)
     return projector.vector(_float(x))
@@ -371,7 +371,7 @@ def _summarise(x: Array, evidence: bool, /, *, mu: Array, weights: Array = None,
     def summarise(rows: _Rows, x: Array, mu: Array) -> Statistic:
         x = _check("x", x, rows.first, 2)
         t1 = _float(x) - mu
-        return Statistic(DIGEST, size, rows.n, total_x_mu=_total_outer(t1, t1, rows))
+        return Statistic(DIGEST, size, rows.n, moments_x_mu=_moments(t1, t1, None, rows, outer=True))
 
     return _reduce(summarise, merge, weights, x, mu)
 
@@ -406,13 +406,16 @@ def _draw_data(
 # The routines below are the same in every generated module that needs them.
 
 
-_EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+_EXACT = {1: 1 << 7, 2: 1 << 15, 4: 1 << 31, 8: 1 << 40}  # by bytes: below this, not negative, and safe to add up
 
 
 _FEW = 256  # for so few entries, argmax is done before max has started
 
 
-_UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
+
+
+_FLOAT = np.dtype(np.float64)
 
 
 def _entry(name: str, index: Any, first: int = 0) -> str:
@@ -497,43 +500,49 @@ def _check(
     total: Array = None,
 ) -> Array:
     """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
-    if values.size == 0:
+    count, kind = values.size, values.dtype.kind
+    if not count:
         return values
-    kind = values.dtype.kind
-    low: Any
-    high: Any
-    if kind == "b":
-        low, high = 0, 1
-    elif kind != "f" and (high := _unsigned_max(values)) < _EXACT >> max(0, 41 - 8 * values.itemsize):
-        low = 0
-    else:
-        values = np.asarray(values, np.float64)
-        if values.size <= _FEW:
+    sums = None if total is None else _row_sums(values)  # first, since its work hides the wait for memory
+    low: Any = 0
+    high: Any = 1 if kind == "b" else None if kind == "f" else _unsigned_max(values)
+    if high is None or high >= _EXACT[values.itemsize]:
+        if values.dtype is not _FLOAT:
+            values = _float(values)
+            sums = None if total is None else _row_sums(values)
+        if count <= _FEW:
             low, high = values.item(values.argmin()), values.item(values.argmax())
         elif above is at_least is below is at_most is None:
             low = high = np.vdot(values, values)  # finite only if every value is
         else:
             low, high = values.min(), values.max()
     try:
-        inside = bool(
-            -math.inf < low <= high < math.inf
-            and (above is None or low > above)
+        outside = not (
+            (-math.inf < low if above is None else low > above)
+            and (high < math.inf if below is None else high < below)
             and (at_least is None or low >= at_least)
-            and (below is None or high < below)
             and (at_most is None or high <= at_most)
         )
     except ValueError:  # an end that differs by entry
-        inside = False
-    if not inside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        outside = True
+    if outside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
         ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
         _check_entries(name, values, first, axes, ends, whole, among)
-    if total is not None:
-        sums = np.einsum("...j->...", values, dtype=float if values.dtype.kind == "f" else np.int64, casting="unsafe")
-        sums = sums[..., None]
-        good = sums == total if whole else abs(sums - total) <= 1e-6 * abs(total)
+    if sums is not None:
+        good = sums == _exactly(total) if whole else abs(sums - total) <= 1e-6 * abs(total)
         if not good.all():
             _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
     return values
+
+
+def _row_sums(values: Array) -> Array:
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    return np.einsum("...j->...", values, dtype=wide, casting="unsafe")[..., None]
+
+
+def _exactly(number: Array) -> Array:
+    """A whole float as an integer, against which integers are compared without a conversion."""
+    return int(number) if isinstance(number, float) and number.is_integer() and abs(number) < 2**53 else number
 
 
 def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
@@ -552,9 +561,9 @@ def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, 
 
 def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
     """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
-    if isinstance(value, float) and math.isfinite(value) and domain.keys() <= {"above"}:
+    if isinstance(value, (float, int)) and len(domain) == ("above" in domain):  # the usual case, without an array
         end = domain.get("above", -math.inf)
-        if isinstance(end, int | float) and value > end:
+        if isinstance(end, (float, int)) and end < value < 1e308:
             return np.float64(value)
     array = _float(_array(name, value))
     if array.ndim == 0 or (array.size == 1 and rows != -1):
@@ -568,7 +577,10 @@ def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> 
 
 def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
     """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
-    array, length = _float(_array(name, value)), max(length, 0)
+    array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _float(_array(name, value))
+    if array.shape == (length,):
+        return _check(name, array, **domain)
+    length = max(length, 0)
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -582,17 +594,19 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, **dom
 def _observations(name: str, value: Array, axes: int) -> Array:
     """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
     array = _array(name, value)
+    if axes == array.ndim - 1:
+        return array if axes else array[:, None]
     if axes == 0 and array.shape[1:] in ((), (1,)):
         return array.reshape(-1, 1)
     if array.shape == (0,):
         return array.reshape((0,) * (axes + 1))
-    if axes == 0 or array.ndim != axes + 1:
-        wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
-        raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
-    return array
+    wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+    raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
 
 
 def _shaped(name: str, array: Array, *shape: int) -> Array:
+    if array.shape == shape:
+        return array
     shape = tuple(max(length, 0) for length in shape)
     if array.shape != shape and (len(array) or shape[0]):
         raise ValueError(f"{name} has shape {array.shape}, but the other arguments call for {shape}")
@@ -634,7 +648,7 @@ def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
     return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
 
 
-_BLOCK_BYTES = 1 << 20  # a block and its temporaries stay in cache
+_BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
 
 
 class _Rows(NamedTuple):
@@ -646,6 +660,9 @@ class _Rows(NamedTuple):
     n: float
 
 
+_ALL_ROWS = _Rows(0, 0, None, 0.0)  # for work that only needs to know where its rows start
+
+
 def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
     """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
     count = len(arrays[0])
@@ -653,8 +670,9 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         weights = _array("weights", weights)
         if weights.shape != (count,):
             raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
-    fit = _BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)
-    step = int(max(fit, min(256, 16 * fit), 1))  # long rows share the cost of a block, as far as memory allows
+    row = arrays[0][:1]
+    fit = _BLOCK_BYTES / (width * (8 * row.size if row.dtype.kind == "f" else row.nbytes) or 1)
+    step = int(max(fit, min(256, 8 * fit), 1))  # long rows share the cost of a block, as far as memory allows
     for first in range(0, max(count, 1), step):
         length = min(step, count - first)
         if weights is None:
@@ -678,20 +696,93 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
     result = np.empty((len(arrays[0]), 1))
     if arrays[0].size * width <= 4096:
-        result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
+        result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
+    for rows, *parts in _blocks(
+        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    ):
         result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return np.tensordot(rows.weights[seen], values[seen], 1)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    if values.size == len(values):
+        return np.array(np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float, ndmin=values.ndim - 1)
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=wide))
+    return _float(np.einsum("i...->...", values, dtype=wide, casting="unsafe"))
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even = count - count % fold
+    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
+    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
 
 
 def _per_row(values: Array, rows: _Rows) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
 
 
-def _total_outer(left: Array, right: Array, rows: _Rows) -> Array:
-    left, right = _per_row(left, rows), _per_row(right, rows)
-    return left.T @ (right if rows.weights is None else rows.weights[:, None] * right)
+def _ratio(top: Array, bottom: Array) -> Array:
+    """A weighted mean, which is taken as 0 where there is no weight."""
+    return top / (bottom + (bottom == 0))
+
+
+class _Moments(NamedTuple):
+    """Of two features u and v: the total weight, their means, and the weighted sum of (u - mean)(v - mean)."""
+
+    weight: Array
+    left: Array
+    right: Array
+    scatter: Array
+
+
+def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False) -> _Moments:
+    if rows.weights is not None:
+        weight = rows.weights[:, None] * (1.0 if weight is None else weight)
+    mass = rows.n if weight is None else _total(weight, plain := rows._replace(weights=None, n=rows.length))
+
+    def centred(values: Array) -> tuple[Array, Array]:
+        values = _per_row(values, rows)
+        mean = _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
+        return mean, values - mean
+
+    mean_u, left = centred(u)
+    mean_v, right = (mean_u, left) if v is u else centred(v)
+    if weight is not None:
+        left = weight * left
+    if outer:
+        return _Moments(mass, mean_u, mean_v, left.T @ right)
+    if left.shape[1] == right.shape[1] == 1:
+        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
+    return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
+
+
+def _merged_moments(parts: tuple[Any, ...]) -> Any:
+    """Chan's merge: the scatter within the parts plus the scatter of their means."""
+    if parts[0] is None:
+        return None
+    masses, means_u, means_v, scatters = zip(*parts, strict=True)
+    count, scatter = len(parts), sum(scatters)
+    weight = np.array(np.broadcast_arrays(*masses)).reshape(count, -1)
+    u, v = (np.array(np.broadcast_arrays(*means)) for means in (means_u, means_v))
+    mass, mean_u, mean_v, between = _moments(u, v, weight, _Rows(0, count, None, count), np.ndim(scatter) == 2)
+    return _Moments(mass, mean_u, mean_v, scatter + between)
 
 
 def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
@@ -721,15 +812,33 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values, keepdims=True) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
 
 
 def _dot(left: Array, right: Array) -> Array:
     return np.einsum("...j,...j->...", left, right)[..., None]
 
 
+def _log_rising(start: Array, steps: Array) -> Array:
+    """log Gamma(start + steps) - log Gamma(start), without cancellation when `start` is large."""
+    end = start + steps
+    plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
+    if (start < 1e4) if isinstance(start, float) else not np.count_nonzero(start >= 1e4):
+        return plain
+    stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
+    return np.where(np.minimum(start, end) >= 1e4, stirling, plain)
+
+
 def _log_multigamma(argument: Array, size: int) -> Array:
     return size * (size - 1) / 4 * math.log(math.pi) + _sum(scipy.special.gammaln(argument - np.arange(size) / 2))
+
+
+def _log_multirising(start: Array, steps: Array, size: int) -> Array:
+    """log Gamma_size(start + steps) - log Gamma_size(start)."""
+    return _sum(_log_rising(start - np.arange(0, size / 2, 0.5), steps))
+
+
+_SINGULAR = "this formula needs a positive definite matrix, and got a singular one"
 
 
 def _transposed(matrix: Array) -> Array:
@@ -756,7 +865,8 @@ def _pivoted(matrix: Array) -> tuple[Array, Array]:
     """(L, kept) with matrix = L L', for a positive semidefinite matrix. L[kept] is triangular and invertible."""
     scale = np.sqrt(np.maximum(matrix.diagonal(), 0))
     safe = np.where(scale > 0, scale, 1)
-    factor, order, rank, _ = scipy.linalg.lapack.dpstrf(matrix / safe / safe[:, None], lower=1)
+    noise = (len(matrix) + 16) * 2.0**-52  # a smaller pivot is rounding
+    factor, order, rank, _ = scipy.linalg.lapack.dpstrf(matrix / safe / safe[:, None], noise, lower=1)
     root = np.empty((len(matrix), rank))
     root[order - 1] = np.tril(factor[:, :rank])
     return scale[:, None] * root, order[:rank] - 1
@@ -775,7 +885,7 @@ def _cholesky(matrix: Array) -> Array:
     try:
         return np.linalg.cholesky(matrix)
     except np.linalg.LinAlgError:
-        raise ValueError("this formula needs a positive definite matrix, and got a singular one") from None
+        raise ValueError(_SINGULAR) from None
 
 
 def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False) -> Array:
@@ -820,29 +930,87 @@ def _solve(matrix: Array, right: Array) -> Array:
         raise ValueError("this formula needs an invertible matrix, and got a singular one") from None
 
 
-def _solve_vector(matrix: Array, vector: Array) -> Array:
-    if matrix.ndim > 2:
-        return _solve(matrix, vector[..., None])[..., 0]
-    return _solve(matrix, vector.reshape(-1, len(matrix)).T).T.reshape(vector.shape)
-
-
-def _quadratic(matrix: Array, vector: Array) -> Array:
-    """vector' matrix^-1 vector, for a positive semidefinite matrix and a vector in its range."""
-    if matrix.ndim > 2:
-        return _dot(vector, _solve_vector(matrix, vector))
-    root, failed = scipy.linalg.lapack.dpotrf(matrix.T, lower=1)
-    if failed or np.count_nonzero(root.diagonal() ** 2 < 1e-12 * matrix.diagonal()):
-        root, kept = _pivoted(matrix)
-        root, vector = root[kept], vector[..., kept]
+def _substituted(factor: Array, vector: Array, back: bool = False) -> Array:
+    """The inverse of a lower triangular factor, or `back` of its transpose, times each vector."""
+    if factor.ndim > 2:
+        return np.linalg.solve(_transposed(factor) if back else factor, vector[..., None])[..., 0]
     if vector.size == 0:
-        return _sum(vector)
-    rows = vector.reshape(-1, len(root))
-    white = scipy.linalg.blas.dtrsm(1.0, root, rows, side=1, lower=1, trans_a=1)
-    return _dot(white, white).reshape(*vector.shape[:-1], 1)
+        return vector
+    rows = vector.reshape(-1, len(factor))
+    return scipy.linalg.blas.dtrsm(1.0, factor, rows, side=1, lower=1, trans_a=not back).reshape(vector.shape)
 
 
-def _log_det(matrix: Array) -> Array:
-    return 2 * _sum(np.log(_diagonal(_cholesky(matrix))))
+class _Inverse:
+    """The inverse of P, the sum of the parts. With a `root` L, (S^-1 + P)^-1 for S = L L', as L (I + L' P L)^-1 L'.
+
+    A large part can round away the others in the sum. The factor then comes from the parts' own roots, by QR.
+    """
+
+    def __init__(self, *parts: Array, root: Array = None) -> None:
+        self.root, self.singular = root, False
+        self.ranges: list[tuple[Array, Array, Array]] = []
+        inner = total = sum(parts[1:], parts[0])
+        if root is not None:
+            inner = np.eye(root.shape[-1]) + _transposed(root) @ total @ root
+        if inner.ndim > 2:
+            self.factor = _cholesky(inner)
+            return
+        self.factor, failed = scipy.linalg.lapack.dpotrf(inner.T, lower=1)
+        rounded = total.diagonal() if root is None else (abs(total) @ abs(root) * abs(root)).sum(0)
+        least = 1e-12 if inner is parts[0] else 1e-5  # a pivot, against what was rounded on the way to it
+        if failed or np.count_nonzero(self.factor.diagonal() ** 2 < least * rounded):
+            self._from_roots(parts, total)
+
+    def _from_roots(self, parts: tuple[Array, ...], total: Array) -> None:
+        roots, size = [_pivoted(part) for part in parts], len(self.factor)
+        rank, unit = size, np.eye(size)
+        if self.root is None:
+            roots = roots if any(len(kept) == size for _, kept in roots) else [_pivoted(total)]
+            rank, self.root, unit = max(len(kept) for _, kept in roots), unit, 0 * unit
+        blocks = [*(root.T @ self.root for root, _ in roots), unit]
+        rows = np.concatenate(blocks)
+        order = np.argsort(-abs(rows).max(1))  # with large rows first, and pivoting, small rows keep their digits
+        q, r, columns = scipy.linalg.qr(rows[order], mode="economic", pivoting=True, check_finite=False)
+        self.factor, self.root, self.singular = r[:rank, :rank].T, self.root[:, columns[:rank]], rank < size
+        shares = np.split(q[np.argsort(order), :rank], np.cumsum([len(block) for block in blocks[:-1]]))
+        self.ranges = [(root, kept, share) for (root, kept), share in zip(roots, shares, strict=False)]
+
+    def _whitened(self, vector: Array) -> Array:
+        """The factor's inverse times the vector. If that lies in a large part's range, Q gives it with less loss."""
+        direct = vector if self.root is None else (vector[..., None, :] @ self.root)[..., 0, :]
+        white, least = _substituted(self.factor, direct), np.inf
+        for root, kept, share in self.ranges:
+            weights = _substituted(root[kept], vector[..., kept])
+            length, missed = abs(weights).max(initial=0), abs(weights @ root.T - vector)
+            if length < least and (missed <= 1e-10 * abs(weights) @ abs(root.T)).all():
+                white, least = weights @ share, length
+        return white
+
+    def _require_inverse(self) -> None:
+        if self.singular:
+            raise ValueError(_SINGULAR)
+
+    def log_det(self) -> Array:
+        """Of P or, with a root, of I + S P."""
+        self._require_inverse()
+        return 2 * _sum(np.log(abs(_diagonal(self.factor))))
+
+    def quadratic(self, vector: Array) -> Array:
+        """A singular matrix will do, for a vector in its range."""
+        white = self._whitened(vector)
+        return _dot(white, white)
+
+    def times(self, *summands: Array) -> Array:
+        self._require_inverse()
+        each = summands if self.ranges else [sum(summands[1:], summands[0])]
+        solved = _substituted(self.factor, sum(map(self._whitened, each)), back=True)
+        return solved if self.root is None else (solved[..., None, :] @ _transposed(self.root))[..., 0, :]
+
+    def matrix(self) -> Array:
+        self._require_inverse()
+        root = np.eye(self.factor.shape[-1]) if self.root is None else self.root
+        half = _substituted(self.factor if self.factor.ndim == 2 else self.factor[..., None, :, :], root)
+        return half @ _transposed(half)
 
 
 def _positions(name: str, index: Array, size: int) -> Array:

@@ -179,8 +179,8 @@ def _shorten(word: list[Term]) -> list[Term] | None:
             joined = EYE
         elif left[0] == "diag" and right[0] in ("diag", "column"):
             joined = tidy((right[0], t.mul(left[1], right[1])))
-        elif left[0] == "shrunk" and (outer := rank_one(left[2])) and outer[1] == right:  # Sherman and Morrison
-            joined = tidy(t.div(t.mul(left[1], right), ("gain", *left[1:])))
+        elif (shrunk := _by_rank_one(left)) and shrunk[2] == right:  # Sherman and Morrison
+            joined = tidy(t.div(t.mul(shrunk[0], right), _gain(*shrunk[:2])))
         if joined:
             return [*word[:k], joined, *word[k + 2 :]]
     kinds = [kind(factor) for factor in word]
@@ -189,6 +189,17 @@ def _shorten(word: list[Term]) -> list[Term] | None:
             end = kinds.index("column", k) + 1
             if "row" not in kinds[k + 1 : end]:
                 return [*word[:k], _dot(_transpose(word[k]), _mul(*word[k + 1 : end])), *word[end:]]
+    return None
+
+
+def _by_rank_one(inverse: Term) -> tuple[Term, Term, Term] | None:
+    """(S, c u u', u) if the matrix is (S^-1 + c u u')^-1, and S is a multiple of a variable or of its inverse."""
+    if inverse[0] == "shrunk":
+        return (outer := rank_one(inverse[2])) and (inverse[1], inverse[2], outer[1])
+    parts = summands(inverse[1]) if inverse[0] == "inverse" else ()
+    for rest, part in (parts, parts[::-1]) if len(parts) == 2 else ():
+        if (outer := rank_one(part)) and [factor[0] for factor in scalar_part(rest)[1]] == ["matrix"]:
+            return _inverse(rest), part, outer[1]
     return None
 
 
@@ -303,10 +314,8 @@ def _det(matrix: Term) -> Term:
         return ("prod", matrix[1], ONE, SIZE)
     if matrix[0] == "shrunk":
         return _mul(_det(matrix[1]), _pow(_gain(*matrix[1:]), MINUS_ONE))
-    for part in summands(matrix) if matrix[0] == "add" else ():  # the matrix determinant lemma
-        rest = _add(matrix, t.neg(part))
-        if rank_one(part) and scalar_part(rest)[1][0][0] == "matrix":
-            return _mul(_det(rest), _gain(_inverse(rest), part))
+    if shrunk := _by_rank_one(("inverse", matrix)):  # the matrix determinant lemma
+        return _mul(_det(_inverse(shrunk[0])), _gain(*shrunk[:2]))
     return ("det", matrix)
 
 
@@ -315,6 +324,15 @@ def _gain(covariance: Term, precision: Term) -> Term:
     if outer is None:
         return ("gain", covariance, precision)
     return _add(ONE, _mul(outer[0], _dot(outer[1], _mul(covariance, outer[1]))))
+
+
+def _if(condition: Term, first: Term, second: Term) -> Term:
+    """What both cases add stands outside, where it can meet its like."""
+    shared = [part for part in summands(first) if part in summands(second) and names(part)]
+    if number(condition) is not None or not shared:
+        return _folded(("if", condition, first, second))
+    first, second = (_add(case, t.neg(t.add(*shared))) for case in (first, second))
+    return _add(*shared, ZERO if first == second == ZERO else ("if", condition, first, second))
 
 
 def _datasum(body: Term) -> Term:
@@ -362,6 +380,7 @@ _RULES: dict = {
     "trace": _trace,
     "det": _det,
     "gain": _gain,
+    "if": _if,
     "datasum": _datasum,
     "exp": lambda argument: argument[1] if argument[0] == "log" else _folded(("exp", argument)),
 }

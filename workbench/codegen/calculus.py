@@ -5,7 +5,8 @@ from functools import cache
 
 from workbench.codegen.algebra import kind, tidy, total
 from workbench.language import terms as t
-from workbench.language.terms import INDEX, ONE, SIZE, ZERO, Term, has_index
+from workbench.language.spec import Variable
+from workbench.language.terms import ONE, SIZE, ZERO, Term, has_index
 
 Jacobian = dict[Term, Term]
 
@@ -66,16 +67,16 @@ def _bound(op: str, feature: Term, slope: Term) -> Jacobian:
     return {feature: ("column", slope) if op == "column" else total(slope)}
 
 
-def gradient_and_precision(log_density: Term, name: str) -> tuple[Term, Term]:
-    """The gradient in a vector variable, and minus the Hessian, for a log density that is quadratic in it."""
-    coordinate = ("at", name, INDEX)
+def gradient_and_precision(log_density: Term, variable: Variable) -> tuple[Term, Term]:
+    """The gradient in a scalar or a vector, and minus the Hessian, for a log density that is quadratic in it."""
+    name, own = variable.name, variable.term
 
     def derivative(term: Term) -> Term:
-        slopes = jacobian(term, lambda node: name in t.names(node), lambda node: node == coordinate)
-        return slopes.get(("column", coordinate), ZERO)
+        slopes = jacobian(term, lambda node: name in t.names(node), lambda node: node == own)
+        return slopes.get(("column", own) if variable.shape == "vector" else own, ZERO)
 
     gradient = tidy(("transpose", derivative(log_density)))
     precision = tidy(t.neg(derivative(gradient)))
-    if name in t.names(precision) or precision == ZERO:
+    if name in t.names(precision) or precision == ZERO or variable.shape == "matrix":
         raise Unsupported(f"the log density is not quadratic in {name}")
     return gradient, precision

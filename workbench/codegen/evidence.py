@@ -8,7 +8,9 @@ from workbench.codegen.calculus import Unsupported
 from workbench.codegen.logarithms import log_of, pieces
 from workbench.codegen.masses import log_mass
 from workbench.codegen.problem import Problem, inside
+from workbench.codegen.rational import factored
 from workbench.codegen.recentring import Location, Rules
+from workbench.codegen.squares import mode
 from workbench.codegen.sums import for_one_observation
 from workbench.language import terms as t
 from workbench.language.terms import ONE, ZERO, Term
@@ -19,7 +21,7 @@ def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> T
     likelihood, prior = (
         pieces(tidy(_inside_support(problem.log_density(role), problem))) for role in ("likelihood", "prior")
     )
-    centre = {location.variable: rules[location.mean or ""]} if location else {}
+    centre = {location.variable: rules[location.mean or ""]} if location else _modes(problem, rules)
     anchor = _anchor(problem, rules, centre)
 
     def ratio(values: Rules, dropped: set[str]) -> Term:
@@ -39,13 +41,26 @@ def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> T
     for choice in choices():
         with suppress(Unsupported):
             found = problem.separate(_split_determinants(tidy(choice), problem))
-            return tidy(t.add(found, constants))
+            return _collected(tidy(t.add(found, constants)), problem)
     raise Unsupported("the evidence is no function of sums over the observations")
 
 
 def log_predictive(problem: Problem, evidence: Term) -> Term:
     """The log evidence of one observation."""
-    return tidy(_split_determinants(tidy(for_one_observation(evidence)), problem))
+    return _collected(tidy(_split_determinants(tidy(for_one_observation(evidence)), problem)), problem)
+
+
+def _collected(term: Term, problem: Problem) -> Term:
+    """Each log once, where the prior's multiple of it cancels against the posterior's."""
+    groups: dict[Term, list[Term]] = {}
+    for part in summands(term):
+        groups.setdefault(next((f for f in t.factors(part) if f[0] == "log"), part), []).append(part)
+    for log, parts in groups.items():
+        scales = [tidy(t.div(part, log)) for part in parts]
+        if len(parts) > 1 and not contains(t.add(*scales), ("log", "dot", "trace")):
+            total = factored(tidy(t.add(*scales)), problem.signs)
+            groups[log] = parts if mentions(total, problem.spec.hyperparameters) else [t.mul(total, log)]
+    return tidy(t.add(*(part for parts in groups.values() for part in parts)))
 
 
 def _inside_support(term: Term, problem: Problem) -> Term:
@@ -55,6 +70,17 @@ def _inside_support(term: Term, problem: Problem) -> Term:
         holds, value = (term[1], term[2]) if term[3] == ("log", ZERO) else (t.sub(ONE, term[1]), term[3])
         return t.add(value, ("log", holds))
     return term
+
+
+def _modes(problem: Problem, rules: Rules) -> Rules:
+    """The posterior's peak in each variable on the whole line in which it is normal, whatever the others are."""
+    free = [problem.spec[name] for name in problem.latent if problem.spec[name].domain.kind == "real"]
+    found = {v.name: mode(problem.using("prior", v.name), v) for v in free if not v.domain.terms}
+    return {
+        name: tidy(substitute(peak, rules))
+        for name, peak in found.items()
+        if peak and not mentions(peak, problem.latent)
+    }
 
 
 def _anchor(problem: Problem, rules: Rules, centre: Rules) -> Rules:

@@ -55,9 +55,14 @@ def conditionals(problem: Problem, name: str, log_density: Term, projective: boo
         return []
     with suppress(Unsupported):
         return [Step(variable, _by_segments(problem, variable, segments(variable, kernel)))]
-    if not variable.domain.terms and variable.domain.kind == "real" and variable.start == 1:
+    if (
+        variable.shape == "vector"
+        and variable.domain.kind == "real"
+        and not variable.domain.terms
+        and variable.start == 1
+    ):
         with suppress(Unsupported):
-            gradient, precision = gradient_and_precision(kernel, name)
+            gradient, precision = gradient_and_precision(kernel, variable)
             mean = tidy(t.mul(("inverse", precision), substitute(gradient, {name: ZERO})))
             return [Step(variable, call("_MultivariateNormal", mean, tidy(("inverse", precision))))]
     if projective and problem.spec.ordered:  # the last coordinate's factors then integrate to a constant

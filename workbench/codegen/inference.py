@@ -11,6 +11,7 @@ from workbench.codegen.expressions import Expr, Line, assign, call, quoted, resu
 from workbench.codegen.functions import Section
 from workbench.codegen.lowering import Lowering, Span
 from workbench.codegen.masses import log_mass
+from workbench.codegen.possible import possible
 from workbench.codegen.recentring import stable_rules
 from workbench.codegen.statistic import Fields
 from workbench.codegen.sums import outside_sums
@@ -134,6 +135,9 @@ class Inference(Section):
             part = arguments.own("part")
             lines = [assign(part.form, summary), Line(f"if not {self.names.own('evidence')}:")]
             lines += [Line("    return {}", part), result(e.method(part, "_replace", **extra))]
+        if (allowed := possible(self.problem)) != ONE:
+            test = block.lower.condition(allowed, Span())
+            lines.insert(0, Line("{}", call("_require_possible", quoted(arguments.x), test, arguments.rows)))
         function, width = block.function("summarise", lines, "Statistic")
         reduced = call("_reduce", function, text("merge"), arguments.own("weights"), *block.arrays, **width)
         return [*self._read(self.in_pass, self.problem.varying), result(reduced)]

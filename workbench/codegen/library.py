@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-_ORDER = "inputs outputs reductions functions matrices permutations projections structures quadrature laws joint_laws"
+_ORDER = """inputs outputs reductions functions matrices inverses permutations projections structures quadrature laws
+    joint_laws"""
 
 
 @dataclass(frozen=True)

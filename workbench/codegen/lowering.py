@@ -1,6 +1,6 @@
 """From terms to NumPy expressions. The last axis runs over the coordinates in scope, and has length 1 for a scalar."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
@@ -231,12 +231,21 @@ class Lowering:
         if 1 < len(counts) < len(parts):  # whole numbers add up exactly, so they go first: b + (n - k)
             parts = [*(part for part in parts if part not in counts), ("hold", t.add(*counts))]
         parts.sort(key=lambda part: mentions(part, self.by_row))
-        if len(parts) == 2 and {parts[1], tidy(t.neg(parts[1]))} & {ONE} and coefficient(parts[0])[1][0] == "exp":
-            scale, rest = coefficient(parts[0])
-            if t.num(-scale) == parts[1]:
-                small = call("np.expm1", self(rest[1], span))
-                return small if scale > 0 else e.negated(small)
+        if found := self._less_one(parts):
+            small = call("np.expm1", self(found[1], span))
+            return small if found[0] > 0 else e.negated(small)
         return self.signed_sum(parts, lambda part: self(part, span))
+
+    def _less_one(self, parts: Sequence[Term]) -> tuple[Fraction, Term] | None:
+        """(sign, a) if the summands are sign * (exp(a) - 1)."""
+        for part, unit in (parts, parts[::-1]) if len(parts) == 2 else ():
+            sign, rest = coefficient(part)
+            if abs(sign) == 1 and unit == t.num(-sign) and self._is_exponential(rest):
+                return sign, log_of(rest, self.signs)
+        return None
+
+    def _is_exponential(self, term: Term) -> bool:
+        return term[0] == "exp" or (term[0] == "pow" and number(term[2]) is None and self.signs.positive(term[1]))
 
     def signed_sum(self, parts: list[Term], lower: Callable[[Term], Expr]) -> Expr:
         negative = [coefficient(part)[0] < 0 for part in parts]
@@ -287,6 +296,8 @@ class Lowering:
             return binary(text(1), "/", self._base(t.power(term[1], t.neg(term[2])), span))
         if order == Fraction(1, 2):
             return call("np.sqrt", self(term[1], span))
+        if self._is_exponential(term) and _may_overflow(term[1]):
+            return call("np.exp", self(log_of(term, self.signs), span))
         base = self._base(term[1], span)
         if order is None and not (t.names(term[1]) or has_index(term[1])):
             base = call("np.float64", self(term[1], span))
@@ -300,12 +311,18 @@ class Lowering:
         if inner[0] in ("det", "gain"):
             return self._matrices.logarithm(inner)
         parts = summands(inner)
-        if len(parts) > 1 and all(map(self.signs.nonnegative, parts)) and any(map(_may_overflow, parts)):
-            logs = [self(log_of(part, self.signs), span) for part in parts]
+        if found := self._less_one(parts):
+            return call("_log_expm1", self(found[1], span))
+        large, rest = [p for p in parts if _may_overflow(p)], [p for p in parts if not _may_overflow(p)]
+        groups = large + [t.add(*rest)] * bool(rest)
+        if large and len(groups) > 1 and all(map(self.signs.nonnegative, groups)):
+            logs = [self(log_of(group, self.signs), span) for group in groups]
             return reduce(lambda left, right: call("np.logaddexp", left, right), logs)
         if len(parts) > 1 and ONE in parts and inner == term[1] and not contains(inner, ("exp",)):
             return call("np.log1p", self(t.add(*(part for part in parts if part != ONE)), span))
-        return call("np.log", self(term[1], span))
+        return call(
+            "np.log", text(float(inner[1])) if inner[::2] == ("num", 1) and inner[1] < 1e15 else self(term[1], span)
+        )
 
 
 def _is_slice(subscript: Term, span: Span, least: int) -> bool:

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from workbench.codegen import expressions as e
-from workbench.codegen.algebra import EYE, contains, kind, scalar_part, tidy
-from workbench.codegen.expressions import Expr, binary, call, text
+from workbench.codegen.algebra import EYE, contains, kind, scalar_part, summands, tidy
+from workbench.codegen.expressions import Expr, binary, call
 from workbench.language import terms as t
 from workbench.language.spec import LEFT, RIGHT
 from workbench.language.terms import INDEX, ONE, Term
@@ -34,14 +34,13 @@ class MatrixLowering:
         if op == "gram":
             function = lower(("kernel", t.replace(term[1], _SITES), *_SITES.values()))
             return call("_gram", function, lower(term[2]), lower(term[3]))
-        if op == "inverse":
-            return call("_solve", lower(term[1]), lower(EYE))
-        if op == "shrunk":
-            return e.suffixed(self._shrunk(term), ".matrix()")
+        if op in ("inverse", "shrunk"):
+            factored = self._factored(term)
+            return e.suffixed(factored, ".matrix()") if factored else call("_solve", lower(term[1]), lower(EYE))
         if op == "dot":
             form, *vector = t.factors(term[2])
-            if form[0] == "inverse" and tuple(vector) == t.factors(term[1]) and lower.signs.semidefinite(form):
-                return call("_quadratic", lower(term[2][1][1]), lower(term[1]))
+            if form[0] == "inverse" and tuple(vector) == t.factors(term[1]) and (factored := self._factored(form)):
+                return e.method(factored, "quadratic", lower(term[1]))
             return call("_dot", lower(term[1]), lower(term[2]))
         if op == "trace":
             return call("_sum", call("_diagonal", lower(term[1])))
@@ -57,16 +56,18 @@ class MatrixLowering:
         return binary(lower(factor), "*", product)
 
     def logarithm(self, determinant: Term) -> Expr:
-        if determinant[0] == "gain":
-            return e.suffixed(self._shrunk(determinant), ".log_gain()")
-        definite = self.lower.signs.semidefinite(determinant[1])
-        return call("_log_det" if definite else "_log_abs_det", self.lower(determinant[1]))
+        factored = self._factored(("shrunk" if determinant[0] == "gain" else "inverse", *determinant[1:]))
+        return e.suffixed(factored, ".log_det()") if factored else call("_log_abs_det", self.lower(determinant[1]))
 
-    def _shrunk(self, term: Term) -> Expr:
-        covariance, word = self.lower(term[1]), scalar_part(term[2])[1]
-        if [part[0] for part in word] in (["diag"], ["eye"]):
-            return call("_Shrunk", covariance, self.lower(tidy(("entry", term[2], INDEX))), diagonal=text(True))
-        return call("_Shrunk", covariance, self.lower(term[2]))
+    def _factored(self, inverse: Term) -> Expr | None:
+        """An object of support/inverses.py, unless the matrix may be indefinite. Summands are given to it apart."""
+        lower, matrix = self.lower, inverse[-1]
+        parts = summands(matrix) if lower.signs.semidefinite(matrix) else ()
+        if inverse[0] == "inverse":
+            return call("_Inverse", *map(lower, parts)) if parts else None
+        if [part[0] for part in scalar_part(matrix)[1]] in (["diag"], ["eye"]):
+            return call("_shrunk_by_diagonal", lower(inverse[1]), lower(tidy(("entry", matrix, INDEX))))
+        return call("_shrunk", lower(inverse[1]), *map(lower, parts or [matrix]))
 
     def _word(self, word: tuple[Term, ...]) -> Expr:
         """A product, worked from its vector end."""
@@ -81,11 +82,12 @@ class MatrixLowering:
         vector = kinds[-1] == "column"
         if not vector and word[-1][0] == "inverse" and first[0] != "inverse":
             return call("_transposed", lower(tidy(("transpose", t.mul(*word)))))
+        factored = self._factored(first) if first[0] in ("inverse", "shrunk") else None
+        if factored and vector:
+            return e.method(factored, "times", *map(lower, summands(t.mul(*word[1:]))))
         rest = lower(t.mul(*word[1:]))
         if first[0] == "inverse":
             return call("_solve_vector" if vector else "_solve", lower(first[1]), rest)
         if first[0] == "diag":
             return binary(lower(first[1]), "*", rest) if vector else call("_scaled", lower(first[1]), rest)
-        if first[0] == "shrunk" and vector:
-            return e.suffixed(self._shrunk(first), ".times({})", rest)
         return call("_apply", lower(first), rest) if vector else binary(lower(first), "@", rest)

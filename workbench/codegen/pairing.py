@@ -1,11 +1,12 @@
 """Pairs of large logarithms that nearly cancel, such as a prior's constant and the posterior's, as single terms."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
-from workbench.codegen.algebra import mentions, tidy
+from workbench.codegen.algebra import contains, mentions, tidy
 from workbench.codegen.signs import Signs
 from workbench.language import terms as t
-from workbench.language.terms import ONE, ZERO, Term
+from workbench.language.terms import ONE, SIZE, ZERO, Term
 
 
 def paired(parts: list[Term], signs: Signs) -> list[Term]:
@@ -16,22 +17,26 @@ def paired(parts: list[Term], signs: Signs) -> list[Term]:
 
 
 def _pairs(parts: list[Term], signs: Signs) -> Iterator[tuple[Term, Term, list[Term]]]:
-    hyperparameters = signs.spec.hyperparameters
-    data = signs.spec.laws["likelihood"].drawn
+    hyperparameters, data = signs.spec.hyperparameters, signs.spec.laws["likelihood"].drawn
     found = [(part, f) for part in parts for f in t.factors(part) if f[0] in ("log", "loggamma")]
-    logs = [(part, f, tidy(t.div(part, f))) for part, f in found if mentions(f, hyperparameters)]
-    for after, new, scale in logs:
-        for before, old, other in logs:
-            if new[0] != old[0] or after == before or mentions(old, data):
-                continue
-            steps, left = tidy(t.sub(new[1], old[1])), tidy(t.add(scale, other))
-            if not (mentions(new, data) or signs.nonnegative(steps)):
-                continue
-            if new[0] == "loggamma" and left == ZERO and not mentions(steps, hyperparameters):
-                yield after, before, [t.mul(scale, ("rising", old[1], steps))]
-            grown = (
-                new[0] == "log" and signs.positive(old[1]) and not mentions(steps, t.names(old) & {*hyperparameters})
+    logs = [
+        (part, f[1] if f[1][0] == "multigamma" else f, tidy(t.div(part, f)))
+        for part, f in found
+        if mentions(f, hyperparameters)
+    ]
+    for (after, new, scale), (before, old, other) in permutations(logs, 2):
+        if new[0] != old[0] or after == before or mentions(old, data) or contains(old, ["n"]):
+            continue
+        steps, left = tidy(t.sub(new[1], old[1])), tidy(t.add(scale, other))
+        if not (mentions(new, data) or contains(new, ["n"]) or signs.nonnegative(steps)):
+            continue
+        if new[0] != "log":
+            gain = (
+                ("rising", old[1], steps) if new[0] == "loggamma" else ("call", "_log_multirising", old[1], steps, SIZE)
             )
-            if grown and t.names(other) and not mentions(left, hyperparameters) and new[1][0] == "add":
-                ratio = t.mul(scale, ("log", ("add", tidy(t.div(steps, old[1])), ONE)))
+            if left == ZERO and not mentions(steps, hyperparameters):
+                yield after, before, [t.mul(scale, gain)]
+        elif signs.positive(old[1]) and not mentions(steps, t.names(old) & {*hyperparameters}):
+            ratio = t.mul(scale, ("log", ("add", tidy(t.div(steps, old[1])), ONE)))
+            if t.names(other) and not mentions(left, hyperparameters) and new[1][0] == "add":
                 yield after, before, [ratio] if left == ZERO else [tidy(t.mul(left, old)), ratio]

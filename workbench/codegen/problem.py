@@ -7,6 +7,7 @@ from workbench.codegen.algebra import EYE, mentions, substitute, tidy
 from workbench.codegen.logarithms import log_of, pieces
 from workbench.codegen.probe import Point, Probe, close
 from workbench.codegen.signs import Signs
+from workbench.codegen.squares import completed
 from workbench.codegen.sums import Separator, outside_sums, with_known_inside
 from workbench.language import terms as t
 from workbench.language.spec import Spec, Variable
@@ -60,7 +61,11 @@ class Problem:
 
     @cached_property
     def _logs(self) -> dict[str, Term]:
-        return {role: log_of(law.density, self.signs) for role, law in self.spec.laws.items()}
+        logs = {role: log_of(law.density, self.signs) for role, law in self.spec.laws.items()}
+        for role, law in self.spec.laws.items():
+            for name in law.drawn:
+                logs[role] = completed(logs[role], self.spec[name], self.signs)
+        return logs
 
     def log_density(self, role: str) -> Term:
         """The log of a law's formula, which lacks the constant if the law has `normalize`."""

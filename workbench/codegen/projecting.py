@@ -76,7 +76,7 @@ class Projecting(Section):
 
     def _data(self) -> list[Line]:
         arguments, projector = self.arguments, self._projector()
-        block, rows = Block(arguments, (), ()), assign(arguments.rows.form, text("_Rows(0, 0, None, 0.0)"))
+        block, rows = Block(arguments, (), ()), assign(arguments.rows.form, text("_ALL_ROWS"))
         parts = [
             coding.project(
                 block.data[name],
@@ -105,7 +105,7 @@ class Readings(Section):
     def _readings(self) -> list[Line]:
         arguments, known = self.arguments, self.spec.known
         by_row = dict.fromkeys(known, arguments.count)
-        block, rows = Block(arguments, known, known), assign(arguments.rows.form, text("_Rows(0, 0, None, 0.0)"))
+        block, rows = Block(arguments, known, known), assign(arguments.rows.form, text("_ALL_ROWS"))
         parts = [block.lower(term) for term in (self.found.value, self.found.precision)] if self.found else []
         shaped = [call("_as_array", quoted("reading"), part, arguments.count, arguments.size) for part in parts]
         lines = [*arguments.read_sample(known), *arguments.checks(known, by_row), rows, *block.checks(shaped[0])]

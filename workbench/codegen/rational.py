@@ -66,6 +66,11 @@ class Bridge:
         return self.to_term(sp.factor(expression))
 
 
+def expanded(term: Term, signs: Signs) -> Term:
+    bridge = Bridge(signs)
+    return bridge.to_term(sp.expand(bridge.to_sympy(term)))
+
+
 def factored(term: Term, signs: Signs) -> Term:
     bridge = Bridge(signs)
     return bridge.factored(bridge.to_sympy(term))

@@ -128,20 +128,21 @@ def _by_shrinking(problem: Problem, term: Term) -> Term:
 
 
 def _gaussian(problem: Problem, location: Location) -> Rules:
-    """For a normal prior on a vector, given by its covariance: the update as read from the two densities."""
+    """For a normal prior on a vector, given by its covariance or its precision: the update, read from the densities."""
     spec, name, mean = problem.spec, location.variable, location.mean or ""
     try:
-        gradient, precision = gradient_and_precision(problem.using("likelihood", name), name)
-        scale, word = scalar_part(gradient_and_precision(problem.using("prior", name), name)[1])
+        gradient, precision = gradient_and_precision(problem.using("likelihood", name), spec[name])
+        scale, word = scalar_part(gradient_and_precision(problem.using("prior", name), spec[name])[1])
     except Unsupported:
         return {}
-    if [part[0] for part in word] != ["inverse"] or word[0][1][0] != "matrix" or word[0][1][1] not in problem.rules:
+    matrix = word[0][1] if [part[0] for part in word] == ["inverse"] else t.mul(*word)
+    if matrix[0] != "matrix" or matrix[1] not in problem.rules:
         return {}
-    covariance = word[0][1]
-    shrunk = ("shrunk", covariance, ("datasum", problem.without_scales(t.div(precision, scale), name)))
+    gained = ("datasum", problem.without_scales(t.div(precision, scale), name))
+    new = t.add(matrix, gained) if word == (matrix,) else ("shrunk", matrix, gained)
     pull = problem.without_scales(substitute(t.div(gradient, scale), {name: spec[mean].term}), name)
-    step = ("entry", t.mul(shrunk, ("datasum", pull)), INDEX)
-    rules = {covariance[1]: tidy(shrunk), mean: tidy(t.add(spec[mean].term, step))}
+    step = ("entry", t.mul(("inverse", new) if word == (matrix,) else new, ("datasum", pull)), INDEX)
+    rules = {matrix[1]: tidy(new), mean: tidy(t.add(spec[mean].term, step))}
     return rules if all(problem.agrees(h, rule) for h, rule in rules.items()) else {}
 
 

@@ -2,9 +2,9 @@
 
 from fractions import Fraction
 
-from workbench.codegen.algebra import rank_one, scalar_part
+from workbench.codegen.algebra import rank_one, scalar_part, tidy
 from workbench.language.spec import Spec
-from workbench.language.terms import Term, children, factors, names, number
+from workbench.language.terms import INDEX, MINUS_ONE, Term, add, children, factors, names, number, sub
 
 _HUGE = Fraction(10) ** 400  # stands for infinity, and its reciprocal for an open end
 _TINY = 1 / _HUGE
@@ -47,10 +47,22 @@ class Signs:
             return term[2] == term[3]
         return self.nonnegative(term[1]) if op == "diag" else op in ("matrix", "eye", "shrunk")
 
+    def definite(self, term: Term) -> bool:
+        """Whether it is a positive multiple of a variable, of its inverse, or of a positive diagonal."""
+        factor, word = scalar_part(term)
+        if len(word) != 1 or not self.positive(factor):
+            return False
+        op = word[0][0]
+        return (
+            self.positive(word[0][1])
+            if op == "diag"
+            else op in ("matrix", "eye") or (op == "inverse" and self.definite(word[0][1]))
+        )
+
     def whole(self, term: Term) -> bool:
         if term[0] in ("var", "at"):
             return self.spec[term[1]].domain.kind == "integer"
-        if term[0] in ("add", "mul", "sum", "datasum"):
+        if term[0] in ("add", "mul", "sum", "datasum", "if"):
             return all(map(self.whole, children(term)))
         return term[0] in ("n", "i", "size", "order", "eq", "gt", "ge") or (term[0] == "num" and term[2] == 1)
 
@@ -88,6 +100,12 @@ class Signs:
             return _POSITIVE if op == "sum" and lows[0] > 0 and highs[1] <= lows[2] else _NONNEGATIVE
         if op == "besseli" and min(lows) >= 0:
             return _POSITIVE if lows[1] > 0 or highs[0] == 0 else _NONNEGATIVE
+        if op == "factorial" and lows[0] > -1 or op == "rf" and lows[0] > 0 <= lows[1]:
+            return _POSITIVE
+        if op in ("binomial", "ff") and lows[1] >= 0 and self.bounds(tidy(sub(*term[1:])))[0] > -1:
+            return _POSITIVE
+        if op == "prod" and lows[0] >= 0:
+            return _POSITIVE if lows[0] > 0 else _NONNEGATIVE
         return _POSITIVE if op in ("gamma", "beta", "lowergamma") and min(lows) > 0 else _ANY
 
     def _declared(self, term: Term) -> Bounds:
@@ -99,6 +117,8 @@ class Signs:
         top = domain.high or domain.total
         if domain.low and variable.name not in names(domain.low):
             low = self.bounds(domain.low)[0] + _TINY * domain.low_open
+        elif variable.initial and domain.low == ("at", variable.name, add(INDEX, MINUS_ONE)):  # it rises from there
+            low = self.bounds(variable.initial)[0] + _TINY * domain.low_open
         if top and variable.name not in names(top):
             high = self.bounds(top)[1] - _TINY * (domain.high_open and not domain.total)
         if variable.initial and term[2] != ("i",):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from workbench.codegen import expressions as e
-from workbench.codegen.algebra import OVER_ROWS, kind, mentions, replace_free, scalar_part, tidy
+from workbench.codegen.algebra import OVER_ROWS, kind, mentions, replace_free, tidy
 from workbench.codegen.expressions import Expr, call, text
 from workbench.codegen.lowering import Lowering, Span
 from workbench.language import terms as t
@@ -39,9 +39,6 @@ class Field:
             return call("_moments", lower(self.term[2], span), lower(body, span), weight, rows, **outer)
         if op != "datasum":
             return call(f"_{_KINDS[op][0]}", lower(body, span), rows)
-        factor, word = scalar_part(body)
-        if [kind(part) for part in word] == ["column", "row"]:
-            return call("_total_outer", lower(t.mul(factor, word[0])), lower(word[1]), rows)
         if counted := self._by_counts(lower, rows):
             return counted
         if body[0] in ("eq", "gt", "ge"):

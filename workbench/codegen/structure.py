@@ -45,7 +45,7 @@ def readings(problem: Problem) -> Readings | None:
         return None
     try:
         (pull, precision), (prior_pull, prior_precision) = (
-            gradient_and_precision(problem.using(role, name), name) for role in ("likelihood", "prior")
+            gradient_and_precision(problem.using(role, name), spec[name]) for role in ("likelihood", "prior")
         )
     except Unsupported:
         return None

@@ -56,9 +56,8 @@ class Separator:
             return (op, self._sum(tidy(t.mul(others, inner))), *limits)
         if body[0] == "add" and (self._is_late(body) or self.signs.whole(body) or kind(body) != "scalar"):
             return t.add(*map(self._sum, body[1:]))
-        if not self._is_late(body):
-            return ("datasum", body)
-        return self._mixed(body)
+        outer = [kind(part) for part in scalar_part(body)[1]] == ["column", "row"]  # its mean would swamp its spread
+        return self._mixed(body) if outer or self._is_late(body) else ("datasum", body)
 
     def _split(self, body: Term) -> tuple[list[Term], list[Term], list[Term]]:
         """The factors that can stand before the sum, those that must stay, and those that can stand after it."""

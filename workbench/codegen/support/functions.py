@@ -13,7 +13,7 @@ def _fill(values: Array, length: int) -> Array:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values, keepdims=True) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
 
 
 def _dot(left: Array, right: Array) -> Array:
@@ -48,11 +48,17 @@ def _times(factor: Array, logarithm: Array) -> Array:
     return np.where(factor == 0, 0.0, factor * logarithm)
 
 
+def _log_expm1(exponent: Array) -> Array:
+    """log |exp(exponent) - 1|."""
+    gap = -abs(exponent)
+    return np.maximum(exponent, 0) + np.where(gap < -1, np.log1p(-np.exp(gap)), np.log(-np.expm1(gap)))
+
+
 def _log_rising(start: Array, steps: Array) -> Array:
     """log Gamma(start + steps) - log Gamma(start), without cancellation when `start` is large."""
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
-    if (start if isinstance(start, float) else np.max(start, initial=0)) < 1e4:
+    if (start < 1e4) if isinstance(start, float) else not np.count_nonzero(start >= 1e4):
         return plain
     stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
     return np.where(np.minimum(start, end) >= 1e4, stirling, plain)
@@ -75,6 +81,11 @@ def _binomial(top: Array, bottom: Array) -> Array:
 
 def _log_multigamma(argument: Array, size: int) -> Array:
     return size * (size - 1) / 4 * math.log(math.pi) + _sum(scipy.special.gammaln(argument - np.arange(size) / 2))
+
+
+def _log_multirising(start: Array, steps: Array, size: int) -> Array:
+    """log Gamma_size(start + steps) - log Gamma_size(start)."""
+    return _sum(_log_rising(start - np.arange(0, size / 2, 0.5), steps))
 
 
 def _log_besseli(order: Array, argument: Array) -> Array:

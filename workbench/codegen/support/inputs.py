@@ -10,9 +10,11 @@ import numpy as np
 
 Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
 
-_EXACT = 1 << 40  # whole numbers below this are summed as integers: a block of them cannot overflow
+_EXACT = {1: 1 << 7, 2: 1 << 15, 4: 1 << 31, 8: 1 << 40}  # by bytes: below this, not negative, and safe to add up
 _FEW = 256  # for so few entries, argmax is done before max has started
-_UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
+_INDEX = np.dtype(np.intp)
+_FLOAT = np.dtype(np.float64)
 
 
 def _entry(name: str, index: Any, first: int = 0) -> str:
@@ -97,43 +99,49 @@ def _check(
     total: Array = None,
 ) -> Array:
     """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
-    if values.size == 0:
+    count, kind = values.size, values.dtype.kind
+    if not count:
         return values
-    kind = values.dtype.kind
-    low: Any
-    high: Any
-    if kind == "b":
-        low, high = 0, 1
-    elif kind != "f" and (high := _unsigned_max(values)) < _EXACT >> max(0, 41 - 8 * values.itemsize):
-        low = 0
-    else:
-        values = np.asarray(values, np.float64)
-        if values.size <= _FEW:
+    sums = None if total is None else _row_sums(values)  # first, since its work hides the wait for memory
+    low: Any = 0
+    high: Any = 1 if kind == "b" else None if kind == "f" else _unsigned_max(values)
+    if high is None or high >= _EXACT[values.itemsize]:
+        if values.dtype is not _FLOAT:
+            values = _float(values)
+            sums = None if total is None else _row_sums(values)
+        if count <= _FEW:
             low, high = values.item(values.argmin()), values.item(values.argmax())
         elif above is at_least is below is at_most is None:
             low = high = np.vdot(values, values)  # finite only if every value is
         else:
             low, high = values.min(), values.max()
     try:
-        inside = bool(
-            -math.inf < low <= high < math.inf
-            and (above is None or low > above)
+        outside = not (
+            (-math.inf < low if above is None else low > above)
+            and (high < math.inf if below is None else high < below)
             and (at_least is None or low >= at_least)
-            and (below is None or high < below)
             and (at_most is None or high <= at_most)
         )
     except ValueError:  # an end that differs by entry
-        inside = False
-    if not inside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        outside = True
+    if outside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
         ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
         _check_entries(name, values, first, axes, ends, whole, among)
-    if total is not None:
-        sums = np.einsum("...j->...", values, dtype=float if values.dtype.kind == "f" else np.int64, casting="unsafe")
-        sums = sums[..., None]
-        good = sums == total if whole else abs(sums - total) <= 1e-6 * abs(total)
+    if sums is not None:
+        good = sums == _exactly(total) if whole else abs(sums - total) <= 1e-6 * abs(total)
         if not good.all():
             _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
     return values
+
+
+def _row_sums(values: Array) -> Array:
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    return np.einsum("...j->...", values, dtype=wide, casting="unsafe")[..., None]
+
+
+def _exactly(number: Array) -> Array:
+    """A whole float as an integer, against which integers are compared without a conversion."""
+    return int(number) if isinstance(number, float) and number.is_integer() and abs(number) < 2**53 else number
 
 
 def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
@@ -152,9 +160,9 @@ def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, 
 
 def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
     """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
-    if isinstance(value, float) and math.isfinite(value) and domain.keys() <= {"above"}:
+    if isinstance(value, (float, int)) and len(domain) == ("above" in domain):  # the usual case, without an array
         end = domain.get("above", -math.inf)
-        if isinstance(end, int | float) and value > end:
+        if isinstance(end, (float, int)) and end < value < 1e308:
             return np.float64(value)
     array = _float(_array(name, value))
     if array.ndim == 0 or (array.size == 1 and rows != -1):
@@ -168,7 +176,10 @@ def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> 
 
 def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
     """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
-    array, length = _float(_array(name, value)), max(length, 0)
+    array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _float(_array(name, value))
+    if array.shape == (length,):
+        return _check(name, array, **domain)
+    length = max(length, 0)
     if array.ndim == 0:
         array = np.full(length, array)
     elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
@@ -182,14 +193,14 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, **dom
 def _observations(name: str, value: Array, axes: int) -> Array:
     """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
     array = _array(name, value)
+    if axes == array.ndim - 1:
+        return array if axes else array[:, None]
     if axes == 0 and array.shape[1:] in ((), (1,)):
         return array.reshape(-1, 1)
     if array.shape == (0,):
         return array.reshape((0,) * (axes + 1))
-    if axes == 0 or array.ndim != axes + 1:
-        wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
-        raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
-    return array
+    wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+    raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
 
 
 def _parts(name: str, value: Any, count: int) -> Any:
@@ -199,6 +210,8 @@ def _parts(name: str, value: Any, count: int) -> Any:
 
 
 def _shaped(name: str, array: Array, *shape: int) -> Array:
+    if array.shape == shape:
+        return array
     shape = tuple(max(length, 0) for length in shape)
     if array.shape != shape and (len(array) or shape[0]):
         raise ValueError(f"{name} has shape {array.shape}, but the other arguments call for {shape}")
@@ -206,7 +219,9 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
 
 
 def _labels(name: str, values: Array, first: int, size: int) -> Array:
-    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp, copy=False)
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
 
 
 def _one_hot(labels: Array, size: int) -> Array:

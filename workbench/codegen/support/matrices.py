@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 import scipy
 
-from workbench.codegen.support.functions import _dot, _sum
 from workbench.codegen.support.inputs import Array, _array, _check, _entry, _float, _refuse
+
+_SINGULAR = "this formula needs a positive definite matrix, and got a singular one"
 
 
 def _transposed(matrix: Array) -> Array:
@@ -49,7 +50,8 @@ def _pivoted(matrix: Array) -> tuple[Array, Array]:
     """(L, kept) with matrix = L L', for a positive semidefinite matrix. L[kept] is triangular and invertible."""
     scale = np.sqrt(np.maximum(matrix.diagonal(), 0))
     safe = np.where(scale > 0, scale, 1)
-    factor, order, rank, _ = scipy.linalg.lapack.dpstrf(matrix / safe / safe[:, None], lower=1)
+    noise = (len(matrix) + 16) * 2.0**-52  # a smaller pivot is rounding
+    factor, order, rank, _ = scipy.linalg.lapack.dpstrf(matrix / safe / safe[:, None], noise, lower=1)
     root = np.empty((len(matrix), rank))
     root[order - 1] = np.tril(factor[:, :rank])
     return scale[:, None] * root, order[:rank] - 1
@@ -68,7 +70,7 @@ def _cholesky(matrix: Array) -> Array:
     try:
         return np.linalg.cholesky(matrix)
     except np.linalg.LinAlgError:
-        raise ValueError("this formula needs a positive definite matrix, and got a singular one") from None
+        raise ValueError(_SINGULAR) from None
 
 
 def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False) -> Array:
@@ -117,73 +119,6 @@ def _solve_vector(matrix: Array, vector: Array) -> Array:
     if matrix.ndim > 2:
         return _solve(matrix, vector[..., None])[..., 0]
     return _solve(matrix, vector.reshape(-1, len(matrix)).T).T.reshape(vector.shape)
-
-
-def _quadratic(matrix: Array, vector: Array) -> Array:
-    """vector' matrix^-1 vector, for a positive semidefinite matrix and a vector in its range."""
-    if matrix.ndim > 2:
-        return _dot(vector, _solve_vector(matrix, vector))
-    root, failed = scipy.linalg.lapack.dpotrf(matrix.T, lower=1)
-    if failed or np.count_nonzero(root.diagonal() ** 2 < 1e-12 * matrix.diagonal()):
-        root, kept = _pivoted(matrix)
-        root, vector = root[kept], vector[..., kept]
-    if vector.size == 0:
-        return _sum(vector)
-    rows = vector.reshape(-1, len(root))
-    white = scipy.linalg.blas.dtrsm(1.0, root, rows, side=1, lower=1, trans_a=1)
-    return _dot(white, white).reshape(*vector.shape[:-1], 1)
-
-
-def _log_det(matrix: Array) -> Array:
-    return 2 * _sum(np.log(_diagonal(_cholesky(matrix))))
-
-
-class _Shrunk:
-    """(S^-1 + P)^-1 for a covariance S = L L', as L (I + L' P L)^-1 L'. S is never inverted and may be singular.
-
-    With `diagonal`, P is given by its diagonal.
-    """
-
-    def __init__(self, covariance: Array, precision: Array, diagonal: bool = False) -> None:
-        size = covariance.shape[-1]
-        self.root = self.scale = None
-        if diagonal and covariance.ndim == 2 and np.ndim(precision) < 2:
-            gain = precision * covariance.diagonal()
-            if gain.min() > 1e-2 and gain.max() < 1e5:  # with D^2 = P, (I + D S D)^-1 loses no digits here
-                self.scale = np.sqrt(precision) * np.ones(size)
-                inner = covariance * self.scale
-                inner *= self.scale[:, None]
-                inner.flat[:: size + 1] += 1
-                self.factor = scipy.linalg.lapack.dpotrf(inner.T, lower=1, overwrite_a=1)[0]
-                return
-        root = _root(covariance)
-        weighted = _scaled(precision, root) if diagonal else precision @ root
-        self.factor = np.linalg.cholesky(np.eye(root.shape[-1]) + _transposed(root) @ weighted)
-        if self.factor.ndim == 2:
-            self.root = scipy.linalg.solve_triangular(self.factor, root.T, lower=True, check_finite=False).T
-        else:
-            self.root = _transposed(np.linalg.solve(self.factor, _transposed(root)))
-
-    def log_gain(self) -> Array:
-        """log det(I + S P)."""
-        return 2 * _sum(np.log(_diagonal(self.factor)))
-
-    def matrix(self) -> Array:
-        if self.scale is None:
-            return self.root @ _transposed(self.root)
-        lower = scipy.linalg.lapack.dpotri(self.factor, lower=1)[0]
-        result = lower + lower.T
-        result.flat[:: len(result) + 1] = lower.diagonal() - 1
-        result /= -self.scale
-        result /= self.scale[:, None]
-        return result
-
-    def times(self, vector: Array) -> Array:
-        if self.scale is None:
-            return _apply(self.root, _apply(_transposed(self.root), vector))
-        rows = (vector / self.scale).reshape(-1, len(self.scale)).T
-        rest = rows - scipy.linalg.cho_solve((self.factor, True), rows, check_finite=False)
-        return rest.T.reshape(vector.shape) / self.scale
 
 
 def _determinant(matrix: Array) -> Array:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.codegen.support.inputs import Array, _array, _check, _float, _unsigned_max
+from workbench.codegen.support.inputs import _EXACT, Array, _array, _check, _float, _unsigned_max
 
-_BLOCK_BYTES = 1 << 20  # a block and its temporaries stay in cache
+_BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
 
 
 class _Rows(NamedTuple):
@@ -19,6 +19,9 @@ class _Rows(NamedTuple):
     n: float
 
 
+_ALL_ROWS = _Rows(0, 0, None, 0.0)  # for work that only needs to know where its rows start
+
+
 def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
     """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
     count = len(arrays[0])
@@ -26,8 +29,9 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         weights = _array("weights", weights)
         if weights.shape != (count,):
             raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
-    fit = _BLOCK_BYTES / (width * arrays[0][:1].nbytes or 1)
-    step = int(max(fit, min(256, 16 * fit), 1))  # long rows share the cost of a block, as far as memory allows
+    row = arrays[0][:1]
+    fit = _BLOCK_BYTES / (width * (8 * row.size if row.dtype.kind == "f" else row.nbytes) or 1)
+    step = int(max(fit, min(256, 8 * fit), 1))  # long rows share the cost of a block, as far as memory allows
     for first in range(0, max(count, 1), step):
         length = min(step, count - first)
         if weights is None:
@@ -51,9 +55,11 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
     result = np.empty((len(arrays[0]), 1))
     if arrays[0].size * width <= 4096:
-        result[:] = formula(_Rows(0, len(result), None, 0.0), *arrays)
+        result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(None, arrays, 8 * width * 8 / arrays[0].itemsize):
+    for rows, *parts in _blocks(
+        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    ):
         result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
 
@@ -62,7 +68,7 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
     """The same for whole numbers: if they are many and small, each value is computed once."""
     if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
         high = _unsigned_max(x)
-        if high < min(len(x) // 4, 1 << (8 * x.itemsize - 1)):
+        if high < min(len(x) // 4, _EXACT[x.itemsize]):
             low = int(x.min())
             try:
                 table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
@@ -70,6 +76,13 @@ def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> 
                 return _each(formula, x, *known, width=width)
             return np.concatenate([np.zeros(low), table]).take(x[:, 0].astype(np.intp, copy=False), mode="wrap")
     return _each(formula, x, *known, width=width)
+
+
+def _require_possible(name: str, possible: Array, rows: _Rows) -> None:
+    impossible = ~_per_row(np.asarray(possible), rows)[:, 0] & (rows.weights is None or rows.weights > 0)
+    if impossible.any():
+        row = rows.first + impossible.argmax()
+        raise ValueError(f"{name}[{row}] is impossible: its likelihood is 0 at every value of the parameter")
 
 
 def _total(values: Array, rows: _Rows) -> Array:
@@ -82,7 +95,7 @@ def _total(values: Array, rows: _Rows) -> Array:
         return _count_true(values)
     wide = np.float64 if values.dtype.kind == "f" else np.int64
     if values.size == len(values):
-        return np.full(values.shape[1:], np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float)
+        return np.array(np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float, ndmin=values.ndim - 1)
     if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
         even = len(values) - len(values) % 64
         folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
@@ -111,11 +124,6 @@ def _label_counts(labels: Array, rows: _Rows, size: int) -> Array:
 
 def _per_row(values: Array, rows: _Rows) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
-
-
-def _total_outer(left: Array, right: Array, rows: _Rows) -> Array:
-    left, right = _per_row(left, rows), _per_row(right, rows)
-    return left.T @ (right if rows.weights is None else rows.weights[:, None] * right)
 
 
 def _largest(values: Array, rows: _Rows) -> Array:
@@ -158,7 +166,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.full(1, np.vdot(left, right)))
+        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 
