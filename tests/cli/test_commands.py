@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -79,8 +82,7 @@ def test_exit_statuses(run):
     assert run(wrong + 'refutes = ["family.normalized", "family.projective"]')[0] == 0
     assert run(GOOD + 'refutes = ["family.projective"]')[0] == 1
     assert run(GOOD + 'refutes = ["family.projectiv"]')[0] == 2
-    quartic = "2 * sqrt(2) / (pi * (1 + x[i] ** 4))"  # of mass 1, by the reflection formula
-    assert run(GOOD.replace("r[i] * exp(-r[i] * x[i])", quartic), "--timeout", 0.3)[0] == 3
+    assert run(GOOD, "--timeout", 1e-9)[0] == 3
 
 
 def test_certificates_replay_until_they_are_damaged(run, tmp_path, capsys):
@@ -112,3 +114,51 @@ def test_a_folder_that_cannot_be_made(run, tmp_path):
 def test_list(capsys):
     assert main(["list"]) == 0
     assert "dirichlet_process" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", [["derive"], ["explain", "--out", "m.tex"], ["generate"]])
+def test_every_command_reports_a_bad_model_in_one_line(command, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "m.py").write_text('print("chatter")\n' + GOOD.replace("D.prod", ""))
+    assert main([*command, "m.py"]) == 2
+    output, error = capsys.readouterr()
+    assert output == "" and error.splitlines()[1].startswith("workbench: m.py:9: ") and len(error.splitlines()) == 2
+    assert os.listdir() == ["m.py"]
+
+
+@pytest.mark.parametrize("limit", ["0", "-1", "nan", "soon"])
+def test_a_timeout_is_a_positive_number(limit, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["check", "cayley", f"--timeout={limit}"])
+    assert "not a positive number" in capsys.readouterr().err
+
+
+def test_a_site_replaces_only_its_own_pages(tmp_path, capsys):
+    (tmp_path / "m.py").write_text(GOOD)
+    command, front = ["explain", str(tmp_path / "m.py"), "--out", str(tmp_path)], tmp_path / "index.html"
+    assert main(command) == main(command) == 0
+    front.write_text("mine")
+    assert (main(command), front.read_text()) == (2, "mine")
+    assert "was not written by" in capsys.readouterr().err
+
+
+def test_an_output_that_cannot_be_written_is_named_and_leaves_nothing(run, tmp_path):
+    (tmp_path / "out" / "m.family.normalized.json").mkdir(parents=True)
+    status, _, error = run(GOOD, "--certificates", tmp_path / "out")
+    assert status == 2 and error.startswith(f"workbench: {tmp_path / 'out' / 'm.family.normalized.json'}: ")
+    assert len(os.listdir(tmp_path / "out")) == 1
+
+
+def test_a_name_that_the_outputs_encoding_lacks(tmp_path):
+    (tmp_path / "m.py").write_text(GOOD.replace('"r"', '"λ"'), encoding="utf-8")
+    command = [sys.executable, "-m", "workbench", "derive", tmp_path / "m.py"]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert done.returncode == 0 and rb"\u03bb[i]" in done.stdout
+
+
+def test_a_closed_pipe_ends_the_command_quietly():
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([sys.executable, "-m", "workbench", "list"], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (141, b"")

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import matplotlib
 import pytest
 from report.inspection import CHROMIUM, PDFLATEX, browser, latex_faults, page_faults
 from scipy import stats
@@ -98,6 +99,12 @@ def test_a_users_words_stay_text_in_latex(odd):
     assert latex_faults(path) == []
     assert r"5\% \& a\_b \ensuremath{\backslash}input" in path.read_text()
     assert r"\text{\ensuremath{<}script\ensuremath{>}\&\%\_\ensuremath{\backslash}b}" in path.read_text()
+
+
+def test_a_page_is_the_same_under_the_users_own_plotting_style(model, tmp_path):
+    usual = workbench.explain(model("polya_urn"), tmp_path / "usual.html").read_bytes()
+    with matplotlib.rc_context({"text.usetex": True, "figure.facecolor": "black", "savefig.bbox": "tight"}):
+        assert workbench.explain(model("polya_urn"), tmp_path / "styled.html").read_bytes() == usual
 
 
 def test_the_dirichlet_aggregation_is_a_few_steps(model):

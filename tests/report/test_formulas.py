@@ -16,7 +16,7 @@ from workbench.language.rendering import Renderer
 from workbench.report.formulas.breaking import Breaker, width
 from workbench.report.formulas.mathml import MATHML
 from workbench.report.formulas.notation import Notation
-from workbench.report.formulas.simplifying import simplified
+from workbench.report.formulas.simplifying import divided_out, simplified
 from workbench.report.formulas.tex import TEX, tex_lines
 from workbench.report.formulas.text import text
 from workbench.report.lessons.reading import apart
@@ -153,3 +153,18 @@ def test_the_terms_of_a_proof_have_sympy_forms():
     )
     assert str(Renderer(SPEC)(integral)) == "Integral(a^(other)*U(a, b, u), (u, 0, oo))"
     assert str(Renderer(SPEC)(("novel", cell, 2))) == "novel(x[1, m], 2)"
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_an_update_is_divided_out_without_changing_its_value(seed):
+    draw = random.Random(seed)
+    whole, rest, first, second = (random_term(draw, draw.randint(0, 1)) for _ in range(4))
+    top = t.add(t.mul(whole, first), t.mul(t.num(draw.randint(1, 2)), whole, second), rest)
+    term = t.div(top, t.add(first, second))
+    assert same(value(term), value(divided_out(simplified(SPEC, term))))
+
+
+def test_an_update_shows_the_old_value_plus_a_correction():
+    n, pi = t.SAMPLE_SIZE, ("pi",)
+    rule = t.div(t.add(t.mul(B, A), t.mul(n, B), pi), t.add(A, n))
+    assert text(Notation(SPEC).rule("b", rule)) == "b -> b + pi/(a + n)"

@@ -4,8 +4,7 @@ from scipy import stats
 
 import workbench
 from workbench import Family, Positive, scalar
-from workbench.report.figures import posteriors
-from workbench.report.figures.simulation import draw_simulation
+from workbench.report.figures import posteriors, simulation
 from workbench.runtime import Measure, PartitionProcess, Posterior
 
 
@@ -71,7 +70,7 @@ def test_a_survival_curve_multiplies_the_chances():
 
 @pytest.mark.parametrize(("name", "label"), [("beta_hazards", "chance of survival"), ("binomial_beta", "p")])
 def test_the_picture_of_a_page_suits_the_domains(model, name, label):
-    figure = draw_simulation(workbench.check(model(name)), workbench.derive(model(name)))
+    figure = simulation.draw(workbench.check(model(name)), workbench.derive(model(name)))
     assert figure.axes[0].get_ylabel() == label
 
 

@@ -1,5 +1,8 @@
 """Each witness's script is run: mpmath, from the model's formulas, must find the two sides that the kernel found."""
 
+from fractions import Fraction
+
+import mpmath
 import pytest
 from report.inspection import check_script
 from sympy import Interval, Piecewise, exp, gamma, oo, pi, sqrt
@@ -22,7 +25,10 @@ from workbench import (
     Unit,
     scalar,
 )
+from workbench.language import terms as t
+from workbench.language.rendering import Renderer
 from workbench.report.witnesses.reading import witness_of
+from workbench.report.witnesses.scripts.python import Python
 
 CASES = [
     "binary_sum_leaks",
@@ -139,3 +145,10 @@ def test_a_script_for_projectors_that_do_not_compose():
     D = System(range(3), lambda _: (0, 1), lambda bit, fine, coarse: 1 - bit)
     x = D.point("x")
     assert "projectors.compose" in scripts_of(Family(x, D.table(x, lambda *_: 0.5)))
+
+
+@pytest.mark.parametrize("name", sorted(set(t.FUNCTIONS) - {"multigamma"}))
+def test_each_function_of_the_language_is_the_same_in_a_script(name):
+    spec = Family(scalar("x", Unit), 1).spec
+    term = (name, *(t.num(Fraction(k, 7)) for k in (17, 3, 9, 2)[: t.FUNCTIONS[name]]))
+    assert float(eval(Python(spec)(term), {"mp": mpmath.mp})) == pytest.approx(float(Renderer(spec)(term)))

@@ -2,28 +2,49 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import networkx
 import pytest
 from report.inspection import check_script
-from sympy import exp, factorial, log, pi, sqrt
+from sympy import Interval, exp, factorial, log, oo, pi, sqrt
 
-from workbench import Count, Family, Model, ModelError, Partitions, Positive, Real, Subsets, check, load, scalar
+from workbench import (
+    Binary,
+    Count,
+    Family,
+    Levy,
+    Model,
+    ModelError,
+    Partitions,
+    Positive,
+    Real,
+    Sample,
+    Subsets,
+    System,
+    Unit,
+    check,
+    load,
+    scalar,
+)
 from workbench.theory.obligations import Obligation
 from workbench.theory.squares import squares
 
 LIMITS = ("limit.exists", "limit.sufficient", "limit.conjugate", "posterior.commutes", "censored.commutes")
 
 
-def common_mean(refutes=()):
+def common_mean():
     D = Subsets()
     x, theta, m, tau = D.vector("x", Real), scalar("theta", Real), scalar("m", Real), scalar("tau", Positive)
-    model = Model(
+    return Model(
         Family(x, D.prod(exp(-((x[D.i] - theta) ** 2) / 2) / sqrt(2 * pi))),
         Family(theta, sqrt(tau / (2 * pi)) * exp(-tau * (theta - m) ** 2 / 2)),
     )
-    model.refutes = refutes
-    return model
+
+
+@pytest.fixture(scope="module")
+def echoing():
+    return check(common_mean())
 
 
 def poisson(mean, merge=None, domain=Positive):
@@ -89,15 +110,17 @@ def test_no_limit_without_projective_marginals():
         (("update.projective", "limit.exists"), 1),
     ],
 )
-def test_an_expected_failure_covers_its_echoes(refutes, status):
-    report = check(common_mean(refutes))
+def test_an_expected_failure_covers_its_echoes(echoing, refutes, status):
+    report = replace(echoing, refutes=refutes)
     assert report["posterior.commutes"].verdict == report["statistic.projective"].verdict == "refuted"
     assert report.exit_status == status
 
 
 def test_an_unknown_claim_in_refutes_is_refused():
+    model = load("polya_urn")
+    model.refutes = ("pullback.concentrates",)
     with pytest.raises(ModelError, match="pullback.concentrates"):
-        check(common_mean(("pullback.concentrates",)))
+        check(model)
 
 
 def test_a_merge_of_ones_own_is_proved_to_compose():
@@ -117,6 +140,33 @@ def test_the_papers_diagrams_name_their_obligations():
     common = {"(2.1)", "(4.2)", "(A.2)", "(6.3)", "(4.3)"}
     assert names == {"dirichlet_process": common | {"(7.5)"}, "cayley": common | {"(7.8)"}}
     assert {d.name for d in squares(check(load("polya_urn")))} == {"(2.1)", "(4.2)"}
+
+
+def test_the_statistics_have_no_limit_if_the_projectors_do_not_compose():
+    D = System(range(3), lambda _: (0, 1), lambda bit, fine, coarse: 1 - bit)
+    x, p = D.point("x"), scalar("p", Unit)
+    report = check(Model(Family(x, D.table(x, lambda bit, _: p if bit else 1 - p)), Family(p, 1)), seconds=0.3)
+    assert (report["limit.statistic"].verdict, report["limit.statistic"].reason) == (
+        "inapplicable",
+        "projectors.compose is refuted",
+    )
+
+
+def test_lemma_3_is_cited_for_densities_on_coordinates_only():
+    cited = [check(name)["limit.marginals"].cites for name in ("polya_urn", "stable_measure", "chinese_restaurant")]
+    assert cited == ["Lemma 3", "Definition 2", "Definition 2"]
+
+
+def test_atoms_whose_law_depends_on_their_block_give_no_conjugate_limit():
+    """An atom seen in a block has a law in proportion to a + b*p there, and in the merged block to the sums'."""
+    D, c, p, z = Partitions(), scalar("c", Positive), scalar("p", Unit), scalar("z", Binary)
+    x, a, b = D.vector("x", Interval(0, oo)), D.vector("a", Positive), D.vector("b", Positive)
+    prior = Levy(x, p, (a[D.i] + b[D.i] * p) * (1 - p) ** (c - 1) / p)
+    report = check(Model(Family(z, p**z * (1 - p) ** (1 - z)), prior, {c: c + Sample.size}), seconds=0.5)
+    assert report["update.conjugate"].verdict == "proved"
+    assert "proved" not in (report["posterior.commutes"].verdict, report["limit.conjugate"].verdict)
+    if report["update.projective"].verdict == "refuted":
+        check_script(report["update.projective"].theorem)
 
 
 def test_checking_does_not_load_networkx():

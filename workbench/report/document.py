@@ -107,8 +107,11 @@ def say(template: str, *values: Inline | list[Inline]) -> Paragraph:
 
 def series(values: Sequence[Inline]) -> list[Inline]:
     """a, b and c."""
-    joints = [*[", "] * (len(values) - 2), " and ", ""][-len(values) :]
-    return [part for pair in zip(values, joints, strict=False) for part in pair]
+    return joined([[value] for value in values[:-1]], ", ") + [" and "] * (len(values) > 1) + list(values[-1:])
+
+
+def joined(groups: Sequence[Sequence[Inline]], joint: str) -> list[Inline]:
+    return [part for group in groups for part in (joint, *group)][1:]
 
 
 def sentence(words: str) -> str:

@@ -68,7 +68,7 @@ def _remark(report: Report, obligation: Obligation) -> str:
         return obligation.reason
     remarks = ["as `refutes` expects" if obligation.verdict == "refuted" else "but listed in `refutes`"]
     remarks = remarks if obligation.id in report.refutes else []
-    return "; ".join([*remarks, *([f"by {textwrap.shorten(obligation.cites, 70)}"] if obligation.cites else [])])
+    return "; ".join([*remarks, *([f"by {obligation.cites.partition(': ')[0]}"] if obligation.cites else [])])
 
 
 def _details(report: Report, obligation: Obligation) -> Iterator[str]:

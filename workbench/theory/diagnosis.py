@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from math import inf
 
 from workbench.kernel.errors import OutOfTime, time_limit
 from workbench.language import terms as t
@@ -131,7 +132,7 @@ def _narrower_domains(spec: Spec, parameters: list[Variable]) -> Candidates:
         domain = variable.domain
         if domain.kind != "real" or domain.total:
             continue
-        low, high = (t.number(end) if end else default for end, default in ((domain.low, -9e9), (domain.high, 9e9)))
+        low, high = (t.number(end) if end else default for end, default in ((domain.low, -inf), (domain.high, inf)))
         if (domain.low and not domain.low_open) or (domain.high and not domain.high_open):
             yield _with_domain(spec, variable, replace(domain, low_open=True, high_open=True))
         for cut in (0, 1) if low is not None and high is not None else ():

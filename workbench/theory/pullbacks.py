@@ -7,21 +7,17 @@ from fractions import Fraction
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.marginals import Member, OutsideDomain
-from workbench.kernel.quoting import quote
 from workbench.kernel.updates import kernel_of
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring, View
 from workbench.language import terms as t
 from workbench.language.errors import ModelError
 from workbench.language.pullbacks import Pullback
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
-from workbench.prover.exploring import loosely, scratch
-from workbench.prover.features import Features, logarithm
 from workbench.prover.points import Point
 from workbench.prover.search import FAILURES, Method, Prover
 from workbench.prover.spelling import by_coordinate
 from workbench.theory.obligations import Obligation, Remedy
+from workbench.theory.recognising import dirichlet, gaussian
 from workbench.theory.searching import TRIALS, search, told
 
 CLAIM = "pullback.criterion"
@@ -74,7 +70,7 @@ class Criterion:
 
     def _forms(self) -> Iterator[Method]:
         space, spec, roles = self.statement["space"], self.spec, self.member.roles
-        guess = {"square-summable": _gaussian, "continuous": _gaussian, "countably additive": _dirichlet}.get(space)
+        guess = {"square-summable": gaussian, "continuous": gaussian, "countably additive": dirichlet}.get(space)
         with suppress(*FAILURES):
             yield from guess(spec, self.member) if guess and len(self.member.drawn) == 1 else ()
         if space == "continuous":
@@ -163,43 +159,3 @@ def _root(pivot: Term) -> tuple[Term, Fraction] | None:
     constant = slopes.pop(t.ONE, Fraction(0))
     (symbol, slope), *others = slopes.items() or [(t.ONE, Fraction(0))]
     return (symbol, -constant / slope) if slope and not others and symbol[0] in ("var", "i", "sym") else None
-
-
-def _log_kernel(spec: Spec, member: Member) -> tuple[View, Value]:
-    role = member.roles[0]
-    view = loosely(Declaring(scratch(spec), spec.closure(member.drawn + spec.parameters(role))))
-    if not view.generic:
-        raise Unable("the model has no coordinates")
-    return view, logarithm(view.number(kernel_of(spec.laws[role].density, set(member.drawn))))
-
-
-def _gaussian(spec: Spec, member: Member) -> Iterator[Method]:
-    """The mean and the variance from the coefficients of x and x**2; with a matrix, the likely candidates."""
-    parameters = [spec[name] for name in spec.parameters(member.roles[0])]
-    if matrices := [variable.name for variable in parameters if variable.shape == "matrix"]:
-        means = [*(v.term for v in parameters if v.shape == "vector"), t.ZERO]
-        scalars = [v.term for v in parameters if v.shape == "scalar"]
-        scales = [t.ONE, *(t.power(v, t.num(k)) for v in scalars for k in (1, 2, -1))]
-        forms = ({"mean": m, "variance": c, "matrix": k} for k in matrices for c in scales for m in means + scalars)
-        yield from ({"gaussian": form} for form in forms)
-        return
-    view, kernel = _log_kernel(spec, member)
-    features = Features(view.scope, set(member.drawn))
-    features.matrices = False
-    x, one = view.number(member.of, view.generic[0]).ratio, view.algebra.one.ratio
-    numbers = features.add(kernel).numbers
-    linear, quadratic = (numbers.get((one, x**k), view.algebra.zero) for k in (1, 2))
-    if quadratic:
-        variance = -1 / (2 * quadratic)
-        yield {"gaussian": {"mean": quote(linear * variance), "variance": quote(variance)}}
-
-
-def _dirichlet(spec: Spec, member: Member) -> Iterator[Method]:
-    """The factor from the base measure to the Dirichlet parameter."""
-    bases = [spec[name].term for name in member.values if spec[name].shape == "vector"]
-    if bases and spec[member.of[1]].domain.total:
-        view, kernel = _log_kernel(spec, member)
-        feature = view.algebra.log_atom(view.number(member.of, view.generic[0]).ratio)
-        numbers = Features(view.scope, set(member.drawn)).add(kernel).numbers
-        shape = numbers.get((view.algebra.one.ratio, feature), view.algebra.zero) + 1
-        yield {"dirichlet": quote(shape / view.number(bases[0], view.generic[0]))}

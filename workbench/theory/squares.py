@@ -1,5 +1,6 @@
 """The paper's diagrams, each with the obligation that decides it."""
 
+from workbench.language.kinds import system_of
 from workbench.theory.diagrams import Diagram
 from workbench.theory.obligations import Report
 
@@ -36,4 +37,5 @@ def squares(report: Report) -> list[Diagram]:
         corners = "S_{n+1} | K_{n+1} | S_n | K_n"
         found.append(_square("(7.8)", "projectors.compose", corners, "psi_{n+1} | f_{n+1,n} | pr | psi_n"))
     claims = {obligation.id for obligation in report}
+    found = found if system_of(spec).indexed else []  # with one index, every square is a single arrow
     return [diagram for diagram in (*found, *report.diagrams) if diagram.claim in claims]

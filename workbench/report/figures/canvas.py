@@ -2,14 +2,17 @@
 
 import io
 import warnings
+from collections.abc import Callable
+from typing import Any
 
-from matplotlib import rc_context
+from matplotlib import rc_context, rcParamsDefault
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 INK, SOFT, BLUE = "#1c2024", "#8a929b", "#0b5cad"
 COLOURS = {"proved": "#1d7f50", "refuted": "#c4431d", "bounded": "#b07a00", "unknown": "#b07a00", "inapplicable": SOFT}
 WIDTH = 5.6  # inches: on a phone, 10 points are then still legible
+_STYLE: Any = {key: rcParamsDefault[key] for key in rcParamsDefault if key != "backend"} | {"svg.hashsalt": "workbench"}
 
 
 class Drawing(Figure):
@@ -36,10 +39,11 @@ def chart(height: float, left: float = 0.12, bottom: float = 0.5) -> tuple[Figur
     return figure, axes
 
 
-def svg(figure: Figure) -> bytes:
-    """The same bytes for the same picture."""
+def svg(draw: Callable[[], Figure | None]) -> bytes:
+    """The same bytes for the same picture, whatever style the user has set; none if nothing is drawn."""
     file = io.BytesIO()
-    with rc_context({"svg.hashsalt": "workbench", "svg.fonttype": "path"}), warnings.catch_warnings():
+    with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
-        figure.savefig(file, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+        if figure := draw():
+            figure.savefig(file, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
     return file.getvalue()

@@ -9,7 +9,7 @@ ROW, LABELS, VERDICTS = 0.23, 2.45, 4.45  # inches
 SHAPES = {"proved": "o", "refuted": "X", "bounded": "D", "unknown": "^", "inapplicable": "s"}
 
 
-def draw_graph(report: Report) -> Figure:
+def draw(report: Report) -> Figure:
     order = list(dict.fromkeys(part.id for obligation in report for part in report.support(obligation.id)))
     conclusions = [claim for claim in order if report[claim].rests_on]
     step = min(0.3, (LABELS - 0.4) / max(1, len(conclusions)))

@@ -15,7 +15,7 @@ Row = tuple[str, dict[Any, str], dict[Any, Any]]  # its name, its cells' labels,
 MOST_CELLS, LEFT, STEP = 9, 1.05, 0.62
 
 
-def draw_levels(spec: Spec) -> Figure | None:
+def draw(spec: Spec) -> Figure | None:
     if not system_of(spec).indexed:
         return None
     listed = is_enumerated(spec) or any(map(permutes, spec.variables))

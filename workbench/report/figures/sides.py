@@ -10,7 +10,7 @@ from workbench.report.witnesses.reading import Witness
 LENGTH = 4.0  # inches, of the longer bar
 
 
-def draw_sides(witness: Witness) -> Figure | None:
+def draw(witness: Witness) -> Figure | None:
     """A bar for each side. None unless both are numbers that the eye can tell apart."""
     values = [Decimal(side.decimal) for side in witness.sides if side.decimal]
     if len(values) < 2 or abs(values[0] - values[1]) <= max(map(abs, values)) / 200:

@@ -22,7 +22,7 @@ from workbench.theory.obligations import Report
 OBSERVATIONS = 20
 
 
-def draw_simulation(report: Report, derivation: Derivation) -> Figure | None:
+def draw(report: Report, derivation: Derivation) -> Figure | None:
     """None where the generated code cannot simulate from the model."""
     spec, module = derivation.spec, ModuleType("simulated")
     size, indexed = system_of(spec).example, system_of(spec).indexed

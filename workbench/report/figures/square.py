@@ -23,7 +23,7 @@ class _Box(NamedTuple):
         return self.centre + way / max(abs(way.real) / (BOX / 2 + 0.04), abs(way.imag) / (self.height / 2 + 0.04))
 
 
-def draw_square(square: Square) -> Figure:
+def draw(square: Square) -> Figure:
     lines = {name: _lines(square, name) for name in square.places}
     rows = range(1 + max(row for _, row in square.places.values()))
     heights = [

@@ -68,7 +68,3 @@ def equation(*sides: Term) -> Term:
 
 def listed(*items: Term, brackets: str = "") -> Term:
     return ("list", brackets[:1], brackets[1:], *items)
-
-
-def tupled(*items: Term) -> Term:
-    return items[0] if len(items) == 1 else listed(*items, brackets="()")

@@ -13,7 +13,7 @@ from workbench.language.terms import Term
 from workbench.report.formulas.arranging import arranged, is_matrix
 from workbench.report.formulas.display import DOTS, INFINITY, call, listed, rel, word
 from workbench.report.formulas.extensions import EXTENSIONS, OF_A_WHOLE_VECTOR
-from workbench.report.formulas.simplifying import simplified
+from workbench.report.formulas.simplifying import divided_out, simplified
 
 _RELATIONS = {"eq": "=", "ne": "!=", "gt": ">", "ge": ">="}
 _FUNCTIONS: dict[str, Term] = {
@@ -147,7 +147,8 @@ class Notation:
     def rule(self, name: str, rule: Term) -> Term:
         """One line of an update; for a matrix formula, of the whole vector."""
         whole = rule[0] == "entry"
-        return self.tidy(rel(("name", name) if whole else self.spec[name].term, "->", rule[1] if whole else rule))
+        new = divided_out(simplified(self.spec, rule[1] if whole else rule))
+        return self(rel(("name", name) if whole else self.spec[name].term, "->", new))
 
     def domain(self, name: str) -> Term:
         """Where a variable lies, as a statement."""

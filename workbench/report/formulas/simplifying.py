@@ -4,7 +4,7 @@ from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.prover.spelling import bottom_up
-from workbench.report.formulas.gathering import gathered
+from workbench.report.formulas.gathering import from_summands, gathered, is_array, product, summands, without
 from workbench.report.formulas.products import textbook
 
 
@@ -25,3 +25,21 @@ def _whole(spec: Spec, term: Term) -> bool:
     if term[0] in ("var", "at"):
         return any(spec[name].domain.kind == "integer" for name in spec.in_order([term[1]]))
     return term[2] == 1 if term[0] == "num" else term[0] in ("sum", "datasum") and _whole(spec, term[1])
+
+
+def divided_out(term: Term) -> Term:
+    """Of a simplified quotient of sums: (b*k + b*n + s)/(k + n) is b + s/(k + n)."""
+    match t.factors(term):
+        case (("add", *_) as top, ("pow", ("add", *_) as bottom, ("num", -1, 1)) as over) if not is_array(top):
+            rest, below, whole = summands(top), summands(bottom), list[Term]()
+        case (("num", _, _), ("add", *_)):
+            return from_summands(summands(term))
+        case _:
+            return term
+    first, weight = next(iter(below.items()))
+    for part in list(rest):
+        factor = product(part, t.power(first, t.MINUS_ONE))
+        multiple = summands(*(product(t.num(c), factor, each) for each, c in below.items()))
+        if part in rest and (left := without(rest, multiple, times := rest[part] / weight)) is not None:
+            rest, whole = left, [*whole, product(t.num(times), factor)]
+    return t.add(*whole, t.mul(from_summands(rest), over)) if whole and rest else term

@@ -162,9 +162,7 @@ class Typesetter(ABC):
 
     def _on_pow(self, base: Term, exponent: Term) -> str:
         base = basic(base)
-        if (base[1] if base[0] == "sub" else base)[0] == "sup" or (base[1] if base[0] == "sub" else base)[
-            ::2
-        ] in _MARKED:
+        if _is_tagged(base[1] if base[0] == "sub" else base):
             return self.scripts(self.fenced("(", self(base), ")", False), above=self.small(exponent))
         if base[0] == "sub":
             return self.scripts(self(base[1], ATOM), self.small(listed(*base[2:])), self.small(exponent))
@@ -172,7 +170,7 @@ class Typesetter(ABC):
 
     def _on_sub(self, base: Term, *indices: Term) -> str:
         base, below = basic(base), self.small(listed(*indices))
-        if base[0] == "sup" or base[::2] in _MARKED:
+        if _is_tagged(base):
             return self.scripts(self(base[1], ATOM), below, self._tag(base))
         return self.scripts(self(base, ATOM), below)
 
@@ -228,7 +226,9 @@ class Typesetter(ABC):
         return self.grid(rows, "{", "")
 
 
-_MARKED = (("mark", "'"), ("mark", "*"))
+def _is_tagged(term: Term) -> bool:
+    """Whether it has a superscript already."""
+    return term[0] == "sup" or term[::2] in (("mark", "'"), ("mark", "*"))
 
 
 def brackets_of(function: Term) -> str:

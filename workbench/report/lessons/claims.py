@@ -1,7 +1,6 @@
 """One obligation for a reader: its statement in the paper's notation, and its proof, witness or reason."""
 
 from dataclasses import replace
-from functools import partial
 
 from workbench.language import terms as t
 from workbench.language.kinds import form_of, system_of
@@ -14,12 +13,12 @@ from workbench.report.document import (
     Formula,
     Inline,
     Items,
-    Picture,
     Reference,
     say,
     sentence,
     series,
 )
+from workbench.report.figures import picture
 from workbench.report.formulas.display import DOTS, call, equation, listed, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.integrals import routine
@@ -34,43 +33,53 @@ from workbench.theory.obligations import Obligation, Report
 
 
 def claim(report: Report, obligation: Obligation, told: Owners | None = None) -> Claim:
-    stated = _statement(report, obligation)
-    return Claim(
-        obligation.id, statement(obligation.id), obligation.verdict, stated, _argument(report, obligation, told)
-    )
+    argument = _argument(report, obligation, told) + _sources(obligation) + _afterwords(report, obligation)
+    return Claim(obligation.id, statement(obligation.id), obligation.verdict, _statement(report, obligation), argument)
 
 
 def _statement(report: Report, obligation: Obligation) -> list[Block]:
-    spec, show, (role, _, kind) = report.spec, Notation(report.spec), obligation.id.partition(".")
-    I, J = show.letter("block", "I", "A"), show.letter("fine", "J", "B")
-    if role in spec.laws and kind == "normalized" and not (form := form_of(spec.laws[role])).has_density:
-        return [say("At every index and all parameter values, the {} gives a probability law.", form.title)]
-    if role in spec.laws and kind == "normalized":
-        mass = "finite, positive mass" if spec.laws[role].normalize else "mass 1"
-        return [say("At every index and all parameter values, {} is non-negative with {}.", law_of(show, role), mass)]
-    if role in spec.laws and kind == "projective":
-        f, g, P = (show.letter(key, key, "phi", "psi", "Q") for key in ("ghP" if role == "prior" else "fgP"))
-        names = listed(*(("name", name) for name in spec.parameters(role)))
-        fine, coarse = (
-            call(("sub", P, index), ("given", ("glyph", "dot"), given)) if names[3:] else ("sub", P, index)
-            for index, given in ((J, names), (I, call(_between(g, J, I), names)))
-        )
-        words = "For all indices {}, the law of {} at {} has as its marginal the law at {} (Definition 2):"
-        drawn = series([("name", name) for name in spec.laws[role].drawn])
-        return [
-            say(words, rel(I, "below", J), drawn, J, I),
-            Formula(equation(("mul", _between(f, J, I), fine), coarse)),
-        ]
-    if obligation.id == "update.conjugate" and "prior" in spec.laws:
+    laws, show, (role, _, kind) = report.spec.laws, Notation(report.spec), obligation.id.partition(".")
+    if role in laws and kind in ("normalized", "projective"):
+        return _normalization(show, role) if kind == "normalized" else _projectivity(show, role)
+    if obligation.id == "update.conjugate" and "prior" in laws:
         return _conjugacy(report, obligation)
-    if obligation.id == "update.projective" and "likelihood" in spec.laws:
-        f, h, T = (show.letter(key, key, "phi", "psi", "U") for key in "fhT")
-        x, y = listed(*(("name", name) for name in spec.laws["likelihood"].drawn)), show.letter("hyper", "y", "Y", "z")
-        left = call(_between(h, J, I), call(("sub", T, J), x, y))
-        right = call(("sub", T, I), call(_between(f, J, I), x), call(_between(h, J, I), y))
-        words = "For all indices {}, data {} and hyperparameters {}, the update {} makes the square (6.3) commute:"
-        return [say(words, rel(I, "below", J), x, y, T), Formula(equation(left, right))]
+    if obligation.id == "update.projective" and "likelihood" in laws:
+        return _update_square(show)
     return [say("{}", sentence(obligation.reason))] if obligation.verdict == "proved" and obligation.reason else []
+
+
+def _normalization(show: Notation, role: str) -> list[Block]:
+    law = show.spec.laws[role]
+    if not form_of(law).has_density:
+        return [say("At every index and all parameter values, the {} gives a probability law.", form_of(law).title)]
+    mass = "finite, positive mass" if law.normalize else "mass 1"
+    return [say("At every index and all parameter values, {} is non-negative with {}.", law_of(show, role), mass)]
+
+
+def _indices(show: Notation) -> tuple[Term, Term]:
+    return show.letter("block", "I", "A"), show.letter("fine", "J", "B")
+
+
+def _projectivity(show: Notation, role: str) -> list[Block]:
+    I, J = _indices(show)
+    f, g, P = (show.letter(key, key, "phi", "psi", "Q") for key in ("ghP" if role == "prior" else "fgP"))
+    names = listed(*(("name", name) for name in show.spec.parameters(role)))
+    fine, coarse = (
+        call(("sub", P, index), ("given", ("glyph", "dot"), given)) if names[3:] else ("sub", P, index)
+        for index, given in ((J, names), (I, call(_between(g, J, I), names)))
+    )
+    words = "For all indices {}, the law of {} at {} has as its marginal the law at {} (Definition 2):"
+    drawn = series([("name", name) for name in show.spec.laws[role].drawn])
+    return [say(words, rel(I, "below", J), drawn, J, I), Formula(equation(("mul", _between(f, J, I), fine), coarse))]
+
+
+def _update_square(show: Notation) -> list[Block]:
+    (I, J), (f, h, T) = _indices(show), (show.letter(key, key, "phi", "psi", "U") for key in "fhT")
+    x, y = listed(*(("name", name) for name in show.spec.laws["likelihood"].drawn)), show.letter("hyper", *"yYz")
+    left = call(_between(h, J, I), call(("sub", T, J), x, y))
+    right = call(("sub", T, I), call(_between(f, J, I), x), call(_between(h, J, I), y))
+    words = "For all indices {}, data {} and hyperparameters {}, the update {} makes the square (6.3) commute:"
+    return [say(words, rel(I, "below", J), x, y, T), Formula(equation(left, right))]
 
 
 def _between(letter: Term, fine: Term, coarse: Term) -> Term:
@@ -107,21 +116,28 @@ def _argument(report: Report, obligation: Obligation, told: Owners | None) -> li
         blocks += _computation(Telling(theorem, obligation.id)) + _pasted(script(theorem))
     elif theorem:
         blocks += Telling(theorem, obligation.id, told).blocks()
-    if obligation.rests_on and obligation.verdict == "proved":
-        words = "By {}, applied to {}." if obligation.cites and not theorem else "{}It rests on {}."
-        blocks.append(
-            say(words, "" if theorem else obligation.cites, series(list(map(Reference, obligation.rests_on))))
-        )
-    elif obligation.cites and not theorem and obligation.verdict == "proved":
-        blocks.append(say("By {}.", obligation.cites))
-    if obligation.verdict == "refuted" and obligation.id in IF_REFUTED:
-        blocks.append(say(IF_REFUTED[obligation.id]))
+    return blocks
+
+
+def _sources(obligation: Obligation) -> list[Block]:
+    """A computed claim tells what it cites among its steps."""
+    hypotheses = series(list(map(Reference, obligation.rests_on)))
+    if obligation.verdict != "proved":
+        return []
+    if obligation.cites and not obligation.theorem:
+        return [say("By {}{}.", obligation.cites, [", applied to ", *hypotheses] if hypotheses else [])]
+    return [say("It rests on {}.", hypotheses)] if hypotheses else []
+
+
+def _afterwords(report: Report, obligation: Obligation) -> list[Block]:
+    """What a refutation means, and what would mend it."""
+    meant = obligation.verdict == "refuted" and obligation.id in IF_REFUTED
+    blocks: list[Block] = [say(IF_REFUTED[obligation.id])] if meant else []
     for remedy in obligation.remedies:
         words, formulas = change(report.spec, remedy)
+        proof = Telling(remedy.theorem, obligation.id).blocks()
         blocks += [say("A remedy: the claim holds if {}{}", words, ":" if formulas else "."), *map(Formula, formulas)]
-        blocks.append(
-            Fold(say("The proof for the changed model"), Telling(remedy.theorem, obligation.id).blocks(), True)
-        )
+        blocks.append(Fold(say("The proof for the changed model"), proof, algebra=True))
     return blocks
 
 
@@ -134,14 +150,8 @@ def refutation(witness: Witness, explained: bool = False) -> list[Block]:
         say("{}", opening),
         Items([[say("{}: {}", label[0].upper() + label[1:], term)] for label, term in rows]),
     ]
-    blocks.append(Picture(say("The two sides at the witness."), partial(_draw_sides, witness)))
+    blocks.append(picture(say("The two sides at the witness."), "sides", witness))
     return blocks + _computation(Telling(witness.theorem, witness.theorem.claim)) + _pasted(script(witness.theorem))
-
-
-def _draw_sides(witness: Witness) -> object:
-    from workbench.report.figures.sides import draw_sides
-
-    return draw_sides(witness)
 
 
 def _computation(telling: Telling) -> list[Block]:
@@ -152,6 +162,5 @@ def _computation(telling: Telling) -> list[Block]:
 
 
 def _pasted(source: str | None) -> list[Block]:
-    return (
-        [Fold(say("Python that recomputes both sides without the workbench"), [Code(source)], True)] if source else []
-    )
+    summary = say("Python that recomputes both sides without the workbench")
+    return [Fold(summary, [Code(source)], algebra=True)] if source else []

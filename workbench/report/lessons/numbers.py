@@ -1,6 +1,6 @@
 """Numbers for the corners of a diagram: the witness's, or a small example's. They prove nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from workbench.kernel.balls import Balls
@@ -8,17 +8,16 @@ from workbench.kernel.diagrams import Paths
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
 from workbench.kernel.goals import Theorem
+from workbench.kernel.hypotheses import coarser
 from workbench.kernel.projection import Fibre, projected, step_of, tail_of
 from workbench.kernel.proof import Proof
 from workbench.kernel.statistics import entries, observed
 from workbench.kernel.updates import updated
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, View
-from workbench.language.kinds import system_of
 from workbench.language.spec import Spec
 from workbench.prover.advisor import Search
 from workbench.prover.points import Point
-from workbench.report.formulas.display import INFINITY
 from workbench.report.formulas.typesetting import GREEK, letters
 from workbench.report.witnesses.reading import witness_of
 from workbench.theory.diagrams import Diagram
@@ -35,7 +34,8 @@ class Example:
         self.spec, self.how = spec, step_of(spec)
         self.method = theorem.method if theorem and "point" in theorem.method else {}
         size = 2 if any(variable.shape == "matrix" for variable in spec.variables) else 3
-        self.point = Point(spec, self.method.get("size", size), TRIAL, tail_of(self.how) if tail is None else tail)
+        tail = tail_of(self.how) + self.method.get("steps", 1) - 1 if tail is None else tail
+        self.point = Point(spec, self.method.get("size", size), TRIAL, tail)
         self.point.values.update({term: Fraction(*value[1:]) for term, value in self.method.get("point", ())})
 
     def view(self, names: Iterable[str], parent: View | None = None, tag: str = "") -> Declaring:
@@ -50,7 +50,7 @@ def numbers(report: Report, diagram: Diagram) -> Numbers:
     if theorem and theorem.verdict == "refuted" and theorem.method.get("size", 99) > 5:
         return {}
     carry = {"(6.3)": _update, "(4.3)": _posterior, "(A.2)": _statistic, "(4.2)": _marginal, "(2.1)": _triangle}
-    if diagram.name not in carry or not system_of(spec).indexed or any(v.code for v in spec.variables):
+    if diagram.name not in carry or any(v.code for v in spec.variables):
         return {}
     if theorem and theorem.verdict == "refuted" and "point" not in theorem.method:
         return {}
@@ -110,14 +110,11 @@ def _posterior(report: Report, claim: str) -> list[list[str]]:
     if witness and "fine" in witness.last.shown:
         example = Example(report.spec, witness.theorem)
         view, data = example.view(v.name for v in report.spec.variables), report.spec.laws["likelihood"].drawn
-        seen = [[_values(each, data)] for each in (view, projected(view, example.how))]
+        seen = [[_values(each, data)] for each in (view, coarser(view, example.method))]
         pairs = (witness.last.shown[key] for key in ("fine", "coarse"))
         return [seen[0], [], seen[1], [f"odds {_number(a / b) if b else 'infinite'}" for a, b in pairs]]
-    return (
-        _update(report, "update.projective")
-        if report["update.projective"].verdict == report[claim].verdict == "proved"
-        else []
-    )
+    follows = report["update.projective"].verdict == report[claim].verdict == "proved"
+    return _update(report, "update.projective") if follows else []
 
 
 def _statistic(report: Report, claim: str) -> list[list[str]]:
@@ -127,7 +124,7 @@ def _statistic(report: Report, claim: str) -> list[list[str]]:
     example, components = Example(report.spec, theorem), observed(report.spec, theorem.method["statistic"])
     view = example.view(variable.name for variable in report.spec.variables)
     views = [view, example.view(data, view, "other")] if example.method else [view]
-    coarse = [projected(each, example.how) for each in views]
+    coarse = [coarser(each, example.method) for each in views]
 
     def statistic(each: View) -> str:
         return "\n".join(_row(entries(each, component)) for component in components)
@@ -141,28 +138,25 @@ def _marginal(report: Report, claim: str) -> list[list[str]]:
     law, example, witness = spec.laws[role], Example(spec, theorem), witness_of(theorem)
     fine = example.view(spec.closure(spec.parameters(role)))
     coarse = example.view(law.drawn, projected(fine, example.how))
-    if witness:
-        sides = [side.decimal or ("infinite" if side.exact == INFINITY else "an integral") for side in witness.sides][
-            : 1 if witness.last.rule == "infinite" else 2
-        ]
+    given = [_values(view, spec.parameters(role)) for view in (fine, coarse)]
+    what = "density at " + _values(coarse, law.drawn).replace("\n", ", ")
+    if witness is None:
+        sides = _both_densities(spec, role, fine, coarse, theorem.method.get("order", ()) if theorem else ())
+    elif witness.last.rule == "infinite":
+        sides = ["infinite"]
     else:
-        fibre = Fibre(Proof(spec, Search()), role, fine, coarse, theorem.method.get("order", ()) if theorem else ())
-        left, right = fibre.marginal(law.density, example.how), coarse.number(law.density)
-        if law.normalize:
-            left, right = (
-                side / Fibre(fibre.integrator.proof, role, view, None, ()).mass(law.density)
-                for side, view in ((left, fine), (right, projected(fine, example.how)))
-            )
-        sides = [_number(left), _number(right)]
-    names, where = spec.parameters(role), _values(coarse, law.drawn).replace("\n", ", ")
-    what = (
-        f"density at {where}:"
-        if witness is None or witness.exact
-        else "marginal / density at two points:"
-        if witness.by_ratios
-        else "cross products:"
-    )
-    return [[_values(fine, names)], [], [_values(coarse, names)], [f"{what}\n{sides[0]}", *sides[1:]]]
+        sides = [side.decimal or "an integral" for side in witness.sides]
+        what = what if witness.exact else "marginal / density at two points" if witness.by_ratios else "cross products"
+    return [given[:1], [], given[1:], [f"{what}:\n{sides[0]}", *sides[1:]]]
+
+
+def _both_densities(spec: Spec, role: str, fine: View, coarse: Declaring, order: Sequence[str]) -> list[str]:
+    """The marginal, and the density one step coarser."""
+    law, how, proof = spec.laws[role], step_of(spec), Proof(spec, Search())
+    sides = [Fibre(proof, role, fine, coarse, order).marginal(law.density, how), coarse.number(law.density)]
+    for k, view in enumerate((fine, projected(fine, how)) if law.normalize else ()):
+        sides[k] /= Fibre(proof, role, view, None, ()).mass(law.density)
+    return list(map(_number, sides))
 
 
 def _triangle(report: Report, claim: str) -> list[list[str]]:

@@ -1,9 +1,6 @@
 """The whole lesson about a model: the model, the verdicts, each derivation, what follows, and what was cited."""
 
 from collections.abc import Iterator
-from functools import partial
-from importlib import import_module
-from typing import Any
 
 from workbench.language.extensions import coded_domain
 from workbench.language.kinds import meaning_of, system_of
@@ -24,6 +21,7 @@ from workbench.report.document import (
     sentence,
     series,
 )
+from workbench.report.figures import picture
 from workbench.report.formulas.display import listed, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.claims import claim
@@ -46,23 +44,14 @@ def lesson(report: Report, derivation: Derivation) -> Document:
         "The model": [
             *about,
             *model_blocks(report.spec, derivation.canonical),
-            _picture(levels, "levels", report.spec),
+            picture(levels, "levels", report.spec),
         ],
-        "Verdicts": [verdicts(report), *(say("{}", note) for note in report.notes), _picture(graph, "graph", report)],
+        "Verdicts": [verdicts(report), *(say("{}", note) for note in report.notes), picture(graph, "graph", report)],
         "Derivations": derivations(report, [o for o in report if not _is_cited(o)], pictures=True),
         "What follows from the densities": _results(report, derivation),
         "Cited, not computed": _cited(report),
     }
     return Document(report.name, title, [Section(name, blocks) for name, blocks in sections.items() if blocks])
-
-
-def _picture(caption: Paragraph, kind: str, *arguments: Any, diagram: Any = None) -> Picture:
-    return Picture(caption, partial(_draw, kind, *arguments), diagram)
-
-
-def _draw(kind: str, *arguments: Any) -> Any:
-    """matplotlib loads only for a format that has pictures."""
-    return getattr(import_module(f"workbench.report.figures.{kind}"), f"draw_{kind}")(*arguments)
 
 
 def _is_cited(obligation: Obligation) -> bool:
@@ -104,16 +93,9 @@ def _range(show: Notation, name: str) -> list[Inline]:
 
 def verdicts(report: Report) -> Table:
     def row(obligation: Obligation) -> list[Paragraph]:
-        words = statement(obligation.id)
-        said = say("{} {}", Reference(obligation.id), words * (words != obligation.id))
-        return [
-            said,
-            say(
-                "{}{}",
-                Verdict(obligation.verdict),
-                " by citation" * (_is_cited(obligation) and obligation.verdict == "proved"),
-            ),
-        ]
+        words, cited = statement(obligation.id), _is_cited(obligation) and obligation.verdict == "proved"
+        said = say("{} {}", Reference(obligation.id), "" if words == obligation.id else words)
+        return [said, say("{} by citation" if cited else "{}", Verdict(obligation.verdict))]
 
     return Table(("Claim", "Verdict"), list(map(row, report)))
 
@@ -129,7 +111,7 @@ def derivations(report: Report, obligations: list[Obligation], pictures: bool = 
 def _squares(report: Report, claims: list[str]) -> Iterator[Picture]:
     applicable = [d for d in squares(report) if d.claim in claims and report[d.claim].verdict != "inapplicable"]
     for square in carried(report, applicable):
-        yield _picture(square.caption, "square", square, diagram=square)
+        yield picture(square.caption, "square", square, diagram=square)
 
 
 def _results(report: Report, derivation: Derivation) -> list[Block]:
@@ -137,16 +119,13 @@ def _results(report: Report, derivation: Derivation) -> list[Block]:
     for title, formulas in derived(derivation):
         if title.lower() not in derivation.spec.laws or title.lower() in derivation.constants:
             blocks += [say("{}:", title), *map(Formula, formulas)]
-    proper = "prior" in report.spec.laws and all(
-        report[f"{r}.normalized"].verdict == "proved" for r in report.spec.laws
-    )
+    laws = report.spec.laws
+    proper = "prior" in laws and all(report[f"{role}.normalized"].verdict == "proved" for role in laws)
     blocks += evidence(derivation) if proper else []
     blocks += [say("{}", sentence(note)) for note in derivation.notes]
     if proper and derivation.spec.update:
-        caption = (
-            "Prior against posterior, for data simulated from a draw of the prior. Any band or interval holds 90%."
-        )
-        blocks.append(_picture(say(caption), "simulation", report, derivation))
+        caption = "Prior against posterior, for data simulated from a draw of the prior. Any band holds 90%."
+        blocks.append(picture(say(caption), "simulation", report, derivation))
     return blocks
 
 
@@ -156,19 +135,14 @@ def _cited(report: Report) -> list[Block]:
         "These conclusions apply a published result to the claims above; the workbench checks the hypotheses, not "
         "the result. Numbers refer to Peter Orbanz, “Conjugate Projective Limits”."
     )
-    items = [[_citation(obligation)] for obligation in cited]
-    return (
-        [say(words), Items(items), *_squares(report, [o.id for o in cited if o.verdict == "proved"])] if cited else []
-    )
+    diagrams = _squares(report, [o.id for o in cited if o.verdict == "proved"])
+    return [say(words), Items([[_citation(obligation)] for obligation in cited]), *diagrams] if cited else []
 
 
 def _citation(obligation: Obligation) -> Paragraph:
     head: list[Inline] = [Reference(obligation.id, here=True), " ", Verdict(obligation.verdict)]
     if obligation.verdict != "proved":
-        return say(
-            "{}: {}{}.", head, f"we cannot apply {obligation.cites}, since " * bool(obligation.cites), obligation.reason
-        )
-    source: list[Inline] = (
-        [", from ", *series(list(map(Reference, obligation.rests_on)))] if obligation.rests_on else []
-    )
-    return say("{}: {}. By {}{}.", head, obligation.reason, obligation.cites, source)
+        obstacle = f"we cannot apply {obligation.cites}, since " if obligation.cites else ""
+        return say("{}: {}{}.", head, obstacle, obligation.reason)
+    sources = series(list(map(Reference, obligation.rests_on)))
+    return say("{}: {}. By {}{}.", head, obligation.reason, obligation.cites, [", from ", *sources] if sources else [])

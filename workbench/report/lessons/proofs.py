@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 
 from workbench.kernel.goals import Theorem
-from workbench.kernel.projection import step_of
 from workbench.kernel.proof import Step
 from workbench.kernel.scope import Layout
 from workbench.language import terms as t
 from workbench.language.kinds import system_of
-from workbench.report.document import Block, Fold, Inline, Items, Paragraph, Reference, say, series
+from workbench.report.document import Block, Fold, Inline, Items, Paragraph, Reference, joined, say, series
 from workbench.report.formulas.display import equation, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.integrals import Item
@@ -60,18 +59,13 @@ class Telling:
         if not self.of_a_law:  # a lemma about a law is then about the likelihood's constant, or the prior's mass
             self.role = "likelihood" if "mass" in theorem.method.get("conjugate", theorem.method) else "prior"
         self.law = theorem.spec.laws.get(self.role)
-        self.exact = (
-            not (self.law and self.law.normalize)
-            or "constant" in theorem.method
-            or self.role == "likelihood"
-            and not self.of_a_law
-        )
+        has_constant = "constant" in theorem.method or (self.role == "likelihood" and not self.of_a_law)
+        self.exact = has_constant or not (self.law and self.law.normalize)
 
     def blocks(self) -> list[Block]:
         parts = outline(self.theorem.steps)
-        items: list[Item] = [[say(f"The certificate has {len(parts) - MOST_PARTS} earlier parts.")]] * (
-            len(parts) > MOST_PARTS
-        )
+        untold = len(parts) - MOST_PARTS
+        items: list[Item] = [[say(f"The certificate has {untold} earlier parts.")]] if untold > 0 else []
         checks: dict[str, list[Item]] = {}
         elsewhere: dict[str, list[Lemma]] = {}
         for part in parts[-MOST_PARTS:]:
@@ -152,7 +146,7 @@ class Telling:
         if layout.least is None and system_of(spec).indexed:
             parts.append([self.show(equation(t.SIZE, read.size))])
         elif layout.tail and hot and not layout.head:
-            blocks = "two merged blocks" if step_of(spec) == "merge" else "last coordinate"
+            blocks = "two merged blocks" if system_of(spec).merges else "last coordinate"
             parts.append(["that the 1 of ", *series([("name", v.name) for v in hot]), f" is in the {blocks}"])
         elif layout.tail and hot:
             parts.append(["that the first coordinate, which stands for any untouched one, may hold the 1"])
@@ -160,4 +154,4 @@ class Telling:
             least = layout.head + layout.tail + (layout.least or 0)
             parts.append([self.show(rel(t.SIZE, ">=", t.num(least)))])
         parts += [assumptions(read)] if read.case.conditions else []
-        return [piece for part in parts for piece in (", with ", *part)][1:]
+        return joined(parts, ", with ")

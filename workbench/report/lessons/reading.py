@@ -4,11 +4,11 @@ from collections import Counter
 from fractions import Fraction
 from typing import Any
 
-from workbench.kernel.projection import step_of
 from workbench.kernel.quoting import membership
 from workbench.kernel.scope import REST
 from workbench.kernel.values import Value
 from workbench.language import terms as t
+from workbench.language.kinds import system_of
 from workbench.language.terms import Term
 from workbench.prover.spelling import bottom_up
 from workbench.report.formulas.breaking import width
@@ -31,7 +31,7 @@ class Reading:
         self.show = show.but(block=self.symbolic and bool(layout.head + layout.tail))
         self.size = t.SIZE if self.symbolic else t.num(layout.head + layout.tail)
         self.rest = t.add(t.SIZE, t.num(-layout.head - layout.tail))
-        self.merged = merged if layout.tail == 2 and step_of(self.spec) == "merge" else ()
+        self.merged = merged if layout.tail == 2 and system_of(self.spec).merges else ()
         self.letters: dict[Term, Term] = {}
         self._terms: dict[Any, Term] = {}
 

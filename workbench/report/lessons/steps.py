@@ -7,7 +7,7 @@ from workbench.kernel.proof import Step
 from workbench.kernel.values import Value
 from workbench.language import terms as t
 from workbench.language.terms import Term
-from workbench.report.document import Block, Fold, Formula, Inline, Items, say, sentence, series
+from workbench.report.document import Block, Fold, Formula, Inline, Items, joined, say, sentence, series
 from workbench.report.formulas.breaking import width
 from workbench.report.formulas.display import equation
 from workbench.report.lessons.integrals import Integrals, Item, routine
@@ -32,9 +32,8 @@ _IDENTITIES = {
 
 def case_items(read: Reading, lemma: str, exact: bool = True) -> list[Item]:
     """`exact` is false where the density lacks its constant."""
-    integrates = any("depth" in step.shown for step in read.case.steps) or any(
-        v.domain.total for v in read.spec.variables
-    )
+    integrates = any("depth" in step.shown for step in read.case.steps)
+    integrates |= any(variable.domain.total for variable in read.spec.variables)
     lemma = "" if lemma in ("delete", "merge") and not integrates else lemma
     steps, integrals = read.case.steps[:MOST_STEPS], Integrals(read)
     values = [value for step in steps for key in ("integrand", "result") if (value := step.shown.get(key)) is not None]
@@ -95,11 +94,7 @@ def _other(read: Reading, step: Step, lemma: str, exact: bool) -> Item:
     if step.rule == "domain" and lemma == "one observation":
         return [say("The two have the same support.")]
     if step.rule == "domain":
-        return (
-            [say("The result satisfies {}.", read.show.domain(shown["variable"]))]
-            if read.spec.in_order([shown["variable"]])
-            else []
-        )
+        return [say("The result satisfies {}.", read.show.domain(v)) for v in read.spec.in_order([shown["variable"]])]
     if step.rule == "sign":
         value, mass = read(shown["value"]), lemma.startswith("mass")
         if width(value) < 12:
@@ -137,11 +132,9 @@ def generic(read: Reading, step: Step) -> Item:
         outcome = {True: ", and it converges", False: ", and it diverges", None: ""}[step.shown.get("converges")]
         return [say(_FOUND[step.rule] + outcome + ".", read(value))]
     found = list(_findings(read, {**step.args, **step.shown}))
-    return [say("{}{}", step.rule.capitalize() + (": " if found else "."), [*series_of(found), *["."] * bool(found)])]
-
-
-def series_of(groups: list[list[Inline]]) -> list[Inline]:
-    return [part for group in groups for part in ("; ", *group)][1:]
+    return [
+        say("{}{}", step.rule.capitalize() + (": " if found else "."), [*joined(found, "; "), *["."] * bool(found)])
+    ]
 
 
 def _findings(read: Reading, found: dict[str, object]) -> Iterator[list[Inline]]:

@@ -97,10 +97,9 @@ def _table(head: Sequence[str], rows: Sequence[Sequence[d.Paragraph]]) -> str:
 def _figure(picture: d.Picture) -> str:
     from workbench.report.figures.canvas import svg
 
-    figure = picture.draw()
-    if figure is None:
+    source = base64.b64encode(svg(picture.draw)).decode()
+    if not source:
         return ""
-    source = base64.b64encode(svg(figure)).decode()
     words = "".join(p if isinstance(p, str) else text(p) if isinstance(p, tuple) else "" for p in picture.caption.parts)
     image = f'<img src="data:image/svg+xml;base64,{source}" alt="{escape(words)}">'
     return f"<figure>{image}<figcaption>{inline(picture.caption.parts)}</figcaption></figure>"

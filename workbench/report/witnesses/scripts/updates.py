@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 
 from workbench.language import terms as t
+from workbench.language.rendering import Renderer
 from workbench.language.terms import Term
 from workbench.report.formulas.simplifying import simplified
+from workbench.report.witnesses.reading import LONGEST_EXACT
 from workbench.report.witnesses.scripts.python import code
 from workbench.report.witnesses.scripts.writing import Function, Script
 
@@ -77,7 +79,7 @@ def _no_support(script: Script) -> None:
 def _no_update(script: Script) -> None:
     posterior, python, power = _Posterior(script), script.python, script.method["power"]
     points = [posterior.at(f"value {k + 1}", f"point_{k + 1}") for k in range(len(script.method["weights"]))]
-    rows = "".join(f"    {python(weight)},\n" for weight in script.method["weights"])
+    rows = "".join(f"    {_constant(script, weight)},\n" for weight in script.method["weights"])
     weights, point = script.let("weights", f"[\n{rows}]"), script.own("point")
 
     def side(k: int) -> str:
@@ -86,6 +88,12 @@ def _no_update(script: Script) -> None:
         return f"mp.fdot({weights}, [{measure} for {point} in [{', '.join(points)}]])"
 
     script.show(side(0), side(1))
+
+
+def _constant(script: Script, term: Term) -> str:
+    """A long closed form gives way to its decimal."""
+    exact = script.python(term)
+    return exact if len(exact) <= LONGEST_EXACT else f"mp.mpf('{Renderer(script.spec)(term).evalf(40)}')"
 
 
 def _domain(script: Script) -> None:
