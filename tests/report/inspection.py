@@ -11,7 +11,7 @@ import mpmath
 import pytest
 
 from workbench.kernel.balls import Balls
-from workbench.kernel.witnesses import at_the_point
+from workbench.kernel.quoting import at_the_point
 from workbench.report.witnesses.reading import witness_of
 from workbench.report.witnesses.script import script
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from workbench import check
-from workbench.kernel.witnesses import at_the_point
+from workbench.kernel.quoting import at_the_point
 from workbench.language.loading import BUNDLED
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -1,42 +1,39 @@
 """Censored observations (Sec. 4.4): each is seen at an index of its own, below that of the parameter."""
 
-from collections.abc import Callable
-
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
-from workbench.kernel.hypotheses import Check, at_witness, likelihood_of, unbounded
+from workbench.kernel.hypotheses import Check, likelihood_of, unbounded
 from workbench.kernel.laws import Method
 from workbench.kernel.projection import projected, step_of, tail_of
 from workbench.kernel.proof import Proof
+from workbench.kernel.refutations import UpdateWitness
 from workbench.kernel.updates import UpdateProof, agree, conjugate, updated
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
-from workbench.kernel.witnesses import Witness
+from workbench.kernel.witnesses import at_witness, density
 from workbench.language.terms import Term
 
 
-class _SeenCoarser(Witness):
+class _SeenCoarser(UpdateWitness):
     """Each observation is seen one step coarser than the parameter."""
 
     likelihood: Term
 
-    def _posterior(self, view: View, sample: list[Declaring]) -> Value:
-        value = self.density(view, "prior")
+    def posterior(self, view: View, sample: list[Declaring]) -> Value:
+        value = density(view, "prior")
         for observation in sample if value else ():
             coarse = projected(view.taking(observation, observation.rules), self.how)
-            value *= self.density(coarse, "likelihood", self.likelihood)
+            value *= density(coarse, "likelihood", self.likelihood)
         return value
-
-    def kinds(self) -> dict[str, Callable[[Reader], None]]:
-        return {"no update": self._no_update, "no support": self._no_support}
 
 
 def leaves_family(proof: Proof, method: Method) -> None:
     """A witness that the posterior after a censored observation is no prior of the family."""
-    witness = _SeenCoarser(proof, "update", method)
+    witness = _SeenCoarser(proof, method)
     witness.likelihood = likelihood_of(proof, method)
-    at_witness(proof, method, witness.kinds()[method["kind"]], tail_of(witness.how))
+    check = {"no update": witness.no_update, "no support": witness.no_support}[method["kind"]]
+    at_witness(proof, method, check, tail_of(witness.how))
 
 
 def projective(proof: Proof, method: Method) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
-from workbench.kernel.hypotheses import Check, at_every_size, at_witness
+from workbench.kernel.hypotheses import Check, at_every_size
 from workbench.kernel.laws import Method
 from workbench.kernel.projection import projected, step_of, tail_of
 from workbench.kernel.proof import Proof
@@ -16,7 +16,7 @@ from workbench.kernel.scope import Layout
 from workbench.kernel.updates import agree, updated
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
-from workbench.kernel.witnesses import Witness
+from workbench.kernel.witnesses import at_witness, declare, differ
 from workbench.language import terms as t
 from workbench.language.spec import ADD, MAX, MIN, Spec
 from workbench.language.validation import check_term
@@ -121,16 +121,15 @@ def stated(proof: Proof, method: Method) -> None:
 
 
 def _differ(proof: Proof, paths: Paths, pair: tuple[Path, Path], method: Method, reader: Reader) -> None:
-    witness, name = Witness(proof, "", method), method["variable"]
-    fine = witness.declare(reader, paths.names)
+    name, fine = method["variable"], declare(reader, paths.names)
     point, (source, target) = paths.start(fine, pair[0]), (paths.spaces[end] for end in paths.ends(pair[0]))
-    if not fine.explicit or name not in target["variables"] or not all(map(point.in_domain, source["variables"])):
+    if name not in target["variables"] or not all(map(point.in_domain, source["variables"])):
         raise Unable("the witness lies outside the diagram")
     left, right = (_entries(paths.follow(fine, point, path), name) for path in pair)
     gap = next((sides for sides in zip(left, right, strict=True) if sides[0] - sides[1]), None)
     if gap is None:
         raise Unable("the paths agree here")
-    witness.differ(*gap, variable=name)
+    differ(proof, *gap, variable=name)
 
 
 def _entries(view: View, name: str) -> list[Value]:
@@ -156,11 +155,11 @@ def _orders_of_merging(view: View, name: str) -> list[tuple[Value, Value]]:
 
 def projectors_compose(proof: Proof, method: Method) -> None:
     """(2.1) on partitions: each merge is commutative and associative, so the order of merging does not matter."""
-    merges, witness = own_merges(proof.spec), Witness(proof, "", method)
+    merges = own_merges(proof.spec)
 
-    def differ(reader: Reader) -> None:
-        view = witness.declare(reader, merges[method["variable"]])
-        witness.differ(*_orders_of_merging(view, method["variable"])[method["pair"]])
+    def unequal(reader: Reader) -> None:
+        view = declare(reader, merges[method["variable"]])
+        differ(proof, *_orders_of_merging(view, method["variable"])[method["pair"]])
 
     def statement(name: str, reader: Reader) -> Check:
         view = Declaring(reader, merges[name])
@@ -176,7 +175,7 @@ def projectors_compose(proof: Proof, method: Method) -> None:
         return check
 
     if "kind" in method:
-        at_witness(proof, {**method, "size": 3}, differ)
+        at_witness(proof, {**method, "size": 3}, unequal)
     else:
         for name in merges:
             proof.lemma("order of merging", Layout(3), partial(statement, name))

@@ -1,28 +1,25 @@
 """What the rules for the limit theorems' hypotheses share."""
 
 from collections.abc import Callable, Iterable, Mapping
-from fractions import Fraction
 from typing import Any
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.laws import Method, normalized
 from workbench.kernel.layouts import covering
 from workbench.kernel.projection import projected, step_of, tail_of
-from workbench.kernel.proof import Proof
-from workbench.kernel.scope import Layout
-from workbench.kernel.views import Reader, View
+from workbench.kernel.proof import Proof, Setup
+from workbench.kernel.views import View
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
 
 Check = Callable[[], Any]
-Statement = Callable[[Reader], Check]
 
 
 def at_every_size(
     proof: Proof,
     name: str,
-    statement: Statement,
+    statement: Setup,
     names: Iterable[str],
     terms: Iterable[Term] = (),
     tail: int = 0,
@@ -31,15 +28,6 @@ def at_every_size(
     """A lemma about these terms and variables, each named once for each copy. With a `tail`, about one step."""
     for layout in covering(proof.spec, list(names), tail, 2 if tail else 1, None, list(terms)):
         proof.lemma(name, layout, statement, key)
-
-
-def at_witness(proof: Proof, method: Method, check: Callable[[Reader], Any], tail: int = 0) -> None:
-    """A check at the `size` and `point` of a witness."""
-    size = method["size"]
-    if not isinstance(size, int) or not 2 * bool(tail) <= size <= 12:
-        raise Unable("a witness needs a small size")
-    point = {term: Fraction(value[1], value[2]) for term, value in method["point"]}
-    proof.at_point(method["kind"], Layout(size - tail, None, tail), point, lambda reader: lambda: check(reader))
 
 
 def witness_tail(spec: Spec, method: Method) -> int:

@@ -6,22 +6,14 @@ from functools import partial
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
-from workbench.kernel.hypotheses import (
-    Check,
-    at_every_size,
-    at_witness,
-    coarser,
-    likelihood_of,
-    unbounded,
-    witness_tail,
-)
+from workbench.kernel.hypotheses import Check, at_every_size, coarser, likelihood_of, unbounded, witness_tail
 from workbench.kernel.laws import LawProof, Method, projective
 from workbench.kernel.projection import Fibre, projected, step_of, tail_of
 from workbench.kernel.proof import Proof
 from workbench.kernel.updates import UpdateProof, conjugate, kernel_of, update_projective, updated
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, Rule, View
-from workbench.kernel.witnesses import Witness
+from workbench.kernel.witnesses import at_witness, declare, differ
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
@@ -114,18 +106,18 @@ def _support(spec: Spec) -> Term:
 
 def _differ(proof: Proof, likelihood: Term, method: Method, reader: Reader) -> None:
     """After one observation, the two posterior densities have different ratios between two coarse values."""
-    spec, witness, how = proof.spec, Witness(proof, "prior", method), step_of(proof.spec)
+    spec, how = proof.spec, step_of(proof.spec)
     data, latent = spec.laws["likelihood"].drawn, spec.laws["prior"].drawn
     if method.get("steps", 1) > 1 and any(spec[name].shape != "scalar" for name in latent):
         raise Unable("a marginal is taken one step at a time")
-    view = witness.declare(reader, [variable.name for variable in spec.variables], data + latent)
+    view = declare(reader, [variable.name for variable in spec.variables], data + latent)
     joint = t.mul(_support(spec), spec.laws["prior"].density, likelihood)
     view.number(joint).require(s.POSITIVE, "the data are impossible here")
 
     def sides(tag: str) -> tuple[Value, Value]:
-        coarse = witness.declare(coarser(view, method), latent, latent, tag)
+        coarse = declare(coarser(view, method), latent, latent, tag)
         return Fibre(proof, "prior", view, coarse, ()).marginal(joint, how, checked=True), coarse.number(joint)
 
     (a, b), (c, d) = sides("value 1"), sides("value 2")
     odds = (a / c, b / d) if c.sign == d.sign == s.POSITIVE else (a * d, b * c)
-    witness.differ(*odds, fine=[a, c], coarse=[b, d])
+    differ(proof, *odds, fine=[a, c], coarse=[b, d])

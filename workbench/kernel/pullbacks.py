@@ -11,7 +11,7 @@ from workbench.kernel import signs as s
 from workbench.kernel.calculus import At, branch, converges, derivative, limit, require_holder, running, tends_to
 from workbench.kernel.covariances import Covariances, S, T, increasing_times
 from workbench.kernel.errors import Divergent, Unable
-from workbench.kernel.hypotheses import at_witness, unbounded
+from workbench.kernel.hypotheses import unbounded
 from workbench.kernel.laws import Method
 from workbench.kernel.marginals import Member, local
 from workbench.kernel.projection import Fibre
@@ -19,6 +19,7 @@ from workbench.kernel.proof import Proof
 from workbench.kernel.scope import Layout
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
+from workbench.kernel.witnesses import at_witness
 from workbench.language import terms as t
 from workbench.language.spec import ADD
 from workbench.language.terms import Term
@@ -49,7 +50,7 @@ class Criterion:
             return lambda: checked(free)
 
         if self.refuting:
-            at_witness(self.proof, {**self.method, "size": size}, lambda reader: statement(reader)())
+            at_witness(self.proof, {**self.method, "size": size or 1}, lambda reader: statement(reader)())
         else:
             self.proof.lemma(name, Layout(0), statement)
 

@@ -6,6 +6,7 @@ from typing import Any
 from workbench.kernel import signs as s
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.atoms import OBSERVATION, Atom
+from workbench.kernel.functions import substitute
 from workbench.kernel.ratios import Ratio
 from workbench.kernel.values import Value
 from workbench.language import terms as t
@@ -112,3 +113,9 @@ def _letter(algebra: Algebra, letter: Any) -> Term:
         return ("datasum", t.mul(quote_ratio(algebra, letter.content[0]), quote_word(algebra, letter.content[1])))
     entry = quote_ratio(algebra, letter.content)
     return ("transpose", ("column", entry)) if letter.kind == "row" else (letter.kind, entry)
+
+
+def at_the_point(value: Value) -> Value:
+    """With each Lebesgue variable at its value."""
+    near = {a.index: value.algebra.of(a.near) for a in value.algebra.atoms.of(value.uses) if a.near is not None}
+    return substitute(value, near)

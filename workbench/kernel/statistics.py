@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
-from workbench.kernel.hypotheses import Check, at_every_size, at_witness, coarser, witness_tail
+from workbench.kernel.hypotheses import Check, at_every_size, coarser, witness_tail
 from workbench.kernel.identities import equal
 from workbench.kernel.laws import Method
 from workbench.kernel.projection import projected, step_of, tail_of
@@ -16,7 +16,7 @@ from workbench.kernel.proof import Proof
 from workbench.kernel.updates import kernel_of
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
-from workbench.kernel.witnesses import Witness
+from workbench.kernel.witnesses import at_witness, declare, differ
 from workbench.language import terms as t
 from workbench.language.spec import ADD, MAX, MIN, Spec
 from workbench.language.terms import Term
@@ -102,14 +102,13 @@ class _Statistic:
 
     def forgets(self, reader: Reader, method: Method) -> None:
         """Two observations with one statistic, whose projections have different statistics."""
-        witness = Witness(self.proof, "likelihood", method)
-        first = witness.declare(reader, self.names)
-        views = first, witness.declare(first, self.data, tag="other")
+        first = declare(reader, self.names)
+        views = first, declare(first, self.data, tag="other")
         for component in self.components:
             if not all(map(equal, *(entries(view, component) for view in views))):
                 raise Unable("the two observations have different statistics")
         left, right = (entries(coarser(view, method), self.components[method["component"]]) for view in views)
-        witness.differ(left[method["entry"]], right[method["entry"]])
+        differ(self.proof, left[method["entry"]], right[method["entry"]])
 
 
 def _factorised(proof: Proof, method: Method) -> _Statistic:

@@ -11,12 +11,14 @@ from workbench.kernel.layouts import head_length
 from workbench.kernel.projection import projected, step_of, tail_of
 from workbench.kernel.quoting import quote
 from workbench.kernel.ratios import ZERO, Ratio
+from workbench.kernel.refutations import MOST_OBSERVATIONS
+from workbench.kernel.tails import FAR
 from workbench.kernel.updates import kernel_of
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring
-from workbench.kernel.witnesses import MOST_OBSERVATIONS, WRITTEN_OUT
+from workbench.kernel.witnesses import WRITTEN_OUT
 from workbench.language import terms as t
-from workbench.language.spec import Spec
+from workbench.language.spec import LINE, Spec, Variable
 from workbench.prover.features import Features, logarithm
 from workbench.prover.points import Point, constants
 
@@ -126,6 +128,9 @@ def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
     point.draw(view, latent, "other", latent)
     yield {"kind": "no support", "point": point.pairs(), **method}
     yield from _mirror_witnesses(point, base, method)
+    if trial in (2, 4):
+        pairs = [(term, t.num(value)) for term, value in base.items()]
+        yield from ({"kind": "no member", "paths": paths, "point": pairs, **method} for paths in _paths(spec, size))
     new = Declaring(view, spec.hyperparameters, tag="new", free=True)
     kernel = kernel_of(spec.laws["prior"].density, set(latent))
     prior = Declaring(new, latent, latent, tag="any", free=True)
@@ -146,6 +151,35 @@ def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
                     "point": point.pairs(),
                     **method,
                 }
+
+
+def _paths(spec: Spec, size: int) -> Iterator[list[dict[str, t.Term]]]:
+    """For each variable of the parameter: its first coordinate goes to either end, and then rests at a few points."""
+    latent, few = [spec[name] for name in spec.laws["prior"].drawn], [t.num(k) for k in (2, 3, 5)]
+    lines = [spec[name].term for name in spec.hyperparameters if spec[name].domain == LINE]
+    past = t.add(*(("abs", term) for term in lines))  # a kink may lie at any of these
+
+    def inside(variable: Variable, odds: t.Term) -> t.Term:
+        """The positive numbers, mapped into a domain."""
+        domain = variable.domain
+        if domain.total:
+            return t.div(t.mul(domain.total, odds), t.add(t.num(size - 1), odds_of[variable.name]))
+        if domain.low and domain.high:
+            return t.div(t.add(domain.low, t.mul(odds, domain.high)), t.add(t.ONE, odds))
+        if domain.low or domain.high:
+            return t.add(domain.low, odds) if domain.low else t.sub(domain.high or t.ZERO, odds)
+        return t.sub(odds, t.div(t.ONE, odds))
+
+    for moving in latent:
+        paths = []
+        for odds in (FAR, t.div(t.ONE, FAR), *few):
+            odds_of = {variable.name: odds if variable is moving else t.ONE for variable in latent}
+            path = {v.name: inside(v, ("if", ("gt", t.INDEX, t.num(v.start)), t.ONE, odds_of[v.name])) for v in latent}
+            if moving.domain == LINE and odds not in few:
+                far = t.mul(t.ONE if odds == FAR else t.MINUS_ONE, t.add(past, FAR))
+                path[moving.name] = ("if", ("gt", t.INDEX, t.num(moving.start)), t.ZERO, far)
+            paths.append(path)
+        yield paths
 
 
 def _mirror_witnesses(point: Point, base: dict[t.Term, Fraction], method: Method) -> Iterator[Method]:

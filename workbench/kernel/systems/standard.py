@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from workbench.kernel import hypotheses, laws, limits, updates, witnesses
+from workbench.kernel import laws, limits, refutations, updates, witnesses
 from workbench.kernel.errors import Unable
 from workbench.kernel.laws import Method
 from workbench.kernel.proof import Proof
@@ -16,7 +16,7 @@ def run(proof: Proof, claim: str, method: Method) -> None:
     if claim in limits.CLAIMS:
         limits.run(proof, claim, method)
     elif "kind" in method:
-        witnesses.refute(proof, claim, method)
+        refutations.refute(proof, claim, method)
     elif role == "update":
         {"conjugate": updates.conjugate, "projective": updates.update_projective}[property_](proof, method)
     else:
@@ -36,9 +36,7 @@ def about(proof: Proof, spec: Spec) -> Proof:
 
 def at_witness(proof: Proof, method: Method, check: Callable[[Reader], Any], tail: int = 0) -> None:
     """At the method's `values`, which unlike a `point` leave out what is enumerated or has no density."""
-    if not method["size"]:
-        raise Unable("a witness needs a coordinate")
-    hypotheses.at_witness(proof, {**method, "point": method["values"]}, check, tail)
+    witnesses.at_witness(proof, {**method, "point": method["values"]}, check, tail)
 
 
 def declare(parent: View, names: Iterable[str], drawn: Iterable[str] = ()) -> Declaring:
@@ -50,4 +48,4 @@ def declare(parent: View, names: Iterable[str], drawn: Iterable[str] = ()) -> De
 
 
 def differ(proof: Proof, left: Any, right: Any, **shown: Any) -> None:
-    witnesses.Witness(proof, "", {}).differ(left, right, **shown)
+    witnesses.differ(proof, left, right, **shown)

@@ -8,10 +8,9 @@ from flint import arb, ctx
 from workbench.kernel.balls import Balls
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import Theorem
-from workbench.kernel.quoting import quote
+from workbench.kernel.quoting import at_the_point, quote
 from workbench.kernel.systems.levels import Level
 from workbench.kernel.values import Value
-from workbench.kernel.witnesses import at_the_point
 from workbench.language import terms as t
 from workbench.language.terms import Term
 from workbench.report.formulas.display import INFINITY, equation, listed, rel
