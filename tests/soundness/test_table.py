@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import mpmath as mp
 import pytest
-from soundness.precise import evaluate, from_kernel, reader
+from scipy.special import kve
+from soundness.precise import FUNCTIONS, evaluate, from_kernel, reader
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.table import SUBSTITUTIONS, TABLE
@@ -78,7 +79,12 @@ def independent(entry, arguments):
     def function(x):
         return value(entry.integrand, {**arguments, "x": x})
 
-    low, high = (end and value(end, arguments) for end in (entry.low, entry.high))
+    with mp.workprec(2000):  # an integrand may be singular at pi
+        low, high = (end and value(end, arguments) for end in (entry.low, entry.high))
+        centres = sorted(value(name, arguments) for name in "mk" if "abs" in entry.integrand)  # or at these
+    if centres:
+        left = integral(lambda x: function(-x), mp.fneg(centres[0], exact=True), None)
+        return left + integral(function, *centres) + integral(function, centres[1], None)
     if not entry.discrete:
         return integral(function, low, high, sorted({-20, 20, *(value(name, arguments) for name in arguments)}))
     if low is None:
@@ -86,8 +92,16 @@ def independent(entry, arguments):
     return series(function) if high is None else mp.fsum(map(function, range(int(low), int(high) + 1)))
 
 
+def quick_bessel_k(order, z):
+    """SciPy's in doubles, and the leading term where they end: mpmath's takes milliseconds."""
+    if z < 1e-60:
+        return mp.gamma(abs(order)) / 2 * (2 / z) ** abs(order) if order else -mp.log(z / 2) - mp.euler
+    return mp.mpf(kve(float(order), float(min(z, 1e6)))) * mp.exp(-z)
+
+
 @pytest.mark.parametrize("name", TABLE)
-def test_entry_matches_quadrature(name):
+def test_entry_matches_quadrature(name, monkeypatch):
+    monkeypatch.setitem(FUNCTIONS, "besselk", quick_bessel_k)
     entry, compared = TABLE[name], 0
     for arguments in points(entry):
         try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cache, reduce
 from operator import add
 from typing import Any
 
@@ -157,6 +157,8 @@ class Evaluator:
 
     def _on_sum(self, term: Term, index: Value | None) -> Value:
         start, stop = (self.number(limit, index) for limit in term[2:])
+        if term[3] == t.SIZE and _counts_down(term[1]):  # in reverse, the terms of the rest may not change with a step
+            return self.fold(term[0], lambda position: self.number(term[1], start + stop - position), start, stop)
         return self.fold(term[0], lambda position: self.number(term[1], position), start, stop)
 
     _on_prod = _on_sum
@@ -288,3 +290,10 @@ class Evaluator:
             middle = self(between[0], index) if between else self.algebra.one
             return value.knowing(middle.sign | s.NULL)
         return value
+
+
+@cache
+def _counts_down(body: Term) -> bool:
+    """Whether it is a formula in numbers alone, which adds i to the size."""
+    both = any(part[0] == "add" and t.has_index(part) and t.SIZE in t.walk(part) for part in t.walk(body))
+    return both and not any(part[0] in ("at", "entry", *t.BINDERS) for part in t.walk(body))

@@ -14,6 +14,7 @@ from workbench.kernel.values import Value
 
 HALF = fmpq(1, 2)
 LONGEST_PRODUCT = 2000
+_SINES = {fmpq(k, n): fmpq(square, 4) for n, square in ((6, 1), (4, 2), (3, 3)) for k in (1, n - 1)}  # sin(pi*z)**2
 _CLOSED: dict[str, Any] = {"low_open": False, "high_open": False}
 
 
@@ -34,7 +35,7 @@ def _whole(value: Value) -> int | None:
 
 
 def gamma(z: Value) -> Value:
-    """Arguments that differ by a whole number share one atom, and the duplication formula is applied."""
+    """Arguments that differ by a whole number share one atom, and duplication and reflection are applied."""
     algebra = z.algebra
     if z.sign != s.POSITIVE:
         shift = max(1, 1 - z.flat.whole_part())
@@ -47,6 +48,8 @@ def gamma(z: Value) -> Value:
         rest = z - whole
         if rest.constant == 1 and whole <= 10 * LONGEST_PRODUCT:
             return algebra.of(fmpz.fac_ui(whole))
+        if rest.constant in _SINES and rest.constant > HALF:
+            return rising(rest, whole) * _reflected(rest)
         return rising(rest, whole) * (pi(algebra) ** HALF if rest.constant == HALF else _new_gamma(rest))
     if z.level & ~algebra.atoms.level(z.mask) and algebra.signs.of(z.ratio) != s.POSITIVE:
         raise Undecided("the gamma function at a number that may be a pole", algebra.of(z.ratio))
@@ -56,11 +59,20 @@ def gamma(z: Value) -> Value:
             return gamma(z / 2) * gamma((z + 1) / 2) * algebra.of(2) ** (z - 1) / pi(algebra) ** HALF
         if _family(ratio * 2) in algebra.memo and _family(ratio + HALF) in algebra.memo:
             return gamma(2 * z) / gamma(z + HALF) * algebra.of(2) ** (1 - 2 * z) * pi(algebra) ** HALF
+        steps = z.flat.whole_part()
+        for start in (z - steps, z - steps + 1) if _family(-ratio) in algebra.memo else ():
+            if start.sign == (1 - start).sign == s.POSITIVE:
+                return (_reflected(start) * rising(start, int((z - start).constant))).knowing(s.POSITIVE)
         algebra.memo[_family(ratio)] = z
         return _new_gamma(z)
     first = algebra.memo[_family(ratio)]
     steps = int((z.flat - first.flat).constant)
     return (_new_gamma(first) * (rising(first, steps) if steps >= 0 else 1 / rising(z, -steps))).knowing(s.POSITIVE)
+
+
+def _reflected(z: Value) -> Value:
+    """Euler's reflection formula, for 0 < z < 1."""
+    return pi(z.algebra) / (cosine(pi(z.algebra) * z, 1).knowing(s.POSITIVE) * gamma(1 - z))
 
 
 def _family(z: Ratio) -> tuple[str, str]:
@@ -159,6 +171,8 @@ def cos_and_sin(angle: Value) -> tuple[Value, Value]:
         unit, multiple = algebra.of(monomial / ratio.denominator), coefficient.constant
         if unit.key == pi(algebra).key and (2 * multiple).q == 1:
             steps, c, d = int(2 * multiple) % 4, algebra.zero, algebra.one
+        elif unit.key == pi(algebra).key and (square := _SINES.get(fmpq(1, multiple.q))):
+            steps, c, d = int(multiple.p % (2 * multiple.q)), algebra.of(1 - square) ** HALF, algebra.of(square) ** HALF
         else:
             steps = abs(int(multiple.p)) if abs(multiple.p) <= 8 else 1
             unit = unit * abs(multiple) / steps
@@ -247,6 +261,15 @@ def lower_gamma(a: Value, z: Value) -> Value:
     return result
 
 
+def hypergeometric(a: Value, b: Value, c: Value, z: Value) -> Value:
+    """Elementary where a and b differ by 1/2, and c is 1/2 away from their sum."""
+    whole, gaps = _special("hyp2f1", _REGIONS["hyp2f1"], (a, b, c, z)), ((a - b).constant, (c - a - b).constant)
+    if any(gap not in (HALF, -HALF) for gap in gaps):
+        return whole
+    root = (1 - z) ** HALF
+    return (2 / (1 + root)) ** (c - 1) * root ** (gaps[1] - HALF)
+
+
 def log_gamma(z: Value) -> Value:
     z.require(s.POSITIVE, "loggamma of a number that is not positive")
     return z.algebra.log(gamma(z))
@@ -280,6 +303,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "besseli": bessel_i,
     **{op: lambda *args, op=op: _special(op, _REGIONS[op], args) for op in _REGIONS},  # type: ignore[misc]
     "lowergamma": lower_gamma,
+    "hyp2f1": hypergeometric,
 }
 
 

@@ -2,11 +2,14 @@
 
 from workbench.kernel import signs as s
 from workbench.kernel.atoms import Atom
-from workbench.kernel.errors import Unable
-from workbench.kernel.ratios import Ratio
+from workbench.kernel.derivatives import slope
+from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.functions import FUNCTIONS, pi
+from workbench.kernel.ratios import Ratio, union
 from workbench.kernel.values import Value
 
 Scale = tuple[Value, ...]
+MOST_DERIVATIVES = 6
 
 
 class Growth:
@@ -16,6 +19,7 @@ class Growth:
         self.w, self.algebra = w, w.algebra
         (self.atom,) = self.algebra.atoms.of(w.mask)
         self.bounded: Scale = (self.algebra.zero,) * 3
+        self._derivatives = 0
 
     def _varies(self, mask: int) -> int:
         return self.algebra.atoms.varying(mask, self.atom.bit)
@@ -31,7 +35,7 @@ class Growth:
         if ratio.bottom is not None:
             (top, high), (bottom, low) = self.leading(ratio.numerator), self.leading(ratio.denominator)
             return top / bottom, tuple(a - b for a, b in zip(high, low, strict=True))
-        terms: list[tuple[Value, Scale]] = []
+        terms: list[tuple[Value, Scale, Ratio]] = []
         for monomial, coefficient in ratio.collect(self._varies(ratio.mask)):
             lead, scale = self.algebra.of(coefficient), self.bounded
             if lead.sign == s.NULL:
@@ -39,34 +43,45 @@ class Growth:
             for index, count in monomial.monomials()[0][1]:
                 factor, part = self._leading_atom(self.algebra.atoms[index])
                 lead, scale = lead * factor**count, tuple(a + b * count for a, b in zip(scale, part, strict=True))
-            terms.append((lead, scale))
+            terms.append((lead, scale, monomial))
         if not terms:
             raise Unable("the growth of zero")
-        best = terms[0][1]
-        for _, scale in terms:
-            best = scale if self.compare(scale, best) == s.POSITIVE else best
-        lead = sum((c for c, scale in terms if self.compare(scale, best) == s.NULL), self.algebra.zero)
-        lead.require(s.NONZERO, "the leading terms cancel")
-        return lead, best
+        _, best, largest = terms[0]
+        for _, scale, monomial in terms:
+            best, largest = (scale, monomial) if self.compare(scale, best) == s.POSITIVE else (best, largest)
+        lead = sum((c for c, scale, _ in terms if self.compare(scale, best) == s.NULL), self.algebra.zero)
+        if not lead.decide(s.NULL):
+            return lead, best
+        if all(m.top.total_degree() <= 1 and not m.mask & ~self.algebra.logs for _, _, m in terms):
+            return self._leading_log(self.algebra.exp(self.algebra.of(ratio)))
+        lead, scale = self._vanishing(ratio / largest)
+        return lead * self.leading(largest)[0], tuple(a + b for a, b in zip(scale, best, strict=True))
+
+    def _vanishing(self, ratio: Ratio) -> tuple[Value, Scale]:
+        """L'Hopital's rule: a function that tends to 0 is minus the integral of its derivative's tail."""
+        if self._derivatives >= MOST_DERIVATIVES:
+            raise Unable("the leading terms cancel", self.algebra.of(ratio))
+        self._derivatives += 1
+        try:
+            lead, (e, p, l) = self.leading(slope(self.algebra.of(ratio), self.w).flat)
+        finally:
+            self._derivatives -= 1
+        return (lead / (p + 1), (e, p + 1, l)) if e.decide(s.NULL) else (lead / e, (e, p, l))
 
     def _leading_atom(self, atom: Atom) -> tuple[Value, Scale]:
         one, zero = self.algebra.one, self.algebra.zero
         if atom is self.atom:
             return one, (zero, one, zero)
         if atom.op == "log":
-            lead, (e, p, l) = self.leading(atom.args[0].flat)
-            if not e.decide(s.NULL):
-                return e, (zero, one, zero)
-            if not p.decide(s.NULL):
-                return p, (zero, zero, one)
-            if l.decide(s.NULL):
-                gap = atom.args[0] - 1
-                return self.leading(gap.flat) if (lead - 1).decide(s.NULL) else (self.algebra.log(lead), self.bounded)
-        elif atom.op == "pow" and not self._varies(atom.args[1].mask):
+            return self._leading_log(atom.args[0])
+        if atom.op in ("cos", "sin", "atan", "erf"):
+            value = self._limit_of_atom(atom)
+            return self._vanishing(atom.ratio) if value.decide(s.NULL) else (value, self.bounded)
+        if atom.op == "pow" and not self._varies(atom.args[1].mask):
             lead, scale = self.leading(atom.args[0])
             power = self.algebra.of(atom.args[1])
             return lead**power, tuple(part * power for part in scale)
-        elif atom.op == "pow" and not self._varies(atom.args[0].mask):
+        if atom.op == "pow" and not self._varies(atom.args[0].mask):
             base, exponent = atom.args[0], self.algebra.of(atom.args[1])
             exponent = exponent * self.algebra.log(self.algebra.of(base)) if base else exponent
             lead, scale = self.leading(exponent.flat)
@@ -75,6 +90,53 @@ class Growth:
             if not self._varies((exponent / self.w).mask):
                 return one, (exponent / self.w, zero, zero)
         raise Unable("the growth of a function is not known", self.algebra.of(atom.ratio))
+
+    def _leading_log(self, value: Value) -> tuple[Value, Scale]:
+        (lead, (e, p, l)), one, zero = self.leading(value.flat), self.algebra.one, self.algebra.zero
+        if not e.decide(s.NULL):
+            return e, (zero, one, zero)
+        if not p.decide(s.NULL):
+            return p, (zero, zero, one)
+        l.require(s.NULL, "the growth of a repeated logarithm is not known")
+        return self.leading((value - 1).flat) if (lead - 1).decide(s.NULL) else (self.algebra.log(lead), self.bounded)
+
+    def _limit_of_atom(self, atom: Atom) -> Value:
+        """Of a continuous function of one argument."""
+        lead, scale = self.leading(atom.args[0].flat)
+        order = self.compare(scale, self.bounded)
+        if order != s.POSITIVE:
+            return FUNCTIONS[atom.op](lead if order == s.NULL else self.algebra.zero)
+        if atom.op in ("cos", "sin"):
+            raise Unable("the function oscillates", self.algebra.of(atom.ratio))
+        return (self.algebra.one if atom.op == "erf" else pi(self.algebra) / 2) * (1 if lead.decide(s.POSITIVE) else -1)
+
+    def limit(self, value: Value) -> Value:
+        """A finite limit: by the leading term; or of a sum, term by term; or of a product, by its logarithm."""
+        if not self._varies(value.mask):
+            return value
+        try:
+            lead, scale = self.leading(value.flat)
+        except Undecided:
+            raise
+        except Unable:
+            return self._limit_of_parts(value)
+        if self.compare(scale, self.bounded) == s.POSITIVE:
+            raise Unable("the limit is infinite", value)
+        return lead if self.compare(scale, self.bounded) == s.NULL else self.algebra.zero
+
+    def _limit_of_parts(self, value: Value) -> Value:
+        algebra, terms = self.algebra, value.ratio.collect(self._varies(value.ratio.mask))
+        if len(terms) > 1 and not value.powers and not self._varies(value.ratio.denominator.mask):
+            return sum((self.limit(algebra.of(m)) * c for m, c in terms), algebra.zero) / value.ratio.denominator
+        size = algebra.magnitude(value)
+        (base, power), *others = (pair for pair in algebra.factors(size).items() if self._varies(union(pair)))
+        if not others and len(base.top) > 1 and algebra.of(power).sign == s.POSITIVE and not self._varies(power.mask):
+            self.limit(algebra.of(base)).require(s.NULL, "the limit is not known")
+            return algebra.zero
+        lead, scale = self.leading(self.logarithm(size)[0].flat)
+        if self.compare(scale, (algebra.zero, algebra.zero, algebra.one)) == s.NEGATIVE or lead.decide(s.POSITIVE):
+            raise Unable("the limit is not known", value)
+        return algebra.zero
 
     def _logarithm(self, base: Ratio, exponent: Value) -> tuple[Value, Value]:
         """exponent*log(base), up to a bounded function: its part without log(log(w)), and that term's coefficient."""

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from flint import arb, ctx, fmpq
-
 from workbench.kernel import signs as s
 from workbench.kernel.atoms import Atom
-from workbench.kernel.balls import Balls
-from workbench.kernel.errors import Divergent, Impossible, Unable, Undecided, check_clock
+from workbench.kernel.derivatives import slope
+from workbench.kernel.enclosures import MOST_CELLS, enclose, tail_bound
+from workbench.kernel.errors import Divergent, Impossible, Unable, Undecided
 from workbench.kernel.functions import HALF, decided_extreme, substitute
 from workbench.kernel.growth import Growth
 from workbench.kernel.identities import equal
@@ -252,6 +251,25 @@ class Integrator:
         (w - 2).knowing(s.POSITIVE)
         return w
 
+    def _towards(self, span: Range, side: int) -> tuple[Value, Value, Value]:
+        """A large w, a point that tends to the lower (0) or the upper (1) end as w grows, and its speed."""
+        end, other, inward = (span.high, span.low, -1) if side else (span.low, span.high, 1)
+        if end is None:
+            w = self._large(None if other is None else -inward * other, span.discrete)
+            return w, -inward * w, w.algebra.one
+        w = self._large(None, discrete=False)
+        return w, end + (inward if other is None else other - end) / w, w**-2
+
+    def _by_antiderivative(self, step: Step, integrand: Value, x: Value, name: Term, span: Range) -> Value:
+        """The integrand is not negative, and is the derivative of a smooth function with a limit at each end."""
+        primitive = _function(self.scope.read(step.args["antiderivative"], self.group), x)
+        integrand.require(s.NONNEGATIVE, "the integrand may be negative")
+        y = self.variable(name, span, almost=False)
+        if span.discrete or not equal(slope(primitive(y), y), _function(integrand, x)(y)):
+            raise Unable("the integrand is not the derivative that was proposed", integrand)
+        low, high = (Growth(w).limit(primitive(point)) for w, point, _ in (self._towards(span, k) for k in (0, 1)))
+        return high - low
+
     def _by_compare(self, step: Step, integrand: Value, x: Value, name: Term, span: Range) -> Value:
         """A positive continuous integrand has a finite integral, unless it is too large towards an end."""
         algebra, function = x.algebra, _function(integrand, x)
@@ -260,17 +278,10 @@ class Integrator:
         if any(atom.op in JUMPS for atom in algebra.atoms.of(algebra.atoms.varying(everywhere.uses, y.mask))):
             raise Unable("the integrand may jump", integrand)
         doubt = None
-        for end, other, inward in ((span.low, span.high, 1), (span.high, span.low, -1)):
-            if end is None:
-                w = self._large(None if other is None else -inward * other, span.discrete)
-                towards = function(-inward * w)
-            elif span.discrete:
-                continue
-            else:
-                w = self._large(None, discrete=False)
-                towards = function(end + (inward if other is None else other - end) / w) / w**2
+        for side in (k for k, end in enumerate((span.low, span.high)) if end is None or not span.discrete):
+            w, point, speed = self._towards(span, side)
             try:
-                finite = Growth(w).integrable(towards)
+                finite = Growth(w).integrable(function(point) * speed)
             except Unable as failure:  # the other end may still settle it
                 finite, doubt = True, failure
             if not finite:
@@ -283,43 +294,22 @@ class Integrator:
 
     def _by_enclose(self, step: Step, integrand: Value, x: Value, name: Term, span: Range) -> Value:
         """In a witness: bound the integral of f >= 0 by ball arithmetic on the cells of [low, high]."""
-        algebra, cells = x.algebra, int(step.args["cells"])
-        low, high = (self._constant(step.args[end], x) for end in ("low", "high"))
+        cells, (low, high) = int(step.args["cells"]), (self._constant(step.args[end], x) for end in ("low", "high"))
         integrand.require(s.NONNEGATIVE, "the integrand may be negative")
-        inside = [
-            (high - low).sign,
-            *((a - b).sign for a, b in ((low, span.low), (span.high, high)) if a is not None and b is not None),
-        ]
-        if (
-            self.signed
-            or self.scope.point is None
-            or any(sign & s.NEGATIVE for sign in inside)
-            or not 0 < cells <= 20000
-        ):
+        ordered = ((span.low, low), (low, high), (high, span.high))
+        if any(a is not None and b is not None and (b - a).sign & s.NEGATIVE for a, b in ordered):
             raise Unable("an enclosure over part of another range")
-        whole = _same(low, span.low) and _same(high, span.high)
+        if self.signed or self.scope.point is None or not 0 < cells <= MOST_CELLS:
+            raise Unable("an enclosure outside a witness, or of too many cells")
         if span.discrete and not (low.is_integer and (high - low).constant == cells - 1):
             raise Unable("an enclosure of a sum needs a cell for each term")
-        with ctx.workprec(64):
-            known = Balls(algebra.atoms)
-            start, width = known.value(low), arb(1) if span.discrete else known.value(high - low) / cells
-            least, most = arb(0), arb(0)
-            for k in range(cells):
-                check_clock()
-                cell = start + k if span.discrete else (start + k * width).union(start + (k + 1) * width)
-                area = Balls(algebra.atoms, {_index(x): cell}).value(integrand) * width
-                least, most = least + (area.lower() if area > 0 else 0), most + area.upper()
-        if not least > 0:
-            raise Unable("the integral could not be enclosed", integrand)
-        bounds = [
-            algebra.of(ball.fmpq() * margin).ratio
-            for ball, margin in ((least.lower(), 1 - _SLACK), (most.upper(), 1 + _SLACK))
-            if ball.is_finite()
-        ]
-        return _unevaluated(integrand, name, span, 0, bounds[0], bounds[1] if whole and len(bounds) == 2 else None)
-
-
-_SLACK = fmpq(1, 2**40)  # so that the bounds hold in a neighbourhood of the point
+        least, most = enclose(integrand, x, low, None if span.discrete else high - low, cells)
+        for end, edge, other in ((span.low, low, high), (span.high, high, low)):
+            if most is not None and not _same(end, edge):
+                beyond = self.variable(sym("w"), Range(x.algebra.zero, None, span.discrete), almost=False)
+                tail = tail_bound(_function(integrand, x), beyond, edge, other) if end is None else None
+                most = None if tail is None else most + tail
+        return _unevaluated(integrand, name, span, 0, least, most)
 
 
 @dataclass(frozen=True)

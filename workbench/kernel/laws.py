@@ -12,6 +12,7 @@ from typing import Any
 
 from workbench.kernel import signs as s
 from workbench.kernel.convexity import by_hull
+from workbench.kernel.elliptical import check_form, whitened
 from workbench.kernel.errors import Unable
 from workbench.kernel.identities import equal
 from workbench.kernel.layouts import covering
@@ -301,6 +302,12 @@ def normalized(proof: Proof, role: str, method: Method) -> None:
         law.by_reference()
     elif method["by"] == "one sum":
         by_one_sum(law)
+    elif method["by"] == "ellipse":
+        check_form(law)
+        spherical = whitened(proof.spec, Law(law.drawn, law.density, not law.exact), method)
+        if "up_to" in method["proof"]:
+            raise Unable("the mass was shown at some sizes only")
+        normalized(Proof(spherical, proof.advisor, steps=proof.steps), "family", method["proof"])
     elif method["by"] == "counting":
         law.by_counting()
     else:

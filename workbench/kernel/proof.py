@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from workbench.kernel import signs as s
@@ -91,7 +92,7 @@ class Proof:
             raise Unable("the two sides could not be shown equal", left, right)
         self.record("identity", left=left, right=right, **shown)
 
-    def lemma(self, name: str, layout: Layout, setup: Setup, key: Any = None) -> None:
+    def lemma(self, name: str, layout: Layout, setup: Setup, key: Any = None, point: Any = None) -> None:
         """Check a statement at every point of a layout. With a `key`, it is checked once for the model."""
         key = None if key is None else (name, layout, key)
         if isinstance(self.proved.get(key), Unable):
@@ -102,7 +103,7 @@ class Proof:
         mark = len(self.steps)
         try:
             self.record("lemma", {"name": name, "layout": (layout.head, layout.least, layout.tail)})
-            self._by_classes(layout, setup)
+            self._by_classes(partial(Scope, self.spec, layout, point), setup)
         except Unable as failure:
             self.proved.update({key: failure} if key else {})
             raise
@@ -116,14 +117,14 @@ class Proof:
         except Impossible:
             raise Unable("the point lies outside a domain") from None
 
-    def _by_classes(self, layout: Layout, setup: Setup) -> None:
+    def _by_classes(self, start: Callable[[], Scope], setup: Setup) -> None:
         """Sort the untouched coordinates by the sign of something, as often as needed."""
         classes: list[Conditions] = [()]
         while True:
             step, mark, self._cases = self.planned("classes"), len(self.steps), 0
             if step is None:
                 try:
-                    return self._by_cases(layout, setup, classes, ())
+                    return self._by_cases(start, setup, classes, ())
                 except _Reclassify as request:
                     step = request.step
             number, pivot = step.args["number"], step.args["pivot"]
@@ -132,8 +133,8 @@ class Proof:
             self.steps[mark:] = [Step("classes", {"number": number, "pivot": pivot})]
             classes[number : number + 1] = [(*classes[number], (pivot, sign)) for sign in SIGNS]
 
-    def _by_cases(self, layout: Layout, setup: Setup, classes: list[Conditions], case: Conditions) -> None:
-        step, mark, scope = self.planned("cases"), len(self.steps), Scope(self.spec, layout)
+    def _by_cases(self, start: Callable[[], Scope], setup: Setup, classes: list[Conditions], case: Conditions) -> None:
+        step, mark, scope = self.planned("cases"), len(self.steps), start()
         self._cases += 1
         if step is None:
             try:
@@ -153,7 +154,7 @@ class Proof:
         self.steps[mark:] = [Step("cases", {"pivot": step.args["pivot"]})]
         for sign in SIGNS:
             self.record("case", {"sign": SIGNS.index(sign) - 1}, pivot=step.args["pivot"])
-            self._by_cases(layout, setup, classes, (*case, (step.args["pivot"], sign)))
+            self._by_cases(start, setup, classes, (*case, (step.args["pivot"], sign)))
 
     def _open(self, scope: Scope, setup: Setup, classes: list[Conditions], case: Conditions) -> Callable[[], Any]:
         scope.divide(classes)

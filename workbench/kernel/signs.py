@@ -6,12 +6,12 @@ A set of signs is a bit mask, and every answer contains the truth; ANY means tha
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, permutations
 from math import comb
 
 from workbench.kernel.atoms import Atom, Atoms
 from workbench.kernel.errors import Impossible, check_clock
-from workbench.kernel.ratios import ZERO, Ratio
+from workbench.kernel.ratios import ONE, ZERO, Ratio
 
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
 ANY, NONNEGATIVE, NONPOSITIVE, NONZERO = 7, 6, 3, 5
@@ -199,7 +199,7 @@ class Signs:
             top.relation
             and top.relation[0] == 2
             and top.op != "variable"
-            and top.low == ZERO
+            and top.low in (ZERO, ONE)
             and polynomial.degree(top.index) == 1
         ):
             plain, rooted = polynomial.coefficients(top.index)
@@ -260,7 +260,7 @@ class Signs:
             self._facts_in_use -= 1
 
     def _monotone(self, polynomial: Ratio) -> Iterator[tuple[Ratio, int]]:
-        """Logarithms and powers keep the order of their arguments, and log(p) <= p - 1."""
+        """Logarithms and powers keep the order of their arguments, log(p) <= p - 1, and Cauchy's inequality."""
         atoms = [atom for atom in self.atoms.of(polynomial.mask) if atom.op in ("log", "pow") and not atom.numeric]
         for first, second in combinations(atoms, 2) if len(atoms) <= 4 else ():
             if first.op == second.op == "log":
@@ -270,6 +270,10 @@ class Signs:
                 yield first.ratio - second.ratio, TIMES[rising][self.of(first.args[1] - second.args[1])]
             elif first.op == second.op and first.args[1] == second.args[1] and first.args[0] and second.args[0]:
                 yield first.ratio - second.ratio, TIMES[self.of(first.args[1])][self.of(first.args[0] - second.args[0])]
+        for first, second in permutations((atom for atom in self.atoms.of(polynomial.mask) if atom.op == "sum"), 2):
+            same = first.args[1] is second.args[1] and first.args[2].key == second.args[2].key
+            if same and second.scale is not None and second.args[0] == first.args[0] ** 2:
+                yield second.scale * second.ratio - first.ratio**2, NONNEGATIVE
         for atom in atoms if len(atoms) == 1 else ():
             if atom.op == "log":
                 yield atom.args[0].ratio - 1 - atom.ratio, self.of((atom.args[0].ratio - 1) ** 2)

@@ -32,6 +32,8 @@ def _sum(title: str, high: str | None, summand: str, value: str, *conditions: st
 
 
 _BELL = "sqrt(pi/a)*exp(b**2/(4*a))"
+_ROOTED = "besselk(1, c*sqrt(({0})**2 + ({1})**2))/sqrt(({0})**2 + ({1})**2)"
+_PEAKED = "abs({0})**({1} - 1/2)*besselk({1} - 1/2, c*abs({0}))"
 _WHOLE = "eq(j, floor(j))*(j + 1)"  # j is a whole number, and not negative
 
 # fmt: off
@@ -84,6 +86,19 @@ TABLE = {
         "gamma(a)*hyperu(a, a + p + 1, b/c)/c**a", "a", "b", "c"),
     "cosine": _integral("integral of a cosine", "l", "h", "cos(x)", "sin(h) - sin(l)"),
     "sine": _integral("integral of a sine", "l", "h", "sin(x)", "cos(l) - cos(h)"),
+    "sine power": _integral("integral of a power of the sine", "0", "pi", "sin(x)**(a - 1)", "beta(a/2, 1/2)", "a"),
+    "two roots": _integral(
+        "convolution of Bessel functions K of roots", None, None,
+        _ROOTED.format("x - m", "a") + "*" + _ROOTED.format("x - k", "b"),
+        "pi*(a + b)/(a*b*c)*" + _ROOTED.format("m - k", "a + b"), "a", "b", "c"),
+    "two distances": _integral(
+        "convolution of Bessel functions K", None, None,
+        _PEAKED.format("x - m", "a") + "*" + _PEAKED.format("x - k", "b"),
+        "sqrt(pi/(2*c))*beta(a, b)*" + _PEAKED.format("m - k", "a + b"), "a", "b", "c", "(m - k)**2"),
+    "sonine": _integral(
+        "Sonine's second finite integral", "0", "1",
+        "x**(p/2)*(1 - x)**(q/2)*besseli(p, a*sqrt(x))*besseli(q, b*sqrt(1 - x))",
+        "2*a**p*b**q*besseli(p + q + 1, sqrt(a**2 + b**2))/(a**2 + b**2)**((p + q + 1)/2)", "p + 1", "q + 1", "a", "b"),
     "circle": _integral(
         "integral for the Bessel function I", "l", "l + 2*pi", "exp(a*cos(x) + b*sin(x))",
         "2*pi*besseli(0, sqrt(a**2 + b**2))"),

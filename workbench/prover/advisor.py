@@ -15,6 +15,7 @@ from workbench.kernel.quoting import quote_ratio
 from workbench.kernel.ratios import ZERO, Ratio
 from workbench.kernel.scope import Scope
 from workbench.kernel.values import Value
+from workbench.prover.bessel import convolutions
 from workbench.prover.continuous import integral_moves
 from workbench.prover.discrete import sum_moves
 from workbench.prover.moves import parts, prospects
@@ -34,8 +35,10 @@ class Search(Advisor):
     def move(self, integrand: Value, variable: Value, span: Range, scope: Scope) -> Step | None:
         atoms = integrand.algebra.atoms
         kinks = [atom for atom in atoms.of(atoms.varying(integrand.uses, variable.mask)) if atom.pivot is not None]
-        if kinks:  # a cut would break up a sum that the table has, so point masses are first taken apart
-            return parts(Shape(integrand, variable).parts(sum(atom.bit for atom in kinks if atom.op == "eq")))
+        if kinks:  # a cut would break up what the table has whole, so point masses are first taken apart
+            shape = Shape(integrand, variable)
+            whole = [move for move in convolutions(shape, span) if prospects(move, scope)]
+            return whole[0] if whole else parts(shape.parts(sum(atom.bit for atom in kinks if atom.op == "eq")))
         if span.discrete and span.low is not None and span.high is not None:
             width = span.high - span.low
             if width.constant is None and (FEW_VALUES - width).sign == s.POSITIVE:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 
 from workbench.kernel import signs as s
+from workbench.kernel.derivatives import slope
 from workbench.kernel.errors import Divergent, Unable, Undecided
 from workbench.kernel.integrals import Range
 from workbench.kernel.projection import Fibre
@@ -112,26 +113,6 @@ def _absorb_constants(
             cumulants[each] = cumulants[each] + constant * function
 
 
-def _derivative(value: Value, variable: Value) -> Value:
-    algebra, ratio = value.algebra, value.flat
-    total = algebra.zero
-    for atom in algebra.atoms.of(algebra.atoms.varying(ratio.mask, variable.mask)):
-        top, bottom = (
-            Ratio(part.top.derivative(atom.index)) if part.mask & atom.bit else ZERO
-            for part in (ratio.numerator, ratio.denominator)
-        )
-        outer = algebra.of((top * ratio.denominator - bottom * ratio.numerator) / ratio.denominator**2)
-        if atom.op == "variable":
-            total += outer * int(atom.bit == variable.mask)
-        elif atom.op == "log":
-            total += outer * _derivative(atom.args[0], variable) / atom.args[0]
-        elif atom.op == "pow":
-            total += outer * atom.ratio * _derivative(algebra.log(algebra.of(atom.ratio)), variable)
-        else:
-            raise Unable("the natural parameter could not be differentiated", value)
-    return total
-
-
 def _coordinates(view: Declaring, latent: tuple[str, ...]) -> list[Value]:
     spec = view.scope.spec
     return [view.scalar(name, None if spec[name].shape == "scalar" else view.generic[0]) for name in latent]
@@ -142,14 +123,14 @@ def _increasing(features: Features, view: Declaring, latent: tuple[str, ...], na
     unit = ONE
     for factor, count in natural.factor()[1].items():
         unit = unit * factor**count if features.varying(factor.mask) else unit
-    slopes = [_derivative(view.algebra.of(unit), x) for x in _coordinates(view, latent)]
-    return -unit if next((slope.sign for slope in slopes if slope), s.ANY) == s.NEGATIVE else unit
+    slopes = [slope(view.algebra.of(unit), x) for x in _coordinates(view, latent)]
+    return -unit if next((rate.sign for rate in slopes if rate), s.ANY) == s.NEGATIVE else unit
 
 
 def _jacobian(spec: Spec, family: ExponentialFamily) -> Term:
     view = loosely(Declaring(scratch(spec), [variable.name for variable in spec.variables], family.latent))
     variables, position = _coordinates(view, family.latent), view.generic[0] if view.generic else None
-    rows = [[_derivative(view.number(c.natural, position), x) for x in variables] for c in family.components]
+    rows = [[slope(view.number(c.natural, position), x) for x in variables] for c in family.components]
     if len(rows) != len(variables):
         raise Unable(f"the likelihood has {len(rows)} natural parameters for {len(variables)} parameters; see `known`")
     determinant = view.algebra.zero

@@ -1,15 +1,19 @@
 """Recognising an integral: bring the range and the integrand to a form in the table."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, product
 from math import gcd
 
 from workbench.kernel import signs as s
 from workbench.kernel.atoms import Atom
-from workbench.kernel.errors import Undecided
+from workbench.kernel.derivatives import slope
+from workbench.kernel.errors import Unable, Undecided
 from workbench.kernel.integrals import Range
 from workbench.kernel.proof import Step
 from workbench.kernel.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.values import Value
+from workbench.prover.bessel import convolutions, mixtures
 from workbench.prover.moves import parts, substitution, table
 from workbench.prover.shapes import Shape, whole
 
@@ -47,23 +51,42 @@ def _cut(shape: Shape, point: Ratio) -> None:
 
 def _through_functions(shape: Shape, span: Range) -> Moves:
     inner = shape.inner
+    summands = shape.parts(union(atom.ratio for atom in inner))
+    if summands or any(atom.op not in ("pow", "log") for atom in inner):
+        yield _antiderivative(shape)
+    yield from convolutions(shape, span)
+    yield from mixtures(shape)
     for atom in inner:
-        if atom.op == "besselk" and shape.bases.get(atom.ratio) == ONE and not shape.varies(atom.args[0].flat):
-            order, z = atom.args
-            yield Step("mixture", {"entry": "bessel", "parameters": {"p": order, "a": z**2 / 4, "b": 1}})
-        if atom.op == "besseli" and shape.bases.get(atom.ratio) == ONE and not shape.varies(atom.args[0].flat):
-            order, z = atom.args
-            yield Step("mixture", {"entry": "bessel series", "parameters": {"a": order + 1, "z": z**2 / 4}})
         if atom.op == "erf" and span == Range(None, None) and (centre := shape.root(atom.args[0].flat)) is not None:
             yield substitution("linear", a=centre, b=1) if centre else Step("fold")
     if all(atom.op in ("cos", "sin") for atom in inner):
         yield from _trigonometric(shape, span, inner)
-    yield parts(shape.parts(union(atom.ratio for atom in inner)))
+    yield parts(summands)
     logs = [shape.root(atom.args[0].flat) for atom in inner if atom.op == "log"]
     if set(logs) == {ZERO, ONE}:
         yield substitution("odds")
     for atom in sorted(inner, key=lambda atom: atom.index):
         yield from _undoing(shape, span, _innermost(shape, atom))
+    yield _antiderivative(shape)
+
+
+def _antiderivative(shape: Shape) -> Step | None:
+    """A multiple of a product of some of the integrand's factors, each base to one power more."""
+    algebra, exponent = shape.algebra, shape.exponent
+    raised = {b if algebra.signs.of(b) != s.NEGATIVE else -b: p + 1 for b, p in shape.bases.items() if whole(p) != 1}
+    curved = [m * c for m, c in exponent.collect(shape.varies(exponent)) if m.mask & ~shape.atom.bit]
+    exponents = dict.fromkeys((exponent, sum(curved, ZERO) / exponent.denominator, ZERO))
+    choices = [chosen for count in range(min(len(raised), 2) + 1) for chosen in combinations(raised, count)]
+    for kept, chosen in product(exponents if shape.value.sign == s.POSITIVE and len(raised) < 5 else (), choices):
+        with suppress(Unable):
+            guess = algebra.product(algebra.of(b) ** raised[b] for b in chosen) * algebra.exp(algebra.of(kept))
+            rate = slope(guess, shape.x)
+            scale = rate and shape.value * rate.knowing(s.NONZERO) ** -1
+            if scale and not scale.uses & shape.atom.bit:
+                return Step(
+                    "antiderivative", {"antiderivative": algebra.value(scale.ratio, scale.powers, s.ANY) * guess}
+                )
+    return None
 
 
 def _innermost(shape: Shape, atom: Atom) -> Atom:
@@ -78,7 +101,7 @@ def _undoing(shape: Shape, span: Range, atom: Atom) -> Moves:
     base = atom.args[0].flat if atom.op == "log" else atom.args[0]
     if atom.op == "pow" and not shape.varies(base):
         line = shape.polynomial(atom.args[1])
-        if line and len(line) == 2:
+        if line and len(line) == 2 and not union(shape.bases) & shape.atom.bit:  # else x returns as a logarithm
             rate = shape.algebra.of(line[1]) * (shape.algebra.log(shape.algebra.of(base)) if base else 1)
             falls = span.low is not None and span.high is None and not shape.varies(shape.exponent) & atom.bit
             yield substitution("logarithm", b=-rate if falls and rate.sign == s.POSITIVE else rate)
@@ -86,9 +109,11 @@ def _undoing(shape: Shape, span: Range, atom: Atom) -> Moves:
     root = shape.root(base)
     if root is None:
         return
-    slope = shape.algebra.of(base.coefficients(shape.atom.index)[1])
-    if root or slope.sign != s.POSITIVE:
-        yield substitution("linear", a=root, b=1 if slope.decide(s.POSITIVE) else -1)
+    rise, others = shape.algebra.of(base.coefficients(shape.atom.index)[1]), set(shape.bases) - {shape.x.ratio - root}
+    if any(map(shape.polynomial, others)) and (atom.op == "log" or atom.args[1].mask):  # they would become functions
+        return
+    if root or rise.sign != s.POSITIVE:
+        yield substitution("linear", a=root, b=1 if rise.decide(s.POSITIVE) else -1)
     elif atom.op == "log":
         yield substitution("exponential")
     elif not shape.varies(atom.args[1]):
@@ -108,11 +133,15 @@ def _trigonometric(shape: Shape, span: Range, inner: list[Atom]) -> Moves:
         found = {"a" if atom.op == "cos" else "b": terms.get(atom.ratio, ZERO) for atom in inner}
         return {"a": ZERO, "b": ZERO, "c": terms.get(ONE, ZERO)} | found
 
-    if not shape.bases:
+    if not shape.bases and all(
+        m.top.total_degree() < 2 for m, _ in shape.exponent.collect(shape.varies(shape.exponent))
+    ):
         yield table("circle", l=span.low, **{key: harmonic(shape.exponent)[key] for key in "ab"})
     elif len(shape.bases) == 1 and not shape.exponent:
         ((base, power),) = shape.bases.items()
-        if power == -ONE:
+        if base == inner[0].ratio and inner[0].op == "sin" and not span.low and power != ONE:
+            yield table("sine power", a=power + 1)
+        elif power == -ONE:
             yield from (table("poisson kernel", l=span.low, **harmonic(side)) for side in (base, -base))
         elif power == ONE and base == inner[0].ratio:
             yield table("cosine" if inner[0].op == "cos" else "sine", l=span.low, h=span.high)
@@ -226,13 +255,13 @@ def _on_the_unit_interval(shape: Shape) -> Moves:
         plain = b == ONE and (whole(a) is not None or shape.algebra.of(laurent[1]).sign == s.NEGATIVE)
         yield table("lower gamma", a=a, b=-laurent[1]) if plain else table("kummer", a=a, b=b, z=laurent[1])
     elif not laurent and len(others) == 1 and roots[0] is not None:
-        (power,), slope = others.values(), -ONE / roots[0]
+        (power,), c = others.values(), -ONE / roots[0]
         if not a + b + power:
             yield substitution("odds")
         if a == ONE and b == ONE:
-            yield table("logarithm", c=slope) if power == -ONE else table("power", a=power + 1, c=slope)
+            yield table("logarithm", c=c) if power == -ONE else table("power", a=power + 1, c=c)
         yield _about_a_root(shape, roots[0], (a - 1, b - 1))
-        yield table("euler", a=a, b=b, c=-power, z=-slope)
+        yield table("euler", a=a, b=b, c=-power, z=-c)
     elif not laurent and len(others) == 1:  # a power of r + p/x + q/(1 - x) is a mixture of its exponentials
         ((base, power),) = others.items()
         if base.degree(shape.atom.index) == 2 and whole(power) is None:

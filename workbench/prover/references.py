@@ -15,7 +15,7 @@ from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring
 from workbench.kernel.words import scaled
 from workbench.language import terms as t
-from workbench.language.spec import HALF_LINE, LINE, Domain, Spec, Variable
+from workbench.language.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
 from workbench.language.terms import Term
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
@@ -164,20 +164,11 @@ def with_size_fixed(term: Term, size: Term) -> Term:
     return term if term[0] == "at" else t.rebuild(term, lambda part: with_size_fixed(part, size))
 
 
-def without_interactions(density: Term, vectors: set[str]) -> Term:
-    """Without the factors that join coordinates: if those are at most 1, what is left is an upper bound."""
-
-    def joins(term: Term) -> bool:
-        own = term[0] in ("sum", "prod") and all(p[2] == t.INDEX for p in t.walk(term) if p[0] == "at")
-        return (
-            bool(t.names(term) & vectors) and not own and (term[0] not in ("mul", "add") or any(map(joins, term[1:])))
-        )
-
-    if density[0] == "mul":
-        return t.mul(*(without_interactions(factor, vectors) for factor in density[1:]))
-    if density[0] == "exp":
-        return (
-            "exp",
-            t.add(*(part for part in (density[1][1:] if density[1][0] == "add" else density[1:]) if not joins(part))),
-        )
-    return t.ONE if joins(density) else density
+def quadratic_forms(spec: Spec, law: Law) -> Iterator[dict[str, Term]]:
+    """Each dot(x - centre, matrix * (x - centre)) in a density."""
+    x = spec[law.drawn[0]].term
+    for form in dict.fromkeys(part for part in t.walk(law.density) if part[0] == "dot" and x in t.walk(part[1])):
+        *matrix, gap = t.factors(form[2])
+        if matrix and gap == form[1]:
+            centre = t.neg(("entry", t.replace(gap, {x: t.ZERO}), t.INDEX))
+            yield {"form": form, "matrix": t.mul(*matrix), "centre": centre}

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice, permutations, product
 from typing import Any
 
+from workbench.kernel.elliptical import whitened
 from workbench.kernel.errors import Impossible, OutOfTime, Unable, time_limit
 from workbench.kernel.goals import Theorem, establish
 from workbench.kernel.integrals import TOO_DEEP
@@ -17,10 +18,11 @@ from workbench.language.spec import Domain, Law, Spec
 from workbench.language.terms import Term
 from workbench.prover import refuting
 from workbench.prover.advisor import Search
+from workbench.prover.bounds import upper_bounds
 from workbench.prover.changes import changes
 from workbench.prover.constants import constants, one_sum_methods, product_method, step_factor
 from workbench.prover.convexity import hull_methods, jensen_advice
-from workbench.prover.references import Reference, classical, fresh, with_size_fixed, without_interactions
+from workbench.prover.references import Reference, classical, fresh, quadratic_forms, with_size_fixed
 from workbench.prover.updates import derive_update
 
 Method = dict[str, Any]
@@ -174,6 +176,7 @@ class Prover:
         yield from [] if exact else [{"by": "counting", "corner": corner} for corner in ("low", "high", None)]
         for reference, mass in classical(spec, role):
             yield reference.method() | ({} if exact else {"bound": mass})
+        yield from _safely(self._by_whitening(Law(spec.laws[role].drawn, density, not exact)), [])
         yield from ({"by": how, **order} for how in ways for order in orders)
         yield from ({"by": how, "changes": change} for how in ways for change in changes(spec, role, how))
         yield from _safely(({"by": "one sum", **method} for method in one_sum_methods(spec, role, density)), [])
@@ -187,10 +190,10 @@ class Prover:
             yield from [{**method, "likelihood": dict(mass.method)}] if mass and mass.verdict == "proved" else []
 
     def _by_other_families(self, role: str, density: Term, exact: bool) -> Iterator[Method]:
-        """The density with its size as a free parameter; or, to bound it, without its interactions."""
+        """The density with its size as a free parameter; or, to bound it, a simpler one."""
         spec, drawn = self.spec, self.spec.laws[role].drawn
         size = fresh(spec, "N", "scalar", Domain("integer", t.ONE))
-        general, vectors = with_size_fixed(density, size.term), {n for n in drawn if spec[n].shape != "scalar"}
+        general = with_size_fixed(density, size.term)
         if general != density:
             other = replace(
                 spec, variables=(*spec.variables, size), laws={role: Law(drawn, general, True)}, update=None
@@ -199,10 +202,15 @@ class Prover:
                 proof = {key: item for key, item in theorem.method.items() if key != "constant"}
                 reference = Reference({size: t.SIZE}, general, theorem.method["constant"], proof)
                 yield reference.method() | ({} if exact else {"bound": reference.at_arguments(reference.mass)})
-        if not exact and (simpler := without_interactions(density, vectors)) != density:
+        for simpler, bound in () if exact else upper_bounds(spec, density, set(drawn)):
             other = replace(spec, laws={role: Law(drawn, simpler, True)}, update=None)
-            if theorem := Prover(other, self.seconds).prove(f"{role}.normalized", attempts=2):
-                yield {**Reference({}, simpler, t.ONE, dict(theorem.method)).method(), "bound": t.ONE}
+            if theorem := Prover(other, self.seconds).prove(f"{role}.normalized", attempts=6):
+                yield {**Reference({}, simpler, t.ONE, dict(theorem.method)).method(), "bound": bound}
+
+    def _by_whitening(self, law: Law) -> Iterator[Method]:
+        for form in quadratic_forms(self.spec, law):
+            if theorem := Prover(whitened(self.spec, law, form), self.seconds).prove("family.normalized"):
+                yield {"by": "ellipse", **form, "proof": dict(theorem.method)}
 
     def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
         role, _, property_ = claim.partition(".")
