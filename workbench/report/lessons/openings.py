@@ -29,6 +29,9 @@ CHECKS = {  # lemmas that a textbook would leave to the reader
 _PURPOSES = {
     "mass of a product": "So, by Tonelli's theorem, the coordinates are integrated one at a time.",
     "factorisation": "Write the formula by way of a sum over the coordinates.",
+    "mass by one sum": "The density depends on the coordinates through one sum. Find that sum's weight from its "
+    "Laplace transform, one coordinate at a time, and integrate over its value.",
+    "inside the hull": "Check that the prior's centre lies inside the convex hull of the statistic's values.",
     "finite support": "The support is finite and not empty, so the mass is finite and positive.",
     "one more observation": "For the induction on {n}, compare updating on {n} observations and then on one more with "
     "updating on all at once.",
