@@ -1,6 +1,9 @@
 """Deciding claims, with every theorem replayed from its certificate."""
 
 import json
+import random
+
+from soundness.agreement import indices, trial
 
 from workbench.kernel.certificates import certify, replay
 from workbench.theory.study import study
@@ -22,7 +25,16 @@ def verdicts(model):
     return {claim: obligation.verdict for claim, obligation in decided(model).items()}
 
 
-def judged(model, normalized, projective):
-    """A family's verdicts must be the truths that another route found."""
-    found, words = verdicts(model), {True: "proved", False: "refuted"}
-    assert (found["family.normalized"], found["family.projective"]) == (words[normalized], words[projective])
+def truth(model, claim):
+    """As the numeric oracle finds it."""
+    rng = random.Random(0)
+    answers = {trial(model.spec, index, rng).holds(claim) for index in indices(model.spec, claim)} - {None}
+    assert answers, claim
+    return all(answers)
+
+
+def judged(model, *truths):
+    """A family's verdicts must be the truths that another route found: these two, or else the oracle's."""
+    found, claims = verdicts(model), ("family.normalized", "family.projective")
+    truths = truths or [truth(model, claim) for claim in claims]
+    assert [found[claim] for claim in claims] == ["proved" if true else "refuted" for true in truths]

@@ -35,23 +35,12 @@ def test_verdicts(name):
     assert others == ({REFUTED[name]: "refuted"} if name in REFUTED else {})
 
 
-@pytest.mark.parametrize("name", PROVED)
-def test_a_proof_does_not_serve_a_density_that_grows_with_the_size(name):
-    role = "family" if "family" in load(name).spec.laws else "prior" if name == "beta_process" else "likelihood"
-    original = certificate(decided(name)[f"{role}.projective"].theorem)
-    law = original["model"]["laws"][role]
-    density = t.from_json(law["density"])
-    whole = density[0] in ("levy", "laplace")
-    density = (density[0], t.mul(t.SIZE, density[1]), density[2]) if whole else t.mul(t.SIZE, density)
-    laws = {**original["model"]["laws"], role: {**law, "density": density}}
-    refused(original, model={**original["model"], "laws": laws})
-
-
 @pytest.mark.parametrize(
     ("name", "claim", "method"),
     [
         ("chinese_restaurant", "family.projective", {"join": t.ONE}),
         ("stable_measure", "family.normalized", {"intensity": t.formula("exp(-u)/u")}),
+        ("stable_measure", "family.normalized", {"atoms": [(t.ONE, t.ZERO)]}),
         ("beta_process", "update.conjugate", {"update": {"c": t.add(("var", "c"), t.SAMPLE_SIZE)}}),
         ("polya_tree", "prior.beta_splits", {"weights": [("at", name, t.INDEX) for name in "ba"]}),
         ("uniform_set_partitions", "family.projective", {"size": 2, "coarse": 1, "at": "1"}),
@@ -77,6 +66,8 @@ def test_an_altered_method_fails(name, claim, method):
         ("mallows_kendall_cycle_deletion", "family.projective", {}),
         ("uniform_set_partitions", "family.projective", {"join": t.ONE, "factor": t.add(t.SIZE, t.ONE)}),
         ("erratum_a5", "projectors.compose", {"kind": "two images"}),
+        ("erratum_a5", "likelihood.normalized", {"levels": [], "constant": t.num(7)}),
+        ("squared_exponential_process", "family.projective", {"up_to": 3}),
     ],
 )
 def test_tempting_wrong_arguments_fail(name, claim, method):

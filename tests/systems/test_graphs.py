@@ -1,4 +1,4 @@
-from itertools import combinations, product
+from itertools import combinations
 
 import pytest
 import sympy as sp
@@ -6,21 +6,6 @@ import sympy as sp
 from systems.deciding import certificate, decided, judged, verdicts
 from workbench import Binary, Count, Family, Graphs, Model, ModelError, Positive, Real, Sample, Unit, check, scalar
 from workbench.kernel.certificates import replay
-
-
-class Concrete:
-    """The operators of `Graphs`, on one graph."""
-
-    def __init__(self, order, edges):
-        self.order, self.pairs = sp.Integer(order), sorted(combinations(range(order), 2), key=lambda pair: pair[::-1])
-        self.size, self.x = sp.Integer(len(self.pairs)), dict(zip(self.pairs, edges, strict=True))
-        self.b, self.p = [sp.Rational(k, 3) for k in (1, 5, 2, 7)], sp.Rational(2, 7)
-
-    def pairwise(self, f):
-        return sp.prod(f(self.x[u, v], self.b[u], self.b[v]) for u, v in self.pairs)
-
-    def sum_sets(self, f):
-        return sum(f(*vertices) for vertices in combinations(range(self.order), f.__code__.co_argcount))
 
 
 class Symbolic:
@@ -62,17 +47,8 @@ DENSITIES = {
 @pytest.mark.parametrize("name", DENSITIES)
 def test_verdicts_agree_with_enumeration(name):
     density, normalize = DENSITIES[name]
-    laws = []
-    for order in (2, 3, 4):
-        law = {edges: density(Concrete(order, edges)) for edges in product((0, 1), repeat=order * (order - 1) // 2)}
-        laws.append({edges: p / (sum(law.values()) if normalize else 1) for edges, p in law.items()})
-    projective = all(
-        sum(p for x, p in fine.items() if x[: len(y)] == y) == q
-        for coarse, fine in zip(laws, laws[1:], strict=False)
-        for y, q in coarse.items()
-    )
     g = Symbolic()
-    judged(Family(g.x, density(g), normalize), all(sum(law.values()) == 1 for law in laws), projective)
+    judged(Family(g.x, density(g), normalize))
 
 
 def test_a_step_is_a_vertex_and_not_a_pair():

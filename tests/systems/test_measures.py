@@ -20,7 +20,11 @@ from workbench import (
     Unit,
     scalar,
 )  # fmt: skip
+from workbench.kernel.errors import Unable
+from workbench.kernel.goals import establish
+from workbench.language import terms as t
 from workbench.language.rendering import Renderer
+from workbench.prover.advisor import Search
 from workbench.prover.systems.measures import predictive_rule
 
 HALF_LINE = sp.Interval(0, oo)
@@ -142,3 +146,19 @@ def test_bad_measures_are_refused():
         Levy(x, s, D.sum(a) * exp(-s))
     with pytest.raises(ModelError, match="one count"):
         Model(Family(y := scalar("y", Positive), s * exp(-s * y)), Levy(x, s, a * exp(-s)))
+
+
+def test_an_update_that_uses_the_counts_is_refused():
+    (_, x, a), s, z, c = measure(Partitions), scalar("s", Unit), scalar("z", Binary), scalar("c", Positive)
+    with pytest.raises(ModelError, match="unseen atoms"):
+        Model(Family(z, s**z * (1 - s) ** (1 - z)), Levy(x, s, a * (1 - s) ** c / s), {c: c + Sample().sum(1 - z)})
+
+
+def test_a_witness_needs_a_coordinate():
+    """At size 0 no value is held to its domain."""
+    (_, x, a), s = measure(Subsets), scalar("s", Positive)
+    values = [(("at", "a", t.INDEX), t.MINUS_ONE), (("var", "s"), t.ONE)]
+    for size in (0, 1):
+        with pytest.raises(Unable):
+            method = {"kind": "negative", "size": size, "values": values}
+            establish(Levy(x, s, a * exp(-s)).spec, "family.normalized", method, Search())

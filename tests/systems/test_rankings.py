@@ -5,8 +5,9 @@ import sympy as sp
 from sympy.combinatorics import Permutation
 
 from systems.deciding import judged
-from workbench import Family, Permutations, Rankings, Unit, scalar
+from workbench import Family, Model, Permutations, Positive, Rankings, Sample, Unit, scalar
 from workbench.kernel.systems.levels import Level
+from workbench.theory.study import study
 
 
 def from_the_ranking(line):
@@ -59,3 +60,13 @@ def test_the_projector_drops_the_last_entry_of_the_code(system):
         assert coarse.points[fine.image(line, coarse)].values == point.values[:-1]
         assert system is Permutations or sum(point.values) == Permutation([k - 1 for k in line]).inversions()
     assert system is Rankings or coarse.points[3, 1, 4, 2].values == (1, 1, 1, 3)
+
+
+def test_an_update_may_count_inversions_but_not_read_the_other_code():
+    (D, k), data = declared(Permutations), Sample()
+    q, a, b = scalar("q", Unit), scalar("a", Positive), scalar("b", Positive)
+    constant = D.prod((1 - q) / (1 - q**D.i))
+    likelihood, prior = Family(k, q ** D.inversions(k) * constant), Family(q, q**a * constant**b, normalize=True)
+    for count, verdict in ((D.inversions(k), "proved"), (D.sum(k[D.i]), "refuted")):
+        model = Model(likelihood, prior, {a: a + data.sum(count), b: b + data.size})
+        assert study(model).prover.decide("update.conjugate").verdict == verdict

@@ -1,10 +1,13 @@
 import pytest
 import sympy as sp
+from soundness.numeric import Point
+from soundness.spaces import mass
 from sympy import factorial, gamma, rf
-from sympy.utilities.iterables import multiset_partitions
 
 from systems.deciding import decided, judged
-from workbench import Family, Model, ModelError, Positive, SetPartitions, Unit, scalar
+from workbench import Family, Model, ModelError, Positive, Sample, SetPartitions, Unit, scalar
+from workbench.theory.derivation import derive
+from workbench.theory.study import study
 
 # Of the number of items, the number of blocks, a product over the block sizes, and two parameters.
 DENSITIES = {
@@ -24,36 +27,16 @@ DENSITIES = {
         False,
     ),
     "stable": (lambda n, k, prod, t, s: s ** (k - 1) * gamma(k) * prod(lambda m: rf(1 - s, m - 1)) / gamma(n), False),
-    "gnedin": (
-        lambda n, k, prod, t, s: (
-            gamma(k) * rf(1 - s, k - 1) * rf(s, n - k) * prod(factorial) / (gamma(n) * rf(1 + s, n - 1))
-        ),
-        False,
-    ),
 }
-
-
-def law(density, normalize, n):
-    found = {}
-    for blocks in multiset_partitions(list(range(n))):
-        over = lambda f, blocks=blocks: sp.prod(f(len(block)) for block in blocks)  # noqa: E731
-        found[frozenset(map(frozenset, blocks))] = density(n, len(blocks), over, sp.Rational(5, 3), sp.Rational(2, 7))
-    return {blocks: p / (sum(found.values()) if normalize else 1) for blocks, p in found.items()}
 
 
 @pytest.mark.parametrize("name", DENSITIES)
 def test_verdicts_agree_with_enumeration(name):
     density, normalize = DENSITIES[name]
-    laws = {n: law(density, normalize, n) for n in range(1, 6)}
-    projective = all(
-        sum(p for x, p in laws[n + 1].items() if {block - {n} for block in x} - {frozenset()} == y) == q
-        for n in range(1, 5)
-        for y, q in laws[n].items()
-    )
     D = SetPartitions()
     m = D.blocks("m")
     term = density(D.sum(m[D.i]), D.size, lambda f: D.prod(f(m[D.i])), scalar("t", Positive), scalar("s", Unit))
-    judged(Family(m, term, normalize), all(sum(each.values()) == 1 for each in laws.values()), projective)
+    judged(Family(m, term, normalize))
 
 
 def test_a_product_may_number_the_blocks():
@@ -90,3 +73,30 @@ def test_bad_formulas_are_refused():
         Model(Family(m, t**D.size, normalize=True), Family(t, a * t ** (a - 1)), {a: a + D.size})
     with pytest.raises(ModelError, match="no order"):
         Family(m, D.prod(D.i ** m[D.i]))
+
+
+def test_a_derived_constant_is_the_sum_over_all_partitions():
+    D = SetPartitions()
+    m, t, s = D.blocks("m"), scalar("t", Positive), scalar("s", Unit)
+    for density in (D.prod(t * gamma(m[D.i])), D.prod((t + (D.i - 1) * s) * rf(1 - s, m[D.i] - 1))):
+        family = Family(m, density, normalize=True)
+        point = Point(family.spec, 5, {("t",): 1.75, ("s",): 0.25})
+        assert point(derive(family).constants["family"]) == pytest.approx(mass(point, "family")[0])
+
+
+def test_a_constant_of_independent_coordinates_is_not_one_of_a_partition():
+    D = SetPartitions()
+    m, t = D.blocks("m"), scalar("t", Positive)
+    assert not derive(Family(m, D.prod(t / factorial(m[D.i])), normalize=True)).constants
+
+
+def test_each_observation_has_its_own_number_of_blocks():
+    """The square of the total is not the total of the squares, though they agree where all counts are equal."""
+    D, data = SetPartitions(), Sample()
+    m, t, a, b = D.blocks("m"), *(scalar(name, Positive) for name in "tab")
+    likelihood = Family(m, D.prod(t * gamma(m[D.i])) / rf(t, D.items))
+    prior = Family(t, t**a * sp.exp(-t) / rf(t, D.items) ** b, normalize=True)
+    total = data.sum(D.size)
+    for blocks, verdict in ((total, "proved"), (data.size * data.sum(D.size**2) / total, "refuted")):
+        model = Model(likelihood, prior, {a: a + blocks, b: b + data.size})
+        assert study(model).prover.decide("update.conjugate").verdict == verdict

@@ -9,17 +9,6 @@ from workbench import Binary, Family, Model, ModelError, Positive, Sample, Trees
 from workbench.language.rendering import Renderer
 from workbench.theory.derivation import derive
 
-SHARES = [sp.Rational(k, 11) for k in (3, 7, 2, 5, 9, 4)]
-
-
-def paths(size):
-    """Each leaf's walk down from the root."""
-    for leaf in range(size + 1, 2 * size + 2):
-        code, node = [0] * size, leaf
-        while node > 1:
-            code[node // 2 - 1], node = 1 + node % 2, node // 2
-        yield tuple(code)
-
 
 @pytest.mark.parametrize(
     "factor",
@@ -33,22 +22,9 @@ def paths(size):
     ],
 )
 def test_laws_of_a_path_agree_with_enumeration(factor):
-    def law(size):
-        nodes = range(1, size + 1)
-        return {
-            x: sp.prod(factor(SHARES[i - 1], int(x[i - 1] == 1), int(x[i - 1] == 2), i) for i in nodes)
-            for x in paths(size)
-        }
-
-    normalized = all(sum(law(size).values()) == 1 for size in range(1, 7))
-    projective = all(
-        sum(p for x, p in law(size + 1).items() if x[:-1] == y) == q
-        for size in range(1, 6)
-        for y, q in law(size).items()
-    )
     D = Trees()
     x, theta = D.path("x"), D.vector("theta", Unit)
-    judged(Family(x, D.prod(factor(theta[D.i], *D.turns(x), D.i))), normalized, projective)
+    judged(Family(x, D.prod(factor(theta[D.i], *D.turns(x), D.i))))
 
 
 def test_a_markov_chain_on_the_tree_uses_the_parent():

@@ -21,9 +21,9 @@ _BY_PAIRS = "Each pair has its own two vertices, and a vertex is deleted pair by
 def of_pairs(spec: Spec, role: str) -> Wider:
     """The vertices at the ends of each pair are free, and so are the number of vertices and each sum over sets."""
     new = {
-        end: fresh(spec, f"{v.name} {word}", "vector", v.domain)
+        end: fresh(spec, f"{v.name}[{letter}]", "vector", v.domain)
         for v in spec.variables
-        for k, word in enumerate(("first", "second"))
+        for k, letter in enumerate("uv")
         if (end := ("at", v.name, ("end", k, t.INDEX))) in parts(spec, role, "at")
     }
     for part, number in parts(spec, role, "order", "sets").items():
@@ -32,7 +32,7 @@ def of_pairs(spec: Spec, role: str) -> Wider:
         else:
             sign = _sign(spec, part[3]) | s.NULL * (part[1] == "sum" and part[2] > 2)  # two vertices there always are
             domain = LINE if sign & s.NEGATIVE else replace(HALF_LINE, low_open=not sign & s.NULL)
-            new[part] = fresh(spec, f"total {number}", "scalar", domain)
+            new[part] = fresh(spec, f"S{number}", "scalar", domain)
     return Wider(spec, role, "Subsets", _BY_PAIRS, {part: v.term for part, v in new.items()}, new.values())
 
 

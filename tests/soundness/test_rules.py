@@ -1,0 +1,153 @@
+"""Every rule of the kernel is run by a certificate that replays, and that fails once it is altered."""
+
+import json
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pytest
+from soundness import rules
+
+from workbench import check, load
+from workbench.kernel.certificates import CertificateError, certify, checksum, replay
+from workbench.kernel.goals import establish
+from workbench.language import terms as t
+from workbench.language.kinds import claims_of, formula_of
+from workbench.prover.advisor import Search
+from workbench.prover.search import FAILURES
+from workbench.theory.study import study
+
+# Model files, and claims about them. A new rule needs a row here.
+EXERCISES = {
+    "proofs/beta_process": "update.predictive",
+    "proofs/chinese_restaurant": "family.projective",
+    "proofs/continuous_paths": "pullback.criterion",
+    "proofs/dirichlet_censored": "censored.conjugate",
+    "proofs/dirichlet_process": "pullback.criterion",
+    "proofs/dirichlet_update_as_printed": "posterior.commutes",
+    "proofs/ergm_triangles": "family.normalized",
+    "proofs/erratum_a1": "statistic.projective",
+    "proofs/erratum_a5": "likelihood.normalized likelihood.projective projectors.compose",
+    "proofs/erratum_a6": "pullback.criterion",
+    "proofs/erratum_a7": "pullback.criterion",
+    "proofs/exponential_gamma": "statistic.projective",
+    "proofs/gamma_shape_and_rate": "prior.normalized update.conjugate",
+    "proofs/gaussian_process": "censored.projective",
+    "proofs/gaussian_process_as_printed": "posterior.commutes",
+    "proofs/mallows_kendall_cycle_deletion": "family.normalized",
+    "proofs/squared_exponential_process": "family.projective",
+    "proofs/uniform_set_partitions": "family.projective",
+    "proofs/wishart_process": "family.normalized",
+    "tests/cases/binary_sum_leaks": "family.normalized",
+    "tests/cases/exponential_race_by_means": "projectors.compose",
+    "tests/cases/normalized_inverse_gaussian": "family.projective",
+    "tests/soundness/rare/by_antiderivative": "family.normalized",
+    "tests/soundness/rare/inverted_statistic": "statistic.projective",
+    "tests/soundness/rare/jump_in_the_mean": "pullback.criterion",
+    "tests/soundness/rare/no_closed_mass": "family.normalized",
+    "tests/soundness/rare/skew_normal": "family.normalized",
+    "tests/soundness/rare/spherical": "family.normalized",
+    "tests/soundness/rare/telescoping": "family.normalized",
+    "tests/soundness/rare/two_diagrams": "diagram.square",
+    "tests/soundness/traps/walk_from_the_parameter": "posterior.commutes",
+    "tests/systems/cases/degree_model_wrong_constant": "family.normalized",
+    "tests/systems/cases/dickman_measure": "family.projective",
+    "tests/systems/cases/negative_drift": "family.normalized",
+    "tests/systems/cases/poisson_measure": "family.normalized",
+    "tests/systems/cases/polya_tree_known_shapes": "family.beta_splits",
+    "tests/systems/cases/small_jumps_diverge": "family.normalized",
+    "tests/systems/cases/stable_poisson_process": "update.conjugate",
+    "tests/systems/cases/too_few_boxes": "family.normalized",
+}
+ROWS = [(path, claim) for path, claims in EXERCISES.items() for claim in claims.split()]
+
+
+@cache
+def theorem(path, claim):
+    model = load(Path(__file__).parents[2] / f"{path}.py")
+    computed = claim in (own.id for own in claims_of(model.spec))
+    return study(model).prover.decide(claim).theorem if computed else check(model)[claim].theorem
+
+
+def stored(theorem):
+    return json.loads(json.dumps(certify(theorem, "model")))
+
+
+def is_refused(certificate):
+    """With its checksum made good, so that only the kernel can object."""
+    try:
+        replay({**certificate, "checksum": checksum(certificate)})
+    except CertificateError:
+        return True
+    return False
+
+
+def with_a_number_raised(tree):
+    """Each copy of a JSON tree in which one of the numbers in its terms is larger by 1."""
+    if isinstance(tree, list) and tree[:1] == ["num"]:
+        yield ["num", tree[1] + tree[2], tree[2]]
+    elif isinstance(tree, dict | list):
+        for key, child in tree.items() if isinstance(tree, dict) else enumerate(tree):
+            for new in with_a_number_raised(child):
+                changed = tree.copy()
+                changed[key] = new
+                yield changed
+
+
+def other_models(spec):
+    """With each law changed, or the projectors."""
+    for role, law in spec.laws.items():
+        formula, argument = formula_of(law)
+        yield replace(spec, laws={**spec.laws, role: replace(law, normalize=not law.normalize)})
+        for new in (t.mul(t.num(2), formula), t.neg(formula), t.power(formula, t.num(2)), t.ONE, t.ZERO):
+            density = (law.density[0], new, argument) if argument else new
+            yield replace(spec, laws={**spec.laws, role: replace(law, density=density)})
+    yield replace(spec, variables=tuple(replace(v, merge=t.formula("u + v")) for v in spec.variables))
+    if listing := spec.listing:
+        *maps, (fine, coarse, images) = listing.maps
+        yield replace(spec, listing=replace(listing, maps=(*maps, (fine, coarse, images[1:] + images[:1]))))
+
+
+def test_every_rule_is_run_by_a_certificate():
+    run = set().union(*(rules.run_by(stored(theorem(*row))) for row in ROWS))
+    stated = set(rules.stated())
+    assert len(stated) > 100 and not stated - run
+
+
+@pytest.mark.parametrize("row", ROWS, ids=" ".join)
+def test_the_steps_do_not_serve_another_statement(row):
+    """The statement is the model, and for a diagram or a pullback a part of the method."""
+    honest = theorem(*row)
+    moved = (stored(replace(honest, spec=spec)) for spec in other_models(honest.spec))
+    assert any(map(is_refused, moved)) or any(
+        is_refused({**stored(honest), "method": method}) for method in with_a_number_raised(stored(honest)["method"])
+    )
+
+
+def test_the_choices_of_each_kind_of_step_are_checked():
+    """Another choice may be right too, so one refusal for each rule is asked."""
+    with_choices, refused = set(), set()
+    for honest in (stored(theorem(*row)) for row in ROWS):
+        steps = honest["steps"]
+        for rule, k in {step["rule"]: k for k, step in enumerate(steps)}.items():
+            assert is_refused({**honest, "steps": steps[:k] + steps[k + 1 :]})
+            changed = [[*steps[:k], step, *steps[k + 1 :]] for step in with_a_number_raised(steps[k])]
+            with_choices.update([rule] * bool(changed))
+            if rule not in refused and any(is_refused({**honest, "steps": new}) for new in changed):
+                refused.add(rule)
+    assert len(refused) >= 6 and refused == with_choices
+
+
+@pytest.mark.parametrize("row", ROWS, ids=" ".join)
+def test_a_method_gives_no_other_verdict_and_no_unchecked_constant(row):
+    """These are read off the method, so a rule that overlooked one would assert it."""
+    honest = theorem(*row)
+    method = dict(honest.method)
+    if honest.verdict == "refuted":
+        others = [{key: item for key, item in method.items() if key != "kind"}]
+    else:
+        others = [method | {"kind": kind} for kind in (None, "", "proof", "mass")]
+        others += [method | {"constant": t.num(7)}] * honest.claim.endswith(".normalized")
+    for other in others:
+        with pytest.raises(FAILURES):
+            establish(honest.spec, honest.claim, other, Search())
