@@ -58,6 +58,11 @@ def test_a_step_is_a_vertex_and_not_a_pair():
     assert set(verdicts(Family(g.x, density)).values()) == {"bounded"}
 
 
+def test_an_argument_with_a_default_is_no_vertex():
+    g = Symbolic()
+    assert g.sum_sets(lambda u, power=2: g.b[u] ** power).meaning == g.sum_sets(lambda u: g.b[u] ** 2).meaning
+
+
 def test_weighted_graphs():
     D = Graphs()
     (u, v), counts, weights, b = D.ends, D.vector("x", Count), D.vector("w", Real), D.vertices("b", Positive)
@@ -121,6 +126,7 @@ def test_a_probability_for_each_pair_commutes_with_projection():
         (lambda g: g.sum_sets(lambda u, v: g.x[u, u]), "pair of two"),
         (lambda g: g.sum_sets(lambda u: g.sum_sets(lambda v: g.b[u] * g.b[v])), "may not contain another"),
         (lambda g: g.sum_sets(g.p), "takes a function"),
+        (lambda g: g.sum_sets(lambda *vertices: 1), "takes a function"),
     ],
 )
 def test_bad_formulas_are_refused(density, message):

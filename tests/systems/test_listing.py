@@ -3,8 +3,12 @@ from itertools import count, product
 import pytest
 import sympy as sp
 
-from systems.deciding import decided, verdicts
-from workbench import Family, Model, ModelError, Positive, System, Unit, scalar
+from systems.deciding import certificate, decided, verdicts
+from workbench import Family, Model, ModelError, Positive, System, Unit, check, scalar
+from workbench.kernel.certificates import replay
+from workbench.kernel.quoting import at_the_point, quote
+from workbench.language import terms as t
+from workbench.theory.study import study
 
 
 def words(projector=lambda word, fine, coarse: word[:coarse], **options):
@@ -19,6 +23,16 @@ def tosses(D, chance=lambda p, n: p):
 def with_beta_prior(likelihood, p):
     a, b = scalar("a", Positive), scalar("b", Positive)
     return Model(likelihood, Family(p, p ** (a - 1) * (1 - p) ** (b - 1) / sp.beta(a, b)))
+
+
+def heads_and_words():
+    D = System(
+        ["heads", "word"], lambda i: range(3) if i == "heads" else product((0, 1), repeat=2), lambda w, *_: sum(w)
+    )
+    x, p = D.point("x"), scalar("p", Unit)
+    mass = lambda k: p**k * (1 - p) ** (2 - k)  # noqa: E731
+    table = D.table(x, lambda w, index: sp.binomial(2, w) * mass(w) if index == "heads" else mass(sum(w)))
+    return with_beta_prior(Family(x, table), p)
 
 
 def test_the_first_few_indices_give_bounded_and_all_of_them_proved():
@@ -62,13 +76,7 @@ def test_a_partial_order_is_checked_on_every_pair():
 def test_updates_are_derived_at_each_index_and_compared():
     found = verdicts(with_beta_prior(*tosses(words(complete=True))))
     assert (found["update.conjugate"], found["update.projective"]) == ("proved", "refuted")
-    D = System(
-        ["heads", "word"], lambda i: range(3) if i == "heads" else product((0, 1), repeat=2), lambda w, *_: sum(w)
-    )
-    x, p = D.point("x"), scalar("p", Unit)
-    mass = lambda k: p**k * (1 - p) ** (2 - k)  # noqa: E731
-    table = D.table(x, lambda w, index: sp.binomial(2, w) * mass(w) if index == "heads" else mass(sum(w)))
-    assert verdicts(with_beta_prior(Family(x, table), p))["update.projective"] == "bounded"
+    assert verdicts(heads_and_words())["update.projective"] == "bounded"
 
 
 def test_the_marginal_of_a_conjugate_model_need_not_be_conjugate():
@@ -87,6 +95,8 @@ def test_the_marginal_of_a_conjugate_model_need_not_be_conjugate():
         (lambda: words(lambda word, fine, coarse: word), "no point at"),
         (lambda: System(count(), range, min), "at most 64 indices"),
         (lambda: System("ab", lambda _: count(), min), "at most 20000 points"),
+        (lambda: words(lambda word, fine, coarse: list(word[:coarse])), "no point at"),
+        (lambda: System("ab", lambda _: ([0], [1]), min), "hashable"),
         (lambda: System("ab", lambda _: (0, 0), min), "twice"),
         (lambda: tosses(words(below=lambda coarse, fine: fine == coarse + 1)), "not transitive"),
         (lambda: tosses(words(below=lambda coarse, fine: coarse == 1)), "not directed"),
@@ -96,3 +106,17 @@ def test_the_marginal_of_a_conjugate_model_need_not_be_conjugate():
 def test_a_bad_system_is_refused(build, message):
     with pytest.raises(ModelError, match=message):
         build()
+
+
+def test_the_posterior_commutes_only_if_the_projection_keeps_what_is_sufficient():
+    witness = check(with_beta_prior(*tosses(words(complete=True))))["posterior.commutes"].theorem
+    assert replay(certificate(witness)).verdict == "refuted"
+    values, shown = (
+        {term[0]: sp.Rational(*value[1:]) for term, value in witness.method["values"] if "p" in t.walk(term)[-1]},
+        witness.steps[-1].shown,
+    )
+    last = int(witness.method["at"].strip("(),")[-1])
+    odds = values["var"] / values["copy"] if last else (1 - values["var"]) / (1 - values["copy"])
+    assert sp.Rational(*quote(at_the_point(shown["left"] / shown["right"]))[1:]) == odds
+    prover = study(heads_and_words()).prover
+    assert prover.first("posterior.commutes", prover.own_witnesses("posterior.commutes"), []) is None

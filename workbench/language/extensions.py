@@ -23,7 +23,7 @@ ORDER: Term = ("order",)
 LARGEST_SET = 4  # of vertices in one term
 LARGEST_START = 3  # of a product over the numbers of the blocks
 MOST_POINTS = 20_000  # in a user's system
-HALF_LINE = Domain("real", ZERO, None, False, True)
+_NON_NEGATIVE = Domain("real", ZERO, None, False, True)
 CYCLE_CODE, INVERSION_CODE = Domain("integer", ONE, INDEX), Domain("integer", ZERO, t.add(INDEX, t.MINUS_ONE))
 
 _SIDE = t.add(INDEX, t.mul(t.num(-2), PARENT), ONE)  # 1 for a left child, 2 for a right one
@@ -102,7 +102,7 @@ def plain_density(spec: Spec, role: str) -> Term:
     (kind, body, argument), mass = law.density, spec[law.drawn[0]]
     if spec.system not in ("Partitions", "Subsets") or law.normalize or len(law.drawn) > 1:
         raise ModelError("a Levy density or a Laplace transform is for one vector, on Partitions or Subsets")
-    if mass != Variable(mass.name, "vector", HALF_LINE) or mass.name in t.names(body):
+    if mass != Variable(mass.name, "vector", _NON_NEGATIVE) or mass.name in t.names(body):
         raise ModelError(f"{mass.name} must range over Interval(0, oo), merge by Add and stay out of the formula")
     if argument not in [v.term for v in spec.variables if v != mass]:
         raise ModelError("the argument of a Levy density or a Laplace transform is a variable of its own")
@@ -112,7 +112,7 @@ def plain_density(spec: Spec, role: str) -> Term:
     if kind == "levy":
         _check_jumps(spec, role, own)
         return ("sum", body, ONE, t.SIZE)
-    if role != "family" or own != Variable(own.name, "vector", HALF_LINE):
+    if role != "family" or own != Variable(own.name, "vector", _NON_NEGATIVE):
         raise ModelError("a Laplace transform makes a bare family, and its argument ranges over Interval(0, oo)")
     return body
 

@@ -36,6 +36,8 @@ class System(IndexSystem):
         self.spaces: list[dict[Hashable, int]] = []
         for index in self.indices:
             points = _at_most(MOST_POINTS, space(index), "points", sum(map(len, self.spaces)))
+            if not all(isinstance(point, Hashable) for point in points):
+                raise ModelError(f"the points at {index!r} must be hashable: use tuples, not lists")
             self.spaces.append({point: number for number, point in enumerate(points)})
             if len(self.spaces[-1]) < len(points):
                 raise ModelError(f"the space at {index!r} lists a point twice")
@@ -52,7 +54,7 @@ class System(IndexSystem):
         source, target = self.indices[fine], self.indices[coarse]
         images = {point: projector(point, source, target) for point in self.spaces[fine]}
         for point, image in images.items():
-            if image not in self.spaces[coarse]:
+            if not isinstance(image, Hashable) or image not in self.spaces[coarse]:
                 raise ModelError(f"the projector takes {point!r} at {source!r} to {image!r}, no point at {target!r}")
         return tuple(self.spaces[coarse][image] for image in images.values())
 

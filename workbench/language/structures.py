@@ -70,7 +70,8 @@ class Graphs(IndexSystem):
         return self._over_sets("prod", body)
 
     def _over_sets(self, op: str, body: Callable) -> Expr:
-        count = len(signature(body).parameters) if callable(body) and not isinstance(body, Expr) else 0
+        parameters = signature(body).parameters.values() if callable(body) and not isinstance(body, Expr) else ()
+        count = sum(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in parameters)
         if not 1 <= count <= LARGEST_SET:
             raise ModelError(f"D.{op}_sets takes a function of 1 to {LARGEST_SET} vertices")
         translate = Translator()

@@ -73,6 +73,10 @@ class Prover:
         """What a theorem says besides its verdict, where the rules of a further system have words for it."""
         return ""
 
+    def own_witnesses(self, claim: str) -> Iterator[Method]:
+        """Against a hypothesis of the limit theorems, where a further system has rules of its own for it."""
+        return iter(())
+
     def first(self, claim: str, methods: Iterable[Method], failures: list[Unable]) -> Theorem | None:
         """The theorem of the first method that the kernel accepts in time."""
         start = time.thread_time()

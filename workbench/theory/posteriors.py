@@ -24,10 +24,13 @@ def posterior(prover: Prover, known: Mapping[str, Obligation]) -> Obligation:
         hypotheses = [model, *(known[claim] for claim in _SQUARE if model.verdict == "proved")]
         return Obligation.citing(CLAIM, "(4.3), from (6.3) for a conjugate, projective prior", says, *hypotheses)
     witnesses, doubtful = _witnesses(prover), verdicts[1] == "refuted" or uses_matrices(prover.spec)
-    outcome = search(prover, CLAIM, islice(witnesses, 6 * doubtful), _proofs(prover), witnesses)
+    outcome = search(
+        prover, CLAIM, islice(witnesses, 6 * doubtful), _proofs(prover), prover.own_witnesses(CLAIM), witnesses
+    )
     if outcome.theorem is None and verdicts[0] == "refuted":
         return Obligation(CLAIM, "inapplicable", "update.conjugate is refuted", rests_on=_SQUARE[:1])
     denial = "the odds of point 1 to point 2 differ between the projected posterior and that of the projected data"
+    denial = (outcome.theorem and prover.finding(outcome.theorem)) or denial
     return replace(told(CLAIM, outcome, says, denial), rests_on=(model.id,))
 
 

@@ -17,6 +17,7 @@ from workbench.kernel.systems.levels import Level, indices, steps
 from workbench.kernel.updates import conjugate, updated
 from workbench.kernel.values import Value
 from workbench.kernel.views import Reader, View
+from workbench.kernel.witnesses import declare, differ
 from workbench.language import terms as t
 from workbench.language.spec import Law
 from workbench.language.terms import Term
@@ -35,7 +36,7 @@ class AtLevel:
         proof.record("index", index=level.name)
 
     def given(self, reader: Reader, drawn: tuple[str, ...] = ()) -> View:
-        return standard.declare(reader, self.spec.closure(self.spec.parameters(self.role) + drawn), drawn)
+        return declare(reader, self.spec.closure(self.spec.parameters(self.role) + drawn), drawn)
 
     def lemma(self, name: str, check: Callable[[Reader], Callable[[], Any]]) -> None:
         self.proof.lemma(name, Layout(1), check)
@@ -44,8 +45,11 @@ class AtLevel:
         proof = standard.about(self.proof, replace(self.spec, laws={self.role: Law(names, t.ONE)}))
         return Fibre(proof, self.role, view, None, ()).mass(t.add(*terms))
 
-    def mass(self, view: View) -> Value:
-        return self.integral(view, self.free, list(self.level.densities(self.role).values()))
+    def mass(self, view: View, level: Level | None = None) -> Value:
+        """At this index, or at one below it."""
+        level = level or self.level
+        free = tuple(name for name in self.free if name in level.spec.laws[self.role].drawn)
+        return self.integral(view, free, list(level.densities(self.role).values()))
 
     def normalized(self) -> None:
         def signs(reader: Reader) -> Callable[[], None]:
@@ -78,7 +82,7 @@ class AtLevel:
             self.proof.record("infinite", integrand=divergence.left)
             return
         if not self.law.normalize:
-            standard.differ(self.proof, mass, mass.algebra.one)
+            differ(self.proof, mass, mass.algebra.one)
             return
         mass.require(s.NONPOSITIVE, "the mass is positive")
         self.proof.record("negative", value=mass)
@@ -92,7 +96,7 @@ class AtLevel:
         self.keeps_domains(coarse)
         kept = tuple(name for name in self.free if name in coarse.spec.laws[self.role].drawn)
         names = self.spec.parameters(self.role) + coarse.spec.parameters(self.role) + kept
-        view, new = standard.declare(reader, self.spec.closure(names), kept), tuple(sorted(set(self.free) - set(kept)))
+        view, new = declare(reader, self.spec.closure(names), kept), tuple(sorted(set(self.free) - set(kept)))
         expected, fibres = coarse.densities(self.role), {}  # type: ignore[var-annotated]
         for key, density in self.level.densities(self.role).items():
             fibres.setdefault(key if key == () else self.level.image(key, coarse), []).append(density)
@@ -101,7 +105,7 @@ class AtLevel:
             left, right = self.integral(view, self.spec.in_order(new), fibres.get(key, [])), view.number(expected[key])
             if not self.law.normalize:
                 return left, right
-            return left / self.mass(view), right / self.integral(view, kept, list(expected.values()))
+            return left / self.mass(view), right / self.mass(view, coarse)
 
         return ((_label(coarse, key), partial(sides, key)) for key in expected)
 
@@ -109,7 +113,7 @@ class AtLevel:
         """The square (6.3) for one observation. Both updates are conjugate, so they take observations in turn."""
         self.keeps_domains(coarse)
         listed, numbers = self.level.listed, {key: k for k, key in enumerate(coarse.points)}
-        view = standard.declare(reader, [v.name for v in self.spec.variables if v.name != listed], self.free)
+        view = declare(reader, [v.name for v in self.spec.variables if v.name != listed], self.free)
 
         def after(update: Any, number: int, name: str) -> Value:
             seen = View(view, {listed: lambda _: view.algebra.of(number)} if listed else {})
@@ -124,6 +128,30 @@ class AtLevel:
             for name in coarse.spec.hyperparameters
         )
 
+    def odds(self, coarse: Level, reader: Reader) -> Sides:
+        """(4.3), where the projection keeps the whole parameter: the posterior odds between two of its values."""
+        self.keeps_domains(coarse)
+        latent, names = (
+            self.spec.laws["prior"].drawn,
+            [v.name for v in self.spec.variables if v.name != self.level.listed],
+        )
+        if coarse.spec.laws["prior"].drawn != latent or set(self.spec.closure(self.free)) & set(latent):
+            raise Unable("the parameter changes with the index, or bounds the data")
+        here = declare(reader, names, self.free + latent)
+        there = declare(here, latent, latent, "other")
+
+        def joint(view: View, level: Level, key: Any) -> Value:
+            value = view.number(t.mul(level.densities(self.role)[key], level.spec.laws["prior"].density))
+            value.require(s.POSITIVE, "the data are impossible here")
+            return value / self.mass(view, level) if self.law.normalize else value
+
+        def sides(key: Any) -> tuple[Value, Value]:
+            both = (self.level, key), (coarse, self.level.image(key, coarse))
+            left, right = (joint(here, *at) / joint(there, *at) for at in both)
+            return left, right
+
+        return ((point.label, partial(sides, key)) for key, point in self.level.points.items())
+
     def all_equal(self, name: str, equations: Callable[[Reader], Sides]) -> None:
         def check(found: Sides) -> None:
             for place, sides in found:
@@ -132,7 +160,7 @@ class AtLevel:
         self.lemma(name, lambda reader: partial(check, equations(reader)))
 
     def one_unequal(self, place: str, equations: Callable[[Reader], Sides], reader: Reader) -> None:
-        standard.differ(self.proof, *_only(sides for label, sides in equations(reader) if label == place)(), at=place)
+        differ(self.proof, *_only(sides for label, sides in equations(reader) if label == place)(), at=place)
 
 
 def _label(level: Level, key: Any) -> str:
@@ -184,14 +212,16 @@ def refute(proof: Proof, claim: str, method: Method) -> None:
     if claim == "update.conjugate":
         standard.run(AtLevel(proof, level, role).proof, claim, {**method["witness"], "kind": kind})
         return
-    coarse = Level(proof.spec, method["coarse"]) if property_ == "projective" else level
+    coarse = level if property_ == "normalized" else Level(proof.spec, method["coarse"])
     if coarse is not level and (level.index, coarse.index) not in steps(proof.spec):
         raise Unable("no step joins these two indices")
-    at = AtLevel(proof, level, role)
-    if (claim, kind) == ("update.projective", "square"):
+    at = AtLevel(proof, level, "likelihood" if role == "posterior" else role)
+    if (claim, kind) == ("posterior.commutes", "odds"):
+        check = partial(at.one_unequal, method["at"], partial(at.odds, coarse))
+    elif (claim, kind) == ("update.projective", "square"):
         found = tuple(_conjugate(proof, each, own) for each, own in zip((level, coarse), method["levels"], strict=True))
         check = partial(at.one_unequal, method["at"], partial(at.squares, coarse, found))
-    elif role != "update" and (property_, kind) == ("projective", "marginal"):
+    elif role in proof.spec.laws and (property_, kind) == ("projective", "marginal"):
         check = partial(at.one_unequal, method["at"], partial(at.marginals, coarse))
     elif property_ == "normalized" and kind in ("negative", "mass"):
         check = partial(at.negative, method["at"]) if kind == "negative" else partial(at.wrong_mass)

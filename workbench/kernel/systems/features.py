@@ -21,6 +21,7 @@ from workbench.kernel.systems.jumps import Jumps
 from workbench.kernel.updates import UpdateProof, updated
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
+from workbench.kernel.witnesses import declare, differ
 from workbench.language import terms as t
 from workbench.language.spec import Law, Spec
 from workbench.language.terms import Term
@@ -43,7 +44,7 @@ class Features(UpdateProof):
 
     def after(self, reader: Reader, observations: int | None = None) -> tuple[View, View]:
         """Before and after the update on this many observations, or on any n >= 1."""
-        view = standard.declare(reader, self.given, [self.prior.argument])
+        view = declare(reader, self.given, [self.prior.argument])
         sample = Observations(None, (view,) * observations) if observations else Observations(view)
         reader.sample = sample
         return View(view, {}, sample=sample), View(updated(view, self.update, sample), {}, sample=sample)
@@ -146,5 +147,5 @@ def refute(proof: Proof, claim: str, method: Method) -> None:
     return standard.at_witness(
         proof,
         method,
-        lambda reader: standard.differ(proof, *update.sides(*update.after(reader, method["observations"]))),
+        lambda reader: differ(proof, *update.sides(*update.after(reader, method["observations"]))),
     )

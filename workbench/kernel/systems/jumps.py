@@ -5,9 +5,9 @@ from collections.abc import Callable
 from workbench.kernel.integrals import Integrator, Range
 from workbench.kernel.laws import LawProof
 from workbench.kernel.proof import Proof
-from workbench.kernel.systems import standard
 from workbench.kernel.values import Value
 from workbench.kernel.views import Reader, View
+from workbench.kernel.witnesses import declare
 
 CITED = {
     "sum of jumps": "Campbell's theorem (Kingman, 1993, Sec. 3.2): the points of a Poisson process on the half-line "
@@ -30,10 +30,10 @@ class Jumps(LawProof):
         self.others = tuple(name for name in self.parameters if name != self.argument)
 
     def given(self, reader: Reader) -> View:
-        return standard.declare(reader, self.others)
+        return declare(reader, self.others)
 
     def at_a_jump(self, reader: Reader) -> View:
-        return standard.declare(reader, self.parameters, [self.argument])
+        return declare(reader, self.parameters, [self.argument])
 
     def integral(self, view: View, weight: Callable[[View], Value]) -> Value:
         """Of a weight against the last coordinate's intensity. Raises unless it is finite."""

@@ -14,6 +14,7 @@ from workbench.kernel.systems import features, standard
 from workbench.kernel.systems.jumps import Jumps
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
+from workbench.kernel.witnesses import declare, differ
 from workbench.language import terms as t
 from workbench.language.extensions import in_one_coordinate
 from workbench.language.spec import LEFT
@@ -119,9 +120,9 @@ class Laplace(Jumps):
 
     def not_normalized(self, kind: str, reader: Reader) -> None:
         """The mass is the transform at 0. Y = exp(-dot(s, x)) is at most 1, and at 2s it is E Y**2 >= (E Y)**2."""
-        view = standard.declare(reader, self.parameters)
+        view = declare(reader, self.parameters)
         if kind == "mass":
-            standard.differ(self.proof, self.at(view, lambda _: view.algebra.zero), view.algebra.one)
+            differ(self.proof, self.at(view, lambda _: view.algebra.zero), view.algebra.one)
             return
         mean, square = (self.at(view, lambda place, k=k: k * view.scalar(self.argument, place)) for k in (1, 2))  # type: ignore[misc]
         value, what = (1 - mean, "mean of 1 -") if kind == "excess" else (square - mean**2, "variance of")
@@ -131,7 +132,7 @@ class Laplace(Jumps):
     def marginals(self, reader: Reader) -> Sides:
         """Merged blocks share one argument, and a deleted coordinate has the argument 0."""
         fine, how = self.given(reader), step_of(self.spec)
-        coarse = standard.declare(projected(fine, how), [self.argument], [self.argument])
+        coarse = declare(projected(fine, how), [self.argument], [self.argument])
 
         def lifted(place: Value) -> Value:
             if place.key != fine.size.key:
@@ -179,6 +180,6 @@ def _of_a_law(law: Levy | Laplace, claim: str, method: Method) -> None:
         standard.at_witness(proof, method, partial(law.not_normalized, method["kind"]))
     elif case == ("projective", "marginal"):
         tail = tail_of(step_of(proof.spec))
-        standard.at_witness(proof, method, lambda reader: standard.differ(proof, *law.marginals(reader)()[-1]), tail)
+        standard.at_witness(proof, method, lambda reader: differ(proof, *law.marginals(reader)()[-1]), tail)
     else:
         raise Unable(f"this kind of witness does not refute {claim}")

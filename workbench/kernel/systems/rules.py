@@ -40,7 +40,8 @@ def _rules(spec: Spec, claim: str, method: Method) -> Rules:
         return standard.run
     if not has_densities(spec):
         return measures.run
-    if is_enumerated(spec) and claim not in limits.CLAIMS and method.keys() & {"kind", "up_to", "levels"}:
+    by_levels = method.get("kind") == "odds" if claim in limits.CLAIMS else method.keys() & {"kind", "up_to", "levels"}
+    if by_levels and is_enumerated(spec):
         return enumeration.refute if "kind" in method else enumeration.prove
     if uses(spec, "gram"):
         return grams.run

@@ -1,13 +1,13 @@
 """The rules for densities on coordinates, to which the other systems are reduced, and what those systems share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from workbench.kernel import laws, limits, refutations, updates, witnesses
 from workbench.kernel.errors import Unable
 from workbench.kernel.laws import Method
 from workbench.kernel.proof import Proof
-from workbench.kernel.views import Declaring, Reader, View
+from workbench.kernel.views import Reader
 from workbench.language.spec import Spec
 
 
@@ -37,15 +37,3 @@ def about(proof: Proof, spec: Spec) -> Proof:
 def at_witness(proof: Proof, method: Method, check: Callable[[Reader], Any], tail: int = 0) -> None:
     """At the method's `values`, which unlike a `point` leave out what is enumerated or has no density."""
     witnesses.at_witness(proof, {**method, "point": method["values"]}, check, tail)
-
-
-def declare(parent: View, names: Iterable[str], drawn: Iterable[str] = ()) -> Declaring:
-    """Variables anywhere in their domains; in a witness, at values that are shown to lie there."""
-    view = Declaring(parent, names, drawn)
-    if view.point is not None and not all(map(view.in_domain, view.rules)):
-        raise Unable("the point lies outside a domain")
-    return view
-
-
-def differ(proof: Proof, left: Any, right: Any, **shown: Any) -> None:
-    witnesses.differ(proof, left, right, **shown)

@@ -1,7 +1,7 @@
 """Witnesses and bounded proofs, from a model written out at each index."""
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice, product, takewhile
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import Theorem
@@ -27,10 +27,8 @@ class Enumerator(Widening):
         self._enumerated: dict[str, Theorem | None] = {}
 
     def finding(self, theorem: Theorem) -> str:
-        if theorem.verdict != "refuted":
-            return ""
         if "witness" not in theorem.method:
-            return failure_at(theorem)
+            return failure_at(theorem) if "values" in theorem.method else ""
         problem = "the prior at the update" if self.spec.update else "in the family"
         return f"at {index_name(self.spec, theorem.method['size'])}, the posterior is not {problem}"
 
@@ -82,29 +80,39 @@ class Enumerator(Widening):
                 for trial in trials if self._has_parameters(index) else trials[: trials.start == 0]:
                     yield from _safely(self._at_a_point(claim, index, trial), [])
 
+    def own_witnesses(self, claim: str) -> Iterator[Method]:
+        for trial, index in product(TRIALS[0], self._small) if claim == "posterior.commutes" else ():
+            yield from _safely(self._at_a_point(claim, index, trial), [])
+
     def _has_parameters(self, index: int) -> bool:
         level = self._at(index)[0]
         return any(variable.name != level.listed for variable in level.spec.variables)
 
     def _at_a_point(self, claim: str, index: int, trial: int) -> Iterator[Method]:
-        level, (role, _, property_) = self._at(index)[0], claim.partition(".")
+        level, role = self._at(index)[0], claim.partition(".")[0]
         point, drawn = Point(level.spec, 1, trial), [name for law in level.spec.laws.values() for name in law.drawn]
-        point.draw(point.reader, [v.name for v in level.spec.variables if v.name != level.listed], drawn=drawn)
-        method = {"size": index, "values": point.pairs()}
+        view = point.draw(point.reader, [v.name for v in level.spec.variables if v.name != level.listed], drawn=drawn)
+        if role == "posterior":
+            point.trial += 3
+            point.draw(view, level.spec.laws["prior"].drawn, "other", drawn)
+        yield from ({**place, "size": index, "values": point.pairs()} for place in self._places(claim, level))
+
+    def _places(self, claim: str, level: Level) -> Iterator[Method]:
+        """The ways in which a claim may fail at one index."""
+        role, _, property_ = claim.partition(".")
         if property_ == "normalized":
-            yield {"kind": "mass", **method}
-            yield from ({"kind": "negative", "at": label, **method} for label in _distinct(level, role))
+            yield from ({"kind": "mass"}, *({"kind": "negative", "at": label} for label in _distinct(level, role)))
             return
-        for coarse in (self._at(low)[0] for high, low in steps(self.spec) if high == index):
-            if role != "update":
-                places = _distinct(coarse, role) if not self.spec.listing else _labels(coarse)
-                yield from ({"kind": "marginal", "coarse": coarse.index, "at": at, **method} for at in places)
-                continue
-            both = {"coarse": coarse.index, "levels": [self._conjugacy(k) for k in (index, coarse.index)], **method}
-            for label in _labels(level):
-                yield from (
-                    {"kind": "square", "at": f"{h} {label}".strip(), **both} for h in coarse.spec.hyperparameters
-                )
+        for coarse in (self._at(low)[0] for high, low in steps(self.spec) if high == level.index):
+            method: Method = {"coarse": coarse.index}
+            if role == "update":
+                method |= {"kind": "square", "levels": [self._conjugacy(k) for k in (level.index, coarse.index)]}
+                places = [f"{name} {label}".strip() for label in _labels(level) for name in coarse.spec.hyperparameters]
+            elif role == "posterior":
+                method["kind"], places = "odds", _distinct(level, "likelihood")
+            else:
+                method["kind"], places = "marginal", _labels(coarse) if self.spec.listing else _distinct(coarse, role)
+            yield from ({**method, "at": place} for place in places)
 
 
 def _labels(level: Level) -> list[str]:

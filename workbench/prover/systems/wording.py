@@ -9,6 +9,7 @@ _SIDES = {
     "marginal": "the marginal gives {}, against {}",
     "mass": "the mass is {}, against {}",
     "square": "updating and then projecting gives {}, against {} the other way round",
+    "odds": "the posterior odds are {}, against {} from the projected observation",
     "ratio": "the unseen atoms have the intensity {}, against {} at the update",
 }
 
