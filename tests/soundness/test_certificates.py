@@ -102,7 +102,7 @@ def test_a_new_checksum_saves_no_false_edit(name, claim):
                 assert theorem.verdict != "refuted" or agrees(theorem) is not False, where
 
 
-@pytest.mark.parametrize(("name", "claim"), PROOFS[:2])
+@pytest.mark.parametrize(("name", "claim"), [PROOFS[0], ("inverted_dirichlet", "family.normalized")])
 def test_a_proof_moved_to_another_model_holds_only_if_that_is_true_too(name, claim):
     honest, failed = certificate(name, claim), 0
     for spec in (mutant(seed, [CASES / f"{name}.py"]).spec for seed in range(15)):

@@ -222,3 +222,18 @@ def test_an_update_may_not_change_what_the_likelihood_reads_before_a_first_coord
     laws = Family(x, Exponential(x, rate=rate[0] * rate[D.i])), Family(rate, Gamma(rate, a, rate=b))
     with pytest.raises(ModelError, match="the update changes b"):
         Model(*laws, {b: b * 2**data.size})
+
+
+def test_a_reference_family_cannot_bring_a_domain_whose_ends_hide_a_value():
+    D = Subsets()
+    x = D.vector("x", Binary)
+    hiding = {"kind": "finite", "low": t.ONE, "high": t.ONE, "values": (t.ONE, t.num(2))}
+    method = {
+        "by": "reference",
+        "variables": [{"name": "c", "shape": "scalar", "domain": hiding}],
+        "reference": t.mul(("var", "c"), t.power(t.num(2), t.neg(t.SIZE))),
+        "arguments": {"c": t.num(2)},
+        "proof": {"by": "delete"},
+    }
+    with pytest.raises(ModelError):
+        establish(Family(x, 2 / 2**D.size).spec, "family.normalized", method, Search())

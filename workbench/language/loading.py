@@ -14,6 +14,8 @@ _HINTS = {
     "loop of ufunc": "take exp, log and sqrt from sympy, not from numpy",
     "for ^": "a power is written **, not ^",
     "expecting bool or Boolean": "a power is written **, not ^",
+    "RecursionError": "an expression is nested too deeply, or a function calls itself",
+    "null bytes": "save the file as UTF-8",
     "truth value of Relational": "use sympy's Piecewise, Max or Min in place of Python's if, max or min",
 }
 
@@ -22,6 +24,10 @@ def model_files(target: str | Path) -> list[Path]:
     """The files that a target names: itself, a folder's, or a bundled model's."""
     path = Path(target)
     if path.is_file():
+        if path.suffix not in (".py", ""):
+            raise ModelError(
+                f"{target}: a model file is Python, and ends in .py (`workbench replay` reads certificates)"
+            )
         return [path]
     bundled = BUNDLED / f"{target}.py"
     files = sorted(p for p in path.glob("*.py") if not p.name.startswith(("_", ".")))
@@ -55,8 +61,10 @@ def load(target: str | Path) -> Checkable:
 
 def _located(error: BaseException, path: Path) -> str:
     if isinstance(error, SyntaxError):
-        return f"{error.filename or path}:{error.lineno or 1}: syntax error: {error.msg}"
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-    message = str(error) if isinstance(error, ModelError) else f"{type(error).__name__}: {error}"
+        place, message = f"{error.filename or path}:{error.lineno or 1}", f"syntax error: {error.msg}"
+    else:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        place = f"{path}:{lines[-1] if lines else 1}"
+        message = str(error) if isinstance(error, ModelError) else f"{type(error).__name__}: {error}"
     hint = next((f" ({hint})" for symptom, hint in _HINTS.items() if symptom in message), "")
-    return f"{path}:{lines[-1] if lines else 1}: {message}{hint}"
+    return f"{place}: {message}{hint}"

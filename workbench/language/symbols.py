@@ -5,10 +5,16 @@ from typing import Any
 
 import sympy
 from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol, sympify
+from sympy.printing.precedence import PRECEDENCE
 
 from workbench.language.errors import ModelError
 
 _serials = count()
+_SYMBOLS = {
+    "sum": r"\sum_{{i={0}}}^{{{1}}}", "prod": r"\prod_{{i={0}}}^{{{1}}}", "diag": r"\operatorname{{diag}}",
+    "datasum": r"\sum_{{\mathrm{{data}}}}", "datamax": r"\max_{{\mathrm{{data}}}}",
+    "datamin": r"\min_{{\mathrm{{data}}}}", "multigamma": r"\Gamma_{{{0}}}",
+}  # fmt: skip
 
 
 class Declared(Symbol):
@@ -41,6 +47,9 @@ class Coordinate(_Real):
     def _sympystr(self, printer: Any) -> str:
         return f"{self.args[0].name}[{printer.doprint(self.args[1])}]"
 
+    def _latex(self, printer: Any, exp: str = "") -> str:
+        return "{{{}}}_{{{}}}".format(*map(printer._print, self.args)) + (exp and f"^{{{exp}}}")
+
 
 class Array(MatrixSymbol):
     """A vector, which is also a column, or a matrix."""
@@ -62,8 +71,23 @@ class Array(MatrixSymbol):
         raise ModelError(f"{self.name} has no fixed length; use D.sum or D.prod")
 
 
+class Pieces(_Real):
+    """A Piecewise inside an operator. In a condition, SymPy would pull it out, and its i with it."""
+
+    def _eval_is_integer(self) -> bool | None:
+        return sympy.Piecewise(*self.args).is_integer
+
+    def _sympystr(self, printer: Any) -> str:
+        return printer._print(sympy.Piecewise(*self.args))
+
+    _latex = _sympystr
+
+
 class Over(_Real):
     """An operator with its own scope: Over(name, body, *limits), where `name` is the term's, such as "prod"."""
+
+    def __new__(cls, name: Symbol, body: Expr, *limits: Expr) -> "Over":
+        return super().__new__(cls, name, _sealed(body), *limits)
 
     def _eval_is_integer(self) -> bool | None:
         return (self.args[0].name != "multigamma" and self.args[1].is_integer) or None
@@ -71,13 +95,26 @@ class Over(_Real):
     def _sympystr(self, printer: Any) -> str:
         return f"{self.args[0].name}({', '.join(map(printer.doprint, self.args[1:]))})"
 
+    def _latex(self, printer: Any) -> str:
+        symbol = _SYMBOLS[self.args[0].name].format(*map(printer._print, self.args[2:]))
+        return rf"\left({symbol} {printer.parenthesize(self.args[1], PRECEDENCE['Mul'], strict=True)}\right)"
+
+
+def _sealed(body: Expr) -> Expr:
+    return body.replace(sympy.Piecewise, Pieces) if body.has(sympy.Piecewise) else body
+
 
 class MatrixOver(MatrixExpr):
     """The same with a matrix as its value: MatrixOver(name, body, rows, columns)."""
 
+    def __new__(cls, name: Symbol, body: Expr, *shape: Expr) -> "MatrixOver":
+        return super().__new__(cls, name, _sealed(body), *shape)
+
     @property
     def shape(self) -> tuple[Expr, Expr]:
         return self.args[2], self.args[3]
+
+    _sympystr, _latex = Over._sympystr, Over._latex
 
 
 class Inner(_Real):
@@ -85,6 +122,9 @@ class Inner(_Real):
 
     def _sympystr(self, printer: Any) -> str:
         return "dot({}, {})".format(*map(printer.doprint, self.args))
+
+    def _latex(self, printer: Any) -> str:
+        return r"\left\langle {}, {} \right\rangle".format(*map(printer._print, self.args))
 
 
 def dot(left: MatrixExpr, right: MatrixExpr) -> Expr:

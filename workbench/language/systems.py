@@ -31,9 +31,10 @@ class IndexSystem:
 
         A `domain` that uses earlier coordinates is a function of the vector; `initial` is the value before the first.
         """
+        whole = initial is None or bool(sympify(initial, strict=True).is_integer)
         if callable(domain):
-            domain = self._looking_back(name, domain)
-        symbol = _declare(name, "vector", domain, self)
+            domain = self._looking_back(name, domain, whole)
+        symbol = _declare(name, "vector", domain, self, whole)
         translate = Translator()
         blocks = [Declared(term[1], term, real=True) for term in (LEFT, RIGHT)]
         symbol.meaning = replace(
@@ -71,14 +72,14 @@ class IndexSystem:
         term = ("gram", translate(function(*pair)), translate(nugget), translate(sites[self.i]))
         return Array(self._standing_for(term, translate), self.size, self.size)
 
-    def _looking_back(self, name: str, domain: Callable) -> Any:
+    def _looking_back(self, name: str, domain: Callable, whole: bool) -> Any:
         """SymPy may take earlier coordinates for whole numbers only if the domain then has nothing else."""
 
         def given(**assumptions: bool) -> Any:
             return domain(Array(Declared(name, ("at", name, INDEX), self, **assumptions), self.size, 1))
 
-        whole = given(integer=True)
-        return whole if isinstance(whole, Range) else given(real=True)
+        hoped = given(integer=True)
+        return hoped if whole and isinstance(hoped, Range) else given(real=True)
 
     def _standing_for(self, term: Term, translate: Translator, **assumptions: bool) -> Declared:
         """A symbol for a term whose parts `translate` has read."""
@@ -169,11 +170,13 @@ def _check_merge(name: str, merge: Callable, domain: Any) -> None:
                 raise ModelError(f"the merge of {name} is not commutative and associative: try {u}, {v} and {w}")
 
 
-def _declare(name: str, shape: str, domain: Any, system: IndexSystem | None) -> Declared:
+def _declare(name: str, shape: str, domain: Any, system: IndexSystem | None, whole: bool = True) -> Declared:
+    """SymPy takes the values for whole numbers if the domain has no others, unless `whole` is False."""
     if not isinstance(name, str) or not name.strip():
         raise ModelError("a variable's name is a non-empty string")
     translate = Translator()
     variable = Variable(name, shape, read_domain(domain, translate))
-    symbol = Declared(name, variable, system, **{"integer" if variable.domain.kind == "integer" else "real": True})
+    kind = "integer" if whole and variable.domain.kind == "integer" else "real"
+    symbol = Declared(name, variable, system, **{kind: True})
     symbol.needs = translate.used
     return symbol

@@ -10,8 +10,9 @@ from sympy.matrices.expressions import Determinant, Identity, Inverse, MatPow, T
 from workbench.language import terms as t
 from workbench.language.errors import ModelError
 from workbench.language.spec import Variable
-from workbench.language.symbols import Array, Coordinate, Declared, Inner, MatrixOver, Over
+from workbench.language.symbols import Array, Coordinate, Declared, Inner, MatrixOver, Over, Pieces
 from workbench.language.terms import Term
+from workbench.language.validation import LARGEST_FORMULA, TOO_LARGE, check_bulk
 
 SYMPY_FUNCTIONS = {
     "exp": sp.exp, "log": sp.log, "gamma": sp.gamma, "loggamma": sp.loggamma, "factorial": sp.factorial,
@@ -22,6 +23,7 @@ SYMPY_FUNCTIONS = {
     "dot": Inner,
 }  # fmt: skip
 _OPERATORS = {function: name for name, function in SYMPY_FUNCTIONS.items()} | {
+    sp.ITE: "if",
     sp.Eq: "eq",
     sp.StrictGreaterThan: "gt",
     sp.GreaterThan: "ge",
@@ -41,14 +43,21 @@ class Translator:
 
     def __init__(self) -> None:
         self.used: set[Declared] = set()
+        self._visits = 0
 
     def __call__(self, expression: Any) -> Term:
+        self._visits = 0
         try:
-            return self._term(sp.sympify(expression, strict=True))
+            term = self._term(sp.sympify(expression, strict=True))
         except sp.SympifyError:
             raise ModelError(f"expected a SymPy expression, not {type(expression).__name__}") from None
+        check_bulk(term)
+        return term
 
     def _term(self, e: sp.Basic) -> Term:
+        self._visits += 1
+        if self._visits > 2 * LARGEST_FORMULA:  # SymPy shares subexpressions, so a short file can make a huge formula
+            raise ModelError(TOO_LARGE)
         if isinstance(e, Declared):
             self.used.add(e)
             return e.meaning.term if isinstance(e.meaning, Variable) else e.meaning
@@ -62,9 +71,10 @@ class Translator:
         if isinstance(e, Over | MatrixOver):
             return self._binder(e)
         if isinstance(e, Identity):
-            self._term(e.rows)
+            if self._term(e.rows) != t.SIZE:
+                raise ModelError("the identity matrix is D.eye")
             return ("eye",)
-        if isinstance(e, sp.Piecewise):
+        if isinstance(e, sp.Piecewise | Pieces):
             return self._pieces(e.args)
         if isinstance(e, sp.hyper) and (len(e.ap), len(e.bq)) in ((1, 1), (2, 1)):
             return (f"hyp{len(e.ap)}f1", *map(self._term, (*e.ap, *e.bq, e.argument)))
@@ -91,6 +101,8 @@ class Translator:
     def _pieces(self, pieces: tuple[Any, ...]) -> Term:
         if not pieces:
             raise ModelError("a Piecewise must end with a piece whose condition is True")
+        if pieces[0].cond.binary_symbols:
+            raise ModelError(f"the condition {pieces[0].cond} is no comparison: write one, such as Eq(z, 1)")
         value, condition = map(self._term, pieces[0].args)
         return value if condition == t.ONE else ("if", condition, value, self._pieces(pieces[1:]))
 
@@ -99,7 +111,7 @@ def _constant(e: sp.Basic) -> Term:
     if e.is_Rational:
         return ("num", int(e.p), int(e.q))
     if e.is_Float:
-        decimal = Fraction(repr(float(e)) if e._prec <= 53 else str(e))
+        decimal = Fraction(repr(float(e)) if e._prec == 53 else str(e))
         simple = decimal.limit_denominator(1000)
         if simple != decimal and abs(simple - decimal) < abs(decimal) / 10**15:
             raise ModelError(

@@ -2,32 +2,16 @@
 
 from dataclasses import dataclass, replace
 
+from workbench.language import terms as t
 from workbench.language.errors import ModelError
 from workbench.language.extensions import check_system, plain, plain_density
-from workbench.language.spec import ADD, LEFT, RIGHT, Spec, Variable
-from workbench.language.terms import (
-    BINDERS,
-    FUNCTIONS,
-    INDEX,
-    OVER_DATA,
-    PARENT,
-    SAMPLE_SIZE,
-    SIZE,
-    ZERO,
-    Term,
-    at_index,
-    children,
-    names,
-    num,
-    number,
-    offset,
-    uses_size,
-    walk,
-)
+from workbench.language.kinds import SYSTEMS
+from workbench.language.spec import ADD, LEFT, RIGHT, Domain, Spec, Variable
+from workbench.language.terms import INDEX, PARENT, SIZE, ZERO, Term, children, names, number, offset, walk
 
-SYSTEMS = ("None", "Subsets", "Prefixes", "Partitions", "Permutations")
-SYSTEMS_WITH_CODES = ("Rankings", "Trees", "Graphs", "SetPartitions", "System")
 LARGEST_SHIFT = 12  # of a subscript or a start: the sizes below are proved one by one
+LARGEST_FORMULA, DEEPEST_FORMULA = 10_000, 150  # numbers, variables and operations: in all, and one within another
+TOO_LARGE = f"a formula has more than {LARGEST_FORMULA:,} numbers, variables and operations"
 _PLAIN = {"num", "pi", "size", "add", "mul", "pow", "if", "eye", "inverse", "transpose", "dot", "det", "trace"}
 
 
@@ -46,8 +30,10 @@ def validate(spec: Spec) -> None:
     for name in declared:
         if declared.count(name) > 1:
             raise ModelError(f"two variables are named {name!r}")
-    if spec.system not in SYSTEMS + SYSTEMS_WITH_CODES:
+    if spec.system not in SYSTEMS:
         raise ModelError(f"{spec.system!r} is no index system")
+    for term in spec.terms():
+        check_bulk(term)
     check_system(spec)
     for position, variable in enumerate(spec.variables):
         _check_variable(spec, variable, set(declared[:position]))
@@ -62,6 +48,19 @@ def validate(spec: Spec) -> None:
         _check_roles(spec)
 
 
+def check_bulk(term: Term) -> None:
+    """Level by level, so that a huge formula is refused as fast as a large one. A table has a limit of its own."""
+    level, count = [term], 0
+    for _ in range(DEEPEST_FORMULA):
+        count += len(level)
+        if count > LARGEST_FORMULA:
+            raise ModelError(TOO_LARGE)
+        level = [child for part in level if part[0] != "table" for child in children(part)]
+        if not level:
+            return
+    raise ModelError(f"a formula is nested more than {DEEPEST_FORMULA} deep")
+
+
 def check_term(spec: Spec, term: Term, first: int | None = None, data: bool = False) -> None:
     """Refuse a formula that has no meaning at some size. `first` is the least value of its free i, if it has one."""
     hidden = frozenset(spec.laws["likelihood"].drawn if data else ())
@@ -70,24 +69,56 @@ def check_term(spec: Spec, term: Term, first: int | None = None, data: bool = Fa
 
 def _check_variable(spec: Spec, variable: Variable, earlier: set[str]) -> None:
     name, domain = variable.name, variable.domain
+    if variable.shape not in ("scalar", "vector", "matrix") or not _is_well_formed(domain):
+        raise ModelError(f"{name}: no declaration makes such a variable")
     if (variable.shape == "matrix") != (domain.kind == "definite"):
         raise ModelError(f"{name}: PositiveDefinite is the domain of every matrix, and of nothing else")
     if variable.shape == "matrix" and spec.system == "Partitions":
         raise ModelError(f"{name}: a matrix loses rows and columns, which a merge of blocks does not do")
-    if domain.total and (variable.shape != "vector" or variable.start != 1):
+    if domain.total and (variable.shape != "vector" or variable.start != 1 or variable.initial):
         raise ModelError(f"{name}: a joint domain is for a vector that starts at 1")
-    if not 1 <= variable.start <= LARGEST_SHIFT:
+    _check_start(spec, variable)
+    _check_merge(spec, variable, earlier)
+    _check_ends(spec, variable, earlier)
+
+
+def _is_well_formed(domain: Domain) -> bool:
+    """A proof may bring variables of its own, and the rules read a domain's fields as `domains.py` fills them."""
+    if domain.kind == "finite":
+        values = tuple(map(t.num, sorted({number(value) or 0 for value in domain.values})))
+        return bool(values) and domain == Domain("finite", values[0], values[-1], values=values)
+    if domain.kind == "definite":
+        return domain == Domain("definite")
+    if domain.total and (domain.low, domain.high, domain.low_open) != (ZERO, None, not domain.discrete):
+        return False
+    closed = not (domain.low_open or domain.high_open)
+    return not domain.values and (domain.kind == "real" or (domain.kind == "integer" and closed))
+
+
+def _check_start(spec: Spec, variable: Variable) -> None:
+    name, initial = variable.name, variable.initial
+    if variable.start not in range(1, LARGEST_SHIFT + 1):
         raise ModelError(f"{name}: start must lie between 1 and {LARGEST_SHIFT}")
-    if (variable.start != 1 or variable.initial) and not spec.ordered:
+    if (variable.start != 1 or initial) and not spec.ordered:
         raise ModelError(f"{name}: start and initial are positions, and {spec.system} has none")
-    if variable.initial and (uses_size(variable.initial) or name in names(variable.initial)):
+    if (variable.start != 1 or initial) and variable.shape != "vector":
+        raise ModelError(f"{name}: start and initial are for a vector")
+    if initial and (t.uses_size(initial) or name in names(initial)):
         raise ModelError(f"{name}: initial is the same at every index, and may not use {name}")
-    if variable.merge != ADD and spec.system != "Partitions":
+
+
+def _check_merge(spec: Spec, variable: Variable, earlier: set[str]) -> None:
+    name, merge = variable.name, variable.merge
+    if merge != ADD and spec.system != "Partitions":
         raise ModelError(f"{name}: merge is for Partitions")
-    if names(variable.merge) - {other for other in earlier if spec[other].shape == "scalar"}:
+    if names(merge) - {other for other in earlier if spec[other].shape == "scalar"}:
         raise ModelError(f"{name}: a merge may use its two arguments and earlier scalars only")
-    if any(part in (INDEX, SIZE) or part[0] == "sym" and part not in (LEFT, RIGHT) for part in walk(variable.merge)):
+    if t.uses_size(merge) or any(p == INDEX or p[0] == "sym" and p not in (LEFT, RIGHT) for p in walk(merge)):
         raise ModelError(f"{name}: a merge may not use the index or the size")
+
+
+def _check_ends(spec: Spec, variable: Variable, earlier: set[str]) -> None:
+    name, domain = variable.name, variable.domain
     for term in domain.terms + ([variable.initial] if variable.initial else []):
         coordinatewise = variable.shape == "vector" and term not in (domain.total, variable.initial)
         _check(spec, term, _Place(variable.start if coordinatewise else None))
@@ -95,11 +126,9 @@ def _check_variable(spec: Spec, variable: Variable, earlier: set[str]) -> None:
             raise ModelError(f"the domain of {name} may not use a vertex variable")
         if names(term) - earlier - {name} or not _looks_back(term, name):
             raise ModelError(f"the domain of {name} may use earlier variables and earlier coordinates only")
-    first = [number(at_index(end, num(variable.start))) if end else None for end in (domain.low, domain.high)]
-    if first[0] is not None and first[1] is not None and not domain.total:
-        closed = not (domain.low_open or domain.high_open)
-        if first[0] > first[1] or (first[0] == first[1] and not (closed and domain.discrete)):
-            raise ModelError(f"the domain of {name} is empty")
+    low, high = (number(t.at_index(end, t.num(variable.start))) if end else None for end in (domain.low, domain.high))
+    if low is not None and high is not None and (low > high or (low == high and not domain.discrete)):
+        raise ModelError(f"the domain of {name} is empty")
 
 
 def _looks_back(term: Term, name: str) -> bool:
@@ -110,7 +139,7 @@ def _looks_back(term: Term, name: str) -> bool:
         anchor, shift = offset(term[-1]) or (ZERO, 0)
         inner = [offset(part[2]) for part in walk(term[1]) if part[0] == "at"] if term[0] != "at" else []
         return anchor == INDEX and shift < 0 and all(o and o[0] == INDEX and o[1] <= 0 for o in inner)
-    return term[0] not in ("var", "matrix", *BINDERS) and all(_looks_back(child, name) for child in children(term))
+    return term[0] not in ("var", "matrix", *t.BINDERS) and all(_looks_back(child, name) for child in children(term))
 
 
 def _check_roles(spec: Spec) -> None:
@@ -145,14 +174,14 @@ def _check(spec: Spec, term: Term, place: _Place) -> None:
         _check(spec, term[1], place)
     elif op in ("sum", "prod"):
         _check(spec, term[1], _inside(spec, term, place))
-    elif op in BINDERS:
+    elif op in t.BINDERS:
         _check(spec, term[1], replace(place, first=1, slack=0))
-    elif op in OVER_DATA or term == SAMPLE_SIZE:
+    elif op in t.OVER_DATA or term == t.SAMPLE_SIZE:
         if not place.data:
             raise ModelError("a Sample belongs in an update, not in a density or a domain")
         for child in children(term):
             _check(spec, child, replace(place, hidden=frozenset()))
-    elif op in _PLAIN or len(term) - 1 == FUNCTIONS.get(op):
+    elif op in _PLAIN or len(term) - 1 == t.FUNCTIONS.get(op):
         for child in children(term):
             _check(spec, child, place)
     else:
