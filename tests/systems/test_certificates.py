@@ -11,6 +11,7 @@ from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.prover.advisor import Search
 
+S = ("at", "s", t.INDEX)
 REFUTED = {
     "erdos_renyi": "update.projective",
     "erratum_a5": "update.conjugate",
@@ -39,8 +40,8 @@ def test_verdicts(name):
     ("name", "claim", "method"),
     [
         ("chinese_restaurant", "family.projective", {"join": t.ONE}),
-        ("stable_measure", "family.normalized", {"intensity": t.formula("exp(-u)/u")}),
-        ("stable_measure", "family.normalized", {"atoms": [(t.ONE, t.ZERO)]}),
+        ("stable_measure", "family.normalized", {"inner": []}),
+        ("stable_measure", "family.normalized", {"outer": [{"exponent": S, "intensity": t.ZERO, "atoms": []}]}),
         ("beta_process", "update.conjugate", {"update": {"c": t.add(("var", "c"), t.SAMPLE_SIZE)}}),
         ("polya_tree", "prior.beta_splits", {"weights": [("at", name, t.INDEX) for name in "ba"]}),
         ("uniform_set_partitions", "family.projective", {"size": 2, "coarse": 1, "at": "1"}),

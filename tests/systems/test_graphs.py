@@ -1,11 +1,14 @@
+import math
 from itertools import combinations
 
 import pytest
 import sympy as sp
+from soundness.numeric import Point
 
 from systems.deciding import certificate, decided, judged, verdicts
 from workbench import Binary, Count, Family, Graphs, Model, ModelError, Positive, Real, Sample, Unit, check, scalar
 from workbench.kernel.certificates import replay
+from workbench.theory.study import study
 
 
 class Symbolic:
@@ -101,6 +104,19 @@ def test_known_vertex_weights_enter_the_update():
     for exposure, verdict in ((w[u] * w[v], "proved"), (w[u] ** 2, "refuted")):
         update = {a: a + data.sum(D.sum(x[u, v])), b: b + data.size * D.sum(exposure)}
         assert verdicts(Model(likelihood, prior, update))["update.conjugate"] == verdict
+
+
+def test_a_canonical_prior_is_derived_with_the_vertex_weights():
+    D = Graphs()
+    (u, v), x, w, rate = D.ends, D.vector("x", Count), D.vertices("w", Positive), scalar("rate", Positive)
+    mean = rate * w[u] * w[v]
+    model = Model(Family(x, D.prod(mean ** x[u, v] * sp.exp(-mean) / sp.factorial(x[u, v]))), known=[w])
+    found, spec = verdicts(model), study(model).prover.spec
+    assert (found["prior.normalized"], found["update.conjugate"]) == ("proved", "proved")
+    point = Point(
+        spec, 3, {("w", 1): 1.0, ("w", 2): 2.0, ("w", 3): 3.0, ("lam",): 0.5, ("gamma",): 4.0, ("rate",): 1.5}
+    )
+    assert point(spec.laws["prior"].density) == pytest.approx(1.5**3 * math.exp(-0.5 * 1.5 * (2 + 3 + 6)))
 
 
 def test_a_subgraph_has_another_posterior():

@@ -92,7 +92,12 @@ class Covariances:
         """f(s)*f(t) is a covariance for any f. One definite factor will do, if no variance is 0."""
         uses = {factor: frozenset({S, T} & set(t.walk(factor))) for factor in k[1:]}
         constant, left, right = (t.mul(*(f for f in k[1:] if uses[f] == own)) for own in (set(), {S}, {T}))
-        grades = [self._built(constant), *(self._grade(factor) for factor in k[1:] if len(uses[factor]) == 2)]
+        joint = [(factor, self._grade(factor)) for factor in k[1:] if len(uses[factor]) == 2]
+        grades = [self._built(constant), *(grade for _, grade in joint if grade)]
+        if unknown := [factor for factor, grade in joint if not grade]:  # with one more, they may be a Matern function
+            grades += [
+                max((self._best(t.mul(*unknown, f), self._matern) for f, grade in joint if grade), default=UNKNOWN)
+            ]
         mirrored = equal(self._at(left, 0, 0), self._at(right, 0, 0))
         return _graded(mirrored and all(grades), DEFINITE in grades and self._has_variance(k))
 
@@ -144,10 +149,10 @@ class Covariances:
         return self._power_of(self.times[1] - self.times[0], self._at(distance))
 
     def _is_lag(self, term: Term) -> bool:
-        """c*(s - t) or c*|s - t|."""
+        """f(s) - f(t), for any f, up to its sign."""
         value = self._at(term)
         mirrored = equal(value**2, self._at(term, 1, 0) ** 2) and self._at(term, 0, 0).sign == s.NULL
-        return mirrored and self._fixed(value / (self.times[1] - self.times[0]))
+        return mirrored and equal(self._at(term, 0, 2), value + self._at(term, 1, 2))
 
     def _distance(self, g: Term) -> int:
         """Of a g that is not negative: the grade of exp(-r*g), for every r > 0."""
@@ -157,10 +162,10 @@ class Covariances:
         weight, moving = t.mul(*(f for f in t.factors(g) if not varies(f))), list(filter(varies, t.factors(g)))
         if len(moving) == 1 and moving[0][0] == "add":
             return _of_a_sum([self._distance(t.mul(weight, part)) for part in moving[0][1:]])
-        if not self._built(weight) or len(moving) != 1 or moving[0][0] != "pow":
+        if not self._built(weight) or len(moving) != 1 or moving[0][0] not in ("pow", "abs"):
             return _graded(not moving and self._built(weight))
-        base, exponent = moving[0][1:]
-        if base[0] == "sin" and exponent == t.num(2):
-            return _graded(self._is_lag(base[1]))
+        base, exponent = moving[0][1:] if moving[0][0] == "pow" else (moving[0][1], t.num(2))  # a square's root
+        if exponent == t.num(2):
+            return _graded(self._is_lag(base[1] if base[0] == "sin" else base))
         grade = not varies(exponent) and self._at_most(self._at(exponent), 1) and self._distance(base)
         return _graded(grade, grade == DEFINITE and self._has_variance(weight))

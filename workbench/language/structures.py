@@ -10,7 +10,7 @@ from workbench.language.errors import ModelError
 from workbench.language.extensions import LARGEST_SET, ORDER
 from workbench.language.symbols import Array, Declared
 from workbench.language.systems import IndexSystem, Prefixes
-from workbench.language.terms import INDEX, PARENT
+from workbench.language.terms import BINDERS, INDEX, ONE, PARENT, SIZE, replace, walk
 from workbench.language.translation import Translator
 
 
@@ -56,9 +56,9 @@ class Graphs(IndexSystem):
         """The subscript that x[u, v] stands for."""
         if set(vertices) == set(self.ends):
             return self.i
-        terms = sorted(v.meaning for v in vertices if isinstance(v, Declared) and v.name == "vertex")
+        terms = sorted({v.meaning for v in vertices if isinstance(v, Declared) and v.name == "vertex"})
         if len(terms) != 2 or len(vertices) != 2:
-            raise ModelError("in x[u, v], u and v are D.ends, or two vertices of a set")
+            raise ModelError("in x[u, v], u and v are D.ends, or a pair of two vertices of a set")
         return Declared("pair", ("pair", terms[0][1], terms[1][1]), self, integer=True)
 
     def sum_sets(self, body: Callable) -> Expr:
@@ -76,7 +76,13 @@ class Graphs(IndexSystem):
             raise ModelError(f"D.{op}_sets takes a function of 1 to {LARGEST_SET} vertices")
         translate = Translator()
         vertices = [Declared("vertex", ("vertex", k), self, integer=True) for k in range(count)]
-        return self._standing_for(("sets", op, count, translate(body(*vertices))), translate, real=True)
+        term = translate(body(*vertices))
+        if count == 2 and not any(part[0] in ("i", "sets", *BINDERS) for part in walk(term)):  # these are the pairs
+            ends = {("vertex", k): end.meaning for k, end in enumerate(self.ends)}
+            return self._standing_for(
+                (op, replace(term, {("pair", 0, 1): INDEX, **ends}), ONE, SIZE), translate, real=True
+            )
+        return self._standing_for(("sets", op, count, term), translate, real=True)
 
 
 class SetPartitions(IndexSystem):

@@ -8,9 +8,8 @@ from workbench.language.errors import ModelError
 from workbench.language.kinds import Claim, claims_of
 from workbench.language.loading import load
 from workbench.language.models import Checkable
-from workbench.prover.canonical import with_canonical_prior
 from workbench.prover.search import FAILURES, SECONDS, Outcome, Prover
-from workbench.prover.systems.search import prover_for
+from workbench.prover.systems.search import prover_for, with_derived_prior
 from workbench.theory.diagnosis import remedies
 from workbench.theory.obligations import Obligation
 
@@ -75,6 +74,6 @@ def _begin(model: Checkable, seconds: float) -> Study:
         if density is None:
             raise Unable("the likelihood's normalising constant has no closed form")
         with time_limit(2 * seconds):
-            return Study(model, prover_for(with_canonical_prior(model.spec, density), seconds))
+            return Study(model, prover_for(with_derived_prior(prover, density), seconds))
     except (*FAILURES, OutOfTime) as failure:
         return Study(model, prover, f"no canonical prior was derived: {str(failure) or 'the search took too long'}")

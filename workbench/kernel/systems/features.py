@@ -38,6 +38,7 @@ def chance(spec: Spec, count: int) -> Term:
 class Features(UpdateProof):
     def __init__(self, proof: Proof, method: Method) -> None:
         super().__init__(proof, {"update": method["update"]})
+        self.summed = method.get("summed")  # whether the chance of being counted is a sum over the counts
         self.prior, self.missed = Jumps(proof, "prior"), chance(proof.spec, 0)
         if self.spec.update is not None and dict(self.spec.update) != dict(self.update):
             raise Unable("the model claims another update")
@@ -82,7 +83,9 @@ class Features(UpdateProof):
         return Declaring(reader, [name for name in self.given if name != self.prior.argument])
 
     def new_atoms(self, view: View) -> Value:
-        """The mean number of atoms that one observation counts for the first time, as a sum over their counts."""
+        """The mean number of atoms that one observation counts for the first time."""
+        if not self.summed:
+            return self.prior.integral(view, lambda there: 1 - there.number(self.missed))
         count, density = self.spec[self.data[0]], self.spec.laws["likelihood"].density
 
         def with_count(value: Value) -> Value:
@@ -115,7 +118,7 @@ class Features(UpdateProof):
 
 def prove(proof: Proof, claim: str, method: Method) -> None:
     """The caller has shown that likelihood and prior are normalized."""
-    standard.only(method, "update")
+    standard.only(method, "update", "summed")
     update, how = Features(proof, method), step_of(proof.spec)
     update.lemma("finitely many atoms are seen", lambda r: partial(update.new_atoms, update.without_jump(r)), tail=1)
     update.lemma("unseen atoms", update.stays_in_family, tail=1)

@@ -25,6 +25,8 @@ class BlockProver(Enumerator):
     def wider(self, role: str) -> Wider:
         if role != "update":
             return by_items(self.spec, role)
+        if "prior" not in self.spec.laws:
+            raise Unable("on SetPartitions, where it is proper depends on the number of items; state a prior")
         if (density := self.density("likelihood")) is None:
             raise Unable("the likelihood's normalising constant has no closed form")
         return by_counts(self.spec, density)

@@ -1,10 +1,8 @@
-"""Proposals for random measures: the Levy density of a Laplace transform, and the update of a Levy density."""
+"""The prover for laws without a density, and the update of a Levy density."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-
-import sympy as sp
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
@@ -13,21 +11,20 @@ from workbench.kernel.projection import step_of, tail_of
 from workbench.kernel.quoting import quote
 from workbench.kernel.scope import REST
 from workbench.kernel.systems.features import chance, one_atom
-from workbench.kernel.systems.measures import JUMP, Laplace, Levy
+from workbench.kernel.systems.measures import Levy
+from workbench.kernel.systems.transforms import Laplace
 from workbench.kernel.updates import updated
 from workbench.kernel.views import Declaring, View
 from workbench.language import terms as t
 from workbench.language.kinds import form_of
 from workbench.language.rendering import Renderer
 from workbench.language.spec import Law, Spec, Variable
-from workbench.language.symbols import Declared
 from workbench.language.terms import Term
-from workbench.language.translation import Translator
 from workbench.prover import refuting
 from workbench.prover.exploring import scratch
-from workbench.prover.features import logarithm
 from workbench.prover.points import Point
 from workbench.prover.search import FAILURES, Method, Prover, _safely
+from workbench.prover.systems.transforms import levy_forms
 from workbench.prover.systems.wording import failure_at
 from workbench.prover.updates import derive_update
 
@@ -60,10 +57,10 @@ class MeasureProver(Prover):
             update = self.derived_update if self.spec.update is None else self.spec.update
             if update is None:
                 raise Unable("no update was found that keeps the unseen atoms in the prior's family")
-            yield {"update": update}
+            yield from ({"update": update, "summed": summed} for summed in (True, False))
         else:
             transform = form_of(self.spec.laws[role]).transform and claim.endswith("normalized")
-            yield _levy_form(self.spec) if transform else {}
+            yield from levy_forms(self.spec) if transform else [{}]
 
     @cached_property
     def derived_update(self) -> dict[str, Term] | None:
@@ -100,52 +97,6 @@ class MeasureProver(Prover):
             yield {"kind": "ratio", "update": spec.update, "observations": 1 + trial % 2, **method}
         else:
             yield from ({"kind": kind, **method} for kind in (["marginal"] if projective else faults))
-
-
-def _levy_form(spec: Spec) -> Method:
-    """The exponent of one coordinate; and its derivative is the Laplace transform of the jump times the intensity."""
-    _, transform, argument = spec.laws["family"].density
-    names = [variable.name for variable in spec.variables]
-    view = Declaring(scratch(spec), names, names)  # away from the ends of their domains
-    exponent = _summand(quote(-logarithm(view.number(transform))))
-    plain, leaves = _positive_symbols(spec, exponent)
-    rate = next((symbol for symbol, leaf in leaves.items() if leaf.meaning == argument), sp.Dummy())
-    jump, slope = sp.Dummy(positive=True), sp.diff(plain, rate)
-    parts = [sp.factor(part) for part in sp.Add.make_args(slope) if part != 0]
-    sizes = {part: sp.simplify(-sp.diff(part, rate) / part) for part in parts}  # of the jumps of an atom, if constant
-    spread = sp.Add(*(_inverse_laplace(part, rate, jump) for part in parts if sizes[part].has(rate)))
-
-    def term(expression: sp.Expr) -> Term:
-        return Translator()(expression.xreplace(leaves | {jump: Declared("u", JUMP)}))
-
-    atoms = [(term(part.subs(rate, 0)), term(size)) for part, size in sizes.items() if not size.has(rate)]
-    return {"exponent": exponent, "intensity": term(spread / jump), "atoms": atoms}
-
-
-def _summand(term: Term) -> Term:
-    """A linear combination of sums over the coordinates, as the term of one sum."""
-    return term[1] if term[0] == "sum" else t.ONE if term == REST else t.rebuild(term, _summand)
-
-
-def _positive_symbols(spec: Spec, term: Term) -> tuple[sp.Expr, dict[sp.Symbol, Declared]]:
-    """For SymPy, each variable as a positive symbol. That may be untrue, but the kernel checks what comes of it."""
-    show, leaves = Renderer(spec), sorted({part for part in t.walk(term) if part[0] in ("at", "var")})
-    symbols = {leaf: sp.Dummy(positive=True) for leaf in leaves}
-    plain = show(term).xreplace({show(leaf): symbol for leaf, symbol in symbols.items()})
-    return plain, {symbol: Declared("x", leaf) for leaf, symbol in symbols.items()}
-
-
-def _inverse_laplace(part: sp.Expr, rate: sp.Symbol, jump: sp.Symbol) -> sp.Expr:
-    """Of a constant times a power of (rate + b), or of a rational function with real poles."""
-    growth = sp.cancel(sp.together(sp.simplify(part / sp.diff(part, rate)))) if part.has(rate) else None
-    if growth is not None and growth.is_polynomial(rate) and sp.degree(growth, rate) == 1:
-        slope, intercept = sp.Poly(growth, rate).all_coeffs()
-        power, shift = sp.cancel(-1 / slope), sp.cancel(intercept / slope)
-        scale = sp.simplify(part.subs(rate, 1 - shift))
-        return scale * jump ** (power - 1) * sp.exp(-shift * jump) / sp.gamma(power)
-    if part.is_rational_function(rate) and len(parts := sp.Add.make_args(sp.apart(part, rate))) > 1:
-        return sum(_inverse_laplace(each, rate, jump) for each in parts)
-    raise Unable("no Levy density was found for the Laplace transform")
 
 
 def _same_each_time(term: Term) -> Term:

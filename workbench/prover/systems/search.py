@@ -3,14 +3,26 @@
 from workbench.language.extensions import uses
 from workbench.language.kinds import has_densities
 from workbench.language.spec import Spec
+from workbench.language.terms import Term
+from workbench.prover.canonical import with_canonical_prior
 from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.blocks import BlockProver
 from workbench.prover.systems.grams import GramProver
 from workbench.prover.systems.measures import MeasureProver
 from workbench.prover.systems.structures import GraphProver, ListingProver, RankingProver
 from workbench.prover.systems.trees import TreeProver
+from workbench.prover.systems.widening import Widening
 
 _BY_SYSTEM = {"Trees": TreeProver, "Graphs": GraphProver, "SetPartitions": BlockProver, "System": ListingProver}
+
+
+def with_derived_prior(prover: Prover, density: Term) -> Spec:
+    """The model with its canonical prior. `density` is the likelihood's, with its constant."""
+    return (
+        prover.with_canonical_prior(density)
+        if isinstance(prover, Widening)
+        else with_canonical_prior(prover.spec, density)
+    )
 
 
 def prover_for(spec: Spec, seconds: float = SECONDS) -> Prover:

@@ -1,12 +1,16 @@
 """Seeking a proof for every size in the wider model to which the kernel will reduce the claim."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 
 from workbench.kernel.goals import Theorem
 from workbench.kernel.systems.wider import Wider, translated
 from workbench.language import terms as t
+from workbench.language.spec import Spec
 from workbench.language.terms import Term
+from workbench.language.validation import validate
+from workbench.prover.canonical import with_canonical_prior
 from workbench.prover.search import FAILURES, Method, Prover
 
 
@@ -51,6 +55,17 @@ class Widening(Prover):
             return self._back(wider, {"update": self.inside(wider).derived_update})["update"]
         except FAILURES:
             return None
+
+    def with_canonical_prior(self, density: Term) -> Spec:
+        wider = self.wider("update")
+        found = with_canonical_prior(
+            replace(wider.spec, fixed=(*self.spec.fixed, *(v.name for v in wider.new))), wider.term(density)
+        )
+        prior = replace(found.laws["prior"], density=t.replace(found.laws["prior"].density, self.own_terms(wider)))
+        variables = (*self.spec.variables, *found.variables[len(wider.spec.variables) :])
+        complete = replace(self.spec, variables=variables, laws={**self.spec.laws, "prior": prior})
+        validate(complete)
+        return complete
 
     def own_terms(self, wider: Wider) -> dict[Term, Term]:
         """What the wider model's terms stand for."""
