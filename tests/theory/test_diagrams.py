@@ -141,8 +141,13 @@ def test_the_censored_update_is_the_gain_formula(process):
 
     H, x = np.eye(size)[[place for place, _ in readings]], np.array([value for _, value in readings])
     gain = covariance @ H.T @ np.linalg.inv(H @ covariance @ H.T + np.eye(len(x)))
-    found = [[float(after.array(("matrix", "Sigma")).number(a, b).constant) for b in range(size)] for a in range(size)]
-    assert np.allclose([float(after.scalar("m", p).constant) for p in after.explicit], mean + gain @ (x - H @ mean))
+    found = [
+        [float(Fraction(str(after.array(("matrix", "Sigma")).number(a, b).constant))) for b in range(size)]
+        for a in range(size)
+    ]
+    assert np.allclose(
+        [float(Fraction(str(after.scalar("m", p).constant))) for p in after.explicit], mean + gain @ (x - H @ mean)
+    )
     assert np.allclose(found, covariance - gain @ H @ covariance)
 
 

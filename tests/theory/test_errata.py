@@ -1,6 +1,7 @@
 """Each erratum's model file refutes what it says it does, and the manual names them all."""
 
 import re
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,10 @@ def test_the_shared_bias_has_the_odds_that_bayes_rule_gives():
     point = {term: value[1] for term, value in theorem.method["point"]}
     bits = [value for term, value in point.items() if term[:2] == ("at", "x")]
     order = 2 * point["copy", "value 1", ("var", "high")] - 1
-    odds = [float(at_the_point(theorem.steps[-1].shown[side]).constant) ** order for side in ("left", "right")]
+    odds = [
+        float(Fraction(str(at_the_point(theorem.steps[-1].shown[side]).constant))) ** order
+        for side in ("left", "right")
+    ]
     assert odds == [point["var", "odds"] * 2.0 ** sum(2 * bit - 1 for bit in seen) for seen in (bits, bits[:-1])]
 
 

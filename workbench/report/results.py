@@ -50,7 +50,7 @@ def derived(derivation: Derivation) -> Iterator[tuple[str, list[Term]]]:
         canonical = derivation.canonical and role == "prior"
         yield "Canonical prior" if canonical else role.capitalize(), _law(derivation, show, role)
         if canonical:
-            yield "It is proper exactly where", [show.domain(name) for name in spec.hyperparameters]
+            yield "It is proper where", [show.domain(name) for name in spec.hyperparameters]
     show = for_sample(spec)
     if derivation.statistics:
         yield "Sufficient statistic", [listed(show.count, *map(show.tidy, _statistics(derivation)), brackets="()")]

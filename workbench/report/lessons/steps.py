@@ -22,6 +22,12 @@ _FOUND = {
     "discontinuous": "As the step shrinks, the mean square of the increment tends to {}",
     "escaping mass": "The mass that escapes at the ends and jumps is {}",
 }
+_WITH_VALUES = {  # words, and the keys of what a step shows in them
+    "index": ("At the index {}:", "index"),
+    "jensen": ("The second derivative {} keeps its sign, so by Jensen's inequality {} has it too.", "curvature", "gap"),
+    "hull": ("The prior is the likelihood of the observation {} to the power {}, tilted by {} towards the inside.",
+             "centre", "weight", "excess"),
+}  # fmt: skip
 _IDENTITIES = {
     "delete": "Collecting the factors gives the density at the coarser index{}:",
     "merge": "Collecting the factors gives the density at the coarser index{}:",
@@ -126,8 +132,9 @@ def generic(read: Reading, step: Step) -> Item:
     """A rule that has no words of its own: its name, and whatever it found."""
     if isinstance(step.shown.get("text"), str):
         return [say("{}{}", "Cited, not computed: " * (step.rule == "cite"), sentence(step.shown["text"]))]
-    if step.rule == "index":
-        return [say("At the index {}:", step.shown["index"])]
+    if step.rule in _WITH_VALUES:
+        words, *keys = _WITH_VALUES[step.rule]
+        return [say(words, *(read(v) if isinstance(v, Value) else str(v) for v in map(step.shown.get, keys)))]
     if step.rule in _FOUND and isinstance(value := step.shown.get("value", step.shown.get("term")), Value):
         outcome = {True: ", and it converges", False: ", and it diverges", None: ""}[step.shown.get("converges")]
         return [say(_FOUND[step.rule] + outcome + ".", read(value))]

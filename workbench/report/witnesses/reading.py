@@ -9,9 +9,11 @@ from workbench.kernel.balls import Balls
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import Theorem
 from workbench.kernel.quoting import at_the_point, quote
+from workbench.kernel.systems.features import one_atom
 from workbench.kernel.systems.levels import Level
 from workbench.kernel.values import Value
 from workbench.language import terms as t
+from workbench.language.kinds import has_densities
 from workbench.language.terms import Term
 from workbench.report.formulas.display import INFINITY, equation, listed, rel
 from workbench.report.formulas.notation import Notation
@@ -174,17 +176,19 @@ class Witness:
         return [Side(f"updated {name}", value, None), Side("its domain", self.show.domain(name), None)]
 
 
-def at_its_index(theorem: Theorem) -> Theorem:
-    """If its witness is one for the model as it was written out at one index: as a theorem about that model."""
-    if "witness" not in theorem.method:
-        return theorem
-    method = {**theorem.method["witness"], "kind": theorem.method["kind"]}
-    return replace(theorem, spec=Level(theorem.spec, theorem.method["size"]).spec, method=method)
+def as_checked(theorem: Theorem) -> Theorem:
+    """As a theorem about the model in which its point lies: one that is written out at an index, or of one atom."""
+    spec, method = theorem.spec, theorem.method
+    if "witness" in method:
+        inner = {**method["witness"], "kind": method["kind"]}
+        return replace(theorem, spec=Level(spec, method["size"]).spec, method=inner)
+    of_an_atom = "point" in method and theorem.claim == "update.conjugate" and not has_densities(spec)
+    return replace(theorem, spec=one_atom(spec)) if of_an_atom else theorem
 
 
 def witness_of(theorem: Theorem | None) -> Witness | None:
     """None unless the theorem refutes at a point, and ends in a step whose sides can be read."""
-    theorem = theorem and at_its_index(theorem)
+    theorem = theorem and as_checked(theorem)
     if theorem is None or theorem.verdict != "refuted" or not {"point", "size"} <= set(theorem.method):
         return None
     last = theorem.steps[-1]

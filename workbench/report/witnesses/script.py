@@ -5,7 +5,7 @@ from collections.abc import Callable
 from workbench.kernel.goals import Theorem
 from workbench.kernel.systems.rules import is_enumerated
 from workbench.language.kinds import has_densities
-from workbench.report.witnesses.reading import at_its_index
+from workbench.report.witnesses.reading import as_checked
 from workbench.report.witnesses.scripts import diagrams, enumerated, laws, measures, pullbacks, updates
 from workbench.report.witnesses.scripts.python import Unwritable
 from workbench.report.witnesses.scripts.writing import Script
@@ -18,7 +18,7 @@ def script(theorem: Theorem | None) -> str | None:
     if theorem is None or theorem.verdict != "refuted":
         return None
     try:
-        return _written(at_its_index(theorem)).source
+        return _written(as_checked(theorem)).source
     except Unwritable:
         return None
 

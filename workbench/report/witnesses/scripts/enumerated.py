@@ -28,12 +28,12 @@ def _integral(script: Script, terms: list[Term], names: list[str]) -> str:
     return script.mass(f"({script.python(t.add(*terms))})", names)
 
 
-def _free(script: Script, level: Level) -> list[str]:
-    return [name for name in level.spec.laws[script.role].drawn if name != level.listed]
+def _free(level: Level, role: str) -> list[str]:
+    return [name for name in level.spec.laws[role].drawn if name != level.listed]
 
 
 def _whole(script: Script, level: Level) -> str:
-    return _integral(script, list(level.densities(script.role).values()), _free(script, level))
+    return _integral(script, list(level.densities(script.role).values()), _free(level, script.role))
 
 
 def _point(script: Script, level: Level) -> Any:
@@ -54,7 +54,10 @@ def _negative(script: Script, level: Level) -> None:
 
 def _marginal(script: Script, level: Level) -> None:
     coarse = Level(script.theorem.spec, script.method["coarse"])
-    key, new = _point(script, coarse), [name for name in _free(script, level) if name not in _free(script, coarse)]
+    key, new = (
+        _point(script, coarse),
+        [name for name in _free(level, script.role) if name not in _free(coarse, script.role)],
+    )
     densities = level.densities(script.role)
     fibre = [term for point, term in densities.items() if point == () or level.image(point, coarse) == key]
     left, right = _integral(script, fibre, new), script.python(coarse.densities(script.role)[key])
@@ -81,6 +84,26 @@ def _square(script: Script, fine: Level) -> None:
     script.show(sides[0], sides[1], "update, then project", "project, then update")
 
 
+def _odds(script: Script, fine: Level) -> None:
+    """The posterior odds between two values of the parameter, from a point and from its projection."""
+    coarse, likelihood = Level(script.theorem.spec, script.method["coarse"]), script.spec.laws["likelihood"]
+    key = next(key for key, point in fine.points.items() if point.label == script.method["at"])
+
+    def joint(level: Level, point: Any) -> str:
+        densities = level.densities("likelihood")
+        product = script.python(t.mul(densities[point], level.spec.laws["prior"].density))
+        mass = _integral(script, list(densities.values()), _free(level, "likelihood")) if likelihood.normalize else ""
+        return f"{product} / {mass}" if mass else product
+
+    for tag, wish in (("", "first"), ("other", "second")):
+        for name, level, point in (("fine", fine, key), ("coarse", coarse, fine.image(key, coarse))):
+            integrated = likelihood.normalize and _free(level, "likelihood")  # the last mass has overwritten the data
+            script.assign({**script.values[""], **script.values[tag]} if integrated or (tag and level is fine) else {})
+            script.let(f"{wish}_{name}", joint(level, point))
+    sides = (f"{script.own(f'first_{name}')} / {script.own(f'second_{name}')}" for name in ("fine", "coarse"))
+    script.show(*sides, "the odds by the projected posterior", "by the posterior of the projected data")
+
+
 def _two_images(theorem: Theorem) -> Script:
     """The projector's values along the two ways down, as the listing has them."""
     script, shown, listing = Script(theorem), theorem.steps[-1].shown, theorem.spec.listing
@@ -100,4 +123,4 @@ def _two_images(theorem: Theorem) -> Script:
     return script
 
 
-_KINDS = {"mass": _mass, "negative": _negative, "marginal": _marginal, "square": _square}
+_KINDS = {"mass": _mass, "negative": _negative, "marginal": _marginal, "square": _square, "odds": _odds}
