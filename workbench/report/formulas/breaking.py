@@ -12,6 +12,7 @@ from workbench.report.formulas.typesetting import (
     basic,
     brackets_of,
     comma_of,
+    is_tagged,
     is_tall,
     joint,
     letters,
@@ -38,7 +39,8 @@ def width(term: Term) -> float:
     if op in ("num", "word", "decimal"):
         return len(str(term[1])) * (1.1 if op == "word" else 1) + 3 * (op == "decimal" and "e" in term[1])
     if op in ("pow", "sub", "sup"):
-        return parts[0] + 1.6 * needs_fence(term[1], ATOM) + SCRIPT * sum(map(_flat, term[2:])) + (op == "sup")
+        fenced = needs_fence(term[1], ATOM) or (op == "pow" and is_tagged(basic(term[1])))
+        return parts[0] + 1.6 * fenced + SCRIPT * sum(map(_flat, term[2:])) + (op == "sup")
     if op == "big":
         limits = max(_flat(term[2]) + _flat(term[3] or t.ONE) + 1, _flat(term[4] or t.ONE))
         return max(3.2, SCRIPT * limits) + _factor(term[5]) + (3 + parts[0]) * (term[1] == "integral") + 0.5

@@ -162,7 +162,7 @@ class Typesetter(ABC):
 
     def _on_pow(self, base: Term, exponent: Term) -> str:
         base = basic(base)
-        if _is_tagged(base[1] if base[0] == "sub" else base):
+        if is_tagged(base[1] if base[0] == "sub" else base):
             return self.scripts(self.fenced("(", self(base), ")", False), above=self.small(exponent))
         if base[0] == "sub":
             return self.scripts(self(base[1], ATOM), self.small(listed(*base[2:])), self.small(exponent))
@@ -170,7 +170,7 @@ class Typesetter(ABC):
 
     def _on_sub(self, base: Term, *indices: Term) -> str:
         base, below = basic(base), self.small(listed(*indices))
-        if _is_tagged(base):
+        if is_tagged(base):
             return self.scripts(self(base[1], ATOM), below, self._tag(base))
         return self.scripts(self(base, ATOM), below)
 
@@ -226,7 +226,7 @@ class Typesetter(ABC):
         return self.grid(rows, "{", "")
 
 
-def _is_tagged(term: Term) -> bool:
+def is_tagged(term: Term) -> bool:
     """Whether it has a superscript already."""
     return term[0] == "sup" or term[::2] in (("mark", "'"), ("mark", "*"))
 
