@@ -17,20 +17,16 @@ def assume(value: Value, sign: int, level: int = 0) -> None:
     if (value + HALF).is_integer and value.constant is None:  # never 0, and at least 1/2 away from it
         if sign == s.NULL:
             raise Impossible
-        return (
-            assume(value - (HALF if sign & s.POSITIVE else -HALF), sign | s.NULL, level) if sign != s.NONZERO else None
-        )
-    factors = value.ratio.factor()[1]
-    unknown = {factor: count for factor, count in factors.items() if algebra.signs.of(factor) not in s.STRICT}
+        if sign != s.NONZERO:
+            assume(value - (HALF if sign & s.POSITIVE else -HALF), sign | s.NULL, level)
+        return
+    unknown = {f: count for f, count in value.ratio.factor()[1].items() if algebra.signs.of(f) not in s.STRICT}
     if level & ~algebra.atoms.level(union(unknown)) or not unknown:
-        return None
-    if list(unknown.values()) == [1]:
-        (pivot,) = unknown
-        side = s.TIMES[sign][algebra.signs.of(value.ratio / pivot)]
-        if algebra.signs.of(value.ratio / pivot) in s.STRICT and _solve(algebra, pivot, side, level):
-            return None
-    algebra.signs.learn(value.ratio, sign)
-    return None
+        return
+    pivot = next(iter(unknown))
+    others = algebra.signs.of(value.ratio / pivot) if list(unknown.values()) == [1] else s.ANY
+    if others not in s.STRICT or not _solve(algebra, pivot, s.TIMES[sign][others], level):
+        algebra.signs.learn(value.ratio, sign)
 
 
 def _solve(algebra: Algebra, pivot: Ratio, sign: int, level: int) -> bool:

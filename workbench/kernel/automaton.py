@@ -55,14 +55,13 @@ class _Diagonals:
             return (self._letter("inverse", letter, self.taken_out(letter.content)),)
         if letter.kind not in ("diag", "column"):
             return (letter,)
-        word, rest = (), letter.content
+        word, rest = list[Letter](), letter.content
         for factor, count in sorted(letter.content.factor()[1].items(), key=lambda item: item[0].key):
             if not factor.mask & ~self.mask:
                 diagonal, rest = self._letter("diag", factor), rest / factor**count
-                word += (diagonal if count > 0 else self._letter("inverse", factor, {(diagonal,): self.one}),) * abs(
-                    count
-                )  # type: ignore[assignment]
-        return word if letter.kind == "diag" and rest == ONE else (*word, self._letter(letter.kind, rest))
+                each = diagonal if count > 0 else self._letter("inverse", factor, {(diagonal,): self.one})
+                word += [each] * abs(count)
+        return tuple(word) if letter.kind == "diag" and rest == ONE else (*word, self._letter(letter.kind, rest))
 
 
 def _unknowns(word: Word) -> set[Letter]:

@@ -8,7 +8,7 @@ from workbench.kernel.laws import Method
 from workbench.kernel.projection import projected, step_of, tail_of
 from workbench.kernel.proof import Proof
 from workbench.kernel.refutations import UpdateWitness
-from workbench.kernel.updates import UpdateProof, agree, conjugate, updated
+from workbench.kernel.updates import UpdateProof, agree, both_ways, conjugate
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
 from workbench.kernel.witnesses import at_witness, density
@@ -38,24 +38,22 @@ def leaves_family(proof: Proof, method: Method) -> None:
 
 def projective(proof: Proof, method: Method) -> None:
     """For a model with a `mask`, which is 0 where a coordinate is unseen: (6.3), if none of the data sees the last."""
-    mask, how = method["mask"], step_of(proof.spec)
-    if "kind" in method or how != "delete":
+    mask = method["mask"]
+    if "kind" in method or step_of(proof.spec) != "delete":
         raise Unable("a mask is for coordinates that are deleted")
     conjugate(proof, unbounded(method)["conjugate"])
     update = UpdateProof(proof, method["conjugate"])
 
     def statement(reader: Reader) -> Check:
         view = Declaring(reader, update.names)
-        generic, coarse = update.many_observations(view), projected(view, how)
+        generic = update.many_observations(view)
         if mask not in generic.rules:
             raise Unable("the update needs the same coordinates seen in every observation")
 
         def seen(place: Value) -> Value:
             return view.algebra.zero if (view.size - place).decide(s.NULL) else generic.scalar(mask, place)
 
-        blind = View(generic, {**generic.rules, mask: seen})
-        first = projected(updated(view, update.update, Observations(blind)), how)
-        second = updated(coarse, update.update, Observations(coarse.taking(projected(blind, how), generic.rules)))
-        return lambda: agree(proof, list(update.update), first, second)
+        ways = both_ways(view, update.update, Observations(View(generic, {**generic.rules, mask: seen})))
+        return lambda: agree(proof, list(update.update), *ways)
 
     update.lemma("censored update commutes", statement, tail=1, least=2)

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.goals import Theorem, establish
 from workbench.kernel.proof import Advisor, Step
 from workbench.language.errors import ModelError
@@ -61,12 +61,12 @@ def replay(certificate: Any) -> Theorem:
         raise CertificateError("it was changed after it was written: the checksum differs")
     try:
         return _recheck(from_json(certificate))
-    except (Unable, ModelError) as failure:
+    except (Unable, Impossible, ModelError) as failure:
         raise CertificateError(f"a step does not hold: {failure}") from None
-    except (LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, ValueError) as failure:
-        raise (
-            failure if isinstance(failure, CertificateError) else CertificateError(f"malformed: {failure!r}")
-        ) from None
+    except CertificateError:
+        raise
+    except (LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, ValueError) as failure:
+        raise CertificateError(f"malformed: {failure!r}") from None
 
 
 def _recheck(certificate: dict[str, Any]) -> Theorem:
@@ -77,9 +77,8 @@ def _recheck(certificate: dict[str, Any]) -> Theorem:
     theorem = establish(spec, certificate["claim"], certificate["method"], _Recorded(certificate["steps"]))
     if theorem.verdict != certificate["verdict"]:
         raise CertificateError(f"its steps give the verdict {theorem.verdict}, not {certificate['verdict']}")
-    if [_outline(step.rule, step.args) for step in theorem.steps] != [
-        _outline(step["rule"], step) for step in certificate["steps"]
-    ]:
+    stored = [_outline(step["rule"], step) for step in certificate["steps"]]
+    if [_outline(step.rule, step.args) for step in theorem.steps] != stored:
         raise CertificateError("its steps are not those of the proof")
     return theorem
 

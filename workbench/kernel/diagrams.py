@@ -65,11 +65,7 @@ class Paths:
     def parallel(self) -> list[tuple[Path, Path]]:
         """The pairs of paths that part at once and meet only at the end: all others agree if these do."""
         pairs = [pair for space in self.spaces for pair in combinations(self._from(space, (space,)), 2)]
-        return [
-            (p, q)
-            for p, q in pairs
-            if set(self.stops(p)) & set(self.stops(q)) == set(self.ends(p)) == set(self.ends(q))
-        ]
+        return [(p, q) for p, q in pairs if {*self.stops(p)} & {*self.stops(q)} == {*self.ends(p)} == {*self.ends(q)}]
 
     def stops(self, path: Path) -> list[str]:
         return [self.maps[path[0]]["source"], *(self.maps[number]["target"] for number in path)]
@@ -97,7 +93,7 @@ class Paths:
                 continue
             level = self._level(fine, target if self._has_arrays(target) else source)
             point = updated(level.taking(point, source["variables"]), arrow["formulas"], Observations(None))
-            if not all(point.in_domain(name) for name in target["variables"]):
+            if not all(map(point.in_domain, self.spec.in_order(target["variables"]))):
                 raise Unable(f"a map leaves the space {arrow['target']}")
         return point
 

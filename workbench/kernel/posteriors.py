@@ -10,7 +10,7 @@ from workbench.kernel.hypotheses import Check, at_every_size, coarser, likelihoo
 from workbench.kernel.laws import LawProof, Method, projective
 from workbench.kernel.projection import Fibre, projected, step_of, tail_of
 from workbench.kernel.proof import Proof
-from workbench.kernel.updates import UpdateProof, conjugate, kernel_of, update_projective, updated
+from workbench.kernel.updates import UpdateProof, both_ways, conjugate, kernel_of, update_projective
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, Rule, View
 from workbench.kernel.witnesses import at_witness, declare, differ
@@ -43,13 +43,11 @@ def _by_update(proof: Proof, method: Method) -> None:
 
     def same_law(reader: Reader) -> Check:
         view = Declaring(reader, update.names)
-        generic, coarse = update.many_observations(view), projected(view, how)
-        first = projected(updated(view, update.update, Observations(generic)), how)
-        second = updated(coarse, update.update, Observations(coarse.taking(projected(generic, how), generic.rules)))
-        points = [Declaring(coarse, update.latent, update.latent, tag=tag) for tag in ("value 1", "value 2")]
+        ways = both_ways(view, update.update, Observations(update.many_observations(view)))
+        points = [Declaring(projected(view, how), update.latent, update.latent, tag=f"value {k}") for k in (1, 2)]
 
         def check() -> None:
-            (a, b), (c, d) = ([v.taking(p, update.latent).number(prior) for p in points] for v in (first, second))
+            (a, b), (c, d) = ([v.taking(p, update.latent).number(prior) for p in points] for v in ways)
             proof.identity(a * d, b * c)
 
         return check
@@ -98,9 +96,8 @@ def _support(spec: Spec) -> Term:
         for end, is_open, sides in ((domain.low, domain.low_open, 1), (domain.high, domain.high_open, -1)):
             if end and spec.reads(end) & latent:
                 inside = ("gt" if is_open else "ge", *(x, end)[::sides])
-                factors.append(
-                    inside if variable.shape == "scalar" else ("prod", inside, t.num(variable.start), t.SIZE)
-                )
+                each = ("prod", inside, t.num(variable.start), t.SIZE)
+                factors.append(inside if variable.shape == "scalar" else each)
     return t.mul(*factors)
 
 

@@ -143,9 +143,8 @@ class Sequences(Criterion):
 
         def definite(view: View, j: Value) -> None:
             if "matrix" in form:
-                self.require_covariance(
-                    view, covariance, increasing_times(self.proof, view, view.algebra.one, None, whole=True)
-                )
+                times = increasing_times(self.proof, view, view.algebra.one, None, whole=True)
+                self.require_covariance(view, covariance, times)
 
         self.decide([variance, lambda view, j: view.number(form["mean"], j) ** 2], definite)
 

@@ -12,10 +12,10 @@ from workbench.kernel.integrals import JUMPS
 from workbench.kernel.laws import LawProof, Method
 from workbench.kernel.projection import Fibre, projected, step_of, tail_of
 from workbench.kernel.proof import Proof
-from workbench.kernel.updates import conjugate, kernel_of, updated
+from workbench.kernel.updates import both_ways, conjugate, kernel_of, updated
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
-from workbench.kernel.witnesses import at_witness, declare, density, differ
+from workbench.kernel.witnesses import WRITTEN_OUT, at_witness, declare, density, differ
 from workbench.language import terms as t
 
 MOST_OBSERVATIONS = 5000
@@ -58,9 +58,13 @@ class LawWitness:
         law, fine = self.law, declare(reader, self.law.parameters)
         law.same_supports("delete", {})
         coarse = Declaring(projected(fine, "delete"), law.drawn, law.drawn, free=True)
+        try:
+            marginal = Fibre(self.proof, self.role, fine, coarse, ()).marginal(law.density, "delete")
+        except Divergent as divergence:  # at every coarser point
+            self.proof.record("infinite", integrand=divergence.left)
+            return
         if not law.exact or not all(coarse.in_domain(name) for name in law.parameters):
             raise Unable("the parameters do not project")
-        marginal = Fibre(self.proof, self.role, fine, coarse, ()).marginal(law.density, "delete")
         differ(self.proof, law.free(marginal / coarse.number(law.density), reader), fine.algebra.one)
 
     def marginal(self, reader: Reader) -> None:
@@ -193,11 +197,8 @@ class UpdateWitness:
 
     def square(self, reader: Reader) -> None:
         update = self.spec.update if self.spec.update is not None else self.method["conjugate"]["update"]
-        view, sample = self.sample(reader)
-        coarse, name = projected(view, self.how), self.method["variable"]
-        first = projected(updated(view, update, Observations(None, tuple(sample))), self.how)
-        seen = tuple(coarse.taking(projected(observation, self.how), observation.rules) for observation in sample)
-        second, place = updated(coarse, update, Observations(None, seen)), self.method["place"]
+        (view, sample), name, place = self.sample(reader), self.method["variable"], self.method["place"]
+        first, second = both_ways(view, update, Observations(None, tuple(sample)))
         if name not in self.spec.hyperparameters:
             raise Unable(f"{name} is no hyperparameter")
         if self.spec[name].shape == "matrix":
@@ -206,6 +207,11 @@ class UpdateWitness:
             position = first.places(name)[place[0] - self.spec[name].start]
             left, right = first.scalar(name, position), second.scalar(name, position)
         differ(self.proof, left, right, variable=name, place=place)
+
+
+def last_apart(kind: str, size: int) -> int:
+    """Whether a witness against a mass treats the last coordinate apart from the others."""
+    return int(kind == "mass ratio" or (kind == "negative" and size > WRITTEN_OUT + 1))
 
 
 def refute(proof: Proof, claim: str, method: Method) -> None:
@@ -219,5 +225,5 @@ def refute(proof: Proof, claim: str, method: Method) -> None:
     if kind.startswith("no ") and proof.spec.update is not None:
         raise Unable("the model claims an update")
     witness = UpdateWitness(proof, method) if role == "update" else LawWitness(proof, role, method)
-    tail = tail_of(witness.how) if property_ == "projective" else int(kind == "mass ratio")
+    tail = tail_of(witness.how) if property_ == "projective" else last_apart(kind, method["size"])
     at_witness(proof, method, getattr(witness, kind.replace(" ", "_")), tail, large=True)

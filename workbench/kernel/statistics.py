@@ -5,6 +5,7 @@ an entry for each coordinate from there on. The sum of the values over the obser
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable
@@ -134,8 +135,7 @@ def projective(proof: Proof, method: Method) -> None:
         terms += [inverse for _, inverse in method["inverses"].values()]
         at_every_size(proof, "statistic inverts", lambda r: statistic.determines(r, method["inverses"]), names, terms)
     elif set(method["merges"]) <= {ADD, MAX, MIN}:
-        at_every_size(
-            proof, "statistic projects", lambda r: statistic.projects(r, method["merges"]), names, terms, tail
-        )
+        statement = partial(statistic.projects, merges=method["merges"])
+        at_every_size(proof, "statistic projects", statement, names, terms, tail)
     else:
         raise Unable("the entries of a statistic merge by Add, Max or Min")

@@ -36,6 +36,18 @@ def updated(view: View, update: Update, sample: Observations) -> View:
     return View(view, {name: rule(name) for name in update})
 
 
+def both_ways(view: View, update: Update, sample: Observations) -> tuple[View, View]:
+    """Round the square (6.3): update and then project; project, the observations too, and then update."""
+    how = step_of(view.scope.spec)
+    coarse = projected(view, how)
+
+    def seen(observation: Any) -> View:
+        return coarse.taking(projected(observation, how), observation.rules)
+
+    coarser = Observations(sample.generic and seen(sample.generic), tuple(map(seen, sample.explicit)))
+    return projected(updated(view, update, sample), how), updated(coarse, update, coarser)
+
+
 def kernel_of(density: Term, names: set[str]) -> Term:
     """The factors of a density that use one of the names."""
     if not t.names(density) & names:
@@ -165,11 +177,8 @@ class UpdateProof:
             self.lemma("claimed update", self.is_claimed)
 
     def commutes(self, reader: Reader) -> Callable[[], None]:
-        view, how = Declaring(reader, self.names), step_of(self.spec)
-        generic = self.many_observations(view)
-        coarse = projected(view, how)
-        first = projected(updated(view, self.update, Observations(generic)), how)
-        second = updated(coarse, self.update, Observations(coarse.taking(projected(generic, how), generic.rules)))
+        view = Declaring(reader, self.names)
+        first, second = both_ways(view, self.update, Observations(self.many_observations(view)))
         moved = [name for name in self.spec.hyperparameters if t.names(self.spec[name].merge) & set(self.update)]
         return lambda: agree(self.proof, [*self.update, *moved], first, second)
 

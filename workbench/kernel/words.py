@@ -40,10 +40,8 @@ def _order(word: Word) -> tuple[int, ...]:
 def _leading(combination: Combination) -> Word:
     """A single letter that stands in no other word, if there is one."""
     inside = {letter for word in combination if len(word) > 1 for letter in word}
-    return max(
-        [w for w in combination if len(w) == 1 and w[0] not in inside and w[0].kind != "diag"] or combination,
-        key=_order,
-    )
+    single = [w for w in combination if len(w) == 1 and w[0] not in inside and w[0].kind != "diag"]
+    return max(single or combination, key=_order)
 
 
 def flipped(combination: Combination) -> Combination:
@@ -92,12 +90,8 @@ class Words:
         return added(*parts)
 
     def diag(self, entry: Value) -> Combination:
-        def word(function: Ratio) -> Word:
-            return (
-                (self.letter("diag", function, function.mask, self.algebra.signs.of(function)),)
-                if function.mask
-                else ()
-            )
+        def word(f: Ratio) -> Word:
+            return (self.letter("diag", f, f.mask, self.algebra.signs.of(f)),) if f.mask else ()
 
         return added(*({word(f): self.algebra.of(c)} for f, c in sums.separate(entry, self.group.level)))
 
@@ -123,17 +117,15 @@ class Words:
 
     def reduce(self, word: Word) -> Combination:
         if word not in self._reduced:
-            self._reduced[word] = {word: self.algebra.one}
-            for k in range(len(word) - 1):
-                pair = self._pair(word[k], word[k + 1])
-                if pair is not None:
-                    self._reduced[word] = added(
-                        *(scaled(self.reduce(word[:k] + w + word[k + 2 :]), c) for w, c in pair.items())
-                    )
-                    break
-            else:
-                self._reduced[word] = self._contracted(word)
+            self._reduced[word] = {word: self.algebra.one}  # so that a rewriting that comes back to it stops there
+            self._reduced[word] = self._rewritten(word)
         return self._reduced[word]
+
+    def _rewritten(self, word: Word) -> Combination:
+        for k in range(len(word) - 1):
+            if (pair := self._pair(word[k], word[k + 1])) is not None:
+                return added(*(scaled(self.reduce(word[:k] + w + word[k + 2 :]), c) for w, c in pair.items()))
+        return self._contracted(word)
 
     def _pair(self, left: Letter, right: Letter) -> Combination | None:
         """Merge neighbours that are entrywise, and cancel an inverse against the leading letter of what it inverts."""
@@ -235,10 +227,8 @@ class Words:
         if steps := self._rank_one_steps(combination):
             return steps[2]
         if definite or self.sign(combination) == s.POSITIVE:
-            return scaled(
-                self._inverse_letter(scaled(combination, 1 / combination[lead]), combination[lead].sign),
-                1 / combination[lead],
-            )
+            factor = 1 / combination[lead]
+            return scaled(self._inverse_letter(scaled(combination, factor), combination[lead].sign), factor)
         for letter in dict.fromkeys(letter for word in combination for letter in word if letter.definite == s.POSITIVE):
             undo = self.inverse({(letter,): self.algebra.one})
             if self.sign(self.times(combination, undo)) == s.POSITIVE:
@@ -325,5 +315,5 @@ class Words:
         marker = self.algebra.atom(
             ("data", function, word), lambda: Atom("data", ()), mask, OBSERVATION | self.group.level
         )
-        sign = s.TIMES[self.word_sign(word)][self.algebra.signs.of(function)]
+        sign = s.summed(s.TIMES[self.word_sign(word)][self.algebra.signs.of(function)])
         return self.letter("data", (function, word), marker.bit, sign)

@@ -1,13 +1,14 @@
 """From terms to ordinary SymPy, for display. Nothing is decided from these expressions."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import sympy as sp
 
+from workbench.language.kinds import system_of
 from workbench.language.spec import Spec
 from workbench.language.symbols import Inner
-from workbench.language.terms import INDEX, Term, has_index, names
+from workbench.language.terms import INDEX, OF_WHOLE_VECTORS, Term, has_index, names
 from workbench.language.translation import SYMPY_FUNCTIONS
 
 _RELATIONS = {"eq": sp.Eq, "gt": sp.Gt, "ge": sp.Ge}
@@ -22,13 +23,11 @@ class Renderer:
         self._taken = {variable.name for variable in spec.variables}
         self.size = self._letter(["d", "p", "size"])
         self.sample_size = self._letter(["n", "N", "n_obs"])
-        letters = "jil" if spec.system == "Permutations" else "ijl"
-        self.indices = [self._letter(letters + "hqs") for _ in range(2)]
+        self.indices = [self._letter(system_of(spec).letters + "hqs") for _ in range(2)]
         self.observations = [self._letter("rstw") for _ in range(2)]
         self._symbols: dict[str, sp.Symbol] = {}
 
-    def _letter(self, wishes: Iterable[str], **assumptions: bool) -> sp.Symbol:
-        wishes = list(wishes)
+    def _letter(self, wishes: Sequence[str], **assumptions: bool) -> sp.Symbol:
         spare = (wishes[0] + "'" * primes for primes in range(1, len(self._taken) + 2))
         name = next(name for name in (*wishes, *spare) if name not in self._taken)
         self._taken.add(name)
@@ -69,6 +68,9 @@ class Renderer:
                 condition = _RELATIONS[term[1][0]](*(self._render(side, index, observation) for side in term[1][1:]))
                 return sp.Piecewise((then, condition), (otherwise, True))
             return sp.Piecewise((then, sp.Eq(condition, 1)), (otherwise, True))
+        if op in OF_WHOLE_VECTORS:  # the last argument names the vector; a covariance is a matrix named by its formula
+            shown = sp.Function(op)(*map(self, term[1:-1]), sp.Symbol(self._name(term[-1][1], observation)))
+            return sp.MatrixSymbol(str(shown), self.size, self.size) if op == "gram" else shown
         leaves = {"pi": sp.pi, "i": index, "size": self.size, "n": self.sample_size, "infinite": sp.oo}
         if op in leaves or op == "eye":
             return leaves.get(op, sp.Identity(self.size))
