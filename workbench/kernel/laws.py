@@ -12,7 +12,6 @@ from typing import Any
 
 from workbench.kernel import signs as s
 from workbench.kernel.convexity import by_hull
-from workbench.kernel.elliptical import check_form, whitened
 from workbench.kernel.errors import Unable
 from workbench.kernel.identities import equal
 from workbench.kernel.layouts import covering
@@ -21,6 +20,7 @@ from workbench.kernel.projection import Fibre, projected, step_of, tail_of
 from workbench.kernel.proof import Proof, Setup
 from workbench.kernel.radial import by_one_sum
 from workbench.kernel.scope import Layout
+from workbench.kernel.transforms import check_form, transformed
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View, looks_back
 from workbench.language import terms as t
@@ -141,6 +141,8 @@ class LawProof:
             ends = [*variable.domain.terms, variable.initial or t.ZERO]
             if any(t.uses_size(end) or self.spec.reads(end) & set(changes) for end in ends):
                 raise Unable(f"the domain of {name} changes with the index")
+            if how == "merge" and variable.shape == "scalar" and any(p[0] == "at" for e in ends for p in t.walk(e)):
+                raise Unable(f"the domain of {name} uses a coordinate that a merge may change")
             if variable.domain.total and how == "delete":
                 raise Unable(f"deleting a coordinate of {name} changes its total")
             if how == "merge" and (variable.shape == "matrix" or variable.start > 1):
@@ -218,10 +220,13 @@ class LawProof:
                 density, reference = view.number(self.density), instance.number(law.density)
                 if self.exact:
                     return proof.identity(density, reference)
-                share = density / (reference * view.number(self.of_parameters(method["bound"])))
+                bound = view.number(self.of_parameters(method["bound"]))
+                bound.require(s.POSITIVE, "the bound is not positive")
+                if equal(density, reference * bound):
+                    return proof.identity(density, reference * bound)
                 density.require(s.POSITIVE, "the density is not positive")
-                if not equal(share, view.algebra.one):
-                    view.algebra.log(share).require(s.NONPOSITIVE, "the reference family is no upper bound")
+                share = density / (reference * bound)
+                view.algebra.log(share).require(s.NONPOSITIVE, "the reference family is no upper bound")
                 proof.record("sign", value=share)
                 return None
 
@@ -243,6 +248,15 @@ class LawProof:
         for name, statement in (("arguments in their domains", in_domain), ("instance", setup)):
             for layout in covering(general, self.parameters + self.drawn, extra=[*spec.terms(), *terms]):
                 proof.lemma(name, layout, statement)
+
+    def by_transform(self) -> None:
+        """A change of variables gives another family with the same mass, which `proof` finds."""
+        other = transformed(self.spec, Law(self.drawn, self.density, not self.exact), self.method)
+        if "up_to" in self.method["proof"]:
+            raise Unable("the mass was shown at some sizes only")
+        if "form" in self.method:
+            check_form(self)
+        normalized(Proof(other, self.proof.advisor, steps=self.proof.steps), "family", self.method["proof"])
 
     def by_counting(self) -> None:
         """The support is finite, and the density is positive: at the "low" or "high" `corner`, or everywhere."""
@@ -302,12 +316,8 @@ def normalized(proof: Proof, role: str, method: Method) -> None:
         law.by_reference()
     elif method["by"] == "one sum":
         by_one_sum(law)
-    elif method["by"] == "ellipse":
-        check_form(law)
-        spherical = whitened(proof.spec, Law(law.drawn, law.density, not law.exact), method)
-        if "up_to" in method["proof"]:
-            raise Unable("the mass was shown at some sizes only")
-        normalized(Proof(spherical, proof.advisor, steps=proof.steps), "family", method["proof"])
+    elif method["by"] == "transform":
+        law.by_transform()
     elif method["by"] == "counting":
         law.by_counting()
     else:

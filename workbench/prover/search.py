@@ -2,16 +2,17 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, permutations, product
 from typing import Any
 
-from workbench.kernel.elliptical import whitened
 from workbench.kernel.errors import Impossible, OutOfTime, Unable, time_limit
 from workbench.kernel.goals import Theorem, establish
 from workbench.kernel.integrals import TOO_DEEP
 from workbench.kernel.projection import step_of
+from workbench.kernel.transforms import transformed
 from workbench.kernel.witnesses import WRITTEN_OUT
 from workbench.language import terms as t
 from workbench.language.spec import Domain, Law, Spec
@@ -179,8 +180,9 @@ class Prover:
             pass
         yield from [] if exact else [{"by": "counting", "corner": corner} for corner in ("low", "high", None)]
         for reference, mass in classical(spec, role):
-            yield reference.method() | ({} if exact else {"bound": mass})
-        yield from _safely(self._by_whitening(Law(spec.laws[role].drawn, density, not exact)), [])
+            yield reference.method(None if exact else mass)
+        law = Law(spec.laws[role].drawn, density, not exact)
+        yield from _safely(self._by_transforms(law, [*quadratic_forms(spec, law), *[{}] * spec.ordered]), [])
         yield from ({"by": how, **order} for how in ways for order in orders)
         yield from ({"by": how, "changes": change} for how in ways for change in changes(spec, role, how))
         yield from _safely(({"by": "one sum", **method} for method in one_sum_methods(spec, role, density)), [])
@@ -205,16 +207,17 @@ class Prover:
             if theorem := Prover(other, self.seconds).with_constant(role):
                 proof = {key: item for key, item in theorem.method.items() if key != "constant"}
                 reference = Reference({size: t.SIZE}, general, theorem.method["constant"], proof)
-                yield reference.method() | ({} if exact else {"bound": reference.at_arguments(reference.mass)})
+                yield reference.method(None if exact else reference.at_arguments(reference.mass))
         for simpler, bound in () if exact else upper_bounds(spec, density, set(drawn)):
             other = replace(spec, laws={role: Law(drawn, simpler, True)}, update=None)
             if theorem := Prover(other, self.seconds).prove(f"{role}.normalized", attempts=6):
                 yield {**Reference({}, simpler, t.ONE, dict(theorem.method)).method(), "bound": bound}
 
-    def _by_whitening(self, law: Law) -> Iterator[Method]:
-        for form in quadratic_forms(self.spec, law):
-            if theorem := Prover(whitened(self.spec, law, form), self.seconds).prove("family.normalized"):
-                yield {"by": "ellipse", **form, "proof": dict(theorem.method)}
+    def _by_transforms(self, law: Law, changes: Iterable[Method]) -> Iterator[Method]:
+        for change in changes:
+            other = Prover(transformed(self.spec, law, change), self.seconds)
+            if theorem := other.prove("family.normalized", attempts=None if change else 1):
+                yield {"by": "transform", **change, "proof": dict(theorem.method)}
 
     def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
         role, _, property_ = claim.partition(".")
@@ -232,7 +235,8 @@ class Prover:
         else:
             mass = self._mass(role, sizes)
             yield from ({"mass": mass, **order, **sizes} for order in self._orders(role))
-            yield {"mass": mass, "factor": step_factor(self.spec, role, step_of(self.spec)), **sizes}
+            with suppress(Unable):
+                yield {"mass": mass, "factor": step_factor(self.spec, role, step_of(self.spec)), **sizes}
             if theorem := self.with_constant(role):
                 yield {"mass": dict(theorem.method), "constant": theorem.method["constant"], **sizes}
 
@@ -286,8 +290,11 @@ class Prover:
         else:
             kinds = ("marginal",) if property_ == "projective" else ("negative", "mass")
             propose = lambda size, trial: self._law_witnesses(role, kinds, size, trial)  # noqa: E731
+        tried: list[Method] = []
         for size, trial in refuting.schedule(spec, 2 if property_ == "projective" else 1):
-            yield from _safely(propose(size, trial), [])
+            for method in (method for method in _safely(propose(size, trial), []) if method not in tried):
+                tried.append(method)
+                yield method
 
     def _law_witnesses(self, role: str, kinds: Iterable[str], size: int, trial: int) -> Iterator[Method]:
         orders = self._orders(role)
@@ -300,9 +307,9 @@ class Prover:
             for repeat, trial in product(refuting.large_counts(self.spec), (0, 2)):
                 witnesses = _safely(refuting.claimed_update_witnesses(self.spec, 1, trial), [])
                 yield from ({**method, "repeat": repeat} for method in witnesses)
-        kinds = ("marginal",) if property_ == "projective" else ("negative", "mass ratio")
+        kinds = ("marginal",) if property_ == "projective" else ("mass ratio", "negative")
         for size in refuting.large_sizes(self.spec) if role != "update" else ():
-            for trial in range(5):
+            for trial in (*range(5), *range(7, 32, 4)):
                 yield from _safely(self._law_witnesses(role, kinds, size, trial), [])
 
 
