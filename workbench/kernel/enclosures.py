@@ -1,6 +1,8 @@
-"""Bounds on an integral, or a sum, by ball arithmetic on cells of equal width."""
+"""Bounds on an integral, or a sum, by ball arithmetic on cells."""
 
 from collections.abc import Callable
+from heapq import heappop, heappush
+from math import inf, prod
 
 from flint import arb, ctx, fmpq
 
@@ -12,23 +14,57 @@ from workbench.kernel.ratios import Ratio
 from workbench.kernel.values import Value
 
 MOST_CELLS = 20_000
+NARROWEST = 2**-20  # of a cell, as a share of the range
 _SLACK = fmpq(1, 2**40)  # so that the bounds hold in a neighbourhood of the point
 
 
 def enclose(integrand: Value, x: Value, low: Value, width: Value | None, cells: int) -> tuple[Ratio, Ratio | None]:
     """Of f >= 0 from `low` on; a sum has no `width`, and one term in each cell. An upper bound may be lacking."""
     atoms = x.algebra.atoms
+
+    def at(ball: arb) -> arb:
+        check_clock()
+        return _by_factors(integrand, Balls(atoms, {x.mask.bit_length() - 1: ball}))
+
     with ctx.workprec(64):
-        start, step = Balls(atoms).value(low), arb(1) if width is None else Balls(atoms).value(width) / cells
-        least, most = arb(0), arb(0)
-        for k in range(cells):
-            check_clock()
-            cell = start + k if width is None else (start + k * step).union(start + (k + 1) * step)
-            area = Balls(atoms, {x.mask.bit_length() - 1: cell}).value(integrand) * step
-            least, most = least + (area.lower() if area > 0 else 0), most + area.upper()
+        start = Balls(atoms).value(low)
+        if width is None:
+            areas = [at(start + k) for k in range(cells)]
+        else:
+            length = Balls(atoms).value(width)
+            areas = _halved(lambda a, b: at(start + length * arb(a).union(b)) * length * (arb(b) - a), cells)
+        least = sum((area.lower() for area in areas if area > 0), arb(0))
+        most = sum((area.upper() for area in areas), arb(0))
     if not least > 0:
         raise Unable("the integral could not be enclosed", integrand)
     return Ratio.of(least.lower().fmpq() * (1 - _SLACK)), _above(most)
+
+
+def _halved(area: Callable[[float, float], arb], cells: int) -> list[arb]:
+    """The areas over cells that cover [0, 1]. The least certain one is halved, until it is too narrow."""
+
+    def cell(a: float, b: float) -> tuple[float, float, float, arb]:
+        ball = area(a, b)
+        return 0 if b - a < NARROWEST else -float(ball.rad()) if ball.is_finite() else -inf, a, b, ball
+
+    heap = [cell(0, 1)]
+    while len(heap) < cells:
+        _, a, b, _ = heappop(heap)
+        heappush(heap, cell(a, (a + b) / 2))
+        heappush(heap, cell((a + b) / 2, b))
+    return [ball for *_, ball in heap]
+
+
+def _by_factors(value: Value, balls: Balls) -> arb:
+    """Tighter than the expanded form; and the reciprocal of the gamma function has no pole."""
+    lead, factors = value.ratio.factor()
+    result = balls.value(Value(value.algebra, Ratio.of(lead), value.powers))
+    for factor, count in factors.items():
+        (atom, *_) = balls.atoms.of(factor.mask)
+        reciprocal = atom.op == "gamma" and factor == atom.ratio and count < 0
+        ball = balls.value(atom.args[0]).rgamma() if reciprocal else balls.ratio(factor) ** (1 if count > 0 else -1)
+        result *= prod([ball] * abs(count))
+    return result
 
 
 def _above(ball: arb) -> Ratio | None:

@@ -12,6 +12,7 @@ from workbench.kernel.ratios import ONE, ZERO, Ratio
 from workbench.kernel.values import Value
 from workbench.language.terms import Term
 
+LONGEST_ENCLOSED = 100_000  # terms of a sum that ball arithmetic adds up
 Conditions = tuple[tuple[Term, int], ...]  # terms, each with the sign that it is assumed to have
 
 
@@ -91,7 +92,8 @@ def _sum_atom(function: Ratio, group: Group, last: Value, count: Value) -> Value
                 below = algebra.signs.of(ONE - function) if bounded else s.ANY
                 atom.high, atom.high_open = (None if below & s.NEGATIVE else ONE), below == s.POSITIVE
         free = [part for part in algebra.atoms.of(body.uses) if part.op == "variable" and part is not group.atom]
-        atom.numeric = count.constant is not None and not group.conditions and all(part.numeric for part in free)
+        short = count.constant is not None and count.constant <= LONGEST_ENCLOSED
+        atom.numeric = short and not group.conditions and all(part.numeric for part in free)
         return atom
 
     atom = algebra.atom(("sum", function, group, last.key), build, function.mask | count.mask, group.level)
@@ -115,11 +117,11 @@ def product(value: Value, group: Group, last: Value | None = None) -> Value:
 
 
 def closed_product(value: Value, group: Group) -> Value:
-    """The same, as one atom where the value is positive: quicker, but equal to nothing else."""
-    if value.sign != s.POSITIVE or group.conditions:
+    """The same, as one atom unless zeros are all that matters: quicker, but equal to nothing else."""
+    if value.sign in (s.NULL, s.NONNEGATIVE) or group.conditions:
         return product(value, group)
-    mask = value.mask | group.count.mask
-    atom = value.algebra.atom(("prod", value.key, group), lambda: Atom("prod", (value, group), ZERO), mask, group.level)
+    mask, low = value.mask | group.count.mask, ZERO if value.sign == s.POSITIVE else None
+    atom = value.algebra.atom(("prod", value.key, group), lambda: Atom("prod", (value, group), low), mask, group.level)
     return value.algebra.named(atom)
 
 

@@ -25,7 +25,11 @@ def upper_bounds(spec: Spec, density: Term, drawn: set[str]) -> Iterator[tuple[T
         most = _by_squares(summand, vectors)
         return (most, t.ZERO) if most else bounded(summand)
 
-    found = dict.fromkeys(_changed(density, change, vectors) for change in (apart, bounded, squares))
+    def unpinned(summand: Term) -> tuple[Term, Term]:
+        last = any(part[0] == "at" and part[1] in vectors and part[2] == t.SIZE for part in t.walk(summand))
+        return (t.ZERO if last else summand), t.ZERO
+
+    found = dict.fromkeys(_changed(density, change, vectors) for change in (apart, bounded, squares, unpinned))
     return (pair for pair in found if pair[0] != density)
 
 

@@ -9,6 +9,7 @@ from workbench.kernel import signs as s
 from workbench.kernel.atoms import Atom
 from workbench.kernel.derivatives import slope
 from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.functions import pi
 from workbench.kernel.integrals import Range
 from workbench.kernel.proof import Step
 from workbench.kernel.ratios import ONE, ZERO, Ratio, union
@@ -133,15 +134,18 @@ def _trigonometric(shape: Shape, span: Range, inner: list[Atom]) -> Moves:
         found = {"a" if atom.op == "cos" else "b": terms.get(atom.ratio, ZERO) for atom in inner}
         return {"a": ZERO, "b": ZERO, "c": terms.get(ONE, ZERO)} | found
 
-    if not shape.bases and all(
-        m.top.total_degree() < 2 for m, _ in shape.exponent.collect(shape.varies(shape.exponent))
+    circle = not (span.high - span.low - 2 * pi(shape.algebra))
+    if (
+        circle
+        and not shape.bases
+        and all(m.top.total_degree() < 2 for m, _ in shape.exponent.collect(shape.varies(shape.exponent)))
     ):
         yield table("circle", l=span.low, **{key: harmonic(shape.exponent)[key] for key in "ab"})
     elif len(shape.bases) == 1 and not shape.exponent:
         ((base, power),) = shape.bases.items()
-        if base == inner[0].ratio and inner[0].op == "sin" and not span.low and power != ONE:
+        if base == inner[0].ratio and inner[0].op == "sin" and not span.low and not span.high - pi(shape.algebra):
             yield table("sine power", a=power + 1)
-        elif power == -ONE:
+        elif circle and power == -ONE:
             yield from (table("poisson kernel", l=span.low, **harmonic(side)) for side in (base, -base))
         elif power == ONE and base == inner[0].ratio:
             yield table("cosine" if inner[0].op == "cos" else "sine", l=span.low, h=span.high)

@@ -14,33 +14,8 @@ from workbench.language import terms as t
 from workbench.language.spec import Spec, Variable
 from workbench.language.terms import Term
 
-SIMPLE = [
-    Fraction(text)
-    for text in [
-        "1",
-        "0",
-        "2",
-        "1/2",
-        "3",
-        "-1",
-        "1/3",
-        "3/2",
-        "2/3",
-        "-1/2",
-        "1/4",
-        "3/4",
-        "-2",
-        "4",
-        "5/2",
-        "-3/2",
-        "5",
-        "1/10",
-        "9/10",
-        "10",
-        "-5",
-        "1/100",
-    ]
-]
+SIMPLE = [*map(Fraction, "1 0 2 1/2 3 -1 1/3 3/2 2/3 -1/2 1/4 3/4 -2 4 5/2 -3/2 5 1/10 9/10 10 -5 1/100".split())]  # noqa: SIM905
+FAR_TRIALS = range(40, 64)  # which take large and tiny numbers
 
 
 def constants(spec: Spec) -> list[Fraction]:
@@ -59,7 +34,7 @@ class Point:
         scope = Scope(spec, self.layout, self.values)
         scope.divide([()])
         self.reader = Reader(scope)
-        self.special = [c + d for c in constants(spec) for d in (1, 0, Fraction(1, 2), -1)] if trial > 8 else []
+        self.special = [v for c in constants(spec) for v in (c + 1, c, c + Fraction(1, 2), c - 1, c / 2) if trial > 8]
 
     def pairs(self) -> list[tuple[Term, Term]]:
         return [(term, t.num(value)) for term, value in self.values.items()]
@@ -111,6 +86,12 @@ class Point:
         ]
         if not pool:
             raise Unable(f"no value for {variable.name}")
+        if self.trial in FAR_TRIALS and self.random.random() < 0.7:
+            step = Fraction(10) ** (1, 2, 3, 6)[self.trial % 4]
+            far = [] if low is not None else [(high or 0) - step]
+            far += [] if high is not None else [(low or 0) + step]
+            far += [] if domain.discrete else [low + (high - low if high else 1) / step] if low is not None else []
+            return self.random.choice(far or pool)
         if self.trial % 4 == 3 and not domain.discrete and low is not None and high is not None:  # near a corner
             return self.random.choice(
                 [v for v in closed if not drawn] or [low + (high - low) / 100, high - (high - low) / 100]

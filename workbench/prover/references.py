@@ -36,14 +36,16 @@ class Reference:
     def at_arguments(self, term: Term) -> Term:
         return t.replace(term, {variable.term: argument for variable, argument in self.arguments.items()})
 
-    def method(self) -> dict[str, Any]:
-        return {
+    def method(self, bound: Term | None = None) -> dict[str, Any]:
+        """With a `bound`, for a density that lacks its constant."""
+        method = {
             "by": "reference",
             "variables": [asdict(variable) for variable in self.arguments],
             "arguments": {variable.name: argument for variable, argument in self.arguments.items()},
             "reference": t.div(self.kernel, self.mass),
             "proof": self.proof,
         }
+        return method | {"bound": bound, "proof": {**self.proof, "constant": t.ONE}} if bound else method
 
 
 def fresh(spec: Spec, name: str, shape: str, domain: Domain) -> Variable:

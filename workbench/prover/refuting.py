@@ -11,19 +11,19 @@ from workbench.kernel.layouts import head_length
 from workbench.kernel.projection import projected, step_of, tail_of
 from workbench.kernel.quoting import quote
 from workbench.kernel.ratios import ZERO, Ratio
-from workbench.kernel.refutations import MOST_OBSERVATIONS
-from workbench.kernel.tails import FAR
+from workbench.kernel.refutations import MOST_OBSERVATIONS, last_apart
 from workbench.kernel.updates import kernel_of
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring
 from workbench.kernel.witnesses import WRITTEN_OUT
 from workbench.language import terms as t
-from workbench.language.spec import LINE, Spec, Variable
+from workbench.language.spec import Spec
 from workbench.prover.features import Features, logarithm
-from workbench.prover.points import Point, constants
+from workbench.prover.paths import paths
+from workbench.prover.points import FAR_TRIALS, Point, constants
 
 Method = dict[str, Any]
-LARGEST_SIZE = 100_000
+LARGEST_SIZE = 10**9
 
 
 def schedule(spec: Spec, least: int) -> Iterator[tuple[int, int]]:
@@ -33,10 +33,12 @@ def schedule(spec: Spec, least: int) -> Iterator[tuple[int, int]]:
     middle = [int(c) + d for c in constants(spec) for d in (0, 1, 2) if 2 < c < WRITTEN_OUT - 1 and vectors]
     for trials, sizes in (
         (range(6), small),
+        (FAR_TRIALS, small[:1]),
         (range(6, 16), small),
         (range(4), sorted({*middle} - {*small})),
         (range(16, 40), small[:2]),
         (range(3, 40, 4), range(small[-1], small[-1] + 4) if vectors else ()),
+        (range(8), (8, WRITTEN_OUT) if vectors else ()),
     ):
         yield from ((size, trial) for size in sizes for trial in trials)
 
@@ -48,15 +50,14 @@ def large_counts(spec: Spec) -> list[int]:
 
 def large_sizes(spec: Spec) -> list[int]:
     """Sizes past those that are written out."""
-    pointed = {int(c) + d for c in constants(spec) for d in (0, 1, 2, 3) if c < LARGEST_SIZE}
-    return (
-        sorted(size for size in pointed | {16, 40, 100, 400} if size > WRITTEN_OUT + 2) if spec.system != "None" else []
-    )
+    scales = [int(max(c, 1 / c)) for c in constants(spec)]
+    pointed = {size for c in scales for size in (c, c + 1, c + 2, c + 3, 2 * c + 3)} | {16, 40, 100, 400}
+    return sorted(size for size in pointed if WRITTEN_OUT + 2 < size < LARGEST_SIZE and spec.system != "None")
 
 
 def law_witness(spec: Spec, role: str, kind: str, size: int, trial: int) -> Method:
     law, how = spec.laws[role], step_of(spec)
-    point = Point(spec, size, trial, {"marginal": tail_of(how), "mass ratio": 1}.get(kind, 0))
+    point = Point(spec, size, trial, tail_of(how) if kind == "marginal" else last_apart(kind, size))
     given = point.draw(point.reader, spec.closure(spec.parameters(role)))
     if kind == "negative":
         point.draw(given, law.drawn, drawn=law.drawn)
@@ -130,7 +131,7 @@ def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
     yield from _mirror_witnesses(point, base, method)
     if trial in (2, 4):
         pairs = [(term, t.num(value)) for term, value in base.items()]
-        yield from ({"kind": "no member", "paths": paths, "point": pairs, **method} for paths in _paths(spec, size))
+        yield from ({"kind": "no member", "paths": ways, "point": pairs, **method} for ways in paths(spec, size))
     new = Declaring(view, spec.hyperparameters, tag="new", free=True)
     kernel = kernel_of(spec.laws["prior"].density, set(latent))
     prior = Declaring(new, latent, latent, tag="any", free=True)
@@ -151,35 +152,6 @@ def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
                     "point": point.pairs(),
                     **method,
                 }
-
-
-def _paths(spec: Spec, size: int) -> Iterator[list[dict[str, t.Term]]]:
-    """For each variable of the parameter: its first coordinate goes to either end, and then rests at a few points."""
-    latent, few = [spec[name] for name in spec.laws["prior"].drawn], [t.num(k) for k in (2, 3, 5)]
-    lines = [spec[name].term for name in spec.hyperparameters if spec[name].domain == LINE]
-    past = t.add(*(("abs", term) for term in lines))  # a kink may lie at any of these
-
-    def inside(variable: Variable, odds: t.Term) -> t.Term:
-        """The positive numbers, mapped into a domain."""
-        domain = variable.domain
-        if domain.total:
-            return t.div(t.mul(domain.total, odds), t.add(t.num(size - 1), odds_of[variable.name]))
-        if domain.low and domain.high:
-            return t.div(t.add(domain.low, t.mul(odds, domain.high)), t.add(t.ONE, odds))
-        if domain.low or domain.high:
-            return t.add(domain.low, odds) if domain.low else t.sub(domain.high or t.ZERO, odds)
-        return t.sub(odds, t.div(t.ONE, odds))
-
-    for moving in latent:
-        paths = []
-        for odds in (FAR, t.div(t.ONE, FAR), *few):
-            odds_of = {variable.name: odds if variable is moving else t.ONE for variable in latent}
-            path = {v.name: inside(v, ("if", ("gt", t.INDEX, t.num(v.start)), t.ONE, odds_of[v.name])) for v in latent}
-            if moving.domain == LINE and odds not in few:
-                far = t.mul(t.ONE if odds == FAR else t.MINUS_ONE, t.add(past, FAR))
-                path[moving.name] = ("if", ("gt", t.INDEX, t.num(moving.start)), t.ZERO, far)
-            paths.append(path)
-        yield paths
 
 
 def _mirror_witnesses(point: Point, base: dict[t.Term, Fraction], method: Method) -> Iterator[Method]:

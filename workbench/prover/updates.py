@@ -16,7 +16,9 @@ from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm, solve_for
+from workbench.prover.mixtures import mixture_update
 from workbench.prover.spelling import log_linear, tidy
+from workbench.prover.supports import support_rules, without_indicators
 
 
 class Matching:
@@ -29,7 +31,7 @@ class Matching:
         self.old = loosely(Declaring(reader, [variable.name for variable in spec.variables], self.latent))
         self.each = Declaring(self.old, observed_by(spec), tag="each", level=OBSERVATION)
         self.new = loosely(Declaring(self.old, spec.hyperparameters, tag="new"))
-        self.prior = kernel_of(spec.laws["prior"].density, self.latent)
+        self.prior = kernel_of(without_indicators(spec.laws["prior"].density), self.latent)
         self.data = Features(self.scope, self.latent)
         spelled = log_linear(spec, likelihood, self.latent, set(spec.laws["likelihood"].drawn))
         self.data.add(logarithm(self.each.number(kernel_of(spelled, spec.carriers(self.latent)))))
@@ -121,12 +123,17 @@ class Matching:
             yield count, unknown.args[2], ("inverse", value) if letter.kind == "inverse" else value
 
     def solve(self) -> dict[str, Term]:
-        while best := min(self.solutions(), key=lambda solution: solution[0], default=None):
+        while best := min(self.solutions(), key=lambda solution: solution[0], default=None) or self._spare():
             if best[1] in self.solved:
                 raise Unable("the equations for the update could not be solved")
             self.solved[best[1]] = best[2]
         rules = {name: self._rule(name) for name in self.spec.hyperparameters}
         return {name: rule for name, rule in rules.items() if rule != self.spec[name].term}
+
+    def _spare(self) -> tuple[int, Term, Term] | None:
+        """Where no equation can be solved, a matrix may be one unknown too many: it keeps its value."""
+        terms = [self.spec[name].term for name in self.spec.hyperparameters]
+        return next(((0, term, term) for term in terms if term[0] == "matrix" and term not in self.solved), None)
 
     def _final(self, key: Term) -> Term:
         """An unknown that no equation fixes keeps its old value."""
@@ -200,31 +207,10 @@ def _sign(combination: Combination) -> Value:
     return first.algebra.of(-1 if first.sign == s.NEGATIVE else 1)
 
 
-def _support_rules(spec: Spec) -> dict[str, Term]:
-    """Where an observation's range ends at the parameter, the extreme observation moves the end of the prior's."""
-    rules: dict[str, Term] = {}
-    for observed in map(spec.__getitem__, spec.laws["likelihood"].drawn):
-        for latent in map(spec.__getitem__, spec.laws["prior"].drawn):
-            for end, is_high in ((observed.domain.high, True), (observed.domain.low, False)):
-                line = _line(spec, end, latent.term) if end and latent.name in t.names(end) else None
-                if line is None:
-                    continue
-                bound, from_below = t.div(t.sub(observed.term, line[0]), line[1]), is_high == line[2]
-                own, op = (latent.domain.low, "max") if from_below else (latent.domain.high, "min")
-                if own and own[0] in ("var", "at") and own[1] in spec.hyperparameters:
-                    rules[own[1]] = (op, rules.get(own[1], own), ("data" + op, tidy(spec, bound)))
-    return rules
-
-
-def _line(spec: Spec, end: Term, unknown: Term) -> tuple[Term, Term, bool] | None:
-    """The end as intercept + slope*unknown, and whether the slope is positive."""
-    view = Declaring(scratch(spec), [variable.name for variable in spec.variables])
-    position = view.generic[0] if view.generic else None
-    ratio, (atom,) = view.number(end, position).flat, view.algebra.atoms.of(view.number(unknown, position).mask)
-    terms = [view.algebra.of(term / ratio.denominator) for term in ratio.coefficients(atom.index)]
-    return (quote(terms[0]), quote(terms[1]), terms[1].sign == s.POSITIVE) if len(terms) == 2 else None
-
-
 def derive_update(spec: Spec, likelihood: Term) -> dict[str, Term]:
     """`likelihood` is the density with its constant."""
-    return Matching(spec, likelihood).solve() | _support_rules(spec)
+
+    def matched(model: Spec) -> dict[str, Term]:
+        return Matching(model, without_indicators(likelihood)).solve()
+
+    return (mixture_update(spec, matched) or matched(spec)) | support_rules(spec)
