@@ -162,3 +162,14 @@ def test_a_closed_pipe_ends_the_command_quietly():
     done = subprocess.run([sys.executable, "-m", "workbench", "list"], stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_derive_and_generate_print_a_result_for_each_model(tmp_path, capsys):
+    assert main(["derive", "bernoulli_beta", "poisson_gamma"]) == 0
+    assert capsys.readouterr().out.count("Update after") == 2
+    assert main(["generate", "bernoulli_beta", "--out", str(tmp_path)]) == 0
+    assert capsys.readouterr().out == f"{tmp_path / 'bernoulli_beta.py'}\n"
+
+
+def test_an_interrupt_ends_the_command_with_one_line(run):
+    assert run(GOOD + "raise KeyboardInterrupt") == (130, "", "workbench: interrupted\n")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import matplotlib
 import pytest
+import sympy
 from report.inspection import CHROMIUM, PDFLATEX, browser, latex_faults, page_faults
 from scipy import stats
 
@@ -141,6 +142,12 @@ def test_a_rule_and_a_lemma_that_are_new_are_still_told(model):
     changed = replace(report["prior.projective"], theorem=replace(theorem, steps=[*steps, Step("holds")]))
     shown = " ".join(plain([claim(report, changed)]).split())
     assert "Fresh idea. Conjure: the rabbit is " in shown
+
+
+def test_a_mass_through_one_sum_is_told():
+    x = workbench.Subsets().vector("x", workbench.Real)
+    report = workbench.check(workbench.Family(x, sympy.exp(-sympy.sqrt(workbench.dot(x, x))), normalize=True), 0.5)
+    assert "through one sum" in " ".join(plain([claim(report, report["family.normalized"])]).split())
 
 
 def test_a_refuted_square_carries_the_witness_to_the_corner(model):

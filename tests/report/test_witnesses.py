@@ -5,7 +5,7 @@ from fractions import Fraction
 import mpmath
 import pytest
 from report.inspection import check_script
-from sympy import Interval, Piecewise, exp, gamma, oo, pi, sqrt
+from sympy import Interval, Max, Piecewise, S, exp, gamma, oo, pi, sqrt
 
 import workbench
 from workbench import (
@@ -19,6 +19,7 @@ from workbench import (
     Prefixes,
     Real,
     Sample,
+    Simplex,
     SquareSummable,
     Subsets,
     System,
@@ -152,3 +153,52 @@ def test_each_function_of_the_language_is_the_same_in_a_script(name):
     spec = Family(scalar("x", Unit), 1).spec
     term = (name, *(t.num(Fraction(k, 7)) for k in (17, 3, 9, 2)[: t.FUNCTIONS[name]]))
     assert float(eval(Python(spec)(term), {"mp": mpmath.mp})) == pytest.approx(float(Renderer(spec)(term)))
+
+
+def gumbel_maxima():
+    D = Partitions()
+    x, m = D.vector("x", Real, merge=Max), D.vector("m", Real)
+    return Family(x, D.prod(exp(m[D.i] - x[D.i] - exp(m[D.i] - x[D.i]))))
+
+
+def symmetric_dirichlet():
+    D, a = Partitions(), scalar("a", Positive)
+    p = D.vector("p", Simplex)
+    return Family(p, gamma(a * D.size) * D.prod(p[D.i] ** (a - 1) / gamma(a)))
+
+
+def flat_on_the_simplex():
+    return Family(Partitions().vector("p", Simplex), 1)
+
+
+def ever_heavier_tails():
+    D = Prefixes()
+    x = D.vector("x", S.Naturals)
+    return Family(x, D.prod(x[D.i] ** (-5 / D.i)), normalize=True)
+
+
+def support_that_the_prior_ignores():
+    theta, a = scalar("theta", Positive), scalar("a", Positive)
+    return Model(Family(scalar("x", Interval(0, theta)), 1 / theta), Family(theta, a * exp(-a * theta)))
+
+
+def one_bias_without_its_constant():
+    D, p = Prefixes(), scalar("p", Unit)
+    x, a, b = D.vector("x", Binary), scalar("a", Positive), scalar("b", Positive)
+    prior = Family(p, p ** (a - 1) * (1 - p) ** (b - 1), normalize=True)
+    return Model(Family(x, D.prod((p / (1 - p)) ** x[D.i]), normalize=True), prior)
+
+
+@pytest.mark.parametrize(
+    ("build", "claim"),
+    [
+        (gumbel_maxima, "family.projective"),
+        (symmetric_dirichlet, "family.projective"),
+        (flat_on_the_simplex, "family.normalized"),
+        (ever_heavier_tails, "family.normalized"),
+        (support_that_the_prior_ignores, "update.conjugate"),
+        (one_bias_without_its_constant, "posterior.commutes"),
+    ],
+)
+def test_scripts_for_other_domains_and_merges(build, claim):
+    assert claim in scripts_of(build())

@@ -1,4 +1,4 @@
-"""A document as plain text for a terminal, and as Markdown with TeX for a notebook."""
+"""Claims and formulas as plain text for a terminal, and as Markdown with TeX for a notebook."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -45,8 +45,6 @@ class _Plain:
                     name = d.say("{} ({})", title, d.Reference(claim)).parts if title != claim else [d.Reference(claim)]
                     yield from self.heading([*name, ": ", d.Verdict(verdict)])
                     yield from self.lines([*statement, *argument], indent + self.step)
-                case d.Section(title, inner):
-                    yield from (*self.heading([title]), *self.lines(inner, indent))
 
     def inline(self, parts: Iterable[d.Inline]) -> str:
         return "".join(map(self.part, parts))
