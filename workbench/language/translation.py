@@ -28,13 +28,20 @@ _OPERATORS = {function: name for name, function in SYMPY_FUNCTIONS.items()} | {
     sp.StrictGreaterThan: "gt",
     sp.GreaterThan: "ge",
 }
-_SPELLED_OUT = {  # by class and number of arguments, which are a and b
+_ARCSINE = "2*atan(a/(1 + sqrt(1 - a**2)))"
+_INCOMPLETE_BETA = "(d**a*hyp2f1(1 - b, a, a + 1, d) - c**a*hyp2f1(1 - b, a, a + 1, c))/a"
+_SPELLED_OUT = {  # by class and number of arguments, which are a, b, c and d
     (sp.cosh, 1): "(exp(a) + exp(-a))/2", (sp.sinh, 1): "(exp(a) - exp(-a))/2", (sp.sech, 1): "2/(exp(a) + exp(-a))",
     (sp.tanh, 1): "(exp(2*a) - 1)/(exp(2*a) + 1)", (sp.tan, 1): "sin(a)/cos(a)", (sp.erfc, 1): "1 - erf(a)",
     (sp.atanh, 1): "log((1 + a)/(1 - a))/2", (sp.asinh, 1): "log(a + sqrt(a**2 + 1))", (sp.ceiling, 1): "-floor(-a)",
     (sp.zeta, 1): "zeta(a, 1)", (sp.beta, 1): "beta(a, a)", (sp.uppergamma, 2): "gamma(a) - lowergamma(a, b)",
     (sp.Heaviside, 2): "gt(a, 0) + b*eq(a, 0)", (sp.Mod, 2): "a - b*floor(a/b)", (sp.Ne, 2): "1 - eq(a, b)",
     (sp.StrictLessThan, 2): "gt(b, a)", (sp.LessThan, 2): "ge(b, a)", (sp.Not, 1): "1 - a",
+    (sp.cot, 1): "cos(a)/sin(a)", (sp.sec, 1): "1/cos(a)", (sp.csc, 1): "1/sin(a)", (sp.frac, 1): "a - floor(a)",
+    (sp.coth, 1): "(exp(2*a) + 1)/(exp(2*a) - 1)", (sp.csch, 1): "2/(exp(a) - exp(-a))",
+    (sp.acosh, 1): "log(a + sqrt(a**2 - 1))", (sp.asin, 1): _ARCSINE, (sp.acos, 1): f"pi/2 - {_ARCSINE}",
+    (sp.catalan, 1): "gamma(2*a + 1)/(gamma(a + 1)*gamma(a + 2))", (sp.betainc, 4): _INCOMPLETE_BETA,
+    (sp.betainc_regularized, 4): f"{_INCOMPLETE_BETA}/beta(a, b)",
 }  # fmt: skip
 
 
@@ -140,7 +147,8 @@ def _compound(e: sp.Basic, parts: list[Term]) -> Term:
     if isinstance(e, sp.Max | sp.Min):
         return reduce(lambda left, right: (e.func.__name__.lower(), left, right), parts)
     if (e.func, len(parts)) in _SPELLED_OUT:
-        return t.replace(t.formula(_SPELLED_OUT[e.func, len(parts)]), dict(zip(map(t.sym, "ab"), parts, strict=False)))
+        arguments = dict(zip(map(t.sym, "abcd"), parts, strict=False))
+        return t.replace(t.formula(_SPELLED_OUT[e.func, len(parts)]), arguments)
     if e.func in _OPERATORS:
         return (_OPERATORS[e.func], *parts)
     raise ModelError(f"{e.func.__name__} is not part of the model language; docs/language.md lists its functions")
