@@ -237,3 +237,12 @@ def test_a_reference_family_cannot_bring_a_domain_whose_ends_hide_a_value():
     }
     with pytest.raises(ModelError):
         establish(Family(x, 2 / 2**D.size).spec, "family.normalized", method, Search())
+
+
+def test_a_likelihood_that_is_changed_at_one_parameter_value_leaves_no_family():
+    theta, x = scalar("theta", Real), scalar("x", Real)
+    likelihood = Family(x, (1 + 0 ** (theta**2)) * Normal(x, 0, variance=1))
+    point = [(("var", "theta"), t.ONE), (("copy", "observation 1", ("var", "x")), t.ONE)]
+    paths = [{"theta": t.ZERO}, {"theta": t.ONE}]
+    witness = {"kind": "no member", "size": 1, "observations": 1, "point": point, "paths": paths}
+    assert refused(Model(likelihood, Family(theta, Normal(theta, 0, variance=1))).spec, "update.conjugate", witness)

@@ -5,6 +5,7 @@ split into cases. In each case the quotient tends to 0 or to infinity along a pa
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,10 +14,12 @@ from workbench.kernel.calculus import running
 from workbench.kernel.errors import Unable
 from workbench.kernel.growth import Growth
 from workbench.kernel.integrals import JUMPS
+from workbench.kernel.proof import Proof
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
 from workbench.kernel.witnesses import density
 from workbench.language import terms as t
+from workbench.language.spec import Spec
 from workbench.language.terms import Term
 
 if TYPE_CHECKING:
@@ -29,14 +32,24 @@ def no_member(witness: "UpdateWitness", reader: Reader) -> None:
     """Each of the `paths` gives each coordinate of the parameter, by i, the new hyperparameters and perhaps FAR."""
     proof, spec, scope = witness.proof, witness.spec, reader.scope
     latent = set(spec.laws["prior"].drawn)
-    for part in (part for law in spec.laws.values() for part in t.walk(law.density)):
-        moving = [child for child in t.children(part) if spec.reads(child) & latent]
-        if (part[0] in (*JUMPS, "ge", "sign", "if") and moving) or (part[0] == "pow" and len(moving) == 2):
-            raise Unable("a density may jump along a path")
+    ends = [end for variable in spec.variables for end in variable.domain.terms]
+    if spec.laws["likelihood"].normalize or any(_continuous(spec, end) != end for end in ends):
+        raise Unable("a constant or a support may jump along a path")
     if scope.groups or any(spec[name].shape == "matrix" or spec[name].domain.discrete for name in latent):
         raise Unable("a path runs through real coordinates")
     witness.possible(reader)
-    proof.lemma("no member", scope.layout, partial(_each_case, witness), point=scope.point)
+    laws = {role: replace(law, density=_continuous(spec, law.density)) for role, law in spec.laws.items()}
+    proof = Proof(replace(spec, laws=laws), proof.advisor, steps=proof.steps)
+    proof.lemma("no member", scope.layout, partial(_each_case, type(witness)(proof, witness.method)), point=scope.point)
+
+
+def _continuous(spec: Spec, term: Term) -> Term:
+    """The same function, written so that it has a value only where it is continuous in the parameter."""
+    moves = [bool(spec.reads(child) & set(spec.laws["prior"].drawn)) for child in t.children(term)]
+    if (term[0] in (*JUMPS, "ge", "sign", "if") and any(moves)) or (term[0] in ("rf", "ff", "binomial") and moves[1]):
+        raise Unable("a density may jump along a path")
+    term = t.rebuild(term, partial(_continuous, spec))
+    return ("exp", t.mul(term[2], ("log", term[1]))) if term[0] == "pow" and moves[1] else term
 
 
 def _each_case(witness: "UpdateWitness", reader: Reader) -> Callable[[], None]:
