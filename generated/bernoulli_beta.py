@@ -38,8 +38,9 @@ DIGEST = "298285b6201611992804301f7a617efc3f2275ce49feba813d49c147f177a46d"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "bernoulli_beta",
+    "identity": "a12f3ea189d8903fdd99b9c9d024e1537ca680aa402f07c9739c55aff8720b57",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "p": {"role": "latent", "shape": "scalar", "start": 1},
@@ -243,8 +244,8 @@ def sample_posterior(
     x: Array, draws: int, /, *, a: Array, b: Array, weights: Array = None, rng: np.random.Generator | int | None = None
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, a=a, b=b, weights=weights)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, a=a, b=b, weights=weights)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 def sample_likelihood(draws: int, /, *, p: Array, rng: np.random.Generator | int | None = None) -> Array:
@@ -305,7 +306,7 @@ def _draw_data(leading: tuple[int, ...], /, *, p: Array, rng: np.random.Generato
     def kernel(x_value: Array) -> Array:
         return x_value * t1 + (1 - x_value) * t2
 
-    x = _draw(_Enumerated(kernel, 0, 1), rng, (*leading, 1), "x")
+    x = _draw(_Geometric(t1 - t2, kernel, 0, 1), rng, (*leading, 1), "x")
     return x[..., 0].astype(np.int64)
 
 
@@ -659,7 +660,7 @@ def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> 
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 27:
+    while count * np.prod(shape) <= 1 << 24:
         steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
         points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
         if among is not None:
@@ -741,12 +742,35 @@ class _Beta(_Law):
         return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
 
 
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
+
+
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
 def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
     """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
     cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
 
     def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), -1)[index, cells]
+        return array.reshape(len(array), cells.size)[index, cells]
 
     shape = np.broadcast_shapes(np.shape(levels), cells.shape)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
@@ -790,24 +814,15 @@ class _Enumerated(_Law):
         return draws
 
 
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
+class _Geometric(_Enumerated):
+    """A law on a range whose consecutive terms are in one ratio. The log of that ratio is given first."""
 
+    def __init__(self, log_ratio: Array, *parameters: Any) -> None:
+        self.log_ratio, self.parameters = log_ratio, parameters
 
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
-    return draws
-
-
-@np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
-    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
-    if question == "frozen":
-        return [law.frozen(shape) for law, shape in laws]
-    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
-    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        _, low, high = self.parameters
+        decay = np.minimum(-abs(self.log_ratio), -1e-100)
+        steps = np.floor(np.log1p(rng.random(shape) * np.expm1(decay * (high - low + 1))) / decay)
+        steps = np.minimum(steps, high - low)
+        return np.where(self.log_ratio > 0, high - steps, low + steps)

@@ -44,8 +44,9 @@ DIGEST = "39ef950b6dd54f85092030d6d14a6f88b99742bedb9b1355871d757ee67350ab"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "beta_hazards",
+    "identity": "7fcc3fb3e3c5fff23ef7051b379f2876b9e134a076e28a681226836c106b69ec",
     "system": "Prefixes",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "alive": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
         "hazard": {"role": "latent", "shape": "vector", "start": 1},
@@ -339,8 +340,8 @@ def sample_posterior(
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1), ("a", a, 1), ("b", b, 1), ("watched", watched, 1))
     x = _shaped("x", x, x.shape[0], size)
-    posterior = update(x, watched=watched, a=a, b=b, weights=weights, size=size)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, size=size, rng=rng)
+    posterior_ = update(x, watched=watched, a=a, b=b, weights=weights, size=size)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -446,19 +447,21 @@ def _draw_data(
     rng: np.random.Generator | int | None = None,
 ) -> Array:
     rng = np.random.default_rng(rng)
-    t1 = np.log1p(-hazard)
-    t2 = np.log(hazard)
-    t4 = 1 - watched
+    alive = np.ones((*leading, size))
 
-    def law(alive: Array) -> Any:
-        t3 = _after(1, alive)[..., :-1]
+    def law(position: Array, alive: Array) -> Array:
+        t1 = _gather(watched, position, 1)
+        t2 = _gather(hazard, position, 1)
+        t3 = np.log1p(-t2)
+        t4 = np.log(t2)
+        t5 = _gather(alive, position - 1, 1, 1)
 
         def kernel(alive_value: Array) -> Array:
-            return alive_value * watched * t1 + t2 * (t3 - alive_value)
+            return alive_value * t1 * t3 + t4 * (t5 - alive_value)
 
-        return _Enumerated(kernel, t4 * t3, np.minimum(1, t3))
+        return _Geometric(t1 * t3 - t4, kernel, (1 - t1) * t5, np.minimum(1, t5))
 
-    alive = _chain(law, rng, (*leading, size), t4)
+    _chain(alive, rng, "alive", 1, np.arange(1.0, size + 1) - 1, law)
     return alive.astype(np.int64)
 
 
@@ -823,6 +826,15 @@ def _after(initial: Array, values: Array) -> Array:
     return np.concatenate(parts, -1)
 
 
+def _gather(values: Array, positions: Array, start: int, otherwise: Array = 1.0) -> Array:
+    """The coordinates at some positions, and `otherwise` where there is none. By default a condition discards that."""
+    index = np.atleast_1d(positions - start).astype(np.intp)
+    exists = (index >= 0) & (index < values.shape[-1])
+    if exists.all():
+        return values[..., index]
+    return np.where(exists, values.take(index, -1, mode="clip") if values.shape[-1] else 0.0, otherwise)
+
+
 def _log_rising(start: Array, steps: Array) -> Array:
     """log Gamma(start + steps) - log Gamma(start), without cancellation when `start` is large."""
     end = start + steps
@@ -883,7 +895,7 @@ def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> 
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 27:
+    while count * np.prod(shape) <= 1 << 24:
         steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
         points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
         if among is not None:
@@ -965,12 +977,35 @@ class _Beta(_Law):
         return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
 
 
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
+
+
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
 def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
     """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
     cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
 
     def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), -1)[index, cells]
+        return array.reshape(len(array), cells.size)[index, cells]
 
     shape = np.broadcast_shapes(np.shape(levels), cells.shape)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
@@ -1014,34 +1049,28 @@ class _Enumerated(_Law):
         return draws
 
 
-def _chain(law: Callable, rng: Any, shape: tuple[int, ...], inside: Array, by_level: bool = False) -> Array:
-    """Draws whose coordinate j follows law(draws), which looks at earlier coordinates or, `by_level`, at its parent."""
-    draws, start = np.array(np.broadcast_to(inside, shape), float), 0
-    while start < shape[-1]:
-        stop = 2 * start + 1 if by_level else start + 1
-        draws[..., start:stop] = law(draws).sample(rng, shape)[..., start:stop]
-        draws[..., stop:], start = draws[..., :stop][..., -1:], stop
-    return draws
+class _Geometric(_Enumerated):
+    """A law on a range whose consecutive terms are in one ratio. The log of that ratio is given first."""
+
+    def __init__(self, log_ratio: Array, *parameters: Any) -> None:
+        self.log_ratio, self.parameters = log_ratio, parameters
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        _, low, high = self.parameters
+        decay = np.minimum(-abs(self.log_ratio), -1e-100)
+        steps = np.floor(np.log1p(rng.random(shape) * np.expm1(decay * (high - low + 1))) / decay)
+        steps = np.minimum(steps, high - low)
+        return np.where(self.log_ratio > 0, high - steps, low + steps)
 
 
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
+def _chain(draws: Array, rng: Any, name: str, start: int, used: Array, *laws: Callable) -> None:
+    """Fill in the draws. Each of the first coordinates has its own law, and all the others the last.
 
-
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
-    return draws
-
-
-@np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
-    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
-    if question == "frozen":
-        return [law.frozen(shape) for law, shape in laws]
-    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
-    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+    `used` is the latest position that each coordinate's law reads. Those that read no undrawn one are drawn together.
+    """
+    done, length = 0, draws.shape[-1]
+    ready = np.searchsorted(np.maximum.accumulate(used), np.arange(start, start + length)).tolist()
+    while done < length:
+        stop = done + 1 if done < len(laws) - 1 else max(ready[done], done + 1)
+        law = laws[min(done, len(laws) - 1)](np.arange(float(start + done), start + stop), draws)
+        draws[..., done:stop], done = _draw(law, rng, (*draws.shape[:-1], stop - done), name), stop

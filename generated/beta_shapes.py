@@ -41,8 +41,9 @@ DIGEST = "47c18339d16a663508e254e383312e829034822843b659d96eec79073a9cb189"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "beta_shapes",
+    "identity": "d4e8e129379c1bf9df19ee83e6e12f7a660667ad0c2301899ebd2ec612015020",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "a": {"role": "latent", "shape": "scalar", "start": 1},
@@ -161,7 +162,7 @@ def log_predictive(x: Array, /, *, k: Array, s: Array, t: Array) -> Floats:
 
         return t4 - t5 - t6 + _log_integral(kernel3, 0, None)
 
-    return _each(log_density, x, width=1000)
+    return _each(log_density, x, width=90000.0)
 
 
 def statistic(x: Array, /, *, weights: Array = None) -> Statistic:
@@ -338,8 +339,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, k=k, s=s, t=t, weights=weights)
-    return sample_prior(draws, k=posterior.k, s=posterior.s, t=posterior.t, rng=rng)
+    posterior_ = update(x, k=k, s=s, t=t, weights=weights)
+    return sample_prior(draws, k=posterior_.k, s=posterior_.s, t=posterior_.t, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -744,10 +745,14 @@ def _log_expm1(exponent: Array) -> Array:
 _NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
 
 
+_FARTHEST = 600.0  # the log of the largest gap to an end, and minus that of the least
+
+
 def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
     """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope."""
     if low is None and high is None:
         return t, np.inf, np.inf, 0 * t
+    t = np.clip(t, -_FARTHEST, _FARTHEST)
     if low is None or high is None:
         gap = np.exp(-t if low is None else t)
         return (high - gap, gap, np.inf, -t) if low is None else (low + gap, np.inf, gap, t)
@@ -756,38 +761,63 @@ def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
 
 
 def _on_line(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    *point, slope = _chart(t, low, high)
-    values = kernel(*point) + slope
+    """The log integrand. Where a gap to an end would leave the floats, it goes on as the power that it was there."""
+
+    def at(t: Array) -> Array:
+        *point, slope = _chart(t, low, high)
+        return kernel(*point) + slope
+
+    near = t if low is None and high is None else np.clip(t, -_FARTHEST, _FARTHEST)
+    values = at(near)
+    if (near != t).any():
+        slope = (values - at(near * 0.99)) / (0.01 * _FARTHEST)
+        values = np.where(near == t, values, values + slope * abs(t - near))
     return np.where(np.isfinite(values), values, -np.inf)
+
+
+def _outwards(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
+    """The log integrand at nodes that lead outwards. Far out, what follows a very deep fall is rounding, and is 0."""
+    values = _on_line(kernel, t, low, high)
+    fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
+    return np.where(np.logical_or.accumulate(fallen) & (abs(t) > 30), -np.inf, values)
+
+
+def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
+    return steps.reshape(-1, *[1] * len(shape))
+
+
+def _pick(array: Array, index: Array) -> Array:
+    return np.take_along_axis(np.broadcast_to(array, (len(array), *index.shape)), index[None], 0)[0]
+
+
+def _peak(kernel: Callable, low: Array, high: Array) -> tuple[Array, Array]:
+    """Where the log integrand is greatest, and its value there; found when its neighbours are nearly as high."""
+    shape = np.shape(_on_line(kernel, np.zeros(1), low, high))
+    half = _spread(np.sinh(np.linspace(0, 24, 49)), shape)
+    below, above = (_outwards(kernel, side, low, high) for side in (-half, half))
+    grid, values = np.concatenate([-half[:0:-1], half]), np.concatenate([below[:0:-1], above])
+    for _ in range(24):
+        best = np.clip(values.argmax(0), 1, len(grid) - 2)
+        peak, top, left, right = _pick(grid, best), _pick(values, best), _pick(grid, best - 1), _pick(grid, best + 1)
+        if not (top - np.minimum(_pick(values, best - 1), _pick(values, best + 1)) > 0.5).any():
+            break
+        grid = left + (right - left) * _spread(np.linspace(0, 1, 17), shape)
+        values = _on_line(kernel, grid, low, high)
+    return peak, top
 
 
 def _nodes(kernel: Callable, low: Array, high: Array, count: int) -> tuple[Array, Array]:
     """Nodes on the line and their log weights: the trapezoid rule after t = peak + scale * sinh(s)."""
-    shape = np.shape(_on_line(kernel, np.zeros(1), low, high))
-
-    def spread(steps: Array) -> Array:
-        return steps.reshape(-1, *[1] * len(shape))
-
-    def pick(array: Array, index: Array) -> Array:
-        return np.take_along_axis(np.broadcast_to(array, (len(array), *shape)), index[None], 0)[0]
-
-    grid = spread(np.sinh(np.linspace(-24, 24, 97)))
-    for _ in range(24):  # close in on the peak until its neighbours are nearly as high
-        values = _on_line(kernel, grid, low, high)
-        best = np.clip(values.argmax(0), 1, len(grid) - 2)
-        peak, top, left, right = pick(grid, best), pick(values, best), pick(grid, best - 1), pick(grid, best + 1)
-        if not (top - np.minimum(pick(values, best - 1), pick(values, best + 1)) > 0.5).any():
-            break
-        grid = left + (right - left) * spread(np.linspace(0, 1, 17))
-    steps = spread(2.0 ** np.arange(-44, 24)) * (1 + abs(peak))
+    peak, top = _peak(kernel, low, high)
+    steps = _spread(2.0 ** np.arange(-44, 24), peak.shape) * (1 + abs(peak))
     reach, scale = [], np.inf
     for sign in (-1, 1):
-        drop = top - _on_line(kernel, peak + sign * steps, low, high)
-        scale = np.minimum(scale, pick(steps, (drop > 0.5).argmax(0)))
+        drop = top - _outwards(kernel, peak + sign * steps, low, high)
+        scale = np.minimum(scale, _pick(steps, (drop > 0.5).argmax(0)))
         last = len(steps) - (drop[::-1] < _NEGLIGIBLE).argmax(0)
-        reach.append(pick(steps, np.minimum(last, len(steps) - 1)))
+        reach.append(_pick(steps, np.minimum(last, len(steps) - 1)))
     start, stop = -np.arcsinh(reach[0] / scale), np.arcsinh(reach[1] / scale)
-    s = start + (stop - start) * spread(np.linspace(0, 1, count))
+    s = start + (stop - start) * _spread(np.linspace(0, 1, count), peak.shape)
     t = peak + scale * np.sinh(s)
     return t, _on_line(kernel, t, low, high) + np.log(scale * np.cosh(s) * (stop - start) / (count - 1))
 
@@ -819,7 +849,7 @@ def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> 
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 27:
+    while count * np.prod(shape) <= 1 << 24:
         steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
         points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
         if among is not None:
@@ -901,12 +931,20 @@ class _Beta(_Law):
         return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
 
 
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
 def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
     """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
     cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
 
     def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), -1)[index, cells]
+        return array.reshape(len(array), cells.size)[index, cells]
 
     shape = np.broadcast_shapes(np.shape(levels), cells.shape)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
@@ -979,11 +1017,3 @@ class _Numeric(_Enumerated):
         below, above = read(cumulative, after - 1), read(cumulative, after)
         share = np.clip((levels - below) / np.maximum(above - below, _TINY), 0, 1)
         return _chart(read(t, after - 1) * (1 - share) + read(t, after) * share, low, high)[0]
-
-
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
-    return draws

@@ -39,8 +39,9 @@ DIGEST = "6a2b73d0e350365022c53206317782563970f3143e8183d36eb6cf503fd7aede"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "binomial_beta",
+    "identity": "45813fd16118b2cae2e72840743eae47362a4a2867c4ce35748e958159d2e18d",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "p": {"role": "latent", "shape": "scalar", "start": 1},
@@ -283,8 +284,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, trials=trials, a=a, b=b, weights=weights)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, trials=trials, a=a, b=b, weights=weights)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 @np.errstate(all="ignore")

@@ -38,8 +38,9 @@ DIGEST = "cc88c027d902d1b98c4e4b8ac840075a5406117f6798c203373f577b0ddf1a2b"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "dirichlet_process",
+    "identity": "e0536030248cd9cf5209bfaa4ce12ecb4b8854bed8c013c5e3ec57e5a91dfb34",
     "system": "Partitions",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "labels", "additive": True},
         "theta": {"role": "latent", "shape": "vector", "start": 1, "additive": True},
@@ -270,8 +271,8 @@ def sample_posterior(
     """Parameters drawn given the data."""
     x = _observations("x", x, 0)
     size = _size(size, ("a", a, 1))
-    posterior = update(x, a=a, weights=weights, size=size)
-    return sample_prior(draws, a=posterior.a, size=size, rng=rng)
+    posterior_ = update(x, a=a, weights=weights, size=size)
+    return sample_prior(draws, a=posterior_.a, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -736,7 +737,7 @@ def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> 
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 27:
+    while count * np.prod(shape) <= 1 << 24:
         steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
         points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
         if among is not None:
@@ -818,12 +819,35 @@ class _Beta(_Law):
         return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
 
 
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
+
+
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
 def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
     """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
     cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
 
     def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), -1)[index, cells]
+        return array.reshape(len(array), cells.size)[index, cells]
 
     shape = np.broadcast_shapes(np.shape(levels), cells.shape)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
@@ -865,29 +889,6 @@ class _Enumerated(_Law):
             wins = (score > best) & (low + step <= high)
             draws, best = np.where(wins, low + step, draws), np.where(wins, score, best)
         return draws
-
-
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
-
-
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
-    return draws
-
-
-@np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
-    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
-    if question == "frozen":
-        return [law.frozen(shape) for law, shape in laws]
-    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
-    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
 
 
 class _Dirichlet(_Law):

@@ -42,8 +42,9 @@ DIGEST = "75fe2ef5ec768c3a77f243e44f5cfd2d54180edc10fbe8c7b442e98235b6a2b8"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "erdos_renyi",
+    "identity": "ad593a3c30f9b42354e67bd4fd0bfb2c04d6c069021f093eeb267831127439bb",
     "system": "Graphs",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
         "p": {"role": "latent", "shape": "scalar", "start": 1},
@@ -288,8 +289,8 @@ def sample_posterior(
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1))
     x = _shaped("x", x, x.shape[0], size)
-    posterior = update(x, a=a, b=b, weights=weights, size=size)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, size=size, rng=rng)
+    posterior_ = update(x, a=a, b=b, weights=weights, size=size)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -374,7 +375,7 @@ def _draw_data(
     def kernel(x_value: Array) -> Array:
         return x_value * t1 + (1 - x_value) * t2
 
-    x = _draw(_Enumerated(kernel, 0, 1), rng, (*leading, size), "x")
+    x = _draw(_Geometric(t1 - t2, kernel, 0, 1), rng, (*leading, size), "x")
     return x.astype(np.int64)
 
 
@@ -811,7 +812,7 @@ def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> 
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 27:
+    while count * np.prod(shape) <= 1 << 24:
         steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
         points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
         if among is not None:
@@ -893,12 +894,35 @@ class _Beta(_Law):
         return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
 
 
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
+
+
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
 def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
     """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
     cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
 
     def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), -1)[index, cells]
+        return array.reshape(len(array), cells.size)[index, cells]
 
     shape = np.broadcast_shapes(np.shape(levels), cells.shape)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
@@ -942,24 +966,15 @@ class _Enumerated(_Law):
         return draws
 
 
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
+class _Geometric(_Enumerated):
+    """A law on a range whose consecutive terms are in one ratio. The log of that ratio is given first."""
 
+    def __init__(self, log_ratio: Array, *parameters: Any) -> None:
+        self.log_ratio, self.parameters = log_ratio, parameters
 
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
-    return draws
-
-
-@np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
-    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
-    if question == "frozen":
-        return [law.frozen(shape) for law, shape in laws]
-    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
-    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        _, low, high = self.parameters
+        decay = np.minimum(-abs(self.log_ratio), -1e-100)
+        steps = np.floor(np.log1p(rng.random(shape) * np.expm1(decay * (high - low + 1))) / decay)
+        steps = np.minimum(steps, high - low)
+        return np.where(self.log_ratio > 0, high - steps, low + steps)

@@ -38,8 +38,9 @@ DIGEST = "a7b48a88555043b67acd0d6d10e9eb466f9fb81f3a63dcc7c431166c7e7d47b4"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "erratum_a5_top",
+    "identity": "69a6c49e8e085852cf332746b4166140981f35a7fb73d7d9249d9b522a1abbf8",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "theta": {"role": "latent", "shape": "scalar", "start": 1},
@@ -251,8 +252,8 @@ def sample_posterior(
     x: Array, draws: int, /, *, a: Array, b: Array, weights: Array = None, rng: np.random.Generator | int | None = None
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, a=a, b=b, weights=weights)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, a=a, b=b, weights=weights)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 def sample_likelihood(draws: int, /, *, theta: Array, rng: np.random.Generator | int | None = None) -> Array:

@@ -45,8 +45,9 @@ DIGEST = "dd56b908d8233a202ad741ead1d66898375e88240bb28db515abeb978b07ef18"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "erratum_a6",
+    "identity": "1f06e52a592dde56566815cdfa96fa5eb4e050627d00c42a08366e7c8e9a3f15",
     "system": "Permutations",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "k": {"role": "observed", "shape": "vector", "start": 1, "coding": "permutations"},
         "theta": {"role": "latent", "shape": "vector", "start": 2},
@@ -306,8 +307,8 @@ def sample_posterior(
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1), ("gamma", gamma, 2))
     x = _shaped("x", x, x.shape[0], size)
-    posterior = update(x, lam=lam, gamma=gamma, weights=weights, size=size)
-    return sample_prior(draws, lam=posterior.lam, gamma=posterior.gamma, size=size, rng=rng)
+    posterior_ = update(x, lam=lam, gamma=gamma, weights=weights, size=size)
+    return sample_prior(draws, lam=posterior_.lam, gamma=posterior_.gamma, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -390,7 +391,7 @@ def _draw_data(
     def kernel2(k_value: Array) -> Array:
         return t2 * (1 - _float(t1 == k_value))
 
-    t3 = _Enumerated(kernel, 1, np.arange(1.0, 2))
+    t3 = _Geometric(0, kernel, 1, np.arange(1.0, 2))
     k = _draw(_Joined(np.maximum(size, 0), t3, _Spiked(t1, kernel2, 1, t1)), rng, (*leading, size), "k")
     return _from_code(k)
 
@@ -929,7 +930,7 @@ def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> 
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 27:
+    while count * np.prod(shape) <= 1 << 24:
         steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
         points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
         if among is not None:
@@ -1027,12 +1028,51 @@ class _Log(_Law):
         return self.parameters[0].log_sample(rng, shape)
 
 
+class _Joined(_Law):
+    """Laws of the first coordinates, one each, and last the law of all the others. First parameter: the length."""
+
+    def _join(self, ask: Callable, rows: tuple[int, ...]) -> Array:
+        length, laws = int(self.parameters[0]), self.parameters[1:]
+        widths = [1] * min(len(laws) - 1, length) + [length - len(laws) + 1] * (length >= len(laws))
+        parts = [np.broadcast_to(ask(law, (*rows, k)), (*rows, k)) for law, k in zip(laws, widths, strict=False)]
+        return np.concatenate([np.empty((*rows, 0)), *parts], -1)
+
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        return self._join(lambda law, _: law._ask(method, *arguments), ())
+
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        return self._join(lambda law, part: law.sample(rng, part), shape[:-1])
+
+
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
+
+
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
 def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
     """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
     cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
 
     def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), -1)[index, cells]
+        return array.reshape(len(array), cells.size)[index, cells]
 
     shape = np.broadcast_shapes(np.shape(levels), cells.shape)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
@@ -1092,40 +1132,15 @@ class _Spiked(_Enumerated):
         return np.where(chosen, self.spike, other + (among & (other >= self.spike)))
 
 
-class _Joined(_Law):
-    """Laws of the first coordinates, one each, and last the law of all the others. First parameter: the length."""
+class _Geometric(_Enumerated):
+    """A law on a range whose consecutive terms are in one ratio. The log of that ratio is given first."""
 
-    def _join(self, ask: Callable, rows: tuple[int, ...]) -> Array:
-        length, laws = int(self.parameters[0]), self.parameters[1:]
-        widths = [1] * min(len(laws) - 1, length) + [length - len(laws) + 1] * (length >= len(laws))
-        parts = [np.broadcast_to(ask(law, (*rows, k)), (*rows, k)) for law, k in zip(laws, widths, strict=False)]
-        return np.concatenate([np.empty((*rows, 0)), *parts], -1)
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        return self._join(lambda law, _: law._ask(method, *arguments), ())
+    def __init__(self, log_ratio: Array, *parameters: Any) -> None:
+        self.log_ratio, self.parameters = log_ratio, parameters
 
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        return self._join(lambda law, part: law.sample(rng, part), shape[:-1])
-
-
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
-
-
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
-    return draws
-
-
-@np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
-    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
-    if question == "frozen":
-        return [law.frozen(shape) for law, shape in laws]
-    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
-    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+        _, low, high = self.parameters
+        decay = np.minimum(-abs(self.log_ratio), -1e-100)
+        steps = np.floor(np.log1p(rng.random(shape) * np.expm1(decay * (high - low + 1))) / decay)
+        steps = np.minimum(steps, high - low)
+        return np.where(self.log_ratio > 0, high - steps, low + steps)

@@ -38,8 +38,9 @@ DIGEST = "9d0899a5fa08b6b08529a684ad93aaa3b7478e13ac1d5abd4853e122665b9a1a"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "exponential_gamma",
+    "identity": "c034b6ff123349dc43eeabbc93c85de7650d77af29bfa56b1e4a81bdddb6a30d",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "rate": {"role": "latent", "shape": "scalar", "start": 1},
@@ -239,8 +240,8 @@ def sample_posterior(
     x: Array, draws: int, /, *, a: Array, b: Array, weights: Array = None, rng: np.random.Generator | int | None = None
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, a=a, b=b, weights=weights)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, a=a, b=b, weights=weights)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 def sample_likelihood(draws: int, /, *, rate: Array, rng: np.random.Generator | int | None = None) -> Array:

@@ -39,8 +39,9 @@ DIGEST = "ab29962e325a052bc2882e1be5f7bb79579688829c7eee36aea103001036cae3"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "gamma_known_shape",
+    "identity": "eb081b5e4995e15c870dd7d4d2ded660ad7c9054f1a979babe6f13682d840626",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "rate": {"role": "latent", "shape": "scalar", "start": 1},
@@ -277,8 +278,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, shape=shape, a=a, b=b, weights=weights)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, shape=shape, a=a, b=b, weights=weights)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 @np.errstate(all="ignore")

@@ -39,8 +39,9 @@ DIGEST = "8d1763fe44ea8d93bf9a9081326fc0aa9a54f5710dd65ee46c8fef679b0679e3"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "gamma_poisson",
+    "identity": "de7afa593e46526d38865b6c55266f5c5e043016f88a85337e87bed924d5d724",
     "system": "Partitions",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values", "additive": True},
         "theta": {"role": "latent", "shape": "vector", "start": 1, "additive": True},
@@ -290,8 +291,8 @@ def sample_posterior(
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1), ("a", a, 1))
     x = _shaped("x", x, x.shape[0], size)
-    posterior = update(x, a=a, b=b, weights=weights, size=size)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, size=size, rng=rng)
+    posterior_ = update(x, a=a, b=b, weights=weights, size=size)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")

@@ -42,8 +42,9 @@ DIGEST = "c73085455145863431dbd56c8beab4dce3fc59a090f00611f3189a9b27d229dd"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "gamma_shape_and_rate",
+    "identity": "6f30db4c687fa76800f5d878f7dfe29dd5857f92fa2023a6a5e591ed56970f35",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "shape": {"role": "latent", "shape": "scalar", "start": 1},
@@ -128,40 +129,31 @@ def log_predictive(x: Array, /, *, k: Array, s: Array, q: Array) -> Floats:
     k = _scalar("k", k, above=0)
     s = _scalar("s", s)
     q = _scalar("q", q, above=k * np.exp(s / k))
+    t3 = np.log(q)
 
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
         t1 = scipy.special.gammaln(shape_value)
-        t2 = shape_value * k
-
-        def kernel2(rate_value: Array, rate_gap_above: Array, rate_gap_below: Array) -> Array:
-            t3 = np.log(rate_value)
-            return _times(t2, t3) - rate_value * q
-
-        return shape_value * s - k * t1 + _log_integral(kernel2, 0, None, True)
+        t2 = shape_value * k + 1
+        return shape_value * s - k * t1 + scipy.special.gammaln(t2) - t3 * t2
 
     t4 = -_log_integral(kernel, 0, None)
-    t8 = k + 1
+    t6 = k + 1
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 1, above=0)
         x_values = _float(x)
         t5 = np.log(x_values)
-        t6 = s + t5
-        t11 = q + x_values
+        t9 = s + t5
+        t10 = np.log(q + x_values)
 
-        def kernel3(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-            t7 = scipy.special.gammaln(shape_value)
-            t9 = shape_value * t8
+        def kernel2(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
+            t7 = shape_value * t6 + 1
+            t8 = scipy.special.gammaln(shape_value)
+            return scipy.special.gammaln(t7) - t8 * t6 + shape_value * t9 - t7 * t10
 
-            def kernel4(rate_value: Array, rate_gap_above: Array, rate_gap_below: Array) -> Array:
-                t10 = np.log(rate_value)
-                return _times(t9, t10) - rate_value * t11
+        return t4 - t5 + _log_integral(kernel2, 0, None)
 
-            return shape_value * t6 - t7 * t8 + _log_integral(kernel4, 0, None, True)
-
-        return t4 - t5 + _log_integral(kernel3, 0, None)
-
-    return _each(log_density, x, width=1000)
+    return _each(log_density, x, width=300.0)
 
 
 def statistic(x: Array, /, *, weights: Array = None) -> Statistic:
@@ -203,33 +195,24 @@ def log_evidence_from(statistic: Statistic, /, *, k: Array, s: Array, q: Array) 
     q = _scalar("q", q, above=k * np.exp(s / k))
     if statistic.n == 0:
         return 0.0
+    t3 = np.log(q)
 
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
         t1 = scipy.special.gammaln(shape_value)
-        t2 = shape_value * k
+        t2 = shape_value * k + 1
+        return shape_value * s - k * t1 + scipy.special.gammaln(t2) - t3 * t2
 
-        def kernel2(rate_value: Array, rate_gap_above: Array, rate_gap_below: Array) -> Array:
-            t3 = np.log(rate_value)
-            return _times(t2, t3) - rate_value * q
-
-        return shape_value * s - k * t1 + _log_integral(kernel2, 0, None, True)
-
-    s_new = s + statistic.total_x
     k_new = statistic.n + k
-    q_new = q + statistic.total_x_2
+    s_new = s + statistic.total_x
+    t6 = np.log(q + statistic.total_x_2)
 
-    def kernel3(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        t4 = scipy.special.gammaln(shape_value)
-        t5 = shape_value * k_new
-
-        def kernel4(rate_value: Array, rate_gap_above: Array, rate_gap_below: Array) -> Array:
-            t6 = np.log(rate_value)
-            return _times(t5, t6) - rate_value * q_new
-
-        return shape_value * s_new - t4 * k_new + _log_integral(kernel4, 0, None, True)
+    def kernel2(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
+        t4 = shape_value * k_new + 1
+        t5 = scipy.special.gammaln(shape_value)
+        return scipy.special.gammaln(t4) - t5 * k_new + shape_value * s_new - t4 * t6
 
     t7 = -_log_integral(kernel, 0, None) - statistic.total_x
-    return _as_log(t7 + _log_integral(kernel3, 0, None), statistic)
+    return _as_log(t7 + _log_integral(kernel2, 0, None), statistic)
 
 
 @np.errstate(all="ignore")
@@ -256,18 +239,15 @@ def log_prior(*, shape: Array, rate: Array, k: Array, s: Array, q: Array) -> flo
     q = _scalar("q", q, above=k * np.exp(s / k))
     shape = _scalar("shape", shape, -1, above=0)
     rate = _scalar("rate", rate, -1, above=0)
+    t2 = np.log(q)
 
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        t1 = shape_value * k
+        t1 = shape_value * k + 1
+        t3 = shape_value * s - k * scipy.special.gammaln(shape_value) + scipy.special.gammaln(t1)
+        return t3 - t2 * t1
 
-        def kernel2(rate_value: Array, rate_gap_above: Array, rate_gap_below: Array) -> Array:
-            return _times(t1, np.log(rate_value)) - rate_value * q
-
-        t2 = shape_value * s - k * scipy.special.gammaln(shape_value)
-        return t2 + _log_integral(kernel2, 0, None, True)
-
-    t3 = -_log_integral(kernel, 0, None) - q * rate + s * shape
-    return _per_draw(t3 - k * scipy.special.gammaln(shape) + k * shape * np.log(rate), (shape, 1), (rate, 1))
+    t4 = -_log_integral(kernel, 0, None) - q * rate + s * shape
+    return _per_draw(t4 - k * scipy.special.gammaln(shape) + k * shape * np.log(rate), (shape, 1), (rate, 1))
 
 
 def project(index: Any, /, *, k: Array, s: Array, q: Array) -> Hyperparameters:
@@ -338,8 +318,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, k=k, s=s, q=q, weights=weights)
-    return sample_prior(draws, k=posterior.k, s=posterior.s, q=posterior.q, rng=rng)
+    posterior_ = update(x, k=k, s=s, q=q, weights=weights)
+    return sample_prior(draws, k=posterior_.k, s=posterior_.s, q=posterior_.q, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -732,10 +712,14 @@ def _times(factor: Array, logarithm: Array) -> Array:
 _NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
 
 
+_FARTHEST = 600.0  # the log of the largest gap to an end, and minus that of the least
+
+
 def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
     """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope."""
     if low is None and high is None:
         return t, np.inf, np.inf, 0 * t
+    t = np.clip(t, -_FARTHEST, _FARTHEST)
     if low is None or high is None:
         gap = np.exp(-t if low is None else t)
         return (high - gap, gap, np.inf, -t) if low is None else (low + gap, np.inf, gap, t)
@@ -744,38 +728,63 @@ def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
 
 
 def _on_line(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    *point, slope = _chart(t, low, high)
-    values = kernel(*point) + slope
+    """The log integrand. Where a gap to an end would leave the floats, it goes on as the power that it was there."""
+
+    def at(t: Array) -> Array:
+        *point, slope = _chart(t, low, high)
+        return kernel(*point) + slope
+
+    near = t if low is None and high is None else np.clip(t, -_FARTHEST, _FARTHEST)
+    values = at(near)
+    if (near != t).any():
+        slope = (values - at(near * 0.99)) / (0.01 * _FARTHEST)
+        values = np.where(near == t, values, values + slope * abs(t - near))
     return np.where(np.isfinite(values), values, -np.inf)
+
+
+def _outwards(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
+    """The log integrand at nodes that lead outwards. Far out, what follows a very deep fall is rounding, and is 0."""
+    values = _on_line(kernel, t, low, high)
+    fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
+    return np.where(np.logical_or.accumulate(fallen) & (abs(t) > 30), -np.inf, values)
+
+
+def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
+    return steps.reshape(-1, *[1] * len(shape))
+
+
+def _pick(array: Array, index: Array) -> Array:
+    return np.take_along_axis(np.broadcast_to(array, (len(array), *index.shape)), index[None], 0)[0]
+
+
+def _peak(kernel: Callable, low: Array, high: Array) -> tuple[Array, Array]:
+    """Where the log integrand is greatest, and its value there; found when its neighbours are nearly as high."""
+    shape = np.shape(_on_line(kernel, np.zeros(1), low, high))
+    half = _spread(np.sinh(np.linspace(0, 24, 49)), shape)
+    below, above = (_outwards(kernel, side, low, high) for side in (-half, half))
+    grid, values = np.concatenate([-half[:0:-1], half]), np.concatenate([below[:0:-1], above])
+    for _ in range(24):
+        best = np.clip(values.argmax(0), 1, len(grid) - 2)
+        peak, top, left, right = _pick(grid, best), _pick(values, best), _pick(grid, best - 1), _pick(grid, best + 1)
+        if not (top - np.minimum(_pick(values, best - 1), _pick(values, best + 1)) > 0.5).any():
+            break
+        grid = left + (right - left) * _spread(np.linspace(0, 1, 17), shape)
+        values = _on_line(kernel, grid, low, high)
+    return peak, top
 
 
 def _nodes(kernel: Callable, low: Array, high: Array, count: int) -> tuple[Array, Array]:
     """Nodes on the line and their log weights: the trapezoid rule after t = peak + scale * sinh(s)."""
-    shape = np.shape(_on_line(kernel, np.zeros(1), low, high))
-
-    def spread(steps: Array) -> Array:
-        return steps.reshape(-1, *[1] * len(shape))
-
-    def pick(array: Array, index: Array) -> Array:
-        return np.take_along_axis(np.broadcast_to(array, (len(array), *shape)), index[None], 0)[0]
-
-    grid = spread(np.sinh(np.linspace(-24, 24, 97)))
-    for _ in range(24):  # close in on the peak until its neighbours are nearly as high
-        values = _on_line(kernel, grid, low, high)
-        best = np.clip(values.argmax(0), 1, len(grid) - 2)
-        peak, top, left, right = pick(grid, best), pick(values, best), pick(grid, best - 1), pick(grid, best + 1)
-        if not (top - np.minimum(pick(values, best - 1), pick(values, best + 1)) > 0.5).any():
-            break
-        grid = left + (right - left) * spread(np.linspace(0, 1, 17))
-    steps = spread(2.0 ** np.arange(-44, 24)) * (1 + abs(peak))
+    peak, top = _peak(kernel, low, high)
+    steps = _spread(2.0 ** np.arange(-44, 24), peak.shape) * (1 + abs(peak))
     reach, scale = [], np.inf
     for sign in (-1, 1):
-        drop = top - _on_line(kernel, peak + sign * steps, low, high)
-        scale = np.minimum(scale, pick(steps, (drop > 0.5).argmax(0)))
+        drop = top - _outwards(kernel, peak + sign * steps, low, high)
+        scale = np.minimum(scale, _pick(steps, (drop > 0.5).argmax(0)))
         last = len(steps) - (drop[::-1] < _NEGLIGIBLE).argmax(0)
-        reach.append(pick(steps, np.minimum(last, len(steps) - 1)))
+        reach.append(_pick(steps, np.minimum(last, len(steps) - 1)))
     start, stop = -np.arcsinh(reach[0] / scale), np.arcsinh(reach[1] / scale)
-    s = start + (stop - start) * spread(np.linspace(0, 1, count))
+    s = start + (stop - start) * _spread(np.linspace(0, 1, count), peak.shape)
     t = peak + scale * np.sinh(s)
     return t, _on_line(kernel, t, low, high) + np.log(scale * np.cosh(s) * (stop - start) / (count - 1))
 
@@ -807,7 +816,7 @@ def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> 
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 27:
+    while count * np.prod(shape) <= 1 << 24:
         steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
         points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
         if among is not None:
@@ -895,12 +904,20 @@ class _Gamma(_Law):
         return (_log_gamma_quantile(a, np.where(power > 0, level, 1 - level)) - np.log(rate)) / power
 
 
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
 def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
     """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
     cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
 
     def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), -1)[index, cells]
+        return array.reshape(len(array), cells.size)[index, cells]
 
     shape = np.broadcast_shapes(np.shape(levels), cells.shape)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
@@ -973,11 +990,3 @@ class _Numeric(_Enumerated):
         below, above = read(cumulative, after - 1), read(cumulative, after)
         share = np.clip((levels - below) / np.maximum(above - below, _TINY), 0, 1)
         return _chart(read(t, after - 1) * (1 - share) + read(t, after) * share, low, high)[0]
-
-
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
-    return draws

@@ -45,8 +45,9 @@ DIGEST = "aec019261324e1fca87bde1ac026d40214ada8511c62b464b3b01abeb46399ee"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "gaussian_regression",
+    "identity": "191531fc547e09189b20be10672e516d1942a497d35954199ba55cc21c009ff9",
     "system": "Subsets",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
         "theta": {"role": "latent", "shape": "vector", "start": 1},
@@ -334,8 +335,8 @@ def sample_posterior(
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1), ("m", m, 1), ("Sigma", Sigma, 1), ("noise", noise, 1))
     x = _shaped("x", x, x.shape[0], size)
-    posterior = update(x, noise=noise, m=m, Sigma=Sigma, weights=weights, size=size)
-    return sample_prior(draws, m=posterior.m, Sigma=posterior.Sigma, size=size, rng=rng)
+    posterior_ = update(x, noise=noise, m=m, Sigma=Sigma, weights=weights, size=size)
+    return sample_prior(draws, m=posterior_.m, Sigma=posterior_.Sigma, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -782,7 +783,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 
@@ -935,7 +936,8 @@ class _Inverse:
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
         self.ranges: list[tuple[Array, Array, Array]] = []
-        inner = total = sum(parts[1:], parts[0])
+        total: Array = sum(parts[1:], parts[0])
+        inner = total
         if root is not None:
             inner = np.eye(root.shape[-1]) + _transposed(root) @ total @ root
         if inner.ndim > 2:

@@ -40,8 +40,9 @@ DIGEST = "05d4e1962a660d12bc4a4a056181323a01d30e0529b92a90d915fc16fd03b08a"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "gaussian_sequence",
+    "identity": "da0c455046c233386acfad9c336a79ce30b86c91f995ccd1c08950627416b8fe",
     "system": "Prefixes",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
         "theta": {"role": "latent", "shape": "vector", "start": 1},
@@ -297,8 +298,8 @@ def sample_posterior(
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1), ("m", m, 1), ("v", v, 1))
     x = _shaped("x", x, x.shape[0], size)
-    posterior = update(x, m=m, v=v, weights=weights, size=size)
-    return sample_prior(draws, m=posterior.m, v=posterior.v, size=size, rng=rng)
+    posterior_ = update(x, m=m, v=v, weights=weights, size=size)
+    return sample_prior(draws, m=posterior_.m, v=posterior_.v, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -721,7 +722,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 

@@ -38,8 +38,9 @@ DIGEST = "7c2cf6f585f2f77120133c49c1a4826fba28e9fad25f3d304618536e325fc32f"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "geometric_beta",
+    "identity": "b0dae999df0ba362e0edb16768831544051c94e3d7c292dfed933b9c068f7715",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "p": {"role": "latent", "shape": "scalar", "start": 1},
@@ -241,8 +242,8 @@ def sample_posterior(
     x: Array, draws: int, /, *, a: Array, b: Array, weights: Array = None, rng: np.random.Generator | int | None = None
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, a=a, b=b, weights=weights)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, a=a, b=b, weights=weights)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 def sample_likelihood(draws: int, /, *, p: Array, rng: np.random.Generator | int | None = None) -> Array:

@@ -39,8 +39,9 @@ DIGEST = "d40c65660625528d3e4ac0e1068b682cd6e0d2d52805f6dd7349272c9f0e6866"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "inverse_gamma_known_shape",
+    "identity": "be6294f8f02ca9b751e152b833a08404dec02f92b6c9a299abffa6b006daa960",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "scale": {"role": "latent", "shape": "scalar", "start": 1},
@@ -278,8 +279,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, shape=shape, a=a, b=b, weights=weights)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, shape=shape, a=a, b=b, weights=weights)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 @np.errstate(all="ignore")

@@ -51,8 +51,9 @@ DIGEST = "ec92add798e554239f484c5e1124c15a36f6e263080770cd713dd91d3aeb57bf"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "linear_regression",
+    "identity": "72e390365d7804c5683f5d2f345c4d9cc52c35524d1a71cad9019dadea37a901",
     "system": "Subsets",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "y": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "v": {"role": "latent", "shape": "scalar", "start": 1},
@@ -389,8 +390,8 @@ def sample_posterior(
     """Parameters drawn given the data."""
     x = _observations("x", x, 0)
     size = _size(size, ("m", m, 1), ("V", V, 1), ("z", z, 1))
-    posterior = update(x, z=z, m=m, V=V, a=a, b=b, weights=weights, size=size)
-    return sample_prior(draws, m=posterior.m, V=posterior.V, a=posterior.a, b=posterior.b, size=size, rng=rng)
+    posterior_ = update(x, z=z, m=m, V=V, a=a, b=b, weights=weights, size=size)
+    return sample_prior(draws, m=posterior_.m, V=posterior_.V, a=posterior_.a, b=posterior_.b, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -864,7 +865,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 
@@ -1028,7 +1029,8 @@ class _Inverse:
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
         self.ranges: list[tuple[Array, Array, Array]] = []
-        inner = total = sum(parts[1:], parts[0])
+        total: Array = sum(parts[1:], parts[0])
+        inner = total
         if root is not None:
             inner = np.eye(root.shape[-1]) + _transposed(root) @ total @ root
         if inner.ndim > 2:

@@ -43,8 +43,9 @@ DIGEST = "68d1775cfa83a0077c6fddf5a00580dbdfd4de249c8466e8fd3730b7f17ad612"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "log_normal",
+    "identity": "039bb6d0108b79ab95c176fc7817c36bd6a6ce6242d2b1456dd927ef9672ff26",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "v": {"role": "latent", "shape": "scalar", "start": 1},
@@ -292,8 +293,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, m=m, k=k, a=a, b=b, weights=weights)
-    return sample_prior(draws, m=posterior.m, k=posterior.k, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, m=m, k=k, a=a, b=b, weights=weights)
+    return sample_prior(draws, m=posterior_.m, k=posterior_.k, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -687,7 +688,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 

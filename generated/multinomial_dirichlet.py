@@ -38,8 +38,9 @@ DIGEST = "116ecc8f03186d00a600376a4e5bcefb41522b6f1934ea45b4507d7f37047b42"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "multinomial_dirichlet",
+    "identity": "5ce04d88ed5e1a7f8ce75f9c4c30839862966eb06fa04f621633975934dffb79",
     "system": "Partitions",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values", "additive": True},
         "p": {"role": "latent", "shape": "vector", "start": 1, "additive": True},
@@ -295,8 +296,8 @@ def sample_posterior(
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1), ("a", a, 1))
     x = _shaped("x", x, x.shape[0], size)
-    posterior = update(x, trials=trials, a=a, weights=weights, size=size)
-    return sample_prior(draws, a=posterior.a, size=size, rng=rng)
+    posterior_ = update(x, trials=trials, a=a, weights=weights, size=size)
+    return sample_prior(draws, a=posterior_.a, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")

@@ -42,8 +42,9 @@ DIGEST = "3ddd7d26038ac37130c96131076cf9eb3b98076a2a0843def921af6736796c78"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "multivariate_normal_known_mean",
+    "identity": "0016ea84eb581315cb963cbfa870fe25d0da2ef3f515dfe3017b7bb7352d0061",
     "system": "Subsets",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
         "Sigma": {"role": "latent", "shape": "matrix", "start": 1},
@@ -323,8 +324,8 @@ def sample_posterior(
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1), ("Psi", Psi, 1), ("mu", mu, 1))
     x = _shaped("x", x, x.shape[0], size)
-    posterior = update(x, mu=mu, delta=delta, Psi=Psi, weights=weights, size=size)
-    return sample_prior(draws, delta=posterior.delta, Psi=posterior.Psi, size=size, rng=rng)
+    posterior_ = update(x, mu=mu, delta=delta, Psi=Psi, weights=weights, size=size)
+    return sample_prior(draws, delta=posterior_.delta, Psi=posterior_.Psi, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -769,7 +770,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 
@@ -949,7 +950,8 @@ class _Inverse:
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
         self.ranges: list[tuple[Array, Array, Array]] = []
-        inner = total = sum(parts[1:], parts[0])
+        total: Array = sum(parts[1:], parts[0])
+        inner = total
         if root is not None:
             inner = np.eye(root.shape[-1]) + _transposed(root) @ total @ root
         if inner.ndim > 2:

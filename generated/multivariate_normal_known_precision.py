@@ -44,8 +44,9 @@ DIGEST = "192ffc20b30e72f75f0a473a96dcc0bf691cd7b5eb0f1b8e73319966c00e8451"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "multivariate_normal_known_precision",
+    "identity": "eb5d5cf45f836eca51553e4ce61819cd92c7859f96fedf681851cdab4d72ed16",
     "system": "Subsets",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
         "mu": {"role": "latent", "shape": "vector", "start": 1},
@@ -332,8 +333,8 @@ def sample_posterior(
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1), ("m", m, 1), ("Sigma", Sigma, 1), ("Q", Q, 1))
     x = _shaped("x", x, x.shape[0], size)
-    posterior = update(x, Q=Q, m=m, Sigma=Sigma, weights=weights, size=size)
-    return sample_prior(draws, m=posterior.m, Sigma=posterior.Sigma, size=size, rng=rng)
+    posterior_ = update(x, Q=Q, m=m, Sigma=Sigma, weights=weights, size=size)
+    return sample_prior(draws, m=posterior_.m, Sigma=posterior_.Sigma, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -760,7 +761,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 
@@ -909,7 +910,8 @@ class _Inverse:
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
         self.ranges: list[tuple[Array, Array, Array]] = []
-        inner = total = sum(parts[1:], parts[0])
+        total: Array = sum(parts[1:], parts[0])
+        inner = total
         if root is not None:
             inner = np.eye(root.shape[-1]) + _transposed(root) @ total @ root
         if inner.ndim > 2:

@@ -39,8 +39,9 @@ DIGEST = "f08fb9de6f86f29b9f0105d5b2b898d0f209cdf4190d1fc5466afae4f473885a"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "negative_binomial_beta",
+    "identity": "ca1773e580acd22370cbe9316e9a9a6271503275594bb6aa038e836613c9e34e",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "p": {"role": "latent", "shape": "scalar", "start": 1},
@@ -279,8 +280,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, r=r, a=a, b=b, weights=weights)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, r=r, a=a, b=b, weights=weights)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 @np.errstate(all="ignore")

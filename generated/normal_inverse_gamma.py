@@ -43,8 +43,9 @@ DIGEST = "029a16a5be044aa3cadbb93e60ed766fde79c2e222cfeaf097c7dbeaeb0b68ad"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "normal_inverse_gamma",
+    "identity": "c0836cc6f1e2a8567218b2f2709bbe06216e294c8f8780ffa6b0abab366b1396",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "v": {"role": "latent", "shape": "scalar", "start": 1},
@@ -286,8 +287,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, m=m, k=k, a=a, b=b, weights=weights)
-    return sample_prior(draws, m=posterior.m, k=posterior.k, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, m=m, k=k, a=a, b=b, weights=weights)
+    return sample_prior(draws, m=posterior_.m, k=posterior_.k, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -678,7 +679,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 

@@ -47,8 +47,9 @@ DIGEST = "01ef697be476bc3ce5ecc8b45c9e392d66ee8fab3109cd896193af7acbc270f1"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "normal_inverse_wishart",
+    "identity": "f24259ceb1ad0f0494f941faf98b810850bb1dffb2f0cca756ad601159118eb5",
     "system": "Subsets",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
         "Sigma": {"role": "latent", "shape": "matrix", "start": 1},
@@ -351,9 +352,9 @@ def sample_posterior(
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1), ("m", m, 1), ("Psi", Psi, 1))
     x = _shaped("x", x, x.shape[0], size)
-    posterior = update(x, m=m, k=k, delta=delta, Psi=Psi, weights=weights, size=size)
+    posterior_ = update(x, m=m, k=k, delta=delta, Psi=Psi, weights=weights, size=size)
     return sample_prior(
-        draws, m=posterior.m, k=posterior.k, delta=posterior.delta, Psi=posterior.Psi, size=size, rng=rng
+        draws, m=posterior_.m, k=posterior_.k, delta=posterior_.delta, Psi=posterior_.Psi, size=size, rng=rng
     )
 
 
@@ -814,7 +815,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 
@@ -994,7 +995,8 @@ class _Inverse:
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
         self.ranges: list[tuple[Array, Array, Array]] = []
-        inner = total = sum(parts[1:], parts[0])
+        total: Array = sum(parts[1:], parts[0])
+        inner = total
         if root is not None:
             inner = np.eye(root.shape[-1]) + _transposed(root) @ total @ root
         if inner.ndim > 2:

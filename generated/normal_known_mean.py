@@ -39,8 +39,9 @@ DIGEST = "f40e05ab9c21c19be9dd273b54758fc61d422f647f4ecb880a2de5ff8c2deaf3"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "normal_known_mean",
+    "identity": "dc3129f825ecdd8326dd9ea64969c046867b006e261e22e4fcbca53623bd848d",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "v": {"role": "latent", "shape": "scalar", "start": 1},
@@ -267,8 +268,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, mu=mu, a=a, b=b, weights=weights)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, mu=mu, a=a, b=b, weights=weights)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 @np.errstate(all="ignore")

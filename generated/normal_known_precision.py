@@ -39,8 +39,9 @@ DIGEST = "63199eae4ddcb876fa52e24001fd5cb1d1e9628bcfdbda7b7afa1a39021a224a"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "normal_known_precision",
+    "identity": "d60524ca061cf003d7165a726a21081650438e529d0b06d46e58241a426c4486",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "mu": {"role": "latent", "shape": "scalar", "start": 1},
@@ -286,8 +287,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, precision=precision, m=m, tau=tau, weights=weights)
-    return sample_prior(draws, m=posterior.m, tau=posterior.tau, rng=rng)
+    posterior_ = update(x, precision=precision, m=m, tau=tau, weights=weights)
+    return sample_prior(draws, m=posterior_.m, tau=posterior_.tau, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -687,7 +688,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 

@@ -39,8 +39,9 @@ DIGEST = "5cf82d9f664586a740ee4ebde306fe4b817bb9e82dfb00be0cf2420a1d11eda3"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "normal_known_variance",
+    "identity": "6454043411b7ca90ebf7c0c6fc9ba6534e9475eeb24e7f86c9b9448fd6b0d541",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "mu": {"role": "latent", "shape": "scalar", "start": 1},
@@ -283,8 +284,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, noise=noise, m=m, v=v, weights=weights)
-    return sample_prior(draws, m=posterior.m, v=posterior.v, rng=rng)
+    posterior_ = update(x, noise=noise, m=m, v=v, weights=weights)
+    return sample_prior(draws, m=posterior_.m, v=posterior_.v, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -676,7 +677,7 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
     if outer:
         return _Moments(mass, mean_u, mean_v, left.T @ right)
     if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.vdot(left, right)[None])
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
     return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
 
 

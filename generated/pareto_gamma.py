@@ -39,8 +39,9 @@ DIGEST = "c93df6a250f72702ca4d7ac6a647daf4290844ba7b13e39936dd7c26f9442e07"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "pareto_gamma",
+    "identity": "d299fdd3dcfe333e9bf9c8f7f05796b741fb05d5b3a61b0a7e9c564c77035856",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "shape": {"role": "latent", "shape": "scalar", "start": 1},
@@ -277,8 +278,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, least=least, a=a, b=b, weights=weights)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, least=least, a=a, b=b, weights=weights)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 @np.errstate(all="ignore")

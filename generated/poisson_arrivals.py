@@ -43,8 +43,9 @@ DIGEST = "64e6b5c5e5308d6634ce85e87be25def9f19fbea80de64a6237ceba9acb01f90"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "poisson_arrivals",
+    "identity": "b00e4bc8ab2faff5900e44dce0ff64bcf2b2b82361931b14c3125639ae5ca031",
     "system": "Prefixes",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
         "rate": {"role": "latent", "shape": "scalar", "start": 1},
@@ -303,8 +304,8 @@ def sample_posterior(
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1))
     x = _shaped("x", x, x.shape[0], size)
-    posterior = update(x, a=a, b=b, weights=weights, size=size)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, size=size, rng=rng)
+    posterior_ = update(x, a=a, b=b, weights=weights, size=size)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -391,12 +392,14 @@ def _draw_data(
     leading: tuple[int, ...], size: int, /, *, rate: Array, rng: np.random.Generator | int | None = None
 ) -> Array:
     rng = np.random.default_rng(rng)
+    x = np.ones((*leading, size))
     t1 = _Gamma(1, rate, 1)
 
-    def law(x: Array) -> Any:
-        return _Affine(t1, _after(0, x)[..., :-1], 1)
+    def law(position: Array, x: Array) -> Array:
+        return _Affine(t1, _gather(x, position - 1, 1, 0), 1)
 
-    return _chain(law, rng, (*leading, size), 2)
+    _chain(x, rng, "x", 1, np.arange(1.0, size + 1) - 1, law)
+    return x
 
 
 # The routines below are the same in every generated module that needs them.
@@ -745,6 +748,15 @@ def _after(initial: Array, values: Array) -> Array:
     return np.concatenate(parts, -1)
 
 
+def _gather(values: Array, positions: Array, start: int, otherwise: Array = 1.0) -> Array:
+    """The coordinates at some positions, and `otherwise` where there is none. By default a condition discards that."""
+    index = np.atleast_1d(positions - start).astype(np.intp)
+    exists = (index >= 0) & (index < values.shape[-1])
+    if exists.all():
+        return values[..., index]
+    return np.where(exists, values.take(index, -1, mode="clip") if values.shape[-1] else 0.0, otherwise)
+
+
 def _times(factor: Array, logarithm: Array) -> Array:
     """A product in which 0 * log(0) is 0."""
     return np.where(factor == 0, 0.0, factor * logarithm)
@@ -887,16 +899,6 @@ class _Affine(_Law):
         return shift + scale * law.sample(rng, shape)
 
 
-def _chain(law: Callable, rng: Any, shape: tuple[int, ...], inside: Array, by_level: bool = False) -> Array:
-    """Draws whose coordinate j follows law(draws), which looks at earlier coordinates or, `by_level`, at its parent."""
-    draws, start = np.array(np.broadcast_to(inside, shape), float), 0
-    while start < shape[-1]:
-        stop = 2 * start + 1 if by_level else start + 1
-        draws[..., start:stop] = law(draws).sample(rng, shape)[..., start:stop]
-        draws[..., stop:], start = draws[..., :stop][..., -1:], stop
-    return draws
-
-
 def _level(level: float) -> float:
     if not 0 < level < 1:
         raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
@@ -918,3 +920,16 @@ def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *argument
         return [law.frozen(shape) for law, shape in laws]
     answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
     return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
+def _chain(draws: Array, rng: Any, name: str, start: int, used: Array, *laws: Callable) -> None:
+    """Fill in the draws. Each of the first coordinates has its own law, and all the others the last.
+
+    `used` is the latest position that each coordinate's law reads. Those that read no undrawn one are drawn together.
+    """
+    done, length = 0, draws.shape[-1]
+    ready = np.searchsorted(np.maximum.accumulate(used), np.arange(start, start + length)).tolist()
+    while done < length:
+        stop = done + 1 if done < len(laws) - 1 else max(ready[done], done + 1)
+        law = laws[min(done, len(laws) - 1)](np.arange(float(start + done), start + stop), draws)
+        draws[..., done:stop], done = _draw(law, rng, (*draws.shape[:-1], stop - done), name), stop

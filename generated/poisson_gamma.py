@@ -38,8 +38,9 @@ DIGEST = "3f956db871aadb642e01f6ba011e7478eb8ce0d6f15ba1cedaf91636c5566b58"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "poisson_gamma",
+    "identity": "b055e92be29a4d344e63041bd59842431e123bb692f385216699577b9dd87080",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "rate": {"role": "latent", "shape": "scalar", "start": 1},
@@ -246,8 +247,8 @@ def sample_posterior(
     x: Array, draws: int, /, *, a: Array, b: Array, weights: Array = None, rng: np.random.Generator | int | None = None
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, a=a, b=b, weights=weights)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, a=a, b=b, weights=weights)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 def sample_likelihood(draws: int, /, *, rate: Array, rng: np.random.Generator | int | None = None) -> Array:

@@ -39,8 +39,9 @@ DIGEST = "f099948cabc871676a9a6c1ed81b07a233a6bdaa38f85e7ef7879511e1d07d5a"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "polya_tree",
+    "identity": "cc225872eacb160306d66ea72c59b38c44de67cc0bf633cfc3d2b723a1137b4e",
     "system": "Trees",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "cells"},
         "theta": {"role": "latent", "shape": "vector", "start": 1},
@@ -289,8 +290,8 @@ def sample_posterior(
     """Parameters drawn given the data."""
     x = _observations("x", x, 0)
     size = _size(size, ("a", a, 1), ("b", b, 1))
-    posterior = update(x, a=a, b=b, weights=weights, size=size)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, size=size, rng=rng)
+    posterior_ = update(x, a=a, b=b, weights=weights, size=size)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, size=size, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -370,22 +371,21 @@ def _draw_data(
     leading: tuple[int, ...], size: int, /, *, theta: Array, rng: np.random.Generator | int | None = None
 ) -> Array:
     rng = np.random.default_rng(rng)
-    t1 = np.log(theta)
-    t2 = np.log1p(-theta)
+    x = np.ones((*leading, size))
 
-    def kernel(x_value: Array) -> Array:
-        return t1 * _float(x_value == 1) + _float(x_value == 2) * t2
+    def law(position: Array, x: Array) -> Array:
+        t1 = _gather(theta, position, 1)
+        t2 = np.log(t1)
+        t3 = np.log1p(-t1)
 
-    t3 = np.arange(1.0, size + 1)
-    t4 = t3 > 1
-    t5 = np.floor(t3 / 2)
-    t6 = t3 + 1 - 2 * t5
+        def kernel(x_value: Array) -> Array:
+            return t2 * _float(x_value == 1) + _float(x_value == 2) * t3
 
-    def law(x: Array) -> Any:
-        t7 = np.where(t4, _float(_gather(x, t5, 1) == t6), 1)
-        return _Enumerated(kernel, t7, 2 * t7)
+        t4 = np.floor(position / 2)
+        t5 = np.where(position > 1, _float(_gather(x, t4, 1) == position - 2 * t4 + 1), 1)
+        return _Enumerated(kernel, t5, 2 * t5)
 
-    x = _chain(law, rng, (*leading, size), np.where(t4, _float(t6 == 1), 1), by_level=True)
+    _chain(x, rng, "x", 1, np.floor(np.arange(1.0, size + 1) / 2), law)
     return _from_paths(x)
 
 
@@ -714,17 +714,13 @@ def _sum(values: Array) -> Array:
     return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
 
 
-def _after(initial: Array, values: Array) -> Array:
-    """The values, with `initial` as one more coordinate before them."""
-    rows = np.broadcast_shapes(np.shape(initial)[:-1], values.shape[:-1])
-    parts = np.broadcast_to(initial, (*rows, 1)), np.broadcast_to(values, (*rows, values.shape[-1]))
-    return np.concatenate(parts, -1)
-
-
-def _gather(values: Array, positions: Array, start: int) -> Array:
-    """The coordinates at some positions. One that does not exist reads as 1; the formula's condition discards it."""
-    index = np.atleast_1d(positions - start + 1).astype(np.intp)
-    return _after(1.0, values)[..., np.where((index > 0) & (index <= values.shape[-1]), index, 0)]
+def _gather(values: Array, positions: Array, start: int, otherwise: Array = 1.0) -> Array:
+    """The coordinates at some positions, and `otherwise` where there is none. By default a condition discards that."""
+    index = np.atleast_1d(positions - start).astype(np.intp)
+    exists = (index >= 0) & (index < values.shape[-1])
+    if exists.all():
+        return values[..., index]
+    return np.where(exists, values.take(index, -1, mode="clip") if values.shape[-1] else 0.0, otherwise)
 
 
 def _at_label(values: Array, labels: Array) -> Array:
@@ -828,7 +824,7 @@ def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> 
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 27:
+    while count * np.prod(shape) <= 1 << 24:
         steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
         points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
         if among is not None:
@@ -910,12 +906,35 @@ class _Beta(_Law):
         return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
 
 
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
+
+
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
 def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
     """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
     cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
 
     def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), -1)[index, cells]
+        return array.reshape(len(array), cells.size)[index, cells]
 
     shape = np.broadcast_shapes(np.shape(levels), cells.shape)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
@@ -959,34 +978,14 @@ class _Enumerated(_Law):
         return draws
 
 
-def _chain(law: Callable, rng: Any, shape: tuple[int, ...], inside: Array, by_level: bool = False) -> Array:
-    """Draws whose coordinate j follows law(draws), which looks at earlier coordinates or, `by_level`, at its parent."""
-    draws, start = np.array(np.broadcast_to(inside, shape), float), 0
-    while start < shape[-1]:
-        stop = 2 * start + 1 if by_level else start + 1
-        draws[..., start:stop] = law(draws).sample(rng, shape)[..., start:stop]
-        draws[..., stop:], start = draws[..., :stop][..., -1:], stop
-    return draws
+def _chain(draws: Array, rng: Any, name: str, start: int, used: Array, *laws: Callable) -> None:
+    """Fill in the draws. Each of the first coordinates has its own law, and all the others the last.
 
-
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
-
-
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
-    return draws
-
-
-@np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
-    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
-    if question == "frozen":
-        return [law.frozen(shape) for law, shape in laws]
-    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
-    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+    `used` is the latest position that each coordinate's law reads. Those that read no undrawn one are drawn together.
+    """
+    done, length = 0, draws.shape[-1]
+    ready = np.searchsorted(np.maximum.accumulate(used), np.arange(start, start + length)).tolist()
+    while done < length:
+        stop = done + 1 if done < len(laws) - 1 else max(ready[done], done + 1)
+        law = laws[min(done, len(laws) - 1)](np.arange(float(start + done), start + stop), draws)
+        draws[..., done:stop], done = _draw(law, rng, (*draws.shape[:-1], stop - done), name), stop

@@ -38,8 +38,9 @@ DIGEST = "ab79f3893f6ba528cda0e8f7fe3021c108191dee899096a3dd8aa52028178792"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "uniform_pareto",
+    "identity": "76f0e4394dd294f9678f5fa26f107638ad3d27db830a53efa8ef96178d230e47",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "bound": {"role": "latent", "shape": "scalar", "start": 1},
@@ -250,8 +251,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, least=least, k=k, weights=weights)
-    return sample_prior(draws, least=posterior.least, k=posterior.k, rng=rng)
+    posterior_ = update(x, least=least, k=k, weights=weights)
+    return sample_prior(draws, least=posterior_.least, k=posterior_.k, rng=rng)
 
 
 def sample_likelihood(draws: int, /, *, bound: Array, rng: np.random.Generator | int | None = None) -> Array:

@@ -39,8 +39,9 @@ DIGEST = "904c06dbeb57d4771e4f45149aaea3c3696a37f67ecb8b8f31ae0a07ba1bc752"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "von_mises_known_concentration",
+    "identity": "a754134455c0e84967a171df4ed8f37c86c21be5b449125a7baa303791c4f18f",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "mu": {"role": "latent", "shape": "scalar", "start": 1},
@@ -278,8 +279,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, kappa=kappa, c=c, s=s, weights=weights)
-    return sample_prior(draws, c=posterior.c, s=posterior.s, rng=rng)
+    posterior_ = update(x, kappa=kappa, c=c, s=s, weights=weights)
+    return sample_prior(draws, c=posterior_.c, s=posterior_.s, rng=rng)
 
 
 @np.errstate(all="ignore")
@@ -677,10 +678,14 @@ def _log_besseli(order: Array, argument: Array) -> Array:
 _NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
 
 
+_FARTHEST = 600.0  # the log of the largest gap to an end, and minus that of the least
+
+
 def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
     """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope."""
     if low is None and high is None:
         return t, np.inf, np.inf, 0 * t
+    t = np.clip(t, -_FARTHEST, _FARTHEST)
     if low is None or high is None:
         gap = np.exp(-t if low is None else t)
         return (high - gap, gap, np.inf, -t) if low is None else (low + gap, np.inf, gap, t)
@@ -689,38 +694,63 @@ def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
 
 
 def _on_line(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    *point, slope = _chart(t, low, high)
-    values = kernel(*point) + slope
+    """The log integrand. Where a gap to an end would leave the floats, it goes on as the power that it was there."""
+
+    def at(t: Array) -> Array:
+        *point, slope = _chart(t, low, high)
+        return kernel(*point) + slope
+
+    near = t if low is None and high is None else np.clip(t, -_FARTHEST, _FARTHEST)
+    values = at(near)
+    if (near != t).any():
+        slope = (values - at(near * 0.99)) / (0.01 * _FARTHEST)
+        values = np.where(near == t, values, values + slope * abs(t - near))
     return np.where(np.isfinite(values), values, -np.inf)
+
+
+def _outwards(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
+    """The log integrand at nodes that lead outwards. Far out, what follows a very deep fall is rounding, and is 0."""
+    values = _on_line(kernel, t, low, high)
+    fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
+    return np.where(np.logical_or.accumulate(fallen) & (abs(t) > 30), -np.inf, values)
+
+
+def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
+    return steps.reshape(-1, *[1] * len(shape))
+
+
+def _pick(array: Array, index: Array) -> Array:
+    return np.take_along_axis(np.broadcast_to(array, (len(array), *index.shape)), index[None], 0)[0]
+
+
+def _peak(kernel: Callable, low: Array, high: Array) -> tuple[Array, Array]:
+    """Where the log integrand is greatest, and its value there; found when its neighbours are nearly as high."""
+    shape = np.shape(_on_line(kernel, np.zeros(1), low, high))
+    half = _spread(np.sinh(np.linspace(0, 24, 49)), shape)
+    below, above = (_outwards(kernel, side, low, high) for side in (-half, half))
+    grid, values = np.concatenate([-half[:0:-1], half]), np.concatenate([below[:0:-1], above])
+    for _ in range(24):
+        best = np.clip(values.argmax(0), 1, len(grid) - 2)
+        peak, top, left, right = _pick(grid, best), _pick(values, best), _pick(grid, best - 1), _pick(grid, best + 1)
+        if not (top - np.minimum(_pick(values, best - 1), _pick(values, best + 1)) > 0.5).any():
+            break
+        grid = left + (right - left) * _spread(np.linspace(0, 1, 17), shape)
+        values = _on_line(kernel, grid, low, high)
+    return peak, top
 
 
 def _nodes(kernel: Callable, low: Array, high: Array, count: int) -> tuple[Array, Array]:
     """Nodes on the line and their log weights: the trapezoid rule after t = peak + scale * sinh(s)."""
-    shape = np.shape(_on_line(kernel, np.zeros(1), low, high))
-
-    def spread(steps: Array) -> Array:
-        return steps.reshape(-1, *[1] * len(shape))
-
-    def pick(array: Array, index: Array) -> Array:
-        return np.take_along_axis(np.broadcast_to(array, (len(array), *shape)), index[None], 0)[0]
-
-    grid = spread(np.sinh(np.linspace(-24, 24, 97)))
-    for _ in range(24):  # close in on the peak until its neighbours are nearly as high
-        values = _on_line(kernel, grid, low, high)
-        best = np.clip(values.argmax(0), 1, len(grid) - 2)
-        peak, top, left, right = pick(grid, best), pick(values, best), pick(grid, best - 1), pick(grid, best + 1)
-        if not (top - np.minimum(pick(values, best - 1), pick(values, best + 1)) > 0.5).any():
-            break
-        grid = left + (right - left) * spread(np.linspace(0, 1, 17))
-    steps = spread(2.0 ** np.arange(-44, 24)) * (1 + abs(peak))
+    peak, top = _peak(kernel, low, high)
+    steps = _spread(2.0 ** np.arange(-44, 24), peak.shape) * (1 + abs(peak))
     reach, scale = [], np.inf
     for sign in (-1, 1):
-        drop = top - _on_line(kernel, peak + sign * steps, low, high)
-        scale = np.minimum(scale, pick(steps, (drop > 0.5).argmax(0)))
+        drop = top - _outwards(kernel, peak + sign * steps, low, high)
+        scale = np.minimum(scale, _pick(steps, (drop > 0.5).argmax(0)))
         last = len(steps) - (drop[::-1] < _NEGLIGIBLE).argmax(0)
-        reach.append(pick(steps, np.minimum(last, len(steps) - 1)))
+        reach.append(_pick(steps, np.minimum(last, len(steps) - 1)))
     start, stop = -np.arcsinh(reach[0] / scale), np.arcsinh(reach[1] / scale)
-    s = start + (stop - start) * spread(np.linspace(0, 1, count))
+    s = start + (stop - start) * _spread(np.linspace(0, 1, count), peak.shape)
     t = peak + scale * np.sinh(s)
     return t, _on_line(kernel, t, low, high) + np.log(scale * np.cosh(s) * (stop - start) / (count - 1))
 
@@ -752,7 +782,7 @@ def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> 
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 27:
+    while count * np.prod(shape) <= 1 << 24:
         steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
         points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
         if among is not None:
@@ -808,16 +838,27 @@ class _Law:
         return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
 
 
-class _VonMises(_Law):
-    """exp(c cos y + s sin y) on a circle that is cut at `low`. Parameters: c, s, low. Summaries are on that cut."""
+def _level(level: float) -> float:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return float(level)
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        c, s, low = self.parameters
-        return low + (rng.vonmises(np.arctan2(s, c), np.hypot(c, s), shape) - low) % (2 * np.pi)
 
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        c, s, low = self.parameters
-        return _Numeric(lambda y, *_: c * np.cos(y) + s * np.sin(y), low, low + 2 * np.pi)._ask(method, *arguments)
+@np.errstate(all="ignore")
+def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
 
 
 def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
@@ -825,7 +866,7 @@ def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
     cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
 
     def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), -1)[index, cells]
+        return array.reshape(len(array), cells.size)[index, cells]
 
     shape = np.broadcast_shapes(np.shape(levels), cells.shape)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
@@ -900,24 +941,13 @@ class _Numeric(_Enumerated):
         return _chart(read(t, after - 1) * (1 - share) + read(t, after) * share, low, high)[0]
 
 
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
+class _VonMises(_Law):
+    """exp(c cos y + s sin y) on a circle that is cut at `low`. Parameters: c, s, low. Summaries are on that cut."""
 
+    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+        c, s, low = self.parameters
+        return low + (rng.vonmises(np.arctan2(s, c), np.hypot(c, s), shape) - low) % (2 * np.pi)
 
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
-    return draws
-
-
-@np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
-    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
-    if question == "frozen":
-        return [law.frozen(shape) for law, shape in laws]
-    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
-    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+    def _ask(self, method: str, *arguments: Any) -> Array:
+        c, s, low = self.parameters
+        return _Numeric(lambda y, *_: c * np.cos(y) + s * np.sin(y), low, low + 2 * np.pi)._ask(method, *arguments)

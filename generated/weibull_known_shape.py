@@ -39,8 +39,9 @@ DIGEST = "7e66b4f052b12847cb62f15467ffd3f9ad376c7aea5d68e98ae720228e419288"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "weibull_known_shape",
+    "identity": "0579bce981f193c2790f5009cc14032b4f6ecd695164c9c0b67717e56fdf0457",
     "system": "None",
-    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log"},
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "theta": {"role": "latent", "shape": "scalar", "start": 1},
@@ -273,8 +274,8 @@ def sample_posterior(
     rng: np.random.Generator | int | None = None,
 ) -> Parameters:
     """Parameters drawn given the data."""
-    posterior = update(x, shape=shape, a=a, b=b, weights=weights)
-    return sample_prior(draws, a=posterior.a, b=posterior.b, rng=rng)
+    posterior_ = update(x, shape=shape, a=a, b=b, weights=weights)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, rng=rng)
 
 
 @np.errstate(all="ignore")

@@ -9,6 +9,7 @@ from codegen.zoo import ZOO, compiled
 
 from workbench import Model, ModelError, derive, load
 from workbench.codegen import generate, obstacle, source
+from workbench.language.kinds import has_densities
 from workbench.language.loading import BUNDLED, model_files
 from workbench.runtime import load_module
 
@@ -36,7 +37,8 @@ def test_a_bundled_module_is_fresh_and_right(name):
         return
     fresh = source(model)
     assert path.exists() and path.read_text(encoding="utf-8") == fresh, f"{path.name} is stale: {REFRESH}"
-    obeys_the_laws(derive(model).spec, load_module(name))
+    if has_densities(model.spec):  # test_atoms.py has the others
+        obeys_the_laws(derive(model).spec, load_module(name))
 
 
 def test_every_bundled_module_has_a_model():
@@ -68,6 +70,4 @@ def test_an_update_that_is_not_proved_is_refused(tmp_path):
         generate(wrong, tmp_path)
     with pytest.raises(ModelError, match="a bare Family"):
         generate(right.prior, tmp_path)
-    with pytest.raises(ModelError, match="Levy density"):
-        generate(load("beta_process"), tmp_path)
     assert not list(tmp_path.iterdir())

@@ -1,26 +1,25 @@
 """Every function, subscript and matrix operation of the language, against 50-digit evaluation."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import sympy as sp
 from codegen import laws
-from codegen.oracle import cases
-from codegen.zoo import ZOO, compiled, module_of
-from codegen.zoo.parts import n, scalars, total, with_gamma_prior
-from scipy import integrate, special, stats
+from codegen.zoo import compiled
+from codegen.zoo.parts import CLAIMS, n, normal, scalars, total, with_gamma_prior
+from scipy import stats
+from sympy.combinatorics import Permutation
 
 from workbench import (
     Count,
     Family,
     Model,
+    Permutations,
     Positive,
     PositiveDefinite,
     Prefixes,
+    Rankings,
     Real,
     Subsets,
-    Unit,
     det,
     dot,
     multigamma,
@@ -28,8 +27,7 @@ from workbench import (
     trace,
 )
 from workbench.codegen import module_source
-from workbench.language.terms import FUNCTIONS, mul, walk
-from workbench.runtime import load_module
+from workbench.language.terms import FUNCTIONS, walk
 
 x, rate = scalars("x rate")
 k = scalar("k", Count)
@@ -101,26 +99,6 @@ def test_subscripts_that_exist_only_under_a_condition(size):
     assert found.b == 1 + sum([2000, 30, 100 + 2, 210 + 3][:size])
 
 
-def test_a_path_is_drawn_by_the_turns_at_its_parents():
-    t = np.array([0.2, 0.7, 0.4, 0.9, 0.35])  # the chance of a left turn at nodes 1 to 5
-    left, right = t[0] * t[1], t[0] * (1 - t[1])
-    masses = [left * t[3], left * (1 - t[3]), right * t[4], right * (1 - t[4]), 0.8 * t[2], 0.8 * (1 - t[2])]
-    module = load_module("polya_tree")
-    np.testing.assert_allclose(np.exp(module.log_likelihood(range(6), theta=t)), masses)
-    cells = module.sample_likelihood(20_000, theta=t, rng=0)
-    assert stats.chisquare(np.bincount(cells), 20_000 * np.array(masses)).pvalue > 1e-3
-
-
-@pytest.mark.parametrize("spike", [0, 1, 3, 4, 7])
-def test_a_law_that_tells_one_value_from_the_others(spike):
-    x, at = scalar("x", sp.Range(1, 5)), scalar("at", Count)
-    hit = sp.KroneckerDelta(x, at)
-    module = compiled(module_source(with_gamma_prior(x, rate, sp.exp(-rate * hit), 0, total(hit)).spec))
-    weights = np.where(np.arange(1, 5) == spike, np.exp(-1.5), 1)
-    counts = np.bincount(module.sample_likelihood(8000, rate=1.5, at=spike, rng=0))
-    assert counts[0] == 0 and stats.chisquare(counts[1:], 8000 * weights / weights.sum()).pvalue > 1e-3
-
-
 def test_matrix_operations():
     D = Subsets()
     i, y, u, rate = D.i, D.vector("y", Real), D.vector("u", Positive), scalar("rate", Positive)
@@ -149,84 +127,26 @@ def test_a_claimed_update_with_hyperparameters_inside_its_sums():
     agrees(Model(likelihood, prior, {c: c + total(sp.cos(angle - at)), s: s + total(sp.sin(angle - at))}))
 
 
-def test_constants_by_quadrature_in_one_variable():
-    x, p, (a, b) = scalar("x", sp.Range(0, 4)), scalar("p", Unit), scalars("a b")
-    likelihood = Family(x, sp.binomial(3, x) * p**x * (1 - p) ** (3 - x) * 7, normalize=True)
-    prior = Family(p, p ** (a - 1) * (1 - p) ** (b - 1), normalize=True)
-    module = compiled(module_source(Model(likelihood, prior, {a: a + total(x), b: b + total(3 - x)}).spec))
-    for shapes in [(2.5, 1.5), (0.05, 3), (3, 0.1), (4e6, 1e6)]:
-        found = module.log_predictive([0, 1, 2, 3], a=shapes[0], b=shapes[1])
-        np.testing.assert_allclose(found, stats.betabinom.logpmf(range(4), 3, *shapes), atol=1e-7)
+@pytest.mark.parametrize("system", [Permutations, Rankings])
+def test_inversions_and_cycles_of_either_code(system):
+    D = system()
+    code = D.permutation("k") if system is Permutations else D.ranking("k")
+    spent = D.inversions(code) + 100 * D.cycles(code)
+    model = with_gamma_prior(code, rate, sp.exp(-rate * spent), 0, total(spent))
+    agrees(model)
+    module = compiled(module_source(model.spec))
+    for row in ([0, 1, 2, 3], [2, 0, 3, 1], [3, 2, 1, 0]):
+        assert module.update([row], a=1, b=1).b == 1 + Permutation(row).inversions() + 100 * Permutation(row).cycles
 
 
-@pytest.mark.parametrize("name", ["normal_inverse_wishart", "normal_wishart"])
-def test_constants_of_tied_coordinates(name):
-    spec = ZOO[name]().spec
-    prior = spec.laws["prior"]
-    scaled = replace(prior, density=mul(("var", "kappa"), prior.density), normalize=True)
-    module = compiled(module_source(replace(spec, laws=spec.laws | {"prior": scaled})))
-    for case in cases(spec, module):
-        assert module.log_evidence(case.x(), **case.everything()) == pytest.approx(case.log_evidence())
-        found = module.log_prior(**case.given(case.latent + spec.parameters("prior")))
-        assert found == pytest.approx(float(case.log_prior()))
-
-
-@pytest.mark.parametrize("q", [0.5, 0.99, 1])
-def test_a_constant_that_diverges_is_an_error(q):
-    with pytest.raises(ValueError, match="diverges"):  # the prior is proper for q > 1
-        load_module("gamma_shape_and_rate").log_prior(shape=1, rate=1, k=1, s=0, q=q)
-
-
-def test_constants_by_quadrature_in_two_variables():
-    def log_mass(p, q, r):  # the rate is integrated by hand
-        def kernel(s):
-            return np.exp(p * (s - 1) + special.gammaln(s * r + 1) - (s * r + 1) * np.log(q) - r * special.gammaln(s))
-
-        return np.log(integrate.quad(kernel, 0, 400, points=[1, 10])[0])
-
-    data, prior = np.array([0.7, 2.1, 1.3]), {"p": -1.0, "q": 2.0, "r": 1.5}
-    wanted = log_mass(-1 + np.log(data).sum(), 2 + data.sum(), 4.5) - log_mass(**prior)
-    assert module_of("gamma_shape_and_rate").log_evidence(data, **prior) == pytest.approx(wanted, abs=1e-7)
-
-
-def test_a_constant_that_cannot_be_computed_leaves_the_update():
-    D = Subsets()
-    i, y, theta, a = D.i, D.vector("y", Count), D.vector("theta", Positive), D.vector("a", Positive)
-    b = scalar("b", Positive)
-    likelihood = Family(y, D.prod(theta[i] ** y[i] * sp.exp(-theta[i]) / sp.factorial(y[i])))
-    prior = Family(theta, D.prod(theta[i] ** a[i]) * sp.exp(-b * D.sum(theta[i]) - D.prod(theta[i])), normalize=True)
-    module = compiled(module_source(Model(likelihood, prior, {a[i]: a[i] + total(y[i]), b: b + n}).spec))
-    assert module.update([[1, 2]], a=1, b=1).a.tolist() == [2, 3]
-    with pytest.raises(NotImplementedError, match="constant has no closed form.*not independent"):
-        module.log_evidence([[1, 2]], a=1, b=1)
-    with pytest.raises(NotImplementedError, match="no known kernel in theta"):
-        module.sample_prior(1, a=[1, 1], b=1)
-
-
-@pytest.mark.parametrize(
-    ("domain", "kernel", "law"),
-    [
-        (Positive, lambda y, c: y**2 * sp.exp(-c * y**2), stats.maxwell(scale=0.5)),
-        (Positive, lambda y, c: y ** (c - 1) * sp.exp(-((y / 3) ** c)), stats.weibull_min(2, scale=3)),
-        (Positive, lambda y, c: (3 + y) ** (-3 * c), stats.lomax(5, scale=3)),
-        (Positive, lambda y, c: sp.exp(-c * sp.log(y) ** 2) / y, stats.lognorm(0.5)),
-        (Positive, lambda y, c: sp.exp(-c * (y + 1 / y)), stats.geninvgauss(1, 4)),
-        (sp.Interval(1, 4), lambda y, c: (4 - y) ** c, stats.beta(1, 3, 1, 3)),
-        (sp.Interval(0, 1), lambda y, c: sp.exp(-c * y), stats.truncexpon(2, scale=0.5)),
-        (Real, lambda y, c: sp.cosh(y / c) ** -2, stats.logistic()),
-        (Real, lambda y, c: sp.exp(-c * y - sp.exp(-c * y)), stats.gumbel_r(scale=0.5)),
-        (Real, lambda y, c: (1 + y**2 / 7) ** (-2 * c), stats.t(7)),
-        (Count, lambda y, c: c**y / sp.gamma(y + 1), stats.poisson(2)),
-        (sp.S.Naturals, lambda y, c: c**-y / y, stats.logser(0.5)),
-        (sp.S.Integers, lambda y, c: sp.exp(-c * sp.Abs(y)), stats.dlaplace(2)),
-        (sp.Range(0, 6), lambda y, c: sp.binomial(5, y) * sp.binomial(7, 7 - y) * c, stats.hypergeom(12, 5, 7)),
-    ],
-)
-def test_a_kernel_gives_its_sampler_and_moments(domain, kernel, law):
-    y, c, x = scalar("y", domain), scalar("c", Positive), scalar("x", Unit)
-    module = compiled(module_source(Model(Family(x, 1), Family(y, kernel(y, c), normalize=True), {}).spec))
-    found = [module.mean(c=2).y, module.variance(c=2).y, module.quantile(0.3, c=2).y]
-    np.testing.assert_allclose(found, [law.mean(), law.var(), law.ppf(0.3)], rtol=1e-4, atol=1e-9)
-    draws, spread = module.sample_prior(3000, c=2, rng=0).y, np.random.default_rng(1).random(3000)
-    below = law.cdf(draws - 1) if hasattr(law.dist, "pmf") else law.cdf(draws)
-    assert stats.kstest(below + spread * (law.cdf(draws) - below), "uniform").pvalue > 1e-3
+def test_a_walk_that_starts_at_the_parameter():
+    D, (start, m), (v,) = Prefixes(), scalars("start m", Real), scalars("v")
+    y = D.vector("y", Real, initial=start)
+    update = {v: 1 / (1 / v + n), m: (m / v + total(y[1])) / (1 / v + n)}
+    model = Model(Family(y, D.prod(normal(y[D.i], y[D.i - 1], 1))), Family(start, normal(start, m, v)), update)
+    module = compiled(module_source(model.spec, claims=CLAIMS))
+    wanted = stats.norm.logpdf(3, 1, np.sqrt(3)) + stats.norm.logpdf([2, -1]).sum()
+    assert module.log_evidence([[3, 5, 4]], m=1, v=2) == pytest.approx(wanted)
+    assert module.log_predictive([[3, 5, 4]], m=1, v=2) == pytest.approx(wanted)
+    walks = module.sample_likelihood(2000, start=7, size=3, rng=0)
+    assert stats.kstest(np.diff(walks, prepend=7).ravel(), "norm").pvalue > 1e-3

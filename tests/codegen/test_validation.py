@@ -4,7 +4,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from codegen.zoo import module_of
+import sympy as sp
+from codegen.zoo import compiled, module_of
+from codegen.zoo.parts import n, total, with_gamma_prior
+
+from workbench import Count, Positive, Subsets, scalar
+from workbench.codegen import module_source
 
 AB = {"a": 1, "b": 1}
 CAYLEY = {"lam": 2, "gamma": -1}
@@ -137,3 +142,29 @@ def test_projections_merge_by_each_variable_s_own_rule():
     for index in ([[0], [1]], [[0, 1], [1, 2]], [[0, 1, 3], [2]]):
         with pytest.raises(ValueError, match="index"):
             module.project_known(index, mean=[2, 5, 2])
+
+
+def impossible_by(factor):
+    D = Subsets()
+    x, rate, known = D.vector("x", Count), scalar("rate", Positive), scalar("known", Count)
+    density = factor(D, x, rate, known) * D.prod(rate ** x[D.i] * sp.exp(-rate))
+    return compiled(module_source(with_gamma_prior(x, rate, density, total(D.sum(x[D.i])), n * D.size).spec))
+
+
+@pytest.mark.parametrize(
+    "factor",
+    [
+        lambda D, x, rate, known: sp.KroneckerDelta(D.sum(x[D.i]), known),
+        lambda D, x, rate, known: sp.Piecewise((1, D.sum(x[D.i]) <= known), (0, True)),
+        lambda D, x, rate, known: D.prod(sp.binomial(known, x[D.i])),
+        lambda D, x, rate, known: D.prod(1 / sp.factorial(known - x[D.i])),
+        lambda D, x, rate, known: D.prod((rate * (known + 1 - x[D.i])) ** x[D.i] / rate ** x[D.i]),
+    ],
+)
+def test_a_row_that_no_parameter_allows_is_named(factor):
+    module, x, values = impossible_by(factor), [[1, 2], [0, 3], [4, 0]], AB | {"known": 3}
+    for function in (module.update, module.log_evidence):
+        with pytest.raises(ValueError, match=r"x\[2\] is impossible"):
+            function(x, **values)
+    assert module.update(x, **values, weights=[1, 1, 0]) == (7, 5)
+    assert np.isneginf(module.log_predictive(x, **values)).tolist() == [False, False, True]

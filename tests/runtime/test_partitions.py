@@ -80,3 +80,10 @@ def test_save_and_load(tmp_path):
 def test_misuse_is_named(attempt, message):
     with pytest.raises((TypeError, ValueError), match=message):
         attempt(dirichlet(stats.norm()))
+
+
+def test_a_pattern_with_a_fixed_total():
+    prior = PartitionProcess(module_of("multinomial"), a=Measure(stats.uniform(), 2), trials=3)
+    assert prior.update([0.1, 0.1, 0.8]).at(cuts=[0.5]).hyperparameters.a.tolist() == [3, 2]
+    with pytest.raises(ValueError, match="must be equal to 3"):
+        prior.update([0.1, 0.8])

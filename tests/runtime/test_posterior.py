@@ -2,6 +2,8 @@ import pickle
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -151,3 +153,18 @@ def test_modules_are_found_by_path(tmp_path):
 def test_the_runtime_loads_no_sympy():
     code = "import sys, workbench.runtime; print([m for m in sys.modules if m.startswith(('sympy', 'scipy.stats'))])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_a_file_that_the_first_release_saved_still_opens():
+    posterior = Posterior.load(Path(__file__).with_name("saved_by_0_1.zip"), "gaussian_process")
+    np.testing.assert_allclose(posterior.hyperparameters.m, [1, 2])
+    np.testing.assert_allclose(posterior.hyperparameters.Sigma, np.eye(2) / 2)
+
+
+def test_a_saved_file_outlasts_the_spelling_of_a_derived_update(tmp_path):
+    spec = ZOO["poisson"]().spec
+    respelled = replace(spec, update={name: (rule[0], *rule[:0:-1]) for name, rule in spec.update.items()})
+    first, second = (compiled(module_source(each, stated=replace(spec, update=None))) for each in (spec, respelled))
+    assert first.DIGEST != second.DIGEST
+    Posterior(first, a=1, b=1).update([2]).save(tmp_path / "counts")
+    assert Posterior.load(tmp_path / "counts", second).hyperparameters == (3, 2)

@@ -7,7 +7,6 @@ from workbench.codegen.coding import uncoded
 from workbench.codegen.module import MARK, module_source
 from workbench.files import written_atomically
 from workbench.language.errors import ModelError
-from workbench.language.extensions import uses
 from workbench.language.models import Checkable, Model
 from workbench.theory.checking import check
 from workbench.theory.derivation import derive
@@ -21,8 +20,6 @@ def obstacle(model: Checkable) -> str:
     """Why a model gets no module, or "" if it gets one."""
     if not isinstance(model, Model):
         return "a bare Family has no update; make it the likelihood of a Model"
-    if uses(model.spec, "levy"):
-        return "its prior is given by a Levy density, and its posterior has fixed atoms that no index describes"
     if reason := uncoded(model.spec):
         return reason
     claim = _checked(model)["update.conjugate"]
@@ -35,7 +32,7 @@ def source(model: Checkable) -> str:
         raise ModelError(f"{model.name}: no code is generated, since {reason}")
     verdicts = {str(obligation.id): str(obligation.verdict) for obligation in _checked(model)}
     claims = {claim: "open" if verdict in _OPEN else verdict for claim, verdict in verdicts.items()}
-    return module_source(derive(model).spec, model.name, model.title, claims)
+    return module_source(derive(model).spec, model.name, model.title, claims, model.spec)
 
 
 def generate(model: Checkable, out_dir: str | Path) -> Path:

@@ -7,7 +7,6 @@ The code generator adds these terms to the language's:
     ("scatter", w, u, v)        the sum over the observations of w (u - mean)(v - mean)'
     ("shrunk", S, P)            (S^-1 + P)^-1;  ("gain", S, P) is det(I + S P)
     ("at", name, index, t)      a subscript of the vector whose coordinate i is t, with the start of `name`
-    ("gram", body, nugget, s)   as in the language, but of the whole column s
     ("call", routine, ...)      a support routine;  ("kernel", t, symbols...) is t as a function
 """
 
@@ -15,6 +14,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cache
 
+from workbench.codegen.extensions import MATRICES
 from workbench.language import terms as t
 from workbench.language.terms import INDEX, MINUS_ONE, ONE, SIZE, ZERO, Term, has_index, names, num, number
 
@@ -28,7 +28,7 @@ _PRODUCT_KINDS = {("matrix", "column"): "column", ("column", "row"): "matrix", (
 def kind(term: Term) -> str:
     """One of scalar, column, row and matrix."""
     op = term[0]
-    if op in ("column", "diag", "matrix", "eye", "shrunk", "gram"):
+    if op in ("column", "diag", "matrix", "eye", "shrunk", *MATRICES):
         return "column" if op == "column" else "matrix"
     if op in ("inverse", "hold", "datasum", "mean"):
         return kind(term[-1])
@@ -254,12 +254,14 @@ def _entry(vector: Term, index: Term) -> Term:
 
 
 def _transpose(term: Term) -> Term:
-    if kind(term) == "scalar" or term[0] in ("matrix", "diag", "eye", "shrunk", "gram"):
+    if kind(term) == "scalar" or term[0] in ("matrix", "diag", "eye", "shrunk", *MATRICES):
         return term
     if term[0] == "transpose":
         return term[1]
     if term[0] == "mul":
         return _mul(*map(_transpose, reversed(term[1:])))
+    if term[0] == "add" and kind(term) == "row":
+        return _add(*map(_transpose, term[1:]))
     if term[0] in ("add", "inverse", "datasum", "mean") and kind(term) == "matrix":
         head = term[:2] if term[0] == "mean" else term[:1]
         return tidy((*head, *map(_transpose, term[len(head) :])))

@@ -1,37 +1,30 @@
 """The lines with which a generated function reads and checks its arguments."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from workbench.codegen import expressions as e
 from workbench.codegen.algebra import mentions, tidy
 from workbench.codegen.calculus import Unsupported
-from workbench.codegen.coding import Data, coding_of, uncoded
+from workbench.codegen.coding import Data, Layout, coding_of, layout_of, uncoded
 from workbench.codegen.expressions import Expr, Line, assign, call, quoted, text
 from workbench.codegen.lowering import Lowering, Span
 from workbench.codegen.naming import Names
 from workbench.codegen.problem import Problem
 from workbench.language import terms as t
-from workbench.language.extensions import ORDER
+from workbench.language.kinds import system_of
 from workbench.language.terms import ONE, Term
 
-_WIDE = (
-    "_one_hot(",
-    "_paths(",
-    "_path_sums(",
-    "_outer(",
-    "_shrunk",
-    "_Inverse(",
-    "_scaled(",
-    "_diag(",
-    "_log_integral(",
-    "_log_series(",
-)
+# Routines that take `size` times the memory of a row.
+_WIDE = ("_one_hot(", "_paths(", "_path_sums(", "_outer(", "_shrunk", "_Inverse(", "_scaled(", "_diag(")
+_QUADRATURES = ("_log_integral(", "_log_series(")
+_NODES = 300  # in a quadrature, roughly
 
 
 class Arguments:
     def __init__(self, problem: Problem, names: Names) -> None:
         self.problem, self.spec, self.names = problem, problem.spec, names
-        self.indexed = self.spec.system != "None"
+        self.indexed = system_of(self.spec).indexed
         if reason := uncoded(self.spec):
             raise Unsupported(reason)
         self.codings = {name: coding_of(self.spec[name]) for name in problem.observed}
@@ -51,10 +44,15 @@ class Arguments:
 
     def shape(self, name: str) -> list[Expr]:
         variable = self.spec[name]
-        if variable.code == "vertices":
-            return [self.plain(ORDER)]
+        if (layout := layout_of(variable)) != Layout():
+            return [self.plain(layout.last)]
         axes = ("scalar", "vector", "matrix").index(variable.shape)
         return [self.plain.shifted_size(1 - variable.start)] * axes
+
+    def returned(self, name: str, value: Expr) -> Expr:
+        """A hyperparameter's new value, as a float or a fresh array."""
+        routine = "_as_scalar" if self.spec[name].shape == "scalar" else "_as_array"
+        return call(routine, quoted(self.names[name]), value, *self.shape(name))
 
     def read_sample(self, variables: Sequence[str]) -> list[Line]:
         """Read `x`, and find the size from it or from the other variables."""
@@ -80,7 +78,8 @@ class Arguments:
         if not self.indexed:
             return []
         shown = [(self.samples[name], name) for name in observed]
-        ranked = sorted((v for v in variables if self.spec[v].code != "vertices"), key=lambda v: v in self.spec.known)
+        plain = [name for name in variables if layout_of(self.spec[name]) == Layout()]
+        ranked = sorted(plain, key=lambda name: name in self.spec.known)
         shown += [(self.names[name], name) for name in ranked if self.spec[name].shape != "scalar"]
         arrays = [e.grouped(quoted(array), e.name(array), text(self.spec[name].start)) for array, name in shown]
         return [assign(self.size.form, call(routine, self.size, *arrays))]
@@ -175,8 +174,16 @@ class Block:
         """The function, and the keywords that tell its caller how much memory a row takes."""
         parameters = [(self.arguments.rows.form, "_Rows"), *((array.form, "Array") for array in self.arrays)]
         function = e.closure(wish, parameters, [*self.checks(lines[0].value), *lines], returns)
-        wide = any(node.form.startswith(_WIDE) and node.free & function.local for node in function.walk(set()))
+        by_row = [node for node in function.walk(set()) if node.free & function.local]
         width = min(coding.width for coding in self.arguments.codings.values())
-        if wide and self.arguments.indexed:
-            return function, {"width": self.arguments.size}
-        return function, {"width": text(1000 if wide else width)} if wide or width != 1 else {}
+        width *= _NODES ** max(map(_depth, by_row), default=0)
+        if any(node.form.startswith(_WIDE) for node in by_row):
+            size = self.arguments.size
+            return function, {"width": size if width <= 1 else e.binary(text(width), "*", size)}
+        return function, {"width": text(width)} if width != 1 else {}
+
+
+@cache
+def _depth(node: Expr) -> int:
+    """Of nested quadratures."""
+    return node.form.startswith(_QUADRATURES) + max(map(_depth, node.arguments), default=0)

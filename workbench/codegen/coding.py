@@ -6,7 +6,9 @@ from functools import partial
 
 from workbench.codegen import expressions as e
 from workbench.codegen.expressions import Expr, call, text
+from workbench.language.extensions import ORDER
 from workbench.language.spec import Spec, Variable
+from workbench.language.terms import SIZE, Term
 
 
 @dataclass(frozen=True)
@@ -156,16 +158,30 @@ class Cells(Labels):
 CODINGS = {"": Coding, "pairs": Coding, "ranking": Places, "path": Cells}
 
 
+@dataclass(frozen=True)
+class Layout:
+    """What a vector runs over."""
+
+    last: Term = SIZE  # its last position
+    name: str = "vector"  # of the projector's method for it; the runtime reads it too
+
+
+LAYOUTS = {"vertices": Layout(ORDER, "vertices")}  # of variables that can only be known ones
+
+
+def layout_of(variable: Variable) -> Layout:
+    return LAYOUTS.get(variable.code, Layout())
+
+
 def uncoded(spec: Spec) -> str:
-    """Why some variable cannot be an argument of generated code, or "". One on a graph's vertices must be known."""
+    """Why some variable cannot be an argument of generated code, or ""."""
     known = spec.known if "prior" in spec.laws else spec.fixed
     for variable in spec.variables:
-        if variable.code not in CODINGS and not (variable.code == "vertices" and variable.name in known):
+        if variable.code not in CODINGS and not (variable.code in LAYOUTS and variable.name in known):
             return f"{variable.name} is neither a scalar nor an array over the coordinates"
     return ""
 
 
 def coding_of(variable: Variable) -> Coding:
-    return (OneLine if variable.permutation else Labels if variable.domain.one_hot else CODINGS[variable.code])(
-        variable
-    )
+    coding = OneLine if variable.permutation else Labels if variable.domain.one_hot else CODINGS[variable.code]
+    return coding(variable)

@@ -232,7 +232,7 @@ class Writer:
         return scope.bound[value]
 
     def _define(self, scope: _Scope, function: Closure) -> str:
-        target = self._fresh(function.form)
+        target = self._fresh(self.hints.get(function, function.form))
         body = self._body(_Scope(scope.indent + "    ", function.local, scope), function.lines)
         parameters = [f"{parameter}: {annotation}" for parameter, annotation in function.parameters]
         head = listed(f"def {target}", parameters, f" -> {function.returns}:", scope.indent)

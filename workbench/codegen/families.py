@@ -20,7 +20,7 @@ from workbench.language.terms import INDEX, MINUS_ONE, ONE, SIZE, ZERO, Term
 
 @dataclass(frozen=True)
 class Step:
-    """The law of a variable given those of the earlier steps. A `chained` law also uses its earlier coordinates."""
+    """The law of a variable given those of the earlier steps. A `chained` one lists the laws of its segments."""
 
     variable: Variable
     law: Term
@@ -67,7 +67,8 @@ def conditionals(problem: Problem, name: str, log_density: Term, projective: boo
             return [Step(variable, call("_MultivariateNormal", mean, tidy(("inverse", precision))))]
     if projective and problem.spec.ordered:  # the last coordinate's factors then integrate to a constant
         with suppress(Unsupported):
-            return [Step(variable, _by_segments(problem, variable, segments(variable, kernel, True)), chained=True)]
+            laws = [one_coordinate(problem.signs, segment) for segment in segments(variable, kernel, True)]
+            return [Step(variable, call("list", *laws), chained=True)]
     return []
 
 

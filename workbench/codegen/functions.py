@@ -9,6 +9,7 @@ from workbench.codegen.calculus import Unsupported
 from workbench.codegen.expressions import WIDTH, Expr, Line, Writer, listed
 
 _OPTIONS = {
+    "blocks": "Array = None",
     "weights": "Array = None",
     "size": "int | None = None",
     "rng": "np.random.Generator | int | None = None",

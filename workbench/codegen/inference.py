@@ -96,12 +96,8 @@ class Inference(Section):
 
     def _update_from(self) -> list[Line]:
         def returned(name: str, value: Expr) -> Expr:
-            variable, label = self.spec[name], quoted(self.names[name])
-            if variable.shape == "scalar":
-                return call("_as_scalar", label, value)
-            if variable.shape == "matrix" and name in self.new and value.form != "{}.matrix()":
-                value = call("_symmetric", value)
-            return call("_as_array", label, value, *self.arguments.shape(name))
+            rounded = self.spec[name].shape == "matrix" and name in self.new and value.form != "{}.matrix()"
+            return self.arguments.returned(name, call("_symmetric", value) if rounded else value)
 
         hyperparameters = self.spec.hyperparameters
         unchanged = call("_unchanged", text("Hyperparameters"), *(self.arguments[name] for name in hyperparameters))

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 _ORDER = """inputs outputs reductions functions matrices inverses permutations projections structures quadrature laws
-    joint_laws"""
+    numerical_laws joint_laws chains atoms"""
 
 
 @dataclass(frozen=True)

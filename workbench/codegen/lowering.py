@@ -9,6 +9,7 @@ from workbench.codegen import expressions as e
 from workbench.codegen.algebra import coefficient, contains, kind, mentions, summands, tidy
 from workbench.codegen.calculus import Unsupported
 from workbench.codegen.expressions import Expr, binary, call, text
+from workbench.codegen.extensions import ADDED
 from workbench.codegen.logarithms import log_of
 from workbench.codegen.matrix_lowering import MatrixLowering
 from workbench.codegen.naming import Names, identifier
@@ -52,7 +53,7 @@ class Lowering:
     def __init__(self, signs: Signs, names: Names, by_row: Iterable[str] = (), data: dict | None = None) -> None:
         self.signs, self.spec, self.names, self.by_row = signs, signs.spec, names, frozenset(by_row)
         self.data = data or {}
-        self.size = e.name(names.own("size"))
+        self.size: Expr = e.name(names.own("size"))
         self.from_statistic: Callable[[Term, Span], Expr] | None = None
         self._matrices = MatrixLowering(self)
         self._done: dict[tuple[Term, Span], Expr] = {}
@@ -67,6 +68,8 @@ class Lowering:
         op = term[0]
         if op in ("n", "mean", "scatter", *t.OVER_DATA) and self.from_statistic:
             return self.from_statistic(term, span)
+        if op in ADDED:
+            return ADDED[op].lowered(self, term, span)
         if (kind(term) != "scalar" and op not in ("hold", "matrix")) or op in ("dot", "det", "trace", "gain"):
             return self._matrices(term)
         if op in _FUNCTIONS:
@@ -93,8 +96,7 @@ class Lowering:
         """The entries of a vector's array that a subscript picks; `at` is a coordinate or an entry."""
         start, initial = (self.spec[at[1]].start, self.spec[at[1]].initial) if at[0] == "at" else (1, None)
         if not _is_slice(at[2], span, start - bool(initial)):
-            padded = call("_after", self(initial), array) if initial else array
-            return call("_gather", padded, self(at[2], span), text(start - bool(initial)))
+            return call("_gather", array, self(at[2], span), text(start), *[self(initial)] if initial else [])
         anchor, shift = t.offset(at[2]) or (ZERO, 0)
         first = shift - start + (span.first if anchor == INDEX else 0)
         if initial and (first < 0 or anchor == SIZE):
@@ -134,12 +136,6 @@ class Lowering:
     def _size(self, term: Term, span: Span) -> Expr:
         return self.size
 
-    def _end(self, term: Term, span: Span) -> Expr:
-        return call("_pair_ends", self.size, text(term[1]))
-
-    def _order(self, term: Term, span: Span) -> Expr:
-        return call("_order", self.size)
-
     def _i(self, term: Term, span: Span) -> Expr:
         stop = text(span.first + 1) if span.single else self.shifted_size(1 - span.slack)
         return call("np.arange", text(float(span.first)), stop)
@@ -175,9 +171,8 @@ class Lowering:
         return e.grouped(*parts) if term[1] == "list" else call(term[1], *parts)
 
     def _kernel(self, term: Term, span: Span) -> Expr:
-        return e.closure(
-            "kernel", [(self._sym(name, span).form, "Array") for name in term[2:]], [e.result(self(term[1], span))]
-        )
+        parameters = [(self._sym(name, span).form, "Array") for name in term[2:]]
+        return e.closure("kernel", parameters, [e.result(self(term[1], span))])
 
     def _if(self, term: Term, span: Span) -> Expr:
         return call("np.where", self.condition(term[1], span), self(term[2], span), self(term[3], span))
@@ -199,8 +194,9 @@ class Lowering:
         inner, operator = span.inside(term), "np.add" if term[0] == "sum" else "np.multiply"
         anchor, _ = t.offset(term[3]) or (ZERO, 0)
         if anchor != SIZE:
-            counts = self(tidy(t.add(term[3], t.neg(term[2]), ONE)), span)
-            return call("_running", text(operator), self.filled(term[1], inner), counts)
+            running = call(f"{operator}.accumulate", self.filled(term[1], inner), text(-1))
+            last = self(("min", term[3], SIZE) if anchor == ZERO else term[3], span)
+            return call("_gather", running, last, text(inner.first), text(float(term[0] == "prod")))
         if term[0] == "prod":
             return call("np.prod", self.filled(term[1], inner), text(-1), keepdims=text(True))
         return self._at_label(term) or call("_sum", self.filled(term[1], inner))

@@ -6,13 +6,10 @@ from workbench.codegen import expressions as e
 from workbench.codegen.algebra import EYE, contains, kind, scalar_part, summands, tidy
 from workbench.codegen.expressions import Expr, binary, call
 from workbench.language import terms as t
-from workbench.language.spec import LEFT, RIGHT
 from workbench.language.terms import INDEX, ONE, Term
 
 if TYPE_CHECKING:
     from workbench.codegen.lowering import Lowering
-
-_SITES = {LEFT: t.sym("row site"), RIGHT: t.sym("column site")}
 
 
 class MatrixLowering:
@@ -31,9 +28,6 @@ class MatrixLowering:
             return call("_transposed", lower(term[1])) if kind(term) == "matrix" else lower(term[1])
         if op == "add":
             return lower.signed_sum(list(term[1:]), lower)
-        if op == "gram":
-            function = lower(("kernel", t.replace(term[1], _SITES), *_SITES.values()))
-            return call("_gram", function, lower(term[2]), lower(term[3]))
         if op in ("inverse", "shrunk"):
             factored = self._factored(term)
             return e.suffixed(factored, ".matrix()") if factored else call("_solve", lower(term[1]), lower(EYE))

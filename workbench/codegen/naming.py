@@ -5,7 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_GLOBALS = "np scipy merge update update_from log_evidence_from sample_prior Hyperparameters Parameters Statistic Known"
+_GLOBALS = """np scipy merge update update_from log_evidence_from sample_prior posterior tally
+    Hyperparameters Parameters Statistic Known Atoms"""
 _GLOBAL = re.compile(rf"(?<![\w.\"])({'|'.join(_GLOBALS.split())})(?![\w\"=])")
 
 

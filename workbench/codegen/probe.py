@@ -14,9 +14,11 @@ from typing import Any
 import mpmath
 
 from workbench.codegen.algebra import tidy
+from workbench.codegen.coding import layout_of
+from workbench.codegen.extensions import ADDED
 from workbench.language import terms as t
-from workbench.language.extensions import ORDER
-from workbench.language.spec import LEFT, RIGHT, Spec, Variable
+from workbench.language.kinds import system_of
+from workbench.language.spec import Spec, Variable
 from workbench.language.terms import Term
 
 mp = mpmath.MPContext()
@@ -92,23 +94,12 @@ class Point:
             return reduce(combine, [self(term[1], i, r) for r in range(len(self.rows))])
         if op in ("mean", "scatter"):
             return self(_spelled_out(term), i, row)
-        if op == "end":
-            return [(u, v) for v in range(2, i + 2) for u in range(1, v)][i - 1][term[1]]
-        if op == "gram":
-            sites = [("at", *t.names(term[3]), t.num(j + 1)) for j in range(self.size)]
-            pairs = [[t.replace(term[1], {LEFT: u, RIGHT: v}) for v in sites] for u in sites]
-            return mp.matrix([[self(entry, i, row) for entry in line] for line in pairs]) + self(term[2]) * mp.eye(
-                self.size
-            )
+        if op in ADDED:
+            found = ADDED[op].value(lambda part: self(part, i, row), term)
+            return mp.matrix(found) if ADDED[op].matrix else mp.mpf(found)
         if op == "if":
             return self(term[2] if self(term[1], i, row) == 1 else term[3], i, row)
-        leaves = {
-            "i": i or 0,
-            "size": self.size,
-            "n": len(self.rows),
-            "pi": mp.pi,
-            "order": (1 + mp.sqrt(1 + 8 * self.size)) / 2,
-        }
+        leaves = {"i": i or 0, "size": self.size, "n": len(self.rows), "pi": mp.pi}
         if op in leaves or op == "eye":
             return mp.mpf(leaves[op]) if op in leaves else mp.eye(self.size)
         parts = [self(part, i, row) for part in term[1:]]
@@ -151,7 +142,7 @@ def _draw(point: Point, variable: Variable, rng: random.Random) -> Any:
     values: dict[Any, Any] = {}
     if variable.initial:
         values = {variable.start - 1: point(variable.initial), "initial": variable.start - 1}
-    for j in range(variable.start, (int(point(ORDER)) if variable.code == "vertices" else size) + 1):
+    for j in range(variable.start, int(point(layout_of(variable).last)) + 1):
         values[j] = _draw_number(replace(point, values=point.values | {variable.name: values}), variable, j, rng)
     return values
 
@@ -184,7 +175,7 @@ class Probe:
     def sample(self, rng: random.Random) -> Iterator[Point]:
         starts = [int(part[2][1]) for term in self.spec.terms() for part in t.walk(term) if part[0] in ("sum", "prod")]
         least = max([2, *starts, *(variable.start for variable in self.spec.variables)])
-        sizes = (3, 6) if self.spec.system == "Graphs" else (least, least + 1)
+        sizes = system_of(self.spec).sizes or (least, least + 1)
         for attempt in range(300):
             try:
                 point = self._point(sizes[attempt % 2], rng)

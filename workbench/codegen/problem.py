@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import Any
 
 from workbench.codegen.algebra import EYE, mentions, substitute, tidy
+from workbench.codegen.extensions import MATRICES
 from workbench.codegen.logarithms import log_of, pieces
 from workbench.codegen.probe import Point, Probe, close
 from workbench.codegen.signs import Signs
@@ -15,29 +17,25 @@ from workbench.language.terms import ONE, SIZE, ZERO, Term
 
 
 class Problem:
-    """`varying` are the known variables that may differ by observation; `rules` is an update that is right for that."""
+    """`varying` are the known variables that differ by observation, if they may; `rules` is an update for that."""
 
-    def __init__(self, spec: Spec) -> None:
-        laws = {role: replace(law, density=_whole_sites(law.density)) for role, law in spec.laws.items()}
-        spec = replace(spec, laws=laws, update={h: _whole_sites(rule) for h, rule in (spec.update or {}).items()})
+    def __init__(self, spec: Spec, may_vary: bool = True) -> None:
+        spec = _with_parameters_in_sight(spec)
         self.spec, self.signs = spec, Signs(spec)
         self.observed, self.latent = spec.laws["likelihood"].drawn, spec.laws["prior"].drawn
-        self.rules = {name: tidy(rule) for name, rule in (spec.update or {}).items()}
-        self.rules = {
-            name: self.rules[name] for name in spec.in_order(self.rules) if self.rules[name] != spec[name].term
-        }
+        rules = {name: tidy(rule) for name, rule in (spec.update or {}).items()}
+        self.rules = {name: rules[name] for name in spec.in_order(rules) if rules[name] != spec[name].term}
         self.varying: tuple[str, ...] = ()
         self.probe = Probe(spec)
-        self._let_known_vary()
+        if may_vary:
+            self._let_known_vary()
         self.separate = Separator(self.signs, self.observed + self.varying, spec.hyperparameters + self.latent)
 
     def _let_known_vary(self) -> None:
         """An update is proved for common known variables. They may vary if it then equals updating one by one."""
         spec = self.spec
-        grams = [part for term in spec.terms() for part in t.walk(term) if part[0] == "gram"]
-        shared = spec.closure(
-            [*self.latent, *spec.parameters("prior"), *(name for part in grams for name in t.names(part))]
-        )
+        in_matrices = [t.names(part) for term in spec.terms() for part in t.walk(term) if part[0] in MATRICES]
+        shared = spec.closure({*self.latent, *spec.parameters("prior")}.union(*in_matrices))
         wanted = [name for name in spec.known if name not in shared and spec[name].shape != "matrix"]
         for group in [wanted, *([name] for name in wanted if len(wanted) > 1)]:
             moved = {name: with_known_inside(rule, group) for name, rule in self.rules.items()}
@@ -81,9 +79,23 @@ class Problem:
         return tidy(substitute(tidy(term), ones))
 
 
-def _whole_sites(term: Term) -> Term:
-    """So that a covariance of sites has no free i."""
-    return (*term[:3], ("column", term[3])) if term[0] == "gram" else t.rebuild(term, _whole_sites)
+def _with_parameters_in_sight(spec: Spec) -> Spec:
+    """A vector that starts from a variable starts from 0 instead, and formulas add that variable where they read it."""
+    moved = {v.name: v for v in spec.variables if v.initial and t.names(v.initial)}
+
+    def spelled(term: Any) -> Any:
+        if term and term[0] == "at" and term[1] in moved and spec.reads(term) != t.names(term):
+            variable = moved[term[1]]
+            return t.add(term, t.mul(("eq", term[2], t.num(variable.start - 1)), variable.initial or ZERO))
+        return term and t.rebuild(term, spelled)
+
+    def declared(variable: Variable) -> Variable:
+        domain = replace(variable.domain, low=spelled(variable.domain.low), high=spelled(variable.domain.high))
+        return replace(variable, domain=domain, initial=ZERO if variable.name in moved else variable.initial)
+
+    laws = {role: replace(law, density=spelled(law.density)) for role, law in spec.laws.items()}
+    update = {name: spelled(rule) for name, rule in (spec.update or {}).items()}
+    return replace(spec, variables=tuple(map(declared, spec.variables)), laws=laws, update=update) if moved else spec
 
 
 def inside(variable: Variable) -> Term:

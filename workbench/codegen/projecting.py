@@ -6,7 +6,7 @@ from workbench.codegen import expressions as e
 from workbench.codegen.algebra import tidy
 from workbench.codegen.arguments import Arguments, Block
 from workbench.codegen.calculus import Unsupported
-from workbench.codegen.coding import PROJECTORS
+from workbench.codegen.coding import PROJECTORS, layout_of
 from workbench.codegen.expressions import Expr, Line, assign, call, quoted, result, text
 from workbench.codegen.functions import Section
 from workbench.codegen.structure import readings
@@ -17,7 +17,9 @@ _MERGES = {MAX: "np.maximum", MIN: "np.minimum"}
 
 
 class Projecting(Section):
-    def __init__(self, arguments: Arguments) -> None:
+    """Without `data`, observations are not projected: they are no arrays over the coordinates."""
+
+    def __init__(self, arguments: Arguments, data: bool = True) -> None:
         super().__init__(arguments)
         spec, self.projector = self.spec, arguments.own("projector")
         index = f"{self.names.own('index')}: Any"
@@ -30,8 +32,9 @@ class Projecting(Section):
             parameters = self.signature([index], self._with_merges(variables), "size")
             doc = f"The {words} at a smaller index.{note}"
             self.define(name, parameters, returns, doc, partial(self._project, returns, variables))
-        parameters = self.signature([f"{arguments.x}: Array", index], [], "size")
-        self.define("project_data", parameters, "Array", f"The observations at a smaller index.{note}", self._data)
+        if data:
+            parameters = self.signature([f"{arguments.x}: Array", index], [], "size")
+            self.define("project_data", parameters, "Array", f"The observations at a smaller index.{note}", self._data)
         parameters = [index, f"{arguments.size.form}: int", "/"]
         self.define("project_size", parameters, "int", "The number of coordinates at a smaller index.", self._size)
 
@@ -43,16 +46,12 @@ class Projecting(Section):
 
     def _projector(self) -> Line:
         if self.spec.system not in PROJECTORS:
-            raise Unsupported(
-                "the model has no index system" if self.spec.system == "None" else "no projector is known"
-            )
+            raise Unsupported("no projector is known" if self.arguments.indexed else "the model has no index system")
         routine = PROJECTORS[self.spec.system].routine
         return assign(self.projector.form, call(routine, self.arguments.own("index"), self.arguments.size))
 
     def _projected(self, name: str, values: Expr) -> Expr:
         variable = self.spec[name]
-        if variable.code == "vertices":
-            return e.method(self.projector, "vertices", values)
         if variable.shape != "vector":
             return e.suffixed(self.projector, ".matrix({})", values) if variable.shape == "matrix" else values
         options = {"start": text(variable.start)} if variable.start > 1 else {}
@@ -63,7 +62,7 @@ class Projecting(Section):
             body = self.arguments.plain(tidy(t.replace(variable.merge, blocks)))
             parameters = [(self.arguments.plain(block).form, "Array") for block in blocks.values()]
             options["merge"] = e.closure("union", parameters, [result(body)])
-        return e.method(self.projector, "vector", values, **options)
+        return e.method(self.projector, layout_of(variable).name, values, **options)
 
     def _project(self, returns: str, variables: tuple[str, ...]) -> list[Line]:
         arguments, projector = self.arguments, self._projector()

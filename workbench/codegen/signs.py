@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from workbench.codegen.algebra import rank_one, scalar_part, tidy
+from workbench.codegen.extensions import ADDED, MATRICES
 from workbench.language.spec import Spec
 from workbench.language.terms import INDEX, MINUS_ONE, Term, add, children, factors, names, number, sub
 
@@ -14,9 +15,10 @@ _POSITIVE: Bounds = (_TINY, _HUGE)
 _NONNEGATIVE: Bounds = (Fraction(0), _HUGE)
 _FIXED: dict[str, Bounds] = {
     **dict.fromkeys(("exp", "pi", "multigamma", "besselk", "n"), _POSITIVE),
-    **dict.fromkeys(("i", "size", "order", "gain"), (Fraction(1), _HUGE)),
+    **dict.fromkeys(("i", "size", "gain"), (Fraction(1), _HUGE)),
     **dict.fromkeys(("eq", "gt", "ge"), (Fraction(0), Fraction(1))),
     **dict.fromkeys(("sin", "cos", "erf", "sign"), (Fraction(-1), Fraction(1))),
+    **{op: (Fraction(added.least), _HUGE) for op, added in ADDED.items() if not added.matrix},
     "abs": _NONNEGATIVE,
 }
 
@@ -45,7 +47,7 @@ class Signs:
             return self.nonnegative(factor) and bool(rank_one(term) or (len(word) == 1 and self.semidefinite(word[0])))
         if op == "scatter":
             return term[2] == term[3]
-        return self.nonnegative(term[1]) if op == "diag" else op in ("matrix", "eye", "shrunk")
+        return self.nonnegative(term[1]) if op == "diag" else op in ("matrix", "eye", "shrunk", *MATRICES)
 
     def definite(self, term: Term) -> bool:
         """Whether it is a positive multiple of a variable, of its inverse, or of a positive diagonal."""
@@ -64,7 +66,9 @@ class Signs:
             return self.spec[term[1]].domain.kind == "integer"
         if term[0] in ("add", "mul", "sum", "datasum", "if"):
             return all(map(self.whole, children(term)))
-        return term[0] in ("n", "i", "size", "order", "eq", "gt", "ge") or (term[0] == "num" and term[2] == 1)
+        if term[0] in ADDED:
+            return not ADDED[term[0]].matrix
+        return term[0] in ("n", "i", "size", "eq", "gt", "ge") or (term[0] == "num" and term[2] == 1)
 
     def bounds(self, term: Term) -> Bounds:
         if term not in self._known:

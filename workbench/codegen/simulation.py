@@ -3,14 +3,13 @@
 from functools import cached_property, partial
 
 from workbench.codegen import expressions as e
-from workbench.codegen.algebra import substitute, tidy
 from workbench.codegen.arguments import Arguments
+from workbench.codegen.chains import by_position, last_used
 from workbench.codegen.expressions import Expr, Line, assign, call, quoted, result, text
 from workbench.codegen.families import Step, factorise, marginal_laws
 from workbench.codegen.functions import Section
 from workbench.codegen.lowering import Span
-from workbench.codegen.problem import inside
-from workbench.language.terms import ONE, PARENT, Term, walk
+from workbench.language.terms import Term
 
 
 class Simulation(Section):
@@ -93,28 +92,26 @@ class Simulation(Section):
     def _drawn(self, steps: list[Step], in_logs: bool = False) -> list[Line]:
         lines = [assign(self.rng.form, call("np.random.default_rng", self.rng))]
         for step in steps:
-            name = step.variable.name
-            lengths = (
-                [call("_length", length) for length in self.arguments.shape(name)]
-                if step.variable.start > 2
-                else self.arguments.shape(name)
-            )
-            shape = e.operation(
-                "(*{}" + ", {}" * max(len(lengths), 1) + ")", e.ATOM, (), self.leading, *(lengths or [text(1)])
-            )
-            law = self._law(name, step.law)
+            name, lengths = step.variable.name, self.arguments.shape(step.variable.name) or [text(1)]
+            if step.variable.start > 2:
+                lengths = [call("np.maximum", lengths[0], text(0))]
+            shape = e.operation("(*{}" + ", {}" * len(lengths) + ")", e.ATOM, (), self.leading, *lengths)
             if step.chained:
-                given = e.closure("law", [(self.names[name], "Array")], [result(law)], "Any")
-                start = self._law(name, tidy(substitute(inside(step.variable), {name: ONE})))
-                looks = {part[2] for part in walk(step.law) if part[:2] == ("at", name)}
-                by_level = {"by_level": text(True)} if looks == {PARENT} and step.variable.start == 1 else {}
-                lines.append(assign(self.names[name], call("_chain", given, self.rng, shape, start, **by_level)))
+                lines += [assign(self.names[name], call("np.ones", shape)), Line("{}", self._chain(step))]
             else:
-                options = [self.arguments.own("log")] * in_logs
+                options = [quoted(self.names[name]), *[self.arguments.own("log")] * in_logs]
                 lines.append(
-                    assign(self.names[name], call("_draw", law, self.rng, shape, quoted(self.names[name]), *options))
+                    assign(self.names[name], call("_draw", self._law(name, step.law), self.rng, shape, *options))
                 )
         return lines
+
+    def _chain(self, step: Step) -> Expr:
+        variable, lower = step.variable, self.arguments.plain
+        laws = [lower(by_position(law, variable)) for law in step.law[2:]]
+        used = lower.filled(last_used(step.law, variable), Span(variable.start))
+        self.hints |= dict.fromkeys(laws, "law")
+        label = quoted(self.names[variable.name])
+        return call("_chain", self.arguments[variable.name], self.rng, label, text(variable.start), used, *laws)
 
     def _draw_parameters(self) -> list[Line]:
         lines = self._drawn(self._prior_steps, bool(self.in_logs))

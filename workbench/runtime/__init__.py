@@ -1,5 +1,6 @@
 """Posteriors and processes on generated modules. Only NumPy and SciPy are loaded."""
 
+from workbench.runtime.atoms import AtomProcess
 from workbench.runtime.graphs import GraphProcess
 from workbench.runtime.measures import Measure
 from workbench.runtime.modules import load_module
@@ -11,6 +12,7 @@ from workbench.runtime.subsets import SubsetProcess
 from workbench.runtime.trees import TreeProcess
 
 __all__ = [
+    "AtomProcess",
     "GraphProcess",
     "Measure",
     "PartitionProcess",

@@ -26,9 +26,9 @@ class Intervals:
 
     def blocks_of(self, values: np.ndarray) -> np.ndarray:
         """The block of each value, or `size` for a value in none."""
-        if values.dtype.kind == "U":
+        if values.dtype.kind == "U" and len(values):
             raise ValueError("text has no place on the line: partition it with blocks=...")
-        found = np.searchsorted(self.edges, values, "right") - 1
+        found = np.searchsorted(self.edges, np.asarray(values, float), "right") - 1
         return np.where(found < 0, self.size, found)
 
     def masses(self, base: Any) -> np.ndarray:
@@ -73,6 +73,14 @@ class Groups:
 
 
 Partition = Intervals | Groups
+
+
+def partition_of(cuts: Any, edges: Any, blocks: Any) -> Partition:
+    if sum(given is not None for given in (cuts, edges, blocks)) != 1:
+        raise TypeError("give one of cuts, edges and blocks")
+    if blocks is not None:
+        return Groups(blocks)
+    return Intervals(edges if cuts is None else np.r_[-np.inf, np.asarray(cuts, float), np.inf])
 
 
 def tally(partition: Partition, values: np.ndarray, weights: Any) -> np.ndarray:

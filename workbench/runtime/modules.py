@@ -51,6 +51,7 @@ class Generated:
         self.module: ModuleType = model.module if isinstance(model, Generated) else load_module(model)
         description = self.module.MODEL
         self.name, self.system, self.digest = description["name"], description["system"], self.module.DIGEST
+        self.identity: str = description["identity"]  # of the model as it was stated, whatever was derived from it
         self.variables, self.structure = description["variables"], description["structure"]
         self.options: dict[str, str] = description["options"]  # the module's keyword for `weights`, `size`, ...
 
@@ -83,6 +84,11 @@ class Generated:
             verdict = self.module.MODEL["claims"].get(claim, "not checked")
             if verdict != "proved":
                 raise ValueError(f"{purpose} needs {claim}, which is {verdict} for {self.name}")
+
+    def require_atoms(self, wanted: bool) -> None:
+        if wanted != (self.structure["kind"] == "atoms"):
+            advice = "no Levy density" if wanted else "a Levy density: use an AtomProcess, or the module's `posterior`"
+            raise ValueError(f"the prior of {self.name} has {advice}")
 
 
 def _from_source(source: str, path: str) -> Generated:

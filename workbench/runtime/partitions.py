@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.runtime.measures import Groups, Intervals, Partition, masses, tally
+from workbench.runtime.measures import Partition, masses, partition_of, tally
 from workbench.runtime.modules import ModelLike
 from workbench.runtime.posterior import NULL_MASS, Posterior
 from workbench.runtime.process import Batch, Process, frequencies, points, refuse_first
@@ -18,15 +18,12 @@ class PartitionProcess(Process):
     """
 
     systems = ("Partitions",)
+    coarsens = True
 
     def __init__(self, model: ModelLike, /, **functions: Any) -> None:
         super().__init__(model, **functions)
-        self.model.require("a posterior at a partition chosen afterwards", "update.projective")
         if self.observed["shape"] != "vector" or not self.observed["additive"]:
             raise ValueError(f"{self.model.name} does not observe amounts that add up over blocks")
-        for name, given in functions.items():
-            if self.model.variables[name].get("additive") and isinstance(given, int | float | np.number):
-                raise TypeError(f"{name} adds up over blocks, so it is a Measure, not a number")
 
     @property
     def _draws(self) -> bool:
@@ -49,12 +46,12 @@ class PartitionProcess(Process):
         return self._add({"points": distinct, "amounts": totals, "weights": weight, "known": known})
 
     def _add(self, batch: Batch) -> Self:
-        """Amounts are checked on the coarsest partition here, and again on each partition that is asked for."""
-        if not self._draws and not any(
-            self.model.variables[name]["shape"] != "scalar" for name in self.model.having("known")
+        """Amounts are checked here with a block for each point, and again on each partition that is asked for."""
+        if not self._draws and all(
+            self.model.variables[name]["shape"] == "scalar" for name in self.model.having("known")
         ):
-            values = self.functions | batch["known"]
-            self.model.call("statistic", [np.r_[batch["amounts"], 0.0][:, None]], values, size=1)
+            row = batch["amounts"] if len(batch["amounts"]) else np.zeros(1)
+            self.model.call("statistic", [row[None]], self.functions | batch["known"], size=len(row))
         return super()._add(batch)
 
     def at(self, *, cuts: Any = None, edges: Any = None, blocks: Any = None) -> Posterior:
@@ -62,19 +59,12 @@ class PartitionProcess(Process):
 
         Intervals are closed on the left. Blocks must cover everything, unless the model's blocks are independent.
         """
-        if sum(given is not None for given in (cuts, edges, blocks)) != 1:
-            raise TypeError("give one of cuts, edges and blocks")
-        edges = edges if cuts is None else np.r_[-np.inf, np.asarray(cuts, float), np.inf]
-        partition: Partition = Intervals(edges) if blocks is None else Groups(blocks)
+        partition = partition_of(cuts, edges, blocks)
         posterior, impossible = self._prior(partition, partition.size), False
         arrays = [value for value in (*posterior.hyperparameters, *posterior.known.values()) if np.ndim(value)]
         null = np.any([array == NULL_MASS for array in arrays], 0)
         for batch in self.batches:
-            amounts = (
-                tally(partition, batch["points"], batch["amounts"])
-                if len(batch["points"])
-                else np.zeros(partition.size + 1)
-            )
+            amounts = tally(partition, batch["points"], batch["amounts"])
             self._require_cover(amounts[-1] != 0, "some observations")
             impossible |= bool(np.any(null & (amounts[:-1] != 0)))
             rows, weights = (np.arange(partition.size), amounts[:-1]) if self._draws else (amounts[None, :-1], None)

@@ -75,6 +75,7 @@ class Posterior(Summaries):
 
     def __init__(self, model: ModelLike | Generated, /, **values: Any) -> None:
         model = Generated(model)
+        model.require_atoms(False)
         size = values.pop(model.options["size"], None)
         needed = [name for name in model.having("hyperparameter", "known") if not model.variables[name].get("varies")]
         model.accept(values, ("hyperparameter", "known"), needed)

@@ -16,6 +16,8 @@ class Process(Immutable):
     """A subclass says which `systems` it serves, turns raw data into batches, and gives the marginal `at` an index."""
 
     systems: ClassVar[tuple[str, ...]]
+    coarsens: ClassVar[bool] = False  # whether `at` loses detail of the data, which then must not matter
+    of_atoms: ClassVar[bool] = False
     model: Generated
     functions: dict[str, Any]
     batches: tuple[Batch, ...]
@@ -26,10 +28,15 @@ class Process(Immutable):
             raise ValueError(
                 f"{generated.name} lives on {generated.system}; a {type(self).__name__} is for {self.systems[0]}"
             )
+        generated.require_atoms(self.of_atoms)
         generated.require("a process", "likelihood.projective", "prior.projective")
+        generated.require("a posterior at an index chosen afterwards", *["update.projective"] * self.coarsens)
         generated.accept(functions, ("hyperparameter", "known"), generated.having("hyperparameter"))
         if len(generated.having("observed")) > 1:
             raise ValueError(f"{generated.name} observes several variables at once, which a process does not take")
+        for name, given in functions.items():
+            if generated.variables[name].get("additive") and isinstance(given, int | float | np.number):
+                raise TypeError(f"{name} adds up over blocks, so it is a Measure, not a number")
         vars(self).update(model=generated, functions=functions, batches=())
 
     def __repr__(self) -> str:

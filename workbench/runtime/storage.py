@@ -22,7 +22,7 @@ def save(path: str | Path, model: Generated, kind: str, state: dict[str, Any]) -
         arrays[key := f"array{len(arrays)}"] = np.asarray(array)
         return {"$": key}
 
-    header = {"version": VERSION, "kind": kind, "model": model.name, "digest": model.digest, "state": state}
+    header = {"version": VERSION, "kind": kind, "model": model.name, "digest": model.identity, "state": state}
     text = json.dumps(header, default=reference)
     with written_atomically(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_HEADER, text)
@@ -46,9 +46,9 @@ def load(path: str | Path, model: Generated, kind: str) -> dict[str, Any]:
         raise ValueError(f"{path} is truncated or damaged, or was not saved by the workbench ({error})") from None
     if version != VERSION:
         raise ValueError(f"{path} has format version {version}; this workbench reads version {VERSION}")
-    if digest != model.digest:
+    if digest != model.identity:
         raise ValueError(
-            f"{path} belongs to another model ({name}, {digest[:8]}), not {model.name}, {model.digest[:8]}"
+            f"{path} belongs to another model ({name}, {digest[:8]}), not {model.name}, {model.identity[:8]}"
         )
     if found != kind:
         raise ValueError(f"{path} holds a {found}, not a {kind}")

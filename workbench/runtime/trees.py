@@ -18,11 +18,11 @@ class TreeProcess(Process):
     """
 
     systems = ("Trees",)
+    coarsens = True
     base: Any = None
 
     def __init__(self, model: ModelLike, /, **functions: Any) -> None:
         super().__init__(model, **functions)
-        self.model.require("a posterior at a depth chosen afterwards", "update.projective")
         if self.observed["coding"] != "cells":
             raise ValueError(f"{self.model.name} does not observe paths; use a PrefixProcess")
 

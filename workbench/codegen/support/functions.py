@@ -27,16 +27,13 @@ def _after(initial: Array, values: Array) -> Array:
     return np.concatenate(parts, -1)
 
 
-def _running(operation: np.ufunc, terms: Array, counts: Array) -> Array:
-    """The sums or products of the first `counts` terms."""
-    partial = _after(float(operation.identity), operation.accumulate(terms, -1))
-    return partial[..., np.clip(np.atleast_1d(counts), 0, terms.shape[-1]).astype(np.intp)]
-
-
-def _gather(values: Array, positions: Array, start: int) -> Array:
-    """The coordinates at some positions. One that does not exist reads as 1; the formula's condition discards it."""
-    index = np.atleast_1d(positions - start + 1).astype(np.intp)
-    return _after(1.0, values)[..., np.where((index > 0) & (index <= values.shape[-1]), index, 0)]
+def _gather(values: Array, positions: Array, start: int, otherwise: Array = 1.0) -> Array:
+    """The coordinates at some positions, and `otherwise` where there is none. By default a condition discards that."""
+    index = np.atleast_1d(positions - start).astype(np.intp)
+    exists = (index >= 0) & (index < values.shape[-1])
+    if exists.all():
+        return values[..., index]
+    return np.where(exists, values.take(index, -1, mode="clip") if values.shape[-1] else 0.0, otherwise)
 
 
 def _at_label(values: Array, labels: Array) -> Array:

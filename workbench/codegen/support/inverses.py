@@ -27,7 +27,8 @@ class _Inverse:
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
         self.ranges: list[tuple[Array, Array, Array]] = []
-        inner = total = sum(parts[1:], parts[0])
+        total: Array = sum(parts[1:], parts[0])
+        inner = total
         if root is not None:
             inner = np.eye(root.shape[-1]) + _transposed(root) @ total @ root
         if inner.ndim > 2:

@@ -7,8 +7,9 @@ import scipy
 
 from workbench.codegen.support.functions import _sum
 from workbench.codegen.support.inputs import Array, _float
-from workbench.codegen.support.laws import _TINY, _Beta, _Enumerated, _Law, _log_gamma_draws
+from workbench.codegen.support.laws import _TINY, _Beta, _Law, _log_gamma_draws
 from workbench.codegen.support.matrices import _apply, _cholesky, _diagonal, _outer, _root, _symmetric, _transposed
+from workbench.codegen.support.numerical_laws import _Enumerated
 
 
 class _Dirichlet(_Law):

@@ -11,12 +11,14 @@ import numpy as np
 from workbench.codegen.support.inputs import Array
 
 _NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
+_FARTHEST = 600.0  # the log of the largest gap to an end, and minus that of the least
 
 
 def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
     """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope."""
     if low is None and high is None:
         return t, np.inf, np.inf, 0 * t
+    t = np.clip(t, -_FARTHEST, _FARTHEST)
     if low is None or high is None:
         gap = np.exp(-t if low is None else t)
         return (high - gap, gap, np.inf, -t) if low is None else (low + gap, np.inf, gap, t)
@@ -25,38 +27,63 @@ def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
 
 
 def _on_line(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    *point, slope = _chart(t, low, high)
-    values = kernel(*point) + slope
+    """The log integrand. Where a gap to an end would leave the floats, it goes on as the power that it was there."""
+
+    def at(t: Array) -> Array:
+        *point, slope = _chart(t, low, high)
+        return kernel(*point) + slope
+
+    near = t if low is None and high is None else np.clip(t, -_FARTHEST, _FARTHEST)
+    values = at(near)
+    if (near != t).any():
+        slope = (values - at(near * 0.99)) / (0.01 * _FARTHEST)
+        values = np.where(near == t, values, values + slope * abs(t - near))
     return np.where(np.isfinite(values), values, -np.inf)
+
+
+def _outwards(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
+    """The log integrand at nodes that lead outwards. Far out, what follows a very deep fall is rounding, and is 0."""
+    values = _on_line(kernel, t, low, high)
+    fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
+    return np.where(np.logical_or.accumulate(fallen) & (abs(t) > 30), -np.inf, values)
+
+
+def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
+    return steps.reshape(-1, *[1] * len(shape))
+
+
+def _pick(array: Array, index: Array) -> Array:
+    return np.take_along_axis(np.broadcast_to(array, (len(array), *index.shape)), index[None], 0)[0]
+
+
+def _peak(kernel: Callable, low: Array, high: Array) -> tuple[Array, Array]:
+    """Where the log integrand is greatest, and its value there; found when its neighbours are nearly as high."""
+    shape = np.shape(_on_line(kernel, np.zeros(1), low, high))
+    half = _spread(np.sinh(np.linspace(0, 24, 49)), shape)
+    below, above = (_outwards(kernel, side, low, high) for side in (-half, half))
+    grid, values = np.concatenate([-half[:0:-1], half]), np.concatenate([below[:0:-1], above])
+    for _ in range(24):
+        best = np.clip(values.argmax(0), 1, len(grid) - 2)
+        peak, top, left, right = _pick(grid, best), _pick(values, best), _pick(grid, best - 1), _pick(grid, best + 1)
+        if not (top - np.minimum(_pick(values, best - 1), _pick(values, best + 1)) > 0.5).any():
+            break
+        grid = left + (right - left) * _spread(np.linspace(0, 1, 17), shape)
+        values = _on_line(kernel, grid, low, high)
+    return peak, top
 
 
 def _nodes(kernel: Callable, low: Array, high: Array, count: int) -> tuple[Array, Array]:
     """Nodes on the line and their log weights: the trapezoid rule after t = peak + scale * sinh(s)."""
-    shape = np.shape(_on_line(kernel, np.zeros(1), low, high))
-
-    def spread(steps: Array) -> Array:
-        return steps.reshape(-1, *[1] * len(shape))
-
-    def pick(array: Array, index: Array) -> Array:
-        return np.take_along_axis(np.broadcast_to(array, (len(array), *shape)), index[None], 0)[0]
-
-    grid = spread(np.sinh(np.linspace(-24, 24, 97)))
-    for _ in range(24):  # close in on the peak until its neighbours are nearly as high
-        values = _on_line(kernel, grid, low, high)
-        best = np.clip(values.argmax(0), 1, len(grid) - 2)
-        peak, top, left, right = pick(grid, best), pick(values, best), pick(grid, best - 1), pick(grid, best + 1)
-        if not (top - np.minimum(pick(values, best - 1), pick(values, best + 1)) > 0.5).any():
-            break
-        grid = left + (right - left) * spread(np.linspace(0, 1, 17))
-    steps = spread(2.0 ** np.arange(-44, 24)) * (1 + abs(peak))
+    peak, top = _peak(kernel, low, high)
+    steps = _spread(2.0 ** np.arange(-44, 24), peak.shape) * (1 + abs(peak))
     reach, scale = [], np.inf
     for sign in (-1, 1):
-        drop = top - _on_line(kernel, peak + sign * steps, low, high)
-        scale = np.minimum(scale, pick(steps, (drop > 0.5).argmax(0)))
+        drop = top - _outwards(kernel, peak + sign * steps, low, high)
+        scale = np.minimum(scale, _pick(steps, (drop > 0.5).argmax(0)))
         last = len(steps) - (drop[::-1] < _NEGLIGIBLE).argmax(0)
-        reach.append(pick(steps, np.minimum(last, len(steps) - 1)))
+        reach.append(_pick(steps, np.minimum(last, len(steps) - 1)))
     start, stop = -np.arcsinh(reach[0] / scale), np.arcsinh(reach[1] / scale)
-    s = start + (stop - start) * spread(np.linspace(0, 1, count))
+    s = start + (stop - start) * _spread(np.linspace(0, 1, count), peak.shape)
     t = peak + scale * np.sinh(s)
     return t, _on_line(kernel, t, low, high) + np.log(scale * np.cosh(s) * (stop - start) / (count - 1))
 
@@ -88,7 +115,7 @@ def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> 
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 27:
+    while count * np.prod(shape) <= 1 << 24:
         steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
         points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
         if among is not None:

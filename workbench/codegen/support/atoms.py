@@ -1,0 +1,164 @@
+"""A random measure with a Levy density, given observations that count its atoms. Integrals are by quadrature.
+
+An atom that has been seen has a law proportional to the intensity times the chance of its counts. The others remain
+a Poisson process, thinned by the chance of going unseen.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workbench.codegen.support.functions import _log_expm1, _times
+from workbench.codegen.support.inputs import Array, _array, _check, _float, _labels, _vector, _whole
+from workbench.codegen.support.laws import _level
+from workbench.codegen.support.numerical_laws import _Enumerated, _Numeric
+from workbench.codegen.support.quadrature import _log_integral
+
+
+class _Seen(NamedTuple):
+    """Of each atom: its block, and a row that says how often it was given each of the `counts`."""
+
+    n: float
+    size: int
+    blocks: Array
+    counts: Array
+    times: Array
+
+
+def _seen(name: str, x: Array, blocks: Array, weights: Array, size: int, **domain: Any) -> _Seen:
+    table = _array(name, x)
+    table = table.reshape(0, 0) if table.shape == (0,) else table
+    if table.ndim != 2:
+        raise ValueError(
+            f"{name} has shape {table.shape}, but must have a row for each observation, and an atom a column"
+        )
+    table, (length, atoms) = _check(name, table, **domain), table.shape
+    if blocks is None and size > 1 and atoms:
+        raise ValueError(f"there are {size} blocks: give blocks=..., with the block of each column of {name}")
+    weights = _vector("weights", 1 if weights is None else weights, length, at_least=0)
+    places = _labels("blocks", _vector("blocks", 0 if blocks is None else blocks, atoms)[:, None], 0, size)[:, 0]
+    rows, columns = np.nonzero(table)
+    counts, which = np.unique(table[rows, columns], return_inverse=True)
+    times = np.bincount(columns * len(counts) + which, weights[rows], atoms * len(counts)).reshape(atoms, len(counts))
+    if not times.any(1).all():
+        raise ValueError(f"no observation counts the atom {name}[:, {times.any(1).argmin()}]: leave its column out")
+    missed = np.maximum(weights.sum() - times.sum(1), 0)
+    return _Seen(float(weights.sum()), size, places, np.r_[0.0, counts], np.column_stack([missed, times]))
+
+
+class _Jumps(NamedTuple):
+    """A model. A `jump` is a point of a quadrature, with its gaps to the ends."""
+
+    log_intensity: Callable  # of a jump and of the entries of `vectors`
+    log_chance: Callable  # of a jump and a count
+    log_missed: Callable  # of the count 0, without the gaps: exact where the jump is tiny
+    count_law: Callable
+    vectors: tuple[Array, ...]
+    largest: Array  # jump
+    most: Array  # count
+
+    def intensity(self, jump: tuple[Array, ...], blocks: Array) -> Array:
+        return self.log_intensity(*jump, *(vector[blocks] for vector in self.vectors)) + np.zeros(np.shape(blocks))
+
+    def missed(self, jump: tuple[Array, ...]) -> Array:
+        return np.where(jump[0] < jump[1], self.log_missed(jump[0]), self.log_chance(*jump, 0.0))
+
+    def first_seen(self, blocks: Array, before: Array, during: Array) -> Callable:
+        """The log intensity of the atoms that `before` observations miss, and some of `during` more count."""
+
+        def kernel(*jump: Array) -> Array:
+            missed = self.missed(jump)
+            return self.intensity(jump, blocks) + _times(before, missed) + _log_expm1(during * missed)
+
+        return kernel
+
+    def log_mass(self, kernel: Callable) -> Array:
+        return _log_integral(kernel, 0, self.largest)
+
+    def counted(self, jumps: Array, rng: Any) -> Array:
+        """Counts that are not 0: by rejection where that is quick, and else value by value."""
+        counts, rare = np.zeros(len(jumps)), self.log_missed(jumps) > -0.1
+        while len(again := np.flatnonzero((counts == 0) & ~rare)):
+            counts[again] = self.count_law(jumps[again]).sample(rng, again.shape)
+        if len(small := jumps[rare]):
+            gap = np.inf if self.largest is None else self.largest - small
+            law = _Enumerated(lambda count: self.log_chance(small, gap, small, count), 1, self.most)
+            counts[rare] = law.sample(rng, small.shape)
+        return counts
+
+
+class Atoms:
+    """`hyperparameters` are those of the unseen atoms. Summaries are of the seen atoms' jumps, column by column."""
+
+    def __init__(self, seen: _Seen, hyperparameters: Any, model: _Jumps) -> None:
+        self.n, self.blocks, self.hyperparameters = seen.n, seen.blocks, hyperparameters
+        self._seen, self._model = seen, model
+
+    def __repr__(self) -> str:
+        return f"<{len(self.blocks)} atoms seen in {self.n:g} observations; the others: {self.hyperparameters}>"
+
+    def _kernel(self, *jump: Array) -> Array:
+        total = self._model.intensity(jump, self.blocks) + _times(self._seen.times[:, 0], self._model.missed(jump))
+        for count, times in zip(self._seen.counts[1:], self._seen.times.T[1:], strict=True):
+            total = total + _times(times, self._model.log_chance(*jump, count))
+        return total
+
+    @cached_property
+    def _log_masses(self) -> Array:
+        return self._model.log_mass(self._kernel)
+
+    def _expected(self, before: Array, during: Array) -> Array:
+        """The mean number of atoms in each block that `before` observations miss, and `during` more do not."""
+        return np.exp(self._model.log_mass(self._model.first_seen(np.arange(self._seen.size), before, during)))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def log_evidence(self) -> float:
+        return float(self._log_masses.sum() - self._expected(0, self.n).sum()) if self.n else 0.0
+
+    @np.errstate(all="ignore")
+    def new_atoms(self, n: int = 1) -> Array:
+        """In each block, the Poisson mean of the number of new atoms in the next `n` observations."""
+        return self._expected(self.n, _whole("n", n, 1))
+
+    @np.errstate(all="ignore")
+    def log_predictive(self, counts: Array) -> Array:
+        """For each seen atom, the log chance that the next observation gives it this count. One may stand for all."""
+        model = self._model
+        counts = _vector("counts", counts, len(self.blocks), at_least=0, at_most=model.most, whole=True)
+        return model.log_mass(lambda *jump: self._kernel(*jump) + model.log_chance(*jump, counts)) - self._log_masses
+
+    def _law(self) -> _Numeric:
+        return _Numeric(self._kernel, 0, self._model.largest)
+
+    @np.errstate(all="ignore")
+    def mean(self) -> Array:
+        return self._law().mean()
+
+    @np.errstate(all="ignore")
+    def variance(self) -> Array:
+        return self._law().variance()
+
+    @np.errstate(all="ignore")
+    def quantile(self, level: float) -> Array:
+        return self._law().quantile(_level(level))
+
+    @np.errstate(all="ignore")
+    def sample(self, draws: int, rng: np.random.Generator | int | None = None) -> Array:
+        return self._law().sample(np.random.default_rng(rng), (_whole("draws", draws, 0), len(self.blocks)))
+
+    @np.errstate(all="ignore")
+    def sample_predictive(self, n: int = 1, rng: np.random.Generator | int | None = None) -> tuple[Array, Array]:
+        """The counts of `n` more observations, with new atoms in columns after the seen ones; and each one's block."""
+        model, rng, n = self._model, np.random.default_rng(rng), _whole("n", n, 1)
+        arrivals = np.ravel(rng.poisson(self._expected(self.n + np.arange(n)[:, None], 1)))
+        first, blocks = np.divmod(np.repeat(np.arange(arrivals.size), arrivals), self._seen.size)
+        new = _Numeric(model.first_seen(blocks, self.n + first, 1), 0, model.largest).sample(rng, blocks.shape)
+        jumps = np.r_[self.sample(1, rng)[0], new]
+        counts = _float(model.count_law(jumps).sample(rng, (n, len(jumps))))
+        later = counts[:, len(self.blocks) :]
+        later[np.arange(n)[:, None] < first] = 0
+        later[first, np.arange(len(first))] = model.counted(new, rng)
+        return counts.astype(np.int64), np.r_[self.blocks, blocks]
