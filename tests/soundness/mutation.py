@@ -68,13 +68,14 @@ def is_further(spec):
     return type(prover_for(spec)) is not Prover or spec.system == "Rankings"
 
 
-def _sites(term, path=()):
-    """Subterms by path, leaving out subscripts and limits."""
-    if term[0] not in ("levy", "laplace", "row"):
+def _sites(term, path=(), condition=False):
+    """Subterms by path, leaving out subscripts and limits. A condition stays 0 or 1, so only its sides change."""
+    if term[0] not in ("levy", "laplace", "row") and not condition:
         yield path, term
     for k, part in enumerate(term):
         if isinstance(part, tuple) and k in BODIES.get(term[0], [k]):
-            yield from _sites(part, (*path, k))
+            inside = (term[0], k) == ("if", 1) or (condition and term[0] not in ("eq", "gt", "ge"))
+            yield from _sites(part, (*path, k), inside)
 
 
 def _put(term, path, new):

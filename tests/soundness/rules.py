@@ -31,10 +31,10 @@ def stated():
 
 def run_by(certificate):
     """The kernel's functions that its replay calls."""
-    called = set()
-    sys.setprofile(lambda frame, event, _: called.add(frame.f_code))
+    called, before = set(), sys.gettrace()
+    sys.settrace(lambda frame, event, _: called.add(frame.f_code))
     try:
         replay(certificate)
     finally:
-        sys.setprofile(None)
+        sys.settrace(before)
     return {_name(code.co_filename, code.co_qualname) for code in called if KERNEL in Path(code.co_filename).parents}

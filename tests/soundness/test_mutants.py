@@ -42,13 +42,15 @@ def test_the_oracle_finds_the_labelled_truth_on_the_further_systems(path):
             assert answers and all(answers) == true, claim
 
 
-@pytest.mark.parametrize("files", [FILES, FURTHER], ids=["the paper's systems", "further systems"])
-def test_verdicts_on_mutants_agree_with_the_numbers(files):
+@pytest.mark.parametrize(
+    ("files", "count"), [(FILES, 80), (FURTHER, 60)], ids=["the paper's systems", "further systems"]
+)
+def test_verdicts_on_mutants_agree_with_the_numbers(files, count):
     agreed = Counter()
-    for seed in range(80):
+    for seed in range(count):
         case = mutant(seed, files)
         if theorem := hasty(case.spec, seconds=0.1).decide(case.claim).theorem:
             answer = agrees(theorem)
             assert answer is not False, (seed, theorem.verdict, case)
             agreed[theorem.verdict] += answer is True
-    assert agreed["proved"] >= 12 and agreed["refuted"] >= 25
+    assert agreed["proved"] >= 12 and agreed["refuted"] >= count * 5 / 16

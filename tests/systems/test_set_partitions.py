@@ -90,6 +90,14 @@ def test_a_constant_of_independent_coordinates_is_not_one_of_a_partition():
     assert not derive(Family(m, D.prod(t / factorial(m[D.i])), normalize=True)).constants
 
 
+def test_a_product_that_numbers_the_blocks_is_no_power_of_their_number():
+    """With one block the two agree."""
+    D, data = SetPartitions(), Sample()
+    m, t, a = D.blocks("m"), scalar("t", Positive), scalar("a", Positive)
+    model = Model(Family(m, D.prod(t**D.i)), Family(t, t**a * sp.exp(-t), normalize=True), {a: a + data.size})
+    assert study(model).prover.decide("update.conjugate").verdict == "refuted"
+
+
 def test_each_observation_has_its_own_number_of_blocks():
     """The square of the total is not the total of the squares, though they agree where all counts are equal."""
     D, data = SetPartitions(), Sample()

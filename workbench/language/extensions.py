@@ -47,11 +47,6 @@ def uses(spec: Spec, *operators: str) -> bool:
     return not spec.operators.isdisjoint(operators)
 
 
-def uses_size(term: Term) -> bool:
-    """Whether it may depend on the number of coordinates, which some operators do without naming it."""
-    return any(part[0] in ("size", "multigamma", "eye", "matrix", "gram", *t.BINDERS) for part in t.walk(term))
-
-
 def plain(spec: Spec, term: Term) -> Term:
     """An ordinary term that uses the same variables in the same places, and so has a meaning where this one does."""
     op, system = term[0], spec.system
@@ -153,7 +148,7 @@ def check_system(spec: Spec) -> None:
         _check_listing(spec.listing)
     if spec.system in _WHOLE:
         _check_whole(spec, _WHOLE[spec.system])
-    if spec.listing and (spec.update is not None or any(map(uses_size, spec.terms()))):
+    if spec.listing and (spec.update is not None or any(map(t.uses_size, spec.terms()))):
         raise ModelError("on a System, formulas are made by D.table, and the update is derived at each index")
 
 
@@ -163,10 +158,10 @@ def _check_whole(spec: Spec, code: str) -> None:
     law = spec.laws.get("family") or spec.laws["likelihood"]
     if (own or "family" not in spec.laws) and (law.drawn != own or [spec[name].code for name in own] != [code]):
         raise ModelError(f"on {spec.system}, a family draws one D.{code}, and the rest are scalars")
-    if any(uses_size(end) or t.names(end) & set(own) for v in spec.variables for end in v.domain.terms):
+    if any(t.uses_size(end) or t.names(end) & set(own) for v in spec.variables for end in v.domain.terms):
         raise ModelError(f"on {spec.system}, a domain may not use the size or the D.{code}")
     for term in (*(law.density for law in spec.laws.values() if law.drawn != own), *(spec.update or {}).values()):
-        if uses_size(t.replace(term, {part: ONE for part in t.walk(term) if part[0] in t.OVER_DATA})):
+        if t.uses_size(t.replace(term, {part: ONE for part in t.walk(term) if part[0] in t.OVER_DATA})):
             raise ModelError("the blocks are observed: a prior may use D.items, and an update data.sum(D.size)")
 
 
@@ -208,7 +203,7 @@ def _is_permutation(spec: Spec, term: Term) -> bool:
 
 
 def _only_scalars(term: Term, problem: str) -> None:
-    if uses_size(term) or any(part[0] in ("at", "i") for part in t.walk(term)):
+    if t.uses_size(term) or any(part[0] in ("at", "i") for part in t.walk(term)):
         raise ModelError(problem)
 
 

@@ -19,7 +19,7 @@ from workbench.kernel.updates import kernel_of
 from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, Reader, View
 from workbench.language import terms as t
-from workbench.language.extensions import ORDER, uses_size
+from workbench.language.extensions import ORDER, uses
 from workbench.language.spec import Domain, Law, Spec, Variable
 from workbench.language.terms import Term
 from workbench.language.validation import check_term
@@ -39,7 +39,7 @@ def _step(law: LawProof, method: Method) -> None:
     """Without its constant, the density grows by a `factor` that depends on the blocks through their total only."""
     (name,), join, factor = law.drawn, method["join"], t.ONE if law.exact else method["factor"]
     check_term(law.spec, join, first=1)
-    if uses_size(law.of_parameters(t.replace(factor, {items(name): t.ONE}))):
+    if t.uses_size(law.of_parameters(t.replace(factor, {items(name): t.ONE}))):
         raise Unable("the factor depends on the number of blocks")
 
     def joins(reader: Reader) -> Callable[[], None]:
@@ -80,7 +80,7 @@ def _prove(proof: Proof, role: str, property_: str, method: Method) -> Term:
     if not law.exact:
         law.has_sign("positive", s.POSITIVE)
     if "constant" in method:
-        if law.exact or uses_size(method["constant"]) or property_ != "normalized":
+        if law.exact or t.uses_size(method["constant"]) or property_ != "normalized":
             raise Unable("a constant is for a density that has none, and cannot use the number of blocks")
         law = _of_the_blocks(proof, role, Law(law.drawn, t.div(law.density, law.of_parameters(method["constant"]))))
 
@@ -114,7 +114,7 @@ def by_counts(spec: Spec, likelihood: Term) -> Wider:
         if part[2:] == (t.ONE, t.SIZE) and not t.has_index(body):
             table = {part: (t.mul if part[0] == "sum" else t.power)(body, count.term), **table}
     wider = Wider(source, "update", "None", "Only the numbers of items and of blocks matter.", table, (order, count))
-    if any(map(uses_size, wider.spec.terms())):
+    if uses(wider.spec, "multigamma", "eye", *t.BINDERS):
         raise Unable("the parameter acts on more than the number of blocks")
     return wider
 

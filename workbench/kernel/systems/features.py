@@ -120,14 +120,15 @@ def prove(proof: Proof, claim: str, method: Method) -> None:
     """The caller has shown that likelihood and prior are normalized."""
     standard.only(method, "update", "summed")
     update, how = Features(proof, method), step_of(proof.spec)
-    update.lemma("finitely many atoms are seen", lambda r: partial(update.new_atoms, update.without_jump(r)), tail=1)
+    counting = partial(update.prior.lemma, tail=1)  # these lemmas depend on every choice of the method
+    counting("finitely many atoms are seen", lambda r: partial(update.new_atoms, update.without_jump(r)), method)
     update.lemma("unseen atoms", update.stays_in_family, tail=1)
     update.prior.cite("posterior of a Poisson process")
     if claim == "update.projective":
         update.lemma("update commutes", update.commutes, tail=tail_of(how), least=2)
         update.lemma("seen atoms", update.seen_anywhere, tail=tail_of(how), least=2)
     elif claim == "update.predictive":
-        update.lemma("predictive rule", update.predictive, tail=1)
+        counting("predictive rule", update.predictive, method)
 
 
 def one_atom(spec: Spec) -> Spec:

@@ -16,7 +16,6 @@ from workbench.kernel.systems import standard
 from workbench.kernel.systems.wider import Wider, fresh, parts, translated
 from workbench.kernel.views import Declaring, View
 from workbench.language import terms as t
-from workbench.language.extensions import uses_size
 from workbench.language.spec import LEFT, RIGHT, Domain, Spec
 from workbench.language.terms import Term
 
@@ -53,7 +52,7 @@ def _show_definite(proof: Proof, gram: Term) -> None:
     """A positive nugget will do; else the sites must increase, and the function be definite at distinct sites."""
     spec, (_, body, nugget, site) = proof.spec, gram
     used, (ends, increasing) = [spec[name] for name in spec.closure(t.names(gram))], _range(spec, site[1])
-    if any(v.domain.total or any(map(uses_size, (*v.domain.terms, v.initial or t.ONE))) for v in used):
+    if any(v.domain.total or any(map(t.uses_size, (*v.domain.terms, v.initial or t.ONE))) for v in used):
         raise Unable("a variable of the covariance function has a domain that depends on the index")
     scalars = spec.closure(t.names(t.add(body, nugget, *filter(None, ends))))
     own = standard.about(proof, Spec("None", tuple(map(spec.__getitem__, scalars)), {}))

@@ -11,7 +11,7 @@ from workbench.kernel.systems import standard
 from workbench.kernel.systems.wider import Wider, fresh, parts
 from workbench.kernel.views import Declaring, Reader
 from workbench.language import terms as t
-from workbench.language.extensions import ORDER, uses, uses_size
+from workbench.language.extensions import ORDER, uses
 from workbench.language.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
 from workbench.language.terms import Term
 
@@ -39,7 +39,7 @@ def of_pairs(spec: Spec, role: str) -> Wider:
 def _sign(spec: Spec, term: Term) -> int:
     """Of the body of a sum over sets, at any values of its variables. Raises unless it is defined there."""
     leaves = dict.fromkeys(part for part in t.walk(term) if part[0] == "at")
-    if any(map(uses_size, (term, *(end for name in spec.closure(t.names(term)) for end in spec[name].domain.terms)))):
+    if any(map(t.uses_size, (term, *(end for name in spec.closure(t.names(term)) for end in spec[name].domain.terms)))):
         raise Unable("a sum over sets of vertices uses the number of pairs")
     scalars = [v for v in spec.variables if v.shape == "scalar"]
     copies = {leaf: Variable(str(leaf), "scalar", spec[leaf[1]].domain) for leaf in leaves}
@@ -52,7 +52,7 @@ def _over_vertices(term: Term) -> Term:
     """A formula in the vertices alone, with these as the coordinates."""
     if term[0] == "sets" and term[2] == 1:
         return (term[1], _over_vertices(term[3]), t.ONE, t.SIZE)
-    if term[0] == "sets" or uses_size(term):
+    if term[0] == "sets" or t.uses_size(term):
         raise Unable("the law of the vertices uses their pairs")
     return {ORDER: t.SIZE, ("vertex", 0): t.INDEX}.get(term) or t.rebuild(term, _over_vertices)
 
@@ -67,10 +67,10 @@ def in_two_stages(spec: Spec, role: str) -> tuple[Wider | None, Wider | None]:
     law = spec.laws[role]
     pairs = tuple(name for name in law.drawn if spec[name].shape == "vector" and spec[name].code != "vertices")
     others = tuple(name for name in law.drawn if name not in pairs)
-    later = [factor for factor in t.factors(law.density) if pairs and uses_size(factor)]
+    later = [factor for factor in t.factors(law.density) if pairs and t.uses_size(factor)]
     density = _over_vertices(t.mul(*(factor for factor in t.factors(law.density) if factor not in later)))
     ends = [end for name in spec.closure([*others, *t.names(density)]) for end in spec[name].domain.terms]
-    if (pairs and law.normalize) or any(map(uses_size, ends)):
+    if (pairs and law.normalize) or any(map(t.uses_size, ends)):
         raise Unable("the vertices and the pairs could not be drawn in turn")
     first, second = (
         replace(spec, laws={role: own}) for own in (Law(others, density, law.normalize), Law(pairs, t.mul(*later)))

@@ -10,7 +10,6 @@ from workbench.kernel.systems import standard
 from workbench.kernel.systems.wider import Wider, fresh
 from workbench.kernel.views import Declaring, Reader
 from workbench.language import terms as t
-from workbench.language.extensions import uses_size
 from workbench.language.spec import Domain, Spec, Variable
 from workbench.language.terms import Term
 
@@ -59,7 +58,7 @@ def _beta_splits(proof: Proof, role: str, method: Method) -> None:
     if split is None:
         raise Unable("the law is not of one share for each node")
     left, right = weights = [law.of_parameters(weight, first=1) for weight in method["weights"]]
-    if any(map(uses_size, weights)):
+    if any(map(t.uses_size, weights)):
         raise Unable("a weight depends on the size")
     betas = ("prod", t.replace(_BETA, {t.sym("x"): split, t.sym("a"): left, t.sym("b"): right}), t.ONE, t.SIZE)
 

@@ -6,6 +6,7 @@ They serve proofs for every size, and never witnesses.
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.laws import Method
@@ -35,7 +36,10 @@ class Wider:
         variables = {v.name: replace(v, code="", permutation=False) for v in (*first, *source.variables, *self.new)}
         laws = {role: replace(law, density=self.term(law.density)) for role, law in self._laws.items()}
         update = translated({"update": source.update}, self.term)["update"] if self.role == "update" else None
-        return Spec(self.system, tuple(variables.values()), laws, update)
+        whole = Spec(self.system, tuple(variables.values()), laws, update)
+        terms = (*(law.density for law in laws.values()), *(update or {}).values())
+        used = whole.closure(chain(update or (), *map(t.names, terms), *(law.drawn for law in laws.values())))
+        return replace(whole, variables=tuple(map(whole.__getitem__, used)))
 
     @property
     def _laws(self) -> dict[str, Law]:
@@ -58,7 +62,7 @@ class Wider:
     def require_given(self, names: Iterable[str] | None = None) -> None:
         """What is left free cannot vary with these variables: by default, those that are drawn."""
         names = [name for law in self._laws.values() for name in law.drawn] if names is None else names
-        if moved := set(names) & self._rewritten.union(*map(t.names, self.table)):
+        if moved := set(names) & self._rewritten.union(self.source.closure(chain(*map(t.names, self.table)))):
             raise Unable(f"{min(moved)} is drawn or updated, and the rule for every size holds it fixed")
 
     def prove(self, proof: Proof, claim: str, method: Method) -> None:

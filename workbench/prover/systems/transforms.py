@@ -9,7 +9,6 @@ from sympy.polys.polyerrors import BasePolynomialError
 from workbench.kernel.errors import Unable
 from workbench.kernel.systems.transforms import JUMP
 from workbench.language import terms as t
-from workbench.language.extensions import uses_size
 from workbench.language.rendering import Renderer
 from workbench.language.spec import Spec
 from workbench.language.symbols import Declared
@@ -25,7 +24,7 @@ def levy_forms(spec: Spec) -> Iterator[Method]:
     _, transform, argument = spec.laws["family"].density
     for total in (part for part in t.walk(transform) if part[0] == "sum" and argument in t.walk(part)):
         outer = _Exponent(spec, t.replace(transform, {total: argument}))
-        if outer.whole.diff(outer.rate).has(outer.rate) and not uses_size(t.replace(transform, {total: t.ONE})):
+        if outer.whole.diff(outer.rate).has(outer.rate) and not t.uses_size(t.replace(transform, {total: t.ONE})):
             yield {"inner": _Exponent(spec, ("exp", t.neg(total[1]))).layers(), "outer": outer.layers()}
     yield {"inner": _Exponent(spec, _of_one_coordinate(transform)).layers(), "outer": []}
 
