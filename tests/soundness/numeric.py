@@ -17,7 +17,7 @@ PI = 4 * np.arctan(Number(1))
 
 
 def in_doubles(function):
-    return lambda *args: Number(function(*map(np.float64, args)))
+    return lambda *args: Number(function(*(np.asarray(arg, np.float64) for arg in args)))
 
 
 log_gamma = in_doubles(special.gammaln)
