@@ -51,7 +51,8 @@ def check_script(theorem):
     elif all(side.decimal for side in witness.sides):
         with mpmath.workdps(60):
             first, second = (mpmath.mpf(side.decimal) for side in witness.sides)
-            rounding = max(map(abs, (first, second))) / 10 ** (max(len(s.decimal) for s in witness.sides) - 3)
+            digits = max(len(side.decimal.partition("e")[0]) for side in witness.sides)
+            rounding = max(map(abs, (first, second))) / 10 ** (digits - 3)
             allowed = max(abs(first - second) / 20, min(rounding, abs(first - second) / 2))
             assert abs(left - first) <= allowed and abs(right - second) <= allowed
     return left

@@ -123,7 +123,7 @@ def _results(report: Report, derivation: Derivation) -> list[Block]:
     proper = "prior" in laws and all(report[f"{role}.normalized"].verdict == "proved" for role in laws)
     blocks += evidence(derivation) if proper else []
     blocks += [say("{}", sentence(note)) for note in derivation.notes]
-    if proper and derivation.spec.update:
+    if proper and derivation.spec.update and not derivation.spec.laws["prior"].normalize:  # else drawing is slow
         caption = "Prior against posterior, for data simulated from a draw of the prior. Any band holds 90%."
         blocks.append(picture(say(caption), "simulation", report, derivation))
     return blocks
