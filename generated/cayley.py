@@ -996,6 +996,10 @@ class _Odds(_Law):
         a, b, factor, _ = self.parameters
         return "betaprime", (a, b), 0.0, 1 / factor
 
+    def variance(self) -> Array:
+        a, b, factor, _ = self.parameters
+        return np.where(b > 2, a * (a + b - 1) / (b - 2) / ((b - 1) * factor) ** 2, np.inf)
+
     def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         a, b, factor, power = self.parameters
         return (_log_gamma_draws(rng, a, shape) - _log_gamma_draws(rng, b, shape) - np.log(factor)) / power
@@ -1036,7 +1040,8 @@ class _Joined(_Law):
         return np.concatenate([np.empty((*rows, 0)), *parts], -1)
 
     def _ask(self, method: str, *arguments: Any) -> Array:
-        return self._join(lambda law, _: law._ask(method, *arguments), ())
+        question = {"mean": "mean", "var": "variance", "ppf": "quantile"}[method]
+        return self._join(lambda law, _: getattr(law, question)(*arguments), ())
 
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         return self._join(lambda law, part: law.sample(rng, part), shape[:-1])

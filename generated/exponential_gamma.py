@@ -682,6 +682,18 @@ class _Gamma(_Law):
             return ("gamma", (a,), 0.0, 1 / rate) if np.all(power == 1) else ("invgamma", (a,), 0.0, rate)
         return "gengamma", (a, power), 0.0, rate ** (-1 / power)
 
+    def mean(self) -> Array:
+        """SciPy's gengamma gives a finite number where a moment diverges."""
+        a, rate, power = self.parameters
+        return np.where(a + 1 / power > 0, scipy.special.poch(a, 1 / power) / rate ** (1 / power), np.inf)
+
+    def variance(self) -> Array:
+        a, step = self.parameters[0], 1 / self.parameters[2]
+        series = step**2 * scipy.special.zeta(2, a + step) + step**4 / 2 * scipy.special.zeta(4, a + step)
+        ratio = scipy.special.poch(a + step, step) / scipy.special.poch(a, step)
+        excess = np.where(a > 1e3 * abs(step), np.expm1(series), ratio - 1)
+        return np.where(a + 2 * step > 0, self.mean() * excess * self.mean(), np.inf)
+
     def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         a, rate, power = self.parameters
         return (_log_gamma_draws(rng, a, shape) - np.log(rate)) / power

@@ -1136,6 +1136,9 @@ class _Student(_Law):
         mean, factor, a, rate = self.parameters
         return "t", (2 * a,), mean, np.sqrt(factor * rate / a)
 
+    def mean(self) -> Array:
+        return np.where(self.parameters[2] > 0.5, self.parameters[0], np.nan)
+
 
 def _level(level: float) -> float:
     if not 0 < level < 1:

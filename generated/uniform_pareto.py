@@ -662,6 +662,10 @@ class _Odds(_Law):
         a, b, factor, _ = self.parameters
         return "betaprime", (a, b), 0.0, 1 / factor
 
+    def variance(self) -> Array:
+        a, b, factor, _ = self.parameters
+        return np.where(b > 2, a * (a + b - 1) / (b - 2) / ((b - 1) * factor) ** 2, np.inf)
+
     def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         a, b, factor, power = self.parameters
         return (_log_gamma_draws(rng, a, shape) - _log_gamma_draws(rng, b, shape) - np.log(factor)) / power

@@ -5,7 +5,7 @@ import pytest
 import sympy as sp
 from codegen.oracle import Case
 from codegen.zoo import ZOO, compiled, module_of
-from codegen.zoo.parts import n, scalars, total, with_gamma_prior
+from codegen.zoo.parts import n, normal, scalars, total, with_gamma_prior
 
 from workbench import Family, Model, PositiveDefinite, Real, Subsets, Unit, det, dot, scalar
 from workbench.codegen import module_source
@@ -97,3 +97,21 @@ def test_a_sum_with_an_exponential_that_overflows():
     x, rate = scalar("x", sp.Range(2, 5)), scalar("rate", sp.Interval.open(0, sp.oo))
     module = compiled(module_source(with_gamma_prior(x, rate, 1 / (x - 1 + sp.exp(rate)), 0, 0).spec))
     assert module.log_likelihood([3], rate=1000) == -1000
+
+
+def test_a_vague_prior_whose_hyperparameters_are_raw_sums():
+    (x, mu, s), (tau, k) = scalars("x mu s", Real), scalars("tau k")
+    q = scalar("q", sp.Interval.open(s**2 / k, sp.oo))
+    constant = sp.sqrt(k / (2 * sp.pi)) * ((q - s**2 / k) / 2) ** ((k + 1) / 2) / sp.gamma((k + 1) / 2)
+    prior = Family((mu, tau), constant * tau ** (k / 2) * sp.exp(-tau * (q - 2 * mu * s + k * mu**2) / 2))
+    spec = Model(Family(x, normal(x, mu, 1 / tau)), prior, {k: k + n, s: s + total(x), q: q + total(x**2)}).spec
+    changes = {"x": shifted, "mu": shifted, "k": lambda _: 1e-14, "s": lambda _: 0}
+    assert_exact(spec, compiled(module_source(spec)), changes)
+
+
+def test_a_difference_of_logs_that_nearly_cancel():
+    x, u, rate = scalars("x u rate")
+    spec = with_gamma_prior(
+        x, rate, rate / u * (1 + x / u) ** (-rate - 1), n, total(sp.log(u + x)) - total(sp.log(u))
+    ).spec
+    assert_exact(spec, compiled(module_source(spec)), {"u": shifted, "b": lambda b: b / FAR}, 1e-12)

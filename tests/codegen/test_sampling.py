@@ -6,11 +6,12 @@ import sympy as sp
 from codegen.oracle import ranking
 from codegen.zoo import compiled
 from codegen.zoo.parts import CLAIMS, normal, total, with_gamma_prior
+from mpmath import mp
 from scipy import stats
 
 from workbench import Count, Family, Model, Positive, Prefixes, Rankings, Real, Unit, scalar
 from workbench.codegen import module_source
-from workbench.codegen.support import structures
+from workbench.codegen.support import laws, structures
 from workbench.runtime import load_module
 
 rate = scalar("rate", Positive)
@@ -53,6 +54,18 @@ def test_a_chain_reads_each_coordinate_a_fixed_number_of_times(monkeypatch):
     monkeypatch.setattr(module, "_gather", lambda *given: read.append(gather(*given).size) or gather(*given))
     module.sample_likelihood(1, rate=1, size=1000, rng=0)
     assert sum(read) == 999
+
+
+@pytest.mark.parametrize("a", [0.5, 4])
+def test_a_variable_whose_marginal_is_an_integral_with_a_heavy_tail(a):
+    low, high, x = (
+        scalar("low", sp.Interval.open(-sp.oo, 0)),
+        scalar("high", sp.Interval.open(1, sp.oo)),
+        scalar("x", Unit),
+    )
+    prior = Family((low, high), rate * (rate + 1) * (high - low) ** (-rate - 2))
+    draws = compiled(module_source(Model(Family(x, 1), prior, {}).spec)).sample_prior(3000, rate=a, rng=0)
+    assert stats.kstest(1 - draws.low, stats.pareto(a).cdf).pvalue > 1e-3
 
 
 @pytest.mark.parametrize("slope", [-2.0, 0.0, 1e-12, 0.3])
@@ -121,3 +134,15 @@ def test_a_kernel_gives_its_sampler_and_moments(domain, kernel, law):
     draws, spread = module.sample_prior(3000, c=2, rng=0).y, np.random.default_rng(1).random(3000)
     below = law.cdf(draws - 1) if hasattr(law.dist, "pmf") else law.cdf(draws)
     assert stats.kstest(below + spread * (law.cdf(draws) - below), "uniform").pvalue > 1e-3
+
+
+@pytest.mark.parametrize(
+    ("a", "power"), [(0.5, -1.5), (1, -1.5), (3, -1), (1e-9, 1), (2500, 2), (1e13, 2), (1e7, -0.5)]
+)
+def test_the_moments_of_a_power_of_a_gamma_variable(a, power):
+    with mp.workdps(60):
+        first, second = (mp.rf(a, k / mp.mpf(power)) / mp.mpf(3) ** (k / mp.mpf(power)) for k in (1, 2))
+        wanted = [first if a + 1 / power > 0 else np.inf, second - first**2 if a + 2 / power > 0 else np.inf]
+    with np.errstate(all="ignore"):
+        law = laws._Gamma(np.float64(a), 3.0, power)
+        np.testing.assert_allclose([law.mean(), law.variance()], list(map(float, wanted)), rtol=1e-9)

@@ -5,7 +5,7 @@ from codegen.zoo import ZOO, compiled, module_of
 from scipy import stats
 
 from workbench.codegen import module_source
-from workbench.runtime import Measure, PartitionProcess, PrefixProcess
+from workbench.runtime import Measure, PartitionProcess, PrefixProcess, TreeProcess
 
 
 def dirichlet(base, mass=1.0):
@@ -87,3 +87,24 @@ def test_a_pattern_with_a_fixed_total():
     assert prior.update([0.1, 0.1, 0.8]).at(cuts=[0.5]).hyperparameters.a.tolist() == [3, 2]
     with pytest.raises(ValueError, match="must be equal to 3"):
         prior.update([0.1, 0.8])
+
+
+@pytest.mark.parametrize(
+    ("base", "cuts", "masses"),
+    [
+        (stats.hypergeom(10, 5, 4), [1, 2.5], np.array([1, 30, 11]) / 42),
+        (stats.binom(2, 0.5, loc=-1), [0], [1 / 4, 3 / 4]),
+        (stats.rv_discrete(values=([0.5, 2], [0.3, 0.7])), [2], [0.3, 0.7]),
+    ],
+)
+def test_a_discrete_base_is_cut_left_of_its_atoms(base, cuts, masses):
+    found = PartitionProcess(module_of("dirichlet"), a=base).at(cuts=cuts)
+    np.testing.assert_allclose(found.hyperparameters.a, masses)
+
+
+@pytest.mark.skipif(not hasattr(stats, "Binomial"), reason="SciPy before 1.16")
+def test_scipy_s_newer_distributions():
+    found = PartitionProcess(module_of("dirichlet"), a=stats.Binomial(n=3, p=0.5)).at(cuts=[1, 2.5])
+    np.testing.assert_allclose(found.hyperparameters.a, [1 / 8, 6 / 8, 1 / 8])
+    tree = TreeProcess(module_of("polya_tree"), a=1, b=1).about(stats.Normal())
+    assert tree.update([0.1]).at(1).hyperparameters.b == [2]

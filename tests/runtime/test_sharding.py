@@ -43,3 +43,10 @@ def test_a_bad_entry_is_located():
     x[57] = -1
     with pytest.raises(ValueError, match=r"counting from row 50: x\[7\] is -1"):
         Posterior(module_of("poisson"), a=1, b=1).update(da.from_array(x, chunks=10))
+
+
+def test_a_selection_of_rows_may_be_empty_and_is_left_as_it_was():
+    counts, prior = da.arange(20, chunks=5), Posterior(module_of("poisson"), a=1, b=1)
+    selected = counts[counts > 11]
+    assert prior.update(selected, weights=np.ones(8)).hyperparameters == (125, 9) and np.isnan(selected.shape[0])
+    assert prior.update(counts[counts > 99], weights=[]).hyperparameters == (1, 1)

@@ -10,7 +10,7 @@ from workbench.codegen.masses import log_mass
 from workbench.codegen.problem import Problem, inside
 from workbench.codegen.rational import factored
 from workbench.codegen.recentring import Location, Rules
-from workbench.codegen.squares import mode
+from workbench.codegen.squares import about_the_mean, mode
 from workbench.codegen.sums import for_one_observation
 from workbench.language import terms as t
 from workbench.language.terms import ONE, ZERO, Term
@@ -41,7 +41,7 @@ def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> T
     for choice in choices():
         with suppress(Unsupported):
             found = problem.separate(_split_determinants(tidy(choice), problem))
-            return _collected(tidy(t.add(found, constants)), problem)
+            return _collected(tidy(about_the_mean(t.add(found, constants), problem.signs)), problem)
     raise Unsupported("the evidence is no function of sums over the observations")
 
 

@@ -171,7 +171,8 @@ class Writer:
         return scope.lines
 
     def _statement(self, scope: _Scope, head: str, value: Expr, shared: bool) -> None:
-        if shared and self._is_named(scope, value):
+        is_last_use = head == "return " and scope.owner(value) is scope and value not in scope.bound
+        if shared and self._is_named(scope, value) and not is_last_use:
             named = self._part(scope, value)
             scope.lines += [scope.indent + head + named] * bool(head)
             return

@@ -48,10 +48,9 @@ def conditionals(problem: Problem, name: str, log_density: Term, projective: boo
     variable = problem.spec[name]
     kernel = tidy(t.add(*(piece for piece in pieces(log_density) if mentions(piece, [name]))))
     if variable.shape == "matrix" or variable.domain.total:
+        law_of = _of_matrix if variable.shape == "matrix" else _of_shares
         with suppress(Unsupported):
-            return [
-                Step(variable, (_of_matrix if variable.shape == "matrix" else _of_shares)(problem, variable, kernel))
-            ]
+            return [Step(variable, law_of(problem, variable, kernel))]
         return []
     with suppress(Unsupported):
         return [Step(variable, _by_segments(problem, variable, segments(variable, kernel)))]
@@ -88,17 +87,13 @@ def _of_shares(problem: Problem, variable: Variable, kernel: Term) -> Term:
     loose = Variable(variable.name, "vector", type(domain)(domain.kind, ZERO))
     first, *others = segments(loose, kernel)
     if domain.discrete and not others and (law := one_coordinate(problem.signs, first))[1] == "_Poisson":
-        return call("_Multinomial", domain.total or ONE, _filled(law[2]))
+        return call("_Multinomial", domain.total or ONE, ("column", law[2]))
     bridge = Bridge(problem.signs, variable.term)
     y = bridge.symbol(variable.term)
     weight = sp.cancel(y * bridge.to_sympy(first.kernel).diff(y) + 1)
     if others or domain.discrete or weight.has(y) or domain.total != ONE:
         raise Unsupported("no known kernel with a fixed total")
-    return call("_Dirichlet", _filled(bridge.to_term(weight)))
-
-
-def _filled(coordinate: Term) -> Term:
-    return ("column", coordinate)
+    return call("_Dirichlet", ("column", bridge.to_term(weight)))
 
 
 def _of_matrix(problem: Problem, variable: Variable, kernel: Term) -> Term:

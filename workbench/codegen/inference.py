@@ -67,7 +67,7 @@ class Inference(Section):
         self.define("merge", [f"*{self.names.own('statistics')}: Statistic"], "Statistic", doc, self._merge)
         parameters = self.signature([*sample, f"{self.names.own('evidence')}: bool"], self.in_pass, "weights", "size")
         self.define("_summarise", parameters, "Statistic", "", self._summarise)
-        self.functions = [self.functions[k] for k in (2, 3, 4, 5, 6, 0, 1, 7)]
+        self.functions.sort(key=lambda function: function.name.endswith("_from"))  # they were needed first
         self._write_densities(sample)
 
     def _write_densities(self, sample: list[str]) -> None:

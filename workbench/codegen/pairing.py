@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from workbench.codegen.algebra import contains, mentions, tidy
+from workbench.codegen.algebra import coefficient, contains, mentions, summands, tidy
+from workbench.codegen.rational import expanded
 from workbench.codegen.signs import Signs
 from workbench.language import terms as t
 from workbench.language.terms import ONE, SIZE, ZERO, Term
@@ -14,6 +15,15 @@ def paired(parts: list[Term], signs: Signs) -> list[Term]:
     for first, second, replacement in _pairs(parts, signs):
         return [*replacement, *paired([part for part in parts if part not in (first, second)], signs)]
     return parts
+
+
+def log_ratio(term: Term, signs: Signs) -> Term | None:
+    """c log(u + v) - c log(u) as c log(1 + v/u)."""
+    parts = [coefficient(part) for part in summands(term)]
+    for (scale, new), (other, old) in permutations(parts, 2) if len(parts) == 2 else ():
+        if new[0] == old[0] == "log" and scale == -other and old[1] in summands(new[1]) and signs.positive(old[1]):
+            return tidy(t.mul(t.num(scale), ("log", t.add(t.div(t.sub(new[1], old[1]), old[1]), ONE))))
+    return None
 
 
 def _pairs(parts: list[Term], signs: Signs) -> Iterator[tuple[Term, Term, list[Term]]]:
@@ -28,7 +38,9 @@ def _pairs(parts: list[Term], signs: Signs) -> Iterator[tuple[Term, Term, list[T
         if new[0] != old[0] or after == before or mentions(old, data) or contains(old, ["n"]):
             continue
         steps, left = tidy(t.sub(new[1], old[1])), tidy(t.add(scale, other))
-        if not (mentions(new, data) or contains(new, ["n"]) or signs.nonnegative(steps)):
+        if new[0] != "log" and mentions(steps, hyperparameters):
+            steps = expanded(steps, signs)
+        if not (signs.nonnegative(steps) or t.names(old) < t.names(new) or contains(new, ["n"])):
             continue
         if new[0] != "log":
             gain = (

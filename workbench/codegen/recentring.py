@@ -13,6 +13,7 @@ import sympy as sp
 
 from workbench.codegen.algebra import coefficient, contains, kind, mentions, scalar_part, substitute, summands, tidy
 from workbench.codegen.calculus import Unsupported, gradient_and_precision
+from workbench.codegen.pairing import log_ratio
 from workbench.codegen.problem import Problem
 from workbench.codegen.rational import Bridge, factored
 from workbench.language import terms as t
@@ -104,13 +105,15 @@ def _sums_in(term: Term) -> int:
 
 
 def _gathered(problem: Problem, term: Term) -> Term:
-    """Join sums whose summands add up to a product with a square in it, which then does not cancel."""
+    """Join sums whose summands add up to what does not cancel: the log of a ratio, or a product with a square."""
     term = tidy(t.rebuild(term, lambda child: _gathered(problem, child)))
     sums = [part for part in summands(term) if coefficient(part)[1][0] == "datasum" and kind(part) == "scalar"]
     if len(sums) < 2:
         return term
-    body = factored(t.add(*(t.mul(t.num(c), rest[1]) for c, rest in map(coefficient, sums))), problem.signs)
-    if not any(f[0] == "pow" and f[1][0] == "add" and f[2] == t.num(2) for f in t.factors(body)):
+    joined = tidy(t.add(*(t.mul(t.num(c), rest[1]) for c, rest in map(coefficient, sums))))
+    ratio = log_ratio(joined, problem.signs)
+    body = ratio or factored(joined, problem.signs)
+    if not (ratio or any(f[0] == "pow" and f[1][0] == "add" and f[2] == t.num(2) for f in t.factors(body))):
         return term
     return tidy(t.add(("datasum", body), *(part for part in summands(term) if part not in sums)))
 

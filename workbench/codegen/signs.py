@@ -104,7 +104,7 @@ class Signs:
             return _POSITIVE if op == "sum" and lows[0] > 0 and highs[1] <= lows[2] else _NONNEGATIVE
         if op == "besseli" and min(lows) >= 0:
             return _POSITIVE if lows[1] > 0 or highs[0] == 0 else _NONNEGATIVE
-        if op == "factorial" and lows[0] > -1 or op == "rf" and lows[0] > 0 <= lows[1]:
+        if (op == "factorial" and lows[0] > -1) or (op == "rf" and lows[0] > 0 and lows[1] >= 0):
             return _POSITIVE
         if op in ("binomial", "ff") and lows[1] >= 0 and self.bounds(tidy(sub(*term[1:])))[0] > -1:
             return _POSITIVE

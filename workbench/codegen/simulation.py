@@ -45,7 +45,6 @@ class Simulation(Section):
         )
         doc = f"The law of each parameter as a scipy.stats object, or None where none fits.{note}"
         self.define("distributions", parameters, "Parameters", doc, lambda: self._summary(quoted("frozen")))
-        self.functions.append(self.functions.pop(0))
 
     def _write_samplers(self) -> None:
         count, spec = [f"{self.draws.form}: int"], self.spec
@@ -65,7 +64,6 @@ class Simulation(Section):
         self.define(
             "sample_predictive", self.signature(count, everything, "n", "size", "rng"), "Array", doc, self._predictive
         )
-        self.functions = self.functions[:5] + self.functions[7:] + self.functions[5:7]
 
     @cached_property
     def _prior_steps(self) -> list[Step]:

@@ -5,11 +5,11 @@ from contextlib import suppress
 from workbench.codegen.algebra import HALF, kind, mentions, substitute, tidy
 from workbench.codegen.calculus import Unsupported, gradient_and_precision
 from workbench.codegen.logarithms import pieces
-from workbench.codegen.rational import expanded
+from workbench.codegen.rational import Bridge, expanded
 from workbench.codegen.signs import Signs
 from workbench.language import terms as t
 from workbench.language.spec import Variable
-from workbench.language.terms import INDEX, ZERO, Term
+from workbench.language.terms import INDEX, ONE, SAMPLE_SIZE, ZERO, Term
 
 
 def completed(log_density: Term, variable: Variable, signs: Signs) -> Term:
@@ -34,6 +34,28 @@ def mode(log_kernel: Term, variable: Variable) -> Term | None:
         centre = _centre(*gradient_and_precision(log_kernel, variable), variable)
         return centre if variable.shape == "scalar" else tidy(("entry", centre, INDEX))
     return None
+
+
+def about_the_mean(term: Term, signs: Signs) -> Term:
+    """In each log, raw sums of a feature and of its square as their scatter, and a square in their mean."""
+    term = t.rebuild(term, lambda child: about_the_mean(child, signs))
+    sums = (
+        [part for part in t.walk(term) if part[0] == "datasum" and kind(part) == "scalar"] if term[0] == "log" else []
+    )
+    for first in sums:
+        if (second := ("datasum", tidy(t.power(first[1], t.num(2))))) not in sums:
+            continue
+        mean, scatter, bridge = ("mean", ONE, first[1]), ("scatter", ONE, first[1], first[1]), Bridge(signs)
+        raw = {first: t.mul(SAMPLE_SIZE, mean), second: t.add(scatter, t.mul(SAMPLE_SIZE, mean, mean))}
+        inner = t.replace(term[1][1] if term[1][0] == "abs" else term[1], raw)
+        polynomial = bridge.to_sympy(inner).as_poly(bridge.symbol(mean), bridge.symbol(scatter))
+        if polynomial is not None and set(polynomial.monoms()) <= {(2, 0), (1, 0), (0, 1), (0, 0)}:
+            a, b, c, d = map(polynomial.coeff_monomial, [(2, 0), (1, 0), (0, 1), (0, 0)])
+            if signs.nonzero(bridge.factored(a)):
+                a, shift, c, least = map(bridge.factored, (a, b / (2 * a), c, d - b**2 / (4 * a)))
+                square = t.power(t.add(mean, shift), t.num(2))
+                return ("log", ("abs", t.add(t.mul(a, square), t.mul(c, scatter), least)))
+    return term
 
 
 def _centre(gradient: Term, precision: Term, variable: Variable) -> Term:

@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.runtime.measures import Partition, masses, partition_of
-from workbench.runtime.posterior import NULL_MASS
 from workbench.runtime.process import Batch, Process, frequencies, points
 
 
@@ -53,8 +52,7 @@ class AtomProcess(Process):
         return self.model.call("posterior", [_table(self.batches)], values, blocks=places, weights=weights)
 
     def _evaluate(self, name: str, given: Any, index: Partition) -> Any:
-        found = masses(given, index)[0]
-        return np.where(found == 0, NULL_MASS, found) if self.model.variables[name]["additive"] else found
+        return masses(given, index, self.model.variables[name]["additive"])[0]
 
 
 def _atoms(batches: Any) -> np.ndarray:

@@ -52,9 +52,8 @@ class CoordinateProcess(Process):
         self.model.accept(self.functions | batch["known"], ("hyperparameter", "known"), self.model.having("known"))
         given = [name for name in self.model.having("known") if name not in batch["known"]]
         values = {name: self.functions[name] for name in given}
-        return {n: self._evaluate(n, v, batch["sites"]) if callable(v) else v for n, v in values.items()} | batch[
-            "known"
-        ]
+        placed = {n: self._evaluate(n, v, batch["sites"]) if callable(v) else v for n, v in values.items()}
+        return placed | batch["known"]
 
     def _add(self, batch: Batch) -> Self:
         self._check(batch)
@@ -126,13 +125,9 @@ class CoordinateProcess(Process):
 
     def _at(self, sites: np.ndarray) -> Posterior | Stitched:
         if self._regression:
-            values = self._values_except(sites, self.model.structure["mean"], self.model.structure["covariance"])
-            joint = zip(
-                (self.model.structure[key] for key in ("mean", "covariance")),
-                self._regression.joint(sites),
-                strict=True,
-            )
-            return Posterior(self.model, **values, **dict(joint))._with(n=self.n, _evidence=self.log_evidence)
+            names = self.model.structure["mean"], self.model.structure["covariance"]
+            values = self._values(sites, len(sites), dict(zip(names, self._regression.joint(sites), strict=True)))
+            return Posterior(self.model, **values)._with(n=self.n, _evidence=self.log_evidence)
         if not self.batches:
             return self._prior(sites, len(sites))
         if self._kind == "shared":
@@ -145,11 +140,6 @@ class CoordinateProcess(Process):
         if not seen.keys() >= set(keys(sites)):
             raise ValueError(f"{self.model.name} has a closed-form posterior only at coordinates that were observed")
         return self._in_turn().project(self._index([seen[key] for key in keys(sites)]))
-
-    def _values_except(self, sites: np.ndarray, *names: str) -> dict[str, Any]:
-        return self._with(functions={n: f for n, f in self.functions.items() if n not in names})._values(
-            sites, len(sites)
-        )
 
     @property
     def log_evidence(self) -> float:

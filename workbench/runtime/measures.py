@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+NULL_MASS = float(np.finfo(float).tiny)  # stands for a measure's 0 where a domain is open; summaries show it as 0
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -13,6 +15,19 @@ class Measure:
 
     base: Any
     mass: float = 1.0
+
+
+def has_atoms(distribution: Any) -> bool:
+    """SciPy's newer continuous distributions have a `pmf` too, which is 0."""
+    return hasattr(distribution, "pmf") and distribution.pmf(distribution.median()) > 0
+
+
+def _before(distribution: Any, edges: np.ndarray) -> np.ndarray:
+    """Just left of each edge. Between the points of their lattice, some of SciPy's `cdf`s interpolate or give NaN."""
+    if hasattr(getattr(distribution, "dist", distribution), "xk"):  # a list of any values
+        return np.nextafter(edges, -np.inf)
+    point = distribution.median()
+    return point + np.ceil(edges - point) - 1
 
 
 class Intervals:
@@ -34,8 +49,7 @@ class Intervals:
     def masses(self, base: Any) -> np.ndarray:
         if not hasattr(base, "cdf"):
             return np.diff(np.asarray(base(self.edges), float))
-        edges = np.nextafter(self.edges, -np.inf) if hasattr(base, "pmf") else self.edges  # an atom lies to the right
-        edges = np.where(np.isinf(self.edges), self.edges, edges)
+        edges = np.where(np.isinf(self.edges), self.edges, _before(base, self.edges)) if has_atoms(base) else self.edges
         below = base.cdf(edges)
         above = base.ccdf(edges) if hasattr(base, "ccdf") else base.sf(edges)
         return np.where(below[:-1] < 0.5, np.diff(below), -np.diff(above))
@@ -88,8 +102,13 @@ def tally(partition: Partition, values: np.ndarray, weights: Any) -> np.ndarray:
     return np.bincount(partition.blocks_of(values), weights, partition.size + 1).astype(float)
 
 
-def masses(given: Any, partition: Partition) -> tuple[np.ndarray, float]:
+def masses(given: Any, partition: Partition, additive: bool) -> tuple[np.ndarray, float]:
     """What a measure or a function of blocks gives each block, and the share that is known to lie outside them."""
+    found, outside = _masses(given, partition)
+    return np.where(additive & (found == 0), NULL_MASS, found), outside
+
+
+def _masses(given: Any, partition: Partition) -> tuple[np.ndarray, float]:
     if callable(given) and not hasattr(given, "cdf"):
         return np.asarray(partition.apply(given), float), 0.0
     measure = given if isinstance(given, Measure) else Measure(given)

@@ -4,9 +4,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.runtime.measures import Partition, masses, partition_of, tally
+from workbench.runtime.measures import NULL_MASS, Partition, masses, partition_of, tally
 from workbench.runtime.modules import ModelLike
-from workbench.runtime.posterior import NULL_MASS, Posterior
+from workbench.runtime.posterior import Posterior
 from workbench.runtime.process import Batch, Process, frequencies, points, refuse_first
 
 
@@ -72,9 +72,9 @@ class PartitionProcess(Process):
         return posterior._with(_evidence=-np.inf) if impossible else posterior
 
     def _evaluate(self, name: str, given: Any, index: Partition) -> Any:
-        found, outside = masses(given, index)
+        found, outside = masses(given, index, self.model.variables[name]["additive"])
         self._require_cover(outside > 1e-12, f"some of the mass of {name}")
-        return np.where(found == 0, NULL_MASS, found) if self.model.variables[name]["additive"] else found
+        return found
 
     def _require_cover(self, left_out: bool, what: str) -> None:
         if left_out and self.model.structure["kind"] != "independent":

@@ -12,8 +12,6 @@ from workbench.runtime import storage
 from workbench.runtime.modules import Generated, ModelLike
 from workbench.runtime.sharding import is_sharded, sharded_statistic
 
-NULL_MASS = float(np.finfo(float).tiny)  # stands for a measure's 0 where a domain is open; summaries show it as 0
-
 
 class Immutable:
     def __setattr__(self, name: str, value: Any) -> None:

@@ -25,9 +25,8 @@ class Process(Immutable):
     def __init__(self, model: ModelLike, /, **functions: Any) -> None:
         generated = Generated(model)
         if generated.system not in self.systems:
-            raise ValueError(
-                f"{generated.name} lives on {generated.system}; a {type(self).__name__} is for {self.systems[0]}"
-            )
+            own = f"a {type(self).__name__} is for {self.systems[0]}"
+            raise ValueError(f"{generated.name} lives on {generated.system}; {own}")
         generated.require_atoms(self.of_atoms)
         generated.require("a process", "likelihood.projective", "prior.projective")
         generated.require("a posterior at an index chosen afterwards", *["update.projective"] * self.coarsens)
@@ -51,10 +50,12 @@ class Process(Immutable):
         """The total weight of the observations."""
         return float(sum(batch["weights"].sum() for batch in self.batches))
 
-    def _values(self, index: Any, size: int) -> dict[str, Any]:
-        """Each given variable at an index. A number stands for itself."""
-        values = {}
+    def _values(self, index: Any, size: int, found: dict[str, Any] | None = None) -> dict[str, Any]:
+        """Each given variable at an index, unless it has been `found`. A number stands for itself."""
+        values = dict(found or {})
         for name, given in self.functions.items():
+            if name in values:
+                continue
             variable = self.model.variables[name]
             constant = variable["shape"] == "scalar" or isinstance(given, int | float | np.number)
             values[name] = given if constant else self._evaluate(name, given, index)

@@ -79,11 +79,9 @@ class Regression:
 
     def _whitened(self, sites: np.ndarray) -> np.ndarray:
         """The covariance of these sites with the readings, times the factor's inverse transpose."""
-        return (
-            self._solved(np.array(self.covariance(self.sites, sites), float).T)
-            if self.blocks
-            else np.empty((len(sites), 0))
-        )
+        if not self.blocks:
+            return np.empty((len(sites), 0))
+        return self._solved(np.array(self.covariance(self.sites, sites), float).T)
 
     def _solved(self, rows: np.ndarray) -> np.ndarray:
         rows = np.asfortranarray(rows)

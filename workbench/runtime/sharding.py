@@ -18,13 +18,13 @@ def sharded_statistic(model: Generated, data: Any, values: dict[str, Any], weigh
     import dask
 
     arrays = [_array(part) for part in (data if isinstance(data, tuple) else [data])]
-    lengths = arrays[0].chunks[0]
+    lengths = arrays[0].chunks[0] if len(arrays[0]) else (0,)
 
     def chunks(name: str, value: Any) -> list[Any]:
         array = _array(value)
         if len(array) != sum(lengths):
             raise ValueError(f"{name} has {len(array)} rows, but there are {sum(lengths)} observations")
-        return list(array.rechunk((lengths, *array.shape[1:])).to_delayed().ravel())
+        return list(array.rechunk((lengths, *array.shape[1:])).to_delayed().ravel())[: len(lengths)]
 
     def by_row(name: str) -> bool:
         variable, shape = model.variables[name], getattr(values[name], "shape", None) or np.shape(values[name])
@@ -49,7 +49,7 @@ def _array(value: Any) -> Any:
     import dask.array
 
     array = value.to_dask_array(lengths=True) if hasattr(value, "to_dask_array") else dask.array.asarray(value)
-    return array.compute_chunk_sizes() if np.isnan(array.shape[0]) else array
+    return array.copy().compute_chunk_sizes() if np.isnan(array.shape[0]) else array
 
 
 def _summarise(common: Any, samples: list, split: dict, weights: Any, size: int | None, first: int) -> Any:

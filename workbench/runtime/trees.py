@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from workbench.runtime.measures import has_atoms
 from workbench.runtime.modules import ModelLike
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.process import Process, frequencies, points, refuse_first
@@ -28,7 +29,7 @@ class TreeProcess(Process):
 
     def about(self, base: Any) -> Self:
         """The process whose cells are cut at the quantiles of this continuous scipy.stats distribution."""
-        if self.batches or not hasattr(base, "cdf") or hasattr(base, "pmf"):
+        if self.batches or not hasattr(base, "cdf") or has_atoms(base):
             raise TypeError("give a continuous distribution, before any data")
         return self._with(base=base)
 

@@ -77,12 +77,18 @@ class _Student(_Law):
         mean, factor, a, rate = self.parameters
         return "t", (2 * a,), mean, np.sqrt(factor * rate / a)
 
+    def mean(self) -> Array:
+        return np.where(self.parameters[2] > 0.5, self.parameters[0], np.nan)
+
 
 class _LogNormal(_Law):
     """Parameters: mean and variance of the log."""
 
     def scipy(self) -> Any:
         return "lognorm", (np.sqrt(self.parameters[1]),), 0.0, np.exp(self.parameters[0])
+
+    def variance(self) -> Array:
+        return np.exp(2 * self.parameters[0] + self.parameters[1]) * np.expm1(self.parameters[1])
 
     def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         return self.parameters[0] + np.sqrt(self.parameters[1]) * rng.standard_normal(shape)
@@ -96,6 +102,18 @@ class _Gamma(_Law):
         if np.all(power == 1) or np.all(power == -1):
             return ("gamma", (a,), 0.0, 1 / rate) if np.all(power == 1) else ("invgamma", (a,), 0.0, rate)
         return "gengamma", (a, power), 0.0, rate ** (-1 / power)
+
+    def mean(self) -> Array:
+        """SciPy's gengamma gives a finite number where a moment diverges."""
+        a, rate, power = self.parameters
+        return np.where(a + 1 / power > 0, scipy.special.poch(a, 1 / power) / rate ** (1 / power), np.inf)
+
+    def variance(self) -> Array:
+        a, step = self.parameters[0], 1 / self.parameters[2]
+        series = step**2 * scipy.special.zeta(2, a + step) + step**4 / 2 * scipy.special.zeta(4, a + step)
+        ratio = scipy.special.poch(a + step, step) / scipy.special.poch(a, step)
+        excess = np.where(a > 1e3 * abs(step), np.expm1(series), ratio - 1)
+        return np.where(a + 2 * step > 0, self.mean() * excess * self.mean(), np.inf)
 
     def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         a, rate, power = self.parameters
@@ -116,6 +134,10 @@ class _Odds(_Law):
     def scipy(self) -> Any:
         a, b, factor, _ = self.parameters
         return "betaprime", (a, b), 0.0, 1 / factor
+
+    def variance(self) -> Array:
+        a, b, factor, _ = self.parameters
+        return np.where(b > 2, a * (a + b - 1) / (b - 2) / ((b - 1) * factor) ** 2, np.inf)
 
     def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         a, b, factor, power = self.parameters
@@ -226,7 +248,8 @@ class _Joined(_Law):
         return np.concatenate([np.empty((*rows, 0)), *parts], -1)
 
     def _ask(self, method: str, *arguments: Any) -> Array:
-        return self._join(lambda law, _: law._ask(method, *arguments), ())
+        question = {"mean": "mean", "var": "variance", "ppf": "quantile"}[method]
+        return self._join(lambda law, _: getattr(law, question)(*arguments), ())
 
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         return self._join(lambda law, part: law.sample(rng, part), shape[:-1])

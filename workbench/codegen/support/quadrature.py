@@ -11,6 +11,7 @@ import numpy as np
 from workbench.codegen.support.inputs import Array
 
 _NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
+_FAR = 30.0  # on the line: from here on, a kernel's terms may be so large that their sum is rounding
 _FARTHEST = 600.0  # the log of the largest gap to an end, and minus that of the least
 
 
@@ -27,7 +28,7 @@ def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
 
 
 def _on_line(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    """The log integrand. Where a gap to an end would leave the floats, it goes on as the power that it was there."""
+    """The log integrand. Where a gap to an end would leave the floats, it goes on as the power that it falls by."""
 
     def at(t: Array) -> Array:
         *point, slope = _chart(t, low, high)
@@ -37,7 +38,7 @@ def _on_line(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
     values = at(near)
     if (near != t).any():
         slope = (values - at(near * 0.99)) / (0.01 * _FARTHEST)
-        values = np.where(near == t, values, values + slope * abs(t - near))
+        values = np.where(near == t, values, np.where(slope < 0, values + slope * abs(t - near), -np.inf))
     return np.where(np.isfinite(values), values, -np.inf)
 
 
@@ -45,7 +46,7 @@ def _outwards(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
     """The log integrand at nodes that lead outwards. Far out, what follows a very deep fall is rounding, and is 0."""
     values = _on_line(kernel, t, low, high)
     fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
-    return np.where(np.logical_or.accumulate(fallen) & (abs(t) > 30), -np.inf, values)
+    return np.where(np.logical_or.accumulate(fallen) & (abs(t) > _FAR), -np.inf, values)
 
 
 def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
@@ -93,16 +94,22 @@ def _log_sum(logs: Array) -> Array:
     return top + np.log(np.exp(logs - top).sum(0))
 
 
+def _beyond(kernel: Callable, t: Array, weights: Array, low: Array, high: Array) -> Array:
+    """About the log of what is left out before the first node that counts. Far out, an edge may be the floats' own."""
+    first = np.isfinite(weights).argmax(0)
+    edge = _pick(t, first)
+    return np.where(abs(edge) > _FAR, _on_line(kernel, edge, low, high), _pick(weights, first))
+
+
 def _log_integral(kernel: Callable, low: Array, high: Array, inner: bool = False) -> Array:
     """The log of the integral of exp(kernel). An `inner` integral leaves the test of convergence to the outer one."""
     for count in (257, 1025, 4097):
-        weights = _nodes(kernel, low, high, count)[1]
+        t, weights = _nodes(kernel, low, high, count)
         total = _log_sum(weights)
         if inner:
             return total
         error = abs(_log_sum(weights[::2]) + np.log(2) - total)
-        finite = np.isfinite(weights)
-        ends = [np.take_along_axis(weights[::way], finite[::way].argmax(0)[None], 0)[0] for way in (1, -1)]
+        ends = [_beyond(kernel, t[::way], weights[::way], low, high) for way in (1, -1)]
         resolved = abs(total) < 1e15  # beyond this, a peak may be no more than where the kernel overflows
         if (resolved & (error < 1e-7 + 1e-13 * abs(total)) & (np.maximum(*ends) < total - 16)).all():
             return total
