@@ -44,8 +44,8 @@ class Renderer:
             if term[1] not in self._symbols:
                 self._symbols[term[1]] = self._letter([term[1]], real=True)
             return self._symbols[term[1]]
-        if op == "bound":
-            return self._render(term[1], index, observation)
+        if op in ("bound", "order"):
+            return self._render(term[1] if op == "bound" else ("sym", "N"), index, observation)
         if op == "copy":  # a second value of a variable
             tag = term[1].rpartition(" ")[2]
             return self._variable(term[2], index, observation, f"^({self.observations[0] if tag == 'each' else tag})")
