@@ -15,6 +15,7 @@ from workbench.kernel.values import Value
 
 MOST_CELLS = 20_000
 NARROWEST = 2**-20  # of a cell, as a share of the range
+_TINY = arb(2) ** -1000  # bounds are kept between this and its reciprocal, since they are written as fractions
 _SLACK = fmpq(1, 2**40)  # so that the bounds hold in a neighbourhood of the point
 
 
@@ -35,7 +36,7 @@ def enclose(integrand: Value, x: Value, low: Value, width: Value | None, cells: 
             areas = _halved(lambda a, b: at(start + length * arb(a).union(b)) * length * (arb(b) - a), cells)
         least = sum((area.lower() for area in areas if area > 0), arb(0))
         most = sum((area.upper() for area in areas), arb(0))
-    if not least > 0:
+    if not _TINY < least < 1 / _TINY:
         raise Unable("the integral could not be enclosed", integrand)
     return Ratio.of(least.lower().fmpq() * (1 - _SLACK)), _above(most)
 
@@ -68,7 +69,7 @@ def _by_factors(value: Value, balls: Balls) -> arb:
 
 
 def _above(ball: arb) -> Ratio | None:
-    return Ratio.of(ball.upper().fmpq() * (1 + _SLACK)) if ball.is_finite() else None
+    return Ratio.of(ball.upper().max(_TINY).upper().fmpq() * (1 + _SLACK)) if ball < 1 / _TINY else None
 
 
 def tail_bound(function: Callable[[Value], Value], beyond: Value, edge: Value, other: Value) -> Ratio | None:
@@ -88,5 +89,4 @@ def tail_bound(function: Callable[[Value], Value], beyond: Value, edge: Value, o
         bound = Balls(beyond.algebra.atoms).value(width * function(edge))
     except Unable:
         return None
-    tiny = arb(2) ** -200  # keeps the fractions short
-    return _above(bound.abs_upper().max(tiny)) if falls.sign == s.POSITIVE else None
+    return _above(bound) if falls.sign == s.POSITIVE else None

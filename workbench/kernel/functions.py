@@ -15,6 +15,7 @@ from workbench.kernel.values import Value
 HALF = fmpq(1, 2)
 LONGEST_PRODUCT = 2000
 _SINES = {fmpq(k, n): fmpq(square, 4) for n, square in ((6, 1), (4, 2), (3, 3)) for k in (1, n - 1)}  # sin(pi*z)**2
+_ARCTANGENTS = {fmpq(1, 3): fmpq(1, 3), fmpq(1): HALF, fmpq(3): fmpq(2, 3)}  # by the square: shares of pi/2
 _CLOSED: dict[str, Any] = {"low_open": False, "high_open": False}
 
 
@@ -102,6 +103,8 @@ def rising_factorial(start: Value, count: Value) -> Value:
 
 
 def falling_factorial(start: Value, count: Value) -> Value:
+    if count.is_integer and start.sign == s.NEGATIVE and not count.sign & s.NEGATIVE:
+        return start.algebra.parity(count) * rising_factorial(-start, count)
     if _whole(count) is None and (start + 1).decide(s.POSITIVE):
         return gamma(start + 1) * reciprocal_gamma(start + 1 - count)
     return rising_factorial(start - count + 1, count)
@@ -202,8 +205,8 @@ def _odd(op: str, z: Value, limit: Value) -> Value:
         return z.algebra.zero
     if z.ratio.top.leading_coefficient() < 0:
         return -_odd(op, -z, limit)
-    if op == "atan" and z.constant == 1:
-        return limit / 2
+    if op == "atan" and z.sign == s.POSITIVE and (z**2).constant in _ARCTANGENTS:
+        return limit * _ARCTANGENTS[(z**2).constant]
     return z.algebra.function(op, z, low=-limit.flat, high=limit.flat).knowing(z.sign)
 
 
@@ -261,6 +264,14 @@ def lower_gamma(a: Value, z: Value) -> Value:
     return result
 
 
+def zeta(power: Value, start: Value) -> Value:
+    """Euler's values at the even numbers."""
+    k = _whole(power)
+    if k is None or k % 2 or not 0 < k < 100 or start.constant != 1:
+        return _special("zeta", _REGIONS["zeta"], (power, start))
+    return (2 * pi(power.algebra)) ** k * (abs(fmpq.bernoulli(k)) / (2 * fmpz.fac_ui(k)))
+
+
 def hypergeometric(a: Value, b: Value, c: Value, z: Value) -> Value:
     """Elementary where a and b differ by 1/2, and c is 1/2 away from their sum."""
     whole, gaps = _special("hyp2f1", _REGIONS["hyp2f1"], (a, b, c, z)), ((a - b).constant, (c - a - b).constant)
@@ -304,6 +315,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{op: lambda *args, op=op: _special(op, _REGIONS[op], args) for op in _REGIONS},  # type: ignore[misc]
     "lowergamma": lower_gamma,
     "hyp2f1": hypergeometric,
+    "zeta": zeta,
 }
 
 

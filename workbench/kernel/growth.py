@@ -5,7 +5,7 @@ from workbench.kernel.atoms import Atom
 from workbench.kernel.derivatives import slope
 from workbench.kernel.errors import Unable, Undecided
 from workbench.kernel.functions import FUNCTIONS, pi
-from workbench.kernel.ratios import Ratio, union
+from workbench.kernel.ratios import ZERO, Ratio, union
 from workbench.kernel.values import Value
 
 Scale = tuple[Value, ...]
@@ -125,9 +125,12 @@ class Growth:
         return lead if self.compare(scale, self.bounded) == s.NULL else self.algebra.zero
 
     def _limit_of_parts(self, value: Value) -> Value:
-        algebra, terms = self.algebra, value.ratio.collect(self._varies(value.ratio.mask))
-        if len(terms) > 1 and not value.powers and not self._varies(value.ratio.denominator.mask):
-            return sum((self.limit(algebra.of(m)) * c for m, c in terms), algebra.zero) / value.ratio.denominator
+        algebra, terms = self.algebra, value.ratio.collect(self._varies(value.ratio.mask) & ~self.atom.bit)
+        logs = sum((m * c for m, c in terms if m.mask & algebra.logs), ZERO)  # whose infinities may cancel
+        parts = [part for part in (logs, *(m * c for m, c in terms if not m.mask & algebra.logs)) if part]
+        if len(parts) > 1:
+            rest = algebra.value(value.ratio.denominator**-1, value.powers, s.ANY)
+            return sum((self.limit(rest * part) for part in parts), algebra.zero)
         size = algebra.magnitude(value)
         (base, power), *others = (pair for pair in algebra.factors(size).items() if self._varies(union(pair)))
         if not others and len(base.top) > 1 and algebra.of(power).sign == s.POSITIVE and not self._varies(power.mask):

@@ -167,7 +167,7 @@ class LawProof:
 
             def check() -> None:
                 for variable in moved:
-                    if not coarse.in_domain(variable):
+                    if not coarse.in_domain(variable) and (names is not self.drawn or fine.number(self.density)):
                         raise Unable(f"a projection takes {variable} out of its domain")
                     self.proof.record("domain", variable=variable)
 

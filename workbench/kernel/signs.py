@@ -6,7 +6,7 @@ A set of signs is a bit mask, and every answer contains the truth; ANY means tha
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import combinations, permutations
+from itertools import combinations
 from math import comb
 
 from workbench.kernel.atoms import Atom, Atoms
@@ -190,6 +190,10 @@ class Signs:
         """An atom with few values takes one of them. c + b*root, and c + a*cos + b*sin, go with the larger term."""
         if top.branches or 0 < len(top.values) < 9:
             return reduce(int.__or__, (self.of(polynomial.compose(top.index, v)) for v in top.branches or top.values))
+        if top.op == "pow" and polynomial.top.coeffs() == [1, -1] and len((polynomial + 1).top) == 1:  # exp(u) - 1
+            powers = [(self.atoms[index], count) for index, count in polynomial.monomials()[0][1]]
+            if all(atom.op == "pow" and not atom.args[0] for atom, _ in powers):
+                return self.of(sum((atom.args[1] * count for atom, count in powers), ZERO))
         if top.op == "sin" and top.relation and polynomial.degree(top.index) == 1:
             (cosine,), (plain, b) = self.atoms.of(top.relation[1].mask), polynomial.coefficients(top.index)
             c, a, *higher = (*plain.coefficients(cosine.index), ZERO, ZERO)
@@ -270,15 +274,24 @@ class Signs:
                 yield first.ratio - second.ratio, TIMES[rising][self.of(first.args[1] - second.args[1])]
             elif first.op == second.op and first.args[1] == second.args[1] and first.args[0] and second.args[0]:
                 yield first.ratio - second.ratio, TIMES[self.of(first.args[1])][self.of(first.args[0] - second.args[0])]
-        for first, second in permutations((atom for atom in self.atoms.of(polynomial.mask) if atom.op == "sum"), 2):
-            same = first.args[1] is second.args[1] and first.args[2].key == second.args[2].key
-            if same and second.scale is not None and second.args[0] == first.args[0] ** 2:
-                yield second.scale * second.ratio - first.ratio**2, NONNEGATIVE
+        yield from self._between_sums([atom for atom in self.atoms.of(polynomial.mask) if atom.op == "sum"])
         for atom in atoms if len(atoms) == 1 else ():
             if atom.op == "log":
                 yield atom.args[0].ratio - 1 - atom.ratio, self.of((atom.args[0].ratio - 1) ** 2)
             elif not atom.args[0] and atom.args[1].bottom is None:
                 yield atom.ratio - 1 - atom.args[1], self.of(atom.args[1] ** 2)
+
+    def _between_sums(self, totals: list[Atom]) -> Iterator[tuple[Ratio, int]]:
+        """Sums keep the order of their terms; and sum(h)**2 <= sum(f)*sum(g), where h**2 = f*g and f, g >= 0."""
+        for middle in totals:
+            _, group, last = middle.args
+            alike = [a for a in totals if a.args[1] is group and a.args[2].key == last.key and a.scale is not None]
+            pairs = [(a.args[0], a.ratio) for a in alike if not self.of(a.args[0]) & NEGATIVE]
+            for f, first in (pair for pair in pairs if middle.integer and pair[1] is not middle.ratio):
+                yield first - middle.ratio, summed(self.of(f - middle.args[0]), ANY)
+            for (f, first), (g, second) in combinations([*pairs, *((ONE, a.scale) for a in alike[:1])], 2):
+                if f * g == middle.args[0] ** 2:
+                    yield first * second - middle.ratio**2, NONNEGATIVE
 
     def _generic(self, polynomial: Ratio, top: Atom) -> int:
         """A polynomial in a Lebesgue variable, with a coefficient that is never 0, is 0 on a null set only."""

@@ -266,4 +266,4 @@ class _Doubting(Search):
 
     def move(self, integrand: Value, variable: Value, span: Range, scope: Scope) -> Step | None:
         move = super().move(integrand, variable, span, scope)
-        return move if move and (move.rule != "table" or prospects(move, scope) == 2) else Step("compare")
+        return Step("compare") if move and move.rule == "table" and prospects(move, scope) != 2 else move

@@ -1,6 +1,7 @@
 """Guessing a normalising constant in closed form. The kernel then proves that the quotient has mass 1."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.products import check_independent, product_mass
@@ -11,12 +12,12 @@ from workbench.kernel.radial import RADIUS, RATE, tilt, with_radius
 from workbench.kernel.scope import Layout
 from workbench.kernel.views import Declaring
 from workbench.language import terms as t
-from workbench.language.spec import Spec
+from workbench.language.spec import HALF_LINE, LINE, Spec
 from workbench.language.terms import Term
 from workbench.prover.advisor import Search
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.references import classical
-from workbench.prover.spelling import by_coordinate, tidy
+from workbench.prover.spelling import by_coordinate, fixed_total, tidy
 
 
 def product_method(spec: Spec, role: str, density: Term) -> dict[str, Term]:
@@ -48,13 +49,55 @@ def one_sum_methods(spec: Spec, role: str, density: Term) -> Iterator[dict[str, 
 
 
 def constants(spec: Spec, role: str) -> Iterator[Term]:
-    for guess in (_of_a_product, _of_a_reference, _of_a_chain):
+    for guess in (_of_a_product, _of_a_reference, _of_a_chain, _of_the_whole, _of_small_sizes, _but_at_one_value):
         try:
             term = tidy(spec, guess(spec, role))
         except (Unable, Impossible):
             continue
         if not any(part[0] in ("integral", "series", "hyperu") for part in t.walk(term)):
             yield term
+
+
+def _at_size(spec: Spec, role: str, size: int) -> Term:
+    view = _given(spec, role, layout=Layout(size))
+    return quote(Fibre(Proof(spec, Search()), role, view, None, ()).mass(spec.laws[role].density))
+
+
+def _of_the_whole(spec: Spec, role: str) -> Term:
+    """Where the total is fixed: the density of one block, at the sums of the parameters."""
+    law = spec.laws[role]
+    delta, total = fixed_total(law.density, x := spec[law.drawn[0]])
+    if not total or len(law.drawn) > 1:
+        raise Unable("the total is not fixed")
+    outside, each = by_coordinate(spec, t.replace(law.density, {delta: t.ONE}), {x.name})
+    merged = {part: ("sum", part, t.ONE, t.SIZE) for part in t.walk(each) if part[0] == "at"}
+    return t.mul(outside, t.replace(each, merged | {x.term: total}))
+
+
+def _of_small_sizes(spec: Spec, role: str) -> Term:
+    """If every step has the factor that the first has."""
+    if not spec.ordered or any(spec[name].shape != "scalar" for name in spec.parameters(role)):
+        raise Unable("the steps differ")
+    first, second = (_at_size(spec, role, size) for size in (1, 2))
+    return t.mul(first, ("pow", t.div(second, first), t.add(t.SIZE, t.MINUS_ONE)))
+
+
+def _but_at_one_value(spec: Spec, role: str) -> Term:
+    """A product whose factor is 0/0 where the one real parameter is 0, or 1 if it is positive."""
+    law, real = spec.laws[role], [spec[name] for name in spec.parameters(role) if not spec[name].domain.discrete]
+    if len(real) != 1 or real[0].domain not in (LINE, HALF_LINE):
+        raise Unable("the constant has no closed form")
+    (theta,), value = real, t.ZERO if real[0].domain == LINE else t.ONE
+    above = [replace(v, domain=replace(v.domain, low=value)) if v is theta else v for v in spec.variables]
+    generic = tidy(spec, _of_a_product(replace(spec, variables=tuple(above)), role))
+    fixed = replace(law, density=t.replace(law.density, {theta.term: value}))
+    special = tidy(spec, _of_a_product(replace(spec, laws={**spec.laws, role: fixed}), role))
+    if theta.shape == "scalar":
+        return ("if", ("eq", theta.term, value), special, ("abs", generic))
+    each = [next((f for f in t.factors(side) if f[0] == "prod"), ("prod", t.ONE)) for side in (special, generic)]
+    return t.replace(
+        generic, {each[1]: ("prod", ("if", ("eq", theta.term, value), each[0][1], ("abs", each[1][1])), *each[1][2:])}
+    )
 
 
 def _of_a_reference(spec: Spec, role: str) -> Term:
@@ -75,13 +118,10 @@ def _of_a_product(spec: Spec, role: str) -> Term:
 
 def _of_a_chain(spec: Spec, role: str) -> Term:
     """The mass at size 1, times the factor of each step."""
-    law = spec.laws[role]
-    factor = step_factor(spec, role, "delete")
-    first = Fibre(Proof(spec, Search()), role, _given(spec, role, layout=Layout(1)), None, ()).mass(law.density)
-    each = t.replace(factor, {t.SIZE: t.INDEX})
+    each, first = t.replace(step_factor(spec, role, "delete"), {t.SIZE: t.INDEX}), _at_size(spec, role, 1)
     if not t.has_index(each):
-        return t.mul(quote(first), ("pow", each, t.add(t.SIZE, t.MINUS_ONE)))
-    return t.mul(quote(first), ("prod", each, t.num(2), t.SIZE))
+        return t.mul(first, ("pow", each, t.add(t.SIZE, t.MINUS_ONE)))
+    return t.mul(first, ("prod", each, t.num(2), t.SIZE))
 
 
 def step_factor(spec: Spec, role: str, how: str) -> Term:

@@ -16,6 +16,7 @@ from workbench.kernel.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.values import Value
 from workbench.prover.bessel import convolutions, mixtures
 from workbench.prover.moves import parts, substitution, table
+from workbench.prover.rational import by_partial_fractions
 from workbench.prover.shapes import Shape, whole
 
 Moves = Iterator[Step | None]
@@ -40,6 +41,7 @@ def integral_moves(shape: Shape, span: Range) -> Moves:
         yield substitution("linear", a=span.low, b=1 if span.high is None else span.high - span.low)
     else:
         yield from _on_the_half_line(shape) if span.high is None else _on_the_unit_interval(shape)
+        yield by_partial_fractions(shape)
         yield parts(shape.parts(shape.atom.bit))
 
 
@@ -186,6 +188,8 @@ def _on_the_line(shape: Shape) -> Moves:
     if len(quadratics) == 2 and not shape.exponent and all(power == -ONE for _, _, power in quadratics):
         (m, first, _), (k, second, _) = quadratics
         yield table("two quadratics", m=m, k=k, a=first**half, b=second**half)
+    if len(shape.bases) > 1:
+        yield by_partial_fractions(shape)
     top = max(laurent, default=0)
     if top > 1:
         centre = -laurent.get(top - 1, ZERO) / laurent[top] / top
@@ -272,7 +276,7 @@ def _on_the_unit_interval(shape: Shape) -> Moves:
             level = shape.algebra.of(base / (x * (ONE - x)))
             yield Step("mixture", {"entry": "gamma", "parameters": {"a": -power, "b": shape.algebra.magnitude(level)}})
     elif not laurent:
-        yield _partial_fractions(shape, others)
+        yield by_partial_fractions(shape) or _lowering_a_pole(shape, others)
 
 
 def _about_a_root(shape: Shape, root: Ratio, powers: tuple[Ratio, Ratio]) -> Step | None:
@@ -286,7 +290,7 @@ def _about_a_root(shape: Shape, root: Ratio, powers: tuple[Ratio, Ratio]) -> Ste
     return parts(shape.split(polynomial, [c * (x - root) ** n for n, c in enumerate(shape.polynomial(terms) or ())]))
 
 
-def _partial_fractions(shape: Shape, others: dict[Ratio, Ratio]) -> Step | None:
+def _lowering_a_pole(shape: Shape, others: dict[Ratio, Ratio]) -> Step | None:
     """1 = ((x - r) - (x - q))/(q - r) lowers one of two poles."""
     poles = [root for base, p in others.items() if (whole(p) or 0) < 0 and (root := shape.root(base)) is not None]
     if len(poles) < 2:

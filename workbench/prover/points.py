@@ -13,6 +13,7 @@ from workbench.kernel.witnesses import layout_of
 from workbench.language import terms as t
 from workbench.language.spec import Spec, Variable
 from workbench.language.terms import Term
+from workbench.prover.spelling import fixed_total
 
 SIMPLE = [*map(Fraction, "1 0 2 1/2 3 -1 1/3 3/2 2/3 -1/2 1/4 3/4 -2 4 5/2 -3/2 5 1/10 9/10 10 -5 1/100".split())]  # noqa: SIM905
 FAR_TRIALS = range(40, 64)  # which take large and tiny numbers
@@ -45,8 +46,8 @@ class Point:
             variable = self.spec[name]
             if variable.shape == "matrix":
                 chosen = self._matrix(name, len(view.explicit))
-            elif variable.domain.total:
-                chosen = self._with_total(view, variable)
+            elif total := self._total(variable):
+                chosen = self._with_total(view, variable, total)
             else:
                 self._coordinates(view, variable, name in drawn)
                 continue
@@ -100,12 +101,17 @@ class Point:
             pool = [value for value in pool if value in closed or value in self.special] or pool
         return self.random.choice(pool[: 1 + self.trial])
 
-    def _with_total(self, view: Declaring, variable: Variable) -> dict[Term, Fraction]:
-        total, size = _rational(view.number(variable.domain.total or t.ONE)) or Fraction(0), len(view.explicit)
+    def _total(self, variable: Variable) -> Term:
+        """That of the domain; and in some trials, one that a density fixes."""
+        fixed = (fixed_total(law.density, variable)[1] for law in self.spec.laws.values() if self.trial % 5)
+        return next(filter(None, fixed), variable.domain.total or ()) if variable.shape == "vector" else ()
+
+    def _with_total(self, view: Declaring, variable: Variable, whole: Term) -> dict[Term, Fraction]:
+        total, size = _rational(view.number(whole)) or Fraction(0), len(view.explicit)
         if variable.domain.discrete:
             shares = [Fraction(0)] * size
-            for _ in range(int(total)):
-                shares[self.random.randrange(size) if self.trial else 0] += 1
+            for part in (*[1] * min(int(total), 20), max(total - 20, 0)):
+                shares[self.random.randrange(size) if self.trial else 0] += part
         else:
             weights = [self.random.randint(1, min(1 + self.trial, 5)) for _ in range(size)]
             shares = [total * weight / sum(weights) for weight in weights]

@@ -19,7 +19,7 @@ from workbench.language.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
 from workbench.language.terms import Term
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
-from workbench.prover.spelling import log_linear, tidy
+from workbench.prover.spelling import fixed_total, log_linear, tidy
 
 HALF = ("num", 1, 2)
 
@@ -61,12 +61,11 @@ def classical(spec: Spec, role: str) -> Iterator[tuple[Reference, Term]]:
     variable, parameters = spec[law.drawn[0]], spec.closure(spec.parameters(role))
     view = loosely(Declaring(loosely(Declaring(scratch(spec), parameters)), law.drawn, law.drawn))
     try:
-        fixing = _fixing_the_total(law.density, variable)
+        fixing, total = fixed_total(law.density, variable)
         free = t.replace(law.density, {fixing: t.ONE}) if fixing else law.density
         density = view.number(log_linear(spec, free, set(parameters), set(law.drawn)))
         features = Features(view.scope, {variable.name}).add(logarithm(density))
-        if fixing or variable.domain.total:
-            total = variable.domain.total or next(side for side in fixing[1:] if variable.name not in t.names(side))
+        if total:
             found = _with_a_total(spec, variable, features, view, total)
         else:
             found = (_wishart if variable.shape == "matrix" else _gaussian)(spec, variable, features)
@@ -81,12 +80,6 @@ def classical(spec: Spec, role: str) -> Iterator[tuple[Reference, Term]]:
 
 def _over(op: str, body: Term) -> Term:
     return (op, body, t.ONE, t.SIZE)
-
-
-def _fixing_the_total(density: Term, x: Variable) -> Term:
-    """The factor KroneckerDelta(sum(x), total), or () if there is none."""
-    deltas = [factor for factor in t.factors(density) if factor[0] == "eq" and _over("sum", x.term) in factor[1:]]
-    return deltas[0] if deltas and x.domain.discrete else ()
 
 
 def _with_a_total(spec: Spec, x: Variable, features: Features, view: Declaring, total: Term) -> Reference:

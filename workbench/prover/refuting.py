@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from workbench.kernel import signs as s
-from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.errors import Unable
 from workbench.kernel.layouts import head_length
 from workbench.kernel.projection import projected, step_of, tail_of
 from workbench.kernel.quoting import quote
@@ -19,6 +19,7 @@ from workbench.kernel.witnesses import WRITTEN_OUT
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.prover.features import Features, logarithm
+from workbench.prover.linear import dependence
 from workbench.prover.paths import paths
 from workbench.prover.points import FAR_TRIALS, Point, constants
 
@@ -143,7 +144,7 @@ def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
             for k in range(len(kept) + 1):
                 there = point.draw(view, latent, f"value {k + 1}", latent)
                 rows.append([there.number(function) for function in kept])
-            weights = _dependence(rows, view.algebra.one) if rows[0] else None
+            weights = dependence(rows, view.algebra.one) if rows[0] else None
             if weights and (power != t.ZERO or t.ONE in kept):
                 yield {
                     "kind": "no update",
@@ -190,17 +191,3 @@ def _untagged(term: t.Term) -> t.Term:
     if term[:2] == ("copy", "any") and term[2][0] == "cell" and term[2][2] == term[2][3]:
         return ("at", *term[2][1:3])
     return term[2] if term[:2] == ("copy", "any") else t.rebuild(term, _untagged)
-
-
-def _dependence(rows: list[list[Value]], one: Value) -> list[Value] | None:
-    """Weights, not all 0, under which the rows add up to 0. There is one more row than there are columns."""
-    work = [row + [one * int(j == k) for j in range(len(rows))] for k, row in enumerate(rows)]
-    try:
-        for column in range(len(rows[0])):
-            pivot = next((row for row in work if row[column]), None)
-            if pivot is not None:
-                work.remove(pivot)
-                work = [[a * pivot[column] - b * row[column] for a, b in zip(row, pivot, strict=True)] for row in work]
-    except (Unable, Impossible):
-        return None
-    return work[0][len(rows[0]) :]

@@ -227,7 +227,7 @@ class Prover:
         law = self.spec.laws[role]
         if property_ == "normalized":
             masses = self._orders(role) if sizes else self._masses(role, law.density, not law.normalize)
-            yield from ({**method, **sizes} for method in masses)
+            yield from ({**method, **sizes} for method in _safely(masses, []))
             if law.normalize and not sizes and (theorem := self.with_constant(role)):
                 yield dict(theorem.method)
         elif not law.normalize:
@@ -298,7 +298,7 @@ class Prover:
 
     def _law_witnesses(self, role: str, kinds: Iterable[str], size: int, trial: int) -> Iterator[Method]:
         orders = self._orders(role)
-        for kind in kinds:
+        for kind in ("mass ratio" if kind == "mass" and size > 3 and trial % 2 == 0 else kind for kind in kinds):
             yield {**refuting.law_witness(self.spec, role, kind, size, trial), **orders[trial % len(orders)]}
 
     def _large_witnesses(self, claim: str) -> Iterator[Method]:

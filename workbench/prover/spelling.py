@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import combinations
+from math import prod
 
 from workbench.language import terms as t
-from workbench.language.spec import Spec
+from workbench.language.spec import Spec, Variable
 from workbench.language.terms import Term
 
 
@@ -20,6 +21,20 @@ def few_values(spec: Spec, term: Term) -> list[Term]:
     if not domain.discrete or low is None or high is None or high - low > 12:
         return []
     return list(domain.values) or [t.num(k) for k in range(int(low), int(high) + 1)]
+
+
+def fixed_total(density: Term, x: Variable) -> tuple[Term, Term]:
+    """The factor KroneckerDelta(sum(x), total), and the total, by that factor or by the domain. Each may be ()."""
+    whole = ("sum", x.term, t.ONE, t.SIZE)
+    for delta in (factor for factor in t.factors(density) if factor[0] == "eq" and x.domain.discrete):
+        weights = _linear(bottom_up(t.add(delta[1], *map(t.neg, _summands_of(delta[2]))), _folded))
+        if weight := weights.pop(whole, None):
+            return delta, _folded(t.add(*(_folded(t.mul(t.num(-w / weight), key)) for key, w in weights.items())))
+    return (), x.domain.total or ()
+
+
+def _summands_of(term: Term) -> tuple[Term, ...]:
+    return term[1:] if term[0] == "add" else (term,)
 
 
 def log_linear(spec: Spec, density: Term, latent: set[str], data: set[str]) -> Term:
@@ -41,9 +56,18 @@ def log_linear(spec: Spec, density: Term, latent: set[str], data: set[str]) -> T
         values = [] if t.names(part) & latent else few_values(spec, part)
         if values and t.names(part) & data:
             weights = [t.sub(t.ONE, part), part] if values == [t.ZERO, t.ONE] else [("eq", part, v) for v in values]
-            cases = [log_linear(spec, t.replace(density, {part: value}), latent, data) for value in values]
+            cases = [bottom_up(t.replace(density, {part: value}), _folded) for value in values]
+            cases = [log_linear(spec, case, latent, data) if t.names(case) & latent else t.ONE for case in cases]
             return t.mul(*(("pow", case, weight) for case, weight in zip(cases, weights, strict=True)))
     return density
+
+
+def _folded(term: Term) -> Term:
+    """With the arithmetic of its numbers done."""
+    if term[0] != "mul":
+        return t.add(*term[1:]) if term[0] == "add" else term
+    number = prod(Fraction(*part[1:]) for part in term[1:] if part[0] == "num")
+    return t.mul(t.num(number), *(part for part in term[1:] if part[0] != "num")) if number else t.ZERO
 
 
 def _free_parts(term: Term) -> list[Term]:
@@ -82,6 +106,8 @@ def _summands(term: Term, vectors: set[str]) -> tuple[Term, Term]:
         weight = t.mul(*(part for part in term[1:] if part is not varying[0]))
         outside, each = _summands(varying[0], vectors)
         return t.mul(weight, outside), t.mul(weight, each)
+    if term[0] == "dot" and term[1][0] == term[2][0] == "column":
+        return t.ZERO, t.mul(term[1][1], term[2][1])
     if varying and term[0] == "sum" and term[3] == t.SIZE:
         return t.ZERO, _from(term[2], term[1], t.ZERO)
     return term, t.ZERO
@@ -184,7 +210,7 @@ def _as_beta(product: Term) -> Term:
 
 def _linear(term: Term) -> dict[Term, Fraction]:
     weights: dict[Term, Fraction] = {}
-    for summand in term[1:] if term[0] == "add" else [term]:
+    for summand in _summands_of(term):
         first, *others = t.factors(summand)
         key, weight = (t.mul(*others), t.number(first)) if first[0] == "num" else (summand, Fraction(1))
         weights[key] = weights.get(key, Fraction(0)) + (weight or 0)

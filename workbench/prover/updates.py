@@ -6,6 +6,7 @@ from workbench.kernel import signs as s
 from workbench.kernel.atoms import OBSERVATION, Atom
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
+from workbench.kernel.matrices import Matrix
 from workbench.kernel.quoting import quote, quote_combination
 from workbench.kernel.updates import kernel_of, observed_by
 from workbench.kernel.values import Value
@@ -43,6 +44,8 @@ class Matching:
             def value(position: Value | None) -> object:
                 variable = self.spec[name]
                 key = variable.term if position is None else ("at", name, quote(position))
+                if self.solved.get(key, key)[0] == "inverse":  # the prior may invert it again
+                    return Matrix.inverse_of(self.seeing.array(self.solved[key][1]))
                 if key in self.solved:
                     return self.seeing(self.solved[key], position)
                 return self.new.array(key) if variable.shape == "matrix" else self.new.scalar(name, position)
@@ -79,7 +82,9 @@ class Matching:
         for combination in equations.words.values():
             if combination and self.scope.words.is_diagonal(combination):
                 equations.numbers[len(equations.numbers)] = self.scope.words.entry(combination)
-            elif combination:
+            elif not any(self.unknowns(letter.mask) for word in combination for letter in word):
+                equations.numbers.update(enumerate(combination.values(), len(equations.numbers)))
+            else:
                 yield from self._solve_words(combination)
         for equation in equations.numbers.values():
             unknowns = self.unknowns(equation.mask)

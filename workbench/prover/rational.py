@@ -1,0 +1,47 @@
+"""The antiderivative of a rational function whose poles are roots of linear and quadratic factors."""
+
+from workbench.kernel import signs as s
+from workbench.kernel.derivatives import slope
+from workbench.kernel.functions import FUNCTIONS, HALF
+from workbench.kernel.proof import Step
+from workbench.kernel.ratios import ONE, ZERO, Ratio
+from workbench.kernel.values import Value
+from workbench.prover.linear import dependence
+from workbench.prover.shapes import Shape, whole
+
+HIGHEST_DEGREE = 10
+
+
+def by_partial_fractions(shape: Shape) -> Step | None:
+    """It is a combination of powers, logarithms and arctangents, whose weights solve linear equations."""
+    if shape.exponent or shape.inner or any(whole(power) is None for power in shape.bases.values()):
+        return None
+    algebra, below = shape.algebra, {base: -k for base, power in shape.bases.items() if (k := whole(power) or 0) < 0}
+    degrees = {base: base.degree(shape.atom.index) for base in below}
+    if not below or max(degrees.values()) > 2 or sum(degrees[b] * k for b, k in below.items()) > HIGHEST_DEGREE:
+        return None
+    rational = algebra.product(algebra.of(base) ** power for base, power in shape.bases.items())
+    denominator = algebra.product(algebra.of(base) ** count for base, count in below.items())
+    excess = (rational * denominator).ratio.degree(shape.atom.index) - denominator.ratio.degree(shape.atom.index)
+    terms = [shape.x ** (k + 1) for k in range(excess + 1)]
+    terms += [term for base, count in below.items() for term in _terms(shape, base, count)]
+    rows = [(part * denominator).flat for part in (*(slope(term, shape.x) for term in terms), rational)]
+    table = [[*(shape.polynomial(row) or ()), *[ZERO] * len(terms)][: len(terms)] for row in rows]
+    weights = dependence([[algebra.of(entry) for entry in row] for row in table], algebra.one)
+    if not weights or not weights[-1]:
+        return None
+    total = sum((term * (-weight.flat / weights[-1].flat) for term, weight in zip(terms, weights)), algebra.zero)  # noqa: B905
+    return Step("antiderivative", {"antiderivative": total * shape.value / rational})
+
+
+def _terms(shape: Shape, base: Ratio, count: int) -> list[Value]:
+    """As many as the degree of base**count."""
+    factor, line = shape.algebra.of(base), shape.polynomial(base) or [ONE]
+    terms = [shape.x**j / factor**k for k in range(1, count) for j in range(len(line) - 1)]
+    terms.append(shape.algebra.log(shape.algebra.magnitude(factor)))
+    if len(line) == 3:
+        centre = -line[1] / line[2] / 2
+        width = shape.algebra.of(line[0] / line[2] - centre**2)
+        width.require(s.POSITIVE, "a quadratic has real roots")
+        terms.append(FUNCTIONS["atan"]((shape.x - centre) / width**HALF))
+    return terms
