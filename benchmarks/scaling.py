@@ -53,6 +53,22 @@ model = Model(
     Family(rate, D.prod(b**a * rate[i] ** (a - 1) * exp(-b * rate[i]) / gamma(a))),
 )
 """
+CHAIN = """
+from workbench import Family, Gamma, Model, Normal, Positive, Prefixes, Real, scalar
+
+D = Prefixes()
+x, (tau, a, b) = D.vector("x", Real), (scalar(name, Positive) for name in ("tau", "a", "b"))
+steps = D.prod(Normal(x[D.i], D.sum(x[D.i], stop=D.i - 1) / D.i, variance=1 / tau))
+model = Model(Family(x, steps), Family(tau, Gamma(tau, a, rate=b)))
+"""
+RANKINGS = """
+from workbench import Family, Model, Positive, Rankings, Unit, scalar
+
+D = Rankings()
+r, q, a, b = D.ranking("r"), scalar("q", Unit), scalar("a", Positive), scalar("b", Positive)
+constant = D.prod((1 - q) / (1 - q**D.i))
+model = Model(Family(r, q ** D.inversions(r) * constant), Family(q, q ** (a - 1) * constant**b, normalize=True))
+"""
 
 
 def process_cost(*command):
@@ -146,7 +162,11 @@ def shuffled(count, size):
 def sizes():
     def on(name, function, draw, **prior):
         call = getattr(load_module(name), function)
-        grow(f"`{name}.{function}`, size 1e4", 10**4, lambda size: partial(call, draw(size), size=size, **prior))
+        grow(
+            f"`{Path(name).stem}.{function}`, size 1e4",
+            10**4,
+            lambda size: partial(call, draw(size), size=size, **prior),
+        )
 
     def labels(size):
         return rng.integers(0, size, 1000)
@@ -158,6 +178,12 @@ def sizes():
         on("cayley", function, partial(shuffled, 10), lam=2, gamma=-1)
     on("polya_tree", "sample_predictive", lambda size: 10, a=1, b=1)
     on("cayley", "sample_predictive", lambda size: 10, lam=2, gamma=-1)
+    for name, text in (("running_mean", CHAIN), ("mallows", RANKINGS)):
+        Path(f"{name}.py").write_text(text)
+        process_cost(WORKBENCH, "generate", f"{name}.py", "--out", "modules")
+    on("modules/running_mean.py", "sample_likelihood", lambda size: 10, tau=1)
+    on("modules/mallows.py", "sample_likelihood", lambda size: 10, q=0.99)
+    on("modules/mallows.py", "update", partial(shuffled, 10), a=1, b=1)
 
     def halved(size):
         return partial(Posterior("dirichlet_process", a=np.ones(size)).project, np.arange(size).reshape(-1, 2).tolist())

@@ -95,8 +95,6 @@ class Statistic(NamedTuple):
     size: int
     n: float
     total_x: Array
-    total_x_2: Array
-    total_x_3: Array
 
 
 def update(x: Array, /, *, a: Array, b: Array, weights: Array = None, size: int | None = None) -> Hyperparameters:
@@ -119,14 +117,14 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) 
     x = _shaped("x", x, x.shape[0], size)
     a = _scalar("a", a, above=0)
     b = _scalar("b", b, above=0)
-    t1 = _log_rising(a, size) - size * np.log(b)
-    t2 = size + a
+    t2 = _log_rising(a, size) - size * np.log(b)
+    t3 = size + a
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x_values = _float(x)
-        x = _check("x", x, rows.first, 2, above=_after(0, x_values)[..., :-1])
-        t3 = np.log1p((x_values[..., :1] + _sum(x_values[..., 1:] - x_values[..., :-1])) / b)
-        return t1 - _times(t2, t3)
+        t1 = _after(0, x_values)[..., :-1]
+        x = _check("x", x, rows.first, 2, above=t1)
+        return t2 - _times(t3, np.log1p(_sum(x_values - t1) / b))
 
     return _each(log_density, x)
 
@@ -136,18 +134,10 @@ def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) ->
     return _summarise(x, True, weights=weights, size=size)
 
 
-@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(
-        DIGEST,
-        columns[1][0],
-        _merged(np.add, columns[2]),
-        _merged(np.add, columns[3]),
-        _merged(np.add, columns[4]),
-        _merged(np.add, columns[5]),
-    )
+    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]))
 
 
 @np.errstate(all="ignore")
@@ -158,8 +148,9 @@ def update_from(statistic: Statistic, /, *, a: Array, b: Array) -> Hyperparamete
     b = _scalar("b", b, above=0)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, a, b)
-    b_new = b + statistic.total_x + _sum(statistic.total_x_2 - statistic.total_x_3)
-    return Hyperparameters(a=_as_scalar("a", a + (statistic.n + statistic.n * (size - 1))), b=_as_scalar("b", b_new))
+    return Hyperparameters(
+        a=_as_scalar("a", a + (statistic.n + statistic.n * (size - 1))), b=_as_scalar("b", b + _sum(statistic.total_x))
+    )
 
 
 @np.errstate(all="ignore")
@@ -172,8 +163,8 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         return 0.0
     t1 = statistic.n * (size - 1)
     t2 = statistic.n + t1
-    t3 = np.log1p((statistic.total_x + _sum(statistic.total_x_2 - statistic.total_x_3)) / b)
-    return _as_log(_log_rising(a, t2) + np.log(b) * (-statistic.n - t1) - (a + t2) * t3, statistic)
+    t3 = _log_rising(a, t2) + np.log(b) * (-statistic.n - t1)
+    return _as_log(t3 - (a + t2) * np.log1p(_sum(statistic.total_x) / b), statistic)
 
 
 @np.errstate(all="ignore")
@@ -347,15 +338,9 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x_values = _float(x)
-        x = _check("x", x, rows.first, 2, above=_after(0, x_values)[..., :-1])
-        return Statistic(
-            DIGEST,
-            size,
-            rows.n,
-            total_x=_total(x_values[..., :1], rows),
-            total_x_2=_total(x_values[..., 1:], rows),
-            total_x_3=_total(x_values[..., :-1], rows),
-        )
+        t1 = _after(0, x_values)[..., :-1]
+        x = _check("x", x, rows.first, 2, above=t1)
+        return Statistic(DIGEST, size, rows.n, total_x=_total(x_values - t1, rows))
 
     return _reduce(summarise, merge, weights, x)
 

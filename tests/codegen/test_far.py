@@ -7,7 +7,7 @@ from codegen.oracle import Case
 from codegen.zoo import ZOO, compiled, module_of
 from codegen.zoo.parts import n, normal, scalars, total, with_gamma_prior
 
-from workbench import Family, Model, PositiveDefinite, Real, Subsets, Unit, det, dot, scalar
+from workbench import Family, Model, PositiveDefinite, Prefixes, Real, Subsets, Unit, det, dot, scalar
 from workbench.codegen import module_source
 from workbench.codegen.probe import Point, Probe, mp
 
@@ -115,3 +115,12 @@ def test_a_difference_of_logs_that_nearly_cancel():
         x, rate, rate / u * (1 + x / u) ** (-rate - 1), n, total(sp.log(u + x)) - total(sp.log(u))
     ).spec
     assert_exact(spec, compiled(module_source(spec)), {"u": shifted, "b": lambda b: b / FAR}, 1e-12)
+
+
+def test_a_walk_whose_squared_steps_are_multiplied_out():
+    D, (tau,) = Prefixes(), scalars("tau")
+    i, x = D.i, D.vector("x", Real)
+    raw = [total(D.sum(part, start=2)) for part in (x[i] ** 2 / 2, -x[i] * x[i - 1], x[i - 1] ** 2 / 2)]
+    density = normal(x[1], 0, FAR**2) * D.prod(normal(x[i], x[i - 1], 1 / tau), start=2)
+    spec = with_gamma_prior(x, tau, density, n * (D.size - 1) / 2, sum(raw)).spec
+    assert_exact(spec, compiled(module_source(spec)), {"x": shifted})

@@ -53,7 +53,7 @@ def test_a_chain_reads_each_coordinate_a_fixed_number_of_times(monkeypatch):
     gather = module._gather
     monkeypatch.setattr(module, "_gather", lambda *given: read.append(gather(*given).size) or gather(*given))
     module.sample_likelihood(1, rate=1, size=1000, rng=0)
-    assert sum(read) == 999
+    assert sum(read) == 999 and not hasattr(module, "_Numeric")
 
 
 @pytest.mark.parametrize("a", [0.5, 4])

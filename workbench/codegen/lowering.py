@@ -115,7 +115,7 @@ class Lowering:
             if at[0] == "at" and at[2] == INDEX and at[1] in self.data and self.data[at[1]].at_own_position:
                 return self.sliced(self.data[at[1]].at_own_position, at, span)
         left, right = (self(side, span) for side in term[1:])
-        if not left.free:
+        if not left.free or (left.form.isupper() and right.free and not right.form.isupper()):  # constants go last
             return binary(right, _COMPARISONS[term[0]].replace(">", "<"), left)
         return binary(left, _COMPARISONS[term[0]], right)
 
@@ -314,7 +314,7 @@ class Lowering:
         if large and len(groups) > 1 and all(map(self.signs.nonnegative, groups)):
             logs = [self(log_of(group, self.signs), span) for group in groups]
             return reduce(lambda left, right: call("np.logaddexp", left, right), logs)
-        if len(parts) > 1 and ONE in parts and inner == term[1] and not contains(inner, ("exp",)):
+        if len(parts) > 1 and ONE in parts and inner == term[1]:
             return call("np.log1p", self(t.add(*(part for part in parts if part != ONE)), span))
         return call(
             "np.log", text(float(inner[1])) if inner[::2] == ("num", 1) and inner[1] < 1e15 else self(term[1], span)

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from workbench.codegen.algebra import tidy
+from workbench.codegen.algebra import replace_free, tidy
 from workbench.codegen.calculus import Unsupported
 from workbench.codegen.signs import Signs
 from workbench.language import terms as t
@@ -33,7 +33,7 @@ class Bridge:
             return sp.Rational(term[1], term[2])
         if op in ("add", "mul"):
             return (sp.Add if op == "add" else sp.Mul)(*map(self.to_sympy, term[1:]))
-        varies = term != self.variable and any(part == self.variable for part in t.walk(term))
+        varies = self.variable not in (None, term) and replace_free(term, self.variable or term, t.ZERO) != term
         if op == "pow" and (varies or getattr(number(term[2]), "denominator", 0) == 1):
             return self.to_sympy(term[1]) ** self.to_sympy(term[2])
         if not varies:

@@ -43,6 +43,7 @@ class Location:
 def stable_rules(problem: Problem) -> tuple[Rules, Location | None]:
     """The update in centred sums, and the location that it was centred by."""
     rules = {name: _about_known(problem, name, _gathered(problem, rule)) for name, rule in problem.rules.items()}
+    rules = {name: _as_in_likelihood(problem, name, rule) for name, rule in rules.items()}
     location = _find_location(problem, rules)
     gaussian = _gaussian(problem, location) if location else {}
     separated = {
@@ -97,6 +98,22 @@ def _about_known(problem: Problem, name: str, rule: Term) -> Term:
                 moved = Location(known, feature, offset, None).moved(rule, problem.spec[known].term, ZERO)
                 if problem.agrees(name, moved):
                     return moved
+    return rule
+
+
+def _as_in_likelihood(problem: Problem, name: str, rule: Term) -> Term:
+    """A rule that adds up several raw sums, as one sum of what the likelihood's exponent has in a scale's place."""
+    own = problem.spec[name].term
+    gains = [part for part in summands(rule) if part != own]
+    if own not in summands(rule) or len(gains) < 2 or all(map(problem.signs.whole, gains)) or kind(own) != "scalar":
+        return rule
+    for scale in problem.latent:
+        exponent = problem.without_scales(problem.using("likelihood", scale), "")
+        factor, whole = coefficient(exponent)
+        body = t.mul(t.num(factor), whole[1]) if own[0] == "at" and whole[0] == "sum" else exponent
+        for multiple in (-1, -2, 1, 2):
+            if problem.agrees(name, guess := t.add(own, t.mul(t.num(multiple), ("datasum", body)))):
+                return tidy(guess)
     return rule
 
 
