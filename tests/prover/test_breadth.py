@@ -1,17 +1,16 @@
 import pytest
 from prover.families import FAMILIES
 from prover.pairs import PAIRS
-from verdicts import assert_decided, assert_not_wrong
+from verdicts import assert_decided
 
-# The limits that docs/prover.md lists.
-UNDECIDED = {"quartic rational", "laplace prior with a centre", "kumaraswamy prior"}
+from workbench.prover import refuting
+from workbench.theory.study import study
 
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_family(name):
     build, normalized, projective = FAMILIES[name]
-    check = assert_not_wrong if name in UNDECIDED else assert_decided
-    check(build(), {"family.normalized": normalized, "family.projective": projective})
+    assert_decided(build(), {"family.normalized": normalized, "family.projective": projective})
 
 
 def test_binomials_merge_at_the_ends_of_their_probability():
@@ -21,5 +20,11 @@ def test_binomials_merge_at_the_ends_of_their_probability():
 @pytest.mark.parametrize("name", PAIRS)
 def test_pair(name):
     build, conjugate, projective = PAIRS[name]
-    check = assert_not_wrong if name in UNDECIDED else assert_decided
-    check(build(), {"update.conjugate": conjugate, "update.projective": projective})
+    assert_decided(build(), {"update.conjugate": conjugate, "update.projective": projective})
+
+
+@pytest.mark.parametrize("name", [name for name, (_, conjugate, _) in PAIRS.items() if conjugate][::2])
+def test_no_path_tells_a_conjugate_posterior_from_its_family(name):
+    prover = study(PAIRS[name][0](), seconds=0.3).prover
+    witnesses = (m for m in refuting.no_update_witnesses(prover.spec, 1, 2) if m["kind"] == "no member")
+    assert prover.first("update.conjugate", witnesses, []) is None

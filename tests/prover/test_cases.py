@@ -6,7 +6,8 @@ from verdicts import assert_decided
 
 from workbench import ModelError
 
-CASES = sorted((Path(__file__).parents[1] / "cases").glob("*.py"))
+HERE = Path(__file__).parent
+CASES = sorted([*HERE.parent.glob("cases/*.py"), *HERE.glob("models/*.py")])  # all model-labelled
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)

@@ -52,6 +52,9 @@ class Growth:
         lead = sum((c for c, scale, _ in terms if self.compare(scale, best) == s.NULL), self.algebra.zero)
         if not lead.decide(s.NULL):
             return lead, best
+        for factor in (factor for factor in ratio.factor()[1] if self._varies((ratio / factor).mask)):
+            (first, one), (second, other) = self.leading(factor), self.leading(ratio / factor)
+            return first * second, tuple(a + b for a, b in zip(one, other, strict=True))
         if all(m.top.total_degree() <= 1 and not m.mask & ~self.algebra.logs for _, _, m in terms):
             return self._leading_log(self.algebra.exp(self.algebra.of(ratio)))
         lead, scale = self._vanishing(ratio / largest)

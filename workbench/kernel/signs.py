@@ -289,7 +289,7 @@ class Signs:
             pairs = [(a.args[0], a.ratio) for a in alike if not self.of(a.args[0]) & NEGATIVE]
             for f, first in (pair for pair in pairs if middle.integer and pair[1] is not middle.ratio):
                 yield first - middle.ratio, summed(self.of(f - middle.args[0]), ANY)
-            for (f, first), (g, second) in combinations([*pairs, *((ONE, a.scale) for a in alike[:1])], 2):
+            for (f, first), (g, second) in combinations([*pairs, *((ONE, a.scale or ZERO) for a in alike[:1])], 2):
                 if f * g == middle.args[0] ** 2:
                     yield first * second - middle.ratio**2, NONNEGATIVE
 

@@ -49,7 +49,7 @@ class Search(Advisor):
         hopeful = None
         for move in (sum_moves if span.discrete else integral_moves)(Shape(integrand, variable), span):
             chance = prospects(move, scope) if move else 0
-            if chance == 2:
+            if move and chance == 2:
                 self.left_open |= move.rule == "antiderivative"  # whose limits may not be found
                 return move
             hopeful = hopeful or (move if chance else None)

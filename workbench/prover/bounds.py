@@ -42,9 +42,18 @@ def _changed(density: Term, change: Change, vectors: set[str]) -> tuple[Term, Te
         each, bound = _changed(density[1], change, vectors)
         return (("prod", each, *density[2:]), ("prod", bound, *density[2:]))
     if density[0] == "exp":
-        kept, bounds = zip(*map(change, density[1][1:] if density[1][0] == "add" else density[1:]), strict=True)
+        kept, bounds = zip(*map(change, _expanded(density[1], vectors)), strict=True)
         return ("exp", t.add(*kept)), ("exp", t.add(*bounds))
     return (t.ONE if _joins(density, vectors) else density), t.ONE
+
+
+def _expanded(term: Term, vectors: set[str]) -> list[Term]:
+    """Its summands, with any factor that is free of the vectors multiplied in."""
+    varying = [factor for factor in t.factors(term) if t.names(factor) & vectors]
+    if len(varying) != 1 or varying[0][0] != "add":
+        return [term]
+    weight = [factor for factor in t.factors(term) if factor is not varying[0]]
+    return [t.mul(*weight, part) for summand in varying[0][1:] for part in _expanded(summand, vectors)]
 
 
 def _joins(term: Term, vectors: set[str]) -> bool:

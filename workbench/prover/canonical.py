@@ -26,7 +26,8 @@ from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.moves import prospects
 from workbench.prover.references import fresh
-from workbench.prover.spelling import log_linear, tidy
+from workbench.prover.spelling import log_linear
+from workbench.prover.tidying import tidy
 
 
 @dataclass(frozen=True)

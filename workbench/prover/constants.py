@@ -17,7 +17,8 @@ from workbench.language.terms import Term
 from workbench.prover.advisor import Search
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.references import classical
-from workbench.prover.spelling import by_coordinate, fixed_total, tidy
+from workbench.prover.spelling import by_coordinate, fixed_total
+from workbench.prover.tidying import tidy
 
 
 def product_method(spec: Spec, role: str, density: Term) -> dict[str, Term]:

@@ -22,7 +22,7 @@ from workbench.prover.advisor import solution
 from workbench.prover.exploring import scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.shapes import Shape
-from workbench.prover.spelling import tidy
+from workbench.prover.tidying import tidy
 
 
 def jensen_advice(spec: Spec, update: Mapping[str, Term]) -> list[dict[str, Any]]:

@@ -1,7 +1,5 @@
 """Recognising a sum, by the ratio of consecutive terms."""
 
-from collections.abc import Iterator
-
 from workbench.kernel import signs as s
 from workbench.kernel.errors import Unable, Undecided
 from workbench.kernel.functions import substitute
@@ -10,10 +8,8 @@ from workbench.kernel.integrals import Range
 from workbench.kernel.proof import Step
 from workbench.kernel.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.values import E
-from workbench.prover.moves import parts, substitution, table
+from workbench.prover.moves import Moves, parts, substitution, table
 from workbench.prover.shapes import Shape, TermRatio, whole
-
-Moves = Iterator[Step | None]
 
 
 def sum_moves(shape: Shape, span: Range) -> Moves:

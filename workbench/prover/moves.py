@@ -1,5 +1,6 @@
 """Steps that the prover may propose for an integral."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from workbench.kernel import signs as s
@@ -8,6 +9,8 @@ from workbench.kernel.proof import Step
 from workbench.kernel.scope import Scope
 from workbench.kernel.table import TABLE
 from workbench.language.terms import formula
+
+Moves = Iterator[Step | None]  # the best first; None is a move that did not apply
 
 
 def table(entry: str, **parameters: Any) -> Step:

@@ -16,6 +16,7 @@ from workbench.language.terms import Term
 from workbench.prover.spelling import fixed_total
 
 SIMPLE = [*map(Fraction, "1 0 2 1/2 3 -1 1/3 3/2 2/3 -1/2 1/4 3/4 -2 4 5/2 -3/2 5 1/10 9/10 10 -5 1/100".split())]  # noqa: SIM905
+End = Fraction | None
 FAR_TRIALS = range(40, 64)  # which take large and tiny numbers
 
 
@@ -69,37 +70,32 @@ class Point:
                 self.values[self._key(view.tag, term)] = self._value(view, variable, place, drawn)
 
     def _value(self, view: View, variable: Variable, place: Value | None, drawn: bool) -> Fraction:
-        domain = variable.domain
-        low, high = (_rational(end) for end in view.ends(variable.name, place))
-        closed = [
-            e for e, is_open in ((low, domain.low_open), (high, domain.high_open)) if e is not None and not is_open
-        ]
-        closed = closed if domain.discrete or not drawn else []
+        domain, (low, high) = variable.domain, (_rational(end) for end in view.ends(variable.name, place))
+        ends = ((low, domain.low_open), (high, domain.high_open))
+        closed = [end for end, is_open in ends if end is not None and not is_open and (domain.discrete or not drawn)]
+        pool = [Fraction(*value[1:]) for value in domain.values] or self._pool(low, high, closed, domain.discrete)
+        if not pool:
+            raise Unable(f"no value for {variable.name}")
+        if self.trial in FAR_TRIALS and self.random.random() < 0.7:
+            return self.random.choice(_far(low, high, 10 ** (1, 2, 3, 6)[self.trial % 4], domain.discrete) or pool)
+        if self.trial % 4 == 3 and not domain.discrete and low is not None and high is not None:  # near a corner
+            return self.random.choice(closed or [low + (high - low) / 100, high - (high - low) / 100])
+        if self.trial > 3 and self.random.random() < 0.3:
+            pool = [value for value in pool if value in closed or value in self.special] or pool
+        return self.random.choice(pool[: 1 + self.trial])
+
+    def _pool(self, low: End, high: End, closed: list[Fraction], discrete: bool) -> list[Fraction]:
+        """Values between two ends, the simplest first."""
         if low is not None and high is not None:
             near = [low + (high - low) * share for share in map(Fraction, ("1/2", "1/4", "3/4", "1/20", "19/20"))]
         else:
             near = [end + side * step for end, side in ((low, 1), (high, -1)) if end is not None for step in SIMPLE[:5]]
-        pool = [Fraction(value[1], value[2]) for value in domain.values] or [
+        return [
             value
             for value in dict.fromkeys([*SIMPLE[:9], *closed, *near, *SIMPLE[9:], *self.special])
             if value in closed or ((low is None or low < value) and (high is None or value < high))
-            if value.denominator == 1 or not domain.discrete
+            if value.denominator == 1 or not discrete
         ]
-        if not pool:
-            raise Unable(f"no value for {variable.name}")
-        if self.trial in FAR_TRIALS and self.random.random() < 0.7:
-            step = Fraction(10) ** (1, 2, 3, 6)[self.trial % 4]
-            far = [] if low is not None else [(high or 0) - step]
-            far += [] if high is not None else [(low or 0) + step]
-            far += [] if domain.discrete else [low + (high - low if high else 1) / step] if low is not None else []
-            return self.random.choice(far or pool)
-        if self.trial % 4 == 3 and not domain.discrete and low is not None and high is not None:  # near a corner
-            return self.random.choice(
-                [v for v in closed if not drawn] or [low + (high - low) / 100, high - (high - low) / 100]
-            )
-        if self.trial > 3 and self.random.random() < 0.3:
-            pool = [value for value in pool if value in closed or value in self.special] or pool
-        return self.random.choice(pool[: 1 + self.trial])
 
     def _total(self, variable: Variable) -> Term:
         """That of the domain; and in some trials, one that a density fixes."""
@@ -110,7 +106,7 @@ class Point:
         total, size = _rational(view.number(whole)) or Fraction(0), len(view.explicit)
         if variable.domain.discrete:
             shares = [Fraction(0)] * size
-            for part in (*[1] * min(int(total), 20), max(total - 20, 0)):
+            for part in (*[Fraction(1)] * min(int(total), 20), max(total - 20, Fraction(0))):
                 shares[self.random.randrange(size) if self.trial else 0] += part
         else:
             weights = [self.random.randint(1, min(1 + self.trial, 5)) for _ in range(size)]
@@ -126,6 +122,14 @@ class Point:
             for k in range(size)
         }
         return {("cell", name, t.num(j + 1), t.num(k + 1)): Fraction(v) for (j, k), v in (off | diagonal).items()}
+
+
+def _far(low: End, high: End, step: int, discrete: bool) -> list[Fraction]:
+    """A long way towards each infinite end, and a short way from a finite lower one."""
+    found = [
+        (other or Fraction(0)) + side * step for end, other, side in ((low, high, -1), (high, low, 1)) if end is None
+    ]
+    return found if discrete or low is None else [*found, low + (Fraction(1) if high is None else high - low) / step]
 
 
 def _rational(value: Value | None) -> Fraction | None:

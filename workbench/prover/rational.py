@@ -4,12 +4,12 @@ from workbench.kernel import signs as s
 from workbench.kernel.derivatives import slope
 from workbench.kernel.functions import FUNCTIONS, HALF
 from workbench.kernel.proof import Step
-from workbench.kernel.ratios import ONE, ZERO, Ratio
+from workbench.kernel.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.values import Value
 from workbench.prover.linear import dependence
 from workbench.prover.shapes import Shape, whole
 
-HIGHEST_DEGREE = 10
+MOST_WORK = 10  # the degree of the denominator, times the number of its parameters
 
 
 def by_partial_fractions(shape: Shape) -> Step | None:
@@ -18,7 +18,8 @@ def by_partial_fractions(shape: Shape) -> Step | None:
         return None
     algebra, below = shape.algebra, {base: -k for base, power in shape.bases.items() if (k := whole(power) or 0) < 0}
     degrees = {base: base.degree(shape.atom.index) for base in below}
-    if not below or max(degrees.values()) > 2 or sum(degrees[b] * k for b, k in below.items()) > HIGHEST_DEGREE:
+    work = sum(degrees[base] * count for base, count in below.items()) * (union(below).bit_count() - 1 or 1)
+    if not below or max(degrees.values()) > 2 or work > MOST_WORK:
         return None
     rational = algebra.product(algebra.of(base) ** power for base, power in shape.bases.items())
     denominator = algebra.product(algebra.of(base) ** count for base, count in below.items())
@@ -30,7 +31,8 @@ def by_partial_fractions(shape: Shape) -> Step | None:
     weights = dependence([[algebra.of(entry) for entry in row] for row in table], algebra.one)
     if not weights or not weights[-1]:
         return None
-    total = sum((term * (-weight.flat / weights[-1].flat) for term, weight in zip(terms, weights)), algebra.zero)  # noqa: B905
+    shares = [-weight.flat / weights[-1].flat for weight in weights[:-1]]
+    total = sum((term * share for term, share in zip(terms, shares, strict=True)), algebra.zero)
     return Step("antiderivative", {"antiderivative": total * shape.value / rational})
 
 

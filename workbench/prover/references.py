@@ -19,7 +19,8 @@ from workbench.language.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
 from workbench.language.terms import Term
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
-from workbench.prover.spelling import fixed_total, log_linear, tidy
+from workbench.prover.spelling import fixed_total, log_linear
+from workbench.prover.tidying import tidy
 
 HALF = ("num", 1, 2)
 

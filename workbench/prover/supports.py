@@ -9,7 +9,7 @@ from workbench.language import terms as t
 from workbench.language.spec import Spec, Variable
 from workbench.language.terms import Term
 from workbench.prover.exploring import scratch
-from workbench.prover.spelling import tidy
+from workbench.prover.tidying import tidy
 
 
 def support_rules(spec: Spec) -> dict[str, Term]:

@@ -18,8 +18,9 @@ from workbench.language.terms import Term
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm, solve_for
 from workbench.prover.mixtures import mixture_update
-from workbench.prover.spelling import log_linear, tidy
+from workbench.prover.spelling import log_linear
 from workbench.prover.supports import support_rules, without_indicators
+from workbench.prover.tidying import tidy
 
 
 class Matching:
@@ -163,19 +164,9 @@ class Matching:
         for k in reversed(head):
             own = self._final(("at", name, t.num(k)))
             if not self._serves(rule, own, k, ("at", name, t.num(k)) in self.solved):
-                rule = (
-                    "if",
-                    ("gt", t.INDEX, t.num(k)),
-                    rule,
-                    t.replace(
-                        own,
-                        {
-                            p: (*p[:2], t.add(t.INDEX, t.num(p[2][1] - k)))
-                            for p in t.walk(own)
-                            if p[0] == "at" and p[2][0] == "num"
-                        },
-                    ),
-                )
+                numbered = [part for part in t.walk(own) if part[0] == "at" and part[2][0] == "num"]
+                by_index = {part: (*part[:2], t.add(t.INDEX, t.num(part[2][1] - k))) for part in numbered}
+                rule = ("if", ("gt", t.INDEX, t.num(k)), rule, t.replace(own, by_index))
         return tidy(self.spec, as_model_term(rule, self.scope.layout))
 
     def _serves(self, rule: Term, own: Term, k: int, constrained: bool) -> bool:

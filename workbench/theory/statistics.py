@@ -19,7 +19,8 @@ from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm, solve_for
 from workbench.prover.points import Point
 from workbench.prover.search import Method, Prover
-from workbench.prover.spelling import log_linear, tidy
+from workbench.prover.spelling import log_linear
+from workbench.prover.tidying import tidy
 from workbench.theory.obligations import Obligation
 from workbench.theory.searching import TWO_STEPS, search, told
 
