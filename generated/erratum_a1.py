@@ -145,8 +145,7 @@ def update_from(statistic: Statistic, /, *, odds: Array) -> Hyperparameters:
     odds = _scalar("odds", odds, above=0)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, odds)
-    odds_new = odds * np.float64(2) ** _sum(2 * statistic.total_x - statistic.n)
-    return Hyperparameters(odds=_as_scalar("odds", odds_new))
+    return Hyperparameters(odds=_as_scalar("odds", odds * _float(2) ** _sum(2 * statistic.total_x - statistic.n)))
 
 
 @np.errstate(all="ignore")

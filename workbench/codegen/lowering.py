@@ -284,7 +284,7 @@ class Lowering:
     def _base(self, term: Term, span: Span) -> Expr:
         """A base or divisor. Python's own numbers would raise where NumPy's give inf."""
         plain = not (t.names(term) or has_index(term) or self.signs.positive(term))
-        return call("np.float64", self(term, span)) if plain else self(term, span)
+        return call("_float", self(term, span)) if plain else self(term, span)
 
     def _pow(self, term: Term, span: Span) -> Expr:
         order = number(term[2])
@@ -296,7 +296,7 @@ class Lowering:
             return call("np.exp", self(log_of(term, self.signs), span))
         base = self._base(term[1], span)
         if order is None and not (t.names(term[1]) or has_index(term[1])):
-            base = call("np.float64", self(term[1], span))
+            base = call("_float", self(term[1], span))
         return binary(base, "**", self(term[2], span))
 
     def _log(self, term: Term, span: Span) -> Expr:
