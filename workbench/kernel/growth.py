@@ -53,12 +53,12 @@ class Growth:
         if not lead.decide(s.NULL):
             return lead, best
         for factor in (factor for factor in ratio.factor()[1] if self._varies((ratio / factor).mask)):
-            (first, one), (second, other) = self.leading(factor), self.leading(ratio / factor)
-            return first * second, tuple(a + b for a, b in zip(one, other, strict=True))
+            return _times(self.leading(factor), self.leading(ratio / factor))
         if all(m.top.total_degree() <= 1 and not m.mask & ~self.algebra.logs for _, _, m in terms):
             return self._leading_log(self.algebra.exp(self.algebra.of(ratio)))
-        lead, scale = self._vanishing(ratio / largest)
-        return lead * self.leading(largest)[0], tuple(a + b for a, b in zip(scale, best, strict=True))
+        power = self.atom.ratio ** ratio.degree(self.atom.index)  # which leaves the simpler derivative, if it will do
+        divisor = largest if self.compare(best, self.leading(power)[1]) == s.POSITIVE else power
+        return _times(self._vanishing(ratio / divisor), self.leading(divisor))
 
     def _vanishing(self, ratio: Ratio) -> tuple[Value, Scale]:
         """L'Hopital's rule: a function that tends to 0 is minus the integral of its derivative's tail."""
@@ -196,3 +196,7 @@ class Growth:
             if self.compare(scale, self.bounded) == s.POSITIVE:
                 raise Unable("a growth too slow to compare", value)
         return (slow + 1).decide(s.NEGATIVE)
+
+
+def _times(left: tuple[Value, Scale], right: tuple[Value, Scale]) -> tuple[Value, Scale]:
+    return left[0] * right[0], tuple(a + b for a, b in zip(left[1], right[1], strict=True))
