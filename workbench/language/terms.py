@@ -6,7 +6,7 @@
 ("sym", name)                               a symbol of a proof or of a table, never of a model
 ("add", ...)  ("mul", ...)  ("pow", b, e)   arithmetic; `add` and `mul` also take matrices, in order
 (function, ...)                             see FUNCTIONS; `eq`, `gt`, `ge` are 1 or 0; `multigamma` is of the size
-("if", condition, a, b)                     a where the condition is 1, and b where it is 0; at any other c, c*a + (1 - c)*b
+("if", c, a, b)                             c*a + (1 - c)*b, where a part that has the weight 0 needs no value
 ("sum" | "prod", body, start, stop)         binds i in the body; the limits see the outer i
 ("datasum" | "datamax" | "datamin", body)   over the observations
 ("column" | "diag", body)                   the vector or diagonal matrix with that entry at i; binds i
