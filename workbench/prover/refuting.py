@@ -140,10 +140,11 @@ def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
         for kept in [functions, *(combinations(functions, len(functions) - 1) if power == t.ZERO else ())]:
             point.values.clear()
             point.values.update(base)
+            point.reader.forget()
             rows = []
             for k in range(len(kept) + 1):
-                there = point.draw(view, latent, f"value {k + 1}", latent)
-                rows.append([there.number(function) for function in kept])
+                tag = point.draw(view, latent, f"value {k + 1}", latent).tag
+                rows.append([point.reader.number(_retagged(function, tag)) for function in kept])
             weights = dependence(rows, view.algebra.one) if rows[0] else None
             if weights and (power != t.ZERO or t.ONE in kept):
                 yield {
@@ -172,9 +173,9 @@ def _spans(kernel: Value, prior: Declaring) -> Iterator[tuple[t.Term, list[t.Ter
     candidates += [(t.num(k), kernel**k) for k in (1, -1) if kernel.sign == s.POSITIVE]
     for power, value in candidates:
         functions = _coefficients(value, features, hyper)
-        terms = [_untagged(quote(algebra.of(function))) for function in functions]
+        terms = [quote(algebra.of(function)) for function in functions]
         terms = list(dict.fromkeys([t.ONE, *terms] if power == t.ZERO else terms))
-        if len(terms) < 9 and not any(part[0] == "copy" for term in terms for part in t.walk(term)):
+        if len(terms) < 9 and not any(part[:2] == ("copy", "new") for term in terms for part in t.walk(term)):
             yield power, terms
 
 
@@ -187,7 +188,5 @@ def _coefficients(value: Value, features: Features, hyper: Features) -> list[Rat
     return [function / function.top.leading_coefficient() for function in grouped.values() if function]
 
 
-def _untagged(term: t.Term) -> t.Term:
-    if term[:2] == ("copy", "any") and term[2][0] == "cell" and term[2][2] == term[2][3]:
-        return ("at", *term[2][1:3])
-    return term[2] if term[:2] == ("copy", "any") else t.rebuild(term, _untagged)
+def _retagged(term: t.Term, tag: str) -> t.Term:
+    return ("copy", tag, term[2]) if term[:2] == ("copy", "any") else t.rebuild(term, lambda part: _retagged(part, tag))
