@@ -109,8 +109,8 @@ def test_enclosure_with_its_tail(text):
     zero, edge = view.algebra.zero, view.algebra.of(20)
     least, most = enclose(view.apply(formula(text), x=x), x, zero, edge, 300)
     most += tail_bound(lambda y: view.apply(formula(text), x=y), x, edge, zero)
-    assert 0.9 < float(least.constant) / mp.quad(numeric(text), [0, 1, 20, mp.inf]) < 1
-    assert 1 < float(most.constant) / mp.quad(numeric(text), [0, 1, 20, mp.inf]) < 1.1
+    true = mp.quad(numeric(text), [0, 1, 20, mp.inf])
+    assert 0.9 * true < from_kernel(view.algebra.of(least)) < true < from_kernel(view.algebra.of(most)) < 1.1 * true
 
 
 @pytest.mark.parametrize(

@@ -52,8 +52,8 @@ class Growth:
         lead = sum((c for c, scale, _ in terms if self.compare(scale, best) == s.NULL), self.algebra.zero)
         if not lead.decide(s.NULL):
             return lead, best
-        for factor in (factor for factor in ratio.factor()[1] if self._varies((ratio / factor).mask)):
-            return _times(self.leading(factor), self.leading(ratio / factor))
+        for split in (split for split in ratio.factor()[1] if self._varies((ratio / split).mask)):
+            return _times(self.leading(split), self.leading(ratio / split))
         if all(m.top.total_degree() <= 1 and not m.mask & ~self.algebra.logs for _, _, m in terms):
             return self._leading_log(self.algebra.exp(self.algebra.of(ratio)))
         power = self.atom.ratio ** ratio.degree(self.atom.index)  # which leaves the simpler derivative, if it will do

@@ -42,7 +42,7 @@ class Integrator:
     scope: Scope
     group: Group | None = None  # whose generic coordinate is integrated, if any
     depth: int = 0
-    signed: bool = False  # the result is one part of a sum, so it must be finite and exact
+    signed: bool = False  # the result is one part of a sum that may cancel, so it must be finite and exact
 
     def integrate(self, function: Function, name: Term, span: Range) -> Value:
         zero, inner = self.scope.algebra.zero, replace(self, depth=self.depth + 1)
@@ -196,11 +196,12 @@ class Integrator:
         return self.integrate(changed, sym(f"u{self.depth}"), new)
 
     def _by_parts(self, step: Step, integrand: Value, x: Value, name: Term, span: Range) -> Value:
-        """The integral of a sum of integrable parts."""
+        """The integral of a sum of parts, which are all integrable or none of them negative."""
         parts = [self.scope.read(part, self.group) for part in step.args["parts"]]
         if not equal(sum(parts, x.algebra.zero), integrand):
             raise Unable("the parts do not add up to the integrand", integrand)
-        inner = replace(self, signed=True, depth=self.depth + 1)
+        signed = self.signed or any(part.sign & s.NEGATIVE for part in parts)
+        inner = replace(self, signed=signed, depth=self.depth + 1)
         return sum((inner.integrate(_function(part, x), name, span) for part in parts), x.algebra.zero)
 
     def _by_fold(self, step: Step, integrand: Value, x: Value, name: Term, span: Range) -> Value:
@@ -267,7 +268,11 @@ class Integrator:
         y = self.variable(name, span, almost=False)
         if span.discrete or not equal(slope(primitive(y), y), _function(integrand, x)(y)):
             raise Unable("the integrand is not the derivative that was proposed", integrand)
-        low, high = (Growth(w).limit(primitive(point)) for w, point, _ in (self._towards(span, k) for k in (0, 1)))
+        try:
+            low, high = (Growth(w).limit(primitive(point)) for w, point, _ in (self._towards(span, k) for k in (0, 1)))
+        except Unable:
+            self._by_compare(step, integrand, x, name, span)  # which may show the integral to be infinite
+            raise
         return high - low
 
     def _by_compare(self, step: Step, integrand: Value, x: Value, name: Term, span: Range) -> Value:

@@ -1,6 +1,6 @@
 """The table of integrals and sums in x, and of substitutions. It knows no model and no distribution."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.language.terms import Term, formula, walk
 
@@ -147,6 +147,10 @@ TABLE = {
         "Lagrange's series", None, "(a + c*x)**(x - 1)*exp(-c*x)/factorial(x)", "exp(a)/a", "a", "c", "ge(1, c)"),
 }
 # fmt: on
+TABLE |= {  # these hold for z < 0 too
+    f"alternating {name}": replace(TABLE[name], conditions=("-z", _WHOLE))
+    for name in ("exponential series", "binomial theorem")
+}
 
 
 @dataclass(frozen=True)

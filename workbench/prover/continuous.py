@@ -19,6 +19,9 @@ def integral_moves(shape: Shape, span: Range) -> Moves:
     if shape.inner:
         yield from through_functions(shape, span)
         return
+    for base in (base for base, power in shape.bases.items() if (whole(power) or 0) < -1):
+        if (pole := shape.root(base)) is not None:
+            _cut(shape, pole)
     yield from _on_any_range(shape, span)
     if shape.x.ratio in shape.bases and _in_a_power(shape, _apart_from(shape, shape.x.ratio)[1]):  # before any shift
         if shape.x.sign == s.NEGATIVE:

@@ -7,7 +7,7 @@ from workbench.kernel.identities import equal
 from workbench.kernel.integrals import Range
 from workbench.kernel.proof import Step
 from workbench.kernel.ratios import ONE, ZERO, Ratio, union
-from workbench.kernel.values import E
+from workbench.kernel.values import E, Value
 from workbench.prover.moves import Moves, parts, substitution, table
 from workbench.prover.shapes import Shape, TermRatio, whole
 
@@ -71,11 +71,15 @@ def _factorial_order(bottoms: list[Ratio], tops: list[Ratio]) -> int:
     return j
 
 
+def _by_sign(entry: str, z: Value) -> str:
+    return f"alternating {entry}" if z.sign == s.NEGATIVE else entry
+
+
 def _series(ratio: TermRatio) -> Moves:
     z, tops, bottoms = ratio.z, list(ratio.tops), list(ratio.bottoms)
     j = _factorial_order(bottoms, tops)
     if not tops and not bottoms:
-        yield table("exponential series", z=z, j=j)
+        yield table(_by_sign("exponential series", z), z=z, j=j)
     elif j:
         return
     elif (len(tops), len(bottoms)) == (1, 0):
@@ -112,7 +116,7 @@ def _finite(shape: Shape, ratio: TermRatio, n: Ratio) -> Moves:
     _without(tops, -n, bottoms)
     j = _factorial_order(bottoms, tops)
     if not tops and not bottoms:
-        yield table("binomial theorem", n=n, z=-z, j=j)
+        yield table(_by_sign("binomial theorem", -z), n=n, z=-z, j=j)
     if not j and len(tops) == len(bottoms) == 1 and z.constant == 1:
         yield table("chu", n=n, a=tops[0], b=ONE - n - bottoms[0])
         yield table("vandermonde", n=n, a=ONE - n - tops[0], b=bottoms[0])

@@ -4,7 +4,7 @@ from workbench.kernel import signs as s
 from workbench.kernel.derivatives import slope
 from workbench.kernel.functions import FUNCTIONS, HALF
 from workbench.kernel.proof import Step
-from workbench.kernel.ratios import ONE, ZERO, Ratio, union
+from workbench.kernel.ratios import ZERO, Ratio, union
 from workbench.kernel.values import Value
 from workbench.prover.linear import dependence
 from workbench.prover.shapes import Shape, whole
@@ -18,6 +18,8 @@ def by_partial_fractions(shape: Shape) -> Step | None:
         return None
     algebra, below = shape.algebra, {base: -k for base, power in shape.bases.items() if (k := whole(power) or 0) < 0}
     degrees = {base: base.degree(shape.atom.index) for base in below}
+    for base in below:  # the range is cut at a pole inside it
+        algebra.of(base).decide(s.POSITIVE)
     work = sum(degrees[base] * count for base, count in below.items()) * (union(below).bit_count() - 1 or 1)
     if not below or max(degrees.values()) > 2 or work > MOST_WORK:
         return None
@@ -25,7 +27,10 @@ def by_partial_fractions(shape: Shape) -> Step | None:
     denominator = algebra.product(algebra.of(base) ** count for base, count in below.items())
     excess = (rational * denominator).ratio.degree(shape.atom.index) - denominator.ratio.degree(shape.atom.index)
     terms = [shape.x ** (k + 1) for k in range(excess + 1)]
-    terms += [term for base, count in below.items() for term in _terms(shape, base, count)]
+    poles = [_terms(shape, base, count) for base, count in below.items()]
+    if not all(poles):
+        return None
+    terms += [term for own in poles for term in own]
     rows = [(part * denominator).flat for part in (*(slope(term, shape.x) for term in terms), rational)]
     table = [[*(shape.polynomial(row) or ()), *[ZERO] * len(terms)][: len(terms)] for row in rows]
     weights = dependence([[algebra.of(entry) for entry in row] for row in table], algebra.one)
@@ -37,13 +42,14 @@ def by_partial_fractions(shape: Shape) -> Step | None:
 
 
 def _terms(shape: Shape, base: Ratio, count: int) -> list[Value]:
-    """As many as the degree of base**count."""
-    factor, line = shape.algebra.of(base), shape.polynomial(base) or [ONE]
+    """As many as the degree of base**count; none, if it is a quadratic with real roots."""
+    factor, line = shape.algebra.of(base), shape.polynomial(base) or []
     terms = [shape.x**j / factor**k for k in range(1, count) for j in range(len(line) - 1)]
     terms.append(shape.algebra.log(shape.algebra.magnitude(factor)))
     if len(line) == 3:
         centre = -line[1] / line[2] / 2
         width = shape.algebra.of(line[0] / line[2] - centre**2)
-        width.require(s.POSITIVE, "a quadratic has real roots")
+        if not width.decide(s.POSITIVE):
+            return []
         terms.append(FUNCTIONS["atan"]((shape.x - centre) / width**HALF))
     return terms

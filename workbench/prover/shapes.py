@@ -95,6 +95,9 @@ class Shape:
             if atom is self.atom:
                 ratio = ratio * (base.compose(atom.index, x + 1) / base) ** count
                 continue
+            if atom.op == "parity" and base == atom.ratio and atom.args[0].ratio == x:
+                ratio = ratio * (-1) ** (count % 2)
+                continue
             line = self.polynomial(atom.args[0].flat) if atom.op == "gamma" and base == atom.ratio else None
             slope = whole(line[1]) if line and len(line) == 2 else None
             if slope is None:
