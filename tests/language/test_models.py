@@ -57,6 +57,12 @@ def test_a_float_of_any_precision_is_the_decimal_that_it_prints_as():
     assert {Translator()(sp.Float("0.1", digits)) for digits in (3, 15, 30)} == {("num", 1, 10)}
 
 
+@pytest.mark.parametrize("number", [(2 * sp.pi) ** -0.5, (2 * sp.pi) ** -1.5, sp.Float(3**0.5)])
+def test_a_rounded_root_is_refused_with_its_exact_spelling(number):
+    with pytest.raises(ModelError, match=r"is not exactly the root of .*: write sqrt\(Rational"):
+        Translator()(number)
+
+
 def test_a_formula_is_typeset_while_it_is_being_built():
     D = Subsets()
     x, A, i = D.vector("x", Real), D.matrix("A", PositiveDefinite), D.i

@@ -119,11 +119,14 @@ def _constant(e: sp.Basic) -> Term:
         return ("num", int(e.p), int(e.q))
     if e.is_Float:
         decimal = Fraction(repr(float(e)) if e._prec == 53 else str(e))
-        simple = decimal.limit_denominator(1000)
-        if simple != decimal and abs(simple - decimal) < abs(decimal) / 10**15:
-            raise ModelError(
-                f"the float {float(e)!r} is not exactly {simple}: write Rational{simple.as_integer_ratio()}"
-            )
+        for power, spelling in ((1, "Rational{}"), (2, "sqrt(Rational{}), and sqrt(x) for x**0.5")):
+            exact = decimal**power
+            simple = exact.limit_denominator(1000)
+            if simple != exact and abs(simple - exact) < power * abs(exact) / 10**15 < 1e-9:
+                meant = f"{'the root of ' * (power - 1)}{simple}"
+                raise ModelError(
+                    f"the float {float(e)!r} is not exactly {meant}: write {spelling.format(simple.as_integer_ratio())}"
+                )
         return t.num(decimal)
     known = {sp.pi: ("pi",), sp.E: ("exp", t.ONE), sp.true: t.ONE, sp.false: t.ZERO}
     if e in known:
