@@ -322,6 +322,41 @@ def one_variance_for_all_means(D, i):
     return Model(Family(x, D.prod(normal(x[i], mu[i], v))), prior)
 
 
+def scaled_process(D, i, weight):
+    """A Gaussian process whose covariance and noise share an unknown scale. The true `weight` is 1/2."""
+    x, f, m, S = D.vector("x", R), D.vector("f", R), D.vector("m", R), D.matrix("S", PositiveDefinite)
+    v, a, b = scalar("v", P), scalar("a", P), scalar("b", P)
+    form = exp(-dot(f - m, S**-1 * (f - m)) / (2 * v)) / sqrt((2 * pi * v) ** D.size * det(S))
+    new_S, pull = (S**-1 + n * D.eye) ** -1, S**-1 * m + total(x)
+    gain = total(dot(x, x)) / 2 + dot(m, S**-1 * m) / 2 - (weight or 0) * dot(pull, new_S * pull)
+    update = weight and {m: new_S * pull, S: new_S, a: a + n * D.size / 2, b: b + gain}
+    prior = Family((f, v), form * gamma_density(1 / v, a, b) / v**2)
+    return Model(Family(x, D.prod(normal(x[i], f[i], v))), prior, update)
+
+
+@pair(projective=False)
+def scaled_process_derived(D, i):
+    return scaled_process(D, i, None)
+
+
+@pair(projective=False)
+def scaled_process_claimed(D, i):
+    return scaled_process(D, i, 0.5)
+
+
+@pair(conjugate=False)
+def scaled_process_with_too_little_taken_off(D, i):
+    return scaled_process(D, i, 0.25)
+
+
+@pair(Prefixes, projective=False)
+def autoregression_of_unknown_scale(D, i):
+    x, r, m = D.vector("x", R), scalar("r", R), scalar("m", R)
+    v, k, a, b = (scalar(name, P) for name in "vkab")
+    likelihood = Family(x, normal(x[1], 0, 1) * D.prod(normal(x[i], r * x[i - 1], v), start=2))
+    return Model(likelihood, Family((r, v), normal(r, m, v / k) * gamma_density(1 / v, a, b) / v**2))
+
+
 @pair()
 def canonical_mean_and_precision(D, i):
     x, mu, tau = D.vector("x", R), D.vector("mu", R), D.vector("tau", P)

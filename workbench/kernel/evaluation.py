@@ -172,10 +172,8 @@ class Evaluator:
         positions = [p for p in self.explicit if start.constant <= 1 or (p - start).decide(s.NONNEGATIVE)]
         parts = [body(p) for p in positions if whole or (stop - p).decide(s.NONNEGATIVE)]
         if whole or not (stop - scope.rest_end).sign & s.NEGATIVE:
-            over = sums.closed_product if scope.closes_products and op == "prod" else over
-            parts += [
-                self.algebra.shared(over, body(self.algebra.named(group.atom)), group) for group in scope.live_groups
-            ]
+            entire: Callable[..., Value] = sums.closed_product if scope.closes_products and op == "prod" else over
+            parts += [self.algebra.shared(entire, body(self.algebra.named(g.atom)), g) for g in scope.live_groups]
         elif scope.live_groups and (stop - scope.layout.head).sign & s.POSITIVE:
             parts += self._partial(over, body, stop)
         return sum(parts, self.algebra.zero) if op == "sum" else self.algebra.product(parts)

@@ -1,9 +1,14 @@
 """The exact zero test. False means that no identity was found, not that the two sides differ."""
 
+from itertools import product
+
+from workbench.kernel import automaton
 from workbench.kernel import signs as s
 from workbench.kernel.algebra import Algebra
-from workbench.kernel.ratios import ZERO, Ratio
+from workbench.kernel.atoms import OBSERVATION, Atom
+from workbench.kernel.ratios import ZERO, Ratio, union
 from workbench.kernel.values import Value
+from workbench.kernel.words import added, flipped, transposed
 
 
 def equal(left: Value, right: Value) -> bool:
@@ -32,4 +37,27 @@ def _vanishes(algebra: Algebra, ratio: Ratio, depth: int) -> bool:
             key = frozenset(power.powers.items())
             groups[key] = groups.get(key, ZERO) + power.ratio * coefficient
         return all(_vanishes(algebra, group, depth - 1) for group in groups.values())
-    return False
+    return _forms_vanish(algebra, ratio)
+
+
+def _forms_vanish(algebra: Algebra, polynomial: Ratio) -> bool:
+    """A linear combination of numbers u'Wv, as a matrix identity. Each is half of itself plus its transpose."""
+    atoms = algebra.atoms.of(algebra.atoms.uses(polynomial.mask))
+    words = {atom.ratio: atom.args[0] for atom in atoms if atom.op == "dot"}
+    columns = {atom.ratio: atom.args[0] for atom in atoms if atom.op == "entry" and atom.args[0][-1].kind == "column"}
+    ends = [word[-1] for word in (*words.values(), *map(transposed, words.values()), *columns.values())]
+    columns |= {end.content: (end,) for end in ends}
+    totals = {atom.args[0]: atom.ratio for atom in atoms if atom.op == "sum" and _is_over_the_rest(atom)}
+    for (first, u), (second, v) in product(columns.items(), repeat=2):
+        words |= {totals[first * second]: transposed(u) + v} if first * second in totals else {}
+    pairs = polynomial.collect(union(words))
+    if not words or any(monomial not in words for monomial, _ in pairs):
+        return False
+    combination = added(*({words[monomial]: algebra.of(coefficient)} for monomial, coefficient in pairs))
+    symmetric = added(combination, flipped(combination))
+    return not symmetric or automaton.vanishes(symmetric)
+
+
+def _is_over_the_rest(total: Atom) -> bool:
+    _, group, last = total.args
+    return group.level != OBSERVATION and not group.conditions and last.key == group.last.key

@@ -10,6 +10,7 @@ from workbench.kernel.atoms import OBSERVATION
 from workbench.kernel.convexity import jensen
 from workbench.kernel.errors import Unable
 from workbench.kernel.evaluation import Observations
+from workbench.kernel.identities import equal
 from workbench.kernel.laws import LawProof, Method, normalized
 from workbench.kernel.layouts import covering
 from workbench.kernel.matrices import Matrix
@@ -103,7 +104,9 @@ class UpdateProof:
         extra = [*self.update.values(), self.method.get("mass", {}).get("constant", t.ONE)]
         # The parameter is named twice, since a lemma may compare two values of it.
         for layout in covering(self.spec, self.names + self.latent, tail, least, self.method.get("up_to"), extra):
-            self.proof.lemma(name, layout, setup, json.dumps([self.update, extra, self.method.get("jensen")]))
+            self.proof.lemma(
+                name, layout, setup, json.dumps([self.update, extra, *map(self.method.get, ("jensen", "squares"))])
+            )
 
     def one_observation(self, reader: Reader) -> tuple[View, View]:
         """A parameter and one observation that it allows; and the same at the updated hyperparameters."""
@@ -132,6 +135,10 @@ class UpdateProof:
         def check() -> None:
             for advice in self.method.get("jensen", ()):
                 jensen(self.proof, before, advice)
+            for value in map(before.number, self.method.get("squares", ())):
+                scalars = [after.scalar(name, None) for name in self.update if self.spec[name].shape == "scalar"]
+                for same in (value, *(new for new in scalars if equal(new, value))):
+                    same.knowing(value.sign)  # its spelling may show a sign that the normal form hides
             self.require_domain(after, moved, "the update takes {} out of its domain")
 
         return check

@@ -24,6 +24,7 @@ from workbench.prover.changes import changes
 from workbench.prover.constants import constants, one_sum_methods, product_method, step_factor
 from workbench.prover.convexity import hull_methods, jensen_advice
 from workbench.prover.references import Reference, classical, fresh, quadratic_forms, with_size_fixed
+from workbench.prover.squares import squares
 from workbench.prover.updates import derive_update
 
 Method = dict[str, Any]
@@ -260,16 +261,24 @@ class Prover:
             if theorem is None:
                 raise Unable("the likelihood's normalising constant has no closed form")
             method["mass"] = dict(theorem.method)
-        for extra in (dict, lambda: {"prior": self._mass("prior", sizes)}):
-            if claimed is not None:
-                yield {**self._proposing(claimed), **method, **extra()}
-            if self.derived_update is not None and self.derived_update != claimed:
-                yield {**self._proposing(self.derived_update), **method, **extra()}
+        yield from ({**proposal, **method} for proposal in self._updates())
+        for proposal in self._updates():
+            advice = squares(self.spec, proposal["update"])
+            yield from [{**proposal, **method, "squares": advice}] if advice else []
+        yield from ({**proposal, **method, "prior": self._mass("prior", sizes)} for proposal in self._updates())
         raise Unable("no update was found that keeps the posterior in the prior's family")
 
-    def _proposing(self, update: dict[str, Term]) -> Method:
-        advice = jensen_advice(self.spec, update)
-        return {"update": update} | ({"jensen": advice} if advice else {})
+    def _updates(self) -> Iterator[Method]:
+        """The claimed one, and then the derived one."""
+
+        def proposing(update: dict[str, Term]) -> Method:
+            advice = jensen_advice(self.spec, update)
+            return {"update": update} | ({"jensen": advice} if advice else {})
+
+        if self.spec.update is not None:
+            yield proposing(self.spec.update)
+        if self.derived_update not in (None, self.spec.update):
+            yield proposing(self.derived_update or {})
 
     def _witnesses(self, claim: str) -> Iterator[Method]:
         spec, (role, _, property_) = self.spec, claim.partition(".")

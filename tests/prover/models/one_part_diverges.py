@@ -1,6 +1,5 @@
 """A sum of two kernels whose tail exponent may have either sign."""
 
-
 from workbench import Family, Positive, Real, Subsets, scalar
 
 D = Subsets()
