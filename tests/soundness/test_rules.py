@@ -14,7 +14,7 @@ from workbench.kernel.goals import establish
 from workbench.language import terms as t
 from workbench.language.kinds import claims_of, formula_of
 from workbench.prover.advisor import Search
-from workbench.prover.search import FAILURES
+from workbench.prover.attempts import FAILURES
 from workbench.theory.study import study
 
 # Model files, and claims about them. A new rule needs a row here.

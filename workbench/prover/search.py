@@ -3,35 +3,30 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, permutations, product
+from itertools import islice, product
 from typing import Any
 
-from workbench.kernel.errors import Impossible, OutOfTime, Unable, time_limit
+from workbench.kernel.errors import OutOfTime, Unable, time_limit
 from workbench.kernel.goals import Theorem, establish
 from workbench.kernel.integrals import TOO_DEEP
 from workbench.kernel.projection import step_of
-from workbench.kernel.transforms import transformed
 from workbench.kernel.witnesses import WRITTEN_OUT
 from workbench.language import terms as t
-from workbench.language.spec import Domain, Law, Spec
+from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.prover import refuting
 from workbench.prover.advisor import Search
-from workbench.prover.bounds import upper_bounds
-from workbench.prover.changes import changes
-from workbench.prover.constants import constants, one_sum_methods, product_method, step_factor
-from workbench.prover.convexity import hull_methods, jensen_advice
-from workbench.prover.references import Reference, classical, fresh, quadratic_forms, with_size_fixed
+from workbench.prover.attempts import FAILURES, Method, safely
+from workbench.prover.constants import constants, step_factor
+from workbench.prover.convexity import jensen_advice
+from workbench.prover.masses import masses, orders_of
 from workbench.prover.squares import squares
 from workbench.prover.updates import derive_update
 
-Method = dict[str, Any]
 SECONDS = 3.0  # of processor time, for each stage of each claim
 BOUNDS = (2, 3, 4, 6)
-# A search that trips over an odd formula has no proposal, which is no reason to end the check.
-FAILURES = (Unable, Impossible, ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -71,6 +66,10 @@ class Prover:
         """A proof for every size, with no search for witnesses."""
         return self.first(claim, islice(self._proofs(claim, {}), attempts), [])
 
+    def about(self, spec: Spec) -> "Prover":
+        """For another model, on coordinates, with the same time for each stage."""
+        return Prover(spec, self.seconds)
+
     def finding(self, theorem: Theorem) -> str:
         """What a theorem says besides its verdict, where the rules of a further system have words for it."""
         return ""
@@ -85,7 +84,7 @@ class Prover:
         try:
             with time_limit(self._allowance):
                 return next(
-                    filter(None, (self._try(claim, method, failures) for method in _safely(methods, failures))), None
+                    filter(None, (self._try(claim, method, failures) for method in safely(methods, failures))), None
                 )
         except OutOfTime:
             failures.append(Unable(f"the search took more than {self.seconds:g} seconds"))
@@ -139,7 +138,7 @@ class Prover:
             methods = (
                 {**method, "constant": constant}
                 for constant in constants(self.spec, role)
-                for method in self._masses(role, t.div(self.spec.laws[role].density, constant), True)
+                for method in masses(self, role, t.div(self.spec.laws[role].density, constant), True)
             )
             self._constants[role] = self.first(f"{role}.normalized", methods, [])
         return self._constants[role]
@@ -161,65 +160,6 @@ class Prover:
         except FAILURES:
             return None
 
-    def _orders(self, role: str) -> list[Method]:
-        drawn = self.spec.in_order(self.spec.laws[role].drawn)
-        return [{}, *({"order": order} for order in islice(permutations(drawn), 1, 6))]
-
-    def _masses(self, role: str, density: Term, exact: bool) -> Iterator[Method]:
-        spec, orders = self.spec, self._orders(role)
-        if spec.system == "None":
-            yield from self._by_hull() if role == "prior" and not exact else ()
-            yield from orders
-            return
-        joint = any(spec[name].domain.total for name in spec.laws[role].drawn)
-        ways = ["merge"] if joint else list(dict.fromkeys([step_of(spec), "delete"]))
-        yield {"by": ways[0]}
-        try:
-            independent = product_method(spec, role, density)
-            yield from ({"by": "product", **independent, **order} for order in orders)
-        except FAILURES:
-            pass
-        yield from [] if exact else [{"by": "counting", "corner": corner} for corner in ("low", "high", None)]
-        for reference, mass in classical(spec, role):
-            yield reference.method(None if exact else mass)
-        law = Law(spec.laws[role].drawn, density, not exact)
-        yield from _safely(self._by_transforms(law, [*quadratic_forms(spec, law), *[{}] * spec.ordered]), [])
-        yield from ({"by": how, **order} for how in ways for order in orders)
-        yield from ({"by": how, "changes": change} for how in ways for change in changes(spec, role, how))
-        yield from _safely(({"by": "one sum", **method} for method in one_sum_methods(spec, role, density)), [])
-        yield from self._by_other_families(role, density, exact)
-        yield from () if exact else ({"by": how, "factor": step_factor(spec, role, how)} for how in ways)
-
-    def _by_hull(self) -> Iterator[Method]:
-        for method in _safely(hull_methods(self.spec, self.density("likelihood") or t.ONE), []):
-            law = self.spec.laws["likelihood"]
-            mass = self.with_constant("likelihood") if law.normalize else self.decide("likelihood.normalized").theorem
-            yield from [{**method, "likelihood": dict(mass.method)}] if mass and mass.verdict == "proved" else []
-
-    def _by_other_families(self, role: str, density: Term, exact: bool) -> Iterator[Method]:
-        """The density with its size as a free parameter; or, to bound it, a simpler one."""
-        spec, drawn = self.spec, self.spec.laws[role].drawn
-        size = fresh(spec, "N", "scalar", Domain("integer", t.ONE))
-        general = with_size_fixed(density, size.term)
-        if general != density:
-            other = replace(
-                spec, variables=(*spec.variables, size), laws={role: Law(drawn, general, True)}, update=None
-            )
-            if theorem := Prover(other, self.seconds).with_constant(role):
-                proof = {key: item for key, item in theorem.method.items() if key != "constant"}
-                reference = Reference({size: t.SIZE}, general, theorem.method["constant"], proof)
-                yield reference.method(None if exact else reference.at_arguments(reference.mass))
-        for simpler, bound in () if exact else upper_bounds(spec, density, set(drawn)):
-            other = replace(spec, laws={role: Law(drawn, simpler, True)}, update=None)
-            if theorem := Prover(other, self.seconds).prove(f"{role}.normalized", attempts=6):
-                yield {**Reference({}, simpler, t.ONE, dict(theorem.method)).method(), "bound": bound}
-
-    def _by_transforms(self, law: Law, changes: Iterable[Method]) -> Iterator[Method]:
-        for change in changes:
-            other = Prover(transformed(self.spec, law, change), self.seconds)
-            if theorem := other.prove("family.normalized", attempts=None if change else 1):
-                yield {"by": "transform", **change, "proof": dict(theorem.method)}
-
     def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
         role, _, property_ = claim.partition(".")
         if role == "update":
@@ -227,15 +167,15 @@ class Prover:
             return
         law = self.spec.laws[role]
         if property_ == "normalized":
-            masses = self._orders(role) if sizes else self._masses(role, law.density, not law.normalize)
-            yield from ({**method, **sizes} for method in _safely(masses, []))
+            methods = orders_of(self.spec, role) if sizes else masses(self, role, law.density, not law.normalize)
+            yield from ({**method, **sizes} for method in safely(methods, []))
             if law.normalize and not sizes and (theorem := self.with_constant(role)):
                 yield dict(theorem.method)
         elif not law.normalize:
-            yield from ({**order, **sizes} for order in self._orders(role))
+            yield from ({**order, **sizes} for order in orders_of(self.spec, role))
         else:
             mass = self._mass(role, sizes)
-            yield from ({"mass": mass, **order, **sizes} for order in self._orders(role))
+            yield from ({"mass": mass, **order, **sizes} for order in orders_of(self.spec, role))
             with suppress(Unable):
                 yield {"mass": mass, "factor": step_factor(self.spec, role, step_of(self.spec)), **sizes}
             if theorem := self.with_constant(role):
@@ -301,12 +241,12 @@ class Prover:
             propose = lambda size, trial: self._law_witnesses(role, kinds, size, trial)  # noqa: E731
         tried: list[Method] = []
         for size, trial in refuting.schedule(spec, 2 if property_ == "projective" else 1):
-            for method in (method for method in _safely(propose(size, trial), []) if method not in tried):
+            for method in (method for method in safely(propose(size, trial), []) if method not in tried):
                 tried.append(method)
                 yield method
 
     def _law_witnesses(self, role: str, kinds: Iterable[str], size: int, trial: int) -> Iterator[Method]:
-        orders = self._orders(role)
+        orders = orders_of(self.spec, role)
         for kind in ("mass ratio" if kind == "mass" and size > 3 and trial % 2 == 0 else kind for kind in kinds):
             yield {**refuting.law_witness(self.spec, role, kind, size, trial), **orders[trial % len(orders)]}
 
@@ -314,18 +254,9 @@ class Prover:
         role, _, property_ = claim.partition(".")
         if claim == "update.conjugate" and self.spec.update is not None:
             for repeat, trial in product(refuting.large_counts(self.spec), (0, 2)):
-                witnesses = _safely(refuting.claimed_update_witnesses(self.spec, 1, trial), [])
+                witnesses = safely(refuting.claimed_update_witnesses(self.spec, 1, trial), [])
                 yield from ({**method, "repeat": repeat} for method in witnesses)
         kinds = ("marginal",) if property_ == "projective" else ("mass ratio", "negative")
         for size in refuting.large_sizes(self.spec) if role != "update" else ():
             for trial in (*range(5), *range(7, 32, 4)):
-                yield from _safely(self._law_witnesses(role, kinds, size, trial), [])
-
-
-def _safely(methods: Iterable[Method], failures: list[Unable]) -> Iterator[Method]:
-    """The proposals made before the search that makes them fails."""
-    try:
-        for method in methods:  # noqa: UP028 (`yield from` would close a search that a later stage resumes)
-            yield method
-    except FAILURES as failure:
-        failures.extend([failure] if isinstance(failure, Unable) else [])
+                yield from safely(self._law_witnesses(role, kinds, size, trial), [])

@@ -11,8 +11,9 @@ from workbench.kernel.projection import step_of
 from workbench.language import terms as t
 from workbench.language.rendering import Renderer
 from workbench.language.spec import Domain, Law, Spec, Variable
+from workbench.prover.attempts import FAILURES, Method
 from workbench.prover.refuting import no_update_witnesses
-from workbench.prover.search import FAILURES, Method, Outcome, Prover
+from workbench.prover.search import Outcome, Prover
 from workbench.prover.spelling import by_coordinate
 from workbench.theory.obligations import Obligation
 from workbench.theory.searching import TRIALS, constant_method, search, told

@@ -13,8 +13,9 @@ from workbench.language.rendering import Renderer
 from workbench.language.spec import ADD, HALF_LINE, LEFT, MAX, MIN, RIGHT, Domain, Spec, Variable
 from workbench.language.terms import Term
 from workbench.language.validation import validate
+from workbench.prover.attempts import FAILURES
 from workbench.prover.changes import induced_changes
-from workbench.prover.search import FAILURES, Prover
+from workbench.prover.search import Prover
 from workbench.prover.systems.search import prover_for
 from workbench.theory.obligations import Remedy
 

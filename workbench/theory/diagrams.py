@@ -14,8 +14,9 @@ from workbench.language.models import assemble, declaration, read_rule
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.language.translation import Translator
+from workbench.prover.attempts import Method
 from workbench.prover.points import Point
-from workbench.prover.search import SECONDS, Method, Prover
+from workbench.prover.search import SECONDS, Prover
 from workbench.theory.obligations import Obligation
 from workbench.theory.searching import TRIALS, search, told
 

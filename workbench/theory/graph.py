@@ -7,8 +7,8 @@ from itertools import product
 from workbench.kernel.diagrams import own_merges
 from workbench.kernel.systems.rules import is_enumerated
 from workbench.language.kinds import has_densities, system_of
+from workbench.prover.attempts import Method
 from workbench.prover.points import Point
-from workbench.prover.search import Method
 from workbench.theory.obligations import Obligation
 from workbench.theory.posteriors import posterior
 from workbench.theory.searching import TRIALS, search, told

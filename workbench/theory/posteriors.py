@@ -7,8 +7,9 @@ from itertools import chain, islice, product
 from workbench.kernel.hypotheses import coarser, witness_tail
 from workbench.kernel.layouts import head_length
 from workbench.kernel.updates import uses_matrices
+from workbench.prover.attempts import Method
 from workbench.prover.points import Point
-from workbench.prover.search import Method, Prover
+from workbench.prover.search import Prover
 from workbench.prover.systems.search import prover_for
 from workbench.theory.obligations import Obligation
 from workbench.theory.searching import TRIALS, TWO_STEPS, constant_method, search, told

@@ -13,8 +13,9 @@ from workbench.language.errors import ModelError
 from workbench.language.pullbacks import Pullback
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
+from workbench.prover.attempts import FAILURES, Method
 from workbench.prover.points import Point
-from workbench.prover.search import FAILURES, Method, Prover
+from workbench.prover.search import Prover
 from workbench.prover.spelling import by_coordinate
 from workbench.theory.obligations import Obligation, Remedy
 from workbench.theory.recognising import dirichlet, gaussian

@@ -10,9 +10,9 @@ from workbench.kernel.values import Value
 from workbench.kernel.views import Declaring, View
 from workbench.language import terms as t
 from workbench.language.spec import Spec
+from workbench.prover.attempts import Method
 from workbench.prover.exploring import loosely, scratch
 from workbench.prover.features import Features, logarithm
-from workbench.prover.search import Method
 
 
 def _log_kernel(spec: Spec, member: Member) -> tuple[View, Value]:

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from workbench.kernel.errors import Unable
-from workbench.prover.search import Method, Outcome, Prover
+from workbench.prover.attempts import Method
+from workbench.prover.search import Outcome, Prover
 from workbench.theory.obligations import Obligation
 
 TRIALS = 12  # points at each size, in the search for a witness

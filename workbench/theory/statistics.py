@@ -15,10 +15,11 @@ from workbench.kernel.updates import kernel_of
 from workbench.kernel.views import Declaring
 from workbench.language import terms as t
 from workbench.language.spec import ADD, MAX, MIN, Spec
+from workbench.prover.attempts import Method
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm, solve_for
 from workbench.prover.points import Point
-from workbench.prover.search import Method, Prover
+from workbench.prover.search import Prover
 from workbench.prover.spelling import log_linear
 from workbench.prover.tidying import tidy
 from workbench.theory.obligations import Obligation

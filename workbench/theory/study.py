@@ -8,7 +8,8 @@ from workbench.language.errors import ModelError
 from workbench.language.kinds import Claim, claims_of
 from workbench.language.loading import load
 from workbench.language.models import Checkable
-from workbench.prover.search import FAILURES, SECONDS, Outcome, Prover
+from workbench.prover.attempts import FAILURES
+from workbench.prover.search import SECONDS, Outcome, Prover
 from workbench.prover.systems.search import prover_for, with_derived_prior
 from workbench.theory.diagnosis import remedies
 from workbench.theory.obligations import Obligation

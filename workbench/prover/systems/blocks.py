@@ -16,8 +16,8 @@ from workbench.language import terms as t
 from workbench.language.extensions import ORDER
 from workbench.language.spec import Law, Spec
 from workbench.language.terms import Term
+from workbench.prover.attempts import Method
 from workbench.prover.exploring import scratch
-from workbench.prover.search import Method
 from workbench.prover.systems.enumeration import Enumerator
 
 

@@ -8,8 +8,9 @@ from workbench.kernel.goals import Theorem
 from workbench.kernel.systems.levels import Level, indices, steps
 from workbench.language.kinds import index_name
 from workbench.language.spec import Spec
+from workbench.prover.attempts import Method, safely
 from workbench.prover.points import Point
-from workbench.prover.search import SECONDS, Method, Prover, _safely
+from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.widening import Widening
 from workbench.prover.systems.wording import failure_at
 
@@ -62,7 +63,7 @@ class Enumerator(Widening):
 
     def _large_witnesses(self, claim: str) -> Iterator[Method]:
         for index in () if claim.startswith("update.") else self.large:
-            yield from _safely(self._at_a_point(claim, index, 5), [])
+            yield from safely(self._at_a_point(claim, index, 5), [])
 
     @property
     def _small(self) -> list[int]:
@@ -78,11 +79,11 @@ class Enumerator(Widening):
         for trials in TRIALS:
             for index in self._small:
                 for trial in trials if self._has_parameters(index) else trials[: trials.start == 0]:
-                    yield from _safely(self._at_a_point(claim, index, trial), [])
+                    yield from safely(self._at_a_point(claim, index, trial), [])
 
     def own_witnesses(self, claim: str) -> Iterator[Method]:
         for trial, index in product(TRIALS[0], self._small) if claim == "posterior.commutes" else ():
-            yield from _safely(self._at_a_point(claim, index, trial), [])
+            yield from safely(self._at_a_point(claim, index, trial), [])
 
     def _has_parameters(self, index: int) -> bool:
         level = self._at(index)[0]

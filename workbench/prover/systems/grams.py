@@ -9,7 +9,8 @@ from workbench.kernel.systems.grams import with_any_matrices, written_out
 from workbench.kernel.systems.wider import Wider
 from workbench.language.rendering import Renderer
 from workbench.prover import refuting
-from workbench.prover.search import Method, Prover, _safely
+from workbench.prover.attempts import Method, safely
+from workbench.prover.search import Prover
 from workbench.prover.systems.widening import Widening
 
 _FREELY = "update.any_covariance"
@@ -47,4 +48,4 @@ class GramProver(Widening):
             yield from super()._witnesses(claim)
             return
         for size, trial in ((size, trial) for size in (1, 2) for trial in range(4)):
-            yield from _safely(refuting.no_update_witnesses(written_out(self.spec, size), size, trial), [])
+            yield from safely(refuting.no_update_witnesses(written_out(self.spec, size), size, trial), [])

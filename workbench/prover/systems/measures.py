@@ -21,9 +21,10 @@ from workbench.language.rendering import Renderer
 from workbench.language.spec import Law, Spec, Variable
 from workbench.language.terms import Term
 from workbench.prover import refuting
+from workbench.prover.attempts import FAILURES, Method, safely
 from workbench.prover.exploring import scratch
 from workbench.prover.points import Point
-from workbench.prover.search import FAILURES, Method, Prover, _safely
+from workbench.prover.search import Prover
 from workbench.prover.systems.transforms import levy_forms
 from workbench.prover.systems.wording import failure_at
 from workbench.prover.updates import derive_update
@@ -80,11 +81,11 @@ class MeasureProver(Prover):
             yield from super()._witnesses(claim)
         elif claim == "update.conjugate" and self.spec.update is None:
             for trial in range(8):
-                yield from _safely(refuting.no_update_witnesses(one_atom(self.spec), 1, trial), [])
+                yield from safely(refuting.no_update_witnesses(one_atom(self.spec), 1, trial), [])
         elif claim == "update.conjugate" or not claim.startswith("update"):
             for trial in range(30):
                 for size in (2, 3) if claim.endswith("projective") else (1, 2):
-                    yield from _safely(self._at_a_point(claim, size, trial), [])
+                    yield from safely(self._at_a_point(claim, size, trial), [])
 
     def _at_a_point(self, claim: str, size: int, trial: int) -> Iterator[Method]:
         spec, projective = self.spec, claim.endswith("projective")

@@ -11,7 +11,7 @@ from workbench.kernel.systems.rankings import recoded
 from workbench.kernel.systems.wider import Wider
 from workbench.language import terms as t
 from workbench.language.terms import Term
-from workbench.prover.search import Method
+from workbench.prover.attempts import Method
 from workbench.prover.systems.enumeration import Enumerator
 
 

@@ -14,7 +14,7 @@ from workbench.language.spec import Spec
 from workbench.language.symbols import Declared
 from workbench.language.terms import Term
 from workbench.language.translation import Translator
-from workbench.prover.search import Method
+from workbench.prover.attempts import Method
 
 _NONE_FOUND = "no Levy density was found for the Laplace transform"
 

@@ -8,9 +8,10 @@ from workbench.kernel.systems.trees import split_of
 from workbench.kernel.views import Declaring
 from workbench.language import terms as t
 from workbench.language.rendering import Renderer
+from workbench.prover.attempts import Method
 from workbench.prover.exploring import scratch
 from workbench.prover.features import Features, logarithm
-from workbench.prover.search import Method, Prover
+from workbench.prover.search import Prover
 
 
 class TreeProver(Prover):

@@ -10,8 +10,9 @@ from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.language.validation import validate
+from workbench.prover.attempts import FAILURES, Method
 from workbench.prover.canonical import with_canonical_prior
-from workbench.prover.search import FAILURES, Method, Prover
+from workbench.prover.search import Prover
 
 
 class Widening(Prover):

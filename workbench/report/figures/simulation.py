@@ -12,8 +12,8 @@ from workbench.language import terms as t
 from workbench.language.errors import ModelError
 from workbench.language.kinds import permutes, system_of
 from workbench.language.spec import Spec
+from workbench.prover.attempts import FAILURES
 from workbench.prover.points import Point
-from workbench.prover.search import FAILURES
 from workbench.report.figures import posteriors
 from workbench.runtime.posterior import Posterior
 from workbench.theory.derivation import Derivation

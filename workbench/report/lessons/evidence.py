@@ -10,8 +10,8 @@ from workbench.language import terms as t
 from workbench.language.kinds import has_densities
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
+from workbench.prover.attempts import FAILURES
 from workbench.prover.exploring import as_model_term, loosely, scratch
-from workbench.prover.search import FAILURES
 from workbench.report.document import Block, Formula, say
 from workbench.report.formulas.display import DOTS, call, equation, listed
 from workbench.report.formulas.notation import Notation

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from workbench.kernel.errors import OutOfTime, time_limit
-from workbench.prover.search import FAILURES
+from workbench.prover.attempts import FAILURES
 from workbench.report.document import Paragraph, Reference, say
 from workbench.report.formulas.typesetting import GREEK
 from workbench.report.lessons.numbers import Numbers, numbers
