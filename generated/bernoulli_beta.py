@@ -307,7 +307,7 @@ def _draw_data(leading: tuple[int, ...], /, *, p: Array, rng: np.random.Generato
         return x_value * t1 + (1 - x_value) * t2
 
     x = _draw(_Geometric(t1 - t2, kernel, 0, 1), rng, (*leading, 1), "x")
-    return x[..., 0].astype(np.int64)
+    return _integers("x", x[..., 0])
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -490,6 +490,13 @@ def _finite(name: str, values: Array) -> Array:
 def _as_scalar(name: str, value: Array) -> float:
     number = float(np.asarray(value).item())
     return number if math.isfinite(number) else _finite(name, number)
+
+
+def _integers(name: str, values: Array) -> Array:
+    """NumPy would turn a float that is too large into any integer."""
+    if not np.all(abs(values) < 2.0**63):
+        raise ValueError(f"{name} reaches {np.max(abs(values)):.3g}, which is too large for a 64-bit integer")
+    return np.asarray(values).astype(np.int64)
 
 
 def _unchanged(build: Callable, *values: Array) -> Any:
@@ -697,8 +704,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")

@@ -264,7 +264,7 @@ def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     t1 = _float(x)
     x = _check("x", x, rows.first, 2, at_most=np.minimum(1, _after(1, t1)[..., :-1]), whole=True)
     projector = _Truncation(index, size)
-    return projector.vector(t1).astype(np.int64)
+    return _integers("alive", projector.vector(t1))
 
 
 def project_size(index: Any, size: int, /) -> int:
@@ -462,7 +462,7 @@ def _draw_data(
         return _Geometric(t1 * t3 - t4, kernel, (1 - t1) * t5, np.minimum(1, t5))
 
     _chain(alive, rng, "alive", 1, np.arange(1.0, size + 1) - 1, law)
-    return alive.astype(np.int64)
+    return _integers("alive", alive)
 
 
 # The routines below are the same in every generated module that needs them.
@@ -671,6 +671,13 @@ def _as_array(name: str, values: Array, *shape: int) -> Array:
     return _finite(name, result)
 
 
+def _integers(name: str, values: Array) -> Array:
+    """NumPy would turn a float that is too large into any integer."""
+    if not np.all(abs(values) < 2.0**63):
+        raise ValueError(f"{name} reaches {np.max(abs(values)):.3g}, which is too large for a 64-bit integer")
+    return np.asarray(values).astype(np.int64)
+
+
 def _unchanged(build: Callable, *values: Array) -> Any:
     return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
 
@@ -816,7 +823,9 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
 
 
 def _after(initial: Array, values: Array) -> Array:
@@ -932,8 +941,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")

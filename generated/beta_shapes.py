@@ -751,6 +751,9 @@ _FAR = 30.0  # on the line: from here on, a kernel's terms may be so large that 
 _FARTHEST = 600.0  # the log of the largest gap to an end, and minus that of the least
 
 
+_AT_ONCE = 4096  # values of a kernel
+
+
 def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
     """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope."""
     if low is None and high is None:
@@ -778,9 +781,15 @@ def _on_line(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
     return np.where(np.isfinite(values), values, -np.inf)
 
 
+def _at_nodes(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
+    """The same for a few nodes at a time: an integral inside the kernel takes hundreds of its own for each."""
+    step = max(_AT_ONCE // max(t[0].size, 1), 1)
+    return np.concatenate([_on_line(kernel, t[first : first + step], low, high) for first in range(0, len(t), step)])
+
+
 def _outwards(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
     """The log integrand at nodes that lead outwards. Far out, what follows a very deep fall is rounding, and is 0."""
-    values = _on_line(kernel, t, low, high)
+    values = _at_nodes(kernel, t, low, high)
     fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
     return np.where(np.logical_or.accumulate(fallen) & (abs(t) > _FAR), -np.inf, values)
 
@@ -796,7 +805,7 @@ def _pick(array: Array, index: Array) -> Array:
 def _peak(kernel: Callable, low: Array, high: Array) -> tuple[Array, Array]:
     """Where the log integrand is greatest, and its value there; found when its neighbours are nearly as high."""
     shape = np.shape(_on_line(kernel, np.zeros(1), low, high))
-    half = _spread(np.sinh(np.linspace(0, 24, 49)), shape)
+    half = _spread(np.sinh(np.linspace(0, 24, 49)), shape) + np.zeros(shape)
     below, above = (_outwards(kernel, side, low, high) for side in (-half, half))
     grid, values = np.concatenate([-half[:0:-1], half]), np.concatenate([below[:0:-1], above])
     for _ in range(24):
@@ -805,7 +814,7 @@ def _peak(kernel: Callable, low: Array, high: Array) -> tuple[Array, Array]:
         if not (top - np.minimum(_pick(values, best - 1), _pick(values, best + 1)) > 0.5).any():
             break
         grid = left + (right - left) * _spread(np.linspace(0, 1, 17), shape)
-        values = _on_line(kernel, grid, low, high)
+        values = _at_nodes(kernel, grid, low, high)
     return peak, top
 
 
@@ -822,7 +831,7 @@ def _nodes(kernel: Callable, low: Array, high: Array, count: int) -> tuple[Array
     start, stop = -np.arcsinh(reach[0] / scale), np.arcsinh(reach[1] / scale)
     s = start + (stop - start) * _spread(np.linspace(0, 1, count), peak.shape)
     t = peak + scale * np.sinh(s)
-    return t, _on_line(kernel, t, low, high) + np.log(scale * np.cosh(s) * (stop - start) / (count - 1))
+    return t, _at_nodes(kernel, t, low, high) + np.log(scale * np.cosh(s) * (stop - start) / (count - 1))
 
 
 def _log_sum(logs: Array) -> Array:
@@ -895,8 +904,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")

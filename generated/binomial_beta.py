@@ -352,7 +352,7 @@ def _draw_data(
 ) -> Array:
     rng = np.random.default_rng(rng)
     x = _draw(_Binomial(trials, scipy.special.expit(np.log(p) - np.log1p(-p))), rng, (*leading, 1), "x")
-    return x[..., 0].astype(np.int64)
+    return _integers("x", x[..., 0])
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -537,6 +537,13 @@ def _as_scalar(name: str, value: Array) -> float:
     return number if math.isfinite(number) else _finite(name, number)
 
 
+def _integers(name: str, values: Array) -> Array:
+    """NumPy would turn a float that is too large into any integer."""
+    if not np.all(abs(values) < 2.0**63):
+        raise ValueError(f"{name} reaches {np.max(abs(values)):.3g}, which is too large for a 64-bit integer")
+    return np.asarray(values).astype(np.int64)
+
+
 def _unchanged(build: Callable, *values: Array) -> Any:
     return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
 
@@ -714,8 +721,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")
@@ -766,7 +774,7 @@ class _Binomial(_Law):
         return "binom", self.parameters, 0.0, None
 
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        return _float(rng.binomial(np.asarray(self.parameters[0], np.int64), self.parameters[1], shape))
+        return _float(rng.binomial(_integers("the number of trials", self.parameters[0]), self.parameters[1], shape))
 
 
 def _level(level: float) -> float:

@@ -766,7 +766,9 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
 
 
 def _log_rising(start: Array, steps: Array) -> Array:
@@ -965,8 +967,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")

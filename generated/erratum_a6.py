@@ -768,7 +768,9 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
 
 
 def _log_rising(start: Array, steps: Array) -> Array:
@@ -967,8 +969,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")
@@ -997,6 +1000,10 @@ class _Odds(_Law):
     def scipy(self) -> Any:
         a, b, factor, _ = self.parameters
         return "betaprime", (a, b), 0.0, 1 / factor
+
+    def variance(self) -> Array:
+        a, b, factor, _ = self.parameters
+        return np.where(b > 2, a * (a + b - 1) / (b - 2) / ((b - 1) * factor) ** 2, np.inf)
 
     def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         a, b, factor, power = self.parameters
@@ -1038,7 +1045,8 @@ class _Joined(_Law):
         return np.concatenate([np.empty((*rows, 0)), *parts], -1)
 
     def _ask(self, method: str, *arguments: Any) -> Array:
-        return self._join(lambda law, _: law._ask(method, *arguments), ())
+        question = {"mean": "mean", "var": "variance", "ppf": "quantile"}[method]
+        return self._join(lambda law, _: getattr(law, question)(*arguments), ())
 
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         return self._join(lambda law, part: law.sample(rng, part), shape[:-1])

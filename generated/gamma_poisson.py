@@ -216,7 +216,7 @@ def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     rows = _ALL_ROWS
     x = _check("x", x, rows.first, 2, at_least=0, whole=True)
     projector = _Coarsening(index, size)
-    return projector.vector(_float(x)).astype(np.int64)
+    return _integers("x", projector.vector(_float(x)))
 
 
 def project_size(index: Any, size: int, /) -> int:
@@ -374,7 +374,7 @@ def _draw_data(
 ) -> Array:
     rng = np.random.default_rng(rng)
     x = _draw(_Poisson(theta), rng, (*leading, size), "x")
-    return x.astype(np.int64)
+    return _integers("x", x)
 
 
 # The routines below are the same in every generated module that needs them.
@@ -604,6 +604,13 @@ def _as_array(name: str, values: Array, *shape: int) -> Array:
     return _finite(name, result)
 
 
+def _integers(name: str, values: Array) -> Array:
+    """NumPy would turn a float that is too large into any integer."""
+    if not np.all(abs(values) < 2.0**63):
+        raise ValueError(f"{name} reaches {np.max(abs(values)):.3g}, which is too large for a 64-bit integer")
+    return np.asarray(values).astype(np.int64)
+
+
 def _unchanged(build: Callable, *values: Array) -> Any:
     return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
 
@@ -749,7 +756,9 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
 
 
 def _log_rising(start: Array, steps: Array) -> Array:
@@ -798,6 +807,9 @@ class _Coarsening:
 _TINY = float(np.finfo(float).tiny)
 
 
+_VAST = 1e9  # of a Poisson mean
+
+
 class _Law:
     """A law whose summaries are those of its scipy.stats object."""
 
@@ -818,8 +830,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")
@@ -840,11 +853,6 @@ class _Law:
 def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
     """Logs of gamma draws, which stay exact where the draws themselves underflow."""
     return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
-
-
-def _log_gamma_quantile(a: Array, level: Array) -> Array:
-    plain = np.log(scipy.special.gammaincinv(a, level))
-    return np.where(plain > -600, plain, (np.log(level) + scipy.special.gammaln(a + 1)) / a)
 
 
 class _Gamma(_Law):
@@ -878,7 +886,21 @@ class _Gamma(_Law):
 
     def log_quantile(self, level: float) -> Array:
         a, rate, power = self.parameters
-        return (_log_gamma_quantile(a, np.where(power > 0, level, 1 - level)) - np.log(rate)) / power
+        plain = np.log(np.where(power > 0, scipy.special.gammaincinv(a, level), scipy.special.gammainccinv(a, level)))
+        tiny = (np.where(power > 0, np.log(level), np.log1p(-level)) + scipy.special.gammaln(a + 1)) / a
+        return (np.where(plain > -600, plain, tiny) - np.log(rate)) / power
+
+    def quantile(self, level: float) -> Array:
+        return np.exp(self.log_quantile(level))
+
+
+def _poisson_draws(rng: Any, mean: Array, shape: tuple[int, ...]) -> Array:
+    """NumPy's draws spread too widely for vast means, and then are refused. There the law is normal."""
+    mean = np.broadcast_to(mean, shape)
+    vast = ~(mean < _VAST)
+    draws = _float(rng.poisson(np.where(vast, 0, mean)))
+    draws[vast] = np.rint(mean[vast] + np.sqrt(mean[vast]) * rng.standard_normal(np.count_nonzero(vast)))
+    return draws
 
 
 class _Poisson(_Law):
@@ -887,8 +909,14 @@ class _Poisson(_Law):
     def scipy(self) -> Any:
         return "poisson", self.parameters, 0.0, None
 
+    def quantile(self, level: float) -> Array:
+        """Where SciPy's is NaN, the Cornish-Fisher expansion."""
+        mean, z = self.parameters[0], scipy.special.ndtri(level)
+        expansion = np.ceil(mean + np.sqrt(mean) * z + (z**2 - 4) / 6)
+        return np.where(mean < _VAST, scipy.stats.poisson.ppf(level, np.minimum(mean, _VAST)), expansion)
+
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        return _float(rng.poisson(self.parameters[0], shape))
+        return _poisson_draws(rng, self.parameters[0], shape)
 
 
 def _level(level: float) -> float:

@@ -908,7 +908,9 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
 
 
 def _dot(left: Array, right: Array) -> Array:
@@ -1149,8 +1151,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")
@@ -1171,11 +1174,6 @@ class _Law:
 def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
     """Logs of gamma draws, which stay exact where the draws themselves underflow."""
     return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
-
-
-def _log_gamma_quantile(a: Array, level: Array) -> Array:
-    plain = np.log(scipy.special.gammaincinv(a, level))
-    return np.where(plain > -600, plain, (np.log(level) + scipy.special.gammaln(a + 1)) / a)
 
 
 class _Normal(_Law):
@@ -1230,7 +1228,12 @@ class _Gamma(_Law):
 
     def log_quantile(self, level: float) -> Array:
         a, rate, power = self.parameters
-        return (_log_gamma_quantile(a, np.where(power > 0, level, 1 - level)) - np.log(rate)) / power
+        plain = np.log(np.where(power > 0, scipy.special.gammaincinv(a, level), scipy.special.gammainccinv(a, level)))
+        tiny = (np.where(power > 0, np.log(level), np.log1p(-level)) + scipy.special.gammaln(a + 1)) / a
+        return (np.where(plain > -600, plain, tiny) - np.log(rate)) / power
+
+    def quantile(self, level: float) -> Array:
+        return np.exp(self.log_quantile(level))
 
 
 def _level(level: float) -> float:
@@ -1266,7 +1269,10 @@ class _MultivariateNormal(_Law):
         return mean if method == "mean" else variance
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        """Given the matrix, SciPy drops each direction whose variance is below 2e-10 of the largest."""
         mean, covariance = self.parameters
+        if _root(covariance).shape == covariance.shape:
+            covariance = scipy.stats.Covariance.from_cholesky(_cholesky(covariance))
         return scipy.stats.multivariate_normal(np.broadcast_to(mean, shape), covariance, allow_singular=True)
 
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:

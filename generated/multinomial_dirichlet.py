@@ -228,7 +228,7 @@ def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     rows = _ALL_ROWS
     x = _check("x", x, rows.first, 2, at_least=0, whole=True)
     projector = _Coarsening(index, size)
-    return projector.vector(_float(x)).astype(np.int64)
+    return _integers("x", projector.vector(_float(x)))
 
 
 def project_size(index: Any, size: int, /) -> int:
@@ -376,7 +376,7 @@ def _draw_data(
 ) -> Array:
     rng = np.random.default_rng(rng)
     x = _draw(_Multinomial(trials, p), rng, (*leading, size), "x")
-    return x.astype(np.int64)
+    return _integers("x", x)
 
 
 # The routines below are the same in every generated module that needs them.
@@ -601,6 +601,13 @@ def _as_array(name: str, values: Array, *shape: int) -> Array:
     return _finite(name, result)
 
 
+def _integers(name: str, values: Array) -> Array:
+    """NumPy would turn a float that is too large into any integer."""
+    if not np.all(abs(values) < 2.0**63):
+        raise ValueError(f"{name} reaches {np.max(abs(values)):.3g}, which is too large for a 64-bit integer")
+    return np.asarray(values).astype(np.int64)
+
+
 def _unchanged(build: Callable, *values: Array) -> Any:
     return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
 
@@ -746,7 +753,9 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
 
 
 def _log_rising(start: Array, steps: Array) -> Array:
@@ -815,8 +824,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")
@@ -909,7 +919,8 @@ class _Multinomial(_Law):
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         total, weights = self.parameters
         weights = np.broadcast_to(weights, shape)
-        return _float(rng.multinomial(np.broadcast_to(total, shape)[..., 0].astype(np.int64), weights / _sum(weights)))
+        trials = _integers("the number of trials", np.broadcast_to(total, shape)[..., 0])
+        return _float(rng.multinomial(trials, weights / _sum(weights)))
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         total, weights = self.parameters

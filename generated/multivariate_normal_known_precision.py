@@ -804,7 +804,9 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
 
 
 def _dot(left: Array, right: Array) -> Array:
@@ -1030,8 +1032,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")
@@ -1082,7 +1085,10 @@ class _MultivariateNormal(_Law):
         return mean if method == "mean" else variance
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        """Given the matrix, SciPy drops each direction whose variance is below 2e-10 of the largest."""
         mean, covariance = self.parameters
+        if _root(covariance).shape == covariance.shape:
+            covariance = scipy.stats.Covariance.from_cholesky(_cholesky(covariance))
         return scipy.stats.multivariate_normal(np.broadcast_to(mean, shape), covariance, allow_singular=True)
 
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:

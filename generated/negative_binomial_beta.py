@@ -347,7 +347,7 @@ def _draw_data(
 ) -> Array:
     rng = np.random.default_rng(rng)
     x = _draw(_NegativeBinomial(r, 1 - p), rng, (*leading, 1), "x")
-    return x[..., 0].astype(np.int64)
+    return _integers("x", x[..., 0])
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -532,6 +532,13 @@ def _as_scalar(name: str, value: Array) -> float:
     return number if math.isfinite(number) else _finite(name, number)
 
 
+def _integers(name: str, values: Array) -> Array:
+    """NumPy would turn a float that is too large into any integer."""
+    if not np.all(abs(values) < 2.0**63):
+        raise ValueError(f"{name} reaches {np.max(abs(values)):.3g}, which is too large for a 64-bit integer")
+    return np.asarray(values).astype(np.int64)
+
+
 def _unchanged(build: Callable, *values: Array) -> Any:
     return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
 
@@ -689,6 +696,9 @@ def _log_rising(start: Array, steps: Array) -> Array:
 _TINY = float(np.finfo(float).tiny)
 
 
+_VAST = 1e9  # of a Poisson mean
+
+
 class _Law:
     """A law whose summaries are those of its scipy.stats object."""
 
@@ -709,8 +719,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")
@@ -754,15 +765,32 @@ class _Beta(_Law):
         return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
 
 
+def _poisson_draws(rng: Any, mean: Array, shape: tuple[int, ...]) -> Array:
+    """NumPy's draws spread too widely for vast means, and then are refused. There the law is normal."""
+    mean = np.broadcast_to(mean, shape)
+    vast = ~(mean < _VAST)
+    draws = _float(rng.poisson(np.where(vast, 0, mean)))
+    draws[vast] = np.rint(mean[vast] + np.sqrt(mean[vast]) * rng.standard_normal(np.count_nonzero(vast)))
+    return draws
+
+
 class _NegativeBinomial(_Law):
     """Terms in the ratio q (y + r)/(y + 1). Parameters: r, q."""
 
     def scipy(self) -> Any:
         return "nbinom", (self.parameters[0], 1 - self.parameters[1]), 0.0, None
 
+    def mean(self) -> Array:
+        """SciPy takes 1 - q, in which a small q is lost."""
+        r, q = self.parameters
+        return r * q / (1 - q)
+
+    def variance(self) -> Array:
+        return self.mean() / (1 - self.parameters[1])
+
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         r, q = self.parameters
-        return _float(rng.poisson(rng.gamma(r, q / (1 - q), shape)))
+        return _poisson_draws(rng, rng.gamma(r, q / (1 - q), shape), shape)
 
 
 def _level(level: float) -> float:

@@ -723,7 +723,9 @@ def _own(statistic: Any, digest: str) -> int:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
 
 
 def _after(initial: Array, values: Array) -> Array:
@@ -816,8 +818,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")
@@ -838,11 +841,6 @@ class _Law:
 def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
     """Logs of gamma draws, which stay exact where the draws themselves underflow."""
     return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
-
-
-def _log_gamma_quantile(a: Array, level: Array) -> Array:
-    plain = np.log(scipy.special.gammaincinv(a, level))
-    return np.where(plain > -600, plain, (np.log(level) + scipy.special.gammaln(a + 1)) / a)
 
 
 class _Gamma(_Law):
@@ -876,7 +874,12 @@ class _Gamma(_Law):
 
     def log_quantile(self, level: float) -> Array:
         a, rate, power = self.parameters
-        return (_log_gamma_quantile(a, np.where(power > 0, level, 1 - level)) - np.log(rate)) / power
+        plain = np.log(np.where(power > 0, scipy.special.gammaincinv(a, level), scipy.special.gammainccinv(a, level)))
+        tiny = (np.where(power > 0, np.log(level), np.log1p(-level)) + scipy.special.gammaln(a + 1)) / a
+        return (np.where(plain > -600, plain, tiny) - np.log(rate)) / power
+
+    def quantile(self, level: float) -> Array:
+        return np.exp(self.log_quantile(level))
 
 
 class _Affine(_Law):

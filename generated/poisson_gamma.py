@@ -306,7 +306,7 @@ def _draw_parameters(
 def _draw_data(leading: tuple[int, ...], /, *, rate: Array, rng: np.random.Generator | int | None = None) -> Array:
     rng = np.random.default_rng(rng)
     x = _draw(_Poisson(rate), rng, (*leading, 1), "x")
-    return x[..., 0].astype(np.int64)
+    return _integers("x", x[..., 0])
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -491,6 +491,13 @@ def _as_scalar(name: str, value: Array) -> float:
     return number if math.isfinite(number) else _finite(name, number)
 
 
+def _integers(name: str, values: Array) -> Array:
+    """NumPy would turn a float that is too large into any integer."""
+    if not np.all(abs(values) < 2.0**63):
+        raise ValueError(f"{name} reaches {np.max(abs(values)):.3g}, which is too large for a 64-bit integer")
+    return np.asarray(values).astype(np.int64)
+
+
 def _unchanged(build: Callable, *values: Array) -> Any:
     return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
 
@@ -648,6 +655,9 @@ def _log_rising(start: Array, steps: Array) -> Array:
 _TINY = float(np.finfo(float).tiny)
 
 
+_VAST = 1e9  # of a Poisson mean
+
+
 class _Law:
     """A law whose summaries are those of its scipy.stats object."""
 
@@ -668,8 +678,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")
@@ -690,11 +701,6 @@ class _Law:
 def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
     """Logs of gamma draws, which stay exact where the draws themselves underflow."""
     return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
-
-
-def _log_gamma_quantile(a: Array, level: Array) -> Array:
-    plain = np.log(scipy.special.gammaincinv(a, level))
-    return np.where(plain > -600, plain, (np.log(level) + scipy.special.gammaln(a + 1)) / a)
 
 
 class _Gamma(_Law):
@@ -728,7 +734,21 @@ class _Gamma(_Law):
 
     def log_quantile(self, level: float) -> Array:
         a, rate, power = self.parameters
-        return (_log_gamma_quantile(a, np.where(power > 0, level, 1 - level)) - np.log(rate)) / power
+        plain = np.log(np.where(power > 0, scipy.special.gammaincinv(a, level), scipy.special.gammainccinv(a, level)))
+        tiny = (np.where(power > 0, np.log(level), np.log1p(-level)) + scipy.special.gammaln(a + 1)) / a
+        return (np.where(plain > -600, plain, tiny) - np.log(rate)) / power
+
+    def quantile(self, level: float) -> Array:
+        return np.exp(self.log_quantile(level))
+
+
+def _poisson_draws(rng: Any, mean: Array, shape: tuple[int, ...]) -> Array:
+    """NumPy's draws spread too widely for vast means, and then are refused. There the law is normal."""
+    mean = np.broadcast_to(mean, shape)
+    vast = ~(mean < _VAST)
+    draws = _float(rng.poisson(np.where(vast, 0, mean)))
+    draws[vast] = np.rint(mean[vast] + np.sqrt(mean[vast]) * rng.standard_normal(np.count_nonzero(vast)))
+    return draws
 
 
 class _Poisson(_Law):
@@ -737,8 +757,14 @@ class _Poisson(_Law):
     def scipy(self) -> Any:
         return "poisson", self.parameters, 0.0, None
 
+    def quantile(self, level: float) -> Array:
+        """Where SciPy's is NaN, the Cornish-Fisher expansion."""
+        mean, z = self.parameters[0], scipy.special.ndtri(level)
+        expansion = np.ceil(mean + np.sqrt(mean) * z + (z**2 - 4) / 6)
+        return np.where(mean < _VAST, scipy.stats.poisson.ppf(level, np.minimum(mean, _VAST)), expansion)
+
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        return _float(rng.poisson(self.parameters[0], shape))
+        return _poisson_draws(rng, self.parameters[0], shape)
 
 
 def _level(level: float) -> float:

@@ -631,8 +631,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")

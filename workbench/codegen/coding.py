@@ -69,7 +69,11 @@ class Coding:
     def write(self, values: Expr) -> Expr:
         """Values of the variable as raw data."""
         values = values if self.axes else e.suffixed(values, "[..., 0]")
-        return e.suffixed(values, ".astype(np.int64)") if self.variable.domain.kind == "integer" else values
+        return (
+            call("_integers", e.quoted(self.variable.name), values)
+            if self.variable.domain.kind == "integer"
+            else values
+        )
 
     def project(self, data: Data, block: Expr, size: Expr, projector: Expr, plain: Callable[[Expr], Expr]) -> Expr:
         return self.write(plain(data.values))

@@ -73,10 +73,12 @@ def _positive(bridge: Bridge, slope: Any) -> Term:
     """The slope is a + b log u, a + b u^k or (a + b u^k)/(c + d u^k)."""
     slope = slope.replace(sp.exp, lambda argument: _exp_as_power(sp.expand(argument)))
     top, bottom = (_by_power(side) for side in sp.fraction(sp.cancel(sp.together(sp.expand_power_base(slope)))))
+    if "log" in bottom:
+        raise Unsupported("no known kernel")
     least = sorted(bottom, key=sp.default_sort_key)[0]
     top, bottom = ({k if k == "log" else k - least: c / bottom[least] for k, c in s.items()} for s in (top, bottom))
     others = (set(top) | set(bottom)) - {0}
-    if len(others) != 1 or "log" in bottom or ("log" in top and least != 0):
+    if len(others) != 1 or ("log" in top and least != 0):
         raise Unsupported("no known kernel")
     (power,) = others
     a, b = top.get(0, sp.S.Zero), top.get(power, sp.S.Zero)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-_ORDER = """inputs outputs reductions functions matrices inverses permutations projections structures quadrature laws
-    numerical_laws joint_laws chains atoms"""
+_ORDER = """inputs outputs reductions functions matrices inverses permutations projections structures quadrature special
+    laws numerical_laws joint_laws chains atoms"""
 
 
 @dataclass(frozen=True)

@@ -21,11 +21,11 @@ from workbench.language.terms import INDEX, ONE, SIZE, ZERO, Term, has_index, nu
 _SPECIAL = "scipy.special."
 _FUNCTIONS = {
     **{op: f"np.{op}" for op in ("exp", "abs", "sign", "floor", "cos", "sin")},
-    **{op: _SPECIAL + op for op in ("gamma", "erf", "beta", "zeta", "hyp1f1", "hyp2f1")},
+    **{op: _SPECIAL + op for op in ("erf", "beta", "zeta", "hyp1f1", "hyp2f1")},
     "atan": "np.arctan", "max": "np.maximum", "min": "np.minimum", "binomial": "_binomial", "ff": "_falling",
     "loggamma": _SPECIAL + "gammaln", "rf": _SPECIAL + "poch", "besseli": _SPECIAL + "iv", "besselk": _SPECIAL + "kv",
 }  # fmt: skip
-_LOGS = {op: f"_log_{op}" for op in ("besseli", "besselk", "lowergamma", "hyp1f1", "multigamma")} | {
+_LOGS = {op: f"_log_{op}" for op in ("besseli", "besselk", "lowergamma", "hyp1f1", "hyp2f1", "multigamma")} | {
     "ff": "_log_falling"
 }
 _COMPARISONS = {"eq": "==", "gt": ">", "ge": ">="}
@@ -176,6 +176,12 @@ class Lowering:
 
     def _if(self, term: Term, span: Span) -> Expr:
         return call("np.where", self.condition(term[1], span), self(term[2], span), self(term[3], span))
+
+    def _gamma(self, term: Term, span: Span) -> Expr:
+        """At a pole SciPy's gamma is NaN, but a quotient by it must be 0."""
+        if self.signs.positive(term[1]):
+            return call(_SPECIAL + "gamma", self(term[1], span))
+        return binary(text(1), "/", call(_SPECIAL + "rgamma", self(term[1], span)))
 
     def _factorial(self, term: Term, span: Span) -> Expr:
         return self(("gamma", t.add(term[1], ONE)), span)

@@ -14,6 +14,7 @@ from workbench.codegen.support.functions import _log_expm1, _times
 from workbench.codegen.support.inputs import Array, _array, _check, _float, _labels, _vector, _whole
 from workbench.codegen.support.laws import _level
 from workbench.codegen.support.numerical_laws import _Enumerated, _Numeric
+from workbench.codegen.support.outputs import _integers
 from workbench.codegen.support.quadrature import _log_integral
 
 
@@ -161,4 +162,4 @@ class Atoms:
         later = counts[:, len(self.blocks) :]
         later[np.arange(n)[:, None] < first] = 0
         later[first, np.arange(len(first))] = model.counted(new, rng)
-        return counts.astype(np.int64), np.r_[self.blocks, blocks]
+        return _integers("a count", counts), np.r_[self.blocks, blocks]

@@ -1,4 +1,4 @@
-"""Sums over coordinates, and special functions in log space."""
+"""Sums over coordinates, and gamma functions in log space."""
 
 import math
 
@@ -13,7 +13,9 @@ def _fill(values: Array, length: int) -> Array:
 
 
 def _sum(values: Array) -> Array:
-    return np.add.reduce(values) if values.ndim == 1 else np.einsum("...j->...", values)[..., None]
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
 
 
 def _dot(left: Array, right: Array) -> Array:
@@ -72,7 +74,7 @@ def _falling(top: Array, steps: Array) -> Array:
 
 
 def _binomial(top: Array, bottom: Array) -> Array:
-    mirrored = np.cos(np.pi * bottom) * scipy.special.binom(bottom - top - 1, bottom)
+    mirrored = np.where(bottom < 0, 0.0, np.cos(np.pi * bottom) * scipy.special.binom(bottom - top - 1, bottom))
     return np.where((top < 0) & (top == np.floor(top)), mirrored, scipy.special.binom(top, bottom))
 
 
@@ -83,34 +85,3 @@ def _log_multigamma(argument: Array, size: int) -> Array:
 def _log_multirising(start: Array, steps: Array, size: int) -> Array:
     """log Gamma_size(start + steps) - log Gamma_size(start)."""
     return _sum(_log_rising(start - np.arange(0, size / 2, 0.5), steps))
-
-
-def _log_besseli(order: Array, argument: Array) -> Array:
-    argument = abs(argument)
-    scaled = np.log(abs(scipy.special.ive(order, argument)))
-    far = -np.log(2 * np.pi * argument) / 2 - (4 * order**2 - 1) / (8 * argument)
-    series = scipy.special.hyp0f1(order + 1, np.where(scaled < -600, argument, 0) ** 2 / 4)
-    near = scipy.special.xlogy(order, argument / 2) - scipy.special.gammaln(order + 1) + np.log(series)
-    return np.where(scaled < -600, near, argument + np.where(argument > 1e9, far, scaled))
-
-
-def _log_besselk(order: Array, argument: Array) -> Array:
-    order, scaled = abs(order), np.log(scipy.special.kve(order, argument))
-    root = np.hypot(order, argument)  # where SciPy overflows, Debye's expansion
-    p = (order / root) ** 2
-    correction = 1 - (3 - 5 * p) / (24 * root) + (81 - 462 * p + 385 * p**2) / (1152 * root**2)
-    debye = np.log(np.pi / (2 * root)) / 2 - root + order * np.log((order + root) / argument) + np.log(correction)
-    near = scipy.special.gammaln(order) - math.log(2) + order * np.log(2 / argument)
-    return np.where(np.isfinite(scaled), scaled - argument, np.where(argument < 1e-5, near, debye))
-
-
-def _log_lowergamma(shape: Array, end: Array) -> Array:
-    share = scipy.special.gammainc(shape, end)
-    series = scipy.special.hyp1f1(1, shape + 1, np.minimum(end, shape))
-    small = shape * np.log(end) - end - np.log(shape) + np.log(series)
-    return np.where(share > 1e-250, np.log(share) + scipy.special.gammaln(shape), small)
-
-
-def _log_hyp1f1(a: Array, b: Array, argument: Array) -> Array:
-    plain = np.log(abs(scipy.special.hyp1f1(a, b, argument)))
-    return np.where(np.isfinite(plain), plain, argument + np.log(abs(scipy.special.hyp1f1(b - a, b, -argument))))

@@ -10,6 +10,7 @@ from workbench.codegen.support.inputs import Array, _float
 from workbench.codegen.support.laws import _TINY, _Beta, _Law, _log_gamma_draws
 from workbench.codegen.support.matrices import _apply, _cholesky, _diagonal, _outer, _root, _symmetric, _transposed
 from workbench.codegen.support.numerical_laws import _Enumerated
+from workbench.codegen.support.outputs import _integers
 
 
 class _Dirichlet(_Law):
@@ -38,7 +39,8 @@ class _Multinomial(_Law):
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         total, weights = self.parameters
         weights = np.broadcast_to(weights, shape)
-        return _float(rng.multinomial(np.broadcast_to(total, shape)[..., 0].astype(np.int64), weights / _sum(weights)))
+        trials = _integers("the number of trials", np.broadcast_to(total, shape)[..., 0])
+        return _float(rng.multinomial(trials, weights / _sum(weights)))
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         total, weights = self.parameters
@@ -69,7 +71,10 @@ class _MultivariateNormal(_Law):
         return mean if method == "mean" else variance
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        """Given the matrix, SciPy drops each direction whose variance is below 2e-10 of the largest."""
         mean, covariance = self.parameters
+        if _root(covariance).shape == covariance.shape:
+            covariance = scipy.stats.Covariance.from_cholesky(_cholesky(covariance))
         return scipy.stats.multivariate_normal(np.broadcast_to(mean, shape), covariance, allow_singular=True)
 
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:

@@ -7,8 +7,10 @@ import numpy as np
 import scipy
 
 from workbench.codegen.support.inputs import Array, _float
+from workbench.codegen.support.outputs import _integers
 
 _TINY = float(np.finfo(float).tiny)
+_VAST = 1e9  # of a Poisson mean
 
 
 class _Law:
@@ -31,8 +33,9 @@ class _Law:
 
     def _ask(self, method: str, *arguments: Any) -> Array:
         name, shapes, loc, scale = self.scipy()
-        options = {"loc": loc} | ({} if scale is None else {"scale": scale})
-        return getattr(getattr(scipy.stats, name), method)(*arguments, *shapes, **options)
+        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
+        scale = 1 if scale is None else scale
+        return scale**2 * standard if method == "var" else loc + scale * standard
 
     def mean(self) -> Array:
         return self._ask("mean")
@@ -53,11 +56,6 @@ class _Law:
 def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
     """Logs of gamma draws, which stay exact where the draws themselves underflow."""
     return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
-
-
-def _log_gamma_quantile(a: Array, level: Array) -> Array:
-    plain = np.log(scipy.special.gammaincinv(a, level))
-    return np.where(plain > -600, plain, (np.log(level) + scipy.special.gammaln(a + 1)) / a)
 
 
 class _Normal(_Law):
@@ -86,6 +84,9 @@ class _LogNormal(_Law):
 
     def scipy(self) -> Any:
         return "lognorm", (np.sqrt(self.parameters[1]),), 0.0, np.exp(self.parameters[0])
+
+    def mean(self) -> Array:
+        return np.exp(self.parameters[0] + self.parameters[1] / 2)
 
     def variance(self) -> Array:
         return np.exp(2 * self.parameters[0] + self.parameters[1]) * np.expm1(self.parameters[1])
@@ -125,7 +126,12 @@ class _Gamma(_Law):
 
     def log_quantile(self, level: float) -> Array:
         a, rate, power = self.parameters
-        return (_log_gamma_quantile(a, np.where(power > 0, level, 1 - level)) - np.log(rate)) / power
+        plain = np.log(np.where(power > 0, scipy.special.gammaincinv(a, level), scipy.special.gammainccinv(a, level)))
+        tiny = (np.where(power > 0, np.log(level), np.log1p(-level)) + scipy.special.gammaln(a + 1)) / a
+        return (np.where(plain > -600, plain, tiny) - np.log(rate)) / power
+
+    def quantile(self, level: float) -> Array:
+        return np.exp(self.log_quantile(level))
 
 
 class _Odds(_Law):
@@ -179,14 +185,29 @@ class _Beta(_Law):
         return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
 
 
+def _poisson_draws(rng: Any, mean: Array, shape: tuple[int, ...]) -> Array:
+    """NumPy's draws spread too widely for vast means, and then are refused. There the law is normal."""
+    mean = np.broadcast_to(mean, shape)
+    vast = ~(mean < _VAST)
+    draws = _float(rng.poisson(np.where(vast, 0, mean)))
+    draws[vast] = np.rint(mean[vast] + np.sqrt(mean[vast]) * rng.standard_normal(np.count_nonzero(vast)))
+    return draws
+
+
 class _Poisson(_Law):
     """Parameter: the mean."""
 
     def scipy(self) -> Any:
         return "poisson", self.parameters, 0.0, None
 
+    def quantile(self, level: float) -> Array:
+        """Where SciPy's is NaN, the Cornish-Fisher expansion."""
+        mean, z = self.parameters[0], scipy.special.ndtri(level)
+        expansion = np.ceil(mean + np.sqrt(mean) * z + (z**2 - 4) / 6)
+        return np.where(mean < _VAST, scipy.stats.poisson.ppf(level, np.minimum(mean, _VAST)), expansion)
+
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        return _float(rng.poisson(self.parameters[0], shape))
+        return _poisson_draws(rng, self.parameters[0], shape)
 
 
 class _NegativeBinomial(_Law):
@@ -195,9 +216,17 @@ class _NegativeBinomial(_Law):
     def scipy(self) -> Any:
         return "nbinom", (self.parameters[0], 1 - self.parameters[1]), 0.0, None
 
+    def mean(self) -> Array:
+        """SciPy takes 1 - q, in which a small q is lost."""
+        r, q = self.parameters
+        return r * q / (1 - q)
+
+    def variance(self) -> Array:
+        return self.mean() / (1 - self.parameters[1])
+
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
         r, q = self.parameters
-        return _float(rng.poisson(rng.gamma(r, q / (1 - q), shape)))
+        return _poisson_draws(rng, rng.gamma(r, q / (1 - q), shape), shape)
 
 
 class _Binomial(_Law):
@@ -207,7 +236,7 @@ class _Binomial(_Law):
         return "binom", self.parameters, 0.0, None
 
     def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        return _float(rng.binomial(np.asarray(self.parameters[0], np.int64), self.parameters[1], shape))
+        return _float(rng.binomial(_integers("the number of trials", self.parameters[0]), self.parameters[1], shape))
 
 
 class _Affine(_Law):

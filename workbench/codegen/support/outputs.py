@@ -26,6 +26,13 @@ def _as_array(name: str, values: Array, *shape: int) -> Array:
     return _finite(name, result)
 
 
+def _integers(name: str, values: Array) -> Array:
+    """NumPy would turn a float that is too large into any integer."""
+    if not np.all(abs(values) < 2.0**63):
+        raise ValueError(f"{name} reaches {np.max(abs(values)):.3g}, which is too large for a 64-bit integer")
+    return np.asarray(values).astype(np.int64)
+
+
 def _unchanged(build: Callable, *values: Array) -> Any:
     return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
 

@@ -119,7 +119,7 @@ class _Subgraph(_Truncation):
     """Keeps the pairs of the first vertices."""
 
     def __init__(self, index: Any, size: int) -> None:
-        if _whole("index", index, 2) > _order(size):
+        if (index := _whole("index", index, 2)) > _order(size):
             raise ValueError(f"index is {index}, but there are only {_order(size)} vertices")
         super().__init__(index * (index - 1) // 2, size)
 
