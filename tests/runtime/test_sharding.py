@@ -50,3 +50,17 @@ def test_a_selection_of_rows_may_be_empty_and_is_left_as_it_was():
     selected = counts[counts > 11]
     assert prior.update(selected, weights=np.ones(8)).hyperparameters == (125, 9) and np.isnan(selected.shape[0])
     assert prior.update(counts[counts > 99], weights=[]).hyperparameters == (1, 1)
+
+
+def test_columns_of_parquet_files_whose_partitions_dask_fuses(tmp_path):
+    table = pd.DataFrame(np.arange(80).reshape(20, 4), columns=list("wxyz"))
+    dd.from_pandas(table, npartitions=4).to_parquet(tmp_path)
+    frame, prior = dd.read_parquet(tmp_path), Posterior(module_of("gamma_poisson"), a=[1, 1], b=1)
+    assert_same(prior.update(frame[["x", "y"]], weights=frame.w), prior.update(table[["x", "y"]], weights=table.w))
+
+
+def test_a_selection_of_columns_and_a_collection_without_rows():
+    x, prior = da.arange(24).reshape(6, 4).rechunk(2), Posterior(module_of("gamma_poisson"), a=[1, 1], b=1)
+    assert_same(prior.update(x[:, da.arange(4, chunks=2) % 2 == 0]), prior.update(x.compute()[:, ::2]))
+    with pytest.raises(TypeError, match="not a Delayed"):
+        prior.update(x.to_delayed()[0, 0])

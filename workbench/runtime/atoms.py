@@ -5,8 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from workbench.runtime.arrays import frequencies, points
 from workbench.runtime.measures import Partition, masses, partition_of
-from workbench.runtime.process import Batch, Process, frequencies, points
+from workbench.runtime.process import Batch, Process
 
 
 class AtomProcess(Process):

@@ -5,9 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from workbench.runtime.arrays import points, refuse_first
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.prefixes import PrefixProcess
-from workbench.runtime.process import Stitched, points, refuse_first
+from workbench.runtime.process import Stitched
 
 
 class GraphProcess(PrefixProcess):
@@ -44,7 +45,7 @@ class GraphProcess(PrefixProcess):
 def _size(order: int) -> int:
     if not isinstance(order, int | np.integer) or order < 2:
         raise ValueError(f"order is {order!r}, but must be an integer that is at least 2")
-    return order * (order - 1) // 2
+    return math.comb(order, 2)
 
 
 def _pairs(name: str, graph: Any) -> np.ndarray:

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from workbench.runtime.arrays import floats, points
+
 NULL_MASS = float(np.finfo(float).tiny)  # stands for a measure's 0 where a domain is open; summaries show it as 0
 
 
@@ -19,7 +21,14 @@ class Measure:
 
 def has_atoms(distribution: Any) -> bool:
     """SciPy's newer continuous distributions have a `pmf` too, which is 0."""
-    return hasattr(distribution, "pmf") and distribution.pmf(distribution.median()) > 0
+    if not (hasattr(distribution, "pmf") and hasattr(distribution, "pdf")):
+        return hasattr(distribution, "pmf")
+    return distribution.pmf(distribution.median()) > 0
+
+
+def _slack(point: float, values: Any) -> Any:
+    """SciPy subtracts `loc` from a value. If the lattice through `point` is not whole, that misses by up to this."""
+    return 4 * np.spacing(abs(point) + np.abs(values)) if point % 1 else 0
 
 
 def _before(distribution: Any, edges: np.ndarray) -> np.ndarray:
@@ -27,14 +36,24 @@ def _before(distribution: Any, edges: np.ndarray) -> np.ndarray:
     if hasattr(getattr(distribution, "dist", distribution), "xk"):  # a list of any values
         return np.nextafter(edges, -np.inf)
     point = distribution.median()
-    return point + np.ceil(edges - point) - 1
+    slack = _slack(point, edges)
+    return point + np.ceil(edges - point - slack) - 1 + slack
+
+
+def _mass_at(distribution: Any, labels: list[Any]) -> np.ndarray:
+    if not has_atoms(distribution):
+        return np.zeros(len(labels))
+    found, slack = distribution.pmf(labels), _slack(distribution.median(), labels)
+    if not np.any(slack):
+        return found
+    return np.where(found > 0, found, distribution.cdf(labels + slack) - distribution.cdf(labels - slack))
 
 
 class Intervals:
     """The blocks [edges[k], edges[k + 1])."""
 
     def __init__(self, edges: Any) -> None:
-        self.edges = np.array(edges, float)
+        self.edges = floats(edges)
         if self.edges.ndim != 1 or len(self.edges) < 2 or not (self.edges[1:] > self.edges[:-1]).all():
             raise ValueError("cuts and edges must be strictly increasing numbers, and edges at least two")
         self.size = len(self.edges) - 1
@@ -76,8 +95,9 @@ class Groups:
     def masses(self, base: Any) -> np.ndarray:
         if not hasattr(base, "cdf"):
             raise ValueError("the mass of labels needs a mapping or a scipy.stats distribution, not a function")
-        atom = getattr(base, "pmf", lambda label: 0.0)
-        found = np.array([sum(atom(label) for label in block if label is not ...) for block in self.blocks], float)
+        labels = [label for label in self.index if label is not ...]
+        found = np.zeros(self.size)
+        np.add.at(found, [self.index[label] for label in labels], _mass_at(base, labels))
         if ... in self.index:
             found[self.index[...]] += max(1 - found.sum(), 0)
         return found
@@ -94,7 +114,7 @@ def partition_of(cuts: Any, edges: Any, blocks: Any) -> Partition:
         raise TypeError("give one of cuts, edges and blocks")
     if blocks is not None:
         return Groups(blocks)
-    return Intervals(edges if cuts is None else np.r_[-np.inf, np.asarray(cuts, float), np.inf])
+    return Intervals(edges if cuts is None else np.r_[-np.inf, floats(cuts), np.inf])
 
 
 def tally(partition: Partition, values: np.ndarray, weights: Any) -> np.ndarray:
@@ -113,7 +133,7 @@ def _masses(given: Any, partition: Partition) -> tuple[np.ndarray, float]:
         return np.asarray(partition.apply(given), float), 0.0
     measure = given if isinstance(given, Measure) else Measure(given)
     if isinstance(measure.base, Mapping):
-        found = tally(partition, np.array(list(measure.base)), list(measure.base.values()))
+        found = tally(partition, points("labels", list(measure.base)), list(measure.base.values()))
         return measure.mass * found[:-1], found[-1] / (found.sum() or 1)
     if not (callable(measure.base) or hasattr(measure.base, "cdf")):
         raise TypeError(f"expected a Measure, a distribution, a mapping or a function, not {type(given).__name__}")

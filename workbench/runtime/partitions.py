@@ -4,10 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from workbench.runtime.arrays import floats, frequencies, points, refuse_first
 from workbench.runtime.measures import NULL_MASS, Partition, masses, partition_of, tally
 from workbench.runtime.modules import ModelLike
 from workbench.runtime.posterior import Posterior
-from workbench.runtime.process import Batch, Process, frequencies, points, refuse_first
+from workbench.runtime.process import Batch, Process
 
 
 class PartitionProcess(Process):
@@ -37,7 +38,7 @@ class PartitionProcess(Process):
         if (marks if self._draws else weights) is not None:
             raise TypeError(f"{self.model.name} takes {'weights, not marks' if self._draws else 'marks, not weights'}")
         self.model.accept(known, ("known",))
-        amounts = frequencies(weights, len(found)) if marks is None else np.array(marks, float)
+        amounts = frequencies(weights, len(found)) if marks is None else floats(marks)
         if amounts.shape != found.shape:
             raise ValueError(f"marks has shape {amounts.shape}, but there are {len(found)} points")
         refuse_first("marks", amounts, ~np.isfinite(amounts), "a finite number")

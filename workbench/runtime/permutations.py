@@ -4,8 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from workbench.runtime.arrays import points, refuse_first
 from workbench.runtime.prefixes import PrefixProcess, as_rows
-from workbench.runtime.process import points, refuse_first
 
 
 class PermutationProcess(PrefixProcess):

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.runtime import storage
+from workbench.runtime.arrays import floats
 from workbench.runtime.modules import Generated, ModelLike
 from workbench.runtime.sharding import is_sharded, sharded_statistic
 
@@ -50,7 +51,7 @@ class Summaries(Immutable):
         """Equal-tailed credible intervals: for each variable, (lower, upper)."""
         if not 0 < level < 1:
             raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-        lower, upper = (self.quantile((1 + sign * level) / 2) for sign in (-1, 1))
+        lower, upper = (self.quantile((1 + sign * float(level)) / 2) for sign in (-1, 1))
         return lower._make(zip(lower, upper, strict=True))
 
     def sample(self, draws: int, rng: np.random.Generator | int | None = None, log: bool = False) -> Any:
@@ -80,10 +81,11 @@ class Posterior(Summaries):
         size = _size(model, values) if size is None else size
         if size is not None and not (isinstance(size, int | np.integer) and size > 0):
             raise ValueError(f"size is {size!r}, but must be a positive integer")
+        size = size and int(size)  # a narrow NumPy integer would wrap around
         sums = [None] * (len(model.module.Statistic._fields) - 3)
         nothing = model.module.Statistic(model.digest, size or 1, 0.0, *sums)
         checked = model.call("update_from", [nothing], values)
-        known = {name: _frozen(np.array(values[name], float)) for name in model.having("known") if name in values}
+        known = {name: _frozen(floats(values[name])) for name in model.having("known") if name in values}
         vars(self).update(model=model, hyperparameters=_sealed(checked), known=known, size=size, n=0.0, _evidence=0.0)
 
     def __repr__(self) -> str:
@@ -155,7 +157,7 @@ class Posterior(Summaries):
 
     def save(self, path: str | Path) -> None:
         values = self.hyperparameters._asdict() | self.known
-        state = {"values": values, "size": self.size and int(self.size), "n": self.n, "evidence": self._evidence}
+        state = {"values": values, "size": self.size, "n": self.n, "evidence": self._evidence}
         storage.save(path, self.model, "Posterior", state)
 
     @classmethod

@@ -6,9 +6,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from workbench.runtime.arrays import frequencies, points
 from workbench.runtime.coordinates import CoordinateProcess
 from workbench.runtime.posterior import Posterior
-from workbench.runtime.process import Batch, Stitched, frequencies, points
+from workbench.runtime.process import Batch, Stitched
 
 
 class PrefixProcess(CoordinateProcess):
@@ -107,12 +108,12 @@ def _renumbered(message: str, rows: np.ndarray) -> str:
 def _positions(size: int) -> np.ndarray:
     if not isinstance(size, int | np.integer) or size < 1:
         raise ValueError(f"size is {size!r}, but must be a positive integer")
-    return np.arange(1, size + 1)
+    return np.arange(1, int(size) + 1)
 
 
 def as_rows(name: str, table: Any) -> Any:
     """A two-dimensional array, or a list of rows that may differ in length."""
-    rows = np.asarray(table) if hasattr(table, "__array__") else list(table)
+    rows = np.asanyarray(table) if hasattr(table, "__array__") else list(table)
     if isinstance(rows, np.ndarray) and rows.ndim == 2:
         return rows
     if not all(hasattr(row, "__len__") and not isinstance(row, str) for row in rows):

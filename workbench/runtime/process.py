@@ -130,35 +130,3 @@ class Stitched(Summaries):
                 whole[..., here[kept] - skipped] = value[..., there[kept] - skipped] if np.ndim(value) else value
             joined.append(whole)
         return answers[0]._make(joined)
-
-
-def frequencies(weights: Any, count: int) -> np.ndarray:
-    found = np.ones(count) if weights is None else np.array(weights, float)
-    if found.shape != (count,):
-        raise ValueError(f"weights has shape {found.shape}, but there are {count} observations")
-    refuse_first("weights", found, ~(np.isfinite(found) & (found >= 0)), "a finite number that is at least 0")
-    return found
-
-
-def points(name: str, values: Any) -> np.ndarray:
-    """A copy of numbers, or of labels that are all text, without missing entries."""
-    array = np.array(values)
-    if array.dtype.kind == "O" or (array.dtype.kind == "U" and not isinstance(values, np.ndarray)):
-        array = np.array(values, object)
-        is_text = np.vectorize(lambda entry: isinstance(entry, str), otypes=[bool])(array)
-        is_number = np.vectorize(lambda entry: hasattr(entry, "__float__"), otypes=[bool])(array)
-        refuse_first(name, array, ~(is_text if is_text.any() else is_number), "text" if is_text.any() else "a number")
-        array = array.astype(str if is_text.any() else float)
-    if array.dtype.kind not in "fiubU" or array.ndim == 0:
-        raise ValueError(f"{name} must be an array of real numbers or of text")
-    if array.dtype.kind == "f":
-        array = array.astype(float, copy=False)
-        array += 0.0  # -0.0 is 0.0
-        refuse_first(name, array, ~np.isfinite(array), "a finite number")
-    return array
-
-
-def refuse_first(name: str, values: np.ndarray, bad: np.ndarray, demand: str) -> None:
-    if bad.any():
-        index = [int(position) for position in np.argwhere(bad)[0]]
-        raise ValueError(f"{name}{index} is {values.item(*index)!r}, but must be {demand}")

@@ -46,10 +46,14 @@ def sharded_statistic(model: Generated, data: Any, values: dict[str, Any], weigh
 
 
 def _array(value: Any) -> Any:
+    """Chunks are measured on the array: Dask may fuse a frame's partitions on the way to it."""
     import dask.array
 
-    array = value.to_dask_array(lengths=True) if hasattr(value, "to_dask_array") else dask.array.asarray(value)
-    return array.copy().compute_chunk_sizes() if np.isnan(array.shape[0]) else array
+    is_frame = hasattr(type(value), "to_dask_array")  # a Delayed object has every attribute
+    if is_sharded(value) and not (is_frame or isinstance(value, dask.array.Array)):
+        raise TypeError(f"expected a Dask array, Series or DataFrame, not a {type(value).__name__}")
+    array = value.to_dask_array() if is_frame else dask.array.asarray(value)
+    return array.copy().compute_chunk_sizes() if np.isnan(array.shape).any() else array
 
 
 def _summarise(common: Any, samples: list, split: dict, weights: Any, size: int | None, first: int) -> Any:

@@ -4,9 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from workbench.runtime.arrays import floats, frequencies, points
 from workbench.runtime.coordinates import CoordinateProcess
 from workbench.runtime.posterior import Posterior
-from workbench.runtime.process import Stitched, frequencies, points
+from workbench.runtime.process import Stitched
 from workbench.runtime.regression import distinct, keys
 
 
@@ -31,7 +32,7 @@ class SubsetProcess(CoordinateProcess):
         self.model.accept(known, ("known",))
         if self._kind not in ("normal", "independent") and len(distinct(where)[0]) < len(where):
             raise ValueError(f"one observation of {self.model.name} cannot have a site twice")
-        given = {name: np.array(value, float) for name, value in known.items()}
+        given = {name: floats(value) for name, value in known.items()}
         return self._add({"sites": where, "rows": rows, "weights": weights, "known": given}) if rows.size else self
 
     def at(self, sites: Any) -> Posterior | Stitched:

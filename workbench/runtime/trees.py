@@ -4,10 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from workbench.runtime.arrays import frequencies, points, refuse_first
 from workbench.runtime.measures import has_atoms
 from workbench.runtime.modules import ModelLike
 from workbench.runtime.posterior import Posterior
-from workbench.runtime.process import Process, frequencies, points, refuse_first
+from workbench.runtime.process import Process
 
 DEEPEST = 24
 
