@@ -173,3 +173,11 @@ def test_derive_and_generate_print_a_result_for_each_model(tmp_path, capsys):
 
 def test_an_interrupt_ends_the_command_with_one_line(run):
     assert run(GOOD + "raise KeyboardInterrupt") == (130, "", "workbench: interrupted\n")
+
+
+def test_workers_that_are_starting_ignore_an_interrupt(tmp_path):
+    interrupt = "import signal, sys\nif 'LokyProcess' in str(sys.orig_argv): signal.raise_signal(signal.SIGINT)"
+    (tmp_path / "sitecustomize.py").write_text(interrupt)
+    command = [sys.executable, "-m", "workbench", "derive", "bernoulli_beta", "poisson_gamma", "exponential_gamma"]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONPATH": str(tmp_path)}, timeout=60)
+    assert (done.returncode, done.stderr, done.stdout.count(b"Update after")) == (0, b"", 3)

@@ -3,8 +3,9 @@
 import signal
 import sys
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import closing, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -71,9 +72,21 @@ def _in_pool(job: Callable[[Path], Result], paths: list[Path]) -> Iterator[Resul
     from loky import ProcessPoolExecutor, cpu_count
 
     workers = min(cpu_count(), len(paths))
+    warnings.filterwarnings("ignore", "A worker", module="loky")  # it replaces one that has grown, and loses no job
     pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
     try:
-        futures = [pool.submit(job, path) for path in paths]
+        with _interrupts_ignored():  # the first job starts the workers, which inherit this until their initializer runs
+            futures = [pool.submit(job, paths[0])]
+        futures += [pool.submit(job, path) for path in paths[1:]]
         yield from (future.result() for future in futures)
     finally:
-        pool.shutdown(kill_workers=True)
+        pool.shutdown(kill_workers=True)  # needs psutil, or else the program pgrep
+
+
+@contextmanager
+def _interrupts_ignored() -> Iterator[None]:
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
