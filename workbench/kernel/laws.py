@@ -60,8 +60,7 @@ class LawProof:
         if tail < least and any(looks_back(self.spec[name]) for name in names):
             tail += 1  # the last coordinate's range bounds the rest
         for layout in covering(self.spec, names, tail, least, self.method.get("up_to"), self.proposed):
-            # Without its constant, a density is compared between the places of a 1, so one lemma must hold them all.
-            self.proof.lemma(name, layout if self.exact else replace(layout, hot=False), setup, self.key(*key))
+            self.proof.lemma(name, layout, setup, self.key(*key))
 
     def everything(self, reader: Reader) -> Declaring:
         return Declaring(Declaring(reader, self.parameters), self.drawn, self.drawn)

@@ -37,7 +37,10 @@ def covering(
     up_to: int | None = None,
     extra: Sequence[Term] = (),
 ) -> list[Layout]:
-    """For statements on `names` at each size from `least` (to `up_to`) that touch the last `tail` coordinates."""
+    """For statements on `names` at each size from `least` (to `up_to`) that touch the last `tail` coordinates.
+
+    The last layout holds every place of each 1, so that a lemma can show a factor to be the same at all of them.
+    """
     if spec.system == "None":
         return [Layout(least - tail, None, tail)]
     if up_to is not None:
@@ -48,5 +51,4 @@ def covering(
         raise Unable("a one-hot vector in a statement that uses positions")
     first = max(head_length(spec, extra), int(bool(joint) and not tail))
     small = [Layout(size - tail, None, tail) for size in range(least, first + tail)]
-    heads = range(first, max(first, hot) + 1)
-    return small + [Layout(head, max(0, least - head - tail), tail, hot=first < head == hot == 1) for head in heads]
+    return small + [Layout(head, max(0, least - head - tail), tail) for head in range(first, max(first, hot) + 1)]

@@ -27,14 +27,12 @@ class Layout:
     """`head` explicit coordinates, then a rest of at least `least`, then `tail` explicit ones.
 
     With `least` None there is no rest, and the size is known. With `exact`, the rest has exactly `least`.
-    With `hot`, the one-hot vector has its 1 in the first place.
     """
 
     head: int = 0
     least: int | None = None
     tail: int = 0
     exact: bool = False
-    hot: bool = False
 
 
 @dataclass(eq=False)

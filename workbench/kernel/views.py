@@ -240,11 +240,7 @@ class Declaring(View):
                 raise Unable("a shifted subscript on a vector with a joint domain")
             if variable.domain.one_hot and self.algebra.atoms.level(place.mask):
                 return self.algebra.zero
-            if place.key == self.explicit[-1].key:
-                return self.algebra.zero
-            if variable.domain.one_hot and self.scope.layout.hot:
-                return self.algebra.of(int(place.constant == 1))
-            return self._coordinate(variable, place)
+            return self.algebra.zero if place.key == self.explicit[-1].key else self._coordinate(variable, place)
 
         if self.algebra.atoms.level(position.mask):
             return free(position)

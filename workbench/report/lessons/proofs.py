@@ -149,8 +149,7 @@ class Telling:
             blocks = "two merged blocks" if system_of(spec).merges else "last coordinate"
             parts.append(["that the 1 of ", *series([("name", v.name) for v in hot]), f" is in the {blocks}"])
         elif layout.tail and hot:
-            holds = "holds" if layout.hot else "may hold"
-            parts.append([f"that the first coordinate, which stands for any untouched one, {holds} the 1"])
+            parts.append(["that the first coordinate, which stands for any untouched one, may hold the 1"])
         elif layout.head and layout.tail:
             least = layout.head + layout.tail + (layout.least or 0)
             parts.append([self.show(rel(t.SIZE, ">=", t.num(least)))])
