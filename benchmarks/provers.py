@@ -30,7 +30,7 @@ from typing import Any
 import sympy as sp
 from sympy.printing.str import StrPrinter
 
-from workbench.kernel import ratios
+from workbench.kernel.normal_form import ratios
 from workbench.language.errors import ModelError
 from workbench.language.spec import Spec
 from workbench.language.terms import Term

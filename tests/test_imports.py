@@ -9,20 +9,28 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "workbench"
 ROOMS = ["language", "kernel", "prover", "theory", "codegen", "report", "cli"]
+KERNEL = ["errors", "normal_form", "lemmas", "analysis", "claims", "limits", "systems"]
 
 
-def imported_rooms(room):
+def imported_rooms(room, within="workbench."):
     for path in (PACKAGE / room).rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 names = [f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names]
-                yield from (name.split(".")[1] for name in names if name.startswith("workbench."))
+                yield from (name.removeprefix(within).split(".")[0] for name in names if name.startswith(within))
 
 
 @pytest.mark.parametrize("room", ROOMS)
 def test_imports_point_down(room):
     allowed = {"files", *ROOMS[: ROOMS.index(room) + 1], *(["runtime"] if room in ROOMS[4:] else [])}
     assert set(imported_rooms(room)) <= allowed
+
+
+@pytest.mark.parametrize("part", KERNEL[1:])
+def test_imports_point_down_in_the_kernel(part):
+    assert (
+        {"errors"} <= set(imported_rooms(f"kernel/{part}", "workbench.kernel.")) <= {*KERNEL[: KERNEL.index(part) + 1]}
+    )
 
 
 def test_the_runtime_stands_alone():

@@ -4,10 +4,10 @@ import pytest
 from sympy import Interval, exp, oo
 
 from workbench import Family, Positive, scalar
-from workbench.kernel import signs
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.goals import establish
-from workbench.kernel.proof import Advisor, Step
+from workbench.kernel.lemmas.proof import Advisor, Step
+from workbench.kernel.normal_form import signs
 from workbench.prover.advisor import Search
 
 x, b = scalar("x", Positive), scalar("b", Interval(0, oo))

@@ -8,7 +8,7 @@ from sympy import Interval, Rational, beta, exp, gamma, log, oo
 
 from workbench import Family, Model, Positive, Real, Unit, derive, scalar
 from workbench.kernel.certificates import certify, replay
-from workbench.kernel.convexity import W, X
+from workbench.kernel.claims.convexity import W, X
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import establish
 from workbench.language import terms as t

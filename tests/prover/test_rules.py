@@ -6,14 +6,14 @@ from soundness.precise import evaluate, from_kernel, reader
 from sympy import exp, pi, sqrt
 
 from workbench import Family, Positive, PositiveDefinite, Prefixes, Real, Subsets, det, dot
-from workbench.kernel.derivatives import slope
-from workbench.kernel.enclosures import enclose, tail_bound
+from workbench.kernel.analysis.enclosures import enclose, tail_bound
+from workbench.kernel.analysis.growth import Growth
+from workbench.kernel.analysis.integrals import Integrator, Range
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import establish
-from workbench.kernel.growth import Growth
-from workbench.kernel.integrals import Integrator, Range
-from workbench.kernel.proof import Advisor, Proof, Step
-from workbench.kernel.quoting import quote
+from workbench.kernel.lemmas.proof import Advisor, Proof, Step
+from workbench.kernel.normal_form.derivatives import slope
+from workbench.kernel.normal_form.quoting import quote
 from workbench.language import terms as t
 from workbench.language.terms import formula, sym
 from workbench.prover.advisor import Search

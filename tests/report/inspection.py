@@ -10,8 +10,8 @@ from contextlib import contextmanager, redirect_stdout
 import mpmath
 import pytest
 
-from workbench.kernel.balls import Balls
-from workbench.kernel.quoting import at_the_point
+from workbench.kernel.normal_form.balls import Balls
+from workbench.kernel.normal_form.quoting import at_the_point
 from workbench.report.witnesses.reading import witness_of
 from workbench.report.witnesses.script import script
 

@@ -11,7 +11,7 @@ from scipy import stats
 
 import workbench
 from workbench.cli.main import main
-from workbench.kernel.proof import Step
+from workbench.kernel.lemmas.proof import Step
 from workbench.language.rendering import Renderer
 from workbench.report.document import Fold, Items
 from workbench.report.lessons.claims import claim

@@ -9,8 +9,8 @@ import sympy
 
 import workbench
 from workbench import Count, Family, Positive, Prefixes, scalar
-from workbench.kernel.quoting import quote
-from workbench.kernel.values import Value
+from workbench.kernel.normal_form.quoting import quote
+from workbench.kernel.normal_form.values import Value
 from workbench.language import terms as t
 from workbench.language.rendering import Renderer
 from workbench.report.formulas.breaking import Breaker, width

@@ -11,11 +11,11 @@ from soundness.mutation import hasty
 from soundness.small_laws import holds, random_family
 
 from workbench import ModelError
-from workbench.kernel import signs as s
 from workbench.kernel.errors import OutOfTime, Unable, time_limit
-from workbench.kernel.layouts import covering
-from workbench.kernel.proof import Proof
-from workbench.kernel.views import Declaring
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.layouts import covering
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.normal_form import signs as s
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.prover.advisor import Search

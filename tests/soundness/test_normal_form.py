@@ -12,14 +12,15 @@ from soundness.numeric import Point
 from soundness.precise import evaluate, from_kernel, reader
 from soundness.spaces import draw
 
-from workbench.kernel import signs as s
-from workbench.kernel.assumptions import assume
 from workbench.kernel.errors import OutOfTime, Unable, time_limit
-from workbench.kernel.identities import equal
-from workbench.kernel.layouts import covering
-from workbench.kernel.quoting import quote
-from workbench.kernel.scope import REST, Scope
-from workbench.kernel.views import Declaring, Reader
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.layouts import covering
+from workbench.kernel.lemmas.scope import REST, Scope
+from workbench.kernel.lemmas.views import Reader
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.assumptions import assume
+from workbench.kernel.normal_form.identities import equal
+from workbench.kernel.normal_form.quoting import quote
 from workbench.language import terms as t
 from workbench.language.spec import Domain, Spec, Variable
 

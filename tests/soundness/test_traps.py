@@ -32,7 +32,7 @@ from workbench import (
 )
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import establish
-from workbench.kernel.proof import Step
+from workbench.kernel.lemmas.proof import Step
 from workbench.language import terms as t
 from workbench.prover.advisor import Search
 from workbench.prover.search import Prover

@@ -6,7 +6,7 @@ import sympy as sp
 from systems.deciding import certificate, decided, verdicts
 from workbench import Family, Model, ModelError, Positive, System, Unit, check, scalar
 from workbench.kernel.certificates import replay
-from workbench.kernel.quoting import at_the_point, quote
+from workbench.kernel.normal_form.quoting import at_the_point, quote
 from workbench.language import terms as t
 from workbench.theory.study import study
 

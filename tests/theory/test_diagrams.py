@@ -25,10 +25,11 @@ from workbench import (
     scalar,
 )
 from workbench.kernel.certificates import certify, replay
-from workbench.kernel.evaluation import Observations
-from workbench.kernel.scope import Layout, Scope
-from workbench.kernel.updates import updated
-from workbench.kernel.views import Declaring, Reader
+from workbench.kernel.claims.updates import updated
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.evaluation import Observations
+from workbench.kernel.lemmas.scope import Layout, Scope
+from workbench.kernel.lemmas.views import Reader
 from workbench.language import terms as t
 from workbench.theory.censoring import censored
 from workbench.theory.study import study

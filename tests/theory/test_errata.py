@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from workbench import check
-from workbench.kernel.quoting import at_the_point
+from workbench.kernel.normal_form.quoting import at_the_point
 from workbench.language.loading import BUNDLED
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.goals import Theorem, establish
-from workbench.kernel.proof import Advisor, Step
+from workbench.kernel.lemmas.proof import Advisor, Step
 from workbench.language.errors import ModelError
 from workbench.language.spec import Spec
 from workbench.language.terms import from_json

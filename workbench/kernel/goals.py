@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
-from workbench.kernel.laws import Method
-from workbench.kernel.proof import Advisor, Proof, Step
+from workbench.kernel.lemmas.proof import Advisor, Proof, Step
 from workbench.kernel.systems import rules
 from workbench.language.spec import Spec
 

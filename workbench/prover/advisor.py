@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from flint import fmpq
 
-from workbench.kernel import signs as s
-from workbench.kernel.algebra import Algebra
-from workbench.kernel.atoms import OBSERVATION, Atom
+from workbench.kernel.analysis.integrals import Range
 from workbench.kernel.errors import Divergent, Unable, Undecided
-from workbench.kernel.functions import HALF, floor
-from workbench.kernel.integrals import Range
-from workbench.kernel.proof import Advisor, Step
-from workbench.kernel.quoting import quote_ratio
-from workbench.kernel.ratios import ZERO, Ratio
-from workbench.kernel.scope import Scope
-from workbench.kernel.values import Value
+from workbench.kernel.lemmas.proof import Advisor, Step
+from workbench.kernel.lemmas.scope import Scope
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.algebra import Algebra
+from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
+from workbench.kernel.normal_form.functions import HALF, floor
+from workbench.kernel.normal_form.quoting import quote_ratio
+from workbench.kernel.normal_form.ratios import ZERO, Ratio
+from workbench.kernel.normal_form.values import Value
 from workbench.prover.bessel import convolutions
 from workbench.prover.continuous import integral_moves
 from workbench.prover.discrete import sum_moves

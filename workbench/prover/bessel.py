@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from workbench.kernel.atoms import Atom
-from workbench.kernel.functions import HALF
-from workbench.kernel.integrals import Range
-from workbench.kernel.proof import Step
-from workbench.kernel.ratios import ONE, ZERO, Ratio
-from workbench.kernel.values import Value
+from workbench.kernel.analysis.integrals import Range
+from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.normal_form.atoms import Atom
+from workbench.kernel.normal_form.functions import HALF
+from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
+from workbench.kernel.normal_form.values import Value
 from workbench.prover.moves import substitution, table
 from workbench.prover.shapes import Shape
 

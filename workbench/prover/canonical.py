@@ -4,18 +4,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
 
-from workbench.kernel import signs as s
-from workbench.kernel.derivatives import slope
+from workbench.kernel.analysis.integrals import Range
+from workbench.kernel.claims.projection import Fibre
+from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Divergent, Unable, Undecided
-from workbench.kernel.integrals import Range
-from workbench.kernel.projection import Fibre
-from workbench.kernel.proof import Proof, Step
-from workbench.kernel.quoting import quote, quote_ratio
-from workbench.kernel.ratios import ONE, ZERO, Ratio
-from workbench.kernel.scope import Scope
-from workbench.kernel.updates import kernel_of
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.proof import Proof, Step
+from workbench.kernel.lemmas.scope import Scope
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.derivatives import slope
+from workbench.kernel.normal_form.quoting import quote, quote_ratio
+from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
+from workbench.kernel.normal_form.values import Value
 from workbench.language import terms as t
 from workbench.language.spec import HALF_LINE, LINE, Law, Spec, Variable
 from workbench.language.terms import Term

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
+from workbench.kernel.claims.projection import Fibre, projected, tail_of
 from workbench.kernel.errors import Impossible, Unable
-from workbench.kernel.projection import Fibre, projected, tail_of
-from workbench.kernel.proof import Proof
-from workbench.kernel.quoting import quote
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring, View
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.views import View
+from workbench.kernel.normal_form.quoting import quote
+from workbench.kernel.normal_form.values import Value
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.language.terms import Term

@@ -3,14 +3,14 @@
 from contextlib import suppress
 from itertools import combinations, product
 
-from workbench.kernel import signs as s
-from workbench.kernel.atoms import Atom
-from workbench.kernel.derivatives import slope
+from workbench.kernel.analysis.integrals import Range
 from workbench.kernel.errors import Unable
-from workbench.kernel.functions import pi
-from workbench.kernel.integrals import Range
-from workbench.kernel.proof import Step
-from workbench.kernel.ratios import ONE, ZERO, Ratio, union
+from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.atoms import Atom
+from workbench.kernel.normal_form.derivatives import slope
+from workbench.kernel.normal_form.functions import pi
+from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.prover.bessel import convolutions, mixtures
 from workbench.prover.moves import Moves, parts, substitution, table
 from workbench.prover.shapes import Shape, whole

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from workbench.kernel.claims.products import check_independent, product_mass
+from workbench.kernel.claims.projection import Fibre, projected
+from workbench.kernel.claims.radial import RADIUS, RATE, tilt, with_radius
 from workbench.kernel.errors import Impossible, Unable
-from workbench.kernel.products import check_independent, product_mass
-from workbench.kernel.projection import Fibre, projected
-from workbench.kernel.proof import Proof
-from workbench.kernel.quoting import quote
-from workbench.kernel.radial import RADIUS, RATE, tilt, with_radius
-from workbench.kernel.scope import Layout
-from workbench.kernel.views import Declaring
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.scope import Layout
+from workbench.kernel.normal_form.quoting import quote
 from workbench.language import terms as t
 from workbench.language.spec import HALF_LINE, LINE, Spec
 from workbench.language.terms import Term

@@ -2,12 +2,12 @@
 
 from math import gcd
 
-from workbench.kernel import signs as s
+from workbench.kernel.analysis.integrals import Range
 from workbench.kernel.errors import Undecided
-from workbench.kernel.integrals import Range
-from workbench.kernel.proof import Step
-from workbench.kernel.ratios import ONE, ZERO, Ratio
-from workbench.kernel.values import Value
+from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
+from workbench.kernel.normal_form.values import Value
 from workbench.prover.composed import through_functions
 from workbench.prover.moves import Moves, parts, substitution, table
 from workbench.prover.rational import by_partial_fractions

@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from workbench.kernel import signs as s
-from workbench.kernel.calculus import Limit, derivative, limit, running
-from workbench.kernel.convexity import W, X
+from workbench.kernel.analysis.calculus import Limit, derivative, limit, running
+from workbench.kernel.claims.convexity import W, X
 from workbench.kernel.errors import Unable
-from workbench.kernel.functions import substitute
-from workbench.kernel.proof import Advisor, Proof
-from workbench.kernel.quoting import quote
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.proof import Advisor, Proof
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.functions import substitute
+from workbench.kernel.normal_form.quoting import quote
+from workbench.kernel.normal_form.values import Value
 from workbench.language import terms as t
 from workbench.language.spec import LINE, Domain, Spec, Variable
 from workbench.language.terms import Term

@@ -1,13 +1,13 @@
 """Recognising a sum, by the ratio of consecutive terms."""
 
-from workbench.kernel import signs as s
+from workbench.kernel.analysis.integrals import Range
 from workbench.kernel.errors import Unable, Undecided
-from workbench.kernel.functions import substitute
-from workbench.kernel.identities import equal
-from workbench.kernel.integrals import Range
-from workbench.kernel.proof import Step
-from workbench.kernel.ratios import ONE, ZERO, Ratio, union
-from workbench.kernel.values import E, Value
+from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.functions import substitute
+from workbench.kernel.normal_form.identities import equal
+from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
+from workbench.kernel.normal_form.values import E, Value
 from workbench.prover.moves import Moves, parts, substitution, table
 from workbench.prover.shapes import Shape, TermRatio, whole
 

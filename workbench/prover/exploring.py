@@ -1,8 +1,9 @@
 """Scratch work: evaluating a model at symbolic size, to make proposals that the kernel then checks."""
 
-from workbench.kernel.layouts import head_length
-from workbench.kernel.scope import REST, Layout, Scope
-from workbench.kernel.views import Declaring, Reader
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.layouts import head_length
+from workbench.kernel.lemmas.scope import REST, Layout, Scope
+from workbench.kernel.lemmas.views import Reader
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.language.terms import Term

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from workbench.kernel import signs as s
-from workbench.kernel import sums
-from workbench.kernel.atoms import Atom
 from workbench.kernel.errors import Unable
-from workbench.kernel.ratios import ONE, Ratio
-from workbench.kernel.scope import Scope
-from workbench.kernel.values import Value
-from workbench.kernel.words import Combination, Word, added, flipped, scaled, transposed
+from workbench.kernel.lemmas.scope import Scope
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form import sums
+from workbench.kernel.normal_form.atoms import Atom
+from workbench.kernel.normal_form.ratios import ONE, Ratio
+from workbench.kernel.normal_form.values import Value
+from workbench.kernel.normal_form.words import Combination, Word, added, flipped, scaled, transposed
 
 
 def logarithm(value: Value) -> Value:

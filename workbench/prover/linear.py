@@ -1,7 +1,7 @@
 """Linear dependence among rows of values, by elimination without division."""
 
 from workbench.kernel.errors import Impossible, Unable
-from workbench.kernel.values import Value
+from workbench.kernel.normal_form.values import Value
 
 
 def dependence(rows: list[list[Value]], one: Value) -> list[Value] | None:

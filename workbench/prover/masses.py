@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import islice, permutations
 from typing import TYPE_CHECKING
 
-from workbench.kernel.projection import step_of
-from workbench.kernel.transforms import transformed
+from workbench.kernel.claims.projection import step_of
+from workbench.kernel.claims.transforms import transformed
 from workbench.language import terms as t
 from workbench.language.spec import Domain, Law, Spec
 from workbench.language.terms import Term

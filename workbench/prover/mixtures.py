@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from workbench.kernel.atoms import OBSERVATION
+from workbench.kernel.claims.updates import kernel_of, observed_by, updated
 from workbench.kernel.errors import Unable
-from workbench.kernel.evaluation import Observations
-from workbench.kernel.quoting import quote
-from workbench.kernel.updates import kernel_of, observed_by, updated
-from workbench.kernel.views import Declaring
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.evaluation import Observations
+from workbench.kernel.normal_form.atoms import OBSERVATION
+from workbench.kernel.normal_form.quoting import quote
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.language.terms import Term

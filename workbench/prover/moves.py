@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.kernel import signs as s
+from workbench.kernel.analysis.table import TABLE
 from workbench.kernel.errors import Unable
-from workbench.kernel.proof import Step
-from workbench.kernel.scope import Scope
-from workbench.kernel.table import TABLE
+from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.lemmas.scope import Scope
+from workbench.kernel.normal_form import signs as s
 from workbench.language.terms import formula
 
 Moves = Iterator[Step | None]  # the best first; None is a move that did not apply

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.kernel.tails import FAR
+from workbench.kernel.claims.tails import FAR
 from workbench.language import terms as t
 from workbench.language.spec import LINE, Domain, Spec, Variable
 from workbench.language.terms import Term

@@ -4,12 +4,13 @@ import random
 from collections.abc import Iterable
 from fractions import Fraction
 
-from workbench.kernel.balls import Balls
+from workbench.kernel.claims.witnesses import layout_of
 from workbench.kernel.errors import Unable
-from workbench.kernel.scope import Layout, Scope
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring, Reader, View
-from workbench.kernel.witnesses import layout_of
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.scope import Layout, Scope
+from workbench.kernel.lemmas.views import Reader, View
+from workbench.kernel.normal_form.balls import Balls
+from workbench.kernel.normal_form.values import Value
 from workbench.language import terms as t
 from workbench.language.spec import Spec, Variable
 from workbench.language.terms import Term

@@ -1,11 +1,11 @@
 """The antiderivative of a rational function whose poles are roots of linear and quadratic factors."""
 
-from workbench.kernel import signs as s
-from workbench.kernel.derivatives import slope
-from workbench.kernel.functions import FUNCTIONS, HALF
-from workbench.kernel.proof import Step
-from workbench.kernel.ratios import ZERO, Ratio, union
-from workbench.kernel.values import Value
+from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.derivatives import slope
+from workbench.kernel.normal_form.functions import FUNCTIONS, HALF
+from workbench.kernel.normal_form.ratios import ZERO, Ratio, union
+from workbench.kernel.normal_form.values import Value
 from workbench.prover.linear import dependence
 from workbench.prover.shapes import Shape, whole
 

@@ -8,12 +8,12 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from workbench.kernel.errors import Impossible, Unable
-from workbench.kernel.layouts import head_length
-from workbench.kernel.quoting import quote, quote_combination
-from workbench.kernel.ratios import Ratio
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring
-from workbench.kernel.words import scaled
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.layouts import head_length
+from workbench.kernel.normal_form.quoting import quote, quote_combination
+from workbench.kernel.normal_form.ratios import Ratio
+from workbench.kernel.normal_form.values import Value
+from workbench.kernel.normal_form.words import scaled
 from workbench.language import terms as t
 from workbench.language.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
 from workbench.language.terms import Term

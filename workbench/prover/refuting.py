@@ -5,17 +5,17 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from workbench.kernel import signs as s
+from workbench.kernel.claims.projection import projected, step_of, tail_of
+from workbench.kernel.claims.refutations import MOST_OBSERVATIONS, last_apart
+from workbench.kernel.claims.updates import kernel_of
+from workbench.kernel.claims.witnesses import WRITTEN_OUT
 from workbench.kernel.errors import Unable
-from workbench.kernel.layouts import head_length
-from workbench.kernel.projection import projected, step_of, tail_of
-from workbench.kernel.quoting import quote
-from workbench.kernel.ratios import ZERO, Ratio
-from workbench.kernel.refutations import MOST_OBSERVATIONS, last_apart
-from workbench.kernel.updates import kernel_of
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring
-from workbench.kernel.witnesses import WRITTEN_OUT
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.layouts import head_length
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.quoting import quote
+from workbench.kernel.normal_form.ratios import ZERO, Ratio
+from workbench.kernel.normal_form.values import Value
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.prover.features import Features, logarithm

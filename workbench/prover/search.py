@@ -8,11 +8,11 @@ from functools import cached_property
 from itertools import islice, product
 from typing import Any
 
+from workbench.kernel.analysis.integrals import TOO_DEEP
+from workbench.kernel.claims.projection import step_of
+from workbench.kernel.claims.witnesses import WRITTEN_OUT
 from workbench.kernel.errors import OutOfTime, Unable, time_limit
 from workbench.kernel.goals import Theorem, establish
-from workbench.kernel.integrals import TOO_DEEP
-from workbench.kernel.projection import step_of
-from workbench.kernel.witnesses import WRITTEN_OUT
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.language.terms import Term

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from workbench.kernel import signs as s
-from workbench.kernel.atoms import Atom
-from workbench.kernel.ratios import ONE, ZERO, Ratio, union
-from workbench.kernel.values import Value
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.atoms import Atom
+from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
+from workbench.kernel.normal_form.values import Value
 
 
 def whole(ratio: Ratio) -> int | None:

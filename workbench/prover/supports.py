@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from workbench.kernel import signs as s
-from workbench.kernel.quoting import quote
-from workbench.kernel.views import Declaring
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.quoting import quote
 from workbench.language import terms as t
 from workbench.language.spec import Spec, Variable
 from workbench.language.terms import Term

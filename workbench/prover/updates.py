@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from workbench.kernel import signs as s
-from workbench.kernel.atoms import OBSERVATION, Atom
+from workbench.kernel.claims.updates import kernel_of, observed_by
 from workbench.kernel.errors import Unable
-from workbench.kernel.evaluation import Observations
-from workbench.kernel.matrices import Matrix
-from workbench.kernel.quoting import quote, quote_combination
-from workbench.kernel.updates import kernel_of, observed_by
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring, Rule, View
-from workbench.kernel.words import Combination, Word, added, mask_of, scaled
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.evaluation import Observations
+from workbench.kernel.lemmas.views import Rule, View
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
+from workbench.kernel.normal_form.matrices import Matrix
+from workbench.kernel.normal_form.quoting import quote, quote_combination
+from workbench.kernel.normal_form.values import Value
+from workbench.kernel.normal_form.words import Combination, Word, added, mask_of, scaled
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.language.terms import Term

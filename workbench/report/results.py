@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.kernel.updates import observed_by
+from workbench.kernel.claims.updates import observed_by
 from workbench.language import terms as t
 from workbench.language.kinds import form_of, formula_of
 from workbench.language.spec import Spec

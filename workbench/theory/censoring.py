@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, product
 
+from workbench.kernel.claims.products import check_independent
+from workbench.kernel.claims.projection import step_of
 from workbench.kernel.errors import Unable
-from workbench.kernel.marginals import local
-from workbench.kernel.products import check_independent
-from workbench.kernel.projection import step_of
+from workbench.kernel.limits.marginals import local
 from workbench.language import terms as t
 from workbench.language.rendering import Renderer
 from workbench.language.spec import Domain, Law, Spec, Variable

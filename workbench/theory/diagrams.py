@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 from itertools import product
 from typing import Any
 
-from workbench.kernel.diagrams import Paths
+from workbench.kernel.claims.projection import projected, step_of
 from workbench.kernel.errors import Unable
-from workbench.kernel.projection import projected, step_of
+from workbench.kernel.limits.diagrams import Paths
 from workbench.language.errors import ModelError
 from workbench.language.models import assemble, declaration, read_rule
 from workbench.language.spec import Spec

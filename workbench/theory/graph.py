@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from workbench.kernel.diagrams import own_merges
+from workbench.kernel.limits.diagrams import own_merges
 from workbench.kernel.systems.rules import is_enumerated
 from workbench.language.kinds import has_densities, system_of
 from workbench.prover.attempts import Method

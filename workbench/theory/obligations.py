@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from workbench.kernel.goals import Theorem
-from workbench.kernel.quoting import quote
-from workbench.kernel.values import Value
+from workbench.kernel.normal_form.quoting import quote
+from workbench.kernel.normal_form.values import Value
 from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.prover.search import Outcome

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, islice, product
 
-from workbench.kernel.hypotheses import coarser, witness_tail
-from workbench.kernel.layouts import head_length
-from workbench.kernel.updates import uses_matrices
+from workbench.kernel.claims.updates import uses_matrices
+from workbench.kernel.lemmas.layouts import head_length
+from workbench.kernel.limits.hypotheses import coarser, witness_tail
 from workbench.prover.attempts import Method
 from workbench.prover.points import Point
 from workbench.prover.search import Prover

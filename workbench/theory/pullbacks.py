@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
+from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
-from workbench.kernel.marginals import Member, OutsideDomain
-from workbench.kernel.updates import kernel_of
+from workbench.kernel.limits.marginals import Member, OutsideDomain
 from workbench.language import terms as t
 from workbench.language.errors import ModelError
 from workbench.language.pullbacks import Pullback

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
-from workbench.kernel.marginals import Member
-from workbench.kernel.quoting import quote
-from workbench.kernel.updates import kernel_of
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring, View
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.views import View
+from workbench.kernel.limits.marginals import Member
+from workbench.kernel.normal_form.quoting import quote
+from workbench.kernel.normal_form.values import Value
 from workbench.language import terms as t
 from workbench.language.spec import Spec
 from workbench.prover.attempts import Method

@@ -5,14 +5,14 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
-from workbench.kernel.atoms import Atom
+from workbench.kernel.claims.projection import step_of
+from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
-from workbench.kernel.hypotheses import coarser, witness_tail
-from workbench.kernel.projection import step_of
-from workbench.kernel.quoting import quote
-from workbench.kernel.statistics import STATISTIC, entries, latent_of, observed
-from workbench.kernel.updates import kernel_of
-from workbench.kernel.views import Declaring
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.limits.hypotheses import coarser, witness_tail
+from workbench.kernel.limits.statistics import STATISTIC, entries, latent_of, observed
+from workbench.kernel.normal_form.atoms import Atom
+from workbench.kernel.normal_form.quoting import quote
 from workbench.language import terms as t
 from workbench.language.spec import ADD, MAX, MIN, Spec
 from workbench.prover.attempts import Method

@@ -8,16 +8,17 @@ The method gives `join`, the ratio of the j-th of those terms to p(m), as a form
 from collections.abc import Callable
 from dataclasses import replace
 
-from workbench.kernel import signs as s
+from workbench.kernel.claims.laws import LawProof, Method
+from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
-from workbench.kernel.laws import LawProof, Method
-from workbench.kernel.proof import Proof
-from workbench.kernel.scope import Layout
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.scope import Layout
+from workbench.kernel.lemmas.views import Reader, View
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.values import Value
 from workbench.kernel.systems import standard
 from workbench.kernel.systems.wider import Wider, fresh, parts
-from workbench.kernel.updates import kernel_of
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring, Reader, View
 from workbench.language import terms as t
 from workbench.language.extensions import ORDER, uses
 from workbench.language.spec import Domain, Law, Spec, Variable

@@ -5,19 +5,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from workbench.kernel import signs as s
+from workbench.kernel.claims.laws import Method
+from workbench.kernel.claims.projection import Fibre
+from workbench.kernel.claims.updates import conjugate, updated
+from workbench.kernel.claims.witnesses import declare, differ
 from workbench.kernel.errors import Divergent, Unable
-from workbench.kernel.evaluation import Observations
-from workbench.kernel.laws import Method
-from workbench.kernel.projection import Fibre
-from workbench.kernel.proof import Proof
-from workbench.kernel.scope import Layout
+from workbench.kernel.lemmas.evaluation import Observations
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.scope import Layout
+from workbench.kernel.lemmas.views import Reader, View
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.values import Value
 from workbench.kernel.systems import standard
 from workbench.kernel.systems.levels import Level, indices, steps
-from workbench.kernel.updates import conjugate, updated
-from workbench.kernel.values import Value
-from workbench.kernel.views import Reader, View
-from workbench.kernel.witnesses import declare, differ
 from workbench.language import terms as t
 from workbench.language.spec import Law
 from workbench.language.terms import Term

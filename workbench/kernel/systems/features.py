@@ -8,20 +8,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from workbench.kernel.analysis.integrals import Integrator, Range
+from workbench.kernel.claims.laws import Method
+from workbench.kernel.claims.projection import projected, step_of, tail_of
+from workbench.kernel.claims.updates import UpdateProof, updated
+from workbench.kernel.claims.witnesses import declare, differ
 from workbench.kernel.errors import Unable
-from workbench.kernel.evaluation import Observations
-from workbench.kernel.identities import equal
-from workbench.kernel.integrals import Integrator, Range
-from workbench.kernel.laws import Method
-from workbench.kernel.projection import projected, step_of, tail_of
-from workbench.kernel.proof import Proof
-from workbench.kernel.ratios import ONE
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.evaluation import Observations
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.views import Reader, View
+from workbench.kernel.normal_form.identities import equal
+from workbench.kernel.normal_form.ratios import ONE
+from workbench.kernel.normal_form.values import Value
 from workbench.kernel.systems import standard
 from workbench.kernel.systems.jumps import Jumps
-from workbench.kernel.updates import UpdateProof, updated
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring, Reader, View
-from workbench.kernel.witnesses import declare, differ
 from workbench.language import terms as t
 from workbench.language.spec import Law, Spec
 from workbench.language.terms import Term

@@ -6,15 +6,16 @@ from functools import partial
 from itertools import product
 
 from workbench.kernel import limits
-from workbench.kernel import signs as s
-from workbench.kernel.covariances import DEFINITE, Covariances, S, T, increasing_times
+from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
-from workbench.kernel.laws import Method
-from workbench.kernel.proof import Proof
-from workbench.kernel.scope import Layout
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.scope import Layout
+from workbench.kernel.lemmas.views import View
+from workbench.kernel.limits.covariances import DEFINITE, Covariances, S, T, increasing_times
+from workbench.kernel.normal_form import signs as s
 from workbench.kernel.systems import standard
 from workbench.kernel.systems.wider import Wider, fresh, parts, translated
-from workbench.kernel.views import Declaring, View
 from workbench.language import terms as t
 from workbench.language.spec import LEFT, RIGHT, Domain, Spec
 from workbench.language.terms import Term

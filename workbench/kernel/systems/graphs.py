@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from workbench.kernel import signs as s
+from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
-from workbench.kernel.laws import Method
-from workbench.kernel.proof import Proof
-from workbench.kernel.scope import Layout, Scope
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.scope import Layout, Scope
+from workbench.kernel.lemmas.views import Reader
+from workbench.kernel.normal_form import signs as s
 from workbench.kernel.systems import standard
 from workbench.kernel.systems.wider import Wider, fresh, parts
-from workbench.kernel.views import Declaring, Reader
 from workbench.language import terms as t
 from workbench.language.extensions import ORDER, uses
 from workbench.language.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable

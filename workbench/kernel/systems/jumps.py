@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from workbench.kernel.integrals import Integrator, Range
-from workbench.kernel.laws import LawProof
-from workbench.kernel.proof import Proof
-from workbench.kernel.values import Value
-from workbench.kernel.views import Reader, View
-from workbench.kernel.witnesses import declare
+from workbench.kernel.analysis.integrals import Integrator, Range
+from workbench.kernel.claims.laws import LawProof
+from workbench.kernel.claims.witnesses import declare
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.views import Reader, View
+from workbench.kernel.normal_form.values import Value
 
 Sides = Callable[[], list[tuple[Value, Value]]]  # equations, to be evaluated once the case is known
 CITED = {

@@ -1,8 +1,8 @@
 """A user's listed system: the claims that need no law to be written out."""
 
+from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
-from workbench.kernel.laws import Method
-from workbench.kernel.proof import Proof
+from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.systems.wider import Wider
 from workbench.language.spec import Listing, Spec
 

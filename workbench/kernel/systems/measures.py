@@ -3,17 +3,17 @@
 from functools import partial
 
 from workbench.kernel import limits
-from workbench.kernel import signs as s
+from workbench.kernel.claims.laws import Method
+from workbench.kernel.claims.projection import projected, step_of, tail_of
+from workbench.kernel.claims.witnesses import differ
 from workbench.kernel.errors import Divergent, Unable
-from workbench.kernel.laws import Method
-from workbench.kernel.projection import projected, step_of, tail_of
-from workbench.kernel.proof import Proof
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.views import Reader, View
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.values import Value
 from workbench.kernel.systems import features, standard
 from workbench.kernel.systems.jumps import Jumps, Sides
 from workbench.kernel.systems.transforms import Laplace
-from workbench.kernel.values import Value
-from workbench.kernel.views import Reader, View
-from workbench.kernel.witnesses import differ
 from workbench.language import terms as t
 
 

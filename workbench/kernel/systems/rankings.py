@@ -1,8 +1,8 @@
 """Permutations whose density counts inversions or cycles, while the projector is written in the other code."""
 
+from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
-from workbench.kernel.laws import Method
-from workbench.kernel.proof import Proof
+from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.systems import standard
 from workbench.kernel.systems.wider import Wider, parts
 from workbench.language import terms as t

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from workbench.kernel import limits
+from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
-from workbench.kernel.laws import Method
-from workbench.kernel.proof import Proof
+from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.systems import blocks, enumeration, grams, graphs, listings, measures, rankings, standard, trees
 from workbench.language.extensions import uses
 from workbench.language.kinds import claims_of, has_densities, system_of

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from workbench.kernel import laws, limits, refutations, updates, witnesses
+from workbench.kernel import limits
+from workbench.kernel.claims import laws, refutations, updates, witnesses
+from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
-from workbench.kernel.laws import Method
-from workbench.kernel.proof import Proof
-from workbench.kernel.views import Reader
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.views import Reader
 from workbench.language.spec import Spec
 
 

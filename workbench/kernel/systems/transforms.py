@@ -4,16 +4,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 
-from workbench.kernel import signs as s
+from workbench.kernel.analysis.integrals import Integrator, Range
+from workbench.kernel.claims.laws import Method
+from workbench.kernel.claims.projection import projected, step_of
+from workbench.kernel.claims.witnesses import declare, differ
 from workbench.kernel.errors import Unable
-from workbench.kernel.integrals import Integrator, Range
-from workbench.kernel.laws import Method
-from workbench.kernel.projection import projected, step_of
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.views import Reader, View
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.values import Value
 from workbench.kernel.systems import standard
 from workbench.kernel.systems.jumps import Jumps, Sides
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring, Reader, View
-from workbench.kernel.witnesses import declare, differ
 from workbench.language import terms as t
 from workbench.language.extensions import in_one_coordinate
 from workbench.language.spec import LEFT

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from workbench.kernel import signs as s
+from workbench.kernel.claims.laws import LawProof, Method
 from workbench.kernel.errors import Unable
-from workbench.kernel.laws import LawProof, Method
-from workbench.kernel.proof import Proof
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.views import Reader
+from workbench.kernel.normal_form import signs as s
 from workbench.kernel.systems import standard
 from workbench.kernel.systems.wider import Wider, fresh
-from workbench.kernel.views import Declaring, Reader
 from workbench.language import terms as t
 from workbench.language.spec import Domain, Spec, Variable
 from workbench.language.terms import Term

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
+from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
-from workbench.kernel.laws import Method
-from workbench.kernel.proof import Proof
+from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.systems import standard
 from workbench.language import terms as t
 from workbench.language.spec import Domain, Law, Spec, Variable

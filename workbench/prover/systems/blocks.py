@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
+from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
-from workbench.kernel.quoting import quote
-from workbench.kernel.scope import REST, Layout
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.scope import REST, Layout
+from workbench.kernel.lemmas.views import View
+from workbench.kernel.normal_form.quoting import quote
+from workbench.kernel.normal_form.values import Value
 from workbench.kernel.systems.blocks import by_counts, by_items, draws_blocks, items, with_last
 from workbench.kernel.systems.levels import written_out
 from workbench.kernel.systems.wider import Wider
-from workbench.kernel.updates import kernel_of
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring, View
 from workbench.language import terms as t
 from workbench.language.extensions import ORDER
 from workbench.language.spec import Law, Spec

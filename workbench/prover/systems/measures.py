@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from workbench.kernel.claims.projection import step_of, tail_of
+from workbench.kernel.claims.updates import updated
 from workbench.kernel.errors import Unable
-from workbench.kernel.evaluation import Observations
 from workbench.kernel.goals import Theorem
-from workbench.kernel.projection import step_of, tail_of
-from workbench.kernel.quoting import quote
-from workbench.kernel.scope import REST
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.evaluation import Observations
+from workbench.kernel.lemmas.scope import REST
+from workbench.kernel.lemmas.views import View
+from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.systems.features import chance, one_atom
 from workbench.kernel.systems.measures import Levy
 from workbench.kernel.systems.transforms import Laplace
-from workbench.kernel.updates import updated
-from workbench.kernel.views import Declaring, View
 from workbench.language import terms as t
 from workbench.language.kinds import form_of
 from workbench.language.rendering import Renderer

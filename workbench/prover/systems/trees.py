@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from workbench.kernel.goals import Theorem
-from workbench.kernel.quoting import quote
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.systems.trees import split_of
-from workbench.kernel.views import Declaring
 from workbench.language import terms as t
 from workbench.language.rendering import Renderer
 from workbench.prover.attempts import Method

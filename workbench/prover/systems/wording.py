@@ -1,7 +1,7 @@
 """A witness in words, where it has no `point`: in a model that was written out at one index, or has no density."""
 
 from workbench.kernel.goals import Theorem
-from workbench.kernel.quoting import at_the_point, quote
+from workbench.kernel.normal_form.quoting import at_the_point, quote
 from workbench.language.kinds import index_name
 from workbench.language.rendering import Renderer
 

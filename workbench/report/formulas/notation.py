@@ -4,8 +4,8 @@ import re
 from copy import copy
 from itertools import count
 
-from workbench.kernel.quoting import membership
-from workbench.kernel.scope import REST
+from workbench.kernel.lemmas.scope import REST
+from workbench.kernel.normal_form.quoting import membership
 from workbench.language import terms as t
 from workbench.language.kinds import system_of
 from workbench.language.spec import Spec

@@ -1,11 +1,11 @@
 """The evidence and the predictive law, which follow from conjugacy by Bayes' rule."""
 
+from workbench.kernel.claims.updates import kernel_of, updated
 from workbench.kernel.errors import OutOfTime, time_limit
-from workbench.kernel.evaluation import Observations
-from workbench.kernel.layouts import head_length
-from workbench.kernel.quoting import quote
-from workbench.kernel.updates import kernel_of, updated
-from workbench.kernel.views import Declaring
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.evaluation import Observations
+from workbench.kernel.lemmas.layouts import head_length
+from workbench.kernel.normal_form.quoting import quote
 from workbench.language import terms as t
 from workbench.language.kinds import has_densities
 from workbench.language.spec import Spec

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from workbench.kernel.integrals import Range
-from workbench.kernel.proof import Step
-from workbench.kernel.table import SUBSTITUTIONS, TABLE, Entry
+from workbench.kernel.analysis.integrals import Range
+from workbench.kernel.analysis.table import SUBSTITUTIONS, TABLE, Entry
+from workbench.kernel.lemmas.proof import Step
 from workbench.language import terms as t
 from workbench.language.terms import Term, formula
 from workbench.report.document import Block, Fold, Formula, say, series

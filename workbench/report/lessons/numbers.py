@@ -3,18 +3,19 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from workbench.kernel.balls import Balls
-from workbench.kernel.diagrams import Paths
+from workbench.kernel.claims.projection import Fibre, projected, step_of, tail_of
+from workbench.kernel.claims.updates import updated
 from workbench.kernel.errors import Unable
-from workbench.kernel.evaluation import Observations
 from workbench.kernel.goals import Theorem
-from workbench.kernel.hypotheses import coarser
-from workbench.kernel.projection import Fibre, projected, step_of, tail_of
-from workbench.kernel.proof import Proof
-from workbench.kernel.statistics import entries, observed
-from workbench.kernel.updates import updated
-from workbench.kernel.values import Value
-from workbench.kernel.views import Declaring, View
+from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.evaluation import Observations
+from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.views import View
+from workbench.kernel.limits.diagrams import Paths
+from workbench.kernel.limits.hypotheses import coarser
+from workbench.kernel.limits.statistics import entries, observed
+from workbench.kernel.normal_form.balls import Balls
+from workbench.kernel.normal_form.values import Value
 from workbench.language.spec import Spec
 from workbench.prover.advisor import Search
 from workbench.prover.points import Point

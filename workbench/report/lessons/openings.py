@@ -2,8 +2,8 @@
 
 from collections.abc import Container
 
+from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.goals import Theorem
-from workbench.kernel.updates import kernel_of
 from workbench.language import terms as t
 from workbench.language.kinds import form_of, system_of
 from workbench.language.spec import LEFT, RIGHT, Spec, Variable

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from workbench.kernel.proof import Step
-from workbench.kernel.scope import Layout
+from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.lemmas.scope import Layout
 from workbench.language.terms import Term
 
 

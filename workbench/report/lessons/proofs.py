@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from workbench.kernel.goals import Theorem
-from workbench.kernel.proof import Step
-from workbench.kernel.scope import Layout
+from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.lemmas.scope import Layout
 from workbench.language import terms as t
 from workbench.language.kinds import system_of
 from workbench.report.document import Block, Fold, Inline, Items, Paragraph, Reference, joined, say, series

@@ -4,9 +4,9 @@ from collections import Counter
 from fractions import Fraction
 from typing import Any
 
-from workbench.kernel.quoting import membership
-from workbench.kernel.scope import REST
-from workbench.kernel.values import Value
+from workbench.kernel.lemmas.scope import REST
+from workbench.kernel.normal_form.quoting import membership
+from workbench.kernel.normal_form.values import Value
 from workbench.language import terms as t
 from workbench.language.kinds import system_of
 from workbench.language.terms import Term

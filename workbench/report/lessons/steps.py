@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from workbench.kernel.proof import Step
-from workbench.kernel.values import Value
+from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.normal_form.values import Value
 from workbench.language import terms as t
 from workbench.language.terms import Term
 from workbench.report.document import Block, Fold, Formula, Inline, Items, joined, say, sentence, series

@@ -5,13 +5,13 @@ from functools import cached_property
 
 from flint import arb, ctx
 
-from workbench.kernel.balls import Balls
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import Theorem
-from workbench.kernel.quoting import at_the_point, quote
+from workbench.kernel.normal_form.balls import Balls
+from workbench.kernel.normal_form.quoting import at_the_point, quote
+from workbench.kernel.normal_form.values import Value
 from workbench.kernel.systems.features import one_atom
 from workbench.kernel.systems.levels import Level
-from workbench.kernel.values import Value
 from workbench.language import terms as t
 from workbench.language.kinds import has_densities
 from workbench.language.terms import Term

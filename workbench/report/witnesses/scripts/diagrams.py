@@ -2,8 +2,8 @@
 
 from itertools import product
 
-from workbench.kernel.diagrams import Path, Paths
-from workbench.kernel.statistics import observed
+from workbench.kernel.limits.diagrams import Path, Paths
+from workbench.kernel.limits.statistics import observed
 from workbench.language import terms as t
 from workbench.language.kinds import system_of
 from workbench.language.spec import LEFT, RIGHT

@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
-from workbench.kernel.covariances import S, T
-from workbench.kernel.marginals import Member
-from workbench.kernel.pullbacks import TAIL
+from workbench.kernel.limits.covariances import S, T
+from workbench.kernel.limits.marginals import Member
+from workbench.kernel.limits.pullbacks import TAIL
 from workbench.language import terms as t
 from workbench.language.terms import Term
 from workbench.report.formulas.simplifying import simplified

@@ -1,0 +1,1 @@
+"""Stating a lemma at symbolic size, and running its cases."""

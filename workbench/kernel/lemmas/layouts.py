@@ -1,0 +1,54 @@
+"""The layouts that together cover every size, and every place for the 1 of each one-hot vector."""
+
+from collections.abc import Iterable, Sequence
+
+from workbench.kernel.errors import Unable
+from workbench.kernel.lemmas.scope import Layout
+from workbench.language import terms as t
+from workbench.language.spec import Spec, Variable
+from workbench.language.terms import Term
+
+
+def head_length(spec: Spec, extra: Iterable[Term] = ()) -> int:
+    """The number of first coordinates that some formula treats apart from the others."""
+    head = max((variable.start - 1 + bool(variable.initial) for variable in spec.variables), default=0)
+    head = max([head, *(variable.start for variable in spec.variables if _begins_fixed(variable))])
+    for term in (*spec.terms(), *extra):
+        for part in t.walk(term):
+            found = t.offset(part[2]) if part[0] in ("at", "sum", "prod") else None
+            if part[:2] == ("gt", t.INDEX) and spec.system == "Trees":  # the root has no parent
+                head = max(head, 1)
+            if found and found[0] == t.ZERO:
+                head = max(head, found[1] - (part[0] != "at"))
+    return head
+
+
+def _begins_fixed(variable: Variable) -> bool:
+    """Whether the first coordinate has one value only, as in the code of a permutation."""
+    low, high = (end and t.at_index(end, t.num(variable.start)) for end in (variable.domain.low, variable.domain.high))
+    return variable.shape == "vector" and low is not None and low == high
+
+
+def covering(
+    spec: Spec,
+    names: Iterable[str],
+    tail: int = 0,
+    least: int = 1,
+    up_to: int | None = None,
+    extra: Sequence[Term] = (),
+) -> list[Layout]:
+    """For statements on `names` at each size from `least` (to `up_to`) that touch the last `tail` coordinates.
+
+    The last layout holds every place of each 1, so that a lemma can show a factor to be the same at all of them.
+    """
+    if spec.system == "None":
+        return [Layout(least - tail, None, tail)]
+    if up_to is not None:
+        return [Layout(size - tail, None, tail) for size in range(least, up_to + 1)]
+    joint = [spec[name].domain for name in names if spec[name].domain.total]
+    hot = sum(domain.one_hot for domain in joint)
+    if hot and (any(map(t.uses_positions, (*spec.terms(), *extra))) or head_length(spec)):
+        raise Unable("a one-hot vector in a statement that uses positions")
+    first = max(head_length(spec, extra), int(bool(joint) and not tail))
+    small = [Layout(size - tail, None, tail) for size in range(least, first + tail)]
+    return small + [Layout(head, max(0, least - head - tail), tail) for head in range(first, max(first, hot) + 1)]

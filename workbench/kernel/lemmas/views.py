@@ -1,0 +1,187 @@
+"""Views: the values of a model's variables at one index. A view sets some, and takes the others from its parent."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from workbench.kernel.errors import Unable
+from workbench.kernel.lemmas.evaluation import Evaluator, Observations
+from workbench.kernel.lemmas.scope import Scope
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.atoms import Atom
+from workbench.kernel.normal_form.matrices import Matrix
+from workbench.kernel.normal_form.ratios import ZERO
+from workbench.kernel.normal_form.values import Value
+from workbench.language import terms as t
+from workbench.language.terms import Term
+
+Rule = Callable[[Any], Any]  # from a position (None for a scalar or a whole matrix) to the value
+
+
+class View(Evaluator):
+    """Takes the variables in `rules` from there, and the others from `parent`."""
+
+    declares = False  # whether its rules make new variables, at its own index
+
+    def __init__(
+        self,
+        parent: "View",
+        rules: Mapping[str, Rule],
+        tail: int | None = None,
+        sample: Observations | None = None,
+    ) -> None:
+        super().__init__(parent.scope, parent.tail if tail is None else tail, sample)
+        self.parent, self.rules = parent, rules
+        self.scope.views.append(self)
+
+    def scalar(self, name: str, position: Value | None) -> Value:
+        variable = self.scope.spec[name]
+        if (position is None) != (variable.shape == "scalar"):
+            raise Unable(f"{name} is a {variable.shape}")
+        if variable.shape == "matrix" and position is not None:
+            return self._diagonal(name, position)
+        if position is not None and variable.initial and (position - variable.start).decide(s.NEGATIVE):
+            return self.number(variable.initial)
+        return self.rules[name](position) if name in self.rules else self.inherited(name, position)
+
+    def inherited(self, name: str, position: Value | None) -> Value:
+        return self.parent.scalar(name, position)
+
+    def matrix(self, name: str) -> Matrix:
+        whole = self.rules[name](None) if name in self.rules else self.parent.matrix(name)
+        if self.tail == self.parent.tail or self.declares and name in self.rules:
+            return whole
+        lines = len(self.explicit) + bool(self.scope.groups)
+        return replace(whole, blocks=[row[:lines] for row in whole.blocks[:lines]])
+
+    def _diagonal(self, name: str, position: Value) -> Value:
+        whole, line = self.array(("matrix", name)), self.block_of(position)
+        if line is not None:
+            return whole.number(line, line).knowing(s.POSITIVE)
+        (word, coefficient), *others = whole.blocks[0][0].items()
+        if others or len(word) != 1 or word[0].definite != s.POSITIVE:
+            raise Unable("a diagonal entry of a matrix formula")
+        atom = self.algebra.atom(
+            ("diagonal", word), lambda: Atom("diagonal", (word,), ZERO), word[0].mask | position.mask
+        )
+        return self.algebra.named(atom) * coefficient
+
+    def taking(self, source: "View", names: Iterable[str], sample: Observations | None = None) -> "View":
+        """This view, with some variables as they are in `source`."""
+
+        def rule(name: str) -> Rule:
+            if self.scope.spec[name].shape == "matrix":
+                return lambda _: source.array(("matrix", name))
+            return lambda position: source.scalar(name, position)
+
+        return View(self, {name: rule(name) for name in names}, sample=sample)
+
+    def observing(self, observation: Any) -> "View":
+        if ("observing", observation) not in self._memo:
+            self._memo["observing", observation] = self.taking(observation, observation.rules, self.sample)
+        return self._memo["observing", observation]
+
+    def apply(self, formula: Term, **arguments: Value) -> Value:
+        """A formula with values for its symbols."""
+        return Applied(self, arguments).number(formula)
+
+    def ends(self, name: str, position: Value | None) -> tuple[Value | None, Value | None]:
+        domain = self.scope.spec[name].domain
+        low, high = (None if end is None else self.number(end, position) for end in (domain.low, domain.high))
+        return low, high
+
+    def admits(self, name: str, position: Value | None, value: Value) -> bool:
+        """Whether a value lies in one coordinate's domain; raises where that cannot be decided."""
+        domain = self.scope.spec[name].domain
+        if domain.values:
+            return any((value - self.number(member)).decide(s.NULL) for member in domain.values)
+        if domain.discrete and not value.is_integer:
+            if value.constant is None:
+                raise Unable(f"{name} could not be shown to be a whole number", value)
+            return False
+        low, high = self.ends(name, position)
+        above = low is None or (value - low).decide(s.POSITIVE if domain.low_open else s.NONNEGATIVE)
+        return above and (high is None or (high - value).decide(s.POSITIVE if domain.high_open else s.NONNEGATIVE))
+
+    def places(self, name: str) -> list[Any]:
+        """The positions at which a scalar or vector has a value."""
+        variable = self.scope.spec[name]
+        if variable.shape == "scalar":
+            return [None]
+        return [p for p in self.explicit + self.generic if (p - variable.start).decide(s.NONNEGATIVE)]
+
+    def in_domain(self, name: str) -> bool:
+        """Whether a variable, as this view has it, lies in its domain."""
+        variable = self.scope.spec[name]
+        if variable.shape == "matrix":
+            return self.array(variable.term).is_definite()
+        if not all(self.admits(name, position, self.scalar(name, position)) for position in self.places(name)):
+            return False
+        total = variable.domain.total
+        return not total or (self.number(("sum", variable.term, t.ONE, t.SIZE)) - self.number(total)).decide(s.NULL)
+
+
+class Applied(View):
+    def __init__(self, parent: View, arguments: Mapping[str, Value]) -> None:
+        Evaluator.__init__(self, parent.scope, parent.tail)
+        self.parent, self.rules, self.arguments = parent, {}, arguments
+
+    def _on_sym(self, term: Term, index: Value | None) -> Value:
+        if term[1] not in self.arguments:
+            raise Unable(f"no value for the parameter {term[1]}")
+        return self.arguments[term[1]]
+
+
+class Reader(View):
+    """The root of every view. It has no variables of its own, and reads a proof's terms through those that do."""
+
+    def __init__(self, scope: Scope) -> None:
+        Evaluator.__init__(self, scope, scope.layout.tail)
+        self.rules = {}
+        scope.reader = self
+        scope.views.append(self)
+
+    def _owner(self, tag: str, name: str) -> Any:
+        if (tag, name) not in self.scope.owners:
+            raise Unable(f"{name} is not a free variable of this lemma")
+        return self.scope.owners[tag, name]
+
+    def inherited(self, name: str, position: Value | None) -> Value:
+        return self._owner("", name).scalar(name, position)
+
+    def matrix(self, name: str) -> Matrix:
+        return self._owner("", name).array(("matrix", name))
+
+    def __call__(self, term: Term, index: Value | None = None) -> Any:
+        if term in self.scope.bound:
+            return self.scope.current(self.scope.bound[term])
+        if term[0] in ("dot", "entry", "trace", "det") and not isinstance(self, _RestReader):
+            return _RestReader(self)(term, index)
+        return super().__call__(term, index)
+
+    def _on_copy(self, term: Term, index: Value | None) -> Value:
+        _, tag, (op, name, *subscripts) = term
+        owner, places = self._owner(tag, name), [self.number(subscript, index) for subscript in subscripts]
+        return owner.cell(name, *places) if op == "cell" else owner.scalar(name, places[0] if places else None)
+
+    def _on_cell(self, term: Term, index: Value | None) -> Value:
+        return self._on_copy(("copy", "", term), index)
+
+    def _on_members(self, term: Term, index: Value | None) -> Value:
+        return next((group.count for group in self.scope.groups if group.conditions == term[1]), self.algebra.zero)
+
+
+class _RestReader(Reader):
+    """In a proof's terms, a matrix formula speaks of the untouched block."""
+
+    def __init__(self, reader: Reader) -> None:
+        Evaluator.__init__(self, reader.scope, 0, reader.sample)
+        self.rules = {}
+
+    @property
+    def explicit(self) -> list[Value]:
+        return []
+
+    def matrix(self, name: str) -> Matrix:
+        whole = super().matrix(name)
+        return replace(whole, blocks=[whole.blocks[0][:1]])

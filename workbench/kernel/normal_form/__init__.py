@@ -1,0 +1,1 @@
+"""Values in a canonical form, their signs, and the zero test."""

@@ -1,0 +1,81 @@
+"""Atoms: the generators of the normal form, each with what is known about it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.kernel.normal_form.ratios import ZERO, Ratio, bits
+
+OBSERVATION = 1  # the level of the generic observation; each class of generic coordinates has a higher bit
+
+
+@dataclass(eq=False, slots=True)
+class Atom:
+    """A variable (`op` is "variable" and `args` its term), or a function `op` of values."""
+
+    op: str
+    args: tuple[Any, ...]
+    low: Ratio | None = None  # bounds use atoms of lower rank only
+    high: Ratio | None = None
+    low_open: bool = True
+    high_open: bool = True
+    scale: Ratio | None = None  # for a sum: the number of terms. The bounds are then those of the mean
+    integer: bool = False
+    values: tuple[Ratio, ...] = ()  # if not empty, all that it can be
+    branches: tuple[Ratio, ...] = ()  # for a kink: it equals one of these, according to the sign of `pivot`
+    pivot: Ratio | None = None
+    relation: tuple[int, Ratio] | None = None  # (k, r): its k-th power is r
+    lebesgue: bool = False  # statements need only hold for almost every value
+    name: str = ""  # of the model's variable, if it is a coordinate of one
+    position: Ratio | None = None
+    near: Any = None  # in a witness: statements need only hold in a neighbourhood of this number
+    numeric: bool = False  # it has a value that ball arithmetic can enclose
+    level: int = 0  # the generic observation and coordinates that it varies with
+    depth: int = 0  # of the innermost integration variable that it varies with
+    uses: int = 0  # itself and every atom that its value or its range depends on
+    index: int = -1
+    bit: int = 0
+    ratio: Ratio = ZERO  # its generator, once it is entered
+
+    @property
+    def rank(self) -> tuple[bool, int, int, int]:
+        return not self.numeric, self.level.bit_count(), self.depth, self.index
+
+
+class Atoms(list[Atom]):
+    """The atoms of one case of one lemma, by index."""
+
+    def of(self, mask: int) -> list[Atom]:
+        return [self[index] for index in bits(mask)]
+
+    def uses(self, mask: int) -> int:
+        found = 0
+        for index in bits(mask):
+            found |= self[index].uses
+        return found
+
+    def level(self, mask: int) -> int:
+        found = 0
+        for index in bits(mask):
+            found |= self[index].level
+        return found
+
+    def varying(self, mask: int, source: int) -> int:
+        """Those of `mask` that depend on one of `source`."""
+        return sum([1 << index for index in bits(mask) if self[index].uses & source])
+
+    def at_level(self, mask: int, level: int) -> int:
+        return sum([1 << index for index in bits(mask) if self[index].level & level])
+
+    def enter(self, atom: Atom, mask: int, binds: int = 0) -> Atom:
+        """Add an atom that depends on the atoms of `mask`, and sums over the levels in `binds`."""
+        atom.index, atom.ratio = len(self), Ratio.generator(len(self))
+        atom.uses = atom.bit = 1 << atom.index
+        parts = self.of(mask)
+        for part in parts:
+            atom.uses |= part.uses
+            atom.level |= part.level & ~binds
+            atom.depth = max(atom.depth, part.depth)
+        if atom.op != "variable" and not binds:
+            atom.numeric = all(part.numeric for part in parts)
+        self.append(atom)
+        return atom

@@ -1,0 +1,155 @@
+"""The normal form. A value is a rational function of atoms, times positive bases raised to rational functions.
+
+Every operation checks that it is defined throughout the current case, so a value is a real number at each of
+the case's points, and each rewrite is an identity there.
+"""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpq
+
+from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.ratios import ZERO, Ratio
+
+if TYPE_CHECKING:
+    from workbench.kernel.normal_form.algebra import Algebra
+
+E = ZERO  # stands for the base e
+Powers = dict[Ratio, Ratio]
+LARGEST_POWER = 5000
+
+
+class Value:
+    """`ratio` times each base to its exponent. `hint` holds the signs allowed by the way it was built."""
+
+    __slots__ = ("algebra", "ratio", "powers", "hint", "level")
+
+    def __init__(self, algebra: "Algebra", ratio: Ratio, powers: Powers, hint: int = s.ANY, level: int = 0) -> None:
+        self.algebra, self.ratio, self.powers, self.hint = algebra, ratio, {} if ratio is ZERO else powers, hint
+        self.level = level  # of everything that the hint rests on
+
+    @property
+    def constant(self) -> Any:
+        """The rational number that it is, or None."""
+        return None if self.powers else self.ratio.constant
+
+    @property
+    def mask(self) -> int:
+        mask = self.ratio.mask
+        for base, exponent in self.powers.items():
+            mask |= base.mask | exponent.mask
+        return mask
+
+    @property
+    def uses(self) -> int:
+        return self.algebra.atoms.uses(self.mask)
+
+    @property
+    def key(self) -> Hashable:
+        return (self.ratio, frozenset(self.powers.items())) if self.powers else self.ratio
+
+    @property
+    def sign(self) -> int:
+        if self.hint in s.STRICT:
+            return self.hint
+        return self.hint & self.algebra.signs.of(self.ratio) or self.hint
+
+    def __bool__(self) -> bool:
+        return self.ratio is not ZERO
+
+    def __add__(self, other: Any) -> "Value":
+        other = other if type(other) is Value else self.algebra.of(other)
+        if self.ratio is ZERO or other.ratio is ZERO:
+            return other if self.ratio is ZERO else self
+        hint, level = s.PLUS[self.hint][other.hint], self.level | other.level
+        if self.powers == other.powers and not (
+            self.algebra.exponentials and self.algebra.exponentials & (self.ratio.mask | other.ratio.mask)
+        ):
+            return Value(self.algebra, self.ratio + other.ratio, self.powers, hint, level)
+        common = {base: exponent for base, exponent in self.powers.items() if base in other.powers}
+        left, right = (self.algebra.flat(v.ratio, merged(v.powers, common, -1)) for v in (self, other))
+        return self.algebra.value(left + right, common, hint, level)
+
+    def __mul__(self, other: Any) -> "Value":
+        other = other if type(other) is Value else self.algebra.of(other)
+        hint, level = s.TIMES[self.hint][other.hint], self.level | other.level
+        ratio = self.ratio * other.ratio
+        if (self.powers and other.powers) or (self.algebra.related and self.algebra.related & ratio.mask):
+            return self.algebra.value(ratio, merged(self.powers, other.powers), hint, level)
+        return Value(self.algebra, ratio, self.powers or other.powers, hint, level)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> "Value":
+        return Value(self.algebra, -self.ratio, self.powers, s.flip(self.hint), self.level)
+
+    def __sub__(self, other: Any) -> "Value":
+        return self + -other
+
+    def __rsub__(self, other: Any) -> "Value":
+        return -self + other
+
+    def __truediv__(self, other: Any) -> "Value":
+        if isinstance(other, int):
+            return self * fmpq(1, other)
+        return self * self.algebra.of(other) ** -1
+
+    def __rtruediv__(self, other: Any) -> "Value":
+        return self**-1 * other
+
+    def __pow__(self, exponent: Any) -> "Value":
+        algebra, exponent = self.algebra, self.algebra.of(exponent)
+        whole = exponent.constant
+        if whole is None or whole.q != 1:
+            return algebra.power(self, exponent)
+        whole = int(whole.p)
+        if whole in (0, 1):
+            return self if whole else algebra.one
+        if abs(whole) > LARGEST_POWER:
+            raise Unable(f"a whole power beyond {LARGEST_POWER}")
+        if whole < 0:
+            self.require(s.NONZERO, "a division by zero")
+        powers = {base: power * exponent.ratio for base, power in self.powers.items()}
+        hint = s.raised(self.hint, whole) & (s.NONZERO if whole < 0 else s.ANY)
+        return algebra.value(self.ratio**whole, powers, hint, self.level)
+
+    def decide(self, allowed: int) -> bool:
+        """Whether the sign is among `allowed`, throughout the case."""
+        if not self.hint & ~allowed:
+            return True
+        sign = self.sign
+        if sign & allowed and sign & ~allowed:
+            two_cases = self.is_integer and sign == s.ANY and allowed not in (s.NULL, s.NONZERO)
+            cut = fmpq(1 if allowed in (s.POSITIVE, s.NONPOSITIVE) else -1, 2) if two_cases else 0
+            raise Undecided("a sign could not be decided", self - cut)
+        return bool(sign & allowed)
+
+    def require(self, allowed: int, otherwise: str) -> None:
+        if not self.decide(allowed):
+            raise Unable(otherwise, self)
+
+    def knowing(self, sign: int) -> "Value":
+        """This value, which the caller has shown to have one of these signs."""
+        known = Value(self.algebra, self.ratio, self.powers, self.hint & sign or sign, self.level)
+        if known.hint != s.ANY and self.ratio.mask and not self.level & ~self.algebra.atoms.level(self.ratio.mask):
+            self.algebra.signs.learn(self.ratio, known.hint)
+        return known
+
+    @property
+    def flat(self) -> Ratio:
+        """As a rational function alone, with atoms for the powers."""
+        return self.algebra.flat(self.ratio, self.powers) if self.powers else self.ratio
+
+    @property
+    def is_integer(self) -> bool:
+        whole = not self.powers and self.ratio.bottom is None and all(c.q == 1 for c in self.ratio.top.coeffs())
+        return whole and all(atom.integer for atom in self.algebra.atoms.of(self.mask))
+
+
+def merged(left: Powers, right: Powers, weight: int = 1) -> Powers:
+    merged = dict(left)
+    for base, exponent in right.items():
+        merged[base] = merged.get(base, ZERO) + (exponent if weight == 1 else exponent * weight)
+    return merged
