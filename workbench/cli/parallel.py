@@ -75,18 +75,24 @@ def _in_pool(job: Callable[[Path], Result], paths: list[Path]) -> Iterator[Resul
     warnings.filterwarnings("ignore", "A worker", module="loky")  # it replaces one that has grown, and loses no job
     pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
     try:
-        with _interrupts_ignored():  # the first job starts the workers, which inherit this until their initializer runs
-            futures = [pool.submit(job, paths[0])]
-        futures += [pool.submit(job, path) for path in paths[1:]]
+        with _interrupts_held():  # a worker takes a while to reach its initializer
+            futures = [pool.submit(job, path) for path in paths]
         yield from (future.result() for future in futures)
     finally:
         pool.shutdown(kill_workers=True)  # needs psutil, or else the program pgrep
 
 
 @contextmanager
-def _interrupts_ignored() -> Iterator[None]:
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _interrupts_held() -> Iterator[None]:
+    """Ctrl-C waits until the end of this block, and for good in a process that starts in it."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # starting it would let Ctrl-C through again
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
