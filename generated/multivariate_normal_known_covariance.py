@@ -441,8 +441,8 @@ def _array(name: str, value: Array) -> Array:
     """The value as an array of numbers, copied only if it must be."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
         return value
-    if hasattr(value, "filled"):  # a masked entry is missing
-        value = value.astype(float).filled(np.nan)
+    if any(hasattr(kind, "filled") for kind in set(map(type, value if type(value) in (list, tuple) else [value]))):
+        value = np.ma.array(value, float).filled(np.nan)  # a masked entry is missing, also in a list of rows
     try:
         array = np.asarray(value)
     except ValueError:

@@ -6,6 +6,8 @@ from codegen.zoo import module_of
 from scipy import stats
 
 from workbench.runtime import GraphProcess, PartitionProcess, Posterior, PrefixProcess
+from workbench.runtime.arrays import floats, points
+from workbench.runtime.modules import load_module
 
 MASKED = np.ma.array([1.0, 2, 3], mask=[0, 1, 0])
 
@@ -54,3 +56,12 @@ def test_narrow_numbers_as_sizes_and_levels():
     assert PrefixProcess("gaussian_sequence", m=0, v=1).at(np.uint8(255)).size == 255
     upper = Posterior("poisson_gamma", a=1, b=1).interval(np.float32(1 - 2**-24))[0][1]
     assert upper == pytest.approx(25 * np.log(2))
+
+
+def test_a_list_of_masked_rows_keeps_its_masks():
+    rows = list(np.ma.array([[1.0, 2.0], [3.0, 4.0]], mask=[[0, 0], [0, 1]]))
+    assert np.isnan(floats(rows)).tolist() == [[False, False], [False, True]]
+    with pytest.raises(ValueError, match=r"x\[1, 1\] is 4.0, but must be unmasked"):
+        points("x", rows)
+    with pytest.raises(ValueError, match=r"x\[1, 1\] is nan"):
+        load_module("gamma_poisson").update(rows, a=1, b=1)

@@ -5,9 +5,15 @@ from typing import Any
 import numpy as np
 
 
+def _with_masks(values: Any) -> Any:
+    """A list of masked rows as one masked array."""
+    masked = isinstance(values, list | tuple) and np.ma.MaskedArray in set(map(type, values))
+    return np.ma.array(values) if masked else values
+
+
 def floats(values: Any) -> np.ndarray:
     """A masked entry is NaN."""
-    return np.array(np.ma.filled(np.asanyarray(values, float), np.nan))
+    return np.array(np.ma.filled(np.asanyarray(_with_masks(values), float), np.nan))
 
 
 def frequencies(weights: Any, count: int) -> np.ndarray:
@@ -20,6 +26,7 @@ def frequencies(weights: Any, count: int) -> np.ndarray:
 
 def points(name: str, values: Any) -> np.ndarray:
     """Numbers, or labels that are all text, without missing entries."""
+    values = _with_masks(values)
     array = np.array(values)
     if np.ma.is_masked(values):
         refuse_first(name, array, values.mask, "unmasked")
