@@ -1,6 +1,8 @@
 """Each witness's script is run: mpmath, from the model's formulas, must find the two sides that the kernel found."""
 
+import re
 from fractions import Fraction
+from pathlib import Path
 
 import mpmath
 import pytest
@@ -28,6 +30,7 @@ from workbench import (
 )
 from workbench.language import terms as t
 from workbench.language.rendering import Renderer
+from workbench.report.terminal import report_text
 from workbench.report.witnesses.reading import witness_of
 from workbench.report.witnesses.scripts.python import Python
 
@@ -69,6 +72,11 @@ def scripts_of(model, seconds=3):
 @pytest.mark.parametrize("name", [*REFUTED, *(f"cases/{name}" for name in CASES)])
 def test_a_script_finds_the_kernels_two_sides(model, name):
     assert scripts_of(model(name))
+
+
+def test_a_witness_against_every_prior_at_once_gives_its_values():
+    report = workbench.check(Path(__file__).parents[1] / "soundness" / "rare" / "kink_that_stays.py")
+    assert re.search(r"posterior over prior is not constant.\n  parameters: .*\n  observation", report_text(report))
 
 
 def test_names_that_python_uses_do_not_break_a_script():

@@ -8,7 +8,9 @@ from dataclasses import replace
 import pytest
 from soundness.agreement import agrees, indices, trial
 from soundness.mutation import hasty, model_files, mutant
+from sympy import Interval, exp, gamma
 
+from workbench import Family, Positive, scalar
 from workbench.prover.systems.search import prover_for
 
 FILES, FURTHER, TRAPS = map(model_files, ("tests/cases", "tests/systems/cases", "tests/soundness/traps"))
@@ -27,6 +29,13 @@ def test_the_oracle_finds_the_labelled_truth(path):
         sizes = (2, 2, 3, 3) if claim.endswith("projective") else (1, 1, 2, 3)
         answers = {trial(spec, size, rng).holds(claim) for size in sizes} - {None}
         assert answers and all(answers) == true, claim
+
+
+def test_the_oracle_tells_an_infinite_node_from_an_infinite_mass():
+    x, y = scalar("x", Interval.Lopen(0, 1)), scalar("y", Positive)
+    laws = [(x, (1 - x) ** -0.25), (y, 2**y / gamma(y)), (y, exp(y)), (x, 1 / x)]
+    found = [trial(Family(*law, normalize=True).spec, 1, random.Random(0)).holds("family.normalized") for law in laws]
+    assert found == [True, True, False, False]
 
 
 @pytest.mark.parametrize("path", FURTHER, ids=lambda path: path.stem)

@@ -92,6 +92,7 @@ class Witness:
             "ratio": "the posterior is not the prior at the updated hyperparameters",
             "domain": f"the update takes {name} out of its domain",
             "no update": "the posterior is no member of the prior's family",
+            "no member": "whatever the new hyperparameters, posterior over prior is not constant",
             "no support": "the posterior vanishes where every member of the prior's family is positive",
             "square": f"updating and projecting give two values of {name}, depending on their order",
         }.get(self.kind, "the two sides differ")
@@ -137,6 +138,9 @@ class Witness:
 
     @cached_property
     def sides(self) -> list[Side]:
+        """There are none where the witness is a proof about every prior of the family."""
+        if self.kind == "no member":
+            return []
         shown, (left, right) = self.last.shown, self._labels()
         if self.last.rule == "infinite":
             due = Side(right, t.num(int(self.exact)), str(int(self.exact)))
@@ -194,7 +198,7 @@ def witness_of(theorem: Theorem | None) -> Witness | None:
     last = theorem.steps[-1]
     sides = [last.shown.get(key) for key in (("value",) if last.rule == "negative" else ("left", "right"))]
     readable = last.rule in ("infinite", "outside") or all(isinstance(side, Value) for side in sides)
-    return Witness(theorem) if readable else None
+    return Witness(theorem) if readable or theorem.method["kind"] == "no member" else None
 
 
 def exact_term(value: Value) -> Term:

@@ -41,7 +41,7 @@ class Script:
         self.witness, self.values = witness_of(theorem), value_sets(self.spec, self.method)
         self.python = python = Python(self.spec)
         self.names, self.d, self.own = python.names, python.size, python.own
-        digits = max(len(side.decimal or "") for side in self.witness.sides) + 5 if self.witness else 0
+        digits = max((len(side.decimal or "") + 5 for side in self.witness.sides), default=0) if self.witness else 0
         self.lines = [f"mp.dps = {digits}"] if digits > 18 else []
         self.lines += [f"{self.d} = {self.size}"] if self.size and system_of(self.spec).indexed else []
         self.integration = Integration(python, self.lines, theorem.steps[-1].rule == "infinite")
