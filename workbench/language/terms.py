@@ -141,6 +141,13 @@ def at_index(term: Term, index: Term) -> Term:
     return add(*changed[1:]) if term[0] == "add" and changed != term else changed
 
 
+def for_one(rule: Term) -> Term:
+    """An update at n = 1."""
+    if rule[0] in OVER_DATA:
+        return for_one(rule[1])
+    return ONE if rule == SAMPLE_SIZE else rebuild(rule, for_one)
+
+
 @cache
 def has_index(term: Term) -> bool:
     """Whether i is free in the term."""

@@ -13,8 +13,8 @@ from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.functions import HALF, floor
 from workbench.kernel.normal_form.quoting import quote_ratio
-from workbench.kernel.normal_form.ratios import ZERO, Ratio
-from workbench.kernel.normal_form.values import Value
+from workbench.kernel.normal_form.ratios import Ratio
+from workbench.kernel.normal_form.values import Value, merged
 from workbench.prover.bessel import convolutions
 from workbench.prover.continuous import integral_moves
 from workbench.prover.discrete import sum_moves
@@ -88,10 +88,7 @@ def _pivots(failure: Unable, algebra: Algebra) -> Iterator[Ratio]:
     """Polynomials of undecided sign that may be why a step failed, the likeliest first."""
     values = [value for value in (failure.left, failure.right) if isinstance(value, Value) and value.algebra is algebra]
     if len(values) == 2 and all(values):  # what the two sides share is not the trouble
-        gaps = {
-            base: values[0].powers.get(base, ZERO) - values[1].powers.get(base, ZERO)
-            for base in values[0].powers | values[1].powers
-        }
+        gaps = merged(values[0].powers, values[1].powers, -1)
         values = [Value(algebra, values[0].ratio / values[1].ratio, {base: gap for base, gap in gaps.items() if gap})]
     uses = 0
     for value in values:

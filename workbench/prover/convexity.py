@@ -27,7 +27,8 @@ from workbench.prover.tidying import tidy
 
 def jensen_advice(spec: Spec, update: Mapping[str, Term]) -> list[dict[str, Any]]:
     """For each end of a domain that is k*f(s/k), where one observation adds a number to k and something to s."""
-    added = {name: _added(spec, name, term) for name, term in update.items() if spec[name].shape == "scalar"}
+    scalars = [variable for variable in map(spec.__getitem__, update) if variable.shape == "scalar"]
+    added = {v.name: t.replace(t.for_one(update[v.name]), {v.term: t.ZERO}) for v in scalars}
     advice = []
     for end in (end for name in added for end in spec[name].domain.terms):
         moved = sorted(t.names(end) & set(update), key=lambda name: bool(t.names(added.get(name, end))))
@@ -47,14 +48,6 @@ def jensen_advice(spec: Spec, update: Mapping[str, Term]) -> list[dict[str, Any]
 
 def _is_curved(part: Term) -> bool:
     return part[0] in ("exp", "log") or (part[0] == "pow" and part[2][::2] != ("num", 1))
-
-
-def _added(spec: Spec, name: str, term: Term) -> Term:
-    """What one observation adds to a hyperparameter, if the update is a sum."""
-    if term[0] == "datasum":
-        return term[1]
-    fixed = {spec[name].term: t.ZERO, t.SAMPLE_SIZE: t.ONE}
-    return fixed.get(term) or t.rebuild(term, lambda part: _added(spec, name, part))
 
 
 class Curve:

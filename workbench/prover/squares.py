@@ -16,7 +16,7 @@ def squares(spec: Spec, update: Mapping[str, Term]) -> list[Term]:
     (location,), scales = locations, {v.term: t.ONE for v in latent if v not in locations}
     exponent = t.add(*(_exponent(law.density, {v.name for v in latent}) for law in spec.laws.values()))
     means = [name for name in update if (spec[name].domain, spec[name].shape) == (LINE, location.shape)]
-    return [t.neg(t.replace(exponent, scales | {location.term: _for_one(update[mean])})) for mean in means]
+    return [t.neg(t.replace(exponent, scales | {location.term: t.for_one(update[mean])})) for mean in means]
 
 
 def _exponent(density: Term, latent: set[str]) -> Term:
@@ -25,8 +25,3 @@ def _exponent(density: Term, latent: set[str]) -> Term:
     if density[0] == "prod":
         return ("sum", _exponent(density[1], latent), *density[2:])
     return density[1] if density[0] == "exp" and t.names(density) & latent else t.ZERO
-
-
-def _for_one(term: Term) -> Term:
-    """An update, for one observation."""
-    return t.ONE if term == t.SAMPLE_SIZE else term[1] if term[0] in t.OVER_DATA else t.rebuild(term, _for_one)

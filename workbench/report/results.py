@@ -92,10 +92,3 @@ def for_sample(spec: Spec) -> Notation:
     """A known variable that may differ by observation carries the observation's number too."""
     show = Notation(spec)
     return show.but(observed=set(observed_by(spec, spec.update))) if spec.update else show
-
-
-def for_one(rule: Term) -> Term:
-    """An update at n = 1."""
-    if rule[0] in t.OVER_DATA:
-        return for_one(rule[1])
-    return t.ONE if rule == t.SAMPLE_SIZE else t.rebuild(rule, for_one)

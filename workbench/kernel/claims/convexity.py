@@ -79,8 +79,7 @@ def _in_the_hull(prior: "LawProof", likelihood: "LawProof", view: View) -> None:
 
     left_over = algebra.log(view.number(prior.density)) - weight * log_likelihood(centre) - excess * theta[1]
     for value in (nonlinear(x) - nonlinear(centre), left_over):
-        if any(atom.name in prior.drawn for atom in algebra.atoms.of(value.uses | view.scope.assumed)):
-            raise Unable("the prior is not the conjugate prior of these statistics", value)
+        prior.free(value, view, "the prior is not the conjugate prior of these statistics")
     weight.require(s.POSITIVE, "the prior's weight is not positive")
     for statistic in (first, second):
         require_holder(statistic, [lambda term: view.apply(term, x=x)])

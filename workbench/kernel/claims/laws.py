@@ -30,6 +30,7 @@ from workbench.language.terms import Term
 from workbench.language.validation import check_term, validate
 
 Method = Mapping[str, Any]
+_NO_MULTIPLE = "the marginal could not be shown to be a multiple of the coarser density"
 
 
 class LawProof:
@@ -124,10 +125,10 @@ class LawProof:
         if how == "merge":
             self.stays_in_domain("values project", how, self.drawn, changes)
 
-    def free(self, value: Value, reader: Reader) -> Value:
+    def free(self, value: Value, view: View, problem: str = _NO_MULTIPLE) -> Value:
         """A value that does not depend on the drawn variables, in this case or through the choice of case."""
-        if any(atom.name in self.drawn for atom in value.algebra.atoms.of(value.uses | reader.scope.assumed)):
-            raise Unable("the marginal could not be shown to be a multiple of the coarser density", value)
+        if any(atom.name in self.drawn for atom in value.algebra.atoms.of(value.uses | view.scope.assumed)):
+            raise Unable(problem, value)
         return value
 
     def same_supports(self, how: str, changes: Mapping[str, Term]) -> None:

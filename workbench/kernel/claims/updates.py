@@ -103,11 +103,10 @@ class UpdateProof:
 
     def lemma(self, name: str, setup: Setup, tail: int = 0, least: int = 1) -> None:
         extra = [*self.update.values(), self.method.get("mass", {}).get("constant", t.ONE)]
+        key = json.dumps([self.update, extra, self.method.get("jensen"), self.method.get("squares")])
         # The parameter is named twice, since a lemma may compare two values of it.
         for layout in covering(self.spec, self.names + self.latent, tail, least, self.method.get("up_to"), extra):
-            self.proof.lemma(
-                name, layout, setup, json.dumps([self.update, extra, *map(self.method.get, ("jensen", "squares"))])
-            )
+            self.proof.lemma(name, layout, setup, key)
 
     def one_observation(self, reader: Reader) -> tuple[View, View]:
         """A parameter and one observation that it allows; and the same at the updated hyperparameters."""

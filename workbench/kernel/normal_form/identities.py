@@ -7,7 +7,7 @@ from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.ratios import ZERO, Ratio, union
-from workbench.kernel.normal_form.values import Value
+from workbench.kernel.normal_form.values import Value, merged
 from workbench.kernel.normal_form.words import added, flipped, transposed
 
 
@@ -16,7 +16,7 @@ def equal(left: Value, right: Value) -> bool:
     if left.key == right.key:
         return True
     if left and right and left.powers != right.powers:
-        gaps = {base: left.powers.get(base, ZERO) - right.powers.get(base, ZERO) for base in left.powers | right.powers}
+        gaps = merged(left.powers, right.powers, -1)
         unequal = {base: gap for base, gap in gaps.items() if not _vanishes(algebra, gap, 2)}
         left, right = algebra.value(left.ratio, unequal, s.ANY), Value(algebra, right.ratio, {})
     return _vanishes(algebra, (left - right).ratio, 2)

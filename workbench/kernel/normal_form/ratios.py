@@ -75,11 +75,12 @@ class Ratio:
         key = str(top) if bottom is None else f"({top})/({bottom})"
         self = _living.get(key)
         if self is None:
-            self = _living[key] = object.__new__(cls)
+            self = object.__new__(cls)
             self.key, self.mask = key, 0 if "g" not in key else _support(top) | (_support(bottom) if bottom else 0)
             self.top, self.bottom, self.constant = top, bottom, None if self.mask else top.leading_coefficient()
             if top.context() is not _SMALLEST:
                 self.top, self.bottom = self._parts(_ring_for(self.mask.bit_length()))
+            _living[key] = self  # last, so that an interrupt leaves no half-made one behind
             for memo in MEMOS if len(key) > LONGEST_REMEMBERED else ():
                 memo.cache_clear()
         return self

@@ -48,4 +48,3 @@ EXTENSIONS: dict[str, Callable[..., Term]] = {
     "gram": _gram,
 }
 MATRICES = {"gram": _gram_entry}  # by the entry in a row and a column
-OF_A_WHOLE_VECTOR = ("inversions", "cycles", "gram")  # the i in these is not free

@@ -12,7 +12,7 @@ from workbench.language.spec import Spec
 from workbench.language.terms import Term
 from workbench.report.formulas.arranging import arranged, is_matrix
 from workbench.report.formulas.display import DOTS, INFINITY, call, listed, rel, word
-from workbench.report.formulas.extensions import EXTENSIONS, OF_A_WHOLE_VECTOR
+from workbench.report.formulas.extensions import EXTENSIONS
 from workbench.report.formulas.simplifying import divided_out, simplified
 
 _RELATIONS = {"eq": "=", "ne": "!=", "gt": ">", "ge": ">="}
@@ -52,7 +52,7 @@ class Notation:
 
     def __call__(self, term: Term) -> Term:
         term = _counted(term)
-        return arranged(self._show(term, int(_is_free(term)), None))
+        return arranged(self._show(term, int(t.has_index(term)), None))
 
     def tidy(self, term: Term) -> Term:
         return self(simplified(self.spec, term))
@@ -190,12 +190,6 @@ def _labelled(base: Term, label: str, observation: Term) -> Term:
     if number.isdigit() or label == "each":
         return ("sup", base, t.num(int(number)) if number.isdigit() else observation)
     return ("mark", base, {"new": "'", "merged": "-", "coarse": "-"}.get(label, "*"))
-
-
-def _is_free(term: Term) -> bool:
-    return term[0] not in OF_A_WHOLE_VECTOR and (
-        term == t.INDEX or any(map(_is_free, term[2:] if term[0] in t.BINDERS else t.children(term)))
-    )
 
 
 def _counted(term: Term) -> Term:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from workbench.kernel.claims.projection import Fibre, projected, step_of, tail_of
-from workbench.kernel.claims.updates import updated
+from workbench.kernel.claims.updates import both_ways, updated
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import Theorem
 from workbench.kernel.lemmas.declaring import Declaring
@@ -101,7 +101,7 @@ def _update(report: Report, claim: str) -> list[list[str]]:
         "\n".join([*(_values(observation, data) for observation in views), _values(given, names)])
         for given, views in ((view, sample), (coarse, seen))
     ]
-    ends = projected(after, example.how), updated(coarse, update, Observations(None, tuple(seen)))
+    ends = both_ways(view, update, Observations(None, tuple(sample)))
     return [before[:1], [_values(after, names)], before[1:], [_values(end, names) for end in ends]]
 
 

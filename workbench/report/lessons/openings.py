@@ -4,6 +4,7 @@ from collections.abc import Container
 
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.goals import Theorem
+from workbench.kernel.limits.statistics import observed
 from workbench.language import terms as t
 from workbench.language.kinds import form_of, system_of
 from workbench.language.spec import LEFT, RIGHT, Spec, Variable
@@ -15,7 +16,7 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
 from workbench.report.lessons.integrals import Item, routine
 from workbench.report.lessons.reading import Reading
-from workbench.report.results import constant_of, for_one, law_of
+from workbench.report.results import constant_of, law_of
 
 CHECKS = {  # lemmas that a textbook would leave to the reader
     "non-negative": "the density is not negative",
@@ -177,7 +178,7 @@ def _one_observation(show: Notation, update: dict[str, Term], constant: Term | N
         Formula(rel(joint, "prop", show.tidy(t.mul(prior, likelihood)))),
         *where,
         say("Compare this with the prior at the new values"),
-        *map(Formula, new_values(show, {name: for_one(rule) for name, rule in update.items()})),
+        *map(Formula, new_values(show, {name: t.for_one(rule) for name, rule in update.items()})),
         say("which is"),
         Formula(rel(after, "prop", show.tidy(primed(prior, update)))),
     ]
@@ -185,7 +186,7 @@ def _one_observation(show: Notation, update: dict[str, Term], constant: Term | N
 
 def _factorisation(show: Notation, components: list[dict]) -> Item:
     data = set(show.spec.laws["likelihood"].drawn)
-    own = [component for component in components if t.names(component["value"]) & data]
+    own = observed(show.spec, components)
     products = [(t.mul(c["weight"], c["value"]), c["start"]) for c in own]
     pairing = t.add(*(("sum", term, t.num(start), t.SIZE) if start else term for term, start in products))
     statistic = call(show.letter("statistic", "S", "U"), *(("name", name) for name in show.spec.in_order(data)))

@@ -6,7 +6,6 @@ from workbench.kernel.goals import Theorem
 from workbench.kernel.systems.levels import Level
 from workbench.language import terms as t
 from workbench.language.terms import Term
-from workbench.report.results import for_one
 from workbench.report.witnesses.scripts.python import Unwritable
 from workbench.report.witnesses.scripts.writing import Script
 
@@ -80,7 +79,7 @@ def _square(script: Script, fine: Level) -> None:
     sides = []
     for level, point, proof in zip((fine, coarse), (key, fine.image(key, coarse)), method["levels"], strict=True):
         seen = {("var", level.listed): t.num(list(level.points).index(point))}
-        sides.append(script.python(t.replace(for_one(proof["update"].get(name, ("var", name))), seen)))
+        sides.append(script.python(t.replace(t.for_one(proof["update"].get(name, ("var", name))), seen)))
     script.show(sides[0], sides[1], "update, then project", "project, then update")
 
 
