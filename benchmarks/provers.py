@@ -31,11 +31,11 @@ import sympy as sp
 from sympy.printing.str import StrPrinter
 
 from workbench.kernel.normal_form import ratios
-from workbench.language.errors import ModelError
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.language.translation import SYMPY_FUNCTIONS
 from workbench.prover.search import Prover
+from workbench.syntax.errors import ModelError
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 SIZE, CAP = 4, 20

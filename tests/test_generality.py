@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from workbench.language.kinds import CODES, FORMS, SYSTEMS
 from workbench.report.formulas.extensions import EXTENSIONS
+from workbench.syntax.kinds import CODES, FORMS, SYSTEMS
 
 PACKAGE = Path(__file__).parents[1] / "workbench"
 TABLES = {"report/formulas/extensions.py", "codegen/extensions.py", "codegen/coding.py"}  # they list what is added

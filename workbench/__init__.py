@@ -8,7 +8,7 @@ _EXPORTS = {
     "language.distributions": "Bernoulli Beta Binomial Categorical Dirichlet Exponential Gamma Geometric InverseGamma "
     "InverseWishart LogNormal Multinomial MultivariateNormal NegativeBinomial Normal Pareto Poisson StudentT Uniform "
     "VonMises Weibull Wishart",
-    "language.errors": "ModelError",
+    "syntax.errors": "ModelError",
     "language.listing": "System",
     "language.measures": "Laplace Levy",
     "language.structures": "Graphs SetPartitions Trees",

@@ -12,11 +12,11 @@ from typing import Any
 
 import pytest
 
-from workbench.language.errors import ModelError
 from workbench.language.loading import model_files
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
 from workbench.report.terminal import claim_text
+from workbench.syntax.errors import ModelError
 from workbench.theory.checking import check
 from workbench.theory.obligations import Obligation, Report
 

@@ -14,8 +14,8 @@ from scipy import optimize, stats
 
 from workbench import Count, Family, Model, Positive, Subsets, Unit, scalar
 from workbench.codegen import module_source
-from workbench.language.terms import mul
 from workbench.runtime import load_module
+from workbench.syntax.terms import mul
 
 
 def test_constants_by_quadrature_in_one_variable():

@@ -9,9 +9,9 @@ from codegen.zoo import ZOO, compiled
 
 from workbench import Model, ModelError, derive, load
 from workbench.codegen import generate, obstacle, source
-from workbench.language.kinds import has_densities
 from workbench.language.loading import BUNDLED, model_files
 from workbench.runtime import load_module
+from workbench.syntax.kinds import has_densities
 
 GENERATED = Path(__file__).parents[2] / "generated"
 CASES = Path(__file__).parents[1] / "cases"

@@ -27,7 +27,7 @@ from workbench import (
     trace,
 )
 from workbench.codegen import module_source
-from workbench.language.terms import FUNCTIONS, walk
+from workbench.syntax.terms import FUNCTIONS, walk
 
 x, rate = scalars("x rate")
 k = scalar("k", Count)

@@ -11,10 +11,10 @@ from workbench.kernel.certificates import certify, replay
 from workbench.kernel.claims.convexity import W, X
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import establish
-from workbench.language import terms as t
 from workbench.language.rendering import Renderer
 from workbench.prover.advisor import Search
 from workbench.prover.search import Prover
+from workbench.syntax import terms as t
 
 a, b, k = (scalar(name, Positive) for name in "abk")
 x, u = scalar("x", Positive), scalar("u", Unit)

@@ -9,8 +9,8 @@ from verdicts import assert_decided
 
 from workbench import Family, Positive, Real, Unit, scalar
 from workbench.kernel.errors import Unable
-from workbench.language import terms as t
 from workbench.language.translation import Translator
+from workbench.syntax import terms as t
 
 OF_ONE = "exp log gamma loggamma factorial Abs sign floor ceiling frac cos sin tan cot sec csc asin acos atan cosh sinh"
 OF_ONE += " tanh coth sech csch asinh acosh atanh erf erfc zeta catalan Heaviside"

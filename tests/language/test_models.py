@@ -24,10 +24,10 @@ from workbench import (
     multigamma,
     scalar,
 )
-from workbench.language import terms as t
-from workbench.language.spec import Domain, Spec, Variable
 from workbench.language.translation import Translator
-from workbench.language.validation import validate
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Domain, Spec, Variable
+from workbench.syntax.validation import validate
 
 
 def test_a_piecewise_stays_inside_a_sum_that_stands_in_a_condition():

@@ -14,10 +14,10 @@ from workbench.kernel.goals import establish
 from workbench.kernel.lemmas.proof import Advisor, Proof, Step
 from workbench.kernel.normal_form.derivatives import slope
 from workbench.kernel.normal_form.quoting import quote
-from workbench.language import terms as t
-from workbench.language.terms import formula, sym
 from workbench.prover.advisor import Search
 from workbench.prover.references import quadratic_forms
+from workbench.syntax import terms as t
+from workbench.syntax.terms import formula, sym
 
 X = sym("x")
 

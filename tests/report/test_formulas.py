@@ -11,7 +11,6 @@ import workbench
 from workbench import Count, Family, Positive, Prefixes, scalar
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
 from workbench.language.rendering import Renderer
 from workbench.report.formulas.breaking import Breaker, width
 from workbench.report.formulas.mathml import MATHML
@@ -20,6 +19,7 @@ from workbench.report.formulas.simplifying import divided_out, simplified
 from workbench.report.formulas.tex import TEX, tex_lines
 from workbench.report.formulas.text import text
 from workbench.report.lessons.reading import apart
+from workbench.syntax import terms as t
 
 D = Prefixes()
 a, b, x = scalar("a", Positive), scalar("b", Positive), D.vector("x", Positive)

@@ -8,8 +8,8 @@ import pytest
 
 import workbench
 from workbench.cli.main import main
-from workbench.language import terms as t
 from workbench.report.terminal import derivation_text, report_text
+from workbench.syntax import terms as t
 from workbench.theory.obligations import Obligation, Report
 
 GOOD = """from sympy import exp

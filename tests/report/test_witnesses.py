@@ -28,11 +28,11 @@ from workbench import (
     Unit,
     scalar,
 )
-from workbench.language import terms as t
 from workbench.language.rendering import Renderer
 from workbench.report.terminal import report_text
 from workbench.report.witnesses.reading import witness_of
 from workbench.report.witnesses.scripts.python import Python
+from workbench.syntax import terms as t
 
 CASES = [
     "binary_sum_leaks",

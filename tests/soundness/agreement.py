@@ -9,7 +9,7 @@ from soundness.numeric import Number
 from soundness.oracle import Trial
 from soundness.transforms import LaplaceTrial, LevyTrial
 
-from workbench.kernel.systems.levels import Level
+from workbench.rules.systems.levels import Level
 
 INDICES = {"Graphs": (2, 3, 3, 4, 5), "SetPartitions": (1, 2, 3, 4, 5, 6, 7), "Trees": (1, 2, 3, 4, 5, 6)}
 

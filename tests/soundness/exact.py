@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from math import ceil, comb, factorial, floor, prod
 
-from workbench.language import terms as t
-from workbench.language.spec import MAX, MIN, Domain, Variable
+from workbench.syntax import terms as t
+from workbench.syntax.spec import MAX, MIN, Domain, Variable
 
 I, HALF = t.INDEX, t.num(Fraction(1, 2))
 BEFORE = t.add(I, t.MINUS_ONE)

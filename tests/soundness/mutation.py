@@ -9,13 +9,13 @@ from pathlib import Path
 
 from soundness.numeric import FUNCTIONS
 
-from workbench.language import terms as t
-from workbench.language.errors import ModelError
-from workbench.language.kinds import form_of
-from workbench.language.spec import ADD, MAX, MIN, Spec
-from workbench.language.validation import validate
 from workbench.prover.search import Prover
 from workbench.prover.systems.search import prover_for
+from workbench.syntax import terms as t
+from workbench.syntax.errors import ModelError
+from workbench.syntax.kinds import form_of
+from workbench.syntax.spec import ADD, MAX, MIN, Spec
+from workbench.syntax.validation import validate
 
 ROOT = Path(__file__).parents[2]
 NUMBERS = [t.num(Fraction(k, 2)) for k in (-4, -2, -1, 1, 2, 2, 3, 4)]

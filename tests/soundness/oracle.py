@@ -9,7 +9,7 @@ from soundness import structures
 from soundness.numeric import Point, eliminate
 from soundness.spaces import Unsure, density, draw, inside, keys, marginal, mass, project
 
-from workbench.language import terms as t
+from workbench.syntax import terms as t
 
 
 def error(estimates):

@@ -8,7 +8,7 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.views import Reader
 from workbench.kernel.normal_form.quoting import quote
-from workbench.language.spec import Spec
+from workbench.syntax.spec import Spec
 
 
 def close(a, b):

@@ -7,9 +7,9 @@ from fractions import Fraction
 from soundness import exact
 from soundness.exact import Point, random_fold, random_term
 
-from workbench.language import terms as t
-from workbench.language.spec import ADD, MAX, MIN, Law, Spec
-from workbench.language.validation import validate
+from workbench.syntax import terms as t
+from workbench.syntax.spec import ADD, MAX, MIN, Law, Spec
+from workbench.syntax.validation import validate
 
 MERGES = {ADD: lambda u, v: u + v, MAX: max, MIN: min}
 

@@ -16,9 +16,9 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.normal_form import signs as s
-from workbench.language import terms as t
-from workbench.language.spec import Spec
 from workbench.prover.advisor import Search
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
 
 SIZES = (1, 1, 2, 2, 2, 2, 3, 3, 3, 4)
 

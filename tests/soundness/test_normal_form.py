@@ -21,8 +21,8 @@ from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.assumptions import assume
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.quoting import quote
-from workbench.language import terms as t
-from workbench.language.spec import Domain, Spec, Variable
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Domain, Spec, Variable
 
 A, U, X, C, K, B, H = (("var", name) for name in "auxckbh")
 DOMAINS = {

@@ -11,10 +11,10 @@ from soundness import rules
 from workbench import check, load
 from workbench.kernel.certificates import CertificateError, certify, checksum, replay
 from workbench.kernel.goals import establish
-from workbench.language import terms as t
-from workbench.language.kinds import claims_of, formula_of
 from workbench.prover.advisor import Search
 from workbench.prover.attempts import FAILURES
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import claims_of, formula_of
 from workbench.theory.study import study
 
 # Model files, and claims about them. A new rule needs a row here.

@@ -10,7 +10,7 @@ from soundness.precise import FUNCTIONS, evaluate, from_kernel, reader
 
 from workbench.kernel.analysis.table import SUBSTITUTIONS, TABLE
 from workbench.kernel.errors import Unable
-from workbench.language.terms import formula, num, replace, sym
+from workbench.syntax.terms import formula, num, replace, sym
 
 NEAR = Fraction(1, 16)  # to the edge of a side condition
 NUMBERS = [Fraction(k, 6) for k in (-13, -6, -3, -1, 0, 1, 2, 3, 4, 5, 6, 8, 9, 12, 14, 18)]

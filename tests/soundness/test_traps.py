@@ -33,9 +33,9 @@ from workbench import (
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import establish
 from workbench.kernel.lemmas.proof import Step
-from workbench.language import terms as t
 from workbench.prover.advisor import Search
 from workbench.prover.search import Prover
+from workbench.syntax import terms as t
 
 TRAPS = Path(__file__).parent / "traps"
 CASES = Path(__file__).parents[1] / "cases"

@@ -7,9 +7,9 @@ from workbench import load
 from workbench.kernel.certificates import CertificateError, checksum, replay
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import establish
-from workbench.language import terms as t
-from workbench.language.spec import Spec
 from workbench.prover.advisor import Search
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
 
 S = ("at", "s", t.INDEX)
 REFUTED = {

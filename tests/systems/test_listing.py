@@ -7,7 +7,7 @@ from systems.deciding import certificate, decided, verdicts
 from workbench import Family, Model, ModelError, Positive, System, Unit, check, scalar
 from workbench.kernel.certificates import replay
 from workbench.kernel.normal_form.quoting import at_the_point, quote
-from workbench.language import terms as t
+from workbench.syntax import terms as t
 from workbench.theory.study import study
 
 

@@ -22,10 +22,10 @@ from workbench import (
 )  # fmt: skip
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import establish
-from workbench.language import terms as t
 from workbench.language.rendering import Renderer
 from workbench.prover.advisor import Search
 from workbench.prover.systems.measures import predictive_rule
+from workbench.syntax import terms as t
 
 HALF_LINE = sp.Interval(0, oo)
 

@@ -6,7 +6,7 @@ from sympy.combinatorics import Permutation
 
 from systems.deciding import judged
 from workbench import Family, Model, Permutations, Positive, Rankings, Sample, Unit, scalar
-from workbench.kernel.systems.levels import Level
+from workbench.rules.systems.levels import Level
 from workbench.theory.study import study
 
 

@@ -9,8 +9,8 @@ import sympy
 from sympy import Rational
 
 from workbench import Family, Model, Positive, derive, load, scalar
-from workbench.language import terms as t
 from workbench.language.rendering import Renderer
+from workbench.syntax import terms as t
 
 
 def value(derivation, term, size, **values):

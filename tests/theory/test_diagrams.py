@@ -30,7 +30,7 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.views import Reader
-from workbench.language import terms as t
+from workbench.syntax import terms as t
 from workbench.theory.censoring import censored
 from workbench.theory.study import study
 

@@ -36,8 +36,8 @@ import workbench as w
 from workbench.kernel.certificates import certify, replay
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import establish
-from workbench.language import terms as t
 from workbench.prover.advisor import Search
+from workbench.syntax import terms as t
 from workbench.theory.pullbacks import Criterion
 from workbench.theory.study import study
 

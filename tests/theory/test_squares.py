@@ -28,8 +28,8 @@ from workbench import (
 from workbench.kernel.certificates import certify, replay
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import establish
-from workbench.language import terms as t
 from workbench.prover.advisor import Search
+from workbench.syntax import terms as t
 
 
 def hidden_chain(stay, right):

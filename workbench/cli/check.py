@@ -11,9 +11,9 @@ from workbench.cli.messages import BAD_USAGE
 from workbench.cli.parallel import each_file
 from workbench.files import write_text
 from workbench.kernel.certificates import certify
-from workbench.language.errors import ModelError
 from workbench.report.summary import summary
 from workbench.report.terminal import report_text
+from workbench.syntax.errors import ModelError
 from workbench.theory.checking import check
 from workbench.theory.obligations import Report
 

@@ -8,9 +8,9 @@ from workbench.cli import targets
 from workbench.cli.messages import BAD_USAGE
 from workbench.cli.parallel import each_file, print_each
 from workbench.files import write_text
-from workbench.language.errors import ModelError
 from workbench.report.explaining import explain, write
 from workbench.report.writers.site import Card, index, is_foreign, page_name
+from workbench.syntax.errors import ModelError
 
 
 def run(arguments: Namespace) -> int:

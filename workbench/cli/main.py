@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 from workbench.cli.messages import BAD_USAGE, complain
-from workbench.language.errors import ModelError
+from workbench.syntax.errors import ModelError
 
 INTERRUPTED, CLOSED_PIPE = 130, 141  # as a shell reports these signals
 TIMEOUT = 20  # seconds

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from workbench.cli.messages import BAD_USAGE, complain, progress
-from workbench.language.errors import ModelError
+from workbench.syntax.errors import ModelError
 
 Result = TypeVar("Result")
 FEW = 2  # so many files are done sooner than workers start

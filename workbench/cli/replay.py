@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbench.kernel.certificates import CertificateError, replay
 from workbench.kernel.errors import OutOfTime, time_limit
-from workbench.language.errors import ModelError
+from workbench.syntax.errors import ModelError
 
 SECONDS = 120
 

@@ -4,9 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from workbench.cli.main import TIMEOUT
-from workbench.language.errors import ModelError
 from workbench.language.loading import BUNDLED, model_files
 from workbench.prover.search import SECONDS
+from workbench.syntax.errors import ModelError
 
 
 def files(arguments: Namespace) -> list[Path]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from workbench.codegen.coding import uncoded
 from workbench.codegen.module import MARK, module_source
 from workbench.files import written_atomically
-from workbench.language.errors import ModelError
 from workbench.language.models import Checkable, Model
+from workbench.syntax.errors import ModelError
 from workbench.theory.checking import check
 from workbench.theory.derivation import derive
 

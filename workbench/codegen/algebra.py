@@ -15,8 +15,8 @@ from fractions import Fraction
 from functools import cache
 
 from workbench.codegen.extensions import MATRICES
-from workbench.language import terms as t
-from workbench.language.terms import INDEX, MINUS_ONE, ONE, SIZE, ZERO, Term, has_index, names, num, number
+from workbench.syntax import terms as t
+from workbench.syntax.terms import INDEX, MINUS_ONE, ONE, SIZE, ZERO, Term, has_index, names, num, number
 
 EYE: Term = ("eye",)
 HALF = num(Fraction(1, 2))

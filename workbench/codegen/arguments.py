@@ -11,9 +11,9 @@ from workbench.codegen.expressions import Expr, Line, assign, call, quoted, text
 from workbench.codegen.lowering import Lowering, Span
 from workbench.codegen.naming import Names
 from workbench.codegen.problem import Problem
-from workbench.language import terms as t
-from workbench.language.kinds import system_of
-from workbench.language.terms import ONE, Term
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
+from workbench.syntax.terms import ONE, Term
 
 # Routines that take `size` times the memory of a row.
 _WIDE = ("_one_hot(", "_paths(", "_path_sums(", "_outer(", "_shrunk", "_Inverse(", "_scaled(", "_diag(")

@@ -11,10 +11,10 @@ from workbench.codegen.functions import Section
 from workbench.codegen.integrals import Segment
 from workbench.codegen.logarithms import log_of
 from workbench.codegen.lowering import Lowering, Span
-from workbench.language import terms as t
-from workbench.language.kinds import formula_of
-from workbench.language.spec import Law, Spec
-from workbench.language.terms import ONE, SIZE, ZERO, Term
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import formula_of
+from workbench.syntax.spec import Law, Spec
+from workbench.syntax.terms import ONE, SIZE, ZERO, Term
 
 
 def of_one_atom(spec: Spec) -> Spec:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import cache
 
 from workbench.codegen.algebra import kind, tidy, total
-from workbench.language import terms as t
-from workbench.language.spec import Variable
-from workbench.language.terms import ONE, SIZE, ZERO, Term, has_index
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Variable
+from workbench.syntax.terms import ONE, SIZE, ZERO, Term, has_index
 
 Jacobian = dict[Term, Term]
 

@@ -3,9 +3,9 @@
 from functools import reduce
 
 from workbench.codegen.algebra import mentions, tidy
-from workbench.language import terms as t
-from workbench.language.spec import Variable
-from workbench.language.terms import SIZE, ZERO, Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Variable
+from workbench.syntax.terms import SIZE, ZERO, Term
 
 _POSITION = t.sym("position")
 

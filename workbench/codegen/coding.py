@@ -6,9 +6,9 @@ from functools import partial
 
 from workbench.codegen import expressions as e
 from workbench.codegen.expressions import Expr, call, text
-from workbench.language.extensions import ORDER
-from workbench.language.spec import Spec, Variable
-from workbench.language.terms import SIZE, Term
+from workbench.syntax.extensions import ORDER
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import SIZE, Term
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from workbench.codegen.rational import factored
 from workbench.codegen.recentring import Location, Rules
 from workbench.codegen.squares import about_the_mean, mode
 from workbench.codegen.sums import for_one_observation
-from workbench.language import terms as t
-from workbench.language.terms import ONE, ZERO, Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import ONE, ZERO, Term
 
 
 def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> Term:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.codegen.coding import coding_of
 from workbench.codegen.expressions import Expr, call, quoted, text
-from workbench.language import terms as t
-from workbench.language.spec import LEFT, RIGHT
-from workbench.language.terms import INDEX, SIZE, Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import LEFT, RIGHT
+from workbench.syntax.terms import INDEX, SIZE, Term
 
 if TYPE_CHECKING:
     from workbench.codegen.lowering import Lowering, Span

@@ -13,9 +13,9 @@ from workbench.codegen.kernels import call, one_coordinate
 from workbench.codegen.logarithms import log_of, pieces
 from workbench.codegen.problem import Problem
 from workbench.codegen.rational import Bridge, factored
-from workbench.language import terms as t
-from workbench.language.spec import Variable
-from workbench.language.terms import INDEX, MINUS_ONE, ONE, SIZE, ZERO, Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Variable
+from workbench.syntax.terms import INDEX, MINUS_ONE, ONE, SIZE, ZERO, Term
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from workbench.codegen.arguments import Arguments
 from workbench.codegen.expressions import WIDTH
-from workbench.language.kinds import form_of, formula_of, has_densities
 from workbench.language.rendering import Renderer
-from workbench.language.spec import Spec, Variable
-from workbench.language.terms import Term
+from workbench.syntax.kinds import form_of, formula_of, has_densities
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import Term
 
 _OF_ATOMS = "shape (n, atoms), with a column for each atom that some observation counts"
 

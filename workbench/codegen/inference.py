@@ -15,8 +15,8 @@ from workbench.codegen.possible import possible
 from workbench.codegen.recentring import stable_rules
 from workbench.codegen.statistic import Fields
 from workbench.codegen.sums import outside_sums
-from workbench.language import terms as t
-from workbench.language.terms import ONE, Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import ONE, Term
 
 
 class Inference(Section):

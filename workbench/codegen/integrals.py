@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from workbench.codegen.algebra import contains, mentions, replace_free, tidy, total
 from workbench.codegen.calculus import Unsupported
 from workbench.codegen.logarithms import pieces
-from workbench.language import terms as t
-from workbench.language.spec import Spec, Variable
-from workbench.language.terms import INDEX, SIZE, ZERO, Term, has_index
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import INDEX, SIZE, ZERO, Term, has_index
 
 NONE: Term = ("text", "None")
 

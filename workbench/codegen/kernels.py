@@ -10,8 +10,8 @@ from workbench.codegen.calculus import Unsupported
 from workbench.codegen.integrals import Segment
 from workbench.codegen.rational import Bridge
 from workbench.codegen.signs import Signs
-from workbench.language import terms as t
-from workbench.language.terms import MINUS_ONE, ONE, ZERO, Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import MINUS_ONE, ONE, ZERO, Term
 
 _U = sp.Symbol("u", positive=True)
 

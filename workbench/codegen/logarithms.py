@@ -2,8 +2,8 @@
 
 from workbench.codegen.algebra import coefficient, summands, tidy
 from workbench.codegen.signs import Signs
-from workbench.language import terms as t
-from workbench.language.terms import ONE, Term, has_index, number
+from workbench.syntax import terms as t
+from workbench.syntax.terms import ONE, Term, has_index, number
 
 
 def log_of(term: Term, signs: Signs) -> Term:

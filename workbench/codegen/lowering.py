@@ -15,8 +15,8 @@ from workbench.codegen.matrix_lowering import MatrixLowering
 from workbench.codegen.naming import Names, identifier
 from workbench.codegen.pairing import paired
 from workbench.codegen.signs import Signs
-from workbench.language import terms as t
-from workbench.language.terms import INDEX, ONE, SIZE, ZERO, Term, has_index, number
+from workbench.syntax import terms as t
+from workbench.syntax.terms import INDEX, ONE, SIZE, ZERO, Term, has_index, number
 
 _SPECIAL = "scipy.special."
 _FUNCTIONS = {

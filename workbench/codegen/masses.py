@@ -6,8 +6,8 @@ from workbench.codegen.families import conditionals
 from workbench.codegen.integrals import integrated
 from workbench.codegen.logarithms import log_of, pieces
 from workbench.codegen.problem import Problem
-from workbench.language import terms as t
-from workbench.language.terms import INDEX, ONE, SIZE, ZERO, Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import INDEX, ONE, SIZE, ZERO, Term
 
 _TWO = t.num(2)
 _DIVERGES: Term = ("text", "np.inf")

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from workbench.codegen import expressions as e
 from workbench.codegen.algebra import EYE, contains, kind, scalar_part, summands, tidy
 from workbench.codegen.expressions import Expr, binary, call
-from workbench.language import terms as t
-from workbench.language.terms import INDEX, ONE, Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import INDEX, ONE, Term
 
 if TYPE_CHECKING:
     from workbench.codegen.lowering import Lowering

@@ -22,9 +22,9 @@ from workbench.codegen.problem import Problem
 from workbench.codegen.projecting import Projecting, Readings
 from workbench.codegen.simulation import Simulation
 from workbench.codegen.structure import structure
-from workbench.language.errors import ModelError
-from workbench.language.kinds import has_densities, system_of
-from workbench.language.spec import ADD, Spec, Variable
+from workbench.syntax.errors import ModelError
+from workbench.syntax.kinds import has_densities, system_of
+from workbench.syntax.spec import ADD, Spec, Variable
 
 MARK = "# Written by `workbench generate`. Change the model, not this file."
 FORMAT = 1  # of MODEL and of the functions that the runtime calls

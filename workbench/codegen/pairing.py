@@ -6,8 +6,8 @@ from itertools import permutations
 from workbench.codegen.algebra import coefficient, contains, mentions, summands, tidy
 from workbench.codegen.rational import expanded
 from workbench.codegen.signs import Signs
-from workbench.language import terms as t
-from workbench.language.terms import ONE, SIZE, ZERO, Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import ONE, SIZE, ZERO, Term
 
 
 def paired(parts: list[Term], signs: Signs) -> list[Term]:

@@ -3,8 +3,8 @@
 from workbench.codegen.algebra import mentions, tidy
 from workbench.codegen.logarithms import log_of
 from workbench.codegen.problem import Problem
-from workbench.language import terms as t
-from workbench.language.terms import ONE, ZERO, Term, number
+from workbench.syntax import terms as t
+from workbench.syntax.terms import ONE, ZERO, Term, number
 
 _POLES = ("gamma", "factorial")
 

@@ -16,10 +16,10 @@ import mpmath
 from workbench.codegen.algebra import tidy
 from workbench.codegen.coding import layout_of
 from workbench.codegen.extensions import ADDED
-from workbench.language import terms as t
-from workbench.language.kinds import system_of
-from workbench.language.spec import Spec, Variable
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import Term
 
 mp = mpmath.MPContext()
 mp.dps = 50

@@ -11,9 +11,9 @@ from workbench.codegen.probe import Point, Probe, close
 from workbench.codegen.signs import Signs
 from workbench.codegen.squares import completed
 from workbench.codegen.sums import Separator, outside_sums, with_known_inside
-from workbench.language import terms as t
-from workbench.language.spec import Spec, Variable
-from workbench.language.terms import ONE, SIZE, ZERO, Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import ONE, SIZE, ZERO, Term
 
 
 class Problem:

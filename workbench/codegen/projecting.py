@@ -10,8 +10,8 @@ from workbench.codegen.coding import PROJECTORS, layout_of
 from workbench.codegen.expressions import Expr, Line, assign, call, quoted, result, text
 from workbench.codegen.functions import Section
 from workbench.codegen.structure import readings
-from workbench.language import terms as t
-from workbench.language.spec import ADD, LEFT, MAX, MIN, RIGHT
+from workbench.syntax import terms as t
+from workbench.syntax.spec import ADD, LEFT, MAX, MIN, RIGHT
 
 _MERGES = {MAX: "np.maximum", MIN: "np.minimum"}
 

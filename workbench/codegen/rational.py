@@ -7,8 +7,8 @@ import sympy as sp
 from workbench.codegen.algebra import replace_free, tidy
 from workbench.codegen.calculus import Unsupported
 from workbench.codegen.signs import Signs
-from workbench.language import terms as t
-from workbench.language.terms import Term, number
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term, number
 
 _FUNCTIONS = {"exp": sp.exp, "log": sp.log, "cos": sp.cos, "sin": sp.sin, "loggamma": sp.Function("loggamma")}
 

@@ -16,8 +16,8 @@ from workbench.codegen.calculus import Unsupported, gradient_and_precision
 from workbench.codegen.pairing import log_ratio
 from workbench.codegen.problem import Problem
 from workbench.codegen.rational import Bridge, factored
-from workbench.language import terms as t
-from workbench.language.terms import INDEX, ONE, ZERO, Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import INDEX, ONE, ZERO, Term
 
 Rules = dict[str, Term]
 

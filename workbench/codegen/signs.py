@@ -4,8 +4,8 @@ from fractions import Fraction
 
 from workbench.codegen.algebra import rank_one, scalar_part, tidy
 from workbench.codegen.extensions import ADDED, MATRICES
-from workbench.language.spec import Spec
-from workbench.language.terms import INDEX, MINUS_ONE, Term, add, children, factors, names, number, sub
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import INDEX, MINUS_ONE, Term, add, children, factors, names, number, sub
 
 _HUGE = Fraction(10) ** 400  # stands for infinity, and its reciprocal for an open end
 _TINY = 1 / _HUGE

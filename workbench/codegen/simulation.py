@@ -9,7 +9,7 @@ from workbench.codegen.expressions import Expr, Line, assign, call, quoted, resu
 from workbench.codegen.families import Step, factorise, marginal_laws
 from workbench.codegen.functions import Section
 from workbench.codegen.lowering import Span
-from workbench.language.terms import Term
+from workbench.syntax.terms import Term
 
 
 class Simulation(Section):

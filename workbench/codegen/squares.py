@@ -7,9 +7,9 @@ from workbench.codegen.calculus import Unsupported, gradient_and_precision
 from workbench.codegen.logarithms import pieces
 from workbench.codegen.rational import Bridge, expanded
 from workbench.codegen.signs import Signs
-from workbench.language import terms as t
-from workbench.language.spec import Variable
-from workbench.language.terms import INDEX, ONE, SAMPLE_SIZE, ZERO, Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Variable
+from workbench.syntax.terms import INDEX, ONE, SAMPLE_SIZE, ZERO, Term
 
 
 def completed(log_density: Term, variable: Variable, signs: Signs) -> Term:

@@ -8,8 +8,8 @@ from workbench.codegen import expressions as e
 from workbench.codegen.algebra import OVER_ROWS, kind, mentions, replace_free, tidy
 from workbench.codegen.expressions import Expr, call, text
 from workbench.codegen.lowering import Lowering, Span
-from workbench.language import terms as t
-from workbench.language.terms import INDEX, ONE, ZERO, Term, has_index
+from workbench.syntax import terms as t
+from workbench.syntax.terms import INDEX, ONE, ZERO, Term, has_index
 
 _KINDS = {  # a field's name, and how fields merge
     "datasum": ("total", "np.add"),

@@ -7,8 +7,8 @@ from workbench.codegen.calculus import Unsupported, gradient_and_precision
 from workbench.codegen.integrals import last_apart, uses_only
 from workbench.codegen.logarithms import pieces
 from workbench.codegen.problem import Problem
-from workbench.language import terms as t
-from workbench.language.terms import INDEX, SIZE, ZERO, Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import INDEX, SIZE, ZERO, Term
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from workbench.codegen.algebra import OVER_ROWS, coefficient, contains, kind, me
 from workbench.codegen.calculus import Unsupported, jacobian
 from workbench.codegen.logarithms import expand_logs
 from workbench.codegen.signs import Signs
-from workbench.language import terms as t
-from workbench.language.terms import ONE, SAMPLE_SIZE, ZERO, Term, has_index
+from workbench.syntax import terms as t
+from workbench.syntax.terms import ONE, SAMPLE_SIZE, ZERO, Term, has_index
 
 _LINEAR = ("hold", "sum", "column", "diag", "transpose", "trace", "entry")
 

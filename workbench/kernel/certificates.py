@@ -8,10 +8,10 @@ from typing import Any
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.goals import Theorem, establish
 from workbench.kernel.lemmas.proof import Advisor, Step
-from workbench.language.errors import ModelError
-from workbench.language.spec import Spec
-from workbench.language.terms import from_json
-from workbench.language.validation import validate
+from workbench.syntax.errors import ModelError
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import from_json
+from workbench.syntax.validation import validate
 
 FORMAT, VERSION = "conjugate-workbench certificate", 1
 

@@ -7,8 +7,8 @@ from typing import Any
 from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.proof import Advisor, Proof, Step
-from workbench.kernel.systems import rules
-from workbench.language.spec import Spec
+from workbench.rules.systems import rules
+from workbench.syntax.spec import Spec
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,10 @@ from sympy import (
     sympify,
 )
 
-from workbench.language.errors import ModelError
-from workbench.language.spec import Variable
 from workbench.language.symbols import Array, Coordinate, det, dot, multigamma, trace
 from workbench.language.translation import Translator
+from workbench.syntax.errors import ModelError
+from workbench.syntax.spec import Variable
 
 Density = Callable[..., Expr]
 

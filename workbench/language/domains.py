@@ -5,10 +5,10 @@ from typing import Any
 
 from sympy import FiniteSet, Interval, Range, S, oo, sympify
 
-from workbench.language.errors import ModelError
-from workbench.language.spec import Domain
-from workbench.language.terms import ONE, ZERO, Term, num
 from workbench.language.translation import Translator
+from workbench.syntax.errors import ModelError
+from workbench.syntax.spec import Domain
+from workbench.syntax.terms import ONE, ZERO, Term, num
 
 LARGEST_FINITE_SET = 1000
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from sympy import Expr
 
-from workbench.language.errors import ModelError
-from workbench.language.extensions import MOST_POINTS, coded_domain
-from workbench.language.spec import Listing, Variable
 from workbench.language.symbols import Declared
 from workbench.language.systems import IndexSystem
 from workbench.language.translation import Translator
+from workbench.syntax.errors import ModelError
+from workbench.syntax.extensions import MOST_POINTS, coded_domain
+from workbench.syntax.spec import Listing, Variable
 
 MOST_INDICES = 64
 

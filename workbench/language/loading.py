@@ -4,8 +4,8 @@ import runpy
 import traceback
 from pathlib import Path
 
-from workbench.language.errors import ModelError
 from workbench.language.models import Checkable
+from workbench.syntax.errors import ModelError
 
 _PACKAGE = Path(__file__).parents[1]
 BUNDLED = _PACKAGE / "proofs" if (_PACKAGE / "proofs").is_dir() else _PACKAGE.parent / "proofs"  # wheel or checkout

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from workbench.language.errors import ModelError
 from workbench.language.models import Family
 from workbench.language.symbols import Array, Declared
 from workbench.language.translation import Translator
+from workbench.syntax.errors import ModelError
 
 
 class Levy(Family):

@@ -7,12 +7,12 @@ from typing import Any
 
 from sympy import MatrixExpr, Symbol, sympify
 
-from workbench.language.errors import ModelError
-from workbench.language.spec import Law, Spec, Variable
 from workbench.language.symbols import Array, Coordinate, Declared, MatrixOver, Over
-from workbench.language.terms import INDEX, SAMPLE_SIZE, Term, has_index
 from workbench.language.translation import Translator
-from workbench.language.validation import validate
+from workbench.syntax.errors import ModelError
+from workbench.syntax.spec import Law, Spec, Variable
+from workbench.syntax.terms import INDEX, SAMPLE_SIZE, Term, has_index
+from workbench.syntax.validation import validate
 
 
 class Sample:

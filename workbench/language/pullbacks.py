@@ -10,14 +10,14 @@ from typing import Any
 
 from sympy import Interval, S
 
-from workbench.language import terms as t
 from workbench.language.domains import read_domain
-from workbench.language.errors import ModelError
-from workbench.language.spec import Spec, Variable
 from workbench.language.symbols import Array, Declared
-from workbench.language.terms import Term
 from workbench.language.translation import Translator
-from workbench.language.validation import validate
+from workbench.syntax import terms as t
+from workbench.syntax.errors import ModelError
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import validate
 
 _ARGUMENTS = {1: [t.INDEX], 2: [t.sym("s"), t.sym("t")]}
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import sympy as sp
 
-from workbench.language.kinds import system_of
-from workbench.language.spec import Spec
 from workbench.language.symbols import Inner
-from workbench.language.terms import INDEX, OF_WHOLE_VECTORS, Term, has_index, names
 from workbench.language.translation import SYMPY_FUNCTIONS
+from workbench.syntax.kinds import system_of
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import INDEX, OF_WHOLE_VECTORS, Term, has_index, names
 
 _RELATIONS = {"eq": sp.Eq, "gt": sp.Gt, "ge": sp.Ge}
 _SIGNS = {1: sp.Lt, 2: sp.Eq, 4: sp.Gt}

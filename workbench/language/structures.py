@@ -6,12 +6,12 @@ from typing import Any
 
 from sympy import Expr, KroneckerDelta
 
-from workbench.language.errors import ModelError
-from workbench.language.extensions import LARGEST_SET, ORDER
 from workbench.language.symbols import Array, Declared
 from workbench.language.systems import IndexSystem, Prefixes
-from workbench.language.terms import BINDERS, INDEX, ONE, PARENT, SIZE, replace, walk
 from workbench.language.translation import Translator
+from workbench.syntax.errors import ModelError
+from workbench.syntax.extensions import LARGEST_SET, ORDER
+from workbench.syntax.terms import BINDERS, INDEX, ONE, PARENT, SIZE, replace, walk
 
 
 class Trees(Prefixes):

@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol, sympify
 from sympy.printing.precedence import PRECEDENCE
 
-from workbench.language.errors import ModelError
+from workbench.syntax.errors import ModelError
 
 _serials = count()
 _SYMBOLS = {

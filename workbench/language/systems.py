@@ -7,12 +7,12 @@ from typing import Any
 from sympy import Add, Expr, Identity, KroneckerDelta, MatrixExpr, Range, Rational, S, Set, Symbol, sympify
 
 from workbench.language.domains import read_domain
-from workbench.language.errors import ModelError
-from workbench.language.extensions import coded_domain
-from workbench.language.spec import LEFT, RIGHT, Listing, Variable
 from workbench.language.symbols import Array, Declared, MatrixOver, Over
-from workbench.language.terms import INDEX, SIZE, Term
 from workbench.language.translation import Translator
+from workbench.syntax.errors import ModelError
+from workbench.syntax.extensions import coded_domain
+from workbench.syntax.spec import LEFT, RIGHT, Listing, Variable
+from workbench.syntax.terms import INDEX, SIZE, Term
 
 
 class IndexSystem:

@@ -7,12 +7,12 @@ from typing import Any
 import sympy as sp
 from sympy.matrices.expressions import Determinant, Identity, Inverse, MatPow, Trace, Transpose
 
-from workbench.language import terms as t
-from workbench.language.errors import ModelError
-from workbench.language.spec import Variable
 from workbench.language.symbols import Array, Coordinate, Declared, Inner, MatrixOver, Over, Pieces
-from workbench.language.terms import Term
-from workbench.language.validation import LARGEST_FORMULA, TOO_LARGE, check_bulk
+from workbench.syntax import terms as t
+from workbench.syntax.errors import ModelError
+from workbench.syntax.spec import Variable
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import LARGEST_FORMULA, TOO_LARGE, check_bulk
 
 SYMPY_FUNCTIONS = {
     "exp": sp.exp, "log": sp.log, "gamma": sp.gamma, "loggamma": sp.loggamma, "factorial": sp.factorial,

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 _AT_MOST = dict.fromkeys(("cos", "sin", "erf", "eq", "gt", "ge", "sign"), t.ONE) | {"atan": t.num(2)}
 Change = Callable[[Term], tuple[Term, Term]]  # of a summand of the logarithm: what stays of it, and a bound of the rest

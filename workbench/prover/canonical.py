@@ -16,10 +16,6 @@ from workbench.kernel.normal_form.derivatives import slope
 from workbench.kernel.normal_form.quoting import quote, quote_ratio
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import HALF_LINE, LINE, Law, Spec, Variable
-from workbench.language.terms import Term
-from workbench.language.validation import validate
 from workbench.prover.advisor import Search
 from workbench.prover.convexity import inside_the_hull
 from workbench.prover.exploring import as_model_term, loosely, scratch
@@ -28,6 +24,10 @@ from workbench.prover.moves import prospects
 from workbench.prover.references import fresh
 from workbench.prover.spelling import log_linear
 from workbench.prover.tidying import tidy
+from workbench.syntax import terms as t
+from workbench.syntax.spec import HALF_LINE, LINE, Law, Spec, Variable
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import validate
 
 
 @dataclass(frozen=True)

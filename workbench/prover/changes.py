@@ -11,12 +11,12 @@ from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.prover.advisor import Search
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm, solve_for
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 
 def induced_changes(spec: Spec, role: str, how: str) -> dict[str, Term]:

@@ -11,14 +11,14 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.normal_form.quoting import quote
-from workbench.language import terms as t
-from workbench.language.spec import HALF_LINE, LINE, Spec
-from workbench.language.terms import Term
 from workbench.prover.advisor import Search
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.references import classical
 from workbench.prover.spelling import by_coordinate, fixed_total
 from workbench.prover.tidying import tidy
+from workbench.syntax import terms as t
+from workbench.syntax.spec import HALF_LINE, LINE, Spec
+from workbench.syntax.terms import Term
 
 
 def product_method(spec: Spec, role: str, density: Term) -> dict[str, Term]:

@@ -15,14 +15,14 @@ from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import LINE, Domain, Spec, Variable
-from workbench.language.terms import Term
 from workbench.prover.advisor import solution
 from workbench.prover.exploring import scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.shapes import Shape
 from workbench.prover.tidying import tidy
+from workbench.syntax import terms as t
+from workbench.syntax.spec import LINE, Domain, Spec, Variable
+from workbench.syntax.terms import Term
 
 
 def jensen_advice(spec: Spec, update: Mapping[str, Term]) -> list[dict[str, Any]]:

@@ -4,9 +4,9 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import head_length
 from workbench.kernel.lemmas.scope import REST, Layout, Scope
 from workbench.kernel.lemmas.views import Reader
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 
 def scratch(spec: Spec, tail: int = 0, layout: Layout | None = None) -> Reader:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from workbench.kernel.claims.projection import step_of
 from workbench.kernel.claims.transforms import transformed
-from workbench.language import terms as t
-from workbench.language.spec import Domain, Law, Spec
-from workbench.language.terms import Term
 from workbench.prover.attempts import FAILURES, Method, safely
 from workbench.prover.bounds import upper_bounds
 from workbench.prover.changes import changes
 from workbench.prover.constants import one_sum_methods, product_method, step_factor
 from workbench.prover.convexity import hull_methods
 from workbench.prover.references import Reference, classical, fresh, quadratic_forms, with_size_fixed
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Domain, Law, Spec
+from workbench.syntax.terms import Term
 
 if TYPE_CHECKING:
     from workbench.prover.search import Prover

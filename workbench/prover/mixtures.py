@@ -9,10 +9,10 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.normal_form.atoms import OBSERVATION
 from workbench.kernel.normal_form.quoting import quote
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.prover.exploring import as_model_term, loosely, scratch
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 Update = dict[str, Term]
 

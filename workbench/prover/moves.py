@@ -8,7 +8,7 @@ from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.proof import Step
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.normal_form import signs as s
-from workbench.language.terms import formula
+from workbench.syntax.terms import formula
 
 Moves = Iterator[Step | None]  # the best first; None is a move that did not apply
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from workbench.kernel.claims.tails import FAR
-from workbench.language import terms as t
-from workbench.language.spec import LINE, Domain, Spec, Variable
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import LINE, Domain, Spec, Variable
+from workbench.syntax.terms import Term
 
 Path = dict[str, Term]
 

@@ -11,10 +11,10 @@ from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form.balls import Balls
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import Spec, Variable
-from workbench.language.terms import Term
 from workbench.prover.spelling import fixed_total
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import Term
 
 SIMPLE = [*map(Fraction, "1 0 2 1/2 3 -1 1/3 3/2 2/3 -1/2 1/4 3/4 -2 4 5/2 -3/2 5 1/10 9/10 10 -5 1/100".split())]  # noqa: SIM905
 End = Fraction | None

@@ -14,13 +14,13 @@ from workbench.kernel.normal_form.quoting import quote, quote_combination
 from workbench.kernel.normal_form.ratios import Ratio
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.normal_form.words import scaled
-from workbench.language import terms as t
-from workbench.language.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
-from workbench.language.terms import Term
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.spelling import fixed_total, log_linear
 from workbench.prover.tidying import tidy
+from workbench.syntax import terms as t
+from workbench.syntax.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
+from workbench.syntax.terms import Term
 
 HALF = ("num", 1, 2)
 

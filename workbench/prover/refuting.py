@@ -16,12 +16,12 @@ from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.ratios import ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import Spec
 from workbench.prover.features import Features, logarithm
 from workbench.prover.linear import dependence
 from workbench.prover.paths import paths
 from workbench.prover.points import FAR_TRIALS, Point, constants
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
 
 Method = dict[str, Any]
 LARGEST_SIZE = 10**9

@@ -13,9 +13,6 @@ from workbench.kernel.claims.projection import step_of
 from workbench.kernel.claims.witnesses import WRITTEN_OUT
 from workbench.kernel.errors import OutOfTime, Unable, time_limit
 from workbench.kernel.goals import Theorem, establish
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.prover import refuting
 from workbench.prover.advisor import Search
 from workbench.prover.attempts import FAILURES, Method, safely
@@ -24,6 +21,9 @@ from workbench.prover.convexity import jensen_advice
 from workbench.prover.masses import masses, orders_of
 from workbench.prover.squares import squares
 from workbench.prover.updates import derive_update
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 SECONDS = 3.0  # of processor time, for each stage of each claim
 BOUNDS = (2, 3, 4, 6)

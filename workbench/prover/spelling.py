@@ -4,9 +4,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import prod
 
-from workbench.language import terms as t
-from workbench.language.spec import Spec, Variable
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import Term
 
 
 def _few_values(spec: Spec, term: Term) -> list[Term]:

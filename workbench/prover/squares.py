@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from workbench.language import terms as t
-from workbench.language.spec import LINE, Spec
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import LINE, Spec
+from workbench.syntax.terms import Term
 
 
 def squares(spec: Spec, update: Mapping[str, Term]) -> list[Term]:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.quoting import quote
-from workbench.language import terms as t
-from workbench.language.spec import Spec, Variable
-from workbench.language.terms import Term
 from workbench.prover.exploring import scratch
 from workbench.prover.tidying import tidy
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import Term
 
 
 def support_rules(spec: Spec) -> dict[str, Term]:

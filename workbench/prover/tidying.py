@@ -2,10 +2,10 @@
 
 from itertools import combinations
 
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.prover.spelling import bottom_up, weights_of
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 
 def tidy(spec: Spec, term: Term) -> Term:

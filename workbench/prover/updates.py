@@ -13,15 +13,15 @@ from workbench.kernel.normal_form.matrices import Matrix
 from workbench.kernel.normal_form.quoting import quote, quote_combination
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.normal_form.words import Combination, Word, added, mask_of, scaled
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm, solve_for
 from workbench.prover.mixtures import mixture_update
 from workbench.prover.spelling import log_linear
 from workbench.prover.supports import support_rules, without_indicators
 from workbench.prover.tidying import tidy
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 
 class Matching:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.language.terms import Term
+from workbench.syntax.terms import Term
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from workbench.files import write_text
-from workbench.language.errors import ModelError
 from workbench.language.loading import load
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
+from workbench.syntax.errors import ModelError
 from workbench.theory.checking import check
 from workbench.theory.derivation import derive
 from workbench.theory.obligations import Report

@@ -1,6 +1,6 @@
 """What each claim says, and what its failure does and does not mean, in words that hold for every model."""
 
-from workbench.language.kinds import statement_of
+from workbench.syntax.kinds import statement_of
 
 _STATEMENTS = {
     "normalized": "The {role} is a probability density",

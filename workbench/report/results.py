@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from workbench.kernel.claims.updates import observed_by
-from workbench.language import terms as t
-from workbench.language.kinds import form_of, formula_of
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.report.formulas.display import call, equation, listed, rel, word
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import form_of, formula_of
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 from workbench.theory.derivation import Derivation
 from workbench.theory.obligations import Remedy
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from workbench.language import terms as t
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.witnesses.point import Entries, matrix_rows, shape_of
 from workbench.report.witnesses.reading import Witness, witness_of
 from workbench.report.witnesses.script import script
+from workbench.syntax import terms as t
 from workbench.theory.obligations import Obligation, Report
 
 

@@ -3,14 +3,14 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from workbench.language.kinds import system_of
-from workbench.language.terms import Term
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.meanings import IF_REFUTED, ROLES
 from workbench.report.results import change, derived
 from workbench.report.witnesses.reading import Witness, witness_of
 from workbench.report.witnesses.script import script
+from workbench.syntax.kinds import system_of
+from workbench.syntax.terms import Term
 from workbench.theory.derivation import Derivation
 from workbench.theory.obligations import Obligation, Report
 

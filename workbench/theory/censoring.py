@@ -7,14 +7,14 @@ from itertools import count, product
 from workbench.kernel.claims.products import check_independent
 from workbench.kernel.claims.projection import step_of
 from workbench.kernel.errors import Unable
-from workbench.kernel.limits.marginals import local
-from workbench.language import terms as t
 from workbench.language.rendering import Renderer
-from workbench.language.spec import Domain, Law, Spec, Variable
 from workbench.prover.attempts import FAILURES, Method
 from workbench.prover.refuting import no_update_witnesses
 from workbench.prover.search import Outcome, Prover
 from workbench.prover.spelling import by_coordinate
+from workbench.rules.limits.marginals import local
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Domain, Law, Spec, Variable
 from workbench.theory.obligations import Obligation
 from workbench.theory.searching import TRIALS, constant_method, search, told
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from workbench.language.errors import ModelError
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
+from workbench.syntax.errors import ModelError
 from workbench.theory.graph import ProofGraph
 from workbench.theory.obligations import Obligation, Report
 from workbench.theory.study import study

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
-from workbench.language import terms as t
 from workbench.language.models import Checkable
-from workbench.language.spec import Law, Spec
-from workbench.language.terms import Term
 from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.search import prover_for
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Law, Spec
+from workbench.syntax.terms import Term
 from workbench.theory.study import study
 
 

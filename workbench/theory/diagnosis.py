@@ -6,17 +6,17 @@ from fractions import Fraction
 from math import inf
 
 from workbench.kernel.errors import OutOfTime, time_limit
-from workbench.language import terms as t
-from workbench.language.errors import ModelError
-from workbench.language.kinds import system_of
 from workbench.language.rendering import Renderer
-from workbench.language.spec import ADD, HALF_LINE, LEFT, MAX, MIN, RIGHT, Domain, Spec, Variable
-from workbench.language.terms import Term
-from workbench.language.validation import validate
 from workbench.prover.attempts import FAILURES
 from workbench.prover.changes import induced_changes
 from workbench.prover.search import Prover
 from workbench.prover.systems.search import prover_for
+from workbench.syntax import terms as t
+from workbench.syntax.errors import ModelError
+from workbench.syntax.kinds import system_of
+from workbench.syntax.spec import ADD, HALF_LINE, LEFT, MAX, MIN, RIGHT, Domain, Spec, Variable
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import validate
 from workbench.theory.obligations import Remedy
 
 SECONDS = 1.5  # for all the candidates of one claim

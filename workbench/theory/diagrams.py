@@ -8,15 +8,15 @@ from typing import Any
 
 from workbench.kernel.claims.projection import projected, step_of
 from workbench.kernel.errors import Unable
-from workbench.kernel.limits.diagrams import Paths
-from workbench.language.errors import ModelError
 from workbench.language.models import assemble, declaration, read_rule
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.language.translation import Translator
 from workbench.prover.attempts import Method
 from workbench.prover.points import Point
 from workbench.prover.search import SECONDS, Prover
+from workbench.rules.limits.diagrams import Paths
+from workbench.syntax.errors import ModelError
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 from workbench.theory.obligations import Obligation
 from workbench.theory.searching import TRIALS, search, told
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from workbench.kernel.limits.diagrams import own_merges
-from workbench.kernel.systems.rules import is_enumerated
-from workbench.language.kinds import has_densities, system_of
 from workbench.prover.attempts import Method
 from workbench.prover.points import Point
+from workbench.rules.limits.diagrams import own_merges
+from workbench.rules.systems.rules import is_enumerated
+from workbench.syntax.kinds import has_densities, system_of
 from workbench.theory.obligations import Obligation
 from workbench.theory.posteriors import posterior
 from workbench.theory.searching import TRIALS, search, told

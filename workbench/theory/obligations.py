@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from workbench.kernel.goals import Theorem
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.prover.search import Outcome
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 if TYPE_CHECKING:
     import networkx

@@ -6,11 +6,11 @@ from itertools import chain, islice, product
 
 from workbench.kernel.claims.updates import uses_matrices
 from workbench.kernel.lemmas.layouts import head_length
-from workbench.kernel.limits.hypotheses import coarser, witness_tail
 from workbench.prover.attempts import Method
 from workbench.prover.points import Point
 from workbench.prover.search import Prover
 from workbench.prover.systems.search import prover_for
+from workbench.rules.limits.hypotheses import coarser, witness_tail
 from workbench.theory.obligations import Obligation
 from workbench.theory.searching import TRIALS, TWO_STEPS, constant_method, search, told
 

@@ -7,16 +7,16 @@ from fractions import Fraction
 
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
-from workbench.kernel.limits.marginals import Member, OutsideDomain
-from workbench.language import terms as t
-from workbench.language.errors import ModelError
 from workbench.language.pullbacks import Pullback
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.prover.attempts import FAILURES, Method
 from workbench.prover.points import Point
 from workbench.prover.search import Prover
 from workbench.prover.spelling import by_coordinate
+from workbench.rules.limits.marginals import Member, OutsideDomain
+from workbench.syntax import terms as t
+from workbench.syntax.errors import ModelError
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 from workbench.theory.obligations import Obligation, Remedy
 from workbench.theory.recognising import dirichlet, gaussian
 from workbench.theory.searching import TRIALS, search, told

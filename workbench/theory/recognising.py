@@ -6,14 +6,14 @@ from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.views import View
-from workbench.kernel.limits.marginals import Member
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import Spec
 from workbench.prover.attempts import Method
 from workbench.prover.exploring import loosely, scratch
 from workbench.prover.features import Features, logarithm
+from workbench.rules.limits.marginals import Member
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
 
 
 def _log_kernel(spec: Spec, member: Member) -> tuple[View, Value]:

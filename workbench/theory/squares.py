@@ -1,6 +1,6 @@
 """The paper's diagrams, each with the obligation that decides it."""
 
-from workbench.language.kinds import system_of
+from workbench.syntax.kinds import system_of
 from workbench.theory.diagrams import Diagram
 from workbench.theory.obligations import Report
 

@@ -9,12 +9,8 @@ from workbench.kernel.claims.projection import step_of
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring
-from workbench.kernel.limits.hypotheses import coarser, witness_tail
-from workbench.kernel.limits.statistics import STATISTIC, entries, latent_of, observed
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.quoting import quote
-from workbench.language import terms as t
-from workbench.language.spec import ADD, MAX, MIN, Spec
 from workbench.prover.attempts import Method
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm, solve_for
@@ -22,6 +18,10 @@ from workbench.prover.points import Point
 from workbench.prover.search import Prover
 from workbench.prover.spelling import log_linear
 from workbench.prover.tidying import tidy
+from workbench.rules.limits.hypotheses import coarser, witness_tail
+from workbench.rules.limits.statistics import STATISTIC, entries, latent_of, observed
+from workbench.syntax import terms as t
+from workbench.syntax.spec import ADD, MAX, MIN, Spec
 from workbench.theory.obligations import Obligation
 from workbench.theory.searching import TWO_STEPS, search, told
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.kernel.errors import OutOfTime, Unable, time_limit
-from workbench.language.errors import ModelError
-from workbench.language.kinds import Claim, claims_of
 from workbench.language.loading import load
 from workbench.language.models import Checkable
 from workbench.prover.attempts import FAILURES
 from workbench.prover.search import SECONDS, Outcome, Prover
 from workbench.prover.systems.search import prover_for, with_derived_prior
+from workbench.syntax.errors import ModelError
+from workbench.syntax.kinds import Claim, claims_of
 from workbench.theory.diagnosis import remedies
 from workbench.theory.obligations import Obligation
 

@@ -10,8 +10,8 @@ from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.functions import FUNCTIONS, pi, substitute
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 At = Callable[[Term], Value]  # the value of a term on some set of points
 Limit = Value | int  # 1 and -1 are the infinities

@@ -19,7 +19,7 @@ from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.normal_form.sums import Group, separate_atoms
 from workbench.kernel.normal_form.values import Value
-from workbench.language.terms import Term, formula, sym
+from workbench.syntax.terms import Term, formula, sym
 
 Function = Callable[[Value], Value]
 TERM_BY_TERM = 200  # the longest sum that is written out

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from workbench.language.terms import Term, formula, walk
+from workbench.syntax.terms import Term, formula, walk
 
 
 @dataclass(frozen=True)

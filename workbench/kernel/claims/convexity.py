@@ -11,7 +11,7 @@ from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
+from workbench.syntax import terms as t
 
 if TYPE_CHECKING:
     from workbench.kernel.claims.laws import LawProof

@@ -24,10 +24,10 @@ from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import ADD, MAX, MIN, Domain, Law, Variable
-from workbench.language.terms import Term
-from workbench.language.validation import check_term, validate
+from workbench.syntax import terms as t
+from workbench.syntax.spec import ADD, MAX, MIN, Domain, Law, Variable
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import check_term, validate
 
 Method = Mapping[str, Any]
 _NO_MULTIPLE = "the marginal could not be shown to be a multiple of the coarser density"

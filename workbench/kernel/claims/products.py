@@ -10,10 +10,10 @@ from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
-from workbench.language.validation import check_term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import check_term
 
 
 def check_independent(spec: Spec, drawn: tuple[str, ...], outside: Term, each: Term) -> None:

@@ -14,9 +14,9 @@ from workbench.kernel.normal_form.matrices import Matrix
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.normal_form.words import Combination, added, flipped, scaled, transposed
-from workbench.language import terms as t
-from workbench.language.spec import ADD, MAX, MIN, Spec
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import ADD, MAX, MIN, Spec
+from workbench.syntax.terms import Term
 
 Chosen = dict[Any, Any]  # the values of the variables being integrated, by (name, position)
 Inner = Callable[[Chosen], Value]

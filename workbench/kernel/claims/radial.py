@@ -18,9 +18,9 @@ from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.functions import gamma
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import HALF_LINE, Spec, Variable
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import HALF_LINE, Spec, Variable
+from workbench.syntax.terms import Term
 
 if TYPE_CHECKING:
     from workbench.kernel.claims.laws import LawProof

@@ -17,7 +17,7 @@ from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
+from workbench.syntax import terms as t
 
 MOST_OBSERVATIONS = 5000
 KINDS = {

@@ -19,9 +19,9 @@ from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 if TYPE_CHECKING:
     from workbench.kernel.claims.refutations import UpdateWitness

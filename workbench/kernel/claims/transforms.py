@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.views import Reader
-from workbench.language import terms as t
-from workbench.language.spec import LINE, Law, Spec
-from workbench.language.terms import Term
-from workbench.language.validation import validate
+from workbench.syntax import terms as t
+from workbench.syntax.spec import LINE, Law, Spec
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import validate
 
 if TYPE_CHECKING:
     from workbench.kernel.claims.laws import LawProof

@@ -18,10 +18,10 @@ from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import OBSERVATION
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.matrices import Matrix
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
-from workbench.language.validation import validate
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import validate
 
 Update = Mapping[str, Term]
 

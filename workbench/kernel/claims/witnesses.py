@@ -17,8 +17,8 @@ from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 WRITTEN_OUT = 12  # beyond this size, all coordinates but the last few have the same value
 

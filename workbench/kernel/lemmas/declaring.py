@@ -17,9 +17,9 @@ from workbench.kernel.normal_form.matrices import Matrix
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.ratios import ONE, ZERO, union
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import Variable
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Variable
+from workbench.syntax.terms import Term
 
 
 class Declaring(View):

@@ -16,8 +16,8 @@ from workbench.kernel.normal_form.functions import FUNCTIONS, gamma, pi, recipro
 from workbench.kernel.normal_form.matrices import Matrix
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.normal_form.words import added
-from workbench.language import terms as t
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.scope import Layout
-from workbench.language import terms as t
-from workbench.language.spec import Spec, Variable
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import Term
 
 
 def head_length(spec: Spec, extra: Iterable[Term] = ()) -> int:

@@ -16,8 +16,8 @@ from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.sums import Conditions
 from workbench.kernel.normal_form.values import Value
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 SIGNS = (s.NEGATIVE, s.NULL, s.POSITIVE)
 MOST_CASES = 1000

@@ -16,8 +16,8 @@ from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.sums import Conditions, Group
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.normal_form.words import Words
-from workbench.language.spec import Spec
-from workbench.language.terms import INDEX, SAMPLE_SIZE, Term, sym
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import INDEX, SAMPLE_SIZE, Term, sym
 
 REST = sym("m")  # the number of untouched coordinates
 

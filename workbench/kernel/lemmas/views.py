@@ -12,8 +12,8 @@ from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.matrices import Matrix
 from workbench.kernel.normal_form.ratios import ZERO
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 Rule = Callable[[Any], Any]  # from a position (None for a scalar or a whole matrix) to the value
 

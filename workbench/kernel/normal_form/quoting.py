@@ -9,8 +9,8 @@ from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.ratios import Ratio
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 
 def quote(value: Value) -> Term:

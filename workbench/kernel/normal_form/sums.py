@@ -10,7 +10,7 @@ from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.functions import indicator
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
-from workbench.language.terms import Term
+from workbench.syntax.terms import Term
 
 LONGEST_ENCLOSED = 100_000  # terms of a sum that ball arithmetic adds up
 Conditions = tuple[tuple[Term, int], ...]  # terms, each with the sign that it is assumed to have

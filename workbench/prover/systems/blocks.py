@@ -10,16 +10,16 @@ from workbench.kernel.lemmas.scope import REST, Layout
 from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
-from workbench.kernel.systems.blocks import by_counts, by_items, draws_blocks, items, with_last
-from workbench.kernel.systems.levels import written_out
-from workbench.kernel.systems.wider import Wider
-from workbench.language import terms as t
-from workbench.language.extensions import ORDER
-from workbench.language.spec import Law, Spec
-from workbench.language.terms import Term
 from workbench.prover.attempts import Method
 from workbench.prover.exploring import scratch
 from workbench.prover.systems.enumeration import Enumerator
+from workbench.rules.systems.blocks import by_counts, by_items, draws_blocks, items, with_last
+from workbench.rules.systems.levels import written_out
+from workbench.rules.systems.wider import Wider
+from workbench.syntax import terms as t
+from workbench.syntax.extensions import ORDER
+from workbench.syntax.spec import Law, Spec
+from workbench.syntax.terms import Term
 
 
 class BlockProver(Enumerator):

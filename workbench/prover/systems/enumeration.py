@@ -5,14 +5,14 @@ from itertools import islice, product, takewhile
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import Theorem
-from workbench.kernel.systems.levels import Level, indices, steps
-from workbench.language.kinds import index_name
-from workbench.language.spec import Spec
 from workbench.prover.attempts import Method, safely
 from workbench.prover.points import Point
 from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.widening import Widening
 from workbench.prover.systems.wording import failure_at
+from workbench.rules.systems.levels import Level, indices, steps
+from workbench.syntax.kinds import index_name
+from workbench.syntax.spec import Spec
 
 SIZES = 4  # witnesses are sought up to this number of vertices or items
 TRIALS = (range(4), range(4, 12), range(12, 24))

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import Theorem
-from workbench.kernel.systems.grams import with_any_matrices, written_out
-from workbench.kernel.systems.wider import Wider
 from workbench.language.rendering import Renderer
 from workbench.prover import refuting
 from workbench.prover.attempts import Method, safely
 from workbench.prover.search import Prover
 from workbench.prover.systems.widening import Widening
+from workbench.rules.systems.grams import with_any_matrices, written_out
+from workbench.rules.systems.wider import Wider
 
 _FREELY = "update.any_covariance"
 

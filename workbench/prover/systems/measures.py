@@ -13,14 +13,7 @@ from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.scope import REST
 from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form.quoting import quote
-from workbench.kernel.systems.features import chance, one_atom
-from workbench.kernel.systems.measures import Levy
-from workbench.kernel.systems.transforms import Laplace
-from workbench.language import terms as t
-from workbench.language.kinds import form_of
 from workbench.language.rendering import Renderer
-from workbench.language.spec import Law, Spec, Variable
-from workbench.language.terms import Term
 from workbench.prover import refuting
 from workbench.prover.attempts import FAILURES, Method, safely
 from workbench.prover.exploring import scratch
@@ -29,6 +22,13 @@ from workbench.prover.search import Prover
 from workbench.prover.systems.transforms import levy_forms
 from workbench.prover.systems.wording import failure_at
 from workbench.prover.updates import derive_update
+from workbench.rules.systems.features import chance, one_atom
+from workbench.rules.systems.measures import Levy
+from workbench.rules.systems.transforms import Laplace
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import form_of
+from workbench.syntax.spec import Law, Spec, Variable
+from workbench.syntax.terms import Term
 
 _PREDICTIONS = {
     "new": "the number of new atoms in block i is Poisson with mean {}",

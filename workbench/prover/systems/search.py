@@ -1,9 +1,5 @@
 """The choice of a prover for a model."""
 
-from workbench.language.extensions import uses
-from workbench.language.kinds import has_densities
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.prover.canonical import with_canonical_prior
 from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.blocks import BlockProver
@@ -12,6 +8,10 @@ from workbench.prover.systems.measures import MeasureProver
 from workbench.prover.systems.structures import GraphProver, ListingProver, RankingProver
 from workbench.prover.systems.trees import TreeProver
 from workbench.prover.systems.widening import Widening
+from workbench.syntax.extensions import uses
+from workbench.syntax.kinds import has_densities
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 _BY_SYSTEM = {"Trees": TreeProver, "Graphs": GraphProver, "SetPartitions": BlockProver, "System": ListingProver}
 

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.goals import Theorem
-from workbench.kernel.systems.graphs import in_two_stages
-from workbench.kernel.systems.levels import indices
-from workbench.kernel.systems.listings import prior_alone
-from workbench.kernel.systems.rankings import recoded
-from workbench.kernel.systems.wider import Wider
-from workbench.language import terms as t
-from workbench.language.terms import Term
 from workbench.prover.attempts import Method
 from workbench.prover.systems.enumeration import Enumerator
+from workbench.rules.systems.graphs import in_two_stages
+from workbench.rules.systems.levels import indices
+from workbench.rules.systems.listings import prior_alone
+from workbench.rules.systems.rankings import recoded
+from workbench.rules.systems.wider import Wider
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 
 class GraphProver(Enumerator):

@@ -7,14 +7,14 @@ import sympy as sp
 from sympy.polys.polyerrors import BasePolynomialError
 
 from workbench.kernel.errors import Unable
-from workbench.kernel.systems.transforms import JUMP
-from workbench.language import terms as t
 from workbench.language.rendering import Renderer
-from workbench.language.spec import Spec
 from workbench.language.symbols import Declared
-from workbench.language.terms import Term
 from workbench.language.translation import Translator
 from workbench.prover.attempts import Method
+from workbench.rules.systems.transforms import JUMP
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 _NONE_FOUND = "no Levy density was found for the Laplace transform"
 

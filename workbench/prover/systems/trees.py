@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from workbench.kernel.goals import Theorem
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.normal_form.quoting import quote
-from workbench.kernel.systems.trees import split_of
-from workbench.language import terms as t
 from workbench.language.rendering import Renderer
 from workbench.prover.attempts import Method
 from workbench.prover.exploring import scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.search import Prover
+from workbench.rules.systems.trees import split_of
+from workbench.syntax import terms as t
 
 
 class TreeProver(Prover):

@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from workbench.kernel.goals import Theorem
-from workbench.kernel.systems.wider import Wider, translated
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
-from workbench.language.validation import validate
 from workbench.prover.attempts import FAILURES, Method
 from workbench.prover.canonical import with_canonical_prior
 from workbench.prover.search import Prover
+from workbench.rules.systems.wider import Wider, translated
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import validate
 
 
 class Widening(Prover):

@@ -2,8 +2,8 @@
 
 from workbench.kernel.goals import Theorem
 from workbench.kernel.normal_form.quoting import at_the_point, quote
-from workbench.language.kinds import index_name
 from workbench.language.rendering import Renderer
+from workbench.syntax.kinds import index_name
 
 _SIDES = {
     "marginal": "the marginal gives {}, against {}",

@@ -5,11 +5,11 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from workbench.kernel.errors import Unable
-from workbench.kernel.systems.levels import Level, indices
-from workbench.kernel.systems.rules import is_enumerated
-from workbench.language.kinds import index_name, permutes, system_of
-from workbench.language.spec import Spec
 from workbench.report.figures.canvas import BLUE, INK, SOFT, WIDTH, sheet
+from workbench.rules.systems.levels import Level, indices
+from workbench.rules.systems.rules import is_enumerated
+from workbench.syntax.kinds import index_name, permutes, system_of
+from workbench.syntax.spec import Spec
 
 Row = tuple[str, dict[Any, str], dict[Any, Any]]  # its name, its cells' labels, and their images in the next row
 MOST_CELLS, LEFT, STEP = 9, 1.05, 0.62

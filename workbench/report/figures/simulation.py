@@ -8,14 +8,14 @@ from matplotlib.figure import Figure
 
 from workbench.codegen.module import module_source
 from workbench.codegen.naming import Names
-from workbench.language import terms as t
-from workbench.language.errors import ModelError
-from workbench.language.kinds import permutes, system_of
-from workbench.language.spec import Spec
 from workbench.prover.attempts import FAILURES
 from workbench.prover.points import Point
 from workbench.report.figures import posteriors
 from workbench.runtime.posterior import Posterior
+from workbench.syntax import terms as t
+from workbench.syntax.errors import ModelError
+from workbench.syntax.kinds import permutes, system_of
+from workbench.syntax.spec import Spec
 from workbench.theory.derivation import Derivation
 from workbench.theory.obligations import Report
 

@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from workbench.language import terms as t
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 _MATRICES = ("whole", "inverse", "transpose")
 

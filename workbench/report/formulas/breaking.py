@@ -3,8 +3,6 @@
 from functools import cache
 from typing import NamedTuple
 
-from workbench.language import terms as t
-from workbench.language.terms import Term
 from workbench.report.formulas.display import ATOM, PRODUCT, RELATION, call, listed
 from workbench.report.formulas.typesetting import (
     GREEK,
@@ -18,6 +16,8 @@ from workbench.report.formulas.typesetting import (
     letters,
     needs_fence,
 )
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 SCRIPT = 0.75
 

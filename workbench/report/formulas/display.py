@@ -10,7 +10,7 @@
 ("rel", a, sign, b, ...)  ("list", left, right, *items)  ("rows", *lists)  ("cases", value, condition, otherwise)
 """
 
-from workbench.language.terms import Term
+from workbench.syntax.terms import Term
 
 GLYPHS = {  # as plain text, as LaTeX, and as a character
     "=": ("=", "=", "="), "!=": ("!=", r"\ne", "≠"), "~=": ("~", r"\approx", "≈"), "~": ("~", r"\sim", "∼"),

@@ -1,12 +1,12 @@
-"""The one table of the terms that some index systems add (language/extensions.py): how each is written."""
+"""The one table of the terms that some index systems add (syntax/extensions.py): how each is written."""
 
 from collections.abc import Callable
 from typing import Any
 
-from workbench.language import terms as t
-from workbench.language.spec import LEFT, RIGHT
-from workbench.language.terms import Term
 from workbench.report.formulas.display import call, listed, rel, word
+from workbench.syntax import terms as t
+from workbench.syntax.spec import LEFT, RIGHT
+from workbench.syntax.terms import Term
 
 
 def _vertex(show: Any, number: int) -> Term:

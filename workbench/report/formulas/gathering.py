@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 
-from workbench.language import terms as t
-from workbench.language.terms import Term
 from workbench.prover.spelling import bottom_up
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 _ARRAYS = ("matrix", "column", "diag", "eye", "inverse", "transpose")
 Summands = dict[Term, Fraction]

@@ -2,10 +2,10 @@
 
 from html import escape
 
-from workbench.language.terms import Term
 from workbench.report.formulas.breaking import Breaker, Piece
 from workbench.report.formulas.display import GLYPHS
 from workbench.report.formulas.typesetting import GREEK, Typesetter
+from workbench.syntax.terms import Term
 
 WIDE, NARROW = 70, 33  # digits to a line, on a desk and on a phone
 _SPACES = {"thin": "0.17em", "space": "0.4em", ";": "0.8em"}

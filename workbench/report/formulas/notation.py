@@ -6,14 +6,14 @@ from itertools import count
 
 from workbench.kernel.lemmas.scope import REST
 from workbench.kernel.normal_form.quoting import membership
-from workbench.language import terms as t
-from workbench.language.kinds import system_of
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.report.formulas.arranging import arranged, is_matrix
 from workbench.report.formulas.display import DOTS, INFINITY, call, listed, rel, word
 from workbench.report.formulas.extensions import EXTENSIONS
 from workbench.report.formulas.simplifying import divided_out, simplified
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 _RELATIONS = {"eq": "=", "ne": "!=", "gt": ">", "ge": ">="}
 _FUNCTIONS: dict[str, Term] = {

@@ -3,9 +3,9 @@
 from fractions import Fraction
 from itertools import combinations
 
-from workbench.language import terms as t
-from workbench.language.terms import Term
 from workbench.report.formulas.gathering import from_summands, product, summands, total, without
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 
 def textbook(term: Term) -> Term:

@@ -1,11 +1,11 @@
 """A term of the kernel's as a person would write it. The value is unchanged."""
 
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.prover.spelling import bottom_up
 from workbench.report.formulas.gathering import from_summands, gathered, is_array, product, summands, without
 from workbench.report.formulas.products import textbook
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 
 def simplified(spec: Spec, term: Term) -> Term:

@@ -2,10 +2,10 @@
 
 import unicodedata
 
-from workbench.language.terms import Term
 from workbench.report.formulas.breaking import Breaker
 from workbench.report.formulas.display import GLYPHS
 from workbench.report.formulas.typesetting import GREEK, Typesetter
+from workbench.syntax.terms import Term
 
 ROOM = 62  # digits to a line: a page of the article class has 69
 _SPECIAL = {letter: "\\" + letter for letter in "&%#"} | {

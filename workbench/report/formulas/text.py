@@ -1,7 +1,7 @@
 """Display terms as one line of plain text, in Python's syntax for arithmetic."""
 
-from workbench.language.terms import Term
 from workbench.report.formulas.display import ATOM, GLYPHS, POWER, PRODUCT, RELATION, SUM, binding
+from workbench.syntax.terms import Term
 
 
 def text(term: Term, least: int = RELATION) -> str:

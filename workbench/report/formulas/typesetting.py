@@ -5,9 +5,9 @@ import unicodedata
 from abc import ABC, abstractmethod
 from functools import cache
 
-from workbench.language import terms as t
-from workbench.language.terms import Term
 from workbench.report.formulas.display import ATOM, POWER, PRODUCT, RELATION, binding, call, listed, word
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 _LOWER = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda "

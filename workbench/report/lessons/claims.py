@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 
-from workbench.language import terms as t
-from workbench.language.kinds import form_of, system_of
-from workbench.language.terms import Term
 from workbench.report.document import (
     Block,
     Claim,
@@ -29,6 +26,9 @@ from workbench.report.meanings import IF_REFUTED, ROLES, statement
 from workbench.report.results import change, for_sample, law_of
 from workbench.report.witnesses.reading import Witness, witness_of
 from workbench.report.witnesses.script import script
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import form_of, system_of
+from workbench.syntax.terms import Term
 from workbench.theory.obligations import Obligation, Report
 
 

@@ -6,10 +6,6 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.layouts import head_length
 from workbench.kernel.normal_form.quoting import quote
-from workbench.language import terms as t
-from workbench.language.kinds import has_densities
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.prover.attempts import FAILURES
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.report.document import Block, Formula, say
@@ -18,6 +14,10 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.integrals import routine
 from workbench.report.lessons.openings import primed
 from workbench.report.results import constant_of, law_of
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import has_densities
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 from workbench.theory.derivation import Derivation
 
 SECONDS = 1.0

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from workbench.kernel.analysis.integrals import Range
 from workbench.kernel.analysis.table import SUBSTITUTIONS, TABLE, Entry
 from workbench.kernel.lemmas.proof import Step
-from workbench.language import terms as t
-from workbench.language.terms import Term, formula
 from workbench.report.document import Block, Fold, Formula, say, series
 from workbench.report.formulas.breaking import width
 from workbench.report.formulas.display import INFINITY, equation, rel
 from workbench.report.formulas.gathering import product
 from workbench.report.lessons.reading import Reading, apart
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term, formula
 
 Item = list[Block]
 ROUTINE = 110  # the width from which a formula is folded away

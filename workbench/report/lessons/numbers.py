@@ -11,16 +11,16 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import View
-from workbench.kernel.limits.diagrams import Paths
-from workbench.kernel.limits.hypotheses import coarser
-from workbench.kernel.limits.statistics import entries, observed
 from workbench.kernel.normal_form.balls import Balls
 from workbench.kernel.normal_form.values import Value
-from workbench.language.spec import Spec
 from workbench.prover.advisor import Search
 from workbench.prover.points import Point
 from workbench.report.formulas.typesetting import GREEK, letters
 from workbench.report.witnesses.reading import witness_of
+from workbench.rules.limits.diagrams import Paths
+from workbench.rules.limits.hypotheses import coarser
+from workbench.rules.limits.statistics import entries, observed
+from workbench.syntax.spec import Spec
 from workbench.theory.diagrams import Diagram
 from workbench.theory.obligations import Report
 

@@ -4,11 +4,6 @@ from collections.abc import Container
 
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.goals import Theorem
-from workbench.kernel.limits.statistics import observed
-from workbench.language import terms as t
-from workbench.language.kinds import form_of, system_of
-from workbench.language.spec import LEFT, RIGHT, Spec, Variable
-from workbench.language.terms import Term
 from workbench.report.document import Formula, Inline, say, sentence, series
 from workbench.report.formulas.display import DOTS, call, equation, listed, rel
 from workbench.report.formulas.extensions import MATRICES
@@ -17,6 +12,11 @@ from workbench.report.formulas.simplifying import simplified
 from workbench.report.lessons.integrals import Item, routine
 from workbench.report.lessons.reading import Reading
 from workbench.report.results import constant_of, law_of
+from workbench.rules.limits.statistics import observed
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import form_of, system_of
+from workbench.syntax.spec import LEFT, RIGHT, Spec, Variable
+from workbench.syntax.terms import Term
 
 CHECKS = {  # lemmas that a textbook would leave to the reader
     "non-negative": "the density is not negative",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from workbench.kernel.lemmas.proof import Step
 from workbench.kernel.lemmas.scope import Layout
-from workbench.language.terms import Term
+from workbench.syntax.terms import Term
 
 
 @dataclass

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 
-from workbench.language.extensions import coded_domain
-from workbench.language.kinds import meaning_of, system_of
-from workbench.language.spec import ADD, LEFT, RIGHT, Spec
 from workbench.report.document import (
     Block,
     Document,
@@ -30,6 +27,9 @@ from workbench.report.lessons.proofs import owners
 from workbench.report.lessons.squares import carried
 from workbench.report.meanings import statement
 from workbench.report.results import density_of, derived, update_rules
+from workbench.syntax.extensions import coded_domain
+from workbench.syntax.kinds import meaning_of, system_of
+from workbench.syntax.spec import ADD, LEFT, RIGHT, Spec
 from workbench.theory.derivation import Derivation
 from workbench.theory.obligations import Obligation, Report
 from workbench.theory.squares import squares

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from workbench.kernel.goals import Theorem
 from workbench.kernel.lemmas.proof import Step
 from workbench.kernel.lemmas.scope import Layout
-from workbench.language import terms as t
-from workbench.language.kinds import system_of
 from workbench.report.document import Block, Fold, Inline, Items, Paragraph, Reference, joined, say, series
 from workbench.report.formulas.display import equation, rel
 from workbench.report.formulas.notation import Notation
@@ -16,6 +14,8 @@ from workbench.report.lessons.outline import Case, Lemma, outline
 from workbench.report.lessons.reading import Reading
 from workbench.report.lessons.steps import assumptions, case_items, generic
 from workbench.report.meanings import ROLES
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
 
 MOST_CASES = 8  # told for one lemma
 MOST_PARTS = 12  # lemmas and remarks told for one proof

@@ -7,9 +7,6 @@ from typing import Any
 from workbench.kernel.lemmas.scope import REST
 from workbench.kernel.normal_form.quoting import membership
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.kinds import system_of
-from workbench.language.terms import Term
 from workbench.prover.spelling import bottom_up
 from workbench.report.formulas.breaking import width
 from workbench.report.formulas.display import equation
@@ -18,6 +15,9 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
 from workbench.report.lessons.outline import Case
 from workbench.report.witnesses.reading import exact_term
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
+from workbench.syntax.terms import Term
 
 LONG = 16  # the width from which a recurring part gets a letter
 

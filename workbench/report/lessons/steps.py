@@ -5,13 +5,13 @@ from typing import Any
 
 from workbench.kernel.lemmas.proof import Step
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.terms import Term
 from workbench.report.document import Block, Fold, Formula, Inline, Items, joined, say, sentence, series
 from workbench.report.formulas.breaking import width
 from workbench.report.formulas.display import equation
 from workbench.report.lessons.integrals import Integrals, Item, routine
 from workbench.report.lessons.reading import Reading
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 MOST_ITEMS = 7  # in the open, for one case
 MOST_STEPS = 40  # told at all

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
 from workbench.report.formulas.display import DOTS, listed
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 Entries = dict[tuple[int, ...] | None, Term]  # by position; () for a scalar, None for all the other positions
 Values = dict[str, Entries]

@@ -10,15 +10,15 @@ from workbench.kernel.goals import Theorem
 from workbench.kernel.normal_form.balls import Balls
 from workbench.kernel.normal_form.quoting import at_the_point, quote
 from workbench.kernel.normal_form.values import Value
-from workbench.kernel.systems.features import one_atom
-from workbench.kernel.systems.levels import Level
-from workbench.language import terms as t
-from workbench.language.kinds import has_densities
-from workbench.language.terms import Term
 from workbench.report.formulas.display import INFINITY, equation, listed, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.witnesses.point import displayed, shape_of, value_sets
+from workbench.rules.systems.features import one_atom
+from workbench.rules.systems.levels import Level
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import has_densities
+from workbench.syntax.terms import Term
 
 PRECISION = 400  # bits
 LONGEST_EXACT = 110  # characters; a longer closed form is left to its decimal

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from workbench.kernel.goals import Theorem
-from workbench.kernel.systems.rules import is_enumerated
-from workbench.language.kinds import has_densities
 from workbench.report.witnesses.reading import as_checked
 from workbench.report.witnesses.scripts import diagrams, enumerated, laws, measures, pullbacks, updates
 from workbench.report.witnesses.scripts.python import Unwritable
 from workbench.report.witnesses.scripts.writing import Script
+from workbench.rules.systems.rules import is_enumerated
+from workbench.syntax.kinds import has_densities
 
 _KINDS: dict[str, Callable[[Script], None]] = {**laws.KINDS, **updates.KINDS, **diagrams.KINDS, **pullbacks.KINDS}
 

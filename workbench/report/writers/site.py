@@ -7,8 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
-from workbench.language.kinds import system_of
 from workbench.report.writers.html import MARK, badge, page
+from workbench.syntax.kinds import system_of
 from workbench.theory.obligations import Report
 
 

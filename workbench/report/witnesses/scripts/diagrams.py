@@ -2,14 +2,14 @@
 
 from itertools import product
 
-from workbench.kernel.limits.diagrams import Path, Paths
-from workbench.kernel.limits.statistics import observed
-from workbench.language import terms as t
-from workbench.language.kinds import system_of
-from workbench.language.spec import LEFT, RIGHT
-from workbench.language.terms import Term
 from workbench.report.witnesses.scripts.updates import likelihood
 from workbench.report.witnesses.scripts.writing import Script
+from workbench.rules.limits.diagrams import Path, Paths
+from workbench.rules.limits.statistics import observed
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
+from workbench.syntax.spec import LEFT, RIGHT
+from workbench.syntax.terms import Term
 
 
 def _posteriors(script: Script) -> None:

@@ -3,11 +3,11 @@
 from typing import Any
 
 from workbench.kernel.goals import Theorem
-from workbench.kernel.systems.levels import Level
-from workbench.language import terms as t
-from workbench.language.terms import Term
 from workbench.report.witnesses.scripts.python import Unwritable
 from workbench.report.witnesses.scripts.writing import Script
+from workbench.rules.systems.levels import Level
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 
 def written(theorem: Theorem) -> Script:

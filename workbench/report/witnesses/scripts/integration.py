@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from workbench.language import terms as t
-from workbench.language.spec import ADD, MAX, Variable
-from workbench.language.terms import Term
 from workbench.report.witnesses.scripts.python import Python, code
+from workbench.syntax import terms as t
+from workbench.syntax.spec import ADD, MAX, Variable
+from workbench.syntax.terms import Term
 
 CUTOFFS = [(10, 100, 1000), (10, 40, 160), (3, 9, 27), (2, 4, 8)]  # for one sum, and for more within it
 TRUNCATED = '''\

@@ -1,10 +1,10 @@
 """Witnesses against one law: its sign, its mass, or its marginal."""
 
-from workbench.language import terms as t
-from workbench.language.kinds import system_of
-from workbench.language.spec import Variable
-from workbench.language.terms import Term
 from workbench.report.witnesses.scripts.writing import Function, Script
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
+from workbench.syntax.spec import Variable
+from workbench.syntax.terms import Term
 
 
 def _negative(script: Script) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from workbench.kernel.systems.features import chance
-from workbench.language import terms as t
-from workbench.language.kinds import form_of, formula_of, system_of
-from workbench.language.spec import Law
 from workbench.report.witnesses.scripts.updates import updated
 from workbench.report.witnesses.scripts.writing import Function, Script
+from workbench.rules.systems.features import chance
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import form_of, formula_of, system_of
+from workbench.syntax.spec import Law
 
 
 def kinds(script: Script) -> dict[str, Callable[[Script], None]]:

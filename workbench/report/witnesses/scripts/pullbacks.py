@@ -2,15 +2,15 @@
 
 from itertools import pairwise
 
-from workbench.kernel.limits.covariances import S, T
-from workbench.kernel.limits.marginals import Member
-from workbench.kernel.limits.pullbacks import TAIL
-from workbench.language import terms as t
-from workbench.language.terms import Term
 from workbench.report.formulas.simplifying import simplified
 from workbench.report.witnesses.reading import exact_term
 from workbench.report.witnesses.scripts.python import code
 from workbench.report.witnesses.scripts.writing import Script
+from workbench.rules.limits.covariances import S, T
+from workbench.rules.limits.marginals import Member
+from workbench.rules.limits.pullbacks import TAIL
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 
 def _fill(script: Script, member: Member) -> None:

@@ -5,13 +5,13 @@ import keyword
 import re
 from itertools import count
 
-from workbench.language import terms as t
-from workbench.language.spec import Spec, Variable
-from workbench.language.terms import Term
 from workbench.report.formulas.arranging import arranged
 from workbench.report.formulas.display import ATOM, PRODUCT, SUM
 from workbench.report.formulas.extensions import MATRICES
 from workbench.report.formulas.text import text
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import Term
 
 _SPELLED = {
     "pi": "mp.pi", "abs": "abs({})", "max": "max({}, {})", "min": "min({}, {})", "root": "mp.sqrt({})",

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from workbench.language import terms as t
 from workbench.language.rendering import Renderer
-from workbench.language.terms import Term
 from workbench.report.formulas.simplifying import simplified
 from workbench.report.witnesses.reading import LONGEST_EXACT
 from workbench.report.witnesses.scripts.python import code
 from workbench.report.witnesses.scripts.writing import Function, Script
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 
 def _observe(script: Script) -> None:

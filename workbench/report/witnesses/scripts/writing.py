@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.kernel.goals import Theorem
-from workbench.language import terms as t
-from workbench.language.kinds import system_of
-from workbench.language.spec import LEFT, RIGHT, Spec, Variable
-from workbench.language.terms import Term
 from workbench.report.witnesses.point import Entries, Values, matrix_rows, value_sets
 from workbench.report.witnesses.reading import witness_of
 from workbench.report.witnesses.scripts.integration import Integration
 from workbench.report.witnesses.scripts.python import Python, code
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
+from workbench.syntax.spec import LEFT, RIGHT, Spec, Variable
+from workbench.syntax.terms import Term
 
 
 @dataclass(frozen=True)

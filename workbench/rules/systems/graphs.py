@@ -9,12 +9,12 @@ from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.views import Reader
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.systems import standard
-from workbench.kernel.systems.wider import Wider, fresh, parts
-from workbench.language import terms as t
-from workbench.language.extensions import ORDER, uses
-from workbench.language.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
-from workbench.language.terms import Term
+from workbench.rules.systems import standard
+from workbench.rules.systems.wider import Wider, fresh, parts
+from workbench.syntax import terms as t
+from workbench.syntax.extensions import ORDER, uses
+from workbench.syntax.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
+from workbench.syntax.terms import Term
 
 _BY_PAIRS = "Each pair has its own two vertices, and a vertex is deleted pair by pair."
 

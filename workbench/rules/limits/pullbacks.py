@@ -25,14 +25,14 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.views import Reader, View
-from workbench.kernel.limits.covariances import Covariances, S, T, increasing_times
-from workbench.kernel.limits.hypotheses import unbounded
-from workbench.kernel.limits.marginals import Member, local
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import ADD
-from workbench.language.terms import Term
+from workbench.rules.limits.covariances import Covariances, S, T, increasing_times
+from workbench.rules.limits.hypotheses import unbounded
+from workbench.rules.limits.marginals import Member, local
+from workbench.syntax import terms as t
+from workbench.syntax.spec import ADD
+from workbench.syntax.terms import Term
 
 TAIL = 3  # where the tests of a series begin, at the earliest
 W = t.sym("w")  # tends to infinity

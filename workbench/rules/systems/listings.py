@@ -3,8 +3,8 @@
 from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.proof import Proof
-from workbench.kernel.systems.wider import Wider
-from workbench.language.spec import Listing, Spec
+from workbench.rules.systems.wider import Wider
+from workbench.syntax.spec import Listing, Spec
 
 
 def prior_alone(spec: Spec) -> Wider:

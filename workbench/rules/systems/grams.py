@@ -5,20 +5,20 @@ from fractions import Fraction
 from functools import partial
 from itertools import product
 
-from workbench.kernel import limits
 from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.views import View
-from workbench.kernel.limits.covariances import DEFINITE, Covariances, S, T, increasing_times
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.systems import standard
-from workbench.kernel.systems.wider import Wider, fresh, parts, translated
-from workbench.language import terms as t
-from workbench.language.spec import LEFT, RIGHT, Domain, Spec
-from workbench.language.terms import Term
+from workbench.rules import limits
+from workbench.rules.limits.covariances import DEFINITE, Covariances, S, T, increasing_times
+from workbench.rules.systems import standard
+from workbench.rules.systems.wider import Wider, fresh, parts, translated
+from workbench.syntax import terms as t
+from workbench.syntax.spec import LEFT, RIGHT, Domain, Spec
+from workbench.syntax.terms import Term
 
 CITED = (
     "Sums, products and exponentials of covariance functions are such (Schur), and so are Markov, Matern and "

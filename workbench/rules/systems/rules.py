@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from workbench.kernel import limits
 from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.proof import Proof
-from workbench.kernel.systems import blocks, enumeration, grams, graphs, listings, measures, rankings, standard, trees
-from workbench.language.extensions import uses
-from workbench.language.kinds import claims_of, has_densities, system_of
-from workbench.language.spec import Spec
+from workbench.rules import limits
+from workbench.rules.systems import blocks, enumeration, grams, graphs, listings, measures, rankings, standard, trees
+from workbench.syntax.extensions import uses
+from workbench.syntax.kinds import claims_of, has_densities, system_of
+from workbench.syntax.spec import Spec
 
 Rules = Callable[[Proof, str, Method], None]
 _BY_SYSTEM = {"Trees": trees.run, "Graphs": graphs.run, "SetPartitions": blocks.run, "System": listings.run}

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
-from workbench.language.terms import INDEX, ZERO, Term, from_json, names, offset, sym, walk
+from workbench.syntax.terms import INDEX, ZERO, Term, from_json, names, offset, sym, walk
 
 LEFT, RIGHT = sym("u"), sym("v")  # the two blocks in a merge
 ADD: Term = ("add", LEFT, RIGHT)

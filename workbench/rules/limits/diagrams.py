@@ -15,12 +15,12 @@ from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.views import Reader, View
-from workbench.kernel.limits.hypotheses import Check, at_every_size
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import ADD, MAX, MIN, Spec
-from workbench.language.validation import check_term
+from workbench.rules.limits.hypotheses import Check, at_every_size
+from workbench.syntax import terms as t
+from workbench.syntax.spec import ADD, MAX, MIN, Spec
+from workbench.syntax.validation import check_term
 
 Path = tuple[int, ...]  # the numbers of its maps
 

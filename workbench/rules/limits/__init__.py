@@ -21,4 +21,4 @@ CLAIMS = tuple(_RULES)
 def run(proof: Proof, claim: str, method: Method) -> None:
     """Prove a claim, or refute it if the method has a `kind`. Raises `Unable` if anything is not justified."""
     module, rule = _RULES[claim]
-    getattr(import_module(f"workbench.kernel.limits.{module}"), rule)(proof, method)
+    getattr(import_module(f"workbench.rules.limits.{module}"), rule)(proof, method)

@@ -21,11 +21,11 @@ from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.ratios import ONE
 from workbench.kernel.normal_form.values import Value
-from workbench.kernel.systems import standard
-from workbench.kernel.systems.jumps import Jumps
-from workbench.language import terms as t
-from workbench.language.spec import Law, Spec
-from workbench.language.terms import Term
+from workbench.rules.systems import standard
+from workbench.rules.systems.jumps import Jumps
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Law, Spec
+from workbench.syntax.terms import Term
 
 SEEN = t.sym("k")  # the number of observations that have counted an atom
 

@@ -17,13 +17,13 @@ from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.kernel.systems import standard
-from workbench.kernel.systems.wider import Wider, fresh, parts
-from workbench.language import terms as t
-from workbench.language.extensions import ORDER, uses
-from workbench.language.spec import Domain, Law, Spec, Variable
-from workbench.language.terms import Term
-from workbench.language.validation import check_term
+from workbench.rules.systems import standard
+from workbench.rules.systems.wider import Wider, fresh, parts
+from workbench.syntax import terms as t
+from workbench.syntax.extensions import ORDER, uses
+from workbench.syntax.spec import Domain, Law, Spec, Variable
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import check_term
 
 
 def items(name: str) -> Term:

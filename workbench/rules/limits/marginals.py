@@ -11,14 +11,14 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import Reader, View
-from workbench.kernel.limits.covariances import S, T
-from workbench.kernel.limits.hypotheses import Check, at_every_size
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
-from workbench.language.validation import check_term
+from workbench.rules.limits.covariances import S, T
+from workbench.rules.limits.hypotheses import Check, at_every_size
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import check_term
 
 _WHOLE = (*t.BINDERS, "size", "multigamma", "matrix", "eye")
 

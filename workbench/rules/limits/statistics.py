@@ -15,14 +15,14 @@ from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import Reader, View
-from workbench.kernel.limits.hypotheses import Check, at_every_size, coarser, witness_tail
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import ADD, MAX, MIN, Spec
-from workbench.language.terms import Term
-from workbench.language.validation import check_term
+from workbench.rules.limits.hypotheses import Check, at_every_size, coarser, witness_tail
+from workbench.syntax import terms as t
+from workbench.syntax.spec import ADD, MAX, MIN, Spec
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import check_term
 
 STATISTIC = t.sym("S")  # in an inverse
 

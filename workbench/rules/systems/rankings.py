@@ -3,11 +3,11 @@
 from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.proof import Proof
-from workbench.kernel.systems import standard
-from workbench.kernel.systems.wider import Wider, parts
-from workbench.language import terms as t
-from workbench.language.extensions import CYCLE_CODE, INVERSION_CODE
-from workbench.language.spec import Spec, Variable
+from workbench.rules.systems import standard
+from workbench.rules.systems.wider import Wider, parts
+from workbench.syntax import terms as t
+from workbench.syntax.extensions import CYCLE_CODE, INVERSION_CODE
+from workbench.syntax.spec import Spec, Variable
 
 _WHY = "The permutation is written in its other code."
 

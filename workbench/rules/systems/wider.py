@@ -11,10 +11,10 @@ from itertools import chain
 from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.proof import Proof
-from workbench.kernel.systems import standard
-from workbench.language import terms as t
-from workbench.language.spec import Domain, Law, Spec, Variable
-from workbench.language.terms import Term
+from workbench.rules.systems import standard
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Domain, Law, Spec, Variable
+from workbench.syntax.terms import Term
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from workbench.kernel import limits
 from workbench.kernel.claims import laws, refutations, updates, witnesses
 from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import Reader
-from workbench.language.spec import Spec
+from workbench.rules import limits
+from workbench.syntax.spec import Spec
 
 
 def run(proof: Proof, claim: str, method: Method) -> None:

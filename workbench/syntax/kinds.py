@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from workbench.language.spec import Law, Spec, Variable
-from workbench.language.terms import Term
+from workbench.syntax.spec import Law, Spec, Variable
+from workbench.syntax.terms import Term
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class SystemKind:
     sizes: tuple[int, ...] = ()  # two numbers of coordinates that occur, if not every number does
     indexed: bool = True
     merges: bool = False  # whether a projection merges coordinates; else it deletes some
-    enumerated: bool = False  # whether witnesses and bounded proofs come from `kernel/systems/levels.py`
+    enumerated: bool = False  # whether witnesses and bounded proofs come from `rules/systems/levels.py`
     claims: tuple[Claim, ...] = ()
 
 

@@ -9,8 +9,8 @@ from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 
 S, T = t.sym("s"), t.sym("t")
 UNKNOWN, SEMIDEFINITE, DEFINITE = range(3)  # grades; the last means positive definite at distinct times

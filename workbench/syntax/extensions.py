@@ -14,10 +14,10 @@
 The kernel's evaluator knows none of them, so code that does not expect one stops at it.
 """
 
-from workbench.language import terms as t
-from workbench.language.errors import ModelError
-from workbench.language.spec import ADD, LEFT, RIGHT, Domain, Listing, Spec, Variable
-from workbench.language.terms import INDEX, ONE, PARENT, ZERO, Term
+from workbench.syntax import terms as t
+from workbench.syntax.errors import ModelError
+from workbench.syntax.spec import ADD, LEFT, RIGHT, Domain, Listing, Spec, Variable
+from workbench.syntax.terms import INDEX, ONE, PARENT, ZERO, Term
 
 ORDER: Term = ("order",)
 LARGEST_SET = 4  # of vertices in one term

@@ -13,13 +13,13 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.kernel.systems import standard
-from workbench.kernel.systems.jumps import Jumps, Sides
-from workbench.language import terms as t
-from workbench.language.extensions import in_one_coordinate
-from workbench.language.spec import LEFT
-from workbench.language.terms import Term
-from workbench.language.validation import check_term
+from workbench.rules.systems import standard
+from workbench.rules.systems.jumps import Jumps, Sides
+from workbench.syntax import terms as t
+from workbench.syntax.extensions import in_one_coordinate
+from workbench.syntax.spec import LEFT
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import check_term
 
 JUMP = LEFT  # in a proposed Levy density
 

@@ -16,11 +16,11 @@ from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.kernel.systems import standard
-from workbench.kernel.systems.levels import Level, indices, steps
-from workbench.language import terms as t
-from workbench.language.spec import Law
-from workbench.language.terms import Term
+from workbench.rules.systems import standard
+from workbench.rules.systems.levels import Level, indices, steps
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Law
+from workbench.syntax.terms import Term
 
 Sides = Iterator[tuple[str, Callable[[], tuple[Value, Value]]]]  # equations, each with the place it speaks of
 

@@ -12,12 +12,12 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import Reader, Rule, View
-from workbench.kernel.limits.hypotheses import Check, at_every_size, coarser, likelihood_of, unbounded, witness_tail
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
+from workbench.rules.limits.hypotheses import Check, at_every_size, coarser, likelihood_of, unbounded, witness_tail
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 
 def commutes(proof: Proof, method: Method) -> None:

@@ -9,9 +9,9 @@ from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.proof import Proof, Setup
 from workbench.kernel.lemmas.views import View
-from workbench.language import terms as t
-from workbench.language.spec import Spec
-from workbench.language.terms import Term
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
 
 Check = Callable[[], Any]
 

@@ -8,11 +8,11 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import Reader
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.systems import standard
-from workbench.kernel.systems.wider import Wider, fresh
-from workbench.language import terms as t
-from workbench.language.spec import Domain, Spec, Variable
-from workbench.language.terms import Term
+from workbench.rules.systems import standard
+from workbench.rules.systems.wider import Wider, fresh
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Domain, Spec, Variable
+from workbench.syntax.terms import Term
 
 CITED = (
     "The cells of a tree have Dirichlet masses exactly when its splits are independent beta variables, and each "

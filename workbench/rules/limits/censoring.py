@@ -10,10 +10,10 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import Reader, View
-from workbench.kernel.limits.hypotheses import Check, likelihood_of, unbounded
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.language.terms import Term
+from workbench.rules.limits.hypotheses import Check, likelihood_of, unbounded
+from workbench.syntax.terms import Term
 
 
 class _SeenCoarser(UpdateWitness):

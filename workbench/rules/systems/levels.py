@@ -7,12 +7,12 @@ from itertools import combinations, permutations
 from typing import Any
 
 from workbench.kernel.errors import Unable, check_clock
-from workbench.language import terms as t
-from workbench.language.extensions import ORDER
-from workbench.language.kinds import permutes, system_of
-from workbench.language.spec import Domain, Law, Spec, Variable
-from workbench.language.terms import Term
-from workbench.language.validation import validate
+from workbench.syntax import terms as t
+from workbench.syntax.extensions import ORDER
+from workbench.syntax.kinds import permutes, system_of
+from workbench.syntax.spec import Domain, Law, Spec, Variable
+from workbench.syntax.terms import Term
+from workbench.syntax.validation import validate
 
 LARGEST = 6  # vertices or items
 Place = tuple[int, ...]  # a position, a vertex, or a pair of vertices

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from workbench.kernel import limits
 from workbench.kernel.claims.laws import Method
 from workbench.kernel.claims.projection import projected, step_of, tail_of
 from workbench.kernel.claims.witnesses import differ
@@ -11,10 +10,11 @@ from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.kernel.systems import features, standard
-from workbench.kernel.systems.jumps import Jumps, Sides
-from workbench.kernel.systems.transforms import Laplace
-from workbench.language import terms as t
+from workbench.rules import limits
+from workbench.rules.systems import features, standard
+from workbench.rules.systems.jumps import Jumps, Sides
+from workbench.rules.systems.transforms import Laplace
+from workbench.syntax import terms as t
 
 
 class Levy(Jumps):

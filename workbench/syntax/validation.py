@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from workbench.language import terms as t
-from workbench.language.errors import ModelError
-from workbench.language.extensions import check_system, plain, plain_density
-from workbench.language.kinds import SYSTEMS
-from workbench.language.spec import ADD, LEFT, RIGHT, Domain, Spec, Variable
-from workbench.language.terms import INDEX, PARENT, SIZE, ZERO, Term, children, names, number, offset, walk
+from workbench.syntax import terms as t
+from workbench.syntax.errors import ModelError
+from workbench.syntax.extensions import check_system, plain, plain_density
+from workbench.syntax.kinds import SYSTEMS
+from workbench.syntax.spec import ADD, LEFT, RIGHT, Domain, Spec, Variable
+from workbench.syntax.terms import INDEX, PARENT, SIZE, ZERO, Term, children, names, number, offset, walk
 
 LARGEST_SHIFT = 12  # of a subscript or a start: the sizes below are proved one by one
 LARGEST_FORMULA, DEEPEST_FORMULA = 10_000, 150  # numbers, variables and operations: in all, and one within another

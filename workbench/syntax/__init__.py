@@ -1,0 +1,1 @@
+"""Terms, models and statements as plain data, and their validation. This is trusted, and imports no SymPy."""
