@@ -7,7 +7,8 @@ from pathlib import Path
 from workbench import kernel
 from workbench.kernel.certificates import replay
 
-KERNEL = Path(kernel.__file__).parent
+PACKAGE = Path(kernel.__file__).parents[1]
+TRUSTED = (PACKAGE / "kernel", PACKAGE / "rules")
 STEPS = {"record", "lemma", "identity", "differ", "at_point", "at_witness", "at_every_size", "prove"}
 
 
@@ -17,12 +18,12 @@ def _takes_a_step(function):
 
 
 def _name(path, function):
-    return f"{Path(path).relative_to(KERNEL).with_suffix('').as_posix()}:{function}"
+    return f"{Path(path).relative_to(PACKAGE).with_suffix('').as_posix()}:{function}"
 
 
 def stated():
     """Each function or method that takes a step or sets a lemma."""
-    for path in sorted(KERNEL.rglob("*.py")):
+    for path in sorted(path for room in TRUSTED for path in room.rglob("*.py")):
         for node in ast.parse(path.read_text()).body:
             prefix, members = (f"{node.name}.", node.body) if isinstance(node, ast.ClassDef) else ("", [node])
             functions = (member for member in members if isinstance(member, ast.FunctionDef))
@@ -37,4 +38,6 @@ def run_by(certificate):
         replay(certificate)
     finally:
         sys.settrace(before)
-    return {_name(code.co_filename, code.co_qualname) for code in called if KERNEL in Path(code.co_filename).parents}
+    return {
+        _name(code.co_filename, code.co_qualname) for code in called if {*TRUSTED} & {*Path(code.co_filename).parents}
+    }
