@@ -64,6 +64,7 @@ class Declaring(View):
         """The last explicit coordinate is what the others leave. Layouts put the 1 of a one-hot vector among them."""
         if not self.keeps_totals:
             return self._coordinate(variable, position)
+        self.scope.require_size(f"the total of {variable.name}")
         if not self.explicit:
             raise Unable("a joint domain with no explicit coordinate")
 
@@ -85,6 +86,9 @@ class Declaring(View):
     def _coordinate(self, variable: Variable, position: Value | None) -> Value:
         key = (variable.name, None if position is None else position.ratio)
         if key not in self._atoms:
+            layout = self.scope.layout
+            if layout.size_free and layout.head and _depends_on_position(variable):
+                raise Unable(f"the domain of {variable.name} depends on the position, which this rule does not allow")
             term = variable.term if position is None else ("at", variable.name, quote(position))
             if self._given(term) is not None and (variable.domain.discrete or variable.name not in self.drawn):
                 return self.algebra.of(self._given(term))
@@ -105,7 +109,7 @@ class Declaring(View):
         """A coordinate that may not exist could have an empty range, from which anything would follow."""
         if position is None:
             return True
-        inside = (position - variable.start).sign | (self.size - position).sign
+        inside = (position - variable.start).sign | (self.scope.position(self.tail) - position).sign
         return position.is_integer and not inside & s.NEGATIVE
 
     def _look_back(self, variable: Variable, position: Value) -> None:
@@ -218,6 +222,10 @@ class Declaring(View):
 @cache
 def _varies(end: Term) -> bool:
     return bool(t.names(end)) or t.has_index(end) or t.uses_size(end)
+
+
+def _depends_on_position(variable: Variable) -> bool:
+    return variable.start > 1 or any(map(t.uses_positions, variable.domain.terms))
 
 
 def looks_back(variable: Variable) -> bool:

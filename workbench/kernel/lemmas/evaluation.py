@@ -50,6 +50,7 @@ class Evaluator:
 
     @property
     def size(self) -> Value:
+        self.scope.require_size("a formula or a domain")
         return self.scope.position(self.tail)
 
     @property
@@ -165,6 +166,7 @@ class Evaluator:
 
     def fold(self, op: str, body: Callable[[Value], Value], start: Value, stop: Value) -> Value:
         """The sum or product of `body` over the positions from `start`, which is not in the rest, to `stop`."""
+        self.scope.require_size("a sum or product over the coordinates")
         scope, over = self.scope, sums.total if op == "sum" else sums.product
         if start.constant is None or (scope.groups and start.constant > scope.layout.head + 1):
             raise Unable("a sum or product that starts within the untouched coordinates")

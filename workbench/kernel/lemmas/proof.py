@@ -109,6 +109,14 @@ class Proof:
             raise
         self.proved.update({key: self.steps[mark:]} if key else {})
 
+    def size_free_lemma(self, name: str, coordinates: int, setup: Setup, key: Any = None) -> None:
+        """Check a statement about any few coordinates, at every size at once.
+
+        Evaluating the size, a total, a sum or product over the coordinates, or a matrix raises `Unable`. So does
+        declaring one of these coordinates if its domain depends on its position.
+        """
+        self.lemma(name, Layout(coordinates, size_free=True), setup, key)
+
     def at_point(self, name: str, layout: Layout, point: Mapping[Term, Fraction], setup: Setup) -> Any:
         """Check a statement at one point, which must exist."""
         self.record("lemma", {"name": name, "layout": (layout.head, layout.least, layout.tail)})

@@ -27,12 +27,14 @@ class Layout:
     """`head` explicit coordinates, then a rest of at least `least`, then `tail` explicit ones.
 
     With `least` None there is no rest, and the size is known. With `exact`, the rest has exactly `least`.
+    With `size_free`, the size is hidden instead: whatever depends on it fails, so a lemma holds at every size.
     """
 
     head: int = 0
     least: int | None = None
     tail: int = 0
     exact: bool = False
+    size_free: bool = False
 
 
 @dataclass(eq=False)
@@ -66,6 +68,11 @@ class Scope:
         """A value from before the assumptions, with those that are equations put in."""
         pinned = any(value.mask >> index & 1 for index in self.algebra.pins)
         return substitute(value, self.algebra.pins, equal=True) if pinned else value
+
+    def require_size(self, what: str) -> None:
+        """Guard each evaluation whose result depends on the number of coordinates."""
+        if self.layout.size_free:
+            raise Unable(f"{what} depends on the number of coordinates, which this rule does not allow")
 
     @property
     def rest_end(self) -> Value:
@@ -126,6 +133,7 @@ class Scope:
 
     @cached_property
     def words(self) -> Words:
+        self.require_size("a vector or matrix formula")
         if len(self.groups) > 1:
             raise Unable("matrix algebra over coordinates that were split into cases")
         return Words(self.algebra, self.groups[0] if self.groups else None)
