@@ -9,7 +9,11 @@ from workbench.report.formulas.extensions import EXTENSIONS
 from workbench.syntax.kinds import CODES, FORMS, SYSTEMS
 
 PACKAGE = Path(__file__).parents[1] / "workbench"
-TABLES = {"report/formulas/extensions.py", "codegen/extensions.py", "codegen/coding.py"}  # they list what is added
+TABLES = {
+    "report/formulas/extensions.py",
+    "codegen/lower/added_terms.py",
+    "codegen/lower/array_layouts.py",
+}  # they list what is added
 OF_THE_PAPER = {"None", "Subsets", "Prefixes", "Partitions", "Permutations"}
 NAMES = (set(SYSTEMS) - OF_THE_PAPER) | set(FORMS) | {"gram", "inversions", "cycles", "sets"}
 WORDS = set(CODES) | set(EXTENSIONS)  # also ordinary words, so they count only in a comparison with a code or operator

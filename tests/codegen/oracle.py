@@ -5,8 +5,8 @@ import random
 
 import numpy as np
 
-from workbench.codegen.naming import Names
-from workbench.codegen.probe import Point, Probe, mp
+from workbench.codegen.derive.probe import Point, Probe, mp
+from workbench.codegen.lower.identifiers import Names
 
 
 def permutation(code):

@@ -9,7 +9,7 @@ from codegen.zoo.parts import n, normal, scalars, total, with_gamma_prior
 
 from workbench import Family, Model, PositiveDefinite, Prefixes, Real, Subsets, Unit, det, dot, scalar
 from workbench.codegen import module_source
-from workbench.codegen.probe import Point, Probe, mp
+from workbench.codegen.derive.probe import Point, Probe, mp
 
 FAR = 10**7
 

@@ -11,7 +11,7 @@ from codegen.zoo import ZOO, compiled, module_of
 
 from workbench import ModelError
 from workbench.codegen import module_source
-from workbench.codegen.naming import Names
+from workbench.codegen.lower.identifiers import Names
 
 ROOT = Path(__file__).parents[2]
 AWKWARD = [

@@ -6,7 +6,7 @@ from scipy import stats
 from sympy import Interval
 
 import workbench as wb
-from workbench.codegen.probe import Point, mp
+from workbench.codegen.derive.probe import Point, mp
 from workbench.language.translation import Translator
 
 D = wb.Prefixes()

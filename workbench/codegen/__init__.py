@@ -3,8 +3,8 @@
 from functools import lru_cache
 from pathlib import Path
 
-from workbench.codegen.coding import uncoded
-from workbench.codegen.module import MARK, module_source
+from workbench.codegen.emit.assembly import MARK, module_source
+from workbench.codegen.lower.array_layouts import uncoded
 from workbench.files import written_atomically
 from workbench.language.models import Checkable, Model
 from workbench.syntax.errors import ModelError

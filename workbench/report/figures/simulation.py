@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from workbench.codegen.module import module_source
-from workbench.codegen.naming import Names
+from workbench.codegen.emit.assembly import module_source
+from workbench.codegen.lower.identifiers import Names
 from workbench.prover.attempts import FAILURES
 from workbench.prover.points import Point
 from workbench.report.figures import posteriors

@@ -1,0 +1,110 @@
+"""A completed model, with what every stage of the generator asks about it."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+from workbench.codegen.derive.collecting import EYE, mentions, substitute, tidy
+from workbench.codegen.derive.completed_squares import completed
+from workbench.codegen.derive.log_expansion import log_of, pieces
+from workbench.codegen.derive.probe import Point, Probe, close
+from workbench.codegen.derive.row_sums import Separator, outside_sums, with_known_inside
+from workbench.codegen.derive.sign_bounds import Signs
+from workbench.codegen.lower.added_terms import MATRICES
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import ONE, SIZE, ZERO, Term
+
+
+class Problem:
+    """`varying` are the known variables that differ by observation, if they may; `rules` is an update for that."""
+
+    def __init__(self, spec: Spec, may_vary: bool = True) -> None:
+        spec = _with_parameters_in_sight(spec)
+        self.spec, self.signs = spec, Signs(spec)
+        self.observed, self.latent = spec.laws["likelihood"].drawn, spec.laws["prior"].drawn
+        rules = {name: tidy(rule) for name, rule in (spec.update or {}).items()}
+        self.rules = {name: rules[name] for name in spec.in_order(rules) if rules[name] != spec[name].term}
+        self.varying: tuple[str, ...] = ()
+        self.probe = Probe(spec)
+        if may_vary:
+            self._let_known_vary()
+        self.separate = Separator(self.signs, self.observed + self.varying, spec.hyperparameters + self.latent)
+
+    def _let_known_vary(self) -> None:
+        """An update is proved for common known variables. They may vary if it then equals updating one by one."""
+        spec = self.spec
+        in_matrices = [t.names(part) for term in spec.terms() for part in t.walk(term) if part[0] in MATRICES]
+        shared = spec.closure({*self.latent, *spec.parameters("prior")}.union(*in_matrices))
+        wanted = [name for name in spec.known if name not in shared and spec[name].shape != "matrix"]
+        for group in [wanted, *([name] for name in wanted if len(wanted) > 1)]:
+            moved = {name: with_known_inside(rule, group) for name, rule in self.rules.items()}
+            for rules in (self.rules, moved):
+                common = spec.closure(frozenset(spec.known).difference(group).union(*map(outside_sums, rules.values())))
+                probe = Probe(spec, group)
+                if group and set(group).isdisjoint(common) and probe.holds(partial(self._chains, rules=rules)):
+                    self.rules, self.varying, self.probe = rules, tuple(group), probe
+                    return
+
+    def _chains(self, point: Point, rules: dict[str, Term]) -> bool:
+        values = point.values
+        for row in point.rows:
+            single = replace(point, values=values | row, rows=[row])
+            values = values | {name: single.value(self.spec[name], rule) for name, rule in self.rules.items()}
+        return all(close(values[name], point.value(self.spec[name], rule)) for name, rule in rules.items())
+
+    def agrees(self, name: str, rule: Term) -> bool:
+        """Whether a rewritten rule is still the update of this hyperparameter."""
+        return self.probe.equal(self.rules[name], rule, self.spec[name].start)
+
+    @cached_property
+    def _logs(self) -> dict[str, Term]:
+        logs = {role: log_of(law.density, self.signs) for role, law in self.spec.laws.items()}
+        for role, law in self.spec.laws.items():
+            for name in law.drawn:
+                logs[role] = completed(logs[role], self.spec[name], self.signs)
+        return logs
+
+    def log_density(self, role: str) -> Term:
+        """The log of a law's formula, which lacks the constant if the law has `normalize`."""
+        return self._logs[role]
+
+    def using(self, role: str, name: str) -> Term:
+        """The part of a log density that depends on a variable."""
+        return tidy(t.add(*(piece for piece in pieces(self._logs[role]) if mentions(piece, [name]))))
+
+    def without_scales(self, term: Term, location: str) -> Term:
+        """A term with the latent variables other than the location set to 1."""
+        ones = {name: EYE if self.spec[name].shape == "matrix" else ONE for name in self.latent if name != location}
+        return tidy(substitute(tidy(term), ones))
+
+
+def _with_parameters_in_sight(spec: Spec) -> Spec:
+    """A vector that starts from a variable starts from 0 instead, and formulas add that variable where they read it."""
+    moved = {v.name: v for v in spec.variables if v.initial and t.names(v.initial)}
+
+    def spelled(term: Any) -> Any:
+        if term and term[0] == "at" and term[1] in moved and spec.reads(term) != t.names(term):
+            variable = moved[term[1]]
+            return t.add(term, t.mul(("eq", term[2], t.num(variable.start - 1)), variable.initial or ZERO))
+        return term and t.rebuild(term, spelled)
+
+    def declared(variable: Variable) -> Variable:
+        domain = replace(variable.domain, low=spelled(variable.domain.low), high=spelled(variable.domain.high))
+        return replace(variable, domain=domain, initial=ZERO if variable.name in moved else variable.initial)
+
+    laws = {role: replace(law, density=spelled(law.density)) for role, law in spec.laws.items()}
+    update = {name: spelled(rule) for name, rule in (spec.update or {}).items()}
+    return replace(spec, variables=tuple(map(declared, spec.variables)), laws=laws, update=update) if moved else spec
+
+
+def inside(variable: Variable) -> Term:
+    """A simple value in a variable's domain."""
+    domain = variable.domain
+    if variable.shape == "matrix":
+        return EYE
+    if domain.total:
+        return t.mul(domain.total, ("eq", t.INDEX, ONE)) if domain.discrete else t.div(domain.total, SIZE)
+    if domain.low and domain.high:
+        return domain.low if domain.discrete else t.div(t.add(domain.low, domain.high), t.num(2))
+    return t.add(domain.low, ONE) if domain.low else t.sub(domain.high, ONE) if domain.high else ZERO

@@ -1,0 +1,117 @@
+"""Log densities coordinate by coordinate, and their integrals by quadrature."""
+
+from dataclasses import dataclass
+
+from workbench.codegen.derive.collecting import contains, mentions, replace_free, tidy, total
+from workbench.codegen.derive.differentiation import Unsupported
+from workbench.codegen.derive.log_expansion import pieces
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.terms import INDEX, SIZE, ZERO, Term, has_index
+
+NONE: Term = ("text", "None")
+
+
+@dataclass(frozen=True)
+class Segment:
+    """The log kernel of one scalar, of the coordinate at `position`, or (`tail`) of each coordinate from there on."""
+
+    variable: Variable
+    kernel: Term
+    position: int = 1
+    tail: bool = True
+
+    @property
+    def ends(self) -> tuple[Term | None, Term | None]:
+        return self.variable.domain.low, self.variable.domain.high
+
+    def placed(self, term: Term) -> Term:
+        """A formula in i, at this segment's coordinates."""
+        return ("span", term, t.num(self.position), t.num(int(self.tail))) if self.variable.shape == "vector" else term
+
+    def numeric(self) -> tuple[Term, ...]:
+        """The arguments of a quadrature: the kernel as a function, the ends, and the values of a finite domain."""
+        own, domain = self.variable.term, self.variable.domain
+        symbols: dict[str, Term | None] = {"value": own}
+        if not domain.discrete:  # distances to the ends are given apart: they cannot be had by subtraction
+            symbols = {
+                "gap below": domain.low and t.sub(own, domain.low),
+                "gap above": domain.high and t.sub(domain.high, own),
+            } | symbols
+        kernel, values = self.kernel, domain.values
+        for name, term in symbols.items():
+            if term and (name == "value" or tidy(term) != own):
+                kernel = replace_free(kernel, tidy(term), t.sym(f"{self.variable.name} {name}"))
+        function = ("kernel", kernel, *(t.sym(f"{self.variable.name} {name}") for name in reversed(symbols)))
+        listed = [("call", "list", *values)] if values else []
+        return (function, *(end or NONE for end in self.ends), *listed)
+
+
+def segments(variable: Variable, log_kernel: Term, chained: bool = False) -> list[Segment]:
+    """Split a log kernel by coordinate. If `chained`, a coordinate's kernel and ends may use the earlier ones."""
+    if variable.shape == "matrix" or variable.domain.total:
+        raise Unsupported(f"the coordinates of {variable.name} are tied together")
+    if variable.shape == "scalar":
+        return [Segment(variable, log_kernel)]
+    found = [_by_coordinate(variable, piece, chained) for piece in pieces(tidy(last_apart(log_kernel)))]
+    for term in [body for body, _, _ in found] + variable.domain.terms:
+        if not uses_only(term, variable, chained) or (chained and contains(term, ("size",))):
+            raise Unsupported(f"the coordinates of {variable.name} are not independent")
+    last = max([variable.start, *(start + (not tail) for _, start, tail in found)])
+    result = []
+    for position in range(variable.start, last + 1):
+        bodies = [body for body, start, tail in found if start == position or (tail and start < position)]
+        result.append(Segment(variable, tidy(t.add(*bodies)), position, position == last))
+    return result
+
+
+def last_apart(term: Term) -> Term:
+    """A sum or product up to i, as the one up to i - 1 and its last term."""
+    term = t.rebuild(term, last_apart)
+    if term[0] in ("sum", "prod") and term[2:] == (t.ONE, INDEX):
+        return (t.add if term[0] == "sum" else t.mul)((*term[:3], t.add(INDEX, t.MINUS_ONE)), term[1])
+    return term
+
+
+def _by_coordinate(variable: Variable, piece: Term, chained: bool) -> tuple[Term, int, bool]:
+    """A piece as its formula at coordinate i, the first i at which it counts, and whether it counts at later ones."""
+    using = [factor for factor in t.factors(piece) if mentions(factor, [variable.name])]
+    if len(using) == 1 and using[0][0] == "sum" and using[0][3] == SIZE:
+        others = (factor for factor in t.factors(piece) if factor != using[0])
+        return t.mul(*others, using[0][1]), using[0][2][1], True
+    subscripts = {part[2] for part in t.walk(piece) if part[:2] == ("at", variable.name)}
+    if chained and subscripts == {SIZE} and not contains(piece, t.BINDERS):  # each coordinate is the last in its turn
+        return t.replace(piece, {SIZE: INDEX}), variable.start, True
+    if not all(subscript[0] == "num" for subscript in subscripts):
+        raise Unsupported(f"the coordinates of {variable.name} are not independent")
+    position = max(subscript[1] for subscript in subscripts)
+    return t.replace(piece, {("at", variable.name, t.num(position)): variable.term}), position, False
+
+
+def uses_only(term: Term, variable: Variable, chained: bool) -> bool:
+    """Whether a formula in i uses the vector at i only or, if `chained`, also before i."""
+    if not mentions(term, [variable.name]) or term == variable.term:
+        return True
+    if term[0] == "at" or term[0] in t.BINDERS:
+        anchor, shift = (t.offset(term[-1]) if term[0] in ("at", "sum", "prod") else None) or (SIZE, 0)
+        return chained and (term[-1] == t.PARENT or anchor == ZERO or (anchor == INDEX and shift < 0))
+    return all(uses_only(child, variable, chained) for child in t.children(term))
+
+
+def integrated(spec: Spec, name: str, log_kernel: Term, inner: bool) -> Term:
+    """A log kernel with one variable integrated out. An `inner` integral stands inside another."""
+    variable, parts = spec[name], pieces(log_kernel)
+    result = [piece for piece in parts if not mentions(piece, [name])]
+    for segment in segments(variable, tidy(t.add(*(piece for piece in parts if mentions(piece, [name]))))):
+        flag = [("text", "True")] * (inner and not variable.domain.discrete)
+        value = ("call", "_log_series" if variable.domain.discrete else "_log_integral", *segment.numeric(), *flag)
+        if variable.shape == "scalar":
+            result.append(value)
+        elif segment.tail:
+            result.append(total(value, segment.position))
+        else:
+            here = t.mul(("eq", INDEX, t.num(segment.position)), value) if has_index(value) else None
+            result.append(
+                total(here, segment.position) if here else t.mul(("ge", SIZE, t.num(segment.position)), value)
+            )
+    return tidy(t.add(*result))

@@ -1,0 +1,1 @@
+"""The last stage: from NumPy expressions to the text of a module."""

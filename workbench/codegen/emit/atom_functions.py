@@ -1,0 +1,95 @@
+"""Modules for a prior with a Levy density, whose likelihood gives a count to each of its atoms."""
+
+from dataclasses import replace
+
+from workbench.codegen.derive.collecting import tidy
+from workbench.codegen.derive.conditionals import factorise
+from workbench.codegen.derive.log_expansion import log_of
+from workbench.codegen.derive.segments import Segment
+from workbench.codegen.emit.argument_checks import Arguments
+from workbench.codegen.emit.sections import Section
+from workbench.codegen.lower import code_graph as e
+from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted, result, text
+from workbench.codegen.lower.lowering import Lowering, Span
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import formula_of
+from workbench.syntax.spec import Law, Spec
+from workbench.syntax.terms import ONE, SIZE, ZERO, Term
+
+
+def of_one_atom(spec: Spec) -> Spec:
+    """The same model, with the jump in place of the measure, and the intensities as its kernel."""
+    law = spec.laws["prior"]
+    intensity, jump = formula_of(law)
+    prior = Law(tuple(t.names(jump or ZERO)), ("prod", intensity, ONE, SIZE), normalize=True)
+    variables = tuple(variable for variable in spec.variables if variable.name not in law.drawn)
+    return replace(spec, variables=variables, laws=spec.laws | {"prior": prior})
+
+
+class Atoms(Section):
+    """`arguments` are those of `of_one_atom`."""
+
+    def __init__(self, arguments: Arguments) -> None:
+        super().__init__(arguments)
+        self.everything = self.spec.in_order(self.spec.hyperparameters + self.spec.known)
+        self.count, self.jump = (self.spec[name] for name in self.problem.observed + self.problem.latent)
+        self.bounding = tuple(name for name in self.spec.closure([self.count.name]) if name != self.count.name)
+        sample = [f"{arguments.x}: Array"]
+        plain, placed = (self.signature(sample, self.everything, *more, "weights", "size") for more in ([], ["blocks"]))
+        doc = "The hyperparameters of the atoms that no observation has counted."
+        self.define("update", plain, "Hyperparameters", doc, lambda: self._asked(text(0), ".hyperparameters"))
+        doc = "The log density of the atoms that were seen, as a point process of blocks and columns."
+        blocks = arguments.own("blocks")
+        self.define("log_evidence", placed, "float", doc, lambda: self._asked(blocks, ".log_evidence"))
+        doc = "The posterior of the atoms, both seen and unseen, and their predictive rule."
+        self.define("posterior", placed, "Atoms", doc, self._posterior)
+        parameters = self.signature(sample, self.bounding, "blocks", "weights", "size")
+        self.define("tally", parameters, "_Seen", "How often each atom was given each count.", self._tally)
+
+    def _call(self, function: str, variables: tuple[str, ...], blocks: Expr) -> Expr:
+        arguments, weights = self.arguments, self.arguments.own("weights")
+        options = {self.names.own("blocks"): blocks, weights.form: weights} | self.sized
+        return call(function, e.name(arguments.x), **arguments.passed(variables), **options)
+
+    def _asked(self, blocks: Expr, question: str) -> list[Line]:
+        return [result(e.suffixed(self._call("posterior", self.everything, blocks), question))]
+
+    def _tally(self) -> list[Line]:
+        arguments = self.arguments
+        domain = arguments.domain(self.count.name, set(self.bounding), arguments.plain)
+        data = quoted(arguments.x), e.name(arguments.x), arguments.own("blocks"), arguments.own("weights")
+        lines = [*arguments.find_size(()), *arguments.checks(self.bounding)]
+        return [*lines, result(call("_seen", *data, arguments.size, **domain))]
+
+    def _posterior(self) -> list[Line]:
+        arguments, seen = self.arguments, self.arguments.own("seen")
+        lines = [*arguments.find_size(self.everything), *arguments.checks(self.everything)]
+        lines.append(assign(seen.form, self._call("tally", self.bounding, arguments.own("blocks"))))
+        return [*lines, result(call("Atoms", seen, self._new(seen), self._model()))]
+
+    def _new(self, seen: Expr) -> Expr:
+        lower = Lowering(self.problem.signs, self.names)
+        lower.from_statistic = lambda term, span: e.suffixed(seen, ".n")
+        rules = {name: self.problem.rules.get(name, self.spec[name].term) for name in self.spec.hyperparameters}
+        new = {self.names[name]: self.arguments.returned(name, lower(rule, Span())) for name, rule in rules.items()}
+        return call("Hyperparameters", **new)
+
+    def _model(self) -> Expr:
+        """The arguments of `_Jumps`. In the intensity, a vector's name stands for its entries in some blocks."""
+        lower, likelihood = self.arguments.plain, self.problem.log_density("likelihood")
+        body = log_of(self.spec.laws["prior"].density[1], self.problem.signs)
+        vectors = [name for name in self.spec.in_order(t.names(body)) if self.spec[name].shape == "vector"]
+        intensity, _, high = Segment(self.jump, body).numeric()
+        chance = Segment(self.jump, likelihood).numeric()[0]
+        missed = tidy(t.replace(likelihood, {self.count.term: ZERO}))
+        (count,) = factorise(self.problem, "likelihood", projective=False)
+        functions: dict[str, Term] = {
+            "log_intensity": (*intensity, *map(t.sym, vectors)),
+            "log_chance": (*chance, t.sym(self.count.name)),
+            "log_missed": ("kernel", missed, t.sym(self.jump.name)),
+            "count_law": ("kernel", count.law, t.sym(self.jump.name)),
+        }
+        self.hints |= {lower(function): name for name, function in functions.items()}
+        ends = {"largest": lower(high), "most": lower(tidy(self.count.domain.high or ("text", "None")))}
+        given = e.grouped(*(self.arguments[name] for name in vectors))
+        return call("_Jumps", *map(lower, functions.values()), vectors=given, **ends)

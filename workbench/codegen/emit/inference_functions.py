@@ -1,0 +1,182 @@
+"""The functions that learn from data: statistic, merge, update, evidence and predictive density."""
+
+from functools import cached_property
+
+from workbench.codegen.derive.collecting import tidy
+from workbench.codegen.derive.differentiation import Unsupported
+from workbench.codegen.derive.log_mass import log_mass
+from workbench.codegen.derive.marginal_likelihood import log_evidence, log_predictive
+from workbench.codegen.derive.possible import possible
+from workbench.codegen.derive.recentring import stable_rules
+from workbench.codegen.derive.row_sums import outside_sums
+from workbench.codegen.emit.argument_checks import Arguments, Block
+from workbench.codegen.emit.sections import Section
+from workbench.codegen.emit.statistic_fields import Fields
+from workbench.codegen.lower import code_graph as e
+from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted, result, text
+from workbench.codegen.lower.lowering import Lowering, Span
+from workbench.syntax import terms as t
+from workbench.syntax.terms import ONE, Term
+
+
+class Inference(Section):
+    """`refuted` are the roles whose densities are known not to have mass 1."""
+
+    def __init__(self, arguments: Arguments, refuted: list[str]) -> None:
+        super().__init__(arguments)
+        problem, spec = self.problem, self.spec
+        self.refuted = refuted
+        self.rules, self.location = stable_rules(problem)
+        self.fields = Fields(Lowering(problem.signs, self.names, problem.observed + problem.varying))
+        rules = [(rule, Span(spec[name].start)) for name, rule in self.rules.items()]
+        self.new = dict(zip(self.rules, self.fields.lowered(rules), strict=True))
+        self.hints |= {value: f"{self.names[name]}_new" for name, value in self.new.items()}
+        self.fields.for_evidence = True
+        self.statistic = self.fields.statistic
+        self.everything = spec.in_order(spec.hyperparameters + spec.known)
+        self.afterwards = [name for name in self.everything if name not in problem.varying]
+        self._write()
+
+    @cached_property
+    def evidence(self) -> Term:
+        for role in self.refuted:
+            raise Unsupported(f"{role}.normalized is refuted")
+        return log_evidence(self.problem, self.rules, self.location)
+
+    @property
+    def in_pass(self) -> tuple[str, ...]:
+        """What the pass over the data needs."""
+        used = {name for field in self.fields.found.values() for name in t.names(field.term)}
+        return self.spec.in_order((used | set(self.spec.known)) - set(self.problem.observed))
+
+    def _write(self) -> None:
+        sample, statistic = [f"{self.arguments.x}: Array"], [f"{self.statistic.form}: Statistic"]
+        whole = self.signature(sample, self.everything, "weights", "size")
+        later = self.signature(statistic, self.afterwards)
+        self.define("update_from", later, "Hyperparameters", "`update`, from a statistic.", self._update_from)
+        self.define("log_evidence_from", later, "float", "`log_evidence`, from a statistic.", self._evidence_from)
+        self.define("update", whole, "Hyperparameters", "The posterior's hyperparameters.", lambda: self._whole(False))
+        doc = "The log probability or density of all the observations, with the parameter integrated out."
+        self.define("log_evidence", whole, "float", doc, lambda: self._whole(True))
+        doc = "For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."
+        self.define("log_predictive", self.signature(sample, self.everything, "size"), "Floats", doc, self._predictive)
+        doc = "All that `update_from` and `log_evidence_from` need of the observations."
+        parameters = self.signature(sample, self.in_pass, "weights", "size")
+        self.define("statistic", parameters, "Statistic", doc, lambda: [result(self._summary(True))])
+        doc = "The statistic of several samples together."
+        self.define("merge", [f"*{self.names.own('statistics')}: Statistic"], "Statistic", doc, self._merge)
+        parameters = self.signature([*sample, f"{self.names.own('evidence')}: bool"], self.in_pass, "weights", "size")
+        self.define("_summarise", parameters, "Statistic", "", self._summarise)
+        self.functions.sort(key=lambda function: function.name.endswith("_from"))  # they were needed first
+        self._write_densities(sample)
+
+    def _write_densities(self, sample: list[str]) -> None:
+        parameters = self.signature(sample, self.spec.parameters("likelihood"), "size")
+        self.define("log_likelihood", parameters, "Floats", "The log density of each row.", self._likelihood)
+        parameters = self.signature([], self.problem.latent + self.spec.parameters("prior"), "size")
+        doc = "The log density of a parameter, or of each of several along a first axis."
+        self.define("log_prior", parameters, "float | Floats", doc, self._prior)
+
+    def _summary(self, evidence: bool) -> Expr:
+        arguments, weights = self.arguments, self.arguments.own("weights")
+        keywords = arguments.passed(self.in_pass) | {weights.form: weights} | self.sized
+        return call("_summarise", e.name(arguments.x), text(evidence), **keywords)
+
+    def _whole(self, evidence: bool) -> list[Line]:
+        self.require(function := "log_evidence_from" if evidence else "update_from")
+        arguments = self.arguments
+        shown = [name for name in self.spec.hyperparameters if self.spec[name].shape != "scalar"]
+        lines = arguments.find_size(shown, routine="_size_or_none") if shown else []  # else the sample shows it
+        lines.append(assign(self.statistic.form, self._summary(evidence)))
+        return [*lines, result(call(function, self.statistic, **arguments.passed(self.afterwards)))]
+
+    def _opening(self) -> list[Line]:
+        size = call("_own", self.statistic, text("DIGEST"))
+        return [assign(self.arguments.size.form, size), *self.arguments.checks(self.afterwards)]
+
+    def _update_from(self) -> list[Line]:
+        def returned(name: str, value: Expr) -> Expr:
+            rounded = self.spec[name].shape == "matrix" and name in self.new and value.form != "{}.matrix()"
+            return self.arguments.returned(name, call("_symmetric", value) if rounded else value)
+
+        hyperparameters = self.spec.hyperparameters
+        unchanged = call("_unchanged", text("Hyperparameters"), *(self.arguments[name] for name in hyperparameters))
+        new = {self.names[name]: returned(name, self.new.get(name, self.arguments[name])) for name in hyperparameters}
+        empty = [Line(f"if {self.statistic.form}.n == 0:"), Line("    return {}", unchanged)]
+        return [*self._opening(), *empty, result(call("Hyperparameters", **new))]
+
+    def _evidence_from(self) -> list[Line]:
+        for name in sorted(outside_sums(self.evidence) & set(self.problem.varying)):
+            raise Unsupported(f"the evidence uses {name} outside its sums")
+        (value,) = self.fields.lowered([(self.evidence, Span())])
+        empty = [Line(f"if {self.statistic.form}.n == 0:"), Line("    return 0.0")]
+        return [*self._opening(), *empty, result(call("_as_log", value, self.statistic))]
+
+    def _read(self, variables: tuple[str, ...], by_row: tuple[str, ...]) -> list[Line]:
+        rows = dict.fromkeys(by_row, self.arguments.count)
+        return [*self.arguments.read_sample(variables), *self.arguments.checks(variables, rows)]
+
+    def _summarise(self) -> list[Line]:
+        arguments, fields = self.arguments, self.fields.found.values()
+        block = Block(arguments, self.problem.varying, self.in_pass)
+        self.hints |= block.hints()
+        core, extra = (
+            {f.name: f.computed(block.lower, arguments.rows) for f in fields if f.for_evidence == flag}
+            for flag in (False, True)
+        )
+        size = arguments.size if arguments.indexed else text(1)
+        summary = call("Statistic", text("DIGEST"), size, e.suffixed(arguments.rows, ".n"), **core)
+        lines = [result(summary)]
+        if extra:
+            part = arguments.own("part")
+            lines = [assign(part.form, summary), Line(f"if not {self.names.own('evidence')}:")]
+            lines += [Line("    return {}", part), result(e.method(part, "_replace", **extra))]
+        if (allowed := possible(self.problem)) != ONE:
+            test = block.lower.condition(allowed, Span())
+            lines.insert(0, Line("{}", call("_require_possible", quoted(arguments.x), test, arguments.rows)))
+        function, width = block.function("summarise", lines, "Statistic")
+        reduced = call("_reduce", function, text("merge"), arguments.own("weights"), *block.arrays, **width)
+        return [*self._read(self.in_pass, self.problem.varying), result(reduced)]
+
+    def _merge(self) -> list[Line]:
+        fields, columns = self.fields.found.values(), self.arguments.own("columns")
+        merged = [field.merged(e.suffixed(columns, f"[{k}]")) for k, field in enumerate(fields, 3)]
+        count = call("_merged", text("np.add"), e.suffixed(columns, "[2]"))
+        read = call("_columns", self.arguments.own("statistics"), text("DIGEST"))
+        return [
+            assign(columns.form, read),
+            result(call("Statistic", text("DIGEST"), e.suffixed(columns, "[1][0]"), count, *merged)),
+        ]
+
+    def _by_rows(
+        self, term: Term, variables: tuple[str, ...], by_row: tuple[str, ...], soft: tuple[str, ...]
+    ) -> list[Line]:
+        block = Block(self.arguments, by_row, set(variables) - set(soft))
+        self.hints |= block.hints()
+        function, width = block.function("log_density", [result(block.lower(tidy(term)))])
+        whole = len(self.problem.observed) == 1 and self.spec[self.problem.observed[0]].domain.discrete
+        return [
+            *self._read(variables, by_row),
+            result(call("_tabulated" if whole else "_each", function, *block.arrays, **width)),
+        ]
+
+    def _predictive(self) -> list[Line]:
+        return self._by_rows(log_predictive(self.problem, self.evidence), self.everything, self.problem.varying, ())
+
+    def _density(self, role: str, soft: tuple[str, ...]) -> Term:
+        """A law's log density, which is -inf beyond those ends of its support that use the `soft` variables."""
+        value = t.sub(self.problem.log_density(role), log_mass(self.problem, role))
+        support = self.arguments.support(self.spec.laws[role].drawn, soft)
+        return value if support == ONE else ("if", support, value, ("text", "-np.inf"))
+
+    def _likelihood(self) -> list[Line]:
+        parameters, latent = self.spec.parameters("likelihood"), self.problem.latent
+        by_row = tuple(name for name in parameters if self.spec[name].shape != "matrix")
+        return self._by_rows(self._density("likelihood", latent), parameters, by_row, latent)
+
+    def _prior(self) -> list[Line]:
+        latent, parameters = self.problem.latent, self.spec.parameters("prior")
+        value = Lowering(self.problem.signs, self.names, latent)(tidy(self._density("prior", parameters)))
+        checks = self.arguments.checks(parameters) + self.arguments.checks(latent, dict.fromkeys(latent, text(-1)))
+        shaped = [e.grouped(self.arguments[name], text(1 + (self.spec[name].shape == "matrix"))) for name in latent]
+        return [*self.arguments.find_size(parameters + latent), *checks, result(call("_per_draw", value, *shaped))]

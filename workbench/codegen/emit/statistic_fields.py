@@ -1,0 +1,124 @@
+"""The fields of a module's `Statistic`: one for each sum, extreme or centred moment that its formulas read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+
+from workbench.codegen.derive.collecting import OVER_ROWS, kind, mentions, replace_free, tidy
+from workbench.codegen.lower import code_graph as e
+from workbench.codegen.lower.code_graph import Expr, call, text
+from workbench.codegen.lower.lowering import Lowering, Span
+from workbench.syntax import terms as t
+from workbench.syntax.terms import INDEX, ONE, ZERO, Term, has_index
+
+_KINDS = {  # a field's name, and how fields merge
+    "datasum": ("total", "np.add"),
+    "datamax": ("largest", "np.maximum"),
+    "datamin": ("smallest", "np.minimum"),
+    "scatter": ("moments", ""),
+}
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    term: Term
+    span: Span
+    for_evidence: bool  # `update` does not need it
+
+    def merged(self, parts: Expr) -> Expr:
+        combine = _KINDS[self.term[0]][1]
+        return call("_merged", text(combine), parts) if combine else call("_merged_moments", parts)
+
+    def computed(self, lower: Lowering, rows: Expr) -> Expr:
+        """The field for one block of rows."""
+        op, body, span = self.term[0], self.term[-1], self.span
+        if op == "scatter":
+            weight = text(None) if self.term[1] == ONE else lower(self.term[1], span)
+            outer = {"outer": text(True)} if kind(self.term) == "matrix" else {}
+            return call("_moments", lower(self.term[2], span), lower(body, span), weight, rows, **outer)
+        if op != "datasum":
+            return call(f"_{_KINDS[op][0]}", lower(body, span), rows)
+        if counted := self._by_counts(lower, rows):
+            return counted
+        if body[0] in ("eq", "gt", "ge"):
+            return call("_total", lower.condition(body, span), rows)
+        data = lower.data.get(body[1]) if body[0] in ("var", "at") else None
+        if data and data.exact and not lower.spec[body[1]].initial:
+            return call("_total", data.exact if body[0] == "var" else lower.sliced(data.exact, body, span), rows)
+        return call("_total", lower(body, span), rows)
+
+    def _by_counts(self, lower: Lowering, rows: Expr) -> Expr | None:
+        """A sum of f(x[i]), where the coding counts how often x[i] takes each of its few values."""
+        name, *others = sorted(t.names(self.term) & lower.by_row)
+        counts, own = lower.data[name].counts if name in lower.data else None, ("at", name, INDEX)
+        if others or counts is None or mentions(replace_free(self.term[1], own, ZERO), [name]):
+            return None
+        weights = {value: lower.sliced(count, own, self.span) for value, count in counts(rows).items()}
+        weights[0] = reduce(lambda rest, count: e.binary(rest, "-", count), weights.values(), e.suffixed(rows, ".n"))
+        values = {value: tidy(replace_free(self.term[1], own, t.num(value))) for value in weights}
+        parts = [
+            weight if values[value] == ONE else call("_times", weight, lower(values[value], self.span))
+            for value, weight in weights.items()
+            if values[value] != ZERO
+        ]
+        return reduce(lambda left, right: e.binary(left, "+", right), parts or [text(0.0)])
+
+
+class Fields:
+    """Collects the fields as formulas are lowered. Means and totals are read from the moments that hold them."""
+
+    def __init__(self, lower: Lowering) -> None:
+        self.lower, self.statistic = lower, e.name(lower.names.own("statistic"))
+        self.found: dict[tuple[Term, Span], Field] = {}
+        self.for_evidence = False
+        lower.from_statistic = self._read
+
+    def lowered(self, terms: list[tuple[Term, Span]]) -> list[Expr]:
+        for term, span in terms:
+            for scatter, inner in _scatters(term, span):
+                self._field(scatter, inner)
+        return [self.lower(term, span) for term, span in terms]
+
+    def _field(self, term: Term, span: Span) -> Expr:
+        key = term, span if has_index(term) else Span()
+        if key not in self.found:
+            spec = self.lower.spec
+            used = sorted(spec.in_order(t.names(term) & self.lower.by_row), key=lambda name: name in spec.known)
+            wish = "_".join([_KINDS[term[0]][0], *(self.lower.names[name] for name in used[:2])])
+            taken = {field.name for field in self.found.values()}
+            name = next(name for k in range(1, 999) if (name := wish if k == 1 else f"{wish}_{k}") not in taken)
+            self.found[key] = Field(name, *key, self.for_evidence)
+        return e.suffixed(self.statistic, "." + self.found[key].name)
+
+    def _read(self, term: Term, span: Span) -> Expr:
+        if term == t.SAMPLE_SIZE:
+            return e.suffixed(self.statistic, ".n")
+        if term[0] == "scatter":
+            return e.suffixed(self._field(term, span), ".scatter")
+        for (moments, own), part, mean in self._held():
+            field = self._field(moments, own)
+            weight, same = moments[1], own == span or not has_index(term)
+            if same and term == ("datasum", weight):
+                return e.suffixed(field, ".weight")
+            if same and term == ("mean", weight, part):
+                return e.suffixed(field, mean)
+            if same and term == ("datasum", tidy(t.mul(weight, part))) and not self.lower.signs.whole(term[1]):
+                return e.binary(e.suffixed(field, ".weight"), "*", e.suffixed(field, mean))
+        if term[0] == "mean":
+            sums = (tidy(("datasum", body)) for body in (t.mul(*term[1:]), term[1]))
+            return call("_ratio", *(self.lower(part, span) for part in sums))
+        return self._field(term, span)
+
+    def _held(self) -> Iterator[tuple[tuple[Term, Span], Term, str]]:
+        for key in [key for key in self.found if key[0][0] == "scatter"]:
+            for feature, mean in zip(key[0][2:], (".left", ".right"), strict=True):
+                yield key, tidy(("entry", feature, INDEX)), mean
+
+
+def _scatters(term: Term, span: Span) -> Iterator[tuple[Term, Span]]:
+    if term[0] == "scatter":
+        yield term, span
+    elif term[0] not in OVER_ROWS:
+        for position, child in enumerate(t.children(term)):
+            yield from _scatters(child, span.inside(term) if term[0] in t.BINDERS and not position else span)

@@ -1,0 +1,1 @@
+"""The second stage: from formulas to NumPy expressions that neither cancel nor overflow."""

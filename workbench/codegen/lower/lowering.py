@@ -1,0 +1,341 @@
+"""From terms to NumPy expressions. The last axis runs over the coordinates in scope, and has length 1 for a scalar."""
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import reduce
+from typing import NamedTuple
+
+from workbench.codegen.derive.collecting import coefficient, contains, kind, mentions, summands, tidy
+from workbench.codegen.derive.differentiation import Unsupported
+from workbench.codegen.derive.log_expansion import log_of
+from workbench.codegen.derive.sign_bounds import Signs
+from workbench.codegen.lower import code_graph as e
+from workbench.codegen.lower.added_terms import ADDED
+from workbench.codegen.lower.code_graph import Expr, binary, call, text
+from workbench.codegen.lower.identifiers import Names, identifier
+from workbench.codegen.lower.matrix_lowering import MatrixLowering
+from workbench.codegen.lower.pairing import paired
+from workbench.syntax import terms as t
+from workbench.syntax.terms import INDEX, ONE, SIZE, ZERO, Term, has_index, number
+
+_SPECIAL = "scipy.special."
+_FUNCTIONS = {
+    **{op: f"np.{op}" for op in ("exp", "abs", "sign", "floor", "cos", "sin")},
+    **{op: _SPECIAL + op for op in ("erf", "beta", "zeta", "hyp1f1", "hyp2f1")},
+    "atan": "np.arctan", "max": "np.maximum", "min": "np.minimum", "binomial": "_binomial", "ff": "_falling",
+    "loggamma": _SPECIAL + "gammaln", "rf": _SPECIAL + "poch", "besseli": _SPECIAL + "iv", "besselk": _SPECIAL + "kv",
+}  # fmt: skip
+_LOGS = {op: f"_log_{op}" for op in ("besseli", "besselk", "lowergamma", "hyp1f1", "hyp2f1", "multigamma")} | {
+    "ff": "_log_falling"
+}
+_COMPARISONS = {"eq": "==", "gt": ">", "ge": ">="}
+_LARGE = ("exp", "prod", "gamma", "factorial", "beta", "binomial", "rf", "ff", "besseli", "besselk", "multigamma")
+
+
+class Span(NamedTuple):
+    """The values of i: from `first` to size - `slack`, or `first` alone."""
+
+    first: int = 1
+    slack: int = 0
+    single: bool = False
+
+    def inside(self, binder: Term) -> "Span":
+        """The span within a binder that stands in this one."""
+        if binder[0] in ("column", "diag"):
+            return Span()
+        anchor, shift = t.offset(binder[3]) or (ZERO, 0)
+        return Span(binder[2][1], {SIZE: -shift, INDEX: self.slack - shift, ZERO: 0}[anchor])
+
+
+class Lowering:
+    """`by_row` are the variables with an axis of observations. `data` are those of them that arrive as raw data."""
+
+    def __init__(self, signs: Signs, names: Names, by_row: Iterable[str] = (), data: dict | None = None) -> None:
+        self.signs, self.spec, self.names, self.by_row = signs, signs.spec, names, frozenset(by_row)
+        self.data = data or {}
+        self.size: Expr = e.name(names.own("size"))
+        self.from_statistic: Callable[[Term, Span], Expr] | None = None
+        self._matrices = MatrixLowering(self)
+        self._done: dict[tuple[Term, Span], Expr] = {}
+
+    def __call__(self, term: Term, span: Span = Span()) -> Expr:  # noqa: B008
+        key = term, span if has_index(term) else Span()
+        if key not in self._done:
+            self._done[key] = self._lower(*key)
+        return self._done[key]
+
+    def _lower(self, term: Term, span: Span) -> Expr:
+        op = term[0]
+        if op in ("n", "mean", "scatter", *t.OVER_DATA) and self.from_statistic:
+            return self.from_statistic(term, span)
+        if op in ADDED:
+            return ADDED[op].lowered(self, term, span)
+        if (kind(term) != "scalar" and op not in ("hold", "matrix")) or op in ("dot", "det", "trace", "gain"):
+            return self._matrices(term)
+        if op in _FUNCTIONS:
+            return call(_FUNCTIONS[op], *(self(part, span) for part in term[1:]))
+        if op in _COMPARISONS:
+            return call("_float", self.condition(term, span))
+        if not hasattr(self, f"_{op}"):
+            raise Unsupported(f"{op} cannot be computed here")
+        return getattr(self, f"_{op}")(term, span)
+
+    def shifted_size(self, shift: int) -> Expr:
+        return binary(self.size, "+" if shift > 0 else "-", text(abs(shift))) if shift else self.size
+
+    def filled(self, term: Term, span: Span) -> Expr:
+        """A formula in i as an array with an entry for each i, even if they are all the same."""
+        if has_index(term) and not contains(term, ("call",)):
+            return self(term, span)
+        return call("_fill", self(term, span), self.shifted_size(1 - span.first - span.slack))
+
+    def array(self, name: str) -> Expr:
+        return self.data[name].values if name in self.data else e.name(self.names[name])
+
+    def sliced(self, array: Expr, at: Term, span: Span) -> Expr:
+        """The entries of a vector's array that a subscript picks; `at` is a coordinate or an entry."""
+        start, initial = (self.spec[at[1]].start, self.spec[at[1]].initial) if at[0] == "at" else (1, None)
+        if not _is_slice(at[2], span, start - bool(initial)):
+            return call("_gather", array, self(at[2], span), text(start), *[self(initial)] if initial else [])
+        anchor, shift = t.offset(at[2]) or (ZERO, 0)
+        first = shift - start + (span.first if anchor == INDEX else 0)
+        if initial and (first < 0 or anchor == SIZE):
+            array, first = call("_after", self(initial), array), first + 1
+        if anchor == INDEX and not span.single:
+            stop = shift - span.slack
+        else:
+            first, stop = (shift - 1, shift) if anchor == SIZE else (first, first + 1)
+        return e.suffixed(array, f"[..., {first or ''}:{stop or ''}]") if first or stop else array
+
+    def condition(self, term: Term, span: Span) -> Expr:
+        """A term that is 0 or 1, as booleans."""
+        if term[0] not in _COMPARISONS:
+            return binary(self(term, span), "==", text(1))
+        for at in term[1:] if term[0] == "eq" and INDEX in term[1:] else ():
+            if at[0] == "at" and at[2] == INDEX and at[1] in self.data and self.data[at[1]].at_own_position:
+                return self.sliced(self.data[at[1]].at_own_position, at, span)
+        left, right = (self(side, span) for side in term[1:])
+        if not left.free or (left.form.isupper() and right.free and not right.form.isupper()):  # constants go last
+            return binary(right, _COMPARISONS[term[0]].replace(">", "<"), left)
+        return binary(left, _COMPARISONS[term[0]], right)
+
+    def _num(self, term: Term, span: Span) -> Expr:
+        value = Fraction(term[1], term[2])
+        if max(abs(term[1]), term[2]) > 10**6 or term[2] in (2, 4, 5, 10, 100):
+            return text(
+                repr(float(value)).replace("e+", "e") if abs(value) < 1e308 else "np.inf" if value > 0 else "-np.inf"
+            )
+        return text(term[1]) if term[2] == 1 else binary(text(term[1]), "/", text(term[2]))
+
+    def _pi(self, term: Term, span: Span) -> Expr:
+        return text("np.pi")
+
+    def _text(self, term: Term, span: Span) -> Expr:
+        return text(term[1])
+
+    def _size(self, term: Term, span: Span) -> Expr:
+        return self.size
+
+    def _i(self, term: Term, span: Span) -> Expr:
+        stop = text(span.first + 1) if span.single else self.shifted_size(1 - span.slack)
+        return call("np.arange", text(float(span.first)), stop)
+
+    def _var(self, term: Term, span: Span) -> Expr:
+        return self.array(term[1])
+
+    _matrix = _var
+
+    def _sym(self, term: Term, span: Span) -> Expr:
+        return e.name(self.names.variables.get(term[1]) or self.names.own(identifier(term[1])))
+
+    def _at(self, term: Term, span: Span) -> Expr:
+        variable = self.spec[term[1]]
+        if len(term) > 3:
+            array = self.filled(tidy(("entry", term[3], INDEX)), Span(variable.start))
+        else:
+            array = self.array(term[1]) if variable.shape == "vector" else call("_diagonal", self.array(term[1]))
+        return self.sliced(array, term, span)
+
+    def _entry(self, term: Term, span: Span) -> Expr:
+        array = self(term[1]) if kind(term[1]) == "column" else call("_diagonal", self(term[1]))
+        return self.sliced(array, term, span)
+
+    def _hold(self, term: Term, span: Span) -> Expr:
+        return self(term[1], span)
+
+    def _span(self, term: Term, span: Span) -> Expr:
+        return self(term[1], Span(term[2][1], single=term[3] == ZERO))
+
+    def _call(self, term: Term, span: Span) -> Expr:
+        parts = [self(part, span) for part in term[2:]]
+        return e.grouped(*parts) if term[1] == "list" else call(term[1], *parts)
+
+    def _kernel(self, term: Term, span: Span) -> Expr:
+        parameters = [(self._sym(name, span).form, "Array") for name in term[2:]]
+        return e.closure("kernel", parameters, [e.result(self(term[1], span))])
+
+    def _if(self, term: Term, span: Span) -> Expr:
+        return call("np.where", self.condition(term[1], span), self(term[2], span), self(term[3], span))
+
+    def _gamma(self, term: Term, span: Span) -> Expr:
+        """At a pole SciPy's gamma is NaN, but a quotient by it must be 0."""
+        if self.signs.positive(term[1]):
+            return call(_SPECIAL + "gamma", self(term[1], span))
+        return binary(text(1), "/", call(_SPECIAL + "rgamma", self(term[1], span)))
+
+    def _factorial(self, term: Term, span: Span) -> Expr:
+        return self(("gamma", t.add(term[1], ONE)), span)
+
+    def _multigamma(self, term: Term, span: Span) -> Expr:
+        return call("np.exp", self(("log", term), span))
+
+    _lowergamma = _multigamma
+
+    def _rising(self, term: Term, span: Span) -> Expr:
+        if self(term[2], span) == text(1):
+            return self(("log", term[1] if self.signs.nonnegative(term[1]) else ("abs", term[1])), span)
+        return call("_log_rising", self(term[1], span), self(term[2], span))
+
+    def _sum(self, term: Term, span: Span) -> Expr:
+        inner, operator = span.inside(term), "np.add" if term[0] == "sum" else "np.multiply"
+        anchor, _ = t.offset(term[3]) or (ZERO, 0)
+        if anchor != SIZE:
+            running = call(f"{operator}.accumulate", self.filled(term[1], inner), text(-1))
+            last = self(("min", term[3], SIZE) if anchor == ZERO else term[3], span)
+            return call("_gather", running, last, text(inner.first), text(float(term[0] == "prod")))
+        if term[0] == "prod":
+            return call("np.prod", self.filled(term[1], inner), text(-1), keepdims=text(True))
+        return self._at_label(term) or call("_sum", self.filled(term[1], inner))
+
+    _prod = _sum
+
+    def _at_label(self, term: Term) -> Expr | None:
+        """A sum over a vector that a label stands for: the sum at zeros, plus the change where it is not 0."""
+        name = next((name for name in self.data if self.data[name].labels and mentions(term, [name])), None)
+        if (
+            name is None
+            or term[2:] != (ONE, SIZE)
+            or any(p[0] in t.BINDERS for p in t.walk(term[1]) if name in t.names(p))
+        ):
+            return None
+        data = self.data[name]
+        off, *on = (tidy(t.replace(term[1], {("at", name, INDEX): t.num(value)})) for value in (0, *data.marks))
+        if mentions(t.add(*on), [name]) or any(p[0] == "log" and not self.signs.nonzero(p[1]) for p in t.walk(off)):
+            return None
+        changes = [tidy(t.sub(each, off)) for each in on]
+        table = data.by_label(*map(self, changes)) if data.by_label else self(changes[0])
+        picked = call("_at_label", table, data.labels) if data.by_label or has_index(changes[0]) else table
+        return picked if off == ZERO else binary(self(tidy(("sum", off, ONE, SIZE))), "+", picked)
+
+    def _add(self, term: Term, span: Span) -> Expr:
+        parts = paired(list(term[1:]), self.signs)
+        counts = [part for part in parts if self.signs.whole(part)]
+        if 1 < len(counts) < len(parts):  # whole numbers add up exactly, so they go first: b + (n - k)
+            parts = [*(part for part in parts if part not in counts), ("hold", t.add(*counts))]
+        parts.sort(key=lambda part: mentions(part, self.by_row))
+        if found := self._less_one(parts):
+            small = call("np.expm1", self(found[1], span))
+            return small if found[0] > 0 else e.negated(small)
+        return self.signed_sum(parts, lambda part: self(part, span))
+
+    def _less_one(self, parts: Sequence[Term]) -> tuple[Fraction, Term] | None:
+        """(sign, a) if the summands are sign * (exp(a) - 1)."""
+        for part, unit in (parts, parts[::-1]) if len(parts) == 2 else ():
+            sign, rest = coefficient(part)
+            if abs(sign) == 1 and unit == t.num(-sign) and self._is_exponential(rest):
+                return sign, log_of(rest, self.signs)
+        return None
+
+    def _is_exponential(self, term: Term) -> bool:
+        return term[0] == "exp" or (term[0] == "pow" and number(term[2]) is None and self.signs.positive(term[1]))
+
+    def signed_sum(self, parts: list[Term], lower: Callable[[Term], Expr]) -> Expr:
+        negative = [coefficient(part)[0] < 0 for part in parts]
+        lead = 1 if negative[:2] == [True, False] else 0
+        result = lower(parts[lead])
+        for k, part in enumerate(parts):
+            if k != lead:
+                scale, rest = coefficient(part)
+                result = binary(result, "-" if negative[k] else "+", lower(t.mul(t.num(abs(scale)), rest)))
+        return result
+
+    def _mul(self, term: Term, span: Span) -> Expr:
+        scale, rest = coefficient(term)
+        parts = list(t.factors(rest))
+        unbounded = next((p for p in parts if p[0] == "log" and self._may_vanish(p[1], span)), None)
+        if unbounded and len(parts) > 1:
+            others = t.mul(t.num(scale), *(part for part in parts if part != unbounded))
+            return call("_times", self(others, span), self(unbounded, span))
+        fixed = [part for part in parts if not mentions(part, self.by_row)]
+        if len(fixed) < len(parts) and (len(fixed) > 1 or (fixed and scale != 1) or scale.denominator > 1):
+            parts, scale = [("hold", t.mul(t.num(scale), *fixed)), *(p for p in parts if p not in fixed)], Fraction(1)
+        parts.sort(key=lambda part: mentions(part, self.by_row))
+        below = [p for p in parts if p[0] == "pow" and coefficient(p[2])[0] < 0 and number(p[2]) is not None]
+        above = [self(part, span) for part in parts if part not in below]
+        if abs(scale.numerator) != 1 or not above:
+            above.insert(0, self(t.num(scale.numerator), span))
+        elif scale < 0:
+            above[0] = e.negated(above[0])
+        under = [self(t.num(scale.denominator), span)] * (scale.denominator > 1)
+        under += [self._base(t.power(part[1], t.neg(part[2])), span) for part in below]
+        product = reduce(lambda left, right: binary(left, "*", right), above)
+        return reduce(lambda left, right: binary(left, "/", right), under, product)
+
+    def _may_vanish(self, term: Term, span: Span) -> bool:
+        inner = term[1] if term[0] == "abs" else term
+        if not t.names(inner):
+            inner = t.at_index(inner, t.add(INDEX, t.num(span.first - 1)))
+        return not self.signs.nonzero(inner) and not contains(inner, ("det", "dot", "gain", *t.OVER_DATA))
+
+    def _base(self, term: Term, span: Span) -> Expr:
+        """A base or divisor. Python's own numbers would raise where NumPy's give inf."""
+        plain = not (t.names(term) or has_index(term) or self.signs.positive(term))
+        return call("_float", self(term, span)) if plain else self(term, span)
+
+    def _pow(self, term: Term, span: Span) -> Expr:
+        order = number(term[2])
+        if order is not None and order < 0:
+            return binary(text(1), "/", self._base(t.power(term[1], t.neg(term[2])), span))
+        if order == Fraction(1, 2):
+            return call("np.sqrt", self(term[1], span))
+        if self._is_exponential(term) and _may_overflow(term[1]):
+            return call("np.exp", self(log_of(term, self.signs), span))
+        base = self._base(term[1], span)
+        if order is None and not (t.names(term[1]) or has_index(term[1])):
+            base = call("_float", self(term[1], span))
+        return binary(base, "**", self(term[2], span))
+
+    def _log(self, term: Term, span: Span) -> Expr:
+        inner = term[1][1] if term[1][0] == "abs" else term[1]
+        if inner[0] in _LOGS:
+            size = [self.size] * (inner[0] == "multigamma")
+            return call(_LOGS[inner[0]], *(self(part, span) for part in inner[1:]), *size)
+        if inner[0] in ("det", "gain"):
+            return self._matrices.logarithm(inner)
+        parts = summands(inner)
+        if found := self._less_one(parts):
+            return call("_log_expm1", self(found[1], span))
+        large, rest = [p for p in parts if _may_overflow(p)], [p for p in parts if not _may_overflow(p)]
+        groups = large + [t.add(*rest)] * bool(rest)
+        if large and len(groups) > 1 and all(map(self.signs.nonnegative, groups)):
+            logs = [self(log_of(group, self.signs), span) for group in groups]
+            return reduce(lambda left, right: call("np.logaddexp", left, right), logs)
+        if len(parts) > 1 and ONE in parts and inner == term[1]:
+            return call("np.log1p", self(t.add(*(part for part in parts if part != ONE)), span))
+        return call(
+            "np.log", text(float(inner[1])) if inner[::2] == ("num", 1) and inner[1] < 1e15 else self(term[1], span)
+        )
+
+
+def _is_slice(subscript: Term, span: Span, least: int) -> bool:
+    """Whether a subscript is a shift that stays between `least` and the size. Under a condition it need not."""
+    anchor, shift = t.offset(subscript) or (None, 0)
+    if anchor == INDEX:
+        return least <= span.first + shift and shift <= span.slack
+    return least <= shift <= 1 if anchor == ZERO else anchor == SIZE and least <= 1 + shift <= 1
+
+
+def _may_overflow(term: Term) -> bool:
+    return any(
+        f[0] in _LARGE or (f[0] == "pow" and (number(f[2]) is None or f[1][0] in _LARGE)) for f in t.factors(term)
+    )

@@ -1,0 +1,54 @@
+"""Pairs of large logarithms that nearly cancel, such as a prior's constant and the posterior's, as single terms."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from workbench.codegen.derive.collecting import coefficient, contains, mentions, summands, tidy
+from workbench.codegen.derive.rational import expanded
+from workbench.codegen.derive.sign_bounds import Signs
+from workbench.syntax import terms as t
+from workbench.syntax.terms import ONE, SIZE, ZERO, Term
+
+
+def paired(parts: list[Term], signs: Signs) -> list[Term]:
+    """The same sum, with ("rising", a, k) for log Gamma(a + k) - log Gamma(a), and log(1 + k/b) for two logs."""
+    for first, second, replacement in _pairs(parts, signs):
+        return [*replacement, *paired([part for part in parts if part not in (first, second)], signs)]
+    return parts
+
+
+def log_ratio(term: Term, signs: Signs) -> Term | None:
+    """c log(u + v) - c log(u) as c log(1 + v/u)."""
+    parts = [coefficient(part) for part in summands(term)]
+    for (scale, new), (other, old) in permutations(parts, 2) if len(parts) == 2 else ():
+        if new[0] == old[0] == "log" and scale == -other and old[1] in summands(new[1]) and signs.positive(old[1]):
+            return tidy(t.mul(t.num(scale), ("log", t.add(t.div(t.sub(new[1], old[1]), old[1]), ONE))))
+    return None
+
+
+def _pairs(parts: list[Term], signs: Signs) -> Iterator[tuple[Term, Term, list[Term]]]:
+    hyperparameters, data = signs.spec.hyperparameters, signs.spec.laws["likelihood"].drawn
+    found = [(part, f) for part in parts for f in t.factors(part) if f[0] in ("log", "loggamma")]
+    logs = [
+        (part, f[1] if f[1][0] == "multigamma" else f, tidy(t.div(part, f)))
+        for part, f in found
+        if mentions(f, hyperparameters)
+    ]
+    for (after, new, scale), (before, old, other) in permutations(logs, 2):
+        if new[0] != old[0] or after == before or mentions(old, data) or contains(old, ["n"]):
+            continue
+        steps, left = tidy(t.sub(new[1], old[1])), tidy(t.add(scale, other))
+        if new[0] != "log" and mentions(steps, hyperparameters):
+            steps = expanded(steps, signs)
+        if not (signs.nonnegative(steps) or t.names(old) < t.names(new) or contains(new, ["n"])):
+            continue
+        if new[0] != "log":
+            gain = (
+                ("rising", old[1], steps) if new[0] == "loggamma" else ("call", "_log_multirising", old[1], steps, SIZE)
+            )
+            if left == ZERO and not mentions(steps, hyperparameters):
+                yield after, before, [t.mul(scale, gain)]
+        elif signs.positive(old[1]) and not mentions(steps, t.names(old) & {*hyperparameters}):
+            ratio = t.mul(scale, ("log", ("add", tidy(t.div(steps, old[1])), ONE)))
+            if t.names(other) and not mentions(left, hyperparameters) and new[1][0] == "add":
+                yield after, before, [ratio] if left == ZERO else [tidy(t.mul(left, old)), ratio]
