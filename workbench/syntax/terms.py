@@ -1,19 +1,10 @@
 """Terms: formulas as nested tuples, which hash, compare and turn into JSON without being evaluated.
 
-("num", p, q)  ("pi",)                      constants
-("var", name)  ("at", name, index)          a scalar; one coordinate of a vector, or of a matrix's diagonal
-("i",)  ("size",)  ("n",)                   running index, number of coordinates, number of observations
-("sym", name)                               a symbol of a proof or of a table, never of a model
-("add", ...)  ("mul", ...)  ("pow", b, e)   arithmetic; `add` and `mul` also take matrices, in order
-(function, ...)                             see FUNCTIONS; `eq`, `gt`, `ge` are 1 or 0; `multigamma` is of the size
-("if", c, a, b)                             c*a + (1 - c)*b, where a part that has the weight 0 needs no value
-("sum" | "prod", body, start, stop)         binds i in the body; the limits see the outer i
-("datasum" | "datamax" | "datamin", body)   over the observations
-("column" | "diag", body)                   the vector or diagonal matrix with that entry at i; binds i
-("entry", vector, index)                    one coordinate of a vector formula
-("matrix", name)  ("eye",)  ("inverse", A)  ("transpose", A)  ("dot", u, v)  ("det", A)  ("trace", A)
+`operators.py` lists the nodes. Build a term with the constructors here, and read it with `match` or an accessor:
 
-Some index systems and laws add terms of their own, which `extensions.py` lists.
+    match term:
+        case ("pow", base, exponent): ...
+        case ("add" | "mul", *parts): ...
 """
 
 import ast
@@ -21,38 +12,34 @@ from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
-Term = tuple[Any, ...]
+from workbench.syntax.operators import BINDERS as BINDERS
+from workbench.syntax.operators import FUNCTIONS as FUNCTIONS
+from workbench.syntax.operators import OF_WHOLE_VECTORS as OF_WHOLE_VECTORS
+from workbench.syntax.operators import OVER_DATA as OVER_DATA
+from workbench.syntax.operators import Fold
+from workbench.syntax.operators import Term as Term
 
-FUNCTIONS = {
-    **dict.fromkeys(
-        [
-            "exp",
-            "log",
-            "gamma",
-            "loggamma",
-            "multigamma",
-            "factorial",
-            "abs",
-            "sign",
-            "floor",
-            "cos",
-            "sin",
-            "atan",
-            "erf",
-        ],
-        1,
-    ),
-    **dict.fromkeys(
-        ["beta", "binomial", "rf", "ff", "max", "min", "eq", "gt", "ge", "besseli", "besselk", "zeta", "lowergamma"], 2
-    ),
-    "hyp1f1": 3,
-    "hyp2f1": 4,
-}
-BINDERS = ("sum", "prod", "column", "diag")
-OF_WHOLE_VECTORS = ("gram", "inversions", "cycles")  # these name a vector by its coordinate i, and so bind i
-OVER_DATA = ("datasum", "datamax", "datamin")
+ZERO: Term = ("num", 0, 1)
+ONE: Term = ("num", 1, 1)
+MINUS_ONE: Term = ("num", -1, 1)
+HALF: Term = ("num", 1, 2)
+PI: Term = ("pi",)
+INDEX: Term = ("i",)
+SIZE: Term = ("size",)
+SAMPLE_SIZE: Term = ("n",)
+EYE: Term = ("eye",)
+ORDER: Term = ("order",)
+INFINITE: Term = ("infinite",)
+PARENT: Term = ("floor", ("mul", HALF, INDEX))  # of node i, in a binary tree numbered level by level
+
+# Constructors
+
+
+def node(tag: str, *parts: Term) -> Term:
+    """The node with exactly these parts, for a tag that is only known at run time or a sum that must not be tidied."""
+    return cast("Term", (tag, *parts))
 
 
 def num(value: int | Fraction) -> Term:
@@ -63,36 +50,37 @@ def sym(name: str) -> Term:
     return ("sym", name)
 
 
-ZERO, ONE, MINUS_ONE = num(0), num(1), num(-1)
-INDEX: Term = ("i",)
-SIZE: Term = ("size",)
-SAMPLE_SIZE: Term = ("n",)
-PARENT: Term = ("floor", ("mul", ("num", 1, 2), INDEX))  # of node i, in a binary tree numbered level by level
+def var(name: str) -> Term:
+    return ("var", name)
 
 
-def number(term: Term) -> Fraction | None:
-    return Fraction(term[1], term[2]) if term[0] == "num" else None
+def at(name: str, index: Term = INDEX) -> Term:
+    return ("at", name, index)
 
 
-def _total(terms: Iterable[Term]) -> int | Fraction:
-    """Of the numbers among them."""
-    return sum([term[1] if term[2] == 1 else Fraction(*term[1:]) for term in terms if term[0] == "num"])
+def matrix(name: str) -> Term:
+    return ("matrix", name)
 
 
 def add(*terms: Term) -> Term:
-    flat = [part for term in terms for part in (term[1:] if term[0] == "add" else [term])]
-    constant = _total(flat)
-    rest = [t for t in flat if t[0] != "num"] + ([num(constant)] if constant else [])
-    return ("add", *rest) if len(rest) > 1 else rest[0] if rest else ZERO
+    """The sum, with nested sums flattened and the numbers added up at the end."""
+    flat = [part for term in terms for part in summands(term)]
+    constant = _sum_of_numbers(flat)
+    rest = [part for part in flat if part[0] != "num"] + ([num(constant)] if constant else [])
+    return node("add", *rest) if len(rest) > 1 else rest[0] if rest else ZERO
 
 
 def mul(*terms: Term) -> Term:
+    """The product, in order, with nested products flattened and factors of 1 left out."""
     rest = [part for term in terms for part in factors(term) if part != ONE]
-    return ("mul", *rest) if len(rest) > 1 else rest[0] if rest else ONE
+    return node("mul", *rest) if len(rest) > 1 else rest[0] if rest else ONE
 
 
 def neg(term: Term) -> Term:
-    return ("num", -term[1], term[2]) if term[0] == "num" else mul(MINUS_ONE, term)
+    match term:
+        case ("num", numerator, denominator):
+            return ("num", -numerator, denominator)
+    return mul(MINUS_ONE, term)
 
 
 def sub(left: Term, right: Term) -> Term:
@@ -107,12 +95,132 @@ def div(top: Term, bottom: Term) -> Term:
     return mul(top, power(bottom, MINUS_ONE))
 
 
+def exp(argument: Term) -> Term:
+    return ("exp", argument)
+
+
+def log(argument: Term) -> Term:
+    return ("log", argument)
+
+
+def eq(left: Term, right: Term) -> Term:
+    return ("eq", left, right)
+
+
+def gt(left: Term, right: Term) -> Term:
+    return ("gt", left, right)
+
+
+def ge(left: Term, right: Term) -> Term:
+    return ("ge", left, right)
+
+
+def if_else(condition: Term, then: Term, otherwise: Term) -> Term:
+    return ("if", condition, then, otherwise)
+
+
+def fold(tag: Fold, body: Term, start: Term = ONE, stop: Term = SIZE) -> Term:
+    """The sum or the product of the body, for i from `start` to `stop`."""
+    return (tag, body, start, stop)
+
+
+def datasum(body: Term) -> Term:
+    return ("datasum", body)
+
+
+def column(body: Term) -> Term:
+    return ("column", body)
+
+
+def diag(body: Term) -> Term:
+    return ("diag", body)
+
+
+def entry(vector: Term, index: Term = INDEX) -> Term:
+    return ("entry", vector, index)
+
+
+def inverse(square: Term) -> Term:
+    return ("inverse", square)
+
+
+def transpose(array: Term) -> Term:
+    return ("transpose", array)
+
+
+def det(square: Term) -> Term:
+    return ("det", square)
+
+
+def trace(square: Term) -> Term:
+    return ("trace", square)
+
+
+def dot(left: Term, right: Term) -> Term:
+    return ("dot", left, right)
+
+
+def copy(tag: str, variable: Term) -> Term:
+    return ("copy", tag, variable)
+
+
+def cell(name: str, row: Term, col: Term) -> Term:
+    return ("cell", name, row, col)
+
+
+def bound(variable: Term) -> Term:
+    return ("bound", variable)
+
+
+# Accessors
+
+
+def tag(term: Term) -> str:
+    """The name of the outermost node, for a look-up in a table."""
+    return term[0]
+
+
+def number(term: Term) -> Fraction | None:
+    """The value of a term that is a plain number."""
+    match term:
+        case ("num", numerator, denominator):
+            return Fraction(numerator, denominator)
+    return None
+
+
+def name_of(term: Term) -> str:
+    """The name of a variable or a symbol, or of the variable that the term is a coordinate or a copy of."""
+    match term:
+        case ("var" | "matrix" | "sym", name) | ("at", name, _) | ("cell", name, _, _):
+            return name
+        case ("copy", _, variable) | ("bound", variable):
+            return name_of(variable)
+    raise TypeError(f"{term} is not a variable")
+
+
+def summands(term: Term) -> tuple[Term, ...]:
+    return term[1:] if term[0] == "add" else (term,)
+
+
 def factors(term: Term) -> tuple[Term, ...]:
     return term[1:] if term[0] == "mul" else (term,)
 
 
 def children(term: Term) -> list[Term]:
-    return [part for part in term[1:] if isinstance(part, tuple)]
+    """The parts of a node that are terms themselves."""
+    return cast("list[Term]", [part for part in term[1:] if isinstance(part, tuple)])
+
+
+def _sum_of_numbers(terms: Iterable[Term]) -> int | Fraction:
+    total: int | Fraction = 0
+    for term in terms:
+        match term:
+            case ("num", numerator, denominator):
+                total += numerator if denominator == 1 else Fraction(numerator, denominator)
+    return total
+
+
+# Traversals
 
 
 @lru_cache(maxsize=1 << 14)
@@ -121,9 +229,15 @@ def walk(term: Term) -> tuple[Term, ...]:
     return (term, *chain.from_iterable(map(walk, children(term))))
 
 
+def contains(term: Term, *tags: str) -> bool:
+    """Whether some node of the term has one of these tags."""
+    return any(part[0] in tags for part in walk(term))
+
+
 def rebuild(term: Term, change: Callable[[Term], Term]) -> Term:
     """The same node over changed children."""
-    return tuple(change(part) if isinstance(part, tuple) else part for part in term)
+    parts: tuple[Any, ...] = term
+    return tuple([change(part) if isinstance(part, tuple) else part for part in parts])  # type: ignore[return-value]
 
 
 def replace(term: Term, table: Mapping[Term, Term]) -> Term:
@@ -133,58 +247,78 @@ def replace(term: Term, table: Mapping[Term, Term]) -> Term:
 
 def at_index(term: Term, index: Term) -> Term:
     """Put `index` for the free i."""
-    if term == INDEX or term[0] in OF_WHOLE_VECTORS:
-        return index if term == INDEX else term
-    if term[0] in BINDERS:
-        return (*term[:2], *(at_index(limit, index) for limit in term[2:]))
+    if term == INDEX:
+        return index
+    if tag(term) in OF_WHOLE_VECTORS:
+        return term
+    if tag(term) in BINDERS:
+        body, *limits = children(term)
+        return node(tag(term), body, *(at_index(limit, index) for limit in limits))
     changed = rebuild(term, lambda child: at_index(child, index))
-    return add(*changed[1:]) if term[0] == "add" and changed != term else changed
+    return add(*children(changed)) if tag(term) == "add" and changed != term else changed
 
 
 def for_one(rule: Term) -> Term:
-    """An update at n = 1."""
-    if rule[0] in OVER_DATA:
-        return for_one(rule[1])
-    return ONE if rule == SAMPLE_SIZE else rebuild(rule, for_one)
+    """An update for a single observation."""
+    match rule:
+        case ("datasum" | "datamax" | "datamin", body):
+            return for_one(body)
+        case ("n",):
+            return ONE
+    return rebuild(rule, for_one)
 
 
 @cache
 def has_index(term: Term) -> bool:
     """Whether i is free in the term."""
-    free = () if term[0] in OF_WHOLE_VECTORS else term[2:] if term[0] in BINDERS else children(term)
-    return term == INDEX or any(map(has_index, free))
+    if tag(term) in OF_WHOLE_VECTORS:
+        return False
+    outside = children(term)[1:] if tag(term) in BINDERS else children(term)
+    return term == INDEX or any(map(has_index, outside))
 
 
 @cache
 def names(term: Term) -> frozenset[str]:
     """The model variables that a term mentions."""
-    own = [term[1]] if term[0] in ("var", "at", "matrix") else []
-    return frozenset(own).union(*map(names, children(term)))
+    match term:
+        case ("var" | "matrix", name):
+            return frozenset([name])
+        case ("at", name, index):
+            return names(index) | {name}
+    return frozenset[str]().union(*map(names, children(term)))
 
 
 @cache
 def uses_size(term: Term) -> bool:
     """Whether a term's value may change with the number of coordinates alone."""
-    return any(part[0] in ("size", "multigamma", "column", "diag", "eye", "matrix") for part in walk(term))
+    return contains(term, "size", "multigamma", "column", "diag", "eye", "matrix")
 
 
 @cache
 def uses_positions(term: Term) -> bool:
     """Whether a term's value may change when the coordinates are put in another order."""
-    if term[0] in ("at", "entry"):
-        return term[2] != INDEX or term[0] == "entry" and uses_positions(term[1])
-    partial = term[0] in ("sum", "prod") and term[2:] != (ONE, SIZE)
-    return partial or term == INDEX or any(map(uses_positions, children(term)))
+    match term:
+        case ("i",):
+            return True
+        case ("at", _, index):
+            return index != INDEX
+        case ("entry", vector, index):
+            return index != INDEX or uses_positions(vector)
+        case ("sum" | "prod", _, start, stop) if (start, stop) != (ONE, SIZE):
+            return True
+    return any(map(uses_positions, children(term)))
 
 
 def offset(index: Term) -> tuple[Term, int] | None:
-    """A subscript as (i, size or 0; a whole number added to it), if it has that form."""
-    parts = index[1:] if index[0] == "add" else (index,)
-    anchors = [part for part in parts if part[0] != "num"]
-    shift = _total(parts)
+    """A subscript as its anchor (i, the size or 0) and a whole number added to that, if it has this form."""
+    anchors = [part for part in summands(index) if tag(part) != "num"]
+    shift = _sum_of_numbers(summands(index))
     if shift.denominator == 1 and anchors in ([], [INDEX], [SIZE]):
         return (anchors[0] if anchors else ZERO), int(shift)
     return None
+
+
+# Reading terms from text
 
 
 def from_json(tree: Any) -> Any:
@@ -197,7 +331,7 @@ def from_json(tree: Any) -> Any:
 @cache
 def formula(text: str) -> Term:
     """Read one of the project's own formulas, such as a table entry. Names become symbols; nothing is run."""
-    operators: dict[type, Callable[..., Term]] = {
+    operators: dict[type, Callable[[Term, Term], Term]] = {
         ast.Add: add,
         ast.Sub: sub,
         ast.Mult: mul,
@@ -205,20 +339,20 @@ def formula(text: str) -> Term:
         ast.Pow: power,
     }
 
-    def read(node: ast.expr) -> Term:
-        match node:
+    def read(syntax: ast.expr) -> Term:
+        match syntax:
             case ast.Constant(value=int(value)):
                 return num(value)
             case ast.Name(id=name):
-                return ("pi",) if name == "pi" else sym(name)
+                return PI if name == "pi" else sym(name)
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return neg(read(operand))
             case ast.BinOp(left=left, op=op, right=right):
                 return operators[type(op)](read(left), read(right))
             case ast.Call(func=ast.Name(id="sqrt"), args=[argument]):
-                return power(read(argument), num(Fraction(1, 2)))
+                return power(read(argument), HALF)
             case ast.Call(func=ast.Name(id=name), args=arguments):
-                return (name, *map(read, arguments))
+                return node(name, *map(read, arguments))
         raise SyntaxError(f"not a formula: {text}")
 
     return read(ast.parse(text, mode="eval").body)

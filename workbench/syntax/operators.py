@@ -1,0 +1,127 @@
+"""The nodes that a term may have: their type for mypy, and the table that gives each one's arity, binding and kind.
+
+To add a function, put its name in the list for its arity, just below. The type, the table and `FUNCTIONS` follow.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, get_args
+
+# The functions of numbers. `eq`, `gt` and `ge` are 1 or 0, and the dimension of `multigamma` is the size.
+Unary = Literal[
+    "exp", "log", "gamma", "loggamma", "multigamma", "factorial", "abs", "sign", "floor", "cos", "sin", "atan", "erf"
+]
+Binary = Literal[
+    "beta", "binomial", "rf", "ff", "max", "min", "eq", "gt", "ge", "besseli", "besselk", "zeta", "lowergamma"
+]
+Ternary = Literal["hyp1f1"]
+Quaternary = Literal["hyp2f1"]
+
+Fold = Literal["sum", "prod"]
+OverData = Literal["datasum", "datamax", "datamin"]
+OfMatrix = Literal["inverse", "transpose", "det", "trace"]
+Variadic = Literal["add", "mul", "table", "row"]
+Conditions: TypeAlias = tuple[tuple["Term", int], ...]  # formulas in i, each with the sign that it must have
+
+# mypy cannot tell a tuple of any length from the other nodes in a `match`. So the variadic nodes are declared with two
+# and with three parts, which stand for any number: read them with `case ("add", *parts)`, and build them with `node`.
+Term: TypeAlias = (
+    tuple[Literal["pi", "i", "size", "n", "eye", "order", "infinite"]]
+    | tuple[Literal["num"], int, int]
+    | tuple[Literal["var", "matrix", "sym"], str]
+    | tuple[Literal["at", "copy"], str, "Term"]
+    | tuple[Literal[Unary, OverData, OfMatrix, "column", "diag", "inversions", "cycles", "bound"], "Term"]
+    | tuple[Literal[Binary, Variadic, "pow", "dot", "entry", "levy", "laplace"], "Term", "Term"]
+    | tuple[Literal[Ternary, Variadic, Fold, "if", "gram", "hyperu"], "Term", "Term", "Term"]
+    | tuple[Literal[Quaternary, "integral", "series"], "Term", "Term", "Term", "Term"]
+    | tuple[Literal["sets"], Fold, int, "Term"]
+    | tuple[Literal["end"], int, "Term"]
+    | tuple[Literal["vertex"], int]
+    | tuple[Literal["pair"], int, int]
+    | tuple[Literal["cell"], str, "Term", "Term"]
+    | tuple[Literal["members"], Conditions, int]
+)
+
+Kind = Literal[
+    "constant", "variable", "index", "arithmetic", "function", "fold", "data", "matrix", "extension", "proof"
+]
+Binding = Literal["none", "body", "whole"]
+
+
+@dataclass(frozen=True)
+class Operator:
+    """One kind of node.
+
+    `arity` counts the parts after the tag, and is None for any number. `binds` says where the node gives i a meaning
+    of its own: nowhere, in its first part only, or in all its parts, because it names a vector by its coordinate i.
+    """
+
+    arity: int | None
+    kind: Kind
+    binds: Binding = "none"
+
+
+_BY_ARITY = {1: Unary, 2: Binary, 3: Ternary, 4: Quaternary}
+
+OPERATORS: dict[str, Operator] = {
+    **{name: Operator(arity, "function") for arity, names in _BY_ARITY.items() for name in get_args(names)},
+    "num": Operator(2, "constant"),  # (p, q): the fraction p/q, in lowest terms
+    "pi": Operator(0, "constant"),
+    "size": Operator(0, "constant"),  # the number of coordinates
+    "i": Operator(0, "index"),  # the running index
+    "var": Operator(1, "variable"),  # (name): a scalar
+    "at": Operator(2, "variable"),  # (name, index): one coordinate of a vector, or of a matrix's diagonal
+    "matrix": Operator(1, "variable"),  # (name)
+    "add": Operator(None, "arithmetic"),  # also of matrices
+    "mul": Operator(None, "arithmetic"),  # also of matrices, in order
+    "pow": Operator(2, "arithmetic"),  # (base, exponent)
+    "if": Operator(3, "arithmetic"),  # (c, a, b): c*a + (1 - c)*b, where a part with the weight 0 needs no value
+    "sum": Operator(3, "fold", "body"),  # (body, start, stop): the limits see the outer i
+    "prod": Operator(3, "fold", "body"),
+    "n": Operator(0, "data"),  # the number of observations
+    "datasum": Operator(1, "data"),  # (body): over the observations
+    "datamax": Operator(1, "data"),
+    "datamin": Operator(1, "data"),
+    "column": Operator(1, "matrix", "body"),  # (body): the vector with that entry at i
+    "diag": Operator(1, "matrix", "body"),  # (body): the diagonal matrix with that entry at i
+    "entry": Operator(2, "matrix"),  # (vector, index): one coordinate of a vector formula
+    "eye": Operator(0, "matrix"),
+    "inverse": Operator(1, "matrix"),
+    "transpose": Operator(1, "matrix"),
+    "det": Operator(1, "matrix"),
+    "trace": Operator(1, "matrix"),
+    "dot": Operator(2, "matrix"),
+    # Only some index systems and laws have these. `extensions.py` says where each has a meaning.
+    "order": Operator(0, "extension"),  # the number of vertices of a graph, or of items of a set partition
+    "end": Operator(2, "extension"),  # (k, i): as a subscript, the vertex at end k (0 or 1) of the pair i
+    "sets": Operator(3, "extension"),  # ("sum" or "prod", k, body): over the sets of k vertices
+    "vertex": Operator(1, "extension"),  # (a): as a subscript, vertex a of that set, counted from 0 in rising order
+    "pair": Operator(2, "extension"),  # (a, b): as a subscript, the pair of two of those vertices
+    "inversions": Operator(1, "extension", "whole"),  # (k[i]): their number, in the whole permutation
+    "cycles": Operator(1, "extension", "whole"),
+    "table": Operator(None, "extension"),  # (point, row, ...): a row for each index of a user's system
+    "row": Operator(None, "extension"),  # a formula for each point of that index
+    "gram": Operator(3, "extension", "whole"),  # (body, nugget, s[i]): body at the sites u, v; nugget on the diagonal
+    "levy": Operator(2, "extension"),  # (intensity, jump): a law whose coordinates are sums over a Poisson process
+    "laplace": Operator(2, "extension"),  # (transform, s[i]): a law given by the expectation of exp(-dot(s, x))
+    # These occur in proofs and in table entries, and never in a density.
+    "sym": Operator(1, "proof"),  # (name): a symbol, such as an argument of a merge
+    "copy": Operator(2, "proof"),  # (tag, variable): a second value of a variable, such as that in "observation 2"
+    "cell": Operator(3, "proof"),  # (name, row, column): one entry of a matrix
+    "bound": Operator(1, "proof"),  # (variable): the variable of an integral or a series
+    "members": Operator(2, "proof"),  # (conditions, first): how many coordinates from `first` on meet the conditions
+    "infinite": Operator(0, "proof"),  # an infinite end of an integral or a series
+    "integral": Operator(4, "proof"),  # (body, bound variable, low, high)
+    "series": Operator(4, "proof"),
+    "hyperu": Operator(3, "proof"),  # Tricomi's function U(a, b, z)
+}
+
+
+def of_kind(*kinds: Kind) -> tuple[str, ...]:
+    return tuple(name for name, operator in OPERATORS.items() if operator.kind in kinds)
+
+
+FUNCTIONS = {name: OPERATORS[name].arity for name in of_kind("function")}
+VARIABLES = of_kind("variable")
+BINDERS = tuple(name for name, operator in OPERATORS.items() if operator.binds == "body")
+OF_WHOLE_VECTORS = tuple(name for name, operator in OPERATORS.items() if operator.binds == "whole")
+OVER_DATA = tuple(name for name in of_kind("data") if OPERATORS[name].arity)
