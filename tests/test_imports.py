@@ -22,7 +22,7 @@ def imported_rooms(room, within="workbench."):
 
 @pytest.mark.parametrize("room", ROOMS)
 def test_imports_point_down(room):
-    allowed = {"files", *ROOMS[: ROOMS.index(room) + 1], *(["runtime"] if room in ROOMS[6:] else [])}
+    allowed = {"files", "display", *ROOMS[: ROOMS.index(room) + 1], *(["runtime"] if room in ROOMS[6:] else [])}
     assert set(imported_rooms(room)) <= allowed | ({"rules"} if room == "kernel" else set())
 
 
@@ -34,7 +34,7 @@ def test_imports_point_down_in_the_kernel(part):
 
 
 def test_the_runtime_stands_alone():
-    assert set(imported_rooms("runtime")) <= {"runtime", "generated", "files"}
+    assert set(imported_rooms("runtime")) <= {"runtime", "generated", "files", "display"}
 
 
 @pytest.mark.parametrize(

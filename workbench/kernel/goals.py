@@ -1,9 +1,9 @@
 """The one door to a verdict: run a proof of a claim, or of its negation, and return it only if every step holds."""
 
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
+from workbench.display import Displayed
 from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.proof import Advisor, Proof, Step
@@ -12,7 +12,7 @@ from workbench.syntax.spec import Spec
 
 
 @dataclass(frozen=True)
-class Theorem:
+class Theorem(Displayed):
     """`verdict` is "proved", "refuted" or "bounded". Only `establish` makes one."""
 
     spec: Spec
@@ -20,9 +20,6 @@ class Theorem:
     verdict: str
     method: Method
     steps: list[Step]
-
-    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
-        return import_module("workbench.report.notebook").mimebundle(self)
 
 
 def establish(

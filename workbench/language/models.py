@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 from sympy import MatrixExpr, Symbol, sympify
 
+from workbench.display import Displayed
 from workbench.language.symbols import Array, Coordinate, Declared, MatrixOver, Over
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError
@@ -33,7 +33,7 @@ class Sample:
         return Over(Symbol("datamin"), _scalar_formula(body, "the argument of data.min"))
 
 
-class Checkable:
+class Checkable(Displayed):
     """What a model file defines. `load` fills in the name, the title and the statements beside `model`."""
 
     spec: Spec
@@ -42,9 +42,6 @@ class Checkable:
     refutes: tuple[str, ...] = ()
     pullback: Any = None
     diagrams: Any = ()
-
-    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
-        return import_module("workbench.report.notebook").mimebundle(self)
 
 
 class Family(Checkable):

@@ -1,9 +1,9 @@
 """What follows from the densities alone: constants, the sufficient statistic, the canonical prior and the update."""
 
 from dataclasses import dataclass, replace
-from importlib import import_module
 from pathlib import Path
 
+from workbench.display import Displayed
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.search import prover_for
@@ -14,7 +14,7 @@ from workbench.theory.study import study
 
 
 @dataclass(frozen=True)
-class Derivation:
+class Derivation(Displayed):
     """Everything here is proved by the kernel. What could not be is left out, and `notes` says why."""
 
     name: str
@@ -25,9 +25,6 @@ class Derivation:
     statistics: tuple[Term, ...]  # the sums, maxima and minima over the observations that the update uses
     canonical: bool  # whether the prior was derived
     notes: tuple[str, ...] = ()
-
-    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
-        return import_module("workbench.report.notebook").mimebundle(self)
 
 
 def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> Derivation:

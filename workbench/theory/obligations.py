@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from workbench.display import Displayed
 from workbench.kernel.goals import Theorem
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
@@ -28,7 +28,7 @@ class Remedy:
 
 
 @dataclass(frozen=True)
-class Obligation:
+class Obligation(Displayed):
     id: str
     verdict: str  # "proved", "refuted", "bounded", "unknown" or "inapplicable"
     reason: str = ""
@@ -70,12 +70,9 @@ class Obligation:
         inherited = self.verdict == "inapplicable" or (self.verdict == "unknown" and self.cites)
         return self.reason if inherited else f"{self.id} is {self.verdict}"
 
-    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
-        return import_module("workbench.report.notebook").mimebundle(self)
-
 
 @dataclass(frozen=True)
-class Report:
+class Report(Displayed):
     """`report[id]` is an obligation. `spec` is the model that was checked, with its prior if that was derived."""
 
     name: str
@@ -97,9 +94,6 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<Report of {self.name}: {', '.join(f'{o.id} {o.verdict}' for o in self)}>"
-
-    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
-        return import_module("workbench.report.notebook").mimebundle(self)
 
     def support(self, claim: str) -> list[Obligation]:
         """All that a conclusion rests on, directly or not: each after its own hypotheses, and the conclusion last."""
