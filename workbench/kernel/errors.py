@@ -1,19 +1,25 @@
-"""The ways in which a kernel step can fail. None of them is evidence against a claim."""
+"""The ways in which a kernel step can fail, and the clock. No failure is evidence against a claim."""
 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
+
+from workbench.syntax.terms import Term
 
 
 class Unable(Exception):
-    """The step is not justified. `left` is the value that remained, and `right` what it should have equalled."""
+    """The step is not justified. `left` is the value that remained, and `right` what it should have equalled.
+
+    Both are a `Value` or None. That type cannot be named here, since values raise these errors.
+    """
 
     def __init__(self, reason: str, left: Any = None, right: Any = None) -> None:
         super().__init__(reason)
         self.reason, self.left, self.right = reason, left, right
-        self.case: Any = ()  # the assumptions under which it failed
+        self.case: tuple[tuple[Term, int], ...] = ()  # the signs that were assumed where it failed
 
 
 class Undecided(Unable):
@@ -32,13 +38,21 @@ class OutOfTime(Exception):
     """The time allowed by `time_limit` has passed."""
 
 
-_deadline = ContextVar("deadline", default=float("inf"))
+@dataclass
+class _Deadline:
+    processor_time: float
+    next_reading: float = 0.0  # on the wall clock
+
+
+_deadline: ContextVar[_Deadline | None] = ContextVar("deadline", default=None)
 
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """In processor time of this thread, so that a busy machine changes no verdict."""
-    token = _deadline.set(min(_deadline.get(), time.thread_time() + seconds))
+    """Allow this much processor time of this thread, so that a busy machine changes no verdict."""
+    outer, end = _deadline.get(), time.thread_time() + seconds
+    soonest = _Deadline(end, time.monotonic() + seconds)
+    token = _deadline.set(outer if outer and outer.processor_time < end else soonest)
     try:
         yield
     finally:
@@ -46,5 +60,10 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 
 def check_clock() -> None:
-    if time.thread_time() > _deadline.get():
-        raise OutOfTime
+    """Processor time is slow to read, and never outruns the wall clock. So it is read only once it may be used up."""
+    deadline = _deadline.get()
+    if deadline is not None and time.monotonic() >= deadline.next_reading:
+        left = deadline.processor_time - time.thread_time()
+        if left < 0:
+            raise OutOfTime
+        deadline.next_reading = time.monotonic() + left

@@ -79,7 +79,11 @@ class Declaring(View):
             return free(position)
         if ("left", variable.name) not in self._memo:
             left = self.number(variable.domain.total or t.ONE) - self.fold("sum", free, self.algebra.one, self.size)
-            assume(left, s.NONNEGATIVE if variable.domain.discrete else s.POSITIVE)
+            sign = s.NONNEGATIVE if variable.domain.discrete else s.POSITIVE
+            if self.point is None:
+                assume(left, sign)
+            else:  # a witness may assume nothing
+                left.require(sign, "the point lies outside a domain")
             self._memo["left", variable.name] = self.scope.current(left)
         return self._memo["left", variable.name] if position.key == self.explicit[-1].key else free(position)
 
@@ -90,6 +94,8 @@ class Declaring(View):
             if layout.size_free and layout.head and _depends_on_position(variable):
                 raise Unable(f"the domain of {variable.name} depends on the position, which this rule does not allow")
             term = variable.term if position is None else ("at", variable.name, quote(position))
+            if self.point is not None and position is not None and position.constant is None:
+                self._require_shared_value(variable.name, position)
             if self._given(term) is not None and (variable.domain.discrete or variable.name not in self.drawn):
                 return self.algebra.of(self._given(term))
             self._atoms[key] = self._declare(term, variable.name, position, **self._range(variable, position))
@@ -133,6 +139,13 @@ class Declaring(View):
             raise Unable(f"the witness has no value for {term[1]}")
         return fmpq(found.numerator, found.denominator)
 
+    def _require_shared_value(self, name: str, position: Value) -> None:
+        """In a large witness, a subscript such as i + 1 must not reach a coordinate that has a value of its own."""
+        for term in self.point or ():
+            match term:
+                case ("at", own, ("num", place, 1)) | ("copy", _, ("at", own, ("num", place, 1))) if own == name:
+                    (position - place).require(s.NONZERO, f"a subscript of {name} reaches past the equal coordinates")
+
     def _range(self, variable: Variable, position: Value | None) -> dict[str, Any]:
         domain = variable.domain
         if self.point is not None:
@@ -142,6 +155,8 @@ class Declaring(View):
         ends = [variable.initial if end == before else end for end in (domain.low, domain.high)]
         ends = [end if end and variable.name not in t.names(end) else None for end in ends]
         low, high = (self.number(end, position) if end and (exists or not _varies(end)) else None for end in ends)
+        if not exists and low is not None and high is not None and (high - low).sign != s.POSITIVE:
+            high = None  # the range could be empty
         if low is None and exists and domain.low and self._stays_nonnegative(variable):
             low = self.algebra.zero
         almost = variable.name in self.drawn and not domain.discrete

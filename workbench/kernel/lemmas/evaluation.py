@@ -12,7 +12,8 @@ from workbench.kernel.errors import Unable, Undecided
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form import sums
-from workbench.kernel.normal_form.functions import FUNCTIONS, gamma, pi, reciprocal_gamma
+from workbench.kernel.normal_form.functions import FUNCTIONS, pi
+from workbench.kernel.normal_form.gammas import gamma, reciprocal_gamma
 from workbench.kernel.normal_form.matrices import Matrix
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.normal_form.words import added
@@ -191,7 +192,7 @@ class Evaluator:
         return [over(each, group, stop - 1), each] if stop.ratio == group.atom.ratio else [over(each, group, stop)]
 
     def _observations(self) -> Observations:
-        if self.sample is None:
+        if self.sample is None or not (self.sample.generic or self.sample.explicit):
             raise Unable("a sum over observations outside an update")
         return self.sample
 
@@ -200,7 +201,7 @@ class Evaluator:
         return self.scope.sample
 
     def _on_n(self, term: Term, index: Value | None) -> Value:
-        sample = self._observations()
+        sample = self.sample or self._observations()
         return (self._bulk().count if sample.generic else self.algebra.zero) + len(sample.explicit)
 
     def _on_datasum(self, term: Term, index: Value | None) -> Any:

@@ -38,6 +38,8 @@ class View(Evaluator):
         variable = self.scope.spec[name]
         if (position is None) != (variable.shape == "scalar"):
             raise Unable(f"{name} is a {variable.shape}")
+        if position is not None and position.powers:
+            raise Unable(f"a subscript of {name} is not a whole number")
         if variable.shape == "matrix" and position is not None:
             return self._diagonal(name, position)
         if position is not None and variable.initial and (position - variable.start).decide(s.NEGATIVE):
@@ -57,13 +59,12 @@ class View(Evaluator):
     def _diagonal(self, name: str, position: Value) -> Value:
         whole, line = self.array(("matrix", name)), self.block_of(position)
         if line is not None:
-            return whole.number(line, line).knowing(s.POSITIVE)
+            return whole.number(line, line).knowing(s.POSITIVE if whole.sign == s.POSITIVE else s.ANY)
         (word, coefficient), *others = whole.blocks[0][0].items()
         if others or len(word) != 1 or word[0].definite != s.POSITIVE:
             raise Unable("a diagonal entry of a matrix formula")
-        atom = self.algebra.atom(
-            ("diagonal", word), lambda: Atom("diagonal", (word,), ZERO), word[0].mask | position.mask
-        )
+        entry = Atom("diagonal", (word,), ZERO, ranges_over=self.algebra.atoms.level(position.mask))
+        atom = self.algebra.atom(("diagonal", word), lambda: entry, word[0].mask | position.mask)
         return self.algebra.named(atom) * coefficient
 
     def taking(self, source: "View", names: Iterable[str], sample: Observations | None = None) -> "View":

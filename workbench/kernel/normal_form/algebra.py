@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Any
 
 from flint import fmpq, fmpz
 
-from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.errors import Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom, Atoms
 from workbench.kernel.normal_form.balls import sign_by_balls
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
-from workbench.kernel.normal_form.values import LARGEST_POWER, E, Powers, Value, merged
+from workbench.kernel.normal_form.values import E, Powers, Value, expands, merged
 
 
 class Algebra:
@@ -23,6 +24,7 @@ class Algebra:
         self.signs = s.Signs(self.atoms, lambda ratio: sign_by_balls(self.atoms, ratio), self._reduced)
         self.exponentials = self.related = self.logs = 0  # masks: atoms for powers, with a relation, for logarithms
         self.pins: dict[int, Value] = {}  # atoms that the case sets equal to something
+        self.gamma_families: dict[Ratio, tuple[Value, ...]] = {}  # the arguments that have a gamma atom
         self.memo: dict[Any, Any] = {}
         self.results: dict[Any, Value] = {}
         self.zero, self.one = self.of(0), self.of(1)
@@ -65,7 +67,10 @@ class Algebra:
     def function(self, op: str, *args: Value, **known: Any) -> Value:
         """The atom for a function of values."""
         mask = union((*args, known.get("low"), known.get("high"), *known.get("branches", ())))
-        return self.named(self.atom((op, *(a.key for a in args)), lambda: Atom(op, args, **known), mask))
+        result = self.named(self.atom((op, *(a.key for a in args)), lambda: Atom(op, args, **known), mask))
+        for argument in args:
+            result = result.resting_on(argument.level)
+        return result
 
     def shared(self, function: Callable[..., Value], *args: Any) -> Value:
         """A function of values, computed once: the two sides of a lemma have most of their factors in common."""
@@ -89,9 +94,7 @@ class Algebra:
         kept = {}
         for base, exponent in powers.items():
             whole = exponent.whole_part() if base else 0
-            if whole:
-                if abs(whole) > LARGEST_POWER:
-                    raise Unable(f"a whole power beyond {LARGEST_POWER}")
+            if whole and expands(base, exponent):
                 ratio, exponent = ratio * base**whole, exponent - whole
             if exponent:
                 kept[base] = exponent
@@ -118,6 +121,9 @@ class Algebra:
     def flat(self, ratio: Ratio, powers: Powers) -> Ratio:
         """Name each power by atoms, one for each monomial of its exponent, so that exp(a + b) = exp(a)*exp(b)."""
         for base, exponent in powers.items():
+            whole = Ratio.of(exponent.whole_part() if base else 0)
+            if whole and expands(base, whole):
+                ratio, exponent = ratio * base ** exponent.whole_part(), exponent - whole
             for monomial, coefficient in exponent.collect(exponent.mask):
                 unit = monomial / exponent.denominator
                 lead = unit.top.leading_coefficient()
@@ -193,7 +199,9 @@ class Algebra:
                 )
             elif not sign & s.POSITIVE:
                 part = -part
-            result = result * part.knowing(s.NONZERO if count < 0 else s.ANY) ** count
+            if count < 0:  # the value is defined, but perhaps only where its generic coordinate exists
+                part = part.resting_on(value.level | self.atoms.level(value.mask)).knowing(s.NONZERO)
+            result = result * part**count
         return result
 
     def power(self, base: Value, exponent: Value) -> Value:
@@ -211,7 +219,8 @@ class Algebra:
         scale = exponent.flat
         if scale.mask & self.logs:
             return self.exp(self.log(base) * exponent)
-        return self.value(ONE, {factor: power * scale for factor, power in self.factors(base).items()})
+        powers = {factor: power * scale for factor, power in self.factors(base).items()}
+        return self.value(ONE, powers, s.POSITIVE, base.level | self.atoms.level(base.mask))
 
     def parity(self, exponent: Value) -> Value:
         """(-1)**exponent, for a whole number."""
@@ -243,7 +252,7 @@ class Algebra:
                 powers = merged(powers, {self.atoms.of(monomial.mask)[0].args[0].flat: weight})
             else:
                 powers = merged(powers, {E: weight * monomial})
-        return self.value(ONE, powers)
+        return self.value(ONE, powers, s.POSITIVE, self.atoms.level(ratio.mask & self.logs))
 
     def log(self, value: Value) -> Value:
         total = ZERO
@@ -251,7 +260,7 @@ class Algebra:
             total = total + (exponent * self.log_atom(base) if base else exponent)
         result = self.of(total)
         if len(total.top) > 1 and value.mask.bit_count() <= 2 and not value.powers and result.sign == s.ANY:
-            return result.knowing((value - 1).sign)
+            return result.resting_on(value.level).knowing((value - 1).sign)
         return result
 
     def log_atom(self, base: Ratio) -> Ratio:
@@ -280,7 +289,8 @@ class Algebra:
 
 
 @lru_cache(maxsize=1024)
-def _primes(top: fmpz, bottom: fmpz) -> Powers:
+def _primes(top: fmpz, bottom: fmpz) -> Mapping[Ratio, Ratio]:
     """Large numbers are factored only in part, which loses identities but never makes one."""
     sides = [(side, abs(part)) for side, part in ((1, top), (-1, bottom)) if abs(part) > 1]
-    return {Ratio.of(p): Ratio.of(k * side) for side, part in sides for p, k in part.factor_smooth(16)}
+    primes = {Ratio.of(p): Ratio.of(k * side) for side, part in sides for p, k in part.factor_smooth(16)}
+    return MappingProxyType(primes)

@@ -30,6 +30,7 @@ class Atom:
     near: Any = None  # in a witness: statements need only hold in a neighbourhood of this number
     numeric: bool = False  # it has a value that ball arithmetic can enclose
     level: int = 0  # the generic observation and coordinates that it varies with
+    ranges_over: int = 0  # the levels all of whose members it depends on, as a sum does
     depth: int = 0  # of the innermost integration variable that it varies with
     uses: int = 0  # itself and every atom that its value or its range depends on
     index: int = -1
@@ -70,6 +71,7 @@ class Atoms(list[Atom]):
         """Add an atom that depends on the atoms of `mask`, and sums over the levels in `binds`."""
         atom.index, atom.ratio = len(self), Ratio.generator(len(self))
         atom.uses = atom.bit = 1 << atom.index
+        atom.ranges_over |= binds
         parts = self.of(mask)
         for part in parts:
             atom.uses |= part.uses

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.normal_form.atoms import Atom
-from workbench.kernel.normal_form.functions import HALF, cosine, pi
+from workbench.kernel.normal_form.elementary import HALF, cosine, pi, sine
 from workbench.kernel.normal_form.ratios import ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
 
 _SLOPES: dict[str, Callable[[Value], Value]] = {
     "log": lambda z: 1 / z,
-    "cos": lambda z: -cosine(z, 1),
+    "cos": lambda z: -sine(z),
     "sin": cosine,
     "atan": lambda z: 1 / (1 + z**2),
     "erf": lambda z: 2 * z.algebra.exp(-(z**2)) / pi(z.algebra) ** HALF,

@@ -6,15 +6,24 @@ from workbench.kernel.normal_form import automaton
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
+from workbench.kernel.normal_form.functions import substitute
+from workbench.kernel.normal_form.gammas import distant_shifts
 from workbench.kernel.normal_form.ratios import ZERO, Ratio, union
 from workbench.kernel.normal_form.values import Value, merged
 from workbench.kernel.normal_form.words import added, flipped, transposed
 
 
 def equal(left: Value, right: Value) -> bool:
-    algebra = left.algebra
-    if left.key == right.key:
+    if left.key == right.key or _same_normal_form(left, right):
         return True
+    if all(len(family) == 1 for family in left.algebra.gamma_families.values()):
+        return False
+    images = distant_shifts(left - right)
+    return bool(images) and _same_normal_form(*(substitute(side, images, equal=True) for side in (left, right)))
+
+
+def _same_normal_form(left: Value, right: Value) -> bool:
+    algebra = left.algebra
     if left and right and left.powers != right.powers:
         gaps = merged(left.powers, right.powers, -1)
         unequal = {base: gap for base, gap in gaps.items() if not _vanishes(algebra, gap, 2)}

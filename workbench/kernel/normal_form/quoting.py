@@ -3,6 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
+from workbench.kernel.errors import Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
@@ -34,7 +35,10 @@ def quote_ratio(algebra: Algebra, ratio: Ratio) -> Term:
     """In factors, so that reading it back finds each sign again."""
     if ratio.bottom is None and ratio.top.total_degree() <= 1:
         return _sum(algebra, ratio)
-    lead, factors = ratio.factor()
+    try:
+        lead, factors = ratio.factor()
+    except Unable:  # too large to factor
+        return t.div(_sum(algebra, ratio.numerator), _sum(algebra, ratio.denominator))
     parts = []
     for factor, count in factors.items():
         if algebra.signs.of(factor) == s.NEGATIVE and len(factor.top) > 1:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import compress
 from math import comb
+from types import MappingProxyType
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -184,12 +185,12 @@ class Ratio:
     def coefficients(self, index: int) -> Sequence["Ratio"]:
         """Of the numerator, as a polynomial in one generator, from the constant term up."""
         if not self.mask >> index & 1:
-            return [self.numerator]
+            return (self.numerator,)
         generator, rest, found = self.top.context().gen(index), self.top, []
         while not rest.is_zero():
             rest, remainder = divmod(rest, generator)
             found.append(Ratio(remainder))
-        return found
+        return tuple(found)
 
     @_remembered
     def collect(self, mask: int) -> Sequence[tuple["Ratio", "Ratio"]]:
@@ -202,13 +203,13 @@ class Ratio:
                 for k, term in reversed([*enumerate(coefficient.coefficients(index))])
                 if term is not ZERO
             ]
-        return pairs
+        return tuple(pairs)
 
     @_remembered
-    def monomials(self) -> Sequence[tuple[fmpq, list[tuple[int, int]]]]:
+    def monomials(self) -> Sequence[tuple[fmpq, Sequence[tuple[int, int]]]]:
         """The numerator's terms, as a coefficient and (generator, exponent) pairs."""
         used = bits(self.mask)
-        return [(c, [(k, int(exponents[k])) for k in used if exponents[k]]) for exponents, c in self.top.terms()]
+        return tuple((c, tuple((k, int(powers[k])) for k in used if powers[k])) for powers, c in self.top.terms())
 
     def compose(self, index: int, value: "Ratio") -> "Ratio":
         """With `value` for one generator."""
@@ -231,18 +232,21 @@ class Ratio:
     @_remembered
     def factor(self) -> tuple[fmpq, Mapping["Ratio", int]]:
         """A constant, and the monic irreducible factors with their multiplicities."""
-        top, lead = self.top, self.top.leading_coefficient()
+        return self.top.leading_coefficient(), MappingProxyType(self._irreducible_factors())
+
+    def _irreducible_factors(self) -> dict["Ratio", int]:
+        top = self.top
         if self.bottom is not None:
-            return lead, {**self.numerator.factor()[1], **{f: -k for f, k in self.denominator.factor()[1].items()}}
+            return {**self.numerator.factor()[1], **{f: -k for f, k in self.denominator.factor()[1].items()}}
         _afford(100 * len(top))
         if len(top) <= 1:
-            return lead, {Ratio.generator(index): self.degree(index) for index in bits(self.mask)}
+            return {Ratio.generator(index): self.degree(index) for index in bits(self.mask)}
         if top.total_degree() == 1:
-            return lead, {Ratio(top / lead): 1}
+            return {Ratio(top / top.leading_coefficient()): 1}
         used = bits(self.mask)  # FLINT's cost grows with the ring, so factor in the smallest
         small = top.project_to_context(_ring(len(used)), {index: place for place, index in enumerate(used)})
         pairs = [(f.project_to_context(top.context(), dict(enumerate(used))), int(k)) for f, k in small.factor()[1]]
-        return lead, {Ratio(factor / factor.leading_coefficient()): count for factor, count in pairs}
+        return {Ratio(factor / factor.leading_coefficient()): count for factor, count in pairs}
 
 
 @_remembered

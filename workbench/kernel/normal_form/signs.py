@@ -195,7 +195,10 @@ class Signs:
             if all(atom.op == "pow" and not atom.args[0] for atom, _ in powers):
                 return self.of(sum((atom.args[1] * count for atom, count in powers), ZERO))
         if top.op == "sin" and top.relation and polynomial.degree(top.index) == 1:
-            (cosine,), (plain, b) = self.atoms.of(top.relation[1].mask), polynomial.coefficients(top.index)
+            cosine = self.atoms[top.relation[1].mask.bit_length() - 1]
+            if top.relation[1] is not ONE - cosine.ratio**2:  # the case has set the cosine equal to something else
+                return ANY
+            plain, b = polynomial.coefficients(top.index)
             c, a, *higher = (*plain.coefficients(cosine.index), ZERO, ZERO)
             margin = ANY if any(higher) or b.mask & cosine.bit else self.of(self.reduced(c**2 - a**2 - b**2))
             return ANY if margin & NEGATIVE else self.of(c) | (margin & NULL)
@@ -298,16 +301,22 @@ class Signs:
         for atom in self.atoms.of(polynomial.mask):
             if atom.lebesgue:
                 others = self.atoms.of(self.atoms.uses(polynomial.mask & ~atom.bit))
-                if all(self._distinct(atom, other) for other in others):
+                ranged = reduce(int.__or__, (other.ranges_over for other in others), 0)
+                if all(self._distinct(atom, other, ranged) for other in others):
                     terms = polynomial.coefficients(atom.index)
                     if any(not self.of(term) & NULL for term in terms):
                         return NONZERO
         return ANY
 
-    def _distinct(self, atom: Atom, other: Atom) -> bool:
-        """Whether two atoms cannot be one coordinate under two subscripts."""
+    def _distinct(self, atom: Atom, other: Atom, ranged: int) -> bool:
+        """Whether two atoms cannot be one coordinate under two subscripts.
+
+        At a level in `ranged`, `other` may stand under a sum. Its i is then any position, and not the i of `atom`.
+        """
         if atom.position is None or other.position is None or atom.name != other.name or atom.args[0] != other.args[0]:
             return atom is not other
+        if self.atoms.level(atom.position.mask) & self.atoms.level(other.position.mask) & ranged:
+            return False
         return not self.of(atom.position - other.position) & NULL
 
     _LINEAR_METHODS = (_by_monomials, _expanded, _generic)  # the others have nothing to add

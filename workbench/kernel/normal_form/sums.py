@@ -61,11 +61,10 @@ def total(value: Value, group: Group, last: Value | None = None) -> Value:
     for function, coefficient in separate(value, group.level):
         result += (_sum_atom(function, group, last or group.last, count) if function.mask else count) * coefficient
     hint = s.summed(value.hint, count.sign)
-    return (
-        Value(algebra, result.ratio, result.powers, result.hint & hint or hint, result.level)
-        if hint != s.ANY
-        else result
-    )
+    if hint == s.ANY:
+        return result
+    level = result.level | value.level & ~group.level | count.level
+    return Value(algebra, result.ratio, result.powers, result.hint & hint or hint, level)
 
 
 def _sum_atom(function: Ratio, group: Group, last: Value, count: Value) -> Value:

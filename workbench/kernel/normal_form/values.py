@@ -4,7 +4,7 @@ Every operation checks that it is defined throughout the current case, so a valu
 the case's points, and each rewrite is an identity there.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 E = ZERO  # stands for the base e
 Powers = dict[Ratio, Ratio]
-LARGEST_POWER = 5000
+LARGEST_POWER = 5000  # of anything, that is multiplied out
+LARGEST_POWER_OF_A_SUM = 200  # beyond it, a power of a positive sum keeps its exponent
+LARGEST_SHIFT = 24  # the same for the whole part of a symbolic exponent, or of the argument of a gamma function
 
 
 class Value:
@@ -34,6 +36,12 @@ class Value:
     def constant(self) -> Any:
         """The rational number that it is, or None."""
         return None if self.powers else self.ratio.constant
+
+    @property
+    def whole(self) -> int | None:
+        """The whole number that it is, or None."""
+        number = self.constant
+        return int(number.p) if number is not None and number.q == 1 else None
 
     @property
     def mask(self) -> int:
@@ -107,6 +115,8 @@ class Value:
         whole = int(whole.p)
         if whole in (0, 1):
             return self if whole else algebra.one
+        if abs(whole) > LARGEST_POWER_OF_A_SUM and self.sign == s.POSITIVE and not expands(self.ratio, exponent.ratio):
+            return algebra.power(self, exponent)
         if abs(whole) > LARGEST_POWER:
             raise Unable(f"a whole power beyond {LARGEST_POWER}")
         if whole < 0:
@@ -137,6 +147,12 @@ class Value:
             self.algebra.signs.learn(self.ratio, known.hint)
         return known
 
+    def resting_on(self, level: int) -> "Value":
+        """This value, with a hint that need only be right where the generic members at `level` exist."""
+        if not level & ~self.level:
+            return self
+        return Value(self.algebra, self.ratio, self.powers, self.hint, self.level | level)
+
     @property
     def flat(self) -> Ratio:
         """As a rational function alone, with atoms for the powers."""
@@ -148,7 +164,14 @@ class Value:
         return whole and all(atom.integer for atom in self.algebra.atoms.of(self.mask))
 
 
-def merged(left: Powers, right: Powers, weight: int = 1) -> Powers:
+def expands(base: Ratio, exponent: Ratio) -> bool:
+    """Whether the whole part of an exponent is small enough to multiply out, unlike that of (1 - p)**(2000 - k)."""
+    if len(base.top) == 1 and base.bottom is None:
+        return abs(exponent.whole_part()) <= LARGEST_POWER
+    return abs(exponent.whole_part()) <= (LARGEST_SHIFT if exponent.mask else LARGEST_POWER_OF_A_SUM)
+
+
+def merged(left: Powers, right: Mapping[Ratio, Ratio], weight: int = 1) -> Powers:
     merged = dict(left)
     for base, exponent in right.items():
         merged[base] = merged.get(base, ZERO) + (exponent if weight == 1 else exponent * weight)

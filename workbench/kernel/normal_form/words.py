@@ -109,7 +109,7 @@ class Words:
         mask |= mask_of({word: self.group.count})
         binds = 0 if op == "entry" else self.group.level
         atom = self.algebra.atom((op, word), lambda: Atom(op, (word,), **known), mask, binds)
-        atom.numeric = False
+        atom.numeric, atom.ranges_over = False, self.group.level  # an entry of a product is a sum too
         return self.algebra.named(atom)
 
     def times(self, left: Combination, right: Combination) -> Combination:
