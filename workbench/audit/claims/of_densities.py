@@ -1,0 +1,158 @@
+"""Claims about one law that has a density."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from workbench.audit.numbers.arithmetic import ONE, Number, beta, power
+from workbench.audit.numbers.deferred import product, quotient
+from workbench.audit.numbers.effort import Unsure
+from workbench.audit.numbers.one_variable import Infinite
+from workbench.audit.proposals import SMALL
+from workbench.audit.spaces import fibres
+from workbench.audit.spaces.expansion import Assignment, name_of
+from workbench.audit.spaces.ranges import density, outside, projected, values_of
+from workbench.audit.trials import Failure, Trial
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
+
+
+def normalized(trial: Trial, role: str) -> None:
+    point, law = trial.parameters(role), trial.spec.laws[role]
+    for covariance in {part for part in t.walk(law.density) if t.tag(part) == "gram"}:
+        for minor in point.matrix(covariance).leading_minors():
+            trial.require_sign(minor, "a leading minor of the covariance", strict=True)
+    if trial.kind == "negative":
+        return _not_negative(trial, point, role)
+    for _ in range(0 if trial.witness else 3):
+        with suppress(Unsure):  # the support may be empty, which the mass shows
+            _not_negative(trial, point, role)
+    trial.forget("", names=law.drawn)
+    if trial.kind == "mass ratio" or trial.index > SMALL:
+        return _one_step(trial, point, role, merging=False)
+    if trial.witness or trial.index == system_of(trial.spec).least:
+        return _whole_mass(trial, point, role)
+    return _by_the_cheapest_route(trial, point, role)
+
+
+def _not_negative(trial: Trial, point: Assignment, role: str) -> None:
+    law = trial.spec.laws[role]
+    trial.require_sign(trial.draw(point, law.drawn, lebesgue=True)(law.density), "the density")
+
+
+def _stated_mass(trial: Trial, point: Assignment, role: str) -> Number | None:
+    """None where the statement says only that it is finite and positive."""
+    if not trial.spec.laws[role].normalize:
+        return ONE
+    return None if trial.statement.constant is None else point(trial.statement.constant)
+
+
+def _whole_mass(trial: Trial, point: Assignment, role: str) -> None:
+    try:
+        mass = fibres.mass(point, role)
+    except Infinite:
+        raise Failure("the mass is infinite") from None
+    if (stated := _stated_mass(trial, point, role)) is not None:
+        trial.require_equal(mass, stated, "the mass and its stated value")
+    trial.require_sign(mass, "the mass", strict=True)
+
+
+def _by_the_cheapest_route(trial: Trial, point: Assignment, role: str) -> None:
+    """Integrals in one variable each; or else one step from the size before; or else integrals within integrals."""
+    effort, nesting = trial.effort, trial.effort.nesting
+    try:
+        effort.nesting = 1
+        return _whole_mass(trial, point, role)
+    except Unsure:
+        effort.spend(0)
+    finally:
+        effort.nesting = nesting
+    for merging in (True, False) if system_of(trial.spec).merges else (False,):
+        with suppress(Unsure):
+            return _one_step(trial, point, role, merging)
+    return _whole_mass(trial, point, role)
+
+
+def _one_step(trial: Trial, fine: Assignment, role: str, merging: bool) -> None:
+    """If the marginal is a constant times the coarser density, that constant is the ratio of the two masses."""
+    law, coarse = trial.spec.laws[role], projected(fine, trial.index - 1, merging)
+    if trial.spec.listing or outside(coarse, trial.spec.parameters(role)):
+        raise Unsure("the mass is an integral in too many dimensions")
+    ratios = []
+    for _ in range(12 if trial.effort.careful and trial.index <= SMALL else 2):
+        above = trial.draw(fine, law.drawn, "finer", lebesgue=True)
+        below = trial.draw(coarse, law.drawn, "coarser", lebesgue=True)
+        if not density(projected(above, coarse.index, merging), role) > 0 or not density(below, role) > 0:
+            raise Unsure("the mass is an integral in too many dimensions")
+        ratios.append(_marginal(fine, below, role, merging) / density(below, role))
+        if trial.differ(ratios[0], ratios[-1]):
+            raise Unsure("the mass is an integral in too many dimensions")
+    trial.forget("finer", "coarser")
+    masses = [_stated_mass(trial, point, role) for point in (fine, coarse)]
+    if None not in masses:
+        trial.require_equal(ratios[0], quotient(*masses), "the true and the stated ratio to the mass one size before")
+    trial.require_sign(ratios[0], "the mass", strict=True)
+
+
+def _marginal(fine: Assignment, coarse: Assignment, role: str, merging: bool = True) -> Number:
+    law = fine.spec.laws[role]
+    try:
+        return fibres.marginal(fine, coarse, law.drawn, lambda at: at(law.density), merging)
+    except Infinite:
+        raise Failure("the marginal is infinite") from None
+
+
+def coarser_parameters(trial: Trial, fine: Assignment, names: tuple[str, ...]) -> Assignment:
+    """A family is projective only if it is defined at the projected parameters."""
+    coarse = projected(fine, trial.coarse)
+    if not trial.witness and (key := outside(coarse, names)):
+        raise Failure(f"the projection takes {name_of(key)} out of its domain", coarse.values[key])
+    return coarse
+
+
+def projective(trial: Trial, role: str) -> None:
+    law, fine = trial.spec.laws[role], trial.parameters(role)
+    coarse = coarser_parameters(trial, fine, trial.spec.parameters(role))
+    for _ in range(0 if trial.witness else 2):
+        with suppress(Unsure):
+            above = trial.draw(fine, law.drawn, "finer", lebesgue=True)
+            if outside(projected(above, trial.coarse), law.drawn) and density(above, role) > 0:
+                raise Failure("a point of positive density projects to one outside the domain")
+
+    trial.forget("finer")
+
+    def sides(tag: str) -> tuple[Number, Number]:
+        below = trial.draw(coarse, law.drawn, tag, lebesgue=True, anywhere=True)
+        return _marginal(fine, below, role), density(below, role)
+
+    marginal, expected = sides("")
+    masses = [_stated_mass(trial, point, role) for point in (fine, coarse)]
+    if law.normalize and trial.witness and trial.witness.coarse:  # such a witness has one point only
+        masses = [fibres.mass(point, role) for point in (fine, coarse)]
+    if None not in masses:
+        left, right = quotient(marginal, masses[0]), quotient(expected, masses[1])
+        return trial.require_equal(left, right, "the marginal and the coarser density")
+    other_marginal, other_expected = sides("other")
+    what = "the marginal at each point times the coarser density at the other"
+    trial.require_equal(marginal * other_expected, other_marginal * expected, what)
+    if not trial.witness and trial.index > trial.coarse == system_of(trial.spec).least:
+        with suppress(Unsure):  # a density without its constant is a law only if it has one
+            _whole_mass(replace(trial, index=trial.coarse), coarse, role)
+    return None
+
+
+def beta_splits(trial: Trial, role: str) -> None:
+    law, point = trial.spec.laws[role], trial.parameters(role)
+    if trial.statement.weights is None:
+        raise Unsure("the statement has no weights")
+    weights = [[point(weight, node) for weight in trial.statement.weights] for node in point.positions]
+    for weight in (weight for pair in weights for weight in pair):
+        trial.require_sign(weight, "a weight", strict=True)
+
+    def over_the_betas(tag: str) -> Number:
+        there = trial.draw(point, law.drawn, tag, lebesgue=True)
+        splits = zip(values_of(there, law.drawn).values(), weights, strict=True)
+        betas = product(power(x, a - 1) * power(1 - x, b - 1) / beta(a, b) for x, (a, b) in splits)
+        return there(law.density) / betas
+
+    scale = over_the_betas("other") if law.normalize else ONE
+    trial.require_equal(over_the_betas(""), scale, "the density over that of the beta variables, and its constant,")

@@ -1,0 +1,154 @@
+"""Claims about laws that have no density: Levy densities and Laplace transforms."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from flint import fmpq
+
+from workbench.audit.claims.of_densities import coarser_parameters
+from workbench.audit.claims.of_updates import Bayes
+from workbench.audit.numbers.arithmetic import ONE, ZERO, Number
+from workbench.audit.numbers.deferred import Value, difference, product, quotient, total
+from workbench.audit.numbers.effort import Unsure
+from workbench.audit.numbers.one_variable import Infinite
+from workbench.audit.spaces import fibres
+from workbench.audit.spaces.expansion import Assignment, Key
+from workbench.audit.spaces.ranges import outside, projected, values_of
+from workbench.audit.trials import Failure, Trial
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
+from workbench.syntax.terms import Term
+
+
+def _parts(trial: Trial, role: str) -> tuple[Term, str, tuple[str, ...]]:
+    """A law's formula, the name of that formula's argument, and its other variables."""
+    formula, argument = t.children(trial.spec.laws[role].density)
+    name = t.name_of(argument)
+    return formula, name, tuple(other for other in trial.spec.closure(trial.spec.parameters(role)) if other != name)
+
+
+def _blocks(trial: Trial) -> list[tuple[int, list[int]]]:
+    """Each coarse coordinate, with the fine ones that make it up."""
+    last = [trial.index] if system_of(trial.spec).merges else []
+    return [(k, [k, *last] if k == trial.coarse else [k]) for k in range(1, trial.index)]
+
+
+def levy_normalized(trial: Trial, role: str) -> None:
+    intensity, jump, others = _parts(trial, role)
+    point = trial.draw(trial.start(), others)
+    for block in point.positions:
+        if trial.kind != "mass":
+            trial.require_sign(trial.draw(point, [jump], lebesgue=True)(intensity, block), "the Levy density")
+
+        def small_jumps(at: Assignment, block: int = block) -> Value:
+            size = at.values[jump, ()]
+            return product([at(intensity, block), quotient(size, total([ONE, size]))])
+
+        try:
+            if trial.kind != "negative":
+                trial.require_sign(fibres.whole_integral(point, [jump], small_jumps), "the mass of the jumps")
+        except Infinite:
+            raise Failure(f"min(1, {jump}) is not integrable in block {block}") from None
+
+
+def levy_projective(trial: Trial, role: str) -> None:
+    intensity, jump, others = _parts(trial, role)
+    fine = trial.draw(trial.draw(trial.start(), others), [jump], lebesgue=True)
+    coarse = coarser_parameters(trial, fine, others)
+    for block, parts in _blocks(trial):
+        added = total(fine(intensity, part) for part in parts)
+        trial.require_equal(added, coarse(intensity, block), f"the fine and the coarse intensity of block {block}")
+
+
+def laplace_normalized(trial: Trial, role: str) -> None:
+    """Along a ray, a transform starts at 1, is completely monotone, and is log-convex."""
+    transform, argument, others = _parts(trial, role)
+    point = trial.draw(trial.draw(trial.start(), others), [argument])
+    direction = values_of(point, [argument])
+    ray = [point.having({key: k * value for key, value in direction.items()})(transform) for k in range(9)]
+    trial.require_equal(ray[0], ONE, "the transform at 0 and the mass 1")
+    trial.require_sign(ray[2] - ray[1] * ray[1], "the variance of exp(-dot(s, x))")
+    for order in range(len(ray)):
+        trial.require_sign(ray[0], f"the mean of (1 - exp(-dot(s, x)))**{order}")
+        ray = [near - far for near, far in pairwise(ray)]
+
+
+def laplace_projective(trial: Trial, role: str) -> None:
+    transform, argument, others = _parts(trial, role)
+    fine = trial.draw(trial.start(), others)
+    coarse = trial.draw(coarser_parameters(trial, fine, others), [argument], lebesgue=True)
+    lifted: dict[Key, Value] = {(argument, (trial.index,)): ZERO}
+    for block, parts in _blocks(trial):
+        lifted |= {(argument, (part,)): coarse.values[argument, (block,)] for part in parts}
+    trial.require_equal(fine.having(lifted)(transform), coarse(transform), "the fine and the coarse transform")
+
+
+class UnseenAtoms(Bayes):
+    """Under a Levy prior, the parameter is the jump of an atom to which every observation gives the count 0."""
+
+    @property
+    def latent(self) -> tuple[str, ...]:
+        _, jump, _ = _parts(self.trial, "prior")
+        return (jump,)
+
+    def observation(self, point: Assignment, tag: str) -> dict[Key, Value]:
+        return {(name, ()): ZERO for name in self.data}
+
+    def intensity(self, point: Assignment, block: int) -> Value:
+        formula, _, _ = _parts(self.trial, "prior")
+        return point(formula, block)
+
+    def prior(self, point: Assignment) -> Value:
+        return ZERO if outside(point, self.latent) else self.intensity(point, 1)
+
+    def chance(self, point: Assignment, count: int) -> Value:
+        return point.having({(name, ()): fmpq(count) for name in self.data})(point.spec.laws["likelihood"].density)
+
+    def conjugate(self) -> None:
+        trial = self.trial
+        if trial.kind.startswith("no "):
+            return super().conjugate()
+        here = self.observed()
+        after = self.updated(here)
+        self.within_domains(after)
+        for before in (here, self.elsewhere(here, "other", here)):
+            missed = product([self.chance(before, 0)] * len(here.sample))
+            for block in here.positions:
+                claimed = self.intensity(after.having(values_of(before, self.latent)), block)
+                what = f"the intensity of the unseen atoms of block {block}, and the updated one,"
+                trial.require_equal(self.intensity(before, block) * missed, claimed, what)
+        return None
+
+    def projective(self) -> None:
+        """The law of an atom that has been seen is its block's intensity, up to a constant, times a likelihood."""
+        super().projective()
+        here = self.observed()
+        there = self.elsewhere(here, "other", here)
+        coarse_here, coarse_there = (projected(point, self.trial.coarse) for point in (here, there))
+        for block, parts in _blocks(self.trial):
+            for part in parts:
+                left = self.intensity(here, part) * self.intensity(coarse_there, block)
+                right = self.intensity(there, part) * self.intensity(coarse_here, block)
+                self.trial.require_equal(left, right, f"the fine and the coarse law of a seen atom of block {part}")
+
+    def predictive(self) -> None:
+        trial, prediction, point = self.trial, self.trial.statement.prediction, self.observed()
+        if prediction is None:
+            raise Unsure("the statement has no predictive rule")
+        block, count = trial.rng.choice(point.positions), len(point.sample)
+
+        def expected(ones: int, zeros: int, weight: Callable[[Assignment], Value] = lambda at: ONE) -> Number:
+            def integrand(at: Assignment) -> Value:
+                chances = [self.chance(at, 1)] * ones if ones else []
+                return product([self.intensity(at, block), weight(at), *chances, *[self.chance(at, 0)] * zeros])
+
+            return fibres.whole_integral(point, self.latent, integrand)
+
+        new = expected(0, count, lambda at: difference(ONE, self.chance(at, 0)))
+        what = f"after {count} observations, the mean number of new atoms in block {block}, and its formula,"
+        trial.require_equal(new, point(prediction.new, block), what)
+        if prediction.old is not None:
+            seen = trial.rng.randint(1, count)
+            again = expected(seen + 1, count - seen) / expected(seen, count - seen)
+            what = f"the chance of an atom of block {block} that {seen} of {count} have seen, and its formula,"
+            trial.require_equal(again, point.naming(k=fmpq(seen))(prediction.old, block), what)

@@ -1,0 +1,101 @@
+"""Where to test a statement: the sizes and the values that are tried, with those that its own numbers point at."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from flint import fmpq
+
+from workbench.audit.numbers import arithmetic
+from workbench.audit.numbers.arithmetic import ONE, ZERO, Number
+from workbench.audit.numbers.effort import Unsure
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
+from workbench.syntax.spec import Domain
+from workbench.syntax.statements import Statement
+from workbench.syntax.terms import Term
+
+SMALL = 12  # beyond this size, a mass is tested by one step only
+_LARGEST = {"Graphs": 7, "SetPartitions": 8}  # index that can be written out
+_LARGEST_LANDMARK = 2000
+
+
+def terms_of(statement: Statement) -> Iterator[Term]:
+    """All the formulas in a statement."""
+    yield from statement.model.terms()
+    yield from (variable.merge for variable in statement.model.variables)
+    yield from (statement.update or {}).values()
+    if statement.pullback:
+        yield from filter(None, (statement.pullback.of, *statement.pullback.values.values(), *statement.pullback.ends))
+    for arrow in statement.diagram.maps if statement.diagram else ():
+        yield from (arrow.formulas or {}).values()
+
+
+def landmarks(statement: Statement) -> list[fmpq]:
+    """The numbers in a statement, without their signs. Where a formula changes its nature, it is often at one."""
+    numbers = {t.number(part) for term in terms_of(statement) for part in t.walk(term)}
+    return sorted({abs(fmpq(number.numerator, number.denominator)) for number in numbers if number})
+
+
+def _counts(term: Term) -> bool:
+    """Whether a term computes with a position or the size, other than in a subscript or a limit."""
+    match term:
+        case ("i" | "size" | "order",):
+            return True
+        case ("at", _, _):
+            return False
+        case ("sum" | "prod", body, _, _):
+            return _counts(body)
+    return any(map(_counts, t.children(term)))
+
+
+def sizes(statement: Statement, thorough: bool) -> list[int]:
+    """The first few, and those just past each start and each number that a position may be compared with."""
+    spec = statement.model
+    if spec.listing:
+        return list(range(1, len(spec.listing.indices) + 1))
+    if not system_of(spec).indexed:
+        return [1]
+    terms = list(terms_of(statement))
+    marks = [variable.start for variable in spec.variables]
+    for part in (part for term in terms for part in t.walk(term) if t.tag(part) in ("sum", "prod")):
+        _, start, _ = t.children(part)
+        marks.append(int(t.number(start) or 1))
+    if any(map(_counts, terms)):
+        marks += [int(max(mark, 1 / mark).floor()) for mark in landmarks(statement)]
+    found = {*range(1, 9 if thorough or spec.system == "Trees" else 6)}
+    found.update(mark + step for mark in marks if mark <= _LARGEST_LANDMARK for step in (0, 1, 2))
+    return [size for size in sorted(found) if system_of(spec).least <= size <= _LARGEST.get(spec.system, size)]
+
+
+def ordinary(domain: Domain, low: Number | None, high: Number | None, rng: Random, lebesgue: bool) -> Number:
+    """A moderate value between two ends. That of a variable with a Lebesgue density is no simple number."""
+    if domain.discrete:
+        first = _whole(high) - 4 if low is None and high is not None else -2 if low is None else -_whole(-low)
+        last = first + 4 if high is None else min(_whole(high), first + 8)
+        if first > last:
+            raise Unsure("a domain is empty at the points that were tried")
+        return fmpq(rng.randint(first, last))
+    share = fmpq(rng.randrange(2**21, 7 * 2**21) | 1, 2**24) if lebesgue else fmpq(rng.randint(2, 14), 16)
+    if low is None:
+        return 4 * share - 2 if high is None else high - 4 * share
+    return low + share * (4 if high is None else high - low)
+
+
+def _whole(end: Number) -> int:
+    number = arithmetic.whole(arithmetic.floor(end))
+    if number is None:
+        raise Unsure("an end of a domain is not known exactly")
+    return number
+
+
+def special(
+    domain: Domain, low: Number | None, high: Number | None, marks: Sequence[Number], rng: Random, lebesgue: bool
+) -> Number:
+    """An end, a zero, one of the `marks`, or a value near one of these. It may lie outside the domain."""
+    own_ends = [end for end in (low, high) if end is not None]
+    pool = rng.choice([own_ends, own_ends, [ZERO, ONE], marks, marks]) or [ZERO]
+    value = rng.choice(pool) * (1 if pool is own_ends else rng.choice([1, 1, -1]))
+    if lebesgue and not domain.discrete:
+        return value + fmpq(rng.randrange(-(2**22), 2**22) | 1, 2**24) * rng.choice([1, 1, 4, 32])
+    steps = [1, 2, 7] if domain.discrete else [fmpq(1, 8), fmpq(1, 2), ONE, fmpq(7)]
+    return value + rng.choice([0, 0, 1, -1]) * rng.choice(steps)

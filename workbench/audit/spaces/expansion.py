@@ -1,0 +1,239 @@
+"""The value of a term at one index, with every sum, product and matrix written out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial, reduce
+from itertools import combinations
+from operator import add, matmul
+
+from flint import arb, fmpq
+
+from workbench.audit.numbers import arithmetic
+from workbench.audit.numbers.arithmetic import FUNCTIONS, NAN, ONE, ZERO, Number, Undefined, whole
+from workbench.audit.numbers.deferred import Deferred, Value, apply, product, total
+from workbench.audit.numbers.effort import Effort, Unsure
+from workbench.audit.numbers.elimination import Matrix, dot
+from workbench.audit.spaces import combinatorics
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
+
+Key = tuple[str, tuple[int, ...]]  # a variable, and its place: none, a position, or a row and a column not below it
+Values = Mapping[Key, Value]
+Place = int | Number | tuple[int, ...] | None  # the value of i; within a sum over sets, the vertices
+_TERM_COST = 8  # of evaluating one operation of a term, in multiplications
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Values for some of a model's variables. The `index` counts coordinates, vertices, items or listed indices."""
+
+    spec: Spec
+    index: int
+    effort: Effort
+    values: Values = field(default_factory=dict)
+    sample: Sequence[Values] = ()  # what each observation has of its own
+    symbols: Mapping[str, Value] = field(default_factory=dict)
+    skipped: int = 0  # this many positions come before the first, and are left out of every sum and product
+
+    def having(self, values: Values) -> "Assignment":
+        values = {**self.values, **values}
+        return Assignment(self.spec, self.index, self.effort, values, self.sample, self.symbols, self.skipped)
+
+    def naming(self, **symbols: Value) -> "Assignment":
+        return replace(self, symbols=symbols)
+
+    @cached_property
+    def positions(self) -> range:
+        """What i runs over."""
+        count = len(combinatorics.pairs(self.index)) if self.spec.system == "Graphs" else self.index
+        if self.spec.system == "SetPartitions":
+            count = len(self._blocks)
+        return range(self.skipped + 1, self.skipped + count + 1)
+
+    @cached_property
+    def _blocks(self) -> combinatorics.Blocks:
+        chosen = [self.values.get((variable.name, ())) for variable in self.spec.variables if variable.code]
+        return combinatorics.set_partitions(self.index)[_whole(chosen[0])] if chosen and chosen[0] is not None else ()
+
+    @cached_property
+    def _matrices(self) -> dict[Term, Matrix]:
+        """Those that have been computed, since an update asks for each entry in turn."""
+        return {}
+
+    def __call__(self, term: Term, i: Place = None) -> Value:
+        value = self._evaluate(term, i)
+        if isinstance(value, Matrix):
+            (value,) = value.entries
+        return value
+
+    def matrix(self, term: Term, i: Place = None) -> Matrix:
+        if term in self._matrices:
+            return self._matrices[term]
+        self.effort.spend(_TERM_COST * self.index**3)
+        value = self._evaluate(term, i)
+        if not isinstance(value, Matrix):
+            raise Unsure("a number stands where a matrix belongs")
+        if not t.has_index(term):
+            self._matrices[term] = value
+        return value
+
+    def _evaluate(self, term: Term, i: Place) -> Value | Matrix:
+        self.effort.spend(_TERM_COST)
+        match term:
+            case ("num", top, bottom):
+                return fmpq(top, bottom)
+            case ("at", name, subscript):
+                return self._coordinate(name, self._position(subscript, i))
+            case ("var", name):
+                return self._known((name, ()))
+            case ("mul", *parts):
+                return _product([self._evaluate(part, i) for part in parts])
+            case ("add", *parts):
+                return _total([self._evaluate(part, i) for part in parts])
+            case ("pow", ("gamma" | "factorial" as function, argument), ("num", top, bottom)) if top < 0:
+                shifted = total([self(argument, i), fmpq(function == "factorial")])
+                return apply(arithmetic.power, apply(arithmetic.reciprocal_gamma, shifted), fmpq(-top, bottom))
+            case (function, *arguments) if function in FUNCTIONS:
+                return apply(FUNCTIONS[function], *[self(argument, i) for argument in arguments])
+            case ("sum" | "prod" as fold, body, start, stop):
+                first = max(self._position(start, i), self.skipped + 1)
+                values = [self(body, k) for k in range(first, self._position(stop, i) + 1)]
+                return total(values) if fold == "sum" else product(values)
+            case ("i",):
+                return fmpq(i) if isinstance(i, int) else i
+            case ("size",):
+                return fmpq(self.positions.stop - 1)
+            case ("n",):
+                return fmpq(len(self.sample))
+            case ("pi",):
+                return arb.pi()
+            case ("sym", name):
+                return self.symbols[name]
+            case ("if", condition, first_case, second_case):
+                return self._cases(self(condition, i), first_case, second_case, i)
+            case ("datasum", body):
+                return _total([self.having(observation)._evaluate(body, i) for observation in self.sample])
+            case ("datamax" | "datamin" as fold, body):
+                extreme = partial(apply, arithmetic.maximum if fold == "datamax" else arithmetic.minimum)
+                return reduce(extreme, [self.having(observation)(body, i) for observation in self.sample])
+        return self._of_matrices(term, i)
+
+    def _of_matrices(self, term: Term, i: Place) -> Value | Matrix:
+        positions = self.positions
+        match term:
+            case ("matrix", name):
+                return Matrix([[self._known((name, (min(j, k), max(j, k)))) for k in positions] for j in positions])
+            case ("column", body):
+                return Matrix([[self(body, k)] for k in positions])
+            case ("diag", body):
+                return Matrix.diagonal([self(body, k) for k in positions])
+            case ("eye",):
+                return Matrix.diagonal([ONE] * len(positions))
+            case ("entry", vector, subscript):
+                return self.matrix(vector, i).entries[positions.index(self._position(subscript, i))]
+            case ("inverse", matrix):
+                return self.matrix(matrix, i).inverse()
+            case ("transpose", matrix):
+                return self.matrix(matrix, i).transposed()
+            case ("dot", left, right):
+                return dot(self.matrix(left, i).entries, self.matrix(right, i).entries)
+            case ("det", matrix):
+                return self.matrix(matrix, i).determinant()
+            case ("trace", matrix):
+                return total(row[k] for k, row in enumerate(self.matrix(matrix, i).rows))
+            case ("multigamma", argument):
+                size, value = len(positions), self(argument, i)
+                gammas = [apply(arithmetic.gamma, total([value, fmpq(-k, 2)])) for k in range(size)]
+                return product([arb.pi() ** fmpq(size * (size - 1), 4), *gammas])
+            case ("gram", body, nugget, site):
+                sites = [self(site, k) for k in positions]
+                covariances = Matrix([[self.naming(u=u, v=v)(body) for v in sites] for u in sites])
+                return covariances + Matrix.diagonal([self(nugget)] * len(sites))
+        return self._of_structures(term)
+
+    def _of_structures(self, term: Term) -> Value:
+        match term:
+            case ("order",):
+                return fmpq(self.index)
+            case ("table", point, *rows):
+                _, *entries = rows[self.index - 1]
+                return self(entries[_whole(self(point))])
+            case ("sets", fold, count, body):
+                values = [self(body, vertices) for vertices in combinations(range(1, self.index + 1), count)]
+                return total(values) if fold == "sum" else product(values)
+            case ("inversions" | "cycles" as statistic, code):
+                count = combinatorics.inversions if statistic == "inversions" else combinatorics.cycles
+
+                def counted(*entries: Number) -> Number:
+                    return fmpq(count(combinatorics.line_of(self.spec.system, list(map(_whole, entries)))))
+
+                return apply(counted, *[self(code, k) for k in self.positions])
+        raise Unsure("a formula has an operation that the second checker does not know")
+
+    def _cases(self, weight: Value, first: Term, second: Term, i: Place) -> Value | Matrix:
+        if not isinstance(weight, Deferred):
+            if weight == 1 or weight == 0:
+                return self._evaluate(first if weight == 1 else second, i)
+            if not arithmetic.is_finite(weight):
+                return NAN
+        return apply(arithmetic.choose, weight, self._if_defined(first, i), self._if_defined(second, i))
+
+    def _if_defined(self, term: Term, i: Place) -> Value:
+        try:
+            return self(term, i)
+        except Undefined:
+            return NAN
+
+    def _position(self, subscript: Term, i: Place) -> int:
+        match subscript, i:
+            case ("i",), int(position):
+                return position
+            case ("end", side, _), int(position):
+                return combinatorics.pairs(self.index)[position - 1][side]
+            case ("vertex", k), tuple(vertices):
+                return vertices[k]
+            case ("pair", j, k), tuple(vertices):
+                return combinatorics.pairs(self.index).index((vertices[min(j, k)], vertices[max(j, k)])) + 1
+        return _whole(self(subscript, i))
+
+    def _coordinate(self, name: str, position: int) -> Value:
+        variable = self.spec[name]
+        if variable.code == "blocks":
+            return fmpq(len(self._blocks[position - 1]))
+        if position < variable.start and variable.initial:
+            return self(variable.initial)
+        return self._known((name, (position, position) if variable.shape == "matrix" else (position,)))
+
+    def _known(self, key: Key) -> Value:
+        if key not in self.values:
+            raise Unsure(f"a formula uses {name_of(key)}, which has no value here")
+        return self.values[key]
+
+
+def name_of(key: Key) -> str:
+    name, place = key
+    return f"{name}[{', '.join(map(str, place))}]" if place else name
+
+
+def _whole(value: Value) -> int:
+    number = None if isinstance(value, Deferred) else whole(value)
+    if number is None:
+        raise Unsure("a subscript is no whole number")
+    return number
+
+
+def _total(values: list[Value | Matrix]) -> Value | Matrix:
+    matrices = [value for value in values if isinstance(value, Matrix)]
+    if not matrices:
+        return total(values)
+    if any(not isinstance(value, Matrix) and value != ZERO for value in values):
+        raise Unsure("a number is added to a matrix")
+    return reduce(add, matrices)
+
+
+def _product(values: list[Value | Matrix]) -> Value | Matrix:
+    matrices = [value for value in values if isinstance(value, Matrix)]
+    if not matrices:
+        return product(values)
+    return reduce(matmul, matrices).scaled(product(value for value in values if not isinstance(value, Matrix)))
