@@ -1,25 +1,16 @@
-"""The terms that some index systems and laws add, and the conditions under which each has a meaning.
+"""The conditions under which the nodes that only some index systems and laws have (see `operators.py`) have a meaning.
 
-("order",)                                Graphs: the number of vertices. SetPartitions: of items
-("at", name, ("end", k, i))               a vertex variable at end k (0 or 1) of the pair i
-("sets", "sum" | "prod", k, body)         over the sets of k vertices, which are ("vertex", 0) < ("vertex", 1) < ...
-("at", name, ("vertex", a))               in there: a vertex variable, and
-("at", name, ("pair", a, b))              a variable on the pair of two of those vertices
-("inversions", k[i]), ("cycles", k[i])    Permutations, Rankings: the number of them, in the whole permutation
-("table", x, ("row", ...), ...)           System: a formula for each point of each index
-("gram", body, nugget, s[i])              the matrix of `body` at the sites u and v, plus `nugget` on its diagonal
-("levy", intensity, jump)                 as a whole density: each coordinate is the sum of a Poisson process's points
-("laplace", transform, s[i])              as a whole density: the expectation of exp(-dot(s, x))
-
-The kernel's evaluator knows none of them, so code that does not expect one stops at it.
+The kernel's evaluator knows none of these nodes, so code that does not expect one stops at it. To validate a formula,
+`plain` checks each such node and puts an ordinary term in its place.
 """
 
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
+from workbench.syntax.operators import Fold
 from workbench.syntax.spec import ADD, LEFT, RIGHT, Domain, Listing, Spec, Variable
 from workbench.syntax.terms import INDEX, ONE, PARENT, ZERO, Term
 
-ORDER: Term = ("order",)
+ORDER = t.ORDER
 LARGEST_SET = 4  # of vertices in one term
 LARGEST_START = 3  # of a product over the numbers of the blocks
 MOST_POINTS = 20_000  # in a user's system
@@ -34,7 +25,7 @@ _WHOLE = {"SetPartitions": "blocks", "System": "point"}  # systems with one such
 
 def coded_domain(code: str, name: str) -> Domain | None:
     """The domain that a code fixes."""
-    reached = ("if", ("gt", INDEX, ONE), ("eq", ("at", name, PARENT), _SIDE), ONE)
+    reached = t.if_else(t.gt(INDEX, ONE), t.eq(t.at(name, PARENT), _SIDE), ONE)
     return {
         "path": Domain("integer", reached, t.mul(t.num(2), reached)),
         "blocks": Domain("integer", ONE),
@@ -49,64 +40,70 @@ def uses(spec: Spec, *operators: str) -> bool:
 
 def plain(spec: Spec, term: Term) -> Term:
     """An ordinary term that uses the same variables in the same places, and so has a meaning where this one does."""
-    op, system = term[0], spec.system
-    if op == "order" and system in ("Graphs", "SetPartitions"):
-        return ONE
-    if op == "sets" and system == "Graphs" and term[1] in ("sum", "prod") and 1 <= term[2] <= LARGEST_SET:
-        return _among(spec, term[3], term[2])
-    if op == "at" and spec[term[1]].code == "vertices":
-        if term[2] not in (("end", 0, INDEX), ("end", 1, INDEX)):
-            raise ModelError(f"{term[1]} is on the vertices: its subscript is one of D.ends, or a vertex of a set")
-        return spec[term[1]].term
-    if op in ("sum", "prod") and system == "SetPartitions" and term[3] == t.SIZE:
-        return _without_positions(spec, term)
-    if op in ("inversions", "cycles") and _is_permutation(spec, term[1]):
-        return ("sum", term[1], ONE, t.SIZE)
-    if op == "table" and spec.listing and spec[term[1][1]].code == "point":
-        if [len(row) - 1 for row in term[2:]] != list(map(len, spec.listing.points)):
-            raise ModelError("a table needs one entry for each point")
-        return ("add", *(plain(spec, entry) for row in term[2:] for entry in row[1:]))
-    if op == "var" and spec[term[1]].code == "point":
-        raise ModelError(f"a formula uses the point {term[1]} through D.table")
-    if op == "gram" and system in ("Subsets", "Prefixes") and term[3][::2] == ("at", INDEX):
-        _only_scalars(t.add(*term[1:3]), "a covariance function may use its two sites and scalars only")
-        return ("diag", t.add(t.replace(term[1], {LEFT: term[3], RIGHT: term[3]}), term[2], term[3]))
+    system = spec.system
+    match term:
+        case ("order",) if system in ("Graphs", "SetPartitions"):
+            return ONE
+        case ("sets", "sum" | "prod", count, body) if system == "Graphs" and 1 <= count <= LARGEST_SET:
+            return _within_a_set(spec, body, count)
+        case ("at", name, index) if spec[name].code == "vertices":
+            if index not in (("end", 0, INDEX), ("end", 1, INDEX)):
+                raise ModelError(f"{name} is on the vertices: its subscript is one of D.ends, or a vertex of a set")
+            return spec[name].term
+        case ("sum" | "prod" as fold, body, start, ("size",)) if system == "SetPartitions":
+            return _without_positions(spec, fold, body, start)
+        case ("inversions" | "cycles", permutation) if _is_permutation(spec, permutation):
+            return t.fold("sum", permutation)
+        case ("table", ("var", name), *rows) if spec.listing and spec[name].code == "point":
+            if [len(t.children(row)) for row in rows] != list(map(len, spec.listing.points)):
+                raise ModelError("a table needs one entry for each point")
+            return t.node("add", *(plain(spec, entry) for row in rows for entry in t.children(row)))
+        case ("var", name) if spec[name].code == "point":
+            raise ModelError(f"a formula uses the point {name} through D.table")
+        case ("gram", body, nugget, ("at", sites, ("i",))) if system in ("Subsets", "Prefixes"):
+            _only_scalars(t.add(body, nugget), "a covariance function may use its two sites and scalars only")
+            site = t.at(sites)
+            return t.diag(t.add(t.replace(body, {LEFT: site, RIGHT: site}), nugget, site))
     return t.rebuild(term, lambda child: plain(spec, child))
 
 
-def _without_positions(spec: Spec, term: Term) -> Term:
-    """A part that uses i but no block is a function of the number of blocks, whatever their order."""
-    op, body, start, stop = term
-    parts = t.factors(body) if op == "prod" else (body,)
-    counting = [not any(each[0] == "at" for each in t.walk(part)) for part in parts]
+def _without_positions(spec: Spec, fold: Fold, body: Term, start: Term) -> Term:
+    """A sum or product over the blocks of a set partition, without the uses of i that do not depend on their order.
+
+    A part that uses i but no block only counts the blocks, so the size may stand for its i.
+    """
+    parts = t.factors(body) if fold == "prod" else (body,)
+    counting = [not t.contains(part, "at") for part in parts]
     if all(counting) and start in map(t.num, range(1, LARGEST_START + 1)):
         start = ONE
     kept = (t.at_index(part, t.SIZE) if counts else part for part, counts in zip(parts, counting, strict=True))
-    return (op, plain(spec, t.mul(*kept)), start, stop)
+    return t.fold(fold, plain(spec, t.mul(*kept)), start)
 
 
 def in_one_coordinate(term: Term) -> bool:
-    return not any(p[0] in (*t.BINDERS, "matrix") or (p[0] == "at" and p[2] != INDEX) for p in t.walk(term))
+    """Whether a formula reads no coordinate but i."""
+    at_i_only = all(t.children(part) == [INDEX] for part in t.walk(term) if t.tag(part) == "at")
+    return at_i_only and not t.contains(term, *t.BINDERS, "matrix")
 
 
 def plain_density(spec: Spec, role: str) -> Term:
-    """For a law with no density, an ordinary term in its place."""
+    """The law's density or, for a law that has none, an ordinary term in its place."""
     law = spec.laws[role]
-    if law.density[0] not in ("levy", "laplace"):
+    if t.tag(law.density) not in ("levy", "laplace"):
         return law.density
-    (kind, body, argument), mass = law.density, spec[law.drawn[0]]
+    (body, argument), mass = t.children(law.density), spec[law.drawn[0]]
     if spec.system not in ("Partitions", "Subsets") or law.normalize or len(law.drawn) > 1:
         raise ModelError("a Levy density or a Laplace transform is for one vector, on Partitions or Subsets")
     if mass != Variable(mass.name, "vector", _NON_NEGATIVE) or mass.name in t.names(body):
         raise ModelError(f"{mass.name} must range over Interval(0, oo), merge by Add and stay out of the formula")
     if argument not in [v.term for v in spec.variables if v != mass]:
         raise ModelError("the argument of a Levy density or a Laplace transform is a variable of its own")
-    own = spec[argument[1]]
+    own = spec[t.name_of(argument)]
     if any(own.name in t.names(term) for v in spec.variables for term in (*v.domain.terms, v.merge)):
         raise ModelError(f"{own.name} is the argument of the formula, and no domain or merge may use it")
-    if kind == "levy":
+    if t.tag(law.density) == "levy":
         _check_jumps(spec, role, own)
-        return ("sum", body, ONE, t.SIZE)
+        return t.fold("sum", body)
     if role != "family" or own != Variable(own.name, "vector", _NON_NEGATIVE):
         raise ModelError("a Laplace transform makes a bare family, and its argument ranges over Interval(0, oo)")
     return body
@@ -119,27 +116,27 @@ def _check_jumps(spec: Spec, role: str, jump: Variable) -> None:
     if not in_one_coordinate(spec.laws[role].density):
         raise ModelError("a Levy density is a formula in one coordinate")
     if role == "prior":
-        law, problem = (
-            spec.laws["likelihood"],
-            f"the likelihood of an atom is the density of one count, given {jump.name}",
-        )
-        count = spec[law.drawn[0]]
-        _only_scalars(t.add(law.density, count.term), problem)
-        _only_scalars(count.domain.high or ONE, problem)
-        from_zero = (count.domain.kind, count.domain.low) == ("integer", ZERO)
-        if (
-            law.normalize
-            or law.drawn[1:]
-            or not from_zero
-            or jump.name not in set(spec.known) - set(spec.closure([count.name]))
-        ):
-            raise ModelError(problem)
-        for rule in (spec.update or {}).values():
-            if jump.name in t.names(rule) or any(part[0] in t.OVER_DATA for part in t.walk(rule)):
-                raise ModelError("the update of a Levy density is that of the unseen atoms: it may use only data.size")
+        _check_counts_of_atoms(spec, jump)
+
+
+def _check_counts_of_atoms(spec: Spec, jump: Variable) -> None:
+    """Refuse a likelihood or an update that does not fit a prior given by a Levy density."""
+    law = spec.laws["likelihood"]
+    problem = f"the likelihood of an atom is the density of one count, given {jump.name}"
+    count = spec[law.drawn[0]]
+    _only_scalars(t.add(law.density, count.term), problem)
+    _only_scalars(count.domain.high or ONE, problem)
+    one_count = len(law.drawn) == 1 and (count.domain.kind, count.domain.low) == ("integer", ZERO)
+    given_the_jump = jump.name in spec.known and jump.name not in spec.closure([count.name])
+    if law.normalize or not one_count or not given_the_jump:
+        raise ModelError(problem)
+    for rule in (spec.update or {}).values():
+        if jump.name in t.names(rule) or t.contains(rule, *t.OVER_DATA):
+            raise ModelError("the update of a Levy density is that of the unseen atoms: it may use only data.size")
 
 
 def check_system(spec: Spec) -> None:
+    """Refuse variables and formulas that the model's index system cannot have."""
     for variable in spec.variables:
         _check_code(spec, variable)
     if (spec.system == "System") != bool(spec.listing):
@@ -153,7 +150,7 @@ def check_system(spec: Spec) -> None:
 
 
 def _check_whole(spec: Spec, code: str) -> None:
-    """A law of scalars alone, such as a prior, may stand without the one variable."""
+    """Check a system whose family draws one coded variable. A law of scalars, such as a prior, may do without it."""
     own = tuple(v.name for v in spec.variables if v.code or v.shape != "scalar")
     law = spec.laws.get("family") or spec.laws["likelihood"]
     if (own or "family" not in spec.laws) and (law.drawn != own or [spec[name].code for name in own] != [code]):
@@ -161,7 +158,7 @@ def _check_whole(spec: Spec, code: str) -> None:
     if any(t.uses_size(end) or t.names(end) & set(own) for v in spec.variables for end in v.domain.terms):
         raise ModelError(f"on {spec.system}, a domain may not use the size or the D.{code}")
     for term in (*(law.density for law in spec.laws.values() if law.drawn != own), *(spec.update or {}).values()):
-        if t.uses_size(t.replace(term, {part: ONE for part in t.walk(term) if part[0] in t.OVER_DATA})):
+        if t.uses_size(t.replace(term, {part: ONE for part in t.walk(term) if t.tag(part) in t.OVER_DATA})):
             raise ModelError("the blocks are observed: a prior may use D.items, and an update data.sum(D.size)")
 
 
@@ -203,18 +200,21 @@ def _is_permutation(spec: Spec, term: Term) -> bool:
 
 
 def _only_scalars(term: Term, problem: str) -> None:
-    if t.uses_size(term) or any(part[0] in ("at", "i") for part in t.walk(term)):
+    if t.uses_size(term) or t.contains(term, "at", "i"):
         raise ModelError(problem)
 
 
-def _among(spec: Spec, term: Term, count: int) -> Term:
-    """The body of a sum over sets of vertices, with 1 for each of their variables."""
-    if term[0] == "at":
-        kind, *vertices = term[2]
-        shape = {"vertices": ("vertex", 1), "pairs": ("pair", 2)}.get(spec[term[1]].code)
-        if (kind, len(set(vertices))) != shape or not set(vertices) <= set(range(count)):
-            raise ModelError(f"in a set, write x[u, v] for a pair of two vertices and b[u] for one; see {term[1]}")
-        return ONE
-    if term[0] in ("sets", "i", *t.BINDERS):
+def _within_a_set(spec: Spec, term: Term, count: int) -> Term:
+    """The body of a sum over the sets of `count` vertices, with 1 for each variable on a vertex or a pair."""
+    match term:
+        case ("at", name, ("vertex", vertex)) if spec[name].code == "vertices" and vertex in range(count):
+            return ONE
+        case ("at", name, ("pair", a, b)) if spec[name].code == "pairs" and a != b and {a, b} <= set(range(count)):
+            return ONE
+        case ("at", name, _):
+            raise ModelError(f"in a set, write x[u, v] for a pair of two vertices and b[u] for one; see {name}")
+        case ("order",):
+            return t.SIZE
+    if t.tag(term) in ("sets", "i", *t.BINDERS):
         raise ModelError("a sum or product over sets of vertices may not contain another, or the index i")
-    return t.SIZE if term == ORDER else t.rebuild(term, lambda child: _among(spec, child, count))
+    return t.rebuild(term, lambda child: _within_a_set(spec, child, count))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from workbench.syntax.spec import Law, Spec, Variable
-from workbench.syntax.terms import Term
+from workbench.syntax.terms import Term, tag
 
 
 @dataclass(frozen=True)
@@ -98,12 +98,15 @@ def system_of(spec: Spec) -> SystemKind:
 
 
 def form_of(law: Law) -> LawForm:
-    return FORMS.get(law.density[0], LawForm())
+    return FORMS.get(tag(law.density), LawForm())
 
 
 def formula_of(law: Law) -> tuple[Term, Term | None]:
     """The formula that gives a law, and the variable that is its own argument, if it has one."""
-    return (law.density, None) if form_of(law).has_density else law.density[1:]
+    match law.density:
+        case ("levy" | "laplace", formula, argument):
+            return formula, argument
+    return law.density, None
 
 
 def has_densities(spec: Spec) -> bool:
@@ -111,7 +114,7 @@ def has_densities(spec: Spec) -> bool:
 
 
 def index_name(spec: Spec, number: int) -> str:
-    """In words. The indices of a listing are numbered from 1."""
+    """An index in words. The indices of a listing are numbered from 1."""
     return system_of(spec).index.format(spec.listing.indices[number - 1] if spec.listing else number)
 
 
@@ -126,7 +129,7 @@ def permutes(variable: Variable) -> bool:
 
 
 def claims_of(spec: Spec) -> list[Claim]:
-    """In the order of a report. A likelihood has those of its prior too, which may be yet to be derived."""
+    """A model's claims, in the order of a report. Those of the prior are there even if it is still to be derived."""
     roles = ["family"] if "family" in spec.laws else ["likelihood", "prior"]
     found = [Claim(f"{role}.{property_}") for role in roles for property_ in ("normalized", "projective")]
     if "likelihood" in roles:

@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
-from workbench.syntax.terms import INDEX, ZERO, Term, from_json, names, offset, sym, walk
+from workbench.syntax import terms as t
+from workbench.syntax.terms import INDEX, ONE, ZERO, Term, from_json, names, offset, sym, walk
 
 LEFT, RIGHT = sym("u"), sym("v")  # the two blocks in a merge
 ADD: Term = ("add", LEFT, RIGHT)
@@ -33,7 +34,7 @@ class Domain:
 
     @property
     def one_hot(self) -> bool:
-        return self.discrete and self.total == ("num", 1, 1)
+        return self.discrete and self.total == ONE
 
     @property
     def terms(self) -> list[Term]:
@@ -58,8 +59,8 @@ class Variable:
     def term(self) -> Term:
         """The variable in a formula; for a vector, its coordinate i."""
         if self.shape == "vector":
-            return ("at", self.name, INDEX)
-        return ("var" if self.shape == "scalar" else "matrix", self.name)
+            return t.at(self.name)
+        return t.var(self.name) if self.shape == "scalar" else t.matrix(self.name)
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,7 @@ class Spec:
         return self.system in ("Prefixes", "Permutations", "Rankings", "Trees")
 
     def in_order(self, wanted: Iterable[str]) -> tuple[str, ...]:
+        """These names, in the order in which their variables were declared."""
         chosen = set(wanted)
         return tuple(name for name in self._by_name if name in chosen)
 
@@ -120,9 +122,15 @@ class Spec:
         """The variables that a term's value depends on: those in it, and in each `initial` that it may reach."""
         if not any(variable.initial and names(variable.initial) for variable in self.variables):
             return names(term)
-        subscripted = [(self[part[1]], *(offset(part[2]) or (ZERO, 0))) for part in walk(term) if part[0] == "at"]
-        reached = [v.initial for v, anchor, shift in subscripted if v.initial and shift + (anchor != ZERO) < v.start]
-        return names(term).union(*map(self.reads, reached))
+        found = names(term)
+        for part in walk(term):
+            match part:
+                case ("at", name, index) if initial := self[name].initial:
+                    anchor, shift = offset(index) or (ZERO, 0)
+                    least_position = shift if anchor == ZERO else shift + 1
+                    if least_position < self[name].start:
+                        found |= self.reads(initial)
+        return found
 
     def carriers(self, wanted: Iterable[str]) -> set[str]:
         """These variables, and the vectors through whose `initial` a formula may read one of them."""
@@ -149,6 +157,7 @@ class Spec:
         return tuple(name for name in self.parameters("prior") if name not in self.known)
 
     def terms(self) -> Iterator[Term]:
+        """The formulas of the domains, the densities and the update."""
         for variable in self.variables:
             yield from variable.domain.terms
         yield from (law.density for law in self.laws.values())
@@ -156,7 +165,8 @@ class Spec:
 
     @cached_property
     def operators(self) -> frozenset[str]:
-        return frozenset(part[0] for term in self.terms() for part in walk(term))
+        """The tags of all the nodes in those formulas."""
+        return frozenset(t.tag(part) for term in self.terms() for part in walk(term))
 
     def to_json(self) -> dict[str, Any]:
         """Fields that only some index systems use are left out where they are empty."""

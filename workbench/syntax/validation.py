@@ -6,13 +6,14 @@ from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
 from workbench.syntax.extensions import check_system, plain, plain_density
 from workbench.syntax.kinds import SYSTEMS
+from workbench.syntax.operators import OPERATORS, of_kind
 from workbench.syntax.spec import ADD, LEFT, RIGHT, Domain, Spec, Variable
 from workbench.syntax.terms import INDEX, PARENT, SIZE, ZERO, Term, children, names, number, offset, walk
 
 LARGEST_SHIFT = 12  # of a subscript or a start: the sizes below are proved one by one
 LARGEST_FORMULA, DEEPEST_FORMULA = 10_000, 150  # numbers, variables and operations: in all, and one within another
 TOO_LARGE = f"a formula has more than {LARGEST_FORMULA:,} numbers, variables and operations"
-_PLAIN = {"num", "pi", "size", "add", "mul", "pow", "if", "eye", "inverse", "transpose", "dot", "det", "trace"}
+_ANYWHERE = set(of_kind("constant", "arithmetic", "function", "matrix")) - {"entry"}  # nodes with no rule of their own
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class _Place:
 
 
 def validate(spec: Spec) -> None:
+    """Raise a `ModelError` that names the cause, unless the model has a meaning at every size."""
     declared = [variable.name for variable in spec.variables]
     for name in declared:
         if declared.count(name) > 1:
@@ -49,13 +51,16 @@ def validate(spec: Spec) -> None:
 
 
 def check_bulk(term: Term) -> None:
-    """Level by level, so that a huge formula is refused as fast as a large one. A table has a limit of its own."""
+    """Refuse a formula that is too large or too deep. A table has a limit of its own.
+
+    The nodes are counted level by level, so that a huge formula is refused as fast as a large one.
+    """
     level, count = [term], 0
     for _ in range(DEEPEST_FORMULA):
         count += len(level)
         if count > LARGEST_FORMULA:
             raise ModelError(TOO_LARGE)
-        level = [child for part in level if part[0] != "table" for child in children(part)]
+        level = [child for part in level if t.tag(part) != "table" for child in children(part)]
         if not level:
             return
     raise ModelError(f"a formula is nested more than {DEEPEST_FORMULA} deep")
@@ -113,7 +118,7 @@ def _check_merge(spec: Spec, variable: Variable, earlier: set[str]) -> None:
         raise ModelError(f"{name}: merge is for Partitions")
     if names(merge) - {other for other in earlier if spec[other].shape == "scalar"}:
         raise ModelError(f"{name}: a merge may use its two arguments and earlier scalars only")
-    if t.uses_size(merge) or any(p == INDEX or p[0] == "sym" and p not in (LEFT, RIGHT) for p in walk(merge)):
+    if t.uses_size(merge) or t.contains(t.replace(merge, {LEFT: ZERO, RIGHT: ZERO}), "i", "sym"):
         raise ModelError(f"{name}: a merge may not use the index or the size")
 
 
@@ -133,59 +138,97 @@ def _check_ends(spec: Spec, variable: Variable, earlier: set[str]) -> None:
 
 def _looks_back(term: Term, name: str) -> bool:
     """Whether a domain uses its own variable only at earlier coordinates."""
-    if name not in names(term) or term == ("at", name, PARENT):
+    if name not in names(term):
         return True
-    if term[0] == "at" or term[0] in ("sum", "prod"):
-        anchor, shift = offset(term[-1]) or (ZERO, 0)
-        inner = [offset(part[2]) for part in walk(term[1]) if part[0] == "at"] if term[0] != "at" else []
-        return anchor == INDEX and shift < 0 and all(o and o[0] == INDEX and o[1] <= 0 for o in inner)
-    return term[0] not in ("var", "matrix", *t.BINDERS) and all(_looks_back(child, name) for child in children(term))
+    match term:
+        case ("at", _, index):
+            return index == PARENT or _lies_back(index, 1)
+        case ("sum" | "prod", body, _, stop):
+            subscripts = [index for part in walk(body) if t.tag(part) == "at" for index in children(part)]
+            return _lies_back(stop, 1) and all(_lies_back(index, 0) for index in subscripts)
+        case ("var" | "matrix" | "column" | "diag", _):
+            return False
+    return all(_looks_back(child, name) for child in children(term))
+
+
+def _lies_back(index: Term, steps: int) -> bool:
+    """Whether a position is at least so many steps before i."""
+    anchor, shift = offset(index) or (ZERO, 0)
+    return anchor == INDEX and shift <= -steps
 
 
 def _check_roles(spec: Spec) -> None:
     observed, latent = spec.laws["likelihood"].drawn, spec.laws["prior"].drawn
     for name in set(observed) & set(spec.closure(latent + spec.parameters("prior"))):
         raise ModelError(f"the prior uses {name}, which is observed")
+    for name in spec.known:
+        _check_given(spec, name, f"{name} is known")
     for name, term in (spec.update or {}).items():
         if name not in spec.hyperparameters:
             raise ModelError(f"the update changes {name}, which is not a hyperparameter of the prior alone")
         for used in spec.reads(term) & set(latent):
             raise ModelError(f"the update of {name} uses {used}, which is not observed")
+        for used in spec.reads(term) - set(observed):
+            _check_given(spec, used, f"the update of {name} uses {used}")
         variable = spec[name]
         check_term(spec, term, variable.start if variable.shape == "vector" else None, data=True)
 
 
+def _check_given(spec: Spec, name: str, role: str) -> None:
+    """Refuse a variable that is given before anything is drawn, if its domain depends on what is drawn.
+
+    Its value would tell something about that variable, and neither law would account for it.
+    """
+    drawn = {each for law in spec.laws.values() for each in law.drawn}
+    for used in spec.in_order(drawn.intersection(spec.closure([name]))):
+        raise ModelError(
+            f"{role}, but the domain of {name} uses {used}, which is drawn: "
+            f"declare {name} first and let it bound {used}, or let a family draw {name}"
+        )
+
+
 def _check(spec: Spec, term: Term, place: _Place) -> None:
-    op = term[0]
-    if op in ("var", "at", "matrix"):
-        if term[1] in place.hidden:
-            raise ModelError(f"an update may use {term[1]} only inside data.sum, data.max or data.min")
-        shapes = {"var": ("scalar",), "at": ("vector", "matrix"), "matrix": ("matrix",)}[op]
-        if spec[term[1]].shape not in shapes:
-            raise ModelError(f"{term[1]} is a {spec[term[1]].shape}")
-        if op == "at":
-            _check_subscript(spec, spec[term[1]], term[2], place)
-    elif term == INDEX:
-        _check_position(spec, place, INDEX)
-    elif op == "if" and term[1][:2] == ("gt", INDEX) and term[1][2][::2] == ("num", 1) and place.first:
-        for part, first in zip(term[1:], (place.first, max(place.first, term[1][2][1] + 1), place.first), strict=True):
-            _check(spec, part, replace(place, first=first))
-    elif op == "entry" and term[2] == INDEX and place.first:
-        _check(spec, term[1], place)
-    elif op in ("sum", "prod"):
-        _check(spec, term[1], _inside(spec, term, place))
-    elif op in t.BINDERS:
-        _check(spec, term[1], replace(place, first=1, slack=0))
-    elif op in t.OVER_DATA or term == t.SAMPLE_SIZE:
-        if not place.data:
-            raise ModelError("a Sample belongs in an update, not in a density or a domain")
-        for child in children(term):
-            _check(spec, child, replace(place, hidden=frozenset()))
-    elif op in _PLAIN or len(term) - 1 == t.FUNCTIONS.get(op):
-        for child in children(term):
-            _check(spec, child, place)
-    else:
-        raise ModelError(f"{op!r} is not part of the model language")
+    """Refuse a term that uses something which its place does not have."""
+    operator = OPERATORS.get(t.tag(term))
+    if operator is None or operator.arity not in (None, len(term) - 1):
+        raise ModelError(f"{t.tag(term)!r} is not part of the model language")
+    match term:
+        case ("var", name):
+            _check_use(spec, name, place, "scalar")
+        case ("matrix", name):
+            _check_use(spec, name, place, "matrix")
+        case ("at", name, index):
+            _check_use(spec, name, place, "vector", "matrix")
+            _check_subscript(spec, spec[name], index, place)
+        case ("i",):
+            _check_position(spec, place, INDEX)
+        case ("if", ("gt", ("i",), ("num", skipped, 1)), then, otherwise) if place.first:
+            _check_position(spec, place, INDEX)
+            _check(spec, then, replace(place, first=max(place.first, skipped + 1)))
+            _check(spec, otherwise, place)
+        case ("entry", vector, ("i",)) if place.first:
+            _check(spec, vector, place)
+        case ("sum" | "prod", body, start, stop):
+            _check(spec, body, _inside(spec, start, stop, place))
+        case ("column" | "diag", body):
+            _check(spec, body, replace(place, first=1, slack=0))
+        case _ if operator.kind == "data":
+            if not place.data:
+                raise ModelError("a Sample belongs in an update, not in a density or a domain")
+            for child in children(term):
+                _check(spec, child, replace(place, hidden=frozenset()))
+        case _ if t.tag(term) in _ANYWHERE:
+            for child in children(term):
+                _check(spec, child, place)
+        case _:
+            raise ModelError(f"{t.tag(term)!r} is not part of the model language")
+
+
+def _check_use(spec: Spec, name: str, place: _Place, *shapes: str) -> None:
+    if name in place.hidden:
+        raise ModelError(f"an update may use {name} only inside data.sum, data.max or data.min")
+    if spec[name].shape not in shapes:
+        raise ModelError(f"{name} is a {spec[name].shape}")
 
 
 def _check_position(spec: Spec, place: _Place, anchor: Term) -> None:
@@ -195,16 +238,17 @@ def _check_position(spec: Spec, place: _Place, anchor: Term) -> None:
         raise ModelError(f"a formula uses a position, but the coordinates of {spec.system} have no order")
 
 
-def _inside(spec: Spec, term: Term, place: _Place) -> _Place:
-    """The place within a sum or product."""
-    start, stop = offset(term[2]), offset(term[3])
-    if not start or start[0] != ZERO or not 1 <= start[1] <= LARGEST_SHIFT:
+def _inside(spec: Spec, start: Term, stop: Term, place: _Place) -> _Place:
+    """The place within a sum or product that has these limits."""
+    start_anchor, first = offset(start) or (INDEX, 0)
+    if start_anchor != ZERO or not 1 <= first <= LARGEST_SHIFT:
         raise ModelError(f"start must be a whole number between 1 and {LARGEST_SHIFT}")
-    if not stop or stop[0] == ZERO or not -LARGEST_SHIFT <= stop[1] <= 0:
+    stop_anchor, shift = offset(stop) or (ZERO, 0)
+    if stop_anchor == ZERO or not -LARGEST_SHIFT <= shift <= 0:
         raise ModelError("stop must be i or D.size, or a little less than one of them")
-    if start[1] != 1 or stop != (SIZE, 0):
-        _check_position(spec, place, stop[0])
-    return replace(place, first=start[1], slack=-stop[1] + (place.slack if stop[0] == INDEX else 0))
+    if (first, stop_anchor, shift) != (1, SIZE, 0):
+        _check_position(spec, place, stop_anchor)
+    return replace(place, first=first, slack=-shift + (place.slack if stop_anchor == INDEX else 0))
 
 
 def _check_subscript(spec: Spec, variable: Variable, index: Term, place: _Place) -> None:
