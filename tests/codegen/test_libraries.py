@@ -13,7 +13,7 @@ from scipy import stats
 
 from workbench import Count, Family, Model, Real, Sample, Subsets, scalar
 from workbench.codegen import module_source
-from workbench.codegen.support import laws
+from workbench.codegen.support import continuous_laws as laws
 from workbench.generated import erdos_renyi, gaussian_process, poisson_gamma
 
 x, rate, p, q, r = scalars("x rate p q r")

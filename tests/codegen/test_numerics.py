@@ -10,7 +10,7 @@ from codegen.oracle import permutation
 from codegen.zoo import module_of
 from scipy import special, stats
 
-from workbench.codegen.support import permutations
+from workbench.codegen.support import cycle_codes
 
 NIG = {"kappa": 1, "a": 1, "b": 1}
 
@@ -133,7 +133,7 @@ def test_the_cayley_partition_function(size, wanted):
 
 def test_the_code_of_a_permutation():
     row = np.array([[2, 0, 3, 1]])
-    assert permutations._cycle_code("x", row, 0).tolist() == [[1, 1, 1, 3]]
+    assert cycle_codes._cycle_code("x", row, 0).tolist() == [[1, 1, 1, 3]]
     assert module_of("cayley").project_data(row, 3).tolist() == [[2, 0, 1]]
 
 
@@ -149,7 +149,7 @@ def test_cycles_are_found_at_every_shape(count, size):
 
 def test_long_permutations_are_drawn_without_a_table():
     rows = module_of("cayley").sample_predictive(200, lam=2, gamma=-1, size=200, rng=0)[:, 0]
-    opened = permutations._opens_cycle("x", rows, 0)[:, 1:]
+    opened = cycle_codes._opens_cycle("x", rows, 0)[:, 1:]
     assert opened.mean() == pytest.approx(0.5, abs=0.01)
 
 

@@ -11,7 +11,8 @@ from scipy import stats
 
 from workbench import Count, Family, Model, Positive, Prefixes, Rankings, Real, Unit, scalar
 from workbench.codegen import module_source
-from workbench.codegen.support import laws, structures
+from workbench.codegen.support import continuous_laws as laws
+from workbench.codegen.support import inversion_codes
 from workbench.runtime import load_module
 
 rate = scalar("rate", Positive)
@@ -83,8 +84,8 @@ def test_inversions_are_found_at_every_shape(count, size):
     codes = np.random.default_rng(size).integers(0, np.arange(1, size + 1), (count, size))
     codes[:1] = np.arange(size)
     rows = np.array([ranking(code) for code in codes], int).reshape(codes.shape)
-    assert np.array_equal(structures._inversion_code("x", rows, 0), codes)
-    assert np.array_equal(structures._from_inversions(codes), rows)
+    assert np.array_equal(inversion_codes._inversion_code("x", rows, 0), codes)
+    assert np.array_equal(inversion_codes._from_inversions(codes), rows)
 
 
 def test_a_path_is_drawn_by_the_turns_at_its_parents():

@@ -1,12 +1,13 @@
 """Copies the support routines that a module calls into it."""
 
 import ast
+import re
 from dataclasses import dataclass
 from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 
-_ORDER = """inputs outputs reductions functions matrices inverses permutations projections structures quadrature special
-    laws numerical_laws joint_laws chains atoms"""
+_SUPPORT = Path(__file__).parent.parent / "support"
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,17 @@ def names_in(tree: ast.AST) -> frozenset[str]:
     return frozenset(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
 
 
+def _sources() -> list[str]:
+    """The support files, each after those that it imports."""
+    sources = {path.stem: path.read_text(encoding="utf-8") for path in sorted(_SUPPORT.glob("*.py"))}
+    imports = {stem: re.findall(r"^from \S+\.support\.(\w+)", source, re.M) for stem, source in sources.items()}
+    return [sources[stem] for stem in TopologicalSorter(imports).static_order()]
+
+
 @cache
 def _definitions() -> dict[str, _Definition]:
     found = {}
-    for stem in _ORDER.split():
-        source = (Path(__file__).parents[1] / "support" / f"{stem}.py").read_text(encoding="utf-8")
+    for source in _sources():
         lines = source.splitlines()
         for node in ast.parse(source).body:
             if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign):

@@ -3,9 +3,17 @@
 import numpy as np
 import scipy
 
-from workbench.codegen.support.functions import _dot, _sum
+from workbench.codegen.support.coordinate_sums import _dot, _sum
 from workbench.codegen.support.inputs import Array
-from workbench.codegen.support.matrices import _SINGULAR, _cholesky, _diag, _diagonal, _pivoted, _root, _transposed
+from workbench.codegen.support.linear_algebra import (
+    _SINGULAR,
+    _cholesky,
+    _diag,
+    _diagonal,
+    _pivoted,
+    _root,
+    _transposed,
+)
 
 
 def _substituted(factor: Array, vector: Array, back: bool = False) -> Array:

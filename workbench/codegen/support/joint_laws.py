@@ -5,10 +5,18 @@ from typing import Any
 import numpy as np
 import scipy
 
-from workbench.codegen.support.functions import _sum
+from workbench.codegen.support.continuous_laws import _TINY, _Beta, _Law, _log_gamma_draws
+from workbench.codegen.support.coordinate_sums import _sum
 from workbench.codegen.support.inputs import Array, _float
-from workbench.codegen.support.laws import _TINY, _Beta, _Law, _log_gamma_draws
-from workbench.codegen.support.matrices import _apply, _cholesky, _diagonal, _outer, _root, _symmetric, _transposed
+from workbench.codegen.support.linear_algebra import (
+    _apply,
+    _cholesky,
+    _diagonal,
+    _outer,
+    _root,
+    _symmetric,
+    _transposed,
+)
 from workbench.codegen.support.numerical_laws import _Enumerated
 from workbench.codegen.support.outputs import _integers
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from workbench.codegen.support.continuous_laws import _TINY, _Law
 from workbench.codegen.support.inputs import Array
-from workbench.codegen.support.laws import _TINY, _Law
-from workbench.codegen.support.quadrature import _chart, _lattice, _log_integral, _log_sum, _nodes
+from workbench.codegen.support.log_space import _log_sum
+from workbench.codegen.support.quadrature import _chart, _lattice, _log_integral, _nodes
 
 
 def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from workbench.codegen.support.inputs import Array
+from workbench.codegen.support.log_space import _log_sum
 
 _NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
 _FAR = 30.0  # on the line: from here on, a kernel's terms may be so large that their sum is rounding
@@ -94,11 +95,6 @@ def _nodes(kernel: Callable, low: Array, high: Array, count: int) -> tuple[Array
     s = start + (stop - start) * _spread(np.linspace(0, 1, count), peak.shape)
     t = peak + scale * np.sinh(s)
     return t, _at_nodes(kernel, t, low, high) + np.log(scale * np.cosh(s) * (stop - start) / (count - 1))
-
-
-def _log_sum(logs: Array) -> Array:
-    top = np.nan_to_num(logs.max(0), neginf=0)
-    return top + np.log(np.exp(logs - top).sum(0))
 
 
 def _beyond(kernel: Callable, t: Array, weights: Array, low: Array, high: Array) -> Array:

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.codegen.support.functions import _log_expm1, _times
+from workbench.codegen.support.continuous_laws import _level
 from workbench.codegen.support.inputs import Array, _array, _check, _float, _labels, _vector, _whole
-from workbench.codegen.support.laws import _level
+from workbench.codegen.support.log_space import _log_expm1, _times
 from workbench.codegen.support.numerical_laws import _Enumerated, _Numeric
 from workbench.codegen.support.outputs import _integers
 from workbench.codegen.support.quadrature import _log_integral
