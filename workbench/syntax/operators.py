@@ -24,22 +24,26 @@ Conditions: TypeAlias = tuple[tuple["Term", int], ...]  # formulas in i, each wi
 
 # mypy cannot tell a tuple of any length from the other nodes in a `match`. So the variadic nodes are declared with two
 # and with three parts, which stand for any number: read them with `case ("add", *parts)`, and build them with `node`.
+# Nodes of one shape share a line, and each line has a name, because mypy's time grows with the square of their number.
+_Leaf: TypeAlias = tuple[Literal["pi", "i", "size", "n", "eye", "order", "infinite"]]
+_Integers: TypeAlias = tuple[Literal["num", "pair"], int, int]
+_Named: TypeAlias = tuple[Literal["var", "matrix", "sym"], str]
+_NamedPart: TypeAlias = tuple[Literal["at", "copy"], str, "Term"]
+_OnePart: TypeAlias = tuple[
+    Literal[Unary, OverData, OfMatrix, "column", "diag", "inversions", "cycles", "bound"], "Term"
+]
+_TwoParts: TypeAlias = tuple[Literal[Binary, Variadic, "pow", "dot", "entry", "levy", "laplace"], "Term", "Term"]
+_ThreeParts: TypeAlias = tuple[Literal[Ternary, Variadic, Fold, "if", "gram", "hyperu"], "Term", "Term", "Term"]
+_FourParts: TypeAlias = tuple[Literal[Quaternary, "integral", "series"], "Term", "Term", "Term", "Term"]
+_Sets: TypeAlias = tuple[Literal["sets"], Fold, int, "Term"]
+_End: TypeAlias = tuple[Literal["end"], int, "Term"]
+_Vertex: TypeAlias = tuple[Literal["vertex"], int]
+_Cell: TypeAlias = tuple[Literal["cell"], str, "Term", "Term"]
+_Members: TypeAlias = tuple[Literal["members"], Conditions, int]
 Term: TypeAlias = (
-    tuple[Literal["pi", "i", "size", "n", "eye", "order", "infinite"]]
-    | tuple[Literal["num"], int, int]
-    | tuple[Literal["var", "matrix", "sym"], str]
-    | tuple[Literal["at", "copy"], str, "Term"]
-    | tuple[Literal[Unary, OverData, OfMatrix, "column", "diag", "inversions", "cycles", "bound"], "Term"]
-    | tuple[Literal[Binary, Variadic, "pow", "dot", "entry", "levy", "laplace"], "Term", "Term"]
-    | tuple[Literal[Ternary, Variadic, Fold, "if", "gram", "hyperu"], "Term", "Term", "Term"]
-    | tuple[Literal[Quaternary, "integral", "series"], "Term", "Term", "Term", "Term"]
-    | tuple[Literal["sets"], Fold, int, "Term"]
-    | tuple[Literal["end"], int, "Term"]
-    | tuple[Literal["vertex"], int]
-    | tuple[Literal["pair"], int, int]
-    | tuple[Literal["cell"], str, "Term", "Term"]
-    | tuple[Literal["members"], Conditions, int]
-)
+    _Leaf | _Integers | _Named | _NamedPart | _OnePart | _TwoParts | _ThreeParts | _FourParts
+    | _Sets | _End | _Vertex | _Cell | _Members
+)  # fmt: skip
 
 Kind = Literal[
     "constant", "variable", "index", "arithmetic", "function", "fold", "data", "matrix", "extension", "proof"
