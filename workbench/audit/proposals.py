@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from random import Random
+from typing import Literal
 
 from flint import fmpq
 
@@ -14,9 +15,10 @@ from workbench.syntax.spec import Domain
 from workbench.syntax.statements import Statement
 from workbench.syntax.terms import Term
 
+Style = Literal["ordinary", "lowest", "highest", "mixed"]  # of the values in one trial
 SMALL = 12  # beyond this size, a mass is tested by one step only
-_LARGEST = {"Graphs": 7, "SetPartitions": 8}  # index that can be written out
-_LARGEST_LANDMARK = 2000
+_LARGEST_INDEX = {"Graphs": 7, "SetPartitions": 8}  # where the points are too many beyond it
+LARGEST = 2000  # size that is written out
 
 
 def terms_of(statement: Statement) -> Iterator[Term]:
@@ -63,8 +65,9 @@ def sizes(statement: Statement, thorough: bool) -> list[int]:
     if any(map(_counts, terms)):
         marks += [int(max(mark, 1 / mark).floor()) for mark in landmarks(statement)]
     found = {*range(1, 9 if thorough or spec.system == "Trees" else 6)}
-    found.update(mark + step for mark in marks if mark <= _LARGEST_LANDMARK for step in (0, 1, 2))
-    return [size for size in sorted(found) if system_of(spec).least <= size <= _LARGEST.get(spec.system, size)]
+    found.update(mark + step for mark in marks if mark <= SMALL for step in (0, 1, 2))
+    found.update([mark + 2 for mark in marks if SMALL < mark <= LARGEST][:3])
+    return [size for size in sorted(found) if system_of(spec).least <= size <= _LARGEST_INDEX.get(spec.system, size)]
 
 
 def ordinary(domain: Domain, low: Number | None, high: Number | None, rng: Random, lebesgue: bool) -> Number:
@@ -88,6 +91,16 @@ def _whole(end: Number) -> int:
     return number
 
 
+def extreme(domain: Domain, low: Number | None, high: Number | None, side: int) -> Number:
+    """A value at the lower (-1) or the upper (1) end: on it if it is closed, and else near it or far out."""
+    end, other, is_open = (low, high, domain.low_open) if side < 0 else (high, low, domain.high_open)
+    if end is None:
+        return (ZERO if other is None else other) + side * (fmpq(7) if domain.discrete else fmpq(25, 4))
+    if not is_open:
+        return end
+    return end - side * (ONE if other is None else abs(end - other)) / 8
+
+
 def special(
     domain: Domain, low: Number | None, high: Number | None, marks: Sequence[Number], rng: Random, lebesgue: bool
 ) -> Number:
@@ -96,6 +109,6 @@ def special(
     pool = rng.choice([own_ends, own_ends, [ZERO, ONE], marks, marks]) or [ZERO]
     value = rng.choice(pool) * (1 if pool is own_ends else rng.choice([1, 1, -1]))
     if lebesgue and not domain.discrete:
-        return value + fmpq(rng.randrange(-(2**22), 2**22) | 1, 2**24) * rng.choice([1, 1, 4, 32])
+        return value + fmpq(rng.randrange(-(2**22), 2**22) | 1, 2**24) * rng.choice([1, 1, 1, 4, 32, 4096])
     steps = [1, 2, 7] if domain.discrete else [fmpq(1, 8), fmpq(1, 2), ONE, fmpq(7)]
     return value + rng.choice([0, 0, 1, -1]) * rng.choice(steps)

@@ -16,6 +16,7 @@ from workbench.audit.opinions import Opinion
 from workbench.audit.spaces.combinatorics import below
 from workbench.audit.trials import BadWitness, Failure, Trial
 from workbench.syntax.kinds import system_of
+from workbench.syntax.spec import Spec
 from workbench.syntax.statements import Finding, Statement, UpToSize, Witness
 
 
@@ -30,7 +31,7 @@ class _Budget:
     nesting: int
 
 
-_DEFAULT = _Budget(rounds=12, usual=120_000, trial=60_000, hard=1_500_000, nesting=2)
+_DEFAULT = _Budget(rounds=10, usual=120_000, trial=60_000, hard=1_500_000, nesting=2)
 _THOROUGH = _Budget(rounds=60, usual=5_000_000, trial=2_000_000, hard=20_000_000, nesting=3)
 _CAREFUL_WORK, _CAREFUL_BITS = 20_000_000, 448
 
@@ -48,7 +49,7 @@ def recheck(statement: Statement, finding: Finding, thorough: bool = False) -> O
     if isinstance(finding, UpToSize):
         sizes = [size for size in sizes if size <= finding.size]
     if not system_of(statement.model).indexed:  # there is one size, and a projection changes nothing
-        budget = replace(budget, rounds=2 if test.projects else 2 * budget.rounds)
+        budget = replace(budget, rounds=0 if test.projects else 2 * budget.rounds)
     return _of_a_proof(statement, test, sizes, budget)
 
 
@@ -74,28 +75,44 @@ def _again(trial: Trial, seed: int, tolerance: float) -> Trial:
     return replace(trial, rng=Random(seed), effort=effort, drawn={}, sides=(), doubt=arb(0))
 
 
-def _schedule(sizes: list[int], rounds: int) -> Iterator[tuple[int, int]]:
-    """Each size once, and then the small ones more often than the large."""
-    for number in range(rounds):
-        yield from ((number, size) for rank, size in enumerate(sizes) if rank < 2 or number % (rank + 1) == 0)
+@dataclass(frozen=True)
+class _Plan:
+    """For one trial. One that is `needed` is made however much has been spent."""
+
+    size: int
+    coarse: int
+    style: proposals.Style
+    work: int
+    needed: bool = True
+
+
+def _plans(spec: Spec, sizes: list[int], budget: _Budget) -> Iterator[_Plan]:
+    """Each size once; then the ends of the domains; then mixed values, more often at the small sizes."""
+    for rank, size in enumerate(sizes):
+        work = budget.hard if rank == 0 or size > proposals.SMALL else budget.trial * (4 if rank == 1 else 1)
+        yield from (_Plan(size, coarse, "ordinary", work) for coarse in below(spec, size) or [size])
+    styles: list[proposals.Style] = ["lowest", "highest", *["mixed"] * budget.rounds]
+    for number, style in enumerate(styles):
+        for rank, size in enumerate(size for size in sizes if size <= proposals.SMALL or spec.listing):
+            if rank < 2 or number % (rank + 1) == 0:
+                coarser, needed = below(spec, size) or [size], rank == 0 and style != "mixed"
+                yield _Plan(size, coarser[number % len(coarser)], style, budget.trial * (4 if needed else 1), needed)
 
 
 def _of_a_proof(statement: Statement, test: Test, sizes: list[int], budget: _Budget) -> Opinion:
     landmarks = proposals.landmarks(statement)
+    rounded = any(mark.q > 1000 for mark in landmarks)  # a decimal may stand for a constant, to many digits
     confirmed, too_hard, reasons, spent = set[int](), set[int](), Counter[str](), 0
-    for seed, (number, size) in enumerate(_schedule(sizes, budget.rounds)):
-        if number and spent > (budget.usual if confirmed else budget.hard):
-            break
-        if size in too_hard or (number and size > proposals.SMALL):
+    for seed, plan in enumerate(_plans(statement.model, sizes, budget)):
+        size, work = plan.size, plan.work
+        if size in too_hard or (not plan.needed and spent > (budget.usual if confirmed else budget.hard)):
             continue
-        work = budget.hard if (size == sizes[0] and not confirmed) or size > proposals.SMALL else budget.trial
-        coarser = below(statement.model, size) or [size]
-        effort, boldness = Effort(work, nesting=budget.nesting), (0.3, 0.6)[number % 2] if number else 0
-        trial = Trial(statement, size, coarser[~number % len(coarser)], Random(seed), effort, landmarks, boldness)
+        effort = Effort(work, tolerance=1e-20 if rounded and not seed else Effort.tolerance, nesting=budget.nesting)
+        trial = Trial(statement, size, plan.coarse, Random(seed), effort, landmarks, plan.style)
         outcome = _outcome(test, trial)
         spent += work - effort.work
         if isinstance(outcome, Failure):
-            trial = _again(trial, seed, tolerance=1e-10)
+            trial = _again(trial, seed, tolerance=min(1e-10, effort.tolerance))
             outcome = _outcome(test, trial)
             spent += _CAREFUL_WORK - trial.effort.work
         if isinstance(outcome, Failure):
@@ -104,7 +121,7 @@ def _of_a_proof(statement: Statement, test: Test, sizes: list[int], budget: _Bud
             confirmed.add(size)
         else:
             reasons[str(outcome)] += 1
-        if effort.work < 0 and not number:
+        if effort.work < 0 and plan.style == "ordinary":
             too_hard.update(larger for larger in sizes if size <= larger <= proposals.SMALL)
     if confirmed:
         return Opinion(tuple(sorted(confirmed)))
@@ -115,6 +132,8 @@ def _of_a_witness(statement: Statement, test: Test, witness: Witness, budget: _B
     index, coarse = witness_points.indices(statement.model, witness)
     if not index or (test.projects and coarse < 1):
         return Opinion(reason="the witness lies at no index of the system")
+    if index > proposals.LARGEST:
+        return Opinion(reason="the size of the witness is too large to be written out")
     given, effort = witness_points.given_by(statement.model, witness), Effort(budget.hard, nesting=budget.nesting)
     trial = Trial(statement, index, coarse, Random(0), effort, witness=witness, given=given)
     outcome = _outcome(test, trial)

@@ -14,7 +14,7 @@ from workbench.audit.spaces import combinatorics, ranges
 from workbench.audit.spaces.expansion import Assignment, Key, name_of
 from workbench.audit.witness_points import Given
 from workbench.syntax.kinds import index_name, system_of
-from workbench.syntax.spec import Spec
+from workbench.syntax.spec import Domain, Spec
 from workbench.syntax.statements import Statement, Witness
 
 _MARGIN = 8  # two sides differ if their gap is this many times its error
@@ -41,12 +41,13 @@ class Trial:
     rng: Random
     effort: Effort
     landmarks: Sequence[Number] = ()
-    boldness: float = 0  # the chance that a value is drawn at an end, a zero, a tie or a landmark
+    style: proposals.Style = "ordinary"
     witness: Witness | None = None
     given: Given = field(default_factory=dict)
     drawn: dict[tuple[str, Key], Number] = field(default_factory=dict)  # the latest value of each copy
     sides: tuple[Number, ...] = ()  # of the latest comparison
     doubt: arb = field(default_factory=arb)  # the largest relative gap that a comparison could have missed
+    _labels: dict[tuple[str, Key], str] = field(default_factory=dict)  # of the listed points among those drawn
 
     @property
     def spec(self) -> Spec:
@@ -84,12 +85,21 @@ class Trial:
                 _, values[key] = ranges.ends(point, key)
             else:
                 values[key] = self._random(point, key, lebesgue) if given is None else given
-            self.drawn[tag, key] = values[key]
+            self.note(point, [key], tag)
             if not (anywhere and self.witness) and not ranges.is_inside(point, key):
                 if given is not None and all(each in self.given for each in self.drawn):
                     raise BadWitness(f"the witness has {name_of(key)} outside its domain")
                 raise Unsure("a domain is empty at the points that were tried")
         return point.having({})
+
+    def note(self, point: Assignment, among: Collection[Key], tag: str = "") -> None:
+        """Put these coordinates into the point that an objection shows."""
+        for key in among:
+            name, _ = key
+            self.drawn[tag, key] = point.values[key]
+            if combinatorics.is_listed(self.spec[name]):
+                labels, number = combinatorics.labels(self.spec.listing, point.index), whole(point.values[key])
+                self._labels[tag, key] = labels[number] if number in range(len(labels)) else ""
 
     def forget(self, *tags: str, names: Collection[str] = ()) -> None:
         """Keep these copies, or only these variables of them, out of the point that an objection shows."""
@@ -119,13 +129,21 @@ class Trial:
             raise Unsure("an end of a domain could not be evaluated")
         if combinatorics.is_listed(variable):
             return fmpq(rng.randint(0, whole(high)))
-        if rng.random() < self.boldness and variable.shape != "matrix":
-            ties = [value for value in list(self.drawn.values())[-3:] if isinstance(value, fmpq) and value.q <= 64]
-            value = proposals.special(domain, low, high, rng.choice([ties, self.landmarks]), rng, lebesgue)
-            leaves_room = not domain.total or value < high
-            if leaves_room and ranges.admits(point.having({key: value}), key) == 1:
+        value = None if variable.shape == "matrix" else self._unusual(domain, low, high, lebesgue)
+        if value is not None and ranges.admits(point.having({key: value}), key) == 1:
+            leaves_room = not domain.total or value < high or (domain.discrete and value == high)
+            if leaves_room:
                 return value
         return proposals.ordinary(domain, low, high, rng, lebesgue)
+
+    def _unusual(self, domain: Domain, low: Number | None, high: Number | None, lebesgue: bool) -> Number | None:
+        """Parameters go to one end together. In a mixed trial, some values are ends, zeros, ties or landmarks."""
+        if self.style in ("lowest", "highest") and not lebesgue:
+            return proposals.extreme(domain, low, high, -1 if self.style == "lowest" else 1)
+        if self.style == "ordinary" or self.rng.random() < 0.5:
+            return None
+        ties = [value for value in list(self.drawn.values())[-3:] if isinstance(value, fmpq) and value.q <= 64]
+        return proposals.special(domain, low, high, self.rng.choice([ties, self.landmarks]), self.rng, lebesgue)
 
     def differ(self, left: Number, right: Number) -> bool:
         """Raises `Unsure` if the two are not known well enough."""
@@ -164,4 +182,4 @@ class Trial:
         return Objection(self.index, where, tuple(point[-_MOST_SHOWN:]), fault, numbers)
 
     def _in_words(self, tag: str, key: Key, value: Number) -> tuple[str, str]:
-        return name_of(key) + (f" ({tag})" if tag else ""), shown(value)
+        return name_of(key) + (f" ({tag})" if tag else ""), self._labels.get((tag, key)) or shown(value)

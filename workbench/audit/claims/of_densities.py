@@ -4,11 +4,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from workbench.audit.numbers.arithmetic import ONE, Number, beta, power
-from workbench.audit.numbers.deferred import product, quotient
+from workbench.audit.numbers.deferred import Deferred, Value, product, quotient
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.one_variable import Infinite
 from workbench.audit.proposals import SMALL
 from workbench.audit.spaces import fibres
+from workbench.audit.spaces.combinatorics import is_listed
 from workbench.audit.spaces.expansion import Assignment, name_of
 from workbench.audit.spaces.ranges import density, outside, projected, values_of
 from workbench.audit.trials import Failure, Trial
@@ -23,7 +24,7 @@ def normalized(trial: Trial, role: str) -> None:
             trial.require_sign(minor, "a leading minor of the covariance", strict=True)
     if trial.kind == "negative":
         return _not_negative(trial, point, role)
-    for _ in range(0 if trial.witness else 3):
+    for _ in range(0 if trial.witness else 3 if trial.index <= SMALL else 1):
         with suppress(Unsure):  # the support may be empty, which the mass shows
             _not_negative(trial, point, role)
     trial.forget("", names=law.drawn)
@@ -47,8 +48,18 @@ def _stated_mass(trial: Trial, point: Assignment, role: str) -> Number | None:
 
 
 def _whole_mass(trial: Trial, point: Assignment, role: str) -> None:
+    law = trial.spec.laws[role]
+
+    def checked(at: Assignment) -> Value:
+        """At each listed point, the density is known at once."""
+        value = at(law.density)
+        if not isinstance(value, Deferred) and value < 0 and is_listed(trial.spec[law.drawn[0]]):
+            trial.note(at, values_of(at, law.drawn))
+            raise Failure("the density is negative", value)
+        return value
+
     try:
-        mass = fibres.mass(point, role)
+        mass = fibres.whole_integral(point, law.drawn, checked)
     except Infinite:
         raise Failure("the mass is infinite") from None
     if (stated := _stated_mass(trial, point, role)) is not None:
@@ -124,20 +135,21 @@ def projective(trial: Trial, role: str) -> None:
         below = trial.draw(coarse, law.drawn, tag, lebesgue=True, anywhere=True)
         return _marginal(fine, below, role), density(below, role)
 
-    marginal, expected = sides("")
     masses = [_stated_mass(trial, point, role) for point in (fine, coarse)]
     if law.normalize and trial.witness and trial.witness.coarse:  # such a witness has one point only
         masses = [fibres.mass(point, role) for point in (fine, coarse)]
-    if None not in masses:
-        left, right = quotient(marginal, masses[0]), quotient(expected, masses[1])
-        return trial.require_equal(left, right, "the marginal and the coarser density")
-    other_marginal, other_expected = sides("other")
-    what = "the marginal at each point times the coarser density at the other"
-    trial.require_equal(marginal * other_expected, other_marginal * expected, what)
-    if not trial.witness and trial.index > trial.coarse == system_of(trial.spec).least:
+    if None in masses:  # the sides are then compared in proportion to those at another point
+        masses = list(sides("other"))
+    for _ in trial.repeats(4 if all(trial.spec[name].domain.discrete for name in law.drawn) else 1):
+        marginal, expected = sides("")
+        if 0 in masses:
+            trial.require_equal(marginal * masses[1], expected * masses[0], "the cross products of the marginals")
+        else:
+            scaled = marginal * masses[1] / masses[0]
+            trial.require_equal(scaled, expected, "the marginal and the coarser density")
+    if law.normalize and not trial.witness and trial.index > trial.coarse == system_of(trial.spec).least:
         with suppress(Unsure):  # a density without its constant is a law only if it has one
             _whole_mass(replace(trial, index=trial.coarse), coarse, role)
-    return None
 
 
 def beta_splits(trial: Trial, role: str) -> None:

@@ -21,6 +21,7 @@ from workbench.syntax.statements import Pullback
 
 _NUGGET = fmpq(1, 2**120)  # a covariance function may be singular, and a density needs one that is not
 _STEPS = (fmpq(1, 2**30), fmpq(1, 2**60))  # from a point towards its neighbours
+_BITS = 1024  # for a Gaussian law that is nearly singular
 _SIZES = (1, 2, 3, 4, 8, 64)  # at which a free scalar must lie in its domain, besides a very large one
 
 
@@ -86,7 +87,7 @@ class Member:
         def height(*moved: Key) -> Number:
             return arithmetic.log(self.density(point.having({key: fmpq(moved.count(key)) for key in every})))
 
-        with ctx.workprec(1024):
+        with ctx.workprec(_BITS):
             origin, units = height(), {key: height(key) for key in every}
             precision = Matrix([[units[j] + units[k] - height(j, k) - origin for k in every] for j in every])
             slope = [units[key] - origin + precision.rows[k][k] / 2 for k, key in enumerate(every)]
@@ -222,7 +223,8 @@ def _is_continuous(member: Member) -> None:
         sides = [(time, side) for time in (*_times(member), *_inner(member, 1)) for side in (ONE, -ONE)]
     for time, side in ((time, side) for time, side in sides if _is_within(member, time + side * _STEPS[0])):
         increment = {(name, (1,)): ONE, (name, (2,)): -ONE}
-        far, near = (member.gaussian_square(member.at([time, time + side * step]), increment) for step in _STEPS)
+        with ctx.workprec(_BITS):
+            far, near = (member.gaussian_square(member.at([time, time + side * step]), increment) for step in _STEPS)
         if far is None or near is None or not (near < 0.9 * far or near < 1e-25 or near > 0.999 * far):
             raise Unsure("the increments of the process could not be computed")
         if near > 0.999 * far and near > 1e-25:

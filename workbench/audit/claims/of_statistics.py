@@ -80,6 +80,6 @@ def projective(trial: Trial) -> None:
             if trial.witness:
                 raise BadWitness("the two observations of the witness have different statistics", *trial.sides)
             continue
-        trial.drawn |= {("other", key): value for key, value in values_of(other, data).items()}
+        trial.note(other, values_of(other, data), "other")
         for left, right in zip(coarse, _statistic(trial, projected(other, trial.coarse)), strict=True):
             trial.require_equal(left, right, "two observations have one statistic, and those of their projections")

@@ -15,8 +15,10 @@ from workbench.audit.numbers.arithmetic import NAN, ONE, ZERO, Number, Undefined
 from workbench.audit.numbers.effort import Effort
 
 _COMPARISONS = (arithmetic.greater, arithmetic.at_least, arithmetic.equal, arithmetic.maximum, arithmetic.minimum)
-_COST = {add: 1, mul: 1, arithmetic.power: 4, arithmetic.exp: 4}  # in multiplications; a special function costs more
-_SPECIAL_COST = 8
+_USUAL_COST = 8  # of a function, in multiplications
+_COST = {add: 1, mul: 1, arithmetic.power: 4, arithmetic.exp: 4}
+_COST |= {arithmetic.FUNCTIONS[name]: 100 for name in ("besseli", "zeta", "lowergamma", "hyp1f1", "hyp2f1")}
+_COST |= {arithmetic.FUNCTIONS["besselk"]: 800}
 
 
 class Deferred:
@@ -131,7 +133,7 @@ def bind(value: Value, known: Mapping[Deferred, Number], effort: Effort) -> Valu
     """With numbers for some of its unknowns."""
     found: dict[Deferred, Value] = dict(known)
     for step in steps(value):
-        effort.spend(2 * _SPECIAL_COST)
+        effort.spend(2 * _USUAL_COST)
         arguments = [found.get(part, part) if isinstance(part, Deferred) else part for part in step.arguments]
         if any(isinstance(part, Deferred) for part in arguments):
             found[step] = Deferred(step.function, arguments, step.nesting)
@@ -153,7 +155,7 @@ class Curve:
 
     def __init__(self, value: Value, effort: Effort) -> None:
         self.value, self.effort, self.steps = value, effort, steps(value)
-        self.cost = 4 + sum(_COST.get(step.function, _SPECIAL_COST) for step in self.steps)
+        self.cost = 4 + sum(_COST.get(step.function, _USUAL_COST) for step in self.steps)
 
     def __call__(self, nodes: Sequence[Number]) -> Sequence[Number]:
         self.effort.spend(self.cost * (len(nodes) + 2))

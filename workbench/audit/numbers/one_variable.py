@@ -126,8 +126,12 @@ class _Piece:
         if terms and abs(terms[-1]) <= largest * 1e-4:
             return terms
         far = self._heights([arb(direction * share * self.reach) for share in (0.3, 0.45, 0.65, 0.9)])
-        if all(near != 0 and near.is_finite() and farther / near > 1 - 1e-9 for near, farther in pairwise(far)):
+        if all(farther / near > 1 - 1e-9 for near, farther in pairwise(far)):
             raise Infinite
+        if not all(height.rad() < abs(height) for height in far):  # it may grow too fast to be followed so far
+            nearer = self._heights([arb(direction * share * self.reach) for share in (0.1, 0.13, 0.16, 0.2)])
+            if all(farther / near > 1e100 for near, farther in pairwise(nearer)):
+                raise Infinite
         raise Unsure("an integral converges too slowly, if at all")
 
     def integral(self) -> arb:
