@@ -6,8 +6,8 @@ from codegen.zoo import module_of
 from scipy import stats
 
 from workbench.runtime import GraphProcess, PartitionProcess, Posterior, PrefixProcess
-from workbench.runtime.arrays import floats, points
-from workbench.runtime.modules import load_module
+from workbench.runtime.generated_modules import load_module
+from workbench.runtime.kept_data import floats, points
 
 MASKED = np.ma.array([1.0, 2, 3], mask=[0, 1, 0])
 
@@ -60,8 +60,8 @@ def test_narrow_numbers_as_sizes_and_levels():
 
 def test_a_list_of_masked_rows_keeps_its_masks():
     rows = list(np.ma.array([[1.0, 2.0], [3.0, 4.0]], mask=[[0, 0], [0, 1]]))
-    assert np.isnan(floats(rows)).tolist() == [[False, False], [False, True]]
-    with pytest.raises(ValueError, match=r"x\[1, 1\] is 4.0, but must be unmasked"):
+    assert np.isnan(floats("x", rows)).tolist() == [[False, False], [False, True]]
+    with pytest.raises(ValueError, match=r"x\[1, 1\] is nan, but must be a finite number"):
         points("x", rows)
     with pytest.raises(ValueError, match=r"x\[1, 1\] is nan"):
         load_module("gamma_poisson").update(rows, a=1, b=1)

@@ -156,7 +156,7 @@ def test_the_runtime_loads_no_sympy():
 
 
 def test_a_file_that_the_first_release_saved_still_opens():
-    posterior = Posterior.load(Path(__file__).with_name("saved_by_0_1.zip"), "gaussian_process")
+    posterior = Posterior.load(Path(__file__).parent / "saved" / "first_release.zip", "gaussian_process")
     np.testing.assert_allclose(posterior.hyperparameters.m, [1, 2])
     np.testing.assert_allclose(posterior.hyperparameters.Sigma, np.eye(2) / 2)
 

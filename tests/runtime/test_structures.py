@@ -59,7 +59,7 @@ def test_known_weights_of_vertices():
 
 
 def test_what_is_no_graph_is_refused():
-    with pytest.raises(ValueError, match=r"graphs\[1\]\[0, 1\] is 1, but must be equal to its mirror"):
+    with pytest.raises(ValueError, match=r"graphs\[1\]\[0, 1\] is 1.0, but must be equal to its mirror"):
         GraphProcess(module_of("random_graph"), a=1, b=1).update([EDGE, [[0, 1], [0, 0]]])
     with pytest.raises(ValueError, match="no graph has 4 pairs"):
         Posterior(module_of("random_graph"), a=1, b=1).update([[1, 0, 0, 1]])

@@ -1,15 +1,15 @@
 """Posteriors and processes on generated modules. Only NumPy and SciPy are loaded."""
 
-from workbench.runtime.atoms import AtomProcess
-from workbench.runtime.graphs import GraphProcess
-from workbench.runtime.measures import Measure
-from workbench.runtime.modules import load_module
-from workbench.runtime.partitions import PartitionProcess
-from workbench.runtime.permutations import PermutationProcess
+from workbench.runtime.atom_process import AtomProcess
+from workbench.runtime.base_measures import Measure
+from workbench.runtime.generated_modules import load_module
+from workbench.runtime.graph_process import GraphProcess
+from workbench.runtime.partition_process import PartitionProcess
+from workbench.runtime.permutation_process import PermutationProcess
 from workbench.runtime.posterior import Posterior
-from workbench.runtime.prefixes import PrefixProcess
-from workbench.runtime.subsets import SubsetProcess
-from workbench.runtime.trees import TreeProcess
+from workbench.runtime.prefix_process import PrefixProcess
+from workbench.runtime.subset_process import SubsetProcess
+from workbench.runtime.tree_process import TreeProcess
 
 __all__ = [
     "AtomProcess",

@@ -1,28 +1,28 @@
 """The prior or posterior at one index."""
 
 import copy
-from collections.abc import Mapping
-from importlib import import_module
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from workbench.runtime import storage
-from workbench.runtime.arrays import floats
-from workbench.runtime.modules import Generated, ModelLike
+from workbench.display import Displayed
+from workbench.runtime import saved_files
+from workbench.runtime.base_measures import NULL_MASS
+from workbench.runtime.generated_modules import Fields, Generated, ModelLike
+from workbench.runtime.intake import _admitted
+from workbench.runtime.kept_data import Columns, Data, floats, whole_number
 from workbench.runtime.sharding import is_sharded, sharded_statistic
 
 
-class Immutable:
-    def __setattr__(self, name: str, value: Any) -> None:
+class Immutable(Displayed):
+    """An object whose attributes are set once. A changed one is a copy, which shares the rest."""
+
+    def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a {type(self).__name__} cannot be changed; `update` returns a new one")
 
-    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
-        """Nothing of the reports loads until a notebook displays this object."""
-        return import_module("workbench.report.notebook").mimebundle(self)
-
-    def _with(self, **changes: Any) -> Self:
+    def _with(self, **changes: object) -> Self:
         changed = copy.copy(self)
         vars(changed).update(changes)
         return changed
@@ -31,30 +31,39 @@ class Immutable:
 class Summaries(Immutable):
     """Summaries of a parameter, entry by entry. Each is a named tuple with the prior's drawn variables as fields."""
 
-    def _ask(self, function: str, *arguments: Any, **options: Any) -> Any:
+    hyperparameters: Fields
+
+    def _ask(self, function: str, *arguments: object, **options: object) -> Fields:
+        """What the module's function of this name gives at these hyperparameters."""
         raise NotImplementedError
 
-    def _summary(self, function: str, *arguments: Any) -> Any:
+    def _summary(self, function: str, *arguments: object) -> Fields:
+        """An answer in which a block of measure 0 gets 0, not the trace that `NULL_MASS` leaves."""
         found = self._ask(function, *arguments)
-        return found._make(np.where(abs(part) < 1e-300, 0.0, part) if np.ndim(part) else part for part in found)
+        for null in (value == NULL_MASS for value in self.hyperparameters if np.ndim(value) == 1):
+            found = found._make(
+                np.where(null & (abs(part) < 1e-150), 0.0, part) if np.shape(part) == null.shape else part
+                for part in found
+            )
+        return found
 
-    def mean(self) -> Any:
+    def mean(self) -> Fields:
         return self._summary("mean")
 
-    def variance(self) -> Any:
+    def variance(self) -> Fields:
         return self._summary("variance")
 
-    def quantile(self, level: float) -> Any:
+    def quantile(self, level: float) -> Fields:
         return self._summary("quantile", level)
 
-    def interval(self, level: float = 0.95) -> Any:
+    def interval(self, level: float = 0.95) -> Fields:
         """Equal-tailed credible intervals: for each variable, (lower, upper)."""
         if not 0 < level < 1:
             raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
         lower, upper = (self.quantile((1 + sign * float(level)) / 2) for sign in (-1, 1))
         return lower._make(zip(lower, upper, strict=True))
 
-    def sample(self, draws: int, rng: np.random.Generator | int | None = None, log: bool = False) -> Any:
+    def sample(self, draws: int, rng: np.random.Generator | int | None = None, log: bool = False) -> Fields:
         """Draws along a first axis. With `log`, the logs of a positive parameter, which cannot underflow."""
         return self._ask("sample_prior", draws, rng=np.random.default_rng(rng), log=log or None)
 
@@ -66,27 +75,27 @@ class Posterior(Summaries):
     """
 
     model: Generated
-    hyperparameters: Any
-    known: dict[str, Any]
+    known: dict[str, np.ndarray]
+    columns: Columns  # the names that frames have given the coordinates
     size: int | None
     n: float  # the total weight of the observations
     _evidence: float | str  # or why there is none
 
-    def __init__(self, model: ModelLike | Generated, /, **values: Any) -> None:
+    def __init__(self, model: ModelLike | Generated, /, **given: Data) -> None:
         model = Generated(model)
         model.require_atoms(False)
-        size = values.pop(model.options["size"], None)
+        stated_size = given.pop(model.options["size"], None)
         needed = [name for name in model.having("hyperparameter", "known") if not model.variables[name].get("varies")]
-        model.accept(values, ("hyperparameter", "known"), needed)
-        size = _size(model, values) if size is None else size
-        if size is not None and not (isinstance(size, int | np.integer) and size > 0):
-            raise ValueError(f"size is {size!r}, but must be a positive integer")
-        size = size and int(size)  # a narrow NumPy integer would wrap around
+        model.accept(given, ("hyperparameter", "known"), needed)
+        _, values, columns = _admitted(model.module.MODEL, {}, given, {})
+        size = _size(model, values) if stated_size is None else stated_size
+        size = None if size is None else whole_number("size", size, 1)
         sums = [None] * (len(model.module.Statistic._fields) - 3)
         nothing = model.module.Statistic(model.digest, size or 1, 0.0, *sums)
         checked = model.call("update_from", [nothing], values)
-        known = {name: _frozen(floats(values[name])) for name in model.having("known") if name in values}
-        vars(self).update(model=model, hyperparameters=_sealed(checked), known=known, size=size, n=0.0, _evidence=0.0)
+        known = {name: _frozen(floats(name, values[name])) for name in model.having("known") if name in values}
+        vars(self).update(model=model, hyperparameters=_sealed(checked), known=known, size=size, columns=columns)
+        vars(self).update(n=0.0, _evidence=0.0)
 
     def __repr__(self) -> str:
         return f"<Posterior of {self.model.name} after {self.n:g} observations: {self.hyperparameters}>"
@@ -98,17 +107,25 @@ class Posterior(Summaries):
             raise ValueError(self._evidence)
         return self._evidence
 
-    def _values(self, known: Mapping[str, Any]) -> dict[str, Any]:
+    def _values(self, known: Mapping[str, object]) -> dict[str, Any]:
+        """The hyperparameters and every known variable. Those given here replace those given to the constructor."""
         self.model.accept(self.known | dict(known), ("known",), self.model.having("known"))
         return self.hyperparameters._asdict() | self.known | dict(known)
 
-    def update(self, x: Any, /, **known: Any) -> "Posterior":
+    def _admit(self, x: Data, given: dict[str, Any]) -> tuple[Any, dict[str, Any], Columns]:
+        """A sample and its keywords as arrays, and the column names with theirs added."""
+        return _admitted(self.model.module.MODEL, {self.model.sample_name: x}, given, self.columns)
+
+    def update(self, x: Data, /, **known: Data) -> "Posterior":
         """The posterior after more rows of data, which may be a Dask collection. `weights` counts each row."""
-        weights = known.pop(self.model.options["weights"], None)
-        values = self._values(known)
+        weights = {self.model.options["weights"]: known.pop(self.model.options["weights"], None)}
+        given = self._values(known) | weights
         if is_sharded(x):
-            return self._absorb(sharded_statistic(self.model, x, values, weights, self.size), values)
-        return self._absorb(self.model.call("statistic", [x], values, weights=weights, size=self.size), values)
+            statistic, values, columns = sharded_statistic(self.model, x, given, self.columns, self.size)
+        else:
+            x, values, columns = self._admit(x, given)
+            statistic = self.model.call("statistic", [x], values, size=self.size)
+        return self._absorb(statistic, values)._with(columns=columns)
 
     def update_from(self, statistic: Any, /) -> "Posterior":
         """The same from a statistic of the module's, such as merged shards."""
@@ -124,9 +141,9 @@ class Posterior(Summaries):
             evidence = str(error)
         return self._with(hyperparameters=hyperparameters, n=self.n + float(statistic.n), _evidence=evidence)
 
-    def project(self, index: Any) -> "Posterior":
+    def project(self, index: Data) -> "Posterior":
         """The marginal at a smaller index: positions to keep, a size, or groups of blocks, as the system has it."""
-        values = self.hyperparameters._asdict() | self.known
+        values, index = self.hyperparameters._asdict() | self.known, _read_once(index)
         hyperparameters = self.model.call("project", [index], values, size=self.size)
         self.model.require("a marginal", "prior.projective")
         known = self.known
@@ -134,38 +151,51 @@ class Posterior(Summaries):
             projected = self.model.call("project_known", [index], self._values({}), size=self.size)._asdict()
             known = {name: _frozen(np.array(projected[name])) for name in known}
         size = self.size and self.model.module.project_size(index, self.size)
-        return self._with(hyperparameters=_sealed(hyperparameters), known=known, size=size)
+        columns = self._columns_at(index)
+        return self._with(hyperparameters=_sealed(hyperparameters), known=known, size=size, columns=columns)
 
-    def _ask(self, function: str, *arguments: Any, **options: Any) -> Any:
+    def _columns_at(self, index: Any) -> Columns:
+        """The names of the coordinates that a projection keeps as they are."""
+        named = {name: labels for name, labels in self.columns.items() if len(labels) == self.size}
+        if self.model.system == "Subsets":
+            kept = floats("index", index).astype(int).tolist()
+            return {name: [labels[position] for position in kept] for name, labels in named.items()}
+        return {name: labels[:index] for name, labels in named.items()} if self.model.system == "Prefixes" else {}
+
+    def _ask(self, function: str, *arguments: object, **options: object) -> Fields:
         return self.model.call(
             function, arguments, self.hyperparameters._asdict() | self.known, size=self.size, **options
         )
 
-    def distributions(self) -> Any:
+    def distributions(self) -> Fields:
         """A scipy.stats object for each variable of the parameter, or None where none fits."""
         return self._ask("distributions")
 
-    def log_predictive(self, x: Any, /, **known: Any) -> np.ndarray:
+    def log_predictive(self, x: Data, /, **known: Data) -> np.ndarray:
         """The log predictive density of each row on its own."""
-        return self.model.call("log_predictive", [x], self._values(known), size=self.size)
+        x, values, _ = self._admit(x, self._values(known))
+        return self.model.call("log_predictive", [x], values, size=self.size)
 
-    def sample_predictive(self, draws: int, /, **known: Any) -> Any:
+    def sample_predictive(
+        self, draws: int, /, **known: Data | np.random.Generator
+    ) -> np.ndarray | tuple[np.ndarray, ...]:
         """For each of `draws` parameters, `n` new observations that share it (keywords `n`, `rng`): axes (draws, n)."""
         options = {key: known.pop(self.model.options[key], None) for key in ("n", "rng", "size")}
         options["size"] = options["size"] or self.size
-        return self.model.call("sample_predictive", [draws], self._values(known), **options)
+        _, values, _ = _admitted(self.model.module.MODEL, {}, self._values(known), self.columns)
+        return self.model.call("sample_predictive", [draws], values, **options)
 
     def save(self, path: str | Path) -> None:
         values = self.hyperparameters._asdict() | self.known
         state = {"values": values, "size": self.size, "n": self.n, "evidence": self._evidence}
-        storage.save(path, self.model, "Posterior", state)
+        saved_files.save(path, self.model, "Posterior", state | {"columns": list(self.columns.items())})
 
     @classmethod
     def load(cls, path: str | Path, model: ModelLike) -> "Posterior":
         generated = Generated(model)
-        state = storage.load(path, generated, "Posterior")
+        state = saved_files.load(path, generated, "Posterior")
         prior = cls(generated, **state["values"], **{generated.options["size"]: state["size"]})
-        return prior._with(n=state["n"], _evidence=state["evidence"])
+        return prior._with(n=state["n"], _evidence=state["evidence"], columns=dict(state.get("columns", ())))
 
 
 def _size(model: Generated, values: dict[str, Any]) -> int | None:
@@ -181,11 +211,17 @@ def _size(model: Generated, values: dict[str, Any]) -> int | None:
     return None
 
 
+def _read_once(index: Any) -> Any:
+    """An index that several functions can read: an iterator, or one of groups, would serve only the first."""
+    return [_read_once(part) for part in index] if isinstance(index, Iterator | list | tuple) else index
+
+
 def _frozen(array: Any) -> Any:
+    """The same array, made read-only."""
     if isinstance(array, np.ndarray):
         array.flags.writeable = False
     return array
 
 
-def _sealed(values: Any) -> Any:
+def _sealed(values: Fields) -> Fields:
     return values._make(map(_frozen, values))

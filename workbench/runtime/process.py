@@ -1,132 +1,147 @@
 """What all processes share: the projective limit of a model, given by functions, with the raw data it has seen."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from workbench.runtime import storage
-from workbench.runtime.modules import Generated, ModelLike
-from workbench.runtime.posterior import Immutable, Posterior, Summaries
+from workbench.runtime import saved_files
+from workbench.runtime.base_measures import Distribution, Measure, is_measure, own_copy
+from workbench.runtime.generated_modules import Generated, ModelLike, Variable
+from workbench.runtime.history import History
+from workbench.runtime.intake import _agreed, _in_same_rows, _labels_of
+from workbench.runtime.kept_data import Columns, Data, floats
+from workbench.runtime.posterior import Immutable, Posterior
+from workbench.runtime.site_functions import SiteFunction, evaluated, matrix_at
 
-Batch = dict[str, Any]  # what one call of `update` brought, as arrays that can be saved
+Given: TypeAlias = Data | SiteFunction | Measure | Distribution  # how a variable is given for every index at once
 
 
-class Process(Immutable):
+class Batch(Protocol):
+    """What one call of `update` brought, as a named tuple of arrays. Its fields' names are those in saved files."""
+
+    @property
+    def weights(self) -> np.ndarray: ...
+
+    def _asdict(self) -> dict[str, Any]: ...
+
+
+B = TypeVar("B", bound=Batch)
+Index = TypeVar("Index")
+
+
+class Process(Immutable, Generic[B, Index]):
     """A subclass says which `systems` it serves, turns raw data into batches, and gives the marginal `at` an index."""
 
     systems: ClassVar[tuple[str, ...]]
     coarsens: ClassVar[bool] = False  # whether `at` loses detail of the data, which then must not matter
-    of_atoms: ClassVar[bool] = False
+    of_atoms: ClassVar[bool] = False  # whether the prior is given by a Levy density
+    batch_type: ClassVar[type]
     model: Generated
     functions: dict[str, Any]
-    batches: tuple[Batch, ...]
+    batches: History[B]
+    columns: Columns
+    n: float  # the total weight of the observations
 
-    def __init__(self, model: ModelLike, /, **functions: Any) -> None:
+    def __init__(self, model: ModelLike, /, **functions: Given) -> None:
         generated = Generated(model)
         if generated.system not in self.systems:
             own = f"a {type(self).__name__} is for {self.systems[0]}"
             raise ValueError(f"{generated.name} lives on {generated.system}; {own}")
         generated.require_atoms(self.of_atoms)
         generated.require("a process", "likelihood.projective", "prior.projective")
-        generated.require("a posterior at an index chosen afterwards", *["update.projective"] * self.coarsens)
+        if self.coarsens:
+            generated.require("a posterior at an index chosen afterwards", "update.projective")
         generated.accept(functions, ("hyperparameter", "known"), generated.having("hyperparameter"))
         if len(generated.having("observed")) > 1:
             raise ValueError(f"{generated.name} observes several variables at once, which a process does not take")
-        for name, given in functions.items():
-            if generated.variables[name].get("additive") and isinstance(given, int | float | np.number):
-                raise TypeError(f"{name} adds up over blocks, so it is a Measure, not a number")
-        vars(self).update(model=generated, functions=functions, batches=())
+        kept = {name: _kept(name, given, generated.variables[name]) for name, given in functions.items()}
+        vars(self).update(model=generated, functions=kept, batches=History(), columns={}, n=0.0)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.model.name} after {self.n:g} observations>"
 
     @property
-    def observed(self) -> dict[str, Any]:
+    def observed(self) -> Variable:
         return self.model.variables[self.model.having("observed")[0]]
 
-    @property
-    def n(self) -> float:
-        """The total weight of the observations."""
-        return float(sum(batch["weights"].sum() for batch in self.batches))
+    def _admit(self, by_row: Mapping[str, Data | None], *tables: str) -> tuple[Self, dict[str, Any]]:
+        """Arguments whose rows belong together, after the door's checks, and a process that knows their columns.
 
-    def _values(self, index: Any, size: int, found: dict[str, Any] | None = None) -> dict[str, Any]:
-        """Each given variable at an index, unless it has been `found`. A number stands for itself."""
+        `tables` names the arguments whose columns must be the same in every call.
+        """
+        values = {name: list(value) if hasattr(value, "__next__") else value for name, value in by_row.items()}  # type: ignore[arg-type]
+        columns = self.columns
+        for name in tables:
+            columns = _agreed(columns, name, _labels_of(values[name])[1])
+        return self._with(columns=columns), _in_same_rows(values)
+
+    def _values(self, index: Index, size: int, found: Mapping[str, np.ndarray] | None = None) -> dict[str, Any]:
+        """Each given variable at an index, unless it has been `found` already. A number stands for itself."""
         values = dict(found or {})
         for name, given in self.functions.items():
-            if name in values:
-                continue
-            variable = self.model.variables[name]
-            constant = variable["shape"] == "scalar" or isinstance(given, int | float | np.number)
-            values[name] = given if constant else self._evaluate(name, given, index)
+            if name not in values:
+                constant = self.model.variables[name]["shape"] == "scalar" or isinstance(given, float)
+                values[name] = given if constant else self._evaluate(name, given, index)
         return values | {self.model.options["size"]: size}
 
-    def _evaluate(self, name: str, given: Any, index: Any) -> Any:
-        variable = self.model.variables[name]
+    def _evaluate(self, name: str, given: Given, index: Index) -> np.ndarray:
+        """A vector or a matrix at an index. Unless a subclass has another kind, the index is an array of sites."""
+        variable, sites = self.model.variables[name], np.asarray(index)
         if not callable(given):
             raise TypeError(f"{name} must be a function of the coordinates, or one number")
-        return given(index, index) if variable["shape"] == "matrix" else given(index[variable["start"] - 1 :])
+        if variable["shape"] == "matrix":
+            return matrix_at(name, given, sites)
+        return evaluated(name, given, sites[variable["start"] - 1 :])
 
-    def _prior(self, index: Any, size: int) -> Posterior:
+    def _prior(self, index: Index, size: int) -> Posterior:
         return Posterior(self.model, **self._values(index, size))
 
-    def _updated(self, posterior: Posterior, rows: Any, weights: Any, known: dict[str, Any] | None = None) -> Posterior:
+    def _updated(
+        self,
+        posterior: Posterior,
+        rows: np.ndarray,
+        weights: np.ndarray | None,
+        known: Mapping[str, Data] | None = None,
+    ) -> Posterior:
         return posterior.update(rows, **(known or {}), **{self.model.options["weights"]: weights})
 
-    def _add(self, batch: Batch) -> Self:
+    def _add(self, batch: B) -> Self:
         """The process with one more batch. A subclass checks the batch here, so that `load` checks it too."""
-        return self._with(batches=(*self.batches, batch))
+        return self._with(batches=self.batches.added(batch), n=self.n + float(batch.weights.sum()))
 
-    def _context(self) -> Any:
-        """What else gives the saved batches their meaning."""
+    def _context(self) -> dict[str, object]:
+        """What is saved beside the batches because it gives them their meaning, such as a centre."""
+        return {"context": None}
+
+    def _require_context(self, path: str | Path, saved: Mapping[str, Any]) -> None:
+        own = self._context()["context"]
+        if saved["context"] != own:
+            raise ValueError(f"{path} was saved about {saved['context']}, and this process is about {own}")
 
     def save(self, path: str | Path) -> None:
         """Save the observations. The functions that give the prior are code, and are not saved."""
-        storage.save(path, self.model, type(self).__name__, {"batches": self.batches, "context": self._context()})
+        state = {"batches": [batch._asdict() for batch in self.batches], "columns": list(self.columns.items())}
+        saved_files.save(path, self.model, type(self).__name__, state | self._context())
 
     def load(self, path: str | Path) -> Self:
         """This process after the observations in a saved file."""
-        state, process = storage.load(path, self.model, type(self).__name__), self
-        if state["context"] != self._context():
-            raise ValueError(f"{path} was saved about {state['context']}, and this process is about {self._context()}")
+        state, columns = saved_files.load(path, self.model, type(self).__name__), self.columns
+        self._require_context(path, state)
+        for name, labels in state.get("columns", ()):
+            columns = _agreed(columns, name, labels)
+        process = self._with(columns=columns)
         for batch in state["batches"]:
-            process = process._add(batch)
+            process = process._add(self.batch_type(**batch))
         return process
 
 
-class Stitched(Summaries):
-    """Independent coordinates that have seen different data, so that no one index of the family describes them.
-
-    Each part is (positions here, a posterior, the positions of those coordinates in it), all from 0.
-    """
-
-    parts: list[tuple[np.ndarray, Posterior, np.ndarray]]
-    size: int
-
-    def __init__(self, parts: list[tuple[np.ndarray, Posterior, np.ndarray]]) -> None:
-        vars(self).update(parts=parts, size=sum(len(part[0]) for part in parts))
-
-    def __repr__(self) -> str:
-        return f"<Posterior of {self.size} independent coordinates: {self.hyperparameters}>"
-
-    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
-        return {"text/plain": repr(self)}
-
-    @property
-    def hyperparameters(self) -> Any:
-        """As a posterior's, but with a value of each scalar for every coordinate."""
-        return self._joined([posterior.hyperparameters for _, posterior, _ in self.parts])
-
-    def _ask(self, function: str, *arguments: Any, **options: Any) -> Any:
-        return self._joined([posterior._ask(function, *arguments, **options) for _, posterior, _ in self.parts])
-
-    def _joined(self, answers: list[Any]) -> Any:
-        variables, joined = self.parts[0][1].model.variables, []
-        for name, values in zip(answers[0]._fields, zip(*answers, strict=True), strict=True):
-            skipped = variables[name]["start"] - 1
-            whole = np.empty((*np.shape(values[0])[:-1], max(self.size - skipped, 0)))
-            for (here, _, there), value in zip(self.parts, values, strict=True):
-                kept = here >= skipped
-                whole[..., here[kept] - skipped] = value[..., there[kept] - skipped] if np.ndim(value) else value
-            joined.append(whole)
-        return answers[0]._make(joined)
+def _kept(name: str, given: Given, variable: Variable) -> Given:
+    """A copy of how a variable is given, so that what the caller later does to the original changes nothing."""
+    if variable["shape"] != "scalar" and is_measure(given) or callable(given):
+        return own_copy(given)
+    numbers = floats(name, given)  # type: ignore[arg-type]
+    if numbers.ndim == 0 and variable.get("additive"):
+        raise TypeError(f"{name} adds up over blocks, so it is a Measure, not a number")
+    return numbers if numbers.ndim else float(numbers)

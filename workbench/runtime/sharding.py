@@ -1,74 +1,105 @@
-"""The statistic of a Dask array or DataFrame: one task for each chunk of rows, merged in a tree."""
+"""The statistic of a Dask array or DataFrame: one task for each block of rows, merged in a tree."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from workbench.runtime.modules import Generated
+from workbench.runtime.generated_modules import Generated
+from workbench.runtime.intake import _admitted, _array, _axes, _columns_agreed, _has, _partitions, _sample_parts
+from workbench.runtime.kept_data import Columns
 
 _FAN_IN = 16
+Piece = tuple[Any, slice]  # a block of rows, perhaps delayed, and the rows of it that are wanted
 
 
-def is_sharded(data: Any) -> bool:
-    return any(hasattr(part, "__dask_graph__") for part in (data if isinstance(data, tuple) else [data]))
+def is_sharded(data: object) -> bool:
+    """Whether a sample, or one of its parts, is a Dask collection."""
+    return any(_has(part, "__dask_graph__") for part in (data if isinstance(data, tuple) else [data]))
 
 
-def sharded_statistic(model: Generated, data: Any, values: dict[str, Any], weights: Any, size: int | None) -> Any:
-    """Weights and known variables that differ by observation may be Dask collections or plain arrays."""
+def sharded_statistic(
+    model: Generated, data: object, given: dict[str, Any], columns: Columns, size: int | None
+) -> tuple[tuple[Any, ...], dict[str, Any], Columns]:
+    """The statistic, the keywords that all rows share, and the column names that were seen.
+
+    Weights, and known variables that differ by observation, may be Dask collections or anything else with rows.
+    """
     import dask
 
-    arrays = [_array(part) for part in (data if isinstance(data, tuple) else [data])]
-    lengths = arrays[0].chunks[0] if len(arrays[0]) else (0,)
+    description = model.module.MODEL
+    parts = _sample_parts(description, {model.sample_name: data})
+    given = {name: list(value) if _has(value, "__next__") else value for name, value in given.items()}
+    columns = _columns_agreed(description, given | parts, list(parts), columns)
+    values = {name: value for name, value in (given | parts).items() if value is not None}
+    values |= {name: _array(name, value) for name, value in values.items() if not is_sharded(value)}
+    axes = _axes(description, given)
+    by_row = [*parts, *(name for name in axes if values[name].ndim > axes[name])]
+    common = {name: _array(name, values[name]) for name in axes if name not in by_row}
 
-    def chunks(name: str, value: Any) -> list[Any]:
-        array = _array(value)
-        if len(array) != sum(lengths):
-            raise ValueError(f"{name} has {len(array)} rows, but there are {sum(lengths)} observations")
-        return list(array.rechunk((lengths, *array.shape[1:])).to_delayed().ravel())[: len(lengths)]
-
-    def by_row(name: str) -> bool:
-        variable, shape = model.variables[name], getattr(values[name], "shape", None) or np.shape(values[name])
-        return variable.get("varies", False) and len(shape) > (variable["shape"] == "vector")
-
-    samples = [chunks("x", array) for array in arrays]
-    split = {name: chunks(name, values[name]) for name in values if by_row(name)}
-    shares = [None] * len(lengths) if weights is None else chunks("weights", weights)
-    common = dask.delayed((model, {name: values[name] for name in values.keys() - split.keys()}), traverse=False)
-    tasks = [
-        dask.delayed(_summarise)(
-            common, [s[k] for s in samples], {n: split[n][k] for n in split}, shares[k], size, first
-        )
-        for k, first in enumerate(np.cumsum([0, *lengths[:-1]]).tolist())
-    ]
+    blocks = _aligned({name: values[name] for name in by_row})
+    shared = dask.delayed((model, common, list(parts), size), traverse=False)
+    tasks = [dask.delayed(_summarise)(shared, first, pieces) for first, pieces in blocks]
     while len(tasks) > 1:
-        tasks = [dask.delayed(_merge)(common, *tasks[k : k + _FAN_IN]) for k in range(0, len(tasks), _FAN_IN)]
-    return model.module.merge(tasks[0].compute())
+        tasks = [dask.delayed(_merge)(shared, *tasks[k : k + _FAN_IN]) for k in range(0, len(tasks), _FAN_IN)]
+    return model.module.merge(tasks[0].compute()), common, columns
 
 
-def _array(value: Any) -> Any:
-    """Chunks are measured on the array: Dask may fuse a frame's partitions on the way to it."""
-    import dask.array
+def _aligned(arguments: Mapping[str, Any]) -> list[tuple[int, dict[str, list[Piece]]]]:
+    """For each block of the first Dask collection, its first row and the pieces of every argument that cover it."""
+    import dask
 
-    is_frame = hasattr(type(value), "to_dask_array")  # a Delayed object has every attribute
-    if is_sharded(value) and not (is_frame or isinstance(value, dask.array.Array)):
-        raise TypeError(f"expected a Dask array, Series or DataFrame, not a {type(value).__name__}")
-    array = value.to_dask_array() if is_frame else dask.array.asarray(value)
-    return array.copy().compute_chunk_sizes() if np.isnan(array.shape).any() else array
+    lazy = {name: value for name, value in arguments.items() if is_sharded(value)}
+    blocks = _partitions(lazy)
+    lengths = {name: value.chunks[0] if _has(value, "rechunk") else [np.nan] for name, value in lazy.items()}
+    unknown = {name: list(map(dask.delayed(len), blocks[name])) for name in lazy if np.isnan(lengths[name]).any()}
+    lengths |= dask.compute(unknown)[0]
+    starts = {name: np.cumsum([0, *each]).tolist() for name, each in lengths.items()}
+    bounds = starts[next(iter(lazy))]
+    for name, value in arguments.items():
+        count = starts[name][-1] if name in lazy else len(value)
+        if count != bounds[-1]:
+            raise ValueError(f"{name} has {count} rows, but there are {bounds[-1]} observations")
+
+    def pieces(name: str, low: int, high: int) -> list[Piece]:
+        if name not in lazy:
+            return [(arguments[name][low:high], slice(None))]
+        own = starts[name]
+        first = min(bisect_right(own, low), len(own) - 1) - 1
+        covering = range(first, max(bisect_left(own, high), first + 1))
+        return [(blocks[name][k], slice(max(low - own[k], 0), high - own[k])) for k in covering]
+
+    spans = [(low, high) for low, high in pairwise(bounds) if low < high] or [(0, 0)]
+    return [(low, {name: pieces(name, low, high) for name in arguments}) for low, high in spans]
 
 
-def _summarise(common: Any, samples: list, split: dict, weights: Any, size: int | None, first: int) -> Any:
-    model, values = common
-    data = tuple(samples) if len(samples) > 1 else samples[0]
+def _summarise(shared: tuple[Any, ...], first: int, pieces: dict[str, list[Piece]]) -> tuple[Any, ...]:
+    model, common, parts, size = shared
     try:
-        return _plain(model.call("statistic", [data], values | split, weights=weights, size=size))
+        rows = {name: _joined(name, each) for name, each in pieces.items()}
+        sample = tuple(rows.pop(name) for name in parts)
+        x, values, _ = _admitted(
+            model.module.MODEL, {model.sample_name: sample if len(parts) > 1 else sample[0]}, rows, {}
+        )
+        weights = values.pop(model.options["weights"], None)
+        return _plain(model.call("statistic", [x], common | values, weights=weights, size=size))
     except ValueError as error:
         raise ValueError(f"counting from row {first}: {error}") from None
 
 
-def _merge(common: Any, *statistics: Any) -> Any:
-    return _plain(common[0].module.merge(*statistics))
+def _joined(name: str, pieces: list[Piece]) -> object:
+    """The pieces as one block. A single piece of a frame keeps its index, which the door compares with the others'."""
+    taken = [getattr(block, "iloc", block)[rows] for block, rows in pieces]
+    return taken[0] if len(taken) == 1 else np.concatenate([_array(name, part) for part in taken])
+
+
+def _merge(shared: tuple[Any, ...], *statistics: tuple[Any, ...]) -> tuple[Any, ...]:
+    model, *_ = shared
+    return _plain(model.module.merge(*statistics))
 
 
 def _plain(value: Any) -> Any:
-    """Without the module's own tuple classes, which another process could not import."""
+    """A statistic without the module's own tuple classes, which another process could not import."""
     return tuple(map(_plain, value)) if isinstance(value, tuple) else value

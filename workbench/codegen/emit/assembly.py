@@ -14,6 +14,7 @@ from workbench.codegen.derive.problem import Problem
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.emit.atom_functions import Atoms, of_one_atom
 from workbench.codegen.emit.copied_support import support_for
+from workbench.codegen.emit.door import DOOR
 from workbench.codegen.emit.inference_functions import Inference
 from workbench.codegen.emit.module_header import header
 from workbench.codegen.emit.projection_functions import Projecting, Readings
@@ -53,7 +54,7 @@ def module_source(
         raise ModelError(f"{name}: its update cannot be turned into code: {error}") from None
     functions = sorted((f for section in sections for f in section.functions), key=lambda f: f.name.startswith("_"))
     missing = {function: reason for section in sections for function, reason in section.missing.items()}
-    code = "\n\n\n".join(function.source for function in functions)
+    code = "\n\n\n".join([DOOR, *(function.source for function in functions)])
     support, used = support_for(code)
     identity = hashlib.sha256(json.dumps([(stated or spec).digest, sorted(spec.hyperparameters)]).encode()).hexdigest()
     description = {"format": FORMAT, "name": name, "identity": identity, **_description(arguments, plain)}

@@ -8,6 +8,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 _SUPPORT = Path(__file__).parent.parent / "support"
+_INTAKE = Path(__file__).parents[2] / "runtime" / "intake.py"  # the door for data, which the runtime uses too
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ def _sources() -> list[str]:
     """The support files, each after those that it imports."""
     sources = {path.stem: path.read_text(encoding="utf-8") for path in sorted(_SUPPORT.glob("*.py"))}
     imports = {stem: re.findall(r"^from \S+\.support\.(\w+)", source, re.M) for stem, source in sources.items()}
-    return [sources[stem] for stem in TopologicalSorter(imports).static_order()]
+    return [_INTAKE.read_text(encoding="utf-8"), *(sources[stem] for stem in TopologicalSorter(imports).static_order())]
 
 
 @cache

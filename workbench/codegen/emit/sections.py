@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from workbench.codegen.derive.differentiation import Unsupported
 from workbench.codegen.emit.argument_checks import Arguments
+from workbench.codegen.emit.door import door_decorator
 from workbench.codegen.lower.code_graph import WIDTH, Expr, Line, Writer, listed
 
 _OPTIONS = {
@@ -30,7 +31,9 @@ class Function:
     def source(self) -> str:
         quiet = ['@np.errstate(all="ignore")'] * (len(self.body) > 3)
         head = listed(f"def {self.name}", self.parameters, f" -> {self.returns}:", "")
-        return "\n".join([*quiet, *head, *docstring(self.doc, "    "), *self.body])
+        return "\n".join(
+            [*door_decorator(self.name, self.parameters), *quiet, *head, *docstring(self.doc, "    "), *self.body]
+        )
 
 
 def docstring(doc: str, indent: str) -> list[str]:

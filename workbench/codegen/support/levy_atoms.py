@@ -16,6 +16,7 @@ from workbench.codegen.support.log_space import _log_expm1, _times
 from workbench.codegen.support.numerical_laws import _Enumerated, _Numeric
 from workbench.codegen.support.outputs import _integers
 from workbench.codegen.support.quadrature import _log_integral
+from workbench.runtime.intake import _has
 
 
 class _Seen(NamedTuple):
@@ -28,20 +29,31 @@ class _Seen(NamedTuple):
     times: Array
 
 
-def _seen(name: str, x: Array, blocks: Array, weights: Array, size: int, **domain: Any) -> _Seen:
+def _nonzero(name: str, x: Array, **domain: Any) -> tuple[Array, Array, Array, tuple[int, int]]:
+    """The rows, columns and values of a checked table's entries that are not 0, and its shape. It may be sparse."""
+    if _has(x, "tocoo") and len(x.shape) == 2:
+        sparse = (x.tocsr() if _has(x, "tocsr") else x).tocoo()  # the first conversion adds up repeated entries
+        kept = sparse.data != 0
+        values = _check(f"the nonzero entries of {name}", _array(name, sparse.data[kept]), **domain)
+        return sparse.row[kept], sparse.col[kept].astype(np.intp), values, x.shape
     table = _array(name, x)
     table = table.reshape(0, 0) if table.shape == (0,) else table
     if table.ndim != 2:
         raise ValueError(
             f"{name} has shape {table.shape}, but must have a row for each observation, and an atom a column"
         )
-    table, (length, atoms) = _check(name, table, **domain), table.shape
+    table = _check(name, table, **domain)
+    rows, columns = np.nonzero(table)
+    return rows, columns, table[rows, columns], table.shape
+
+
+def _seen(name: str, x: Array, blocks: Array, weights: Array, size: int, **domain: Any) -> _Seen:
+    rows, columns, values, (length, atoms) = _nonzero(name, x, **domain)
     if blocks is None and size > 1 and atoms:
         raise ValueError(f"there are {size} blocks: give blocks=..., with the block of each column of {name}")
     weights = _vector("weights", 1 if weights is None else weights, length, at_least=0)
     places = _labels("blocks", _vector("blocks", 0 if blocks is None else blocks, atoms)[:, None], 0, size)[:, 0]
-    rows, columns = np.nonzero(table)
-    counts, which = np.unique(table[rows, columns], return_inverse=True)
+    counts, which = np.unique(values, return_inverse=True)
     times = np.bincount(columns * len(counts) + which, weights[rows], atoms * len(counts)).reshape(atoms, len(counts))
     if not times.any(1).all():
         raise ValueError(f"no observation counts the atom {name}[:, {times.any(1).argmin()}]: leave its column out")

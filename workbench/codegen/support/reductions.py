@@ -90,17 +90,29 @@ def _total(values: Array, rows: _Rows) -> Array:
         return rows.n * values
     if rows.weights is not None:
         seen = slice(None) if rows.weights.all() else rows.weights > 0
-        return np.tensordot(rows.weights[seen], values[seen], 1)
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
     if values.dtype.kind == "b":
         return _count_true(values)
-    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
     if values.size == len(values):
-        return np.array(np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float, ndmin=values.ndim - 1)
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
     if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
         even = len(values) - len(values) % 64
-        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
-        return _float(folded.sum(0) + values[even:].sum(0, dtype=wide))
-    return _float(np.einsum("i...->...", values, dtype=wide, casting="unsafe"))
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or (values.flags.f_contiguous and len(values) < 4096):  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
 
 
 def _count_true(flags: Array) -> Array:
@@ -154,10 +166,17 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
         weight = rows.weights[:, None] * (1.0 if weight is None else weight)
     mass = rows.n if weight is None else _total(weight, plain := rows._replace(weights=None, n=rows.length))
 
+    def average(values: Array) -> Array:
+        return _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
+
     def centred(values: Array) -> tuple[Array, Array]:
         values = _per_row(values, rows)
-        mean = _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
-        return mean, values - mean
+        mean = average(values)
+        gaps = values - mean
+        if (abs(gaps[:4]) < 1e-6 * abs(mean)).any():  # the mean's own rounding error may be much of the spread
+            mean = mean + average(gaps)
+            gaps = values - mean
+        return mean, gaps
 
     mean_u, left = centred(u)
     mean_v, right = (mean_u, left) if v is u else centred(v)

@@ -1,16 +1,43 @@
 """Finding a generated module, and calling it with a pool of named values."""
 
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Protocol, Self, TypedDict
 
 FORMAT = 1  # of a module's MODEL, and of the functions that are called here
 ModelLike = str | Path | ModuleType
+
+
+class Variable(TypedDict, total=False):
+    """What a module's MODEL says of one variable."""
+
+    role: str  # observed, latent, hyperparameter or known
+    shape: str  # scalar, vector or matrix
+    start: int  # the first coordinate that it has, from 1
+    coding: str  # how observations of it are written
+    additive: bool  # whether it adds up when blocks merge
+    varies: bool  # whether it may differ by observation
+    vertices: bool  # whether it runs over a graph's vertices, not its pairs
+
+
+class Fields(Protocol):
+    """One of a module's named tuples, whose fields are variables of its model."""
+
+    @property
+    def _fields(self) -> tuple[str, ...]: ...
+
+    def _make(self, values: Iterable[object]) -> Self: ...
+
+    def _asdict(self) -> dict[str, Any]: ...
+
+    def __iter__(self) -> Iterator[Any]: ...
+
+    def __getattr__(self, name: str) -> Any: ...
 
 
 def load_module(model: ModelLike) -> ModuleType:
@@ -22,7 +49,7 @@ def load_module(model: ModelLike) -> ModuleType:
     elif isinstance(model, str) and model.isidentifier() and find_spec(f"workbench.generated.{model}"):
         module = import_module(f"workbench.generated.{model}")
     elif Path(model).is_file():
-        module = _run(Path(model).read_text(encoding="utf-8"), str(Path(model).resolve()))
+        module = _run(Path(model).read_text(encoding="utf-8-sig"), str(Path(model).resolve()))
     else:
         raise ValueError(f"{model}: no such file or bundled module; `workbench generate` writes one from a model")
     if getattr(module, "MODEL", {}).get("format") != FORMAT:
@@ -39,7 +66,7 @@ def _run(source: str, path: str) -> ModuleType:
 
 
 @cache
-def _keywords(function: Any) -> frozenset[str]:
+def _keywords(function: Callable[..., object]) -> frozenset[str]:
     parameters = inspect.signature(function).parameters.values()
     return frozenset(parameter.name for parameter in parameters if parameter.kind == parameter.KEYWORD_ONLY)
 
@@ -52,17 +79,22 @@ class Generated:
         description = self.module.MODEL
         self.name, self.system, self.digest = description["name"], description["system"], self.module.DIGEST
         self.identity: str = description["identity"]  # of the model as it was stated, whatever was derived from it
-        self.variables, self.structure = description["variables"], description["structure"]
+        self.variables: dict[str, Variable] = description["variables"]
+        self.structure: dict[str, str] = description["structure"]
         self.options: dict[str, str] = description["options"]  # the module's keyword for `weights`, `size`, ...
+        self.sample_name = "x"  # in messages; like a keyword, it yields to another variable of that name
+        while self.sample_name in self.having("latent", "hyperparameter", "known"):
+            self.sample_name += "_"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         source = getattr(self.module, "__source__", None) or inspect.getsource(self.module)
         return _from_source, (source, self.module.__file__)
 
     def having(self, *roles: str) -> list[str]:
+        """The names of the variables that have one of these roles."""
         return [name for name, variable in self.variables.items() if variable["role"] in roles]
 
-    def call(self, function: str, arguments: Iterable[Any], values: Mapping[str, Any], **options: Any) -> Any:
+    def call(self, function: str, arguments: Iterable[object], values: Mapping[str, object], **options: object) -> Any:
         """Call a function with those of the values that it takes. An option is dropped if it is None."""
         target = getattr(self.module, function)
         given = {self.options[key]: value for key, value in options.items() if value is not None}
@@ -80,12 +112,14 @@ class Generated:
             raise TypeError(f"{self.name} needs a value for {', '.join(missing)}")
 
     def require(self, purpose: str, *claims: str) -> None:
+        """Refuse a purpose unless the claims that it rests on were proved."""
         for claim in claims:
             verdict = self.module.MODEL["claims"].get(claim, "not checked")
             if verdict != "proved":
                 raise ValueError(f"{purpose} needs {claim}, which is {verdict} for {self.name}")
 
     def require_atoms(self, wanted: bool) -> None:
+        """Refuse a prior with a Levy density where none is wanted, and the other way round."""
         if wanted != (self.structure["kind"] == "atoms"):
             advice = "no Levy density" if wanted else "a Levy density: use an AtomProcess, or the module's `posterior`"
             raise ValueError(f"the prior of {self.name} has {advice}")

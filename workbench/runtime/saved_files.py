@@ -1,24 +1,39 @@
 """Saved state: a zip of NumPy arrays with a JSON header, and no pickle."""
 
 import json
+import lzma
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from workbench.files import written_atomically
-from workbench.runtime.modules import Generated
+from workbench.runtime.generated_modules import Generated
 
 VERSION = 1
 _HEADER = "header"
+# What zipfile, its decompressors, NumPy and json raise on damaged bytes.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    OSError,
+    EOFError,
+    RuntimeError,
+    KeyError,
+    ValueError,
+    TypeError,
+)
 
 
 def save(path: str | Path, model: Generated, kind: str, state: dict[str, Any]) -> None:
     """`state` is made of dicts, lists, arrays and what JSON holds."""
-    arrays: dict[str, Any] = {}
+    arrays: dict[str, np.ndarray] = {}
 
-    def reference(array: Any) -> dict[str, str]:
+    def reference(array: ArrayLike) -> dict[str, str]:
         arrays[key := f"array{len(arrays)}"] = np.asarray(array)
         return {"$": key}
 
@@ -32,18 +47,13 @@ def save(path: str | Path, model: Generated, kind: str, state: dict[str, Any]) -
 
 
 def load(path: str | Path, model: Generated, kind: str) -> dict[str, Any]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-
-            def resolve(entry: dict[str, Any]) -> Any:
-                return np.load(archive.open(entry["$"]), allow_pickle=False) if "$" in entry else entry
-
-            if archive.testzip():
-                raise zipfile.BadZipFile("a checksum is wrong")
-            header = json.loads(archive.read(_HEADER), object_hook=resolve)
+    """The state that `save` wrote, if the file is whole and holds this kind of object for this model."""
+    with open(path, "rb") as file:
+        try:
+            header = _header(zipfile.ZipFile(file))
             version, found, name, digest = (header[key] for key in ("version", "kind", "model", "digest"))
-    except (zipfile.BadZipFile, KeyError, ValueError, EOFError, TypeError, NotImplementedError) as error:
-        raise ValueError(f"{path} is truncated or damaged, or was not saved by the workbench ({error})") from None
+        except _DAMAGE as error:
+            raise ValueError(f"{path} is truncated or damaged, or was not saved by the workbench ({error})") from None
     if version != VERSION:
         raise ValueError(f"{path} has format version {version}; this workbench reads version {VERSION}")
     if digest != model.identity:
@@ -53,3 +63,14 @@ def load(path: str | Path, model: Generated, kind: str) -> dict[str, Any]:
     if found != kind:
         raise ValueError(f"{path} holds a {found}, not a {kind}")
     return header["state"]
+
+
+def _header(archive: zipfile.ZipFile) -> dict[str, Any]:
+    """The header, with each reference to an array replaced by the array."""
+
+    def resolve(entry: dict[str, str]) -> object:
+        return np.load(archive.open(entry["$"]), allow_pickle=False) if "$" in entry else entry
+
+    if archive.testzip():
+        raise zipfile.BadZipFile("a checksum is wrong")
+    return json.loads(archive.read(_HEADER), object_hook=resolve)

@@ -1,0 +1,102 @@
+"""Random distributions on the line by nested halving: the limit over binary trees."""
+
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from workbench.runtime.generated_modules import ModelLike
+from workbench.runtime.interval_masses import Distribution, has_atoms
+from workbench.runtime.kept_data import Data, finite, frequencies, refuse_first, whole_number
+from workbench.runtime.posterior import Posterior
+from workbench.runtime.process import Given, Process
+
+DEEPEST = 24
+_FIXED_POINTS = [-1e3, -1, 0.1, 0.5, 2, 1e3]  # every saved tree has its base's distribution function at these
+_LEVELS = np.r_[2.0**-DEEPEST, np.arange(1, 16) / 16, 1 - 2.0**-DEEPEST]  # and a newer one its quantiles at these
+
+
+class Draws(NamedTuple):
+    """Observed values, and the base's distribution function at each. Release 0.1.0 saved only the latter."""
+
+    levels: np.ndarray
+    weights: np.ndarray
+    values: np.ndarray | None = None
+
+
+class TreeProcess(Process[Draws, np.ndarray]):
+    """A vector variable is given as a function of an array of nodes. The root is 1, and node j is at level log2(j).
+
+    Each node halves its cell's mass under the distribution given to `about`, which is uniform on [0, 1] by default.
+    """
+
+    systems = ("Trees",)
+    coarsens = True
+    batch_type = Draws
+    base: Distribution | None = None
+
+    def __init__(self, model: ModelLike, /, **functions: Given) -> None:
+        super().__init__(model, **functions)
+        if self.observed["coding"] != "cells":
+            raise ValueError(f"{self.model.name} does not observe paths; use a PrefixProcess")
+
+    def about(self, base: Distribution) -> Self:
+        """The process whose cells are cut at the quantiles of this continuous scipy.stats distribution."""
+        if self.batches or not hasattr(base, "cdf") or has_atoms(base):
+            raise TypeError("give a continuous distribution, before any data")
+        return self._with(base=base)
+
+    def update(self, values: Data, /, *, weights: Data | None = None) -> Self:
+        """The process after more numbers. `weights` counts each."""
+        _, given = self._admit({"x": values, "weights": weights})
+        found = finite("x", given["x"])
+        if found.ndim != 1:
+            raise ValueError("x must be n numbers")
+        low, high = (0, 1) if self.base is None else self.base.support()
+        refuse_first("x", found, (found < low) | (found > high), f"in [{low}, {high}]")
+        levels = self._levels(found)
+        refuse_first("x", found, ~((levels >= 0) & (levels <= 1)), "a point where the base's cdf lies in [0, 1]")
+        return self._add(Draws(levels, frequencies(given["weights"], len(found)), found))
+
+    def _levels(self, values: np.ndarray) -> np.ndarray:
+        return values if self.base is None else np.asarray(self.base.cdf(values), float)
+
+    def at(self, depth: int) -> Posterior:
+        """The posterior of the 2**depth - 1 splits above that depth. Cells are closed on the left."""
+        if whole_number("depth", depth, 1) > DEEPEST:
+            raise ValueError(f"depth is {depth!r}, but must be an integer from 1 to {DEEPEST}")
+        cells, batches = 1 << int(depth), list(self.batches)
+        prior = self._prior(np.arange(1, cells), cells - 1)
+        if not batches:
+            return prior
+        levels = np.concatenate([batch.levels for batch in batches])
+        labels = np.minimum(levels * cells, cells - 1).astype(np.intp)
+        return self._updated(prior, labels, np.concatenate([batch.weights for batch in batches]))
+
+    def _context(self) -> dict[str, object]:
+        if self.base is None:
+            return {"context": None}
+        inverse = getattr(self.base, "ppf", None) or getattr(self.base, "icdf", None)
+        quantiles = np.asarray(inverse(_LEVELS), float) if inverse else np.empty(0)
+        return {
+            "context": np.round(self.base.cdf(_FIXED_POINTS), 12).tolist(),
+            "landmarks": [quantiles, self._levels(quantiles)],
+        }
+
+    def _require_context(self, path: str | Path, saved: Mapping[str, Any]) -> None:
+        """This base must give the saved levels at the saved base's quantiles, and at every saved observation."""
+        pairs = [(batch["values"], batch["levels"]) for batch in saved["batches"] if batch.get("values") is not None]
+        pairs += [saved["landmarks"]] if "landmarks" in saved else []
+        if saved["context"] is not None:
+            pairs.append((np.array(_FIXED_POINTS), saved["context"]))
+        if (saved["context"] is None) != (self.base is None) or not all(
+            np.allclose(self._levels(values), levels, 0, 2e-12, equal_nan=True) for values, levels in pairs
+        ):
+            raise ValueError(f"{path} was saved about another base than this process has: give `about` the same one")
+        if saved["context"] and "landmarks" not in saved and sum(0 < level < 1 for level in saved["context"]) < 2:
+            message = (
+                f"{path} was saved by release 0.1.0, and says too little of its base to confirm that it is this one"
+            )
+            warnings.warn(message, stacklevel=3)
