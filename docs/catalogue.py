@@ -8,6 +8,7 @@ from workbench import check, derive
 from workbench.language.loading import BUNDLED, model_files
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
+from workbench.report.grounds import label
 from workbench.report.results import density_of, update_rules
 from workbench.theory.obligations import Report
 
@@ -25,9 +26,9 @@ def code(formula: str) -> str:
 
 def verdicts(report: Report) -> str:
     """How many claims are proved or inapplicable, and each of the others by name."""
-    counts = Counter(o.verdict for o in report if o.verdict in ("proved", "inapplicable"))
+    counts = Counter(label(o) for o in report if o.verdict in ("proved", "inapplicable"))
     cells = [f"{count} {verdict}" for verdict, count in sorted(counts.items(), reverse=True)]
-    others = sorted((o for o in report if o.verdict not in counts), key=lambda o: o.verdict)
+    others = sorted((o for o in report if label(o) not in counts), key=lambda o: o.verdict)
     for verdict, group in groupby(others, key=lambda o: o.verdict):
         cells.append(f"{verdict}: {', '.join(code(o.id) for o in group)}")
     return "<br>".join(cells)

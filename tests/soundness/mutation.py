@@ -10,7 +10,7 @@ from pathlib import Path
 from soundness.numeric import FUNCTIONS
 
 from workbench.prover.search import Prover
-from workbench.prover.systems.search import prover_for
+from workbench.prover.systems.choice import prover_for
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import form_of

@@ -11,7 +11,7 @@ from soundness.mutation import hasty, model_files, mutant
 from sympy import Interval, exp, gamma
 
 from workbench import Family, Positive, scalar
-from workbench.prover.systems.search import prover_for
+from workbench.prover.systems.choice import prover_for
 
 FILES, FURTHER, TRAPS = map(model_files, ("tests/cases", "tests/systems/cases", "tests/soundness/traps"))
 LABELLED = {

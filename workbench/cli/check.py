@@ -1,5 +1,6 @@
 """`workbench check`."""
 
+import glob
 import json
 from argparse import Namespace
 from functools import partial
@@ -10,7 +11,7 @@ from workbench.cli import targets
 from workbench.cli.messages import BAD_USAGE
 from workbench.cli.parallel import each_file
 from workbench.files import write_text
-from workbench.kernel.certificates import certify
+from workbench.kernel.certificates import FORMAT, certify
 from workbench.report.summary import summary
 from workbench.report.terminal import report_text
 from workbench.syntax.errors import ModelError
@@ -33,7 +34,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _check_file(arguments: Namespace, path: Path) -> tuple[int, Any]:
-    report = check(path, targets.seconds(arguments))
+    report = check(path, targets.seconds(arguments), arguments.thorough)
     if arguments.certificates:
         _write_certificates(report, arguments.certificates)
     if arguments.explain:
@@ -53,7 +54,20 @@ def _explanation(report: Report, claim: str) -> str:
 
 
 def _write_certificates(report: Report, folder: Path) -> None:
+    """Certificates that an earlier run wrote for a model of this name are removed, unless they are written again."""
     theorems = {o.id: o.theorem for o in report if o.theorem}
     theorems |= {f"{o.id}.remedy{k + 1}": r.theorem for o in report for k, r in enumerate(o.remedies)}
-    for label, theorem in theorems.items():
-        write_text(folder / f"{report.name}.{label}.json", json.dumps(certify(theorem, report.name)) + "\n")
+    current = {folder / f"{report.name}.{label}.json": theorem for label, theorem in theorems.items()}
+    for path, theorem in current.items():
+        write_text(path, json.dumps(certify(theorem, report.name)) + "\n")
+    for path in set(folder.glob(f"{glob.escape(report.name)}.*.json")) - set(current):
+        if _is_certificate_of(path, report.name):
+            path.unlink()
+
+
+def _is_certificate_of(path: Path, name: str) -> bool:
+    try:
+        stored = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return False
+    return isinstance(stored, dict) and (stored.get("format"), stored.get("name")) == (FORMAT, name)

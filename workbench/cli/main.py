@@ -46,6 +46,7 @@ def parser() -> argparse.ArgumentParser:
     output.add_argument("--json", action="store_true", help="print JSON")
     output.add_argument("--explain", metavar="ID", help="print the derivation of one claim, and all that it rests on")
     check.add_argument("--certificates", type=Path, metavar="DIR", help="write a certificate for each computed verdict")
+    check.add_argument("--thorough", action="store_true", help="test each verdict at more points and larger sizes")
     derive = command("derive", "derive constants, statistics, priors and updates")
     generate = command("generate", "write a NumPy module for each conjugate model")
     generate.add_argument("--out", type=Path, default=Path("generated"), metavar="DIR", help="default: generated")

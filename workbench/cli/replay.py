@@ -6,6 +6,7 @@ from pathlib import Path
 
 from workbench.kernel.certificates import CertificateError, replay
 from workbench.kernel.errors import OutOfTime, time_limit
+from workbench.report.stating import printable, statement_lines
 from workbench.syntax.errors import ModelError
 
 SECONDS = 120
@@ -32,5 +33,9 @@ def _holds(path: Path) -> bool:
         cause = f"took more than {SECONDS} seconds" if isinstance(error, OutOfTime) else error
         print(f"{path}: FAILS: {'' if isinstance(error, CertificateError | OutOfTime) else 'not JSON: '}{cause}")
         return False
-    print(f"{path}: holds: {theorem.claim} is {theorem.verdict} for the model {theorem.spec.digest[:12]}")
+    hashes = f"for the model {theorem.spec.digest[:12]} (statement {theorem.statement.digest[:12]})"
+    lines = [*statement_lines(theorem.statement, theorem.finding), *(f"cited: {each}" for each in theorem.citations)]
+    lines += [f"further rules: {', '.join(theorem.packs)}"] if theorem.packs else []
+    print(f"{path}: holds: {theorem.claim} is {theorem.verdict} {hashes}")
+    print(*(f"  {printable(line)}" for line in lines), sep="\n")
     return True

@@ -1,66 +1,65 @@
-"""Certificates: a theorem as JSON, and its replay by the kernel alone. Nothing in one is run or evaluated as code."""
+"""Certificates as JSON, and their replay. Nothing in one is run or evaluated as code."""
 
 import hashlib
 import json
+import pkgutil
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any
 
+from workbench.kernel.claims import law_witnesses, masses, update_witnesses  # noqa: F401 (they define the core's rules)
 from workbench.kernel.errors import Impossible, Unable
-from workbench.kernel.goals import Theorem, establish
-from workbench.kernel.lemmas.proof import Advisor, Step
+from workbench.kernel.inference import CORE, Choice, Rule
+from workbench.kernel.theorems import Theorem, run
+from workbench.syntax import records, statements
 from workbench.syntax.errors import ModelError
-from workbench.syntax.spec import Spec
+from workbench.syntax.spec import Domain, Spec, Variable
 from workbench.syntax.terms import from_json
-from workbench.syntax.validation import validate
 
-FORMAT, VERSION = "conjugate-workbench certificate", 1
+FORMAT, VERSION = "conjugate-workbench certificate", 2
+_PLUGINS = (
+    "workbench.rules"  # the packs, and the reader of version 1, are loaded only for a certificate that needs them
+)
+_PLAIN = {kind.__name__: kind for kind in (Domain, Variable, *statements.RECORDS)}
 
 
 class CertificateError(ValueError):
     """A certificate that does not hold. The message names the cause."""
 
 
-def checksum(certificate: Mapping[str, Any]) -> str:
+def checksum(certificate: Mapping[str, object]) -> str:
     """Detects damage, and edits that happen to leave a valid proof. Soundness does not rest on it."""
     body = {key: value for key, value in certificate.items() if key != "checksum"}
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 
 def certify(theorem: Theorem, name: str) -> dict[str, Any]:
+    """The certificate of a theorem about the model with this name, ready for `json.dump`."""
     certificate = {
         "format": FORMAT,
         "version": VERSION,
         "name": name,
-        "hash": theorem.spec.digest,
+        "hash": theorem.statement.digest,
         "claim": theorem.claim,
         "verdict": theorem.verdict,
         "model": theorem.spec.to_json(),
-        "method": dict(theorem.method),
+        "details": theorem.statement.details(),
+        "rule": records.to_json(theorem.rule, _name_of),
         "steps": [step.stored() for step in theorem.steps],
     }
     return {**certificate, "checksum": checksum(certificate)}
 
 
-class _Recorded(Advisor):
-    def __init__(self, steps: tuple[dict[str, Any], ...]) -> None:
-        self.steps = [
-            Step(step["rule"], {key: value for key, value in step.items() if key != "rule"}) for step in steps
-        ]
-
-    def planned(self, number: int) -> Step | None:
-        return self.steps[number] if number < len(self.steps) else None
-
-
-def replay(certificate: Any) -> Theorem:
+def replay(certificate: object) -> Theorem:
     """Recheck a certificate, as `json.load` gives it."""
     if not isinstance(certificate, dict) or certificate.get("format") != FORMAT:
         raise CertificateError("not a certificate")
-    if certificate.get("version") != VERSION:
-        raise CertificateError(f"format version {certificate.get('version')!r}; this release reads version {VERSION}")
+    if certificate.get("version") not in (1, VERSION):
+        raise CertificateError(f"format version {certificate.get('version')!r}; this release reads 1 and {VERSION}")
     if certificate.get("checksum") != checksum(certificate):
         raise CertificateError("it was changed after it was written: the checksum differs")
     try:
-        return _recheck(from_json(certificate))
+        return _replayed(certificate)
     except (Unable, Impossible, ModelError) as failure:
         raise CertificateError(f"a step does not hold: {failure}") from None
     except CertificateError:
@@ -69,20 +68,43 @@ def replay(certificate: Any) -> Theorem:
         raise CertificateError(f"malformed: {failure!r}") from None
 
 
-def _recheck(certificate: dict[str, Any]) -> Theorem:
-    spec = Spec.from_json(certificate["model"])
-    if spec.digest != certificate["hash"]:
-        raise CertificateError("the model is not the one that the hash names")
-    validate(spec)
-    theorem = establish(spec, certificate["claim"], certificate["method"], _Recorded(certificate["steps"]))
+def _replayed(certificate: dict[str, Any]) -> Theorem:
+    spec, claim, steps = Spec.from_json(certificate["model"]), certificate["claim"], from_json(certificate["steps"])
+    if certificate["version"] == 1:
+        rule = import_module(f"{_PLUGINS}.version_1").rule_of(spec, claim, from_json(certificate["method"]))
+    else:
+        rule = records.from_json(certificate["rule"], _class_of)
+    if not isinstance(rule, Rule):
+        raise CertificateError("malformed: it names no rule")
+    theorem = run(spec, claim, rule, steps)
     if theorem.verdict != certificate["verdict"]:
         raise CertificateError(f"its steps give the verdict {theorem.verdict}, not {certificate['verdict']}")
-    stored = [_outline(step["rule"], step) for step in certificate["steps"]]
-    if [_outline(step.rule, step.args) for step in theorem.steps] != stored:
-        raise CertificateError("its steps are not those of the proof")
+    if certificate["version"] == 1:  # it hashed the model alone
+        is_as_stated = certificate["hash"] == spec.digest
+    else:
+        shown = theorem.statement
+        is_as_stated = (certificate["hash"], certificate["details"]) == (shown.digest, shown.details())
+    if not is_as_stated:
+        raise CertificateError("what it proves is not the statement that the hash names")
     return theorem
 
 
-def _outline(rule: str, args: Mapping[str, Any]) -> tuple[Any, ...]:
-    """What the kernel writes into a step; the rest it reads and checks."""
-    return rule, *(args.get(key) for key in ("name", "layout", "sign", "conditions"))
+def _name_of(kind: type) -> str:
+    return f"{kind.pack}.{kind.__name__}" if issubclass(kind, Choice) else kind.__name__
+
+
+def _class_of(name: str) -> type:
+    pack, dot, _ = name.partition(".")
+    if not dot:
+        return _PLAIN[name]
+    if name not in Choice.by_name and pack != CORE:
+        _load(pack)
+    return Choice.by_name[name]
+
+
+def _load(pack: str) -> None:
+    packs = [found.name for found in pkgutil.iter_modules(import_module(_PLUGINS).__path__) if found.ispkg]
+    if pack not in packs:
+        raise CertificateError(f"it needs the pack of rules {pack!r}, which this release does not have")
+    for module in pkgutil.iter_modules(import_module(f"{_PLUGINS}.{pack}").__path__):
+        import_module(f"{_PLUGINS}.{pack}.{module.name}")

@@ -13,6 +13,7 @@ from sympy import Interval, S
 from workbench.language.domains import read_domain
 from workbench.language.symbols import Array, Declared
 from workbench.language.translation import Translator
+from workbench.syntax import statements
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Spec, Variable
@@ -23,7 +24,7 @@ _ARGUMENTS = {1: [t.INDEX], 2: [t.sym("s"), t.sym("t")]}
 
 
 class Pullback:
-    space: str
+    space: statements.Subspace
     by_index = True  # whether formulas may use D.i; else they are functions of a point of the interval
 
     def __init__(self, of: Any, interval: Any, values: dict[str, Any]) -> None:
@@ -54,7 +55,7 @@ class Pullback:
         validate(extended)
         return extended
 
-    def statement(self, spec: Spec) -> dict[str, Any]:
+    def statement(self, spec: Spec) -> statements.Pullback:
         """As plain data. A formula in one index, for a matrix, is its diagonal."""
         shapes = {variable.name: variable.shape for variable in spec.variables}
         for name in sorted(set(self.values) - set(shapes)):
@@ -70,7 +71,7 @@ class Pullback:
             (self.interval.low, self.interval.high),
             (not self.interval.low_open, not self.interval.high_open),
         )
-        return {"space": self.space, "of": self.of, "values": values, "ends": ends, "closed": closed}
+        return statements.Pullback(self.space, self.of, values, ends, closed)
 
 
 def _coordinate(vector: Any) -> Any:

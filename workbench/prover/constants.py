@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from workbench.kernel.claims.products import check_independent, product_mass
 from workbench.kernel.claims.projection import Fibre, projected
-from workbench.kernel.claims.radial import RADIUS, RATE, tilt, with_radius
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
@@ -16,19 +15,21 @@ from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.references import classical
 from workbench.prover.spelling import by_coordinate, fixed_total
 from workbench.prover.tidying import tidy
+from workbench.rules.rare.radial import RADIUS, RATE, OneSum, tilt, with_radius
 from workbench.syntax import terms as t
 from workbench.syntax.spec import HALF_LINE, LINE, Spec
 from workbench.syntax.terms import Term
 
 
-def product_method(spec: Spec, role: str, density: Term) -> dict[str, Term]:
+def product_form(spec: Spec, role: str, density: Term) -> tuple[Term, Term]:
+    """The factor outside a product over the coordinates, and the factor of each."""
     drawn = spec.laws[role].drawn
     outside, each = by_coordinate(spec, density, {name for name in drawn if spec[name].shape != "scalar"})
     check_independent(spec, drawn, outside, each)
-    return {"outside": outside, "each": each}
+    return outside, each
 
 
-def one_sum_methods(spec: Spec, role: str, density: Term) -> Iterator[dict[str, Term]]:
+def one_sum_rules(spec: Spec, role: str, density: Term) -> Iterator[OneSum]:
     """For each sum that the density might be a function of: the weights, the profile, and the transform's power."""
     drawn, wider = set(spec.laws[role].drawn), with_radius(spec)
     forms = [part for part in t.walk(density) if part[0] in ("sum", "dot") and t.names(part) & drawn]
@@ -39,14 +40,9 @@ def one_sum_methods(spec: Spec, role: str, density: Term) -> Iterator[dict[str, 
             continue
         view = loosely(Declaring(scratch(wider), (*spec.closure(spec.parameters(role)), RATE)))
         tilted, rate = tilt(each, summand), view.scalar(RATE, None)
-        transform = product_mass(Proof(wider, Search()), role, view, {"outside": t.ONE, "each": tilted})
+        transform = product_mass(Proof(wider, Search()), role, view, t.ONE, tilted)
         power = -view.algebra.of(view.algebra.factors(transform).get(rate.ratio, 0))
-        yield {
-            "each": each,
-            "summand": summand,
-            "profile": profile,
-            "power": as_model_term(quote(power), view.scope.layout),
-        }
+        yield OneSum(each=each, summand=summand, profile=profile, power=as_model_term(quote(power), view.scope.layout))
 
 
 def constants(spec: Spec, role: str) -> Iterator[Term]:
@@ -113,7 +109,7 @@ def _given(spec: Spec, role: str, tail: int = 0, layout: Layout | None = None) -
 
 def _of_a_product(spec: Spec, role: str) -> Term:
     view = _given(spec, role)
-    mass = product_mass(Proof(spec, Search()), role, view, product_method(spec, role, spec.laws[role].density))
+    mass = product_mass(Proof(spec, Search()), role, view, *product_form(spec, role, spec.laws[role].density))
     return as_model_term(quote(mass), view.scope.layout)
 
 

@@ -1,13 +1,11 @@
 """Proposals about the hull of an exponential family's statistic: Jensen's inequality, and Diaconis-Ylvisaker."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
 
 from workbench.kernel.analysis.calculus import Limit, derivative, limit, running
-from workbench.kernel.claims.convexity import W, X
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Advisor, Proof
@@ -20,30 +18,26 @@ from workbench.prover.exploring import scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.shapes import Shape
 from workbench.prover.tidying import tidy
+from workbench.rules.rare.hulls import InsideTheHull, Jensen, W, X
 from workbench.syntax import terms as t
 from workbench.syntax.spec import LINE, Domain, Spec, Variable
 from workbench.syntax.terms import Term
 
 
-def jensen_advice(spec: Spec, update: Mapping[str, Term]) -> list[dict[str, Any]]:
+def jensen_hints(spec: Spec, update: Mapping[str, Term]) -> tuple[Jensen, ...]:
     """For each end of a domain that is k*f(s/k), where one observation adds a number to k and something to s."""
     scalars = [variable for variable in map(spec.__getitem__, update) if variable.shape == "scalar"]
     added = {v.name: t.replace(t.for_one(update[v.name]), {v.term: t.ZERO}) for v in scalars}
-    advice = []
+    hints = []
     for end in (end for name in added for end in spec[name].domain.terms):
         moved = sorted(t.names(end) & set(update), key=lambda name: bool(t.names(added.get(name, end))))
         if len(moved) == 2 and set(moved) <= set(added) and any(_is_curved(part) for part in t.walk(end)):
             (k, total), (step, statistic) = (spec[name].term for name in moved), (added[name] for name in moved)
             domain, mean = spec[moved[1]].domain, {k: t.ONE, total: X}
-            advice.append(
-                {
-                    "function": t.replace(end, mean),
-                    "ends": [bound and t.replace(bound, mean) for bound in (domain.low, domain.high)],
-                    "points": [t.div(total, k), t.div(statistic, step)],
-                    "weights": [k, step],
-                }
-            )
-    return advice
+            low, high = (bound and t.replace(bound, mean) for bound in (domain.low, domain.high))
+            points = t.div(total, k), t.div(statistic, step)
+            hints.append(Jensen(function=t.replace(end, mean), ends=(low, high), points=points, weights=(k, step)))
+    return tuple(hints)
 
 
 def _is_curved(part: Term) -> bool:
@@ -92,16 +86,18 @@ class Curve:
         return quote(self.view.scalar(hyperparameter, None) + self.weight * (mean - self.means[number]))
 
 
-def hull_methods(spec: Spec, likelihood: Term) -> Iterator[dict[str, Any]]:
-    """The statistic that is solved for the observation may be either one."""
+def hull_rules(spec: Spec, likelihood: Term) -> Iterator[Callable[..., InsideTheHull]]:
+    """Rules that still need the likelihood's mass. Either statistic may be solved for the observation."""
     drawn = spec.laws["prior"].drawn
     for order in (drawn, drawn[::-1]) if len(drawn) == 2 else ():
         with suppress(Unable, LookupError, ValueError):
             curve = Curve(spec, likelihood, order)
             excess = curve.weight * (curve.means[1] - curve.height)
-            method = {"centre": quote(curve.centre), "weight": quote(curve.weight), "excess": quote(excess)}
+            choices = {"centre": quote(curve.centre), "weight": quote(curve.weight), "excess": quote(excess)}
             for path in _paths(curve.data.domain):
-                yield {"by": "hull", "order": order, "statistics": curve.terms, "path": path, **method}
+                yield partial(
+                    InsideTheHull, order=order, statistics=(curve.terms[0], curve.terms[1]), path=path, **choices
+                )
 
 
 def inside_the_hull(draft: Spec, likelihood: Term, tilts: Mapping[str, str]) -> tuple[Variable, ...]:

@@ -30,6 +30,21 @@ def as_model_term(term: Term, layout: Layout) -> Term:
         if part == REST:
             return rest
         changed = t.rebuild(part, convert)
-        return t.add(*changed[1:]) if part[0] == "add" else changed
+        return t.add(*t.children(changed)) if t.tag(part) == "add" else changed
 
     return convert(term)
+
+
+def about_all_coordinates(term: Term) -> Term:
+    """A term of the proof's, in the last coordinate and the others, as one in coordinate i and all of them."""
+    match term:
+        case ("at", name, _):
+            return t.at(name)
+        case ("sum", body, _, _):
+            return t.sub(t.fold("sum", about_all_coordinates(body)), about_all_coordinates(body))
+        case ("prod", body, _, _):
+            return t.div(t.fold("prod", about_all_coordinates(body)), about_all_coordinates(body))
+    if term == REST:
+        return t.add(t.SIZE, t.MINUS_ONE)
+    changed = t.rebuild(term, about_all_coordinates)
+    return t.add(*t.children(changed)) if t.tag(term) == "add" else changed

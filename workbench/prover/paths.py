@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.kernel.claims.tails import FAR
+from workbench.rules.rare.tails import FAR
 from workbench.syntax import terms as t
 from workbench.syntax.spec import LINE, Domain, Spec, Variable
 from workbench.syntax.terms import Term

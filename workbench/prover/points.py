@@ -1,7 +1,7 @@
 """Points of a model's domains, with small rational values: the simplest first, then seeded random ones."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from workbench.kernel.claims.witnesses import layout_of
@@ -27,6 +27,11 @@ def constants(spec: Spec) -> list[Fraction]:
     return sorted(found - {0, 1, 2, Fraction(1, 2)})[:12]
 
 
+def as_pairs(values: Mapping[Term, Fraction]) -> tuple[tuple[Term, Term], ...]:
+    """Values in the form that a witness has."""
+    return tuple((term, t.num(value)) for term, value in values.items())
+
+
 class Point:
     """Trial 0 takes the simplest value everywhere; later trials choose from ever more values."""
 
@@ -39,8 +44,13 @@ class Point:
         self.reader = Reader(scope)
         self.special = [v for c in constants(spec) for v in (c + 1, c, c + Fraction(1, 2), c - 1, c / 2) if trial > 8]
 
-    def pairs(self) -> list[tuple[Term, Term]]:
-        return [(term, t.num(value)) for term, value in self.values.items()]
+    def pairs(self) -> tuple[tuple[Term, Term], ...]:
+        return as_pairs(self.values)
+
+    def copies(self, tag: str) -> dict[Term, Fraction]:
+        """The values that were drawn with a tag, under the variables' own names."""
+        tagged = {term: t.children(term)[0] for term in self.values if t.tag(term) == "copy"}
+        return {inner: self.values[term] for term, inner in tagged.items() if term == t.copy(tag, inner)}
 
     def draw(self, parent: View, names: Iterable[str], tag: str = "", drawn: Iterable[str] = ()) -> Declaring:
         view = Declaring(parent, names, tag=tag)

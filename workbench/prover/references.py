@@ -4,9 +4,10 @@ They are only proposals. The kernel proves the mass of the reference itself, and
 """
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
+from workbench.kernel.claims.masses import Induction, MassRule
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import head_length
@@ -18,6 +19,7 @@ from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.spelling import fixed_total, log_linear
 from workbench.prover.tidying import tidy
+from workbench.rules.rare.instances import Instance
 from workbench.syntax import terms as t
 from workbench.syntax.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
 from workbench.syntax.terms import Term
@@ -27,26 +29,25 @@ HALF = ("num", 1, 2)
 
 @dataclass(frozen=True)
 class Reference:
-    """`kernel` has mass `mass`, by the method `proof`. Both use new variables, whose values are `arguments`."""
+    """`kernel` has mass `mass`, by the rule `proof`. Both use new variables, whose values are `arguments`."""
 
     arguments: dict[Variable, Term]
     kernel: Term
     mass: Term
-    proof: dict[str, Any]
+    proof: MassRule
 
     def at_arguments(self, term: Term) -> Term:
         return t.replace(term, {variable.term: argument for variable, argument in self.arguments.items()})
 
-    def method(self, bound: Term | None = None) -> dict[str, Any]:
-        """With a `bound`, for a density that lacks its constant."""
-        method = {
-            "by": "reference",
-            "variables": [asdict(variable) for variable in self.arguments],
-            "arguments": {variable.name: argument for variable, argument in self.arguments.items()},
-            "reference": t.div(self.kernel, self.mass),
-            "proof": self.proof,
-        }
-        return method | {"bound": bound, "proof": {**self.proof, "constant": t.ONE}} if bound else method
+    def rule(self, bound: Term | None = None) -> Instance:
+        """That a density is an instance of this family; with a `bound`, for one that lacks its constant."""
+        return Instance(
+            reference=t.div(self.kernel, self.mass),
+            variables=tuple(self.arguments),
+            arguments={variable.name: argument for variable, argument in self.arguments.items()},
+            mass=replace(self.proof, constant=t.ONE) if bound else self.proof,
+            bound=bound,
+        )
 
 
 def fresh(spec: Spec, name: str, shape: str, domain: Domain) -> Variable:
@@ -86,7 +87,7 @@ def _over(op: str, body: Term) -> Term:
 def _with_a_total(spec: Spec, x: Variable, features: Features, view: Declaring, total: Term) -> Reference:
     """The Dirichlet integral, the multinomial theorem, and the Dirichlet-multinomial sum."""
     algebra, coordinate = view.algebra, view.number(x.term, view.generic[0])
-    a, merge = fresh(spec, "a", "vector", HALF_LINE), {"by": "merge"}
+    a, merge = fresh(spec, "a", "vector", HALF_LINE), Induction(step="merge")
 
     def weight(feature: Ratio) -> Value:
         return features.numbers.get((algebra.one.ratio, feature), algebra.zero)
@@ -124,7 +125,7 @@ def _gaussian(spec: Spec, x: Variable, features: Features) -> Reference:
     gap = ("column", t.sub(x.term, mean.term))
     kernel = ("exp", t.mul(t.neg(HALF), ("dot", gap, t.mul(("inverse", covariance.term), gap))))
     mass = ("pow", t.mul(("pow", t.mul(t.num(2), ("pi",)), t.SIZE), ("det", covariance.term)), HALF)
-    return Reference({mean: centre, covariance: ("inverse", precision)}, kernel, mass, {"by": "delete"})
+    return Reference({mean: centre, covariance: ("inverse", precision)}, kernel, mass, Induction(step="delete"))
 
 
 def _wishart(spec: Spec, x: Variable, features: Features) -> Reference:
@@ -147,7 +148,7 @@ def _wishart(spec: Spec, x: Variable, features: Features) -> Reference:
         power, inside, volume = t.sub(a, middle), t.mul(("inverse", matrix.term), x.term), a
     kernel = t.mul(("pow", ("det", x.term), power), ("exp", t.neg(("trace", inside))))
     return Reference(
-        arguments, kernel, t.mul(("multigamma", a), ("pow", ("det", matrix.term), volume)), {"by": "delete"}
+        arguments, kernel, t.mul(("multigamma", a), ("pow", ("det", matrix.term), volume)), Induction(step="delete")
     )
 
 
@@ -160,11 +161,11 @@ def with_size_fixed(term: Term, size: Term) -> Term:
     return term if term[0] == "at" else t.rebuild(term, lambda part: with_size_fixed(part, size))
 
 
-def quadratic_forms(spec: Spec, law: Law) -> Iterator[dict[str, Term]]:
-    """Each dot(x - centre, matrix * (x - centre)) in a density."""
+def quadratic_forms(spec: Spec, law: Law) -> Iterator[tuple[Term, Term, Term]]:
+    """Each dot(x - centre, matrix * (x - centre)) in a density, with its matrix and its centre."""
     x = spec[law.drawn[0]].term
     for form in dict.fromkeys(part for part in t.walk(law.density) if part[0] == "dot" and x in t.walk(part[1])):
         *matrix, gap = t.factors(form[2])
         if matrix and gap == form[1]:
             centre = t.neg(("entry", t.replace(gap, {x: t.ZERO}), t.INDEX))
-            yield {"form": form, "matrix": t.mul(*matrix), "centre": centre}
+            yield form, t.mul(*matrix), centre

@@ -3,13 +3,23 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
-from typing import Any
 
+from workbench.kernel.claims.law_witnesses import LawWitness, NegativeDensity, WrongMarginal
 from workbench.kernel.claims.projection import projected, step_of, tail_of
-from workbench.kernel.claims.refutations import MOST_OBSERVATIONS, last_apart
+from workbench.kernel.claims.update_witnesses import (
+    MOST_OBSERVATIONS,
+    AgainstEveryUpdate,
+    AgainstTheClaimed,
+    LeavesDomain,
+    NoSupport,
+    OrderMatters,
+    SeparatingSum,
+    WrongRatio,
+)
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.claims.witnesses import WRITTEN_OUT
 from workbench.kernel.errors import Unable
+from workbench.kernel.inference import AnyRule
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import head_length
 from workbench.kernel.normal_form import signs as s
@@ -19,11 +29,13 @@ from workbench.kernel.normal_form.values import Value
 from workbench.prover.features import Features, logarithm
 from workbench.prover.linear import dependence
 from workbench.prover.paths import paths
-from workbench.prover.points import FAR_TRIALS, Point, constants
+from workbench.prover.points import FAR_TRIALS, Point, as_pairs, constants
+from workbench.rules.rare.tails import NoMember
+from workbench.syntax import statements
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
+from workbench.syntax.statements import Update
 
-Method = dict[str, Any]
 LARGEST_SIZE = 10**9
 
 
@@ -56,18 +68,19 @@ def large_sizes(spec: Spec) -> list[int]:
     return sorted(size for size in pointed if WRITTEN_OUT + 2 < size < LARGEST_SIZE and spec.system != "None")
 
 
-def law_witness(spec: Spec, role: str, kind: str, size: int, trial: int) -> Method:
+def law_point(spec: Spec, role: str, kind: type[LawWitness], size: int, trial: int) -> statements.Point:
+    """The values that this kind of witness against a law needs."""
     law, how = spec.laws[role], step_of(spec)
-    point = Point(spec, size, trial, tail_of(how) if kind == "marginal" else last_apart(kind, size))
+    point = Point(spec, size, trial, kind.tail(spec, size))
     given = point.draw(point.reader, spec.closure(spec.parameters(role)))
-    if kind == "negative":
+    if kind is NegativeDensity:
         point.draw(given, law.drawn, drawn=law.drawn)
-    for tag in ("", "other")[: 1 + law.normalize] if kind == "marginal" else ():
+    for tag in ("", "other")[: 1 + law.normalize] if kind is WrongMarginal else ():
         if trial % 3 == 2 or any(spec[name].domain.total and how == "delete" for name in law.drawn):
             _project_a_point(point, given, law.drawn, how, tag)
         else:
             point.draw(projected(given, how), law.drawn, tag, law.drawn)
-    return {"kind": kind, "size": size, "point": point.pairs()}
+    return point.pairs()
 
 
 def _project_a_point(point: Point, given: Declaring, drawn: tuple[str, ...], how: str, tag: str) -> None:
@@ -88,28 +101,32 @@ def _project_a_point(point: Point, given: Declaring, drawn: tuple[str, ...], how
     point.values.update(images)  # type: ignore[arg-type]
 
 
-def _sample(spec: Spec, size: int, trial: int, tail: int = 0) -> tuple[Point, Declaring, Method]:
+def _sample(spec: Spec, size: int, trial: int, tail: int = 0) -> tuple[Point, Declaring, int]:
+    """A point with some observations, the view of its other variables, and the number of observations."""
     data, latent = spec.laws["likelihood"].drawn, spec.laws["prior"].drawn
     point, count = Point(spec, size, trial, tail), (1, 2, 1, 2, 3)[trial % 5] if trial < 30 else trial - 26
     view = point.draw(point.reader, [v.name for v in spec.variables if v.name not in data], drawn=latent)
     for k in range(count):
         point.draw(view, data, f"observation {k + 1}", data)
-    return point, view, {"size": size, "observations": count}
+    return point, view, count
 
 
-def claimed_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
-    point, view, method = _sample(spec, size, trial)
+def claimed_witnesses(spec: Spec, size: int, trial: int) -> Iterator[AgainstTheClaimed]:
+    point, view, count = _sample(spec, size, trial)
     for name in spec.hyperparameters:
         if set(spec.closure([name])) & set(spec.update or ()):
-            yield {"kind": "domain", "variable": name, "point": point.pairs(), **method}
+            yield LeavesDomain(size=size, point=point.pairs(), observations=count, variable=name)
     point.trial += 3
     latent = spec.laws["prior"].drawn
     point.draw(view, latent, "other", latent)
-    yield {"kind": "ratio", "point": point.pairs(), **method}
+    yield WrongRatio(size=size, point=point.pairs(), observations=count)
 
 
-def square_witnesses(spec: Spec, update: Any, size: int, trial: int) -> Iterator[Method]:
-    point, _, method = _sample(spec, size, trial, tail_of(step_of(spec)))
+def square_witnesses(
+    spec: Spec, update: Update, conjugate: AnyRule | None, size: int, trial: int
+) -> Iterator[OrderMatters]:
+    """`conjugate` proves the update, unless the model claims it."""
+    point, _, count = _sample(spec, size, trial, tail_of(step_of(spec)))
     for name in update:
         last = size - 1
         by_shape: dict[str, list[tuple[int, ...]]] = {
@@ -119,20 +136,22 @@ def square_witnesses(spec: Spec, update: Any, size: int, trial: int) -> Iterator
         }
         for place in dict.fromkeys(by_shape[spec[name].shape]):
             if place[0] >= spec[name].start:
-                yield {"kind": "square", "variable": name, "place": place, "point": point.pairs(), **method}
+                yield OrderMatters(
+                    size=size, point=point.pairs(), observations=count, variable=name, place=place, conjugate=conjugate
+                )
 
 
-def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
+def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[AgainstEveryUpdate]:
     """Weights that cancel all the prior's features, or all but one."""
-    point, view, method = _sample(spec, size, trial)
+    point, view, count = _sample(spec, size, trial)
     latent, base = spec.laws["prior"].drawn, dict(point.values)
     point.trial += 12
     point.draw(view, latent, "other", latent)
-    yield {"kind": "no support", "point": point.pairs(), **method}
-    yield from _mirror_witnesses(point, base, method)
+    yield NoSupport(size=size, point=point.pairs(), observations=count)
+    yield from _mirror_witnesses(point, base, size, count)
     if trial in (2, 4):
-        pairs = [(term, t.num(value)) for term, value in base.items()]
-        yield from ({"kind": "no member", "paths": ways, "point": pairs, **method} for ways in paths(spec, size))
+        for ways in paths(spec, size):
+            yield NoMember(size=size, point=as_pairs(base), observations=count, paths=tuple(ways))
     new = Declaring(view, spec.hyperparameters, tag="new", free=True)
     kernel = kernel_of(spec.laws["prior"].density, set(latent))
     prior = Declaring(new, latent, latent, tag="any", free=True)
@@ -147,22 +166,17 @@ def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[Method]:
                 rows.append([point.reader.number(_retagged(function, tag)) for function in kept])
             weights = dependence(rows, view.algebra.one) if rows[0] else None
             if weights and (power != t.ZERO or t.ONE in kept):
-                yield {
-                    "kind": "no update",
-                    "power": power,
-                    "weights": [quote(w) for w in weights],
-                    "point": point.pairs(),
-                    **method,
-                }
+                quoted = tuple(map(quote, weights))
+                yield SeparatingSum(size=size, point=point.pairs(), observations=count, weights=quoted, power=power)
 
 
-def _mirror_witnesses(point: Point, base: dict[t.Term, Fraction], method: Method) -> Iterator[Method]:
+def _mirror_witnesses(point: Point, base: dict[t.Term, Fraction], size: int, count: int) -> Iterator[SeparatingSum]:
     """Every prior may be symmetric about 0 or 1/2, where the posterior is not."""
     there = {term[2]: value for term, value in point.values.items() if term[:2] == ("copy", "other")}
     for total in (0, 1):
         values = {("copy", f"value {k + 1}", x): (v, total - v)[k] for x, v in there.items() for k in range(2)}
-        pairs = [(term, t.num(value)) for term, value in (base | values).items()]
-        yield {"kind": "no update", "power": t.ZERO, "weights": [t.ONE, t.MINUS_ONE], "point": pairs, **method}
+        pairs, weights = as_pairs(base | values), (t.ONE, t.MINUS_ONE)
+        yield SeparatingSum(size=size, point=pairs, observations=count, weights=weights, power=t.ZERO)
 
 
 def _spans(kernel: Value, prior: Declaring) -> Iterator[tuple[t.Term, list[t.Term]]]:

@@ -10,6 +10,8 @@ _STATEMENTS = {
     "statistic.sufficient": "The statistic is sufficient",
     "statistic.projective": "The statistic commutes with projection",
     "posterior.commutes": "The posterior commutes with projection",
+    "parameters.exist": "Some value of the parameters fits every size",
+    "diagram.commutes": "The diagram commutes",
     "limit.marginals": "The laws form projective families",
     "limit.statistic": "The statistics have a limit",
     "limit.canonical": "The limit has the canonical update",

@@ -3,7 +3,7 @@
 from functools import singledispatch
 from typing import Any
 
-from workbench.kernel.goals import Theorem
+from workbench.kernel.theorems import Theorem
 from workbench.language.models import Checkable
 from workbench.report.document import Block, Claim, Fold, Formula, say, sentence
 from workbench.report.formulas.display import DOTS, equation, listed

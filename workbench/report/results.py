@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from workbench.kernel.claims.masses import MassRule
 from workbench.kernel.claims.updates import observed_by
+from workbench.kernel.theorems import Argument
 from workbench.report.formulas.display import call, equation, listed, rel, word
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
 from workbench.syntax import terms as t
+from workbench.syntax.amendments import Divided, OtherUpdate
 from workbench.syntax.kinds import form_of, formula_of
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
@@ -43,6 +46,13 @@ def constant_of(show: Notation, role: str, changed: dict[str, Term] | None = Non
     return call(letter, *arguments) if arguments else letter
 
 
+def likelihood_constant(theorem: Argument) -> Term | None:
+    """The constant that a proof about the update gives to a likelihood that has none."""
+    if not theorem.spec.laws["likelihood"].normalize:
+        return None
+    return next((rule.constant for rule in theorem.rule.parts(MassRule)), None)
+
+
 def derived(derivation: Derivation) -> Iterator[tuple[str, list[Term]]]:
     spec = derivation.spec
     show = Notation(spec)
@@ -63,14 +73,13 @@ def update_rules(spec: Spec) -> list[Term]:
     return [show.rule(name, update[name]) for name in spec.in_order(update)]
 
 
-def change(spec: Spec, remedy: Remedy) -> tuple[str, list[Term]]:
+def change(remedy: Remedy) -> tuple[str, list[Term]]:
     """A remedy in words, with the new formulas where it changes nothing else."""
-    new = remedy.theorem.spec
-    roles = [role for role, law in new.laws.items() if law != spec.laws.get(role)]
-    if new.variables == spec.variables and not roles and new.update and new.update != spec.update:
-        return "the update is", update_rules(new)
-    if new.variables == spec.variables and roles and new.update == spec.update:
-        return "the density is", [density_of(Notation(new), role) for role in roles]
+    match remedy.amendment:
+        case OtherUpdate():
+            return "the update is", update_rules(remedy.theorem.spec)
+        case Divided(role):
+            return "the density is", [density_of(Notation(remedy.theorem.spec), role)]
     return remedy.text, []
 
 

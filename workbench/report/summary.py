@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from workbench.audit import Opinion
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.witnesses.point import Entries, matrix_rows, shape_of
 from workbench.report.witnesses.reading import Witness, witness_of
 from workbench.report.witnesses.script import script
+from workbench.syntax import statements
 from workbench.syntax import terms as t
 from workbench.theory.obligations import Obligation, Report
 
@@ -29,19 +31,28 @@ def _obligation(obligation: Obligation, show: Notation) -> dict[str, Any]:
         "verdict": obligation.verdict,
         "reason": obligation.reason or (witness.summary if witness else ""),
         "rests_on": list(obligation.rests_on),
+        "basis": obligation.basis,
         "cites": obligation.cites,
+        "hash": obligation.theorem and obligation.theorem.statement.digest,
+        "packs": list(obligation.theorem.packs if obligation.theorem else ()),
+        "second_check": obligation.opinion and _opinion(obligation.opinion),
         "left": [text(show.tidy(term)) for term in obligation.left],
         "remedies": [remedy.text for remedy in obligation.remedies],
         "witness": _witness(witness) if witness else _bare_witness(obligation),
     }
 
 
+def _opinion(opinion: Opinion) -> dict[str, Any]:
+    objection = opinion.objection and str(opinion.objection)
+    return {"confirmed_at": list(opinion.sizes), "not_confirmed": opinion.reason or None, "objection": objection}
+
+
 def _bare_witness(obligation: Obligation) -> dict[str, Any] | None:
     """One whose values and sides the reason gives."""
     theorem = obligation.theorem
-    if theorem is None or theorem.verdict != "refuted":
+    if theorem is None or not isinstance(theorem.finding, statements.Witness):
         return None
-    return {"kind": theorem.method.get("kind"), "size": theorem.method.get("size"), "python": script(theorem)}
+    return {"kind": theorem.finding.kind, "size": theorem.finding.size, "python": script(theorem)}
 
 
 def _witness(witness: Witness) -> dict[str, Any]:

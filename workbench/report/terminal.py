@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
+from workbench.report.grounds import grounds
 from workbench.report.meanings import IF_REFUTED, ROLES
 from workbench.report.results import change, derived
+from workbench.report.stating import printable
 from workbench.report.witnesses.reading import Witness, witness_of
 from workbench.report.witnesses.script import script
 from workbench.syntax.kinds import system_of
@@ -49,11 +51,6 @@ def wrapped(words: str, first: str = "", later: str | None = None) -> list[str]:
     )
 
 
-def printable(lines: str) -> str:
-    """A title or a name cannot send control codes to the terminal."""
-    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in lines)
-
-
 def _heading(name: str, title: str) -> str:
     return f"{name}: {title.splitlines()[0]}" if title else name
 
@@ -68,7 +65,7 @@ def _remark(report: Report, obligation: Obligation) -> str:
         return obligation.reason
     remarks = ["as `refutes` expects" if obligation.verdict == "refuted" else "but listed in `refutes`"]
     remarks = remarks if obligation.id in report.refutes else []
-    return "; ".join([*remarks, *([f"by {obligation.cites.partition(': ')[0]}"] if obligation.cites else [])])
+    return "; ".join([*remarks, *grounds(report.spec, obligation)])
 
 
 def _details(report: Report, obligation: Obligation) -> Iterator[str]:
@@ -86,7 +83,7 @@ def _details(report: Report, obligation: Obligation) -> Iterator[str]:
     if obligation.verdict == "refuted" and obligation.id in IF_REFUTED:
         yield from wrapped(IF_REFUTED[obligation.id], "  ", "  ")
     for remedy in obligation.remedies:
-        words, formulas = change(report.spec, remedy)
+        words, formulas = change(remedy)
         yield from wrapped(f"Remedy (proved): it holds if {words}{':' if formulas else '.'}", "  ", "      ")
         yield from (line for formula in formulas for line in wrapped(text(formula), "      "))
     if source := script(obligation.theorem):

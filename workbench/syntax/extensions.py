@@ -6,7 +6,8 @@ The kernel's evaluator knows none of these nodes, so code that does not expect o
 
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
-from workbench.syntax.operators import Fold
+from workbench.syntax.kinds import system_of
+from workbench.syntax.operators import Fold, of_kind
 from workbench.syntax.spec import ADD, LEFT, RIGHT, Domain, Listing, Spec, Variable
 from workbench.syntax.terms import INDEX, ONE, PARENT, ZERO, Term
 
@@ -36,6 +37,21 @@ def coded_domain(code: str, name: str) -> Domain | None:
 
 def uses(spec: Spec, *operators: str) -> bool:
     return not spec.operators.isdisjoint(operators)
+
+
+def on_plain_coordinates(spec: Spec, role: str) -> bool:
+    """Whether a projection deletes or merges coordinates, and no formula has a term of a further system.
+
+    If `role` names a law, the formulas of the other law do not matter.
+    """
+    if system_of(spec).enumerated:
+        return False
+    own = of_kind("extension")
+    if not uses(spec, *own):
+        return True
+    ends = [end for variable in spec.variables for end in variable.domain.terms]
+    formulas = [spec.laws[role].density, *ends] if role in spec.laws else spec.terms()
+    return not any(t.contains(formula, *own) for formula in formulas)
 
 
 def plain(spec: Spec, term: Term) -> Term:

@@ -1,9 +1,13 @@
 """Statements: all that a claim says, as plain data, and what may be found out about one."""
 
+import hashlib
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Literal
 
+from workbench.syntax.records import Json, to_json
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
 
@@ -89,12 +93,24 @@ class Statement:
     claim: str
     constant: Term | None = None  # the mass of a law that was given without its constant
     update: Update | None = None  # the update that the claim is about, where it is not the model's own
+    updates: tuple[Update, ...] | None = None  # one for each index that is written out; for a witness, fine and coarse
     statistic: tuple[Component, ...] | None = None
     pullback: Pullback | None = None
     diagram: Diagram | None = None
     prediction: Prediction | None = None
     weights: tuple[Term, Term] | None = None  # of the beta variable that splits node i of a tree
     mask: str | None = None  # the known vector that is 1 where a censored observation has a coordinate, and else 0
+
+    def details(self) -> dict[str, Json]:
+        """What it says besides the model and the claim's id, as JSON."""
+        own = (each.name for each in fields(self) if each.default is None)
+        return {name: to_json(getattr(self, name)) for name in own if getattr(self, name) is not None}
+
+    @cached_property
+    def digest(self) -> str:
+        """The canonical hash of all that it says."""
+        whole = [self.model.digest, self.claim, self.details()]
+        return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -126,13 +142,29 @@ class Witness:
     coarse: int | None = None  # the coarser index, where a system's indices are written out
     at: str = ""  # the label of a point of such an index
     variable: str = ""  # whose values differ, or leave their domain
-    place: tuple[int, ...] = ()  # its position, or its row and column
+    place: tuple[int, ...] = ()  # its position, or its row and column; of a statistic, a component and its entry
     weights: tuple[Term, ...] = ()  # of the values of the parameter in the sum that tells the posterior from all priors
     power: Term | None = None  # to which that sum raises the densities; 0 stands for the logarithm
-    paths: tuple[Mapping[str, Term], ...] = field(default=(), hash=False)  # along which the parameter runs away
+    paths: tuple[Mapping[str, Term], ...] = ()  # along which the parameter runs away
     routes: tuple[tuple[int, ...], ...] = ()  # the two paths of a diagram that differ, by the numbers of their maps
     time: Term | None = None  # at which a process jumps
     step: Term | None = None  # from which side: time + step/w tends to it as w grows
 
 
+Sizes = AtAllSizes | UpToSize
 Finding = AtAllSizes | UpToSize | Witness
+Verdict = Literal["proved", "bounded", "refuted"]
+EVERY_SIZE = AtAllSizes()
+
+
+def verdict_of(finding: Finding) -> Verdict:
+    match finding:
+        case AtAllSizes():
+            return "proved"
+        case UpToSize():
+            return "bounded"
+        case Witness():
+            return "refuted"
+
+
+RECORDS = (Pullback, Space, Map, Diagram, Component, Prediction, AtAllSizes, UpToSize)  # which a rule may hold

@@ -6,15 +6,20 @@ from typing import Any
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
 from workbench.syntax.errors import ModelError
-from workbench.theory.graph import ProofGraph
 from workbench.theory.obligations import Obligation, Report
+from workbench.theory.proof_graph import ProofGraph
 from workbench.theory.study import study
+from workbench.theory.wording import censored_update
 
 
-def check(model: Checkable | str | Path, seconds: float = SECONDS) -> Report:
-    """`seconds` limits the processor time of each stage of the search, for each claim."""
+def check(model: Checkable | str | Path, seconds: float = SECONDS, thorough: bool = False) -> Report:
+    """Decide every claim of a model.
+
+    `seconds` limits the processor time of each stage of the search, for each claim. With `thorough`, the second
+    checker tests each verdict at more points and larger sizes.
+    """
     work = study(model, seconds)
-    model, graph = work.model, ProofGraph(work)
+    model, graph = work.model, ProofGraph(work, thorough)
     graph.limit()
     if "likelihood" in graph.spec.laws:
         graph.conjugacy()
@@ -33,7 +38,7 @@ def check(model: Checkable | str | Path, seconds: float = SECONDS) -> Report:
 
 
 def _add_pullback(graph: ProofGraph, pullback: Any) -> None:
-    from workbench.theory.pullbacks import CLAIM, Criterion
+    from workbench.theory.subspaces import CLAIM, Criterion
 
     if graph.study.no_prior and hasattr(pullback, "space"):
         return graph.pullback(Obligation(CLAIM, "unknown", graph.study.no_prior), pullback.space, of_prior=False)
@@ -54,11 +59,11 @@ def _add_diagrams(graph: ProofGraph, diagrams: Any) -> tuple[Any, ...]:
         if diagram.claim in graph.nodes:
             raise ModelError(f"the claim {diagram.claim} is made twice")
         if diagram.claim != CENSORED:
-            graph.add(diagram.check(graph.prover.seconds))
+            graph.add(diagram.check(graph.prover.seconds, graph.thorough))
         elif "prior" not in graph.spec.laws:
             raise ModelError("censoring is for a model with a likelihood and a prior")
         else:
-            obligations, notes = censored(graph.prover)
-            graph.add(*(obligation.given(graph.nodes["limit.marginals"]) for obligation in obligations))
-            graph.notes += notes
+            graph.add(*(obligation.given(graph.nodes["limit.marginals"]) for obligation in censored(graph.prover)))
+            theorem = graph.nodes[CENSORED].theorem
+            graph.notes += [censored_update(theorem.statement)] if theorem and theorem.verdict == "proved" else []
     return tuple(diagrams)

@@ -5,17 +5,20 @@ from pathlib import Path
 
 from workbench.display import Displayed
 from workbench.language.models import Checkable
+from workbench.prover.attempts import Outcome
 from workbench.prover.search import SECONDS, Prover
-from workbench.prover.systems.search import prover_for
+from workbench.prover.systems.choice import prover_for
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Law, Spec
+from workbench.syntax.statements import Statement
 from workbench.syntax.terms import Term
+from workbench.theory.obligations import Obligation, second_opinion
 from workbench.theory.study import study
 
 
 @dataclass(frozen=True)
 class Derivation(Displayed):
-    """Everything here is proved by the kernel. What could not be is left out, and `notes` says why."""
+    """Everything here is proved, and checked a second time. What could not be is left out, and `notes` says why."""
 
     name: str
     title: str
@@ -32,14 +35,14 @@ def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> Derivatio
     prover, spec = work.prover, work.prover.spec
     notes, constants, laws = [work.no_prior] if work.no_prior else [], {}, dict(spec.laws)
     for role, law in spec.laws.items():
-        theorem = prover.with_constant(role) if law.normalize else None
-        if theorem:
-            constants[role] = theorem.method["constant"]
+        proved = _proved(Outcome(prover.with_constant(role)), notes) if law.normalize else None
+        if proved and proved.constant:
+            constants[role] = proved.constant
             laws[role] = Law(law.drawn, t.div(law.density, constants[role]))
         elif law.normalize:
             notes.append(f"no closed form was found for the constant of the {role}")
     update = _update(prover, notes) if "prior" in spec.laws else None
-    sums = [part for term in (update or {}).values() for part in t.walk(term) if part[0] in t.OVER_DATA]
+    sums = [part for term in (update or {}).values() for part in t.walk(term) if t.tag(part) in t.OVER_DATA]
     return Derivation(
         work.model.name,
         work.model.title,
@@ -52,16 +55,27 @@ def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> Derivatio
     )
 
 
+def _proved(outcome: Outcome, notes: list[str]) -> Statement | None:
+    """The statement that the kernel's replay proves, unless the second checker objects to it."""
+    if outcome.theorem is None or outcome.verdict != "proved":
+        return None
+    if objection := second_opinion(outcome.theorem).objection:
+        notes.append(f"a formula was withheld, since the second checker disagrees with the kernel. {objection}")
+        return None
+    return outcome.theorem.statement
+
+
 def _update(prover: Prover, notes: list[str]) -> dict[str, Term] | None:
     """The derived update where there is one, since it lets known variables differ by observation; else the claimed."""
     claimed = prover.spec.update
     free = prover if claimed is None else prover_for(replace(prover.spec, update=None), prover.seconds)
-    theorem = free.prove("update.conjugate")
+    proved = _proved(Outcome(free.prove("update.conjugate")), notes)
     if claimed is not None:
-        verdict = prover.decide("update.conjugate").verdict
+        verdict = Obligation.of("update.conjugate", prover.decide("update.conjugate")).rechecked().verdict
         notes += [f"the claimed update is {verdict}"] if verdict != "proved" else []
-        if theorem is None and verdict == "proved":
+        if proved is None and verdict == "proved":
             return claimed
-    if theorem is None:
+    if proved is None or proved.update is None:
         notes.append("no update was found that keeps the posterior in the prior's family")
-    return theorem and dict(theorem.method["update"])  # type: ignore[return-value]
+        return None
+    return dict(proved.update)

@@ -1,8 +1,7 @@
 """Commuting diagrams: spaces, maps, and the claim that all paths between two spaces agree."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -10,42 +9,27 @@ from workbench.kernel.claims.projection import projected, step_of
 from workbench.kernel.errors import Unable
 from workbench.language.models import assemble, declaration, read_rule
 from workbench.language.translation import Translator
-from workbench.prover.attempts import Method
 from workbench.prover.points import Point
-from workbench.prover.search import SECONDS, Prover
-from workbench.rules.limits.diagrams import Paths
+from workbench.prover.search import SECONDS, Prover, Rules
+from workbench.rules.limits.commuting import PathsAgree, PathsDiffer, Routes
+from workbench.syntax import statements
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Spec
-from workbench.syntax.terms import Term
+from workbench.syntax.statements import Map, Space
+from workbench.theory.drawings import Drawing
 from workbench.theory.obligations import Obligation
-from workbench.theory.searching import TRIALS, search, told
+from workbench.theory.searching import TRIALS, search
 
 CENSORED = "censored.conjugate"
 
 
-@dataclass(frozen=True)
-class Space:
-    variables: tuple[str, ...]
-    coarse: bool  # whether it is at the index one step coarser
-
-
-@dataclass(frozen=True)
-class Map:
-    source: str
-    target: str
-    formulas: dict[str, Term] | None  # None for the projector
-    label: str
-
-
-class Diagram:
+class Diagram(Drawing):
     """A model file lists its `diagrams`; each becomes the obligation `claim`, which is `diagram.<name>` by default."""
 
     def __init__(self, name: str, claim: str = "") -> None:
         if not claim and not (isinstance(name, str) and re.fullmatch(r"[\w-]+", name)):
             raise ModelError("the name of a diagram is made of letters, digits, _ and -")
-        self.name, self.claim = name, claim or f"diagram.{name}"
-        self.spaces: dict[str, Space] = {}
-        self.maps: list[Map] = []
+        super().__init__(name, claim or f"diagram.{name}")
         self._translate = Translator()
 
     @classmethod
@@ -86,32 +70,29 @@ class Diagram:
         self.maps.append(Map(source, target, rules, label or ("project" if rules is None else ", ".join(rules))))
         return self
 
-    def check(self, seconds: float = SECONDS) -> Obligation:
+    def check(self, seconds: float = SECONDS, thorough: bool = False) -> Obligation:
         """The verdict, for every index and every point."""
-        spec = assemble(self._translate.used, {})
-        method = {"spaces": {name: asdict(s) for name, s in self.spaces.items()}, "maps": list(map(asdict, self.maps))}
+        spec, diagram = assemble(self._translate.used, {}), statements.Diagram(dict(self.spaces), tuple(self.maps))
         try:
-            paths = Paths(spec, method)
-            pairs = paths.parallel()
+            pairs = Routes(spec, diagram).parallel()
         except Unable as error:
             raise ModelError(f"the diagram {self.name}: {error}") from None
         if not pairs:
             raise ModelError(f"the diagram {self.name} has no two paths between the same spaces")
-        outcome = search(Prover(spec, seconds), "diagram.commutes", [method], _witnesses(spec, paths, method))
-        pair = pairs[outcome.theorem.method.get("pair", 0) if outcome.theorem else 0]
-        first, second = (" -> ".join(paths.stops(path)) for path in pair)
-        return told(self.claim, outcome, "all parallel paths agree", f"the paths {first} and {second} differ")
+        stages = [PathsAgree(diagram=diagram)], _witnesses(spec, diagram)
+        return Obligation.of(self.claim, search(Prover(spec, seconds), "diagram.commutes", *stages)).rechecked(thorough)
 
 
-def _witnesses(spec: Spec, paths: Paths, method: Method) -> Iterator[Method]:
+def _witnesses(spec: Spec, diagram: statements.Diagram) -> Rules:
+    routes = Routes(spec, diagram)
     for trial, size in product(range(2 * TRIALS), (1, 2, 3, 4)):
-        for number, pair in enumerate(paths.parallel()):
-            source, target = (paths.spaces[end] for end in paths.ends(pair[0]))
-            if size == 1 and paths.tail(pair):
+        for number, pair in enumerate(routes.parallel()):
+            source, target = (routes.spaces[end] for end in routes.ends(pair[0]))
+            if size == 1 and routes.tail(pair):
                 continue
-            point = Point(spec, size, trial, paths.tail(pair))
-            fine = point.draw(point.reader, paths.names)
-            if source["coarse"]:
-                point.draw(projected(fine, step_of(spec)), source["variables"], "coarse")
-            witness = {"kind": "paths", "size": size, "pair": number, "point": point.pairs()}
-            yield from ({**method, **witness, "variable": name} for name in target["variables"])
+            point = Point(spec, size, trial, routes.tail(pair))
+            fine = point.draw(point.reader, routes.names)
+            if source.coarse:
+                point.draw(projected(fine, step_of(spec)), source.variables, "coarse")
+            for name in target.variables:
+                yield PathsDiffer(diagram=diagram, size=size, point=point.pairs(), pair=number, variable=name)

@@ -2,33 +2,55 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Literal
 
+from workbench.audit import Opinion, recheck
 from workbench.display import Displayed
-from workbench.kernel.goals import Theorem
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
-from workbench.prover.search import Outcome
+from workbench.kernel.theorems import Theorem
+from workbench.prover.attempts import Outcome
+from workbench.syntax.amendments import Amendment
 from workbench.syntax.spec import Spec
+from workbench.syntax.statements import UpToSize
 from workbench.syntax.terms import Term
+from workbench.theory.drawings import Drawing
+from workbench.theory.wording import amendment_text, finding
 
 if TYPE_CHECKING:
     import networkx
 
-    from workbench.theory.diagrams import Diagram
+Basis = Literal["computed", "computed with a cited step", "cited"]
+
+
+@lru_cache(maxsize=64)
+def second_opinion(theorem: Theorem, thorough: bool = False) -> Opinion:
+    """What the second checker says of a theorem's statement. It sees nothing of the proof."""
+    return recheck(theorem.statement, theorem.finding, thorough)
 
 
 @dataclass(frozen=True)
 class Remedy:
-    """A change to the model under which a refuted claim is true. `theorem` proves it of the changed model."""
+    """An amendment of `model` under which a refuted claim is true. `theorem` proves it of the amended model."""
 
-    text: str
+    model: Spec = field(repr=False)
+    amendment: Amendment
     theorem: Theorem = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if self.theorem.verdict != "proved" or self.theorem.spec != self.amendment.applied_to(self.model):
+            raise ValueError("the theorem does not prove the claim of the amended model")
+
+    @property
+    def text(self) -> str:
+        return amendment_text(self.amendment, self.theorem.statement)
 
 
 @dataclass(frozen=True)
 class Obligation(Displayed):
+    """One claim, with its verdict and what that rests on."""
+
     id: str
     verdict: str  # "proved", "refuted", "bounded", "unknown" or "inapplicable"
     reason: str = ""
@@ -36,21 +58,41 @@ class Obligation(Displayed):
     left: tuple[Term, ...] = field(default=(), repr=False)  # of an unfinished proof: an expression, or two sides
     remedies: tuple[Remedy, ...] = ()
     rests_on: tuple[str, ...] = ()  # the ids of its hypotheses
-    cites: str = ""  # the result that is applied to them; empty where the claim was computed
+    cites: str = ""  # the result that is applied to them; for a computed claim, that of its last cited step
+    opinion: Opinion | None = field(default=None, repr=False)  # the second checker's, where the claim was computed
     echoes: tuple[str, ...] = ()  # refuted claims of which this refutation is another face
 
     @classmethod
     def of(cls, claim: str, outcome: Outcome, remedies: tuple[Remedy, ...] = ()) -> "Obligation":
-        if outcome.verdict in ("proved", "refuted"):
-            return cls(claim, outcome.verdict, theorem=outcome.theorem, remedies=remedies)
-        failure = outcome.failure
+        """A computed claim, with the verdict of the kernel's replay."""
+        theorem, failure = outcome.theorem, outcome.failure
+        cites = theorem.citations[-1] if theorem and theorem.citations else ""
+        if theorem and not isinstance(theorem.finding, UpToSize):
+            return cls(claim, theorem.verdict, finding(theorem), theorem, remedies=remedies, cites=cites)
         reason = failure.reason if failure else "no proof and no witness were found"
-        if outcome.theorem:
-            reason = f"holds at each size up to {outcome.theorem.method['up_to']}; for every size, {reason}"
-        left = (
-            tuple(quote(side) for side in (failure.left, failure.right) if isinstance(side, Value)) if failure else ()
-        )
-        return cls(claim, outcome.verdict, reason, outcome.theorem, left)
+        if theorem and isinstance(theorem.finding, UpToSize):
+            reason = f"holds at each size up to {theorem.finding.size}; for every size, {reason}"
+        sides = (failure.left, failure.right) if failure else ()
+        left = tuple(quote(side) for side in sides if isinstance(side, Value))
+        return cls(claim, outcome.verdict, reason, theorem, left, cites=cites)
+
+    def rechecked(self, thorough: bool = False) -> "Obligation":
+        """With the second checker's opinion. Its objection makes the verdict unknown, and withdraws a remedy."""
+        if self.theorem is None or self.opinion is not None:
+            return self
+        opinion = second_opinion(self.theorem, thorough)
+        if opinion.objection:
+            reason = f"the kernel found it {self.verdict}, but the second checker disagrees. {opinion.objection}"
+            return Obligation(self.id, "unknown", reason, rests_on=self.rests_on, opinion=opinion)
+        remedies = tuple(remedy for remedy in self.remedies if not second_opinion(remedy.theorem, thorough).objection)
+        return replace(self, opinion=opinion, remedies=remedies)
+
+    @property
+    def basis(self) -> Basis:
+        """Whether the verdict is the kernel's, or the conclusion of a result that is trusted."""
+        if not self.cites:
+            return "computed"
+        return "computed with a cited step" if self.theorem else "cited"
 
     @classmethod
     def citing(cls, claim: str, result: str, says: str, *hypotheses: "Obligation") -> "Obligation":
@@ -62,7 +104,9 @@ class Obligation(Displayed):
         resting = replace(self, rests_on=tuple(hypothesis.id for hypothesis in hypotheses))
         for verdicts, verdict in (("refuted inapplicable", "inapplicable"), ("bounded unknown", "unknown")):
             if failed := [hypothesis for hypothesis in hypotheses if hypothesis.verdict in verdicts.split()]:
-                return replace(resting, verdict=verdict, reason=failed[0]._as_cause(), theorem=None, left=())
+                return replace(
+                    resting, verdict=verdict, reason=failed[0]._as_cause(), theorem=None, left=(), opinion=None
+                )
         return resting
 
     def _as_cause(self) -> str:
@@ -81,7 +125,7 @@ class Report(Displayed):
     obligations: list[Obligation] = field(default_factory=list)
     refutes: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    diagrams: "tuple[Diagram, ...]" = ()  # the model's own
+    diagrams: tuple[Drawing, ...] = ()  # the model's own
 
     def __getitem__(self, claim: str) -> Obligation:
         for obligation in self.obligations:
@@ -106,7 +150,7 @@ class Report(Displayed):
         import networkx
 
         graph = networkx.DiGraph()
-        graph.add_nodes_from((o.id, {"verdict": o.verdict, "cited": o.cites}) for o in self)
+        graph.add_nodes_from((o.id, {"verdict": o.verdict, "cited": o.cites, "basis": o.basis}) for o in self)
         graph.add_edges_from((hypothesis, o.id) for o in self for hypothesis in o.rests_on)
         return graph
 
@@ -121,4 +165,6 @@ class Report(Displayed):
         """An author who expects a failure need not list its echoes."""
         if obligation.id in self.refutes:
             return obligation.verdict == "proved"
+        if obligation.id == "parameters.exist":  # the author never claimed it; it only says whether a limit is defined
+            return False
         return obligation.verdict == "refuted" and not set(obligation.echoes) & set(self.refutes)

@@ -2,6 +2,7 @@
 
 from workbench.syntax.kinds import system_of
 from workbench.theory.diagrams import Diagram
+from workbench.theory.drawings import Drawing
 from workbench.theory.obligations import Report
 
 
@@ -11,7 +12,7 @@ def _square(name: str, claim: str, corners: str, labels: str) -> Diagram:
     return Diagram.drawn(name, claim, (a, top, b), (a, left, c), (b, right, d), (c, bottom, d))
 
 
-def squares(report: Report) -> list[Diagram]:
+def squares(report: Report) -> list[Drawing]:
     """Those that the model has, and then its own."""
     spec = report.spec
     law = "family" if "family" in spec.laws else "likelihood"

@@ -1,14 +1,14 @@
 """The provers for one model, shared by everything that is asked about it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.kernel.errors import OutOfTime, Unable, time_limit
 from workbench.language.loading import load
 from workbench.language.models import Checkable
-from workbench.prover.attempts import FAILURES
-from workbench.prover.search import SECONDS, Outcome, Prover
-from workbench.prover.systems.search import prover_for, with_derived_prior
+from workbench.prover.attempts import FAILURES, Outcome, reporting_faults
+from workbench.prover.search import SECONDS, Prover
+from workbench.prover.systems.choice import prover_for, with_derived_prior
 from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import Claim, claims_of
 from workbench.theory.diagnosis import remedies
@@ -25,34 +25,27 @@ class Study:
     prover: Prover
     no_prior: str = ""
 
-    def obligations(self) -> list[Obligation]:
-        """The claims that the kernel decides from the densities."""
-        found = ((claim, self._obligation(claim)) for claim in claims_of(self.prover.spec))
-        return [obligation for claim, obligation in found if obligation.verdict == "proved" or not claim.remark]
-
-    def _verdict(self, claim: str) -> str:
-        verdict, guessed = self.prover.decide(claim).verdict, "prior" not in self.model.spec.laws
-        return "unknown" if verdict == "refuted" and guessed and claim in _OF_A_GUESS else verdict
+    def obligations(self, thorough: bool = False) -> list[Obligation]:
+        """The claims that the kernel decides from the densities, each with the second checker's opinion."""
+        found: dict[str, Obligation] = {}
+        for claim in claims_of(self.prover.spec):
+            is_moot = claim.needs in found and found[claim.needs].verdict == "refuted"
+            moot = Obligation(claim.id, "inapplicable", f"{claim.needs} is refuted")
+            obligation = moot if is_moot else self._obligation(claim).rechecked(thorough)
+            is_disputed = obligation.opinion is not None and obligation.opinion.objection is not None
+            if obligation.verdict == "proved" or is_disputed or not claim.remark:
+                found[claim.id] = obligation
+        return list(found.values())
 
     def _obligation(self, claim: Claim) -> Obligation:
         if self.no_prior and claim.id.startswith(("prior", "update")):
             return Obligation(claim.id, "unknown", self.no_prior)
-        if claim.remark:
-            return self._told(claim, Outcome(self.prover.prove(claim.id)))
-        if claim.needs and self._verdict(claim.needs) == "refuted":
-            return Obligation(claim.id, "inapplicable", f"{claim.needs} is refuted")
-        if self.prover.decide(claim.id).verdict != self._verdict(claim.id):
+        outcome = Outcome(self.prover.prove(claim.id)) if claim.remark else self.prover.decide(claim.id)
+        if outcome.verdict != "refuted":
+            return Obligation.of(claim.id, outcome)
+        if claim.id in _OF_A_GUESS and "prior" not in self.model.spec.laws:
             return Obligation(claim.id, "unknown", "the derived prior fails this, which says nothing of the model")
-        return self._told(claim, self.prover.decide(claim.id))
-
-    def _told(self, claim: Claim, outcome: Outcome) -> Obligation:
-        """With its remedies, what its proof found, and the theorem that this last cited."""
-        mendable = outcome.verdict == "refuted" and claim.of_the_laws
-        obligation = Obligation.of(claim.id, outcome, remedies(self.prover, claim.id) if mendable else ())
-        if outcome.theorem is None:
-            return obligation
-        cited = next((step.shown["text"] for step in reversed(outcome.theorem.steps) if step.rule == "cite"), "")
-        return replace(obligation, reason=self.prover.finding(outcome.theorem) or obligation.reason, cites=cited)
+        return Obligation.of(claim.id, outcome, remedies(self.prover, claim.id) if claim.of_the_laws else ())
 
 
 def study(model: Checkable | str | Path, seconds: float = SECONDS) -> Study:
@@ -74,7 +67,8 @@ def _begin(model: Checkable, seconds: float) -> Study:
         density = prover.density("likelihood")
         if density is None:
             raise Unable("the likelihood's normalising constant has no closed form")
-        with time_limit(2 * seconds):
+        with time_limit(2 * seconds), reporting_faults():
             return Study(model, prover_for(with_derived_prior(prover, density), seconds))
+        raise Unable("the search failed")
     except (*FAILURES, OutOfTime) as failure:
         return Study(model, prover, f"no canonical prior was derived: {str(failure) or 'the search took too long'}")

@@ -1,20 +1,9 @@
-"""The claims about one family: that it is normalized, and that it is projective (Definition 2, Lemma 3).
-
-Each function states its lemmas from the model, and raises `Unable` unless all hold. A `method` holds the prover's
-choices, as plain data; with "up_to", the claim is shown at each size up to that one, and no further.
-"""
+"""The lemmas about one law that the rules for its mass and its marginals share."""
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from workbench.kernel.claims.convexity import by_hull
-from workbench.kernel.claims.products import check_independent, product_mass
-from workbench.kernel.claims.projection import Fibre, projected, step_of, tail_of
-from workbench.kernel.claims.radial import by_one_sum
-from workbench.kernel.claims.transforms import check_form, transformed
+from workbench.kernel.claims.projection import Fibre, Projection, projected, tail_of
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring, looks_back
 from workbench.kernel.lemmas.layouts import covering
@@ -22,49 +11,61 @@ from workbench.kernel.lemmas.proof import Proof, Setup
 from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.values import Value
 from workbench.syntax import terms as t
-from workbench.syntax.spec import ADD, MAX, MIN, Domain, Law, Variable
+from workbench.syntax.spec import ADD, MAX, MIN
+from workbench.syntax.statements import EVERY_SIZE, Sizes
 from workbench.syntax.terms import Term
-from workbench.syntax.validation import check_term, validate
+from workbench.syntax.validation import check_term
 
-Method = Mapping[str, Any]
 _NO_MULTIPLE = "the marginal could not be shown to be a multiple of the coarser density"
 
 
 class LawProof:
-    """Lemmas about the law `role`, divided by `constant` if the method proposes one."""
+    """Lemmas about the law `role`, divided by `constant` if there is one, at each of the `sizes`.
 
-    def __init__(self, proof: Proof, role: str, method: Method) -> None:
-        self.proof, self.spec, self.role, self.method = proof, proof.spec, role, method
+    `proposed` has the prover's formulas that the lemmas use, since these may single out coordinates too.
+    """
+
+    def __init__(
+        self,
+        proof: Proof,
+        role: str,
+        constant: Term | None = None,
+        sizes: Sizes = EVERY_SIZE,
+        proposed: Iterable[Term | None] = (),
+    ) -> None:
+        self.proof, self.spec, self.role, self.constant, self.sizes = proof, proof.spec, role, constant, sizes
         law = self.spec.laws[role]
         self.drawn, self.parameters = law.drawn, self.spec.closure(self.spec.parameters(role))
         self.density, self.exact = law.density, not law.normalize
-        self.proposed = [method[key] for key in ("constant", "factor", "outside", "each") if key in method]
-        self.proposed += method.get("changes", {}).values()
-        if "constant" in method:
+        self.proposed = [term for term in (constant, *proposed) if term]
+        if constant is not None:
             if self.exact:
                 raise Unable("a constant for a density that has its own")
-            self.density, self.exact = t.div(law.density, self.of_parameters(method["constant"])), True
+            self.density, self.exact = t.div(law.density, self.of_parameters(constant)), True
 
     def of_parameters(self, term: Term, first: int | None = None) -> Term:
+        """A proposed formula, once it is known to be well formed and to use the law's parameters only."""
         check_term(self.spec, term, first)
         if t.names(term) - set(self.parameters):
             raise Unable("a proposed constant uses something other than the parameters")
         return term
 
-    def key(self, *choices: Any) -> str:
-        return json.dumps([self.role, self.exact, self.method.get("constant"), *choices])
+    def key(self, *choices: object) -> str:
+        """What tells a lemma from its namesakes, so that it is checked only once."""
+        return json.dumps([self.role, self.exact, self.constant, *choices])
 
-    def lemma(self, name: str, setup: Setup, *key: Any, tail: int = 0, least: int = 1) -> None:
+    def lemma(self, name: str, setup: Setup, *choices: object, tail: int = 0, least: int = 1) -> None:
+        """A lemma at each size from `least` on, which treats the last `tail` coordinates apart."""
         names = self.parameters + self.drawn
         if tail < least and any(looks_back(self.spec[name]) for name in names):
             tail += 1  # the last coordinate's range bounds the rest
-        for layout in covering(self.spec, names, tail, least, self.method.get("up_to"), self.proposed):
-            self.proof.lemma(name, layout, setup, self.key(*key))
+        for layout in covering(self.spec, names, tail, least, self.sizes, self.proposed):
+            self.proof.lemma(name, layout, setup, self.key(*choices))
 
     def everything(self, reader: Reader) -> Declaring:
+        """Any parameters, and almost any point."""
         return Declaring(Declaring(reader, self.parameters), self.drawn, self.drawn)
 
     def has_sign(self, name: str, sign: int) -> None:
@@ -73,8 +74,8 @@ class LawProof:
 
             def check() -> None:
                 view.number(self.density).require(sign, f"the density is not {name}")
-                if "constant" in self.method:
-                    view.number(self.method["constant"]).require(s.POSITIVE, "the constant is not positive")
+                if self.constant is not None:
+                    view.number(self.constant).require(s.POSITIVE, "the constant is not positive")
                 self.proof.record("sign", value=view.number(self.density))
 
             return check
@@ -82,29 +83,31 @@ class LawProof:
         self.lemma(name, setup)
 
     def is_mass(self, mass: Value) -> None:
+        """A mass is 1 or, for a density without its constant, positive."""
         if self.exact:
             self.proof.identity(mass, mass.algebra.one)
         else:
             mass.require(s.POSITIVE, "the mass is not positive")
             self.proof.record("sign", value=mass)
 
-    def whole_mass(self, layout: Layout) -> None:
+    def whole_mass(self, size: int, order: Sequence[str]) -> None:
+        """The mass at one size, with the drawn variables integrated in this order."""
+
         def setup(reader: Reader) -> Callable[[], None]:
-            fibre = Fibre(self.proof, self.role, Declaring(reader, self.parameters), None, self.method.get("order", ()))
+            fibre = Fibre(self.proof, self.role, Declaring(reader, self.parameters), None, order)
             return lambda: self.is_mass(fibre.mass(self.density))
 
-        self.proof.lemma("mass", layout, setup, self.key(self.method.get("order")))
+        self.proof.lemma("mass", Layout(size), setup, self.key(order))
 
-    def step(self, how: str) -> None:
-        """The marginal is the density one step coarser, times a positive constant if the density has none."""
-        changes, factor = self.method.get("changes", {}), self.method.get("factor")
+    def step(self, how: Projection, order: Sequence[str], factor: Term | None, changes: Mapping[str, Term]) -> None:
+        """The marginal is the density one step coarser, times a positive `factor` if the density has no constant."""
         self.same_supports(how, changes)
 
         def setup(reader: Reader) -> Callable[[], None]:
             reader.scope.closes_products = not (changes or factor) and _products_cancel(self.density)
             fine = Declaring(reader, self.parameters)
             coarse = Declaring(projected(fine, how, changes), self.drawn, self.drawn)
-            fibre = Fibre(self.proof, self.role, fine, coarse, self.method.get("order", ()))
+            fibre = Fibre(self.proof, self.role, fine, coarse, order)
 
             def check() -> None:
                 if not all(self.spec[name].domain.discrete for name in self.drawn):
@@ -120,7 +123,7 @@ class LawProof:
 
             return check
 
-        self.lemma(how, setup, changes, factor, self.method.get("order"), tail=tail_of(how), least=2)
+        self.lemma(how, setup, changes, factor, order, tail=tail_of(how), least=2)
         self.stays_in_domain("parameters project", how, self.parameters, changes)
         if how == "merge":
             self.stays_in_domain("values project", how, self.drawn, changes)
@@ -131,7 +134,7 @@ class LawProof:
             raise Unable(problem, value)
         return value
 
-    def same_supports(self, how: str, changes: Mapping[str, Term]) -> None:
+    def same_supports(self, how: Projection, changes: Mapping[str, Term]) -> None:
         """The coordinates that a step does not touch have the same domain before and after it."""
         for name, term in changes.items():
             self.of_parameters(term)
@@ -149,7 +152,9 @@ class LawProof:
             if how == "merge" and (variable.shape == "matrix" or variable.start > 1):
                 raise Unable(f"{name} has no merge")
 
-    def stays_in_domain(self, name: str, how: str, names: tuple[str, ...], changes: Mapping[str, Term]) -> None:
+    def stays_in_domain(self, name: str, how: Projection, names: tuple[str, ...], changes: Mapping[str, Term]) -> None:
+        """A step keeps these variables in their domains; drawn ones, wherever the density is not 0."""
+
         def plain(variable: str) -> bool:
             """Whether it is plain that the variable stays in its domain."""
             own, domain = self.spec[variable], self.spec[variable].domain
@@ -178,121 +183,6 @@ class LawProof:
         if moved:
             self.lemma(name, setup, how, changes, tail=tail_of(how), least=2)
 
-    def by_product(self) -> None:
-        """The density is `outside` times the product of `each`, so that the coordinates integrate one by one."""
-        outside, each = self.method["outside"], self.method["each"]
-        check_independent(self.spec, self.drawn, outside, each)
-        whole = t.mul(outside, ("prod", each, t.ONE, t.SIZE))
-
-        def factorises(reader: Reader) -> Callable[[], None]:
-            view = self.everything(reader)
-            return lambda: self.proof.identity(view.number(self.density), view.number(whole))
-
-        def integrates(reader: Reader) -> Callable[[], None]:
-            view = Declaring(reader, self.parameters)
-            return lambda: self.is_mass(product_mass(self.proof, self.role, view, self.method))
-
-        self.lemma("factorisation", factorises, outside, each)
-        self.lemma("mass of a product", integrates, outside, each, self.method.get("order"))
-
-    def by_reference(self) -> None:
-        """The density is another family's, at parameters in that family's domains; or is at most `bound` times it."""
-        method, spec = self.method, self.spec
-        added = tuple(Variable(**{**v, "domain": Domain(**v["domain"])}) for v in method["variables"])
-        law = Law(self.drawn, method["reference"], normalize=not self.exact)
-        general = replace(spec, variables=spec.variables + added, laws={"family": law}, update=None)
-        validate(general)
-        for variable in added:
-            first = variable.start if variable.shape == "vector" else None
-            self.of_parameters(method["arguments"][variable.name], first)
-        if "up_to" in method["proof"] or set(general.parameters("family")) - {
-            *self.parameters,
-            *(v.name for v in added),
-        }:
-            raise Unable("the reference family has other parameters, or other sizes")
-        proof = Proof(general, self.proof.advisor, steps=self.proof.steps)
-        normalized(proof, "family", method["proof"])
-
-        def setup(reader: Reader) -> Callable[[], None]:
-            view = self.everything(reader)
-            instance = at_arguments(view)
-
-            def check() -> None:
-                density, reference = view.number(self.density), instance.number(law.density)
-                if self.exact:
-                    return proof.identity(density, reference)
-                bound = view.number(self.of_parameters(method["bound"]))
-                bound.require(s.POSITIVE, "the bound is not positive")
-                if equal(density, reference * bound):
-                    return proof.identity(density, reference * bound)
-                density.require(s.POSITIVE, "the density is not positive")
-                share = density / (reference * bound)
-                view.algebra.log(share).require(s.NONPOSITIVE, "the reference family is no upper bound")
-                proof.record("sign", value=share)
-                return None
-
-            return check
-
-        def at_arguments(view: View) -> View:
-            return View(view, {v.name: partial(view, method["arguments"][v.name]) for v in added})
-
-        def in_domain(reader: Reader) -> Callable[[], None]:
-            instance = at_arguments(Declaring(reader, self.parameters))
-
-            def check() -> None:
-                if not all(instance.in_domain(variable.name) for variable in added):
-                    raise Unable("the reference family is used outside its domain")
-
-            return check
-
-        terms = [self.density, *method["arguments"].values()]
-        for name, statement in (("arguments in their domains", in_domain), ("instance", setup)):
-            for layout in covering(general, self.parameters + self.drawn, extra=[*spec.terms(), *terms]):
-                proof.lemma(name, layout, statement)
-
-    def by_transform(self) -> None:
-        """A change of variables gives another family with the same mass, which `proof` finds."""
-        other = transformed(self.spec, Law(self.drawn, self.density, not self.exact), self.method)
-        if "up_to" in self.method["proof"]:
-            raise Unable("the mass was shown at some sizes only")
-        if "form" in self.method:
-            check_form(self)
-        normalized(Proof(other, self.proof.advisor, steps=self.proof.steps), "family", self.method["proof"])
-
-    def by_counting(self) -> None:
-        """The support is finite, and the density is positive: at the "low" or "high" `corner`, or everywhere."""
-        corner = self.method.get("corner") or None
-        joint = {name for name in self.drawn if self.spec[name].domain.total}
-        if any(self.spec.reads(end) & joint for name in self.drawn for end in self.spec[name].domain.terms):
-            raise Unable("a domain depends on a vector with a total")
-        if corner is None:
-            self.has_sign("positive", s.POSITIVE)
-
-        def setup(reader: Reader) -> Callable[[], None]:
-            given = Declaring(reader, self.parameters)
-            side = ("low", "high").index(corner or "low")
-            view = View(given, {name: partial(lambda name, p: view.ends(name, p)[side], name) for name in self.drawn})
-
-            def check() -> None:
-                for name in self.drawn:
-                    domain = self.spec[name].domain
-                    if self.exact or not (domain.discrete and domain.low and (domain.high or domain.total)):
-                        raise Unable("the support is not finite")
-                    if corner and domain.total:
-                        raise Unable("a corner does not have the right total")
-                    for position in view.places(name):
-                        low, high = view.ends(name, position)
-                        width = view.number(domain.total) if domain.total else high - low  # type: ignore[operator]
-                        width.require(s.NONNEGATIVE, "the support is empty")
-                        if not (domain.values or width.is_integer and (width + low).is_integer):
-                            raise Unable("an end of the support could not be shown to be a whole number")
-                if corner:
-                    view.number(self.density).require(s.POSITIVE, "the density vanishes at the corner")
-
-            return check
-
-        self.lemma("finite support", setup, corner)
-
 
 def _products_cancel(density: Term) -> bool:
     """Whether each product is a factor, and a step leaves its untouched part as it is. Only speed rests on this."""
@@ -300,43 +190,3 @@ def _products_cancel(density: Term) -> bool:
     whole = ("size", "multigamma", *t.BINDERS)
     only = len(bodies) == sum(part[0] in ("prod", "multigamma") for part in t.walk(density))
     return only and not any(part[0] in whole for body in bodies for part in t.walk(body))
-
-
-def normalized(proof: Proof, role: str, method: Method) -> None:
-    law = LawProof(proof, role, method)
-    law.has_sign("non-negative", s.NONNEGATIVE)
-    if method.get("by") == "hull":
-        normalized(proof, "likelihood", method["likelihood"])
-        by_hull(law, LawProof(proof, "likelihood", method["likelihood"]))
-    elif "up_to" in method or proof.spec.system == "None":
-        for size in range(1, method.get("up_to", 1) + 1):
-            law.whole_mass(Layout(size))
-    elif method["by"] == "product":
-        law.by_product()
-    elif method["by"] == "reference":
-        law.by_reference()
-    elif method["by"] == "one sum":
-        by_one_sum(law)
-    elif method["by"] == "transform":
-        law.by_transform()
-    elif method["by"] == "counting":
-        law.by_counting()
-    else:
-        law.whole_mass(Layout(1))
-        law.step({"merge": "merge", "delete": "delete"}[method["by"]])
-
-
-def projective(proof: Proof, role: str, method: Method) -> None:
-    """A density without its constant must also have finite mass, by the method `mass`."""
-    law = LawProof(proof, role, method)
-    if "changes" in method:
-        raise Unable("the parameters project as the model says")
-    if proof.spec.laws[role].normalize:
-        mass = method["mass"]
-        if mass.get("up_to") not in (None, method.get("up_to")) or method.get("constant") not in (
-            None,
-            mass.get("constant"),
-        ):
-            raise Unable("the mass was shown for another claim")
-        normalized(proof, role, mass)
-    law.step(step_of(proof.spec))

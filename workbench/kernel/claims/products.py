@@ -1,6 +1,6 @@
 """The mass of a density whose coordinates are independent, given the drawn scalars."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 from workbench.kernel.analysis.integrals import Integrator
@@ -17,6 +17,7 @@ from workbench.syntax.validation import check_term
 
 
 def check_independent(spec: Spec, drawn: tuple[str, ...], outside: Term, each: Term) -> None:
+    """Raise unless `outside` uses no drawn vector, `each` only their coordinate i, and no domain joins two."""
     vectors = {name for name in drawn if spec[name].shape != "scalar"}
     check_term(spec, outside)
 
@@ -32,9 +33,9 @@ def check_independent(spec: Spec, drawn: tuple[str, ...], outside: Term, each: T
         raise Unable("the coordinates are not independent")
 
 
-def product_mass(proof: Proof, role: str, view: View, method: Mapping[str, Any]) -> Value:
+def product_mass(proof: Proof, role: str, view: View, outside: Term, each: Term, order: Sequence[str] = ()) -> Value:
     """By Tonelli's theorem: the drawn scalars outermost, and inside them a product of integrals."""
-    fibre = Fibre(proof, role, view, None, method.get("order", ()))
+    fibre = Fibre(proof, role, view, None, order)
     scalars = [name for name in fibre.order if proof.spec[name].shape == "scalar"]
     vectors = [name for name in fibre.order if name not in scalars]
 
@@ -44,10 +45,10 @@ def product_mass(proof: Proof, role: str, view: View, method: Mapping[str, Any])
         local.integrator = Integrator(proof, view.scope, group)
         present = [name for name in vectors if (position - proof.spec[name].start).decide(s.NONNEGATIVE)]
         slots = [local.coordinate(name, position) for name in present]
-        return local.nested(slots, lambda values: local.at(values).number(method["each"], position), chosen)
+        return local.nested(slots, lambda values: local.at(values).number(each, position), chosen)
 
     def inside(chosen: dict[Any, Any]) -> Value:
         product = view.fold("prod", lambda position: one(chosen, position), view.algebra.one, view.size)
-        return fibre.at(chosen).number(method["outside"]) * product
+        return fibre.at(chosen).number(outside) * product
 
     return fibre.nested([fibre.coordinate(name, None) for name in scalars], inside, {})

@@ -1,7 +1,7 @@
 """The elementary step of an index system, and the integral of a density over the fibre of that step."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from workbench.kernel.analysis.integrals import Integrator, Range
 from workbench.kernel.errors import Unable, check_clock
@@ -18,12 +18,13 @@ from workbench.syntax import terms as t
 from workbench.syntax.spec import ADD, MAX, MIN, Spec
 from workbench.syntax.terms import Term
 
+Projection = Literal["delete", "merge"]
 Chosen = dict[Any, Any]  # the values of the variables being integrated, by (name, position)
 Inner = Callable[[Chosen], Value]
 Slot = Callable[[Chosen, Inner], Value]  # integrates over one of them
 
 
-def step_of(spec: Spec) -> str:
+def step_of(spec: Spec) -> Projection:
     """Every projection is a chain of steps that "merge" the last two blocks, or "delete" the last coordinate.
 
     Where coordinates have no order, formulas are symmetric in them, so the last stand for any.
@@ -31,11 +32,11 @@ def step_of(spec: Spec) -> str:
     return "merge" if spec.system == "Partitions" else "delete"
 
 
-def tail_of(how: str) -> int:
+def tail_of(how: Projection) -> int:
     return 2 if how == "merge" else 1
 
 
-def projected(fine: View, how: str, changes: Mapping[str, Term] | None = None) -> View:
+def projected(fine: View, how: Projection, changes: Mapping[str, Term] | None = None) -> View:
     """Every variable, one step coarser. `changes` gives other values for scalars and for the last coordinate.
 
     A matrix that it names becomes the Schur complement of its last entry.
@@ -105,7 +106,7 @@ class Fibre:
                 slots += [self.coordinate(name, position) for position in self.view.places(name)]
         return self.nested(slots, lambda chosen: self.at(chosen).number(density), {})
 
-    def marginal(self, density: Term, how: str, checked: bool = False) -> Value:
+    def marginal(self, density: Term, how: Projection, checked: bool = False) -> Value:
         """Over all that projects to the point of `coarse`. With `checked`, that point may lie outside the domain."""
         self.first_touched = self.view.size - (tail_of(how) - 1)
         slots: list[Slot] = []

@@ -1,36 +1,38 @@
 """The claims about an update: that it is conjugate for every n, and that the square (6.3) commutes."""
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from workbench.kernel.claims.convexity import jensen
-from workbench.kernel.claims.laws import LawProof, Method, normalized
+from workbench.kernel.claims.laws import LawProof
+from workbench.kernel.claims.masses import MassRule, with_constant
 from workbench.kernel.claims.projection import projected, step_of, tail_of
 from workbench.kernel.errors import Unable
+from workbench.kernel.inference import AnyRule, Choice, Result, Rule, premise
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.proof import Proof, Setup
-from workbench.kernel.lemmas.views import Reader, Rule, View
+from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import OBSERVATION
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.matrices import Matrix
+from workbench.kernel.normal_form.values import Value
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
+from workbench.syntax.statements import EVERY_SIZE, Sizes, Statement, Update
 from workbench.syntax.terms import Term
 from workbench.syntax.validation import validate
-
-Update = Mapping[str, Term]
 
 
 def updated(view: View, update: Update, sample: Observations) -> View:
     """The view with each hyperparameter at its new value."""
     seeing = View(view, {}, sample=sample)
 
-    def rule(name: str) -> Rule:
+    def rule(name: str) -> Callable[[Value | None], Value | Matrix]:
         if update[name][0] == "inverse":  # inverted only if need be: a prior often inverts it again
             return lambda _: Matrix.inverse_of(seeing.array(update[name][1]))
         return lambda position: seeing(update[name], position)
@@ -89,23 +91,47 @@ def uses_matrices(spec: Spec) -> bool:
     return any(variable.shape == "matrix" for variable in spec.variables)
 
 
-class UpdateProof:
-    """Lemmas about the update that the method proposes. A claimed update must be shown equal to it."""
+@dataclass(frozen=True, kw_only=True)
+class Hint(Choice):
+    """Something true that the kernel would not think of, and that helps to keep an update in its domain."""
 
-    def __init__(self, proof: Proof, method: Method) -> None:
-        self.proof, self.spec, self.method = proof, proof.spec, method
-        self.update: Update = method["update"]
+    def teach(self, proof: Proof, before: View, new_scalars: Callable[[], list[Value]]) -> None:
+        """Check it, and record the signs that follow from it."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Respelled(Hint):
+    """A new hyperparameter that equals `formula` has its sign, which a sum of squares may make plain."""
+
+    formula: Term
+
+    def teach(self, proof: Proof, before: View, new_scalars: Callable[[], list[Value]]) -> None:
+        value = before.number(self.formula)
+        for same in (value, *(new for new in new_scalars() if equal(new, value))):
+            same.knowing(value.sign)
+
+
+class UpdateProof:
+    """Lemmas about a proposed update, at each of the `sizes`. `constant` is the likelihood's, if it was given none."""
+
+    def __init__(self, proof: Proof, update: Update, sizes: Sizes = EVERY_SIZE, constant: Term | None = None) -> None:
+        self.proof, self.spec, self.update, self.sizes, self.constant = proof, proof.spec, update, sizes, constant
         validate(replace(self.spec, update=dict(self.update)))
         self.data, self.latent = self.spec.laws["likelihood"].drawn, self.spec.laws["prior"].drawn
         self.names = tuple(variable.name for variable in self.spec.variables)
         self.given = tuple(name for name in self.names if name not in self.data + self.latent)
         self.changed = list(self.spec.in_order([*self.update, *(self.spec.update or ())]))
 
-    def lemma(self, name: str, setup: Setup, tail: int = 0, least: int = 1) -> None:
-        extra = [*self.update.values(), self.method.get("mass", {}).get("constant", t.ONE)]
-        key = json.dumps([self.update, extra, self.method.get("jensen"), self.method.get("squares")])
+    def statement(self, claim: str) -> Statement:
+        """It names the update, unless the model does."""
+        return Statement(self.spec, claim, update=self.update if self.spec.update is None else None)
+
+    def lemma(self, name: str, setup: Setup, tail: int = 0, least: int = 1, hints: Sequence[Hint] = ()) -> None:
+        extra = [*self.update.values(), self.constant or t.ONE]
+        key = json.dumps([self.update, extra, repr(hints)])
         # The parameter is named twice, since a lemma may compare two values of it.
-        for layout in covering(self.spec, self.names + self.latent, tail, least, self.method.get("up_to"), extra):
+        for layout in covering(self.spec, self.names + self.latent, tail, least, self.sizes, extra):
             self.proof.lemma(name, layout, setup, key)
 
     def one_observation(self, reader: Reader) -> tuple[View, View]:
@@ -125,20 +151,20 @@ class UpdateProof:
                 raise Unable(problem.format(name))
             self.proof.record("domain", variable=name)
 
-    def depending(self, names: tuple[str, ...], sources: Any) -> list[str]:
+    def depending(self, names: tuple[str, ...], sources: Iterable[str]) -> list[str]:
+        """Those of the variables that are among the sources, or whose domains use one."""
         return [name for name in names if set(self.spec.closure([name])) & set(sources)]
 
-    def stays_in_domain(self, reader: Reader) -> Callable[[], None]:
+    def stays_in_domain(self, hints: Sequence[Hint], reader: Reader) -> Callable[[], None]:
         before, after = self.one_observation(reader)
         moved = self.depending(self.given + self.latent, self.update)
 
+        def new_scalars() -> list[Value]:
+            return [after.scalar(name, None) for name in self.update if self.spec[name].shape == "scalar"]
+
         def check() -> None:
-            for advice in self.method.get("jensen", ()):
-                jensen(self.proof, before, advice)
-            for value in map(before.number, self.method.get("squares", ())):
-                scalars = [after.scalar(name, None) for name in self.update if self.spec[name].shape == "scalar"]
-                for same in (value, *(new for new in scalars if equal(new, value))):
-                    same.knowing(value.sign)  # its spelling may show a sign that the normal form hides
+            for hint in hints:
+                hint.teach(self.proof, before, new_scalars)
             self.require_domain(after, moved, "the update takes {} out of its domain")
 
         return check
@@ -180,6 +206,7 @@ class UpdateProof:
         return lambda: agree(self.proof, self.changed, claimed, proposed)
 
     def check_claimed(self) -> None:
+        """If the model claims an update, it equals the proposed one."""
         if self.spec.update is not None and dict(self.spec.update) != dict(self.update):
             self.lemma("claimed update", self.is_claimed)
 
@@ -190,34 +217,66 @@ class UpdateProof:
         return lambda: agree(self.proof, [*self.update, *moved], first, second)
 
 
-def conjugate(proof: Proof, method: Method) -> None:
-    """By induction on n. `mass` finds the likelihood's constant; `prior` shows a prior with zeros to be proper."""
-    update, likelihood = UpdateProof(proof, method), proof.spec.laws["likelihood"]
-    density, sizes = likelihood.density, {key: method[key] for key in ("up_to",) if key in method}
-    if likelihood.normalize:
-        normalized(proof, "likelihood", {**method["mass"], **sizes})
-        density = t.div(density, method["mass"]["constant"])
-    else:  # the factors that are free of the parameter are dropped below, and must have a value all the same
-        LawProof(proof, "likelihood", sizes).has_sign("defined", s.ANY)
-    if "prior" in method:
-        normalized(proof, "prior", {**method["prior"], **sizes})
-    else:
-        LawProof(proof, "prior", sizes).has_sign("positive", s.POSITIVE)
-    if "up_to" not in method and any("up_to" in method.get(part, ()) for part in ("mass", "prior")):
-        raise Unable("the mass was shown at some sizes only")
-    update.lemma("update stays in its domain", update.stays_in_domain)
-    update.lemma("one observation", update.proportional(density))
-    update.lemma("one more observation", update.composes)
-    update.check_claimed()
+@dataclass(frozen=True, kw_only=True)
+class Conjugate(Rule[Sizes]):
+    """An update is conjugate for every n if it is for one observation, and n + 1 observations are n and then one.
+
+    For one observation, the update stays in its domain, and prior times likelihood is proportional to the updated
+    prior. `mass` gives the likelihood its constant, if it has none. The prior is positive, or `prior` shows it proper.
+    """
+
+    claims = ("update.conjugate",)
+    update: Update
+    mass: MassRule | None = None
+    prior: AnyRule | None = None
+    hints: tuple[Hint, ...] = ()
+    sizes: Sizes = EVERY_SIZE
+
+    def lemmas(self, proof: Proof) -> UpdateProof:
+        return UpdateProof(proof, self.update, self.sizes, self.mass.constant if self.mass else None)
+
+    def conclude(self, proof: Proof, claim: str) -> Result[Sizes]:
+        update = self.lemmas(proof)
+        likelihood = with_constant(proof, "likelihood", self.mass, self.sizes)
+        if not proof.spec.laws["likelihood"].normalize:  # its factors that are dropped below must have a value too
+            LawProof(proof, "likelihood", sizes=self.sizes).has_sign("defined", s.ANY)
+        if self.prior is None:
+            LawProof(proof, "prior", sizes=self.sizes).has_sign("positive", s.POSITIVE)
+        else:
+            premise(self.prior, proof, "prior.normalized", self.sizes)
+        update.lemma("update stays in its domain", partial(update.stays_in_domain, self.hints), hints=self.hints)
+        update.lemma("one observation", update.proportional(likelihood))
+        update.lemma("one more observation", update.composes)
+        update.check_claimed()
+        return Result(update.statement(claim), self.sizes)
 
 
-def update_projective(proof: Proof, method: Method) -> None:
-    """An update that the model does not claim is first shown conjugate, by the method `conjugate`."""
-    update = UpdateProof(proof, method)
-    if proof.spec.update is None:
-        sizes = {key: method[key] for key in ("up_to",) if key in method}
-        if "up_to" in method["conjugate"] and not sizes:
-            raise Unable("conjugacy was shown at some sizes only")
-        conjugate(proof, {**method["conjugate"], **sizes, "update": update.update})
-    update.check_claimed()
-    update.lemma("update commutes", update.commutes, tail=tail_of(step_of(proof.spec)), least=2)
+@dataclass(frozen=True, kw_only=True)
+class UpdateCommutes(Rule[Sizes]):
+    """The square (6.3) commutes for every projection if it does for one step.
+
+    An update that the model does not claim is first shown conjugate, by the rule `conjugate`.
+    """
+
+    claims = ("update.projective",)
+    update: Update
+    conjugate: AnyRule | None = None
+    sizes: Sizes = EVERY_SIZE
+
+    def conclude(self, proof: Proof, claim: str) -> Result[Sizes]:
+        update = UpdateProof(proof, self.update, self.sizes)
+        if proof.spec.update is None and the_update(proof, self.conjugate, self.sizes) != self.update:
+            raise Unable("another update was shown conjugate")
+        update.check_claimed()
+        update.lemma("update commutes", update.commutes, tail=tail_of(step_of(proof.spec)), least=2)
+        return Result(update.statement(claim), self.sizes)
+
+
+def the_update(proof: Proof, conjugate: AnyRule | None, sizes: Sizes = EVERY_SIZE) -> Update:
+    """The update that the model claims; if it claims none, the one that a rule shows to be conjugate."""
+    if proof.spec.update is not None:
+        return proof.spec.update
+    update = premise(conjugate, proof, "update.conjugate", sizes).update if conjugate else None
+    if update is None:
+        raise Unable("no update was shown to be conjugate")
+    return update

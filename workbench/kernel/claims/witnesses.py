@@ -5,11 +5,11 @@ sides differ on a neighbourhood of the point, and a change on a null set refutes
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
-from workbench.kernel.claims.laws import Method
 from workbench.kernel.errors import Unable
+from workbench.kernel.inference import Refutation
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Layout
@@ -18,6 +18,7 @@ from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.values import Value
 from workbench.syntax import terms as t
+from workbench.syntax.statements import Point, Witness
 from workbench.syntax.terms import Term
 
 WRITTEN_OUT = 12  # beyond this size, all coordinates but the last few have the same value
@@ -29,19 +30,41 @@ def layout_of(size: int, tail: int) -> Layout:
     return Layout(WRITTEN_OUT, size - WRITTEN_OUT - tail, tail, exact=True)
 
 
+@dataclass(frozen=True, kw_only=True)
+class AtAPoint(Refutation):
+    """A rule that refutes a claim at one size, where the variables have the values in `point`."""
+
+    size: int
+    point: Point = ()
+
+
 def at_witness(
-    proof: Proof, method: Method, check: Callable[[Reader], Any], tail: int = 0, large: bool = False
+    proof: Proof, witness: Witness, check: Callable[[Reader], object], tail: int = 0, large: bool = False
 ) -> None:
-    """A check at the method's `size` and `point`, which is pairs of a term and a number."""
-    size, point = method["size"], {term: Fraction(value[1], value[2]) for term, value in method["point"]}
+    """Run a check at the witness's size and point. Only a `large` witness may pass the sizes that are written out."""
+    size, point = witness.size, {term: _rational(value) for term, value in witness.point}
     if not isinstance(size, int) or size < 1 + bool(tail) or (size > WRITTEN_OUT and not large):
         raise Unable("a witness needs a small size")
-    if size > WRITTEN_OUT:
-        bare = [term[2] if term[0] == "copy" else term for term in point]
-        own = [t.number(term[2]) or 0 for term in bare if term[0] == "at" and term[2] != t.INDEX]
-        if size - tail <= WRITTEN_OUT or any(position <= size - tail for position in own):
-            raise Unable("a large witness gives one value to all coordinates but the last")
-    proof.at_point(method["kind"], layout_of(size, tail), point, lambda reader: lambda: check(reader))
+    if size > WRITTEN_OUT and (size - tail <= WRITTEN_OUT or any(_is_early(term, size - tail) for term in point)):
+        raise Unable("a large witness gives one value to all coordinates but the last")
+    proof.at_point(witness.kind, layout_of(size, tail), point, lambda reader: lambda: check(reader))
+
+
+def _rational(term: Term) -> Fraction:
+    value = t.number(term)
+    if value is None:
+        raise Unable("the values of a witness are rational numbers")
+    return value
+
+
+def _is_early(term: Term, last: int) -> bool:
+    """Whether it names one coordinate, at a position up to `last`."""
+    match term:
+        case ("copy", _, variable):
+            return _is_early(variable, last)
+        case ("at", _, position) if position != t.INDEX:
+            return (t.number(position) or 0) <= last
+    return False
 
 
 def declare(parent: View, names: Iterable[str], drawn: Iterable[str] = (), tag: str = "") -> Declaring:
@@ -60,7 +83,7 @@ def density(view: View, role: str, term: Term | None = None) -> Value:
     return view.number(term or spec.laws[role].density) if inside else view.algebra.zero
 
 
-def differ(proof: Proof, left: Value, right: Value, **shown: Any) -> None:
+def differ(proof: Proof, left: Value, right: Value, **shown: object) -> None:
     if equal(left, right) or (left - right).sign not in s.STRICT:
         raise Unable("the two sides could not be shown unequal", left, right)
     proof.record("unequal", left=left, right=right, **shown)

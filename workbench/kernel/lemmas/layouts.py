@@ -6,6 +6,7 @@ from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.scope import Layout
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.statements import EVERY_SIZE, Sizes, UpToSize
 from workbench.syntax.terms import Term
 
 
@@ -34,17 +35,17 @@ def covering(
     names: Iterable[str],
     tail: int = 0,
     least: int = 1,
-    up_to: int | None = None,
+    sizes: Sizes = EVERY_SIZE,
     extra: Sequence[Term] = (),
 ) -> list[Layout]:
-    """For statements on `names` at each size from `least` (to `up_to`) that touch the last `tail` coordinates.
+    """For statements on `names` at each size from `least` among the `sizes` that touch the last `tail` coordinates.
 
     The last layout holds every place of each 1, so that a lemma can show a factor to be the same at all of them.
     """
     if spec.system == "None":
         return [Layout(least - tail, None, tail)]
-    if up_to is not None:
-        return [Layout(size - tail, None, tail) for size in range(least, up_to + 1)]
+    if isinstance(sizes, UpToSize):
+        return [Layout(size - tail, None, tail) for size in range(least, sizes.size + 1)]
     joint = [spec[name].domain for name in names if spec[name].domain.total]
     hot = sum(domain.one_hot for domain in joint)
     if hot and (any(map(t.uses_positions, (*spec.terms(), *extra))) or head_length(spec)):

@@ -102,7 +102,11 @@ class Proof:
             return
         mark = len(self.steps)
         try:
-            self.record("lemma", {"name": name, "layout": (layout.head, layout.least, layout.tail)})
+            self.record(
+                "lemma",
+                {"name": name, "layout": (layout.head, layout.least, layout.tail)},
+                key=(self.spec.digest, key) if key else None,
+            )
             self._by_classes(partial(Scope, self.spec, layout, point), setup)
         except Unable as failure:
             self.proved.update({key: failure} if key else {})

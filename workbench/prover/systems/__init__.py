@@ -1,1 +1,1 @@
-"""The search for the index systems and laws of `kernel/systems`."""
+"""The search for the index systems and laws of `rules/systems`."""

@@ -1,24 +1,36 @@
 """Proposals for set partitions: the step of a law is the seating rule of its restaurant."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
+from workbench.kernel.inference import NORMALIZED, AnyRule, role_of
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.scope import REST, Layout
 from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
-from workbench.prover.attempts import Method
-from workbench.prover.exploring import scratch
+from workbench.prover.exploring import about_all_coordinates, scratch
+from workbench.prover.search import Rules
 from workbench.prover.systems.enumeration import Enumerator
-from workbench.rules.systems.blocks import by_counts, by_items, draws_blocks, items, with_last
 from workbench.rules.systems.levels import written_out
-from workbench.rules.systems.wider import Wider
+from workbench.rules.systems.seating import (
+    AnyNumberOfItems,
+    NumberOfBlocks,
+    Seating,
+    by_counts,
+    by_items,
+    draws_blocks,
+    items,
+    with_last,
+)
+from workbench.rules.systems.wider import Widened, Wider
 from workbench.syntax import terms as t
 from workbench.syntax.extensions import ORDER
 from workbench.syntax.spec import Law, Spec
+from workbench.syntax.statements import Sizes
 from workbench.syntax.terms import Term
 
 
@@ -32,37 +44,49 @@ class BlockProver(Enumerator):
             raise Unable("the likelihood's normalising constant has no closed form")
         return by_counts(self.spec, density)
 
-    def _proofs(self, claim: str, sizes: Method) -> Iterator[Method]:
-        role, _, property_ = claim.partition(".")
+    def reduction(self, claim: str, inside: AnyRule) -> Widened:
+        if claim == "update.projective":
+            raise Unable("on SetPartitions, this claim has no rule for every size")
+        if claim != "update.conjugate":
+            return AnyNumberOfItems(inside=inside)
+        mass = self.with_constant("likelihood") if self.spec.laws["likelihood"].normalize else None
+        return NumberOfBlocks(inside=inside, mass=mass.rule if mass else None)
+
+    def proofs(self, claim: str, sizes: Sizes) -> Rules:
+        role = role_of(claim)
         if not draws_blocks(self.spec, role):
-            yield from super()._proofs(claim, sizes)
+            yield from super().proofs(claim, sizes)
         else:
             law = self.spec.laws[role]
-            yield {} if law.normalize and property_ == "normalized" else _step(self.spec, law)
+            yield Seating() if law.normalize and claim in NORMALIZED else _seating(self.spec, law)
 
-    def _with_constant(self, role: str) -> Iterator[Method]:
+    def _with_constant(self, role: str) -> Rules:
         """The mass at one item, times the factor of each step."""
         if not draws_blocks(self.spec, role):
             yield from super()._with_constant(role)
             return
         law = self.spec.laws[role]
-        factor = t.replace(_step(self.spec, law)["factor"], {items(law.drawn[0]): t.SIZE})
+        factor = t.replace(_step_factor(law), {items(law.drawn[0]): t.SIZE})
         view = Declaring(scratch(self.spec), self.spec.closure(self.spec.parameters(role)))
         constant = t.mul(quote(view.number(_at(law.density, [t.ONE]))), *_rising(view, view.number(factor)))
-        yield {"constant": constant, **_step(self.spec, Law(law.drawn, t.div(law.density, constant)))}
+        yield replace(_seating(self.spec, Law(law.drawn, t.div(law.density, constant))), constant=constant)
 
 
-def _step(spec: Spec, law: Law) -> dict[str, Term]:
+def _seating(spec: Spec, law: Law) -> Seating:
     (name,) = law.drawn
-    names, total = [variable.name for variable in spec.variables], items(name)
-    kernel = kernel_of(t.replace(law.density, {ORDER: total}), {name})
+    names = [variable.name for variable in spec.variables]
+    kernel = kernel_of(t.replace(law.density, {ORDER: items(name)}), {name})
     view = Declaring(scratch(spec, layout=Layout(0, 0, 1)), names, names)  # away from the ends of their domains
     joined = with_last(view, name, lambda: view.scalar(name, view.size) + 1)
-    method = {"join": _about_all_blocks(quote(joined.number(kernel) / view.number(kernel)))}
-    if law.normalize:  # it depends on the total alone, so one block shows it
-        whole, larger, opened = (_at(law.density, sizes) for sizes in ([total], [t.add(total, t.ONE)], [total, t.ONE]))
-        method["factor"] = t.div(t.add(larger, opened), whole)
-    return method
+    join = about_all_coordinates(quote(joined.number(kernel) / view.number(kernel)))
+    return Seating(join=join, factor=_step_factor(law) if law.normalize else None)
+
+
+def _step_factor(law: Law) -> Term:
+    """What one more item multiplies the mass by. It depends on the total alone, so one block shows it."""
+    total = items(law.drawn[0])
+    whole, larger, opened = (_at(law.density, sizes) for sizes in ([total], [t.add(total, t.ONE)], [total, t.ONE]))
+    return t.div(t.add(larger, opened), whole)
 
 
 def _rising(view: View, factor: Value) -> Iterator[Term]:
@@ -75,20 +99,8 @@ def _rising(view: View, factor: Value) -> Iterator[Term]:
         yield t.power(t.mul(*each), quote(view.algebra.of(exponent)))
 
 
-def _about_all_blocks(term: Term) -> Term:
-    """A formula in the last block and the others, as one in block i and all of them."""
-    if term == REST:
-        return t.add(t.SIZE, t.MINUS_ONE)
-    if term[0] == "at":
-        return (*term[:2], t.INDEX)
-    if term[0] in ("sum", "prod"):
-        body = _about_all_blocks(term[1])
-        return (t.sub if term[0] == "sum" else t.div)((term[0], body, t.ONE, t.SIZE), body)
-    return t.rebuild(term, _about_all_blocks)
-
-
 def _at(density: Term, sizes: list[Term]) -> Term:
     def leaf(term: Term, place: Any) -> Term | None:
-        return sizes[place[0] - 1] if term[0] == "at" else t.add(*sizes) if term == ORDER else None
+        return sizes[place[0] - 1] if t.tag(term) == "at" else t.add(*sizes) if term == ORDER else None
 
     return written_out(density, [(k + 1,) for k in range(len(sizes))], leaf)

@@ -6,8 +6,7 @@ from matplotlib.figure import Figure
 
 from workbench.kernel.errors import Unable
 from workbench.report.figures.canvas import BLUE, INK, SOFT, WIDTH, sheet
-from workbench.rules.systems.levels import Level, indices
-from workbench.rules.systems.rules import is_enumerated
+from workbench.rules.systems.levels import Level, indices, is_enumerated
 from workbench.syntax.kinds import index_name, permutes, system_of
 from workbench.syntax.spec import Spec
 

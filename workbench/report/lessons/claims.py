@@ -88,7 +88,7 @@ def _between(letter: Term, fine: Term, coarse: Term) -> Term:
 
 def _conjugacy(report: Report, obligation: Obligation) -> list[Block]:
     spec = report.spec
-    update = spec.update or (obligation.theorem.method.get("update") if obligation.theorem else None)
+    update = spec.update or (obligation.theorem.statement.update if obligation.theorem else None)
     show = Notation(spec)
     data = [("sup", ("name", spec.laws["likelihood"].drawn[0]), end) for end in (t.ONE, show.count)]
     seen: list[Inline] = ["after any ", show.count, " observations ", listed(data[0], DOTS, data[1])]
@@ -134,7 +134,7 @@ def _afterwords(report: Report, obligation: Obligation) -> list[Block]:
     meant = obligation.verdict == "refuted" and obligation.id in IF_REFUTED
     blocks: list[Block] = [say(IF_REFUTED[obligation.id])] if meant else []
     for remedy in obligation.remedies:
-        words, formulas = change(report.spec, remedy)
+        words, formulas = change(remedy)
         proof = Telling(remedy.theorem, obligation.id).blocks()
         blocks += [say("A remedy: the claim holds if {}{}", words, ":" if formulas else "."), *map(Formula, formulas)]
         blocks.append(Fold(say("The proof for the changed model"), proof, algebra=True))

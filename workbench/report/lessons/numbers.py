@@ -3,25 +3,29 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+from workbench.kernel.claims.masses import Projective
 from workbench.kernel.claims.projection import Fibre, projected, step_of, tail_of
 from workbench.kernel.claims.updates import both_ways, updated
 from workbench.kernel.errors import Unable
-from workbench.kernel.goals import Theorem
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form.balls import Balls
 from workbench.kernel.normal_form.values import Value
+from workbench.kernel.theorems import Argument
 from workbench.prover.advisor import Search
 from workbench.prover.points import Point
 from workbench.report.formulas.typesetting import GREEK, letters
-from workbench.report.witnesses.reading import witness_of
-from workbench.rules.limits.diagrams import Paths
+from workbench.report.witnesses.reading import as_checked, witness_of
+from workbench.rules.limits.commuting import Routes
 from workbench.rules.limits.hypotheses import coarser
-from workbench.rules.limits.statistics import entries, observed
+from workbench.rules.limits.sufficiency import entries, observed
+from workbench.syntax import statements
+from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
-from workbench.theory.diagrams import Diagram
+from workbench.syntax.statements import Witness
+from workbench.theory.drawings import Drawing
 from workbench.theory.obligations import Report
 
 Numbers = dict[str, list[str]]
@@ -31,29 +35,32 @@ TRIAL = 3  # of the prover's points: small numbers, not all the same
 class Example:
     """A point of a model: the refuting one, if the theorem has it."""
 
-    def __init__(self, spec: Spec, theorem: Theorem | None, tail: int | None = None) -> None:
+    def __init__(self, spec: Spec, theorem: Argument | None, tail: int | None = None) -> None:
         self.spec, self.how = spec, step_of(spec)
-        self.method = theorem.method if theorem and "point" in theorem.method else {}
+        self.found = theorem.finding if theorem and isinstance(theorem.finding, Witness) else None
         size = 2 if any(variable.shape == "matrix" for variable in spec.variables) else 3
-        tail = tail_of(self.how) + self.method.get("steps", 1) - 1 if tail is None else tail
-        self.point = Point(spec, self.method.get("size", size), TRIAL, tail)
-        self.point.values.update({term: Fraction(*value[1:]) for term, value in self.method.get("point", ())})
+        self.steps = self.found.steps if self.found else 1
+        tail = tail_of(self.how) + self.steps - 1 if tail is None else tail
+        self.point = Point(spec, self.found.size if self.found else size, TRIAL, tail)
+        self.point.values.update(
+            {term: t.number(value) or Fraction(0) for term, value in self.found.point} if self.found else {}
+        )
 
     def view(self, names: Iterable[str], parent: View | None = None, tag: str = "") -> Declaring:
         parent, names = parent or self.point.reader, list(names)
-        return Declaring(parent, names, tag=tag) if self.method else self.point.draw(parent, names, tag, names)
+        return Declaring(parent, names, tag=tag) if self.found else self.point.draw(parent, names, tag, names)
 
 
-def numbers(report: Report, diagram: Diagram) -> Numbers:
+def numbers(report: Report, diagram: Drawing) -> Numbers:
     spec, theorem, claim = report.spec, report[diagram.claim].theorem, diagram.claim
-    if theorem and "maps" in theorem.method:
-        return _stated(theorem)
-    if theorem and theorem.verdict == "refuted" and theorem.method.get("size", 99) > 5:
+    if theorem and theorem.statement.diagram:
+        return _stated(theorem, theorem.statement.diagram)
+    if theorem and isinstance(theorem.finding, Witness) and not (0 < theorem.finding.size <= 5 and witness_of(theorem)):
         return {}
     carry = {"(6.3)": _update, "(4.3)": _posterior, "(A.2)": _statistic, "(4.2)": _marginal, "(2.1)": _triangle}
     if diagram.name not in carry or any(v.code for v in spec.variables):
         return {}
-    if theorem and theorem.verdict == "refuted" and "point" not in theorem.method:
+    if theorem and as_checked(theorem) is not theorem:  # its point lies in another model
         return {}
     corners = carry[diagram.name](report, claim)
     return {name: lines for name, lines in zip(diagram.spaces, corners, strict=False) if lines}
@@ -88,12 +95,12 @@ def _values(view: View, names: Iterable[str]) -> str:
 
 def _update(report: Report, claim: str) -> list[list[str]]:
     spec, conjugate = report.spec, report["update.conjugate"].theorem
-    update = spec.update or (conjugate.method.get("update") if conjugate else None)
+    update = spec.update or (conjugate.statement.update if conjugate else None)
     if not update:
         return []
     example, data = Example(spec, report[claim].theorem), spec.laws["likelihood"].drawn
     view = example.view(v.name for v in spec.variables if v.name not in data)
-    count, names = example.method.get("observations", 1), spec.in_order(update)
+    count, names = example.found.observations if example.found else 1, spec.in_order(update)
     sample = [example.view(data, view, f"observation {k + 1}") for k in range(count)]
     coarse, after = projected(view, example.how), updated(view, update, Observations(None, tuple(sample)))
     seen = [coarse.taking(projected(observation, example.how), data) for observation in sample]
@@ -111,7 +118,7 @@ def _posterior(report: Report, claim: str) -> list[list[str]]:
     if witness and "fine" in witness.last.shown:
         example = Example(report.spec, witness.theorem)
         view, data = example.view(v.name for v in report.spec.variables), report.spec.laws["likelihood"].drawn
-        seen = [[_values(each, data)] for each in (view, coarser(view, example.method))]
+        seen = [[_values(each, data)] for each in (view, coarser(view, example.steps))]
         pairs = (witness.last.shown[key] for key in ("fine", "coarse"))
         return [seen[0], [], seen[1], [f"odds {_number(a / b) if b else 'infinite'}" for a, b in pairs]]
     follows = report["update.projective"].verdict == report[claim].verdict == "proved"
@@ -122,10 +129,10 @@ def _statistic(report: Report, claim: str) -> list[list[str]]:
     theorem, data = report[claim].theorem, report.spec.laws["likelihood"].drawn
     if theorem is None:
         return []
-    example, components = Example(report.spec, theorem), observed(report.spec, theorem.method["statistic"])
+    example, components = Example(report.spec, theorem), observed(report.spec, theorem.statement.statistic or ())
     view = example.view(variable.name for variable in report.spec.variables)
-    views = [view, example.view(data, view, "other")] if example.method else [view]
-    coarse = [coarser(each, example.method) for each in views]
+    views = [view, example.view(data, view, "other")] if example.found else [view]
+    coarse = [coarser(each, example.steps) for each in views]
 
     def statistic(each: View) -> str:
         return "\n".join(_row(entries(each, component)) for component in components)
@@ -142,7 +149,8 @@ def _marginal(report: Report, claim: str) -> list[list[str]]:
     given = [_values(view, spec.parameters(role)) for view in (fine, coarse)]
     what = "density at " + _values(coarse, law.drawn).replace("\n", ", ")
     if witness is None:
-        sides = _both_densities(spec, role, fine, coarse, theorem.method.get("order", ()) if theorem else ())
+        orders = (rule.order for rule in theorem.rule.parts(Projective)) if theorem else iter(())
+        sides = _both_densities(spec, role, fine, coarse, next(orders, ()))
     elif witness.last.rule == "infinite":
         sides = ["infinite"]
     else:
@@ -176,15 +184,15 @@ def _triangle(report: Report, claim: str) -> list[list[str]]:
     return [[_row([a, b, c])], [_row([a, merge(b, c)])], [_row([merge(a, merge(b, c))]), _row([merge(merge(a, b), c)])]]
 
 
-def _stated(theorem: Theorem) -> Numbers:
-    paths = Paths(theorem.spec, theorem.method)
-    pair = paths.parallel()[theorem.method.get("pair", 0)]
+def _stated(theorem: Argument, diagram: statements.Diagram) -> Numbers:
+    paths = Routes(theorem.spec, diagram)
+    pair = theorem.finding.routes if isinstance(theorem.finding, Witness) else paths.parallel()[0]
     example, source = Example(theorem.spec, theorem, paths.tail(pair)), paths.ends(pair[0])[0]
     fine = start = example.view(paths.names)
-    if paths.spaces[source]["coarse"]:
-        start = example.view(paths.spaces[source]["variables"], projected(fine, example.how), "coarse")
-    found: Numbers = {source: [_values(start, paths.spaces[source]["variables"])]}
+    if paths.spaces[source].coarse:
+        start = example.view(paths.spaces[source].variables, projected(fine, example.how), "coarse")
+    found: Numbers = {source: [_values(start, paths.spaces[source].variables)]}
     for path in [whole[:end] for whole in pair for end in range(1, len(whole) + 1)]:
         space = paths.ends(path)[1]
-        found.setdefault(space, []).append(_values(paths.follow(fine, start, path), paths.spaces[space]["variables"]))
+        found.setdefault(space, []).append(_values(paths.follow(fine, start, path), paths.spaces[space].variables))
     return found

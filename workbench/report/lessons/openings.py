@@ -1,9 +1,11 @@
 """What each lemma sets out to show."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping, Sequence
+from itertools import chain
 
-from workbench.kernel.claims.updates import kernel_of
-from workbench.kernel.goals import Theorem
+from workbench.kernel.claims.masses import Induction, Product
+from workbench.kernel.claims.updates import Conjugate, kernel_of
+from workbench.kernel.theorems import Argument
 from workbench.report.document import Formula, Inline, say, sentence, series
 from workbench.report.formulas.display import DOTS, call, equation, listed, rel
 from workbench.report.formulas.extensions import MATRICES
@@ -11,11 +13,16 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
 from workbench.report.lessons.integrals import Item, routine
 from workbench.report.lessons.reading import Reading
-from workbench.report.results import constant_of, law_of
-from workbench.rules.limits.statistics import observed
+from workbench.report.results import constant_of, law_of, likelihood_constant
+from workbench.rules.limits.masking import Masked
+from workbench.rules.limits.sufficiency import observed
+from workbench.rules.systems.levels import is_enumerated
+from workbench.rules.systems.seating import Seating
+from workbench.rules.systems.wider import Widened
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import form_of, system_of
 from workbench.syntax.spec import LEFT, RIGHT, Spec, Variable
+from workbench.syntax.statements import Component, Update
 from workbench.syntax.terms import Term
 
 CHECKS = {  # lemmas that a textbook would leave to the reader
@@ -25,6 +32,8 @@ CHECKS = {  # lemmas that a textbook would leave to the reader
     "parameters project": "the projected parameters lie in their domains",
     "values project": "the merged values lie in their domains",
     "update stays in its domain": "the updated hyperparameters lie in their domains",
+    "map lands": "each map lands in its target",
+    "a value fits": "a value of each parameter lies in its domain at every size",
     "arguments in their domains": "the arguments lie in the wider family's domains",
 }
 _PURPOSES = {
@@ -62,38 +71,41 @@ _PURPOSES = {
     "statistic projects": "Compare the statistic of the projected observation with the projected statistic.",
     "statistic inverts": "The observation is a function of its statistic, and so is every function of it.",
 }
-_PROPOSALS = {  # lemmas about a formula in i that the method proposes, with its key there
-    "an item joins a block": (
-        "When the next item joins block {}, the probability is multiplied by",
-        "join",
-    ),
-}
 
 
-def opening(theorem: Theorem, role: str, name: str, read: Reading) -> Item:
-    spec, show, method = theorem.spec, read.show.but(block=False), theorem.method
+def opening(theorem: Argument, role: str, name: str, read: Reading) -> Item:
+    spec, show, rule = theorem.spec, read.show.but(block=False), theorem.rule
     if name in ("delete", "merge") and role in spec.laws:
         law = spec.laws[role]
         if form_of(law).has_density and any(spec[drawn].shape != "scalar" for drawn in law.drawn):
-            return _step(spec, role, name, show, method.get("changes", {}))
+            return _step(spec, role, name, show, next((step.changes for step in rule.parts(Induction)), None) or {})
         return [say("{}Compare the formulas at two indices.", _one_step(show))]
-    if name == "one observation" and (update := method.get("update") or method.get("conjugate", {}).get("update")):
-        return _one_observation(show, update, method.get("conjugate", method).get("mass", {}).get("constant"))
+    if name == "one observation" and (update := _update_of(theorem)):
+        return _one_observation(show, update, likelihood_constant(theorem))
     if name == "update commutes":
         words = "{}Update and then project, or project the data and the hyperparameters and then update."
         return [say(words, _one_step(show))]
-    if name in _PROPOSALS and (key := _PROPOSALS[name][1]) in method:
-        return [say(_PROPOSALS[name][0], show.indices[0]), Formula(show.tidy(method[key]))]
+    if name == "an item joins a block" and (join := next((seating.join for seating in rule.parts(Seating)), None)):
+        words = "When the next item joins block {}, the probability is multiplied by"
+        return [say(words, show.indices[0]), Formula(show.tidy(join))]
     if name == "mass":
         fixed = system_of(spec).indexed and not read.symbolic
         return [say("Take the size {}.", read.show(read.size)) if fixed else say("Integrate the density.")]
-    if name == "factorisation" and "outside" in (method := method.get("mass", method)):
-        whole = t.mul(method["outside"], ("prod", method["each"], t.ONE, t.SIZE))
+    if name == "factorisation" and (product := next(chain(rule.parts(Product), rule.parts(Masked)), None)):
+        whole = t.mul(product.outside, t.fold("prod", product.each))
         return [say("The density is a product over the coordinates:"), Formula(show.tidy(whole))]
-    if name.startswith("factorisation") and "statistic" in method:
-        return _factorisation(show, method["statistic"])
+    if name.startswith("factorisation") and theorem.statement.statistic is not None:
+        return _factorisation(show, theorem.statement.statistic)
     words = _PURPOSES.get(name) or sentence(f"check that {CHECKS[name]}" if name in CHECKS else name)
     return [say(words.replace("{n}", "{}"), *[show.count] * words.count("{n}"))]
+
+
+def _update_of(theorem: Argument) -> Update | None:
+    """The update that a proof works with, in the model's own terms where it was reduced to a wider model."""
+    if isinstance(theorem.rule, Masked) or theorem.claim == "update.any_covariance" or theorem.spec.listing:
+        return None
+    own = theorem.statement.update or (theorem.spec.update if isinstance(theorem.rule, Widened) else None)
+    return own or next((rule.update for rule in theorem.rule.parts(Conjugate) if not is_enumerated(theorem.spec)), None)
 
 
 def _one_step(show: Notation) -> list[Inline]:
@@ -104,7 +116,7 @@ def _one_step(show: Notation) -> list[Inline]:
     return [words + "two " * system.merges + "of ", show.size, f" {system.coordinates}. "]
 
 
-def _step(spec: Spec, role: str, how: str, show: Notation, changes: dict[str, Term]) -> Item:
+def _step(spec: Spec, role: str, how: str, show: Notation, changes: Mapping[str, Term]) -> Item:
     """The integral of Lemma 3."""
     last, before = t.SIZE, t.add(t.SIZE, t.MINUS_ONE)
     drawn, parameters = ([spec[name] for name in names] for names in (spec.laws[role].drawn, spec.parameters(role)))
@@ -153,7 +165,7 @@ def primed(term: Term, names: Container[str]) -> Term:
     return t.rebuild(term, lambda part: primed(part, names))
 
 
-def new_values(show: Notation, update: dict[str, Term]) -> list[Term]:
+def new_values(show: Notation, update: Update) -> list[Term]:
     rules = (show.rule(name, update[name]) for name in show.spec.in_order(update))
     return [equation(_prime(rule[1]), rule[3]) for rule in rules]
 
@@ -162,7 +174,7 @@ def _prime(shown: Term) -> Term:
     return ("mark", shown, "'") if shown[0] == "name" else (shown[0], _prime(shown[1]), *shown[2:])
 
 
-def _one_observation(show: Notation, update: dict[str, Term], constant: Term | None) -> Item:
+def _one_observation(show: Notation, update: Update, constant: Term | None) -> Item:
     spec = show.spec
     latent = set(spec.laws["prior"].drawn)
     prior, likelihood = (kernel_of(spec.laws[role].density, spec.carriers(latent)) for role in ("prior", "likelihood"))
@@ -184,16 +196,16 @@ def _one_observation(show: Notation, update: dict[str, Term], constant: Term | N
     ]
 
 
-def _factorisation(show: Notation, components: list[dict]) -> Item:
+def _factorisation(show: Notation, components: Sequence[Component]) -> Item:
     data = set(show.spec.laws["likelihood"].drawn)
     own = observed(show.spec, components)
-    products = [(t.mul(c["weight"], c["value"]), c["start"]) for c in own]
+    products = [(t.mul(c.weight, c.value), c.start) for c in own]
     pairing = t.add(*(("sum", term, t.num(start), t.SIZE) if start else term for term, start in products))
     statistic = call(show.letter("statistic", "S", "U"), *(("name", name) for name in show.spec.in_order(data)))
     return [
         say("The data and the parameter meet in the likelihood only through the factor"),
         *routine("The factor", show(("exp", simplified(show.spec, pairing)))),
         say("By the factorisation theorem, the sum of this statistic over the observations is then sufficient:"),
-        Formula(equation(statistic, listed(*dict.fromkeys(show.tidy(c["value"]) for c in own), brackets="()"))),
+        Formula(equation(statistic, listed(*dict.fromkeys(show.tidy(c.value) for c in own), brackets="()"))),
         say("To check it, divide the likelihood by that factor, and compare two values of the parameter."),
     ]

@@ -1,6 +1,6 @@
 """A proof's flat list of steps, as lemmas with their cases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from workbench.kernel.lemmas.proof import Step
@@ -18,7 +18,7 @@ class Case:
 
 @dataclass
 class Lemma:
-    """One statement, over all its layouts. `first` is the same object in every proof that shares the lemma."""
+    """One statement, over all its layouts. `first` is the step that opens it."""
 
     name: str
     first: Step
@@ -30,7 +30,7 @@ class Lemma:
         return min(self.cases, key=lambda case: (case.layout.least is None, case.layout.head, -len(case.steps)))
 
 
-def outline(steps: list[Step]) -> list[Lemma | Step]:
+def outline(steps: Sequence[Step]) -> list[Lemma | Step]:
     """Cases that cannot occur are dropped, and so are lemmas with no other."""
     parts: list[Lemma | Step] = []
     waiting = list({id(step): step for step in steps}.values())[::-1]  # a shared lemma may stand in it twice

@@ -21,6 +21,7 @@ from workbench.report.document import (
 from workbench.report.figures import picture
 from workbench.report.formulas.display import listed, rel
 from workbench.report.formulas.notation import Notation
+from workbench.report.grounds import label, second_check
 from workbench.report.lessons.claims import claim
 from workbench.report.lessons.evidence import evidence
 from workbench.report.lessons.proofs import owners
@@ -93,11 +94,13 @@ def _range(show: Notation, name: str) -> list[Inline]:
 
 def verdicts(report: Report) -> Table:
     def row(obligation: Obligation) -> list[Paragraph]:
-        words, cited = statement(obligation.id), _is_cited(obligation) and obligation.verdict == "proved"
+        words = statement(obligation.id)
         said = say("{} {}", Reference(obligation.id), "" if words == obligation.id else words)
-        return [said, say("{} by citation" if cited else "{}", Verdict(obligation.verdict))]
+        checked = second_check(report.spec, obligation.opinion) if obligation.theorem and obligation.opinion else ""
+        basis = label(obligation).removeprefix(obligation.verdict)
+        return [said, say("{}{}", Verdict(obligation.verdict), basis), say("{}", checked)]
 
-    return Table(("Claim", "Verdict"), list(map(row, report)))
+    return Table(("Claim", "Verdict", "Second check"), list(map(row, report)))
 
 
 def derivations(report: Report, obligations: list[Obligation], pictures: bool = False) -> list[Block]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from workbench.kernel.goals import Theorem
+from workbench.kernel.claims.masses import Projective
 from workbench.kernel.lemmas.proof import Step
 from workbench.kernel.lemmas.scope import Layout
+from workbench.kernel.theorems import Argument
 from workbench.report.document import Block, Fold, Inline, Items, Paragraph, Reference, joined, say, series
 from workbench.report.formulas.display import equation, rel
 from workbench.report.formulas.notation import Notation
@@ -14,25 +15,37 @@ from workbench.report.lessons.outline import Case, Lemma, outline
 from workbench.report.lessons.reading import Reading
 from workbench.report.lessons.steps import assumptions, case_items, generic
 from workbench.report.meanings import ROLES
+from workbench.report.results import likelihood_constant
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 
 MOST_CASES = 8  # told for one lemma
 MOST_PARTS = 12  # lemmas and remarks told for one proof
-Owners = dict[int, str]  # for each lemma, the claim under which it is told
+Owners = dict[object, str]  # for each lemma, the claim under which it is told
 _OF_A_STEP = ("delete", "merge", "parameters project", "values project")
 _OF_A_MASS = ("non-negative", "mass", "factorisation", "mass of a product", "finite support")
 
 
-def owners(theorems: Iterable[tuple[str, Theorem]]) -> Owners:
+def identity(lemma: Step) -> object:
+    """What is the same for one lemma in every proof that has it."""
+    return lemma.shown.get("key") or id(lemma)
+
+
+def owners(theorems: Iterable[tuple[str, Argument]]) -> Owners:
     """A shared lemma is told once: the step between sizes under projectivity, any other where it first occurs."""
     found: Owners = {}
     for claim, theorem in theorems:
         own = claim in (f"{role}.projective" for role in ROLES) and theorem.verdict != "refuted"
         for step in (step for step in theorem.steps if step.rule == "lemma"):
-            if id(step) not in found or (own and _is_step(step)):
-                found[id(step)] = claim
+            if identity(step) not in found or (own and _is_step(step)):
+                found[identity(step)] = claim
     return found
+
+
+def _divides(theorem: Argument) -> bool:
+    """Whether the proof is about the density over a constant that it has found."""
+    own = next(theorem.rule.parts(Projective), None)
+    return bool(own.constant if own else theorem.statement.constant)
 
 
 def _is_step(lemma: Step) -> bool:
@@ -52,14 +65,14 @@ def _run_together(blocks: list[Block]) -> list[Block]:
 
 
 class Telling:
-    def __init__(self, theorem: Theorem, claim: str, told: Owners | None = None) -> None:
+    def __init__(self, theorem: Argument, claim: str, told: Owners | None = None) -> None:
         self.theorem, self.claim, self.told = theorem, claim, told or {}
         self.show, self.role = Notation(theorem.spec), theorem.claim.partition(".")[0]
         self.of_a_law = self.role in theorem.spec.laws
         if not self.of_a_law:  # a lemma about a law is then about the likelihood's constant, or the prior's mass
-            self.role = "likelihood" if "mass" in theorem.method.get("conjugate", theorem.method) else "prior"
+            self.role = "likelihood" if "likelihood" in theorem.spec.laws and likelihood_constant(theorem) else "prior"
         self.law = theorem.spec.laws.get(self.role)
-        has_constant = "constant" in theorem.method or (self.role == "likelihood" and not self.of_a_law)
+        has_constant = _divides(theorem) or (self.role == "likelihood" and not self.of_a_law)
         self.exact = has_constant or not (self.law and self.law.normalize)
 
     def blocks(self) -> list[Block]:
@@ -72,7 +85,7 @@ class Telling:
             if isinstance(part, Step):
                 remark = generic(self._reading(Case(Layout(1), (), ())), part)
                 items += [remark] * (remark not in items)
-            elif (owner := self.told.get(id(part.first), self.claim)) != self.claim:
+            elif (owner := self.told.get(identity(part.first), self.claim)) != self.claim:
                 elsewhere.setdefault(owner, []).append(part)
             elif topic := self._as_check(part.name):
                 checks.setdefault(topic, []).extend(self.lemma(part))

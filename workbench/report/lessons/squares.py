@@ -9,7 +9,8 @@ from workbench.prover.attempts import FAILURES
 from workbench.report.document import Paragraph, Reference, say
 from workbench.report.formulas.typesetting import GREEK
 from workbench.report.lessons.numbers import Numbers, numbers
-from workbench.theory.diagrams import Diagram, Map
+from workbench.syntax.statements import Map
+from workbench.theory.drawings import Drawing
 from workbench.theory.obligations import Report
 
 SECONDS = 0.5  # for the numbers of one diagram
@@ -20,7 +21,7 @@ _WORDS = {" x ": r" \times ", " given ": r" \mid ", "...": r"\ldots "}
 class Square:
     """`values` has the numbers at some spaces: one line for each path that reaches it, if they are to be compared."""
 
-    diagram: Diagram
+    diagram: Drawing
     verdict: str
     places: dict[str, tuple[int, int]]  # column and row
     values: Numbers = field(default_factory=dict)
@@ -68,7 +69,7 @@ def _is_plain(label: str) -> bool:
     )
 
 
-def carried(report: Report, diagrams: list[Diagram]) -> Iterator[Square]:
+def carried(report: Report, diagrams: list[Drawing]) -> Iterator[Square]:
     for diagram in diagrams:
         obligation = report[diagram.claim]
         try:
@@ -79,7 +80,7 @@ def carried(report: Report, diagrams: list[Diagram]) -> Iterator[Square]:
         yield Square(diagram, obligation.verdict, _places(diagram), values)
 
 
-def _places(diagram: Diagram) -> dict[str, tuple[int, int]]:
+def _places(diagram: Drawing) -> dict[str, tuple[int, int]]:
     """Each space to the right of or below those that map to it."""
     places: dict[str, tuple[int, int]] = {}
     sources = {name: [arrow.source for arrow in diagram.maps if arrow.target == name] for name in diagram.spaces}

@@ -1,21 +1,19 @@
 """The values that a witness gives, sorted by set and by variable."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from workbench.report.formulas.display import DOTS, listed
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
+from workbench.syntax.statements import Point
 from workbench.syntax.terms import Term
 
 Entries = dict[tuple[int, ...] | None, Term]  # by position; () for a scalar, None for all the other positions
 Values = dict[str, Entries]
 
 
-def value_sets(spec: Spec, method: Mapping[str, Any]) -> dict[str, Values]:
+def value_sets(spec: Spec, point: Point) -> dict[str, Values]:
     """By tag: "" for the first set, and "other", "observation 1", "value 1" and so on."""
     sets: dict[str, Values] = {"": {}}
-    for term, value in method["point"] if "point" in method else method.get("values", ()):
+    for term, value in point:
         tag, (_, name, *places) = term[1:] if term[0] == "copy" else ("", term)
         position = None if t.INDEX in places else tuple(place[1] for place in places)
         sets.setdefault(tag, {}).setdefault(name, {})[position] = value

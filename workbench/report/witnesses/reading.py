@@ -6,19 +6,21 @@ from functools import cached_property
 from flint import arb, ctx
 
 from workbench.kernel.errors import Unable
-from workbench.kernel.goals import Theorem
 from workbench.kernel.normal_form.balls import Balls
 from workbench.kernel.normal_form.quoting import at_the_point, quote
 from workbench.kernel.normal_form.values import Value
+from workbench.kernel.theorems import Argument
 from workbench.report.formulas.display import INFINITY, equation, listed, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.witnesses.point import displayed, shape_of, value_sets
-from workbench.rules.systems.features import one_atom
+from workbench.rules.systems.index_by_index import NotConjugateAtIndex
 from workbench.rules.systems.levels import Level
+from workbench.rules.systems.thinning import OneAtom, one_atom
+from workbench.syntax import statements
 from workbench.syntax import terms as t
-from workbench.syntax.kinds import has_densities
 from workbench.syntax.terms import Term
+from workbench.theory.wording import is_told_in_words
 
 PRECISION = 400  # bits
 LONGEST_EXACT = 110  # characters; a longer closed form is left to its decimal
@@ -38,11 +40,11 @@ class Side:
 
 
 class Witness:
-    def __init__(self, theorem: Theorem) -> None:
-        self.theorem, self.spec, self.method = theorem, theorem.spec, theorem.method
-        self.kind, self.size, self.last = self.method["kind"], self.method["size"], theorem.steps[-1]
+    def __init__(self, theorem: Argument, found: statements.Witness) -> None:
+        self.theorem, self.spec, self.found = theorem, theorem.spec, found
+        self.kind, self.size, self.last = found.kind, found.size, theorem.steps[-1]
         self.role, self.show = theorem.claim.partition(".")[0], Notation(theorem.spec)
-        self.values = value_sets(self.spec, self.method)
+        self.values = value_sets(self.spec, found.point)
         if self.last.rule == "infinite":  # one point is enough
             self.values.pop("other", None)
         self.exact = self.role not in self.spec.laws or not self.spec.laws[self.role].normalize
@@ -62,7 +64,7 @@ class Witness:
         own = {name: given.pop(name) for name in seen if name in given}
         labels = {"other": "second observation" if own else "second point" if point else "point"}
         others = [(labels.get(tag, tag.replace("value", "point")), part) for tag, part in self.values.items() if tag]
-        times = f", {self.method['repeat']} times" if "repeat" in self.method else ""
+        times = f", {self.found.repeat} times" if self.found.repeat > 1 else ""
         observations = [(label + times, part) for label, part in others if label.startswith("observation")]
         rest = [(label, part) for label, part in others if not label.startswith("observation")]
         return [
@@ -81,7 +83,7 @@ class Witness:
     @property
     def summary(self) -> str:
         """What is wrong, in one clause."""
-        name = self.method.get("variable")
+        name = self.found.variable
         if self.last.rule == "infinite":
             return "the marginal is infinite" if self.kind == "marginal" else "the mass is infinite"
         return {
@@ -106,11 +108,11 @@ class Witness:
         return all(shown["densities"]) if "densities" in shown else self.kind == "ratio" and bool(shown["updated"][0])
 
     def _entry(self) -> str:
-        name, place = self.method.get("variable", ""), self.method.get("place", ())
+        name, place = self.found.variable, self.found.place
         return f", at {list(place)}" if self.size > 2 and shape_of(self.spec, name) != "scalar" else ""
 
     def _labels(self) -> tuple[str, str]:
-        fine, coarse, power = f"size {self.size}", f"size {self.size - 1}", self.method.get("power")
+        fine, coarse, power = f"size {self.size}", f"size {self.size - 1}", self.found.power
         measure = "log" if power == t.ZERO else f"power {t.number(power or t.ONE)} of the"
         if self.kind == "marginal" and self.by_ratios:
             return f"marginal of {fine} over density at {coarse}, first point", "the same at the second point"
@@ -180,25 +182,27 @@ class Witness:
         return [Side(f"updated {name}", value, None), Side("its domain", self.show.domain(name), None)]
 
 
-def as_checked(theorem: Theorem) -> Theorem:
-    """As a theorem about the model in which its point lies: one that is written out at an index, or of one atom."""
-    spec, method = theorem.spec, theorem.method
-    if "witness" in method:
-        inner = {**method["witness"], "kind": method["kind"]}
-        return replace(theorem, spec=Level(spec, method["size"]).spec, method=inner)
-    of_an_atom = "point" in method and theorem.claim == "update.conjugate" and not has_densities(spec)
-    return replace(theorem, spec=one_atom(spec)) if of_an_atom else theorem
+def as_checked(theorem: Argument) -> Argument:
+    """A refutation, about the model in which its point lies: one that is written out at an index, or of one atom."""
+    match theorem.rule, theorem.finding:
+        case NotConjugateAtIndex(size=index, inside=inside), statements.Witness() as found:
+            statement = replace(theorem.statement, model=Level(theorem.spec, index).spec)
+            return Argument(statement, replace(found, size=1), inside, theorem.steps)
+        case OneAtom(inside=inside), found:
+            return Argument(replace(theorem.statement, model=one_atom(theorem.spec)), found, inside, theorem.steps)
+    return theorem
 
 
-def witness_of(theorem: Theorem | None) -> Witness | None:
+def witness_of(theorem: Argument | None) -> Witness | None:
     """None unless the theorem refutes at a point, and ends in a step whose sides can be read."""
-    theorem = theorem and as_checked(theorem)
-    if theorem is None or theorem.verdict != "refuted" or not {"point", "size"} <= set(theorem.method):
+    if theorem is None or theorem.verdict != "refuted" or is_told_in_words(theorem) or not theorem.steps:
         return None
-    last = theorem.steps[-1]
+    theorem = as_checked(theorem)
+    found, last = theorem.finding, theorem.steps[-1]
+    assert isinstance(found, statements.Witness)
     sides = [last.shown.get(key) for key in (("value",) if last.rule == "negative" else ("left", "right"))]
     readable = last.rule in ("infinite", "outside") or all(isinstance(side, Value) for side in sides)
-    return Witness(theorem) if readable or theorem.method["kind"] == "no member" else None
+    return Witness(theorem, found) if readable or found.kind == "no member" else None
 
 
 def exact_term(value: Value) -> Term:

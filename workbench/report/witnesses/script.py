@@ -2,20 +2,21 @@
 
 from collections.abc import Callable
 
-from workbench.kernel.goals import Theorem
+from workbench.kernel.theorems import Argument
 from workbench.report.witnesses.reading import as_checked
 from workbench.report.witnesses.scripts import diagrams, enumerated, laws, measures, pullbacks, updates
 from workbench.report.witnesses.scripts.python import Unwritable
 from workbench.report.witnesses.scripts.writing import Script
-from workbench.rules.systems.rules import is_enumerated
-from workbench.syntax.kinds import has_densities
+from workbench.rules.systems.index_by_index import AtAnIndex
+from workbench.rules.systems.listings import TwoImages
+from workbench.theory.wording import is_told_in_words
 
 _KINDS: dict[str, Callable[[Script], None]] = {**laws.KINDS, **updates.KINDS, **diagrams.KINDS, **pullbacks.KINDS}
 
 
-def script(theorem: Theorem | None) -> str | None:
+def script(theorem: Argument | None) -> str | None:
     """Running it sets `left` and `right`, and prints them. None unless the theorem refutes, and mpmath can say how."""
-    if theorem is None or theorem.verdict != "refuted":
+    if theorem is None or theorem.verdict != "refuted" or theorem.claim == "parameters.exist":
         return None
     try:
         return _written(as_checked(theorem)).source
@@ -23,12 +24,11 @@ def script(theorem: Theorem | None) -> str | None:
         return None
 
 
-def _written(theorem: Theorem) -> Script:
-    at_a_point, kind = "point" in theorem.method, theorem.method["kind"]
-    if not at_a_point and is_enumerated(theorem.spec):
+def _written(theorem: Argument) -> Script:
+    if isinstance(theorem.rule, AtAnIndex | TwoImages):
         return enumerated.written(theorem)
     writer = Script(theorem)
-    kinds = _KINDS if at_a_point or has_densities(theorem.spec) else measures.kinds(writer)
+    kind, kinds = writer.found.kind, measures.kinds(writer) if is_told_in_words(theorem) else _KINDS
     if kind not in kinds:
         raise Unwritable(kind)
     kinds[kind](writer)

@@ -7,7 +7,8 @@ from workbench.report import document as d
 from workbench.report.formulas.tex import tex_inline, tex_lines
 from workbench.report.formulas.text import text
 from workbench.report.meanings import MARKS
-from workbench.report.terminal import printable, wrapped
+from workbench.report.stating import printable
+from workbench.report.terminal import wrapped
 
 
 def plain(blocks: Sequence[d.Block]) -> str:

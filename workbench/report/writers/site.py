@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
+from workbench.report.grounds import label
 from workbench.report.writers.html import MARK, badge, page
 from workbench.syntax.kinds import system_of
 from workbench.theory.obligations import Report
@@ -20,13 +21,16 @@ class Card:
     title: str
     system: str  # "" if it has none
     verdicts: dict[str, str]
+    tally: Counter[tuple[str, str]]  # of each verdict with its label, which marks what is cited
 
     @classmethod
     def of(cls, report: Report) -> "Card":
         title = report.title.partition("\n\n")[0]
-        return cls(
-            report.name, title, report.spec.system * system_of(report.spec).indexed, {o.id: o.verdict for o in report}
+        system, tally = (
+            report.spec.system * system_of(report.spec).indexed,
+            Counter((o.verdict, label(o)) for o in report),
         )
+        return cls(report.name, title, system, {o.id: o.verdict for o in report}, tally)
 
 
 def page_name(model: str) -> str:
@@ -48,8 +52,8 @@ def index(cards: list[Card]) -> str:
 
 
 def _card(card: Card) -> str:
-    link, counts = quote(page_name(card.name)), Counter(card.verdicts.values())
-    tally = " ".join(badge(verdict, f"{count} {verdict}") for verdict, count in counts.items())
+    link = quote(page_name(card.name))
+    tally = " ".join(badge(verdict, f"{count} {words}") for (verdict, words), count in card.tally.items())
     failures = ", ".join(
         f'<a class="id" href="{link}#{quote(claim)}">{escape(claim)}</a>'
         for claim, verdict in card.verdicts.items()

@@ -1,1 +1,1 @@
-"""Index systems and laws beyond densities on coordinates. `rules.py` says which rules decide which claim."""
+"""The rules for index systems and laws beyond densities on plain coordinates."""

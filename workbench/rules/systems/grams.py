@@ -1,23 +1,38 @@
 """A covariance function, shown positive definite, makes a matrix that a projection cuts like any other."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import product
 
-from workbench.kernel.claims.laws import Method
+from workbench.kernel.claims.updates import the_update
 from workbench.kernel.errors import Unable
+from workbench.kernel.inference import (
+    NORMALIZED,
+    PROJECTIVE,
+    AnyRule,
+    Refutation,
+    Result,
+    about,
+    premise,
+    refuted_premise,
+    role_of,
+)
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
-from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form import signs as s
-from workbench.rules import limits
-from workbench.rules.limits.covariances import DEFINITE, Covariances, S, T, increasing_times
-from workbench.rules.systems import standard
-from workbench.rules.systems.wider import Wider, fresh, parts, translated
+from workbench.rules.limits.definiteness import DEFINITE, Covariances, S, T, increasing_times
+from workbench.rules.systems.wider import Widened, Wider, fresh, parts
 from workbench.syntax import terms as t
+from workbench.syntax.extensions import uses
 from workbench.syntax.spec import LEFT, RIGHT, Domain, Spec
+from workbench.syntax.statements import (
+    EVERY_SIZE,
+    AtAllSizes,
+    Statement,
+    Witness,
+)
 from workbench.syntax.terms import Term
 
 CITED = (
@@ -39,7 +54,7 @@ def _range(spec: Spec, name: str) -> tuple[list[Term | None], bool]:
     sites, domain = spec[name], spec[name].domain
     if sites.start != 1:  # then the first site is `initial`, which no domain binds
         return [None, None], False
-    increasing = domain.low == ("at", name, t.add(t.INDEX, t.MINUS_ONE)) and domain.low_open
+    increasing = domain.low == t.at(name, t.add(t.INDEX, t.MINUS_ONE)) and domain.low_open
     ends = [(sites.initial if increasing else domain.low, domain.low_open, -1), (domain.high, domain.high_open, 1)]
     return [
         t.add(end, t.num(0 if is_open else side * _MARGIN))
@@ -51,12 +66,12 @@ def _range(spec: Spec, name: str) -> tuple[list[Term | None], bool]:
 
 def _show_definite(proof: Proof, gram: Term) -> None:
     """A positive nugget will do; else the sites must increase, and the function be definite at distinct sites."""
-    spec, (_, body, nugget, site) = proof.spec, gram
-    used, (ends, increasing) = [spec[name] for name in spec.closure(t.names(gram))], _range(spec, site[1])
+    spec, (body, nugget, site) = proof.spec, t.children(gram)
+    used, (ends, increasing) = [spec[name] for name in spec.closure(t.names(gram))], _range(spec, t.name_of(site))
     if any(v.domain.total or any(map(t.uses_size, (*v.domain.terms, v.initial or t.ONE))) for v in used):
         raise Unable("a variable of the covariance function has a domain that depends on the index")
     scalars = spec.closure(t.names(t.add(body, nugget, *filter(None, ends))))
-    own = standard.about(proof, Spec("None", tuple(map(spec.__getitem__, scalars)), {}))
+    own = about(proof, Spec("None", tuple(map(spec.__getitem__, scalars)), {}))
 
     def check(view: View) -> None:
         low, high = (view.number(end) if end else None for end in ends)
@@ -64,7 +79,7 @@ def _show_definite(proof: Proof, gram: Term) -> None:
         problem = "the covariance may be singular: give it a positive nugget, or sites that increase"
         view.number(nugget).require(s.NONNEGATIVE if grade == DEFINITE and increasing else s.POSITIVE, problem)
 
-    own.lemma("positive definite", Layout(1), lambda reader: partial(check, Declaring(reader, scalars)), gram)
+    own.size_free_lemma("positive definite", 1, lambda reader: partial(check, Declaring(reader, scalars)), gram)
     proof.record("cite", text=CITED)
 
 
@@ -72,39 +87,69 @@ def written_out(spec: Spec, size: int) -> Spec:
     """The same model at sizes up to this one, with each covariance as a sum of its entries times unit matrices."""
     if size not in range(1, LARGEST_WITNESS + 1):
         raise Unable("a witness for a covariance function needs a small size")
-    units = {k: ("column", ("eq", t.INDEX, t.num(k))) for k in range(1, size + 1)}
+    units = {k: t.column(t.eq(t.INDEX, t.num(k))) for k in range(1, size + 1)}
 
     def expand(term: Term) -> Term:
-        if term[0] != "gram":
-            return t.rebuild(term, expand)
-        site = {k: t.at_index(term[3], t.num(k)) for k in units}
-        entries = (
-            t.mul(t.replace(term[1], {LEFT: site[j], RIGHT: site[k]}), units[j], ("transpose", units[k]))
-            for j, k in product(units, units)
-        )
-        return t.add(*entries, t.mul(term[2], ("eye",)))
+        match term:
+            case ("gram", body, nugget, sites):
+                site = {k: t.at_index(sites, t.num(k)) for k in units}
+                entries = (
+                    t.mul(t.replace(body, {LEFT: site[j], RIGHT: site[k]}), units[j], t.transpose(units[k]))
+                    for j, k in product(units, units)
+                )
+                return t.add(*entries, t.mul(nugget, t.EYE))
+        return t.rebuild(term, expand)
 
     laws = {role: replace(law, density=expand(law.density)) for role, law in spec.laws.items()}
-    return replace(spec, laws=laws, **translated({"update": spec.update}, expand))
+    update = None if spec.update is None else {name: expand(rule) for name, rule in spec.update.items()}
+    return replace(spec, laws=laws, update=update)
 
 
-def _prove(proof: Proof, claim: str, method: Method) -> None:
-    wider = with_any_matrices(proof.spec, claim.partition(".")[0])
-    wider.require_given()
-    for gram in wider.table:
-        _show_definite(proof, gram)
-    if claim == "update.any_covariance":  # this update may change the matrices
-        wider, claim = replace(wider, source=replace(wider.spec, update=None), table={}, new=()), "update.conjugate"
-    wider.prove(proof, claim, method)
+@dataclass(frozen=True, kw_only=True)
+class AnyMatrix(Widened):
+    """A claim holds for a covariance function that is positive definite, if it does for any such matrix.
+
+    The claim `update.any_covariance` is about that wider model itself, whose update may change the matrices.
+    """
+
+    claims = (*NORMALIZED, *PROJECTIVE, "update.conjugate", "update.projective", "update.any_covariance")
+
+    def reads(self, spec: Spec, claim: str) -> bool:
+        return uses(spec, "gram")
+
+    def conclude(self, proof: Proof, claim: str) -> Result[AtAllSizes]:
+        wider = with_any_matrices(proof.spec, role_of(claim))
+        wider.require_given()
+        for gram in wider.table:
+            _show_definite(proof, gram)
+        if claim != "update.any_covariance":
+            return self.in_wider(proof, claim, wider)
+        proof.record("reduce", text=wider.why)
+        shown = premise(self.inside, about(proof, replace(wider.spec, update=None)), "update.conjugate")
+        return Result(Statement(proof.spec, claim, update=shown.update), EVERY_SIZE)
 
 
-def run(proof: Proof, claim: str, method: Method) -> None:
-    spec, computed = proof.spec, claim not in limits.CLAIMS
-    if computed and ("kind" not in method or claim == "update.any_covariance"):
-        return _prove(proof, claim, method)
-    if not computed and ("kind" not in method or claim != "posterior.commutes"):
-        raise Unable("this claim has no rule for a covariance function")
-    if claim == "update.projective" and spec.update is None:  # the square is that of the proved update
-        _prove(proof, "update.conjugate", method["conjugate"])
-        spec = replace(spec, update=method["conjugate"]["update"])
-    return standard.run(standard.about(proof, written_out(spec, method["size"])), claim, method)
+@dataclass(frozen=True, kw_only=True)
+class EntryByEntry(Refutation):
+    """A claim fails for a covariance function if it does, by the rule `inside`, with the entries written out.
+
+    The square (6.3) is that of the model's own update, or of the one that the rule `conjugate` proves.
+    """
+
+    claims = (*NORMALIZED, *PROJECTIVE, "update.conjugate", "update.projective", "posterior.commutes")
+    size: int
+    inside: AnyRule
+    conjugate: AnyRule | None = None
+
+    def reads(self, spec: Spec, claim: str) -> bool:
+        return uses(spec, "gram")
+
+    def conclude(self, proof: Proof, claim: str) -> Result[Witness]:
+        spec = proof.spec
+        is_derived = claim == "update.projective" and spec.update is None
+        update = dict(the_update(proof, self.conjugate)) if is_derived else None
+        other = written_out(replace(spec, update=update) if is_derived else spec, self.size)
+        witness = refuted_premise(self.inside, about(proof, other), claim).finding
+        if witness.size > self.size:
+            raise Unable("the witness is larger than what was written out")
+        return Result(Statement(spec, claim, update=update), witness)

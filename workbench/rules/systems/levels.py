@@ -1,6 +1,6 @@
 """A model written out at one index: each coordinate is a scalar, and a combinatorial variable takes each value."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations, permutations
@@ -8,7 +8,7 @@ from typing import Any
 
 from workbench.kernel.errors import Unable, check_clock
 from workbench.syntax import terms as t
-from workbench.syntax.extensions import ORDER
+from workbench.syntax.extensions import ORDER, uses
 from workbench.syntax.kinds import permutes, system_of
 from workbench.syntax.spec import Domain, Law, Spec, Variable
 from workbench.syntax.terms import Term
@@ -133,6 +133,10 @@ class Level:
         """1 at the point with this number, else 0."""
         return ("eq", ("var", self.listed), t.num(number))
 
+    def copies_of(self, names: Iterable[str]) -> set[str]:
+        """The scalars that these variables have become."""
+        return {copy for name in names for copy, _ in self._copies(name)}
+
     def _copies(self, name: str) -> list[tuple[str, Place | None]]:
         variable = self.source[name]
         if name == self.listed or variable.shape == "scalar":
@@ -168,6 +172,11 @@ class Level:
             spec = replace(spec, update={copy: self.term(rule, Point(""), at) for copy, rule, at in rules})
         validate(spec)
         return spec
+
+
+def is_enumerated(spec: Spec) -> bool:
+    """Whether a model's witnesses and bounded proofs come from writing it out at each index."""
+    return system_of(spec).enumerated or uses(spec, "inversions", "cycles")
 
 
 def indices(spec: Spec) -> range:

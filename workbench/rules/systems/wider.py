@@ -3,23 +3,27 @@
 They serve proofs for every size, and never witnesses.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
-from workbench.kernel.claims.laws import Method
+from workbench.kernel.claims.updates import Conjugate, UpdateCommutes
 from workbench.kernel.errors import Unable
+from workbench.kernel.inference import AnyRule, Result, Rule, about, premise
 from workbench.kernel.lemmas.proof import Proof
-from workbench.rules.systems import standard
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Domain, Law, Spec, Variable
+from workbench.syntax.statements import EVERY_SIZE, AtAllSizes, Statement, Update
 from workbench.syntax.terms import Term
 
 
 @dataclass(frozen=True)
 class Wider:
-    """Of the law `role`, or for the "update" of the whole model. `table` has the terms that it writes otherwise."""
+    """The wider model of the law `role` or, for the role "update", of the whole model.
+
+    `table` has the terms that it writes otherwise, and `why` says in words what it leaves free.
+    """
 
     source: Spec
     role: str
@@ -35,7 +39,7 @@ class Wider:
             raise Unable("a domain uses what the proof would leave free")
         variables = {v.name: replace(v, code="", permutation=False) for v in (*first, *source.variables, *self.new)}
         laws = {role: replace(law, density=self.term(law.density)) for role, law in self._laws.items()}
-        update = translated({"update": source.update}, self.term)["update"] if self.role == "update" else None
+        update = self.update(source.update) if self.role == "update" else None
         whole = Spec(self.system, tuple(variables.values()), laws, update)
         terms = (*(law.density for law in laws.values()), *(update or {}).values())
         used = whole.closure(chain(update or (), *map(t.names, terms), *(law.drawn for law in laws.values())))
@@ -59,39 +63,57 @@ class Wider:
             raise Unable(f"a formula uses {min(others)} in a way that the rule for every size does not cover")
         return t.replace(term, self.table)
 
+    def update(self, update: Update | None) -> dict[str, Term] | None:
+        """An update of the given model's, as the wider one writes it."""
+        return None if update is None else {name: self.term(rule) for name, rule in update.items()}
+
     def require_given(self, names: Iterable[str] | None = None) -> None:
         """What is left free cannot vary with these variables: by default, those that are drawn."""
         names = [name for law in self._laws.values() for name in law.drawn] if names is None else names
         if moved := set(names) & self._rewritten.union(self.source.closure(chain(*map(t.names, self.table)))):
             raise Unable(f"{min(moved)} is drawn or updated, and the rule for every size holds it fixed")
 
-    def prove(self, proof: Proof, claim: str, method: Method) -> None:
-        if method.keys() & {"kind", "up_to"}:
-            raise Unable("this rule serves proofs for every size only")
-        self.require_given([*method.get("update", ()), *(self.spec.update or ())])
-        proof.record("reduce", text=self.why)
-        standard.run(standard.about(proof, self.spec), self.claim(claim), translated(method, self.term))
 
+@dataclass(frozen=True, kw_only=True)
+class Widened(Rule[AtAllSizes]):
+    """A claim holds if it does in a wider model, by the rule `inside`. Each subclass says which model that is.
 
-def translated(method: Method, term: Callable[[Term], Term]) -> Method:
-    """With its constants and updates rewritten. They are results, so they stand in the given model's terms."""
+    The `constant` or the `update` that the claim names stands in the given model's terms, and must be the one that
+    `inside` finds in the wider model's.
+    """
 
-    def choice(key: str, item: Method) -> object:
-        if key == "update":
-            return item and {name: term(rule) for name, rule in item.items()}
-        if key in ("mass", "prior", "conjugate"):
-            return translated(item, term)
-        return term(item) if key == "constant" else item  # type: ignore[arg-type]
+    inside: AnyRule
+    constant: Term | None = None
+    update: Update | None = None
 
-    return type(method)({key: choice(key, item) for key, item in method.items()})  # type: ignore[call-arg]
+    def in_wider(self, proof: Proof, claim: str, wider: Wider) -> Result[AtAllSizes]:
+        spec = proof.spec
+        changed = {*(self.update or ()), *(wider.spec.update or ()), *self._proposed()}
+        wider.require_given(changed)
+        forgotten = [v.name for v in spec.variables if not wider.spec.in_order([v.name])]
+        if changed & set(spec.closure(forgotten)):
+            raise Unable("a variable that the rule for every size leaves out has a domain that the update changes")
+        proof.record("reduce", text=wider.why)
+        shown = premise(self.inside, about(proof, wider.spec), wider.claim(claim))
+        constant = None if self.constant is None else wider.term(self.constant)
+        if (constant, wider.update(self.update)) != (shown.constant, shown.update):
+            raise Unable("the wider model has another constant, or another update")
+        return Result(Statement(spec, claim, constant=self.constant, update=self.update), EVERY_SIZE)
+
+    def _proposed(self) -> set[str]:
+        """The variables that an update changes in the wider model's proof, which may not be the claimed update."""
+        return {
+            name for kind in (Conjugate, UpdateCommutes) for rule in self.inside.parts(kind) for name in rule.update
+        }
 
 
 def fresh(spec: Spec, name: str, shape: str, domain: Domain) -> Variable:
+    """A new variable, with primes added to its name until the model has no other of that name."""
     taken = any(variable.name == name for variable in spec.variables)
     return fresh(spec, name + "'", shape, domain) if taken else Variable(name, shape, domain)
 
 
 def parts(spec: Spec, role: str, *operators: str) -> dict[Term, int]:
     """The subterms with these operators in a law, or for the "update" anywhere, numbered through the whole model."""
-    every = dict.fromkeys(part for term in spec.terms() for part in t.walk(term) if part[0] in operators)
+    every = dict.fromkeys(part for term in spec.terms() for part in t.walk(term) if t.tag(part) in operators)
     return {part: k for k, part in enumerate(every, 1) if role == "update" or part in t.walk(spec.laws[role].density)}

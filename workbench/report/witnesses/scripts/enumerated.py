@@ -2,25 +2,31 @@
 
 from typing import Any
 
-from workbench.kernel.goals import Theorem
+from workbench.kernel.theorems import Argument
 from workbench.report.witnesses.scripts.python import Unwritable
 from workbench.report.witnesses.scripts.writing import Script
 from workbench.rules.systems.levels import Level
 from workbench.syntax import terms as t
+from workbench.syntax.statements import Witness
 from workbench.syntax.terms import Term
 
 
-def written(theorem: Theorem) -> Script:
-    kind = theorem.method["kind"]
+def written(theorem: Argument) -> Script:
+    assert isinstance(theorem.finding, Witness)
+    kind = theorem.finding.kind
     if kind == "two images":
         return _two_images(theorem)
     if kind not in _KINDS:
         raise Unwritable(kind)
-    level = Level(theorem.spec, theorem.method["size"])
+    level = Level(theorem.spec, theorem.finding.size)
     script = Script(theorem, level.spec)
     script.assign(script.values[""])
     _KINDS[kind](script, level)
     return script
+
+
+def _coarse(script: Script) -> Level:
+    return Level(script.theorem.spec, script.found.coarse or 0)
 
 
 def _integral(script: Script, terms: list[Term], names: list[str]) -> str:
@@ -38,7 +44,7 @@ def _whole(script: Script, level: Level) -> str:
 def _point(script: Script, level: Level) -> Any:
     """The one at which the claim fails."""
     labels = {key: point.label for key, point in level.points.items()}
-    return next(key for key in level.densities(script.role) if labels.get(key, "") == script.method["at"])
+    return next(key for key in level.densities(script.role) if labels.get(key, "") == script.found.at)
 
 
 def _mass(script: Script, level: Level) -> None:
@@ -52,7 +58,7 @@ def _negative(script: Script, level: Level) -> None:
 
 
 def _marginal(script: Script, level: Level) -> None:
-    coarse = Level(script.theorem.spec, script.method["coarse"])
+    coarse = _coarse(script)
     key, new = (
         _point(script, coarse),
         [name for name in _free(level, script.role) if name not in _free(coarse, script.role)],
@@ -68,25 +74,25 @@ def _marginal(script: Script, level: Level) -> None:
 
 def _square(script: Script, fine: Level) -> None:
     """The update by one observation at the finer index, and by its projection at the coarser."""
-    method = script.method
-    coarse = Level(script.theorem.spec, method["coarse"])
+    coarse = _coarse(script)
     key, name = next(
         (key, name)
         for key, point in fine.points.items()
         for name in coarse.spec.hyperparameters
-        if f"{name} {point.label}".strip() == method["at"]
+        if f"{name} {point.label}".strip() == script.found.at
     )
     sides = []
-    for level, point, proof in zip((fine, coarse), (key, fine.image(key, coarse)), method["levels"], strict=True):
+    updates = script.theorem.statement.updates or (fine.spec.update or {}, coarse.spec.update or {})
+    for level, point, update in zip((fine, coarse), (key, fine.image(key, coarse)), updates, strict=True):
         seen = {("var", level.listed): t.num(list(level.points).index(point))}
-        sides.append(script.python(t.replace(t.for_one(proof["update"].get(name, ("var", name))), seen)))
+        sides.append(script.python(t.replace(t.for_one(update.get(name, ("var", name))), seen)))
     script.show(sides[0], sides[1], "update, then project", "project, then update")
 
 
 def _odds(script: Script, fine: Level) -> None:
     """The posterior odds between two values of the parameter, from a point and from its projection."""
-    coarse, likelihood = Level(script.theorem.spec, script.method["coarse"]), script.spec.laws["likelihood"]
-    key = next(key for key, point in fine.points.items() if point.label == script.method["at"])
+    coarse, likelihood = _coarse(script), script.spec.laws["likelihood"]
+    key = next(key for key, point in fine.points.items() if point.label == script.found.at)
 
     def joint(level: Level, point: Any) -> str:
         densities = level.densities("likelihood")
@@ -103,7 +109,7 @@ def _odds(script: Script, fine: Level) -> None:
     script.show(*sides, "the odds by the projected posterior", "by the posterior of the projected data")
 
 
-def _two_images(theorem: Theorem) -> Script:
+def _two_images(theorem: Argument) -> Script:
     """The projector's values along the two ways down, as the listing has them."""
     script, shown, listing = Script(theorem), theorem.steps[-1].shown, theorem.spec.listing
     assert listing

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from workbench.report.witnesses.scripts.updates import updated
 from workbench.report.witnesses.scripts.writing import Function, Script
-from workbench.rules.systems.features import chance
+from workbench.rules.systems.thinning import chance
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import form_of, formula_of, system_of
 from workbench.syntax.spec import Law
@@ -74,6 +74,6 @@ def _thinned(script: Script) -> None:
     """An atom stays unseen if each observation gives it the count 0."""
     intensity, _ = _begin(script, "intensity", script.python.index)
     missed, data = script.formula("missed", chance(script.spec, 0)), script.python.data
-    script.lines.append(f"{data} = [0] * {script.method['observations']}")
+    script.lines.append(f"{data} = [0] * {script.found.observations}")
     sides = f"{intensity({}, script.d)} * {missed()}**len({data})", intensity(updated(script), script.d)
     script.show(*sides, "the intensity of the unseen atoms", "that at the updated hyperparameters")

@@ -6,11 +6,19 @@ from workbench.report.formulas.simplifying import simplified
 from workbench.report.witnesses.reading import exact_term
 from workbench.report.witnesses.scripts.python import code
 from workbench.report.witnesses.scripts.writing import Script
-from workbench.rules.limits.covariances import S, T
-from workbench.rules.limits.marginals import Member
-from workbench.rules.limits.pullbacks import TAIL
+from workbench.rules.limits.charges import BaseLosesMass
+from workbench.rules.limits.criteria import TAIL
+from workbench.rules.limits.definiteness import S, T
+from workbench.rules.limits.members import Gaussian, Independent, Member
+from workbench.rules.limits.sequences import SeriesDiverges
 from workbench.syntax import terms as t
+from workbench.syntax.statements import Pullback
 from workbench.syntax.terms import Term
+
+
+def _pullback(script: Script) -> Pullback:
+    assert script.theorem.statement.pullback
+    return script.theorem.statement.pullback
 
 
 def _fill(script: Script, member: Member) -> None:
@@ -22,7 +30,7 @@ def _fill(script: Script, member: Member) -> None:
 
 
 def _improper(script: Script) -> None:
-    member = Member(script.spec, script.method)
+    member = Member(script.spec, _pullback(script))
     script.assign(script.values[""])
     _fill(script, member)
     role = member.roles[0]
@@ -31,8 +39,8 @@ def _improper(script: Script) -> None:
 
 def _escapes(script: Script) -> None:
     script.assign(script.values[""])
-    write = {"continuous": _jump, "countably additive": _lost_mass}.get(script.method["space"], _series)
-    write(script, Member(script.spec, script.method))
+    write = {"continuous": _jump, "countably additive": _lost_mass}.get(_pullback(script).space, _series)
+    write(script, Member(script.spec, _pullback(script)))
 
 
 def _function(script: Script, wish: str, term: Term, *arguments: Term) -> str:
@@ -43,19 +51,20 @@ def _function(script: Script, wish: str, term: Term, *arguments: Term) -> str:
 
 def _moments(script: Script, member: Member) -> tuple[Term, Term]:
     """Of a Gaussian law: the mean at s, and the covariance at s and t."""
-    form = script.method["gaussian"]
-    shape = member.values[form["matrix"]] if "matrix" in form else ("eq", S, T)
-    return member.filled(form["mean"], S), t.mul(member.filled(form["variance"], S), shape)
+    form = next(script.theorem.rule.parts(Gaussian))
+    shape = member.values[form.matrix] if form.matrix else ("eq", S, T)
+    return member.filled(form.mean, S), t.mul(member.filled(form.variance, S), shape)
 
 
 def _series(script: Script, member: Member) -> None:
     start = max(script.spec[name].start for name in (*member.drawn, *member.values))
-    if "gaussian" in script.method:
+    rule = next(script.theorem.rule.parts(SeriesDiverges))
+    if isinstance(rule.test.form, Gaussian):
         mean, covariance = _moments(script, member)
-        term = t.replace([covariance, t.power(mean, t.num(2))][script.method["series"]], {S: t.INDEX, T: t.INDEX})
+        term = t.replace([covariance, t.power(mean, t.num(2))][rule.series], {S: t.INDEX, T: t.INDEX})
         name = _function(script, "term", t.replace(term, {("eq", t.INDEX, t.INDEX): t.ONE}), t.INDEX)
     else:
-        start = max(start, TAIL, script.method.get("from", 0))
+        start = max(start, TAIL, rule.test.begin)
         name = _expected_term(script, member, start)
     partial = f"mp.fsum(map({name}, mp.arange({start}, {start} + {script.own('cutoff')})))"
     script.approach(partial, "'finite'", "the sum of so many terms", "the whole sum should be")
@@ -69,9 +78,11 @@ def _expected_term(script: Script, member: Member, position: int) -> str:
     script.lines.append(f"{script.d} = {script.python.index} = {position}")
     _fill(script, member)
     script.assign({}, member.drawn)
-    squares = script.method["space"] == "square-summable"
+    squares = _pullback(script).space == "square-summable"
     mean = script.python(t.power(member.of, t.num(2)) if squares else ("ne", member.of, t.ZERO))
-    for role, factor in reversed(list(zip(member.roles, script.method["factors"], strict=True))):
+    for role, factor in reversed(
+        list(zip(member.roles, next(script.theorem.rule.parts(Independent)).factors, strict=True))
+    ):
         weight, drawn = f"({script.python(factor)})", script.spec.in_order(script.spec.laws[role].drawn)
         top, bottom = (script.integration.marginal(f, drawn, position, {}) for f in (f"{weight} * {mean}", weight))
         mean = f"{top} / {bottom}"
@@ -87,24 +98,24 @@ def _jump(script: Script, member: Member) -> None:
     s, u = script.python(S), script.python(T)
     spread = code(f"({m}({s}) - {m}({u}))**2 + {k}({s}, {s}) + {k}({u}, {u}) - 2*{k}({s}, {u})")
     square = _function(script, "mean_square", spread, S, T)
-    time = script.let("time", f"mp.mpf({script.python(script.method['time'])})")
-    near = script.python(t.add(code(time), t.div(script.method["step"], code(script.own("cutoff")))))
+    time = script.let("time", f"mp.mpf({script.python(script.found.time or t.ZERO)})")
+    near = script.python(t.add(code(time), t.div(script.found.step or t.ZERO, code(script.own("cutoff")))))
     script.approach(f"{square}({time}, {near})", "0", "the mean square of a step", "it should tend to")
 
 
 def _lost_mass(script: Script, member: Member) -> None:
     """Under a measure, compact sets come as close to the whole mass as one likes."""
-    method, python, cutoff = script.method, script.python, code(script.own("cutoff"))
+    pullback, python, cutoff = _pullback(script), script.python, code(script.own("cutoff"))
     base = next(name for name in member.values if script.spec[name].shape != "scalar")
     name = _function(script, "distribution", t.at_index(member.values[base], T), T)
-    (low, high), (has_low, has_high), margin = method["ends"], method["closed"], t.power(cutoff, t.num(-3))
+    (low, high), (has_low, has_high), margin = pullback.ends, pullback.closed, t.power(cutoff, t.num(-3))
 
     def mass(point: Term) -> Term:
         return code(f"{name}(mp.mpf({python(point)}))")
 
     top = mass(cutoff if high is None else high if has_high else t.sub(high, margin))
     parts = [mass(low)] if low and has_low else []
-    for left, right in pairwise([low, *method["cuts"], None]):
+    for left, right in pairwise([low, *next(script.theorem.rule.parts(BaseLosesMass)).cuts, None]):
         parts += [mass(right) if right else top, t.neg(mass(t.add(left, margin) if left else t.neg(cutoff)))]
     whole = python(script.spec[base].domain.total or top)
     script.approach(python(("add", *parts)), whole, "the mass of a compact set", "it should tend to")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from workbench.language.rendering import Renderer
 from workbench.report.formulas.simplifying import simplified
+from workbench.report.results import likelihood_constant
 from workbench.report.witnesses.reading import LONGEST_EXACT
 from workbench.report.witnesses.scripts.python import code
 from workbench.report.witnesses.scripts.writing import Function, Script
@@ -12,10 +13,10 @@ from workbench.syntax.terms import Term
 
 
 def _observe(script: Script) -> None:
-    drawn, method = script.spec.laws["likelihood"].drawn, script.method
-    sets = [script.values.get(f"observation {k + 1}", {}) for k in range(method["observations"])]
+    drawn, found = script.spec.laws["likelihood"].drawn, script.found
+    sets = [script.values.get(f"observation {k + 1}", {}) for k in range(found.observations)]
     rows = [_row([script.literal(name, values.get(name, {})) for name in drawn]) for values in sets]
-    repeat = f" * {method['repeat']}" if "repeat" in method else ""
+    repeat = f" * {found.repeat}" if found.repeat > 1 else ""
     script.lines.append(f"{script.python.data} = [{', '.join(rows)}]{repeat}")
 
 
@@ -41,7 +42,7 @@ def updated(script: Script) -> dict[str, str]:
 
 def likelihood(script: Script) -> tuple[Function, bool]:
     """With its constant, if the witness names one; and whether it then has mass 1."""
-    law, constant = script.spec.laws["likelihood"], script.method.get("mass", {}).get("constant")
+    law, constant = script.spec.laws["likelihood"], likelihood_constant(script.theorem)
     return script.density("likelihood", constant and t.div(law.density, constant)), bool(constant) or not law.normalize
 
 
@@ -77,9 +78,9 @@ def _no_support(script: Script) -> None:
 
 
 def _no_update(script: Script) -> None:
-    posterior, python, power = _Posterior(script), script.python, script.method["power"]
-    points = [posterior.at(f"value {k + 1}", f"point_{k + 1}") for k in range(len(script.method["weights"]))]
-    rows = "".join(f"    {_constant(script, weight)},\n" for weight in script.method["weights"])
+    posterior, python, power = _Posterior(script), script.python, script.found.power or t.ZERO
+    points = [posterior.at(f"value {k + 1}", f"point_{k + 1}") for k in range(len(script.found.weights))]
+    rows = "".join(f"    {_constant(script, weight)},\n" for weight in script.found.weights)
     weights, point = script.let("weights", f"[\n{rows}]"), script.own("point")
 
     def side(k: int) -> str:
@@ -99,7 +100,7 @@ def _constant(script: Script, term: Term) -> str:
 def _domain(script: Script) -> None:
     script.begin(unused=script.spec.laws["prior"].drawn)
     _observe(script)
-    new, name = updated(script), script.method["variable"]
+    new, name = updated(script), script.found.variable
     script.lines += [
         f"{', '.join(script.names[each] for each in new)} = {', '.join(new.values())}",
         f"print({f'updated {name}:'!r}, {script.names[name]})",
@@ -108,10 +109,10 @@ def _domain(script: Script) -> None:
 
 
 def _square(script: Script) -> None:
-    spec, name, place = script.spec, script.method["variable"], script.method["place"]
+    spec, name, place = script.spec, script.found.variable, script.found.place
     script.begin(unused=spec.laws["prior"].drawn)
     _observe(script)
-    update = spec.update if spec.update is not None else script.method["conjugate"]["update"]
+    update = spec.update if spec.update is not None else script.theorem.statement.update or {}
     rule = update.get(name, spec[name].term)
     new = _rule(script, name, simplified(spec, rule) if spec.update is None else rule)
     seen = _row([script.projected(each) for each in spec.laws["likelihood"].drawn])

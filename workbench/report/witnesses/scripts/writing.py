@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from workbench.kernel.goals import Theorem
+from workbench.kernel.theorems import Argument
 from workbench.report.witnesses.point import Entries, Values, matrix_rows, value_sets
 from workbench.report.witnesses.reading import witness_of
 from workbench.report.witnesses.scripts.integration import Integration
@@ -12,6 +12,7 @@ from workbench.report.witnesses.scripts.python import Python, code
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import LEFT, RIGHT, Spec, Variable
+from workbench.syntax.statements import Witness
 from workbench.syntax.terms import Term
 
 
@@ -35,10 +36,11 @@ class Function:
 class Script:
     """The model's variables are globals, which begin with the witness's values."""
 
-    def __init__(self, theorem: Theorem, spec: Spec | None = None) -> None:
-        self.theorem, self.spec, self.method = theorem, spec or theorem.spec, theorem.method
-        self.role, self.size = theorem.claim.partition(".")[0], self.method.get("size", 0)
-        self.witness, self.values = witness_of(theorem), value_sets(self.spec, self.method)
+    def __init__(self, theorem: Argument, spec: Spec | None = None) -> None:
+        assert isinstance(theorem.finding, Witness)
+        self.theorem, self.spec, self.found = theorem, spec or theorem.spec, theorem.finding
+        self.role, self.size = theorem.claim.partition(".")[0], self.found.size
+        self.witness, self.values = witness_of(theorem), value_sets(self.spec, self.found.point)
         self.python = python = Python(self.spec)
         self.names, self.d, self.own = python.names, python.size, python.own
         digits = max((len(side.decimal or "") + 5 for side in self.witness.sides), default=0) if self.witness else 0

@@ -1,0 +1,33 @@
+"""The choice of a prover for a model."""
+
+from workbench.prover.canonical import with_canonical_prior
+from workbench.prover.search import SECONDS, Prover
+from workbench.prover.systems.blocks import BlockProver
+from workbench.prover.systems.combinatorial import GraphProver, ListingProver, RankingProver
+from workbench.prover.systems.covariance_functions import GramProver
+from workbench.prover.systems.random_measures import MeasureProver
+from workbench.prover.systems.tree_laws import TreeProver
+from workbench.prover.systems.widening import Widening
+from workbench.syntax.extensions import uses
+from workbench.syntax.kinds import has_densities
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
+
+_BY_SYSTEM = {"Trees": TreeProver, "Graphs": GraphProver, "SetPartitions": BlockProver, "System": ListingProver}
+
+
+def with_derived_prior(prover: Prover, density: Term) -> Spec:
+    """The model with its canonical prior. `density` is the likelihood's, with its constant."""
+    return (
+        prover.with_canonical_prior(density)
+        if isinstance(prover, Widening)
+        else with_canonical_prior(prover.spec, density)
+    )
+
+
+def prover_for(spec: Spec, seconds: float = SECONDS) -> Prover:
+    if not has_densities(spec):
+        return MeasureProver(spec, seconds)
+    if uses(spec, "gram"):
+        return GramProver(spec, seconds)
+    return (RankingProver if uses(spec, "inversions", "cycles") else _BY_SYSTEM.get(spec.system, Prover))(spec, seconds)
