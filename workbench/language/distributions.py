@@ -32,6 +32,7 @@ from sympy import (
     sympify,
 )
 
+from workbench.language.decimals import read_float
 from workbench.language.symbols import Array, Coordinate, det, dot, multigamma, trace
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError
@@ -49,8 +50,10 @@ def _system(x: Any, shape: str) -> Any:
 
 def _exact(value: Any) -> Any:
     """Each float as the decimal that it prints as, before any arithmetic can round it."""
+    if isinstance(value, float):
+        return Rational(read_float(value, written=True))
     value = sympify(value, strict=True)
-    return value.xreplace({number: Rational(*Translator()(number)[1:]) for number in value.atoms(Float)})
+    return value.xreplace({number: Rational(read_float(number)) for number in value.atoms(Float)})
 
 
 def _entry(value: Any, system: Any) -> Expr:
@@ -66,6 +69,8 @@ def _entry(value: Any, system: Any) -> Expr:
 
 
 def _coordinatewise(density: Density) -> Density:
+    """Let the density of one number take a whole vector too, as the product over its coordinates."""
+
     @wraps(density)
     def named(x: Any, *parameters: Any, **keywords: Any) -> Expr:
         system = _system(x, "vector") if isinstance(x, MatrixExpr) else None
@@ -86,10 +91,8 @@ def _inside(x: Expr, end: Expr, side: str) -> Expr:
     """1 where x is on the right side of its "low" or "high" end, which its domain may already say."""
     translate, symbol = Translator(), x.args[0] if isinstance(x, Coordinate) else x
     declared = getattr(symbol, "meaning", None)
-    if isinstance(declared, Variable) and (declared.term, getattr(declared.domain, side)) == (
-        translate(x),
-        translate(end),
-    ):
+    domain = declared.domain if isinstance(declared, Variable) and declared.term == translate(x) else None
+    if domain and getattr(domain, side) == translate(end):
         return S.One
     return Piecewise((1, x >= end if side == "low" else x <= end), (0, True))
 
@@ -187,7 +190,7 @@ def Categorical(x: Any, p: Any) -> Expr:
 def Multinomial(x: Any, trials: Any, p: Any) -> Expr:
     """For a vector on `Total(trials)`."""
     D = _system(x, "vector")
-    return factorial(trials) * D.prod(_entry(p, D) ** _entry(x, D) / factorial(_entry(x, D)))
+    return factorial(_exact(trials)) * D.prod(_entry(p, D) ** _entry(x, D) / factorial(_entry(x, D)))
 
 
 def Dirichlet(x: Any, a: Any) -> Expr:

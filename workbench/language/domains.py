@@ -8,7 +8,7 @@ from sympy import FiniteSet, Interval, Range, S, oo, sympify
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Domain
-from workbench.syntax.terms import ONE, ZERO, Term, num
+from workbench.syntax.terms import ONE, ZERO, Term, num, number
 
 LARGEST_FINITE_SET = 1000
 
@@ -55,9 +55,11 @@ def read_domain(domain: Any, translate: Translator) -> Domain:
 def _finite(domain: FiniteSet | Range, translate: Translator) -> Domain:
     if not 0 < len(domain) <= LARGEST_FINITE_SET:
         raise ModelError(f"a finite domain has between 1 and {LARGEST_FINITE_SET} values")
-    values = tuple(dict.fromkeys(translate(value) for value in sorted(domain)))
-    if any(value[0] != "num" for value in values):
+    numbers = [number(translate(value)) for value in domain]
+    ordered = sorted({each for each in numbers if each is not None})
+    if None in numbers:
         raise ModelError("the values of a finite domain are rational numbers")
-    if values == tuple(num(values[0][1] + k) for k in range(len(values))):
+    values = tuple(map(num, ordered))
+    if all(each.denominator == 1 for each in ordered) and ordered[-1] - ordered[0] + 1 == len(ordered):
         return Domain("integer", values[0], values[-1])
     return Domain("finite", values[0], values[-1], values=values)

@@ -12,6 +12,7 @@ from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError
 from workbench.syntax.extensions import MOST_POINTS, coded_domain
 from workbench.syntax.spec import Listing, Variable
+from workbench.syntax.terms import node
 
 MOST_INDICES = 64
 
@@ -66,10 +67,10 @@ class System(IndexSystem):
         """The value of `formula(point, index)`, a number or a SymPy expression, at the variable's point."""
         translate = Translator()
         rows = [
-            ("row", *(translate(formula(point, index)) for point in points))
+            node("row", *(translate(formula(point, index)) for point in points))
             for index, points in zip(self.indices, self.spaces, strict=True)
         ]
-        return self._standing_for(("table", translate(variable), *rows), translate, real=True)
+        return self._standing_for(node("table", translate(variable), *rows), translate, real=True)
 
 
 def _at_most(limit: int, items: Iterable[Any], what: str, taken: int = 0) -> list[Any]:

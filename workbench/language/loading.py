@@ -1,10 +1,11 @@
 """Finding and running model files."""
 
-import runpy
+import ast
 import traceback
 from pathlib import Path
 
 from workbench.language.models import Checkable
+from workbench.language.running import run_model_file
 from workbench.syntax.errors import ModelError
 
 _PACKAGE = Path(__file__).parents[1]
@@ -31,6 +32,7 @@ def model_files(target: str | Path) -> list[Path]:
         return [path]
     bundled = BUNDLED / f"{target}.py"
     files = sorted(p for p in path.glob("*.py") if not p.name.startswith(("_", ".")))
+    files = _without_helpers(files)
     if not files and path.name == str(target) and bundled.is_file():
         return [bundled]
     if not files:
@@ -39,13 +41,36 @@ def model_files(target: str | Path) -> list[Path]:
     return files
 
 
+def _without_helpers(files: list[Path]) -> list[Path]:
+    """Leave out each file that another of them imports, unless it defines a `model` too."""
+    imported: set[str] = set()
+    helpers: set[Path] = set()
+    for file in files:
+        try:
+            nodes = list(ast.walk(ast.parse(file.read_bytes())))
+        except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
+            continue  # `load` will say what is wrong with it
+        imported.update(alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names)
+        imported.update(node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module)
+        if not any(map(_binds_model, nodes)):
+            helpers.add(file)
+    return [file for file in files if not (file in helpers and file.stem in imported)]
+
+
+def _binds_model(node: ast.AST) -> bool:
+    match node:
+        case ast.Name("model", ast.Store()) | ast.alias("model", None) | ast.alias(_, "model"):
+            return True
+    return False
+
+
 def load(target: str | Path) -> Checkable:
     """Run a model file, given by path or bundled name, and return its `model`."""
     path, *others = model_files(target)
     if others:
         raise ModelError(f"{target}: expected one model, found {len(others) + 1}")
     try:
-        namespace = runpy.run_path(str(path), run_name=path.stem + "_model")
+        namespace = run_model_file(path)
     except (Exception, SystemExit) as error:
         raise ModelError(_located(error, path)) from None
     model, refutes = namespace.get("model"), namespace.get("refutes", ())
@@ -60,6 +85,7 @@ def load(target: str | Path) -> Checkable:
 
 
 def _located(error: BaseException, path: Path) -> str:
+    """An error's message, with the line of the model file that caused it and a hint at the usual cause."""
     if isinstance(error, SyntaxError):
         place, message = f"{error.filename or path}:{error.lineno or 1}", f"syntax error: {error.msg}"
     else:

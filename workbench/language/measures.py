@@ -6,6 +6,7 @@ from workbench.language.models import Family
 from workbench.language.symbols import Array, Declared
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError
+from workbench.syntax.terms import node
 
 
 class Levy(Family):
@@ -31,4 +32,5 @@ def _whole_law(kind: str, drawn: Array, formula: Any, argument: Any) -> Declared
     if not isinstance(drawn, Array) or not isinstance(argument, Declared):
         raise ModelError("a random measure is a D.vector, and the variable of its formula must be declared")
     translate = Translator()
-    return drawn.args[0].owner._standing_for((kind, translate(formula), translate(argument)), translate, real=True)
+    law = node(kind, translate(formula), translate(argument))
+    return drawn.args[0].owner._standing_for(law, translate, real=True)

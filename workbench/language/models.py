@@ -7,11 +7,11 @@ from typing import Any
 from sympy import MatrixExpr, Symbol, sympify
 
 from workbench.display import Displayed
-from workbench.language.symbols import Array, Coordinate, Declared, MatrixOver, Over
+from workbench.language.symbols import Array, Coordinate, Declared, MatrixOver, Over, declared_with
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Law, Spec, Variable
-from workbench.syntax.terms import INDEX, SAMPLE_SIZE, Term, has_index
+from workbench.syntax.terms import INDEX, SAMPLE_SIZE, Term, entry, has_index
 from workbench.syntax.validation import validate
 
 
@@ -94,6 +94,7 @@ def _scalar_formula(formula: Any, what: str) -> Any:
 
 
 def declaration(item: Any) -> Declared:
+    """The symbol of a scalar, a vector or a matrix that the user declared."""
     symbol = item.args[0] if isinstance(item, Array) else item
     if not (isinstance(symbol, Declared) and isinstance(symbol.meaning, Variable)):
         raise ModelError(f"{item} is not a variable made by scalar(...), D.vector(...) or D.matrix(...)")
@@ -102,33 +103,29 @@ def declaration(item: Any) -> Declared:
 
 def read_rule(key: Any, value: Any, translate: Translator) -> tuple[str, Term]:
     """One line of an update. A vector's rule is stored as its new coordinate i."""
-    coordinate = isinstance(key, Coordinate) and translate(key)[2] == INDEX
+    coordinate = isinstance(key, Coordinate) and translate(key.args[1]) == INDEX
     symbol = declaration(key.args[0] if coordinate else key)
+    is_vector = isinstance(symbol.meaning, Variable) and symbol.meaning.shape == "vector"
     translate.used.add(symbol)
     term = translate(value)
-    if getattr(value, "shape", None) != getattr(key, "shape", None) or (
-        coordinate and symbol.meaning.shape != "vector"
-    ):
+    if getattr(value, "shape", None) != getattr(key, "shape", None) or (coordinate and not is_vector):
         raise ModelError(f"the update of {symbol.name} has the wrong shape")
     if has_index(term) and not coordinate:
         raise ModelError(f"the update of {symbol.name} uses i outside D.sum and D.prod")
-    if symbol.meaning.shape == "vector" and not coordinate:
-        term = ("entry", term, INDEX)
+    if is_vector and not coordinate:
+        term = entry(term)
     return symbol.name, term
 
 
 def assemble(used: set[Declared], laws: dict[str, Law], *rest: Any) -> Spec:
-    found, waiting = set(used), list(used)
-    while waiting:
-        fresh = waiting.pop().needs - found
-        found |= fresh
-        waiting += fresh
+    """The validated model that has these laws and declarations. `rest` are the further fields of a `Spec`."""
+    found = declared_with(used)
     systems = {symbol.owner for symbol in found} - {None}
     if len(systems) > 1:
         raise ModelError("a model uses two index systems; make D once")
-    declared = sorted((s for s in found if isinstance(s.meaning, Variable)), key=lambda symbol: symbol.serial)
+    variables = tuple(symbol.meaning for symbol in found if isinstance(symbol.meaning, Variable))
     system = systems.pop() if systems else None
     name, listing = (system.name, system.listing) if system else ("None", None)
-    spec = replace(Spec(name, tuple(s.meaning for s in declared), laws, *rest), listing=listing)
+    spec = replace(Spec(name, variables, laws, *rest), listing=listing)
     validate(spec)
     return spec

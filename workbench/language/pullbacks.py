@@ -5,13 +5,13 @@ A formula may use scalars, and the claim is then made for all their values.
 """
 
 from dataclasses import replace
-from inspect import signature
 from typing import Any
 
-from sympy import Interval, S
+from sympy import Interval, Lambda, S
 
 from workbench.language.domains import read_domain
-from workbench.language.symbols import Array, Declared
+from workbench.language.symbols import Array, Declared, declared_with
+from workbench.language.systems import required_arguments
 from workbench.language.translation import Translator
 from workbench.syntax import statements
 from workbench.syntax import terms as t
@@ -20,10 +20,13 @@ from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import Term
 from workbench.syntax.validation import validate
 
-_ARGUMENTS = {1: [t.INDEX], 2: [t.sym("s"), t.sym("t")]}
+_S, _T = t.sym("s"), t.sym("t")
+_POINTS: dict[int, list[Term]] = {1: [t.INDEX], 2: [_S, _T]}  # what stands for the points, by their number
 
 
 class Pullback:
+    """A subspace, and the values of the parameters for which the limit is claimed to live on it."""
+
     space: statements.Subspace
     by_index = True  # whether formulas may use D.i; else they are functions of a point of the interval
 
@@ -33,24 +36,27 @@ class Pullback:
             raise ModelError(f"{type(self).__name__} takes a SymPy Interval, not {interval!r}")
         self.of, self.interval = self._translate(of), read_domain(interval, self._translate)
         self.values = {name: self._formula(name, value) for name, value in values.items()}
+        self._of_two_points = {name for name, value in values.items() if _count_points(value) == 2}
 
     def _formula(self, name: str, value: Any) -> Term:
-        if hasattr(value, "free_symbols") and not hasattr(value, "signature") or not callable(value):
+        """The value of one parameter, as a formula in i or, if it is a function of two points, in s and t."""
+        count = _count_points(value)
+        if count is None:
             term = self._translate(value)
             if t.has_index(term) and not self.by_index:
                 raise ModelError(f"give {name} as a function of the point, such as lambda t: t")
             return term
-        count = len(value.signature if hasattr(value, "signature") else signature(value).parameters)
-        if count not in _ARGUMENTS:
+        if count not in _POINTS:
             raise ModelError(f"the function for {name} takes one point, or two for a matrix")
-        return self._translate(value(*(Declared(str(k), term, real=True) for k, term in enumerate(_ARGUMENTS[count]))))
+        points = [Declared(str(k), t.sym(f"point {k}"), real=True) for k in range(count)]
+        term = self._translate(value(*points))
+        if t.contains(term, *t.BINDERS) or (t.has_index(term) and (count == 2 or not self.by_index)):
+            raise ModelError(f"the function for {name} may use its points and scalars, and not D.i, D.sum or D.prod")
+        return t.replace(term, {t.sym(f"point {k}"): point for k, point in enumerate(_POINTS[count])})
 
     def extended(self, spec: Spec) -> Spec:
         """The model, with the scalars that only this statement uses."""
-        used = set(self._translate.used)
-        while more := set().union(*(symbol.needs for symbol in used)) - used:
-            used |= more
-        declared = [s.meaning for s in sorted(used, key=lambda s: s.serial) if isinstance(s.meaning, Variable)]
+        declared = [s.meaning for s in declared_with(self._translate.used) if isinstance(s.meaning, Variable)]
         extended = replace(spec, variables=(*spec.variables, *(v for v in declared if v not in spec.variables)))
         validate(extended)
         return extended
@@ -60,18 +66,31 @@ class Pullback:
         shapes = {variable.name: variable.shape for variable in spec.variables}
         for name in sorted(set(self.values) - set(shapes)):
             raise ModelError(f"the model has no variable {name!r}; it has {', '.join(shapes)}")
-        s, other = _ARGUMENTS[2]
-        values = {
-            name: t.mul(t.at_index(term, s), ("eq", s, other))
-            if shapes[name] == "matrix" and not {s, other} & set(t.walk(term))
-            else term
-            for name, term in self.values.items()
-        }
+        values = {name: self._value_of(spec[name]) for name in self.values}
         ends, closed = (
             (self.interval.low, self.interval.high),
             (not self.interval.low_open, not self.interval.high_open),
         )
         return statements.Pullback(self.space, self.of, values, ends, closed)
+
+    def _value_of(self, variable: Variable) -> Term:
+        name, term = variable.name, self.values[variable.name]
+        if t.contains(term, "column", "diag", "eye", "matrix", "gram"):
+            raise ModelError(f"give {name} by its entries: as a number, a formula in D.i or a function of points")
+        if name in self._of_two_points and variable.shape != "matrix":
+            raise ModelError(f"{name} is a {variable.shape}, and only a matrix is a function of two points")
+        if variable.shape == "scalar" and t.has_index(term):
+            raise ModelError(f"{name} is a scalar, and has the same value at every point")
+        if variable.shape == "matrix" and name not in self._of_two_points:
+            return t.mul(t.at_index(term, _S), t.eq(_S, _T))
+        return term
+
+
+def _count_points(value: Any) -> int | None:
+    """How many points a parameter's value takes, if it is a function."""
+    if isinstance(value, Lambda):
+        return len(value.signature)
+    return required_arguments(value) if callable(value) and not hasattr(value, "free_symbols") else None
 
 
 def _coordinate(vector: Any) -> Any:

@@ -1,15 +1,16 @@
 """From terms to ordinary SymPy, for display. Nothing is decided from these expressions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import sympy as sp
 
 from workbench.language.symbols import Inner
 from workbench.language.translation import SYMPY_FUNCTIONS
+from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Spec
-from workbench.syntax.terms import INDEX, OF_WHOLE_VECTORS, Term, has_index, names
+from workbench.syntax.terms import Term
 
 _RELATIONS = {"eq": sp.Eq, "gt": sp.Gt, "ge": sp.Ge}
 _SIGNS = {1: sp.Lt, 2: sp.Eq, 4: sp.Gt}
@@ -34,48 +35,59 @@ class Renderer:
         return sp.Symbol(name, **(assumptions or {"integer": True, "positive": True}))
 
     def __call__(self, term: Term) -> Any:
-        return self._render(term, self.indices[0] if has_index(term) else None, None)
+        return self._render(term, self.indices[0] if t.has_index(term) else None, None)
 
     def _render(self, term: Term, index: Any, observation: Any) -> Any:
-        op = term[0]
-        if op == "num":
-            return sp.Rational(term[1], term[2])
-        if op == "sym":
-            if term[1] not in self._symbols:
-                self._symbols[term[1]] = self._letter([term[1]], real=True)
-            return self._symbols[term[1]]
-        if op in ("bound", "order"):
-            return self._render(term[1] if op == "bound" else ("sym", "N"), index, observation)
-        if op == "copy":  # a second value of a variable
-            tag = term[1].rpartition(" ")[2]
-            return self._variable(term[2], index, observation, f"^({self.observations[0] if tag == 'each' else tag})")
-        if op == "members":  # how many untouched coordinates are in a class
-            tests = [_SIGNS[sign](self._render(pivot, self.indices[0], observation), 0) for pivot, sign in term[1]]
-            return sp.Function("count")(*tests)
-        if op in ("var", "at", "matrix", "cell"):
-            return self._variable(term, index, observation)
-        if op in ("sum", "prod"):
-            inner = self.indices[index == self.indices[0]]
-            limits = (inner, *(self._render(limit, index, observation) for limit in term[2:]))
-            return (sp.Sum if op == "sum" else sp.Product)(self._render(term[1], inner, observation), limits)
-        if op in ("column", "diag"):
-            return self._vector(term, observation)
-        if op.startswith("data"):
-            return self._over_data(term, index, observation)
-        if op == "if":
-            condition, then, otherwise = (self._render(part, index, observation) for part in term[1:])
-            if term[1][0] in _RELATIONS:
-                condition = _RELATIONS[term[1][0]](*(self._render(side, index, observation) for side in term[1][1:]))
-                return sp.Piecewise((then, condition), (otherwise, True))
-            return sp.Piecewise((then, sp.Eq(condition, 1)), (otherwise, True))
-        if op in OF_WHOLE_VECTORS:  # the last argument names the vector; a covariance is a matrix named by its formula
-            shown = sp.Function(op)(*map(self, term[1:-1]), sp.Symbol(self._name(term[-1][1], observation)))
-            return sp.MatrixSymbol(str(shown), self.size, self.size) if op == "gram" else shown
+        """`index` is the letter for the term's free i, and `observation` that of the sum over data around it."""
+
+        def render(part: Term) -> Any:
+            return self._render(part, index, observation)
+
+        match term:
+            case ("num", numerator, denominator):
+                return sp.Rational(numerator, denominator)
+            case ("sym", name):
+                if name not in self._symbols:
+                    self._symbols[name] = self._letter([name], real=True)
+                return self._symbols[name]
+            case ("order",):
+                return render(t.sym("N"))
+            case ("bound", variable):
+                return render(variable)
+            case ("copy", label, variable):
+                last_word = label.rpartition(" ")[2]
+                superscript = self.observations[0] if last_word == "each" else last_word
+                return self._variable(variable, f"{t.name_of(variable)}^({superscript})", render)
+            case ("members", conditions, _):
+                pivots = [(self._render(pivot, self.indices[0], observation), sign) for pivot, sign in conditions]
+                return sp.Function("count")(*(_SIGNS[sign](pivot, 0) for pivot, sign in pivots))
+            case ("var" | "at" | "matrix" | "cell", *_):
+                return self._variable(term, self._name(t.name_of(term), observation), render)
+            case ("sum" | "prod" as fold, body, start, stop):
+                inner = self.indices[index == self.indices[0]]
+                limits = (inner, render(start), render(stop))
+                return (sp.Sum if fold == "sum" else sp.Product)(self._render(body, inner, observation), limits)
+            case ("column", body):
+                return sp.MatrixSymbol(self._vector_name(body, observation), self.size, 1)
+            case ("diag", body):
+                return sp.MatrixSymbol(f"diag({self._vector_name(body, observation)})", self.size, self.size)
+            case ("datasum" | "datamax" | "datamin" as over, body):
+                return self._over_data(over.removeprefix("data"), body, index, observation)
+            case ("if", ("eq" | "gt" | "ge" as relation, left, right), then, otherwise):
+                holds = _RELATIONS[relation](render(left), render(right))
+                return sp.Piecewise((render(then), holds), (render(otherwise), True))
+            case ("if", condition, then, otherwise):
+                return sp.Piecewise((render(then), sp.Eq(render(condition), 1)), (render(otherwise), True))
+        tag = t.tag(term)
+        if tag in t.OF_WHOLE_VECTORS:  # the last part names the vector; a covariance is a matrix named by its formula
+            *formulas, vector = t.children(term)
+            shown = sp.Function(tag)(*map(self, formulas), sp.Symbol(self._name(t.name_of(vector), observation)))
+            return sp.MatrixSymbol(str(shown), self.size, self.size) if tag == "gram" else shown
         leaves = {"pi": sp.pi, "i": index, "size": self.size, "n": self.sample_size, "infinite": sp.oo}
-        if op in leaves or op == "eye":
-            return leaves.get(op, sp.Identity(self.size))
-        parts = [self._render(p, index, observation) if isinstance(p, tuple) else sp.Symbol(str(p)) for p in term[1:]]
-        return self._apply(op, parts)
+        if tag in leaves or tag == "eye":
+            return leaves.get(tag, sp.Identity(self.size))
+        labels = [sp.Symbol(str(label)) for label in t.labels(term)]
+        return self._apply(tag, [*labels, *map(render, t.children(term))])
 
     def _apply(self, op: str, parts: list[Any]) -> Any:
         if op in ("add", "mul"):
@@ -105,34 +117,32 @@ class Renderer:
         observed = observation is not None and name in self.spec.laws["likelihood"].drawn
         return f"{name}^({observation})" if observed else name
 
-    def _variable(self, term: Term, index: Any, observation: Any, tag: str = "") -> Any:
-        name = term[1] + tag if tag else self._name(term[1], observation)
-        if term[0] == "var":
-            return sp.Symbol(name, real=True)
-        if term[0] == "matrix":
-            return sp.MatrixSymbol(name, self.size, self.size)
-        positions = tuple(self._render(place, index, observation) for place in term[2:])
-        twice = term[0] == "at" and any(v.name == term[1] and v.shape == "matrix" for v in self.spec.variables)
-        return sp.IndexedBase(sp.Symbol(name), real=True)[positions * (1 + twice)]
+    def _variable(self, term: Term, name: str, render: Callable[[Term], Any]) -> Any:
+        """A variable or one of its entries, written as `name`."""
+        match term:
+            case ("var", _):
+                return sp.Symbol(name, real=True)
+            case ("matrix", _):
+                return sp.MatrixSymbol(name, self.size, self.size)
+            case ("at", own, position) if any(v.name == own and v.shape == "matrix" for v in self.spec.variables):
+                term = t.cell(own, position, position)
+        return sp.IndexedBase(sp.Symbol(name), real=True)[tuple(map(render, t.children(term)))]
 
-    def _vector(self, term: Term, observation: Any) -> sp.MatrixExpr:
-        body = term[1]
-        if body[0] == "at" and body[2] == INDEX:
-            name = self._name(body[1], observation)
-        else:
-            name = f"({self._render(body, self.indices[0], observation)})"
-        if term[0] == "diag":
-            return sp.MatrixSymbol(f"diag({name})", self.size, self.size)
-        return sp.MatrixSymbol(name, self.size, 1)
+    def _vector_name(self, body: Term, observation: Any) -> str:
+        """The name of the vector whose coordinate i is `body`."""
+        match body:
+            case ("at", name, ("i",)):
+                return self._name(name, observation)
+        return f"({self._render(body, self.indices[0], observation)})"
 
-    def _over_data(self, term: Term, index: Any, observation: Any) -> Any:
+    def _over_data(self, operation: str, body: Term, index: Any, observation: Any) -> Any:
         inner = self.observations[observation == self.observations[0]]
-        body = self._render(term[1], index, inner)
-        if isinstance(body, sp.MatrixExpr):
-            return MatrixSum(body, inner, self.sample_size)
-        if term[0] == "datasum":
-            return sp.Sum(body, (inner, 1, self.sample_size)) if names(term[1]) else body * self.sample_size
-        return sp.Function(f"{term[0][4:]}_{inner}", real=True)(body)
+        shown = self._render(body, index, inner)
+        if isinstance(shown, sp.MatrixExpr):
+            return MatrixSum(shown, inner, self.sample_size)
+        if operation == "sum":
+            return sp.Sum(shown, (inner, 1, self.sample_size)) if t.names(body) else shown * self.sample_size
+        return sp.Function(f"{operation}_{inner}", real=True)(shown)
 
 
 class MatrixSum(sp.MatrixExpr):

@@ -1,17 +1,18 @@
 """Index systems of combinatorial structures: trees, graphs and set partitions."""
 
 from collections.abc import Callable
-from inspect import signature
 from typing import Any
 
 from sympy import Expr, KroneckerDelta
 
 from workbench.language.symbols import Array, Declared
-from workbench.language.systems import IndexSystem, Prefixes
+from workbench.language.systems import IndexSystem, Prefixes, required_arguments
 from workbench.language.translation import Translator
+from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
 from workbench.syntax.extensions import LARGEST_SET, ORDER
-from workbench.syntax.terms import BINDERS, INDEX, ONE, PARENT, SIZE, replace, walk
+from workbench.syntax.operators import Fold
+from workbench.syntax.terms import INDEX, PARENT, Term
 
 
 class Trees(Prefixes):
@@ -43,6 +44,7 @@ class Graphs(IndexSystem):
         super().__init__()
         self.order = Declared("order", ORDER, self, integer=True, positive=True)
         self.ends = tuple(Declared(name, ("end", k, INDEX), self, integer=True) for k, name in enumerate("uv"))
+        self._in_a_set = [Declared("vertex", ("vertex", k), self, integer=True) for k in range(LARGEST_SET)]
 
     def vector(self, name: str, domain: Any) -> Array:  # type: ignore[override]
         """One value for each pair of vertices."""
@@ -56,10 +58,10 @@ class Graphs(IndexSystem):
         """The subscript that x[u, v] stands for."""
         if set(vertices) == set(self.ends):
             return self.i
-        terms = sorted({v.meaning for v in vertices if isinstance(v, Declared) and v.name == "vertex"})
-        if len(terms) != 2 or len(vertices) != 2:
+        numbers = sorted({number for number, vertex in enumerate(self._in_a_set) if vertex in vertices})
+        if len(numbers) != 2 or len(vertices) != 2:
             raise ModelError("in x[u, v], u and v are D.ends, or a pair of two vertices of a set")
-        return Declared("pair", ("pair", terms[0][1], terms[1][1]), self, integer=True)
+        return Declared("pair", ("pair", numbers[0], numbers[1]), self, integer=True)
 
     def sum_sets(self, body: Callable) -> Expr:
         """The sum over all sets of as many vertices as `body` takes, each set once, in increasing order."""
@@ -69,19 +71,16 @@ class Graphs(IndexSystem):
         """The product over those sets."""
         return self._over_sets("prod", body)
 
-    def _over_sets(self, op: str, body: Callable) -> Expr:
-        parameters = signature(body).parameters.values() if callable(body) and not isinstance(body, Expr) else ()
-        count = sum(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in parameters)
+    def _over_sets(self, op: Fold, body: Callable) -> Expr:
+        count = required_arguments(body) if callable(body) and not isinstance(body, Expr) else 0
         if not 1 <= count <= LARGEST_SET:
             raise ModelError(f"D.{op}_sets takes a function of 1 to {LARGEST_SET} vertices")
         translate = Translator()
-        vertices = [Declared("vertex", ("vertex", k), self, integer=True) for k in range(count)]
-        term = translate(body(*vertices))
-        if count == 2 and not any(part[0] in ("i", "sets", *BINDERS) for part in walk(term)):  # these are the pairs
-            ends = {("vertex", k): end.meaning for k, end in enumerate(self.ends)}
-            return self._standing_for(
-                (op, replace(term, {("pair", 0, 1): INDEX, **ends}), ONE, SIZE), translate, real=True
-            )
+        term = translate(body(*self._in_a_set[:count]))
+        if count == 2 and not t.contains(term, "i", "sets", *t.BINDERS):  # the sets of two are the coordinates
+            in_i: dict[Term, Term] = {("vertex", k): ("end", k, INDEX) for k in range(2)}
+            in_i["pair", 0, 1] = INDEX
+            return self._standing_for(t.fold(op, t.replace(term, in_i)), translate, real=True)
         return self._standing_for(("sets", op, count, term), translate, real=True)
 
 

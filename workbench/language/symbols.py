@@ -8,6 +8,8 @@ from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol, sympify
 from sympy.printing.precedence import PRECEDENCE
 
 from workbench.syntax.errors import ModelError
+from workbench.syntax.spec import Variable
+from workbench.syntax.terms import Term
 
 _serials = count()
 _SYMBOLS = {
@@ -21,18 +23,34 @@ class Declared(Symbol):
     """A symbol that knows what it stands for. Two declarations are never equal, even under one name."""
 
     __slots__ = ("meaning", "needs", "owner", "serial")
+    meaning: Variable | Term
+    needs: set["Declared"]  # the declarations that its domain or its term uses
+    owner: Any  # its index system, if it has one
+    serial: int
 
-    def __new__(cls, name: str, meaning: Any, owner: Any = None, **assumptions: bool) -> "Declared":
+    def __new__(cls, name: str, meaning: Variable | Term, owner: Any = None, **assumptions: bool) -> "Declared":
         symbol = Symbol.__xnew__(cls, name, **assumptions)
         symbol.meaning, symbol.owner, symbol.serial = meaning, owner, next(_serials)
-        symbol.needs = set()  # the declarations that its domain uses
+        symbol.needs = set()
         return symbol
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return (*super()._hashable_content(), self.serial)
 
 
+def declared_with(symbols: set[Declared]) -> list[Declared]:
+    """These declarations and all that they need, in the order in which they were made."""
+    found, waiting = set(symbols), list(symbols)
+    while waiting:
+        fresh = waiting.pop().needs - found
+        found |= fresh
+        waiting += fresh
+    return sorted(found, key=lambda symbol: symbol.serial)
+
+
 class _Real(Expr):
+    """A node whose value is a real number, which SymPy cannot compute."""
+
     is_commutative = True
     is_real = True
     is_number = False
@@ -101,6 +119,7 @@ class Over(_Real):
 
 
 def _sealed(body: Expr) -> Expr:
+    """The body, with each Piecewise hidden from SymPy."""
     return body.replace(sympy.Piecewise, Pieces) if body.has(sympy.Piecewise) else body
 
 

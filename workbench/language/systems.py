@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from inspect import signature
 from typing import Any
 
 from sympy import Add, Expr, Identity, KroneckerDelta, MatrixExpr, Range, Rational, S, Set, Symbol, sympify
@@ -9,6 +10,7 @@ from sympy import Add, Expr, Identity, KroneckerDelta, MatrixExpr, Range, Ration
 from workbench.language.domains import read_domain
 from workbench.language.symbols import Array, Declared, MatrixOver, Over
 from workbench.language.translation import Translator
+from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
 from workbench.syntax.extensions import coded_domain
 from workbench.syntax.spec import LEFT, RIGHT, Listing, Variable
@@ -36,10 +38,11 @@ class IndexSystem:
             domain = self._looking_back(name, domain, whole)
         symbol = _declare(name, "vector", domain, self, whole)
         translate = Translator()
-        blocks = [Declared(term[1], term, real=True) for term in (LEFT, RIGHT)]
-        symbol.meaning = replace(
-            symbol.meaning,
-            merge=translate(merge(*blocks)),
+        if int(start) != start:
+            raise ModelError(f"{name}: start is a whole number, not {start!r}")
+        _amend(
+            symbol,
+            merge=translate(merge(*_two_arguments())),
             start=int(start),
             initial=None if initial is None else translate(initial),
         )
@@ -68,28 +71,29 @@ class IndexSystem:
         """The matrix of `function` at each two of the `sites`, with `nugget` added to its diagonal."""
         if not isinstance(sites, Array) or sites.cols != 1:
             raise ModelError("the sites of a covariance are a D.vector")
-        translate, pair = Translator(), [Declared(term[1], term, real=True) for term in (LEFT, RIGHT)]
-        term = ("gram", translate(function(*pair)), translate(nugget), translate(sites[self.i]))
+        translate = Translator()
+        term: Term = ("gram", translate(function(*_two_arguments())), translate(nugget), translate(sites[self.i]))
         return Array(self._standing_for(term, translate), self.size, self.size)
 
     def _looking_back(self, name: str, domain: Callable, whole: bool) -> Any:
         """SymPy may take earlier coordinates for whole numbers only if the domain then has nothing else."""
 
         def given(**assumptions: bool) -> Any:
-            return domain(Array(Declared(name, ("at", name, INDEX), self, **assumptions), self.size, 1))
+            return domain(Array(Declared(name, t.at(name), self, **assumptions), self.size, 1))
 
         hoped = given(integer=True)
         return hoped if whole and isinstance(hoped, Range) else given(real=True)
 
     def _standing_for(self, term: Term, translate: Translator, **assumptions: bool) -> Declared:
         """A symbol for a term whose parts `translate` has read."""
-        symbol = Declared(term[0], term, self, **assumptions)
+        symbol = Declared(t.tag(term), term, self, **assumptions)
         symbol.needs = translate.used
         return symbol
 
     def _coded(self, name: str, code: str, domain: Any = None) -> Array:
+        """A vector whose values stand for a structure, such as a path or a ranking."""
         vector = IndexSystem.vector(self, name, domain or coded_domain(code, name))
-        vector.args[0].meaning = replace(vector.args[0].meaning, code=code)
+        _amend(vector.args[0], code=code)
         return vector
 
     def _over(self, name: str, body: Any, start: int, stop: Any) -> Expr:
@@ -126,7 +130,7 @@ class _Symmetric(Prefixes):
         if not isinstance(permutation, Array):
             raise ModelError(f"D.{what} takes a whole permutation")
         translate = Translator()
-        return self._standing_for((what, translate(permutation[self.i])), translate, integer=True)
+        return self._standing_for(t.node(what, translate(permutation[self.i])), translate, integer=True)
 
 
 class Rankings(_Symmetric):
@@ -146,7 +150,7 @@ class Permutations(_Symmetric):
     def permutation(self, name: str) -> Array:
         """The code (7.7) of a permutation, with k[i] in 1..i."""
         code = self.vector(name, Range(1, self.i + 1))
-        code.args[0].meaning = replace(code.args[0].meaning, permutation=True)
+        _amend(code.args[0], permutation=True)
         return code
 
     def cycles(self, permutation: Array) -> Expr:
@@ -156,6 +160,23 @@ class Permutations(_Symmetric):
 def scalar(name: str, domain: Any) -> Declared:
     """A variable that is the same at every index."""
     return _declare(name, "scalar", domain, None)
+
+
+def required_arguments(function: Callable) -> int:
+    """How many arguments a user's function must be given. One that has a default, as in lambda t, c=2, is no point."""
+    parameters = signature(function).parameters.values()
+    return sum(each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters)
+
+
+def _two_arguments() -> list[Declared]:
+    """The symbols u and v, which stand for the blocks in a merge and for the sites in a covariance function."""
+    return [Declared(t.name_of(term), term, real=True) for term in (LEFT, RIGHT)]
+
+
+def _amend(symbol: Declared, **fields: Any) -> None:
+    """Fill in further fields of the variable that has just been declared."""
+    assert isinstance(symbol.meaning, Variable)
+    symbol.meaning = replace(symbol.meaning, **fields)
 
 
 def _check_merge(name: str, merge: Callable, domain: Any) -> None:

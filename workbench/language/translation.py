@@ -1,12 +1,12 @@
 """From SymPy expressions to terms."""
 
-from fractions import Fraction
 from functools import reduce
 from typing import Any
 
 import sympy as sp
 from sympy.matrices.expressions import Determinant, Identity, Inverse, MatPow, Trace, Transpose
 
+from workbench.language.decimals import read_float
 from workbench.language.symbols import Array, Coordinate, Declared, Inner, MatrixOver, Over, Pieces
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
@@ -72,38 +72,54 @@ class Translator:
             return _constant(e)
         if isinstance(e, Array):
             whole = self._term(e.args[0])
-            return ("column", whole) if whole[0] == "at" else whole
+            return t.column(whole) if t.tag(whole) == "at" else whole
         if isinstance(e, Coordinate):
-            return ("at", self._term(e.args[0])[1], self._term(e.args[1]))
+            vector, index = map(self._term, e.args)
+            return t.at(t.name_of(vector), index)
         if isinstance(e, Over | MatrixOver):
             return self._binder(e)
         if isinstance(e, Identity):
             if self._term(e.rows) != t.SIZE:
                 raise ModelError("the identity matrix is D.eye")
-            return ("eye",)
+            return t.EYE
         if isinstance(e, sp.Piecewise | Pieces):
             return self._pieces(e.args)
-        if isinstance(e, sp.hyper) and (len(e.ap), len(e.bq)) in ((1, 1), (2, 1)):
-            return (f"hyp{len(e.ap)}f1", *map(self._term, (*e.ap, *e.bq, e.argument)))
+        if isinstance(e, sp.hyper):
+            return self._hypergeometric(e)
         if isinstance(e, sp.Sum | sp.Product):
             raise ModelError("use D.sum, D.prod and dot in place of SymPy's Sum and Product")
         if isinstance(e, Inverse):
-            return ("inverse", self._term(e.arg))
+            return t.inverse(self._term(e.arg))
         return _compound(e, [self._term(argument) for argument in e.args])
 
     def _binder(self, e: Over | MatrixOver) -> Term:
-        op, body = e.args[0].name, self._term(e.args[1])
-        if op == "diag":
-            return ("diag", _entry(body))
-        if op in t.OVER_DATA:
-            return (op, body)
-        limits = [self._term(limit) for limit in e.args[2:]]
-        if op == "multigamma":
-            return (op, body)
-        anchor, shift = t.offset(limits[1]) or (t.ZERO, 0)
+        name, body = e.args[0].name, self._term(e.args[1])
+        if name == "diag":
+            return t.diag(_entry(body))
+        if name in t.OVER_DATA:
+            return t.node(name, body)
+        limits = [self._term(limit) for limit in e.args[2:]]  # the last is the size, which names the index system
+        if name == "multigamma":
+            return ("multigamma", body)
+        start, stop, _ = limits
+        anchor, shift = t.offset(stop) or (t.ZERO, 0)
         if anchor == t.SIZE and shift < 0:  # renumber, so that the last term is at the last coordinate
-            return (op, t.at_index(body, t.add(t.INDEX, t.num(shift))), t.add(limits[0], t.num(-shift)), t.SIZE)
-        return (op, body, *limits[:2])
+            return t.fold(name, t.at_index(body, t.add(t.INDEX, t.num(shift))), t.add(start, t.num(-shift)))
+        return t.fold(name, body, start, stop)
+
+    def _hypergeometric(self, e: sp.hyper) -> Term:
+        """SymPy cancels an upper parameter against an equal lower one, which leaves 1F0 of 2F1, and 0F0 of 1F1."""
+        upper, lower, argument = list(map(self._term, e.ap)), list(map(self._term, e.bq)), self._term(e.argument)
+        match len(upper), len(lower):
+            case 0, 0:
+                return t.exp(argument)
+            case 1, 0:
+                return ("pow", t.sub(t.ONE, argument), t.neg(upper[0]))
+            case (1, 1) | (2, 1):
+                return t.node(f"hyp{len(upper)}f1", *upper, *lower, argument)
+        raise ModelError(
+            f"of the hypergeometric functions, the language has 1F1 and 2F1, not {len(upper)}F{len(lower)}"
+        )
 
     def _pieces(self, pieces: tuple[Any, ...]) -> Term:
         if not pieces:
@@ -111,24 +127,15 @@ class Translator:
         if pieces[0].cond.binary_symbols:
             raise ModelError(f"the condition {pieces[0].cond} is no comparison: write one, such as Eq(z, 1)")
         value, condition = map(self._term, pieces[0].args)
-        return value if condition == t.ONE else ("if", condition, value, self._pieces(pieces[1:]))
+        return value if condition == t.ONE else t.if_else(condition, value, self._pieces(pieces[1:]))
 
 
 def _constant(e: sp.Basic) -> Term:
     if e.is_Rational:
         return ("num", int(e.p), int(e.q))
     if e.is_Float:
-        decimal = Fraction(repr(float(e)) if e._prec == 53 else str(e))
-        for power, spelling in ((1, "Rational{}"), (2, "sqrt(Rational{}), and sqrt(x) for x**0.5")):
-            exact = decimal**power
-            simple = exact.limit_denominator(1000)
-            if simple != exact and abs(simple - exact) < power * abs(exact) / 10**15 < 1e-9:
-                meant = f"{'the root of ' * (power - 1)}{simple}"
-                raise ModelError(
-                    f"the float {float(e)!r} is not exactly {meant}: write {spelling.format(simple.as_integer_ratio())}"
-                )
-        return t.num(decimal)
-    known = {sp.pi: ("pi",), sp.E: ("exp", t.ONE), sp.true: t.ONE, sp.false: t.ZERO}
+        return t.num(read_float(e))
+    known: dict[sp.Basic, Term] = {sp.pi: t.PI, sp.E: t.exp(t.ONE), sp.true: t.ONE, sp.false: t.ZERO}
     if e in known:
         return known[e]
     if e.is_Symbol:
@@ -137,32 +144,37 @@ def _constant(e: sp.Basic) -> Term:
 
 
 def _compound(e: sp.Basic, parts: list[Term]) -> Term:
+    """The term for an expression whose arguments have the terms `parts`. A condition becomes 1 or 0."""
     if isinstance(e, sp.Add):
         return t.add(*parts)
     if isinstance(e, sp.Mul | sp.And):
         return t.mul(*parts)
     if isinstance(e, sp.Or):
-        return ("gt", t.add(*parts), t.ZERO)
+        return t.gt(t.add(*parts), t.ZERO)
     if isinstance(e, MatPow) and e.exp.is_Integer and 0 < abs(e.exp) <= 8:
-        return t.mul(*[parts[0] if e.exp > 0 else ("inverse", parts[0])] * abs(int(e.exp)))
+        factor = parts[0] if e.exp > 0 else t.inverse(parts[0])
+        return t.mul(*[factor] * abs(int(e.exp)))
     if isinstance(e, sp.Pow):
-        return ("pow", *parts)
+        return t.node("pow", *parts)
     if isinstance(e, sp.Max | sp.Min):
-        return reduce(lambda left, right: (e.func.__name__.lower(), left, right), parts)
+        return reduce(lambda left, right: t.node(e.func.__name__.lower(), left, right), parts)
     if (e.func, len(parts)) in _SPELLED_OUT:
         arguments = dict(zip(map(t.sym, "abcd"), parts, strict=False))
         return t.replace(t.formula(_SPELLED_OUT[e.func, len(parts)]), arguments)
     if e.func in _OPERATORS:
-        return (_OPERATORS[e.func], *parts)
+        return t.node(_OPERATORS[e.func], *parts)
     raise ModelError(f"{e.func.__name__} is not part of the model language; docs/language.md lists its functions")
 
 
 def _entry(vector: Term) -> Term:
     """Coordinate i of a linear combination of vectors."""
-    if vector[0] == "column":
-        return vector[1]
-    if vector[0] in ("add", "mul", "datasum"):
-        return t.rebuild(vector, _entry)
-    if vector[0] in ("matrix", "inverse", "transpose", "diag"):
-        raise ModelError("D.diag takes a linear combination of vectors, or a formula in i")
-    return t.ONE if vector[0] == "eye" else vector
+    match vector:
+        case ("column", body):
+            return body
+        case ("add" | "mul" | "datasum", *_):
+            return t.rebuild(vector, _entry)
+        case ("matrix" | "inverse" | "transpose" | "diag" | "gram", *_):
+            raise ModelError("D.diag takes a linear combination of vectors, or a formula in i")
+        case ("eye",):
+            return t.ONE
+    return vector

@@ -211,6 +211,12 @@ def children(term: Term) -> list[Term]:
     return cast("list[Term]", [part for part in term[1:] if isinstance(part, tuple)])
 
 
+def labels(term: Term) -> list[str | int]:
+    """The parts of a node that are not terms, such as a name. They come before its children."""
+    parts: tuple[object, ...] = term[1:]
+    return [part for part in parts if isinstance(part, str | int)]
+
+
 def _sum_of_numbers(terms: Iterable[Term]) -> int | Fraction:
     total: int | Fraction = 0
     for term in terms:

@@ -1,0 +1,66 @@
+"""Floats in a formula. One that the user wrote is the decimal that it prints as; one that was rounded is refused."""
+
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from fractions import Fraction
+from math import isfinite
+
+import sympy as sp
+from sympy.core.cache import clear_cache
+from sympy.core.sympify import converter
+
+from workbench.syntax.errors import ModelError
+
+MOST_DIGITS = 12  # significant ones; rounding leaves 15 to 17 in all but about one float in 10,000
+
+
+def read_float(number: float | sp.Float, written: bool = False) -> Fraction:
+    """The decimal that a float prints as. A long one is taken for rounded, unless it is known to be `written` so."""
+    text = str(number) if isinstance(number, sp.Float) and number._prec != 53 else repr(float(number))
+    if not Decimal(text).is_finite() or bool(Decimal(text)) != bool(number):
+        raise ModelError(f"{number} is beyond the range of floats: write each float as a Rational")
+    decimal = Fraction(text)
+    _refuse_if_nearly_simple(decimal)
+    if not written and len("".join(map(str, Decimal(text).as_tuple().digits)).rstrip("0")) > MOST_DIGITS:
+        raise ModelError(
+            f"the float {text} looks rounded, and a verdict would be about the rounded number. Compute it in SymPy "
+            f'from exact numbers, as in exp(-Rational("2.5")), or write Rational("{text}") if you mean this decimal'
+        )
+    return decimal
+
+
+def _refuse_if_nearly_simple(decimal: Fraction) -> None:
+    """Refuse the float nearest to a simple fraction, or to the root of one, and give the exact spelling."""
+    spellings = {1: ("", "Rational{}"), 2: ("the root of ", "sqrt(Rational{}), and sqrt(x) for x**0.5")}
+    for power, (meant, spelling) in spellings.items():
+        exact = decimal**power
+        simple = exact.limit_denominator(1000)
+        if simple != exact and abs(simple - exact) < power * abs(exact) / 10**15 < 1e-9:
+            fix = spelling.format(simple.as_integer_ratio())
+            raise ModelError(f"the float {float(decimal)!r} is not exactly {meant}{simple}: write {fix}")
+
+
+@contextmanager
+def exact_floats(literals: Container[float] = ()) -> Iterator[None]:
+    """Within this block a float becomes its decimal as it enters SymPy, so that exp(-2.5) is not rounded.
+
+    `literals` are the floats that stand in the user's source. Any other long float stays one, and is refused if it
+    reaches a formula.
+    """
+
+    def convert(number: float) -> sp.Expr:
+        try:
+            return sp.Rational(read_float(number, abs(number) in literals)) if isfinite(number) else sp.Float(number)
+        except ModelError:
+            return sp.Float(number)
+
+    before = dict(converter)
+    converter[float] = convert
+    clear_cache()  # SymPy remembers exp(-2.5) by its float
+    try:
+        yield
+    finally:
+        converter.clear()
+        converter.update(before)
+        clear_cache()

@@ -1,0 +1,118 @@
+"""Running a model file so that its formulas mean what they say, and so that it can import the files beside it."""
+
+import ast
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+import sympy as sp
+
+from workbench.language.decimals import exact_floats
+from workbench.language.symbols import Declared
+
+
+def run_model_file(path: Path) -> dict[str, Any]:
+    """The names that the file defines. The modules that it imports from its folder are forgotten afterwards."""
+    literals: set[float] = set()
+    module = ModuleType(f"{path.stem}_model")
+    module.__file__ = str(path)
+    with exact_floats(literals), _Folder(path.resolve().parent, literals).importable(module):
+        _Loader(module.__name__, str(path), literals).exec_module(module)
+    return vars(module)
+
+
+class _Loader(SourceFileLoader):
+    """Compiles a user's file afresh, notes the floats that stand in it, and rewrites its comparisons."""
+
+    def __init__(self, name: str, path: str, literals: set[float]) -> None:
+        super().__init__(name, path)
+        self.literals = literals
+
+    def get_code(self, fullname: str) -> CodeType:
+        tree = ast.parse(self.get_data(self.path), self.path)
+        constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+        self.literals.update(value for value in constants if isinstance(value, float))
+        return compile(ast.fix_missing_locations(_Comparisons().visit(tree)), self.path, "exec", dont_inherit=True)
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__compare__"] = _compare
+        super().exec_module(module)
+
+
+class _Comparisons(ast.NodeTransformer):
+    """Sends each == and != through `_compare`. In SymPy, k == 0 is plain False, and a Piecewise drops that piece."""
+
+    in_piecewise = False
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        outside = self.in_piecewise
+        self.in_piecewise |= "Piecewise" in (getattr(node.func, "id", ""), getattr(node.func, "attr", ""))
+        self.generic_visit(node)
+        self.in_piecewise = outside
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        match node:
+            case ast.Compare(left, [ast.Eq() | ast.NotEq() as sign], [right]):
+                flags = [ast.Constant(isinstance(sign, ast.Eq)), ast.Constant(self.in_piecewise)]
+                return ast.copy_location(ast.Call(ast.Name("__compare__", ast.Load()), [left, right, *flags], []), node)
+        return node
+
+
+def _compare(left: Any, right: Any, equal: bool, in_piecewise: bool) -> object:
+    """A condition on values, if a formula meets a number or, in a Piecewise, another formula. Else Python's answer."""
+    formulas = sum(map(_is_formula, (left, right)))
+    numbers = sum(isinstance(side, int | float | sp.Expr) and sp.sympify(side).is_number for side in (left, right))
+    if formulas == numbers == 1 or (formulas == 2 and in_piecewise):
+        return sp.Eq(left, right) if equal else sp.Ne(left, right)
+    return left == right if equal else left != right
+
+
+def _is_formula(value: object) -> bool:
+    return isinstance(value, sp.Expr) and not value.is_Matrix and value.has(Declared)
+
+
+class _Folder:
+    """Finds the modules and packages in a model's folder, before any other but those of the standard library."""
+
+    def __init__(self, path: Path, literals: set[float]) -> None:
+        self.path, self.literals = path, literals
+        self.found: set[str] = set()
+
+    def find_spec(self, name: str, within: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name in sys.stdlib_module_names or (within and name.partition(".")[0] not in self.found):
+            return None
+        spec = PathFinder.find_spec(name, within or [str(self.path)])
+        if spec is None or (not spec.origin and not within and PathFinder.find_spec(name)):
+            return None  # as in Python, a folder without __init__.py yields to an installed package
+        if isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _Loader(name, spec.loader.path, self.literals)
+        self.found.add(name)
+        return spec
+
+    @contextmanager
+    def importable(self, model: ModuleType) -> Iterator[None]:
+        """Within this block, a file of the folder also hides any namesake that the session has already imported."""
+        names = {file.stem for file in self.path.glob("*.py")} - sys.stdlib_module_names
+        namesakes = [name for name in names & set(sys.modules) if self._hides(sys.modules[name])]
+        hidden = {name: sys.modules.pop(name) for name in namesakes}
+        sys.path_importer_cache.pop(str(self.path), None)  # its list of files may be out of date
+        sys.modules[model.__name__] = model
+        sys.meta_path.insert(0, self)
+        try:
+            yield
+        finally:
+            sys.meta_path.remove(self)
+            for name in (model.__name__, *self.found):
+                sys.modules.pop(name, None)
+            sys.modules.update(hidden)
+
+    def _hides(self, module: ModuleType) -> bool:
+        """Packages such as SymPy stay. So does the folder's own file, since the session may use its variables."""
+        file = getattr(module, "__file__", None)
+        return file is not None and not hasattr(module, "__path__") and Path(file).resolve().parent != self.path

@@ -1,0 +1,65 @@
+"""Safeguards against those steps of SymPy's automatic evaluation that change what a formula means.
+
+SymPy evaluates a formula while the user writes it, and a wrong step leaves no trace in the result. So the steps are
+stopped where they would happen. This affects only expressions in declared variables: the rest of a session is as it was.
+`tests/language/test_translation.py` holds random formulas against plain numbers, and is how a new fault would be found.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy as sp
+from sympy.functions.elementary.miscellaneous import MinMaxBase
+
+from workbench.language.symbols import Declared
+
+# SymPy answers "no" for these when it means "not always". For example, it denies that binomial(k, 3) is non-negative,
+# that gamma(2*k + 3/2) is positive and that rf(1/2, k) is ever a whole number.
+_HASTY = (sp.binomial, sp.rf, sp.ff, sp.gamma, sp.loggamma, sp.beta)
+
+
+def _is_ours(*parts: sp.Basic) -> bool:
+    return any(part.has(Declared) for part in parts)
+
+
+def _trust_only_yes(function: Any) -> None:
+    """Make the function say "unknown" wherever it would deny a property."""
+
+    def cautious(ask: Callable[[sp.Expr], bool | None]) -> Callable[[sp.Expr], bool | None]:
+        def answer(expression: sp.Expr) -> bool | None:
+            found = ask(expression)
+            return None if found is False and _is_ours(expression) else found
+
+        return answer
+
+    for fact, ask in function._prop_handler.items():
+        if f"_eval_is_{fact}" in vars(function):
+            function._prop_handler[fact] = cautious(ask)
+
+
+def _keep_as_written(function: Any, when: Callable[..., bool]) -> None:
+    """Leave the function unevaluated at the arguments for which `when` holds."""
+    evaluate = function.eval
+    function.eval = classmethod(lambda _, *parts: None if _is_ours(*parts) and when(*parts) else evaluate(*parts))
+
+
+def _keep_nested_extremes() -> None:
+    """SymPy takes a bound from deep inside nested Min and Max for a bound on the whole."""
+    collapse = MinMaxBase._collapse_arguments.__func__
+
+    def collapse_unless_nested(function: type, parts: frozenset[sp.Expr], **options: bool) -> object:
+        nested = any(isinstance(inner, MinMaxBase) for part in parts for inner in part.args)
+        return list(sp.ordered(parts)) if nested and _is_ours(*parts) else collapse(function, parts, **options)
+
+    MinMaxBase._collapse_arguments = classmethod(collapse_unless_nested)
+
+
+def install() -> None:
+    """Put the safeguards in place. This must happen once, before any variable is declared."""
+    for function in _HASTY:
+        _trust_only_yes(function)
+    # A remainder within a remainder is merged wrongly: Mod(2*Mod(k, 3), 3) would become 2*Mod(k, 3).
+    _keep_as_written(sp.Mod, lambda dividend, _: dividend.has(sp.Mod))
+    # A minus sign is pulled out of the argument as z**order/(-z)**order, which has no real value, or none at z = 0.
+    _keep_as_written(sp.besseli, lambda order, z: not order.is_Integer and z.could_extract_minus_sign())
+    _keep_nested_extremes()
