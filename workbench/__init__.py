@@ -9,6 +9,7 @@ _EXPORTS = {
     "InverseWishart LogNormal Multinomial MultivariateNormal NegativeBinomial Normal Pareto Poisson StudentT Uniform "
     "VonMises Weibull Wishart",
     "syntax.errors": "ModelError",
+    "language.floats": "exact_floats",
     "language.listing": "System",
     "language.measures": "Laplace Levy",
     "language.structures": "Graphs SetPartitions Trees",

@@ -6,7 +6,6 @@ The first route never touches SymPy. The second goes through its automatic evalu
 import random
 from fractions import Fraction
 from functools import reduce
-from math import floor
 
 import mpmath as mp
 import pytest
@@ -76,17 +75,16 @@ def power(base, exponent):
 
 
 def round_down(number):
-    return (
-        number
-        if is_whole(number)
-        else Fraction(floor(number) if isinstance(number, Fraction) else int(mp.floor(number)))
-    )
+    return number if is_whole(number) else Fraction(int(mp.floor(real(number))))
 
 
 def smooth(function, region=lambda *_: True):
     def value(*arguments):
         need(all(abs(each) < 40 for each in arguments) and region(*arguments))
-        return function(*map(real, arguments))
+        try:
+            return function(*map(real, arguments))
+        except ValueError:  # mpmath gives up on a series whose sum is 0
+            raise NoValue from None
 
     return value
 
@@ -122,7 +120,10 @@ def small(z):
     return abs(z) < 0.8
 
 
-NOT_ZERO = "cot csc coth csch"
+def named(names, count, value):
+    return {name: (count, value(name)) for name in names.split()}
+
+
 OF_TERMS = {  # by the tag of a term
     **{name: smooth(getattr(mp, name)) for name in ("exp", "sin", "cos", "atan", "erf")},
     **{name: smooth(getattr(mp, name), positive) for name in ("log", "loggamma")},
@@ -151,21 +152,12 @@ OF_TERMS = {  # by the tag of a term
     "hyp2f1": smooth(mp.hyp2f1, lambda a, b, c, z: positive(c) and small(z)),
 }
 WRITTEN = {  # by SymPy's name: the number of arguments, and the value on plain numbers
-    **{
-        name: (1, OF_TERMS[name.lower()])
-        for name in ["exp", "sin", "cos", "atan", "erf", "log", "loggamma", "gamma", "factorial"]
-    },
-    **{name: (1, OF_TERMS[name.lower()]) for name in ("Abs", "sign", "floor")},
-    **{
-        name: (2, OF_TERMS[name.lower()])
-        for name in ["Add", "Mul", "Pow", "Max", "Min", "beta", "binomial", "rf", "ff"]
-    },
-    **{name: (2, OF_TERMS[name]) for name in ("besseli", "besselk", "zeta", "lowergamma")},
-    **{
-        name: (1, smooth(getattr(mp, name))) for name in ["tan", "sec", "sinh", "cosh", "tanh", "sech", "asinh", "erfc"]
-    },
-    **{name: (1, smooth(getattr(mp, name), sign)) for name in NOT_ZERO.split()},
-    **{name: (1, smooth(getattr(mp, name), small)) for name in ("asin", "acos", "atanh")},
+    **named("exp sin cos atan erf log loggamma gamma factorial Abs sign floor", 1, lambda name: OF_TERMS[name.lower()]),
+    **named("Add Mul Pow Max Min beta binomial rf ff", 2, lambda name: OF_TERMS[name.lower()]),
+    **named("besseli besselk zeta lowergamma", 2, OF_TERMS.get),
+    **named("tan sec sinh cosh tanh sech asinh erfc", 1, lambda name: smooth(getattr(mp, name))),
+    **named("cot csc coth csch", 1, lambda name: smooth(getattr(mp, name), sign)),
+    **named("asin acos atanh", 1, lambda name: smooth(getattr(mp, name), small)),
     "acosh": (1, smooth(mp.acosh, lambda a: a > 1.1)),
     "sqrt": (1, lambda a: power(a, Fraction(1, 2))),
     "ceiling": (1, lambda a: -round_down(-a)),
@@ -200,6 +192,7 @@ IN_SYMPY = {
     **{name: lambda a, b, name=name: getattr(a, name)(b) for name in CONDITIONS if name.startswith("_")},
 }
 ARITHMETIC = ["Add", "Mul", "minus", "over", "Pow"]
+# SymPy evaluates these by asking about their arguments.
 SENSITIVE = [
     "Abs",
     "sign",
@@ -211,7 +204,7 @@ SENSITIVE = [
     "KroneckerDelta",
     "sqrt",
     "Piecewise",
-]  # these ask about their parts
+]
 
 
 def formula(rng, depth, names):
@@ -334,6 +327,7 @@ MISREAD_BY_SYMPY = [
     ("Mod", ("Mul", TWO, ("Mod", "k", THREE)), THREE),
     ("Mod", ("Mul", "m", ("Mod", "x", TWO)), THREE),
     ("Min", ("Min", FIVE, ("Max", "y", ("Min", ONE, "x"))), ("Max", THREE, "k")),
+    ("Max", ("frac", "x"), "i"),
     ("besseli", HALF, ("minus", ONE, "x")),
     ("besseli", "k", ("minus", ONE, "x")),
     ("1F1", "x", "x", HALF),

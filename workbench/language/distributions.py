@@ -32,7 +32,7 @@ from sympy import (
     sympify,
 )
 
-from workbench.language.decimals import read_float
+from workbench.language.floats import read_float
 from workbench.language.symbols import Array, Coordinate, det, dot, multigamma, trace
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError

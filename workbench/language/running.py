@@ -11,7 +11,7 @@ from typing import Any
 
 import sympy as sp
 
-from workbench.language.decimals import exact_floats
+from workbench.language.floats import exact_floats
 from workbench.language.symbols import Declared
 
 

@@ -1,7 +1,7 @@
 """Safeguards against those steps of SymPy's automatic evaluation that change what a formula means.
 
 SymPy evaluates a formula while the user writes it, and a wrong step leaves no trace in the result. So the steps are
-stopped where they would happen. This affects only expressions in declared variables: the rest of a session is as it was.
+stopped where they would happen. This affects only expressions in declared variables, and nothing else in a session.
 `tests/language/test_translation.py` holds random formulas against plain numbers, and is how a new fault would be found.
 """
 
@@ -54,6 +54,12 @@ def _keep_nested_extremes() -> None:
     MinMaxBase._collapse_arguments = classmethod(collapse_unless_nested)
 
 
+def _answer_in_sympy(function: type, comparison: str) -> None:
+    """Make a comparison give SymPy's true or false. Max and Min crash on Python's."""
+    compare = getattr(function, comparison)
+    setattr(function, comparison, lambda left, right: sp.sympify(compare(left, right)))
+
+
 def install() -> None:
     """Put the safeguards in place. This must happen once, before any variable is declared."""
     for function in _HASTY:
@@ -63,3 +69,5 @@ def install() -> None:
     # A minus sign is pulled out of the argument as z**order/(-z)**order, which has no real value, or none at z = 0.
     _keep_as_written(sp.besseli, lambda order, z: not order.is_Integer and z.could_extract_minus_sign())
     _keep_nested_extremes()
+    for comparison in ("__ge__", "__gt__"):
+        _answer_in_sympy(sp.frac, comparison)

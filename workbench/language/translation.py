@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 from sympy.matrices.expressions import Determinant, Identity, Inverse, MatPow, Trace, Transpose
 
-from workbench.language.decimals import read_float
+from workbench.language.floats import read_float
 from workbench.language.symbols import Array, Coordinate, Declared, Inner, MatrixOver, Over, Pieces
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
@@ -117,9 +117,7 @@ class Translator:
                 return ("pow", t.sub(t.ONE, argument), t.neg(upper[0]))
             case (1, 1) | (2, 1):
                 return t.node(f"hyp{len(upper)}f1", *upper, *lower, argument)
-        raise ModelError(
-            f"of the hypergeometric functions, the language has 1F1 and 2F1, not {len(upper)}F{len(lower)}"
-        )
+        raise ModelError(f"hyper must be a 1F1 or a 2F1, and this one is a {len(upper)}F{len(lower)}")
 
     def _pieces(self, pieces: tuple[Any, ...]) -> Term:
         if not pieces:

@@ -76,8 +76,20 @@ def zeta(power: Value, start: Value) -> Value:
     return (2 * pi(power.algebra)) ** k * (abs(fmpq.bernoulli(k)) / (2 * fmpz.fac_ui(k)))
 
 
+def _is_better_swapped(a: Value, b: Value, c: Value, z: Value) -> bool:
+    """2F1 is symmetric in a and b. Swap them to meet an atom that has the other order, or to reach the region."""
+
+    def in_region(*upper: Value) -> bool:
+        return all(condition.sign == s.POSITIVE for condition in _REGIONS["hyp2f1"](*upper, c, z))
+
+    met_swapped = ("hyp2f1", b.key, a.key, c.key, z.key) in z.algebra.memo
+    return in_region(b, a) and (met_swapped or not in_region(a, b))
+
+
 def hypergeometric(a: Value, b: Value, c: Value, z: Value) -> Value:
     """Gauss's 2F1. It is elementary where a and b differ by 1/2, and c is 1/2 away from their sum."""
+    if _is_better_swapped(a, b, c, z):
+        a, b = b, a
     whole, gaps = _kept_whole("hyp2f1", a, b, c, z), ((a - b).constant, (c - a - b).constant)
     if any(gap not in (HALF, -HALF) for gap in gaps):
         return whole

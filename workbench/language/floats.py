@@ -24,8 +24,9 @@ def read_float(number: float | sp.Float, written: bool = False) -> Fraction:
     _refuse_if_nearly_simple(decimal)
     if not written and len("".join(map(str, Decimal(text).as_tuple().digits)).rstrip("0")) > MOST_DIGITS:
         raise ModelError(
-            f"the float {text} looks rounded, and a verdict would be about the rounded number. Compute it in SymPy "
-            f'from exact numbers, as in exp(-Rational("2.5")), or write Rational("{text}") if you mean this decimal'
+            f"the float {text} looks rounded, and a verdict would be about the rounded number. Compute it in SymPy, "
+            'from exact numbers, as in exp(-Rational("2.5")), or within `with workbench.exact_floats():`. '
+            f'If you mean this very decimal, write Rational("{text}")'
         )
     return decimal
 
