@@ -310,7 +310,7 @@ def test_every_function_of_the_language_is_tried():
 def test_a_function_keeps_its_value_in_nested_formulas(name):
     rng = random.Random(name)
     results = [result for _ in range(25) for result in disagreements(compositions(name, rng), rng)]
-    for _ in range(200 if len(results) < 20 else 0):  # its region is small
+    for _ in range(1000 if len(results) < 20 else 0):  # its region is small
         results += disagreements(applied(rng, name, 1, []), rng, points=40) if len(results) < 20 else []
     assert len(results) >= 20
     assert not any(results)
