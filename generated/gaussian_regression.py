@@ -31,14 +31,16 @@ The formulas are what was checked. This code is tested against them, not proved.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import wraps
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
+Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
 DIGEST = "aec019261324e1fca87bde1ac026d40214ada8511c62b464b3b01abeb46399ee"
@@ -109,6 +111,25 @@ class Statistic(NamedTuple):
     total_noise_2: Array = None
 
 
+def _door(sample: str = "") -> Callable:
+    """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
+    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+
+    def decorate(function: Callable) -> Callable:
+        @wraps(function)
+        def admitting(*leading: Array, **given: Array) -> Array:
+            first = leading[: bool(sample)]
+            if plain.issuperset(map(type, (*first, *given.values()))):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+
+        return admitting
+
+    return decorate
+
+
+@_door("x")
 def update(
     x: Array, /, *, noise: Array, m: Array, Sigma: Array, weights: Array = None, size: int | None = None
 ) -> Hyperparameters:
@@ -118,6 +139,7 @@ def update(
     return update_from(statistic, m=m, Sigma=Sigma)
 
 
+@_door("x")
 def log_evidence(
     x: Array, /, *, noise: Array, m: Array, Sigma: Array, weights: Array = None, size: int | None = None
 ) -> float:
@@ -127,6 +149,7 @@ def log_evidence(
     return log_evidence_from(statistic, m=m, Sigma=Sigma)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, noise: Array, m: Array, Sigma: Array, size: int | None = None) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
@@ -150,6 +173,7 @@ def log_predictive(x: Array, /, *, noise: Array, m: Array, Sigma: Array, size: i
     return _each(log_density, x, noise, width=size)
 
 
+@_door("x")
 def statistic(x: Array, /, *, noise: Array, weights: Array = None, size: int | None = None) -> Statistic:
     """All that `update_from` and `log_evidence_from` need of the observations."""
     return _summarise(x, True, noise=noise, weights=weights, size=size)
@@ -170,6 +194,7 @@ def merge(*statistics: Statistic) -> Statistic:
     )
 
 
+@_door()
 @np.errstate(all="ignore")
 def update_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> Hyperparameters:
     """`update`, from a statistic."""
@@ -183,6 +208,7 @@ def update_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> Hyperpara
     return Hyperparameters(m=_as_array("m", m + t1.times(t2), size), Sigma=_as_array("Sigma", t1.matrix(), size, size))
 
 
+@_door()
 @np.errstate(all="ignore")
 def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> float:
     """`log_evidence`, from a statistic."""
@@ -200,6 +226,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> flo
     return _as_log(t6 + _sum(t5 - 0.5 * statistic.total_noise * (t3 - t4) ** 2), statistic)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def log_likelihood(x: Array, /, *, theta: Array, noise: Array, size: int | None = None) -> Floats:
     """The log density of each row."""
@@ -217,6 +244,7 @@ def log_likelihood(x: Array, /, *, theta: Array, noise: Array, size: int | None 
     return _each(log_density, x, theta, noise)
 
 
+@_door()
 @np.errstate(all="ignore")
 def log_prior(*, theta: Array, m: Array, Sigma: Array, size: int | None = None) -> float | Floats:
     """The log density of a parameter, or of each of several along a first axis."""
@@ -229,6 +257,7 @@ def log_prior(*, theta: Array, m: Array, Sigma: Array, size: int | None = None) 
     return _per_draw(t2 - 0.5 * t1.quadratic(theta - m), (theta, 1))
 
 
+@_door()
 @np.errstate(all="ignore")
 def project(index: Any, /, *, m: Array, Sigma: Array, size: int | None = None) -> Hyperparameters:
     """The hyperparameters at a smaller index.
@@ -242,6 +271,7 @@ def project(index: Any, /, *, m: Array, Sigma: Array, size: int | None = None) -
     return Hyperparameters(m=projector.vector(m), Sigma=projector.matrix(Sigma))
 
 
+@_door()
 @np.errstate(all="ignore")
 def project_known(index: Any, /, *, noise: Array, size: int | None = None) -> Known:
     """The known variables at a smaller index.
@@ -254,6 +284,7 @@ def project_known(index: Any, /, *, noise: Array, size: int | None = None) -> Kn
     return Known(noise=projector.vector(noise))
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     """The observations at a smaller index.
@@ -275,6 +306,7 @@ def project_size(index: Any, size: int, /) -> int:
     return projector.size
 
 
+@_door()
 def mean(*, m: Array, Sigma: Array, size: int | None = None) -> Parameters:
     """The prior mean of each entry of the parameter.
 
@@ -283,6 +315,7 @@ def mean(*, m: Array, Sigma: Array, size: int | None = None) -> Parameters:
     return Parameters._make(_summaries(_marginals(m=m, Sigma=Sigma, size=size), "mean"))
 
 
+@_door()
 def variance(*, m: Array, Sigma: Array, size: int | None = None) -> Parameters:
     """The prior variance of each entry of the parameter.
 
@@ -291,6 +324,7 @@ def variance(*, m: Array, Sigma: Array, size: int | None = None) -> Parameters:
     return Parameters._make(_summaries(_marginals(m=m, Sigma=Sigma, size=size), "variance"))
 
 
+@_door()
 def quantile(level: float, /, *, m: Array, Sigma: Array, size: int | None = None) -> Parameters:
     """The prior quantile of each entry of the parameter.
 
@@ -299,6 +333,7 @@ def quantile(level: float, /, *, m: Array, Sigma: Array, size: int | None = None
     return Parameters._make(_summaries(_marginals(m=m, Sigma=Sigma, size=size), "quantile", _level(level)))
 
 
+@_door()
 def distributions(*, m: Array, Sigma: Array, size: int | None = None) -> Parameters:
     """The law of each parameter as a scipy.stats object, or None where none fits.
 
@@ -307,6 +342,7 @@ def distributions(*, m: Array, Sigma: Array, size: int | None = None) -> Paramet
     return Parameters._make(_summaries(_marginals(m=m, Sigma=Sigma, size=size), "frozen"))
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_prior(
     draws: int, /, *, m: Array, Sigma: Array, size: int | None = None, rng: np.random.Generator | int | None = None
@@ -318,6 +354,7 @@ def sample_prior(
     return Parameters(theta)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def sample_posterior(
     x: Array,
@@ -339,6 +376,7 @@ def sample_posterior(
     return sample_prior(draws, m=posterior_.m, Sigma=posterior_.Sigma, size=size, rng=rng)
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_likelihood(
     draws: int, /, *, theta: Array, noise: Array, size: int | None = None, rng: np.random.Generator | int | None = None
@@ -351,6 +389,7 @@ def sample_likelihood(
     return _draw_data((draws,), size, theta=theta, noise=noise, rng=rng)
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_predictive(
     draws: int,
@@ -373,6 +412,7 @@ def sample_predictive(
     return _draw_data((draws, n), size, theta=theta, noise=noise, rng=rng)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def readings(x: Array, /, *, noise: Array, size: int | None = None) -> tuple[Array, Array]:
     """Each entry of the data as a normal reading of the parameter: its value and its precision."""
@@ -441,6 +481,283 @@ def _draw_data(
 # The routines below are the same in every generated module that needs them.
 
 
+_NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
+
+
+_NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
+
+
+def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+    """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _has(value: object, attribute: str) -> bool:
+    """Whether the value's class has the attribute. A frame itself has one for each of its columns, too."""
+    return hasattr(type(value), attribute)
+
+
+def _is_collection(value: object) -> bool:
+    """Whether the value holds entries in some order. Text, mappings and sets do not count."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
+
+
+def _is_real(kind: type) -> bool:
+    return hasattr(kind, "__float__") and not issubclass(kind, _NEVER_REAL)
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    array = _read(name, value)
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = array.astype(object)
+    if not all(map(_is_real, set(map(type, entries.flat)))):
+        index, entry = next(item for item in np.ndenumerate(entries) if not _is_real(type(item[1])))
+        raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    try:
+        return entries.astype(float)
+    except (OverflowError, TypeError) as error:
+        raise ValueError(f"{name} has an entry that a float cannot hold: {error}") from None
+
+
+def _read(name: str, value: Array) -> Array:
+    """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if _has(value, "__dask_graph__"):
+        value = value.compute()
+    if _has(value, "toarray"):  # a sparse matrix
+        value = value.toarray()
+    if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
+        return _read_frame(name, value)
+    if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
+        value = value.to_pylist()
+    if _is_collection(value) and not _has(value, "__array__"):
+        return _read_list(name, value if isinstance(value, list | tuple) else list(value))
+    array = np.asarray(value)
+    if array.dtype.kind in "mM" and array.size:
+        first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
+        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+    if _has(value, "filled") and np.ma.is_masked(value):
+        return np.where(value.mask, np.nan if array.dtype.kind in "fiub" else None, array)
+    holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
+    return _read_list(name, list(array)) if holds_rows else array
+
+
+def _read_frame(name: str, frame: Array) -> Array:
+    """Each column is read on its own, since a frame would cast them all to one type, and a date to a number."""
+    columns = frame.items() if _has(frame, "items") else ((label, frame[label]) for label in _labels_of(frame)[1])
+    return _read_list(name, [_read(f"{name}[{label!r}]", column) for label, column in columns]).swapaxes(0, 1)
+
+
+def _read_list(name: str, items: Array) -> Array:
+    kinds = set(map(type, items))
+    if kinds <= {list, tuple}:
+        kinds = {type(entry) for row in items for entry in row}
+    if not kinds <= _NUMBERS | {str}:
+        items = [
+            _read(f"{name}[{k}]", item) if _is_collection(item) or _has(item, "toarray") else item
+            for k, item in enumerate(items)
+        ]
+    try:
+        array = np.asarray(items)
+    except ValueError:
+        lengths = [len(row) if isinstance(row, list | tuple) else np.size(row) for row in items]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), None)
+        if row is None:
+            raise ValueError(f"the rows of {name} differ in shape") from None
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    may_be_rounded = array.dtype.kind == "f" and kinds != {float} and (abs(array) >= np.float64(2**53)).any()
+    return np.array(items, object) if may_be_rounded or array.dtype.kind not in "fiubO" else array
+
+
+def _labels_of(value: Array) -> tuple[Array, Array]:
+    """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
+    if isinstance(value, list | tuple):
+        return None, _labels_of_rows(value)
+    rows = value.index if _has(value, "reindex") and _has(value, "index") else None
+    if not (_has(value, "columns") and _has(value, "__array__")):
+        return rows, None
+    return rows, list(value.column_names if _has(value, "column_names") else value.columns)
+
+
+def _labels_of_rows(rows: Array) -> Array:
+    """The column names of a list of pandas series, each of which is one row."""
+    if not (rows and _has(rows[0], "reindex")):
+        return None
+    columns: dict[str, list] = {}
+    for row in rows:
+        if _has(row, "reindex") and row.ndim == 1:
+            columns = _agreed(columns, "each row", list(row.index))
+    return columns.get("each row")
+
+
+def _misplaced(first: list, second: list) -> Array:
+    """The labels that stand at one position in the first list, and at another in the second.
+
+    The labels 0, 1, 2, ... are what pandas gives by default, so they only count against their own rearrangement.
+    """
+    shared = set(first) & set(second)
+    if len(shared) < len(first) and list(range(len(first))) in (first, second):
+        return []
+    return [
+        label for pair in zip(first, second, strict=True) if pair[0] != pair[1] for label in shared.intersection(pair)
+    ]
+
+
+def _agreed(columns: dict[str, list], name: str, labels: Array) -> dict[str, list]:
+    """The column names of each argument so far, with this one's added. Names that contradict them are refused."""
+    if labels is None:
+        return columns
+    labels = [int(label) if isinstance(label, int | np.integer) else str(label) for label in labels]
+    before = columns.get(name, [])
+    renamed = any(isinstance(a, str) and isinstance(b, str) and a != b for a, b in zip(before, labels, strict=False))
+    for other, known in columns.items():
+        if (renamed and other == name) or (len(known) == len(labels) and _misplaced(known, labels)):
+            earlier = "earlier they were" if other == name else f"those of {other} are"
+            raise ValueError(
+                f"the columns of {name} are {_shown(labels)}, but {earlier} {_shown(known)}: "
+                "give the same names in the same order, or a plain array to go by position"
+            )
+    is_default = labels == list(range(len(labels)))
+    return columns if before and (is_default or len(labels) < len(before)) else columns | {name: labels}
+
+
+def _shown(labels: list) -> str:
+    return repr(labels) if len(labels) <= 12 else f"{repr(labels[:12])[:-1]}, ...]"
+
+
+def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
+    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+
+    Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
+    """
+    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
+    for position, (name, index) in enumerate(indexes):
+        for other, earlier in indexes[:position]:
+            if len(index) == len(earlier) and not index.equals(earlier):
+                for label in _misplaced(earlier.tolist(), index.tolist()):
+                    raise ValueError(
+                        f"{other} and {name} have the row {label!r} of their indexes in different places: "
+                        "take both from one frame, or give a plain array to pair them by position"
+                    )
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if len(lazy) < 2:
+        return values
+    (computed,) = import_module("dask").compute(_partitions(lazy))
+    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
+    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
+
+
+def _partitions(collections: dict[str, Array]) -> dict[str, list]:
+    """Each Dask collection as delayed blocks of whole rows, to be computed together.
+
+    A shuffle leaves its rows in no fixed order, so the columns of one frame must share one shuffle. Dask's optimiser
+    would give each column a shuffle of its own, and is therefore left out where there is one.
+    """
+    collections = {name: _in_whole_rows(name, value) for name, value in collections.items()}
+    shuffles = {name: _shuffles(value) for name, value in collections.items()} if len(collections) > 1 else {}
+    comparable = {name: steps for name, steps in shuffles.items() if steps or _has(collections[name], "to_dask_array")}
+    if len(set(comparable.values())) > 1:
+        raise ValueError(
+            f"{' and '.join(comparable)} come from different Dask shuffles, so their rows need not match: "
+            "give them as columns of one frame, and do not convert them to arrays"
+        )
+    return {name: _delayed(value, optimise=not any(shuffles.values())) for name, value in collections.items()}
+
+
+def _in_whole_rows(name: str, collection: Array) -> Array:
+    """A Dask frame as it is, and a Dask array in chunks that split no row."""
+    if _has(collection, "to_dask_array"):
+        return collection
+    if not _has(collection, "rechunk"):
+        raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(collection).__name__}")
+    if max(collection.numblocks[1:], default=1) == 1:
+        return collection
+    measured = collection.copy().compute_chunk_sizes() if np.isnan(collection.shape).any() else collection
+    return measured.rechunk(dict.fromkeys(range(1, measured.ndim), -1))
+
+
+def _delayed(collection: Array, optimise: bool) -> list:
+    blocks = collection.to_delayed(optimize_graph=optimise)
+    return list(blocks.ravel()) if isinstance(blocks, np.ndarray) else blocks
+
+
+def _shuffles(collection: Array) -> frozenset[str]:
+    """The names of the steps that shuffle a collection's rows, but for the scratch steps, whose names are random."""
+    tasks = _delayed(collection, optimise=False)[0].dask
+    steps = {str(key[0] if isinstance(key, tuple) else key) for key in tasks}
+    return frozenset(step for step in steps if "shuffle-" in step and not step.startswith("shuffle-partition"))
+
+
+def _admitted(
+    model: dict[str, Any], sample: dict[str, Array], given: dict[str, Array], columns: dict[str, list]
+) -> tuple[Array, dict[str, Array], dict[str, list]]:
+    """A call's sample and keywords as arrays, and the column names that they and `columns` agree on.
+
+    `model` is a module's MODEL. `sample` holds the observations under their name, or is empty. A sparse matrix is
+    left as it is, for a routine that can use it.
+    """
+    parts, axes = _sample_parts(model, sample), _axes(model, given)
+    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    columns = _columns_agreed(model, values, list(parts), columns)
+    by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
+    values |= _in_same_rows({name: values[name] for name in by_row})
+    for name in [*parts, *axes]:
+        values[name] = values[name] if _has(values[name], "tocoo") else _array(name, values[name])
+    arrays = tuple(values[name] for name in parts)
+    return arrays[0] if len(arrays) == 1 else arrays, {name: values[name] for name in given}, columns
+
+
+def _observed(model: dict[str, Any]) -> list[str]:
+    return [name for name, variable in model["variables"].items() if variable["role"] == "observed"]
+
+
+def _sample_parts(model: dict[str, Any], sample: dict[str, Array]) -> dict[str, Array]:
+    """The observations of each observed variable. If there are several, the sample is a tuple of them."""
+    observed = _observed(model)
+    if len(observed) == 1 or not sample:
+        return sample
+    ((name, value),) = sample.items()
+    return dict(zip(observed, _parts(name, value, len(observed)), strict=True))
+
+
+def _parts(name: str, value: Array, count: int) -> Array:
+    if not isinstance(value, tuple | list) or len(value) != count:
+        raise ValueError(f"{name} must be a tuple of {count} arrays, one for each observed variable")
+    return value
+
+
+def _axes(model: dict[str, Any], given: dict[str, Array]) -> dict[str, int]:
+    """For each keyword that holds data, the number of axes that one value of it has."""
+    variables, options = model["variables"], model["options"]
+    axes = {name: ("scalar", "vector", "matrix").index(variables[name]["shape"]) for name in given if name in variables}
+    optional = {options["weights"]: 0, options["blocks"]: 1}
+    return axes | {name: count for name, count in optional.items() if given.get(name) is not None}
+
+
+def _columns_agreed(
+    model: dict[str, Any], values: dict[str, Array], parts: list[str], columns: dict[str, list]
+) -> dict[str, list]:
+    """`_agreed` for every argument whose last axis runs over coordinates. `parts` name the sample's arrays."""
+    observed = [model["variables"][name] for name in _observed(model)]
+    for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
+        rows, names = _labels_of(values[name]) if axes else (None, None)
+        columns = _agreed(columns, name, rows if names is None else names)
+        if axes == 2 and rows is not None:
+            _agreed({name: columns[name]}, f"the transpose of {name}", rows)
+        if names is None and rows is not None and observed[0]["coding"] == "labels":
+            _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
+    for name, variable in zip(parts, observed, strict=False):
+        if variable["shape"] != "scalar" or model["structure"]["kind"] == "atoms":
+            is_table = variable["coding"] not in ("labels", "cells")
+            columns = _agreed(columns, name, _labels_of(values[name])[1] if is_table else None)
+    return columns
+
+
 _EXACT = {1: 1 << 7, 2: 1 << 15, 4: 1 << 31, 8: 1 << 40}  # by bytes: below this, not negative, and safe to add up
 
 
@@ -453,38 +770,12 @@ _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _FLOAT = np.dtype(np.float64)
 
 
-def _entry(name: str, index: Any, first: int = 0) -> str:
-    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
-    return f"{name}{positions}" if positions else name
-
-
-def _array(name: str, value: Array) -> Array:
-    """The value as an array of numbers, copied only if it must be."""
-    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
-        return value
-    if any(hasattr(kind, "filled") for kind in set(map(type, value if type(value) in (list, tuple) else [value]))):
-        value = np.ma.array(value, float).filled(np.nan)  # a masked entry is missing, also in a list of rows
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        lengths = [np.size(row) for row in value]
-        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), 0)
-        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
-    if array.dtype.kind in "fiub":
-        return array if array.dtype.isnative else array.astype(float)
-    entries = np.asarray(value, object)
-    for index, entry in np.ndenumerate(entries):
-        if array.dtype.kind in "mM" or isinstance(entry, str | bytes | complex) or not hasattr(entry, "__float__"):
-            raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
-    return entries.astype(float)
-
-
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
 
 def _whole(name: str, value: Any, least: int) -> int:
-    if not isinstance(value, int | np.integer) or value < least:
+    if not isinstance(value, int | np.integer) or isinstance(value, np.timedelta64) or value < least:
         raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
     return int(value)
 
@@ -632,199 +923,6 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
     return array.reshape(shape)
 
 
-def _finite(name: str, values: Array) -> Array:
-    if not np.isfinite(values).all():
-        raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
-    return values
-
-
-def _as_array(name: str, values: Array, *shape: int) -> Array:
-    result = np.empty([max(length, 0) for length in shape])
-    result[...] = values
-    return _finite(name, result)
-
-
-def _unchanged(build: Callable, *values: Array) -> Any:
-    return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
-
-
-def _as_log(value: Array, statistic: Any) -> float:
-    number = float(np.asarray(value).item())
-    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
-    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
-        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
-    return number
-
-
-def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
-    """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
-    leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
-    return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
-
-
-_BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
-
-
-class _Rows(NamedTuple):
-    """A block of observations: where it starts, how many rows it has, their weights, and the total weight."""
-
-    first: int
-    length: int
-    weights: Array
-    n: float
-
-
-_ALL_ROWS = _Rows(0, 0, None, 0.0)  # for work that only needs to know where its rows start
-
-
-def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
-    """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
-    count = len(arrays[0])
-    if weights is not None:
-        weights = _array("weights", weights)
-        if weights.shape != (count,):
-            raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
-    row = arrays[0][:1]
-    fit = _BLOCK_BYTES / (width * (8 * row.size if row.dtype.kind == "f" else row.nbytes) or 1)
-    step = int(max(fit, min(256, 8 * fit), 1))  # long rows share the cost of a block, as far as memory allows
-    for first in range(0, max(count, 1), step):
-        length = min(step, count - first)
-        if weights is None:
-            rows = _Rows(first, length, None, float(length))
-        else:
-            part = _float(_check("weights", weights[first : first + step], first, at_least=0))
-            rows = _Rows(first, length, part, part.sum())
-        yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
-
-
-def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
-    parts: list[Any] = []
-    for block in _blocks(weights, arrays, width):
-        parts.append(summarise(*block))
-        if len(parts) == 32:
-            parts = [merge(*parts)]
-    return merge(*parts) if len(parts) > 1 else parts[0]
-
-
-def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
-    """One number for each observation."""
-    result = np.empty((len(arrays[0]), 1))
-    if arrays[0].size * width <= 4096:
-        result[:] = formula(_ALL_ROWS, *arrays)
-        return result[:, 0]
-    for rows, *parts in _blocks(
-        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
-    ):
-        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
-    return result[:, 0]
-
-
-def _total(values: Array, rows: _Rows) -> Array:
-    if np.ndim(values) < 2:  # the same in every row
-        return rows.n * values
-    if rows.weights is not None:
-        seen = slice(None) if rows.weights.all() else rows.weights > 0
-        return np.tensordot(rows.weights[seen], values[seen], 1)
-    if values.dtype.kind == "b":
-        return _count_true(values)
-    wide = np.float64 if values.dtype.kind == "f" else np.int64
-    if values.size == len(values):
-        return np.array(np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float, ndmin=values.ndim - 1)
-    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
-        even = len(values) - len(values) % 64
-        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
-        return _float(folded.sum(0) + values[even:].sum(0, dtype=wide))
-    return _float(np.einsum("i...->...", values, dtype=wide, casting="unsafe"))
-
-
-def _count_true(flags: Array) -> Array:
-    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
-    count, width = flags.shape
-    if flags.flags.f_contiguous and count > 16 * width:
-        return _float([np.count_nonzero(column) for column in flags.T])
-    fold = count // 255 + 1
-    even = count - count % fold
-    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
-    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
-
-
-def _per_row(values: Array, rows: _Rows) -> Array:
-    return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
-
-
-def _ratio(top: Array, bottom: Array) -> Array:
-    """A weighted mean, which is taken as 0 where there is no weight."""
-    return top / (bottom + (bottom == 0))
-
-
-class _Moments(NamedTuple):
-    """Of two features u and v: the total weight, their means, and the weighted sum of (u - mean)(v - mean)."""
-
-    weight: Array
-    left: Array
-    right: Array
-    scatter: Array
-
-
-def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False) -> _Moments:
-    if rows.weights is not None:
-        weight = rows.weights[:, None] * (1.0 if weight is None else weight)
-    mass = rows.n if weight is None else _total(weight, plain := rows._replace(weights=None, n=rows.length))
-
-    def centred(values: Array) -> tuple[Array, Array]:
-        values = _per_row(values, rows)
-        mean = _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
-        return mean, values - mean
-
-    mean_u, left = centred(u)
-    mean_v, right = (mean_u, left) if v is u else centred(v)
-    if weight is not None:
-        left = weight * left
-    if outer:
-        return _Moments(mass, mean_u, mean_v, left.T @ right)
-    if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
-    return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
-
-
-def _merged_moments(parts: tuple[Any, ...]) -> Any:
-    """Chan's merge: the scatter within the parts plus the scatter of their means."""
-    if parts[0] is None:
-        return None
-    masses, means_u, means_v, scatters = zip(*parts, strict=True)
-    count, scatter = len(parts), sum(scatters)
-    weight = np.array(np.broadcast_arrays(*masses)).reshape(count, -1)
-    u, v = (np.array(np.broadcast_arrays(*means)) for means in (means_u, means_v))
-    mass, mean_u, mean_v, between = _moments(u, v, weight, _Rows(0, count, None, count), np.ndim(scatter) == 2)
-    return _Moments(mass, mean_u, mean_v, scatter + between)
-
-
-def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
-    result = parts[0]
-    for part in () if result is None else parts[1:]:
-        result = combine(result, part)
-    return result
-
-
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
-    """The statistics, field by field. Each starts with its model's digest and its size."""
-    if not statistics or any(
-        not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
-    ):
-        raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
-    if len(set(columns[1])) > 1:
-        raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
-    return columns
-
-
-def _own(statistic: Any, digest: str) -> int:
-    """The size of a statistic, which must be this model's."""
-    if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
-        raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
-    return statistic[1]
-
-
 def _sum(values: Array) -> Array:
     if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
         return np.add.reduce(values, -1, keepdims=values.ndim > 1)
@@ -917,6 +1015,245 @@ def _matrix(name: str, value: Array, size: int, rows: int | None = None, singula
     if array.shape[-2:] != (size, size) or array.ndim > 2 + (rows == -1):
         raise ValueError(f"{name} has shape {array.shape}, but must be one matrix of shape ({size}, {size})")
     return _definite(name, array, 0, singular)
+
+
+def _finite(name: str, values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
+    return values
+
+
+def _as_array(name: str, values: Array, *shape: int) -> Array:
+    result = np.empty([max(length, 0) for length in shape])
+    result[...] = values
+    return _finite(name, result)
+
+
+def _unchanged(build: Callable, *values: Array) -> Any:
+    return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
+
+
+def _as_log(value: Array, statistic: Any) -> float:
+    number = float(np.asarray(value).item())
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
+        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
+    return number
+
+
+def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
+    """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
+    leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
+    return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+def _positions(name: str, index: Array, size: int) -> Array:
+    array = _array(name, index)
+    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
+        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
+    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+    if len(np.unique(positions)) < len(positions):
+        raise ValueError(f"{name} has a position twice")
+    return positions
+
+
+class _Selection:
+    """Keeps the coordinates at some positions."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        self.kept = _positions("index", index, size)
+        self.size = len(self.kept)
+
+    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
+        return values[..., self.kept[start - 1 :] - (start - 1)]
+
+    def matrix(self, values: Array) -> Array:
+        return values[..., self.kept[:, None], self.kept]
+
+    def labels(self, labels: Array) -> Array:
+        raise ValueError("a label has no image when coordinates are deleted")
+
+
+_BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
+
+
+class _Rows(NamedTuple):
+    """A block of observations: where it starts, how many rows it has, their weights, and the total weight."""
+
+    first: int
+    length: int
+    weights: Array
+    n: float
+
+
+_ALL_ROWS = _Rows(0, 0, None, 0.0)  # for work that only needs to know where its rows start
+
+
+def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
+    """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
+    count = len(arrays[0])
+    if weights is not None:
+        weights = _array("weights", weights)
+        if weights.shape != (count,):
+            raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
+    row = arrays[0][:1]
+    fit = _BLOCK_BYTES / (width * (8 * row.size if row.dtype.kind == "f" else row.nbytes) or 1)
+    step = int(max(fit, min(256, 8 * fit), 1))  # long rows share the cost of a block, as far as memory allows
+    for first in range(0, max(count, 1), step):
+        length = min(step, count - first)
+        if weights is None:
+            rows = _Rows(first, length, None, float(length))
+        else:
+            part = _float(_check("weights", weights[first : first + step], first, at_least=0))
+            rows = _Rows(first, length, part, part.sum())
+        yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
+
+
+def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+    parts: list[Any] = []
+    for block in _blocks(weights, arrays, width):
+        parts.append(summarise(*block))
+        if len(parts) == 32:
+            parts = [merge(*parts)]
+    return merge(*parts) if len(parts) > 1 else parts[0]
+
+
+def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
+    """One number for each observation."""
+    result = np.empty((len(arrays[0]), 1))
+    if arrays[0].size * width <= 4096:
+        result[:] = formula(_ALL_ROWS, *arrays)
+        return result[:, 0]
+    for rows, *parts in _blocks(
+        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    ):
+        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    return result[:, 0]
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
+    if values.size == len(values):
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or (values.flags.f_contiguous and len(values) < 4096):  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even = count - count % fold
+    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
+    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+
+
+def _per_row(values: Array, rows: _Rows) -> Array:
+    return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
+
+
+def _ratio(top: Array, bottom: Array) -> Array:
+    """A weighted mean, which is taken as 0 where there is no weight."""
+    return top / (bottom + (bottom == 0))
+
+
+class _Moments(NamedTuple):
+    """Of two features u and v: the total weight, their means, and the weighted sum of (u - mean)(v - mean)."""
+
+    weight: Array
+    left: Array
+    right: Array
+    scatter: Array
+
+
+def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False) -> _Moments:
+    if rows.weights is not None:
+        weight = rows.weights[:, None] * (1.0 if weight is None else weight)
+    mass = rows.n if weight is None else _total(weight, plain := rows._replace(weights=None, n=rows.length))
+
+    def average(values: Array) -> Array:
+        return _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
+
+    def centred(values: Array) -> tuple[Array, Array]:
+        values = _per_row(values, rows)
+        mean = average(values)
+        gaps = values - mean
+        if (abs(gaps[:4]) < 1e-6 * abs(mean)).any():  # the mean's own rounding error may be much of the spread
+            mean = mean + average(gaps)
+            gaps = values - mean
+        return mean, gaps
+
+    mean_u, left = centred(u)
+    mean_v, right = (mean_u, left) if v is u else centred(v)
+    if weight is not None:
+        left = weight * left
+    if outer:
+        return _Moments(mass, mean_u, mean_v, left.T @ right)
+    if left.shape[1] == right.shape[1] == 1:
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
+    return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
+
+
+def _merged_moments(parts: tuple[Any, ...]) -> Any:
+    """Chan's merge: the scatter within the parts plus the scatter of their means."""
+    if parts[0] is None:
+        return None
+    masses, means_u, means_v, scatters = zip(*parts, strict=True)
+    count, scatter = len(parts), sum(scatters)
+    weight = np.array(np.broadcast_arrays(*masses)).reshape(count, -1)
+    u, v = (np.array(np.broadcast_arrays(*means)) for means in (means_u, means_v))
+    mass, mean_u, mean_v, between = _moments(u, v, weight, _Rows(0, count, None, count), np.ndim(scatter) == 2)
+    return _Moments(mass, mean_u, mean_v, scatter + between)
+
+
+def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
+    result = parts[0]
+    for part in () if result is None else parts[1:]:
+        result = combine(result, part)
+    return result
+
+
+def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+    """The statistics, field by field. Each starts with its model's digest and its size."""
+    if not statistics or any(
+        not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
+    ):
+        raise ValueError("merge takes one or more statistics of this model")
+    columns = list(zip(*statistics, strict=True))
+    if len(set(columns[1])) > 1:
+        raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
+    return columns
+
+
+def _own(statistic: Any, digest: str) -> int:
+    """The size of a statistic, which must be this model's."""
+    if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
+        raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
+    return statistic[1]
 
 
 def _substituted(factor: Array, vector: Array, back: bool = False) -> Array:
@@ -1040,33 +1377,6 @@ def _shrunk_by_diagonal(covariance: Array, precision: Array) -> _Inverse | _Comp
         if gain.min() > 1e-2 and gain.max() < 1e5:  # the subtraction loses few digits here
             return _Complement(covariance, np.sqrt(precision) * np.ones(size))
     return _shrunk(covariance, _diag(precision, size))
-
-
-def _positions(name: str, index: Array, size: int) -> Array:
-    array = _array(name, index)
-    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
-        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
-    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
-    if len(np.unique(positions)) < len(positions):
-        raise ValueError(f"{name} has a position twice")
-    return positions
-
-
-class _Selection:
-    """Keeps the coordinates at some positions."""
-
-    def __init__(self, index: Any, size: int) -> None:
-        self.kept = _positions("index", index, size)
-        self.size = len(self.kept)
-
-    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
-        return values[..., self.kept[start - 1 :] - (start - 1)]
-
-    def matrix(self, values: Array) -> Array:
-        return values[..., self.kept[:, None], self.kept]
-
-    def labels(self, labels: Array) -> Array:
-        raise ValueError("a label has no image when coordinates are deleted")
 
 
 _TINY = float(np.finfo(float).tiny)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from codegen.zoo import module_of
 from scipy import stats
 
 import workbench
@@ -79,3 +80,12 @@ def test_ranking_probabilities_follow_the_data():
     figure = posteriors.ranking_probabilities(prior, prior.update([[0, 1, 2]] * 200), items=["$a", "b", "c"])
     chances = figure.axes[1].collections[0].get_array().reshape(3, 3)
     assert np.allclose(chances, np.eye(3), atol=0.03)
+
+
+def test_ranking_probabilities_have_a_row_for_each_item():
+    module = module_of("ranking_by_insertion")
+    places = module.sample_predictive(4 * posteriors.DRAWS, a=9, b=1, size=3, rng=0)[:, 0]
+    prior = Posterior(module, a=9, b=1, size=3)
+    shown = posteriors.ranking_probabilities(prior, prior).axes[1].collections[0].get_array().reshape(3, 3)
+    assert not np.allclose(shown, shown.T, atol=1e-3)
+    np.testing.assert_allclose(shown, [np.bincount(item, minlength=3) / len(item) for item in places.T])

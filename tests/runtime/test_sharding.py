@@ -1,7 +1,9 @@
+import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from codegen.zoo import module_of
 from distributed import Client, LocalCluster
@@ -64,3 +66,51 @@ def test_a_selection_of_columns_and_a_collection_without_rows():
     assert_same(prior.update(x[:, da.arange(4, chunks=2) % 2 == 0]), prior.update(x.compute()[:, ::2]))
     with pytest.raises(TypeError, match="not a Delayed"):
         prior.update(x.to_delayed()[0, 0])
+
+
+@pytest.fixture(scope="module")
+def table():
+    rng = np.random.default_rng(0)
+    found = pd.DataFrame({"k": rng.integers(0, 50, 400), "x": rng.integers(0, 20, 400), "z": rng.normal(size=400)})
+    return found.assign(w=1.0 * (found.x > 10), y=3 * found.z)
+
+
+@pytest.mark.parametrize(
+    "shuffled",
+    [
+        lambda frame: frame.set_index("k"),
+        lambda frame: frame.sort_values("k"),
+        lambda frame: frame.shuffle("k").repartition(npartitions=3),
+        lambda frame: frame.merge(dd.from_pandas(pd.DataFrame({"k": range(50), "u": 1.0}), npartitions=4), on="k"),
+    ],
+)
+@pytest.mark.parametrize("scheduler", ["threads", None])
+def test_columns_of_one_frame_stay_in_their_rows_after_a_shuffle(table, shuffled, scheduler):
+    line = Posterior("linear_regression", a=1, b=1, m=[0], V=np.eye(1))
+    with dask.config.set({"scheduler": scheduler, "dataframe.shuffle.method": "disk"} if scheduler else {}):
+        frame = shuffled(dd.from_pandas(table, npartitions=4))
+        found = line.update(frame.y, z=frame[["z"]], weights=2 * frame.w)
+        total = module_of("poisson").update(frame.x, weights=frame.w, a=1, b=1).a
+    assert_same(found, line.update(table.y, z=table[["z"]], weights=2 * table.w))
+    assert total == 1 + table.x @ table.w
+
+
+def test_columns_of_different_shuffles_are_refused(table):
+    frame, prior = dd.from_pandas(table, npartitions=4), Posterior(module_of("poisson"), a=1, b=1)
+    shuffled = frame.shuffle("k")
+    for x, weights in [(shuffled.x, frame.w), (shuffled.x.to_dask_array(), shuffled.w.to_dask_array())]:
+        with pytest.raises(ValueError, match="different Dask shuffles"):
+            prior.update(x, weights=weights)
+
+
+def test_dask_beside_other_frames_and_other_chunks(table):
+    line, y = Posterior("linear_regression", a=1, b=1, m=[0, 0], V=np.eye(2)), da.from_array(table.y.values, chunks=70)
+    z, weights = table[["z", "x"]], table.x.astype("Int64")
+    wanted = line.update(table.y, z=z, weights=weights)
+    for other in (z, pl.from_pandas(z), dd.from_pandas(z, npartitions=9)):
+        assert_same(line.update(y, z=other, weights=weights), wanted)
+    assert_same(line.update(y, z=z, weights=iter(weights)), wanted)
+    with pytest.raises(ValueError, match="same names in the same order"):
+        wanted.update(y, z=dd.from_pandas(z[["x", "z"]], npartitions=2))
+    with pytest.raises(ValueError, match="in different places"):
+        line.update(dd.from_pandas(table.y, npartitions=3), z=z.sort_values("x"))

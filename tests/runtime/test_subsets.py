@@ -3,7 +3,7 @@ import pytest
 from codegen.zoo import module_of
 from scipy import stats
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF
+from sklearn.gaussian_process.kernels import RBF, DotProduct, WhiteKernel
 
 from workbench.runtime import SubsetProcess
 
@@ -116,3 +116,24 @@ def test_save_and_load(tmp_path):
 def test_misuse_is_named(attempt, message):
     with pytest.raises(ValueError, match=message):
         attempt(regression(rbf(), 1))
+
+
+@pytest.mark.parametrize("kernel", [RBF(1) + WhiteKernel(0.5), RBF(2) + DotProduct() * WhiteKernel(0.2)])
+@pytest.mark.parametrize("pieces", [1, 4])
+def test_white_noise_is_scikit_learn_s(kernel, pieces):
+    rng = np.random.default_rng(0)
+    sites, values = rng.random((150, 1))[rng.integers(0, 150, 200)], rng.normal(size=200)
+    asked, process = np.r_[sites[:1], [[0.5], [3]]], regression(kernel, 1e-10)
+    for part in np.array_split(np.arange(200), pieces):
+        process = process.update(sites[part], values[part])
+    peer = GaussianProcessRegressor(kernel, optimizer=None).fit(sites, values)
+    mean, covariance = peer.predict(asked, return_cov=True)
+    assert process.log_evidence == pytest.approx(peer.log_marginal_likelihood_value_, rel=1e-10)
+    np.testing.assert_allclose(process.at(asked).hyperparameters.Sigma, covariance, rtol=1e-8)
+    np.testing.assert_allclose([part.theta for part in process.moments(asked)], [mean, covariance.diagonal()], 1e-8)
+
+
+def test_any_matrix_at_one_set_of_sites_has_its_white_noise():
+    kernel, sites = RBF(1) + WhiteKernel(0.5), np.array([[0.0], [1]])
+    prior = SubsetProcess(module_of("known_covariance"), m=0, Sigma=kernel, R=kernel).at(sites)
+    np.testing.assert_array_equal([prior.hyperparameters.Sigma, prior.known["R"]], [kernel(sites)] * 2)

@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _check_file(arguments: Namespace, path: Path) -> tuple[int, Any]:
-    report = check(path, targets.seconds(arguments), arguments.thorough)
+    report = check(targets.loaded(arguments, path), targets.seconds(arguments), arguments.thorough)
     if arguments.certificates:
         _write_certificates(report, arguments.certificates)
     if arguments.explain:

@@ -15,4 +15,4 @@ def run(arguments: Namespace) -> int:
 
 
 def _derive_file(arguments: Namespace, path: Path) -> str:
-    return derivation_text(derive(path, targets.seconds(arguments)))
+    return derivation_text(derive(targets.loaded(arguments, path), targets.seconds(arguments)))

@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _explain_file(arguments: Namespace, path: Path) -> str:
-    return str(explain(path, arguments.out, arguments.fragment, targets.seconds(arguments)))
+    return str(explain(targets.loaded(arguments, path), arguments.out, arguments.fragment, targets.seconds(arguments)))
 
 
 def _site(paths: list[Path], arguments: Namespace) -> int:
@@ -42,4 +42,5 @@ def _site(paths: list[Path], arguments: Namespace) -> int:
 
 
 def _page(arguments: Namespace, path: Path) -> Card:
-    return Card.of(write(path, arguments.out / page_name(path.stem), seconds=targets.seconds(arguments), in_site=True))
+    model, page = targets.loaded(arguments, path), arguments.out / page_name(path.stem)
+    return Card.of(write(model, page, seconds=targets.seconds(arguments), in_site=True))

@@ -54,7 +54,7 @@ def parser() -> argparse.ArgumentParser:
     explain.add_argument("--out", type=Path, required=True, metavar="FILE", help="FILE.html, FILE.tex or a folder")
     explain.add_argument("--fragment", action="store_true", help="LaTeX without a preamble, for an appendix")
     for searching in (check, derive, explain):
-        limit = f"processor seconds for each claim, after which it is unknown (default: {TIMEOUT})"
+        limit = f"processor seconds for loading a file, and for each claim before it is unknown (default: {TIMEOUT})"
         searching.add_argument("--timeout", type=_duration, default=TIMEOUT, metavar="S", help=limit)
     replay = command("replay", "recheck certificates with the kernel alone", targets=False)
     replay.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a certificate, or a folder of them")
@@ -69,7 +69,17 @@ def _duration(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
 
 
+def _open_closed_streams() -> None:
+    """After `>&-` Python has no stream to print to. The output is then dropped, and the exit status still tells."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            stream = open(os.devnull, mode)  # noqa: SIM115 (it takes the free descriptor, and keeps it to the end)
+            os.set_inheritable(stream.fileno(), True)
+            setattr(sys, name, stream)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    _open_closed_streams()
     arguments = parser().parse_args(argv)
     gc.set_threshold(200_000)  # else collecting, as the libraries load and on exit, takes a quarter of the time
     atexit.register(gc.freeze)

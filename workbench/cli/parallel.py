@@ -1,7 +1,10 @@
 """One job for each model file, on every core, with the results in order."""
 
+import os
 import signal
 import sys
+import threading
+import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
@@ -68,18 +71,33 @@ def _surviving(job: Callable[[Path], Result], paths: list[Path]) -> Iterator[Res
 
 
 def _in_pool(job: Callable[[Path], Result], paths: list[Path]) -> Iterator[Result]:
-    """Workers leave Ctrl-C to us."""
+    """The results from new worker processes. `kill` unwinds this one as Ctrl-C does, so that it stops them first."""
     from loky import ProcessPoolExecutor, cpu_count
 
     workers = min(cpu_count(), len(paths))
     warnings.filterwarnings("ignore", "A worker", module="loky")  # it replaces one that has grown, and loses no job
-    pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with _interrupts_held():  # a worker takes a while to reach its initializer
             futures = [pool.submit(job, path) for path in paths]
         yield from (future.result() for future in futures)
     finally:
         pool.shutdown(kill_workers=True)  # needs psutil, or else the program pgrep
+        signal.signal(signal.SIGTERM, before)
+
+
+def _start_worker(command: int) -> None:
+    """A worker leaves Ctrl-C to the command's process, and ends if that is killed before it can stop its workers."""
+    import psutil
+
+    def watch() -> None:
+        while (parent := psutil.Process().parent()) and parent.pid == command:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -1,19 +1,55 @@
 """What a command's arguments name: model files, a time limit, and a folder to write to."""
 
+import signal
+import sys
+import traceback
 from argparse import Namespace
 from pathlib import Path
+from types import FrameType
 
 from workbench.cli.main import TIMEOUT
-from workbench.language.loading import BUNDLED, model_files
+from workbench.language.loading import BUNDLED, load, model_files
+from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
 from workbench.syntax.errors import ModelError
 
+LEAST_FOR_LOADING = 2.0  # processor seconds, which a model file's own imports may need
+
+
+class _LoadingTooLong(BaseException):
+    """It is no `Exception`, so that neither SymPy nor the model file catches it. Its argument is the line reached."""
+
 
 def files(arguments: Namespace) -> list[Path]:
+    """The model files that the targets name, each once."""
     targets = [*arguments.targets, *([BUNDLED] if arguments.all else [])]
     if not targets:
         raise ModelError("name a model file, a folder or a bundled model, or pass --all")
     return list({path.resolve(): path for target in targets for path in model_files(target)}.values())
+
+
+def loaded(arguments: Namespace, path: Path) -> Checkable:
+    """A file's model, within --timeout. SymPy evaluates what it can as the file runs, which may take without end."""
+    if sys.platform == "win32":  # which has no timer for processor time
+        return load(path)
+    limit = min(max(arguments.timeout, LEAST_FOR_LOADING), 1e8)
+
+    def stop(_: int, frame: FrameType | None) -> None:
+        lines = [line for each, line in traceback.walk_stack(frame) if each.f_code.co_filename == str(path)]
+        raise _LoadingTooLong(lines[0] if lines else 1)
+
+    before = signal.signal(signal.SIGPROF, stop)
+    try:
+        signal.setitimer(signal.ITIMER_PROF, limit, 0.1)  # it repeats, in case a bare `except` swallows it
+        return load(path)
+    except _LoadingTooLong as stopped:
+        raise ModelError(
+            f"{path}:{stopped}: loading took more than {limit:g} processor seconds; "
+            "look for a huge number that SymPy multiplies out, or raise --timeout"
+        ) from None
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, before)
 
 
 def seconds(arguments: Namespace) -> float:

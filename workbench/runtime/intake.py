@@ -187,31 +187,39 @@ def _partitions(collections: dict[str, Array]) -> dict[str, list]:
     A shuffle leaves its rows in no fixed order, so the columns of one frame must share one shuffle. Dask's optimiser
     would give each column a shuffle of its own, and is therefore left out where there is one.
     """
-    blocks, shuffles = {}, {}
-    for name, value in collections.items():
-        is_frame = _has(value, "to_dask_array")
-        if not (is_frame or _has(value, "rechunk")):
-            raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(value).__name__}")
-        if not is_frame and value.ndim > 1 and max(value.numblocks[1:]) > 1:
-            measured = value.copy().compute_chunk_sizes() if np.isnan(value.shape).any() else value
-            value = measured.rechunk(dict.fromkeys(range(1, value.ndim), -1))
-        delayed = value.to_delayed(optimize_graph=False)
-        blocks[name] = delayed if is_frame else list(delayed.ravel())
-        steps = _shuffles(blocks[name][0].dask)
-        if steps or is_frame:
-            shuffles[name] = steps
-    if len(set(shuffles.values())) > 1:
+    collections = {name: _in_whole_rows(name, value) for name, value in collections.items()}
+    shuffles = {name: _shuffles(value) for name, value in collections.items()} if len(collections) > 1 else {}
+    comparable = {name: steps for name, steps in shuffles.items() if steps or _has(collections[name], "to_dask_array")}
+    if len(set(comparable.values())) > 1:
         raise ValueError(
-            f"{' and '.join(shuffles)} come from different Dask shuffles, so their rows need not match: "
+            f"{' and '.join(comparable)} come from different Dask shuffles, so their rows need not match: "
             "give them as columns of one frame, and do not convert them to arrays"
         )
-    return blocks
+    return {name: _delayed(value, optimise=not any(shuffles.values())) for name, value in collections.items()}
 
 
-def _shuffles(tasks: Iterable[Array]) -> frozenset[str]:
-    """The names of the steps of a Dask graph that shuffle rows."""
-    steps = {key[0] if isinstance(key, tuple) else key for key in tasks}
-    return frozenset(step for step in map(str, steps) if "shuffle" in step.lower())
+def _in_whole_rows(name: str, collection: Array) -> Array:
+    """A Dask frame as it is, and a Dask array in chunks that split no row."""
+    if _has(collection, "to_dask_array"):
+        return collection
+    if not _has(collection, "rechunk"):
+        raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(collection).__name__}")
+    if max(collection.numblocks[1:], default=1) == 1:
+        return collection
+    measured = collection.copy().compute_chunk_sizes() if np.isnan(collection.shape).any() else collection
+    return measured.rechunk(dict.fromkeys(range(1, measured.ndim), -1))
+
+
+def _delayed(collection: Array, optimise: bool) -> list:
+    blocks = collection.to_delayed(optimize_graph=optimise)
+    return list(blocks.ravel()) if isinstance(blocks, np.ndarray) else blocks
+
+
+def _shuffles(collection: Array) -> frozenset[str]:
+    """The names of the steps that shuffle a collection's rows, but for the scratch steps, whose names are random."""
+    tasks = _delayed(collection, optimise=False)[0].dask
+    steps = {str(key[0] if isinstance(key, tuple) else key) for key in tasks}
+    return frozenset(step for step in steps if "shuffle-" in step and not step.startswith("shuffle-partition"))
 
 
 def _admitted(

@@ -108,8 +108,8 @@ def left_limits(name: str, cumulative: Callable[[np.ndarray], Data], edges: np.n
     if values.shape != edges.shape:
         raise ValueError(f"the cumulative function of {name} must give one value for each edge")
     limits, unsettled = values.copy(), np.isfinite(edges)
-    room = np.minimum(np.diff(edges, prepend=-np.inf), np.where(edges == 0, 1, abs(edges)))
     with np.errstate(all="ignore"):
+        room = np.minimum(np.diff(edges, prepend=-np.inf), np.where(edges == 0, 1, abs(edges)))
         smallest = edges - np.nextafter(edges, -np.inf)
         steps = [smallest, np.maximum(smallest, np.minimum(2.0**-40, room * 2.0**-20))]
         try:

@@ -6,7 +6,9 @@ import numpy as np
 
 from workbench.runtime.intake import _agreed, _labels_of
 from workbench.runtime.kept_data import Data, is_text, points, refuse_first
+from workbench.runtime.posterior import Posterior
 from workbench.runtime.prefix_process import PrefixProcess, as_rows
+from workbench.runtime.stitched import Stitched
 
 
 class PermutationProcess(PrefixProcess):
@@ -58,6 +60,10 @@ class PermutationProcess(PrefixProcess):
             process = process._with(columns=_agreed(self.columns, name, _labels_of(table)[1]))
         relative = _relative(self.centre, name, given.pop(f"the {name}"), named)
         return PrefixProcess.update(process, relative, **given)
+
+    def at(self, size: int) -> Posterior | Stitched:
+        """The posterior on the permutations of the first `size` items."""
+        return super().at(size)._with(about_a_centre=self.centre is not None)
 
     def _context(self) -> dict[str, object]:
         return {"context": None if self.centre is None else self.centre.tolist()}

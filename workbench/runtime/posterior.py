@@ -32,6 +32,7 @@ class Summaries(Immutable):
     """Summaries of a parameter, entry by entry. Each is a named tuple with the prior's drawn variables as fields."""
 
     hyperparameters: Fields
+    about_a_centre = False  # whether observations are the places of a centre's items, which a plot must know
 
     def _ask(self, function: str, *arguments: object, **options: object) -> Fields:
         """What the module's function of this name gives at these hyperparameters."""

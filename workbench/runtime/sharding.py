@@ -34,7 +34,8 @@ def sharded_statistic(
     given = {name: list(value) if _has(value, "__next__") else value for name, value in given.items()}
     columns = _columns_agreed(description, given | parts, list(parts), columns)
     values = {name: value for name, value in (given | parts).items() if value is not None}
-    values |= {name: _array(name, value) for name, value in values.items() if not is_sharded(value)}
+    as_they_are = [name for name, value in values.items() if is_sharded(value) or _has(value, "iloc")]
+    values |= {name: _array(name, value) for name, value in values.items() if name not in as_they_are}
     axes = _axes(description, given)
     by_row = [*parts, *(name for name in axes if values[name].ndim > axes[name])]
     common = {name: _array(name, values[name]) for name in axes if name not in by_row}
@@ -65,7 +66,7 @@ def _aligned(arguments: Mapping[str, Any]) -> list[tuple[int, dict[str, list[Pie
 
     def pieces(name: str, low: int, high: int) -> list[Piece]:
         if name not in lazy:
-            return [(arguments[name][low:high], slice(None))]
+            return [(_rows(arguments[name], slice(low, high)), slice(None))]
         own = starts[name]
         first = min(bisect_right(own, low), len(own) - 1) - 1
         covering = range(first, max(bisect_left(own, high), first + 1))
@@ -89,9 +90,13 @@ def _summarise(shared: tuple[Any, ...], first: int, pieces: dict[str, list[Piece
         raise ValueError(f"counting from row {first}: {error}") from None
 
 
+def _rows(block: Any, rows: slice) -> Any:
+    return block.iloc[rows] if _has(block, "iloc") else block[rows]
+
+
 def _joined(name: str, pieces: list[Piece]) -> object:
     """The pieces as one block. A single piece of a frame keeps its index, which the door compares with the others'."""
-    taken = [getattr(block, "iloc", block)[rows] for block, rows in pieces]
+    taken = [_rows(block, rows) for block, rows in pieces]
     return taken[0] if len(taken) == 1 else np.concatenate([_array(name, part) for part in taken])
 
 

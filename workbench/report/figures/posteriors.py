@@ -3,21 +3,34 @@
 `name` picks one of the prior's drawn variables; by default the first. Bands are pointwise, from seeded draws.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from workbench.report.figures.canvas import BLUE, SOFT, WIDTH, Drawing, chart
+from workbench.runtime.posterior import Posterior
+from workbench.runtime.stitched import Stitched
 
 DRAWS = 1000
 _ABOVE: dict[str, Any] = {"frameon": False, "ncols": 2, "loc": "lower center", "bbox_to_anchor": (0.5, 0.98)}
 Curves = Callable[[np.ndarray], np.ndarray]  # from draws of the parameter, a row each, to curves
+Law = Posterior | Stitched
+
+
+class _Style(NamedTuple):
+    label: str
+    colour: str
+    line: Literal["-", "--"]
+
+
+_STYLES = (_Style("prior", SOFT, "--"), _Style("posterior", BLUE, "-"))
 
 
 def distribution_function(
-    prior: Any, posterior: Any, cuts: Any = None, *, level: float = 0.9, name: str = ""
+    prior: Law, posterior: Law, cuts: ArrayLike | None = None, *, level: float = 0.9, name: str = ""
 ) -> Figure:
     """For a random probability measure on the blocks between `cuts`: the mass below each cut."""
     if cuts is None:
@@ -26,25 +39,29 @@ def distribution_function(
     return _bands(prior, posterior, lambda mass: mass.cumsum(1)[:, :-1], cuts, level, name, labels)
 
 
-def regression(prior: Any, posterior: Any, sites: Any = None, *, level: float = 0.9, name: str = "") -> Figure:
+def regression(
+    prior: Law, posterior: Law, sites: ArrayLike | None = None, *, level: float = 0.9, name: str = ""
+) -> Figure:
     """For a random function: its value at each site."""
     return _bands(prior, posterior, np.asarray, sites, level, name, ("site", "value"))
 
 
-def survival_curve(prior: Any, posterior: Any, times: Any = None, *, level: float = 0.9, name: str = "") -> Figure:
+def survival_curve(
+    prior: Law, posterior: Law, times: ArrayLike | None = None, *, level: float = 0.9, name: str = ""
+) -> Figure:
     """For discrete hazards: the chance of outliving each step."""
     labels = ("step", "chance of survival")
     return _bands(prior, posterior, lambda hazard: (1 - hazard).cumprod(1), times, level, name, labels, steps=True)
 
 
-def coordinates(prior: Any, posterior: Any, *, level: float = 0.9, name: str = "") -> Figure:
+def coordinates(prior: Law, posterior: Law, *, level: float = 0.9, name: str = "") -> Figure:
     """For any parameter: an interval for each coordinate, or for each diagonal entry of a matrix."""
     figure, axes = chart(2.6)
-    for shift, (law, label, colour, line) in zip((-0.12, 0.12), _both(prior, posterior), strict=True):
+    for shift, law, (label, colour, line) in zip((-0.12, 0.12), (prior, posterior), _STYLES, strict=True):
         draws = _draws(law, name)
         draws = np.diagonal(draws, axis1=1, axis2=2) if draws.ndim == 3 else draws.reshape(DRAWS, -1)
         low, middle, high = _quantiles(draws, level)
-        places = np.arange(len(middle)) + shift + 1 + (law.size - len(middle) if len(middle) > 1 else 0)
+        places = np.arange(len(middle)) + shift + 1 + (law.size - len(middle) if law.size and len(middle) > 1 else 0)
         axes.vlines(places, low, high, colour, line)
         axes.plot(places, middle, "o" if line == "-" else "s", color=colour, label=label, ms=5)
     axes.set(
@@ -57,14 +74,18 @@ def coordinates(prior: Any, posterior: Any, *, level: float = 0.9, name: str = "
     return figure
 
 
-def ranking_probabilities(prior: Any, posterior: Any, items: Any = None) -> Figure:
-    """For permutations: the predictive chance that each position of the one-line notation holds each item."""
+def ranking_probabilities(prior: Posterior, posterior: Posterior, items: Iterable[object] | None = None) -> Figure:
+    """For rankings, or permutations in one-line notation: the predictive chance of each item at each position.
+
+    A ranking gives each item's position, and so does a row about a centre. Plain one-line notation gives the reverse.
+    """
     figure = Drawing(figsize=(WIDTH, 2.9))
-    for number, (law, label, _, _) in enumerate(_both(prior, posterior)):
+    for number, (law, style) in enumerate(zip((prior, posterior), _STYLES, strict=True)):
         rows = np.asarray(law.sample_predictive(4 * DRAWS, n=1, rng=0))[:, 0]
         span = np.arange(rows.shape[1])
         chances = (rows[:, None, :] == span[:, None]).mean(0)
-        axes = figure.add_axes((0.16 + 0.42 * number, 0.16, 0.39, 0.74), title=label, xlabel="position")
+        chances = chances.T if law.model.system == "Rankings" or law.about_a_centre else chances
+        axes = figure.add_axes((0.16 + 0.42 * number, 0.16, 0.39, 0.74), title=style.label, xlabel="position")
         axes.pcolormesh(span + 1, span + 1, chances, cmap="Blues", vmin=0, vmax=1)
         axes.set(xticks=span + 1, ylabel="" if number else "item", ylim=(len(span) + 0.5, 0.5))
         names = [] if number else list(map(str, span + 1 if items is None else items))
@@ -75,13 +96,9 @@ def ranking_probabilities(prior: Any, posterior: Any, items: Any = None) -> Figu
     return figure
 
 
-def _both(prior: Any, posterior: Any) -> list[tuple[Any, str, str, Any]]:
-    return [(prior, "prior", SOFT, "--"), (posterior, "posterior", BLUE, "-")]
-
-
-def _draws(law: Any, name: str) -> np.ndarray:
+def _draws(law: Law, name: str) -> np.ndarray:
     drawn = law.sample(DRAWS, 0)
-    return np.asarray(getattr(drawn, name) if name else drawn[0], float)
+    return np.asarray(getattr(drawn, name or drawn._fields[0]), float)
 
 
 def _quantiles(curves: np.ndarray, level: float) -> np.ndarray:
@@ -91,17 +108,17 @@ def _quantiles(curves: np.ndarray, level: float) -> np.ndarray:
 
 
 def _bands(
-    prior: Any,
-    posterior: Any,
+    prior: Law,
+    posterior: Law,
     curves: Curves,
-    x: Any,
+    x: ArrayLike | None,
     level: float,
     name: str,
     labels: tuple[str, str],
     steps: bool = False,
 ) -> Figure:
     figure, axes = chart(2.9)
-    for law, label, colour, line in _both(prior, posterior):
+    for law, (label, colour, line) in zip((prior, posterior), _STYLES, strict=True):
         low, middle, high = _quantiles(curves(_draws(law, name)), level)
         places = np.arange(1, len(middle) + 1) if x is None else np.asarray(x)
         axes.fill_between(places, low, high, color=colour, alpha=0.2, lw=0, step="post" if steps else None)
