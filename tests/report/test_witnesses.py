@@ -210,3 +210,18 @@ def one_bias_without_its_constant():
 )
 def test_scripts_for_other_domains_and_merges(build, claim):
     assert claim in scripts_of(build())
+
+
+@pytest.mark.parametrize(("power", "mass"), [(0, 2), (1, 4)])
+def test_a_script_for_a_random_matrix_with_a_wrong_mass(power, mass):
+    X = Subsets().matrix("X", workbench.PositiveDefinite)
+    report = workbench.check(Family(X, workbench.det(X) ** power * exp(-workbench.trace(X) / 2)))
+    assert check_script(report["family.normalized"].theorem) == pytest.approx(mass)
+
+
+def test_a_report_that_cannot_write_its_script_still_gives_its_verdict(monkeypatch):
+    monkeypatch.setattr("workbench.report.witnesses.script._written", lambda theorem: 1 / 0)
+    x = scalar("x", Positive)
+    with pytest.warns(UserWarning, match="no script for family.normalized"):
+        shown = report_text(workbench.check(Family(x, 2 * exp(-x))))
+    assert "family.normalized is refuted" in shown and "paste this" not in shown

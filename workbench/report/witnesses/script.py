@@ -1,5 +1,6 @@
 """A witness as a Python script. It recomputes both sides from the model's formulas, with mpmath and no kernel."""
 
+import warnings
 from collections.abc import Callable
 
 from workbench.kernel.theorems import Argument
@@ -21,6 +22,9 @@ def script(theorem: Argument | None) -> str | None:
     try:
         return _written(as_checked(theorem)).source
     except Unwritable:
+        return None
+    except Exception as error:  # the verdict does not rest on the script, so it is still reported
+        warnings.warn(f"no script for {theorem.claim}, by an error in the workbench itself: {error!r}", stacklevel=2)
         return None
 
 

@@ -73,9 +73,11 @@ class Script:
         variable = self.spec[name]
         if variable.shape == "scalar":
             return _number(entries[()])
+        if variable.shape == "matrix" and not entries:
+            return f"mp.eye({self.d})"
         if variable.shape == "matrix":
             rows = (f"[{', '.join(map(self.python, row))}]" for row in matrix_rows(entries))
-            return f"mp.matrix([{', '.join(rows)}])" if entries else f"mp.eye({self.d})"
+            return f"mp.matrix([{', '.join(rows)}])"
         own = [f"{k}: {self.python(variable.initial)}" for k in self._before(variable) if variable.initial]
         own += [f"{position[0]}: {_number(value)}" for position, value in entries.items() if position]
         if None not in entries:
