@@ -71,7 +71,7 @@ def masses(name: str, given: Any, partition: Partition, additive: bool) -> Masse
 
 def underflows(given: Any, values: np.ndarray) -> bool:
     """For values in blocks whose mass came out as 0: whether all are possible, but too far out for a float."""
-    base = _as_measure(given).base
+    base: Any = _as_measure(given).base
     if not hasattr(base, "cdf") or is_text(values) or not _as_measure(given).mass:
         return False
     log_chance = getattr(base, "logpmf" if has_atoms(base) else "logpdf", None)

@@ -55,7 +55,8 @@ class CoordinateProcess(Process[Table, np.ndarray]):
         readings = None
         if self._kind == "normal":
             names = self.model.structure["mean"], self.model.structure["covariance"]
-            readings = Readings(Regression(*(partial(_at_sites, name, self.functions[name]) for name in names)))
+            mean, covariance = (partial(_at_sites, name, self.functions[name]) for name in names)
+            readings = Readings(Regression(mean, covariance))
         vars(self).update(_readings=readings)
 
     @property

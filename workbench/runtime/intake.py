@@ -70,7 +70,7 @@ def _read(name: str, value: Array) -> Array:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
         raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
     if _has(value, "filled") and np.ma.is_masked(value):
-        return np.where(value.mask, np.nan if array.dtype.kind in "fiub" else None, array)
+        return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
     return _read_list(name, list(array)) if holds_rows else array
 

@@ -147,7 +147,7 @@ def as_rows(name: str, table: Any) -> Rows:
         return _read(name, table)
     if _has(table, "to_pylist"):
         table = table.to_pylist()
-    rows = list(table) if _is_collection(table) else [None]
+    rows: list[Any] = list(table) if _is_collection(table) else [None]
     if not (set(map(type, rows)) <= {list, tuple} or all(map(_is_collection, rows))):
         raise ValueError(f"{name} must have a row for each observation")
     return [row if hasattr(row, "__len__") else list(row) for row in rows]

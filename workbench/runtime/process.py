@@ -105,7 +105,8 @@ class Process(Immutable, Generic[B, Index]):
         weights: np.ndarray | None,
         known: Mapping[str, Data] | None = None,
     ) -> Posterior:
-        return posterior.update(rows, **(known or {}), **{self.model.options["weights"]: weights})
+        counted = {} if weights is None else {self.model.options["weights"]: weights}
+        return posterior.update(rows, **(known or {}), **counted)
 
     def _add(self, batch: B) -> Self:
         """The process with one more batch. A subclass checks the batch here, so that `load` checks it too."""
