@@ -11,12 +11,12 @@ from workbench.audit.numbers.arithmetic import ONE, ZERO, Number
 from workbench.audit.numbers.effort import Unsure
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
-from workbench.syntax.spec import Domain
+from workbench.syntax.spec import Domain, Spec
 from workbench.syntax.statements import Statement
 from workbench.syntax.terms import Term
 
 Style = Literal["ordinary", "lowest", "highest", "mixed"]  # of the values in one trial
-SMALL = 12  # beyond this size, a mass is tested by one step only
+SMALL = 12
 _LARGEST_INDEX = {"Graphs": 7, "SetPartitions": 8}  # where the points are too many beyond it
 LARGEST = 2000  # size that is written out
 
@@ -48,6 +48,11 @@ def _counts(term: Term) -> bool:
         case ("sum" | "prod", body, _, _):
             return _counts(body)
     return any(map(_counts, t.children(term)))
+
+
+def is_large(spec: Spec, index: int) -> bool:
+    """Whether it is so large that it is tried only once, and a mass only by one step from the size before."""
+    return index > SMALL and not spec.listing
 
 
 def sizes(statement: Statement, thorough: bool) -> list[int]:

@@ -89,11 +89,13 @@ class _Plan:
 def _plans(spec: Spec, sizes: list[int], budget: _Budget) -> Iterator[_Plan]:
     """Each size once; then the ends of the domains; then mixed values, more often at the small sizes."""
     for rank, size in enumerate(sizes):
-        work = budget.hard if rank == 0 or size > proposals.SMALL else budget.trial * (4 if rank == 1 else 1)
-        yield from (_Plan(size, coarse, "ordinary", work) for coarse in below(spec, size) or [size])
-    styles: list[proposals.Style] = ["lowest", "highest", *["mixed"] * budget.rounds]
+        work = budget.hard if rank == 0 or proposals.is_large(spec, size) else budget.trial * (4 if rank == 1 else 1)
+        for distance, coarse in enumerate(sorted(below(spec, size) or [size], reverse=True)):
+            yield _Plan(size, coarse, "ordinary", work, needed=distance < 3)
+    styles: list[proposals.Style] = ["lowest", "highest"]
+    styles += ["mixed"] * budget.rounds
     for number, style in enumerate(styles):
-        for rank, size in enumerate(size for size in sizes if size <= proposals.SMALL or spec.listing):
+        for rank, size in enumerate(size for size in sizes if not proposals.is_large(spec, size)):
             if rank < 2 or number % (rank + 1) == 0:
                 coarser, needed = below(spec, size) or [size], rank == 0 and style != "mixed"
                 yield _Plan(size, coarser[number % len(coarser)], style, budget.trial * (4 if needed else 1), needed)

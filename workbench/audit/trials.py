@@ -7,11 +7,11 @@ from random import Random
 from flint import arb, fmpq
 
 from workbench.audit import proposals
-from workbench.audit.numbers.arithmetic import ZERO, Number, is_finite, shown, whole
+from workbench.audit.numbers.arithmetic import ZERO, Number, is_finite, shown
 from workbench.audit.numbers.effort import Effort, Unsure
 from workbench.audit.opinions import Objection
 from workbench.audit.spaces import combinatorics, ranges
-from workbench.audit.spaces.expansion import Assignment, Key, name_of
+from workbench.audit.spaces.expansion import Assignment, Key, as_integer, name_of
 from workbench.audit.witness_points import Given
 from workbench.syntax.kinds import index_name, system_of
 from workbench.syntax.spec import Domain, Spec
@@ -98,7 +98,7 @@ class Trial:
             name, _ = key
             self.drawn[tag, key] = point.values[key]
             if combinatorics.is_listed(self.spec[name]):
-                labels, number = combinatorics.labels(self.spec.listing, point.index), whole(point.values[key])
+                labels, number = combinatorics.labels(self.spec.listing, point.index), as_integer(point.values[key])
                 self._labels[tag, key] = labels[number] if number in range(len(labels)) else ""
 
     def forget(self, *tags: str, names: Collection[str] = ()) -> None:
@@ -128,7 +128,7 @@ class Trial:
         if not all(end is None or is_finite(end) for end in (low, high)):
             raise Unsure("an end of a domain could not be evaluated")
         if combinatorics.is_listed(variable):
-            return fmpq(rng.randint(0, whole(high)))
+            return fmpq(rng.randint(0, as_integer(high)))
         value = None if variable.shape == "matrix" else self._unusual(domain, low, high, lebesgue)
         if value is not None and ranges.admits(point.having({key: value}), key) == 1:
             leaves_room = not domain.total or value < high or (domain.discrete and value == high)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 from workbench.audit.claims import of_densities, of_diagrams, of_measures, of_pullbacks, of_statistics
 from workbench.audit.claims.of_measures import UnseenAtoms
@@ -57,7 +56,7 @@ def chosen_test(statement: Statement) -> Test | None:
         return _OF_A_MODEL.get(statement.claim)
     form = t.tag(statement.model.laws[role].density)
     run = _OF_A_LAW.get((form if form in ("levy", "laplace") else "density", property_))
-    return run and Test(partial(run, role=role), projects=property_ == "projective")
+    return Test(lambda trial: run(trial, role), projects=property_ == "projective") if run else None
 
 
 def with_own_variables(statement: Statement) -> Statement:

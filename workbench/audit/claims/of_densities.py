@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from workbench.audit.numbers.arithmetic import ONE, Number, beta, power
-from workbench.audit.numbers.deferred import Deferred, Value, product, quotient
+from workbench.audit.numbers.deferred import Deferred, Value, product, quotient, settled
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.one_variable import Infinite
-from workbench.audit.proposals import SMALL
+from workbench.audit.proposals import is_large
 from workbench.audit.spaces import fibres
 from workbench.audit.spaces.combinatorics import is_listed
 from workbench.audit.spaces.expansion import Assignment, name_of
@@ -24,11 +24,11 @@ def normalized(trial: Trial, role: str) -> None:
             trial.require_sign(minor, "a leading minor of the covariance", strict=True)
     if trial.kind == "negative":
         return _not_negative(trial, point, role)
-    for _ in range(0 if trial.witness else 3 if trial.index <= SMALL else 1):
+    for _ in range(0 if trial.witness else 1 if is_large(trial.spec, trial.index) else 3):
         with suppress(Unsure):  # the support may be empty, which the mass shows
             _not_negative(trial, point, role)
     trial.forget("", names=law.drawn)
-    if trial.kind == "mass ratio" or trial.index > SMALL:
+    if trial.kind == "mass ratio" or is_large(trial.spec, trial.index):
         return _one_step(trial, point, role, merging=False)
     if trial.witness or trial.index == system_of(trial.spec).least:
         return _whole_mass(trial, point, role)
@@ -89,7 +89,7 @@ def _one_step(trial: Trial, fine: Assignment, role: str, merging: bool) -> None:
     if trial.spec.listing or outside(coarse, trial.spec.parameters(role)):
         raise Unsure("the mass is an integral in too many dimensions")
     ratios = []
-    for _ in range(12 if trial.effort.careful and trial.index <= SMALL else 2):
+    for _ in range(12 if trial.effort.careful and not is_large(trial.spec, trial.index) else 2):
         above = trial.draw(fine, law.drawn, "finer", lebesgue=True)
         below = trial.draw(coarse, law.drawn, "coarser", lebesgue=True)
         if not density(projected(above, coarse.index, merging), role) > 0 or not density(below, role) > 0:
@@ -156,15 +156,15 @@ def beta_splits(trial: Trial, role: str) -> None:
     law, point = trial.spec.laws[role], trial.parameters(role)
     if trial.statement.weights is None:
         raise Unsure("the statement has no weights")
-    weights = [[point(weight, node) for weight in trial.statement.weights] for node in point.positions]
+    weights = [[settled(point(weight, node)) for weight in trial.statement.weights] for node in point.positions]
     for weight in (weight for pair in weights for weight in pair):
         trial.require_sign(weight, "a weight", strict=True)
 
     def over_the_betas(tag: str) -> Number:
         there = trial.draw(point, law.drawn, tag, lebesgue=True)
-        splits = zip(values_of(there, law.drawn).values(), weights, strict=True)
+        splits = zip(map(settled, values_of(there, law.drawn).values()), weights, strict=True)
         betas = product(power(x, a - 1) * power(1 - x, b - 1) / beta(a, b) for x, (a, b) in splits)
-        return there(law.density) / betas
+        return quotient(there(law.density), betas)
 
     scale = over_the_betas("other") if law.normalize else ONE
     trial.require_equal(over_the_betas(""), scale, "the density over that of the beta variables, and its constant,")

@@ -9,6 +9,7 @@ from workbench.audit.spaces.expansion import Assignment, name_of
 from workbench.audit.spaces.ranges import keys, merged, outside, projected, values_of
 from workbench.audit.trials import Failure, Trial
 from workbench.syntax import terms as t
+from workbench.syntax.spec import Listing
 from workbench.syntax.statements import Diagram, Map
 
 
@@ -61,7 +62,7 @@ def _image(trial: Trial, diagram: Diagram, fine: Assignment, arrow: Map, point: 
 def projectors_compose(trial: Trial) -> None:
     """(2.1): projecting in two steps is projecting in one, whichever blocks merge first."""
     if trial.spec.listing:
-        return _listed_projectors_compose(trial)
+        return _listed_projectors_compose(trial, trial.spec.listing)
     for variable in (variable for variable in trial.spec.variables if variable.shape == "vector"):
         name = variable.name
         if trial.witness and trial.witness.variable not in ("", name):
@@ -75,9 +76,9 @@ def projectors_compose(trial: Trial) -> None:
     return None
 
 
-def _listed_projectors_compose(trial: Trial) -> None:
+def _listed_projectors_compose(trial: Trial, listing: Listing) -> None:
     """A witness names no index, so then all are tried."""
-    spec, listing = trial.spec, trial.spec.listing
+    spec = trial.spec
     for top in range(1, len(listing.indices) + 1) if trial.witness else [trial.index]:
         for middle in combinatorics.below(spec, top):
             for low in combinatorics.below(spec, middle):

@@ -8,7 +8,7 @@ from flint import fmpq
 from workbench.audit.claims.of_densities import coarser_parameters
 from workbench.audit.claims.of_updates import Bayes
 from workbench.audit.numbers.arithmetic import ONE, ZERO, Number
-from workbench.audit.numbers.deferred import Value, difference, product, quotient, total
+from workbench.audit.numbers.deferred import Value, difference, product, quotient, settled, total
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.one_variable import Infinite
 from workbench.audit.spaces import fibres
@@ -65,7 +65,8 @@ def laplace_normalized(trial: Trial, role: str) -> None:
     transform, argument, others = _parts(trial, role)
     point = trial.draw(trial.draw(trial.start(), others), [argument])
     direction = values_of(point, [argument])
-    ray = [point.having({key: k * value for key, value in direction.items()})(transform) for k in range(9)]
+    multiples = ({key: k * settled(value) for key, value in direction.items()} for k in range(9))
+    ray = [settled(point.having(multiple)(transform)) for multiple in multiples]
     trial.require_equal(ray[0], ONE, "the transform at 0 and the mass 1")
     trial.require_sign(ray[2] - ray[1] * ray[1], "the variance of exp(-dot(s, x))")
     for order in range(len(ray)):
@@ -116,7 +117,7 @@ class UnseenAtoms(Bayes):
             for block in here.positions:
                 claimed = self.intensity(after.having(values_of(before, self.latent)), block)
                 what = f"the intensity of the unseen atoms of block {block}, and the updated one,"
-                trial.require_equal(self.intensity(before, block) * missed, claimed, what)
+                trial.require_equal(product([self.intensity(before, block), missed]), claimed, what)
         return None
 
     def projective(self) -> None:
@@ -127,8 +128,8 @@ class UnseenAtoms(Bayes):
         coarse_here, coarse_there = (projected(point, self.trial.coarse) for point in (here, there))
         for block, parts in _blocks(self.trial):
             for part in parts:
-                left = self.intensity(here, part) * self.intensity(coarse_there, block)
-                right = self.intensity(there, part) * self.intensity(coarse_here, block)
+                left = product([self.intensity(here, part), self.intensity(coarse_there, block)])
+                right = product([self.intensity(there, part), self.intensity(coarse_here, block)])
                 self.trial.require_equal(left, right, f"the fine and the coarse law of a seen atom of block {part}")
 
     def predictive(self) -> None:

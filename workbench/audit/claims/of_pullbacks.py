@@ -8,7 +8,7 @@ from flint import arb, ctx, fmpq
 
 from workbench.audit.numbers import arithmetic
 from workbench.audit.numbers.arithmetic import ONE, ZERO, Number
-from workbench.audit.numbers.deferred import Curve, Value, apply, difference, product, unknown
+from workbench.audit.numbers.deferred import Curve, Value, apply, difference, product, quotient, settled, unknown
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.elimination import Matrix, dot
 from workbench.audit.numbers.one_variable import Infinite, cuts
@@ -51,7 +51,7 @@ class Member:
         if any(outside(replace(scalars, index=size), free) for size in _SIZES):
             raise Unsure("the free scalars lie in their domains at some sizes only")
         self.free = replace(scalars, index=1)
-        self.low, self.high = (None if end is None else self.free(end) for end in pullback.ends)
+        self.low, self.high = (None if end is None else settled(self.free(end)) for end in pullback.ends)
 
     def at(self, times: Sequence[Number], skipped: int = 0) -> Assignment:
         """With one coordinate for each of these times or positions."""
@@ -89,14 +89,14 @@ class Member:
 
         with ctx.workprec(_BITS):
             origin, units = height(), {key: height(key) for key in every}
-            precision = Matrix([[units[j] + units[k] - height(j, k) - origin for k in every] for j in every])
-            slope = [units[key] - origin + precision.rows[k][k] / 2 for k, key in enumerate(every)]
-            expected = origin + 3 * sum(slope) - 9 * sum(precision.entries) / 2
+            precision = [[units[j] + units[k] - height(j, k) - origin for k in every] for j in every]
+            slope = [units[key] - origin + precision[k][k] / 2 for k, key in enumerate(every)]
+            expected = origin + 3 * sum(slope) - 9 * sum(map(sum, precision)) / 2
             if self.trial.differ(height(*every * 3), expected):
                 return None
             vector = [weights.get(key, ZERO) for key in every]
-            solved = (precision.inverse() @ Matrix([[weight] for weight in vector])).entries
-            mean = dot(solved, slope)
+            solved = (Matrix(precision).inverse() @ Matrix([[weight] for weight in vector])).entries
+            mean = settled(dot(solved, slope))
             return arb(dot(solved, vector) + mean * mean)
 
     def term(self, position: int) -> Number:
@@ -115,9 +115,7 @@ class Member:
                 return product([difference(ONE, apply(arithmetic.equal, value, ZERO)), self.density(at)])
             return product([value, value, self.density(at)])
 
-        return fibres.whole_integral(point, self.drawn, weighted) / fibres.whole_integral(
-            point, self.drawn, self.density
-        )
+        return quotient(*(fibres.whole_integral(point, self.drawn, each) for each in (weighted, self.density)))
 
 
 def criterion(trial: Trial) -> None:
@@ -222,7 +220,7 @@ def _is_continuous(member: Member) -> None:
         member.require_domain(member.at(_inner(member, trial.index)))
         sides = [(time, side) for time in (*_times(member), *_inner(member, 1)) for side in (ONE, -ONE)]
     for time, side in ((time, side) for time, side in sides if _is_within(member, time + side * _STEPS[0])):
-        increment = {(name, (1,)): ONE, (name, (2,)): -ONE}
+        increment: dict[Key, Number] = {(name, (1,)): ONE, (name, (2,)): -ONE}
         with ctx.workprec(_BITS):
             far, near = (member.gaussian_square(member.at([time, time + side * step]), increment) for step in _STEPS)
         if far is None or near is None or not (near < 0.9 * far or near < 1e-25 or near > 0.999 * far):

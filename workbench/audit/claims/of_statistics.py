@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from workbench.audit.numbers.arithmetic import Number, exp
-from workbench.audit.numbers.deferred import total
+from workbench.audit.numbers.deferred import product, settled, total
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.spaces.expansion import Assignment
 from workbench.audit.spaces.ranges import density, outside, projected, values_of
@@ -46,7 +46,7 @@ def sufficient(trial: Trial) -> None:
         if (value := density(point, "likelihood")) == 0:
             return value
         pairs = ((point(c.weight, place), point(c.value, place)) for c in components for place in _places(point, c))
-        return value * exp(-total(weight * value for weight, value in pairs))
+        return value * exp(-settled(total(map(product, pairs))))
 
     left = rest(here.having(first)) * rest(there.having(second))
     right = rest(here.having(second)) * rest(there.having(first))
@@ -56,7 +56,7 @@ def sufficient(trial: Trial) -> None:
 def _look_alikes(trial: Trial, point: Assignment) -> Iterator[Assignment]:
     """Observations that are apt to share a statistic with the point's: rearranged, reflected, or drawn anew."""
     data = trial.spec.laws["likelihood"].drawn
-    values = values_of(point, data)
+    values = {key: settled(value) for key, value in values_of(point, data).items()}
     for key, value in values.items():
         name, place = key
         for other in (other for other in values if other[0] == name and other[1] > place):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from workbench.audit.numbers.arithmetic import ONE, ZERO, Number, log, power
-from workbench.audit.numbers.deferred import Deferred, Value, product, quotient, total
+from workbench.audit.numbers.deferred import Deferred, Value, product, quotient, settled, total
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.spaces import fibres
 from workbench.audit.spaces.expansion import Assignment, Key, name_of
@@ -79,7 +79,7 @@ class Bayes:
         """A point at which the posterior is positive, and its value there."""
         for _ in self.trial.repeats(4):
             point = self.observed(tags)
-            if (posterior := self.posterior(point)) > 0:
+            if (posterior := settled(self.posterior(point))) > 0:
                 return point, posterior
         if self.trial.witness and posterior == 0 and all(each in self.trial.given for each in self.trial.drawn):
             raise BadWitness("the data of the witness are impossible")
@@ -155,7 +155,7 @@ class Bayes:
         posterior = weighted([self.posterior(point) for point in points])
         priors = []
         for member in members:
-            densities = [self.prior(member.having(values_of(point, self.latent))) for point in points]
+            densities = [settled(self.prior(member.having(values_of(point, self.latent)))) for point in points]
             priors += [weighted(densities)] if all(value > 0 for value in densities) else []
         if any(trial.differ(each, ZERO) for each in ([total(weights)] if exponent == 0 else priors)):
             raise BadWitness("the weighted sum of the witness depends on the constant of proportionality")
@@ -182,8 +182,8 @@ class Bayes:
         coarse = projected(fine, trial.coarse)
         first = self.elsewhere(coarse, "value 1", coarse) if trial.kind == "posteriors" else coarse
         second = self.elsewhere(coarse, "other" if trial.kind == "odds" else "value 2", coarse)
-        a, c = (fibres.marginal(fine, point, self.latent, self.posterior) for point in (first, second))
-        b, d = self.posterior(first), self.posterior(second)
+        a, c = (settled(fibres.marginal(fine, point, self.latent, self.posterior)) for point in (first, second))
+        b, d = settled(self.posterior(first)), settled(self.posterior(second))
         if b > 0 and a > 0:
             a, b, c, d = ONE, ONE, c / a, d / b
         trial.require_equal(c * b, d * a, "the posterior odds from the fine data, and from their projections,")

@@ -6,10 +6,11 @@ something, the result is NAN. `Undefined` is raised only where a function surely
 
 from collections.abc import Callable
 from math import comb
+from typing import TypeAlias
 
 from flint import arb, fmpq, fmpz
 
-Number = fmpq | arb
+Number: TypeAlias = fmpq | arb
 ZERO, ONE, NAN = fmpq(0), fmpq(1), arb.nan()
 _LONGEST = 2000  # bits of an exact power
 _LARGEST = 200  # argument of an exact factorial

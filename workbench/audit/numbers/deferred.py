@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import repeat
 from operator import add, mul
+from typing import TypeAlias
 
 from flint import arb
 
 from workbench.audit.numbers import arithmetic
 from workbench.audit.numbers.arithmetic import NAN, ONE, ZERO, Number, Undefined
-from workbench.audit.numbers.effort import Effort
+from workbench.audit.numbers.effort import Effort, Unsure
 
 _COMPARISONS = (arithmetic.greater, arithmetic.at_least, arithmetic.equal, arithmetic.maximum, arithmetic.minimum)
 _USUAL_COST = 8  # of a function, in multiplications
@@ -36,7 +37,7 @@ class Deferred:
                 self.nesting = max(self.nesting, argument.nesting)
 
 
-Value = Number | Deferred
+Value: TypeAlias = Number | Deferred
 
 
 def unknown() -> Deferred:
@@ -45,6 +46,13 @@ def unknown() -> Deferred:
 
 def unknowns(*values: Value | None) -> frozenset[Deferred]:
     return frozenset().union(*(value.unknowns for value in values if isinstance(value, Deferred)))
+
+
+def settled(value: Value) -> Number:
+    """A value outside every integral, where nothing is unknown."""
+    if isinstance(value, Deferred):
+        raise Unsure("a domain uses a variable that is integrated before it")
+    return value
 
 
 def apply(function: Callable[..., Number], *arguments: Value) -> Value:

@@ -5,17 +5,19 @@ is applied after a sinh substitution that is centred on the highest peak. No nod
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise
+from typing import TypeAlias
 
 from flint import arb, fmpq
 
 from workbench.audit.numbers import arithmetic
-from workbench.audit.numbers.arithmetic import ZERO, Number, is_finite, whole
+from workbench.audit.numbers.arithmetic import ZERO, Number, whole
 from workbench.audit.numbers.deferred import Curve
 from workbench.audit.numbers.effort import Unsure
 
-End = Number | None  # None is infinite
+End: TypeAlias = Number | None  # None is infinite
 Chart = Callable[[arb], tuple[arb, arb]]  # from the line to an interval: the image of a point, and the slope there
 
 _MOST_CUTS, _MOST_TERMS = 24, 4096
@@ -146,7 +148,7 @@ class _Piece:
         right = self._side(1, middle)
         terms = [*reversed(left), middle, *right]
         step, start, count = 0.5, -len(left) / 2, len(terms) - 1
-        estimate, size = sum(terms) * step, sum(map(abs, terms)) * step
+        estimate, size = arb(sum(terms)) * step, arb(sum(map(abs, terms))) * step
         change = abs(estimate - sum(terms[::2]))
         for level in range(6):
             finer = (estimate + step * sum(self._terms([start + (k + 0.5) * step for k in range(count)]))) / 2
@@ -235,28 +237,36 @@ def series(curve: Curve, low: End, high: End) -> Number:
 
 
 def _endless(curve: Curve, start: int, direction: int) -> Number:
-    """Terms are added until they are negligible, or so smooth that Euler and Maclaurin's formula gives the rest."""
+    """Terms are added until they are negligible, or so smooth that an integral gives the rest."""
     effort, terms = curve.effort, list[arb]()
     while len(terms) < _MOST_TERMS:
         more = range(len(terms), 2 * len(terms) or 32)
         terms += map(arb, curve([fmpq(start + direction * k) for k in more]))
-        head, size, latest = sum(terms), sum(map(abs, terms)), sum(map(abs, terms[-8:]))
+        head, size = arb(sum(terms)), sum(map(abs, terms))
         if not head.is_finite():
             raise Unsure("a term of a sum could not be evaluated")
-        if latest * len(terms) < size * effort.tolerance and not effort.careful:
-            return head + arb(0, latest * len(terms))
-        edge = fmpq(2 * (start + direction * len(terms)) - direction, 2)
-        ends = (edge, None) if direction > 0 else (None, edge)
-        a, b, c = terms[-3:]
-        error = abs(a - 2 * b + c)
-        smooth = error <= size * max(effort.tolerance, 1e-12 if len(terms) > 256 else 0) or abs(c) >= abs(a) > 0
-        if smooth and len(terms) >= 64 and not cuts(curve, *ends):
-            try:
-                rest = integral(curve, *ends)
-            except Unsure:
-                if latest * len(terms) < size * effort.tolerance**2:  # as where the signs alternate
-                    return head + arb(0, latest * len(terms))
-                continue
-            if error <= 1e-4 * size and is_finite(rest):
-                return head + rest + (c - b) / 24 + arb(0, error)
+        rest_at_most = len(terms) * sum(map(abs, terms[-8:]))
+        if rest_at_most < size * effort.tolerance and not effort.careful:
+            return head + arb(0, rest_at_most)
+        tolerance = effort.tolerance if len(terms) < 512 else 1e-4
+        with suppress(Unsure):
+            return head + _rest(curve, start + direction * (len(terms) - 1), direction, terms[-3:], size * tolerance)
+        if rest_at_most < size * effort.tolerance**2:  # as where the signs alternate
+            return head + arb(0, rest_at_most)
     raise Unsure("a sum converges too slowly, if at all")
+
+
+def _rest(curve: Curve, last: int, direction: int, terms: Sequence[arb], allowed: arb) -> Number:
+    """The sum beyond the term at `last`, by Euler and Maclaurin's formula. `terms` are the last three."""
+    a, b, c = terms
+    error = abs(a - 2 * b + c)
+    (beyond,) = curve([last + fmpq(3 * direction, 8)])
+    interpolates = abs(beyond - c - 3 * (c - b) / 8) <= error + 1e-30 * abs(c)
+    edge = last + fmpq(direction, 2)
+    ends = (edge, None) if direction > 0 else (None, edge)
+    if not interpolates or not (error <= allowed or abs(c) >= abs(a)) or cuts(curve, *ends):
+        raise Unsure("the terms are not smooth yet")
+    rest = integral(curve, *ends)  # which diverges if the terms grow for ever
+    if not error <= allowed:
+        raise Unsure("the terms are not smooth yet")
+    return rest + (c - b) / 24 + arb(0, error)

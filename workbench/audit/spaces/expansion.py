@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 from itertools import combinations
 from operator import add, matmul
+from typing import TypeAlias
 
 from flint import arb, fmpq
 
@@ -20,7 +21,7 @@ from workbench.syntax.terms import Term
 
 Key = tuple[str, tuple[int, ...]]  # a variable, and its place: none, a position, or a row and a column not below it
 Values = Mapping[Key, Value]
-Place = int | Number | tuple[int, ...] | None  # the value of i; within a sum over sets, the vertices
+Place: TypeAlias = int | Number | tuple[int, ...] | None  # the value of i; within a sum over sets, the vertices
 _TERM_COST = 8  # of evaluating one operation of a term, in multiplications
 
 
@@ -54,7 +55,9 @@ class Assignment:
     @cached_property
     def _blocks(self) -> combinatorics.Blocks:
         chosen = [self.values.get((variable.name, ())) for variable in self.spec.variables if variable.code]
-        return combinatorics.set_partitions(self.index)[_whole(chosen[0])] if chosen and chosen[0] is not None else ()
+        return (
+            combinatorics.set_partitions(self.index)[as_integer(chosen[0])] if chosen and chosen[0] is not None else ()
+        )
 
     @cached_property
     def _matrices(self) -> dict[Term, Matrix]:
@@ -94,8 +97,8 @@ class Assignment:
             case ("pow", ("gamma" | "factorial" as function, argument), ("num", top, bottom)) if top < 0:
                 shifted = total([self(argument, i), fmpq(function == "factorial")])
                 return apply(arithmetic.power, apply(arithmetic.reciprocal_gamma, shifted), fmpq(-top, bottom))
-            case (function, *arguments) if function in FUNCTIONS:
-                return apply(FUNCTIONS[function], *[self(argument, i) for argument in arguments])
+            case (function, *_) if function in FUNCTIONS:
+                return apply(FUNCTIONS[function], *[self(argument, i) for argument in t.children(term)])
             case ("sum" | "prod" as fold, body, start, stop):
                 first = max(self._position(start, i), self.skipped + 1)
                 values = [self(body, k) for k in range(first, self._position(stop, i) + 1)]
@@ -157,16 +160,15 @@ class Assignment:
             case ("order",):
                 return fmpq(self.index)
             case ("table", point, *rows):
-                _, *entries = rows[self.index - 1]
-                return self(entries[_whole(self(point))])
+                return self(t.children(rows[self.index - 1])[as_integer(self(point))])
             case ("sets", fold, count, body):
                 values = [self(body, vertices) for vertices in combinations(range(1, self.index + 1), count)]
                 return total(values) if fold == "sum" else product(values)
             case ("inversions" | "cycles" as statistic, code):
-                count = combinatorics.inversions if statistic == "inversions" else combinatorics.cycles
+                measure = combinatorics.inversions if statistic == "inversions" else combinatorics.cycles
 
                 def counted(*entries: Number) -> Number:
-                    return fmpq(count(combinatorics.line_of(self.spec.system, list(map(_whole, entries)))))
+                    return fmpq(measure(combinatorics.line_of(self.spec.system, list(map(as_integer, entries)))))
 
                 return apply(counted, *[self(code, k) for k in self.positions])
         raise Unsure("a formula has an operation that the second checker does not know")
@@ -195,7 +197,7 @@ class Assignment:
                 return vertices[k]
             case ("pair", j, k), tuple(vertices):
                 return combinatorics.pairs(self.index).index((vertices[min(j, k)], vertices[max(j, k)])) + 1
-        return _whole(self(subscript, i))
+        return as_integer(self(subscript, i))
 
     def _coordinate(self, name: str, position: int) -> Value:
         variable = self.spec[name]
@@ -216,7 +218,7 @@ def name_of(key: Key) -> str:
     return f"{name}[{', '.join(map(str, place))}]" if place else name
 
 
-def _whole(value: Value) -> int:
+def as_integer(value: Value) -> int:
     number = None if isinstance(value, Deferred) else whole(value)
     if number is None:
         raise Unsure("a subscript is no whole number")

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from workbench.audit.numbers import arithmetic
 from workbench.audit.numbers.arithmetic import ONE, ZERO
-from workbench.audit.numbers.deferred import Value, apply, difference, product, total, unknown
+from workbench.audit.numbers.deferred import Value, apply, difference, product, settled, total, unknown
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.several_variables import Axis, integrate
 from workbench.audit.spaces import combinatorics
@@ -128,7 +128,9 @@ def _splits(point: Assignment, name: str, union: Value) -> Iterator[tuple[Assign
     for extreme, other, low, high, margin in ways:
         if variable.domain.values:
             side = 1 if variable.merge == MAX else -1
-            members = [member for member in map(point, variable.domain.values) if side * (union - member) > 0]
+            members = [
+                member for member in map(point, variable.domain.values) if side * settled(difference(union, member)) > 0
+            ]
             members += [] if margin else [union]
             if not members:
                 continue

@@ -11,7 +11,7 @@ from workbench.audit.numbers.deferred import Deferred, Value, apply, difference,
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.elimination import Matrix, dot
 from workbench.audit.spaces import combinatorics
-from workbench.audit.spaces.expansion import Assignment, Key, Values
+from workbench.audit.spaces.expansion import Assignment, Key, Values, as_integer
 from workbench.syntax.kinds import system_of
 
 
@@ -82,7 +82,7 @@ def admits(point: Assignment, key: Key, totals: bool = True) -> Value:
     domain, value = point.spec[name].domain, point.values[key]
     if domain.values:
         return total(apply(arithmetic.equal, value, point(member)) for member in domain.values)
-    conditions = [apply(_is_whole, value)] if domain.discrete else []
+    conditions: list[Value] = [_is_whole(value)] if domain.discrete and not isinstance(value, Deferred) else []
     low, high = (ZERO, None) if domain.total else ends(point, key)
     if totals and is_determined(point, key):
         conditions.append(apply(_is_nearly, value, ends(point, key)[1]))
@@ -137,7 +137,9 @@ def projected(point: Assignment, index: int, merging: bool = True) -> Assignment
         values = {key: fine[key] for key in keys(coarse, {name for name, _ in fine}) if key in fine}
         for (name, place), value in values.items():
             if combinatorics.is_listed(point.spec[name]):
-                values[name, place] = fmpq(combinatorics.images(point.spec.listing, point.index, index)[int(value.p)])
+                values[name, place] = fmpq(
+                    combinatorics.images(point.spec.listing, point.index, index)[as_integer(value)]
+                )
             elif merges and place == (index,):
                 values[name, place] = merged(point.having(fine), name, value, fine[name, (point.index,)])
         return values
