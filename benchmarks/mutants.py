@@ -1,4 +1,4 @@
-"""The long soundness run: each verdict on a mutant of a true model, against an independent numeric evaluation.
+"""The long soundness run: each verdict on a mutant of a true model, against the second checker.
 
     python benchmarks/mutants.py --count 5000 --log mutants.jsonl
 
@@ -22,7 +22,7 @@ from typing import Any
 from workbench.kernel.certificates import certify, replay
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from soundness.agreement import agrees  # noqa: E402
+from soundness.by_numbers import agrees  # noqa: E402
 from soundness.mutation import Mutant, hasty, is_further, model_files, mutant, true_model  # noqa: E402
 
 FOLDERS = ("tests/cases", "tests/systems/cases", "proofs")
@@ -40,7 +40,7 @@ def judge(case: Mutant, seconds: float, replayed: bool) -> dict[str, str]:
         return {"verdict": "none", "check": "raises", "error": traceback.format_exc(limit=-3)}
     if outcome.theorem is None:
         return {"verdict": "unknown", "check": "-"}
-    check = {True: "agrees", False: "disagrees", None: "beyond the oracle"}[agrees(outcome.theorem)]
+    check = {True: "agrees", False: "disagrees", None: "not confirmed"}[agrees(outcome.theorem)]
     return {"verdict": outcome.verdict, "check": check}
 
 

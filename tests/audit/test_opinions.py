@@ -57,7 +57,7 @@ def statistic_added_up(statement):
     [
         ("dirichlet_process", "prior.normalized", slip_in_law),
         ("dirichlet_process", "prior.projective", slip_in_law),
-        ("wishart_process", "family.projective", slip_in_law),
+        ("brownian_motion", "family.projective", slip_in_law),
         ("chinese_restaurant", "family.projective", slip_in_law),
         ("erdos_renyi", "likelihood.normalized", slip_in_law),
         ("beta_process", "prior.normalized", slip_in_law),
@@ -74,7 +74,6 @@ def statistic_added_up(statement):
         ("bernoulli_beta", "statistic.sufficient", lambda s: replace(s, statistic=s.statistic[:1])),
         ("gaussian_sequence", "statistic.projective", statistic_added_up),
         ("polya_tree", "prior.beta_splits", lambda s: replace(s, weights=tuple(map(doubled, s.weights)))),
-        ("cayley", "likelihood.normalized", lambda s: replace(s, constant=doubled(s.constant))),
     ],
 )
 def test_a_true_statement_and_one_slip(model, claim, slip):
@@ -153,6 +152,13 @@ def test_no_objection_where_the_usual_grid_misses_a_peak():
     x = scalar("x", Real)
     mixture = Family(x, (exp(-(x**2)) + exp(-((x - 700) ** 2))) / (2 * sqrt(pi)))
     assert recheck(Statement(mixture.spec, "family.normalized"), PROVED) == Opinion((1,))
+
+
+def test_a_derived_constant_is_the_mass():
+    x, rate = scalar("x", Positive), scalar("rate", Positive)
+    statement = Statement(Family(x, exp(-rate * x), normalize=True).spec, "family.normalized")
+    assert recheck(replace(statement, constant=t.div(t.ONE, t.var("rate"))), PROVED).sizes
+    assert recheck(replace(statement, constant=t.var("rate")), PROVED).objection
 
 
 def test_a_rounded_constant():

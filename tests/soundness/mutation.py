@@ -7,8 +7,6 @@ from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
-from soundness.numeric import FUNCTIONS
-
 from workbench.prover.search import Prover
 from workbench.prover.systems.choice import prover_for
 from workbench.syntax import terms as t
@@ -27,7 +25,8 @@ BODIES = {  # of these operators, the parts that may be changed
     "sets": (3,),
     "table": range(2, 100),
 }
-KNOWN = {*FUNCTIONS, *MATRICES, *t.BINDERS, *t.OVER_DATA, "num", "pi", "i", "size", "n", "var", "at", "add", "mul",
+KNOWN = {*t.FUNCTIONS, *MATRICES, "pow", "if", "trace", "dot", "det",
+         *t.BINDERS, *t.OVER_DATA, "num", "pi", "i", "size", "n", "var", "at", "add", "mul",
          "multigamma", "entry", *BODIES, "order", "end", "vertex", "pair", "sym", "row"}  # fmt: skip
 
 
@@ -64,7 +63,7 @@ def true_model(path):
 
 
 def is_further(spec):
-    """Whether the rules of `kernel/systems` decide it."""
+    """Whether the rules of `rules/systems` decide it."""
     return type(prover_for(spec)) is not Prover or spec.system == "Rankings"
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from soundness.agreement import agrees
+from soundness.by_numbers import agrees
 from soundness.mutation import mutant
 
 from workbench.kernel.certificates import CertificateError, certify, checksum, replay

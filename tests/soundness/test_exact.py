@@ -5,12 +5,14 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
-from soundness import exact
-from soundness.exact import Point, random_fold, random_term
+from soundness import random_models
+from soundness.by_numbers import agrees, drawn
 from soundness.mutation import hasty
-from soundness.small_laws import holds, random_family
+from soundness.random_models import random_family, random_fold, random_term
 
 from workbench import ModelError
+from workbench.audit.numbers.arithmetic import Undefined
+from workbench.audit.numbers.effort import Unsure
 from workbench.kernel.errors import OutOfTime, Unable, time_limit
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import covering
@@ -25,9 +27,9 @@ SIZES = (1, 1, 2, 2, 2, 2, 3, 3, 3, 4)
 
 def random_statistic(rng):
     ordered = rng.random() < 0.6
-    everything = Spec("Prefixes", exact.variables(ordered), {})
+    everything = Spec("Prefixes", random_models.variables(ordered), {})
     vectors = rng.sample([v for v in everything.variables if v.shape == "vector"], rng.choice([1, 1, 2]))
-    scalars = [rng.choice([exact.C, exact.B, exact.N, t.SIZE])]
+    scalars = [rng.choice([random_models.C, random_models.B, random_models.N, t.SIZE])]
     folds = [random_fold(rng, vectors, ordered, scalars) for _ in range(2)]
     folds[0] = random_fold(rng, vectors, ordered, folds[1:]) if rng.random() < 0.2 else folds[0]
     ends = [("at", v.name, rng.choice([t.ONE, t.SIZE])) for v in vectors if ordered and v.start == 1]
@@ -54,12 +56,13 @@ def test_no_sign_that_a_statistic_takes_is_ruled_out():
     proved = 0
     for rng in map(random.Random, range(200)):
         (spec, term), seen, undefined = random_statistic(rng), 0, False
-        for point in filter(None, (Point(spec, size).drawn(t.names(term), rng) for size in SIZES * 2)):
+        for size in SIZES * 2:
             try:
-                seen |= s.of_number(point(term))
-            except ZeroDivisionError:
+                value = drawn(spec, size, t.names(term), rng)(term)
+                seen |= s.NEGATIVE * (value < 0) | s.NULL * (value == 0) | s.POSITIVE * (value > 0)
+            except Undefined:
                 undefined = True
-            except ValueError:
+            except Unsure:
                 pass
         for sign in [sign for sign in (s.NEGATIVE, s.NULL, s.POSITIVE) if sign & seen] + [0] * undefined:
             assert not is_proved(spec, term, s.ANY & ~sign), (term, sign)
@@ -67,30 +70,13 @@ def test_no_sign_that_a_statistic_takes_is_ruled_out():
     assert proved > 40
 
 
-def at_the_witness(spec, method):
-    given, point = {term: t.number(value) for term, value in method["point"]}, Point(spec, method["size"])
-    for name, position in point.slots(spec.parameters("family")):
-        term = ("var", name) if position is None else ("at", name, t.num(position))
-        last = spec[name].domain.total and position == point.size
-        value = point.choices(name, position)[0] if last else given.get(term, given.get(spec[name].term))
-        point = point.having({(name, position): value})
-    return point
-
-
 @pytest.mark.parametrize("claim", ["family.normalized", "family.projective"])
 def test_verdicts_on_finite_spaces_agree_with_enumeration(claim):
     verdicts = Counter()
     for rng in map(random.Random, range(60)):
-        with suppress(ModelError, ValueError):  # no model, or no rational value
-            spec = random_family(rng)
-            theorem = hasty(spec, 0.05).decide(claim).theorem
-            if theorem and theorem.verdict == "proved":
-                sizes = SIZES[2 * claim.endswith("projective") :]
-                points = (Point(spec, size).drawn(spec.parameters("family"), rng) for size in sizes)
-                assert all(holds(claim, point) is not False for point in points if point), spec
-                verdicts["proved"] += 1
-            elif theorem and theorem.method["size"] < 6:
-                with suppress(ZeroDivisionError):  # a density without a value somewhere is no law either
-                    assert not holds(claim, at_the_witness(spec, theorem.method)), spec
-                verdicts["refuted"] += 1
+        with suppress(ModelError):
+            if theorem := hasty(random_family(rng), 0.05).decide(claim).theorem:
+                answer = agrees(theorem)
+                assert answer is not False, theorem.spec
+                verdicts[theorem.verdict] += answer is True
     assert min(verdicts["proved"], verdicts["refuted"]) >= 5

@@ -6,11 +6,10 @@ from fractions import Fraction
 from itertools import product
 
 import mpmath as mp
-import numpy as np
 import pytest
-from soundness.numeric import Point
+from flint import arb, ctx, fmpq
+from soundness.by_numbers import drawn
 from soundness.precise import evaluate, from_kernel, reader
-from soundness.spaces import draw
 
 from workbench.kernel.errors import OutOfTime, Unable, time_limit
 from workbench.kernel.lemmas.declaring import Declaring
@@ -163,12 +162,13 @@ def test_a_value_and_its_sign_at_symbolic_size_hold_at_each_size(batch):
     rng, spec, signed = random.Random(batch), Spec("Prefixes", (*SCALARS, *VECTORS), {}), 0
     for term in (random_statistic(rng) for _ in range(200)):
         names = spec.closure(t.names(term))
-        with suppress(Unable, OutOfTime), time_limit(0.2), np.errstate(all="ignore"):
+        with suppress(Unable, OutOfTime), time_limit(0.2), ctx.workprec(192):
             sign, normal, head = at_symbolic_size(spec, names, term)
             signed += sign != s.ANY
             for size in (1, 1, 2, 3, 4):
-                point = draw(Point(spec, size, {REST: size - head}), names, rng, lambda key: None)
-                direct = point(term)
-                assert sign & s.of_number(direct) or abs(direct) < 1e-14, (term, size)
-                assert np.isclose(point(normal), direct, 1e-7, 1e-7) or abs(direct) > 1e100, (term, size)
+                point = drawn(spec, size, names, rng).naming(**{t.name_of(REST): fmpq(size - head)})
+                direct = arb(point(term))
+                surely = s.NEGATIVE * (direct < 0) | s.NULL * (direct == 0) | s.POSITIVE * (direct > 0)
+                assert sign & surely or not surely, (term, size)
+                assert direct.overlaps(arb(point(normal))), (term, size)
     assert signed > 30

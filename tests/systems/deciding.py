@@ -1,9 +1,8 @@
 """Deciding claims, with every theorem replayed from its certificate."""
 
 import json
-import random
 
-from soundness.agreement import indices, trial
+from soundness.by_numbers import holds
 
 from workbench.kernel.certificates import certify, replay
 from workbench.theory.study import study
@@ -26,15 +25,14 @@ def verdicts(model):
 
 
 def truth(model, claim):
-    """As the numeric oracle finds it."""
-    rng = random.Random(0)
-    answers = {trial(model.spec, index, rng).holds(claim) for index in indices(model.spec, claim)} - {None}
-    assert answers, claim
-    return all(answers)
+    """As the second checker finds it."""
+    answer = holds(model.spec, claim)
+    assert answer is not None, claim
+    return answer
 
 
 def judged(model, *truths):
-    """A family's verdicts must be the truths that another route found: these two, or else the oracle's."""
+    """A family's verdicts must be the truths that another route found: these two, or else the second checker's."""
     found, claims = verdicts(model), ("family.normalized", "family.projective")
     truths = truths or [truth(model, claim) for claim in claims]
     assert [found[claim] for claim in claims] == ["proved" if true else "refuted" for true in truths]

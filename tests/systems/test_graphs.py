@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 import sympy as sp
-from soundness.numeric import Point
+from soundness.by_numbers import assignment
 
 from systems.deciding import certificate, decided, judged, verdicts
 from workbench import Binary, Count, Family, Graphs, Model, ModelError, Positive, Real, Sample, Unit, check, scalar
@@ -113,10 +113,8 @@ def test_a_canonical_prior_is_derived_with_the_vertex_weights():
     model = Model(Family(x, D.prod(mean ** x[u, v] * sp.exp(-mean) / sp.factorial(x[u, v]))), known=[w])
     found, spec = verdicts(model), study(model).prover.spec
     assert (found["prior.normalized"], found["update.conjugate"]) == ("proved", "proved")
-    point = Point(
-        spec, 3, {("w", 1): 1.0, ("w", 2): 2.0, ("w", 3): 3.0, ("lam",): 0.5, ("gamma",): 4.0, ("rate",): 1.5}
-    )
-    assert point(spec.laws["prior"].density) == pytest.approx(1.5**3 * math.exp(-0.5 * 1.5 * (2 + 3 + 6)))
+    point = assignment(spec, 3, {("w", 1): 1.0, ("w", 2): 2.0, ("w", 3): 3.0, "lam": 0.5, "gamma": 4.0, "rate": 1.5})
+    assert float(point(spec.laws["prior"].density)) == pytest.approx(1.5**3 * math.exp(-0.5 * 1.5 * (2 + 3 + 6)))
 
 
 def test_a_subgraph_has_another_posterior():

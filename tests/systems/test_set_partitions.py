@@ -1,11 +1,11 @@
 import pytest
 import sympy as sp
-from soundness.numeric import Point
-from soundness.spaces import mass
+from soundness.by_numbers import assignment
 from sympy import factorial, gamma, rf
 
 from systems.deciding import decided, judged
 from workbench import Family, Model, ModelError, Positive, Sample, SetPartitions, Unit, scalar
+from workbench.audit.spaces.fibres import mass
 from workbench.theory.derivation import derive
 from workbench.theory.study import study
 
@@ -80,8 +80,8 @@ def test_a_derived_constant_is_the_sum_over_all_partitions():
     m, t, s = D.blocks("m"), scalar("t", Positive), scalar("s", Unit)
     for density in (D.prod(t * gamma(m[D.i])), D.prod((t + (D.i - 1) * s) * rf(1 - s, m[D.i] - 1))):
         family = Family(m, density, normalize=True)
-        point = Point(family.spec, 5, {("t",): 1.75, ("s",): 0.25})
-        assert point(derive(family).constants["family"]) == pytest.approx(mass(point, "family")[0])
+        point = assignment(family.spec, 5, {"t": 1.75, "s": 0.25})
+        assert float(point(derive(family).constants["family"])) == pytest.approx(float(mass(point, "family")))
 
 
 def test_a_constant_of_independent_coordinates_is_not_one_of_a_partition():

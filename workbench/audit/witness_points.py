@@ -1,11 +1,10 @@
 """The values that a witness gives, by the copy and the coordinate that each belongs to."""
 
-import re
-
 from flint import fmpq
 
 from workbench.audit.spaces import combinatorics
 from workbench.audit.spaces.expansion import Key
+from workbench.audit.spaces.scalar_names import key_of
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import permutes
 from workbench.syntax.spec import Spec, Variable
@@ -30,7 +29,7 @@ def given_by(spec: Spec, witness: Witness) -> Given:
     enumerated = [variable for variable in spec.variables if permutes(variable) or combinatorics.is_listed(variable)]
     given: Given = {}
     for term, value in witness.point:
-        tag, key = _key(spec, index, term)
+        tag, key = _key(index, term)
         number = t.number(value)
         if number is not None:
             given[tag, key] = fmpq(number.numerator, number.denominator)
@@ -47,22 +46,18 @@ def given_by(spec: Spec, witness: Witness) -> Given:
     return given
 
 
-def _key(spec: Spec, index: int, term: Term) -> tuple[str, Key]:
+def _key(index: int, term: Term) -> tuple[str, Key]:
     match term:
         case ("copy", tag, inner):
-            return tag, _key(spec, index, inner)[1]
+            return tag, _key(index, inner)[1]
         case ("cell", name, ("num", row, _), ("num", column, _)):
             return "", (name, (min(row, column), max(row, column)))
         case ("at", name, ("num", position, _)):
             return "", (name, (position,))
-        case ("var", name) if written_out := re.fullmatch(r"(.*)\[(\d+)(?:,(\d+))?\]", name):  # such as x[1,2]
-            vector, first, second = written_out.groups()
-            position = combinatorics.pairs(index).index((int(first), int(second))) + 1 if second else int(first)
-            return "", (vector, (position,))
         case ("at", name, _):
             return "", (name, (0,))
         case ("var", name):
-            return "", (name, ())
+            return "", key_of(name, index)
     return "", ("", ())
 
 

@@ -43,6 +43,7 @@ _OF_A_MODEL = {
     "censored.projective": Test(lambda trial: Censored(trial).projective(), projects=True),
     "statistic.sufficient": Test(of_statistics.sufficient),
     "statistic.projective": Test(of_statistics.projective, projects=True),
+    "parameters.exist": Test(of_densities.parameters_exist),
     "diagram.commutes": Test(of_diagrams.commutes),
     "pullback.criterion": Test(of_pullbacks.criterion),
 }

@@ -152,6 +152,19 @@ def projective(trial: Trial, role: str) -> None:
             _whole_mass(replace(trial, index=trial.coarse), coarse, role)
 
 
+def parameters_exist(trial: Trial) -> None:
+    """Some value at this index has all its projections in the domains too. To find none shows nothing."""
+    spec = trial.spec
+    if trial.witness:
+        raise Unsure("that no value fits every size cannot be seen at any one size")
+    drawn = {name for law in spec.laws.values() for name in law.drawn}
+    names = [variable.name for variable in spec.variables if not drawn.intersection(spec.closure([variable.name]))]
+    point = trial.draw(trial.start(), names)
+    for index in range(trial.index - 1, system_of(spec).least - 1, -1):
+        if outside(point := projected(point, index), names):
+            raise Unsure("no value was found that fits all the first sizes")
+
+
 def beta_splits(trial: Trial, role: str) -> None:
     law, point = trial.spec.laws[role], trial.parameters(role)
     if trial.statement.weights is None:

@@ -9,8 +9,10 @@ from workbench.audit.numbers.effort import Unsure
 from workbench.audit.spaces import fibres
 from workbench.audit.spaces.expansion import Assignment, Key, name_of
 from workbench.audit.spaces.ranges import keys, outside, projected, values_of
+from workbench.audit.spaces.scalar_names import updated_one_by_one
 from workbench.audit.trials import BadWitness, Failure, Trial
 from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Domain, Spec, Variable
 from workbench.syntax.statements import Update
 
@@ -85,17 +87,21 @@ class Bayes:
             raise BadWitness("the data of the witness are impossible")
         raise Unsure("no possible data were found")
 
-    def update(self, index: int) -> Update:
+    def updated(self, point: Assignment) -> Assignment:
         statement = self.trial.statement
         update = statement.model.update if statement.update is None else statement.update
-        if update is None:
-            raise Unsure("the statement has no update, since that is derived at each index")
-        return update
-
-    def updated(self, point: Assignment) -> Assignment:
-        update = self.update(point.index)
-        after = assigned(point, update, point)
-        for key in keys(point, set(update) - set(point.spec.hyperparameters)):
+        if statement.updates:
+            is_coarse, rank = point.index != self.trial.index, point.index - system_of(point.spec).least
+            number = is_coarse if self.trial.witness else rank
+            after = point.having(updated_one_by_one(point, statement.updates[number]))
+        elif update is not None:
+            after = assigned(point, update, point)
+        else:
+            raise Unsure("the statement has no update")
+        for key in (key for key, value in point.values.items() if after.values[key] is not value):
+            name, _ = key
+            if name in point.spec.hyperparameters:
+                continue
             what = f"the update changes {name_of(key)}, which is no hyperparameter of the prior alone. Its values"
             self.trial.require_equal(point.values[key], after.values[key], what)
         return after
