@@ -95,7 +95,7 @@ def test_a_range_of_a_rest_that_may_be_empty_says_nothing_of_a_scalar():
 
 def test_a_coordinate_past_the_end_has_no_empty_range():
     view = declared(Layout(1))
-    assert view.number(t.add(t.at("walk", t.num(2)), t.HALF)).sign == s.POSITIVE
+    assert view.number(t.at("walk", t.num(2))).sign == s.NONNEGATIVE
 
 
 def test_the_diagonal_of_a_matrix_formula_is_not_assumed_positive():

@@ -17,7 +17,7 @@ def test_a_binomial_is_conjugate_to_a_beta(n):
     assert_decided(model, {"likelihood.normalized": True, "update.conjugate": True})
 
 
-@pytest.mark.parametrize("n", [2000])
+@pytest.mark.parametrize("n", COUNTS[:3])
 def test_a_beta_binomial_and_a_negative_binomial_have_mass_one(n):
     k, j = scalar("k", Range(n + 1)), scalar("j", Range(oo))
     assert_decided(Family(k, binomial(n, k) * beta(a + k, b + n - k) / beta(a, b)), {"family.normalized": True})

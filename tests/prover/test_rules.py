@@ -4,16 +4,18 @@ import mpmath as mp
 import pytest
 from soundness.precise import evaluate, from_kernel, reader
 from sympy import exp, pi, sqrt
+from workbench.kernel.goals import establish
 
 from workbench import Family, Positive, PositiveDefinite, Prefixes, Real, Subsets, det, dot
+from workbench.algebra.quoting import quote
 from workbench.kernel.analysis.enclosures import enclose, tail_bound
+from workbench.kernel.analysis.exact_moves import Antiderivative
 from workbench.kernel.analysis.growth import Growth
-from workbench.kernel.analysis.integrals import Integrator, Range
+from workbench.kernel.analysis.integrals import Integrator
+from workbench.kernel.analysis.ranges import Range, new_variable
 from workbench.kernel.errors import Unable
-from workbench.kernel.goals import establish
-from workbench.kernel.lemmas.proof import Advisor, Proof, Step
+from workbench.kernel.lemmas.proof import Advisor, Proof
 from workbench.kernel.normal_form.derivatives import slope
-from workbench.kernel.normal_form.quoting import quote
 from workbench.prover.advisor import Search
 from workbench.prover.references import quadratic_forms
 from workbench.syntax import terms as t
@@ -27,7 +29,7 @@ def running(low, high=None, discrete=False, advisor=None):
     view = reader()
     integrator = Integrator(Proof(view.scope.spec, advisor or Advisor()), view.scope)
     span = Range(*(None if end is None else view.algebra.of(end) for end in (low, high)), discrete)
-    return view, integrator, integrator.variable(X, span, almost=False), span
+    return view, integrator, new_variable(integrator.scope, X, span), span
 
 
 def numeric(text):
@@ -54,14 +56,14 @@ def test_limit(text):
     view, _, x, _ = running(3)
     with mp.workdps(120):
         expected = numeric(text)(mp.mpf(10) ** 12)
-    assert mp.almosteq(from_kernel(Growth(x).limit(view.apply(formula(text), x=x))), expected, 1e-9)
+    assert mp.almosteq(from_kernel(Growth(x).finite_limit(view.apply(formula(text), x=x))), expected, 1e-9)
 
 
 @pytest.mark.parametrize("text", ["x**2*(1 - exp(-1/x))", "log(x + 1) - log(x**2 + 1)", "cos(x)", "exp(x**2)/x"])
 def test_no_finite_limit(text):
     view, _, x, _ = running(3)
     with pytest.raises(Unable):
-        Growth(x).limit(view.apply(formula(text), x=x))
+        Growth(x).finite_limit(view.apply(formula(text), x=x))
 
 
 @pytest.mark.parametrize("text", ["x**x*erf(x)", "atan(x**2)/log(x)", "sin(2*x)*cos(x)*sqrt(1 + x)", "exp(-exp(x))"])
@@ -71,16 +73,9 @@ def test_slope(text):
     assert mp.almosteq(evaluate(ours, {X: 1.5}), mp.diff(numeric(text), 1.5), 1e-9)
 
 
-class Proposing(Advisor):
-    def __init__(self, text):
-        self.term = t.replace(formula(text), {X: ("bound", X)})
-
-    def move(self, integrand, variable, span, scope):
-        return Step("antiderivative", {"antiderivative": self.term})
-
-
 def by_antiderivative(integrand, antiderivative, low, high):
-    view, integrator, _, span = running(low, high, advisor=Proposing(antiderivative))
+    move = Antiderivative(t.replace(formula(antiderivative), {X: t.bound(X)}))
+    view, integrator, _, span = running(low, high, advisor=Advisor([{"rule": "integrate"}, move.stored()]))
     return from_kernel(integrator.integrate(lambda x: view.apply(formula(integrand), x=x), X, span))
 
 

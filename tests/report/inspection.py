@@ -10,8 +10,8 @@ from contextlib import contextmanager, redirect_stdout
 import mpmath
 import pytest
 
+from workbench.algebra.quoting import at_the_point
 from workbench.kernel.normal_form.balls import Balls
-from workbench.kernel.normal_form.quoting import at_the_point
 from workbench.report.witnesses.reading import witness_of
 from workbench.report.witnesses.script import script
 
@@ -45,9 +45,9 @@ def check_script(theorem):
         if "quadrature" in namespace:
             assert abs(namespace["quadrature"] / namespace["term"](mpmath.mpf(namespace["d"])) - 1) < 0.05
     elif last.rule == "two images":
-        assert (left, right) == tuple(last.shown["images"])
+        assert (left, right) == tuple(last.images)
     elif witness is None:
-        _check_values(last.shown, left, right)
+        _check_values(vars(last), left, right)
     elif all(side.decimal for side in witness.sides):
         with mpmath.workdps(60):
             first, second = (mpmath.mpf(side.decimal) for side in witness.sides)

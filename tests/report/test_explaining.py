@@ -1,7 +1,7 @@
 import re
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import matplotlib
 import pytest
@@ -11,7 +11,9 @@ from scipy import stats
 
 import workbench
 from workbench.cli.main import main
-from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.lemmas.scope import Layout
+from workbench.kernel.lemmas.steps import Holds, LemmaStart, Step
+from workbench.kernel.theorems import Argument
 from workbench.language.rendering import Renderer
 from workbench.report.document import Fold, Items
 from workbench.report.lessons.claims import claim
@@ -134,12 +136,17 @@ def test_a_witness_gives_no_value_to_a_variable_of_integration(model):
 def test_a_rule_and_a_lemma_that_are_new_are_still_told(model):
     report = workbench.check(model("gamma_poisson"))
     theorem = report["prior.projective"].theorem
-    value = next(step.shown["left"] for step in theorem.steps if step.rule == "identity")
-    steps = [
-        Step("lemma", {"name": "fresh idea", "layout": (0, 0, 2)}),
-        Step("conjure", {}, {"rabbit": value, "hat": object()}),
-    ]
-    changed = replace(report["prior.projective"], theorem=replace(theorem, steps=[*steps, Step("holds")]))
+    value = next(step.left for step in theorem.steps if step.rule == "identity")
+
+    @dataclass(frozen=True, eq=False)
+    class Conjure(Step):
+        rule = "conjure"
+        rabbit: object
+        hat: object
+
+    steps = (LemmaStart("fresh idea", Layout(0, 0, 2), 250, report.spec), Conjure(value, object()), Holds())
+    argument = Argument(theorem.statement, theorem.finding, theorem.rule, steps)
+    changed = replace(report["prior.projective"], theorem=argument)
     shown = " ".join(plain([claim(report, changed)]).split())
     assert "Fresh idea. Conjure: the rabbit is " in shown
 

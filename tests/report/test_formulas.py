@@ -9,7 +9,7 @@ import sympy
 
 import workbench
 from workbench import Count, Family, Positive, Prefixes, scalar
-from workbench.kernel.normal_form.quoting import quote
+from workbench.algebra.quoting import quote
 from workbench.kernel.normal_form.values import Value
 from workbench.language.rendering import Renderer
 from workbench.report.formulas.breaking import Breaker, width
@@ -91,14 +91,14 @@ def test_the_values_of_a_proof_keep_their_values(model, name):
     for step in (
         step for claim in ("likelihood.projective", "prior.projective") for step in report[claim].theorem.steps
     ):
-        for term in (quote(shown) for shown in step.shown.values() if isinstance(shown, Value)):
+        for term in (quote(shown) for shown in vars(step).values() if isinstance(shown, Value)):
             tidied, checked = simplified(report.spec, term), checked + 1
             if "x" not in t.names(term) or name == "gaussian_sequence":
                 assert same(value(term), value(tidied))
-            if "span" in step.shown and "x" not in t.names(term):
-                constant, rest = apart(tidied, step.shown["variable"])
+            if hasattr(step, "span") and "x" not in t.names(term):
+                constant, rest = apart(tidied, step.variable)
                 assert same(value(term), value(constant) * value(rest))
-                assert step.shown["variable"] not in t.walk(constant)
+                assert step.variable not in t.walk(constant)
     assert checked > 10
 
 

@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import mpmath as mp
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.views import Reader
-from workbench.kernel.normal_form.quoting import quote
 from workbench.syntax.spec import Spec
 
 

@@ -11,6 +11,7 @@ from flint import arb, ctx, fmpq
 from soundness.by_numbers import drawn
 from soundness.precise import evaluate, from_kernel, reader
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.errors import OutOfTime, Unable, time_limit
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import covering
@@ -19,7 +20,6 @@ from workbench.kernel.lemmas.views import Reader
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.assumptions import assume
 from workbench.kernel.normal_form.identities import equal
-from workbench.kernel.normal_form.quoting import quote
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Domain, Spec, Variable
 

@@ -7,6 +7,7 @@ import pytest
 from soundness.mutation import hasty
 from sympy import FiniteSet, KroneckerDelta, Max, Range, Rational, exp
 from verdicts import assert_decided
+from workbench.kernel.goals import establish
 
 from workbench import (
     Binary,
@@ -30,9 +31,9 @@ from workbench import (
     load,
     scalar,
 )
+from workbench.kernel.analysis.exact_moves import Mixture, Parts
 from workbench.kernel.errors import Unable
-from workbench.kernel.goals import establish
-from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.lemmas.steps import Cases
 from workbench.prover.advisor import Search
 from workbench.prover.search import Prover
 from workbench.syntax import terms as t
@@ -63,7 +64,7 @@ def test_no_trap_gets_the_wrong_verdict(path):
 def test_a_coordinate_that_does_not_exist_makes_no_case_impossible():
     class Phantom(Search):
         def recover(self, failure, scope):
-            return Step("cases", {"pivot": t.sub(at("a", 0), t.ONE)})
+            return Cases(t.sub(at("a", 0), t.ONE))
 
     D = Permutations()
     k, a = D.permutation("k"), D.vector("a", Range(1, D.i + 1))
@@ -78,8 +79,8 @@ def test_a_mixture_over_a_reversed_range_does_not_lose_half_the_mass():
             self.moves += 1
             ends = {"l": scope.algebra.one, "h": scope.algebra.of(-9) / 2}
             script = {
-                1: Step("parts", {"parts": [integrand / 2, integrand / 2]}),
-                2: Step("mixture", {"entry": "cosine", "parameters": ends}),
+                1: Parts((integrand / 2, integrand / 2)),
+                2: Mixture("cosine", ends),
             }
             return script.get(self.moves) or super().move(integrand, variable, span, scope)
 
@@ -181,7 +182,7 @@ def test_size_zero_is_no_witness():
 def test_the_trace_of_an_empty_rest_is_not_positive():
     class Traces(Search):
         def recover(self, failure, scope):
-            return super().recover(failure, scope) if failure.case else Step("cases", {"pivot": ("trace", ("eye",))})
+            return super().recover(failure, scope) if failure.case else Cases(t.trace(t.EYE))
 
     D = Prefixes()
     x, a = D.vector("x", Binary), D.vector("a", Positive, start=2)

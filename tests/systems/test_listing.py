@@ -5,8 +5,8 @@ import sympy as sp
 
 from systems.deciding import certificate, decided, verdicts
 from workbench import Family, Model, ModelError, Positive, System, Unit, check, scalar
+from workbench.algebra.quoting import at_the_point, quote
 from workbench.kernel.certificates import replay
-from workbench.kernel.normal_form.quoting import at_the_point, quote
 from workbench.syntax import terms as t
 from workbench.theory.study import study
 
@@ -113,7 +113,7 @@ def test_the_posterior_commutes_only_if_the_projection_keeps_what_is_sufficient(
     assert replay(certificate(witness)).verdict == "refuted"
     values, shown = (
         {term[0]: sp.Rational(*value[1:]) for term, value in witness.method["values"] if "p" in t.walk(term)[-1]},
-        witness.steps[-1].shown,
+        vars(witness.steps[-1]),
     )
     last = int(witness.method["at"].strip("(),")[-1])
     odds = values["var"] / values["copy"] if last else (1 - values["var"]) / (1 - values["copy"])

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from workbench import check
-from workbench.kernel.normal_form.quoting import at_the_point
+from workbench.algebra.quoting import at_the_point
 from workbench.language.loading import BUNDLED
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -27,7 +27,7 @@ def test_the_shared_bias_has_the_odds_that_bayes_rule_gives():
     bits = [value for term, value in point.items() if term[:2] == ("at", "x")]
     order = 2 * point["copy", "value 1", ("var", "high")] - 1
     odds = [
-        float(Fraction(str(at_the_point(theorem.steps[-1].shown[side]).constant))) ** order
+        float(Fraction(str(at_the_point(getattr(theorem.steps[-1], side)).constant))) ** order
         for side in ("left", "right")
     ]
     assert odds == [point["var", "odds"] * 2.0 ** sum(2 * bit - 1 for bit in seen) for seen in (bits, bits[:-1])]

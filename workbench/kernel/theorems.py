@@ -1,17 +1,17 @@
 """The one door to a verdict: a theorem is made by a fresh run of a certificate, and in no other way."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import InitVar, dataclass
 
 from workbench.display import Displayed
 from workbench.kernel.errors import Unable
 from workbench.kernel.inference import CORE, AnyRule, Choice, infer
-from workbench.kernel.lemmas.proof import Advisor, Proof, Step
+from workbench.kernel.lemmas.proof import Advisor, Proof
+from workbench.kernel.lemmas.steps import Cited, Step, StoredStep
 from workbench.syntax.spec import Spec
 from workbench.syntax.statements import Finding, Statement, UpToSize, Verdict, verdict_of
 from workbench.syntax.validation import validate
 
-StoredStep = Mapping[str, object]
 _SEAL = object()
 
 
@@ -58,7 +58,7 @@ class Argument:
     @property
     def citations(self) -> tuple[str, ...]:
         """The published results that its steps apply without proof."""
-        return tuple(dict.fromkeys(step.shown["text"] for step in self.steps if step.rule == "cite"))
+        return tuple(dict.fromkeys(step.text for step in self.steps if isinstance(step, Cited)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,25 +72,15 @@ class Theorem(Argument, Displayed):
             raise TypeError("a Theorem is made only by replaying a certificate")
 
 
-class _Recorded(Advisor):
-    def __init__(self, steps: Sequence[StoredStep]) -> None:
-        self.steps = [Step(str(step["rule"]), {k: v for k, v in step.items() if k != "rule"}) for step in steps]
-
-    def planned(self, number: int) -> Step | None:
-        return self.steps[number] if number < len(self.steps) else None
-
-
 def run(spec: Spec, claim: str, rule: AnyRule, steps: Sequence[StoredStep]) -> Theorem:
     """The theorem that a rule gives with these steps, in a proof that shares nothing with any other."""
     validate(spec)
-    proof = Proof(spec, _Recorded(steps))
+    plan = Advisor(steps)
+    proof = Proof(spec, plan)
     result = infer(rule, proof, claim)
     if isinstance(result.finding, UpToSize) and result.finding.size < 2:
         raise Unable("a bound on the size is at least 2")
-    if [_outline(step.rule, step.args) for step in proof.steps[: len(steps)]] != [
-        _outline(s["rule"], s) for s in steps
-    ]:
-        raise Unable("its steps are not those of the proof")
+    plan.require_followed(proof)
     return Theorem(result.statement, result.finding, rule, tuple(proof.steps), _SEAL)
 
 
@@ -101,8 +91,3 @@ def recheck(certificate: Certificate) -> Theorem:
     if (theorem.statement, theorem.finding) != (statement, certificate.finding):
         raise Unable("the proof is of another statement")
     return theorem
-
-
-def _outline(rule: object, args: StoredStep) -> tuple[object, ...]:
-    """What the kernel writes into a step; the rest it reads and checks."""
-    return rule, *(args.get(key) for key in ("name", "layout", "sign", "conditions"))

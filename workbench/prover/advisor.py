@@ -4,35 +4,38 @@ from collections.abc import Iterator
 
 from flint import fmpq
 
-from workbench.kernel.analysis.integrals import Range
+from workbench.algebra.quoting import quote_ratio
+from workbench.kernel.analysis.bounding_moves import Compare, Enclose
+from workbench.kernel.analysis.exact_moves import Antiderivative
+from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.errors import Divergent, Unable, Undecided
-from workbench.kernel.lemmas.proof import Advisor, Step
 from workbench.kernel.lemmas.scope import Scope
+from workbench.kernel.lemmas.steps import Cases, Classes
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
-from workbench.kernel.normal_form.functions import HALF, floor
-from workbench.kernel.normal_form.quoting import quote_ratio
+from workbench.kernel.normal_form.elementary import HALF, floor
 from workbench.kernel.normal_form.ratios import Ratio
 from workbench.kernel.normal_form.values import Value, merged
 from workbench.prover.bessel import convolutions
 from workbench.prover.continuous import integral_moves
 from workbench.prover.discrete import sum_moves
-from workbench.prover.moves import parts, prospects
+from workbench.prover.driving import Driver
+from workbench.prover.moves import Proposal, Prospects, parts, prospects
 from workbench.prover.shapes import Shape
 
 FEW_VALUES = 12
 DEEPEST_CASE = 24
 
 
-class Search(Advisor):
-    """With `numeric`, integrals are enclosed in balls, which only a witness may do."""
+class Search(Driver):
+    """Proposes steps from the shape of what failed. With `numeric`, a witness's integrals are enclosed in balls."""
 
     def __init__(self, numeric: bool = False) -> None:
         self.numeric = numeric
         self.left_open = False  # whether some integral was not in the table
 
-    def move(self, integrand: Value, variable: Value, span: Range, scope: Scope) -> Step | None:
+    def move(self, integrand: Value, variable: Value, span: Range, scope: Scope) -> Proposal | None:
         atoms = integrand.algebra.atoms
         kinks = [atom for atom in atoms.of(atoms.varying(integrand.uses, variable.mask)) if atom.pivot is not None]
         if kinks:  # a cut would break up what the table has whole, so point masses are first taken apart
@@ -48,39 +51,36 @@ class Search(Advisor):
             return _enclosure(span, scope.algebra)
         hopeful = None
         for move in (sum_moves if span.discrete else integral_moves)(Shape(integrand, variable), span):
-            chance = prospects(move, scope) if move else 0
-            if move and chance == 2:
-                self.left_open |= move.rule == "antiderivative"  # whose limits may not be found
+            chance = prospects(move, scope) if move else Prospects.NONE
+            if move and chance == Prospects.SURE:
+                self.left_open |= isinstance(move, Antiderivative)  # whose limits may not be found
                 return move
             hopeful = hopeful or (move if chance else None)
         self.left_open |= hopeful is None
-        return hopeful or Step("compare")
+        return hopeful or Compare()
 
-    def breakpoint(self, failure: Unable, variable: Value) -> Step | None:
-        algebra = variable.algebra
-        (atom,) = algebra.atoms.of(variable.mask)
+    def breakpoint(self, failure: Unable, variable: Value) -> Value | None:
+        algebra, atom = variable.algebra, variable.atom
         for pivot in _pivots(failure, algebra):
             bound = [a for a in algebra.atoms.of(algebra.atoms.uses(pivot.mask)) if a.depth > atom.depth]
             point = solution(Shape(variable, variable), pivot) if not bound else None
             if point is not None:
-                return Step(
-                    "split", {"point": floor(point) if atom.integer and not (point + HALF).is_integer else point}
-                )
+                return floor(point) if atom.integer and not (point + HALF).is_integer else point
         return None
 
-    def recover(self, failure: Unable, scope: Scope) -> Step | None:
+    def recover(self, failure: Unable, scope: Scope) -> Cases | Classes | None:
         algebra = scope.algebra
         if isinstance(failure, Divergent) or len(failure.case) > DEEPEST_CASE:
             return None
         for pivot in _pivots(failure, algebra):
             atoms, level = algebra.atoms.of(algebra.atoms.uses(pivot.mask)), algebra.atoms.level(pivot.mask)
-            if any(atom.args[:1] == ("bound",) for atom in atoms) or level & OBSERVATION or level.bit_count() > 1:
+            if any(atom.depth for atom in atoms) or level & OBSERVATION or level.bit_count() > 1:
                 continue
             if not level:
-                return Step("cases", {"pivot": quote_ratio(algebra, pivot)})
+                return Cases(quote_ratio(algebra, pivot))
             number = next(k for k, group in enumerate(scope.groups) if group.level == level)
             if all(quote_ratio(algebra, pivot) != old for old, _ in scope.groups[number].conditions):
-                return Step("classes", {"number": number, "pivot": quote_ratio(algebra, pivot)})
+                return Classes(number, quote_ratio(algebra, pivot))
         return None
 
 
@@ -105,7 +105,9 @@ def _pivots(failure: Unable, algebra: Algebra) -> Iterator[Ratio]:
             candidates += [atom.scale for atom in atoms if atom.scale is not None]
         ends = [a.ratio - end for a in atoms for end in _closed_ends(a)]
         own = [_without_functions(algebra, factor) for factor in values[0].ratio.factor()[1]]
-        linear = [factor for factor in own if factor.top.total_degree() == 1 and not factor.mask & algebra.related]
+        linear = [
+            factor for factor in own if factor.top.total_degree() == 1 and not factor.mask & algebra.atoms.related
+        ]
         candidates += linear + ends + own
     for candidate in candidates:
         for factor in candidate.factor()[1]:
@@ -165,9 +167,9 @@ def solution(shape: Shape, pivot: Ratio) -> Value | None:
     return None
 
 
-def _enclosure(span: Range, algebra: Algebra) -> Step:
+def _enclosure(span: Range, algebra: Algebra) -> Proposal:
     reach = 300 if span.discrete else 20
     low = span.low if span.low is not None else (algebra.of(reach) if span.high is None else span.high) - 2 * reach
     high = span.high if span.high is not None else low + (2 * reach if span.low is None else reach)
     width = (high - low).constant
-    return Step("enclose", {"low": low, "high": high, "cells": int(width) + 1 if span.discrete and width else 500})
+    return Enclose(low, high, int(width) + 1 if span.discrete and width else 500)

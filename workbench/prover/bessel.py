@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from workbench.kernel.analysis.integrals import Range
-from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.normal_form.atoms import Atom
-from workbench.kernel.normal_form.functions import HALF
+from workbench.kernel.normal_form.elementary import HALF
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
-from workbench.prover.moves import substitution, table
+from workbench.prover.moves import Proposal, mixture, substitution, table
 from workbench.prover.shapes import Shape
 
 
@@ -18,14 +17,14 @@ def _factors(shape: Shape, op: str) -> list[Atom]:
     return [atom for atom in plain if not shape.varies(atom.args[0].flat)]
 
 
-def mixtures(shape: Shape) -> Iterator[Step]:
+def mixtures(shape: Shape) -> Iterator[Proposal]:
     for order, z in (atom.args for atom in _factors(shape, "besselk")):
-        yield Step("mixture", {"entry": "bessel", "parameters": {"p": order, "a": z**2 / 4, "b": 1}})
+        yield mixture("bessel", p=order, a=z**2 / 4, b=1)
     for order, z in (atom.args for atom in _factors(shape, "besseli")):
-        yield Step("mixture", {"entry": "bessel series", "parameters": {"a": order + 1, "z": z**2 / 4}})
+        yield mixture("bessel series", a=order + 1, z=z**2 / 4)
 
 
-def convolutions(shape: Shape, span: Range) -> Iterator[Step]:
+def convolutions(shape: Shape, span: Range) -> Iterator[Proposal]:
     """Of two Bessel functions of the roots of polynomials."""
     pair = _factors(shape, "besselk" if span == Range(None, None) else "besseli")
     squares = [shape.polynomial((atom.args[1] ** 2).flat) or [] for atom in pair]
@@ -40,7 +39,7 @@ def convolutions(shape: Shape, span: Range) -> Iterator[Step]:
         yield table("sonine", p=pair[first].args[0], q=pair[second].args[0], a=a, b=b)
 
 
-def _on_the_line(shape: Shape, pair: list[Atom], squares: list[list[Ratio]]) -> Step:
+def _on_the_line(shape: Shape, pair: list[Atom], squares: list[list[Ratio]]) -> Proposal:
     centres = [-terms[1] / terms[2] / 2 for terms in squares]
     widths = [shape.algebra.of(terms[0] / terms[2] - centre**2) for terms, centre in zip(squares, centres, strict=True)]
     shared = {"m": centres[0], "k": centres[1], "c": shape.algebra.of(squares[0][2]) ** HALF}

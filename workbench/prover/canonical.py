@@ -4,23 +4,25 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
 
-from workbench.kernel.analysis.integrals import Range
+from workbench.algebra.quoting import quote, quote_ratio
+from workbench.kernel.analysis.bounding_moves import Compare
+from workbench.kernel.analysis.exact_moves import Table
+from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.claims.projection import Fibre
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Divergent, Unable, Undecided
 from workbench.kernel.lemmas.declaring import Declaring
-from workbench.kernel.lemmas.proof import Proof, Step
+from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.derivatives import slope
-from workbench.kernel.normal_form.quoting import quote, quote_ratio
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.advisor import Search
 from workbench.prover.convexity import inside_the_hull
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
-from workbench.prover.moves import prospects
+from workbench.prover.moves import Proposal, Prospects, prospects
 from workbench.prover.references import fresh
 from workbench.prover.spelling import log_linear
 from workbench.prover.tidying import tidy
@@ -265,6 +267,6 @@ def _diverges(draft: Spec, each: Term) -> bool:
 class _Doubting(Search):
     """Looks for an end at which the integral is infinite, before anything else."""
 
-    def move(self, integrand: Value, variable: Value, span: Range, scope: Scope) -> Step | None:
+    def move(self, integrand: Value, variable: Value, span: Range, scope: Scope) -> Proposal | None:
         move = super().move(integrand, variable, span, scope)
-        return Step("compare") if move and move.rule == "table" and prospects(move, scope) != 2 else move
+        return Compare() if isinstance(move, Table) and prospects(move, scope) != Prospects.SURE else move

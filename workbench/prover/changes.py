@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.claims.projection import Fibre, projected, tail_of
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import View
-from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.advisor import Search
 from workbench.prover.exploring import as_model_term, loosely, scratch

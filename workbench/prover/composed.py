@@ -3,16 +3,16 @@
 from contextlib import suppress
 from itertools import combinations, product
 
-from workbench.kernel.analysis.integrals import Range
+from workbench.kernel.analysis.exact_moves import Antiderivative, Fold
+from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.errors import Unable
-from workbench.kernel.lemmas.proof import Step
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.derivatives import slope
-from workbench.kernel.normal_form.functions import pi
+from workbench.kernel.normal_form.elementary import pi
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.prover.bessel import convolutions, mixtures
-from workbench.prover.moves import Moves, parts, substitution, table
+from workbench.prover.moves import Moves, Proposal, parts, substitution, table
 from workbench.prover.shapes import Shape, whole
 
 
@@ -25,7 +25,7 @@ def through_functions(shape: Shape, span: Range) -> Moves:
     yield from mixtures(shape)
     for atom in inner:
         if atom.op == "erf" and span == Range(None, None) and (centre := shape.root(atom.args[0].flat)) is not None:
-            yield substitution("linear", a=centre, b=1) if centre else Step("fold")
+            yield substitution("linear", a=centre, b=1) if centre else Fold()
     if all(atom.op in ("cos", "sin") for atom in inner):
         yield from _trigonometric(shape, span, inner)
     yield parts(summands)
@@ -37,7 +37,7 @@ def through_functions(shape: Shape, span: Range) -> Moves:
     yield _antiderivative(shape)
 
 
-def _antiderivative(shape: Shape) -> Step | None:
+def _antiderivative(shape: Shape) -> Proposal | None:
     """A multiple of a product of some of the integrand's factors, each base to one power more."""
     algebra, exponent = shape.algebra, shape.exponent
     raised = {b if algebra.signs.of(b) != s.NEGATIVE else -b: p + 1 for b, p in shape.bases.items() if whole(p) != 1}
@@ -50,9 +50,7 @@ def _antiderivative(shape: Shape) -> Step | None:
             rate = slope(guess, shape.x)
             scale = rate and shape.value * rate.knowing(s.NONZERO) ** -1
             if scale and not scale.uses & shape.atom.bit:
-                return Step(
-                    "antiderivative", {"antiderivative": algebra.value(scale.ratio, scale.powers, s.ANY) * guess}
-                )
+                return Antiderivative(algebra.value(scale.ratio, scale.powers, s.ANY) * guess)
     return None
 
 

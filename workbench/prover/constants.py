@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.claims.products import check_independent, product_mass
 from workbench.kernel.claims.projection import Fibre, projected
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Layout
-from workbench.kernel.normal_form.quoting import quote
 from workbench.prover.advisor import Search
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.references import classical

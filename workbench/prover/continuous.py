@@ -2,14 +2,13 @@
 
 from math import gcd
 
-from workbench.kernel.analysis.integrals import Range
+from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.errors import Undecided
-from workbench.kernel.lemmas.proof import Step
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.composed import through_functions
-from workbench.prover.moves import Moves, parts, substitution, table
+from workbench.prover.moves import Moves, Proposal, mixture, parts, substitution, table
 from workbench.prover.rational import by_partial_fractions
 from workbench.prover.shapes import Shape, whole
 
@@ -98,7 +97,7 @@ def _apart_from(shape: Shape, *known: Ratio) -> tuple[list[Ratio], dict[Ratio, R
     return [shape.bases.get(base, ZERO) + 1 for base in known], {b: p for b, p in shape.bases.items() if b not in known}
 
 
-def _in_a_power(shape: Shape, others: dict[Ratio, Ratio]) -> Step | None:
+def _in_a_power(shape: Shape, others: dict[Ratio, Ratio]) -> Proposal | None:
     """If the other bases and the exponent are functions of x**k."""
     degrees = list(shape.laurent() or ())
     for base in others:
@@ -168,12 +167,12 @@ def _on_the_unit_interval(shape: Shape) -> Moves:
         ((base, power),) = others.items()
         if base.degree(shape.atom.index) == 2 and whole(power) is None:
             level = shape.algebra.of(base / (x * (ONE - x)))
-            yield Step("mixture", {"entry": "gamma", "parameters": {"a": -power, "b": shape.algebra.magnitude(level)}})
+            yield mixture("gamma", a=-power, b=shape.algebra.magnitude(level))
     elif not laurent:
         yield by_partial_fractions(shape) or _lowering_a_pole(shape, others)
 
 
-def _about_a_root(shape: Shape, root: Ratio, powers: tuple[Ratio, Ratio]) -> Step | None:
+def _about_a_root(shape: Shape, root: Ratio, powers: tuple[Ratio, Ratio]) -> Proposal | None:
     """Expand the polynomial x**j (x - 1)**k in powers of x - root."""
     j, k = map(whole, powers)
     if j is None or k is None or min(j, k) < 0:
@@ -184,7 +183,7 @@ def _about_a_root(shape: Shape, root: Ratio, powers: tuple[Ratio, Ratio]) -> Ste
     return parts(shape.split(polynomial, [c * (x - root) ** n for n, c in enumerate(shape.polynomial(terms) or ())]))
 
 
-def _lowering_a_pole(shape: Shape, others: dict[Ratio, Ratio]) -> Step | None:
+def _lowering_a_pole(shape: Shape, others: dict[Ratio, Ratio]) -> Proposal | None:
     """1 = ((x - r) - (x - q))/(q - r) lowers one of two poles."""
     poles = [root for base, p in others.items() if (whole(p) or 0) < 0 and (root := shape.root(base)) is not None]
     if len(poles) < 2:

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
-from workbench.kernel.analysis.calculus import Limit, derivative, limit, running
+from workbench.algebra.quoting import quote
+from workbench.kernel.analysis.calculus import derivative, limit, running
+from workbench.kernel.analysis.growth import Limit
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring
-from workbench.kernel.lemmas.proof import Advisor, Proof
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.functions import substitute
-from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.advisor import solution
 from workbench.prover.exploring import scratch
@@ -77,7 +77,7 @@ class Curve:
 
     def limits(self, term: Term) -> list[Limit]:
         """Of a function of X, at each end of the observation's range."""
-        w = running(Proof(self.view.scope.spec, Advisor()), self.view.scope, W, self.x.algebra.of(3), None)
+        w = running(self.view.scope, W, self.x.algebra.of(3), None)
         paths = _paths(self.data.domain)
         return [limit(t.replace(term, {X: path}), partial(self.view.apply, w=w), w) for path in paths]
 

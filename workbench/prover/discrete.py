@@ -1,14 +1,14 @@
 """Recognising a sum, by the ratio of consecutive terms."""
 
-from workbench.kernel.analysis.integrals import Range
+from workbench.kernel.analysis.exact_moves import Telescope
+from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.errors import Unable, Undecided
-from workbench.kernel.lemmas.proof import Step
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.normal_form.values import E, Value
-from workbench.prover.moves import Moves, parts, substitution, table
+from workbench.prover.moves import Moves, Proposal, parts, substitution, table
 from workbench.prover.shapes import Shape, TermRatio, whole
 
 
@@ -124,7 +124,7 @@ def _finite(shape: Shape, ratio: TermRatio, n: Ratio) -> Moves:
     yield _telescoping(shape, [shape.x.ratio + b - 1 for b in ratio.bottoms] if z.constant == 1 else [])
 
 
-def _polynomial_apart(shape: Shape, ratio: TermRatio, n: Ratio | None) -> Step | None:
+def _polynomial_apart(shape: Shape, ratio: TermRatio, n: Ratio | None) -> Proposal | None:
     """Parameters that differ by a whole number are a polynomial: expand it in factorials that the rest absorbs."""
     x, polynomial, tops, bottoms = shape.x.ratio, ONE, list(ratio.tops), list(ratio.bottoms)
     if n is not None and -n not in tops:
@@ -166,7 +166,7 @@ def _with_powers(shape: Shape, span: Range) -> Moves:
         yield table("abel", n=span.high, a=-growing[1], b=growing[-1] - span.high.flat, c=1)
 
 
-def _telescoping(shape: Shape, multipliers: list[Ratio] | None = None) -> Step | None:
+def _telescoping(shape: Shape, multipliers: list[Ratio] | None = None) -> Proposal | None:
     """The tail is one of the summand's own parts, or the summand times a linear factor."""
     x, value = shape.x, shape.value
     tails = [value * m for m in multipliers] if multipliers else shape.parts(union(atom.ratio for atom in shape.inner))
@@ -175,7 +175,7 @@ def _telescoping(shape: Shape, multipliers: list[Ratio] | None = None) -> Step |
             step = tail - substitute(tail, {shape.atom.index: x + 1})
             scale = shape.algebra.value(value.ratio / step.ratio if step else ZERO, {}, s.ANY) if multipliers else 1
             if (not multipliers or not shape.varies(scale.ratio)) and equal(step * scale, value):  # type: ignore[union-attr]
-                return Step("telescope", {"tail": tail * scale})
+                return Telescope(tail * scale)
         except Unable:
             continue
     return None

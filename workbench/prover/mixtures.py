@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.claims.updates import kernel_of, observed_by, updated
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.normal_form.atoms import OBSERVATION
-from workbench.kernel.normal_form.quoting import quote
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec

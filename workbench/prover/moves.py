@@ -1,38 +1,52 @@
-"""Steps that the prover may propose for an integral."""
+"""Moves that the prover may propose for an integral, and their prospects."""
 
 from collections.abc import Iterator
-from typing import Any
+from enum import IntEnum
 
+from workbench.kernel.analysis.exact_moves import Mixture, Parts, Substitute, Table
+from workbench.kernel.analysis.integrands import Instance, Move
 from workbench.kernel.analysis.table import TABLE
 from workbench.kernel.errors import Unable
-from workbench.kernel.lemmas.proof import Step
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.normal_form import signs as s
-from workbench.syntax.terms import formula
+from workbench.kernel.normal_form.values import Operand, Value
 
-Moves = Iterator[Step | None]  # the best first; None is a move that did not apply
-
-
-def table(entry: str, **parameters: Any) -> Step:
-    return Step("table", {"entry": entry, "parameters": parameters})
+Proposal = Move[Operand]
+Moves = Iterator[Proposal | None]  # the best first; None is a move that did not apply
 
 
-def substitution(kind: str, **parameters: Any) -> Step:
-    return Step("substitute", {"kind": kind, "parameters": parameters})
+class Prospects(IntEnum):
+    """Whether the side conditions of a move hold."""
+
+    NONE = 0
+    DOUBTFUL = 1
+    SURE = 2
 
 
-def parts(summands: list[Any]) -> Step | None:
-    return Step("parts", {"parts": summands}) if len(summands) > 1 else None
+def table(entry: str, **parameters: Operand) -> Proposal:
+    return Table(entry, parameters)
 
 
-def prospects(move: Step, scope: Scope) -> int:
-    """Turn the move's parameters into values. 2 if its side conditions hold, 0 if one fails, else 1."""
-    if "parameters" not in move.args:
-        return 2
-    arguments = move.args["parameters"] = {key: scope.algebra.of(item) for key, item in move.args["parameters"].items()}
+def mixture(entry: str, **parameters: Operand) -> Proposal:
+    return Mixture(entry, parameters)
+
+
+def substitution(kind: str, **parameters: Operand) -> Proposal:
+    return Substitute(kind, parameters)
+
+
+def parts(summands: list[Value]) -> Proposal | None:
+    return Parts(tuple(summands)) if len(summands) > 1 else None
+
+
+def prospects(move: Proposal, scope: Scope) -> Prospects:
+    if not isinstance(move, Table | Mixture):
+        return Prospects.SURE
+    instance = Instance(scope, move.map(scope.algebra.of).parameters)
     try:
-        conditions = TABLE[move.args["entry"]].conditions if "entry" in move.args else ()
-        signs = [scope.reader.apply(formula(condition), **arguments).sign for condition in conditions]
+        signs = [instance(condition).sign for condition in TABLE[move.entry].conditions]
     except Unable:
-        return 0
-    return min((2 if sign == s.POSITIVE else 1 if sign & s.POSITIVE else 0 for sign in signs), default=2)
+        return Prospects.NONE
+    if all(sign == s.POSITIVE for sign in signs):
+        return Prospects.SURE
+    return Prospects.DOUBTFUL if all(sign & s.POSITIVE for sign in signs) else Prospects.NONE

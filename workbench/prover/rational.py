@@ -1,18 +1,20 @@
 """The antiderivative of a rational function whose poles are roots of linear and quadratic factors."""
 
-from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.analysis.exact_moves import Antiderivative
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.derivatives import slope
-from workbench.kernel.normal_form.functions import FUNCTIONS, HALF
+from workbench.kernel.normal_form.elementary import HALF
+from workbench.kernel.normal_form.functions import FUNCTIONS
 from workbench.kernel.normal_form.ratios import ZERO, Ratio, union
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.linear import dependence
+from workbench.prover.moves import Proposal
 from workbench.prover.shapes import Shape, whole
 
 MOST_WORK = 10  # the degree of the denominator, times the number of its parameters
 
 
-def by_partial_fractions(shape: Shape) -> Step | None:
+def by_partial_fractions(shape: Shape) -> Proposal | None:
     """It is a combination of powers, logarithms and arctangents, whose weights solve linear equations."""
     if shape.exponent or shape.inner or any(whole(power) is None for power in shape.bases.values()):
         return None
@@ -38,7 +40,7 @@ def by_partial_fractions(shape: Shape) -> Step | None:
         return None
     shares = [-weight.flat / weights[-1].flat for weight in weights[:-1]]
     total = sum((term * share for term, share in zip(terms, shares, strict=True)), algebra.zero)
-    return Step("antiderivative", {"antiderivative": total * shape.value / rational})
+    return Antiderivative(total * shape.value / rational)
 
 
 def _terms(shape: Shape, base: Ratio, count: int) -> list[Value]:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from workbench.algebra.quoting import quote, quote_combination
 from workbench.kernel.claims.masses import Induction, MassRule
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import head_length
-from workbench.kernel.normal_form.quoting import quote, quote_combination
 from workbench.kernel.normal_form.ratios import Ratio
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.normal_form.words import scaled

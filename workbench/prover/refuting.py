@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.claims.law_witnesses import LawWitness, NegativeDensity, WrongMarginal
 from workbench.kernel.claims.projection import projected, step_of, tail_of
 from workbench.kernel.claims.update_witnesses import (
@@ -23,7 +24,6 @@ from workbench.kernel.inference import AnyRule
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import head_length
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.ratios import ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.features import Features, logarithm

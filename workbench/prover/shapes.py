@@ -25,8 +25,7 @@ class Shape:
     """The value is exp(`exponent`) times each of `bases` to its power, times something free of x."""
 
     def __init__(self, value: Value, x: Value) -> None:
-        self.value, self.x, self.algebra = value, x, value.algebra
-        (self.atom,) = self.algebra.atoms.of(x.mask)
+        self.value, self.x, self.algebra, self.atom = value, x, value.algebra, x.atom
         self.bases: dict[Ratio, Ratio] = {}
         exponent = ZERO
         for base, power in [*value.powers.items(), *((f, Ratio.of(k)) for f, k in value.ratio.factor()[1].items())]:

@@ -20,8 +20,12 @@ def squares(spec: Spec, update: Mapping[str, Term]) -> list[Term]:
 
 
 def _exponent(density: Term, latent: set[str]) -> Term:
-    if density[0] == "mul":
-        return t.add(*(_exponent(factor, latent) for factor in density[1:]))
-    if density[0] == "prod":
-        return ("sum", _exponent(density[1], latent), *density[2:])
-    return density[1] if density[0] == "exp" and t.names(density) & latent else t.ZERO
+    """The sum of the arguments of those exponential factors that use a latent variable."""
+    match density:
+        case ("mul", *factors):
+            return t.add(*(_exponent(factor, latent) for factor in factors))
+        case ("prod", body, start, stop):
+            return t.fold("sum", _exponent(body, latent), start, stop)
+        case ("exp", argument) if t.names(argument) & latent:
+            return argument
+    return t.ZERO

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.quoting import quote
 from workbench.prover.exploring import scratch
 from workbench.prover.tidying import tidy
 from workbench.syntax import terms as t

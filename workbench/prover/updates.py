@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from workbench.algebra.quoting import quote, quote_combination
 from workbench.kernel.claims.updates import kernel_of, observed_by
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring
@@ -10,7 +11,6 @@ from workbench.kernel.lemmas.views import Rule, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.matrices import Matrix
-from workbench.kernel.normal_form.quoting import quote, quote_combination
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.normal_form.words import Combination, Word, added, mask_of, scaled
 from workbench.prover.exploring import as_model_term, loosely, scratch
@@ -186,11 +186,13 @@ class _Unknowns(View):
 
     unknowns: View
 
-    def _on_copy(self, term: Term, index: Value | None) -> object:
-        return self.unknowns(term[2], index)
-
-    def _on_sym(self, term: Term, index: Value | None) -> Value:
-        return self.scope.bound[term]
+    def _evaluate(self, term: Term, index: Value | None) -> Value | Matrix:
+        match term:
+            case ("copy", _, variable):
+                return self.unknowns(variable, index)
+            case ("sym", _):
+                return self.scope.bound[term]
+        return super()._evaluate(term, index)
 
     def taking(self, source: View, names: object, sample: Observations | None = None) -> View:
         view = super().taking(source, names, sample)  # type: ignore[arg-type]

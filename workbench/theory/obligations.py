@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal
 
+from workbench.algebra.quoting import quote
 from workbench.audit import Opinion, recheck
 from workbench.display import Displayed
-from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.theorems import Theorem
 from workbench.prover.attempts import Outcome

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.views import View
-from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.exploring import loosely, scratch
 from workbench.prover.features import Features, logarithm

@@ -5,12 +5,12 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.claims.projection import step_of
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.normal_form.atoms import Atom
-from workbench.kernel.normal_form.quoting import quote
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm, solve_for
 from workbench.prover.points import Point, as_pairs

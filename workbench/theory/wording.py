@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from workbench.algebra.quoting import at_the_point, quote
 from workbench.kernel.inference import role_of
-from workbench.kernel.normal_form.quoting import at_the_point, quote
+from workbench.kernel.lemmas.steps import Infinite, Negative, Unequal
 from workbench.kernel.theorems import Argument, Theorem
 from workbench.language.rendering import Renderer
 from workbench.rules.limits.commuting import Routes
@@ -12,6 +13,7 @@ from workbench.rules.limits.members import Member
 from workbench.rules.systems.grams import with_any_matrices
 from workbench.rules.systems.index_by_index import AtAnIndex, NotConjugateAtIndex
 from workbench.rules.systems.jumps import JumpWitness
+from workbench.rules.systems.system_steps import TwoImages
 from workbench.rules.systems.thinning import WrongThinning
 from workbench.syntax import amendments as amend
 from workbench.syntax import terms as t
@@ -116,9 +118,8 @@ def _failure(theorem: Theorem, witness: Witness, plain: str) -> str:
         return f"the paths {first} and {second} differ"
     if witness.kind == "no value":
         return f"no value of {witness.variable} lies in its domain at every size"
-    if witness.kind == "two images":
-        shown = theorem.steps[-1].shown
-        (top, middle, low), (direct, stepwise) = shown["indices"], shown["images"]
+    if theorem.steps and isinstance(last := theorem.steps[-1], TwoImages):
+        (top, middle, low), (direct, stepwise) = last.indices, last.images
         return f"{witness.at} at {top} goes to {direct} at {low}, but by way of {middle} to {stepwise}"
     if isinstance(theorem.rule, NotConjugateAtIndex):
         problem = "the prior at the update" if spec.update else "in the family"
@@ -143,12 +144,12 @@ def _two_sides(theorem: Theorem, witness: Witness) -> str:
     values = ", ".join(f"{show(term)} = {show(value)}" for term, value in witness.point)
     where = " to ".join(index_name(spec, index) for index in (witness.size, witness.coarse) if index is not None)
     where += f", at {witness.at}" * bool(witness.at) + f", with {values}" * bool(values)
-    sides = [show(quote(at_the_point(last.shown[key]))) for key in ("left", "right", "value") if key in last.shown]
-    if last.rule == "infinite":
+    if isinstance(last, Infinite):
         return f"{where}: the {'mass' if has_densities(spec) else 'sum of the small jumps'} is infinite"
-    if last.rule == "negative":
-        what = last.shown.get("text", "the density" if witness.kind == "negative" else "the mass")
-        return f"{where}: {what} is {sides[0]}"
+    if isinstance(last, Negative):
+        what = last.text or ("the density" if witness.kind == "negative" else "the mass")
+        return f"{where}: {what} is {show(quote(at_the_point(last.value)))}"
+    sides = [show(quote(at_the_point(side))) for side in (last.left, last.right)] if isinstance(last, Unequal) else []
     return f"{where}: " + _SIDES[witness.kind].format(*sides)
 
 

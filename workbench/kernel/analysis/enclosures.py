@@ -20,12 +20,15 @@ _SLACK = fmpq(1, 2**40)  # so that the bounds hold in a neighbourhood of the poi
 
 
 def enclose(integrand: Value, x: Value, low: Value, width: Value | None, cells: int) -> tuple[Ratio, Ratio | None]:
-    """Of f >= 0 from `low` on; a sum has no `width`, and one term in each cell. An upper bound may be lacking."""
+    """A lower bound, and if possible an upper one, on the integral of f >= 0 from `low` to `low + width`.
+
+    A sum has no `width`, and one term in each cell.
+    """
     atoms = x.algebra.atoms
 
     def at(ball: arb) -> arb:
         check_clock()
-        return _by_factors(integrand, Balls(atoms, {x.mask.bit_length() - 1: ball}))
+        return _by_factors(integrand, Balls(atoms, {x.atom.index: ball}))
 
     with ctx.workprec(64):
         start = Balls(atoms).value(low)
@@ -57,7 +60,7 @@ def _halved(area: Callable[[float, float], arb], cells: int) -> list[arb]:
 
 
 def _by_factors(value: Value, balls: Balls) -> arb:
-    """Tighter than the expanded form; and the reciprocal of the gamma function has no pole."""
+    """Enclose a value factor by factor. That is tighter than its expansion, and 1/gamma then has no pole."""
     lead, factors = value.ratio.factor()
     result = balls.value(Value(value.algebra, Ratio.of(lead), value.powers))
     for factor, count in factors.items():
@@ -73,9 +76,10 @@ def _above(ball: arb) -> Ratio | None:
 
 
 def tail_bound(function: Callable[[Value], Value], beyond: Value, edge: Value, other: Value) -> Ratio | None:
-    """Of f > 0 past the `edge` of an enclosure, away from its `other` edge. `beyond` runs from 0 on.
+    """A bound on the integral of f > 0 past the `edge` of an enclosure, away from its `other` edge.
 
-    Each term of a sum is at most 9/10 of the last; an integrand falls at least as the distance to the power -3/2.
+    `beyond` runs from 0 on. Each term of a sum must be at most 9/10 of the last, and an integrand must fall at least
+    as fast as the distance to the power -3/2.
     """
     try:
         if beyond.is_integer:

@@ -4,11 +4,13 @@ from workbench.kernel.errors import Unable, Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.derivatives import slope
-from workbench.kernel.normal_form.functions import FUNCTIONS, pi
+from workbench.kernel.normal_form.elementary import pi
+from workbench.kernel.normal_form.functions import FUNCTIONS
 from workbench.kernel.normal_form.ratios import ZERO, Ratio, union
 from workbench.kernel.normal_form.values import Value
 
 Scale = tuple[Value, ...]
+Limit = Value | int  # 1 and -1 are the infinities
 MOST_DERIVATIVES = 6
 
 
@@ -16,8 +18,7 @@ class Growth:
     """Asymptotics in the variable `w`, which is unbounded above."""
 
     def __init__(self, w: Value) -> None:
-        self.w, self.algebra = w, w.algebra
-        (self.atom,) = self.algebra.atoms.of(w.mask)
+        self.w, self.algebra, self.atom = w, w.algebra, w.atom
         self.bounded: Scale = (self.algebra.zero,) * 3
         self._derivatives = 0
 
@@ -25,6 +26,7 @@ class Growth:
         return self.algebra.atoms.varying(mask, self.atom.bit)
 
     def compare(self, left: Scale, right: Scale) -> int:
+        """POSITIVE if the left scale grows faster than the right, NEGATIVE if slower, and NULL if they are equal."""
         for mine, theirs in zip(left, right, strict=True):
             if not (mine - theirs).decide(s.NULL):
                 return s.POSITIVE if (mine - theirs).decide(s.POSITIVE) else s.NEGATIVE
@@ -95,6 +97,7 @@ class Growth:
         raise Unable("the growth of a function is not known", self.algebra.of(atom.ratio))
 
     def _leading_log(self, value: Value) -> tuple[Value, Scale]:
+        """The leading term of the logarithm of a positive value."""
         (lead, (e, p, l)), one, zero = self.leading(value.flat), self.algebra.one, self.algebra.zero
         if not e.decide(s.NULL):
             return e, (zero, one, zero)
@@ -104,7 +107,7 @@ class Growth:
         return self.leading((value - 1).flat) if (lead - 1).decide(s.NULL) else (self.algebra.log(lead), self.bounded)
 
     def _limit_of_atom(self, atom: Atom) -> Value:
-        """Of a continuous function of one argument."""
+        """The limit of a sine, cosine, arctangent or error function, from that of its argument."""
         lead, scale = self.leading(atom.args[0].flat)
         order = self.compare(scale, self.bounded)
         if order != s.POSITIVE:
@@ -113,31 +116,38 @@ class Growth:
             raise Unable("the function oscillates", self.algebra.of(atom.ratio))
         return (self.algebra.one if atom.op == "erf" else pi(self.algebra) / 2) * (1 if lead.decide(s.POSITIVE) else -1)
 
-    def limit(self, value: Value) -> Value:
-        """A finite limit: by the leading term; or of a sum, term by term; or of a product, by its logarithm."""
+    def limit(self, value: Value) -> Limit:
+        """The limit as w grows, by the leading term."""
         if not self._varies(value.mask):
             return value
+        lead, scale = self.leading(value.flat)
+        order = self.compare(scale, self.bounded)
+        return infinity(lead) if order == s.POSITIVE else lead if order == s.NULL else self.algebra.zero
+
+    def finite_limit(self, value: Value) -> Value:
+        """The limit as w grows, which must be finite."""
         try:
-            lead, scale = self.leading(value.flat)
+            limit = self.limit(value)
         except Undecided:
             raise
         except Unable:
             return self._limit_of_parts(value)
-        if self.compare(scale, self.bounded) == s.POSITIVE:
+        if isinstance(limit, int):
             raise Unable("the limit is infinite", value)
-        return lead if self.compare(scale, self.bounded) == s.NULL else self.algebra.zero
+        return limit
 
     def _limit_of_parts(self, value: Value) -> Value:
+        """With no leading term: a sum is taken term by term, and a product tends to 0 if its logarithm falls."""
         algebra, terms = self.algebra, value.ratio.collect(self._varies(value.ratio.mask) & ~self.atom.bit)
         logs = sum((m * c for m, c in terms if m.mask & algebra.logs), ZERO)  # whose infinities may cancel
         parts = [part for part in (logs, *(m * c for m, c in terms if not m.mask & algebra.logs)) if part]
         if len(parts) > 1:
             rest = algebra.value(value.ratio.denominator**-1, value.powers, s.ANY)
-            return sum((self.limit(rest * part) for part in parts), algebra.zero)
+            return sum((self.finite_limit(rest * part) for part in parts), algebra.zero)
         size = algebra.magnitude(value)
         (base, power), *others = (pair for pair in algebra.factors(size).items() if self._varies(union(pair)))
         if not others and len(base.top) > 1 and algebra.of(power).sign == s.POSITIVE and not self._varies(power.mask):
-            self.limit(algebra.of(base)).require(s.NULL, "the limit is not known")
+            self.finite_limit(algebra.of(base)).require(s.NULL, "the limit is not known")
             return algebra.zero
         lead, scale = self.leading(self.logarithm(size)[0].flat)
         if self.compare(scale, (algebra.zero, algebra.zero, algebra.one)) == s.NEGATIVE or lead.decide(s.POSITIVE):
@@ -179,7 +189,7 @@ class Growth:
         return main, l * exponent
 
     def logarithm(self, value: Value) -> tuple[Value, Value]:
-        """The same for a positive value."""
+        """The logarithm of a positive value up to a bounded function, in the same two parts as `_logarithm`."""
         parts = [self._logarithm(b, self.algebra.of(e)) for b, e in self.algebra.factors(value).items()]
         return sum((main for main, _ in parts), self.algebra.zero), sum((l for _, l in parts), self.algebra.zero)
 
@@ -196,6 +206,12 @@ class Growth:
             if self.compare(scale, self.bounded) == s.POSITIVE:
                 raise Unable("a growth too slow to compare", value)
         return (slow + 1).decide(s.NEGATIVE)
+
+
+def infinity(sign: Value) -> int:
+    """The infinity that has the sign of a value."""
+    sign.require(s.NONZERO, "a limit of the form zero times infinity")
+    return 1 if sign.decide(s.POSITIVE) else -1
 
 
 def _times(left: tuple[Value, Scale], right: tuple[Value, Scale]) -> tuple[Value, Scale]:

@@ -1,8 +1,9 @@
 """The table of integrals and sums in x, and of substitutions. It knows no model and no distribution."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from workbench.syntax.terms import Term, formula, walk
+from workbench.syntax.terms import Term, formula, name_of, tag, walk
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,10 @@ class Entry:
     conditions: tuple[str, ...] = ()
     discrete: bool = False
 
-    @property
-    def parameters(self) -> list[str]:
+    @cached_property
+    def parameters(self) -> tuple[str, ...]:
         terms: list[Term] = [formula(text) for text in (self.low, self.high, self.integrand) if text]
-        return sorted({part[1] for term in terms for part in walk(term) if part[0] == "sym"} - {"x"})
+        return tuple(sorted({name_of(part) for term in terms for part in walk(term) if tag(part) == "sym"} - {"x"}))
 
 
 def _integral(title: str, low: str | None, high: str | None, integrand: str, value: str, *conditions: str) -> Entry:

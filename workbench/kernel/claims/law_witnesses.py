@@ -11,6 +11,7 @@ from workbench.kernel.errors import Divergent, Unable
 from workbench.kernel.inference import NORMALIZED, PROJECTIVE, Result, role_of
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import Infinite, Negative
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
@@ -38,7 +39,7 @@ class LawWitness(AtAPoint):
         try:
             at_witness(proof, witness, partial(self.check, law), self.tail(proof.spec, self.size), large=True)
         except Divergent as divergence:
-            proof.record("infinite", integrand=divergence.left)
+            proof.record(Infinite(divergence.left))
         return Result(Statement(proof.spec, claim), witness)
 
 
@@ -55,7 +56,7 @@ class NegativeDensity(LawWitness):
     def check(self, law: LawProof, reader: Reader) -> None:
         value = declare(declare(reader, law.parameters), law.drawn, law.drawn).number(law.density)
         value.require(s.NEGATIVE, "the density is not negative here")
-        law.proof.record("negative", value=value)
+        law.proof.record(Negative(value))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +76,7 @@ def require_wrong(proof: Proof, mass: Value, exact: bool) -> None:
         differ(proof, mass, mass.algebra.one)
     else:
         mass.require(s.NONPOSITIVE, "the mass is positive")
-        proof.record("negative", value=mass)
+        proof.record(Negative(mass))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,8 +119,8 @@ class WrongMarginal(LawWitness):
             differ(law.proof, marginal, expected)
             return
         other_marginal, other_expected = self._sides(law, fine, "other")
-        shown = {"marginals": [marginal, other_marginal], "densities": [expected, other_expected]}
-        differ(law.proof, marginal * other_expected, other_marginal * expected, **shown)
+        ratios = (marginal, expected), (other_marginal, other_expected)
+        differ(law.proof, marginal * other_expected, other_marginal * expected, ratios=ratios)
 
     def _sides(self, law: LawProof, fine: View, tag: str) -> tuple[Value, Value]:
         """The marginal, and the coarser density."""

@@ -9,6 +9,7 @@ from workbench.kernel.lemmas.declaring import Declaring, looks_back
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.proof import Proof, Setup
 from workbench.kernel.lemmas.scope import Layout
+from workbench.kernel.lemmas.steps import HasSign, InDomain
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
@@ -76,7 +77,7 @@ class LawProof:
                 view.number(self.density).require(sign, f"the density is not {name}")
                 if self.constant is not None:
                     view.number(self.constant).require(s.POSITIVE, "the constant is not positive")
-                self.proof.record("sign", value=view.number(self.density))
+                self.proof.record(HasSign(view.number(self.density)))
 
             return check
 
@@ -88,7 +89,7 @@ class LawProof:
             self.proof.identity(mass, mass.algebra.one)
         else:
             mass.require(s.POSITIVE, "the mass is not positive")
-            self.proof.record("sign", value=mass)
+            self.proof.record(HasSign(mass))
 
     def whole_mass(self, size: int, order: Sequence[str]) -> None:
         """The mass at one size, with the drawn variables integrated in this order."""
@@ -175,7 +176,7 @@ class LawProof:
                 for variable in moved:
                     if not coarse.in_domain(variable) and (names is not self.drawn or fine.number(self.density)):
                         raise Unable(f"a projection takes {variable} out of its domain")
-                    self.proof.record("domain", variable=variable)
+                    self.proof.record(InDomain(variable))
 
             return check
 

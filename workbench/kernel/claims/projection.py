@@ -1,17 +1,21 @@
 """The elementary step of an index system, and the integral of a density over the fibre of that step."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
-from workbench.kernel.analysis.integrals import Integrator, Range
+from workbench.kernel.analysis.integrals import Integrator
+from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.errors import Unable, check_clock
 from workbench.kernel.lemmas.declaring import Declaring
+from workbench.kernel.lemmas.labels import subscript
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import Step
 from workbench.kernel.lemmas.views import Rule, View
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.functions import decided_extreme, pi
+from workbench.kernel.normal_form.elementary import pi
+from workbench.kernel.normal_form.functions import decided_extreme
 from workbench.kernel.normal_form.matrices import Matrix
-from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.normal_form.words import Combination, added, flipped, scaled, transposed
 from workbench.syntax import terms as t
@@ -22,6 +26,15 @@ Projection = Literal["delete", "merge"]
 Chosen = dict[Any, Any]  # the values of the variables being integrated, by (name, position)
 Inner = Callable[[Chosen], Value]
 Slot = Callable[[Chosen, Inner], Value]  # integrates over one of them
+
+
+@dataclass(frozen=True, eq=False)
+class GaussianRow(Step):
+    """The integral over the entries of a matrix's new row, in which the exponent is a definite quadratic form."""
+
+    rule = "gaussian"
+    integrand: Value
+    result: Value
 
 
 def step_of(spec: Spec) -> Projection:
@@ -129,7 +142,7 @@ class Fibre:
     def over(self, name: str, position: Value | None, span: Range, function: Callable[[Value], Value]) -> Value:
         """Over the part of a range that lies in a variable's domain."""
         domain = self.spec[name].domain
-        label = ("var", name) if position is None else ("at", name, quote(position))
+        label = ("var", name) if position is None else ("at", name, subscript(position))
         if not domain.values:
             return self.integrator.integrate(function, label, span)
         values = [self.view.number(value) for value in domain.values]
@@ -199,9 +212,9 @@ class Fibre:
                 if whole is None:
                     return inner({**chosen, (name, None): Matrix(words, [[{(): schur}]], (True, True), s.POSITIVE)})
                 if len(entries) < number:
-                    label = ("cell", name, quote(view.explicit[len(entries)]), quote(position))
+                    label = ("cell", name, subscript(view.explicit[len(entries)]), subscript(position))
                     return self.integrator.integrate(lambda b: finish(schur, [*entries, b]), label, Range(None, None))
-                rest = [words.column(self.coarse.cell(name, view.generic[0], position))] if words.group else []  # type: ignore[union-attr]
+                rest = [words.column(self.coarse.cell(name, view.generic[0], position))] if words.has_rest else []  # type: ignore[union-attr]
                 side = Matrix(words, [[block] for block in rest + [added({(): b}) for b in entries]], (True, False))
                 corner = schur + side.dot(whole.inverse @ side).knowing(s.NONNEGATIVE)
                 value = inner({**chosen, (name, None): whole.bordered(side, corner)})
@@ -242,5 +255,5 @@ class Fibre:
             raise Unable("a quadratic form could not be shown to be positive definite", integrand)
         volume = words.determinant(scaled(precision, 1 / (2 * pi(algebra)))) ** (-algebra.one / 2)
         result = factor * volume * algebra.exp(form(linear, words.inverse(precision), linear) / 2)
-        self.integrator.proof.record("gaussian", integrand=integrand, result=result)
+        self.integrator.proof.record(GaussianRow(integrand=integrand, result=result))
         return result

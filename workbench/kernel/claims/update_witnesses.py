@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
 
-from workbench.kernel.analysis.integrals import JUMPS
+from workbench.kernel.analysis.bounding_moves import JUMPS
 from workbench.kernel.claims.projection import Fibre, step_of, tail_of
 from workbench.kernel.claims.updates import both_ways, kernel_of, the_update, updated
 from workbench.kernel.claims.witnesses import AtAPoint, at_witness, declare, density, differ
@@ -14,6 +14,7 @@ from workbench.kernel.inference import AnyRule, Result
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import Outside, Unequal
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.functions import substitute
@@ -115,7 +116,7 @@ class LeavesDomain(AgainstTheClaimed):
         if name not in spec.parameters("prior") or after.in_domain(name):
             raise Unable("the update stays in its domain here")
         values = [] if spec[name].shape == "matrix" else [after.scalar(name, place) for place in after.places(name)]
-        posterior.proof.record("outside", variable=name, values=values)
+        posterior.proof.record(Outside(variable=name, values=tuple(values)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,7 +134,7 @@ class WrongRatio(AgainstTheClaimed):
         after, other = updated(view, update, Observations(None, tuple(sample))), posterior.elsewhere(view, "other")
         here, there = (density(each, "prior") for each in (after, after.taking(other, other.rules)))
         second = posterior.at(other, sample)
-        differ(posterior.proof, second * here, there * first, posterior=[first, second], updated=[here, there])
+        differ(posterior.proof, second * here, there * first, ratios=((second, first), (there, here)))
 
 
 def _may_jump(term: Term) -> bool:
@@ -178,7 +179,7 @@ class NoSupport(AgainstEveryUpdate):
         prior = density(posterior.any_prior(view).taking(other, other.rules), "prior")
         prior.require(s.POSITIVE, "some prior vanishes here")
         posterior.at(other, sample).require(s.NULL, "the posterior does not vanish here")
-        posterior.proof.record("unequal", left=prior.algebra.zero, right=prior)
+        posterior.proof.record(Unequal(left=prior.algebra.zero, right=prior))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -252,4 +253,4 @@ class OrderMatters(AtAPoint):
         else:
             position = ways[0].places(name)[row - spec[name].start]
             left, right = (way.scalar(name, position) for way in ways)
-        differ(posterior.proof, left, right, variable=name, place=self.place)
+        differ(posterior.proof, left, right, variable=name)

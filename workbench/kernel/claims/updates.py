@@ -15,6 +15,7 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.proof import Proof, Setup
+from workbench.kernel.lemmas.steps import InDomain, MatrixIdentity
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import OBSERVATION
@@ -81,7 +82,7 @@ def agree(proof: Proof, names: list[str], left: View, right: View) -> None:
             whole = variable.term if variable.shape == "matrix" else ("column", variable.term)
             if variable.start > 1 or not left.array(whole).same_as(right.array(whole)):
                 raise Unable(f"the two values of {name} could not be shown equal")
-            proof.record("matrix identity", variable=name)
+            proof.record(MatrixIdentity(name))
             continue
         for position in left.places(name):
             proof.identity(left.scalar(name, position), right.scalar(name, position), variable=name, position=position)
@@ -149,7 +150,7 @@ class UpdateProof:
         for name in names:
             if not view.in_domain(name):
                 raise Unable(problem.format(name))
-            self.proof.record("domain", variable=name)
+            self.proof.record(InDomain(name))
 
     def depending(self, names: tuple[str, ...], sources: Iterable[str]) -> list[str]:
         """Those of the variables that are among the sources, or whose domains use one."""

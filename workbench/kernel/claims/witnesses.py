@@ -13,6 +13,7 @@ from workbench.kernel.inference import Refutation
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Layout
+from workbench.kernel.lemmas.steps import Unequal
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.identities import equal
@@ -86,4 +87,4 @@ def density(view: View, role: str, term: Term | None = None) -> Value:
 def differ(proof: Proof, left: Value, right: Value, **shown: object) -> None:
     if equal(left, right) or (left - right).sign not in s.STRICT:
         raise Unable("the two sides could not be shown unequal", left, right)
-    proof.record("unequal", left=left, right=right, **shown)
+    proof.record(Unequal(left=left, right=right, **shown))

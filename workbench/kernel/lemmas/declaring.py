@@ -1,6 +1,6 @@
 """Declaring variables: an atom for each coordinate, with what its domain says of it."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -8,23 +8,26 @@ from typing import Any
 from flint import fmpq
 
 from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.lemmas.labels import subscript
 from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.views import Applied, Reader, Rule, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.assumptions import assume
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.matrices import Matrix
-from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.ratios import ONE, ZERO, union
 from workbench.kernel.normal_form.values import Value
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Variable
 from workbench.syntax.terms import Term
 
+_PREVIOUS = t.add(t.INDEX, t.MINUS_ONE)
+
 
 class Declaring(View):
-    """Declares variables: each may take any value in its domain. For those in `drawn`, almost any will do.
+    """Makes new variables, each of which may take any value in its domain.
 
+    The continuous variables in `drawn` have a density, so a statement need only hold for almost all their values.
     A second set of the same variables has a `tag`; the generic observation has a `level` too. In a witness, the
     variables take the point's values, unless they are `free`.
     """
@@ -46,7 +49,7 @@ class Declaring(View):
         self.drawn, self.tag, self.level = set(drawn), tag, level
         self.point = None if free else self.scope.point
         self.keeps_totals = not level  # else the coordinates of a joint domain vary independently
-        self._atoms: dict[Any, Atom] = {}
+        self._atoms: dict[Hashable, Atom] = {}
         self._looked_back: set[str] = set()
         self.scope.owners.update({(tag, name): self for name in self.rules})
 
@@ -93,7 +96,7 @@ class Declaring(View):
             layout = self.scope.layout
             if layout.size_free and layout.head and _depends_on_position(variable):
                 raise Unable(f"the domain of {variable.name} depends on the position, which this rule does not allow")
-            term = variable.term if position is None else ("at", variable.name, quote(position))
+            term = variable.term if position is None else t.at(variable.name, subscript(position))
             if self.point is not None and position is not None and position.constant is None:
                 self._require_shared_value(variable.name, position)
             if self._given(term) is not None and (variable.domain.discrete or variable.name not in self.drawn):
@@ -112,7 +115,7 @@ class Declaring(View):
         self._looked_back.clear()
 
     def _exists(self, variable: Variable, position: Value | None) -> bool:
-        """A coordinate that may not exist could have an empty range, from which anything would follow."""
+        """Whether a coordinate is sure to exist. If not, its range may be empty, and anything would follow from it."""
         if position is None:
             return True
         inside = (position - variable.start).sign | (self.scope.position(self.tail) - position).sign
@@ -133,10 +136,11 @@ class Declaring(View):
         """In a witness, the value of a variable; one value serves all the coordinates that have none of their own."""
         if self.point is None:
             return None
-        tagged = [("copy", self.tag, x) if self.tag else x for x in (term, (*term[:2], t.INDEX))]
+        name = t.name_of(term)
+        tagged = [t.copy(self.tag, x) if self.tag else x for x in (term, (t.tag(term), name, t.INDEX))]
         found = next((self.point[x] for x in tagged if x in self.point), None)
         if found is None:
-            raise Unable(f"the witness has no value for {term[1]}")
+            raise Unable(f"the witness has no value for {name}")
         return fmpq(found.numerator, found.denominator)
 
     def _require_shared_value(self, name: str, position: Value) -> None:
@@ -147,11 +151,12 @@ class Declaring(View):
                     (position - place).require(s.NONZERO, f"a subscript of {name} reaches past the equal coordinates")
 
     def _range(self, variable: Variable, position: Value | None) -> dict[str, Any]:
+        """What its domain says of one coordinate, as fields of its atom. Ends that use earlier ones come later."""
         domain = variable.domain
         if self.point is not None:
             return {}
         exists = not any(map(_varies, domain.terms)) or self._exists(variable, position)
-        before = ("at", variable.name, t.add(t.INDEX, t.MINUS_ONE))  # an end there is, by induction, one at `initial`
+        before = t.at(variable.name, _PREVIOUS)  # an end there is, by induction, one at `initial`
         ends = [variable.initial if end == before else end for end in (domain.low, domain.high)]
         ends = [end if end and variable.name not in t.names(end) else None for end in ends]
         low, high = (self.number(end, position) if end and (exists or not _varies(end)) else None for end in ends)
@@ -160,7 +165,7 @@ class Declaring(View):
         if low is None and exists and domain.low and self._stays_nonnegative(variable):
             low = self.algebra.zero
         almost = variable.name in self.drawn and not domain.discrete
-        high_open = domain.high_open or almost
+        high_open, values = domain.high_open or almost, tuple(self.number(value).ratio for value in domain.values)
         if domain.total and exists:
             high, high_open = self.number(domain.total), self.keeps_totals and not domain.discrete
         return {
@@ -168,20 +173,22 @@ class Declaring(View):
             "high": None if high is None else high.flat,
             "low_open": domain.low_open or almost,
             "high_open": high_open,
-            "integer": domain.kind == "integer" or (domain.discrete and all(v[2] == 1 for v in domain.values)),
-            "values": tuple(self.number(value).ratio for value in domain.values),
+            "integer": domain.kind == "integer" or (domain.discrete and all(value.constant.q == 1 for value in values)),
+            "values": values,
             "lebesgue": almost and (self.keeps_totals or not domain.total),
         }
 
     def _stays_nonnegative(self, variable: Variable) -> bool:
-        """By induction: the first value is, and the lower end is at every position where the value before it is."""
-        end, before = variable.domain.low or t.ZERO, ("at", variable.name, t.add(t.INDEX, t.MINUS_ONE))
+        """Whether no coordinate is negative, by induction from `initial` through the lower end of the domain."""
+        end, before = variable.domain.low or t.ZERO, t.at(variable.name, _PREVIOUS)
         step = t.replace(end, {before: t.sym("before")})
-        plain = not (t.uses_size(step) or any(part[0] in t.BINDERS for part in t.walk(step))) and variable.initial
+        plain = not (t.uses_size(step) or t.contains(step, *t.BINDERS)) and variable.initial
         others = [self.scope.spec[name].domain for name in t.names(step) - {variable.name}]
         if not plain or variable.name in t.names(step) or any(_varies(end) for d in others for end in d.terms):
             return False
-        scope = Scope(self.scope.spec, Layout(0, 1))  # of its own, so that no assumption of this case applies
+        scope = Scope(
+            self.scope.spec, Layout(0, 1), None, self.scope.effort
+        )  # of its own, so that no assumption of this case applies
         scope.divide([()])
         view = Declaring(Reader(scope), t.names(step) | t.names(variable.initial or t.ZERO))
         previous = view.algebra.named(view.algebra.atoms.enter(Atom("variable", before, ZERO, low_open=False), 0))
@@ -189,14 +196,14 @@ class Declaring(View):
         return not (lowest.sign | view.number(variable.initial or t.ZERO).sign) & s.NEGATIVE
 
     def _declare(self, term: Term, name: str, position: Value | None, **known: Any) -> Atom:
-        shown = ("copy", self.tag, term) if self.tag and not self.level else term
+        shown = t.copy(self.tag, term) if self.tag and not self.level else term
         atom = Atom("variable", shown, level=self.level, position=None if position is None else position.ratio, **known)
         atom.near, atom.name = self._given(term), name
         atom.numeric = atom.near is not None
         self.algebra.atoms.enter(atom, union((atom.low, atom.high, atom.position)))
         if len(atom.values) == 2 or (atom.integer and atom.low == ZERO and atom.high == ONE):
             atom.relation = (2, atom.ratio * (atom.low + atom.high) - atom.low * atom.high)  # type: ignore[operator]
-            self.algebra.related |= atom.bit
+            self.algebra.atoms.related |= atom.bit
         if atom.low is not None and atom.low == atom.high and not (atom.low_open or atom.high_open):
             self.algebra.pins[atom.index] = self.algebra.of(atom.low)
         return atom
@@ -205,22 +212,22 @@ class Declaring(View):
         """An entry on or above the diagonal of a positive definite matrix."""
         key = (name, row.ratio, column.ratio)
         if key not in self._atoms:
-            term = ("cell", name, quote(row), quote(column))
+            term = t.cell(name, subscript(row), subscript(column))
             if self._given(term) is not None and name not in self.drawn:
                 return self.algebra.of(self._given(term))
             if low is None and row.key == column.key:
-                self.array(("matrix", name))
+                self.array(t.matrix(name))
                 return self.algebra.named(self._atoms[key])
             bound = None if low is None or self.point is not None else low.flat
             self._atoms[key] = self._declare(term, name, row, low=bound)
         return self.algebra.named(self._atoms[key])
 
     def _definite(self, name: str) -> Matrix:
-        """Line by line: any entries above the diagonal, and on it anything that leaves a positive Schur complement."""
+        """Any positive definite matrix: in each new line, the diagonal entry leaves a positive Schur complement."""
         words, explicit, whole = self.scope.words, self.explicit, None
-        if words.group:
+        if words.has_rest:
             if (name, "rest") not in self._atoms:
-                self._atoms[name, "rest"] = self._declare(("matrix", name), name, None)
+                self._atoms[name, "rest"] = self._declare(t.matrix(name), name, None)
             marker = self._atoms[name, "rest"]
             letter = words.letter("matrix", marker, marker.bit, s.POSITIVE)
             whole = Matrix(words, [[{(letter,): self.algebra.one}]], (True, True), s.POSITIVE)

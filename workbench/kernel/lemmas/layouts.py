@@ -1,6 +1,7 @@
 """The layouts that together cover every size, and every place for the 1 of each one-hot vector."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.scope import Layout
@@ -14,20 +15,29 @@ def head_length(spec: Spec, extra: Iterable[Term] = ()) -> int:
     """The number of first coordinates that some formula treats apart from the others."""
     head = max((variable.start - 1 + bool(variable.initial) for variable in spec.variables), default=0)
     head = max([head, *(variable.start for variable in spec.variables if _begins_fixed(variable))])
-    for term in (*spec.terms(), *extra):
-        for part in t.walk(term):
-            found = t.offset(part[2]) if part[0] in ("at", "sum", "prod") else None
-            if part[:2] == ("gt", t.INDEX) and spec.system == "Trees":  # the root has no parent
+    return max([head, *(_head_of(term, spec.system == "Trees") for term in (*spec.terms(), *extra))])
+
+
+@cache
+def _head_of(term: Term, on_trees: bool) -> int:
+    head = 0
+    for part in t.walk(term):
+        match part:
+            case ("at", _, ("num", position, 1)):
+                head = max(head, position)
+            case ("sum" | "prod", _, ("num", start, 1), _):
+                head = max(head, start - 1)
+            case ("gt", ("i",), _) if on_trees:  # the root has no parent
                 head = max(head, 1)
-            if found and found[0] == t.ZERO:
-                head = max(head, found[1] - (part[0] != "at"))
     return head
 
 
 def _begins_fixed(variable: Variable) -> bool:
     """Whether the first coordinate has one value only, as in the code of a permutation."""
-    low, high = (end and t.at_index(end, t.num(variable.start)) for end in (variable.domain.low, variable.domain.high))
-    return variable.shape == "vector" and low is not None and low == high
+    low, high, first = variable.domain.low, variable.domain.high, t.num(variable.start)
+    if variable.shape != "vector" or low is None or high is None:
+        return False
+    return t.at_index(low, first) == t.at_index(high, first)
 
 
 def covering(

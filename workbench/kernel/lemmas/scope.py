@@ -1,10 +1,10 @@
 """One case of one lemma: the layout of the coordinates, the variables declared so far, and the assumptions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from workbench.kernel.errors import Unable, check_clock
 from workbench.kernel.normal_form import signs as s
@@ -13,11 +13,12 @@ from workbench.kernel.normal_form.assumptions import assume
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
+from workbench.kernel.normal_form.sign_search import USUAL_EFFORT
 from workbench.kernel.normal_form.sums import Conditions, Group
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.normal_form.words import Words
 from workbench.syntax.spec import Spec
-from workbench.syntax.terms import INDEX, SAMPLE_SIZE, Term, sym
+from workbench.syntax.terms import INDEX, SAMPLE_SIZE, Term, bound, sym
 
 REST = sym("m")  # the number of untouched coordinates
 
@@ -37,22 +38,34 @@ class Layout:
     size_free: bool = False
 
 
+class Reads(Protocol):
+    """What a scope needs of the views in it."""
+
+    def number(self, term: Term, index: Value | None = None) -> Value: ...
+    def apply(self, formula: Term, **arguments: Value) -> Value: ...
+    def forget(self) -> None: ...
+
+
 @dataclass(eq=False)
 class Scope:
+    """All that changes while a case is checked is in here, and no two cases share any of it."""
+
     spec: Spec
     layout: Layout
     point: Mapping[Term, Fraction] | None = None  # in a witness: the variables' values
-    algebra: Algebra = field(default_factory=Algebra)
+    effort: int = USUAL_EFFORT  # that one question of sign may take
+    algebra: Algebra = field(init=False)
     groups: list[Group] = field(default_factory=list)  # the rest, in classes
     bound: dict[Term, Value] = field(default_factory=dict)  # the proof's own symbols and integration variables
     owners: dict[tuple[str, str], Any] = field(default_factory=dict)  # the view that declares each (tag, name)
-    views: list[Any] = field(default_factory=list)
+    views: list[Reads] = field(default_factory=list)
     assumed: int = 0  # the atoms that the assumptions depend on
     closes_products: bool = False  # whether products over the rest are left as they are
-    reader: Any = None  # the view in which a proof's terms are read
+    reader: Reads = field(init=False)  # the view in which a proof's terms are read
 
     def __post_init__(self) -> None:
         check_clock()
+        self.algebra = Algebra(self.effort)
         least = self.layout.least
         if least is None or self.layout.exact:
             self.bound[REST] = self.algebra.of(least or 0)
@@ -64,9 +77,15 @@ class Scope:
         atom = Atom("variable", term, low, high, False, False, integer=True, level=level)
         return self.algebra.named(self.algebra.atoms.enter(atom, low.mask | (high or ZERO).mask))
 
+    def bind(self, name: Term, x: Value) -> Value:
+        """Let the proof's terms speak of x as the variable of integration with this name."""
+        self.bound[bound(name)] = x
+        self.reader.forget()
+        return x
+
     def current(self, value: Value) -> Value:
         """A value from before the assumptions, with those that are equations put in."""
-        pinned = any(value.mask >> index & 1 for index in self.algebra.pins)
+        pinned = self.algebra.pins and any(value.mask >> index & 1 for index in self.algebra.pins)
         return substitute(value, self.algebra.pins, equal=True) if pinned else value
 
     def require_size(self, what: str) -> None:
@@ -79,17 +98,21 @@ class Scope:
         return self.position(0)
 
     def position(self, past_the_rest: int) -> Value:
+        """The position that lies this many places after the last coordinate of the rest."""
         key = ("position", past_the_rest, len(self.algebra.pins))
         if key not in self.algebra.memo:
             self.algebra.memo[key] = self.current(self.bound[REST]) + (self.layout.head + past_the_rest)
         return self.algebra.memo[key]
 
     def positions(self, tail: int) -> list[Value]:
-        """Of the explicit coordinates."""
-        head = [self.algebra.of(k + 1) for k in range(self.layout.head)]
-        return head + [self.position(k + 1) for k in range(tail)]
+        """The positions of the head, and of this many coordinates of the tail."""
+        key = ("positions", tail, len(self.algebra.pins))
+        if key not in self.algebra.memo:
+            head = [self.algebra.of(k + 1) for k in range(self.layout.head)]
+            self.algebra.memo[key] = head + [self.position(k + 1) for k in range(tail)]
+        return list(self.algebra.memo[key])
 
-    def divide(self, classes: list[Conditions]) -> None:
+    def divide(self, classes: Sequence[Conditions]) -> None:
         """Make a group for each class; their numbers of members add up to the rest's."""
         left = self.bound[REST]
         for number, conditions in enumerate(classes if self.layout.least is not None else []):
@@ -111,6 +134,7 @@ class Scope:
         self.refresh()
 
     def refresh(self) -> None:
+        """Drop whatever a new assumption may simplify."""
         self.algebra.results.clear()
         for each in self.groups:
             each.count, each.last = self.current(each.count), self.current(each.last)
@@ -125,10 +149,8 @@ class Scope:
         """Whether it is the position of a group's generic member, which comes before every coordinate of the tail."""
         return any(position.ratio is group.atom.ratio for group in self.groups)
 
-    def read(self, item: Term | Value, group: Group | None = None) -> Value:
+    def read(self, item: Term, group: Group | None = None) -> Value:
         """A term of a proof, with the generic member of `group` for its free i."""
-        if isinstance(item, Value):
-            return item
         return self.reader.number(item, None if group is None else self.algebra.named(group.atom))
 
     @cached_property

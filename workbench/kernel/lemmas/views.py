@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.kernel.errors import Unable
-from workbench.kernel.lemmas.evaluation import Evaluator, Observations
+from workbench.kernel.lemmas.evaluation import Evaluator, Index, Observations
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom
@@ -19,7 +19,7 @@ Rule = Callable[[Any], Any]  # from a position (None for a scalar or a whole mat
 
 
 class View(Evaluator):
-    """Takes the variables in `rules` from there, and the others from `parent`."""
+    """Gives values to the variables: by its own `rules` where it has one, and else as its `parent` does."""
 
     declares = False  # whether its rules make new variables, at its own index
 
@@ -57,27 +57,31 @@ class View(Evaluator):
         return replace(whole, blocks=[row[:lines] for row in whole.blocks[:lines]])
 
     def _diagonal(self, name: str, position: Value) -> Value:
-        whole, line = self.array(("matrix", name)), self.block_of(position)
+        """One entry on the diagonal of a matrix variable."""
+        whole, line = self.array(t.matrix(name)), self.block_of(position)
         if line is not None:
             return whole.number(line, line).knowing(s.POSITIVE if whole.sign == s.POSITIVE else s.ANY)
-        (word, coefficient), *others = whole.blocks[0][0].items()
-        if others or len(word) != 1 or word[0].definite != s.POSITIVE:
+        word, coefficient = next(iter(whole.blocks[0][0].items()), ((), self.algebra.zero))
+        if len(whole.blocks[0][0]) != 1 or len(word) != 1 or word[0].definite != s.POSITIVE:
             raise Unable("a diagonal entry of a matrix formula")
         entry = Atom("diagonal", (word,), ZERO, ranges_over=self.algebra.atoms.level(position.mask))
         atom = self.algebra.atom(("diagonal", word), lambda: entry, word[0].mask | position.mask)
         return self.algebra.named(atom) * coefficient
+
+    def cell(self, name: str, row: Value, column: Value) -> Value:
+        raise Unable(f"the entries of {name} are not variables of this lemma")
 
     def taking(self, source: "View", names: Iterable[str], sample: Observations | None = None) -> "View":
         """This view, with some variables as they are in `source`."""
 
         def rule(name: str) -> Rule:
             if self.scope.spec[name].shape == "matrix":
-                return lambda _: source.array(("matrix", name))
+                return lambda _: source.array(t.matrix(name))
             return lambda position: source.scalar(name, position)
 
         return View(self, {name: rule(name) for name in names}, sample=sample)
 
-    def observing(self, observation: Any) -> "View":
+    def observing(self, observation: "View") -> "View":
         if ("observing", observation) not in self._memo:
             self._memo["observing", observation] = self.taking(observation, observation.rules, self.sample)
         return self._memo["observing", observation]
@@ -87,6 +91,7 @@ class View(Evaluator):
         return Applied(self, arguments).number(formula)
 
     def ends(self, name: str, position: Value | None) -> tuple[Value | None, Value | None]:
+        """The lower and upper ends of one coordinate's domain; None where there is no end."""
         domain = self.scope.spec[name].domain
         low, high = (None if end is None else self.number(end, position) for end in (domain.low, domain.high))
         return low, high
@@ -104,7 +109,7 @@ class View(Evaluator):
         above = low is None or (value - low).decide(s.POSITIVE if domain.low_open else s.NONNEGATIVE)
         return above and (high is None or (high - value).decide(s.POSITIVE if domain.high_open else s.NONNEGATIVE))
 
-    def places(self, name: str) -> list[Any]:
+    def places(self, name: str) -> list[Value | None]:
         """The positions at which a scalar or vector has a value."""
         variable = self.scope.spec[name]
         if variable.shape == "scalar":
@@ -119,18 +124,23 @@ class View(Evaluator):
         if not all(self.admits(name, position, self.scalar(name, position)) for position in self.places(name)):
             return False
         total = variable.domain.total
-        return not total or (self.number(("sum", variable.term, t.ONE, t.SIZE)) - self.number(total)).decide(s.NULL)
+        return not total or (self.number(t.fold("sum", variable.term)) - self.number(total)).decide(s.NULL)
 
 
 class Applied(View):
+    """A view in which the symbols of a formula, such as an entry of the table, have values."""
+
     def __init__(self, parent: View, arguments: Mapping[str, Value]) -> None:
         Evaluator.__init__(self, parent.scope, parent.tail)
         self.parent, self.rules, self.arguments = parent, {}, arguments
 
-    def _on_sym(self, term: Term, index: Value | None) -> Value:
-        if term[1] not in self.arguments:
-            raise Unable(f"no value for the parameter {term[1]}")
-        return self.arguments[term[1]]
+    def __call__(self, term: Term, index: Index = None) -> Value | Matrix:
+        match term:
+            case ("sym", name):
+                if name not in self.arguments:
+                    raise Unable(f"no value for the parameter {name}")
+                return self.arguments[name]
+        return Evaluator.__call__(self, term, index)
 
 
 class Reader(View):
@@ -142,7 +152,7 @@ class Reader(View):
         scope.reader = self
         scope.views.append(self)
 
-    def _owner(self, tag: str, name: str) -> Any:
+    def _owner(self, tag: str, name: str) -> View:
         if (tag, name) not in self.scope.owners:
             raise Unable(f"{name} is not a free variable of this lemma")
         return self.scope.owners[tag, name]
@@ -151,25 +161,35 @@ class Reader(View):
         return self._owner("", name).scalar(name, position)
 
     def matrix(self, name: str) -> Matrix:
-        return self._owner("", name).array(("matrix", name))
+        return self._owner("", name).array(t.matrix(name))
 
-    def __call__(self, term: Term, index: Value | None = None) -> Any:
+    def __call__(self, term: Term, index: Index = None) -> Value | Matrix:
         if term in self.scope.bound:
             return self.scope.current(self.scope.bound[term])
-        if term[0] in ("dot", "entry", "trace", "det") and not isinstance(self, _RestReader):
+        if t.tag(term) in ("dot", "entry", "trace", "det") and not isinstance(self, _RestReader):
             return _RestReader(self)(term, index)
-        return super().__call__(term, index)
+        return Evaluator.__call__(self, term, index)
 
-    def _on_copy(self, term: Term, index: Value | None) -> Value:
-        _, tag, (op, name, *subscripts) = term
-        owner, places = self._owner(tag, name), [self.number(subscript, index) for subscript in subscripts]
-        return owner.cell(name, *places) if op == "cell" else owner.scalar(name, places[0] if places else None)
+    def _evaluate(self, term: Term, index: Index) -> Value | Matrix:
+        match term:
+            case ("copy", tag, variable):
+                return self._of_copy(tag, variable, index)
+            case ("cell", _, _, _):
+                return self._of_copy("", term, index)
+            case ("members", conditions, _):
+                counts = (group.count for group in self.scope.groups if group.conditions == conditions)
+                return next(counts, self.algebra.zero)
+        return super()._evaluate(term, index)
 
-    def _on_cell(self, term: Term, index: Value | None) -> Value:
-        return self._on_copy(("copy", "", term), index)
-
-    def _on_members(self, term: Term, index: Value | None) -> Value:
-        return next((group.count for group in self.scope.groups if group.conditions == term[1]), self.algebra.zero)
+    def _of_copy(self, tag: str, variable: Term, index: Index) -> Value:
+        match variable:
+            case ("var", name):
+                return self._owner(tag, name).scalar(name, None)
+            case ("at", name, position):
+                return self._owner(tag, name).scalar(name, self.number(position, index))
+            case ("cell", name, row, column):
+                return self._owner(tag, name).cell(name, self.number(row, index), self.number(column, index))
+        raise Unable("a copy of something other than a variable")
 
 
 class _RestReader(Reader):

@@ -1,7 +1,6 @@
 """Making values: atoms, normalisation, factors, powers, exponentials and logarithms."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import lru_cache
 from types import MappingProxyType
 from typing import Any
@@ -11,55 +10,49 @@ from flint import fmpq, fmpz
 from workbench.kernel.errors import Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom, Atoms
-from workbench.kernel.normal_form.balls import sign_by_balls
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
-from workbench.kernel.normal_form.values import E, Powers, Value, expands, merged
+from workbench.kernel.normal_form.sign_search import USUAL_EFFORT, Signs
+from workbench.kernel.normal_form.values import E, Operand, Powers, Value, expands, merged
 
 
 class Algebra:
     """The values of one case of one lemma."""
 
-    def __init__(self) -> None:
+    def __init__(self, effort: int = USUAL_EFFORT) -> None:
         self.atoms = Atoms()
-        self.signs = s.Signs(self.atoms, lambda ratio: sign_by_balls(self.atoms, ratio), self._reduced)
-        self.exponentials = self.related = self.logs = 0  # masks: atoms for powers, with a relation, for logarithms
+        self.signs = Signs(self.atoms, self._reduced, effort)
+        self.exponentials = self.logs = 0  # the masks of the atoms for powers, and for logarithms
         self.pins: dict[int, Value] = {}  # atoms that the case sets equal to something
         self.gamma_families: dict[Ratio, tuple[Value, ...]] = {}  # the arguments that have a gamma atom
-        self.memo: dict[Any, Any] = {}
-        self.results: dict[Any, Value] = {}
+        self.memo: dict[Hashable, Any] = {}  # atoms by their keys, and what else stays true as the case narrows
+        self.results: dict[Hashable, Value] = {}  # of `shared`, until the next assumption
+        self._numbers: dict[Ratio | int, Value] = {}
         self.zero, self.one = self.of(0), self.of(1)
 
-    @contextmanager
-    def scratch(self) -> Iterator[None]:
-        """Forget, afterwards, every atom made and every fact found in here."""
-        parts, size = (self, self.signs), len(self.atoms)
-        states = [{k: v.copy() if isinstance(v, dict) else v for k, v in vars(part).items()} for part in parts]
-        try:
-            yield
-        finally:
-            del self.atoms[size:]
-            for part, state in zip(parts, states, strict=True):
-                vars(part).update(state)
-
-    def of(self, item: Any) -> Value:
+    def of(self, item: Operand) -> Value:
         """A number or a rational function of the atoms, as a value."""
-        if type(item) is Value:
+        if isinstance(item, Value):
             return item
-        ratio = Ratio.of(item)
-        if ratio.mask:
-            return self.value(ratio, {}, s.ANY, self.atoms.level(ratio.mask))
-        return Value(self, ratio, {}, self.signs.of(ratio))
+        if not isinstance(item, int):
+            item = Ratio.of(item)
+            if item.mask:
+                return self.value(item, {}, s.ANY, self.atoms.level(item.mask))
+        if item not in self._numbers:
+            ratio = Ratio.of(item)
+            self._numbers[item] = Value(self, ratio, {}, s.of_number(ratio.constant))
+        return self._numbers[item]
 
-    def atom(self, key: Any, build: Callable[[], Atom], mask: int, binds: int = 0) -> Atom:
+    def atom(self, key: Hashable, build: Callable[[], Atom], mask: int, binds: int = 0) -> Atom:
         """The atom with this key, made on first use. It depends on the atoms of `mask`."""
         if key not in self.memo:
             atom = self.memo[key] = self.atoms.enter(build(), mask, binds)
-            self.related |= atom.bit if atom.relation else 0
+            self.atoms.related |= atom.bit if atom.relation else 0
             self.exponentials |= atom.bit if atom.op == "pow" else 0
             self.logs |= atom.bit if atom.op == "log" else 0
         return self.memo[key]
 
     def named(self, atom: Atom) -> Value:
+        """An atom as a value; or what the case has pinned it to."""
         if atom.index in self.pins:
             return self.pins[atom.index]
         return Value(self, atom.ratio, {}, self.signs.of_atom(atom), atom.level)
@@ -72,7 +65,7 @@ class Algebra:
             result = result.resting_on(argument.level)
         return result
 
-    def shared(self, function: Callable[..., Value], *args: Any) -> Value:
+    def shared(self, function: Callable[..., Value], *args: Hashable) -> Value:
         """A function of values, computed once: the two sides of a lemma have most of their factors in common."""
         key = (function, *[(a.key, a.hint, a.level) if type(a) is Value else a for a in args])
         if key not in self.results:
@@ -89,7 +82,7 @@ class Algebra:
         """Normalise: whole parts of exponents go to the ratio, and the ratio's monomial powers to the exponents."""
         if ratio is ZERO:
             return self.zero
-        if not powers and not (self.related | self.exponentials) & ratio.mask:
+        if not powers and not (self.atoms.related | self.exponentials) & ratio.mask:
             return Value(self, ratio, powers, hint, level)
         kept = {}
         for base, exponent in powers.items():
@@ -98,7 +91,7 @@ class Algebra:
                 ratio, exponent = ratio * base**whole, exponent - whole
             if exponent:
                 kept[base] = exponent
-        if self.related and self.related & ratio.mask:
+        if self.atoms.related & ratio.mask:
             ratio = self._reduced(ratio.numerator) / self._reduced(ratio.denominator, keep=True)
         if self.exponentials and self.exponentials & ratio.mask:
             content = Ratio(ratio.top.term_content()) / Ratio(ratio.denominator.top.term_content())
@@ -109,7 +102,8 @@ class Algebra:
         return Value(self, ratio, kept, hint, level)
 
     def _reduced(self, polynomial: Ratio, keep: bool = False) -> Ratio:
-        for atom in reversed(self.atoms.of(self.related & polynomial.mask)) if self.related else ():
+        """Lower the powers of atoms by their relations, such as b**2 = b. With `keep`, never down to 0."""
+        for atom in reversed(self.atoms.of(self.atoms.related & polynomial.mask)) if self.atoms.related else ():
             degree, power = atom.relation  # type: ignore[misc]
             if polynomial.degree(atom.index) >= degree:
                 terms = enumerate(polynomial.coefficients(atom.index))
@@ -131,6 +125,7 @@ class Algebra:
         return ratio
 
     def _power_atom(self, base: Ratio, unit: Ratio, multiple: fmpq) -> Ratio:
+        """base**(multiple*unit), as a small whole power of an atom. A finer atom is related to the coarser ones."""
         known = self.memo.get(("steps", base, unit), {fmpq(1): base} if base and not unit.mask else {})
         for step, power in known.items():
             if (multiple / step).q == 1 and abs(multiple / step) <= 16:
@@ -168,13 +163,13 @@ class Algebra:
 
     def _factor(self, ratio: Ratio) -> tuple[fmpq, Mapping[Ratio, int]]:
         """Factor with u written as sqrt(u)**2, where that root occurs: u + 2*sqrt(u) + 1 is a square."""
-        for root in self.atoms.of(self.related & ratio.mask):
+        for root in self.atoms.of(self.atoms.related & ratio.mask):
             degree, power = root.relation  # type: ignore[misc]
             if root.low is not None and not power.mask & root.bit and power.mask.bit_count() == 1:
                 (atom,) = self.atoms.of(power.mask)
                 ratio = ratio.compose(atom.index, root.ratio**degree) if power == atom.ratio else ratio
         lead, found = ratio.factor()
-        if not self.related & ratio.mask:
+        if not self.atoms.related & ratio.mask:
             return lead, found
         lowered: dict[Ratio, int] = {}
         for factor, count in found.items():
@@ -205,7 +200,7 @@ class Algebra:
         return result
 
     def power(self, base: Value, exponent: Value) -> Value:
-        """With 0**0 = 1. The exponent is not a whole number known in advance."""
+        """A power that is not multiplied out: its exponent is a fraction, a symbol or very large. 0**0 is 1."""
         if base.hint != s.POSITIVE:
             base = Value(self, base.ratio, base.powers, base.sign, self.atoms.level(base.mask) | base.level)
         if base.sign == s.NULL:
@@ -230,7 +225,7 @@ class Algebra:
         return self.product(signs)
 
     def _square_root(self, base: Value) -> Value:
-        """Of a value that may be 0."""
+        """The square root of a value that may be 0, and so cannot be the base of a power."""
         lead, found = base.ratio.factor()
         square = self.product(self.of(factor) ** (count // 2) for factor, count in found.items())
         rest = self.product(self.of(factor) for factor, count in found.items() if count % 2) * (1 if lead > 0 else -1)
@@ -264,6 +259,8 @@ class Algebra:
         return result
 
     def log_atom(self, base: Ratio) -> Ratio:
+        """The atom for the logarithm of one positive factor."""
+
         def build() -> Atom:
             side, atom = self.signs.of(base - 1), Atom("log", (Value(self, base, {}, s.POSITIVE),))
             if not side & s.NEGATIVE:

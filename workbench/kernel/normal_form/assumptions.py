@@ -4,7 +4,8 @@ from workbench.kernel.errors import Impossible
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import Atom
-from workbench.kernel.normal_form.functions import HALF, substitute
+from workbench.kernel.normal_form.elementary import HALF
+from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.ratios import Ratio, union
 from workbench.kernel.normal_form.values import Value
 

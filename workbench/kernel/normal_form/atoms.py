@@ -1,16 +1,23 @@
 """Atoms: the generators of the normal form, each with what is known about it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
+
+from flint import fmpq
 
 from workbench.kernel.normal_form.ratios import ZERO, Ratio, bits
+from workbench.syntax.terms import Term
 
 OBSERVATION = 1  # the level of the generic observation; each class of generic coordinates has a higher bit
 
 
 @dataclass(eq=False, slots=True)
 class Atom:
-    """A variable (`op` is "variable" and `args` its term), or a function `op` of values."""
+    """A variable or a function that the normal form treats as one unknown.
+
+    `args` depends on `op`. A "variable" has its term there; a "pow" a base and an exponent, as ratios; a "sum" its
+    summand, its group and its last position; a "dot", "entry", "trace" or "det" a word; a function its values.
+    """
 
     op: str
     args: tuple[Any, ...]
@@ -27,7 +34,7 @@ class Atom:
     lebesgue: bool = False  # statements need only hold for almost every value
     name: str = ""  # of the model's variable, if it is a coordinate of one
     position: Ratio | None = None
-    near: Any = None  # in a witness: statements need only hold in a neighbourhood of this number
+    near: fmpq | None = None  # in a witness: statements need only hold in a neighbourhood of this number
     numeric: bool = False  # it has a value that ball arithmetic can enclose
     level: int = 0  # the generic observation and coordinates that it varies with
     ranges_over: int = 0  # the levels all of whose members it depends on, as a sum does
@@ -38,12 +45,21 @@ class Atom:
     ratio: Ratio = ZERO  # its generator, once it is entered
 
     @property
+    def term(self) -> Term:
+        """The term that names a variable."""
+        return cast(Term, self.args)
+
+    @property
     def rank(self) -> tuple[bool, int, int, int]:
+        """Signs are found by eliminating the atom of highest rank first."""
         return not self.numeric, self.level.bit_count(), self.depth, self.index
 
 
 class Atoms(list[Atom]):
-    """The atoms of one case of one lemma, by index."""
+    """The atoms of one case of one lemma, by index. A mask is a set of them, with one bit for each."""
+
+    def __init__(self) -> None:
+        self.integers = self.related = 0  # the masks of the atoms that are whole numbers, and of those with a relation
 
     def of(self, mask: int) -> list[Atom]:
         return [self[index] for index in bits(mask)]
@@ -61,7 +77,7 @@ class Atoms(list[Atom]):
         return found
 
     def varying(self, mask: int, source: int) -> int:
-        """Those of `mask` that depend on one of `source`."""
+        """The atoms of `mask` that depend on an atom of `source`."""
         return sum([1 << index for index in bits(mask) if self[index].uses & source])
 
     def at_level(self, mask: int, level: int) -> int:
@@ -79,5 +95,6 @@ class Atoms(list[Atom]):
             atom.depth = max(atom.depth, part.depth)
         if atom.op != "variable" and not binds:
             atom.numeric = all(part.numeric for part in parts)
+        self.integers |= atom.bit if atom.integer else 0
         self.append(atom)
         return atom

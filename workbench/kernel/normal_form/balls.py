@@ -1,7 +1,7 @@
 """Rigorous enclosures of values whose atoms all have numbers. A ball that is not finite decides nothing."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Protocol
 
 from flint import arb, ctx
 
@@ -22,13 +22,20 @@ _FUNCTIONS: dict[str, Callable[..., arb]] = {
 }
 
 
+class Factored(Protocol):
+    """What is read of a `Value`."""
+
+    ratio: Ratio
+    powers: dict[Ratio, Ratio]
+
+
 class Balls:
     """Encloses at the current precision. `given` holds balls for some atoms, by index."""
 
     def __init__(self, atoms: Atoms, given: dict[int, arb] | None = None) -> None:
         self.atoms, self.known = atoms, dict(given or {})
 
-    def value(self, value: Any) -> arb:
+    def value(self, value: Factored) -> arb:
         result = self.ratio(value.ratio)
         for base, exponent in value.powers.items():
             result *= self._power(base, exponent)

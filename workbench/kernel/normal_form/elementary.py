@@ -33,7 +33,7 @@ def indicator(op: str, difference: Value) -> Value:
     for atom in algebra.atoms.of(value.mask):
         if atom.pivot == pivot and atom.op == op:
             atom.relation = (2, atom.ratio)
-            algebra.related |= atom.bit
+            algebra.atoms.related |= atom.bit
     return value
 
 

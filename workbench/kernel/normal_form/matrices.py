@@ -82,7 +82,7 @@ class Matrix:
         return len(self.blocks)
 
     def _has_rest(self) -> bool:
-        return self.words.group is not None
+        return self.words.has_rest
 
     def trace(self) -> Value:
         first = self.words.trace(self.blocks[0][0]) if self._has_rest() else self.number()

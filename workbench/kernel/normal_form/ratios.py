@@ -1,14 +1,19 @@
-"""Rational functions over the rationals, in numbered generators, on FLINT's polynomials."""
+"""Rational functions over the rationals, in numbered generators, on FLINT's polynomials.
 
+The memos here are all that proofs share. Each maps immutable ratios to an immutable result that depends on them alone:
+a generator is only a number, and what it stands for is known in one `Scope`.
+"""
+
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, lru_cache
-from itertools import compress
+from fractions import Fraction
+from functools import cache, lru_cache, partial
 from math import comb
 from types import MappingProxyType
-from typing import Any, TypeVar, cast
-from weakref import WeakValueDictionary
+from typing import Any, Protocol, TypeVar, cast
+from weakref import ref
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 from workbench.kernel.errors import Unable, check_clock
 
@@ -16,9 +21,11 @@ SMALLEST_RING = 16  # generators; FLINT's cost grows with their number, so rings
 LARGEST_EXPANSION = 200_000  # of the terms in one operation, which no clock can interrupt
 LONGEST_REMEMBERED = 20_000  # characters; a longer function empties the memos, which bounds their memory
 
+Number = int | Fraction | fmpq | fmpz
 Method = TypeVar("Method", bound=Callable[..., Any])
+_GENERATOR = re.compile(r"g(\d+)")
 MEMOS: list[Any] = []
-_living: "WeakValueDictionary[str, Ratio]" = WeakValueDictionary()
+_living: dict[str, "ref[Ratio]"] = {}  # every ratio that exists, by its text
 
 
 def _afford(terms: int) -> None:
@@ -37,17 +44,17 @@ def _ring_for(generators: int) -> fmpq_mpoly_ctx:
     return _ring(max(SMALLEST_RING, 1 << (generators - 1).bit_length()))
 
 
-@cache
-def _bits(size: int) -> list[int]:
-    return [1 << index for index in range(size)]
-
-
 @lru_cache(maxsize=4096)
 def bits(mask: int) -> tuple[int, ...]:
     return tuple([index for index in range(mask.bit_length()) if mask >> index & 1])
 
 
-def union(items: Iterable[Any]) -> int:
+class Masked(Protocol):
+    @property
+    def mask(self) -> int: ...
+
+
+def union(items: Iterable[Masked | None]) -> int:
     """The generators that occur in any of the items; None has none."""
     mask = 0
     for item in items:
@@ -55,7 +62,7 @@ def union(items: Iterable[Any]) -> int:
     return mask
 
 
-def _remembered(method: Method) -> Method:
+def remembered(method: Method) -> Method:
     """The cases and lemmas of a proof repeat most of each other's arithmetic."""
     MEMOS.append(lru_cache(maxsize=4096)(method))
     return cast(Method, MEMOS[-1])
@@ -71,19 +78,20 @@ class Ratio:
     key: str
     mask: int  # the generators that occur, one bit each
 
-    def __new__(cls, top: fmpq_mpoly, bottom: fmpq_mpoly | None = None) -> "Ratio":
-        """Use `reduced` unless the pair is in lowest terms."""
+    def __new__(cls, top: fmpq_mpoly, bottom: fmpq_mpoly | None = None, mask: int | None = None) -> "Ratio":
+        """Use `reduced` unless the pair is in lowest terms. The `mask` is found here if the caller does not know it."""
         key = str(top) if bottom is None else f"({top})/({bottom})"
-        self = _living.get(key)
-        if self is None:
-            self = object.__new__(cls)
-            self.key, self.mask = key, 0 if "g" not in key else _support(top) | (_support(bottom) if bottom else 0)
-            self.top, self.bottom, self.constant = top, bottom, None if self.mask else top.leading_coefficient()
-            if top.context() is not _SMALLEST:
-                self.top, self.bottom = self._parts(_ring_for(self.mask.bit_length()))
-            _living[key] = self  # last, so that an interrupt leaves no half-made one behind
-            for memo in MEMOS if len(key) > LONGEST_REMEMBERED else ():
-                memo.cache_clear()
+        reference = _living.get(key)
+        if reference is not None and (self := reference()) is not None:
+            return self
+        self = object.__new__(cls)
+        self.key, self.mask = key, _generators_in(key) if mask is None else mask
+        self.top, self.bottom, self.constant = top, bottom, None if self.mask else top.leading_coefficient()
+        if top.context() is not _SMALLEST:
+            self.top, self.bottom = self._parts(_ring_for(self.mask.bit_length()))
+        _living[key] = ref(self, partial(_living.pop, key))  # last, so that an interrupt leaves no half-made one
+        for memo in MEMOS if len(key) > LONGEST_REMEMBERED else ():
+            memo.cache_clear()
         return self
 
     @staticmethod
@@ -101,8 +109,8 @@ class Ratio:
         return Ratio(_ring_for(index + 1).gen(index))
 
     @staticmethod
-    def of(value: Any) -> "Ratio":
-        return value if type(value) is Ratio else _number(value.numerator, value.denominator)
+    def of(value: "Ratio | Number") -> "Ratio":
+        return value if isinstance(value, Ratio) else _number(value)
 
     @property
     def numerator(self) -> "Ratio":
@@ -133,37 +141,49 @@ class Ratio:
         ring = _ring_for((self.mask | other.mask).bit_length())
         return *self._parts(ring), *other._parts(ring)
 
-    @_remembered
-    def __add__(self, other: Any) -> "Ratio":
-        other = Ratio.of(other)
+    @remembered
+    def __add__(self, other: "Ratio | Number") -> "Ratio":
+        other = other if isinstance(other, Ratio) else _number(other)
         if self is ZERO or other is ZERO:
             return other if self is ZERO else self
+        if not self.mask | other.mask:
+            return _number(self.constant + other.constant)
         a, b, c, d = self._beside(other)
         if b is None:
             return Ratio(a + c) if d is None else Ratio(a * d + c, d)
         return Ratio(a + c * b, b) if d is None else Ratio.reduced(a * d + c * b, b * d)
 
-    @_remembered
-    def __mul__(self, other: Any) -> "Ratio":
-        other = Ratio.of(other)
+    @remembered
+    def __mul__(self, other: "Ratio | Number") -> "Ratio":
+        other = other if isinstance(other, Ratio) else _number(other)
         if self is ONE or other is ONE:
             return other if self is ONE else self
+        if self is ZERO or other is ZERO:
+            return ZERO
+        if not self.mask | other.mask:
+            return _number(self.constant * other.constant)
         a, b, c, d = self._beside(other)
         if len(a) > 20:
             _afford(len(a) * len(c))
-        return Ratio(a * c) if b is d is None else Ratio.reduced(a * c, b * d if b and d else b or d)
+        if not (self.mask and other.mask):  # a constant factor cancels nothing
+            return Ratio(a * c, b or d, self.mask | other.mask)
+        if b is d is None:
+            return Ratio(a * c, None, self.mask | other.mask)
+        return Ratio.reduced(a * c, b * d if b and d else b or d)
 
-    @_remembered
+    @remembered
     def __neg__(self) -> "Ratio":
-        return Ratio(-self.top, self.bottom)
+        return Ratio(-self.top, self.bottom, self.mask) if self.mask else _number(-self.constant)
 
-    def __sub__(self, other: Any) -> "Ratio":
+    @remembered
+    def __sub__(self, other: "Ratio | Number") -> "Ratio":
         return self + -other
 
-    def __truediv__(self, other: Any) -> "Ratio":
+    @remembered
+    def __truediv__(self, other: "Ratio | Number") -> "Ratio":
         return self if other is ONE else self * Ratio.of(other) ** -1
 
-    @_remembered
+    @remembered
     def __pow__(self, exponent: int) -> "Ratio":
         if exponent in (0, 1):
             return self if exponent else ONE
@@ -171,28 +191,30 @@ class Ratio:
             for part in (self.top, self.bottom):
                 if part is not None and len(part) > 1:
                     _afford(comb(len(part) + exponent - 1, exponent))
-            return Ratio(self.top**exponent, self.bottom and self.bottom**exponent)
+            return Ratio(self.top**exponent, self.bottom and self.bottom**exponent, self.mask)
         lead = self.top.leading_coefficient()
         top = self.top.context().constant(1 / lead) if self.bottom is None else self.bottom / lead
         return Ratio(top, None if self.top.is_constant() else self.top / lead) ** -exponent
 
-    @_remembered
+    @remembered
     def degree(self, index: int) -> int:
         """Of the numerator, in one generator."""
         return int(self.top.degrees()[index]) if self.mask >> index & 1 else 0
 
-    @_remembered
+    @remembered
     def coefficients(self, index: int) -> Sequence["Ratio"]:
         """Of the numerator, as a polynomial in one generator, from the constant term up."""
         if not self.mask >> index & 1:
             return (self.numerator,)
+        if self is Ratio.generator(index):
+            return ZERO, ONE
         generator, rest, found = self.top.context().gen(index), self.top, []
         while not rest.is_zero():
             rest, remainder = divmod(rest, generator)
             found.append(Ratio(remainder))
         return tuple(found)
 
-    @_remembered
+    @remembered
     def collect(self, mask: int) -> Sequence[tuple["Ratio", "Ratio"]]:
         """The numerator as (monomial in the generators of `mask`, coefficient in the others)."""
         pairs = [(ONE, self.numerator)] if self else []
@@ -205,12 +227,13 @@ class Ratio:
             ]
         return tuple(pairs)
 
-    @_remembered
+    @remembered
     def monomials(self) -> Sequence[tuple[fmpq, Sequence[tuple[int, int]]]]:
         """The numerator's terms, as a coefficient and (generator, exponent) pairs."""
         used = bits(self.mask)
         return tuple((c, tuple((k, int(powers[k])) for k in used if powers[k])) for powers, c in self.top.terms())
 
+    @remembered
     def compose(self, index: int, value: "Ratio") -> "Ratio":
         """With `value` for one generator."""
         top = ZERO
@@ -218,10 +241,20 @@ class Ratio:
             top = top * value + coefficient
         return top if self.bottom is None else top / self.denominator.compose(index, value)
 
+    @remembered
     def polynomial_part(self) -> "Ratio":
         return self if self.bottom is None else Ratio(self.top // self.bottom)
 
-    @_remembered
+    @remembered
+    def has_whole_coefficients(self) -> bool:
+        return self.bottom is None and all(coefficient.q == 1 for coefficient in self.top.coeffs())
+
+    @remembered
+    def coefficient_signs(self) -> frozenset[bool]:
+        """For each term of the numerator, whether its coefficient is positive."""
+        return frozenset(coefficient > 0 for coefficient in self.top.coeffs())
+
+    @remembered
     def whole_part(self) -> int:
         """A whole number that grows by 1 when the function does: the floor of its constant term."""
         if self.constant is not None:
@@ -229,7 +262,7 @@ class Ratio:
         top = self.polynomial_part().top
         return 0 if top.is_zero() or any(top.monomial(len(top) - 1)) else int(top.coefficient(len(top) - 1).floor())
 
-    @_remembered
+    @remembered
     def factor(self) -> tuple[fmpq, Mapping["Ratio", int]]:
         """A constant, and the monic irreducible factors with their multiplicities."""
         return self.top.leading_coefficient(), MappingProxyType(self._irreducible_factors())
@@ -249,14 +282,18 @@ class Ratio:
         return {Ratio(factor / factor.leading_coefficient()): count for factor, count in pairs}
 
 
-@_remembered
-def _number(top: Any, bottom: Any) -> Ratio:
-    return Ratio(_SMALLEST.constant(fmpq(top, bottom)))
+@remembered
+def _fraction(top: int | fmpz, bottom: int | fmpz) -> Ratio:
+    return Ratio(_SMALLEST.constant(fmpq(top, bottom)), None, 0)
 
 
-def _support(polynomial: fmpq_mpoly) -> int:
-    """Of a polynomial that is not 0."""
-    return sum(compress(_bits(polynomial.context().nvars()), polynomial.degrees()))
+def _number(value: Number) -> Ratio:
+    return _fraction(value.numerator, value.denominator)
+
+
+def _generators_in(text: str) -> int:
+    """Reading a polynomial's text is quicker than asking FLINT for its degree in each generator of the ring."""
+    return sum([1 << int(index) for index in set(_GENERATOR.findall(text))])
 
 
 _SMALLEST = _ring(SMALLEST_RING)

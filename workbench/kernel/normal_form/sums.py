@@ -7,7 +7,7 @@ from flint import fmpq_poly
 from workbench.kernel.errors import Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom
-from workbench.kernel.normal_form.functions import indicator
+from workbench.kernel.normal_form.elementary import indicator
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
 from workbench.syntax.terms import Term

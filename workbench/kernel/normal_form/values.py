@@ -5,32 +5,38 @@ the case's points, and each rewrite is an identity there.
 """
 
 from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from flint import fmpq
 
 from workbench.kernel.errors import Unable, Undecided
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.ratios import ZERO, Ratio
+from workbench.kernel.normal_form.atoms import Atom
+from workbench.kernel.normal_form.ratios import ZERO, Number, Ratio, remembered
 
 if TYPE_CHECKING:
     from workbench.kernel.normal_form.algebra import Algebra
 
 E = ZERO  # stands for the base e
-Powers = dict[Ratio, Ratio]
+Powers = dict[Ratio, Ratio]  # exponents, by base
+Operand: TypeAlias = "Value | Ratio | Number"
 LARGEST_POWER = 5000  # of anything, that is multiplied out
 LARGEST_POWER_OF_A_SUM = 200  # beyond it, a power of a positive sum keeps its exponent
 LARGEST_SHIFT = 24  # the same for the whole part of a symbolic exponent, or of the argument of a gamma function
 
 
 class Value:
-    """`ratio` times each base to its exponent. `hint` holds the signs allowed by the way it was built."""
+    """A real number at each point of a case: `ratio` times each base to its exponent.
+
+    `hint` holds the signs that the way it was built allows. It may rest on the ranges of the generic members at
+    `level`, and so says nothing where their classes are empty.
+    """
 
     __slots__ = ("algebra", "ratio", "powers", "hint", "level")
 
     def __init__(self, algebra: "Algebra", ratio: Ratio, powers: Powers, hint: int = s.ANY, level: int = 0) -> None:
         self.algebra, self.ratio, self.powers, self.hint = algebra, ratio, {} if ratio is ZERO else powers, hint
-        self.level = level  # of everything that the hint rests on
+        self.level = level
 
     @property
     def constant(self) -> Any:
@@ -46,12 +52,21 @@ class Value:
     @property
     def mask(self) -> int:
         mask = self.ratio.mask
+        if not self.powers:
+            return mask
         for base, exponent in self.powers.items():
             mask |= base.mask | exponent.mask
         return mask
 
     @property
+    def atom(self) -> Atom:
+        """The atom of a value that is one variable."""
+        (atom,) = self.algebra.atoms.of(self.mask)
+        return atom
+
+    @property
     def uses(self) -> int:
+        """The atoms that it depends on, at any depth."""
         return self.algebra.atoms.uses(self.mask)
 
     @property
@@ -67,7 +82,7 @@ class Value:
     def __bool__(self) -> bool:
         return self.ratio is not ZERO
 
-    def __add__(self, other: Any) -> "Value":
+    def __add__(self, other: Operand) -> "Value":
         other = other if type(other) is Value else self.algebra.of(other)
         if self.ratio is ZERO or other.ratio is ZERO:
             return other if self.ratio is ZERO else self
@@ -80,11 +95,11 @@ class Value:
         left, right = (self.algebra.flat(v.ratio, merged(v.powers, common, -1)) for v in (self, other))
         return self.algebra.value(left + right, common, hint, level)
 
-    def __mul__(self, other: Any) -> "Value":
+    def __mul__(self, other: Operand) -> "Value":
         other = other if type(other) is Value else self.algebra.of(other)
         hint, level = s.TIMES[self.hint][other.hint], self.level | other.level
         ratio = self.ratio * other.ratio
-        if (self.powers and other.powers) or (self.algebra.related and self.algebra.related & ratio.mask):
+        if (self.powers and other.powers) or self.algebra.atoms.related & ratio.mask:
             return self.algebra.value(ratio, merged(self.powers, other.powers), hint, level)
         return Value(self.algebra, ratio, self.powers or other.powers, hint, level)
 
@@ -93,21 +108,21 @@ class Value:
     def __neg__(self) -> "Value":
         return Value(self.algebra, -self.ratio, self.powers, s.flip(self.hint), self.level)
 
-    def __sub__(self, other: Any) -> "Value":
+    def __sub__(self, other: Operand) -> "Value":
         return self + -other
 
-    def __rsub__(self, other: Any) -> "Value":
+    def __rsub__(self, other: Operand) -> "Value":
         return -self + other
 
-    def __truediv__(self, other: Any) -> "Value":
+    def __truediv__(self, other: Operand) -> "Value":
         if isinstance(other, int):
             return self * fmpq(1, other)
         return self * self.algebra.of(other) ** -1
 
-    def __rtruediv__(self, other: Any) -> "Value":
+    def __rtruediv__(self, other: Operand) -> "Value":
         return self**-1 * other
 
-    def __pow__(self, exponent: Any) -> "Value":
+    def __pow__(self, exponent: Operand) -> "Value":
         algebra, exponent = self.algebra, self.algebra.of(exponent)
         whole = exponent.constant
         if whole is None or whole.q != 1:
@@ -126,7 +141,7 @@ class Value:
         return algebra.value(self.ratio**whole, powers, hint, self.level)
 
     def decide(self, allowed: int) -> bool:
-        """Whether the sign is among `allowed`, throughout the case."""
+        """Whether the sign is among `allowed`. Raises `Undecided` unless the answer is the same throughout the case."""
         if not self.hint & ~allowed:
             return True
         sign = self.sign
@@ -160,10 +175,11 @@ class Value:
 
     @property
     def is_integer(self) -> bool:
-        whole = not self.powers and self.ratio.bottom is None and all(c.q == 1 for c in self.ratio.top.coeffs())
-        return whole and all(atom.integer for atom in self.algebra.atoms.of(self.mask))
+        whole = not self.powers and self.ratio.has_whole_coefficients()
+        return whole and not self.ratio.mask & ~self.algebra.atoms.integers
 
 
+@remembered
 def expands(base: Ratio, exponent: Ratio) -> bool:
     """Whether the whole part of an exponent is small enough to multiply out, unlike that of (1 - p)**(2000 - k)."""
     if len(base.top) == 1 and base.bottom is None:
@@ -172,6 +188,7 @@ def expands(base: Ratio, exponent: Ratio) -> bool:
 
 
 def merged(left: Powers, right: Mapping[Ratio, Ratio], weight: int = 1) -> Powers:
+    """The powers of left * right**weight."""
     merged = dict(left)
     for base, exponent in right.items():
         merged[base] = merged.get(base, ZERO) + (exponent if weight == 1 else exponent * weight)

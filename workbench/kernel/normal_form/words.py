@@ -1,5 +1,6 @@
 """Matrices of symbolic size, as linear combinations of words in letters that do not commute."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,12 +68,18 @@ def mask_of(combination: Combination) -> int:
 class Words:
     """The algebra of words over one group of coordinates (None where every coordinate is explicit)."""
 
-    def __init__(self, algebra: Algebra, group: Any) -> None:
-        self.algebra, self.group = algebra, group
-        self.letters: dict[Any, Letter] = {}
+    def __init__(self, algebra: Algebra, group: sums.Group | None) -> None:
+        self.algebra, self._group, self.has_rest = algebra, group, group is not None
+        self.letters: dict[Hashable, Letter] = {}
         self._reduced: dict[Word, Combination] = {}
 
-    def letter(self, kind: str, content: Any, mask: int, definite: int = s.ANY, key: Any = None) -> Letter:
+    @property
+    def group(self) -> sums.Group:
+        if self._group is None:
+            raise Unable("a matrix formula on a rest that the layout does not have")
+        return self._group
+
+    def letter(self, kind: str, content: Any, mask: int, definite: int = s.ANY, key: Hashable = None) -> Letter:
         key = (kind, content if key is None else key)
         if key not in self.letters:
             self.letters[key] = Letter(kind, content, mask, len(self.letters), definite)
@@ -96,7 +103,7 @@ class Words:
         return added(*({word(f): self.algebra.of(c)} for f, c in sums.separate(entry, self.group.level)))
 
     def entry(self, combination: Combination) -> Value:
-        """Of a column, or on the diagonal of a diagonal matrix, at the generic coordinate."""
+        """The entry of a column, or of a diagonal matrix, at the generic coordinate."""
         result = self.algebra.zero
         for word, coefficient in combination.items():
             if len(word) > 1:
@@ -144,7 +151,7 @@ class Words:
         return None
 
     def _contracted(self, word: Word) -> Combination:
-        """A row, squares and a column make a number."""
+        """Replace a row, square matrices and a column, side by side, with the number that they make."""
         start = None
         for k, letter in enumerate(word):
             if letter.kind == "row":
@@ -156,7 +163,7 @@ class Words:
         return {word: self.algebra.one}
 
     def word_sign(self, word: Word) -> int:
-        """Of the quadratic form of a word that reads W C W'."""
+        """The signs of the quadratic form of a word, if it reads W C W'."""
         half, middle = word[: len(word) // 2], word[len(word) // 2 :][: len(word) % 2]
         if word != transposed(word):
             return s.ANY
@@ -164,7 +171,7 @@ class Words:
         return (middle[0].definite if middle else s.POSITIVE) | (0 if invertible else s.NULL)
 
     def sign(self, combination: Combination) -> int:
-        """Of the quadratic form; ANY unless the matrix is plainly symmetric."""
+        """The signs of the quadratic form; ANY unless the matrix is plainly symmetric."""
         if self.is_diagonal(combination):
             return self.entry(combination).sign
         plain, squares = self._outer_products(combination)
@@ -238,7 +245,7 @@ class Words:
         raise Unable("a matrix could not be shown to be invertible")
 
     def _inverse_letter(self, combination: Combination, definite: int = s.POSITIVE) -> Combination:
-        """The combination's leading coefficient is 1."""
+        """The letter for the inverse of a combination whose leading coefficient is 1."""
         (first, *others) = combination
         if not others and len(first) == 1 and first[0].kind in ("inverse", "diag"):
             return first[0].content if first[0].kind == "inverse" else self.inverse(combination)

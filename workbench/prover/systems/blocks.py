@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
 from workbench.kernel.inference import NORMALIZED, AnyRule, role_of
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.scope import REST, Layout
 from workbench.kernel.lemmas.views import View
-from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.exploring import about_all_coordinates, scratch
 from workbench.prover.search import Rules

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.claims.projection import step_of, tail_of
 from workbench.kernel.claims.updates import updated
 from workbench.kernel.errors import Unable
@@ -12,7 +13,6 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import View
-from workbench.kernel.normal_form.quoting import quote
 from workbench.kernel.theorems import Certificate
 from workbench.prover import refuting
 from workbench.prover.advisor import Search
@@ -24,6 +24,7 @@ from workbench.prover.systems.levy_forms import levy_forms
 from workbench.prover.updates import derive_update
 from workbench.rules.systems import intensities, laplace
 from workbench.rules.systems.jumps import has_form
+from workbench.rules.systems.system_steps import Predictive
 from workbench.rules.systems.thinning import OneAtom, Thinning, WrongThinning, chance, one_atom
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Law, Spec, Variable
@@ -52,9 +53,9 @@ class MeasureProver(Prover):
         """The rule with the formulas that its own integrals give, in the first case that it meets."""
         proof = Proof(self.spec, Search(), self._lemmas)
         infer(rule, proof, "update.predictive")
-        for found in [step.shown for step in proof.steps if step.rule == "predictive"][:1]:
-            formulas = {key: about_all_coordinates(quote(value)) for key, value in found.items()}
-            yield replace(rule, prediction=Prediction(**formulas))
+        for found in [step for step in proof.steps if isinstance(step, Predictive)][:1]:
+            old = None if found.old is None else about_all_coordinates(quote(found.old))
+            yield replace(rule, prediction=Prediction(new=about_all_coordinates(quote(found.new)), old=old))
 
     @cached_property
     def derived_update(self) -> Update | None:

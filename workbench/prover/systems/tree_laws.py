@@ -1,8 +1,8 @@
 """The prover for trees, which also reads the beta weights off a law on the splits."""
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.inference import AnyRule, role_of
 from workbench.kernel.lemmas.declaring import Declaring
-from workbench.kernel.normal_form.quoting import quote
 from workbench.prover.exploring import scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.search import Prover, Rules

@@ -4,8 +4,8 @@ import re
 from copy import copy
 from itertools import count
 
+from workbench.algebra.quoting import membership
 from workbench.kernel.lemmas.scope import REST
-from workbench.kernel.normal_form.quoting import membership
 from workbench.report.formulas.arranging import arranged, is_matrix
 from workbench.report.formulas.display import DOTS, INFINITY, call, listed, rel, word
 from workbench.report.formulas.extensions import EXTENSIONS

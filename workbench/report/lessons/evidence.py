@@ -1,11 +1,11 @@
 """The evidence and the predictive law, which follow from conjugacy by Bayes' rule."""
 
+from workbench.algebra.quoting import quote
 from workbench.kernel.claims.updates import kernel_of, updated
 from workbench.kernel.errors import OutOfTime, time_limit
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.layouts import head_length
-from workbench.kernel.normal_form.quoting import quote
 from workbench.prover.attempts import FAILURES
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.report.document import Block, Formula, say

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterator
 
-from workbench.kernel.analysis.integrals import Range
+from workbench.kernel.analysis.exact_moves import Antiderivative, Mixture, Parts, Substitute, Table, Telescope
+from workbench.kernel.analysis.integrals import Enumerated, IntegralStart, Moved, Split
+from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.analysis.table import SUBSTITUTIONS, TABLE, Entry
-from workbench.kernel.lemmas.proof import Step
+from workbench.kernel.claims.projection import GaussianRow
+from workbench.kernel.lemmas.steps import Step
+from workbench.kernel.normal_form.values import Value
 from workbench.report.document import Block, Fold, Formula, say, series
 from workbench.report.formulas.breaking import width
 from workbench.report.formulas.display import INFINITY, equation, rel
@@ -46,23 +50,33 @@ class Integrals:
         self.factors = 0
 
     def items(self, step: Step, later: list[Step]) -> list[Item] | None:
-        if id(step) in self.told or step.rule == "integrate":
-            return []
-        if step.rule in ("enumerate", "split", "gaussian"):
-            return [getattr(self, f"_{step.rule}")(step)]
-        if not {"integrand", "variable", "span"} <= set(step.shown):
-            return None
-        variable = self.read.term(step.shown["variable"])
-        constant, kernel = apart(self.read.term(step.shown["integrand"]), variable)
-        if kernel == t.ONE and "result" in step.shown:
-            self.told.update(id(inner) for inner in later[:2] if step.rule == "substitute")
-            return [self._constant(step, variable, constant)]
-        whole = over(self.read, variable, step.shown["span"], kernel)
+        match step:
+            case _ if id(step) in self.told:
+                return []
+            case IntegralStart():
+                return []
+            case Enumerated():
+                return [self._enumerate(step)]
+            case Split():
+                return [self._split(step)]
+            case GaussianRow():
+                return [self._gaussian(step)]
+            case Moved():
+                return self._moved(step, later)
+        return None
+
+    def _moved(self, step: Moved, later: list[Step]) -> list[Item]:
+        variable = self.read.term(step.variable)
+        constant, kernel = apart(self.read.term(step.integrand), variable)
+        if kernel == t.ONE and step.result is not None:
+            self.told.update(id(inner) for inner in later[:2] if isinstance(step.move, Substitute))
+            return [self._constant(step, step.result, variable, constant)]
+        whole = over(self.read, variable, step.span, kernel)
         return [*self._peel(step, variable, constant, whole), self._move(step, later, constant, whole)]
 
-    def _peel(self, step: Step, variable: Term, constant: Term, whole: Term) -> Iterator[Item]:
+    def _peel(self, step: Moved, variable: Term, constant: Term, whole: Term) -> Iterator[Item]:
         """Once for each integral: a change of variable has shown the new one already."""
-        if id(step.shown["integrand"]) in self.told:
+        if id(step.integrand) in self.told:
             return
         read, noun = self.read, _noun(step)
         if constant == t.ONE:
@@ -78,55 +92,62 @@ class Integrals:
             *routine("The factor in full", equation(letter, read.shown(constant))),
         ]
 
-    def _constant(self, step: Step, variable: Term, constant: Term) -> Item:
-        read, measure = self.read, "number of terms" if step.shown["span"].discrete else "length of the range"
-        whole = over(read, variable, step.shown["span"], constant)
+    def _constant(self, step: Moved, result: Value, variable: Term, constant: Term) -> Item:
+        read, measure = self.read, "number of terms" if step.span.discrete else "length of the range"
+        whole = over(read, variable, step.span, constant)
         words = f"Here nothing depends on {{}}, so the {_noun(step)} is a constant times the {measure}:"
-        sides = equation(read.shown(whole), read(step.shown["result"]))
+        sides = equation(read.shown(whole), read(result))
         if width(sides) <= ROUTINE:
             return [say(words, read.shown(variable)), Formula(sides)]
-        count = product(read.term(step.shown["result"]), t.power(constant, t.MINUS_ONE))
-        short = equation(read.shown(over(read, variable, step.shown["span"], t.ONE)), read.shown(count))
+        count = product(read.term(result), t.power(constant, t.MINUS_ONE))
+        short = equation(read.shown(over(read, variable, step.span, t.ONE)), read.shown(count))
         return [say(words, read.shown(variable)), *routine("The count", short), *routine("In full", sides)]
 
-    def _move(self, step: Step, later: list[Step], constant: Term, whole: Term) -> Item:
-        if step.rule == "substitute" and later and "integrand" in later[0].shown:
-            return self._substitute(step, later[0], constant, whole)
-        if step.rule in ("table", "mixture"):
-            return self._table(step, whole)
-        inside = "summand" if step.shown["span"].discrete else "integrand"
-        if step.rule == "telescope":
-            words = "The sum telescopes: each term is the difference between two successive values of"
-            return [say(words), Formula(self.read(step.args["tail"]))]
-        if step.rule == "antiderivative":
-            return [say("The integrand is the derivative of"), Formula(self.read(step.args["antiderivative"]))]
-        words = _MOVES.get(step.rule, "Apply the rule '" + step.rule + "' to the {}.")
-        parts = [Formula(self.read(part)) for part in step.args.get("parts", ())]
-        return [say(words, inside), *([Fold(say("The terms"), parts, algebra=True)] if parts else [])]
+    def _move(self, step: Moved, later: list[Step], constant: Term, whole: Term) -> Item:
+        variable, formulas = self.read.term(step.variable), list[Block]()
+        match step.move, later:
+            case Substitute() as move, [IntegralStart(integrand=Value() as integrand) as new, *_]:
+                return self._substitute(move, variable, new, integrand, constant, whole)
+            case (Table() | Mixture()) as move, _:
+                return self._table(move, variable)
+            case Telescope(tail=tail), _:
+                words = "The sum telescopes: each term is the difference between two successive values of"
+                return [say(words), Formula(self.read(tail))]
+            case Antiderivative(antiderivative=primitive), _:
+                return [say("The integrand is the derivative of"), Formula(self.read(primitive))]
+            case Parts(parts=parts), _:
+                formulas = [Formula(self.read(part)) for part in parts]
+        words = _MOVES.get(step.move.rule, "Apply the rule '" + step.move.rule + "' to the {}.")
+        terms = [Fold(say("The terms"), formulas, algebra=True)] if formulas else []
+        return [say(words, "summand" if step.span.discrete else "integrand"), *terms]
 
-    def _substitute(self, step: Step, new: Step, constant: Term, whole: Term) -> Item:
-        read, variable = self.read, self.read.term(new.shown["variable"])
-        other, kernel = apart(read.term(new.shown["integrand"]), variable)
-        self.told.add(id(new.shown["integrand"]))
-        rule = SUBSTITUTIONS[step.args["kind"]]
-        values = {t.sym(name): read.term(value) for name, value in step.args["parameters"].items()}
+    def _substitute(
+        self, move: Substitute[Value], old: Term, new: IntegralStart, integrand: Value, constant: Term, whole: Term
+    ) -> Item:
+        read, variable = self.read, self.read.term(new.variable)
+        other, kernel = apart(read.term(integrand), variable)
+        self.told.add(id(integrand))
+        rule = SUBSTITUTIONS[move.kind]
+        values = {t.sym(name): read.term(value) for name, value in move.parameters.items()}
         image = read(t.replace(formula(rule.image), values | {t.sym("u"): variable}))
         scale = product(other, t.power(constant, t.MINUS_ONE))
-        sides = equation(read.shown(whole), read.shown(t.mul(scale, over(read, variable, new.shown["span"], kernel))))
-        return [say("Substitute {}:", equation(read.shown(whole[2]), image)), *routine("The two sides", sides)]
+        sides = equation(read.shown(whole), read.shown(t.mul(scale, over(read, variable, new.span, kernel))))
+        return [say("Substitute {}:", equation(read.shown(old), image)), *routine("The two sides", sides)]
 
-    def _table(self, step: Step, whole: Term) -> Item:
-        read, entry = self.read, TABLE[step.args["entry"]]
-        given = {name: read.term(value) for name, value in step.args["parameters"].items()}
+    def _table(self, move: Table[Value] | Mixture[Value], x: Term) -> Item:
+        read, entry = self.read, TABLE[move.entry]
+        given = {name: read.term(value) for name, value in move.parameters.items()}
         letters = {
-            name: value if value[0] == "num" else read.show.letter(("entry", name), _LETTERS.get(name, name), *_SPARE)
+            name: value
+            if t.tag(value) == "num"
+            else read.show.letter(("entry", name), _LETTERS.get(name, name), *_SPARE)
             for name, value in given.items()
         }
-        variable = whole[2] if step.rule == "table" else read.show.letter("mixing", *"wyzt")
+        variable = x if isinstance(move, Table) else read.show.letter("mixing", *"wyzt")
         statement, conditions = self._entry(entry, letters | {"x": variable})
-        values = [equation(letters[name], read.shown(value)) for name, value in given.items() if value[0] != "num"]
+        values = [equation(letters[name], read.shown(value)) for name, value in given.items() if t.tag(value) != "num"]
         name = entry.title if entry.title.split()[0].endswith("'s") else f"the {entry.title}"
-        opening = "Up to a constant factor, this is {}," if step.rule == "table" else "Write a factor by {},"
+        opening = "Up to a constant factor, this is {}," if isinstance(move, Table) else "Write a factor by {},"
         item: Item = [say(opening, name), Formula(statement)]
         holds = say("which holds where {}. ", series(conditions)).parts if conditions else []
         long = max(map(width, values), default=0) > 22
@@ -134,7 +155,7 @@ class Integrals:
         here = say("Here" if long else "Here {}." + implied, *[series(values)][long:]).parts if values else []
         item += [say("{}", [*holds, *here]), *map(Formula, values if long else ())] if holds or here else []
         item += [say(implied.strip())] if long and implied else []
-        return item + [say("Then change the order of integration, by Tonelli's theorem.")] * (step.rule == "mixture")
+        return item + [say("Then change the order of integration, by Tonelli's theorem.")] * isinstance(move, Mixture)
 
     def _entry(self, entry: Entry, letters: dict[str, Term]) -> tuple[Term, list[Term]]:
         def instance(text: str) -> Term:
@@ -145,7 +166,7 @@ class Integrals:
             instance(entry.high) if entry.high else INFINITY,
         )
         left = ("big", "sum" if entry.discrete else "integral", letters["x"], low, high, instance(entry.integrand))
-        open_ = [c for c in map(instance, entry.conditions) if any(part[0] == "name" for part in t.walk(c))]
+        open_ = [c for c in map(instance, entry.conditions) if t.contains(c, "name")]
         return self.read.shown(equation(left, instance(entry.value))), list(map(self._condition, open_))
 
     def _condition(self, positive: Term) -> Term:
@@ -156,27 +177,27 @@ class Integrals:
             return self.read.shown(rel(floors[0], "in", ("list", "{", "}", t.ZERO, t.ONE, ("glyph", "..."))))
         return self.read(positive if positive[0] in ("gt", "ge") else ("gt", positive, t.ZERO))[1]
 
-    def _enumerate(self, step: Step) -> Item:
-        read, values = self.read, step.shown["values"]
-        variable, listed = read(step.shown["variable"]), [read(value) for value in values[:6]]
+    def _enumerate(self, step: Enumerated) -> Item:
+        read, values = self.read, step.values
+        variable, listed = read(step.variable), [read(value) for value in values[:6]]
         if not values:
             return [say("No value of {} is possible, so the sum is 0.", variable)]
         words = "Take the single term for {} = {}" if len(values) == 1 else "Add the terms for {} = {}"
         opening = variable, series([*listed, *["so on"] * (len(values) > 6)])
-        if "result" not in step.shown:
+        if step.result is None:
             return [say(words + ".", *opening)]
-        result = read(step.shown["result"])
-        terms = ("add", *map(read, step.shown["terms"])) if 1 < len(values) <= 6 else result
+        result = read(step.result)
+        terms = ("add", *map(read, step.terms)) if 1 < len(values) <= 6 else result
         sides = terms if sorted(map(repr, terms[1:])) == sorted(map(repr, result[1:])) else equation(terms, result)
         if width(sides) < 30:
             return [say(words + ", which gives {}.", *opening, sides)]
         return [say(words + ":", *opening), *routine("The sum", sides)]
 
-    def _split(self, step: Step) -> Item:
-        where = equation(self.read(step.shown["variable"]), self.read(step.args["point"]))
+    def _split(self, step: Split) -> Item:
+        where = equation(self.read(step.variable), self.read(step.value))
         return [say("The formula changes at {}, so split the range there, and add up the pieces.", where)]
 
-    def _gaussian(self, step: Step) -> Item:
+    def _gaussian(self, step: GaussianRow) -> Item:
         """The entries of a matrix's new row."""
         show = self.read.show
         b, h, P = (("whole", show.letter(("gaussian", name), name, "eta", "Q")) for name in "bhP")
@@ -188,9 +209,9 @@ class Integrals:
             say("In the entries {} of the new row, the exponent is quadratic. The Gaussian integral", b),
             Formula(show(equation(("big", "integral", b, None, None, ("exp", exponent)), value))),
             say("applies, since {} is positive definite.", P),
-            *routine("What it leaves", self.read(step.shown["result"])),
+            *routine("What it leaves", self.read(step.result)),
         ]
 
 
-def _noun(step: Step) -> str:
-    return "sum" if step.shown["span"].discrete else "integral"
+def _noun(step: Moved) -> str:
+    return "sum" if step.span.discrete else "integral"

@@ -115,11 +115,11 @@ def _update(report: Report, claim: str) -> list[list[str]]:
 def _posterior(report: Report, claim: str) -> list[list[str]]:
     """Where it follows from (6.3), the posteriors are given by their hyperparameters."""
     witness = witness_of(report[claim].theorem)
-    if witness and "fine" in witness.last.shown:
+    if witness and witness.kind == "posteriors":
         example = Example(report.spec, witness.theorem)
         view, data = example.view(v.name for v in report.spec.variables), report.spec.laws["likelihood"].drawn
         seen = [[_values(each, data)] for each in (view, coarser(view, example.steps))]
-        pairs = (witness.last.shown[key] for key in ("fine", "coarse"))
+        pairs = witness.ratios
         return [seen[0], [], seen[1], [f"odds {_number(a / b) if b else 'infinite'}" for a, b in pairs]]
     follows = report["update.projective"].verdict == report[claim].verdict == "proved"
     return _update(report, "update.projective") if follows else []

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from workbench.kernel.lemmas.proof import Step
 from workbench.kernel.lemmas.scope import Layout
+from workbench.kernel.lemmas.steps import Cases, CaseStart, Classes, EmptyCase, Holds, LemmaStart, Step
 from workbench.syntax.terms import Term
 
 
@@ -21,7 +21,7 @@ class Lemma:
     """One statement, over all its layouts. `first` is the step that opens it."""
 
     name: str
-    first: Step
+    first: LemmaStart
     cases: list[Case] = field(default_factory=list)
 
     @property
@@ -36,27 +36,30 @@ def outline(steps: Sequence[Step]) -> list[Lemma | Step]:
     waiting = list({id(step): step for step in steps}.values())[::-1]  # a shared lemma may stand in it twice
     while waiting:
         step = waiting.pop()
-        if step.rule != "lemma":
-            parts += [step] * (step.rule != "holds")
+        if not isinstance(step, LemmaStart):
+            parts += [] if isinstance(step, Holds) else [step]
             continue
         last = parts[-1] if parts else None
-        if not isinstance(last, Lemma) or last.name != step.args["name"]:
-            parts.append(last := Lemma(step.args["name"], step))
+        if not isinstance(last, Lemma) or last.name != step.name:
+            parts.append(last := Lemma(step.name, step))
         classes = []
-        while waiting and waiting[-1].rule == "classes":
-            classes.append(waiting.pop().args["pivot"])
-        last.cases += _cases(waiting, Case(Layout(*step.args["layout"]), (), tuple(dict.fromkeys(classes))))
+        while waiting and isinstance(split := waiting[-1], Classes):
+            classes.append(split.pivot)
+            waiting.pop()
+        last.cases += _cases(waiting, Case(step.layout, (), tuple(dict.fromkeys(classes))))
     return [part for part in parts if not isinstance(part, Lemma) or part.cases]
 
 
 def _cases(waiting: list[Step], case: Case) -> Iterator[Case]:
-    if waiting and waiting[-1].rule == "cases":
-        pivot = waiting.pop().args["pivot"]
+    if waiting and isinstance(waiting[-1], Cases):
+        waiting.pop()
         for _ in range(3):
-            conditions = (*case.conditions, (pivot, waiting.pop().args["sign"]))
+            start = waiting.pop()
+            assert isinstance(start, CaseStart)
+            conditions = (*case.conditions, (start.pivot, start.sign))
             yield from _cases(waiting, Case(case.layout, conditions, case.classes))
         return
-    while waiting and waiting[-1].rule not in ("holds", "impossible", "lemma"):
+    while waiting and not isinstance(waiting[-1], Holds | EmptyCase | LemmaStart):
         case.steps.append(waiting.pop())
-    if not waiting or waiting[-1].rule == "lemma" or waiting.pop().rule == "holds":
+    if not waiting or isinstance(waiting[-1], LemmaStart) or isinstance(waiting.pop(), Holds):
         yield case

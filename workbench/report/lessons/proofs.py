@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from workbench.kernel.analysis.integrals import IntegralStart
 from workbench.kernel.claims.masses import Projective
-from workbench.kernel.lemmas.proof import Step
 from workbench.kernel.lemmas.scope import Layout
+from workbench.kernel.lemmas.steps import LemmaStart, Step
 from workbench.kernel.theorems import Argument
 from workbench.report.document import Block, Fold, Inline, Items, Paragraph, Reference, joined, say, series
 from workbench.report.formulas.display import equation, rel
@@ -26,9 +27,9 @@ _OF_A_STEP = ("delete", "merge", "parameters project", "values project")
 _OF_A_MASS = ("non-negative", "mass", "factorisation", "mass of a product", "finite support")
 
 
-def identity(lemma: Step) -> object:
+def identity(lemma: LemmaStart) -> object:
     """What is the same for one lemma in every proof that has it."""
-    return lemma.shown.get("key") or id(lemma)
+    return id(lemma) if lemma.key is None else (lemma.spec.digest, lemma.key)
 
 
 def owners(theorems: Iterable[tuple[str, Argument]]) -> Owners:
@@ -36,7 +37,7 @@ def owners(theorems: Iterable[tuple[str, Argument]]) -> Owners:
     found: Owners = {}
     for claim, theorem in theorems:
         own = claim in (f"{role}.projective" for role in ROLES) and theorem.verdict != "refuted"
-        for step in (step for step in theorem.steps if step.rule == "lemma"):
+        for step in (step for step in theorem.steps if isinstance(step, LemmaStart)):
             if identity(step) not in found or (own and _is_step(step)):
                 found[identity(step)] = claim
     return found
@@ -48,9 +49,9 @@ def _divides(theorem: Argument) -> bool:
     return bool(own.constant if own else theorem.statement.constant)
 
 
-def _is_step(lemma: Step) -> bool:
+def _is_step(lemma: LemmaStart) -> bool:
     """Whether a lemma is about two indices, so that it sets the last coordinates apart."""
-    return lemma.args["name"] in _OF_A_STEP or (lemma.args["layout"][2] > 0 and lemma.args["name"] not in _OF_A_MASS)
+    return lemma.name in _OF_A_STEP or (lemma.layout.tail > 0 and lemma.name not in _OF_A_MASS)
 
 
 def _run_together(blocks: list[Block]) -> list[Block]:
@@ -136,7 +137,7 @@ class Telling:
             words = "The untouched coordinates are sorted by the sign of {}, and each kind is treated on its own."
             first.append(say(words, series(list(map(read, read.case.classes)))))
         items = [_run_together(first), *case_items(read, lemma.name, self.exact)]
-        if not any(step.rule == "integrate" for step in read.case.steps):
+        if not any(isinstance(step, IntegralStart) for step in read.case.steps):
             items = [_run_together([block for item in items for block in item])]
         if others:
             summary = say("The other case" if len(others) == 1 else f"The other {len(others)} cases")

@@ -4,8 +4,8 @@ from collections import Counter
 from fractions import Fraction
 from typing import Any
 
+from workbench.algebra.quoting import membership
 from workbench.kernel.lemmas.scope import REST
-from workbench.kernel.normal_form.quoting import membership
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.spelling import bottom_up
 from workbench.report.formulas.breaking import width

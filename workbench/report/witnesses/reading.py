@@ -5,9 +5,10 @@ from functools import cached_property
 
 from flint import arb, ctx
 
+from workbench.algebra.quoting import at_the_point, quote
 from workbench.kernel.errors import Unable
+from workbench.kernel.lemmas.steps import Infinite, Negative, Outside, Unequal
 from workbench.kernel.normal_form.balls import Balls
-from workbench.kernel.normal_form.quoting import at_the_point, quote
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.theorems import Argument
 from workbench.report.formulas.display import INFINITY, equation, listed, rel
@@ -45,7 +46,7 @@ class Witness:
         self.kind, self.size, self.last = found.kind, found.size, theorem.steps[-1]
         self.role, self.show = theorem.claim.partition(".")[0], Notation(theorem.spec)
         self.values = value_sets(self.spec, found.point)
-        if self.last.rule == "infinite":  # one point is enough
+        if isinstance(self.last, Infinite):  # one point is enough
             self.values.pop("other", None)
         self.exact = self.role not in self.spec.laws or not self.spec.laws[self.role].normalize
 
@@ -84,7 +85,7 @@ class Witness:
     def summary(self) -> str:
         """What is wrong, in one clause."""
         name = self.found.variable
-        if self.last.rule == "infinite":
+        if isinstance(self.last, Infinite):
             return "the marginal is infinite" if self.kind == "marginal" else "the mass is infinite"
         return {
             "negative": "the density is negative",
@@ -102,10 +103,12 @@ class Witness:
     @property
     def by_ratios(self) -> bool:
         """Whether the sides are quotients. They are products where a density vanishes at one of the points."""
-        shown = self.last.shown
-        if self.kind == "posteriors":
-            return bool(shown["fine"][1] and shown["coarse"][1])
-        return all(shown["densities"]) if "densities" in shown else self.kind == "ratio" and bool(shown["updated"][0])
+        return bool(self.ratios) and all(bottom for _, bottom in self.ratios)
+
+    @property
+    def ratios(self) -> tuple[tuple[Value, Value], ...]:
+        """The top and bottom of each side, if the witness compares two ratios."""
+        return (self.last.ratios or ()) if isinstance(self.last, Unequal) else ()
 
     def _entry(self) -> str:
         name, place = self.found.variable, self.found.place
@@ -116,7 +119,7 @@ class Witness:
         measure = "log" if power == t.ZERO else f"power {t.number(power or t.ONE)} of the"
         if self.kind == "marginal" and self.by_ratios:
             return f"marginal of {fine} over density at {coarse}, first point", "the same at the second point"
-        if self.kind == "marginal" and not self.exact and self.last.rule != "infinite":
+        if self.kind == "marginal" and not self.exact and not isinstance(self.last, Infinite):
             return "marginal(first point) * density(second point)", "marginal(second point) * density(first point)"
         if self.kind == "posteriors" and self.by_ratios:
             return "odds of point 1 to point 2, by the projected posterior", "by the posterior of the projected data"
@@ -143,28 +146,29 @@ class Witness:
         """There are none where the witness is a proof about every prior of the family."""
         if self.kind == "no member":
             return []
-        shown, (left, right) = self.last.shown, self._labels()
-        if self.last.rule == "infinite":
+        left, right = self._labels()
+        if isinstance(self.last, Infinite):
             due = Side(right, t.num(int(self.exact)), str(int(self.exact)))
             return [Side(left, INFINITY, None), due if self.kind == "mass" else Side(right, ("word", "finite"), None)]
-        if self.last.rule == "outside":
-            return self._outside(shown["variable"], shown["values"])
+        if isinstance(self.last, Outside):
+            return self._outside(self.last.variable, list(self.last.values))
         values = self._values()
         balls = [_ball(value) for value in values]
         digits = next((k for k in range(6, 100) if balls[0].str(k, radius=False) != balls[1].str(k, radius=False)), 6)
         return [self._side(*parts, digits) for parts in zip((left, right), values, balls, strict=True)]
 
     def _values(self) -> list[Value]:
-        shown = self.last.shown
-        if self.kind == "posteriors":
-            (a, c), (b, d) = shown["fine"], shown["coarse"]
-            return [a / c, b / d] if self.by_ratios else [a * d, b * c]
-        if self.kind == "marginal" and self.by_ratios:
-            return [top / bottom for top, bottom in zip(shown["marginals"], shown["densities"], strict=True)]
+        if self.by_ratios:
+            return [top / bottom for top, bottom in self.ratios]
         if self.kind == "ratio":
-            pairs = [shown["posterior"], shown["updated"]]
-            return [there / here if self.by_ratios else here for here, there in pairs]
-        return [shown["left"], shown["right"]] if "left" in shown else [shown["value"], shown["value"].algebra.zero]
+            return [bottom for _, bottom in self.ratios]
+        if self.kind == "posteriors":
+            (a, c), (b, d) = self.ratios
+            return [a * d, b * c]
+        if isinstance(self.last, Negative):
+            return [self.last.value, self.last.value.algebra.zero]
+        assert isinstance(self.last, Unequal)
+        return [self.last.left, self.last.right]
 
     def _side(self, label: str, value: Value, ball: arb, digits: int) -> Side:
         exact = self._exact(value)
@@ -200,8 +204,7 @@ def witness_of(theorem: Argument | None) -> Witness | None:
     theorem = as_checked(theorem)
     found, last = theorem.finding, theorem.steps[-1]
     assert isinstance(found, statements.Witness)
-    sides = [last.shown.get(key) for key in (("value",) if last.rule == "negative" else ("left", "right"))]
-    readable = last.rule in ("infinite", "outside") or all(isinstance(side, Value) for side in sides)
+    readable = isinstance(last, Unequal | Negative | Infinite | Outside)
     return Witness(theorem, found) if readable or found.kind == "no member" else None
 
 

@@ -8,14 +8,17 @@ from functools import partial
 from itertools import pairwise
 
 from workbench.kernel.analysis.calculus import branch, derivative, limit, running
+from workbench.kernel.analysis.ranges import LOWER, UPPER, Range, approach
 from workbench.kernel.errors import Unable
 from workbench.kernel.inference import Refutation, Result, Rule
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import HasSign
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.rules.limits.criteria import CLAIMS, TAIL, Criterion, W
+from workbench.rules.limits.criteria import CLAIMS, Criterion
+from workbench.rules.limits.criterion_steps import EscapingMass
 from workbench.rules.limits.definiteness import T
 from workbench.rules.limits.hypotheses import Check, local
 from workbench.rules.limits.members import Dirichlet, Independent
@@ -58,7 +61,7 @@ class _Charge(Criterion):
         view.keeps_totals = False
 
         def check() -> None:
-            block = running(self.proof, view.scope, t.INDEX, view.algebra.one, None, whole=True)
+            block = running(view.scope, t.INDEX, view.algebra.one, None, whole=True)
             mean = self.member.expectation(self.proof, view, form.factors, self.member.of, block)
             scale = mean / view.number(self.base.term, block)
             if scale.uses & block.mask or scale.sign != s.POSITIVE:
@@ -68,21 +71,16 @@ class _Charge(Criterion):
 
     def _piece(self, view: View, function: Term, low: Value | None, high: Value | None) -> tuple[Value, Value]:
         """The function's limits at two cuts, between which it does not decrease."""
-        time = running(self.proof, view.scope, T, low, high)
+        time = running(view.scope, T, low, high)
         smooth = branch(function, lambda term: view.apply(term, t=time))
         view.apply(smooth, t=time)
         slope = view.apply(derivative(smooth, T), t=time)
         slope.require(s.NONNEGATIVE, _DECREASES)
         if self.base.domain.discrete:
             slope.require(s.NULL, f"{self.base.name} takes whole numbers, so its distribution function is a staircase")
-        self.proof.record("sign", value=slope)
-        w, limits = running(self.proof, view.scope, W, view.algebra.of(TAIL), None), []
-        for end, other, inward in ((low, high, 1), (high, low, -1)):
-            if end is None:
-                near = -inward * w + (0 if other is None else other)
-            else:
-                near = end + (inward if other is None else other - end) / w
-            limits.append(limit(smooth, partial(view.apply, t=near), w))
+        self.proof.record(HasSign(slope))
+        ends = (approach(view.scope, Range(low, high), side) for side in (LOWER, UPPER))
+        limits = [limit(smooth, partial(view.apply, t=end.point), end.w) for end in ends]
         if isinstance(limits[0], int) or isinstance(limits[1], int):
             raise Unable("the base measure is infinite")
         return limits[0], limits[1]
@@ -136,7 +134,7 @@ class BaseKeepsItsMass(Rule[AtAllSizes]):
             surely, perhaps = charge.escaping(view)
             surely.require(s.NULL, "mass escapes")
             perhaps.require(s.NULL, "the distribution function jumps just after an end that may be irrational")
-            proof.record("escaping mass", value=surely)
+            proof.record(EscapingMass(surely))
 
         charge.always("distribution function", check)
         return Result(charge.statement, EVERY_SIZE)
@@ -158,6 +156,6 @@ class BaseLosesMass(Refutation):
         def check(view: View) -> None:
             surely, _ = charge.escaping(view)
             surely.require(s.POSITIVE, "no mass escapes")
-            proof.record("escaping mass", value=surely)
+            proof.record(EscapingMass(surely))
 
         return charge.at(Witness("escapes", 0, self.point), check)

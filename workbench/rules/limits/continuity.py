@@ -12,6 +12,7 @@ from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
 from workbench.rules.limits.criteria import CLAIMS, TAIL, Criterion, W
+from workbench.rules.limits.criterion_steps import Discontinuous, Holder
 from workbench.rules.limits.definiteness import S, T, increasing_times
 from workbench.rules.limits.members import Gaussian
 from workbench.syntax import terms as t
@@ -50,7 +51,7 @@ class HolderContinuous(Rule[AtAllSizes]):
                 proof.identity(ordered(covariance), at(first, second)(smooth))
         require_holder(smooth, [at(*pair) for pair in pairs])
         require_holder(mean, [at(point, point) for point in points])
-        proof.record("holder", value=at(*times[:2])(smooth))
+        proof.record(Holder(at(*times[:2])(smooth)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +75,7 @@ class JumpsInMeanSquare(Refutation):
 
     def _check(self, criterion: Criterion, mean: Term, covariance: Term, view: View) -> None:
         time, step = view.number(self.time), view.number(self.step)
-        w = running(criterion.proof, view.scope, W, view.algebra.of(TAIL), None, whole=True)
+        w = running(view.scope, W, view.algebra.of(TAIL), None, whole=True)
         for end, side, included in zip(criterion.ends(view), (1, -1), self.pullback.closed, strict=True):
             for point in (time, time + step / w) if end is not None else ():
                 ((point - end) * side).require(s.NONNEGATIVE if included else s.POSITIVE, "outside the interval")
@@ -82,4 +83,4 @@ class JumpsInMeanSquare(Refutation):
         spread = t.add(t.replace(covariance, {T: S}), t.replace(covariance, {S: T}), t.mul(t.num(-2), covariance))
         gap = limit(t.add(spread, t.mul(shift, shift)), lambda term: view.apply(term, s=time, t=time + step / w), w)
         view.algebra.of(gap).require(s.POSITIVE, "the process is continuous in mean square here")
-        criterion.proof.record("discontinuous", time=time, value=None if isinstance(gap, int) else gap)
+        criterion.proof.record(Discontinuous(time=time, value=None if isinstance(gap, int) else gap))

@@ -13,9 +13,11 @@ from workbench.kernel.errors import Divergent, Unable
 from workbench.kernel.inference import Result
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import Infinite
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
+from workbench.rules.limits.criterion_steps import Covariance
 from workbench.rules.limits.definiteness import Covariances
 from workbench.rules.limits.hypotheses import Check, is_local, local
 from workbench.rules.limits.members import Member
@@ -88,7 +90,7 @@ class Criterion:
 
     def require_covariance(self, view: View, covariance: Term, times: list[Value]) -> None:
         Covariances(view, times).require(covariance)
-        self.proof.record("covariance", value=view.apply(covariance, s=times[0], t=times[1]))
+        self.proof.record(Covariance(view.apply(covariance, s=times[0], t=times[1])))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,7 +115,7 @@ class Improper(AtAPoint):
             try:
                 Fibre(proof, role, view, None, ()).mass(spec.laws[role].density)
             except Divergent as divergence:
-                proof.record("infinite", integrand=divergence.left)
+                proof.record(Infinite(divergence.left))
             else:
                 raise Unable("the mass is finite")
 

@@ -23,7 +23,7 @@ def increasing_times(
     """Any three."""
     found: list[Value] = []
     for name in (S, T, t.sym("u")):
-        found.append(running(proof, view.scope, name, found[-1] + whole if found else low, high, whole))
+        found.append(running(view.scope, name, found[-1] + whole if found else low, high, whole))
     return found
 
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
-from workbench.kernel.analysis.calculus import running, tends_to
+from workbench.kernel.analysis.calculus import running
+from workbench.kernel.analysis.growth import Growth
 from workbench.kernel.claims.updates import updated
 from workbench.kernel.errors import Unable
 from workbench.kernel.inference import Refutation, Result, Rule, about
@@ -161,10 +162,10 @@ class NoValueFits(Refutation):
 
     def _runs_away(self, proof: Proof, variable: Variable, reader: Reader) -> Check:
         def check() -> None:
-            w = running(proof, reader.scope, W, reader.algebra.of(TAIL), None, whole=True)
+            w = running(reader.scope, W, reader.algebra.of(TAIL), None, whole=True)
             for end, inward in ((variable.domain.low, 1), (variable.domain.high, -1)):
                 if end and variable.shape == "scalar" and not t.names(end) and not t.contains(end, *t.BINDERS):
-                    found = tends_to(reader.apply(t.replace(end, {t.SIZE: W}), w=w), w)
+                    found = Growth(w).limit(reader.apply(t.replace(end, {t.SIZE: W}), w=w))
                     if isinstance(found, int) and found == inward:
                         return
             raise Unable(f"the domain of {variable.name} may keep some value")

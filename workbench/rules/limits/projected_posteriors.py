@@ -151,7 +151,7 @@ class DifferentOdds(AtAPoint):
 
         (a, b), (c, d) = sides("value 1"), sides("value 2")
         odds = (a / c, b / d) if c.sign == d.sign == s.POSITIVE else (a * d, b * c)
-        differ(proof, *odds, fine=[a, c], coarse=[b, d])
+        differ(proof, *odds, ratios=((a, c), (b, d)))
 
 
 def _support(spec: Spec) -> Term:

@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from workbench.kernel.analysis.calculus import converges, running, tends_to
+from workbench.kernel.analysis.calculus import running
+from workbench.kernel.analysis.growth import Growth
+from workbench.kernel.analysis.series import converges
 from workbench.kernel.errors import Unable
 from workbench.kernel.inference import Choice, Refutation, Result, Rule
 from workbench.kernel.lemmas.proof import Proof
@@ -12,6 +14,7 @@ from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
 from workbench.rules.limits.criteria import CLAIMS, TAIL, Criterion
+from workbench.rules.limits.criterion_steps import Comparison
 from workbench.rules.limits.definiteness import increasing_times
 from workbench.rules.limits.hypotheses import local
 from workbench.rules.limits.members import Gaussian, Independent
@@ -62,7 +65,7 @@ class _Series(Criterion):
         """Any position from where the tests begin, once the stated values are known to make sense everywhere."""
         first = max(self.spec[name].start for name in (*self.member.drawn, *self.member.values))
         begin = max(first, TAIL, self.test.begin)
-        j = running(self.proof, view.scope, t.INDEX, view.algebra.of(begin), None, whole=True)
+        j = running(view.scope, t.INDEX, view.algebra.of(begin), None, whole=True)
         for position in (*map(view.algebra.of, range(1, begin)), j):
             self.member.require_domain(view, position)
         if self.covariance is not None:
@@ -77,7 +80,7 @@ class _Series(Criterion):
             term = series(self.member.view(view.parent, {k: local(v) for k, v in self.test.compare.items()}), j)
             term.require(s.NONNEGATIVE, "a bound is negative")
             (term - value).require(s.NONNEGATIVE if finite else s.NONPOSITIVE, "the comparison fails")
-            self.proof.record("comparison", term=value, bound=term)
+            self.proof.record(Comparison(term=value, bound=term))
         if converges(self.proof, term, j) != finite:
             raise Unable(f"the series {'diverges' if finite else 'converges'}", value)
 
@@ -123,7 +126,7 @@ class SeriesDiverges(Refutation):
             j = criterion.late_position(view)
             if isinstance(form, Independent) and self.pullback.space == "square-summable":
                 fourth, second = (criterion.moment(form, t.power(self.pullback.of, t.num(k)), view, j) for k in (4, 2))
-                if isinstance(tends_to(fourth / second**2, j), int):
+                if isinstance(Growth(j).limit(fourth / second**2), int):
                     raise Unable("the kurtosis is not bounded")
             criterion.require(view, criterion.series[self.series], j, finite=False)
 

@@ -12,6 +12,7 @@ from workbench.kernel.inference import AnyRule, premise
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Layout
+from workbench.kernel.lemmas.steps import Cited, Step
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
@@ -23,6 +24,25 @@ CITED = (
     "Diaconis and Ylvisaker (1979), Theorem 1: the conjugate prior of an exponential family is proper if its weight "
     "is positive, and its mean statistic lies inside the convex hull of the statistic's values"
 )
+
+
+@dataclass(frozen=True, eq=False)
+class JensenGap(Step):
+    """The second derivative, `curvature`, keeps its sign, so by Jensen's inequality `gap` has that sign too."""
+
+    rule = "jensen"
+    curvature: Value
+    gap: Value
+
+
+@dataclass(frozen=True, eq=False)
+class InsideHull(Step):
+    """The prior is the likelihood of the observation `centre` to the power `weight`, tilted inwards by `excess`."""
+
+    rule = "hull"
+    centre: Value
+    weight: Value
+    excess: Value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,11 +63,11 @@ class Jensen(Hint):
         (a, b), (u, v) = map(view.number, self.points), map(view.number, self.weights)
         _require_between([a, b], low, high)
         _require_between([u, v], view.algebra.zero, None)
-        x, slope = running(proof, view.scope, X, low, high), derivative(function, X)
+        x, slope = running(view.scope, X, low, high), derivative(function, X)
         *_, curvature = (view.apply(term, x=x) for term in (function, slope, derivative(slope, X)))
         at_a, at_b, between = (view.apply(function, x=point) for point in (a, b, (u * a + v * b) / (u + v)))
         gap = (u * at_a + v * at_b - (u + v) * between).knowing(curvature.sign | s.NULL)
-        proof.record("jensen", curvature=curvature, gap=gap)
+        proof.record(JensenGap(curvature=curvature, gap=gap))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,14 +109,14 @@ class InsideTheHull(MassRule):
             return lambda: self._check(prior, likelihood, view)
 
         proof.lemma("inside the hull", Layout(1), setup)
-        proof.record("cite", text=CITED)
+        proof.record(Cited(CITED))
 
     def _check(self, prior: LawProof, likelihood: LawProof, view: View) -> None:
         proof, algebra, (data,) = prior.proof, view.algebra, likelihood.drawn
         (first, second), ends = self.statistics, view.ends(data, None)
         theta = [view.scalar(name, None) for name in self.order]
         centre, weight, excess = (view.number(prior.of_parameters(f)) for f in (self.centre, self.weight, self.excess))
-        x, w = running(proof, view.scope, X, *ends), running(proof, view.scope, W, algebra.of(3), None)
+        x, w = running(view.scope, X, *ends), running(view.scope, W, algebra.of(3), None)
         _require_between([centre, view.apply(self.path, w=w)], *ends)
 
         def log_likelihood(point: Value) -> Value:
@@ -121,7 +141,7 @@ class InsideTheHull(MassRule):
         if not isinstance(far, int) or isinstance(ratio, int) or ratio:
             raise Unable("the hull may not reach far enough")
         (excess * far).require(s.POSITIVE, "the prior's mean statistic is not inside the hull")
-        proof.record("hull", centre=centre, weight=weight, excess=excess)
+        proof.record(InsideHull(centre=centre, weight=weight, excess=excess))
 
 
 def _require_between(points: list[Value], low: Value | None, high: Value | None) -> None:

@@ -11,6 +11,7 @@ from workbench.kernel.inference import AnyRule, about, premise
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import HasSign
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.identities import equal
@@ -80,6 +81,6 @@ class Instance(MassRule):
             density.require(s.POSITIVE, "the density is not positive")
             share = density / (reference * bound)
             view.algebra.log(share).require(s.NONPOSITIVE, "the reference family is no upper bound")
-            proof.record("sign", value=share)
+            proof.record(HasSign(share))
 
         return check

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from workbench.kernel.analysis.integrals import Integrator, Range
+from workbench.kernel.analysis.integrals import Integrator
+from workbench.kernel.analysis.ranges import Range, new_variable
 from workbench.kernel.claims.laws import LawProof
 from workbench.kernel.claims.masses import MassRule
 from workbench.kernel.claims.products import check_independent, product_mass
@@ -13,7 +14,7 @@ from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.functions import gamma
+from workbench.kernel.normal_form.gammas import gamma
 from workbench.kernel.normal_form.values import Value
 from workbench.syntax import terms as t
 from workbench.syntax.spec import HALF_LINE, Spec, Variable
@@ -82,7 +83,7 @@ class OneSum(MassRule):
             def check() -> None:
                 integrator, order = Integrator(proof, reader.scope), given.number(law.of_parameters(self.power))
                 half_line = Range(given.algebra.zero, None)
-                rate = integrator.variable(t.sym("s"), half_line, almost=False)
+                rate = new_variable(integrator.scope, t.sym("s"), half_line)
                 transform = product_mass(proof, law.role, at(given, RATE, rate), t.ONE, tilted)
                 constant = transform * rate**order
                 if (constant.uses | reader.scope.assumed) & rate.mask:

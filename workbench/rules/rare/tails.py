@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
+from workbench.kernel.analysis.bounding_moves import JUMPS
 from workbench.kernel.analysis.calculus import running
 from workbench.kernel.analysis.growth import Growth
-from workbench.kernel.analysis.integrals import JUMPS
 from workbench.kernel.claims.update_witnesses import AgainstEveryUpdate, Posterior
 from workbench.kernel.claims.witnesses import density
 from workbench.kernel.errors import Unable
@@ -65,7 +65,7 @@ class NoMember(AgainstEveryUpdate):
             return above / below
 
         def check() -> None:
-            w, levels = running(posterior.proof, view.scope, FAR, algebra.of(LEAST_FAR), None), []
+            w, levels = running(view.scope, FAR, algebra.of(LEAST_FAR), None), []
             for value in (quotient(path, w) for path in self.paths):
                 if value.uses & w.mask:  # 1/w is not integrable, nor is anything between two multiples of it
                     if any(Growth(w).integrable(side / w) for side in (value, 1 / value)):

@@ -20,6 +20,7 @@ from workbench.kernel.inference import (
 )
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import Cited, Reduced
 from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form import signs as s
 from workbench.rules.limits.definiteness import DEFINITE, Covariances, S, T, increasing_times
@@ -80,7 +81,7 @@ def _show_definite(proof: Proof, gram: Term) -> None:
         view.number(nugget).require(s.NONNEGATIVE if grade == DEFINITE and increasing else s.POSITIVE, problem)
 
     own.size_free_lemma("positive definite", 1, lambda reader: partial(check, Declaring(reader, scalars)), gram)
-    proof.record("cite", text=CITED)
+    proof.record(Cited(CITED))
 
 
 def written_out(spec: Spec, size: int) -> Spec:
@@ -124,7 +125,7 @@ class AnyMatrix(Widened):
             _show_definite(proof, gram)
         if claim != "update.any_covariance":
             return self.in_wider(proof, claim, wider)
-        proof.record("reduce", text=wider.why)
+        proof.record(Reduced(wider.why))
         shown = premise(self.inside, about(proof, replace(wider.spec, update=None)), "update.conjugate")
         return Result(Statement(proof.spec, claim, update=shown.update), EVERY_SIZE)
 

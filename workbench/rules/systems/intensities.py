@@ -8,6 +8,7 @@ from workbench.kernel.claims.witnesses import differ
 from workbench.kernel.errors import Divergent, Unable
 from workbench.kernel.inference import NORMALIZED, PROJECTIVE, Result, Rule, role_of
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import HasSign, Infinite, Negative
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
@@ -49,7 +50,7 @@ class SmallJumpsAddUp(Rule[AtAllSizes]):
 
         def sign(view: View) -> None:
             view.number(law.body, view.size).require(s.NONNEGATIVE, "the Levy density is not non-negative")
-            proof.record("sign", value=view.number(law.body, view.size))
+            proof.record(HasSign(view.number(law.body, view.size)))
 
         law.lemma("non-negative", lambda reader: partial(sign, law.at_a_jump(reader)), tail=1)
         law.lemma("small jumps add up", lambda reader: partial(_small_jumps, law, law.given(reader)), tail=1)
@@ -81,7 +82,7 @@ class NegativeIntensity(JumpWitness):
     def check(self, law: Jumps, reader: Reader) -> None:
         view = law.at_a_jump(reader)
         view.number(law.body, view.size).require(s.NEGATIVE, "the Levy density is not negative here")
-        law.proof.record("negative", value=view.number(law.body, view.size))
+        law.proof.record(Negative(view.number(law.body, view.size)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,7 +95,7 @@ class SmallJumpsDiverge(JumpWitness):
         try:
             _small_jumps(law, law.given(reader))
         except Divergent as divergence:
-            law.proof.record("infinite", integrand=divergence.left)
+            law.proof.record(Infinite(divergence.left))
         else:
             raise Unable("the small jumps add up")
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
-from workbench.kernel.analysis.integrals import Integrator, Range
+from workbench.kernel.analysis.integrals import Integrator
+from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.claims.laws import LawProof
 from workbench.kernel.claims.projection import step_of, tail_of
 from workbench.kernel.claims.witnesses import AtAPoint, at_witness, declare
 from workbench.kernel.inference import PROJECTIVE, Result, role_of
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import Cited
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form.values import Value
 from workbench.syntax import terms as t
@@ -75,7 +77,7 @@ class Jumps(LawProof):
         self.cite(cited)
 
     def cite(self, theorem: str) -> None:
-        self.proof.record("cite", text=CITED[theorem])
+        self.proof.record(Cited(CITED[theorem]))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
-from workbench.kernel.analysis.integrals import Integrator, Range
+from workbench.kernel.analysis.integrals import Integrator
+from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.claims.projection import projected, step_of
 from workbench.kernel.claims.witnesses import declare, differ
 from workbench.kernel.errors import Unable
 from workbench.kernel.inference import NORMALIZED, PROJECTIVE, Choice, Result, Rule, role_of
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import Negative
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
@@ -174,7 +176,7 @@ class NegativeVariance(JumpWitness):
 
 def _require_negative(law: Jumps, value: Value, what: str) -> None:
     value.require(s.NEGATIVE, "the transform is that of a law, as far as this point shows")
-    law.proof.record("negative", value=value, text=f"the {what} exp(-dot(s, x))")
+    law.proof.record(Negative(value=value, text=f"the {what} exp(-dot(s, x))"))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,10 +16,12 @@ from workbench.kernel.inference import (
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Layout
+from workbench.kernel.lemmas.steps import Infinite, Negative
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
 from workbench.rules.systems.levels import Level
+from workbench.rules.systems.system_steps import AtIndex
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Law
 from workbench.syntax.statements import (
@@ -38,7 +40,7 @@ class AtLevel:
         self.spec = level.spec
         self.law = self.spec.laws["likelihood" if role == "update" else role]
         self.free = tuple(name for name in self.law.drawn if name != level.listed)
-        proof.record("index", index=level.name)
+        proof.record(AtIndex(level.name))
 
     def given(self, reader: Reader, drawn: tuple[str, ...] = ()) -> View:
         return declare(reader, self.spec.closure(self.spec.parameters(self.role) + drawn), drawn)
@@ -78,13 +80,13 @@ class AtLevel:
         view, densities = self.given(reader, self.free), self.level.densities(self.role)
         value = view.number(_only(term for key, term in densities.items() if _label(self.level, key) == place))
         value.require(s.NEGATIVE, "the density is not negative here")
-        self.proof.record("negative", value=value, at=place)
+        self.proof.record(Negative(value=value, at=place))
 
     def wrong_mass(self, reader: Reader) -> None:
         try:
             mass = self.mass(self.given(reader))
         except Divergent as divergence:
-            self.proof.record("infinite", integrand=divergence.left)
+            self.proof.record(Infinite(divergence.left))
             return
         require_wrong(self.proof, mass, not self.law.normalize)
 

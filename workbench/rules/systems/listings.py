@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from workbench.kernel.errors import Unable
 from workbench.kernel.inference import Refutation, Result, Rule
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import Holds
 from workbench.rules.systems.wider import Widened, Wider
 from workbench.syntax.spec import Listing, Spec
 from workbench.syntax.statements import EVERY_SIZE, AtAllSizes, Sizes, Statement, UpToSize, Witness
@@ -68,7 +69,7 @@ class ListedProjectorsCompose(Rule[Sizes]):
         listing = listing_of(proof.spec)
         if any(_clashes(listing)):
             raise Unable("the projectors do not compose")
-        proof.record("holds")
+        proof.record(Holds())
         return Result(Statement(proof.spec, claim), EVERY_SIZE if listing.complete else UpToSize(len(listing.indices)))
 
 
@@ -88,7 +89,7 @@ class TwoImages(Refutation):
             raise Unable("the projectors compose at the indices that are listed")
         names = [listing.indices[index] for index in (clash.top, clash.middle, clash.low)]
         label, below = listing.points[clash.top][clash.point], listing.points[clash.low]
-        proof.record("two images", at=label, indices=names, images=(below[clash.direct], below[clash.stepwise]))
+        proof.record(TwoImages(at=label, indices=tuple(names), images=(below[clash.direct], below[clash.stepwise])))
         return Result(
             Statement(proof.spec, claim), Witness("two images", clash.top + 1, coarse=clash.low + 1, at=label)
         )

@@ -16,6 +16,7 @@ from workbench.kernel.inference import (
 )
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import Cited
 from workbench.kernel.lemmas.views import Reader
 from workbench.kernel.normal_form import signs as s
 from workbench.rules.systems.wider import Widened, Wider, fresh
@@ -113,5 +114,5 @@ class BetaSplits(Rule[AtAllSizes]):
             return check
 
         law.lemma("independent beta splits", setup, weights)
-        proof.record("cite", text=CITED)
+        proof.record(Cited(CITED))
         return Result(Statement(proof.spec, claim, weights=self.weights), EVERY_SIZE)

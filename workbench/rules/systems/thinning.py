@@ -8,21 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from workbench.kernel.analysis.integrals import Integrator, Range
+from workbench.kernel.analysis.integrals import Integrator
+from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.claims.masses import Induction
 from workbench.kernel.claims.projection import projected, step_of, tail_of
 from workbench.kernel.claims.updates import UpdateProof, updated
 from workbench.kernel.claims.witnesses import AtAPoint, at_witness, declare, differ
 from workbench.kernel.errors import Unable
-from workbench.kernel.inference import (
-    AnyRule,
-    Refutation,
-    Result,
-    Rule,
-    about,
-    premise,
-    refuted_premise,
-)
+from workbench.kernel.inference import AnyRule, Refutation, Result, Rule, about, premise, refuted_premise
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof
@@ -32,6 +25,7 @@ from workbench.kernel.normal_form.ratios import ONE
 from workbench.kernel.normal_form.values import Value
 from workbench.rules.systems.intensities import SmallJumpsAddUp
 from workbench.rules.systems.jumps import Jumps, has_form
+from workbench.rules.systems.system_steps import Predictive
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Law, Spec
 from workbench.syntax.statements import (
@@ -137,7 +131,7 @@ class _Atoms(UpdateProof):
             rule = {"new": self.new_atoms(updated(view, self.update, sample))}
             if self.spec[self.data[0]].domain.high == t.ONE:
                 rule["old"] = mass(1) / mass(0)
-            self.proof.record("predictive", None, **rule)
+            self.proof.record(Predictive(**rule))
             stated = {} if prediction is None else {"new": prediction.new, "old": prediction.old}
             for key, formula in stated.items():
                 if (formula is None) != (key not in rule):

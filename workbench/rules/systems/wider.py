@@ -12,6 +12,7 @@ from workbench.kernel.claims.updates import Conjugate, UpdateCommutes
 from workbench.kernel.errors import Unable
 from workbench.kernel.inference import AnyRule, Result, Rule, about, premise
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import Reduced
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Domain, Law, Spec, Variable
 from workbench.syntax.statements import EVERY_SIZE, AtAllSizes, Statement, Update
@@ -93,7 +94,7 @@ class Widened(Rule[AtAllSizes]):
         forgotten = [v.name for v in spec.variables if not wider.spec.in_order([v.name])]
         if changed & set(spec.closure(forgotten)):
             raise Unable("a variable that the rule for every size leaves out has a domain that the update changes")
-        proof.record("reduce", text=wider.why)
+        proof.record(Reduced(wider.why))
         shown = premise(self.inside, about(proof, wider.spec), wider.claim(claim))
         constant = None if self.constant is None else wider.term(self.constant)
         if (constant, wider.update(self.update)) != (shown.constant, shown.update):

@@ -6,6 +6,7 @@ from workbench.kernel.theorems import Argument
 from workbench.report.witnesses.scripts.python import Unwritable
 from workbench.report.witnesses.scripts.writing import Script
 from workbench.rules.systems.levels import Level
+from workbench.rules.systems.system_steps import TwoImages
 from workbench.syntax import terms as t
 from workbench.syntax.statements import Witness
 from workbench.syntax.terms import Term
@@ -111,16 +112,16 @@ def _odds(script: Script, fine: Level) -> None:
 
 def _two_images(theorem: Argument) -> Script:
     """The projector's values along the two ways down, as the listing has them."""
-    script, shown, listing = Script(theorem), theorem.steps[-1].shown, theorem.spec.listing
-    assert listing
-    top, middle, low = shown["indices"]
+    script, last, listing = Script(theorem), theorem.steps[-1], theorem.spec.listing
+    assert listing and isinstance(last, TwoImages)
+    top, middle, low = last.indices
     maps = {
         (listing.indices[j], listing.indices[k]): {
             point: listing.points[k][image] for point, image in zip(listing.points[j], images, strict=True)
         }
         for j, k, images in listing.maps
     }
-    point, between = shown["at"], maps[top, middle][shown["at"]]
+    point, between = last.at, maps[top, middle][last.at]
     used = [(point, top, low), (point, top, middle), (between, middle, low)]
     project = script.let("project", repr({key: maps[key[1:]][key[0]] for key in used}))
     direct, first = (f"{project}[{', '.join(map(repr, key))}]" for key in used[:2])

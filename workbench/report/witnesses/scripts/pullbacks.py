@@ -2,12 +2,14 @@
 
 from itertools import pairwise
 
+from workbench.kernel.analysis.series import SeriesTest
 from workbench.report.formulas.simplifying import simplified
 from workbench.report.witnesses.reading import exact_term
 from workbench.report.witnesses.scripts.python import code
 from workbench.report.witnesses.scripts.writing import Script
 from workbench.rules.limits.charges import BaseLosesMass
 from workbench.rules.limits.criteria import TAIL
+from workbench.rules.limits.criterion_steps import Comparison
 from workbench.rules.limits.definiteness import S, T
 from workbench.rules.limits.members import Gaussian, Independent, Member
 from workbench.rules.limits.sequences import SeriesDiverges
@@ -72,7 +74,7 @@ def _series(script: Script, member: Member) -> None:
 
 def _expected_term(script: Script, member: Member, position: int) -> str:
     """The closed form of an expectation, which is held against quadrature at one position."""
-    found = next(step.shown["term"] for step in script.theorem.steps if step.rule in ("comparison", "series"))
+    found = next(step.term for step in script.theorem.steps if isinstance(step, Comparison | SeriesTest))
     closed = t.replace(exact_term(found), {("bound", t.INDEX): t.INDEX})
     name = _function(script, "term", simplified(script.spec, closed), t.INDEX)
     script.lines.append(f"{script.d} = {script.python.index} = {position}")
