@@ -118,10 +118,10 @@ def test_divergence(text, low, high, discrete):
         total(text, low, high, discrete, careful=True)
 
 
-@pytest.mark.parametrize("text", ["x**(-1001/1000)", "1/(x*log(x)**(11/10))"])
+@pytest.mark.parametrize("text", ["x**(-1001/1000)", "1/(x*log(x)**(11/10))", "x**9*exp(-x/10**900)"])
 def test_slow_convergence_is_not_taken_for_divergence(text):
     with pytest.raises(Unsure):
-        total(text, 2, None)
+        total(text, 2, None, careful=True)
 
 
 def test_care_finds_a_second_peak_that_the_usual_grid_misses():

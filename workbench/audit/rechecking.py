@@ -102,8 +102,9 @@ def _plans(spec: Spec, sizes: list[int], budget: _Budget) -> Iterator[_Plan]:
 
 
 def _of_a_proof(statement: Statement, test: Test, sizes: list[int], budget: _Budget) -> Opinion:
-    landmarks = proposals.landmarks(statement)
-    rounded = any(mark.q > 1000 for mark in landmarks)  # a decimal may stand for a constant, to many digits
+    numbers = proposals.landmarks(statement)
+    landmarks = [mark for mark in numbers if mark.height_bits() <= 24]  # a longer number is a constant factor
+    rounded = any(mark.q > 1000 for mark in numbers)  # a decimal may stand for a constant, to many digits
     confirmed, too_hard, reasons, spent = set[int](), set[int](), Counter[str](), 0
     for seed, plan in enumerate(_plans(statement.model, sizes, budget)):
         size, work = plan.size, plan.work

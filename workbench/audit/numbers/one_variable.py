@@ -128,13 +128,18 @@ class _Piece:
         if terms and abs(terms[-1]) <= largest * 1e-4:
             return terms
         far = self._heights([arb(direction * share * self.reach) for share in (0.3, 0.45, 0.65, 0.9)])
-        if all(farther / near > 1 - 1e-9 for near, farther in pairwise(far)):
-            raise Infinite
+        rises = all(farther / near > 1 - 1e-9 for near, farther in pairwise(far))
         if not all(height.rad() < abs(height) for height in far):  # it may grow too fast to be followed so far
-            nearer = self._heights([arb(direction * share * self.reach) for share in (0.1, 0.13, 0.16, 0.2)])
-            if all(farther / near > 1e100 for near, farther in pairwise(nearer)):
-                raise Infinite
+            far = self._heights([arb(direction * share * self.reach) for share in (0.1, 0.13, 0.16, 0.2)])
+            rises = all(farther / near > 1e100 for near, farther in pairwise(far))
+        if rises and not self._turns(direction, far[-1]):
+            raise Infinite
         raise Unsure("an integral converges too slowly, if at all")
+
+    def _turns(self, direction: int, height: arb) -> bool:
+        """Whether a tail that rises to this height falls again very far out, as it may for an extreme parameter."""
+        places = [arb(direction * 2**k) for k in (9, 11, 14, 17)] if self.effort.careful else []
+        return any(2 * abs(beyond) < abs(height) for beyond in self._heights(places))
 
     def integral(self) -> arb:
         (middle,) = self._terms([0])
