@@ -33,7 +33,7 @@ class _Budget:
 
 _DEFAULT = _Budget(rounds=10, usual=120_000, trial=60_000, hard=1_500_000, nesting=2)
 _THOROUGH = _Budget(rounds=60, usual=5_000_000, trial=2_000_000, hard=20_000_000, nesting=3)
-_CAREFUL_WORK, _CAREFUL_BITS = 20_000_000, 448
+_CAREFUL_WORK, _CAREFUL_BITS = 20_000_000, 384
 
 
 def recheck(statement: Statement, finding: Finding, thorough: bool = False) -> Opinion:

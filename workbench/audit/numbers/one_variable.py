@@ -62,7 +62,7 @@ class _Piece:
 
     def __init__(self, curve: Curve, low: End, high: End, tolerance: float) -> None:
         self.curve, self.chart, self.tolerance = curve, _chart(low, high), tolerance
-        self.effort = curve.effort
+        self.effort, self.ends = curve.effort, (low, high)
         self.reach = 0.6 * self.effort.bits  # on the line; any farther, a node could not be told from a finite end
         self.centre, self.scale = self._peak()
 
@@ -138,7 +138,11 @@ class _Piece:
 
     def _turns(self, direction: int, height: arb) -> bool:
         """Whether a tail that rises to this height falls again very far out, as it may for an extreme parameter."""
-        places = [arb(direction * 2**k) for k in (9, 11, 14, 17)] if self.effort.careful else []
+        low, high = self.ends
+        end = (high if low is None else low) if direction < 0 else (None if low is None else high)
+        if not self.effort.careful or not (end is None or end == 0):  # no ball comes that close to any other end
+            return False
+        places = [arb(direction * 2**k) for k in (9, 11, 14, 17)]
         return any(2 * abs(beyond) < abs(height) for beyond in self._heights(places))
 
     def integral(self) -> arb:
@@ -179,12 +183,12 @@ def _root(switch: Curve, a: arb, at_a: arb, b: arb, at_b: arb) -> arb:
     return b
 
 
-def cuts(curve: Curve, low: End, high: End, every_sum: bool = False) -> list[arb]:
+def cuts(curve: Curve, low: End, high: End, every_sum: bool = False, nested: bool = False) -> list[arb]:
     """The points between two ends at which a curve jumps or bends, as far as a grid shows."""
     switches = curve.switches(every_sum)
     if not switches:
         return []
-    fineness = 24 if curve.effort.careful else 3
+    fineness = 24 if curve.effort.careful and not nested else 3
     chart, bits = _chart(low, high), curve.effort.bits
     grid = [chart(_sinh_cosh(k / fineness + 0.0137, bits)[0])[0].mid() for k in range(-4 * fineness, 4 * fineness + 1)]
     found: list[arb] = []
@@ -223,7 +227,7 @@ def integral(curve: Curve, low: End, high: End, nested: bool = False) -> Number:
         except Unsure:
             if nested:
                 raise
-    return between(cuts(curve, low, high, every_sum=True))
+    return between(cuts(curve, low, high, every_sum=True, nested=nested))
 
 
 def series(curve: Curve, low: End, high: End) -> Number:
