@@ -10,6 +10,7 @@ from workbench.codegen.derive.log_expansion import log_of, pieces
 from workbench.codegen.derive.probe import Point, Probe, close
 from workbench.codegen.derive.row_sums import Separator, outside_sums, with_known_inside
 from workbench.codegen.derive.sign_bounds import Signs
+from workbench.codegen.derive.tail_functions import with_tails
 from workbench.codegen.lower.added_terms import MATRICES
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec, Variable
@@ -59,7 +60,7 @@ class Problem:
 
     @cached_property
     def _logs(self) -> dict[str, Term]:
-        logs = {role: log_of(law.density, self.signs) for role, law in self.spec.laws.items()}
+        logs = {role: log_of(with_tails(law.density, self.signs), self.signs) for role, law in self.spec.laws.items()}
         for role, law in self.spec.laws.items():
             for name in law.drawn:
                 logs[role] = completed(logs[role], self.spec[name], self.signs)

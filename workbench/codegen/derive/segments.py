@@ -7,7 +7,7 @@ from workbench.codegen.derive.differentiation import Unsupported
 from workbench.codegen.derive.log_expansion import pieces
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec, Variable
-from workbench.syntax.terms import INDEX, SIZE, ZERO, Term, has_index
+from workbench.syntax.terms import INDEX, ONE, SIZE, ZERO, Term, has_index
 
 NONE: Term = ("text", "None")
 
@@ -42,9 +42,33 @@ class Segment:
         for name, term in symbols.items():
             if term and (name == "value" or tidy(term) != own):
                 kernel = replace_free(kernel, tidy(term), t.sym(f"{self.variable.name} {name}"))
+        if not domain.discrete and ONE in self.ends:
+            kernel = _about_one(kernel, self.variable)
         function = ("kernel", kernel, *(t.sym(f"{self.variable.name} {name}") for name in reversed(symbols)))
         listed = [("call", "list", *values)] if values else []
         return (function, *(end or NONE for end in self.ends), *listed)
+
+
+def _about_one(kernel: Term, variable: Variable) -> Term:
+    """Beside an end at 1, a node's value is rounded but its gap is not. So log y and 1 - y**k come from the gap."""
+    value, above, below = (t.sym(f"{variable.name} {name}") for name in ("value", "gap above", "gap below"))
+    logarithm = t.log(t.add(below, ONE))
+    if variable.domain.low != ONE:
+        logarithm = t.if_else(t.gt(t.HALF, above), t.log(t.sub(ONE, above)), t.log(value))
+    if variable.domain.low not in (ZERO, ONE):
+        return kernel
+
+    def rewritten(term: Term) -> Term:
+        match term:
+            case ("log", inner) if inner == value:
+                return logarithm
+            case ("add", first, second) if (unit := t.number(second)) is not None:
+                match tidy(t.mul(t.num(-1 / unit), first)):
+                    case ("pow", base, exponent) if base == value:
+                        return t.mul(second, t.sub(ONE, t.exp(t.mul(exponent, logarithm))))
+        return t.rebuild(term, rewritten)
+
+    return rewritten(kernel)
 
 
 def segments(variable: Variable, log_kernel: Term, chained: bool = False) -> list[Segment]:

@@ -14,7 +14,7 @@ _ANY: Bounds = (-_HUGE, _HUGE)
 _POSITIVE: Bounds = (_TINY, _HUGE)
 _NONNEGATIVE: Bounds = (Fraction(0), _HUGE)
 _FIXED: dict[str, Bounds] = {
-    **dict.fromkeys(("exp", "pi", "multigamma", "besselk", "n"), _POSITIVE),
+    **dict.fromkeys(("exp", "pi", "multigamma", "besselk", "n", "erfc", "uppergamma", "lowerbeta"), _POSITIVE),
     **dict.fromkeys(("i", "size", "gain"), (Fraction(1), _HUGE)),
     **dict.fromkeys(("eq", "gt", "ge"), (Fraction(0), Fraction(1))),
     **dict.fromkeys(("sin", "cos", "erf", "sign"), (Fraction(-1), Fraction(1))),

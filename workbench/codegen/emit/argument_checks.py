@@ -9,6 +9,7 @@ from workbench.codegen.derive.problem import Problem
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.array_layouts import Data, Layout, coding_of, layout_of, uncoded
 from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted, text
+from workbench.codegen.lower.guarding import Formula
 from workbench.codegen.lower.identifiers import Names
 from workbench.codegen.lower.lowering import Lowering, Span
 from workbench.syntax import terms as t
@@ -153,6 +154,9 @@ class Block:
         self.lower = Lowering(arguments.problem.signs, arguments.names, [*self.data, *by_row], self.data)
         self.arrays = [e.name(sample) for sample in arguments.samples.values()] + [arguments[n] for n in by_row]
 
+    def formula(self) -> Formula:
+        return self.lower.formula(array.form for array in self.arrays)
+
     def hints(self) -> dict[Expr, str]:
         return {data.values: f"{self.arguments.names[name]}_values" for name, data in self.data.items()}
 
@@ -170,11 +174,16 @@ class Block:
                 lines.append(Line("{}", data.at_own_position or data.values))
         return lines
 
-    def function(self, wish: str, lines: list[Line], returns: str = "Array") -> tuple[Expr, dict[str, Expr]]:
-        """The function, and the keywords that tell its caller how much memory a row takes."""
+    def function(
+        self, wish: str, lines: list[Line], returns: str = "Array", unguarded: Expr | None = None
+    ) -> tuple[Expr, dict[str, Expr]]:
+        """The function, and the keywords that tell its caller how much memory a row takes.
+
+        If its value is guarded, `unguarded` is that value as plain code, which shows the work done for each row.
+        """
         parameters = [(self.arguments.rows.form, "_Rows"), *((array.form, "Array") for array in self.arrays)]
         function = e.closure(wish, parameters, [*self.checks(lines[0].value), *lines], returns)
-        by_row = [node for node in function.walk(set()) if node.free & function.local]
+        by_row = [node for node in (unguarded or function).walk(set()) if node.free & function.local]
         width = min(coding.width for coding in self.arguments.codings.values())
         width *= _NODES ** max(map(_depth, by_row), default=0)
         if any(node.form.startswith(_WIDE) for node in by_row):

@@ -10,7 +10,8 @@ from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.emit.sections import Section
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted, result, text
-from workbench.codegen.lower.lowering import Lowering, Span
+from workbench.codegen.lower.guarding import guarded_if_needed
+from workbench.codegen.lower.lowering import Lowering
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import formula_of
 from workbench.syntax.spec import Law, Spec
@@ -71,7 +72,8 @@ class Atoms(Section):
         lower = Lowering(self.problem.signs, self.names)
         lower.from_statistic = lambda term, span: e.suffixed(seen, ".n")
         rules = {name: self.problem.rules.get(name, self.spec[name].term) for name in self.spec.hyperparameters}
-        new = {self.names[name]: self.arguments.returned(name, lower(rule, Span())) for name, rule in rules.items()}
+        values = {name: guarded_if_needed(lower(rule), lower.formula(), 1e-10) for name, rule in rules.items()}
+        new = {self.names[name]: self.arguments.returned(name, value) for name, value in values.items()}
         return call("Hyperparameters", **new)
 
     def _model(self) -> Expr:

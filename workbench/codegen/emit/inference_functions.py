@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from workbench.codegen.derive.collecting import tidy
+from workbench.codegen.derive.collecting import kind, tidy
 from workbench.codegen.derive.differentiation import Unsupported
 from workbench.codegen.derive.log_mass import log_mass
 from workbench.codegen.derive.marginal_likelihood import log_evidence, log_predictive
@@ -11,9 +11,10 @@ from workbench.codegen.derive.recentring import stable_rules
 from workbench.codegen.derive.row_sums import outside_sums
 from workbench.codegen.emit.argument_checks import Arguments, Block
 from workbench.codegen.emit.sections import Section
-from workbench.codegen.emit.statistic_fields import Fields
+from workbench.codegen.emit.statistic_fields import Field, Fields
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted, result, text
+from workbench.codegen.lower.guarding import guarded, guarded_if_needed
 from workbench.codegen.lower.lowering import Lowering, Span
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, Term
@@ -30,6 +31,9 @@ class Inference(Section):
         self.fields = Fields(Lowering(problem.signs, self.names, problem.observed + problem.varying))
         rules = [(rule, Span(spec[name].start)) for name, rule in self.rules.items()]
         self.new = dict(zip(self.rules, self.fields.lowered(rules), strict=True))
+        for name, rule in self.rules.items():
+            if not t.contains(rule, "matrix", "column", "eye", "gram"):  # matrix routines are backward stable
+                self.new[name] = guarded_if_needed(self.new[name], self.fields.lower.formula(), 1e-10)
         self.hints |= {value: f"{self.names[name]}_new" for name, value in self.new.items()}
         self.fields.for_evidence = True
         self.statistic = self.fields.statistic
@@ -67,6 +71,11 @@ class Inference(Section):
         self.define("merge", [f"*{self.names.own('statistics')}: Statistic"], "Statistic", doc, self._merge)
         parameters = self.signature([*sample, f"{self.names.own('evidence')}: bool"], self.in_pass, "weights", "size")
         self.define("_summarise", parameters, "Statistic", "", self._summarise)
+        if self._rounded_totals:
+            leading = [*statistic, *sample]
+            parameters = self.signature(leading, self.in_pass, "weights", "size")
+            doc = "The statistic with its totals in decimals, for where they cancel in the log evidence."
+            self.define("_with_decimals", parameters, "Statistic", doc, self._with_decimals)
         self.functions.sort(key=lambda function: function.name.endswith("_from"))  # they were needed first
         self._write_densities(sample)
 
@@ -88,7 +97,34 @@ class Inference(Section):
         shown = [name for name in self.spec.hyperparameters if self.spec[name].shape != "scalar"]
         lines = arguments.find_size(shown, routine="_size_or_none") if shown else []  # else the sample shows it
         lines.append(assign(self.statistic.form, self._summary(evidence)))
-        return [*lines, result(call(function, self.statistic, **arguments.passed(self.afterwards)))]
+        answer = call(function, self.statistic, **arguments.passed(self.afterwards))
+        if not (evidence and self._rounded_totals):
+            return [*lines, result(answer)]
+        weights = arguments.own("weights")
+        keywords = arguments.passed(self.in_pass) | {weights.form: weights} | self.sized
+        refined = call("_with_decimals", self.statistic, e.name(arguments.x), **keywords)
+        again = call(function, refined, **arguments.passed(self.afterwards))
+        attempt = [Line("try:"), Line("    return {}", answer), Line("except _LostDigits:")]
+        return [*lines, *attempt, Line("    return {}", again)]
+
+    @property
+    def _rounded_totals(self) -> list[Field]:
+        """The fields that are sums, unless all of those are of whole numbers, and so exact."""
+        totals = [field for field in self.fields.found.values() if t.tag(field.term) == "datasum"]
+        totals = [field for field in totals if kind(field.term) != "matrix" or t.contains(field.term, "matrix")]
+        return [] if all(self.problem.signs.whole(field.term) for field in totals) else totals
+
+    def _with_decimals(self) -> list[Line]:
+        arguments, fields = self.arguments, self._rounded_totals
+        block = Block(arguments, self.problem.varying, self.in_pass)
+        summands = [block.lower(t.children(field.term)[0], field.span) for field in fields]
+        formula, fixed, by_row = block.formula().function(summands)
+        totals = call("_decimal_totals", formula, arguments.rows, e.grouped(*fixed), e.grouped(*by_row))
+        function, width = block.function("totals", [result(totals)], "list", e.grouped(*summands))
+        reduced = call("_reduce", function, text("_added_totals"), arguments.own("weights"), *block.arrays, **width)
+        named = e.grouped(*map(quoted, ["n", *(field.name for field in fields)]))
+        refined = call("_refined", self.statistic, named, reduced)
+        return [*self._read(self.in_pass, self.problem.varying), result(refined)]
 
     def _opening(self) -> list[Line]:
         size = call("_own", self.statistic, text("DIGEST"))
@@ -109,6 +145,7 @@ class Inference(Section):
         for name in sorted(outside_sums(self.evidence) & set(self.problem.varying)):
             raise Unsupported(f"the evidence uses {name} outside its sums")
         (value,) = self.fields.lowered([(self.evidence, Span())])
+        value = guarded(value, self.fields.lower.formula())
         empty = [Line(f"if {self.statistic.form}.n == 0:"), Line("    return 0.0")]
         return [*self._opening(), *empty, result(call("_as_log", value, self.statistic))]
 
@@ -120,8 +157,12 @@ class Inference(Section):
         arguments, fields = self.arguments, self.fields.found.values()
         block = Block(arguments, self.problem.varying, self.in_pass)
         self.hints |= block.hints()
+
+        def accurate(summand: Expr) -> Expr:
+            return guarded_if_needed(summand, block.formula(), 1e-11)
+
         core, extra = (
-            {f.name: f.computed(block.lower, arguments.rows) for f in fields if f.for_evidence == flag}
+            {f.name: f.computed(block.lower, arguments.rows, accurate) for f in fields if f.for_evidence == flag}
             for flag in (False, True)
         )
         size = arguments.size if arguments.indexed else text(1)
@@ -153,7 +194,8 @@ class Inference(Section):
     ) -> list[Line]:
         block = Block(self.arguments, by_row, set(variables) - set(soft))
         self.hints |= block.hints()
-        function, width = block.function("log_density", [result(block.lower(tidy(term)))])
+        value = block.lower(tidy(term))
+        function, width = block.function("log_density", [result(guarded(value, block.formula()))], unguarded=value)
         whole = len(self.problem.observed) == 1 and self.spec[self.problem.observed[0]].domain.discrete
         return [
             *self._read(variables, by_row),
@@ -176,7 +218,10 @@ class Inference(Section):
 
     def _prior(self) -> list[Line]:
         latent, parameters = self.problem.latent, self.spec.parameters("prior")
-        value = Lowering(self.problem.signs, self.names, latent)(tidy(self._density("prior", parameters)))
+        lower = Lowering(self.problem.signs, self.names, latent)
+        value = lower(tidy(self._density("prior", parameters)))
+        has_matrix = any(self.spec[name].shape == "matrix" for name in latent)  # its axes would pass for draws
+        value = guarded(value, lower.formula([] if has_matrix else [self.names[name] for name in latent]))
         checks = self.arguments.checks(parameters) + self.arguments.checks(latent, dict.fromkeys(latent, text(-1)))
         shaped = [e.grouped(self.arguments[name], text(1 + (self.spec[name].shape == "matrix"))) for name in latent]
         return [*self.arguments.find_size(parameters + latent), *checks, result(call("_per_draw", value, *shaped))]

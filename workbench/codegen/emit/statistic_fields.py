@@ -1,6 +1,6 @@
 """The fields of a module's `Statistic`: one for each sum, extreme or centred moment that its formulas read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 
@@ -30,8 +30,8 @@ class Field:
         combine = _KINDS[self.term[0]][1]
         return call("_merged", text(combine), parts) if combine else call("_merged_moments", parts)
 
-    def computed(self, lower: Lowering, rows: Expr) -> Expr:
-        """The field for one block of rows."""
+    def computed(self, lower: Lowering, rows: Expr, accurate: Callable[[Expr], Expr]) -> Expr:
+        """The field for one block of rows. `accurate` guards a summand in which terms may cancel."""
         op, body, span = self.term[0], self.term[-1], self.span
         if op == "scatter":
             weight = text(None) if self.term[1] == ONE else lower(self.term[1], span)
@@ -46,7 +46,7 @@ class Field:
         data = lower.data.get(body[1]) if body[0] in ("var", "at") else None
         if data and data.exact and not lower.spec[body[1]].initial:
             return call("_total", data.exact if body[0] == "var" else lower.sliced(data.exact, body, span), rows)
-        return call("_total", lower(body, span), rows)
+        return call("_total", accurate(lower(body, span)), rows)
 
     def _by_counts(self, lower: Lowering, rows: Expr) -> Expr | None:
         """A sum of f(x[i]), where the coding counts how often x[i] takes each of its few values."""

@@ -3,10 +3,12 @@
 The writer names what is used twice, and moves what a nested function does not need to repeat out of it.
 """
 
+import json
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cache, cached_property
 from itertools import count
 
@@ -19,13 +21,18 @@ _LONGEST_PART = 84
 
 @dataclass(frozen=True, eq=False)
 class Expr:
-    """`form` has a {} for each argument; an argument that binds less tightly than its `needs` gets parentheses."""
+    """`form` has a {} for each argument; an argument that binds less tightly than its `needs` gets parentheses.
+
+    `op` says what the node does: a routine's name, an operator, "[]" or ".attribute". A literal has its exact `number`.
+    """
 
     form: str
     arguments: tuple["Expr", ...] = ()
     rank: int = ATOM
     needs: tuple[int, ...] = ()
     is_name: bool = False
+    op: str = ""
+    number: Fraction | None = None
 
     @cached_property
     def free(self) -> frozenset[str]:
@@ -71,8 +78,26 @@ def closure(wish: str, parameters: Sequence[tuple[str, str]], lines: Sequence[Li
 
 
 @cache
-def operation(form: str, rank: int, needs: tuple[int, ...], *arguments: Expr) -> Expr:
-    return Expr(form, arguments, rank, needs)
+def operation(form: str, rank: int, needs: tuple[int, ...], *arguments: Expr, op: str = "") -> Expr:
+    return Expr(form, arguments, rank, needs, op=op)
+
+
+def with_arguments(node: Expr, *arguments: Expr) -> Expr:
+    return operation(node.form, node.rank, node.needs, *arguments, op=node.op)
+
+
+@cache
+def _literal(form: str, value: Fraction) -> Expr:
+    return Expr(form, rank=PRODUCT if "/" in form else NEGATION if value < 0 else ATOM, number=value)
+
+
+def literal(value: Fraction) -> Expr:
+    """An exact constant, written as the nearest float where that is shorter."""
+    if max(abs(value.numerator), value.denominator) <= 10**6 and value.denominator not in (2, 4, 5, 10, 100):
+        return _literal(str(value).replace("/", " / "), value)
+    if abs(value) < 1e308:
+        return _literal(repr(float(value)).replace("e+", "e"), value)
+    return _literal("np.inf" if value > 0 else "-np.inf", value)
 
 
 @cache
@@ -82,16 +107,19 @@ def name(text: str) -> Expr:
 
 def text(code: object) -> Expr:
     """A literal, or a module-level name."""
+    if isinstance(code, int | float) and not isinstance(code, bool):
+        return _literal(str(code), Fraction(code))
     return operation(str(code).replace("{", "{{").replace("}", "}}"), NEGATION if str(code)[0] == "-" else ATOM, ())
 
 
 def quoted(word: str) -> Expr:
-    return text(f'"{word}"')
+    """A string literal, whatever the word holds."""
+    return text(json.dumps(word, ensure_ascii=not word.isprintable()))
 
 
 def call(function: str, /, *arguments: Expr, **keywords: Expr) -> Expr:
     slots = ["{}"] * len(arguments) + [f"{key}={{}}" for key in keywords]
-    return operation(f"{function}({', '.join(slots)})", ATOM, (), *arguments, *keywords.values())
+    return operation(f"{function}({', '.join(slots)})", ATOM, (), *arguments, *keywords.values(), op=function)
 
 
 def method(owner: Expr, function: str, /, *arguments: Expr, **keywords: Expr) -> Expr:
@@ -101,17 +129,18 @@ def method(owner: Expr, function: str, /, *arguments: Expr, **keywords: Expr) ->
 
 def suffixed(value: Expr, suffix: str, *arguments: Expr) -> Expr:
     """A subscript, an attribute or a method call."""
-    return operation("{}" + suffix, ATOM, (ATOM,), value, *arguments)
+    op = "[]" if suffix.startswith("[") else suffix.partition("(")[0]
+    return operation("{}" + suffix, ATOM, (ATOM,), value, *arguments, op=op)
 
 
 def binary(left: Expr, symbol: str, right: Expr) -> Expr:
     rank = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "@": PRODUCT, "**": POWER}.get(symbol, COMPARISON)
     needs = (ATOM, ATOM) if rank == POWER else (max(rank, SUM), rank + 1)
-    return operation(f"{{}} {symbol} {{}}", rank, needs, left, right)
+    return operation(f"{{}} {symbol} {{}}", rank, needs, left, right, op=symbol)
 
 
 def negated(value: Expr) -> Expr:
-    return operation("-{}", NEGATION, (POWER,), value)
+    return operation("-{}", NEGATION, (POWER,), value, op="neg")
 
 
 def grouped(*parts: Expr) -> Expr:
@@ -172,7 +201,7 @@ class Writer:
 
     def _statement(self, scope: _Scope, head: str, value: Expr, shared: bool) -> None:
         is_last_use = head == "return " and scope.owner(value) is scope and value not in scope.bound
-        if shared and self._is_named(scope, value) and not is_last_use:
+        if isinstance(value, Closure) or (shared and self._is_named(scope, value) and not is_last_use):
             named = self._part(scope, value)
             scope.lines += [scope.indent + head + named] * bool(head)
             return

@@ -1,5 +1,6 @@
 """From terms to NumPy expressions. The last axis runs over the coordinates in scope, and has length 1 for a scalar."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -12,6 +13,8 @@ from workbench.codegen.derive.sign_bounds import Signs
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.added_terms import ADDED
 from workbench.codegen.lower.code_graph import Expr, binary, call, text
+from workbench.codegen.lower.error_bounds import Facts
+from workbench.codegen.lower.guarding import Formula
 from workbench.codegen.lower.identifiers import Names, identifier
 from workbench.codegen.lower.matrix_lowering import MatrixLowering
 from workbench.codegen.lower.pairing import paired
@@ -21,15 +24,14 @@ from workbench.syntax.terms import INDEX, ONE, SIZE, ZERO, Term, has_index, numb
 _SPECIAL = "scipy.special."
 _FUNCTIONS = {
     **{op: f"np.{op}" for op in ("exp", "abs", "sign", "floor", "cos", "sin")},
-    **{op: _SPECIAL + op for op in ("erf", "beta", "zeta", "hyp1f1", "hyp2f1")},
-    "atan": "np.arctan", "max": "np.maximum", "min": "np.minimum", "binomial": "_binomial", "ff": "_falling",
-    "loggamma": _SPECIAL + "gammaln", "rf": _SPECIAL + "poch", "besseli": _SPECIAL + "iv", "besselk": _SPECIAL + "kv",
+    **{op: f"_{op}" for op in ("beta", "zeta", "hyp1f1", "hyp2f1", "besseli", "besselk", "binomial")},
+    "atan": "np.arctan", "max": "np.maximum", "min": "np.minimum", "ff": "_falling",
+    "loggamma": _SPECIAL + "gammaln", "erf": _SPECIAL + "erf", "rf": "_rising",
 }  # fmt: skip
-_LOGS = {op: f"_log_{op}" for op in ("besseli", "besselk", "lowergamma", "hyp1f1", "hyp2f1", "multigamma")} | {
-    "ff": "_log_falling"
-}
+_BY_LOGS = ("multigamma", "lowergamma", "uppergamma", "lowerbeta", "erfc")  # these are computed only as logs
+_LOGS = {op: f"_log_{op}" for op in ("besseli", "besselk", "hyp1f1", "hyp2f1", *_BY_LOGS)} | {"ff": "_log_falling"}
 _COMPARISONS = {"eq": "==", "gt": ">", "ge": ">="}
-_LARGE = ("exp", "prod", "gamma", "factorial", "beta", "binomial", "rf", "ff", "besseli", "besselk", "multigamma")
+_LARGE = ("exp", "prod", "gamma", "factorial", "beta", "binomial", "rf", "ff", "besseli", "besselk", *_BY_LOGS)
 
 
 class Span(NamedTuple):
@@ -56,13 +58,27 @@ class Lowering:
         self.size: Expr = e.name(names.own("size"))
         self.from_statistic: Callable[[Term, Span], Expr] | None = None
         self._matrices = MatrixLowering(self)
+        self.facts = Facts()
         self._done: dict[tuple[Term, Span], Expr] = {}
 
     def __call__(self, term: Term, span: Span = Span()) -> Expr:  # noqa: B008
         key = term, span if has_index(term) else Span()
         if key not in self._done:
             self._done[key] = self._lower(*key)
+            self._record(term, self._done[key])
         return self._done[key]
+
+    def _record(self, term: Term, value: Expr) -> None:
+        """Keep what the error bounds need to know of a term. A mean is as exact as the data that it is taken of."""
+        if t.tag(term) in ("var", "matrix", "mean", "datamax", "datamin", "floor", "sign") or self.signs.whole(term):
+            self.facts.exact.add(value)
+        if kind(term) == "scalar":
+            low, high = self.signs.bounds(term)
+            if low >= 0 or high <= 0:
+                self.facts.signs[value] = 1 if low >= 0 else -1
+
+    def formula(self, row_names: Iterable[str] = ()) -> Formula:
+        return Formula(self.names, self.facts, row_names)
 
     def _lower(self, term: Term, span: Span) -> Expr:
         op = term[0]
@@ -74,6 +90,8 @@ class Lowering:
             return self._matrices(term)
         if op in _FUNCTIONS:
             return call(_FUNCTIONS[op], *(self(part, span) for part in term[1:]))
+        if op in _BY_LOGS:
+            return call("np.exp", self(t.log(term), span))
         if op in _COMPARISONS:
             return call("_float", self.condition(term, span))
         if not hasattr(self, f"_{op}"):
@@ -90,7 +108,9 @@ class Lowering:
         return call("_fill", self(term, span), self.shifted_size(1 - span.first - span.slack))
 
     def array(self, name: str) -> Expr:
-        return self.data[name].values if name in self.data else e.name(self.names[name])
+        array = self.data[name].values if name in self.data else e.name(self.names[name])
+        self.facts.exact.add(array)
+        return array
 
     def sliced(self, array: Expr, at: Term, span: Span) -> Expr:
         """The entries of a vector's array that a subscript picks; `at` is a coordinate or an entry."""
@@ -120,12 +140,7 @@ class Lowering:
         return binary(left, _COMPARISONS[term[0]], right)
 
     def _num(self, term: Term, span: Span) -> Expr:
-        value = Fraction(term[1], term[2])
-        if max(abs(term[1]), term[2]) > 10**6 or term[2] in (2, 4, 5, 10, 100):
-            return text(
-                repr(float(value)).replace("e+", "e") if abs(value) < 1e308 else "np.inf" if value > 0 else "-np.inf"
-            )
-        return text(term[1]) if term[2] == 1 else binary(text(term[1]), "/", text(term[2]))
+        return e.literal(Fraction(term[1], term[2]))
 
     def _pi(self, term: Term, span: Span) -> Expr:
         return text("np.pi")
@@ -185,11 +200,6 @@ class Lowering:
 
     def _factorial(self, term: Term, span: Span) -> Expr:
         return self(("gamma", t.add(term[1], ONE)), span)
-
-    def _multigamma(self, term: Term, span: Span) -> Expr:
-        return call("np.exp", self(("log", term), span))
-
-    _lowergamma = _multigamma
 
     def _rising(self, term: Term, span: Span) -> Expr:
         if self(term[2], span) == text(1):
@@ -262,6 +272,10 @@ class Lowering:
     def _mul(self, term: Term, span: Span) -> Expr:
         scale, rest = coefficient(term)
         parts = list(t.factors(rest))
+        if in_logs := self._in_logs(scale, parts):
+            return self(in_logs, span)
+        if max(abs(scale.numerator), scale.denominator) > 10**15 and parts != [ONE]:
+            return binary(self(t.num(scale), span), "*", self(rest, span))
         unbounded = next((p for p in parts if p[0] == "log" and self._may_vanish(p[1], span)), None)
         if unbounded and len(parts) > 1:
             others = t.mul(t.num(scale), *(part for part in parts if part != unbounded))
@@ -280,6 +294,16 @@ class Lowering:
         under += [self._base(t.power(part[1], t.neg(part[2])), span) for part in below]
         product = reduce(lambda left, right: binary(left, "*", right), above)
         return reduce(lambda left, right: binary(left, "/", right), under, product)
+
+    def _in_logs(self, scale: Fraction, factors: list[Term]) -> Term | None:
+        """A product with its large positive factors as one exponential, since each alone may leave the floats."""
+        large = [f for f in factors if _may_overflow(f) and self.signs.positive(f) and not self.signs.whole(f)]
+        if not 1e-300 < abs(scale) < 1e300:
+            large, scale = [*large, t.num(abs(scale))], Fraction(1 if scale > 0 else -1)
+        if len(large) < 2:
+            return None
+        logarithm = t.node("hold", log_of(t.mul(*large), self.signs))
+        return t.mul(t.num(scale), t.exp(logarithm), *(factor for factor in factors if factor not in large))
 
     def _may_vanish(self, term: Term, span: Span) -> bool:
         inner = term[1] if term[0] == "abs" else term
@@ -307,6 +331,10 @@ class Lowering:
 
     def _log(self, term: Term, span: Span) -> Expr:
         inner = term[1][1] if term[1][0] == "abs" else term[1]
+        if (value := number(inner)) and not 1e-300 < value < 1e300:
+            tens = round(math.log10(value.numerator) - math.log10(value.denominator))
+            parts = t.log(t.num(value / Fraction(10) ** tens)), t.mul(t.num(tens), t.log(t.num(10)))
+            return self(t.add(*parts), span)
         if inner[0] in _LOGS:
             size = [self.size] * (inner[0] == "multigamma")
             return call(_LOGS[inner[0]], *(self(part, span) for part in inner[1:]), *size)
@@ -320,6 +348,15 @@ class Lowering:
         if large and len(groups) > 1 and all(map(self.signs.nonnegative, groups)):
             logs = [self(log_of(group, self.signs), span) for group in groups]
             return reduce(lambda left, right: call("np.logaddexp", left, right), logs)
+        if (
+            len(parts) == 2
+            and len(large) == 2
+            and all(map(self.signs.nonzero, parts))
+            and not contains(inner, ("sym",))
+        ):
+            first, second = (log_of(part, self.signs) for part in parts)  # a difference, as their signs are not alike
+            if sum(map(self.signs.positive, parts)) == 1:
+                return binary(self(second, span), "+", call("_log_expm1", self(tidy(t.sub(first, second)), span)))
         if len(parts) > 1 and ONE in parts and inner == term[1]:
             return call("np.log1p", self(t.add(*(part for part in parts if part != ONE)), span))
         return call(

@@ -1,0 +1,197 @@
+"""Running error bounds of code: which quantities, besides its own size, bound the rounding error of an expression.
+
+The error of a node is at most a few units of rounding times its own size plus the sizes of its *excess*. A product, or
+a sum of like signs, has none. A difference has one of its two sides, since that may be far larger than the result.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import reduce
+
+from workbench.codegen.lower import code_graph as e
+from workbench.codegen.lower.code_graph import Expr, binary, call, text
+
+Excess = tuple[Expr, ...]
+UNIT = text(1)
+REARRANGING = ("[]", "_fill", "_gather", "_at_label")  # they move the entries of their first argument
+_OF_GAMMAS = ("_log_rising", "_log_falling", "_log_multirising", "_log_multigamma")
+_SPECIAL_LOGS = ("_log_bessel", "_log_hyp", "_log_lower", "_log_upper", "_log_erfc")
+_SPECIAL_VALUES = ("_bessel", "_hyp", "_rising", "_falling", "_beta", "_binomial", "_zeta", "scipy.special.")
+_NEAR_ONE = ("_log_hyp2f1", "_hyp2f1", "_log_lowerbeta")  # their last argument has a singular point at 1
+
+
+@dataclass
+class Facts:
+    """What the terms behind some nodes are known to be."""
+
+    signs: dict[Expr, int] = field(default_factory=dict)  # 1 if never negative, and -1 if never positive
+    exact: set[Expr] = field(default_factory=set)  # arguments, whole numbers and conditions
+
+
+def size_of(parts: Iterable[Expr]) -> Expr:
+    sizes = [part if part == UNIT or part.op == "abs" else call("abs", part) for part in parts]
+    return reduce(lambda left, right: binary(left, "+", right), sizes) if sizes else text(0)
+
+
+def _scaled(excess: Excess, symbol: str, factor: Expr) -> Excess:
+    if not excess:
+        return ()
+    size = excess[0] if len(excess) == 1 else size_of(excess)
+    return (factor if size == UNIT and symbol == "*" else binary(size, symbol, factor),)
+
+
+def _relative(excess: Excess, value: Expr) -> Excess:
+    return (call("_relative", size_of(excess), value),) if excess else ()
+
+
+class ErrorBounds:
+    """`is_input` tells the nodes that are computed elsewhere, and `by_row` those that cost time in every row."""
+
+    def __init__(self, facts: Facts, is_input: Callable[[Expr], bool], by_row: Callable[[Expr], bool]) -> None:
+        self.facts, self.is_input, self.by_row = facts, is_input, by_row
+        self._found: dict[Expr, Excess] = {}
+
+    def __call__(self, node: Expr) -> Excess:
+        if node not in self._found:
+            plain = self.is_exact(node) or self.is_input(node) or not node.arguments
+            self._found[node] = () if plain else self._excess(node)
+        return self._found[node]
+
+    def is_exact(self, node: Expr) -> bool:
+        if node.number is not None:
+            return node.number == float(node.number) if abs(node.number) < 2**53 else False
+        if node in self.facts.exact:
+            return True
+        if node.op in ("neg", "np.abs", *REARRANGING):
+            return self.is_exact(node.arguments[0])
+        halved = node.op in ("*", "/") and any(part.number in (2, 4, 0.5) for part in node.arguments[node.op == "/" :])
+        return halved and all(map(self.is_exact, node.arguments))
+
+    def sign(self, node: Expr) -> int:
+        if node.number is not None:
+            return 1 if node.number >= 0 else -1
+        if node in self.facts.signs or node.op not in ("+", "-", "*", "/", "neg"):
+            return self.facts.signs.get(node, 0)
+        first, *others = map(self.sign, node.arguments)
+        if node.op in ("+", "-"):
+            return first if first == (others[0] if node.op == "+" else -others[0]) else 0
+        return first * others[0] if others else -first
+
+    def whole(self, node: Expr) -> Excess:
+        """The excess with the node's own size, unless it is exact."""
+        return () if self.is_exact(node) else (node, *self(node))
+
+    def _excess(self, node: Expr) -> Excess:
+        match node.op, *node.arguments:
+            case "+" | "-", left, right:
+                same_sign = self.sign(left) * self.sign(right) == (1 if node.op == "+" else -1)
+                if same_sign or (self.is_exact(left) and self.is_exact(right)):
+                    return self(left) + self(right)
+                cheaper = left if self.by_row(right) > self.by_row(left) else right
+                return (*self(left), *self(right), cheaper)
+            case "*", left, right:
+                return _scaled(self(left), "*", right) + _scaled(self(right), "*", left)
+            case "_times", factor, logarithm:
+                pairs = (factor, self(logarithm)), (logarithm, self(factor))
+                return tuple(
+                    one if excess == (UNIT,) else call("_times", one, size_of(excess))
+                    for one, excess in pairs
+                    if excess
+                )
+            case "/", top, bottom:
+                return _scaled(self(top), "/", bottom) + _scaled(_relative(self(bottom), bottom), "*", node)
+            case "**", base, exponent:
+                return self._of_power(node, base, exponent)
+            case "np.sqrt", inner:
+                return _scaled(_relative(self(inner), inner), "*", node)
+            case "neg" | "np.abs" | "np.maximum" | "np.minimum" | "np.arctan" | "scipy.special.erf", *parts:
+                return tuple(part for argument in parts for part in self(argument))
+            case "np.where", condition, first, second if self(first) or self(second):
+                return (call("np.where", condition, size_of(self(first)), size_of(self(second))),)
+        return self._of_function(node) or self._of_array(node)
+
+    def _of_power(self, node: Expr, base: Expr, exponent: Expr) -> Excess:
+        if exponent.number == 2:
+            return _scaled(self(base), "*", base)
+        shares = _relative(self(base), base)
+        if exponent.number is None or abs(exponent.number) > 8:
+            shares = _scaled(shares + (UNIT,) * (not self.is_exact(base)), "*", exponent)
+            shares += _scaled(self.whole(exponent), "*", call("np.log", call("abs", base)))
+        return (call("_times", node, size_of(shares)),) if shares else ()
+
+    def _of_function(self, node: Expr) -> Excess:
+        inner = node.arguments[0]
+        match node.op:
+            case "np.log":
+                return () if self.is_exact(inner) else (UNIT, *_relative(self(inner), inner))
+            case "np.log1p" if self.sign(inner) > 0:
+                return _scaled(self(inner), "/", binary(inner, "+", UNIT))
+            case "np.log1p":
+                return _relative(self.whole(inner), binary(inner, "+", UNIT))
+            case "np.exp" | "np.expm1" if self.whole(inner):
+                return (call("_times", call("np.exp", inner), size_of(self.whole(inner))),)
+            case "np.cos" | "np.sin":
+                return self.whole(inner)
+            case "_log_expm1":
+                return (UNIT, *self(inner), *_relative(self(inner), inner))
+            case "np.logaddexp":
+                return (UNIT, *self(inner), *self(node.arguments[1]))
+            case "scipy.special.gammaln":
+                return (UNIT, *self._through_gamma(inner))
+            case op if op in _OF_GAMMAS:
+                return self._of_gammas(node)
+            case op if op.startswith(_SPECIAL_LOGS):
+                return self._of_special(node, node)
+            case op if op.startswith(_SPECIAL_VALUES):
+                return (call("_times", node, size_of(self._of_special(node, text(700)))),)
+        return ()
+
+    def _through_gamma(self, argument: Expr) -> Excess:
+        """A relative error in a positive argument changes log Gamma by about as much, relative to its own size."""
+        excess = self(argument) if self.sign(argument) > 0 else self.whole(argument)
+        return _scaled(excess, "*", call("_gamma_slope", argument))
+
+    def _of_gammas(self, node: Expr) -> Excess:
+        start, steps = node.arguments[:2]
+        excess: Excess = (call("_rising_error", start),)
+        grows = node.op != "_log_falling" and self.sign(start) > 0 and self.sign(steps) > 0
+        if node.op == "_log_multigamma":
+            excess = (UNIT, *self._through_gamma(start))
+        elif not (grows or (self.is_exact(start) and self.is_exact(steps))) or self(start) or self(steps):
+            end = binary(start, "+", steps) if node.op != "_log_falling" else binary(start, "-", steps)
+            ends = (start, end) if node.op != "_log_falling" else (binary(start, "+", UNIT), binary(end, "+", UNIT))
+            slopes = size_of(call("_gamma_slope", each) for each in ends)
+            excess += _scaled(self.whole(start) + self.whole(steps), "*", slopes)
+        return _scaled(excess, "*", node.arguments[-1]) if "multi" in node.op else excess
+
+    def _of_special(self, node: Expr, logarithm: Expr) -> Excess:
+        """The error of the log of a special function. Its slope in the log of an argument is about their sizes."""
+        inexact = [argument for argument in node.arguments if not self.is_exact(argument)]
+        scale = size_of([UNIT, logarithm, *(node.arguments if inexact else ())])
+        shares = [text(16), *(share for argument in inexact for share in _relative(self(argument), argument))]
+        if node.op in _NEAR_ONE and node.arguments[-1] in inexact:
+            shares += _relative(self.whole(node.arguments[-1]), binary(UNIT, "-", node.arguments[-1]))
+        return _scaled(tuple(shares), "*", scale)
+
+    def _of_array(self, node: Expr) -> Excess:
+        """Matrix routines are backward stable: their error is that of rounding their arguments, which is allowed."""
+        inner, *others = node.arguments
+        match node.op:
+            case ".log_det" | "_log_abs_det":
+                return (text(16),)
+            case op if op in REARRANGING and self(inner):
+                return (e.with_arguments(node, size_of(self.whole(inner)), *others),)
+            case "_after" if self(inner) or self(others[0]):
+                return (call("_after", *(size_of((part, *self(part))) for part in node.arguments)),)
+            case "_sum" | "np.add.accumulate" if self(inner) or not self.sign(inner):
+                return (e.with_arguments(node, size_of((inner, *self(inner))), *others),)
+            case "_path_sums":
+                return (call(node.op, inner, *(size_of((part, *self(part))) for part in others)),)
+            case "_dot" | "_apply":
+                sides = inner, others[0]
+                return (
+                    call(node.op, *(size_of([part] if node.op == "_apply" else (part, *self(part))) for part in sides)),
+                )
+            case "np.prod" | "np.multiply.accumulate" if self(inner):
+                return _scaled((call("_sum", call("abs", *_relative(self(inner), inner))),), "*", node)
+        return ()
