@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "workbench"
-ROOMS = ["syntax", "language", "kernel", "rules", "prover", "theory", "codegen", "report", "cli"]
+ROOMS = ["syntax", "language", "kernel", "rules", "prover", "audit", "theory", "codegen", "report", "cli"]
 KERNEL = ["errors", "normal_form", "lemmas", "analysis", "claims"]
 
 
@@ -22,7 +22,7 @@ def imported_rooms(room, within="workbench."):
 
 @pytest.mark.parametrize("room", ROOMS)
 def test_imports_point_down(room):
-    allowed = {"files", "display", *ROOMS[: ROOMS.index(room) + 1], *(["runtime"] if room in ROOMS[6:] else [])}
+    allowed = {"files", "display", *ROOMS[: ROOMS.index(room) + 1], *(["runtime"] if room in ROOMS[7:] else [])}
     assert set(imported_rooms(room)) <= allowed | ({"rules"} if room == "kernel" else set())
 
 
@@ -31,6 +31,10 @@ def test_imports_point_down_in_the_kernel(part):
     assert (
         {"errors"} <= set(imported_rooms(f"kernel/{part}", "workbench.kernel.")) <= {*KERNEL[: KERNEL.index(part) + 1]}
     )
+
+
+def test_the_second_checker_shares_only_the_syntax():
+    assert set(imported_rooms("audit")) == {"audit", "syntax"}
 
 
 def test_the_runtime_stands_alone():
