@@ -32,6 +32,7 @@ from sympy.printing.str import StrPrinter
 
 from workbench.kernel.normal_form import ratios
 from workbench.language.translation import SYMPY_FUNCTIONS
+from workbench.prover.attempts import Outcome
 from workbench.prover.search import Prover
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Spec
@@ -277,7 +278,7 @@ def time_ours(spec: Spec, role: str) -> float | None:
     for _ in range(5):
         forget()
         start = time.process_time()
-        if Prover(spec).prove(f"{role}.projective") is None:
+        if Outcome(Prover(spec).prove(f"{role}.projective")).theorem is None:
             return None
         times.append(time.process_time() - start)
     return statistics.median(times)

@@ -1,9 +1,30 @@
-"""Checking a verdict against the truth, and its certificate against the kernel."""
+"""Checking a verdict against the truth, and a certificate against the kernel."""
 
 import json
 
-from workbench.kernel.certificates import certify, replay
+from workbench.kernel.certificates import CertificateError, certify, replay, theorem_of
+from workbench.kernel.theorems import recheck
+from workbench.prover.advisor import Search
+from workbench.prover.attempts import attempt
 from workbench.theory.study import study
+
+
+def establish(spec, claim, rule, advisor=None, lemmas=None):
+    """The theorem that a rule gives, with the prover choosing its steps."""
+    return recheck(attempt(spec, claim, rule, advisor or Search(), lemmas))
+
+
+def stored(theorem):
+    """Its certificate, as it comes back from a file."""
+    return json.loads(json.dumps(certify(theorem, "model")))
+
+
+def forged(certificate, **changes):
+    """The theorem of an edited certificate, or None if the rules refuse it. Its hash and checksum play no part."""
+    try:
+        return theorem_of({**certificate, **changes})
+    except CertificateError:
+        return None
 
 
 def assert_decided(model, truth):
@@ -12,8 +33,7 @@ def assert_decided(model, truth):
         if holds is not None:
             outcome = prover.decide(claim)
             assert outcome.verdict == ("proved" if holds else "refuted"), (claim, outcome.failure)
-            stored = json.loads(json.dumps(certify(outcome.theorem, "model")))
-            assert replay(stored).verdict == outcome.verdict
+            assert replay(stored(outcome.theorem)).verdict == outcome.verdict
 
 
 def assert_not_wrong(model, truth):

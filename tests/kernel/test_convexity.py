@@ -1,19 +1,20 @@
 """Priors on a curved region: Diaconis-Ylvisaker and Jensen's inequality, on true models and on near misses."""
 
 import json
+from dataclasses import replace
 
 import mpmath as mp
 import pytest
 from sympy import Interval, Rational, beta, exp, gamma, log, oo
+from verdicts import establish
 
 from workbench import Family, Model, Positive, Real, Unit, derive, scalar
 from workbench.kernel.certificates import certify, replay
-from workbench.kernel.claims.convexity import W, X
 from workbench.kernel.errors import Unable
-from workbench.kernel.goals import establish
+from workbench.kernel.theorems import recheck
 from workbench.language.rendering import Renderer
-from workbench.prover.advisor import Search
 from workbench.prover.search import Prover
+from workbench.rules.rare.hulls import W, X
 from workbench.syntax import terms as t
 
 a, b, k = (scalar(name, Positive) for name in "abk")
@@ -44,7 +45,7 @@ def exact(mean):
 
 @pytest.mark.parametrize("spec", [gamma_model(above), beta_model(exact)], ids=["gamma", "beta"])
 def test_the_region_inside_the_hull_is_proper_and_kept(spec):
-    proper, kept = (Prover(spec).prove(claim) for claim in ("prior.normalized", "update.conjugate"))
+    proper, kept = (recheck(Prover(spec).prove(claim)) for claim in ("prior.normalized", "update.conjugate"))
     assert "cite" in [step.rule for step in proper.steps] and "jensen" in [step.rule for step in kept.steps]
     for theorem in (proper, kept):
         assert replay(json.loads(json.dumps(certify(theorem, "model")))).verdict == "proved"
@@ -90,9 +91,9 @@ def test_a_region_that_an_observation_leaves_is_not_proved_conjugate(spec):
     ],
 )
 def test_each_part_of_the_hull_is_checked(change):
-    theorem = Prover(gamma_model(above)).prove("prior.normalized")
+    found = Prover(gamma_model(above)).prove("prior.normalized")
     with pytest.raises(Unable):
-        establish(theorem.spec, theorem.claim, {**theorem.method, **change}, Search())
+        establish(found.statement.model, "prior.normalized", replace(found.rule, **change))
 
 
 def test_the_likelihood_must_have_mass_one():
@@ -101,9 +102,9 @@ def test_the_likelihood_must_have_mass_one():
     q = scalar("q", above(k * exp(s / k)))
     prior = Family((a, b), exp(s * a - q * b) * b ** (a * k), normalize=True)
     spec = Model(Family(x, b**a * x ** (a - 1) * exp(-b * x)), prior).spec
-    method = Prover(gamma_model(above)).prove("prior.normalized").method
+    method = Prover(gamma_model(above)).prove("prior.normalized").rule
     with pytest.raises(Unable):
-        establish(spec, "prior.normalized", method, Search())
+        establish(spec, "prior.normalized", method)
 
 
 def test_a_canonical_prior_ends_where_its_density_stops_falling():

@@ -4,7 +4,7 @@ import mpmath as mp
 import pytest
 from soundness.precise import evaluate, from_kernel, reader
 from sympy import exp, pi, sqrt
-from workbench.kernel.goals import establish
+from verdicts import establish
 
 from workbench import Family, Positive, PositiveDefinite, Prefixes, Real, Subsets, det, dot
 from workbench.algebra.quoting import quote
@@ -13,11 +13,12 @@ from workbench.kernel.analysis.exact_moves import Antiderivative
 from workbench.kernel.analysis.growth import Growth
 from workbench.kernel.analysis.integrals import Integrator
 from workbench.kernel.analysis.ranges import Range, new_variable
+from workbench.kernel.claims.masses import Induction
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.proof import Advisor, Proof
 from workbench.kernel.normal_form.derivatives import slope
-from workbench.prover.advisor import Search
 from workbench.prover.references import quadratic_forms
+from workbench.rules.rare.changes_of_variables import Reversed, Whitened
 from workbench.syntax import terms as t
 from workbench.syntax.terms import formula, sym
 
@@ -138,14 +139,14 @@ def test_a_chain_with_rates_by_position_is_not_reversed():
     x, rate = D.vector("x", Positive), D.vector("rate", Positive)
     spec = Family(x, D.prod(rate[D.i] * exp(-rate[D.i] * x[D.i]))).spec
     with pytest.raises(Unable, match="all alike"):
-        establish(spec, "family.normalized", {"by": "transform", "proof": {"by": "delete"}}, Search())
+        establish(spec, "family.normalized", Reversed(mass=Induction(step="delete")))
 
 
 def test_whitening_checks_its_matrix():
     D = Subsets()
     x, K = D.vector("x", Real), D.matrix("K", PositiveDefinite)
     spec = Family(x, exp(-dot(x, K * x) / 2) / sqrt((2 * pi) ** D.size * det(K))).spec  # its mass is 1/det(K)
-    (form,) = quadratic_forms(spec, spec.laws["family"])
-    method = {"by": "transform", **form, "matrix": ("inverse", form["matrix"]), "proof": {"by": "delete"}}
+    ((form, matrix, centre),) = quadratic_forms(spec, spec.laws["family"])
+    method = Whitened(form=form, matrix=t.inverse(matrix), centre=centre, mass=Induction(step="delete"))
     with pytest.raises(Unable, match="two sides"):
-        establish(spec, "family.normalized", method, Search())
+        establish(spec, "family.normalized", method)

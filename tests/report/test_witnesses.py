@@ -146,7 +146,7 @@ def test_a_script_repeats_an_observation_as_often_as_the_witness():
     prior = Family(p, p ** (a - 1) * (1 - p) ** (b - 1), normalize=True)
     update = {a: a + data.sum(x) + Piecewise((1, data.size > 50), (0, True)), b: b + data.sum(1 - x)}
     theorem = workbench.check(Model(Family(x, p**x * (1 - p) ** (1 - x)), prior, update))["update.conjugate"].theorem
-    assert theorem.method["repeat"] > 1
+    assert theorem.finding.repeat > 1
     check_script(theorem)
 
 

@@ -9,9 +9,11 @@ from pathlib import Path
 import pytest
 from soundness.by_numbers import agrees
 from soundness.mutation import mutant
+from verdicts import forged
 
 from workbench.kernel.certificates import CertificateError, certify, checksum, replay
 from workbench.kernel.errors import time_limit
+from workbench.kernel.inference import Choice
 from workbench.prover.search import Prover
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -33,8 +35,8 @@ WORDS = [
     [*CLAIMS, "update.conjugate", "update.projective"],
     ["proved", "refuted", "bounded"],
     ["holds", "impossible", "identity", "cases", "table", "compare", "fold"],
-    ["delete", "merge", "product", "counting"],
-    ["negative", "mass", "mass ratio", "marginal", "ratio", "domain", "square"],
+    ["delete", "merge"],
+    [name for name in Choice.by_name if name.startswith("core.")],
     ["gamma", "beta", "gauss", "length", "binomial theorem", "exponential series"],
     ["add", "mul", "max"],
 ]
@@ -69,10 +71,10 @@ def edits(tree, path=()):
         yield from ((path, new) for new in ([tree + 1, tree - 1] if type(tree) is int else [not tree]))
 
 
-def outcome(forged):
+def outcome(edited):
     try:
         with time_limit(5):
-            return replay({**forged, "checksum": checksum(forged)})
+            return replay({**edited, "checksum": checksum(edited)})
     except CertificateError:
         return None
 
@@ -90,13 +92,13 @@ def test_every_edit_fails_as_it_stands(name, claim):
 def test_a_new_checksum_saves_no_false_edit(name, claim):
     honest, rng, by_field = certificate(name, claim), random.Random(0), {}
     for where, edited in edits(honest):
-        field = where[:1] if where[0] in ("model", "claim") else where[:2] if where[0] == "method" else where[:3]
+        field = where[:1] if where[0] in ("model", "claim") else where[:2] if where[0] == "rule" else where[:3]
         by_field.setdefault(field, []).append((where, edited))
     for field, options in by_field.items():
         for where, edited in rng.sample(options, min(len(options), 1 if field[0] == "steps" else 8)):
             if theorem := outcome(edited):
                 assert field[0] not in ("format", "version", "hash", "verdict"), where
-                assert theorem.spec.digest == honest["hash"], where
+                assert theorem.statement.digest == honest["hash"], where
                 assert field[0] != "steps" or (field[2:] and field[2] not in FIXED_BY_THE_KERNEL), where
                 assert case(name)["expect"][theorem.claim] == (theorem.verdict != "refuted"), where
                 assert theorem.verdict != "refuted" or agrees(theorem) is not False, where
@@ -106,7 +108,7 @@ def test_a_new_checksum_saves_no_false_edit(name, claim):
 def test_a_proof_moved_to_another_model_holds_only_if_that_is_true_too(name, claim):
     honest, failed = certificate(name, claim), 0
     for spec in (mutant(seed, [CASES / f"{name}.py"]).spec for seed in range(15)):
-        theorem = outcome({**honest, "model": json.loads(json.dumps(spec.to_json())), "hash": spec.digest})
+        theorem = forged(honest, model=json.loads(json.dumps(spec.to_json())))
         assert theorem is None or agrees(theorem) is not False, spec
         failed += theorem is None
     assert failed >= 3

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 from soundness import rules
+from verdicts import establish, forged, stored
 
 from workbench import check, load
-from workbench.kernel.certificates import CertificateError, certify, checksum, replay
-from workbench.kernel.goals import establish
-from workbench.prover.advisor import Search
+from workbench.kernel.inference import Choice
 from workbench.prover.attempts import FAILURES
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import claims_of, formula_of
+from workbench.syntax.statements import UpToSize
 from workbench.theory.study import study
 
 # Model files, and claims about them. A new rule needs a row here.
@@ -78,17 +78,8 @@ def theorem(path, claim):
     return study(model).prover.decide(claim).theorem if computed else check(model)[claim].theorem
 
 
-def stored(theorem):
-    return json.loads(json.dumps(certify(theorem, "model")))
-
-
 def is_refused(certificate):
-    """With its checksum made good, so that only the kernel can object."""
-    try:
-        replay({**certificate, "checksum": checksum(certificate)})
-    except CertificateError:
-        return True
-    return False
+    return forged(certificate) is None
 
 
 def with_a_number_raised(tree):
@@ -125,11 +116,11 @@ def test_every_rule_is_run_by_a_certificate():
 
 @pytest.mark.parametrize("row", ROWS, ids=" ".join)
 def test_the_steps_do_not_serve_another_statement(row):
-    """The statement is the model, and for a diagram or a pullback a part of the method."""
+    """The statement is the model, and for a diagram or a pullback a part of the rule."""
     honest = theorem(*row)
-    moved = (stored(replace(honest, spec=spec)) for spec in other_models(honest.spec))
+    moved = ({**stored(honest), "model": json.loads(json.dumps(spec.to_json()))} for spec in other_models(honest.spec))
     assert any(map(is_refused, moved)) or any(
-        is_refused({**stored(honest), "method": method}) for method in with_a_number_raised(stored(honest)["method"])
+        is_refused({**stored(honest), "rule": rule}) for rule in with_a_number_raised(stored(honest)["rule"])
     )
 
 
@@ -148,15 +139,27 @@ def test_the_choices_of_each_kind_of_step_are_checked():
 
 
 @pytest.mark.parametrize("row", ROWS, ids=" ".join)
-def test_a_method_gives_no_other_verdict_and_no_unchecked_constant(row):
-    """These are read off the method, so a rule that overlooked one would assert it."""
+def test_a_rule_gives_no_other_verdict_and_no_unchecked_constant(row):
     honest = theorem(*row)
-    method = dict(honest.method)
-    if honest.verdict == "refuted":
-        others = [{key: item for key, item in method.items() if key != "kind"}]
-    else:
-        others = [method | {"kind": kind} for kind in (None, "", "proof", "mass")]
-        others += [method | {"constant": t.num(7)}] * honest.claim.endswith(".normalized")
-    for other in others:
+    for verdict in {"proved", "bounded", "refuted"} - {honest.verdict}:
+        assert is_refused({**stored(honest), "verdict": verdict})
+    if hasattr(honest.rule, "constant"):
         with pytest.raises(FAILURES):
-            establish(honest.spec, honest.claim, other, Search())
+            establish(honest.spec, honest.claim, replace(honest.rule, constant=t.num(7)))
+
+
+def test_every_rule_is_frozen_and_states_its_inference():
+    assert len(Choice.by_name) > 70
+    for name, kind in Choice.by_name.items():
+        assert kind.__dataclass_params__.frozen and "__dataclass_params__" in vars(kind), name
+        assert kind.__name__.startswith("_") or not kind.__doc__.startswith(f"{kind.__name__}("), name
+
+
+def test_only_a_replay_makes_a_theorem():
+    honest = theorem(*ROWS[0])
+    with pytest.raises(TypeError, match="only by replaying"):
+        type(honest)(honest.statement, honest.finding, honest.rule, honest.steps, object())
+    with pytest.raises((TypeError, ValueError)):
+        replace(honest, finding=UpToSize(2))
+    with pytest.raises(AttributeError):
+        honest.finding = UpToSize(2)

@@ -119,7 +119,7 @@ def test_a_canonical_prior_is_derived_with_the_vertex_weights():
 
 def test_a_subgraph_has_another_posterior():
     witness = decided("erdos_renyi")["update.projective"].theorem
-    assert (witness.verdict, witness.method["size"], witness.method["coarse"]) == ("refuted", 3, 2)
+    assert (witness.verdict, witness.finding.size, witness.finding.coarse) == ("refuted", 3, 2)
     report = check("erdos_renyi")
     for claim in ("statistic.projective", "posterior.commutes"):
         assert replay(certificate(report[claim].theorem)).verdict == "refuted"

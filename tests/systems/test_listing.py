@@ -112,10 +112,10 @@ def test_the_posterior_commutes_only_if_the_projection_keeps_what_is_sufficient(
     witness = check(with_beta_prior(*tosses(words(complete=True))))["posterior.commutes"].theorem
     assert replay(certificate(witness)).verdict == "refuted"
     values, shown = (
-        {term[0]: sp.Rational(*value[1:]) for term, value in witness.method["values"] if "p" in t.walk(term)[-1]},
+        {term[0]: sp.Rational(*value[1:]) for term, value in witness.finding.point if "p" in t.walk(term)[-1]},
         vars(witness.steps[-1]),
     )
-    last = int(witness.method["at"].strip("(),")[-1])
+    last = int(witness.finding.at.strip("(),")[-1])
     odds = values["var"] / values["copy"] if last else (1 - values["var"]) / (1 - values["copy"])
     assert sp.Rational(*quote(at_the_point(shown["left"] / shown["right"]))[1:]) == odds
     prover = study(heads_and_words()).prover

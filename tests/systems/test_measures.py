@@ -2,6 +2,7 @@ import mpmath
 import pytest
 import sympy as sp
 from sympy import exp, gamma, log, oo
+from verdicts import establish
 
 from systems.deciding import decided, judged, verdicts
 from workbench import (
@@ -21,10 +22,8 @@ from workbench import (
     scalar,
 )  # fmt: skip
 from workbench.kernel.errors import Unable
-from workbench.kernel.goals import establish
 from workbench.language.rendering import Renderer
-from workbench.prover.advisor import Search
-from workbench.prover.systems.measures import predictive_rule
+from workbench.rules.systems.intensities import NegativeIntensity
 from workbench.syntax import terms as t
 
 HALF_LINE = sp.Interval(0, oo)
@@ -113,7 +112,7 @@ def test_the_predictive_rule_agrees_with_quadrature(kind):
         expression = show(term).replace(lambda e: isinstance(e, sp.Indexed), lambda _: sp.S("3/2"))
         return float(expression.subs({s: {"c": 1.75, "n": n, "k": k}[s.name] for s in expression.free_symbols}))
 
-    rule = predictive_rule(found["update.predictive"].theorem)
+    rule = vars(found["update.predictive"].theorem.statement.prediction)
     assert value(rule["new"]) == pytest.approx(integral(lambda miss, hit: miss**n * (1 - miss)))
     if kind != "poisson":
         seen = [integral(lambda miss, hit, j=j: hit**j * miss ** (n - k)) for j in (k, k + 1)]
@@ -160,5 +159,5 @@ def test_a_witness_needs_a_coordinate():
     values = [(("at", "a", t.INDEX), t.MINUS_ONE), (("var", "s"), t.ONE)]
     for size in (0, 1):
         with pytest.raises(Unable):
-            method = {"kind": "negative", "size": size, "values": values}
-            establish(Levy(x, s, a * exp(-s)).spec, "family.normalized", method, Search())
+            method = NegativeIntensity(size=size, point=values)
+            establish(Levy(x, s, a * exp(-s)).spec, "family.normalized", method)

@@ -30,6 +30,7 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.views import Reader
+from workbench.rules.limits.masking import masked
 from workbench.syntax import terms as t
 from workbench.theory.censoring import censored
 from workbench.theory.study import study
@@ -135,10 +136,14 @@ def test_the_censored_update_is_the_gain_formula(process):
         for a in range(size):
             point[("copy", str(r), ("at", "seen", t.num(a + 1)))] = int(a == place)
             point[("copy", str(r), ("at", "x", t.num(a + 1)))] = value if a == place else 99
-    scope = Scope(theorem.spec, Layout(size), {term: Fraction(float(value)) for term, value in point.items()})
+    scope = Scope(
+        masked(theorem.spec, t.ONE, "seen"),
+        Layout(size),
+        {term: Fraction(float(value)) for term, value in point.items()},
+    )
     view = Declaring(Reader(scope), ["m", "Sigma"])
     sample = tuple(Declaring(view, ["x", "seen"], tag=str(r)) for r in range(len(readings)))
-    after = updated(view, theorem.method["update"], Observations(None, sample))
+    after = updated(view, theorem.statement.update, Observations(None, sample))
 
     H, x = np.eye(size)[[place for place, _ in readings]], np.array([value for _, value in readings])
     gain = covariance @ H.T @ np.linalg.inv(H @ covariance @ H.T + np.eye(len(x)))
@@ -157,5 +162,5 @@ def test_the_censored_update_is_the_gain_formula(process):
     [("gaussian_sequence", "proved"), ("dirichlet_process", "refuted"), ("gamma_poisson", "refuted")],
 )
 def test_whether_censoring_leaves_the_family(name, verdict):
-    obligation = censored(study(load(name)).prover)[0][0]
+    obligation = next(censored(study(load(name)).prover))
     assert replay(json.loads(json.dumps(certify(obligation.theorem, name)))).verdict == obligation.verdict == verdict

@@ -23,7 +23,7 @@ def test_an_erratum_is_reproduced(name):
 
 def test_the_shared_bias_has_the_odds_that_bayes_rule_gives():
     theorem = check("erratum_a1")["posterior.commutes"].theorem
-    point = {term: value[1] for term, value in theorem.method["point"]}
+    point = {term: value[1] for term, value in theorem.finding.point}
     bits = [value for term, value in point.items() if term[:2] == ("at", "x")]
     order = 2 * point["copy", "value 1", ("var", "high")] - 1
     odds = [

@@ -2,6 +2,7 @@
 every witness's script is run."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from report.inspection import check_script
@@ -31,15 +32,17 @@ from sympy import (
     sin,
     sqrt,
 )
+from verdicts import establish
 
 import workbench as w
 from workbench.kernel.certificates import certify, replay
 from workbench.kernel.errors import Unable
-from workbench.kernel.goals import establish
-from workbench.prover.advisor import Search
+from workbench.rules.limits.criteria import Improper
+from workbench.rules.limits.members import Gaussian, Independent
+from workbench.rules.limits.sequences import SeriesConverge, SeriesDiverges, SeriesTest
 from workbench.syntax import terms as t
-from workbench.theory.pullbacks import Criterion
 from workbench.theory.study import study
+from workbench.theory.subspaces import Criterion
 
 PROVED, REFUTED, UNKNOWN = "proved", "refuted", "unknown"
 HALF, LINE, RAY, UNIT = Rational(1, 2), S.Reals, Interval(0, oo), Interval(0, 1)
@@ -229,22 +232,22 @@ def test_bad_statements_are_refused(pullback, message):
 @pytest.mark.parametrize(
     "change",
     [
-        {"values": {"m": t.ZERO, "v": t.div(t.ONE, t.INDEX)}},
-        {"gaussian": {"mean": t.ZERO, "variance": ("at", "v", t.INDEX)}},
-        {"compare": {"m": t.ZERO, "v": t.power(t.INDEX, t.num(-3))}},
-        {"kind": "escapes", "size": 0, "point": [], "series": 0},
-        {"kind": "improper", "size": 2, "point": []},
+        lambda rule: replace(rule, pullback=replace(rule.pullback, values={"m": t.ZERO, "v": t.div(t.ONE, t.INDEX)})),
+        lambda rule: replace(rule, test=SeriesTest(form=Gaussian(mean=t.ZERO, variance=t.at("v")))),
+        lambda rule: replace(rule, test=replace(rule.test, compare={"m": t.ZERO, "v": t.power(t.INDEX, t.num(-3))})),
+        lambda rule: SeriesDiverges(pullback=rule.pullback, test=rule.test, series=0, point=()),
+        lambda rule: Improper(pullback=rule.pullback, size=2),
     ],
 )
 def test_the_kernel_refuses_an_altered_proof(change):
     theorem = decide(SEQUENCE, w.SquareSummable(x, m=0, v=1 / i**2)).theorem
     with pytest.raises(Unable):
-        establish(theorem.spec, theorem.claim, {**theorem.method, **change}, Search())
+        establish(theorem.spec, theorem.claim, change(theorem.rule))
 
 
 def test_the_kernel_refuses_a_factor_that_vanishes():
     theorem = decide(EWENS, w.FinitelyMany(W)).theorem
-    method = {key: item for key, item in theorem.method.items() if key != "kind"}
     factor = t.mul(("gt", t.INDEX, t.ONE), ("eq", ("at", "k", t.INDEX), t.INDEX))
+    rule = SeriesConverge(pullback=theorem.statement.pullback, test=SeriesTest(form=Independent(factors=(factor,))))
     with pytest.raises(Unable):
-        establish(theorem.spec, theorem.claim, {**method, "factors": [factor]}, Search())
+        establish(theorem.spec, theorem.claim, rule)

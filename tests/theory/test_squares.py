@@ -7,6 +7,7 @@ from math import prod
 
 import pytest
 from sympy import Max, Rational, beta, exp, factorial, gamma, pi, sqrt
+from verdicts import establish
 
 from workbench import (
     Binary,
@@ -27,9 +28,11 @@ from workbench import (
 )
 from workbench.kernel.certificates import certify, replay
 from workbench.kernel.errors import Unable
-from workbench.kernel.goals import establish
-from workbench.prover.advisor import Search
+from workbench.rules.limits.projected_posteriors import IndependentStep, SameHyperparameters, SameLaw
+from workbench.rules.limits.sufficiency import Factorisation, StatisticMerges
 from workbench.syntax import terms as t
+from workbench.syntax.spec import ADD
+from workbench.syntax.statements import Component
 
 
 def hidden_chain(stay, right):
@@ -86,12 +89,12 @@ def test_a_failed_update_square_with_one_law_refutes_nothing():
         "proved",
     ]
     square = {
-        "prior": report["prior.projective"].theorem.method,
-        "conjugate": report["update.conjugate"].theorem.method,
+        "prior": report["prior.projective"].theorem.rule,
+        "conjugate": report["update.conjugate"].theorem.rule,
     }
-    assert establish(model.spec, "posterior.commutes", {"by": "one law", **square}, Search()).verdict == "proved"
+    assert establish(model.spec, "posterior.commutes", SameLaw(**square)).verdict == "proved"
     with pytest.raises(Unable):
-        establish(model.spec, "posterior.commutes", {"by": "update", **square}, Search())
+        establish(model.spec, "posterior.commutes", SameHyperparameters(**square))
 
 
 def test_a_wrong_update_does_not_hide_the_true_posterior():
@@ -99,15 +102,15 @@ def test_a_wrong_update_does_not_hide_the_true_posterior():
     assert (report["posterior.commutes"].verdict, report["limit.conjugate"].verdict) == ("proved", "inapplicable")
 
 
-@pytest.mark.parametrize("how", ["update", "one law", "independence"])
+@pytest.mark.parametrize("how", [SameHyperparameters, SameLaw, lambda **_: IndependentStep()])
 def test_the_kernel_refuses_each_proof_for_coordinates_that_inform_each_other(how):
     report = check("erratum_a1")
     method = {
-        "prior": report["prior.projective"].theorem.method,
-        "conjugate": report["update.conjugate"].theorem.method,
+        "prior": report["prior.projective"].theorem.rule,
+        "conjugate": report["update.conjugate"].theorem.rule,
     }
     with pytest.raises(Unable):
-        establish(report.spec, "posterior.commutes", {"by": how, **method}, Search())
+        establish(report.spec, "posterior.commutes", how(**method))
 
 
 def white_noise_variance():
@@ -145,10 +148,11 @@ def test_the_square_of_the_statistic(build, verdict):
 
 def test_the_kernel_refuses_a_statistic_that_is_not_sufficient():
     x, theta = (("at", name, t.INDEX) for name in ("x", "theta"))
-    statistic = [{"weight": theta, "value": t.mul(x, x), "start": 1}]
-    for claim in ("statistic.sufficient", "statistic.projective"):
-        with pytest.raises(Unable):
-            establish(load("gaussian_sequence").spec, claim, {"statistic": statistic, "merges": [("add",)]}, Search())
+    statistic = (Component(theta, t.mul(x, x), 1),)
+    rules = Factorisation(statistic=statistic), StatisticMerges(statistic=statistic, merges=(ADD,))
+    for rule in rules:
+        with pytest.raises(Unable, match="two sides"):
+            establish(load("gaussian_sequence").spec, rule.claims[0], rule)
 
 
 def test_no_statistic_at_all_does_not_suffice_for_a_one_hot_parameter():
@@ -156,4 +160,4 @@ def test_no_statistic_at_all_does_not_suffice_for_a_one_hot_parameter():
     x, z = D.vector("x", Real), D.vector("z", OneHot)
     model = Model(Family(x, D.prod(exp(-((x[D.i] - z[D.i]) ** 2) / 2) / sqrt(2 * pi))), Family(z, 1 / D.size))
     with pytest.raises(Unable):
-        establish(model.spec, "statistic.sufficient", {"statistic": []}, Search())
+        establish(model.spec, "statistic.sufficient", Factorisation(statistic=()))

@@ -9,8 +9,8 @@ from typing import Any
 
 from workbench.kernel.claims import law_witnesses, masses, update_witnesses  # noqa: F401 (they define the core's rules)
 from workbench.kernel.errors import Impossible, Unable
-from workbench.kernel.inference import CORE, Choice, Rule
-from workbench.kernel.theorems import Theorem, run
+from workbench.kernel.inference import CORE, AnyRule, Choice, Rule
+from workbench.kernel.theorems import Argument, Theorem, run
 from workbench.syntax import records, statements
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Domain, Spec, Variable
@@ -33,7 +33,7 @@ def checksum(certificate: Mapping[str, object]) -> str:
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 
-def certify(theorem: Theorem, name: str) -> dict[str, Any]:
+def certify(theorem: Argument, name: str) -> dict[str, Any]:
     """The certificate of a theorem about the model with this name, ready for `json.dump`."""
     certificate = {
         "format": FORMAT,
@@ -58,35 +58,41 @@ def replay(certificate: object) -> Theorem:
         raise CertificateError(f"format version {certificate.get('version')!r}; this release reads 1 and {VERSION}")
     if certificate.get("checksum") != checksum(certificate):
         raise CertificateError("it was changed after it was written: the checksum differs")
-    try:
-        return _replayed(certificate)
-    except (Unable, Impossible, ModelError) as failure:
-        raise CertificateError(f"a step does not hold: {failure}") from None
-    except CertificateError:
-        raise
-    except (LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, ValueError) as failure:
-        raise CertificateError(f"malformed: {failure!r}") from None
-
-
-def _replayed(certificate: dict[str, Any]) -> Theorem:
-    spec, claim, steps = Spec.from_json(certificate["model"]), certificate["claim"], from_json(certificate["steps"])
-    if certificate["version"] == 1:
-        rule = import_module(f"{_PLUGINS}.version_1").rule_of(spec, claim, from_json(certificate["method"]))
-    else:
-        rule = records.from_json(certificate["rule"], _class_of)
-    if not isinstance(rule, Rule):
-        raise CertificateError("malformed: it names no rule")
-    theorem = run(spec, claim, rule, steps)
-    if theorem.verdict != certificate["verdict"]:
-        raise CertificateError(f"its steps give the verdict {theorem.verdict}, not {certificate['verdict']}")
+    theorem = theorem_of(certificate)
     if certificate["version"] == 1:  # it hashed the model alone
-        is_as_stated = certificate["hash"] == spec.digest
+        is_as_stated = certificate.get("hash") == theorem.spec.digest
     else:
         shown = theorem.statement
-        is_as_stated = (certificate["hash"], certificate["details"]) == (shown.digest, shown.details())
+        is_as_stated = (certificate.get("hash"), certificate.get("details")) == (shown.digest, shown.details())
     if not is_as_stated:
         raise CertificateError("what it proves is not the statement that the hash names")
     return theorem
+
+
+def theorem_of(certificate: Mapping[str, Any]) -> Theorem:
+    """What a certificate's rule and steps show about its model, whatever its hash says."""
+    try:
+        spec, claim = Spec.from_json(certificate["model"]), certificate["claim"]
+        theorem = run(spec, claim, _rule(spec, claim, certificate), from_json(certificate["steps"]))
+        verdict = certificate["verdict"]
+    except (Unable, Impossible, ModelError) as failure:
+        raise CertificateError(f"a step does not hold: {failure}") from None
+    except (LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, ValueError) as failure:
+        raise CertificateError(f"malformed: {failure!r}") from None
+    if certificate["version"] > 1 and len(theorem.steps) != len(certificate["steps"]):  # version 1 had fewer lemmas
+        raise CertificateError("a step does not hold: its steps are not those of the proof")
+    if theorem.verdict != verdict:
+        raise CertificateError(f"its steps give the verdict {theorem.verdict}, not {verdict}")
+    return theorem
+
+
+def _rule(spec: Spec, claim: str, certificate: Mapping[str, Any]) -> AnyRule:
+    if certificate["version"] == 1:
+        return import_module(f"{_PLUGINS}.version_1").rule_of(spec, claim, from_json(certificate["method"]))
+    rule = records.from_json(certificate["rule"], _class_of)
+    if not isinstance(rule, Rule):
+        raise TypeError("it names no rule")
+    return rule
 
 
 def _name_of(kind: type) -> str:
@@ -105,6 +111,6 @@ def _class_of(name: str) -> type:
 def _load(pack: str) -> None:
     packs = [found.name for found in pkgutil.iter_modules(import_module(_PLUGINS).__path__) if found.ispkg]
     if pack not in packs:
-        raise CertificateError(f"it needs the pack of rules {pack!r}, which this release does not have")
+        raise Unable(f"it needs the pack of rules {pack!r}, which this release does not have")
     for module in pkgutil.iter_modules(import_module(f"{_PLUGINS}.{pack}").__path__):
         import_module(f"{_PLUGINS}.{pack}.{module.name}")
