@@ -142,9 +142,9 @@ def test_cycles_are_found_at_every_shape(count, size):
     codes = np.random.default_rng(size).integers(1, np.arange(2, size + 2), (count, size))
     codes[:1] = np.maximum(np.arange(size), 1)  # one long cycle
     rows = np.array([permutation(code) for code in codes], int).reshape(codes.shape)
-    assert np.array_equal(permutations._cycle_code("x", rows, 0), codes)
-    assert np.array_equal(permutations._opens_cycle("x", rows, 0), codes == np.arange(1, size + 1))
-    assert np.array_equal(permutations._from_code(codes), rows)
+    assert np.array_equal(cycle_codes._cycle_code("x", rows, 0), codes)
+    assert np.array_equal(cycle_codes._opens_cycle("x", rows, 0), codes == np.arange(1, size + 1))
+    assert np.array_equal(cycle_codes._from_code(codes), rows)
 
 
 def test_long_permutations_are_drawn_without_a_table():

@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 
 from workbench.codegen.support.decimal_series import _by_decimals
-from workbench.codegen.support.gamma_ratios import _log_beta_front, _log_rising
+from workbench.codegen.support.gamma_ratios import _log_beta, _log_beta_front, _log_rising
 from workbench.codegen.support.inputs import Array, _float
 from workbench.codegen.support.log_space import _redone
 from workbench.codegen.support.quadrature import _log_integral
@@ -50,10 +50,13 @@ def _summed(z: Array, tops: tuple[Array, ...], bottoms: tuple[Array, ...], most:
 def _log_beta_mean(a: Array, b: Array, log_factor: Callable[[Array, Array], Array]) -> Array:
     """The log of the mean, under Beta(a, b), of a factor that is given y and 1 - y."""
 
-    def kernel(y: Array, rest: Array, _: Array) -> Array:
-        return _log_beta_front(a, b, y, rest) - np.log(y) - np.log(rest) + log_factor(y, rest)
+    def kernel(log_odds: Array, *_: Array) -> Array:
+        y, rest = scipy.special.expit(log_odds), scipy.special.expit(-log_odds)
+        at_an_end = np.minimum(a * log_odds, -b * log_odds) - constant
+        return np.where(abs(log_odds) < 600, _log_beta_front(a, b, y, rest), at_an_end) + log_factor(y, rest)
 
-    return _log_integral(kernel, 0, 1, True)
+    constant = _log_beta(a, b)
+    return _log_integral(kernel, None, None, True)
 
 
 def _log_vast_series(z: Array, bottom: Array, *tops: Array) -> Array:

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.codegen.support.continuous_laws import _level
+from workbench.codegen.support.enumerated_laws import _Enumerated
 from workbench.codegen.support.inputs import Array, _array, _check, _float, _labels, _vector, _whole
 from workbench.codegen.support.log_space import _log_expm1, _times
-from workbench.codegen.support.numerical_laws import _Enumerated, _Numeric
 from workbench.codegen.support.outputs import _integers
-from workbench.codegen.support.quadrature import _log_integral
+from workbench.codegen.support.quadrature import _log_integral, _log_mean
+from workbench.codegen.support.quadrature_laws import _Numeric
+from workbench.codegen.support.quantiles import _level
 from workbench.runtime.intake import _has
 
 
@@ -112,15 +113,24 @@ class Atoms:
     def __repr__(self) -> str:
         return f"<{len(self.blocks)} atoms seen in {self.n:g} observations; the others: {self.hyperparameters}>"
 
-    def _kernel(self, *jump: Array) -> Array:
-        total = self._model.intensity(jump, self.blocks) + _times(self._seen.times[:, 0], self._model.missed(jump))
-        for count, times in zip(self._seen.counts[1:], self._seen.times.T[1:], strict=True):
-            total = total + _times(times, self._model.log_chance(*jump, count))
-        return total
-
     @cached_property
-    def _log_masses(self) -> Array:
-        return self._model.log_mass(self._kernel)
+    def _kinds(self) -> tuple[Array, Array]:
+        """One atom of each kind, and each atom's kind. Atoms of one block and one tally share their law."""
+        table = np.column_stack([self.blocks, self._seen.times])
+        _, examples, kinds = np.unique(table, return_index=True, return_inverse=True, axis=0)
+        return examples, kinds.ravel()
+
+    def _kernel(self, atoms: Array) -> Callable[..., Array]:
+        """The log kernel of the jumps of these atoms."""
+        model, blocks, tallies = self._model, self.blocks[atoms], self._seen.times[atoms].T
+
+        def kernel(*jump: Array) -> Array:
+            total = model.intensity(jump, blocks) + _times(tallies[0], model.missed(jump))
+            for count, times in zip(self._seen.counts[1:], tallies[1:], strict=True):
+                total = total + _times(times, model.log_chance(*jump, count))
+            return total
+
+        return kernel
 
     def _expected(self, before: Array, during: Array) -> Array:
         """The mean number of atoms in each block that `before` observations miss, and `during` more do not."""
@@ -129,7 +139,10 @@ class Atoms:
     @cached_property
     @np.errstate(all="ignore")
     def log_evidence(self) -> float:
-        return float(self._log_masses.sum() - self._expected(0, self.n).sum()) if self.n else 0.0
+        if not self.n:
+            return 0.0
+        examples, kinds = self._kinds
+        return float(self._model.log_mass(self._kernel(examples))[kinds].sum() - self._expected(0, self.n).sum())
 
     @np.errstate(all="ignore")
     def new_atoms(self, n: int = 1) -> Array:
@@ -141,26 +154,32 @@ class Atoms:
         """For each seen atom, the log chance that the next observation gives it this count. One may stand for all."""
         model = self._model
         counts = _vector("counts", counts, len(self.blocks), at_least=0, at_most=model.most, whole=True)
-        return model.log_mass(lambda *jump: self._kernel(*jump) + model.log_chance(*jump, counts)) - self._log_masses
+        pairs = np.column_stack([self._kinds[1], counts])
+        _, asked, back = np.unique(pairs, return_index=True, return_inverse=True, axis=0)
+        logs = _log_mean(self._kernel(asked), lambda *jump: model.log_chance(*jump, counts[asked]), 0, model.largest)
+        return logs[back.ravel()]
 
+    @cached_property
     def _law(self) -> _Numeric:
-        return _Numeric(self._kernel, 0, self._model.largest)
+        """The law of each kind of atom."""
+        return _Numeric(self._kernel(self._kinds[0]), 0, self._model.largest)
 
     @np.errstate(all="ignore")
     def mean(self) -> Array:
-        return self._law().mean()
+        return self._law.mean()[self._kinds[1]]
 
     @np.errstate(all="ignore")
     def variance(self) -> Array:
-        return self._law().variance()
+        return self._law.variance()[self._kinds[1]]
 
     @np.errstate(all="ignore")
     def quantile(self, level: float) -> Array:
-        return self._law().quantile(_level(level))
+        return self._law.quantile(_level(level))[self._kinds[1]]
 
     @np.errstate(all="ignore")
     def sample(self, draws: int, rng: np.random.Generator | int | None = None) -> Array:
-        return self._law().sample(np.random.default_rng(rng), (_whole("draws", draws, 0), len(self.blocks)))
+        shape = _whole("draws", draws, 0), len(self.blocks)
+        return self._law.sample(np.random.default_rng(rng), shape, self._kinds[1])
 
     @np.errstate(all="ignore")
     def sample_predictive(self, n: int = 1, rng: np.random.Generator | int | None = None) -> tuple[Array, Array]:

@@ -1,143 +1,164 @@
-"""Integrals and sums of a log kernel in one variable, for many parameter values at once.
+"""Adaptive quadrature of a log kernel in one variable, for many parameter values at once.
 
-A kernel is called with the nodes on a new first axis, so integrals nest. A continuous one also gets their
-distances to the upper and the lower end.
+A kernel is called with the nodes on a new first axis, so integrals nest. It also gets their distances to the upper
+and the lower end. On each panel the integrand is interpolated at Chebyshev points, and the last two coefficients
+measure the error. Panels are halved until that error is small, or is no more than the kernel's own rounding.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.codegen.support.inputs import Array
+from workbench.codegen.support.integrands import _Integrand, _Smoothed
+from workbench.codegen.support.line_charts import _chart, _OnLine, _pick, _spread
 from workbench.codegen.support.log_space import _log_sum
 
-_NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
-_FAR = 30.0  # on the line: from here on, a kernel's terms may be so large that their sum is rounding
-_FARTHEST = 600.0  # the log of the largest gap to an end, and minus that of the least
-_AT_ONCE = 4096  # values of a kernel
+_NODES = (1 - np.cos(np.pi * np.arange(17) / 16)) / 2  # on a panel from 0 to 1
+_HALVED_ENDS = np.array([0.5, *[1.0] * 15, 0.5])
+_TO_CHEBYSHEV = np.cos(np.outer(range(17), range(16, -1, -1)) * np.pi / 16) * np.outer(_HALVED_ENDS, _HALVED_ENDS) / 8
+_WEIGHTS = 1 / (1 - np.arange(0, 17, 2) ** 2) @ _TO_CHEBYSHEV[::2]  # of Clenshaw and Curtis
+_MOST_PANELS = 1024
 
 
-def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
-    """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope."""
-    if low is None and high is None:
-        return t, np.inf, np.inf, 0 * t
-    t = np.clip(t, -_FARTHEST, _FARTHEST)
-    if low is None or high is None:
-        gap = np.exp(-t if low is None else t)
-        return (high - gap, gap, np.inf, -t) if low is None else (low + gap, np.inf, gap, t)
-    above, below = ((high - low) * np.exp(-np.logaddexp(0, sign * t)) for sign in (1, -1))
-    return np.where(t < 0, low + below, high - above), above, below, np.log(above) + np.log(below / (high - low))
+class _Panels(NamedTuple):
+    """Panels along a first axis. `logs` has the log integrand at each one's nodes, along a second axis."""
+
+    left: Array
+    width: Array
+    logs: Array
+    log_mass: Array
+    log_error: Array
+    log_cliff: Array  # the highest value that stands next to an unknown one
+
+    def take(self, index: Array) -> "_Panels":
+        return self._make(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self)
 
 
-def _on_line(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    """The log integrand. Where a gap to an end would leave the floats, it goes on as the power that it falls by."""
-
-    def at(t: Array) -> Array:
-        *point, slope = _chart(t, low, high)
-        return kernel(*point) + slope
-
-    near = t if low is None and high is None else np.clip(t, -_FARTHEST, _FARTHEST)
-    values = at(near)
-    if (near != t).any():
-        slope = (values - at(near * 0.99)) / (0.01 * _FARTHEST)
-        values = np.where(near == t, values, np.where(slope < 0, values + slope * abs(t - near), -np.inf))
-    return np.where(np.isfinite(values), values, -np.inf)
+def _hidden_height(logs: Array) -> Array:
+    """How high a concave peak between two nodes of each panel could be, by the secants on either side."""
+    gaps = np.diff(_NODES).reshape(-1, *[1] * (logs.ndim - 2))
+    slopes = np.diff(logs, axis=1) / gaps
+    from_left, from_right = logs[:, 1:-1] + slopes[:, :-1] * gaps[1:], logs[:, 1:-1] - slopes[:, 1:] * gaps[:-1]
+    inside = np.minimum(from_left[:, :-1], from_right[:, 1:])
+    heights = np.concatenate([from_right[:, :1], inside, from_left[:, -1:]], 1)
+    return np.where(np.isfinite(heights), heights, -np.inf).max(1)
 
 
-def _at_nodes(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    """The same for a few nodes at a time: an integral inside the kernel takes hundreds of its own for each."""
-    step = max(_AT_ONCE // max(t[0].size, 1), 1)
-    return np.concatenate([_on_line(kernel, t[first : first + step], low, high) for first in range(0, len(t), step)])
+def _measured(function: Callable[[Array], Array], left: Array, width: Array, noise: Array, wary: bool) -> _Panels:
+    """Panels of a log function. If `wary`, room for a peak between the nodes counts as error."""
+    offsets = left[:, None] + width[:, None] * _spread(_NODES, left.shape[1:])
+    logs = function(offsets.reshape(len(left) * len(_NODES), *left.shape[1:])).reshape(offsets.shape)
+    cliff, unknown = np.full(left.shape, -np.inf), np.isnan(logs)
+    if unknown.any():
+        logs = np.fmax(logs, -np.inf)
+        cliff = np.where(unknown[:, 1:] != unknown[:, :-1], np.maximum(logs[:, 1:], logs[:, :-1]), -np.inf).max(1)
+    top = logs.max(1)
+    values = np.exp(logs - np.where(top > -np.inf, top, 0)[:, None])
+    mean, *last = np.tensordot([_WEIGHTS, *_TO_CHEBYSHEV[-2:]], values, (1, 1))
+    log_error = top + np.log(np.maximum(abs(last[0]) + abs(last[1]) - 2 * noise, 0))
+    if wary:
+        hidden = _hidden_height(logs)
+        log_error = np.where(hidden > top + 2 + 20 * noise + 1e-9 * abs(top), hidden, log_error)
+    return _Panels(left, width, logs, top + np.log(mean * width), log_error + np.log(width), cliff)
 
 
-def _outwards(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    """The log integrand at nodes that lead outwards. Far out, what follows a very deep fall is rounding, and is 0."""
-    values = _at_nodes(kernel, t, low, high)
-    fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
-    return np.where(np.logical_or.accumulate(fallen) & (abs(t) > _FAR), -np.inf, values)
+def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Array, Array, bool]:
+    """The edges of the first panels; where the integral diverges; and whether there may be several peaks.
+
+    On each side the panels widen from the peak to the first rung beyond which the mass lies `depth` below the most.
+    """
+    steps = integrand.ladder[1]
+    masses = rungs + np.log(steps)
+    rises = rungs[:, 1:] > rungs[:, :-1] + 0.01 + 10 * integrand.noise + 1e-9 * abs(rungs[:, 1:])
+    counts = masses >= masses.max((0, 1)) - depth
+    diverges = (masses[:, -1] > masses.max((0, 1)) - 25).any(0)
+    counts[:, 1:] |= rises & (masses[:, 1:] > masses[:, :-1] + 1e-9 * abs(masses[:, 1:]))
+    shares = _spread(np.linspace(0, 1, 6 if integrand.inner else 9)[1:], integrand.shape)
+    edges = [np.zeros((1, *integrand.shape)), integrand.landmarks]
+    for way, side in zip((-1, 1), counts, strict=True):
+        beyond = np.where(side.any(0), len(steps) - side[::-1].argmax(0), 0)
+        reach = _pick(steps, np.minimum(beyond, len(steps) - 1))
+        edges.append(way * integrand.scale * np.sinh(shares * np.arcsinh(reach / integrand.scale)))
+    return np.sort(np.concatenate(edges), 0), diverges, bool(len(integrand.landmarks) or rises.any())
 
 
-def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
-    return steps.reshape(-1, *[1] * len(shape))
+def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Array:
+    """The log of the error that each panel may have. Those in the `tail` are measured against that tail's mass."""
+    if tail == 1:
+        return total - 18
+    order = np.argsort(-panels.left if upper else panels.left, 0)
+    shares = np.exp(np.take_along_axis(panels.log_mass, order, 0) - total)
+    before = np.concatenate([np.zeros_like(shares[:1]), shares[:-1].cumsum(0)])
+    return total - 21 + np.log(tail) * (np.take_along_axis(before, np.argsort(order, 0), 0) <= 2 * tail)
 
 
-def _pick(array: Array, index: Array) -> Array:
-    return np.take_along_axis(np.broadcast_to(array, (len(array), *index.shape)), index[None], 0)[0]
+def _integrated(
+    integrand: _Integrand, log_factor: Callable[[Array], Array] | None = None, tail: float = 1, upper: bool = False
+) -> tuple[_Panels, Array]:
+    """Panels that resolve the integrand, times a factor in the offset if one is given; and their log mass.
+
+    That is NaN where the integral diverges or was not resolved. The lower or `upper` `tail` is resolved on its own.
+    """
+
+    def function(offsets: Array) -> Array:
+        return integrand(offsets) + log_factor(offsets) if log_factor else integrand(offsets)
+
+    def measured(left: Array, width: Array) -> _Panels:
+        noise = np.maximum(integrand.noise_at(left), integrand.noise_at(left + width))
+        return _measured(function, left, width, noise, wary)
+
+    rungs = integrand.rungs
+    if log_factor:
+        rungs = np.fmax(rungs + np.stack([log_factor(side) for side in integrand.ladder]), -np.inf)
+    edges, failed, wary = _first_edges(integrand, rungs, 30 - np.log(tail))
+    panels, rounds = measured(edges[:-1], np.diff(edges, axis=0)), 16 if integrand.inner else 64
+    while True:
+        total = _log_sum(panels.log_mass)
+        at_cliff = panels.log_cliff > panels.logs.max((0, 1)) - 25 + np.log(tail)
+        failed = failed | ~np.isfinite(total) | (at_cliff & (panels.width < np.minimum(integrand.scale, 1))).any(0)
+        excess = np.where(at_cliff, np.inf, panels.log_error - _tolerances(panels, total, tail, upper))
+        excess = np.where(failed, -np.inf, excess)
+        count = int((excess > 0).sum(0).max(initial=0))
+        if not (count and rounds) or len(excess) > _MOST_PANELS:
+            return panels, np.where(failed | (_log_sum(excess) > 4), np.nan, total)
+        order = np.argsort(-excess, 0)
+        worst, kept, rounds = panels.take(order[:count]), panels.take(order[count:]), rounds - 1
+        half = worst.width / 2
+        halves = measured(np.concatenate([worst.left, worst.left + half]), np.concatenate([half, half]))
+        panels = _Panels(*map(np.concatenate, zip(kept, halves, strict=True)))
 
 
-def _peak(kernel: Callable, low: Array, high: Array) -> tuple[Array, Array]:
-    """Where the log integrand is greatest, and its value there; found when its neighbours are nearly as high."""
-    shape = np.shape(_on_line(kernel, np.zeros(1), low, high))
-    half = _spread(np.sinh(np.linspace(0, 24, 49)), shape) + np.zeros(shape)
-    below, above = (_outwards(kernel, side, low, high) for side in (-half, half))
-    grid, values = np.concatenate([-half[:0:-1], half]), np.concatenate([below[:0:-1], above])
-    for _ in range(24):
-        best = np.clip(values.argmax(0), 1, len(grid) - 2)
-        peak, top, left, right = _pick(grid, best), _pick(values, best), _pick(grid, best - 1), _pick(grid, best + 1)
-        if not (top - np.minimum(_pick(values, best - 1), _pick(values, best + 1)) > 0.5).any():
-            break
-        grid = left + (right - left) * _spread(np.linspace(0, 1, 17), shape)
-        values = _at_nodes(kernel, grid, low, high)
-    return peak, top
+def _converged(what: str, total: Array) -> Array:
+    if np.isnan(total).any():
+        raise ValueError(f"{what} could not be computed: its integral diverges, or is too irregular")
+    return total
 
 
-def _nodes(kernel: Callable, low: Array, high: Array, count: int) -> tuple[Array, Array]:
-    """Nodes on the line and their log weights: the trapezoid rule after t = peak + scale * sinh(s)."""
-    peak, top = _peak(kernel, low, high)
-    steps = _spread(2.0 ** np.arange(-44, 24), peak.shape) * (1 + abs(peak))
-    reach, scale = [], np.inf
-    for sign in (-1, 1):
-        drop = top - _outwards(kernel, peak + sign * steps, low, high)
-        scale = np.minimum(scale, _pick(steps, (drop > 0.5).argmax(0)))
-        last = len(steps) - (drop[::-1] < _NEGLIGIBLE).argmax(0)
-        reach.append(_pick(steps, np.minimum(last, len(steps) - 1)))
-    start, stop = -np.arcsinh(reach[0] / scale), np.arcsinh(reach[1] / scale)
-    s = start + (stop - start) * _spread(np.linspace(0, 1, count), peak.shape)
-    t = peak + scale * np.sinh(s)
-    return t, _at_nodes(kernel, t, low, high) + np.log(scale * np.cosh(s) * (stop - start) / (count - 1))
+def _resolved(what: str, integrand: _Smoothed, **options: Array) -> tuple[_Panels, Array]:
+    """`_integrated`, for a ratio of integrals. It raises unless the result is right to the quadrature's accuracy."""
+    panels, total = _integrated(integrand, **options)
+    shares = np.exp(panels.log_mass - _converged(what, total))
+    if ((shares * integrand.noise_at(panels.left + panels.width / 2)).sum(0) > 1e-6 * np.maximum(abs(total), 1)).any():
+        raise ValueError(f"{what} could not be computed: rounding hides the shape of the density at these parameters")
+    return panels, total
 
 
-def _beyond(kernel: Callable, t: Array, weights: Array, low: Array, high: Array) -> Array:
-    """About the log of what is left out before the first node that counts. Far out, an edge may be the floats' own."""
-    first = np.isfinite(weights).argmax(0)
-    edge = _pick(t, first)
-    return np.where(abs(edge) > _FAR, _on_line(kernel, edge, low, high), _pick(weights, first))
+def _log_integral(kernel: Callable[..., Array], low: Array, high: Array, inner: bool = False) -> Array:
+    """The log of the integral of exp(kernel).
+
+    Where an `inner` integral fails it is NaN, and the outer one raises if that is where it has mass.
+    """
+    integrand = _Integrand(kernel, low, high, inner)
+    total = _integrated(integrand)[1] + integrand.top
+    return total if inner else _converged("a normalising constant", total)
 
 
-def _log_integral(kernel: Callable, low: Array, high: Array, inner: bool = False) -> Array:
-    """The log of the integral of exp(kernel). An `inner` integral leaves the test of convergence to the outer one."""
-    for count in (257, 1025, 4097):
-        t, weights = _nodes(kernel, low, high, count)
-        total = _log_sum(weights)
-        if inner:
-            return total
-        error = abs(_log_sum(weights[::2]) + np.log(2) - total)
-        ends = [_beyond(kernel, t[::way], weights[::way], low, high) for way in (1, -1)]
-        resolved = abs(total) < 1e15  # beyond this, a peak may be no more than where the kernel overflows
-        if (resolved & (error < 1e-7 + 1e-13 * abs(total)) & (np.maximum(*ends) < total - 16)).all():
-            return total
-    raise ValueError("a normalising constant could not be computed: its integral diverges, or is too irregular")
-
-
-def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> tuple[Array, Array]:
-    """The values of a discrete variable that carry its mass, and their log weights."""
-    anchor = next((end for end in (low, high) if end is not None), 0.0)
-    shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
-    bounded = low is not None and high is not None
-    count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 24:
-        steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
-        points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
-        if among is not None:
-            points = np.reshape(among, (-1, *[1] * len(shape)))
-        weights = np.broadcast_to(kernel(points), (len(points), *shape))
-        weights = np.where(np.isnan(weights) | (points > high if bounded else False), -np.inf, weights)
-        loose = [weights[way] for way, end in ((0, low), (-1, high)) if end is None]
-        if all((end < weights.max(0) - _NEGLIGIBLE).all() for end in loose):
-            return np.broadcast_to(points, weights.shape), weights
-        count *= 4
-    raise ValueError("a discrete law has too many values to enumerate")
-
-
-def _log_series(kernel: Callable, low: Array, high: Array, among: Array = None) -> Array:
-    return _log_sum(_lattice(kernel, low, high, among)[1])
+def _log_mean(kernel: Callable[..., Array], log_factor: Callable[..., Array], low: Array, high: Array) -> Array:
+    """The log of the mean of a factor, under the density in proportion to exp(kernel). Both take the same arguments."""
+    shape = np.shape(kernel(*_chart(np.zeros(1), low, high)[:3]))
+    factor = _OnLine(lambda t: log_factor(*_chart(t, low, high)[:3]), shape)
+    integrand = _Smoothed(lambda *point: kernel(*point) + np.zeros(factor.shape), low, high)
+    weighted = _resolved("a predictive density", integrand, log_factor=lambda offsets: factor(integrand.peak + offsets))
+    return weighted[1] - _resolved("a normalising constant", integrand)[1]

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.codegen.support.continuous_laws import _draw
 from workbench.codegen.support.inputs import Array
+from workbench.codegen.support.law_interface import _draw
 
 
 class _Running:

@@ -1,8 +1,12 @@
 """Paths in a binary tree: as the cell in which each ends, and as the turn (1 left, 2 right) taken at each node."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from workbench.codegen.support.enumerated_laws import _cells_of, _read
 from workbench.codegen.support.inputs import Array, _float
+from workbench.codegen.support.law_interface import _Law
 from workbench.codegen.support.reductions import _Rows
 
 
@@ -49,3 +53,24 @@ def _turn_counts(cells: Array, rows: _Rows, size: int) -> Array:
         start, stop = 1 << (level - 1), min(1 << level, size + 1)
         counts[start:stop] = counts[2 * start : 2 * stop].reshape(-1, 2).sum(1)
     return counts[2:].reshape(-1, 2).T
+
+
+def _walked(rng: np.random.Generator, leading: tuple[int, ...], size: int, *laws: Callable[..., _Law]) -> Array:
+    """Draws of the cell in which a path ends, at a cost of its depth each.
+
+    The laws are those of `_chain`, and read no turn but the parent's. So each node's chance of turning right can be
+    asked once, on turns that all lead to left children, or all to right ones.
+    """
+    positions, parts = np.arange(1.0, size + 1), []
+    for number, law in enumerate(laws[:size]):
+        here = positions[number:] if number == len(laws) - 1 else positions[number : number + 1]
+        as_left, as_right = (law(here, np.full(size, turn)).mean() for turn in (1.0, 2.0))
+        parts.append(np.where(here % 2 == 0, as_left, as_right) - 1)
+    batch = np.broadcast_shapes(*[part.shape[:-1] for part in parts])
+    chances = np.concatenate([np.broadcast_to(part, (*batch, part.shape[-1])) for part in parts], -1)
+    chances = np.ascontiguousarray(np.moveaxis(chances[..., None], -2, 0))
+    nodes, cells = np.ones((*leading, 1), np.intp), _cells_of(chances)
+    for _ in range(size.bit_length()):
+        right = rng.random(nodes.shape) < _read(chances, np.minimum(nodes, size) - 1, cells)
+        nodes = np.where(nodes <= size, 2 * nodes + right, nodes)
+    return _cells(nodes[..., 0], size)
