@@ -573,6 +573,45 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
     return array.reshape(shape)
 
 
+def _sum(values: Array) -> Array:
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
+
+
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
+def _log_expm1(exponent: Array) -> Array:
+    """log |exp(exponent) - 1|."""
+    gap = -abs(exponent)
+    return np.maximum(exponent, 0) + np.where(gap < -1, np.log1p(-np.exp(gap)), np.log(-np.expm1(gap)))
+
+
+def _log1p_rest(x: Array) -> Array:
+    """log(1 + x) - x, to full relative accuracy near 0."""
+    series = -x * x * (1 / 2 - x * (1 / 3 - x * (1 / 4 - x * (1 / 5 - x * (1 / 6 - x * (1 / 7 - x / 8))))))
+    return np.where(abs(x) < 0.01, series, np.log1p(x) - x)
+
+
+def _expm1_rest(x: Array) -> Array:
+    """exp(x) - 1 - x, to full relative accuracy near 0."""
+    series = x * x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x / 5040)))))
+    return np.where(abs(x) < 0.01, series, np.expm1(x) - x)
+
+
+def _redone(values: Array, doubtful: Array, formula: Callable[..., Array], *parameters: Array) -> Array:
+    """The values, with those that are doubtful computed again by a slower formula in the parameters."""
+    if not np.count_nonzero(doubtful):
+        return values
+    values, doubtful, *spread = np.broadcast_arrays(values, doubtful, *parameters)
+    values = np.array(values, np.result_type(values, float))
+    values[doubtful] = formula(*[np.asarray(parameter[doubtful], float) for parameter in spread])
+    return values
+
+
 def _finite(name: str, values: Array) -> Array:
     if not np.isfinite(values).all():
         raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
@@ -607,6 +646,42 @@ def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
     """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
     leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
     return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+def _positions(name: str, index: Array, size: int) -> Array:
+    array = _array(name, index)
+    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
+        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
+    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+    if len(np.unique(positions)) < len(positions):
+        raise ValueError(f"{name} has a position twice")
+    return positions
+
+
+class _Selection:
+    """Keeps the coordinates at some positions."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        self.kept = _positions("index", index, size)
+        self.size = len(self.kept)
+
+    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
+        return values[..., self.kept[start - 1 :] - (start - 1)]
+
+    def matrix(self, values: Array) -> Array:
+        return values[..., self.kept[:, None], self.kept]
+
+    def labels(self, labels: Array) -> Array:
+        raise ValueError("a label has no image when coordinates are deleted")
+
+
+class _Truncation(_Selection):
+    """Keeps the first coordinates."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        if _whole("index", index, 1) > size:
+            raise ValueError(f"index is {index}, but there are only {size} coordinates")
+        super().__init__(np.arange(index), size)
 
 
 _BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
@@ -735,56 +810,51 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
-def _sum(values: Array) -> Array:
-    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
-        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
-    return np.einsum("...j->...", values)[..., None]
+def _stirling_rest(x: Array) -> Array:
+    """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
+    plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
+    inverse = 1 / _float(x)
+    square = inverse * inverse
+    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680 - square / 1188))))
+    return np.where(x < 15, plain, series)
+
+
+def _deviance(count: Array, mean: Array) -> Array:
+    """count log(count/mean) + mean - count, which is never negative, and is small where the two are close."""
+    excess = (mean - _float(count)) / count
+    apart = _times(count, np.log(count) - np.log(mean)) + (mean - count)
+    return np.where(abs(excess) < 0.9, -count * _log1p_rest(excess), apart)
+
+
+def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    """log(x^a rest^b / B(a, b)) for rest = 1 - x: the log density of the log odds of x under Beta(a, b)."""
+    total = a + b
+    peak = (np.log(a) + np.log(b / total / (2 * math.pi))) / 2
+    rests = _stirling_rest(total) - _stirling_rest(a) - _stirling_rest(b)
+    return peak + rests - _deviance(a, total * x) - _deviance(b, total * rest)
 
 
 def _log_rising(start: Array, steps: Array) -> Array:
-    """log Gamma(start + steps) - log Gamma(start), without cancellation when `start` is large."""
+    """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
-    if (start < 1e4) if isinstance(start, float) else not np.count_nonzero(start >= 1e4):
+    if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
         return plain
+    start = _float(start)
     stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
-    return np.where(np.minimum(start, end) >= 1e4, stirling, plain)
+    logs = np.where(np.minimum(start, end) >= 1e4, stirling, plain)
+    mirrored = (start <= 0) & (end < 1) & (steps == np.floor(steps))
+    return _redone(logs, mirrored, _log_rising, 1 - end, steps)
 
 
-def _positions(name: str, index: Array, size: int) -> Array:
-    array = _array(name, index)
-    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
-        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
-    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
-    if len(np.unique(positions)) < len(positions):
-        raise ValueError(f"{name} has a position twice")
-    return positions
+def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
+    """The steps on a first axis, before axes of the given shape."""
+    return np.broadcast_to(steps.reshape(-1, *[1] * len(shape)), (len(steps), *shape))
 
 
-class _Selection:
-    """Keeps the coordinates at some positions."""
-
-    def __init__(self, index: Any, size: int) -> None:
-        self.kept = _positions("index", index, size)
-        self.size = len(self.kept)
-
-    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
-        return values[..., self.kept[start - 1 :] - (start - 1)]
-
-    def matrix(self, values: Array) -> Array:
-        return values[..., self.kept[:, None], self.kept]
-
-    def labels(self, labels: Array) -> Array:
-        raise ValueError("a label has no image when coordinates are deleted")
-
-
-class _Truncation(_Selection):
-    """Keeps the first coordinates."""
-
-    def __init__(self, index: Any, size: int) -> None:
-        if _whole("index", index, 1) > size:
-            raise ValueError(f"index is {index}, but there are only {size} coordinates")
-        super().__init__(np.arange(index), size)
+def _pick(array: Array, index: Array) -> Array:
+    """For each entry of `index`, the array's entry at that position on its first axis."""
+    return np.take_along_axis(array, index[None], 0)[0]
 
 
 def _order(size: int) -> int:
@@ -807,41 +877,154 @@ class _Subgraph(_Truncation):
         return np.array(values[..., : _order(self.size)])
 
 
-_NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
+_MOST_VALUES = 1 << 24
 
 
-def _log_sum(logs: Array) -> Array:
-    top = np.nan_to_num(logs.max(0), neginf=0)
-    return top + np.log(np.exp(logs - top).sum(0))
+def _lattice(
+    kernel: Callable[[Array], Array], low: Array, high: Array, among: Array = None, power: int = 0, depth: float = 25.0
+) -> tuple[Array, Array]:
+    """The values of a discrete variable that carry its mass, and their log weights. `among` lists them, if given.
 
-
-def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> tuple[Array, Array]:
-    """The values of a discrete variable that carry its mass, and their log weights."""
+    Towards an infinite end, what is left out of the moment of that `power` is below exp(-depth) of the largest weight.
+    """
     anchor = next((end for end in (low, high) if end is not None), 0.0)
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
+
+    def weighed(points: Array) -> Array:
+        return np.fmax(np.broadcast_to(kernel(points), (len(points), *shape)), -np.inf)
+
+    if among is not None:
+        points = _spread(np.array(among, float).ravel(), shape)
+        return points, weighed(points)
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 24:
-        steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
-        points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
-        if among is not None:
-            points = np.reshape(among, (-1, *[1] * len(shape)))
-        weights = np.broadcast_to(kernel(points), (len(points), *shape))
-        weights = np.where(np.isnan(weights) | (points > high if bounded else False), -np.inf, weights)
-        loose = [weights[way] for way, end in ((0, low), (-1, high)) if end is None]
-        if all((end < weights.max(0) - _NEGLIGIBLE).all() for end in loose):
-            return np.broadcast_to(points, weights.shape), weights
+    while count * math.prod(shape) <= _MOST_VALUES:
+        first = 0 if low is not None else count // 2 if high is None else count - 1
+        points = anchor + _spread(np.arange(count, dtype=float) - first, shape)
+        if bounded:
+            return points, np.where(points > high, -np.inf, weighed(points))
+        weights = weighed(points)
+        beyond = _spread(np.rint(np.geomspace(max(count - 1 - first, first - 1), 1e12, 256)), shape)
+        tails = [weighed(anchor + way * beyond) for way, end in ((-1, low), (1, high)) if end is None]
+        if (np.max(tails, 0) + (power + 1) * np.log(beyond) < weights.max(0) - depth).all():
+            return points, weights
         count *= 4
-    raise ValueError("a discrete law has too many values to enumerate")
+    raise ValueError("a sum over the values of a discrete law diverges, or has too many terms to enumerate")
+
+
+_LARGE_SHAPE = 1e4
+
+
+_DEEP_TAIL = 200.0  # about minus the log of a tail
+
+
+def _log_descent(slope: Array, curvature: Array, bend: Callable[[Array], Array]) -> Array:
+    """The log of the integral of exp(-slope s - bend(s)) over s > 0, where bend(s) is about curvature s^2 / 2."""
+    reach = 90 / (slope + np.hypot(slope, math.sqrt(90) * np.sqrt(curvature)))  # the exponent is about -45 there
+    nodes, weights = scipy.special.roots_sh_legendre(28)
+    s = nodes[:, None] * reach
+    return np.log(reach) + np.log(weights @ np.exp(-slope * s - bend(s)))
+
+
+def _log_beta_descent(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    """The log of the incomplete beta integral on the side of x away from the mean, divided by x^a rest^b."""
+    slope = b * x - a * rest
+    away = np.where(slope < 0, -1.0, 1.0)
+
+    def bend(s: Array) -> Array:
+        return (a + b) * np.log1p(rest * _expm1_rest(-away * x * s) + x * _expm1_rest(away * rest * s))
+
+    return _log_descent(abs(slope), (a + b) * x * rest, bend)
+
+
+def _beta_is_hard(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    depth = _deviance(a, (a + b) * x) + _deviance(b, (a + b) * rest)
+    least = np.minimum(a, b)
+    return (least > 0) & (x > 0) & (rest > 0) & ((least > _LARGE_SHAPE) | (depth > _DEEP_TAIL))
+
+
+def _both_tails(log_tail: Array, is_lower: Array) -> tuple[Array, Array]:
+    other = _log_expm1(log_tail)
+    return np.where(is_lower, log_tail, other), np.where(is_lower, other, log_tail)
+
+
+def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, Array]:
+    """The logs of the probabilities below and above x under Beta(a, b). `rest` is 1 - x, which may be more exact."""
+    hard, mirrored = _beta_is_hard(a, b, x, rest), rest < x
+    easy = np.where(mirrored, b, a), np.where(mirrored, a, b), np.where(hard, 0.0, np.minimum(x, rest))
+    near, far = scipy.special.betainc(*easy), scipy.special.betaincc(*easy)
+    log_tail = np.log(np.minimum(near, far))
+    log_tail = _redone(log_tail, hard, lambda *at: _log_beta_front(*at) + _log_beta_descent(*at), a, b, x, rest)
+    return _both_tails(log_tail, np.where(hard, b * x < a * rest, (near < far) != mirrored))
+
+
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+
+    below: float
+    above: float
+
+    def mirrored(self) -> "_Level":
+        return _Level(self.above, self.below)
+
+    def normal(self) -> float:
+        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.below < self.above:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
+
+
+def _level(level: float) -> _Level:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return _Level(float(level), 1 - float(level))
+
+
+def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
+    """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
+
+    def by_bisection(*parameters: Array) -> Array:
+        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+        for _ in range(64):
+            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            middle, step = middle + np.where(reached, -step, step), step / 2
+        return np.sinh(middle)
+
+    margin = 1e-12 * (1 + abs(guess))
+    before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
+    return _redone(guess, before | ~after, by_bisection, *parameters)
+
+
+def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
+    """The log odds of a quantile of Beta(a, b)."""
+
+    def log_tails(t: Array, a: Array, b: Array) -> Array:
+        near, far = np.where(t < 0, a, b), np.where(t < 0, b, a)
+        power = _log_rising(far, near) - scipy.special.gammaln(near + 1) - near * abs(t)
+        inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
+        return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
+
+    if level.above < level.below:
+        return -_logit_beta_quantile(b, a, level.mirrored())
+    a, b = np.broadcast_arrays(_float(a), _float(b))
+    level_or_nan = np.where((np.minimum(a, b) < 1e7) & (level.below > 1e-30), level.below, np.nan)  # else SciPy is slow
+    share, rest = scipy.special.betaincinv(a, b, level_or_nan), scipy.special.betainccinv(b, a, level_or_nan)
+    guess = np.log(share) - np.log(rest) if level.below else np.full(a.shape, -1e308)
+    return _checked_quantile(log_tails, level, guess, a, b) if level.below else guess
 
 
 _TINY = float(np.finfo(float).tiny)
 
 
 class _Law:
-    """A law whose summaries are those of its scipy.stats object."""
+    """A law with array parameters. `sample` takes the whole shape of its result."""
 
-    def __init__(self, *parameters: Any) -> None:
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
         self.parameters = parameters
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
@@ -853,32 +1036,45 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> Any:
+    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
         """The family's name in scipy.stats, its shape parameters, location and scale."""
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        name, shapes, loc, scale = self.scipy()
-        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
-        scale = 1 if scale is None else scale
-        return scale**2 * standard if method == "var" else loc + scale * standard
+        return None
 
     def mean(self) -> Array:
-        return self._ask("mean")
+        raise NotImplementedError
 
     def variance(self) -> Array:
-        return self._ask("var")
+        raise NotImplementedError
 
-    def quantile(self, level: float) -> Array:
-        return self._ask("ppf", level)
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
         return np.log(self.sample(rng, shape))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
 
 
-def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
+@np.errstate(all="ignore")
+def _draw(law: _Law, rng: np.random.Generator, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf if log else np.isfinite(draws)).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values: its law does not fit in float64")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arguments: _Level) -> list[Array]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
+def _log_gamma_draws(rng: np.random.Generator, a: Array, shape: tuple[int, ...]) -> Array:
     """Logs of gamma draws, which stay exact where the draws themselves underflow."""
     return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
 
@@ -886,7 +1082,9 @@ def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
 class _Beta(_Law):
     """Parameters: a, b."""
 
-    def scipy(self) -> Any:
+    ends = (0, 1)
+
+    def scipy(self) -> Array:
         return "beta", self.parameters, 0.0, 1.0
 
     def mean(self) -> Array:
@@ -896,79 +1094,83 @@ class _Beta(_Law):
         a, b = self.parameters
         return a / (a + b) * (b / (a + b)) / (a + b + 1)
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def quantile(self, level: _Level) -> Array:
+        a, b = self.parameters
+        return np.exp(-np.logaddexp(0, -_logit_beta_quantile(a, b, level)))
+
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         a, b = self.parameters
         return -np.logaddexp(0, _log_gamma_draws(rng, b, shape) - _log_gamma_draws(rng, a, shape))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
 
 
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
+def _cells_of(table: Array) -> Array:
+    """A number for each member of the batch that stands after a table's first axis."""
+    return np.arange(table[0].size).reshape(table.shape[1:])
 
 
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
-    return draws
+def _read(table: Array, index: Array, cells: Array) -> Array:
+    """For each index and cell, the table's entry at that position on its first axis, in that member of its batch."""
+    return table.reshape(len(table), table[0].size)[index, cells]
 
 
-@np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
-    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
-    if question == "frozen":
-        return [law.frozen(shape) for law, shape in laws]
-    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
-    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
-
-
-def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
-    """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
-    cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
-
-    def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), cells.size)[index, cells]
-
-    shape = np.broadcast_shapes(np.shape(levels), cells.shape)
+def _search(cumulative: Array, levels: Array, cells: Array) -> Array:
+    """For each level, the first position at which its cell's column of `cumulative` reaches it."""
+    shape, cumulative = np.broadcast_shapes(np.shape(levels), cells.shape), np.ascontiguousarray(cumulative)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
     for _ in range(len(cumulative).bit_length()):
         middle = (low + high) // 2
-        reached = read(cumulative, middle) >= levels
+        reached = _read(cumulative, middle, cells) >= levels
         low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
-    return high, read
+    return high
+
+
+def _normalised(logs: Array) -> Array:
+    """Probabilities along the first axis. Dividing, unlike subtracting a log total, makes them sum to 1."""
+    top = logs.max(0)
+    if not np.isfinite(top).all():
+        raise ValueError("a discrete law has no value of finite, positive weight at these parameter values")
+    weights = np.exp(logs - top)
+    return weights / weights.sum(0)
 
 
 class _Enumerated(_Law):
     """A discrete law, value by value. Parameters: log kernel, least and greatest value, and perhaps all values."""
 
-    def _weighted(self) -> tuple[Array, Array]:
-        points, logs = _lattice(*self.parameters)
-        return points, np.exp(logs - _log_sum(logs))
+    def _weighted(self, power: int = 0, depth: float = 25.0) -> tuple[Array, Array]:
+        """The values that count for the moment of this power, and their probabilities."""
+        kernel, low, high, *among = self.parameters
+        points, logs = _lattice(kernel, low, high, among[0] if among else None, power, depth)
+        return points, _normalised(logs)
 
-    def _inverse(self, levels: Array) -> Array:
-        points, weights = self._weighted()
-        cumulative = weights.cumsum(0)
-        index, read = _search(cumulative / cumulative[-1], levels)
-        return read(points, index)
+    def mean(self) -> Array:
+        points, weights = self._weighted(1, 20.0)
+        return (weights * points).sum(0)
 
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        if method == "ppf":
-            return self._inverse(*arguments)
-        points, weights = self._weighted()
-        mean = np.where(weights > 0, weights * points, 0).sum(0)
-        return mean if method == "mean" else np.where(weights > 0, weights * (points - mean) ** 2, 0).sum(0)
+    def variance(self) -> Array:
+        points, weights = self._weighted(2, 20.0)
+        offsets = points - _pick(points, weights.argmax(0))
+        return (weights * (offsets - (weights * offsets).sum(0)) ** 2).sum(0)
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def quantile(self, level: _Level) -> Array:
+        points, weights = self._weighted(0, 20.0 - np.log(min(level)))
+        if level.below < level.above:
+            return _pick(points, (weights.cumsum(0) < level.below * (1 - 1e-14)).sum(0))
+        return _pick(points, (weights[:0:-1].cumsum(0) > level.above * (1 + 1e-14)).sum(0))
+
+    def _by_table(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        points, weights = self._weighted(0, 20.0)
+        cumulative, cells = weights.cumsum(0), _cells_of(weights)
+        return _read(points, _search(cumulative / cumulative[-1], 1 - rng.random(shape), cells), cells)
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         kernel, low, high, *among = self.parameters
         count = 0 if among or low is None or high is None else int(np.max(high - low, initial=0)) + 1
-        if count == 0 or count * np.size(kernel(low + np.zeros(1))) < 1 << 22:
-            return self._inverse(1 - rng.random(shape))
-        draws, best = np.zeros(shape), np.full(shape, -np.inf)
+        if count == 0 or count * (batch := np.size(kernel(low + np.zeros(1)))) < 1 << 22 or batch == 1:
+            return self._by_table(rng, shape)
+        draws, best = np.full(shape, np.nan), np.full(shape, -np.inf)
         for step in range(count):  # a table would be too large: keep the value that wins a race of exponentials
             score = kernel(low + np.full(1, step)) - np.log(rng.standard_exponential(shape))
             wins = (score > best) & (low + step <= high)
@@ -979,10 +1181,10 @@ class _Enumerated(_Law):
 class _Geometric(_Enumerated):
     """A law on a range whose consecutive terms are in one ratio. The log of that ratio is given first."""
 
-    def __init__(self, log_ratio: Array, *parameters: Any) -> None:
+    def __init__(self, log_ratio: Array, *parameters: Array) -> None:
         self.log_ratio, self.parameters = log_ratio, parameters
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         _, low, high = self.parameters
         decay = np.minimum(-abs(self.log_ratio), -1e-100)
         steps = np.floor(np.log1p(rng.random(shape) * np.expm1(decay * (high - low + 1))) / decay)

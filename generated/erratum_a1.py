@@ -571,6 +571,12 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
     return array.reshape(shape)
 
 
+def _sum(values: Array) -> Array:
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
+
+
 def _finite(name: str, values: Array) -> Array:
     if not np.isfinite(values).all():
         raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
@@ -605,6 +611,33 @@ def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
     """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
     leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
     return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+def _positions(name: str, index: Array, size: int) -> Array:
+    array = _array(name, index)
+    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
+        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
+    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+    if len(np.unique(positions)) < len(positions):
+        raise ValueError(f"{name} has a position twice")
+    return positions
+
+
+class _Selection:
+    """Keeps the coordinates at some positions."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        self.kept = _positions("index", index, size)
+        self.size = len(self.kept)
+
+    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
+        return values[..., self.kept[start - 1 :] - (start - 1)]
+
+    def matrix(self, values: Array) -> Array:
+        return values[..., self.kept[:, None], self.kept]
+
+    def labels(self, labels: Array) -> Array:
+        raise ValueError("a label has no image when coordinates are deleted")
 
 
 _BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
@@ -733,74 +766,85 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
-def _sum(values: Array) -> Array:
-    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
-        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
-    return np.einsum("...j->...", values)[..., None]
+def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
+    """The steps on a first axis, before axes of the given shape."""
+    return np.broadcast_to(steps.reshape(-1, *[1] * len(shape)), (len(steps), *shape))
 
 
-def _positions(name: str, index: Array, size: int) -> Array:
-    array = _array(name, index)
-    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
-        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
-    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
-    if len(np.unique(positions)) < len(positions):
-        raise ValueError(f"{name} has a position twice")
-    return positions
+def _pick(array: Array, index: Array) -> Array:
+    """For each entry of `index`, the array's entry at that position on its first axis."""
+    return np.take_along_axis(array, index[None], 0)[0]
 
 
-class _Selection:
-    """Keeps the coordinates at some positions."""
-
-    def __init__(self, index: Any, size: int) -> None:
-        self.kept = _positions("index", index, size)
-        self.size = len(self.kept)
-
-    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
-        return values[..., self.kept[start - 1 :] - (start - 1)]
-
-    def matrix(self, values: Array) -> Array:
-        return values[..., self.kept[:, None], self.kept]
-
-    def labels(self, labels: Array) -> Array:
-        raise ValueError("a label has no image when coordinates are deleted")
+_MOST_VALUES = 1 << 24
 
 
-_NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
+def _lattice(
+    kernel: Callable[[Array], Array], low: Array, high: Array, among: Array = None, power: int = 0, depth: float = 25.0
+) -> tuple[Array, Array]:
+    """The values of a discrete variable that carry its mass, and their log weights. `among` lists them, if given.
 
-
-def _log_sum(logs: Array) -> Array:
-    top = np.nan_to_num(logs.max(0), neginf=0)
-    return top + np.log(np.exp(logs - top).sum(0))
-
-
-def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> tuple[Array, Array]:
-    """The values of a discrete variable that carry its mass, and their log weights."""
+    Towards an infinite end, what is left out of the moment of that `power` is below exp(-depth) of the largest weight.
+    """
     anchor = next((end for end in (low, high) if end is not None), 0.0)
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
+
+    def weighed(points: Array) -> Array:
+        return np.fmax(np.broadcast_to(kernel(points), (len(points), *shape)), -np.inf)
+
+    if among is not None:
+        points = _spread(np.array(among, float).ravel(), shape)
+        return points, weighed(points)
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 24:
-        steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
-        points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
-        if among is not None:
-            points = np.reshape(among, (-1, *[1] * len(shape)))
-        weights = np.broadcast_to(kernel(points), (len(points), *shape))
-        weights = np.where(np.isnan(weights) | (points > high if bounded else False), -np.inf, weights)
-        loose = [weights[way] for way, end in ((0, low), (-1, high)) if end is None]
-        if all((end < weights.max(0) - _NEGLIGIBLE).all() for end in loose):
-            return np.broadcast_to(points, weights.shape), weights
+    while count * math.prod(shape) <= _MOST_VALUES:
+        first = 0 if low is not None else count // 2 if high is None else count - 1
+        points = anchor + _spread(np.arange(count, dtype=float) - first, shape)
+        if bounded:
+            return points, np.where(points > high, -np.inf, weighed(points))
+        weights = weighed(points)
+        beyond = _spread(np.rint(np.geomspace(max(count - 1 - first, first - 1), 1e12, 256)), shape)
+        tails = [weighed(anchor + way * beyond) for way, end in ((-1, low), (1, high)) if end is None]
+        if (np.max(tails, 0) + (power + 1) * np.log(beyond) < weights.max(0) - depth).all():
+            return points, weights
         count *= 4
-    raise ValueError("a discrete law has too many values to enumerate")
+    raise ValueError("a sum over the values of a discrete law diverges, or has too many terms to enumerate")
+
+
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+
+    below: float
+    above: float
+
+    def mirrored(self) -> "_Level":
+        return _Level(self.above, self.below)
+
+    def normal(self) -> float:
+        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.below < self.above:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
+
+
+def _level(level: float) -> _Level:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return _Level(float(level), 1 - float(level))
 
 
 _TINY = float(np.finfo(float).tiny)
 
 
 class _Law:
-    """A law whose summaries are those of its scipy.stats object."""
+    """A law with array parameters. `sample` takes the whole shape of its result."""
 
-    def __init__(self, *parameters: Any) -> None:
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
         self.parameters = parameters
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
@@ -812,47 +856,37 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> Any:
+    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
         """The family's name in scipy.stats, its shape parameters, location and scale."""
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        name, shapes, loc, scale = self.scipy()
-        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
-        scale = 1 if scale is None else scale
-        return scale**2 * standard if method == "var" else loc + scale * standard
+        return None
 
     def mean(self) -> Array:
-        return self._ask("mean")
+        raise NotImplementedError
 
     def variance(self) -> Array:
-        return self._ask("var")
+        raise NotImplementedError
 
-    def quantile(self, level: float) -> Array:
-        return self._ask("ppf", level)
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
         return np.log(self.sample(rng, shape))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
 
 
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
-
-
 @np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+def _draw(law: _Law, rng: np.random.Generator, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
     draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    if not (draws < np.inf if log else np.isfinite(draws)).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values: its law does not fit in float64")
     return draws
 
 
 @np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arguments: _Level) -> list[Array]:
     """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
     if question == "frozen":
         return [law.frozen(shape) for law, shape in laws]
@@ -860,48 +894,71 @@ def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *argument
     return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
 
 
-def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
-    """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
-    cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
+def _cells_of(table: Array) -> Array:
+    """A number for each member of the batch that stands after a table's first axis."""
+    return np.arange(table[0].size).reshape(table.shape[1:])
 
-    def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), cells.size)[index, cells]
 
-    shape = np.broadcast_shapes(np.shape(levels), cells.shape)
+def _read(table: Array, index: Array, cells: Array) -> Array:
+    """For each index and cell, the table's entry at that position on its first axis, in that member of its batch."""
+    return table.reshape(len(table), table[0].size)[index, cells]
+
+
+def _search(cumulative: Array, levels: Array, cells: Array) -> Array:
+    """For each level, the first position at which its cell's column of `cumulative` reaches it."""
+    shape, cumulative = np.broadcast_shapes(np.shape(levels), cells.shape), np.ascontiguousarray(cumulative)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
     for _ in range(len(cumulative).bit_length()):
         middle = (low + high) // 2
-        reached = read(cumulative, middle) >= levels
+        reached = _read(cumulative, middle, cells) >= levels
         low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
-    return high, read
+    return high
+
+
+def _normalised(logs: Array) -> Array:
+    """Probabilities along the first axis. Dividing, unlike subtracting a log total, makes them sum to 1."""
+    top = logs.max(0)
+    if not np.isfinite(top).all():
+        raise ValueError("a discrete law has no value of finite, positive weight at these parameter values")
+    weights = np.exp(logs - top)
+    return weights / weights.sum(0)
 
 
 class _Enumerated(_Law):
     """A discrete law, value by value. Parameters: log kernel, least and greatest value, and perhaps all values."""
 
-    def _weighted(self) -> tuple[Array, Array]:
-        points, logs = _lattice(*self.parameters)
-        return points, np.exp(logs - _log_sum(logs))
+    def _weighted(self, power: int = 0, depth: float = 25.0) -> tuple[Array, Array]:
+        """The values that count for the moment of this power, and their probabilities."""
+        kernel, low, high, *among = self.parameters
+        points, logs = _lattice(kernel, low, high, among[0] if among else None, power, depth)
+        return points, _normalised(logs)
 
-    def _inverse(self, levels: Array) -> Array:
-        points, weights = self._weighted()
-        cumulative = weights.cumsum(0)
-        index, read = _search(cumulative / cumulative[-1], levels)
-        return read(points, index)
+    def mean(self) -> Array:
+        points, weights = self._weighted(1, 20.0)
+        return (weights * points).sum(0)
 
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        if method == "ppf":
-            return self._inverse(*arguments)
-        points, weights = self._weighted()
-        mean = np.where(weights > 0, weights * points, 0).sum(0)
-        return mean if method == "mean" else np.where(weights > 0, weights * (points - mean) ** 2, 0).sum(0)
+    def variance(self) -> Array:
+        points, weights = self._weighted(2, 20.0)
+        offsets = points - _pick(points, weights.argmax(0))
+        return (weights * (offsets - (weights * offsets).sum(0)) ** 2).sum(0)
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def quantile(self, level: _Level) -> Array:
+        points, weights = self._weighted(0, 20.0 - np.log(min(level)))
+        if level.below < level.above:
+            return _pick(points, (weights.cumsum(0) < level.below * (1 - 1e-14)).sum(0))
+        return _pick(points, (weights[:0:-1].cumsum(0) > level.above * (1 + 1e-14)).sum(0))
+
+    def _by_table(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        points, weights = self._weighted(0, 20.0)
+        cumulative, cells = weights.cumsum(0), _cells_of(weights)
+        return _read(points, _search(cumulative / cumulative[-1], 1 - rng.random(shape), cells), cells)
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         kernel, low, high, *among = self.parameters
         count = 0 if among or low is None or high is None else int(np.max(high - low, initial=0)) + 1
-        if count == 0 or count * np.size(kernel(low + np.zeros(1))) < 1 << 22:
-            return self._inverse(1 - rng.random(shape))
-        draws, best = np.zeros(shape), np.full(shape, -np.inf)
+        if count == 0 or count * (batch := np.size(kernel(low + np.zeros(1)))) < 1 << 22 or batch == 1:
+            return self._by_table(rng, shape)
+        draws, best = np.full(shape, np.nan), np.full(shape, -np.inf)
         for step in range(count):  # a table would be too large: keep the value that wins a race of exponentials
             score = kernel(low + np.full(1, step)) - np.log(rng.standard_exponential(shape))
             wins = (score > best) & (low + step <= high)
@@ -912,10 +969,10 @@ class _Enumerated(_Law):
 class _Geometric(_Enumerated):
     """A law on a range whose consecutive terms are in one ratio. The log of that ratio is given first."""
 
-    def __init__(self, log_ratio: Array, *parameters: Any) -> None:
+    def __init__(self, log_ratio: Array, *parameters: Array) -> None:
         self.log_ratio, self.parameters = log_ratio, parameters
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         _, low, high = self.parameters
         decay = np.minimum(-abs(self.log_ratio), -1e-100)
         steps = np.floor(np.log1p(rng.random(shape) * np.expm1(decay * (high - low + 1))) / decay)

@@ -312,7 +312,7 @@ def _draw_parameters(
 
 def _draw_data(leading: tuple[int, ...], /, *, theta: Array, rng: np.random.Generator | int | None = None) -> Array:
     rng = np.random.default_rng(rng)
-    x = _draw(_Binomial(2, scipy.special.expit(np.log(theta) - np.log1p(-theta))), rng, (*leading, 1), "x")
+    x = _draw(_Binomial(2, np.log(theta) - np.log1p(-theta)), rng, (*leading, 1), "x")
     return _integers("x", x[..., 0])
 
 
@@ -487,6 +487,39 @@ def _observations(name: str, value: Array, axes: int) -> Array:
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
 
 
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
+def _log_expm1(exponent: Array) -> Array:
+    """log |exp(exponent) - 1|."""
+    gap = -abs(exponent)
+    return np.maximum(exponent, 0) + np.where(gap < -1, np.log1p(-np.exp(gap)), np.log(-np.expm1(gap)))
+
+
+def _log1p_rest(x: Array) -> Array:
+    """log(1 + x) - x, to full relative accuracy near 0."""
+    series = -x * x * (1 / 2 - x * (1 / 3 - x * (1 / 4 - x * (1 / 5 - x * (1 / 6 - x * (1 / 7 - x / 8))))))
+    return np.where(abs(x) < 0.01, series, np.log1p(x) - x)
+
+
+def _expm1_rest(x: Array) -> Array:
+    """exp(x) - 1 - x, to full relative accuracy near 0."""
+    series = x * x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x / 5040)))))
+    return np.where(abs(x) < 0.01, series, np.expm1(x) - x)
+
+
+def _redone(values: Array, doubtful: Array, formula: Callable[..., Array], *parameters: Array) -> Array:
+    """The values, with those that are doubtful computed again by a slower formula in the parameters."""
+    if not np.count_nonzero(doubtful):
+        return values
+    values, doubtful, *spread = np.broadcast_arrays(values, doubtful, *parameters)
+    values = np.array(values, np.result_type(values, float))
+    values[doubtful] = formula(*[np.asarray(parameter[doubtful], float) for parameter in spread])
+    return values
+
+
 def _finite(name: str, values: Array) -> Array:
     if not np.isfinite(values).all():
         raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
@@ -649,23 +682,174 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+def _stirling_rest(x: Array) -> Array:
+    """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
+    plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
+    inverse = 1 / _float(x)
+    square = inverse * inverse
+    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680 - square / 1188))))
+    return np.where(x < 15, plain, series)
+
+
+def _deviance(count: Array, mean: Array) -> Array:
+    """count log(count/mean) + mean - count, which is never negative, and is small where the two are close."""
+    excess = (mean - _float(count)) / count
+    apart = _times(count, np.log(count) - np.log(mean)) + (mean - count)
+    return np.where(abs(excess) < 0.9, -count * _log1p_rest(excess), apart)
+
+
+def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    """log(x^a rest^b / B(a, b)) for rest = 1 - x: the log density of the log odds of x under Beta(a, b)."""
+    total = a + b
+    peak = (np.log(a) + np.log(b / total / (2 * math.pi))) / 2
+    rests = _stirling_rest(total) - _stirling_rest(a) - _stirling_rest(b)
+    return peak + rests - _deviance(a, total * x) - _deviance(b, total * rest)
+
+
 def _log_rising(start: Array, steps: Array) -> Array:
-    """log Gamma(start + steps) - log Gamma(start), without cancellation when `start` is large."""
+    """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
     end = start + steps
     plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
-    if (start < 1e4) if isinstance(start, float) else not np.count_nonzero(start >= 1e4):
+    if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
         return plain
+    start = _float(start)
     stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
-    return np.where(np.minimum(start, end) >= 1e4, stirling, plain)
+    logs = np.where(np.minimum(start, end) >= 1e4, stirling, plain)
+    mirrored = (start <= 0) & (end < 1) & (steps == np.floor(steps))
+    return _redone(logs, mirrored, _log_rising, 1 - end, steps)
+
+
+_LARGE_SHAPE = 1e4
+
+
+_DEEP_TAIL = 200.0  # about minus the log of a tail
+
+
+def _log_descent(slope: Array, curvature: Array, bend: Callable[[Array], Array]) -> Array:
+    """The log of the integral of exp(-slope s - bend(s)) over s > 0, where bend(s) is about curvature s^2 / 2."""
+    reach = 90 / (slope + np.hypot(slope, math.sqrt(90) * np.sqrt(curvature)))  # the exponent is about -45 there
+    nodes, weights = scipy.special.roots_sh_legendre(28)
+    s = nodes[:, None] * reach
+    return np.log(reach) + np.log(weights @ np.exp(-slope * s - bend(s)))
+
+
+def _log_beta_descent(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    """The log of the incomplete beta integral on the side of x away from the mean, divided by x^a rest^b."""
+    slope = b * x - a * rest
+    away = np.where(slope < 0, -1.0, 1.0)
+
+    def bend(s: Array) -> Array:
+        return (a + b) * np.log1p(rest * _expm1_rest(-away * x * s) + x * _expm1_rest(away * rest * s))
+
+    return _log_descent(abs(slope), (a + b) * x * rest, bend)
+
+
+def _beta_is_hard(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    depth = _deviance(a, (a + b) * x) + _deviance(b, (a + b) * rest)
+    least = np.minimum(a, b)
+    return (least > 0) & (x > 0) & (rest > 0) & ((least > _LARGE_SHAPE) | (depth > _DEEP_TAIL))
+
+
+def _both_tails(log_tail: Array, is_lower: Array) -> tuple[Array, Array]:
+    other = _log_expm1(log_tail)
+    return np.where(is_lower, log_tail, other), np.where(is_lower, other, log_tail)
+
+
+def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, Array]:
+    """The logs of the probabilities below and above x under Beta(a, b). `rest` is 1 - x, which may be more exact."""
+    hard, mirrored = _beta_is_hard(a, b, x, rest), rest < x
+    easy = np.where(mirrored, b, a), np.where(mirrored, a, b), np.where(hard, 0.0, np.minimum(x, rest))
+    near, far = scipy.special.betainc(*easy), scipy.special.betaincc(*easy)
+    log_tail = np.log(np.minimum(near, far))
+    log_tail = _redone(log_tail, hard, lambda *at: _log_beta_front(*at) + _log_beta_descent(*at), a, b, x, rest)
+    return _both_tails(log_tail, np.where(hard, b * x < a * rest, (near < far) != mirrored))
+
+
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+
+    below: float
+    above: float
+
+    def mirrored(self) -> "_Level":
+        return _Level(self.above, self.below)
+
+    def normal(self) -> float:
+        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.below < self.above:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
+
+
+def _level(level: float) -> _Level:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return _Level(float(level), 1 - float(level))
+
+
+def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
+    """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
+
+    def by_bisection(*parameters: Array) -> Array:
+        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+        for _ in range(64):
+            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            middle, step = middle + np.where(reached, -step, step), step / 2
+        return np.sinh(middle)
+
+    margin = 1e-12 * (1 + abs(guess))
+    before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
+    return _redone(guess, before | ~after, by_bisection, *parameters)
+
+
+def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
+    """The log odds of a quantile of Beta(a, b)."""
+
+    def log_tails(t: Array, a: Array, b: Array) -> Array:
+        near, far = np.where(t < 0, a, b), np.where(t < 0, b, a)
+        power = _log_rising(far, near) - scipy.special.gammaln(near + 1) - near * abs(t)
+        inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
+        return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
+
+    if level.above < level.below:
+        return -_logit_beta_quantile(b, a, level.mirrored())
+    a, b = np.broadcast_arrays(_float(a), _float(b))
+    level_or_nan = np.where((np.minimum(a, b) < 1e7) & (level.below > 1e-30), level.below, np.nan)  # else SciPy is slow
+    share, rest = scipy.special.betaincinv(a, b, level_or_nan), scipy.special.betainccinv(b, a, level_or_nan)
+    guess = np.log(share) - np.log(rest) if level.below else np.full(a.shape, -1e308)
+    return _checked_quantile(log_tails, level, guess, a, b) if level.below else guess
+
+
+def _count_quantile(log_tails: Callable[[Array], Array], level: _Level, mean: Array, variance: Array) -> Array:
+    """The least count k whose tails, the logs of P(X <= k) and P(X > k), reach the level.
+
+    Cantelli's inequality gives the first bracket.
+    """
+    low = np.maximum(np.floor(mean - np.sqrt(variance * level.above / level.below)), 0) - 1
+    high = np.ceil(mean + np.sqrt(variance * level.below / level.above)) + 1
+    if not np.isfinite(high).all():
+        raise ValueError("a quantile cannot be computed: the spread of the counts is too large for float64")
+    while True:
+        middle = np.floor(low / 2 + high / 2)
+        undecided = (low < middle) & (middle < high)
+        if not undecided.any():
+            return high
+        reached = level.reached(*log_tails(middle), slack=1e-14)
+        low, high = np.where(undecided & ~reached, middle, low), np.where(undecided & reached, middle, high)
 
 
 _TINY = float(np.finfo(float).tiny)
 
 
 class _Law:
-    """A law whose summaries are those of its scipy.stats object."""
+    """A law with array parameters. `sample` takes the whole shape of its result."""
 
-    def __init__(self, *parameters: Any) -> None:
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
         self.parameters = parameters
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
@@ -677,32 +861,45 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> Any:
+    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
         """The family's name in scipy.stats, its shape parameters, location and scale."""
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        name, shapes, loc, scale = self.scipy()
-        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
-        scale = 1 if scale is None else scale
-        return scale**2 * standard if method == "var" else loc + scale * standard
+        return None
 
     def mean(self) -> Array:
-        return self._ask("mean")
+        raise NotImplementedError
 
     def variance(self) -> Array:
-        return self._ask("var")
+        raise NotImplementedError
 
-    def quantile(self, level: float) -> Array:
-        return self._ask("ppf", level)
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
         return np.log(self.sample(rng, shape))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
 
 
-def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
+@np.errstate(all="ignore")
+def _draw(law: _Law, rng: np.random.Generator, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf if log else np.isfinite(draws)).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values: its law does not fit in float64")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arguments: _Level) -> list[Array]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
+def _log_gamma_draws(rng: np.random.Generator, a: Array, shape: tuple[int, ...]) -> Array:
     """Logs of gamma draws, which stay exact where the draws themselves underflow."""
     return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
 
@@ -710,7 +907,9 @@ def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
 class _Beta(_Law):
     """Parameters: a, b."""
 
-    def scipy(self) -> Any:
+    ends = (0, 1)
+
+    def scipy(self) -> Array:
         return "beta", self.parameters, 0.0, 1.0
 
     def mean(self) -> Array:
@@ -720,42 +919,65 @@ class _Beta(_Law):
         a, b = self.parameters
         return a / (a + b) * (b / (a + b)) / (a + b + 1)
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def quantile(self, level: _Level) -> Array:
+        a, b = self.parameters
+        return np.exp(-np.logaddexp(0, -_logit_beta_quantile(a, b, level)))
+
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         a, b = self.parameters
         return -np.logaddexp(0, _log_gamma_draws(rng, b, shape) - _log_gamma_draws(rng, a, shape))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
 
 
-class _Binomial(_Law):
-    """Parameters: trials, probability."""
-
-    def scipy(self) -> Any:
-        return "binom", self.parameters, 0.0, None
-
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        return _float(rng.binomial(_integers("the number of trials", self.parameters[0]), self.parameters[1], shape))
+_VAST = 1e9  # of a variance: beyond it NumPy's counts spread too widely, or are refused
 
 
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
+def _nearly_normal(z: Array, mean: Array, variance: Array, skew: Array) -> Array:
+    """Counts from normal draws, by Cornish and Fisher. `skew` is the third cumulant over the second."""
+    return np.rint(mean + np.sqrt(variance) * z + skew * (z**2 - 1) / 6)
 
 
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
+def _poisson_draws(rng: np.random.Generator, mean: Array, shape: tuple[int, ...]) -> Array:
+    mean = np.broadcast_to(mean, shape)
+    vast = ~(mean < _VAST)
+    draws = _float(rng.poisson(np.where(vast, 0, mean)))
+    draws[vast] = _nearly_normal(rng.standard_normal(np.count_nonzero(vast)), mean[vast], mean[vast], 1)
     return draws
 
 
-@np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
-    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
-    if question == "frozen":
-        return [law.frozen(shape) for law, shape in laws]
-    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
-    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+class _Binomial(_Law):
+    """Parameters: trials, the log odds of a success."""
+
+    def _chances(self) -> tuple[Array, Array]:
+        return scipy.special.expit(self.parameters[1]), scipy.special.expit(-self.parameters[1])
+
+    def scipy(self) -> Array:
+        return "binom", (self.parameters[0], self._chances()[0]), 0.0, None
+
+    def mean(self) -> Array:
+        return self.parameters[0] * self._chances()[0]
+
+    def variance(self) -> Array:
+        return self.mean() * self._chances()[1]
+
+    def quantile(self, level: _Level) -> Array:
+        trials, (p, rest) = self.parameters[0], self._chances()
+
+        def log_tails(k: Array) -> tuple[Array, Array]:
+            below, above = _log_beta_tails(np.maximum(trials - k, 1), k + 1, rest, p)
+            return np.where(k < trials, below, 0), np.where(k < trials, above, -np.inf)
+
+        return _count_quantile(log_tails, level, self.mean(), self.variance())
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """The rarer outcome is counted. Among so many trials that NumPy errs, it is Poisson or else nearly normal."""
+        trials, (p, rest) = self.parameters[0], self._chances()
+        rarer = np.minimum(p, rest)
+        mean, many = trials * rarer, trials > 1e15
+        draws = _float(rng.binomial(_integers("the number of trials", np.where(many, 0, trials)), rarer, shape))
+        if np.any(many):
+            normal = _nearly_normal(rng.standard_normal(shape), mean, mean * (1 - rarer), 1 - 2 * rarer)
+            draws = np.where(many, np.where(mean < _VAST, _poisson_draws(rng, mean, shape), normal), draws)
+        return np.where(p > rest, trials - draws, draws)

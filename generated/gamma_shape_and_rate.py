@@ -29,6 +29,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -379,7 +380,7 @@ def _draw_parameters(
         return t2 + _log_integral(kernel2, 0, None, True)
 
     t3 = (*leading, 1)
-    shape = _draw(_Numeric(kernel, 0, None), rng, t3, "shape")
+    shape = _draw(_Numeric(_Nested(kernel), 0, None), rng, t3, "shape")
     rate = _draw(_Gamma(k * shape + 1, q, 1), rng, t3, "rate")
     return (shape, rate)
 
@@ -563,6 +564,46 @@ def _observations(name: str, value: Array, axes: int) -> Array:
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
 
 
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
+def _log_expm1(exponent: Array) -> Array:
+    """log |exp(exponent) - 1|."""
+    gap = -abs(exponent)
+    return np.maximum(exponent, 0) + np.where(gap < -1, np.log1p(-np.exp(gap)), np.log(-np.expm1(gap)))
+
+
+def _log1p_rest(x: Array) -> Array:
+    """log(1 + x) - x, to full relative accuracy near 0."""
+    series = -x * x * (1 / 2 - x * (1 / 3 - x * (1 / 4 - x * (1 / 5 - x * (1 / 6 - x * (1 / 7 - x / 8))))))
+    return np.where(abs(x) < 0.01, series, np.log1p(x) - x)
+
+
+def _expm1_rest(x: Array) -> Array:
+    """exp(x) - 1 - x, to full relative accuracy near 0."""
+    series = x * x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x / 5040)))))
+    return np.where(abs(x) < 0.01, series, np.expm1(x) - x)
+
+
+def _log_sum(logs: Array) -> Array:
+    """The log of the sum, along the first axis, of the numbers whose logs are given."""
+    top = logs.max(0)
+    top = np.where(np.isfinite(top), top, 0)
+    return top + np.log(np.exp(logs - top).sum(0))
+
+
+def _redone(values: Array, doubtful: Array, formula: Callable[..., Array], *parameters: Array) -> Array:
+    """The values, with those that are doubtful computed again by a slower formula in the parameters."""
+    if not np.count_nonzero(doubtful):
+        return values
+    values, doubtful, *spread = np.broadcast_arrays(values, doubtful, *parameters)
+    values = np.array(values, np.result_type(values, float))
+    values[doubtful] = formula(*[np.asarray(parameter[doubtful], float) for parameter in spread])
+    return values
+
+
 def _finite(name: str, values: Array) -> Array:
     if not np.isfinite(values).all():
         raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
@@ -704,157 +745,495 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
-def _times(factor: Array, logarithm: Array) -> Array:
-    """A product in which 0 * log(0) is 0."""
-    return np.where(factor == 0, 0.0, factor * logarithm)
+def _stirling_rest(x: Array) -> Array:
+    """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
+    plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
+    inverse = 1 / _float(x)
+    square = inverse * inverse
+    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680 - square / 1188))))
+    return np.where(x < 15, plain, series)
 
 
-_NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
+def _deviance(count: Array, mean: Array) -> Array:
+    """count log(count/mean) + mean - count, which is never negative, and is small where the two are close."""
+    excess = (mean - _float(count)) / count
+    apart = _times(count, np.log(count) - np.log(mean)) + (mean - count)
+    return np.where(abs(excess) < 0.9, -count * _log1p_rest(excess), apart)
 
 
-_FAR = 30.0  # on the line: from here on, a kernel's terms may be so large that their sum is rounding
+def _log_gamma_front(a: Array, x: Array) -> Array:
+    """log(x^a exp(-x) / Gamma(a)): the log density of log x under Gamma(a, 1)."""
+    return np.log(a / (2 * math.pi)) / 2 - _stirling_rest(a) - _deviance(a, x)
 
 
-_FARTHEST = 600.0  # the log of the largest gap to an end, and minus that of the least
+def _log_rising(start: Array, steps: Array) -> Array:
+    """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    end = start + steps
+    plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
+    if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
+        return plain
+    start = _float(start)
+    stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
+    logs = np.where(np.minimum(start, end) >= 1e4, stirling, plain)
+    mirrored = (start <= 0) & (end < 1) & (steps == np.floor(steps))
+    return _redone(logs, mirrored, _log_rising, 1 - end, steps)
 
 
-_AT_ONCE = 4096  # values of a kernel
+_FAR = 30.0  # from here on, a kernel's terms may be so large that their sum is rounding
+
+
+_FARTHEST = 600.0  # beyond this, the point or its gap to an end is about to leave the floats
+
+
+_AT_ONCE = 8192  # values of a kernel
+
+
+def _log_cosh(t: Array) -> Array:
+    return np.logaddexp(t, -t) - math.log(2)
 
 
 def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
-    """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope."""
+    """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope.
+
+    An end that is None is infinite.
+    """
     if low is None and high is None:
-        return t, np.inf, np.inf, 0 * t
-    t = np.clip(t, -_FARTHEST, _FARTHEST)
+        return np.sinh(t), np.inf, np.inf, _log_cosh(t)
     if low is None or high is None:
         gap = np.exp(-t if low is None else t)
         return (high - gap, gap, np.inf, -t) if low is None else (low + gap, np.inf, gap, t)
-    above, below = ((high - low) * np.exp(-np.logaddexp(0, sign * t)) for sign in (1, -1))
-    return np.where(t < 0, low + below, high - above), above, below, np.log(above) + np.log(below / (high - low))
+    width, odds, left = high - low, np.exp(-abs(t)), t < 0
+    far = width / (1 + odds)
+    near = far * odds
+    slope = np.log(width) - abs(t) - 2 * np.log1p(odds)
+    return np.where(left, low + near, high - near), np.where(left, far, near), np.where(left, near, far), slope
 
 
-def _on_line(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    """The log integrand. Where a gap to an end would leave the floats, it goes on as the power that it falls by."""
-
-    def at(t: Array) -> Array:
-        *point, slope = _chart(t, low, high)
-        return kernel(*point) + slope
-
-    near = t if low is None and high is None else np.clip(t, -_FARTHEST, _FARTHEST)
-    values = at(near)
-    if (near != t).any():
-        slope = (values - at(near * 0.99)) / (0.01 * _FARTHEST)
-        values = np.where(near == t, values, np.where(slope < 0, values + slope * abs(t - near), -np.inf))
-    return np.where(np.isfinite(values), values, -np.inf)
-
-
-def _at_nodes(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    """The same for a few nodes at a time: an integral inside the kernel takes hundreds of its own for each."""
-    step = max(_AT_ONCE // max(t[0].size, 1), 1)
-    return np.concatenate([_on_line(kernel, t[first : first + step], low, high) for first in range(0, len(t), step)])
-
-
-def _outwards(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    """The log integrand at nodes that lead outwards. Far out, what follows a very deep fall is rounding, and is 0."""
-    values = _at_nodes(kernel, t, low, high)
-    fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
-    return np.where(np.logical_or.accumulate(fallen) & (abs(t) > _FAR), -np.inf, values)
+def _log_distance(t: Array, offset: Array, low: Array, high: Array) -> Array:
+    """The log of the distance between the points at t and t + offset, without subtracting one from the other."""
+    if low is None and high is None:
+        return _log_cosh(t + offset / 2) + _log_expm1(offset) - offset / 2
+    if low is None or high is None:
+        return _log_expm1(-offset) - t if low is None else _log_expm1(offset) + t
+    shares = np.logaddexp(0, -t - np.maximum(offset, 0)) + np.logaddexp(0, t + np.minimum(offset, 0))
+    return np.log(high - low) - shares + _log_expm1(-abs(offset))
 
 
 def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
-    return steps.reshape(-1, *[1] * len(shape))
+    """The steps on a first axis, before axes of the given shape."""
+    return np.broadcast_to(steps.reshape(-1, *[1] * len(shape)), (len(steps), *shape))
 
 
 def _pick(array: Array, index: Array) -> Array:
-    return np.take_along_axis(np.broadcast_to(array, (len(array), *index.shape)), index[None], 0)[0]
+    """For each entry of `index`, the array's entry at that position on its first axis."""
+    return np.take_along_axis(array, index[None], 0)[0]
 
 
-def _peak(kernel: Callable, low: Array, high: Array) -> tuple[Array, Array]:
-    """Where the log integrand is greatest, and its value there; found when its neighbours are nearly as high."""
-    shape = np.shape(_on_line(kernel, np.zeros(1), low, high))
-    half = _spread(np.sinh(np.linspace(0, 24, 49)), shape) + np.zeros(shape)
-    below, above = (_outwards(kernel, side, low, high) for side in (-half, half))
-    grid, values = np.concatenate([-half[:0:-1], half]), np.concatenate([below[:0:-1], above])
-    for _ in range(24):
-        best = np.clip(values.argmax(0), 1, len(grid) - 2)
-        peak, top, left, right = _pick(grid, best), _pick(values, best), _pick(grid, best - 1), _pick(grid, best + 1)
-        if not (top - np.minimum(_pick(values, best - 1), _pick(values, best + 1)) > 0.5).any():
-            break
-        grid = left + (right - left) * _spread(np.linspace(0, 1, 17), shape)
-        values = _at_nodes(kernel, grid, low, high)
-    return peak, top
+class _OnLine:
+    """A log function of a point on the line, for a batch of parameters. It is NaN where it is not known.
+
+    Beyond the reach of the floats it goes on as a straight line, if it has become one by then.
+    """
+
+    def __init__(self, function: Callable[[Array], Array], shape: tuple[int, ...] = ()) -> None:
+        self.function = function
+        self.shape = np.broadcast_shapes(np.shape(function(np.zeros(1))), shape)
+        probes = np.outer([0.5, 0.75, 1], [-_FARTHEST, _FARTHEST]).ravel()
+        first, second, third = self._evaluated(_spread(probes, self.shape)).reshape(3, 2, *self.shape)
+        straight = abs(first - 2 * second + third) < 1e-11 + 1e-13 * abs(third)
+        slopes = (third - first) / (_FARTHEST / 2)
+        self.slopes = np.where(straight, np.where(abs(slopes) < 2e-9, 0, slopes), np.nan)  # the least is rounding
+
+    def _evaluated(self, t: Array) -> Array:
+        """A few nodes at a time, since an integral inside the function takes hundreds of its own for each."""
+        values, step = np.empty((len(t), *self.shape)), max(_AT_ONCE // max(math.prod(self.shape), 1), 1)
+        for first in range(0, len(t), step):
+            values[first : first + step] = self.function(t[first : first + step])
+        return values
+
+    def __call__(self, t: Array) -> Array:
+        distance = abs(t)
+        if (distance > _FARTHEST).any():
+            values = self._evaluated(np.clip(t, -_FARTHEST, _FARTHEST))
+            values += np.where(distance > _FARTHEST, np.where(t < 0, *self.slopes) * (distance - _FARTHEST), 0)
+        else:
+            values = self._evaluated(t)
+        if np.isfinite(values).all():
+            return values
+        return np.where((values == np.inf) | (values == -np.inf) & (distance > _FAR), np.nan, values)
+
+    def outwards(self, t: Array) -> Array:
+        """At nodes that lead outwards, with -inf for what is unknown. Far out, what follows a deep fall is rounding."""
+        values = np.fmax(self(t), -np.inf)
+        fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
+        return np.where(np.logical_or.accumulate(fallen) & (abs(t) > _FAR), -np.inf, values)
 
 
-def _nodes(kernel: Callable, low: Array, high: Array, count: int) -> tuple[Array, Array]:
-    """Nodes on the line and their log weights: the trapezoid rule after t = peak + scale * sinh(s)."""
-    peak, top = _peak(kernel, low, high)
-    steps = _spread(2.0 ** np.arange(-44, 24), peak.shape) * (1 + abs(peak))
-    reach, scale = [], np.inf
-    for sign in (-1, 1):
-        drop = top - _outwards(kernel, peak + sign * steps, low, high)
-        scale = np.minimum(scale, _pick(steps, (drop > 0.5).argmax(0)))
-        last = len(steps) - (drop[::-1] < _NEGLIGIBLE).argmax(0)
-        reach.append(_pick(steps, np.minimum(last, len(steps) - 1)))
-    start, stop = -np.arcsinh(reach[0] / scale), np.arcsinh(reach[1] / scale)
-    s = start + (stop - start) * _spread(np.linspace(0, 1, count), peak.shape)
-    t = peak + scale * np.sinh(s)
-    return t, _at_nodes(kernel, t, low, high) + np.log(scale * np.cosh(s) * (stop - start) / (count - 1))
+_MOST_PEAKS = 64
 
 
-def _log_sum(logs: Array) -> Array:
-    top = np.nan_to_num(logs.max(0), neginf=0)
-    return top + np.log(np.exp(logs - top).sum(0))
+class _Nested(NamedTuple):
+    """A kernel that has an integral inside, and so is too dear for a fine scan."""
+
+    kernel: Callable[..., Array]
+
+    def __call__(self, *point: Array) -> Array:
+        return self.kernel(*point)
 
 
-def _beyond(kernel: Callable, t: Array, weights: Array, low: Array, high: Array) -> Array:
-    """About the log of what is left out before the first node that counts. Far out, an edge may be the floats' own."""
-    first = np.isfinite(weights).argmax(0)
-    edge = _pick(t, first)
-    return np.where(abs(edge) > _FAR, _on_line(kernel, edge, low, high), _pick(weights, first))
+class _Integrand:
+    """A log kernel on the line, as a function of the offset from its highest peak, less its value `top` there.
+
+    `scale` is the width of that peak, and `noise` the rounding error near it. `ladder` has offsets that grow
+    geometrically on either side, and `rungs` the values there. `landmarks` are offsets about the other peaks.
+    """
+
+    def __init__(self, kernel: Callable[..., Array], low: Array, high: Array, inner: bool = False) -> None:
+        def on_line(t: Array) -> Array:
+            *point, slope = _chart(t, low, high)
+            return kernel(*point) + slope
+
+        self.line, self.inner = _OnLine(on_line), inner
+        self.shape = self.line.shape
+        grid, values = self._scanned(fine=not (inner or isinstance(kernel, _Nested)))
+        self.peak, self.top = self._zoomed(grid, values)
+        steps = _spread(2.0 ** np.arange(-46, 39, 2 if inner else 1), self.shape) * (1 + abs(self.peak))
+        self.ladder = np.stack([-steps, steps])
+        self.rungs = np.stack([self.line.outwards(self.peak + side) for side in self.ladder]) - self.top
+        self.scale = _pick(steps, (self.rungs < -self._blur(self.top)).any(0).argmax(0))
+        self.noise = self._measured_noise()
+        self.landmarks = self._other_peaks(grid, values)
+
+    def __call__(self, offsets: Array) -> Array:
+        return self.line(self.peak + offsets) - self.top
+
+    def noise_at(self, offsets: Array) -> Array:
+        return self.noise
+
+    @staticmethod
+    def _blur(top: Array) -> Array:
+        """The fall that marks the width of a peak. It must stand out from rounding."""
+        return 0.5 + 1e-13 * abs(top)
+
+    def _scanned(self, fine: bool) -> tuple[Array, Array]:
+        count = min(max((1 << 16) // max(math.prod(self.shape), 1), 48), 2048) if fine else 32
+        half = _spread(np.sinh(np.linspace(0, math.asinh(_FARTHEST - 1), count)), self.shape)
+        below, above = self.line.outwards(-half), self.line.outwards(half)
+        return np.concatenate([-half[:0:-1], half]), np.concatenate([below[:0:-1], above])
+
+    def _zoomed(self, grid: Array, values: Array) -> tuple[Array, Array]:
+        """The highest point and its value, on finer and finer grids until its neighbours are nearly as high."""
+        for _ in range(18):
+            best = values.argmax(0)
+            before, after = np.maximum(best - 1, 0), np.minimum(best + 1, len(grid) - 1)
+            peak, top, left, right = _pick(grid, best), _pick(values, best), _pick(grid, before), _pick(grid, after)
+            falls = top - np.stack([_pick(values, before), _pick(values, after)])
+            if not (np.where(falls < np.inf, falls, 0) > self._blur(top)).any():
+                break
+            shares = _spread(np.linspace(0, 1, 9), self.shape)
+            grid = np.concatenate([peak + (left - peak) * shares[:0:-1], peak + (right - peak) * shares])
+            values = np.fmax(self.line(grid), -np.inf)
+        return peak, top
+
+    def _measured_noise(self) -> Array:
+        """At nodes this close, the fourth differences of a smooth function are its rounding alone."""
+        offsets = np.minimum(self.scale, 1) * _spread(0.1 + np.arange(13) / 1999, self.shape)
+        differences = np.nan_to_num(abs(np.diff(self(offsets), 4, axis=0)), posinf=0)
+        return np.sort(differences, 0)[4] / 2 + 4e-16 * abs(self.top)
+
+    def _other_peaks(self, grid: Array, values: Array) -> Array:
+        middle, before, after = values[1:-1], values[:-2], values[2:]
+        stands_out = middle - np.minimum(before, after) > 0.01 + 10 * self.noise + 1e-9 * abs(middle)
+        elsewhere = (self.peak < grid[:-2]) | (self.peak > grid[2:])
+        is_peak = (middle > before) & (middle >= after) & stands_out & elsewhere
+        count = min(int(is_peak.sum(0).max(initial=0)), _MOST_PEAKS)
+        if not count:
+            return np.empty((0, *self.shape))
+        highest = np.argsort(np.where(is_peak, -middle, np.inf), 0)[:count]
+        found = np.take_along_axis(is_peak, highest, 0)
+        around = [(np.take_along_axis(grid, highest + shift, 0) - self.peak) * found for shift in range(3)]
+        return np.concatenate([*around, 2 * around[0], 2 * around[2]])
 
 
-def _log_integral(kernel: Callable, low: Array, high: Array, inner: bool = False) -> Array:
-    """The log of the integral of exp(kernel). An `inner` integral leaves the test of convergence to the outer one."""
-    for count in (257, 1025, 4097):
-        t, weights = _nodes(kernel, low, high, count)
-        total = _log_sum(weights)
-        if inner:
-            return total
-        error = abs(_log_sum(weights[::2]) + np.log(2) - total)
-        ends = [_beyond(kernel, t[::way], weights[::way], low, high) for way in (1, -1)]
-        resolved = abs(total) < 1e15  # beyond this, a peak may be no more than where the kernel overflows
-        if (resolved & (error < 1e-7 + 1e-13 * abs(total)) & (np.maximum(*ends) < total - 16)).all():
-            return total
-    raise ValueError("a normalising constant could not be computed: its integral diverges, or is too irregular")
+class _Smoothed(_Integrand):
+    """An integrand for ratios of integrals, such as moments, in which the kernel's rounding would show in full.
+
+    A kernel whose terms are large is noisy, but it is also smooth far beyond its narrow peak. A polynomial that is
+    fitted over thousands of widths then gives the shape of the peak to many more digits than any one value has.
+    """
+
+    def __init__(self, kernel: Callable[..., Array], low: Array, high: Array) -> None:
+        self.window = np.zeros(1)  # the polynomial stands for the kernel at offsets below this
+        super().__init__(kernel, low, high)
+        nodes = np.polynomial.chebyshev.chebpts1(64)
+        basis = np.polynomial.chebyshev.chebvander(nodes, 10)
+        self.coefficients, fitting = np.zeros((11, *self.shape)), np.linalg.pinv(basis)
+        trial, window = self.scale * np.maximum(64, 16 * np.sqrt(self.noise / 1e-10)), np.zeros(self.shape)
+        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale)).any():
+            values = self(trial * _spread(nodes, self.shape))
+            fitted = np.tensordot(fitting, values, 1)
+            fits = wanted & (abs(np.tensordot(basis, fitted, 1) - values).max(0) < 8 * self.noise)
+            self.coefficients = np.where(fits, fitted, self.coefficients)
+            window, trial = np.where(fits, trial, window), trial / 2
+        if window.any():
+            powers = [np.polynomial.chebyshev.cheb2poly(row) for row in np.eye(11)]
+            to_powers = np.array([np.pad(power, (0, 11 - len(power))) for power in powers]).T
+            self.coefficients, self.window = np.tensordot(to_powers, self.coefficients, 1), window
+
+    def __call__(self, offsets: Array) -> Array:
+        values = super().__call__(offsets)
+        if not self.window.any():
+            return values
+        smooth = np.polynomial.polynomial.polyval(offsets / self.window, self.coefficients, tensor=False)
+        return np.where(abs(offsets) < self.window, smooth, values)
+
+    def noise_at(self, offsets: Array) -> Array:
+        return self.noise * np.where(abs(offsets) < self.window, (16 * self.scale / self.window) ** 2, 1)
 
 
-def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> tuple[Array, Array]:
-    """The values of a discrete variable that carry its mass, and their log weights."""
-    anchor = next((end for end in (low, high) if end is not None), 0.0)
-    shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
-    bounded = low is not None and high is not None
-    count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 24:
-        steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
-        points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
-        if among is not None:
-            points = np.reshape(among, (-1, *[1] * len(shape)))
-        weights = np.broadcast_to(kernel(points), (len(points), *shape))
-        weights = np.where(np.isnan(weights) | (points > high if bounded else False), -np.inf, weights)
-        loose = [weights[way] for way, end in ((0, low), (-1, high)) if end is None]
-        if all((end < weights.max(0) - _NEGLIGIBLE).all() for end in loose):
-            return np.broadcast_to(points, weights.shape), weights
-        count *= 4
-    raise ValueError("a discrete law has too many values to enumerate")
+_NODES = (1 - np.cos(np.pi * np.arange(17) / 16)) / 2  # on a panel from 0 to 1
+
+
+_HALVED_ENDS = np.array([0.5, *[1.0] * 15, 0.5])
+
+
+_TO_CHEBYSHEV = np.cos(np.outer(range(17), range(16, -1, -1)) * np.pi / 16) * np.outer(_HALVED_ENDS, _HALVED_ENDS) / 8
+
+
+_WEIGHTS = 1 / (1 - np.arange(0, 17, 2) ** 2) @ _TO_CHEBYSHEV[::2]  # of Clenshaw and Curtis
+
+
+_MOST_PANELS = 1024
+
+
+class _Panels(NamedTuple):
+    """Panels along a first axis. `logs` has the log integrand at each one's nodes, along a second axis."""
+
+    left: Array
+    width: Array
+    logs: Array
+    log_mass: Array
+    log_error: Array
+    log_cliff: Array  # the highest value that stands next to an unknown one
+
+    def take(self, index: Array) -> "_Panels":
+        return self._make(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self)
+
+
+def _hidden_height(logs: Array) -> Array:
+    """How high a concave peak between two nodes of each panel could be, by the secants on either side."""
+    gaps = np.diff(_NODES).reshape(-1, *[1] * (logs.ndim - 2))
+    slopes = np.diff(logs, axis=1) / gaps
+    from_left, from_right = logs[:, 1:-1] + slopes[:, :-1] * gaps[1:], logs[:, 1:-1] - slopes[:, 1:] * gaps[:-1]
+    inside = np.minimum(from_left[:, :-1], from_right[:, 1:])
+    heights = np.concatenate([from_right[:, :1], inside, from_left[:, -1:]], 1)
+    return np.where(np.isfinite(heights), heights, -np.inf).max(1)
+
+
+def _measured(function: Callable[[Array], Array], left: Array, width: Array, noise: Array, wary: bool) -> _Panels:
+    """Panels of a log function. If `wary`, room for a peak between the nodes counts as error."""
+    offsets = left[:, None] + width[:, None] * _spread(_NODES, left.shape[1:])
+    logs = function(offsets.reshape(len(left) * len(_NODES), *left.shape[1:])).reshape(offsets.shape)
+    cliff, unknown = np.full(left.shape, -np.inf), np.isnan(logs)
+    if unknown.any():
+        logs = np.fmax(logs, -np.inf)
+        cliff = np.where(unknown[:, 1:] != unknown[:, :-1], np.maximum(logs[:, 1:], logs[:, :-1]), -np.inf).max(1)
+    top = logs.max(1)
+    values = np.exp(logs - np.where(top > -np.inf, top, 0)[:, None])
+    mean, *last = np.tensordot([_WEIGHTS, *_TO_CHEBYSHEV[-2:]], values, (1, 1))
+    log_error = top + np.log(np.maximum(abs(last[0]) + abs(last[1]) - 2 * noise, 0))
+    if wary:
+        hidden = _hidden_height(logs)
+        log_error = np.where(hidden > top + 2 + 20 * noise + 1e-9 * abs(top), hidden, log_error)
+    return _Panels(left, width, logs, top + np.log(mean * width), log_error + np.log(width), cliff)
+
+
+def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Array, Array, bool]:
+    """The edges of the first panels; where the integral diverges; and whether there may be several peaks.
+
+    On each side the panels widen from the peak to the first rung beyond which the mass lies `depth` below the most.
+    """
+    steps = integrand.ladder[1]
+    masses = rungs + np.log(steps)
+    rises = rungs[:, 1:] > rungs[:, :-1] + 0.01 + 10 * integrand.noise + 1e-9 * abs(rungs[:, 1:])
+    counts = masses >= masses.max((0, 1)) - depth
+    diverges = (masses[:, -1] > masses.max((0, 1)) - 25).any(0)
+    counts[:, 1:] |= rises & (masses[:, 1:] > masses[:, :-1] + 1e-9 * abs(masses[:, 1:]))
+    shares = _spread(np.linspace(0, 1, 6 if integrand.inner else 9)[1:], integrand.shape)
+    edges = [np.zeros((1, *integrand.shape)), integrand.landmarks]
+    for way, side in zip((-1, 1), counts, strict=True):
+        beyond = np.where(side.any(0), len(steps) - side[::-1].argmax(0), 0)
+        reach = _pick(steps, np.minimum(beyond, len(steps) - 1))
+        edges.append(way * integrand.scale * np.sinh(shares * np.arcsinh(reach / integrand.scale)))
+    return np.sort(np.concatenate(edges), 0), diverges, bool(len(integrand.landmarks) or rises.any())
+
+
+def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Array:
+    """The log of the error that each panel may have. Those in the `tail` are measured against that tail's mass."""
+    if tail == 1:
+        return total - 18
+    order = np.argsort(-panels.left if upper else panels.left, 0)
+    shares = np.exp(np.take_along_axis(panels.log_mass, order, 0) - total)
+    before = np.concatenate([np.zeros_like(shares[:1]), shares[:-1].cumsum(0)])
+    return total - 21 + np.log(tail) * (np.take_along_axis(before, np.argsort(order, 0), 0) <= 2 * tail)
+
+
+def _integrated(
+    integrand: _Integrand, log_factor: Callable[[Array], Array] | None = None, tail: float = 1, upper: bool = False
+) -> tuple[_Panels, Array]:
+    """Panels that resolve the integrand, times a factor in the offset if one is given; and their log mass.
+
+    That is NaN where the integral diverges or was not resolved. The lower or `upper` `tail` is resolved on its own.
+    """
+
+    def function(offsets: Array) -> Array:
+        return integrand(offsets) + log_factor(offsets) if log_factor else integrand(offsets)
+
+    def measured(left: Array, width: Array) -> _Panels:
+        noise = np.maximum(integrand.noise_at(left), integrand.noise_at(left + width))
+        return _measured(function, left, width, noise, wary)
+
+    rungs = integrand.rungs
+    if log_factor:
+        rungs = np.fmax(rungs + np.stack([log_factor(side) for side in integrand.ladder]), -np.inf)
+    edges, failed, wary = _first_edges(integrand, rungs, 30 - np.log(tail))
+    panels, rounds = measured(edges[:-1], np.diff(edges, axis=0)), 16 if integrand.inner else 64
+    while True:
+        total = _log_sum(panels.log_mass)
+        at_cliff = panels.log_cliff > panels.logs.max((0, 1)) - 25 + np.log(tail)
+        failed = failed | ~np.isfinite(total) | (at_cliff & (panels.width < np.minimum(integrand.scale, 1))).any(0)
+        excess = np.where(at_cliff, np.inf, panels.log_error - _tolerances(panels, total, tail, upper))
+        excess = np.where(failed, -np.inf, excess)
+        count = int((excess > 0).sum(0).max(initial=0))
+        if not (count and rounds) or len(excess) > _MOST_PANELS:
+            return panels, np.where(failed | (_log_sum(excess) > 4), np.nan, total)
+        order = np.argsort(-excess, 0)
+        worst, kept, rounds = panels.take(order[:count]), panels.take(order[count:]), rounds - 1
+        half = worst.width / 2
+        halves = measured(np.concatenate([worst.left, worst.left + half]), np.concatenate([half, half]))
+        panels = _Panels(*map(np.concatenate, zip(kept, halves, strict=True)))
+
+
+def _converged(what: str, total: Array) -> Array:
+    if np.isnan(total).any():
+        raise ValueError(f"{what} could not be computed: its integral diverges, or is too irregular")
+    return total
+
+
+def _resolved(what: str, integrand: _Smoothed, **options: Array) -> tuple[_Panels, Array]:
+    """`_integrated`, for a ratio of integrals. It raises unless the result is right to the quadrature's accuracy."""
+    panels, total = _integrated(integrand, **options)
+    shares = np.exp(panels.log_mass - _converged(what, total))
+    if ((shares * integrand.noise_at(panels.left + panels.width / 2)).sum(0) > 1e-6 * np.maximum(abs(total), 1)).any():
+        raise ValueError(f"{what} could not be computed: rounding hides the shape of the density at these parameters")
+    return panels, total
+
+
+def _log_integral(kernel: Callable[..., Array], low: Array, high: Array, inner: bool = False) -> Array:
+    """The log of the integral of exp(kernel).
+
+    Where an `inner` integral fails it is NaN, and the outer one raises if that is where it has mass.
+    """
+    integrand = _Integrand(kernel, low, high, inner)
+    total = _integrated(integrand)[1] + integrand.top
+    return total if inner else _converged("a normalising constant", total)
+
+
+_LARGE_SHAPE = 1e4
+
+
+_DEEP_TAIL = 200.0  # about minus the log of a tail
+
+
+def _log_descent(slope: Array, curvature: Array, bend: Callable[[Array], Array]) -> Array:
+    """The log of the integral of exp(-slope s - bend(s)) over s > 0, where bend(s) is about curvature s^2 / 2."""
+    reach = 90 / (slope + np.hypot(slope, math.sqrt(90) * np.sqrt(curvature)))  # the exponent is about -45 there
+    nodes, weights = scipy.special.roots_sh_legendre(28)
+    s = nodes[:, None] * reach
+    return np.log(reach) + np.log(weights @ np.exp(-slope * s - bend(s)))
+
+
+def _log_gamma_descent(a: Array, x: Array) -> Array:
+    """The log of the incomplete gamma integral on the side of x away from a, divided by x^a exp(-x)."""
+    away = np.where(x < a, -1.0, 1.0)
+    return _log_descent(abs(x - a), x, lambda s: x * _expm1_rest(away * s))
+
+
+def _gamma_is_hard(a: Array, x: Array) -> Array:
+    return (a > 0) & (x > 0) & (x < np.inf) & ((a > _LARGE_SHAPE) | (_deviance(a, x) > _DEEP_TAIL))
+
+
+def _both_tails(log_tail: Array, is_lower: Array) -> tuple[Array, Array]:
+    other = _log_expm1(log_tail)
+    return np.where(is_lower, log_tail, other), np.where(is_lower, other, log_tail)
+
+
+def _log_gamma_tails(a: Array, x: Array) -> tuple[Array, Array]:
+    """The logs of the probabilities below and above x under Gamma(a, 1)."""
+    hard = _gamma_is_hard(a, x)
+    easy = np.where(hard, 0.0, x)
+    lower, upper = scipy.special.gammainc(a, easy), scipy.special.gammaincc(a, easy)
+    log_tail = np.log(np.minimum(lower, upper))
+    log_tail = _redone(log_tail, hard, lambda a, x: _log_gamma_front(a, x) + _log_gamma_descent(a, x), a, x)
+    return _both_tails(log_tail, np.where(hard, x < a, lower < upper))
+
+
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+
+    below: float
+    above: float
+
+    def mirrored(self) -> "_Level":
+        return _Level(self.above, self.below)
+
+    def normal(self) -> float:
+        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.below < self.above:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
+
+
+def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
+    """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
+
+    def by_bisection(*parameters: Array) -> Array:
+        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+        for _ in range(64):
+            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            middle, step = middle + np.where(reached, -step, step), step / 2
+        return np.sinh(middle)
+
+    margin = 1e-12 * (1 + abs(guess))
+    before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
+    return _redone(guess, before | ~after, by_bisection, *parameters)
+
+
+def _log_gamma_quantile(a: Array, level: _Level) -> Array:
+    """The log of a quantile of Gamma(a, 1)."""
+
+    def log_tails(t: Array, a: Array) -> Array:
+        near_zero = _both_tails(np.minimum(a * t - scipy.special.gammaln(a + 1), 0), True)
+        return np.where(t < -700, near_zero, _log_gamma_tails(a, np.exp(t)))
+
+    invert = scipy.special.gammaincinv if level.below < level.above else scipy.special.gammainccinv
+    guess = np.log(invert(a, min(level)))
+    guess = np.where(guess > -700, guess, (np.log(level.below) + scipy.special.gammaln(a + 1)) / a)
+    return _checked_quantile(log_tails, level, guess, a)
 
 
 _TINY = float(np.finfo(float).tiny)
 
 
 class _Law:
-    """A law whose summaries are those of its scipy.stats object."""
+    """A law with array parameters. `sample` takes the whole shape of its result."""
 
-    def __init__(self, *parameters: Any) -> None:
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
         self.parameters = parameters
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
@@ -866,32 +1245,41 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> Any:
+    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
         """The family's name in scipy.stats, its shape parameters, location and scale."""
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        name, shapes, loc, scale = self.scipy()
-        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
-        scale = 1 if scale is None else scale
-        return scale**2 * standard if method == "var" else loc + scale * standard
+        return None
 
     def mean(self) -> Array:
-        return self._ask("mean")
+        raise NotImplementedError
 
     def variance(self) -> Array:
-        return self._ask("var")
+        raise NotImplementedError
 
-    def quantile(self, level: float) -> Array:
-        return self._ask("ppf", level)
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
         return np.log(self.sample(rng, shape))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
 
 
-def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
+def _inside(draws: Array, low: Array, high: Array) -> Array:
+    """Draws that were rounded onto an end of their open interval, moved to the nearest float within it."""
+    return np.clip(draws, np.nextafter(low + _TINY, np.inf), np.nextafter(high - _TINY, -np.inf))
+
+
+@np.errstate(all="ignore")
+def _draw(law: _Law, rng: np.random.Generator, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf if log else np.isfinite(draws)).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values: its law does not fit in float64")
+    return draws
+
+
+def _log_gamma_draws(rng: np.random.Generator, a: Array, shape: tuple[int, ...]) -> Array:
     """Logs of gamma draws, which stay exact where the draws themselves underflow."""
     return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
 
@@ -899,125 +1287,167 @@ def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
 class _Gamma(_Law):
     """y**power is Gamma(a, rate). Parameters: a, rate, power."""
 
-    def scipy(self) -> Any:
+    ends = (0, np.inf)
+
+    def scipy(self) -> Array:
         a, rate, power = self.parameters
         if np.all(power == 1) or np.all(power == -1):
             return ("gamma", (a,), 0.0, 1 / rate) if np.all(power == 1) else ("invgamma", (a,), 0.0, rate)
         return "gengamma", (a, power), 0.0, rate ** (-1 / power)
 
+    def _log_of_mean(self) -> Array:
+        a, rate, power = map(_float, self.parameters)
+        return _log_rising(a, 1 / power) - np.log(rate) / power
+
     def mean(self) -> Array:
-        """SciPy's gengamma gives a finite number where a moment diverges."""
-        a, rate, power = self.parameters
-        return np.where(a + 1 / power > 0, scipy.special.poch(a, 1 / power) / rate ** (1 / power), np.inf)
+        a, rate, power = map(_float, self.parameters)
+        if np.all(abs(power) == 1):
+            return np.where(power > 0, a / rate, np.where(a > 1, rate / (a - 1), np.inf))
+        return np.where(a + 1 / power > 0, np.exp(self._log_of_mean()), np.inf)
 
     def variance(self) -> Array:
-        a, step = self.parameters[0], 1 / self.parameters[2]
-        series = step**2 * scipy.special.zeta(2, a + step) + step**4 / 2 * scipy.special.zeta(4, a + step)
-        ratio = scipy.special.poch(a + step, step) / scipy.special.poch(a, step)
-        excess = np.where(a > 1e3 * abs(step), np.expm1(series), ratio - 1)
-        return np.where(a + 2 * step > 0, self.mean() * excess * self.mean(), np.inf)
+        """E y^2 / (E y)^2 is the exponential of a second difference of log Gamma, which for small steps is a series."""
+        a, rate, power = map(_float, self.parameters)
+        if np.all(abs(power) == 1):
+            return np.where(power > 0, a / rate / rate, np.where(a > 2, (rate / (a - 1)) ** 2 / (a - 2), np.inf))
+        step = 1 / power
+        series = sum(step ** (2 * k) / k * scipy.special.zeta(2 * k, a + step) for k in range(1, 7))
+        difference = np.where(a > 10 * abs(step), series, _log_rising(a + step, step) - _log_rising(a, step))
+        return np.where(a + 2 * step > 0, np.exp(2 * self._log_of_mean() + _log_expm1(difference)), np.inf)
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         a, rate, power = self.parameters
         return (_log_gamma_draws(rng, a, shape) - np.log(rate)) / power
 
     def log_moments(self) -> tuple[Array, Array]:
+        """The mean and the variance of log y."""
         a, rate, power = self.parameters
-        return (scipy.special.digamma(a) - np.log(rate)) / power, scipy.special.polygamma(1, a) / power**2
+        return (scipy.special.digamma(a) - np.log(rate)) / power, scipy.special.zeta(2, a) / power**2
 
-    def log_quantile(self, level: float) -> Array:
+    def log_quantile(self, level: _Level) -> Array:
         a, rate, power = self.parameters
-        plain = np.log(np.where(power > 0, scipy.special.gammaincinv(a, level), scipy.special.gammainccinv(a, level)))
-        tiny = (np.where(power > 0, np.log(level), np.log1p(-level)) + scipy.special.gammaln(a + 1)) / a
-        return (np.where(plain > -600, plain, tiny) - np.log(rate)) / power
+        rising = _log_gamma_quantile(a, level) if np.any(power > 0) else np.nan
+        falling = _log_gamma_quantile(a, level.mirrored()) if np.any(power < 0) else np.nan
+        return (np.where(power > 0, rising, falling) - np.log(rate)) / power
 
-    def quantile(self, level: float) -> Array:
+    def quantile(self, level: _Level) -> Array:
         return np.exp(self.log_quantile(level))
 
 
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
-    return draws
+def _cells_of(table: Array) -> Array:
+    """A number for each member of the batch that stands after a table's first axis."""
+    return np.arange(table[0].size).reshape(table.shape[1:])
 
 
-def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
-    """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
-    cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
+def _read(table: Array, index: Array, cells: Array) -> Array:
+    """For each index and cell, the table's entry at that position on its first axis, in that member of its batch."""
+    return table.reshape(len(table), table[0].size)[index, cells]
 
-    def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), cells.size)[index, cells]
 
-    shape = np.broadcast_shapes(np.shape(levels), cells.shape)
+def _search(cumulative: Array, levels: Array, cells: Array) -> Array:
+    """For each level, the first position at which its cell's column of `cumulative` reaches it."""
+    shape, cumulative = np.broadcast_shapes(np.shape(levels), cells.shape), np.ascontiguousarray(cumulative)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
     for _ in range(len(cumulative).bit_length()):
         middle = (low + high) // 2
-        reached = read(cumulative, middle) >= levels
+        reached = _read(cumulative, middle, cells) >= levels
         low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
-    return high, read
+    return high
 
 
-class _Enumerated(_Law):
-    """A discrete law, value by value. Parameters: log kernel, least and greatest value, and perhaps all values."""
-
-    def _weighted(self) -> tuple[Array, Array]:
-        points, logs = _lattice(*self.parameters)
-        return points, np.exp(logs - _log_sum(logs))
-
-    def _inverse(self, levels: Array) -> Array:
-        points, weights = self._weighted()
-        cumulative = weights.cumsum(0)
-        index, read = _search(cumulative / cumulative[-1], levels)
-        return read(points, index)
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        if method == "ppf":
-            return self._inverse(*arguments)
-        points, weights = self._weighted()
-        mean = np.where(weights > 0, weights * points, 0).sum(0)
-        return mean if method == "mean" else np.where(weights > 0, weights * (points - mean) ** 2, 0).sum(0)
-
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        kernel, low, high, *among = self.parameters
-        count = 0 if among or low is None or high is None else int(np.max(high - low, initial=0)) + 1
-        if count == 0 or count * np.size(kernel(low + np.zeros(1))) < 1 << 22:
-            return self._inverse(1 - rng.random(shape))
-        draws, best = np.zeros(shape), np.full(shape, -np.inf)
-        for step in range(count):  # a table would be too large: keep the value that wins a race of exponentials
-            score = kernel(low + np.full(1, step)) - np.log(rng.standard_exponential(shape))
-            wins = (score > best) & (low + step <= high)
-            draws, best = np.where(wins, low + step, draws), np.where(wins, score, best)
-        return draws
+def _normalised(logs: Array) -> Array:
+    """Probabilities along the first axis. Dividing, unlike subtracting a log total, makes them sum to 1."""
+    top = logs.max(0)
+    if not np.isfinite(top).all():
+        raise ValueError("a discrete law has no value of finite, positive weight at these parameter values")
+    weights = np.exp(logs - top)
+    return weights / weights.sum(0)
 
 
-class _Numeric(_Enumerated):
-    """A continuous law, by quadrature. Parameters: log kernel, the ends of its support."""
+def _panel_inverse(values: Array, shares: Array) -> Array:
+    """Where on a panel from 0 to 1 the interpolant of `values` has gathered these shares of its mass.
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        return self._inverse(rng.random(shape))
+    Newton's method is kept inside a bracket, and bisects where it would leave it.
+    """
+    chebyshev = np.polynomial.chebyshev
+    density = np.tensordot(_TO_CHEBYSHEV, values, 1)
+    gathered = chebyshev.chebint(density, lbnd=-1)
+    wanted = shares * gathered.sum(0)
+    x, low, high = 2 * shares - 1, np.full(shares.shape, -1.0), np.ones(shares.shape)
+    for _ in range(60):
+        excess = chebyshev.chebval(x, gathered, tensor=False) - wanted
+        low, high = np.where(excess < 0, x, low), np.where(excess < 0, high, x)
+        step = excess / chebyshev.chebval(x, density, tensor=False)
+        found = (abs(step) < 1e-11) | (high - low < 1e-11)
+        if found.all():
+            break
+        x = np.where(found, x, np.where((low < x - step) & (x - step < high), x - step, (low + high) / 2))
+    return (x + 1) / 2
 
-    def _weighted(self) -> tuple[Array, Array]:
-        kernel, low, high = self.parameters
-        t, logs = _nodes(kernel, low, high, 1025)
-        return _chart(t, low, high)[0], np.exp(logs - _log_sum(logs))
 
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        kernel, low, high = self.parameters
-        if method != "ppf":  # raises if the moment is infinite
-            _log_integral(
-                lambda y, *gaps: kernel(y, *gaps) + (1 + (method == "var")) * np.log(np.hypot(1, y)), low, high
-            )
-        return super()._ask(method, *arguments)
+def _inverse_offsets(panels: _Panels, tails: Array, upper: bool, cells: Array) -> Array:
+    """The offsets below which, or if `upper` above which, these shares of the mass lie."""
+    panels = panels.take(np.argsort(-panels.left if upper else panels.left, 0))
+    masses = _normalised(panels.log_mass)
+    before = np.concatenate([np.zeros_like(masses[:1]), masses[:-1].cumsum(0)])
+    cumulative = before + masses
+    index = _search(cumulative / cumulative[-1], tails, cells)
+    shares = np.clip((tails - _read(before, index, cells)) / _read(masses, index, cells), 0, 1)
+    values = np.moveaxis(np.exp(panels.logs - panels.logs.max(1, keepdims=True)), 1, 0)[:: -1 if upper else 1]
+    within = _panel_inverse(np.array([_read(node, index, cells) for node in values]), shares)
+    return _read(panels.left, index, cells) + _read(panels.width, index, cells) * (1 - within if upper else within)
 
-    def _inverse(self, levels: Array) -> Array:
-        kernel, low, high = self.parameters
-        t, logs = _nodes(kernel, low, high, 4097 if np.size(kernel(*np.zeros((3, 1)))) < 256 else 257)
-        weights = np.exp(logs - _log_sum(logs))
-        cumulative = weights.cumsum(0) - weights / 2
-        index, read = _search(cumulative, levels)
-        after = np.maximum(index, 1)
-        below, above = read(cumulative, after - 1), read(cumulative, after)
-        share = np.clip((levels - below) / np.maximum(above - below, _TINY), 0, 1)
-        return _chart(read(t, after - 1) * (1 - share) + read(t, after) * share, low, high)[0]
+
+class _Numeric(_Law):
+    """A continuous law, by quadrature. Parameters: log kernel, the ends of its support.
+
+    Moments are taken about the peak, so that a narrow law far from 0 keeps its digits.
+    """
+
+    @cached_property
+    def _integrand(self) -> _Smoothed:
+        return _Smoothed(*self.parameters)
+
+    @cached_property
+    def _normalising(self) -> tuple[_Panels, Array]:
+        return _resolved("a normalising constant", self._integrand)
+
+    def _point(self, t: Array) -> Array:
+        return _chart(t, *self.parameters[1:])[0]
+
+    def _about_peak(self, what: str, power: int) -> Array:
+        """The mean of (y - peak)^power."""
+
+        def log_factor(offsets: Array) -> Array:
+            return power * _log_distance(self._integrand.peak, offsets, *self.parameters[1:])
+
+        log_mass = self._normalising[1]
+        panels = _resolved(what, self._integrand, log_factor=log_factor)[0]
+        return (np.where(panels.left < 0, -1, 1) ** power * np.exp(panels.log_mass - log_mass)).sum(0)
+
+    def mean(self) -> Array:
+        return self._point(self._integrand.peak) + self._about_peak("a mean", 1)
+
+    def variance(self) -> Array:
+        return self._about_peak("a variance", 2) - self._about_peak("a mean", 1) ** 2
+
+    def quantile(self, level: _Level) -> Array:
+        tail, upper = min(level), level.above < level.below
+        panels = _resolved("a quantile", self._integrand, tail=tail, upper=upper)[0]
+        return self._point(self._integrand.peak + _inverse_offsets(panels, tail, upper, _cells_of(panels.left)))
+
+    def _on_line(self, rng: np.random.Generator, shape: tuple[int, ...], cells: Array = None) -> Array:
+        panels = self._normalising[0]
+        cells = _cells_of(panels.left) if cells is None else cells
+        return self._integrand.peak.ravel()[cells] + _inverse_offsets(panels, 1 - rng.random(shape), False, cells)
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...], cells: Array = None) -> Array:
+        """`cells` may say from which member of the batch each draw comes."""
+        _, low, high = self.parameters
+        draws = self._point(self._on_line(rng, shape, cells))
+        return _inside(draws, -np.inf if low is None else low, np.inf if high is None else high)
+
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        _, low, high = self.parameters
+        t = self._on_line(rng, shape)
+        return np.logaddexp(np.log(low), t if high is None else np.log(high - low) - np.logaddexp(0, -t))

@@ -611,6 +611,108 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
     return array.reshape(shape)
 
 
+def _sum(values: Array) -> Array:
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
+
+
+def _dot(left: Array, right: Array) -> Array:
+    return np.einsum("...j,...j->...", left, right)[..., None]
+
+
+_SINGULAR = "this formula needs a positive definite matrix, and got a singular one"
+
+
+def _transposed(matrix: Array) -> Array:
+    return matrix.swapaxes(-1, -2)
+
+
+def _diagonal(matrix: Array) -> Array:
+    return matrix.diagonal(0, -2, -1)
+
+
+def _outer(left: Array, right: Array) -> Array:
+    return left[..., :, None] * right[..., None, :]
+
+
+def _apply(matrix: Array, vector: Array) -> Array:
+    return vector @ matrix.T if matrix.ndim == 2 else (matrix @ vector[..., None])[..., 0]
+
+
+def _symmetric(matrix: Array) -> Array:
+    return (matrix + _transposed(matrix)) / 2
+
+
+def _pivoted(matrix: Array) -> tuple[Array, Array]:
+    """(L, kept) with matrix = L L', for a positive semidefinite matrix. L[kept] is triangular and invertible."""
+    scale = np.sqrt(np.maximum(matrix.diagonal(), 0))
+    safe = np.where(scale > 0, scale, 1)
+    noise = (len(matrix) + 16) * 2.0**-52  # a smaller pivot is rounding
+    factor, order, rank, _ = scipy.linalg.lapack.dpstrf(matrix / safe / safe[:, None], noise, lower=1)
+    root = np.empty((len(matrix), rank))
+    root[order - 1] = np.tril(factor[:, :rank])
+    return scale[:, None] * root, order[:rank] - 1
+
+
+def _root(matrix: Array) -> Array:
+    """L with matrix = L L'. For a singular matrix it has fewer columns than rows."""
+    return _pivoted(matrix)[0] if matrix.ndim == 2 else _cholesky(matrix)
+
+
+def _cholesky(matrix: Array) -> Array:
+    if matrix.ndim == 2:
+        factor, failed = scipy.linalg.lapack.dpotrf(matrix.T, lower=1)
+        if not failed:
+            return factor
+    try:
+        return np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        raise ValueError(_SINGULAR) from None
+
+
+def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False) -> Array:
+    """The matrices, if they are symmetric and positive definite. With `singular`, semidefinite will do."""
+    matrices = _float(matrices)
+    if not np.vdot(matrices, matrices) < np.inf:
+        _check(name, matrices, first, 3)
+    mirror = _transposed(matrices)
+    if np.count_nonzero(matrices != mirror):
+        scale = np.sqrt(abs(_diagonal(matrices)))
+        good = abs(matrices - mirror) <= 1e-6 * _outer(scale, scale)
+        if not good.all():
+            _refuse(name, matrices, good, first, 3, "equal to its mirror image,", mirror)
+        matrices = _symmetric(matrices)
+    try:
+        _cholesky(matrices)
+    except ValueError:
+        scale = np.sqrt(abs(_diagonal(matrices))) + 1e-150
+        least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
+        if not singular or least < -1e-10 * len(matrices):
+            index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
+            raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
+    return matrices
+
+
+def _matrix(name: str, value: Array, size: int, rows: int | None = None, singular: bool = False) -> Array:
+    array = _array(name, value)
+    if array.shape[-2:] != (size, size) or array.ndim > 2 + (rows == -1):
+        raise ValueError(f"{name} has shape {array.shape}, but must be one matrix of shape ({size}, {size})")
+    return _definite(name, array, 0, singular)
+
+
+def _solve(matrix: Array, right: Array) -> Array:
+    """matrix^-1 right, for a matrix on the right."""
+    if matrix.ndim == right.ndim == 2 and (matrix == matrix.T).all():
+        _, solution, failed = scipy.linalg.lapack.dposv(matrix.T, right, lower=1)
+        if not failed:
+            return solution
+    try:
+        return np.linalg.solve(matrix, right)
+    except np.linalg.LinAlgError:
+        raise ValueError("this formula needs an invertible matrix, and got a singular one") from None
+
+
 def _finite(name: str, values: Array) -> Array:
     if not np.isfinite(values).all():
         raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
@@ -639,6 +741,33 @@ def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
     """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
     leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
     return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+def _positions(name: str, index: Array, size: int) -> Array:
+    array = _array(name, index)
+    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
+        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
+    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+    if len(np.unique(positions)) < len(positions):
+        raise ValueError(f"{name} has a position twice")
+    return positions
+
+
+class _Selection:
+    """Keeps the coordinates at some positions."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        self.kept = _positions("index", index, size)
+        self.size = len(self.kept)
+
+    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
+        return values[..., self.kept[start - 1 :] - (start - 1)]
+
+    def matrix(self, values: Array) -> Array:
+        return values[..., self.kept[:, None], self.kept]
+
+    def labels(self, labels: Array) -> Array:
+        raise ValueError("a label has no image when coordinates are deleted")
 
 
 _BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
@@ -804,108 +933,6 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
-def _sum(values: Array) -> Array:
-    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
-        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
-    return np.einsum("...j->...", values)[..., None]
-
-
-def _dot(left: Array, right: Array) -> Array:
-    return np.einsum("...j,...j->...", left, right)[..., None]
-
-
-_SINGULAR = "this formula needs a positive definite matrix, and got a singular one"
-
-
-def _transposed(matrix: Array) -> Array:
-    return matrix.swapaxes(-1, -2)
-
-
-def _diagonal(matrix: Array) -> Array:
-    return matrix.diagonal(0, -2, -1)
-
-
-def _outer(left: Array, right: Array) -> Array:
-    return left[..., :, None] * right[..., None, :]
-
-
-def _apply(matrix: Array, vector: Array) -> Array:
-    return vector @ matrix.T if matrix.ndim == 2 else (matrix @ vector[..., None])[..., 0]
-
-
-def _symmetric(matrix: Array) -> Array:
-    return (matrix + _transposed(matrix)) / 2
-
-
-def _pivoted(matrix: Array) -> tuple[Array, Array]:
-    """(L, kept) with matrix = L L', for a positive semidefinite matrix. L[kept] is triangular and invertible."""
-    scale = np.sqrt(np.maximum(matrix.diagonal(), 0))
-    safe = np.where(scale > 0, scale, 1)
-    noise = (len(matrix) + 16) * 2.0**-52  # a smaller pivot is rounding
-    factor, order, rank, _ = scipy.linalg.lapack.dpstrf(matrix / safe / safe[:, None], noise, lower=1)
-    root = np.empty((len(matrix), rank))
-    root[order - 1] = np.tril(factor[:, :rank])
-    return scale[:, None] * root, order[:rank] - 1
-
-
-def _root(matrix: Array) -> Array:
-    """L with matrix = L L'. For a singular matrix it has fewer columns than rows."""
-    return _pivoted(matrix)[0] if matrix.ndim == 2 else _cholesky(matrix)
-
-
-def _cholesky(matrix: Array) -> Array:
-    if matrix.ndim == 2:
-        factor, failed = scipy.linalg.lapack.dpotrf(matrix.T, lower=1)
-        if not failed:
-            return factor
-    try:
-        return np.linalg.cholesky(matrix)
-    except np.linalg.LinAlgError:
-        raise ValueError(_SINGULAR) from None
-
-
-def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False) -> Array:
-    """The matrices, if they are symmetric and positive definite. With `singular`, semidefinite will do."""
-    matrices = _float(matrices)
-    if not np.vdot(matrices, matrices) < np.inf:
-        _check(name, matrices, first, 3)
-    mirror = _transposed(matrices)
-    if np.count_nonzero(matrices != mirror):
-        scale = np.sqrt(abs(_diagonal(matrices)))
-        good = abs(matrices - mirror) <= 1e-6 * _outer(scale, scale)
-        if not good.all():
-            _refuse(name, matrices, good, first, 3, "equal to its mirror image,", mirror)
-        matrices = _symmetric(matrices)
-    try:
-        _cholesky(matrices)
-    except ValueError:
-        scale = np.sqrt(abs(_diagonal(matrices))) + 1e-150
-        least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
-        if not singular or least < -1e-10 * len(matrices):
-            index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
-            raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
-    return matrices
-
-
-def _matrix(name: str, value: Array, size: int, rows: int | None = None, singular: bool = False) -> Array:
-    array = _array(name, value)
-    if array.shape[-2:] != (size, size) or array.ndim > 2 + (rows == -1):
-        raise ValueError(f"{name} has shape {array.shape}, but must be one matrix of shape ({size}, {size})")
-    return _definite(name, array, 0, singular)
-
-
-def _solve(matrix: Array, right: Array) -> Array:
-    """matrix^-1 right, for a matrix on the right."""
-    if matrix.ndim == right.ndim == 2 and (matrix == matrix.T).all():
-        _, solution, failed = scipy.linalg.lapack.dposv(matrix.T, right, lower=1)
-        if not failed:
-            return solution
-    try:
-        return np.linalg.solve(matrix, right)
-    except np.linalg.LinAlgError:
-        raise ValueError("this formula needs an invertible matrix, and got a singular one") from None
-
-
 def _substituted(factor: Array, vector: Array, back: bool = False) -> Array:
     """The inverse of a lower triangular factor, or `back` of its transpose, times each vector."""
     if factor.ndim > 2:
@@ -995,40 +1022,43 @@ def _shrunk(covariance: Array, *precisions: Array) -> _Inverse:
     return _Inverse(*precisions, root=_root(covariance))
 
 
-def _positions(name: str, index: Array, size: int) -> Array:
-    array = _array(name, index)
-    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
-        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
-    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
-    if len(np.unique(positions)) < len(positions):
-        raise ValueError(f"{name} has a position twice")
-    return positions
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+
+    below: float
+    above: float
+
+    def mirrored(self) -> "_Level":
+        return _Level(self.above, self.below)
+
+    def normal(self) -> float:
+        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.below < self.above:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
 
 
-class _Selection:
-    """Keeps the coordinates at some positions."""
-
-    def __init__(self, index: Any, size: int) -> None:
-        self.kept = _positions("index", index, size)
-        self.size = len(self.kept)
-
-    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
-        return values[..., self.kept[start - 1 :] - (start - 1)]
-
-    def matrix(self, values: Array) -> Array:
-        return values[..., self.kept[:, None], self.kept]
-
-    def labels(self, labels: Array) -> Array:
-        raise ValueError("a label has no image when coordinates are deleted")
+def _level(level: float) -> _Level:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return _Level(float(level), 1 - float(level))
 
 
 _TINY = float(np.finfo(float).tiny)
 
 
-class _Law:
-    """A law whose summaries are those of its scipy.stats object."""
+_LARGEST = float(np.finfo(float).max)
 
-    def __init__(self, *parameters: Any) -> None:
+
+class _Law:
+    """A law with array parameters. `sample` takes the whole shape of its result."""
+
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
         self.parameters = parameters
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
@@ -1040,47 +1070,37 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> Any:
+    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
         """The family's name in scipy.stats, its shape parameters, location and scale."""
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        name, shapes, loc, scale = self.scipy()
-        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
-        scale = 1 if scale is None else scale
-        return scale**2 * standard if method == "var" else loc + scale * standard
+        return None
 
     def mean(self) -> Array:
-        return self._ask("mean")
+        raise NotImplementedError
 
     def variance(self) -> Array:
-        return self._ask("var")
+        raise NotImplementedError
 
-    def quantile(self, level: float) -> Array:
-        return self._ask("ppf", level)
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
         return np.log(self.sample(rng, shape))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
 
 
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
-
-
 @np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+def _draw(law: _Law, rng: np.random.Generator, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
     draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    if not (draws < np.inf if log else np.isfinite(draws)).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values: its law does not fit in float64")
     return draws
 
 
 @np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arguments: _Level) -> list[Array]:
     """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
     if question == "frozen":
         return [law.frozen(shape) for law, shape in laws]
@@ -1088,22 +1108,63 @@ def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *argument
     return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
 
 
-class _MultivariateNormal(_Law):
-    """Parameters: mean, covariance."""
+class _Normal(_Law):
+    """Parameters: mean, variance."""
 
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        mean, variance = self.parameters[0], np.maximum(_diagonal(self.parameters[1]), 0)
-        if method == "ppf":
-            return mean + np.sqrt(variance) * scipy.special.ndtri(*arguments)
-        return mean if method == "mean" else variance
+    def scipy(self) -> Array:
+        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+
+    def mean(self) -> Array:
+        return self.parameters[0]
+
+    def variance(self) -> Array:
+        return self.parameters[1]
+
+    def quantile(self, level: _Level) -> Array:
+        return self.parameters[0] + np.sqrt(self.parameters[1]) * level.normal()
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """A variance that was itself drawn may have overflowed. It then counts as the largest float."""
+        mean, variance = self.parameters
+        return mean + np.sqrt(np.minimum(variance, _LARGEST)) * rng.standard_normal(shape)
+
+
+class _ByMarginals(_Law):
+    """A law of a vector whose summaries are those of `marginal`, a law of each of its entries."""
+
+    def marginal(self) -> _Law:
+        raise NotImplementedError
+
+    def mean(self) -> Array:
+        return self.marginal().mean()
+
+    def variance(self) -> Array:
+        return self.marginal().variance()
+
+    def quantile(self, level: _Level) -> Array:
+        return self.marginal().quantile(level)
+
+
+class _MultivariateNormal(_ByMarginals):
+    """The covariance is a factor times a matrix. A drawn factor is kept apart, so that one root serves all draws."""
+
+    def __init__(self, mean: Array, matrix: Array, factor: Array = 1.0) -> None:
+        super().__init__(mean, matrix, factor)
+
+    def marginal(self) -> _Law:
+        mean, matrix, factor = self.parameters
+        return _Normal(mean, factor * np.maximum(_diagonal(matrix), 0))
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
         """Given the matrix, SciPy drops each direction whose variance is below 2e-10 of the largest."""
-        mean, covariance = self.parameters
+        mean, matrix, factor = self.parameters
+        covariance = factor * matrix
         if _root(covariance).shape == covariance.shape:
             covariance = scipy.stats.Covariance.from_cholesky(_cholesky(covariance))
         return scipy.stats.multivariate_normal(np.broadcast_to(mean, shape), covariance, allow_singular=True)
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        root = _root(self.parameters[1])
-        return self.parameters[0] + _apply(root, rng.standard_normal((*shape[:-1], root.shape[-1])))
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        mean, matrix, factor = self.parameters
+        root = _root(matrix)
+        deviations = _apply(root, rng.standard_normal((*shape[:-1], root.shape[-1])))
+        return mean + np.sqrt(np.minimum(factor, _LARGEST)) * deviations

@@ -438,7 +438,7 @@ def _draw_parameters(
     Psi = _matrix("Psi", Psi, size, singular=True)
     rng = np.random.default_rng(rng)
     Sigma = _draw(_InverseWishart(-(1 - size - delta), Psi), rng, (*leading, size, size), "Sigma")
-    mu = _draw(_MultivariateNormal(m, 1 / k * Sigma), rng, (*leading, size), "mu")
+    mu = _draw(_MultivariateNormal(m, Sigma, 1 / k), rng, (*leading, size), "mu")
     return (Sigma, mu)
 
 
@@ -659,6 +659,141 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
     return array.reshape(shape)
 
 
+def _sum(values: Array) -> Array:
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
+
+
+def _dot(left: Array, right: Array) -> Array:
+    return np.einsum("...j,...j->...", left, right)[..., None]
+
+
+_SINGULAR = "this formula needs a positive definite matrix, and got a singular one"
+
+
+def _transposed(matrix: Array) -> Array:
+    return matrix.swapaxes(-1, -2)
+
+
+def _diagonal(matrix: Array) -> Array:
+    return matrix.diagonal(0, -2, -1)
+
+
+def _outer(left: Array, right: Array) -> Array:
+    return left[..., :, None] * right[..., None, :]
+
+
+def _apply(matrix: Array, vector: Array) -> Array:
+    return vector @ matrix.T if matrix.ndim == 2 else (matrix @ vector[..., None])[..., 0]
+
+
+def _symmetric(matrix: Array) -> Array:
+    return (matrix + _transposed(matrix)) / 2
+
+
+def _pivoted(matrix: Array) -> tuple[Array, Array]:
+    """(L, kept) with matrix = L L', for a positive semidefinite matrix. L[kept] is triangular and invertible."""
+    scale = np.sqrt(np.maximum(matrix.diagonal(), 0))
+    safe = np.where(scale > 0, scale, 1)
+    noise = (len(matrix) + 16) * 2.0**-52  # a smaller pivot is rounding
+    factor, order, rank, _ = scipy.linalg.lapack.dpstrf(matrix / safe / safe[:, None], noise, lower=1)
+    root = np.empty((len(matrix), rank))
+    root[order - 1] = np.tril(factor[:, :rank])
+    return scale[:, None] * root, order[:rank] - 1
+
+
+def _root(matrix: Array) -> Array:
+    """L with matrix = L L'. For a singular matrix it has fewer columns than rows."""
+    return _pivoted(matrix)[0] if matrix.ndim == 2 else _cholesky(matrix)
+
+
+def _cholesky(matrix: Array) -> Array:
+    if matrix.ndim == 2:
+        factor, failed = scipy.linalg.lapack.dpotrf(matrix.T, lower=1)
+        if not failed:
+            return factor
+    try:
+        return np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        raise ValueError(_SINGULAR) from None
+
+
+def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False) -> Array:
+    """The matrices, if they are symmetric and positive definite. With `singular`, semidefinite will do."""
+    matrices = _float(matrices)
+    if not np.vdot(matrices, matrices) < np.inf:
+        _check(name, matrices, first, 3)
+    mirror = _transposed(matrices)
+    if np.count_nonzero(matrices != mirror):
+        scale = np.sqrt(abs(_diagonal(matrices)))
+        good = abs(matrices - mirror) <= 1e-6 * _outer(scale, scale)
+        if not good.all():
+            _refuse(name, matrices, good, first, 3, "equal to its mirror image,", mirror)
+        matrices = _symmetric(matrices)
+    try:
+        _cholesky(matrices)
+    except ValueError:
+        scale = np.sqrt(abs(_diagonal(matrices))) + 1e-150
+        least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
+        if not singular or least < -1e-10 * len(matrices):
+            index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
+            raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
+    return matrices
+
+
+def _matrix(name: str, value: Array, size: int, rows: int | None = None, singular: bool = False) -> Array:
+    array = _array(name, value)
+    if array.shape[-2:] != (size, size) or array.ndim > 2 + (rows == -1):
+        raise ValueError(f"{name} has shape {array.shape}, but must be one matrix of shape ({size}, {size})")
+    return _definite(name, array, 0, singular)
+
+
+def _solve(matrix: Array, right: Array) -> Array:
+    """matrix^-1 right, for a matrix on the right."""
+    if matrix.ndim == right.ndim == 2 and (matrix == matrix.T).all():
+        _, solution, failed = scipy.linalg.lapack.dposv(matrix.T, right, lower=1)
+        if not failed:
+            return solution
+    try:
+        return np.linalg.solve(matrix, right)
+    except np.linalg.LinAlgError:
+        raise ValueError("this formula needs an invertible matrix, and got a singular one") from None
+
+
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
+def _log_expm1(exponent: Array) -> Array:
+    """log |exp(exponent) - 1|."""
+    gap = -abs(exponent)
+    return np.maximum(exponent, 0) + np.where(gap < -1, np.log1p(-np.exp(gap)), np.log(-np.expm1(gap)))
+
+
+def _log1p_rest(x: Array) -> Array:
+    """log(1 + x) - x, to full relative accuracy near 0."""
+    series = -x * x * (1 / 2 - x * (1 / 3 - x * (1 / 4 - x * (1 / 5 - x * (1 / 6 - x * (1 / 7 - x / 8))))))
+    return np.where(abs(x) < 0.01, series, np.log1p(x) - x)
+
+
+def _expm1_rest(x: Array) -> Array:
+    """exp(x) - 1 - x, to full relative accuracy near 0."""
+    series = x * x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x / 5040)))))
+    return np.where(abs(x) < 0.01, series, np.expm1(x) - x)
+
+
+def _redone(values: Array, doubtful: Array, formula: Callable[..., Array], *parameters: Array) -> Array:
+    """The values, with those that are doubtful computed again by a slower formula in the parameters."""
+    if not np.count_nonzero(doubtful):
+        return values
+    values, doubtful, *spread = np.broadcast_arrays(values, doubtful, *parameters)
+    values = np.array(values, np.result_type(values, float))
+    values[doubtful] = formula(*[np.asarray(parameter[doubtful], float) for parameter in spread])
+    return values
+
+
 def _finite(name: str, values: Array) -> Array:
     if not np.isfinite(values).all():
         raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
@@ -692,6 +827,33 @@ def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
     """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
     leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
     return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+def _positions(name: str, index: Array, size: int) -> Array:
+    array = _array(name, index)
+    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
+        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
+    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+    if len(np.unique(positions)) < len(positions):
+        raise ValueError(f"{name} has a position twice")
+    return positions
+
+
+class _Selection:
+    """Keeps the coordinates at some positions."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        self.kept = _positions("index", index, size)
+        self.size = len(self.kept)
+
+    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
+        return values[..., self.kept[start - 1 :] - (start - 1)]
+
+    def matrix(self, values: Array) -> Array:
+        return values[..., self.kept[:, None], self.kept]
+
+    def labels(self, labels: Array) -> Array:
+        raise ValueError("a label has no image when coordinates are deleted")
 
 
 _BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
@@ -857,127 +1019,6 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
-def _sum(values: Array) -> Array:
-    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
-        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
-    return np.einsum("...j->...", values)[..., None]
-
-
-def _dot(left: Array, right: Array) -> Array:
-    return np.einsum("...j,...j->...", left, right)[..., None]
-
-
-def _log_rising(start: Array, steps: Array) -> Array:
-    """log Gamma(start + steps) - log Gamma(start), without cancellation when `start` is large."""
-    end = start + steps
-    plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
-    if (start < 1e4) if isinstance(start, float) else not np.count_nonzero(start >= 1e4):
-        return plain
-    stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
-    return np.where(np.minimum(start, end) >= 1e4, stirling, plain)
-
-
-def _log_multigamma(argument: Array, size: int) -> Array:
-    return size * (size - 1) / 4 * math.log(math.pi) + _sum(scipy.special.gammaln(argument - np.arange(size) / 2))
-
-
-def _log_multirising(start: Array, steps: Array, size: int) -> Array:
-    """log Gamma_size(start + steps) - log Gamma_size(start)."""
-    return _sum(_log_rising(start - np.arange(0, size / 2, 0.5), steps))
-
-
-_SINGULAR = "this formula needs a positive definite matrix, and got a singular one"
-
-
-def _transposed(matrix: Array) -> Array:
-    return matrix.swapaxes(-1, -2)
-
-
-def _diagonal(matrix: Array) -> Array:
-    return matrix.diagonal(0, -2, -1)
-
-
-def _outer(left: Array, right: Array) -> Array:
-    return left[..., :, None] * right[..., None, :]
-
-
-def _apply(matrix: Array, vector: Array) -> Array:
-    return vector @ matrix.T if matrix.ndim == 2 else (matrix @ vector[..., None])[..., 0]
-
-
-def _symmetric(matrix: Array) -> Array:
-    return (matrix + _transposed(matrix)) / 2
-
-
-def _pivoted(matrix: Array) -> tuple[Array, Array]:
-    """(L, kept) with matrix = L L', for a positive semidefinite matrix. L[kept] is triangular and invertible."""
-    scale = np.sqrt(np.maximum(matrix.diagonal(), 0))
-    safe = np.where(scale > 0, scale, 1)
-    noise = (len(matrix) + 16) * 2.0**-52  # a smaller pivot is rounding
-    factor, order, rank, _ = scipy.linalg.lapack.dpstrf(matrix / safe / safe[:, None], noise, lower=1)
-    root = np.empty((len(matrix), rank))
-    root[order - 1] = np.tril(factor[:, :rank])
-    return scale[:, None] * root, order[:rank] - 1
-
-
-def _root(matrix: Array) -> Array:
-    """L with matrix = L L'. For a singular matrix it has fewer columns than rows."""
-    return _pivoted(matrix)[0] if matrix.ndim == 2 else _cholesky(matrix)
-
-
-def _cholesky(matrix: Array) -> Array:
-    if matrix.ndim == 2:
-        factor, failed = scipy.linalg.lapack.dpotrf(matrix.T, lower=1)
-        if not failed:
-            return factor
-    try:
-        return np.linalg.cholesky(matrix)
-    except np.linalg.LinAlgError:
-        raise ValueError(_SINGULAR) from None
-
-
-def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False) -> Array:
-    """The matrices, if they are symmetric and positive definite. With `singular`, semidefinite will do."""
-    matrices = _float(matrices)
-    if not np.vdot(matrices, matrices) < np.inf:
-        _check(name, matrices, first, 3)
-    mirror = _transposed(matrices)
-    if np.count_nonzero(matrices != mirror):
-        scale = np.sqrt(abs(_diagonal(matrices)))
-        good = abs(matrices - mirror) <= 1e-6 * _outer(scale, scale)
-        if not good.all():
-            _refuse(name, matrices, good, first, 3, "equal to its mirror image,", mirror)
-        matrices = _symmetric(matrices)
-    try:
-        _cholesky(matrices)
-    except ValueError:
-        scale = np.sqrt(abs(_diagonal(matrices))) + 1e-150
-        least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
-        if not singular or least < -1e-10 * len(matrices):
-            index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
-            raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
-    return matrices
-
-
-def _matrix(name: str, value: Array, size: int, rows: int | None = None, singular: bool = False) -> Array:
-    array = _array(name, value)
-    if array.shape[-2:] != (size, size) or array.ndim > 2 + (rows == -1):
-        raise ValueError(f"{name} has shape {array.shape}, but must be one matrix of shape ({size}, {size})")
-    return _definite(name, array, 0, singular)
-
-
-def _solve(matrix: Array, right: Array) -> Array:
-    """matrix^-1 right, for a matrix on the right."""
-    if matrix.ndim == right.ndim == 2 and (matrix == matrix.T).all():
-        _, solution, failed = scipy.linalg.lapack.dposv(matrix.T, right, lower=1)
-        if not failed:
-            return solution
-    try:
-        return np.linalg.solve(matrix, right)
-    except np.linalg.LinAlgError:
-        raise ValueError("this formula needs an invertible matrix, and got a singular one") from None
-
-
 def _substituted(factor: Array, vector: Array, back: bool = False) -> Array:
     """The inverse of a lower triangular factor, or `back` of its transpose, times each vector."""
     if factor.ndim > 2:
@@ -1062,40 +1103,168 @@ class _Inverse:
         return half @ _transposed(half)
 
 
-def _positions(name: str, index: Array, size: int) -> Array:
-    array = _array(name, index)
-    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
-        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
-    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
-    if len(np.unique(positions)) < len(positions):
-        raise ValueError(f"{name} has a position twice")
-    return positions
+def _stirling_rest(x: Array) -> Array:
+    """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
+    plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
+    inverse = 1 / _float(x)
+    square = inverse * inverse
+    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680 - square / 1188))))
+    return np.where(x < 15, plain, series)
 
 
-class _Selection:
-    """Keeps the coordinates at some positions."""
+def _deviance(count: Array, mean: Array) -> Array:
+    """count log(count/mean) + mean - count, which is never negative, and is small where the two are close."""
+    excess = (mean - _float(count)) / count
+    apart = _times(count, np.log(count) - np.log(mean)) + (mean - count)
+    return np.where(abs(excess) < 0.9, -count * _log1p_rest(excess), apart)
 
-    def __init__(self, index: Any, size: int) -> None:
-        self.kept = _positions("index", index, size)
-        self.size = len(self.kept)
 
-    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
-        return values[..., self.kept[start - 1 :] - (start - 1)]
+def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    """log(x^a rest^b / B(a, b)) for rest = 1 - x: the log density of the log odds of x under Beta(a, b)."""
+    total = a + b
+    peak = (np.log(a) + np.log(b / total / (2 * math.pi))) / 2
+    rests = _stirling_rest(total) - _stirling_rest(a) - _stirling_rest(b)
+    return peak + rests - _deviance(a, total * x) - _deviance(b, total * rest)
 
-    def matrix(self, values: Array) -> Array:
-        return values[..., self.kept[:, None], self.kept]
 
-    def labels(self, labels: Array) -> Array:
-        raise ValueError("a label has no image when coordinates are deleted")
+def _log_rising(start: Array, steps: Array) -> Array:
+    """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    end = start + steps
+    plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
+    if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
+        return plain
+    start = _float(start)
+    stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
+    logs = np.where(np.minimum(start, end) >= 1e4, stirling, plain)
+    mirrored = (start <= 0) & (end < 1) & (steps == np.floor(steps))
+    return _redone(logs, mirrored, _log_rising, 1 - end, steps)
+
+
+def _log_multigamma(argument: Array, size: int) -> Array:
+    return size * (size - 1) / 4 * math.log(math.pi) + _sum(scipy.special.gammaln(argument - np.arange(size) / 2))
+
+
+def _log_multirising(start: Array, steps: Array, size: int) -> Array:
+    """log Gamma_size(start + steps) - log Gamma_size(start)."""
+    return _sum(_log_rising(start - np.arange(0, size / 2, 0.5), steps))
+
+
+_LARGE_SHAPE = 1e4
+
+
+_DEEP_TAIL = 200.0  # about minus the log of a tail
+
+
+def _log_descent(slope: Array, curvature: Array, bend: Callable[[Array], Array]) -> Array:
+    """The log of the integral of exp(-slope s - bend(s)) over s > 0, where bend(s) is about curvature s^2 / 2."""
+    reach = 90 / (slope + np.hypot(slope, math.sqrt(90) * np.sqrt(curvature)))  # the exponent is about -45 there
+    nodes, weights = scipy.special.roots_sh_legendre(28)
+    s = nodes[:, None] * reach
+    return np.log(reach) + np.log(weights @ np.exp(-slope * s - bend(s)))
+
+
+def _log_beta_descent(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    """The log of the incomplete beta integral on the side of x away from the mean, divided by x^a rest^b."""
+    slope = b * x - a * rest
+    away = np.where(slope < 0, -1.0, 1.0)
+
+    def bend(s: Array) -> Array:
+        return (a + b) * np.log1p(rest * _expm1_rest(-away * x * s) + x * _expm1_rest(away * rest * s))
+
+    return _log_descent(abs(slope), (a + b) * x * rest, bend)
+
+
+def _beta_is_hard(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    depth = _deviance(a, (a + b) * x) + _deviance(b, (a + b) * rest)
+    least = np.minimum(a, b)
+    return (least > 0) & (x > 0) & (rest > 0) & ((least > _LARGE_SHAPE) | (depth > _DEEP_TAIL))
+
+
+def _both_tails(log_tail: Array, is_lower: Array) -> tuple[Array, Array]:
+    other = _log_expm1(log_tail)
+    return np.where(is_lower, log_tail, other), np.where(is_lower, other, log_tail)
+
+
+def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, Array]:
+    """The logs of the probabilities below and above x under Beta(a, b). `rest` is 1 - x, which may be more exact."""
+    hard, mirrored = _beta_is_hard(a, b, x, rest), rest < x
+    easy = np.where(mirrored, b, a), np.where(mirrored, a, b), np.where(hard, 0.0, np.minimum(x, rest))
+    near, far = scipy.special.betainc(*easy), scipy.special.betaincc(*easy)
+    log_tail = np.log(np.minimum(near, far))
+    log_tail = _redone(log_tail, hard, lambda *at: _log_beta_front(*at) + _log_beta_descent(*at), a, b, x, rest)
+    return _both_tails(log_tail, np.where(hard, b * x < a * rest, (near < far) != mirrored))
+
+
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+
+    below: float
+    above: float
+
+    def mirrored(self) -> "_Level":
+        return _Level(self.above, self.below)
+
+    def normal(self) -> float:
+        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.below < self.above:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
+
+
+def _level(level: float) -> _Level:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return _Level(float(level), 1 - float(level))
+
+
+def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
+    """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
+
+    def by_bisection(*parameters: Array) -> Array:
+        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+        for _ in range(64):
+            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            middle, step = middle + np.where(reached, -step, step), step / 2
+        return np.sinh(middle)
+
+    margin = 1e-12 * (1 + abs(guess))
+    before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
+    return _redone(guess, before | ~after, by_bisection, *parameters)
+
+
+def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
+    """The log odds of a quantile of Beta(a, b)."""
+
+    def log_tails(t: Array, a: Array, b: Array) -> Array:
+        near, far = np.where(t < 0, a, b), np.where(t < 0, b, a)
+        power = _log_rising(far, near) - scipy.special.gammaln(near + 1) - near * abs(t)
+        inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
+        return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
+
+    if level.above < level.below:
+        return -_logit_beta_quantile(b, a, level.mirrored())
+    a, b = np.broadcast_arrays(_float(a), _float(b))
+    level_or_nan = np.where((np.minimum(a, b) < 1e7) & (level.below > 1e-30), level.below, np.nan)  # else SciPy is slow
+    share, rest = scipy.special.betaincinv(a, b, level_or_nan), scipy.special.betainccinv(b, a, level_or_nan)
+    guess = np.log(share) - np.log(rest) if level.below else np.full(a.shape, -1e308)
+    return _checked_quantile(log_tails, level, guess, a, b) if level.below else guess
 
 
 _TINY = float(np.finfo(float).tiny)
 
 
-class _Law:
-    """A law whose summaries are those of its scipy.stats object."""
+_LARGEST = float(np.finfo(float).max)
 
-    def __init__(self, *parameters: Any) -> None:
+
+class _Law:
+    """A law with array parameters. `sample` takes the whole shape of its result."""
+
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
         self.parameters = parameters
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
@@ -1107,58 +1276,37 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> Any:
+    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
         """The family's name in scipy.stats, its shape parameters, location and scale."""
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        name, shapes, loc, scale = self.scipy()
-        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
-        scale = 1 if scale is None else scale
-        return scale**2 * standard if method == "var" else loc + scale * standard
+        return None
 
     def mean(self) -> Array:
-        return self._ask("mean")
+        raise NotImplementedError
 
     def variance(self) -> Array:
-        return self._ask("var")
+        raise NotImplementedError
 
-    def quantile(self, level: float) -> Array:
-        return self._ask("ppf", level)
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
         return np.log(self.sample(rng, shape))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
 
 
-class _Student(_Law):
-    """A normal law with variance factor * y, where 1/y is Gamma(a, rate). Parameters: mean, factor, a, rate."""
-
-    def scipy(self) -> Any:
-        mean, factor, a, rate = self.parameters
-        return "t", (2 * a,), mean, np.sqrt(factor * rate / a)
-
-    def mean(self) -> Array:
-        return np.where(self.parameters[2] > 0.5, self.parameters[0], np.nan)
-
-
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
-
-
 @np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+def _draw(law: _Law, rng: np.random.Generator, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
     draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    if not (draws < np.inf if log else np.isfinite(draws)).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values: its law does not fit in float64")
     return draws
 
 
 @np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arguments: _Level) -> list[Array]:
     """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
     if question == "frozen":
         return [law.frozen(shape) for law, shape in laws]
@@ -1166,32 +1314,102 @@ def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *argument
     return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
 
 
-class _MultivariateNormal(_Law):
-    """Parameters: mean, covariance."""
+class _Normal(_Law):
+    """Parameters: mean, variance."""
 
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        mean, variance = self.parameters[0], np.maximum(_diagonal(self.parameters[1]), 0)
-        if method == "ppf":
-            return mean + np.sqrt(variance) * scipy.special.ndtri(*arguments)
-        return mean if method == "mean" else variance
+    def scipy(self) -> Array:
+        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+
+    def mean(self) -> Array:
+        return self.parameters[0]
+
+    def variance(self) -> Array:
+        return self.parameters[1]
+
+    def quantile(self, level: _Level) -> Array:
+        return self.parameters[0] + np.sqrt(self.parameters[1]) * level.normal()
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """A variance that was itself drawn may have overflowed. It then counts as the largest float."""
+        mean, variance = self.parameters
+        return mean + np.sqrt(np.minimum(variance, _LARGEST)) * rng.standard_normal(shape)
+
+
+class _Student(_Law):
+    """A normal law with variance factor * y, where 1/y is Gamma(a, rate). Parameters: mean, factor, a, rate."""
+
+    def scipy(self) -> Array:
+        mean, factor, a, rate = self.parameters
+        return "t", (2 * a,), mean, np.sqrt(factor * rate / a)
+
+    def mean(self) -> Array:
+        mean, factor, a, _ = self.parameters
+        return np.where((a > 0.5) | (factor == 0), mean, np.nan)
+
+    def variance(self) -> Array:
+        _, factor, a, rate = self.parameters
+        return _times(factor, np.where(a > 1, rate / (_float(a) - 1), np.where(a > 0.5, np.inf, np.nan)))
+
+    def quantile(self, level: _Level) -> Array:
+        """The squared distance from the mean is 2 factor rate times the odds of a Beta(1/2, a) variable."""
+        mean, factor, a, rate = self.parameters
+        log_odds = _logit_beta_quantile(0.5, a, _Level(1 - 2 * min(level), 2 * min(level)))
+        distance = np.exp((log_odds + np.log(2 * factor) + np.log(rate)) / 2)
+        return mean - distance if level.below < level.above else mean + distance
+
+
+class _ByMarginals(_Law):
+    """A law of a vector whose summaries are those of `marginal`, a law of each of its entries."""
+
+    def marginal(self) -> _Law:
+        raise NotImplementedError
+
+    def mean(self) -> Array:
+        return self.marginal().mean()
+
+    def variance(self) -> Array:
+        return self.marginal().variance()
+
+    def quantile(self, level: _Level) -> Array:
+        return self.marginal().quantile(level)
+
+
+class _MultivariateNormal(_ByMarginals):
+    """The covariance is a factor times a matrix. A drawn factor is kept apart, so that one root serves all draws."""
+
+    def __init__(self, mean: Array, matrix: Array, factor: Array = 1.0) -> None:
+        super().__init__(mean, matrix, factor)
+
+    def marginal(self) -> _Law:
+        mean, matrix, factor = self.parameters
+        return _Normal(mean, factor * np.maximum(_diagonal(matrix), 0))
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
         """Given the matrix, SciPy drops each direction whose variance is below 2e-10 of the largest."""
-        mean, covariance = self.parameters
+        mean, matrix, factor = self.parameters
+        covariance = factor * matrix
         if _root(covariance).shape == covariance.shape:
             covariance = scipy.stats.Covariance.from_cholesky(_cholesky(covariance))
         return scipy.stats.multivariate_normal(np.broadcast_to(mean, shape), covariance, allow_singular=True)
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        root = _root(self.parameters[1])
-        return self.parameters[0] + _apply(root, rng.standard_normal((*shape[:-1], root.shape[-1])))
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        mean, matrix, factor = self.parameters
+        root = _root(matrix)
+        deviations = _apply(root, rng.standard_normal((*shape[:-1], root.shape[-1])))
+        return mean + np.sqrt(np.minimum(factor, _LARGEST)) * deviations
 
 
-def _bartlett(rng: Any, freedom: Array, shape: tuple[int, ...]) -> Array:
-    """Triangular factors of Wishart draws with unit scale."""
+def _bartlett(rng: np.random.Generator, freedom: Array, shape: tuple[int, ...]) -> Array:
+    """Triangular factors of Wishart draws with unit scale. Their inverses' squares stay within the floats."""
     size = shape[-1]
-    roots = np.sqrt(np.maximum(rng.chisquare(freedom - np.arange(size), shape[:-1]), _TINY))
+    roots = np.sqrt(np.maximum(rng.chisquare(freedom - np.arange(size), shape[:-1]), 1e-270))
     return np.tril(rng.standard_normal(shape), -1) + roots[..., None] * np.eye(size)
+
+
+def _definite_square(root: Array) -> Array:
+    """root root', with its diagonal rounded up, so that the matrix is positive definite in floats too."""
+    size = root.shape[-1]
+    return _symmetric(root @ _transposed(root)) * (1 + size * (size + 1) * 2.0**-52 * np.eye(size))
 
 
 class _InverseWishart(_Law):
@@ -1200,14 +1418,23 @@ class _InverseWishart(_Law):
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
         return scipy.stats.invwishart(np.asarray(self.parameters[0]).item(), self.parameters[1])
 
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        scale = self.parameters[1]
-        spare = self.parameters[0] - len(scale)
-        if method != "var":
-            return np.where(spare > 1, scale / (spare - 1), np.inf) if method == "mean" else np.nan
-        top = (spare + 1) * scale**2 + (spare - 1) * _outer(_diagonal(scale), _diagonal(scale))
-        return np.where(spare > 3, top / (spare * (spare - 1) ** 2 * (spare - 3)), np.inf)
+    def mean(self) -> Array:
+        """Where the diagonal's means are infinite, the others are undefined."""
+        freedom, scale = self.parameters
+        spare = freedom - len(scale)
+        return np.where(spare > 1, scale / (spare - 1), np.where(np.eye(len(scale)), np.inf, np.nan))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        root = np.linalg.solve(_bartlett(rng, self.parameters[0], shape), _transposed(_cholesky(self.parameters[1])))
-        return _symmetric(_transposed(root) @ root)
+    def variance(self) -> Array:
+        freedom, scale = self.parameters
+        spare = _float(freedom) - len(scale)
+        mean = scale / (spare - 1)
+        top = (spare + 1) * mean**2 + (spare - 1) * _outer(_diagonal(mean), _diagonal(mean))
+        return np.where(spare > 3, top / spare / (spare - 3), np.inf)
+
+    def quantile(self, level: _Level) -> Array:
+        return np.nan
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """The solve is with an upper triangular matrix, for which it exchanges no rows."""
+        triangle = _bartlett(rng, self.parameters[0], shape)[..., ::-1, ::-1]
+        return _definite_square(_transposed(np.linalg.solve(triangle, _transposed(_cholesky(self.parameters[1])))))

@@ -14,6 +14,8 @@ from scipy import stats
 from workbench import Count, Family, Model, Real, Sample, Subsets, scalar
 from workbench.codegen import module_source
 from workbench.codegen.support import continuous_laws as laws
+from workbench.codegen.support import count_laws
+from workbench.codegen.support.quantiles import _level
 from workbench.generated import erdos_renyi, gaussian_process, poisson_gamma
 
 x, rate, p, q, r = scalars("x rate p q r")
@@ -73,12 +75,13 @@ def test_poisson_draws_with_a_vast_mean():
 
 @np.errstate(all="ignore")
 def test_summaries_at_extreme_parameters():
-    found = laws._Poisson(np.float64(1e11)).quantile(0.05)
+    found = count_laws._Poisson(np.float64(1e11)).quantile(_level(0.05))
     assert stats.poisson.cdf(found - 1, 1e11) < 0.05 <= stats.poisson.cdf(found, 1e11)
-    assert laws._NegativeBinomial(1e17, 1e-17).variance() == pytest.approx(1)
+    assert count_laws._NegativeBinomial(1e17, math.log(1e-17)).variance() == pytest.approx(1)
     assert laws._LogNormal(-800.0, 1600.0).mean() == 1
-    assert laws._Gamma(1.0, 1.0, -1).quantile(1e-20) == pytest.approx(1 / math.log(1e20))
-    assert laws._Gamma(1e-3, 1.0, 100).quantile(0.1) == pytest.approx((0.1 * math.gamma(1.001)) ** 10, rel=1e-9, abs=0)
+    assert laws._Gamma(1.0, 1.0, -1).quantile(_level(1e-20)) == pytest.approx(1 / math.log(1e20))
+    found = laws._Gamma(1e-3, 1.0, 100).quantile(_level(0.1))
+    assert found == pytest.approx((0.1 * math.gamma(1.001)) ** 10, rel=1e-9, abs=0)
 
 
 def test_a_narrow_integer_as_an_index():

@@ -6,7 +6,16 @@ from typing import Any
 
 import sympy as sp
 
-from workbench.codegen.derive.collecting import HALF, mentions, scalar_part, substitute, tidy, total
+from workbench.codegen.derive.collecting import (
+    HALF,
+    contains,
+    mentions,
+    replace_free,
+    scalar_part,
+    substitute,
+    tidy,
+    total,
+)
 from workbench.codegen.derive.density_kernels import call, one_coordinate
 from workbench.codegen.derive.differentiation import Unsupported, gradient_and_precision
 from workbench.codegen.derive.log_expansion import log_of, pieces
@@ -83,7 +92,7 @@ def _of_shares(problem: Problem, variable: Variable, kernel: Term) -> Term:
     """Independent gamma or Poisson kernels, given their total."""
     domain = variable.domain
     if domain.one_hot:
-        return call("_Categorical", ("kernel", kernel, t.sym(variable.name)), SIZE)
+        return call("_Categorical", _label_weights(variable, kernel))
     loose = Variable(variable.name, "vector", type(domain)(domain.kind, ZERO))
     first, *others = segments(loose, kernel)
     if domain.discrete and not others and (law := one_coordinate(problem.signs, first))[1] == "_Poisson":
@@ -94,6 +103,25 @@ def _of_shares(problem: Problem, variable: Variable, kernel: Term) -> Term:
     if others or domain.discrete or weight.has(y) or domain.total != ONE:
         raise Unsupported("no known kernel with a fixed total")
     return call("_Dirichlet", ("column", bridge.to_term(weight)))
+
+
+def _label_weights(variable: Variable, kernel: Term) -> Term:
+    """The log weight of each label. If the kernel is a sum over the coordinates, it is what a 1 adds there."""
+    with suppress(Unsupported):
+        first, *others = segments(Variable(variable.name, "vector", type(variable.domain)("integer", ZERO)), kernel)
+        off, on = (tidy(replace_free(first.kernel, variable.term, value)) for value in (ZERO, ONE))
+        if not others and not contains(off, ("log",)):  # a log may be infinite, and cannot then be subtracted
+            return ("column", tidy(t.sub(on, off)))
+    return call("_at_each_label", ("kernel", kernel, t.sym(variable.name)), SIZE)
+
+
+def factor_apart(law: Term) -> Term:
+    """A multivariate normal law with the scalar factor of its covariance as an argument of its own."""
+    match law:
+        case ("call", "_MultivariateNormal", mean, covariance):
+            factor, word = scalar_part(covariance)
+            return call("_MultivariateNormal", mean, t.mul(*word), factor) if word and factor != ONE else law
+    return law
 
 
 def _of_matrix(problem: Problem, variable: Variable, kernel: Term) -> Term:

@@ -133,14 +133,13 @@ def _discrete(bridge: Bridge, segment: Segment) -> Term:
     left = [(argument, c) for argument, c in powers.items() if c != 0]
     if log_ratio.has(_U) or len(left) > 1:
         raise Unsupported("no known term ratio")
-    ratio = bridge.to_term(sp.exp(log_ratio))
     if not left and high is None:
-        return _moved(call("_Poisson", ratio), low)
+        return _moved(call("_Poisson", bridge.to_term(sp.exp(log_ratio))), low)
     if left and high is None and left[0][1] == 1 and not (left[0][0] - _U).has(_U):
-        return _moved(call("_NegativeBinomial", bridge.to_term(left[0][0] - _U), ratio), low)
+        return _moved(call("_NegativeBinomial", bridge.to_term(left[0][0] - _U), bridge.to_term(log_ratio)), low)
     if left == [(_U + 1, 1)] and high:
         return call("_Geometric", bridge.to_term(log_ratio), *segment.numeric())
     trials = tidy(t.sub(high or ZERO, low))
     if left and high and left[0][1] == -1 and sp.expand(left[0][0] + _U - 1 - bridge.to_sympy(trials)) == 0:
-        return _moved(call("_Binomial", trials, call("scipy.special.expit", bridge.to_term(log_ratio))), low)
+        return _moved(call("_Binomial", trials, bridge.to_term(log_ratio)), low)
     raise Unsupported("no known term ratio")

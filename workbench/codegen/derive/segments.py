@@ -45,6 +45,8 @@ class Segment:
         if not domain.discrete and ONE in self.ends:
             kernel = _about_one(kernel, self.variable)
         function = ("kernel", kernel, *(t.sym(f"{self.variable.name} {name}") for name in reversed(symbols)))
+        if not domain.discrete and any(part[:2] == ("call", "_log_integral") for part in t.walk(kernel)):
+            function = ("call", "_Nested", function)
         listed = [("call", "list", *values)] if values else []
         return (function, *(end or NONE for end in self.ends), *listed)
 

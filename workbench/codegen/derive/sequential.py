@@ -32,3 +32,13 @@ def last_used(law: Term, variable: Variable) -> Term:
         return law[-1]
     found = dict.fromkeys(last_used(child, variable) for child in t.children(law))
     return tidy(reduce(lambda left, right: ("max", left, right), [each for each in found if each != ZERO]))
+
+
+def reads_only_parent(law: Term, variable: Variable) -> bool:
+    """Whether the law of a node of a tree uses no coordinate but its parent's."""
+    match law:
+        case ("at", variable.name, subscript):
+            return subscript in (t.PARENT, t.INDEX)
+        case (binder, *_) if binder in t.BINDERS:
+            return not mentions(law, [variable.name])
+    return all(reads_only_parent(child, variable) for child in t.children(law))

@@ -2,8 +2,8 @@
 
 from functools import cached_property, partial
 
-from workbench.codegen.derive.conditionals import Step, factorise, marginal_laws
-from workbench.codegen.derive.sequential import by_position, last_used
+from workbench.codegen.derive.conditionals import Step, factor_apart, factorise, marginal_laws
+from workbench.codegen.derive.sequential import by_position, last_used, reads_only_parent
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.emit.sections import Section
 from workbench.codegen.lower import code_graph as e
@@ -70,7 +70,7 @@ class Simulation(Section):
         return factorise(self.problem, "prior", "prior" in self.projective)
 
     def _law(self, name: str, law: Term) -> Expr:
-        return self.arguments.plain(law, Span(self.spec[name].start))
+        return self.arguments.plain(factor_apart(law), Span(self.spec[name].start))
 
     def _marginals(self) -> list[Line]:
         arguments, laws = self.arguments, marginal_laws(self.problem, self._prior_steps)
@@ -103,11 +103,14 @@ class Simulation(Section):
                 )
         return lines
 
-    def _chain(self, step: Step) -> Expr:
-        variable, lower = step.variable, self.arguments.plain
-        laws = [lower(by_position(law, variable)) for law in step.law[2:]]
-        used = lower.filled(last_used(step.law, variable), Span(variable.start))
+    def _laws_by_position(self, step: Step) -> list[Expr]:
+        laws = [self.arguments.plain(by_position(law, step.variable)) for law in step.law[2:]]
         self.hints |= dict.fromkeys(laws, "law")
+        return laws
+
+    def _chain(self, step: Step) -> Expr:
+        variable, laws = step.variable, self._laws_by_position(step)
+        used = self.arguments.plain.filled(last_used(step.law, variable), Span(variable.start))
         label = quoted(self.names[variable.name])
         return call("_chain", self.arguments[variable.name], self.rng, label, text(variable.start), used, *laws)
 
@@ -119,8 +122,20 @@ class Simulation(Section):
             result(e.grouped(*(self.arguments[n] for n in self.latent))),
         ]
 
+    def _labels(self, step: Step) -> Expr | None:
+        """Draws of a variable that a label stands for, without the long vector that each label means."""
+        variable = step.variable
+        if variable.domain.one_hot:
+            return e.method(self._law(variable.name, step.law), "labels", self.rng, self.leading)
+        if variable.code == "path" and step.chained and reads_only_parent(step.law, variable):
+            return call("_walked", self.rng, self.leading, self.arguments.size, *self._laws_by_position(step))
+        return None
+
     def _draw_data(self) -> list[Line]:
-        lines = self._drawn(factorise(self.problem, "likelihood", "likelihood" in self.projective))
+        steps = factorise(self.problem, "likelihood", "likelihood" in self.projective)
+        if len(steps) == 1 and (labels := self._labels(steps[0])):
+            return [*self._drawn([]), result(labels)]
+        lines = self._drawn(steps)
         raw = [coding.write(self.arguments[name]) for name, coding in self.arguments.codings.items()]
         return [*lines, result(e.grouped(*raw) if len(raw) > 1 else raw[0])]
 

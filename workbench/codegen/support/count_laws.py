@@ -13,7 +13,7 @@ _VAST = 1e9  # of a variance: beyond it NumPy's counts spread too widely, or are
 
 
 def _nearly_normal(z: Array, mean: Array, variance: Array, skew: Array) -> Array:
-    """Counts of vast variance from normal draws, by Cornish and Fisher. `skew` is the third cumulant over the second."""
+    """Counts from normal draws, by Cornish and Fisher. `skew` is the third cumulant over the second."""
     return np.rint(mean + np.sqrt(variance) * z + skew * (z**2 - 1) / 6)
 
 

@@ -116,7 +116,7 @@ def _integrated(
     panels, rounds = measured(edges[:-1], np.diff(edges, axis=0)), 16 if integrand.inner else 64
     while True:
         total = _log_sum(panels.log_mass)
-        at_cliff = panels.log_cliff > panels.logs.max((0, 1)) - 25 + np.log(tail)
+        at_cliff = panels.log_cliff >= panels.logs.max((0, 1)) - 25 + np.log(tail)
         failed = failed | ~np.isfinite(total) | (at_cliff & (panels.width < np.minimum(integrand.scale, 1))).any(0)
         excess = np.where(at_cliff, np.inf, panels.log_error - _tolerances(panels, total, tail, upper))
         excess = np.where(failed, -np.inf, excess)
