@@ -102,6 +102,9 @@ class Generated:
             given.pop(self.options["size"], None)
         return target(*arguments, **{key: values[key] for key in _keywords(target) & values.keys()}, **given)
 
+    def keywords(self, function: str) -> frozenset[str]:
+        return _keywords(getattr(self.module, function))
+
     def accept(self, values: Iterable[str], roles: tuple[str, ...], needed: Iterable[str] = ()) -> None:
         """Refuse names that are not variables in these roles, and the absence of needed ones."""
         allowed = self.having(*roles)

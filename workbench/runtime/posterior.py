@@ -14,6 +14,7 @@ from workbench.runtime.generated_modules import Fields, Generated, ModelLike
 from workbench.runtime.intake import _admitted
 from workbench.runtime.kept_data import Columns, Data, floats, whole_number
 from workbench.runtime.sharding import is_sharded, sharded_statistic
+from workbench.runtime.update_runs import Run, loaded_run, run_from
 
 
 class Immutable(Displayed):
@@ -81,6 +82,7 @@ class Posterior(Summaries):
     size: int | None
     n: float  # the total weight of the observations
     _evidence: float | str  # or why there is none
+    _run: Run | None = None
 
     def __init__(self, model: ModelLike | Generated, /, **given: Data) -> None:
         model = Generated(model)
@@ -135,12 +137,14 @@ class Posterior(Summaries):
         return self._absorb(statistic, self.hyperparameters._asdict() | self.known)
 
     def _absorb(self, statistic: Any, values: dict[str, Any]) -> "Posterior":
-        hyperparameters = _sealed(self.model.call("update_from", [statistic], values))
-        try:
-            evidence: float | str = self.log_evidence + self.model.call("log_evidence_from", [statistic], values)
-        except (NotImplementedError, ValueError) as error:
-            evidence = str(error)
-        return self._with(hyperparameters=hyperparameters, n=self.n + float(statistic.n), _evidence=evidence)
+        run = self._run
+        if run and run.led_to(self.hyperparameters, self._evidence) and run.admits(self.model, statistic, values):
+            run = run.extended(self.model, statistic)
+        else:
+            run = run_from(self.model, values, self._evidence, statistic)
+        hyperparameters = _sealed(self.hyperparameters._make(run.hyperparameters))
+        total = self.n + float(statistic.n)
+        return self._with(hyperparameters=hyperparameters, n=total, _evidence=run.evidence, _run=run)
 
     def project(self, index: Data) -> "Posterior":
         """The marginal at a smaller index: positions to keep, a size, or groups of blocks, as the system has it."""
@@ -153,7 +157,7 @@ class Posterior(Summaries):
             known = {name: _frozen(np.array(projected[name])) for name in known}
         size = self.size and self.model.module.project_size(index, self.size)
         columns = self._columns_at(index)
-        return self._with(hyperparameters=_sealed(hyperparameters), known=known, size=size, columns=columns)
+        return self._with(hyperparameters=_sealed(hyperparameters), known=known, size=size, columns=columns, _run=None)
 
     def _columns_at(self, index: Any) -> Columns:
         """The names of the coordinates that a projection keeps as they are."""
@@ -189,6 +193,8 @@ class Posterior(Summaries):
     def save(self, path: str | Path) -> None:
         values = self.hyperparameters._asdict() | self.known
         state = {"values": values, "size": self.size, "n": self.n, "evidence": self._evidence}
+        if self._run and self._run.led_to(self.hyperparameters, self._evidence):
+            state["run"] = self._run.saved(self.model)
         saved_files.save(path, self.model, "Posterior", state | {"columns": list(self.columns.items())})
 
     @classmethod
@@ -196,7 +202,8 @@ class Posterior(Summaries):
         generated = Generated(model)
         state = saved_files.load(path, generated, "Posterior")
         prior = cls(generated, **state["values"], **{generated.options["size"]: state["size"]})
-        return prior._with(n=state["n"], _evidence=state["evidence"], columns=dict(state.get("columns", ())))
+        run = loaded_run(generated, state.get("run"), prior.hyperparameters, state["evidence"])
+        return prior._with(n=state["n"], _evidence=state["evidence"], columns=dict(state.get("columns", ())), _run=run)
 
 
 def _size(model: Generated, values: dict[str, Any]) -> int | None:

@@ -156,8 +156,24 @@ class Separator:
             raise Unsupported("a product of matrices that vary")
         return t.mul(*term[1:j], *term[j + 1 : k], joined, *term[k + 1 :])
 
+    def slopes(self, term: Term) -> dict[Term, Term]:
+        """The coefficient of each feature in a term that is linear in them."""
+        return jacobian(term, self.varies, self._is_feature)
+
+    def is_residual(self, term: Term) -> bool:
+        """Whether a term is a scalar that combines several features, each a scalar or a column."""
+        if kind(term) != "scalar" or has_index(term) or self._is_feature(term):
+            return False
+        features = self.slopes(term)
+        return len(features) > 1 and all(kind(u) in ("scalar", "column") and not has_index(u) for u in features)
+
     def _covariance(self, left: Term, right: Term, weight: Term) -> Term:
-        first, second = (jacobian(side, self.varies, self._is_feature) for side in (left, right))
+        first, second = self.slopes(left), self.slopes(right)
+        if self.is_residual(right) and not has_index(weight):  # it stays whole: multiplied out, it would cancel
+            if left == right:
+                return ("scatter", weight, right, right)
+            if all(kind(u) == "column" and u in second for u in first):
+                return tidy(t.add(*(("mul", a, ("scatter", weight, u, right)) for u, a in first.items())))
         pairs = [(a, _scatter(weight, u, v), ("transpose", b)) for u, a in first.items() for v, b in second.items()]
         return tidy(t.add(*(("mul", *pair) for pair in pairs)))
 

@@ -28,7 +28,7 @@ class Inference(Section):
         problem, spec = self.problem, self.spec
         self.refuted = refuted
         self.rules, self.location = stable_rules(problem)
-        self.fields = Fields(Lowering(problem.signs, self.names, problem.observed + problem.varying))
+        self.fields = Fields(Lowering(problem.signs, self.names, problem.observed + problem.varying), problem.separate)
         rules = [(rule, Span(spec[name].start)) for name, rule in self.rules.items()]
         self.new = dict(zip(self.rules, self.fields.lowered(rules), strict=True))
         for name, rule in self.rules.items():

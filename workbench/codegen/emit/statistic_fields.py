@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from workbench.codegen.derive.collecting import OVER_ROWS, kind, mentions, replace_free, tidy
+from workbench.codegen.derive.row_sums import Separator
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, call, text
 from workbench.codegen.lower.lowering import Lowering, Span
@@ -65,20 +66,90 @@ class Field:
         return reduce(lambda left, right: e.binary(left, "+", right), parts or [text(0.0)])
 
 
+@dataclass(frozen=True)
+class RootField(Field):
+    """The centred moments of several features together, in square-root form. Its term is their scatter."""
+
+    features: tuple[Term, ...] = ()
+
+    def merged(self, parts: Expr) -> Expr:
+        return call("_merged_roots", parts)
+
+    def computed(self, lower: Lowering, rows: Expr) -> Expr:
+        weight = text(None) if self.term[1] == ONE else lower(self.term[1])
+        return call("_scatter_root", e.grouped(*map(lower, self.features)), weight, rows)
+
+
 class Fields:
     """Collects the fields as formulas are lowered. Means and totals are read from the moments that hold them."""
 
-    def __init__(self, lower: Lowering) -> None:
+    def __init__(self, lower: Lowering, separator: Separator) -> None:
         self.lower, self.statistic = lower, e.name(lower.names.own("statistic"))
         self.found: dict[tuple[Term, Span], Field] = {}
-        self.for_evidence = False
+        self.separator, self.for_evidence = separator, False
         lower.from_statistic = self._read
 
     def lowered(self, terms: list[tuple[Term, Span]]) -> list[Expr]:
-        for term, span in terms:
-            for scatter, inner in _scatters(term, span):
-                self._field(scatter, inner)
+        scatters = [found for term, span in terms for found in _scatters(term, span)]
+        for scatter, span in sorted(scatters, key=lambda found: -len(self._rooted(found[0]))):
+            if not self._root_with(scatter[1], self._features(scatter)):
+                self._add_scatter(scatter, span)
         return [self.lower(term, span) for term, span in terms]
+
+    def _features(self, scatter: Term) -> tuple[Term, ...]:
+        _, _, left, right = scatter
+        return tuple(self.separator.slopes(right)) if self.separator.is_residual(right) else (left, right)
+
+    def _rooted(self, scatter: Term) -> tuple[Term, ...]:
+        """The features that a scatter needs in square-root form: those of a residual, or a column with itself."""
+        _, weight, left, right = scatter
+        if self.separator.is_residual(right):
+            return tuple(sorted(self._features(scatter), key=lambda feature: (kind(feature), repr(feature))))
+        return (left,) if left == right and kind(left) == "column" and not has_index(weight) else ()
+
+    def _root_with(self, weight: Term, features: tuple[Term, ...]) -> RootField | None:
+        roots = (field for field in self.found.values() if isinstance(field, RootField) and field.term[1] == weight)
+        return next((field for field in roots if set(features) <= set(field.features)), None)
+
+    def _add_scatter(self, scatter: Term, span: Span) -> None:
+        if not (features := self._rooted(scatter)):
+            self._field(scatter, span)
+            return
+        listed: Term = ("call", "list", *features)
+        key = ("scatter", scatter[1], listed, listed), Span()
+        self._field(*key)
+        self.found[key] = RootField(self.found[key].name, *key, self.for_evidence, features)
+
+    def _rows(self, field: RootField, term: Term) -> Expr:
+        """A column feature at the rows of the field's factor, or a scalar that is linear in its features."""
+        holder, parts = e.suffixed(self.statistic, "." + field.name), []
+        for feature, slope in ({term: ONE} if term in field.features else self.separator.slopes(term)).items():
+            rows = e.method(holder, "rows_of", text(field.features.index(feature)))
+            if kind(term) == "column":
+                return rows
+            parts.append(e.suffixed(rows, "[:, 0]") if slope == ONE else call("_apply", rows, self._vector(slope)))
+        return reduce(lambda left, right: e.binary(left, "+", right), parts)
+
+    def _vector(self, slope: Term) -> Expr:
+        return self.lower(slope) if kind(slope) != "scalar" else call("np.atleast_1d", self.lower(slope))
+
+    def _read_root(self, term: Term) -> Expr | None:
+        """A scatter, mean or total from a field in square-root form, if one holds it."""
+        match term:
+            case ("scatter", weight, left, right) if field := self._root_with(weight, self._features(term)):
+                routine = "_row_product" if kind(left) == "column" else "_dot"
+                return call(routine, self._rows(field, left), self._rows(field, right))
+        for field in [field for field in self.found.values() if isinstance(field, RootField)]:
+            holder, weight = e.suffixed(self.statistic, "." + field.name), field.term[1]
+            if term == ("datasum", weight):
+                return e.suffixed(holder, ".weight")
+            for position, feature in enumerate(field.features):
+                part, mean = tidy(("entry", feature, INDEX)), e.method(holder, "mean_of", text(position))
+                if term == ("mean", weight, part):
+                    return mean
+                if term == ("datasum", tidy(t.mul(weight, part))) and not self.lower.signs.whole(term[1]):
+                    return e.binary(e.suffixed(holder, ".weight"), "*", mean)
+        return None
 
     def _field(self, term: Term, span: Span) -> Expr:
         key = term, span if has_index(term) else Span()
@@ -94,6 +165,8 @@ class Fields:
     def _read(self, term: Term, span: Span) -> Expr:
         if term == t.SAMPLE_SIZE:
             return e.suffixed(self.statistic, ".n")
+        if (span == Span() or not has_index(term)) and (found := self._read_root(term)):
+            return found
         if term[0] == "scatter":
             return e.suffixed(self._field(term, span), ".scatter")
         for (moments, own), part, mean in self._held():
@@ -111,7 +184,7 @@ class Fields:
         return self._field(term, span)
 
     def _held(self) -> Iterator[tuple[tuple[Term, Span], Term, str]]:
-        for key in [key for key in self.found if key[0][0] == "scatter"]:
+        for key in [key for key, field in self.found.items() if key[0][0] == "scatter" and type(field) is Field]:
             for feature, mean in zip(key[0][2:], (".left", ".right"), strict=True):
                 yield key, tidy(("entry", feature, INDEX)), mean
 
@@ -119,6 +192,7 @@ class Fields:
 def _scatters(term: Term, span: Span) -> Iterator[tuple[Term, Span]]:
     if term[0] == "scatter":
         yield term, span
+        yield from _scatters(term[-1], Span())  # a residual's coefficients may come from other scatters
     elif term[0] not in OVER_ROWS:
         for position, child in enumerate(t.children(term)):
             yield from _scatters(child, span.inside(term) if term[0] in t.BINDERS and not position else span)

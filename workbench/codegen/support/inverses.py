@@ -34,7 +34,8 @@ class _Inverse:
 
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
-        self.ranges: list[tuple[Array, Array, Array]] = []
+        self.ranges: list[tuple[Array, Array, Array]] = []  # of each part: its root, pivots, and rows of Q
+        self.fits: list[tuple[Array, Array]] = []  # of each part that knows its rows: the part, and its rows of Q
         total: Array = sum(parts[1:], parts[0])
         inner = total
         if root is not None:
@@ -49,21 +50,35 @@ class _Inverse:
             self._from_roots(parts, total)
 
     def _from_roots(self, parts: tuple[Array, ...], total: Array) -> None:
-        roots, size = [_pivoted(part) for part in parts], len(self.factor)
+        roots, size = [_pivoted(np.asarray(part)) for part in parts], len(self.factor)
         rank, unit = size, np.eye(size)
         if self.root is None:
-            roots = roots if any(len(kept) == size for _, kept in roots) else [_pivoted(total)]
+            if not any(len(kept) == size for _, kept in roots):
+                parts, roots = (np.asarray(total),), [_pivoted(np.asarray(total))]
             rank, self.root, unit = max(len(kept) for _, kept in roots), unit, 0 * unit
-        blocks = [*(root.T @ self.root for root, _ in roots), unit]
+        known = [getattr(part, "rows", None) is not None for part in parts]
+        own_rows = [
+            np.sqrt(part.scale) * part.rows if knows else root.T
+            for part, knows, (root, _) in zip(parts, known, roots, strict=True)
+        ]
+        blocks = [*(rows @ self.root for rows in own_rows), unit]
         rows = np.concatenate(blocks)
         order = np.argsort(-abs(rows).max(1))  # with large rows first, and pivoting, small rows keep their digits
         q, r, columns = scipy.linalg.qr(rows[order], mode="economic", pivoting=True, check_finite=False)
         self.factor, self.root, self.singular = r[:rank, :rank].T, self.root[:, columns[:rank]], rank < size
         shares = np.split(q[np.argsort(order), :rank], np.cumsum([len(block) for block in blocks[:-1]]))
-        self.ranges = [(root, kept, share) for (root, kept), share in zip(roots, shares, strict=False)]
+        for part, knows, (root, kept), share in zip(parts, known, roots, shares, strict=False):
+            if knows:
+                self.fits.append((part, share))
+            else:
+                self.ranges.append((root, kept, share))
 
     def _whitened(self, vector: Array) -> Array:
         """The factor's inverse times the vector. If that lies in a large part's range, Q gives it with less loss."""
+        for part, share in self.fits:
+            if part.scale and np.array_equal(getattr(vector, "rows", None), part.rows):
+                return vector.scale / np.sqrt(part.scale) * vector.right @ share
+        vector = np.asarray(vector)
         direct = vector if self.root is None else (vector[..., None, :] @ self.root)[..., 0, :]
         white, least = _substituted(self.factor, direct), np.inf
         for root, kept, share in self.ranges:
@@ -89,7 +104,7 @@ class _Inverse:
 
     def times(self, *summands: Array) -> Array:
         self._require_inverse()
-        each = summands if self.ranges else [sum(summands[1:], summands[0])]
+        each = summands if self.ranges or self.fits else [sum(summands[1:], summands[0])]
         solved = _substituted(self.factor, sum(map(self._whitened, each)), back=True)
         return solved if self.root is None else (solved[..., None, :] @ _transposed(self.root))[..., 0, :]
 

@@ -118,7 +118,8 @@ def _integrated(
         total = _log_sum(panels.log_mass)
         at_cliff = panels.log_cliff >= panels.logs.max((0, 1)) - 25 + np.log(tail)
         failed = failed | ~np.isfinite(total) | (at_cliff & (panels.width < np.minimum(integrand.scale, 1))).any(0)
-        excess = np.where(at_cliff, np.inf, panels.log_error - _tolerances(panels, total, tail, upper))
+        errors = np.maximum(panels.log_error, panels.log_mass - 24)  # a tail must not be a sliver of its panel
+        excess = np.where(at_cliff, np.inf, errors - _tolerances(panels, total, tail, upper))
         excess = np.where(failed, -np.inf, excess)
         count = int((excess > 0).sum(0).max(initial=0))
         if not (count and rounds) or len(excess) > _MOST_PANELS:

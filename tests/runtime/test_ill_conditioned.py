@@ -1,0 +1,91 @@
+"""Regressions and other models whose hyperparameters are ill-conditioned sums, against 80-digit arithmetic."""
+
+import mpmath as mp
+import numpy as np
+import pytest
+from codegen.zoo import module_of
+
+from workbench.runtime import Posterior
+
+PRIOR_VARIANCE = 1e6
+
+
+def tight_fit(rng):
+    x = 1e9 * rng.random(40)
+    return np.c_[np.ones(40), x], x + rng.normal(size=40)
+
+
+def polynomial(rng):
+    x = 20 + rng.random(40)
+    return np.vander(x, 4), np.sin(x) + 1e-3 * rng.normal(size=40)
+
+
+def trending_series(rng):
+    year = 1947.0 + np.arange(16)
+    series = np.outer(year - 1940, [2e4, 1.5e3, 2.0]) * (1 + 1e-3 * rng.normal(size=(16, 3)))
+    return np.c_[np.ones(16), year, series], 6e4 + series[:, 0] / 30 + 300 * rng.normal(size=16)
+
+
+def exact_regression(design, response):
+    """The posterior mean, b and log evidence under m = 0, a = b = 1."""
+    with mp.workdps(80):
+        z, y, (count, size) = mp.matrix(design.tolist()), mp.matrix(response.tolist()), design.shape
+        precision = z.T * z + mp.eye(size) / PRIOR_VARIANCE
+        mean = mp.lu_solve(precision, z.T * y)
+        a, b = 1 + mp.mpf(count) / 2, 1 + (y.T * (y - z * mean))[0] / 2
+        evidence = mp.loggamma(a) - a * mp.log(b) - mp.log(mp.det(PRIOR_VARIANCE * precision) * (2 * mp.pi) ** count) / 2
+        return np.array([float(entry) for entry in mean]), float(b), float(evidence)
+
+
+def row_by_row(posterior, x, **known):
+    for row in range(len(x)):
+        posterior = posterior.update(x[row : row + 1], **{name: value[row : row + 1] for name, value in known.items()})
+    return posterior
+
+
+@pytest.mark.parametrize(("data", "accuracy"), [(tight_fit, 1e-6), (polynomial, 1e-8), (trending_series, 1e-8)])
+@pytest.mark.parametrize(("model", "power"), [("regression", 1), ("regression_by_precision", -1)])
+def test_a_regression_at_once_and_row_by_row(data, accuracy, model, power):
+    """Rounding a response near 1e9 moves its residual by 1e-7."""
+    design, response = data(np.random.default_rng(0))
+    prior = Posterior(module_of(model), m=0, V=PRIOR_VARIANCE**power * np.eye(design.shape[1]), a=1, b=1)
+    mean, b, evidence = exact_regression(design, response)
+    for posterior in (prior.update(response, z=design), row_by_row(prior, response, z=design)):
+        assert posterior.hyperparameters.m == pytest.approx(mean, rel=1e-7, abs=16 * np.spacing(response.max()))
+        assert (posterior.hyperparameters.b, posterior.log_evidence) == pytest.approx((b, evidence), rel=accuracy)
+
+
+@pytest.mark.parametrize("data", [polynomial, trending_series])
+def test_a_regression_predicts_as_its_evidence_says(data):
+    design, response = data(np.random.default_rng(1))
+    prior = Posterior(module_of("regression"), m=0, V=PRIOR_VARIANCE * np.eye(design.shape[1]), a=1, b=1)
+    expected = exact_regression(design, response)[2] - exact_regression(design[:-1], response[:-1])[2]
+    found = prior.update(response[:-1], z=design[:-1]).log_predictive(response[-1:], z=design[-1:])
+    assert found == pytest.approx([expected], rel=1e-8, abs=1e-8)
+
+
+def test_a_saved_regression_goes_on_without_loss(tmp_path):
+    design, response = trending_series(np.random.default_rng(0))
+    module = module_of("regression")
+    Posterior(module, m=0, V=PRIOR_VARIANCE * np.eye(5), a=1, b=1).update(response[:3], z=design[:3]).save(tmp_path / "p")
+    posterior = Posterior.load(tmp_path / "p", module).update(response[3:], z=design[3:])
+    assert posterior.log_evidence == pytest.approx(exact_regression(design, response)[2], rel=1e-9)
+
+
+def test_the_evidence_of_nearly_collinear_vectors():
+    rng = np.random.default_rng(0)
+    x = 1e7 * rng.normal(size=(30, 1)) + rng.normal(size=(30, 2))
+    prior = Posterior(module_of("normal_inverse_wishart"), m=0, kappa=1, nu=3, Psi=np.eye(2))
+    with mp.workdps(80):
+        rows = mp.matrix(x.tolist())
+        total = rows.T * mp.ones(30, 1)
+        gammas = sum(mp.loggamma(mp.mpf(33 - k) / 2) - mp.loggamma(mp.mpf(3 - k) / 2) for k in (0, 1))
+        spread = mp.eye(2) + rows.T * rows - total * total.T / 31
+        expected = float(gammas - 30 * mp.log(mp.pi) - mp.log(31) - 33 * mp.log(mp.det(spread)) / 2)
+    assert [prior.update(x).log_evidence, row_by_row(prior, x).log_evidence] == pytest.approx([expected] * 2, rel=1e-9)
+
+
+def test_a_known_matrix_that_changes_between_updates_is_not_merged():
+    prior = Posterior("multivariate_normal_known_covariance", m=[0.0], Sigma=[[1.0]], R=[[1.0]])
+    posterior = prior.update([[1.0]]).update([[4.0]], R=[[2.0]]).update([[1.0]])
+    assert posterior.hyperparameters.m == pytest.approx([4 / 3.5])
