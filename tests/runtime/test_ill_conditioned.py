@@ -33,7 +33,8 @@ def exact_regression(design, response):
         precision = z.T * z + mp.eye(size) / PRIOR_VARIANCE
         mean = mp.lu_solve(precision, z.T * y)
         a, b = 1 + mp.mpf(count) / 2, 1 + (y.T * (y - z * mean))[0] / 2
-        evidence = mp.loggamma(a) - a * mp.log(b) - mp.log(mp.det(PRIOR_VARIANCE * precision) * (2 * mp.pi) ** count) / 2
+        volume = mp.det(PRIOR_VARIANCE * precision) * (2 * mp.pi) ** count
+        evidence = mp.loggamma(a) - a * mp.log(b) - mp.log(volume) / 2
         return np.array([float(entry) for entry in mean]), float(b), float(evidence)
 
 
@@ -67,7 +68,9 @@ def test_a_regression_predicts_as_its_evidence_says(data):
 def test_a_saved_regression_goes_on_without_loss(tmp_path):
     design, response = trending_series(np.random.default_rng(0))
     module = module_of("regression")
-    Posterior(module, m=0, V=PRIOR_VARIANCE * np.eye(5), a=1, b=1).update(response[:3], z=design[:3]).save(tmp_path / "p")
+    Posterior(module, m=0, V=PRIOR_VARIANCE * np.eye(5), a=1, b=1).update(response[:3], z=design[:3]).save(
+        tmp_path / "p"
+    )
     posterior = Posterior.load(tmp_path / "p", module).update(response[3:], z=design[3:])
     assert posterior.log_evidence == pytest.approx(exact_regression(design, response)[2], rel=1e-9)
 

@@ -14,7 +14,7 @@ def _cells_of(table: Array) -> Array:
     return np.arange(table[0].size).reshape(table.shape[1:])
 
 
-def _read(table: Array, index: Array, cells: Array) -> Array:
+def _looked_up(table: Array, index: Array, cells: Array) -> Array:
     """For each index and cell, the table's entry at that position on its first axis, in that member of its batch."""
     return table.reshape(len(table), table[0].size)[index, cells]
 
@@ -25,7 +25,7 @@ def _search(cumulative: Array, levels: Array, cells: Array) -> Array:
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
     for _ in range(len(cumulative).bit_length()):
         middle = (low + high) // 2
-        reached = _read(cumulative, middle, cells) >= levels
+        reached = _looked_up(cumulative, middle, cells) >= levels
         low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
     return high
 
@@ -66,7 +66,7 @@ class _Enumerated(_Law):
     def _by_table(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         points, weights = self._weighted(0, 20.0)
         cumulative, cells = weights.cumsum(0), _cells_of(weights)
-        return _read(points, _search(cumulative / cumulative[-1], 1 - rng.random(shape), cells), cells)
+        return _looked_up(points, _search(cumulative / cumulative[-1], 1 - rng.random(shape), cells), cells)
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         kernel, low, high, *among = self.parameters

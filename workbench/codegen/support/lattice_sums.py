@@ -41,7 +41,7 @@ def _lattice(
         if (np.max(tails, 0) + (power + 1) * np.log(beyond) < weights.max(0) - depth).all():
             return points, weights
         count *= 4
-    raise ValueError("a sum over the values of a discrete law diverges, or has too many terms to enumerate")
+    raise ValueError("a sum over a discrete law diverges, or has too many values to enumerate")
 
 
 def _log_series(kernel: Callable[[Array], Array], low: Array, high: Array, among: Array = None) -> Array:

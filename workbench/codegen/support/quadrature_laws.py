@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.codegen.support.enumerated_laws import _cells_of, _normalised, _read, _search
+from workbench.codegen.support.enumerated_laws import _cells_of, _looked_up, _normalised, _search
 from workbench.codegen.support.inputs import Array
 from workbench.codegen.support.integrands import _Smoothed
 from workbench.codegen.support.law_interface import _inside, _Law
@@ -41,10 +41,12 @@ def _inverse_offsets(panels: _Panels, tails: Array, upper: bool, cells: Array) -
     before = np.concatenate([np.zeros_like(masses[:1]), masses[:-1].cumsum(0)])
     cumulative = before + masses
     index = _search(cumulative / cumulative[-1], tails, cells)
-    shares = np.clip((tails - _read(before, index, cells)) / _read(masses, index, cells), 0, 1)
+    shares = np.clip((tails - _looked_up(before, index, cells)) / _looked_up(masses, index, cells), 0, 1)
     values = np.moveaxis(np.exp(panels.logs - panels.logs.max(1, keepdims=True)), 1, 0)[:: -1 if upper else 1]
-    within = _panel_inverse(np.array([_read(node, index, cells) for node in values]), shares)
-    return _read(panels.left, index, cells) + _read(panels.width, index, cells) * (1 - within if upper else within)
+    within = _panel_inverse(np.array([_looked_up(node, index, cells) for node in values]), shares)
+    return _looked_up(panels.left, index, cells) + _looked_up(panels.width, index, cells) * (
+        1 - within if upper else within
+    )
 
 
 class _Numeric(_Law):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from workbench.codegen.support.enumerated_laws import _cells_of, _read
+from workbench.codegen.support.enumerated_laws import _cells_of, _looked_up
 from workbench.codegen.support.inputs import Array, _float
 from workbench.codegen.support.law_interface import _Law
 from workbench.codegen.support.reductions import _Rows
@@ -71,6 +71,6 @@ def _walked(rng: np.random.Generator, leading: tuple[int, ...], size: int, *laws
     chances = np.ascontiguousarray(np.moveaxis(chances[..., None], -2, 0))
     nodes, cells = np.ones((*leading, 1), np.intp), _cells_of(chances)
     for _ in range(size.bit_length()):
-        right = rng.random(nodes.shape) < _read(chances, np.minimum(nodes, size) - 1, cells)
+        right = rng.random(nodes.shape) < _looked_up(chances, np.minimum(nodes, size) - 1, cells)
         nodes = np.where(nodes <= size, 2 * nodes + right, nodes)
     return _cells(nodes[..., 0], size)
