@@ -28,15 +28,16 @@ The formulas are what was checked. This code is tested against them, not proved.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, wraps
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
+Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
 DIGEST = "c73085455145863431dbd56c8beab4dce3fc59a090f00611f3189a9b27d229dd"
@@ -111,18 +112,39 @@ class Statistic(NamedTuple):
     total_x_2: Array
 
 
+def _door(sample: str = "") -> Callable:
+    """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
+    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+
+    def decorate(function: Callable) -> Callable:
+        @wraps(function)
+        def admitting(*leading: Array, **given: Array) -> Array:
+            first = leading[: bool(sample)]
+            if plain.issuperset(map(type, (*first, *given.values()))):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+
+        return admitting
+
+    return decorate
+
+
+@_door("x")
 def update(x: Array, /, *, k: Array, s: Array, q: Array, weights: Array = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     statistic = _summarise(x, False, weights=weights)
     return update_from(statistic, k=k, s=s, q=q)
 
 
+@_door("x")
 def log_evidence(x: Array, /, *, k: Array, s: Array, q: Array, weights: Array = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     statistic = _summarise(x, True, weights=weights)
     return log_evidence_from(statistic, k=k, s=s, q=q)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, k: Array, s: Array, q: Array) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
@@ -157,6 +179,7 @@ def log_predictive(x: Array, /, *, k: Array, s: Array, q: Array) -> Floats:
     return _each(log_density, x, width=300.0)
 
 
+@_door("x")
 def statistic(x: Array, /, *, weights: Array = None) -> Statistic:
     """All that `update_from` and `log_evidence_from` need of the observations."""
     return _summarise(x, True, weights=weights)
@@ -171,6 +194,7 @@ def merge(*statistics: Statistic) -> Statistic:
     )
 
 
+@_door()
 @np.errstate(all="ignore")
 def update_from(statistic: Statistic, /, *, k: Array, s: Array, q: Array) -> Hyperparameters:
     """`update`, from a statistic."""
@@ -187,6 +211,7 @@ def update_from(statistic: Statistic, /, *, k: Array, s: Array, q: Array) -> Hyp
     )
 
 
+@_door()
 @np.errstate(all="ignore")
 def log_evidence_from(statistic: Statistic, /, *, k: Array, s: Array, q: Array) -> float:
     """`log_evidence`, from a statistic."""
@@ -216,6 +241,7 @@ def log_evidence_from(statistic: Statistic, /, *, k: Array, s: Array, q: Array) 
     return _as_log(t7 + _log_integral(kernel2, 0, None), statistic)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def log_likelihood(x: Array, /, *, shape: Array, rate: Array) -> Floats:
     """The log density of each row."""
@@ -232,6 +258,7 @@ def log_likelihood(x: Array, /, *, shape: Array, rate: Array) -> Floats:
     return _each(log_density, x, shape, rate)
 
 
+@_door()
 @np.errstate(all="ignore")
 def log_prior(*, shape: Array, rate: Array, k: Array, s: Array, q: Array) -> float | Floats:
     """The log density of a parameter, or of each of several along a first axis."""
@@ -251,11 +278,13 @@ def log_prior(*, shape: Array, rate: Array, k: Array, s: Array, q: Array) -> flo
     return _per_draw(t4 - k * scipy.special.gammaln(shape) + k * shape * np.log(rate), (shape, 1), (rate, 1))
 
 
+@_door()
 def project(index: Any, /, *, k: Array, s: Array, q: Array) -> Hyperparameters:
     """The hyperparameters at a smaller index."""
     raise _unavailable("project")
 
 
+@_door("x")
 def project_data(x: Array, index: Any, /) -> Array:
     """The observations at a smaller index."""
     raise _unavailable("project_data")
@@ -266,6 +295,7 @@ def project_size(index: Any, size: int, /) -> int:
     raise _unavailable("project_size")
 
 
+@_door()
 def mean(*, k: Array, s: Array, q: Array) -> Parameters:
     """The prior mean of each entry of the parameter.
 
@@ -274,6 +304,7 @@ def mean(*, k: Array, s: Array, q: Array) -> Parameters:
     raise _unavailable("mean")
 
 
+@_door()
 def variance(*, k: Array, s: Array, q: Array) -> Parameters:
     """The prior variance of each entry of the parameter.
 
@@ -282,6 +313,7 @@ def variance(*, k: Array, s: Array, q: Array) -> Parameters:
     raise _unavailable("variance")
 
 
+@_door()
 def quantile(level: float, /, *, k: Array, s: Array, q: Array) -> Parameters:
     """The prior quantile of each entry of the parameter.
 
@@ -290,6 +322,7 @@ def quantile(level: float, /, *, k: Array, s: Array, q: Array) -> Parameters:
     raise _unavailable("quantile")
 
 
+@_door()
 def distributions(*, k: Array, s: Array, q: Array) -> Parameters:
     """The law of each parameter as a scipy.stats object, or None where none fits.
 
@@ -298,6 +331,7 @@ def distributions(*, k: Array, s: Array, q: Array) -> Parameters:
     raise _unavailable("distributions")
 
 
+@_door()
 def sample_prior(
     draws: int, /, *, k: Array, s: Array, q: Array, rng: np.random.Generator | int | None = None
 ) -> Parameters:
@@ -307,6 +341,7 @@ def sample_prior(
     return Parameters(shape[:, 0], rate[:, 0])
 
 
+@_door("x")
 def sample_posterior(
     x: Array,
     draws: int,
@@ -323,6 +358,7 @@ def sample_posterior(
     return sample_prior(draws, k=posterior_.k, s=posterior_.s, q=posterior_.q, rng=rng)
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_likelihood(
     draws: int, /, *, shape: Array, rate: Array, rng: np.random.Generator | int | None = None
@@ -334,6 +370,7 @@ def sample_likelihood(
     return _draw_data((draws,), shape=shape, rate=rate, rng=rng)
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_predictive(
     draws: int, /, *, k: Array, s: Array, q: Array, n: int = 1, rng: np.random.Generator | int | None = None
@@ -400,6 +437,275 @@ def _unavailable(function: str) -> NotImplementedError:
 # The routines below are the same in every generated module that needs them.
 
 
+_NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
+
+
+_NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
+
+
+def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+    """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _has(value: object, attribute: str) -> bool:
+    """Whether the value's class has the attribute. A frame itself has one for each of its columns, too."""
+    return hasattr(type(value), attribute)
+
+
+def _is_collection(value: object) -> bool:
+    """Whether the value holds entries in some order. Text, mappings and sets do not count."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
+
+
+def _is_real(kind: type) -> bool:
+    return hasattr(kind, "__float__") and not issubclass(kind, _NEVER_REAL)
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    array = _read(name, value)
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = array.astype(object)
+    if not all(map(_is_real, set(map(type, entries.flat)))):
+        index, entry = next(item for item in np.ndenumerate(entries) if not _is_real(type(item[1])))
+        raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    try:
+        return entries.astype(float)
+    except (OverflowError, TypeError) as error:
+        raise ValueError(f"{name} has an entry that a float cannot hold: {error}") from None
+
+
+def _read(name: str, value: Array) -> Array:
+    """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if _has(value, "__dask_graph__"):
+        value = value.compute()
+    if _has(value, "toarray"):  # a sparse matrix
+        value = value.toarray()
+    if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
+        return _read_frame(name, value)
+    if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
+        value = value.to_pylist()
+    if _is_collection(value) and not _has(value, "__array__"):
+        return _read_list(name, value if isinstance(value, list | tuple) else list(value))
+    array = np.asarray(value)
+    if array.dtype.kind in "mM" and array.size:
+        first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
+        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+    if _has(value, "filled") and np.ma.is_masked(value):
+        return np.where(value.mask, np.nan if array.dtype.kind in "fiub" else None, array)
+    holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
+    return _read_list(name, list(array)) if holds_rows else array
+
+
+def _read_frame(name: str, frame: Array) -> Array:
+    """Each column is read on its own, since a frame would cast them all to one type, and a date to a number."""
+    columns = frame.items() if _has(frame, "items") else ((label, frame[label]) for label in _labels_of(frame)[1])
+    return _read_list(name, [_read(f"{name}[{label!r}]", column) for label, column in columns]).swapaxes(0, 1)
+
+
+def _read_list(name: str, items: Array) -> Array:
+    kinds = set(map(type, items))
+    if kinds <= {list, tuple}:
+        kinds = {type(entry) for row in items for entry in row}
+    if not kinds <= _NUMBERS | {str}:
+        items = [
+            _read(f"{name}[{k}]", item) if _is_collection(item) or _has(item, "toarray") else item
+            for k, item in enumerate(items)
+        ]
+    try:
+        array = np.asarray(items)
+    except ValueError:
+        lengths = [len(row) if isinstance(row, list | tuple) else np.size(row) for row in items]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), None)
+        if row is None:
+            raise ValueError(f"the rows of {name} differ in shape") from None
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    may_be_rounded = array.dtype.kind == "f" and kinds != {float} and (abs(array) >= np.float64(2**53)).any()
+    return np.array(items, object) if may_be_rounded or array.dtype.kind not in "fiubO" else array
+
+
+def _labels_of(value: Array) -> tuple[Array, Array]:
+    """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
+    if isinstance(value, list | tuple):
+        return None, _labels_of_rows(value)
+    rows = value.index if _has(value, "reindex") and _has(value, "index") else None
+    if not (_has(value, "columns") and _has(value, "__array__")):
+        return rows, None
+    return rows, list(value.column_names if _has(value, "column_names") else value.columns)
+
+
+def _labels_of_rows(rows: Array) -> Array:
+    """The column names of a list of pandas series, each of which is one row."""
+    if not (rows and _has(rows[0], "reindex")):
+        return None
+    columns: dict[str, list] = {}
+    for row in rows:
+        if _has(row, "reindex") and row.ndim == 1:
+            columns = _agreed(columns, "each row", list(row.index))
+    return columns.get("each row")
+
+
+def _misplaced(first: list, second: list) -> Array:
+    """The labels that stand at one position in the first list, and at another in the second.
+
+    The labels 0, 1, 2, ... are what pandas gives by default, so they only count against their own rearrangement.
+    """
+    shared = set(first) & set(second)
+    if len(shared) < len(first) and list(range(len(first))) in (first, second):
+        return []
+    return [
+        label for pair in zip(first, second, strict=True) if pair[0] != pair[1] for label in shared.intersection(pair)
+    ]
+
+
+def _agreed(columns: dict[str, list], name: str, labels: Array) -> dict[str, list]:
+    """The column names of each argument so far, with this one's added. Names that contradict them are refused."""
+    if labels is None:
+        return columns
+    labels = [int(label) if isinstance(label, int | np.integer) else str(label) for label in labels]
+    before = columns.get(name, [])
+    renamed = any(isinstance(a, str) and isinstance(b, str) and a != b for a, b in zip(before, labels, strict=False))
+    for other, known in columns.items():
+        if (renamed and other == name) or (len(known) == len(labels) and _misplaced(known, labels)):
+            earlier = "earlier they were" if other == name else f"those of {other} are"
+            raise ValueError(
+                f"the columns of {name} are {_shown(labels)}, but {earlier} {_shown(known)}: "
+                "give the same names in the same order, or a plain array to go by position"
+            )
+    is_default = labels == list(range(len(labels)))
+    return columns if before and (is_default or len(labels) < len(before)) else columns | {name: labels}
+
+
+def _shown(labels: list) -> str:
+    return repr(labels) if len(labels) <= 12 else f"{repr(labels[:12])[:-1]}, ...]"
+
+
+def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
+    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+
+    Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
+    """
+    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
+    for position, (name, index) in enumerate(indexes):
+        for other, earlier in indexes[:position]:
+            if len(index) == len(earlier) and not index.equals(earlier):
+                for label in _misplaced(earlier.tolist(), index.tolist()):
+                    raise ValueError(
+                        f"{other} and {name} have the row {label!r} of their indexes in different places: "
+                        "take both from one frame, or give a plain array to pair them by position"
+                    )
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if len(lazy) < 2:
+        return values
+    (computed,) = import_module("dask").compute(_partitions(lazy))
+    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
+    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
+
+
+def _partitions(collections: dict[str, Array]) -> dict[str, list]:
+    """Each Dask collection as delayed blocks of whole rows, to be computed together.
+
+    A shuffle leaves its rows in no fixed order, so the columns of one frame must share one shuffle. Dask's optimiser
+    would give each column a shuffle of its own, and is therefore left out where there is one.
+    """
+    blocks, shuffles = {}, {}
+    for name, value in collections.items():
+        is_frame = _has(value, "to_dask_array")
+        if not (is_frame or _has(value, "rechunk")):
+            raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(value).__name__}")
+        if not is_frame and value.ndim > 1 and max(value.numblocks[1:]) > 1:
+            measured = value.copy().compute_chunk_sizes() if np.isnan(value.shape).any() else value
+            value = measured.rechunk(dict.fromkeys(range(1, value.ndim), -1))
+        delayed = value.to_delayed(optimize_graph=False)
+        blocks[name] = delayed if is_frame else list(delayed.ravel())
+        steps = _shuffles(blocks[name][0].dask)
+        if steps or is_frame:
+            shuffles[name] = steps
+    if len(set(shuffles.values())) > 1:
+        raise ValueError(
+            f"{' and '.join(shuffles)} come from different Dask shuffles, so their rows need not match: "
+            "give them as columns of one frame, and do not convert them to arrays"
+        )
+    return blocks
+
+
+def _shuffles(tasks: Iterable[Array]) -> frozenset[str]:
+    """The names of the steps of a Dask graph that shuffle rows."""
+    steps = {key[0] if isinstance(key, tuple) else key for key in tasks}
+    return frozenset(step for step in map(str, steps) if "shuffle" in step.lower())
+
+
+def _admitted(
+    model: dict[str, Any], sample: dict[str, Array], given: dict[str, Array], columns: dict[str, list]
+) -> tuple[Array, dict[str, Array], dict[str, list]]:
+    """A call's sample and keywords as arrays, and the column names that they and `columns` agree on.
+
+    `model` is a module's MODEL. `sample` holds the observations under their name, or is empty. A sparse matrix is
+    left as it is, for a routine that can use it.
+    """
+    parts, axes = _sample_parts(model, sample), _axes(model, given)
+    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    columns = _columns_agreed(model, values, list(parts), columns)
+    by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
+    values |= _in_same_rows({name: values[name] for name in by_row})
+    for name in [*parts, *axes]:
+        values[name] = values[name] if _has(values[name], "tocoo") else _array(name, values[name])
+    arrays = tuple(values[name] for name in parts)
+    return arrays[0] if len(arrays) == 1 else arrays, {name: values[name] for name in given}, columns
+
+
+def _observed(model: dict[str, Any]) -> list[str]:
+    return [name for name, variable in model["variables"].items() if variable["role"] == "observed"]
+
+
+def _sample_parts(model: dict[str, Any], sample: dict[str, Array]) -> dict[str, Array]:
+    """The observations of each observed variable. If there are several, the sample is a tuple of them."""
+    observed = _observed(model)
+    if len(observed) == 1 or not sample:
+        return sample
+    ((name, value),) = sample.items()
+    return dict(zip(observed, _parts(name, value, len(observed)), strict=True))
+
+
+def _parts(name: str, value: Array, count: int) -> Array:
+    if not isinstance(value, tuple | list) or len(value) != count:
+        raise ValueError(f"{name} must be a tuple of {count} arrays, one for each observed variable")
+    return value
+
+
+def _axes(model: dict[str, Any], given: dict[str, Array]) -> dict[str, int]:
+    """For each keyword that holds data, the number of axes that one value of it has."""
+    variables, options = model["variables"], model["options"]
+    axes = {name: ("scalar", "vector", "matrix").index(variables[name]["shape"]) for name in given if name in variables}
+    optional = {options["weights"]: 0, options["blocks"]: 1}
+    return axes | {name: count for name, count in optional.items() if given.get(name) is not None}
+
+
+def _columns_agreed(
+    model: dict[str, Any], values: dict[str, Array], parts: list[str], columns: dict[str, list]
+) -> dict[str, list]:
+    """`_agreed` for every argument whose last axis runs over coordinates. `parts` name the sample's arrays."""
+    observed = [model["variables"][name] for name in _observed(model)]
+    for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
+        rows, names = _labels_of(values[name]) if axes else (None, None)
+        columns = _agreed(columns, name, rows if names is None else names)
+        if axes == 2 and rows is not None:
+            _agreed({name: columns[name]}, f"the transpose of {name}", rows)
+        if names is None and rows is not None and observed[0]["coding"] == "labels":
+            _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
+    for name, variable in zip(parts, observed, strict=False):
+        if variable["shape"] != "scalar" or model["structure"]["kind"] == "atoms":
+            is_table = variable["coding"] not in ("labels", "cells")
+            columns = _agreed(columns, name, _labels_of(values[name])[1] if is_table else None)
+    return columns
+
+
 _EXACT = {1: 1 << 7, 2: 1 << 15, 4: 1 << 31, 8: 1 << 40}  # by bytes: below this, not negative, and safe to add up
 
 
@@ -412,38 +718,12 @@ _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _FLOAT = np.dtype(np.float64)
 
 
-def _entry(name: str, index: Any, first: int = 0) -> str:
-    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
-    return f"{name}{positions}" if positions else name
-
-
-def _array(name: str, value: Array) -> Array:
-    """The value as an array of numbers, copied only if it must be."""
-    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
-        return value
-    if any(hasattr(kind, "filled") for kind in set(map(type, value if type(value) in (list, tuple) else [value]))):
-        value = np.ma.array(value, float).filled(np.nan)  # a masked entry is missing, also in a list of rows
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        lengths = [np.size(row) for row in value]
-        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), 0)
-        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
-    if array.dtype.kind in "fiub":
-        return array if array.dtype.isnative else array.astype(float)
-    entries = np.asarray(value, object)
-    for index, entry in np.ndenumerate(entries):
-        if array.dtype.kind in "mM" or isinstance(entry, str | bytes | complex) or not hasattr(entry, "__float__"):
-            raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
-    return entries.astype(float)
-
-
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
 
 def _whole(name: str, value: Any, least: int) -> int:
-    if not isinstance(value, int | np.integer) or value < least:
+    if not isinstance(value, int | np.integer) or isinstance(value, np.timedelta64) or value < least:
         raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
     return int(value)
 
@@ -695,17 +975,29 @@ def _total(values: Array, rows: _Rows) -> Array:
         return rows.n * values
     if rows.weights is not None:
         seen = slice(None) if rows.weights.all() else rows.weights > 0
-        return np.tensordot(rows.weights[seen], values[seen], 1)
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
     if values.dtype.kind == "b":
         return _count_true(values)
-    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
     if values.size == len(values):
-        return np.array(np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float, ndmin=values.ndim - 1)
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
     if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
         even = len(values) - len(values) % 64
-        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
-        return _float(folded.sum(0) + values[even:].sum(0, dtype=wide))
-    return _float(np.einsum("i...->...", values, dtype=wide, casting="unsafe"))
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or (values.flags.f_contiguous and len(values) < 4096):  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
 
 
 def _count_true(flags: Array) -> Array:
@@ -1100,9 +1392,10 @@ def _integrated(
     panels, rounds = measured(edges[:-1], np.diff(edges, axis=0)), 16 if integrand.inner else 64
     while True:
         total = _log_sum(panels.log_mass)
-        at_cliff = panels.log_cliff > panels.logs.max((0, 1)) - 25 + np.log(tail)
+        at_cliff = panels.log_cliff >= panels.logs.max((0, 1)) - 25 + np.log(tail)
         failed = failed | ~np.isfinite(total) | (at_cliff & (panels.width < np.minimum(integrand.scale, 1))).any(0)
-        excess = np.where(at_cliff, np.inf, panels.log_error - _tolerances(panels, total, tail, upper))
+        errors = np.maximum(panels.log_error, panels.log_mass - 24)  # a tail must not be a sliver of its panel
+        excess = np.where(at_cliff, np.inf, errors - _tolerances(panels, total, tail, upper))
         excess = np.where(failed, -np.inf, excess)
         count = int((excess > 0).sum(0).max(initial=0))
         if not (count and rounds) or len(excess) > _MOST_PANELS:
@@ -1339,7 +1632,7 @@ def _cells_of(table: Array) -> Array:
     return np.arange(table[0].size).reshape(table.shape[1:])
 
 
-def _read(table: Array, index: Array, cells: Array) -> Array:
+def _looked_up(table: Array, index: Array, cells: Array) -> Array:
     """For each index and cell, the table's entry at that position on its first axis, in that member of its batch."""
     return table.reshape(len(table), table[0].size)[index, cells]
 
@@ -1350,7 +1643,7 @@ def _search(cumulative: Array, levels: Array, cells: Array) -> Array:
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
     for _ in range(len(cumulative).bit_length()):
         middle = (low + high) // 2
-        reached = _read(cumulative, middle, cells) >= levels
+        reached = _looked_up(cumulative, middle, cells) >= levels
         low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
     return high
 
@@ -1392,10 +1685,12 @@ def _inverse_offsets(panels: _Panels, tails: Array, upper: bool, cells: Array) -
     before = np.concatenate([np.zeros_like(masses[:1]), masses[:-1].cumsum(0)])
     cumulative = before + masses
     index = _search(cumulative / cumulative[-1], tails, cells)
-    shares = np.clip((tails - _read(before, index, cells)) / _read(masses, index, cells), 0, 1)
+    shares = np.clip((tails - _looked_up(before, index, cells)) / _looked_up(masses, index, cells), 0, 1)
     values = np.moveaxis(np.exp(panels.logs - panels.logs.max(1, keepdims=True)), 1, 0)[:: -1 if upper else 1]
-    within = _panel_inverse(np.array([_read(node, index, cells) for node in values]), shares)
-    return _read(panels.left, index, cells) + _read(panels.width, index, cells) * (1 - within if upper else within)
+    within = _panel_inverse(np.array([_looked_up(node, index, cells) for node in values]), shares)
+    return _looked_up(panels.left, index, cells) + _looked_up(panels.width, index, cells) * (
+        1 - within if upper else within
+    )
 
 
 class _Numeric(_Law):

@@ -28,14 +28,16 @@ The formulas are what was checked. This code is tested against them, not proved.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import wraps
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
+Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
 DIGEST = "3ddd7d26038ac37130c96131076cf9eb3b98076a2a0843def921af6736796c78"
@@ -103,6 +105,25 @@ class Statistic(NamedTuple):
     moments_x_mu: Array
 
 
+def _door(sample: str = "") -> Callable:
+    """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
+    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+
+    def decorate(function: Callable) -> Callable:
+        @wraps(function)
+        def admitting(*leading: Array, **given: Array) -> Array:
+            first = leading[: bool(sample)]
+            if plain.issuperset(map(type, (*first, *given.values()))):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+
+        return admitting
+
+    return decorate
+
+
+@_door("x")
 def update(
     x: Array, /, *, mu: Array, delta: Array, Psi: Array, weights: Array = None, size: int | None = None
 ) -> Hyperparameters:
@@ -112,6 +133,7 @@ def update(
     return update_from(statistic, delta=delta, Psi=Psi)
 
 
+@_door("x")
 def log_evidence(
     x: Array, /, *, mu: Array, delta: Array, Psi: Array, weights: Array = None, size: int | None = None
 ) -> float:
@@ -121,6 +143,7 @@ def log_evidence(
     return log_evidence_from(statistic, delta=delta, Psi=Psi)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, mu: Array, delta: Array, Psi: Array, size: int | None = None) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
@@ -141,6 +164,7 @@ def log_predictive(x: Array, /, *, mu: Array, delta: Array, Psi: Array, size: in
     return _each(log_density, x, mu)
 
 
+@_door("x")
 def statistic(x: Array, /, *, mu: Array, weights: Array = None, size: int | None = None) -> Statistic:
     """All that `update_from` and `log_evidence_from` need of the observations."""
     return _summarise(x, True, mu=mu, weights=weights, size=size)
@@ -149,9 +173,10 @@ def statistic(x: Array, /, *, mu: Array, weights: Array = None, size: int | None
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_moments(columns[3]))
+    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_roots(columns[3]))
 
 
+@_door()
 @np.errstate(all="ignore")
 def update_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> Hyperparameters:
     """`update`, from a statistic."""
@@ -160,13 +185,13 @@ def update_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> Hyperpa
     Psi = _matrix("Psi", Psi, size, singular=True)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, delta, Psi)
-    t1 = statistic.n * _outer(statistic.moments_x_mu.left, statistic.moments_x_mu.left)
-    return Hyperparameters(
-        delta=_as_scalar("delta", statistic.n + delta),
-        Psi=_as_array("Psi", _symmetric(Psi + statistic.moments_x_mu.scatter + t1), size, size),
-    )
+    t1 = statistic.moments_x_mu.rows_of(0)
+    t2 = statistic.moments_x_mu.mean_of(0)
+    t3 = _symmetric(Psi + _row_product(t1, t1) + statistic.n * _outer(t2, t2))
+    return Hyperparameters(delta=_as_scalar("delta", statistic.n + delta), Psi=_as_array("Psi", t3, size, size))
 
 
+@_door()
 @np.errstate(all="ignore")
 def log_evidence_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> float:
     """`log_evidence`, from a statistic."""
@@ -181,11 +206,13 @@ def log_evidence_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> f
     t4 = statistic.n / 2
     t5 = _log_multirising(t3, t4, size) + statistic.n * size * np.log(2.0) / 2
     t6 = statistic.n * (-size * np.log(2.0) / 2 - size * np.log(np.pi) / 2)
-    t7 = statistic.n * _outer(statistic.moments_x_mu.left, statistic.moments_x_mu.left)
-    t8 = (t4 + t1 + t2 - 0.5) * _Inverse(Psi, statistic.moments_x_mu.scatter, t7).log_det()
-    return _as_log(t5 + _Inverse(Psi).log_det() * t3 + t6 - t8, statistic)
+    t7 = statistic.moments_x_mu.rows_of(0)
+    t8 = statistic.moments_x_mu.mean_of(0)
+    t9 = _Inverse(Psi, _row_product(t7, t7), statistic.n * _outer(t8, t8)).log_det()
+    return _as_log(t5 + _Inverse(Psi).log_det() * t3 + t6 - (t4 + t1 + t2 - 0.5) * t9, statistic)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def log_likelihood(x: Array, /, *, mu: Array, Sigma: Array, size: int | None = None) -> Floats:
     """The log density of each row."""
@@ -204,6 +231,7 @@ def log_likelihood(x: Array, /, *, mu: Array, Sigma: Array, size: int | None = N
     return _each(log_density, x, mu)
 
 
+@_door()
 @np.errstate(all="ignore")
 def log_prior(*, Sigma: Array, delta: Array, Psi: Array, size: int | None = None) -> float | Floats:
     """The log density of a parameter, or of each of several along a first axis."""
@@ -218,6 +246,7 @@ def log_prior(*, Sigma: Array, delta: Array, Psi: Array, size: int | None = None
     return _per_draw(t4 + (-size - t1) * _Inverse(Sigma).log_det(), (Sigma, 2))
 
 
+@_door()
 @np.errstate(all="ignore")
 def project(index: Any, /, *, delta: Array, Psi: Array, size: int | None = None) -> Hyperparameters:
     """The hyperparameters at a smaller index.
@@ -231,6 +260,7 @@ def project(index: Any, /, *, delta: Array, Psi: Array, size: int | None = None)
     return Hyperparameters(delta=delta, Psi=projector.matrix(Psi))
 
 
+@_door()
 @np.errstate(all="ignore")
 def project_known(index: Any, /, *, mu: Array, size: int | None = None) -> Known:
     """The known variables at a smaller index.
@@ -243,6 +273,7 @@ def project_known(index: Any, /, *, mu: Array, size: int | None = None) -> Known
     return Known(mu=projector.vector(mu))
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     """The observations at a smaller index.
@@ -264,6 +295,7 @@ def project_size(index: Any, size: int, /) -> int:
     return projector.size
 
 
+@_door()
 def mean(*, delta: Array, Psi: Array, size: int | None = None) -> Parameters:
     """The prior mean of each entry of the parameter.
 
@@ -272,6 +304,7 @@ def mean(*, delta: Array, Psi: Array, size: int | None = None) -> Parameters:
     return Parameters._make(_summaries(_marginals(delta=delta, Psi=Psi, size=size), "mean"))
 
 
+@_door()
 def variance(*, delta: Array, Psi: Array, size: int | None = None) -> Parameters:
     """The prior variance of each entry of the parameter.
 
@@ -280,6 +313,7 @@ def variance(*, delta: Array, Psi: Array, size: int | None = None) -> Parameters
     return Parameters._make(_summaries(_marginals(delta=delta, Psi=Psi, size=size), "variance"))
 
 
+@_door()
 def quantile(level: float, /, *, delta: Array, Psi: Array, size: int | None = None) -> Parameters:
     """The prior quantile of each entry of the parameter.
 
@@ -288,6 +322,7 @@ def quantile(level: float, /, *, delta: Array, Psi: Array, size: int | None = No
     return Parameters._make(_summaries(_marginals(delta=delta, Psi=Psi, size=size), "quantile", _level(level)))
 
 
+@_door()
 def distributions(*, delta: Array, Psi: Array, size: int | None = None) -> Parameters:
     """The law of each parameter as a scipy.stats object, or None where none fits.
 
@@ -296,6 +331,7 @@ def distributions(*, delta: Array, Psi: Array, size: int | None = None) -> Param
     return Parameters._make(_summaries(_marginals(delta=delta, Psi=Psi, size=size), "frozen"))
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_prior(
     draws: int, /, *, delta: Array, Psi: Array, size: int | None = None, rng: np.random.Generator | int | None = None
@@ -307,6 +343,7 @@ def sample_prior(
     return Parameters(Sigma)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def sample_posterior(
     x: Array,
@@ -328,6 +365,7 @@ def sample_posterior(
     return sample_prior(draws, delta=posterior_.delta, Psi=posterior_.Psi, size=size, rng=rng)
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_likelihood(
     draws: int, /, *, mu: Array, Sigma: Array, size: int | None = None, rng: np.random.Generator | int | None = None
@@ -340,6 +378,7 @@ def sample_likelihood(
     return _draw_data((draws,), size, mu=mu, Sigma=Sigma, rng=rng)
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_predictive(
     draws: int,
@@ -371,8 +410,7 @@ def _summarise(x: Array, evidence: bool, /, *, mu: Array, weights: Array = None,
 
     def summarise(rows: _Rows, x: Array, mu: Array) -> Statistic:
         x = _check("x", x, rows.first, 2)
-        t1 = _float(x) - mu
-        return Statistic(DIGEST, size, rows.n, moments_x_mu=_moments(t1, t1, None, rows, outer=True))
+        return Statistic(DIGEST, size, rows.n, moments_x_mu=_scatter_root((_float(x) - mu,), None, rows))
 
     return _reduce(summarise, merge, weights, x, mu)
 
@@ -407,6 +445,275 @@ def _draw_data(
 # The routines below are the same in every generated module that needs them.
 
 
+_NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
+
+
+_NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
+
+
+def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+    """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _has(value: object, attribute: str) -> bool:
+    """Whether the value's class has the attribute. A frame itself has one for each of its columns, too."""
+    return hasattr(type(value), attribute)
+
+
+def _is_collection(value: object) -> bool:
+    """Whether the value holds entries in some order. Text, mappings and sets do not count."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
+
+
+def _is_real(kind: type) -> bool:
+    return hasattr(kind, "__float__") and not issubclass(kind, _NEVER_REAL)
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    array = _read(name, value)
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = array.astype(object)
+    if not all(map(_is_real, set(map(type, entries.flat)))):
+        index, entry = next(item for item in np.ndenumerate(entries) if not _is_real(type(item[1])))
+        raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    try:
+        return entries.astype(float)
+    except (OverflowError, TypeError) as error:
+        raise ValueError(f"{name} has an entry that a float cannot hold: {error}") from None
+
+
+def _read(name: str, value: Array) -> Array:
+    """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if _has(value, "__dask_graph__"):
+        value = value.compute()
+    if _has(value, "toarray"):  # a sparse matrix
+        value = value.toarray()
+    if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
+        return _read_frame(name, value)
+    if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
+        value = value.to_pylist()
+    if _is_collection(value) and not _has(value, "__array__"):
+        return _read_list(name, value if isinstance(value, list | tuple) else list(value))
+    array = np.asarray(value)
+    if array.dtype.kind in "mM" and array.size:
+        first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
+        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+    if _has(value, "filled") and np.ma.is_masked(value):
+        return np.where(value.mask, np.nan if array.dtype.kind in "fiub" else None, array)
+    holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
+    return _read_list(name, list(array)) if holds_rows else array
+
+
+def _read_frame(name: str, frame: Array) -> Array:
+    """Each column is read on its own, since a frame would cast them all to one type, and a date to a number."""
+    columns = frame.items() if _has(frame, "items") else ((label, frame[label]) for label in _labels_of(frame)[1])
+    return _read_list(name, [_read(f"{name}[{label!r}]", column) for label, column in columns]).swapaxes(0, 1)
+
+
+def _read_list(name: str, items: Array) -> Array:
+    kinds = set(map(type, items))
+    if kinds <= {list, tuple}:
+        kinds = {type(entry) for row in items for entry in row}
+    if not kinds <= _NUMBERS | {str}:
+        items = [
+            _read(f"{name}[{k}]", item) if _is_collection(item) or _has(item, "toarray") else item
+            for k, item in enumerate(items)
+        ]
+    try:
+        array = np.asarray(items)
+    except ValueError:
+        lengths = [len(row) if isinstance(row, list | tuple) else np.size(row) for row in items]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), None)
+        if row is None:
+            raise ValueError(f"the rows of {name} differ in shape") from None
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    may_be_rounded = array.dtype.kind == "f" and kinds != {float} and (abs(array) >= np.float64(2**53)).any()
+    return np.array(items, object) if may_be_rounded or array.dtype.kind not in "fiubO" else array
+
+
+def _labels_of(value: Array) -> tuple[Array, Array]:
+    """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
+    if isinstance(value, list | tuple):
+        return None, _labels_of_rows(value)
+    rows = value.index if _has(value, "reindex") and _has(value, "index") else None
+    if not (_has(value, "columns") and _has(value, "__array__")):
+        return rows, None
+    return rows, list(value.column_names if _has(value, "column_names") else value.columns)
+
+
+def _labels_of_rows(rows: Array) -> Array:
+    """The column names of a list of pandas series, each of which is one row."""
+    if not (rows and _has(rows[0], "reindex")):
+        return None
+    columns: dict[str, list] = {}
+    for row in rows:
+        if _has(row, "reindex") and row.ndim == 1:
+            columns = _agreed(columns, "each row", list(row.index))
+    return columns.get("each row")
+
+
+def _misplaced(first: list, second: list) -> Array:
+    """The labels that stand at one position in the first list, and at another in the second.
+
+    The labels 0, 1, 2, ... are what pandas gives by default, so they only count against their own rearrangement.
+    """
+    shared = set(first) & set(second)
+    if len(shared) < len(first) and list(range(len(first))) in (first, second):
+        return []
+    return [
+        label for pair in zip(first, second, strict=True) if pair[0] != pair[1] for label in shared.intersection(pair)
+    ]
+
+
+def _agreed(columns: dict[str, list], name: str, labels: Array) -> dict[str, list]:
+    """The column names of each argument so far, with this one's added. Names that contradict them are refused."""
+    if labels is None:
+        return columns
+    labels = [int(label) if isinstance(label, int | np.integer) else str(label) for label in labels]
+    before = columns.get(name, [])
+    renamed = any(isinstance(a, str) and isinstance(b, str) and a != b for a, b in zip(before, labels, strict=False))
+    for other, known in columns.items():
+        if (renamed and other == name) or (len(known) == len(labels) and _misplaced(known, labels)):
+            earlier = "earlier they were" if other == name else f"those of {other} are"
+            raise ValueError(
+                f"the columns of {name} are {_shown(labels)}, but {earlier} {_shown(known)}: "
+                "give the same names in the same order, or a plain array to go by position"
+            )
+    is_default = labels == list(range(len(labels)))
+    return columns if before and (is_default or len(labels) < len(before)) else columns | {name: labels}
+
+
+def _shown(labels: list) -> str:
+    return repr(labels) if len(labels) <= 12 else f"{repr(labels[:12])[:-1]}, ...]"
+
+
+def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
+    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+
+    Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
+    """
+    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
+    for position, (name, index) in enumerate(indexes):
+        for other, earlier in indexes[:position]:
+            if len(index) == len(earlier) and not index.equals(earlier):
+                for label in _misplaced(earlier.tolist(), index.tolist()):
+                    raise ValueError(
+                        f"{other} and {name} have the row {label!r} of their indexes in different places: "
+                        "take both from one frame, or give a plain array to pair them by position"
+                    )
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if len(lazy) < 2:
+        return values
+    (computed,) = import_module("dask").compute(_partitions(lazy))
+    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
+    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
+
+
+def _partitions(collections: dict[str, Array]) -> dict[str, list]:
+    """Each Dask collection as delayed blocks of whole rows, to be computed together.
+
+    A shuffle leaves its rows in no fixed order, so the columns of one frame must share one shuffle. Dask's optimiser
+    would give each column a shuffle of its own, and is therefore left out where there is one.
+    """
+    blocks, shuffles = {}, {}
+    for name, value in collections.items():
+        is_frame = _has(value, "to_dask_array")
+        if not (is_frame or _has(value, "rechunk")):
+            raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(value).__name__}")
+        if not is_frame and value.ndim > 1 and max(value.numblocks[1:]) > 1:
+            measured = value.copy().compute_chunk_sizes() if np.isnan(value.shape).any() else value
+            value = measured.rechunk(dict.fromkeys(range(1, value.ndim), -1))
+        delayed = value.to_delayed(optimize_graph=False)
+        blocks[name] = delayed if is_frame else list(delayed.ravel())
+        steps = _shuffles(blocks[name][0].dask)
+        if steps or is_frame:
+            shuffles[name] = steps
+    if len(set(shuffles.values())) > 1:
+        raise ValueError(
+            f"{' and '.join(shuffles)} come from different Dask shuffles, so their rows need not match: "
+            "give them as columns of one frame, and do not convert them to arrays"
+        )
+    return blocks
+
+
+def _shuffles(tasks: Iterable[Array]) -> frozenset[str]:
+    """The names of the steps of a Dask graph that shuffle rows."""
+    steps = {key[0] if isinstance(key, tuple) else key for key in tasks}
+    return frozenset(step for step in map(str, steps) if "shuffle" in step.lower())
+
+
+def _admitted(
+    model: dict[str, Any], sample: dict[str, Array], given: dict[str, Array], columns: dict[str, list]
+) -> tuple[Array, dict[str, Array], dict[str, list]]:
+    """A call's sample and keywords as arrays, and the column names that they and `columns` agree on.
+
+    `model` is a module's MODEL. `sample` holds the observations under their name, or is empty. A sparse matrix is
+    left as it is, for a routine that can use it.
+    """
+    parts, axes = _sample_parts(model, sample), _axes(model, given)
+    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    columns = _columns_agreed(model, values, list(parts), columns)
+    by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
+    values |= _in_same_rows({name: values[name] for name in by_row})
+    for name in [*parts, *axes]:
+        values[name] = values[name] if _has(values[name], "tocoo") else _array(name, values[name])
+    arrays = tuple(values[name] for name in parts)
+    return arrays[0] if len(arrays) == 1 else arrays, {name: values[name] for name in given}, columns
+
+
+def _observed(model: dict[str, Any]) -> list[str]:
+    return [name for name, variable in model["variables"].items() if variable["role"] == "observed"]
+
+
+def _sample_parts(model: dict[str, Any], sample: dict[str, Array]) -> dict[str, Array]:
+    """The observations of each observed variable. If there are several, the sample is a tuple of them."""
+    observed = _observed(model)
+    if len(observed) == 1 or not sample:
+        return sample
+    ((name, value),) = sample.items()
+    return dict(zip(observed, _parts(name, value, len(observed)), strict=True))
+
+
+def _parts(name: str, value: Array, count: int) -> Array:
+    if not isinstance(value, tuple | list) or len(value) != count:
+        raise ValueError(f"{name} must be a tuple of {count} arrays, one for each observed variable")
+    return value
+
+
+def _axes(model: dict[str, Any], given: dict[str, Array]) -> dict[str, int]:
+    """For each keyword that holds data, the number of axes that one value of it has."""
+    variables, options = model["variables"], model["options"]
+    axes = {name: ("scalar", "vector", "matrix").index(variables[name]["shape"]) for name in given if name in variables}
+    optional = {options["weights"]: 0, options["blocks"]: 1}
+    return axes | {name: count for name, count in optional.items() if given.get(name) is not None}
+
+
+def _columns_agreed(
+    model: dict[str, Any], values: dict[str, Array], parts: list[str], columns: dict[str, list]
+) -> dict[str, list]:
+    """`_agreed` for every argument whose last axis runs over coordinates. `parts` name the sample's arrays."""
+    observed = [model["variables"][name] for name in _observed(model)]
+    for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
+        rows, names = _labels_of(values[name]) if axes else (None, None)
+        columns = _agreed(columns, name, rows if names is None else names)
+        if axes == 2 and rows is not None:
+            _agreed({name: columns[name]}, f"the transpose of {name}", rows)
+        if names is None and rows is not None and observed[0]["coding"] == "labels":
+            _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
+    for name, variable in zip(parts, observed, strict=False):
+        if variable["shape"] != "scalar" or model["structure"]["kind"] == "atoms":
+            is_table = variable["coding"] not in ("labels", "cells")
+            columns = _agreed(columns, name, _labels_of(values[name])[1] if is_table else None)
+    return columns
+
+
 _EXACT = {1: 1 << 7, 2: 1 << 15, 4: 1 << 31, 8: 1 << 40}  # by bytes: below this, not negative, and safe to add up
 
 
@@ -419,38 +726,12 @@ _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _FLOAT = np.dtype(np.float64)
 
 
-def _entry(name: str, index: Any, first: int = 0) -> str:
-    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
-    return f"{name}{positions}" if positions else name
-
-
-def _array(name: str, value: Array) -> Array:
-    """The value as an array of numbers, copied only if it must be."""
-    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
-        return value
-    if any(hasattr(kind, "filled") for kind in set(map(type, value if type(value) in (list, tuple) else [value]))):
-        value = np.ma.array(value, float).filled(np.nan)  # a masked entry is missing, also in a list of rows
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        lengths = [np.size(row) for row in value]
-        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), 0)
-        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
-    if array.dtype.kind in "fiub":
-        return array if array.dtype.isnative else array.astype(float)
-    entries = np.asarray(value, object)
-    for index, entry in np.ndenumerate(entries):
-        if array.dtype.kind in "mM" or isinstance(entry, str | bytes | complex) or not hasattr(entry, "__float__"):
-            raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
-    return entries.astype(float)
-
-
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
 
 def _whole(name: str, value: Any, least: int) -> int:
-    if not isinstance(value, int | np.integer) or value < least:
+    if not isinstance(value, int | np.integer) or isinstance(value, np.timedelta64) or value < least:
         raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
     return int(value)
 
@@ -716,6 +997,11 @@ def _solve(matrix: Array, right: Array) -> Array:
         raise ValueError("this formula needs an invertible matrix, and got a singular one") from None
 
 
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
 def _redone(values: Array, doubtful: Array, formula: Callable[..., Array], *parameters: Array) -> Array:
     """The values, with those that are doubtful computed again by a slower formula in the parameters."""
     if not np.count_nonzero(doubtful):
@@ -845,84 +1131,8 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     return result[:, 0]
 
 
-def _total(values: Array, rows: _Rows) -> Array:
-    if np.ndim(values) < 2:  # the same in every row
-        return rows.n * values
-    if rows.weights is not None:
-        seen = slice(None) if rows.weights.all() else rows.weights > 0
-        return np.tensordot(rows.weights[seen], values[seen], 1)
-    if values.dtype.kind == "b":
-        return _count_true(values)
-    wide = np.float64 if values.dtype.kind == "f" else np.int64
-    if values.size == len(values):
-        return np.array(np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float, ndmin=values.ndim - 1)
-    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
-        even = len(values) - len(values) % 64
-        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
-        return _float(folded.sum(0) + values[even:].sum(0, dtype=wide))
-    return _float(np.einsum("i...->...", values, dtype=wide, casting="unsafe"))
-
-
-def _count_true(flags: Array) -> Array:
-    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
-    count, width = flags.shape
-    if flags.flags.f_contiguous and count > 16 * width:
-        return _float([np.count_nonzero(column) for column in flags.T])
-    fold = count // 255 + 1
-    even = count - count % fold
-    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
-    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
-
-
 def _per_row(values: Array, rows: _Rows) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
-
-
-def _ratio(top: Array, bottom: Array) -> Array:
-    """A weighted mean, which is taken as 0 where there is no weight."""
-    return top / (bottom + (bottom == 0))
-
-
-class _Moments(NamedTuple):
-    """Of two features u and v: the total weight, their means, and the weighted sum of (u - mean)(v - mean)."""
-
-    weight: Array
-    left: Array
-    right: Array
-    scatter: Array
-
-
-def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False) -> _Moments:
-    if rows.weights is not None:
-        weight = rows.weights[:, None] * (1.0 if weight is None else weight)
-    mass = rows.n if weight is None else _total(weight, plain := rows._replace(weights=None, n=rows.length))
-
-    def centred(values: Array) -> tuple[Array, Array]:
-        values = _per_row(values, rows)
-        mean = _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
-        return mean, values - mean
-
-    mean_u, left = centred(u)
-    mean_v, right = (mean_u, left) if v is u else centred(v)
-    if weight is not None:
-        left = weight * left
-    if outer:
-        return _Moments(mass, mean_u, mean_v, left.T @ right)
-    if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
-    return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
-
-
-def _merged_moments(parts: tuple[Any, ...]) -> Any:
-    """Chan's merge: the scatter within the parts plus the scatter of their means."""
-    if parts[0] is None:
-        return None
-    masses, means_u, means_v, scatters = zip(*parts, strict=True)
-    count, scatter = len(parts), sum(scatters)
-    weight = np.array(np.broadcast_arrays(*masses)).reshape(count, -1)
-    u, v = (np.array(np.broadcast_arrays(*means)) for means in (means_u, means_v))
-    mass, mean_u, mean_v, between = _moments(u, v, weight, _Rows(0, count, None, count), np.ndim(scatter) == 2)
-    return _Moments(mass, mean_u, mean_v, scatter + between)
 
 
 def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
@@ -951,6 +1161,39 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+class _RowProduct(np.ndarray):
+    """An array that equals scale * rows' right. Scaling it keeps that knowledge; any other operation drops it."""
+
+    rows: Array = None
+    right: Array = None
+    scale: float = 1.0
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Array, **options: Array) -> Array:
+        plain = [np.asarray(each) if isinstance(each, _RowProduct) else each for each in inputs]
+        if "out" in options:
+            options["out"] = tuple(map(np.asarray, options["out"]))
+        result = getattr(ufunc, method)(*plain, **options)
+        scales = ufunc is np.multiply or (ufunc is np.divide and inputs[0] is self)
+        if not scales or method != "__call__" or self.rows is None or np.shape(result) != self.shape:
+            return result
+        factor = plain[1] if inputs[0] is self else plain[0]
+        if np.size(factor) > 1:
+            return result
+        return _remembering(result, self.rows, self.right, float(ufunc(self.scale, np.ravel(factor)[0])))
+
+
+def _remembering(values: Array, rows: Array, right: Array, scale: float = 1.0) -> _RowProduct:
+    product = values.view(_RowProduct)
+    product.rows, product.right, product.scale = rows, right, scale
+    return product
+
+
+def _row_product(rows: Array, right: Array) -> Array:
+    """rows' right, for a vector or a matrix on the right."""
+    values = rows.T @ right
+    return _remembering(values, rows, right) if values.dtype == float else values
+
+
 def _substituted(factor: Array, vector: Array, back: bool = False) -> Array:
     """The inverse of a lower triangular factor, or `back` of its transpose, times each vector."""
     if factor.ndim > 2:
@@ -969,7 +1212,8 @@ class _Inverse:
 
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
-        self.ranges: list[tuple[Array, Array, Array]] = []
+        self.ranges: list[tuple[Array, Array, Array]] = []  # of each part: its root, pivots, and rows of Q
+        self.fits: list[tuple[Array, Array]] = []  # of each part that knows its rows: the part, and its rows of Q
         total: Array = sum(parts[1:], parts[0])
         inner = total
         if root is not None:
@@ -984,21 +1228,35 @@ class _Inverse:
             self._from_roots(parts, total)
 
     def _from_roots(self, parts: tuple[Array, ...], total: Array) -> None:
-        roots, size = [_pivoted(part) for part in parts], len(self.factor)
+        roots, size = [_pivoted(np.asarray(part)) for part in parts], len(self.factor)
         rank, unit = size, np.eye(size)
         if self.root is None:
-            roots = roots if any(len(kept) == size for _, kept in roots) else [_pivoted(total)]
+            if not any(len(kept) == size for _, kept in roots):
+                parts, roots = (np.asarray(total),), [_pivoted(np.asarray(total))]
             rank, self.root, unit = max(len(kept) for _, kept in roots), unit, 0 * unit
-        blocks = [*(root.T @ self.root for root, _ in roots), unit]
+        known = [getattr(part, "rows", None) is not None for part in parts]
+        own_rows = [
+            np.sqrt(part.scale) * part.rows if knows else root.T
+            for part, knows, (root, _) in zip(parts, known, roots, strict=True)
+        ]
+        blocks = [*(rows @ self.root for rows in own_rows), unit]
         rows = np.concatenate(blocks)
         order = np.argsort(-abs(rows).max(1))  # with large rows first, and pivoting, small rows keep their digits
         q, r, columns = scipy.linalg.qr(rows[order], mode="economic", pivoting=True, check_finite=False)
         self.factor, self.root, self.singular = r[:rank, :rank].T, self.root[:, columns[:rank]], rank < size
         shares = np.split(q[np.argsort(order), :rank], np.cumsum([len(block) for block in blocks[:-1]]))
-        self.ranges = [(root, kept, share) for (root, kept), share in zip(roots, shares, strict=False)]
+        for part, knows, (root, kept), share in zip(parts, known, roots, shares, strict=False):
+            if knows:
+                self.fits.append((part, share))
+            else:
+                self.ranges.append((root, kept, share))
 
     def _whitened(self, vector: Array) -> Array:
         """The factor's inverse times the vector. If that lies in a large part's range, Q gives it with less loss."""
+        for part, share in self.fits:
+            if part.scale and np.array_equal(getattr(vector, "rows", None), part.rows):
+                return vector.scale / np.sqrt(part.scale) * vector.right @ share
+        vector = np.asarray(vector)
         direct = vector if self.root is None else (vector[..., None, :] @ self.root)[..., 0, :]
         white, least = _substituted(self.factor, direct), np.inf
         for root, kept, share in self.ranges:
@@ -1024,7 +1282,7 @@ class _Inverse:
 
     def times(self, *summands: Array) -> Array:
         self._require_inverse()
-        each = summands if self.ranges else [sum(summands[1:], summands[0])]
+        each = summands if self.ranges or self.fits else [sum(summands[1:], summands[0])]
         solved = _substituted(self.factor, sum(map(self._whitened, each)), back=True)
         return solved if self.root is None else (solved[..., None, :] @ _transposed(self.root))[..., 0, :]
 
@@ -1055,6 +1313,70 @@ def _log_multigamma(argument: Array, size: int) -> Array:
 def _log_multirising(start: Array, steps: Array, size: int) -> Array:
     """log Gamma_size(start + steps) - log Gamma_size(start)."""
     return _sum(_log_rising(start - np.arange(0, size / 2, 0.5), steps))
+
+
+class _ScatterRoot(NamedTuple):
+    """The total weight, and the features' means and factor side by side. Feature k starts at column `starts[k]`."""
+
+    weight: Array
+    starts: Array
+    mean: Array
+    root: Array
+
+    def mean_of(self, feature: int) -> Array:
+        return self.mean[self.starts[feature] : self.starts[feature + 1]]
+
+    def rows_of(self, feature: int) -> Array:
+        return self.root[:, self.starts[feature] : self.starts[feature + 1]]
+
+
+def _compressed(rows: Array) -> Array:
+    """At most as many rows as columns, with the same sums of products. Cholesky's factor serves if it loses little."""
+    if len(rows) <= rows.shape[1]:
+        return rows
+    gram = rows.T @ rows
+    varying = np.flatnonzero(gram.diagonal())
+    factor, failed = scipy.linalg.lapack.dpotrf(gram[np.ix_(varying, varying)]) if len(varying) else (gram, True)
+    if failed or not (factor.diagonal() ** 2 > 1e-3 * gram.diagonal()[varying]).all():
+        return np.linalg.qr(rows, "r")
+    root = np.zeros((len(varying), len(gram)))
+    root[:, varying] = factor
+    return root
+
+
+def _centred_rows(table: Array, weights: Array) -> tuple[Array, Array]:
+    """The mean of the rows, and their deviations from it, each times the root of its positive weight, if any."""
+    if not len(table):
+        return np.zeros(table.shape[1]), table
+    origin = table[0 if weights is None else weights.argmax()]  # a constant column then becomes exactly 0
+    deviations = table - origin
+    shift = (
+        np.full(len(table), 1 / len(table)) @ deviations if weights is None else weights / weights.sum() @ deviations
+    )
+    deviations -= shift
+    return origin + shift, deviations if weights is None else deviations * np.sqrt(weights)[:, None]
+
+
+def _scatter_root(features: Sequence[Array], weight: Array, rows: _Rows) -> _ScatterRoot:
+    columns = [_float(_per_row(feature, rows)) for feature in features]
+    table, weights = np.concatenate(columns, 1) if len(columns) > 1 else columns[0], rows.weights
+    if weight is not None:
+        weights = _per_row(weight, rows)[:, 0] if weights is None else _times(weights, _per_row(weight, rows)[:, 0])
+    if weights is not None:
+        table, weights = table[weights != 0], weights[weights != 0]
+    mean, deviations = _centred_rows(table, weights)
+    starts = np.cumsum([0, *(column.shape[1] for column in columns)])
+    return _ScatterRoot(rows.n if weights is None else weights.sum(), starts, mean, _compressed(deviations))
+
+
+def _merged_roots(parts: Sequence[_ScatterRoot]) -> _ScatterRoot | None:
+    """The rows of all the parts' factors, and one more for the offset of each part's mean."""
+    if parts[0] is None:
+        return None
+    weights, starts, means, roots = zip(*parts, strict=True)
+    masses = _float(weights)
+    mean, between = _centred_rows(np.array(means)[masses != 0], masses[masses != 0])
+    return _ScatterRoot(masses.sum(), starts[0], mean, _compressed(np.concatenate([*roots, between])))
 
 
 class _Level(NamedTuple):

@@ -1,7 +1,9 @@
 """Quantiles, moments and draws of the closed-form laws, from vague to huge parameters."""
 
 import math
+import re
 import tracemalloc
+from collections import Counter
 
 import mpmath as mp
 import numpy as np
@@ -9,7 +11,9 @@ import pytest
 from codegen.high_precision import beta_tails, gamma_tails
 from scipy import optimize, special, stats
 
+from workbench.codegen.emit.copied_support import _sources
 from workbench.codegen.support import continuous_laws, count_laws, derived_laws
+from workbench.codegen.support.enumerated_laws import _Enumerated
 from workbench.codegen.support.quantiles import _level
 from workbench.runtime import Posterior, load_module
 
@@ -140,3 +144,18 @@ def test_drawn_cells_of_a_tree_follow_their_likelihood(size):
     module, theta = load_module("polya_tree"), np.random.default_rng(size).uniform(0.2, 0.8, size)
     counts = np.bincount(module.sample_likelihood(5000, theta=theta, rng=0), minlength=size + 1)
     assert stats.chisquare(counts, 5000 * np.exp(module.log_likelihood(range(size + 1), theta=theta))).pvalue > 1e-3
+
+
+def test_ranges_that_differ_only_in_their_end_share_one_table():
+    """So are the items of a ranking drawn, whatever the kernel: here its weights are 1/(k + 1)."""
+    ends, evaluations = np.arange(30_000.0), []
+    law = _Enumerated(lambda k: evaluations.append(np.size(k)) or -np.log1p(k), 0, ends)
+    draws = law.sample(np.random.default_rng(0), (len(ends),))
+    below, at = (special.digamma(draws + shift) + np.euler_gamma for shift in (1, 2))
+    levels = np.random.default_rng(1).uniform(below, at) / (special.digamma(ends + 2) + np.euler_gamma)
+    assert stats.kstest(levels, "uniform").pvalue > 1e-3 and sum(evaluations) < 2 * len(ends)
+
+
+def test_no_two_copied_routines_share_a_name():
+    names = Counter(name for source in _sources() for name in re.findall(r"^(?:def |class )?(_\w+)", source, re.M))
+    assert [name for name, count in names.items() if count > 1] == []

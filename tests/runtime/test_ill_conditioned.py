@@ -20,6 +20,11 @@ def polynomial(rng):
     return np.vander(x, 4), np.sin(x) + 1e-3 * rng.normal(size=40)
 
 
+def few_large_rows(rng):
+    design = 1e4 * rng.normal(size=(2, 5))
+    return np.r_[design, design[:1] - design[1:] + 1e-3 * rng.normal(size=5)], rng.normal(size=3)
+
+
 def trending_series(rng):
     year = 1947.0 + np.arange(16)
     series = np.outer(year - 1940, [2e4, 1.5e3, 2.0]) * (1 + 1e-3 * rng.normal(size=(16, 3)))
@@ -56,7 +61,7 @@ def test_a_regression_at_once_and_row_by_row(data, accuracy, model, power):
         assert (posterior.hyperparameters.b, posterior.log_evidence) == pytest.approx((b, evidence), rel=accuracy)
 
 
-@pytest.mark.parametrize("data", [polynomial, trending_series])
+@pytest.mark.parametrize("data", [polynomial, trending_series, few_large_rows])
 def test_a_regression_predicts_as_its_evidence_says(data):
     design, response = data(np.random.default_rng(1))
     prior = Posterior(module_of("regression"), m=0, V=PRIOR_VARIANCE * np.eye(design.shape[1]), a=1, b=1)

@@ -13,6 +13,7 @@ from workbench.runtime.base_measures import NULL_MASS
 from workbench.runtime.generated_modules import Fields, Generated, ModelLike
 from workbench.runtime.intake import _admitted
 from workbench.runtime.kept_data import Columns, Data, floats, whole_number
+from workbench.runtime.run_predictions import log_predictive
 from workbench.runtime.sharding import is_sharded, sharded_statistic
 from workbench.runtime.update_runs import Run, loaded_run, run_from
 
@@ -179,6 +180,8 @@ class Posterior(Summaries):
     def log_predictive(self, x: Data, /, **known: Data) -> np.ndarray:
         """The log predictive density of each row on its own."""
         x, values, _ = self._admit(x, self._values(known))
+        if self._run and self._run.led_to(self.hyperparameters, self._evidence):
+            return log_predictive(self.model, self._run, x, values, self.size)
         return self.model.call("log_predictive", [x], values, size=self.size)
 
     def sample_predictive(

@@ -3,9 +3,9 @@
 import numpy as np
 
 from workbench.codegen.support.inputs import Array
-from workbench.codegen.support.lattice_sums import _lattice
+from workbench.codegen.support.lattice_sums import _MOST_VALUES, _lattice
 from workbench.codegen.support.law_interface import _Law
-from workbench.codegen.support.line_charts import _pick
+from workbench.codegen.support.line_charts import _pick, _spread
 from workbench.codegen.support.quantiles import _Level
 
 
@@ -68,11 +68,27 @@ class _Enumerated(_Law):
         cumulative, cells = weights.cumsum(0), _cells_of(weights)
         return _looked_up(points, _search(cumulative / cumulative[-1], 1 - rng.random(shape), cells), cells)
 
+    def _by_prefixes(self, rng: np.random.Generator, shape: tuple[int, ...], count: int) -> Array:
+        """Draws from one running sum of the weights, for members of the batch that differ only in where they end."""
+        kernel, low, high = self.parameters
+        points = low + _spread(np.arange(count, dtype=float), np.shape(kernel(low + np.zeros(1))) or (1,))
+        cumulative = np.logaddexp.accumulate(np.fmax(kernel(points) + 0 * points, -np.inf))
+        cells = _cells_of(cumulative)
+        total = _looked_up(cumulative, np.asarray(high - low, np.intp), cells)
+        draws = low + _search(cumulative, total - rng.standard_exponential(shape), cells)
+        return np.where(np.isfinite(total) & (high >= low), draws, np.nan)
+
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         kernel, low, high, *among = self.parameters
-        count = 0 if among or low is None or high is None else int(np.max(high - low, initial=0)) + 1
-        if count == 0 or count * (batch := np.size(kernel(low + np.zeros(1)))) < 1 << 22 or batch == 1:
+        if among or low is None or high is None:
             return self._by_table(rng, shape)
+        count, kernels = int(np.max(high - low, initial=0)) + 1, kernel(low + np.zeros(1))
+        if count * np.broadcast(kernels, low, high).size < 1 << 22:
+            return self._by_table(rng, shape)
+        if np.size(low) == 1 and count * np.size(kernels) <= _MOST_VALUES:
+            return self._by_prefixes(rng, shape, count)
+        if count > _MOST_VALUES:
+            raise ValueError("a discrete law has too many values to enumerate")
         draws, best = np.full(shape, np.nan), np.full(shape, -np.inf)
         for step in range(count):  # a table would be too large: keep the value that wins a race of exponentials
             score = kernel(low + np.full(1, step)) - np.log(rng.standard_exponential(shape))

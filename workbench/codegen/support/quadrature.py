@@ -153,7 +153,11 @@ def _log_integral(kernel: Callable[..., Array], low: Array, high: Array, inner: 
     """
     integrand = _Integrand(kernel, low, high, inner)
     total = _integrated(integrand)[1] + integrand.top
-    return total if inner else _converged("a normalising constant", total)
+    if inner:
+        return total
+    if (integrand.noise > 1e-6 * np.maximum(abs(total), 1)).any():
+        raise ValueError("a normalising constant could not be computed: the terms of its integrand cancel")
+    return _converged("a normalising constant", total)
 
 
 def _log_mean(kernel: Callable[..., Array], log_factor: Callable[..., Array], low: Array, high: Array) -> Array:

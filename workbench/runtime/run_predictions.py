@@ -1,0 +1,69 @@
+"""Predictive densities that the rounding of a posterior's hyperparameters cannot spoil.
+
+A row's predictive density is the evidence with that row over the evidence without it. That ratio is slow, but it
+comes from the statistic, so it serves for the rows at which the usual formula is sensitive to the hyperparameters.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from workbench.runtime.generated_modules import Generated
+from workbench.runtime.update_runs import Run
+
+_TOLERANCE = 2e-9
+_FEW_ROWS = 4  # are tried first, to see whether any row needs a second look
+
+
+def log_predictive(model: Generated, run: Run, x: Any, values: Mapping[str, Any], size: int | None) -> np.ndarray:
+    """The log predictive density of each row of an admitted sample, given the values to which the run led."""
+
+    def usual(x: Any, values: Mapping[str, Any]) -> np.ndarray:
+        return model.call("log_predictive", [x], values, size=size)
+
+    def sensitive(rows: np.ndarray) -> np.ndarray:
+        """Where rounding the hyperparameters moves the result too far, and further than rounding the row does."""
+        sample, given = _rows_of(model, x, values, rows)
+        learnt = [name for name in model.having("hyperparameter") if not np.array_equal(given[name], run.start[name])]
+        allowed = _TOLERANCE * np.maximum(abs(logs[rows]), 1)
+        try:
+            changed = [usual(sample, given | {name: _jittered(given[name])}) for name in learnt]
+            moved = sum((abs(other - logs[rows]) for other in changed), np.zeros(len(rows)))
+        except ValueError:  # rounding alone takes the hyperparameters out of their domain
+            return rows
+        if (moved > allowed).any() and not isinstance(sample, tuple):
+            with suppress(ValueError):
+                allowed += 10 * abs(usual(_jittered(sample), given) - logs[rows])
+        return rows[moved > allowed + 1e-14 * abs(run.evidence)]
+
+    logs = usual(x, values)
+    has_moments = any(isinstance(field, tuple) for field in run.statistic)
+    if not (has_moments and isinstance(run.evidence, float) and np.isfinite(logs).any()):
+        return logs
+    possible = np.flatnonzero(np.isfinite(logs))
+    if len(sensitive(possible[:: max(len(possible) // _FEW_ROWS, 1)])):
+        for row in sensitive(possible):
+            sample, given = _rows_of(model, x, values, np.array([row]))
+            statistic = model.call("statistic", [sample], given, size=size)
+            if run.admits(model, statistic, given):
+                merged = model.module.merge(run.statistic, statistic)
+                logs[row] = model.call("log_evidence_from", [merged], run.start) + run.evidence_before - run.evidence
+    return logs
+
+
+def _rows_of(model: Generated, x: Any, values: Mapping[str, Any], rows: np.ndarray) -> tuple[Any, dict[str, Any]]:
+    """Some rows of a sample, and of the known variables that have one value for each row."""
+    given = dict(values)
+    for name in model.having("known"):
+        own_axes = ("scalar", "vector", "matrix").index(model.variables[name]["shape"])
+        if np.ndim(given[name]) > own_axes and len(given[name]) > 1:
+            given[name] = np.asarray(given[name])[rows]
+    return tuple(np.asarray(part)[rows] for part in x) if isinstance(x, tuple) else np.asarray(x)[rows], given
+
+
+def _jittered(value: Any) -> np.ndarray:
+    """The numbers, each moved up or down by a few roundings. Its own last bit says which, so symmetry is kept."""
+    array = np.array(value, float)
+    return array * (1 + 2.0**-51 * (1 - 2 * (array.view(np.int64) & 1)))
