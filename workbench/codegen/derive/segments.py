@@ -64,6 +64,8 @@ def _about_one(kernel: Term, variable: Variable) -> Term:
         match term:
             case ("log", inner) if inner == value:
                 return logarithm
+            case ("log", inner) if inner == above and variable.domain.low == ZERO:  # near 0, the gap above is rounded
+                return t.if_else(t.gt(t.HALF, value), t.log(t.sub(ONE, value)), term)
             case ("add", first, second) if (unit := t.number(second)) is not None:
                 match tidy(t.mul(t.num(-1 / unit), first)):
                     case ("pow", base, exponent) if base == value:

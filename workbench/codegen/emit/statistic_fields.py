@@ -75,7 +75,7 @@ class RootField(Field):
     def merged(self, parts: Expr) -> Expr:
         return call("_merged_roots", parts)
 
-    def computed(self, lower: Lowering, rows: Expr) -> Expr:
+    def computed(self, lower: Lowering, rows: Expr, accurate: Callable[[Expr], Expr]) -> Expr:
         weight = text(None) if self.term[1] == ONE else lower(self.term[1])
         return call("_scatter_root", e.grouped(*map(lower, self.features)), weight, rows)
 

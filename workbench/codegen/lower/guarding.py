@@ -41,7 +41,7 @@ _SPECIAL_TWINS = {
 _SHARED = (
     *("+", "-", "*", "/", "@", "**", "neg", "abs", "np.abs", "np.maximum", "np.minimum", "np.where", "_rising_error"),
     *(*REARRANGING, "_after", "_sum", "_dot", "np.prod", "np.add.accumulate", "np.multiply.accumulate"),
-    *("_apply", "_outer", "_scaled", "_transposed", "_diagonal"),
+    *("_apply", "_outer", "_scaled", "_transposed", "_diagonal", "_row_product", "np.atleast_1d"),
 )
 _OF_INVERSES = (".log_det", ".quadratic", ".times", ".matrix")
 # The arguments that are positions, lengths, labels or conditions, and so stay as they are.

@@ -16,7 +16,7 @@ def _sum(values: Array) -> Array:
 
 
 def _dot(left: Array, right: Array) -> Array:
-    return np.einsum("...j,...j->...", left, right)[..., None]
+    return np.asarray(np.einsum("...j,...j->...", left, right))[..., None]
 
 
 def _after(initial: Array, values: Array) -> Array:
