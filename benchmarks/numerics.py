@@ -55,7 +55,7 @@ def report(work, against, target, theirs, ours, by_hand=None):
     print(f"| {work} | {against} | {times} | {ratio:.3g}{verdict} | {target} | {limit} |", flush=True)
 
 
-def race(work, against, theirs, ours, target, rounds=7, by_hand=None):
+def race(work, against, theirs, ours, target, rounds=21, by_hand=None):
     contenders = [theirs, ours, by_hand] if by_hand else [theirs, ours]
     for function in contenders[1:]:
         np.testing.assert_allclose(flat(function()), flat(theirs()), rtol=1e-6, atol=1e-7)

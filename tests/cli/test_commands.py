@@ -38,6 +38,7 @@ def verdicts(output):
     [
         (b"\xef\xbb\xbf" + GOOD.encode(), "m.py"),
         (GOOD.replace("\n", "\r\n"), "m.py"),
+        (GOOD, "M.PY"),
         (GOOD.replace("r[", "λ[").replace('r = D.vector("r"', 'λ = D.vector("λ"'), "m.py"),
         (GOOD + 'print("chatter")\n', "my model.py"),
         (GOOD.replace("r[i] * exp", "0.5 * 2 * r[i] * exp"), "m.py"),

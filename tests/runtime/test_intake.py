@@ -152,7 +152,7 @@ def test_a_table_of_any_kind_gives_the_same_answer(convert):
     assert curve().update([0, 99], convert(rows)).moments([0])[0].theta == pytest.approx(7 / 4)
 
 
-@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table, lambda data: pl.DataFrame(data).to_struct()])
 def test_a_date_beside_a_number_is_refused(frame):
     table = frame({"n": [1, 2], "day": [DAY, DAY]})
     for use in (Posterior("gamma_poisson", a=[1, 1], b=1).update, lambda sites: curve(RBF()).update(sites, [1, 2])):
@@ -218,6 +218,8 @@ def test_indexes_that_would_pair_the_rows_otherwise_are_refused():
             7 / 4,
         ),
     ]
+    with pytest.raises(ValueError, match="in different places"):
+        GraphProcess("erdos_renyi", **AB).update(pd.Series([np.eye(2)] * 2), weights=pd.Series([2, 0], index=[1, 0]))
     for use, wanted in uses:
         assert use(table.x, table.w) == use(table.x, table.w.reset_index(drop=True)) == pytest.approx(wanted)
         for other in (table.w.sort_values(), table.w.set_axis([11, 12, 13])):
@@ -305,5 +307,7 @@ def test_sums_over_many_rows_keep_their_digits():
     for weights in (None, np.ones(count)):
         found = module.update(np.full((count, 2), 0.1), m=0.1, v=1, weights=weights).m
         np.testing.assert_allclose(found, 0.1, rtol=2e-15)
+    near = 0.5 + np.arange(count) % 2
+    assert module_of("normal_inverse_gamma").update(near, m=1, kappa=1, **AB).b == pytest.approx(1 + count / 8, 1e-13)
     far = 1e15 + np.arange(count) % 2
     assert module_of("normal_inverse_gamma").update(far, m=1e15 + 0.5, kappa=1, **AB).b == pytest.approx(1 + count / 8)

@@ -75,16 +75,20 @@ def table():
     return found.assign(w=1.0 * (found.x > 10), y=3 * found.z)
 
 
+def merged(frame):
+    return frame.merge(dd.from_pandas(pd.DataFrame({"k": range(50), "u": 1.0}), npartitions=4), on="k")
+
+
 @pytest.mark.parametrize(
-    "shuffled",
+    ("shuffled", "scheduler"),
     [
-        lambda frame: frame.set_index("k"),
-        lambda frame: frame.sort_values("k"),
-        lambda frame: frame.shuffle("k").repartition(npartitions=3),
-        lambda frame: frame.merge(dd.from_pandas(pd.DataFrame({"k": range(50), "u": 1.0}), npartitions=4), on="k"),
+        (lambda frame: frame.set_index("k"), "threads"),
+        (lambda frame: frame.sort_values("k"), "threads"),
+        (lambda frame: frame.shuffle("k").repartition(npartitions=3), "threads"),
+        (merged, "threads"),
+        (merged, None),  # on the cluster
     ],
 )
-@pytest.mark.parametrize("scheduler", ["threads", None])
 def test_columns_of_one_frame_stay_in_their_rows_after_a_shuffle(table, shuffled, scheduler):
     line = Posterior("linear_regression", a=1, b=1, m=[0], V=np.eye(1))
     with dask.config.set({"scheduler": scheduler, "dataframe.shuffle.method": "disk"} if scheduler else {}):

@@ -25,13 +25,13 @@ def model_files(target: str | Path) -> list[Path]:
     """The files that a target names: itself, a folder's, or a bundled model's."""
     path = Path(target)
     if path.is_file():
-        if path.suffix not in (".py", ""):
+        if path.suffix.lower() not in (".py", ""):
             raise ModelError(
                 f"{target}: a model file is Python, and ends in .py (`workbench replay` reads certificates)"
             )
         return [path]
     bundled = BUNDLED / f"{target}.py"
-    files = sorted(p for p in path.glob("*.py") if not p.name.startswith(("_", ".")))
+    files = sorted(p for p in path.glob("*.[pP][yY]") if not p.name.startswith(("_", ".")))
     files = _without_helpers(files)
     if not files and path.name == str(target) and bundled.is_file():
         return [bundled]

@@ -30,11 +30,12 @@ class GraphProcess(PrefixProcess):
         if any(self.model.variables.get(name, {}).get("vertices") for name in known):
             raise TypeError("a variable on the vertices is given to the constructor, as a function of them")
         rows, columns = [], self.columns
+        _, given = self._admit({"the graphs": graphs, **known})
         exchangeable = self._kind == "shared" and not self.model.having("known")
-        for number, graph in enumerate(graphs):
+        for number, graph in enumerate(given.pop("the graphs")):
             rows.append(_pairs(f"graphs[{number}]", graph))
             columns = _agreed(columns, "the graphs", None if exchangeable else _labels_of(graph)[1])
-        return PrefixProcess.update(self._with(columns=columns), rows, **known)
+        return PrefixProcess.update(self._with(columns=columns), rows, **given)
 
     def at(self, order: int) -> Posterior | Stitched:
         """The posterior on the first `order` vertices."""

@@ -59,6 +59,8 @@ def _read(name: str, value: Array) -> Array:
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
         value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
     if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
         return _read_frame(name, value)
     if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
@@ -123,6 +125,11 @@ def _labels_of_rows(rows: Array) -> Array:
     return columns.get("each row")
 
 
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
 def _misplaced(first: list, second: list) -> Array:
     """The labels that stand at one position in the first list, and at another in the second.
 
@@ -159,11 +166,10 @@ def _shown(labels: list) -> str:
 
 
 def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
-    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+    """Arguments that each have a row for every observation, with Dask collections computed together.
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
     indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
     for position, (name, index) in enumerate(indexes):
         for other, earlier in indexes[:position]:
@@ -231,7 +237,7 @@ def _admitted(
     left as it is, for a routine that can use it.
     """
     parts, axes = _sample_parts(model, sample), _axes(model, given)
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    values = _listed(given | parts)
     columns = _columns_agreed(model, values, list(parts), columns)
     by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
     values |= _in_same_rows({name: values[name] for name in by_row})

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.runtime.intake import _agreed, _labels_of
+from workbench.runtime.intake import _agreed, _labels_of, _listed
 from workbench.runtime.kept_data import Data, is_text, points, refuse_first
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.prefix_process import PrefixProcess, as_rows
@@ -52,8 +52,8 @@ class PermutationProcess(PrefixProcess):
             return super().update(permutations, **known)
         if self.centre is None or permutations is not None:
             raise TypeError("orderings=... and rankings=... go with a centre, set by `about`; permutations without")
-        name, table = ("rankings", rankings) if orderings is None else ("orderings", orderings)
-        table = list(table) if hasattr(table, "__next__") else table  # type: ignore[arg-type]
+        name = "rankings" if orderings is None else "orderings"
+        table = _listed({"rankings": rankings, "orderings": orderings})[name]
         named = _item_columns(self.centre, _labels_of(table)[1]) if orderings is None else None
         process, given = self._admit({f"the {name}": table, **known})
         if named is None:

@@ -10,7 +10,7 @@ from workbench.runtime import saved_files
 from workbench.runtime.base_measures import Distribution, Measure, is_measure, own_copy
 from workbench.runtime.generated_modules import Generated, ModelLike, Variable
 from workbench.runtime.history import History
-from workbench.runtime.intake import _agreed, _in_same_rows, _labels_of
+from workbench.runtime.intake import _agreed, _in_same_rows, _labels_of, _listed
 from workbench.runtime.kept_data import Columns, Data, floats
 from workbench.runtime.posterior import Immutable, Posterior
 from workbench.runtime.site_functions import SiteFunction, evaluated, matrix_at
@@ -71,8 +71,7 @@ class Process(Immutable, Generic[B, Index]):
 
         `tables` names the arguments whose columns must be the same in every call.
         """
-        values = {name: list(value) if hasattr(value, "__next__") else value for name, value in by_row.items()}  # type: ignore[arg-type]
-        columns = self.columns
+        values, columns = _listed(dict(by_row)), self.columns
         for name in tables:
             columns = _agreed(columns, name, _labels_of(values[name])[1])
         return self._with(columns=columns), _in_same_rows(values)

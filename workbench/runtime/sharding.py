@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 from workbench.runtime.generated_modules import Generated
-from workbench.runtime.intake import _admitted, _array, _axes, _columns_agreed, _has, _partitions, _sample_parts
+from workbench.runtime.intake import (
+    _admitted,
+    _array,
+    _axes,
+    _columns_agreed,
+    _has,
+    _listed,
+    _partitions,
+    _sample_parts,
+)
 from workbench.runtime.kept_data import Columns
 
 _FAN_IN = 16
@@ -30,8 +39,7 @@ def sharded_statistic(
     import dask
 
     description = model.module.MODEL
-    parts = _sample_parts(description, {model.sample_name: data})
-    given = {name: list(value) if _has(value, "__next__") else value for name, value in given.items()}
+    parts, given = _listed(_sample_parts(description, {model.sample_name: data})), _listed(given)
     columns = _columns_agreed(description, given | parts, list(parts), columns)
     values = {name: value for name, value in (given | parts).items() if value is not None}
     as_they_are = [name for name, value in values.items() if is_sharded(value) or _has(value, "iloc")]

@@ -108,7 +108,7 @@ def _total(values: Array, rows: _Rows) -> Array:
 
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
-    if len(values) <= 16 or (values.flags.f_contiguous and len(values) < 4096):  # NumPy adds such columns pairwise
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
         return values.sum(0)
     even = len(values) - len(values) % 16
     folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
@@ -178,6 +178,10 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
             gaps = values - mean
         return mean, gaps
 
+    if v is u and weight is None and not outer and np.shape(u)[1:] == (1,) and len(u) > 4096:
+        mean, squares = average(u), np.vdot(u, u)
+        if mass * mean[0] ** 2 < 0.9 * squares < np.inf:  # raw squares then lose under a digit, and save a pass
+            return _Moments(mass, mean, mean, squares - mass * mean**2)
     mean_u, left = centred(u)
     mean_v, right = (mean_u, left) if v is u else centred(v)
     if weight is not None:
