@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from sympy import Interval, Piecewise, Rational, exp, pi, sqrt
+from sympy import Interval, KroneckerDelta, Piecewise, Rational, exp, factorial, floor, pi, sqrt
 
-from workbench import Family, Partitions, Positive, Prefixes, Real, check, scalar
+from workbench import Count, Family, Partitions, Positive, Prefixes, Real, check, scalar
 from workbench.audit import Opinion, recheck
 from workbench.syntax import terms as t
 from workbench.syntax.statements import AtAllSizes, Statement, UpToSize, Witness
@@ -152,6 +152,21 @@ def test_no_objection_where_the_usual_grid_misses_a_peak():
     x = scalar("x", Real)
     mixture = Family(x, (exp(-(x**2)) + exp(-((x - 700) ** 2))) / (2 * sqrt(pi)))
     assert recheck(Statement(mixture.spec, "family.normalized"), PROVED) == Opinion((1,))
+
+
+@pytest.mark.parametrize(
+    "density",
+    [
+        lambda k: 2 ** (-k - 2) + KroneckerDelta(k, 777) / 2,
+        lambda k: 2 ** (-k - 2) + KroneckerDelta(k, 77777) / 2,
+        lambda k: KroneckerDelta(k, 50 * floor(k / 50)) * 2 ** (-k / 50 - 1),
+        lambda k: (exp(-1) + exp(-(10**4)) * 10 ** (4 * k)) / (2 * factorial(k)),
+    ],
+    ids=["a late atom", "a very late one", "every fiftieth count", "a second peak"],
+)
+def test_no_objection_where_the_first_terms_of_a_sum_mislead(density):
+    k = scalar("k", Count)
+    assert not recheck(Statement(Family(k, density(k)).spec, "family.normalized"), PROVED).objection
 
 
 def test_a_derived_constant_is_the_mass():

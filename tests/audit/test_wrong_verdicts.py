@@ -118,7 +118,7 @@ def test_a_constant_covariance_has_no_jump():
         )
 
     assert "shows no fault" in str(objection(statement("1"), jump))
-    assert recheck(statement("eq(s, t)"), jump).sizes and recheck(statement("min(s, t) + 1"), PROVED).sizes
+    assert recheck(statement("eq(s, t)"), jump).sizes and recheck(statement("min(s, t)"), PROVED).sizes
     assert "stays above 0" in str(objection(statement("eq(s, t)")))
 
 

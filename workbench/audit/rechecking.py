@@ -61,7 +61,8 @@ def _outcome(test: Test, trial: Trial) -> Failure | Unsure | None:
     except (Failure, Unsure) as outcome:
         return outcome
     except Undefined as undefined:
-        return Failure(f"a formula has no value, since it takes {undefined}")
+        fault = f"a formula has no value, since it takes {undefined}"
+        return Failure(fault) if test.needs_values else Unsure(fault)
     except Infinite:
         return Unsure("an integral that the test needs is infinite")
     except RecursionError:

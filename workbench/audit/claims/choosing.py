@@ -16,6 +16,7 @@ class Test:
     run: Callable[[Trial], None]
     projects: bool = False  # whether it needs an index below its own
     least: int = 1  # the smallest index at which it says something
+    needs_values: bool = True  # whether the claim fails where a formula has no value
 
 
 _OF_A_LAW: dict[tuple[str, str], Callable[[Trial, str], None]] = {
@@ -38,14 +39,14 @@ _OF_A_MODEL = {
     "update.any_covariance": Test(lambda trial: Bayes(trial).conjugate()),
     "update.projective": Test(lambda trial: _bayes(trial).projective(), projects=True),
     "update.predictive": Test(lambda trial: UnseenAtoms(trial).predictive()),
-    "posterior.commutes": Test(lambda trial: Bayes(trial).commutes(), projects=True),
+    "posterior.commutes": Test(lambda trial: Bayes(trial).commutes(), projects=True, needs_values=False),
     "censored.conjugate": Test(lambda trial: Censored(trial).conjugate()),
     "censored.projective": Test(lambda trial: Censored(trial).projective(), projects=True),
-    "statistic.sufficient": Test(of_statistics.sufficient),
-    "statistic.projective": Test(of_statistics.projective, projects=True),
-    "parameters.exist": Test(of_densities.parameters_exist),
+    "statistic.sufficient": Test(of_statistics.sufficient, needs_values=False),
+    "statistic.projective": Test(of_statistics.projective, projects=True, needs_values=False),
+    "parameters.exist": Test(of_densities.parameters_exist, needs_values=False),
     "diagram.commutes": Test(of_diagrams.commutes),
-    "pullback.criterion": Test(of_pullbacks.criterion),
+    "pullback.criterion": Test(of_pullbacks.criterion, needs_values=False),
 }
 
 

@@ -53,7 +53,7 @@ class Member:
         self.free = replace(scalars, index=1)
         self.low, self.high = (None if end is None else settled(self.free(end)) for end in pullback.ends)
 
-    def at(self, times: Sequence[Number], skipped: int = 0) -> Assignment:
+    def at(self, times: Sequence[Number], skipped: int = 0, nugget: Number = _NUGGET) -> Assignment:
         """With one coordinate for each of these times or positions."""
         point = replace(self.free, index=len(times), skipped=skipped)
         time_of = dict(zip(point.positions, times, strict=True))
@@ -63,7 +63,7 @@ class Member:
             formula, own = self.pullback.values[name], [time_of[position] for position in place]
             if len(own) < 2:
                 return point(formula, *own)
-            return point.naming(s=own[0], t=own[1])(formula) * (1 + _NUGGET * (place[0] == place[1]))
+            return settled(point.naming(s=own[0], t=own[1])(formula)) + nugget * (place[0] == place[1])
 
         return point.having({key: value(key) for key in keys(point, self.pullback.values)})
 
@@ -102,7 +102,7 @@ class Member:
     def term(self, position: int) -> Number:
         """Of the series: the probability of the event, or the second moment, at one position."""
         spec, of = self.trial.spec, self.pullback.of
-        point = self.at([fmpq(position)], position - 1 if spec.ordered else 0)
+        point = self.at([fmpq(position)], position - 1 if spec.ordered else 0, nugget=ZERO)
         (place,) = point.positions
         if self.pullback.space == "square-summable":
             square = self.gaussian_square(point, {(t.name_of(of), (place,)): ONE})

@@ -178,6 +178,11 @@ class Curve:
                 columns[step] = list(map(_or_nan, repeat(step.function), *arguments))
         return columns[self.value]
 
+    def _large_constants(self) -> list[Number]:
+        """A narrow peak far out, such as that of a Poisson law with a large mean, lies near one of them."""
+        constants = (part for step in self.steps for part in step.arguments if not isinstance(part, Deferred))
+        return [abs(constant) for constant in constants if 100 < abs(constant) < 10**12][:4]
+
     def switches(self, every_sum: bool) -> list["Curve"]:
         """Curves that change sign where this one jumps or bends. A peak or a pole lies where some sum does."""
         found: list[Value] = []
@@ -190,5 +195,6 @@ class Curve:
                 found.append(apply(lambda x: arb(x).sin_pi(), step.arguments[0]))
             elif step.function is add and every_sum:
                 found.append(step)
-        found += unknowns(self.value) if every_sum else ()
+        for variable in unknowns(self.value) if every_sum else ():
+            found += [difference(variable, constant) for constant in (ZERO, *self._large_constants())]
         return [Curve(each, self.effort) for each in found if isinstance(each, Deferred) and not each.nesting]

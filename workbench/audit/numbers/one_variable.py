@@ -258,11 +258,19 @@ def _endless(curve: Curve, start: int, direction: int) -> Number:
         if rest_at_most < size * effort.tolerance and not effort.careful:
             return head + arb(0, rest_at_most)
         tolerance = effort.tolerance if len(terms) < 512 else 1e-4
+        last = start + direction * (len(terms) - 1)
+        if cuts(curve, *_beyond(last, direction)):  # a later term may be unlike all these
+            continue
         with suppress(Unsure):
-            return head + _rest(curve, start + direction * (len(terms) - 1), direction, terms[-3:], size * tolerance)
+            return head + _rest(curve, last, direction, terms[-3:], size * tolerance)
         if rest_at_most < size * effort.tolerance**2:  # as where the signs alternate
             return head + arb(0, rest_at_most)
     raise Unsure("a sum converges too slowly, if at all")
+
+
+def _beyond(last: int, direction: int) -> tuple[End, End]:
+    edge = last + fmpq(direction, 2)
+    return (edge, None) if direction > 0 else (None, edge)
 
 
 def _rest(curve: Curve, last: int, direction: int, terms: Sequence[arb], allowed: arb) -> Number:
@@ -271,11 +279,9 @@ def _rest(curve: Curve, last: int, direction: int, terms: Sequence[arb], allowed
     error = abs(a - 2 * b + c)
     (beyond,) = curve([last + fmpq(3 * direction, 8)])
     interpolates = abs(beyond - c - 3 * (c - b) / 8) <= error + 1e-30 * abs(c)
-    edge = last + fmpq(direction, 2)
-    ends = (edge, None) if direction > 0 else (None, edge)
-    if not interpolates or not (error <= allowed or abs(c) >= abs(a)) or cuts(curve, *ends):
+    if not interpolates or not (error <= allowed or abs(c) >= abs(a)):
         raise Unsure("the terms are not smooth yet")
-    rest = integral(curve, *ends)  # which diverges if the terms grow for ever
+    rest = integral(curve, *_beyond(last, direction))  # which diverges if the terms grow for ever
     if not error <= allowed:
         raise Unsure("the terms are not smooth yet")
     return rest + (c - b) / 24 + arb(0, error)
