@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from soundness.mutation import hasty
 from sympy import FiniteSet, KroneckerDelta, Max, Range, Rational, exp
 from verdicts import assert_decided, establish
 
@@ -27,6 +26,7 @@ from workbench import (
     Sample,
     Subsets,
     Unit,
+    check,
     dot,
     load,
     scalar,
@@ -69,9 +69,10 @@ def refused(spec, claim, rule, advisor=None, lemmas=None):
 @pytest.mark.parametrize("path", sorted(TRAPS.glob("*.py")), ids=lambda path: path.stem)
 def test_no_trap_gets_the_wrong_verdict(path):
     case = runpy.run_path(str(path))
-    prover = hasty(case["model"].spec, seconds=0.2)
+    report = check(path, seconds=0.2)
     for claim, true in case["expect"].items():
-        assert prover.decide(claim).verdict != ("refuted" if true else "proved"), claim
+        assert report[claim].verdict != ("refuted" if true else "proved"), claim
+        assert not (report[claim].opinion and report[claim].opinion.objection), "the kernel itself was wrong"
 
 
 def test_a_coordinate_that_does_not_exist_makes_no_case_impossible():
