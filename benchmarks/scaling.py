@@ -21,6 +21,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.runtime import (
+    AtomProcess,
     Measure,
     PartitionProcess,
     PermutationProcess,
@@ -155,6 +156,32 @@ def observations():
     )
 
 
+def streams():
+    def fed(process, ask, *data):
+        def run(count):
+            posterior = process
+            for _ in range(count):
+                posterior = posterior.update(*data)
+            return ask(posterior)
+
+        return lambda count: partial(run, count)
+
+    buffet = AtomProcess("beta_process", a=Measure(lambda x: x), c=1)
+    cayley = PermutationProcess("cayley", lam=2, gamma=-1)
+    curve = SubsetProcess("gaussian_regression", m=0, Sigma=lambda s, t: np.exp(-abs(s[:, None] - t)), noise=1e-5)
+    sites = np.arange(500.0)
+    grow("beta process, 100 updates", 100, fed(buffet, lambda p: p.at(edges=[0, 1]), [[0.1]]))
+    grow("Cayley process, 100 updates", 100, fed(cayley, lambda p: p.at(3), [[1, 0, 2]]))
+    grow("Gaussian process, 100 updates at the same 500 sites", 100, fed(curve, lambda p: p.log_evidence, sites, sites))
+    grow(
+        "beta process, 1e4 observations, each with a new atom",
+        10**4,
+        lambda n: partial(lambda x: buffet.update(x).at(edges=[0, 1]), rng.random((n, 1)).tolist()),
+    )
+    fitted = curve.update(sites, sites)
+    grow("`moments` at 1e4 sites, given 500", 10**4, lambda n: partial(fitted.moments, 500 * rng.random(n)))
+
+
 def shuffled(count, size):
     return rng.permuted(np.tile(np.arange(size), (count, 1)), axis=1)
 
@@ -208,7 +235,7 @@ def dask():
 
 
 if __name__ == "__main__":
-    groups = {group.__name__: group for group in (factors, folders, observations, sizes, dask, commands)}
+    groups = {group.__name__: group for group in (factors, folders, observations, streams, sizes, dask, commands)}
     print("| Work, at its usual size | Usual | Ten times that | Growth in time |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name in sys.argv[1:] or groups:
