@@ -84,16 +84,17 @@ class Hyperparameters(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
-            first = leading[: bool(sample)]
-            if plain.issuperset(map(type, (*first, *given.values()))):
-                return function(*leading, **given)
-            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            first = leading[:count]
+            for value in (*first, *given.values()):
+                if type(value) not in plain:
+                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            return function(*leading, **given)
 
         return admitting
 
@@ -129,14 +130,14 @@ def posterior(
     t4 = c - 1
 
     def log_intensity(p_value: Array, p_gap_above: Array, p_gap_below: Array, a: Array) -> Array:
-        t3 = np.log(p_value)
-        t5 = np.log(p_gap_above)
-        return np.log(a) + t2 - t3 + _times(t4, t5)
+        t3 = np.where(p_gap_above < 0.5, np.log1p(-p_gap_above), np.log(p_value))
+        t5 = np.where(p_value < 0.5, np.log1p(-p_value), np.log(p_gap_above))
+        return np.log(a) + t2 - t3 + t4 * t5
 
     def log_chance(p_value: Array, p_gap_above: Array, p_gap_below: Array, z: Array) -> Array:
-        t6 = np.log(p_value)
-        t7 = np.log(p_gap_above)
-        return _times(z, t6) + _times(1 - z, t7)
+        t6 = np.where(p_gap_above < 0.5, np.log1p(-p_gap_above), np.log(p_value))
+        t7 = np.where(p_value < 0.5, np.log1p(-p_value), np.log(p_gap_above))
+        return z * t6 + (1 - z) * t7
 
     def log_missed(p: Array) -> Array:
         return np.log1p(-p)
@@ -236,6 +237,8 @@ def _read(name: str, value: Array) -> Array:
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
         value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
     if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
         return _read_frame(name, value)
     if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
@@ -247,7 +250,7 @@ def _read(name: str, value: Array) -> Array:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
         raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
     if _has(value, "filled") and np.ma.is_masked(value):
-        return np.where(value.mask, np.nan if array.dtype.kind in "fiub" else None, array)
+        return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
     return _read_list(name, list(array)) if holds_rows else array
 
@@ -300,6 +303,11 @@ def _labels_of_rows(rows: Array) -> Array:
     return columns.get("each row")
 
 
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
 def _misplaced(first: list, second: list) -> Array:
     """The labels that stand at one position in the first list, and at another in the second.
 
@@ -336,11 +344,10 @@ def _shown(labels: list) -> str:
 
 
 def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
-    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+    """Arguments that each have a row for every observation, with Dask collections computed together.
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
     indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
     for position, (name, index) in enumerate(indexes):
         for other, earlier in indexes[:position]:
@@ -408,7 +415,7 @@ def _admitted(
     left as it is, for a routine that can use it.
     """
     parts, axes = _sample_parts(model, sample), _axes(model, given)
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    values = _listed(given | parts)
     columns = _columns_agreed(model, values, list(parts), columns)
     by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
     values |= _in_same_rows({name: values[name] for name in by_row})
@@ -707,147 +714,449 @@ class _Coarsening:
         return coarse[np.argsort(np.concatenate(self.groups))][labels]
 
 
-_NEGLIGIBLE = 40.0  # how far below its peak a log kernel no longer counts
+_FAR = 30.0  # from here on, a kernel's terms may be so large that their sum is rounding
 
 
-_FAR = 30.0  # on the line: from here on, a kernel's terms may be so large that their sum is rounding
+_FARTHEST = 600.0  # beyond this, the point or its gap to an end is about to leave the floats
 
 
-_FARTHEST = 600.0  # the log of the largest gap to an end, and minus that of the least
+_AT_ONCE = 8192  # values of a kernel
 
 
-_AT_ONCE = 4096  # values of a kernel
+def _log_cosh(t: Array) -> Array:
+    return np.logaddexp(t, -t) - math.log(2)
 
 
 def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
-    """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope."""
+    """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope.
+
+    An end that is None is infinite.
+    """
     if low is None and high is None:
-        return t, np.inf, np.inf, 0 * t
-    t = np.clip(t, -_FARTHEST, _FARTHEST)
+        return np.sinh(t), np.inf, np.inf, _log_cosh(t)
     if low is None or high is None:
         gap = np.exp(-t if low is None else t)
         return (high - gap, gap, np.inf, -t) if low is None else (low + gap, np.inf, gap, t)
-    above, below = ((high - low) * np.exp(-np.logaddexp(0, sign * t)) for sign in (1, -1))
-    return np.where(t < 0, low + below, high - above), above, below, np.log(above) + np.log(below / (high - low))
+    width, odds, left = high - low, np.exp(-abs(t)), t < 0
+    far = width / (1 + odds)
+    near = far * odds
+    slope = np.log(width) - abs(t) - 2 * np.log1p(odds)
+    return np.where(left, low + near, high - near), np.where(left, far, near), np.where(left, near, far), slope
 
 
-def _on_line(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    """The log integrand. Where a gap to an end would leave the floats, it goes on as the power that it falls by."""
-
-    def at(t: Array) -> Array:
-        *point, slope = _chart(t, low, high)
-        return kernel(*point) + slope
-
-    near = t if low is None and high is None else np.clip(t, -_FARTHEST, _FARTHEST)
-    values = at(near)
-    if (near != t).any():
-        slope = (values - at(near * 0.99)) / (0.01 * _FARTHEST)
-        values = np.where(near == t, values, np.where(slope < 0, values + slope * abs(t - near), -np.inf))
-    return np.where(np.isfinite(values), values, -np.inf)
-
-
-def _at_nodes(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    """The same for a few nodes at a time: an integral inside the kernel takes hundreds of its own for each."""
-    step = max(_AT_ONCE // max(t[0].size, 1), 1)
-    return np.concatenate([_on_line(kernel, t[first : first + step], low, high) for first in range(0, len(t), step)])
-
-
-def _outwards(kernel: Callable, t: Array, low: Array, high: Array) -> Array:
-    """The log integrand at nodes that lead outwards. Far out, what follows a very deep fall is rounding, and is 0."""
-    values = _at_nodes(kernel, t, low, high)
-    fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
-    return np.where(np.logical_or.accumulate(fallen) & (abs(t) > _FAR), -np.inf, values)
+def _log_distance(t: Array, offset: Array, low: Array, high: Array) -> Array:
+    """The log of the distance between the points at t and t + offset, without subtracting one from the other."""
+    if low is None and high is None:
+        return _log_cosh(t + offset / 2) + _log_expm1(offset) - offset / 2
+    if low is None or high is None:
+        return _log_expm1(-offset) - t if low is None else _log_expm1(offset) + t
+    shares = np.logaddexp(0, -t - np.maximum(offset, 0)) + np.logaddexp(0, t + np.minimum(offset, 0))
+    return np.log(high - low) - shares + _log_expm1(-abs(offset))
 
 
 def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
-    return steps.reshape(-1, *[1] * len(shape))
+    """The steps on a first axis, before axes of the given shape."""
+    return np.broadcast_to(steps.reshape(-1, *[1] * len(shape)), (len(steps), *shape))
 
 
 def _pick(array: Array, index: Array) -> Array:
-    return np.take_along_axis(np.broadcast_to(array, (len(array), *index.shape)), index[None], 0)[0]
+    """For each entry of `index`, the array's entry at that position on its first axis."""
+    return np.take_along_axis(array, index[None], 0)[0]
 
 
-def _peak(kernel: Callable, low: Array, high: Array) -> tuple[Array, Array]:
-    """Where the log integrand is greatest, and its value there; found when its neighbours are nearly as high."""
-    shape = np.shape(_on_line(kernel, np.zeros(1), low, high))
-    half = _spread(np.sinh(np.linspace(0, 24, 49)), shape) + np.zeros(shape)
-    below, above = (_outwards(kernel, side, low, high) for side in (-half, half))
-    grid, values = np.concatenate([-half[:0:-1], half]), np.concatenate([below[:0:-1], above])
-    for _ in range(24):
-        best = np.clip(values.argmax(0), 1, len(grid) - 2)
-        peak, top, left, right = _pick(grid, best), _pick(values, best), _pick(grid, best - 1), _pick(grid, best + 1)
-        if not (top - np.minimum(_pick(values, best - 1), _pick(values, best + 1)) > 0.5).any():
-            break
-        grid = left + (right - left) * _spread(np.linspace(0, 1, 17), shape)
-        values = _at_nodes(kernel, grid, low, high)
-    return peak, top
+class _OnLine:
+    """A log function of a point on the line, for a batch of parameters. It is NaN where it is not known.
+
+    Beyond the reach of the floats it goes on as a straight line, if it has become one by then.
+    """
+
+    def __init__(self, function: Callable[[Array], Array], shape: tuple[int, ...] = ()) -> None:
+        self.function = function
+        self.shape = np.broadcast_shapes(np.shape(function(np.zeros(1))), shape)
+        probes = np.outer([0.5, 0.75, 1], [-_FARTHEST, _FARTHEST]).ravel()
+        first, second, third = self._evaluated(_spread(probes, self.shape)).reshape(3, 2, *self.shape)
+        straight = abs(first - 2 * second + third) < 1e-11 + 1e-13 * abs(third)
+        slopes = (third - first) / (_FARTHEST / 2)
+        self.slopes = np.where(straight, np.where(abs(slopes) < 2e-9, 0, slopes), np.nan)  # the least is rounding
+
+    def _evaluated(self, t: Array) -> Array:
+        """A few nodes at a time, since an integral inside the function takes hundreds of its own for each."""
+        values, step = np.empty((len(t), *self.shape)), max(_AT_ONCE // max(math.prod(self.shape), 1), 1)
+        for first in range(0, len(t), step):
+            values[first : first + step] = self.function(t[first : first + step])
+        return values
+
+    def __call__(self, t: Array) -> Array:
+        distance = abs(t)
+        if (distance > _FARTHEST).any():
+            values = self._evaluated(np.clip(t, -_FARTHEST, _FARTHEST))
+            values += np.where(distance > _FARTHEST, np.where(t < 0, *self.slopes) * (distance - _FARTHEST), 0)
+        else:
+            values = self._evaluated(t)
+        if np.isfinite(values).all():
+            return values
+        return np.where((values == np.inf) | (values == -np.inf) & (distance > _FAR), np.nan, values)
+
+    def outwards(self, t: Array) -> Array:
+        """At nodes that lead outwards, with -inf for what is unknown. Far out, what follows a deep fall is rounding."""
+        values = np.fmax(self(t), -np.inf)
+        fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
+        return np.where(np.logical_or.accumulate(fallen) & (abs(t) > _FAR), -np.inf, values)
 
 
-def _nodes(kernel: Callable, low: Array, high: Array, count: int) -> tuple[Array, Array]:
-    """Nodes on the line and their log weights: the trapezoid rule after t = peak + scale * sinh(s)."""
-    peak, top = _peak(kernel, low, high)
-    steps = _spread(2.0 ** np.arange(-44, 24), peak.shape) * (1 + abs(peak))
-    reach, scale = [], np.inf
-    for sign in (-1, 1):
-        drop = top - _outwards(kernel, peak + sign * steps, low, high)
-        scale = np.minimum(scale, _pick(steps, (drop > 0.5).argmax(0)))
-        last = len(steps) - (drop[::-1] < _NEGLIGIBLE).argmax(0)
-        reach.append(_pick(steps, np.minimum(last, len(steps) - 1)))
-    start, stop = -np.arcsinh(reach[0] / scale), np.arcsinh(reach[1] / scale)
-    s = start + (stop - start) * _spread(np.linspace(0, 1, count), peak.shape)
-    t = peak + scale * np.sinh(s)
-    return t, _at_nodes(kernel, t, low, high) + np.log(scale * np.cosh(s) * (stop - start) / (count - 1))
+_MOST_PEAKS = 64
 
 
-def _beyond(kernel: Callable, t: Array, weights: Array, low: Array, high: Array) -> Array:
-    """About the log of what is left out before the first node that counts. Far out, an edge may be the floats' own."""
-    first = np.isfinite(weights).argmax(0)
-    edge = _pick(t, first)
-    return np.where(abs(edge) > _FAR, _on_line(kernel, edge, low, high), _pick(weights, first))
+class _Nested(NamedTuple):
+    """A kernel that has an integral inside, and so is too dear for a fine scan."""
+
+    kernel: Callable[..., Array]
+
+    def __call__(self, *point: Array) -> Array:
+        return self.kernel(*point)
 
 
-def _log_integral(kernel: Callable, low: Array, high: Array, inner: bool = False) -> Array:
-    """The log of the integral of exp(kernel). An `inner` integral leaves the test of convergence to the outer one."""
-    for count in (257, 1025, 4097):
-        t, weights = _nodes(kernel, low, high, count)
-        total = _log_sum(weights)
-        if inner:
-            return total
-        error = abs(_log_sum(weights[::2]) + np.log(2) - total)
-        ends = [_beyond(kernel, t[::way], weights[::way], low, high) for way in (1, -1)]
-        resolved = abs(total) < 1e15  # beyond this, a peak may be no more than where the kernel overflows
-        if (resolved & (error < 1e-7 + 1e-13 * abs(total)) & (np.maximum(*ends) < total - 16)).all():
-            return total
-    raise ValueError("a normalising constant could not be computed: its integral diverges, or is too irregular")
+class _Integrand:
+    """A log kernel on the line, as a function of the offset from its highest peak, less its value `top` there.
+
+    `scale` is the width of that peak, and `noise` the rounding error near it. `ladder` has offsets that grow
+    geometrically on either side, and `rungs` the values there. `landmarks` are offsets about the other peaks.
+    """
+
+    def __init__(self, kernel: Callable[..., Array], low: Array, high: Array, inner: bool = False) -> None:
+        def on_line(t: Array) -> Array:
+            *point, slope = _chart(t, low, high)
+            return kernel(*point) + slope
+
+        self.line, self.inner = _OnLine(on_line), inner
+        self.shape = self.line.shape
+        grid, values = self._scanned(fine=not (inner or isinstance(kernel, _Nested)))
+        self.peak, self.top = self._zoomed(grid, values)
+        steps = _spread(2.0 ** np.arange(-46, 39, 2 if inner else 1), self.shape) * (1 + abs(self.peak))
+        self.ladder = np.stack([-steps, steps])
+        self.rungs = np.stack([self.line.outwards(self.peak + side) for side in self.ladder]) - self.top
+        self.scale = _pick(steps, (self.rungs < -self._blur(self.top)).any(0).argmax(0))
+        self.noise = self._measured_noise()
+        self.landmarks = self._other_peaks(grid, values)
+
+    def __call__(self, offsets: Array) -> Array:
+        return self.line(self.peak + offsets) - self.top
+
+    def noise_at(self, offsets: Array) -> Array:
+        return self.noise
+
+    @staticmethod
+    def _blur(top: Array) -> Array:
+        """The fall that marks the width of a peak. It must stand out from rounding."""
+        return 0.5 + 1e-13 * abs(top)
+
+    def _scanned(self, fine: bool) -> tuple[Array, Array]:
+        count = min(max((1 << 16) // max(math.prod(self.shape), 1), 48), 2048) if fine else 32
+        half = _spread(np.sinh(np.linspace(0, math.asinh(_FARTHEST - 1), count)), self.shape)
+        below, above = self.line.outwards(-half), self.line.outwards(half)
+        return np.concatenate([-half[:0:-1], half]), np.concatenate([below[:0:-1], above])
+
+    def _zoomed(self, grid: Array, values: Array) -> tuple[Array, Array]:
+        """The highest point and its value, on finer and finer grids until its neighbours are nearly as high."""
+        for _ in range(18):
+            best = values.argmax(0)
+            before, after = np.maximum(best - 1, 0), np.minimum(best + 1, len(grid) - 1)
+            peak, top, left, right = _pick(grid, best), _pick(values, best), _pick(grid, before), _pick(grid, after)
+            falls = top - np.stack([_pick(values, before), _pick(values, after)])
+            if not (np.where(falls < np.inf, falls, 0) > self._blur(top)).any():
+                break
+            shares = _spread(np.linspace(0, 1, 9), self.shape)
+            grid = np.concatenate([peak + (left - peak) * shares[:0:-1], peak + (right - peak) * shares])
+            values = np.fmax(self.line(grid), -np.inf)
+        return peak, top
+
+    def _measured_noise(self) -> Array:
+        """At nodes this close, the fourth differences of a smooth function are its rounding alone."""
+        offsets = np.minimum(self.scale, 1) * _spread(0.1 + np.arange(13) / 1999, self.shape)
+        differences = np.nan_to_num(abs(np.diff(self(offsets), 4, axis=0)), posinf=0)
+        return np.sort(differences, 0)[4] / 2 + 4e-16 * abs(self.top)
+
+    def _other_peaks(self, grid: Array, values: Array) -> Array:
+        middle, before, after = values[1:-1], values[:-2], values[2:]
+        stands_out = middle - np.minimum(before, after) > 0.01 + 10 * self.noise + 1e-9 * abs(middle)
+        elsewhere = (self.peak < grid[:-2]) | (self.peak > grid[2:])
+        is_peak = (middle > before) & (middle >= after) & stands_out & elsewhere
+        count = min(int(is_peak.sum(0).max(initial=0)), _MOST_PEAKS)
+        if not count:
+            return np.empty((0, *self.shape))
+        highest = np.argsort(np.where(is_peak, -middle, np.inf), 0)[:count]
+        found = np.take_along_axis(is_peak, highest, 0)
+        around = [(np.take_along_axis(grid, highest + shift, 0) - self.peak) * found for shift in range(3)]
+        return np.concatenate([*around, 2 * around[0], 2 * around[2]])
 
 
-def _lattice(kernel: Callable, low: Array, high: Array, among: Array = None) -> tuple[Array, Array]:
-    """The values of a discrete variable that carry its mass, and their log weights."""
+class _Smoothed(_Integrand):
+    """An integrand for ratios of integrals, such as moments, in which the kernel's rounding would show in full.
+
+    A kernel whose terms are large is noisy, but it is also smooth far beyond its narrow peak. A polynomial that is
+    fitted over thousands of widths then gives the shape of the peak to many more digits than any one value has.
+    """
+
+    def __init__(self, kernel: Callable[..., Array], low: Array, high: Array) -> None:
+        self.window = np.zeros(1)  # the polynomial stands for the kernel at offsets below this
+        super().__init__(kernel, low, high)
+        nodes = np.polynomial.chebyshev.chebpts1(64)
+        basis = np.polynomial.chebyshev.chebvander(nodes, 10)
+        self.coefficients, fitting = np.zeros((11, *self.shape)), np.linalg.pinv(basis)
+        trial, window = self.scale * np.maximum(64, 16 * np.sqrt(self.noise / 1e-10)), np.zeros(self.shape)
+        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale)).any():
+            values = self(trial * _spread(nodes, self.shape))
+            fitted = np.tensordot(fitting, values, 1)
+            fits = wanted & (abs(np.tensordot(basis, fitted, 1) - values).max(0) < 8 * self.noise)
+            self.coefficients = np.where(fits, fitted, self.coefficients)
+            window, trial = np.where(fits, trial, window), trial / 2
+        if window.any():
+            powers = [np.polynomial.chebyshev.cheb2poly(row) for row in np.eye(11)]
+            to_powers = np.array([np.pad(power, (0, 11 - len(power))) for power in powers]).T
+            self.coefficients, self.window = np.tensordot(to_powers, self.coefficients, 1), window
+
+    def __call__(self, offsets: Array) -> Array:
+        values = super().__call__(offsets)
+        if not self.window.any():
+            return values
+        smooth = np.polynomial.polynomial.polyval(offsets / self.window, self.coefficients, tensor=False)
+        return np.where(abs(offsets) < self.window, smooth, values)
+
+    def noise_at(self, offsets: Array) -> Array:
+        return self.noise * np.where(abs(offsets) < self.window, (16 * self.scale / self.window) ** 2, 1)
+
+
+_MOST_VALUES = 1 << 24
+
+
+def _lattice(
+    kernel: Callable[[Array], Array], low: Array, high: Array, among: Array = None, power: int = 0, depth: float = 25.0
+) -> tuple[Array, Array]:
+    """The values of a discrete variable that carry its mass, and their log weights. `among` lists them, if given.
+
+    Towards an infinite end, what is left out of the moment of that `power` is below exp(-depth) of the largest weight.
+    """
     anchor = next((end for end in (low, high) if end is not None), 0.0)
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
+
+    def weighed(points: Array) -> Array:
+        return np.fmax(np.broadcast_to(kernel(points), (len(points), *shape)), -np.inf)
+
+    if among is not None:
+        points = _spread(np.array(among, float).ravel(), shape)
+        return points, weighed(points)
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * np.prod(shape) <= 1 << 24:
-        steps = np.arange(count, dtype=float).reshape(-1, *[1] * len(shape))
-        points = anchor + (steps if low is not None else steps - (count // 2 if high is None else count - 1))
-        if among is not None:
-            points = np.reshape(among, (-1, *[1] * len(shape)))
-        weights = np.broadcast_to(kernel(points), (len(points), *shape))
-        weights = np.where(np.isnan(weights) | (points > high if bounded else False), -np.inf, weights)
-        loose = [weights[way] for way, end in ((0, low), (-1, high)) if end is None]
-        if all((end < weights.max(0) - _NEGLIGIBLE).all() for end in loose):
-            return np.broadcast_to(points, weights.shape), weights
+    while count * math.prod(shape) <= _MOST_VALUES:
+        first = 0 if low is not None else count // 2 if high is None else count - 1
+        points = anchor + _spread(np.arange(count, dtype=float) - first, shape)
+        if bounded:
+            return points, np.where(points > high, -np.inf, weighed(points))
+        weights = weighed(points)
+        beyond = _spread(np.rint(np.geomspace(max(count - 1 - first, first - 1), 1e12, 256)), shape)
+        tails = [weighed(anchor + way * beyond) for way, end in ((-1, low), (1, high)) if end is None]
+        if (np.max(tails, 0) + (power + 1) * np.log(beyond) < weights.max(0) - depth).all():
+            return points, weights
         count *= 4
-    raise ValueError("a discrete law has too many values to enumerate")
+    raise ValueError("a sum over a discrete law diverges, or has too many values to enumerate")
+
+
+_NODES = (1 - np.cos(np.pi * np.arange(17) / 16)) / 2  # on a panel from 0 to 1
+
+
+_HALVED_ENDS = np.array([0.5, *[1.0] * 15, 0.5])
+
+
+_TO_CHEBYSHEV = np.cos(np.outer(range(17), range(16, -1, -1)) * np.pi / 16) * np.outer(_HALVED_ENDS, _HALVED_ENDS) / 8
+
+
+_WEIGHTS = 1 / (1 - np.arange(0, 17, 2) ** 2) @ _TO_CHEBYSHEV[::2]  # of Clenshaw and Curtis
+
+
+_MOST_PANELS = 1024
+
+
+class _Panels(NamedTuple):
+    """Panels along a first axis. `logs` has the log integrand at each one's nodes, along a second axis."""
+
+    left: Array
+    width: Array
+    logs: Array
+    log_mass: Array
+    log_error: Array
+    log_cliff: Array  # the highest value that stands next to an unknown one
+
+    def take(self, index: Array) -> "_Panels":
+        return self._make(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self)
+
+
+def _hidden_height(logs: Array) -> Array:
+    """How high a concave peak between two nodes of each panel could be, by the secants on either side."""
+    gaps = np.diff(_NODES).reshape(-1, *[1] * (logs.ndim - 2))
+    slopes = np.diff(logs, axis=1) / gaps
+    from_left, from_right = logs[:, 1:-1] + slopes[:, :-1] * gaps[1:], logs[:, 1:-1] - slopes[:, 1:] * gaps[:-1]
+    inside = np.minimum(from_left[:, :-1], from_right[:, 1:])
+    heights = np.concatenate([from_right[:, :1], inside, from_left[:, -1:]], 1)
+    return np.where(np.isfinite(heights), heights, -np.inf).max(1)
+
+
+def _measured(function: Callable[[Array], Array], left: Array, width: Array, noise: Array, wary: bool) -> _Panels:
+    """Panels of a log function. If `wary`, room for a peak between the nodes counts as error."""
+    offsets = left[:, None] + width[:, None] * _spread(_NODES, left.shape[1:])
+    logs = function(offsets.reshape(len(left) * len(_NODES), *left.shape[1:])).reshape(offsets.shape)
+    cliff, unknown = np.full(left.shape, -np.inf), np.isnan(logs)
+    if unknown.any():
+        logs = np.fmax(logs, -np.inf)
+        cliff = np.where(unknown[:, 1:] != unknown[:, :-1], np.maximum(logs[:, 1:], logs[:, :-1]), -np.inf).max(1)
+    top = logs.max(1)
+    values = np.exp(logs - np.where(top > -np.inf, top, 0)[:, None])
+    mean, *last = np.tensordot([_WEIGHTS, *_TO_CHEBYSHEV[-2:]], values, (1, 1))
+    log_error = top + np.log(np.maximum(abs(last[0]) + abs(last[1]) - 2 * noise, 0))
+    if wary:
+        hidden = _hidden_height(logs)
+        log_error = np.where(hidden > top + 2 + 20 * noise + 1e-9 * abs(top), hidden, log_error)
+    return _Panels(left, width, logs, top + np.log(mean * width), log_error + np.log(width), cliff)
+
+
+def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Array, Array, bool]:
+    """The edges of the first panels; where the integral diverges; and whether there may be several peaks.
+
+    On each side the panels widen from the peak to the first rung beyond which the mass lies `depth` below the most.
+    """
+    steps = integrand.ladder[1]
+    masses = rungs + np.log(steps)
+    rises = rungs[:, 1:] > rungs[:, :-1] + 0.01 + 10 * integrand.noise + 1e-9 * abs(rungs[:, 1:])
+    counts = masses >= masses.max((0, 1)) - depth
+    diverges = (masses[:, -1] > masses.max((0, 1)) - 25).any(0)
+    counts[:, 1:] |= rises & (masses[:, 1:] > masses[:, :-1] + 1e-9 * abs(masses[:, 1:]))
+    shares = _spread(np.linspace(0, 1, 6 if integrand.inner else 9)[1:], integrand.shape)
+    edges = [np.zeros((1, *integrand.shape)), integrand.landmarks]
+    for way, side in zip((-1, 1), counts, strict=True):
+        beyond = np.where(side.any(0), len(steps) - side[::-1].argmax(0), 0)
+        reach = _pick(steps, np.minimum(beyond, len(steps) - 1))
+        edges.append(way * integrand.scale * np.sinh(shares * np.arcsinh(reach / integrand.scale)))
+    return np.sort(np.concatenate(edges), 0), diverges, bool(len(integrand.landmarks) or rises.any())
+
+
+def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Array:
+    """The log of the error that each panel may have. Those in the `tail` are measured against that tail's mass."""
+    if tail == 1:
+        return total - 18
+    order = np.argsort(-panels.left if upper else panels.left, 0)
+    shares = np.exp(np.take_along_axis(panels.log_mass, order, 0) - total)
+    before = np.concatenate([np.zeros_like(shares[:1]), shares[:-1].cumsum(0)])
+    return total - 21 + np.log(tail) * (np.take_along_axis(before, np.argsort(order, 0), 0) <= 2 * tail)
+
+
+def _integrated(
+    integrand: _Integrand, log_factor: Callable[[Array], Array] | None = None, tail: float = 1, upper: bool = False
+) -> tuple[_Panels, Array]:
+    """Panels that resolve the integrand, times a factor in the offset if one is given; and their log mass.
+
+    That is NaN where the integral diverges or was not resolved. The lower or `upper` `tail` is resolved on its own.
+    """
+
+    def function(offsets: Array) -> Array:
+        return integrand(offsets) + log_factor(offsets) if log_factor else integrand(offsets)
+
+    def measured(left: Array, width: Array) -> _Panels:
+        noise = np.maximum(integrand.noise_at(left), integrand.noise_at(left + width))
+        return _measured(function, left, width, noise, wary)
+
+    rungs = integrand.rungs
+    if log_factor:
+        rungs = np.fmax(rungs + np.stack([log_factor(side) for side in integrand.ladder]), -np.inf)
+    edges, failed, wary = _first_edges(integrand, rungs, 30 - np.log(tail))
+    panels, rounds = measured(edges[:-1], np.diff(edges, axis=0)), 16 if integrand.inner else 64
+    while True:
+        total = _log_sum(panels.log_mass)
+        at_cliff = panels.log_cliff >= panels.logs.max((0, 1)) - 25 + np.log(tail)
+        failed = failed | ~np.isfinite(total) | (at_cliff & (panels.width < np.minimum(integrand.scale, 1))).any(0)
+        errors = np.maximum(panels.log_error, panels.log_mass - 24)  # a tail must not be a sliver of its panel
+        excess = np.where(at_cliff, np.inf, errors - _tolerances(panels, total, tail, upper))
+        excess = np.where(failed, -np.inf, excess)
+        count = int((excess > 0).sum(0).max(initial=0))
+        if not (count and rounds) or len(excess) > _MOST_PANELS:
+            return panels, np.where(failed | (_log_sum(excess) > 4), np.nan, total)
+        order = np.argsort(-excess, 0)
+        worst, kept, rounds = panels.take(order[:count]), panels.take(order[count:]), rounds - 1
+        half = worst.width / 2
+        halves = measured(np.concatenate([worst.left, worst.left + half]), np.concatenate([half, half]))
+        panels = _Panels(*map(np.concatenate, zip(kept, halves, strict=True)))
+
+
+def _converged(what: str, total: Array) -> Array:
+    if np.isnan(total).any():
+        raise ValueError(f"{what} could not be computed: its integral diverges, or is too irregular")
+    return total
+
+
+def _resolved(what: str, integrand: _Smoothed, **options: Array) -> tuple[_Panels, Array]:
+    """`_integrated`, for a ratio of integrals. It raises unless the result is right to the quadrature's accuracy."""
+    panels, total = _integrated(integrand, **options)
+    shares = np.exp(panels.log_mass - _converged(what, total))
+    if ((shares * integrand.noise_at(panels.left + panels.width / 2)).sum(0) > 1e-6 * np.maximum(abs(total), 1)).any():
+        raise ValueError(f"{what} could not be computed: rounding hides the shape of the density at these parameters")
+    return panels, total
+
+
+def _log_integral(kernel: Callable[..., Array], low: Array, high: Array, inner: bool = False) -> Array:
+    """The log of the integral of exp(kernel).
+
+    Where an `inner` integral fails it is NaN, and the outer one raises if that is where it has mass.
+    """
+    integrand = _Integrand(kernel, low, high, inner)
+    total = _integrated(integrand)[1] + integrand.top
+    if inner:
+        return total
+    if (integrand.noise > 1e-6 * np.maximum(abs(total), 1)).any():
+        raise ValueError("a normalising constant could not be computed: the terms of its integrand cancel")
+    return _converged("a normalising constant", total)
+
+
+def _log_mean(kernel: Callable[..., Array], log_factor: Callable[..., Array], low: Array, high: Array) -> Array:
+    """The log of the mean of a factor, under the density in proportion to exp(kernel). Both take the same arguments."""
+    shape = np.shape(kernel(*_chart(np.zeros(1), low, high)[:3]))
+    factor = _OnLine(lambda t: log_factor(*_chart(t, low, high)[:3]), shape)
+    integrand = _Smoothed(lambda *point: kernel(*point) + np.zeros(factor.shape), low, high)
+    weighted = _resolved("a predictive density", integrand, log_factor=lambda offsets: factor(integrand.peak + offsets))
+    return weighted[1] - _resolved("a normalising constant", integrand)[1]
+
+
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+
+    below: float
+    above: float
+
+    def mirrored(self) -> "_Level":
+        return _Level(self.above, self.below)
+
+    def normal(self) -> float:
+        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.below < self.above:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
+
+
+def _level(level: float) -> _Level:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return _Level(float(level), 1 - float(level))
 
 
 _TINY = float(np.finfo(float).tiny)
 
 
 class _Law:
-    """A law whose summaries are those of its scipy.stats object."""
+    """A law with array parameters. `sample` takes the whole shape of its result."""
 
-    def __init__(self, *parameters: Any) -> None:
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
         self.parameters = parameters
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
@@ -859,79 +1168,113 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> Any:
+    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
         """The family's name in scipy.stats, its shape parameters, location and scale."""
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        name, shapes, loc, scale = self.scipy()
-        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
-        scale = 1 if scale is None else scale
-        return scale**2 * standard if method == "var" else loc + scale * standard
+        return None
 
     def mean(self) -> Array:
-        return self._ask("mean")
+        raise NotImplementedError
 
     def variance(self) -> Array:
-        return self._ask("var")
+        raise NotImplementedError
 
-    def quantile(self, level: float) -> Array:
-        return self._ask("ppf", level)
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
         return np.log(self.sample(rng, shape))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
 
 
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
+def _inside(draws: Array, low: Array, high: Array) -> Array:
+    """Draws that were rounded onto an end of their open interval, moved to the nearest float within it."""
+    return np.clip(draws, np.nextafter(low + _TINY, np.inf), np.nextafter(high - _TINY, -np.inf))
 
 
-def _search(cumulative: Array, levels: Array) -> tuple[Array, Callable]:
-    """For each level, the first node at which `cumulative` reaches it; and a function that reads nodes there."""
-    cells = np.arange(cumulative[0].size).reshape(cumulative.shape[1:])
+def _cells_of(table: Array) -> Array:
+    """A number for each member of the batch that stands after a table's first axis."""
+    return np.arange(table[0].size).reshape(table.shape[1:])
 
-    def read(array: Array, index: Array) -> Array:
-        return array.reshape(len(array), cells.size)[index, cells]
 
-    shape = np.broadcast_shapes(np.shape(levels), cells.shape)
+def _looked_up(table: Array, index: Array, cells: Array) -> Array:
+    """For each index and cell, the table's entry at that position on its first axis, in that member of its batch."""
+    return table.reshape(len(table), table[0].size)[index, cells]
+
+
+def _search(cumulative: Array, levels: Array, cells: Array) -> Array:
+    """For each level, the first position at which its cell's column of `cumulative` reaches it."""
+    shape, cumulative = np.broadcast_shapes(np.shape(levels), cells.shape), np.ascontiguousarray(cumulative)
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
     for _ in range(len(cumulative).bit_length()):
         middle = (low + high) // 2
-        reached = read(cumulative, middle) >= levels
+        reached = _looked_up(cumulative, middle, cells) >= levels
         low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
-    return high, read
+    return high
+
+
+def _normalised(logs: Array) -> Array:
+    """Probabilities along the first axis. Dividing, unlike subtracting a log total, makes them sum to 1."""
+    top = logs.max(0)
+    if not np.isfinite(top).all():
+        raise ValueError("a discrete law has no value of finite, positive weight at these parameter values")
+    weights = np.exp(logs - top)
+    return weights / weights.sum(0)
 
 
 class _Enumerated(_Law):
     """A discrete law, value by value. Parameters: log kernel, least and greatest value, and perhaps all values."""
 
-    def _weighted(self) -> tuple[Array, Array]:
-        points, logs = _lattice(*self.parameters)
-        return points, np.exp(logs - _log_sum(logs))
-
-    def _inverse(self, levels: Array) -> Array:
-        points, weights = self._weighted()
-        cumulative = weights.cumsum(0)
-        index, read = _search(cumulative / cumulative[-1], levels)
-        return read(points, index)
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        if method == "ppf":
-            return self._inverse(*arguments)
-        points, weights = self._weighted()
-        mean = np.where(weights > 0, weights * points, 0).sum(0)
-        return mean if method == "mean" else np.where(weights > 0, weights * (points - mean) ** 2, 0).sum(0)
-
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def _weighted(self, power: int = 0, depth: float = 25.0) -> tuple[Array, Array]:
+        """The values that count for the moment of this power, and their probabilities."""
         kernel, low, high, *among = self.parameters
-        count = 0 if among or low is None or high is None else int(np.max(high - low, initial=0)) + 1
-        if count == 0 or count * np.size(kernel(low + np.zeros(1))) < 1 << 22:
-            return self._inverse(1 - rng.random(shape))
-        draws, best = np.zeros(shape), np.full(shape, -np.inf)
+        points, logs = _lattice(kernel, low, high, among[0] if among else None, power, depth)
+        return points, _normalised(logs)
+
+    def mean(self) -> Array:
+        points, weights = self._weighted(1, 20.0)
+        return (weights * points).sum(0)
+
+    def variance(self) -> Array:
+        points, weights = self._weighted(2, 20.0)
+        offsets = points - _pick(points, weights.argmax(0))
+        return (weights * (offsets - (weights * offsets).sum(0)) ** 2).sum(0)
+
+    def quantile(self, level: _Level) -> Array:
+        points, weights = self._weighted(0, 20.0 - np.log(min(level)))
+        if level.below < level.above:
+            return _pick(points, (weights.cumsum(0) < level.below * (1 - 1e-14)).sum(0))
+        return _pick(points, (weights[:0:-1].cumsum(0) > level.above * (1 + 1e-14)).sum(0))
+
+    def _by_table(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        points, weights = self._weighted(0, 20.0)
+        cumulative, cells = weights.cumsum(0), _cells_of(weights)
+        return _looked_up(points, _search(cumulative / cumulative[-1], 1 - rng.random(shape), cells), cells)
+
+    def _by_prefixes(self, rng: np.random.Generator, shape: tuple[int, ...], count: int) -> Array:
+        """Draws from one running sum of the weights, for members of the batch that differ only in where they end."""
+        kernel, low, high = self.parameters
+        points = low + _spread(np.arange(count, dtype=float), np.shape(kernel(low + np.zeros(1))) or (1,))
+        cumulative = np.logaddexp.accumulate(np.fmax(kernel(points) + 0 * points, -np.inf))
+        cells = _cells_of(cumulative)
+        total = _looked_up(cumulative, np.asarray(high - low, np.intp), cells)
+        draws = low + _search(cumulative, total - rng.standard_exponential(shape), cells)
+        return np.where(np.isfinite(total) & (high >= low), draws, np.nan)
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        kernel, low, high, *among = self.parameters
+        if among or low is None or high is None:
+            return self._by_table(rng, shape)
+        count, kernels = int(np.max(high - low, initial=0)) + 1, kernel(low + np.zeros(1))
+        if count * np.broadcast(kernels, low, high).size < 1 << 22:
+            return self._by_table(rng, shape)
+        if np.size(low) == 1 and count * np.size(kernels) <= _MOST_VALUES:
+            return self._by_prefixes(rng, shape, count)
+        if count > _MOST_VALUES:
+            raise ValueError("a discrete law has too many values to enumerate")
+        draws, best = np.full(shape, np.nan), np.full(shape, -np.inf)
         for step in range(count):  # a table would be too large: keep the value that wins a race of exponentials
             score = kernel(low + np.full(1, step)) - np.log(rng.standard_exponential(shape))
             wins = (score > best) & (low + step <= high)
@@ -942,10 +1285,10 @@ class _Enumerated(_Law):
 class _Geometric(_Enumerated):
     """A law on a range whose consecutive terms are in one ratio. The log of that ratio is given first."""
 
-    def __init__(self, log_ratio: Array, *parameters: Any) -> None:
+    def __init__(self, log_ratio: Array, *parameters: Array) -> None:
         self.log_ratio, self.parameters = log_ratio, parameters
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         _, low, high = self.parameters
         decay = np.minimum(-abs(self.log_ratio), -1e-100)
         steps = np.floor(np.log1p(rng.random(shape) * np.expm1(decay * (high - low + 1))) / decay)
@@ -953,35 +1296,95 @@ class _Geometric(_Enumerated):
         return np.where(self.log_ratio > 0, high - steps, low + steps)
 
 
-class _Numeric(_Enumerated):
-    """A continuous law, by quadrature. Parameters: log kernel, the ends of its support."""
+def _panel_inverse(values: Array, shares: Array) -> Array:
+    """Where on a panel from 0 to 1 the interpolant of `values` has gathered these shares of its mass.
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        return self._inverse(rng.random(shape))
+    Newton's method is kept inside a bracket, and bisects where it would leave it.
+    """
+    chebyshev = np.polynomial.chebyshev
+    density = np.tensordot(_TO_CHEBYSHEV, values, 1)
+    gathered = chebyshev.chebint(density, lbnd=-1)
+    wanted = shares * gathered.sum(0)
+    x, low, high = 2 * shares - 1, np.full(shares.shape, -1.0), np.ones(shares.shape)
+    for _ in range(60):
+        excess = chebyshev.chebval(x, gathered, tensor=False) - wanted
+        low, high = np.where(excess < 0, x, low), np.where(excess < 0, high, x)
+        step = excess / chebyshev.chebval(x, density, tensor=False)
+        found = (abs(step) < 1e-11) | (high - low < 1e-11)
+        if found.all():
+            break
+        x = np.where(found, x, np.where((low < x - step) & (x - step < high), x - step, (low + high) / 2))
+    return (x + 1) / 2
 
-    def _weighted(self) -> tuple[Array, Array]:
-        kernel, low, high = self.parameters
-        t, logs = _nodes(kernel, low, high, 1025)
-        return _chart(t, low, high)[0], np.exp(logs - _log_sum(logs))
 
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        kernel, low, high = self.parameters
-        if method != "ppf":  # raises if the moment is infinite
-            _log_integral(
-                lambda y, *gaps: kernel(y, *gaps) + (1 + (method == "var")) * np.log(np.hypot(1, y)), low, high
-            )
-        return super()._ask(method, *arguments)
+def _inverse_offsets(panels: _Panels, tails: Array, upper: bool, cells: Array) -> Array:
+    """The offsets below which, or if `upper` above which, these shares of the mass lie."""
+    panels = panels.take(np.argsort(-panels.left if upper else panels.left, 0))
+    masses = _normalised(panels.log_mass)
+    before = np.concatenate([np.zeros_like(masses[:1]), masses[:-1].cumsum(0)])
+    cumulative = before + masses
+    index = _search(cumulative / cumulative[-1], tails, cells)
+    shares = np.clip((tails - _looked_up(before, index, cells)) / _looked_up(masses, index, cells), 0, 1)
+    values = np.moveaxis(np.exp(panels.logs - panels.logs.max(1, keepdims=True)), 1, 0)[:: -1 if upper else 1]
+    within = _panel_inverse(np.array([_looked_up(node, index, cells) for node in values]), shares)
+    return _looked_up(panels.left, index, cells) + _looked_up(panels.width, index, cells) * (
+        1 - within if upper else within
+    )
 
-    def _inverse(self, levels: Array) -> Array:
-        kernel, low, high = self.parameters
-        t, logs = _nodes(kernel, low, high, 4097 if np.size(kernel(*np.zeros((3, 1)))) < 256 else 257)
-        weights = np.exp(logs - _log_sum(logs))
-        cumulative = weights.cumsum(0) - weights / 2
-        index, read = _search(cumulative, levels)
-        after = np.maximum(index, 1)
-        below, above = read(cumulative, after - 1), read(cumulative, after)
-        share = np.clip((levels - below) / np.maximum(above - below, _TINY), 0, 1)
-        return _chart(read(t, after - 1) * (1 - share) + read(t, after) * share, low, high)[0]
+
+class _Numeric(_Law):
+    """A continuous law, by quadrature. Parameters: log kernel, the ends of its support.
+
+    Moments are taken about the peak, so that a narrow law far from 0 keeps its digits.
+    """
+
+    @cached_property
+    def _integrand(self) -> _Smoothed:
+        return _Smoothed(*self.parameters)
+
+    @cached_property
+    def _normalising(self) -> tuple[_Panels, Array]:
+        return _resolved("a normalising constant", self._integrand)
+
+    def _point(self, t: Array) -> Array:
+        return _chart(t, *self.parameters[1:])[0]
+
+    def _about_peak(self, what: str, power: int) -> Array:
+        """The mean of (y - peak)^power."""
+
+        def log_factor(offsets: Array) -> Array:
+            return power * _log_distance(self._integrand.peak, offsets, *self.parameters[1:])
+
+        log_mass = self._normalising[1]
+        panels = _resolved(what, self._integrand, log_factor=log_factor)[0]
+        return (np.where(panels.left < 0, -1, 1) ** power * np.exp(panels.log_mass - log_mass)).sum(0)
+
+    def mean(self) -> Array:
+        return self._point(self._integrand.peak) + self._about_peak("a mean", 1)
+
+    def variance(self) -> Array:
+        return self._about_peak("a variance", 2) - self._about_peak("a mean", 1) ** 2
+
+    def quantile(self, level: _Level) -> Array:
+        tail, upper = min(level), level.above < level.below
+        panels = _resolved("a quantile", self._integrand, tail=tail, upper=upper)[0]
+        return self._point(self._integrand.peak + _inverse_offsets(panels, tail, upper, _cells_of(panels.left)))
+
+    def _on_line(self, rng: np.random.Generator, shape: tuple[int, ...], cells: Array = None) -> Array:
+        panels = self._normalising[0]
+        cells = _cells_of(panels.left) if cells is None else cells
+        return self._integrand.peak.ravel()[cells] + _inverse_offsets(panels, 1 - rng.random(shape), False, cells)
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...], cells: Array = None) -> Array:
+        """`cells` may say from which member of the batch each draw comes."""
+        _, low, high = self.parameters
+        draws = self._point(self._on_line(rng, shape, cells))
+        return _inside(draws, -np.inf if low is None else low, np.inf if high is None else high)
+
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        _, low, high = self.parameters
+        t = self._on_line(rng, shape)
+        return np.logaddexp(np.log(low), t if high is None else np.log(high - low) - np.logaddexp(0, -t))
 
 
 class _Seen(NamedTuple):
@@ -1077,15 +1480,24 @@ class Atoms:
     def __repr__(self) -> str:
         return f"<{len(self.blocks)} atoms seen in {self.n:g} observations; the others: {self.hyperparameters}>"
 
-    def _kernel(self, *jump: Array) -> Array:
-        total = self._model.intensity(jump, self.blocks) + _times(self._seen.times[:, 0], self._model.missed(jump))
-        for count, times in zip(self._seen.counts[1:], self._seen.times.T[1:], strict=True):
-            total = total + _times(times, self._model.log_chance(*jump, count))
-        return total
-
     @cached_property
-    def _log_masses(self) -> Array:
-        return self._model.log_mass(self._kernel)
+    def _kinds(self) -> tuple[Array, Array]:
+        """One atom of each kind, and each atom's kind. Atoms of one block and one tally share their law."""
+        table = np.column_stack([self.blocks, self._seen.times])
+        _, examples, kinds = np.unique(table, return_index=True, return_inverse=True, axis=0)
+        return examples, kinds.ravel()
+
+    def _kernel(self, atoms: Array) -> Callable[..., Array]:
+        """The log kernel of the jumps of these atoms."""
+        model, blocks, tallies = self._model, self.blocks[atoms], self._seen.times[atoms].T
+
+        def kernel(*jump: Array) -> Array:
+            total = model.intensity(jump, blocks) + _times(tallies[0], model.missed(jump))
+            for count, times in zip(self._seen.counts[1:], tallies[1:], strict=True):
+                total = total + _times(times, model.log_chance(*jump, count))
+            return total
+
+        return kernel
 
     def _expected(self, before: Array, during: Array) -> Array:
         """The mean number of atoms in each block that `before` observations miss, and `during` more do not."""
@@ -1094,7 +1506,10 @@ class Atoms:
     @cached_property
     @np.errstate(all="ignore")
     def log_evidence(self) -> float:
-        return float(self._log_masses.sum() - self._expected(0, self.n).sum()) if self.n else 0.0
+        if not self.n:
+            return 0.0
+        examples, kinds = self._kinds
+        return float(self._model.log_mass(self._kernel(examples))[kinds].sum() - self._expected(0, self.n).sum())
 
     @np.errstate(all="ignore")
     def new_atoms(self, n: int = 1) -> Array:
@@ -1106,26 +1521,32 @@ class Atoms:
         """For each seen atom, the log chance that the next observation gives it this count. One may stand for all."""
         model = self._model
         counts = _vector("counts", counts, len(self.blocks), at_least=0, at_most=model.most, whole=True)
-        return model.log_mass(lambda *jump: self._kernel(*jump) + model.log_chance(*jump, counts)) - self._log_masses
+        pairs = np.column_stack([self._kinds[1], counts])
+        _, asked, back = np.unique(pairs, return_index=True, return_inverse=True, axis=0)
+        logs = _log_mean(self._kernel(asked), lambda *jump: model.log_chance(*jump, counts[asked]), 0, model.largest)
+        return logs[back.ravel()]
 
+    @cached_property
     def _law(self) -> _Numeric:
-        return _Numeric(self._kernel, 0, self._model.largest)
+        """The law of each kind of atom."""
+        return _Numeric(self._kernel(self._kinds[0]), 0, self._model.largest)
 
     @np.errstate(all="ignore")
     def mean(self) -> Array:
-        return self._law().mean()
+        return self._law.mean()[self._kinds[1]]
 
     @np.errstate(all="ignore")
     def variance(self) -> Array:
-        return self._law().variance()
+        return self._law.variance()[self._kinds[1]]
 
     @np.errstate(all="ignore")
     def quantile(self, level: float) -> Array:
-        return self._law().quantile(_level(level))
+        return self._law.quantile(_level(level))[self._kinds[1]]
 
     @np.errstate(all="ignore")
     def sample(self, draws: int, rng: np.random.Generator | int | None = None) -> Array:
-        return self._law().sample(np.random.default_rng(rng), (_whole("draws", draws, 0), len(self.blocks)))
+        shape = _whole("draws", draws, 0), len(self.blocks)
+        return self._law.sample(np.random.default_rng(rng), shape, self._kinds[1])
 
     @np.errstate(all="ignore")
     def sample_predictive(self, n: int = 1, rng: np.random.Generator | int | None = None) -> tuple[Array, Array]:

@@ -24,8 +24,11 @@ The formulas are what was checked. This code is tested against them, not proved.
 
 from __future__ import annotations
 
+import decimal
+import functools
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import wraps
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -98,16 +101,17 @@ class Statistic(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
-            first = leading[: bool(sample)]
-            if plain.issuperset(map(type, (*first, *given.values()))):
-                return function(*leading, **given)
-            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            first = leading[:count]
+            for value in (*first, *given.values()):
+                if type(value) not in plain:
+                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            return function(*leading, **given)
 
         return admitting
 
@@ -123,11 +127,15 @@ def update(x: Array, /, *, a: Array, b: Array, weights: Array = None, size: int 
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def log_evidence(x: Array, /, *, a: Array, b: Array, weights: Array = None, size: int | None = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     size = _size_or_none(size, ("a", a, 1))
     statistic = _summarise(x, True, weights=weights, size=size)
-    return log_evidence_from(statistic, a=a, b=b)
+    try:
+        return log_evidence_from(statistic, a=a, b=b)
+    except _LostDigits:
+        return log_evidence_from(_with_decimals(statistic, x, weights=weights, size=size), a=a, b=b)
 
 
 @_door("x")
@@ -139,14 +147,26 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) 
     x = _shaped("x", x, x.shape[0], size)
     a = _vector("a", a, size, above=0)
     b = _scalar("b", b, above=0)
-    t1 = np.log(b)
-    t2 = np.log1p(1 / b)
+
+    def formula(xp: Any, a: Array, b: Array) -> Any:
+        t1 = xp.log(b)
+        t3 = xp.log1p(1 / b)
+        t7 = abs(_rising_error(a))
+
+        def of_rows(x: Array) -> tuple:
+            t2 = t1 * x
+            t4 = t3 * (a + x)
+            t5 = xp.gammaln(1 + x)
+            t6 = xp.either(_log_rising, _decimal_log_rising, a, x) - t2 - t4 - t5
+            return (_sum(t6), _sum(abs(t6) + t7 + abs(t2) + abs(t4) + 1 + abs(t5)))
+
+        return of_rows
+
+    t8 = _Guarded(formula, a, b)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 2, at_least=0, whole=True)
-        x_values = _float(x)
-        t3 = _log_rising(a, x_values) - t1 * x_values - t2 * (a + x_values)
-        return _sum(t3 - scipy.special.gammaln(1 + x_values))
+        return t8(_float(x))
 
     return _tabulated(log_density, x)
 
@@ -187,8 +207,15 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     b = _scalar("b", b, above=0)
     if statistic.n == 0:
         return 0.0
-    t1 = _log_rising(a, statistic.total_x) - np.log(b) * statistic.total_x
-    return _as_log(_sum(t1 - np.log1p(statistic.n / b) * (a + statistic.total_x) - statistic.total_x_2), statistic)
+
+    def formula(xp: Any, a: Array, total_x_1: Array, b: Array, n_1: Array, total_x_2_1: Array) -> Any:
+        t1 = xp.log(b) * total_x_1
+        t2 = xp.log1p(n_1 / b) * (a + total_x_1)
+        t3 = xp.rounded(total_x_2_1)
+        t4 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1) - t1 - t2 - t3
+        return (_sum(t4), _sum(abs(t4) + abs(_rising_error(a)) + abs(t1) + abs(t2) + abs(t3)))
+
+    return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.n, statistic.total_x_2)(), statistic)
 
 
 @_door("x")
@@ -200,10 +227,18 @@ def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Flo
     x = _shaped("x", x, x.shape[0], size)
     theta = _vector("theta", theta, size, x.shape[0], above=0)
 
+    def formula(xp: Any) -> Any:
+
+        def of_rows(x: Array, theta: Array) -> tuple:
+            t1 = xp.gammaln(1 + x)
+            t2 = x * xp.log(theta) - theta - t1
+            return (_sum(t2), _sum(abs(t2) + abs(theta) + 1 + abs(t1)))
+
+        return of_rows
+
     def log_density(rows: _Rows, x: Array, theta: Array) -> Array:
         x = _check("x", x, rows.first, 2, at_least=0, whole=True)
-        x_values = _float(x)
-        return _sum(x_values * np.log(theta) - theta - scipy.special.gammaln(1 + x_values))
+        return _Guarded(formula)(_float(x), theta)
 
     return _tabulated(log_density, x, theta)
 
@@ -216,7 +251,22 @@ def log_prior(*, theta: Array, a: Array, b: Array, size: int | None = None) -> f
     a = _vector("a", a, size, above=0)
     b = _scalar("b", b, above=0)
     theta = _vector("theta", theta, size, -1, above=0)
-    return _per_draw(_sum(a * np.log(b) - scipy.special.gammaln(a) - b * theta + (a - 1) * np.log(theta)), (theta, 1))
+
+    def formula(xp: Any, a: Array, b: Array) -> Any:
+        t1 = xp.gammaln(a)
+        t2 = a * xp.log(b) - t1
+        t3 = a - 1
+        t6 = abs(t1)
+        t7 = abs(t2)
+
+        def of_rows(theta: Array) -> tuple:
+            t4 = t3 * xp.log(theta)
+            t5 = t2 - b * theta + t4
+            return (_sum(t5), _sum(abs(t5) + 1 + t6 + t7 + abs(t4)))
+
+        return of_rows
+
+    return _per_draw(_Guarded(formula, a, b)(theta), (theta, 1))
 
 
 @_door()
@@ -381,6 +431,27 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
 
 
 @np.errstate(all="ignore")
+def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None) -> Statistic:
+    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(x: Array) -> tuple:
+            return (x, xp.gammaln(1 + x))
+
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 2, at_least=0, whole=True)
+        return _decimal_totals(formula, rows, (), (_float(x),))
+
+    return _refined(statistic, ("n", "total_x", "total_x_2"), _reduce(totals, _added_totals, weights, x))
+
+
+@np.errstate(all="ignore")
 def _marginals(*, a: Array, b: Array, size: int | None = None) -> list[tuple[Any, tuple[int, ...]]]:
     size = _size(size, ("a", a, 1))
     a = _vector("a", a, size, above=0)
@@ -467,6 +538,8 @@ def _read(name: str, value: Array) -> Array:
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
         value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
     if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
         return _read_frame(name, value)
     if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
@@ -478,7 +551,7 @@ def _read(name: str, value: Array) -> Array:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
         raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
     if _has(value, "filled") and np.ma.is_masked(value):
-        return np.where(value.mask, np.nan if array.dtype.kind in "fiub" else None, array)
+        return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
     return _read_list(name, list(array)) if holds_rows else array
 
@@ -531,6 +604,11 @@ def _labels_of_rows(rows: Array) -> Array:
     return columns.get("each row")
 
 
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
 def _misplaced(first: list, second: list) -> Array:
     """The labels that stand at one position in the first list, and at another in the second.
 
@@ -567,11 +645,10 @@ def _shown(labels: list) -> str:
 
 
 def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
-    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+    """Arguments that each have a row for every observation, with Dask collections computed together.
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
     indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
     for position, (name, index) in enumerate(indexes):
         for other, earlier in indexes[:position]:
@@ -639,7 +716,7 @@ def _admitted(
     left as it is, for a routine that can use it.
     """
     parts, axes = _sample_parts(model, sample), _axes(model, given)
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    values = _listed(given | parts)
     columns = _columns_agreed(model, values, list(parts), columns)
     by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
     values |= _in_same_rows({name: values[name] for name in by_row})
@@ -876,10 +953,147 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
     return array.reshape(shape)
 
 
+_D = decimal.Decimal
+
+
+@functools.lru_cache(maxsize=4096)
+def _tabled_ln(number: _D, digits: int) -> _D:
+    return number.ln()
+
+
+def _odd_series(x: _D, sign: int) -> _D:
+    """atanh(x) for the sign 1, and atan(x) for -1. x is small."""
+    total, power, square, k = x, x, sign * x * x, 1
+    while True:
+        power, k = power * square, k + 2
+        if (following := total + power / k) == total:
+            return total
+        total = following
+
+
+def _decimal_ln(x: _D) -> _D:
+    """The same as x.ln(), several times faster: a short series leads to x from a number of three digits."""
+    if not (x.is_finite() and x > 0):
+        return x.ln()
+    digits, tens = decimal.getcontext().prec, 0 if -1 <= x.adjusted() <= 0 else x.adjusted()
+    x = x.scaleb(-tens)
+    near = round(x, 2)
+    return 2 * _odd_series((x - near) / (x + near), 1) + _tabled_ln(near, digits) + tens * _tabled_ln(_D(10), digits)
+
+
+def _decimal_log1p(x: _D) -> _D:
+    return 2 * _odd_series(x / (2 + x), 1) if 100 * abs(x) < 1 else _decimal_ln(1 + x)
+
+
+def _decimal_expm1(x: _D) -> _D:
+    if not 100 * abs(x) < 1:
+        return x.exp() - 1
+    total, term, k = x, x * x / 2, 2
+    while total + term != total:
+        total, term, k = total + term, term * x / (k + 1), k + 1
+    return total
+
+
+def _decimal_log_expm1(x: _D) -> _D:
+    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+
+
+def _decimal_logaddexp(left: _D, right: _D) -> _D:
+    gap = abs(left - right) if left != right else _D(0)
+    return max(left, right) + _decimal_log1p((-gap).exp())
+
+
+def _decimal_power(base: _D, exponent: _D) -> _D:
+    return base**exponent if exponent else _D(1)
+
+
+@functools.cache
+def _tabled_pi(digits: int) -> _D:
+    return 16 * _odd_series(1 / _D(5), -1) - 4 * _odd_series(1 / _D(239), -1)
+
+
+def _decimal_pi() -> _D:
+    return _tabled_pi(decimal.getcontext().prec)
+
+
+def _decimal_sin(x: _D, quarter_turns: int = 0) -> _D:
+    if not x.is_finite():
+        return _D("NaN")
+    with decimal.localcontext() as wider:  # the whole turns take up digits
+        wider.prec += max(x.adjusted(), 0) + 20
+        x = (x + quarter_turns * _decimal_pi() / 2).remainder_near(2 * _decimal_pi())
+        total, term, k = x, -(x**3) / 6, 3
+        while total + term != total:
+            total, term, k = total + term, -term * x * x / ((k + 1) * (k + 2)), k + 2
+    return +total
+
+
+@functools.cache
+def _stirling_terms(digits: int) -> tuple[_D, list[_D]]:
+    """log(2 pi)/2, and B_2k / (2k (2k - 1)) for as many k as can count. They come from the tangent numbers."""
+    count = digits // 2 + 2
+    tangents = [math.factorial(k) for k in range(count)]
+    for k in range(1, count):
+        for j in range(k, count):
+            tangents[j] = (j - k) * tangents[j - 1] + (j - k + 2) * tangents[j]
+    terms = [_D((-1) ** (k - 1) * tangents[k - 1]) / (4**k * (4**k - 1) * (2 * k - 1)) for k in range(1, count + 1)]
+    return (2 * _decimal_pi()).ln() / 2, terms
+
+
+def _decimal_gammaln(x: _D) -> _D:
+    """log |Gamma(x)|, by Stirling's series after a shift to where it reaches the precision."""
+    if not x.is_finite() or x in (1, 2):
+        return _D(0) if x.is_finite() else abs(x)
+    if x <= 0:
+        sine = _decimal_sin(_decimal_pi() * (x - x.to_integral_value()))
+        return _decimal_ln(_decimal_pi() / abs(sine)) - _decimal_gammaln(1 - x)
+    digits, shifts = decimal.getcontext().prec, _D(1)
+    while x < digits:
+        shifts, x = shifts * x, x + 1
+    constant, terms = _stirling_terms(digits)
+    total, power = (x - _D("0.5")) * _decimal_ln(x) - x + constant, 1 / x
+    for term in terms:
+        if (following := total + term * power) == total:
+            break
+        total, power = following, power / (x * x)
+    return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
+def _decimal_log_rising(start: _D, steps: _D) -> _D:
+    if start <= 0 and start + steps < 1 and steps == steps.to_integral_value():
+        start = 1 - start - steps  # the same factors, with their signs changed
+    with decimal.localcontext() as wider:  # the two logs share their leading digits
+        wider.prec += 20 * (max(start.adjusted(), 0) // 20 + 1)
+        return _decimal_gammaln(start + steps) - _decimal_gammaln(start) if steps else _D(0)
+
+
 def _sum(values: Array) -> Array:
     if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
         return np.add.reduce(values, -1, keepdims=values.ndim > 1)
     return np.einsum("...j->...", values)[..., None]
+
+
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
+def _log_expm1(exponent: Array) -> Array:
+    """log |exp(exponent) - 1|."""
+    gap = -abs(exponent)
+    return np.maximum(exponent, 0) + np.where(gap < -1, np.log1p(-np.exp(gap)), np.log(-np.expm1(gap)))
+
+
+def _log1p_rest(x: Array) -> Array:
+    """log(1 + x) - x, to full relative accuracy near 0."""
+    series = -x * x * (1 / 2 - x * (1 / 3 - x * (1 / 4 - x * (1 / 5 - x * (1 / 6 - x * (1 / 7 - x / 8))))))
+    return np.where(abs(x) < 0.01, series, np.log1p(x) - x)
+
+
+def _expm1_rest(x: Array) -> Array:
+    """exp(x) - 1 - x, to full relative accuracy near 0."""
+    series = x * x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x / 5040)))))
+    return np.where(abs(x) < 0.01, series, np.expm1(x) - x)
 
 
 def _redone(values: Array, doubtful: Array, formula: Callable[..., Array], *parameters: Array) -> Array:
@@ -1061,7 +1275,7 @@ def _total(values: Array, rows: _Rows) -> Array:
 
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
-    if len(values) <= 16 or (values.flags.f_contiguous and len(values) < 4096):  # NumPy adds such columns pairwise
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
         return values.sum(0)
     even = len(values) - len(values) % 16
     folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
@@ -1105,6 +1319,181 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+class _LostDigits(ValueError):
+    """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that keep the decimals which they were rounded from."""
+
+    decimals: Array = None
+
+
+def _with_digits(digits: int) -> Any:
+    return decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]))
+
+
+def _entrywise(function: Callable, *arguments: Array) -> Array:
+    def of_numbers(*numbers: Any) -> _D:
+        return function(*map(_D, numbers))
+
+    return np.frompyfunc(of_numbers, len(arguments), 1)(*arguments)
+
+
+def _on_entries(function: Callable) -> Any:
+    return staticmethod(functools.partial(_entrywise, function))
+
+
+class _InDecimals:
+    """The arithmetic of the slow path.
+
+    Some numbers exist only as floats, such as a sum over the data or a quadrature. They are counted as they are met,
+    and the one whose count is `shaken` is moved by its rounding error, which shows how much that error matters.
+    """
+
+    inf = _D("Infinity")
+    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
+    power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
+    log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
+    ratio, number = _on_entries(_D.__truediv__), _D
+    times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
+
+    def __init__(self, shaken: int = 0) -> None:
+        self.shaken, self.met = shaken, 0
+        self.refined: list[Array] = []
+
+    @property
+    def pi(self) -> _D:
+        return _decimal_pi()
+
+    def read(self, values: Array) -> Array:
+        """An argument as decimals. Labels and conditions stay as they are."""
+        if getattr(values, "decimals", None) is not None:
+            self.refined.append(values.decimals)
+            return values.decimals
+        return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
+
+    def rounded(self, values: Array, error: str = "4e-16") -> Array:
+        if any(values is known for known in self.refined):
+            return values
+        self.met += 1
+        if self.met != self.shaken:
+            return values
+        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
+        if in_decimals is not None:
+            try:
+                if getattr(in_decimals, "takes_arrays", False):
+                    return in_decimals(*arguments)
+                return _entrywise(in_decimals, *arguments)
+            except ArithmeticError:
+                pass
+        floats = [self._as_floats(argument) for argument in arguments]
+        return self.rounded(self.numbers(in_floats(*floats)), "4e-15")
+
+    special = either
+
+    def _as_floats(self, values: Array) -> Array:
+        if np.asarray(values).dtype != object:
+            return values
+        return np.asarray(self.rounded(values, "2e-16"), float)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        most = _D(10) ** (decimal.getcontext().prec - 3)
+        return _entrywise(lambda top, x: top / x if abs(top) < most * abs(x) else _D("NaN"), error, values)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        def slope(x: _D) -> _D:
+            return 3 * max(x.adjusted(), 1) + 1 / (x if x > 0 else abs(x - x.to_integral_value()))
+
+        return _entrywise(slope, values)
+
+
+@np.errstate(all="ignore")
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had."""
+
+    def run(xp: _InDecimals) -> tuple[Array, ...]:
+        results = formula(xp, *map(xp.read, fixed))
+        return results(*map(xp.read, by_row)) if by_row else results
+
+    earlier = None
+    for digits in (40, 100, 400, 800):
+        with _with_digits(digits) as context:
+            exact, *errors = run(xp := _InDecimals())
+            values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
+            room = np.maximum(abs(values), floor)
+            settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
+            if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
+                settled |= values == earlier
+            if not settled.all():
+                earlier = values
+                continue
+            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
+            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
+        if not np.all(moved <= tolerance * room):
+            raise _LostDigits(
+                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
+                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+            )
+        return values[()]
+    raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(60):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(60):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+    for field, total in zip(fields, totals, strict=True):
+        floats = np.array(getattr(statistic, field), float).view(_Refined)
+        floats.decimals = total
+        statistic = statistic._replace(**{field: floats})
+    return statistic
+
+
+def _stirling_rest(x: Array) -> Array:
+    """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
+    plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
+    inverse = 1 / _float(x)
+    square = inverse * inverse
+    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680 - square / 1188))))
+    return np.where(x < 15, plain, series)
+
+
+def _deviance(count: Array, mean: Array) -> Array:
+    """count log(count/mean) + mean - count, which is never negative, and is small where the two are close."""
+    excess = (mean - _float(count)) / count
+    apart = _times(count, np.log(count) - np.log(mean)) + (mean - count)
+    return np.where(abs(excess) < 0.9, -count * _log1p_rest(excess), apart)
+
+
+def _log_gamma_front(a: Array, x: Array) -> Array:
+    """log(x^a exp(-x) / Gamma(a)): the log density of log x under Gamma(a, 1)."""
+    return np.log(a / (2 * math.pi)) / 2 - _stirling_rest(a) - _deviance(a, x)
+
+
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
     end = start + steps
@@ -1118,16 +1507,243 @@ def _log_rising(start: Array, steps: Array) -> Array:
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
 
 
+_ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
+
+
+class _InFloats:
+    """The arithmetic of the ordinary path."""
+
+    pi, inf = np.pi, np.inf
+    log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
+    ratio, times = operator.truediv, staticmethod(_times)
+
+    @staticmethod
+    def number(digits: str) -> float:
+        value = float(digits)
+        return value if 1e-300 < abs(value) < 1e300 else math.nan
+
+    @staticmethod
+    def rounded(values: Array) -> Array:
+        return values
+
+    numbers = rounded
+
+    @staticmethod
+    def gammaln(values: Array) -> Array:
+        return scipy.special.gammaln(values)
+
+    @staticmethod
+    def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def special(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """The same for a routine that copes with its own overflow and underflow."""
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def logaddexp(left: Array, right: Array) -> Array:
+        return np.logaddexp(left, right)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def log_expm1(exponent: Array) -> Array:
+        return _log_expm1(exponent)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        """An error relative to the values. It is NaN where they may have no correct digit, and so no useful bound."""
+        share = error / values
+        return share if isinstance(share, float) and abs(share) < 1e13 else np.where(abs(share) < 1e13, share, np.nan)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        """A bound on the derivative of log Gamma."""
+        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
+        return np.log1p(abs(values)) + 1 / to_pole
+
+
+def _rising_error(start: Array) -> Array:
+    """The size of the two logs that `_log_rising` subtracts, which it does only below 10,000."""
+    return 10 * start / (1 + abs(start) / 10000)
+
+
+class _Guarded:
+    """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
+
+    If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    """
+
+    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+        self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.prepared: Any = None
+
+    @np.errstate(all="ignore", over="raise", under="raise")
+    def __call__(self, *by_row: Array) -> Array:
+        try:
+            if self.prepared is None:
+                self.prepared = self.formula(_InFloats, *self.fixed)
+            results = self.prepared(*by_row) if by_row else self.prepared
+        except (FloatingPointError, OverflowError):
+            return self._by_halves(by_row)
+        if self.floor:  # most calls end here, where nothing is large enough to matter
+            squares = 0.0
+            for part in results:
+                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+                return results[0]
+        return self._mended(results, by_row)
+
+    @np.errstate(all="ignore")
+    def _mended(self, results: tuple[Array, ...], by_row: tuple[Array, ...]) -> Array:
+        values, *errors = results
+        room = np.maximum(abs(values), self.floor) * (self.tolerance / _ROUNDING)
+        trusted = sum(map(abs, errors)) <= room
+        if trusted.all():
+            return values
+        if not any(np.ndim(array) > 1 for array in by_row) or np.ndim(values) < 2:
+            return self._exactly(by_row)
+        doubtful = ~np.broadcast_to(trusted, values.shape).reshape(len(values), -1).all(1)
+        values = np.array(values)
+        values[doubtful] = self._exactly(_of_rows(by_row, doubtful))
+        return values
+
+    def _by_halves(self, by_row: tuple[Array, ...]) -> Array:
+        """Something left the range of floats. NumPy does not say where, so bisection finds the rows."""
+        count = max([len(array) for array in by_row if np.ndim(array) > 1], default=1)
+        if count <= 4 or self.prepared is None:
+            return self._exactly(by_row)
+        return np.concatenate([self(*_of_rows(by_row, half)) for half in np.array_split(np.arange(count), 2)])
+
+    def _exactly(self, by_row: tuple[Array, ...]) -> Array:
+        return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
+    return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
+
+
+_LARGE_SHAPE = 1e4
+
+
+_DEEP_TAIL = 200.0  # about minus the log of a tail
+
+
+def _log_descent(slope: Array, curvature: Array, bend: Callable[[Array], Array]) -> Array:
+    """The log of the integral of exp(-slope s - bend(s)) over s > 0, where bend(s) is about curvature s^2 / 2."""
+    reach = 90 / (slope + np.hypot(slope, math.sqrt(90) * np.sqrt(curvature)))  # the exponent is about -45 there
+    nodes, weights = scipy.special.roots_sh_legendre(28)
+    s = nodes[:, None] * reach
+    return np.log(reach) + np.log(weights @ np.exp(-slope * s - bend(s)))
+
+
+def _log_gamma_descent(a: Array, x: Array) -> Array:
+    """The log of the incomplete gamma integral on the side of x away from a, divided by x^a exp(-x)."""
+    away = np.where(x < a, -1.0, 1.0)
+    return _log_descent(abs(x - a), x, lambda s: x * _expm1_rest(away * s))
+
+
+def _gamma_is_hard(a: Array, x: Array) -> Array:
+    return (a > 0) & (x > 0) & (x < np.inf) & ((a > _LARGE_SHAPE) | (_deviance(a, x) > _DEEP_TAIL))
+
+
+def _both_tails(log_tail: Array, is_lower: Array) -> tuple[Array, Array]:
+    other = _log_expm1(log_tail)
+    return np.where(is_lower, log_tail, other), np.where(is_lower, other, log_tail)
+
+
+def _log_gamma_tails(a: Array, x: Array) -> tuple[Array, Array]:
+    """The logs of the probabilities below and above x under Gamma(a, 1)."""
+    hard = _gamma_is_hard(a, x)
+    easy = np.where(hard, 0.0, x)
+    lower, upper = scipy.special.gammainc(a, easy), scipy.special.gammaincc(a, easy)
+    log_tail = np.log(np.minimum(lower, upper))
+    log_tail = _redone(log_tail, hard, lambda a, x: _log_gamma_front(a, x) + _log_gamma_descent(a, x), a, x)
+    return _both_tails(log_tail, np.where(hard, x < a, lower < upper))
+
+
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+
+    below: float
+    above: float
+
+    def mirrored(self) -> "_Level":
+        return _Level(self.above, self.below)
+
+    def normal(self) -> float:
+        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.below < self.above:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
+
+
+def _level(level: float) -> _Level:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return _Level(float(level), 1 - float(level))
+
+
+def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
+    """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
+
+    def by_bisection(*parameters: Array) -> Array:
+        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+        for _ in range(64):
+            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            middle, step = middle + np.where(reached, -step, step), step / 2
+        return np.sinh(middle)
+
+    margin = 1e-12 * (1 + abs(guess))
+    before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
+    return _redone(guess, before | ~after, by_bisection, *parameters)
+
+
+def _log_gamma_quantile(a: Array, level: _Level) -> Array:
+    """The log of a quantile of Gamma(a, 1)."""
+
+    def log_tails(t: Array, a: Array) -> Array:
+        near_zero = _both_tails(np.minimum(a * t - scipy.special.gammaln(a + 1), 0), True)
+        return np.where(t < -700, near_zero, _log_gamma_tails(a, np.exp(t)))
+
+    invert = scipy.special.gammaincinv if level.below < level.above else scipy.special.gammainccinv
+    guess = np.log(invert(a, min(level)))
+    guess = np.where(guess > -700, guess, (np.log(level.below) + scipy.special.gammaln(a + 1)) / a)
+    return _checked_quantile(log_tails, level, guess, a)
+
+
+def _count_quantile(log_tails: Callable[[Array], Array], level: _Level, mean: Array, variance: Array) -> Array:
+    """The least count k whose tails, the logs of P(X <= k) and P(X > k), reach the level.
+
+    Cantelli's inequality gives the first bracket.
+    """
+    low = np.maximum(np.floor(mean - np.sqrt(variance * level.above / level.below)), 0) - 1
+    high = np.ceil(mean + np.sqrt(variance * level.below / level.above)) + 1
+    if not np.isfinite(high).all():
+        raise ValueError("a quantile cannot be computed: the spread of the counts is too large for float64")
+    while True:
+        middle = np.floor(low / 2 + high / 2)
+        undecided = (low < middle) & (middle < high)
+        if not undecided.any():
+            return high
+        reached = level.reached(*log_tails(middle), slack=1e-14)
+        low, high = np.where(undecided & ~reached, middle, low), np.where(undecided & reached, middle, high)
+
+
 _TINY = float(np.finfo(float).tiny)
 
 
-_VAST = 1e9  # of a Poisson mean
-
-
 class _Law:
-    """A law whose summaries are those of its scipy.stats object."""
+    """A law with array parameters. `sample` takes the whole shape of its result."""
 
-    def __init__(self, *parameters: Any) -> None:
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
         self.parameters = parameters
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
@@ -1139,32 +1755,45 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> Any:
+    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
         """The family's name in scipy.stats, its shape parameters, location and scale."""
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        name, shapes, loc, scale = self.scipy()
-        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
-        scale = 1 if scale is None else scale
-        return scale**2 * standard if method == "var" else loc + scale * standard
+        return None
 
     def mean(self) -> Array:
-        return self._ask("mean")
+        raise NotImplementedError
 
     def variance(self) -> Array:
-        return self._ask("var")
+        raise NotImplementedError
 
-    def quantile(self, level: float) -> Array:
-        return self._ask("ppf", level)
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
         return np.log(self.sample(rng, shape))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
 
 
-def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
+@np.errstate(all="ignore")
+def _draw(law: _Law, rng: np.random.Generator, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf if log else np.isfinite(draws)).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values: its law does not fit in float64")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arguments: _Level) -> list[Array]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
+def _log_gamma_draws(rng: np.random.Generator, a: Array, shape: tuple[int, ...]) -> Array:
     """Logs of gamma draws, which stay exact where the draws themselves underflow."""
     return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
 
@@ -1172,85 +1801,83 @@ def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
 class _Gamma(_Law):
     """y**power is Gamma(a, rate). Parameters: a, rate, power."""
 
-    def scipy(self) -> Any:
+    ends = (0, np.inf)
+
+    def scipy(self) -> Array:
         a, rate, power = self.parameters
         if np.all(power == 1) or np.all(power == -1):
             return ("gamma", (a,), 0.0, 1 / rate) if np.all(power == 1) else ("invgamma", (a,), 0.0, rate)
         return "gengamma", (a, power), 0.0, rate ** (-1 / power)
 
+    def _log_of_mean(self) -> Array:
+        a, rate, power = map(_float, self.parameters)
+        return _log_rising(a, 1 / power) - np.log(rate) / power
+
     def mean(self) -> Array:
-        """SciPy's gengamma gives a finite number where a moment diverges."""
-        a, rate, power = self.parameters
-        return np.where(a + 1 / power > 0, scipy.special.poch(a, 1 / power) / rate ** (1 / power), np.inf)
+        a, rate, power = map(_float, self.parameters)
+        if np.all(abs(power) == 1):
+            return np.where(power > 0, a / rate, np.where(a > 1, rate / (a - 1), np.inf))
+        return np.where(a + 1 / power > 0, np.exp(self._log_of_mean()), np.inf)
 
     def variance(self) -> Array:
-        a, step = self.parameters[0], 1 / self.parameters[2]
-        series = step**2 * scipy.special.zeta(2, a + step) + step**4 / 2 * scipy.special.zeta(4, a + step)
-        ratio = scipy.special.poch(a + step, step) / scipy.special.poch(a, step)
-        excess = np.where(a > 1e3 * abs(step), np.expm1(series), ratio - 1)
-        return np.where(a + 2 * step > 0, self.mean() * excess * self.mean(), np.inf)
+        """E y^2 / (E y)^2 is the exponential of a second difference of log Gamma, which for small steps is a series."""
+        a, rate, power = map(_float, self.parameters)
+        if np.all(abs(power) == 1):
+            return np.where(power > 0, a / rate / rate, np.where(a > 2, (rate / (a - 1)) ** 2 / (a - 2), np.inf))
+        step = 1 / power
+        series = sum(step ** (2 * k) / k * scipy.special.zeta(2 * k, a + step) for k in range(1, 7))
+        difference = np.where(a > 10 * abs(step), series, _log_rising(a + step, step) - _log_rising(a, step))
+        return np.where(a + 2 * step > 0, np.exp(2 * self._log_of_mean() + _log_expm1(difference)), np.inf)
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         a, rate, power = self.parameters
         return (_log_gamma_draws(rng, a, shape) - np.log(rate)) / power
 
     def log_moments(self) -> tuple[Array, Array]:
+        """The mean and the variance of log y."""
         a, rate, power = self.parameters
-        return (scipy.special.digamma(a) - np.log(rate)) / power, scipy.special.polygamma(1, a) / power**2
+        return (scipy.special.digamma(a) - np.log(rate)) / power, scipy.special.zeta(2, a) / power**2
 
-    def log_quantile(self, level: float) -> Array:
+    def log_quantile(self, level: _Level) -> Array:
         a, rate, power = self.parameters
-        plain = np.log(np.where(power > 0, scipy.special.gammaincinv(a, level), scipy.special.gammainccinv(a, level)))
-        tiny = (np.where(power > 0, np.log(level), np.log1p(-level)) + scipy.special.gammaln(a + 1)) / a
-        return (np.where(plain > -600, plain, tiny) - np.log(rate)) / power
+        rising = _log_gamma_quantile(a, level) if np.any(power > 0) else np.nan
+        falling = _log_gamma_quantile(a, level.mirrored()) if np.any(power < 0) else np.nan
+        return (np.where(power > 0, rising, falling) - np.log(rate)) / power
 
-    def quantile(self, level: float) -> Array:
+    def quantile(self, level: _Level) -> Array:
         return np.exp(self.log_quantile(level))
 
 
-def _poisson_draws(rng: Any, mean: Array, shape: tuple[int, ...]) -> Array:
-    """NumPy's draws spread too widely for vast means, and then are refused. There the law is normal."""
+_VAST = 1e9  # of a variance: beyond it NumPy's counts spread too widely, or are refused
+
+
+def _nearly_normal(z: Array, mean: Array, variance: Array, skew: Array) -> Array:
+    """Counts from normal draws, by Cornish and Fisher. `skew` is the third cumulant over the second."""
+    return np.rint(mean + np.sqrt(variance) * z + skew * (z**2 - 1) / 6)
+
+
+def _poisson_draws(rng: np.random.Generator, mean: Array, shape: tuple[int, ...]) -> Array:
     mean = np.broadcast_to(mean, shape)
     vast = ~(mean < _VAST)
     draws = _float(rng.poisson(np.where(vast, 0, mean)))
-    draws[vast] = np.rint(mean[vast] + np.sqrt(mean[vast]) * rng.standard_normal(np.count_nonzero(vast)))
+    draws[vast] = _nearly_normal(rng.standard_normal(np.count_nonzero(vast)), mean[vast], mean[vast], 1)
     return draws
 
 
 class _Poisson(_Law):
     """Parameter: the mean."""
 
-    def scipy(self) -> Any:
+    def scipy(self) -> Array:
         return "poisson", self.parameters, 0.0, None
 
-    def quantile(self, level: float) -> Array:
-        """Where SciPy's is NaN, the Cornish-Fisher expansion."""
-        mean, z = self.parameters[0], scipy.special.ndtri(level)
-        expansion = np.ceil(mean + np.sqrt(mean) * z + (z**2 - 4) / 6)
-        return np.where(mean < _VAST, scipy.stats.poisson.ppf(level, np.minimum(mean, _VAST)), expansion)
+    def mean(self) -> Array:
+        return self.parameters[0]
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        return _poisson_draws(rng, self.parameters[0], shape)
+    variance = mean
 
+    def quantile(self, level: _Level) -> Array:
+        mean = self.mean()
+        return _count_quantile(lambda k: _log_gamma_tails(k + 1, mean)[::-1], level, mean, mean)
 
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
-
-
-@np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
-    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
-    return draws
-
-
-@np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
-    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
-    if question == "frozen":
-        return [law.frozen(shape) for law, shape in laws]
-    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
-    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        return _poisson_draws(rng, self.mean(), shape)

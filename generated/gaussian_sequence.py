@@ -25,8 +25,11 @@ The formulas are what was checked. This code is tested against them, not proved.
 
 from __future__ import annotations
 
+import decimal
+import functools
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import wraps
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -105,16 +108,17 @@ class Statistic(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
-            first = leading[: bool(sample)]
-            if plain.issuperset(map(type, (*first, *given.values()))):
-                return function(*leading, **given)
-            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            first = leading[:count]
+            for value in (*first, *given.values()):
+                if type(value) not in plain:
+                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            return function(*leading, **given)
 
         return admitting
 
@@ -130,11 +134,15 @@ def update(x: Array, /, *, m: Array, v: Array, weights: Array = None, size: int 
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def log_evidence(x: Array, /, *, m: Array, v: Array, weights: Array = None, size: int | None = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     size = _size_or_none(size, ("m", m, 1), ("v", v, 1))
     statistic = _summarise(x, True, weights=weights, size=size)
-    return log_evidence_from(statistic, m=m, v=v)
+    try:
+        return log_evidence_from(statistic, m=m, v=v)
+    except _LostDigits:
+        return log_evidence_from(_with_decimals(statistic, x, weights=weights, size=size), m=m, v=v)
 
 
 @_door("x")
@@ -146,16 +154,39 @@ def log_predictive(x: Array, /, *, m: Array, v: Array, size: int | None = None) 
     x = _shaped("x", x, x.shape[0], size)
     m = _vector("m", m, size)
     v = _vector("v", v, size, above=0)
-    t1 = -size * np.log(2.0) / 2 - size * np.log(np.pi) / 2
-    t2 = v + 1
-    t3 = np.log(v / t2) / 2 - np.log(v) / 2
-    t5 = 1 / 2 / v
+
+    def formula(xp: Any, size_1: Array, v: Array, m: Array) -> Any:
+        t1 = size_1 * xp.log(xp.pi) / 2
+        t2 = -size_1 * xp.log(2.0) / 2 - t1
+        t3 = v + 1
+        t4 = xp.log(v) / 2
+        t5 = xp.log(v / t3) / 2 - t4
+        t6 = xp.ratio(1, 2)
+        t9 = 1 * xp.ratio(1, 1) / 2
+        t10 = t9 / v
+        t14 = size_1 / 2
+        t15 = abs(t9)
+        t16 = abs(t4)
+        t17 = abs(m / t3)
+        t18 = abs(t5)
+        t19 = t17 + abs(m)
+
+        def of_rows(x: Array) -> tuple:
+            t7 = (m + v * x) / t3
+            t8 = x - t7
+            t11 = t7 - m
+            t12 = t10 * t11**2
+            t13 = t5 - t6 * t8**2 - t12
+            t20 = abs(t13) + t15 + t16 + abs((t17 + abs(t7)) * t8 * t6) + t18 + abs(t19 * t11 * t10)
+            return (t2 + _sum(t13), t14, t1, _sum(t20 + abs(t12)), t2)
+
+        return of_rows
+
+    t21 = _Guarded(formula, _float(size), v, m)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        x_values = _float(x)
-        t4 = (m + v * x_values) / t2
-        return t1 + _sum(t3 - 0.5 * (x_values - t4) ** 2 - t5 * (t4 - m) ** 2)
+        return t21(_float(x))
 
     return _each(log_density, x)
 
@@ -184,8 +215,14 @@ def update_from(statistic: Statistic, /, *, m: Array, v: Array) -> Hyperparamete
     v = _vector("v", v, size, above=0)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, m, v)
-    t1 = v * statistic.n + 1
-    return Hyperparameters(m=_as_array("m", (m + v * statistic.total_x) / t1, size), v=_as_array("v", v / t1, size))
+
+    def formula(xp: Any, m: Array, v: Array, total_x_1: Array, n_1: Array) -> Any:
+        t1 = v * xp.rounded(total_x_1)
+        t2 = v * n_1 + 1
+        return ((m + t1) / t2, t1 / t2)
+
+    m_new = _Guarded(formula, m, v, statistic.total_x, statistic.n, tolerance=1e-10, floor=0)()
+    return Hyperparameters(m=_as_array("m", m_new, size), v=_as_array("v", v / (v * statistic.n + 1), size))
 
 
 @_door()
@@ -197,12 +234,34 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array) -> float:
     v = _vector("v", v, size, above=0)
     if statistic.n == 0:
         return 0.0
-    t1 = v * statistic.n + 1
-    m_new = (m + v * statistic.total_x) / t1
-    t2 = np.log(v / t1) / 2 - np.log(v) / 2 - 0.5 * statistic.moments_x.scatter
-    t3 = t2 - statistic.n / 2 * (statistic.moments_x.left - m_new) ** 2
-    t4 = -statistic.n * size * np.log(2.0) / 2 - statistic.n * size * np.log(np.pi) / 2
-    return _as_log(t4 + _sum(t3 - 1 / 2 / v * (m_new - m) ** 2), statistic)
+
+    def formula(
+        xp: Any, n_1: Array, size_1: Array, v: Array, scatter_1: Array, left_1: Array, m: Array, total_x_1: Array
+    ) -> Any:
+        t1 = n_1 * size_1
+        t2 = t1 * xp.log(xp.pi) / 2
+        t3 = v * n_1 + 1
+        t4 = xp.log(v) / 2
+        t5 = xp.ratio(1, 2) * xp.rounded(scatter_1)
+        t6 = n_1 / 2
+        t7 = v * xp.rounded(total_x_1)
+        t8 = (m + t7) / t3
+        t9 = left_1 - t8
+        t10 = t6 * t9**2
+        t11 = 1 * xp.ratio(1, 1) / 2
+        t12 = t11 / v
+        t13 = t8 - m
+        t14 = t12 * t13**2
+        t15 = xp.log(v / t3) / 2 - t4 - t5 - t10 - t14
+        t16 = _sum(t15)
+        t17 = abs(t7 / t3)
+        t18 = abs(t15) + abs(t11) + abs(t4) + abs(t5) + abs((t17 + abs(t8)) * t9 * t6) + abs(t10)
+        t19 = _sum(t18 + abs((t17 + abs(m)) * t13 * t12) + abs(t14))
+        return (-n_1 * size_1 * xp.log(2.0) / 2 - t2 + t16, t1 / 2, t2, t19, t16)
+
+    t20 = statistic.moments_x.scatter
+    t21 = statistic.moments_x.left
+    return _as_log(_Guarded(formula, statistic.n, _float(size), v, t20, t21, m, statistic.total_x)(), statistic)
 
 
 @_door("x")
@@ -214,9 +273,23 @@ def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Flo
     x = _shaped("x", x, x.shape[0], size)
     theta = _vector("theta", theta, size, x.shape[0])
 
+    def formula(xp: Any) -> Any:
+        t1 = xp.log(xp.pi) / 2
+        t2 = -xp.log(2.0) / 2 - t1
+        t3 = xp.ratio(1, 2)
+        t5 = abs(1 * xp.ratio(1, 1) / 2)
+        t6 = abs(t1)
+        t7 = abs(t2)
+
+        def of_rows(x: Array, theta: Array) -> tuple:
+            t4 = t2 - t3 * (x - theta) ** 2
+            return (_sum(t4), _sum(abs(t4) + t5 + t6 + t7))
+
+        return of_rows
+
     def log_density(rows: _Rows, x: Array, theta: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return _sum(-np.log(2.0) / 2 - np.log(np.pi) / 2 - 0.5 * (_float(x) - theta) ** 2)
+        return _Guarded(formula)(_float(x), theta)
 
     return _each(log_density, x, theta)
 
@@ -229,8 +302,25 @@ def log_prior(*, theta: Array, m: Array, v: Array, size: int | None = None) -> f
     m = _vector("m", m, size)
     v = _vector("v", v, size, above=0)
     theta = _vector("theta", theta, size, -1)
-    t1 = -np.log(v) / 2 - np.log(2.0) / 2 - np.log(np.pi) / 2 - 1 / 2 / v * (theta - m) ** 2
-    return _per_draw(_sum(t1), (theta, 1))
+
+    def formula(xp: Any, v: Array, m: Array) -> Any:
+        t1 = xp.log(2.0) / 2
+        t2 = xp.log(xp.pi) / 2
+        t3 = -xp.log(v) / 2 - t1 - t2
+        t4 = 1 * xp.ratio(1, 1) / 2
+        t5 = t4 / v
+        t7 = abs(t1)
+        t8 = abs(t4)
+        t9 = abs(t2)
+        t10 = abs(t3)
+
+        def of_rows(theta: Array) -> tuple:
+            t6 = t3 - t5 * (theta - m) ** 2
+            return (_sum(t6), _sum(abs(t6) + t7 + t8 + t9 + t10))
+
+        return of_rows
+
+    return _per_draw(_Guarded(formula, v, m)(theta), (theta, 1))
 
 
 @_door()
@@ -389,6 +479,26 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
 
 
 @np.errstate(all="ignore")
+def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None) -> Statistic:
+    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+
+    def of_rows(x: Array) -> tuple:
+        return (x,)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 2)
+        return _decimal_totals(formula, rows, (), (_float(x),))
+
+    return _refined(statistic, ("n", "total_x"), _reduce(totals, _added_totals, weights, x))
+
+
+@np.errstate(all="ignore")
 def _marginals(*, m: Array, v: Array, size: int | None = None) -> list[tuple[Any, tuple[int, ...]]]:
     size = _size(size, ("m", m, 1), ("v", v, 1))
     m = _vector("m", m, size)
@@ -467,6 +577,8 @@ def _read(name: str, value: Array) -> Array:
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
         value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
     if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
         return _read_frame(name, value)
     if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
@@ -478,7 +590,7 @@ def _read(name: str, value: Array) -> Array:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
         raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
     if _has(value, "filled") and np.ma.is_masked(value):
-        return np.where(value.mask, np.nan if array.dtype.kind in "fiub" else None, array)
+        return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
     return _read_list(name, list(array)) if holds_rows else array
 
@@ -531,6 +643,11 @@ def _labels_of_rows(rows: Array) -> Array:
     return columns.get("each row")
 
 
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
 def _misplaced(first: list, second: list) -> Array:
     """The labels that stand at one position in the first list, and at another in the second.
 
@@ -567,11 +684,10 @@ def _shown(labels: list) -> str:
 
 
 def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
-    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+    """Arguments that each have a row for every observation, with Dask collections computed together.
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
     indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
     for position, (name, index) in enumerate(indexes):
         for other, earlier in indexes[:position]:
@@ -639,7 +755,7 @@ def _admitted(
     left as it is, for a routine that can use it.
     """
     parts, axes = _sample_parts(model, sample), _axes(model, given)
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    values = _listed(given | parts)
     columns = _columns_agreed(model, values, list(parts), columns)
     by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
     values |= _in_same_rows({name: values[name] for name in by_row})
@@ -860,10 +976,127 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
     return array.reshape(shape)
 
 
+_D = decimal.Decimal
+
+
+@functools.lru_cache(maxsize=4096)
+def _tabled_ln(number: _D, digits: int) -> _D:
+    return number.ln()
+
+
+def _odd_series(x: _D, sign: int) -> _D:
+    """atanh(x) for the sign 1, and atan(x) for -1. x is small."""
+    total, power, square, k = x, x, sign * x * x, 1
+    while True:
+        power, k = power * square, k + 2
+        if (following := total + power / k) == total:
+            return total
+        total = following
+
+
+def _decimal_ln(x: _D) -> _D:
+    """The same as x.ln(), several times faster: a short series leads to x from a number of three digits."""
+    if not (x.is_finite() and x > 0):
+        return x.ln()
+    digits, tens = decimal.getcontext().prec, 0 if -1 <= x.adjusted() <= 0 else x.adjusted()
+    x = x.scaleb(-tens)
+    near = round(x, 2)
+    return 2 * _odd_series((x - near) / (x + near), 1) + _tabled_ln(near, digits) + tens * _tabled_ln(_D(10), digits)
+
+
+def _decimal_log1p(x: _D) -> _D:
+    return 2 * _odd_series(x / (2 + x), 1) if 100 * abs(x) < 1 else _decimal_ln(1 + x)
+
+
+def _decimal_expm1(x: _D) -> _D:
+    if not 100 * abs(x) < 1:
+        return x.exp() - 1
+    total, term, k = x, x * x / 2, 2
+    while total + term != total:
+        total, term, k = total + term, term * x / (k + 1), k + 1
+    return total
+
+
+def _decimal_log_expm1(x: _D) -> _D:
+    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+
+
+def _decimal_logaddexp(left: _D, right: _D) -> _D:
+    gap = abs(left - right) if left != right else _D(0)
+    return max(left, right) + _decimal_log1p((-gap).exp())
+
+
+def _decimal_power(base: _D, exponent: _D) -> _D:
+    return base**exponent if exponent else _D(1)
+
+
+@functools.cache
+def _tabled_pi(digits: int) -> _D:
+    return 16 * _odd_series(1 / _D(5), -1) - 4 * _odd_series(1 / _D(239), -1)
+
+
+def _decimal_pi() -> _D:
+    return _tabled_pi(decimal.getcontext().prec)
+
+
+def _decimal_sin(x: _D, quarter_turns: int = 0) -> _D:
+    if not x.is_finite():
+        return _D("NaN")
+    with decimal.localcontext() as wider:  # the whole turns take up digits
+        wider.prec += max(x.adjusted(), 0) + 20
+        x = (x + quarter_turns * _decimal_pi() / 2).remainder_near(2 * _decimal_pi())
+        total, term, k = x, -(x**3) / 6, 3
+        while total + term != total:
+            total, term, k = total + term, -term * x * x / ((k + 1) * (k + 2)), k + 2
+    return +total
+
+
+@functools.cache
+def _stirling_terms(digits: int) -> tuple[_D, list[_D]]:
+    """log(2 pi)/2, and B_2k / (2k (2k - 1)) for as many k as can count. They come from the tangent numbers."""
+    count = digits // 2 + 2
+    tangents = [math.factorial(k) for k in range(count)]
+    for k in range(1, count):
+        for j in range(k, count):
+            tangents[j] = (j - k) * tangents[j - 1] + (j - k + 2) * tangents[j]
+    terms = [_D((-1) ** (k - 1) * tangents[k - 1]) / (4**k * (4**k - 1) * (2 * k - 1)) for k in range(1, count + 1)]
+    return (2 * _decimal_pi()).ln() / 2, terms
+
+
+def _decimal_gammaln(x: _D) -> _D:
+    """log |Gamma(x)|, by Stirling's series after a shift to where it reaches the precision."""
+    if not x.is_finite() or x in (1, 2):
+        return _D(0) if x.is_finite() else abs(x)
+    if x <= 0:
+        sine = _decimal_sin(_decimal_pi() * (x - x.to_integral_value()))
+        return _decimal_ln(_decimal_pi() / abs(sine)) - _decimal_gammaln(1 - x)
+    digits, shifts = decimal.getcontext().prec, _D(1)
+    while x < digits:
+        shifts, x = shifts * x, x + 1
+    constant, terms = _stirling_terms(digits)
+    total, power = (x - _D("0.5")) * _decimal_ln(x) - x + constant, 1 / x
+    for term in terms:
+        if (following := total + term * power) == total:
+            break
+        total, power = following, power / (x * x)
+    return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
 def _sum(values: Array) -> Array:
     if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
         return np.add.reduce(values, -1, keepdims=values.ndim > 1)
     return np.einsum("...j->...", values)[..., None]
+
+
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
+def _log_expm1(exponent: Array) -> Array:
+    """log |exp(exponent) - 1|."""
+    gap = -abs(exponent)
+    return np.maximum(exponent, 0) + np.where(gap < -1, np.log1p(-np.exp(gap)), np.log(-np.expm1(gap)))
 
 
 def _finite(name: str, values: Array) -> Array:
@@ -1012,7 +1245,7 @@ def _total(values: Array, rows: _Rows) -> Array:
 
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
-    if len(values) <= 16 or (values.flags.f_contiguous and len(values) < 4096):  # NumPy adds such columns pairwise
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
         return values.sum(0)
     even = len(values) - len(values) % 16
     folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
@@ -1065,6 +1298,10 @@ def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False
             gaps = values - mean
         return mean, gaps
 
+    if v is u and weight is None and not outer and np.shape(u)[1:] == (1,) and len(u) > 4096:
+        mean, squares = average(u), np.vdot(u, u)
+        if mass * mean[0] ** 2 < 0.9 * squares < np.inf:  # raw squares then lose under a digit, and save a pass
+            return _Moments(mass, mean, mean, squares - mass * mean**2)
     mean_u, left = centred(u)
     mean_v, right = (mean_u, left) if v is u else centred(v)
     if weight is not None:
@@ -1114,13 +1351,310 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+class _LostDigits(ValueError):
+    """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that keep the decimals which they were rounded from."""
+
+    decimals: Array = None
+
+
+def _with_digits(digits: int) -> Any:
+    return decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]))
+
+
+def _entrywise(function: Callable, *arguments: Array) -> Array:
+    def of_numbers(*numbers: Any) -> _D:
+        return function(*map(_D, numbers))
+
+    return np.frompyfunc(of_numbers, len(arguments), 1)(*arguments)
+
+
+def _on_entries(function: Callable) -> Any:
+    return staticmethod(functools.partial(_entrywise, function))
+
+
+class _InDecimals:
+    """The arithmetic of the slow path.
+
+    Some numbers exist only as floats, such as a sum over the data or a quadrature. They are counted as they are met,
+    and the one whose count is `shaken` is moved by its rounding error, which shows how much that error matters.
+    """
+
+    inf = _D("Infinity")
+    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
+    power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
+    log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
+    ratio, number = _on_entries(_D.__truediv__), _D
+    times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
+
+    def __init__(self, shaken: int = 0) -> None:
+        self.shaken, self.met = shaken, 0
+        self.refined: list[Array] = []
+
+    @property
+    def pi(self) -> _D:
+        return _decimal_pi()
+
+    def read(self, values: Array) -> Array:
+        """An argument as decimals. Labels and conditions stay as they are."""
+        if getattr(values, "decimals", None) is not None:
+            self.refined.append(values.decimals)
+            return values.decimals
+        return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
+
+    def rounded(self, values: Array, error: str = "4e-16") -> Array:
+        if any(values is known for known in self.refined):
+            return values
+        self.met += 1
+        if self.met != self.shaken:
+            return values
+        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
+        if in_decimals is not None:
+            try:
+                if getattr(in_decimals, "takes_arrays", False):
+                    return in_decimals(*arguments)
+                return _entrywise(in_decimals, *arguments)
+            except ArithmeticError:
+                pass
+        floats = [self._as_floats(argument) for argument in arguments]
+        return self.rounded(self.numbers(in_floats(*floats)), "4e-15")
+
+    special = either
+
+    def _as_floats(self, values: Array) -> Array:
+        if np.asarray(values).dtype != object:
+            return values
+        return np.asarray(self.rounded(values, "2e-16"), float)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        most = _D(10) ** (decimal.getcontext().prec - 3)
+        return _entrywise(lambda top, x: top / x if abs(top) < most * abs(x) else _D("NaN"), error, values)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        def slope(x: _D) -> _D:
+            return 3 * max(x.adjusted(), 1) + 1 / (x if x > 0 else abs(x - x.to_integral_value()))
+
+        return _entrywise(slope, values)
+
+
+@np.errstate(all="ignore")
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had."""
+
+    def run(xp: _InDecimals) -> tuple[Array, ...]:
+        results = formula(xp, *map(xp.read, fixed))
+        return results(*map(xp.read, by_row)) if by_row else results
+
+    earlier = None
+    for digits in (40, 100, 400, 800):
+        with _with_digits(digits) as context:
+            exact, *errors = run(xp := _InDecimals())
+            values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
+            room = np.maximum(abs(values), floor)
+            settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
+            if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
+                settled |= values == earlier
+            if not settled.all():
+                earlier = values
+                continue
+            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
+            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
+        if not np.all(moved <= tolerance * room):
+            raise _LostDigits(
+                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
+                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+            )
+        return values[()]
+    raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(60):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(60):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+    for field, total in zip(fields, totals, strict=True):
+        floats = np.array(getattr(statistic, field), float).view(_Refined)
+        floats.decimals = total
+        statistic = statistic._replace(**{field: floats})
+    return statistic
+
+
+_ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
+
+
+class _InFloats:
+    """The arithmetic of the ordinary path."""
+
+    pi, inf = np.pi, np.inf
+    log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
+    ratio, times = operator.truediv, staticmethod(_times)
+
+    @staticmethod
+    def number(digits: str) -> float:
+        value = float(digits)
+        return value if 1e-300 < abs(value) < 1e300 else math.nan
+
+    @staticmethod
+    def rounded(values: Array) -> Array:
+        return values
+
+    numbers = rounded
+
+    @staticmethod
+    def gammaln(values: Array) -> Array:
+        return scipy.special.gammaln(values)
+
+    @staticmethod
+    def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def special(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """The same for a routine that copes with its own overflow and underflow."""
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def logaddexp(left: Array, right: Array) -> Array:
+        return np.logaddexp(left, right)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def log_expm1(exponent: Array) -> Array:
+        return _log_expm1(exponent)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        """An error relative to the values. It is NaN where they may have no correct digit, and so no useful bound."""
+        share = error / values
+        return share if isinstance(share, float) and abs(share) < 1e13 else np.where(abs(share) < 1e13, share, np.nan)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        """A bound on the derivative of log Gamma."""
+        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
+        return np.log1p(abs(values)) + 1 / to_pole
+
+
+class _Guarded:
+    """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
+
+    If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    """
+
+    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+        self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.prepared: Any = None
+
+    @np.errstate(all="ignore", over="raise", under="raise")
+    def __call__(self, *by_row: Array) -> Array:
+        try:
+            if self.prepared is None:
+                self.prepared = self.formula(_InFloats, *self.fixed)
+            results = self.prepared(*by_row) if by_row else self.prepared
+        except (FloatingPointError, OverflowError):
+            return self._by_halves(by_row)
+        if self.floor:  # most calls end here, where nothing is large enough to matter
+            squares = 0.0
+            for part in results:
+                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+                return results[0]
+        return self._mended(results, by_row)
+
+    @np.errstate(all="ignore")
+    def _mended(self, results: tuple[Array, ...], by_row: tuple[Array, ...]) -> Array:
+        values, *errors = results
+        room = np.maximum(abs(values), self.floor) * (self.tolerance / _ROUNDING)
+        trusted = sum(map(abs, errors)) <= room
+        if trusted.all():
+            return values
+        if not any(np.ndim(array) > 1 for array in by_row) or np.ndim(values) < 2:
+            return self._exactly(by_row)
+        doubtful = ~np.broadcast_to(trusted, values.shape).reshape(len(values), -1).all(1)
+        values = np.array(values)
+        values[doubtful] = self._exactly(_of_rows(by_row, doubtful))
+        return values
+
+    def _by_halves(self, by_row: tuple[Array, ...]) -> Array:
+        """Something left the range of floats. NumPy does not say where, so bisection finds the rows."""
+        count = max([len(array) for array in by_row if np.ndim(array) > 1], default=1)
+        if count <= 4 or self.prepared is None:
+            return self._exactly(by_row)
+        return np.concatenate([self(*_of_rows(by_row, half)) for half in np.array_split(np.arange(count), 2)])
+
+    def _exactly(self, by_row: tuple[Array, ...]) -> Array:
+        return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
+    return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
+
+
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+
+    below: float
+    above: float
+
+    def mirrored(self) -> "_Level":
+        return _Level(self.above, self.below)
+
+    def normal(self) -> float:
+        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.below < self.above:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
+
+
+def _level(level: float) -> _Level:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return _Level(float(level), 1 - float(level))
+
+
 _TINY = float(np.finfo(float).tiny)
 
 
-class _Law:
-    """A law whose summaries are those of its scipy.stats object."""
+_LARGEST = float(np.finfo(float).max)
 
-    def __init__(self, *parameters: Any) -> None:
+
+class _Law:
+    """A law with array parameters. `sample` takes the whole shape of its result."""
+
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
         self.parameters = parameters
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
@@ -1132,59 +1666,60 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> Any:
+    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
         """The family's name in scipy.stats, its shape parameters, location and scale."""
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        name, shapes, loc, scale = self.scipy()
-        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
-        scale = 1 if scale is None else scale
-        return scale**2 * standard if method == "var" else loc + scale * standard
+        return None
 
     def mean(self) -> Array:
-        return self._ask("mean")
+        raise NotImplementedError
 
     def variance(self) -> Array:
-        return self._ask("var")
+        raise NotImplementedError
 
-    def quantile(self, level: float) -> Array:
-        return self._ask("ppf", level)
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
         return np.log(self.sample(rng, shape))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
 
 
-class _Normal(_Law):
-    """Parameters: mean, variance."""
-
-    def scipy(self) -> Any:
-        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
-
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        return self.parameters[0] + np.sqrt(self.parameters[1]) * rng.standard_normal(shape)
-
-
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
-
-
 @np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+def _draw(law: _Law, rng: np.random.Generator, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
     draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    if not (draws < np.inf if log else np.isfinite(draws)).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values: its law does not fit in float64")
     return draws
 
 
 @np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arguments: _Level) -> list[Array]:
     """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
     if question == "frozen":
         return [law.frozen(shape) for law, shape in laws]
     answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
     return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
+class _Normal(_Law):
+    """Parameters: mean, variance."""
+
+    def scipy(self) -> Array:
+        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+
+    def mean(self) -> Array:
+        return self.parameters[0]
+
+    def variance(self) -> Array:
+        return self.parameters[1]
+
+    def quantile(self, level: _Level) -> Array:
+        return self.parameters[0] + np.sqrt(self.parameters[1]) * level.normal()
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """A variance that was itself drawn may have overflowed. It then counts as the largest float."""
+        mean, variance = self.parameters
+        return mean + np.sqrt(np.minimum(variance, _LARGEST)) * rng.standard_normal(shape)

@@ -36,8 +36,11 @@ The formulas are what was checked. This code is tested against them, not proved.
 
 from __future__ import annotations
 
+import decimal
+import functools
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import wraps
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -117,23 +120,22 @@ class Statistic(NamedTuple):
     model: str
     size: int
     n: float
-    moments_z: Array
     moments_y_z: Array
-    moments_y: Array
 
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
-            first = leading[: bool(sample)]
-            if plain.issuperset(map(type, (*first, *given.values()))):
-                return function(*leading, **given)
-            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            first = leading[:count]
+            for value in (*first, *given.values()):
+                if type(value) not in plain:
+                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            return function(*leading, **given)
 
         return admitting
 
@@ -171,19 +173,54 @@ def log_predictive(x: Array, /, *, z: Array, m: Array, V: Array, a: Array, b: Ar
     V = _matrix("V", V, size, singular=True)
     a = _scalar("a", a, above=0)
     b = _scalar("b", b, above=0)
-    t1 = _log_rising(a, 0.5) - np.log(b) / 2 - np.log(2.0) / 2 - np.log(np.pi) / 2
-    t2 = a + 0.5
+
+    def formula(xp: Any, a: Array, b: Array, V: Array, m: Array) -> Any:
+        t1 = xp.ratio(1, 2)
+        t2 = xp.log(b) / 2
+        t3 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 - xp.log(2.0) / 2
+        t4 = t3 - xp.log(xp.pi) / 2
+        t5 = a + t1
+        t23 = _rising_error(a)
+        t24 = abs(V)
+        t31 = abs(m)
+
+        def of_rows(z: Array, x: Array) -> tuple:
+            t6 = _apply(V, z)
+            t7 = t1 * _dot(t6, z)
+            t8 = m * z
+            t9 = _sum(t8)
+            t10 = x - t9
+            t11 = t10**2
+            t12 = _dot(z, t6)
+            t13 = 1 + t12
+            t14 = t13**2
+            t15 = t7 * t11 / t14
+            t16 = t6 * t10 / t13
+            t17 = z * (m + t16)
+            t18 = _sum(t17)
+            t19 = x - t18
+            t20 = t1 * t19**2
+            t21 = (t15 + t20) / b
+            t22 = t1 * xp.log1p(t12)
+            t25 = abs(z)
+            t26 = _apply(t24, t25)
+            t27 = abs(t6) + abs(t26)
+            t28 = abs(_sum(abs(t8))) + abs(t9)
+            t29 = _dot(t25, t27)
+            t30 = abs((abs(_dot(t27, t25) * t1 * t11) + abs(t28 * t10 * t7)) / t14)
+            t32 = abs((abs(t26 * t10) + abs(t28 * t6)) / t13) + abs(xp.relative(abs(t29), t13) * t16)
+            t33 = abs((abs(_sum(abs(t17) + abs((t32 + t31) * z))) + abs(t18)) * t19 * t1)
+            t34 = abs((t30 + abs(xp.relative(abs(t29 * t13), t14) * t15) + t33 + abs(t20)) / b)
+            t35 = xp.relative(abs(t21) + t34, t21 + 1) * t5
+            return (t4 - t5 * xp.log1p(t21) - t22, t23, t2, t35, t4, t29 / (t12 + 1) * t1, t22)
+
+        return of_rows
+
+    t36 = _Guarded(formula, a, b, V, m)
 
     def log_density(rows: _Rows, x: Array, z: Array) -> Array:
         x = _check("x", x, rows.first, 1)
-        t3 = _apply(V, z)
-        y_values = _float(x)
-        t4 = y_values - _sum(m * z)
-        t5 = _dot(z, t3)
-        t6 = 1 + t5
-        t7 = 0.5 * (y_values - _sum(z * (m + t3 * t4 / t6))) ** 2
-        t8 = t1 - t2 * np.log1p((0.5 * _dot(t3, z) * t4**2 / t6**2 + t7) / b)
-        return t8 - 0.5 * np.log1p(t5)
+        return t36(z, _float(x))
 
     return _each(log_density, x, z)
 
@@ -194,18 +231,10 @@ def statistic(x: Array, /, *, z: Array, weights: Array = None, size: int | None 
     return _summarise(x, True, z=z, weights=weights, size=size)
 
 
-@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(
-        DIGEST,
-        columns[1][0],
-        _merged(np.add, columns[2]),
-        _merged_moments(columns[3]),
-        _merged_moments(columns[4]),
-        _merged_moments(columns[5]),
-    )
+    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_roots(columns[3]))
 
 
 @_door()
@@ -219,23 +248,22 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
     b = _scalar("b", b, above=0)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, m, V, a, b)
-    t1 = statistic.n * _outer(statistic.moments_z.left, statistic.moments_z.left)
-    t2 = _shrunk(V, statistic.moments_z.scatter, t1)
-    t3 = statistic.n * (statistic.moments_y_z.right - _sum(m * statistic.moments_z.left))
-    t4 = -_apply(statistic.moments_z.scatter, m)
-    t5 = t2.times(statistic.moments_y_z.scatter, t4, t3 * statistic.moments_z.left)
-    m_new = m + t5
-    t6 = statistic.n / 2
-    t7 = 0.5 * _dot(m_new, statistic.moments_y_z.scatter)
-    t8 = 0.5 * _dot(statistic.moments_y_z.scatter, m_new)
-    t9 = t6 * (statistic.moments_y_z.right - _sum(statistic.moments_z.left * m_new)) ** 2
-    t10 = b + 0.5 * statistic.moments_y.scatter - t7 - t8 + t9
-    t11 = 0.5 * _dot(m_new, _apply(statistic.moments_z.scatter, m_new))
+    t1 = statistic.moments_y_z.rows_of(0)
+    t2 = statistic.moments_y_z.mean_of(0)
+    t3 = _shrunk(V, _row_product(t1, t1), statistic.n * _outer(t2, t2))
+    t4 = statistic.moments_y_z.rows_of(1)[:, 0]
+    t5 = statistic.moments_y_z.mean_of(1)
+    t6 = statistic.n * (t5 - _sum(m * t2)) * t2
+    t7 = t3.times(_row_product(t1, t4 + _apply(t1, -m)), t6)
+    m_new = m + t7
+    t8 = statistic.n / 2
+    t9 = t4 + _apply(t1, -m_new)
+    t10 = b + t8 * (t5 - _sum(t2 * m_new)) ** 2 + 0.5 * _Inverse(V).quadratic(t7)
     return Hyperparameters(
         m=_as_array("m", m_new, size),
-        V=_as_array("V", t2.matrix(), size, size),
-        a=_as_scalar("a", t6 + a),
-        b=_as_scalar("b", t10 + 0.5 * _Inverse(V).quadratic(t5) + t11),
+        V=_as_array("V", t3.matrix(), size, size),
+        a=_as_scalar("a", t8 + a),
+        b=_as_scalar("b", t10 + 0.5 * _dot(t9, t9)),
     )
 
 
@@ -250,20 +278,54 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, 
     b = _scalar("b", b, above=0)
     if statistic.n == 0:
         return 0.0
-    t1 = statistic.n / 2
-    t2 = statistic.n * (-np.log(2.0) / 2 - np.log(np.pi) / 2)
-    t3 = statistic.n * _outer(statistic.moments_z.left, statistic.moments_z.left)
-    t4 = _shrunk(V, statistic.moments_z.scatter, t3)
-    t5 = statistic.n * (statistic.moments_y_z.right - _sum(m * statistic.moments_z.left))
-    t6 = -_apply(statistic.moments_z.scatter, m)
-    t7 = t4.times(statistic.moments_y_z.scatter, t6, t5 * statistic.moments_z.left)
-    m_new = m + t7
-    t8 = 0.5 * statistic.moments_y.scatter - 0.5 * _dot(m_new, statistic.moments_y_z.scatter)
-    t9 = t1 * (statistic.moments_y_z.right - _sum(statistic.moments_z.left * m_new)) ** 2
-    t10 = t8 - 0.5 * _dot(statistic.moments_y_z.scatter, m_new) + t9
-    t11 = 0.5 * _dot(m_new, _apply(statistic.moments_z.scatter, m_new))
-    t12 = (t1 + a) * np.log1p((t10 + 0.5 * _Inverse(V).quadratic(t7) + t11) / b)
-    return _as_log(_log_rising(a, t1) - statistic.n * np.log(b) / 2 + t2 - t12 - 0.5 * t4.log_det(), statistic)
+
+    def formula(
+        xp: Any,
+        a: Array,
+        n_1: Array,
+        b: Array,
+        mean_of_1: Array,
+        mean_of_2: Array,
+        m: Array,
+        V: Array,
+        rows_of_1: Array,
+        rows_of_2: Array,
+    ) -> Any:
+        t1 = n_1 / 2
+        t2 = n_1 * xp.log(b) / 2
+        t3 = xp.log(xp.pi) / 2
+        t4 = n_1 * (-xp.log(2.0) / 2 - t3)
+        t5 = t1 + a
+        t6 = xp.rounded(rows_of_1)
+        t7 = n_1 * _outer(mean_of_2, mean_of_2)
+        t8 = xp.either(_shrunk, _decimal_shrunk, V, _row_product(t6, t6), t7)
+        t9 = xp.rounded(rows_of_2)[:, 0]
+        t10 = n_1 * (mean_of_1 - _sum(m * mean_of_2)) * mean_of_2
+        t11 = t8.times(_row_product(t6, t9 + _apply(t6, -m)), t10)
+        t12 = m + t11
+        t13 = mean_of_2 * t12
+        t14 = _sum(t13)
+        t15 = mean_of_1 - t14
+        t16 = xp.ratio(1, 2)
+        t17 = -t12
+        t18 = _apply(t6, t17)
+        t19 = t9 + t18
+        t20 = t1 * t15**2 + t16 * xp.either(_Inverse, _DecimalInverse, V).quadratic(t11)
+        t21 = (t20 + t16 * _dot(t19, t19)) / b
+        t22 = t5 * xp.log1p(t21)
+        t23 = t16 * t8.log_det()
+        t24 = abs(t19) + abs(_apply(abs(t6), abs(t17))) + abs(t18)
+        t25 = abs((abs(_sum(abs(t13) + abs(t11 * mean_of_2))) + abs(t14)) * t15 * t1)
+        t26 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 + t4 - t22 - t23
+        t27 = (t25 + abs(_dot(t24, t24) * t16)) / b / (t21 + 1) * t5
+        t28 = (abs(1 * xp.ratio(1, 1) / 2) + abs(t3)) * n_1
+        return (t26, _rising_error(a), t2, t28, t4, t27, t22, t23)
+
+    t29 = statistic.moments_y_z.mean_of(1)
+    t30 = statistic.moments_y_z.mean_of(0)
+    t31 = statistic.moments_y_z.rows_of(0)
+    t32 = statistic.moments_y_z.rows_of(1)
+    return _as_log(_Guarded(formula, a, statistic.n, b, t29, t30, m, V, t31, t32)(), statistic)
 
 
 @_door("x")
@@ -276,10 +338,22 @@ def log_likelihood(x: Array, /, *, z: Array, v: Array, w: Array, size: int | Non
     v = _scalar("v", v, x.shape[0], above=0)
     w = _vector("w", w, size, x.shape[0])
 
+    def formula(xp: Any) -> Any:
+        t1 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2
+        t2 = xp.ratio(1, 2)
+
+        def of_rows(v: Array, x: Array, w: Array, z: Array) -> tuple:
+            t3 = w * z
+            t4 = _sum(t3)
+            t5 = x - t4
+            t6 = t2 * t5**2 / v
+            return (t1 - t2 * xp.log(v) - t6, (abs(_sum(abs(t3))) + abs(t4)) * t5 * t2 / v, t6)
+
+        return of_rows
+
     def log_density(rows: _Rows, x: Array, z: Array, v: Array, w: Array) -> Array:
         x = _check("x", x, rows.first, 1)
-        t1 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - 0.5 * np.log(v)
-        return t1 - 0.5 * (_float(x) - _sum(w * z)) ** 2 / v
+        return _Guarded(formula)(v, _float(x), w, z)
 
     return _each(log_density, x, z, v, w)
 
@@ -295,11 +369,28 @@ def log_prior(*, v: Array, w: Array, m: Array, V: Array, a: Array, b: Array, siz
     b = _scalar("b", b, above=0)
     v = _scalar("v", v, -1, above=0)
     w = _vector("w", w, size, -1)
-    t1 = _Inverse(V)
-    t2 = -scipy.special.gammaln(a) - t1.log_det() / 2 - size * np.log(2.0) / 2
-    t3 = np.log(v)
-    t4 = t2 - size * np.log(np.pi) / 2 + a * np.log(b) - size / 2 * t3 - b / v
-    return _per_draw(t4 + (-a - 1) * t3 - 0.5 * t1.quadratic(w - m) / v, (v, 1), (w, 1))
+
+    def formula(xp: Any, a: Array, V: Array, size_1: Array, b: Array, m: Array) -> Any:
+        t1 = xp.either(_Inverse, _DecimalInverse, V)
+        t2 = t1.log_det() / 2
+        t3 = size_1 * xp.log(2.0) / 2
+        t4 = size_1 * xp.log(xp.pi) / 2
+        t5 = a * xp.log(b)
+        t6 = -xp.gammaln(a) - t2 - t3 - t4 + t5
+        t7 = size_1 / 2
+        t10 = -a - 1
+        t12 = xp.ratio(1, 2)
+
+        def of_rows(v: Array, w: Array) -> tuple:
+            t8 = xp.log(v)
+            t9 = b / v
+            t11 = t10 * t8
+            t13 = t12 * t1.quadratic(w - m) / v
+            return (t6 - t7 * t8 - t9 + t11 - t13, t2, t3, t7, t4, t5, t6, t9, t11, t13)
+
+        return of_rows
+
+    return _per_draw(_Guarded(formula, a, V, _float(size), b, m)(v, w), (v, 1), (w, 1))
 
 
 @_door()
@@ -485,15 +576,7 @@ def _summarise(x: Array, evidence: bool, /, *, z: Array, weights: Array = None, 
 
     def summarise(rows: _Rows, x: Array, z: Array) -> Statistic:
         x = _check("x", x, rows.first, 1)
-        y_values = _float(x)
-        return Statistic(
-            DIGEST,
-            size,
-            rows.n,
-            moments_z=_moments(z, z, None, rows, outer=True),
-            moments_y_z=_moments(z, y_values, None, rows),
-            moments_y=_moments(y_values, y_values, None, rows),
-        )
+        return Statistic(DIGEST, size, rows.n, moments_y_z=_scatter_root((z, _float(x)), None, rows))
 
     return _reduce(summarise, merge, weights, x, z)
 
@@ -528,7 +611,7 @@ def _draw_parameters(
     b = _scalar("b", b, above=0)
     rng = np.random.default_rng(rng)
     v = _draw(_Gamma(a, b, -1), rng, (*leading, 1), "v")
-    w = _draw(_MultivariateNormal(m, _scaled(v, V)), rng, (*leading, size), "w")
+    w = _draw(_MultivariateNormal(m, V, v), rng, (*leading, size), "w")
     return (v, w)
 
 
@@ -599,6 +682,8 @@ def _read(name: str, value: Array) -> Array:
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
         value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
     if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
         return _read_frame(name, value)
     if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
@@ -610,7 +695,7 @@ def _read(name: str, value: Array) -> Array:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
         raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
     if _has(value, "filled") and np.ma.is_masked(value):
-        return np.where(value.mask, np.nan if array.dtype.kind in "fiub" else None, array)
+        return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
     return _read_list(name, list(array)) if holds_rows else array
 
@@ -663,6 +748,11 @@ def _labels_of_rows(rows: Array) -> Array:
     return columns.get("each row")
 
 
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
 def _misplaced(first: list, second: list) -> Array:
     """The labels that stand at one position in the first list, and at another in the second.
 
@@ -699,11 +789,10 @@ def _shown(labels: list) -> str:
 
 
 def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
-    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+    """Arguments that each have a row for every observation, with Dask collections computed together.
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
     indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
     for position, (name, index) in enumerate(indexes):
         for other, earlier in indexes[:position]:
@@ -771,7 +860,7 @@ def _admitted(
     left as it is, for a routine that can use it.
     """
     parts, axes = _sample_parts(model, sample), _axes(model, given)
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    values = _listed(given | parts)
     columns = _columns_agreed(model, values, list(parts), columns)
     by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
     values |= _in_same_rows({name: values[name] for name in by_row})
@@ -999,6 +1088,120 @@ def _observations(name: str, value: Array, axes: int) -> Array:
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
 
 
+_D = decimal.Decimal
+
+
+@functools.lru_cache(maxsize=4096)
+def _tabled_ln(number: _D, digits: int) -> _D:
+    return number.ln()
+
+
+def _odd_series(x: _D, sign: int) -> _D:
+    """atanh(x) for the sign 1, and atan(x) for -1. x is small."""
+    total, power, square, k = x, x, sign * x * x, 1
+    while True:
+        power, k = power * square, k + 2
+        if (following := total + power / k) == total:
+            return total
+        total = following
+
+
+def _decimal_ln(x: _D) -> _D:
+    """The same as x.ln(), several times faster: a short series leads to x from a number of three digits."""
+    if not (x.is_finite() and x > 0):
+        return x.ln()
+    digits, tens = decimal.getcontext().prec, 0 if -1 <= x.adjusted() <= 0 else x.adjusted()
+    x = x.scaleb(-tens)
+    near = round(x, 2)
+    return 2 * _odd_series((x - near) / (x + near), 1) + _tabled_ln(near, digits) + tens * _tabled_ln(_D(10), digits)
+
+
+def _decimal_log1p(x: _D) -> _D:
+    return 2 * _odd_series(x / (2 + x), 1) if 100 * abs(x) < 1 else _decimal_ln(1 + x)
+
+
+def _decimal_expm1(x: _D) -> _D:
+    if not 100 * abs(x) < 1:
+        return x.exp() - 1
+    total, term, k = x, x * x / 2, 2
+    while total + term != total:
+        total, term, k = total + term, term * x / (k + 1), k + 1
+    return total
+
+
+def _decimal_log_expm1(x: _D) -> _D:
+    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+
+
+def _decimal_logaddexp(left: _D, right: _D) -> _D:
+    gap = abs(left - right) if left != right else _D(0)
+    return max(left, right) + _decimal_log1p((-gap).exp())
+
+
+def _decimal_power(base: _D, exponent: _D) -> _D:
+    return base**exponent if exponent else _D(1)
+
+
+@functools.cache
+def _tabled_pi(digits: int) -> _D:
+    return 16 * _odd_series(1 / _D(5), -1) - 4 * _odd_series(1 / _D(239), -1)
+
+
+def _decimal_pi() -> _D:
+    return _tabled_pi(decimal.getcontext().prec)
+
+
+def _decimal_sin(x: _D, quarter_turns: int = 0) -> _D:
+    if not x.is_finite():
+        return _D("NaN")
+    with decimal.localcontext() as wider:  # the whole turns take up digits
+        wider.prec += max(x.adjusted(), 0) + 20
+        x = (x + quarter_turns * _decimal_pi() / 2).remainder_near(2 * _decimal_pi())
+        total, term, k = x, -(x**3) / 6, 3
+        while total + term != total:
+            total, term, k = total + term, -term * x * x / ((k + 1) * (k + 2)), k + 2
+    return +total
+
+
+@functools.cache
+def _stirling_terms(digits: int) -> tuple[_D, list[_D]]:
+    """log(2 pi)/2, and B_2k / (2k (2k - 1)) for as many k as can count. They come from the tangent numbers."""
+    count = digits // 2 + 2
+    tangents = [math.factorial(k) for k in range(count)]
+    for k in range(1, count):
+        for j in range(k, count):
+            tangents[j] = (j - k) * tangents[j - 1] + (j - k + 2) * tangents[j]
+    terms = [_D((-1) ** (k - 1) * tangents[k - 1]) / (4**k * (4**k - 1) * (2 * k - 1)) for k in range(1, count + 1)]
+    return (2 * _decimal_pi()).ln() / 2, terms
+
+
+def _decimal_gammaln(x: _D) -> _D:
+    """log |Gamma(x)|, by Stirling's series after a shift to where it reaches the precision."""
+    if not x.is_finite() or x in (1, 2):
+        return _D(0) if x.is_finite() else abs(x)
+    if x <= 0:
+        sine = _decimal_sin(_decimal_pi() * (x - x.to_integral_value()))
+        return _decimal_ln(_decimal_pi() / abs(sine)) - _decimal_gammaln(1 - x)
+    digits, shifts = decimal.getcontext().prec, _D(1)
+    while x < digits:
+        shifts, x = shifts * x, x + 1
+    constant, terms = _stirling_terms(digits)
+    total, power = (x - _D("0.5")) * _decimal_ln(x) - x + constant, 1 / x
+    for term in terms:
+        if (following := total + term * power) == total:
+            break
+        total, power = following, power / (x * x)
+    return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
+def _decimal_log_rising(start: _D, steps: _D) -> _D:
+    if start <= 0 and start + steps < 1 and steps == steps.to_integral_value():
+        start = 1 - start - steps  # the same factors, with their signs changed
+    with decimal.localcontext() as wider:  # the two logs share their leading digits
+        wider.prec += 20 * (max(start.adjusted(), 0) // 20 + 1)
+        return _decimal_gammaln(start + steps) - _decimal_gammaln(start) if steps else _D(0)
+
+
 def _sum(values: Array) -> Array:
     if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
         return np.add.reduce(values, -1, keepdims=values.ndim > 1)
@@ -1006,7 +1209,7 @@ def _sum(values: Array) -> Array:
 
 
 def _dot(left: Array, right: Array) -> Array:
-    return np.einsum("...j,...j->...", left, right)[..., None]
+    return np.asarray(np.einsum("...j,...j->...", left, right))[..., None]
 
 
 _SINGULAR = "this formula needs a positive definite matrix, and got a singular one"
@@ -1018,11 +1221,6 @@ def _transposed(matrix: Array) -> Array:
 
 def _diagonal(matrix: Array) -> Array:
     return matrix.diagonal(0, -2, -1)
-
-
-def _scaled(factor: Array, matrix: Array) -> Array:
-    """A scalar, or a diagonal matrix given by its entries, times a matrix."""
-    return np.asarray(factor)[..., None] * matrix
 
 
 def _outer(left: Array, right: Array) -> Array:
@@ -1092,6 +1290,29 @@ def _matrix(name: str, value: Array, size: int, rows: int | None = None, singula
     if array.shape[-2:] != (size, size) or array.ndim > 2 + (rows == -1):
         raise ValueError(f"{name} has shape {array.shape}, but must be one matrix of shape ({size}, {size})")
     return _definite(name, array, 0, singular)
+
+
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
+def _log_expm1(exponent: Array) -> Array:
+    """log |exp(exponent) - 1|."""
+    gap = -abs(exponent)
+    return np.maximum(exponent, 0) + np.where(gap < -1, np.log1p(-np.exp(gap)), np.log(-np.expm1(gap)))
+
+
+def _log1p_rest(x: Array) -> Array:
+    """log(1 + x) - x, to full relative accuracy near 0."""
+    series = -x * x * (1 / 2 - x * (1 / 3 - x * (1 / 4 - x * (1 / 5 - x * (1 / 6 - x * (1 / 7 - x / 8))))))
+    return np.where(abs(x) < 0.01, series, np.log1p(x) - x)
+
+
+def _expm1_rest(x: Array) -> Array:
+    """exp(x) - 1 - x, to full relative accuracy near 0."""
+    series = x * x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x / 5040)))))
+    return np.where(abs(x) < 0.01, series, np.expm1(x) - x)
 
 
 def _redone(values: Array, doubtful: Array, formula: Callable[..., Array], *parameters: Array) -> Array:
@@ -1223,103 +1444,8 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     return result[:, 0]
 
 
-def _total(values: Array, rows: _Rows) -> Array:
-    if np.ndim(values) < 2:  # the same in every row
-        return rows.n * values
-    if rows.weights is not None:
-        seen = slice(None) if rows.weights.all() else rows.weights > 0
-        return _column_sums((rows.weights[seen] * values[seen].T).T)
-    if values.dtype.kind == "b":
-        return _count_true(values)
-    if values.dtype.kind == "f":
-        return _column_sums(_float(values))
-    if values.size == len(values):
-        return np.array(
-            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
-        )
-    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
-        even = len(values) - len(values) % 64
-        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
-        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
-    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
-
-
-def _column_sums(values: Array) -> Array:
-    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
-    if len(values) <= 16 or (values.flags.f_contiguous and len(values) < 4096):  # NumPy adds such columns pairwise
-        return values.sum(0)
-    even = len(values) - len(values) % 16
-    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
-    return _column_sums(folded) + values[even:].sum(0)
-
-
-def _count_true(flags: Array) -> Array:
-    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
-    count, width = flags.shape
-    if flags.flags.f_contiguous and count > 16 * width:
-        return _float([np.count_nonzero(column) for column in flags.T])
-    fold = count // 255 + 1
-    even = count - count % fold
-    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
-    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
-
-
 def _per_row(values: Array, rows: _Rows) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
-
-
-def _ratio(top: Array, bottom: Array) -> Array:
-    """A weighted mean, which is taken as 0 where there is no weight."""
-    return top / (bottom + (bottom == 0))
-
-
-class _Moments(NamedTuple):
-    """Of two features u and v: the total weight, their means, and the weighted sum of (u - mean)(v - mean)."""
-
-    weight: Array
-    left: Array
-    right: Array
-    scatter: Array
-
-
-def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False) -> _Moments:
-    if rows.weights is not None:
-        weight = rows.weights[:, None] * (1.0 if weight is None else weight)
-    mass = rows.n if weight is None else _total(weight, plain := rows._replace(weights=None, n=rows.length))
-
-    def average(values: Array) -> Array:
-        return _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
-
-    def centred(values: Array) -> tuple[Array, Array]:
-        values = _per_row(values, rows)
-        mean = average(values)
-        gaps = values - mean
-        if (abs(gaps[:4]) < 1e-6 * abs(mean)).any():  # the mean's own rounding error may be much of the spread
-            mean = mean + average(gaps)
-            gaps = values - mean
-        return mean, gaps
-
-    mean_u, left = centred(u)
-    mean_v, right = (mean_u, left) if v is u else centred(v)
-    if weight is not None:
-        left = weight * left
-    if outer:
-        return _Moments(mass, mean_u, mean_v, left.T @ right)
-    if left.shape[1] == right.shape[1] == 1:
-        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
-    return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
-
-
-def _merged_moments(parts: tuple[Any, ...]) -> Any:
-    """Chan's merge: the scatter within the parts plus the scatter of their means."""
-    if parts[0] is None:
-        return None
-    masses, means_u, means_v, scatters = zip(*parts, strict=True)
-    count, scatter = len(parts), sum(scatters)
-    weight = np.array(np.broadcast_arrays(*masses)).reshape(count, -1)
-    u, v = (np.array(np.broadcast_arrays(*means)) for means in (means_u, means_v))
-    mass, mean_u, mean_v, between = _moments(u, v, weight, _Rows(0, count, None, count), np.ndim(scatter) == 2)
-    return _Moments(mass, mean_u, mean_v, scatter + between)
 
 
 def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
@@ -1348,6 +1474,159 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+class _RowProduct(np.ndarray):
+    """An array that equals scale * rows' right. Scaling it keeps that knowledge; any other operation drops it."""
+
+    rows: Array = None
+    right: Array = None
+    scale: float = 1.0
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Array, **options: Array) -> Array:
+        plain = [np.asarray(each) if isinstance(each, _RowProduct) else each for each in inputs]
+        if "out" in options:
+            options["out"] = tuple(map(np.asarray, options["out"]))
+        result = getattr(ufunc, method)(*plain, **options)
+        scales = ufunc is np.multiply or (ufunc is np.divide and inputs[0] is self)
+        if not scales or method != "__call__" or self.rows is None or np.shape(result) != self.shape:
+            return result
+        factor = plain[1] if inputs[0] is self else plain[0]
+        if np.size(factor) > 1:
+            return result
+        return _remembering(result, self.rows, self.right, float(ufunc(self.scale, np.ravel(factor)[0])))
+
+
+def _remembering(values: Array, rows: Array, right: Array, scale: float = 1.0) -> _RowProduct:
+    product = values.view(_RowProduct)
+    product.rows, product.right, product.scale = rows, right, scale
+    return product
+
+
+def _row_product(rows: Array, right: Array) -> Array:
+    """rows' right, for a vector or a matrix on the right."""
+    values = rows.T @ right
+    return _remembering(values, rows, right) if values.dtype == float else values
+
+
+class _LostDigits(ValueError):
+    """The result depends on digits that a number which is held as a float does not have."""
+
+
+def _with_digits(digits: int) -> Any:
+    return decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]))
+
+
+def _entrywise(function: Callable, *arguments: Array) -> Array:
+    def of_numbers(*numbers: Any) -> _D:
+        return function(*map(_D, numbers))
+
+    return np.frompyfunc(of_numbers, len(arguments), 1)(*arguments)
+
+
+def _on_entries(function: Callable) -> Any:
+    return staticmethod(functools.partial(_entrywise, function))
+
+
+class _InDecimals:
+    """The arithmetic of the slow path.
+
+    Some numbers exist only as floats, such as a sum over the data or a quadrature. They are counted as they are met,
+    and the one whose count is `shaken` is moved by its rounding error, which shows how much that error matters.
+    """
+
+    inf = _D("Infinity")
+    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
+    power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
+    log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
+    ratio, number = _on_entries(_D.__truediv__), _D
+    times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
+
+    def __init__(self, shaken: int = 0) -> None:
+        self.shaken, self.met = shaken, 0
+        self.refined: list[Array] = []
+
+    @property
+    def pi(self) -> _D:
+        return _decimal_pi()
+
+    def read(self, values: Array) -> Array:
+        """An argument as decimals. Labels and conditions stay as they are."""
+        if getattr(values, "decimals", None) is not None:
+            self.refined.append(values.decimals)
+            return values.decimals
+        return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
+
+    def rounded(self, values: Array, error: str = "4e-16") -> Array:
+        if any(values is known for known in self.refined):
+            return values
+        self.met += 1
+        if self.met != self.shaken:
+            return values
+        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
+        if in_decimals is not None:
+            try:
+                if getattr(in_decimals, "takes_arrays", False):
+                    return in_decimals(*arguments)
+                return _entrywise(in_decimals, *arguments)
+            except ArithmeticError:
+                pass
+        floats = [self._as_floats(argument) for argument in arguments]
+        return self.rounded(self.numbers(in_floats(*floats)), "4e-15")
+
+    special = either
+
+    def _as_floats(self, values: Array) -> Array:
+        if np.asarray(values).dtype != object:
+            return values
+        return np.asarray(self.rounded(values, "2e-16"), float)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        most = _D(10) ** (decimal.getcontext().prec - 3)
+        return _entrywise(lambda top, x: top / x if abs(top) < most * abs(x) else _D("NaN"), error, values)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        def slope(x: _D) -> _D:
+            return 3 * max(x.adjusted(), 1) + 1 / (x if x > 0 else abs(x - x.to_integral_value()))
+
+        return _entrywise(slope, values)
+
+
+@np.errstate(all="ignore")
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had."""
+
+    def run(xp: _InDecimals) -> tuple[Array, ...]:
+        results = formula(xp, *map(xp.read, fixed))
+        return results(*map(xp.read, by_row)) if by_row else results
+
+    earlier = None
+    for digits in (40, 100, 400, 800):
+        with _with_digits(digits) as context:
+            exact, *errors = run(xp := _InDecimals())
+            values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
+            room = np.maximum(abs(values), floor)
+            settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
+            if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
+                settled |= values == earlier
+            if not settled.all():
+                earlier = values
+                continue
+            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
+            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
+        if not np.all(moved <= tolerance * room):
+            raise _LostDigits(
+                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
+                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+            )
+        return values[()]
+    raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
 def _substituted(factor: Array, vector: Array, back: bool = False) -> Array:
     """The inverse of a lower triangular factor, or `back` of its transpose, times each vector."""
     if factor.ndim > 2:
@@ -1366,7 +1645,8 @@ class _Inverse:
 
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
-        self.ranges: list[tuple[Array, Array, Array]] = []
+        self.ranges: list[tuple[Array, Array, Array]] = []  # of each part: its root, pivots, and rows of Q
+        self.fits: list[tuple[Array, Array]] = []  # of each part that knows its rows: the part, and its rows of Q
         total: Array = sum(parts[1:], parts[0])
         inner = total
         if root is not None:
@@ -1381,21 +1661,35 @@ class _Inverse:
             self._from_roots(parts, total)
 
     def _from_roots(self, parts: tuple[Array, ...], total: Array) -> None:
-        roots, size = [_pivoted(part) for part in parts], len(self.factor)
+        roots, size = [_pivoted(np.asarray(part)) for part in parts], len(self.factor)
         rank, unit = size, np.eye(size)
         if self.root is None:
-            roots = roots if any(len(kept) == size for _, kept in roots) else [_pivoted(total)]
+            if not any(len(kept) == size for _, kept in roots):
+                parts, roots = (np.asarray(total),), [_pivoted(np.asarray(total))]
             rank, self.root, unit = max(len(kept) for _, kept in roots), unit, 0 * unit
-        blocks = [*(root.T @ self.root for root, _ in roots), unit]
+        known = [getattr(part, "rows", None) is not None for part in parts]
+        own_rows = [
+            np.sqrt(part.scale) * part.rows if knows else root.T
+            for part, knows, (root, _) in zip(parts, known, roots, strict=True)
+        ]
+        blocks = [*(rows @ self.root for rows in own_rows), unit]
         rows = np.concatenate(blocks)
         order = np.argsort(-abs(rows).max(1))  # with large rows first, and pivoting, small rows keep their digits
         q, r, columns = scipy.linalg.qr(rows[order], mode="economic", pivoting=True, check_finite=False)
         self.factor, self.root, self.singular = r[:rank, :rank].T, self.root[:, columns[:rank]], rank < size
         shares = np.split(q[np.argsort(order), :rank], np.cumsum([len(block) for block in blocks[:-1]]))
-        self.ranges = [(root, kept, share) for (root, kept), share in zip(roots, shares, strict=False)]
+        for part, knows, (root, kept), share in zip(parts, known, roots, shares, strict=False):
+            if knows:
+                self.fits.append((part, share))
+            else:
+                self.ranges.append((root, kept, share))
 
     def _whitened(self, vector: Array) -> Array:
         """The factor's inverse times the vector. If that lies in a large part's range, Q gives it with less loss."""
+        for part, share in self.fits:
+            if part.scale and np.array_equal(getattr(vector, "rows", None), part.rows):
+                return vector.scale / np.sqrt(part.scale) * vector.right @ share
+        vector = np.asarray(vector)
         direct = vector if self.root is None else (vector[..., None, :] @ self.root)[..., 0, :]
         white, least = _substituted(self.factor, direct), np.inf
         for root, kept, share in self.ranges:
@@ -1421,7 +1715,7 @@ class _Inverse:
 
     def times(self, *summands: Array) -> Array:
         self._require_inverse()
-        each = summands if self.ranges else [sum(summands[1:], summands[0])]
+        each = summands if self.ranges or self.fits else [sum(summands[1:], summands[0])]
         solved = _substituted(self.factor, sum(map(self._whitened, each)), back=True)
         return solved if self.root is None else (solved[..., None, :] @ _transposed(self.root))[..., 0, :]
 
@@ -1437,6 +1731,35 @@ def _shrunk(covariance: Array, *precisions: Array) -> _Inverse:
     return _Inverse(*precisions, root=_root(covariance))
 
 
+def _stirling_rest(x: Array) -> Array:
+    """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
+    plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
+    inverse = 1 / _float(x)
+    square = inverse * inverse
+    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680 - square / 1188))))
+    return np.where(x < 15, plain, series)
+
+
+def _deviance(count: Array, mean: Array) -> Array:
+    """count log(count/mean) + mean - count, which is never negative, and is small where the two are close."""
+    excess = (mean - _float(count)) / count
+    apart = _times(count, np.log(count) - np.log(mean)) + (mean - count)
+    return np.where(abs(excess) < 0.9, -count * _log1p_rest(excess), apart)
+
+
+def _log_gamma_front(a: Array, x: Array) -> Array:
+    """log(x^a exp(-x) / Gamma(a)): the log density of log x under Gamma(a, 1)."""
+    return np.log(a / (2 * math.pi)) / 2 - _stirling_rest(a) - _deviance(a, x)
+
+
+def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    """log(x^a rest^b / B(a, b)) for rest = 1 - x: the log density of the log odds of x under Beta(a, b)."""
+    total = a + b
+    peak = (np.log(a) + np.log(b / total / (2 * math.pi))) / 2
+    rests = _stirling_rest(total) - _stirling_rest(a) - _stirling_rest(b)
+    return peak + rests - _deviance(a, total * x) - _deviance(b, total * rest)
+
+
 def _log_rising(start: Array, steps: Array) -> Array:
     """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
     end = start + steps
@@ -1450,13 +1773,413 @@ def _log_rising(start: Array, steps: Array) -> Array:
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
 
 
+class _ScatterRoot(NamedTuple):
+    """The total weight, and the features' means and factor side by side. Feature k starts at column `starts[k]`."""
+
+    weight: Array
+    starts: Array
+    mean: Array
+    root: Array
+
+    def mean_of(self, feature: int) -> Array:
+        return self.mean[self.starts[feature] : self.starts[feature + 1]]
+
+    def rows_of(self, feature: int) -> Array:
+        return self.root[:, self.starts[feature] : self.starts[feature + 1]]
+
+
+def _compressed(rows: Array) -> Array:
+    """At most as many rows as columns, with the same sums of products. Cholesky's factor serves if it loses little."""
+    if len(rows) <= rows.shape[1]:
+        return rows
+    gram = rows.T @ rows
+    varying = np.flatnonzero(gram.diagonal())
+    factor, failed = scipy.linalg.lapack.dpotrf(gram[np.ix_(varying, varying)]) if len(varying) else (gram, True)
+    if failed or not (factor.diagonal() ** 2 > 1e-3 * gram.diagonal()[varying]).all():
+        return np.linalg.qr(rows, "r")
+    root = np.zeros((len(varying), len(gram)))
+    root[:, varying] = factor
+    return root
+
+
+def _centred_rows(table: Array, weights: Array) -> tuple[Array, Array]:
+    """The mean of the rows, and their deviations from it, each times the root of its positive weight, if any."""
+    if not len(table):
+        return np.zeros(table.shape[1]), table
+    origin = table[0 if weights is None else weights.argmax()]  # a constant column then becomes exactly 0
+    deviations = table - origin
+    shift = (
+        np.full(len(table), 1 / len(table)) @ deviations if weights is None else weights / weights.sum() @ deviations
+    )
+    deviations -= shift
+    return origin + shift, deviations if weights is None else deviations * np.sqrt(weights)[:, None]
+
+
+def _scatter_root(features: Sequence[Array], weight: Array, rows: _Rows) -> _ScatterRoot:
+    columns = [_float(_per_row(feature, rows)) for feature in features]
+    table, weights = np.concatenate(columns, 1) if len(columns) > 1 else columns[0], rows.weights
+    if weight is not None:
+        weights = _per_row(weight, rows)[:, 0] if weights is None else _times(weights, _per_row(weight, rows)[:, 0])
+    if weights is not None:
+        table, weights = table[weights != 0], weights[weights != 0]
+    mean, deviations = _centred_rows(table, weights)
+    starts = np.cumsum([0, *(column.shape[1] for column in columns)])
+    return _ScatterRoot(rows.n if weights is None else weights.sum(), starts, mean, _compressed(deviations))
+
+
+def _merged_roots(parts: Sequence[_ScatterRoot]) -> _ScatterRoot | None:
+    """The rows of all the parts' factors, and one more for the offset of each part's mean."""
+    if parts[0] is None:
+        return None
+    weights, starts, means, roots = zip(*parts, strict=True)
+    masses = _float(weights)
+    mean, between = _centred_rows(np.array(means)[masses != 0], masses[masses != 0])
+    return _ScatterRoot(masses.sum(), starts[0], mean, _compressed(np.concatenate([*roots, between])))
+
+
+def _takes_arrays(routine: Callable) -> Any:
+    """Marks a decimal routine that is given whole arrays, and not one entry of each at a time."""
+    routine.takes_arrays = True  # type: ignore[attr-defined]
+    return routine
+
+
+def _eliminated(matrix: Array, right: Array) -> tuple[Array, Array]:
+    """The determinant, and matrix^-1 right, by Gauss and Jordan's elimination. Earlier axes run over rows."""
+    size, leading = matrix.shape[-1], np.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
+    sides = [np.broadcast_to(side, (*leading, *side.shape[-2:])) for side in (matrix, right)]
+    tables, determinants = _entrywise(_D, np.concatenate(sides, -1)), np.full((*leading, 1), _D(1))
+    for index in np.ndindex(leading):
+        table = tables[index]
+        for k in range(size):
+            pivot = k + abs(table[k:, k]).argmax()
+            if not table[pivot, k]:
+                raise ValueError("this formula needs an invertible matrix, and got a singular one")
+            table[[k, pivot]] = table[[pivot, k]]
+            determinants[index] *= table[k, k] if pivot == k else -table[k, k]
+            row = table[k, k:] / table[k, k]
+            table[:, k:] -= table[:, k : k + 1] * row
+            table[k, k:] = row
+    return determinants, tables[..., size:]
+
+
+@_takes_arrays
+def _decimal_solve(matrix: Array, right: Array) -> Array:
+    return _eliminated(matrix, right)[1]
+
+
+@_takes_arrays
+def _decimal_solve_vector(matrix: Array, vector: Array) -> Array:
+    if matrix.ndim > 2:
+        return _decimal_solve(matrix, vector[..., None])[..., 0]
+    return _decimal_solve(matrix, vector.reshape(-1, len(matrix)).T).T.reshape(vector.shape)
+
+
+@_takes_arrays
+def _decimal_determinant(matrix: Array) -> Array:
+    return _eliminated(matrix, matrix[..., :0])[0]
+
+
+@_takes_arrays
+def _decimal_log_abs_det(matrix: Array) -> Array:
+    return _entrywise(_decimal_ln, abs(_decimal_determinant(matrix)))
+
+
+@_takes_arrays
+class _DecimalInverse:
+    """The inverse of P, the sum of the parts. With a `covariance` S, (S^-1 + P)^-1, which is (I + S P)^-1 S."""
+
+    def __init__(self, *parts: Array, covariance: Array = None) -> None:
+        total = sum(parts)
+        self.right = unit = np.eye(total.shape[-1], dtype=int).astype(object)
+        self.left = total
+        if covariance is not None:
+            self.left, self.right = unit + covariance @ total, covariance
+
+    def log_det(self) -> Array:
+        return _decimal_log_abs_det(self.left)
+
+    def times(self, *summands: Array) -> Array:
+        return _decimal_solve_vector(self.left, (self.right @ sum(summands)[..., None])[..., 0])
+
+    def quadratic(self, vector: Array) -> Array:
+        return (vector * self.times(vector)).sum(-1, keepdims=True)
+
+    def matrix(self) -> Array:
+        return _decimal_solve(self.left, self.right)
+
+
+@_takes_arrays
+def _decimal_shrunk(covariance: Array, *precisions: Array) -> _DecimalInverse:
+    return _DecimalInverse(*precisions, covariance=covariance)
+
+
+_ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
+
+
+class _InFloats:
+    """The arithmetic of the ordinary path."""
+
+    pi, inf = np.pi, np.inf
+    log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
+    ratio, times = operator.truediv, staticmethod(_times)
+
+    @staticmethod
+    def number(digits: str) -> float:
+        value = float(digits)
+        return value if 1e-300 < abs(value) < 1e300 else math.nan
+
+    @staticmethod
+    def rounded(values: Array) -> Array:
+        return values
+
+    numbers = rounded
+
+    @staticmethod
+    def gammaln(values: Array) -> Array:
+        return scipy.special.gammaln(values)
+
+    @staticmethod
+    def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def special(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """The same for a routine that copes with its own overflow and underflow."""
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def logaddexp(left: Array, right: Array) -> Array:
+        return np.logaddexp(left, right)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def log_expm1(exponent: Array) -> Array:
+        return _log_expm1(exponent)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        """An error relative to the values. It is NaN where they may have no correct digit, and so no useful bound."""
+        share = error / values
+        return share if isinstance(share, float) and abs(share) < 1e13 else np.where(abs(share) < 1e13, share, np.nan)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        """A bound on the derivative of log Gamma."""
+        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
+        return np.log1p(abs(values)) + 1 / to_pole
+
+
+def _rising_error(start: Array) -> Array:
+    """The size of the two logs that `_log_rising` subtracts, which it does only below 10,000."""
+    return 10 * start / (1 + abs(start) / 10000)
+
+
+class _Guarded:
+    """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
+
+    If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    """
+
+    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+        self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.prepared: Any = None
+
+    @np.errstate(all="ignore", over="raise", under="raise")
+    def __call__(self, *by_row: Array) -> Array:
+        try:
+            if self.prepared is None:
+                self.prepared = self.formula(_InFloats, *self.fixed)
+            results = self.prepared(*by_row) if by_row else self.prepared
+        except (FloatingPointError, OverflowError):
+            return self._by_halves(by_row)
+        if self.floor:  # most calls end here, where nothing is large enough to matter
+            squares = 0.0
+            for part in results:
+                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+                return results[0]
+        return self._mended(results, by_row)
+
+    @np.errstate(all="ignore")
+    def _mended(self, results: tuple[Array, ...], by_row: tuple[Array, ...]) -> Array:
+        values, *errors = results
+        room = np.maximum(abs(values), self.floor) * (self.tolerance / _ROUNDING)
+        trusted = sum(map(abs, errors)) <= room
+        if trusted.all():
+            return values
+        if not any(np.ndim(array) > 1 for array in by_row) or np.ndim(values) < 2:
+            return self._exactly(by_row)
+        doubtful = ~np.broadcast_to(trusted, values.shape).reshape(len(values), -1).all(1)
+        values = np.array(values)
+        values[doubtful] = self._exactly(_of_rows(by_row, doubtful))
+        return values
+
+    def _by_halves(self, by_row: tuple[Array, ...]) -> Array:
+        """Something left the range of floats. NumPy does not say where, so bisection finds the rows."""
+        count = max([len(array) for array in by_row if np.ndim(array) > 1], default=1)
+        if count <= 4 or self.prepared is None:
+            return self._exactly(by_row)
+        return np.concatenate([self(*_of_rows(by_row, half)) for half in np.array_split(np.arange(count), 2)])
+
+    def _exactly(self, by_row: tuple[Array, ...]) -> Array:
+        return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
+    return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
+
+
+_LARGE_SHAPE = 1e4
+
+
+_DEEP_TAIL = 200.0  # about minus the log of a tail
+
+
+def _log_descent(slope: Array, curvature: Array, bend: Callable[[Array], Array]) -> Array:
+    """The log of the integral of exp(-slope s - bend(s)) over s > 0, where bend(s) is about curvature s^2 / 2."""
+    reach = 90 / (slope + np.hypot(slope, math.sqrt(90) * np.sqrt(curvature)))  # the exponent is about -45 there
+    nodes, weights = scipy.special.roots_sh_legendre(28)
+    s = nodes[:, None] * reach
+    return np.log(reach) + np.log(weights @ np.exp(-slope * s - bend(s)))
+
+
+def _log_gamma_descent(a: Array, x: Array) -> Array:
+    """The log of the incomplete gamma integral on the side of x away from a, divided by x^a exp(-x)."""
+    away = np.where(x < a, -1.0, 1.0)
+    return _log_descent(abs(x - a), x, lambda s: x * _expm1_rest(away * s))
+
+
+def _log_beta_descent(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    """The log of the incomplete beta integral on the side of x away from the mean, divided by x^a rest^b."""
+    slope = b * x - a * rest
+    away = np.where(slope < 0, -1.0, 1.0)
+
+    def bend(s: Array) -> Array:
+        return (a + b) * np.log1p(rest * _expm1_rest(-away * x * s) + x * _expm1_rest(away * rest * s))
+
+    return _log_descent(abs(slope), (a + b) * x * rest, bend)
+
+
+def _gamma_is_hard(a: Array, x: Array) -> Array:
+    return (a > 0) & (x > 0) & (x < np.inf) & ((a > _LARGE_SHAPE) | (_deviance(a, x) > _DEEP_TAIL))
+
+
+def _beta_is_hard(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    depth = _deviance(a, (a + b) * x) + _deviance(b, (a + b) * rest)
+    least = np.minimum(a, b)
+    return (least > 0) & (x > 0) & (rest > 0) & ((least > _LARGE_SHAPE) | (depth > _DEEP_TAIL))
+
+
+def _both_tails(log_tail: Array, is_lower: Array) -> tuple[Array, Array]:
+    other = _log_expm1(log_tail)
+    return np.where(is_lower, log_tail, other), np.where(is_lower, other, log_tail)
+
+
+def _log_gamma_tails(a: Array, x: Array) -> tuple[Array, Array]:
+    """The logs of the probabilities below and above x under Gamma(a, 1)."""
+    hard = _gamma_is_hard(a, x)
+    easy = np.where(hard, 0.0, x)
+    lower, upper = scipy.special.gammainc(a, easy), scipy.special.gammaincc(a, easy)
+    log_tail = np.log(np.minimum(lower, upper))
+    log_tail = _redone(log_tail, hard, lambda a, x: _log_gamma_front(a, x) + _log_gamma_descent(a, x), a, x)
+    return _both_tails(log_tail, np.where(hard, x < a, lower < upper))
+
+
+def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, Array]:
+    """The logs of the probabilities below and above x under Beta(a, b). `rest` is 1 - x, which may be more exact."""
+    hard, mirrored = _beta_is_hard(a, b, x, rest), rest < x
+    easy = np.where(mirrored, b, a), np.where(mirrored, a, b), np.where(hard, 0.0, np.minimum(x, rest))
+    near, far = scipy.special.betainc(*easy), scipy.special.betaincc(*easy)
+    log_tail = np.log(np.minimum(near, far))
+    log_tail = _redone(log_tail, hard, lambda *at: _log_beta_front(*at) + _log_beta_descent(*at), a, b, x, rest)
+    return _both_tails(log_tail, np.where(hard, b * x < a * rest, (near < far) != mirrored))
+
+
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+
+    below: float
+    above: float
+
+    def mirrored(self) -> "_Level":
+        return _Level(self.above, self.below)
+
+    def normal(self) -> float:
+        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.below < self.above:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
+
+
+def _level(level: float) -> _Level:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return _Level(float(level), 1 - float(level))
+
+
+def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
+    """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
+
+    def by_bisection(*parameters: Array) -> Array:
+        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+        for _ in range(64):
+            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            middle, step = middle + np.where(reached, -step, step), step / 2
+        return np.sinh(middle)
+
+    margin = 1e-12 * (1 + abs(guess))
+    before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
+    return _redone(guess, before | ~after, by_bisection, *parameters)
+
+
+def _log_gamma_quantile(a: Array, level: _Level) -> Array:
+    """The log of a quantile of Gamma(a, 1)."""
+
+    def log_tails(t: Array, a: Array) -> Array:
+        near_zero = _both_tails(np.minimum(a * t - scipy.special.gammaln(a + 1), 0), True)
+        return np.where(t < -700, near_zero, _log_gamma_tails(a, np.exp(t)))
+
+    invert = scipy.special.gammaincinv if level.below < level.above else scipy.special.gammainccinv
+    guess = np.log(invert(a, min(level)))
+    guess = np.where(guess > -700, guess, (np.log(level.below) + scipy.special.gammaln(a + 1)) / a)
+    return _checked_quantile(log_tails, level, guess, a)
+
+
+def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
+    """The log odds of a quantile of Beta(a, b)."""
+
+    def log_tails(t: Array, a: Array, b: Array) -> Array:
+        near, far = np.where(t < 0, a, b), np.where(t < 0, b, a)
+        power = _log_rising(far, near) - scipy.special.gammaln(near + 1) - near * abs(t)
+        inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
+        return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
+
+    if level.above < level.below:
+        return -_logit_beta_quantile(b, a, level.mirrored())
+    a, b = np.broadcast_arrays(_float(a), _float(b))
+    level_or_nan = np.where((np.minimum(a, b) < 1e7) & (level.below > 1e-30), level.below, np.nan)  # else SciPy is slow
+    share, rest = scipy.special.betaincinv(a, b, level_or_nan), scipy.special.betainccinv(b, a, level_or_nan)
+    guess = np.log(share) - np.log(rest) if level.below else np.full(a.shape, -1e308)
+    return _checked_quantile(log_tails, level, guess, a, b) if level.below else guess
+
+
 _TINY = float(np.finfo(float).tiny)
 
 
-class _Law:
-    """A law whose summaries are those of its scipy.stats object."""
+_LARGEST = float(np.finfo(float).max)
 
-    def __init__(self, *parameters: Any) -> None:
+
+class _Law:
+    """A law with array parameters. `sample` takes the whole shape of its result."""
+
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
         self.parameters = parameters
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
@@ -1468,112 +2191,37 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> Any:
+    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
         """The family's name in scipy.stats, its shape parameters, location and scale."""
-
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        name, shapes, loc, scale = self.scipy()
-        standard = getattr(getattr(scipy.stats, name), method)(*arguments, *shapes)  # SciPy takes no scale of 0
-        scale = 1 if scale is None else scale
-        return scale**2 * standard if method == "var" else loc + scale * standard
+        return None
 
     def mean(self) -> Array:
-        return self._ask("mean")
+        raise NotImplementedError
 
     def variance(self) -> Array:
-        return self._ask("var")
+        raise NotImplementedError
 
-    def quantile(self, level: float) -> Array:
-        return self._ask("ppf", level)
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
 
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
         return np.log(self.sample(rng, shape))
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
 
 
-def _log_gamma_draws(rng: Any, a: Array, shape: tuple[int, ...]) -> Array:
-    """Logs of gamma draws, which stay exact where the draws themselves underflow."""
-    return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
-
-
-class _Normal(_Law):
-    """Parameters: mean, variance."""
-
-    def scipy(self) -> Any:
-        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
-
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        return self.parameters[0] + np.sqrt(self.parameters[1]) * rng.standard_normal(shape)
-
-
-class _Student(_Law):
-    """A normal law with variance factor * y, where 1/y is Gamma(a, rate). Parameters: mean, factor, a, rate."""
-
-    def scipy(self) -> Any:
-        mean, factor, a, rate = self.parameters
-        return "t", (2 * a,), mean, np.sqrt(factor * rate / a)
-
-    def mean(self) -> Array:
-        return np.where(self.parameters[2] > 0.5, self.parameters[0], np.nan)
-
-
-class _Gamma(_Law):
-    """y**power is Gamma(a, rate). Parameters: a, rate, power."""
-
-    def scipy(self) -> Any:
-        a, rate, power = self.parameters
-        if np.all(power == 1) or np.all(power == -1):
-            return ("gamma", (a,), 0.0, 1 / rate) if np.all(power == 1) else ("invgamma", (a,), 0.0, rate)
-        return "gengamma", (a, power), 0.0, rate ** (-1 / power)
-
-    def mean(self) -> Array:
-        """SciPy's gengamma gives a finite number where a moment diverges."""
-        a, rate, power = self.parameters
-        return np.where(a + 1 / power > 0, scipy.special.poch(a, 1 / power) / rate ** (1 / power), np.inf)
-
-    def variance(self) -> Array:
-        a, step = self.parameters[0], 1 / self.parameters[2]
-        series = step**2 * scipy.special.zeta(2, a + step) + step**4 / 2 * scipy.special.zeta(4, a + step)
-        ratio = scipy.special.poch(a + step, step) / scipy.special.poch(a, step)
-        excess = np.where(a > 1e3 * abs(step), np.expm1(series), ratio - 1)
-        return np.where(a + 2 * step > 0, self.mean() * excess * self.mean(), np.inf)
-
-    def log_sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        a, rate, power = self.parameters
-        return (_log_gamma_draws(rng, a, shape) - np.log(rate)) / power
-
-    def log_moments(self) -> tuple[Array, Array]:
-        a, rate, power = self.parameters
-        return (scipy.special.digamma(a) - np.log(rate)) / power, scipy.special.polygamma(1, a) / power**2
-
-    def log_quantile(self, level: float) -> Array:
-        a, rate, power = self.parameters
-        plain = np.log(np.where(power > 0, scipy.special.gammaincinv(a, level), scipy.special.gammainccinv(a, level)))
-        tiny = (np.where(power > 0, np.log(level), np.log1p(-level)) + scipy.special.gammaln(a + 1)) / a
-        return (np.where(plain > -600, plain, tiny) - np.log(rate)) / power
-
-    def quantile(self, level: float) -> Array:
-        return np.exp(self.log_quantile(level))
-
-
-def _level(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-    return float(level)
-
-
 @np.errstate(all="ignore")
-def _draw(law: Any, rng: Any, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+def _draw(law: _Law, rng: np.random.Generator, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
     draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
-    if not (draws < np.inf).all():
-        raise ValueError(f"{name} cannot be drawn at these parameter values")
+    if not (draws < np.inf if log else np.isfinite(draws)).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values: its law does not fit in float64")
     return draws
 
 
 @np.errstate(all="ignore")
-def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *arguments: Any) -> list[Any]:
+def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arguments: _Level) -> list[Array]:
     """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
     if question == "frozen":
         return [law.frozen(shape) for law, shape in laws]
@@ -1581,22 +2229,141 @@ def _summaries(laws: list[tuple[Any, tuple[int, ...]]], question: str, *argument
     return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
 
 
-class _MultivariateNormal(_Law):
-    """Parameters: mean, covariance."""
+def _log_gamma_draws(rng: np.random.Generator, a: Array, shape: tuple[int, ...]) -> Array:
+    """Logs of gamma draws, which stay exact where the draws themselves underflow."""
+    return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
 
-    def _ask(self, method: str, *arguments: Any) -> Array:
-        mean, variance = self.parameters[0], np.maximum(_diagonal(self.parameters[1]), 0)
-        if method == "ppf":
-            return mean + np.sqrt(variance) * scipy.special.ndtri(*arguments)
-        return mean if method == "mean" else variance
+
+class _Normal(_Law):
+    """Parameters: mean, variance."""
+
+    def scipy(self) -> Array:
+        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+
+    def mean(self) -> Array:
+        return self.parameters[0]
+
+    def variance(self) -> Array:
+        return self.parameters[1]
+
+    def quantile(self, level: _Level) -> Array:
+        return self.parameters[0] + np.sqrt(self.parameters[1]) * level.normal()
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """A variance that was itself drawn may have overflowed. It then counts as the largest float."""
+        mean, variance = self.parameters
+        return mean + np.sqrt(np.minimum(variance, _LARGEST)) * rng.standard_normal(shape)
+
+
+class _Student(_Law):
+    """A normal law with variance factor * y, where 1/y is Gamma(a, rate). Parameters: mean, factor, a, rate."""
+
+    def scipy(self) -> Array:
+        mean, factor, a, rate = self.parameters
+        return "t", (2 * a,), mean, np.sqrt(factor * rate / a)
+
+    def mean(self) -> Array:
+        mean, factor, a, _ = self.parameters
+        return np.where((a > 0.5) | (factor == 0), mean, np.nan)
+
+    def variance(self) -> Array:
+        _, factor, a, rate = self.parameters
+        return _times(factor, np.where(a > 1, rate / (_float(a) - 1), np.where(a > 0.5, np.inf, np.nan)))
+
+    def quantile(self, level: _Level) -> Array:
+        """The squared distance from the mean is 2 factor rate times the odds of a Beta(1/2, a) variable."""
+        mean, factor, a, rate = self.parameters
+        log_odds = _logit_beta_quantile(0.5, a, _Level(1 - 2 * min(level), 2 * min(level)))
+        distance = np.exp((log_odds + np.log(2 * factor) + np.log(rate)) / 2)
+        return mean - distance if level.below < level.above else mean + distance
+
+
+class _Gamma(_Law):
+    """y**power is Gamma(a, rate). Parameters: a, rate, power."""
+
+    ends = (0, np.inf)
+
+    def scipy(self) -> Array:
+        a, rate, power = self.parameters
+        if np.all(power == 1) or np.all(power == -1):
+            return ("gamma", (a,), 0.0, 1 / rate) if np.all(power == 1) else ("invgamma", (a,), 0.0, rate)
+        return "gengamma", (a, power), 0.0, rate ** (-1 / power)
+
+    def _log_of_mean(self) -> Array:
+        a, rate, power = map(_float, self.parameters)
+        return _log_rising(a, 1 / power) - np.log(rate) / power
+
+    def mean(self) -> Array:
+        a, rate, power = map(_float, self.parameters)
+        if np.all(abs(power) == 1):
+            return np.where(power > 0, a / rate, np.where(a > 1, rate / (a - 1), np.inf))
+        return np.where(a + 1 / power > 0, np.exp(self._log_of_mean()), np.inf)
+
+    def variance(self) -> Array:
+        """E y^2 / (E y)^2 is the exponential of a second difference of log Gamma, which for small steps is a series."""
+        a, rate, power = map(_float, self.parameters)
+        if np.all(abs(power) == 1):
+            return np.where(power > 0, a / rate / rate, np.where(a > 2, (rate / (a - 1)) ** 2 / (a - 2), np.inf))
+        step = 1 / power
+        series = sum(step ** (2 * k) / k * scipy.special.zeta(2 * k, a + step) for k in range(1, 7))
+        difference = np.where(a > 10 * abs(step), series, _log_rising(a + step, step) - _log_rising(a, step))
+        return np.where(a + 2 * step > 0, np.exp(2 * self._log_of_mean() + _log_expm1(difference)), np.inf)
+
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        a, rate, power = self.parameters
+        return (_log_gamma_draws(rng, a, shape) - np.log(rate)) / power
+
+    def log_moments(self) -> tuple[Array, Array]:
+        """The mean and the variance of log y."""
+        a, rate, power = self.parameters
+        return (scipy.special.digamma(a) - np.log(rate)) / power, scipy.special.zeta(2, a) / power**2
+
+    def log_quantile(self, level: _Level) -> Array:
+        a, rate, power = self.parameters
+        rising = _log_gamma_quantile(a, level) if np.any(power > 0) else np.nan
+        falling = _log_gamma_quantile(a, level.mirrored()) if np.any(power < 0) else np.nan
+        return (np.where(power > 0, rising, falling) - np.log(rate)) / power
+
+    def quantile(self, level: _Level) -> Array:
+        return np.exp(self.log_quantile(level))
+
+
+class _ByMarginals(_Law):
+    """A law of a vector whose summaries are those of `marginal`, a law of each of its entries."""
+
+    def marginal(self) -> _Law:
+        raise NotImplementedError
+
+    def mean(self) -> Array:
+        return self.marginal().mean()
+
+    def variance(self) -> Array:
+        return self.marginal().variance()
+
+    def quantile(self, level: _Level) -> Array:
+        return self.marginal().quantile(level)
+
+
+class _MultivariateNormal(_ByMarginals):
+    """The covariance is a factor times a matrix. A drawn factor is kept apart, so that one root serves all draws."""
+
+    def __init__(self, mean: Array, matrix: Array, factor: Array = 1.0) -> None:
+        super().__init__(mean, matrix, factor)
+
+    def marginal(self) -> _Law:
+        mean, matrix, factor = self.parameters
+        return _Normal(mean, factor * np.maximum(_diagonal(matrix), 0))
 
     def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
         """Given the matrix, SciPy drops each direction whose variance is below 2e-10 of the largest."""
-        mean, covariance = self.parameters
+        mean, matrix, factor = self.parameters
+        covariance = factor * matrix
         if _root(covariance).shape == covariance.shape:
             covariance = scipy.stats.Covariance.from_cholesky(_cholesky(covariance))
         return scipy.stats.multivariate_normal(np.broadcast_to(mean, shape), covariance, allow_singular=True)
 
-    def sample(self, rng: Any, shape: tuple[int, ...]) -> Array:
-        root = _root(self.parameters[1])
-        return self.parameters[0] + _apply(root, rng.standard_normal((*shape[:-1], root.shape[-1])))
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        mean, matrix, factor = self.parameters
+        root = _root(matrix)
+        deviations = _apply(root, rng.standard_normal((*shape[:-1], root.shape[-1])))
+        return mean + np.sqrt(np.minimum(factor, _LARGEST)) * deviations

@@ -5,6 +5,7 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import mpmath
 import numpy as np
 import pytest
 from codegen.zoo import ZOO, compiled, module_of
@@ -168,3 +169,13 @@ def test_a_saved_file_outlasts_the_spelling_of_a_derived_update(tmp_path):
     assert first.DIGEST != second.DIGEST
     Posterior(first, a=1, b=1).update([2]).save(tmp_path / "counts")
     assert Posterior.load(tmp_path / "counts", second).hyperparameters == (3, 2)
+
+
+def test_the_evidence_of_huge_counts():
+    counts, a, b = [10**12 + 5, 10**12 - 10**6, 10**12], 10**12, 1
+    with mpmath.workdps(60):
+        shape, rate = a + sum(counts), b + len(counts)
+        wanted = mpmath.loggamma(shape) - mpmath.loggamma(a) - shape * mpmath.log(rate)
+        wanted -= sum(mpmath.loggamma(count + 1) for count in counts)
+    posterior = Posterior(module_of("poisson"), a=a, b=b).update(counts[:2]).update(counts[2:])
+    assert posterior.log_evidence == pytest.approx(float(wanted), rel=1e-8)

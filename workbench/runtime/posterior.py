@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -126,10 +127,14 @@ class Posterior(Summaries):
         given = self._values(known) | weights
         if is_sharded(x):
             statistic, values, columns = sharded_statistic(self.model, x, given, self.columns, self.size)
-        else:
-            x, values, columns = self._admit(x, given)
-            statistic = self.model.call("statistic", [x], values, size=self.size)
-        return self._absorb(statistic, values)._with(columns=columns)
+            return self._absorb(statistic, values)._with(columns=columns)
+        x, values, columns = self._admit(x, given)
+        posterior = self._absorb(self.model.call("statistic", [x], values, size=self.size), values)
+        if isinstance(posterior._evidence, str) and not isinstance(self._evidence, str):
+            with suppress(NotImplementedError, ValueError):  # where a statistic's totals cancel, the rows may still do
+                added = self.model.call("log_evidence", [x], values, size=self.size)
+                posterior = posterior._with(_evidence=self._evidence + added)
+        return posterior._with(columns=columns)
 
     def update_from(self, statistic: Any, /) -> "Posterior":
         """The same from a statistic of the module's, such as merged shards."""
