@@ -1,7 +1,8 @@
 """From values back to terms, for certificates and for display. No verdict rests on this."""
 
 from fractions import Fraction
-from typing import Any
+
+from flint import fmpq
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.normal_form import signs as s
@@ -9,7 +10,9 @@ from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.ratios import Ratio
+from workbench.kernel.normal_form.sums import Conditions
 from workbench.kernel.normal_form.values import Value
+from workbench.kernel.normal_form.words import Combination, Letter, Word, transposed
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term
 
@@ -27,12 +30,12 @@ def _power(algebra: Algebra, base: Ratio, exponent: Ratio) -> Term:
     )
 
 
-def _number(number: Any) -> Term:
+def _number(number: fmpq) -> Term:
     return t.num(Fraction(int(number.p), int(number.q)))
 
 
 def quote_ratio(algebra: Algebra, ratio: Ratio) -> Term:
-    """In factors, so that reading it back finds each sign again."""
+    """A rational function as a term: in factors, so that reading it back finds each sign again."""
     if ratio.bottom is None and ratio.top.total_degree() <= 1:
         return _sum(algebra, ratio)
     try:
@@ -58,11 +61,11 @@ def _sum(algebra: Algebra, polynomial: Ratio) -> Term:
     )
 
 
-def membership(conditions: Any, body: Term) -> Term:
+def membership(conditions: Conditions, body: Term) -> Term:
     """The body where a coordinate is in a class, and 0 elsewhere."""
     for pivot, sign in reversed(conditions):
-        test = {s.NULL: ("eq", pivot, t.ZERO), s.POSITIVE: ("gt", pivot, t.ZERO), s.NEGATIVE: ("gt", t.ZERO, pivot)}
-        body = ("if", test[sign], body, t.ZERO)
+        test = {s.NULL: t.eq(pivot, t.ZERO), s.POSITIVE: t.gt(pivot, t.ZERO), s.NEGATIVE: t.gt(t.ZERO, pivot)}
+        body = t.if_else(test[sign], body, t.ZERO)
     return body
 
 
@@ -74,7 +77,7 @@ def quote_atom(algebra: Algebra, atom: Atom) -> Term:
 
 def _spell(algebra: Algebra, atom: Atom) -> Term:
     if atom.op == "variable":
-        return atom.args
+        return atom.term
     if atom.op == "pow":
         return _power(algebra, *atom.args)
     if atom.op == "sum":
@@ -89,37 +92,37 @@ def _spell(algebra: Algebra, atom: Atom) -> Term:
     arguments = [quote(part) if isinstance(part, Value) else part for part in atom.args]
     if atom.op in ("sqrt", "parity"):
         return ("pow", arguments[0], ("num", 1, 2)) if atom.op == "sqrt" else ("pow", t.MINUS_ONE, arguments[0])
-    return (atom.op, *arguments)
+    return t.node(atom.op, *arguments)
 
 
-def _matrix_atom(algebra: Algebra, op: str, word: Any) -> Term:
+def _matrix_atom(algebra: Algebra, op: str, word: Word) -> Term:
     if op == "dot":
-        return ("dot", quote_word(algebra, (word[0].transposed,)), quote_word(algebra, word[1:]))
+        return ("dot", quote_word(algebra, transposed(word[:1])), quote_word(algebra, word[1:]))
     if op == "diagonal":
-        return ("at", quote_word(algebra, word)[1], t.INDEX)
-    return (op, quote_word(algebra, word), *([t.INDEX] if op == "entry" else []))
+        return t.at(t.name_of(quote_word(algebra, word)))
+    return t.entry(quote_word(algebra, word)) if op == "entry" else t.node(op, quote_word(algebra, word))
 
 
-def quote_word(algebra: Algebra, word: Any) -> Term:
+def quote_word(algebra: Algebra, word: Word) -> Term:
     return t.mul(*(_letter(algebra, letter) for letter in word)) if word else ("eye",)
 
 
-def quote_combination(algebra: Algebra, combination: Any) -> Term:
+def quote_combination(algebra: Algebra, combination: Combination) -> Term:
     return t.add(*(t.mul(quote(coefficient), quote_word(algebra, word)) for word, coefficient in combination.items()))
 
 
-def _letter(algebra: Algebra, letter: Any) -> Term:
+def _letter(algebra: Algebra, letter: Letter) -> Term:
     if letter.kind == "matrix":
-        return letter.content.args
+        return letter.content.term
     if letter.kind == "inverse":
         return ("inverse", quote_combination(algebra, letter.content))
     if letter.kind == "data":
         return ("datasum", t.mul(quote_ratio(algebra, letter.content[0]), quote_word(algebra, letter.content[1])))
     entry = quote_ratio(algebra, letter.content)
-    return ("transpose", ("column", entry)) if letter.kind == "row" else (letter.kind, entry)
+    return ("transpose", ("column", entry)) if letter.kind == "row" else t.node(letter.kind, entry)
 
 
 def at_the_point(value: Value) -> Value:
-    """With each Lebesgue variable at its value."""
+    """A witness's value, with each Lebesgue variable replaced by its number."""
     near = {a.index: value.algebra.of(a.near) for a in value.algebra.atoms.of(value.uses) if a.near is not None}
     return substitute(value, near)

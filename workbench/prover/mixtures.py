@@ -21,33 +21,42 @@ def mixture_update(spec: Spec, derive: Callable[[Spec], Update]) -> Update | Non
     """None unless the prior, or its factor at each coordinate, is a sum of two terms that share a weight."""
     law = spec.laws["prior"]
     kernel = kernel_of(law.density, set(law.drawn))
-    total = kernel[1] if kernel[0] == "prod" else kernel
-    if total[0] != "add" or len(total) != 3:
-        return None
+    match kernel:
+        case ("prod", ("add", *_) as total, _, _) | (("add", *_) as total) if len(t.summands(total)) == 2:
+            parts = t.summands(total)
+        case _:
+            return None
     update: Update = {}
-    for part in total[1:]:
+    for part in parts:
         update |= derive(
             replace(spec, laws={**spec.laws, "prior": replace(law, density=t.replace(kernel, {total: part}))})
         )
     gain = _log_gain(spec, total, update)
     for weight in map(spec.__getitem__, spec.hyperparameters):
-        if weight.name not in update and all(weight.name in t.names(part) for part in total[1:]) and weight.domain.high:
-            against = ("exp", t.neg(gain) if weight.term in t.factors(total[1]) else gain)
+        if weight.name not in update and all(weight.name in t.names(part) for part in parts) and weight.domain.high:
+            against = t.exp(t.neg(gain) if weight.term in t.factors(parts[0]) else gain)
             whole = t.add(weight.term, t.mul(t.sub(t.ONE, weight.term), against))
             return update | {weight.name: t.div(weight.term, whole)}
     return None
 
 
 def _log_gain(spec: Spec, total: Term, update: Update) -> Term:
-    """Of the odds of the first term against the second. The likelihood and the parameter cancel in it."""
+    """The logarithm of the factor by which data change the odds of the first term against the second."""
     view = loosely(Declaring(scratch(spec), [variable.name for variable in spec.variables]))
     each = Declaring(view, observed_by(spec, update), tag="each", level=OBSERVATION)
     position = view.generic[0] if t.has_index(total) else None
     before, after = (
-        side.number(t.div(*total[1:]), position) for side in (view, updated(view, update, Observations(each)))
+        side.number(t.div(*t.summands(total)), position) for side in (view, updated(view, update, Observations(each)))
     )
     gain = as_model_term(quote(view.algebra.log(before / after)), view.scope.layout)
     if t.names(gain) & set(spec.laws["prior"].drawn):
         raise Unable("the terms of the prior are not each conjugate")
-    logs = [part for part in t.walk(gain) if part[0] == "log" and part[1][0] == "gamma"]
-    return t.replace(gain, {part: ("loggamma", part[1][1]) for part in logs})  # which generated code can evaluate
+    return _with_loggamma(gain)
+
+
+def _with_loggamma(term: Term) -> Term:
+    """Generated code can evaluate loggamma where the gamma function itself overflows."""
+    match term:
+        case ("log", ("gamma", argument)):
+            return ("loggamma", argument)
+    return t.rebuild(term, _with_loggamma)
