@@ -106,7 +106,7 @@ class Declaring(View):
             self._looked_back.add(variable.name)
             for place in self.places(variable.name):
                 with suppress(Unable):
-                    if self._exists(variable, place):
+                    if place is not None and self._exists(variable, place):
                         self._look_back(variable, place)
         return self.algebra.named(self._atoms[key])
 
@@ -137,7 +137,8 @@ class Declaring(View):
         if self.point is None:
             return None
         name = t.name_of(term)
-        tagged = [t.copy(self.tag, x) if self.tag else x for x in (term, (t.tag(term), name, t.INDEX))]
+        own_or_shared = [term, t.at(name)] if t.tag(term) == "at" else [term]
+        tagged = [t.copy(self.tag, x) if self.tag else x for x in own_or_shared]
         found = next((self.point[x] for x in tagged if x in self.point), None)
         if found is None:
             raise Unable(f"the witness has no value for {name}")
