@@ -11,6 +11,7 @@ from workbench.syntax.operators import Fold, of_kind
 from workbench.syntax.spec import ADD, LEFT, RIGHT, Domain, Listing, Spec, Variable
 from workbench.syntax.terms import INDEX, ONE, PARENT, ZERO, Term
 
+_EXTENSIONS = of_kind("extension")
 ORDER = t.ORDER
 LARGEST_SET = 4  # of vertices in one term
 LARGEST_START = 3  # of a product over the numbers of the blocks
@@ -46,17 +47,18 @@ def on_plain_coordinates(spec: Spec, role: str) -> bool:
     """
     if system_of(spec).enumerated:
         return False
-    own = of_kind("extension")
-    if not uses(spec, *own):
+    if not uses(spec, *_EXTENSIONS):
         return True
     ends = [end for variable in spec.variables for end in variable.domain.terms]
     formulas = [spec.laws[role].density, *ends] if role in spec.laws else spec.terms()
-    return not any(t.contains(formula, *own) for formula in formulas)
+    return not any(t.contains(formula, *_EXTENSIONS) for formula in formulas)
 
 
 def plain(spec: Spec, term: Term) -> Term:
     """An ordinary term that uses the same variables in the same places, and so has a meaning where this one does."""
     system = spec.system
+    if system not in ("Graphs", "SetPartitions", "System") and t.tags_in(term).isdisjoint(_EXTENSIONS):
+        return term
     match term:
         case ("order",) if system in ("Graphs", "SetPartitions"):
             return ONE

@@ -36,7 +36,7 @@ class Domain:
     def one_hot(self) -> bool:
         return self.discrete and self.total == ONE
 
-    @property
+    @cached_property
     def terms(self) -> list[Term]:
         return [term for term in (self.low, self.high, self.total, *self.values) if term]
 
@@ -108,7 +108,7 @@ class Spec:
     def in_order(self, wanted: Iterable[str]) -> tuple[str, ...]:
         """These names, in the order in which their variables were declared."""
         chosen = set(wanted)
-        return tuple(name for name in self._by_name if name in chosen)
+        return tuple(filter(chosen.__contains__, self._by_name))
 
     def closure(self, wanted: Iterable[str]) -> tuple[str, ...]:
         """These variables and all that their domains use."""
@@ -118,9 +118,13 @@ class Spec:
                 found.update(*map(names, variable.domain.terms), names(variable.initial or INDEX))
         return self.in_order(found)
 
+    @cached_property
+    def _has_variable_initial(self) -> bool:
+        return any(variable.initial and names(variable.initial) for variable in self.variables)
+
     def reads(self, term: Term) -> frozenset[str]:
         """The variables that a term's value depends on: those in it, and in each `initial` that it may reach."""
-        if not any(variable.initial and names(variable.initial) for variable in self.variables):
+        if not self._has_variable_initial:
             return names(term)
         found = names(term)
         for part in walk(term):
@@ -166,7 +170,7 @@ class Spec:
     @cached_property
     def operators(self) -> frozenset[str]:
         """The tags of all the nodes in those formulas."""
-        return frozenset(t.tag(part) for term in self.terms() for part in walk(term))
+        return frozenset[str]().union(*map(t.tags_in, self.terms()))
 
     def to_json(self) -> dict[str, Any]:
         """Fields that only some index systems use are left out where they are empty."""

@@ -208,7 +208,8 @@ def factors(term: Term) -> tuple[Term, ...]:
 
 def children(term: Term) -> list[Term]:
     """The parts of a node that are terms themselves."""
-    return cast("list[Term]", [part for part in term[1:] if isinstance(part, tuple)])
+    parts: tuple[Any, ...] = term
+    return [part for part in parts if isinstance(part, tuple)]
 
 
 def labels(term: Term) -> list[str | int]:
@@ -237,7 +238,13 @@ def walk(term: Term) -> tuple[Term, ...]:
 
 def contains(term: Term, *tags: str) -> bool:
     """Whether some node of the term has one of these tags."""
-    return any(part[0] in tags for part in walk(term))
+    return not tags_in(term).isdisjoint(tags)
+
+
+@lru_cache(maxsize=1 << 14)
+def tags_in(term: Term) -> frozenset[str]:
+    """The names of all the nodes of a term."""
+    return frozenset([part[0] for part in walk(term)])
 
 
 def rebuild(term: Term, change: Callable[[Term], Term]) -> Term:
@@ -277,10 +284,10 @@ def for_one(rule: Term) -> Term:
 @cache
 def has_index(term: Term) -> bool:
     """Whether i is free in the term."""
-    if tag(term) in OF_WHOLE_VECTORS:
+    op = tag(term)
+    if op in OF_WHOLE_VECTORS or op == "num":
         return False
-    outside = children(term)[1:] if tag(term) in BINDERS else children(term)
-    return term == INDEX or any(map(has_index, outside))
+    return op == "i" or any(map(has_index, children(term)[1:] if op in BINDERS else children(term)))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 
 from workbench.kernel.claims.projection import Fibre, Projection, projected, tail_of
 from workbench.kernel.errors import Unable
@@ -185,6 +186,7 @@ class LawProof:
             self.lemma(name, setup, how, changes, tail=tail_of(how), least=2)
 
 
+@cache
 def _products_cancel(density: Term) -> bool:
     """Whether each product is a factor, and a step leaves its untouched part as it is. Only speed rests on this."""
     bodies = [factor[1] for factor in t.factors(density) if factor[0] == "prod" and factor[3] == t.SIZE]

@@ -102,9 +102,9 @@ class Declaring(View):
             if self._given(term) is not None and (variable.domain.discrete or variable.name not in self.drawn):
                 return self.algebra.of(self._given(term))
             self._atoms[key] = self._declare(term, variable.name, position, **self._range(variable, position))
-        if self.point is None and looks_back(variable) and variable.name not in self._looked_back:
+        if self.point is None and variable.name not in self._looked_back:
             self._looked_back.add(variable.name)
-            for place in self.places(variable.name):
+            for place in self.places(variable.name) if looks_back(variable) else ():
                 with suppress(Unable):
                     if place is not None and self._exists(variable, place):
                         self._look_back(variable, place)

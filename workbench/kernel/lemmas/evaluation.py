@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, reduce
 from operator import add
-from typing import Any, cast
+from typing import Any
 
 from flint import fmpq
 
@@ -109,8 +109,8 @@ class Evaluator(ABC):
                 return self._power(base, self.number(exponent, index), index)
             case ("var", name):
                 return self.scalar(name, None)
-            case (op, *arguments) if op in FUNCTIONS:
-                return self.algebra.shared(FUNCTIONS[op], *[self.number(cast(Term, part), index) for part in arguments])
+            case (op, *_) if op in FUNCTIONS:
+                return self.algebra.shared(FUNCTIONS[op], *[self.number(part, index) for part in t.children(term)])
             case ("sum" | "prod" as op, body, start, stop):
                 first, last = self.number(start, index), self.number(stop, index)
                 if stop == t.SIZE and _counts_down(body):  # in reverse, a step may leave the rest's terms as they are
@@ -172,10 +172,11 @@ class Evaluator(ABC):
         """The sum or product of `body` over the positions from `start`, which is not in the rest, to `stop`."""
         scope, over = self.scope, sums.total if op == "sum" else sums.product
         scope.require_size("a sum or product over the coordinates")
-        if start.constant is None or (scope.groups and start.constant > scope.layout.head + 1):
+        first = start.whole
+        if first is None or (scope.groups and first > scope.layout.head + 1):
             raise Unable("a sum or product that starts within the untouched coordinates")
         to_the_end = stop.key == self.size.key
-        positions = [p for p in self.explicit if start.constant <= 1 or (p - start).decide(s.NONNEGATIVE)]
+        positions = [p for p in self.explicit if first <= 1 or (p - start).decide(s.NONNEGATIVE)]
         parts = [body(p) for p in positions if to_the_end or (stop - p).decide(s.NONNEGATIVE)]
         if to_the_end or not (stop - scope.rest_end).sign & s.NEGATIVE:
             entire: Callable[..., Value] = sums.closed_product if scope.closes_products and op == "prod" else over

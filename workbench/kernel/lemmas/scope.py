@@ -12,7 +12,7 @@ from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.assumptions import assume
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.functions import substitute
-from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
+from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.normal_form.sign_search import USUAL_EFFORT
 from workbench.kernel.normal_form.sums import Conditions, Group
 from workbench.kernel.normal_form.values import Value
@@ -75,7 +75,7 @@ class Scope:
     def count(self, term: Term, low: Ratio, high: Ratio | None = None, level: int = 0) -> Value:
         """A new whole number between two bounds."""
         atom = Atom("variable", term, low, high, False, False, integer=True, level=level)
-        return self.algebra.named(self.algebra.atoms.enter(atom, low.mask | (high or ZERO).mask))
+        return self.algebra.named(self.algebra.atoms.enter(atom, union((low, high))))
 
     def bind(self, name: Term, x: Value) -> Value:
         """Let the proof's terms speak of x as the variable of integration with this name."""

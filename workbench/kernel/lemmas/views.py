@@ -166,8 +166,9 @@ class Reader(View):
     def __call__(self, term: Term, index: Index = None) -> Value | Matrix:
         if term in self.scope.bound:
             return self.scope.current(self.scope.bound[term])
-        if t.tag(term) in ("dot", "entry", "trace", "det") and not isinstance(self, _RestReader):
-            return _RestReader(self)(term, index)
+        match term:
+            case ("dot" | "entry" | "trace" | "det", *_) if not isinstance(self, _RestReader):
+                return _RestReader(self)(term, index)
         return Evaluator.__call__(self, term, index)
 
     def _evaluate(self, term: Term, index: Index) -> Value | Matrix:

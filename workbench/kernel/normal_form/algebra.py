@@ -11,7 +11,7 @@ from workbench.kernel.errors import Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom, Atoms
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
-from workbench.kernel.normal_form.sign_search import USUAL_EFFORT, Signs
+from workbench.kernel.normal_form.sign_search import USUAL_EFFORT, Signs, sign_of_constant
 from workbench.kernel.normal_form.values import E, Operand, Powers, Value, expands, merged
 
 
@@ -39,7 +39,7 @@ class Algebra:
                 return self.value(item, {}, s.ANY, self.atoms.level(item.mask))
         if item not in self._numbers:
             ratio = Ratio.of(item)
-            self._numbers[item] = Value(self, ratio, {}, s.of_number(ratio.constant))
+            self._numbers[item] = Value(self, ratio, {}, sign_of_constant(ratio))
         return self._numbers[item]
 
     def atom(self, key: Hashable, build: Callable[[], Atom], mask: int, binds: int = 0) -> Atom:
@@ -86,10 +86,10 @@ class Algebra:
             return Value(self, ratio, powers, hint, level)
         kept = {}
         for base, exponent in powers.items():
-            whole = exponent.whole_part() if base else 0
+            whole = 0 if base is E else exponent.whole_part()
             if whole and expands(base, exponent):
                 ratio, exponent = ratio * base**whole, exponent - whole
-            if exponent:
+            if exponent is not ZERO:
                 kept[base] = exponent
         if self.atoms.related & ratio.mask:
             ratio = self._reduced(ratio.numerator) / self._reduced(ratio.denominator, keep=True)

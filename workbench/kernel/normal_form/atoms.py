@@ -1,7 +1,7 @@
 """Atoms: the generators of the normal form, each with what is known about it."""
 
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from flint import fmpq
 
@@ -47,7 +47,7 @@ class Atom:
     @property
     def term(self) -> Term:
         """The term that names a variable."""
-        return cast(Term, self.args)
+        return self.args
 
     @property
     def rank(self) -> tuple[bool, int, int, int]:
@@ -62,7 +62,7 @@ class Atoms(list[Atom]):
         self.integers = self.related = 0  # the masks of the atoms that are whole numbers, and of those with a relation
 
     def of(self, mask: int) -> list[Atom]:
-        return [self[index] for index in bits(mask)]
+        return [*map(self.__getitem__, bits(mask))]
 
     def uses(self, mask: int) -> int:
         found = 0

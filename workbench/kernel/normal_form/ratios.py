@@ -231,6 +231,8 @@ class Ratio:
     def monomials(self) -> Sequence[tuple[fmpq, Sequence[tuple[int, int]]]]:
         """The numerator's terms, as a coefficient and (generator, exponent) pairs."""
         used = bits(self.mask)
+        if len(used) == 1 and self is Ratio.generator(used[0]):
+            return ((ONE.constant, ((used[0], 1),)),)
         return tuple((c, tuple((k, int(powers[k])) for k in used if powers[k])) for powers, c in self.top.terms())
 
     @remembered

@@ -73,8 +73,8 @@ class Signs:
         """Read off a constant lower bound where that settles it, which is the common case."""
         if self._known.get(atom.ratio) == POSITIVE:
             return POSITIVE
-        least = None if atom.low is None or atom.numeric else atom.low.constant
-        if least is not None and (least > 0 or (least == 0 and atom.low_open)):
+        least = ANY if atom.low is None or atom.low.mask or atom.numeric else sign_of_constant(atom.low)
+        if least == POSITIVE or (least == NULL and atom.low_open):
             if atom.scale is not None and self.of(atom.scale) != POSITIVE:
                 return NONNEGATIVE
             self._known[atom.ratio] = POSITIVE
@@ -87,7 +87,7 @@ class Signs:
         if known := self._known.get(ratio):
             return known
         if not ratio.mask:
-            return self._known.setdefault(ratio, of_number(ratio.constant))
+            return self._known.setdefault(ratio, sign_of_constant(ratio))
         if ratio.bottom is not None:
             return TIMES[self.of(ratio.numerator)][self.of(ratio.denominator) & NONZERO or NONZERO]
         key = (ratio, self._facts_in_use) if self._facts_in_use else ratio
@@ -124,14 +124,14 @@ class Signs:
 
     def _by_monomials(self, polynomial: Ratio, top: Atom) -> int:
         """The common case: positive atoms, and coefficients of one sign."""
-        atoms = self.atoms.of(polynomial.mask)
-        if all(
-            atom.low is ZERO and atom.low_open and atom.scale is None or self._known.get(atom.ratio) == POSITIVE
-            for atom in atoms
-        ):
-            positive = polynomial.coefficient_signs()
-            return ANY if len(positive) > 1 else POSITIVE if True in positive else NEGATIVE
-        return ANY
+        positive = polynomial.coefficient_signs()
+        if len(positive) > 1:
+            return ANY
+        for atom in self.atoms.of(polynomial.mask):
+            is_above_zero = atom.low is ZERO and atom.low_open and atom.scale is None
+            if not is_above_zero and self._known.get(atom.ratio) != POSITIVE:
+                return ANY
+        return POSITIVE if True in positive else NEGATIVE
 
     def _stated(self, polynomial: Ratio, top: Atom) -> int:
         """The polynomial is a constant multiple of a recorded fact."""
@@ -337,6 +337,11 @@ class Signs:
         _by_facts,
         _almost_everywhere,
     )
+
+
+@remembered
+def sign_of_constant(constant: Ratio) -> int:
+    return of_number(constant.constant)
 
 
 def _is_plain(atom: Atom) -> bool:

@@ -12,7 +12,7 @@ from flint import fmpq
 from workbench.kernel.errors import Unable, Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom
-from workbench.kernel.normal_form.ratios import ZERO, Number, Ratio, remembered
+from workbench.kernel.normal_form.ratios import ONE, ZERO, Number, Ratio, remembered
 
 if TYPE_CHECKING:
     from workbench.kernel.normal_form.algebra import Algebra
@@ -32,31 +32,27 @@ class Value:
     `level`, and so says nothing where their classes are empty.
     """
 
-    __slots__ = ("algebra", "ratio", "powers", "hint", "level")
+    __slots__ = ("algebra", "ratio", "powers", "hint", "level", "constant", "mask", "key")
+    constant: Any  # the rational number that it is, or None
+    mask: int  # the atoms that occur in it
+    key: Hashable  # the same for two values just if their normal forms are
 
     def __init__(self, algebra: "Algebra", ratio: Ratio, powers: Powers, hint: int = s.ANY, level: int = 0) -> None:
-        self.algebra, self.ratio, self.powers, self.hint = algebra, ratio, {} if ratio is ZERO else powers, hint
-        self.level = level
-
-    @property
-    def constant(self) -> Any:
-        """The rational number that it is, or None."""
-        return None if self.powers else self.ratio.constant
+        self.algebra, self.ratio, self.hint = algebra, ratio, hint
+        self.level, self.mask = level, ratio.mask
+        if not powers or ratio is ZERO:
+            self.powers: Powers = {}
+            self.constant, self.key = ratio.constant, ratio
+            return
+        self.powers, self.constant, self.key = powers, None, (ratio, frozenset(powers.items()))
+        for base, exponent in powers.items():
+            self.mask |= base.mask | exponent.mask
 
     @property
     def whole(self) -> int | None:
         """The whole number that it is, or None."""
-        number = self.constant
-        return int(number.p) if number is not None and number.q == 1 else None
-
-    @property
-    def mask(self) -> int:
-        mask = self.ratio.mask
-        if not self.powers:
-            return mask
-        for base, exponent in self.powers.items():
-            mask |= base.mask | exponent.mask
-        return mask
+        is_whole = self.constant is not None and self.ratio.has_whole_coefficients()
+        return self.ratio.whole_part() if is_whole else None
 
     @property
     def atom(self) -> Atom:
@@ -68,10 +64,6 @@ class Value:
     def uses(self) -> int:
         """The atoms that it depends on, at any depth."""
         return self.algebra.atoms.uses(self.mask)
-
-    @property
-    def key(self) -> Hashable:
-        return (self.ratio, frozenset(self.powers.items())) if self.powers else self.ratio
 
     @property
     def sign(self) -> int:
@@ -116,7 +108,7 @@ class Value:
 
     def __truediv__(self, other: Operand) -> "Value":
         if isinstance(other, int):
-            return self * fmpq(1, other)
+            return self * (ONE / other)
         return self * self.algebra.of(other) ** -1
 
     def __rtruediv__(self, other: Operand) -> "Value":
@@ -124,10 +116,9 @@ class Value:
 
     def __pow__(self, exponent: Operand) -> "Value":
         algebra, exponent = self.algebra, self.algebra.of(exponent)
-        whole = exponent.constant
-        if whole is None or whole.q != 1:
+        whole = exponent.whole
+        if whole is None:
             return algebra.power(self, exponent)
-        whole = int(whole.p)
         if whole in (0, 1):
             return self if whole else algebra.one
         if abs(whole) > LARGEST_POWER_OF_A_SUM and self.sign == s.POSITIVE and not expands(self.ratio, exponent.ratio):
