@@ -986,7 +986,7 @@ class _Panels(NamedTuple):
     log_error: Array
     log_cliff: Array  # the highest value that stands next to an unknown one
 
-    def take(self, index: Array) -> "_Panels":
+    def take(self, index: Array) -> _Panels:
         return self._make(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self)
 
 
@@ -1129,7 +1129,7 @@ class _Level(NamedTuple):
     below: float
     above: float
 
-    def mirrored(self) -> "_Level":
+    def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
     def normal(self) -> float:

@@ -31,7 +31,10 @@ The formulas are what was checked. This code is tested against them, not proved.
 
 from __future__ import annotations
 
+import decimal
+import functools
 import math
+import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import wraps
 from importlib import import_module
@@ -152,18 +155,32 @@ def log_predictive(x: Array, /, *, lam: Array, gamma: Array, size: int | None = 
     size = _size(size, ("x", x, 1), ("gamma", gamma, 2))
     x = _shaped("x", x, x.shape[0], size)
     lam = _scalar("lam", lam, above=0)
-    t1 = size - 1
-    gamma = _vector("gamma", gamma, t1, above=-lam, below=0)
-    t2 = gamma + lam
-    t4 = np.log(np.arange(2.0, size + 1) - 1)
-    t5 = gamma * t4
-    t6 = -gamma
-    t7 = t1 * np.log(lam)
+    gamma = _vector("gamma", gamma, size - 1, above=-lam, below=0)
+
+    def formula(xp: Any, gamma: Array, lam: Array, given_2: Array, size_1: Array) -> Any:
+        t1 = gamma + lam
+        t2 = xp.log(given_2 - 1)
+        t3 = gamma * t2
+        t4 = -gamma
+        t8 = (size_1 - 1) * xp.log(lam)
+        t9 = abs(_rising_error(t1))
+        t10 = abs(xp.gamma_slope(t1))
+        t11 = abs(t3)
+        t12 = abs(_rising_error(t4))
+
+        def of_rows(given_1: Array) -> tuple:
+            t5 = xp.either(_log_rising, _decimal_log_rising, t4, 1 - given_1)
+            t6 = t2 * (gamma + (given_1 - 1))
+            t7 = xp.either(_log_rising, _decimal_log_rising, t1, given_1) - t3 + t5 + t6
+            t13 = abs(t7) + t9 + abs(t1 * (t10 + abs(xp.gamma_slope(t1 + given_1)))) + t11 + t12
+            return (_sum(t7) - t8, _sum(t13 + abs(t5) + abs(t6)), t8)
+
+        return of_rows
+
+    t14 = _Guarded(formula, gamma, lam, _float(np.arange(2.0, size + 1)), _float(size))
 
     def log_density(rows: _Rows, x: Array) -> Array:
-        t3 = _float(_opens_cycle("x", x, rows.first)[..., 1:])
-        t8 = _sum(_log_rising(t2, t3) - t5 + _log_rising(t6, 1 - t3) + t4 * (gamma + (t3 - 1)))
-        return t8 - t7
+        return t14(_float(_opens_cycle("x", x, rows.first)[..., 1:]))
 
     return _tabulated(log_density, x, width=0.5)
 
@@ -202,15 +219,26 @@ def log_evidence_from(statistic: Statistic, /, *, lam: Array, gamma: Array) -> f
     """`log_evidence`, from a statistic."""
     size = _own(statistic, DIGEST)
     lam = _scalar("lam", lam, above=0)
-    t1 = size - 1
-    gamma = _vector("gamma", gamma, t1, above=-lam, below=0)
+    gamma = _vector("gamma", gamma, size - 1, above=-lam, below=0)
     if statistic.n == 0:
         return 0.0
-    t2 = np.log(np.arange(2.0, size + 1) - 1)
-    t3 = _log_rising(gamma + lam, statistic.total_k) - gamma * t2
-    t4 = t3 + _log_rising(-gamma, statistic.n - statistic.total_k)
-    t5 = _sum(t4 + t2 * (gamma + (statistic.total_k - statistic.n)))
-    return _as_log(t5 - t1 * _log_rising(lam, statistic.n), statistic)
+
+    def formula(xp: Any, gamma: Array, lam: Array, total_k_1: Array, given_1: Array, n_1: Array, size_1: Array) -> Any:
+        t1 = gamma + lam
+        t2 = xp.log(given_1 - 1)
+        t3 = gamma * t2
+        t4 = -gamma
+        t5 = xp.either(_log_rising, _decimal_log_rising, t4, n_1 - total_k_1)
+        t6 = t2 * (gamma + (total_k_1 - n_1))
+        t7 = xp.either(_log_rising, _decimal_log_rising, t1, total_k_1) - t3 + t5 + t6
+        t8 = size_1 - 1
+        t9 = t8 * xp.either(_log_rising, _decimal_log_rising, lam, n_1)
+        t10 = abs(t1 * (abs(xp.gamma_slope(t1)) + abs(xp.gamma_slope(t1 + total_k_1))))
+        t11 = abs(t7) + abs(_rising_error(t1)) + t10 + abs(t3) + abs(_rising_error(t4)) + abs(t5)
+        return (_sum(t7) - t9, _sum(t11 + abs(t6)), _rising_error(lam) * t8, t9)
+
+    t12 = _float(np.arange(2.0, size + 1))
+    return _as_log(_Guarded(formula, gamma, lam, statistic.total_k, t12, statistic.n, _float(size))(), statistic)
 
 
 @_door("x")
@@ -221,11 +249,22 @@ def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Flo
     size = _size(size, ("x", x, 1), ("theta", theta, 2))
     x = _shaped("x", x, x.shape[0], size)
     theta = _vector("theta", theta, size - 1, x.shape[0])
-    t1 = np.log(np.arange(2.0, size + 1) - 1)
+
+    def formula(xp: Any, given_2: Array) -> Any:
+        t1 = xp.log(given_2 - 1)
+        t4 = abs(t1)
+
+        def of_rows(theta: Array, given_1: Array) -> tuple:
+            t2 = xp.logaddexp(t1 - theta, 0.0)
+            t3 = -theta * (1 - given_1) - t2
+            return (_sum(t3), _sum(abs(t3) + 1 + t4 + abs(t2)))
+
+        return of_rows
+
+    t5 = _Guarded(formula, _float(np.arange(2.0, size + 1)))
 
     def log_density(rows: _Rows, x: Array, theta: Array) -> Array:
-        t2 = -theta * (1 - _float(_opens_cycle("x", x, rows.first)[..., 1:]))
-        return _sum(t2 - np.logaddexp(t1 - theta, 0))
+        return t5(theta, _float(_opens_cycle("x", x, rows.first)[..., 1:]))
 
     return _tabulated(log_density, x, theta, width=0.5)
 
@@ -239,10 +278,30 @@ def log_prior(*, theta: Array, lam: Array, gamma: Array, size: int | None = None
     t1 = size - 1
     gamma = _vector("gamma", gamma, t1, above=-lam, below=0)
     theta = _vector("theta", theta, t1, -1)
-    t2 = np.log(np.arange(2.0, size + 1) - 1)
-    t3 = -scipy.special.gammaln(gamma + lam) - scipy.special.gammaln(-gamma) - gamma * t2
-    t4 = _sum(t3 + gamma * theta - lam * np.logaddexp(t2 - theta, 0))
-    return _per_draw(scipy.special.gammaln(lam) * t1 + t4, (theta, 1))
+
+    def formula(xp: Any, lam: Array, size_1: Array, gamma: Array, given_1: Array) -> Any:
+        t2 = size_1 - 1
+        t3 = xp.gammaln(lam) * t2
+        t4 = gamma + lam
+        t5 = xp.gammaln(-gamma)
+        t6 = xp.log(given_1 - 1)
+        t7 = gamma * t6
+        t8 = -xp.gammaln(t4) - t5 - t7
+        t11 = abs(t4 * xp.gamma_slope(t4))
+        t12 = abs(t5)
+        t13 = abs(t7)
+        t14 = abs(t8)
+        t15 = abs((1 + abs(t6)) * lam)
+
+        def of_rows(theta: Array) -> tuple:
+            t9 = lam * xp.logaddexp(t6 - theta, 0.0)
+            t10 = t8 + gamma * theta - t9
+            t16 = _sum(abs(t10) + 1 + t11 + 1 + t12 + t13 + t14 + t15 + abs(t9))
+            return (t3 + _sum(t10), t2, t16, t3)
+
+        return of_rows
+
+    return _per_draw(_Guarded(formula, lam, _float(size), gamma, _float(np.arange(2.0, size + 1)))(theta), (theta, 1))
 
 
 @_door()
@@ -499,7 +558,7 @@ def _read(name: str, value: Array) -> Array:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
         raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
     if _has(value, "filled") and np.ma.is_masked(value):
-        return np.where(value.mask, np.nan if array.dtype.kind in "fiub" else None, array)
+        return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
     return _read_list(name, list(array)) if holds_rows else array
 
@@ -616,31 +675,39 @@ def _partitions(collections: dict[str, Array]) -> dict[str, list]:
     A shuffle leaves its rows in no fixed order, so the columns of one frame must share one shuffle. Dask's optimiser
     would give each column a shuffle of its own, and is therefore left out where there is one.
     """
-    blocks, shuffles = {}, {}
-    for name, value in collections.items():
-        is_frame = _has(value, "to_dask_array")
-        if not (is_frame or _has(value, "rechunk")):
-            raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(value).__name__}")
-        if not is_frame and value.ndim > 1 and max(value.numblocks[1:]) > 1:
-            measured = value.copy().compute_chunk_sizes() if np.isnan(value.shape).any() else value
-            value = measured.rechunk(dict.fromkeys(range(1, value.ndim), -1))
-        delayed = value.to_delayed(optimize_graph=False)
-        blocks[name] = delayed if is_frame else list(delayed.ravel())
-        steps = _shuffles(blocks[name][0].dask)
-        if steps or is_frame:
-            shuffles[name] = steps
-    if len(set(shuffles.values())) > 1:
+    collections = {name: _in_whole_rows(name, value) for name, value in collections.items()}
+    shuffles = {name: _shuffles(value) for name, value in collections.items()} if len(collections) > 1 else {}
+    comparable = {name: steps for name, steps in shuffles.items() if steps or _has(collections[name], "to_dask_array")}
+    if len(set(comparable.values())) > 1:
         raise ValueError(
-            f"{' and '.join(shuffles)} come from different Dask shuffles, so their rows need not match: "
+            f"{' and '.join(comparable)} come from different Dask shuffles, so their rows need not match: "
             "give them as columns of one frame, and do not convert them to arrays"
         )
-    return blocks
+    return {name: _delayed(value, optimise=not any(shuffles.values())) for name, value in collections.items()}
 
 
-def _shuffles(tasks: Iterable[Array]) -> frozenset[str]:
-    """The names of the steps of a Dask graph that shuffle rows."""
-    steps = {key[0] if isinstance(key, tuple) else key for key in tasks}
-    return frozenset(step for step in map(str, steps) if "shuffle" in step.lower())
+def _in_whole_rows(name: str, collection: Array) -> Array:
+    """A Dask frame as it is, and a Dask array in chunks that split no row."""
+    if _has(collection, "to_dask_array"):
+        return collection
+    if not _has(collection, "rechunk"):
+        raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(collection).__name__}")
+    if max(collection.numblocks[1:], default=1) == 1:
+        return collection
+    measured = collection.copy().compute_chunk_sizes() if np.isnan(collection.shape).any() else collection
+    return measured.rechunk(dict.fromkeys(range(1, measured.ndim), -1))
+
+
+def _delayed(collection: Array, optimise: bool) -> list:
+    blocks = collection.to_delayed(optimize_graph=optimise)
+    return list(blocks.ravel()) if isinstance(blocks, np.ndarray) else blocks
+
+
+def _shuffles(collection: Array) -> frozenset[str]:
+    """The names of the steps that shuffle a collection's rows, but for the scratch steps, whose names are random."""
+    tasks = _delayed(collection, optimise=False)[0].dask
+    steps = {str(key[0] if isinstance(key, tuple) else key) for key in tasks}
+    return frozenset(step for step in steps if "shuffle-" in step and not step.startswith("shuffle-partition"))
 
 
 def _admitted(
@@ -887,6 +954,120 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
     if array.shape != shape and (len(array) or shape[0]):
         raise ValueError(f"{name} has shape {array.shape}, but the other arguments call for {shape}")
     return array.reshape(shape)
+
+
+_D = decimal.Decimal
+
+
+@functools.lru_cache(maxsize=4096)
+def _tabled_ln(number: _D, digits: int) -> _D:
+    return number.ln()
+
+
+def _odd_series(x: _D, sign: int) -> _D:
+    """atanh(x) for the sign 1, and atan(x) for -1. x is small."""
+    total, power, square, k = x, x, sign * x * x, 1
+    while True:
+        power, k = power * square, k + 2
+        if (following := total + power / k) == total:
+            return total
+        total = following
+
+
+def _decimal_ln(x: _D) -> _D:
+    """The same as x.ln(), several times faster: a short series leads to x from a number of three digits."""
+    if not (x.is_finite() and x > 0):
+        return x.ln()
+    digits, tens = decimal.getcontext().prec, 0 if -1 <= x.adjusted() <= 0 else x.adjusted()
+    x = x.scaleb(-tens)
+    near = round(x, 2)
+    return 2 * _odd_series((x - near) / (x + near), 1) + _tabled_ln(near, digits) + tens * _tabled_ln(_D(10), digits)
+
+
+def _decimal_log1p(x: _D) -> _D:
+    return 2 * _odd_series(x / (2 + x), 1) if 100 * abs(x) < 1 else _decimal_ln(1 + x)
+
+
+def _decimal_expm1(x: _D) -> _D:
+    if not 100 * abs(x) < 1:
+        return x.exp() - 1
+    total, term, k = x, x * x / 2, 2
+    while total + term != total:
+        total, term, k = total + term, term * x / (k + 1), k + 1
+    return total
+
+
+def _decimal_log_expm1(x: _D) -> _D:
+    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+
+
+def _decimal_logaddexp(left: _D, right: _D) -> _D:
+    gap = abs(left - right) if left != right else _D(0)
+    return max(left, right) + _decimal_log1p((-gap).exp())
+
+
+def _decimal_power(base: _D, exponent: _D) -> _D:
+    return base**exponent if exponent else _D(1)
+
+
+@functools.cache
+def _tabled_pi(digits: int) -> _D:
+    return 16 * _odd_series(1 / _D(5), -1) - 4 * _odd_series(1 / _D(239), -1)
+
+
+def _decimal_pi() -> _D:
+    return _tabled_pi(decimal.getcontext().prec)
+
+
+def _decimal_sin(x: _D, quarter_turns: int = 0) -> _D:
+    if not x.is_finite():
+        return _D("NaN")
+    with decimal.localcontext() as wider:  # the whole turns take up digits
+        wider.prec += max(x.adjusted(), 0) + 20
+        x = (x + quarter_turns * _decimal_pi() / 2).remainder_near(2 * _decimal_pi())
+        total, term, k = x, -(x**3) / 6, 3
+        while total + term != total:
+            total, term, k = total + term, -term * x * x / ((k + 1) * (k + 2)), k + 2
+    return +total
+
+
+@functools.cache
+def _stirling_terms(digits: int) -> tuple[_D, list[_D]]:
+    """log(2 pi)/2, and B_2k / (2k (2k - 1)) for as many k as can count. They come from the tangent numbers."""
+    count = digits // 2 + 2
+    tangents = [math.factorial(k) for k in range(count)]
+    for k in range(1, count):
+        for j in range(k, count):
+            tangents[j] = (j - k) * tangents[j - 1] + (j - k + 2) * tangents[j]
+    terms = [_D((-1) ** (k - 1) * tangents[k - 1]) / (4**k * (4**k - 1) * (2 * k - 1)) for k in range(1, count + 1)]
+    return (2 * _decimal_pi()).ln() / 2, terms
+
+
+def _decimal_gammaln(x: _D) -> _D:
+    """log |Gamma(x)|, by Stirling's series after a shift to where it reaches the precision."""
+    if not x.is_finite() or x in (1, 2):
+        return _D(0) if x.is_finite() else abs(x)
+    if x <= 0:
+        sine = _decimal_sin(_decimal_pi() * (x - x.to_integral_value()))
+        return _decimal_ln(_decimal_pi() / abs(sine)) - _decimal_gammaln(1 - x)
+    digits, shifts = decimal.getcontext().prec, _D(1)
+    while x < digits:
+        shifts, x = shifts * x, x + 1
+    constant, terms = _stirling_terms(digits)
+    total, power = (x - _D("0.5")) * _decimal_ln(x) - x + constant, 1 / x
+    for term in terms:
+        if (following := total + term * power) == total:
+            break
+        total, power = following, power / (x * x)
+    return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
+def _decimal_log_rising(start: _D, steps: _D) -> _D:
+    if start <= 0 and start + steps < 1 and steps == steps.to_integral_value():
+        start = 1 - start - steps  # the same factors, with their signs changed
+    with decimal.localcontext() as wider:  # the two logs share their leading digits
+        wider.prec += 20 * (max(start.adjusted(), 0) // 20 + 1)
+        return _decimal_gammaln(start + steps) - _decimal_gammaln(start) if steps else _D(0)
 
 
 def _sum(values: Array) -> Array:
@@ -1236,6 +1417,126 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+class _LostDigits(ValueError):
+    """The result depends on digits that a number which is held as a float does not have."""
+
+
+def _with_digits(digits: int) -> Any:
+    return decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]))
+
+
+def _entrywise(function: Callable, *arguments: Array) -> Array:
+    def of_numbers(*numbers: Any) -> _D:
+        return function(*map(_D, numbers))
+
+    return np.frompyfunc(of_numbers, len(arguments), 1)(*arguments)
+
+
+def _on_entries(function: Callable) -> Any:
+    return staticmethod(functools.partial(_entrywise, function))
+
+
+class _InDecimals:
+    """The arithmetic of the slow path.
+
+    Some numbers exist only as floats, such as a sum over the data or a quadrature. They are counted as they are met,
+    and the one whose count is `shaken` is moved by its rounding error, which shows how much that error matters.
+    """
+
+    inf = _D("Infinity")
+    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
+    power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
+    log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
+    ratio, number = _on_entries(_D.__truediv__), _D
+    times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
+
+    def __init__(self, shaken: int = 0) -> None:
+        self.shaken, self.met = shaken, 0
+        self.refined: list[Array] = []
+
+    @property
+    def pi(self) -> _D:
+        return _decimal_pi()
+
+    def read(self, values: Array) -> Array:
+        """An argument as decimals. Labels and conditions stay as they are."""
+        if getattr(values, "decimals", None) is not None:
+            self.refined.append(values.decimals)
+            return values.decimals
+        return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
+
+    def rounded(self, values: Array, error: str = "4e-16") -> Array:
+        if any(values is known for known in self.refined):
+            return values
+        self.met += 1
+        if self.met != self.shaken:
+            return values
+        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
+        if in_decimals is not None:
+            try:
+                if getattr(in_decimals, "takes_arrays", False):
+                    return in_decimals(*arguments)
+                return _entrywise(in_decimals, *arguments)
+            except ArithmeticError:
+                pass
+        floats = [self._as_floats(argument) for argument in arguments]
+        return self.rounded(self.numbers(in_floats(*floats)), "4e-15")
+
+    special = either
+
+    def _as_floats(self, values: Array) -> Array:
+        if np.asarray(values).dtype != object:
+            return values
+        return np.asarray(self.rounded(values, "2e-16"), float)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        most = _D(10) ** (decimal.getcontext().prec - 3)
+        return _entrywise(lambda top, x: top / x if abs(top) < most * abs(x) else _D("NaN"), error, values)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        def slope(x: _D) -> _D:
+            return 3 * max(x.adjusted(), 1) + 1 / (x if x > 0 else abs(x - x.to_integral_value()))
+
+        return _entrywise(slope, values)
+
+
+@np.errstate(all="ignore")
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had."""
+
+    def run(xp: _InDecimals) -> tuple[Array, ...]:
+        results = formula(xp, *map(xp.read, fixed))
+        return results(*map(xp.read, by_row)) if by_row else results
+
+    earlier = None
+    for digits in (40, 100, 400, 800):
+        with _with_digits(digits) as context:
+            exact, *errors = run(xp := _InDecimals())
+            values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
+            room = np.maximum(abs(values), floor)
+            settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
+            if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
+                settled |= values == earlier
+            if not settled.all():
+                earlier = values
+                continue
+            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
+            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
+        if not np.all(moved <= tolerance * room):
+            raise _LostDigits(
+                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
+                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+            )
+        return values[()]
+    raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1281,6 +1582,124 @@ def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
 def _pick(array: Array, index: Array) -> Array:
     """For each entry of `index`, the array's entry at that position on its first axis."""
     return np.take_along_axis(array, index[None], 0)[0]
+
+
+_ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
+
+
+class _InFloats:
+    """The arithmetic of the ordinary path."""
+
+    pi, inf = np.pi, np.inf
+    log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
+    ratio, times = operator.truediv, staticmethod(_times)
+
+    @staticmethod
+    def number(digits: str) -> float:
+        value = float(digits)
+        return value if 1e-300 < abs(value) < 1e300 else math.nan
+
+    @staticmethod
+    def rounded(values: Array) -> Array:
+        return values
+
+    numbers = rounded
+
+    @staticmethod
+    def gammaln(values: Array) -> Array:
+        return scipy.special.gammaln(values)
+
+    @staticmethod
+    def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def special(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """The same for a routine that copes with its own overflow and underflow."""
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def logaddexp(left: Array, right: Array) -> Array:
+        return np.logaddexp(left, right)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def log_expm1(exponent: Array) -> Array:
+        return _log_expm1(exponent)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        """An error relative to the values. It is NaN where they may have no correct digit, and so no useful bound."""
+        share = error / values
+        return share if isinstance(share, float) and abs(share) < 1e13 else np.where(abs(share) < 1e13, share, np.nan)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        """A bound on the derivative of log Gamma."""
+        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
+        return np.log1p(abs(values)) + 1 / to_pole
+
+
+def _rising_error(start: Array) -> Array:
+    """The size of the two logs that `_log_rising` subtracts, which it does only below 10,000."""
+    return 10 * start / (1 + abs(start) / 10000)
+
+
+class _Guarded:
+    """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
+
+    If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    """
+
+    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+        self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.prepared: Any = None
+
+    @np.errstate(all="ignore", over="raise", under="raise")
+    def __call__(self, *by_row: Array) -> Array:
+        try:
+            if self.prepared is None:
+                self.prepared = self.formula(_InFloats, *self.fixed)
+            results = self.prepared(*by_row) if by_row else self.prepared
+        except (FloatingPointError, OverflowError):
+            return self._by_halves(by_row)
+        if self.floor:  # most calls end here, where nothing is large enough to matter
+            squares = 0.0
+            for part in results:
+                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+                return results[0]
+        return self._mended(results, by_row)
+
+    @np.errstate(all="ignore")
+    def _mended(self, results: tuple[Array, ...], by_row: tuple[Array, ...]) -> Array:
+        values, *errors = results
+        room = np.maximum(abs(values), self.floor) * (self.tolerance / _ROUNDING)
+        trusted = sum(map(abs, errors)) <= room
+        if trusted.all():
+            return values
+        if not any(np.ndim(array) > 1 for array in by_row) or np.ndim(values) < 2:
+            return self._exactly(by_row)
+        doubtful = ~np.broadcast_to(trusted, values.shape).reshape(len(values), -1).all(1)
+        values = np.array(values)
+        values[doubtful] = self._exactly(_of_rows(by_row, doubtful))
+        return values
+
+    def _by_halves(self, by_row: tuple[Array, ...]) -> Array:
+        """Something left the range of floats. NumPy does not say where, so bisection finds the rows."""
+        count = max([len(array) for array in by_row if np.ndim(array) > 1], default=1)
+        if count <= 4 or self.prepared is None:
+            return self._exactly(by_row)
+        return np.concatenate([self(*_of_rows(by_row, half)) for half in np.array_split(np.arange(count), 2)])
+
+    def _exactly(self, by_row: tuple[Array, ...]) -> Array:
+        return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
+    return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
 
 
 _MOST_VALUES = 1 << 24
@@ -1370,7 +1789,7 @@ class _Level(NamedTuple):
     below: float
     above: float
 
-    def mirrored(self) -> "_Level":
+    def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
     def normal(self) -> float:
@@ -1623,11 +2042,27 @@ class _Enumerated(_Law):
         cumulative, cells = weights.cumsum(0), _cells_of(weights)
         return _looked_up(points, _search(cumulative / cumulative[-1], 1 - rng.random(shape), cells), cells)
 
+    def _by_prefixes(self, rng: np.random.Generator, shape: tuple[int, ...], count: int) -> Array:
+        """Draws from one running sum of the weights, for members of the batch that differ only in where they end."""
+        kernel, low, high = self.parameters
+        points = low + _spread(np.arange(count, dtype=float), np.shape(kernel(low + np.zeros(1))) or (1,))
+        cumulative = np.logaddexp.accumulate(np.fmax(kernel(points) + 0 * points, -np.inf))
+        cells = _cells_of(cumulative)
+        total = _looked_up(cumulative, np.asarray(high - low, np.intp), cells)
+        draws = low + _search(cumulative, total - rng.standard_exponential(shape), cells)
+        return np.where(np.isfinite(total) & (high >= low), draws, np.nan)
+
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         kernel, low, high, *among = self.parameters
-        count = 0 if among or low is None or high is None else int(np.max(high - low, initial=0)) + 1
-        if count == 0 or count * (batch := np.size(kernel(low + np.zeros(1)))) < 1 << 22 or batch == 1:
+        if among or low is None or high is None:
             return self._by_table(rng, shape)
+        count, kernels = int(np.max(high - low, initial=0)) + 1, kernel(low + np.zeros(1))
+        if count * np.broadcast(kernels, low, high).size < 1 << 22:
+            return self._by_table(rng, shape)
+        if np.size(low) == 1 and count * np.size(kernels) <= _MOST_VALUES:
+            return self._by_prefixes(rng, shape, count)
+        if count > _MOST_VALUES:
+            raise ValueError("a discrete law has too many values to enumerate")
         draws, best = np.full(shape, np.nan), np.full(shape, -np.inf)
         for step in range(count):  # a table would be too large: keep the value that wins a race of exponentials
             score = kernel(low + np.full(1, step)) - np.log(rng.standard_exponential(shape))

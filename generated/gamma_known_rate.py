@@ -24,7 +24,10 @@ The formulas are what was checked. This code is tested against them, not proved.
 
 from __future__ import annotations
 
+import decimal
+import functools
 import math
+import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, wraps
 from importlib import import_module
@@ -135,10 +138,14 @@ def update(x: Array, /, *, rate: Array, k: Array, s: Array, weights: Array = Non
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def log_evidence(x: Array, /, *, rate: Array, k: Array, s: Array, weights: Array = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     statistic = _summarise(x, True, rate=rate, weights=weights)
-    return log_evidence_from(statistic, k=k, s=s)
+    try:
+        return log_evidence_from(statistic, k=k, s=s)
+    except _LostDigits:
+        return log_evidence_from(_with_decimals(statistic, x, rate=rate, weights=weights), k=k, s=s)
 
 
 @_door("x")
@@ -150,24 +157,33 @@ def log_predictive(x: Array, /, *, rate: Array, k: Array, s: Array) -> Floats:
     k = _scalar("k", k, above=0)
     s = _scalar("s", s)
 
-    def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        t1 = scipy.special.gammaln(shape_value)
-        return shape_value * s - k * t1
+    def formula(xp: Any, given_1: Array) -> Any:
+        t1 = -xp.rounded(given_1)
 
-    t2 = -_log_integral(kernel, 0, None)
-    t6 = k + 1
+        def of_rows(x: Array, rate: Array, given_2: Array) -> tuple:
+            t2 = rate * x
+            t3 = xp.rounded(given_2)
+            return (t1 - xp.log(x) - t2 + t3, t1, t2, t3)
+
+        return of_rows
+
+    def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
+        t4 = scipy.special.gammaln(shape_value)
+        return shape_value * s - k * t4
+
+    t5 = _Guarded(formula, _float(_log_integral(kernel, 0, None)), tolerance=1e-06)
+    t8 = k + 1
 
     def log_density(rows: _Rows, x: Array, rate: Array) -> Array:
         x = _check("x", x, rows.first, 1, above=0)
         x_values = _float(x)
-        t3 = np.log(x_values)
-        t4 = s + np.log(rate) + t3
+        t6 = s + np.log(rate) + np.log(x_values)
 
         def kernel2(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-            t5 = scipy.special.gammaln(shape_value)
-            return shape_value * t4 - t5 * t6
+            t7 = scipy.special.gammaln(shape_value)
+            return shape_value * t6 - t7 * t8
 
-        return t2 - t3 - rate * x_values + _log_integral(kernel2, 0, None)
+        return t5(x_values, rate, _float(_log_integral(kernel2, 0, None)))
 
     return _each(log_density, x, rate, width=300.0)
 
@@ -201,9 +217,15 @@ def update_from(statistic: Statistic, /, *, k: Array, s: Array) -> Hyperparamete
     s = _scalar("s", s)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, k, s)
-    return Hyperparameters(
-        k=_as_scalar("k", statistic.n + k), s=_as_scalar("s", s + statistic.total_rate + statistic.total_x)
-    )
+
+    def formula(xp: Any, s: Array, total_rate_1: Array, total_x_1: Array) -> Any:
+        t1 = xp.rounded(total_rate_1)
+        t2 = xp.rounded(total_x_1)
+        return (s + t1 + t2, t1, t2)
+
+    t3 = statistic.total_rate
+    s_new = _Guarded(formula, s, t3, statistic.total_x, tolerance=1e-10, floor=0)()
+    return Hyperparameters(k=_as_scalar("k", statistic.n + k), s=_as_scalar("s", s_new))
 
 
 @_door()
@@ -216,19 +238,31 @@ def log_evidence_from(statistic: Statistic, /, *, k: Array, s: Array) -> float:
     if statistic.n == 0:
         return 0.0
 
-    def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        t1 = scipy.special.gammaln(shape_value)
-        return shape_value * s - k * t1
+    def formula(
+        xp: Any, given_1: Array, total_rate_1: Array, total_x_1: Array, total_x_rate_1: Array, given_2: Array
+    ) -> Any:
+        t1 = xp.rounded(total_rate_1)
+        t2 = xp.rounded(total_x_1)
+        t3 = xp.rounded(total_x_rate_1)
+        t4 = xp.rounded(given_2)
+        return (-xp.rounded(given_1) - t1 - t2 + t3 + t4, t1, t2, t3, t4)
 
-    t2 = -_log_integral(kernel, 0, None) - statistic.total_rate - statistic.total_x
-    s_new = s + statistic.total_rate + statistic.total_x
+    def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
+        t5 = scipy.special.gammaln(shape_value)
+        return shape_value * s - k * t5
+
+    t6 = s + statistic.total_rate + statistic.total_x
     k_new = statistic.n + k
 
     def kernel2(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
-        t3 = scipy.special.gammaln(shape_value)
-        return shape_value * s_new - t3 * k_new
+        t7 = scipy.special.gammaln(shape_value)
+        return shape_value * t6 - t7 * k_new
 
-    return _as_log(t2 + statistic.total_x_rate + _log_integral(kernel2, 0, None), statistic)
+    t8 = _float(_log_integral(kernel2, 0, None))
+    t9 = _float(_log_integral(kernel, 0, None))
+    t10 = statistic.total_x_rate
+    t11 = statistic.total_rate
+    return _as_log(_Guarded(formula, t9, t11, statistic.total_x, t10, t8, tolerance=1e-06)(), statistic)
 
 
 @_door("x")
@@ -239,11 +273,19 @@ def log_likelihood(x: Array, /, *, shape: Array, rate: Array) -> Floats:
     shape = _scalar("shape", shape, x.shape[0], above=0)
     rate = _scalar("rate", rate, x.shape[0], above=0)
 
+    def formula(xp: Any) -> Any:
+
+        def of_rows(shape: Array, rate: Array, x: Array) -> tuple:
+            t1 = rate * x
+            t2 = shape * xp.log(rate)
+            t3 = xp.log(x) * (shape - 1)
+            return (-xp.gammaln(shape) - t1 + t2 + t3, t1, t2, t3)
+
+        return of_rows
+
     def log_density(rows: _Rows, x: Array, shape: Array, rate: Array) -> Array:
         x = _check("x", x, rows.first, 1, above=0)
-        x_values = _float(x)
-        t1 = -scipy.special.gammaln(shape) - rate * x_values + shape * np.log(rate)
-        return t1 + np.log(x_values) * (shape - 1)
+        return _Guarded(formula)(shape, rate, _float(x))
 
     return _each(log_density, x, shape, rate)
 
@@ -256,10 +298,20 @@ def log_prior(*, shape: Array, k: Array, s: Array) -> float | Floats:
     s = _scalar("s", s)
     shape = _scalar("shape", shape, -1, above=0)
 
+    def formula(xp: Any, s: Array, given_1: Array, k: Array) -> Any:
+        t1 = xp.rounded(given_1)
+
+        def of_rows(shape: Array) -> tuple:
+            t2 = k * xp.gammaln(shape)
+            return (s * shape - t1 - t2, t1, k, t2)
+
+        return of_rows
+
     def kernel(shape_value: Array, shape_gap_above: Array, shape_gap_below: Array) -> Array:
         return shape_value * s - k * scipy.special.gammaln(shape_value)
 
-    return _per_draw(s * shape - _log_integral(kernel, 0, None) - k * scipy.special.gammaln(shape), (shape, 1))
+    t3 = _Guarded(formula, s, _float(_log_integral(kernel, 0, None)), k, tolerance=1e-06)
+    return _per_draw(t3(shape), (shape, 1))
 
 
 @_door()
@@ -379,16 +431,48 @@ def _summarise(x: Array, evidence: bool, /, *, rate: Array, weights: Array = Non
     x = _observations("x", x, 0)
     rate = _scalar("rate", rate, x.shape[0], above=0)
 
+    def formula(xp: Any) -> Any:
+
+        def of_rows(rate: Array, x: Array) -> tuple:
+            t1 = rate * x
+            return (xp.log(rate) - t1, t1)
+
+        return of_rows
+
     def summarise(rows: _Rows, x: Array, rate: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, above=0)
-        t1 = np.log(rate)
         x_values = _float(x)
-        part = Statistic(DIGEST, 1, rows.n, total_rate=_total(t1, rows), total_x=_total(np.log(x_values), rows))
+        part = Statistic(
+            DIGEST, 1, rows.n, total_rate=_total(np.log(rate), rows), total_x=_total(np.log(x_values), rows)
+        )
         if not evidence:
             return part
-        return part._replace(total_x_rate=_total(t1 - rate * x_values, rows))
+        return part._replace(total_x_rate=_total(_Guarded(formula, tolerance=1e-11, floor=0)(rate, x_values), rows))
 
     return _reduce(summarise, merge, weights, x, rate)
+
+
+@np.errstate(all="ignore")
+def _with_decimals(statistic: Statistic, x: Array, /, *, rate: Array, weights: Array = None) -> Statistic:
+    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+    x = _observations("x", x, 0)
+    rate = _scalar("rate", rate, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(rate: Array, x: Array) -> tuple:
+            t1 = xp.log(rate)
+            return (t1, xp.log(x), t1 - rate * x)
+
+        return of_rows
+
+    def totals(rows: _Rows, x: Array, rate: Array) -> list:
+        x = _check("x", x, rows.first, 1, above=0)
+        return _decimal_totals(formula, rows, (), (rate, _float(x)))
+
+    return _refined(
+        statistic, ("n", "total_rate", "total_x", "total_x_rate"), _reduce(totals, _added_totals, weights, x, rate)
+    )
 
 
 @np.errstate(all="ignore")
@@ -493,7 +577,7 @@ def _read(name: str, value: Array) -> Array:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
         raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
     if _has(value, "filled") and np.ma.is_masked(value):
-        return np.where(value.mask, np.nan if array.dtype.kind in "fiub" else None, array)
+        return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
     return _read_list(name, list(array)) if holds_rows else array
 
@@ -610,31 +694,39 @@ def _partitions(collections: dict[str, Array]) -> dict[str, list]:
     A shuffle leaves its rows in no fixed order, so the columns of one frame must share one shuffle. Dask's optimiser
     would give each column a shuffle of its own, and is therefore left out where there is one.
     """
-    blocks, shuffles = {}, {}
-    for name, value in collections.items():
-        is_frame = _has(value, "to_dask_array")
-        if not (is_frame or _has(value, "rechunk")):
-            raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(value).__name__}")
-        if not is_frame and value.ndim > 1 and max(value.numblocks[1:]) > 1:
-            measured = value.copy().compute_chunk_sizes() if np.isnan(value.shape).any() else value
-            value = measured.rechunk(dict.fromkeys(range(1, value.ndim), -1))
-        delayed = value.to_delayed(optimize_graph=False)
-        blocks[name] = delayed if is_frame else list(delayed.ravel())
-        steps = _shuffles(blocks[name][0].dask)
-        if steps or is_frame:
-            shuffles[name] = steps
-    if len(set(shuffles.values())) > 1:
+    collections = {name: _in_whole_rows(name, value) for name, value in collections.items()}
+    shuffles = {name: _shuffles(value) for name, value in collections.items()} if len(collections) > 1 else {}
+    comparable = {name: steps for name, steps in shuffles.items() if steps or _has(collections[name], "to_dask_array")}
+    if len(set(comparable.values())) > 1:
         raise ValueError(
-            f"{' and '.join(shuffles)} come from different Dask shuffles, so their rows need not match: "
+            f"{' and '.join(comparable)} come from different Dask shuffles, so their rows need not match: "
             "give them as columns of one frame, and do not convert them to arrays"
         )
-    return blocks
+    return {name: _delayed(value, optimise=not any(shuffles.values())) for name, value in collections.items()}
 
 
-def _shuffles(tasks: Iterable[Array]) -> frozenset[str]:
-    """The names of the steps of a Dask graph that shuffle rows."""
-    steps = {key[0] if isinstance(key, tuple) else key for key in tasks}
-    return frozenset(step for step in map(str, steps) if "shuffle" in step.lower())
+def _in_whole_rows(name: str, collection: Array) -> Array:
+    """A Dask frame as it is, and a Dask array in chunks that split no row."""
+    if _has(collection, "to_dask_array"):
+        return collection
+    if not _has(collection, "rechunk"):
+        raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(collection).__name__}")
+    if max(collection.numblocks[1:], default=1) == 1:
+        return collection
+    measured = collection.copy().compute_chunk_sizes() if np.isnan(collection.shape).any() else collection
+    return measured.rechunk(dict.fromkeys(range(1, measured.ndim), -1))
+
+
+def _delayed(collection: Array, optimise: bool) -> list:
+    blocks = collection.to_delayed(optimize_graph=optimise)
+    return list(blocks.ravel()) if isinstance(blocks, np.ndarray) else blocks
+
+
+def _shuffles(collection: Array) -> frozenset[str]:
+    """The names of the steps that shuffle a collection's rows, but for the scratch steps, whose names are random."""
+    tasks = _delayed(collection, optimise=False)[0].dask
+    steps = {str(key[0] if isinstance(key, tuple) else key) for key in tasks}
+    return frozenset(step for step in steps if "shuffle-" in step and not step.startswith("shuffle-partition"))
 
 
 def _admitted(
@@ -840,6 +932,112 @@ def _observations(name: str, value: Array, axes: int) -> Array:
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
 
 
+_D = decimal.Decimal
+
+
+@functools.lru_cache(maxsize=4096)
+def _tabled_ln(number: _D, digits: int) -> _D:
+    return number.ln()
+
+
+def _odd_series(x: _D, sign: int) -> _D:
+    """atanh(x) for the sign 1, and atan(x) for -1. x is small."""
+    total, power, square, k = x, x, sign * x * x, 1
+    while True:
+        power, k = power * square, k + 2
+        if (following := total + power / k) == total:
+            return total
+        total = following
+
+
+def _decimal_ln(x: _D) -> _D:
+    """The same as x.ln(), several times faster: a short series leads to x from a number of three digits."""
+    if not (x.is_finite() and x > 0):
+        return x.ln()
+    digits, tens = decimal.getcontext().prec, 0 if -1 <= x.adjusted() <= 0 else x.adjusted()
+    x = x.scaleb(-tens)
+    near = round(x, 2)
+    return 2 * _odd_series((x - near) / (x + near), 1) + _tabled_ln(near, digits) + tens * _tabled_ln(_D(10), digits)
+
+
+def _decimal_log1p(x: _D) -> _D:
+    return 2 * _odd_series(x / (2 + x), 1) if 100 * abs(x) < 1 else _decimal_ln(1 + x)
+
+
+def _decimal_expm1(x: _D) -> _D:
+    if not 100 * abs(x) < 1:
+        return x.exp() - 1
+    total, term, k = x, x * x / 2, 2
+    while total + term != total:
+        total, term, k = total + term, term * x / (k + 1), k + 1
+    return total
+
+
+def _decimal_log_expm1(x: _D) -> _D:
+    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+
+
+def _decimal_logaddexp(left: _D, right: _D) -> _D:
+    gap = abs(left - right) if left != right else _D(0)
+    return max(left, right) + _decimal_log1p((-gap).exp())
+
+
+def _decimal_power(base: _D, exponent: _D) -> _D:
+    return base**exponent if exponent else _D(1)
+
+
+@functools.cache
+def _tabled_pi(digits: int) -> _D:
+    return 16 * _odd_series(1 / _D(5), -1) - 4 * _odd_series(1 / _D(239), -1)
+
+
+def _decimal_pi() -> _D:
+    return _tabled_pi(decimal.getcontext().prec)
+
+
+def _decimal_sin(x: _D, quarter_turns: int = 0) -> _D:
+    if not x.is_finite():
+        return _D("NaN")
+    with decimal.localcontext() as wider:  # the whole turns take up digits
+        wider.prec += max(x.adjusted(), 0) + 20
+        x = (x + quarter_turns * _decimal_pi() / 2).remainder_near(2 * _decimal_pi())
+        total, term, k = x, -(x**3) / 6, 3
+        while total + term != total:
+            total, term, k = total + term, -term * x * x / ((k + 1) * (k + 2)), k + 2
+    return +total
+
+
+@functools.cache
+def _stirling_terms(digits: int) -> tuple[_D, list[_D]]:
+    """log(2 pi)/2, and B_2k / (2k (2k - 1)) for as many k as can count. They come from the tangent numbers."""
+    count = digits // 2 + 2
+    tangents = [math.factorial(k) for k in range(count)]
+    for k in range(1, count):
+        for j in range(k, count):
+            tangents[j] = (j - k) * tangents[j - 1] + (j - k + 2) * tangents[j]
+    terms = [_D((-1) ** (k - 1) * tangents[k - 1]) / (4**k * (4**k - 1) * (2 * k - 1)) for k in range(1, count + 1)]
+    return (2 * _decimal_pi()).ln() / 2, terms
+
+
+def _decimal_gammaln(x: _D) -> _D:
+    """log |Gamma(x)|, by Stirling's series after a shift to where it reaches the precision."""
+    if not x.is_finite() or x in (1, 2):
+        return _D(0) if x.is_finite() else abs(x)
+    if x <= 0:
+        sine = _decimal_sin(_decimal_pi() * (x - x.to_integral_value()))
+        return _decimal_ln(_decimal_pi() / abs(sine)) - _decimal_gammaln(1 - x)
+    digits, shifts = decimal.getcontext().prec, _D(1)
+    while x < digits:
+        shifts, x = shifts * x, x + 1
+    constant, terms = _stirling_terms(digits)
+    total, power = (x - _D("0.5")) * _decimal_ln(x) - x + constant, 1 / x
+    for term in terms:
+        if (following := total + term * power) == total:
+            break
+        total, power = following, power / (x * x)
+    return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
 def _times(factor: Array, logarithm: Array) -> Array:
     """A product in which 0 * log(0) is 0."""
     return np.where(factor == 0, 0.0, factor * logarithm)
@@ -1033,6 +1231,160 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+class _LostDigits(ValueError):
+    """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that keep the decimals which they were rounded from."""
+
+    decimals: Array = None
+
+
+def _with_digits(digits: int) -> Any:
+    return decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]))
+
+
+def _entrywise(function: Callable, *arguments: Array) -> Array:
+    def of_numbers(*numbers: Any) -> _D:
+        return function(*map(_D, numbers))
+
+    return np.frompyfunc(of_numbers, len(arguments), 1)(*arguments)
+
+
+def _on_entries(function: Callable) -> Any:
+    return staticmethod(functools.partial(_entrywise, function))
+
+
+class _InDecimals:
+    """The arithmetic of the slow path.
+
+    Some numbers exist only as floats, such as a sum over the data or a quadrature. They are counted as they are met,
+    and the one whose count is `shaken` is moved by its rounding error, which shows how much that error matters.
+    """
+
+    inf = _D("Infinity")
+    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
+    power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
+    log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
+    ratio, number = _on_entries(_D.__truediv__), _D
+    times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
+
+    def __init__(self, shaken: int = 0) -> None:
+        self.shaken, self.met = shaken, 0
+        self.refined: list[Array] = []
+
+    @property
+    def pi(self) -> _D:
+        return _decimal_pi()
+
+    def read(self, values: Array) -> Array:
+        """An argument as decimals. Labels and conditions stay as they are."""
+        if getattr(values, "decimals", None) is not None:
+            self.refined.append(values.decimals)
+            return values.decimals
+        return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
+
+    def rounded(self, values: Array, error: str = "4e-16") -> Array:
+        if any(values is known for known in self.refined):
+            return values
+        self.met += 1
+        if self.met != self.shaken:
+            return values
+        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
+        if in_decimals is not None:
+            try:
+                if getattr(in_decimals, "takes_arrays", False):
+                    return in_decimals(*arguments)
+                return _entrywise(in_decimals, *arguments)
+            except ArithmeticError:
+                pass
+        floats = [self._as_floats(argument) for argument in arguments]
+        return self.rounded(self.numbers(in_floats(*floats)), "4e-15")
+
+    special = either
+
+    def _as_floats(self, values: Array) -> Array:
+        if np.asarray(values).dtype != object:
+            return values
+        return np.asarray(self.rounded(values, "2e-16"), float)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        most = _D(10) ** (decimal.getcontext().prec - 3)
+        return _entrywise(lambda top, x: top / x if abs(top) < most * abs(x) else _D("NaN"), error, values)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        def slope(x: _D) -> _D:
+            return 3 * max(x.adjusted(), 1) + 1 / (x if x > 0 else abs(x - x.to_integral_value()))
+
+        return _entrywise(slope, values)
+
+
+@np.errstate(all="ignore")
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had."""
+
+    def run(xp: _InDecimals) -> tuple[Array, ...]:
+        results = formula(xp, *map(xp.read, fixed))
+        return results(*map(xp.read, by_row)) if by_row else results
+
+    earlier = None
+    for digits in (40, 100, 400, 800):
+        with _with_digits(digits) as context:
+            exact, *errors = run(xp := _InDecimals())
+            values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
+            room = np.maximum(abs(values), floor)
+            settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
+            if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
+                settled |= values == earlier
+            if not settled.all():
+                earlier = values
+                continue
+            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
+            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
+        if not np.all(moved <= tolerance * room):
+            raise _LostDigits(
+                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
+                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+            )
+        return values[()]
+    raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(60):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(60):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+    for field, total in zip(fields, totals, strict=True):
+        floats = np.array(getattr(statistic, field), float).view(_Refined)
+        floats.decimals = total
+        statistic = statistic._replace(**{field: floats})
+    return statistic
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -1155,6 +1507,119 @@ class _OnLine:
         values = np.fmax(self(t), -np.inf)
         fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
         return np.where(np.logical_or.accumulate(fallen) & (abs(t) > _FAR), -np.inf, values)
+
+
+_ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
+
+
+class _InFloats:
+    """The arithmetic of the ordinary path."""
+
+    pi, inf = np.pi, np.inf
+    log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
+    ratio, times = operator.truediv, staticmethod(_times)
+
+    @staticmethod
+    def number(digits: str) -> float:
+        value = float(digits)
+        return value if 1e-300 < abs(value) < 1e300 else math.nan
+
+    @staticmethod
+    def rounded(values: Array) -> Array:
+        return values
+
+    numbers = rounded
+
+    @staticmethod
+    def gammaln(values: Array) -> Array:
+        return scipy.special.gammaln(values)
+
+    @staticmethod
+    def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def special(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """The same for a routine that copes with its own overflow and underflow."""
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def logaddexp(left: Array, right: Array) -> Array:
+        return np.logaddexp(left, right)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def log_expm1(exponent: Array) -> Array:
+        return _log_expm1(exponent)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        """An error relative to the values. It is NaN where they may have no correct digit, and so no useful bound."""
+        share = error / values
+        return share if isinstance(share, float) and abs(share) < 1e13 else np.where(abs(share) < 1e13, share, np.nan)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        """A bound on the derivative of log Gamma."""
+        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
+        return np.log1p(abs(values)) + 1 / to_pole
+
+
+class _Guarded:
+    """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
+
+    If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    """
+
+    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+        self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.prepared: Any = None
+
+    @np.errstate(all="ignore", over="raise", under="raise")
+    def __call__(self, *by_row: Array) -> Array:
+        try:
+            if self.prepared is None:
+                self.prepared = self.formula(_InFloats, *self.fixed)
+            results = self.prepared(*by_row) if by_row else self.prepared
+        except (FloatingPointError, OverflowError):
+            return self._by_halves(by_row)
+        if self.floor:  # most calls end here, where nothing is large enough to matter
+            squares = 0.0
+            for part in results:
+                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+                return results[0]
+        return self._mended(results, by_row)
+
+    @np.errstate(all="ignore")
+    def _mended(self, results: tuple[Array, ...], by_row: tuple[Array, ...]) -> Array:
+        values, *errors = results
+        room = np.maximum(abs(values), self.floor) * (self.tolerance / _ROUNDING)
+        trusted = sum(map(abs, errors)) <= room
+        if trusted.all():
+            return values
+        if not any(np.ndim(array) > 1 for array in by_row) or np.ndim(values) < 2:
+            return self._exactly(by_row)
+        doubtful = ~np.broadcast_to(trusted, values.shape).reshape(len(values), -1).all(1)
+        values = np.array(values)
+        values[doubtful] = self._exactly(_of_rows(by_row, doubtful))
+        return values
+
+    def _by_halves(self, by_row: tuple[Array, ...]) -> Array:
+        """Something left the range of floats. NumPy does not say where, so bisection finds the rows."""
+        count = max([len(array) for array in by_row if np.ndim(array) > 1], default=1)
+        if count <= 4 or self.prepared is None:
+            return self._exactly(by_row)
+        return np.concatenate([self(*_of_rows(by_row, half)) for half in np.array_split(np.arange(count), 2)])
+
+    def _exactly(self, by_row: tuple[Array, ...]) -> Array:
+        return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
+    return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
 
 
 _MOST_PEAKS = 64
@@ -1304,7 +1769,7 @@ class _Panels(NamedTuple):
     log_error: Array
     log_cliff: Array  # the highest value that stands next to an unknown one
 
-    def take(self, index: Array) -> "_Panels":
+    def take(self, index: Array) -> _Panels:
         return self._make(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self)
 
 
@@ -1425,7 +1890,11 @@ def _log_integral(kernel: Callable[..., Array], low: Array, high: Array, inner: 
     """
     integrand = _Integrand(kernel, low, high, inner)
     total = _integrated(integrand)[1] + integrand.top
-    return total if inner else _converged("a normalising constant", total)
+    if inner:
+        return total
+    if (integrand.noise > 1e-6 * np.maximum(abs(total), 1)).any():
+        raise ValueError("a normalising constant could not be computed: the terms of its integrand cancel")
+    return _converged("a normalising constant", total)
 
 
 _LARGE_SHAPE = 1e4
@@ -1473,7 +1942,7 @@ class _Level(NamedTuple):
     below: float
     above: float
 
-    def mirrored(self) -> "_Level":
+    def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
     def normal(self) -> float:

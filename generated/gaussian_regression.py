@@ -1990,7 +1990,7 @@ class _Level(NamedTuple):
     below: float
     above: float
 
-    def mirrored(self) -> "_Level":
+    def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
     def normal(self) -> float:

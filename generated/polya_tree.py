@@ -24,15 +24,20 @@ The formulas are what was checked. This code is tested against them, not proved.
 
 from __future__ import annotations
 
+import decimal
+import functools
 import math
-from collections.abc import Callable, Iterator
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import wraps
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
+Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
 DIGEST = "f099948cabc871676a9a6c1ed81b07a233a6bdaa38f85e7ef7879511e1d07d5a"
@@ -95,6 +100,25 @@ class Statistic(NamedTuple):
     total_x_2: Array
 
 
+def _door(sample: str = "") -> Callable:
+    """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
+    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+
+    def decorate(function: Callable) -> Callable:
+        @wraps(function)
+        def admitting(*leading: Array, **given: Array) -> Array:
+            first = leading[: bool(sample)]
+            if plain.issuperset(map(type, (*first, *given.values()))):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+
+        return admitting
+
+    return decorate
+
+
+@_door("x")
 def update(x: Array, /, *, a: Array, b: Array, weights: Array = None, size: int | None = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     size = _size_or_none(size, ("a", a, 1), ("b", b, 1))
@@ -102,6 +126,7 @@ def update(x: Array, /, *, a: Array, b: Array, weights: Array = None, size: int 
     return update_from(statistic, a=a, b=b)
 
 
+@_door("x")
 def log_evidence(x: Array, /, *, a: Array, b: Array, weights: Array = None, size: int | None = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     size = _size_or_none(size, ("a", a, 1), ("b", b, 1))
@@ -109,6 +134,7 @@ def log_evidence(x: Array, /, *, a: Array, b: Array, weights: Array = None, size
     return log_evidence_from(statistic, a=a, b=b)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
@@ -117,16 +143,30 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) 
     a = _vector("a", a, size, above=0)
     b = _vector("b", b, size, above=0)
     t1 = size + 1
-    t2 = np.log(a + b)
-    t3 = _path_sums(size, np.log(a) - t2, np.log(b) - t2)
+
+    def formula(xp: Any, a: Array, b: Array) -> Any:
+        t2 = xp.log(a + b)
+        t3 = xp.log(a) - t2
+        t4 = xp.log(b) - t2
+        t5 = xp.either(_path_sums, None, size, t3, t4)
+        t6 = abs(t2)
+        t7 = abs(t5) + abs(xp.either(_path_sums, None, size, abs(t3) + 1 + t6, abs(t4) + 1 + t6))
+
+        def of_rows(x: Array) -> tuple:
+            return (_at_label(t5, x), _at_label(t7, x))
+
+        return of_rows
+
+    t8 = _Guarded(formula, a, b)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _labels("x", x, rows.first, t1)
-        return _at_label(t3, x)
+        return t8(x)
 
     return _tabulated(log_density, x)
 
 
+@_door("x")
 def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) -> Statistic:
     """All that `update_from` and `log_evidence_from` need of the observations."""
     return _summarise(x, True, weights=weights, size=size)
@@ -141,6 +181,7 @@ def merge(*statistics: Statistic) -> Statistic:
     )
 
 
+@_door()
 @np.errstate(all="ignore")
 def update_from(statistic: Statistic, /, *, a: Array, b: Array) -> Hyperparameters:
     """`update`, from a statistic."""
@@ -154,6 +195,7 @@ def update_from(statistic: Statistic, /, *, a: Array, b: Array) -> Hyperparamete
     )
 
 
+@_door()
 @np.errstate(all="ignore")
 def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     """`log_evidence`, from a statistic."""
@@ -162,10 +204,19 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     b = _vector("b", b, size, above=0)
     if statistic.n == 0:
         return 0.0
-    t1 = _log_rising(a, statistic.total_x) + _log_rising(b, statistic.total_x_2)
-    return _as_log(_sum(t1 - _log_rising(a + b, statistic.total_x + statistic.total_x_2)), statistic)
+
+    def formula(xp: Any, a: Array, total_x_1: Array, b: Array, total_x_2_1: Array) -> Any:
+        t1 = xp.either(_log_rising, _decimal_log_rising, b, total_x_2_1)
+        t2 = a + b
+        t3 = xp.either(_log_rising, _decimal_log_rising, t2, total_x_1 + total_x_2_1)
+        t4 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1) + t1 - t3
+        t5 = abs(t4) + abs(_rising_error(a)) + abs(_rising_error(b)) + abs(t1)
+        return (_sum(t4), _sum(t5 + abs(_rising_error(t2)) + abs(t3)))
+
+    return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.total_x_2)(), statistic)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Floats:
     """The log density of each row."""
@@ -174,13 +225,27 @@ def log_likelihood(x: Array, /, *, theta: Array, size: int | None = None) -> Flo
     theta = _vector("theta", theta, size, x.shape[0], above=0, below=1)
     t1 = size + 1
 
+    def formula(xp: Any) -> Any:
+
+        def of_rows(theta: Array, x: Array) -> tuple:
+            t2 = xp.log(theta)
+            t3 = xp.log1p(-theta)
+            t4 = xp.either(_path_sums, None, size, t2, t3)
+            t5 = _at_label(abs(t4) + abs(xp.either(_path_sums, None, size, abs(t2), abs(t3))), x)
+            return (_at_label(t4, x), t5)
+
+        return of_rows
+
+    t6 = _Guarded(formula)
+
     def log_density(rows: _Rows, x: Array, theta: Array) -> Array:
         x = _labels("x", x, rows.first, t1)
-        return _at_label(_path_sums(size, np.log(theta), np.log1p(-theta)), x)
+        return t6(theta, x)
 
     return _tabulated(log_density, x, theta, width=size)
 
 
+@_door()
 @np.errstate(all="ignore")
 def log_prior(*, theta: Array, a: Array, b: Array, size: int | None = None) -> float | Floats:
     """The log density of a parameter, or of each of several along a first axis."""
@@ -188,10 +253,28 @@ def log_prior(*, theta: Array, a: Array, b: Array, size: int | None = None) -> f
     a = _vector("a", a, size, above=0)
     b = _vector("b", b, size, above=0)
     theta = _vector("theta", theta, size, -1, above=0, below=1)
-    t1 = -scipy.special.gammaln(a) - scipy.special.gammaln(b) + scipy.special.gammaln(a + b)
-    return _per_draw(_sum(t1 + (a - 1) * np.log(theta) + (b - 1) * np.log1p(-theta)), (theta, 1))
+
+    def formula(xp: Any, a: Array, b: Array) -> Any:
+        t1 = xp.gammaln(b)
+        t2 = xp.gammaln(a + b)
+        t3 = -xp.gammaln(a) - t1 + t2
+        t4 = a - 1
+        t5 = b - 1
+        t8 = abs(t1)
+        t9 = abs(t2)
+        t10 = abs(t3)
+
+        def of_rows(theta: Array) -> tuple:
+            t6 = t5 * xp.log1p(-theta)
+            t7 = t3 + t4 * xp.log(theta) + t6
+            return (_sum(t7), _sum(abs(t7) + 1 + 1 + t8 + 1 + t9 + t10 + abs(t6)))
+
+        return of_rows
+
+    return _per_draw(_Guarded(formula, a, b)(theta), (theta, 1))
 
 
+@_door()
 @np.errstate(all="ignore")
 def project(index: Any, /, *, a: Array, b: Array, size: int | None = None) -> Hyperparameters:
     """The hyperparameters at a smaller index.
@@ -205,6 +288,7 @@ def project(index: Any, /, *, a: Array, b: Array, size: int | None = None) -> Hy
     return Hyperparameters(a=projector.vector(a), b=projector.vector(b))
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
     """The observations at a smaller index.
@@ -225,6 +309,7 @@ def project_size(index: Any, size: int, /) -> int:
     return projector.size
 
 
+@_door()
 def mean(*, a: Array, b: Array, size: int | None = None) -> Parameters:
     """The prior mean of each entry of the parameter.
 
@@ -233,6 +318,7 @@ def mean(*, a: Array, b: Array, size: int | None = None) -> Parameters:
     return Parameters._make(_summaries(_marginals(a=a, b=b, size=size), "mean"))
 
 
+@_door()
 def variance(*, a: Array, b: Array, size: int | None = None) -> Parameters:
     """The prior variance of each entry of the parameter.
 
@@ -241,6 +327,7 @@ def variance(*, a: Array, b: Array, size: int | None = None) -> Parameters:
     return Parameters._make(_summaries(_marginals(a=a, b=b, size=size), "variance"))
 
 
+@_door()
 def quantile(level: float, /, *, a: Array, b: Array, size: int | None = None) -> Parameters:
     """The prior quantile of each entry of the parameter.
 
@@ -249,6 +336,7 @@ def quantile(level: float, /, *, a: Array, b: Array, size: int | None = None) ->
     return Parameters._make(_summaries(_marginals(a=a, b=b, size=size), "quantile", _level(level)))
 
 
+@_door()
 def distributions(*, a: Array, b: Array, size: int | None = None) -> Parameters:
     """The law of each parameter as a scipy.stats object, or None where none fits.
 
@@ -257,6 +345,7 @@ def distributions(*, a: Array, b: Array, size: int | None = None) -> Parameters:
     return Parameters._make(_summaries(_marginals(a=a, b=b, size=size), "frozen"))
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_prior(
     draws: int,
@@ -275,6 +364,7 @@ def sample_prior(
     return Parameters(theta)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def sample_posterior(
     x: Array,
@@ -294,6 +384,7 @@ def sample_posterior(
     return sample_prior(draws, a=posterior_.a, b=posterior_.b, size=size, rng=rng)
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_likelihood(
     draws: int, /, *, theta: Array, size: int | None = None, rng: np.random.Generator | int | None = None
@@ -305,6 +396,7 @@ def sample_likelihood(
     return _draw_data((draws,), size, theta=theta, rng=rng)
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_predictive(
     draws: int,
@@ -390,6 +482,283 @@ def _draw_data(
 # The routines below are the same in every generated module that needs them.
 
 
+_NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
+
+
+_NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
+
+
+def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+    """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _has(value: object, attribute: str) -> bool:
+    """Whether the value's class has the attribute. A frame itself has one for each of its columns, too."""
+    return hasattr(type(value), attribute)
+
+
+def _is_collection(value: object) -> bool:
+    """Whether the value holds entries in some order. Text, mappings and sets do not count."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
+
+
+def _is_real(kind: type) -> bool:
+    return hasattr(kind, "__float__") and not issubclass(kind, _NEVER_REAL)
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    array = _read(name, value)
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = array.astype(object)
+    if not all(map(_is_real, set(map(type, entries.flat)))):
+        index, entry = next(item for item in np.ndenumerate(entries) if not _is_real(type(item[1])))
+        raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    try:
+        return entries.astype(float)
+    except (OverflowError, TypeError) as error:
+        raise ValueError(f"{name} has an entry that a float cannot hold: {error}") from None
+
+
+def _read(name: str, value: Array) -> Array:
+    """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if _has(value, "__dask_graph__"):
+        value = value.compute()
+    if _has(value, "toarray"):  # a sparse matrix
+        value = value.toarray()
+    if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
+        return _read_frame(name, value)
+    if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
+        value = value.to_pylist()
+    if _is_collection(value) and not _has(value, "__array__"):
+        return _read_list(name, value if isinstance(value, list | tuple) else list(value))
+    array = np.asarray(value)
+    if array.dtype.kind in "mM" and array.size:
+        first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
+        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+    if _has(value, "filled") and np.ma.is_masked(value):
+        return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
+    holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
+    return _read_list(name, list(array)) if holds_rows else array
+
+
+def _read_frame(name: str, frame: Array) -> Array:
+    """Each column is read on its own, since a frame would cast them all to one type, and a date to a number."""
+    columns = frame.items() if _has(frame, "items") else ((label, frame[label]) for label in _labels_of(frame)[1])
+    return _read_list(name, [_read(f"{name}[{label!r}]", column) for label, column in columns]).swapaxes(0, 1)
+
+
+def _read_list(name: str, items: Array) -> Array:
+    kinds = set(map(type, items))
+    if kinds <= {list, tuple}:
+        kinds = {type(entry) for row in items for entry in row}
+    if not kinds <= _NUMBERS | {str}:
+        items = [
+            _read(f"{name}[{k}]", item) if _is_collection(item) or _has(item, "toarray") else item
+            for k, item in enumerate(items)
+        ]
+    try:
+        array = np.asarray(items)
+    except ValueError:
+        lengths = [len(row) if isinstance(row, list | tuple) else np.size(row) for row in items]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), None)
+        if row is None:
+            raise ValueError(f"the rows of {name} differ in shape") from None
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    may_be_rounded = array.dtype.kind == "f" and kinds != {float} and (abs(array) >= np.float64(2**53)).any()
+    return np.array(items, object) if may_be_rounded or array.dtype.kind not in "fiubO" else array
+
+
+def _labels_of(value: Array) -> tuple[Array, Array]:
+    """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
+    if isinstance(value, list | tuple):
+        return None, _labels_of_rows(value)
+    rows = value.index if _has(value, "reindex") and _has(value, "index") else None
+    if not (_has(value, "columns") and _has(value, "__array__")):
+        return rows, None
+    return rows, list(value.column_names if _has(value, "column_names") else value.columns)
+
+
+def _labels_of_rows(rows: Array) -> Array:
+    """The column names of a list of pandas series, each of which is one row."""
+    if not (rows and _has(rows[0], "reindex")):
+        return None
+    columns: dict[str, list] = {}
+    for row in rows:
+        if _has(row, "reindex") and row.ndim == 1:
+            columns = _agreed(columns, "each row", list(row.index))
+    return columns.get("each row")
+
+
+def _misplaced(first: list, second: list) -> Array:
+    """The labels that stand at one position in the first list, and at another in the second.
+
+    The labels 0, 1, 2, ... are what pandas gives by default, so they only count against their own rearrangement.
+    """
+    shared = set(first) & set(second)
+    if len(shared) < len(first) and list(range(len(first))) in (first, second):
+        return []
+    return [
+        label for pair in zip(first, second, strict=True) if pair[0] != pair[1] for label in shared.intersection(pair)
+    ]
+
+
+def _agreed(columns: dict[str, list], name: str, labels: Array) -> dict[str, list]:
+    """The column names of each argument so far, with this one's added. Names that contradict them are refused."""
+    if labels is None:
+        return columns
+    labels = [int(label) if isinstance(label, int | np.integer) else str(label) for label in labels]
+    before = columns.get(name, [])
+    renamed = any(isinstance(a, str) and isinstance(b, str) and a != b for a, b in zip(before, labels, strict=False))
+    for other, known in columns.items():
+        if (renamed and other == name) or (len(known) == len(labels) and _misplaced(known, labels)):
+            earlier = "earlier they were" if other == name else f"those of {other} are"
+            raise ValueError(
+                f"the columns of {name} are {_shown(labels)}, but {earlier} {_shown(known)}: "
+                "give the same names in the same order, or a plain array to go by position"
+            )
+    is_default = labels == list(range(len(labels)))
+    return columns if before and (is_default or len(labels) < len(before)) else columns | {name: labels}
+
+
+def _shown(labels: list) -> str:
+    return repr(labels) if len(labels) <= 12 else f"{repr(labels[:12])[:-1]}, ...]"
+
+
+def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
+    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+
+    Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
+    """
+    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
+    for position, (name, index) in enumerate(indexes):
+        for other, earlier in indexes[:position]:
+            if len(index) == len(earlier) and not index.equals(earlier):
+                for label in _misplaced(earlier.tolist(), index.tolist()):
+                    raise ValueError(
+                        f"{other} and {name} have the row {label!r} of their indexes in different places: "
+                        "take both from one frame, or give a plain array to pair them by position"
+                    )
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if len(lazy) < 2:
+        return values
+    (computed,) = import_module("dask").compute(_partitions(lazy))
+    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
+    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
+
+
+def _partitions(collections: dict[str, Array]) -> dict[str, list]:
+    """Each Dask collection as delayed blocks of whole rows, to be computed together.
+
+    A shuffle leaves its rows in no fixed order, so the columns of one frame must share one shuffle. Dask's optimiser
+    would give each column a shuffle of its own, and is therefore left out where there is one.
+    """
+    collections = {name: _in_whole_rows(name, value) for name, value in collections.items()}
+    shuffles = {name: _shuffles(value) for name, value in collections.items()} if len(collections) > 1 else {}
+    comparable = {name: steps for name, steps in shuffles.items() if steps or _has(collections[name], "to_dask_array")}
+    if len(set(comparable.values())) > 1:
+        raise ValueError(
+            f"{' and '.join(comparable)} come from different Dask shuffles, so their rows need not match: "
+            "give them as columns of one frame, and do not convert them to arrays"
+        )
+    return {name: _delayed(value, optimise=not any(shuffles.values())) for name, value in collections.items()}
+
+
+def _in_whole_rows(name: str, collection: Array) -> Array:
+    """A Dask frame as it is, and a Dask array in chunks that split no row."""
+    if _has(collection, "to_dask_array"):
+        return collection
+    if not _has(collection, "rechunk"):
+        raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(collection).__name__}")
+    if max(collection.numblocks[1:], default=1) == 1:
+        return collection
+    measured = collection.copy().compute_chunk_sizes() if np.isnan(collection.shape).any() else collection
+    return measured.rechunk(dict.fromkeys(range(1, measured.ndim), -1))
+
+
+def _delayed(collection: Array, optimise: bool) -> list:
+    blocks = collection.to_delayed(optimize_graph=optimise)
+    return list(blocks.ravel()) if isinstance(blocks, np.ndarray) else blocks
+
+
+def _shuffles(collection: Array) -> frozenset[str]:
+    """The names of the steps that shuffle a collection's rows, but for the scratch steps, whose names are random."""
+    tasks = _delayed(collection, optimise=False)[0].dask
+    steps = {str(key[0] if isinstance(key, tuple) else key) for key in tasks}
+    return frozenset(step for step in steps if "shuffle-" in step and not step.startswith("shuffle-partition"))
+
+
+def _admitted(
+    model: dict[str, Any], sample: dict[str, Array], given: dict[str, Array], columns: dict[str, list]
+) -> tuple[Array, dict[str, Array], dict[str, list]]:
+    """A call's sample and keywords as arrays, and the column names that they and `columns` agree on.
+
+    `model` is a module's MODEL. `sample` holds the observations under their name, or is empty. A sparse matrix is
+    left as it is, for a routine that can use it.
+    """
+    parts, axes = _sample_parts(model, sample), _axes(model, given)
+    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    columns = _columns_agreed(model, values, list(parts), columns)
+    by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
+    values |= _in_same_rows({name: values[name] for name in by_row})
+    for name in [*parts, *axes]:
+        values[name] = values[name] if _has(values[name], "tocoo") else _array(name, values[name])
+    arrays = tuple(values[name] for name in parts)
+    return arrays[0] if len(arrays) == 1 else arrays, {name: values[name] for name in given}, columns
+
+
+def _observed(model: dict[str, Any]) -> list[str]:
+    return [name for name, variable in model["variables"].items() if variable["role"] == "observed"]
+
+
+def _sample_parts(model: dict[str, Any], sample: dict[str, Array]) -> dict[str, Array]:
+    """The observations of each observed variable. If there are several, the sample is a tuple of them."""
+    observed = _observed(model)
+    if len(observed) == 1 or not sample:
+        return sample
+    ((name, value),) = sample.items()
+    return dict(zip(observed, _parts(name, value, len(observed)), strict=True))
+
+
+def _parts(name: str, value: Array, count: int) -> Array:
+    if not isinstance(value, tuple | list) or len(value) != count:
+        raise ValueError(f"{name} must be a tuple of {count} arrays, one for each observed variable")
+    return value
+
+
+def _axes(model: dict[str, Any], given: dict[str, Array]) -> dict[str, int]:
+    """For each keyword that holds data, the number of axes that one value of it has."""
+    variables, options = model["variables"], model["options"]
+    axes = {name: ("scalar", "vector", "matrix").index(variables[name]["shape"]) for name in given if name in variables}
+    optional = {options["weights"]: 0, options["blocks"]: 1}
+    return axes | {name: count for name, count in optional.items() if given.get(name) is not None}
+
+
+def _columns_agreed(
+    model: dict[str, Any], values: dict[str, Array], parts: list[str], columns: dict[str, list]
+) -> dict[str, list]:
+    """`_agreed` for every argument whose last axis runs over coordinates. `parts` name the sample's arrays."""
+    observed = [model["variables"][name] for name in _observed(model)]
+    for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
+        rows, names = _labels_of(values[name]) if axes else (None, None)
+        columns = _agreed(columns, name, rows if names is None else names)
+        if axes == 2 and rows is not None:
+            _agreed({name: columns[name]}, f"the transpose of {name}", rows)
+        if names is None and rows is not None and observed[0]["coding"] == "labels":
+            _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
+    for name, variable in zip(parts, observed, strict=False):
+        if variable["shape"] != "scalar" or model["structure"]["kind"] == "atoms":
+            is_table = variable["coding"] not in ("labels", "cells")
+            columns = _agreed(columns, name, _labels_of(values[name])[1] if is_table else None)
+    return columns
+
+
 _EXACT = {1: 1 << 7, 2: 1 << 15, 4: 1 << 31, 8: 1 << 40}  # by bytes: below this, not negative, and safe to add up
 
 
@@ -405,38 +774,12 @@ _INDEX = np.dtype(np.intp)
 _FLOAT = np.dtype(np.float64)
 
 
-def _entry(name: str, index: Any, first: int = 0) -> str:
-    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
-    return f"{name}{positions}" if positions else name
-
-
-def _array(name: str, value: Array) -> Array:
-    """The value as an array of numbers, copied only if it must be."""
-    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
-        return value
-    if any(hasattr(kind, "filled") for kind in set(map(type, value if type(value) in (list, tuple) else [value]))):
-        value = np.ma.array(value, float).filled(np.nan)  # a masked entry is missing, also in a list of rows
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        lengths = [np.size(row) for row in value]
-        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), 0)
-        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
-    if array.dtype.kind in "fiub":
-        return array if array.dtype.isnative else array.astype(float)
-    entries = np.asarray(value, object)
-    for index, entry in np.ndenumerate(entries):
-        if array.dtype.kind in "mM" or isinstance(entry, str | bytes | complex) or not hasattr(entry, "__float__"):
-            raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
-    return entries.astype(float)
-
-
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
 
 def _whole(name: str, value: Any, least: int) -> int:
-    if not isinstance(value, int | np.integer) or value < least:
+    if not isinstance(value, int | np.integer) or isinstance(value, np.timedelta64) or value < least:
         raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
     return int(value)
 
@@ -579,6 +922,120 @@ def _labels(name: str, values: Array, first: int, size: int) -> Array:
     if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
         return values
     return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+
+
+_D = decimal.Decimal
+
+
+@functools.lru_cache(maxsize=4096)
+def _tabled_ln(number: _D, digits: int) -> _D:
+    return number.ln()
+
+
+def _odd_series(x: _D, sign: int) -> _D:
+    """atanh(x) for the sign 1, and atan(x) for -1. x is small."""
+    total, power, square, k = x, x, sign * x * x, 1
+    while True:
+        power, k = power * square, k + 2
+        if (following := total + power / k) == total:
+            return total
+        total = following
+
+
+def _decimal_ln(x: _D) -> _D:
+    """The same as x.ln(), several times faster: a short series leads to x from a number of three digits."""
+    if not (x.is_finite() and x > 0):
+        return x.ln()
+    digits, tens = decimal.getcontext().prec, 0 if -1 <= x.adjusted() <= 0 else x.adjusted()
+    x = x.scaleb(-tens)
+    near = round(x, 2)
+    return 2 * _odd_series((x - near) / (x + near), 1) + _tabled_ln(near, digits) + tens * _tabled_ln(_D(10), digits)
+
+
+def _decimal_log1p(x: _D) -> _D:
+    return 2 * _odd_series(x / (2 + x), 1) if 100 * abs(x) < 1 else _decimal_ln(1 + x)
+
+
+def _decimal_expm1(x: _D) -> _D:
+    if not 100 * abs(x) < 1:
+        return x.exp() - 1
+    total, term, k = x, x * x / 2, 2
+    while total + term != total:
+        total, term, k = total + term, term * x / (k + 1), k + 1
+    return total
+
+
+def _decimal_log_expm1(x: _D) -> _D:
+    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+
+
+def _decimal_logaddexp(left: _D, right: _D) -> _D:
+    gap = abs(left - right) if left != right else _D(0)
+    return max(left, right) + _decimal_log1p((-gap).exp())
+
+
+def _decimal_power(base: _D, exponent: _D) -> _D:
+    return base**exponent if exponent else _D(1)
+
+
+@functools.cache
+def _tabled_pi(digits: int) -> _D:
+    return 16 * _odd_series(1 / _D(5), -1) - 4 * _odd_series(1 / _D(239), -1)
+
+
+def _decimal_pi() -> _D:
+    return _tabled_pi(decimal.getcontext().prec)
+
+
+def _decimal_sin(x: _D, quarter_turns: int = 0) -> _D:
+    if not x.is_finite():
+        return _D("NaN")
+    with decimal.localcontext() as wider:  # the whole turns take up digits
+        wider.prec += max(x.adjusted(), 0) + 20
+        x = (x + quarter_turns * _decimal_pi() / 2).remainder_near(2 * _decimal_pi())
+        total, term, k = x, -(x**3) / 6, 3
+        while total + term != total:
+            total, term, k = total + term, -term * x * x / ((k + 1) * (k + 2)), k + 2
+    return +total
+
+
+@functools.cache
+def _stirling_terms(digits: int) -> tuple[_D, list[_D]]:
+    """log(2 pi)/2, and B_2k / (2k (2k - 1)) for as many k as can count. They come from the tangent numbers."""
+    count = digits // 2 + 2
+    tangents = [math.factorial(k) for k in range(count)]
+    for k in range(1, count):
+        for j in range(k, count):
+            tangents[j] = (j - k) * tangents[j - 1] + (j - k + 2) * tangents[j]
+    terms = [_D((-1) ** (k - 1) * tangents[k - 1]) / (4**k * (4**k - 1) * (2 * k - 1)) for k in range(1, count + 1)]
+    return (2 * _decimal_pi()).ln() / 2, terms
+
+
+def _decimal_gammaln(x: _D) -> _D:
+    """log |Gamma(x)|, by Stirling's series after a shift to where it reaches the precision."""
+    if not x.is_finite() or x in (1, 2):
+        return _D(0) if x.is_finite() else abs(x)
+    if x <= 0:
+        sine = _decimal_sin(_decimal_pi() * (x - x.to_integral_value()))
+        return _decimal_ln(_decimal_pi() / abs(sine)) - _decimal_gammaln(1 - x)
+    digits, shifts = decimal.getcontext().prec, _D(1)
+    while x < digits:
+        shifts, x = shifts * x, x + 1
+    constant, terms = _stirling_terms(digits)
+    total, power = (x - _D("0.5")) * _decimal_ln(x) - x + constant, 1 / x
+    for term in terms:
+        if (following := total + term * power) == total:
+            break
+        total, power = following, power / (x * x)
+    return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
+def _decimal_log_rising(start: _D, steps: _D) -> _D:
+    if start <= 0 and start + steps < 1 and steps == steps.to_integral_value():
+        start = 1 - start - steps  # the same factors, with their signs changed
+    with decimal.localcontext() as wider:  # the two logs share their leading digits
+        wider.prec += 20 * (max(start.adjusted(), 0) // 20 + 1)
+        return _decimal_gammaln(start + steps) - _decimal_gammaln(start) if steps else _D(0)
 
 
 def _sum(values: Array) -> Array:
@@ -796,6 +1253,126 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+class _LostDigits(ValueError):
+    """The result depends on digits that a number which is held as a float does not have."""
+
+
+def _with_digits(digits: int) -> Any:
+    return decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]))
+
+
+def _entrywise(function: Callable, *arguments: Array) -> Array:
+    def of_numbers(*numbers: Any) -> _D:
+        return function(*map(_D, numbers))
+
+    return np.frompyfunc(of_numbers, len(arguments), 1)(*arguments)
+
+
+def _on_entries(function: Callable) -> Any:
+    return staticmethod(functools.partial(_entrywise, function))
+
+
+class _InDecimals:
+    """The arithmetic of the slow path.
+
+    Some numbers exist only as floats, such as a sum over the data or a quadrature. They are counted as they are met,
+    and the one whose count is `shaken` is moved by its rounding error, which shows how much that error matters.
+    """
+
+    inf = _D("Infinity")
+    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
+    power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
+    log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
+    ratio, number = _on_entries(_D.__truediv__), _D
+    times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
+
+    def __init__(self, shaken: int = 0) -> None:
+        self.shaken, self.met = shaken, 0
+        self.refined: list[Array] = []
+
+    @property
+    def pi(self) -> _D:
+        return _decimal_pi()
+
+    def read(self, values: Array) -> Array:
+        """An argument as decimals. Labels and conditions stay as they are."""
+        if getattr(values, "decimals", None) is not None:
+            self.refined.append(values.decimals)
+            return values.decimals
+        return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
+
+    def rounded(self, values: Array, error: str = "4e-16") -> Array:
+        if any(values is known for known in self.refined):
+            return values
+        self.met += 1
+        if self.met != self.shaken:
+            return values
+        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
+        if in_decimals is not None:
+            try:
+                if getattr(in_decimals, "takes_arrays", False):
+                    return in_decimals(*arguments)
+                return _entrywise(in_decimals, *arguments)
+            except ArithmeticError:
+                pass
+        floats = [self._as_floats(argument) for argument in arguments]
+        return self.rounded(self.numbers(in_floats(*floats)), "4e-15")
+
+    special = either
+
+    def _as_floats(self, values: Array) -> Array:
+        if np.asarray(values).dtype != object:
+            return values
+        return np.asarray(self.rounded(values, "2e-16"), float)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        most = _D(10) ** (decimal.getcontext().prec - 3)
+        return _entrywise(lambda top, x: top / x if abs(top) < most * abs(x) else _D("NaN"), error, values)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        def slope(x: _D) -> _D:
+            return 3 * max(x.adjusted(), 1) + 1 / (x if x > 0 else abs(x - x.to_integral_value()))
+
+        return _entrywise(slope, values)
+
+
+@np.errstate(all="ignore")
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had."""
+
+    def run(xp: _InDecimals) -> tuple[Array, ...]:
+        results = formula(xp, *map(xp.read, fixed))
+        return results(*map(xp.read, by_row)) if by_row else results
+
+    earlier = None
+    for digits in (40, 100, 400, 800):
+        with _with_digits(digits) as context:
+            exact, *errors = run(xp := _InDecimals())
+            values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
+            room = np.maximum(abs(values), floor)
+            settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
+            if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
+                settled |= values == earlier
+            if not settled.all():
+                earlier = values
+                continue
+            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
+            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
+        if not np.all(moved <= tolerance * room):
+            raise _LostDigits(
+                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
+                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+            )
+        return values[()]
+    raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
 def _stirling_rest(x: Array) -> Array:
     """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
     plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
@@ -843,6 +1420,124 @@ def _pick(array: Array, index: Array) -> Array:
     return np.take_along_axis(array, index[None], 0)[0]
 
 
+_ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
+
+
+class _InFloats:
+    """The arithmetic of the ordinary path."""
+
+    pi, inf = np.pi, np.inf
+    log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
+    ratio, times = operator.truediv, staticmethod(_times)
+
+    @staticmethod
+    def number(digits: str) -> float:
+        value = float(digits)
+        return value if 1e-300 < abs(value) < 1e300 else math.nan
+
+    @staticmethod
+    def rounded(values: Array) -> Array:
+        return values
+
+    numbers = rounded
+
+    @staticmethod
+    def gammaln(values: Array) -> Array:
+        return scipy.special.gammaln(values)
+
+    @staticmethod
+    def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def special(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """The same for a routine that copes with its own overflow and underflow."""
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def logaddexp(left: Array, right: Array) -> Array:
+        return np.logaddexp(left, right)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def log_expm1(exponent: Array) -> Array:
+        return _log_expm1(exponent)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        """An error relative to the values. It is NaN where they may have no correct digit, and so no useful bound."""
+        share = error / values
+        return share if isinstance(share, float) and abs(share) < 1e13 else np.where(abs(share) < 1e13, share, np.nan)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        """A bound on the derivative of log Gamma."""
+        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
+        return np.log1p(abs(values)) + 1 / to_pole
+
+
+def _rising_error(start: Array) -> Array:
+    """The size of the two logs that `_log_rising` subtracts, which it does only below 10,000."""
+    return 10 * start / (1 + abs(start) / 10000)
+
+
+class _Guarded:
+    """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
+
+    If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    """
+
+    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+        self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.prepared: Any = None
+
+    @np.errstate(all="ignore", over="raise", under="raise")
+    def __call__(self, *by_row: Array) -> Array:
+        try:
+            if self.prepared is None:
+                self.prepared = self.formula(_InFloats, *self.fixed)
+            results = self.prepared(*by_row) if by_row else self.prepared
+        except (FloatingPointError, OverflowError):
+            return self._by_halves(by_row)
+        if self.floor:  # most calls end here, where nothing is large enough to matter
+            squares = 0.0
+            for part in results:
+                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+                return results[0]
+        return self._mended(results, by_row)
+
+    @np.errstate(all="ignore")
+    def _mended(self, results: tuple[Array, ...], by_row: tuple[Array, ...]) -> Array:
+        values, *errors = results
+        room = np.maximum(abs(values), self.floor) * (self.tolerance / _ROUNDING)
+        trusted = sum(map(abs, errors)) <= room
+        if trusted.all():
+            return values
+        if not any(np.ndim(array) > 1 for array in by_row) or np.ndim(values) < 2:
+            return self._exactly(by_row)
+        doubtful = ~np.broadcast_to(trusted, values.shape).reshape(len(values), -1).all(1)
+        values = np.array(values)
+        values[doubtful] = self._exactly(_of_rows(by_row, doubtful))
+        return values
+
+    def _by_halves(self, by_row: tuple[Array, ...]) -> Array:
+        """Something left the range of floats. NumPy does not say where, so bisection finds the rows."""
+        count = max([len(array) for array in by_row if np.ndim(array) > 1], default=1)
+        if count <= 4 or self.prepared is None:
+            return self._exactly(by_row)
+        return np.concatenate([self(*_of_rows(by_row, half)) for half in np.array_split(np.arange(count), 2)])
+
+    def _exactly(self, by_row: tuple[Array, ...]) -> Array:
+        return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
+    return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
+
+
 _MOST_VALUES = 1 << 24
 
 
@@ -875,7 +1570,7 @@ def _lattice(
         if (np.max(tails, 0) + (power + 1) * np.log(beyond) < weights.max(0) - depth).all():
             return points, weights
         count *= 4
-    raise ValueError("a sum over the values of a discrete law diverges, or has too many terms to enumerate")
+    raise ValueError("a sum over a discrete law diverges, or has too many values to enumerate")
 
 
 _LARGE_SHAPE = 1e4
@@ -930,7 +1625,7 @@ class _Level(NamedTuple):
     below: float
     above: float
 
-    def mirrored(self) -> "_Level":
+    def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
     def normal(self) -> float:
@@ -1077,7 +1772,7 @@ def _cells_of(table: Array) -> Array:
     return np.arange(table[0].size).reshape(table.shape[1:])
 
 
-def _read(table: Array, index: Array, cells: Array) -> Array:
+def _looked_up(table: Array, index: Array, cells: Array) -> Array:
     """For each index and cell, the table's entry at that position on its first axis, in that member of its batch."""
     return table.reshape(len(table), table[0].size)[index, cells]
 
@@ -1088,7 +1783,7 @@ def _search(cumulative: Array, levels: Array, cells: Array) -> Array:
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
     for _ in range(len(cumulative).bit_length()):
         middle = (low + high) // 2
-        reached = _read(cumulative, middle, cells) >= levels
+        reached = _looked_up(cumulative, middle, cells) >= levels
         low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
     return high
 
@@ -1129,13 +1824,29 @@ class _Enumerated(_Law):
     def _by_table(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         points, weights = self._weighted(0, 20.0)
         cumulative, cells = weights.cumsum(0), _cells_of(weights)
-        return _read(points, _search(cumulative / cumulative[-1], 1 - rng.random(shape), cells), cells)
+        return _looked_up(points, _search(cumulative / cumulative[-1], 1 - rng.random(shape), cells), cells)
+
+    def _by_prefixes(self, rng: np.random.Generator, shape: tuple[int, ...], count: int) -> Array:
+        """Draws from one running sum of the weights, for members of the batch that differ only in where they end."""
+        kernel, low, high = self.parameters
+        points = low + _spread(np.arange(count, dtype=float), np.shape(kernel(low + np.zeros(1))) or (1,))
+        cumulative = np.logaddexp.accumulate(np.fmax(kernel(points) + 0 * points, -np.inf))
+        cells = _cells_of(cumulative)
+        total = _looked_up(cumulative, np.asarray(high - low, np.intp), cells)
+        draws = low + _search(cumulative, total - rng.standard_exponential(shape), cells)
+        return np.where(np.isfinite(total) & (high >= low), draws, np.nan)
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         kernel, low, high, *among = self.parameters
-        count = 0 if among or low is None or high is None else int(np.max(high - low, initial=0)) + 1
-        if count == 0 or count * (batch := np.size(kernel(low + np.zeros(1)))) < 1 << 22 or batch == 1:
+        if among or low is None or high is None:
             return self._by_table(rng, shape)
+        count, kernels = int(np.max(high - low, initial=0)) + 1, kernel(low + np.zeros(1))
+        if count * np.broadcast(kernels, low, high).size < 1 << 22:
+            return self._by_table(rng, shape)
+        if np.size(low) == 1 and count * np.size(kernels) <= _MOST_VALUES:
+            return self._by_prefixes(rng, shape, count)
+        if count > _MOST_VALUES:
+            raise ValueError("a discrete law has too many values to enumerate")
         draws, best = np.full(shape, np.nan), np.full(shape, -np.inf)
         for step in range(count):  # a table would be too large: keep the value that wins a race of exponentials
             score = kernel(low + np.full(1, step)) - np.log(rng.standard_exponential(shape))
@@ -1192,6 +1903,6 @@ def _walked(rng: np.random.Generator, leading: tuple[int, ...], size: int, *laws
     chances = np.ascontiguousarray(np.moveaxis(chances[..., None], -2, 0))
     nodes, cells = np.ones((*leading, 1), np.intp), _cells_of(chances)
     for _ in range(size.bit_length()):
-        right = rng.random(nodes.shape) < _read(chances, np.minimum(nodes, size) - 1, cells)
+        right = rng.random(nodes.shape) < _looked_up(chances, np.minimum(nodes, size) - 1, cells)
         nodes = np.where(nodes <= size, 2 * nodes + right, nodes)
     return _cells(nodes[..., 0], size)

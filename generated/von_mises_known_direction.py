@@ -24,16 +24,20 @@ The formulas are what was checked. This code is tested against them, not proved.
 
 from __future__ import annotations
 
+import decimal
+import functools
 import math
-from collections.abc import Callable, Iterator
-from functools import cached_property
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, wraps
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-Array = Any  # a NumPy array or number; as an argument, whatever np.asarray reads
+Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
 DIGEST = "0d83b2e06a474a06d0067f311cb3df493c35e0191c9fbaccc95b26a799276c62"
@@ -106,18 +110,43 @@ class Statistic(NamedTuple):
     total_x_mu: Array
 
 
+def _door(sample: str = "") -> Callable:
+    """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
+    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+
+    def decorate(function: Callable) -> Callable:
+        @wraps(function)
+        def admitting(*leading: Array, **given: Array) -> Array:
+            first = leading[: bool(sample)]
+            if plain.issuperset(map(type, (*first, *given.values()))):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+
+        return admitting
+
+    return decorate
+
+
+@_door("x")
 def update(x: Array, /, *, mu: Array, k: Array, r: Array, weights: Array = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     statistic = _summarise(x, False, mu=mu, weights=weights)
     return update_from(statistic, k=k, r=r)
 
 
+@_door("x")
+@np.errstate(all="ignore")
 def log_evidence(x: Array, /, *, mu: Array, k: Array, r: Array, weights: Array = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     statistic = _summarise(x, True, mu=mu, weights=weights)
-    return log_evidence_from(statistic, k=k, r=r)
+    try:
+        return log_evidence_from(statistic, k=k, r=r)
+    except _LostDigits:
+        return log_evidence_from(_with_decimals(statistic, x, mu=mu, weights=weights), k=k, r=r)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, mu: Array, k: Array, r: Array) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
@@ -126,26 +155,36 @@ def log_predictive(x: Array, /, *, mu: Array, k: Array, r: Array) -> Floats:
     k = _scalar("k", k, above=0)
     r = _scalar("r", r, below=k)
 
-    def kernel(kappa_value: Array, kappa_gap_above: Array, kappa_gap_below: Array) -> Array:
-        t1 = _log_besseli(0, kappa_value)
-        return kappa_value * r - _times(k, t1)
+    def formula(xp: Any, given_1: Array) -> Any:
+        t1 = xp.rounded(given_1)
+        t2 = -xp.log(2.0) - xp.log(xp.pi) - t1
 
-    t2 = -np.log(2.0) - np.log(np.pi) - _log_integral(kernel, 0, None)
-    t4 = k + 1
+        def of_rows(given_2: Array) -> tuple:
+            return (t2 + xp.rounded(given_2), t1, t2)
+
+        return of_rows
+
+    def kernel(kappa_value: Array, kappa_gap_above: Array, kappa_gap_below: Array) -> Array:
+        t3 = _log_besseli(0, kappa_value)
+        return kappa_value * r - _times(k, t3)
+
+    t4 = _Guarded(formula, _float(_log_integral(kernel, 0, None)), tolerance=1e-06)
+    t6 = k + 1
 
     def log_density(rows: _Rows, x: Array, mu: Array) -> Array:
         x = _check("x", x, rows.first, 1, at_least=0, below=2 * np.pi)
-        t3 = r + np.cos(_float(x) - mu)
+        t5 = r + np.cos(_float(x) - mu)
 
         def kernel2(kappa_value: Array, kappa_gap_above: Array, kappa_gap_below: Array) -> Array:
-            t5 = _log_besseli(0, kappa_value)
-            return kappa_value * t3 - _times(t4, t5)
+            t7 = _log_besseli(0, kappa_value)
+            return kappa_value * t5 - _times(t6, t7)
 
-        return t2 + _log_integral(kernel2, 0, None)
+        return t4(_float(_log_integral(kernel2, 0, None)))
 
     return _each(log_density, x, mu, width=300.0)
 
 
+@_door("x")
 def statistic(x: Array, /, *, mu: Array, weights: Array = None) -> Statistic:
     """All that `update_from` and `log_evidence_from` need of the observations."""
     return _summarise(x, True, mu=mu, weights=weights)
@@ -157,6 +196,7 @@ def merge(*statistics: Statistic) -> Statistic:
     return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]))
 
 
+@_door()
 @np.errstate(all="ignore")
 def update_from(statistic: Statistic, /, *, k: Array, r: Array) -> Hyperparameters:
     """`update`, from a statistic."""
@@ -165,9 +205,16 @@ def update_from(statistic: Statistic, /, *, k: Array, r: Array) -> Hyperparamete
     r = _scalar("r", r, below=k)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, k, r)
-    return Hyperparameters(k=_as_scalar("k", statistic.n + k), r=_as_scalar("r", r + statistic.total_x_mu))
+
+    def formula(xp: Any, r: Array, total_x_mu_1: Array) -> Any:
+        t1 = xp.rounded(total_x_mu_1)
+        return (r + t1, t1)
+
+    r_new = _Guarded(formula, r, statistic.total_x_mu, tolerance=1e-10, floor=0)()
+    return Hyperparameters(k=_as_scalar("k", statistic.n + k), r=_as_scalar("r", r_new))
 
 
+@_door()
 @np.errstate(all="ignore")
 def log_evidence_from(statistic: Statistic, /, *, k: Array, r: Array) -> float:
     """`log_evidence`, from a statistic."""
@@ -177,21 +224,29 @@ def log_evidence_from(statistic: Statistic, /, *, k: Array, r: Array) -> float:
     if statistic.n == 0:
         return 0.0
 
-    def kernel(kappa_value: Array, kappa_gap_above: Array, kappa_gap_below: Array) -> Array:
-        t1 = _log_besseli(0, kappa_value)
-        return kappa_value * r - _times(k, t1)
+    def formula(xp: Any, n_1: Array, given_1: Array, given_2: Array) -> Any:
+        t1 = xp.log(xp.pi)
+        t2 = xp.rounded(given_1)
+        t3 = xp.rounded(given_2)
+        return (n_1 * (-xp.log(2.0) - t1) - t2 + t3, (1 + abs(t1)) * n_1, t2, t3)
 
-    r_new = r + statistic.total_x_mu
+    def kernel(kappa_value: Array, kappa_gap_above: Array, kappa_gap_below: Array) -> Array:
+        t4 = _log_besseli(0, kappa_value)
+        return kappa_value * r - _times(k, t4)
+
+    t5 = r + statistic.total_x_mu
     k_new = statistic.n + k
 
     def kernel2(kappa_value: Array, kappa_gap_above: Array, kappa_gap_below: Array) -> Array:
-        t2 = _log_besseli(0, kappa_value)
-        return kappa_value * r_new - _times(k_new, t2)
+        t6 = _log_besseli(0, kappa_value)
+        return kappa_value * t5 - _times(k_new, t6)
 
-    t3 = statistic.n * (-np.log(2.0) - np.log(np.pi)) - _log_integral(kernel, 0, None)
-    return _as_log(t3 + _log_integral(kernel2, 0, None), statistic)
+    t7 = _float(_log_integral(kernel2, 0, None))
+    t8 = _float(_log_integral(kernel, 0, None))
+    return _as_log(_Guarded(formula, statistic.n, t8, t7, tolerance=1e-06)(), statistic)
 
 
+@_door("x")
 @np.errstate(all="ignore")
 def log_likelihood(x: Array, /, *, mu: Array, kappa: Array) -> Floats:
     """The log density of each row."""
@@ -199,14 +254,25 @@ def log_likelihood(x: Array, /, *, mu: Array, kappa: Array) -> Floats:
     mu = _scalar("mu", mu, x.shape[0])
     kappa = _scalar("kappa", kappa, x.shape[0], above=0)
 
+    def formula(xp: Any) -> Any:
+        t1 = -xp.log(2.0) - xp.log(xp.pi)
+
+        def of_rows(kappa: Array, mu: Array, x: Array) -> tuple:
+            t2 = xp.special(_log_besseli, _decimal_log_besseli, 0.0, kappa)
+            t3 = mu - x
+            t4 = kappa * xp.either(np.cos, _decimal_cos, t3)
+            return (t1 - t2 + t4, 16 * (1 + abs(t2)), t3 * kappa, t4)
+
+        return of_rows
+
     def log_density(rows: _Rows, x: Array, mu: Array, kappa: Array) -> Array:
         x = _check("x", x, rows.first, 1, at_least=0, below=2 * np.pi)
-        t1 = -np.log(2.0) - np.log(np.pi) - _log_besseli(0, kappa)
-        return t1 + kappa * np.cos(mu - _float(x))
+        return _Guarded(formula)(kappa, mu, _float(x))
 
     return _each(log_density, x, mu, kappa)
 
 
+@_door()
 @np.errstate(all="ignore")
 def log_prior(*, kappa: Array, k: Array, r: Array) -> float | Floats:
     """The log density of a parameter, or of each of several along a first axis."""
@@ -214,22 +280,36 @@ def log_prior(*, kappa: Array, k: Array, r: Array) -> float | Floats:
     r = _scalar("r", r, below=k)
     kappa = _scalar("kappa", kappa, -1, above=0)
 
+    def formula(xp: Any, r: Array, given_1: Array, k: Array) -> Any:
+        t1 = xp.rounded(given_1)
+
+        def of_rows(kappa: Array) -> tuple:
+            t2 = xp.special(_log_besseli, _decimal_log_besseli, 0.0, kappa)
+            t3 = k * t2
+            return (r * kappa - t1 - t3, t1, 16 * (1 + abs(t2)) * k, t3)
+
+        return of_rows
+
     def kernel(kappa_value: Array, kappa_gap_above: Array, kappa_gap_below: Array) -> Array:
         return kappa_value * r - _times(k, _log_besseli(0, kappa_value))
 
-    return _per_draw(r * kappa - _log_integral(kernel, 0, None) - k * _log_besseli(0, kappa), (kappa, 1))
+    t4 = _Guarded(formula, r, _float(_log_integral(kernel, 0, None)), k, tolerance=1e-06)
+    return _per_draw(t4(kappa), (kappa, 1))
 
 
+@_door()
 def project(index: Any, /, *, k: Array, r: Array) -> Hyperparameters:
     """The hyperparameters at a smaller index."""
     raise _unavailable("project")
 
 
+@_door()
 def project_known(index: Any, /, *, mu: Array) -> Known:
     """The known variables at a smaller index."""
     raise _unavailable("project_known")
 
 
+@_door("x")
 def project_data(x: Array, index: Any, /) -> Array:
     """The observations at a smaller index."""
     raise _unavailable("project_data")
@@ -240,6 +320,7 @@ def project_size(index: Any, size: int, /) -> int:
     raise _unavailable("project_size")
 
 
+@_door()
 def mean(*, k: Array, r: Array) -> Parameters:
     """The prior mean of each entry of the parameter.
 
@@ -248,6 +329,7 @@ def mean(*, k: Array, r: Array) -> Parameters:
     return Parameters._make(_summaries(_marginals(k=k, r=r), "mean"))
 
 
+@_door()
 def variance(*, k: Array, r: Array) -> Parameters:
     """The prior variance of each entry of the parameter.
 
@@ -256,6 +338,7 @@ def variance(*, k: Array, r: Array) -> Parameters:
     return Parameters._make(_summaries(_marginals(k=k, r=r), "variance"))
 
 
+@_door()
 def quantile(level: float, /, *, k: Array, r: Array) -> Parameters:
     """The prior quantile of each entry of the parameter.
 
@@ -264,6 +347,7 @@ def quantile(level: float, /, *, k: Array, r: Array) -> Parameters:
     return Parameters._make(_summaries(_marginals(k=k, r=r), "quantile", _level(level)))
 
 
+@_door()
 def distributions(*, k: Array, r: Array) -> Parameters:
     """The law of each parameter as a scipy.stats object, or None where none fits.
 
@@ -272,6 +356,7 @@ def distributions(*, k: Array, r: Array) -> Parameters:
     return Parameters._make(_summaries(_marginals(k=k, r=r), "frozen"))
 
 
+@_door()
 def sample_prior(
     draws: int, /, *, k: Array, r: Array, rng: np.random.Generator | int | None = None, log: bool = False
 ) -> Parameters:
@@ -281,6 +366,7 @@ def sample_prior(
     return Parameters(kappa[:, 0])
 
 
+@_door("x")
 def sample_posterior(
     x: Array,
     draws: int,
@@ -297,6 +383,7 @@ def sample_posterior(
     return sample_prior(draws, k=posterior_.k, r=posterior_.r, rng=rng)
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_likelihood(draws: int, /, *, mu: Array, kappa: Array, rng: np.random.Generator | int | None = None) -> Array:
     """Observations, given the parameter."""
@@ -306,6 +393,7 @@ def sample_likelihood(draws: int, /, *, mu: Array, kappa: Array, rng: np.random.
     return _draw_data((draws,), mu=mu, kappa=kappa, rng=rng)
 
 
+@_door()
 @np.errstate(all="ignore")
 def sample_predictive(
     draws: int, /, *, mu: Array, k: Array, r: Array, n: int = 1, rng: np.random.Generator | int | None = None
@@ -324,11 +412,41 @@ def _summarise(x: Array, evidence: bool, /, *, mu: Array, weights: Array = None)
     x = _observations("x", x, 0)
     mu = _scalar("mu", mu, x.shape[0])
 
+    def formula(xp: Any) -> Any:
+
+        def of_rows(x: Array, mu: Array) -> tuple:
+            t1 = x - mu
+            return (xp.either(np.cos, _decimal_cos, t1), t1)
+
+        return of_rows
+
     def summarise(rows: _Rows, x: Array, mu: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, at_least=0, below=2 * np.pi)
-        return Statistic(DIGEST, 1, rows.n, total_x_mu=_total(np.cos(_float(x) - mu), rows))
+        return Statistic(
+            DIGEST, 1, rows.n, total_x_mu=_total(_Guarded(formula, tolerance=1e-11, floor=0)(_float(x), mu), rows)
+        )
 
     return _reduce(summarise, merge, weights, x, mu)
+
+
+@np.errstate(all="ignore")
+def _with_decimals(statistic: Statistic, x: Array, /, *, mu: Array, weights: Array = None) -> Statistic:
+    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+    x = _observations("x", x, 0)
+    mu = _scalar("mu", mu, x.shape[0])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(x: Array, mu: Array) -> tuple:
+            return (xp.either(np.cos, _decimal_cos, x - mu),)
+
+        return of_rows
+
+    def totals(rows: _Rows, x: Array, mu: Array) -> list:
+        x = _check("x", x, rows.first, 1, at_least=0, below=2 * np.pi)
+        return _decimal_totals(formula, rows, (), (_float(x), mu))
+
+    return _refined(statistic, ("n", "total_x_mu"), _reduce(totals, _added_totals, weights, x, mu))
 
 
 @np.errstate(all="ignore")
@@ -373,6 +491,283 @@ def _unavailable(function: str) -> NotImplementedError:
 # The routines below are the same in every generated module that needs them.
 
 
+_NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
+
+
+_NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
+
+
+def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+    """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _has(value: object, attribute: str) -> bool:
+    """Whether the value's class has the attribute. A frame itself has one for each of its columns, too."""
+    return hasattr(type(value), attribute)
+
+
+def _is_collection(value: object) -> bool:
+    """Whether the value holds entries in some order. Text, mappings and sets do not count."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
+
+
+def _is_real(kind: type) -> bool:
+    return hasattr(kind, "__float__") and not issubclass(kind, _NEVER_REAL)
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    array = _read(name, value)
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = array.astype(object)
+    if not all(map(_is_real, set(map(type, entries.flat)))):
+        index, entry = next(item for item in np.ndenumerate(entries) if not _is_real(type(item[1])))
+        raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    try:
+        return entries.astype(float)
+    except (OverflowError, TypeError) as error:
+        raise ValueError(f"{name} has an entry that a float cannot hold: {error}") from None
+
+
+def _read(name: str, value: Array) -> Array:
+    """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if _has(value, "__dask_graph__"):
+        value = value.compute()
+    if _has(value, "toarray"):  # a sparse matrix
+        value = value.toarray()
+    if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
+        return _read_frame(name, value)
+    if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
+        value = value.to_pylist()
+    if _is_collection(value) and not _has(value, "__array__"):
+        return _read_list(name, value if isinstance(value, list | tuple) else list(value))
+    array = np.asarray(value)
+    if array.dtype.kind in "mM" and array.size:
+        first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
+        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+    if _has(value, "filled") and np.ma.is_masked(value):
+        return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
+    holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
+    return _read_list(name, list(array)) if holds_rows else array
+
+
+def _read_frame(name: str, frame: Array) -> Array:
+    """Each column is read on its own, since a frame would cast them all to one type, and a date to a number."""
+    columns = frame.items() if _has(frame, "items") else ((label, frame[label]) for label in _labels_of(frame)[1])
+    return _read_list(name, [_read(f"{name}[{label!r}]", column) for label, column in columns]).swapaxes(0, 1)
+
+
+def _read_list(name: str, items: Array) -> Array:
+    kinds = set(map(type, items))
+    if kinds <= {list, tuple}:
+        kinds = {type(entry) for row in items for entry in row}
+    if not kinds <= _NUMBERS | {str}:
+        items = [
+            _read(f"{name}[{k}]", item) if _is_collection(item) or _has(item, "toarray") else item
+            for k, item in enumerate(items)
+        ]
+    try:
+        array = np.asarray(items)
+    except ValueError:
+        lengths = [len(row) if isinstance(row, list | tuple) else np.size(row) for row in items]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), None)
+        if row is None:
+            raise ValueError(f"the rows of {name} differ in shape") from None
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    may_be_rounded = array.dtype.kind == "f" and kinds != {float} and (abs(array) >= np.float64(2**53)).any()
+    return np.array(items, object) if may_be_rounded or array.dtype.kind not in "fiubO" else array
+
+
+def _labels_of(value: Array) -> tuple[Array, Array]:
+    """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
+    if isinstance(value, list | tuple):
+        return None, _labels_of_rows(value)
+    rows = value.index if _has(value, "reindex") and _has(value, "index") else None
+    if not (_has(value, "columns") and _has(value, "__array__")):
+        return rows, None
+    return rows, list(value.column_names if _has(value, "column_names") else value.columns)
+
+
+def _labels_of_rows(rows: Array) -> Array:
+    """The column names of a list of pandas series, each of which is one row."""
+    if not (rows and _has(rows[0], "reindex")):
+        return None
+    columns: dict[str, list] = {}
+    for row in rows:
+        if _has(row, "reindex") and row.ndim == 1:
+            columns = _agreed(columns, "each row", list(row.index))
+    return columns.get("each row")
+
+
+def _misplaced(first: list, second: list) -> Array:
+    """The labels that stand at one position in the first list, and at another in the second.
+
+    The labels 0, 1, 2, ... are what pandas gives by default, so they only count against their own rearrangement.
+    """
+    shared = set(first) & set(second)
+    if len(shared) < len(first) and list(range(len(first))) in (first, second):
+        return []
+    return [
+        label for pair in zip(first, second, strict=True) if pair[0] != pair[1] for label in shared.intersection(pair)
+    ]
+
+
+def _agreed(columns: dict[str, list], name: str, labels: Array) -> dict[str, list]:
+    """The column names of each argument so far, with this one's added. Names that contradict them are refused."""
+    if labels is None:
+        return columns
+    labels = [int(label) if isinstance(label, int | np.integer) else str(label) for label in labels]
+    before = columns.get(name, [])
+    renamed = any(isinstance(a, str) and isinstance(b, str) and a != b for a, b in zip(before, labels, strict=False))
+    for other, known in columns.items():
+        if (renamed and other == name) or (len(known) == len(labels) and _misplaced(known, labels)):
+            earlier = "earlier they were" if other == name else f"those of {other} are"
+            raise ValueError(
+                f"the columns of {name} are {_shown(labels)}, but {earlier} {_shown(known)}: "
+                "give the same names in the same order, or a plain array to go by position"
+            )
+    is_default = labels == list(range(len(labels)))
+    return columns if before and (is_default or len(labels) < len(before)) else columns | {name: labels}
+
+
+def _shown(labels: list) -> str:
+    return repr(labels) if len(labels) <= 12 else f"{repr(labels[:12])[:-1]}, ...]"
+
+
+def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
+    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+
+    Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
+    """
+    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
+    for position, (name, index) in enumerate(indexes):
+        for other, earlier in indexes[:position]:
+            if len(index) == len(earlier) and not index.equals(earlier):
+                for label in _misplaced(earlier.tolist(), index.tolist()):
+                    raise ValueError(
+                        f"{other} and {name} have the row {label!r} of their indexes in different places: "
+                        "take both from one frame, or give a plain array to pair them by position"
+                    )
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if len(lazy) < 2:
+        return values
+    (computed,) = import_module("dask").compute(_partitions(lazy))
+    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
+    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
+
+
+def _partitions(collections: dict[str, Array]) -> dict[str, list]:
+    """Each Dask collection as delayed blocks of whole rows, to be computed together.
+
+    A shuffle leaves its rows in no fixed order, so the columns of one frame must share one shuffle. Dask's optimiser
+    would give each column a shuffle of its own, and is therefore left out where there is one.
+    """
+    collections = {name: _in_whole_rows(name, value) for name, value in collections.items()}
+    shuffles = {name: _shuffles(value) for name, value in collections.items()} if len(collections) > 1 else {}
+    comparable = {name: steps for name, steps in shuffles.items() if steps or _has(collections[name], "to_dask_array")}
+    if len(set(comparable.values())) > 1:
+        raise ValueError(
+            f"{' and '.join(comparable)} come from different Dask shuffles, so their rows need not match: "
+            "give them as columns of one frame, and do not convert them to arrays"
+        )
+    return {name: _delayed(value, optimise=not any(shuffles.values())) for name, value in collections.items()}
+
+
+def _in_whole_rows(name: str, collection: Array) -> Array:
+    """A Dask frame as it is, and a Dask array in chunks that split no row."""
+    if _has(collection, "to_dask_array"):
+        return collection
+    if not _has(collection, "rechunk"):
+        raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(collection).__name__}")
+    if max(collection.numblocks[1:], default=1) == 1:
+        return collection
+    measured = collection.copy().compute_chunk_sizes() if np.isnan(collection.shape).any() else collection
+    return measured.rechunk(dict.fromkeys(range(1, measured.ndim), -1))
+
+
+def _delayed(collection: Array, optimise: bool) -> list:
+    blocks = collection.to_delayed(optimize_graph=optimise)
+    return list(blocks.ravel()) if isinstance(blocks, np.ndarray) else blocks
+
+
+def _shuffles(collection: Array) -> frozenset[str]:
+    """The names of the steps that shuffle a collection's rows, but for the scratch steps, whose names are random."""
+    tasks = _delayed(collection, optimise=False)[0].dask
+    steps = {str(key[0] if isinstance(key, tuple) else key) for key in tasks}
+    return frozenset(step for step in steps if "shuffle-" in step and not step.startswith("shuffle-partition"))
+
+
+def _admitted(
+    model: dict[str, Any], sample: dict[str, Array], given: dict[str, Array], columns: dict[str, list]
+) -> tuple[Array, dict[str, Array], dict[str, list]]:
+    """A call's sample and keywords as arrays, and the column names that they and `columns` agree on.
+
+    `model` is a module's MODEL. `sample` holds the observations under their name, or is empty. A sparse matrix is
+    left as it is, for a routine that can use it.
+    """
+    parts, axes = _sample_parts(model, sample), _axes(model, given)
+    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    columns = _columns_agreed(model, values, list(parts), columns)
+    by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
+    values |= _in_same_rows({name: values[name] for name in by_row})
+    for name in [*parts, *axes]:
+        values[name] = values[name] if _has(values[name], "tocoo") else _array(name, values[name])
+    arrays = tuple(values[name] for name in parts)
+    return arrays[0] if len(arrays) == 1 else arrays, {name: values[name] for name in given}, columns
+
+
+def _observed(model: dict[str, Any]) -> list[str]:
+    return [name for name, variable in model["variables"].items() if variable["role"] == "observed"]
+
+
+def _sample_parts(model: dict[str, Any], sample: dict[str, Array]) -> dict[str, Array]:
+    """The observations of each observed variable. If there are several, the sample is a tuple of them."""
+    observed = _observed(model)
+    if len(observed) == 1 or not sample:
+        return sample
+    ((name, value),) = sample.items()
+    return dict(zip(observed, _parts(name, value, len(observed)), strict=True))
+
+
+def _parts(name: str, value: Array, count: int) -> Array:
+    if not isinstance(value, tuple | list) or len(value) != count:
+        raise ValueError(f"{name} must be a tuple of {count} arrays, one for each observed variable")
+    return value
+
+
+def _axes(model: dict[str, Any], given: dict[str, Array]) -> dict[str, int]:
+    """For each keyword that holds data, the number of axes that one value of it has."""
+    variables, options = model["variables"], model["options"]
+    axes = {name: ("scalar", "vector", "matrix").index(variables[name]["shape"]) for name in given if name in variables}
+    optional = {options["weights"]: 0, options["blocks"]: 1}
+    return axes | {name: count for name, count in optional.items() if given.get(name) is not None}
+
+
+def _columns_agreed(
+    model: dict[str, Any], values: dict[str, Array], parts: list[str], columns: dict[str, list]
+) -> dict[str, list]:
+    """`_agreed` for every argument whose last axis runs over coordinates. `parts` name the sample's arrays."""
+    observed = [model["variables"][name] for name in _observed(model)]
+    for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
+        rows, names = _labels_of(values[name]) if axes else (None, None)
+        columns = _agreed(columns, name, rows if names is None else names)
+        if axes == 2 and rows is not None:
+            _agreed({name: columns[name]}, f"the transpose of {name}", rows)
+        if names is None and rows is not None and observed[0]["coding"] == "labels":
+            _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
+    for name, variable in zip(parts, observed, strict=False):
+        if variable["shape"] != "scalar" or model["structure"]["kind"] == "atoms":
+            is_table = variable["coding"] not in ("labels", "cells")
+            columns = _agreed(columns, name, _labels_of(values[name])[1] if is_table else None)
+    return columns
+
+
 _EXACT = {1: 1 << 7, 2: 1 << 15, 4: 1 << 31, 8: 1 << 40}  # by bytes: below this, not negative, and safe to add up
 
 
@@ -385,38 +780,12 @@ _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _FLOAT = np.dtype(np.float64)
 
 
-def _entry(name: str, index: Any, first: int = 0) -> str:
-    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
-    return f"{name}{positions}" if positions else name
-
-
-def _array(name: str, value: Array) -> Array:
-    """The value as an array of numbers, copied only if it must be."""
-    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
-        return value
-    if any(hasattr(kind, "filled") for kind in set(map(type, value if type(value) in (list, tuple) else [value]))):
-        value = np.ma.array(value, float).filled(np.nan)  # a masked entry is missing, also in a list of rows
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        lengths = [np.size(row) for row in value]
-        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), 0)
-        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
-    if array.dtype.kind in "fiub":
-        return array if array.dtype.isnative else array.astype(float)
-    entries = np.asarray(value, object)
-    for index, entry in np.ndenumerate(entries):
-        if array.dtype.kind in "mM" or isinstance(entry, str | bytes | complex) or not hasattr(entry, "__float__"):
-            raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
-    return entries.astype(float)
-
-
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
 
 def _whole(name: str, value: Any, least: int) -> int:
-    if not isinstance(value, int | np.integer) or value < least:
+    if not isinstance(value, int | np.integer) or isinstance(value, np.timedelta64) or value < least:
         raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
     return int(value)
 
@@ -535,6 +904,116 @@ def _observations(name: str, value: Array, axes: int) -> Array:
         return array.reshape((0,) * (axes + 1))
     wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+
+
+_D = decimal.Decimal
+
+
+@functools.lru_cache(maxsize=4096)
+def _tabled_ln(number: _D, digits: int) -> _D:
+    return number.ln()
+
+
+def _odd_series(x: _D, sign: int) -> _D:
+    """atanh(x) for the sign 1, and atan(x) for -1. x is small."""
+    total, power, square, k = x, x, sign * x * x, 1
+    while True:
+        power, k = power * square, k + 2
+        if (following := total + power / k) == total:
+            return total
+        total = following
+
+
+def _decimal_ln(x: _D) -> _D:
+    """The same as x.ln(), several times faster: a short series leads to x from a number of three digits."""
+    if not (x.is_finite() and x > 0):
+        return x.ln()
+    digits, tens = decimal.getcontext().prec, 0 if -1 <= x.adjusted() <= 0 else x.adjusted()
+    x = x.scaleb(-tens)
+    near = round(x, 2)
+    return 2 * _odd_series((x - near) / (x + near), 1) + _tabled_ln(near, digits) + tens * _tabled_ln(_D(10), digits)
+
+
+def _decimal_log1p(x: _D) -> _D:
+    return 2 * _odd_series(x / (2 + x), 1) if 100 * abs(x) < 1 else _decimal_ln(1 + x)
+
+
+def _decimal_expm1(x: _D) -> _D:
+    if not 100 * abs(x) < 1:
+        return x.exp() - 1
+    total, term, k = x, x * x / 2, 2
+    while total + term != total:
+        total, term, k = total + term, term * x / (k + 1), k + 1
+    return total
+
+
+def _decimal_log_expm1(x: _D) -> _D:
+    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+
+
+def _decimal_logaddexp(left: _D, right: _D) -> _D:
+    gap = abs(left - right) if left != right else _D(0)
+    return max(left, right) + _decimal_log1p((-gap).exp())
+
+
+def _decimal_power(base: _D, exponent: _D) -> _D:
+    return base**exponent if exponent else _D(1)
+
+
+@functools.cache
+def _tabled_pi(digits: int) -> _D:
+    return 16 * _odd_series(1 / _D(5), -1) - 4 * _odd_series(1 / _D(239), -1)
+
+
+def _decimal_pi() -> _D:
+    return _tabled_pi(decimal.getcontext().prec)
+
+
+def _decimal_sin(x: _D, quarter_turns: int = 0) -> _D:
+    if not x.is_finite():
+        return _D("NaN")
+    with decimal.localcontext() as wider:  # the whole turns take up digits
+        wider.prec += max(x.adjusted(), 0) + 20
+        x = (x + quarter_turns * _decimal_pi() / 2).remainder_near(2 * _decimal_pi())
+        total, term, k = x, -(x**3) / 6, 3
+        while total + term != total:
+            total, term, k = total + term, -term * x * x / ((k + 1) * (k + 2)), k + 2
+    return +total
+
+
+def _decimal_cos(x: _D) -> _D:
+    return _decimal_sin(x, 1)
+
+
+@functools.cache
+def _stirling_terms(digits: int) -> tuple[_D, list[_D]]:
+    """log(2 pi)/2, and B_2k / (2k (2k - 1)) for as many k as can count. They come from the tangent numbers."""
+    count = digits // 2 + 2
+    tangents = [math.factorial(k) for k in range(count)]
+    for k in range(1, count):
+        for j in range(k, count):
+            tangents[j] = (j - k) * tangents[j - 1] + (j - k + 2) * tangents[j]
+    terms = [_D((-1) ** (k - 1) * tangents[k - 1]) / (4**k * (4**k - 1) * (2 * k - 1)) for k in range(1, count + 1)]
+    return (2 * _decimal_pi()).ln() / 2, terms
+
+
+def _decimal_gammaln(x: _D) -> _D:
+    """log |Gamma(x)|, by Stirling's series after a shift to where it reaches the precision."""
+    if not x.is_finite() or x in (1, 2):
+        return _D(0) if x.is_finite() else abs(x)
+    if x <= 0:
+        sine = _decimal_sin(_decimal_pi() * (x - x.to_integral_value()))
+        return _decimal_ln(_decimal_pi() / abs(sine)) - _decimal_gammaln(1 - x)
+    digits, shifts = decimal.getcontext().prec, _D(1)
+    while x < digits:
+        shifts, x = shifts * x, x + 1
+    constant, terms = _stirling_terms(digits)
+    total, power = (x - _D("0.5")) * _decimal_ln(x) - x + constant, 1 / x
+    for term in terms:
+        if (following := total + term * power) == total:
+            break
+        total, power = following, power / (x * x)
+    return total if shifts == 1 else total - _decimal_ln(shifts)
 
 
 def _times(factor: Array, logarithm: Array) -> Array:
@@ -656,17 +1135,29 @@ def _total(values: Array, rows: _Rows) -> Array:
         return rows.n * values
     if rows.weights is not None:
         seen = slice(None) if rows.weights.all() else rows.weights > 0
-        return np.tensordot(rows.weights[seen], values[seen], 1)
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
     if values.dtype.kind == "b":
         return _count_true(values)
-    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
     if values.size == len(values):
-        return np.array(np.einsum("i->", values.ravel(), dtype=wide, casting="unsafe"), float, ndmin=values.ndim - 1)
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
     if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
         even = len(values) - len(values) % 64
-        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=wide)
-        return _float(folded.sum(0) + values[even:].sum(0, dtype=wide))
-    return _float(np.einsum("i...->...", values, dtype=wide, casting="unsafe"))
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or (values.flags.f_contiguous and len(values) < 4096):  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
 
 
 def _count_true(flags: Array) -> Array:
@@ -704,6 +1195,194 @@ def _own(statistic: Any, digest: str) -> int:
     if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
         raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
     return statistic[1]
+
+
+class _LostDigits(ValueError):
+    """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that keep the decimals which they were rounded from."""
+
+    decimals: Array = None
+
+
+def _with_digits(digits: int) -> Any:
+    return decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]))
+
+
+def _entrywise(function: Callable, *arguments: Array) -> Array:
+    def of_numbers(*numbers: Any) -> _D:
+        return function(*map(_D, numbers))
+
+    return np.frompyfunc(of_numbers, len(arguments), 1)(*arguments)
+
+
+def _on_entries(function: Callable) -> Any:
+    return staticmethod(functools.partial(_entrywise, function))
+
+
+class _InDecimals:
+    """The arithmetic of the slow path.
+
+    Some numbers exist only as floats, such as a sum over the data or a quadrature. They are counted as they are met,
+    and the one whose count is `shaken` is moved by its rounding error, which shows how much that error matters.
+    """
+
+    inf = _D("Infinity")
+    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
+    power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
+    log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
+    ratio, number = _on_entries(_D.__truediv__), _D
+    times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
+
+    def __init__(self, shaken: int = 0) -> None:
+        self.shaken, self.met = shaken, 0
+        self.refined: list[Array] = []
+
+    @property
+    def pi(self) -> _D:
+        return _decimal_pi()
+
+    def read(self, values: Array) -> Array:
+        """An argument as decimals. Labels and conditions stay as they are."""
+        if getattr(values, "decimals", None) is not None:
+            self.refined.append(values.decimals)
+            return values.decimals
+        return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
+
+    def rounded(self, values: Array, error: str = "4e-16") -> Array:
+        if any(values is known for known in self.refined):
+            return values
+        self.met += 1
+        if self.met != self.shaken:
+            return values
+        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
+        if in_decimals is not None:
+            try:
+                if getattr(in_decimals, "takes_arrays", False):
+                    return in_decimals(*arguments)
+                return _entrywise(in_decimals, *arguments)
+            except ArithmeticError:
+                pass
+        floats = [self._as_floats(argument) for argument in arguments]
+        return self.rounded(self.numbers(in_floats(*floats)), "4e-15")
+
+    special = either
+
+    def _as_floats(self, values: Array) -> Array:
+        if np.asarray(values).dtype != object:
+            return values
+        return np.asarray(self.rounded(values, "2e-16"), float)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        most = _D(10) ** (decimal.getcontext().prec - 3)
+        return _entrywise(lambda top, x: top / x if abs(top) < most * abs(x) else _D("NaN"), error, values)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        def slope(x: _D) -> _D:
+            return 3 * max(x.adjusted(), 1) + 1 / (x if x > 0 else abs(x - x.to_integral_value()))
+
+        return _entrywise(slope, values)
+
+
+@np.errstate(all="ignore")
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had."""
+
+    def run(xp: _InDecimals) -> tuple[Array, ...]:
+        results = formula(xp, *map(xp.read, fixed))
+        return results(*map(xp.read, by_row)) if by_row else results
+
+    earlier = None
+    for digits in (40, 100, 400, 800):
+        with _with_digits(digits) as context:
+            exact, *errors = run(xp := _InDecimals())
+            values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
+            room = np.maximum(abs(values), floor)
+            settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
+            if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
+                settled |= values == earlier
+            if not settled.all():
+                earlier = values
+                continue
+            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
+            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
+        if not np.all(moved <= tolerance * room):
+            raise _LostDigits(
+                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
+                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+            )
+        return values[()]
+    raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(60):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(60):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+    for field, total in zip(fields, totals, strict=True):
+        floats = np.array(getattr(statistic, field), float).view(_Refined)
+        floats.decimals = total
+        statistic = statistic._replace(**{field: floats})
+    return statistic
+
+
+_MOST_STEPS = 20_000
+
+
+def _plain_series(z: _D, tops: list[_D], bottoms: list[_D], asymptotic: bool = False) -> _D:
+    """The sum of z^k (tops)_k / (bottoms)_k, if its terms fall soon enough and do not cancel."""
+    total = term = largest = _D(1)
+    for k in range(_MOST_STEPS):
+        ratio = math.prod((top + k for top in tops), start=z) / math.prod(bottom + k for bottom in bottoms)
+        term *= ratio
+        if not term.is_finite() or (asymptotic and abs(term) > 1000):
+            break
+        if total + 1000 * term == total and abs(ratio) < 1 and all(bottom + k > 0 for bottom in bottoms):
+            if largest > 1000 * abs(total):
+                break
+            return total
+        total, largest = total + term, max(largest, abs(term))
+    raise OverflowError
+
+
+def _hankel(order: _D, x: _D) -> _D:
+    """The log of Hankel's expansion of K(x) exp(x) sqrt(2 |x| / pi) (DLMF 10.40.2). At -x it serves for I."""
+    if abs(x) < 2 * decimal.getcontext().prec:
+        raise OverflowError
+    return _decimal_ln(_plain_series(-1 / (2 * x), [_D("0.5") + order, _D("0.5") - order], [_D(1)], asymptotic=True))
+
+
+def _decimal_log_besseli(order: _D, x: _D) -> _D:
+    x = abs(x)
+    if x > order * order and x > 2 * decimal.getcontext().prec:
+        return x - _decimal_ln(2 * _decimal_pi() * x) / 2 + _hankel(order, -x)
+    series = _plain_series(x * x / 4, [], [_D(1), order + 1])
+    return (order and order * _decimal_ln(x / 2)) - _decimal_gammaln(order + 1) + _decimal_ln(abs(series))
 
 
 _FAR = 30.0  # from here on, a kernel's terms may be so large that their sum is rounding
@@ -853,6 +1532,119 @@ def _log_besselk(order: Array, argument: Array) -> Array:
     return np.where(argument == 0, np.inf, _redone(logs, lost & ~by_debye & (order > 0.1), near_zero, order, argument))
 
 
+_ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
+
+
+class _InFloats:
+    """The arithmetic of the ordinary path."""
+
+    pi, inf = np.pi, np.inf
+    log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
+    ratio, times = operator.truediv, staticmethod(_times)
+
+    @staticmethod
+    def number(digits: str) -> float:
+        value = float(digits)
+        return value if 1e-300 < abs(value) < 1e300 else math.nan
+
+    @staticmethod
+    def rounded(values: Array) -> Array:
+        return values
+
+    numbers = rounded
+
+    @staticmethod
+    def gammaln(values: Array) -> Array:
+        return scipy.special.gammaln(values)
+
+    @staticmethod
+    def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def special(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """The same for a routine that copes with its own overflow and underflow."""
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def logaddexp(left: Array, right: Array) -> Array:
+        return np.logaddexp(left, right)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def log_expm1(exponent: Array) -> Array:
+        return _log_expm1(exponent)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        """An error relative to the values. It is NaN where they may have no correct digit, and so no useful bound."""
+        share = error / values
+        return share if isinstance(share, float) and abs(share) < 1e13 else np.where(abs(share) < 1e13, share, np.nan)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        """A bound on the derivative of log Gamma."""
+        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
+        return np.log1p(abs(values)) + 1 / to_pole
+
+
+class _Guarded:
+    """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
+
+    If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    """
+
+    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+        self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.prepared: Any = None
+
+    @np.errstate(all="ignore", over="raise", under="raise")
+    def __call__(self, *by_row: Array) -> Array:
+        try:
+            if self.prepared is None:
+                self.prepared = self.formula(_InFloats, *self.fixed)
+            results = self.prepared(*by_row) if by_row else self.prepared
+        except (FloatingPointError, OverflowError):
+            return self._by_halves(by_row)
+        if self.floor:  # most calls end here, where nothing is large enough to matter
+            squares = 0.0
+            for part in results:
+                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+                return results[0]
+        return self._mended(results, by_row)
+
+    @np.errstate(all="ignore")
+    def _mended(self, results: tuple[Array, ...], by_row: tuple[Array, ...]) -> Array:
+        values, *errors = results
+        room = np.maximum(abs(values), self.floor) * (self.tolerance / _ROUNDING)
+        trusted = sum(map(abs, errors)) <= room
+        if trusted.all():
+            return values
+        if not any(np.ndim(array) > 1 for array in by_row) or np.ndim(values) < 2:
+            return self._exactly(by_row)
+        doubtful = ~np.broadcast_to(trusted, values.shape).reshape(len(values), -1).all(1)
+        values = np.array(values)
+        values[doubtful] = self._exactly(_of_rows(by_row, doubtful))
+        return values
+
+    def _by_halves(self, by_row: tuple[Array, ...]) -> Array:
+        """Something left the range of floats. NumPy does not say where, so bisection finds the rows."""
+        count = max([len(array) for array in by_row if np.ndim(array) > 1], default=1)
+        if count <= 4 or self.prepared is None:
+            return self._exactly(by_row)
+        return np.concatenate([self(*_of_rows(by_row, half)) for half in np.array_split(np.arange(count), 2)])
+
+    def _exactly(self, by_row: tuple[Array, ...]) -> Array:
+        return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
+    return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
+
+
 _MOST_PEAKS = 64
 
 
@@ -1000,7 +1792,7 @@ class _Panels(NamedTuple):
     log_error: Array
     log_cliff: Array  # the highest value that stands next to an unknown one
 
-    def take(self, index: Array) -> "_Panels":
+    def take(self, index: Array) -> _Panels:
         return self._make(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self)
 
 
@@ -1084,9 +1876,10 @@ def _integrated(
     panels, rounds = measured(edges[:-1], np.diff(edges, axis=0)), 16 if integrand.inner else 64
     while True:
         total = _log_sum(panels.log_mass)
-        at_cliff = panels.log_cliff > panels.logs.max((0, 1)) - 25 + np.log(tail)
+        at_cliff = panels.log_cliff >= panels.logs.max((0, 1)) - 25 + np.log(tail)
         failed = failed | ~np.isfinite(total) | (at_cliff & (panels.width < np.minimum(integrand.scale, 1))).any(0)
-        excess = np.where(at_cliff, np.inf, panels.log_error - _tolerances(panels, total, tail, upper))
+        errors = np.maximum(panels.log_error, panels.log_mass - 24)  # a tail must not be a sliver of its panel
+        excess = np.where(at_cliff, np.inf, errors - _tolerances(panels, total, tail, upper))
         excess = np.where(failed, -np.inf, excess)
         count = int((excess > 0).sum(0).max(initial=0))
         if not (count and rounds) or len(excess) > _MOST_PANELS:
@@ -1120,7 +1913,11 @@ def _log_integral(kernel: Callable[..., Array], low: Array, high: Array, inner: 
     """
     integrand = _Integrand(kernel, low, high, inner)
     total = _integrated(integrand)[1] + integrand.top
-    return total if inner else _converged("a normalising constant", total)
+    if inner:
+        return total
+    if (integrand.noise > 1e-6 * np.maximum(abs(total), 1)).any():
+        raise ValueError("a normalising constant could not be computed: the terms of its integrand cancel")
+    return _converged("a normalising constant", total)
 
 
 class _Level(NamedTuple):
@@ -1129,7 +1926,7 @@ class _Level(NamedTuple):
     below: float
     above: float
 
-    def mirrored(self) -> "_Level":
+    def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
     def normal(self) -> float:
@@ -1216,7 +2013,7 @@ def _cells_of(table: Array) -> Array:
     return np.arange(table[0].size).reshape(table.shape[1:])
 
 
-def _read(table: Array, index: Array, cells: Array) -> Array:
+def _looked_up(table: Array, index: Array, cells: Array) -> Array:
     """For each index and cell, the table's entry at that position on its first axis, in that member of its batch."""
     return table.reshape(len(table), table[0].size)[index, cells]
 
@@ -1227,7 +2024,7 @@ def _search(cumulative: Array, levels: Array, cells: Array) -> Array:
     low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
     for _ in range(len(cumulative).bit_length()):
         middle = (low + high) // 2
-        reached = _read(cumulative, middle, cells) >= levels
+        reached = _looked_up(cumulative, middle, cells) >= levels
         low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
     return high
 
@@ -1269,10 +2066,12 @@ def _inverse_offsets(panels: _Panels, tails: Array, upper: bool, cells: Array) -
     before = np.concatenate([np.zeros_like(masses[:1]), masses[:-1].cumsum(0)])
     cumulative = before + masses
     index = _search(cumulative / cumulative[-1], tails, cells)
-    shares = np.clip((tails - _read(before, index, cells)) / _read(masses, index, cells), 0, 1)
+    shares = np.clip((tails - _looked_up(before, index, cells)) / _looked_up(masses, index, cells), 0, 1)
     values = np.moveaxis(np.exp(panels.logs - panels.logs.max(1, keepdims=True)), 1, 0)[:: -1 if upper else 1]
-    within = _panel_inverse(np.array([_read(node, index, cells) for node in values]), shares)
-    return _read(panels.left, index, cells) + _read(panels.width, index, cells) * (1 - within if upper else within)
+    within = _panel_inverse(np.array([_looked_up(node, index, cells) for node in values]), shares)
+    return _looked_up(panels.left, index, cells) + _looked_up(panels.width, index, cells) * (
+        1 - within if upper else within
+    )
 
 
 class _Numeric(_Law):

@@ -4,7 +4,10 @@ import mpmath as mp
 import numpy as np
 import pytest
 from codegen.zoo import module_of
+from codegen.zoo.parts import compiled, normal, total
 
+from workbench import Family, Model, Positive, Real, scalar
+from workbench.codegen.emit.assembly import module_source
 from workbench.runtime import Posterior
 
 PRIOR_VARIANCE = 1e6
@@ -43,7 +46,7 @@ def exact_regression(design, response):
         return np.array([float(entry) for entry in mean]), float(b), float(evidence)
 
 
-def row_by_row(posterior, x, **known):
+def row_by_row(posterior, x, /, **known):
     for row in range(len(x)):
         posterior = posterior.update(x[row : row + 1], **{name: value[row : row + 1] for name, value in known.items()})
     return posterior
@@ -97,3 +100,31 @@ def test_a_known_matrix_that_changes_between_updates_is_not_merged():
     prior = Posterior("multivariate_normal_known_covariance", m=[0.0], Sigma=[[1.0]], R=[[1.0]])
     posterior = prior.update([[1.0]]).update([[4.0]], R=[[2.0]]).update([[1.0]])
     assert posterior.hyperparameters.m == pytest.approx([4 / 3.5])
+
+
+def test_the_evidence_of_huge_counts_in_steps():
+    counts = [10**12 + 10**6 * k for k in (0, 1, -2)]
+    with mp.workdps(60):
+        rate, total = mp.mpf(1e-12), sum(counts)
+        factorials = sum(mp.loggamma(count + 1) for count in counts)
+        expected = mp.log(rate) + mp.loggamma(total + 1) - (total + 1) * mp.log(rate + 3) - factorials
+    posterior = row_by_row(Posterior("poisson_gamma", a=1, b=1e-12), counts)
+    assert posterior.log_evidence == pytest.approx(float(expected), rel=1e-8)
+
+
+def test_a_line_through_the_origin_whose_noise_is_known_by_row():
+    y, x, slope, m = (scalar(name, Real) for name in ("y", "x", "slope", "m"))
+    noise, k = scalar("noise", Positive), scalar("k", Positive)
+    gained = k + total(x**2 / noise)
+    update = {k: gained, m: (k * m + total(x * y / noise)) / gained}
+    model = Model(Family(y, normal(y, slope * x, noise)), Family(slope, normal(slope, m, 1 / k)), update)
+    rng = np.random.default_rng(0)
+    sites, variances = 1e7 * rng.normal(size=20), rng.uniform(1, 2, 20)
+    response = 3 * sites + rng.normal(size=20)
+    with mp.workdps(80):
+        covariance = mp.diag(variances.tolist()) + mp.matrix(sites) * mp.matrix(sites).T
+        form = (mp.matrix(response).T * mp.lu_solve(covariance, mp.matrix(response)))[0]
+        expected = float(-(form + mp.log(mp.det(2 * mp.pi * covariance))) / 2)
+    prior = Posterior(compiled(module_source(model.spec)), m=0, k=1)
+    found = prior.update(response, x=sites, noise=variances), row_by_row(prior, response, x=sites, noise=variances)
+    assert [posterior.log_evidence for posterior in found] == pytest.approx([expected] * 2, rel=1e-8)

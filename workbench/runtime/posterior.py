@@ -129,12 +129,8 @@ class Posterior(Summaries):
             statistic, values, columns = sharded_statistic(self.model, x, given, self.columns, self.size)
             return self._absorb(statistic, values)._with(columns=columns)
         x, values, columns = self._admit(x, given)
-        posterior = self._absorb(self.model.call("statistic", [x], values, size=self.size), values)
-        if isinstance(posterior._evidence, str) and not isinstance(self._evidence, str):
-            with suppress(NotImplementedError, ValueError):  # where a statistic's totals cancel, the rows may still do
-                added = self.model.call("log_evidence", [x], values, size=self.size)
-                posterior = posterior._with(_evidence=self._evidence + added)
-        return posterior._with(columns=columns)
+        statistic = self.model.call("statistic", [x], values, size=self.size)
+        return self._absorb(statistic, values, x)._with(columns=columns)
 
     def update_from(self, statistic: Any, /) -> "Posterior":
         """The same from a statistic of the module's, such as merged shards."""
@@ -142,12 +138,18 @@ class Posterior(Summaries):
             raise ValueError(f"the statistic has {statistic.size} coordinates, and the posterior {self.size}")
         return self._absorb(statistic, self.hyperparameters._asdict() | self.known)
 
-    def _absorb(self, statistic: Any, values: dict[str, Any]) -> "Posterior":
+    def _absorb(self, statistic: Any, values: dict[str, Any], x: Any = None) -> "Posterior":
+        """The posterior after a statistic. The sample `x` itself may give an evidence where a statistic cannot."""
         run = self._run
         if run and run.led_to(self.hyperparameters, self._evidence) and run.admits(self.model, statistic, values):
             run = run.extended(self.model, statistic)
         else:
             run = run_from(self.model, values, self._evidence, statistic)
+        if isinstance(run.evidence, str) and not isinstance(self._evidence, str):
+            function, data = ("log_evidence_from", statistic) if x is None else ("log_evidence", x)
+            size = None if x is None else self.size
+            with suppress(NotImplementedError, ValueError):
+                run = run._replace(evidence=self._evidence + self.model.call(function, [data], values, size=size))
         hyperparameters = _sealed(self.hyperparameters._make(run.hyperparameters))
         total = self.n + float(statistic.n)
         return self._with(hyperparameters=hyperparameters, n=total, _evidence=run.evidence, _run=run)

@@ -1,9 +1,9 @@
 """A normal prior on functions, given noisy readings at sites: one Cholesky factor, which grows by block rows."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -19,7 +19,8 @@ class _Block(NamedTuple):
     factor: np.ndarray
 
 
-def keys(sites: np.ndarray) -> list[Any]:
+def keys(sites: np.ndarray) -> list[Hashable]:
+    """Each site as a key of a dictionary: a number, a text, or a tuple of them."""
     if sites.ndim == 1 or not len(sites):
         return sites.tolist()
     return list(zip(*sites.reshape(len(sites), -1).T.tolist(), strict=True))
@@ -37,13 +38,15 @@ def distinct(sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass(frozen=True)
 class Regression:
+    """A Gaussian process given some readings. It never changes: `appended` returns a new one that shares its blocks."""
+
     mean: Callable[[np.ndarray], np.ndarray]
     covariance: Callable[[np.ndarray, np.ndarray], np.ndarray]
     sites: np.ndarray = field(default_factory=lambda: np.empty(0))
     noise: np.ndarray = field(default_factory=lambda: np.empty(0))
     white: np.ndarray = field(default_factory=lambda: np.empty(0))  # the factor's inverse times readings minus mean
     blocks: tuple[_Block, ...] = ()
-    rows: dict[Any, int] = field(default_factory=dict)  # of each site in the factor
+    rows: dict[Hashable, int] = field(default_factory=dict)  # of each site in the factor
     log_density: float = 0.0  # of the readings
 
     def can_append(self, sites: np.ndarray, noise: np.ndarray) -> bool:
@@ -53,6 +56,7 @@ class Regression:
         return bool((noise[new] + self.noise[old] > 1e-4 * self._variances(sites[new])).all())
 
     def appended(self, sites: np.ndarray, readings: np.ndarray, noise: np.ndarray) -> "Regression":
+        """The process after readings at distinct sites, each with its own noise variance."""
         count, left = len(sites), self._whitened(sites)
         inner = np.empty((count, count))
         for first in range(0, count, _STRIP):
@@ -84,6 +88,7 @@ class Regression:
         return self._solved(np.array(self.covariance(self.sites, sites), float).T)
 
     def _solved(self, rows: np.ndarray) -> np.ndarray:
+        """The rows times the factor's inverse transpose, by substitution a block at a time."""
         rows = np.asfortranarray(rows)
         for left, factor in self.blocks if len(rows) else ():
             first = left.shape[1]
@@ -94,6 +99,7 @@ class Regression:
         return rows
 
     def _variances(self, sites: np.ndarray) -> np.ndarray:
+        """The prior variance at each site, from small blocks along the diagonal."""
         strips = [sites[first : first + 32] for first in range(0, len(sites), 32)]
         return np.concatenate([np.empty(0), *(self.covariance(strip, strip).diagonal() for strip in strips)])
 

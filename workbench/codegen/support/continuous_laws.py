@@ -5,7 +5,7 @@ import scipy
 
 from workbench.codegen.support.gamma_ratios import _log_rising
 from workbench.codegen.support.inputs import Array, _float
-from workbench.codegen.support.law_interface import _LARGEST, _Law
+from workbench.codegen.support.law_interface import _LARGEST, _Family, _Law
 from workbench.codegen.support.log_space import _log_expm1, _times
 from workbench.codegen.support.quantiles import _Level, _log_gamma_quantile, _logit_beta_quantile
 
@@ -18,8 +18,8 @@ def _log_gamma_draws(rng: np.random.Generator, a: Array, shape: tuple[int, ...])
 class _Normal(_Law):
     """Parameters: mean, variance."""
 
-    def scipy(self) -> Array:
-        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+    def scipy(self) -> _Family:
+        return _Family("norm", (), self.parameters[0], np.sqrt(self.parameters[1]))
 
     def mean(self) -> Array:
         return self.parameters[0]
@@ -39,9 +39,9 @@ class _Normal(_Law):
 class _Student(_Law):
     """A normal law with variance factor * y, where 1/y is Gamma(a, rate). Parameters: mean, factor, a, rate."""
 
-    def scipy(self) -> Array:
+    def scipy(self) -> _Family:
         mean, factor, a, rate = self.parameters
-        return "t", (2 * a,), mean, np.sqrt(factor * rate / a)
+        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a))
 
     def mean(self) -> Array:
         mean, factor, a, _ = self.parameters
@@ -64,8 +64,8 @@ class _LogNormal(_Law):
 
     ends = (0, np.inf)
 
-    def scipy(self) -> Array:
-        return "lognorm", (np.sqrt(self.parameters[1]),), 0.0, np.exp(self.parameters[0])
+    def scipy(self) -> _Family:
+        return _Family("lognorm", (np.sqrt(self.parameters[1]),), 0.0, np.exp(self.parameters[0]))
 
     def mean(self) -> Array:
         return np.exp(self.parameters[0] + self.parameters[1] / 2)
@@ -85,11 +85,13 @@ class _Gamma(_Law):
 
     ends = (0, np.inf)
 
-    def scipy(self) -> Array:
+    def scipy(self) -> _Family:
         a, rate, power = self.parameters
-        if np.all(power == 1) or np.all(power == -1):
-            return ("gamma", (a,), 0.0, 1 / rate) if np.all(power == 1) else ("invgamma", (a,), 0.0, rate)
-        return "gengamma", (a, power), 0.0, rate ** (-1 / power)
+        if np.all(power == 1):
+            return _Family("gamma", (a,), 0.0, 1 / rate)
+        if np.all(power == -1):
+            return _Family("invgamma", (a,), 0.0, rate)
+        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power))
 
     def _log_of_mean(self) -> Array:
         a, rate, power = map(_float, self.parameters)
@@ -138,9 +140,9 @@ class _Odds(_Law):
 
     ends = (0, np.inf)
 
-    def scipy(self) -> Array:
+    def scipy(self) -> _Family:
         a, b, factor, _ = self.parameters
-        return "betaprime", (a, b), 0.0, 1 / factor
+        return _Family("betaprime", (a, b), 0.0, 1 / factor)
 
     def mean(self) -> Array:
         a, b, factor, _ = map(_float, self.parameters)
@@ -173,8 +175,8 @@ class _Beta(_Law):
 
     ends = (0, 1)
 
-    def scipy(self) -> Array:
-        return "beta", self.parameters, 0.0, 1.0
+    def scipy(self) -> _Family:
+        return _Family("beta", self.parameters, 0.0, 1.0)
 
     def mean(self) -> Array:
         return self.parameters[0] / sum(self.parameters)

@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from workbench.codegen.support.inputs import Array, _float
-from workbench.codegen.support.law_interface import _Law
+from workbench.codegen.support.law_interface import _Family, _Law
 from workbench.codegen.support.log_tails import _log_beta_tails, _log_gamma_tails
 from workbench.codegen.support.outputs import _integers
 from workbench.codegen.support.quantiles import _count_quantile, _Level
@@ -28,8 +28,8 @@ def _poisson_draws(rng: np.random.Generator, mean: Array, shape: tuple[int, ...]
 class _Poisson(_Law):
     """Parameter: the mean."""
 
-    def scipy(self) -> Array:
-        return "poisson", self.parameters, 0.0, None
+    def scipy(self) -> _Family:
+        return _Family("poisson", self.parameters, 0.0, None)
 
     def mean(self) -> Array:
         return self.parameters[0]
@@ -50,8 +50,8 @@ class _NegativeBinomial(_Law):
     def _chances(self) -> tuple[Array, Array]:
         return np.exp(self.parameters[1]), -np.expm1(self.parameters[1])
 
-    def scipy(self) -> Array:
-        return "nbinom", (self.parameters[0], self._chances()[1]), 0.0, None
+    def scipy(self) -> _Family:
+        return _Family("nbinom", (self.parameters[0], self._chances()[1]), 0.0, None)
 
     def mean(self) -> Array:
         q, rest = self._chances()
@@ -75,8 +75,8 @@ class _Binomial(_Law):
     def _chances(self) -> tuple[Array, Array]:
         return scipy.special.expit(self.parameters[1]), scipy.special.expit(-self.parameters[1])
 
-    def scipy(self) -> Array:
-        return "binom", (self.parameters[0], self._chances()[0]), 0.0, None
+    def scipy(self) -> _Family:
+        return _Family("binom", (self.parameters[0], self._chances()[0]), 0.0, None)
 
     def mean(self) -> Array:
         return self.parameters[0] * self._chances()[0]

@@ -1,4 +1,7 @@
-"""Permutations in one-line notation, and their code (7.7): k[j] is where j stands once later items have left."""
+"""Permutations in one-line notation, and their cycle code (Orbanz, equation 7.7).
+
+Entry j of the code is the item that maps to j once all later items have been taken out of their cycles.
+"""
 
 import numpy as np
 

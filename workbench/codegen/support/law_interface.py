@@ -1,7 +1,7 @@
 """What every law offers, and the two ways in which a module asks it: for draws, and for summaries."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
@@ -11,6 +11,15 @@ from workbench.codegen.support.quantiles import _Level
 
 _TINY = float(np.finfo(float).tiny)
 _LARGEST = float(np.finfo(float).max)
+
+
+class _Family(NamedTuple):
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+
+    name: str
+    shapes: tuple[Array, ...]
+    loc: Array
+    scale: Array
 
 
 class _Law:
@@ -30,8 +39,7 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
-        """The family's name in scipy.stats, its shape parameters, location and scale."""
+    def scipy(self) -> _Family | None:
         return None
 
     def mean(self) -> Array:

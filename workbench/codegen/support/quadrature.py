@@ -5,6 +5,8 @@ and the lower end. On each panel the integrand is interpolated at Chebyshev poin
 measure the error. Panels are halved until that error is small, or is no more than the kernel's own rounding.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -32,7 +34,7 @@ class _Panels(NamedTuple):
     log_error: Array
     log_cliff: Array  # the highest value that stands next to an unknown one
 
-    def take(self, index: Array) -> "_Panels":
+    def take(self, index: Array) -> _Panels:
         return self._make(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self)
 
 

@@ -1,5 +1,7 @@
 """Quantiles that are checked against their distribution function, and found by bisection where SciPy's fail."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -18,7 +20,7 @@ class _Level(NamedTuple):
     below: float
     above: float
 
-    def mirrored(self) -> "_Level":
+    def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
     def normal(self) -> float:
@@ -65,6 +67,16 @@ def _log_gamma_quantile(a: Array, level: _Level) -> Array:
     return _checked_quantile(log_tails, level, guess, a)
 
 
+def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
+    """Cornish and Fisher's expansion for the log odds of Beta(a, b), at the normal quantile z."""
+    second, third, fourth = (
+        scipy.special.polygamma(k, a) - (-1) ** k * scipy.special.polygamma(k, b) for k in (1, 2, 3)
+    )
+    skew, kurtosis = third / second**1.5, fourth / second**2
+    corrected = z + skew * (z**2 - 1) / 6 + kurtosis * (z**3 - 3 * z) / 24 - skew**2 * (2 * z**3 - 5 * z) / 36
+    return scipy.special.digamma(a) - scipy.special.digamma(b) + np.sqrt(second) * corrected
+
+
 def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
     """The log odds of a quantile of Beta(a, b)."""
 
@@ -77,10 +89,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
     if level.above < level.below:
         return -_logit_beta_quantile(b, a, level.mirrored())
     a, b = np.broadcast_arrays(_float(a), _float(b))
-    level_or_nan = np.where((np.minimum(a, b) < 1e7) & (level.below > 1e-30), level.below, np.nan)  # else SciPy is slow
-    share, rest = scipy.special.betaincinv(a, b, level_or_nan), scipy.special.betainccinv(b, a, level_or_nan)
-    guess = np.log(share) - np.log(rest) if level.below else np.full(a.shape, -1e308)
-    return _checked_quantile(log_tails, level, guess, a, b) if level.below else guess
+    if not level.below:
+        return np.full(a.shape, -1e308)
+    large = np.minimum(a, b) > 1e7
+    asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
+    share = scipy.special.betaincinv(a, b, asked)
+    rest = _redone(1 - share, share > 0.9, scipy.special.betainccinv, b, a, asked)
+    guess = _redone(np.log(share) - np.log(rest), large, _expanded_logit_quantile, a, b, level.normal())
+    return _checked_quantile(log_tails, level, guess, a, b)
 
 
 def _count_quantile(log_tails: Callable[[Array], Array], level: _Level, mean: Array, variance: Array) -> Array:

@@ -1,7 +1,6 @@
 """Drawing a vector whose coordinates use earlier ones, in time that is linear in its size."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -27,7 +26,9 @@ class _Running:
         return self.totals[..., stops]
 
 
-def _chain(draws: Array, rng: Any, name: str, start: int, used: Array, *laws: Callable) -> None:
+def _chain(
+    draws: Array, rng: np.random.Generator, name: str, start: int, used: Array, *laws: Callable[..., Array]
+) -> None:
     """Fill in the draws. Each of the first coordinates has its own law, and all the others the last.
 
     `used` is the latest position that each coordinate's law reads. Those that read no undrawn one are drawn together.
