@@ -86,8 +86,8 @@ class Renderer:
         leaves = {"pi": sp.pi, "i": index, "size": self.size, "n": self.sample_size, "infinite": sp.oo}
         if tag in leaves or tag == "eye":
             return leaves.get(tag, sp.Identity(self.size))
-        labels = [sp.Symbol(str(label)) for label in t.labels(term)]
-        return self._apply(tag, [*labels, *map(render, t.children(term))])
+        parts: tuple[Any, ...] = term[1:]  # an extension also has plain numbers and words among its parts
+        return self._apply(tag, [render(part) if isinstance(part, tuple) else sp.Symbol(str(part)) for part in parts])
 
     def _apply(self, op: str, parts: list[Any]) -> Any:
         if op in ("add", "mul"):

@@ -32,7 +32,7 @@ _NamedPart: TypeAlias = tuple[Literal["at", "copy"], str, "Term"]
 _OnePart: TypeAlias = tuple[
     Literal[Unary, OverData, OfMatrix, "column", "diag", "inversions", "cycles", "bound"], "Term"
 ]
-_TwoParts: TypeAlias = tuple[Literal[Binary, Variadic, "pow", "dot", "entry", "levy", "laplace"], "Term", "Term"]
+_TwoParts: TypeAlias = tuple[Literal[Binary, Variadic, "pow", "ne", "dot", "entry", "levy", "laplace"], "Term", "Term"]
 _ThreeParts: TypeAlias = tuple[Literal[Ternary, Variadic, Fold, "if", "gram", "hyperu"], "Term", "Term", "Term"]
 _FourParts: TypeAlias = tuple[Literal[Quaternary, "integral", "series"], "Term", "Term", "Term", "Term"]
 _Sets: TypeAlias = tuple[Literal["sets"], Fold, int, "Term"]
@@ -116,6 +116,7 @@ OPERATORS: dict[str, Operator] = {
     "infinite": Operator(0, "proof"),  # an infinite end of an integral or a series
     "integral": Operator(4, "proof"),  # (body, bound variable, low, high)
     "series": Operator(4, "proof"),
+    "ne": Operator(2, "proof"),  # 1 - eq, as a report gathers it
     "hyperu": Operator(3, "proof"),  # Tricomi's function U(a, b, z)
 }
 

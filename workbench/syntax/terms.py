@@ -206,16 +206,18 @@ def factors(term: Term) -> tuple[Term, ...]:
     return term[1:] if term[0] == "mul" else (term,)
 
 
+def base_and_exponent(term: Term) -> tuple[Term, Term]:
+    """The two parts of a power. Any other term is its own first power."""
+    match term:
+        case ("pow", base, exponent):
+            return base, exponent
+    return term, ONE
+
+
 def children(term: Term) -> list[Term]:
     """The parts of a node that are terms themselves."""
     parts: tuple[Any, ...] = term
     return [part for part in parts if isinstance(part, tuple)]
-
-
-def labels(term: Term) -> list[str | int]:
-    """The parts of a node that are not terms, such as a name. They come before its children."""
-    parts: tuple[object, ...] = term[1:]
-    return [part for part in parts if isinstance(part, str | int)]
 
 
 def _sum_of_numbers(terms: Iterable[Term]) -> int | Fraction:

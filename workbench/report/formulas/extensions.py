@@ -1,50 +1,54 @@
-"""The one table of the terms that some index systems add (syntax/extensions.py): how each is written."""
+"""How the nodes that only some index systems have are written."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
-from workbench.report.formulas.display import call, listed, rel, word
+from workbench.report.formulas.display import DOTS, Display, as_term, big, call, listed, name, node, rel, subscript
 from workbench.syntax import terms as t
 from workbench.syntax.spec import LEFT, RIGHT
 from workbench.syntax.terms import Term
 
-
-def _vertex(show: Any, number: int) -> Term:
-    return show.letter(("vertex", number), *"uvwz"[number:], "t", "s")
-
-
-def _sets(show: Any, op: str, count: int, body: Term) -> Term:
-    chain = [part for number in range(count) for part in ("<", _vertex(show, number))][1:]
-    return ("big", op, rel(*chain), None, None, body)
+Letter = Callable[..., Display]  # `Notation.letter`: from a key and some wishes, a letter that is free
+MOST_ROWS, MOST_ENTRIES = 3, 8  # of a table
 
 
-def _gram_entry(row: Term, column: Term, body: Term, nugget: Term, site: Term) -> Term:
+def written_out(term: Term, letter: Letter) -> Display | None:
+    """The form of one of these nodes, whose parts are still to be written. None for any other node."""
+
+    def vertex(number: int) -> Display:
+        return letter(("vertex", number), *"uvwz"[number:], "t", "s")
+
+    match term:
+        case ("order",):
+            return letter("order", "N", "V")
+        case ("end", side, pair):
+            return call(vertex(side), pair)
+        case ("vertex", number):
+            return vertex(number)
+        case ("pair", first, second):
+            return listed(vertex(first), vertex(second))
+        case ("sets", fold, count, body):
+            chain: list[Display | str] = [vertex(0)]
+            for number in range(1, count):
+                chain += ["<", vertex(number)]
+            return big(fold, rel(*chain), None, None, body)
+        case ("inversions" | "cycles" as counted, code):
+            return call(counted, name(t.name_of(code)))
+        case ("table", point, *rows):
+            shown = [listed(*_first(t.children(row), MOST_ENTRIES), brackets="()") for row in rows]
+            return call("table", ("given", point, listed(*_first(shown, MOST_ROWS))))
+        case ("gram", body, nugget, site):
+            row, column = (as_term(letter(("gram", axis), "a", "b", "g", "h")) for axis in range(2))
+            entries = listed(gram_entry(row, column, body, t.ZERO, site), brackets="[]")
+            matrix = node("whole", subscript(entries, row, column))
+            return matrix if nugget == t.ZERO else node("add", matrix, node("mul", nugget, t.EYE))
+    return None
+
+
+def gram_entry(row: Term, column: Term, body: Term, nugget: Term, site: Term) -> Term:
+    """One entry of a covariance matrix that is given by a function of two sites."""
     entry = t.replace(body, {LEFT: t.at_index(site, row), RIGHT: t.at_index(site, column)})
-    return entry if nugget == t.ZERO else t.add(entry, t.mul(nugget, ("eq", row, column)))
+    return entry if nugget == t.ZERO else t.add(entry, t.mul(nugget, t.eq(row, column)))
 
 
-def _gram(show: Any, body: Term, nugget: Term, site: Term) -> Term:
-    row, column = (show.letter(("gram", axis), "a", "b", "g", "h") for axis in range(2))
-    entry = _gram_entry(row, column, body, t.ZERO, site)
-    matrix = ("whole", ("sub", listed(entry, brackets="[]"), row, column))
-    return matrix if nugget == t.ZERO else ("add", matrix, ("mul", nugget, ("eye",)))
-
-
-def _table(_: Any, point: Term, *rows: Term) -> Term:
-    """The entries for the first few indices, point by point."""
-    shown = [listed(*row[1:9], *[("glyph", "...")] * (len(row) > 9), brackets="()") for row in rows[:3]]
-    return call("table", ("given", point, listed(*shown, *[("glyph", "...")] * (len(rows) > 3))))
-
-
-EXTENSIONS: dict[str, Callable[..., Term]] = {
-    "order": lambda show: show.letter("order", "N", "V"),
-    "end": lambda show, side, pair: call(_vertex(show, side), pair),
-    "vertex": _vertex,
-    "pair": lambda show, *ends: listed(*(_vertex(show, end) for end in ends)),
-    "sets": _sets,
-    "inversions": lambda _, code: call(word("inversions"), ("name", code[1])),
-    "cycles": lambda _, code: call(word("cycles"), ("name", code[1])),
-    "table": _table,
-    "gram": _gram,
-}
-MATRICES = {"gram": _gram_entry}  # by the entry in a row and a column
+def _first(items: Sequence[Display], most: int) -> list[Display]:
+    return [*items[:most], DOTS] if len(items) > most else list(items)

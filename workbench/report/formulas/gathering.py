@@ -1,11 +1,13 @@
 """The kernel's normal form, gathered again: x**a/x as x**(a - 1), a peeled sum as one sum. The value is unchanged."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cache
+from math import prod
 
 from workbench.prover.spelling import bottom_up
 from workbench.syntax import terms as t
+from workbench.syntax.operators import Fold
 from workbench.syntax.terms import Term
 
 _ARRAYS = ("matrix", "column", "diag", "eye", "inverse", "transpose")
@@ -14,7 +16,7 @@ Summands = dict[Term, Fraction]
 
 @cache
 def gathered(term: Term) -> Term:
-    """Of a node whose children are gathered."""
+    """Gather one node, whose children are gathered already."""
     match term:
         case ("add", *parts):
             return total(*parts)
@@ -23,9 +25,11 @@ def gathered(term: Term) -> Term:
         case ("eq" | "gt" | "ge" as op, ("add", *_) as gap, ("num", 0, 1)):
             gaps = summands(gap)
             halves = [{part: sign * c for part, c in gaps.items() if sign * c > 0} for sign in (1, -1)]
-            return (op, *map(from_summands, halves))
-        case ("eq", ("ne", *sides) | ("mul", ("num", -1, 1), ("ne", *sides)), ("num", 0, 1)):
-            return ("eq", *sides)
+            return t.node(op, *map(from_summands, halves))
+        case ("eq", ("ne", left, right), ("num", 0, 1)):
+            return t.eq(left, right)
+        case ("eq", ("mul", ("num", -1, 1), ("ne", left, right)), ("num", 0, 1)):
+            return t.eq(left, right)
         case (
             ("exp", ("num", 0, 1))
             | ("ff" | "rf", _, ("num", 0, 1))
@@ -41,25 +45,30 @@ def gathered(term: Term) -> Term:
 
 
 def is_array(term: Term) -> bool:
-    return any(map(is_array, term[1:])) if term[0] in ("add", "mul", "datasum") else term[0] in _ARRAYS
+    """Whether the value is a vector or a matrix."""
+    return any(map(is_array, t.children(term))) if t.tag(term) in ("add", "mul", "datasum") else t.tag(term) in _ARRAYS
+
+
+def picked(term: Term, tag: str) -> tuple[list[Term], list[Term]]:
+    """The factors of a term that have this tag, and the others."""
+    parts = t.factors(term)
+    return [part for part in parts if t.tag(part) == tag], [part for part in parts if t.tag(part) != tag]
 
 
 def summands(*terms: Term) -> Summands:
     """A sum as a coefficient for each of its terms."""
     found: Summands = {}
     for term in terms:
-        numbers = [Fraction(part[1], part[2]) for part in t.factors(term) if part[0] == "num"]
-        rest, weight = [part for part in t.factors(term) if part[0] != "num"], Fraction(1)
-        for number in numbers:
-            weight *= number
+        numbers, rest = picked(term, "num")
+        weight = prod((t.number(number) or 0 for number in numbers), start=Fraction(1))
         key = t.mul(*rest) if is_array(term) else t.mul(*sorted(rest, key=_order))
-        for part, coefficient in (summands(*key[1:]) if key[0] == "add" else {key: Fraction(1)}).items():
+        for part, coefficient in (summands(*t.children(key)) if t.tag(key) == "add" else {key: Fraction(1)}).items():
             found[part] = found.get(part, Fraction(0)) + weight * coefficient
     return {part: coefficient for part, coefficient in found.items() if coefficient}
 
 
 def _order(factor: Term) -> tuple[bool, bool, str]:
-    return factor[0] in ("eq", "ne", "log"), bool(t.names(factor)), str(sorted(t.names(factor))) + repr(factor)
+    return t.tag(factor) in ("eq", "ne", "log"), bool(t.names(factor)), str(sorted(t.names(factor))) + repr(factor)
 
 
 def from_summands(parts: Summands) -> Term:
@@ -67,6 +76,7 @@ def from_summands(parts: Summands) -> Term:
 
 
 def total(*terms: Term) -> Term:
+    """The sum, gathered in whichever of two orders gives the shorter term."""
     parts = summands(*terms)
     ways = _one_sum_a_range(_unpeeled(parts)), _unpeeled(_one_sum_a_range(parts))
     return min((from_summands(_complements(way)) for way in ways), key=lambda way: len(list(t.walk(way))))
@@ -82,17 +92,20 @@ def without(parts: Summands, some: Summands, times: Fraction) -> Summands | None
 def _unpeeled(parts: Summands) -> Summands:
     """A sum over positions takes back the terms next to its ends."""
     for key, weight in parts.items():
-        for wider, position in _widened(key) if key[0] == "sum" else ():
-            left = without(parts, summands(key, at(key[1], position)), weight)
+        for wider, end_term in _widened(key, "sum"):
+            left = without(parts, summands(key, end_term), weight)
             if left is not None:
                 return _unpeeled(summands(from_summands(left), t.mul(t.num(weight), wider)))
     return parts
 
 
-def _widened(binder: Term) -> list[tuple[Term, Term]]:
-    op, body, first, last = binder
-    before, after = t.add(first, t.MINUS_ONE), t.add(last, t.ONE)
-    return [((op, body, first, after), after), ((op, body, before, last), before)]
+def _widened(term: Term, fold: Fold) -> Iterator[tuple[Term, Term]]:
+    """If the term is such a fold: the fold with one more position at either end, and its body at that position."""
+    if t.tag(term) == fold:
+        body, first, last = t.children(term)
+        before, after = t.add(first, t.MINUS_ONE), t.add(last, t.ONE)
+        yield t.fold(fold, body, first, after), at(body, after)
+        yield t.fold(fold, body, before, last), at(body, before)
 
 
 def at(body: Term, position: Term) -> Term:
@@ -100,22 +113,19 @@ def at(body: Term, position: Term) -> Term:
 
 
 def _one_sum_a_range(parts: Summands) -> Summands:
-    bodies: dict[Term, dict[Term, Term]] = {}
+    """Sums over the same positions become one."""
+    bodies: dict[tuple[Term, Term], dict[Term, Term]] = {}
     for key, weight in parts.items():
-        sums = [factor for factor in t.factors(key) if factor[0] == "sum"]
-        others = [factor for factor in t.factors(key) if factor[0] != "sum"]
-        if len(sums) == 1 and all(factor[0] == "var" for factor in others):
-            bodies.setdefault(sums[0][2:], {})[key] = product(t.num(weight), *others, sums[0][1])
-    for ends, group in bodies.items():
+        sums, others = picked(key, "sum")
+        if len(sums) == 1 and all(t.tag(factor) == "var" for factor in others):
+            body, first, last = t.children(sums[0])
+            bodies.setdefault((first, last), {})[key] = product(t.num(weight), *others, body)
+    for (first, last), group in bodies.items():
         if len(group) > 1:
             rest = {key: weight for key, weight in parts.items() if key not in group}
-            parts = summands(from_summands(rest), _sum_over(_factored(summands(*group.values())), ends))
+            numbers, others = picked(_factored(summands(*group.values())), "num")
+            parts = summands(from_summands(rest), t.mul(*numbers, t.fold("sum", t.mul(*others), first, last)))
     return parts
-
-
-def _sum_over(body: Term, ends: Term) -> Term:
-    numbers = [factor for factor in t.factors(body) if factor[0] == "num"]
-    return t.mul(*numbers, ("sum", t.mul(*(factor for factor in t.factors(body) if factor[0] != "num")), *ends))
 
 
 def _factored(parts: Summands) -> Term:
@@ -128,23 +138,32 @@ def _factored(parts: Summands) -> Term:
 def _complements(parts: Summands) -> Summands:
     """1 - [a = b] is [a != b], and n less a count is the opposite count."""
     for key, weight in parts.items():
-        test, whole = (key[1], t.SAMPLE_SIZE) if key[0] == "datasum" else (key, t.ONE)
-        left = without(parts, {key: Fraction(1), whole: Fraction(-1)}, weight) if test[0] == "eq" else None
+        match key:
+            case ("datasum", ("eq", a, b)):
+                whole, opposite = t.SAMPLE_SIZE, t.datasum(("ne", a, b))
+            case ("eq", a, b):
+                whole, opposite = t.ONE, t.node("ne", a, b)
+            case _:
+                continue
+        left = without(parts, {key: Fraction(1), whole: Fraction(-1)}, weight)
         if left is not None:
-            return left | {t.replace(key, {test: ("ne", *test[1:])}): -weight}
+            return left | {opposite: -weight}
     return parts
 
 
 def product(*terms: Term) -> Term:
-    number, powers, arrays = Fraction(1), dict[Term, Term](), []
+    """The product, with one power of each base. Vectors and matrices come last, in their order."""
+    number = Fraction(1)
+    powers: dict[Term, Term] = {}
+    arrays: list[Term] = []
     signs: list[Term] = []
     for base, exponent in _powers(terms, t.ONE):
         value, count = t.number(base), t.number(exponent)
         if is_array(base):
             arrays.append(base)
-        elif base[0] == "prod" and exponent == t.ONE:
+        elif t.tag(base) == "prod" and exponent == t.ONE:
             signs.append(base)
-        elif value is not None and count is not None and count.denominator == 1 and abs(count) < 9 and base[1]:
+        elif value and count is not None and count.denominator == 1 and abs(count) < 9:
             number *= value ** int(count)
         elif base == t.ZERO and exponent == t.ONE:
             return t.ZERO
@@ -156,40 +175,52 @@ def product(*terms: Term) -> Term:
 
 
 def _one_product_a_range(factors: list[Term]) -> list[Term]:
-    bodies: dict[Term, list[Term]] = {}
-    for factor in (factor for factor in factors if factor[0] == "prod"):
-        bodies.setdefault(factor[2:], []).append(factor[1])
-    signs = [gathered(("prod", product(*group) if group[1:] else group[0], *ends)) for ends, group in bodies.items()]
-    return [factor for factor in (*(f for f in factors if f[0] != "prod"), *signs) if factor != t.ONE]
+    """Products over the same positions become one."""
+    bodies: dict[tuple[Term, Term], list[Term]] = {}
+    joined: list[Term] = []
+    for factor in factors:
+        match factor:
+            case ("prod", body, first, last):
+                bodies.setdefault((first, last), []).append(body)
+            case _:
+                joined.append(factor)
+    for (first, last), group in bodies.items():
+        joined.append(gathered(t.fold("prod", product(*group) if len(group) > 1 else group[0], first, last)))
+    return [factor for factor in joined if factor != t.ONE]
 
 
 _E: Term = ("exp", t.ONE)
 
 
 def _power(base: Term, exponent: Term) -> Term:
-    return ("exp", exponent) if base == _E else t.power(base, exponent)
+    return t.exp(exponent) if base == _E else t.power(base, exponent)
 
 
 def _powers(terms: Iterable[Term], outer: Term) -> Iterable[tuple[Term, Term]]:
     """Bases with exponents. Only a whole power is taken inside a product or another power."""
+
+    def raised(exponent: Term) -> Term:
+        return exponent if outer == t.ONE else total(t.mul(outer, exponent))
+
     for term in terms:
-        if term[0] == "mul":
-            yield from _powers(term[1:], outer)
-        elif term[0] == "prod" and outer != t.ONE:
-            yield ("prod", product(t.power(term[1], outer)), *term[2:]), t.ONE
-        elif term[0] in ("pow", "exp"):
-            exponent = term[-1] if outer == t.ONE else total(t.mul(outer, term[-1]))
-            if term[0] == "pow" and exponent[0] == "num" and exponent[2] == 1:
-                yield from _powers([term[1]], exponent)
-            else:
-                yield (_E if term[0] == "exp" else term[1]), exponent
-        else:
-            yield term, outer
+        match term:
+            case ("mul", *parts):
+                yield from _powers(parts, outer)
+            case ("prod", body, first, last) if outer != t.ONE:
+                yield t.fold("prod", product(t.power(body, outer)), first, last), t.ONE
+            case ("exp", exponent):
+                yield _E, raised(exponent)
+            case ("pow", base, exponent):
+                count = t.number(exponent := raised(exponent))
+                is_whole = count is not None and count.denominator == 1
+                yield from _powers([base], exponent) if is_whole else [(base, exponent)]
+            case _:
+                yield term, outer
 
 
 def _constants(number: Fraction, powers: dict[Term, Term]) -> tuple[Fraction, dict[Term, Term]]:
     """sqrt(2)/(2*sqrt(pi)) is (2*pi)**(-1/2)."""
-    two, pi = t.num(2), ("pi",)
+    two, pi = t.num(2), t.PI
     if two in powers and pi in powers:
         gap = t.number(total(powers[two], t.neg(powers[pi])))
         if gap is not None and gap.denominator == 1 and abs(gap) < 9:
@@ -199,9 +230,10 @@ def _constants(number: Fraction, powers: dict[Term, Term]) -> tuple[Fraction, di
 
 
 def _unpeeled_products(factors: list[Term]) -> list[Term]:
+    """A product over positions takes back the factors next to its ends."""
     for factor in factors:
-        for wider, position in _widened(factor) if factor[0] == "prod" else ():
-            peeled = [factor, *t.factors(at(factor[1], position))]
+        for wider, end_factor in _widened(factor, "prod"):
+            peeled = [factor, *t.factors(end_factor)]
             if all(factors.count(part) == peeled.count(part) for part in peeled):
                 return _unpeeled_products([*(part for part in factors if part not in peeled), wider])
     return factors

@@ -3,9 +3,8 @@
 from html import escape
 
 from workbench.report.formulas.breaking import Breaker, Piece
-from workbench.report.formulas.display import GLYPHS
+from workbench.report.formulas.display import GLYPHS, Display
 from workbench.report.formulas.typesetting import GREEK, Typesetter
-from workbench.syntax.terms import Term
 
 WIDE, NARROW = 70, 33  # digits to a line, on a desk and on a phone
 _SPACES = {"thin": "0.17em", "space": "0.4em", ";": "0.8em"}
@@ -28,7 +27,7 @@ class MathML(Typesetter):
             return f'<mo form="prefix" lspace="0.1em" rspace="0">{letter}</mo>'
         return f'<mo form="{"prefix" if key == "neg" else "infix"}">{letter}</mo>' if key else ""
 
-    def small(self, term: Term) -> str:
+    def small(self, term: Display) -> str:
         """Scripts are set tight, as TeX does."""
         return super().small(term).replace('<mo form="infix">', '<mo form="infix" lspace="0.04em" rspace="0.04em">')
 
@@ -77,11 +76,11 @@ def _flow(pieces: list[Piece], style: str) -> str:
     return "<wbr>".join(f"<math{style}>{piece.source}</math>" for piece in pieces)
 
 
-def mathml_inline(term: Term) -> str:
+def mathml_inline(term: Display) -> str:
     return _flow(Breaker(MATHML, NARROW)(term), "")
 
 
-def mathml_display(term: Term) -> str:
+def mathml_display(term: Display) -> str:
     """Where a phone needs smaller pieces, there are two layouts, and the style sheet shows one."""
     wide = Breaker(MATHML, WIDE).lines(term, WIDE)
     if len(wide) == 1 and sum(piece.width for piece in wide[0]) <= NARROW:

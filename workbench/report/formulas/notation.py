@@ -1,22 +1,38 @@
 """One model's notation: its own variable names, free letters for everything else, and a form for each term."""
 
 import re
+from collections.abc import Callable
 from copy import copy
 from itertools import count
 
 from workbench.algebra.quoting import membership
 from workbench.kernel.lemmas.scope import REST
+from workbench.report.formulas import display as nodes
 from workbench.report.formulas.arranging import arranged, is_matrix
-from workbench.report.formulas.display import DOTS, INFINITY, call, listed, rel, word
-from workbench.report.formulas.extensions import EXTENSIONS
+from workbench.report.formulas.display import (
+    DOTS,
+    INFINITY,
+    MINUS_INFINITY,
+    Display,
+    as_term,
+    big,
+    call,
+    listed,
+    node,
+    phrase,
+    rel,
+    subscript,
+    word,
+)
+from workbench.report.formulas.extensions import written_out
 from workbench.report.formulas.simplifying import divided_out, simplified
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
-from workbench.syntax.spec import Spec
+from workbench.syntax.spec import Domain, Spec
 from workbench.syntax.terms import Term
 
 _RELATIONS = {"eq": "=", "ne": "!=", "gt": ">", "ge": ">="}
-_FUNCTIONS: dict[str, Term] = {
+_FUNCTIONS: dict[str, Display] = {
     "gamma": ("glyph", "Gamma"), "beta": word("B"), "trace": word("tr"), "sign": word("sgn"), "atan": word("arctan"),
     "hyperu": word("U"), "zeta": ("name", "zeta"),
 }  # fmt: skip
@@ -28,7 +44,7 @@ class Notation:
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
         self._taken = {variable.name for variable in spec.variables}
-        self._letters: dict[object, Term] = {}
+        self._letters: dict[object, Display] = {}
         self.size, self.count = self.letter("size", "d", "N"), self.letter("count", "n", "N")
         self.density, self.rest = self.letter("density", "p", "f"), self.letter("rest", "m", "k", "q")
         self.indices = [self.letter(k, *system_of(spec).letters, "h") for k in range(2)]
@@ -36,8 +52,8 @@ class Notation:
         self.observed = set(spec.laws["likelihood"].drawn if "likelihood" in spec.laws else ())
         self.block = False  # whether vectors and matrices stand for their untouched part
 
-    def letter(self, key: object, *wishes: str) -> Term:
-        """The same for the same key, and never a name of the model's."""
+    def letter(self, key: object, *wishes: str) -> Display:
+        """The first of the wishes that no variable or other key has taken. A key always gets the same letter."""
         if key not in self._letters:
             spare = (f"{wishes[0]}{k}" for k in count(1))
             name = next(name for names in (wishes, spare) for name in names if name not in self._taken)
@@ -46,132 +62,172 @@ class Notation:
         return self._letters[key]
 
     def but(self, **changes: object) -> "Notation":
+        """A copy with other attributes, which shares its letters with this one."""
         changed = copy(self)
         vars(changed).update(changes)
         return changed
 
-    def __call__(self, term: Term) -> Term:
-        term = _counted(term)
+    def __call__(self, shown: Display) -> Display:
+        term = with_counts(as_term(shown))
         return arranged(self._show(term, int(t.has_index(term)), None))
 
-    def tidy(self, term: Term) -> Term:
-        return self(simplified(self.spec, term))
+    def tidy(self, shown: Display) -> Display:
+        """The display of the simplified term."""
+        return self(simplified(self.spec, as_term(shown)))
 
-    def _index(self, depth: int) -> Term:
+    def _index(self, depth: int) -> Display:
         """The letter of the outermost index, which may be free, and of each binder within it."""
         return self.indices[depth] if depth < 2 else self.letter(("index", depth), "l", "h", "q")
 
-    def _show(self, term: Term, depth: int, tag: Term | None) -> Term:
-        if term[0] in t.BINDERS:
-            return self._binder(term, depth, tag)
-        if term[0] in t.OVER_DATA:
-            body = self._show(term[1], depth, self.observation)
-            return ("big", term[0].removeprefix("data"), self.observation, t.ONE, self.count, body)
-        if term[0] in ("var", "at", "matrix", "cell", "copy"):
-            return self._variable(term, depth, tag)
-        if term == t.INDEX:
-            return self._index(max(depth - 1, 0))
-        if term[0] in EXTENSIONS:
-            return self._show(EXTENSIONS[term[0]](self, *term[1:]), depth, tag)
-        return self._node(t.rebuild(term, lambda part: self._show(part, depth, tag)))
+    def _show(self, term: Term, depth: int, observation: Display | None) -> Display:
+        """`depth` counts the indices that are in use, and `observation` numbers the data within a sum over them."""
 
-    def _node(self, term: Term) -> Term:
-        """The form of a node whose children have theirs. One that is not known here is printed as a function."""
-        op, parts = term[0], term[1:]
-        leaves = {"size": self.size, "n": self.count, "pi": ("glyph", "pi"), "infinite": INFINITY}
+        def show(part: Display) -> Display:
+            return self._show(as_term(part), depth, observation)
+
         match term:
+            case ("sum" | "prod" as fold, body, start, stop):
+                shown = self._show(body, depth + 1, observation)
+                return big(fold, self._index(depth), show(start), show(stop), shown)
+            case ("column" | "diag" as shape, body):
+                vector = self._vector(self._show(body, depth + 1, observation), self._index(depth))
+                return vector if shape == "column" else node("whole", call("diag", vector))
+            case ("datasum" | "datamax" | "datamin" as over, body):
+                shown = self._show(body, depth, self.observation)
+                return big(over.removeprefix("data"), self.observation, t.ONE, self.count, shown)
+            case ("copy", label, variable):
+                return self._variable(variable, label, observation, show)
+            case ("var" | "at" | "matrix" | "cell", *_):
+                return self._variable(term, "", observation, show)
+            case ("i",):
+                return self._index(max(depth - 1, 0))
+        extension = written_out(term, self.letter)
+        return self._node(nodes.rebuild(term, show)) if extension is None else show(extension)
+
+    def _node(self, shown: Display) -> Display:
+        """The form of a node whose children have theirs. One that is not known here is printed as a function."""
+        match as_term(shown):
+            case ("size",):
+                return self.size
+            case ("n",):
+                return self.count
+            case ("pi",):
+                return ("glyph", "pi")
+            case ("infinite",):
+                return INFINITY
             case ("sym", name):
-                return self.rest if name == "m" else self.letter(term, *_wishes(name))
+                return self.rest if name == "m" else self.letter(shown, *_wishes(name))
             case ("bound", variable):
                 return variable
             case ("eye",):
                 return ("whole", word("Id"))
-            case ("eq" | "ne" | "gt" | "ge", left, right):
-                left, right = (right, left) if op in ("eq", "ne") and left[0] == "num" else (left, right)
-                return ("indicator", rel(left, _RELATIONS[op], right))
+            case ("eq" | "ne" as relation, left, right) if t.tag(left) == "num":
+                return ("indicator", rel(right, _RELATIONS[relation], left))
+            case ("eq" | "ne" | "gt" | "ge" as comparison, left, right):
+                return ("indicator", rel(left, _RELATIONS[comparison], right))
+            case ("if", condition, then, ("num", 0, 1)):
+                return node("mul", condition, then)
             case ("if", condition, then, otherwise):
-                test = condition[1] if condition[0] == "indicator" else rel(condition, "=", t.ONE)
-                return ("mul", condition, then) if otherwise == t.ZERO else ("cases", then, test, otherwise)
-            case ("integral" | "series", body, variable, low, high):
-                low = t.neg(low) if low == INFINITY else low
-                return ("big", "sum" if op == "series" else op, variable, low, high, body)
+                return node("cases", then, statement_in(condition), otherwise)
+            case ("integral" | "series" as kind, body, variable, low, high):
+                start = t.neg(low) if low == INFINITY else low
+                return big("sum" if kind == "series" else kind, variable, start, high, body)
             case ("entry", vector, index):
-                return ("sub", vector, index)
-            case ("besseli" | "besselk", order, argument):
-                return call(("sub", word(op[-1].upper()), order), argument)
+                return subscript(vector, index)
+            case ("besseli" | "besselk" as bessel, order, argument):
+                return call(subscript(word(bessel[-1].upper()), order), argument)
             case ("multigamma", argument):
-                return call(("sub", _FUNCTIONS["gamma"], self.size), argument)
+                return call(subscript(_FUNCTIONS["gamma"], self.size), argument)
             case ("loggamma", argument):
                 return call("log", call(_FUNCTIONS["gamma"], argument))
-        return leaves[op] if op in leaves else call(_FUNCTIONS[op], *parts) if op in _FUNCTIONS else term
+        function = _FUNCTIONS.get(nodes.tag(shown))
+        return shown if function is None else call(function, *nodes.children(shown))
 
-    def _variable(self, term: Term, depth: int, tag: Term | None) -> Term:
-        label, term = term[1:] if term[0] == "copy" else ("", term)
-        base: Term = ("name", term[1])
-        if not self.spec.in_order([term[1]]) and (written := re.fullmatch(r"(.+)\[([0-9,]+|[a-z])\]", term[1])):
-            base, term = ("name", written[1]), (*term[:2], *_subscripts(written[2], term[2:]))
+    def _variable(
+        self, term: Term, label: str, observation: Display | None, show: Callable[[Display], Display]
+    ) -> Display:
+        """A variable or one of its entries. The `label` is that of a copy, and "" for the variable itself."""
+        name, places = t.name_of(term), nodes.children(term)
+        base = nodes.name(name)
+        if not self.spec.in_order([name]) and (written := re.fullmatch(r"(.+)\[([0-9,]+|[a-z])\]", name)):
+            base, places = nodes.name(written[1]), _subscripts(written[2], places)
         if label:
             base = _labelled(base, label, self.observation)
-        elif tag is not None and term[1] in self.observed:
-            base = ("sup", base, tag)
-        places = [self._show(place, depth, tag) for place in term[2:]]
-        if term[0] == "at" and any(v.name == term[1] and v.shape == "matrix" for v in self.spec.variables):
+        elif observation is not None and name in self.observed:
+            base = node("sup", base, observation)
+        places = list(map(show, places))
+        if t.tag(term) == "matrix":
+            return self._whole(base, 2)
+        if t.tag(term) == "at" and any(v.name == name and v.shape == "matrix" for v in self.spec.variables):
             places *= 2
-        places = [] if label == "merged" else places
-        return self._whole(base, 2) if term[0] == "matrix" else ("sub", base, *places) if places else base
+        return subscript(base, *places) if places and label != "merged" else base
 
-    def _whole(self, base: Term, axes: int = 1) -> Term:
-        return ("whole", ("sub", base, *[self.letter("block", "I", "A")] * axes) if self.block else base)
+    def _whole(self, base: Display, axes: int = 1) -> Display:
+        return ("whole", subscript(base, *[self.letter("block", "I", "A")] * axes) if self.block else base)
 
-    def _binder(self, term: Term, depth: int, tag: Term | None) -> Term:
-        op, body = term[:2]
-        shown = self._show(body, depth + 1, tag)
-        if op in ("sum", "prod"):
-            return ("big", op, self._index(depth), *(self._show(end, depth, tag) for end in term[2:]), shown)
-        vector = self._vector(shown, self._index(depth))
-        return vector if op == "column" else ("whole", call("diag", vector))
+    def _vector(self, entry: Display, index: Display) -> Display:
+        """The vector that has this entry. A linear combination of coordinates is the same combination of vectors."""
+        parts = nodes.children(entry)
+        varying = [part for part in parts if index in nodes.walk(part)]
 
-    def _vector(self, entry: Term, index: Term) -> Term:
-        """A linear combination of coordinates is the same combination of vectors."""
-        varying = [part for part in t.children(entry) if index in t.walk(part)]
-        if entry[0] == "sub" and entry[2:] == (index,):
-            return entry[1] if is_matrix(entry[1]) else self._whole(entry[1])
-        if entry[0] == "add" and len(varying) == len(entry) - 1:
-            return ("add", *(self._vector(part, index) for part in varying))
-        if (entry[0] == "mul" or entry[:2] == ("big", "sum")) and len(varying) == 1 and entry[2] != index:
-            return t.rebuild(entry, lambda part: self._vector(part, index) if part in varying else part)
-        if entry[0] == "sub" and len(entry) == 4 and entry[2] == index:  # a column of a matrix
-            return ("whole", ("sub", entry[1], self.letter("block", "I", "A"), entry[3]))
-        return ("whole", word("1") if entry == t.ONE else ("sub", listed(entry, brackets="()"), index))
+        def lifted(part: Display) -> Display:
+            return self._vector(part, index) if part in varying else part
 
-    def rule(self, name: str, rule: Term) -> Term:
-        """One line of an update; for a matrix formula, of the whole vector."""
-        whole = rule[0] == "entry"
-        new = divided_out(simplified(self.spec, rule[1] if whole else rule))
-        return self(rel(("name", name) if whole else self.spec[name].term, "->", new))
+        match entry:
+            case ("sub", base, place) if place == index:
+                return base if is_matrix(base) else self._whole(base)
+            case ("sub", base, row, column) if row == index:
+                return ("whole", subscript(base, self.letter("block", "I", "A"), column))
+            case ("add", *_) if len(varying) == len(parts):
+                return nodes.rebuild(entry, lifted)
+            case ("mul", _, second, *_) | ("big", "sum", second, *_) if len(varying) == 1 and second != index:
+                return nodes.rebuild(entry, lifted)
+        return ("whole", word("1") if entry == t.ONE else subscript(listed(entry, brackets="()"), index))
 
-    def domain(self, name: str) -> Term:
+    def rule(self, name: str, rule: Term) -> Display:
+        """One line of an update. A matrix formula is shown as the update of the whole vector."""
+        old: Display = self.spec[name].term
+        match rule:
+            case ("entry", vector, _):
+                old, rule = nodes.name(name), vector
+        return self(rel(old, "->", divided_out(simplified(self.spec, rule))))
+
+    def domain(self, name: str) -> Display:
         """Where a variable lies, as a statement."""
         variable = self.spec[name]
         domain, term = variable.domain, variable.term
         if domain.kind == "definite":
-            return self(("phrase", ("name", name), word("positive definite")))
-        if domain.values:
-            where = listed(*domain.values, brackets="{}")
-        elif not (domain.low or domain.high):
-            where = ("glyph", "Z" if domain.discrete else "R")
-        elif domain.discrete:
-            short = (domain.low, domain.high or domain.total) == (t.ZERO, t.ONE)
-            start = [domain.low, t.add(domain.low, t.ONE)] if domain.low and not domain.high else [domain.low]
-            ends = [t.ZERO, t.ONE] if short else filter(None, [*start, DOTS, domain.high])
-            where = listed(*ends, brackets="{}")
-        else:
-            brackets = "[("[domain.low_open or not domain.low] + "])"[domain.high_open or not domain.high]
-            where = listed(domain.low or t.neg(INFINITY), domain.high or INFINITY, brackets=brackets)
-        parts = [rel(term, "in", where)]
-        parts += [rel(("sum", term, t.ONE, t.SIZE), "=", domain.total)] if domain.total else []
+            return self(phrase(nodes.name(name), word("positive definite")))
+        parts = [rel(term, "in", _values(domain))]
+        parts += [] if domain.total is None else [rel(t.fold("sum", term), "=", domain.total)]
         parts += [rel(t.INDEX, ">=", t.num(variable.start))] if variable.start > 1 else []
         return listed(*map(self.tidy if domain.total is None else self, parts))
+
+
+def _values(domain: Domain) -> Display:
+    """The set in which one coordinate lies."""
+    low, high = domain.low, domain.high
+    if domain.values:
+        return listed(*domain.values, brackets="{}")
+    if low is None and high is None:
+        return ("glyph", "Z" if domain.discrete else "R")
+    if not domain.discrete:
+        brackets = "[("[domain.low_open or low is None] + "])"[domain.high_open or high is None]
+        return listed(MINUS_INFINITY if low is None else low, INFINITY if high is None else high, brackets=brackets)
+    if low == t.ZERO and (high or domain.total) == t.ONE:
+        return listed(t.ZERO, t.ONE, brackets="{}")
+    if low is None:
+        return listed(DOTS, *domain.terms, brackets="{}")
+    rest = [t.add(low, t.ONE), DOTS] if high is None else [DOTS, high]
+    return listed(low, *rest, brackets="{}")
+
+
+def statement_in(condition: Display) -> Display:
+    """The relation that holds where a displayed condition is 1."""
+    match condition:
+        case ("indicator", relation):
+            return relation
+    return rel(condition, "=", t.ONE)
 
 
 def _wishes(name: str) -> list[str]:
@@ -179,21 +235,24 @@ def _wishes(name: str) -> list[str]:
     return [name[0], *("lhq" if name in ("i", "j") else "uvwstyz")] if name[1:].isdigit() or len(name) == 1 else [name]
 
 
-def _subscripts(written: str, own: Term) -> list[Term]:
+def _subscripts(written: str, own: list[Display]) -> list[Display]:
     """Of a variable that a proof makes from the model's: x[1,2] is a coordinate, and b[u] at i is b at u(i)."""
-    return [call(("name", written), *own)] if written.isalpha() else [t.num(int(k)) for k in written.split(",")]
+    if written.isalpha():
+        return [call(nodes.name(written), *own)]
+    return [t.num(int(k)) for k in written.split(",")]
 
 
-def _labelled(base: Term, label: str, observation: Term) -> Term:
+def _labelled(base: Display, label: str, observation: Display) -> Display:
     """A second set of values of the same variables."""
     number = label.rpartition(" ")[2]
     if number.isdigit() or label == "each":
-        return ("sup", base, t.num(int(number)) if number.isdigit() else observation)
+        return node("sup", base, t.num(int(number)) if number.isdigit() else observation)
     return ("mark", base, {"new": "'", "merged": "-", "coarse": "-"}.get(label, "*"))
 
 
-def _counted(term: Term) -> Term:
-    """The size of a class of untouched coordinates is a sum of indicators."""
-    if term[0] != "members":
-        return t.rebuild(term, _counted)
-    return ("sum", membership(term[1], t.ONE), t.num(term[2]), t.add(REST, t.num(term[2] - 1)))
+def with_counts(term: Term) -> Term:
+    """The term, with the size of each class of untouched coordinates written as a sum of indicators."""
+    match term:
+        case ("members", conditions, first):
+            return t.fold("sum", membership(conditions, t.ONE), t.num(first), t.add(REST, t.num(first - 1)))
+    return t.rebuild(term, with_counts)

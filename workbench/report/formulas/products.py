@@ -1,93 +1,110 @@
 """Products as a textbook writes them: one product sign, beta functions, 1 + c*exp(-x) for (c + exp(x))/exp(x)."""
 
 from fractions import Fraction
-from itertools import combinations
+from itertools import permutations
 
-from workbench.report.formulas.gathering import from_summands, product, summands, total, without
+from workbench.report.formulas.gathering import from_summands, picked, product, summands, total, without
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term
 
 
 def textbook(term: Term) -> Term:
-    """Of a node whose parts are gathered already."""
-    if term[0] == "exp":
-        return _from_logarithms(term)
-    return _betas(_small_exponentials(_under_one_sign(term))) if term[0] == "mul" else term
+    """Rewrite one node, whose parts are gathered already."""
+    match term:
+        case ("exp", exponent):
+            return _from_logarithms(exponent)
+        case ("mul", *_):
+            return _betas(_small_exponentials(_under_one_sign(term)))
+    return term
 
 
-def _from_logarithms(term: Term) -> Term:
-    """exp(sum(a*log(b))) is prod(b**a)."""
-    signs, rest = list[Term](), list[Term]()
-    for part, weight in _expanded(term[1]).items():
-        sums, others = _picked(part, "sum")
-        if len(sums) != 1 or t.has_index(others) or "log" not in (node[0] for node in t.walk(part)):
+def _from_logarithms(exponent: Term) -> Term:
+    """The exponential of this, with exp(sum(a*log(b))) written as prod(b**a)."""
+    products: list[Term] = []
+    rest: list[Term] = []
+    for part, weight in _expanded(exponent).items():
+        sums, others = picked(part, "sum")
+        if len(sums) != 1 or any(map(t.has_index, others)) or not t.contains(part, "log"):
             rest.append(product(t.num(weight), part))
             continue
-        for inner, count in _expanded(sums[0][1]).items():
-            logs, exponent = _picked(inner, "log")
+        body, first, last = t.children(sums[0])
+        for inner, count in _expanded(body).items():
+            logs, coefficients = picked(inner, "log")
             if len(logs) == 1:
-                signs.append(
-                    ("prod", ("pow", logs[0][1], product(t.num(weight * count), others, exponent)), *sums[0][2:])
-                )
+                (base,) = t.children(logs[0])
+                power = t.node("pow", base, product(t.num(weight * count), *others, *coefficients))
+                products.append(t.fold("prod", product(power), first, last))
             else:
-                rest.append(product(t.num(weight * count), others, ("sum", inner, *sums[0][2:])))
-    return product(("exp", total(*rest)), *(("prod", product(sign[1]), *sign[2:]) for sign in signs)) if signs else term
-
-
-def _picked(term: Term, op: str) -> tuple[list[Term], Term]:
-    """The factors of one kind, and the product of the others."""
-    return [f for f in t.factors(term) if f[0] == op], t.mul(*(f for f in t.factors(term) if f[0] != op))
+                rest.append(product(t.num(weight * count), *others, t.fold("sum", inner, first, last)))
+    return product(t.exp(total(*rest)), *products) if products else t.exp(exponent)
 
 
 def _under_one_sign(term: Term) -> Term:
-    signs = [factor for factor in term[1:] if factor[0] == "prod"]
-    if len(signs) != 1:
+    """Move gamma(a)**-size, and the sums in an exponential, into the term's only product over the coordinates."""
+    products, others = picked(term, "prod")
+    if len(products) != 1 or t.has_index(term):
         return term
-    (_, body, *ends), inside, outside = signs[0], [], []
-    count = total(ends[1], t.neg(ends[0]), t.ONE)
-    for factor in (factor for factor in term[1:] if factor[0] != "prod" and not t.has_index(term)):
-        if factor[0] == "pow" and factor[1][0] == "gamma" and total(factor[2], count) == t.ZERO:
-            inside.append(t.power(factor[1], t.MINUS_ONE))
-        elif factor[0] == "exp" and "exp" in (part[0] for part in t.walk(body)):
-            parts = summands(factor[1])
-            sums = {part: c for part, c in parts.items() if part[0] == "sum" and list(part[2:]) == ends}
-            inside += [("exp", t.mul(t.num(c), part[1])) for part, c in sums.items()]
-            outside.append(("exp", from_summands({part: c for part, c in parts.items() if part not in sums})))
-        else:
-            outside.append(factor)
-    return product(*outside, ("prod", textbook(product(body, *inside)), *ends)) if inside else term
+    body, first, last = t.children(products[0])
+    count = total(last, t.neg(first), t.ONE)
+    inside: list[Term] = []
+    outside: list[Term] = []
+    for factor in others:
+        match factor:
+            case ("pow", base, exponent) if t.tag(base) == "gamma" and total(exponent, count) == t.ZERO:
+                inside.append(t.power(base, t.MINUS_ONE))
+            case ("exp", exponent) if t.contains(body, "exp"):
+                parts = summands(exponent)
+                for part in [part for part in parts if t.tag(part) == "sum"]:
+                    summand, *ends = t.children(part)
+                    if ends == [first, last]:
+                        inside.append(t.exp(t.mul(t.num(parts.pop(part)), summand)))
+                outside.append(t.exp(from_summands(parts)))
+            case _:
+                outside.append(factor)
+    return product(*outside, t.fold("prod", textbook(product(body, *inside)), first, last)) if inside else term
 
 
 def _expanded(term: Term) -> dict[Term, Fraction]:
-    def terms(part: Term) -> list[Term]:
-        sums = [k for k, factor in enumerate(part) if k and part[0] == "mul" and factor[0] == "add"]
-        spread = (t.mul(*part[1 : sums[0]], one, *part[sums[0] + 1 :]) for one in part[sums[0]][1:]) if sums else ()
-        return [term for one in spread for term in terms(one)] or [part]
+    """The summands of the term, with each product of sums multiplied out."""
 
-    return summands(*(one for part in (term[1:] if term[0] == "add" else [term]) for one in terms(part)))
+    def multiplied_out(part: Term) -> list[Term]:
+        factors = t.factors(part) if t.tag(part) == "mul" else ()
+        for k, factor in enumerate(factors):
+            if t.tag(factor) == "add":
+                spread = (t.mul(*factors[:k], summand, *factors[k + 1 :]) for summand in t.children(factor))
+                return [each for one in spread for each in multiplied_out(one)]
+        return [part]
+
+    return summands(*(each for part in t.summands(term) for each in multiplied_out(part)))
 
 
 def _small_exponentials(term: Term) -> Term:
-    factors = t.factors(term)
-    growth = next((factor for factor in factors if factor[0] == "exp"), None)
-    for factor in factors if growth else ():
-        base, power = factor[1:] if factor[0] == "pow" else (factor, t.ONE)
-        for large in (part for part in base[1:] if base[0] == "add" and part[0] == "exp"):
-            left = without(_expanded(growth[1]), _expanded(product(power, large[1])), Fraction(-1))  # type: ignore[index]
+    """Take the exponential out of a factor (c + exp(x))**k, where another factor cancels it."""
+    exponentials, _ = picked(term, "exp")
+    if not exponentials:
+        return term
+    growth, factors = exponentials[0], t.factors(term)
+    (rate,) = t.children(growth)
+    for factor in factors:
+        base, power = t.base_and_exponent(factor)
+        for large in t.children(base) if t.tag(base) == "add" else []:
+            if t.tag(large) != "exp":
+                continue
+            (exponent,) = t.children(large)
+            left = without(_expanded(rate), _expanded(product(power, exponent)), Fraction(-1))
             if left is not None:
-                rest = product(total(base, t.neg(large)), ("exp", total(t.neg(large[1]))))
+                rest = product(total(base, t.neg(large)), t.exp(total(t.neg(exponent))))
                 others = [other for other in factors if other not in (factor, growth)]
-                return product(*others, t.power(t.add(t.ONE, rest), power), ("exp", from_summands(left)))
+                return product(*others, t.power(t.add(t.ONE, rest), power), t.exp(from_summands(left)))
     return term
 
 
 def _betas(term: Term) -> Term:
-    """Only where no other gamma function is left beside it."""
+    """Write gamma(a)*gamma(b)/gamma(a + b) as a beta function, if no other gamma function is left beside it."""
     factors = t.factors(term)
-    gammas = [factor for factor in factors if (factor[1] if factor[0] == "pow" else factor)[0] == "gamma"]
-    for first, second in combinations(gammas if len(gammas) == 3 else (), 2):
-        (third,) = (factor for factor in gammas if factor not in (first, second))
-        quotient = first[0] == second[0] == "gamma" and third[::2] == ("pow", t.MINUS_ONE)
-        if quotient and total(first[1], second[1], t.neg(third[1][1])) == t.ZERO:
-            return t.mul(*(factor for factor in factors if factor not in gammas), ("beta", first[1], second[1]))
+    gammas = [factor for factor in factors if t.tag(t.base_and_exponent(factor)[0]) == "gamma"]
+    for first, second, third in permutations(gammas, 3) if len(gammas) == 3 else []:
+        match first, second, third:
+            case ("gamma", a), ("gamma", b), ("pow", ("gamma", c), ("num", -1, 1)) if total(a, b, t.neg(c)) == t.ZERO:
+                return t.mul(*(factor for factor in factors if factor not in gammas), ("beta", a, b))
     return term

@@ -10,25 +10,33 @@ from workbench.syntax.terms import Term
 
 def simplified(spec: Spec, term: Term) -> Term:
     def rule(part: Term) -> Term:
-        if part[0] == "gamma" and part[1][0] == "add" and part[1][-1] == t.ONE and _whole(spec, part[1]):
-            return ("factorial", t.add(*part[1][1:-1]))
-        if part[0] == "sum" and part[1][::2] == ("at", t.INDEX) and part[2:] == (t.ONE, t.SIZE):
-            return next((spec[name].domain.total for name in spec.in_order([part[1][1]])), None) or part
+        match part:
+            case ("gamma", ("add", *rest, ("num", 1, 1))) if all(_is_whole(spec, each) for each in rest):
+                return ("factorial", t.add(*rest))
+            case ("sum", ("at", name, ("i",)), ("num", 1, 1), ("size",)):
+                total = spec[name].domain.total if spec.in_order([name]) else None
+                return part if total is None else total
         return textbook(gathered(part))
 
     return bottom_up(term, rule)
 
 
-def _whole(spec: Spec, term: Term) -> bool:
-    if term[0] in ("add", "mul", "bound", "copy"):
-        return all(_whole(spec, part) for part in t.children(term))
-    if term[0] in ("var", "at"):
-        return any(spec[name].domain.kind == "integer" for name in spec.in_order([term[1]]))
-    return term[2] == 1 if term[0] == "num" else term[0] in ("sum", "datasum") and _whole(spec, term[1])
+def _is_whole(spec: Spec, term: Term) -> bool:
+    """Whether the term plainly is a whole number."""
+    match term:
+        case ("add" | "mul" | "bound" | "copy", *_):
+            return all(_is_whole(spec, part) for part in t.children(term))
+        case ("var", name) | ("at", name, _):
+            return bool(spec.in_order([name])) and spec[name].domain.kind == "integer"
+        case ("sum", body, _, _) | ("datasum", body):
+            return _is_whole(spec, body)
+        case ("num", _, 1):
+            return True
+    return False
 
 
 def divided_out(term: Term) -> Term:
-    """Of a simplified quotient of sums: (b*k + b*n + s)/(k + n) is b + s/(k + n)."""
+    """Divide out a simplified quotient of sums, so that (b*k + b*n + s)/(k + n) becomes b + s/(k + n)."""
     match t.factors(term):
         case (("add", *_) as top, ("pow", ("add", *_) as bottom, ("num", -1, 1)) as over) if not is_array(top):
             rest, below, whole = summands(top), summands(bottom), list[Term]()

@@ -3,9 +3,8 @@
 import unicodedata
 
 from workbench.report.formulas.breaking import Breaker
-from workbench.report.formulas.display import GLYPHS
+from workbench.report.formulas.display import GLYPHS, Display
 from workbench.report.formulas.typesetting import GREEK, Typesetter
-from workbench.syntax.terms import Term
 
 ROOM = 62  # digits to a line: a page of the article class has 69
 _SPECIAL = {letter: "\\" + letter for letter in "&%#"} | {
@@ -75,11 +74,11 @@ class Tex(Typesetter):
 TEX = Tex()
 
 
-def tex_lines(term: Term, room: float = ROOM) -> list[str]:
+def tex_lines(term: Display, room: float = ROOM) -> list[str]:
     """A formula, broken so that each line fits."""
     lines = Breaker(TEX, room - 4).lines(term, room - 2)
     return [TEX.row("{}" * bool(number), *(piece.source for piece in line)) for number, line in enumerate(lines)]
 
 
-def tex_inline(term: Term) -> str:
+def tex_inline(term: Display) -> str:
     return r" \allowbreak ".join(piece.source for piece in Breaker(TEX, 24)(term))

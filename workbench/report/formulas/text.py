@@ -1,19 +1,38 @@
 """Display terms as one line of plain text, in Python's syntax for arithmetic."""
 
-from workbench.report.formulas.display import ATOM, GLYPHS, POWER, PRODUCT, RELATION, SUM, binding
-from workbench.syntax.terms import Term
+from collections.abc import Iterable
+
+from workbench.report.formulas.display import (
+    ATOM,
+    GLYPHS,
+    POWER,
+    PRODUCT,
+    RELATION,
+    SUM,
+    Display,
+    binding,
+    children,
+    tag,
+)
 
 
-def text(term: Term, least: int = RELATION) -> str:
-    """In parentheses, if the term binds less tightly than `least`."""
+def text(term: Display, least: int = RELATION) -> str:
+    """The node as text, in parentheses if it binds less tightly than `least`."""
     return f"({_bare(term)})" if binding(term) < least else _bare(term)
 
 
-def _commas(parts: Term) -> str:
-    return ", ".join(text(part) if isinstance(part, tuple) else str(part) for part in parts)
+def _commas(parts: Iterable[Display]) -> str:
+    return ", ".join(map(text, parts))
 
 
-def _bare(term: Term) -> str:
+def _signed(summand: Display) -> str:
+    match summand:
+        case ("neg", part):
+            return f" - {text(part, PRODUCT)}"
+    return f" + {text(summand, SUM)}"
+
+
+def _bare(term: Display) -> str:
     match term:
         case ("num", top, _):
             return str(top)
@@ -22,8 +41,7 @@ def _bare(term: Term) -> str:
         case ("glyph", key):
             return GLYPHS[key][0]
         case ("add", first, *rest):
-            signed = (f" - {text(p[1], PRODUCT)}" if p[0] == "neg" else f" + {text(p, SUM)}" for p in rest)
-            return text(first, SUM) + "".join(signed)
+            return text(first, SUM) + "".join(map(_signed, rest))
         case ("factorial", part):
             return f"{text(part, ATOM)}!"
         case ("neg", part):
@@ -36,16 +54,20 @@ def _bare(term: Term) -> str:
             return f"{text(base, ATOM)}**{text(exponent, ATOM)}"
         case ("whole", part):
             return text(part, ATOM)
-        case ("inverse" | "transpose", part):
-            return text(part, ATOM) + ("**-1" if term[0] == "inverse" else ".T")
+        case ("inverse", part):
+            return f"{text(part, ATOM)}**-1"
+        case ("transpose", part):
+            return f"{text(part, ATOM)}.T"
+        case ("root", part):
+            return f"sqrt({text(part)})"
         case ("sub", base, *indices):
-            return f"{text(base, ATOM)}[{_commas(tuple(indices))}]"
-        case ("sup", base, tag):
-            return f"{text(base, ATOM)}^({text(tag)})"
+            return f"{text(base, ATOM)}[{_commas(indices)}]"
+        case ("sup", base, label):
+            return f"{text(base, ATOM)}^({text(label)})"
         case ("mark", base, mark):
             return text(base, ATOM) + {"*": "_other", "-": "_merged"}.get(mark, "'")
         case ("call", function, *arguments):
-            return f"{text(function)}({_commas(tuple(arguments))})"
+            return f"{text(function)}({_commas(arguments)})"
         case ("big", op, variable, low, high, body):
             ends = f" = {text(low)}..{text(high)}" if low and high else ""
             return f"{op}({text(body)}, {text(variable)}{ends})"
@@ -56,11 +78,12 @@ def _bare(term: Term) -> str:
         case ("phrase" | "juxtaposed" as op, *parts):
             return (" " * (op == "phrase")).join(map(text, parts))
         case ("list", left, right, *items):
-            return left + _commas(tuple(items)) + right
+            return left + _commas(items) + right
         case ("rows", *rows):
-            return "[" + ", ".join(f"[{_commas(row[3:])}]" for row in rows) + "]"
+            return "[" + ", ".join(f"[{_commas(children(row))}]" for row in rows) + "]"
         case ("indicator", condition):
             return f"[{text(condition)}]"
         case ("cases", then, condition, otherwise):
             return f"({text(then)} if {text(condition)} else {text(otherwise)})"
-    return f"{'sqrt' if term[0] == 'root' else term[0]}({_commas(term[1:])})"
+    written = [text(part) if isinstance(part, tuple) else str(part) for part in term[1:]]
+    return f"{tag(term)}({', '.join(written)})"

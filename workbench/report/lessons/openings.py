@@ -8,7 +8,6 @@ from workbench.kernel.claims.updates import Conjugate, kernel_of
 from workbench.kernel.theorems import Argument
 from workbench.report.document import Formula, Inline, say, sentence, series
 from workbench.report.formulas.display import DOTS, call, equation, listed, rel
-from workbench.report.formulas.extensions import MATRICES
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
 from workbench.report.lessons.integrals import Item, routine
@@ -141,7 +140,7 @@ def _step(spec: Spec, role: str, how: str, show: Notation, changes: Mapping[str,
         ]
         item.append(say("For this induction the coarser density takes other parameters{}", ":" if rules else "."))
         item += map(Formula, rules)
-    if how == "delete" and any(part[0] in ("matrix", "diag", *MATRICES) for part in t.walk(spec.laws[role].density)):
+    if how == "delete" and t.contains(spec.laws[role].density, "matrix", "diag", "gram"):
         kept = equation(show.letter("block", "I", "A"), listed(t.ONE, DOTS, before, brackets="{}"))
         words = (
             "With {}, write each matrix in blocks; its inverse and determinant then follow from the Schur complement."

@@ -6,8 +6,8 @@ import re
 from itertools import count
 
 from workbench.report.formulas.arranging import arranged
-from workbench.report.formulas.display import ATOM, PRODUCT, SUM
-from workbench.report.formulas.extensions import MATRICES
+from workbench.report.formulas.display import ATOM, PRODUCT, SUM, Display, as_term, node, rebuild, walk
+from workbench.report.formulas.extensions import gram_entry
 from workbench.report.formulas.text import text
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec, Variable
@@ -21,6 +21,7 @@ _SPELLED = {
     "floor": "int(mp.floor({}))", "eye": "mp.eye({d})", "size": "{d}", "n": "len({data})", "entry": "({})[{} - 1]",
     "multigamma": "mp.fprod(mp.pi**(_/2)*mp.gamma({} - _/2) for _ in range({d}))",
 }  # fmt: skip
+_INTEGERS = ("i", "sym", "size", "n", "eq", "ne", "gt", "ge", "if", "floor")  # these may be Python's, not mpmath's
 _COLUMN = "def {}(vector, size):\n    return mp.matrix([vector[k + 1] for k in range(size)])\n"
 
 
@@ -51,56 +52,69 @@ class Python:
     def __call__(self, term: Term) -> str:
         return text(self._exact(arranged(self._lower(term))))
 
-    def _exact(self, term: Term) -> Term:
-        """Python would divide two integers in floating point."""
-        term = t.rebuild(term, self._exact)
-        if term[0] == "frac" and not any(part[0] == "code" and part[3] for part in t.walk(term)):
-            return ("frac", _code(f"mp.mpf({text(term[1])})"), term[2])
-        return _code(f"mp.sqrt({text(term[1])})") if term[0] == "root" else term
+    def _exact(self, shown: Display) -> Display:
+        """Make mpmath take each root, and each quotient that Python would compute in floating point."""
+        shown = rebuild(shown, self._exact)
+        match shown:
+            case ("frac", top, bottom) if not any(map(_is_precise, walk(shown))):
+                return ("frac", _code(f"mp.mpf({text(top)})"), bottom)
+            case ("root", part):
+                return _code(f"mp.sqrt({text(part)})")
+        return shown
 
-    def _lower(self, term: Term) -> Term:
-        op = term[0]
-        if op in ("num", "code"):
-            return term
-        if op == "pow" and term[1][0] in ("gamma", "factorial") and term[2] == t.MINUS_ONE:
-            argument = t.add(term[1][1], t.num(int(term[1][0] == "factorial")))
-            if any(part[0] == "num" and part[1] < 0 for part in t.walk(argument)):  # it may be at a pole
-                return _code(f"mp.rgamma({self(argument)})")
-        if op in ("add", "mul", "pow", "inverse", "transpose"):
-            return t.rebuild(term, self._lower)
-        code = _code(self._source(term), op not in ("i", "sym", "size", "n", "eq", "ne", "gt", "ge", "if", "floor"))
-        return ("whole", code) if op in ("matrix", "column", "diag", "eye", "datasum", *MATRICES) else code
+    def _lower(self, shown: Display) -> Display:
+        """The arithmetic of a term, over pieces of source."""
+        term = as_term(shown)
+        kind = t.tag(term)
+        match term:
+            case ("pow", ("gamma" | "factorial" as function, given), ("num", -1, 1)):
+                argument = t.add(given, t.num(int(function == "factorial")))
+                if any((t.number(part) or 0) < 0 for part in t.walk(argument)):  # it may be at a pole
+                    return _code(f"mp.rgamma({self(argument)})")
+        if kind in ("num", "code"):
+            return shown
+        if kind in ("add", "mul", "pow", "inverse", "transpose"):
+            return rebuild(shown, self._lower)
+        source = _code(self._source(term), precise=kind not in _INTEGERS)
+        return node("whole", source) if kind in ("matrix", "column", "diag", "eye", "datasum", "gram") else source
 
     def _source(self, term: Term) -> str:
-        op, each = term[0], f"for {self.index} in range(1, {self.size} + 1)"
-        if op in ("var", "matrix"):
-            return self.names[term[1]]
-        if op == "at":
-            square = self.spec[term[1]].shape == "matrix"
-            place = self(t.add(term[2], t.MINUS_ONE) if square else term[2])
-            return f"{self.names[term[1]]}[{', '.join([place] * (1 + square))}]"
-        if op in ("sum", "prod"):
-            return f"mp.f{op}({self(term[1])} for {self.index} in {self.positions(*term[2:])})"
-        if op == "column" and term[1][::2] == ("at", t.INDEX) and self.spec[term[1][1]].shape == "vector":
-            self.helpers["column"] = _COLUMN.format(self.own("column"))
-            return f"{self.own('column')}({self.names[term[1][1]]}, {self.size})"
-        if op == "exp" and "exp" in (part[0] for part in t.walk(term[1])):  # far out, mpmath would take hours
-            return f"mp.exp(max(-10**6, {self(term[1])}))"
-        if op == "sym":
-            return self.own(term[1])
-        if op in MATRICES:
-            row, column = t.sym("j"), t.sym("k")
-            return self.matrix(MATRICES[op](row, column, *term[1:]), row, column)
-        if op in ("column", "diag"):
-            return f"mp.{'matrix' if op == 'column' else op}([{self(term[1])} {each}])"
-        if op in t.OVER_DATA:
-            observed = ", ".join(self.names[name] for name in self.spec.laws["likelihood"].drawn)
-            return f"{op.removeprefix('data')}({self(term[1])} for {observed} in {self.data})"
-        if op not in (*_SPELLED, *t.FUNCTIONS, "i", "det"):
-            raise Unwritable(op)
-        parts = [self(part) for part in term[1:]]
-        spelled = self.index if op == "i" else _SPELLED.get(op, f"mp.{op}({', '.join(['{}'] * len(parts))})")
-        return spelled.format(*parts, d=self.size, data=self.data)
+        """The source of a node that is not arithmetic."""
+        match term:
+            case ("i",):
+                return self.index
+            case ("sym", name):
+                return self.own(name)
+            case ("var" | "matrix", name):
+                return self.names[name]
+            case ("at", name, position) if self.spec[name].shape == "matrix":
+                place = self(t.add(position, t.MINUS_ONE))
+                return f"{self.names[name]}[{place}, {place}]"
+            case ("at", name, position):
+                return f"{self.names[name]}[{self(position)}]"
+            case ("sum" | "prod" as fold, body, first, last):
+                return f"mp.f{fold}({self(body)} for {self.index} in {self.positions(first, last)})"
+            case ("column", ("at", name, ("i",))) if self.spec[name].shape == "vector":
+                self.helpers["column"] = _COLUMN.format(self.own("column"))
+                return f"{self.own('column')}({self.names[name]}, {self.size})"
+            case ("column" | "diag" as shape, body):
+                entries = f"[{self(body)} for {self.index} in range(1, {self.size} + 1)]"
+                return f"mp.matrix({entries})" if shape == "column" else f"mp.diag({entries})"
+            case ("exp", exponent) if t.contains(exponent, "exp"):  # far out, mpmath would take hours
+                return f"mp.exp(max(-10**6, {self(exponent)}))"
+            case ("gram", body, nugget, site):
+                row, column = t.sym("j"), t.sym("k")
+                return self.matrix(gram_entry(row, column, body, nugget, site), row, column)
+            case ("datasum" | "datamax" | "datamin" as over, body):
+                observed = ", ".join(self.names[name] for name in self.spec.laws["likelihood"].drawn)
+                return f"{over.removeprefix('data')}({self(body)} for {observed} in {self.data})"
+        kind = t.tag(term)
+        if kind not in (*_SPELLED, *t.FUNCTIONS, "det"):
+            raise Unwritable(kind)
+        parts = [self(part) for part in t.children(term)]
+        if kind in _SPELLED:
+            return _SPELLED[kind].format(*parts, d=self.size, data=self.data)
+        return f"mp.{kind}({', '.join(parts)})"
 
     def matrix(self, entry: Term, row: Term, column: Term) -> str:
         """From a formula in two symbols."""
@@ -123,16 +137,24 @@ class Python:
         if test and variable.shape == "vector":
             test = f"all({test} for {self.index} in {self.positions(t.num(variable.start), t.SIZE)})"
         if domain.total:
-            total = f"mp.almosteq({self(('sum', variable.term, t.ONE, t.SIZE))}, {self(domain.total)}, 1e-12)"
+            total = f"mp.almosteq({self(t.fold('sum', variable.term))}, {self(domain.total)}, 1e-12)"
             return f"{test} and {total}" if test else total
         return test
 
 
-def _code(source: str, precise: bool = True, binding: int = ATOM) -> Term:
+def _code(source: str, precise: bool = True, binding: int = ATOM) -> Display:
     """`precise` says that the value is mpmath's, and not a Python integer."""
     return ("code", source, binding, precise)
 
 
+def _is_precise(shown: Display) -> bool:
+    match shown:
+        case ("code", _, _, precise):
+            return precise
+    return False
+
+
 def code(source: str) -> Term:
     """Source as a term, to stand in another."""
-    return _code(source, binding=ATOM if re.fullmatch(r"[\w.\[\]]+", source) else SUM if " " in source else PRODUCT)
+    binding = ATOM if re.fullmatch(r"[\w.\[\]]+", source) else SUM if " " in source else PRODUCT
+    return as_term(_code(source, binding=binding))
