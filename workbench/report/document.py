@@ -1,10 +1,10 @@
-"""A document, before it has a format. Strings are always text; a tuple is a display term."""
+"""A document, before it has a format. Strings are always text; a tuple is a display node."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.syntax.terms import Term
+from workbench.report.formulas.display import Display
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Verdict:
     word: str
 
 
-Inline = str | Term | Reference | Verdict
+Inline = str | Display | Reference | Verdict
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Formula:
-    term: Term
+    term: Display
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 from workbench.kernel.theorems import Theorem
 from workbench.language.models import Checkable
 from workbench.report.document import Block, Claim, Fold, Formula, say, sentence
-from workbench.report.formulas.display import DOTS, equation, listed
+from workbench.report.formulas.display import DOTS, Display, equation, listed
 from workbench.report.lessons.claims import claim, refutation
 from workbench.report.lessons.pages import derivations, model_blocks, verdicts
 from workbench.report.meanings import statement
@@ -33,7 +33,7 @@ def _blocks(thing: Any) -> list[Block]:
     return [opening, *(Formula(equation(("name", name.rstrip("_")), _array(value))) for name, value in values.items())]
 
 
-def _array(value: Any) -> tuple:
+def _array(value: Any) -> Display:
     if not getattr(value, "ndim", 0):
         return ("decimal", f"{value:.6g}")
     entries = [

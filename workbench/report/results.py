@@ -1,13 +1,14 @@
 """What was derived from a model's densities, as titled groups of formulas."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from workbench.kernel.claims.masses import MassRule
 from workbench.kernel.claims.updates import observed_by
 from workbench.kernel.theorems import Argument
-from workbench.report.formulas.display import call, equation, listed, rel, word
+from workbench.report.formulas.display import Display, call, children, equation, listed, phrase, rel, word
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
+from workbench.report.formulas.text import text
 from workbench.syntax import terms as t
 from workbench.syntax.amendments import Divided, OtherUpdate
 from workbench.syntax.kinds import form_of, formula_of
@@ -17,7 +18,7 @@ from workbench.theory.derivation import Derivation
 from workbench.theory.obligations import Remedy
 
 
-def law_of(show: Notation, role: str, changed: dict[str, Term] | None = None) -> Term:
+def law_of(show: Notation, role: str, changed: Mapping[str, Display] | None = None) -> Display:
     """p(x | theta), with other terms for the `changed` variables."""
     spec, law = show.spec, show.spec.laws[role]
     argument = t.names(formula_of(law)[1] or t.ONE)
@@ -25,21 +26,21 @@ def law_of(show: Notation, role: str, changed: dict[str, Term] | None = None) ->
         listed(*((changed or {}).get(name, ("name", name)) for name in names))
         for names in (law.drawn, [name for name in spec.parameters(role) if name not in argument])
     )
-    return call(show.density, ("given", drawn, given) if given[3:] else drawn)
+    return call(show.density, ("given", drawn, given) if children(given) else drawn)
 
 
-def density_of(show: Notation, role: str) -> Term:
+def density_of(show: Notation, role: str) -> Display:
     law = show.spec.laws[role]
     formula, argument = formula_of(law)
     if argument is None:
         return show.tidy(rel(law_of(show, role), "prop" if law.normalize else "=", formula))
     if form_of(law).transform:
-        pairing = ("sum", t.mul(argument, show.spec[law.drawn[0]].term), t.ONE, t.SIZE)
-        return show.tidy(equation(("phrase", word("E"), ("exp", t.neg(pairing))), formula))
-    return show.tidy(("phrase", word(form_of(law).title), formula, word("in"), argument))
+        pairing = t.fold("sum", t.mul(argument, show.spec[law.drawn[0]].term))
+        return show.tidy(equation(phrase(word("E"), t.exp(t.neg(pairing))), formula))
+    return show.tidy(phrase(word(form_of(law).title), formula, word("in"), argument))
 
 
-def constant_of(show: Notation, role: str, changed: dict[str, Term] | None = None) -> Term:
+def constant_of(show: Notation, role: str, changed: Mapping[str, Display] | None = None) -> Display:
     """Z for a likelihood and K for a prior, as in (6.7)."""
     letter = show.letter(("constant", role), *("KZ" if role == "prior" else "ZK"))
     arguments = [(changed or {}).get(name, ("name", name)) for name in show.spec.parameters(role)]
@@ -53,7 +54,7 @@ def likelihood_constant(theorem: Argument) -> Term | None:
     return next((rule.constant for rule in theorem.rule.parts(MassRule)), None)
 
 
-def derived(derivation: Derivation) -> Iterator[tuple[str, list[Term]]]:
+def derived(derivation: Derivation) -> Iterator[tuple[str, list[Display]]]:
     spec = derivation.spec
     show = Notation(spec)
     for role in spec.laws:
@@ -65,15 +66,15 @@ def derived(derivation: Derivation) -> Iterator[tuple[str, list[Term]]]:
     if derivation.statistics:
         yield "Sufficient statistic", [listed(show.count, *map(show.tidy, _statistics(derivation)), brackets="()")]
     if spec.update:
-        yield f"Update after {show.count[1]} observations", update_rules(spec)
+        yield f"Update after {text(show.count)} observations", update_rules(spec)
 
 
-def update_rules(spec: Spec) -> list[Term]:
+def update_rules(spec: Spec) -> list[Display]:
     show, update = for_sample(spec), spec.update or {}
     return [show.rule(name, update[name]) for name in spec.in_order(update)]
 
 
-def change(remedy: Remedy) -> tuple[str, list[Term]]:
+def change(remedy: Remedy) -> tuple[str, list[Display]]:
     """A remedy in words, with the new formulas where it changes nothing else."""
     match remedy.amendment:
         case OtherUpdate():
@@ -83,7 +84,7 @@ def change(remedy: Remedy) -> tuple[str, list[Term]]:
     return remedy.text, []
 
 
-def _law(derivation: Derivation, show: Notation, role: str) -> list[Term]:
+def _law(derivation: Derivation, show: Notation, role: str) -> list[Display]:
     if role not in derivation.constants:
         return [density_of(show, role)]
     constant = constant_of(show, role)
@@ -94,7 +95,7 @@ def _law(derivation: Derivation, show: Notation, role: str) -> list[Term]:
 def _statistics(derivation: Derivation) -> list[Term]:
     """As they stand in the update that is shown."""
     rules = [simplified(derivation.spec, rule) for rule in (derivation.spec.update or {}).values()]
-    return list(dict.fromkeys(part for rule in rules for part in t.walk(rule) if part[0] in t.OVER_DATA))
+    return list(dict.fromkeys(part for rule in rules for part in t.walk(rule) if t.tag(part) in t.OVER_DATA))
 
 
 def for_sample(spec: Spec) -> Notation:

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
+from workbench.report.formulas.display import Display
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.grounds import grounds
@@ -12,7 +13,6 @@ from workbench.report.stating import printable
 from workbench.report.witnesses.reading import Witness, witness_of
 from workbench.report.witnesses.script import script
 from workbench.syntax.kinds import system_of
-from workbench.syntax.terms import Term
 from workbench.theory.derivation import Derivation
 from workbench.theory.obligations import Obligation, Report
 
@@ -94,7 +94,7 @@ def _witness(witness: Witness) -> Iterator[str]:
     yield from _aligned([*witness.settings, *((side.label, side.formula) for side in witness.sides)])
 
 
-def _aligned(rows: Iterable[tuple[str, Term]], longest: int | None = None) -> Iterator[str]:
+def _aligned(rows: Iterable[tuple[str, Display]], longest: int | None = None) -> Iterator[str]:
     rows = list(rows)
     width = max((len(label) for label, _ in rows), default=0) + 2
     for label, formula in rows:

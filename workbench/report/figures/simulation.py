@@ -16,6 +16,7 @@ from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import permutes, system_of
 from workbench.syntax.spec import Spec
+from workbench.syntax.terms import name_of
 from workbench.theory.derivation import Derivation
 from workbench.theory.obligations import Report
 
@@ -51,7 +52,7 @@ def _simple_values(spec: Spec, size: int) -> dict[str, Any]:
     point.draw(point.reader, names)
     values: dict[str, Any] = {}
     for variable in map(spec.__getitem__, spec.hyperparameters + spec.known):
-        own = [float(value) for term, value in point.values.items() if term[1] == variable.name]
+        own = [float(value) for term, value in point.values.items() if name_of(term) == variable.name]
         smooth = 0.8 ** abs(np.subtract.outer(span, span))
         values[variable.name] = {"scalar": own[0], "vector": np.array(own), "matrix": smooth}[variable.shape]
     return values

@@ -16,7 +16,7 @@ from workbench.report.document import (
     series,
 )
 from workbench.report.figures import picture
-from workbench.report.formulas.display import DOTS, call, equation, listed, rel
+from workbench.report.formulas.display import DOTS, Display, call, children, equation, listed, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.integrals import routine
 from workbench.report.lessons.openings import new_values
@@ -28,7 +28,6 @@ from workbench.report.witnesses.reading import Witness, witness_of
 from workbench.report.witnesses.script import script
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import form_of, system_of
-from workbench.syntax.terms import Term
 from workbench.theory.obligations import Obligation, Report
 
 
@@ -56,7 +55,7 @@ def _normalization(show: Notation, role: str) -> list[Block]:
     return [say("At every index and all parameter values, {} is non-negative with {}.", law_of(show, role), mass)]
 
 
-def _indices(show: Notation) -> tuple[Term, Term]:
+def _indices(show: Notation) -> tuple[Display, Display]:
     return show.letter("block", "I", "A"), show.letter("fine", "J", "B")
 
 
@@ -65,7 +64,7 @@ def _projectivity(show: Notation, role: str) -> list[Block]:
     f, g, P = (show.letter(key, key, "phi", "psi", "Q") for key in ("ghP" if role == "prior" else "fgP"))
     names = listed(*(("name", name) for name in show.spec.parameters(role)))
     fine, coarse = (
-        call(("sub", P, index), ("given", ("glyph", "dot"), given)) if names[3:] else ("sub", P, index)
+        call(("sub", P, index), ("given", ("glyph", "dot"), given)) if children(names) else ("sub", P, index)
         for index, given in ((J, names), (I, call(_between(g, J, I), names)))
     )
     words = "For all indices {}, the law of {} at {} has as its marginal the law at {} (Definition 2):"
@@ -82,7 +81,7 @@ def _update_square(show: Notation) -> list[Block]:
     return [say(words, rel(I, "below", J), x, y, T), Formula(equation(left, right))]
 
 
-def _between(letter: Term, fine: Term, coarse: Term) -> Term:
+def _between(letter: Display, fine: Display, coarse: Display) -> Display:
     return ("sub", letter, ("juxtaposed", fine, coarse))
 
 

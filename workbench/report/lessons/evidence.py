@@ -9,7 +9,7 @@ from workbench.kernel.lemmas.layouts import head_length
 from workbench.prover.attempts import FAILURES
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.report.document import Block, Formula, say
-from workbench.report.formulas.display import DOTS, call, equation, listed
+from workbench.report.formulas.display import DOTS, Display, big, call, children, equation, listed, primed_name, times
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.integrals import routine
 from workbench.report.lessons.openings import primed
@@ -56,42 +56,44 @@ def evidence(derivation: Derivation) -> list[Block]:
     spec, show = derivation.spec, Notation(derivation.spec)
     if not spec.update or spec.laws["likelihood"].normalize or not has_densities(spec):
         return []
-    forms, new = closed_forms(derivation), {name: ("mark", ("name", name), "'") for name in spec.update}
-    sample = call(show.density, listed(_observation(spec, t.ONE), DOTS, _observation(spec, show.count)))
+    forms, new = closed_forms(derivation), {name: primed_name(name) for name in spec.update}
+    data = listed(_observation(spec, t.ONE), DOTS, _observation(spec, show.count))
+    sample = call(show.density, data)
     if "carrier" in forms:
         before, after = constant_of(show, "prior"), constant_of(show, "prior", new)
         each = (
             []
             if forms["carrier"] == t.ONE
-            else [("big", "prod", show.observation, t.ONE, show.count, _observed(show, forms["carrier"]))]
+            else [big("prod", show.observation, t.ONE, show.count, _observed(show, forms["carrier"]))]
         )
         blocks: list[Block] = [
             say("With primes for the updated hyperparameters, the evidence is a ratio of the prior's constants:"),
-            Formula(equation(sample, t.mul(("frac", after, before), *each))),
+            Formula(equation(sample, times(("frac", after, before), *each))),
         ]
         if "constant" in forms and "prior" not in derivation.constants:
             blocks.append(Formula(equation(before, show.tidy(forms["constant"]))))
     else:
         drawn = {name: ("sup", ("name", name), show.observation) for name in spec.laws["likelihood"].drawn}
-        each = [("big", "prod", show.observation, t.ONE, show.count, law_of(show, "likelihood", drawn))]
+        each = [big("prod", show.observation, t.ONE, show.count, law_of(show, "likelihood", drawn))]
         blocks = [
             say("With primes for the updated hyperparameters, Bayes' rule gives the evidence. The right side is the "
                 "same at every value of the parameter that the posterior allows:"),
-            Formula(equation(sample, t.mul(("frac", law_of(show, "prior"), law_of(show, "prior", new)), *each))),
+            Formula(equation(sample, times(("frac", law_of(show, "prior"), law_of(show, "prior", new)), *each))),
         ]  # fmt: skip
     words = "The predictive density of a new observation is the evidence of that one alone, with the posterior as prior"
     if "predictive" not in forms:
         return [*blocks, say(words + ".")]
-    given = ("given", listed(*(("name", name) for name in spec.laws["likelihood"].drawn)), sample[2])
+    given = ("given", listed(*(("name", name) for name in spec.laws["likelihood"].drawn)), data)
     predictive = equation(call(show.density, given), show.tidy(primed(forms["predictive"], spec.update)))
     return [*blocks, say(words + ":"), *routine("The predictive density in full", predictive)]
 
 
-def _observation(spec: Spec, number: Term) -> Term:
+def _observation(spec: Spec, number: Display) -> Display:
     parts = [("sup", ("name", name), number) for name in spec.laws["likelihood"].drawn]
     return parts[0] if len(parts) == 1 else listed(*parts, brackets="()")
 
 
-def _observed(show: Notation, term: Term) -> Term:
+def _observed(show: Notation, term: Term) -> Display:
     """A formula in the data of the running observation."""
-    return show.tidy(("datamax", term))[-1]
+    *_, body = children(show.tidy(("datamax", term)))
+    return body

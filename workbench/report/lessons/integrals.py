@@ -1,5 +1,6 @@
 """The steps of an integral or sum, one item for each."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from workbench.kernel.analysis.exact_moves import Antiderivative, Mixture, Parts, Substitute, Table, Telescope
@@ -11,8 +12,22 @@ from workbench.kernel.lemmas.steps import Step
 from workbench.kernel.normal_form.values import Value
 from workbench.report.document import Block, Fold, Formula, say, series
 from workbench.report.formulas.breaking import width
-from workbench.report.formulas.display import INFINITY, equation, rel
+from workbench.report.formulas.display import (
+    DOTS,
+    INFINITY,
+    MINUS_INFINITY,
+    Display,
+    as_term,
+    big,
+    children,
+    equation,
+    listed,
+    node,
+    rel,
+    times,
+)
 from workbench.report.formulas.gathering import product
+from workbench.report.formulas.notation import statement_in
 from workbench.report.lessons.reading import Reading, apart
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term, formula
@@ -29,14 +44,14 @@ _MOVES = {
 }
 
 
-def over(read: Reading, variable: Term, span: Range, body: Term) -> Term:
+def over(read: Reading, variable: Term, span: Range, body: Term) -> Display:
     """A sum or integral, of a term that has been read."""
     low, high = (read.term(end) if end is not None else None for end in (span.low, span.high))
     op = "sum" if span.discrete else "integral"
-    return ("big", op, variable, low or t.neg(INFINITY), high or INFINITY, body)
+    return big(op, variable, MINUS_INFINITY if low is None else low, INFINITY if high is None else high, body)
 
 
-def routine(summary: str, *formulas: Term) -> Item:
+def routine(summary: str, *formulas: Display) -> Item:
     """In the open if it is short."""
     shown: Item = list(map(Formula, formulas))
     return shown if sum(map(width, formulas)) <= ROUTINE else [Fold(say(summary), shown, algebra=True)]
@@ -74,7 +89,7 @@ class Integrals:
         whole = over(self.read, variable, step.span, kernel)
         return [*self._peel(step, variable, constant, whole), self._move(step, later, constant, whole)]
 
-    def _peel(self, step: Moved, variable: Term, constant: Term, whole: Term) -> Iterator[Item]:
+    def _peel(self, step: Moved, variable: Term, constant: Term, whole: Display) -> Iterator[Item]:
         """Once for each integral: a change of variable has shown the new one already."""
         if id(step.integrand) in self.told:
             return
@@ -103,7 +118,7 @@ class Integrals:
         short = equation(read.shown(over(read, variable, step.span, t.ONE)), read.shown(count))
         return [say(words, read.shown(variable)), *routine("The count", short), *routine("In full", sides)]
 
-    def _move(self, step: Moved, later: list[Step], constant: Term, whole: Term) -> Item:
+    def _move(self, step: Moved, later: list[Step], constant: Term, whole: Display) -> Item:
         variable, formulas = self.read.term(step.variable), list[Block]()
         match step.move, later:
             case Substitute() as move, [IntegralStart(integrand=Value() as integrand) as new, *_]:
@@ -122,7 +137,7 @@ class Integrals:
         return [say(words, "summand" if step.span.discrete else "integrand"), *terms]
 
     def _substitute(
-        self, move: Substitute[Value], old: Term, new: IntegralStart, integrand: Value, constant: Term, whole: Term
+        self, move: Substitute[Value], old: Term, new: IntegralStart, integrand: Value, constant: Term, whole: Display
     ) -> Item:
         read, variable = self.read, self.read.term(new.variable)
         other, kernel = apart(read.term(integrand), variable)
@@ -131,13 +146,13 @@ class Integrals:
         values = {t.sym(name): read.term(value) for name, value in move.parameters.items()}
         image = read(t.replace(formula(rule.image), values | {t.sym("u"): variable}))
         scale = product(other, t.power(constant, t.MINUS_ONE))
-        sides = equation(read.shown(whole), read.shown(t.mul(scale, over(read, variable, new.span, kernel))))
+        sides = equation(read.shown(whole), read.shown(times(scale, over(read, variable, new.span, kernel))))
         return [say("Substitute {}:", equation(read.shown(old), image)), *routine("The two sides", sides)]
 
     def _table(self, move: Table[Value] | Mixture[Value], x: Term) -> Item:
         read, entry = self.read, TABLE[move.entry]
         given = {name: read.term(value) for name, value in move.parameters.items()}
-        letters = {
+        letters: dict[str, Display] = {
             name: value
             if t.tag(value) == "num"
             else read.show.letter(("entry", name), _LETTERS.get(name, name), *_SPARE)
@@ -157,38 +172,42 @@ class Integrals:
         item += [say(implied.strip())] if long and implied else []
         return item + [say("Then change the order of integration, by Tonelli's theorem.")] * isinstance(move, Mixture)
 
-    def _entry(self, entry: Entry, letters: dict[str, Term]) -> tuple[Term, list[Term]]:
+    def _entry(self, entry: Entry, letters: dict[str, Display]) -> tuple[Display, list[Display]]:
         def instance(text: str) -> Term:
-            return self.read.term(t.replace(formula(text), {t.sym(name): term for name, term in letters.items()}))
+            return self.read.term(t.replace(formula(text), {t.sym(name): as_term(x) for name, x in letters.items()}))
 
         low, high = (
-            instance(entry.low) if entry.low else t.neg(INFINITY),
+            instance(entry.low) if entry.low else MINUS_INFINITY,
             instance(entry.high) if entry.high else INFINITY,
         )
-        left = ("big", "sum" if entry.discrete else "integral", letters["x"], low, high, instance(entry.integrand))
+        left = big("sum" if entry.discrete else "integral", letters["x"], low, high, instance(entry.integrand))
         open_ = [c for c in map(instance, entry.conditions) if t.contains(c, "name")]
         return self.read.shown(equation(left, instance(entry.value))), list(map(self._condition, open_))
 
-    def _condition(self, positive: Term) -> Term:
-        if positive[0] == "pow" and positive[2] == t.num(2):
-            return self.read.shown(rel(positive[1], "!=", t.ZERO))
-        floors = [part[1] for part in t.walk(positive) if part[0] == "floor"]
-        if floors:
-            return self.read.shown(rel(floors[0], "in", ("list", "{", "}", t.ZERO, t.ONE, ("glyph", "..."))))
-        return self.read(positive if positive[0] in ("gt", "ge") else ("gt", positive, t.ZERO))[1]
+    def _condition(self, positive: Term) -> Display:
+        """That a term is positive, as a table would say it."""
+        match positive:
+            case ("pow", base, ("num", 2, 1)):
+                return self.read.shown(rel(base, "!=", t.ZERO))
+        for part in t.walk(positive):
+            match part:
+                case ("floor", count):
+                    return self.read.shown(rel(count, "in", listed(t.ZERO, t.ONE, DOTS, brackets="{}")))
+        return statement_in(self.read(positive if t.tag(positive) in ("gt", "ge") else t.gt(positive, t.ZERO)))
 
     def _enumerate(self, step: Enumerated) -> Item:
         read, values = self.read, step.values
-        variable, listed = read(step.variable), [read(value) for value in values[:6]]
+        variable, first = read(step.variable), [read(value) for value in values[:6]]
         if not values:
             return [say("No value of {} is possible, so the sum is 0.", variable)]
         words = "Take the single term for {} = {}" if len(values) == 1 else "Add the terms for {} = {}"
-        opening = variable, series([*listed, *["so on"] * (len(values) > 6)])
+        opening = variable, series([*first, *["so on"] * (len(values) > 6)])
         if step.result is None:
             return [say(words + ".", *opening)]
         result = read(step.result)
-        terms = ("add", *map(read, step.terms)) if 1 < len(values) <= 6 else result
-        sides = terms if sorted(map(repr, terms[1:])) == sorted(map(repr, result[1:])) else equation(terms, result)
+        terms = node("add", *map(read, step.terms)) if 1 < len(values) <= 6 else result
+        same_parts = terms == result or Counter(children(terms)) == Counter(children(result))
+        sides = terms if same_parts else equation(terms, result)
         if width(sides) < 30:
             return [say(words + ", which gives {}.", *opening, sides)]
         return [say(words + ":", *opening), *routine("The sum", sides)]
@@ -200,14 +219,13 @@ class Integrals:
     def _gaussian(self, step: GaussianRow) -> Item:
         """The entries of a matrix's new row."""
         show = self.read.show
-        b, h, P = (("whole", show.letter(("gaussian", name), name, "eta", "Q")) for name in "bhP")
-        half = ("num", 1, 2)
-        exponent = t.sub(("dot", h, b), t.mul(half, ("dot", b, ("mul", P, b))))
-        volume = ("pow", ("det", ("mul", t.num(2), ("pi",), ("inverse", P))), half)
-        value = ("mul", volume, ("exp", t.mul(half, ("dot", h, ("mul", ("inverse", P), h)))))
+        b, h, P = (as_term(("whole", show.letter(("gaussian", name), name, "eta", "Q"))) for name in "bhP")
+        exponent = t.sub(t.dot(h, b), t.mul(t.HALF, t.dot(b, t.mul(P, b))))
+        volume = t.power(t.det(t.mul(t.num(2), t.PI, t.inverse(P))), t.HALF)
+        value = t.mul(volume, t.exp(t.mul(t.HALF, t.dot(h, t.mul(t.inverse(P), h)))))
         return [
             say("In the entries {} of the new row, the exponent is quadratic. The Gaussian integral", b),
-            Formula(show(equation(("big", "integral", b, None, None, ("exp", exponent)), value))),
+            Formula(show(equation(big("integral", b, None, None, t.exp(exponent)), value))),
             say("applies, since {} is positive definite.", P),
             *routine("What it leaves", self.read(step.result)),
         ]

@@ -85,7 +85,7 @@ def _values(view: View, names: Iterable[str]) -> str:
     for name in names:
         shape, (stem, digits) = view.scope.spec[name].shape, letters(name)
         if shape == "matrix":
-            whole, span = view.array(("matrix", name)), range(len(view.explicit))
+            whole, span = view.array(t.matrix(name)), range(len(view.explicit))
             value = f"[{'; '.join(' '.join(_number(whole.number(j, k)) for k in span) for j in span)}]"
         else:
             value = _row(view.scalar(name, place) for place in view.places(name))

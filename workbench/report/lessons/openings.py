@@ -7,7 +7,17 @@ from workbench.kernel.claims.masses import Induction, Product
 from workbench.kernel.claims.updates import Conjugate, kernel_of
 from workbench.kernel.theorems import Argument
 from workbench.report.document import Formula, Inline, say, sentence, series
-from workbench.report.formulas.display import DOTS, call, equation, listed, rel
+from workbench.report.formulas.display import (
+    DOTS,
+    Display,
+    as_term,
+    call,
+    children,
+    equation,
+    listed,
+    primed_name,
+    rel,
+)
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
 from workbench.report.lessons.integrals import Item, routine
@@ -120,10 +130,10 @@ def _step(spec: Spec, role: str, how: str, show: Notation, changes: Mapping[str,
     last, before = t.SIZE, t.add(t.SIZE, t.MINUS_ONE)
     drawn, parameters = ([spec[name] for name in names] for names in (spec.laws[role].drawn, spec.parameters(role)))
     arrays = [variable for variable in drawn if variable.shape != "scalar"]
-    touched = series([show(("at", variable.name, last)) for variable in arrays])
+    touched = series([show(t.at(variable.name, last)) for variable in arrays])
     if how == "merge":
         vectors = [v for v in (*arrays, *parameters) if v.shape == "vector" and v.name not in changes]
-        unions = [show(equation(("copy", "merged", v.term), _merged(v, before, last))) for v in vectors]
+        unions = [show(equation(t.copy("merged", v.term), _merged(v, before, last))) for v in vectors]
         item: Item = [say("{}The merged block has", _one_step(show)), Formula(listed(*unions))] if unions else []
         goal = "Hold the merged {} and the other blocks fixed, and {} over the ways to split it."
         item.append(say(goal, series([("name", v.name) for v in arrays]), _verb(spec, role)))
@@ -150,7 +160,7 @@ def _step(spec: Spec, role: str, how: str, show: Notation, changes: Mapping[str,
 
 
 def _merged(variable: Variable, first: Term, second: Term) -> Term:
-    return t.replace(variable.merge, {LEFT: ("at", variable.name, first), RIGHT: ("at", variable.name, second)})
+    return t.replace(variable.merge, {LEFT: t.at(variable.name, first), RIGHT: t.at(variable.name, second)})
 
 
 def _verb(spec: Spec, role: str) -> str:
@@ -159,18 +169,24 @@ def _verb(spec: Spec, role: str) -> str:
 
 def primed(term: Term, names: Container[str]) -> Term:
     """At the updated hyperparameters."""
-    if term[0] in ("var", "at", "matrix") and term[1] in names:
-        return ("copy", "new", term)
+    if t.tag(term) in ("var", "at", "matrix") and t.name_of(term) in names:
+        return t.copy("new", term)
     return t.rebuild(term, lambda part: primed(part, names))
 
 
-def new_values(show: Notation, update: Update) -> list[Term]:
+def new_values(show: Notation, update: Update) -> list[Display]:
+    """The update, as an equation for each primed hyperparameter."""
     rules = (show.rule(name, update[name]) for name in show.spec.in_order(update))
-    return [equation(_prime(rule[1]), rule[3]) for rule in rules]
+    return [equation(_prime(old), new) for old, new in map(children, rules)]
 
 
-def _prime(shown: Term) -> Term:
-    return ("mark", shown, "'") if shown[0] == "name" else (shown[0], _prime(shown[1]), *shown[2:])
+def _prime(shown: Display) -> Display:
+    """Put a prime on the name in a variable, a coordinate or a whole matrix."""
+    match shown:
+        case ("name", name):
+            return primed_name(name)
+    kind, base, *subscripts = shown
+    return (kind, _prime(base), *subscripts)
 
 
 def _one_observation(show: Notation, update: Update, constant: Term | None) -> Item:
@@ -180,10 +196,10 @@ def _one_observation(show: Notation, update: Update, constant: Term | None) -> I
     parameter = series([("name", name) for name in spec.laws["prior"].drawn])
     joint = ("mul", law_of(show, "prior"), law_of(show, "likelihood"))
     if spec.laws["likelihood"].normalize:
-        likelihood = t.mul(("pow", constant_of(show, "likelihood"), t.MINUS_ONE), likelihood)
+        likelihood = t.mul(t.power(as_term(constant_of(show, "likelihood")), t.MINUS_ONE), likelihood)
     defined = constant and show.tidy(equation(constant_of(show, "likelihood"), constant))
     where: Item = [say("where"), Formula(defined)] if defined else []
-    after = law_of(show, "prior", {name: ("mark", ("name", name), "'") for name in update})
+    after = law_of(show, "prior", {name: primed_name(name) for name in update})
     return [
         say("Take one observation. As a function of {}, prior times likelihood is", parameter),
         Formula(rel(joint, "prop", show.tidy(t.mul(prior, likelihood)))),
@@ -199,11 +215,11 @@ def _factorisation(show: Notation, components: Sequence[Component]) -> Item:
     data = set(show.spec.laws["likelihood"].drawn)
     own = observed(show.spec, components)
     products = [(t.mul(c.weight, c.value), c.start) for c in own]
-    pairing = t.add(*(("sum", term, t.num(start), t.SIZE) if start else term for term, start in products))
+    pairing = t.add(*(t.fold("sum", term, t.num(start)) if start else term for term, start in products))
     statistic = call(show.letter("statistic", "S", "U"), *(("name", name) for name in show.spec.in_order(data)))
     return [
         say("The data and the parameter meet in the likelihood only through the factor"),
-        *routine("The factor", show(("exp", simplified(show.spec, pairing)))),
+        *routine("The factor", show(t.exp(simplified(show.spec, pairing)))),
         say("By the factorisation theorem, the sum of this statistic over the observations is then sufficient:"),
         Formula(equation(statistic, listed(*dict.fromkeys(show.tidy(c.value) for c in own), brackets="()"))),
         say("To check it, divide the likelihood by that factor, and compare two values of the parameter."),

@@ -4,14 +4,13 @@ from collections import Counter
 from fractions import Fraction
 from typing import Any
 
-from workbench.algebra.quoting import membership
 from workbench.kernel.lemmas.scope import REST
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.spelling import bottom_up
 from workbench.report.formulas.breaking import width
-from workbench.report.formulas.display import equation
+from workbench.report.formulas.display import Display, equation, replace
 from workbench.report.formulas.gathering import from_summands, is_array, product, summands, total, without
-from workbench.report.formulas.notation import Notation
+from workbench.report.formulas.notation import Notation, with_counts
 from workbench.report.formulas.simplifying import simplified
 from workbench.report.lessons.outline import Case
 from workbench.report.witnesses.reading import exact_term
@@ -32,7 +31,7 @@ class Reading:
         self.size = t.SIZE if self.symbolic else t.num(layout.head + layout.tail)
         self.rest = t.add(t.SIZE, t.num(-layout.head - layout.tail))
         self.merged = merged if layout.tail == 2 and system_of(self.spec).merges else ()
-        self.letters: dict[Term, Term] = {}
+        self.letters: dict[Term, Display] = {}
         self._terms: dict[Any, Term] = {}
 
     def term(self, item: Value | Term) -> Term:
@@ -40,52 +39,54 @@ class Reading:
         key = id(item) if isinstance(item, Value) else item
         if key not in self._terms:
             term = exact_term(item) if isinstance(item, Value) else item
-            term = simplified(self.spec, self._with_merged(_sized(term, self.rest)))
+            term = simplified(self.spec, self._with_merged(_sized(with_counts(term), self.rest)))
             whole = bottom_up(term, self._complement)
             self._terms[key] = term if whole == term else simplified(self.spec, whole)
         return self._terms[key]
 
-    def __call__(self, item: Value | Term) -> Term:
+    def __call__(self, item: Value | Term) -> Display:
         return self.shown(self.term(item))
 
-    def shown(self, term: Term) -> Term:
-        return self.show(t.replace(term, self.letters))
-
-    def union(self, name: str) -> Term:
-        return ("copy", "merged", ("at", name, t.add(self.size, t.MINUS_ONE)))
+    def shown(self, term: Display) -> Display:
+        """The display of a term that has been read, with the letters that abbreviate its long parts."""
+        return self.show(replace(term, self.letters))
 
     def _with_merged(self, term: Term) -> Term:
-        if term[0] == "at" and term[1] in self.merged and term == self.union(term[1])[2]:
-            return self.union(term[1])
-        return term if term[0] in ("bound", "copy") else t.rebuild(term, self._with_merged)
+        """Mark the last coordinate of the coarser index as the merged block."""
+        match term:
+            case ("at", name, position) if name in self.merged and position == t.add(self.size, t.MINUS_ONE):
+                return t.copy("merged", term)
+            case ("bound" | "copy", *_):
+                return term
+        return t.rebuild(term, self._with_merged)
 
     def _complement(self, term: Term) -> Term:
-        """The total less most of the coordinates is the sum of the others."""
-        parts = summands(term) if term[0] == "add" else {}
+        """Write a vector's total less most of its coordinates as the sum of the others."""
+        parts = summands(term) if t.tag(term) == "add" else {}
         for key, weight in parts.items():
-            body = (key[1][2] if key[1][0] == "copy" else key[1]) if key[0] == "sum" else key
-            if key[0] != "sum" or body[::2] != ("at", t.INDEX) or not self.spec.in_order([body[1]]):
-                continue
-            whole, merged = self.spec[body[1]].domain.total, body[1] in self.merged
-            after = t.number(total(self.size, t.neg(key[3])))
-            left = whole and without(parts, summands(key, t.neg(whole)), weight)
-            if isinstance(left, dict) and after is not None and key[2][0] == "num":
-                places = [
-                    *map(t.num, range(1, key[2][1])),
-                    *(t.add(key[3], t.num(k + 1)) for k in range(int(after) - merged)),
-                ]
-                others = [self._with_merged(t.at_index(key[1], place)) for place in places]
+            match key:
+                case ("sum", ("at", _, ("i",)) | ("copy", _, ("at", _, ("i",))), ("num", first, 1), last):
+                    body = t.children(key)[0]
+                case _:
+                    continue
+            name = t.name_of(body)
+            whole = self.spec[name].domain.total if self.spec.in_order([name]) else None
+            left = None if whole is None else without(parts, summands(key, t.neg(whole)), weight)
+            after = t.number(total(self.size, t.neg(last)))
+            if left is not None and after is not None:
+                later = [t.add(last, t.num(k + 1)) for k in range(int(after) - (name in self.merged))]
+                places = [*map(t.num, range(1, first)), *later]
+                others = [self._with_merged(t.at_index(body, place)) for place in places]
                 return total(from_summands(left), *(t.mul(t.num(-weight), other) for other in others))
         return term
 
-    def abbreviate(self, values: list[Value]) -> list[Term]:
+    def abbreviate(self, values: list[Value]) -> list[Display]:
         """Gives letters to the long sums that recur as bases of powers, and returns their definitions."""
-        bases = Counter(
-            part[1] for value in values for part in t.walk(self.term(value)) if part[0] == "pow" and part[1][0] == "add"
-        )
+        powers = [part for value in values for part in t.walk(self.term(value)) if t.tag(part) == "pow"]
+        bases = Counter(base for base, _ in map(t.base_and_exponent, powers) if t.tag(base) == "add")
         definitions = []
         for base in sorted((base for base, count in bases.items() if count > 1), key=lambda base: len(repr(base))):
-            fixed = not t.has_index(base) and not any(part[0] == "bound" for part in t.walk(base))
+            fixed = not t.has_index(base) and not t.contains(base, "bound")
             if fixed and width(self.shown(base)) > LONG and len(self.letters) < 4:
                 letter = self.show.letter(("short", len(self.letters)), *"sqwRSQW")
                 definitions.append(equation(letter, self.shown(base)))
@@ -95,22 +96,24 @@ class Reading:
 
 def _sized(term: Term, rest: Term) -> Term:
     """With the size in place of the number of untouched coordinates."""
-    if term[0] == "members":
-        return _sized(("sum", membership(term[1], t.ONE), t.num(term[2]), t.add(REST, t.num(term[2] - 1))), rest)
     changed = rest if term == REST else t.rebuild(term, lambda part: _sized(part, rest))
-    return t.add(*changed[1:]) if term[0] == "add" else changed
+    return t.add(*t.children(changed)) if t.tag(term) == "add" else changed
 
 
 def apart(integrand: Term, variable: Term) -> tuple[Term, Term]:
     """As a factor that is free of the variable, and the rest."""
-    constant, varying = [], []
+    constant: list[Term] = []
+    varying: list[Term] = []
     for factor in t.factors(integrand):
-        if factor[0] == "exp" and variable in t.walk(factor):
-            groups = _by_function(factor[1], variable)
-            constant.append(product(("exp", groups.pop(t.ONE, t.ZERO))))
-            varying.append(("exp", t.add(*(product(weight, function) for function, weight in groups.items()))))
-        else:
-            (varying if variable in t.walk(factor) else constant).append(factor)
+        match factor:
+            case _ if variable not in t.walk(factor):
+                constant.append(factor)
+            case ("exp", exponent):
+                groups = _by_function(exponent, variable)
+                constant.append(product(t.exp(groups.pop(t.ONE, t.ZERO))))
+                varying.append(t.exp(t.add(*(product(weight, function) for function, weight in groups.items()))))
+            case _:
+                varying.append(factor)
     return product(*constant), t.mul(*varying)
 
 
@@ -120,7 +123,7 @@ def _by_function(exponent: Term, variable: Term) -> dict[Term, Term]:
     for part, weight in summands(exponent).items():
         varying = [factor for factor in t.factors(part) if variable in t.walk(factor)]
         others = [t.num(Fraction(weight)), *(factor for factor in t.factors(part) if factor not in varying)]
-        spread = len(varying) == 1 and varying[0][0] == "add" and not is_array(part)
+        spread = list(map(t.tag, varying)) == ["add"] and not is_array(part)
         for function, inner in (_by_function(varying[0], variable) if spread else {t.mul(*varying): t.ONE}).items():
             groups.setdefault(function, []).append(product(*others, inner))
     return {function: total(*weights) for function, weights in groups.items()}

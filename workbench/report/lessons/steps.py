@@ -21,14 +21,14 @@ from workbench.kernel.lemmas.steps import (
 from workbench.kernel.normal_form.values import Value
 from workbench.report.document import Block, Fold, Formula, Inline, Items, joined, say, sentence, series
 from workbench.report.formulas.breaking import width
-from workbench.report.formulas.display import equation
+from workbench.report.formulas.display import Display, equation
+from workbench.report.formulas.notation import statement_in
 from workbench.report.lessons.integrals import Integrals, Item, routine
 from workbench.report.lessons.reading import Reading
 from workbench.rules.limits.criterion_steps import Covariance, Discontinuous, EscapingMass, Holder
 from workbench.rules.rare.hulls import InsideHull, JensenGap
 from workbench.rules.systems.system_steps import AtIndex
 from workbench.syntax import terms as t
-from workbench.syntax.terms import Term
 
 MOST_ITEMS = 7  # in the open, for one case
 MOST_STEPS = 40  # told at all
@@ -80,10 +80,10 @@ def assumptions(read: Reading) -> list[Inline]:
     """What sets a case apart, as the end of a sentence."""
     tests = [(pivot, t.ZERO) if sign >= 0 else (t.ZERO, pivot) for pivot, sign in read.case.conditions]
     ops = ["gt" if sign else "eq" for _, sign in read.case.conditions]
-    return series([read((op, *sides))[1] for op, sides in zip(ops, tests, strict=True)])
+    return series([statement_in(read(t.node(op, *sides))) for op, sides in zip(ops, tests, strict=True)])
 
 
-def _place(read: Reading, name: str, position: Value | None) -> Term:
+def _place(read: Reading, name: str, position: Value | None) -> Display:
     return read(t.copy("new", t.var(name) if position is None else t.at(name, read.term(position))))
 
 
@@ -124,7 +124,7 @@ def _other(read: Reading, step: Step, lemma: str, exact: bool) -> Item:
     return generic(read, step)
 
 
-def _sign(value: Term, is_mass: bool) -> Item:
+def _sign(value: Display, is_mass: bool) -> Item:
     if width(value) < 12:
         return [say("The mass is {}, which is finite and positive." if is_mass else "It comes to {}.", value)]
     words = "So the mass is finite and positive:" if is_mass else "The domains fix the sign of"

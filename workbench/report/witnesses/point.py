@@ -1,6 +1,6 @@
 """The values that a witness gives, sorted by set and by variable."""
 
-from workbench.report.formulas.display import DOTS, listed
+from workbench.report.formulas.display import DOTS, Display, listed
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
 from workbench.syntax.statements import Point
@@ -14,9 +14,14 @@ def value_sets(spec: Spec, point: Point) -> dict[str, Values]:
     """By tag: "" for the first set, and "other", "observation 1", "value 1" and so on."""
     sets: dict[str, Values] = {"": {}}
     for term, value in point:
-        tag, (_, name, *places) = term[1:] if term[0] == "copy" else ("", term)
-        position = None if t.INDEX in places else tuple(place[1] for place in places)
-        sets.setdefault(tag, {}).setdefault(name, {})[position] = value
+        match term:
+            case ("copy", tag, variable):
+                term = variable
+            case _:
+                tag = ""
+        places = [t.number(place) for place in t.children(term)]
+        position = None if None in places else tuple(int(place or 0) for place in places)
+        sets.setdefault(tag, {}).setdefault(t.name_of(term), {})[position] = value
     return {tag: {name: values[name] for name in (*spec.in_order(values), *values)} for tag, values in sets.items()}
 
 
@@ -30,9 +35,9 @@ def matrix_rows(entries: Entries) -> list[list[Term]]:
     return [[entries[min(row, column), max(row, column)] for column in span] for row in span]
 
 
-def displayed(shape: str, entries: Entries) -> Term:
+def displayed(shape: str, entries: Entries) -> Display:
     if shape == "matrix":
         return ("rows", *(listed(*row) for row in matrix_rows(entries)))
-    own = [entries[position] for position in sorted(filter(lambda key: key is not None, entries))]  # type: ignore[type-var]
-    shared = [entries[None], DOTS, entries[None]] if None in entries else []
+    own = [entries[position] for position in sorted(key for key in entries if key is not None)]
+    shared: list[Display] = [entries[None], DOTS, entries[None]] if None in entries else []
     return own[0] if shape == "scalar" else listed(*shared, *own, brackets="()")

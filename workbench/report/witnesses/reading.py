@@ -11,7 +11,7 @@ from workbench.kernel.lemmas.steps import Infinite, Negative, Outside, Unequal
 from workbench.kernel.normal_form.balls import Balls
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.theorems import Argument
-from workbench.report.formulas.display import INFINITY, equation, listed, rel
+from workbench.report.formulas.display import INFINITY, Display, as_term, equation, listed, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.witnesses.point import displayed, shape_of, value_sets
@@ -30,11 +30,11 @@ LONGEST_EXACT = 110  # characters; a longer closed form is left to its decimal
 @dataclass(frozen=True)
 class Side:
     label: str
-    exact: Term | None  # a display term
+    exact: Display | None
     decimal: str | None  # with enough digits to tell the sides apart
 
     @property
-    def formula(self) -> Term:
+    def formula(self) -> Display:
         if self.exact is None or self.decimal is None or text(self.exact) == self.decimal:
             return self.exact or ("decimal", self.decimal)
         return rel(self.exact, "~=", ("decimal", self.decimal))
@@ -51,7 +51,7 @@ class Witness:
         self.exact = self.role not in self.spec.laws or not self.spec.laws[self.role].normalize
 
     @property
-    def settings(self) -> list[tuple[str, Term]]:
+    def settings(self) -> list[tuple[str, Display]]:
         """Each set of values, with what it stands for."""
         if self.role not in self.spec.laws:
             latent = self.spec.laws["prior"].drawn if "prior" in self.spec.laws else ()
@@ -74,11 +74,11 @@ class Witness:
             if values
         ]
 
-    def _assignment(self, name: str, entries: dict) -> Term:
+    def _assignment(self, name: str, entries: dict) -> Display:
         shape = shape_of(self.spec, name)
         if shape == "vector" and self.spec[name].start > 1 and None not in entries:
             places = sorted(entries)
-            return listed(*(equation(("at", name, t.num(place[0])), entries[place]) for place in places))
+            return listed(*(equation(t.at(name, t.num(place[0])), entries[place]) for place in places))
         return equation(("name", name), displayed(shape, entries))
 
     @property
@@ -177,7 +177,7 @@ class Witness:
             return Side(label, ends if _is_long(exact) else rel(exact, "in", ends), None)
         return Side(label, None if decimal and _is_long(exact) else exact, decimal)
 
-    def _exact(self, value: Value) -> Term:
+    def _exact(self, value: Value) -> Display:
         return self.show.tidy(exact_term(value))
 
     def _outside(self, name: str, values: list[Value]) -> list[Side]:
@@ -214,12 +214,12 @@ def exact_term(value: Value) -> Term:
         return quote(at_the_point(value))
     except Unable:  # the variable stands inside a sum or an integral
         atoms = [atom for atom in value.algebra.atoms.of(value.uses) if atom.near is not None]
-        bound = {part: part for part in t.walk(quote(value)) if part[0] == "bound"}  # these only share a name
+        bound = {part: part for part in t.walk(quote(value)) if t.tag(part) == "bound"}  # these only share a name
         return t.replace(quote(value), bound | {atom.args: quote(value.algebra.of(atom.near)) for atom in atoms})
 
 
-def _is_long(exact: Term) -> bool:
-    huge = any(part[0] == "num" and abs(part[1]) > 10**LONGEST_EXACT for part in t.walk(exact))
+def _is_long(exact: Display) -> bool:
+    huge = any(abs(t.number(part) or 0) > 10**LONGEST_EXACT for part in t.walk(as_term(exact)))
     return huge or len(text(exact)) > LONGEST_EXACT
 
 
@@ -228,7 +228,7 @@ def _ball(value: Value) -> arb:
         return Balls(value.algebra.atoms).value(value)
 
 
-def _enclosure(value: Value) -> Term | None:
+def _enclosure(value: Value) -> Display | None:
     """An interval around a value with integrals that the kernel bounded on both sides."""
     atoms = value.algebra.atoms
     known, integrals = Balls(atoms), [atom for atom in atoms.of(value.uses) if atom.op in ("integral", "series")]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from workbench.report import document as d
+from workbench.report.formulas.display import Display
 from workbench.report.formulas.tex import tex_inline, tex_lines
 from workbench.report.formulas.text import text
 from workbench.report.meanings import MARKS
@@ -58,7 +59,7 @@ class _Plain:
     def paragraph(self, words: str, indent: str) -> list[str]:
         return wrapped(words, indent, indent)
 
-    def formula(self, term: d.Term, indent: str) -> list[str]:
+    def formula(self, term: Display, indent: str) -> list[str]:
         return wrapped(text(term), indent + "    ", indent + "        ")
 
     def fold(self, fold: d.Fold, indent: str) -> Iterator[str]:
@@ -95,7 +96,7 @@ class _Markdown(_Plain):
     def paragraph(self, words: str, indent: str) -> list[str]:
         return [indent + words, ""]
 
-    def formula(self, term: d.Term, indent: str) -> list[str]:
+    def formula(self, term: Display, indent: str) -> list[str]:
         lines = tex_lines(term, 90)
         source = r"\begin{aligned} & " + r" \\ & \quad ".join(lines) + r" \end{aligned}" if lines[1:] else lines[0]
         return [f"{indent}$${source}$$", ""]

@@ -58,7 +58,7 @@ def _merges(script: Script) -> None:
     """Two blocks in either order, or three in either grouping."""
     script.begin()
     variable = script.spec[script.found.variable]
-    a, b, c = (("at", variable.name, t.num(k)) for k in (1, 2, 3))
+    a, b, c = (t.at(variable.name, t.num(k)) for k in (1, 2, 3))
 
     def merge(u: Term, v: Term) -> Term:
         return t.replace(variable.merge, {LEFT: u, RIGHT: v})

@@ -85,8 +85,8 @@ def _square(script: Script, fine: Level) -> None:
     sides = []
     updates = script.theorem.statement.updates or (fine.spec.update or {}, coarse.spec.update or {})
     for level, point, update in zip((fine, coarse), (key, fine.image(key, coarse)), updates, strict=True):
-        seen = {("var", level.listed): t.num(list(level.points).index(point))}
-        sides.append(script.python(t.replace(t.for_one(update.get(name, ("var", name))), seen)))
+        seen = {t.var(level.listed): t.num(list(level.points).index(point))}
+        sides.append(script.python(t.replace(t.for_one(update.get(name, t.var(name))), seen)))
     script.show(sides[0], sides[1], "update, then project", "project, then update")
 
 

@@ -87,7 +87,7 @@ class Integration:
             )
         function = self._function(f"{name}_{position}", [f"{name}[{position}] = {self.u}"], integrand)
         if variable.domain.total:
-            high = t.sub(variable.domain.total, t.add(*(("at", variable.name, t.num(k)) for k in range(1, position))))
+            high = t.sub(variable.domain.total, t.add(*(t.at(variable.name, t.num(k)) for k in range(1, position))))
             if position == size:
                 return f"{function}({self.python(high)})"
         return self._over(function, variable, low, high)
@@ -127,4 +127,4 @@ def _ends(variable: Variable, position: int) -> tuple[Term | None, Term | None]:
 
 
 def _extreme(op: str, first: Term | None, second: Term | None) -> Term | None:
-    return (op, first, second) if first and second else first or second
+    return t.node(op, first, second) if first and second else first or second

@@ -25,7 +25,7 @@ def _begin(script: Script, wish: str, *more: str) -> tuple[Function, str]:
     formula, argument = formula_of(_law(script))
     assert argument
     script.begin()
-    return script.formula(wish, formula, *more), argument[1]
+    return script.formula(wish, formula, *more), t.name_of(argument)
 
 
 def _at_zero(script: Script) -> None:

@@ -54,7 +54,7 @@ def _function(script: Script, wish: str, term: Term, *arguments: Term) -> str:
 def _moments(script: Script, member: Member) -> tuple[Term, Term]:
     """Of a Gaussian law: the mean at s, and the covariance at s and t."""
     form = next(script.theorem.rule.parts(Gaussian))
-    shape = member.values[form.matrix] if form.matrix else ("eq", S, T)
+    shape = member.values[form.matrix] if form.matrix else t.eq(S, T)
     return member.filled(form.mean, S), t.mul(member.filled(form.variance, S), shape)
 
 
@@ -64,7 +64,7 @@ def _series(script: Script, member: Member) -> None:
     if isinstance(rule.test.form, Gaussian):
         mean, covariance = _moments(script, member)
         term = t.replace([covariance, t.power(mean, t.num(2))][rule.series], {S: t.INDEX, T: t.INDEX})
-        name = _function(script, "term", t.replace(term, {("eq", t.INDEX, t.INDEX): t.ONE}), t.INDEX)
+        name = _function(script, "term", t.replace(term, {t.eq(t.INDEX, t.INDEX): t.ONE}), t.INDEX)
     else:
         start = max(start, TAIL, rule.test.begin)
         name = _expected_term(script, member, start)
@@ -75,13 +75,13 @@ def _series(script: Script, member: Member) -> None:
 def _expected_term(script: Script, member: Member, position: int) -> str:
     """The closed form of an expectation, which is held against quadrature at one position."""
     found = next(step.term for step in script.theorem.steps if isinstance(step, Comparison | SeriesTest))
-    closed = t.replace(exact_term(found), {("bound", t.INDEX): t.INDEX})
+    closed = t.replace(exact_term(found), {t.bound(t.INDEX): t.INDEX})
     name = _function(script, "term", simplified(script.spec, closed), t.INDEX)
     script.lines.append(f"{script.d} = {script.python.index} = {position}")
     _fill(script, member)
     script.assign({}, member.drawn)
     squares = _pullback(script).space == "square-summable"
-    mean = script.python(t.power(member.of, t.num(2)) if squares else ("ne", member.of, t.ZERO))
+    mean = script.python(t.power(member.of, t.num(2)) if squares else t.node("ne", member.of, t.ZERO))
     for role, factor in reversed(
         list(zip(member.roles, next(script.theorem.rule.parts(Independent)).factors, strict=True))
     ):
@@ -120,7 +120,7 @@ def _lost_mass(script: Script, member: Member) -> None:
     for left, right in pairwise([low, *next(script.theorem.rule.parts(BaseLosesMass)).cuts, None]):
         parts += [mass(right) if right else top, t.neg(mass(t.add(left, margin) if left else t.neg(cutoff)))]
     whole = python(script.spec[base].domain.total or top)
-    script.approach(python(("add", *parts)), whole, "the mass of a compact set", "it should tend to")
+    script.approach(python(t.node("add", *parts)), whole, "the mass of a compact set", "it should tend to")
 
 
 KINDS = {"improper": _improper, "escapes": _escapes}

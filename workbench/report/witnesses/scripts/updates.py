@@ -85,7 +85,7 @@ def _no_update(script: Script) -> None:
 
     def side(k: int) -> str:
         value = code(f"{point}[{k}]")
-        measure = python(("log", value) if power == t.ZERO else t.power(value, power))
+        measure = python(t.log(value) if power == t.ZERO else t.power(value, power))
         return f"mp.fdot({weights}, [{measure} for {point} in [{', '.join(points)}]])"
 
     script.show(side(0), side(1))

@@ -87,8 +87,10 @@ class Script:
 
     def _before(self, variable: Variable) -> range:
         """The positions before the first to which a formula may look back."""
-        places = [part[2] for term in self.spec.terms() for part in t.walk(term) if part[:2] == ("at", variable.name)]
-        return range(min(0, 1 + min((found[1] for found in map(t.offset, places) if found), default=0)), variable.start)
+        parts = [part for term in self.spec.terms() for part in t.walk(term) if t.tag(part) == "at"]
+        places = [place for part in parts if t.name_of(part) == variable.name for place in t.children(part)]
+        least_shift = min((shift for _, shift in filter(None, map(t.offset, places))), default=0)
+        return range(min(0, 1 + least_shift), variable.start)
 
     def whole(self, name: str, rule: Term) -> str:
         """The value that a rule gives to a variable. A vector's rule is its coordinate i."""
@@ -164,4 +166,5 @@ class Script:
 
 
 def _number(value: Term) -> str:
-    return f"mp.mpf({value[1]})" + f"/{value[2]}" * (value[2] != 1)
+    numerator, denominator = (t.number(value) or 0).as_integer_ratio()
+    return f"mp.mpf({numerator})" + f"/{denominator}" * (denominator != 1)
