@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from workbench.report.formulas.extensions import EXTENSIONS
+from workbench.report.formulas.system_nodes import EXTENSIONS
 from workbench.syntax.kinds import CODES, FORMS, SYSTEMS
 
 PACKAGE = Path(__file__).parents[1] / "workbench"
 TABLES = {
-    "report/formulas/extensions.py",
+    "report/formulas/system_nodes.py",
     "codegen/lower/added_terms.py",
     "codegen/lower/array_layouts.py",
 }  # they list what is added

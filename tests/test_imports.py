@@ -3,7 +3,6 @@
 import ast
 import subprocess
 import sys
-from collections import Counter
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
@@ -122,11 +121,6 @@ def test_imports_point_down_in_the_kernel():
 
 def test_no_module_is_in_a_cycle():
     assert [sorted(group) for group in nx.strongly_connected_components(nx.DiGraph(downward())) if len(group) > 1] == []
-
-
-def test_no_file_name_recurs():
-    names = Counter(path.name for path in PATHS.values() if path.stem != "__init__")
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ import pytest
 
 from workbench.algebra.quoting import at_the_point
 from workbench.kernel.normal_form.balls import Balls
-from workbench.report.witnesses.reading import witness_of
 from workbench.report.witnesses.script import script
+from workbench.report.witnesses.two_sides import witness_of
 
 CHROMIUM = shutil.which(os.environ.get("CHROMIUM", "chromium"))
 PDFLATEX = shutil.which("pdflatex")

@@ -17,8 +17,8 @@ from workbench.kernel.theorems import Argument
 from workbench.language.rendering import Renderer
 from workbench.report.document import Fold, Items
 from workbench.report.lessons.claims import claim
+from workbench.report.lessons.diagram_layout import carried
 from workbench.report.lessons.evidence import closed_forms
-from workbench.report.lessons.squares import carried
 from workbench.report.writers.plain import plain
 from workbench.theory.squares import squares
 

@@ -18,7 +18,7 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import divided_out, simplified
 from workbench.report.formulas.tex import TEX, tex_lines
 from workbench.report.formulas.text import text
-from workbench.report.lessons.reading import apart
+from workbench.report.lessons.case_values import apart
 from workbench.syntax import terms as t
 
 D = Prefixes()

@@ -30,8 +30,8 @@ from workbench import (
 )
 from workbench.language.rendering import Renderer
 from workbench.report.terminal import report_text
-from workbench.report.witnesses.reading import witness_of
 from workbench.report.witnesses.scripts.python import Python
+from workbench.report.witnesses.two_sides import witness_of
 from workbench.syntax import terms as t
 
 CASES = [

@@ -11,11 +11,11 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from workbench.cli import TIMEOUT
 from workbench.cli.messages import BAD_USAGE, complain
 from workbench.syntax.errors import ModelError
 
 INTERRUPTED, CLOSED_PIPE = 130, 141  # as a shell reports these signals
-TIMEOUT = 20  # seconds
 TARGET = "a model file, a folder of them, or the name of a bundled model"
 
 

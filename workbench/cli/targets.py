@@ -7,7 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 from types import FrameType
 
-from workbench.cli.main import TIMEOUT
+from workbench.cli import TIMEOUT
 from workbench.language.loading import BUNDLED, load, model_files
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS

@@ -1,6 +1,5 @@
 """Rewriting terms: into the forms that a search needs."""
 
-from collections.abc import Callable
 from fractions import Fraction
 from math import prod
 
@@ -26,7 +25,7 @@ def fixed_total(density: Term, x: Variable) -> tuple[Term, Term]:
     """The factor KroneckerDelta(sum(x), total), and the total, by that factor or by the domain. Each may be ()."""
     whole = ("sum", x.term, t.ONE, t.SIZE)
     for delta in (factor for factor in t.factors(density) if factor[0] == "eq" and x.domain.discrete):
-        weights = weights_of(bottom_up(t.add(delta[1], *map(t.neg, _summands_of(delta[2]))), _folded))
+        weights = weights_of(t.bottom_up(t.add(delta[1], *map(t.neg, _summands_of(delta[2]))), _folded))
         if weight := weights.pop(whole, None):
             return delta, _folded(t.add(*(_folded(t.mul(t.num(-w / weight), key)) for key, w in weights.items())))
     return (), x.domain.total or ()
@@ -55,7 +54,7 @@ def log_linear(spec: Spec, density: Term, latent: set[str], data: set[str]) -> T
         values = [] if t.names(part) & latent else _few_values(spec, part)
         if values and t.names(part) & data:
             weights = [t.sub(t.ONE, part), part] if values == [t.ZERO, t.ONE] else [("eq", part, v) for v in values]
-            cases = [bottom_up(t.replace(density, {part: value}), _folded) for value in values]
+            cases = [t.bottom_up(t.replace(density, {part: value}), _folded) for value in values]
             cases = [log_linear(spec, case, latent, data) if t.names(case) & latent else t.ONE for case in cases]
             return t.mul(*(("pow", case, weight) for case, weight in zip(cases, weights, strict=True)))
     return density
@@ -110,10 +109,6 @@ def _summands(term: Term, vectors: set[str]) -> tuple[Term, Term]:
     if varying and term[0] == "sum" and term[3] == t.SIZE:
         return t.ZERO, _from(term[2], term[1], t.ZERO)
     return term, t.ZERO
-
-
-def bottom_up(term: Term, rule: Callable[[Term], Term]) -> Term:
-    return rule(t.rebuild(term, lambda child: bottom_up(child, rule)))
 
 
 def weights_of(term: Term) -> dict[Term, Fraction]:

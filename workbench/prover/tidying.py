@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from workbench.prover.spelling import bottom_up, weights_of
+from workbench.prover.spelling import weights_of
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
@@ -28,7 +28,7 @@ def tidy(spec: Spec, term: Term) -> Term:
             return _as_beta(_absorbed(_gathered(t.mul(*part[1:]))))
         return _complements(t.add(*part[1:])) if op == "add" else part
 
-    return bottom_up(term, rule)
+    return t.bottom_up(term, rule)
 
 
 def _products(exponent: Term) -> Term:

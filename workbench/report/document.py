@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.report.formulas.display import Display
+from workbench.report.formulas.nodes import Display
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from typing import Any
 from workbench.kernel.theorems import Theorem
 from workbench.language.models import Checkable
 from workbench.report.document import Block, Claim, Fold, Formula, say, sentence
-from workbench.report.formulas.display import DOTS, Display, equation, listed
+from workbench.report.formulas.nodes import DOTS, Display, equation, listed
 from workbench.report.lessons.claims import claim, refutation
 from workbench.report.lessons.pages import derivations, model_blocks, verdicts
 from workbench.report.meanings import statement
 from workbench.report.results import derived
-from workbench.report.witnesses.reading import witness_of
+from workbench.report.witnesses.two_sides import witness_of
 from workbench.report.writers.plain import markdown, plain
 from workbench.theory.derivation import Derivation
 from workbench.theory.obligations import Obligation, Report

@@ -6,8 +6,8 @@ from workbench.audit import Opinion
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.witnesses.point import Entries, matrix_rows, shape_of
-from workbench.report.witnesses.reading import Witness, witness_of
 from workbench.report.witnesses.script import script
+from workbench.report.witnesses.two_sides import Witness, witness_of
 from workbench.syntax import statements
 from workbench.syntax import terms as t
 from workbench.theory.obligations import Obligation, Report

@@ -3,15 +3,15 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from workbench.report.formulas.display import Display
+from workbench.report.formulas.nodes import Display
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.grounds import grounds
 from workbench.report.meanings import IF_REFUTED, ROLES
 from workbench.report.results import change, derived
 from workbench.report.stating import printable
-from workbench.report.witnesses.reading import Witness, witness_of
 from workbench.report.witnesses.script import script
+from workbench.report.witnesses.two_sides import Witness, witness_of
 from workbench.syntax.kinds import system_of
 from workbench.theory.derivation import Derivation
 from workbench.theory.obligations import Obligation, Report

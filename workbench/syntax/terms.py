@@ -255,6 +255,11 @@ def rebuild(term: Term, change: Callable[[Term], Term]) -> Term:
     return tuple([change(part) if isinstance(part, tuple) else part for part in parts])  # type: ignore[return-value]
 
 
+def bottom_up(term: Term, rule: Callable[[Term], Term]) -> Term:
+    """Apply a rule to every node, after it has been applied to the node's children."""
+    return rule(rebuild(term, lambda child: bottom_up(child, rule)))
+
+
 def replace(term: Term, table: Mapping[Term, Term]) -> Term:
     """Replace subterms everywhere, under binders too."""
     return table[term] if term in table else rebuild(term, lambda child: replace(child, table))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
 from workbench.kernel.inference import AnyRule
-from workbench.language.pullbacks import Pullback
+from workbench.language.subspaces import Pullback
 from workbench.prover.attempts import FAILURES, Outcome
 from workbench.prover.points import Point, as_pairs
 from workbench.prover.search import Prover, Rules

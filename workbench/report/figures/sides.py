@@ -5,7 +5,7 @@ from decimal import Decimal
 from matplotlib.figure import Figure
 
 from workbench.report.figures.canvas import BLUE, COLOURS, INK, sheet
-from workbench.report.witnesses.reading import Witness
+from workbench.report.witnesses.two_sides import Witness
 
 LENGTH = 4.0  # inches, of the longer bar
 

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
 from workbench.report.figures.canvas import BLUE, COLOURS, INK, SOFT, WIDTH, sheet
-from workbench.report.lessons.squares import Square
+from workbench.report.lessons.diagram_layout import Square
 from workbench.report.meanings import MARKS
 
 LINE, GAP, BOX = 0.175, 0.62, 2.15  # inches: a line of numbers, between rows, the widest box

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from itertools import filterfalse
 
-from workbench.report.formulas.display import Display, as_term, children, factors, node, rebuild, tag, walk
+from workbench.report.formulas.nodes import Display, as_term, children, factors, node, rebuild, tag, walk
 from workbench.syntax import terms as t
 
 _MATRICES = ("whole", "inverse", "transpose")

@@ -3,8 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from workbench.report.formulas import display as nodes
-from workbench.report.formulas.display import (
+from workbench.report.formulas import nodes
+from workbench.report.formulas.nodes import (
     ATOM,
     PRODUCT,
     RELATION,

@@ -5,7 +5,6 @@ from fractions import Fraction
 from functools import cache
 from math import prod
 
-from workbench.prover.spelling import bottom_up
 from workbench.syntax import terms as t
 from workbench.syntax.operators import Fold
 from workbench.syntax.terms import Term
@@ -109,7 +108,7 @@ def _widened(term: Term, fold: Fold) -> Iterator[tuple[Term, Term]]:
 
 
 def at(body: Term, position: Term) -> Term:
-    return bottom_up(t.at_index(body, position), gathered)
+    return t.bottom_up(t.at_index(body, position), gathered)
 
 
 def _one_sum_a_range(parts: Summands) -> Summands:

@@ -3,7 +3,7 @@
 from html import escape
 
 from workbench.report.formulas.breaking import Breaker, Piece
-from workbench.report.formulas.display import GLYPHS, Display
+from workbench.report.formulas.nodes import GLYPHS, Display
 from workbench.report.formulas.typesetting import GREEK, Typesetter
 
 WIDE, NARROW = 70, 33  # digits to a line, on a desk and on a phone

@@ -7,9 +7,9 @@ from itertools import count
 
 from workbench.algebra.quoting import membership
 from workbench.kernel.lemmas.scope import REST
-from workbench.report.formulas import display as nodes
+from workbench.report.formulas import nodes
 from workbench.report.formulas.arranging import arranged, is_matrix
-from workbench.report.formulas.display import (
+from workbench.report.formulas.nodes import (
     DOTS,
     INFINITY,
     MINUS_INFINITY,
@@ -24,8 +24,8 @@ from workbench.report.formulas.display import (
     subscript,
     word,
 )
-from workbench.report.formulas.extensions import written_out
 from workbench.report.formulas.simplifying import divided_out, simplified
+from workbench.report.formulas.system_nodes import written_out
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Domain, Spec

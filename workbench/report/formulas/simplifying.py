@@ -1,8 +1,7 @@
 """A term of the kernel's as a person would write it. The value is unchanged."""
 
-from workbench.prover.spelling import bottom_up
 from workbench.report.formulas.gathering import from_summands, gathered, is_array, product, summands, without
-from workbench.report.formulas.products import textbook
+from workbench.report.formulas.textbook import textbook
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
@@ -18,7 +17,7 @@ def simplified(spec: Spec, term: Term) -> Term:
                 return part if total is None else total
         return textbook(gathered(part))
 
-    return bottom_up(term, rule)
+    return t.bottom_up(term, rule)
 
 
 def _is_whole(spec: Spec, term: Term) -> bool:

@@ -3,7 +3,7 @@
 import unicodedata
 
 from workbench.report.formulas.breaking import Breaker
-from workbench.report.formulas.display import GLYPHS, Display
+from workbench.report.formulas.nodes import GLYPHS, Display
 from workbench.report.formulas.typesetting import GREEK, Typesetter
 
 ROOM = 62  # digits to a line: a page of the article class has 69

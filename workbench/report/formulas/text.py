@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from workbench.report.formulas.display import (
+from workbench.report.formulas.nodes import (
     ATOM,
     GLYPHS,
     POWER,

@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cache
 
-from workbench.report.formulas import display as nodes
-from workbench.report.formulas.display import (
+from workbench.report.formulas import nodes
+from workbench.report.formulas.nodes import (
     ATOM,
     POWER,
     PRODUCT,

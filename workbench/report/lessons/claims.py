@@ -16,16 +16,16 @@ from workbench.report.document import (
     series,
 )
 from workbench.report.figures import picture
-from workbench.report.formulas.display import DOTS, Display, call, children, equation, listed, rel
+from workbench.report.formulas.nodes import DOTS, Display, call, children, equation, listed, rel
 from workbench.report.formulas.notation import Notation
-from workbench.report.lessons.integrals import routine
+from workbench.report.lessons.integral_items import routine
 from workbench.report.lessons.openings import new_values
 from workbench.report.lessons.outline import Lemma, outline
 from workbench.report.lessons.proofs import Owners, Telling
 from workbench.report.meanings import IF_REFUTED, ROLES, statement
 from workbench.report.results import change, for_sample, law_of
-from workbench.report.witnesses.reading import Witness, witness_of
 from workbench.report.witnesses.script import script
+from workbench.report.witnesses.two_sides import Witness, witness_of
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import form_of, system_of
 from workbench.theory.obligations import Obligation, Report

@@ -9,9 +9,9 @@ from workbench.kernel.lemmas.layouts import head_length
 from workbench.prover.attempts import FAILURES
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.report.document import Block, Formula, say
-from workbench.report.formulas.display import DOTS, Display, big, call, children, equation, listed, primed_name, times
+from workbench.report.formulas.nodes import DOTS, Display, big, call, children, equation, listed, primed_name, times
 from workbench.report.formulas.notation import Notation
-from workbench.report.lessons.integrals import routine
+from workbench.report.lessons.integral_items import routine
 from workbench.report.lessons.openings import primed
 from workbench.report.results import constant_of, law_of
 from workbench.syntax import terms as t

@@ -17,7 +17,7 @@ from workbench.kernel.theorems import Argument
 from workbench.prover.advisor import Search
 from workbench.prover.points import Point
 from workbench.report.formulas.typesetting import GREEK, letters
-from workbench.report.witnesses.reading import as_checked, witness_of
+from workbench.report.witnesses.two_sides import as_checked, witness_of
 from workbench.rules.limits.commuting import Routes
 from workbench.rules.limits.hypotheses import coarser
 from workbench.rules.limits.sufficiency import entries, observed

@@ -7,7 +7,7 @@ from workbench.kernel.claims.masses import Induction, Product
 from workbench.kernel.claims.updates import Conjugate, kernel_of
 from workbench.kernel.theorems import Argument
 from workbench.report.document import Formula, Inline, say, sentence, series
-from workbench.report.formulas.display import (
+from workbench.report.formulas.nodes import (
     DOTS,
     Display,
     as_term,
@@ -20,8 +20,8 @@ from workbench.report.formulas.display import (
 )
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
-from workbench.report.lessons.integrals import Item, routine
-from workbench.report.lessons.reading import Reading
+from workbench.report.lessons.case_values import Reading
+from workbench.report.lessons.integral_items import Item, routine
 from workbench.report.results import constant_of, law_of, likelihood_constant
 from workbench.rules.limits.masking import Masked
 from workbench.rules.limits.sufficiency import observed

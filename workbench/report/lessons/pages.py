@@ -19,13 +19,13 @@ from workbench.report.document import (
     series,
 )
 from workbench.report.figures import picture
-from workbench.report.formulas.display import listed, rel
+from workbench.report.formulas.nodes import listed, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.grounds import label, second_check
 from workbench.report.lessons.claims import claim
+from workbench.report.lessons.diagram_layout import carried
 from workbench.report.lessons.evidence import evidence
 from workbench.report.lessons.proofs import owners
-from workbench.report.lessons.squares import carried
 from workbench.report.meanings import statement
 from workbench.report.results import density_of, derived, update_rules
 from workbench.syntax.extensions import coded_domain
@@ -45,7 +45,7 @@ def lesson(report: Report, derivation: Derivation) -> Document:
         "The model": [
             *about,
             *model_blocks(report.spec, derivation.canonical),
-            picture(levels, "levels", report.spec),
+            picture(levels, "indices", report.spec),
         ],
         "Verdicts": [verdicts(report), *(say("{}", note) for note in report.notes), picture(graph, "graph", report)],
         "Derivations": derivations(report, [o for o in report if not _is_cited(o)], pictures=True),

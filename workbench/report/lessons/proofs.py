@@ -8,13 +8,13 @@ from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.steps import LemmaStart, Step
 from workbench.kernel.theorems import Argument
 from workbench.report.document import Block, Fold, Inline, Items, Paragraph, Reference, joined, say, series
-from workbench.report.formulas.display import equation, rel
+from workbench.report.formulas.nodes import equation, rel
 from workbench.report.formulas.notation import Notation
-from workbench.report.lessons.integrals import Item
+from workbench.report.lessons.case_items import assumptions, case_items, generic
+from workbench.report.lessons.case_values import Reading
+from workbench.report.lessons.integral_items import Item
 from workbench.report.lessons.openings import CHECKS, opening
 from workbench.report.lessons.outline import Case, Lemma, outline
-from workbench.report.lessons.reading import Reading
-from workbench.report.lessons.steps import assumptions, case_items, generic
 from workbench.report.meanings import ROLES
 from workbench.report.results import likelihood_constant
 from workbench.syntax import terms as t

@@ -1,6 +1,6 @@
 """The values that a witness gives, sorted by set and by variable."""
 
-from workbench.report.formulas.display import DOTS, Display, listed
+from workbench.report.formulas.nodes import DOTS, Display, listed
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
 from workbench.syntax.statements import Point

@@ -4,15 +4,27 @@ import warnings
 from collections.abc import Callable
 
 from workbench.kernel.theorems import Argument
-from workbench.report.witnesses.reading import as_checked
-from workbench.report.witnesses.scripts import diagrams, enumerated, laws, measures, pullbacks, updates
+from workbench.report.witnesses.scripts import (
+    against_diagrams,
+    against_laws,
+    against_measures,
+    against_pullbacks,
+    against_updates,
+    enumerated,
+)
 from workbench.report.witnesses.scripts.python import Unwritable
 from workbench.report.witnesses.scripts.writing import Script
+from workbench.report.witnesses.two_sides import as_checked
 from workbench.rules.systems.index_by_index import AtAnIndex
 from workbench.rules.systems.listings import TwoImages
 from workbench.theory.wording import is_told_in_words
 
-_KINDS: dict[str, Callable[[Script], None]] = {**laws.KINDS, **updates.KINDS, **diagrams.KINDS, **pullbacks.KINDS}
+_KINDS: dict[str, Callable[[Script], None]] = {
+    **against_laws.KINDS,
+    **against_updates.KINDS,
+    **against_diagrams.KINDS,
+    **against_pullbacks.KINDS,
+}
 
 
 def script(theorem: Argument | None) -> str | None:
@@ -32,7 +44,7 @@ def _written(theorem: Argument) -> Script:
     if isinstance(theorem.rule, AtAnIndex | TwoImages):
         return enumerated.written(theorem)
     writer = Script(theorem)
-    kind, kinds = writer.found.kind, measures.kinds(writer) if is_told_in_words(theorem) else _KINDS
+    kind, kinds = writer.found.kind, against_measures.kinds(writer) if is_told_in_words(theorem) else _KINDS
     if kind not in kinds:
         raise Unwritable(kind)
     kinds[kind](writer)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from workbench.report import document as d
 from workbench.report.formulas.tex import ROOM, escaped, tex_inline, tex_lines
-from workbench.report.lessons.squares import Square
+from workbench.report.lessons.diagram_layout import Square
 
 PREAMBLE = r"""\usepackage{amsmath, amssymb, amsthm, tikz-cd}
 \newtheorem{lemma}{Lemma}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from workbench.report import document as d
-from workbench.report.formulas.display import Display
+from workbench.report.formulas.nodes import Display
 from workbench.report.formulas.tex import tex_inline, tex_lines
 from workbench.report.formulas.text import text
 from workbench.report.meanings import MARKS

@@ -6,8 +6,8 @@ import re
 from itertools import count
 
 from workbench.report.formulas.arranging import arranged
-from workbench.report.formulas.display import ATOM, PRODUCT, SUM, Display, as_term, node, rebuild, walk
-from workbench.report.formulas.extensions import gram_entry
+from workbench.report.formulas.nodes import ATOM, PRODUCT, SUM, Display, as_term, node, rebuild, walk
+from workbench.report.formulas.system_nodes import gram_entry
 from workbench.report.formulas.text import text
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec, Variable

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from workbench.kernel.theorems import Argument
 from workbench.report.witnesses.point import Entries, Values, matrix_rows, value_sets
-from workbench.report.witnesses.reading import witness_of
 from workbench.report.witnesses.scripts.integration import Integration
 from workbench.report.witnesses.scripts.python import Python, code
+from workbench.report.witnesses.two_sides import witness_of
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import LEFT, RIGHT, Spec, Variable

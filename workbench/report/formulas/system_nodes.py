@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from workbench.report.formulas.display import DOTS, Display, as_term, big, call, listed, name, node, rel, subscript
+from workbench.report.formulas.nodes import DOTS, Display, as_term, big, call, listed, name, node, rel, subscript
 from workbench.syntax import terms as t
 from workbench.syntax.spec import LEFT, RIGHT
 from workbench.syntax.terms import Term

@@ -12,7 +12,8 @@ from workbench.kernel.lemmas.steps import Step
 from workbench.kernel.normal_form.values import Value
 from workbench.report.document import Block, Fold, Formula, say, series
 from workbench.report.formulas.breaking import width
-from workbench.report.formulas.display import (
+from workbench.report.formulas.gathering import product
+from workbench.report.formulas.nodes import (
     DOTS,
     INFINITY,
     MINUS_INFINITY,
@@ -26,9 +27,8 @@ from workbench.report.formulas.display import (
     rel,
     times,
 )
-from workbench.report.formulas.gathering import product
 from workbench.report.formulas.notation import statement_in
-from workbench.report.lessons.reading import Reading, apart
+from workbench.report.lessons.case_values import Reading, apart
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term, formula
 

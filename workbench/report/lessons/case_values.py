@@ -6,14 +6,13 @@ from typing import Any
 
 from workbench.kernel.lemmas.scope import REST
 from workbench.kernel.normal_form.values import Value
-from workbench.prover.spelling import bottom_up
 from workbench.report.formulas.breaking import width
-from workbench.report.formulas.display import Display, equation, replace
 from workbench.report.formulas.gathering import from_summands, is_array, product, summands, total, without
+from workbench.report.formulas.nodes import Display, equation, replace
 from workbench.report.formulas.notation import Notation, with_counts
 from workbench.report.formulas.simplifying import simplified
 from workbench.report.lessons.outline import Case
-from workbench.report.witnesses.reading import exact_term
+from workbench.report.witnesses.two_sides import exact_term
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 from workbench.syntax.terms import Term
@@ -40,7 +39,7 @@ class Reading:
         if key not in self._terms:
             term = exact_term(item) if isinstance(item, Value) else item
             term = simplified(self.spec, self._with_merged(_sized(with_counts(term), self.rest)))
-            whole = bottom_up(term, self._complement)
+            whole = t.bottom_up(term, self._complement)
             self._terms[key] = term if whole == term else simplified(self.spec, whole)
         return self._terms[key]
 

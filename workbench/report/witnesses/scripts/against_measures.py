@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from workbench.report.witnesses.scripts.updates import updated
+from workbench.report.witnesses.scripts.against_updates import updated
 from workbench.report.witnesses.scripts.writing import Function, Script
 from workbench.rules.systems.thinning import chance
 from workbench.syntax import terms as t

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from workbench.kernel.analysis.series import SeriesTest
 from workbench.report.formulas.simplifying import simplified
-from workbench.report.witnesses.reading import exact_term
 from workbench.report.witnesses.scripts.python import code
 from workbench.report.witnesses.scripts.writing import Script
+from workbench.report.witnesses.two_sides import exact_term
 from workbench.rules.limits.charges import BaseLosesMass
 from workbench.rules.limits.criteria import TAIL
 from workbench.rules.limits.criterion_steps import Comparison

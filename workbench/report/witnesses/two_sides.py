@@ -11,7 +11,7 @@ from workbench.kernel.lemmas.steps import Infinite, Negative, Outside, Unequal
 from workbench.kernel.normal_form.balls import Balls
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.theorems import Argument
-from workbench.report.formulas.display import INFINITY, Display, as_term, equation, listed, rel
+from workbench.report.formulas.nodes import INFINITY, Display, as_term, equation, listed, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.witnesses.point import displayed, shape_of, value_sets

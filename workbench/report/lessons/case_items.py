@@ -21,10 +21,10 @@ from workbench.kernel.lemmas.steps import (
 from workbench.kernel.normal_form.values import Value
 from workbench.report.document import Block, Fold, Formula, Inline, Items, joined, say, sentence, series
 from workbench.report.formulas.breaking import width
-from workbench.report.formulas.display import Display, equation
+from workbench.report.formulas.nodes import Display, equation
 from workbench.report.formulas.notation import statement_in
-from workbench.report.lessons.integrals import Integrals, Item, routine
-from workbench.report.lessons.reading import Reading
+from workbench.report.lessons.case_values import Reading
+from workbench.report.lessons.integral_items import Integrals, Item, routine
 from workbench.rules.limits.criterion_steps import Covariance, Discontinuous, EscapingMass, Holder
 from workbench.rules.rare.hulls import InsideHull, JensenGap
 from workbench.rules.systems.system_steps import AtIndex
