@@ -100,7 +100,11 @@ class _Guarded:
         if self.floor:  # most calls end here, where nothing is large enough to matter
             squares = 0.0
             for part in results:
-                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+                if isinstance(part, np.ndarray) and part.size != 1:
+                    squares += float(np.vdot(part, part))
+                else:  # one number, for which Python's arithmetic is quicker
+                    number = float(part.item() if isinstance(part, np.ndarray) else part)
+                    squares += number * number
             if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
