@@ -5,6 +5,7 @@ from typing import Any
 
 from sympy import FiniteSet, Interval, Range, S, oo, sympify
 
+from workbench.language.symbols import OnPlates
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Domain
@@ -35,6 +36,8 @@ def read_domain(domain: Any, translate: Translator) -> Domain:
 
     if isinstance(domain, Domain):
         return domain
+    if isinstance(domain, OnPlates):
+        return domain.as_domain(translate)
     if isinstance(domain, Total):
         if not sympify(domain.total, strict=True).is_integer:
             raise ModelError("a Total is a whole number")

@@ -7,7 +7,7 @@ from typing import Any
 from sympy import MatrixExpr, Symbol, sympify
 
 from workbench.display import Displayed
-from workbench.language.symbols import Array, Coordinate, Declared, MatrixOver, Over, declared_with
+from workbench.language.symbols import Array, Coordinate, Declared, MatrixOver, OnPlates, Over, declared_with
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Law, Spec, Variable
@@ -42,18 +42,28 @@ class Checkable(Displayed):
     refutes: tuple[str, ...] = ()
     pullback: Any = None
     diagrams: Any = ()
+    claims: Mapping[str, Any] | None = None
+    used: set[Declared]
+
+    @property
+    def is_joint(self) -> bool:
+        return type(self.spec) is not Spec
 
 
 class Family(Checkable):
     """The law of `drawn`, a variable or a tuple of them, at every index. Every other variable is a parameter."""
 
-    def __init__(self, drawn: Any, density: Any, normalize: bool = False) -> None:
+    def __init__(
+        self, drawn: Any, density: Any, normalize: bool = False, claims: Mapping[str, Any] | None = None
+    ) -> None:
         translate = Translator()
         symbols = [declaration(item) for item in (drawn if isinstance(drawn, tuple | list) else [drawn])]
         self.density = _scalar_formula(density, "a density")
         self.law = Law(tuple(symbol.name for symbol in symbols), translate(self.density), bool(normalize))
         self.used = translate.used | set(symbols)
-        self.spec = assemble(self.used, {"family": self.law})
+        plates = [symbol.owner for symbol in declared_with(self.used) if isinstance(symbol.owner, OnPlates)]
+        self.spec = plates[0].spec_of(self) if plates else assemble(self.used, {"family": self.law})
+        self.claims = claims
 
 
 class Model(Checkable):
@@ -68,11 +78,14 @@ class Model(Checkable):
         prior: Family | None = None,
         update: Mapping[Any, Any] | None = None,
         known: Iterable[Any] = (),
+        claims: Mapping[str, Any] | None = None,
     ) -> None:
         families = {"likelihood": likelihood} | ({} if prior is None else {"prior": prior})
         for role, family in families.items():
             if not isinstance(family, Family):
                 raise ModelError(f"the {role} must be a Family")
+            if family.is_joint:
+                raise ModelError(f"the {role} uses a plate: join such families with Joint(...)")
         if update is not None and prior is None:
             raise ModelError("an update needs a prior, whose hyperparameters it changes")
         self.likelihood, self.prior, self.update = likelihood, prior, update
@@ -80,9 +93,10 @@ class Model(Checkable):
         rules = None if update is None else dict(read_rule(key, value, translate) for key, value in update.items())
         if rules is not None and len(rules) < len(update or ()):
             raise ModelError("the update gives one hyperparameter twice")
-        used = translate.used.union(*(family.used for family in families.values()))
+        self.claims = claims
+        self.used = translate.used.union(*(family.used for family in families.values()))
         fixed = tuple(declaration(item).name for item in known)
-        self.spec = assemble(used, {role: family.law for role, family in families.items()}, rules, fixed)
+        self.spec = assemble(self.used, {role: family.law for role, family in families.items()}, rules, fixed)
 
 
 def _scalar_formula(formula: Any, what: str) -> Any:
@@ -95,7 +109,7 @@ def _scalar_formula(formula: Any, what: str) -> Any:
 
 def declaration(item: Any) -> Declared:
     """The symbol of a scalar, a vector or a matrix that the user declared."""
-    symbol = item.args[0] if isinstance(item, Array) else item
+    symbol = item.args[0] if isinstance(item, Array) else getattr(item, "symbol", item)
     if not (isinstance(symbol, Declared) and isinstance(symbol.meaning, Variable)):
         raise ModelError(f"{item} is not a variable made by scalar(...), D.vector(...) or D.matrix(...)")
     return symbol

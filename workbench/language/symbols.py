@@ -8,7 +8,7 @@ from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol, sympify
 from sympy.printing.precedence import PRECEDENCE
 
 from workbench.syntax.errors import ModelError
-from workbench.syntax.spec import Variable
+from workbench.syntax.spec import Domain, Spec, Variable
 from workbench.syntax.terms import Term
 
 _serials = count()
@@ -48,7 +48,21 @@ def declared_with(symbols: set[Declared]) -> list[Declared]:
     return sorted(found, key=lambda symbol: symbol.serial)
 
 
-class _Real(Expr):
+class OnPlates:
+    """What owns the declarations of a joint model. The code for those loads only when a plate is made."""
+
+    record: Any  # the plate as plain data
+
+    def as_domain(self, translate: Any) -> Domain:
+        """The domain of a label."""
+        raise NotImplementedError
+
+    def spec_of(self, family: Any) -> Spec:
+        """A family that uses plates, as a joint model."""
+        raise NotImplementedError
+
+
+class RealNode(Expr):
     """A node whose value is a real number, which SymPy cannot compute."""
 
     is_commutative = True
@@ -56,7 +70,7 @@ class _Real(Expr):
     is_number = False
 
 
-class Coordinate(_Real):
+class Coordinate(RealNode):
     """x[index]."""
 
     def _eval_is_integer(self) -> bool | None:
@@ -89,7 +103,7 @@ class Array(MatrixSymbol):
         raise ModelError(f"{self.name} has no fixed length; use D.sum or D.prod")
 
 
-class Pieces(_Real):
+class Pieces(RealNode):
     """A Piecewise inside an operator. In a condition, SymPy would pull it out, and its i with it."""
 
     def _eval_is_integer(self) -> bool | None:
@@ -101,11 +115,11 @@ class Pieces(_Real):
     _latex = _sympystr
 
 
-class Over(_Real):
+class Over(RealNode):
     """An operator with its own scope: Over(name, body, *limits), where `name` is the term's, such as "prod"."""
 
     def __new__(cls, name: Symbol, body: Expr, *limits: Expr) -> "Over":
-        return super().__new__(cls, name, _sealed(body), *limits)
+        return super().__new__(cls, name, sealed(body), *limits)
 
     def _eval_is_integer(self) -> bool | None:
         return (self.args[0].name != "multigamma" and self.args[1].is_integer) or None
@@ -118,7 +132,7 @@ class Over(_Real):
         return rf"\left({symbol} {printer.parenthesize(self.args[1], PRECEDENCE['Mul'], strict=True)}\right)"
 
 
-def _sealed(body: Expr) -> Expr:
+def sealed(body: Expr) -> Expr:
     """The body, with each Piecewise hidden from SymPy."""
     return body.replace(sympy.Piecewise, Pieces) if body.has(sympy.Piecewise) else body
 
@@ -127,7 +141,7 @@ class MatrixOver(MatrixExpr):
     """The same with a matrix as its value: MatrixOver(name, body, rows, columns)."""
 
     def __new__(cls, name: Symbol, body: Expr, *shape: Expr) -> "MatrixOver":
-        return super().__new__(cls, name, _sealed(body), *shape)
+        return super().__new__(cls, name, sealed(body), *shape)
 
     @property
     def shape(self) -> tuple[Expr, Expr]:
@@ -136,7 +150,7 @@ class MatrixOver(MatrixExpr):
     _sympystr, _latex = Over._sympystr, Over._latex
 
 
-class Inner(_Real):
+class Inner(RealNode):
     """dot(u, v)."""
 
     def _sympystr(self, printer: Any) -> str:

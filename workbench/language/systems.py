@@ -197,7 +197,7 @@ def _declare(name: str, shape: str, domain: Any, system: IndexSystem | None, who
         raise ModelError("a variable's name is a non-empty string")
     translate = Translator()
     variable = Variable(name, shape, read_domain(domain, translate))
-    kind = "integer" if whole and variable.domain.kind == "integer" else "real"
+    kind = "integer" if whole and variable.domain.kind in ("integer", "label") else "real"
     symbol = Declared(name, variable, system, **{kind: True})
     symbol.needs = translate.used
     return symbol

@@ -76,6 +76,8 @@ class Translator:
         if isinstance(e, Coordinate):
             vector, index = map(self._term, e.args)
             return t.at(t.name_of(vector), index)
+        if hasattr(e, "as_term"):  # the entries, sums and products of plates
+            return e.as_term(self._term)
         if isinstance(e, Over | MatrixOver):
             return self._binder(e)
         if isinstance(e, Identity):

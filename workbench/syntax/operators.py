@@ -19,7 +19,7 @@ Quaternary = Literal["hyp2f1"]
 Fold = Literal["sum", "prod"]
 OverData = Literal["datasum", "datamax", "datamin"]
 OfMatrix = Literal["inverse", "transpose", "det", "trace"]
-Variadic = Literal["add", "mul", "table", "row"]
+Variadic = Literal["add", "mul", "table", "row", "sum_over", "prod_over"]
 Conditions: TypeAlias = tuple[tuple["Term", int], ...]  # formulas in i, each with the sign that it must have
 
 # mypy cannot tell a tuple of any length from the other nodes in a `match`. So the variadic nodes are declared with two
@@ -27,10 +27,11 @@ Conditions: TypeAlias = tuple[tuple["Term", int], ...]  # formulas in i, each wi
 # Nodes of one shape share a line, and each line has a name, because mypy's time grows with the square of their number.
 _Leaf: TypeAlias = tuple[Literal["pi", "i", "size", "n", "eye", "order", "infinite"]]
 _Integers: TypeAlias = tuple[Literal["num", "pair"], int, int]
-_Named: TypeAlias = tuple[Literal["var", "matrix", "sym"], str]
-_NamedPart: TypeAlias = tuple[Literal["at", "copy"], str, "Term"]
+_Named: TypeAlias = tuple[Literal["var", "matrix", "sym", "extent"], str]
+_NamedPart: TypeAlias = tuple[Literal["at", "copy", "item"], str, "Term"]
 _OnePart: TypeAlias = tuple[
-    Literal[Unary, OverData, OfMatrix, "column", "diag", "inversions", "cycles", "bound"], "Term"
+    Literal[Unary, OverData, OfMatrix, "column", "diag", "inversions", "cycles", "bound", "block_size", "digamma"],
+    "Term",
 ]
 _TwoParts: TypeAlias = tuple[Literal[Binary, Variadic, "pow", "ne", "dot", "entry", "levy", "laplace"], "Term", "Term"]
 _ThreeParts: TypeAlias = tuple[Literal[Ternary, Variadic, Fold, "if", "gram", "hyperu"], "Term", "Term", "Term"]
@@ -38,15 +39,16 @@ _FourParts: TypeAlias = tuple[Literal[Quaternary, "integral", "series"], "Term",
 _Sets: TypeAlias = tuple[Literal["sets"], Fold, int, "Term"]
 _End: TypeAlias = tuple[Literal["end"], int, "Term"]
 _Vertex: TypeAlias = tuple[Literal["vertex"], int]
+_Index: TypeAlias = tuple[Literal["index"], str, int]
 _Cell: TypeAlias = tuple[Literal["cell"], str, "Term", "Term"]
 _Members: TypeAlias = tuple[Literal["members"], Conditions, int]
 Term: TypeAlias = (
     _Leaf | _Integers | _Named | _NamedPart | _OnePart | _TwoParts | _ThreeParts | _FourParts
-    | _Sets | _End | _Vertex | _Cell | _Members
+    | _Sets | _End | _Vertex | _Index | _Cell | _Members
 )  # fmt: skip
 
 Kind = Literal[
-    "constant", "variable", "index", "arithmetic", "function", "fold", "data", "matrix", "extension", "proof"
+    "constant", "variable", "index", "arithmetic", "function", "fold", "data", "matrix", "extension", "joint", "proof"
 ]
 Binding = Literal["none", "body", "whole"]
 
@@ -107,6 +109,14 @@ OPERATORS: dict[str, Operator] = {
     "gram": Operator(3, "extension", "whole"),  # (body, nugget, s[i]): body at the sites u, v; nugget on the diagonal
     "levy": Operator(2, "extension"),  # (intensity, jump): a law whose coordinates are sums over a Poisson process
     "laplace": Operator(2, "extension"),  # (transform, s[i]): a law given by the expectation of exp(-dot(s, x))
+    # Only joint models have these. `joint/plated.py` describes them.
+    "item": Operator(None, "joint"),
+    "index": Operator(2, "joint"),
+    "extent": Operator(1, "joint"),
+    "block_size": Operator(1, "joint"),
+    "sum_over": Operator(None, "joint"),
+    "prod_over": Operator(None, "joint"),
+    "digamma": Operator(1, "joint"),
     # These occur in proofs and in table entries, and never in a density.
     "sym": Operator(1, "proof"),  # (name): a symbol, such as an argument of a merge
     "copy": Operator(2, "proof"),  # (tag, variable): a second value of a variable, such as that in "observation 2"

@@ -74,7 +74,7 @@ def check_term(spec: Spec, term: Term, first: int | None = None, data: bool = Fa
 
 def _check_variable(spec: Spec, variable: Variable, earlier: set[str]) -> None:
     name, domain = variable.name, variable.domain
-    if variable.shape not in ("scalar", "vector", "matrix") or not _is_well_formed(domain):
+    if variable.shape not in ("scalar", "vector", "matrix") or not is_well_formed(domain):
         raise ModelError(f"{name}: no declaration makes such a variable")
     if (variable.shape == "matrix") != (domain.kind == "definite"):
         raise ModelError(f"{name}: PositiveDefinite is the domain of every matrix, and of nothing else")
@@ -87,7 +87,7 @@ def _check_variable(spec: Spec, variable: Variable, earlier: set[str]) -> None:
     _check_ends(spec, variable, earlier)
 
 
-def _is_well_formed(domain: Domain) -> bool:
+def is_well_formed(domain: Domain) -> bool:
     """A proof may bring variables of its own, and the rules read a domain's fields as `domains.py` fills them."""
     if domain.kind == "finite":
         values = tuple(map(t.num, sorted({number(value) or 0 for value in domain.values})))

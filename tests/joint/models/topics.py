@@ -1,0 +1,44 @@
+"""Latent Dirichlet allocation, with the collapsed step of Griffiths and Steyvers (2004)."""
+
+from sympy import KroneckerDelta as delta
+from sympy import gamma
+
+from workbench import Conditional, Family, Joint, Plate, Positive, Simplex, array, scalar
+
+N, D, K, V = Plate("N"), Plate("D"), Plate("K"), Plate("V")
+n, d, k, v = N.i, D.i, K.i, V.i
+document, word, z = N.vector("document", D), N.vector("word", V), N.vector("z", K)
+theta, phi = array("theta", Simplex, D, K), array("phi", Simplex, K, V)
+alpha, beta = scalar("alpha", Positive), scalar("beta", Positive)
+
+
+def topic(r, categories=V.size):
+    def others(e=1):
+        return N.sum(delta(z[n], z[r]) * e, but=r)
+
+    in_document, of_word = others(delta(document[n], document[r])), others(delta(word[n], word[r]))
+    return (alpha + in_document) * (beta + of_word) / (categories * beta + others())
+
+
+model = Joint(
+    Family(theta, D.prod(gamma(K.size * alpha) * K.prod(theta[d, k] ** (alpha - 1) / gamma(alpha)))),
+    Family(phi, K.prod(gamma(V.size * beta) * V.prod(phi[k, v] ** (beta - 1) / gamma(beta)))),
+    Family(z, N.prod(theta[document[n], z[n]])),
+    Family(word, N.prod(phi[z[n], word[n]])),
+    observed=[word],
+    claims={
+        "topic": Conditional(z, topic, without=[theta, phi], normalize=True),
+        "topics_for_words": Conditional(z, lambda r: topic(r, K.size), without=[theta, phi], normalize=True),
+    },
+)
+
+
+# --- expected ---
+def shape(j):
+    return beta + N.sum(delta(z[n], j) * delta(word[n], v))
+
+
+reference = {
+    "phi": Conditional(phi, lambda j: gamma(V.sum(shape(j))) * V.prod(phi[j, v] ** (shape(j) - 1) / gamma(shape(j))))
+}
+expect = {"joint.normalized": True, "conditional.phi": True, "claim.topic": True, "claim.topics_for_words": False}

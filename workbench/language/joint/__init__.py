@@ -1,0 +1,1 @@
+"""The SymPy front end of joint models: plates, claims, `Joint` and `Mixture`."""
