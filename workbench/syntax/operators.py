@@ -110,7 +110,7 @@ OPERATORS: dict[str, Operator] = {
     "levy": Operator(2, "extension"),  # (intensity, jump): a law whose coordinates are sums over a Poisson process
     "laplace": Operator(2, "extension"),  # (transform, s[i]): a law given by the expectation of exp(-dot(s, x))
     # Only joint models have these. `joint/plated.py` describes them.
-    "item": Operator(None, "joint"),
+    "item": Operator(2, "joint"),  # (name, subscript), which stands for any number of subscripts
     "index": Operator(2, "joint"),
     "extent": Operator(1, "joint"),
     "block_size": Operator(1, "joint"),
