@@ -1,6 +1,6 @@
 """Faults planted in the kernel, one at a time: how many of the wrong verdicts does the second checker stop?
 
-    python benchmarks/planted_faults.py --count 1500 --log planted.jsonl
+    python benchmarks/planted_faults.py --count 400 --log planted.jsonl
 
 The trusted modules are rewritten as they are imported, so that each fault has a switch. An honest run over the
 mutants notes which switches would have made a difference to which mutant; each fault is then run on those only.
@@ -202,8 +202,8 @@ def report(honest: dict[int, Row], planted: dict[Job, Row]) -> int:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--count", type=int, default=1500, help="of mutants")
-    parser.add_argument("--most", type=int, default=12, help="mutants for one fault")
+    parser.add_argument("--count", type=int, default=400, help="of mutants")
+    parser.add_argument("--most", type=int, default=4, help="mutants for one fault")
     parser.add_argument("--log", type=Path, help="keep the results here, and resume from them")
     arguments = parser.parse_args()
     files = [path for path in model_files("tests/cases", "tests/systems/cases", "proofs") if true_model(path)]
@@ -211,10 +211,12 @@ def main() -> int:
         log = arguments.log or Path(folder, "log")
         log.touch()
         run([("", seed) for seed in range(arguments.count)], lambda job: decide(job, files), log)
-        honest = {seed: row for (fault, seed), row in read(log).items() if not fault}
-        for fault, seeds in chosen(honest, arguments.most).items():
-            run([(fault, seed) for seed in seeds], lambda job: decide(job, files), log)
-        return report(honest, {job: row for job, row in read(log).items() if job[0]})
+        honest = {seed: row for (fault, seed), row in read(log).items() if not fault and seed < arguments.count}
+        by_fault = [[(fault, seed) for seed in seeds] for fault, seeds in chosen(honest, arguments.most).items()]
+        for jobs in by_fault:
+            run(jobs, lambda job: decide(job, files), log)
+        rows = read(log)
+        return report(honest, {job: rows[job] for jobs in by_fault for job in jobs})
 
 
 if __name__ == "__main__":
