@@ -16,6 +16,7 @@ import random
 import signal
 import sys
 import tempfile
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -136,7 +137,8 @@ def decide(job: Job, files: list[Path]) -> Row:
     case = mutant(job[1], files)
     Switches.planted, Switches.reached = job[0], set()
     try:
-        theorem = hasty(case.spec, 0.1).decide(case.claim).theorem
+        with warnings.catch_warnings(action="ignore"):
+            theorem = hasty(case.spec, 0.1).decide(case.claim).theorem
     except Exception:  # a fault may well crash the kernel, which is no verdict
         theorem = None
     finally:
