@@ -19,16 +19,17 @@ from workbench.syntax.kinds import system_of
 
 def normalized(trial: Trial, role: str) -> None:
     point, law = trial.parameters(role), trial.spec.laws[role]
-    for covariance in {part for part in t.walk(law.density) if t.tag(part) == "gram"}:
+    for covariance in dict.fromkeys(part for part in t.walk(law.density) if t.tag(part) == "gram"):
         for minor in point.matrix(covariance).leading_minors():
             trial.require_sign(minor, "a leading minor of the covariance", strict=True)
     if trial.kind == "negative":
         return _not_negative(trial, point, role)
-    for _ in range(0 if trial.witness else 1 if is_large(trial.spec, trial.index) else 3):
+    large = is_large(trial.spec, trial.index)
+    for _ in range(0 if trial.witness else 1 if large else 3):
         with suppress(Unsure):  # the support may be empty, which the mass shows
             _not_negative(trial, point, role)
     trial.forget("", names=law.drawn)
-    if trial.kind == "mass ratio" or is_large(trial.spec, trial.index):
+    if trial.kind == "mass ratio" or large:
         return _one_step(trial, point, role, merging=False)
     if trial.witness or trial.index == system_of(trial.spec).least:
         return _whole_mass(trial, point, role)
@@ -74,7 +75,7 @@ def _by_the_cheapest_route(trial: Trial, point: Assignment, role: str) -> None:
         effort.nesting = 1
         return _whole_mass(trial, point, role)
     except Unsure:
-        effort.spend(0)
+        effort.spend(0)  # which gives up, if the work has run out
     finally:
         effort.nesting = nesting
     for merging in (True, False) if system_of(trial.spec).merges else (False,):

@@ -63,7 +63,7 @@ def _along(integrand: Value, axis: Axis, effort: Effort) -> Value:
             if all(number == 0 or fmpq(1, 1000) < abs(number) < 1000 for number in numbers):
                 raise
         except Unsure:
-            effort.spend(0)
+            effort.spend(0)  # which gives up, if the work has run out
         return NAN
 
     return Deferred(at_a_node, others, nesting) if others else at()
