@@ -178,9 +178,11 @@ def with_canonical_prior(spec: Spec, density: Term) -> Spec:
             variables = _with_least_weight(replace(draft, variables=_where_proper(draft, each)), each, lam)
         except Unable:
             naturals = [component.natural for component in family.components]
-            if spec.system != "None" or len(naturals) != 2 or any(natural[0] != "var" for natural in naturals):
+            if spec.system != "None" or len(naturals) != 2 or any(t.tag(natural) != "var" for natural in naturals):
                 raise
-            variables = inside_the_hull(draft, density, {n[1]: g.name for n, g in zip(naturals, gammas, strict=True)})
+            variables = inside_the_hull(
+                draft, density, {t.name_of(n): g.name for n, g in zip(naturals, gammas, strict=True)}
+            )
     complete = replace(draft, variables=variables)
     validate(complete)
     return complete
@@ -188,17 +190,22 @@ def with_canonical_prior(spec: Spec, density: Term) -> Spec:
 
 def _exponential(weight: Term, exponent: Term) -> Term:
     """exp(weight*exponent), with logarithms as powers: as one base, if the weight multiplies a logarithm as a whole."""
-    summands = exponent[1:] if exponent[0] == "add" else (exponent,)
-    powers = []
-    for summand in summands:
-        logs = [factor for factor in t.factors(summand) if factor[0] == "log"]
+    powers: list[Term] = []
+    for summand in t.summands(exponent):
+        logs = [factor for factor in t.factors(summand) if t.tag(factor) == "log"]
         others = t.mul(*(factor for factor in t.factors(summand) if not logs or factor is not logs[0]))
-        powers.append(t.power(logs[0][1], others) if logs else ("exp", summand))
-    if all(power[0] == "exp" for power in powers):
-        return t.ONE if exponent == t.ZERO else ("exp", t.mul(weight, exponent))
-    if not any(power[0] == "exp" for power in powers):
-        return t.mul(*(("pow", p[1], t.mul(p[2], weight)) if p[0] == "pow" else ("pow", p, weight) for p in powers))
-    return ("pow", t.mul(*powers), weight)
+        powers.append(t.power(t.children(logs[0])[0], others) if logs else t.exp(summand))
+    exponentials = [power for power in powers if t.tag(power) == "exp"]
+    if exponentials == powers:
+        return t.ONE if exponent == t.ZERO else t.exp(t.mul(weight, exponent))
+    return t.node("pow", t.mul(*powers), weight) if exponentials else t.mul(*(_raised(p, weight) for p in powers))
+
+
+def _raised(term: Term, weight: Term) -> Term:
+    match term:
+        case ("pow", base, exponent):
+            return t.node("pow", base, t.mul(exponent, weight))
+    return t.node("pow", term, weight)
 
 
 def _where_proper(draft: Spec, each: Term) -> tuple[Variable, ...]:
@@ -216,7 +223,7 @@ def _with_least_weight(draft: Spec, each: Term, lam: Variable) -> tuple[Variable
     if not any(lam.name in t.names(end) for variable in draft.variables for end in variable.domain.terms):
         with suppress(Unable):
             wider = replace(draft, variables=_where_proper(_with(draft, replace(lam, domain=LINE)), each))
-            if (wider[lam.name].domain.low or t.SIZE)[0] == "num" and _with(wider, lam) == draft:
+            if t.tag(wider[lam.name].domain.low or t.SIZE) == "num" and _with(wider, lam) == draft:
                 return wider.variables
     return draft.variables
 

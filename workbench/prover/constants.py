@@ -32,9 +32,10 @@ def product_form(spec: Spec, role: str, density: Term) -> tuple[Term, Term]:
 def one_sum_rules(spec: Spec, role: str, density: Term) -> Iterator[OneSum]:
     """For each sum that the density might be a function of: the weights, the profile, and the transform's power."""
     drawn, wider = set(spec.laws[role].drawn), with_radius(spec)
-    forms = [part for part in t.walk(density) if part[0] in ("sum", "dot") and t.names(part) & drawn]
-    for form in dict.fromkeys(part for part in forms if part[0] == "sum" or part[1][0] == part[2][0] == "column"):
-        summand = form[1] if form[0] == "sum" else t.mul(form[1][1], form[2][1])
+    forms = [part for part in t.walk(density) if t.tag(part) in ("sum", "dot") and t.names(part) & drawn]
+    for form, summand in ((form, _summand(form)) for form in dict.fromkeys(forms)):
+        if summand is None:
+            continue
         profile, each = by_coordinate(spec, t.replace(density, {form: ("var", RADIUS)}), drawn)
         if t.names(profile) & drawn:
             continue
@@ -45,13 +46,22 @@ def one_sum_rules(spec: Spec, role: str, density: Term) -> Iterator[OneSum]:
         yield OneSum(each=each, summand=summand, profile=profile, power=as_model_term(quote(power), view.scope.layout))
 
 
+def _summand(form: Term) -> Term | None:
+    match form:
+        case ("sum", body, _, _):
+            return body
+        case ("dot", ("column", left), ("column", right)):
+            return t.mul(left, right)
+    return None
+
+
 def constants(spec: Spec, role: str) -> Iterator[Term]:
     for guess in (_of_a_product, _of_a_reference, _of_a_chain, _of_the_whole, _of_small_sizes, _but_at_one_value):
         try:
             term = tidy(spec, guess(spec, role))
         except (Unable, Impossible):
             continue
-        if not any(part[0] in ("integral", "series", "hyperu") for part in t.walk(term)):
+        if not t.contains(term, "integral", "series", "hyperu"):
             yield term
 
 
@@ -66,8 +76,8 @@ def _of_the_whole(spec: Spec, role: str) -> Term:
     delta, total = fixed_total(law.density, x := spec[law.drawn[0]])
     if not total or len(law.drawn) > 1:
         raise Unable("the total is not fixed")
-    outside, each = by_coordinate(spec, t.replace(law.density, {delta: t.ONE}), {x.name})
-    merged = {part: ("sum", part, t.ONE, t.SIZE) for part in t.walk(each) if part[0] == "at"}
+    outside, each = by_coordinate(spec, t.replace(law.density, {delta: t.ONE} if delta else {}), {x.name})
+    merged = {part: t.fold("sum", part) for part in t.walk(each) if t.tag(part) == "at"}
     return t.mul(outside, t.replace(each, merged | {x.term: total}))
 
 
@@ -91,10 +101,13 @@ def _but_at_one_value(spec: Spec, role: str) -> Term:
     special = tidy(spec, _of_a_product(replace(spec, laws={**spec.laws, role: fixed}), role))
     if theta.shape == "scalar":
         return ("if", ("eq", theta.term, value), special, ("abs", generic))
-    each = [next((f for f in t.factors(side) if f[0] == "prod"), ("prod", t.ONE)) for side in (special, generic)]
-    return t.replace(
-        generic, {each[1]: ("prod", ("if", ("eq", theta.term, value), each[0][1], ("abs", each[1][1])), *each[1][2:])}
-    )
+    special_body = next((t.children(f)[0] for f in t.factors(special) if t.tag(f) == "prod"), t.ONE)
+    for product in t.factors(generic):
+        match product:
+            case ("prod", body, start, stop):
+                each = t.if_else(t.eq(theta.term, value), special_body, t.node("abs", body))
+                return t.replace(generic, {product: t.fold("prod", each, start, stop)})
+    return generic
 
 
 def _of_a_reference(spec: Spec, role: str) -> Term:

@@ -28,7 +28,7 @@ def jensen_hints(spec: Spec, update: Mapping[str, Term]) -> tuple[Jensen, ...]:
     """For each end of a domain that is k*f(s/k), where one observation adds a number to k and something to s."""
     scalars = [variable for variable in map(spec.__getitem__, update) if variable.shape == "scalar"]
     added = {v.name: t.replace(t.for_one(update[v.name]), {v.term: t.ZERO}) for v in scalars}
-    hints = []
+    hints: list[Jensen] = []
     for end in (end for name in added for end in spec[name].domain.terms):
         moved = sorted(t.names(end) & set(update), key=lambda name: bool(t.names(added.get(name, end))))
         if len(moved) == 2 and set(moved) <= set(added) and any(_is_curved(part) for part in t.walk(end)):
@@ -41,7 +41,10 @@ def jensen_hints(spec: Spec, update: Mapping[str, Term]) -> tuple[Jensen, ...]:
 
 
 def _is_curved(part: Term) -> bool:
-    return part[0] in ("exp", "log") or (part[0] == "pow" and part[2][::2] != ("num", 1))
+    match part:
+        case ("pow", _, ("num", _, 1)):
+            return False
+    return t.tag(part) in ("exp", "log", "pow")
 
 
 class Curve:

@@ -23,7 +23,7 @@ FAR_TRIALS = range(40, 64)  # which take large and tiny numbers
 
 def constants(spec: Spec) -> list[Fraction]:
     """The numbers in a model's formulas: a claim may first fail just past one of them."""
-    found = {abs(Fraction(part[1], part[2])) for term in spec.terms() for part in t.walk(term) if part[0] == "num"}
+    found = {abs(t.number(part) or Fraction(0)) for term in spec.terms() for part in t.walk(term)}
     return sorted(found - {0, 1, 2, Fraction(1, 2)})[:12]
 
 
@@ -84,7 +84,9 @@ class Point:
         domain, (low, high) = variable.domain, (_rational(end) for end in view.ends(variable.name, place))
         ends = ((low, domain.low_open), (high, domain.high_open))
         closed = [end for end, is_open in ends if end is not None and not is_open and (domain.discrete or not drawn)]
-        pool = [Fraction(*value[1:]) for value in domain.values] or self._pool(low, high, closed, domain.discrete)
+        pool = [t.number(value) or Fraction(0) for value in domain.values] or self._pool(
+            low, high, closed, domain.discrete
+        )
         if not pool:
             raise Unable(f"no value for {variable.name}")
         if self.trial in FAR_TRIALS and self.random.random() < 0.7:
@@ -108,10 +110,10 @@ class Point:
             if value.denominator == 1 or not discrete
         ]
 
-    def _total(self, variable: Variable) -> Term:
-        """That of the domain; and in some trials, one that a density fixes."""
+    def _total(self, variable: Variable) -> Term | None:
+        """The total of the domain; and in some trials, one that a density fixes."""
         fixed = (fixed_total(law.density, variable)[1] for law in self.spec.laws.values() if self.trial % 5)
-        return next(filter(None, fixed), variable.domain.total or ()) if variable.shape == "vector" else ()
+        return next(filter(None, fixed), variable.domain.total) if variable.shape == "vector" else None
 
     def _with_total(self, view: Declaring, variable: Variable, whole: Term) -> dict[Term, Fraction]:
         total, size = _rational(view.number(whole)) or Fraction(0), len(view.explicit)

@@ -24,8 +24,6 @@ from workbench.syntax import terms as t
 from workbench.syntax.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
 from workbench.syntax.terms import Term
 
-HALF = ("num", 1, 2)
-
 
 @dataclass(frozen=True)
 class Reference:
@@ -80,10 +78,6 @@ def classical(spec: Spec, role: str) -> Iterator[tuple[Reference, Term]]:
         yield replace(found, kernel=t.mul(fixing or t.ONE, found.kernel)), t.mul(factor, found.at_arguments(found.mass))
 
 
-def _over(op: str, body: Term) -> Term:
-    return (op, body, t.ONE, t.SIZE)
-
-
 def _with_a_total(spec: Spec, x: Variable, features: Features, view: Declaring, total: Term) -> Reference:
     """The Dirichlet integral, the multinomial theorem, and the Dirichlet-multinomial sum."""
     algebra, coordinate = view.algebra, view.number(x.term, view.generic[0])
@@ -93,19 +87,19 @@ def _with_a_total(spec: Spec, x: Variable, features: Features, view: Declaring, 
         return features.numbers.get((algebra.one.ratio, feature), algebra.zero)
 
     if not x.domain.discrete:
-        mass = t.div(_over("prod", ("gamma", a.term)), ("gamma", _over("sum", a.term)))
-        kernel = _over("prod", ("pow", x.term, t.sub(a.term, t.ONE)))
+        mass = t.div(t.fold("prod", ("gamma", a.term)), ("gamma", t.fold("sum", a.term)))
+        kernel = t.fold("prod", ("pow", x.term, t.sub(a.term, t.ONE)))
         return Reference({a: quote(weight(algebra.log_atom(coordinate.ratio)) + 1)}, kernel, mass, merge)
     carrier = t.ONE if total == t.ONE else ("pow", ("factorial", x.term), t.MINUS_ONE)
     gammas = [atom for atom in list(algebra.atoms) if atom.op == "gamma" and atom.level]
     powers = {atom: weight(algebra.log_atom(atom.ratio)).constant for atom in gammas}
     shapes = [atom.args[0] - coordinate for atom, power in powers.items() if power == 1]
     if total == t.ONE or (-1 in powers.values() and not shapes):
-        mass = t.div(t.power(_over("sum", a.term), total), t.ONE if total == t.ONE else ("factorial", total))
-        kernel = _over("prod", t.mul(("pow", a.term, x.term), carrier))
+        mass = t.div(t.power(t.fold("sum", a.term), total), t.ONE if total == t.ONE else ("factorial", total))
+        kernel = t.fold("prod", t.mul(("pow", a.term, x.term), carrier))
         return Reference({a: quote(algebra.exp(weight(coordinate.ratio)))}, kernel, mass, merge)
-    mass = t.div(("rf", _over("sum", a.term), total), ("factorial", total))
-    kernel = _over("prod", t.mul(("rf", a.term, x.term), carrier))
+    mass = t.div(("rf", t.fold("sum", a.term), total), ("factorial", total))
+    kernel = t.fold("prod", t.mul(("rf", a.term, x.term), carrier))
     return Reference({a: quote(shapes[0]) if shapes else t.ONE}, kernel, mass, merge)
 
 
@@ -123,8 +117,8 @@ def _gaussian(spec: Spec, x: Variable, features: Features) -> Reference:
     mean, covariance = fresh(spec, "m", "vector", LINE), fresh(spec, "K", "matrix", Domain("definite"))
     centre = ("entry", t.mul(("inverse", precision), linear), t.INDEX) if linear else t.ZERO
     gap = ("column", t.sub(x.term, mean.term))
-    kernel = ("exp", t.mul(t.neg(HALF), ("dot", gap, t.mul(("inverse", covariance.term), gap))))
-    mass = ("pow", t.mul(("pow", t.mul(t.num(2), ("pi",)), t.SIZE), ("det", covariance.term)), HALF)
+    kernel = ("exp", t.mul(t.neg(t.HALF), ("dot", gap, t.mul(("inverse", covariance.term), gap))))
+    mass = ("pow", t.mul(("pow", t.mul(t.num(2), ("pi",)), t.SIZE), ("det", covariance.term)), t.HALF)
     return Reference({mean: centre, covariance: ("inverse", precision)}, kernel, mass, Induction(step="delete"))
 
 
@@ -135,7 +129,7 @@ def _wishart(spec: Spec, x: Variable, features: Features) -> Reference:
     if rate is None or len(powers) > 1:
         raise Unable("no trace")
     # The atom is the determinant of the variable itself, whichever of the two stands in the trace.
-    middle, least = t.mul(HALF, t.add(t.SIZE, t.ONE)), t.mul(HALF, t.sub(t.SIZE, t.ONE))
+    middle, least = t.mul(t.HALF, t.add(t.SIZE, t.ONE)), t.mul(t.HALF, t.sub(t.SIZE, t.ONE))
     shape = t.add(quote(powers[0]) if powers else t.ZERO, middle)
     matrix = fresh(spec, "V", "matrix", Domain("definite"))
     if letter.kind == "inverse":
@@ -154,18 +148,21 @@ def _wishart(spec: Spec, x: Variable, features: Features) -> Reference:
 
 def with_size_fixed(term: Term, size: Term) -> Term:
     """With a parameter for the size, wherever it is a number in a formula and not a limit or a subscript."""
-    if term == t.SIZE:
-        return size
-    if term[0] in ("sum", "prod"):
-        return (term[0], with_size_fixed(term[1], size), *term[2:])
-    return term if term[0] == "at" else t.rebuild(term, lambda part: with_size_fixed(part, size))
+    match term:
+        case ("size",):
+            return size
+        case ("sum" | "prod" as fold, body, start, stop):
+            return t.fold(fold, with_size_fixed(body, size), start, stop)
+        case ("at", _, _):
+            return term
+    return t.rebuild(term, lambda part: with_size_fixed(part, size))
 
 
 def quadratic_forms(spec: Spec, law: Law) -> Iterator[tuple[Term, Term, Term]]:
     """Each dot(x - centre, matrix * (x - centre)) in a density, with its matrix and its centre."""
     x = spec[law.drawn[0]].term
-    for form in dict.fromkeys(part for part in t.walk(law.density) if part[0] == "dot" and x in t.walk(part[1])):
-        *matrix, gap = t.factors(form[2])
-        if matrix and gap == form[1]:
-            centre = t.neg(("entry", t.replace(gap, {x: t.ZERO}), t.INDEX))
-            yield form, t.mul(*matrix), centre
+    for form in dict.fromkeys(part for part in t.walk(law.density) if t.tag(part) == "dot"):
+        left, right = t.children(form)
+        *matrix, gap = t.factors(right)
+        if matrix and gap == left and x in t.walk(left):
+            yield form, t.mul(*matrix), t.neg(t.entry(t.replace(gap, {x: t.ZERO})))

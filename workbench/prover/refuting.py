@@ -86,7 +86,7 @@ def law_point(spec: Spec, role: str, kind: type[LawWitness], size: int, trial: i
 def _project_a_point(point: Point, given: Declaring, drawn: tuple[str, ...], how: str, tag: str) -> None:
     """The image of a point of the finer space, which may lie outside the coarser one."""
     coarse = projected(point.draw(given, drawn, "fine", drawn), how)
-    images = {}
+    images: dict[t.Term, Fraction] = {}
     for name in drawn:
         if point.spec[name].shape == "matrix" or point.layout.least is not None:
             raise Unable("only vectors are projected here")
@@ -94,11 +94,11 @@ def _project_a_point(point: Point, given: Declaring, drawn: tuple[str, ...], how
             value = coarse.scalar(name, place).constant
             if value is None:
                 raise Unable("the image is not rational")
-            term = ("var", name) if place is None else ("at", name, quote(place))
-            images[("copy", tag, term) if tag else term] = t.number(quote(coarse.algebra.of(value)))
-    for term in [term for term in point.values if term[:2] == ("copy", "fine")]:
-        del point.values[term]
-    point.values.update(images)  # type: ignore[arg-type]
+            term = t.var(name) if place is None else t.at(name, quote(place))
+            images[t.copy(tag, term) if tag else term] = Fraction(int(value.p), int(value.q))
+    for term in point.copies("fine"):
+        del point.values[t.copy("fine", term)]
+    point.values.update(images)
 
 
 def _sample(spec: Spec, size: int, trial: int, tail: int = 0) -> tuple[Point, Declaring, int]:
@@ -163,7 +163,7 @@ def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[AgainstEv
             rows = []
             for k in range(len(kept) + 1):
                 tag = point.draw(view, latent, f"value {k + 1}", latent).tag
-                rows.append([point.reader.number(_retagged(function, tag)) for function in kept])
+                rows.append([point.reader.number(_retagged(function, "any", tag)) for function in kept])
             weights = dependence(rows, view.algebra.one) if rows[0] else None
             if weights and (power != t.ZERO or t.ONE in kept):
                 quoted = tuple(map(quote, weights))
@@ -172,9 +172,9 @@ def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[AgainstEv
 
 def _mirror_witnesses(point: Point, base: dict[t.Term, Fraction], size: int, count: int) -> Iterator[SeparatingSum]:
     """Every prior may be symmetric about 0 or 1/2, where the posterior is not."""
-    there = {term[2]: value for term, value in point.values.items() if term[:2] == ("copy", "other")}
+    there = point.copies("other")
     for total in (0, 1):
-        values = {("copy", f"value {k + 1}", x): (v, total - v)[k] for x, v in there.items() for k in range(2)}
+        values = {t.copy(f"value {k + 1}", x): (v, total - v)[k] for x, v in there.items() for k in range(2)}
         pairs, weights = as_pairs(base | values), (t.ONE, t.MINUS_ONE)
         yield SeparatingSum(size=size, point=pairs, observations=count, weights=weights, power=t.ZERO)
 
@@ -189,7 +189,7 @@ def _spans(kernel: Value, prior: Declaring) -> Iterator[tuple[t.Term, list[t.Ter
         functions = _coefficients(value, features, hyper)
         terms = [quote(algebra.of(function)) for function in functions]
         terms = list(dict.fromkeys([t.ONE, *terms] if power == t.ZERO else terms))
-        if len(terms) < 9 and not any(part[:2] == ("copy", "new") for term in terms for part in t.walk(term)):
+        if len(terms) < 9 and not any(_retagged(term, "new", "") != term for term in terms):
             yield power, terms
 
 
@@ -202,5 +202,9 @@ def _coefficients(value: Value, features: Features, hyper: Features) -> list[Rat
     return [function / function.top.leading_coefficient() for function in grouped.values() if function]
 
 
-def _retagged(term: t.Term, tag: str) -> t.Term:
-    return ("copy", tag, term[2]) if term[:2] == ("copy", "any") else t.rebuild(term, lambda part: _retagged(part, tag))
+def _retagged(term: t.Term, old: str, new: str) -> t.Term:
+    """The term with the copies of one tag under another."""
+    match term:
+        case ("copy", tag, variable) if tag == old:
+            return t.copy(new, variable)
+    return t.rebuild(term, lambda part: _retagged(part, old, new))

@@ -13,33 +13,38 @@ from workbench.syntax.terms import Term
 
 
 def support_rules(spec: Spec) -> dict[str, Term]:
+    """The update of each hyperparameter that is an end of the prior's support."""
     rules: dict[str, Term] = {}
     for latent in map(spec.__getitem__, spec.laws["prior"].drawn):
         for op, bound in _bounds(spec, "likelihood", latent):
             for side, end in _bounds(spec, "prior", latent):
-                if side == op and end[0] in ("var", "at") and end[1] in spec.hyperparameters:
-                    rules[end[1]] = (op, rules.get(end[1], end), ("data" + op, bound))
+                if side == op and t.tag(end) in ("var", "at") and (name := t.name_of(end)) in spec.hyperparameters:
+                    rules[name] = t.node(op, rules.get(name, end), t.node("data" + op, bound))
     return rules
 
 
 def without_indicators(density: Term) -> Term:
-    """On its support."""
-    if density[0] in ("mul", "prod"):
+    """The same density on its support."""
+    if t.tag(density) in ("mul", "prod"):
         return t.rebuild(density, without_indicators)
-    return density if _margin(density) is None else density[2] if density[0] == "if" else t.ONE
+    return density if _margin(density) is None else t.children(density)[1] if t.tag(density) == "if" else t.ONE
 
 
 def _margin(factor: Term) -> Term | None:
     """What is not negative where a factor is not 0, if the factor is a step."""
-    if factor[0] == "if" and factor[3] == t.ZERO:
-        return _margin(factor[1])
-    if factor[0] == "add" and len(factor) == 3 and t.factors(factor[2])[-1] == ("eq", *factor[1][1:]):
-        return _margin(factor[1])  # Heaviside's
-    return t.sub(*factor[1:]) if factor[0] in ("gt", "ge") else None
+    match factor:
+        case ("if", condition, _, t.ZERO):
+            return _margin(condition)
+        case ("gt" | "ge", above, below):
+            return t.sub(above, below)
+        case ("add", *summands) if len(summands) == 2:  # Heaviside's function, with its value at the jump
+            step, tie = summands
+            return _margin(step) if t.factors(tie)[-1] == t.node("eq", *t.children(step)) else None
+    return None
 
 
 def _margins(density: Term) -> Iterator[Term]:
-    for part in t.children(density) if density[0] in ("mul", "prod") else ():
+    for part in t.children(density) if t.tag(density) in ("mul", "prod") else ():
         yield from _margins(part)
     yield from filter(None, [_margin(density)])
 

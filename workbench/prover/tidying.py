@@ -1,5 +1,6 @@
 """Rewriting a term that the prover found into the form that a reader expects."""
 
+from collections.abc import Iterable
 from itertools import combinations
 
 from workbench.prover.spelling import weights_of
@@ -7,79 +8,103 @@ from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
 
+Limits = tuple[Term, Term]  # the start and the stop of a sum or product
+
 
 def tidy(spec: Spec, term: Term) -> Term:
     """The same function, as a person would write it. The kernel checks whatever is made of the result."""
 
     def rule(part: Term) -> Term:
-        op = part[0]
-        if op == "eq" and part[2] == t.ZERO and part[1][0] == "add" and len(part[1]) == 3:
-            for left, right in (part[1][1:], part[1][:0:-1]):
-                if right[:2] == ("mul", t.MINUS_ONE) or right[0] == "num":
-                    return ("eq", left, t.mul(*right[2:]) if right[0] == "mul" else t.neg(right))
-        if op == "sum" and part[2:] == (t.ONE, t.SIZE):
-            inner = part[1][1] if part[1][0] == "datasum" else part[1]
-            total = spec[inner[1]].domain.total if inner[0] == "at" else None
-            if total and (inner is part[1] or not t.names(total)):
-                return total if inner is part[1] else t.mul(total, t.SAMPLE_SIZE)
-        if op == "exp":
-            return _products(part[1])
-        if op == "mul":
-            return _as_beta(_absorbed(_gathered(t.mul(*part[1:]))))
-        return _complements(t.add(*part[1:])) if op == "add" else part
+        match part:
+            case ("eq", difference, t.ZERO) if len(summands := t.summands(difference)) == 2:
+                for left, right in (summands, summands[::-1]):
+                    if opposite := t.neg(right) if t.tag(right) == "num" else _negated(right):
+                        return t.eq(left, opposite)
+            case ("sum", ("at", name, _), t.ONE, t.SIZE) if total := spec[name].domain.total:
+                return total
+            case ("sum", ("datasum", ("at", name, _)), t.ONE, t.SIZE) if total := spec[name].domain.total:
+                return part if t.names(total) else t.mul(total, t.SAMPLE_SIZE)
+            case ("exp", exponent):
+                return _products(exponent)
+            case ("mul", *factors):
+                return _as_beta(_absorbed(_gathered(t.mul(*factors))))
+            case ("add", *parts):
+                return _complements(t.add(*parts))
+        return part
 
     return t.bottom_up(term, rule)
 
 
+def _negated(term: Term) -> Term | None:
+    """The x of a product -1*x."""
+    first, *others = t.factors(term)
+    return t.mul(*others) if first == t.MINUS_ONE and others else None
+
+
+def _arguments(tag: str, terms: Iterable[Term]) -> dict[Term, Term]:
+    """The terms that are this function of one argument, each with that argument."""
+    return {term: t.children(term)[0] for term in terms if t.tag(term) == tag}
+
+
 def _products(exponent: Term) -> Term:
-    """exp(sum(a*log(b))) as prod(b**a)."""
+    """Write exp(sum(a*log(b))) as prod(b**a)."""
     parts = t.factors(exponent)
-    sums = [part for part in parts if part[0] == "add"]
-    if len(sums) == 1 and any(p[0] == "log" for p in t.walk(sums[0])):
+    sums = [part for part in parts if t.tag(part) == "add"]
+    if len(sums) == 1 and t.contains(sums[0], "log"):
         weight = [part for part in parts if part is not sums[0]]
-        factors = [_products(t.mul(*weight, summand)) for summand in sums[0][1:]]
-        plain = t.add(*(factor[1] for factor in factors if factor[0] == "exp"))
-        return _gathered(t.mul(*(f for f in factors if f[0] != "exp"), t.ONE if plain == t.ZERO else ("exp", plain)))
+        factors = [_products(t.mul(*weight, summand)) for summand in t.summands(sums[0])]
+        plain = t.add(*(t.children(factor)[0] for factor in factors if t.tag(factor) == "exp"))
+        return _gathered(t.mul(*(f for f in factors if t.tag(f) != "exp"), t.ONE if plain == t.ZERO else t.exp(plain)))
     for part in parts:
-        logs = [factor for factor in t.factors(part[1]) if factor[0] == "log"] if part[0] == "sum" else []
-        if len(logs) == 1:
-            weight = [p for p in (*parts, *t.factors(part[1])) if p is not part and p is not logs[0]]
-            return ("prod", t.power(logs[0][1], t.mul(*weight)), *part[2:])
-    return ("exp", exponent)
+        match part:
+            case ("sum", body, start, stop) if len(logs := [f for f in t.factors(body) if t.tag(f) == "log"]) == 1:
+                weight = [p for p in (*parts, *t.factors(body)) if p is not part and p is not logs[0]]
+                return t.fold("prod", t.power(t.children(logs[0])[0], t.mul(*weight)), start, stop)
+    return t.exp(exponent)
 
 
 def _gathered(product: Term) -> Term:
-    """Products over the same coordinates as one, with the exponentials of sums and the powers that count them."""
-    outside, products = [], [factor for factor in t.factors(product) if factor[0] == "prod"]
-    bodies = {first[2:]: [other[1] for other in products if other[2:] == first[2:]] for first in products}
+    """Write products over the same coordinates as one, with the exponentials of sums and the powers that count them."""
+    bodies: dict[Limits, list[Term]] = {}
+    others: list[Term] = []
     for factor in t.factors(product):
-        inside = [(limits, each) for limits in bodies if factor[0] != "prod" and (each := _share(factor, limits))]
-        if inside:
-            bodies[inside[0][0]].append(inside[0][1])
-        elif factor[0] != "prod":
-            outside.append(factor)
-    return t.mul(*outside, *(("prod", _as_beta(_absorbed(t.mul(*body))), *limits) for limits, body in bodies.items()))
+        match factor:
+            case ("prod", body, start, stop):
+                bodies.setdefault((start, stop), []).append(body)
+            case _:
+                others.append(factor)
+    outside: list[Term] = []
+    for factor in others:
+        shares = [(body, each) for limits, body in bodies.items() if (each := _share(factor, limits))]
+        home, part = shares[0] if shares else (outside, factor)
+        home.append(part)
+    gathered = (t.fold("prod", _as_beta(_absorbed(t.mul(*body))), *limits) for limits, body in bodies.items())
+    return t.mul(*outside, *gathered)
 
 
-def _share(factor: Term, limits: Term) -> Term | None:
+def _share(factor: Term, limits: Limits) -> Term | None:
     """What a factor gives to each term of a product, if it is exp(sum(...)), or a power by their number."""
-    if factor[0] == "exp":
-        *weights, last = t.factors(factor[1])
-        return ("exp", t.mul(*weights, last[1])) if last[0] == "sum" and last[2:] == limits else None
-    if factor[0] != "pow" or factor[1][0] == "num" or limits[1] != t.SIZE:
-        return None
-    count = t.add(t.SIZE, t.sub(t.ONE, limits[0]))
-    opposite = t.add(t.neg(t.SIZE), t.sub(limits[0], t.ONE))
-    return factor[1] if factor[2] == count else t.div(t.ONE, factor[1]) if factor[2] == opposite else None
+    start, stop = limits
+    match factor:
+        case ("exp", exponent):
+            *weights, last = t.factors(exponent)
+            body, *own = t.children(last) if t.tag(last) == "sum" else [last]
+            return t.exp(t.mul(*weights, body)) if own == [start, stop] else None
+        case ("pow", base, count) if t.tag(base) != "num" and stop == t.SIZE:
+            if count == t.add(t.SIZE, t.sub(t.ONE, start)):
+                return base
+            return t.div(t.ONE, base) if count == t.add(t.neg(t.SIZE), t.sub(start, t.ONE)) else None
+    return None
 
 
 def _absorbed(product: Term) -> Term:
-    """(a + exp(x))*exp(-x) as 1 + a*exp(-x)."""
+    """Write (a + exp(x))*exp(-x) as 1 + a*exp(-x)."""
     parts = list(t.factors(product))
-    for small in (part for part in parts if part[0] == "exp" and part[1][:2] == ("mul", t.MINUS_ONE)):
-        large = ("exp", t.mul(*small[1][2:]))
-        for total in (part for part in parts if part[0] == "add" and large in part[1:]):
-            others = t.add(*(summand for summand in total[1:] if summand != large))
+    for small, exponent in _arguments("exp", parts).items():
+        opposite = _negated(exponent)
+        large = opposite and t.exp(opposite)
+        for total in (part for part in parts if t.tag(part) == "add" and large in t.summands(part)):
+            others = t.add(*(summand for summand in t.summands(total) if summand != large))
             parts.remove(small)
             parts.remove(total)
             return t.mul(*parts, t.add(t.ONE, t.mul(others, small)))
@@ -87,22 +112,24 @@ def _absorbed(product: Term) -> Term:
 
 
 def _as_beta(product: Term) -> Term:
-    """gamma(a)*gamma(b)/gamma(a + b) as beta(a, b)."""
+    """Write gamma(a)*gamma(b)/gamma(a + b) as beta(a, b)."""
     parts = list(t.factors(product))
-    for first, second in combinations([part for part in parts if part[0] == "gamma"], 2):
-        for below in (p for p in parts if p[0] == "pow" and p[1][0] == "gamma" and p[2] == t.MINUS_ONE):
-            if weights_of(t.add(first[1], second[1])) == weights_of(below[1][1]):
-                for used in (first, second, below):
-                    parts.remove(used)
-                return t.mul(*parts, ("beta", *sorted((first[1], second[1]), key=lambda a: len(weights_of(a)))))
+    for first, second in combinations([part for part in parts if t.tag(part) == "gamma"], 2):
+        shapes = [*t.children(first), *t.children(second)]
+        for below in parts:
+            match below:
+                case ("pow", ("gamma", total), t.MINUS_ONE) if weights_of(t.add(*shapes)) == weights_of(total):
+                    for used in (first, second, below):
+                        parts.remove(used)
+                    return t.mul(*parts, t.node("beta", *sorted(shapes, key=lambda shape: len(weights_of(shape)))))
     return product
 
 
 def _complements(total: Term) -> Term:
-    """n - sum(delta) as the number of observations at which the delta is 0."""
+    """Write n - sum(delta) as the number of observations at which the delta is 0."""
     weights = weights_of(total)
-    for key, weight in weights.items():
-        if key[0] == "datasum" and key[1][0] == "eq" and weights.get(t.SAMPLE_SIZE) == -weight:
+    for key, delta in _arguments("datasum", weights).items():
+        if t.tag(delta) == "eq" and weights.get(t.SAMPLE_SIZE) == -weights[key]:
             others = [t.mul(t.num(w), k) for k, w in weights.items() if k not in (key, t.SAMPLE_SIZE)]
-            return t.add(*others, t.mul(t.num(-weight), ("datasum", t.sub(t.ONE, key[1]))))
+            return t.add(*others, t.mul(t.num(-weights[key]), t.datasum(t.sub(t.ONE, delta))))
     return total

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from workbench.algebra.quoting import quote, quote_combination
-from workbench.kernel.claims.updates import kernel_of, observed_by
+from workbench.kernel.claims.updates import kernel_of, new_value, observed_by
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
@@ -45,11 +45,9 @@ class Matching:
         def rule(name: str) -> Rule:
             def value(position: Value | None) -> object:
                 variable = self.spec[name]
-                key = variable.term if position is None else ("at", name, quote(position))
-                if self.solved.get(key, key)[0] == "inverse":  # the prior may invert it again
-                    return Matrix.inverse_of(self.seeing.array(self.solved[key][1]))
+                key = variable.term if position is None else t.at(name, quote(position))
                 if key in self.solved:
-                    return self.seeing(self.solved[key], position)
+                    return new_value(self.seeing, self.solved[key], position)
                 return self.new.array(key) if variable.shape == "matrix" else self.new.scalar(name, position)
 
             return value
@@ -140,23 +138,20 @@ class Matching:
     def _spare(self) -> tuple[int, Term, Term] | None:
         """Where no equation can be solved, a matrix may be one unknown too many: it keeps its value."""
         terms = [self.spec[name].term for name in self.spec.hyperparameters]
-        return next(((0, term, term) for term in terms if term[0] == "matrix" and term not in self.solved), None)
+        return next(((0, term, term) for term in terms if t.tag(term) == "matrix" and term not in self.solved), None)
 
     def _final(self, key: Term) -> Term:
         """An unknown that no equation fixes keeps its old value."""
         if key not in self.solved:
             return key
-        if self.solved[key][::2] == ("entry", t.INDEX) or key[0] == "matrix":
-            term = self.solved[key]
-        else:
+        term = self.solved[key]
+        is_whole = t.tag(key) == "matrix" or (t.tag(term) == "entry" and t.children(term)[1] == t.INDEX)
+        if not is_whole and t.contains(term, "copy"):  # with the other unknowns put in, it may be simpler
             self.current()
-            position = None if key[0] == "var" else self.scope.reader.number(key[2], *self.old.generic[:1])
-            term = (
-                self.solved[key]
-                if "copy" not in str(self.solved[key])
-                else quote(self.seeing.number(self.solved[key], position))
-            )
-        return t.replace(term, {part: self._final(part[2]) for part in t.walk(term) if part[0] == "copy"})
+            subscripts = [self.scope.reader.number(index, *self.old.generic[:1]) for index in t.children(key)]
+            term = quote(self.seeing.number(term, *subscripts))
+        unknowns = (part for part in t.walk(term) if t.tag(part) == "copy")
+        return t.replace(term, {part: self._final(t.children(part)[0]) for part in unknowns})
 
     def _rule(self, name: str) -> Term:
         variable = self.spec[name]
@@ -165,15 +160,14 @@ class Matching:
         for k in reversed(head):
             own = self._final(("at", name, t.num(k)))
             if not self._serves(rule, own, k, ("at", name, t.num(k)) in self.solved):
-                numbered = [part for part in t.walk(own) if part[0] == "at" and part[2][0] == "num"]
-                by_index = {part: (*part[:2], t.add(t.INDEX, t.num(part[2][1] - k))) for part in numbered}
-                rule = ("if", ("gt", t.INDEX, t.num(k)), rule, t.replace(own, by_index))
+                by_index = {t.at(v, t.num(j)): t.at(v, t.add(t.INDEX, t.num(j - k))) for v, j in _numbered(own)}
+                rule = t.if_else(t.gt(t.INDEX, t.num(k)), rule, t.replace(own, by_index))
         return tidy(self.spec, as_model_term(rule, self.scope.layout))
 
     def _serves(self, rule: Term, own: Term, k: int, constrained: bool) -> bool:
         """Whether the rule for the generic coordinate does for coordinate k as well."""
         there = t.at_index(rule, t.num(k))
-        if any(p[0] == "at" and p[2][0] == "num" and p[2][1] < self.spec[p[1]].start for p in t.walk(there)):
+        if any(position < self.spec[name].start for name, position in _numbered(there)):
             return False
         try:
             return not (self.seeing.number(there) - self.seeing.number(own)) or not constrained
@@ -199,6 +193,14 @@ class _Unknowns(View):
         seeing = _Unknowns(view, {}, sample=sample)
         seeing.unknowns = self.unknowns
         return seeing
+
+
+def _numbered(term: Term) -> Iterator[tuple[str, int]]:
+    """The coordinates that a term names by a number."""
+    for part in t.walk(term):
+        match part:
+            case ("at", name, ("num", position, _)):
+                yield name, position
 
 
 def _sign(combination: Combination) -> Value:

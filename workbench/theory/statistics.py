@@ -51,7 +51,7 @@ def statistic(prover: Prover, update_projective: str) -> tuple[Obligation, ...]:
     observation serves.
     """
     sufficient = search(prover, "statistic.sufficient", _factorisations(prover.spec))
-    components = sufficient.theorem and sufficient.theorem.statement.statistic
+    components = sufficient.theorem.statement.statistic if sufficient.theorem else None
     if components is None:
         return _WHOLE
     witnesses = _collisions(prover.spec, components) if update_projective != "proved" else ()

@@ -147,7 +147,7 @@ class LawProof:
             ends = [*variable.domain.terms, variable.initial or t.ZERO]
             if any(t.uses_size(end) or self.spec.reads(end) & set(changes) for end in ends):
                 raise Unable(f"the domain of {name} changes with the index")
-            if how == "merge" and variable.shape == "scalar" and any(p[0] == "at" for e in ends for p in t.walk(e)):
+            if how == "merge" and variable.shape == "scalar" and any(t.contains(end, "at") for end in ends):
                 raise Unable(f"the domain of {name} uses a coordinate that a merge may change")
             if variable.domain.total and how == "delete":
                 raise Unable(f"deleting a coordinate of {name} changes its total")
@@ -189,7 +189,7 @@ class LawProof:
 @cache
 def _products_cancel(density: Term) -> bool:
     """Whether each product is a factor, and a step leaves its untouched part as it is. Only speed rests on this."""
-    bodies = [factor[1] for factor in t.factors(density) if factor[0] == "prod" and factor[3] == t.SIZE]
-    whole = ("size", "multigamma", *t.BINDERS)
-    only = len(bodies) == sum(part[0] in ("prod", "multigamma") for part in t.walk(density))
-    return only and not any(part[0] in whole for body in bodies for part in t.walk(body))
+    products = [t.children(factor) for factor in t.factors(density) if t.tag(factor) == "prod"]
+    bodies = [body for body, _, stop in products if stop == t.SIZE]
+    are_all = len(bodies) == sum(t.tag(part) in ("prod", "multigamma") for part in t.walk(density))
+    return are_all and not any(t.contains(body, "size", "multigamma", *t.BINDERS) for body in bodies)

@@ -22,9 +22,11 @@ def check_independent(spec: Spec, drawn: tuple[str, ...], outside: Term, each: T
     check_term(spec, outside)
 
     def own_coordinate(term: Term) -> bool:
-        if term[0] == "at" and term[2] == t.INDEX or not t.names(term) & vectors:
-            return True
-        return term[0] not in ("at", "matrix", *t.BINDERS) and all(map(own_coordinate, t.children(term)))
+        match term:
+            case ("at", _, t.INDEX):
+                return True
+        is_plain = t.tag(term) not in ("at", "matrix", *t.BINDERS) and all(map(own_coordinate, t.children(term)))
+        return is_plain or not t.names(term) & vectors
 
     ends = [(name, end) for name in drawn for end in spec[name].domain.terms]
     coupled = any(spec[name].domain.total or spec[name].shape == "matrix" for name in drawn)

@@ -23,6 +23,7 @@ from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.matrices import Matrix
 from workbench.kernel.normal_form.values import Value
 from workbench.syntax import terms as t
+from workbench.syntax.operators import VARIABLES
 from workbench.syntax.spec import Spec
 from workbench.syntax.statements import EVERY_SIZE, Sizes, Statement, Update
 from workbench.syntax.terms import Term
@@ -32,13 +33,15 @@ from workbench.syntax.validation import validate
 def updated(view: View, update: Update, sample: Observations) -> View:
     """The view with each hyperparameter at its new value."""
     seeing = View(view, {}, sample=sample)
+    return View(view, {name: partial(new_value, seeing, rule) for name, rule in update.items()})
 
-    def rule(name: str) -> Callable[[Value | None], Value | Matrix]:
-        if update[name][0] == "inverse":  # inverted only if need be: a prior often inverts it again
-            return lambda _: Matrix.inverse_of(seeing.array(update[name][1]))
-        return lambda position: seeing(update[name], position)
 
-    return View(view, {name: rule(name) for name in update})
+def new_value(view: View, rule: Term, position: Value | None) -> Value | Matrix:
+    """The value of an update's rule. A matrix is inverted only if need be, since a prior often inverts it again."""
+    match rule:
+        case ("inverse", precision):
+            return Matrix.inverse_of(view.array(precision))
+    return view(rule, position)
 
 
 def both_ways(view: View, update: Update, sample: Observations) -> tuple[View, View]:
@@ -57,17 +60,20 @@ def kernel_of(density: Term, names: set[str]) -> Term:
     """The factors of a density that use one of the names."""
     if not t.names(density) & names:
         return t.ONE
-    if density[0] == "mul":
-        return t.mul(*(kernel_of(factor, names) for factor in density[1:]))
-    return (density[0], kernel_of(density[1], names), *density[2:]) if density[0] == "prod" else density
+    match density:
+        case ("mul", *factors):
+            return t.mul(*(kernel_of(factor, names) for factor in factors))
+        case ("prod", body, start, stop):
+            return t.fold("prod", kernel_of(body, names), start, stop)
+    return density
 
 
 def observed_by(spec: Spec, *updates: Update) -> tuple[str, ...]:
     """What each observation has of its own: its values, and the known variables that occur only in data sums."""
 
     def outside(term: Term) -> set[str]:
-        own = {term[1]} if term[0] in ("var", "at", "matrix") else set()
-        return set() if term[0] in t.OVER_DATA else own.union(*map(outside, t.children(term)))
+        own = {t.name_of(term)} if t.tag(term) in VARIABLES else set()
+        return set() if t.tag(term) in t.OVER_DATA else own.union(*map(outside, t.children(term)))
 
     shared = set(spec.parameters("prior")).union(*(outside(term) for update in updates for term in update.values()))
     varying = [name for name in spec.known if name not in spec.closure(shared) and spec[name].shape != "matrix"]

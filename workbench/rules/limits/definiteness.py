@@ -20,7 +20,7 @@ _MATERN = ("1 + r", "1 + r + r**2/3", "1 + r + 2*r**2/5 + r**3/15")  # times exp
 def increasing_times(
     proof: Proof, view: View, low: Value | None, high: Value | None, whole: bool = False
 ) -> list[Value]:
-    """Any three."""
+    """Any three times, in rising order."""
     found: list[Value] = []
     for name in (S, T, t.sym("u")):
         found.append(running(view.scope, name, found[-1] + whole if found else low, high, whole))
@@ -74,25 +74,28 @@ class Covariances:
         """Sums, products (Schur) and power series of covariances, and Schoenberg's functions of a distance."""
         if not varies(k):
             return _graded(self._fixed(self._at(k), s.NONNEGATIVE))
-        if k[0] == "add":
-            return _of_a_sum([*map(self._grade, k[1:])])
-        if k[0] == "mul":
-            return self._product(k)
-        if k[0] == "exp":
-            return self._distance(t.neg(k[1])) or self._grade(k[1])
-        if k[0] == "pow" and not varies(k[1]):
-            return self._built(("exp", t.mul(("log", k[1]), k[2])))
-        if k[0] == "pow" and not varies(k[2]):
-            if self._at(k[2]).is_integer and self._fixed(self._at(k[2]), s.POSITIVE):
-                return self._grade(k[1])
-            return self._has_variance(k[1]) and self._fixed(self._at(k[2]), s.NEGATIVE) and self._distance(k[1])
-        return _graded(k[0] == "cos" and self._is_lag(k[1]))
+        match k:
+            case ("add", *summands):
+                return _of_a_sum([*map(self._grade, summands)])
+            case ("mul", *_):
+                return self._product(k)
+            case ("exp", exponent):
+                return self._distance(t.neg(exponent)) or self._grade(exponent)
+            case ("pow", base, exponent) if not varies(base):
+                return self._built(t.exp(t.mul(t.log(base), exponent)))
+            case ("pow", base, exponent) if not varies(exponent):
+                if self._at(exponent).is_integer and self._fixed(self._at(exponent), s.POSITIVE):
+                    return self._grade(base)
+                return self._has_variance(base) and self._fixed(self._at(exponent), s.NEGATIVE) and self._distance(base)
+            case ("cos", angle):
+                return _graded(self._is_lag(angle))
+        return UNKNOWN
 
     def _product(self, k: Term) -> int:
         """f(s)*f(t) is a covariance for any f. One definite factor will do, if no variance is 0."""
-        uses = {factor: frozenset({S, T} & set(t.walk(factor))) for factor in k[1:]}
-        constant, left, right = (t.mul(*(f for f in k[1:] if uses[f] == own)) for own in (set(), {S}, {T}))
-        joint = [(factor, self._grade(factor)) for factor in k[1:] if len(uses[factor]) == 2]
+        uses = {factor: frozenset({S, T} & set(t.walk(factor))) for factor in t.factors(k)}
+        constant, left, right = (t.mul(*(f for f in t.factors(k) if uses[f] == own)) for own in (set(), {S}, {T}))
+        joint = [(factor, self._grade(factor)) for factor in t.factors(k) if len(uses[factor]) == 2]
         grades = [self._built(constant), *(grade for _, grade in joint if grade)]
         if unknown := [factor for factor, grade in joint if not grade]:  # with one more, they may be a Matern function
             grades += [
@@ -115,7 +118,7 @@ class Covariances:
 
     def _matern(self, k: Term) -> int:
         variance = self._at(k, 0, 0)
-        for rate in (t.neg(factor[1]) for factor in t.factors(k) if factor[0] == "exp"):
+        for rate in (t.neg(*t.children(factor)) for factor in t.factors(k) if t.tag(factor) == "exp"):
             if self._fixed(variance, s.NONNEGATIVE) and self._exponent(rate).constant == 1:
                 r = self._at(rate)
                 shapes = [self.view.apply(t.formula(shape), r=r) * r.algebra.exp(-r) for shape in _MATERN]
@@ -155,17 +158,19 @@ class Covariances:
         return mirrored and equal(self._at(term, 0, 2), value + self._at(term, 1, 2))
 
     def _distance(self, g: Term) -> int:
-        """Of a g that is not negative: the grade of exp(-r*g), for every r > 0."""
+        """The grade that exp(-r*g) has for every r > 0, where g is not negative."""
         return self._best(g, lambda g: _graded(self._at_most(self._exponent(g), 2), True), self._built_distance)
 
     def _built_distance(self, g: Term) -> int:
         weight, moving = t.mul(*(f for f in t.factors(g) if not varies(f))), list(filter(varies, t.factors(g)))
-        if len(moving) == 1 and moving[0][0] == "add":
-            return _of_a_sum([self._distance(t.mul(weight, part)) for part in moving[0][1:]])
-        if not self._built(weight) or len(moving) != 1 or moving[0][0] not in ("pow", "abs"):
-            return _graded(not moving and self._built(weight))
-        base, exponent = moving[0][1:] if moving[0][0] == "pow" else (moving[0][1], t.num(2))  # a square's root
-        if exponent == t.num(2):
-            return _graded(self._is_lag(base[1] if base[0] == "sin" else base))
-        grade = not varies(exponent) and self._at_most(self._at(exponent), 1) and self._distance(base)
-        return _graded(grade, grade == DEFINITE and self._has_variance(weight))
+        match moving:
+            case []:
+                return _graded(self._built(weight))
+            case [("add", *summands)]:
+                return _of_a_sum([self._distance(t.mul(weight, part)) for part in summands])
+            case [("abs", base) | ("pow", base, ("num", 2, 1))] if self._built(weight):  # the first is a square's root
+                return _graded(self._is_lag(t.children(base)[0] if t.tag(base) == "sin" else base))
+            case [("pow", base, exponent)] if self._built(weight):
+                grade = not varies(exponent) and self._at_most(self._at(exponent), 1) and self._distance(base)
+                return _graded(grade, grade == DEFINITE and self._has_variance(weight))
+        return UNKNOWN

@@ -8,7 +8,7 @@ from typing import Any
 
 from workbench.kernel.errors import Unable, check_clock
 from workbench.syntax import terms as t
-from workbench.syntax.extensions import ORDER, uses
+from workbench.syntax.extensions import uses
 from workbench.syntax.kinds import permutes, system_of
 from workbench.syntax.spec import Domain, Law, Spec, Variable
 from workbench.syntax.terms import Term
@@ -32,21 +32,28 @@ def written_out(term: Term, places: list[Place], leaf: Callable[[Term, Any], Ter
     check_clock()
     if (known := leaf(term, at)) is not None:
         return known
-    if term in (t.SIZE, t.INDEX):
-        return t.num(len(places) if term == t.SIZE else at[0])
-    if term[0] == "if" and term[1][:2] == ("gt", t.INDEX) and term[1][2][::2] == ("num", 1):  # it guards a subscript
-        return written_out(term[2] if at[0] > term[1][2][1] else term[3], places, leaf, at)
-    if term[0] in ("sum", "prod"):
-        start, stop = (_whole(written_out(limit, places, leaf, at)) for limit in term[2:])
-        parts = [written_out(term[1], places, leaf, place) for place in places[start - 1 : max(stop, 0)]]
-        return t.add(*parts) if term[0] == "sum" else t.mul(*parts)
-    if term[0] in ("column", "diag", "entry", "matrix", "eye", "multigamma"):
+    match term:
+        case ("size",):
+            return t.num(len(places))
+        case ("i",):
+            return t.num(at[0])
+        case ("if", ("gt", t.INDEX, ("num", last, 1)), later, earlier):  # it guards a subscript
+            return written_out(later if at[0] > last else earlier, places, leaf, at)
+        case ("sum" | "prod" as fold, body, start, stop):
+            first, final = (_whole(written_out(limit, places, leaf, at)) for limit in (start, stop))
+            parts = [written_out(body, places, leaf, place) for place in places[first - 1 : max(final, 0)]]
+            return t.add(*parts) if fold == "sum" else t.mul(*parts)
+    if t.tag(term) in ("column", "diag", "entry", "matrix", "eye", "multigamma"):
         raise Unable("matrix algebra is not written out")
     return t.rebuild(term, lambda child: written_out(child, places, leaf, at))
 
 
 def _whole(term: Term) -> int:
-    return sum(map(_whole, term[1:])) if term[0] == "add" else int(term[1])
+    """The value of a sum of whole numbers."""
+    value = t.number(t.add(term))
+    if value is None:
+        raise Unable("a position is not a number")
+    return int(value)
 
 
 class Level:
@@ -105,33 +112,40 @@ class Level:
         places: list[Place] = [(k + 1,) for k in range(len(point.values))] if blocks else self.places()
 
         def leaf(part: Term, place: Any) -> Term | None:
-            if part == ORDER:
-                return t.num(self.index)
-            if part[0] in ("inversions", "cycles"):
-                return t.num(point.facts[part[0]])
-            if part[0] == "table":
-                return self.term(part[1 + self.index][1 + point.values[0]], point)
-            if part[0] in t.OVER_DATA and self.listed:
-                cases = (
-                    t.mul(self._is(k), self.term(part[1], own, place)) for k, own in enumerate(self.points.values())
-                )
-                return (part[0], t.add(*cases))
-            if part[0] == "sets":
-                sets = combinations(range(1, self.index + 1), part[2])
-                return (t.add if part[1] == "sum" else t.mul)(*(self.term(part[3], point, each) for each in sets))
-            if part[0] != "at":
-                return None
-            if part[2][0] in ("end", "vertex", "pair"):
-                place = tuple(place[k] for k in part[2][1:] if isinstance(k, int))
-            elif part[2] != t.INDEX:
-                place = (_whole(written_out(part[2], places, leaf, place)),)
-            return t.num(point.values[place[0] - 1]) if part[1] == self.listed else ("var", _named(part[1], place))
+            match part:
+                case ("order",):
+                    return t.num(self.index)
+                case ("inversions" | "cycles" as fact, _):
+                    return t.num(point.facts[fact])
+                case ("table", *columns):
+                    _, *rows = columns
+                    return self.term(t.children(rows[self.index - 1])[point.values[0]], point)
+                case ("datasum" | "datamax" | "datamin" as over, body) if self.listed:
+                    points = enumerate(self.points.values())
+                    return t.node(over, t.add(*(t.mul(self._is(k), self.term(body, own, place)) for k, own in points)))
+                case ("sets", fold, count, body):
+                    parts = [self.term(body, point, each) for each in combinations(range(1, self.index + 1), count)]
+                    return t.add(*parts) if fold == "sum" else t.mul(*parts)
+                case ("at", name, subscript):
+                    place = located(subscript, place)
+                    return t.num(point.values[place[0] - 1]) if name == self.listed else t.var(_named(name, place))
+            return None
+
+        def located(subscript: Term, place: Place) -> Place:
+            match subscript:
+                case ("i",):
+                    return place
+                case ("end", vertex, _) | ("vertex", vertex):
+                    return (place[vertex],)
+                case ("pair", first, second):
+                    return place[first], place[second]
+            return (_whole(written_out(subscript, places, leaf, place)),)
 
         return written_out(term, places, leaf, at)
 
     def _is(self, number: int) -> Term:
         """1 at the point with this number, else 0."""
-        return ("eq", ("var", self.listed), t.num(number))
+        return t.eq(t.var(self.listed), t.num(number))
 
     def copies_of(self, names: Iterable[str]) -> set[str]:
         """The scalars that these variables have become."""
@@ -158,7 +172,7 @@ class Level:
     def _law(self, role: str) -> Law:
         law, parts = self.source.laws[role], list(self.densities(role).values())
         if self.listed in law.drawn:
-            parts = [("pow", part, self._is(k)) for k, part in enumerate(parts)]
+            parts = [t.node("pow", part, self._is(k)) for k, part in enumerate(parts)]
         return Law(tuple(copy for name in law.drawn for copy, _ in self._copies(name)), t.mul(*parts), law.normalize)
 
     @cached_property
