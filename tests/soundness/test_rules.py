@@ -12,6 +12,7 @@ from verdicts import establish, forged, stored
 from workbench import check, load
 from workbench.kernel.inference import Choice
 from workbench.prover.attempts import FAILURES
+from workbench.rules.limits.projected_posteriors import SameLaw
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import claims_of, formula_of
 from workbench.syntax.statements import UpToSize
@@ -27,6 +28,7 @@ EXERCISES = {
     "proofs/erratum_a1": "statistic.projective update.projective",
     "proofs/erratum_a4": "pullback.criterion",
     "proofs/erratum_a5": "likelihood.normalized likelihood.projective",
+    "proofs/erratum_a9": "parameters.exist",
     "proofs/erratum_a6": "pullback.criterion",
     "proofs/exponential_gamma": "statistic.projective",
     "proofs/gamma_shape_and_rate": "prior.normalized update.conjugate",
@@ -39,6 +41,7 @@ EXERCISES = {
     "tests/cases/exponential_race_by_means": "projectors.compose",
     "tests/cases/gaussian_process_as_printed": "posterior.commutes",
     "tests/cases/normalized_inverse_gaussian": "family.projective",
+    "tests/cases/poisson_zero_mean_allowed": "family.normalized",
     "tests/cases/signed_mixture_negative_late": "family.normalized",
     "tests/cases/sparse_beta_leaves_unit_interval": "update.conjugate",
     "tests/cases/wishart_shifted_dof": "family.normalized",
@@ -49,12 +52,18 @@ EXERCISES = {
     "tests/soundness/rare/inverted_statistic": "statistic.projective",
     "tests/soundness/rare/jump_in_the_mean": "pullback.criterion",
     "tests/soundness/rare/kink_that_stays": "update.conjugate",
+    "tests/soundness/rare/levy_in_the_wrong_order": "prior.normalized prior.projective update.conjugate",
+    "tests/soundness/rare/lost_mass": "pullback.criterion",
+    "tests/soundness/rare/merge_by_order": "projectors.compose",
+    "tests/soundness/rare/projectors_clash": "projectors.compose",
+    "tests/soundness/rare/quadrature_merge": "parameters.exist",
+    "tests/soundness/rare/transform_too_large": "family.normalized family.projective",
     "tests/soundness/rare/no_closed_mass": "family.normalized",
     "tests/soundness/rare/skew_normal": "family.normalized",
     "tests/soundness/rare/spherical": "family.projective",
     "tests/soundness/rare/support_narrows": "update.conjugate",
     "tests/soundness/rare/telescoping": "family.normalized",
-    "tests/soundness/rare/two_diagrams": "diagram.square",
+    "tests/soundness/rare/two_diagrams": "diagram.square diagram.double",
     "tests/soundness/traps/uniform_block_without_constant": "family.normalized",
     "tests/soundness/traps/walk_from_the_parameter": "update.conjugate",
     "tests/systems/cases/degree_model_wrong_constant": "family.normalized",
@@ -109,7 +118,9 @@ def other_models(spec):
 
 
 def test_every_rule_is_run_by_a_certificate():
-    run = set().union(*(rules.run_by(stored(theorem(*row))) for row in ROWS))
+    prior, update = (theorem("tests/soundness/rare/one_law_twice", c) for c in ("prior.projective", "update.conjugate"))
+    one_law = establish(prior.spec, "posterior.commutes", SameLaw(prior=prior.rule, conjugate=update.rule))
+    run = set().union(*(rules.run_by(stored(each)) for each in (one_law, *(theorem(*row) for row in ROWS))))
     stated = set(rules.stated())
     assert len(stated) > 100 and not stated - run
 

@@ -13,7 +13,7 @@ from workbench.kernel.theorems import Argument
 from workbench.rules.systems.grams import AnyMatrix
 from workbench.rules.systems.index_by_index import IndexByIndex
 from workbench.rules.systems.laplace import Subordinator
-from workbench.rules.systems.listings import TwoImages
+from workbench.rules.systems.listings import ProjectorsClash
 from workbench.rules.systems.pairs import PairByPair
 from workbench.rules.systems.rankings import InTheOtherCode
 from workbench.rules.systems.seating import Seating
@@ -69,7 +69,7 @@ def test_an_altered_rule_fails(name, claim, method):
         ("sparse_graph", "family.projective", Projective()),
         ("mallows_kendall_cycle_deletion", "family.projective", InTheOtherCode(inside=Projective())),
         ("uniform_set_partitions", "family.projective", Seating(join=t.ONE, factor=t.add(t.SIZE, t.ONE))),
-        ("erratum_a5", "projectors.compose", TwoImages()),
+        ("erratum_a5", "projectors.compose", ProjectorsClash()),
         ("erratum_a5", "likelihood.normalized", WholeMass(constant=t.num(7))),
         ("squared_exponential_process", "family.projective", AnyMatrix(inside=Projective(sizes=UpToSize(3)))),
     ],

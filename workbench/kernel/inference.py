@@ -19,8 +19,8 @@ from workbench.syntax.validation import validate
 CORE = "core"
 Found = TypeVar("Found", bound=Finding, covariant=True)
 Kind = TypeVar("Kind", bound="Choice")
-NORMALIZED = ("family.normalized", "likelihood.normalized", "prior.normalized")
-PROJECTIVE = ("family.projective", "likelihood.projective", "prior.projective")
+NORMALIZED: tuple[str, ...] = ("family.normalized", "likelihood.normalized", "prior.normalized")
+PROJECTIVE: tuple[str, ...] = ("family.projective", "likelihood.projective", "prior.projective")
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ class Outcome:
     def theorem(self) -> Theorem | None:
         """What the kernel makes of the certificate, in a replay that shares nothing with the search."""
         try:
-            return self.certificate and recheck(self.certificate)
+            return recheck(self.certificate) if self.certificate else None
         except FAILURES as failure:
             warnings.warn(f"a certificate of the prover's did not replay: {failure!r}", InternalFault, stacklevel=3)
             return None

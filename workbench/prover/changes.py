@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 from workbench.algebra.quoting import quote
-from workbench.kernel.claims.projection import Fibre, projected, tail_of
+from workbench.kernel.claims.projection import Fibre, Projection, projected, tail_of
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
@@ -19,7 +19,7 @@ from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
 
 
-def induced_changes(spec: Spec, role: str, how: str) -> dict[str, Term]:
+def induced_changes(spec: Spec, role: str, how: Projection) -> dict[str, Term]:
     """New values for the scalars, and for the merged coordinate, read off the marginal's coefficients."""
     law, reader = spec.laws[role], scratch(spec, tail_of(how))
     parameters, algebra = spec.closure(spec.parameters(role)), reader.algebra
@@ -51,7 +51,7 @@ def induced_changes(spec: Spec, role: str, how: str) -> dict[str, Term]:
     return {name: as_model_term(quote(new), reader.scope.layout) for name, new in solved.items() if new - usual[name]}
 
 
-def changes(spec: Spec, role: str, how: str) -> Iterator[dict[str, Term]]:
+def changes(spec: Spec, role: str, how: Projection) -> Iterator[dict[str, Term]]:
     """Candidates: what the coefficients say; then a Schur complement; then a small shift of one scalar."""
     try:
         found = induced_changes(spec, role, how)

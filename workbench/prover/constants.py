@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.products import check_independent, product_mass
-from workbench.kernel.claims.projection import Fibre, projected
+from workbench.kernel.claims.projection import Fibre, Projection, projected
 from workbench.kernel.errors import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
@@ -134,7 +134,7 @@ def _of_a_chain(spec: Spec, role: str) -> Term:
     return t.mul(first, ("prod", each, t.num(2), t.SIZE))
 
 
-def step_factor(spec: Spec, role: str, how: str) -> Term:
+def step_factor(spec: Spec, role: str, how: Projection) -> Term:
     """The marginal over the coarser density, with every discrete drawn variable at its least value."""
     law, fine = spec.laws[role], _given(spec, role, 2 if how == "merge" else 1)
     coarse = Declaring(projected(fine, how), law.drawn, law.drawn)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import Any
 
 from workbench.algebra.quoting import quote
 from workbench.kernel.analysis.calculus import derivative, limit, running
@@ -96,7 +97,11 @@ def hull_rules(spec: Spec, likelihood: Term) -> Iterator[Callable[..., InsideThe
         with suppress(Unable, LookupError, ValueError):
             curve = Curve(spec, likelihood, order)
             excess = curve.weight * (curve.means[1] - curve.height)
-            choices = {"centre": quote(curve.centre), "weight": quote(curve.weight), "excess": quote(excess)}
+            choices: dict[str, Any] = {
+                "centre": quote(curve.centre),
+                "weight": quote(curve.weight),
+                "excess": quote(excess),
+            }
             for path in _paths(curve.data.domain):
                 yield partial(
                     InsideTheHull, order=order, statistics=(curve.terms[0], curve.terms[1]), path=path, **choices

@@ -23,7 +23,7 @@ def paths(spec: Spec, size: int) -> Iterator[list[Path]]:
 
 def _path(variable: Variable, odds: Term, size: int) -> Term:
     """The first coordinate has these odds, and the others have 1."""
-    own = ("if", ("gt", t.INDEX, t.num(variable.start)), t.ONE, odds)
+    own = t.if_else(t.gt(t.INDEX, t.num(variable.start)), t.ONE, odds)
     if variable.domain.total:
         return t.div(t.mul(variable.domain.total, own), t.add(t.num(size - 1), odds))
     return _inside(variable.domain, own)

@@ -74,7 +74,7 @@ class Point:
         large = self.layout.least is not None and variable.shape == "vector"
         places = [p for p in view.places(variable.name) if p is None or p.constant is not None]
         for k, place in enumerate(places):
-            shared = large and place.constant <= self.layout.head + (self.layout.least or 0)
+            shared = large and place is not None and place.constant <= self.layout.head + (self.layout.least or 0)
             if not (shared and k):
                 index = t.INDEX if shared else None if place is None else t.num(int(place.constant))
                 term = variable.term if index is None else ("at", variable.name, index)

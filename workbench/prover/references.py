@@ -115,10 +115,10 @@ def _gaussian(spec: Spec, x: Variable, features: Features) -> Reference:
     if precision is None:
         raise Unable("no quadratic form")
     mean, covariance = fresh(spec, "m", "vector", LINE), fresh(spec, "K", "matrix", Domain("definite"))
-    centre = ("entry", t.mul(("inverse", precision), linear), t.INDEX) if linear else t.ZERO
-    gap = ("column", t.sub(x.term, mean.term))
-    kernel = ("exp", t.mul(t.neg(t.HALF), ("dot", gap, t.mul(("inverse", covariance.term), gap))))
-    mass = ("pow", t.mul(("pow", t.mul(t.num(2), ("pi",)), t.SIZE), ("det", covariance.term)), t.HALF)
+    centre = t.entry(t.mul(t.inverse(precision), linear)) if linear else t.ZERO
+    gap = t.column(t.sub(x.term, mean.term))
+    kernel = t.exp(t.mul(t.neg(t.HALF), t.dot(gap, t.mul(t.inverse(covariance.term), gap))))
+    mass = t.power(t.mul(t.power(t.mul(t.num(2), t.PI), t.SIZE), t.det(covariance.term)), t.HALF)
     return Reference({mean: centre, covariance: ("inverse", precision)}, kernel, mass, Induction(step="delete"))
 
 

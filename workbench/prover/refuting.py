@@ -6,7 +6,7 @@ from itertools import combinations
 
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.law_witnesses import LawWitness, NegativeDensity, WrongMarginal
-from workbench.kernel.claims.projection import projected, step_of, tail_of
+from workbench.kernel.claims.projection import Projection, projected, step_of, tail_of
 from workbench.kernel.claims.update_witnesses import (
     MOST_OBSERVATIONS,
     AgainstEveryUpdate,
@@ -83,7 +83,7 @@ def law_point(spec: Spec, role: str, kind: type[LawWitness], size: int, trial: i
     return point.pairs()
 
 
-def _project_a_point(point: Point, given: Declaring, drawn: tuple[str, ...], how: str, tag: str) -> None:
+def _project_a_point(point: Point, given: Declaring, drawn: tuple[str, ...], how: Projection, tag: str) -> None:
     """The image of a point of the finer space, which may lie outside the coarser one."""
     coarse = projected(point.draw(given, drawn, "fine", drawn), how)
     images: dict[t.Term, Fraction] = {}

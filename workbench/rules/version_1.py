@@ -51,7 +51,7 @@ def rule_of(spec: Spec, claim: str, method: Method) -> AnyRule:
     """The rule that version 1 chose by the model and by the keys of the method."""
     role, is_witness = role_of(claim), "kind" in method
     if claim == "projectors.compose" and spec.listing:
-        return listings.TwoImages() if is_witness else listings.ListedProjectorsCompose()
+        return listings.ProjectorsClash() if is_witness else listings.ListedProjectorsCompose()
     if not has_densities(spec) and role in ("family", "prior", "update"):
         return _without_a_density(spec, claim, method)
     by_levels = method.get("kind") == "odds" if role in _OF_THE_LIMIT else method.keys() & {"kind", "up_to", "levels"}
@@ -185,7 +185,9 @@ def _mass(spec: Spec, method: Method) -> masses.MassRule:
 
 def _conjugate(spec: Spec, method: Method) -> updates.Conjugate:
     bound = _only(method, "up_to")
-    premises = {key: _mass(spec, {**method[key], **bound}) for key in ("mass", "prior") if key in method}
+    premises: dict[str, Any] = {
+        key: _mass(spec, {**method[key], **bound}) for key in ("mass", "prior") if key in method
+    }
     hints = [hulls.Jensen(**advice) for advice in method.get("jensen", ())]
     squares = [updates.Respelled(formula=formula) for formula in method.get("squares", ())]
     return updates.Conjugate(update=method["update"], hints=(*hints, *squares), **premises, **_sizes(method))

@@ -142,7 +142,7 @@ class Fibre:
     def over(self, name: str, position: Value | None, span: Range, function: Callable[[Value], Value]) -> Value:
         """Over the part of a range that lies in a variable's domain."""
         domain = self.spec[name].domain
-        label = ("var", name) if position is None else ("at", name, subscript(position))
+        label = t.var(name) if position is None else t.at(name, subscript(position))
         if not domain.values:
             return self.integrator.integrate(function, label, span)
         values = [self.view.number(value) for value in domain.values]
@@ -212,7 +212,7 @@ class Fibre:
                 if whole is None:
                     return inner({**chosen, (name, None): Matrix(words, [[{(): schur}]], (True, True), s.POSITIVE)})
                 if len(entries) < number:
-                    label = ("cell", name, subscript(view.explicit[len(entries)]), subscript(position))
+                    label = t.cell(name, subscript(view.explicit[len(entries)]), subscript(position))
                     return self.integrator.integrate(lambda b: finish(schur, [*entries, b]), label, Range(None, None))
                 rest = [words.column(self.coarse.cell(name, view.generic[0], position))] if words.has_rest else []  # type: ignore[union-attr]
                 side = Matrix(words, [[block] for block in rest + [added({(): b}) for b in entries]], (True, False))

@@ -146,10 +146,10 @@ class UpdateProof:
         view = Declaring(reader, self.names, self.data + self.latent)
         return view, updated(view, self.update, Observations(None, (view.taking(view, self.data),)))
 
-    def many_observations(self, view: View) -> Declaring:
+    def many_observations(self, reader: Reader, view: View) -> Declaring:
         own = observed_by(self.spec, self.update, self.spec.update or {})
         generic = Declaring(view, own, tag="each", level=OBSERVATION)
-        view.scope.reader.sample = Observations(generic)
+        reader.sample = Observations(generic)
         return generic
 
     def require_domain(self, view: View, names: list[str], problem: str) -> None:
@@ -200,7 +200,7 @@ class UpdateProof:
     def composes(self, reader: Reader) -> Callable[[], None]:
         """Updating on n + 1 observations is updating on n, and then on one."""
         view = Declaring(reader, self.names)
-        generic = self.many_observations(view)
+        generic = self.many_observations(reader, view)
         last = view.taking(view, generic.rules)
         at_once = updated(view, self.update, Observations(generic, (last,)))
         in_turn = updated(updated(view, self.update, Observations(generic)), self.update, Observations(None, (last,)))
@@ -208,7 +208,7 @@ class UpdateProof:
 
     def is_claimed(self, reader: Reader) -> Callable[[], None]:
         view = Declaring(reader, self.names)
-        sample = Observations(self.many_observations(view))
+        sample = Observations(self.many_observations(reader, view))
         claimed, proposed = (updated(view, update, sample) for update in (self.spec.update or {}, self.update))
         return lambda: agree(self.proof, self.changed, claimed, proposed)
 
@@ -219,7 +219,7 @@ class UpdateProof:
 
     def commutes(self, reader: Reader) -> Callable[[], None]:
         view = Declaring(reader, self.names)
-        first, second = both_ways(view, self.update, Observations(self.many_observations(view)))
+        first, second = both_ways(view, self.update, Observations(self.many_observations(reader, view)))
         moved = [name for name in self.spec.hyperparameters if t.names(self.spec[name].merge) & set(self.update)]
         return lambda: agree(self.proof, [*self.update, *moved], first, second)
 

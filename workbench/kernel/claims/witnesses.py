@@ -7,6 +7,7 @@ sides differ on a neighbourhood of the point, and a change on a null set refutes
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from workbench.kernel.errors import Unable
 from workbench.kernel.inference import Refutation
@@ -84,7 +85,8 @@ def density(view: View, role: str, term: Term | None = None) -> Value:
     return view.number(term or spec.laws[role].density) if inside else view.algebra.zero
 
 
-def differ(proof: Proof, left: Value, right: Value, **shown: object) -> None:
+def differ(proof: Proof, left: Value, right: Value, **about: Any) -> None:
+    """Check that two values differ. `about` fills the other fields of the `Unequal`."""
     if equal(left, right) or (left - right).sign not in s.STRICT:
         raise Unable("the two sides could not be shown unequal", left, right)
-    proof.record(Unequal(left=left, right=right, **shown))
+    proof.record(Unequal(left=left, right=right, **about))

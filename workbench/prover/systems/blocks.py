@@ -95,7 +95,7 @@ def _rising(view: View, factor: Value) -> Iterator[Term]:
     for base, exponent in view.algebra.factors(factor).items():
         first, second = (view.number(t.replace(quote(view.algebra.of(base)), {REST: t.num(k)})) for k in (1, 2))
         slope = second - first
-        each = [t.power(quote(slope or first), steps), *([("rf", quote(first / slope), steps)] if slope else [])]
+        each = [t.power(quote(slope or first), steps), *([t.node("rf", quote(first / slope), steps)] if slope else [])]
         yield t.power(t.mul(*each), quote(view.algebra.of(exponent)))
 
 

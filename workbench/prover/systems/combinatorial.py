@@ -9,8 +9,8 @@ from workbench.rules.systems.index_by_index import AtAnIndex
 from workbench.rules.systems.levels import indices
 from workbench.rules.systems.listings import (
     ListedProjectorsCompose,
+    ProjectorsClash,
     SameAtEveryIndex,
-    TwoImages,
     listing_of,
     prior_alone,
 )
@@ -99,4 +99,4 @@ class ListingProver(Enumerator):
 
     def _witnesses(self, claim: str) -> Rules:
         if not self._bounded(claim):
-            yield from [TwoImages()] if claim == "projectors.compose" else super()._witnesses(claim)
+            yield from [ProjectorsClash()] if claim == "projectors.compose" else super()._witnesses(claim)

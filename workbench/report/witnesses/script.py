@@ -16,7 +16,7 @@ from workbench.report.witnesses.scripts.python import Unwritable
 from workbench.report.witnesses.scripts.writing import Script
 from workbench.report.witnesses.two_sides import as_checked
 from workbench.rules.systems.index_by_index import AtAnIndex
-from workbench.rules.systems.listings import TwoImages
+from workbench.rules.systems.listings import ProjectorsClash
 from workbench.theory.wording import is_told_in_words
 
 _KINDS: dict[str, Callable[[Script], None]] = {
@@ -41,7 +41,7 @@ def script(theorem: Argument | None) -> str | None:
 
 
 def _written(theorem: Argument) -> Script:
-    if isinstance(theorem.rule, AtAnIndex | TwoImages):
+    if isinstance(theorem.rule, AtAnIndex | ProjectorsClash):
         return enumerated.written(theorem)
     writer = Script(theorem)
     kind, kinds = writer.found.kind, against_measures.kinds(writer) if is_told_in_words(theorem) else _KINDS

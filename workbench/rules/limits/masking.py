@@ -81,7 +81,7 @@ class UnseenIsDeleted(Rule[AtAllSizes]):
 
         def statement(reader: Reader) -> Check:
             view = Declaring(reader, update.names)
-            generic = update.many_observations(view)
+            generic = update.many_observations(reader, view)
             if self.mask not in generic.rules:
                 raise Unable("the update needs the same coordinates seen in every observation")
 

@@ -63,7 +63,7 @@ class SameLaw(Rule[AtAllSizes]):
 
         def same_law(reader: Reader) -> Check:
             view = Declaring(reader, update.names)
-            ways = both_ways(view, update.update, Observations(update.many_observations(view)))
+            ways = both_ways(view, update.update, Observations(update.many_observations(reader, view)))
             points = [Declaring(projected(view, how), update.latent, update.latent, tag=f"value {k}") for k in (1, 2)]
 
             def check() -> None:

@@ -70,9 +70,7 @@ class OneSum(MassRule):
                 for position in view.explicit + view.generic:
                     for term in (each, summand):
                         view.number(term, position).require(s.NONNEGATIVE, "a weight or a summand may be negative")
-                radius, weight = (
-                    view.number((op, term, t.ONE, t.SIZE)) for op, term in (("sum", summand), ("prod", each))
-                )
+                radius, weight = view.number(t.fold("sum", summand)), view.number(t.fold("prod", each))
                 proof.identity(view.number(law.density), weight * at(view, RADIUS, radius).number(profile))
 
             return check

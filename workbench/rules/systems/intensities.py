@@ -33,7 +33,7 @@ def _marginals(law: Jumps, reader: Reader) -> Sides:
         parts = [place, fine.size] if how == "merge" and place.key == coarse.size.key else [place]
         return sum((fine.number(law.body, p) for p in parts), fine.algebra.zero), coarse.number(law.body, place)
 
-    return lambda: [sides(place) for place in coarse.places(law.drawn[0])]
+    return lambda: [sides(place) for place in coarse.explicit + coarse.generic]
 
 
 @dataclass(frozen=True, kw_only=True)

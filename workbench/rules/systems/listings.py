@@ -7,6 +7,7 @@ from workbench.kernel.errors import Unable
 from workbench.kernel.inference import Refutation, Result, Rule
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.steps import Holds
+from workbench.rules.systems.system_steps import TwoImages
 from workbench.rules.systems.wider import Widened, Wider
 from workbench.syntax.spec import Listing, Spec
 from workbench.syntax.statements import EVERY_SIZE, AtAllSizes, Sizes, Statement, UpToSize, Witness
@@ -74,7 +75,7 @@ class ListedProjectorsCompose(Rule[Sizes]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TwoImages(Refutation):
+class ProjectorsClash(Refutation):
     """(2.1) fails if some listed point has one image in two steps, and another in one."""
 
     claims = ("projectors.compose",)

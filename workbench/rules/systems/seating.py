@@ -139,7 +139,7 @@ def by_counts(spec: Spec, likelihood: Term) -> Wider:
     table = counts = {items(name): order.term, t.ORDER: order.term, t.SIZE: count.term}
     for part in parts(source, "update", "sum", "prod"):
         match part:
-            case (operator, body, t.ONE, t.SIZE) if not t.has_index(each := t.replace(body, counts)):
+            case ("sum" | "prod" as operator, body, t.ONE, t.SIZE) if not t.has_index(each := t.replace(body, counts)):
                 table = {part: t.mul(each, count.term) if operator == "sum" else t.power(each, count.term), **table}
     wider = Wider(source, "update", "None", "Only the numbers of items and of blocks matter.", table, (order, count))
     if uses(wider.spec, "multigamma", "eye", *t.BINDERS):

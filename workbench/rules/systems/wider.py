@@ -103,9 +103,9 @@ class Widened(Rule[AtAllSizes]):
 
     def _proposed(self) -> set[str]:
         """The variables that an update changes in the wider model's proof, which may not be the claimed update."""
-        return {
-            name for kind in (Conjugate, UpdateCommutes) for rule in self.inside.parts(kind) for name in rule.update
-        }
+        updates = [rule.update for rule in self.inside.parts(Conjugate)]
+        updates += [rule.update for rule in self.inside.parts(UpdateCommutes)]
+        return {name for update in updates for name in update}
 
 
 def fresh(spec: Spec, name: str, shape: str, domain: Domain) -> Variable:
