@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 
-from workbench.codegen.derive.collecting import OVER_ROWS, kind, mentions, replace_free, tidy
+from workbench.codegen.derive.collecting import OVER_ROWS, contains, kind, mentions, replace_free, tidy
 from workbench.codegen.derive.row_sums import Separator
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, call, text
@@ -91,9 +91,16 @@ class Fields:
 
     def lowered(self, terms: list[tuple[Term, Span]]) -> list[Expr]:
         scatters = [found for term, span in terms for found in _scatters(term, span)]
+        # A scatter that is only added up needs no square root, and without one is exact on whole numbers.
+        solves = any(contains(term, ("inverse", "shrunk", "det", "gain")) for term, _ in terms)
         for scatter, span in sorted(scatters, key=lambda found: -len(self._rooted(found[0]))):
-            if not self._root_with(scatter[1], self._features(scatter)):
-                self._add_scatter(scatter, span)
+            if self._root_with(scatter[1], self._features(scatter)):
+                continue
+            features = self._rooted(scatter)
+            if len(features) > 1 or (features and solves):
+                self._add_root(scatter[1], features)
+            else:
+                self._field(scatter, span)
         return [self.lower(term, span) for term, span in terms]
 
     def _features(self, scatter: Term) -> tuple[Term, ...]:
@@ -111,12 +118,10 @@ class Fields:
         roots = (field for field in self.found.values() if isinstance(field, RootField) and field.term[1] == weight)
         return next((field for field in roots if set(features) <= set(field.features)), None)
 
-    def _add_scatter(self, scatter: Term, span: Span) -> None:
-        if not (features := self._rooted(scatter)):
-            self._field(scatter, span)
-            return
+    def _add_root(self, weight: Term, features: tuple[Term, ...]) -> None:
+        self.lower.forget()  # what was read from a plain scatter is from now on read from the root
         listed: Term = ("call", "list", *features)
-        key = ("scatter", scatter[1], listed, listed), Span()
+        key = ("scatter", weight, listed, listed), Span()
         self._field(*key)
         self.found[key] = RootField(self.found[key].name, *key, self.for_evidence, features)
 

@@ -98,6 +98,10 @@ class Lowering:
             raise Unsupported(f"{op} cannot be computed here")
         return getattr(self, f"_{op}")(term, span)
 
+    def forget(self) -> None:
+        """Lower every term afresh from now on."""
+        self._done.clear()
+
     def shifted_size(self, shift: int) -> Expr:
         return binary(self.size, "+" if shift > 0 else "-", text(abs(shift))) if shift else self.size
 
