@@ -133,8 +133,7 @@ def test_a_constant_of_thousands_of_digits_crashes_nothing(tmp_path, monkeypatch
     likelihood = "Family(y, r**2000 * y**1999 * exp(-r * y) / factorial(1999))"
     declarations = 'y, r, a, b = (scalar(name, Positive) for name in "yrab")\n'
     written(tmp_path, f"{declarations}model = Model({likelihood}, Family(r, Gamma(r, a, rate=b)))")
-    main(["check", "m.py", "--certificates", "c"])
-    for command in ("derive m.py", "generate m.py", "explain m.py --out m.tex"):
+    for command in ("check m.py --certificates c", "derive m.py", "generate m.py", "explain m.py --out m.tex"):
         assert main(command.split()) == 0
     assert main(["replay", *map(str, tmp_path.glob("c/**/*.json"))]) == 0
 

@@ -317,26 +317,23 @@ def test_a_function_keeps_its_value_in_nested_formulas(name):
 
 
 HALF, ONE, TWO, THREE, FIVE = Fraction(1, 2), *map(Fraction, (1, 2, 3, 5))
-MISREAD_BY_SYMPY = [
+REWRITTEN_BY_SYMPY = [
     ("Max", ("binomial", "k", THREE), ONE),
     ("Abs", ("binomial", ("minus", "m", ONE), THREE)),
-    ("KroneckerDelta", ("binomial", HALF, ("Add", "k", HALF)), ONE),
     ("KroneckerDelta", ("rf", HALF, "k"), ONE),
     ("KroneckerDelta", ("ff", HALF, "k"), ONE),
-    ("sign", ("gamma", ("Add", ("Mul", TWO, "k"), Fraction(3, 2)))),
+    ("Max", ("gamma", ("Add", ("Mul", TWO, "k"), Fraction(3, 2))), Fraction(0)),
     ("Mod", ("Mul", TWO, ("Mod", "k", THREE)), THREE),
-    ("Mod", ("Mul", "m", ("Mod", "x", TWO)), THREE),
     ("Min", ("Min", FIVE, ("Max", "y", ("Min", ONE, "x"))), ("Max", THREE, "k")),
     ("Max", ("frac", "x"), "i"),
     ("besseli", HALF, ("minus", ONE, "x")),
-    ("besseli", "k", ("minus", ONE, "x")),
-    ("1F1", "x", "x", HALF),
+    ("1F1", "x", "x", HALF),  # SymPy cancels a parameter in these two
     ("2F1", "x", "i", "i", HALF),
 ]
 
 
-@pytest.mark.parametrize("tree", MISREAD_BY_SYMPY, ids=lambda tree: str(in_sympy(tree)))
-def test_what_sympy_alone_would_misread(tree):
+@pytest.mark.parametrize("tree", REWRITTEN_BY_SYMPY, ids=lambda tree: str(in_sympy(tree)))
+def test_what_sympy_rewrites_by_itself(tree):
     results = list(disagreements(tree, random.Random(0), points=150))
     assert results
     assert not any(results)

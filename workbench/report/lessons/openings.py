@@ -1,7 +1,6 @@
 """What each lemma sets out to show."""
 
 from collections.abc import Container, Mapping, Sequence
-from itertools import chain
 
 from workbench.kernel.claims.masses import Induction, Product
 from workbench.kernel.claims.updates import Conjugate, kernel_of
@@ -15,8 +14,10 @@ from workbench.report.formulas.nodes import (
     children,
     equation,
     listed,
+    node,
     primed_name,
     rel,
+    tag,
 )
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.simplifying import simplified
@@ -87,7 +88,8 @@ def opening(theorem: Argument, role: str, name: str, read: Reading) -> Item:
     if name in ("delete", "merge") and role in spec.laws:
         law = spec.laws[role]
         if form_of(law).has_density and any(spec[drawn].shape != "scalar" for drawn in law.drawn):
-            return _step(spec, role, name, show, next((step.changes for step in rule.parts(Induction)), None) or {})
+            induction = next(rule.parts(Induction), None)
+            return _step(spec, role, name, show, (induction.changes if induction else None) or {})
         return [say("{}Compare the formulas at two indices.", _one_step(show))]
     if name == "one observation" and (update := _update_of(theorem)):
         return _one_observation(show, update, likelihood_constant(theorem))
@@ -100,7 +102,7 @@ def opening(theorem: Argument, role: str, name: str, read: Reading) -> Item:
     if name == "mass":
         fixed = system_of(spec).indexed and not read.symbolic
         return [say("Take the size {}.", read.show(read.size)) if fixed else say("Integrate the density.")]
-    if name == "factorisation" and (product := next(chain(rule.parts(Product), rule.parts(Masked)), None)):
+    if name == "factorisation" and (product := next(rule.parts(Product), None) or next(rule.parts(Masked), None)):
         whole = t.mul(product.outside, t.fold("prod", product.each))
         return [say("The density is a product over the coordinates:"), Formula(show.tidy(whole))]
     if name.startswith("factorisation") and theorem.statement.statistic is not None:
@@ -185,8 +187,8 @@ def _prime(shown: Display) -> Display:
     match shown:
         case ("name", name):
             return primed_name(name)
-    kind, base, *subscripts = shown
-    return (kind, _prime(base), *subscripts)
+    base, *subscripts = children(shown)
+    return node(tag(shown), _prime(base), *subscripts)
 
 
 def _one_observation(show: Notation, update: Update, constant: Term | None) -> Item:
