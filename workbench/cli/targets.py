@@ -35,8 +35,9 @@ def loaded(arguments: Namespace, path: Path) -> Checkable:
     limit = min(max(arguments.timeout, LEAST_FOR_LOADING), 1e8)
 
     def stop(_: int, frame: FrameType | None) -> None:
-        lines = [line for each, line in traceback.walk_stack(frame) if each.f_code.co_filename == str(path)]
-        raise _LoadingTooLong(lines[0] if lines else 1)
+        stack = [(each.f_code, line) for each, line in traceback.walk_stack(frame)]
+        if any(code is load.__code__ for code, _ in stack):  # a late signal, as huge numbers are freed, does nothing
+            raise _LoadingTooLong(next((line for code, line in stack if code.co_filename == str(path)), 1))
 
     before = signal.signal(signal.SIGPROF, stop)
     try:
