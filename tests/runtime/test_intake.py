@@ -161,19 +161,25 @@ def test_a_date_beside_a_number_is_refused(frame):
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
-def test_columns_in_another_order_or_with_other_names_are_refused(frame):
+def test_columns_in_another_order_are_aligned_or_refused(frame):
     first = frame({"u": [1], "v": [2]})
     line = Posterior("linear_regression", m=[0, 0], V=np.eye(2), **AB).update([1], z=first)
     uses = [
-        lambda table: line.update([1], z=table),
-        lambda table: line.log_predictive([1], z=table),
         lambda table: line.sample_predictive(1, z=table),
-        lambda table: Posterior("gamma_poisson", a=[1, 1], b=1).update(first).update([[1, 1]]).update(table),
         lambda table: PrefixProcess("gaussian_sequence", m=0, v=1).update(first).update(table),
-        lambda table: PrefixProcess("gaussian_sequence", m=0, v=1).update(first).at(2).log_predictive(table),
         lambda table: curve(RBF()).update(first, [1]).update(table, [1]),
         lambda table: curve(RBF()).update(first, [1]).moments(table),
     ]
+    aligned = [
+        lambda table: line.update([1], z=table).mean().w,
+        lambda table: line.log_predictive([1], z=table),
+        lambda table: Posterior("gamma_poisson", a=[1, 1], b=1).update(first).update([[1, 1]]).update(table).mean()[0],
+        lambda table: PrefixProcess("gaussian_sequence", m=0, v=1).update(first).at(2).log_predictive(table),
+    ]
+    for use in aligned:
+        np.testing.assert_array_equal(use(frame({"v": [2], "u": [1]})), use(first))
+        with pytest.raises(ValueError, match=SWAPPED):
+            use(frame({"u": [1], "w": [2]}))
     for use in uses:
         use(first)
         for other in ({"v": [2], "u": [1]}, {"u": [1], "w": [2]}):

@@ -70,8 +70,7 @@ def test_an_old_tree_whose_base_cannot_be_confirmed_says_so(tmp_path):
 def test_column_names_are_saved(tmp_path):
     frame, path = pd.DataFrame({"u": [1.0], "v": [2.0]}), tmp_path / "named"
     Posterior("gamma_poisson", a=[1, 1], b=1).update(frame).save(path)
-    with pytest.raises(ValueError, match="same names in the same order"):
-        Posterior.load(path, "gamma_poisson").update(frame[["v", "u"]])
+    assert Posterior.load(path, "gamma_poisson").update(frame[["v", "u"]]).hyperparameters.a.tolist() == [3, 5]
     prior = SubsetProcess("gaussian_regression", m=0, Sigma=lambda s, t: s @ t.T, noise=1)
     prior.update(frame, [1]).save(path)
     with pytest.raises(ValueError, match="same names in the same order"):

@@ -114,7 +114,6 @@ def test_dask_beside_other_frames_and_other_chunks(table):
     for other in (z, pl.from_pandas(z), dd.from_pandas(z, npartitions=9)):
         assert_same(line.update(y, z=other, weights=weights), wanted)
     assert_same(line.update(y, z=z, weights=iter(weights)), wanted)
-    with pytest.raises(ValueError, match="same names in the same order"):
-        wanted.update(y, z=dd.from_pandas(z[["x", "z"]], npartitions=2))
+    assert_same(wanted.update(y, z=dd.from_pandas(z[["x", "z"]], npartitions=2)), wanted.update(table.y, z=z))
     with pytest.raises(ValueError, match="in different places"):
         line.update(dd.from_pandas(table.y, npartitions=3), z=z.sort_values("x"))

@@ -1,12 +1,12 @@
 """What a posterior or a process keeps of a user's data: checked copies, in types that cannot overflow."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.runtime.intake import _array, _entry, _is_real, _read
+from workbench.runtime.intake import _array, _entry, _has, _is_real, _labels_of, _read
 
 Data: TypeAlias = ArrayLike | Iterable[object]  # whatever the door reads: see `intake`
 Columns: TypeAlias = dict[str, list[str | int]]  # for each argument that came as a frame, its column names
@@ -59,6 +59,21 @@ def joined(name: str, parts: Sequence[np.ndarray]) -> np.ndarray:
     if len(kinds) > 1 and (abs(whole) >= 2.0**53).any():
         return points(name, np.concatenate(parts, dtype=object))
     return whole
+
+
+def in_known_order(arguments: dict[str, Any], columns: Columns) -> dict[str, Any]:
+    """Vector arguments, with each frame's columns in the order that they had before.
+
+    Nothing moves if some argument has no names, since its entries may follow either order. The door then refuses.
+    """
+    if not all(_has(value, "columns") and _has(value, "__array__") for value in arguments.values()):
+        return arguments
+    ordered = dict(arguments)
+    for name, frame in arguments.items():
+        labels, before = _labels_of(frame)[1], columns.get(name, [])
+        if labels != before and len(labels) == len(before) == len(set(before)) and set(labels) == set(before):
+            ordered[name] = frame.select(before) if _has(frame, "select") else frame[before]
+    return ordered
 
 
 def _of_one_type(name: str, entries: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from workbench.runtime import saved_files
 from workbench.runtime.base_measures import NULL_MASS
 from workbench.runtime.generated_modules import Fields, Generated, ModelLike
 from workbench.runtime.intake import _admitted
-from workbench.runtime.kept_data import Columns, Data, floats, whole_number
+from workbench.runtime.kept_data import Columns, Data, floats, in_known_order, whole_number
 from workbench.runtime.run_predictions import log_predictive
 from workbench.runtime.sharding import is_sharded, sharded_statistic
 from workbench.runtime.update_runs import Run, loaded_run, run_from
@@ -117,6 +117,15 @@ class Posterior(Summaries):
         self.model.accept(self.known | dict(known), ("known",), self.model.having("known"))
         return self.hyperparameters._asdict() | self.known | dict(known)
 
+    def _by_name(self, x: Data, known: dict[str, Data]) -> tuple[Data, dict[str, Data]]:
+        """A sample and its known variables, with the columns of frames aligned with those seen before."""
+        variables, sample = self.model.variables, self.model.sample_name
+        vectors = {name: known[name] for name in known if name in variables and variables[name]["shape"] != "scalar"}
+        if any(variables[name]["shape"] != "scalar" for name in self.model.having("observed")):
+            vectors[sample] = x
+        ordered = in_known_order(vectors, self.columns)
+        return ordered.pop(sample, x), known | ordered
+
     def _admit(self, x: Data, given: dict[str, Any]) -> tuple[Any, dict[str, Any], Columns]:
         """A sample and its keywords as arrays, and the column names with theirs added."""
         return _admitted(self.model.module.MODEL, {self.model.sample_name: x}, given, self.columns)
@@ -124,6 +133,7 @@ class Posterior(Summaries):
     def update(self, x: Data, /, **known: Data) -> "Posterior":
         """The posterior after more rows of data, which may be a Dask collection. `weights` counts each row."""
         weights = {self.model.options["weights"]: known.pop(self.model.options["weights"], None)}
+        x, known = self._by_name(x, known)
         given = self._values(known) | weights
         if is_sharded(x):
             statistic, values, columns = sharded_statistic(self.model, x, given, self.columns, self.size)
@@ -186,6 +196,7 @@ class Posterior(Summaries):
 
     def log_predictive(self, x: Data, /, **known: Data) -> np.ndarray:
         """The log predictive density of each row on its own."""
+        x, known = self._by_name(x, known)
         x, values, _ = self._admit(x, self._values(known))
         if self._run and self._run.led_to(self.hyperparameters, self._evidence):
             return log_predictive(self.model, self._run, x, values, self.size)
