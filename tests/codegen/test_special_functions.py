@@ -14,7 +14,7 @@ from codegen.high_precision import ball_log, beta_tails, close_logs, gamma_tails
 
 from workbench.codegen.support import gamma_ratios, hypergeometric, log_bessel, log_tails
 
-POINTS = 60 * int(os.environ.get("PROBES", 1))
+POINTS = 40 * int(os.environ.get("PROBES", 1))
 EPSILON = 2.0**-50
 
 

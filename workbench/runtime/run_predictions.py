@@ -36,7 +36,7 @@ def log_predictive(model: Generated, run: Run, x: Any, values: Mapping[str, Any]
         if (moved > allowed).any() and not isinstance(sample, tuple):
             with suppress(ValueError):
                 allowed += 10 * abs(usual(_jittered(sample), given) - logs[rows])
-        return rows[moved > allowed + 1e-14 * abs(run.evidence)]
+        return rows[moved > allowed + 1e-14 * abs(float(run.evidence))]
 
     logs = usual(x, values)
     has_moments = any(isinstance(field, tuple) for field in run.statistic)

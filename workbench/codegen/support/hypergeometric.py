@@ -23,7 +23,7 @@ _MOST_TERMS = 4096
 def _summed(z: Array, tops: tuple[Array, ...], bottoms: tuple[Array, ...], most: int = _MOST_TERMS) -> Array:
     """The signed log of a hypergeometric series, unless its terms cancel or more than `most` of them count."""
     result, active = np.full(len(z), np.nan, complex), np.arange(len(z))
-    term, total, absolute, log_scale = np.ones(len(z)), np.ones(len(z)), np.ones(len(z)), np.zeros(len(z))
+    term, total, log_scale = np.ones(len(z)), np.ones(len(z)), np.zeros(len(z))  # the sizes so far sum to 1
     for first in range(0, most, 16):
         k, here = np.arange(first, first + 16.0)[:, None], z[active]
         above, below = [top[active] + k for top in tops], [bottom[active] + k for bottom in bottoms]
@@ -31,13 +31,13 @@ def _summed(z: Array, tops: tuple[Array, ...], bottoms: tuple[Array, ...], most:
         terms = term * np.cumprod(np.where(math.prod(above) == 0, 0, np.nan_to_num(ratios, nan=np.inf)), 0)
         ended = (terms == 0).any(0)
         terms = np.where(np.logical_or.accumulate(terms == 0), 0, terms)
-        scale = absolute + abs(terms).sum(0)
-        term, total, absolute = terms[-1] / scale, (total + terms.sum(0)) / scale, 1.0
+        scale = 1 + abs(terms).sum(0)
+        term, total = terms[-1] / scale, (total + terms.sum(0)) / scale
         log_scale = log_scale + np.log(scale)
         # Terms may grow again before a negative bottom parameter is passed, or as their ratio rises to its limit.
         ratio = np.maximum(abs(ratios[-1]), abs(here) * (len(tops) > len(bottoms) > 0))
         passed = np.all([factor[-1] > 0 for factor in below], 0)
-        done = (abs(term) < 1e-17 * (1 - ratio)) & passed | ended & (passed | (math.prod(above) == 0).any(0))
+        done = (abs(term) < 1e-17 * (1 - ratio)) & passed | ended & (passed | np.any(np.equal(above, 0), (0, 1)))
         good = done & (abs(total) > 1e-4)
         result[active[good]] = (log_scale + np.log(total + 0j))[good]
         going = ~done & np.isfinite(log_scale)
@@ -134,7 +134,7 @@ def _signed_log_hyp2f1(a: Array, b: Array, c: Array, z: Array) -> Array:
         return _log_beta_mean(b, c - b, log_factor)
 
     def gauss(a: Array, b: Array, c: Array, _: Array) -> Array:
-        small, large = np.where(abs(a) < abs(b), a, b), np.where(abs(a) < abs(b), b, a)
+        small, large = np.where(abs(a) < abs(b), [a, b], [b, a])
         sign = math.prod(scipy.special.gammasgn(x) for x in (c, c - a - b, c - a, c - b))
         logs = _log_rising(c - large, -small) - _log_rising(c, -small)
         return logs + np.log(np.where(logs == -np.inf, 1, sign) + 0j)

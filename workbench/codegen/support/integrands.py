@@ -103,7 +103,7 @@ class _Smoothed(_Integrand):
     """
 
     def __init__(self, kernel: Callable[..., Array], low: Array, high: Array) -> None:
-        self.window = np.zeros(1)  # the polynomial stands for the kernel at offsets below this
+        self.window: Array = np.zeros(1)  # the polynomial stands for the kernel at offsets below this
         super().__init__(kernel, low, high)
         nodes = np.polynomial.chebyshev.chebpts1(64)
         basis = np.polynomial.chebyshev.chebvander(nodes, 10)

@@ -76,7 +76,7 @@ class _Inverse:
     def _whitened(self, vector: Array) -> Array:
         """The factor's inverse times the vector. If that lies in a large part's range, Q gives it with less loss."""
         for part, share in self.fits:
-            if part.scale and np.array_equal(getattr(vector, "rows", None), part.rows):
+            if part.scale and np.array_equal(getattr(vector, "rows", ()), part.rows):
                 return vector.scale / np.sqrt(part.scale) * vector.right @ share
         vector = np.asarray(vector)
         direct = vector if self.root is None else (vector[..., None, :] @ self.root)[..., 0, :]

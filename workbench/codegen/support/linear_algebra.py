@@ -92,7 +92,7 @@ def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False
         least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
         if not singular or least < -1e-10 * len(matrices):
             index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
-            raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
+            raise ValueError(f"{_entry(name, map(int, index), first)} is not positive definite") from None
     return matrices
 
 

@@ -9,7 +9,7 @@ from workbench.codegen.support.inputs import Array, _float
 from workbench.codegen.support.log_space import _redone
 
 
-def _debye(order: Array, argument: Array, sign: int) -> Array:
+def _debye(order: Array, argument: Array, sign: Array) -> Array:
     """The log of I (sign 1) or K (sign -1) by Debye's expansion (DLMF 10.41), for a large order or argument."""
     root = np.hypot(order, argument)
     p, step = (order / root) ** 2, sign / root
@@ -35,12 +35,10 @@ def _log_besseli(order: Array, argument: Array) -> Array:
     large = np.hypot(order, argument) > 300
     by_debye = large & (argument > 0) & ((order >= 0) | (argument > 2 * abs(order)))
     scaled = np.log(abs(scipy.special.ive(order, np.where(by_debye, 0, argument))))
-    logs = _redone(argument + scaled, by_debye, lambda order, x: _debye(abs(order), x, 1), order, argument)
+    logs = _redone(argument + scaled, by_debye, _debye, abs(order), argument, 1)
     small = (argument**2 < order + 1) & ~by_debye
     logs = _redone(logs, small, _log_besseli_series, order, argument)
-    logs = _redone(
-        logs, (scaled < -600) & (order > 0) & ~small & ~by_debye, lambda *at: _debye(*at, 1), order, argument
-    )
+    logs = _redone(logs, (scaled < -600) & (order > 0) & ~small & ~by_debye, _debye, order, argument, 1)
     return _redone(logs, (order < 0) & ~by_debye & ~(abs(scaled) < 600), _log_reflected_besseli, -order, argument)
 
 
@@ -62,7 +60,7 @@ def _log_besselk(order: Array, argument: Array) -> Array:
     logs = np.log(scipy.special.kve(order, np.where(large, 1, argument))) - argument
     lost = ~np.isfinite(logs) & (argument > 0)
     by_debye = (large & (argument > 0)) | (lost & (argument > 1e-6))
-    logs = _redone(logs, by_debye, lambda *at: _debye(*at, -1), order, argument)
+    logs = _redone(logs, by_debye, _debye, order, argument, -1)
     return np.where(argument == 0, np.inf, _redone(logs, lost & ~by_debye & (order > 0.1), near_zero, order, argument))
 
 

@@ -35,7 +35,7 @@ class _Panels(NamedTuple):
     log_cliff: Array  # the highest value that stands next to an unknown one
 
     def take(self, index: Array) -> _Panels:
-        return self._make(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self)
+        return _Panels(*(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self))
 
 
 def _hidden_height(logs: Array) -> Array:

@@ -81,7 +81,7 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
     """The log odds of a quantile of Beta(a, b)."""
 
     def log_tails(t: Array, a: Array, b: Array) -> Array:
-        near, far = np.where(t < 0, a, b), np.where(t < 0, b, a)
+        near, far = _float(np.where(t < 0, a, b)), _float(np.where(t < 0, b, a))
         power = _log_rising(far, near) - scipy.special.gammaln(near + 1) - near * abs(t)
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
@@ -113,5 +113,6 @@ def _count_quantile(log_tails: Callable[[Array], Array], level: _Level, mean: Ar
         undecided = (low < middle) & (middle < high)
         if not undecided.any():
             return high
-        reached = level.reached(*log_tails(middle), slack=1e-14)
+        log_below, log_above = log_tails(middle)
+        reached = level.reached(log_below, log_above, slack=1e-14)
         low, high = np.where(undecided & ~reached, middle, low), np.where(undecided & reached, middle, high)
