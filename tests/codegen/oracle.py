@@ -4,8 +4,8 @@ import itertools
 import random
 
 import numpy as np
+from codegen.floating_reference import Point, Probe, mp
 
-from workbench.codegen.derive.probe import Point, Probe, mp
 from workbench.codegen.lower.identifiers import Names
 
 

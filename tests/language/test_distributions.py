@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from codegen.floating_reference import Point, mp
 from scipy import stats
 from sympy import Interval
 
 import workbench as wb
-from workbench.codegen.derive.probe import Point, mp
 from workbench.language.translation import Translator
 
 D = wb.Prefixes()

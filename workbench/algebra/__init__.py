@@ -1,1 +1,1 @@
-"""Rewriting of formulas that the prover, the code generator and the reports share. No verdict rests on it."""
+"""Rewriting of terms: collecting, logs, signs and derivatives. It is not trusted, and no verdict rests on it."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from workbench.syntax.spec import Law, Spec, Variable
-from workbench.syntax.terms import Term, tag
+from workbench.syntax.terms import Term, children, fold, name_of, tag
 
 
 @dataclass(frozen=True)
@@ -111,6 +111,13 @@ def formula_of(law: Law) -> tuple[Term, Term | None]:
 
 def has_densities(spec: Spec) -> bool:
     return all(form_of(law).has_density for law in spec.laws.values())
+
+
+def of_one_atom(spec: Spec) -> Spec:
+    """A model with a Levy prior, as that of one atom's jump in each block, with the intensities as its kernel."""
+    intensity, jump = children(spec.laws["prior"].density)
+    prior = Law((name_of(jump),), fold("prod", intensity), normalize=True)
+    return replace(spec, laws={**spec.laws, "prior": prior})
 
 
 def index_name(spec: Spec, number: int) -> str:

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from workbench.codegen.derive.collecting import HALF, kind, mentions, substitute, tidy
-from workbench.codegen.derive.differentiation import Unsupported, gradient_and_precision
-from workbench.codegen.derive.log_expansion import pieces
-from workbench.codegen.derive.rational import Bridge, expanded
-from workbench.codegen.derive.sign_bounds import Signs
+from workbench.algebra.collecting import HALF, kind, mentions, substitute, tidy
+from workbench.algebra.differentiation import Unsupported, gradient_and_precision
+from workbench.algebra.log_expansion import pieces
+from workbench.algebra.sign_bounds import Signs
+from workbench.algebra.sympy_bridge import Bridge, expanded
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Variable
 from workbench.syntax.terms import INDEX, ONE, SAMPLE_SIZE, ZERO, Term

@@ -6,21 +6,12 @@ from typing import Any
 
 import sympy as sp
 
-from workbench.codegen.derive.collecting import (
-    HALF,
-    contains,
-    mentions,
-    replace_free,
-    scalar_part,
-    substitute,
-    tidy,
-    total,
-)
+from workbench.algebra.collecting import HALF, contains, mentions, replace_free, scalar_part, substitute, tidy, total
+from workbench.algebra.differentiation import Unsupported, gradient_and_precision
+from workbench.algebra.log_expansion import log_of, pieces
+from workbench.algebra.sympy_bridge import Bridge, factored
 from workbench.codegen.derive.density_kernels import call, one_coordinate
-from workbench.codegen.derive.differentiation import Unsupported, gradient_and_precision
-from workbench.codegen.derive.log_expansion import log_of, pieces
 from workbench.codegen.derive.problem import Problem
-from workbench.codegen.derive.rational import Bridge, factored
 from workbench.codegen.derive.segments import Segment, integrated, segments
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Variable

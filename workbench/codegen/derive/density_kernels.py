@@ -5,11 +5,11 @@ from typing import Any
 
 import sympy as sp
 
-from workbench.codegen.derive.collecting import mentions, replace_free, tidy
-from workbench.codegen.derive.differentiation import Unsupported
-from workbench.codegen.derive.rational import Bridge
+from workbench.algebra.collecting import mentions, replace_free, tidy
+from workbench.algebra.differentiation import Unsupported
+from workbench.algebra.sign_bounds import Signs
+from workbench.algebra.sympy_bridge import Bridge
 from workbench.codegen.derive.segments import Segment
-from workbench.codegen.derive.sign_bounds import Signs
 from workbench.syntax import terms as t
 from workbench.syntax.terms import MINUS_ONE, ONE, ZERO, Term
 

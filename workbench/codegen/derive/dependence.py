@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from workbench.codegen.derive.collecting import contains, mentions, substitute, tidy
-from workbench.codegen.derive.differentiation import Unsupported, gradient_and_precision
-from workbench.codegen.derive.log_expansion import pieces
+from workbench.algebra.collecting import contains, mentions, substitute, tidy
+from workbench.algebra.differentiation import Unsupported, gradient_and_precision
+from workbench.algebra.log_expansion import pieces
 from workbench.codegen.derive.problem import Problem
 from workbench.codegen.derive.segments import last_apart, uses_only
 from workbench.syntax import terms as t

@@ -1,9 +1,9 @@
 """The constant that a law's formula lacks: in closed form over some variables, and else by quadrature."""
 
-from workbench.codegen.derive.collecting import HALF, mentions, substitute, tidy
+from workbench.algebra.collecting import HALF, mentions, substitute, tidy
+from workbench.algebra.differentiation import Unsupported
+from workbench.algebra.log_expansion import log_of, pieces
 from workbench.codegen.derive.conditionals import conditionals
-from workbench.codegen.derive.differentiation import Unsupported
-from workbench.codegen.derive.log_expansion import log_of, pieces
 from workbench.codegen.derive.problem import Problem
 from workbench.codegen.derive.segments import integrated
 from workbench.syntax import terms as t

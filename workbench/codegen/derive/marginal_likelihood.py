@@ -1,15 +1,17 @@
 """The log evidence, by Bayes' rule: likelihood times prior over posterior, which is the same at every parameter."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
-from workbench.codegen.derive.collecting import contains, kind, mentions, substitute, summands, tidy
+from workbench.algebra.collecting import contains, kind, mentions, substitute, summands, tidy
+from workbench.algebra.differentiation import Unsupported
+from workbench.algebra.homogeneity import degree, is_linear_in_logs
+from workbench.algebra.log_expansion import log_of, pieces
+from workbench.algebra.sympy_bridge import factored
 from workbench.codegen.derive.completed_squares import about_the_mean, mode
-from workbench.codegen.derive.differentiation import Unsupported
-from workbench.codegen.derive.log_expansion import log_of, pieces
 from workbench.codegen.derive.log_mass import log_mass
 from workbench.codegen.derive.problem import Problem, inside
-from workbench.codegen.derive.rational import factored
 from workbench.codegen.derive.recentring import Location, Rules
 from workbench.codegen.derive.row_sums import for_one_observation
 from workbench.syntax import terms as t
@@ -21,21 +23,24 @@ def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> T
     likelihood, prior = (
         pieces(tidy(_inside_support(problem.log_density(role), problem))) for role in ("likelihood", "prior")
     )
-    centre = {location.variable: rules[location.mean or ""]} if location else _modes(problem, rules)
+    centre = _centre(problem, rules, location)
     anchor = _anchor(problem, rules, centre)
 
-    def ratio(values: Rules, dropped: set[str]) -> Term:
-        first, second = (t.add(*(p for p in side if not mentions(p, dropped))) for side in (likelihood, prior))
+    def ratio(values: Rules, keeps: Callable[[Term], bool] = lambda piece: True, rules: Rules = rules) -> Term:
+        first, second = (t.add(*filter(keeps, side)) for side in (likelihood, prior))
         before = t.add(("datasum", substitute(first, values)), substitute(second, values))
         return t.sub(before, substitute(second, rules | values))
 
     def choices() -> Iterator[Term]:
-        exact = ratio({}, set())
+        """The pieces that use a parameter which is given no value are left out, if they are proved to add up to 0."""
         for values in [centre] * bool(centre) + [{}]:
-            shorter = ratio(values, set(problem.latent) - set(values))
-            if problem.probe.equal(shorter, exact):
-                yield shorter
-        yield from (ratio(values, set()) for values in (anchor, _anchor(problem, rules, {})))
+            left = set(problem.latent) - set(values)
+            proved_values = _centre(problem, problem.rules, location) if values else {}
+            dropped = ratio(proved_values, partial(mentions, variables=left), problem.rules)
+            sides = [piece for piece in (*likelihood, *prior) if mentions(piece, left)]
+            if _vanishes_by_scaling(problem, sides, left, values) or problem.is_zero(dropped):
+                yield ratio(values, lambda piece, left=left: not mentions(piece, left))
+        yield from (ratio(values) for values in (anchor, _anchor(problem, rules, {})))
 
     constants = _constants(problem, rules, anchor)
     for choice in choices():
@@ -70,6 +75,26 @@ def _inside_support(term: Term, problem: Problem) -> Term:
         holds, value = (term[1], term[2]) if term[3] == ("log", ZERO) else (t.sub(ONE, term[1]), term[3])
         return t.add(value, ("log", holds))
     return term
+
+
+def _vanishes_by_scaling(problem: Problem, using: list[Term], left: set[str], centre: Rules) -> bool:
+    """Whether these pieces of the log densities, which are all that use the variables `left`, must cancel.
+
+    As the update is conjugate, their total does not change when such a variable is scaled. If each is a power of the
+    scale or a plain log, they are independent of each other and of a constant, so that total is 0.
+    """
+    if len(left) != 1:
+        return not left
+    (variable,) = (problem.spec[name] for name in left)
+    if variable.domain.discrete or variable.domain.total or variable.initial:
+        return False
+    if any(mentions(value, left) for value in centre.values()):
+        return False
+    return all(degree(piece, variable.name) or is_linear_in_logs(piece, variable.term) for piece in using)
+
+
+def _centre(problem: Problem, rules: Rules, location: Location | None) -> Rules:
+    return {location.variable: rules[location.mean or ""]} if location else _modes(problem, rules)
 
 
 def _modes(problem: Problem, rules: Rules) -> Rules:

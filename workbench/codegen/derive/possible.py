@@ -1,7 +1,7 @@
 """Which observations a likelihood allows at all, where its domain does not say so."""
 
-from workbench.codegen.derive.collecting import mentions, tidy
-from workbench.codegen.derive.log_expansion import log_of
+from workbench.algebra.collecting import mentions, tidy
+from workbench.algebra.log_expansion import log_of
 from workbench.codegen.derive.problem import Problem
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, ZERO, Term, number

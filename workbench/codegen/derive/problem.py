@@ -1,18 +1,22 @@
 """A completed model, with what every stage of the generator asks about it."""
 
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
-from workbench.codegen.derive.collecting import EYE, mentions, substitute, tidy
+from workbench.algebra.collecting import EYE, MATRICES, mentions, substitute, tidy
+from workbench.algebra.differentiation import Unsupported
+from workbench.algebra.log_expansion import log_of, pieces
+from workbench.algebra.sign_bounds import Signs
+from workbench.algebra.sympy_bridge import multiplied_out
+from workbench.algebra.tail_functions import with_tails
 from workbench.codegen.derive.completed_squares import completed
-from workbench.codegen.derive.log_expansion import log_of, pieces
-from workbench.codegen.derive.probe import Point, Probe, close
+from workbench.codegen.derive.matrix_rewrites import agree_at_points
+from workbench.codegen.derive.proved_identities import Identities
 from workbench.codegen.derive.row_sums import Separator, outside_sums, with_known_inside
-from workbench.codegen.derive.sign_bounds import Signs
-from workbench.codegen.derive.tail_functions import with_tails
-from workbench.codegen.lower.added_terms import MATRICES
 from workbench.syntax import terms as t
+from workbench.syntax.kinds import has_densities, of_one_atom
 from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import ONE, SIZE, ZERO, Term
 
@@ -27,36 +31,45 @@ class Problem:
         rules = {name: tidy(rule) for name, rule in (spec.update or {}).items()}
         self.rules = {name: rules[name] for name in spec.in_order(rules) if rules[name] != spec[name].term}
         self.varying: tuple[str, ...] = ()
-        self.probe = Probe(spec)
         if may_vary:
             self._let_known_vary()
+        self.identities = Identities(spec, self.varying)
         self.separate = Separator(self.signs, self.observed + self.varying, spec.hyperparameters + self.latent)
 
     def _let_known_vary(self) -> None:
-        """An update is proved for common known variables. They may vary if it then equals updating one by one."""
+        """Known variables may vary if the kernel proves that the update is then that of one row after another."""
         spec = self.spec
-        in_matrices = [t.names(part) for term in spec.terms() for part in t.walk(term) if part[0] in MATRICES]
+        in_matrices = [t.names(part) for term in spec.terms() for part in t.walk(term) if t.tag(part) in MATRICES]
         shared = spec.closure({*self.latent, *spec.parameters("prior")}.union(*in_matrices))
         wanted = [name for name in spec.known if name not in shared and spec[name].shape != "matrix"]
         for group in [wanted, *([name] for name in wanted if len(wanted) > 1)]:
             moved = {name: with_known_inside(rule, group) for name, rule in self.rules.items()}
             for rules in (self.rules, moved):
                 common = spec.closure(frozenset(spec.known).difference(group).union(*map(outside_sums, rules.values())))
-                probe = Probe(spec, group)
-                if group and set(group).isdisjoint(common) and probe.holds(partial(self._chains, rules=rules)):
-                    self.rules, self.varying, self.probe = rules, tuple(group), probe
+                if group and set(group).isdisjoint(common) and Identities(spec, group).is_repeated(rules, self.rules):
+                    self.rules, self.varying = rules, tuple(group)
                     return
 
-    def _chains(self, point: Point, rules: dict[str, Term]) -> bool:
-        values = point.values
-        for row in point.rows:
-            single = replace(point, values=values | row, rows=[row])
-            values = values | {name: single.value(self.spec[name], rule) for name, rule in self.rules.items()}
-        return all(close(values[name], point.value(self.spec[name], rule)) for name, rule in rules.items())
-
     def agrees(self, name: str, rule: Term) -> bool:
-        """Whether a rewritten rule is still the update of this hyperparameter."""
-        return self.probe.equal(self.rules[name], rule, self.spec[name].start)
+        """Whether a rewritten rule is still the update of this hyperparameter. Without matrices, that is proved."""
+        first, second = self.rules[name], rule
+        if t.contains(t.add(first, second), "matrix", *MATRICES):
+            return agree_at_points(self.spec, self.observed + self.varying, name, first, second)
+        if self.identities.same_update(name, first, second):
+            return True
+        with suppress(Unsupported):
+            separated = self.separate(first), self.separate(second)
+            return separated != (first, second) and self.identities.same_update(name, *separated)
+        return False
+
+    def is_zero(self, term: Term) -> bool:
+        """Whether multiplying out shows it, or the kernel does, once the sums over the observations are apart."""
+        if t.contains(term, "matrix", *MATRICES):  # the kernel would search for long
+            return tidy(term) == ZERO
+        with suppress(Unsupported):
+            term = self.separate(tidy(term))
+            return multiplied_out(term, self.signs) == ZERO or self.identities.is_zero(term)
+        return False
 
     @cached_property
     def _logs(self) -> dict[str, Term]:
@@ -78,6 +91,11 @@ class Problem:
         """A term with the latent variables other than the location set to 1."""
         ones = {name: EYE if self.spec[name].shape == "matrix" else ONE for name in self.latent if name != location}
         return tidy(substitute(tidy(term), ones))
+
+
+def problem_of(spec: Spec) -> Problem:
+    """For a prior with a Levy density, it is that of one atom's jump."""
+    return Problem(spec) if has_densities(spec) else Problem(of_one_atom(spec), may_vary=False)
 
 
 def _with_parameters_in_sight(spec: Spec) -> Spec:

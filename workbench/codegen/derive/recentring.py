@@ -11,7 +11,7 @@ from itertools import product
 
 import sympy as sp
 
-from workbench.codegen.derive.collecting import (
+from workbench.algebra.collecting import (
     coefficient,
     contains,
     kind,
@@ -21,10 +21,10 @@ from workbench.codegen.derive.collecting import (
     summands,
     tidy,
 )
-from workbench.codegen.derive.differentiation import Unsupported, gradient_and_precision
+from workbench.algebra.differentiation import Unsupported, gradient_and_precision
+from workbench.algebra.log_ratios import log_ratio
+from workbench.algebra.sympy_bridge import Bridge, factored
 from workbench.codegen.derive.problem import Problem
-from workbench.codegen.derive.rational import Bridge, factored
-from workbench.codegen.lower.pairing import log_ratio
 from workbench.syntax import terms as t
 from workbench.syntax.terms import INDEX, ONE, ZERO, Term
 

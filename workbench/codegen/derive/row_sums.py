@@ -6,7 +6,7 @@ features u of the observation, then sum w Q(u) = (sum w) Q(mean u) + Q's quadrat
 
 from collections.abc import Iterable
 
-from workbench.codegen.derive.collecting import (
+from workbench.algebra.collecting import (
     OVER_ROWS,
     coefficient,
     contains,
@@ -16,9 +16,9 @@ from workbench.codegen.derive.collecting import (
     summands,
     tidy,
 )
-from workbench.codegen.derive.differentiation import Unsupported, jacobian
-from workbench.codegen.derive.log_expansion import expand_logs
-from workbench.codegen.derive.sign_bounds import Signs
+from workbench.algebra.differentiation import Unsupported, jacobian
+from workbench.algebra.log_expansion import expand_logs
+from workbench.algebra.sign_bounds import Signs
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, SAMPLE_SIZE, ZERO, Term, has_index
 

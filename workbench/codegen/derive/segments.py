@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from workbench.codegen.derive.collecting import contains, mentions, replace_free, tidy, total
-from workbench.codegen.derive.differentiation import Unsupported
-from workbench.codegen.derive.log_expansion import pieces
+from workbench.algebra.collecting import contains, mentions, replace_free, tidy, total
+from workbench.algebra.differentiation import Unsupported
+from workbench.algebra.log_expansion import pieces
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import INDEX, ONE, SIZE, ZERO, Term, has_index

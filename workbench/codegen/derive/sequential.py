@@ -2,7 +2,7 @@
 
 from functools import reduce
 
-from workbench.codegen.derive.collecting import mentions, tidy
+from workbench.algebra.collecting import mentions, tidy
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Variable
 from workbench.syntax.terms import SIZE, ZERO, Term

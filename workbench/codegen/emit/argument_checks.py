@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from workbench.codegen.derive.collecting import mentions, tidy
-from workbench.codegen.derive.differentiation import Unsupported
+from workbench.algebra.collecting import mentions, tidy
+from workbench.algebra.differentiation import Unsupported
 from workbench.codegen.derive.problem import Problem
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.array_layouts import Data, Layout, coding_of, layout_of, uncoded

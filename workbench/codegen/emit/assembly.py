@@ -3,16 +3,17 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import jinja2
 
+from workbench.algebra.differentiation import Unsupported
 from workbench.codegen.derive.dependence import structure
-from workbench.codegen.derive.differentiation import Unsupported
-from workbench.codegen.derive.problem import Problem
+from workbench.codegen.derive.problem import Problem, problem_of
 from workbench.codegen.emit.argument_checks import Arguments
-from workbench.codegen.emit.atom_functions import Atoms, of_one_atom
+from workbench.codegen.emit.atom_functions import Atoms
 from workbench.codegen.emit.copied_support import support_for
 from workbench.codegen.emit.door import DOOR
 from workbench.codegen.emit.inference_functions import Inference
@@ -32,6 +33,24 @@ FORMAT = 1  # of MODEL and of the functions that the runtime calls
 _ROLES = ("likelihood", "prior")
 
 
+@dataclass(frozen=True)
+class Provenance:
+    """What a module says of its model: each claim's verdict, and whether that was computed or cited.
+
+    `stated` is the model before anything was derived. Saved posteriors name that, so they outlast changes of spelling.
+    """
+
+    name: str
+    title: str
+    claims: dict[str, str]
+    bases: Mapping[str, str]
+    stated: Spec
+
+
+def identity_of(spec: Spec, stated: Spec) -> str:
+    return hashlib.sha256(json.dumps([stated.digest, sorted(spec.hyperparameters)]).encode()).hexdigest()
+
+
 def module_source(
     spec: Spec,
     name: str = "model",
@@ -39,16 +58,21 @@ def module_source(
     claims: Mapping[str, str] | None = None,
     stated: Spec | None = None,
 ) -> str:
-    """The module for a spec with a likelihood, a prior and an update. It trusts the update: `generate` checks it.
-
-    `stated` is the model before anything was derived. Saved posteriors name that, so they outlast changes of spelling.
-    """
+    """The module for a spec with a likelihood, a prior and an update. `generate` checks and audits; this does not."""
     if set(spec.laws) != set(_ROLES) or spec.update is None:
         raise ModelError(f"{name}: code is generated from a likelihood, a prior and an update")
-    claims, names, plain = dict(claims or {}), Names(variable.name for variable in spec.variables), has_densities(spec)
+    return emitted(spec, problem_of(spec), Provenance(name, title, dict(claims or {}), {}, stated or spec))
+
+
+def emitted(spec: Spec, problem: Problem, provenance: Provenance, withheld: Mapping[str, str] | None = None) -> str:
+    """The text of the module. The functions in `withheld` raise, each with its reason."""
+    name, claims = provenance.name, provenance.claims
+    names, plain = Names(variable.name for variable in spec.variables), has_densities(spec)
     try:
-        arguments = Arguments(Problem(spec) if plain else Problem(of_one_atom(spec), may_vary=False), names)
+        arguments = Arguments(problem, names)
         sections = _sections(arguments, claims) if plain else [Atoms(arguments), Projecting(arguments, data=False)]
+        for section in sections:
+            section.withhold(withheld or {})
         sections[0].require("update", "_summarise", "posterior")
     except Unsupported as error:
         raise ModelError(f"{name}: its update cannot be turned into code: {error}") from None
@@ -56,11 +80,11 @@ def module_source(
     missing = {function: reason for section in sections for function, reason in section.missing.items()}
     code = "\n\n\n".join([DOOR, *(function.source for function in functions)])
     support, used = support_for(code)
-    identity = hashlib.sha256(json.dumps([(stated or spec).digest, sorted(spec.hyperparameters)]).encode()).hexdigest()
+    identity = identity_of(spec, provenance.stated)
     description = {"format": FORMAT, "name": name, "identity": identity, **_description(arguments, plain)}
     return _template().render(
         mark=MARK,
-        header=header(spec, arguments, title or name, claims),
+        header=header(spec, arguments, provenance.title or name, claims, provenance.bases),
         digest=spec.digest,
         model=_literal(description | {"claims": claims, "unavailable": missing}),
         tuples=_tuples(arguments, used),

@@ -1,10 +1,8 @@
 """Modules for a prior with a Levy density, whose likelihood gives a count to each of its atoms."""
 
-from dataclasses import replace
-
-from workbench.codegen.derive.collecting import tidy
+from workbench.algebra.collecting import tidy
+from workbench.algebra.log_expansion import log_of
 from workbench.codegen.derive.conditionals import factorise
-from workbench.codegen.derive.log_expansion import log_of
 from workbench.codegen.derive.segments import Segment
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.emit.sections import Section
@@ -13,18 +11,7 @@ from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted,
 from workbench.codegen.lower.guarding import guarded_if_needed
 from workbench.codegen.lower.lowering import Lowering
 from workbench.syntax import terms as t
-from workbench.syntax.kinds import formula_of
-from workbench.syntax.spec import Law, Spec
-from workbench.syntax.terms import ONE, SIZE, ZERO, Term
-
-
-def of_one_atom(spec: Spec) -> Spec:
-    """The same model, with the jump in place of the measure, and the intensities as its kernel."""
-    law = spec.laws["prior"]
-    intensity, jump = formula_of(law)
-    prior = Law(tuple(t.names(jump or ZERO)), ("prod", intensity, ONE, SIZE), normalize=True)
-    variables = tuple(variable for variable in spec.variables if variable.name not in law.drawn)
-    return replace(spec, variables=variables, laws=spec.laws | {"prior": prior})
+from workbench.syntax.terms import ZERO, Term
 
 
 class Atoms(Section):

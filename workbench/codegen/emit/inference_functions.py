@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from workbench.codegen.derive.collecting import kind, tidy
-from workbench.codegen.derive.differentiation import Unsupported
+from workbench.algebra.collecting import MATRICES, kind, tidy
+from workbench.algebra.differentiation import Unsupported
 from workbench.codegen.derive.log_mass import log_mass
 from workbench.codegen.derive.marginal_likelihood import log_evidence, log_predictive
 from workbench.codegen.derive.possible import possible
@@ -32,7 +32,7 @@ class Inference(Section):
         rules = [(rule, Span(spec[name].start)) for name, rule in self.rules.items()]
         self.new = dict(zip(self.rules, self.fields.lowered(rules), strict=True))
         for name, rule in self.rules.items():
-            if not t.contains(rule, "matrix", "column", "eye", "gram"):  # matrix routines are backward stable
+            if not t.contains(rule, "matrix", "column", "eye", *MATRICES):  # matrix routines are backward stable
                 self.new[name] = guarded_if_needed(self.new[name], self.fields.lower.formula(), 1e-10)
         self.hints |= {value: f"{self.names[name]}_new" for name, value in self.new.items()}
         self.fields.for_evidence = True

@@ -1,7 +1,7 @@
 """The docstring of a generated module: its formulas, arguments and verdicts."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.lower.code_graph import WIDTH
@@ -10,15 +10,15 @@ from workbench.syntax.kinds import form_of, formula_of, has_densities
 from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import Term
 
+_BASES = {"cited": ", by a cited theorem", "computed with a cited step": ", with a cited step"}
 _OF_ATOMS = "shape (n, atoms), with a column for each atom that some observation counts"
 
 
-def header(spec: Spec, arguments: Arguments, title: str, claims: dict[str, str]) -> str:
-    render = Renderer(spec)
-    verdicts = [
-        _prose(f"{verdict.capitalize()}: {', '.join(claim for claim in claims if claims[claim] == verdict)}.", "")
-        for verdict in dict.fromkeys(claims.values())
-    ]
+def header(spec: Spec, arguments: Arguments, title: str, claims: Mapping[str, str], bases: Mapping[str, str]) -> str:
+    render, groups = Renderer(spec), dict[str, list[str]]()
+    for claim, verdict in claims.items():
+        groups.setdefault(verdict.capitalize() + _BASES.get(bases.get(claim, ""), ""), []).append(claim)
+    verdicts = [_prose(f"{heading}: {', '.join(members)}.", "") for heading, members in groups.items()]
     paragraphs = [
         _prose(title, ""),
         _listed(_laws(spec, render)),

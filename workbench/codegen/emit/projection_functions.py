@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from workbench.codegen.derive.collecting import tidy
+from workbench.algebra.collecting import tidy
+from workbench.algebra.differentiation import Unsupported
 from workbench.codegen.derive.dependence import readings
-from workbench.codegen.derive.differentiation import Unsupported
 from workbench.codegen.emit.argument_checks import Arguments, Block
 from workbench.codegen.emit.sections import Section
 from workbench.codegen.lower import code_graph as e

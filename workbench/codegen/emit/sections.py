@@ -1,10 +1,10 @@
 """One function of a generated module, and the base of the classes that write them."""
 
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from workbench.codegen.derive.differentiation import Unsupported
+from workbench.algebra.differentiation import Unsupported
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.emit.door import door_decorator
 from workbench.codegen.lower.code_graph import WIDTH, Expr, Line, Writer, listed
@@ -69,6 +69,13 @@ class Section:
             self.missing[name] = str(error)
             body = [f'    raise _unavailable("{name}")']
         self.functions.append(Function(name, parameters, returns, doc, body))
+
+    def withhold(self, reasons: Mapping[str, str]) -> None:
+        """Make these functions raise, as their numbers are not to be trusted."""
+        for function in self.functions:
+            if function.name in reasons:
+                self.missing[function.name] = reasons[function.name]
+                function.body = [f'    raise _unavailable("{function.name}")']
 
     def require(self, *functions: str) -> None:
         for name in functions:

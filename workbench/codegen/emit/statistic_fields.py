@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 
-from workbench.codegen.derive.collecting import OVER_ROWS, contains, kind, mentions, replace_free, tidy
+from workbench.algebra.collecting import OVER_ROWS, contains, kind, mentions, replace_free, tidy
 from workbench.codegen.derive.row_sums import Separator
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, call, text

@@ -6,18 +6,18 @@ from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
 
-from workbench.codegen.derive.collecting import coefficient, contains, kind, mentions, summands, tidy
-from workbench.codegen.derive.differentiation import Unsupported
-from workbench.codegen.derive.log_expansion import log_of
-from workbench.codegen.derive.sign_bounds import Signs
+from workbench.algebra.collecting import coefficient, contains, kind, mentions, summands, tidy
+from workbench.algebra.differentiation import Unsupported
+from workbench.algebra.log_expansion import log_of
+from workbench.algebra.log_ratios import paired
+from workbench.algebra.sign_bounds import Signs
 from workbench.codegen.lower import code_graph as e
-from workbench.codegen.lower.added_terms import ADDED
+from workbench.codegen.lower.added_terms import lowered_extension
 from workbench.codegen.lower.code_graph import Expr, binary, call, text
 from workbench.codegen.lower.error_bounds import Facts
 from workbench.codegen.lower.guarding import Formula
 from workbench.codegen.lower.identifiers import Names, identifier
 from workbench.codegen.lower.matrix_lowering import MatrixLowering
-from workbench.codegen.lower.pairing import paired
 from workbench.syntax import terms as t
 from workbench.syntax.terms import INDEX, ONE, SIZE, ZERO, Term, has_index, number
 
@@ -84,8 +84,8 @@ class Lowering:
         op = term[0]
         if op in ("n", "mean", "scatter", *t.OVER_DATA) and self.from_statistic:
             return self.from_statistic(term, span)
-        if op in ADDED:
-            return ADDED[op].lowered(self, term, span)
+        if added := lowered_extension(term, self, self.spec, self.names):
+            return added
         if (kind(term) != "scalar" and op not in ("hold", "matrix")) or op in ("dot", "det", "trace", "gain"):
             return self._matrices(term)
         if op in _FUNCTIONS:

@@ -1,21 +1,33 @@
 """Vector and matrix terms as NumPy expressions. An inverse is never formed where a solve will do."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Protocol
 
-from workbench.codegen.derive.collecting import EYE, contains, kind, scalar_part, summands, tidy
+from workbench.algebra.collecting import EYE, contains, kind, scalar_part, summands, tidy
+from workbench.algebra.sign_bounds import Signs
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, binary, call
 from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
 from workbench.syntax.terms import INDEX, ONE, Term
 
-if TYPE_CHECKING:
-    from workbench.codegen.lower.lowering import Lowering
+
+class Lowers(Protocol):
+    """What lowers the scalars in a matrix formula."""
+
+    signs: Signs
+    spec: Spec
+    size: Expr
+
+    def __call__(self, term: Term) -> Expr: ...
+
+    def signed_sum(self, parts: list[Term], lower: Callable[[Term], Expr]) -> Expr: ...
 
 
 class MatrixLowering:
     """A row and a column are the same array."""
 
-    def __init__(self, lower: "Lowering") -> None:
+    def __init__(self, lower: Lowers) -> None:
         self.lower = lower
 
     def __call__(self, term: Term) -> Expr:

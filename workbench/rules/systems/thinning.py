@@ -27,7 +27,8 @@ from workbench.rules.systems.intensities import SmallJumpsAddUp
 from workbench.rules.systems.jumps import Jumps, has_form
 from workbench.rules.systems.system_steps import Predictive
 from workbench.syntax import terms as t
-from workbench.syntax.spec import Law, Spec
+from workbench.syntax.kinds import of_one_atom
+from workbench.syntax.spec import Spec
 from workbench.syntax.statements import (
     EVERY_SIZE,
     AtAllSizes,
@@ -196,10 +197,9 @@ class WrongThinning(AtAPoint):
 
 def one_atom(spec: Spec) -> Spec:
     """The model, at size 1, of the jump of an atom that is never counted, with the intensity as its prior."""
-    (intensity, jump), (count,) = t.children(spec.laws["prior"].density), spec.laws["likelihood"].drawn
+    (count,) = spec.laws["likelihood"].drawn
     variables = (replace(v, domain=replace(v.domain, high=t.ZERO)) if v.name == count else v for v in spec.variables)
-    prior = Law((t.name_of(jump),), t.fold("prod", intensity), normalize=True)
-    return replace(spec, variables=tuple(variables), laws={**spec.laws, "prior": prior})
+    return replace(of_one_atom(spec), variables=tuple(variables))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,4 @@
-"""High-precision evaluation of terms at seeded random points.
-
-A rewrite that is not an identity of algebra is only proposed; it is used if it agrees with the proved formula here.
-"""
+"""Terms in 50 digits at seeded random points: a reference that shares nothing with the audit's ball arithmetic."""
 
 import math
 import operator
@@ -9,21 +6,20 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
+from itertools import combinations
 from typing import Any
 
 import mpmath
 
-from workbench.codegen.derive.collecting import tidy
-from workbench.codegen.lower.added_terms import ADDED
+from workbench.algebra.collecting import tidy
 from workbench.codegen.lower.array_layouts import layout_of
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
-from workbench.syntax.spec import Spec, Variable
+from workbench.syntax.spec import LEFT, RIGHT, Spec, Variable
 from workbench.syntax.terms import Term
 
 mp = mpmath.MPContext()
 mp.dps = 50
-_PIECEWISE = ("eq", "gt", "ge", "max", "min", "floor", "abs", "sign")
 _FAILURES = (ArithmeticError, ValueError, LookupError, TypeError, mp.NoConvergence)
 _FUNCTIONS: dict[str, Callable] = {
     **{name: getattr(mp, name) for name in (*t.FUNCTIONS, "det") if hasattr(mp, name)},
@@ -62,6 +58,43 @@ def _multiply(left: Any, right: Any) -> Any:
     return result[0] if getattr(result, "rows", 0) == 1 == getattr(result, "cols", 0) else result
 
 
+def _end_value(read, term):
+    pair = int(read(t.INDEX))
+    return [(u, v) for v in range(2, pair + 2) for u in range(1, v)][pair - 1][term[1]]
+
+
+def _gram_value(read, term):
+    _, body, nugget, site = term
+    sites = [t.at_index(site, t.num(j + 1)) for j in range(int(read(t.SIZE)))]
+    return [[read(t.replace(body, {LEFT: u, RIGHT: v})) + (u == v) * read(nugget) for v in sites] for u in sites]
+
+
+def _one_line(read, term):
+    """From the code (7.7), which starts with 1, or from an inversion code, which starts with 0."""
+    code, row = [int(read(t.at_index(term[1], t.num(j + 1)))) for j in range(int(read(t.SIZE)))], list[int]()
+    for item, entry in enumerate(code):
+        row.insert(item if code[0] else item - entry, item)
+        if code[0]:
+            row[item], row[entry - 1] = row[entry - 1], item
+    return row
+
+
+def _cycles_value(read, term):
+    row, least = _one_line(read, term), list(range(int(read(t.SIZE))))
+    for _ in row:
+        least = [min(own, least[image]) for own, image in zip(least, row, strict=True)]
+    return len(set(least))
+
+
+ADDED = {
+    "order": lambda read, term: (1 + math.isqrt(1 + 8 * int(read(t.SIZE)))) // 2,
+    "end": _end_value,
+    "gram": _gram_value,
+    "inversions": lambda read, term: sum(a > b for a, b in combinations(_one_line(read, term), 2)),
+    "cycles": _cycles_value,
+}
+
+
 @dataclass
 class Point:
     """Values of a model's variables, at a size above 1. A vector is a dict by position; `rows` override `values`."""
@@ -98,8 +131,8 @@ class Point:
         if op in ("mean", "scatter"):
             return self(_spelled_out(term), i, row)
         if op in ADDED:
-            found = ADDED[op].value(lambda part: self(part, i, row), term)
-            return mp.matrix(found) if ADDED[op].matrix else mp.mpf(found)
+            found = ADDED[op](lambda part: self(part, i, row), term)
+            return mp.matrix(found) if op == "gram" else mp.mpf(found)
         if op == "if":
             return self(term[2] if self(term[1], i, row) == 1 else term[3], i, row)
         leaves = {"i": i or 0, "size": self.size, "n": len(self.rows), "pi": mp.pi}
@@ -195,32 +228,3 @@ class Probe:
             for row in rows if variable.name in self.by_row else [values]:
                 row[variable.name] = _draw(Point(size, values | row, []), variable, rng)
         return Point(size, rows[0] | values, rows)
-
-    def equal(self, left: Term, right: Term, start: int = 1) -> bool:
-        """Whether two terms agree at every point, and at every i from `start` on."""
-        if _hides_a_case(left) or _hides_a_case(right):
-            return False
-
-        def agree(point: Point) -> bool:
-            indices = range(start, point.size + 1) if t.has_index(left) or t.has_index(right) else [start]
-            return all(close(point(left, i), point(right, i)) for i in indices)
-
-        return self.holds(agree)
-
-    def holds(self, claim: Callable[[Point], bool]) -> bool:
-        try:
-            return bool(self.points) and all(map(claim, self.points))
-        except _FAILURES:
-            return False
-
-
-def close(left: Any, right: Any) -> bool:
-    if isinstance(left, dict):
-        return all(close(left[key], right[key]) for key in left)
-    return bool(mp.norm(left - right) <= 1e-30 * (1 + mp.norm(left)))
-
-
-def _hides_a_case(term: Term) -> bool:
-    """Whether a formula may branch where the points do not reach: at a late position, say, or at a large value."""
-    branches = [part for part in t.walk(term) if part[0] in _PIECEWISE]
-    return any(leaf[0] == "num" and max(abs(leaf[1]), leaf[2]) > 2 for part in branches for leaf in t.walk(part))

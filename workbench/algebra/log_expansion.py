@@ -1,7 +1,7 @@
 """Densities as sums of logarithms."""
 
-from workbench.codegen.derive.collecting import coefficient, summands, tidy
-from workbench.codegen.derive.sign_bounds import Signs
+from workbench.algebra.collecting import coefficient, summands, tidy
+from workbench.algebra.sign_bounds import Signs
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, Term, has_index, number
 

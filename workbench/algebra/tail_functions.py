@@ -2,8 +2,8 @@
 
 from itertools import permutations
 
-from workbench.codegen.derive.collecting import tidy
-from workbench.codegen.derive.sign_bounds import Signs
+from workbench.algebra.collecting import tidy
+from workbench.algebra.sign_bounds import Signs
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, ZERO, Term
 

@@ -2,8 +2,7 @@
 
 from fractions import Fraction
 
-from workbench.codegen.derive.collecting import rank_one, scalar_part, tidy
-from workbench.codegen.lower.added_terms import ADDED, MATRICES
+from workbench.algebra.collecting import MATRICES, rank_one, scalar_part, tidy
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import INDEX, MINUS_ONE, Term, add, children, factors, names, number, sub
 
@@ -13,12 +12,13 @@ Bounds = tuple[Fraction, Fraction]
 _ANY: Bounds = (-_HUGE, _HUGE)
 _POSITIVE: Bounds = (_TINY, _HUGE)
 _NONNEGATIVE: Bounds = (Fraction(0), _HUGE)
+_COUNTS = {"order": 1, "end": 1, "inversions": 0, "cycles": 1}  # whole numbers of further systems, and their least
 _FIXED: dict[str, Bounds] = {
     **dict.fromkeys(("exp", "pi", "multigamma", "besselk", "n", "erfc", "uppergamma", "lowerbeta"), _POSITIVE),
     **dict.fromkeys(("i", "size", "gain"), (Fraction(1), _HUGE)),
     **dict.fromkeys(("eq", "gt", "ge"), (Fraction(0), Fraction(1))),
     **dict.fromkeys(("sin", "cos", "erf", "sign"), (Fraction(-1), Fraction(1))),
-    **{op: (Fraction(added.least), _HUGE) for op, added in ADDED.items() if not added.matrix},
+    **{op: (Fraction(least), _HUGE) for op, least in _COUNTS.items()},
     "abs": _NONNEGATIVE,
 }
 
@@ -66,9 +66,7 @@ class Signs:
             return self.spec[term[1]].domain.kind == "integer"
         if term[0] in ("add", "mul", "sum", "datasum", "if"):
             return all(map(self.whole, children(term)))
-        if term[0] in ADDED:
-            return not ADDED[term[0]].matrix
-        return term[0] in ("n", "i", "size", "eq", "gt", "ge") or (term[0] == "num" and term[2] == 1)
+        return term[0] in ("n", "i", "size", "eq", "gt", "ge", *_COUNTS) or (term[0] == "num" and term[2] == 1)
 
     def bounds(self, term: Term) -> Bounds:
         if term not in self._known:

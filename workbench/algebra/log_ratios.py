@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from workbench.codegen.derive.collecting import coefficient, contains, mentions, summands, tidy
-from workbench.codegen.derive.rational import expanded
-from workbench.codegen.derive.sign_bounds import Signs
+from workbench.algebra.collecting import coefficient, contains, mentions, summands, tidy
+from workbench.algebra.sign_bounds import Signs
+from workbench.algebra.sympy_bridge import expanded
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, SIZE, ZERO, Term
 

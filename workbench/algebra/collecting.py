@@ -14,12 +14,12 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cache
 
-from workbench.codegen.lower.added_terms import MATRICES
 from workbench.syntax import terms as t
 from workbench.syntax.terms import INDEX, MINUS_ONE, ONE, SIZE, ZERO, Term, has_index, names, num, number
 
 EYE: Term = ("eye",)
 HALF = num(Fraction(1, 2))
+MATRICES = ("gram",)  # the positive definite matrices that further systems add
 OVER_ROWS = (*t.OVER_DATA, "mean", "scatter")
 _PRODUCT_KINDS = {("matrix", "column"): "column", ("column", "row"): "matrix", ("row", "column"): "scalar"}
 

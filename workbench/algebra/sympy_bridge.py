@@ -4,9 +4,9 @@ from typing import Any
 
 import sympy as sp
 
-from workbench.codegen.derive.collecting import replace_free, tidy
-from workbench.codegen.derive.differentiation import Unsupported
-from workbench.codegen.derive.sign_bounds import Signs
+from workbench.algebra.collecting import replace_free, tidy
+from workbench.algebra.differentiation import Unsupported
+from workbench.algebra.sign_bounds import Signs
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term, number
 
@@ -69,6 +69,13 @@ class Bridge:
 def expanded(term: Term, signs: Signs) -> Term:
     bridge = Bridge(signs)
     return bridge.to_term(sp.expand(bridge.to_sympy(term)))
+
+
+def multiplied_out(term: Term, signs: Signs) -> Term:
+    """A scalar term, expanded also within its sums over the coordinates."""
+    if t.tag(term) in ("add", "mul", "sum"):
+        term = tidy(t.rebuild(term, lambda child: multiplied_out(child, signs)))
+    return expanded(term, signs)
 
 
 def factored(term: Term, signs: Signs) -> Term:

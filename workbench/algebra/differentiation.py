@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from workbench.codegen.derive.collecting import kind, tidy, total
+from workbench.algebra.collecting import kind, tidy, total
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Variable
 from workbench.syntax.terms import ONE, SIZE, ZERO, Term, has_index

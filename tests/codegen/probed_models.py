@@ -1,0 +1,65 @@
+"""Every model that gets a module, and the regions in which the tests and benchmarks/probes.py probe it."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from codegen.zoo import ZOO
+from codegen.zoo.parts import CLAIMS
+
+from workbench.codegen import module_source
+from workbench.codegen.lower.array_layouts import uncoded
+from workbench.codegen.verify.hard_points import Region
+from workbench.codegen.verify.module_audit import loaded, probes_at
+from workbench.codegen.verify.module_calls import Calls
+from workbench.codegen.verify.probing import Probing, draw_sample
+from workbench.codegen.verify.sampler_probes import of_samplers
+from workbench.language.loading import BUNDLED, load, model_files
+from workbench.theory.derivation import derive
+
+ROOT = Path(__file__).parents[2]
+CASES = [path for path in sorted(ROOT.glob("tests/**/cases/*.py")) if '"update.conjugate": True' in path.read_text()]
+MODELS = {
+    **{
+        f"bundled/{path.stem}": partial(load, path)
+        for path in model_files(BUNDLED)
+        if (ROOT / "generated" / path.name).exists()
+    },
+    **{f"cases/{path.stem}": partial(load, path) for path in CASES},
+    **{f"zoo/{name}": build for name, build in ZOO.items()},
+}
+# None of these is a region of the audit.
+REGIONS = [
+    Region(scales=(-3, 3), weights=(0, 2)),
+    Region(scales=(2, 6), weights=(0, 4), shared=True, typical=True),
+    Region(scales=(9, 12), shared=True, typical=True),
+    Region(scales=(15, 18), weights=(0, 1), shared=True, typical=True),
+    Region(scales=(-2, 8), weights=(4, 11), typical=True),
+    Region(scales=(-14, -8), weights=(0, 3)),
+    Region(scales=(3, 12), weights=(0, 6)),
+    Region(scales=(-20, 20)),
+]
+
+
+def spec_and_source(name):
+    """The model's completed spec, and its module before any audit; or None if it gets no module."""
+    model = MODELS[name]()
+    if uncoded(model.spec):
+        return None
+    spec = model.spec if name.startswith("zoo/") else derive(model).spec
+    refuted = dict.fromkeys(getattr(model, "refutes", ()), "refuted")
+    return spec, module_source(spec, claims=CLAIMS | refuted)
+
+
+def probes_of(spec, source, rng, rounds):
+    calls = Calls(spec, loaded(source))
+    with np.errstate(all="ignore"):
+        for number, region in enumerate(REGIONS):
+            for turn in range(rounds):
+                if sample := draw_sample(calls, region, rng, count=4):
+                    is_first = number == turn == 0
+                    yield from probes_at(calls, replace(sample, masses_work=200_000 * (turn == 0 and number < 2)))
+                    yield from of_samplers(calls, sample, rng.getrandbits(32)) if is_first else ()
+            if sample := draw_sample(calls, replace(region, typical=False), rng, count=1, least=True):
+                yield from Probing(calls, sample).of_summaries(rng.choice([1e-9, 0.025, 0.5, 0.999]))

@@ -1,0 +1,85 @@
+"""The generator's driver: it checks a model, writes its module, audits that, and saves it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+
+from workbench.codegen.derive.problem import problem_of
+from workbench.codegen.emit.assembly import MARK, Provenance, emitted, identity_of
+from workbench.codegen.lower.array_layouts import uncoded
+from workbench.codegen.verify.module_audit import faults
+from workbench.files import written_atomically
+from workbench.language.loading import load
+from workbench.language.models import Checkable, Model
+from workbench.syntax.errors import ModelError
+from workbench.theory.checking import check
+from workbench.theory.derivation import derive
+
+_OPEN = ("bounded", "unknown")  # which of the two a search ends in can depend on the machine, and the bytes must not
+_checked = lru_cache(maxsize=1)(check)
+
+
+def _loaded(model: Checkable | str | Path) -> Checkable:
+    return load(model) if isinstance(model, str | Path) else model
+
+
+def obstacle(model: Checkable | str | Path) -> str:
+    """Why a model gets no module, or "" if it gets one."""
+    model = _loaded(model)
+    if not isinstance(model, Model):
+        return "a bare Family has no update; make it the likelihood of a Model"
+    if reason := uncoded(model.spec):
+        return reason
+    claim = _checked(model)["update.conjugate"]
+    return "" if claim.verdict == "proved" else f"update.conjugate is {claim.verdict}: {claim.reason}"
+
+
+def _provenance(model: Checkable) -> Provenance:
+    obligations = list(_checked(model))
+    claims = {str(each.id): "open" if each.verdict in _OPEN else str(each.verdict) for each in obligations}
+    bases = {str(each.id): each.basis for each in obligations if each.verdict not in _OPEN}
+    return Provenance(model.name, model.title, claims, bases, model.spec)
+
+
+def source(model: Checkable | str | Path) -> str:
+    """The text of a model's module. A model whose `update.conjugate` is not proved is refused, with the reason.
+
+    A function that fails the audit is withheld: it raises, and says where it went wrong.
+    """
+    model = _loaded(model)
+    if reason := obstacle(model):
+        raise ModelError(f"{model.name}: no code is generated, since {reason}")
+    spec, provenance = derive(model).spec, _provenance(model)
+    problem = problem_of(spec)
+    text = emitted(spec, problem, provenance)
+    wrong = faults(spec, text)
+    return emitted(spec, problem, provenance, withheld=wrong) if wrong else text
+
+
+def generate(model: Checkable | str | Path, out_dir: str | Path) -> Path:
+    """Write `out_dir/<name>.py`. Only a file that an earlier call wrote is replaced.
+
+    Models that come from no file have no name, so each different one gets the next of model.py, model_2.py and so on.
+    """
+    model = _loaded(model)
+    path = Path(out_dir) / f"{model.name}.py"
+    if path.exists() and not _is_generated(path):
+        raise ModelError(f"{path} exists and was not written by `workbench generate`; choose another folder")
+    text = source(model)
+    if "name" not in vars(model):
+        identity = identity_of(derive(model).spec, model.spec).encode()
+        path = next(p for p in _numbered(path) if not p.exists() or (_is_generated(p) and identity in p.read_bytes()))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with written_atomically(path) as file:
+        file.write(text.encode())
+    return path
+
+
+def _is_generated(path: Path) -> bool:
+    return path.is_file() and path.read_bytes().startswith(MARK.encode())
+
+
+def _numbered(path: Path) -> Iterator[Path]:
+    yield path
+    yield from (path.with_stem(f"{path.stem}_{number}") for number in count(2))

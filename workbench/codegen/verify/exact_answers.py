@@ -1,0 +1,154 @@
+"""What a module's functions should return, from the proved formulas in ball arithmetic. Nothing here is lowered."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from flint import arb, ctx, fmpq
+
+from workbench.audit.numbers.arithmetic import Number, Undefined
+from workbench.audit.numbers.effort import Effort, Unsure
+from workbench.audit.spaces.expansion import Assignment, Key, Values
+from workbench.audit.spaces.fibres import over
+from workbench.audit.spaces.ranges import density, ends, keys
+from workbench.codegen.verify.hard_points import as_float, exactly, nudged
+from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
+
+_WEIGHT = " weight"  # no variable's name
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A point, with a value for every variable but those that each of the `rows` has for itself."""
+
+    point: Assignment
+    rows: Sequence[Values]
+    weights: Sequence[float]
+    masses_work: int = 0  # the operations that may be spent on a constant without a closed form
+
+    def nudges(self) -> Iterator["Sample"]:
+        """The sample with each of its real inputs moved in turn, as rounding might move it."""
+        spec = self.point.spec
+        for key in self.point.values:
+            if not spec[key[0]].domain.discrete:
+                yield replace(self, point=nudged(self.point, key))
+        for number, row in enumerate(self.rows):
+            for key in row:
+                if not spec[key[0]].domain.discrete:
+                    moved = nudged(replace(self.point, values=row), key).values
+                    yield replace(self, rows=[*self.rows[:number], moved, *self.rows[number + 1 :]])
+
+    def log_density(self, point: Assignment, role: str) -> arb:
+        law = point.spec.laws[role]
+        has_total = any(point.spec[name].domain.total for name in law.drawn)  # which a nudged vector misses
+        value = point(law.density) if has_total else density(point, role)
+        return arb("-inf") if value == 0 else arb(value).log() - (self._log_mass(point, role) if law.normalize else 0)
+
+    def _log_mass(self, point: Assignment, role: str) -> arb:
+        law = point.spec.laws[role]
+        limited = replace(point, effort=Effort(self.masses_work, tolerance=1e-9, careful=True, nesting=1))
+        return arb(over(limited, keys(point, law.drawn), lambda inner: inner(law.density))).log()
+
+    def updated(self) -> Assignment:
+        """The point after the rows, taken one at a time, each as often as its weight says."""
+        point, rules = self.point, self.point.spec.update or {}
+        for row, weight in zip(self.rows, self.weights, strict=True):
+            seeing = replace(point.having(row), sample=[{(_WEIGHT, ()): exactly(weight)}])
+            point = point.having({key: new_value(seeing, key, _weighted(rules[key[0]])) for key in keys(point, rules)})
+        return point
+
+    def hyperparameters(self) -> list[Number]:
+        point = self.updated()
+        return [point.values[key] for key in keys(point, point.spec.hyperparameters)]
+
+    def log_likelihoods(self) -> list[Number]:
+        return [self.log_density(self.point.having(row), "likelihood") for row in self.rows]
+
+    def log_prior(self) -> list[Number]:
+        return [self.log_density(self.point, "prior")]
+
+    def log_evidence(self) -> list[Number]:
+        """By Bayes' rule, at the point's own parameter."""
+        parts = [exactly(weight) * value for weight, value in zip(self.weights, self.log_likelihoods(), strict=True)]
+        parts += [*self.log_prior(), -self.log_density(self.updated(), "prior")]
+        if not all(part.is_finite() for part in parts):
+            raise Unsure("the parameter is impossible")
+        return [sum(parts)]
+
+    def log_predictives(self) -> list[Number]:
+        return [replace(self, rows=[row], weights=[1]).log_evidence()[0] for row in self.rows]
+
+    def summaries(self, cut: float, spread: float) -> list[Number]:
+        """For a parameter that is one real number: its mean, its variance, and its probability below the cut.
+
+        The cut and the spread place the nodes of a double exponential rule, which must show that it has converged.
+        """
+        (key,) = keys(self.point, self.point.spec.laws["prior"].drawn)
+        fine, coarse = [[arb(0)] * 4 for _ in range(2)]
+        for number, value, weight in _nodes(self.point, key, arb(cut), spread):
+            mass = weight * self.point.having({key: value})(self.point.spec.laws["prior"].density)
+            gap = value - cut
+            for sums in (fine, coarse)[: 2 - number % 2]:
+                sums[:] = [old + mass * new for old, new in zip(sums, (1, gap, gap * gap, int(gap < 0)), strict=True)]
+        answers = []
+        for mass, first, second, below in (fine, coarse):
+            answers.append([cut + first / mass, second / mass - (first / mass) ** 2, below / mass])
+        if not all(abs(a - b) < 1e-6 * abs(a) for a, b in zip(*answers, strict=True)):
+            raise Unsure("the quadrature has not converged")
+        return answers[0]
+
+
+def _nodes(point: Assignment, key: Key, cut: arb, spread: float) -> Iterator[tuple[int, arb, arb]]:
+    """Numbered nodes with their weights, on both sides of the cut. The domain is first mapped to the whole line."""
+    low, high = ends(point, key)
+
+    def moved(step: arb) -> tuple[arb, arb]:
+        if low is None and high is None:
+            return cut + step, arb(1)
+        if low is None or high is None:
+            end = high if low is None else low
+            gap = (cut - end) * step.exp()
+            return end + gap, abs(gap)
+        odds = (cut - low) / (high - cut) * step.exp()
+        return low + (high - low) * odds / (1 + odds), (high - low) * odds / (1 + odds) ** 2
+
+    scale = (spread / moved(arb(0))[1]).mid()
+    for number in range(-28, 44):
+        s = arb(number) / 8
+        step = scale * (s - (-s).exp()).exp()
+        for side in (step, -step):
+            value, slope = moved(side)
+            if (low is None or value > low) and (high is None or value < high):
+                yield number, value, slope * step * (1 + (-s).exp())
+
+
+def _weighted(rule: Term) -> Term:
+    """A rule for a sample of equal observations."""
+    match rule:
+        case ("n",):
+            return t.datasum(t.var(_WEIGHT))
+        case ("datasum", body):
+            return t.datasum(t.mul(t.var(_WEIGHT), _weighted(body)))
+    return t.rebuild(rule, _weighted)
+
+
+def new_value(point: Assignment, key: Key, rule: Term) -> Number:
+    """What a rule makes of one coordinate of a hyperparameter."""
+    name, place = key
+    if point.spec[name].shape == "matrix":
+        return point.matrix(rule).rows[place[0] - 1][place[1] - 1]
+    return point(rule, *place)
+
+
+def settled(answer: Callable[[], list[Number]], accuracy: float) -> list[arb]:
+    """The answer at the least precision that makes each of its balls tight."""
+    for bits in (256, 1400):
+        try:
+            with ctx.workprec(bits):
+                balls = [arb(value) for value in answer()]
+        except (Undefined, ZeroDivisionError):
+            break
+        if all(as_float(ball) == -math.inf or ball.rad() <= accuracy * abs(ball) + fmpq(1, 10**40) for ball in balls):
+            return balls
+    raise Unsure("the formula could not be evaluated at this point")

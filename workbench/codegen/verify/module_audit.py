@@ -1,0 +1,72 @@
+"""The audit that `generate` makes of a module before it writes it."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from types import ModuleType
+
+import numpy as np
+
+from workbench.codegen.verify.exact_answers import Sample
+from workbench.codegen.verify.hard_points import Region
+from workbench.codegen.verify.module_calls import Calls
+from workbench.codegen.verify.probing import Probe, Probing, draw_sample
+from workbench.codegen.verify.sampler_probes import of_samplers
+from workbench.syntax.spec import Spec
+
+ORDINARY = Region()
+HARD = [
+    Region(scales=(12, 15), shared=True, typical=True),
+    Region(scales=(6, 9), weights=(0, 9), shared=True, typical=True),
+    Region(scales=(-8, -6), shared=True),
+    Region(scales=(1, 3), weights=(1, 3)),
+    Region(scales=(-8, 15), weights=(8, 9)),
+    Region(scales=(-8, 15)),
+]
+_MASSES_WORK = 60_000
+# What is built on a function, and so cannot be trusted without it.
+_BUILT_ON = {
+    "log_evidence": ("log_evidence_from",),
+    "log_evidence_from": ("log_evidence",),
+    "update_from": ("update",),
+    "sample_prior": ("sample_posterior", "sample_predictive"),
+    "sample_likelihood": ("sample_predictive",),
+    **dict.fromkeys(("mean", "variance", "quantile"), ("distributions",)),
+}
+
+
+def loaded(source: str) -> ModuleType:
+    module = ModuleType("generated")
+    exec(compile(source, "<generated module>", "exec"), vars(module))
+    return module
+
+
+def probes_at(calls: Calls, sample: Sample) -> Iterator[Probe]:
+    """Of the functions that have an exact answer at any point."""
+    probing = Probing(calls, sample)
+    yield from probing.of_updates_of_atoms() if calls.has("tally") else probing.of_formulas()
+    yield from probing.of_projections()
+
+
+def audit_probes(spec: Spec, module: ModuleType) -> Iterator[Probe]:
+    calls, rng = Calls(spec, module), random.Random(0)
+    for region in (ORDINARY, *HARD):
+        if sample := draw_sample(calls, region, rng, count=2):
+            is_ordinary = region is ORDINARY
+            yield from probes_at(calls, replace(sample, masses_work=_MASSES_WORK * is_ordinary))
+            yield from of_samplers(calls, sample, seed=0) if is_ordinary else ()
+    for region, level in (ORDINARY, 0.9), (HARD[1], 0.01):
+        sample = draw_sample(calls, replace(region, typical=False), rng, count=1, least=True)
+        if sample:
+            yield from Probing(calls, sample).of_summaries(level)
+
+
+def faults(spec: Spec, source: str) -> dict[str, str]:
+    """The functions of a module that give a wrong number, or are built on one that does, each with the evidence."""
+    found: dict[str, str] = {}
+    with np.errstate(all="ignore"):
+        for probe in audit_probes(spec, loaded(source)):
+            if probe.outcome == "wrong":
+                for function in (probe.function, *_BUILT_ON.get(probe.function, ())):
+                    found.setdefault(function, f"{probe.function} failed its audit: {probe.detail}")
+    return found
