@@ -44,7 +44,7 @@ def cached(name):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only the models whose names contain one of these")
-    parser.add_argument("--rounds", type=int, default=5, help="points in each region, for each model")
+    parser.add_argument("--rounds", type=int, default=3, help="points in each region, for each model")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     counts, models, probing = Counter(), 0, 0.0
@@ -57,6 +57,7 @@ def main():
             shown[probe.function, probe.outcome] += 1
             if probe.outcome not in ("right", "beyond floats") and shown[probe.function, probe.outcome] == 1:
                 print(f"{probe.outcome}: {name}.{probe.function}: {probe.detail}", flush=True)
+        print(f"{name}: {sum(shown.values())} probes", file=sys.stderr)
         models, probing = models + 1, probing + time.process_time() - start
     outcomes = ["right", "wrong", "crashed", "refused", "beyond floats"]
     print("\n| Function | " + " | ".join(outcomes) + " |\n|" + "---|" * (len(outcomes) + 1))

@@ -53,6 +53,8 @@ class Problem:
     def agrees(self, name: str, rule: Term) -> bool:
         """Whether a rewritten rule is still the update of this hyperparameter. Without matrices, that is proved."""
         first, second = self.rules[name], rule
+        if t.has_index(rule) and self.spec[name].shape != "vector":
+            return False
         if t.contains(t.add(first, second), "matrix", *MATRICES):
             return agree_at_points(self.spec, self.observed + self.varying, name, first, second)
         if self.identities.same_update(name, first, second):

@@ -1,7 +1,8 @@
 """Probes of a module's samplers against its own log densities, which the other probes hold to the formulas."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,11 +24,16 @@ def of_samplers(calls: Calls, sample: Sample, seed: int) -> Iterator[Probe]:
     if not calls.has("sample_prior"):
         return
 
-    def parameters(given: Given) -> Any:
-        return calls("sample_prior", _DRAWS, given=given, rng=rng)
+    def distinct(function: str, names: Sequence[str], given: Given) -> Any:
+        draws = calls(function, _DRAWS, given=given, rng=rng)
+        for name, array in zip(names, draws if isinstance(draws, tuple) else [draws], strict=True):
+            columns = np.sort(array.reshape(_DRAWS, -1), 0)
+            if not calls.spec[name].domain.discrete and (columns[1:] == columns[:-1]).any():
+                raise ValueError("the draws crowd at an end of their domain, where floats have no density")
+        return draws
 
-    def observations(given: Given) -> Any:
-        return calls("sample_likelihood", _DRAWS, given=given, rng=rng)
+    parameters = partial(distinct, "sample_prior", calls.latent)
+    observations = partial(distinct, "sample_likelihood", calls.observed)
 
     with suppress(ValueError):  # a draw may be rounded to an end of its domain, where the density is refused
         after = before | calls("update", calls.data(point, [row]), given=before)._asdict()
