@@ -17,7 +17,7 @@ from workbench.audit import recheck
 from workbench.syntax.kinds import system_of
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = ("proofs", "tests/cases", "tests/systems/cases")
+FOLDERS = ("proofs", "tests/models/cases", "tests/models/systems")
 GOAL = 0.9
 
 

@@ -25,7 +25,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from soundness.by_numbers import agrees  # noqa: E402
 from soundness.mutation import Mutant, hasty, is_further, model_files, mutant, true_model  # noqa: E402
 
-FOLDERS = ("tests/cases", "tests/systems/cases", "proofs")
+FOLDERS = ("tests/models/cases", "tests/models/systems", "proofs")
 REPLAY_EVERY = 4
 PATIENCE = 4.0  # seconds of processor time for one mutant
 FAULTS = ("disagrees", "raises")

@@ -29,7 +29,7 @@ from sklearn.gaussian_process.kernels import RBF
 from workbench.runtime import SubsetProcess
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from codegen.zoo import module_of
+from models.zoo import module_of
 
 rng = np.random.default_rng(0)
 BLOCK = 1 << 15

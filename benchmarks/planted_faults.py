@@ -208,7 +208,7 @@ def main() -> int:
     parser.add_argument("--most", type=int, default=4, help="mutants for one fault")
     parser.add_argument("--log", type=Path, help="keep the results here, and resume from them")
     arguments = parser.parse_args()
-    files = [path for path in model_files("tests/cases", "tests/systems/cases", "proofs") if true_model(path)]
+    files = [path for path in model_files("tests/models/cases", "tests/models/systems", "proofs") if true_model(path)]
     with tempfile.TemporaryDirectory() as folder:
         log = arguments.log or Path(folder, "log")
         log.touch()

@@ -3,7 +3,7 @@
     python benchmarks/provers.py --full     every side, in one run
     python benchmarks/provers.py            our side, against the peers' times from the last full run
 
-The claims are the true projectivity claims of tests/cases. Times are processor times, after start-up; ours is the
+The claims are the true projectivity claims of tests/models/cases. Times are processor times, after start-up; ours is the
 median of five fresh provers with empty caches. The peers are helped, off the clock: matrices are inverted for them,
 few-valued variables are written out, conditions of convergence are waived, and Maxima is told that no real parameter
 is whole. The exit status is 1 if a target is missed.
@@ -38,7 +38,7 @@ from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
 
-CASES = Path(__file__).parents[1] / "tests" / "cases"
+CASES = Path(__file__).parents[1] / "tests" / "models" / "cases"
 SIZE, CAP = 4, 20
 TARGETS = {"SymPy": 20, "Maxima": 2}
 Values = dict[tuple[Any, ...], Any]  # by (name,), (name, i) or (name, row, column)

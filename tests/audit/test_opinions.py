@@ -69,7 +69,7 @@ def statistic_added_up(statement):
         ("beta_process", "update.conjugate", slip_in_update),
         ("gaussian_process", "censored.conjugate", slip_in_update),
         ("gaussian_process", "censored.projective", slip_in_update),
-        ("tests/systems/cases/kernel_regression.py", "update.any_covariance", slip_in_update),
+        ("tests/models/systems/kernel_regression.py", "update.any_covariance", slip_in_update),
         ("gamma_poisson", "statistic.sufficient", slip_in_statistic),
         ("bernoulli_beta", "statistic.sufficient", lambda s: replace(s, statistic=s.statistic[:1])),
         ("gaussian_sequence", "statistic.projective", statistic_added_up),
@@ -93,8 +93,8 @@ def test_a_true_statement_and_one_slip(model, claim, slip):
         ("erdos_renyi", "statistic.projective"),
         ("erdos_renyi", "posterior.commutes"),
         ("uniform_set_partitions", "family.projective"),
-        ("tests/systems/cases/kendall_by_cycles_conjugate.py", "update.projective"),
-        ("tests/systems/cases/negative_drift.py", "family.normalized"),
+        ("tests/models/systems/kendall_by_cycles_conjugate.py", "update.projective"),
+        ("tests/models/systems/negative_drift.py", "family.normalized"),
     ],
 )
 def test_a_witness_is_recomputed_and_a_proof_in_its_place_is_stopped(model, claim):

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from codegen.zoo import ZOO
-from codegen.zoo.parts import CLAIMS
+from models.zoo import ZOO
+from models.zoo.parts import CLAIMS
 
 from workbench.codegen import module_source
 from workbench.codegen.lower.array_layouts import uncoded
@@ -19,7 +19,8 @@ from workbench.language.loading import BUNDLED, load, model_files
 from workbench.theory.derivation import derive
 
 ROOT = Path(__file__).parents[2]
-CASES = [path for path in sorted(ROOT.glob("tests/**/cases/*.py")) if '"update.conjugate": True' in path.read_text()]
+FILES = [*model_files(ROOT / "tests/models/cases"), *model_files(ROOT / "tests/models/systems")]
+CASES = [path for path in FILES if '"update.conjugate": True' in path.read_text()]
 MODELS = {
     **{
         f"bundled/{path.stem}": partial(load, path)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from codegen.zoo import compiled
+from models.zoo import compiled
 from scipy import special, stats
 
 from workbench import load
@@ -18,7 +18,7 @@ PRIOR = {"a": [1.5, 0.5], "c": 2.5}
 
 @cache
 def module_of(case):
-    return compiled(source(load(Path(__file__).parents[1] / "systems" / "cases" / f"{case}.py")))
+    return compiled(source(load(Path(__file__).parents[1] / "models" / "systems" / f"{case}.py")))
 
 
 @pytest.mark.parametrize("c", [0.002, 1, 2.5, 1e6])

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import sympy as sp
 from codegen.oracle import cases
-from codegen.zoo import ZOO, compiled
-from codegen.zoo.parts import gamma_density, n, scalars, total
+from models.zoo import ZOO, compiled
+from models.zoo.parts import gamma_density, n, scalars, total
 from mpmath import fp, mp
 from scipy import optimize, stats
 

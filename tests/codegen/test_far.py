@@ -5,8 +5,8 @@ import pytest
 import sympy as sp
 from codegen.floating_reference import Point, Probe, mp
 from codegen.oracle import Case
-from codegen.zoo import ZOO, compiled, module_of
-from codegen.zoo.parts import n, normal, scalars, total, with_gamma_prior
+from models.zoo import ZOO, compiled, module_of
+from models.zoo.parts import n, normal, scalars, total, with_gamma_prior
 
 from workbench import Family, Model, PositiveDefinite, Prefixes, Real, Subsets, Unit, det, dot, scalar
 from workbench.codegen import module_source

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from codegen import laws
-from codegen.zoo import ZOO, compiled
+from models.zoo import ZOO, compiled
 
 from workbench import Model, ModelError, derive, load
 from workbench.codegen import generate, obstacle, source
@@ -14,7 +14,7 @@ from workbench.runtime import load_module
 from workbench.syntax.kinds import has_densities
 
 GENERATED = Path(__file__).parents[2] / "generated"
-CASES = Path(__file__).parents[1] / "cases"
+CASES = Path(__file__).parents[1] / "models" / "cases"
 CONJUGATE_CASES = [path for path in sorted(CASES.glob("*.py")) if '"update.conjugate": True' in path.read_text()]
 REFRESH = "run `workbench generate --all --out generated`"
 

@@ -7,8 +7,8 @@ import mpmath as mp
 import numpy as np
 import pytest
 import sympy as sp
-from codegen.zoo import compiled, module_of
-from codegen.zoo.parts import CLAIMS, n, scalars, total, with_gamma_prior
+from models.zoo import compiled, module_of
+from models.zoo.parts import CLAIMS, n, scalars, total, with_gamma_prior
 from scipy import stats
 
 from workbench import Count, Family, Model, Real, Sample, Subsets, scalar

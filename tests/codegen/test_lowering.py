@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import sympy as sp
 from codegen import laws
-from codegen.zoo import compiled
-from codegen.zoo.parts import CLAIMS, n, normal, scalars, total, with_gamma_prior
+from models.zoo import compiled
+from models.zoo.parts import CLAIMS, n, normal, scalars, total, with_gamma_prior
 from scipy import stats
 from sympy.combinatorics import Permutation
 

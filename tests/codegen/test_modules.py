@@ -2,7 +2,7 @@
 
 import pytest
 from codegen import laws
-from codegen.zoo import ZOO, module_of
+from models.zoo import ZOO, module_of
 
 COMMUTING = ["dirichlet", "multinomial", "gamma_poisson", "features", "awkward_names", "cayley", "survivors"]
 COMMUTING += ["gaussian_sequence", "polya_tree", "graph_by_pairs", "censored_lives"]

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from codegen.oracle import permutation
-from codegen.zoo import module_of
+from models.zoo import module_of
 from scipy import special, stats
 
 from workbench.codegen.support import cycle_codes

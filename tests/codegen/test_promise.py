@@ -8,8 +8,8 @@ import mpmath
 import numpy as np
 import pytest
 from codegen.probed_models import probes_of, spec_and_source
-from codegen.zoo import ZOO, compiled, module_of
-from codegen.zoo.parts import gamma_density, n, normal, scalars, total
+from models.zoo import ZOO, compiled, module_of
+from models.zoo.parts import gamma_density, n, normal, scalars, total
 from scipy import special, stats
 from sympy import Interval, betainc, erfc, exp, factorial, gamma, oo, sqrt, uppergamma
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import sympy as sp
 from codegen.oracle import ranking
-from codegen.zoo import compiled
-from codegen.zoo.parts import CLAIMS, normal, total, with_gamma_prior
+from models.zoo import compiled
+from models.zoo.parts import CLAIMS, normal, total, with_gamma_prior
 from mpmath import mp
 from scipy import stats
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from codegen.zoo import ZOO, compiled, module_of
+from models.zoo import ZOO, compiled, module_of
 
 from workbench import ModelError
 from workbench.codegen import module_source
@@ -67,7 +67,7 @@ def test_keywords_are_the_model_s_names():
 
 
 def test_the_same_bytes_in_every_run():
-    code = "from codegen.zoo import *\nfor name in list(ZOO)[::-3]: print(end=module_of(name).__source__)"
+    code = "from models.zoo import *\nfor name in list(ZOO)[::-3]: print(end=module_of(name).__source__)"
     environment = os.environ | {"PYTHONHASHSEED": "1", "PYTHONPATH": str(ROOT / "tests"), "PYTHONUTF8": "1"}
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, env=environment, check=True)
     assert run.stdout.decode() == "".join(module_of(name).__source__ for name in list(ZOO)[::-3])

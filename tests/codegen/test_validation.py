@@ -5,8 +5,8 @@ import pandas as pd
 import polars as pl
 import pytest
 import sympy as sp
-from codegen.zoo import compiled, module_of
-from codegen.zoo.parts import n, total, with_gamma_prior
+from models.zoo import compiled, module_of
+from models.zoo.parts import n, total, with_gamma_prior
 
 from workbench import Count, Positive, Subsets, scalar
 from workbench.codegen import module_source

@@ -6,8 +6,8 @@ from verdicts import assert_decided
 
 from workbench import ModelError
 
-HERE = Path(__file__).parent
-CASES = sorted([*HERE.parent.glob("cases/*.py"), *HERE.glob("models/*.py")])  # all model-labelled
+MODELS = Path(__file__).parents[1] / "models"
+CASES = sorted([*MODELS.glob("cases/*.py"), *MODELS.glob("proofs/*.py")])  # all model-labelled
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)

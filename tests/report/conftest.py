@@ -5,7 +5,7 @@ import pytest
 
 import workbench
 
-CASES = Path(__file__).parents[1] / "cases"
+CASES = Path(__file__).parents[1] / "models" / "cases"
 
 
 @pytest.fixture(scope="session")

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from codegen.zoo import module_of
+from models.zoo import module_of
 from scipy import stats
 
 from workbench.runtime import GraphProcess, PartitionProcess, Posterior, PrefixProcess
-from workbench.runtime.generated_modules import load_module
 from workbench.runtime.kept_data import floats, points
+from workbench.runtime.modules import load_module
 
 MASKED = np.ma.array([1.0, 2, 3], mask=[0, 1, 0])
 

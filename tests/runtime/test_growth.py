@@ -5,7 +5,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from codegen.zoo import module_of
+from models.zoo import module_of
 from scipy import stats
 
 from workbench.runtime import AtomProcess, Measure, PartitionProcess, PermutationProcess, SubsetProcess, TreeProcess

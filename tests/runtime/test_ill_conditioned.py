@@ -3,8 +3,8 @@
 import mpmath as mp
 import numpy as np
 import pytest
-from codegen.zoo import module_of
-from codegen.zoo.parts import compiled, normal, total
+from models.zoo import module_of
+from models.zoo.parts import compiled, normal, total
 
 from workbench import Family, Model, Positive, Real, scalar
 from workbench.codegen.emit.assembly import module_source

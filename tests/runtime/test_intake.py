@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from codegen.zoo import module_of
+from models.zoo import module_of
 from scipy import sparse, stats
 from sklearn.gaussian_process.kernels import RBF
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from codegen.zoo import ZOO, compiled, module_of
+from models.zoo import ZOO, compiled, module_of
 from scipy import stats
 
 from workbench.codegen import module_source

@@ -8,7 +8,7 @@ from pathlib import Path
 import mpmath
 import numpy as np
 import pytest
-from codegen.zoo import ZOO, compiled, module_of
+from models.zoo import ZOO, compiled, module_of
 from scipy import stats
 
 from workbench.codegen import module_source

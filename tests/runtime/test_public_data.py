@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from codegen.zoo import module_of
+from models.zoo import module_of
 from scipy import stats
 
 from workbench.runtime import Measure, PartitionProcess, PermutationProcess, PrefixProcess, SubsetProcess

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from codegen.zoo import module_of
 from distributed import Client, LocalCluster
+from models.zoo import module_of
 
 from workbench.runtime import Posterior
 

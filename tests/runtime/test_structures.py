@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from codegen.zoo import module_of
+from models.zoo import module_of
 from scipy import stats
 
 from workbench.runtime import GraphProcess, PermutationProcess, Posterior, TreeProcess

@@ -16,7 +16,7 @@ from workbench.kernel.errors import time_limit
 from workbench.kernel.inference import Choice
 from workbench.prover.search import Prover
 
-CASES = Path(__file__).parents[1] / "cases"
+CASES = Path(__file__).parents[1] / "models" / "cases"
 PROOFS = [
     ("gamma_poisson", "prior.projective"),
     ("cayley_common_dispersion", "family.normalized"),

@@ -11,7 +11,7 @@ from soundness.mutation import hasty, model_files, mutant
 from workbench import ModelError
 from workbench.prover.systems.choice import prover_for
 
-FILES, FURTHER, TRAPS = map(model_files, ("tests/cases", "tests/systems/cases", "tests/soundness/traps"))
+FILES, FURTHER, TRAPS = map(model_files, ("tests/models/cases", "tests/models/systems", "tests/models/traps"))
 LABELLED = {
     "binary_sum_leaks", "cayley", "cayley_distance_over_size", "dirichlet_process", "frechet_sup_measure",
     "gain_in_wrong_order", "gamma_poisson_blockwise_rate", "gamma_poisson_exponent_slip", "gaussian_process",

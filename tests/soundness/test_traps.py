@@ -51,8 +51,8 @@ from workbench.syntax import terms as t
 from workbench.syntax.spec import Domain, Variable
 from workbench.syntax.statements import Component, Map, Space, UpToSize
 
-TRAPS = Path(__file__).parent / "traps"
-CASES = Path(__file__).parents[1] / "cases"
+TRAPS = Path(__file__).parents[1] / "models" / "traps"
+CASES = Path(__file__).parents[1] / "models" / "cases"
 
 
 def at(name, position, tag=""):

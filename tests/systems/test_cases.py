@@ -7,7 +7,7 @@ from soundness.mutation import model_files
 from verdicts import assert_decided, assert_not_wrong
 
 
-@pytest.mark.parametrize("path", model_files("tests/systems/cases"), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", model_files("tests/models/systems"), ids=lambda path: path.stem)
 def test_case(path):
     case = runpy.run_path(str(path))
     undecided = {claim: case["expect"].pop(claim) for claim in case.get("undecided", ())}

@@ -4,7 +4,7 @@ import pytest
 
 from workbench import check
 
-CASES = Path(__file__).parents[1] / "cases"
+CASES = Path(__file__).parents[1] / "models" / "cases"
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 from workbench.runtime.atom_process import AtomProcess
 from workbench.runtime.base_measures import Measure
-from workbench.runtime.generated_modules import load_module
 from workbench.runtime.graph_process import GraphProcess
+from workbench.runtime.modules import load_module
 from workbench.runtime.partition_process import PartitionProcess
 from workbench.runtime.permutation_process import PermutationProcess
 from workbench.runtime.posterior import Posterior

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from workbench.runtime.generated_modules import Fields, ModelLike
 from workbench.runtime.kept_data import Data, joined
+from workbench.runtime.modules import Fields, ModelLike
 from workbench.runtime.pooled_readings import Pool, Readings, pooled
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.process import Given, Process

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from workbench.runtime.generated_modules import Fields
 from workbench.runtime.intake import _agreed, _labels_of
 from workbench.runtime.kept_data import Data, floats, refuse_first, whole_number
+from workbench.runtime.modules import Fields
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.prefix_process import PrefixProcess
 from workbench.runtime.process import Given

@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from workbench.runtime.base_measures import NULL_MASS, masses, underflows
-from workbench.runtime.generated_modules import ModelLike
 from workbench.runtime.kept_data import Data, finite, floats, frequencies, is_text, joined, points
+from workbench.runtime.modules import ModelLike
 from workbench.runtime.partitioning import Blocks, Groups, Partition, partition_of, tally
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.process import Given, Process

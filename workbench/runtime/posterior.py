@@ -11,9 +11,9 @@ import numpy as np
 from workbench.display import Displayed
 from workbench.runtime import saved_files
 from workbench.runtime.base_measures import NULL_MASS
-from workbench.runtime.generated_modules import Fields, Generated, ModelLike
 from workbench.runtime.intake import _admitted
 from workbench.runtime.kept_data import Columns, Data, floats, in_known_order, whole_number
+from workbench.runtime.modules import Fields, Generated, ModelLike
 from workbench.runtime.run_predictions import log_predictive
 from workbench.runtime.sharding import is_sharded, sharded_statistic
 from workbench.runtime.update_runs import Run, loaded_run, run_from

@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from workbench.runtime.coordinate_process import CoordinateProcess, Table
-from workbench.runtime.generated_modules import Fields
 from workbench.runtime.intake import _array, _has, _is_collection, _read
 from workbench.runtime.kept_data import Data, floats, frequencies, whole_number
+from workbench.runtime.modules import Fields
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.stitched import Part, Stitched
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from workbench.runtime import saved_files
 from workbench.runtime.base_measures import Distribution, Measure, is_measure, own_copy
-from workbench.runtime.generated_modules import Generated, ModelLike, Variable
 from workbench.runtime.history import History
 from workbench.runtime.intake import _agreed, _in_same_rows, _labels_of, _listed
 from workbench.runtime.kept_data import Columns, Data, floats
+from workbench.runtime.modules import Generated, ModelLike, Variable
 from workbench.runtime.posterior import Immutable, Posterior
 from workbench.runtime.site_functions import SiteFunction, evaluated, matrix_at
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.runtime.generated_modules import Generated
+from workbench.runtime.modules import Generated
 from workbench.runtime.update_runs import Run
 
 _TOLERANCE = 2e-9

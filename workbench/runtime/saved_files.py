@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.files import written_atomically
-from workbench.runtime.generated_modules import Generated
+from workbench.runtime.modules import Generated
 
 VERSION = 1
 _HEADER = "header"

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from workbench.runtime.generated_modules import Generated
 from workbench.runtime.intake import (
     _admitted,
     _array,
@@ -19,6 +18,7 @@ from workbench.runtime.intake import (
     _sample_parts,
 )
 from workbench.runtime.kept_data import Columns
+from workbench.runtime.modules import Generated
 
 _FAN_IN = 16
 Piece = tuple[Any, slice]  # a block of rows, perhaps delayed, and the rows of it that are wanted

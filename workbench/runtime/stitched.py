@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.runtime.generated_modules import Fields
+from workbench.runtime.modules import Fields
 from workbench.runtime.posterior import Posterior, Summaries
 
 

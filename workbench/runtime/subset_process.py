@@ -5,9 +5,9 @@ from typing import Self
 import numpy as np
 
 from workbench.runtime.coordinate_process import CoordinateProcess, Table
-from workbench.runtime.generated_modules import Fields
 from workbench.runtime.intake import _agreed, _labels_of
 from workbench.runtime.kept_data import Data, finite, floats, frequencies, is_text, joined, points
+from workbench.runtime.modules import Fields
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.regression import distinct, keys
 from workbench.runtime.stitched import Part, Stitched

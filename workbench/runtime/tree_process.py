@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from workbench.runtime.generated_modules import ModelLike
 from workbench.runtime.interval_masses import Distribution, has_atoms
 from workbench.runtime.kept_data import Data, finite, frequencies, refuse_first, whole_number
+from workbench.runtime.modules import ModelLike
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.process import Given, Process
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.runtime.generated_modules import Fields, Generated
+from workbench.runtime.modules import Fields, Generated
 
 Evidence = float | str  # a log evidence, or why there is none
 

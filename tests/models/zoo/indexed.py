@@ -1,6 +1,6 @@
 """Models on an index system, without matrices."""
 
-from codegen.zoo.parts import (
+from models.zoo.parts import (
     beta_density,
     gamma_density,
     inverse_gamma,

@@ -1,6 +1,6 @@
 """Models without an index system."""
 
-from codegen.zoo.parts import (
+from models.zoo.parts import (
     data,
     gamma_density,
     inverse_gamma,

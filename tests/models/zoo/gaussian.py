@@ -1,6 +1,6 @@
 """Models of normal vectors."""
 
-from codegen.zoo.parts import (
+from models.zoo.parts import (
     gamma_density,
     inverse_gamma,
     inverse_wishart,

@@ -1,6 +1,6 @@
 """Models on trees, graphs and rankings, and with a covariance of sites."""
 
-from codegen.zoo.parts import beta_density, joint_normal, n, register, scalars, total, with_beta_prior, with_gamma_prior
+from models.zoo.parts import beta_density, joint_normal, n, register, scalars, total, with_beta_prior, with_gamma_prior
 from sympy import Abs, beta, exp, factorial
 
 from workbench import Binary, Count, Family, Graphs, Model, Positive, Rankings, Real, Subsets, Trees, Unit, dot, scalar
