@@ -175,7 +175,7 @@ def test_a_decimal_function_has_its_digits(routine, reference, points):
     [
         ("return self._mended(results, by_row)", "return results[0]", "log_prior"),
         ("statistic.n + b", "statistic.n + b * (1 + 1e-6)", "update"),
-        ("_Gamma(a, b, 1)", "_Gamma(a * 1.001, b, 1)", "mean"),
+        ("_law = _Gamma(a, b, 1)", "_law = _Gamma(a * 1.001, b, 1)", "mean"),
     ],
 )
 def test_the_audit_finds_a_planted_fault(right, wrong, function):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 
 from workbench.algebra.collecting import kind, mentions, tidy
 from workbench.kernel.claims.updates import agree, updated
@@ -95,6 +96,7 @@ class Identities:
         return True
 
 
+@cache
 def in_the_language(term: Term) -> Term:
     """A term with the generator's own nodes spelled out."""
     parts = [in_the_language(child) for child in t.children(term)]

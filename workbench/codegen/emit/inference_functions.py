@@ -14,7 +14,7 @@ from workbench.codegen.emit.sections import Section
 from workbench.codegen.emit.statistic_fields import Field, Fields
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted, result, text
-from workbench.codegen.lower.guarding import guarded, guarded_if_needed
+from workbench.codegen.lower.guarding import guarded, guarded_if_needed, guarded_in_norm
 from workbench.codegen.lower.lowering import Lowering, Span
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, Term
@@ -32,8 +32,11 @@ class Inference(Section):
         rules = [(rule, Span(spec[name].start)) for name, rule in self.rules.items()]
         self.new = dict(zip(self.rules, self.fields.lowered(rules), strict=True))
         for name, rule in self.rules.items():
-            if not t.contains(rule, "matrix", "column", "eye", *MATRICES):  # matrix routines are backward stable
-                self.new[name] = guarded_if_needed(self.new[name], self.fields.lower.formula(), 1e-10)
+            value, formula = self.new[name], self.fields.lower.formula()
+            if not t.contains(rule, "matrix", "column", "eye", *MATRICES):
+                self.new[name] = guarded_if_needed(value, formula, 1e-10)
+            elif spec[name].shape != "matrix" or value.op == ".matrix":  # other matrices add up semidefinite terms
+                self.new[name] = guarded_in_norm(value, formula)
         self.hints |= {value: f"{self.names[name]}_new" for name, value in self.new.items()}
         self.fields.for_evidence = True
         self.statistic = self.fields.statistic
@@ -195,7 +198,12 @@ class Inference(Section):
         block = Block(self.arguments, by_row, set(variables) - set(soft))
         self.hints |= block.hints()
         value = block.lower(tidy(term))
-        function, width = block.function("log_density", [result(guarded(value, block.formula()))], unguarded=value)
+        formula = block.formula()
+        function, width = block.function("log_density", [result(guarded(value, formula))], unguarded=value)
+        if not soft and all(
+            node.is_name or node.op == "_float" and node.arguments[0].is_name for node in formula.inputs
+        ):
+            self.guarded.add("log_predictive")
         whole = len(self.problem.observed) == 1 and self.spec[self.problem.observed[0]].domain.discrete
         return [
             *self._read(variables, by_row),

@@ -26,10 +26,11 @@ class Function:
     returns: str
     doc: str
     body: list[str] = field(default_factory=list)
+    is_guarded: bool = False  # all its arithmetic runs under the guard, which silences NumPy itself
 
     @property
     def source(self) -> str:
-        quiet = ['@np.errstate(all="ignore")'] * (len(self.body) > 3)
+        quiet = ['@np.errstate(all="ignore")'] * (len(self.body) > 3 and not self.is_guarded)
         head = listed(f"def {self.name}", self.parameters, f" -> {self.returns}:", "")
         return "\n".join(
             [*door_decorator(self.name, self.parameters), *quiet, *head, *docstring(self.doc, "    "), *self.body]
@@ -52,6 +53,7 @@ class Section:
         self.problem, self.spec = arguments.problem, arguments.spec
         self.functions: list[Function] = []
         self.missing: dict[str, str] = {}
+        self.guarded: set[str] = set()
         self.hints: dict[Expr, str] = {}
         self.sized = {arguments.size.form: arguments.size} if arguments.indexed else {}
 
@@ -68,7 +70,7 @@ class Section:
         except Unsupported as error:
             self.missing[name] = str(error)
             body = [f'    raise _unavailable("{name}")']
-        self.functions.append(Function(name, parameters, returns, doc, body))
+        self.functions.append(Function(name, parameters, returns, doc, body, name in self.guarded))
 
     def withhold(self, reasons: Mapping[str, str]) -> None:
         """Make these functions raise, as their numbers are not to be trusted."""

@@ -26,6 +26,7 @@ class Facts:
 
     signs: dict[Expr, int] = field(default_factory=dict)  # 1 if never negative, and -1 if never positive
     exact: set[Expr] = field(default_factory=set)  # arguments, whole numbers and conditions
+    matrix_sums: set[Expr] = field(default_factory=set)  # over the data, with each entry rounded on its own
 
 
 def size_of(parts: Iterable[Expr]) -> Expr:
@@ -173,12 +174,32 @@ class ErrorBounds:
             shares += _relative(self.whole(node.arguments[-1]), binary(UNIT, "-", node.arguments[-1]))
         return _scaled(tuple(shares), "*", scale)
 
+    def _amplification(self, inverse: Expr) -> Excess:
+        """How much the inverse of a sum of matrices magnifies the rounding in those that are sums over the data."""
+        if inverse.op not in ("_Inverse", "_shrunk"):
+            return ()
+        sums = [part for part in inverse.arguments if any(map(self._is_matrix_sum, part.walk(set())))]
+        variances = call("_diagonal", e.method(inverse, "matrix"))
+        excess = [call("_dot", variances, call("_diagonal", part)) for part in sums]
+        for part in inverse.arguments:
+            if roots := [node.arguments[0] for node in part.walk(set()) if node.op == "_row_product"]:
+                columns = call("_transposed", roots[0])  # a sum that is kept as its root loses half as many digits
+                excess.append(
+                    call("np.sqrt", call("_dot", variances, call("_diagonal", binary(columns, "@", roots[0]))))
+                )
+        return tuple(excess)
+
+    def _is_matrix_sum(self, node: Expr) -> bool:
+        return node in self.facts.matrix_sums
+
     def _of_array(self, node: Expr) -> Excess:
         """Matrix routines are backward stable: their error is that of rounding their arguments, which is allowed."""
         inner, *others = node.arguments
         match node.op:
             case ".log_det" | "_log_abs_det":
-                return (text(16),)
+                return (text(16), *self._amplification(inner))
+            case ".matrix" | ".times":
+                return _scaled(self._amplification(inner), "*", node)
             case op if op in REARRANGING and self(inner):
                 return (e.with_arguments(node, size_of(self.whole(inner)), *others),)
             case "_after" if self(inner) or self(others[0]):
@@ -187,11 +208,11 @@ class ErrorBounds:
                 return (e.with_arguments(node, size_of((inner, *self(inner))), *others),)
             case "_path_sums":
                 return (call(node.op, inner, *(size_of((part, *self(part))) for part in others)),)
-            case "_dot" | "_apply":
-                sides = inner, others[0]
-                return (
-                    call(node.op, *(size_of([part] if node.op == "_apply" else (part, *self(part))) for part in sides)),
-                )
+            case "_dot":
+                pairs = (inner, others[0]), (others[0], inner)
+                return tuple(call("_dot", size_of((one, *self(one))), size_of([other])) for one, other in pairs)
+            case "_apply":
+                return (call("_apply", size_of([inner]), size_of(others)),)
             case "np.prod" | "np.multiply.accumulate" if self(inner):
                 return _scaled((call("_sum", call("abs", *_relative(self(inner), inner))),), "*", node)
         return ()

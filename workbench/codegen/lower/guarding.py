@@ -63,6 +63,11 @@ def _is_input(node: Expr) -> bool:
     return not known and not _is_constant(node)
 
 
+def _needs_axes(node: Expr) -> bool:
+    arithmetic = ("+", "-", "*", "/", "**", "neg", "np.abs", "_float", "_log_rising")
+    return bool(node.arguments) and node.op not in arithmetic and node.op not in _METHODS
+
+
 def _is_constant(node: Expr) -> bool:
     return node.number is not None or node.form in ("np.pi", "np.inf", "-np.inf")
 
@@ -174,8 +179,21 @@ def guarded(value: Expr, formula: Formula, tolerance: float = 1e-8, is_log: bool
     if any(node.op in QUADRATURES for node in value.walk(set())):
         tolerance = 1e-6
     options = {"tolerance": text(tolerance)} if tolerance != 1e-8 else {}
+    if is_log and len(by_row) == 1 and by_row[0].op == "_float" and not any(map(_needs_axes, value.walk(set()))):
+        options["entrywise"] = text(True)
     guard = call("_Guarded", function, *fixed, **options, **{} if is_log else {"floor": text(0)})
     return e.suffixed(guard, f"({', '.join(['{}'] * len(by_row))})", *by_row)
+
+
+def guarded_in_norm(value: Expr, formula: Formula) -> Expr:
+    """For an array from matrix routines. The plain code stays, so that several results can share a factorisation."""
+    excess = [part for part in dict.fromkeys(formula.bounds(value)) if part.free]
+    if not excess:
+        return value
+    if any(node.op in ("_relative", "_gamma_slope") for part in excess for node in part.walk(set())):
+        return guarded(value, formula, is_log=False)  # these exist only in a formula's arithmetic
+    function, fixed, _ = formula.function([value, *excess])
+    return call("_right_in_norm", value, e.grouped(*excess), function, *fixed)
 
 
 def guarded_if_needed(value: Expr, formula: Formula, tolerance: float = 1e-8) -> Expr:

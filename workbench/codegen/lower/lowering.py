@@ -72,6 +72,8 @@ class Lowering:
         """Keep what the error bounds need to know of a term. A mean is as exact as the data that it is taken of."""
         if t.tag(term) in ("var", "matrix", "mean", "datamax", "datamin", "floor", "sign") or self.signs.whole(term):
             self.facts.exact.add(value)
+        if t.tag(term) in ("scatter", "datasum") and kind(term) == "matrix":
+            self.facts.matrix_sums.add(value)
         if kind(term) == "scalar":
             low, high = self.signs.bounds(term)
             if low >= 0 or high <= 0:

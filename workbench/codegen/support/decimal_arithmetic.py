@@ -117,8 +117,11 @@ class _InDecimals:
 
 
 @np.errstate(all="ignore")
-def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
-    """The formula's value as floats, or else an error that says why it cannot be had."""
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int | None) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had.
+
+    An error is measured against an entry's size or the `floor`, whichever is larger. None is the largest entry.
+    """
 
     def run(xp: _InDecimals) -> tuple[Array, ...]:
         results = formula(xp, *map(xp.read, fixed))
@@ -129,7 +132,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         with _with_digits(digits) as context:
             exact, *errors = run(xp := _InDecimals())
             values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
-            room = np.maximum(abs(values), floor)
+            room = np.maximum(abs(values), np.max(abs(values)) if floor is None else floor)
             settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
             if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
                 settled |= values == earlier
@@ -141,7 +144,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         if not np.all(moved <= tolerance * room):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+                "quadrature or a special function. For the log evidence of a statistic, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")

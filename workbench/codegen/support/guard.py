@@ -83,10 +83,14 @@ class _Guarded:
     """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
 
     If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    If it is `entrywise`, a single row is given to it as a number, which NumPy handles far faster than an array.
     """
 
-    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+    def __init__(
+        self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1, entrywise: bool = False
+    ) -> None:
         self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.entrywise = entrywise
         self.prepared: Any = None
 
     @np.errstate(all="ignore", over="raise", under="raise")
@@ -94,7 +98,10 @@ class _Guarded:
         try:
             if self.prepared is None:
                 self.prepared = self.formula(_InFloats, *self.fixed)
-            results = self.prepared(*by_row) if by_row else self.prepared
+            if self.entrywise and by_row[0].size == 1:
+                results = self.prepared(by_row[0].flat[0])
+            else:
+                results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
@@ -136,3 +143,10 @@ class _Guarded:
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
     return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
+
+
+def _right_in_norm(values: Array, errors: tuple[Array, ...], formula: Callable, *fixed: Array) -> Array:
+    """The values, if their error bound is small against the largest of them; else the formula's, from decimals."""
+    if _ROUNDING * sum(np.max(abs(part)) for part in errors) <= 1e-8 * np.max(abs(values)):
+        return values
+    return _in_decimals(formula, fixed, (), 1e-8, None)

@@ -57,10 +57,10 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(
-        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
-    ):
-        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    with np.errstate(all="ignore"):
+        for rows, *parts in _blocks(None, arrays, width):
+            result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
 
 

@@ -86,11 +86,19 @@ class Sample:
         """
         (key,) = keys(self.point, self.point.spec.laws["prior"].drawn)
         fine, coarse = [[arb(0)] * 4 for _ in range(2)]
-        for number, value, weight in _nodes(self.point, key, arb(cut), spread):
-            mass = weight * self.point.having({key: value})(self.point.spec.laws["prior"].density)
-            gap = value - cut
-            for sums in (fine, coarse)[: 2 - number % 2]:
-                sums[:] = [old + mass * new for old, new in zip(sums, (1, gap, gap * gap, int(gap < 0)), strict=True)]
+        for side in (-1, 1):
+            largest = arb(0)
+            for number, value, weight in _nodes(self.point, key, arb(cut), side * spread):
+                mass = weight * self.point.having({key: value})(self.point.spec.laws["prior"].density)
+                gap = value - cut
+                for sums in (fine, coarse)[: 2 - number % 2]:
+                    moments = (1, gap, gap * gap, int(gap < 0))
+                    sums[:] = [old + mass * new for old, new in zip(sums, moments, strict=True)]
+                largest = largest.max(size := mass * (1 + (gap / spread) ** 2))
+                if size < 1e-18 * largest:
+                    break
+            else:
+                raise Unsure("a tail of the density reaches beyond the nodes")
         answers = []
         for mass, first, second, below in (fine, coarse):
             answers.append([cut + first / mass, second / mass - (first / mass) ** 2, below / mass])
@@ -100,7 +108,10 @@ class Sample:
 
 
 def _nodes(point: Assignment, key: Key, cut: arb, spread: float) -> Iterator[tuple[int, arb, arb]]:
-    """Numbered nodes with their weights, on both sides of the cut. The domain is first mapped to the whole line."""
+    """Numbered nodes with their weights, on the side of the cut that the sign of `spread` says.
+
+    The domain is first mapped to the whole line.
+    """
     low, high = ends(point, key)
 
     def moved(step: arb) -> tuple[arb, arb]:
@@ -114,13 +125,12 @@ def _nodes(point: Assignment, key: Key, cut: arb, spread: float) -> Iterator[tup
         return low + (high - low) * odds / (1 + odds), (high - low) * odds / (1 + odds) ** 2
 
     scale = (spread / moved(arb(0))[1]).mid()
-    for number in range(-28, 44):
-        s = arb(number) / 8
+    for number in range(-50, 110):
+        s = arb(number) / 16
         step = scale * (s - (-s).exp()).exp()
-        for side in (step, -step):
-            value, slope = moved(side)
-            if (low is None or value > low) and (high is None or value < high):
-                yield number, value, slope * step * (1 + (-s).exp())
+        value, slope = moved(step)
+        if (low is None or value > low) and (high is None or value < high):
+            yield number, value, slope * abs(step) * (1 + (-s).exp())
 
 
 def _weighted(rule: Term) -> Term:
