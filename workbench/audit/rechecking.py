@@ -70,9 +70,9 @@ def _outcome(test: Test, trial: Trial) -> Failure | Unsure | None:
     return None
 
 
-def _again(trial: Trial, seed: int, tolerance: float) -> Trial:
+def _again(trial: Trial, seed: int, tolerance: float, work: int = _CAREFUL_WORK) -> Trial:
     """The same point, in higher precision and on finer grids."""
-    effort = Effort(_CAREFUL_WORK, _CAREFUL_BITS, tolerance, careful=True, nesting=trial.effort.nesting)
+    effort = Effort(work, _CAREFUL_BITS, tolerance, careful=True, nesting=trial.effort.nesting)
     return replace(trial, rng=Random(seed), effort=effort, drawn={}, sides=(), doubt=arb(0))
 
 
@@ -142,7 +142,7 @@ def _of_a_witness(statement: Statement, test: Test, witness: Witness, budget: _B
     trial = Trial(statement, index, coarse, Random(0), effort, witness=witness, given=given)
     outcome = _outcome(test, trial)
     if outcome is None or isinstance(outcome, BadWitness):
-        trial = _again(trial, 0, tolerance=1e-22)
+        trial = _again(trial, 0, tolerance=1e-22, work=budget.hard)
         outcome = _outcome(test, trial)
     if isinstance(outcome, BadWitness):
         return Opinion(objection=trial.objection(outcome.fault, outcome.values))
