@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from flint import fmpq
 
+from workbench.audit.numbers.deferred import Value
 from workbench.audit.spaces import combinatorics
 from workbench.audit.spaces.expansion import Assignment, Key, Values, as_integer
 from workbench.audit.spaces.ranges import keys
@@ -31,7 +32,8 @@ def updated_one_by_one(point: Assignment, update: Update) -> Values:
     names = set().union(*map(t.names, update.values()))
 
     def as_scalars(values: Values) -> Values:
-        found = {(name, ()): values[key] for name in names if (key := key_of(name, point.index)) in values}
+        own = [name for name in names if key_of(name, point.index) in values]
+        found: dict[Key, Value] = {(name, ()): values[key_of(name, point.index)] for name in own}
         for name in (v.name for v in point.spec.variables if permutes(v) and (v.name, (1,)) in values):
             code = tuple(as_integer(values[key]) for key in keys(point, [name]))
             found[name, ()] = fmpq(list(combinatorics.codes(point.spec.system, point.index).values()).index(code))
