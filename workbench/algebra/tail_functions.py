@@ -12,7 +12,7 @@ def with_tails(term: Term, signs: Signs) -> Term:
     """The same term with the nodes erfc(x), uppergamma(a, x) and lowerbeta(a, b, x), none of them regularised."""
     if not t.contains(term, "erf", "lowergamma", "hyp2f1"):
         return term
-    term = tidy(t.rebuild(term, lambda child: with_tails(child, signs)))
+    term = tidy(t.rebuild(tidy(term), lambda child: with_tails(child, signs)))
     match term:
         case ("mul", *factors) if any(_vanishes(factor, signs) for factor in factors):
             return ZERO
