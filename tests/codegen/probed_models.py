@@ -58,7 +58,7 @@ def probes_of(spec, source, rng, rounds):
     with np.errstate(all="ignore"):
         for number, region in enumerate(REGIONS):
             for turn in range(rounds):
-                if sample := draw_sample(calls, region, rng, count=16 if turn else 4):
+                if sample := draw_sample(calls, region, rng, count=4 * (1 + 2 * turn)):
                     is_first = number == turn == 0
                     yield from probes_at(calls, replace(sample, masses_work=200_000 * (turn == 0 and number < 2)))
                     yield from of_samplers(calls, sample, rng.getrandbits(32)) if is_first else ()

@@ -26,9 +26,20 @@ def log_ratio(term: Term, signs: Signs) -> Term | None:
     return None
 
 
+def _gamma_pairs(logs: list[tuple[Term, Term]], signs: Signs) -> Iterator[tuple[Term, Term, list[Term]]]:
+    """Among the terms of the data, such as those of a binomial coefficient: two that differ by a variable."""
+    for (after, new), (before, old) in permutations(logs, 2):
+        match new, old:
+            case ("loggamma", end), ("loggamma", start) if tidy(t.add(after, t.mul(t.div(before, old), new))) == ZERO:
+                steps = tidy(t.sub(end, start))
+                if t.tag(steps) in ("var", "at") and signs.nonnegative(steps) and t.names(start):
+                    yield after, before, [t.mul(tidy(t.div(after, new)), t.node("rising", start, steps))]
+
+
 def _pairs(parts: list[Term], signs: Signs) -> Iterator[tuple[Term, Term, list[Term]]]:
     hyperparameters, data = signs.spec.hyperparameters, signs.spec.laws["likelihood"].drawn
     found = [(part, f) for part in parts for f in t.factors(part) if f[0] in ("log", "loggamma")]
+    yield from _gamma_pairs([(part, f) for part, f in found if not mentions(f, hyperparameters)], signs)
     logs = [
         (part, f[1] if f[1][0] == "multigamma" else f, tidy(t.div(part, f)))
         for part, f in found

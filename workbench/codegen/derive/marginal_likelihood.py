@@ -37,7 +37,9 @@ def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> T
             left = set(problem.latent) - set(values)
             proved_values = _centre(problem, problem.rules, location) if values else {}
             dropped = ratio(proved_values, partial(mentions, variables=left), problem.rules)
-            sides = [piece for piece in (*likelihood, *prior) if mentions(piece, left)]
+            sides = [
+                piece for piece in (*likelihood, *prior) if mentions(piece, left) and not _is_support(piece, problem)
+            ]
             if _vanishes_by_scaling(problem, sides, left, values) or problem.is_zero(dropped):
                 yield ratio(values, lambda piece, left=left: not mentions(piece, left))
         yield from (ratio(values) for values in (anchor, _anchor(problem, rules, {})))
@@ -75,6 +77,14 @@ def _inside_support(term: Term, problem: Problem) -> Term:
         holds, value = (term[1], term[2]) if term[3] == ("log", ZERO) else (t.sub(ONE, term[1]), term[3])
         return t.add(value, ("log", holds))
     return term
+
+
+def _is_support(piece: Term, problem: Problem) -> bool:
+    """Whether it is the log of an indicator, which is 0 wherever the posterior is positive."""
+    match piece:
+        case ("log", inner):
+            return problem.signs.whole(inner) and problem.signs.bounds(inner) == (0, 1)
+    return t.tag(piece) == "sum" and _is_support(t.children(piece)[0], problem)
 
 
 def _vanishes_by_scaling(problem: Problem, using: list[Term], left: set[str], centre: Rules) -> bool:

@@ -161,8 +161,8 @@ class Inference(Section):
         block = Block(arguments, self.problem.varying, self.in_pass)
         self.hints |= block.hints()
 
-        def accurate(summand: Expr) -> Expr:
-            return guarded_if_needed(summand, block.formula(), 1e-11)
+        def accurate(summand: Expr, is_log: bool) -> Expr:
+            return guarded_if_needed(summand, block.formula(), 1e-9 if is_log else 1e-11, is_log)
 
         core, extra = (
             {f.name: f.computed(block.lower, arguments.rows, accurate) for f in fields if f.for_evidence == flag}

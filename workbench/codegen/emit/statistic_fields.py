@@ -31,7 +31,7 @@ class Field:
         combine = _KINDS[self.term[0]][1]
         return call("_merged", text(combine), parts) if combine else call("_merged_moments", parts)
 
-    def computed(self, lower: Lowering, rows: Expr, accurate: Callable[[Expr], Expr]) -> Expr:
+    def computed(self, lower: Lowering, rows: Expr, accurate: Callable[[Expr, bool], Expr]) -> Expr:
         """The field for one block of rows. `accurate` guards a summand in which terms may cancel."""
         op, body, span = self.term[0], self.term[-1], self.span
         if op == "scatter":
@@ -47,7 +47,7 @@ class Field:
         data = lower.data.get(body[1]) if body[0] in ("var", "at") else None
         if data and data.exact and not lower.spec[body[1]].initial:
             return call("_total", data.exact if body[0] == "var" else lower.sliced(data.exact, body, span), rows)
-        return call("_total", accurate(lower(body, span)), rows)
+        return call("_total", accurate(lower(body, span), self.for_evidence or t.contains(body, "loggamma")), rows)
 
     def _by_counts(self, lower: Lowering, rows: Expr) -> Expr | None:
         """A sum of f(x[i]), where the coding counts how often x[i] takes each of its few values."""

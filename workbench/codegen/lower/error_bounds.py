@@ -13,7 +13,14 @@ from workbench.codegen.lower.code_graph import Expr, binary, call, text
 
 Excess = tuple[Expr, ...]
 UNIT = text(1)
-REARRANGING = ("[]", "_fill", "_gather", "_at_label")  # they move the entries of their first argument
+REARRANGING = (
+    "[]",
+    "_fill",
+    "_gather",
+    "_at_label",
+    "_diagonal",
+    "_transposed",
+)  # they move the entries of their first argument
 _OF_GAMMAS = ("_log_rising", "_log_falling", "_log_multirising", "_log_multigamma")
 _SPECIAL_LOGS = ("_log_bessel", "_log_hyp", "_log_lower", "_log_upper", "_log_erfc")
 _SPECIAL_VALUES = ("_bessel", "_hyp", "_rising", "_falling", "_beta", "_binomial", "_zeta", "scipy.special.")
@@ -199,7 +206,16 @@ class ErrorBounds:
             case ".log_det" | "_log_abs_det":
                 return (text(16), *self._amplification(inner))
             case ".matrix" | ".times":
-                return _scaled(self._amplification(inner), "*", node)
+                passed = [e.method(inner, "times", size_of(self.whole(part))) for part in others if self(part)]
+                return (*_scaled(self._amplification(inner), "*", node), *passed)
+            case ".quadratic" if self(others[0]):
+                of_error = e.with_arguments(node, inner, size_of(self.whole(others[0])))
+                return (
+                    binary(call("np.sqrt", node), "*", call("np.sqrt", of_error)),
+                    binary(of_error, "/", text(10**15)),
+                )
+            case "_solve_vector" if self(others[0]):
+                return (e.with_arguments(node, inner, size_of(self.whole(others[0]))),)
             case op if op in REARRANGING and self(inner):
                 return (e.with_arguments(node, size_of(self.whole(inner)), *others),)
             case "_after" if self(inner) or self(others[0]):
@@ -211,8 +227,10 @@ class ErrorBounds:
             case "_dot":
                 pairs = (inner, others[0]), (others[0], inner)
                 return tuple(call("_dot", size_of((one, *self(one))), size_of([other])) for one, other in pairs)
+            case "_scaled" if self(inner) or self(others[0]):
+                return (call("_scaled", *(size_of((part, *self(part))) for part in node.arguments)),)
             case "_apply":
-                return (call("_apply", size_of([inner]), size_of(others)),)
+                return (call("_apply", size_of([inner]), size_of((others[0], *self(others[0])))),)
             case "np.prod" | "np.multiply.accumulate" if self(inner):
                 return _scaled((call("_sum", call("abs", *_relative(self(inner), inner))),), "*", node)
         return ()

@@ -41,7 +41,7 @@ _SPECIAL_TWINS = {
 _SHARED = (
     *("+", "-", "*", "/", "@", "**", "neg", "abs", "np.abs", "np.maximum", "np.minimum", "np.where", "_rising_error"),
     *(*REARRANGING, "_after", "_sum", "_dot", "np.prod", "np.add.accumulate", "np.multiply.accumulate"),
-    *("_apply", "_outer", "_scaled", "_transposed", "_diagonal", "_row_product", "np.atleast_1d"),
+    *("_apply", "_outer", "_scaled", "_row_product", "np.atleast_1d"),
 )
 _OF_INVERSES = (".log_det", ".quadratic", ".times", ".matrix")
 # The arguments that are positions, lengths, labels or conditions, and so stay as they are.
@@ -132,6 +132,8 @@ class Formula:
                 node.op[:1] == "." or node.op == "_float" or (node.is_name and node.form != self.names.own("size"))
             )
             value = self._input(node if is_float else call("_float", node))
+            if node.op == ".rows_of":  # a root of a sum of squares, from a QR factorisation
+                return e.method(self.xp, "rounded_by_column", value)
             return value if self.bounds.is_exact(node) else e.method(self.xp, "rounded", value)
         structural = _STRUCTURAL.get(node.op, ())
         parts = [self._kept(part) if k in structural else self._lift(part) for k, part in enumerate(node.arguments)]
@@ -179,7 +181,13 @@ def guarded(value: Expr, formula: Formula, tolerance: float = 1e-8, is_log: bool
     if any(node.op in QUADRATURES for node in value.walk(set())):
         tolerance = 1e-6
     options = {"tolerance": text(tolerance)} if tolerance != 1e-8 else {}
-    if is_log and len(by_row) == 1 and by_row[0].op == "_float" and not any(map(_needs_axes, value.walk(set()))):
+    if (
+        is_log
+        and tolerance == 1e-8
+        and len(by_row) == 1
+        and by_row[0].op == "_float"
+        and not any(map(_needs_axes, value.walk(set())))
+    ):
         options["entrywise"] = text(True)
     guard = call("_Guarded", function, *fixed, **options, **{} if is_log else {"floor": text(0)})
     return e.suffixed(guard, f"({', '.join(['{}'] * len(by_row))})", *by_row)
@@ -196,8 +204,8 @@ def guarded_in_norm(value: Expr, formula: Formula) -> Expr:
     return call("_right_in_norm", value, e.grouped(*excess), function, *fixed)
 
 
-def guarded_if_needed(value: Expr, formula: Formula, tolerance: float = 1e-8) -> Expr:
-    """For a value that is wanted to a relative error: it is left as it is if nothing in it can cancel."""
+def guarded_if_needed(value: Expr, formula: Formula, tolerance: float, is_log: bool = False) -> Expr:
+    """The same, but a value in which nothing can cancel is left as it is."""
     may_cancel = any(part.free for part in formula.bounds(value))
     leaves_floats = any(node.number and not 1e-300 < abs(node.number) < 1e300 for node in value.walk(set()))
-    return guarded(value, formula, tolerance, is_log=False) if may_cancel or leaves_floats else value
+    return guarded(value, formula, tolerance, is_log) if may_cancel or leaves_floats else value

@@ -84,6 +84,12 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
 
+    def rounded_by_column(self, values: Array) -> Array:
+        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
+        largest = abs(values).max(0, initial=0)
+        return values + shares * (self.rounded(largest) - largest)
+
     def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
         """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
         if in_decimals is not None:
@@ -144,7 +150,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         if not np.all(moved <= tolerance * room):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. For the log evidence of a statistic, call log_evidence on the data"
+                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")

@@ -46,7 +46,8 @@ def _log_rising(start: Array, steps: Array) -> Array:
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
         return plain
     start = _float(start)
-    stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
+    growth = np.where(2 * end < start, np.log(end / start), np.log1p(steps / start))
+    stirling = (start - 0.5) * growth + steps * (np.log(end) - 1) - steps / (12 * start * end)
     logs = np.where(np.minimum(start, end) >= 1e4, stirling, plain)
     mirrored = (start <= 0) & (end < 1) & (steps == np.floor(steps))
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
