@@ -5,6 +5,7 @@ from fractions import Fraction
 from flint import fmpq
 
 from workbench.kernel.errors import Unable
+from workbench.kernel.lemmas.scope import REST
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
@@ -120,6 +121,12 @@ def _letter(algebra: Algebra, letter: Letter) -> Term:
         return ("datasum", t.mul(quote_ratio(algebra, letter.content[0]), quote_word(algebra, letter.content[1])))
     entry = quote_ratio(algebra, letter.content)
     return ("transpose", ("column", entry)) if letter.kind == "row" else t.node(letter.kind, entry)
+
+
+def with_rest_as(term: Term, count: Term) -> Term:
+    """A quoted term, with a formula for the number of coordinates that the proof did not single out."""
+    changed = count if term == REST else t.rebuild(term, lambda part: with_rest_as(part, count))
+    return t.add(*t.children(changed)) if t.tag(term) == "add" else changed
 
 
 def at_the_point(value: Value) -> Value:

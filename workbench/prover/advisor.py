@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from flint import fmpq
 
 from workbench.algebra.quoting import quote_ratio
+from workbench.algebra.shapes import Shape
 from workbench.kernel.analysis.bounding_moves import Compare, Enclose
 from workbench.kernel.analysis.exact_moves import Antiderivative
 from workbench.kernel.analysis.ranges import Range
@@ -22,7 +23,6 @@ from workbench.prover.continuous import integral_moves
 from workbench.prover.discrete import sum_moves
 from workbench.prover.driving import Driver
 from workbench.prover.moves import Proposal, Prospects, parts, prospects
-from workbench.prover.shapes import Shape
 
 FEW_VALUES = 12
 DEEPEST_CASE = 24

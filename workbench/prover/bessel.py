@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from workbench.algebra.shapes import Shape
 from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.elementary import HALF
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.moves import Proposal, mixture, substitution, table
-from workbench.prover.shapes import Shape
 
 
 def _factors(shape: Shape, op: str) -> list[Atom]:

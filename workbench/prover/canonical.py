@@ -4,6 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
 
+from workbench.algebra.factorising import log_linear
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote, quote_ratio
 from workbench.kernel.analysis.bounding_moves import Compare
 from workbench.kernel.analysis.exact_moves import Table
@@ -23,11 +25,8 @@ from workbench.prover.convexity import inside_the_hull
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
 from workbench.prover.moves import Proposal, Prospects, prospects
-from workbench.prover.references import fresh
-from workbench.prover.spelling import log_linear
-from workbench.prover.tidying import tidy
 from workbench.syntax import terms as t
-from workbench.syntax.spec import HALF_LINE, LINE, Law, Spec, Variable
+from workbench.syntax.spec import HALF_LINE, LINE, Law, Spec, Variable, fresh
 from workbench.syntax.terms import Term
 from workbench.syntax.validation import validate
 
@@ -89,7 +88,7 @@ def exponential_family(spec: Spec, density: Term, latent: tuple[str, ...]) -> Ex
     _absorb_constants(features, grouped, cumulants)
 
     def term(ratio: Ratio) -> Term:
-        return tidy(spec, as_model_term(quote_ratio(algebra, ratio), reader.scope.layout))
+        return as_written(spec, as_model_term(quote_ratio(algebra, ratio), reader.scope.layout))
 
     components = [Component(term(statistic), term(natural), each) for (each, natural), statistic in grouped.items()]
     components.sort(key=lambda component: [name not in t.names(component.natural) for name in latent])
@@ -168,7 +167,7 @@ def with_canonical_prior(spec: Spec, density: Term) -> Spec:
     draft = replace(
         spec,
         variables=(*spec.variables, lam, *gammas),
-        laws={**spec.laws, "prior": Law(family.latent, tidy(spec, kernel), True)},
+        laws={**spec.laws, "prior": Law(family.latent, as_written(spec, kernel), True)},
     )
     if any(spec[name].domain.total for name in family.latent):  # log(theta) is natural, and each exponent is free
         bounded = [replace(gamma, domain=HALF_LINE) for gamma in gammas]
@@ -250,7 +249,7 @@ def _narrowed(draft: Spec, each: Term, doubt: Undecided) -> Spec:
         terms, variable = factor.coefficients(atom.index), draft[atom.name]
         if len(terms) != 2:
             continue
-        end = tidy(draft, as_model_term(quote_ratio(algebra, -terms[0] / terms[1]), scratch(draft).scope.layout))
+        end = as_written(draft, as_model_term(quote_ratio(algebra, -terms[0] / terms[1]), scratch(draft).scope.layout))
         domains = (replace(variable.domain, low=end), replace(variable.domain, high=end))
         sides = [_with(draft, replace(variable, domain=domain)) for domain in domains]
         infinite = [_diverges(side, each) for side in sides]

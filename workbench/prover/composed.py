@@ -3,6 +3,7 @@
 from contextlib import suppress
 from itertools import combinations, product
 
+from workbench.algebra.shapes import Shape, whole
 from workbench.kernel.analysis.exact_moves import Antiderivative, Fold
 from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.errors import Unable
@@ -13,7 +14,6 @@ from workbench.kernel.normal_form.elementary import pi
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.prover.bessel import convolutions, mixtures
 from workbench.prover.moves import Moves, Proposal, parts, substitution, table
-from workbench.prover.shapes import Shape, whole
 
 
 def through_functions(shape: Shape, span: Range) -> Moves:

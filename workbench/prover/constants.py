@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from workbench.algebra.factorising import by_coordinate, fixed_total
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.products import check_independent, product_mass
 from workbench.kernel.claims.projection import Fibre, Projection, projected
@@ -13,8 +15,6 @@ from workbench.kernel.lemmas.scope import Layout
 from workbench.prover.advisor import Search
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.references import classical
-from workbench.prover.spelling import by_coordinate, fixed_total
-from workbench.prover.tidying import tidy
 from workbench.rules.rare.radial import RADIUS, RATE, OneSum, tilt, with_radius
 from workbench.syntax import terms as t
 from workbench.syntax.spec import HALF_LINE, LINE, Spec
@@ -58,7 +58,7 @@ def _summand(form: Term) -> Term | None:
 def constants(spec: Spec, role: str) -> Iterator[Term]:
     for guess in (_of_a_product, _of_a_reference, _of_a_chain, _of_the_whole, _of_small_sizes, _but_at_one_value):
         try:
-            term = tidy(spec, guess(spec, role))
+            term = as_written(spec, guess(spec, role))
         except (Unable, Impossible):
             continue
         if not t.contains(term, "integral", "series", "hyperu"):
@@ -96,9 +96,9 @@ def _but_at_one_value(spec: Spec, role: str) -> Term:
         raise Unable("the constant has no closed form")
     (theta,), value = real, t.ZERO if real[0].domain == LINE else t.ONE
     above = [replace(v, domain=replace(v.domain, low=value)) if v is theta else v for v in spec.variables]
-    generic = tidy(spec, _of_a_product(replace(spec, variables=tuple(above)), role))
+    generic = as_written(spec, _of_a_product(replace(spec, variables=tuple(above)), role))
     fixed = replace(law, density=t.replace(law.density, {theta.term: value}))
-    special = tidy(spec, _of_a_product(replace(spec, laws={**spec.laws, role: fixed}), role))
+    special = as_written(spec, _of_a_product(replace(spec, laws={**spec.laws, role: fixed}), role))
     if theta.shape == "scalar":
         return ("if", ("eq", theta.term, value), special, ("abs", generic))
     special_body = next((t.children(f)[0] for f in t.factors(special) if t.tag(f) == "prod"), t.ONE)

@@ -2,6 +2,7 @@
 
 from math import gcd
 
+from workbench.algebra.shapes import Shape, whole
 from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.errors import Undecided
 from workbench.kernel.normal_form import signs as s
@@ -10,7 +11,6 @@ from workbench.kernel.normal_form.values import Value
 from workbench.prover.composed import through_functions
 from workbench.prover.moves import Moves, Proposal, mixture, parts, substitution, table
 from workbench.prover.rational import by_partial_fractions
-from workbench.prover.shapes import Shape, whole
 
 
 def integral_moves(shape: Shape, span: Range) -> Moves:

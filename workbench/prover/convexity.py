@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote
+from workbench.algebra.shapes import Shape
 from workbench.kernel.analysis.calculus import derivative, limit, running
 from workbench.kernel.analysis.growth import Limit
 from workbench.kernel.errors import Unable
@@ -17,8 +19,7 @@ from workbench.kernel.normal_form.values import Value
 from workbench.prover.advisor import solution
 from workbench.prover.exploring import scratch
 from workbench.prover.features import Features, logarithm
-from workbench.prover.shapes import Shape
-from workbench.prover.tidying import tidy
+from workbench.prover.paths import inside
 from workbench.rules.rare.hulls import InsideTheHull, Jensen, W, X
 from workbench.syntax import terms as t
 from workbench.syntax.spec import LINE, Domain, Spec, Variable
@@ -121,15 +122,11 @@ def inside_the_hull(draft: Spec, likelihood: Term, tilts: Mapping[str, str]) -> 
             first = replace(first, domain=replace(LINE, low=low, high=high))
             curve = Curve(replace(draft, variables=(*others, first, second)), likelihood, order)
             (side,) = {far for far in curve.limits(curve.terms[1]) if isinstance(far, int)}
-            end = {"low" if side > 0 else "high": tidy(draft, curve.bound(1, second.name, curve.height))}
+            end = {"low" if side > 0 else "high": as_written(draft, curve.bound(1, second.name, curve.height))}
             return (*others, first, replace(second, domain=replace(LINE, **end)))  # type: ignore[arg-type]
     raise Unable("the domain on which the canonical prior is proper could not be found")
 
 
-def _paths(domain: Domain) -> Iterator[Term]:
+def _paths(domain: Domain) -> list[Term]:
     """To the upper end of an interval and to the lower, as W grows."""
-    for end, other, outward in ((domain.high, domain.low, t.ONE), (domain.low, domain.high, t.MINUS_ONE)):
-        if end is None:
-            yield t.add(other or t.ZERO, t.mul(outward, W))
-        else:
-            yield t.add(end, t.div(t.neg(outward) if other is None else t.sub(other, end), W))
+    return [inside(domain, odds) for odds in (W, t.div(t.ONE, W))]

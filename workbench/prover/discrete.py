@@ -1,5 +1,6 @@
 """Recognising a sum, by the ratio of consecutive terms."""
 
+from workbench.algebra.shapes import Shape, TermRatio, whole
 from workbench.kernel.analysis.exact_moves import Telescope
 from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.errors import Unable, Undecided
@@ -9,7 +10,6 @@ from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.normal_form.values import E, Value
 from workbench.prover.moves import Moves, Proposal, parts, substitution, table
-from workbench.prover.shapes import Shape, TermRatio, whole
 
 
 def sum_moves(shape: Shape, span: Range) -> Moves:

@@ -1,5 +1,6 @@
 """Scratch work: evaluating a model at symbolic size, to make proposals that the kernel then checks."""
 
+from workbench.algebra.quoting import with_rest_as
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import head_length
 from workbench.kernel.lemmas.scope import REST, Layout, Scope
@@ -24,15 +25,7 @@ def loosely(view: Declaring) -> Declaring:
 
 def as_model_term(term: Term, layout: Layout) -> Term:
     """A term of the proof's, with the size of the rest written by the model's own size."""
-    rest = t.add(t.SIZE, t.num(-layout.head - layout.tail))
-
-    def convert(part: Term) -> Term:
-        if part == REST:
-            return rest
-        changed = t.rebuild(part, convert)
-        return t.add(*t.children(changed)) if t.tag(part) == "add" else changed
-
-    return convert(term)
+    return with_rest_as(term, t.add(t.SIZE, t.num(-layout.head - layout.tail)))
 
 
 def about_all_coordinates(term: Term) -> Term:

@@ -14,11 +14,11 @@ from workbench.prover.bounds import upper_bounds
 from workbench.prover.changes import changes
 from workbench.prover.constants import one_sum_rules, product_form, step_factor
 from workbench.prover.convexity import hull_rules
-from workbench.prover.references import Reference, classical, fresh, quadratic_forms, with_size_fixed
+from workbench.prover.references import Reference, classical, quadratic_forms, with_size_fixed
 from workbench.rules.rare.changes_of_variables import Reversed, Whitened, in_reverse, whitened
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
-from workbench.syntax.spec import Domain, Law, Spec
+from workbench.syntax.spec import Domain, Law, Spec, fresh
 from workbench.syntax.terms import Term
 
 

@@ -26,13 +26,13 @@ def _path(variable: Variable, odds: Term, size: int) -> Term:
     own = t.if_else(t.gt(t.INDEX, t.num(variable.start)), t.ONE, odds)
     if variable.domain.total:
         return t.div(t.mul(variable.domain.total, own), t.add(t.num(size - 1), odds))
-    return _inside(variable.domain, own)
+    return inside(variable.domain, own)
 
 
-def _inside(domain: Domain, odds: Term) -> Term:
-    """The positive numbers, mapped onto an interval."""
+def inside(domain: Domain, odds: Term) -> Term:
+    """The positive numbers, mapped onto an interval in their order."""
     if domain.low and domain.high:
         return t.div(t.add(domain.low, t.mul(odds, domain.high)), t.add(t.ONE, odds))
     if domain.low:
         return t.add(domain.low, odds)
-    return t.sub(domain.high, odds) if domain.high else t.sub(odds, t.div(t.ONE, odds))
+    return t.sub(domain.high or odds, t.div(t.ONE, odds))

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
+from workbench.algebra.factorising import fixed_total
 from workbench.kernel.claims.witnesses import layout_of
 from workbench.kernel.errors import Unable
 from workbench.kernel.lemmas.declaring import Declaring
@@ -11,7 +12,6 @@ from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form.balls import Balls
 from workbench.kernel.normal_form.values import Value
-from workbench.prover.spelling import fixed_total
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import Term

@@ -1,5 +1,6 @@
 """The antiderivative of a rational function whose poles are roots of linear and quadratic factors."""
 
+from workbench.algebra.shapes import Shape, whole
 from workbench.kernel.analysis.exact_moves import Antiderivative
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.derivatives import slope
@@ -9,7 +10,6 @@ from workbench.kernel.normal_form.ratios import ZERO, Ratio, union
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.linear import dependence
 from workbench.prover.moves import Proposal
-from workbench.prover.shapes import Shape, whole
 
 MOST_WORK = 10  # the degree of the denominator, times the number of its parameters
 

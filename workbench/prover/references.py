@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from workbench.algebra.factorising import fixed_total, log_linear
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote, quote_combination
 from workbench.kernel.claims.masses import Induction, MassRule
 from workbench.kernel.errors import Impossible, Unable
@@ -17,11 +19,9 @@ from workbench.kernel.normal_form.values import Value
 from workbench.kernel.normal_form.words import scaled
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
-from workbench.prover.spelling import fixed_total, log_linear
-from workbench.prover.tidying import tidy
 from workbench.rules.rare.instances import Instance
 from workbench.syntax import terms as t
-from workbench.syntax.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
+from workbench.syntax.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable, fresh
 from workbench.syntax.terms import Term
 
 
@@ -48,11 +48,6 @@ class Reference:
         )
 
 
-def fresh(spec: Spec, name: str, shape: str, domain: Domain) -> Variable:
-    taken = {variable.name for variable in spec.variables}
-    return Variable(name, shape, domain) if name not in taken else fresh(spec, name + "0", shape, domain)
-
-
 def classical(spec: Spec, role: str) -> Iterator[tuple[Reference, Term]]:
     """For one vector or matrix whose log density is linear in the features of a classical integral; with its mass."""
     law = spec.laws[role]
@@ -69,7 +64,7 @@ def classical(spec: Spec, role: str) -> Iterator[tuple[Reference, Term]]:
             found = _with_a_total(spec, variable, features, view, total)
         else:
             found = (_wishart if variable.shape == "matrix" else _gaussian)(spec, variable, features)
-        arguments = {v: tidy(spec, as_model_term(term, view.scope.layout)) for v, term in found.arguments.items()}
+        arguments = {v: as_written(spec, as_model_term(term, view.scope.layout)) for v, term in found.arguments.items()}
         found = replace(found, arguments=arguments)
         factor = as_model_term(quote(density / view.number(found.at_arguments(found.kernel))), view.scope.layout)
     except (Unable, Impossible):

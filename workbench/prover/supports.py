@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.normal_form import signs as s
 from workbench.prover.exploring import scratch
-from workbench.prover.tidying import tidy
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import Term
@@ -61,4 +61,4 @@ def _bounds(spec: Spec, role: str, latent: Variable) -> Iterator[tuple[str, Term
         line = view.number(margin, position).flat.coefficients(view.number(latent.term, position).mask.bit_length() - 1)
         if len(line) == 2:
             rises = view.algebra.of(line[1]).sign == s.POSITIVE
-            yield "max" if rises else "min", tidy(spec, quote(view.algebra.of(-line[0] / line[1])))
+            yield "max" if rises else "min", as_written(spec, quote(view.algebra.of(-line[0] / line[1])))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from workbench.algebra.factorising import log_linear
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote, quote_combination
 from workbench.kernel.claims.updates import kernel_of, new_value, observed_by
 from workbench.kernel.errors import Unable
@@ -16,9 +18,7 @@ from workbench.kernel.normal_form.words import Combination, Word, added, mask_of
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm, solve_for
 from workbench.prover.mixtures import mixture_update
-from workbench.prover.spelling import log_linear
 from workbench.prover.supports import support_rules, without_indicators
-from workbench.prover.tidying import tidy
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
@@ -162,7 +162,7 @@ class Matching:
             if not self._serves(rule, own, k, ("at", name, t.num(k)) in self.solved):
                 by_index = {t.at(v, t.num(j)): t.at(v, t.add(t.INDEX, t.num(j - k))) for v, j in _numbered(own)}
                 rule = t.if_else(t.gt(t.INDEX, t.num(k)), rule, t.replace(own, by_index))
-        return tidy(self.spec, as_model_term(rule, self.scope.layout))
+        return as_written(self.spec, as_model_term(rule, self.scope.layout))
 
     def _serves(self, rule: Term, own: Term, k: int, constrained: bool) -> bool:
         """Whether the rule for the generic coordinate does for coordinate k as well."""

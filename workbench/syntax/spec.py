@@ -188,3 +188,9 @@ class Spec:
     def digest(self) -> str:
         """The canonical hash: the same for the same mathematics, whatever the file's layout or comments."""
         return hashlib.sha256(json.dumps(self.to_json(), sort_keys=True).encode()).hexdigest()
+
+
+def fresh(spec: Spec, name: str, shape: str, domain: Domain, mark: str = "0") -> Variable:
+    """A new variable, with the mark added to its name until the model has no other of that name."""
+    taken = any(variable.name == name for variable in spec.variables)
+    return fresh(spec, name + mark, shape, domain, mark) if taken else Variable(name, shape, domain)

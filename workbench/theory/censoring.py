@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, product
 
+from workbench.algebra.factorising import by_coordinate
 from workbench.kernel.claims.update_witnesses import NoSupport, SeparatingSum
 from workbench.kernel.claims.updates import Conjugate
 from workbench.kernel.errors import Unable
 from workbench.prover.attempts import safely
 from workbench.prover.refuting import no_update_witnesses
 from workbench.prover.search import Prover, Rules
-from workbench.prover.spelling import by_coordinate
 from workbench.rules.limits.masking import LeavesTheFamily, Masked, UnseenIsDeleted, masked
 from workbench.theory.obligations import Obligation
 from workbench.theory.searching import TRIALS, search

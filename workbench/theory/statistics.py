@@ -5,6 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 
+from workbench.algebra.factorising import log_linear
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.projection import step_of
 from workbench.kernel.claims.updates import kernel_of
@@ -15,8 +17,6 @@ from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm, solve_for
 from workbench.prover.points import Point, as_pairs
 from workbench.prover.search import Prover, Rules
-from workbench.prover.spelling import log_linear
-from workbench.prover.tidying import tidy
 from workbench.rules.limits.hypotheses import coarser, witness_tail
 from workbench.rules.limits.sufficiency import (
     STATISTIC,
@@ -79,7 +79,7 @@ def _factorisations(spec: Spec) -> Rules:
         varying = sum((algebra.of(f * c) for f, c in data.apart(coefficient.flat) if f.mask), algebra.zero)
         for value in filter(None, (varying, coefficient - varying)):
             terms = (as_model_term(quote(part), layout) for part in (algebra.of(weight), value))
-            components.append(Component(next(terms), tidy(spec, next(terms)), start))
+            components.append(Component(next(terms), as_written(spec, next(terms)), start))
     yield Factorisation(statistic=tuple(components))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
+from workbench.algebra.factorising import by_coordinate
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.errors import Unable
 from workbench.kernel.inference import AnyRule
@@ -11,7 +12,6 @@ from workbench.language.subspaces import Pullback
 from workbench.prover.attempts import FAILURES, Outcome
 from workbench.prover.points import Point, as_pairs
 from workbench.prover.search import Prover, Rules
-from workbench.prover.spelling import by_coordinate
 from workbench.rules.limits.charges import BaseKeepsItsMass, BaseLosesMass
 from workbench.rules.limits.continuity import HolderContinuous, JumpsInMeanSquare
 from workbench.rules.limits.criteria import Improper

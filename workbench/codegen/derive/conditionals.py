@@ -4,12 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import sympy as sp
-
 from workbench.algebra.collecting import HALF, contains, mentions, replace_free, scalar_part, substitute, tidy, total
 from workbench.algebra.differentiation import Unsupported, gradient_and_precision
 from workbench.algebra.log_expansion import log_of, pieces
-from workbench.algebra.sympy_bridge import Bridge, factored
+from workbench.algebra.standard_laws import KnownLaw, standard_law
+from workbench.algebra.sympy_bridge import factored
 from workbench.codegen.derive.density_kernels import call, one_coordinate
 from workbench.codegen.derive.problem import Problem
 from workbench.codegen.derive.segments import Segment, integrated, segments
@@ -88,12 +87,11 @@ def _of_shares(problem: Problem, variable: Variable, kernel: Term) -> Term:
     first, *others = segments(loose, kernel)
     if domain.discrete and not others and (law := one_coordinate(problem.signs, first))[1] == "_Poisson":
         return call("_Multinomial", domain.total or ONE, ("column", law[2]))
-    bridge = Bridge(problem.signs, variable.term)
-    y = bridge.symbol(variable.term)
-    weight = sp.cancel(y * bridge.to_sympy(first.kernel).diff(y) + 1)
-    if others or domain.discrete or weight.has(y) or domain.total != ONE:
-        raise Unsupported("no known kernel with a fixed total")
-    return call("_Dirichlet", ("column", bridge.to_term(weight)))
+    tilted = t.sub(first.kernel, variable.term)  # a power of the variable then makes a gamma kernel
+    match standard_law(tilted, variable.term, loose.domain, problem.signs.positive):
+        case KnownLaw("Gamma", (weight, t.ONE, t.ONE)) if not others and domain.total == ONE:
+            return call("_Dirichlet", ("column", weight))
+    raise Unsupported("no known kernel with a fixed total")
 
 
 def _label_weights(variable: Variable, kernel: Term) -> Term:

@@ -4,7 +4,7 @@ from collections import Counter
 from fractions import Fraction
 from typing import Any
 
-from workbench.kernel.lemmas.scope import REST
+from workbench.algebra.quoting import with_rest_as
 from workbench.kernel.normal_form.values import Value
 from workbench.report.formulas.breaking import width
 from workbench.report.formulas.gathering import from_summands, is_array, product, summands, total, without
@@ -38,7 +38,7 @@ class Reading:
         key = id(item) if isinstance(item, Value) else item
         if key not in self._terms:
             term = exact_term(item) if isinstance(item, Value) else item
-            term = simplified(self.spec, self._with_merged(_sized(with_counts(term), self.rest)))
+            term = simplified(self.spec, self._with_merged(with_rest_as(with_counts(term), self.rest)))
             whole = t.bottom_up(term, self._complement)
             self._terms[key] = term if whole == term else simplified(self.spec, whole)
         return self._terms[key]
@@ -91,12 +91,6 @@ class Reading:
                 definitions.append(equation(letter, self.shown(base)))
                 self.letters[base] = letter
         return definitions
-
-
-def _sized(term: Term, rest: Term) -> Term:
-    """With the size in place of the number of untouched coordinates."""
-    changed = rest if term == REST else t.rebuild(term, lambda part: _sized(part, rest))
-    return t.add(*t.children(changed)) if t.tag(term) == "add" else changed
 
 
 def apart(integrand: Term, variable: Term) -> tuple[Term, Term]:

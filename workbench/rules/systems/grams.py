@@ -24,7 +24,7 @@ from workbench.kernel.lemmas.steps import Cited, Reduced
 from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form import signs as s
 from workbench.rules.limits.definiteness import DEFINITE, Covariances, S, T, increasing_times
-from workbench.rules.systems.wider import Widened, Wider, fresh, parts
+from workbench.rules.systems.wider import Widened, Wider, added, parts
 from workbench.syntax import terms as t
 from workbench.syntax.extensions import uses
 from workbench.syntax.spec import LEFT, RIGHT, Domain, Spec
@@ -45,7 +45,7 @@ _MARGIN = Fraction(1, 2**20)
 
 
 def with_any_matrices(spec: Spec, role: str) -> Wider:
-    new = {gram: fresh(spec, f"K_{k}", "matrix", Domain("definite")) for gram, k in parts(spec, role, "gram").items()}
+    new = {gram: added(spec, f"K_{k}", "matrix", Domain("definite")) for gram, k in parts(spec, role, "gram").items()}
     why = "Each covariance is some positive definite matrix."
     return Wider(spec, role, spec.system, why, {gram: v.term for gram, v in new.items()}, new.values())
 

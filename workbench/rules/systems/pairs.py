@@ -19,7 +19,7 @@ from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.views import Reader
 from workbench.kernel.normal_form import signs as s
-from workbench.rules.systems.wider import Widened, Wider, fresh, parts
+from workbench.rules.systems.wider import Widened, Wider, added, parts
 from workbench.syntax import terms as t
 from workbench.syntax.extensions import uses
 from workbench.syntax.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
@@ -36,16 +36,16 @@ def of_pairs(spec: Spec, role: str) -> Wider:
     """The wider model, with the vertices at the ends of each pair, their number and each sum over sets left free."""
     ends = [(v, letter, t.at(v.name, ("end", k, t.INDEX))) for v in spec.variables for k, letter in enumerate("uv")]
     used = parts(spec, role, "at")
-    new = {end: fresh(spec, f"{v.name}[{letter}]", "vector", v.domain) for v, letter, end in ends if end in used}
+    new = {end: added(spec, f"{v.name}[{letter}]", "vector", v.domain) for v, letter, end in ends if end in used}
     for part, number in parts(spec, role, "order", "sets").items():
         match part:
             case ("sets", fold, count, body):
                 may_be_empty = fold == "sum" and count > 2  # two vertices there always are
                 sign = _sign(spec, body) | s.NULL * may_be_empty
                 domain = LINE if sign & s.NEGATIVE else replace(HALF_LINE, low_open=not sign & s.NULL)
-                new[part] = fresh(spec, f"S{number}", "scalar", domain)
+                new[part] = added(spec, f"S{number}", "scalar", domain)
             case _:
-                new[part] = fresh(spec, "vertices", "scalar", Domain("integer", t.num(2)))
+                new[part] = added(spec, "vertices", "scalar", Domain("integer", t.num(2)))
     return Wider(spec, role, "Subsets", _BY_PAIRS, {part: v.term for part, v in new.items()}, new.values())
 
 

@@ -25,7 +25,7 @@ from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.rules.systems.wider import Widened, Wider, fresh, parts
+from workbench.rules.systems.wider import Widened, Wider, added, parts
 from workbench.syntax import terms as t
 from workbench.syntax.extensions import uses
 from workbench.syntax.spec import Domain, Law, Spec, Variable
@@ -126,7 +126,7 @@ class Seating(Rule[AtAllSizes]):
 
 def by_items(spec: Spec, role: str) -> Wider:
     """The wider model of a law of scalars alone."""
-    order = fresh(spec, "items", "scalar", Domain("integer", t.ONE))
+    order = added(spec, "items", "scalar", Domain("integer", t.ONE))
     return Wider(spec, role, "None", "The number of items is any.", {t.ORDER: order.term}, [order])
 
 

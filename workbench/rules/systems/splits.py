@@ -19,7 +19,7 @@ from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.steps import Cited
 from workbench.kernel.lemmas.views import Reader
 from workbench.kernel.normal_form import signs as s
-from workbench.rules.systems.wider import Widened, Wider, fresh
+from workbench.rules.systems.wider import Widened, Wider, added
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Domain, Spec, Variable
 from workbench.syntax.statements import (
@@ -41,7 +41,7 @@ def free_of_ancestors(spec: Spec, role: str) -> Wider:
     """The wider model, in which whether a path reaches node i is any bit."""
     new = []
     for path in (variable for variable in spec.variables if variable.code == "path"):
-        bit = fresh(spec, f"{path.name} reaches", "vector", Domain("integer", t.ZERO, t.ONE))
+        bit = added(spec, f"{path.name} reaches", "vector", Domain("integer", t.ZERO, t.ONE))
         new += [bit, Variable(path.name, "vector", Domain("integer", bit.term, t.mul(t.num(2), bit.term)))]
     return Wider(spec, role, "Trees", "Whether a node is reached is left free.", new=new)
 

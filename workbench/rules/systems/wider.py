@@ -14,7 +14,7 @@ from workbench.kernel.inference import AnyRule, Result, Rule, about, premise
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.steps import Reduced
 from workbench.syntax import terms as t
-from workbench.syntax.spec import Domain, Law, Spec, Variable
+from workbench.syntax.spec import Domain, Law, Spec, Variable, fresh
 from workbench.syntax.statements import EVERY_SIZE, AtAllSizes, Statement, Update
 from workbench.syntax.terms import Term
 
@@ -108,10 +108,9 @@ class Widened(Rule[AtAllSizes]):
         return {name for update in updates for name in update}
 
 
-def fresh(spec: Spec, name: str, shape: str, domain: Domain) -> Variable:
-    """A new variable, with primes added to its name until the model has no other of that name."""
-    taken = any(variable.name == name for variable in spec.variables)
-    return fresh(spec, name + "'", shape, domain) if taken else Variable(name, shape, domain)
+def added(spec: Spec, name: str, shape: str, domain: Domain) -> Variable:
+    """A variable that only the wider model has. Primes tell it from one of the user's."""
+    return fresh(spec, name, shape, domain, mark="'")
 
 
 def parts(spec: Spec, role: str, *operators: str) -> dict[Term, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import combinations
 
-from workbench.prover.spelling import weights_of
+from workbench.algebra.factorising import weights_of
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
@@ -11,7 +11,7 @@ from workbench.syntax.terms import Term
 Limits = tuple[Term, Term]  # the start and the stop of a sum or product
 
 
-def tidy(spec: Spec, term: Term) -> Term:
+def as_written(spec: Spec, term: Term) -> Term:
     """The same function, as a person would write it. The kernel checks whatever is made of the result."""
 
     def rule(part: Term) -> Term:
