@@ -10,15 +10,14 @@ import sympy
 import workbench
 from workbench import Count, Family, Positive, Prefixes, scalar
 from workbench.algebra.quoting import quote
+from workbench.algebra.simplifying import apart, divided_out, simplified
 from workbench.kernel.normal_form.values import Value
 from workbench.language.rendering import Renderer
 from workbench.report.formulas.breaking import Breaker, width
 from workbench.report.formulas.mathml import MATHML
 from workbench.report.formulas.notation import Notation
-from workbench.report.formulas.simplifying import divided_out, simplified
 from workbench.report.formulas.tex import TEX, tex_lines
 from workbench.report.formulas.text import text
-from workbench.report.lessons.case_values import apart
 from workbench.syntax import terms as t
 
 D = Prefixes()

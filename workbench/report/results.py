@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from workbench.algebra.simplifying import simplified
 from workbench.kernel.claims.masses import MassRule
 from workbench.kernel.claims.updates import observed_by
 from workbench.kernel.theorems import Argument
 from workbench.report.formulas.nodes import Display, call, children, equation, listed, phrase, rel, word
 from workbench.report.formulas.notation import Notation
-from workbench.report.formulas.simplifying import simplified
 from workbench.report.formulas.text import text
 from workbench.syntax import terms as t
 from workbench.syntax.amendments import Divided, OtherUpdate

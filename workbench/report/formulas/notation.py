@@ -6,6 +6,7 @@ from copy import copy
 from itertools import count
 
 from workbench.algebra.quoting import membership
+from workbench.algebra.simplifying import divided_out, simplified
 from workbench.kernel.lemmas.scope import REST
 from workbench.report.formulas import nodes
 from workbench.report.formulas.arranging import arranged, is_matrix
@@ -24,7 +25,6 @@ from workbench.report.formulas.nodes import (
     subscript,
     word,
 )
-from workbench.report.formulas.simplifying import divided_out, simplified
 from workbench.report.formulas.system_nodes import written_out
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of

@@ -1,16 +1,15 @@
 """The values of one case of a proof, in the reader's terms: the size, merged blocks, and letters for long parts."""
 
 from collections import Counter
-from fractions import Fraction
 from typing import Any
 
+from workbench.algebra.gathering import from_summands, summands, total, without
 from workbench.algebra.quoting import with_rest_as
+from workbench.algebra.simplifying import simplified
 from workbench.kernel.normal_form.values import Value
 from workbench.report.formulas.breaking import width
-from workbench.report.formulas.gathering import from_summands, is_array, product, summands, total, without
 from workbench.report.formulas.nodes import Display, equation, replace
 from workbench.report.formulas.notation import Notation, with_counts
-from workbench.report.formulas.simplifying import simplified
 from workbench.report.lessons.outline import Case
 from workbench.report.witnesses.two_sides import exact_term
 from workbench.syntax import terms as t
@@ -91,32 +90,3 @@ class Reading:
                 definitions.append(equation(letter, self.shown(base)))
                 self.letters[base] = letter
         return definitions
-
-
-def apart(integrand: Term, variable: Term) -> tuple[Term, Term]:
-    """As a factor that is free of the variable, and the rest."""
-    constant: list[Term] = []
-    varying: list[Term] = []
-    for factor in t.factors(integrand):
-        match factor:
-            case _ if variable not in t.walk(factor):
-                constant.append(factor)
-            case ("exp", exponent):
-                groups = _by_function(exponent, variable)
-                constant.append(product(t.exp(groups.pop(t.ONE, t.ZERO))))
-                varying.append(t.exp(t.add(*(product(weight, function) for function, weight in groups.items()))))
-            case _:
-                varying.append(factor)
-    return product(*constant), t.mul(*varying)
-
-
-def _by_function(exponent: Term, variable: Term) -> dict[Term, Term]:
-    """A coefficient for each function of the variable."""
-    groups: dict[Term, list[Term]] = {}
-    for part, weight in summands(exponent).items():
-        varying = [factor for factor in t.factors(part) if variable in t.walk(factor)]
-        others = [t.num(Fraction(weight)), *(factor for factor in t.factors(part) if factor not in varying)]
-        spread = list(map(t.tag, varying)) == ["add"] and not is_array(part)
-        for function, inner in (_by_function(varying[0], variable) if spread else {t.mul(*varying): t.ONE}).items():
-            groups.setdefault(function, []).append(product(*others, inner))
-    return {function: total(*weights) for function, weights in groups.items()}

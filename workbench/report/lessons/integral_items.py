@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from workbench.algebra.gathering import product
+from workbench.algebra.simplifying import apart
 from workbench.kernel.analysis.exact_moves import Antiderivative, Mixture, Parts, Substitute, Table, Telescope
 from workbench.kernel.analysis.integrals import Enumerated, IntegralStart, Moved, Split
 from workbench.kernel.analysis.ranges import Range
@@ -12,7 +14,6 @@ from workbench.kernel.lemmas.steps import Step
 from workbench.kernel.normal_form.values import Value
 from workbench.report.document import Block, Fold, Formula, say, series
 from workbench.report.formulas.breaking import width
-from workbench.report.formulas.gathering import product
 from workbench.report.formulas.nodes import (
     DOTS,
     INFINITY,
@@ -28,7 +29,7 @@ from workbench.report.formulas.nodes import (
     times,
 )
 from workbench.report.formulas.notation import statement_in
-from workbench.report.lessons.case_values import Reading, apart
+from workbench.report.lessons.case_values import Reading
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term, formula
 

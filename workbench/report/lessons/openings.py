@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 
+from workbench.algebra.simplifying import simplified
 from workbench.kernel.claims.masses import Induction, Product
 from workbench.kernel.claims.updates import Conjugate, kernel_of
 from workbench.kernel.theorems import Argument
@@ -20,7 +21,6 @@ from workbench.report.formulas.nodes import (
     tag,
 )
 from workbench.report.formulas.notation import Notation
-from workbench.report.formulas.simplifying import simplified
 from workbench.report.lessons.case_values import Reading
 from workbench.report.lessons.integral_items import Item, routine
 from workbench.report.results import constant_of, law_of, likelihood_constant

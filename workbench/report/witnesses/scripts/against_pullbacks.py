@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
+from workbench.algebra.simplifying import simplified
 from workbench.kernel.analysis.series import SeriesTest
-from workbench.report.formulas.simplifying import simplified
 from workbench.report.witnesses.scripts.python import code
 from workbench.report.witnesses.scripts.writing import Script
 from workbench.report.witnesses.two_sides import exact_term

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from workbench.algebra.simplifying import simplified
 from workbench.language.rendering import Renderer
-from workbench.report.formulas.simplifying import simplified
 from workbench.report.results import likelihood_constant
 from workbench.report.witnesses.scripts.python import code
 from workbench.report.witnesses.scripts.writing import Function, Script

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from itertools import permutations
 
-from workbench.report.formulas.gathering import from_summands, picked, product, summands, total, without
+from workbench.algebra.gathering import from_summands, picked, product, summands, total, without
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term
 

@@ -1,0 +1,77 @@
+"""A term of the kernel's as a person would write it. The value is unchanged."""
+
+from fractions import Fraction
+
+from workbench.algebra.gathering import from_summands, gathered, is_array, product, summands, total, without
+from workbench.algebra.sign_bounds import Signs
+from workbench.algebra.textbook import textbook
+from workbench.syntax import terms as t
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
+
+
+def simplified(spec: Spec, term: Term) -> Term:
+    """The term with its sums and products gathered, and with what the domains fix put in."""
+    signs = Signs(spec)
+
+    def is_whole(part: Term) -> bool:
+        plain = t.bottom_up(part, lambda each: t.children(each)[0] if t.tag(each) in ("bound", "copy") else each)
+        return set(spec.in_order(t.names(plain))) == t.names(plain) and signs.whole(plain)
+
+    def rule(part: Term) -> Term:
+        match part:
+            case ("gamma", ("add", *rest, ("num", 1, 1))) if all(map(is_whole, rest)):
+                return ("factorial", t.add(*rest))
+            case ("sum", ("at", name, ("i",)), ("num", 1, 1), ("size",)):
+                fixed = spec[name].domain.total if spec.in_order([name]) else None
+                return part if fixed is None else fixed
+        return textbook(gathered(part))
+
+    return t.bottom_up(term, rule)
+
+
+def divided_out(term: Term) -> Term:
+    """Divide out a simplified quotient of sums, so that (b*k + b*n + s)/(k + n) becomes b + s/(k + n)."""
+    match t.factors(term):
+        case (("add", *_) as top, ("pow", ("add", *_) as bottom, ("num", -1, 1)) as over) if not is_array(top):
+            rest, below, whole = summands(top), summands(bottom), list[Term]()
+        case (("num", _, _), ("add", *_)):
+            return from_summands(summands(term))
+        case _:
+            return term
+    first, weight = next(iter(below.items()))
+    for part in list(rest):
+        factor = product(part, t.power(first, t.MINUS_ONE))
+        multiple = summands(*(product(t.num(c), factor, each) for each, c in below.items()))
+        if part in rest and (left := without(rest, multiple, times := rest[part] / weight)) is not None:
+            rest, whole = left, [*whole, product(t.num(times), factor)]
+    return t.add(*whole, t.mul(from_summands(rest), over)) if whole and rest else term
+
+
+def apart(integrand: Term, variable: Term) -> tuple[Term, Term]:
+    """As a factor that is free of the variable, and the rest."""
+    constant: list[Term] = []
+    varying: list[Term] = []
+    for factor in t.factors(integrand):
+        match factor:
+            case _ if variable not in t.walk(factor):
+                constant.append(factor)
+            case ("exp", exponent):
+                groups = _by_function(exponent, variable)
+                constant.append(product(t.exp(groups.pop(t.ONE, t.ZERO))))
+                varying.append(t.exp(t.add(*(product(weight, function) for function, weight in groups.items()))))
+            case _:
+                varying.append(factor)
+    return product(*constant), t.mul(*varying)
+
+
+def _by_function(exponent: Term, variable: Term) -> dict[Term, Term]:
+    """A coefficient for each function of the variable."""
+    groups: dict[Term, list[Term]] = {}
+    for part, weight in summands(exponent).items():
+        varying = [factor for factor in t.factors(part) if variable in t.walk(factor)]
+        others = [t.num(Fraction(weight)), *(factor for factor in t.factors(part) if factor not in varying)]
+        spread = list(map(t.tag, varying)) == ["add"] and not is_array(part)
+        for function, inner in (_by_function(varying[0], variable) if spread else {t.mul(*varying): t.ONE}).items():
+            groups.setdefault(function, []).append(product(*others, inner))
+    return {function: total(*weights) for function, weights in groups.items()}
