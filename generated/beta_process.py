@@ -16,8 +16,12 @@ Arguments:
     weights: how often each row was seen
     size: the number d of coordinates, if no array shows it
 
-Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
-update.projective, update.predictive, projectors.compose, limit.marginals, limit.exists, statistic.sufficient,
+Proved: likelihood.normalized, likelihood.projective.
+
+Proved, with a cited step: prior.normalized, prior.projective, update.conjugate, update.projective,
+update.predictive.
+
+Proved, by a cited theorem: projectors.compose, limit.marginals, limit.exists, statistic.sufficient,
 statistic.projective, posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
@@ -898,7 +902,7 @@ class _Smoothed(_Integrand):
     """
 
     def __init__(self, kernel: Callable[..., Array], low: Array, high: Array) -> None:
-        self.window = np.zeros(1)  # the polynomial stands for the kernel at offsets below this
+        self.window: Array = np.zeros(1)  # the polynomial stands for the kernel at offsets below this
         super().__init__(kernel, low, high)
         nodes = np.polynomial.chebyshev.chebpts1(64)
         basis = np.polynomial.chebyshev.chebvander(nodes, 10)
@@ -987,7 +991,7 @@ class _Panels(NamedTuple):
     log_cliff: Array  # the highest value that stands next to an unknown one
 
     def take(self, index: Array) -> _Panels:
-        return self._make(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self)
+        return _Panels(*(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self))
 
 
 def _hidden_height(logs: Array) -> Array:
@@ -1151,6 +1155,15 @@ def _level(level: float) -> _Level:
 _TINY = float(np.finfo(float).tiny)
 
 
+class _Family(NamedTuple):
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+
+    name: str
+    shapes: tuple[Array, ...]
+    loc: Array
+    scale: Array
+
+
 class _Law:
     """A law with array parameters. `sample` takes the whole shape of its result."""
 
@@ -1168,8 +1181,7 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
-        """The family's name in scipy.stats, its shape parameters, location and scale."""
+    def scipy(self) -> _Family | None:
         return None
 
     def mean(self) -> Array:

@@ -18,12 +18,14 @@ Arguments:
     size: the number d of coordinates, if no array shows it
 
 Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
-projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective, censored.commutes,
-limit.statistic, limit.sufficient.
+statistic.sufficient, statistic.projective.
 
 Refuted: update.projective, posterior.commutes.
 
-Inapplicable: limit.conjugate.
+Proved, by a cited theorem: projectors.compose, limit.marginals, limit.exists, censored.commutes, limit.statistic,
+limit.sufficient.
+
+Inapplicable, by a cited theorem: limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -160,7 +162,6 @@ def log_evidence(
 
 
 @_door("x")
-@np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, noise: Array, m: Array, Sigma: Array, size: int | None = None) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
     x = _observations("x", x, 1)
@@ -232,8 +233,17 @@ def update_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> Hyperpara
     if statistic.n == 0:
         return _unchanged(Hyperparameters, m, Sigma)
     t1 = _shrunk_by_diagonal(Sigma, statistic.total_noise)
-    t2 = statistic.total_noise * (_ratio(statistic.total_x_noise, statistic.total_noise) - m)
-    return Hyperparameters(m=_as_array("m", m + t1.times(t2), size), Sigma=_as_array("Sigma", t1.matrix(), size, size))
+    t2 = _ratio(statistic.total_x_noise, statistic.total_noise)
+    t3 = t1.times(statistic.total_noise * (t2 - m))
+
+    def formula(xp: Any, m: Array, Sigma: Array, total_noise_1: Array, given_1: Array) -> Any:
+        t4 = xp.rounded(total_noise_1)
+        t5 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, Sigma, t4)
+        t6 = t5.times(t4 * (given_1 - m))
+        return (m + t6, t6)
+
+    m_new = _right_in_norm(m + t3, (t3,), formula, m, Sigma, statistic.total_noise, _float(t2))
+    return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t1.matrix(), size, size))
 
 
 @_door()
@@ -1228,7 +1238,7 @@ def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False
         least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
         if not singular or least < -1e-10 * len(matrices):
             index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
-            raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
+            raise ValueError(f"{_entry(name, map(int, index), first)} is not positive definite") from None
     return matrices
 
 
@@ -1357,10 +1367,10 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(
-        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
-    ):
-        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    with np.errstate(all="ignore"):
+        for rows, *parts in _blocks(None, arrays, width):
+            result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
 
 
@@ -1556,6 +1566,12 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
 
+    def rounded_by_column(self, values: Array) -> Array:
+        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
+        largest = abs(values).max(0, initial=0)
+        return values + shares * (self.rounded(largest) - largest)
+
     def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
         """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
         if in_decimals is not None:
@@ -1589,8 +1605,11 @@ class _InDecimals:
 
 
 @np.errstate(all="ignore")
-def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
-    """The formula's value as floats, or else an error that says why it cannot be had."""
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int | None) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had.
+
+    An error is measured against an entry's size or the `floor`, whichever is larger. None is the largest entry.
+    """
 
     def run(xp: _InDecimals) -> tuple[Array, ...]:
         results = formula(xp, *map(xp.read, fixed))
@@ -1601,7 +1620,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         with _with_digits(digits) as context:
             exact, *errors = run(xp := _InDecimals())
             values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
-            room = np.maximum(abs(values), floor)
+            room = np.maximum(abs(values), np.max(abs(values)) if floor is None else floor)
             settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
             if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
                 settled |= values == earlier
@@ -1613,7 +1632,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         if not np.all(moved <= tolerance * room):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1707,7 +1726,7 @@ class _Inverse:
     def _whitened(self, vector: Array) -> Array:
         """The factor's inverse times the vector. If that lies in a large part's range, Q gives it with less loss."""
         for part, share in self.fits:
-            if part.scale and np.array_equal(getattr(vector, "rows", None), part.rows):
+            if part.scale and np.array_equal(getattr(vector, "rows", ()), part.rows):
                 return vector.scale / np.sqrt(part.scale) * vector.right @ share
         vector = np.asarray(vector)
         direct = vector if self.root is None else (vector[..., None, :] @ self.root)[..., 0, :]
@@ -1890,7 +1909,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded
+    numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1933,10 +1952,14 @@ class _Guarded:
     """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
 
     If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    If it is `entrywise`, a single row is given to it as a number, which NumPy handles far faster than an array.
     """
 
-    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+    def __init__(
+        self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1, entrywise: bool = False
+    ) -> None:
         self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.entrywise = entrywise
         self.prepared: Any = None
 
     @np.errstate(all="ignore", over="raise", under="raise")
@@ -1944,13 +1967,20 @@ class _Guarded:
         try:
             if self.prepared is None:
                 self.prepared = self.formula(_InFloats, *self.fixed)
-            results = self.prepared(*by_row) if by_row else self.prepared
+            if self.entrywise and by_row[0].size == 1:
+                results = self.prepared(by_row[0].flat[0])
+            else:
+                results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
             squares = 0.0
             for part in results:
-                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+                if isinstance(part, np.ndarray) and part.size != 1:
+                    squares += float(np.vdot(part, part))
+                else:  # one number, for which Python's arithmetic is quicker
+                    number = float(part.item() if isinstance(part, np.ndarray) else part)
+                    squares += number * number
             if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
@@ -1984,6 +2014,13 @@ def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
     return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
 
 
+def _right_in_norm(values: Array, errors: tuple[Array, ...], formula: Callable, *fixed: Array) -> Array:
+    """The values, if their error bound is small against the largest of them; else the formula's, from decimals."""
+    if _ROUNDING * sum(np.max(abs(part)) for part in errors) <= 1e-8 * np.max(abs(values)):
+        return values
+    return _in_decimals(formula, fixed, (), 1e-8, None)
+
+
 class _Level(NamedTuple):
     """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
 
@@ -2015,6 +2052,15 @@ _TINY = float(np.finfo(float).tiny)
 _LARGEST = float(np.finfo(float).max)
 
 
+class _Family(NamedTuple):
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+
+    name: str
+    shapes: tuple[Array, ...]
+    loc: Array
+    scale: Array
+
+
 class _Law:
     """A law with array parameters. `sample` takes the whole shape of its result."""
 
@@ -2032,8 +2078,7 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
-        """The family's name in scipy.stats, its shape parameters, location and scale."""
+    def scipy(self) -> _Family | None:
         return None
 
     def mean(self) -> Array:
@@ -2073,8 +2118,8 @@ def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arg
 class _Normal(_Law):
     """Parameters: mean, variance."""
 
-    def scipy(self) -> Array:
-        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+    def scipy(self) -> _Family:
+        return _Family("norm", (), self.parameters[0], np.sqrt(self.parameters[1]))
 
     def mean(self) -> Array:
         return self.parameters[0]

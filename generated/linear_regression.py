@@ -23,13 +23,15 @@ Arguments:
     weights: how often each row was seen
     size: the number d of coordinates, if no array shows it
 
-Proved: likelihood.normalized, prior.normalized, prior.projective, update.conjugate, projectors.compose,
-statistic.sufficient, statistic.projective, limit.statistic.
+Proved: likelihood.normalized, prior.normalized, prior.projective, update.conjugate, statistic.sufficient,
+statistic.projective.
 
 Refuted: likelihood.projective, update.projective.
 
-Inapplicable: limit.marginals, limit.exists, posterior.commutes, censored.commutes, limit.sufficient,
-limit.conjugate.
+Proved, by a cited theorem: projectors.compose, limit.statistic.
+
+Inapplicable, by a cited theorem: limit.marginals, limit.exists, posterior.commutes, censored.commutes,
+limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -163,7 +165,6 @@ def log_evidence(
 
 
 @_door("x")
-@np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, z: Array, m: Array, V: Array, a: Array, b: Array, size: int | None = None) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
     x = _observations("x", x, 0)
@@ -181,8 +182,8 @@ def log_predictive(x: Array, /, *, z: Array, m: Array, V: Array, a: Array, b: Ar
         t4 = t3 - xp.log(xp.pi) / 2
         t5 = a + t1
         t23 = _rising_error(a)
-        t24 = abs(V)
-        t31 = abs(m)
+        t25 = abs(V)
+        t33 = abs(m)
 
         def of_rows(z: Array, x: Array) -> tuple:
             t6 = _apply(V, z)
@@ -202,25 +203,27 @@ def log_predictive(x: Array, /, *, z: Array, m: Array, V: Array, a: Array, b: Ar
             t20 = t1 * t19**2
             t21 = (t15 + t20) / b
             t22 = t1 * xp.log1p(t12)
-            t25 = abs(z)
-            t26 = _apply(t24, t25)
-            t27 = abs(t6) + abs(t26)
-            t28 = abs(_sum(abs(t8))) + abs(t9)
-            t29 = _dot(t25, t27)
-            t30 = abs((abs(_dot(t27, t25) * t1 * t11) + abs(t28 * t10 * t7)) / t14)
-            t32 = abs((abs(t26 * t10) + abs(t28 * t6)) / t13) + abs(xp.relative(abs(t29), t13) * t16)
-            t33 = abs((abs(_sum(abs(t17) + abs((t32 + t31) * z))) + abs(t18)) * t19 * t1)
-            t34 = abs((t30 + abs(xp.relative(abs(t29 * t13), t14) * t15) + t33 + abs(t20)) / b)
-            t35 = xp.relative(abs(t21) + t34, t21 + 1) * t5
-            return (t4 - t5 * xp.log1p(t21) - t22, t23, t2, t35, t4, t29 / (t12 + 1) * t1, t22)
+            t24 = abs(t6)
+            t26 = abs(z)
+            t27 = _apply(t25, t26)
+            t28 = abs(_dot(t24 + abs(t27), t26))
+            t29 = abs(_dot(t26, t24))
+            t30 = abs(_sum(abs(t8))) + abs(t9)
+            t31 = t29 + t28
+            t32 = abs((abs((t28 + t29) * t1 * t11) + abs(t30 * t10 * t7)) / t14)
+            t34 = abs((abs(t27 * t10) + abs(t30 * t6)) / t13) + abs(xp.relative(t31, t13) * t16) + t33
+            t35 = abs((abs(_sum(abs(t17) + abs(t34 * z))) + abs(t18)) * t19 * t1)
+            t36 = abs((t32 + abs(xp.relative(abs(t31 * t13), t14) * t15) + t35 + abs(t20)) / b)
+            t37 = xp.relative(abs(t21) + t36, t21 + 1) * t5
+            return (t4 - t5 * xp.log1p(t21) - t22, t23, t2, t37, t4, t31 / (t12 + 1) * t1, t22)
 
         return of_rows
 
-    t36 = _Guarded(formula, a, b, V, m)
+    t38 = _Guarded(formula, a, b, V, m)
 
     def log_density(rows: _Rows, x: Array, z: Array) -> Array:
         x = _check("x", x, rows.first, 1)
-        return t36(z, _float(x))
+        return t38(z, _float(x))
 
     return _each(log_density, x, z)
 
@@ -249,21 +252,131 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
     if statistic.n == 0:
         return _unchanged(Hyperparameters, m, V, a, b)
     t1 = statistic.moments_y_z.rows_of(0)
-    t2 = statistic.moments_y_z.mean_of(0)
-    t3 = _shrunk(V, _row_product(t1, t1), statistic.n * _outer(t2, t2))
-    t4 = statistic.moments_y_z.rows_of(1)[:, 0]
-    t5 = statistic.moments_y_z.mean_of(1)
-    t6 = statistic.n * (t5 - _sum(m * t2)) * t2
-    t7 = t3.times(_row_product(t1, t4 + _apply(t1, -m)), t6)
-    m_new = m + t7
-    t8 = statistic.n / 2
-    t9 = t4 + _apply(t1, -m_new)
-    t10 = b + t8 * (t5 - _sum(t2 * m_new)) ** 2 + 0.5 * _Inverse(V).quadratic(t7)
+    t2 = _row_product(t1, t1)
+    t3 = statistic.moments_y_z.mean_of(0)
+    t4 = _shrunk(V, t2, statistic.n * _outer(t3, t3))
+    t5 = statistic.moments_y_z.rows_of(1)
+    t6 = t5[:, 0]
+    t7 = -m
+    t8 = statistic.moments_y_z.mean_of(1)
+    t9 = m * t3
+    t10 = _sum(t9)
+    t11 = statistic.n * (t8 - t10) * t3
+    t12 = t4.times(_row_product(t1, t6 + _apply(t1, t7)), t11)
+    t13 = m + t12
+    t14 = t4.matrix()
+    t15 = _diagonal(t14)
+    t16 = abs(np.sqrt(_dot(t15, _diagonal(_transposed(t1) @ t1))))
+    t17 = abs(_dot(t15, _diagonal(t2))) + t16
+    t18 = t17 * t12
+    t19 = t4.times(abs(t11) + abs((abs(_sum(abs(t9))) + abs(t10)) * statistic.n * t3))
+
+    def formula(
+        xp: Any, m: Array, V: Array, rows_of_1: Array, n_1: Array, mean_of_1: Array, rows_of_2: Array, mean_of_2: Array
+    ) -> Any:
+        t20 = xp.rounded_by_column(rows_of_1)
+        t21 = _row_product(t20, t20)
+        t22 = xp.either(_shrunk, _decimal_shrunk, V, t21, n_1 * _outer(mean_of_1, mean_of_1))
+        t23 = xp.rounded_by_column(rows_of_2)[:, 0]
+        t24 = -m
+        t25 = _row_product(t20, t23 + _apply(t20, t24))
+        t26 = m * mean_of_1
+        t27 = _sum(t26)
+        t28 = n_1 * (mean_of_2 - t27) * mean_of_1
+        t29 = t22.times(t25, t28)
+        t30 = t22.matrix()
+        t31 = _diagonal(t30)
+        t32 = _diagonal(t21)
+        t33 = _diagonal(_transposed(t20) @ t20)
+        t34 = abs(_dot(t31, t32)) + abs(xp.sqrt(_dot(t31, t33)))
+        t35 = t22.times(abs(t28) + abs((abs(_sum(abs(t26))) + abs(t27)) * n_1 * mean_of_1))
+        return (m + t29, t34 * t29, t35, t29)
+
+    m_new = _right_in_norm(t13, (t18, t19, t12), formula, m, V, t1, statistic.n, t3, t5, t8)
+
+    def formula2(xp: Any, V: Array, rows_of_1: Array, n_1: Array, mean_of_1: Array) -> Any:
+        t36 = xp.rounded_by_column(rows_of_1)
+        t37 = _row_product(t36, t36)
+        t38 = xp.either(_shrunk, _decimal_shrunk, V, t37, n_1 * _outer(mean_of_1, mean_of_1))
+        t39 = t38.matrix()
+        t40 = _diagonal(t39)
+        t41 = _diagonal(t37)
+        t42 = _diagonal(_transposed(t36) @ t36)
+        t43 = abs(_dot(t40, t41)) + abs(xp.sqrt(_dot(t40, t42)))
+        return (t39, t43 * t39)
+
+    t44 = _symmetric(_right_in_norm(t14, (t17 * t14,), formula2, V, t1, statistic.n, t3))
+    t45 = statistic.n / 2
+    t46 = t3 * t13
+    t47 = _sum(t46)
+    t48 = t8 - t47
+    t49 = _Inverse(V)
+    t50 = t49.quadratic(t12)
+    t51 = -t13
+    t52 = _apply(t1, t51)
+    t53 = t6 + t52
+    t54 = abs(t18)
+    t55 = abs(t19)
+    t56 = abs(t12)
+    t57 = t49.quadratic(t56 + t54 + t55)
+    t58 = abs(t53)
+    t59 = abs(_dot(t58 + abs(_apply(abs(t1), abs(t51) + t54 + t55 + t56)) + abs(t52), t58))
+    t60 = (abs(_sum(abs(t46) + abs((t54 + t55 + t56) * t3))) + abs(t47)) * t48 * t45
+    t61 = (abs(np.sqrt(t50) * np.sqrt(t57)) + abs(t57 / 1000000000000000)) * 0.5
+
+    def formula3(
+        xp: Any,
+        b: Array,
+        n_1: Array,
+        mean_of_1: Array,
+        mean_of_2: Array,
+        m: Array,
+        V: Array,
+        rows_of_1: Array,
+        rows_of_2: Array,
+    ) -> Any:
+        t62 = n_1 / 2
+        t63 = xp.rounded_by_column(rows_of_1)
+        t64 = _row_product(t63, t63)
+        t65 = xp.either(_shrunk, _decimal_shrunk, V, t64, n_1 * _outer(mean_of_2, mean_of_2))
+        t66 = xp.rounded_by_column(rows_of_2)[:, 0]
+        t67 = -m
+        t68 = _row_product(t63, t66 + _apply(t63, t67))
+        t69 = m * mean_of_2
+        t70 = _sum(t69)
+        t71 = n_1 * (mean_of_1 - t70) * mean_of_2
+        t72 = t65.times(t68, t71)
+        t73 = m + t72
+        t74 = mean_of_2 * t73
+        t75 = _sum(t74)
+        t76 = mean_of_1 - t75
+        t77 = xp.ratio(1, 2)
+        t78 = xp.either(_Inverse, _DecimalInverse, V)
+        t79 = t78.quadratic(t72)
+        t80 = -t73
+        t81 = _apply(t63, t80)
+        t82 = t66 + t81
+        t83 = _diagonal(t65.matrix())
+        t84 = _diagonal(t64)
+        t85 = _diagonal(_transposed(t63) @ t63)
+        t86 = abs((abs(_dot(t83, t84)) + abs(xp.sqrt(_dot(t83, t85)))) * t72)
+        t87 = abs(t65.times(abs(t71) + abs((abs(_sum(abs(t69))) + abs(t70)) * n_1 * mean_of_2)))
+        t88 = abs(t72)
+        t89 = t78.quadratic(t88 + t86 + t87)
+        t90 = abs(t82)
+        t91 = abs(_dot(t90 + abs(_apply(abs(t63), abs(t80) + t86 + t87 + t88)) + abs(t81), t90))
+        t92 = (abs(_sum(abs(t74) + abs((t86 + t87 + t88) * mean_of_2))) + abs(t75)) * t76 * t62
+        t93 = (abs(xp.sqrt(t79) * xp.sqrt(t89)) + abs(t89 / 1000000000000000)) * t77
+        return (b + t62 * t76**2 + t77 * t79 + t77 * _dot(t82, t82), t92, t93, (t91 + t91) * t77)
+
+    t94 = b + t45 * t48**2 + 0.5 * t50 + 0.5 * _dot(t53, t53)
+    t95 = (t60, t61, (t59 + t59) * 0.5)
+    b_new = _right_in_norm(t94, t95, formula3, b, statistic.n, t8, t3, m, V, t1, t5)
     return Hyperparameters(
         m=_as_array("m", m_new, size),
-        V=_as_array("V", t3.matrix(), size, size),
-        a=_as_scalar("a", t8 + a),
-        b=_as_scalar("b", t10 + 0.5 * _dot(t9, t9)),
+        V=_as_array("V", t44, size, size),
+        a=_as_scalar("a", t45 + a),
+        b=_as_scalar("b", b_new),
     )
 
 
@@ -296,36 +409,50 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, 
         t3 = xp.log(xp.pi) / 2
         t4 = n_1 * (-xp.log(2.0) / 2 - t3)
         t5 = t1 + a
-        t6 = xp.rounded(rows_of_1)
-        t7 = n_1 * _outer(mean_of_2, mean_of_2)
-        t8 = xp.either(_shrunk, _decimal_shrunk, V, _row_product(t6, t6), t7)
-        t9 = xp.rounded(rows_of_2)[:, 0]
-        t10 = n_1 * (mean_of_1 - _sum(m * mean_of_2)) * mean_of_2
-        t11 = t8.times(_row_product(t6, t9 + _apply(t6, -m)), t10)
-        t12 = m + t11
-        t13 = mean_of_2 * t12
-        t14 = _sum(t13)
-        t15 = mean_of_1 - t14
-        t16 = xp.ratio(1, 2)
-        t17 = -t12
-        t18 = _apply(t6, t17)
-        t19 = t9 + t18
-        t20 = t1 * t15**2 + t16 * xp.either(_Inverse, _DecimalInverse, V).quadratic(t11)
-        t21 = (t20 + t16 * _dot(t19, t19)) / b
-        t22 = t5 * xp.log1p(t21)
-        t23 = t16 * t8.log_det()
-        t24 = abs(t19) + abs(_apply(abs(t6), abs(t17))) + abs(t18)
-        t25 = abs((abs(_sum(abs(t13) + abs(t11 * mean_of_2))) + abs(t14)) * t15 * t1)
-        t26 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 + t4 - t22 - t23
-        t27 = (t25 + abs(_dot(t24, t24) * t16)) / b / (t21 + 1) * t5
-        t28 = (abs(1 * xp.ratio(1, 1) / 2) + abs(t3)) * n_1
-        return (t26, _rising_error(a), t2, t28, t4, t27, t22, t23)
+        t6 = xp.rounded_by_column(rows_of_1)
+        t7 = _row_product(t6, t6)
+        t8 = xp.either(_shrunk, _decimal_shrunk, V, t7, n_1 * _outer(mean_of_2, mean_of_2))
+        t9 = xp.rounded_by_column(rows_of_2)[:, 0]
+        t10 = m * mean_of_2
+        t11 = _sum(t10)
+        t12 = n_1 * (mean_of_1 - t11) * mean_of_2
+        t13 = t8.times(_row_product(t6, t9 + _apply(t6, -m)), t12)
+        t14 = m + t13
+        t15 = mean_of_2 * t14
+        t16 = _sum(t15)
+        t17 = mean_of_1 - t16
+        t18 = xp.ratio(1, 2)
+        t19 = xp.either(_Inverse, _DecimalInverse, V)
+        t20 = t19.quadratic(t13)
+        t21 = -t14
+        t22 = _apply(t6, t21)
+        t23 = t9 + t22
+        t24 = (t1 * t17**2 + t18 * t20 + t18 * _dot(t23, t23)) / b
+        t25 = t5 * xp.log1p(t24)
+        t26 = t18 * t8.log_det()
+        t27 = xp.ratio(1, 1)
+        t28 = _diagonal(t8.matrix())
+        t29 = abs(_dot(t28, _diagonal(t7)))
+        t30 = abs(xp.sqrt(_dot(t28, _diagonal(_transposed(t6) @ t6))))
+        t31 = abs((t29 + t30) * t13)
+        t32 = abs(t8.times(abs(t12) + abs((abs(_sum(abs(t10))) + abs(t11)) * n_1 * mean_of_2)))
+        t33 = abs(t13)
+        t34 = (abs(_sum(abs(t15) + abs((t31 + t32 + t33) * mean_of_2))) + abs(t16)) * t17 * t1
+        t35 = t19.quadratic(t33 + t31 + t32)
+        t36 = abs((abs(xp.sqrt(t20) * xp.sqrt(t35)) + abs(t35 / 1000000000000000)) * t18)
+        t37 = abs(t23)
+        t38 = abs(_dot(t37 + abs(_apply(abs(t6), abs(t21) + t31 + t32 + t33)) + abs(t22), t37))
+        t39 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 + t4 - t25 - t26
+        t40 = (abs(t34) + t36 + abs((t38 + t38) * t18)) / b / (t24 + 1) * t5
+        t41 = (abs(1 * t27 / 2) + abs(t3)) * n_1
+        t42 = (abs(16 * t27) + t29 + t30) * t18
+        return (t39, _rising_error(a), t2, t41, t4, t40, t25, t42, t26)
 
-    t29 = statistic.moments_y_z.mean_of(1)
-    t30 = statistic.moments_y_z.mean_of(0)
-    t31 = statistic.moments_y_z.rows_of(0)
-    t32 = statistic.moments_y_z.rows_of(1)
-    return _as_log(_Guarded(formula, a, statistic.n, b, t29, t30, m, V, t31, t32)(), statistic)
+    t43 = statistic.moments_y_z.mean_of(1)
+    t44 = statistic.moments_y_z.mean_of(0)
+    t45 = statistic.moments_y_z.rows_of(0)
+    t46 = statistic.moments_y_z.rows_of(1)
+    return _as_log(_Guarded(formula, a, statistic.n, b, t43, t44, m, V, t45, t46)(), statistic)
 
 
 @_door("x")
@@ -1281,7 +1408,7 @@ def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False
         least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
         if not singular or least < -1e-10 * len(matrices):
             index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
-            raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
+            raise ValueError(f"{_entry(name, map(int, index), first)} is not positive definite") from None
     return matrices
 
 
@@ -1437,10 +1564,10 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(
-        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
-    ):
-        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    with np.errstate(all="ignore"):
+        for rows, *parts in _blocks(None, arrays, width):
+            result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
 
 
@@ -1564,6 +1691,12 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
 
+    def rounded_by_column(self, values: Array) -> Array:
+        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
+        largest = abs(values).max(0, initial=0)
+        return values + shares * (self.rounded(largest) - largest)
+
     def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
         """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
         if in_decimals is not None:
@@ -1597,8 +1730,11 @@ class _InDecimals:
 
 
 @np.errstate(all="ignore")
-def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
-    """The formula's value as floats, or else an error that says why it cannot be had."""
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int | None) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had.
+
+    An error is measured against an entry's size or the `floor`, whichever is larger. None is the largest entry.
+    """
 
     def run(xp: _InDecimals) -> tuple[Array, ...]:
         results = formula(xp, *map(xp.read, fixed))
@@ -1609,7 +1745,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         with _with_digits(digits) as context:
             exact, *errors = run(xp := _InDecimals())
             values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
-            room = np.maximum(abs(values), floor)
+            room = np.maximum(abs(values), np.max(abs(values)) if floor is None else floor)
             settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
             if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
                 settled |= values == earlier
@@ -1621,7 +1757,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         if not np.all(moved <= tolerance * room):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1687,7 +1823,7 @@ class _Inverse:
     def _whitened(self, vector: Array) -> Array:
         """The factor's inverse times the vector. If that lies in a large part's range, Q gives it with less loss."""
         for part, share in self.fits:
-            if part.scale and np.array_equal(getattr(vector, "rows", None), part.rows):
+            if part.scale and np.array_equal(getattr(vector, "rows", ()), part.rows):
                 return vector.scale / np.sqrt(part.scale) * vector.right @ share
         vector = np.asarray(vector)
         direct = vector if self.root is None else (vector[..., None, :] @ self.root)[..., 0, :]
@@ -1767,7 +1903,8 @@ def _log_rising(start: Array, steps: Array) -> Array:
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
         return plain
     start = _float(start)
-    stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
+    growth = np.where(2 * end < start, np.log(end / start), np.log1p(steps / start))
+    stirling = (start - 0.5) * growth + steps * (np.log(end) - 1) - steps / (12 * start * end)
     logs = np.where(np.minimum(start, end) >= 1e4, stirling, plain)
     mirrored = (start <= 0) & (end < 1) & (steps == np.floor(steps))
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
@@ -1932,7 +2069,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded
+    numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1980,10 +2117,14 @@ class _Guarded:
     """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
 
     If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    If it is `entrywise`, a single row is given to it as a number, which NumPy handles far faster than an array.
     """
 
-    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+    def __init__(
+        self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1, entrywise: bool = False
+    ) -> None:
         self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.entrywise = entrywise
         self.prepared: Any = None
 
     @np.errstate(all="ignore", over="raise", under="raise")
@@ -1991,13 +2132,20 @@ class _Guarded:
         try:
             if self.prepared is None:
                 self.prepared = self.formula(_InFloats, *self.fixed)
-            results = self.prepared(*by_row) if by_row else self.prepared
+            if self.entrywise and by_row[0].size == 1:
+                results = self.prepared(by_row[0].flat[0])
+            else:
+                results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
             squares = 0.0
             for part in results:
-                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+                if isinstance(part, np.ndarray) and part.size != 1:
+                    squares += float(np.vdot(part, part))
+                else:  # one number, for which Python's arithmetic is quicker
+                    number = float(part.item() if isinstance(part, np.ndarray) else part)
+                    squares += number * number
             if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
@@ -2029,6 +2177,13 @@ class _Guarded:
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
     return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
+
+
+def _right_in_norm(values: Array, errors: tuple[Array, ...], formula: Callable, *fixed: Array) -> Array:
+    """The values, if their error bound is small against the largest of them; else the formula's, from decimals."""
+    if _ROUNDING * sum(np.max(abs(part)) for part in errors) <= 1e-8 * np.max(abs(values)):
+        return values
+    return _in_decimals(formula, fixed, (), 1e-8, None)
 
 
 _LARGE_SHAPE = 1e4
@@ -2150,11 +2305,21 @@ def _log_gamma_quantile(a: Array, level: _Level) -> Array:
     return _checked_quantile(log_tails, level, guess, a)
 
 
+def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
+    """Cornish and Fisher's expansion for the log odds of Beta(a, b), at the normal quantile z."""
+    second, third, fourth = (
+        scipy.special.polygamma(k, a) - (-1) ** k * scipy.special.polygamma(k, b) for k in (1, 2, 3)
+    )
+    skew, kurtosis = third / second**1.5, fourth / second**2
+    corrected = z + skew * (z**2 - 1) / 6 + kurtosis * (z**3 - 3 * z) / 24 - skew**2 * (2 * z**3 - 5 * z) / 36
+    return scipy.special.digamma(a) - scipy.special.digamma(b) + np.sqrt(second) * corrected
+
+
 def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
     """The log odds of a quantile of Beta(a, b)."""
 
     def log_tails(t: Array, a: Array, b: Array) -> Array:
-        near, far = np.where(t < 0, a, b), np.where(t < 0, b, a)
+        near, far = _float(np.where(t < 0, a, b)), _float(np.where(t < 0, b, a))
         power = _log_rising(far, near) - scipy.special.gammaln(near + 1) - near * abs(t)
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
@@ -2162,16 +2327,29 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
     if level.above < level.below:
         return -_logit_beta_quantile(b, a, level.mirrored())
     a, b = np.broadcast_arrays(_float(a), _float(b))
-    level_or_nan = np.where((np.minimum(a, b) < 1e7) & (level.below > 1e-30), level.below, np.nan)  # else SciPy is slow
-    share, rest = scipy.special.betaincinv(a, b, level_or_nan), scipy.special.betainccinv(b, a, level_or_nan)
-    guess = np.log(share) - np.log(rest) if level.below else np.full(a.shape, -1e308)
-    return _checked_quantile(log_tails, level, guess, a, b) if level.below else guess
+    if not level.below:
+        return np.full(a.shape, -1e308)
+    large = np.minimum(a, b) > 1e7
+    asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
+    share = scipy.special.betaincinv(a, b, asked)
+    rest = _redone(1 - share, share > 0.9, scipy.special.betainccinv, b, a, asked)
+    guess = _redone(np.log(share) - np.log(rest), large, _expanded_logit_quantile, a, b, level.normal())
+    return _checked_quantile(log_tails, level, guess, a, b)
 
 
 _TINY = float(np.finfo(float).tiny)
 
 
 _LARGEST = float(np.finfo(float).max)
+
+
+class _Family(NamedTuple):
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+
+    name: str
+    shapes: tuple[Array, ...]
+    loc: Array
+    scale: Array
 
 
 class _Law:
@@ -2191,8 +2369,7 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
-        """The family's name in scipy.stats, its shape parameters, location and scale."""
+    def scipy(self) -> _Family | None:
         return None
 
     def mean(self) -> Array:
@@ -2237,8 +2414,8 @@ def _log_gamma_draws(rng: np.random.Generator, a: Array, shape: tuple[int, ...])
 class _Normal(_Law):
     """Parameters: mean, variance."""
 
-    def scipy(self) -> Array:
-        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+    def scipy(self) -> _Family:
+        return _Family("norm", (), self.parameters[0], np.sqrt(self.parameters[1]))
 
     def mean(self) -> Array:
         return self.parameters[0]
@@ -2258,9 +2435,9 @@ class _Normal(_Law):
 class _Student(_Law):
     """A normal law with variance factor * y, where 1/y is Gamma(a, rate). Parameters: mean, factor, a, rate."""
 
-    def scipy(self) -> Array:
+    def scipy(self) -> _Family:
         mean, factor, a, rate = self.parameters
-        return "t", (2 * a,), mean, np.sqrt(factor * rate / a)
+        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a))
 
     def mean(self) -> Array:
         mean, factor, a, _ = self.parameters
@@ -2283,11 +2460,13 @@ class _Gamma(_Law):
 
     ends = (0, np.inf)
 
-    def scipy(self) -> Array:
+    def scipy(self) -> _Family:
         a, rate, power = self.parameters
-        if np.all(power == 1) or np.all(power == -1):
-            return ("gamma", (a,), 0.0, 1 / rate) if np.all(power == 1) else ("invgamma", (a,), 0.0, rate)
-        return "gengamma", (a, power), 0.0, rate ** (-1 / power)
+        if np.all(power == 1):
+            return _Family("gamma", (a,), 0.0, 1 / rate)
+        if np.all(power == -1):
+            return _Family("invgamma", (a,), 0.0, rate)
+        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power))
 
     def _log_of_mean(self) -> Array:
         a, rate, power = map(_float, self.parameters)

@@ -16,13 +16,14 @@ Arguments:
     weights: how often each row was seen
     size: the number d of coordinates, if no array shows it
 
-Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
-projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective, censored.commutes,
-limit.statistic, limit.sufficient.
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate.
 
 Refuted: update.projective, posterior.commutes.
 
-Inapplicable: limit.conjugate.
+Proved, by a cited theorem: projectors.compose, limit.marginals, limit.exists, statistic.sufficient,
+statistic.projective, censored.commutes, limit.statistic, limit.sufficient.
+
+Inapplicable, by a cited theorem: limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -113,16 +114,17 @@ class Statistic(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
-            first = leading[: bool(sample)]
-            if plain.issuperset(map(type, (*first, *given.values()))):
-                return function(*leading, **given)
-            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            first = leading[:count]
+            for value in (*first, *given.values()):
+                if type(value) not in plain:
+                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            return function(*leading, **given)
 
         return admitting
 
@@ -154,7 +156,6 @@ def log_evidence(
 
 
 @_door("x")
-@np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, R: Array, m: Array, Sigma: Array, size: int | None = None) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
     x = _observations("x", x, 1)
@@ -173,21 +174,25 @@ def log_predictive(x: Array, /, *, R: Array, m: Array, Sigma: Array, size: int |
         t6 = -t1.log_det() / 2 - t2 - t3 - t5
         t7 = xp.ratio(1, 2)
         t8 = xp.either(_Inverse, _DecimalInverse, Sigma)
-        t12 = size_1 / 2
+        t14 = size_1 / 2
 
         def of_rows(x: Array) -> tuple:
             t9 = x - m
             t10 = t4.times(t1.times(t9))
-            t11 = t7 * t1.quadratic(t9 - t10)
-            return (t6 - t7 * t8.quadratic(t10) - t11, t2, t12, t3, t5, t6, t11)
+            t11 = t9 - t10
+            t12 = t1.quadratic(t11)
+            t13 = t7 * t12
+            t15 = t1.quadratic(abs(t11) + abs(t10))
+            t16 = (abs(xp.sqrt(t12) * xp.sqrt(t15)) + abs(t15 / 1000000000000000)) * t7
+            return (t6 - t7 * t8.quadratic(t10) - t13, t2, t14, t3, t5, t6, t16, t13)
 
         return of_rows
 
-    t13 = _Guarded(formula, R, _float(size), Sigma, m)
+    t17 = _Guarded(formula, R, _float(size), Sigma, m)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return t13(_float(x))
+        return t17(_float(x))
 
     return _each(log_density, x)
 
@@ -219,10 +224,23 @@ def update_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Array) ->
         return _unchanged(Hyperparameters, m, Sigma)
     t1 = _Inverse(R)
     t2 = _shrunk(Sigma, statistic.n * t1.matrix())
-    return Hyperparameters(
-        m=_as_array("m", m + t2.times(t1.times(statistic.total_x - m * statistic.n)), size),
-        Sigma=_as_array("Sigma", t2.matrix(), size, size),
-    )
+    t3 = m * statistic.n
+    t4 = statistic.total_x - t3
+    t5 = t1.times(t4)
+    t6 = t2.times(t5)
+
+    def formula(xp: Any, m: Array, Sigma: Array, n_1: Array, R: Array, total_x_1: Array) -> Any:
+        t7 = xp.either(_Inverse, _DecimalInverse, R)
+        t8 = xp.either(_shrunk, _decimal_shrunk, Sigma, n_1 * t7.matrix())
+        t9 = m * n_1
+        t10 = xp.rounded(total_x_1) - t9
+        t11 = t7.times(t10)
+        t12 = t8.times(t11)
+        return (m + t12, t8.times(abs(t11) + abs(t7.times(abs(t10) + abs(t9)))), t12)
+
+    t13 = (t2.times(abs(t5) + abs(t1.times(abs(t4) + abs(t3)))), t6)
+    m_new = _right_in_norm(m + t6, t13, formula, m, Sigma, statistic.n, R, statistic.total_x)
+    return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t2.matrix(), size, size))
 
 
 @_door()
@@ -243,9 +261,9 @@ def log_evidence_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Arr
         size_1: Array,
         Sigma: Array,
         rows_of_1: Array,
-        total_x_1: Array,
-        m: Array,
+        weight_1: Array,
         mean_of_1: Array,
+        m: Array,
     ) -> Any:
         t1 = -n_1
         t2 = xp.either(_Inverse, _DecimalInverse, R)
@@ -255,19 +273,33 @@ def log_evidence_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Arr
         t6 = xp.either(_shrunk, _decimal_shrunk, Sigma, n_1 * t2.matrix())
         t7 = t6.log_det() / 2
         t8 = xp.ratio(1, 2)
-        t9 = xp.rounded(rows_of_1)
+        t9 = xp.rounded_by_column(rows_of_1)
         t10 = _diagonal(_transposed(xp.either(_solve, _decimal_solve, R, _row_product(t9, t9))))
         t11 = t8 * _sum(t10)
-        t12 = t6.times(t2.times(xp.rounded(total_x_1) - m * n_1))
-        t13 = t8 * xp.either(_Inverse, _DecimalInverse, Sigma).quadratic(t12)
-        t14 = n_1 / 2 * t2.quadratic(mean_of_1 - m - t12)
-        t15 = t1 * t2.log_det() / 2 - t4 - t5 - t7 - t11 - t13 - t14
-        return (t15, 16 * t1 / 2, t4, t3 / 2, t5, t7, _sum(abs(t10)) * t8, t11, t13, t14)
+        t12 = xp.either(_Inverse, _DecimalInverse, Sigma)
+        t13 = m * n_1
+        t14 = xp.rounded(weight_1) * mean_of_1 - t13
+        t15 = t2.times(t14)
+        t16 = t6.times(t15)
+        t17 = t12.quadratic(t16)
+        t18 = t8 * t17
+        t19 = n_1 / 2
+        t20 = mean_of_1 - m - t16
+        t21 = t2.quadratic(t20)
+        t22 = t19 * t21
+        t23 = abs(t16)
+        t24 = abs(t6.times(abs(t15) + abs(t2.times(abs(t14) + abs(t13)))))
+        t25 = t12.quadratic(t23 + t24)
+        t26 = t2.quadratic(abs(t20) + t24 + t23)
+        t27 = (abs(xp.sqrt(t21) * xp.sqrt(t26)) + abs(t26 / 1000000000000000)) * t19
+        t28 = (abs(xp.sqrt(t17) * xp.sqrt(t25)) + abs(t25 / 1000000000000000)) * t8
+        t29 = t1 * t2.log_det() / 2 - t4 - t5 - t7 - t11 - t18 - t22
+        return (t29, 16 * t1 / 2, t4, t3 / 2, t5, t7, _sum(abs(t10)) * t8, t11, t28, t18, t27, t22)
 
-    t16 = statistic.moments_x.rows_of(0)
-    t17 = statistic.moments_x.mean_of(0)
-    t18 = statistic.total_x
-    return _as_log(_Guarded(formula, statistic.n, R, _float(size), Sigma, t16, t18, m, t17)(), statistic)
+    t30 = statistic.moments_x.rows_of(0)
+    t31 = statistic.moments_x.mean_of(0)
+    t32 = statistic.moments_x.weight
+    return _as_log(_Guarded(formula, statistic.n, R, _float(size), Sigma, t30, t32, t31, m)(), statistic)
 
 
 @_door("x")
@@ -601,6 +633,8 @@ def _read(name: str, value: Array) -> Array:
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
         value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
     if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
         return _read_frame(name, value)
     if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
@@ -665,6 +699,11 @@ def _labels_of_rows(rows: Array) -> Array:
     return columns.get("each row")
 
 
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
 def _misplaced(first: list, second: list) -> Array:
     """The labels that stand at one position in the first list, and at another in the second.
 
@@ -701,11 +740,10 @@ def _shown(labels: list) -> str:
 
 
 def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
-    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+    """Arguments that each have a row for every observation, with Dask collections computed together.
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
     indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
     for position, (name, index) in enumerate(indexes):
         for other, earlier in indexes[:position]:
@@ -773,7 +811,7 @@ def _admitted(
     left as it is, for a routine that can use it.
     """
     parts, axes = _sample_parts(model, sample), _axes(model, given)
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    values = _listed(given | parts)
     columns = _columns_agreed(model, values, list(parts), columns)
     by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
     values |= _in_same_rows({name: values[name] for name in by_row})
@@ -1179,7 +1217,7 @@ def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False
         least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
         if not singular or least < -1e-10 * len(matrices):
             index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
-            raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
+            raise ValueError(f"{_entry(name, map(int, index), first)} is not positive definite") from None
     return matrices
 
 
@@ -1320,10 +1358,10 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(
-        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
-    ):
-        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    with np.errstate(all="ignore"):
+        for rows, *parts in _blocks(None, arrays, width):
+            result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
 
 
@@ -1350,7 +1388,7 @@ def _total(values: Array, rows: _Rows) -> Array:
 
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
-    if len(values) <= 16 or (values.flags.f_contiguous and len(values) < 4096):  # NumPy adds such columns pairwise
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
         return values.sum(0)
     even = len(values) - len(values) % 16
     folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
@@ -1494,6 +1532,12 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
 
+    def rounded_by_column(self, values: Array) -> Array:
+        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
+        largest = abs(values).max(0, initial=0)
+        return values + shares * (self.rounded(largest) - largest)
+
     def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
         """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
         if in_decimals is not None:
@@ -1527,8 +1571,11 @@ class _InDecimals:
 
 
 @np.errstate(all="ignore")
-def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
-    """The formula's value as floats, or else an error that says why it cannot be had."""
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int | None) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had.
+
+    An error is measured against an entry's size or the `floor`, whichever is larger. None is the largest entry.
+    """
 
     def run(xp: _InDecimals) -> tuple[Array, ...]:
         results = formula(xp, *map(xp.read, fixed))
@@ -1539,7 +1586,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         with _with_digits(digits) as context:
             exact, *errors = run(xp := _InDecimals())
             values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
-            room = np.maximum(abs(values), floor)
+            room = np.maximum(abs(values), np.max(abs(values)) if floor is None else floor)
             settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
             if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
                 settled |= values == earlier
@@ -1551,7 +1598,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         if not np.all(moved <= tolerance * room):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1645,7 +1692,7 @@ class _Inverse:
     def _whitened(self, vector: Array) -> Array:
         """The factor's inverse times the vector. If that lies in a large part's range, Q gives it with less loss."""
         for part, share in self.fits:
-            if part.scale and np.array_equal(getattr(vector, "rows", None), part.rows):
+            if part.scale and np.array_equal(getattr(vector, "rows", ()), part.rows):
                 return vector.scale / np.sqrt(part.scale) * vector.right @ share
         vector = np.asarray(vector)
         direct = vector if self.root is None else (vector[..., None, :] @ self.root)[..., 0, :]
@@ -1848,7 +1895,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded
+    numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1891,10 +1938,14 @@ class _Guarded:
     """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
 
     If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    If it is `entrywise`, a single row is given to it as a number, which NumPy handles far faster than an array.
     """
 
-    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+    def __init__(
+        self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1, entrywise: bool = False
+    ) -> None:
         self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.entrywise = entrywise
         self.prepared: Any = None
 
     @np.errstate(all="ignore", over="raise", under="raise")
@@ -1902,13 +1953,20 @@ class _Guarded:
         try:
             if self.prepared is None:
                 self.prepared = self.formula(_InFloats, *self.fixed)
-            results = self.prepared(*by_row) if by_row else self.prepared
+            if self.entrywise and by_row[0].size == 1:
+                results = self.prepared(by_row[0].flat[0])
+            else:
+                results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
             squares = 0.0
             for part in results:
-                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+                if isinstance(part, np.ndarray) and part.size != 1:
+                    squares += float(np.vdot(part, part))
+                else:  # one number, for which Python's arithmetic is quicker
+                    number = float(part.item() if isinstance(part, np.ndarray) else part)
+                    squares += number * number
             if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
@@ -1942,6 +2000,13 @@ def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
     return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
 
 
+def _right_in_norm(values: Array, errors: tuple[Array, ...], formula: Callable, *fixed: Array) -> Array:
+    """The values, if their error bound is small against the largest of them; else the formula's, from decimals."""
+    if _ROUNDING * sum(np.max(abs(part)) for part in errors) <= 1e-8 * np.max(abs(values)):
+        return values
+    return _in_decimals(formula, fixed, (), 1e-8, None)
+
+
 class _Level(NamedTuple):
     """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
 
@@ -1973,6 +2038,15 @@ _TINY = float(np.finfo(float).tiny)
 _LARGEST = float(np.finfo(float).max)
 
 
+class _Family(NamedTuple):
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+
+    name: str
+    shapes: tuple[Array, ...]
+    loc: Array
+    scale: Array
+
+
 class _Law:
     """A law with array parameters. `sample` takes the whole shape of its result."""
 
@@ -1990,8 +2064,7 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
-        """The family's name in scipy.stats, its shape parameters, location and scale."""
+    def scipy(self) -> _Family | None:
         return None
 
     def mean(self) -> Array:
@@ -2031,8 +2104,8 @@ def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arg
 class _Normal(_Law):
     """Parameters: mean, variance."""
 
-    def scipy(self) -> Array:
-        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+    def scipy(self) -> _Family:
+        return _Family("norm", (), self.parameters[0], np.sqrt(self.parameters[1]))
 
     def mean(self) -> Array:
         return self.parameters[0]

@@ -19,8 +19,10 @@ Arguments:
     size: the number d of coordinates, if no array shows it
 
 Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
-update.projective, projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective,
-posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
+update.projective.
+
+Proved, by a cited theorem: projectors.compose, limit.marginals, limit.exists, statistic.sufficient,
+statistic.projective, posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -106,20 +108,22 @@ class Statistic(NamedTuple):
     size: int
     n: float
     moments_x_mu: Array
+    moments_x_mu_2: Array = None
 
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
-            first = leading[: bool(sample)]
-            if plain.issuperset(map(type, (*first, *given.values()))):
-                return function(*leading, **given)
-            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            first = leading[:count]
+            for value in (*first, *given.values()):
+                if type(value) not in plain:
+                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            return function(*leading, **given)
 
         return admitting
 
@@ -147,7 +151,6 @@ def log_evidence(
 
 
 @_door("x")
-@np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, mu: Array, delta: Array, Psi: Array, size: int | None = None) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
     x = _observations("x", x, 1)
@@ -189,10 +192,13 @@ def statistic(x: Array, /, *, mu: Array, weights: Array = None, size: int | None
     return _summarise(x, True, mu=mu, weights=weights, size=size)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_roots(columns[3]))
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_moments(columns[3]), _merged_roots(columns[4])
+    )
 
 
 @_door()
@@ -204,10 +210,11 @@ def update_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> Hyperpa
     Psi = _matrix("Psi", Psi, size, singular=True)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, delta, Psi)
-    t1 = statistic.moments_x_mu.rows_of(0)
-    t2 = statistic.moments_x_mu.mean_of(0)
-    t3 = _symmetric(Psi + _row_product(t1, t1) + statistic.n * _outer(t2, t2))
-    return Hyperparameters(delta=_as_scalar("delta", statistic.n + delta), Psi=_as_array("Psi", t3, size, size))
+    t1 = statistic.n * _outer(statistic.moments_x_mu.left, statistic.moments_x_mu.left)
+    return Hyperparameters(
+        delta=_as_scalar("delta", statistic.n + delta),
+        Psi=_as_array("Psi", _symmetric(Psi + statistic.moments_x_mu.scatter + t1), size, size),
+    )
 
 
 @_door()
@@ -235,19 +242,23 @@ def log_evidence_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> f
         t10 = size_1 * xp.log(xp.pi) / 2
         t11 = n_1 * (-size_1 * t6 / 2 - t10)
         t12 = t5 + t1 + t2 - t3
-        t13 = xp.rounded(rows_of_1)
-        t14 = n_1 * _outer(mean_of_1, mean_of_1)
-        t15 = xp.either(_Inverse, _DecimalInverse, Psi, _row_product(t13, t13), t14).log_det()
-        t16 = t12 * t15
-        t17 = xp.either(_log_multirising, _decimal_log_multirising, t4, t5, size) + t7 + t9 + t11
-        t18 = abs((abs(t4) + abs(t3)) * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
-        t19 = (abs(_rising_error(t4)) + t18) * size_1
-        t20 = (abs(t1) + abs(t10)) * n_1
-        return (t17 - t16, t19, t7, 16 * t4, t3 * t8, t9, t20, t11, t3 * t15, 16 * t12, t16)
+        t13 = xp.rounded_by_column(rows_of_1)
+        t14 = _row_product(t13, t13)
+        t15 = xp.either(_Inverse, _DecimalInverse, Psi, t14, n_1 * _outer(mean_of_1, mean_of_1))
+        t16 = t15.log_det()
+        t17 = t12 * t16
+        t18 = xp.either(_log_multirising, _decimal_log_multirising, t4, t5, size) + t7 + t9 + t11
+        t19 = abs((abs(t4) + abs(t3)) * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
+        t20 = _diagonal(t15.matrix())
+        t21 = abs(xp.sqrt(_dot(t20, _diagonal(_transposed(t13) @ t13))))
+        t22 = (abs(16 * xp.ratio(1, 1)) + abs(_dot(t20, _diagonal(t14))) + t21) * t12
+        t23 = (abs(_rising_error(t4)) + t19) * size_1
+        t24 = (abs(t1) + abs(t10)) * n_1
+        return (t18 - t17, t23, t7, 16 * t4, t3 * t8, t9, t24, t11, t3 * t16, t22, t17)
 
-    t21 = statistic.moments_x_mu.rows_of(0)
-    t22 = statistic.moments_x_mu.mean_of(0)
-    return _as_log(_Guarded(formula, _float(size), delta, statistic.n, Psi, t21, t22)(), statistic)
+    t25 = statistic.moments_x_mu_2.rows_of(0)
+    t26 = statistic.moments_x_mu_2.mean_of(0)
+    return _as_log(_Guarded(formula, _float(size), delta, statistic.n, Psi, t25, t26)(), statistic)
 
 
 @_door("x")
@@ -474,7 +485,11 @@ def _summarise(x: Array, evidence: bool, /, *, mu: Array, weights: Array = None,
 
     def summarise(rows: _Rows, x: Array, mu: Array) -> Statistic:
         x = _check("x", x, rows.first, 2)
-        return Statistic(DIGEST, size, rows.n, moments_x_mu=_scatter_root((_float(x) - mu,), None, rows))
+        t1 = _float(x) - mu
+        part = Statistic(DIGEST, size, rows.n, moments_x_mu=_moments(t1, t1, None, rows, outer=True))
+        if not evidence:
+            return part
+        return part._replace(moments_x_mu_2=_scatter_root((t1,), None, rows))
 
     return _reduce(summarise, merge, weights, x, mu)
 
@@ -558,6 +573,8 @@ def _read(name: str, value: Array) -> Array:
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
         value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
     if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
         return _read_frame(name, value)
     if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
@@ -622,6 +639,11 @@ def _labels_of_rows(rows: Array) -> Array:
     return columns.get("each row")
 
 
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
 def _misplaced(first: list, second: list) -> Array:
     """The labels that stand at one position in the first list, and at another in the second.
 
@@ -658,11 +680,10 @@ def _shown(labels: list) -> str:
 
 
 def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
-    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+    """Arguments that each have a row for every observation, with Dask collections computed together.
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
     indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
     for position, (name, index) in enumerate(indexes):
         for other, earlier in indexes[:position]:
@@ -730,7 +751,7 @@ def _admitted(
     left as it is, for a routine that can use it.
     """
     parts, axes = _sample_parts(model, sample), _axes(model, given)
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    values = _listed(given | parts)
     columns = _columns_agreed(model, values, list(parts), columns)
     by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
     values |= _in_same_rows({name: values[name] for name in by_row})
@@ -1169,7 +1190,7 @@ def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False
         least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
         if not singular or least < -1e-10 * len(matrices):
             index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
-            raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
+            raise ValueError(f"{_entry(name, map(int, index), first)} is not positive definite") from None
     return matrices
 
 
@@ -1325,15 +1346,114 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(
-        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
-    ):
-        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    with np.errstate(all="ignore"):
+        for rows, *parts in _blocks(None, arrays, width):
+            result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
+    if values.size == len(values):
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even = count - count % fold
+    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
+    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
 
 
 def _per_row(values: Array, rows: _Rows) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
+
+
+def _ratio(top: Array, bottom: Array) -> Array:
+    """A weighted mean, which is taken as 0 where there is no weight."""
+    return top / (bottom + (bottom == 0))
+
+
+class _Moments(NamedTuple):
+    """Of two features u and v: the total weight, their means, and the weighted sum of (u - mean)(v - mean)."""
+
+    weight: Array
+    left: Array
+    right: Array
+    scatter: Array
+
+
+def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False) -> _Moments:
+    if rows.weights is not None:
+        weight = rows.weights[:, None] * (1.0 if weight is None else weight)
+    mass = rows.n if weight is None else _total(weight, plain := rows._replace(weights=None, n=rows.length))
+
+    def average(values: Array) -> Array:
+        return _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
+
+    def centred(values: Array) -> tuple[Array, Array]:
+        values = _per_row(values, rows)
+        mean = average(values)
+        gaps = values - mean
+        if (abs(gaps[:4]) < 1e-6 * abs(mean)).any():  # the mean's own rounding error may be much of the spread
+            mean = mean + average(gaps)
+            gaps = values - mean
+        return mean, gaps
+
+    if v is u and weight is None and not outer and np.shape(u)[1:] == (1,) and len(u) > 4096:
+        mean, squares = average(u), np.vdot(u, u)
+        if mass * mean[0] ** 2 < 0.9 * squares < np.inf:  # raw squares then lose under a digit, and save a pass
+            return _Moments(mass, mean, mean, squares - mass * mean**2)
+    mean_u, left = centred(u)
+    mean_v, right = (mean_u, left) if v is u else centred(v)
+    if weight is not None:
+        left = weight * left
+    if outer:
+        return _Moments(mass, mean_u, mean_v, left.T @ right)
+    if left.shape[1] == right.shape[1] == 1:
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
+    return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
+
+
+def _merged_moments(parts: tuple[Any, ...]) -> Any:
+    """Chan's merge: the scatter within the parts plus the scatter of their means."""
+    if parts[0] is None:
+        return None
+    masses, means_u, means_v, scatters = zip(*parts, strict=True)
+    count, scatter = len(parts), sum(scatters)
+    weight = np.array(np.broadcast_arrays(*masses)).reshape(count, -1)
+    u, v = (np.array(np.broadcast_arrays(*means)) for means in (means_u, means_v))
+    mass, mean_u, mean_v, between = _moments(u, v, weight, _Rows(0, count, None, count), np.ndim(scatter) == 2)
+    return _Moments(mass, mean_u, mean_v, scatter + between)
 
 
 def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
@@ -1452,6 +1572,12 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
 
+    def rounded_by_column(self, values: Array) -> Array:
+        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
+        largest = abs(values).max(0, initial=0)
+        return values + shares * (self.rounded(largest) - largest)
+
     def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
         """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
         if in_decimals is not None:
@@ -1485,8 +1611,11 @@ class _InDecimals:
 
 
 @np.errstate(all="ignore")
-def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
-    """The formula's value as floats, or else an error that says why it cannot be had."""
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int | None) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had.
+
+    An error is measured against an entry's size or the `floor`, whichever is larger. None is the largest entry.
+    """
 
     def run(xp: _InDecimals) -> tuple[Array, ...]:
         results = formula(xp, *map(xp.read, fixed))
@@ -1497,7 +1626,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         with _with_digits(digits) as context:
             exact, *errors = run(xp := _InDecimals())
             values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
-            room = np.maximum(abs(values), floor)
+            room = np.maximum(abs(values), np.max(abs(values)) if floor is None else floor)
             settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
             if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
                 settled |= values == earlier
@@ -1509,7 +1638,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         if not np.all(moved <= tolerance * room):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1575,7 +1704,7 @@ class _Inverse:
     def _whitened(self, vector: Array) -> Array:
         """The factor's inverse times the vector. If that lies in a large part's range, Q gives it with less loss."""
         for part, share in self.fits:
-            if part.scale and np.array_equal(getattr(vector, "rows", None), part.rows):
+            if part.scale and np.array_equal(getattr(vector, "rows", ()), part.rows):
                 return vector.scale / np.sqrt(part.scale) * vector.right @ share
         vector = np.asarray(vector)
         direct = vector if self.root is None else (vector[..., None, :] @ self.root)[..., 0, :]
@@ -1621,7 +1750,8 @@ def _log_rising(start: Array, steps: Array) -> Array:
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
         return plain
     start = _float(start)
-    stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
+    growth = np.where(2 * end < start, np.log(end / start), np.log1p(steps / start))
+    stirling = (start - 0.5) * growth + steps * (np.log(end) - 1) - steps / (12 * start * end)
     logs = np.where(np.minimum(start, end) >= 1e4, stirling, plain)
     mirrored = (start <= 0) & (end < 1) & (steps == np.floor(steps))
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
@@ -1790,7 +1920,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded
+    numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1838,10 +1968,14 @@ class _Guarded:
     """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
 
     If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    If it is `entrywise`, a single row is given to it as a number, which NumPy handles far faster than an array.
     """
 
-    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+    def __init__(
+        self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1, entrywise: bool = False
+    ) -> None:
         self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.entrywise = entrywise
         self.prepared: Any = None
 
     @np.errstate(all="ignore", over="raise", under="raise")
@@ -1849,13 +1983,20 @@ class _Guarded:
         try:
             if self.prepared is None:
                 self.prepared = self.formula(_InFloats, *self.fixed)
-            results = self.prepared(*by_row) if by_row else self.prepared
+            if self.entrywise and by_row[0].size == 1:
+                results = self.prepared(by_row[0].flat[0])
+            else:
+                results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
             squares = 0.0
             for part in results:
-                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+                if isinstance(part, np.ndarray) and part.size != 1:
+                    squares += float(np.vdot(part, part))
+                else:  # one number, for which Python's arithmetic is quicker
+                    number = float(part.item() if isinstance(part, np.ndarray) else part)
+                    squares += number * number
             if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
@@ -1920,6 +2061,15 @@ _TINY = float(np.finfo(float).tiny)
 _LARGEST = float(np.finfo(float).max)
 
 
+class _Family(NamedTuple):
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+
+    name: str
+    shapes: tuple[Array, ...]
+    loc: Array
+    scale: Array
+
+
 class _Law:
     """A law with array parameters. `sample` takes the whole shape of its result."""
 
@@ -1937,8 +2087,7 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
-        """The family's name in scipy.stats, its shape parameters, location and scale."""
+    def scipy(self) -> _Family | None:
         return None
 
     def mean(self) -> Array:
@@ -1978,8 +2127,8 @@ def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arg
 class _Normal(_Law):
     """Parameters: mean, variance."""
 
-    def scipy(self) -> Array:
-        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+    def scipy(self) -> _Family:
+        return _Family("norm", (), self.parameters[0], np.sqrt(self.parameters[1]))
 
     def mean(self) -> Array:
         return self.parameters[0]

@@ -16,13 +16,14 @@ Arguments:
     weights: how often each row was seen
     size: the number d of coordinates, if no array shows it
 
-Proved: likelihood.normalized, prior.normalized, prior.projective, update.conjugate, projectors.compose,
-statistic.sufficient, statistic.projective, limit.statistic.
+Proved: likelihood.normalized, prior.normalized, prior.projective, update.conjugate.
 
 Refuted: likelihood.projective, update.projective.
 
-Inapplicable: limit.marginals, limit.exists, posterior.commutes, censored.commutes, limit.sufficient,
-limit.conjugate.
+Proved, by a cited theorem: projectors.compose, statistic.sufficient, statistic.projective, limit.statistic.
+
+Inapplicable, by a cited theorem: limit.marginals, limit.exists, posterior.commutes, censored.commutes,
+limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -113,16 +114,17 @@ class Statistic(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
-            first = leading[: bool(sample)]
-            if plain.issuperset(map(type, (*first, *given.values()))):
-                return function(*leading, **given)
-            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            first = leading[:count]
+            for value in (*first, *given.values()):
+                if type(value) not in plain:
+                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            return function(*leading, **given)
 
         return admitting
 
@@ -154,7 +156,6 @@ def log_evidence(
 
 
 @_door("x")
-@np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, Q: Array, m: Array, Sigma: Array, size: int | None = None) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
     x = _observations("x", x, 1)
@@ -172,26 +173,34 @@ def log_predictive(x: Array, /, *, Q: Array, m: Array, Sigma: Array, size: int |
         t5 = xp.either(_Inverse, _DecimalInverse, Q).log_det() / 2 - t2 - t3 - t4
         t6 = xp.ratio(1, 2)
         t7 = xp.either(_Inverse, _DecimalInverse, Sigma)
-        t13 = size_1 / 2
-        t15 = abs(Q)
+        t15 = size_1 / 2
+        t17 = abs(Q)
 
         def of_rows(x: Array) -> tuple:
             t8 = x - m
-            t9 = t1.times(_apply(Q, t8))
-            t10 = t8 - t9
-            t11 = _apply(Q, t10)
-            t12 = t6 * _dot(t10, t11)
-            t14 = abs(t10)
-            t16 = _dot(t14 + abs(t9), abs(t11) + abs(_apply(t15, t14))) * t6
-            return (t5 - t6 * t7.quadratic(t9) - t12, t2, t3, t13, t4, t5, t16, t12)
+            t9 = _apply(Q, t8)
+            t10 = t1.times(t9)
+            t11 = t7.quadratic(t10)
+            t12 = t8 - t10
+            t13 = _apply(Q, t12)
+            t14 = t6 * _dot(t12, t13)
+            t16 = abs(t10)
+            t18 = abs(t1.times(abs(t9) + abs(_apply(t17, abs(t8)))))
+            t19 = t7.quadratic(t16 + t18)
+            t20 = abs(t12)
+            t21 = t20 + t18 + t16
+            t22 = abs(t13)
+            t23 = (abs(_dot(t21, t22)) + abs(_dot(t22 + abs(_apply(t17, t21)), t20))) * t6
+            t24 = (abs(xp.sqrt(t11) * xp.sqrt(t19)) + abs(t19 / 1000000000000000)) * t6
+            return (t5 - t6 * t11 - t14, t2, t3, t15, t4, t24, t5, t23, t14)
 
         return of_rows
 
-    t17 = _Guarded(formula, Q, Sigma, _float(size), m)
+    t25 = _Guarded(formula, Q, Sigma, _float(size), m)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return t17(_float(x))
+        return t25(_float(x))
 
     return _each(log_density, x)
 
@@ -222,10 +231,24 @@ def update_from(statistic: Statistic, /, *, Q: Array, m: Array, Sigma: Array) ->
     if statistic.n == 0:
         return _unchanged(Hyperparameters, m, Sigma)
     t1 = _shrunk(Sigma, statistic.n * Q)
-    return Hyperparameters(
-        m=_as_array("m", m + t1.times(_apply(Q, statistic.total_x - m * statistic.n)), size),
-        Sigma=_as_array("Sigma", t1.matrix(), size, size),
-    )
+    t2 = m * statistic.n
+    t3 = statistic.total_x - t2
+    t4 = _apply(Q, t3)
+    t5 = t1.times(t4)
+    t6 = abs(Q)
+
+    def formula(xp: Any, m: Array, Sigma: Array, n_1: Array, Q: Array, total_x_1: Array) -> Any:
+        t7 = xp.either(_shrunk, _decimal_shrunk, Sigma, n_1 * Q)
+        t8 = m * n_1
+        t9 = xp.rounded(total_x_1) - t8
+        t10 = _apply(Q, t9)
+        t11 = t7.times(t10)
+        t12 = abs(Q)
+        return (m + t11, t7.times(abs(t10) + abs(_apply(t12, abs(t9) + abs(t8)))), t11)
+
+    t13 = (t1.times(abs(t4) + abs(_apply(t6, abs(t3) + abs(t2)))), t5)
+    m_new = _right_in_norm(m + t5, t13, formula, m, Sigma, statistic.n, Q, statistic.total_x)
+    return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t1.matrix(), size, size))
 
 
 @_door()
@@ -246,9 +269,9 @@ def log_evidence_from(statistic: Statistic, /, *, Q: Array, m: Array, Sigma: Arr
         size_1: Array,
         Sigma: Array,
         rows_of_1: Array,
-        total_x_1: Array,
-        m: Array,
+        weight_1: Array,
         mean_of_1: Array,
+        m: Array,
     ) -> Any:
         t1 = n_1 * size_1
         t2 = t1 * xp.log(2.0) / 2
@@ -256,25 +279,37 @@ def log_evidence_from(statistic: Statistic, /, *, Q: Array, m: Array, Sigma: Arr
         t4 = xp.either(_shrunk, _decimal_shrunk, Sigma, n_1 * Q)
         t5 = t4.log_det() / 2
         t6 = xp.ratio(1, 2)
-        t7 = xp.rounded(rows_of_1)
+        t7 = xp.rounded_by_column(rows_of_1)
         t8 = _diagonal(_row_product(t7, t7) @ Q)
         t9 = t6 * _sum(t8)
-        t10 = t4.times(_apply(Q, xp.rounded(total_x_1) - m * n_1))
-        t11 = t6 * xp.either(_Inverse, _DecimalInverse, Sigma).quadratic(t10)
-        t12 = n_1 * xp.either(_Inverse, _DecimalInverse, Q).log_det() / 2 - t2 - t3 - t5 - t9
-        t13 = n_1 / 2
-        t14 = mean_of_1 - m - t10
-        t15 = _apply(Q, t14)
-        t16 = t13 * _dot(t14, t15)
-        t17 = abs(t14)
-        t18 = _dot(t17 + abs(t10), abs(t15) + abs(_apply(abs(Q), t17))) * t13
-        t19 = _sum(abs(t8)) * t6
-        return (t12 - t11 - t16, 16 * n_1 / 2, t2, t1 / 2, t3, t5, t19, t9, t11, t18, t16)
+        t10 = xp.either(_Inverse, _DecimalInverse, Sigma)
+        t11 = m * n_1
+        t12 = xp.rounded(weight_1) * mean_of_1 - t11
+        t13 = _apply(Q, t12)
+        t14 = t4.times(t13)
+        t15 = t10.quadratic(t14)
+        t16 = t6 * t15
+        t17 = n_1 * xp.either(_Inverse, _DecimalInverse, Q).log_det() / 2 - t2 - t3 - t5 - t9
+        t18 = n_1 / 2
+        t19 = mean_of_1 - m - t14
+        t20 = _apply(Q, t19)
+        t21 = t18 * _dot(t19, t20)
+        t22 = abs(t14)
+        t23 = abs(Q)
+        t24 = abs(t4.times(abs(t13) + abs(_apply(t23, abs(t12) + abs(t11)))))
+        t25 = t10.quadratic(t22 + t24)
+        t26 = abs(t19)
+        t27 = t26 + t24 + t22
+        t28 = abs(t20)
+        t29 = (abs(_dot(t27, t28)) + abs(_dot(t28 + abs(_apply(t23, t27)), t26))) * t18
+        t30 = (abs(xp.sqrt(t15) * xp.sqrt(t25)) + abs(t25 / 1000000000000000)) * t6
+        t31 = _sum(abs(t8)) * t6
+        return (t17 - t16 - t21, 16 * n_1 / 2, t2, t1 / 2, t3, t5, t31, t9, t30, t16, t29, t21)
 
-    t20 = statistic.moments_x.rows_of(0)
-    t21 = statistic.moments_x.mean_of(0)
-    t22 = statistic.total_x
-    return _as_log(_Guarded(formula, statistic.n, Q, _float(size), Sigma, t20, t22, m, t21)(), statistic)
+    t32 = statistic.moments_x.rows_of(0)
+    t33 = statistic.moments_x.mean_of(0)
+    t34 = statistic.moments_x.weight
+    return _as_log(_Guarded(formula, statistic.n, Q, _float(size), Sigma, t32, t34, t33, m)(), statistic)
 
 
 @_door("x")
@@ -293,22 +328,23 @@ def log_likelihood(x: Array, /, *, mu: Array, Q: Array, size: int | None = None)
         t3 = xp.either(_Inverse, _DecimalInverse, Q).log_det() / 2 - t1 - t2
         t4 = xp.ratio(1, 2)
         t7 = size_1 / 2
-        t9 = abs(Q)
+        t10 = abs(Q)
 
         def of_rows(x: Array, mu: Array) -> tuple:
             t5 = x - mu
             t6 = _apply(Q, t5)
             t8 = abs(t5)
-            t10 = _dot(t8, abs(t6) + abs(_apply(t9, t8))) * t4
-            return (t3 - t4 * _dot(t5, t6), t1, t7, t2, t10, t3)
+            t9 = abs(t6)
+            t11 = (abs(_dot(t8, t9)) + abs(_dot(t9 + abs(_apply(t10, t8)), t8))) * t4
+            return (t3 - t4 * _dot(t5, t6), t1, t7, t2, t11, t3)
 
         return of_rows
 
-    t11 = _Guarded(formula, Q, _float(size))
+    t12 = _Guarded(formula, Q, _float(size))
 
     def log_density(rows: _Rows, x: Array, mu: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return t11(_float(x), mu)
+        return t12(_float(x), mu)
 
     return _each(log_density, x, mu)
 
@@ -612,6 +648,8 @@ def _read(name: str, value: Array) -> Array:
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
         value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
     if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
         return _read_frame(name, value)
     if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
@@ -676,6 +714,11 @@ def _labels_of_rows(rows: Array) -> Array:
     return columns.get("each row")
 
 
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
 def _misplaced(first: list, second: list) -> Array:
     """The labels that stand at one position in the first list, and at another in the second.
 
@@ -712,11 +755,10 @@ def _shown(labels: list) -> str:
 
 
 def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
-    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+    """Arguments that each have a row for every observation, with Dask collections computed together.
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
     indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
     for position, (name, index) in enumerate(indexes):
         for other, earlier in indexes[:position]:
@@ -784,7 +826,7 @@ def _admitted(
     left as it is, for a routine that can use it.
     """
     parts, axes = _sample_parts(model, sample), _axes(model, given)
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    values = _listed(given | parts)
     columns = _columns_agreed(model, values, list(parts), columns)
     by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
     values |= _in_same_rows({name: values[name] for name in by_row})
@@ -1190,7 +1232,7 @@ def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False
         least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
         if not singular or least < -1e-10 * len(matrices):
             index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
-            raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
+            raise ValueError(f"{_entry(name, map(int, index), first)} is not positive definite") from None
     return matrices
 
 
@@ -1319,10 +1361,10 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(
-        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
-    ):
-        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    with np.errstate(all="ignore"):
+        for rows, *parts in _blocks(None, arrays, width):
+            result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
 
 
@@ -1349,7 +1391,7 @@ def _total(values: Array, rows: _Rows) -> Array:
 
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
-    if len(values) <= 16 or (values.flags.f_contiguous and len(values) < 4096):  # NumPy adds such columns pairwise
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
         return values.sum(0)
     even = len(values) - len(values) % 16
     folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
@@ -1493,6 +1535,12 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
 
+    def rounded_by_column(self, values: Array) -> Array:
+        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
+        largest = abs(values).max(0, initial=0)
+        return values + shares * (self.rounded(largest) - largest)
+
     def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
         """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
         if in_decimals is not None:
@@ -1526,8 +1574,11 @@ class _InDecimals:
 
 
 @np.errstate(all="ignore")
-def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
-    """The formula's value as floats, or else an error that says why it cannot be had."""
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int | None) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had.
+
+    An error is measured against an entry's size or the `floor`, whichever is larger. None is the largest entry.
+    """
 
     def run(xp: _InDecimals) -> tuple[Array, ...]:
         results = formula(xp, *map(xp.read, fixed))
@@ -1538,7 +1589,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         with _with_digits(digits) as context:
             exact, *errors = run(xp := _InDecimals())
             values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
-            room = np.maximum(abs(values), floor)
+            room = np.maximum(abs(values), np.max(abs(values)) if floor is None else floor)
             settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
             if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
                 settled |= values == earlier
@@ -1550,7 +1601,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         if not np.all(moved <= tolerance * room):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1644,7 +1695,7 @@ class _Inverse:
     def _whitened(self, vector: Array) -> Array:
         """The factor's inverse times the vector. If that lies in a large part's range, Q gives it with less loss."""
         for part, share in self.fits:
-            if part.scale and np.array_equal(getattr(vector, "rows", None), part.rows):
+            if part.scale and np.array_equal(getattr(vector, "rows", ()), part.rows):
                 return vector.scale / np.sqrt(part.scale) * vector.right @ share
         vector = np.asarray(vector)
         direct = vector if self.root is None else (vector[..., None, :] @ self.root)[..., 0, :]
@@ -1847,7 +1898,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded
+    numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1890,10 +1941,14 @@ class _Guarded:
     """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
 
     If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    If it is `entrywise`, a single row is given to it as a number, which NumPy handles far faster than an array.
     """
 
-    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+    def __init__(
+        self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1, entrywise: bool = False
+    ) -> None:
         self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.entrywise = entrywise
         self.prepared: Any = None
 
     @np.errstate(all="ignore", over="raise", under="raise")
@@ -1901,13 +1956,20 @@ class _Guarded:
         try:
             if self.prepared is None:
                 self.prepared = self.formula(_InFloats, *self.fixed)
-            results = self.prepared(*by_row) if by_row else self.prepared
+            if self.entrywise and by_row[0].size == 1:
+                results = self.prepared(by_row[0].flat[0])
+            else:
+                results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
             squares = 0.0
             for part in results:
-                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+                if isinstance(part, np.ndarray) and part.size != 1:
+                    squares += float(np.vdot(part, part))
+                else:  # one number, for which Python's arithmetic is quicker
+                    number = float(part.item() if isinstance(part, np.ndarray) else part)
+                    squares += number * number
             if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
@@ -1941,6 +2003,13 @@ def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
     return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
 
 
+def _right_in_norm(values: Array, errors: tuple[Array, ...], formula: Callable, *fixed: Array) -> Array:
+    """The values, if their error bound is small against the largest of them; else the formula's, from decimals."""
+    if _ROUNDING * sum(np.max(abs(part)) for part in errors) <= 1e-8 * np.max(abs(values)):
+        return values
+    return _in_decimals(formula, fixed, (), 1e-8, None)
+
+
 class _Level(NamedTuple):
     """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
 
@@ -1972,6 +2041,15 @@ _TINY = float(np.finfo(float).tiny)
 _LARGEST = float(np.finfo(float).max)
 
 
+class _Family(NamedTuple):
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+
+    name: str
+    shapes: tuple[Array, ...]
+    loc: Array
+    scale: Array
+
+
 class _Law:
     """A law with array parameters. `sample` takes the whole shape of its result."""
 
@@ -1989,8 +2067,7 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
-        """The family's name in scipy.stats, its shape parameters, location and scale."""
+    def scipy(self) -> _Family | None:
         return None
 
     def mean(self) -> Array:
@@ -2030,8 +2107,8 @@ def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arg
 class _Normal(_Law):
     """Parameters: mean, variance."""
 
-    def scipy(self) -> Array:
-        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+    def scipy(self) -> _Family:
+        return _Family("norm", (), self.parameters[0], np.sqrt(self.parameters[1]))
 
     def mean(self) -> Array:
         return self.parameters[0]

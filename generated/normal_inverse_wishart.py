@@ -24,8 +24,10 @@ Arguments:
     size: the number d of coordinates, if no array shows it
 
 Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
-update.projective, projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective,
-posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
+update.projective.
+
+Proved, by a cited theorem: projectors.compose, limit.marginals, limit.exists, statistic.sufficient,
+statistic.projective, posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -110,20 +112,22 @@ class Statistic(NamedTuple):
     size: int
     n: float
     moments_x: Array
+    moments_x_2: Array = None
 
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
-            first = leading[: bool(sample)]
-            if plain.issuperset(map(type, (*first, *given.values()))):
-                return function(*leading, **given)
-            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            first = leading[:count]
+            for value in (*first, *given.values()):
+                if type(value) not in plain:
+                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            return function(*leading, **given)
 
         return admitting
 
@@ -151,7 +155,6 @@ def log_evidence(
 
 
 @_door("x")
-@np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, m: Array, k: Array, delta: Array, Psi: Array, size: int | None = None) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
     x = _observations("x", x, 1)
@@ -198,10 +201,13 @@ def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) ->
     return _summarise(x, True, weights=weights, size=size)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
     columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_roots(columns[3]))
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged_moments(columns[3]), _merged_roots(columns[4])
+    )
 
 
 @_door()
@@ -216,23 +222,22 @@ def update_from(statistic: Statistic, /, *, m: Array, k: Array, delta: Array, Ps
     if statistic.n == 0:
         return _unchanged(Hyperparameters, m, k, delta, Psi)
 
-    def formula(xp: Any, m: Array, k: Array, n_1: Array, weight_1: Array, mean_of_1: Array) -> Any:
+    def formula(xp: Any, m: Array, k: Array, n_1: Array, weight_1: Array, left_1: Array) -> Any:
         t1 = n_1 + k
-        t2 = xp.rounded(weight_1) * mean_of_1 / t1
+        t2 = xp.rounded(weight_1) * left_1 / t1
         return (m * k / t1 + t2, t2)
 
-    t3 = statistic.moments_x.mean_of(0)
-    t4 = statistic.moments_x.weight
-    m_new = _Guarded(formula, m, k, statistic.n, t4, t3, tolerance=1e-10, floor=0)()
+    t3 = statistic.moments_x.weight
+    t4 = statistic.moments_x.left
+    m_new = _Guarded(formula, m, k, statistic.n, t3, t4, tolerance=1e-10, floor=0)()
     k_new = statistic.n + k
-    t5 = statistic.moments_x.rows_of(0)
-    t6 = t3 - m
-    t7 = _symmetric(Psi + _row_product(t5, t5) + statistic.n * k / k_new * _outer(t6, t6))
+    t5 = t4 - m
+    Psi_new = Psi + statistic.moments_x.scatter + statistic.n * k / k_new * _outer(t5, t5)
     return Hyperparameters(
         m=_as_array("m", m_new, size),
         k=_as_scalar("k", k_new),
         delta=_as_scalar("delta", statistic.n + delta),
-        Psi=_as_array("Psi", t7, size, size),
+        Psi=_as_array("Psi", _symmetric(Psi_new), size, size),
     )
 
 
@@ -275,20 +280,24 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, k: Array, delta: Arr
         t14 = size_1 * xp.log(xp.pi) / 2
         t15 = n_1 * (-size_1 * t7 / 2 - t14)
         t16 = t5 + t1 + t2 - t3
-        t17 = xp.rounded(rows_of_1)
-        t18 = mean_of_1 - m
-        t19 = n_1 * k / t9 * _outer(t18, t18)
-        t20 = xp.either(_Inverse, _DecimalInverse, Psi, _row_product(t17, t17), t19).log_det()
-        t21 = t16 * t20
-        t22 = abs((abs(t4) + abs(t3)) * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
-        t23 = (abs(_rising_error(t4)) + t22) * size_1
-        t24 = (abs(t1) + abs(t14)) * n_1
-        t25 = t13 + t12 + t15 - t21
-        return (t25, t23, t6, t8, t1, t10, 16 * t4, t3 * t11, t12, t24, t15, t3 * t20, 16 * t16, t21)
+        t17 = xp.rounded_by_column(rows_of_1)
+        t18 = _row_product(t17, t17)
+        t19 = mean_of_1 - m
+        t20 = xp.either(_Inverse, _DecimalInverse, Psi, t18, n_1 * k / t9 * _outer(t19, t19))
+        t21 = t20.log_det()
+        t22 = t16 * t21
+        t23 = abs((abs(t4) + abs(t3)) * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
+        t24 = _diagonal(t20.matrix())
+        t25 = abs(xp.sqrt(_dot(t24, _diagonal(_transposed(t17) @ t17))))
+        t26 = (abs(16 * xp.ratio(1, 1)) + abs(_dot(t24, _diagonal(t18))) + t25) * t16
+        t27 = (abs(_rising_error(t4)) + t23) * size_1
+        t28 = (abs(t1) + abs(t14)) * n_1
+        t29 = t13 + t12 + t15 - t22
+        return (t29, t27, t6, t8, t1, t10, 16 * t4, t3 * t11, t12, t28, t15, t3 * t21, t26, t22)
 
-    t26 = statistic.moments_x.rows_of(0)
-    t27 = statistic.moments_x.mean_of(0)
-    return _as_log(_Guarded(formula, _float(size), delta, statistic.n, k, Psi, t26, t27, m)(), statistic)
+    t30 = statistic.moments_x_2.rows_of(0)
+    t31 = statistic.moments_x_2.mean_of(0)
+    return _as_log(_Guarded(formula, _float(size), delta, statistic.n, k, Psi, t30, t31, m)(), statistic)
 
 
 @_door("x")
@@ -531,7 +540,11 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 2)
-        return Statistic(DIGEST, size, rows.n, moments_x=_scatter_root((_float(x),), None, rows))
+        x_values = _float(x)
+        part = Statistic(DIGEST, size, rows.n, moments_x=_moments(x_values, x_values, None, rows, outer=True))
+        if not evidence:
+            return part
+        return part._replace(moments_x_2=_scatter_root((x_values,), None, rows))
 
     return _reduce(summarise, merge, weights, x)
 
@@ -631,6 +644,8 @@ def _read(name: str, value: Array) -> Array:
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
         value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
     if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
         return _read_frame(name, value)
     if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
@@ -695,6 +710,11 @@ def _labels_of_rows(rows: Array) -> Array:
     return columns.get("each row")
 
 
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
 def _misplaced(first: list, second: list) -> Array:
     """The labels that stand at one position in the first list, and at another in the second.
 
@@ -731,11 +751,10 @@ def _shown(labels: list) -> str:
 
 
 def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
-    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+    """Arguments that each have a row for every observation, with Dask collections computed together.
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
     indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
     for position, (name, index) in enumerate(indexes):
         for other, earlier in indexes[:position]:
@@ -803,7 +822,7 @@ def _admitted(
     left as it is, for a routine that can use it.
     """
     parts, axes = _sample_parts(model, sample), _axes(model, given)
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    values = _listed(given | parts)
     columns = _columns_agreed(model, values, list(parts), columns)
     by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
     values |= _in_same_rows({name: values[name] for name in by_row})
@@ -1242,7 +1261,7 @@ def _definite(name: str, matrices: Array, first: int = 0, singular: bool = False
         least = np.linalg.eigvalsh(matrices / _outer(scale, scale))[..., 0]
         if not singular or least < -1e-10 * len(matrices):
             index = np.unravel_index(np.argmax(least <= max(least.min(), 0)), least.shape)
-            raise ValueError(f"{_entry(name, index, first)} is not positive definite") from None
+            raise ValueError(f"{_entry(name, map(int, index), first)} is not positive definite") from None
     return matrices
 
 
@@ -1410,15 +1429,114 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(
-        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
-    ):
-        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    with np.errstate(all="ignore"):
+        for rows, *parts in _blocks(None, arrays, width):
+            result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
+    if values.size == len(values):
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even = count - count % fold
+    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
+    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
 
 
 def _per_row(values: Array, rows: _Rows) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
+
+
+def _ratio(top: Array, bottom: Array) -> Array:
+    """A weighted mean, which is taken as 0 where there is no weight."""
+    return top / (bottom + (bottom == 0))
+
+
+class _Moments(NamedTuple):
+    """Of two features u and v: the total weight, their means, and the weighted sum of (u - mean)(v - mean)."""
+
+    weight: Array
+    left: Array
+    right: Array
+    scatter: Array
+
+
+def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False) -> _Moments:
+    if rows.weights is not None:
+        weight = rows.weights[:, None] * (1.0 if weight is None else weight)
+    mass = rows.n if weight is None else _total(weight, plain := rows._replace(weights=None, n=rows.length))
+
+    def average(values: Array) -> Array:
+        return _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
+
+    def centred(values: Array) -> tuple[Array, Array]:
+        values = _per_row(values, rows)
+        mean = average(values)
+        gaps = values - mean
+        if (abs(gaps[:4]) < 1e-6 * abs(mean)).any():  # the mean's own rounding error may be much of the spread
+            mean = mean + average(gaps)
+            gaps = values - mean
+        return mean, gaps
+
+    if v is u and weight is None and not outer and np.shape(u)[1:] == (1,) and len(u) > 4096:
+        mean, squares = average(u), np.vdot(u, u)
+        if mass * mean[0] ** 2 < 0.9 * squares < np.inf:  # raw squares then lose under a digit, and save a pass
+            return _Moments(mass, mean, mean, squares - mass * mean**2)
+    mean_u, left = centred(u)
+    mean_v, right = (mean_u, left) if v is u else centred(v)
+    if weight is not None:
+        left = weight * left
+    if outer:
+        return _Moments(mass, mean_u, mean_v, left.T @ right)
+    if left.shape[1] == right.shape[1] == 1:
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
+    return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
+
+
+def _merged_moments(parts: tuple[Any, ...]) -> Any:
+    """Chan's merge: the scatter within the parts plus the scatter of their means."""
+    if parts[0] is None:
+        return None
+    masses, means_u, means_v, scatters = zip(*parts, strict=True)
+    count, scatter = len(parts), sum(scatters)
+    weight = np.array(np.broadcast_arrays(*masses)).reshape(count, -1)
+    u, v = (np.array(np.broadcast_arrays(*means)) for means in (means_u, means_v))
+    mass, mean_u, mean_v, between = _moments(u, v, weight, _Rows(0, count, None, count), np.ndim(scatter) == 2)
+    return _Moments(mass, mean_u, mean_v, scatter + between)
 
 
 def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
@@ -1537,6 +1655,12 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
 
+    def rounded_by_column(self, values: Array) -> Array:
+        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
+        largest = abs(values).max(0, initial=0)
+        return values + shares * (self.rounded(largest) - largest)
+
     def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
         """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
         if in_decimals is not None:
@@ -1570,8 +1694,11 @@ class _InDecimals:
 
 
 @np.errstate(all="ignore")
-def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
-    """The formula's value as floats, or else an error that says why it cannot be had."""
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int | None) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had.
+
+    An error is measured against an entry's size or the `floor`, whichever is larger. None is the largest entry.
+    """
 
     def run(xp: _InDecimals) -> tuple[Array, ...]:
         results = formula(xp, *map(xp.read, fixed))
@@ -1582,7 +1709,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         with _with_digits(digits) as context:
             exact, *errors = run(xp := _InDecimals())
             values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
-            room = np.maximum(abs(values), floor)
+            room = np.maximum(abs(values), np.max(abs(values)) if floor is None else floor)
             settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
             if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
                 settled |= values == earlier
@@ -1594,7 +1721,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         if not np.all(moved <= tolerance * room):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1660,7 +1787,7 @@ class _Inverse:
     def _whitened(self, vector: Array) -> Array:
         """The factor's inverse times the vector. If that lies in a large part's range, Q gives it with less loss."""
         for part, share in self.fits:
-            if part.scale and np.array_equal(getattr(vector, "rows", None), part.rows):
+            if part.scale and np.array_equal(getattr(vector, "rows", ()), part.rows):
                 return vector.scale / np.sqrt(part.scale) * vector.right @ share
         vector = np.asarray(vector)
         direct = vector if self.root is None else (vector[..., None, :] @ self.root)[..., 0, :]
@@ -1730,7 +1857,8 @@ def _log_rising(start: Array, steps: Array) -> Array:
     if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
         return plain
     start = _float(start)
-    stirling = (start - 0.5) * np.log1p(steps / start) + steps * (np.log(end) - 1) - steps / (12 * start * end)
+    growth = np.where(2 * end < start, np.log(end / start), np.log1p(steps / start))
+    stirling = (start - 0.5) * growth + steps * (np.log(end) - 1) - steps / (12 * start * end)
     logs = np.where(np.minimum(start, end) >= 1e4, stirling, plain)
     mirrored = (start <= 0) & (end < 1) & (steps == np.floor(steps))
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
@@ -1899,7 +2027,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded
+    numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1947,10 +2075,14 @@ class _Guarded:
     """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
 
     If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    If it is `entrywise`, a single row is given to it as a number, which NumPy handles far faster than an array.
     """
 
-    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+    def __init__(
+        self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1, entrywise: bool = False
+    ) -> None:
         self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.entrywise = entrywise
         self.prepared: Any = None
 
     @np.errstate(all="ignore", over="raise", under="raise")
@@ -1958,13 +2090,20 @@ class _Guarded:
         try:
             if self.prepared is None:
                 self.prepared = self.formula(_InFloats, *self.fixed)
-            results = self.prepared(*by_row) if by_row else self.prepared
+            if self.entrywise and by_row[0].size == 1:
+                results = self.prepared(by_row[0].flat[0])
+            else:
+                results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
             squares = 0.0
             for part in results:
-                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+                if isinstance(part, np.ndarray) and part.size != 1:
+                    squares += float(np.vdot(part, part))
+                else:  # one number, for which Python's arithmetic is quicker
+                    number = float(part.item() if isinstance(part, np.ndarray) else part)
+                    squares += number * number
             if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
@@ -2084,11 +2223,21 @@ def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Arr
     return _redone(guess, before | ~after, by_bisection, *parameters)
 
 
+def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
+    """Cornish and Fisher's expansion for the log odds of Beta(a, b), at the normal quantile z."""
+    second, third, fourth = (
+        scipy.special.polygamma(k, a) - (-1) ** k * scipy.special.polygamma(k, b) for k in (1, 2, 3)
+    )
+    skew, kurtosis = third / second**1.5, fourth / second**2
+    corrected = z + skew * (z**2 - 1) / 6 + kurtosis * (z**3 - 3 * z) / 24 - skew**2 * (2 * z**3 - 5 * z) / 36
+    return scipy.special.digamma(a) - scipy.special.digamma(b) + np.sqrt(second) * corrected
+
+
 def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
     """The log odds of a quantile of Beta(a, b)."""
 
     def log_tails(t: Array, a: Array, b: Array) -> Array:
-        near, far = np.where(t < 0, a, b), np.where(t < 0, b, a)
+        near, far = _float(np.where(t < 0, a, b)), _float(np.where(t < 0, b, a))
         power = _log_rising(far, near) - scipy.special.gammaln(near + 1) - near * abs(t)
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
@@ -2096,16 +2245,29 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
     if level.above < level.below:
         return -_logit_beta_quantile(b, a, level.mirrored())
     a, b = np.broadcast_arrays(_float(a), _float(b))
-    level_or_nan = np.where((np.minimum(a, b) < 1e7) & (level.below > 1e-30), level.below, np.nan)  # else SciPy is slow
-    share, rest = scipy.special.betaincinv(a, b, level_or_nan), scipy.special.betainccinv(b, a, level_or_nan)
-    guess = np.log(share) - np.log(rest) if level.below else np.full(a.shape, -1e308)
-    return _checked_quantile(log_tails, level, guess, a, b) if level.below else guess
+    if not level.below:
+        return np.full(a.shape, -1e308)
+    large = np.minimum(a, b) > 1e7
+    asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
+    share = scipy.special.betaincinv(a, b, asked)
+    rest = _redone(1 - share, share > 0.9, scipy.special.betainccinv, b, a, asked)
+    guess = _redone(np.log(share) - np.log(rest), large, _expanded_logit_quantile, a, b, level.normal())
+    return _checked_quantile(log_tails, level, guess, a, b)
 
 
 _TINY = float(np.finfo(float).tiny)
 
 
 _LARGEST = float(np.finfo(float).max)
+
+
+class _Family(NamedTuple):
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+
+    name: str
+    shapes: tuple[Array, ...]
+    loc: Array
+    scale: Array
 
 
 class _Law:
@@ -2125,8 +2287,7 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
-        """The family's name in scipy.stats, its shape parameters, location and scale."""
+    def scipy(self) -> _Family | None:
         return None
 
     def mean(self) -> Array:
@@ -2166,8 +2327,8 @@ def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arg
 class _Normal(_Law):
     """Parameters: mean, variance."""
 
-    def scipy(self) -> Array:
-        return "norm", (), self.parameters[0], np.sqrt(self.parameters[1])
+    def scipy(self) -> _Family:
+        return _Family("norm", (), self.parameters[0], np.sqrt(self.parameters[1]))
 
     def mean(self) -> Array:
         return self.parameters[0]
@@ -2187,9 +2348,9 @@ class _Normal(_Law):
 class _Student(_Law):
     """A normal law with variance factor * y, where 1/y is Gamma(a, rate). Parameters: mean, factor, a, rate."""
 
-    def scipy(self) -> Array:
+    def scipy(self) -> _Family:
         mean, factor, a, rate = self.parameters
-        return "t", (2 * a,), mean, np.sqrt(factor * rate / a)
+        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a))
 
     def mean(self) -> Array:
         mean, factor, a, _ = self.parameters

@@ -16,8 +16,10 @@ Arguments:
     weights: how often each row was seen
 
 Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
-update.projective, projectors.compose, limit.marginals, limit.exists, statistic.sufficient, statistic.projective,
-posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
+update.projective, statistic.sufficient, statistic.projective.
+
+Proved, by a cited theorem: projectors.compose, limit.marginals, limit.exists, posterior.commutes,
+censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
 
 The formulas are what was checked. This code is tested against them, not proved.
 """
@@ -114,16 +116,17 @@ class Statistic(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain = {np.ndarray, np.float64, float, int, bool, type(None)}
+    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
-            first = leading[: bool(sample)]
-            if plain.issuperset(map(type, (*first, *given.values()))):
-                return function(*leading, **given)
-            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            first = leading[:count]
+            for value in (*first, *given.values()):
+                if type(value) not in plain:
+                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            return function(*leading, **given)
 
         return admitting
 
@@ -149,7 +152,6 @@ def log_evidence(x: Array, /, *, kappa: Array, c: Array, s: Array, weights: Arra
 
 
 @_door("x")
-@np.errstate(all="ignore")
 def log_predictive(x: Array, /, *, kappa: Array, c: Array, s: Array) -> Floats:
     """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
     x = _observations("x", x, 0)
@@ -430,12 +432,11 @@ def _summarise(x: Array, evidence: bool, /, *, kappa: Array, weights: Array = No
     kappa = _scalar("kappa", kappa, x.shape[0], above=0)
 
     def formula(xp: Any) -> Any:
-        t1 = xp.log(xp.pi)
-        t2 = -xp.log(2.0) - t1
+        t1 = -xp.log(2.0) - xp.log(xp.pi)
 
         def of_rows(kappa: Array) -> tuple:
-            t3 = xp.special(_log_besseli, _decimal_log_besseli, 0.0, kappa)
-            return (t2 - t3, 1, t1, 16 * (1 + abs(t3)), t2)
+            t2 = xp.special(_log_besseli, _decimal_log_besseli, 0.0, kappa)
+            return (t1 - t2, 16 * (1 + abs(t2)))
 
         return of_rows
 
@@ -451,7 +452,7 @@ def _summarise(x: Array, evidence: bool, /, *, kappa: Array, weights: Array = No
         )
         if not evidence:
             return part
-        return part._replace(total_kappa=_total(_Guarded(formula, tolerance=1e-11, floor=0)(kappa), rows))
+        return part._replace(total_kappa=_total(_Guarded(formula, tolerance=1e-09)(kappa), rows))
 
     return _reduce(summarise, merge, weights, x, kappa)
 
@@ -566,6 +567,8 @@ def _read(name: str, value: Array) -> Array:
         value = value.compute()
     if _has(value, "toarray"):  # a sparse matrix
         value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
     if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
         return _read_frame(name, value)
     if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
@@ -630,6 +633,11 @@ def _labels_of_rows(rows: Array) -> Array:
     return columns.get("each row")
 
 
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
 def _misplaced(first: list, second: list) -> Array:
     """The labels that stand at one position in the first list, and at another in the second.
 
@@ -666,11 +674,10 @@ def _shown(labels: list) -> str:
 
 
 def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
-    """Arguments that each have a row for every observation, with iterators read and Dask collections computed.
+    """Arguments that each have a row for every observation, with Dask collections computed together.
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
     indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
     for position, (name, index) in enumerate(indexes):
         for other, earlier in indexes[:position]:
@@ -738,7 +745,7 @@ def _admitted(
     left as it is, for a routine that can use it.
     """
     parts, axes = _sample_parts(model, sample), _axes(model, given)
-    values = {name: list(value) if _has(value, "__next__") else value for name, value in (given | parts).items()}
+    values = _listed(given | parts)
     columns = _columns_agreed(model, values, list(parts), columns)
     by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
     values |= _in_same_rows({name: values[name] for name in by_row})
@@ -1149,10 +1156,10 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    for rows, *parts in _blocks(
-        None, arrays, 16 * width * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
-    ):
-        result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    with np.errstate(all="ignore"):
+        for rows, *parts in _blocks(None, arrays, width):
+            result[rows.first : rows.first + rows.length] = formula(rows, *parts)
     return result[:, 0]
 
 
@@ -1179,7 +1186,7 @@ def _total(values: Array, rows: _Rows) -> Array:
 
 def _column_sums(values: Array) -> Array:
     """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
-    if len(values) <= 16 or (values.flags.f_contiguous and len(values) < 4096):  # NumPy adds such columns pairwise
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
         return values.sum(0)
     even = len(values) - len(values) % 16
     folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
@@ -1286,6 +1293,12 @@ class _InDecimals:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
 
+    def rounded_by_column(self, values: Array) -> Array:
+        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
+        largest = abs(values).max(0, initial=0)
+        return values + shares * (self.rounded(largest) - largest)
+
     def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
         """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
         if in_decimals is not None:
@@ -1319,8 +1332,11 @@ class _InDecimals:
 
 
 @np.errstate(all="ignore")
-def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int) -> Array:
-    """The formula's value as floats, or else an error that says why it cannot be had."""
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int | None) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had.
+
+    An error is measured against an entry's size or the `floor`, whichever is larger. None is the largest entry.
+    """
 
     def run(xp: _InDecimals) -> tuple[Array, ...]:
         results = formula(xp, *map(xp.read, fixed))
@@ -1331,7 +1347,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         with _with_digits(digits) as context:
             exact, *errors = run(xp := _InDecimals())
             values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
-            room = np.maximum(abs(values), floor)
+            room = np.maximum(abs(values), np.max(abs(values)) if floor is None else floor)
             settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
             if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
                 settled |= values == earlier
@@ -1343,7 +1359,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         if not np.all(moved <= tolerance * room):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. For a statistic's log evidence, call log_evidence on the data"
+                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1501,7 +1517,7 @@ class _OnLine:
         return np.where(np.logical_or.accumulate(fallen) & (abs(t) > _FAR), -np.inf, values)
 
 
-def _debye(order: Array, argument: Array, sign: int) -> Array:
+def _debye(order: Array, argument: Array, sign: Array) -> Array:
     """The log of I (sign 1) or K (sign -1) by Debye's expansion (DLMF 10.41), for a large order or argument."""
     root = np.hypot(order, argument)
     p, step = (order / root) ** 2, sign / root
@@ -1527,12 +1543,10 @@ def _log_besseli(order: Array, argument: Array) -> Array:
     large = np.hypot(order, argument) > 300
     by_debye = large & (argument > 0) & ((order >= 0) | (argument > 2 * abs(order)))
     scaled = np.log(abs(scipy.special.ive(order, np.where(by_debye, 0, argument))))
-    logs = _redone(argument + scaled, by_debye, lambda order, x: _debye(abs(order), x, 1), order, argument)
+    logs = _redone(argument + scaled, by_debye, _debye, abs(order), argument, 1)
     small = (argument**2 < order + 1) & ~by_debye
     logs = _redone(logs, small, _log_besseli_series, order, argument)
-    logs = _redone(
-        logs, (scaled < -600) & (order > 0) & ~small & ~by_debye, lambda *at: _debye(*at, 1), order, argument
-    )
+    logs = _redone(logs, (scaled < -600) & (order > 0) & ~small & ~by_debye, _debye, order, argument, 1)
     return _redone(logs, (order < 0) & ~by_debye & ~(abs(scaled) < 600), _log_reflected_besseli, -order, argument)
 
 
@@ -1554,7 +1568,7 @@ def _log_besselk(order: Array, argument: Array) -> Array:
     logs = np.log(scipy.special.kve(order, np.where(large, 1, argument))) - argument
     lost = ~np.isfinite(logs) & (argument > 0)
     by_debye = (large & (argument > 0)) | (lost & (argument > 1e-6))
-    logs = _redone(logs, by_debye, lambda *at: _debye(*at, -1), order, argument)
+    logs = _redone(logs, by_debye, _debye, order, argument, -1)
     return np.where(argument == 0, np.inf, _redone(logs, lost & ~by_debye & (order > 0.1), near_zero, order, argument))
 
 
@@ -1577,7 +1591,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded
+    numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1620,10 +1634,14 @@ class _Guarded:
     """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
 
     If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    If it is `entrywise`, a single row is given to it as a number, which NumPy handles far faster than an array.
     """
 
-    def __init__(self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1) -> None:
+    def __init__(
+        self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1, entrywise: bool = False
+    ) -> None:
         self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.entrywise = entrywise
         self.prepared: Any = None
 
     @np.errstate(all="ignore", over="raise", under="raise")
@@ -1631,13 +1649,20 @@ class _Guarded:
         try:
             if self.prepared is None:
                 self.prepared = self.formula(_InFloats, *self.fixed)
-            results = self.prepared(*by_row) if by_row else self.prepared
+            if self.entrywise and by_row[0].size == 1:
+                results = self.prepared(by_row[0].flat[0])
+            else:
+                results = self.prepared(*by_row) if by_row else self.prepared
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
             squares = 0.0
             for part in results:
-                squares += float(part) * float(part) if isinstance(part, float) else float(np.vdot(part, part))
+                if isinstance(part, np.ndarray) and part.size != 1:
+                    squares += float(np.vdot(part, part))
+                else:  # one number, for which Python's arithmetic is quicker
+                    number = float(part.item() if isinstance(part, np.ndarray) else part)
+                    squares += number * number
             if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
@@ -1765,7 +1790,7 @@ class _Smoothed(_Integrand):
     """
 
     def __init__(self, kernel: Callable[..., Array], low: Array, high: Array) -> None:
-        self.window = np.zeros(1)  # the polynomial stands for the kernel at offsets below this
+        self.window: Array = np.zeros(1)  # the polynomial stands for the kernel at offsets below this
         super().__init__(kernel, low, high)
         nodes = np.polynomial.chebyshev.chebpts1(64)
         basis = np.polynomial.chebyshev.chebvander(nodes, 10)
@@ -1819,7 +1844,7 @@ class _Panels(NamedTuple):
     log_cliff: Array  # the highest value that stands next to an unknown one
 
     def take(self, index: Array) -> _Panels:
-        return self._make(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self)
+        return _Panels(*(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self))
 
 
 def _hidden_height(logs: Array) -> Array:
@@ -1960,6 +1985,15 @@ def _level(level: float) -> _Level:
 _TINY = float(np.finfo(float).tiny)
 
 
+class _Family(NamedTuple):
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+
+    name: str
+    shapes: tuple[Array, ...]
+    loc: Array
+    scale: Array
+
+
 class _Law:
     """A law with array parameters. `sample` takes the whole shape of its result."""
 
@@ -1977,8 +2011,7 @@ class _Law:
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
         return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
 
-    def scipy(self) -> tuple[str, tuple[Array, ...], Array, Array] | None:
-        """The family's name in scipy.stats, its shape parameters, location and scale."""
+    def scipy(self) -> _Family | None:
         return None
 
     def mean(self) -> Array:
