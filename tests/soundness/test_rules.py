@@ -122,7 +122,8 @@ def test_every_rule_is_run_by_a_certificate():
     one_law = establish(prior.spec, "posterior.commutes", SameLaw(prior=prior.rule, conjugate=update.rule))
     run = set().union(*(rules.run_by(stored(each)) for each in (one_law, *(theorem(*row) for row in ROWS))))
     stated = set(rules.stated())
-    assert len(stated) > 100 and not stated - run
+    assert len(stated) > 100
+    assert sorted(stated - run) == []
 
 
 @pytest.mark.parametrize("row", ROWS, ids=" ".join)
