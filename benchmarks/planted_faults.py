@@ -51,7 +51,7 @@ class Switches:
     def forgiving(cls, fault: str) -> Iterator[None]:
         try:
             yield
-        except sys.modules["workbench.kernel.errors"].Unable:
+        except sys.modules["workbench.kernel.failures"].Unable:
             if not cls.is_on(fault):
                 raise
 

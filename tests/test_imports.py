@@ -93,7 +93,7 @@ def downward():
     ],
 )
 def test_every_kind_of_import_is_seen(source):
-    assert "workbench.report.notebook" in imports_in(source, "workbench.kernel.errors")
+    assert "workbench.report.notebook" in imports_in(source, "workbench.kernel.failures")
 
 
 def may_import(room):

@@ -10,7 +10,7 @@ from verdicts import establish
 
 from workbench import Family, Model, Positive, Real, Unit, derive, scalar
 from workbench.kernel.certificates import certify, replay
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.theorems import recheck
 from workbench.language.rendering import Renderer
 from workbench.prover.search import Prover

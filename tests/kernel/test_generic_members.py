@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.scope import Layout, Scope

@@ -8,7 +8,7 @@ import pytest
 from workbench.kernel.analysis.exact_moves import Substitute
 from workbench.kernel.analysis.integrals import Integrator, Moved
 from workbench.kernel.analysis.ranges import Range
-from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Advisor, Proof
 from workbench.kernel.lemmas.scope import Layout

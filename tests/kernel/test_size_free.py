@@ -2,7 +2,7 @@
 
 import pytest
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Advisor, Proof
 from workbench.kernel.normal_form.signs import POSITIVE

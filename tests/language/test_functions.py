@@ -8,7 +8,7 @@ from sympy import Rational as Q
 from verdicts import assert_decided
 
 from workbench import Family, Positive, Real, Unit, scalar
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.language.translation import Translator
 from workbench.syntax import terms as t
 

@@ -14,7 +14,7 @@ from workbench.kernel.analysis.growth import Growth
 from workbench.kernel.analysis.integrals import Integrator
 from workbench.kernel.analysis.ranges import Range, new_variable
 from workbench.kernel.claims.masses import Induction
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.proof import Advisor, Proof
 from workbench.kernel.normal_form.derivatives import slope
 from workbench.prover.references import quadratic_forms

@@ -12,7 +12,7 @@ from soundness.mutation import mutant
 from verdicts import forged
 
 from workbench.kernel.certificates import CertificateError, certify, checksum, replay
-from workbench.kernel.errors import time_limit
+from workbench.kernel.failures import time_limit
 from workbench.kernel.inference import Choice
 from workbench.prover.search import Prover
 

@@ -13,7 +13,7 @@ from soundness.random_models import random_family, random_fold, random_term
 from workbench import ModelError
 from workbench.audit.numbers.arithmetic import Undefined
 from workbench.audit.numbers.effort import Unsure
-from workbench.kernel.errors import OutOfTime, Unable, time_limit
+from workbench.kernel.failures import OutOfTime, Unable, time_limit
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.proof import Proof

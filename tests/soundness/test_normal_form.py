@@ -12,7 +12,7 @@ from soundness.by_numbers import drawn
 from soundness.precise import evaluate, from_kernel, reader
 
 from workbench.algebra.quoting import quote
-from workbench.kernel.errors import OutOfTime, Unable, time_limit
+from workbench.kernel.failures import OutOfTime, Unable, time_limit
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.scope import REST, Scope

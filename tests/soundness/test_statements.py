@@ -11,7 +11,7 @@ import workbench as w
 from workbench import Diagram, Family, Model, Positive, Real, check, scalar
 from workbench.cli.main import main
 from workbench.kernel.claims.updates import Conjugate
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.language.rendering import Renderer
 from workbench.prover import search
 from workbench.prover.attempts import InternalFault

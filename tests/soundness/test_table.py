@@ -9,7 +9,7 @@ from scipy.special import kve
 from soundness.precise import FUNCTIONS, evaluate, from_kernel, reader
 
 from workbench.kernel.analysis.table import SUBSTITUTIONS, TABLE
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.syntax.terms import formula, num, replace, sym
 
 NEAR = Fraction(1, 16)  # to the edge of a side condition

@@ -36,7 +36,7 @@ from workbench.kernel.claims.law_witnesses import WrongMarginal
 from workbench.kernel.claims.masses import FiniteSupport, Induction, WholeMass
 from workbench.kernel.claims.update_witnesses import OrderMatters
 from workbench.kernel.claims.updates import Conjugate
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.steps import Cases
 from workbench.prover.advisor import Search
 from workbench.prover.search import Prover

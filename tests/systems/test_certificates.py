@@ -8,7 +8,7 @@ from verdicts import establish, forged, stored
 from systems.deciding import decided
 from workbench import load
 from workbench.kernel.claims.masses import FiniteSupport, Induction, Projective, WholeMass
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.theorems import Argument
 from workbench.rules.systems.grams import AnyMatrix
 from workbench.rules.systems.index_by_index import IndexByIndex

@@ -21,7 +21,7 @@ from workbench import (
     Unit,
     scalar,
 )  # fmt: skip
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.language.rendering import Renderer
 from workbench.rules.systems.intensities import NegativeIntensity
 from workbench.syntax import terms as t

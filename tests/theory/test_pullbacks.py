@@ -36,13 +36,13 @@ from verdicts import establish
 
 import workbench as w
 from workbench.kernel.certificates import certify, replay
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.rules.limits.criteria import Improper
 from workbench.rules.limits.members import Gaussian, Independent
 from workbench.rules.limits.sequences import SeriesConverge, SeriesDiverges, SeriesTest
 from workbench.syntax import terms as t
 from workbench.theory.study import study
-from workbench.theory.subspaces import Criterion
+from workbench.theory.pullback_criteria import Criterion
 
 PROVED, REFUTED, UNKNOWN = "proved", "refuted", "unknown"
 HALF, LINE, RAY, UNIT = Rational(1, 2), S.Reals, Interval(0, oo), Interval(0, 1)

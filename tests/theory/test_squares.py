@@ -27,7 +27,7 @@ from workbench import (
     scalar,
 )
 from workbench.kernel.certificates import certify, replay
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.rules.limits.projected_posteriors import IndependentStep, SameHyperparameters, SameLaw
 from workbench.rules.limits.sufficiency import Factorisation, StatisticMerges
 from workbench.syntax import terms as t

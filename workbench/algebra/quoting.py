@@ -4,15 +4,14 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.scope import REST
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.ratios import Ratio
 from workbench.kernel.normal_form.sums import Conditions
-from workbench.kernel.normal_form.values import Value
+from workbench.kernel.normal_form.values import Algebra, Value
 from workbench.kernel.normal_form.words import Combination, Letter, Word, transposed
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from workbench.algebra.collecting import replace_free, tidy
 from workbench.algebra.quoting import quote, quote_ratio
 from workbench.algebra.shapes import Shape
-from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.views import Reader

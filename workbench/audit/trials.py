@@ -10,7 +10,7 @@ from workbench.audit import proposals
 from workbench.audit.numbers.arithmetic import ZERO, Number, is_finite, shown
 from workbench.audit.numbers.effort import Effort, Unsure
 from workbench.audit.opinions import Objection
-from workbench.audit.spaces import combinatorics, ranges
+from workbench.audit.spaces import combinatorics, coordinate_ranges
 from workbench.audit.spaces.expansion import Assignment, Key, as_integer, name_of
 from workbench.audit.witness_points import Given
 from workbench.syntax.kinds import index_name, system_of
@@ -78,15 +78,15 @@ class Trial:
         """
         values = dict(point.values)
         point = replace(point, values=values)
-        for key in ranges.keys(point, names):
+        for key in coordinate_ranges.keys(point, names):
             self.effort.spend(40)
             given = self._given(point, key, tag, lebesgue)
-            if ranges.is_determined(point, key) and not (anywhere and given is not None and self._deletes):
-                _, values[key] = ranges.ends(point, key)
+            if coordinate_ranges.is_determined(point, key) and not (anywhere and given is not None and self._deletes):
+                _, values[key] = coordinate_ranges.ends(point, key)
             else:
                 values[key] = self._random(point, key, lebesgue) if given is None else given
             self.note(point, [key], tag)
-            if not (anywhere and self.witness) and not ranges.is_inside(point, key):
+            if not (anywhere and self.witness) and not coordinate_ranges.is_inside(point, key):
                 if given is not None and all(each in self.given for each in self.drawn):
                     raise BadWitness(f"the witness has {name_of(key)} outside its domain")
                 raise Unsure("a domain is empty at the points that were tried")
@@ -124,13 +124,13 @@ class Trial:
         domain = variable.domain
         if domain.values:
             return point(rng.choice(domain.values))
-        low, high = ranges.ends(point, key)
+        low, high = coordinate_ranges.ends(point, key)
         if not all(end is None or is_finite(end) for end in (low, high)):
             raise Unsure("an end of a domain could not be evaluated")
         if combinatorics.is_listed(variable):
             return fmpq(rng.randint(0, as_integer(high)))
         value = None if variable.shape == "matrix" else self._unusual(domain, low, high, lebesgue)
-        if value is not None and ranges.admits(point.having({key: value}), key) == 1:
+        if value is not None and coordinate_ranges.admits(point.having({key: value}), key) == 1:
             leaves_room = not domain.total or value < high or (domain.discrete and value == high)
             if leaves_room:
                 return value

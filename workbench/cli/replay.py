@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from workbench.kernel.certificates import CertificateError, replay
-from workbench.kernel.errors import OutOfTime, time_limit
+from workbench.kernel.failures import OutOfTime, time_limit
 from workbench.report.stating import printable, statement_lines
 from workbench.syntax.errors import ModelError
 

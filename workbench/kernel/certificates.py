@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from workbench.kernel.claims import law_witnesses, masses, update_witnesses  # noqa: F401 (they define the core's rules)
-from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.inference import CORE, AnyRule, Choice, Rule
 from workbench.kernel.theorems import Argument, Theorem, run
 from workbench.syntax import records, statements

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields, replace
 from fnmatch import fnmatchcase
 from typing import ClassVar, Generic, TypeVar
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.proof import Proof
 from workbench.syntax.extensions import on_plain_coordinates
 from workbench.syntax.spec import Spec

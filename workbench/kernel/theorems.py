@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import InitVar, dataclass
 
 from workbench.display import Displayed
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import CORE, AnyRule, Choice, infer
 from workbench.kernel.lemmas.proof import Advisor, Proof
 from workbench.kernel.lemmas.steps import Cited, Step, StoredStep

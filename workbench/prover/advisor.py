@@ -9,15 +9,14 @@ from workbench.algebra.shapes import Shape
 from workbench.kernel.analysis.bounding_moves import Compare, Enclose
 from workbench.kernel.analysis.exact_moves import Antiderivative
 from workbench.kernel.analysis.ranges import Range
-from workbench.kernel.errors import Divergent, Unable, Undecided
+from workbench.kernel.failures import Divergent, Unable, Undecided
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.lemmas.steps import Cases, Classes
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.elementary import HALF, floor
 from workbench.kernel.normal_form.ratios import Ratio
-from workbench.kernel.normal_form.values import Value, merged
+from workbench.kernel.normal_form.values import Algebra, Value, merged
 from workbench.prover.bessel import convolutions
 from workbench.prover.continuous import integral_moves
 from workbench.prover.discrete import sum_moves

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.inference import AnyRule, infer
 from workbench.kernel.lemmas.proof import Advisor, Proof
 from workbench.kernel.theorems import Certificate, Theorem, recheck

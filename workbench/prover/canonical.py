@@ -12,7 +12,7 @@ from workbench.kernel.analysis.exact_moves import Table
 from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.claims.projection import Fibre
 from workbench.kernel.claims.updates import kernel_of
-from workbench.kernel.errors import Divergent, Unable, Undecided
+from workbench.kernel.failures import Divergent, Unable, Undecided
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Scope

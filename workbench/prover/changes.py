@@ -6,7 +6,7 @@ from functools import partial
 
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.projection import Fibre, Projection, projected, tail_of
-from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import View

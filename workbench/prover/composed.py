@@ -6,7 +6,7 @@ from itertools import combinations, product
 from workbench.algebra.shapes import Shape, whole
 from workbench.kernel.analysis.exact_moves import Antiderivative, Fold
 from workbench.kernel.analysis.ranges import Range
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.derivatives import slope

@@ -8,7 +8,7 @@ from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.products import check_independent, product_mass
 from workbench.kernel.claims.projection import Fibre, Projection, projected
-from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.scope import Layout

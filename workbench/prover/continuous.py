@@ -4,7 +4,7 @@ from math import gcd
 
 from workbench.algebra.shapes import Shape, whole
 from workbench.kernel.analysis.ranges import Range
-from workbench.kernel.errors import Undecided
+from workbench.kernel.failures import Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.values import Value

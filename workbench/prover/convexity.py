@@ -11,7 +11,7 @@ from workbench.algebra.quoting import quote
 from workbench.algebra.shapes import Shape
 from workbench.kernel.analysis.calculus import derivative, limit, running
 from workbench.kernel.analysis.growth import Limit
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.functions import substitute

@@ -3,7 +3,7 @@
 from workbench.algebra.shapes import Shape, TermRatio, whole
 from workbench.kernel.analysis.exact_moves import Telescope
 from workbench.kernel.analysis.ranges import Range
-from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.failures import Unable, Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.identities import equal

@@ -12,12 +12,11 @@ from workbench.algebra.quoting import quote
 from workbench.kernel.analysis.integrals import Integrator, MoveGoal, RangeGoal, ShortSumGoal
 from workbench.kernel.analysis.integrands import Integral, Move
 from workbench.kernel.analysis.ranges import Range
-from workbench.kernel.errors import Divergent, Impossible, Unable, Undecided
+from workbench.kernel.failures import Divergent, Impossible, Unable, Undecided
 from workbench.kernel.lemmas.proof import Advisor, CaseGoal, Goal, LemmaGoal, Proof, Result
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.lemmas.steps import Cases, Classes
-from workbench.kernel.normal_form.algebra import Algebra
-from workbench.kernel.normal_form.values import Value
+from workbench.kernel.normal_form.values import Algebra, Value
 from workbench.prover.moves import Proposal
 from workbench.syntax.terms import Term
 

@@ -1,6 +1,6 @@
 """Linear dependence among rows of values, by elimination without division."""
 
-from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.normal_form.values import Value
 
 

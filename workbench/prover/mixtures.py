@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.updates import kernel_of, observed_by, updated
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.normal_form.atoms import OBSERVATION

@@ -6,7 +6,7 @@ from enum import IntEnum
 from workbench.kernel.analysis.exact_moves import Mixture, Parts, Substitute, Table
 from workbench.kernel.analysis.integrands import Instance, Move
 from workbench.kernel.analysis.table import TABLE
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Operand, Value

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from workbench.algebra.factorising import fixed_total
 from workbench.kernel.claims.witnesses import layout_of
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.views import Reader, View

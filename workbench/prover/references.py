@@ -11,7 +11,7 @@ from workbench.algebra.factorising import fixed_total, log_linear
 from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote, quote_combination
 from workbench.kernel.claims.masses import Induction, MassRule
-from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import head_length
 from workbench.kernel.normal_form.ratios import Ratio

@@ -19,7 +19,7 @@ from workbench.kernel.claims.update_witnesses import (
 )
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.claims.witnesses import WRITTEN_OUT
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import head_length

@@ -13,7 +13,7 @@ from workbench.kernel.claims.masses import MassRule, Projective, WholeMass
 from workbench.kernel.claims.projection import step_of
 from workbench.kernel.claims.updates import Conjugate, Respelled, UpdateCommutes
 from workbench.kernel.claims.witnesses import WRITTEN_OUT
-from workbench.kernel.errors import OutOfTime, Unable, time_limit
+from workbench.kernel.failures import OutOfTime, Unable, time_limit
 from workbench.kernel.inference import NORMALIZED, PROJECTIVE, AnyRule, Refutation, role_of
 from workbench.kernel.theorems import Certificate
 from workbench.prover import refuting
@@ -22,8 +22,8 @@ from workbench.prover.attempts import FAILURES, Outcome, attempt, reporting_faul
 from workbench.prover.constants import constants, step_factor
 from workbench.prover.convexity import jensen_hints
 from workbench.prover.mass_rules import mass_rules, orders_of
-from workbench.prover.squares import squares
-from workbench.prover.updates import derive_update
+from workbench.prover.sums_of_squares import squares
+from workbench.prover.update_matching import derive_update
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Spec

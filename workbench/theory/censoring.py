@@ -7,7 +7,7 @@ from itertools import count, product
 from workbench.algebra.factorising import by_coordinate
 from workbench.kernel.claims.update_witnesses import NoSupport, SeparatingSum
 from workbench.kernel.claims.updates import Conjugate
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.prover.attempts import safely
 from workbench.prover.refuting import no_update_witnesses
 from workbench.prover.search import Prover, Rules

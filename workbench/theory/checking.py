@@ -38,7 +38,7 @@ def check(model: Checkable | str | Path, seconds: float = SECONDS, thorough: boo
 
 
 def _add_pullback(graph: ProofGraph, pullback: Any) -> None:
-    from workbench.theory.subspaces import CLAIM, Criterion
+    from workbench.theory.pullback_criteria import CLAIM, Criterion
 
     if graph.study.no_prior and hasattr(pullback, "space"):
         return graph.pullback(Obligation(CLAIM, "unknown", graph.study.no_prior), pullback.space, of_prior=False)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from workbench.kernel.errors import OutOfTime, time_limit
+from workbench.kernel.failures import OutOfTime, time_limit
 from workbench.kernel.inference import NORMALIZED, PROJECTIVE, role_of
 from workbench.prover.attempts import FAILURES, Outcome, reporting_faults
 from workbench.prover.changes import induced_changes

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from workbench.kernel.claims.projection import projected, step_of
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.language.models import assemble, declaration, read_rule
 from workbench.language.translation import Translator
 from workbench.prover.points import Point

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.updates import kernel_of
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form.values import Value

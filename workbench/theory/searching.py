@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule
 from workbench.prover.attempts import Outcome
 from workbench.prover.search import Prover

@@ -10,7 +10,7 @@ from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.projection import step_of
 from workbench.kernel.claims.updates import kernel_of
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.prover.exploring import as_model_term, loosely, scratch

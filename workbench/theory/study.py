@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench.kernel.errors import OutOfTime, Unable, time_limit
+from workbench.kernel.failures import OutOfTime, Unable, time_limit
 from workbench.language.loading import load
 from workbench.language.models import Checkable
 from workbench.prover.attempts import FAILURES, Outcome, reporting_faults

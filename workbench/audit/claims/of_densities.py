@@ -10,8 +10,8 @@ from workbench.audit.numbers.one_variable import Infinite
 from workbench.audit.proposals import is_large
 from workbench.audit.spaces import fibres
 from workbench.audit.spaces.combinatorics import is_listed
+from workbench.audit.spaces.coordinate_ranges import density, outside, projected, values_of
 from workbench.audit.spaces.expansion import Assignment, name_of
-from workbench.audit.spaces.ranges import density, outside, projected, values_of
 from workbench.audit.trials import Failure, Trial
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from workbench.audit.claims.of_updates import assigned
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.spaces import combinatorics
+from workbench.audit.spaces.coordinate_ranges import keys, merged, outside, projected, values_of
 from workbench.audit.spaces.expansion import Assignment, name_of
-from workbench.audit.spaces.ranges import keys, merged, outside, projected, values_of
 from workbench.audit.trials import Failure, Trial
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Listing

@@ -12,8 +12,8 @@ from workbench.audit.numbers.deferred import Value, difference, product, quotien
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.one_variable import Infinite
 from workbench.audit.spaces import fibres
+from workbench.audit.spaces.coordinate_ranges import outside, projected, values_of
 from workbench.audit.spaces.expansion import Assignment, Key
-from workbench.audit.spaces.ranges import outside, projected, values_of
 from workbench.audit.trials import Failure, Trial
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of

@@ -13,8 +13,8 @@ from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.elimination import Matrix, dot
 from workbench.audit.numbers.one_variable import Infinite, cuts
 from workbench.audit.spaces import fibres
+from workbench.audit.spaces.coordinate_ranges import keys, outside
 from workbench.audit.spaces.expansion import Assignment, Key, name_of
-from workbench.audit.spaces.ranges import keys, outside
 from workbench.audit.trials import Failure, Trial
 from workbench.syntax import terms as t
 from workbench.syntax.statements import Pullback

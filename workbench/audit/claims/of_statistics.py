@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from workbench.audit.numbers.arithmetic import Number, exp
 from workbench.audit.numbers.deferred import product, settled, total
 from workbench.audit.numbers.effort import Unsure
+from workbench.audit.spaces.coordinate_ranges import density, outside, projected, values_of
 from workbench.audit.spaces.expansion import Assignment
-from workbench.audit.spaces.ranges import density, outside, projected, values_of
 from workbench.audit.trials import BadWitness, Failure, Trial
 from workbench.syntax.statements import Component
 

@@ -7,8 +7,8 @@ from workbench.audit.numbers.arithmetic import ONE, ZERO, Number, log, power
 from workbench.audit.numbers.deferred import Deferred, Value, product, quotient, settled, total
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.spaces import fibres
+from workbench.audit.spaces.coordinate_ranges import keys, outside, projected, values_of
 from workbench.audit.spaces.expansion import Assignment, Key, name_of
-from workbench.audit.spaces.ranges import keys, outside, projected, values_of
 from workbench.audit.spaces.scalar_names import updated_one_by_one
 from workbench.audit.trials import BadWitness, Failure, Trial
 from workbench.syntax import terms as t

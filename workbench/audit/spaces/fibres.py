@@ -11,8 +11,8 @@ from workbench.audit.numbers.deferred import Value, apply, difference, product, 
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.several_variables import Axis, integrate
 from workbench.audit.spaces import combinatorics
+from workbench.audit.spaces.coordinate_ranges import ends, indicator, is_determined, keys, values_of
 from workbench.audit.spaces.expansion import Assignment, Key
-from workbench.audit.spaces.ranges import ends, indicator, is_determined, keys, values_of
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import ADD, MAX, MIN
 

@@ -11,8 +11,8 @@ from flint import fmpq
 
 from workbench.audit.numbers.deferred import Value
 from workbench.audit.spaces import combinatorics
+from workbench.audit.spaces.coordinate_ranges import keys
 from workbench.audit.spaces.expansion import Assignment, Key, Values, as_integer
-from workbench.audit.spaces.ranges import keys
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import permutes
 from workbench.syntax.statements import Update

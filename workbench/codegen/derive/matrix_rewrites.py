@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from flint import arb, ctx
 
 from workbench.audit.numbers.effort import Unsure
-from workbench.audit.spaces.ranges import keys
+from workbench.audit.spaces.coordinate_ranges import keys
 from workbench.codegen.derive.proved_identities import in_the_language
 from workbench.codegen.verify.exact_answers import new_value
 from workbench.codegen.verify.hard_points import Drawing, Region, empty_point, with_rows

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.codegen.support.inputs import Array
-from workbench.codegen.support.integrands import _Integrand, _Smoothed
+from workbench.codegen.support.kernel_survey import _Integrand, _Smoothed
 from workbench.codegen.support.line_charts import _chart, _OnLine, _pick, _spread
 from workbench.codegen.support.log_space import _log_sum
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.codegen.support.enumerated_laws import _cells_of, _looked_up, _normalised, _search
 from workbench.codegen.support.inputs import Array
-from workbench.codegen.support.integrands import _Smoothed
+from workbench.codegen.support.kernel_survey import _Smoothed
 from workbench.codegen.support.law_interface import _inside, _Law
 from workbench.codegen.support.line_charts import _chart, _log_distance
 from workbench.codegen.support.quadrature import _TO_CHEBYSHEV, _Panels, _resolved

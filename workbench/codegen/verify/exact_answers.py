@@ -8,9 +8,9 @@ from flint import arb, ctx, fmpq
 
 from workbench.audit.numbers.arithmetic import Number, Undefined
 from workbench.audit.numbers.effort import Effort, Unsure
+from workbench.audit.spaces.coordinate_ranges import density, ends, keys
 from workbench.audit.spaces.expansion import Assignment, Key, Values
 from workbench.audit.spaces.fibres import over
-from workbench.audit.spaces.ranges import density, ends, keys
 from workbench.codegen.verify.hard_points import as_float, exactly, nudged
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term

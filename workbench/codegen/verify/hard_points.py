@@ -9,8 +9,8 @@ import numpy as np
 from flint import arb, fmpq
 
 from workbench.audit.numbers.effort import Effort, Unsure
+from workbench.audit.spaces.coordinate_ranges import ends, is_determined, keys, outside
 from workbench.audit.spaces.expansion import Assignment, Key, Values
-from workbench.audit.spaces.ranges import ends, is_determined, keys, outside
 from workbench.syntax.spec import Spec
 
 _SLOW_FUNCTIONS = {"hyp1f1", "hyp2f1", "lowergamma", "zeta", "besseli", "besselk"}  # in balls, at huge arguments

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.audit.spaces.combinatorics import line_of
+from workbench.audit.spaces.coordinate_ranges import keys
 from workbench.audit.spaces.expansion import Assignment, Values
-from workbench.audit.spaces.ranges import keys
 from workbench.codegen.lower.identifiers import Names
 from workbench.codegen.verify.hard_points import as_float, exactly
 from workbench.syntax.kinds import has_densities, of_one_atom, system_of

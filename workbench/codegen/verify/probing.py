@@ -15,8 +15,8 @@ from workbench.algebra.collecting import MATRICES
 from workbench.audit.numbers.arithmetic import Number, Undefined
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.one_variable import Infinite
+from workbench.audit.spaces.coordinate_ranges import density, keys, outside, projected
 from workbench.audit.spaces.expansion import Assignment, Values
-from workbench.audit.spaces.ranges import density, keys, outside, projected
 from workbench.codegen.verify.exact_answers import Sample, settled
 from workbench.codegen.verify.hard_points import Drawing, Region, as_float, empty_point
 from workbench.codegen.verify.module_calls import Calls

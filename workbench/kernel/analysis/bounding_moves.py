@@ -7,7 +7,7 @@ from workbench.kernel.analysis.enclosures import MOST_CELLS, enclose, tail_bound
 from workbench.kernel.analysis.growth import Growth
 from workbench.kernel.analysis.integrands import Formula, Integral, Move, Other, same_end
 from workbench.kernel.analysis.ranges import LARGE, LOWER, UPPER, Range, new_variable
-from workbench.kernel.errors import Divergent, Unable
+from workbench.kernel.failures import Divergent, Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union

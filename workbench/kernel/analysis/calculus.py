@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from workbench.kernel.analysis.growth import Growth, Limit, infinity
 from workbench.kernel.analysis.ranges import Range, new_variable
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.elementary import pi

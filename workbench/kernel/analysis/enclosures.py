@@ -6,7 +6,7 @@ from math import inf, prod
 
 from flint import arb, ctx, fmpq
 
-from workbench.kernel.errors import Unable, check_clock
+from workbench.kernel.failures import Unable, check_clock
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.balls import Balls
 from workbench.kernel.normal_form.derivatives import slope

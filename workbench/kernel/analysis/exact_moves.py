@@ -9,7 +9,7 @@ from workbench.kernel.analysis.growth import Growth
 from workbench.kernel.analysis.integrands import Formula, Instance, Integral, Move, Other, same_end
 from workbench.kernel.analysis.ranges import LOWER, UPPER, Range, as_function, large_variable
 from workbench.kernel.analysis.table import SUBSTITUTIONS, TABLE, Entry, Substitution
-from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.failures import Unable, Undecided
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.lemmas.steps import StoredStep
 from workbench.kernel.normal_form import signs as s

@@ -1,6 +1,6 @@
 """Convergence by comparison with 1/w, as w grows. A scale (e, p, l) stands for exp(e*w) * w**p * log(w)**l."""
 
-from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.failures import Unable, Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.derivatives import slope

@@ -7,7 +7,7 @@ from workbench.kernel.analysis.bounding_moves import Compare, Enclose
 from workbench.kernel.analysis.exact_moves import Antiderivative, Fold, Mixture, Parts, Substitute, Table, Telescope
 from workbench.kernel.analysis.integrands import Integral, Move, require_constant
 from workbench.kernel.analysis.ranges import Function, Range, new_variable
-from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.failures import Unable, Undecided
 from workbench.kernel.lemmas.proof import Goal, Proof
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.lemmas.steps import Step, StoredStep

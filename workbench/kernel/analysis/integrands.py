@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from workbench.kernel.analysis.ranges import Approach, Function, Range, approach, as_function, new_variable
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.lemmas.steps import StoredStep
 from workbench.kernel.normal_form import signs as s

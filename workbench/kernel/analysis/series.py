@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from workbench.kernel.analysis.growth import Growth
-from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.failures import Unable, Undecided
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.steps import Step, StoredStep
 from workbench.kernel.normal_form import signs as s

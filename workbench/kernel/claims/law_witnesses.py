@@ -7,7 +7,7 @@ from typing import ClassVar
 from workbench.kernel.claims.laws import LawProof
 from workbench.kernel.claims.projection import Fibre, projected, step_of, tail_of
 from workbench.kernel.claims.witnesses import WRITTEN_OUT, AtAPoint, at_witness, declare, density, differ
-from workbench.kernel.errors import Divergent, Unable
+from workbench.kernel.failures import Divergent, Unable
 from workbench.kernel.inference import NORMALIZED, PROJECTIVE, Result, role_of
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof

@@ -8,7 +8,7 @@ from typing import Literal
 from workbench.kernel.claims.laws import LawProof
 from workbench.kernel.claims.products import check_independent, product_mass
 from workbench.kernel.claims.projection import Projection, step_of
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import NORMALIZED, PROJECTIVE, AnyRule, Result, Rule, premise, role_of
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof

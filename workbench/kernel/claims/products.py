@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.kernel.analysis.integrals import Integrator
 from workbench.kernel.claims.projection import Fibre
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form import signs as s

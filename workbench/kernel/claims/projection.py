@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from workbench.kernel.analysis.integrals import Integrator
 from workbench.kernel.analysis.ranges import Range
-from workbench.kernel.errors import Unable, check_clock
+from workbench.kernel.failures import Unable, check_clock
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.labels import subscript
 from workbench.kernel.lemmas.proof import Proof

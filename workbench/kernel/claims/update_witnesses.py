@@ -9,7 +9,7 @@ from workbench.kernel.analysis.bounding_moves import JUMPS
 from workbench.kernel.claims.projection import Fibre, step_of, tail_of
 from workbench.kernel.claims.updates import both_ways, kernel_of, the_update, updated
 from workbench.kernel.claims.witnesses import AtAPoint, at_witness, declare, density, differ
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, Result
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations

@@ -9,7 +9,7 @@ from typing import Any
 from workbench.kernel.claims.laws import LawProof
 from workbench.kernel.claims.masses import MassRule, with_constant
 from workbench.kernel.claims.projection import projected, step_of, tail_of
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, Choice, Result, Rule, premise
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
-from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.lemmas.labels import subscript
 from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.views import Applied, Reader, Rule, View

@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import fmpq
 
-from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.failures import Unable, Undecided
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form import sums

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.ratios import Ratio, bits, remembered
 from workbench.kernel.normal_form.values import Value

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.scope import Layout
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec, Variable

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Generic, TypeVar
 
-from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.lemmas.scope import Layout, Scope
 from workbench.kernel.lemmas.steps import (
     Cases,

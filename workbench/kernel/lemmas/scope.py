@@ -6,16 +6,16 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Protocol
 
-from workbench.kernel.errors import Unable, check_clock
+from workbench.kernel.failures import Unable, check_clock
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.assumptions import assume
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.functions import substitute
+from workbench.kernel.normal_form.powers import AlgebraWithPowers
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.normal_form.sign_search import USUAL_EFFORT
 from workbench.kernel.normal_form.sums import Conditions, Group
-from workbench.kernel.normal_form.values import Value
+from workbench.kernel.normal_form.values import Algebra, Value
 from workbench.kernel.normal_form.words import Words
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import INDEX, SAMPLE_SIZE, Term, bound, sym
@@ -65,7 +65,7 @@ class Scope:
 
     def __post_init__(self) -> None:
         check_clock()
-        self.algebra = Algebra(self.effort)
+        self.algebra: Algebra = AlgebraWithPowers(self.effort)
         least = self.layout.least
         if least is None or self.layout.exact:
             self.bound[REST] = self.algebra.of(least or 0)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.evaluation import Evaluator, Index, Observations
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.normal_form import signs as s

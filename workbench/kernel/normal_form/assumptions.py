@@ -1,13 +1,12 @@
 """Restricting a case to the points where a value has a given sign. Dropping any part of this is sound."""
 
-from workbench.kernel.errors import Impossible
+from workbench.kernel.failures import Impossible
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.elementary import HALF
 from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.ratios import Ratio, union
-from workbench.kernel.normal_form.values import Value
+from workbench.kernel.normal_form.values import Algebra, Value
 
 
 def assume(value: Value, sign: int, level: int = 0) -> None:

@@ -8,7 +8,7 @@ every iterated left quotient has constant term 0, and the quotients span a space
 from collections.abc import Callable
 from functools import cache
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.normal_form.words import Combination, Letter, Word, added
 

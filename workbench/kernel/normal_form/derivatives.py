@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.elementary import HALF, cosine, pi, sine
 from workbench.kernel.normal_form.ratios import ZERO, Ratio

@@ -5,9 +5,8 @@ from functools import partial, reduce
 from flint import fmpq
 
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.ratios import ONE, ZERO
-from workbench.kernel.normal_form.values import Value
+from workbench.kernel.normal_form.values import Algebra, Value
 
 HALF = fmpq(1, 2)
 # sin(pi*z)**2 by z, and atan(z)/(pi/2) by z**2, where both are rational.

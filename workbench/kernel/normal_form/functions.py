@@ -5,7 +5,7 @@ from functools import partial
 
 from flint import fmpq, fmpz
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.elementary import HALF, cosine, extreme, floor, indicator, odd_function, pi, sine
 from workbench.kernel.normal_form.gammas import binomial, falling_factorial, gamma, log_gamma, rising_factorial

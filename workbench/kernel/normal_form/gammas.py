@@ -2,7 +2,7 @@
 
 from flint import fmpz
 
-from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.failures import Unable, Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.elementary import HALF, SQUARED_SINES, extreme, indicator, pi, sine
 from workbench.kernel.normal_form.ratios import ZERO, Ratio

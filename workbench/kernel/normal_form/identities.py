@@ -4,12 +4,11 @@ from itertools import product
 
 from workbench.kernel.normal_form import automaton
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.gammas import distant_shifts
 from workbench.kernel.normal_form.ratios import ZERO, Ratio, union
-from workbench.kernel.normal_form.values import Value, merged
+from workbench.kernel.normal_form.values import Algebra, Value, merged
 from workbench.kernel.normal_form.words import added, flipped, transposed
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form import automaton
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.identities import equal

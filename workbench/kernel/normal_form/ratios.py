@@ -15,7 +15,7 @@ from weakref import ref
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
-from workbench.kernel.errors import Unable, check_clock
+from workbench.kernel.failures import Unable, check_clock
 
 SMALLEST_RING = 16  # generators; FLINT's cost grows with their number, so rings double as needed
 LARGEST_EXPANSION = 200_000  # of the terms in one operation, which no clock can interrupt

@@ -9,7 +9,7 @@ from functools import reduce
 from itertools import combinations
 from math import comb
 
-from workbench.kernel.errors import Impossible, check_clock
+from workbench.kernel.failures import Impossible, check_clock
 from workbench.kernel.normal_form.atoms import Atom, Atoms
 from workbench.kernel.normal_form.balls import sign_by_balls
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, remembered

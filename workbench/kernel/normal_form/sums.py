@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from flint import fmpq_poly
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.elementary import indicator

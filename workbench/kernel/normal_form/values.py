@@ -4,18 +4,17 @@ Every operation checks that it is defined throughout the current case, so a valu
 the case's points, and each rewrite is an identity there.
 """
 
-from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.failures import Unable, Undecided
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.atoms import Atom
-from workbench.kernel.normal_form.ratios import ONE, ZERO, Number, Ratio, remembered
-
-if TYPE_CHECKING:
-    from workbench.kernel.normal_form.algebra import Algebra
+from workbench.kernel.normal_form.atoms import Atom, Atoms
+from workbench.kernel.normal_form.ratios import ONE, ZERO, Number, Ratio, remembered, union
+from workbench.kernel.normal_form.sign_search import USUAL_EFFORT, Signs, sign_of_constant
 
 E = ZERO  # stands for the base e
 Powers = dict[Ratio, Ratio]  # exponents, by base
@@ -168,6 +167,163 @@ class Value:
     def is_integer(self) -> bool:
         whole = not self.powers and self.ratio.has_whole_coefficients()
         return whole and not self.ratio.mask & ~self.algebra.atoms.integers
+
+
+class Algebra(ABC):
+    """The values of one case of one lemma, and how they are normalised. `powers.py` has the abstract operations."""
+
+    def __init__(self, effort: int = USUAL_EFFORT) -> None:
+        self.atoms = Atoms()
+        self.signs = Signs(self.atoms, self._reduced, effort)
+        self.exponentials = self.logs = 0  # the masks of the atoms for powers, and for logarithms
+        self.pins: dict[int, Value] = {}  # atoms that the case sets equal to something
+        self.gamma_families: dict[Ratio, tuple[Value, ...]] = {}  # the arguments that have a gamma atom
+        self.memo: dict[Hashable, Any] = {}  # atoms by their keys, and what else stays true as the case narrows
+        self.results: dict[Hashable, Value] = {}  # of `shared`, until the next assumption
+        self._numbers: dict[Ratio | int, Value] = {}
+        self.zero, self.one = self.of(0), self.of(1)
+
+    def of(self, item: Operand) -> Value:
+        """A number or a rational function of the atoms, as a value."""
+        if isinstance(item, Value):
+            return item
+        if not isinstance(item, int):
+            item = Ratio.of(item)
+            if item.mask:
+                return self.value(item, {}, s.ANY, self.atoms.level(item.mask))
+        if item not in self._numbers:
+            ratio = Ratio.of(item)
+            self._numbers[item] = Value(self, ratio, {}, sign_of_constant(ratio))
+        return self._numbers[item]
+
+    def atom(self, key: Hashable, build: Callable[[], Atom], mask: int, binds: int = 0) -> Atom:
+        """The atom with this key, made on first use. It depends on the atoms of `mask`."""
+        if key not in self.memo:
+            atom = self.memo[key] = self.atoms.enter(build(), mask, binds)
+            self.atoms.related |= atom.bit if atom.relation else 0
+            self.exponentials |= atom.bit if atom.op == "pow" else 0
+            self.logs |= atom.bit if atom.op == "log" else 0
+        return self.memo[key]
+
+    def named(self, atom: Atom) -> Value:
+        """An atom as a value; or what the case has pinned it to."""
+        if atom.index in self.pins:
+            return self.pins[atom.index]
+        return Value(self, atom.ratio, {}, self.signs.of_atom(atom), atom.level)
+
+    def function(self, op: str, *args: Value, **known: Any) -> Value:
+        """The atom for a function of values."""
+        mask = union((*args, known.get("low"), known.get("high"), *known.get("branches", ())))
+        result = self.named(self.atom((op, *(a.key for a in args)), lambda: Atom(op, args, **known), mask))
+        for argument in args:
+            result = result.resting_on(argument.level)
+        return result
+
+    def shared(self, function: Callable[..., Value], *args: Hashable) -> Value:
+        """A function of values, computed once: the two sides of a lemma have most of their factors in common."""
+        key = (function, *[(a.key, a.hint, a.level) if type(a) is Value else a for a in args])
+        if key not in self.results:
+            self.results[key] = function(*args)
+        return self.results[key]
+
+    def product(self, factors: Iterable[Value]) -> Value:
+        result = self.one
+        for factor in factors:
+            result = factor if result is self.one else result * factor
+        return result
+
+    def value(self, ratio: Ratio, powers: Powers, hint: int = s.POSITIVE, level: int = 0) -> Value:
+        """Normalise: whole parts of exponents go to the ratio, and the ratio's monomial powers to the exponents."""
+        if ratio is ZERO:
+            return self.zero
+        if not powers and not (self.atoms.related | self.exponentials) & ratio.mask:
+            return Value(self, ratio, powers, hint, level)
+        kept = {}
+        for base, exponent in powers.items():
+            whole = 0 if base is E else exponent.whole_part()
+            if whole and expands(base, exponent):
+                ratio, exponent = ratio * base**whole, exponent - whole
+            if exponent is not ZERO:
+                kept[base] = exponent
+        if self.atoms.related & ratio.mask:
+            ratio = self._reduced(ratio.numerator) / self._reduced(ratio.denominator, keep=True)
+        if self.exponentials and self.exponentials & ratio.mask:
+            content = Ratio(ratio.top.term_content()) / Ratio(ratio.denominator.top.term_content())
+            for factor, count in content.factor()[1].items():
+                if factor.mask & self.exponentials:
+                    base, exponent = self.atoms.of(factor.mask)[0].args
+                    return self.value(ratio / factor**count, merged(kept, {base: exponent}, count), hint, level)
+        return Value(self, ratio, kept, hint, level)
+
+    def _reduced(self, polynomial: Ratio, keep: bool = False) -> Ratio:
+        """Lower the powers of atoms by their relations, such as b**2 = b. With `keep`, never down to 0."""
+        for atom in reversed(self.atoms.of(self.atoms.related & polynomial.mask)) if self.atoms.related else ():
+            degree, power = atom.relation  # type: ignore[misc]
+            if polynomial.degree(atom.index) >= degree:
+                terms = enumerate(polynomial.coefficients(atom.index))
+                lowered = sum((c * power ** (k // degree) * atom.ratio ** (k % degree) for k, c in terms), ZERO)
+                if lowered or not keep:
+                    return self._reduced(lowered.numerator, keep) / lowered.denominator
+        return polynomial
+
+    def flat(self, ratio: Ratio, powers: Powers) -> Ratio:
+        """Name each power by atoms, one for each monomial of its exponent, so that exp(a + b) = exp(a)*exp(b)."""
+        for base, exponent in powers.items():
+            whole = Ratio.of(exponent.whole_part() if base else 0)
+            if whole and expands(base, whole):
+                ratio, exponent = ratio * base ** exponent.whole_part(), exponent - whole
+            for monomial, coefficient in exponent.collect(exponent.mask):
+                unit = monomial / exponent.denominator
+                lead = unit.top.leading_coefficient()
+                ratio = ratio * self._power_atom(base, unit / lead, coefficient.constant * lead)
+        return ratio
+
+    def _power_atom(self, base: Ratio, unit: Ratio, multiple: fmpq) -> Ratio:
+        """base**(multiple*unit), as a small whole power of an atom. A finer atom is related to the coarser ones."""
+        known = self.memo.get(("steps", base, unit), {fmpq(1): base} if base and not unit.mask else {})
+        for step, power in known.items():
+            if (multiple / step).q == 1 and abs(multiple / step) <= 16:
+                return power ** int(multiple / step)
+        step = fmpq(1, multiple.q) if abs(multiple.p) <= 16 else abs(multiple)
+        relations = [(int(old / step), p) for old, p in known.items() if (old / step).q == 1 and old / step <= 64]
+        growth = s.TIMES[self.signs.of(unit)][self.signs.of(base - 1) if base else s.POSITIVE]
+        atom = Atom("pow", (base, unit * step), low=ZERO, relation=relations[-1] if relations else None)
+        if not growth & s.NEGATIVE:
+            atom.low, atom.low_open = ONE, growth == s.POSITIVE
+        elif not growth & s.POSITIVE:
+            atom.high, atom.high_open = ONE, growth == s.NEGATIVE
+        mask = base.mask | unit.mask | (atom.relation[1].mask if atom.relation else 0)
+        power = self.atom(("pow", base, unit * step), lambda: atom, mask).ratio
+        self.memo["steps", base, unit] = {**known, step: power}
+        return power ** int(multiple / step)
+
+    @abstractmethod
+    def factors(self, value: Value) -> Powers:
+        """A positive value as positive bases with exponents."""
+
+    @abstractmethod
+    def magnitude(self, value: Value) -> Value:
+        """The absolute value."""
+
+    @abstractmethod
+    def power(self, base: Value, exponent: Value) -> Value:
+        """A power that is not multiplied out: its exponent is a fraction, a symbol or very large. 0**0 is 1."""
+
+    @abstractmethod
+    def parity(self, exponent: Value) -> Value:
+        """(-1)**exponent, for a whole number."""
+
+    @abstractmethod
+    def exp(self, value: Value) -> Value:
+        """The exponential, in which a multiple of a logarithm becomes a power."""
+
+    @abstractmethod
+    def log(self, value: Value) -> Value:
+        """The logarithm of a positive value, as a sum over its factors."""
+
+    @abstractmethod
+    def log_atom(self, base: Ratio) -> Ratio:
+        """The atom for the logarithm of one positive factor."""
 
 
 @remembered

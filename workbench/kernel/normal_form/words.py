@@ -4,13 +4,12 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form import sums
-from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.ratios import ONE, Ratio, union
-from workbench.kernel.normal_form.values import Value
+from workbench.kernel.normal_form.values import Algebra, Value
 
 
 @dataclass(eq=False)

@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.updates import kernel_of
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import NORMALIZED, AnyRule, role_of
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.scope import REST, Layout

@@ -5,7 +5,7 @@ from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.blocks import BlockProver
 from workbench.prover.systems.combinatorial import GraphProver, ListingProver, RankingProver
 from workbench.prover.systems.covariance_functions import GramProver
-from workbench.prover.systems.random_measures import MeasureProver
+from workbench.prover.systems.levy_search import MeasureProver
 from workbench.prover.systems.tree_laws import TreeProver
 from workbench.prover.systems.widening import Widening
 from workbench.syntax.extensions import uses

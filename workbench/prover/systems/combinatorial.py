@@ -1,6 +1,6 @@
 """Provers for graphs, for permutations in two codes, and for a user's listed system."""
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, role_of
 from workbench.kernel.theorems import Certificate
 from workbench.prover.search import Prover, Rules

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from workbench.kernel.claims.update_witnesses import OrderMatters
 from workbench.kernel.claims.witnesses import AtAPoint
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule
 from workbench.prover import refuting
 from workbench.prover.attempts import safely

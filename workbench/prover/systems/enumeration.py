@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice, product, takewhile
 
 from workbench.kernel.claims.updates import Conjugate
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import NORMALIZED, AnyRule, role_of
 from workbench.kernel.theorems import Certificate
 from workbench.prover.attempts import safely

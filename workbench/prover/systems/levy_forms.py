@@ -6,7 +6,7 @@ from contextlib import suppress
 import sympy as sp
 from sympy.polys.polyerrors import BasePolynomialError
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.language.rendering import Renderer
 from workbench.language.symbols import Declared
 from workbench.language.translation import Translator

@@ -4,7 +4,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.report.figures.canvas import BLUE, INK, SOFT, WIDTH, sheet
 from workbench.rules.systems.levels import Level, indices, is_enumerated
 from workbench.syntax.kinds import index_name, permutes, system_of

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from workbench.kernel.errors import OutOfTime, time_limit
+from workbench.kernel.failures import OutOfTime, time_limit
 from workbench.prover.attempts import FAILURES
 from workbench.report.document import Paragraph, Reference, say
 from workbench.report.formulas.typesetting import GREEK

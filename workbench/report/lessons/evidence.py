@@ -2,7 +2,7 @@
 
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.updates import kernel_of, updated
-from workbench.kernel.errors import OutOfTime, time_limit
+from workbench.kernel.failures import OutOfTime, time_limit
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.layouts import head_length

@@ -6,7 +6,7 @@ from fractions import Fraction
 from workbench.kernel.claims.masses import Projective
 from workbench.kernel.claims.projection import Fibre, projected, step_of, tail_of
 from workbench.kernel.claims.updates import both_ways, updated
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof

@@ -6,7 +6,7 @@ from functools import cached_property
 from flint import arb, ctx
 
 from workbench.algebra.quoting import at_the_point, quote
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.steps import Infinite, Negative, Outside, Unequal
 from workbench.kernel.normal_form.balls import Balls
 from workbench.kernel.normal_form.values import Value

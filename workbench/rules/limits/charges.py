@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from workbench.kernel.analysis.calculus import branch, derivative, limit, running
 from workbench.kernel.analysis.ranges import LOWER, UPPER, Range, approach
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import Refutation, Result, Rule
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof

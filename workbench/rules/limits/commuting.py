@@ -8,7 +8,7 @@ from itertools import combinations
 from workbench.kernel.claims.projection import projected, step_of, tail_of
 from workbench.kernel.claims.updates import agree, updated
 from workbench.kernel.claims.witnesses import AtAPoint, at_witness, declare, differ
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import Result, Rule
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations

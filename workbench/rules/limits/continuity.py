@@ -5,7 +5,7 @@ from functools import partial
 from itertools import combinations_with_replacement
 
 from workbench.kernel.analysis.calculus import At, branch, limit, require_holder, running
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import Refutation, Result, Rule
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import View

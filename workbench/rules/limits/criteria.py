@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from workbench.kernel.claims.projection import Fibre
 from workbench.kernel.claims.witnesses import AtAPoint, at_witness
-from workbench.kernel.errors import Divergent, Unable
+from workbench.kernel.failures import Divergent, Unable
 from workbench.kernel.inference import Result
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from workbench.kernel.analysis.calculus import running, varies
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import View
 from workbench.kernel.normal_form import signs as s

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from workbench.kernel.claims.projection import projected, step_of, tail_of
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.proof import Proof, Setup
 from workbench.kernel.lemmas.views import View

@@ -9,7 +9,7 @@ from workbench.kernel.claims.projection import projected, step_of, tail_of
 from workbench.kernel.claims.update_witnesses import NoSupport, Posterior, SeparatingSum
 from workbench.kernel.claims.updates import Conjugate, agree, both_ways
 from workbench.kernel.claims.witnesses import at_witness, density
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, Refutation, Result, Rule, about, premise
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations

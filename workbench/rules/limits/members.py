@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from workbench.kernel.claims.products import check_independent
 from workbench.kernel.claims.projection import Chosen, Fibre
 from workbench.kernel.claims.updates import kernel_of, updated
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import Choice
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations

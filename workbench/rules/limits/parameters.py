@@ -7,7 +7,7 @@ from functools import partial
 from workbench.kernel.analysis.calculus import running
 from workbench.kernel.analysis.growth import Growth
 from workbench.kernel.claims.updates import updated
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import Refutation, Result, Rule, about
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations

@@ -12,7 +12,7 @@ from workbench.kernel.claims.masses import with_constant
 from workbench.kernel.claims.projection import Fibre, projected, step_of, tail_of
 from workbench.kernel.claims.updates import Conjugate, UpdateCommutes, both_ways, kernel_of
 from workbench.kernel.claims.witnesses import AtAPoint, at_witness, declare, differ
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, Result, Rule, about, premise
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations

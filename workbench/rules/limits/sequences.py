@@ -7,7 +7,7 @@ from functools import partial
 from workbench.kernel.analysis.calculus import running
 from workbench.kernel.analysis.growth import Growth
 from workbench.kernel.analysis.series import converges
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import Choice, Refutation, Result, Rule
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import View

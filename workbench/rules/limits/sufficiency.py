@@ -7,7 +7,7 @@ from functools import partial
 from workbench.kernel.claims.projection import projected, step_of, tail_of
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.claims.witnesses import AtAPoint, at_witness, declare, differ
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import Result, Rule
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from workbench.kernel.claims.laws import LawProof
 from workbench.kernel.claims.masses import MassRule
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, about, premise
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.views import Reader

@@ -7,7 +7,7 @@ from workbench.kernel.analysis.calculus import derivative, limit, require_holder
 from workbench.kernel.claims.laws import LawProof
 from workbench.kernel.claims.masses import MassRule
 from workbench.kernel.claims.updates import Hint
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, premise
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof

@@ -6,7 +6,7 @@ from functools import partial
 
 from workbench.kernel.claims.laws import LawProof
 from workbench.kernel.claims.masses import MassRule
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, about, premise
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import covering

@@ -8,7 +8,7 @@ from workbench.kernel.analysis.ranges import Range, new_variable
 from workbench.kernel.claims.laws import LawProof
 from workbench.kernel.claims.masses import MassRule
 from workbench.kernel.claims.products import check_independent, product_mass
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.proof import Proof

@@ -9,7 +9,7 @@ from workbench.kernel.analysis.calculus import running
 from workbench.kernel.analysis.growth import Growth
 from workbench.kernel.claims.update_witnesses import AgainstEveryUpdate, Posterior
 from workbench.kernel.claims.witnesses import density
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import about
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s

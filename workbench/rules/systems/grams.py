@@ -6,7 +6,7 @@ from functools import partial
 from itertools import product
 
 from workbench.kernel.claims.updates import the_update
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import (
     NORMALIZED,
     PROJECTIVE,

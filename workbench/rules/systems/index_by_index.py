@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from workbench.kernel.claims.updates import Conjugate
 from workbench.kernel.claims.witnesses import AtAPoint, at_witness
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import (
     NORMALIZED,
     PROJECTIVE,

@@ -5,7 +5,7 @@ from functools import partial
 
 from workbench.kernel.claims.projection import projected, step_of
 from workbench.kernel.claims.witnesses import differ
-from workbench.kernel.errors import Divergent, Unable
+from workbench.kernel.failures import Divergent, Unable
 from workbench.kernel.inference import NORMALIZED, PROJECTIVE, Result, Rule, role_of
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.steps import HasSign, Infinite, Negative

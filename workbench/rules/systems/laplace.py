@@ -9,7 +9,7 @@ from workbench.kernel.analysis.integrals import Integrator
 from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.claims.projection import projected, step_of
 from workbench.kernel.claims.witnesses import declare, differ
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import NORMALIZED, PROJECTIVE, Choice, Result, Rule, role_of
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
@@ -189,4 +189,4 @@ class WrongTransform(JumpWitness):
         differ(law.proof, *_marginals(law, reader)()[-1])
 
 
-WITNESSES: tuple[type[JumpWitness], ...] = (NegativeVariance, WrongAtZero, AboveOne, WrongTransform)
+WITNESSES: tuple[type[JumpWitness], ...] = (WrongAtZero, NegativeVariance, AboveOne, WrongTransform)

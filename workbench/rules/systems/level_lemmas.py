@@ -9,7 +9,7 @@ from workbench.kernel.claims.law_witnesses import require_wrong
 from workbench.kernel.claims.projection import Fibre
 from workbench.kernel.claims.updates import updated
 from workbench.kernel.claims.witnesses import declare, differ
-from workbench.kernel.errors import Divergent, Unable
+from workbench.kernel.failures import Divergent, Unable
 from workbench.kernel.inference import (
     about,
 )

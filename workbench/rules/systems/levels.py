@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import combinations, permutations
 from typing import Any
 
-from workbench.kernel.errors import Unable, check_clock
+from workbench.kernel.failures import Unable, check_clock
 from workbench.syntax import terms as t
 from workbench.syntax.extensions import uses
 from workbench.syntax.kinds import permutes, system_of

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from workbench.kernel.claims.masses import FiniteSupport
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import (
     NORMALIZED,
     PROJECTIVE,

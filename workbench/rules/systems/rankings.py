@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import NORMALIZED, Result, role_of
 from workbench.kernel.lemmas.proof import Proof
 from workbench.rules.systems.wider import Widened, Wider, parts

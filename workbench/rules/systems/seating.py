@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from workbench.kernel.claims.laws import LawProof
 from workbench.kernel.claims.masses import with_constant
 from workbench.kernel.claims.updates import kernel_of
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import (
     NORMALIZED,
     PROJECTIVE,

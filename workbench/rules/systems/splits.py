@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from workbench.kernel.claims.laws import LawProof
 from workbench.kernel.claims.masses import Induction, Projective
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import (
     NORMALIZED,
     PROJECTIVE,

@@ -14,7 +14,7 @@ from workbench.kernel.claims.masses import Induction
 from workbench.kernel.claims.projection import projected, step_of, tail_of
 from workbench.kernel.claims.updates import UpdateProof, updated
 from workbench.kernel.claims.witnesses import AtAPoint, at_witness, declare, differ
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, Refutation, Result, Rule, about, premise, refuted_premise
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain
 
 from workbench.kernel.claims.updates import Conjugate, UpdateCommutes
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, Result, Rule, about, premise
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.steps import Reduced

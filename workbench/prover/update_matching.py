@@ -6,7 +6,7 @@ from workbench.algebra.factorising import log_linear
 from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote, quote_combination
 from workbench.kernel.claims.updates import kernel_of, new_value, observed_by
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.views import Rule, View

@@ -7,7 +7,7 @@ from functools import cached_property
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.projection import step_of, tail_of
 from workbench.kernel.claims.updates import updated
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import NORMALIZED, PROJECTIVE, infer, role_of
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
@@ -21,7 +21,7 @@ from workbench.prover.exploring import about_all_coordinates, scratch
 from workbench.prover.points import Point
 from workbench.prover.search import Prover, Rules
 from workbench.prover.systems.levy_forms import levy_forms
-from workbench.prover.updates import derive_update
+from workbench.prover.update_matching import derive_update
 from workbench.rules.systems import intensities, laplace
 from workbench.rules.systems.jumps import has_form
 from workbench.rules.systems.system_steps import Predictive

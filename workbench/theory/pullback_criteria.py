@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from workbench.algebra.factorising import by_coordinate
 from workbench.kernel.claims.updates import kernel_of
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule
 from workbench.language.subspaces import Pullback
 from workbench.prover.attempts import FAILURES, Outcome
