@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from codegen.probed_models import probes_of, spec_and_source
 from models.zoo import ZOO, compiled, module_of
-from models.zoo.parts import gamma_density, n, normal, scalars, total
+from models.zoo.parts import beta_density, gamma_density, n, normal, scalars, total
 from scipy import special, stats
 from sympy import Interval, betainc, erfc, exp, factorial, gamma, oo, sqrt, uppergamma
 
@@ -114,6 +114,18 @@ def test_totals_that_cancel_are_summed_again_or_refused():
     assert poisson.log_evidence(counts, **prior) == pytest.approx(float(wanted), 1e-10)
     with pytest.raises(ValueError, match="call log_evidence on the data"):
         poisson.log_evidence_from(poisson.statistic(counts), **prior)
+
+
+def test_the_summands_of_a_total_keep_their_digits():
+    x, successes, p = scalar("x", Count), scalar("k", Positive), scalar("p", Unit)
+    density = gamma(successes + x) / (gamma(successes) * factorial(x)) * p**successes * (1 - p) ** x
+    prior = Family(p, beta_density(p, a, b))
+    counts = module(Family(x, density), prior, {a: a + total(successes), b: b + total(x)})
+    k, seen, weight = mp.mpf(51970.25), 713282795, 1000
+    wanted = weight * (mp.loggamma(k + seen) - mp.loggamma(k) - mp.loggamma(seen + 1))
+    wanted += mp.log(mp.beta(2 + weight * k, 37552 + weight * seen) / mp.beta(2, 37552))
+    found = counts.log_evidence([seen], weights=[weight], k=float(k), a=2, b=37552)
+    assert found == pytest.approx(float(wanted), 1e-8)
 
 
 def test_a_product_that_overflows_on_the_way_is_still_right():

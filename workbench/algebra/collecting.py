@@ -330,6 +330,8 @@ def _gain(covariance: Term, precision: Term) -> Term:
 
 def _if(condition: Term, first: Term, second: Term) -> Term:
     """What both cases add stands outside, where it can meet its like."""
+    if first == second:
+        return first
     shared = [part for part in summands(first) if part in summands(second) and names(part)]
     if number(condition) is not None or not shared:
         return _folded(("if", condition, first, second))

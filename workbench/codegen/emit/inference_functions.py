@@ -162,7 +162,9 @@ class Inference(Section):
         self.hints |= block.hints()
 
         def accurate(summand: Expr, is_log: bool) -> Expr:
-            return guarded_if_needed(summand, block.formula(), 1e-9 if is_log else 1e-11, is_log)
+            """A total may cancel against others later, so its large summands need nearly all their digits."""
+            tolerance, floor = (1e-13, 10_000) if is_log else (1e-11, 0)
+            return guarded_if_needed(summand, block.formula(), tolerance, floor)
 
         core, extra = (
             {f.name: f.computed(block.lower, arguments.rows, accurate) for f in fields if f.for_evidence == flag}

@@ -170,7 +170,11 @@ class ErrorBounds:
             ends = (start, end) if node.op != "_log_falling" else (binary(start, "+", UNIT), binary(end, "+", UNIT))
             slopes = size_of(call("_gamma_slope", each) for each in ends)
             excess += _scaled(self.whole(start) + self.whole(steps), "*", slopes)
-        return _scaled(excess, "*", node.arguments[-1]) if "multi" in node.op else excess
+        if "multi" not in node.op:
+            return excess
+        size = node.arguments[-1]
+        lowest = binary(start, "-", binary(binary(size, "-", UNIT), "/", text(2)))  # it may be close to the pole at 0
+        return _scaled(excess, "*", size) + _relative(self.whole(start), lowest)
 
     def _of_special(self, node: Expr, logarithm: Expr) -> Excess:
         """The error of the log of a special function. Its slope in the log of an argument is about their sizes."""

@@ -172,24 +172,24 @@ def _digits(value: Fraction) -> str:
     return f"{context.normalize(context.divide(value.numerator, value.denominator)):e}"
 
 
-def guarded(value: Expr, formula: Formula, tolerance: float = 1e-8, is_log: bool = True) -> Expr:
-    """The same value, checked against its error bound. A log is right within an absolute error below 1."""
+def guarded(value: Expr, formula: Formula, tolerance: float = 1e-8, floor: int = 1) -> Expr:
+    """The same value, checked against its error bound. The error of a value below the floor is measured against that."""
     excess = formula.bounds(value)
-    if is_log:  # small constants cannot matter to an absolute error
+    if floor:  # small constants cannot matter to an absolute error
         excess = tuple(part for part in excess if part.free)
     function, fixed, by_row = formula.function([value, *dict.fromkeys(excess)])
     if any(node.op in QUADRATURES for node in value.walk(set())):
         tolerance = 1e-6
     options = {"tolerance": text(tolerance)} if tolerance != 1e-8 else {}
     if (
-        is_log
+        floor == 1
         and tolerance == 1e-8
         and len(by_row) == 1
         and by_row[0].op == "_float"
         and not any(map(_needs_axes, value.walk(set())))
     ):
         options["entrywise"] = text(True)
-    guard = call("_Guarded", function, *fixed, **options, **{} if is_log else {"floor": text(0)})
+    guard = call("_Guarded", function, *fixed, **options, **{} if floor == 1 else {"floor": text(floor)})
     return e.suffixed(guard, f"({', '.join(['{}'] * len(by_row))})", *by_row)
 
 
@@ -199,13 +199,13 @@ def guarded_in_norm(value: Expr, formula: Formula) -> Expr:
     if not excess:
         return value
     if any(node.op in ("_relative", "_gamma_slope") for part in excess for node in part.walk(set())):
-        return guarded(value, formula, is_log=False)  # these exist only in a formula's arithmetic
+        return guarded(value, formula, floor=0)  # these exist only in a formula's arithmetic
     function, fixed, _ = formula.function([value, *excess])
     return call("_right_in_norm", value, e.grouped(*excess), function, *fixed)
 
 
-def guarded_if_needed(value: Expr, formula: Formula, tolerance: float, is_log: bool = False) -> Expr:
+def guarded_if_needed(value: Expr, formula: Formula, tolerance: float, floor: int = 0) -> Expr:
     """The same, but a value in which nothing can cancel is left as it is."""
     may_cancel = any(part.free for part in formula.bounds(value))
     leaves_floats = any(node.number and not 1e-300 < abs(node.number) < 1e300 for node in value.walk(set()))
-    return guarded(value, formula, tolerance, is_log) if may_cancel or leaves_floats else value
+    return guarded(value, formula, tolerance, floor) if may_cancel or leaves_floats else value
