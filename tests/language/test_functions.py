@@ -11,6 +11,7 @@ from workbench import Family, Positive, Real, Unit, scalar
 from workbench.kernel.failures import Unable
 from workbench.language.translation import Translator
 from workbench.syntax import terms as t
+from workbench.syntax.operators import FUNCTIONS
 
 OF_ONE = "exp log gamma loggamma factorial Abs sign floor ceiling frac cos sin tan cot sec csc asin acos atan cosh sinh"
 OF_ONE += " tanh coth sech csch asinh acosh atanh erf erfc zeta catalan Heaviside"
@@ -20,6 +21,7 @@ A, B = scalar("a", Real), scalar("b", Real)
 FORMULAS = [getattr(sp, name)(A) for name in OF_ONE.split()] + [getattr(sp, name)(A, B) for name in OF_TWO.split()]
 FORMULAS += [1 / sp.gamma(A), 1 / sp.factorial(A), sp.hyper([A], [B], Q(-1, 2)), sp.hyper([Q(1, 3), A], [B], Q(-2))]
 FORMULAS += [sp.betainc(A, B, 0, Q(1, 3)), sp.betainc_regularized(A, B, Q(1, 4), Q(2, 3))]
+FORMULAS += [sp.Piecewise((A, A >= B), (A * B, A > 2 * B), (1, True))]
 
 
 @pytest.mark.parametrize("formula", FORMULAS, ids=str)
@@ -41,3 +43,8 @@ def test_a_truncated_beta_law_has_the_incomplete_beta_function_as_its_constant()
     x = scalar("x", sp.Interval.open(0, c))
     law = Family(x, x ** (a - 1) * (1 - x) ** (b - 1) / sp.betainc(a, b, 0, c))
     assert_decided(law, {"family.normalized": True})
+
+
+def test_every_function_of_the_table_is_compared():
+    compared = {t.tag(part) for formula in FORMULAS for part in t.walk(Translator()(formula))}
+    assert set(FUNCTIONS) - compared == {"multigamma"}  # SymPy has none whose dimension is a symbol
