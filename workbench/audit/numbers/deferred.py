@@ -105,20 +105,20 @@ def factors(value: Value) -> Iterator[Value]:
             yield from factors(argument)
     elif isinstance(value, Deferred) and value.function is arithmetic.exp and len(value.unknowns) > 1:
         by_unknowns: dict[frozenset[Deferred], list[Value]] = {}
-        for summand in _summands(value.arguments[0]):
+        for summand in summands_of(value.arguments[0]):
             by_unknowns.setdefault(unknowns(summand), []).append(summand)
         yield from (apply(arithmetic.exp, total(summands)) for summands in by_unknowns.values())
     else:
         yield value
 
 
-def _summands(value: Value) -> Iterator[Value]:
+def summands_of(value: Value) -> Iterator[Value]:
     if isinstance(value, Deferred) and value.function is add:
         for argument in value.arguments:
-            yield from _summands(argument)
+            yield from summands_of(argument)
     elif isinstance(value, Deferred) and value.function is mul and not unknowns(value.arguments[0]):
         constant, rest = value.arguments
-        yield from (product([constant, summand]) for summand in _summands(rest))
+        yield from (product([constant, summand]) for summand in summands_of(rest))
     else:
         yield value
 

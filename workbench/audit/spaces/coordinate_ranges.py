@@ -13,6 +13,7 @@ from workbench.audit.numbers.elimination import Matrix, dot
 from workbench.audit.spaces import combinatorics
 from workbench.audit.spaces.expansion import Assignment, Key, Values, as_integer
 from workbench.syntax.kinds import system_of
+from workbench.syntax.spec import Domain
 
 
 def keys(point: Assignment, names: Collection[str]) -> list[Key]:
@@ -70,7 +71,7 @@ def _is_whole(x: Number) -> Number:
     return ONE if arithmetic.whole(x) is not None else NAN if arb(x).contains_integer() else ZERO
 
 
-def _is_nearly(a: Number, b: Number) -> Number:
+def is_nearly(a: Number, b: Number) -> Number:
     """A total that is computed in balls is never met exactly."""
     gap = a - b
     return ONE if isinstance(gap, arb) and gap.contains(0) and gap.rad() < 1e-30 else arithmetic.equal(a, b)
@@ -82,16 +83,21 @@ def admits(point: Assignment, key: Key, totals: bool = True) -> Value:
     domain, value = point.spec[name].domain, point.values[key]
     if domain.values:
         return total(apply(arithmetic.equal, value, point(member)) for member in domain.values)
-    conditions: list[Value] = [_is_whole(value)] if domain.discrete and not isinstance(value, Deferred) else []
-    low, high = (ZERO, None) if domain.total else ends(point, key)
+    conditions = within_ends(domain, value, *((ZERO, None) if domain.total else ends(point, key)))
     if totals and is_determined(point, key):
-        conditions.append(apply(_is_nearly, value, ends(point, key)[1]))
+        conditions.append(apply(is_nearly, value, ends(point, key)[1]))
+    return product(conditions)
+
+
+def within_ends(domain: Domain, value: Value, low: Value | None, high: Value | None) -> list[Value]:
+    """Conditions that are each 1 if the value lies between the ends, and is whole where the domain asks for that."""
+    conditions: list[Value] = [_is_whole(value)] if domain.discrete and not isinstance(value, Deferred) else []
     if low is not None:
         is_open = domain.low_open or domain.kind == "definite"
         conditions.append(apply(arithmetic.greater if is_open else arithmetic.at_least, value, low))
     if high is not None:
         conditions.append(apply(arithmetic.greater if domain.high_open else arithmetic.at_least, high, value))
-    return product(conditions)
+    return conditions
 
 
 def is_inside(point: Assignment, key: Key) -> bool:

@@ -91,9 +91,9 @@ class Assignment:
             case ("var", name):
                 return self._known((name, ()))
             case ("mul", *parts):
-                return _product([self._evaluate(part, i) for part in parts])
+                return product_of([self._evaluate(part, i) for part in parts])
             case ("add", *parts):
-                return _total([self._evaluate(part, i) for part in parts])
+                return total_of([self._evaluate(part, i) for part in parts])
             case ("pow", ("gamma" | "factorial" as function, argument), ("num", top, bottom)) if top < 0:
                 shifted = total([self(argument, i), fmpq(function == "factorial")])
                 return apply(arithmetic.power, apply(arithmetic.reciprocal_gamma, shifted), fmpq(-top, bottom))
@@ -116,7 +116,7 @@ class Assignment:
             case ("if", condition, first_case, second_case):
                 return self._cases(self(condition, i), first_case, second_case, i)
             case ("datasum", body):
-                return _total([self.having(observation)._evaluate(body, i) for observation in self.sample])
+                return total_of([self.having(observation)._evaluate(body, i) for observation in self.sample])
             case ("datamax" | "datamin" as fold, body):
                 extreme = partial(apply, arithmetic.maximum if fold == "datamax" else arithmetic.minimum)
                 return reduce(extreme, [self.having(observation)(body, i) for observation in self.sample])
@@ -225,7 +225,7 @@ def as_integer(value: Value) -> int:
     return number
 
 
-def _total(values: list[Value | Matrix]) -> Value | Matrix:
+def total_of(values: list[Value | Matrix]) -> Value | Matrix:
     matrices = [value for value in values if isinstance(value, Matrix)]
     if not matrices:
         return total(values)
@@ -234,7 +234,7 @@ def _total(values: list[Value | Matrix]) -> Value | Matrix:
     return reduce(add, matrices)
 
 
-def _product(values: list[Value | Matrix]) -> Value | Matrix:
+def product_of(values: list[Value | Matrix]) -> Value | Matrix:
     matrices = [value for value in values if isinstance(value, Matrix)]
     if not matrices:
         return product(values)
