@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 
 from flint import fmpq
@@ -67,6 +67,7 @@ def recheck_joint(statement: JointStatement, finding: Finding, thorough: bool) -
     claim = _claim_of(statement)
     if claim is None:
         return Opinion(reason=f"the second checker has no test of {statement.claim}")
+    statement = replace(statement, says=claim)
     if isinstance(finding, JointWitness):
         return _of_a_witness(statement, claim, finding, budget)
     most = finding.size if isinstance(finding, UpToSize) else _LARGEST
