@@ -54,7 +54,7 @@ class Marginal:
 
 @dataclass(frozen=True)
 class Expectation:
-    """The integral of `formula` times the joint density, over all that is drawn, is `value`."""
+    """If the joint is normalized, the mean of `formula` under it is `value`."""
 
     formula: Term
     value: Term

@@ -205,6 +205,7 @@ class JointWitness(Witness):
 
     sizes: tuple[tuple[str, int], ...] = ()
     other: Point = ()
+    sides: tuple[str, str] = ("", "")  # the true and the claimed number, for display
 
 
 RECORDS: dict[str, type] = {kind.__name__: kind for kind in (*CLAIMS, JointWitness)}  # which a rule may hold

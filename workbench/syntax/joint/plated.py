@@ -49,6 +49,24 @@ class Fold(NamedTuple):
         return self.start, self.stop, *self.skipped
 
     @property
+    def admits(self) -> Term:
+        """The condition that the index lies between the limits, and is not skipped."""
+        conditions = [] if self.start == t.ONE else [t.ge(self.index, self.start)]
+        conditions += [] if self.stop == extent(self.plate) else [t.ge(self.stop, self.index)]
+        return t.mul(*conditions, *(t.sub(t.ONE, t.eq(self.index, each)) for each in self.skipped))
+
+    @property
+    def neutral(self) -> Term:
+        return t.ZERO if self.kind == "sum_over" else t.ONE
+
+    def apart_from(self, *terms: Term) -> "Fold":
+        """The same, with an index that is free neither in its own limits nor in these terms."""
+        others = (*self.limits, *terms)
+        if not any(self.index in free_indices(other) for other in others):
+            return self
+        return renamed(self, fresh(self.plate, self.term, *terms))
+
+    @property
     def is_whole(self) -> bool:
         return self.limits == (t.ONE, extent(self.plate))
 
@@ -84,6 +102,11 @@ def product(bounds: Iterable[Term], body: Term) -> Term:
     for bound in reversed(list(bounds)):
         body = Fold("prod_over", bound, body, t.ONE, extent(plate_of(bound))).term
     return body
+
+
+def same(left: Iterable[Term], right: Iterable[Term]) -> Term:
+    """The condition that two tuples of elements are equal."""
+    return t.mul(*(t.eq(a, b) for a, b in zip(left, right, strict=True)))
 
 
 def as_fold(term: Term) -> Fold | None:
@@ -156,22 +179,23 @@ def put(term: Term, table: Mapping[Term, Term]) -> Term:
 
 def renamed(fold: Fold, new: Term) -> Fold:
     """The same sum or product with another index, which must not be free in it."""
-    return fold if new == fold.index else fold._replace(index=new, body=_with_index(fold.body, fold.index, new))
+    return fold if new == fold.index else fold._replace(index=new, body=at(fold.body, fold.index, new))
 
 
 @_cached
-def _with_index(term: Term, old: Term, new: Term) -> Term:
+def at(term: Term, old: Term, new: Term) -> Term:
+    """The term with the element `new` for its free index `old`."""
     if old not in free_indices(term):
         return term
     if term == old:
         return new
     fold = as_fold(term)
     if fold is None:
-        return t.rebuild(term, lambda part: _with_index(part, old, new))
-    if fold.index == new:
-        fold = renamed(fold, fresh(fold.plate, term, old))
-    body = fold.body if fold.index == old else _with_index(fold.body, old, new)
-    return t.node(fold.kind, fold.index, body, *(_with_index(limit, old, new) for limit in fold.limits))
+        return t.rebuild(term, lambda part: at(part, old, new))
+    if fold.index != old and fold.index in free_indices(new):
+        fold = renamed(fold, fresh(fold.plate, term, old, new))
+    body = fold.body if fold.index == old else at(fold.body, old, new)
+    return t.node(fold.kind, fold.index, body, *(at(limit, old, new) for limit in fold.limits))
 
 
 def with_entries(term: Term, name: str, entry: Callable[[tuple[Term, ...]], Term], *mentioned: Term) -> Term:

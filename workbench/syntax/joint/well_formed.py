@@ -16,6 +16,7 @@ from workbench.syntax.operators import OPERATORS, of_kind
 from workbench.syntax.terms import Term
 from workbench.syntax.validation import check_bulk, is_well_formed
 
+LAST_INDEX = 1_000_000
 _OF_NUMBERS = {*of_kind("arithmetic", "function"), "num", "pi", "digamma"} - {"multigamma"}
 _OF_COORDINATES = {*of_kind("matrix", "fold"), "size", "i", "multigamma"}
 
@@ -130,14 +131,19 @@ def exchanged_plate(spec: JointSpec, name: str) -> str:
 
 
 def check_formula(
-    spec: JointSpec, term: Term, indices: Iterable[Term] = (), where: str = "a formula", has_i: bool = False
+    spec: JointSpec, term: Term, indices: Iterable[Term] = (), where: str = "a formula", has_i: bool = False, in_range: bool = True
 ) -> None:
-    """Refuse a formula that has no meaning at some size. It may use these free `indices`."""
+    """Refuse a formula that has no meaning at some size. It may use these free `indices`.
+
+    A proof's formulas need not be `in_range`, since its lemmas hold whatever lies beyond the ends of a plate.
+    """
     check_bulk(term)
+    if any(t.tag(part) == "index" and part[2] not in range(LAST_INDEX) for part in t.walk(term)):  # type: ignore[misc]
+        raise ModelError(f"in {where}, an index has a number that is kept for proofs")
     if t.has_index(term) and not has_i:
         raise ModelError(f"in {where}, the index D.i stands outside D.prod and D.sum")
     try:
-        _Place(spec, frozenset(indices)).number(term)
+        _Place(spec, frozenset(indices), in_range).number(term)
     except ModelError as error:
         raise ModelError(f"in {where}, {error}") from None
 
@@ -148,6 +154,7 @@ class _Place:
 
     spec: JointSpec
     bound: frozenset[Term]
+    in_range: bool
     conditions: tuple[Term, ...] = ()
 
     def given(self, *conditions: Term) -> "_Place":
@@ -224,6 +231,8 @@ class _Place:
         if not self.spec.plate(plate).ordered:
             raise ModelError(f"{what} must be an index or a label of {plate}, which has no order")
         self.number(term)
+        if not self.in_range:
+            return None
         if not is_position(self.spec, term, plate):
             raise ModelError(f"{what} may use numbers, {plate}.size and the indices and labels of {plate} only")
         if size := stray_size(self.spec, plate, term, self.conditions, low, high):

@@ -1,0 +1,211 @@
+"""The search for a certificate of one claim about a joint model: a proof for every size, or else a small witness."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from random import Random
+from typing import TypeVar
+
+from flint import ctx
+
+from workbench.kernel.errors import OutOfTime, Unable, time_limit
+from workbench.kernel.inference import AnyRule
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.theorems import Certificate
+from workbench.prover.advisor import Search
+from workbench.prover.attempts import FAILURES, Outcome, attempt, reporting_faults
+from workbench.prover.joint import small_worlds
+from workbench.prover.joint.conditioning import new_block_steps, rests, shares_of_a_claim
+from workbench.prover.joint.eliminating import integrate, scratch_proof
+from workbench.prover.joint.tidy_terms import tidy
+from workbench.rules.joint import proving, refuting
+from workbench.rules.joint.integrating import parted
+from workbench.rules.joint.lemmas import has_sign
+from workbench.rules.joint.proving import OfFamily, Steps, Summand, claimed_density, seat_of
+from workbench.rules.joint.refuting import AtPoint, swapped_values
+from workbench.rules.joint.shares import is_finite
+from workbench.rules.joint.supports import fixed
+from workbench.rules.joint.worlds import BITS, World
+from workbench.syntax import terms as t
+from workbench.syntax.joint import plated as p
+from workbench.syntax.joint.claims import Claim, Conditional, Exchangeable, Expectation, Marginal, Normalized, Seating, formulas_of
+from workbench.syntax.joint.model import JointSpec, JointWitness
+from workbench.syntax.joint.well_formed import exchanged_plate
+from workbench.syntax.terms import Term
+
+Found = TypeVar("Found")
+STAGES, TRIALS = 4, 6  # the time of one search, in stages of the prover for ordinary models; points at each size
+
+
+class JointProver:
+    def __init__(self, spec: JointSpec, seconds: float) -> None:
+        self.spec, self.seconds, self.model = spec, seconds, fixed(spec)
+
+    def guarded(self, search: Callable[[], Found], failures: list[Unable] | None = None) -> Found | None:
+        """What a search finds in time. If it finds nothing, the reason is added to the failures."""
+        failures = [] if failures is None else failures
+        try:
+            with time_limit(STAGES * self.seconds), reporting_faults():
+                return search()
+        except OutOfTime:
+            failures.append(Unable(f"the search took more than {STAGES * self.seconds:g} seconds"))
+        except FAILURES as failure:
+            failures.append(Unable(str(failure) if isinstance(failure, Unable) else f"the search failed: {failure!r}"))
+        return None
+
+    def decide(self, claim: str, says: Claim) -> Outcome:
+        outcome = self.prove(claim, says)
+        if outcome.certificate:
+            return outcome
+        return Outcome(self.guarded(lambda: self._refute(claim, says)), outcome.failure)
+
+    def prove(self, claim: str, says: Claim) -> Outcome:
+        failures: list[Unable] = []
+        found = self.guarded(lambda: self.certificate(claim, self._proof(says)), failures)
+        return Outcome(found, failures[0] if failures else None)
+
+    def certificate(self, claim: str, rule: AnyRule) -> Certificate:
+        return attempt(self.spec, claim, rule, Search(), scratch_proof(self.model.setting).proved)
+
+    def marginal(self, without: Iterable[str], exact: bool = False, hope: Term | None = None) -> tuple[Steps, Term]:
+        return integrate(self.model.setting, self.model.density(exact), without, hope)
+
+    def _proof(self, says: Claim) -> AnyRule:
+        model = self.model
+        match says:
+            case Normalized():
+                return proving.Masses(says=says, steps=tuple(map(self._of_family, self.spec.laws)))
+            case Marginal(without, density):
+                return proving.Integrated(says=says, steps=self.marginal(without, True, density)[0])
+            case Exchangeable(_, without):
+                return proving.Swapped(says=says, steps=self.marginal(without)[0])
+            case Expectation(formula, value):
+                return proving.Averaged(says=says, summands=self.summands(formula, self.spec.drawn, value)[0])
+            case Seating(name, without=without):
+                steps, density = self.marginal(without)
+                of_new_block, _ = new_block_steps(seat_of(model, says), parted(model.setting, density, name)[1])
+                return proving.Seated(says=says, steps=steps, of_new_block=of_new_block)
+        steps, density = self.marginal(says.without)
+        claimed, bound = claimed_density(model, says), parted(model.setting, density, says.variable)[1]
+        shares = () if says.normalize else shares_of_a_claim(model.setting, says.variable, claimed)
+        rest = next(rests(model.setting, bound, says.variable, claimed))
+        return proving.Proportional(says=says, steps=steps, rest=rest, shares=shares)
+
+    def _of_family(self, role: str) -> OfFamily:
+        setting, law = self.model.setting, self.spec.laws[role]
+        return OfFamily(steps=integrate(setting, self.model.family(role), law.drawn, t.ONE)[0])
+
+    def summands(self, formula: Term, names: tuple[str, ...], hope: Term | None = None) -> tuple[tuple[Summand, ...], Term]:
+        """The formula in parts whose means are found, and its mean."""
+        setting, density = self.model.setting, self.model.density()
+
+        def whole(part: Term, hope: Term | None = None) -> tuple[Summand, Term]:
+            is_bounded = all(is_finite(self.spec[name]) for name in p.names(part) if name in self.spec.drawn)
+            is_safe = is_bounded or any(has_sign(setting, part, sign) for sign in (s.NONNEGATIVE, s.NONPOSITIVE))
+            bound = t.mul(density, t.add(t.ONE, t.mul(part, part)))
+            steps, mean = integrate(setting, t.mul(density, part), names, hope)
+            return Summand(formula=part, steps=steps, of_square=None if is_safe else integrate(setting, bound, names)[0]), mean
+
+        parts = _monomials(formula)
+        is_whole = len(parts) == 1 or any(map(self.spec.is_partition, self.spec.reads(formula)))
+        is_whole |= not all(any(has_sign(setting, part, sign) for sign in (s.NONNEGATIVE, s.NONPOSITIVE)) for part in parts)
+        found = [whole(formula, hope)] if is_whole else list(map(whole, parts))
+        return tuple(summand for summand, _ in found), t.add(*(mean for _, mean in found))
+
+    def _refute(self, claim: str, says: Claim) -> Certificate | None:
+        """The rules are tried side by side, so that the first witness is the smallest."""
+        rules = []
+        for propose in self._refutations(says):
+            with suppress(*FAILURES):
+                rule = propose()
+                rules.append((rule, rule.comparison(scratch_proof(self.model.setting), self.model)))
+        setting, formulas = self.model.setting, (self.spec.density, *formulas_of(says).values())
+        for empty, random in small_worlds.trials(setting.spec, setting.drawn, formulas, TRIALS) if rules else ():
+            for rule, comparison in rules:
+                try:
+                    with ctx.workprec(BITS):
+                        witness = self._witness(rule, empty, random)
+                    rule.sides(self.model, comparison, witness)
+                except FAILURES:
+                    continue
+                return self.certificate(claim, replace(rule, witness=witness))
+        return None
+
+    def _refutations(self, says: Claim) -> Iterator[Callable[[], AtPoint]]:
+        """Each integrates out all that it can at every size; or else only what is not finite."""
+        model, setting = self.model, self.model.setting
+
+        def steps_for(formula: Term, names: Iterable[str]) -> dict[str, Steps | tuple[str, ...]]:
+            finite = tuple(name for name in names if is_finite(setting.spec[name]))
+            with suppress(Unable):
+                return {"steps": integrate(setting, formula, names)[0]}
+            return {"steps": integrate(setting, formula, set(names) - set(finite))[0], "summed": finite}
+
+        def at_point(kind: type[AtPoint], of: str, **more: object) -> AtPoint:
+            found = steps_for(model.density(exact=False), getattr(says, "without", ()))
+            return kind(says=says, witness=JointWitness(of, 0), **found, **more)  # type: ignore[arg-type]
+
+        def of_family(role: str, kind: str) -> AtPoint:
+            drawn = self.spec.laws[role].drawn
+            found = steps_for(model.family(role), drawn) if kind == "mass" else {}
+            return refuting.WrongFamily(says=says, witness=JointWitness(kind, 0, variable=drawn[0]), **found)  # type: ignore[arg-type]
+
+        def of_mean(formula: Term, summed: tuple[str, ...]) -> AtPoint:
+            summands, _ = self.summands(formula, tuple(name for name in self.spec.drawn if name not in summed))
+            return refuting.WrongMean(says=says, witness=JointWitness("value", 0), summands=summands, summed=summed)  # type: ignore[arg-type]
+
+        def of_seat(seating: Seating) -> AtPoint:
+            steps, density = self.marginal(seating.without)
+            of_new_block, _ = new_block_steps(seat_of(model, seating), density)
+            return refuting.WrongSeat(says=seating, witness=JointWitness("seating", 0), steps=steps, of_new_block=of_new_block)
+
+        match says:
+            case Normalized():
+                for role in self.spec.laws:
+                    yield from (partial(of_family, role, kind) for kind in ("negative", "mass"))
+            case Marginal():
+                yield lambda: at_point(refuting.WrongValue, "value")
+            case Exchangeable():
+                yield lambda: at_point(refuting.WrongOrder, "order")
+            case Seating():
+                yield partial(of_seat, says)
+            case Expectation(formula):
+                finite = tuple(name for name in self.spec.drawn if is_finite(setting.spec[name]))
+                yield from (partial(of_mean, formula, summed) for summed in dict.fromkeys([(), finite]))
+            case Conditional(name):
+                yield lambda: at_point(refuting.WrongRatio, "ratio")
+                if not says.normalize:
+                    claimed = claimed_density(model, says)
+                    yield lambda: at_point(refuting.WrongConstant, "mass", shares=shares_of_a_claim(setting, name, claimed))
+
+    def _witness(self, rule: AtPoint, empty: World, random: Random) -> JointWitness:
+        says, spec, gone = rule.says, empty.spec, rule.gone(self.model)
+        names = [variable.name for variable in spec.variables if variable.name not in gone]
+        place, other = tuple[int, ...](), {}
+        if isinstance(says, Seating):
+            place = (random.randint(1, empty.size(p.plate_of(says.item))),)
+        world = small_worlds.random_world(empty, names, random, (says.variable, place) if isinstance(says, Seating) else None)
+        if isinstance(says, Conditional):
+            place = tuple(random.randint(1, world.size(p.plate_of(index))) for index in says.indices)
+            for _ in range(4 * (rule.witness.kind == "ratio")):
+                if all(world.values[key] == value for key, value in other.items()):
+                    other = small_worlds.random_unit(world, says.variable, place, random)
+        if isinstance(says, Exchangeable):
+            place = (random.randint(1, world.size(exchanged_plate(spec, says.variable)) - 1),)
+            other = {key: value for key, value in swapped_values(world, says.variable, *place).items() if value != world.values[key]}
+        sizes, point = tuple(empty.sizes.items()), small_worlds.as_point(dict(world.values))
+        size = max(empty.sizes.values(), default=1)
+        return replace(rule.witness, size=size, sizes=sizes, point=point, place=place, other=small_worlds.as_point(other))
+
+
+def _monomials(formula: Term) -> list[Term]:
+    """The summands of a formula, once its products and small powers of sums are multiplied out."""
+    match formula:
+        case ("add", *parts):
+            return [each for part in parts for each in _monomials(part)]
+        case ("mul", first, *others):
+            return [tidy(t.mul(a, b)) for a in _monomials(first) for b in _monomials(t.mul(*others))]
+        case ("pow", ("add", *_) as base, ("num", count, 1)) if 1 < count < 5:
+            return _monomials(t.node("mul", *[base] * count))
+    return [formula]

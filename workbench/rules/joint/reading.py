@@ -1,0 +1,219 @@
+"""The meaning of a joint model's terms in one case of a lemma, as values of the kernel's normal form."""
+
+from contextlib import suppress
+
+from flint import fmpq
+
+from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.elementary import pi
+from workbench.kernel.normal_form.functions import FUNCTIONS
+from workbench.kernel.normal_form.gammas import reciprocal_gamma
+from workbench.kernel.normal_form.ratios import ONE, ZERO
+from workbench.kernel.normal_form.values import Value
+from workbench.rules.joint.cases import new_block
+from workbench.rules.joint.elements import CLOSED, LONGEST_WRITTEN_OUT, Run
+from workbench.rules.joint.runs import Runs
+from workbench.rules.joint.spelling import key_of, spelled
+from workbench.syntax import terms as t
+from workbench.syntax.joint import plated as p
+from workbench.syntax.terms import Term
+
+OF_VECTORS = ("dot", "det", "trace", "multigamma", "sum", "prod", "size")
+
+
+class Reading(Runs):
+    """Call it with a term. Like the kernel, it raises `Unable` unless the term is defined throughout the case."""
+
+    def __call__(self, term: Term) -> Value:
+        found = self.memo.get(term)
+        if found is None:
+            found = self.memo[term] = self._value(term)
+        return found
+
+    def _value(self, term: Term) -> Value:
+        algebra = self.algebra
+        match term:
+            case ("num", numerator, denominator):
+                return algebra.of(fmpq(numerator, denominator))
+            case ("add", *parts):
+                return sum(map(self, parts), algebra.zero)
+            case ("mul", *parts):
+                return algebra.product([self(part) for part in parts])
+            case ("index", _, _):
+                return self.index(term)
+            case ("extent", plate):
+                return self.size(plate)
+            case ("pi",):
+                return pi(algebra)
+            case ("pow", base, exponent):
+                return self._power(base, self(exponent))
+            case ("if", condition, then, otherwise):
+                return self._choice(self(condition), then, otherwise)
+            case ("eq", left, right):
+                return self.equal(left, right)
+            case ("gt", left, right):
+                return self.greater(self(left) - self(right))
+            case ("ge", left, right):
+                return 1 - self.greater(self(right) - self(left))
+            case ("max" | "min", left, right) if self.is_position(self(left) - self(right)):
+                larger = t.gt(left, right) if t.tag(term) == "max" else t.gt(right, left)
+                return self._choice(self(larger), left, right)
+            case ("block_size", block):
+                return self._block_size(spelled(self(block)))
+            case ("digamma", argument):
+                return self._digamma(self(argument))
+        if found := p.as_item(term):
+            if self.spec[found.name].shape != "scalar":
+                raise Unable("a vector or a matrix stands where a number belongs")
+            return self.entry(*found)
+        if fold := p.as_fold(term):
+            return self._fold(fold.apart_from())
+        if t.tag(term) in OF_VECTORS:
+            return self._of_vectors(term)
+        if t.tag(term) not in FUNCTIONS:
+            raise Unable(f"{t.tag(term)!r} has no meaning here")
+        arguments = [self(part) if t.tag(term) == "exp" else self.sharpened(self(part)) for part in t.children(term)]
+        return algebra.shared(FUNCTIONS[t.tag(term)], *arguments)
+
+    def _power(self, base: Term, exponent: Value) -> Value:
+        if exponent.whole is not None and exponent.whole >= 0:
+            return self(base) ** exponent
+        match base:
+            case ("gamma" | "factorial", argument) if exponent.constant is not None and exponent.constant < 0:
+                return reciprocal_gamma(self(argument) + int(t.tag(base) == "factorial")) ** -exponent
+        value = self.sharpened(self(base))
+        if value.sign != s.POSITIVE and exponent.is_integer and not (exponent.sign | (1 - exponent).sign) & s.NEGATIVE:
+            return value * exponent + 1 - exponent
+        return self.algebra.shared(pow, value, exponent)
+
+    def _choice(self, condition: Value, then: Term, otherwise: Term) -> Value:
+        if condition.constant in (0, 1):
+            return self(then if condition else otherwise)
+        try:
+            first, second = self(then), self(otherwise)
+        except Unable:
+            raise Undecided("the condition of a Piecewise could not be decided", condition) from None
+        mixed = condition * first + (1 - condition) * second
+        either = first.sign | second.sign
+        return mixed.resting_on(first.level | second.level | self.varies(first) | self.varies(second)).knowing(either)
+
+    def _block_size(self, block: Term) -> Value:
+        plate = self.spec.sort_of(block)
+        if not plate or new_block(plate) in t.walk(block):
+            if block != new_block(plate):
+                raise Unable("the size of a block that could not be told")
+            return self.algebra.one
+        most = self.seated(self.spec.plate(plate).partition) - self.size(plate) + 1
+        return self.atom(p.block_size(block), low=ONE, high=most.flat, integer=True, **CLOSED)
+
+    def _digamma(self, argument: Value) -> Value:
+        """By digamma(z + 1) = digamma(z) + 1/z, from the first argument met that differs by a whole number."""
+        argument.require(s.POSITIVE, "the digamma function of a number that is not positive")
+        family = ("digamma", argument.flat - argument.flat.whole_part())
+        anchor = self.algebra.memo.setdefault(family, argument)
+        steps = (argument - anchor).whole
+        if steps is None or abs(steps) > LONGEST_WRITTEN_OUT:
+            anchor, steps = argument, 0
+        between = sum((1 / (anchor + step) for step in range(min(steps, 0), max(steps, 0))), self.algebra.zero)
+        return self.atom(("digamma", spelled(anchor)), anchor.mask) + (between if steps > 0 else -between)
+
+    def _of_vectors(self, term: Term) -> Value:
+        """A formula in entries that are vectors or matrices is one atom. Its subscripts are read, and nothing else."""
+        if term == t.SIZE:
+            return self.atom(term, low=ONE, integer=True, **CLOSED)
+
+        def read(part: Term) -> Term:
+            found = p.as_item(part)
+            if found is None:
+                return part if p.as_fold(part) else t.rebuild(part, read)
+            return p.item(found.name, *(each if each == t.INDEX else spelled(self(each)) for each in found.subscripts))
+
+        term = read(term)
+        match term:
+            case ("det", square) if self._is_definite(square):
+                return self.atom(term, key=key_of(term), low=ZERO)
+            case ("multigamma", argument) if (2 * self(argument) + 1 - self(t.SIZE)).sign == s.POSITIVE:
+                return self.atom(term, key=key_of(term), low=ZERO)
+        return self.atom(term, key=key_of(term, -1))
+
+    def _is_definite(self, square: Term) -> bool:
+        match square:
+            case ("inverse", inner):
+                return self._is_definite(inner)
+            case ("add", *parts):
+                return all(map(self._is_definite, parts))
+            case ("mul", *scales, last):
+                with suppress(Unable):
+                    return self._is_definite(last) and self(t.mul(*scales)).sign == s.POSITIVE
+        found = p.as_item(square)
+        if found is None:
+            return square == t.EYE
+        return t.INDEX not in found.subscripts and self.spec[found.name].shape == "matrix"
+
+    def _fold(self, fold: p.Fold) -> Value:
+        if self.spec.plate(fold.plate).ordered:
+            fold = self._shifted(fold)
+        fold, is_sum = self._by_positions(fold), fold.kind == "sum_over"
+        parts, signs, level = [], 0, 0
+        for piece in self.layout(fold.plate):
+            if isinstance(piece, Run) and piece.count.sign == s.NULL:
+                continue
+            element = self.generic(piece, p.free_indices(fold.term)) if isinstance(piece, Run) else piece
+            guard = self(p.at(fold.admits, fold.index, element))
+            if not guard:
+                continue
+            each = self(p.at(fold.body, fold.index, element))
+            signs, level = signs | each.sign, level | self.varies(each) | self.varies(guard) | each.level | guard.level
+            if isinstance(piece, Run):
+                level &= ~self.generics[element][1].level
+                signed = Value(self.algebra, each.ratio, each.powers, each.sign, each.level | self.varies(each))
+                parts.append(self.total(signed * guard, element) if is_sum else self.product(each, guard, element))
+            else:
+                parts.append(guard * each if is_sum else guard * each + (1 - guard))
+        if not is_sum:
+            return self.algebra.product(parts)
+        whole = sum(parts, self.algebra.zero)
+        sign = s.summed(signs, s.POSITIVE if fold.is_whole else s.NONNEGATIVE) if parts else s.ANY
+        return whole.resting_on(level).knowing(sign) if sign != s.ANY else whole
+
+    def _shifted(self, fold: p.Fold) -> p.Fold:
+        """Renumbered so that the last subscript in it is the index itself, where its limits leave room for that."""
+        subscripts = [each for found in p.items(fold.body) for each in found.subscripts]
+        offsets = [t.offset(t.replace(each, {fold.index: t.INDEX})) for each in subscripts]
+        shift = max((found[1] for found in offsets if found and found[0] == t.INDEX), default=0)
+        if not shift:
+            return fold
+        start, stop, *skipped = (t.add(limit, t.num(shift)) for limit in fold.limits)
+        room = [self(first) - 1 for first in (start, fold.start)]
+        room += [self.size(fold.plate) - self(last) for last in (stop, fold.stop)]
+        if any(gap.sign & s.NEGATIVE or self.varies(gap) for gap in room):
+            return fold
+        body = p.at(fold.body, fold.index, t.add(fold.index, t.num(-shift)))
+        return p.Fold(fold.kind, fold.index, body, start, stop, tuple(skipped))
+
+    def _by_positions(self, fold: p.Fold) -> p.Fold:
+        """A label on an ordered plate is replaced by each position in turn, unless it is only tested for equality."""
+        label = self._used_label(fold.body, fold.index, p.free_indices(fold.term) | {fold.index})
+        if label is None:
+            return fold
+        plate = self.spec.sort_of(label)
+        position = p.fresh(plate, fold.term)
+        each = t.if_else(t.eq(label, position), p.put(fold.body, {label: position}), fold.neutral)
+        if fold.kind == "sum_over":
+            return fold._replace(body=p.total(position, each))
+        return fold._replace(body=p.product([position], each))
+
+    def _used_label(self, term: Term, index: Term, in_scope: frozenset[Term]) -> Term | None:
+        free, plate = p.free_indices(term), self.spec.sort_of(term)
+        if index not in free:
+            return None
+        if p.as_item(term) and plate and self.spec.plate(plate).ordered and free <= in_scope:
+            return term
+        parts = t.children(term)
+        if fold := p.as_fold(term):
+            fold = fold.apart_from(*in_scope)
+            parts = [fold.body, *fold.limits]
+        elif t.tag(term) == "eq" and sum(index in p.free_indices(side) for side in parts) == 1:
+            parts = [inner for side in parts for inner in (t.children(side) if p.as_item(side) else [side])]
+        return next(filter(None, (self._used_label(part, index, in_scope) for part in parts)), None)
