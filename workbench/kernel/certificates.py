@@ -72,7 +72,7 @@ def replay(certificate: object) -> Theorem:
 def theorem_of(certificate: Mapping[str, Any]) -> Theorem:
     """What a certificate's rule and steps show about its model, whatever its hash says."""
     try:
-        spec, claim = Spec.from_json(certificate["model"]), certificate["claim"]
+        spec, claim = _model_of(certificate["model"]), certificate["claim"]
         theorem = run(spec, claim, _rule(spec, claim, certificate), from_json(certificate["steps"]))
         verdict = certificate["verdict"]
     except (Unable, Impossible, ModelError) as failure:
@@ -84,6 +84,14 @@ def theorem_of(certificate: Mapping[str, Any]) -> Theorem:
     if theorem.verdict != verdict:
         raise CertificateError(f"its steps give the verdict {theorem.verdict}, not {verdict}")
     return theorem
+
+
+def _model_of(tree: dict[str, Any]) -> Spec:
+    if "plates" not in tree:
+        return Spec.from_json(tree)
+    from workbench.syntax.joint.model import JointSpec
+
+    return JointSpec.from_json(tree)
 
 
 def _rule(spec: Spec, claim: str, certificate: Mapping[str, Any]) -> AnyRule:
@@ -102,7 +110,7 @@ def _name_of(kind: type) -> str:
 def _class_of(name: str) -> type:
     pack, dot, _ = name.partition(".")
     if not dot:
-        return _PLAIN[name]
+        return _PLAIN.get(name) or import_module("workbench.syntax.joint.model").RECORDS[name]
     if name not in Choice.by_name and pack != CORE:
         _load(pack)
     return Choice.by_name[name]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import InitVar, dataclass
+from typing import Any, cast
 
 from workbench.display import Displayed
 from workbench.kernel.failures import Unable
@@ -74,7 +75,7 @@ class Theorem(Argument, Displayed):
 
 def run(spec: Spec, claim: str, rule: AnyRule, steps: Sequence[StoredStep]) -> Theorem:
     """The theorem that a rule gives with these steps, in a proof that shares nothing with any other."""
-    validate(spec)
+    _validate(spec)
     plan = Advisor(steps)
     proof = Proof(spec, plan)
     result = infer(rule, proof, claim)
@@ -82,6 +83,14 @@ def run(spec: Spec, claim: str, rule: AnyRule, steps: Sequence[StoredStep]) -> T
         raise Unable("a bound on the size is at least 2")
     plan.require_followed(proof)
     return Theorem(result.statement, result.finding, rule, tuple(proof.steps), _SEAL)
+
+
+def _validate(spec: Spec) -> None:
+    if type(spec) is Spec:
+        return validate(spec)
+    from workbench.syntax.joint.well_formed import validate_joint
+
+    return validate_joint(cast("Any", spec))
 
 
 def recheck(certificate: Certificate) -> Theorem:

@@ -1,6 +1,7 @@
 """A statement in full, as plain text. Nothing is simplified, so this is exactly what a theorem is about."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any, cast
 
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
@@ -25,6 +26,11 @@ _SUBSPACES = {
 
 def statement_lines(statement: Statement, finding: Finding) -> Iterator[str]:
     """The claim, the model, and whatever else the claim names."""
+    if type(statement) is not Statement:
+        from workbench.report.joint.spelled_out import joint_statement_lines
+
+        yield from joint_statement_lines(cast("Any", statement), finding)
+        return
     spec, show = statement.model, Notation(statement.model)
     proviso = ", provided that the laws are normalized and projective" * (statement.claim in _PRESUMES_LAWS)
     yield f"claim: {in_words(statement.claim)}{proviso}"

@@ -25,8 +25,8 @@ def summary(report: Report) -> dict[str, Any]:
 
 
 def _obligation(obligation: Obligation, show: Notation) -> dict[str, Any]:
-    witness = witness_of(obligation.theorem)
-    return {
+    witness = None if obligation.is_joint else witness_of(obligation.theorem)
+    common = {
         "id": obligation.id,
         "verdict": obligation.verdict,
         "reason": obligation.reason or (witness.summary if witness else ""),
@@ -36,6 +36,12 @@ def _obligation(obligation: Obligation, show: Notation) -> dict[str, Any]:
         "hash": obligation.theorem and obligation.theorem.statement.digest,
         "packs": list(obligation.theorem.packs if obligation.theorem else ()),
         "second_check": obligation.opinion and _opinion(obligation.opinion),
+    }
+    if obligation.is_joint:
+        from workbench.report.joint.verdicts import joint_fields
+
+        return common | joint_fields(obligation)
+    return common | {
         "left": [text(show.tidy(term)) for term in obligation.left],
         "remedies": [remedy.text for remedy in obligation.remedies],
         "witness": _witness(witness) if witness else _bare_witness(obligation),

@@ -69,6 +69,13 @@ def _remark(report: Report, obligation: Obligation) -> str:
 
 
 def _details(report: Report, obligation: Obligation) -> Iterator[str]:
+    if obligation.is_joint:
+        from workbench.report.joint.verdicts import joint_details
+
+        yield from (
+            line for indent, words in joint_details(obligation) for line in wrapped(words, indent, indent + "    ")
+        )
+        return
     if obligation.verdict == "proved" and obligation.reason and obligation.id.startswith((*ROLES, "update.")):
         yield from wrapped(f"{obligation.id}: {obligation.reason}.")  # what the proof found besides
     if obligation.verdict in ("proved", "inapplicable") or _is_inherited(obligation):

@@ -8,7 +8,7 @@ from workbench.prover.search import SECONDS
 from workbench.syntax.errors import ModelError
 from workbench.theory.obligations import Obligation, Report
 from workbench.theory.proof_graph import ProofGraph
-from workbench.theory.study import study
+from workbench.theory.study import loaded, study
 from workbench.theory.wording import censored_update
 
 
@@ -18,6 +18,11 @@ def check(model: Checkable | str | Path, seconds: float = SECONDS, thorough: boo
     `seconds` limits the processor time of each stage of the search, for each claim. With `thorough`, the second
     checker tests each verdict at more points and larger sizes.
     """
+    model = loaded(model)
+    if model.is_joint:
+        from workbench.theory.joint.joint_claims import check_joint
+
+        return check_joint(model, seconds, thorough)
     work = study(model, seconds)
     model, graph = work.model, ProofGraph(work, thorough)
     graph.limit()
@@ -29,6 +34,10 @@ def check(model: Checkable | str | Path, seconds: float = SECONDS, thorough: boo
         else:
             _add_pullback(graph, model.pullback)
         diagrams = _add_diagrams(graph, model.diagrams) if model.diagrams else ()
+        if model.claims:
+            from workbench.theory.joint.joint_claims import own_claims
+
+            graph.add(*own_claims(model, seconds, thorough))
         for claim in sorted(set(model.refutes) - set(graph.nodes)):
             raise ModelError(f"`refutes` names {claim!r}, which is no claim of this model")
     except ModelError as error:

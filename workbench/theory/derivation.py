@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from workbench.display import Displayed
 from workbench.language.models import Checkable
@@ -13,7 +14,10 @@ from workbench.syntax.spec import Law, Spec
 from workbench.syntax.statements import Statement
 from workbench.syntax.terms import Term
 from workbench.theory.obligations import Obligation, second_opinion
-from workbench.theory.study import study
+from workbench.theory.study import loaded, study
+
+if TYPE_CHECKING:
+    from workbench.theory.joint.steps import JointDerivation
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,12 @@ class Derivation(Displayed):
     notes: tuple[str, ...] = ()
 
 
-def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> Derivation:
+def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> "Derivation | JointDerivation":
+    model = loaded(model)
+    if model.is_joint:
+        from workbench.theory.joint.joint_claims import derive_joint
+
+        return derive_joint(model, seconds)
     work = study(model, seconds)
     prover, spec = work.prover, work.prover.spec
     notes, constants, laws = [work.no_prior] if work.no_prior else [], {}, dict(spec.laws)

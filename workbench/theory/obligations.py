@@ -88,6 +88,11 @@ class Obligation(Displayed):
         return replace(self, opinion=opinion, remedies=remedies)
 
     @property
+    def is_joint(self) -> bool:
+        """Whether it is about a joint model, which may be that of an ordinary model's own `claims`."""
+        return self.id.startswith(("joint.", "conditional.", "claim."))
+
+    @property
     def basis(self) -> Basis:
         """Whether the verdict is the kernel's, or the conclusion of a result that is trusted."""
         if not self.cites:

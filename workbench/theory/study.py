@@ -48,11 +48,18 @@ class Study:
         return Obligation.of(claim.id, outcome, remedies(self.prover, claim.id) if claim.of_the_laws else ())
 
 
-def study(model: Checkable | str | Path, seconds: float = SECONDS) -> Study:
+def loaded(model: Checkable | str | Path) -> Checkable:
     """`model` may also be a path or a bundled name."""
     model = load(model) if isinstance(model, str | Path) else model
     if not isinstance(model, Checkable):
         raise ModelError(f"expected a Model, a Family or the path of a model file, not {type(model).__name__}")
+    return model
+
+
+def study(model: Checkable | str | Path, seconds: float = SECONDS) -> Study:
+    model = loaded(model)
+    if model.is_joint:
+        raise ModelError(f"{model.name} is a joint model, and this is for a Model or a Family")
     known = model.__dict__.setdefault("_studies", {})
     if seconds not in known:
         known[seconds] = _begin(model, seconds)

@@ -35,7 +35,9 @@ def expanded(term: Term) -> Polynomial:
                 return multiplied([inner] * int(count or 0))
         case ("if", condition, then, otherwise) if not mentions(condition, OWN):
             first, second = expanded(then), expanded(otherwise)
-            return _added((f, t.if_else(condition, first.get(f, t.ZERO), second.get(f, t.ZERO))) for f in first | second)
+            return _added(
+                (f, t.if_else(condition, first.get(f, t.ZERO), second.get(f, t.ZERO))) for f in first | second
+            )
     fold = p.as_fold(term)
     if fold and fold.kind == "sum_over" and not any(mentions(limit, OWN) for limit in fold.limits):
         inner = expanded(fold.body)
@@ -54,7 +56,9 @@ def _added(pairs: Iterable[tuple[Term, Term]]) -> Polynomial:
 def multiplied(polynomials: Iterable[Polynomial]) -> Polynomial:
     found: Polynomial = {t.ONE: t.ONE}
     for other in polynomials:
-        pairs = ((tidy(t.mul(*sorted((f, g), key=repr))), t.mul(a, b)) for f, a in found.items() for g, b in other.items())
+        pairs = (
+            (tidy(t.mul(*sorted((f, g), key=repr))), t.mul(a, b)) for f, a in found.items() for g, b in other.items()
+        )
         found = _added(pairs)
     return found
 
@@ -81,7 +85,9 @@ def collected(spec: JointSpec, factors: Iterable[Factor], is_signed: bool = Fals
     found = Collected()
     for factor in (part for factor in factors for part in _by_switches(spec, factor)):
         in_base, in_exponent = mentions(factor.base, OWN), mentions(factor.exponent, OWN)
-        if any(mentions(part, OWN) for part in (factor.guard, *(each for fold in factor.folds for each in fold.limits))):
+        if any(
+            mentions(part, OWN) for part in (factor.guard, *(each for fold in factor.folds for each in fold.limits))
+        ):
             found.others.append(factor.term)
         elif not in_base and not in_exponent:
             found.constant = t.mul(found.constant, factor.term)
@@ -96,7 +102,9 @@ def collected(spec: JointSpec, factors: Iterable[Factor], is_signed: bool = Fals
 def _by_switches(spec: JointSpec, factor: Factor) -> list[Factor]:
     """A base such as p*x + (1 - p)*(1 - x), with a binary x, as one power for each value of x."""
     if t.tag(factor.base) == "add" and mentions(factor.base, OWN) and not t.contains(factor.base, *p.FOLDS):
-        for switch in (p.item(found.name, *found.subscripts) for found in p.items(factor.base) if spec[found.name].domain == BINARY):
+        for switch in (
+            p.item(found.name, *found.subscripts) for found in p.items(factor.base) if spec[found.name].domain == BINARY
+        ):
             branches = ((t.ONE, switch), (t.ZERO, t.sub(t.ONE, switch)))
             parts = t.mul(*(t.power(t.replace(factor.base, {switch: value}), weight) for value, weight in branches))
             whole = replace(factor, base=parts)
@@ -129,7 +137,12 @@ def _take_power(found: Collected, factor: Factor, is_signed: bool) -> bool:
         base, scale = REST, polynomial[t.ONE]
     is_plain = base == REST or all(part.base in (OWN, REST) for part in factors_of(base))
     is_polynomial = all(part.base in (OWN, t.log(OWN), t.log(REST)) for each in polynomial for part in factors_of(each))
-    if is_polynomial and (is_signed or not is_plain) and not factor.folds and t.number(factor.exponent) in range(HIGHEST_POWER):
+    if (
+        is_polynomial
+        and (is_signed or not is_plain)
+        and not factor.folds
+        and t.number(factor.exponent) in range(HIGHEST_POWER)
+    ):
         found.multiplier = multiplied([found.multiplier, expanded(tidy(factor.body))])
         return True
     if not _is_outside(base, factor) or t.contains(base, "gt", "ge", "eq"):

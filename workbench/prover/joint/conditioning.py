@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from workbench.kernel.errors import Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.prover.attempts import FAILURES
 from workbench.prover.joint.collecting_powers import collected
@@ -108,7 +107,12 @@ def shares_of_a_claim(setting: Setting, name: str, claimed: Term) -> tuple[Share
         factors = factors_of(claimed, name, variable.indices)
         free = product_of(each for each in factors if name not in p.names(each.term))
         coordinate = p.fresh(variable.plates[-1], claimed, *variable.indices)
-        law, _, _ = shares_of(setting, name, (*variable.unit_indices, coordinate), [each for each in factors if name in p.names(each.term)])
+        law, _, _ = shares_of(
+            setting,
+            name,
+            (*variable.unit_indices, coordinate),
+            [each for each in factors if name in p.names(each.term)],
+        )
         return tuple(replace(share, weight=t.mul(free, share.weight)) for share in law.shares)
     body = tidy(isolated(p.numbered(claimed, variable.indices), name, variable.indices))
     if variable.labels:
@@ -136,7 +140,9 @@ def seating_weights(seat: Seat, formula: Term, block: Term) -> tuple[Term, Term]
     """The weights of an old block and of a new one, with what is common to them cancelled."""
     whole = seat.whole.spec
     formula = as_gammas(product_of(factors_of(formula)))
-    joined, opened = (factors_of(written_out(tidy(side), seat.item)) for side in (seat.joined(formula, block), seat.opened(formula)))
+    joined, opened = (
+        factors_of(written_out(tidy(side), seat.item)) for side in (seat.joined(formula, block), seat.opened(formula))
+    )
     joined = [each for factor in joined for each in condensed(factor, block)]
     old = product_of(each for each in joined if mentions(each.term, block))
     common = [each for each in joined if not mentions(each.term, block)]

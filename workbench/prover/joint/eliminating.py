@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.proof import Proof
 from workbench.prover.advisor import Search
 from workbench.prover.attempts import FAILURES
@@ -13,7 +13,7 @@ from workbench.prover.joint.factoring import Factor, factors_of, owned, product_
 from workbench.prover.joint.normalising import shortest
 from workbench.prover.joint.recognising_laws import Recognised, recognised, recognised_row
 from workbench.prover.joint.summing_partitions import item_by_item
-from workbench.prover.joint.tidy_terms import mentions, tidy
+from workbench.prover.joint.tidy_terms import tidy
 from workbench.rules.joint.cases import Setting
 from workbench.rules.joint.integrating import Elimination, Piece, UnitByUnit, parted
 from workbench.rules.joint.proving import Steps
@@ -45,13 +45,17 @@ def _parents_first(setting: Setting) -> list[str]:
     return [*drawn, *(variable.name for variable in spec.variables if variable.name not in drawn)]
 
 
-def _in_some_order(setting: Setting, formula: Term, left: tuple[str, ...], hope: Term | None, tries: list[int]) -> tuple[Steps, Term]:
+def _in_some_order(
+    setting: Setting, formula: Term, left: tuple[str, ...], hope: Term | None, tries: list[int]
+) -> tuple[Steps, Term]:
     failure = None
     for name in (name for name in left if not any(name in setting.spec.needs(other) for other in left)):
         others = tuple(other for other in left if other != name)
         free, bound = parted(setting, formula, name)
         tries[0] -= 1
-        found = eliminated(setting, bound, name, hope and t.div(hope, free) if setting.spec.is_partition(name) else None)
+        found = eliminated(
+            setting, bound, name, hope and t.div(hope, free) if setting.spec.is_partition(name) else None
+        )
         try:
             if isinstance(found, Unable):
                 raise found
@@ -70,7 +74,11 @@ def _in_some_order(setting: Setting, formula: Term, left: tuple[str, ...], hope:
 def eliminated(setting: Setting, formula: Term, name: str, hope: Term | None) -> tuple[Elimination, Term] | Unable:
     """A step that the rules accept, and its result; or why there is none."""
     try:
-        step = item_by_item(setting, formula, name, hope) if setting.spec.is_partition(name) else _unit_by_unit(setting, formula, name)
+        step = (
+            item_by_item(setting, formula, name, hope)
+            if setting.spec.is_partition(name)
+            else _unit_by_unit(setting, formula, name)
+        )
         return step, step.integrated(scratch_proof(setting), setting, formula)
     except FAILURES as failure:
         return Unable(f"{name} could not be integrated out: {failure}")
@@ -88,12 +96,16 @@ def _unit_by_unit(setting: Setting, formula: Term, name: str) -> UnitByUnit:
     for over, summand in pieces_of(formula, name, indices):
         factors = factors_of(summand, name, (*indices, *over))
         rest = tidy(product_of(factor for factor in factors if name not in p.names(factor.term)))
-        found, count, is_linked = shares_of(setting, name, indices, [each for each in factors if name in p.names(each.term)])
+        found, count, is_linked = shares_of(
+            setting, name, indices, [each for each in factors if name in p.names(each.term)]
+        )
         mass = shortest(setting, found.mass, name)
         pieces.append(Piece(rest=rest, shares=found.shares, mass=mass, over=over))
         is_chain |= is_linked
     ordered = [number for number, plate in enumerate(variable.plates) if setting.spec.plate(plate).ordered]
-    return UnitByUnit(variable=name, indices=indices[:count], pieces=tuple(pieces), along=ordered[0] if is_chain else None)
+    return UnitByUnit(
+        variable=name, indices=indices[:count], pieces=tuple(pieces), along=ordered[0] if is_chain else None
+    )
 
 
 def pieces_of(formula: Term, name: str, taken: tuple[Term, ...]) -> list[tuple[tuple[Term, ...], Term]]:
@@ -122,14 +134,18 @@ def _summands(term: Term, name: str, taken: tuple[Term, ...]) -> Iterator[tuple[
         case ("add", *parts) if entries[0].subscripts or t.contains(term, "exp", "gamma") or _has_a_root(term, name):
             yield from (piece for part in parts for piece in pieces_of(part, name, taken))
             return
-        case ("pow", base, ("num", count, 1)) if 1 < count < 5 and t.tag(base) in ("add", "sum_over") and entries[0].subscripts:
+        case ("pow", base, ("num", count, 1)) if (
+            1 < count < 5 and t.tag(base) in ("add", "sum_over") and entries[0].subscripts
+        ):
             for over, first in _summands(base, name, taken):
                 others = _summands(t.power(base, t.num(count - 1)), name, (*taken, *over, first))
                 yield from (((*over, *more), t.mul(first, second)) for more, second in others)
             return
         case ("if", condition, then, otherwise) if name not in p.names(condition) and entries[0].subscripts:
             for guard, branch in ((condition, then), (t.sub(t.ONE, condition), otherwise)):
-                yield from ((over, t.mul(guard, each)) for over, each in pieces_of(branch, name, taken) if branch != t.ZERO)
+                yield from (
+                    (over, t.mul(guard, each)) for over, each in pieces_of(branch, name, taken) if branch != t.ZERO
+                )
             return
     if fold and fold.kind == "sum_over":
         fold = p.renamed(fold, p.fresh(fold.plate, term, *taken))
@@ -148,7 +164,9 @@ def _has_a_root(term: Term, name: str) -> bool:
     return False
 
 
-def shares_of(setting: Setting, name: str, indices: tuple[Term, ...], factors: list[Factor]) -> tuple[Recognised, int, bool]:
+def shares_of(
+    setting: Setting, name: str, indices: tuple[Term, ...], factors: list[Factor]
+) -> tuple[Recognised, int, bool]:
     """The shares of one unit, how many of the indices a unit has, and whether it depends on earlier ones."""
     variable, total, local = setting.spec[name], None, []
     for factor in factors:
@@ -180,7 +198,9 @@ def _row_total(factor: Factor, name: str, indices: tuple[Term, ...]) -> Term | N
 def _of_its_owner(setting: Setting, factor: Factor, name: str, indices: tuple[Term, ...]) -> Factor:
     """The factor belongs to the last entry in it that no inner sum ranges over."""
     outer = {*(fold.index for fold in factor.folds), *p.free_indices(factor.term)}
-    base, exponent, guard = (p.numbered(part, {*outer, *indices}) for part in (factor.base, factor.exponent, factor.guard))
+    base, exponent, guard = (
+        p.numbered(part, {*outer, *indices}) for part in (factor.base, factor.exponent, factor.guard)
+    )
     factor = Factor(base, exponent, factor.folds, guard)
     entries = [found for found in p.items(factor.term) if found.name == name]
     direct = [found for found in entries if all(p.free_indices(each) <= outer for each in found.subscripts)]

@@ -38,7 +38,9 @@ class Factor:
     def put(self, table: dict[Term, Term]) -> "Factor":
         base, exponent, guard = (tidy(p.put(part, table)) for part in (self.base, self.exponent, self.guard))
         folds = [[tidy(p.put(limit, table)) for limit in fold.limits] for fold in self.folds]
-        changed = (p.Fold(f.kind, f.index, t.ONE, a, b, tuple(c)) for f, (a, b, *c) in zip(self.folds, folds, strict=True))
+        changed = (
+            p.Fold(f.kind, f.index, t.ONE, a, b, tuple(c)) for f, (a, b, *c) in zip(self.folds, folds, strict=True)
+        )
         return Factor(base, exponent, tuple(changed), guard)
 
 
@@ -150,11 +152,16 @@ def isolated(term: Term, name: str, indices: tuple[Term, ...], false: frozenset[
                 if element := solved(condition, fold.index):
                     here = t.if_else(admitted(fold, element), p.at(fold.body, fold.index, element), fold.neutral)
                     others = fold._replace(skipped=(*fold.skipped, element))
-                    return join(isolated(tidy(here), name, indices, false), isolated(others.term, name, indices, false | {condition}))
+                    return join(
+                        isolated(tidy(here), name, indices, false),
+                        isolated(others.term, name, indices, false | {condition}),
+                    )
                 body = p.put(fold.body, {subscript: index})
                 here = fold._replace(body=t.if_else(condition, body, fold.neutral))
                 others = fold._replace(body=t.if_else(condition, fold.neutral, fold.body))
-                return join(isolated(here.term, name, indices, false), isolated(others.term, name, indices, false | {condition}))
+                return join(
+                    isolated(here.term, name, indices, false), isolated(others.term, name, indices, false | {condition})
+                )
     parts = (isolated(part, name, indices, false) for part in (fold.body, *fold.limits))
     return t.node(fold.kind, fold.index, *parts)
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from flint import ctx
 
-from workbench.kernel.errors import OutOfTime, Unable, time_limit
+from workbench.kernel.failures import OutOfTime, Unable, time_limit
 from workbench.kernel.inference import AnyRule
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.theorems import Certificate
@@ -29,7 +29,16 @@ from workbench.rules.joint.supports import fixed
 from workbench.rules.joint.worlds import BITS, World
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
-from workbench.syntax.joint.claims import Claim, Conditional, Exchangeable, Expectation, Marginal, Normalized, Seating, formulas_of
+from workbench.syntax.joint.claims import (
+    Claim,
+    Conditional,
+    Exchangeable,
+    Expectation,
+    Marginal,
+    Normalized,
+    Seating,
+    formulas_of,
+)
 from workbench.syntax.joint.model import JointSpec, JointWitness
 from workbench.syntax.joint.well_formed import exchanged_plate
 from workbench.syntax.terms import Term
@@ -96,7 +105,9 @@ class JointProver:
         setting, law = self.model.setting, self.spec.laws[role]
         return OfFamily(steps=integrate(setting, self.model.family(role), law.drawn, t.ONE)[0])
 
-    def summands(self, formula: Term, names: tuple[str, ...], hope: Term | None = None) -> tuple[tuple[Summand, ...], Term]:
+    def summands(
+        self, formula: Term, names: tuple[str, ...], hope: Term | None = None
+    ) -> tuple[tuple[Summand, ...], Term]:
         """The formula in parts whose means are found, and its mean."""
         setting, density = self.model.setting, self.model.density()
 
@@ -105,11 +116,15 @@ class JointProver:
             is_safe = is_bounded or any(has_sign(setting, part, sign) for sign in (s.NONNEGATIVE, s.NONPOSITIVE))
             bound = t.mul(density, t.add(t.ONE, t.mul(part, part)))
             steps, mean = integrate(setting, t.mul(density, part), names, hope)
-            return Summand(formula=part, steps=steps, of_square=None if is_safe else integrate(setting, bound, names)[0]), mean
+            return Summand(
+                formula=part, steps=steps, of_square=None if is_safe else integrate(setting, bound, names)[0]
+            ), mean
 
         parts = _monomials(formula)
         is_whole = len(parts) == 1 or any(map(self.spec.is_partition, self.spec.reads(formula)))
-        is_whole |= not all(any(has_sign(setting, part, sign) for sign in (s.NONNEGATIVE, s.NONPOSITIVE)) for part in parts)
+        is_whole |= not all(
+            any(has_sign(setting, part, sign) for sign in (s.NONNEGATIVE, s.NONPOSITIVE)) for part in parts
+        )
         found = [whole(formula, hope)] if is_whole else list(map(whole, parts))
         return tuple(summand for summand, _ in found), t.add(*(mean for _, mean in found))
 
@@ -158,7 +173,9 @@ class JointProver:
         def of_seat(seating: Seating) -> AtPoint:
             steps, density = self.marginal(seating.without)
             of_new_block, _ = new_block_steps(seat_of(model, seating), density)
-            return refuting.WrongSeat(says=seating, witness=JointWitness("seating", 0), steps=steps, of_new_block=of_new_block)
+            return refuting.WrongSeat(
+                says=seating, witness=JointWitness("seating", 0), steps=steps, of_new_block=of_new_block
+            )
 
         match says:
             case Normalized():
@@ -177,7 +194,9 @@ class JointProver:
                 yield lambda: at_point(refuting.WrongRatio, "ratio")
                 if not says.normalize:
                     claimed = claimed_density(model, says)
-                    yield lambda: at_point(refuting.WrongConstant, "mass", shares=shares_of_a_claim(setting, name, claimed))
+                    yield lambda: at_point(
+                        refuting.WrongConstant, "mass", shares=shares_of_a_claim(setting, name, claimed)
+                    )
 
     def _witness(self, rule: AtPoint, empty: World, random: Random) -> JointWitness:
         says, spec, gone = rule.says, empty.spec, rule.gone(self.model)
@@ -185,7 +204,9 @@ class JointProver:
         place, other = tuple[int, ...](), {}
         if isinstance(says, Seating):
             place = (random.randint(1, empty.size(p.plate_of(says.item))),)
-        world = small_worlds.random_world(empty, names, random, (says.variable, place) if isinstance(says, Seating) else None)
+        world = small_worlds.random_world(
+            empty, names, random, (says.variable, place) if isinstance(says, Seating) else None
+        )
         if isinstance(says, Conditional):
             place = tuple(random.randint(1, world.size(p.plate_of(index))) for index in says.indices)
             for _ in range(4 * (rule.witness.kind == "ratio")):
@@ -193,10 +214,16 @@ class JointProver:
                     other = small_worlds.random_unit(world, says.variable, place, random)
         if isinstance(says, Exchangeable):
             place = (random.randint(1, world.size(exchanged_plate(spec, says.variable)) - 1),)
-            other = {key: value for key, value in swapped_values(world, says.variable, *place).items() if value != world.values[key]}
+            other = {
+                key: value
+                for key, value in swapped_values(world, says.variable, *place).items()
+                if value != world.values[key]
+            }
         sizes, point = tuple(empty.sizes.items()), small_worlds.as_point(dict(world.values))
         size = max(empty.sizes.values(), default=1)
-        return replace(rule.witness, size=size, sizes=sizes, point=point, place=place, other=small_worlds.as_point(other))
+        return replace(
+            rule.witness, size=size, sizes=sizes, point=point, place=place, other=small_worlds.as_point(other)
+        )
 
 
 def _monomials(formula: Term) -> list[Term]:

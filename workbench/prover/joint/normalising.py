@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from workbench.algebra.quoting import quote
-from workbench.kernel.errors import Impossible, Unable
+from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.prover.joint.tidy_terms import bulk, tidy
 from workbench.rules.joint.cases import Apart, Assumed, Case, Refine, Setting

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule
 from workbench.kernel.normal_form import signs as s
 from workbench.prover.joint.collecting_powers import REST, Collected, collected
@@ -55,7 +55,11 @@ def recognised(setting: Setting, unit: Unit, factors: list[Factor]) -> Recognise
     if variable.labels or _is_short(domain):
         return _finite(setting, unit, tidy(product_of(factors)))
     for factor in factors:
-        value = _other_than_own(factor.base) if t.tag(factor.base) == "eq" and domain.kind == "integer" and factor.guard == t.ONE else None
+        value = (
+            _other_than_own(factor.base)
+            if t.tag(factor.base) == "eq" and domain.kind == "integer" and factor.guard == t.ONE
+            else None
+        )
         if value and not factor.folds:
             weight = tidy(t.replace(product_of(each for each in factors if each is not factor), {OWN: value}))
             return Recognised((OneValue(weight=weight, value=value),), weight, factor.base, t.ONE)
@@ -75,7 +79,9 @@ def _finite(setting: Setting, unit: Unit, body: Term) -> Recognised:
     if unit.variable.labels and setting.spec.plate(unit.variable.labels).ordered:
         plate = unit.variable.labels
         later = [part for part in t.factors(body) if t.tag(part) == "prod_over" and mentions(part, OWN)]
-        tail = t.replace(t.mul(*later, *(each for each in t.factors(body) if not mentions(each, OWN))), {OWN: t.add(OWN, t.ONE)})
+        tail = t.replace(
+            t.mul(*later, *(each for each in t.factors(body) if not mentions(each, OWN))), {OWN: t.add(OWN, t.ONE)}
+        )
         breaking = Summed(body=body, partial=t.if_else(t.gt(p.extent(plate), OWN), t.neg(tail), t.ZERO))
         try:
             share, total = (breaking, breaking.total(setting, unit)) if later else (share, total)
@@ -144,10 +150,19 @@ def _of_one_term(setting: Setting, domain: Domain, form: Collected, function: Te
     weight = tidy(t.mul(weight, scale, constant))
     if moment[1] != t.ZERO:
         law = "beta of the rest" if moment[0] == t.log(REST) else name
-        share = Moment(weight=weight, law=law, a=[*parameters.values()][0], b=[*parameters.values()][-1], order=int(t.number(moment[1]) or 0))  # type: ignore[arg-type]
+        share = Moment(
+            weight=weight,
+            law=law,
+            a=[*parameters.values()][0],
+            b=[*parameters.values()][-1],
+            order=int(t.number(moment[1]) or 0),
+        )  # type: ignore[arg-type]
         return Recognised((share,), share.mass, kernel, constant)
     signed = {"normal": "mean", "generalized inverse gaussian": "p"}.get(name)
-    variables = (*(Variable(key, "scalar", LINE if key == signed else HALF_LINE) for key in parameters), Variable("x", "scalar", own_domain))
+    variables = (
+        *(Variable(key, "scalar", LINE if key == signed else HALF_LINE) for key in parameters),
+        Variable("x", "scalar", own_domain),
+    )
     density = t.replace(t.div(*map(t.formula, texts)), {t.sym(each.name): each.term for each in variables})
     return Recognised((_instance(variables, density, parameters, weight),), weight, kernel, constant, name, parameters)
 
@@ -185,7 +200,13 @@ def exponential(logarithm: Term) -> Term:
     return tidy(t.mul(*factors))
 
 
-def _instance(variables: tuple[Variable, ...], density: Term, arguments: Mapping[str, Term], weight: Term, coordinate: Term | None = None) -> Instance:
+def _instance(
+    variables: tuple[Variable, ...],
+    density: Term,
+    arguments: Mapping[str, Term],
+    weight: Term,
+    coordinate: Term | None = None,
+) -> Instance:
     share = Instance(weight=weight, variables=variables, density=density, arguments=arguments, coordinate=coordinate)
     return replace(share, mass=_mass_rule(variables, density, share.family.system))
 
@@ -283,8 +304,14 @@ def recognised_row(setting: Setting, unit: Unit, coordinate: Term, factors: list
         raise Unable("no integral of this row is known")
     rate, count = exponential(form.features.get(OWN, t.ZERO)), t.var("n")
     constant = t.div(t.power(shortest(setting, p.total(coordinate, rate)), total), ("factorial", total))
-    variables = (Variable("a", "vector", HALF_LINE), Variable("n", "scalar", COUNT), Variable("x", "vector", replace(COUNT, total=count)))
-    density = t.mul(("factorial", count), t.fold("prod", t.div(t.power(t.div(a, t.fold("sum", a)), x), ("factorial", x))))
+    variables = (
+        Variable("a", "vector", HALF_LINE),
+        Variable("n", "scalar", COUNT),
+        Variable("x", "vector", replace(COUNT, total=count)),
+    )
+    density = t.mul(
+        ("factorial", count), t.fold("prod", t.div(t.power(t.div(a, t.fold("sum", a)), x), ("factorial", x)))
+    )
     weight = tidy(t.mul(each, constant))
     share = _instance(variables, density, {"a": rate, "n": total}, weight, coordinate)
     return Recognised((share,), weight, p.product([coordinate], form.shape), tidy(constant))

@@ -25,11 +25,15 @@ def sizes_for(spec: JointSpec, formulas: Iterable[Term]) -> list[dict[str, int]]
     """Small sizes by their total, and then those just past each number that a formula compares something with."""
     plates = [plate.name for plate in spec.plates if not plate.partition]
     largest = {0: 1, 1: 6, 2: 5}.get(len(plates), 3)
-    found = sorted(product(range(1, largest + 1), repeat=len(plates)), key=lambda each: (sum(each), max(each, default=0)))
+    found = sorted(
+        product(range(1, largest + 1), repeat=len(plates)), key=lambda each: (sum(each), max(each, default=0))
+    )
     found = found[:MOST_SIZES] + [(3,) * len(plates)]
     tests = [part for term in formulas for part in t.walk(term) if t.tag(part) in ("eq", "gt", "ge", "max", "min")]
     marks = {abs(int(number)) for test in tests for part in t.walk(test) if (number := t.number(part))}
-    for size in sorted({mark + step for mark in marks for step in (0, 1, 2) if largest < mark + step <= LARGEST_LANDMARK}):
+    for size in sorted(
+        {mark + step for mark in marks for step in (0, 1, 2) if largest < mark + step <= LARGEST_LANDMARK}
+    ):
         found += [tuple(size if each == plate else other for each in plates) for plate in plates for other in (1, 2)]
     return [dict(zip(plates, each, strict=True)) for each in dict.fromkeys(found)]
 
@@ -64,21 +68,38 @@ def random_unit(world: World, name: str, place: Place, random: Random, is_wide: 
     step = random.choice(_STEPS + _RARE_STEPS * is_wide)
     if domain.discrete:
         first = int(low.ceil()) if low is not None else int(high.floor()) - 3 if high is not None else -2
-        return {(name, place): fmpq(random.randint(first, int(high.floor()) if high is not None else first + 3 + 6 * is_wide))}
+        return {
+            (name, place): fmpq(
+                random.randint(first, int(high.floor()) if high is not None else first + 3 + 6 * is_wide)
+            )
+        }
     if low is not None and high is not None:
         return {(name, place): low + (high - low) * step / (1 + step)}
-    return {(name, place): low + step if low is not None else high - step if high is not None else step * random.choice((1, -1))}
+    return {
+        (name, place): low + step
+        if low is not None
+        else high - step
+        if high is not None
+        else step * random.choice((1, -1))
+    }
 
 
 def _rational(number: fmpq | arb) -> fmpq:
-    return number if isinstance(number, fmpq) else fmpq(*Fraction(float(number)).limit_denominator(100).as_integer_ratio())
+    return (
+        number if isinstance(number, fmpq) else fmpq(*Fraction(float(number)).limit_denominator(100).as_integer_ratio())
+    )
 
 
 def as_point(values: Values) -> Point:
-    return tuple((p.item(name, *map(t.num, place)), ("num", int(value.p), int(value.q))) for (name, place), value in values.items())
+    return tuple(
+        (p.item(name, *map(t.num, place)), ("num", int(value.p), int(value.q)))
+        for (name, place), value in values.items()
+    )
 
 
-def trials(spec: JointSpec, drawn: frozenset[str], formulas: Iterable[Term], count: int) -> Iterator[tuple[World, Random]]:
+def trials(
+    spec: JointSpec, drawn: frozenset[str], formulas: Iterable[Term], count: int
+) -> Iterator[tuple[World, Random]]:
     """Empty worlds of growing sizes, each so many times, with a source of chance that is the same in every run."""
     random, all_sizes = Random(0), sizes_for(spec, formulas)
     for sizes in all_sizes:

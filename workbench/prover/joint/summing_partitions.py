@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from workbench.algebra.quoting import quote
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.proof import Advisor, Proof
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.attempts import FAILURES
@@ -65,7 +65,9 @@ def linear_step(seat: Seat, law: Term, function: Term) -> tuple[Term, Term] | No
     except (*FAILURES, Refine):
         return None
     atoms, spec = read.algebra.atoms, seat.whole.spec
-    random = sum(a.bit for a in atoms.of(top.mask | bottom.mask) if seat.partition in spec.reads(quote(read.algebra.named(a))))
+    random = sum(
+        a.bit for a in atoms.of(top.mask | bottom.mask) if seat.partition in spec.reads(quote(read.algebra.named(a)))
+    )
     leading = [(monomial, each) for monomial, each in bottom.collect(random) if monomial.mask]
     if not leading:
         return None

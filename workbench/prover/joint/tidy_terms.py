@@ -82,7 +82,9 @@ def _sum(parts: Iterable[Term]) -> Term:
         for inner, each in map(_scaled, t.summands(rest)):
             before, first = found.get(key_of(each), (0, each))
             found[key_of(each)] = (before + scale * inner, first)
-    return t.add(*(t.num(scale) if each == t.ONE else t.mul(t.num(scale), each) for scale, each in found.values() if scale))
+    return t.add(
+        *(t.num(scale) if each == t.ONE else t.mul(t.num(scale), each) for scale, each in found.values() if scale)
+    )
 
 
 def _product(parts: Iterable[Term]) -> Term:
@@ -147,7 +149,11 @@ def _choice(condition: Term, then: Term, otherwise: Term) -> Term:
     if then == otherwise:
         return then
     if otherwise == t.ZERO and not any(t.tag(each) == "add" for found in p.items(then) for each in found.subscripts):
-        return _product([condition, then]) if then == t.ONE or not t.contains(condition, "gt", "ge") else t.if_else(condition, then, otherwise)
+        return (
+            _product([condition, then])
+            if then == t.ONE or not t.contains(condition, "gt", "ge")
+            else t.if_else(condition, then, otherwise)
+        )
     return t.if_else(condition, then, otherwise)
 
 
@@ -158,7 +164,9 @@ def _comparison(kind: str, left: Term, right: Term) -> Term:
                 return _choice(condition, t.eq(then, other), t.eq(otherwise, other))
             case ("index", plate, _) if side == new_block(plate) and t.tag(other) != "if":
                 return t.num(int(side == other))
-    gap = _sum([left, t.neg(right), t.num(-(kind == "gt"))] if _is_whole(left) and _is_whole(right) else [left, t.neg(right)])
+    gap = _sum(
+        [left, t.neg(right), t.num(-(kind == "gt"))] if _is_whole(left) and _is_whole(right) else [left, t.neg(right)]
+    )
     if (number := t.number(_sum([left, t.neg(right)]))) is not None:
         return t.num(int({"eq": number == 0, "gt": number > 0, "ge": number >= 0}[kind]))
     if kind != "eq" and _is_whole(gap) and _is_never_negative(gap):
@@ -171,7 +179,9 @@ def _comparison(kind: str, left: Term, right: Term) -> Term:
 def _is_whole(term: Term) -> bool:
     """Whether it is a sum of whole multiples of indices and sizes."""
     pairs = map(_scaled, t.summands(term))
-    return all(scale.denominator == 1 and (each == t.ONE or t.tag(each) in ("index", "extent")) for scale, each in pairs)
+    return all(
+        scale.denominator == 1 and (each == t.ONE or t.tag(each) in ("index", "extent")) for scale, each in pairs
+    )
 
 
 def _is_never_negative(gap: Term) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import JointSpec, JointVariable

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from workbench.kernel.errors import Unable, check_clock
+from workbench.kernel.failures import Unable, check_clock
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.algebra import Algebra
 from workbench.kernel.normal_form.assumptions import assume
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.elementary import HALF, indicator
+from workbench.kernel.normal_form.powers import AlgebraWithPowers
 from workbench.kernel.normal_form.ratios import ONE, ZERO, union
 from workbench.kernel.normal_form.values import Value
 from workbench.rules.joint.cases import Apart, Assumed, Case, Refine, Setting, new_block
@@ -50,7 +50,7 @@ class Run:
 class Elements:
     def __init__(self, setting: Setting, case: Case) -> None:
         check_clock()
-        self.setting, self.spec, self.case, self.algebra = setting, setting.spec, case, Algebra()
+        self.setting, self.spec, self.case, self.algebra = setting, setting.spec, case, AlgebraWithPowers()
         self.memo: dict[Term, Value] = {}
         self.positions = 0  # the mask of the atoms for sizes and elements
         self.generics: dict[Term, tuple[Run, Atom]] = {}
@@ -75,7 +75,7 @@ class Elements:
             atom = self.algebra.atom(key, lambda: Atom("variable", term, **known), mask)
             if atom.integer and (atom.low, atom.high) == (ZERO, ONE):
                 atom.relation = (2, atom.ratio)
-                self.algebra.related |= atom.bit
+                self.algebra.atoms.related |= atom.bit
         return self.algebra.named(self.algebra.memo[key])
 
     def position(self, term: Term, high: Value | None) -> Value:
@@ -137,7 +137,9 @@ class Elements:
     def _in_order(self, plate: str, wanted: list[Term]) -> list[Term | Run]:
         size, cuts = self.size(plate), list[Value]()
         for cut in map(self, wanted):
-            outside = cut.sign == s.NULL or self.exceeds(-cut) or (cut - size).sign == s.NULL or self.exceeds(cut - size)
+            outside = (
+                cut.sign == s.NULL or self.exceeds(-cut) or (cut - size).sign == s.NULL or self.exceeds(cut - size)
+            )
             if not outside and all(self.exceeds(cut - other) or self.exceeds(other - cut) for other in cuts):
                 cuts.insert(sum(self.exceeds(cut - other) for other in cuts), cut)
         self._cuts[plate], pieces = [self.algebra.zero, *cuts, size], list[Term | Run]()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import TypeVar
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import Choice
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.normal_form import signs as s
@@ -37,7 +37,12 @@ def with_terms(share: AnyShare, change: Callable[[Term], Term]) -> AnyShare:
 
 
 def integral(
-    proof: Proof, setting: Setting, unit: Unit, shares: Iterable[Share], free: Iterable[Term], hide: Callable[[Term], Term]
+    proof: Proof,
+    setting: Setting,
+    unit: Unit,
+    shares: Iterable[Share],
+    free: Iterable[Term],
+    hide: Callable[[Term], Term],
 ) -> tuple[Term, Term]:
     """The sum of the shares, and its integral over the unit. `hide` must make a formula free of the unit."""
     variable, found = unit.variable, []
@@ -143,7 +148,9 @@ def parted(setting: Setting, formula: Term, name: str) -> tuple[Term, Term]:
     return t.mul(*free), t.mul(*(factor for factor in t.factors(formula) if factor not in free))
 
 
-def integrated(proof: Proof, setting: Setting, formula: Term, steps: Iterable[Elimination], names: Iterable[str]) -> Term:
+def integrated(
+    proof: Proof, setting: Setting, formula: Term, steps: Iterable[Elimination], names: Iterable[str]
+) -> Term:
     """The iterated integral over these variables, in the order of the steps. Mind Fubini if the formula has two signs."""
     left = list(names)
     for step in steps:

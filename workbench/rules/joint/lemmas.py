@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from workbench.kernel.errors import Impossible, Unable, Undecided
+from workbench.kernel.failures import Impossible, Unable, Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.values import Value

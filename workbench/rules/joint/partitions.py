@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import Choice
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.normal_form import signs as s
@@ -157,7 +157,9 @@ class ItemByItem(Elimination):
             require_equal(setting, t.if_else(t.eq(items, t.ONE), alone, t.ZERO), t.ZERO)
             seated = t.add(p.total(block, seat.joined(each.summand, block)), seat.opened(each.summand))
             require_equal(seat.setting, seated, self._weighted(each, (seat.before(e.summand) for e in self.equations)))
-            require_equal(seat.setting, each.value, self._weighted(each, (seat.before(e.value) for e in self.equations)))
+            require_equal(
+                seat.setting, each.value, self._weighted(each, (seat.before(e.value) for e in self.equations))
+            )
         return self.equations[0].value
 
     def _require_items_alike(self, setting: Setting, terms: list[Term]) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar, Generic
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import Choice, Found, Result, Rule
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.normal_form import signs as s
@@ -178,7 +178,9 @@ def seat_of(model: Fixed, says: Seating) -> Seat:
     return Seat(model.setting, says.variable, says.item, carried)
 
 
-def chances(proof: Proof, model: Fixed, says: Seating, steps: Steps, of_new_block: Steps, whole: bool = False) -> tuple[Term, Term]:
+def chances(
+    proof: Proof, model: Fixed, says: Seating, steps: Steps, of_new_block: Steps, whole: bool = False
+) -> tuple[Term, Term]:
     """The joint densities with the item in the claim's block, and in a new one: `whole`, or but for common factors."""
     seat = seat_of(model, says)
     bound = marginal(proof, model, steps, says.without, exact=False)

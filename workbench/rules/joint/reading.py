@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from workbench.kernel.errors import Unable, Undecided
+from workbench.kernel.failures import Unable, Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.elementary import pi
 from workbench.kernel.normal_form.functions import FUNCTIONS

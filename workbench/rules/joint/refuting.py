@@ -6,10 +6,12 @@ from itertools import combinations
 
 from flint import ctx, fmpq
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import Refutation
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.normal_form import signs as s
 from workbench.rules.joint.integrating import integrated
+from workbench.rules.joint.lemmas import require_sign
 from workbench.rules.joint.proving import (
     JointRule,
     Steps,
@@ -21,8 +23,6 @@ from workbench.rules.joint.proving import (
     mean,
     seat_of,
 )
-from workbench.rules.joint.lemmas import require_sign
-from workbench.kernel.normal_form import signs as s
 from workbench.rules.joint.shares import Share
 from workbench.rules.joint.supports import Fixed
 from workbench.rules.joint.worlds import BITS, Number, World, differ, sign_of
@@ -137,7 +137,9 @@ class WrongValue(AtPoint):
         _require_kind(self.witness, "value")
         truth = marginal(proof, model, self.steps, self.by_steps(model))
         kept = [name for name in model.given.drawn if name not in self.says.without]
-        inside = t.mul(*(each for each in map(model.inside, kept) if model.given.reads(each) <= {*kept, *model.given.known}))
+        inside = t.mul(
+            *(each for each in map(model.inside, kept) if model.given.reads(each) <= {*kept, *model.given.known})
+        )
 
         def compare(world: World, witness: JointWitness) -> Sides:
             if world(inside) != 1:
@@ -243,7 +245,9 @@ class WrongSeat(AtPoint):
         def compare(world: World, witness: JointWitness) -> Sides:
             at = _indices_at(world, (says.item,), witness)
             blocks = [{**at, says.block: block} for (block,) in world.places([seat.blocks])]
-            truth, claimed = ([*(world(old, each) for each in blocks), world(new, at)] for old, new in (truths, weights))
+            truth, claimed = (
+                [*(world(old, each) for each in blocks), world(new, at)] for old, new in (truths, weights)
+            )
             for first, second in combinations(range(len(truth)), 2):
                 if differ(truth[first] * claimed[second], truth[second] * claimed[first]):
                     shares = [side[first] / (side[first] + side[second]) for side in (truth, claimed)]

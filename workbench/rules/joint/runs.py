@@ -7,7 +7,7 @@ items and f(theta[k]) ** [z[n] = k] over the items and the labels have one norma
 
 from contextlib import suppress
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.functions import substitute

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from workbench.kernel.errors import Unable
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, Choice, about, premise
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.steps import Reduced
@@ -259,7 +259,11 @@ class LogOfShare(Share):
     def integrand_and_mass(self, proof: Proof, setting: Setting, unit: Unit) -> tuple[Term, Term]:
         k, a, plate = self.coordinate, self.concentration, p.plate_of(self.coordinate)
         is_simplex = unit.is_row and unit.variable.domain == replace(unit.variable.domain, kind="real", total=t.ONE)
-        if not is_simplex or k in unit.indices or {plate, setting.spec.sort_of(self.element)} != {unit.variable.plates[-1]}:
+        if (
+            not is_simplex
+            or k in unit.indices
+            or {plate, setting.spec.sort_of(self.element)} != {unit.variable.plates[-1]}
+        ):
             raise Unable("this mean is for one element of a simplex")
         if k in p.free_indices(self.element):
             raise Unable("the element varies along the row")

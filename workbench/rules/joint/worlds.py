@@ -11,7 +11,7 @@ from math import prod
 
 from flint import arb, fmpq, fmpz
 
-from workbench.kernel.errors import Unable, check_clock
+from workbench.kernel.failures import Unable, check_clock
 from workbench.rules.joint.cases import new_block
 from workbench.rules.joint.shares import values_of
 from workbench.syntax import terms as t

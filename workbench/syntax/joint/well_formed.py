@@ -131,7 +131,12 @@ def exchanged_plate(spec: JointSpec, name: str) -> str:
 
 
 def check_formula(
-    spec: JointSpec, term: Term, indices: Iterable[Term] = (), where: str = "a formula", has_i: bool = False, in_range: bool = True
+    spec: JointSpec,
+    term: Term,
+    indices: Iterable[Term] = (),
+    where: str = "a formula",
+    has_i: bool = False,
+    in_range: bool = True,
 ) -> None:
     """Refuse a formula that has no meaning at some size. It may use these free `indices`.
 

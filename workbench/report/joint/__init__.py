@@ -1,0 +1,1 @@
+"""Joint models in reports."""
