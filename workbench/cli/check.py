@@ -15,7 +15,7 @@ from workbench.kernel.certificates import FORMAT, certify
 from workbench.report.summary import summary
 from workbench.report.terminal import report_text
 from workbench.syntax.errors import ModelError
-from workbench.theory.checking import check
+from workbench.theory.checking import check, check_only
 from workbench.theory.obligations import Report
 
 
@@ -34,12 +34,13 @@ def run(arguments: Namespace) -> int:
 
 
 def _check_file(arguments: Namespace, path: Path) -> tuple[int, Any]:
-    report = check(targets.loaded(arguments, path), targets.seconds(arguments), arguments.thorough)
+    model, effort = targets.loaded(arguments, path), (targets.seconds(arguments), arguments.thorough)
+    report = check_only(model, arguments.only, *effort) if arguments.only else check(model, *effort)
     if arguments.certificates:
-        _write_certificates(report, arguments.certificates)
+        _write_certificates(report, arguments.certificates, whole=not arguments.only)
     if arguments.explain:
         return report.exit_status, _explanation(report, arguments.explain)
-    return report.exit_status, summary(report) if arguments.json else report_text(report)
+    return report.exit_status, summary(report) if arguments.json else report_text(report, arguments.scripts)
 
 
 def _explanation(report: Report, claim: str) -> str:
@@ -53,15 +54,19 @@ def _explanation(report: Report, claim: str) -> str:
     return plain(derivations(report, support))
 
 
-def _write_certificates(report: Report, folder: Path) -> None:
-    """Certificates that an earlier run wrote for a model of this name are removed, unless they are written again."""
+def _write_certificates(report: Report, folder: Path, whole: bool) -> None:
+    """Certificates that an earlier run wrote for a model of this name are removed, unless they are written again.
+
+    If the report is not the `whole` model's, those of the claims that it lacks are kept.
+    """
     theorems = {o.id: o.theorem for o in report if o.theorem}
     theorems |= {f"{o.id}.remedy{k + 1}": r.theorem for o in report for k, r in enumerate(o.remedies)}
     current = {folder / f"{report.name}.{label}.json": theorem for label, theorem in theorems.items()}
     for path, theorem in current.items():
         write_text(path, json.dumps(certify(theorem, report.name)) + "\n")
     for path in set(folder.glob(f"{glob.escape(report.name)}.*.json")) - set(current):
-        if _is_certificate_of(path, report.name):
+        was_checked = whole or any(path.name.startswith(f"{report.name}.{o.id}.") for o in report)
+        if was_checked and _is_certificate_of(path, report.name):
             path.unlink()
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import codecs
 import gc
 import io
 import os
@@ -12,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 
 from workbench.cli import TIMEOUT
-from workbench.cli.messages import BAD_USAGE, complain
+from workbench.cli.messages import BAD_USAGE, complain, spelled
 from workbench.syntax.errors import ModelError
 
 INTERRUPTED, CLOSED_PIPE = 130, 141  # as a shell reports these signals
@@ -45,6 +46,9 @@ def parser() -> argparse.ArgumentParser:
     output = check.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print JSON")
     output.add_argument("--explain", metavar="ID", help="print the derivation of one claim, and all that it rests on")
+    picks = "check only these claims: ids, or patterns such as prior or '*.projective', with commas between them"
+    check.add_argument("--only", action="extend", type=lambda text: text.split(","), metavar="IDS", help=picks)
+    check.add_argument("--scripts", action="store_true", help="print Python that recomputes each counterexample")
     check.add_argument("--certificates", type=Path, metavar="DIR", help="write a certificate for each computed verdict")
     check.add_argument("--thorough", action="store_true", help="test each verdict at more points and larger sizes")
     derive = command("derive", "derive constants, statistics, priors and updates")
@@ -83,8 +87,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     gc.set_threshold(200_000)  # else collecting, as the libraries load and on exit, takes a quarter of the time
     atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a Greek name must not stop the output where the encoding lacks it
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # formulas must stay legible where the encoding lacks their signs
+        codecs.register_error("spelled", spelled)
+        sys.stdout.reconfigure(errors="spelled")
     try:
         status = import_module(f"workbench.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()

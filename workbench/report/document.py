@@ -9,18 +9,36 @@ from workbench.report.formulas.nodes import Display
 
 @dataclass(frozen=True)
 class Reference:
-    """The id of a claim, which links to where it is told: a `Claim`, or the reference that says `here`."""
+    """A link to where a claim is told: a `Claim`, or the reference that says `here`. It shows `words`, or the id."""
 
     claim: str
     here: bool = False
+    words: str = ""
+
+
+@dataclass(frozen=True)
+class OtherModel:
+    """The name of another model. In a site that has its page, it is a link under that model's title."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Aside:
+    """A small reference, such as the number of a cited theorem."""
+
+    words: str
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """A `limitation` is a refutation that shows a property of a correct model, and no mistake."""
+
     word: str
+    limitation: bool = False
 
 
-Inline = str | Display | Reference | Verdict
+Inline = str | Display | Reference | OtherModel | Aside | Verdict
 
 
 @dataclass(frozen=True)
@@ -51,6 +69,8 @@ class Fold:
 
 @dataclass(frozen=True)
 class Table:
+    """With an empty `head`, each row is a label and what it labels."""
+
     head: Sequence[str]
     rows: Sequence[Sequence[Paragraph]]
 
@@ -78,6 +98,7 @@ class Claim:
     verdict: str
     statement: Sequence["Block"]
     argument: Sequence["Block"]
+    limitation: bool = False
 
 
 @dataclass(frozen=True)

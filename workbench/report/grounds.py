@@ -13,18 +13,6 @@ def label(obligation: Obligation) -> str:
     return f"{obligation.verdict} {'by citation' if obligation.basis == 'cited' else 'with a cited step'}"
 
 
-def grounds(spec: Spec, obligation: Obligation) -> list[str]:
-    """Short remarks: the result that is cited, the packs of rules that are trusted, and the second check."""
-    remarks, source = [], obligation.cites.partition(": ")[0]
-    if obligation.cites:
-        remarks.append(f"cited: {source}" if obligation.basis == "cited" else f"one step is cited: {source}")
-    if obligation.theorem and obligation.opinion:
-        remarks.append(second_check(spec, obligation.opinion))
-    if obligation.theorem and obligation.theorem.packs:
-        remarks.append(f"further rules: {', '.join(obligation.theorem.packs)}")
-    return remarks
-
-
 def second_check(spec: Spec, opinion: Opinion) -> str:
     if not opinion.sizes:
         return f"not confirmed: {opinion.reason}"

@@ -7,14 +7,14 @@ from workbench.kernel.theorems import Theorem
 from workbench.language.models import Checkable
 from workbench.report.document import Block, Claim, Fold, Formula, say, sentence
 from workbench.report.formulas.nodes import DOTS, Display, equation, listed
-from workbench.report.lessons.claims import claim, refutation
+from workbench.report.lessons.claims import claim
 from workbench.report.lessons.pages import derivations, model_blocks, verdicts
 from workbench.report.meanings import statement
 from workbench.report.results import derived
-from workbench.report.witnesses.two_sides import witness_of
 from workbench.report.writers.plain import markdown, plain
 from workbench.theory.derivation import Derivation
 from workbench.theory.obligations import Obligation, Report
+from workbench.theory.wording import finding
 
 MOST_ENTRIES = 8  # of a vector, or of each side of a matrix
 
@@ -71,13 +71,12 @@ def _obligation(obligation: Obligation) -> list[Block]:
 
 @_blocks.register
 def _theorem(theorem: Theorem) -> list[Block]:
-    witness = witness_of(theorem)
-    return refutation(witness) if witness else _obligation(Obligation(theorem.claim, theorem.verdict, theorem=theorem))
+    return _obligation(Obligation(theorem.claim, theorem.verdict, finding(theorem), theorem))
 
 
 @_blocks.register
 def _derivation(derivation: Derivation) -> list[Block]:
     blocks: list[Block] = []
-    for title, formulas in derived(derivation):
-        blocks += [say("{}:", title), *map(Formula, formulas)]
+    for title, own in derived(derivation):
+        blocks += [say("{}:", title), *own]
     return [*blocks, *(say("{}", sentence(note)) for note in derivation.notes)]

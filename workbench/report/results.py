@@ -6,16 +6,14 @@ from workbench.algebra.simplifying import simplified
 from workbench.kernel.claims.masses import MassRule
 from workbench.kernel.claims.updates import observed_by
 from workbench.kernel.theorems import Argument
+from workbench.report.document import Block, Formula
 from workbench.report.formulas.nodes import Display, call, children, equation, listed, phrase, rel, word
 from workbench.report.formulas.notation import Notation
-from workbench.report.formulas.text import text
 from workbench.syntax import terms as t
-from workbench.syntax.amendments import Divided, OtherUpdate
 from workbench.syntax.kinds import form_of, formula_of
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
 from workbench.theory.derivation import Derivation
-from workbench.theory.obligations import Remedy
 
 
 def law_of(show: Notation, role: str, changed: Mapping[str, Display] | None = None) -> Display:
@@ -54,34 +52,32 @@ def likelihood_constant(theorem: Argument) -> Term | None:
     return next((rule.constant for rule in theorem.rule.parts(MassRule)), None)
 
 
-def derived(derivation: Derivation) -> Iterator[tuple[str, list[Display]]]:
+def derived(derivation: Derivation) -> Iterator[tuple[str, list[Block]]]:
     spec = derivation.spec
     show = Notation(spec)
     for role in spec.laws:
         canonical = derivation.canonical and role == "prior"
-        yield "Canonical prior" if canonical else role.capitalize(), _law(derivation, show, role)
+        yield "Canonical prior" if canonical else role.capitalize(), list(map(Formula, _law(derivation, show, role)))
         if canonical:
-            yield "It is proper where", [show.domain(name) for name in spec.hyperparameters]
-    show = for_sample(spec)
+            yield "It is proper where", [Formula(show.domain(name)) for name in spec.hyperparameters]
     if derivation.statistics:
-        yield "Sufficient statistic", [listed(show.count, *map(show.tidy, _statistics(derivation)), brackets="()")]
+        sample = for_sample(spec)
+        yield (
+            "Sufficient statistic",
+            [Formula(listed(sample.count, *map(sample.tidy, _statistics(derivation)), brackets="()"))],
+        )
     if spec.update:
-        yield f"Update after {text(show.count)} observations", update_rules(spec)
+        yield "Update", update_blocks(spec)
 
 
 def update_rules(spec: Spec) -> list[Display]:
+    """An equation for the new value of each hyperparameter, as the model has it."""
     show, update = for_sample(spec), spec.update or {}
     return [show.rule(name, update[name]) for name in spec.in_order(update)]
 
 
-def change(remedy: Remedy) -> tuple[str, list[Display]]:
-    """A remedy in words, with the new formulas where it changes nothing else."""
-    match remedy.amendment:
-        case OtherUpdate():
-            return "the update is", update_rules(remedy.theorem.spec)
-        case Divided(role):
-            return "the density is", [density_of(Notation(remedy.theorem.spec), role)]
-    return remedy.text, []
+def update_blocks(spec: Spec) -> list[Block]:
+    return list(map(Formula, update_rules(spec)))
 
 
 def _law(derivation: Derivation, show: Notation, role: str) -> list[Display]:

@@ -33,7 +33,7 @@ def statement_lines(statement: Statement, finding: Finding) -> Iterator[str]:
         return
     spec, show = statement.model, Notation(statement.model)
     proviso = ", provided that the laws are normalized and projective" * (statement.claim in _PRESUMES_LAWS)
-    yield f"claim: {in_words(statement.claim)}{proviso}"
+    yield f"claim: {in_words(statement.claim, spec)}{proviso}"
     yield f"finding: {_finding(spec, finding)}"
     yield from _model(spec, show)
     if statement.constant:

@@ -20,7 +20,7 @@ def summary(report: Report) -> dict[str, Any]:
         "title": report.title,
         "hash": report.spec.digest,
         "obligations": [_obligation(obligation, show) for obligation in report],
-        "notes": list(report.notes),
+        "notes": list(map(str, report.notes)),
     }
 
 
@@ -29,7 +29,7 @@ def _obligation(obligation: Obligation, show: Notation) -> dict[str, Any]:
     common = {
         "id": obligation.id,
         "verdict": obligation.verdict,
-        "reason": obligation.reason or (witness.summary if witness else ""),
+        "reason": str(obligation.reason or (witness.summary if witness else "")),
         "rests_on": list(obligation.rests_on),
         "basis": obligation.basis,
         "cites": obligation.cites,
@@ -43,7 +43,7 @@ def _obligation(obligation: Obligation, show: Notation) -> dict[str, Any]:
         return common | joint_fields(obligation)
     return common | {
         "left": [text(show.tidy(term)) for term in obligation.left],
-        "remedies": [remedy.text for remedy in obligation.remedies],
+        "remedies": [str(remedy.text) for remedy in obligation.remedies],
         "witness": _witness(witness) if witness else _bare_witness(obligation),
     }
 

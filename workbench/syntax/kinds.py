@@ -20,7 +20,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class SystemKind:
-    limit: str = "the projective limit of the finite spaces"  # where a limit is known to live
+    limit: str = ""  # where a limit is known to live, if that is more than one would think
     index: str = "size {}"  # an index in words, from its name
     coordinates: str = "coordinates"  # what i runs over; "" if there is no i
     step: str = "delete one coordinate"  # each projection is a chain of steps that do this
@@ -53,7 +53,7 @@ SYSTEMS = {
     "Subsets": SystemKind("the full product space, not on continuous or summable paths"),
     "Prefixes": SystemKind("the full space of sequences, not on bounded or summable ones"),
     "Partitions": SystemKind(
-        "the finitely additive set functions (under each variable's merge), not on the measures",
+        "the finitely additive set functions, not on the measures",
         coordinates="blocks",
         step="merge two blocks",
         merges=True,
@@ -127,7 +127,11 @@ def index_name(spec: Spec, number: int) -> str:
 
 def meaning_of(variable: Variable) -> str:
     """What the values stand for; "" where they stand for themselves."""
-    return "the code (7.7) of a permutation" if variable.permutation else CODES.get(variable.code, "")
+    return (
+        "a permutation, coded by its cycles: entry j is the item that j follows among the first j, or j if it is alone"
+        if variable.permutation
+        else CODES.get(variable.code, "")
+    )
 
 
 def permutes(variable: Variable) -> bool:

@@ -1,15 +1,20 @@
 """Deciding every obligation of a model. The code for pullbacks and diagrams loads only if the model states some."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
 from workbench.syntax.errors import ModelError
-from workbench.theory.obligations import Obligation, Report
+from workbench.syntax.kinds import claims_of
+from workbench.theory.obligations import Obligation, Report, is_picked
 from workbench.theory.proof_graph import ProofGraph
+from workbench.theory.prose import StatedValues
 from workbench.theory.study import loaded, study
 from workbench.theory.wording import censored_update
+
+_BY_THEMSELVES = ("family", "likelihood", "prior", "update")
 
 
 def check(model: Checkable | str | Path, seconds: float = SECONDS, thorough: bool = False) -> Report:
@@ -46,6 +51,26 @@ def check(model: Checkable | str | Path, seconds: float = SECONDS, thorough: boo
     return Report(model.name, model.title, graph.spec, obligations, model.refutes, tuple(graph.notes), diagrams)
 
 
+def check_only(model: Checkable, patterns: Sequence[str], seconds: float = SECONDS, thorough: bool = False) -> Report:
+    """Decide the claims that the patterns pick, and all that those rest on.
+
+    A claim about one law or about the update is decided by itself. Any other needs the whole model checked.
+    """
+    if not model.is_joint and all(pattern.partition(".")[0] in _BY_THEMSELVES for pattern in patterns):
+        work = study(model, seconds)
+        own = [claim.id for claim in claims_of(work.prover.spec)]
+        if all(any(is_picked(claim, [pattern]) for claim in own) for pattern in patterns):
+            found = work.obligations(thorough, patterns)
+            if found and all(obligation.verdict != "unknown" for obligation in found):  # else another may explain it
+                return Report(model.name, model.title, work.prover.spec, found, model.refutes)
+    report = check(model, seconds, thorough)
+    for pattern in (pattern for pattern in patterns if not any(is_picked(o.id, [pattern]) for o in report)):
+        raise ModelError(
+            f"{report.name}: {pattern!r} is no claim of this model; it has {', '.join(o.id for o in report)}"
+        )
+    return report.restricted(patterns)
+
+
 def _add_pullback(graph: ProofGraph, pullback: Any) -> None:
     from workbench.theory.pullback_criteria import CLAIM, Criterion
 
@@ -53,7 +78,8 @@ def _add_pullback(graph: ProofGraph, pullback: Any) -> None:
         return graph.pullback(Obligation(CLAIM, "unknown", graph.study.no_prior), pullback.space, of_prior=False)
     try:
         criterion = Criterion(pullback, graph.spec, graph.prover.seconds)
-        return graph.pullback(criterion.decide(), pullback.space, of_prior="prior" in criterion.member.roles)
+        values = StatedValues(criterion.spec, criterion.pullback)
+        return graph.pullback(criterion.decide(), pullback.space, "prior" in criterion.member.roles, values)
     except ModelError as error:
         raise ModelError(f"`pullback`: {error}") from None
 

@@ -1,7 +1,8 @@
 """Obligations and reports: the claims about a model, each with its verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal
 
@@ -16,6 +17,7 @@ from workbench.syntax.spec import Spec
 from workbench.syntax.statements import UpToSize
 from workbench.syntax.terms import Term
 from workbench.theory.drawings import Drawing
+from workbench.theory.prose import Cause, Prose
 from workbench.theory.wording import amendment_text, finding
 
 if TYPE_CHECKING:
@@ -28,6 +30,11 @@ Basis = Literal["computed", "computed with a cited step", "cited"]
 def second_opinion(theorem: Theorem, thorough: bool = False) -> Opinion:
     """What the second checker says of a theorem's statement. It sees nothing of the proof."""
     return recheck(theorem.statement, theorem.finding, thorough)
+
+
+def is_picked(claim: str, patterns: Sequence[str]) -> bool:
+    """Whether a pattern is the claim's id, its first part such as "prior", or a match such as "*.projective"."""
+    return any(fnmatchcase(claim, pattern) or claim.startswith(f"{pattern}.") for pattern in patterns)
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ class Obligation(Displayed):
 
     id: str
     verdict: str  # "proved", "refuted", "bounded", "unknown" or "inapplicable"
-    reason: str = ""
+    reason: str = ""  # a `Prose` where it has formulas
     theorem: Theorem | None = field(default=None, repr=False)  # the kernel's, where the claim was computed
     left: tuple[Term, ...] = field(default=(), repr=False)  # of an unfinished proof: an expression, or two sides
     remedies: tuple[Remedy, ...] = ()
@@ -117,7 +124,7 @@ class Obligation(Displayed):
     def _as_cause(self) -> str:
         """The hypothesis at the root of the trouble."""
         inherited = self.verdict == "inapplicable" or (self.verdict == "unknown" and self.cites)
-        return self.reason if inherited else f"{self.id} is {self.verdict}"
+        return self.reason if inherited else Prose(Cause(self.id, self.verdict))
 
 
 @dataclass(frozen=True)
@@ -148,6 +155,11 @@ class Report(Displayed):
         """All that a conclusion rests on, directly or not: each after its own hypotheses, and the conclusion last."""
         below = [part for hypothesis in self[claim].rests_on for part in self.support(hypothesis)]
         return list({obligation.id: obligation for obligation in (*below, self[claim])}.values())
+
+    def restricted(self, patterns: Sequence[str]) -> "Report":
+        """With only the claims that the patterns pick, and all that those rest on."""
+        kept = {part.id for o in self if is_picked(o.id, patterns) for part in self.support(o.id)}
+        return replace(self, obligations=[o for o in self if o.id in kept], notes=())
 
     @cached_property
     def graph(self) -> "networkx.DiGraph":

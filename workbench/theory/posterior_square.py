@@ -13,6 +13,7 @@ from workbench.prover.systems.choice import prover_for
 from workbench.rules.limits.hypotheses import coarser, witness_tail
 from workbench.rules.limits.projected_posteriors import DifferentOdds, IndependentStep, SameHyperparameters, SameLaw
 from workbench.theory.obligations import Obligation
+from workbench.theory.prose import Cause, Prose
 from workbench.theory.searching import TRIALS, TWO_STEPS, search
 from workbench.theory.wording import holds
 
@@ -25,14 +26,12 @@ def posterior(prover: Prover, known: Mapping[str, Obligation]) -> Obligation:
     model, (conjugate, square) = known["limit.marginals"], [known[claim].verdict for claim in _SQUARE]
     if conjugate == square == "proved" or model.verdict != "proved":
         hypotheses = [model, *(known[claim] for claim in _SQUARE if model.verdict == "proved")]
-        return Obligation.citing(
-            CLAIM, "(4.3), from (6.3) for a conjugate, projective prior", holds(CLAIM), *hypotheses
-        )
+        return Obligation.citing(CLAIM, "(4.3) and (6.3)", holds(CLAIM), *hypotheses)
     witnesses, doubtful = _witnesses(prover), square == "refuted" or uses_matrices(prover.spec)
     stages = islice(witnesses, 6 * doubtful), _proofs(prover), prover.own_witnesses(CLAIM), witnesses
     outcome = search(prover, CLAIM, *stages)
     if outcome.certificate is None and conjugate == "refuted":
-        return Obligation(CLAIM, "inapplicable", "update.conjugate is refuted", rests_on=_SQUARE[:1])
+        return Obligation(CLAIM, "inapplicable", Prose(Cause(_SQUARE[0], "refuted")), rests_on=_SQUARE[:1])
     return replace(Obligation.of(CLAIM, outcome), rests_on=(model.id,))
 
 

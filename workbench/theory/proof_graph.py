@@ -11,6 +11,7 @@ from workbench.syntax.kinds import has_densities, system_of
 from workbench.theory.obligations import Obligation
 from workbench.theory.parameter_values import parameters_exist
 from workbench.theory.posterior_square import posterior
+from workbench.theory.prose import Part, prose
 from workbench.theory.searching import TRIALS, search
 from workbench.theory.statistics import statistic
 from workbench.theory.study import Study
@@ -49,11 +50,11 @@ class ProofGraph:
         if "projectors.compose" not in self.nodes:
             self.add(self._projectors())
         hypotheses = [claim for claim in self.nodes if claim.endswith(_OF_A_LAW) and claim not in _UPDATE]
-        says = "each law is a projective family of probability kernels"
+        says = "at each index the model gives probability laws, and these are marginals of one another"
         self.cite("limit.marginals", self._test_of_marginals(), says, *hypotheses)
         fitting = parameters_exist(self.prover) if self.nodes["limit.marginals"].verdict == "proved" else []
         self.add(*fitting)
-        says = "each law has a unique projective limit"
+        says = "each law has a unique projective limit: one infinite-dimensional law with all these marginals"
         self.cite("limit.exists", "Theorems 1 and 4", says, "limit.marginals", *(claim.id for claim in fitting))
 
     def _test_of_marginals(self) -> str:
@@ -65,7 +66,7 @@ class ProofGraph:
     def _projectors(self) -> Obligation:
         own = own_merges(self.spec)
         if not own:
-            return Obligation.citing("projectors.compose", "(2.1)", "deletions compose, as do sums, maxima and minima")
+            return Obligation.citing("projectors.compose", "(2.1)", "projecting in steps is projecting at once")
 
         def witnesses() -> Rules:
             for trial, name in product(range(3 * TRIALS), own):
@@ -84,8 +85,8 @@ class ProofGraph:
         self.add(sufficient, square, posterior(self.prover, self.nodes))
         self._echo("posterior.commutes", *_UPDATE)
         self._echo("statistic.projective", *_UPDATE, "posterior.commutes", "likelihood.projective")
-        says = "projecting the posterior to an index above all those of the observations gives the posterior there"
-        self.cite("censored.commutes", "Sec. 4.4, by Definition 2", says, "limit.marginals")
+        says = "observations that are seen only in part can be handled at any index that is fine enough for them all"
+        self.cite("censored.commutes", "Sec. 4.4", says, "limit.marginals")
         says = "the statistics have a projective limit"
         self.cite("limit.statistic", "Lemma 9", says, "projectors.compose", "statistic.projective")
         says = "the limit of the statistics is sufficient for the limit model"
@@ -93,7 +94,7 @@ class ProofGraph:
         says = "the limit model is conjugate, and its update is the limit of the updates"
         self.cite("limit.conjugate", "Theorem 3(1)", says, "limit.exists", *_UPDATE)
         if "prior" in self.spec.laws and "prior" not in self.study.model.spec.laws:
-            says = "the limit's update adds n to lam, and the statistic's sum to gamma"
+            says = "the limit is updated as each index is, by the derived prior's own rule"
             self.cite("limit.canonical", "Corollary 2", says, "limit.conjugate", "limit.sufficient")
 
     def _echo(self, claim: str, *sources: str) -> None:
@@ -104,20 +105,23 @@ class ProofGraph:
     def no_pullback(self) -> None:
         if self.nodes["limit.exists"].verdict == "proved" and system_of(self.spec).indexed:
             space = system_of(self.spec).limit
-            self.notes.append(f"No pullback is stated, so the limit is known to live only on {space}.")
+            self.notes.append(
+                f"The model states no subspace for its limit, which is thus known to live only on {space}."
+            )
 
-    def pullback(self, criterion: Obligation, space: str, of_prior: bool) -> None:
-        """Each criterion is necessary as well, so its refutation carries over."""
+    def pullback(self, criterion: Obligation, space: str, of_prior: bool, values: Part = "") -> None:
+        """Each criterion is necessary as well, so its refutation carries over. `values` are the parameters'."""
         result, subspace = _CRITERIA[space]
         claim = "pullback.concentrates"
-        says = f"at the stated values, the limit gives outer measure 1 to the {subspace}"
+        where = prose("with {}, ", values) if str(values) else ""
+        says = prose("{}the limit gives outer measure 1 to the {}", where, subspace)
         criterion = criterion.rechecked(self.thorough)
         self.add(replace(criterion, echoes=(claim,) if criterion.verdict == "refuted" else ()))
         self.cite(claim, result, says, "limit.exists", criterion.id)
         if criterion.verdict == "refuted" and self.nodes["limit.exists"].verdict == "proved":
-            reason = f"at the stated values no limit lives on the {subspace}, since {criterion.reason}"
+            reason = prose("{}no limit lives on the {}, since {}", where, subspace, criterion.reason)
             self.add(replace(self.nodes[claim], verdict="refuted", reason=reason, echoes=(criterion.id,)))
-        says = f"the limit restricts to a probability kernel on the {subspace}"
+        says = f"the limit can be taken as a law on the {subspace}"
         self.cite("pullback.exists", "Proposition 1", says, claim)
         if "limit.sufficient" in self.nodes:
             says = "the statistic stays sufficient on the subspace"

@@ -1,5 +1,6 @@
 """The provers for one model, shared by everything that is asked about it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from workbench.prover.systems.choice import prover_for, with_derived_prior
 from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import Claim, claims_of
 from workbench.theory.diagnosis import remedies
-from workbench.theory.obligations import Obligation
+from workbench.theory.obligations import Obligation, is_picked
+from workbench.theory.prose import Cause, Prose
 
 _OF_A_GUESS = ("prior.normalized", "update.conjugate")  # true of the canonical prior, if its range was found rightly
 
@@ -25,12 +27,14 @@ class Study:
     prover: Prover
     no_prior: str = ""
 
-    def obligations(self, thorough: bool = False) -> list[Obligation]:
+    def obligations(self, thorough: bool = False, only: Sequence[str] = ("*",)) -> list[Obligation]:
         """The claims that the kernel decides from the densities, each with the second checker's opinion."""
         found: dict[str, Obligation] = {}
-        for claim in claims_of(self.prover.spec):
+        claims = claims_of(self.prover.spec)
+        needed = [claim.needs for claim in claims if claim.needs and is_picked(claim.id, only)]
+        for claim in (claim for claim in claims if is_picked(claim.id, [*only, *needed])):
             is_moot = claim.needs in found and found[claim.needs].verdict == "refuted"
-            moot = Obligation(claim.id, "inapplicable", f"{claim.needs} is refuted")
+            moot = Obligation(claim.id, "inapplicable", Prose(Cause(claim.needs, "refuted")))
             obligation = moot if is_moot else self._obligation(claim).rechecked(thorough)
             is_disputed = obligation.opinion is not None and obligation.opinion.objection is not None
             if obligation.verdict == "proved" or is_disputed or not claim.remark:

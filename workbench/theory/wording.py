@@ -1,25 +1,27 @@
 """What a theorem says besides its verdict, in words. They come from its statement and its witness alone."""
 
 from dataclasses import replace
+from functools import partial
 
 from workbench.algebra.quoting import at_the_point, quote
 from workbench.kernel.inference import role_of
 from workbench.kernel.lemmas.steps import Infinite, Negative, Unequal
 from workbench.kernel.theorems import Argument, Theorem
-from workbench.language.rendering import Renderer
 from workbench.rules.limits.commuting import Routes
 from workbench.rules.limits.masking import masked
 from workbench.rules.limits.members import Member
 from workbench.rules.systems.grams import with_any_matrices
 from workbench.rules.systems.index_by_index import AtAnIndex, NotConjugateAtIndex
 from workbench.rules.systems.jumps import JumpWitness
+from workbench.rules.systems.levels import Level
 from workbench.rules.systems.system_steps import TwoImages
-from workbench.rules.systems.thinning import WrongThinning
+from workbench.rules.systems.thinning import SEEN, WrongThinning
 from workbench.syntax import amendments as amend
 from workbench.syntax import terms as t
-from workbench.syntax.kinds import has_densities, index_name, system_of
+from workbench.syntax.kinds import has_densities, system_of
 from workbench.syntax.spec import ADD, MAX, MIN, Spec
-from workbench.syntax.statements import AtAllSizes, Pullback, Statement, Update, Witness
+from workbench.syntax.statements import AtAllSizes, Pullback, Statement, Witness
+from workbench.theory.prose import Merge, Prose, Rules, math, prose, separated
 
 _HOLDS_AND_FAILS = {
     "projectors.compose": ("each merge is commutative and associative", "the order of merging matters"),
@@ -31,11 +33,11 @@ _HOLDS_AND_FAILS = {
     ),
     "posterior.commutes": (
         "projecting the posterior gives the posterior of the projected data",
-        "the odds of point 1 to point 2 differ between the projected posterior and that of the projected data",
+        "the projected posterior and the posterior of the projected data give different odds to two parameter values",
     ),
     "censored.conjugate": (
-        "the posterior is in the prior's family, at any index above those of the observations",
-        "after an observation at a coarser index, the posterior is no member of the prior's family",
+        "the posterior is in the prior's family, also when each observation is seen only in part",
+        "after an observation that is seen only in part, the posterior is no member of the prior's family",
     ),
     "censored.projective": ("the censored update commutes with deleting a coordinate that no observation sees", ""),
     "diagram.commutes": ("all parallel paths agree", ""),
@@ -45,11 +47,11 @@ _HOLDS_AND_FAILS = {
     "countably additive": ("the base is a finite measure", "the base is not countably additive: it loses mass"),
 }
 _SIDES = {
-    "marginal": "the marginal gives {}, against {}",
+    "marginal": "the marginal gives {}, against {} from the model's own formula",
     "mass": "the mass is {}, against {}",
     "square": "updating and then projecting gives {}, against {} the other way round",
-    "odds": "the posterior odds are {}, against {} from the projected observation",
-    "ratio": "the unseen atoms have the intensity {}, against {} at the update",
+    "odds": "the posterior odds of the two parameter values are {}, against {} from the projected observation",
+    "ratio": "the unseen atoms have the intensity {}, against {} by the claimed update",
 }
 _MERGES = {ADD: "Add", MAX: "Max", MIN: "Min"}
 
@@ -73,40 +75,33 @@ def finding(theorem: Theorem) -> str:
 
 def _formulas(statement: Statement) -> str:
     """The derived formulas that some claims are about."""
-    show = Renderer(statement.model)
+    show = partial(math, statement.model)
     if prediction := statement.prediction:
-        new = f"after n observations, the number of new atoms in block i is Poisson with mean {show(prediction.new)}"
-        old = prediction.old and f"; an atom seen k times is seen again with probability {show(prediction.old)}"
-        return new + (old or "")
+        words = "after {} observations, the number of new atoms in block {} is Poisson with mean {}"
+        new = prose(words, show(t.SAMPLE_SIZE), show(t.INDEX), show(prediction.new))
+        words = "{}; an atom seen {} times is seen again with probability {}"
+        return prose(words, new, show(SEEN), show(prediction.old)) if prediction.old else new
     if weights := statement.weights:  # for each child of node i, the sum of its weights is the weight of its branch
         sums = (t.at_index(t.add(*weights), t.add(t.mul(t.num(2), t.INDEX), t.num(side))) for side in (0, 1))
-        equations = " and ".join(f"{show(total)} = {show(own)}" for total, own in zip(sums, weights, strict=True))
-        return f"independent beta splits: a Dirichlet process exactly where, at every node i, {equations}"
+        left, right = (show(total, "=", own) for total, own in zip(sums, weights, strict=True))
+        words = "the tree is a Dirichlet process exactly where, at every node {}, {} and {}"
+        return prose(words, show(t.INDEX), left, right)
     if statement.claim == "update.any_covariance" and statement.update is not None:
         wider = with_any_matrices(statement.model, "update")
-        names, rules = ", ".join(variable.name for variable in wider.new), _rules(wider.spec, statement.update)
-        return f"with any positive definite {names} in place of the covariance function, the update is {rules}"
+        names = separated(", ", [math(wider.spec, variable.term) for variable in wider.new])
+        words = "with any positive definite {} in place of the covariance function, the update is {}"
+        return prose(words, names, Rules(wider.spec, statement.update))
     return ""
 
 
-def _rules(spec: Spec, update: Update) -> str:
-    show = Renderer(spec)
-    return "; ".join(f"{show(spec[name].term)} -> {show(rule)}" for name, rule in update.items())
-
-
-def censored_update(statement: Statement) -> str:
+def censored_update(statement: Statement) -> Prose:
     """The update of a statement about censored observations."""
     mask = statement.mask or ""
     spec = masked(statement.model, t.ONE, mask)
     likelihood = replace(spec.laws["likelihood"], drawn=(*spec.laws["likelihood"].drawn, mask))
-    show, rules = Renderer(replace(spec, laws={**spec.laws, "likelihood": likelihood})), []
-    for name, rule in (statement.update or {}).items():
-        match rule:
-            case ("entry", vector, _):
-                rules.append(f"{name} -> {show(vector)}")
-            case _:
-                rules.append(f"{show(spec[name].term)} -> {show(rule)}")
-    return f"With {mask}[i] = 1 where an observation has coordinate i, and else 0, the update is: {'; '.join(rules)}."
+    spec = replace(spec, laws={**spec.laws, "likelihood": likelihood})
+    words = "With {} where an observation has coordinate {}, and else 0, the update is: {}."
+    return prose(words, math(spec, t.at(mask), "=", t.ONE), math(spec, t.INDEX), Rules(spec, statement.update or {}))
 
 
 def _failure(theorem: Theorem, witness: Witness, plain: str) -> str:
@@ -114,16 +109,16 @@ def _failure(theorem: Theorem, witness: Witness, plain: str) -> str:
     if statement.pullback:
         return _escape(spec, statement.pullback, witness, plain)
     if statement.diagram:
-        first, second = (" -> ".join(Routes(spec, statement.diagram).stops(route)) for route in witness.routes)
-        return f"the paths {first} and {second} differ"
+        first, second = (" to ".join(Routes(spec, statement.diagram).stops(route)) for route in witness.routes)
+        return f"the path from {first} and the path from {second} differ"
     if witness.kind == "no value":
-        return f"no value of {witness.variable} lies in its domain at every size"
+        return prose("no value of {} lies in its domain at every size", math(spec, t.var(witness.variable)))
     if theorem.steps and isinstance(last := theorem.steps[-1], TwoImages):
         (top, middle, low), (direct, stepwise) = last.indices, last.images
         return f"{witness.at} at {top} goes to {direct} at {low}, but by way of {middle} to {stepwise}"
     if isinstance(theorem.rule, NotConjugateAtIndex):
-        problem = "the prior at the update" if spec.update else "in the family"
-        return f"at {index_name(spec, witness.size)}, the posterior is not {problem}"
+        problem = "the prior at the update" if spec.update else "in the prior's family"
+        return f"at {index_in_words(spec, witness.size)}, the posterior is not {problem}"
     return _two_sides(theorem, witness) if is_told_in_words(theorem) else plain
 
 
@@ -132,53 +127,98 @@ def is_told_in_words(theorem: Argument) -> bool:
     return isinstance(theorem.rule, AtAnIndex | JumpWitness | WrongThinning)
 
 
-def _escape(spec: Spec, pullback: Pullback, witness: Witness, plain: str) -> str:
-    where = [f"{t.name_of(term)} = {t.number(value)}" for term, value in witness.point]
-    where += [f"time {t.number(witness.time)}"] if witness.time else []
-    improper = f"the {Member(spec, pullback).roles[0]} is improper: its mass at size {witness.size} is infinite"
-    return (improper if witness.kind == "improper" else plain) + ", at " * bool(where) + ", ".join(where)
+def index_in_words(spec: Spec, size: int) -> str:
+    """An index by what it holds, as in "3 blocks"; one of a listing by its name."""
+    if spec.listing:
+        return f"the index “{spec.listing.indices[size - 1]}”"
+    return counted(size, {"Graphs": "vertices", "SetPartitions": "items"}.get(spec.system, system_of(spec).coordinates))
 
 
-def _two_sides(theorem: Theorem, witness: Witness) -> str:
-    spec, last, show = theorem.spec, theorem.steps[-1], Renderer(theorem.spec)
-    values = ", ".join(f"{show(term)} = {show(value)}" for term, value in witness.point)
-    where = " to ".join(index_name(spec, index) for index in (witness.size, witness.coarse) if index is not None)
-    where += f", at {witness.at}" * bool(witness.at) + f", with {values}" * bool(values)
+def counted(number: int, things: str) -> str:
+    """So many things, as in "1 pair of vertices"."""
+    first, space, rest = things.partition(" ")
+    return f"{number} {first.removesuffix('s') if number == 1 else first}{space}{rest}"
+
+
+def point_in_words(spec: Spec, label: str) -> str:
+    """A point of a written-out index as it is usually printed: the partition 12|3 is {1, 2}{3}."""
+    if spec.system == "SetPartitions":
+        return "".join("{" + ", ".join(block) + "}" for block in label.split("|"))
+    return label if spec.listing or not label.isdigit() else f"({', '.join(label)})"
+
+
+def _escape(spec: Spec, pullback: Pullback, witness: Witness, plain: str) -> Prose:
+    where = [prose("{}", math(spec, term, "=", value)) for term, value in witness.point]
+    where += [prose("time {}", math(spec, witness.time))] if witness.time else []
+    if witness.kind == "improper":
+        role, index = Member(spec, pullback).roles[0], index_in_words(spec, witness.size)
+        plain = f"the {role} is improper: these values lie outside its domain, and its mass with {index} is infinite"
+    return Prose(plain, ", at " * bool(where), separated(", ", where))
+
+
+def _two_sides(theorem: Theorem, witness: Witness) -> Prose:
+    spec, last, show = theorem.spec, theorem.steps[-1], partial(math, theorem.spec)
+    where = _place(spec, witness)
     if isinstance(last, Infinite):
-        return f"{where}: the {'mass' if has_densities(spec) else 'sum of the small jumps'} is infinite"
+        return prose("{}: the {} is infinite", where, "mass" if has_densities(spec) else "sum of the small jumps")
     if isinstance(last, Negative):
         what = last.text or ("the density" if witness.kind == "negative" else "the mass")
-        return f"{where}: {what} is {show(quote(at_the_point(last.value)))}"
+        return prose("{}: {} is {}", where, what, show(quote(at_the_point(last.value))))
     sides = [show(quote(at_the_point(side))) for side in (last.left, last.right)] if isinstance(last, Unequal) else []
-    return f"{where}: " + _SIDES[witness.kind].format(*sides)
+    return prose("{}: " + _SIDES[witness.kind], where, *sides)
 
 
-def amendment_text(amendment: amend.Amendment, statement: Statement) -> str:
+def _place(spec: Spec, witness: Witness) -> Prose:
+    """The indices of a witness, its point there, and the values that the two sides depend on."""
+    where = Prose(f"at {index_in_words(spec, witness.size)}")
+    if witness.coarse is not None:
+        where = Prose(f"from {index_in_words(spec, witness.size)} to {index_in_words(spec, witness.coarse)}")
+    if witness.kind == "square":
+        where = prose("{}, for {}", where, math(spec, t.var(witness.at.partition(" ")[0])))
+    elif witness.at:
+        where = prose("{}, at the point {}", where, point_in_words(spec, witness.at))
+    unused = _unused(spec, witness)
+    values = [math(spec, term, "=", value) for term, value in witness.point if t.name_of(term) not in unused]
+    return Prose(where, ", with " * bool(values), separated(", ", values))
+
+
+def _unused(spec: Spec, witness: Witness) -> set[str]:
+    """An update does not read the parameter, and a marginal has summed out what only the finer index has."""
+    if witness.coarse is None or witness.kind not in ("square", "marginal"):
+        return set()
+    fine, coarse = Level(spec, witness.size), Level(spec, witness.coarse)
+    if witness.kind == "square":
+        return fine.copies_of(spec.laws["prior"].drawn)
+    drawn = (spec.laws.get("family") or spec.laws["likelihood"]).drawn
+    return fine.copies_of(drawn) - coarse.copies_of(drawn)
+
+
+def amendment_text(amendment: amend.Amendment, statement: Statement) -> Prose:
     """The condition under which a claim holds. The statement is the one about the amended model."""
-    spec, show = statement.model, Renderer(statement.model)
+    spec, show = statement.model, partial(math, statement.model)
     match amendment:
         case amend.OtherUpdate(update):
-            return f"the update is {_rules(spec, update)}"
+            return prose("the update is {}", Rules(spec, update))
         case amend.Divided(_, constant):
-            return f"the density is divided by {show(constant)}"
+            return prose("the density is divided by {}", show(constant))
         case amend.OtherMerges(merges):
-            return " and ".join(_merge(spec, name) for name in merges)
+            return separated(" and ", [_merge(spec, name) for name in merges])
         case amend.Diagonal(name):
-            return f"{name} is diagonal: no entry joins a kept coordinate to a deleted one"
+            return prose("{} is diagonal: no entry joins a kept coordinate to a deleted one", show(t.var(name)))
         case amend.AllEqual(name):
-            return f"all {name}[i] are equal" + ", on merged blocks too" * system_of(spec).merges
+            return prose("all {} are equal" + ", on merged blocks too" * system_of(spec).merges, show(t.at(name)))
         case amend.Fixed(name, value):
-            return f"{name} = {value}"
+            return Prose(show(t.var(name), "=", t.num(value)))
         case amend.Narrowed(name, side, cut) if role_of(statement.claim) == "pullback":
-            return f"{name} {'>' if side == 'low' else '<'} {cut}"
+            return Prose(show(t.var(name), ">" if side == "low" else "<", t.num(cut)))
     domain = spec[amendment.name].domain
-    low, high = (str(show(end)) if end else infinite for end, infinite in ((domain.low, "-oo"), (domain.high, "oo")))
+    low, high = show(domain.low or t.neg(t.INFINITE)), show(domain.high or t.INFINITE)
     opening, closing = "(" if domain.low_open else "[", ")" if domain.high_open or not domain.high else "]"
-    return f"{amendment.name} ranges over {opening}{low}, {high}{closing}"
+    return prose("{} ranges over {}{}, {}{}", show(t.var(amendment.name)), opening, low, high, closing)
 
 
-def _merge(spec: Spec, name: str) -> str:
-    merge = spec[name].merge
+def _merge(spec: Spec, name: str) -> Prose:
+    merge, variable = spec[name].merge, math(spec, t.var(name))
     if merge in _MERGES:
-        return f"{name} merges by {_MERGES[merge]}"
-    return f"{name} merges as (u, v) -> {Renderer(replace(spec, variables=()))(merge)}"
+        return prose("{} merges by {}", variable, _MERGES[merge])
+    return prose("{} merges as {}", variable, Merge(spec, name))

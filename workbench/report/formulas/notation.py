@@ -49,6 +49,7 @@ class Notation:
         self.density, self.rest = self.letter("density", "p", "f"), self.letter("rest", "m", "k", "q")
         self.indices = [self.letter(k, *system_of(spec).letters, "h") for k in range(2)]
         self.observation = self.letter("observation", "r", "t")
+        self.order = self.letter("order", "N", "V")
         self.observed = set(spec.laws["likelihood"].drawn if "likelihood" in spec.laws else ())
         self.block = False  # whether vectors and matrices stand for their untouched part
 
@@ -186,11 +187,12 @@ class Notation:
 
     def rule(self, name: str, rule: Term) -> Display:
         """One line of an update. A matrix formula is shown as the update of the whole vector."""
-        old: Display = self.spec[name].term
+        new = nodes.primed_name(name)
+        target = subscript(new, t.INDEX) if self.spec[name].shape == "vector" else new
         match rule:
             case ("entry", vector, _):
-                old, rule = nodes.name(name), vector
-        return self(rel(old, "->", divided_out(simplified(self.spec, rule))))
+                target, rule = new, vector
+        return self(rel(target, "=", divided_out(simplified(self.spec, rule))))
 
     def domain(self, name: str) -> Display:
         """Where a variable lies, as a statement."""

@@ -41,8 +41,9 @@ _FENCES = {"abs": "||", "floor": "⌊⌋"}
 
 
 def letters(name: str) -> tuple[str, str]:
-    """A name as a stem and a subscript: mu0 is ("mu", "0"). Any other name is its own stem."""
-    stem, digits = re.fullmatch(r"(.*?)([0-9]*)", name, re.DOTALL).groups()  # type: ignore[union-attr]
+    """A name as a stem and a subscript: mu0 and mu_0 are ("mu", "0"). Any other name is its own stem."""
+    parts = re.fullmatch(r"([^\W\d_]+)(?:_?([0-9]*)|_([A-Za-z0-9]+))", name)
+    stem, digits = (parts[1], parts[2] or parts[3] or "") if parts else (name, "")
     stem = _SPELLINGS.get(stem, stem)
     return (stem, digits) if stem in GREEK or re.fullmatch("[A-Za-z]", stem) else (name, "")
 
@@ -141,9 +142,8 @@ class Typesetter(ABC):
 
     def _on_name(self, name: str) -> str:
         stem, digits = letters(name)
-        return (
-            self.scripts(self.token("name", stem), self.token("number", digits)) if digits else self.token("name", stem)
-        )
+        below = digits and self.token("number" if digits.isdigit() else "word", digits)
+        return self.scripts(self.token("name", stem), below) if below else self.token("name", stem)
 
     def _on_word(self, text: str) -> str:
         return self.token("word", text)

@@ -15,19 +15,18 @@ from workbench.report.document import (
     sentence,
     series,
 )
-from workbench.report.figures import picture
 from workbench.report.formulas.nodes import DOTS, Display, call, children, equation, listed, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.integral_items import routine
 from workbench.report.lessons.openings import new_values
 from workbench.report.lessons.outline import Lemma, outline
 from workbench.report.lessons.proofs import Owners, Telling
-from workbench.report.meanings import IF_REFUTED, ROLES, statement
-from workbench.report.results import change, for_sample, law_of
+from workbench.report.meanings import ROLES, statement
+from workbench.report.refutations import counterexample, meaning, repair
+from workbench.report.results import for_sample, law_of
 from workbench.report.witnesses.script import script
-from workbench.report.witnesses.two_sides import Witness, witness_of
 from workbench.syntax import terms as t
-from workbench.syntax.kinds import form_of, system_of
+from workbench.syntax.kinds import form_of
 from workbench.theory.obligations import Obligation, Report
 
 
@@ -101,7 +100,7 @@ def _conjugacy(report: Report, obligation: Obligation) -> list[Block]:
 def _argument(report: Report, obligation: Obligation, told: Owners | None) -> list[Block]:
     theorem, blocks = obligation.theorem, list[Block]()
     stated = obligation.verdict == "proved" and not obligation.id.startswith((*ROLES, "update.conj", "update.proj"))
-    if obligation.reason and not stated:
+    if obligation.reason and not stated and obligation.verdict != "refuted":
         blocks.append(say("{}", sentence(obligation.reason)))
     if obligation.left:
         left = [Notation(report.spec).tidy(term) for term in obligation.left]
@@ -109,9 +108,8 @@ def _argument(report: Report, obligation: Obligation, told: Owners | None) -> li
             say("What was left:" if len(left) == 1 else "These could not be shown equal:"),
             *routine("Show", *left),
         ]
-    if theorem and (witness := witness_of(theorem)):
-        blocks += refutation(witness, explained=bool(obligation.reason))
-    elif theorem and theorem.verdict == "refuted":
+    if theorem and theorem.verdict == "refuted":
+        blocks += counterexample(report.spec, obligation)
         blocks += _computation(Telling(theorem, obligation.id)) + _pasted(script(theorem))
     elif theorem:
         blocks += Telling(theorem, obligation.id, told).blocks()
@@ -130,27 +128,11 @@ def _sources(obligation: Obligation) -> list[Block]:
 
 def _afterwords(report: Report, obligation: Obligation) -> list[Block]:
     """What a refutation means, and what would mend it."""
-    meant = obligation.verdict == "refuted" and obligation.id in IF_REFUTED
-    blocks: list[Block] = [say(IF_REFUTED[obligation.id])] if meant else []
+    blocks = meaning(obligation)
     for remedy in obligation.remedies:
-        words, formulas = change(remedy)
         proof = Telling(remedy.theorem, obligation.id).blocks()
-        blocks += [say("A remedy: the claim holds if {}{}", words, ":" if formulas else "."), *map(Formula, formulas)]
-        blocks.append(Fold(say("The proof for the changed model"), proof, algebra=True))
+        blocks += [*repair(obligation, remedy), Fold(say("The proof for the changed model"), proof, algebra=True)]
     return blocks
-
-
-def refutation(witness: Witness, explained: bool = False) -> list[Block]:
-    """With `explained`, the obligation's own reason has been given already."""
-    where = f"At size {witness.size}" if system_of(witness.spec).indexed else "At these values"
-    opening = f"{where}:" if explained else f"{where}, {witness.summary}."
-    rows = [*witness.settings, *((side.label, side.formula) for side in witness.sides)]
-    blocks: list[Block] = [
-        say("{}", opening),
-        Items([[say("{}: {}", label[0].upper() + label[1:], term)] for label, term in rows]),
-    ]
-    blocks.append(picture(say("The two sides at the witness."), "sides", witness))
-    return blocks + _computation(Telling(witness.theorem, witness.theorem.claim)) + _pasted(script(witness.theorem))
 
 
 def _computation(telling: Telling) -> list[Block]:

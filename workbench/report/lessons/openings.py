@@ -12,13 +12,10 @@ from workbench.report.formulas.nodes import (
     Display,
     as_term,
     call,
-    children,
     equation,
     listed,
-    node,
     primed_name,
     rel,
-    tag,
 )
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.case_values import Reading
@@ -178,17 +175,7 @@ def primed(term: Term, names: Container[str]) -> Term:
 
 def new_values(show: Notation, update: Update) -> list[Display]:
     """The update, as an equation for each primed hyperparameter."""
-    rules = (show.rule(name, update[name]) for name in show.spec.in_order(update))
-    return [equation(_prime(old), new) for old, new in map(children, rules)]
-
-
-def _prime(shown: Display) -> Display:
-    """Put a prime on the name in a variable, a coordinate or a whole matrix."""
-    match shown:
-        case ("name", name):
-            return primed_name(name)
-    base, *subscripts = children(shown)
-    return node(tag(shown), _prime(base), *subscripts)
+    return [show.rule(name, update[name]) for name in show.spec.in_order(update)]
 
 
 def _one_observation(show: Notation, update: Update, constant: Term | None) -> Item:

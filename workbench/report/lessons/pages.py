@@ -119,9 +119,9 @@ def _squares(report: Report, claims: list[str]) -> Iterator[Picture]:
 
 def _results(report: Report, derivation: Derivation) -> list[Block]:
     blocks: list[Block] = []
-    for title, formulas in derived(derivation):
+    for title, own in derived(derivation):
         if title.lower() not in derivation.spec.laws or title.lower() in derivation.constants:
-            blocks += [say("{}:", title), *map(Formula, formulas)]
+            blocks += [say("{}:", title), *own]
     laws = report.spec.laws
     proper = "prior" in laws and all(report[f"{role}.normalized"].verdict == "proved" for role in laws)
     blocks += evidence(derivation) if proper else []

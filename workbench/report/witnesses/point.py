@@ -36,8 +36,10 @@ def matrix_rows(entries: Entries) -> list[list[Term]]:
 
 
 def displayed(shape: str, entries: Entries) -> Display:
+    if len(entries) == 1 and None not in entries:  # at size 1, a vector or a matrix is a number
+        return next(iter(entries.values()))
     if shape == "matrix":
         return ("rows", *(listed(*row) for row in matrix_rows(entries)))
     own = [entries[position] for position in sorted(key for key in entries if key is not None)]
     shared: list[Display] = [entries[None], DOTS, entries[None]] if None in entries else []
-    return own[0] if shape == "scalar" else listed(*shared, *own, brackets="()")
+    return listed(*shared, *own, brackets="()")

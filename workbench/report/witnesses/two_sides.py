@@ -1,6 +1,9 @@
 """A refuting theorem as a reader meets it: where the claim fails, and the two sides there."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 from flint import arb, ctx
@@ -14,15 +17,18 @@ from workbench.kernel.theorems import Argument
 from workbench.report.formulas.nodes import INFINITY, Display, as_term, equation, listed, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
-from workbench.report.witnesses.point import displayed, shape_of, value_sets
+from workbench.report.witnesses.point import Values, displayed, shape_of, value_sets
 from workbench.rules.systems.index_by_index import NotConjugateAtIndex
 from workbench.rules.systems.levels import Level
 from workbench.rules.systems.thinning import OneAtom, one_atom
 from workbench.syntax import statements
 from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
 from workbench.syntax.terms import Term
-from workbench.theory.wording import is_told_in_words
+from workbench.theory.prose import math, prose
+from workbench.theory.wording import counted, is_told_in_words, point_in_words
 
+FINITE: Display = ("word", "finite")
 PRECISION = 400  # bits
 LONGEST_EXACT = 110  # characters; a longer closed form is left to its decimal
 
@@ -37,11 +43,19 @@ class Side:
     def formula(self) -> Display:
         if self.exact is None or self.decimal is None or text(self.exact) == self.decimal:
             return self.exact or ("decimal", self.decimal)
-        return rel(self.exact, "~=", ("decimal", self.decimal))
+        return rel(self.exact, "=" if self._is_short_decimal else "~=", ("decimal", self.decimal))
+
+    @property
+    def _is_short_decimal(self) -> bool:
+        """Whether the decimal is the exact value, as 0.625 is of 5/8."""
+        written = text(self.exact) if self.exact else ""
+        return bool(re.fullmatch(r"-?\d+/\d+", written)) and Fraction(written) == Fraction(self.decimal or 0)
 
 
 class Witness:
-    def __init__(self, theorem: Argument, found: statements.Witness) -> None:
+    def __init__(self, theorem: Argument, found: statements.Witness, labels: Mapping[str, list[str]]) -> None:
+        """`labels` has the points that the values of an enumerated variable stand for."""
+        self.labels = labels
         self.theorem, self.spec, self.found = theorem, theorem.spec, found
         self.kind, self.size, self.last = found.kind, found.size, theorem.steps[-1]
         self.role, self.show = theorem.claim.partition(".")[0], Notation(theorem.spec)
@@ -51,31 +65,46 @@ class Witness:
         self.exact = self.role not in self.spec.laws or not self.spec.laws[self.role].normalize
 
     @property
-    def settings(self) -> list[tuple[str, Display]]:
-        """Each set of values, with what it stands for."""
-        if self.role not in self.spec.laws:
-            latent = self.spec.laws["prior"].drawn if "prior" in self.spec.laws else ()
-            first = "first point" if self.kind == "ratio" else ""
-        else:
-            latent = self.spec.laws[self.role].drawn
-            first = "first point" if "other" in self.values else "point"
-        given = {name: entries for name, entries in self.values[""].items() if name not in latent}
-        point = {name: entries for name, entries in self.values[""].items() if name in latent and first}
+    def where(self) -> str:
+        """The size in words; "" for a model that has none."""
+        system = system_of(self.spec)
+        return counted(self.size, system.coordinates) if system.indexed and system.coordinates else ""
+
+    @property
+    def inputs(self) -> list[tuple[str, Display]]:
+        """The values that are given, and the observations, each set with what it stands for."""
+        given = {name: entries for name, entries in self.values[""].items() if name not in self._varying}
         seen = self.spec.laws["likelihood"].drawn if self.role in ("statistic", "posterior") else ()
         own = {name: given.pop(name) for name in seen if name in given}
-        labels = {"other": "second observation" if own else "second point" if point else "point"}
-        others = [(labels.get(tag, tag.replace("value", "point")), part) for tag, part in self.values.items() if tag]
         times = f", {self.found.repeat} times" if self.found.repeat > 1 else ""
-        observations = [(label + times, part) for label, part in others if label.startswith("observation")]
-        rest = [(label, part) for label, part in others if not label.startswith("observation")]
-        return [
-            (label, self.show(listed(*(self._assignment(*pair) for pair in values.items()))))
-            for label, values in [("parameters", given), ("observation", own), *observations, (first, point), *rest]
-            if values
-        ]
+        sets = [("given", given if self.role != "statistic" else {}), ("observation", own)]
+        sets += [("second observation", self.values.get("other", {}))] if own else []
+        return self._rows(sets + [(tag + times, part) for tag, part in self.values.items() if "observation" in tag])
+
+    @property
+    def points(self) -> list[tuple[str, Display]]:
+        """The values of the drawn variables at which densities are compared."""
+        if self.role == "statistic":
+            return []
+        first = {name: entries for name, entries in self.values[""].items() if name in self._varying}
+        sets = [first] if self.role in self.spec.laws or self.kind == "ratio" else []
+        sets += [part for tag, part in self.values.items() if tag and "observation" not in tag]
+        sets = list(filter(None, sets))
+        return self._rows([(f"point {k}" if sets[1:] else "at", part) for k, part in enumerate(sets, 1)])
+
+    @property
+    def _varying(self) -> tuple[str, ...]:
+        law = self.spec.laws.get(self.role) or self.spec.laws.get("prior")
+        return law.drawn if law else ()
+
+    def _rows(self, sets: list[tuple[str, Values]]) -> list[tuple[str, Display]]:
+        shown = [(label, [self._assignment(*pair) for pair in values.items()]) for label, values in sets if values]
+        return [(label, self.show(listed(*assignments))) for label, assignments in shown]
 
     def _assignment(self, name: str, entries: dict) -> Display:
         shape = shape_of(self.spec, name)
+        if name in self.labels:
+            return equation(("name", name), ("word", self.labels[name][int(t.number(entries[()]) or 0)]))
         if shape == "vector" and self.spec[name].start > 1 and None not in entries:
             places = sorted(entries)
             return listed(*(equation(t.at(name, t.num(place[0])), entries[place]) for place in places))
@@ -84,20 +113,20 @@ class Witness:
     @property
     def summary(self) -> str:
         """What is wrong, in one clause."""
-        name = self.found.variable
+        name = math(self.spec, t.var(self.found.variable))
         if isinstance(self.last, Infinite):
             return "the marginal is infinite" if self.kind == "marginal" else "the mass is infinite"
         return {
             "negative": "the density is negative",
             "mass": "the mass is not 1" if self.exact else "the mass is not positive",
             "mass ratio": "the mass changes from the size before, so it is not 1 at both",
-            "marginal": f"the marginal is not {'' if self.exact else 'proportional to '}the density one step coarser",
+            "marginal": f"the marginal is not {'proportional to ' * (not self.exact)}the density at the smaller size",
             "ratio": "the posterior is not the prior at the updated hyperparameters",
-            "domain": f"the update takes {name} out of its domain",
+            "domain": prose("the update takes {} out of its domain", name),
             "no update": "the posterior is no member of the prior's family",
-            "no member": "whatever the new hyperparameters, posterior over prior is not constant",
+            "no member": "the posterior is no member of the prior's family",
             "no support": "the posterior vanishes where every member of the prior's family is positive",
-            "square": f"updating and projecting give two values of {name}, depending on their order",
+            "square": prose("updating and projecting give two values of {}, depending on their order", name),
         }.get(self.kind, "the two sides differ")
 
     @property
@@ -112,28 +141,30 @@ class Witness:
 
     def _entry(self) -> str:
         name, place = self.found.variable, self.found.place
-        return f", at {list(place)}" if self.size > 2 and shape_of(self.spec, name) != "scalar" else ""
+        return (
+            f" (entry {', '.join(map(str, place))})" if self.size > 2 and shape_of(self.spec, name) != "scalar" else ""
+        )
 
     def _labels(self) -> tuple[str, str]:
         fine, coarse, power = f"size {self.size}", f"size {self.size - 1}", self.found.power
         measure = "log" if power == t.ZERO else f"power {t.number(power or t.ONE)} of the"
         if self.kind == "marginal" and self.by_ratios:
-            return f"marginal of {fine} over density at {coarse}, first point", "the same at the second point"
+            return f"marginal from {fine} over density at {coarse}, at point 1", "the same at point 2"
         if self.kind == "marginal" and not self.exact and not isinstance(self.last, Infinite):
-            return "marginal(first point) * density(second point)", "marginal(second point) * density(first point)"
+            return "marginal at point 1 times density at point 2", "marginal at point 2 times density at point 1"
         if self.kind == "posteriors" and self.by_ratios:
-            return "odds of point 1 to point 2, by the projected posterior", "by the posterior of the projected data"
+            return "odds of 1 to 2: condition, then project", "odds of 1 to 2: project, then condition"
         if self.theorem.claim == "statistic.projective":
-            return "an entry of the statistic of the first, projected", "that of the second, projected"
+            return "statistic of the first, after projecting", "statistic of the second, after projecting"
         if self.by_ratios:
-            return "posterior, second point over first", "updated prior, second point over first"
+            return "odds of 2 to 1, by Bayes' rule", "odds of 2 to 1, by the claimed update"
         return {
             "negative": ("density", "should be at least"),
-            "mass": ("mass", "should be" if self.exact else "should be finite, and above"),
+            "mass": ("mass", "should be" if self.exact else "should be above"),
             "improper": ("mass", "should be"),
             "merges": ("merged in one order", "in the other"),
             "mass ratio": (f"mass at {fine} over mass at {coarse}", "should be"),
-            "marginal": (f"marginal of {fine}", f"density at {coarse}"),
+            "marginal": (f"marginal from {fine}", f"the model's density at {coarse}"),
             "ratio": ("prior times likelihood at the first point", "updated prior there"),
             "no update": (f"weighted sum of the {measure} posterior", "the same for every prior"),
             "no support": ("posterior", "any prior"),
@@ -148,8 +179,9 @@ class Witness:
             return []
         left, right = self._labels()
         if isinstance(self.last, Infinite):
-            due = Side(right, t.num(int(self.exact)), str(int(self.exact)))
-            return [Side(left, INFINITY, None), due if self.kind == "mass" else Side(right, ("word", "finite"), None)]
+            if self.kind == "mass" and self.exact:
+                return [Side(left, INFINITY, None), Side(right, t.ONE, "1")]
+            return [Side(left, INFINITY, None), Side("should be" if self.kind == "mass" else right, FINITE, None)]
         if isinstance(self.last, Outside):
             return self._outside(self.last.variable, list(self.last.values))
         values = self._values()
@@ -183,7 +215,7 @@ class Witness:
     def _outside(self, name: str, values: list[Value]) -> list[Side]:
         entries = [self._exact(value) for value in values] or [("word", "not positive definite")]
         value = listed(*entries, brackets="()" if self.spec[name].shape == "vector" else "")
-        return [Side(f"updated {name}", value, None), Side("its domain", self.show.domain(name), None)]
+        return [Side("after the update", value, None), Side("its domain", self.show.domain(name), None)]
 
 
 def as_checked(theorem: Argument) -> Argument:
@@ -201,11 +233,15 @@ def witness_of(theorem: Argument | None) -> Witness | None:
     """None unless the theorem refutes at a point, and ends in a step whose sides can be read."""
     if theorem is None or theorem.verdict != "refuted" or is_told_in_words(theorem) or not theorem.steps:
         return None
+    labels = {}
+    if isinstance(theorem.rule, NotConjugateAtIndex):
+        level = Level(theorem.spec, theorem.rule.size)
+        labels[level.listed] = [point_in_words(theorem.spec, point.label) for point in level.points.values()]
     theorem = as_checked(theorem)
     found, last = theorem.finding, theorem.steps[-1]
     assert isinstance(found, statements.Witness)
     readable = isinstance(last, Unequal | Negative | Infinite | Outside)
-    return Witness(theorem, found) if readable or found.kind == "no member" else None
+    return Witness(theorem, found, labels) if readable or found.kind == "no member" else None
 
 
 def exact_term(value: Value) -> Term:

@@ -91,7 +91,7 @@ def _table(head: Sequence[str], rows: Sequence[Sequence[d.Paragraph]]) -> str:
         return f"<td{' class=lean' * words}>{inline(paragraph.parts)}</td>"
 
     lines = ["".join(f"<th>{escape(name)}</th>" for name in head), *("".join(map(cell, row)) for row in rows)]
-    return "<table>" + "\n".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
+    return "<table>" + "\n".join(f"<tr>{line}</tr>" for line in lines if line) + "</table>"
 
 
 def _figure(picture: d.Picture) -> str:

@@ -1,23 +1,34 @@
 """Claims and formulas as plain text for a terminal, and as Markdown with TeX for a notebook."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from workbench.report import document as d
 from workbench.report.formulas.nodes import Display
 from workbench.report.formulas.tex import tex_inline, tex_lines
-from workbench.report.formulas.text import text
+from workbench.report.formulas.unicode import unicode
 from workbench.report.meanings import MARKS
 from workbench.report.stating import printable
-from workbench.report.terminal import wrapped
+
+WIDTH = 118
+_KEPT_SPACE = "\N{NO-BREAK SPACE}"  # stands for the spaces of a short formula, so that it is not broken
 
 
-def plain(blocks: Sequence[d.Block]) -> str:
-    return printable("\n".join(_Plain().lines(blocks, ""))).strip("\n")
+def plain(blocks: Sequence[d.Block], indent: str = "") -> str:
+    return printable("\n".join(_Plain().lines(blocks, indent))).strip("\n")
 
 
 def markdown(blocks: Sequence[d.Block]) -> str:
     return "\n".join(_Markdown().lines(blocks, ""))
+
+
+def wrapped(words: str, first: str = "", later: str | None = None) -> list[str]:
+    later = first + "  " if later is None else later
+    lines = textwrap.wrap(
+        words, WIDTH, initial_indent=first, subsequent_indent=later, break_long_words=False, break_on_hyphens=False
+    )
+    return [line.replace(_KEPT_SPACE, " ") for line in lines]
 
 
 class _Plain:
@@ -40,27 +51,37 @@ class _Plain:
                 case d.Fold():
                     yield from self.fold(block, indent)
                 case d.Table(head, rows):
-                    yield from self.table([list(head), *([self.inline(cell.parts) for cell in row] for row in rows)])
+                    yield from self.table(head, [[self.inline(cell.parts) for cell in row] for row in rows], indent)
                 case d.Code(source):
                     yield from self.code(source)
                 case d.Claim(claim, title, verdict, statement, argument):
                     name = d.say("{} ({})", title, d.Reference(claim)).parts if title != claim else [d.Reference(claim)]
                     yield from self.heading([*name, ": ", d.Verdict(verdict)])
                     yield from self.lines([*statement, *argument], indent + self.step)
+                case d.Section(title, inner):
+                    yield from (*self.heading([title]), *self.lines(inner, indent + self.step))
 
     def inline(self, parts: Iterable[d.Inline]) -> str:
         return "".join(map(self.part, parts))
 
     def part(self, part: d.Inline) -> str:
-        if isinstance(part, d.Reference | d.Verdict):
-            return part.claim if isinstance(part, d.Reference) else part.word
-        return part if isinstance(part, str) else text(part)
+        match part:
+            case str():
+                return part
+            case d.Reference(claim, _, words):
+                return words or claim
+            case d.Verdict(words) | d.OtherModel(words):
+                return words
+            case d.Aside(words):
+                return f"[{words}]"
+        formula = unicode(part)
+        return formula.replace(" ", _KEPT_SPACE) if len(formula) < WIDTH // 3 else formula
 
     def paragraph(self, words: str, indent: str) -> list[str]:
         return wrapped(words, indent, indent)
 
     def formula(self, term: Display, indent: str) -> list[str]:
-        return wrapped(text(term), indent + "    ", indent + "        ")
+        return wrapped(unicode(term), indent + "    ", indent + "        ")
 
     def fold(self, fold: d.Fold, indent: str) -> Iterator[str]:
         if not fold.algebra:
@@ -70,9 +91,12 @@ class _Plain:
         if not fold.algebra or all(isinstance(block, d.Formula | d.Code) for block in fold.blocks):
             yield from self.lines(fold.blocks, indent + self.step)
 
-    def table(self, rows: list[list[str]]) -> list[str]:
-        width = max(len(row[0]) for row in rows)
-        return [f"{row[0]:{width}}  {'  '.join(row[1:])}" for row in rows]
+    def table(self, head: Sequence[str], rows: list[list[str]], indent: str) -> list[str]:
+        rows = [list(head), *rows] if head else rows
+        widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+        starts = [indent + "".join(map(str.ljust, row[:-1], widths)).replace(_KEPT_SPACE, " ") for row in rows]
+        lines = (wrapped(row[-1], start, " " * len(start)) or [start] for start, row in zip(starts, rows, strict=True))
+        return [line.rstrip() for group in lines for line in group]
 
     def code(self, source: str) -> list[str]:
         return ["", source, ""]
@@ -87,7 +111,7 @@ class _Markdown(_Plain):
     def part(self, part: d.Inline) -> str:
         if isinstance(part, tuple):
             return f"${tex_inline(part)}$".replace("|", r"\vert ").replace(r" \allowbreak", "")
-        if isinstance(part, d.Reference) and "`" not in part.claim:
+        if isinstance(part, d.Reference) and not part.words and "`" not in part.claim:
             return f"`{part.claim}`"
         if isinstance(part, d.Verdict):
             return f"**{MARKS.get(part.word, '')} {part.word}**"
@@ -105,8 +129,9 @@ class _Markdown(_Plain):
         yield from (f"{indent}<details><summary>{self.inline(fold.summary.parts)}</summary>", "")
         yield from (*self.lines(fold.blocks, indent), f"{indent}</details>", "")
 
-    def table(self, rows: list[list[str]]) -> list[str]:
-        return [*(f"| {' | '.join(row)} |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])), ""]
+    def table(self, head: Sequence[str], rows: list[list[str]], indent: str) -> list[str]:
+        lines = (head or [""] * len(rows[0]), ["---"] * len(rows[0]), *rows)
+        return [*(f"{indent}| {' | '.join(row)} |" for row in lines), ""]
 
     def code(self, source: str) -> list[str]:
         fence = "`" * max(3, 1 + max(map(len, re.findall("`+", source)), default=0))

@@ -38,7 +38,7 @@ from workbench.syntax.terms import Term
 
 CITED = (
     "Sums, products and exponentials of covariance functions are such (Schur), and so are Markov, Matern and "
-    "fractional Brownian covariances, and mixtures of exp(-c |u - v|**p) for 0 < p <= 2 (Schoenberg, 1938)"
+    "fractional Brownian covariances, and mixtures of powered exponential ones (Schoenberg, 1938)"
 )
 LARGEST_WITNESS = 4
 _MARGIN = Fraction(1, 2**20)

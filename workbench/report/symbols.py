@@ -1,0 +1,147 @@
+"""Every symbol is explained where a reader first meets it: a note follows the block in which it first occurs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from workbench.report import document as d
+from workbench.report.formulas.nodes import Display, children, listed, name, tag, word
+from workbench.report.formulas.notation import Notation
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import system_of
+from workbench.syntax.spec import Spec
+
+Glossary = Mapping[Display, list[d.Inline]]  # for the key of each symbol, a clause that says what it is
+_DOT: Display = ("glyph", "dot")
+_GAMMA: Display = ("glyph", "Gamma")
+_SIGNS: dict[Display, list[d.Inline]] = {
+    _GAMMA: [_GAMMA, " is the gamma function"],
+    word("B"): [word("B"), " is the beta function"],
+    word("Id"): [word("Id"), " is the identity matrix"],
+    word("tr"): [word("tr"), " is the trace"],
+    word("erf"): [word("erf"), " is the error function"],
+    word("U"): [word("U"), " is Tricomi's confluent hypergeometric function"],
+    word("I"): [word("I"), " is the modified Bessel function of the first kind, with its order below"],
+    word("K"): [word("K"), " is the modified Bessel function of the second kind, with its order below"],
+    ("multigamma",): [_GAMMA, " with a subscript is the multivariate gamma function of that dimension"],
+    ("hyp1f1",): [("glyph", "hyp1f1"), " is Kummer's confluent hypergeometric function"],
+    ("hyp2f1",): [("glyph", "hyp2f1"), " is Gauss's hypergeometric function"],
+    ("indicator",): [("indicator", _DOT), " is 1 where its condition holds and else 0"],
+    ("rf",): [("rf", _DOT, _DOT), " is a rising factorial, with the number of its factors below"],
+    ("ff",): [("ff", _DOT, _DOT), " is a falling factorial, with the number of its factors below"],
+    ("mark", "'"): ["a prime marks a value after the update"],
+    ("mark", "*"): ["a star marks a second value of a variable"],
+}
+
+
+def glossary(spec: Spec, variables: bool = True) -> Glossary:
+    """The letters that reports choose, the special functions and, with `variables`, the model's own names."""
+    show, system = Notation(spec), system_of(spec)
+    index, things = show.indices[0], system.coordinates or "coordinates"
+    order = "vertices" if spec.system == "Graphs" else "items"
+    letters = {
+        show.size: f" is the number of {things}",
+        index: f" runs over the {things}",
+        show.count: " is the number of observations",
+        show.order: f" is the number of {order}",
+        show.density: " stands for a density or a probability, as its arguments show",
+    }
+    letters |= {name(v.name): f" is {role_in_words(spec, v.name)}" for v in spec.variables if variables}
+    entries: dict[Display, list[d.Inline]] = {letter: [letter, words] for letter, words in letters.items()}
+    entries["sup",] = ["the superscript ", listed(show.observation, brackets="()"), " numbers the observations"]
+    return entries | _SIGNS
+
+
+def role_of_variable(spec: Spec, variable: str) -> str:
+    drawn = {"family": "drawn", "likelihood": "observed", "prior": "parameter"}
+    found = next((drawn.get(role, "drawn") for role, law in spec.laws.items() if variable in law.drawn), None)
+    if found or "prior" not in spec.laws:
+        return found or "parameter"
+    return "known" if variable in spec.known else "hyperparameter"
+
+
+def role_in_words(spec: Spec, variable: str) -> str:
+    role = role_of_variable(spec, variable)
+    return f"a {role}" if role.endswith("parameter") else role
+
+
+def explained(blocks: Sequence[d.Block], entries: Glossary, known: set[Display] | None = None) -> list[d.Block]:
+    """The blocks, with notes. What is explained inside a fold stays unknown outside it, since it may stay shut."""
+    known, result = set() if known is None else known, list[d.Block]()
+    waiting: list[Display] = []
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        result.append(_inside(block, entries, known))
+        for paragraph in _paragraphs(block):
+            known.update(_defined(paragraph))
+        keys = (key for formula in _formulas(block) for key in _keys(formula))
+        waiting += [key for key in keys if key in entries and key not in known]
+        if waiting and not _runs_on(block, following):
+            clauses = [entries[key] for key in dict.fromkeys(waiting) if key not in known]
+            last = [", and "] * (len(clauses) > 1)
+            result += [d.say("Here {}.", [*d.joined(clauses[:-1], ", "), *last, *clauses[-1]])] if clauses else []
+            known.update(waiting)
+            waiting = []
+    return result
+
+
+def _runs_on(block: d.Block, following: d.Block | None) -> bool:
+    """Whether a note here would break into a sentence, or a group of formulas or tables."""
+    match following:
+        case d.Paragraph([str(first), *_]):
+            return first[:1].islower()
+    return isinstance(following, d.Formula | d.Table)
+
+
+def _defined(paragraph: d.Paragraph) -> Iterator[Display]:
+    """The letters that a sentence goes on to explain itself."""
+    for part, after in zip(paragraph.parts, paragraph.parts[1:], strict=False):
+        if isinstance(part, tuple) and isinstance(after, str) and after.startswith((" observations", " is the ")):
+            yield part
+
+
+def _inside(block: d.Block, entries: Glossary, known: set[Display]) -> d.Block:
+    match block:
+        case d.Section(_, inner):
+            return replace(block, blocks=explained(inner, entries, known))
+        case d.Fold(_, inner):
+            return replace(block, blocks=explained(inner, entries, set(known)))
+        case d.Items(items):
+            return replace(block, items=[explained(item, entries, known) for item in items])
+        case d.Claim(statement=statement, argument=argument):
+            stated = explained(statement, entries, known)
+            return replace(block, statement=stated, argument=explained(argument, entries, known))
+    return block
+
+
+def _paragraphs(block: d.Block) -> list[d.Paragraph]:
+    match block:
+        case d.Paragraph():
+            return [block]
+        case d.Table(_, rows):
+            return [cell for row in rows for cell in row]
+    return []
+
+
+def _formulas(block: d.Block) -> list[Display]:
+    if isinstance(block, d.Formula):
+        return [block.term]
+    return [part for paragraph in _paragraphs(block) for part in paragraph.parts if isinstance(part, tuple)]
+
+
+def _keys(formula: Display) -> Iterator[Display]:
+    """The last term of a sum over all coordinates or observations needs no note: its running letter has one."""
+    match formula:
+        case ("big", _, variable, t.ONE, ("name", _), body):
+            yield from (*_keys(variable), *_keys(body))
+            return
+        case ("mark", _, mark):
+            yield ("mark", mark)
+        case ("sub", ("glyph", "Gamma"), _):
+            yield ("multigamma",)
+        case ("sup", _, ("name", _)):
+            yield ("sup",)
+        case ("name" | "word" | "glyph", _):
+            yield formula
+        case _ if tag(formula) != "sup":
+            yield (tag(formula),)
+    for part in children(formula):
+        yield from _keys(part)
