@@ -154,7 +154,7 @@ def test_a_name_that_the_outputs_encoding_lacks(tmp_path):
     (tmp_path / "m.py").write_text(GOOD.replace('"r"', '"λ"'), encoding="utf-8")
     command = [sys.executable, "-m", "workbench", "derive", tmp_path / "m.py"]
     done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
-    assert done.returncode == 0 and rb"\u03bb[i]" in done.stdout
+    assert done.returncode == 0 and b"lambda_i" in done.stdout
 
 
 def test_a_closed_pipe_ends_the_command_quietly():

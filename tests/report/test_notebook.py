@@ -23,7 +23,7 @@ def test_models_reports_and_derivations_display_as_mathematics(model):
     )
     assert r"\frac{5}{3}" in shown(report["update.conjugate"].theorem)
     assert "Theorems 1 and 4" in shown(report["limit.exists"])
-    assert r"\mapsto" in shown(workbench.derive(wrong))
+    assert r"c^{\prime} = c + n" in shown(workbench.derive(wrong))
 
 
 def test_posteriors_and_processes_display():

@@ -24,38 +24,78 @@ def words(text):
     return " ".join(text.split())
 
 
-def test_a_refuted_square_shows_both_paths_and_what_that_means(model):
+def test_a_refuted_square_shows_both_paths_and_is_no_mistake(model):
     shown = words(report_text(workbench.check(model("gaussian_process"))))
     # For Sigma = [[2, 1], [1, 2]] and unit noise: inverse(inverse(Sigma) + 1)[1, 1] = 5/8, and 1/(1/2 + 1) = 2/3.
-    assert "Sigma = [[2, 1], [1, 2]]" in shown
-    assert "update, then project: 5/8" in shown
-    assert "project, then update: 2/3" in shown
-    assert "It does not mean" in shown
+    assert "Σ = [2, 1; 1, 2]" in shown
+    assert "update, then project 5/8" in shown
+    assert "project, then update 2/3" in shown
+    assert "A limitation, and no mistake" in shown and "What fails" not in shown
 
 
-def test_a_wrong_update_shows_the_right_one(model):
-    shown = words(report_text(workbench.check(model("dirichlet_update_as_printed"))))
-    assert "updated G: (5/3)" in shown
-    assert "Remedy (proved)" in shown
-    assert "c -> c + n" in shown
-    assert "update.projective inapplicable" in shown
+def test_a_wrong_update_shows_the_claimed_value_beside_the_right_one(model):
+    shown = report_text(workbench.check(model("gaussian_process_as_printed")))
+    assert shown.splitlines()[1] == "What fails: the claimed update is wrong."
+    # A prior variance of 1 and two observations of unit variance leave 1/(1 + 2).
+    assert "claimed right m′ 2/3 2/3 Σ′ 2/3 1/3" in words(shown)
+    assert "Repair (proved): the right update is m′ =" in words(shown)
+    assert "mpmath" not in shown and len(shown.splitlines()) < 45
+
+
+def test_a_posterior_outside_the_family_is_shown_by_its_formula(model):
+    shown = words(report_text(workbench.check(model("dirichlet_censored"))))
+    # Dirichlet(2, 1, 1), one draw in the first block, and one in the union of the other two.
+    assert "the posterior is proportional to (θ₂ + θ₃) θ₁²" in shown and "weighted sum" not in shown
+
+
+def test_a_model_without_an_index_system_has_no_claims_about_limits(model):
+    shown = report_text(workbench.check(model("bernoulli_beta")))
+    assert "update.conjugate" in shown and "the limit" not in shown and "project" not in shown
+
+
+def test_scripts_are_printed_on_request(capsys):
+    assert main(["check", "erratum_a10", "--scripts"]) == 0
+    assert "from mpmath" in capsys.readouterr().out
+
+
+def checked_claims(capsys, *arguments):
+    status = main(["check", "--json", *map(str, arguments)])
+    return status, [o["id"] for o in json.loads(capsys.readouterr().out)["models"][0]["obligations"]]
+
+
+def test_only_picks_claims_and_the_status_is_theirs(tmp_path, capsys):
+    path = tmp_path / "m.py"
+    path.write_text(GOOD.replace("exp(-x[D.i])", "D.size * exp(-D.size * x[D.i])"))
+    assert checked_claims(capsys, path, "--only", "family.normalized") == (0, ["family.normalized"])
+    assert checked_claims(capsys, path, "--only", "*.projective") == (1, ["family.projective"])
+    status, claims = checked_claims(capsys, path, "--only", "limit.marginals,family")
+    assert status == 1 and claims[-1] == "limit.marginals" and "limit.exists" not in claims
+    assert main(["check", str(path), "--only", "family,prior"]) == 2
+    assert "'prior' is no claim of this model; it has family.normalized" in capsys.readouterr().err
+
+
+def test_only_keeps_the_certificates_of_the_other_claims(tmp_path):
+    (tmp_path / "m.py").write_text(GOOD)
+    for claim in ("family.normalized", "family.projective"):
+        main(["check", str(tmp_path / "m.py"), "--only", claim, "--certificates", str(tmp_path / "c")])
+    assert len(list((tmp_path / "c").iterdir())) == 2
 
 
 def test_an_undecided_claim_shows_its_reason_and_what_was_left(model):
     left = ("mul", ("at", "a", t.add(t.sym("m"), t.ONE)), ("novel", ("bound", ("at", "theta", t.ONE)), 3))
     undecided = Obligation("prior.projective", "unknown", "no entry of the table matches this integral", left=(left,))
     shown = words(report_text(Report("x", "a \x1b[2J title", model("dirichlet_process").spec, [undecided])))
-    assert "no entry of the table matches" in shown
-    assert "left over: a[m + 1]*novel(theta[1], 3)" in shown
+    assert "No entry of the table matches" in shown
+    assert "What was left: aₘ₊₁ novel(θ₁, 3)" in shown
     assert "\x1b" not in shown
 
 
 def test_derive_prints_the_textbook_formulas_of_the_cayley_model(model):
     shown = words(derivation_text(workbench.derive(model("cayley"))))
-    assert "Z(theta) = prod(1 + (j - 1)*exp(-theta[j]), j = 2..d)" in shown
-    assert "prod((j - 1)**gamma[j]*B(" in shown
-    assert "gamma[j] in (-lam, 0)" in shown
-    assert "gamma[j] -> gamma[j] - sum([j != k^(r)[j]], r = 1..n)" in shown
+    assert "Z(θ) = ∏[j = 2, …, d] (1 + (j − 1) exp(−θⱼ))" in shown
+    assert "(j − 1)^γⱼ B(" in shown
+    assert "γⱼ ∈ (−λ, 0)" in shown
+    assert "γ′ⱼ = γⱼ − ∑ᵣ 𝟏[j ≠ kⱼ⁽ʳ⁾]" in shown
 
 
 def test_json_has_the_witness(capsys):

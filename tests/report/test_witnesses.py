@@ -76,7 +76,7 @@ def test_a_script_finds_the_kernels_two_sides(model, name):
 
 def test_a_witness_against_every_prior_at_once_gives_its_values():
     report = workbench.check(Path(__file__).parents[1] / "models" / "rare" / "kink_that_stays.py")
-    assert re.search(r"posterior over prior is not constant.\n  parameters: .*\n  observation", report_text(report))
+    assert re.search(r"no member of the prior's family.\n  given .*\n  observation", report_text(report))
 
 
 def test_names_that_python_uses_do_not_break_a_script():

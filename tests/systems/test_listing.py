@@ -81,7 +81,8 @@ def test_updates_are_derived_at_each_index_and_compared():
 
 def test_the_marginal_of_a_conjugate_model_need_not_be_conjugate():
     assert verdicts("erratum_a5_top")["update.conjugate"] == "proved"
-    assert decided("erratum_a5")["update.conjugate"].reason == "at index any, the posterior is not in the family"
+    reason = decided("erratum_a5")["update.conjugate"].reason
+    assert reason == "at the index “any”, the posterior is not in the prior's family"
     t, a, b = sp.symbols("t a b")
     moments = [sp.integrate(t**k * 3 * t * (2 - t) / 2, (t, 0, 1)) for k in (1, 2, 3)]
     beta = [sp.expand_func(sp.rf(a, k) / sp.rf(a + b, k)) for k in (1, 2, 3)]

@@ -10,9 +10,10 @@ from workbench.report.results import density_of, update_blocks
 from workbench.report.standing import is_limitation
 from workbench.report.witnesses.comparisons import claimed_and_right, posterior_kernel
 from workbench.report.witnesses.two_sides import Witness, witness_of
+from workbench.syntax import statements
 from workbench.syntax.amendments import Divided, OtherUpdate
 from workbench.syntax.spec import Spec
-from workbench.theory.obligations import Obligation, Remedy
+from workbench.theory.obligations import Obligation, Remedy, Report
 from workbench.theory.prose import Prose, StatedValues
 
 
@@ -68,8 +69,13 @@ def _outside_the_family(witness: Witness, rows: list[list[Paragraph]]) -> list[B
     ]
 
 
-def meaning(obligation: Obligation) -> list[Block]:
+def meaning(report: Report, obligation: Obligation) -> list[Block]:
     """What a refutation does not mean."""
+    found = obligation.theorem and obligation.theorem.finding
+    if isinstance(found, statements.Witness) and found.kind == "improper":
+        masses = [o.verdict == "proved" for o in report if o.id.endswith(".normalized")]
+        words = "These values lie outside the domains of the parameters. Inside them, it is proper, as proved above."
+        return [say(words)] if masses and all(masses) else []
     return [say(LIMITATIONS[obligation.id])] if is_limitation(obligation) else []
 
 

@@ -9,6 +9,7 @@ from workbench.kernel.theorems import Argument
 from workbench.report.document import Block, Formula
 from workbench.report.formulas.nodes import Display, call, children, equation, listed, phrase, rel, word
 from workbench.report.formulas.notation import Notation
+from workbench.report.formulas.text import text
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import form_of, formula_of
 from workbench.syntax.spec import Spec
@@ -67,7 +68,7 @@ def derived(derivation: Derivation) -> Iterator[tuple[str, list[Block]]]:
             [Formula(listed(sample.count, *map(sample.tidy, _statistics(derivation)), brackets="()"))],
         )
     if spec.update:
-        yield "Update", update_blocks(spec)
+        yield f"Update after {text(for_sample(spec).count)} observations", update_blocks(spec)
 
 
 def update_rules(spec: Spec) -> list[Display]:

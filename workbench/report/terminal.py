@@ -122,7 +122,7 @@ def _details(report: Report, obligation: Obligation, scripts: bool, text: _Text)
         has_formula = obligation.id.startswith(("family.", "likelihood.", "prior.", "update.")) and obligation.reason
         return text([as_sentence(obligation.reason, spec)]) if has_formula else ""
     opening = say("{} ({} is {}).", _title(report, obligation), Reference(obligation.id), obligation.verdict)
-    blocks = [*counterexample(spec, obligation), *_left_over(spec, obligation), *meaning(obligation)]
+    blocks = [*counterexample(spec, obligation), *_left_over(spec, obligation), *meaning(report, obligation)]
     blocks += [block for remedy in obligation.remedies for block in repair(obligation, remedy)]
     if scripts and (source := script(obligation.theorem)):
         blocks += [say("To see both sides without the workbench, paste this into Python:"), Code(source)]

@@ -103,11 +103,9 @@ class ProofGraph:
             self.add(replace(self.nodes[claim], echoes=failed))
 
     def no_pullback(self) -> None:
-        if self.nodes["limit.exists"].verdict == "proved" and system_of(self.spec).indexed:
-            space = system_of(self.spec).limit
-            self.notes.append(
-                f"The model states no subspace for its limit, which is thus known to live only on {space}."
-            )
+        space = system_of(self.spec).limit
+        if self.nodes["limit.exists"].verdict == "proved" and space:
+            self.notes.append(f"No subspace is stated, so the limit is known to live only on {space}.")
 
     def pullback(self, criterion: Obligation, space: str, of_prior: bool, values: Part = "") -> None:
         """Each criterion is necessary as well, so its refutation carries over. `values` are the parameters'."""

@@ -152,7 +152,7 @@ def _escape(spec: Spec, pullback: Pullback, witness: Witness, plain: str) -> Pro
     where += [prose("time {}", math(spec, witness.time))] if witness.time else []
     if witness.kind == "improper":
         role, index = Member(spec, pullback).roles[0], index_in_words(spec, witness.size)
-        plain = f"the {role} is improper: these values lie outside its domain, and its mass with {index} is infinite"
+        plain = f"the {role} is improper: its mass with {index} is infinite"
     return Prose(plain, ", at " * bool(where), separated(", ", where))
 
 

@@ -128,7 +128,7 @@ def _sources(obligation: Obligation) -> list[Block]:
 
 def _afterwords(report: Report, obligation: Obligation) -> list[Block]:
     """What a refutation means, and what would mend it."""
-    blocks = meaning(obligation)
+    blocks = meaning(report, obligation)
     for remedy in obligation.remedies:
         proof = Telling(remedy.theorem, obligation.id).blocks()
         blocks += [*repair(obligation, remedy), Fold(say("The proof for the changed model"), proof, algebra=True)]

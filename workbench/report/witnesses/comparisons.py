@@ -11,7 +11,7 @@ from workbench.kernel.claims.projection import projected, step_of, tail_of
 from workbench.kernel.claims.update_witnesses import Posterior
 from workbench.kernel.claims.updates import kernel_of, updated
 from workbench.kernel.claims.witnesses import at_witness
-from workbench.kernel.errors import OutOfTime, time_limit
+from workbench.kernel.failures import OutOfTime, time_limit
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof

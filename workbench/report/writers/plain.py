@@ -81,7 +81,7 @@ class _Plain:
         return wrapped(words, indent, indent)
 
     def formula(self, term: Display, indent: str) -> list[str]:
-        return wrapped(unicode(term), indent + "    ", indent + "        ")
+        return wrapped(unicode(term), indent + "  ", indent + "      ")
 
     def fold(self, fold: d.Fold, indent: str) -> Iterator[str]:
         if not fold.algebra:

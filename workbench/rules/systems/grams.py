@@ -37,7 +37,7 @@ from workbench.syntax.statements import (
 from workbench.syntax.terms import Term
 
 CITED = (
-    "Sums, products and exponentials of covariance functions are such (Schur), and so are Markov, Matern and "
+    "Sums, products and exponentials of covariance functions are such (Schur), and so are Markov, Matérn and "
     "fractional Brownian covariances, and mixtures of powered exponential ones (Schoenberg, 1938)"
 )
 LARGEST_WITNESS = 4

@@ -22,11 +22,12 @@ from workbench.syntax.statements import Statement, Witness
 Sides = Callable[[], list[tuple[Value, Value]]]  # equations, to be evaluated once the case is known
 CITED = {
     "sum of jumps": "Campbell's theorem (Kingman, 1993, Sec. 3.2): the points of a Poisson process on the half-line "
-    "have a finite sum exactly when min(1, jump) is integrable, and its Laplace exponent is that of the intensity",
+    "have a finite sum exactly when the jumps, cut off at 1, are integrable, "
+    "and its Laplace exponent is that of the intensity",
     "subordination": "Campbell's theorem (Kingman, 1993, Sec. 3.2) makes each exponent that of a subordinator; and one "
     "run at the time of another has their composition as its exponent (Bochner; Feller, 1971, XIII.7)",
     "superposition": "Superposition (Kingman, 1993, Sec. 2.2): the intensities of independent Poisson processes add; "
-    "and the law of the sum determines the intensity (Levy-Khintchine)",
+    "and the law of the sum determines the intensity (Lévy-Khintchine)",
     "uniqueness": "A law on the positive orthant is determined by its Laplace transform (Feller, 1971, XIII.1)",
     "posterior of a Poisson process": "The posterior of a completely random measure under counts at its atoms "
     "(James, 2017; Broderick, Wilson and Jordan, 2018): the unseen atoms are thinned, and those seen are independent",
