@@ -7,6 +7,7 @@ _WORDS = {  # what a claim says, and what its refutation says
     "normalized": ("The {role} is a probability law", "The {role} is not a probability law"),
     "proper": ("The {role} is proper", "The {role} is not proper"),
     "projective": ("The {role} is projective", "The {role} is not projective"),
+    "joint.normalized": ("The joint density is a probability law", "The joint density is not a probability law"),
     "claimed update": ("The claimed update gives the posterior", "The claimed update is wrong"),
     "unseen atoms": ("The atoms not yet seen keep the prior's form", "The atoms not yet seen lose the prior's form"),
     "update.conjugate": ("The prior is conjugate", "The prior is not conjugate"),
@@ -95,6 +96,10 @@ def _words(claim: str, spec: Spec | None) -> tuple[str, str]:
     laws, key = spec.laws if spec else {}, kind if role in ROLES else claim
     if role == "diagram" and kind != "commutes":
         return f"The diagram “{kind}” commutes", f"The diagram “{kind}” does not commute"
+    if role == "conditional":
+        return f"The full conditional of {kind} is derived", ""
+    if role == "claim":
+        return f"The claim “{kind}” holds", f"The claim “{kind}” is wrong"
     if key == "normalized" and role in laws and laws[role].normalize:
         key = "proper"
     elif key == "update.conjugate" and spec and spec.update is not None:

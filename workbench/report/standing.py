@@ -2,10 +2,11 @@
 
 from workbench.report.document import Inline, Paragraph, Reference, Verdict, joined, say
 from workbench.report.meanings import LIMITATIONS, ROLES, SUBSPACES, denial, in_a_sentence, statement
+from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.kinds import system_of
 from workbench.theory.obligations import Obligation, Report
+from workbench.theory.wording import counted
 
-MOST_CLAUSES = 4
 _ABOUT_INDICES = ("limit", "projectors", "pullback", "posterior", "censored", "parameters")
 
 
@@ -78,7 +79,8 @@ def answer(report: Report) -> list[Paragraph]:
     def found(obligations: list[Obligation]) -> list[Inline]:
         return joined([[Reference(o.id, words=in_a_sentence(heading(report, o)))] for o in obligations], "; ")
 
-    scope = " at every index" if report.spec.listing else " for every size" * system_of(report.spec).indexed
+    has_sizes = system_of(report.spec).indexed or isinstance(report.spec, JointSpec)
+    scope = " at every index" if report.spec.listing else " for every size" * has_sizes
     unexpected = [o for o in report if o.verdict == "proved" and report.surprises(o)]
     lists = {
         "What fails: {}.": found(mistakes(report)),
@@ -103,5 +105,10 @@ def _proved(report: Report) -> list[str]:
             whole = f"the {role} is a projective probability law"
             clauses += [whole] if kinds[1:] else [in_a_sentence(title(report, f"{role}.{kind}")) for kind in kinds]
     main = [claim for claim in claims if claim in ("update.conjugate", "update.projective")]
-    main = main if main or clauses else claims[:MOST_CLAUSES]
-    return clauses + [in_a_sentence(title(report, claim)) for claim in main]
+    main += [claim for claim in claims if claim.startswith("joint.")]
+    clauses += [in_a_sentence(title(report, claim)) for claim in main]
+    if conditionals := sum(claim.startswith("conditional.") for claim in claims):
+        clauses.append(counted(conditionals, "conditionals").replace(" ", " full "))
+    if own := sum(claim.startswith("claim.") for claim in claims):
+        clauses.append(f"{counted(own, 'claims')} of the file")
+    return clauses or [in_a_sentence(title(report, claim)) for claim in claims]

@@ -7,6 +7,7 @@ from workbench.report import document as d
 from workbench.report.formulas.nodes import Display, children, listed, name, tag, word
 from workbench.report.formulas.notation import Notation
 from workbench.syntax import terms as t
+from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Spec
 
@@ -35,6 +36,8 @@ _SIGNS: dict[Display, list[d.Inline]] = {
 
 def glossary(spec: Spec, variables: bool = True) -> Glossary:
     """The letters that reports choose, the special functions and, with `variables`, the model's own names."""
+    if isinstance(spec, JointSpec):  # its appendix chooses its own letters, and explains them
+        return _SIGNS
     show, system = Notation(spec), system_of(spec)
     index, things = show.indices[0], system.coordinates or "coordinates"
     order = "vertices" if spec.system == "Graphs" else "items"

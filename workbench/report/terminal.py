@@ -118,6 +118,10 @@ def _grounds(report: Report, computed: list[Obligation]) -> Iterator[Paragraph]:
 
 def _details(report: Report, obligation: Obligation, scripts: bool, text: _Text) -> str:
     spec = report.spec
+    if obligation.is_joint:
+        from workbench.report.joint.verdicts import joint_details
+
+        return "\n".join(text([say("{}", words)], indent) for indent, words in joint_details(obligation))
     if obligation.verdict == "proved":  # some claims state a formula that was found
         has_formula = obligation.id.startswith(("family.", "likelihood.", "prior.", "update.")) and obligation.reason
         return text([as_sentence(obligation.reason, spec)]) if has_formula else ""
