@@ -11,7 +11,7 @@ from codegen.probed_models import probes_of, spec_and_source
 from models.zoo import ZOO, compiled, module_of
 from models.zoo.parts import beta_density, gamma_density, n, normal, scalars, total
 from scipy import special, stats
-from sympy import Interval, betainc, erfc, exp, factorial, gamma, oo, sqrt, uppergamma
+from sympy import Interval, Mul, betainc, erfc, exp, factorial, gamma, oo, sqrt, uppergamma
 
 from workbench import (
     Bernoulli,
@@ -32,6 +32,7 @@ from workbench.codegen import generate, generating, module_source, source
 from workbench.codegen.derive.proved_identities import Identities
 from workbench.codegen.support import decimal_elementary, decimal_special
 from workbench.codegen.verify.module_audit import faults
+from workbench.prover.update_matching import Matching, derive_update
 from workbench.syntax import terms as t
 
 mp = mpmath.MPContext()
@@ -239,3 +240,13 @@ def test_a_slice_of_the_probes(name):
     assert [probe for probe in probes if probe.outcome in ("wrong", "crashed")] == []
     outcomes = Counter(probe.outcome for probe in probes)
     assert outcomes["right"] > max(50, 20 * outcomes["refused"])
+
+
+def test_independent_factors_are_solved_together(monkeypatch):
+    rounds, equations = [], Matching.equations
+    monkeypatch.setattr(Matching, "equations", lambda self: rounds.append(self) or equations(self))
+    counts, rates = [scalar(f"x{k}", Count) for k in range(6)], scalars("r0 r1 r2 r3 r4 r5")
+    priors = [gamma_density(rate, *scalars(f"a{k} b{k}")) for k, rate in enumerate(rates)]
+    spec = Model(Family(tuple(counts), Mul(*map(Poisson, counts, rates))), Family(tuple(rates), Mul(*priors))).spec
+    update = derive_update(spec, spec.laws["likelihood"].density)
+    assert len(update) == 12 and t.names(update["a3"]) == {"a3", "x3"} and len(rounds) == 2

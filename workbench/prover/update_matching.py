@@ -128,12 +128,21 @@ class Matching:
             yield count, unknown.args[2], ("inverse", value) if letter.kind == "inverse" else value
 
     def solve(self) -> dict[str, Term]:
-        while best := min(self.solutions(), key=lambda solution: solution[0], default=None) or self._spare():
-            if best[1] in self.solved:
-                raise Unable("the equations for the update could not be solved")
-            self.solved[best[1]] = best[2]
+        while chosen := self._next_solutions():
+            for _, unknown, value in chosen:
+                if unknown in self.solved:
+                    raise Unable("the equations for the update could not be solved")
+                self.solved[unknown] = value
         rules = {name: self._rule(name) for name in self.spec.hyperparameters}
         return {name: rule for name, rule in rules.items() if rule != self.spec[name].term}
+
+    def _next_solutions(self) -> list[tuple[int, Term, Term]]:
+        """The simplest solution or, if each equation has an unknown of its own, all of them at once."""
+        offered = list(self.solutions())
+        if offered and len({unknown for count, unknown, _ in offered if count == 1}) == len(offered):
+            return offered
+        best = min(offered, key=lambda solution: solution[0], default=None) or self._spare()
+        return [best] if best else []
 
     def _spare(self) -> tuple[int, Term, Term] | None:
         """Where no equation can be solved, a matrix may be one unknown too many: it keeps its value."""

@@ -22,7 +22,10 @@ from workbench.syntax.terms import ONE, SIZE, ZERO, Term
 
 
 class Problem:
-    """`varying` are the known variables that differ by observation, if they may; `rules` is an update for that."""
+    """The result of the first stage: a model's update as tidy `rules`, and what may be asked about its densities.
+
+    `varying` are the known variables that may differ by observation. The rules are proved to allow for that.
+    """
 
     def __init__(self, spec: Spec, may_vary: bool = True) -> None:
         spec = _with_parameters_in_sight(spec)

@@ -15,7 +15,7 @@ from workbench.syntax.terms import ZERO, Term
 
 
 class Atoms(Section):
-    """`arguments` are those of `of_one_atom`."""
+    """Writes the functions of such a module. `arguments` are those of the model of one atom's jump."""
 
     def __init__(self, arguments: Arguments) -> None:
         super().__init__(arguments)

@@ -21,7 +21,7 @@ from workbench.syntax.terms import ONE, Term
 
 
 class Inference(Section):
-    """`refuted` are the roles whose densities are known not to have mass 1."""
+    """Writes these functions. `refuted` are the roles whose densities are known not to have mass 1."""
 
     def __init__(self, arguments: Arguments, refuted: list[str]) -> None:
         super().__init__(arguments)
@@ -203,7 +203,7 @@ class Inference(Section):
         formula = block.formula()
         function, width = block.function("log_density", [result(guarded(value, formula))], unguarded=value)
         if not soft and all(
-            node.is_name or node.op == "_float" and node.arguments[0].is_name for node in formula.inputs
+            node.is_name or node.op in ("_float", "np.float64") and node.arguments[0].is_name for node in formula.inputs
         ):
             self.guarded.add("log_predictive")
         whole = len(self.problem.observed) == 1 and self.spec[self.problem.observed[0]].domain.discrete

@@ -13,7 +13,7 @@ from workbench.syntax.terms import Term
 
 
 class Simulation(Section):
-    """`projective` are the roles whose projectivity was proved."""
+    """Writes the samplers and summaries. `projective` are the roles whose projectivity was proved."""
 
     def __init__(self, arguments: Arguments, projective: list[str]) -> None:
         super().__init__(arguments)

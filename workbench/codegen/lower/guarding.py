@@ -102,7 +102,7 @@ class Formula:
 
     def _input(self, node: Expr) -> Expr:
         if node not in self.inputs:
-            source = node.arguments[0] if node.op == "_float" else node
+            source = node.arguments[0] if node.op in ("_float", "np.float64") else node
             wish = source.form if source.is_name else node.op[1:] if node.op[:1] == "." else "given"
             taken = set(self.inputs.values())
             if not (node.is_name or (source.is_name and source.form in self.row_names)) or wish in taken:
@@ -131,7 +131,7 @@ class Formula:
             is_float = (
                 node.op[:1] == "." or node.op == "_float" or (node.is_name and node.form != self.names.own("size"))
             )
-            value = self._input(node if is_float else call("_float", node))
+            value = self._input(node if is_float else call("np.float64" if node.is_name else "_float", node))
             if node.op == ".rows_of":  # a root of a sum of squares, from a QR factorisation
                 return e.method(self.xp, "rounded_by_column", value)
             return value if self.bounds.is_exact(node) else e.method(self.xp, "rounded", value)
@@ -173,7 +173,7 @@ def _digits(value: Fraction) -> str:
 
 
 def guarded(value: Expr, formula: Formula, tolerance: float = 1e-8, floor: int = 1) -> Expr:
-    """The same value, checked against its error bound. The error of a value below the floor is measured against that."""
+    """The same value, checked against its error bound. Below the floor, an error is measured against that."""
     excess = formula.bounds(value)
     if floor:  # small constants cannot matter to an absolute error
         excess = tuple(part for part in excess if part.free)
@@ -181,13 +181,8 @@ def guarded(value: Expr, formula: Formula, tolerance: float = 1e-8, floor: int =
     if any(node.op in QUADRATURES for node in value.walk(set())):
         tolerance = 1e-6
     options = {"tolerance": text(tolerance)} if tolerance != 1e-8 else {}
-    if (
-        floor == 1
-        and tolerance == 1e-8
-        and len(by_row) == 1
-        and by_row[0].op == "_float"
-        and not any(map(_needs_axes, value.walk(set())))
-    ):
+    of_one_number = [node.op for node in by_row] == ["_float"] and not any(map(_needs_axes, value.walk(set())))
+    if of_one_number and floor == 1:
         options["entrywise"] = text(True)
     guard = call("_Guarded", function, *fixed, **options, **{} if floor == 1 else {"floor": text(floor)})
     return e.suffixed(guard, f"({', '.join(['{}'] * len(by_row))})", *by_row)

@@ -50,7 +50,10 @@ class Span(NamedTuple):
 
 
 class Lowering:
-    """`by_row` are the variables with an axis of observations. `data` are those of them that arrive as raw data."""
+    """Turns terms into code, and keeps the `facts` about them that the error bounds of that code need.
+
+    `by_row` are the variables with an axis of observations. `data` are those of them that arrive as raw data.
+    """
 
     def __init__(self, signs: Signs, names: Names, by_row: Iterable[str] = (), data: dict | None = None) -> None:
         self.signs, self.spec, self.names, self.by_row = signs, signs.spec, names, frozenset(by_row)
