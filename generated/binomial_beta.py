@@ -439,7 +439,9 @@ def _summarise(x: Array, evidence: bool, /, *, trials: Array, weights: Array = N
         part = Statistic(DIGEST, 1, rows.n, total_x=_total(x, rows), total_x_trials=_total(x_values - trials, rows))
         if not evidence:
             return part
-        return part._replace(total_x_trials_2=_total(_Guarded(formula, tolerance=1e-09)(trials, x_values), rows))
+        return part._replace(
+            total_x_trials_2=_total(_Guarded(formula, tolerance=1e-13, floor=10000)(trials, x_values), rows)
+        )
 
     return _reduce(summarise, merge, weights, x, trials)
 
@@ -1542,7 +1544,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

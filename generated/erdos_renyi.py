@@ -159,7 +159,7 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) 
 
         return of_rows
 
-    t8 = _Guarded(formula, a, b, _float(size))
+    t8 = _Guarded(formula, a, b, np.float64(size))
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 2, at_least=0, at_most=1, whole=True)
@@ -212,7 +212,7 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         t6 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t4 + t5
         return (t6, _rising_error(a), _rising_error(t2), t4, _rising_error(b), t5)
 
-    return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.n, _float(size))(), statistic)
+    return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.n, np.float64(size))(), statistic)
 
 
 @_door("x")
@@ -1572,7 +1572,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

@@ -181,7 +181,7 @@ def log_predictive(x: Array, /, *, lam: Array, gamma: Array, size: int | None = 
 
         return of_rows
 
-    t14 = _Guarded(formula, gamma, lam, _float(np.arange(2.0, size + 1)), _float(size))
+    t14 = _Guarded(formula, gamma, lam, _float(np.arange(2.0, size + 1)), np.float64(size))
 
     def log_density(rows: _Rows, x: Array) -> Array:
         return t14(_float(_opens_cycle("x", x, rows.first)[..., 1:]))
@@ -242,7 +242,8 @@ def log_evidence_from(statistic: Statistic, /, *, lam: Array, gamma: Array) -> f
         return (_sum(t7) - t9, _sum(t11 + abs(t6)), _rising_error(lam) * t8, t9)
 
     t12 = _float(np.arange(2.0, size + 1))
-    return _as_log(_Guarded(formula, gamma, lam, statistic.total_k, t12, statistic.n, _float(size))(), statistic)
+    t13 = _Guarded(formula, gamma, lam, statistic.total_k, t12, statistic.n, np.float64(size))
+    return _as_log(t13(), statistic)
 
 
 @_door("x")
@@ -305,7 +306,8 @@ def log_prior(*, theta: Array, lam: Array, gamma: Array, size: int | None = None
 
         return of_rows
 
-    return _per_draw(_Guarded(formula, lam, _float(size), gamma, _float(np.arange(2.0, size + 1)))(theta), (theta, 1))
+    t17 = _Guarded(formula, lam, np.float64(size), gamma, _float(np.arange(2.0, size + 1)))
+    return _per_draw(t17(theta), (theta, 1))
 
 
 @_door()
@@ -1700,7 +1702,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

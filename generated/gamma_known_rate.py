@@ -450,7 +450,7 @@ def _summarise(x: Array, evidence: bool, /, *, rate: Array, weights: Array = Non
         )
         if not evidence:
             return part
-        return part._replace(total_x_rate=_total(_Guarded(formula, tolerance=1e-09)(rate, x_values), rows))
+        return part._replace(total_x_rate=_total(_Guarded(formula, tolerance=1e-13, floor=10000)(rate, x_values), rows))
 
     return _reduce(summarise, merge, weights, x, rate)
 
@@ -1619,7 +1619,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

@@ -175,7 +175,7 @@ def log_predictive(x: Array, /, *, m: Array, Sigma: Array, size: int | None = No
 
         return of_rows
 
-    t14 = _Guarded(formula, Sigma, _float(size), m)
+    t14 = _Guarded(formula, Sigma, np.float64(size), m)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 2)
@@ -262,8 +262,8 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> flo
 
     t21 = statistic.moments_x.scatter
     t22 = statistic.moments_x.left
-    t23 = _Guarded(formula, statistic.n, _float(size), Sigma, statistic.total_x, m, t21, t22)
-    return _as_log(t23(), statistic)
+    t23 = statistic.total_x
+    return _as_log(_Guarded(formula, statistic.n, np.float64(size), Sigma, t23, m, t21, t22)(), statistic)
 
 
 @_door("x")
@@ -318,7 +318,7 @@ def log_prior(*, theta: Array, m: Array, Sigma: Array, size: int | None = None) 
 
         return of_rows
 
-    return _per_draw(_Guarded(formula, Sigma, _float(size), m)(theta), (theta, 1))
+    return _per_draw(_Guarded(formula, Sigma, np.float64(size), m)(theta), (theta, 1))
 
 
 @_door()
@@ -1919,7 +1919,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

@@ -193,7 +193,7 @@ def log_predictive(x: Array, /, *, noise: Array, m: Array, Sigma: Array, size: i
 
         return of_rows
 
-    t16 = _Guarded(formula, _float(size), Sigma, m)
+    t16 = _Guarded(formula, np.float64(size), Sigma, m)
 
     def log_density(rows: _Rows, x: Array, noise: Array) -> Array:
         x = _check("x", x, rows.first, 2)
@@ -289,7 +289,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> flo
     t18 = statistic.moments_x_noise.scatter
     t19 = statistic.total_noise_2
     t20 = statistic.total_noise
-    return _as_log(_Guarded(formula, statistic.n, _float(size), Sigma, t20, t17, m, t19, t18)(), statistic)
+    return _as_log(_Guarded(formula, statistic.n, np.float64(size), Sigma, t20, t17, m, t19, t18)(), statistic)
 
 
 @_door("x")
@@ -346,7 +346,7 @@ def log_prior(*, theta: Array, m: Array, Sigma: Array, size: int | None = None) 
 
         return of_rows
 
-    return _per_draw(_Guarded(formula, Sigma, _float(size), m)(theta), (theta, 1))
+    return _per_draw(_Guarded(formula, Sigma, np.float64(size), m)(theta), (theta, 1))
 
 
 @_door()
@@ -1981,7 +1981,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

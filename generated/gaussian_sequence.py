@@ -183,7 +183,7 @@ def log_predictive(x: Array, /, *, m: Array, v: Array, size: int | None = None) 
 
         return of_rows
 
-    t21 = _Guarded(formula, _float(size), v, m)
+    t21 = _Guarded(formula, np.float64(size), v, m)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 2)
@@ -262,7 +262,8 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array) -> float:
 
     t20 = statistic.moments_x.scatter
     t21 = statistic.moments_x.left
-    return _as_log(_Guarded(formula, statistic.n, _float(size), v, t20, t21, m, statistic.total_x)(), statistic)
+    t22 = _Guarded(formula, statistic.n, np.float64(size), v, t20, t21, m, statistic.total_x)
+    return _as_log(t22(), statistic)
 
 
 @_door("x")
@@ -1606,7 +1607,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

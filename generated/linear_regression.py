@@ -517,7 +517,7 @@ def log_prior(*, v: Array, w: Array, m: Array, V: Array, a: Array, b: Array, siz
 
         return of_rows
 
-    return _per_draw(_Guarded(formula, a, V, _float(size), b, m)(v, w), (v, 1), (w, 1))
+    return _per_draw(_Guarded(formula, a, V, np.float64(size), b, m)(v, w), (v, 1), (w, 1))
 
 
 @_door()
@@ -2146,7 +2146,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

@@ -188,7 +188,7 @@ def log_predictive(x: Array, /, *, R: Array, m: Array, Sigma: Array, size: int |
 
         return of_rows
 
-    t17 = _Guarded(formula, R, _float(size), Sigma, m)
+    t17 = _Guarded(formula, R, np.float64(size), Sigma, m)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 2)
@@ -299,7 +299,7 @@ def log_evidence_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Arr
     t30 = statistic.moments_x.rows_of(0)
     t31 = statistic.moments_x.mean_of(0)
     t32 = statistic.moments_x.weight
-    return _as_log(_Guarded(formula, statistic.n, R, _float(size), Sigma, t30, t32, t31, m)(), statistic)
+    return _as_log(_Guarded(formula, statistic.n, R, np.float64(size), Sigma, t30, t32, t31, m)(), statistic)
 
 
 @_door("x")
@@ -325,7 +325,7 @@ def log_likelihood(x: Array, /, *, mu: Array, R: Array, size: int | None = None)
 
         return of_rows
 
-    t7 = _Guarded(formula, R, _float(size))
+    t7 = _Guarded(formula, R, np.float64(size))
 
     def log_density(rows: _Rows, x: Array, mu: Array) -> Array:
         x = _check("x", x, rows.first, 2)
@@ -356,7 +356,7 @@ def log_prior(*, mu: Array, m: Array, Sigma: Array, size: int | None = None) -> 
 
         return of_rows
 
-    return _per_draw(_Guarded(formula, Sigma, _float(size), m)(mu), (mu, 1))
+    return _per_draw(_Guarded(formula, Sigma, np.float64(size), m)(mu), (mu, 1))
 
 
 @_door()
@@ -1967,7 +1967,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

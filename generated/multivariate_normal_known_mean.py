@@ -169,19 +169,21 @@ def log_predictive(x: Array, /, *, mu: Array, delta: Array, Psi: Array, size: in
         t6 = t5.log_det() / 2
         t7 = size_1 * xp.log(xp.pi) / 2
         t8 = xp.either(_log_multirising, _decimal_log_multirising, t4, t3, size) - t6 - t7
-        t9 = abs((abs(t4) + abs(t3)) * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t3))))
-        t10 = (abs(_rising_error(t4)) + t9) * size_1
+        t9 = abs(t4) + abs(t3)
+        t10 = abs(t9 * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t3))))
+        t11 = (abs(_rising_error(t4)) + t10) * size_1
+        t12 = xp.relative(t9, t4 - (size_1 - 1) / 2)
 
         def of_rows(x: Array, mu: Array) -> tuple:
-            return (t8 - t2 * xp.log1p(t5.quadratic(x - mu)), t10, t6, t1, t7, t8)
+            return (t8 - t2 * xp.log1p(t5.quadratic(x - mu)), t11, t12, t6, t1, t7, t8)
 
         return of_rows
 
-    t11 = _Guarded(formula, _float(size), delta, Psi)
+    t13 = _Guarded(formula, np.float64(size), delta, Psi)
 
     def log_density(rows: _Rows, x: Array, mu: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return t11(_float(x), mu)
+        return t13(_float(x), mu)
 
     return _each(log_density, x, mu)
 
@@ -248,17 +250,19 @@ def log_evidence_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> f
         t16 = t15.log_det()
         t17 = t12 * t16
         t18 = xp.either(_log_multirising, _decimal_log_multirising, t4, t5, size) + t7 + t9 + t11
-        t19 = abs((abs(t4) + abs(t3)) * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
-        t20 = _diagonal(t15.matrix())
-        t21 = abs(xp.sqrt(_dot(t20, _diagonal(_transposed(t13) @ t13))))
-        t22 = (abs(16 * xp.ratio(1, 1)) + abs(_dot(t20, _diagonal(t14))) + t21) * t12
-        t23 = (abs(_rising_error(t4)) + t19) * size_1
-        t24 = (abs(t1) + abs(t10)) * n_1
-        return (t18 - t17, t23, t7, 16 * t4, t3 * t8, t9, t24, t11, t3 * t16, t22, t17)
+        t19 = abs(t4) + abs(t3)
+        t20 = abs(t19 * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
+        t21 = _diagonal(t15.matrix())
+        t22 = abs(xp.sqrt(_dot(t21, _diagonal(_transposed(t13) @ t13))))
+        t23 = (abs(16 * xp.ratio(1, 1)) + abs(_dot(t21, _diagonal(t14))) + t22) * t12
+        t24 = (abs(_rising_error(t4)) + t20) * size_1
+        t25 = xp.relative(t19, t4 - (size_1 - 1) / 2)
+        t26 = (abs(t1) + abs(t10)) * n_1
+        return (t18 - t17, t24, t25, t7, 16 * t4, t3 * t8, t9, t26, t11, t3 * t16, t23, t17)
 
-    t25 = statistic.moments_x_mu_2.rows_of(0)
-    t26 = statistic.moments_x_mu_2.mean_of(0)
-    return _as_log(_Guarded(formula, _float(size), delta, statistic.n, Psi, t25, t26)(), statistic)
+    t27 = statistic.moments_x_mu_2.rows_of(0)
+    t28 = statistic.moments_x_mu_2.mean_of(0)
+    return _as_log(_Guarded(formula, np.float64(size), delta, statistic.n, Psi, t27, t28)(), statistic)
 
 
 @_door("x")
@@ -284,7 +288,7 @@ def log_likelihood(x: Array, /, *, mu: Array, Sigma: Array, size: int | None = N
 
         return of_rows
 
-    t7 = _Guarded(formula, Sigma, _float(size))
+    t7 = _Guarded(formula, Sigma, np.float64(size))
 
     def log_density(rows: _Rows, x: Array, mu: Array) -> Array:
         x = _check("x", x, rows.first, 2)
@@ -314,11 +318,13 @@ def log_prior(*, Sigma: Array, delta: Array, Psi: Array, size: int | None = None
         t9 = t3 * _sum(t8)
         t10 = -size_1 - t2
         t11 = t10 * xp.either(_Inverse, _DecimalInverse, Sigma).log_det()
-        t12 = (1 + abs(t3 * xp.gamma_slope(t4))) * size_1
-        t13 = t1 * t4 - t5 - t7 - t9 + t11
-        return (t13, 16 * t4, t3 * t1, t12, t5, t3 * t6, t7, _sum(abs(t8)) * t3, t9, 16 * t10, t11)
+        t12 = xp.relative(abs(t4) + abs(t3), t4 - (size_1 - 1) / 2)
+        t13 = (1 + abs(t3 * xp.gamma_slope(t4))) * size_1
+        t14 = t1 * t4 - t5 - t7 - t9 + t11
+        t15 = _sum(abs(t8)) * t3
+        return (t14, 16 * t4, t3 * t1, t13, t12, t5, t3 * t6, t7, t15, t9, 16 * t10, t11)
 
-    return _per_draw(_Guarded(formula, Psi, _float(size), delta, Sigma)(), (Sigma, 2))
+    return _per_draw(_Guarded(formula, Psi, np.float64(size), delta, Sigma)(), (Sigma, 2))
 
 
 @_door()
@@ -1997,7 +2003,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

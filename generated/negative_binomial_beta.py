@@ -416,7 +416,7 @@ def _summarise(x: Array, evidence: bool, /, *, r: Array, weights: Array = None) 
         part = Statistic(DIGEST, 1, rows.n, total_r=_total(r, rows), total_x=_total(x, rows))
         if not evidence:
             return part
-        return part._replace(total_x_r=_total(_Guarded(formula, tolerance=1e-09)(r, _float(x)), rows))
+        return part._replace(total_x_r=_total(_Guarded(formula, tolerance=1e-13, floor=10000)(r, _float(x)), rows))
 
     return _reduce(summarise, merge, weights, x, r)
 
@@ -1514,7 +1514,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 
