@@ -196,7 +196,7 @@ def log_predictive(x: Array, /, *, Q: Array, m: Array, Sigma: Array, size: int |
 
         return of_rows
 
-    t25 = _Guarded(formula, Q, Sigma, _float(size), m)
+    t25 = _Guarded(formula, Q, Sigma, np.float64(size), m)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 2)
@@ -309,7 +309,7 @@ def log_evidence_from(statistic: Statistic, /, *, Q: Array, m: Array, Sigma: Arr
     t32 = statistic.moments_x.rows_of(0)
     t33 = statistic.moments_x.mean_of(0)
     t34 = statistic.moments_x.weight
-    return _as_log(_Guarded(formula, statistic.n, Q, _float(size), Sigma, t32, t34, t33, m)(), statistic)
+    return _as_log(_Guarded(formula, statistic.n, Q, np.float64(size), Sigma, t32, t34, t33, m)(), statistic)
 
 
 @_door("x")
@@ -340,7 +340,7 @@ def log_likelihood(x: Array, /, *, mu: Array, Q: Array, size: int | None = None)
 
         return of_rows
 
-    t12 = _Guarded(formula, Q, _float(size))
+    t12 = _Guarded(formula, Q, np.float64(size))
 
     def log_density(rows: _Rows, x: Array, mu: Array) -> Array:
         x = _check("x", x, rows.first, 2)
@@ -371,7 +371,7 @@ def log_prior(*, mu: Array, m: Array, Sigma: Array, size: int | None = None) -> 
 
         return of_rows
 
-    return _per_draw(_Guarded(formula, Sigma, _float(size), m)(mu), (mu, 1))
+    return _per_draw(_Guarded(formula, Sigma, np.float64(size), m)(mu), (mu, 1))
 
 
 @_door()
@@ -1970,7 +1970,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

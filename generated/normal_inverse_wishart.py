@@ -178,19 +178,21 @@ def log_predictive(x: Array, /, *, m: Array, k: Array, delta: Array, Psi: Array,
         t10 = xp.either(_log_multirising, _decimal_log_multirising, t4, t3, size) - t6 - t7 + t8
         t11 = t10 - t9
         t12 = k / (k + 1)
-        t13 = abs((abs(t4) + abs(t3)) * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t3))))
-        t14 = (abs(_rising_error(t4)) + t13) * size_1
+        t13 = abs(t4) + abs(t3)
+        t14 = abs(t13 * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t3))))
+        t15 = (abs(_rising_error(t4)) + t14) * size_1
+        t16 = xp.relative(t13, t4 - (size_1 - 1) / 2)
 
         def of_rows(x: Array) -> tuple:
-            return (t11 - t2 * xp.log1p(t12 * t5.quadratic(x - m)), t14, t6, t1, t7, t8, t9, t11)
+            return (t11 - t2 * xp.log1p(t12 * t5.quadratic(x - m)), t15, t16, t6, t1, t7, t8, t9, t11)
 
         return of_rows
 
-    t15 = _Guarded(formula, _float(size), delta, Psi, k, m)
+    t17 = _Guarded(formula, np.float64(size), delta, Psi, k, m)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return t15(_float(x))
+        return t17(_float(x))
 
     return _each(log_density, x)
 
@@ -286,18 +288,20 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, k: Array, delta: Arr
         t20 = xp.either(_Inverse, _DecimalInverse, Psi, t18, n_1 * k / t9 * _outer(t19, t19))
         t21 = t20.log_det()
         t22 = t16 * t21
-        t23 = abs((abs(t4) + abs(t3)) * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
-        t24 = _diagonal(t20.matrix())
-        t25 = abs(xp.sqrt(_dot(t24, _diagonal(_transposed(t17) @ t17))))
-        t26 = (abs(16 * xp.ratio(1, 1)) + abs(_dot(t24, _diagonal(t18))) + t25) * t16
-        t27 = (abs(_rising_error(t4)) + t23) * size_1
-        t28 = (abs(t1) + abs(t14)) * n_1
-        t29 = t13 + t12 + t15 - t22
-        return (t29, t27, t6, t8, t1, t10, 16 * t4, t3 * t11, t12, t28, t15, t3 * t21, t26, t22)
+        t23 = abs(t4) + abs(t3)
+        t24 = abs(t23 * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
+        t25 = _diagonal(t20.matrix())
+        t26 = abs(xp.sqrt(_dot(t25, _diagonal(_transposed(t17) @ t17))))
+        t27 = (abs(16 * xp.ratio(1, 1)) + abs(_dot(t25, _diagonal(t18))) + t26) * t16
+        t28 = (abs(_rising_error(t4)) + t24) * size_1
+        t29 = xp.relative(t23, t4 - (size_1 - 1) / 2)
+        t30 = (abs(t1) + abs(t14)) * n_1
+        t31 = t13 + t12 + t15 - t22
+        return (t31, t28, t29, t6, t8, t1, t10, 16 * t4, t3 * t11, t12, t30, t15, t3 * t21, t27, t22)
 
-    t30 = statistic.moments_x_2.rows_of(0)
-    t31 = statistic.moments_x_2.mean_of(0)
-    return _as_log(_Guarded(formula, _float(size), delta, statistic.n, k, Psi, t30, t31, m)(), statistic)
+    t32 = statistic.moments_x_2.rows_of(0)
+    t33 = statistic.moments_x_2.mean_of(0)
+    return _as_log(_Guarded(formula, np.float64(size), delta, statistic.n, k, Psi, t32, t33, m)(), statistic)
 
 
 @_door("x")
@@ -323,7 +327,7 @@ def log_likelihood(x: Array, /, *, Sigma: Array, mu: Array, size: int | None = N
 
         return of_rows
 
-    t7 = _Guarded(formula, Sigma, _float(size))
+    t7 = _Guarded(formula, Sigma, np.float64(size))
 
     def log_density(rows: _Rows, x: Array, mu: Array) -> Array:
         x = _check("x", x, rows.first, 2)
@@ -369,11 +373,12 @@ def log_prior(
         t20 = t19 * t15
         t21 = k / 2 * t14.quadratic(mu - m)
         t22 = t1 * t2 / 2 - t3 + t4 - t9 + t11 - t13 - t16 - t18 + t20 - t21
-        t23 = (1 + abs(t7 * xp.gamma_slope(t8))) * size_1
-        t24 = _sum(abs(t17)) * t7
-        return (t22, t5, t3, t4, t23, t9, 16 * t8, t7 * t10, t11, t7 * t12, t13, t16, t24, t18, 16 * t19, t20, t21)
+        t23 = xp.relative(abs(t8) + abs(t7), t8 - (size_1 - 1) / 2)
+        t24 = (1 + abs(t7 * xp.gamma_slope(t8))) * size_1
+        t25 = _sum(abs(t17)) * t7
+        return (t22, t5, t3, t4, t24, t23, t9, 16 * t8, t7 * t10, t11, t7 * t12, t13, t16, t25, t18, 16 * t19, t20, t21)
 
-    return _per_draw(_Guarded(formula, _float(size), k, delta, Psi, Sigma, mu, m)(), (Sigma, 2), (mu, 1))
+    return _per_draw(_Guarded(formula, np.float64(size), k, delta, Psi, Sigma, mu, m)(), (Sigma, 2), (mu, 1))
 
 
 @_door()
@@ -2104,7 +2109,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

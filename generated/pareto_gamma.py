@@ -430,7 +430,9 @@ def _summarise(x: Array, evidence: bool, /, *, least: Array, weights: Array = No
         )
         if not evidence:
             return part
-        return part._replace(total_x_least=_total(_Guarded(formula, tolerance=1e-09)(least, x_values), rows))
+        return part._replace(
+            total_x_least=_total(_Guarded(formula, tolerance=1e-13, floor=10000)(least, x_values), rows)
+        )
 
     return _reduce(summarise, merge, weights, x, least)
 
@@ -1516,7 +1518,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

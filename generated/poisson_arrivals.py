@@ -165,7 +165,7 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) 
 
         return of_rows
 
-    t9 = _Guarded(formula, a, _float(size), b)
+    t9 = _Guarded(formula, a, np.float64(size), b)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x_values = _float(x)
@@ -230,7 +230,7 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         t9 = xp.relative(abs(t6) + abs(_sum(abs(t5)) / b), t6 + 1) * t4
         return (t8, _rising_error(a), t3, t9, t7)
 
-    return _as_log(_Guarded(formula, a, statistic.n, _float(size), b, statistic.total_x)(), statistic)
+    return _as_log(_Guarded(formula, a, statistic.n, np.float64(size), b, statistic.total_x)(), statistic)
 
 
 @_door("x")
@@ -1620,7 +1620,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

@@ -452,7 +452,7 @@ def _summarise(x: Array, evidence: bool, /, *, kappa: Array, weights: Array = No
         )
         if not evidence:
             return part
-        return part._replace(total_kappa=_total(_Guarded(formula, tolerance=1e-09)(kappa), rows))
+        return part._replace(total_kappa=_total(_Guarded(formula, tolerance=1e-13, floor=10000)(kappa), rows))
 
     return _reduce(summarise, merge, weights, x, kappa)
 
@@ -1663,7 +1663,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 

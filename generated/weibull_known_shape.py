@@ -412,7 +412,9 @@ def _summarise(x: Array, evidence: bool, /, *, shape: Array, weights: Array = No
         part = Statistic(DIGEST, 1, rows.n, total_x_shape=_total(x_values**shape, rows))
         if not evidence:
             return part
-        return part._replace(total_x_shape_2=_total(_Guarded(formula, tolerance=1e-09)(shape, x_values), rows))
+        return part._replace(
+            total_x_shape_2=_total(_Guarded(formula, tolerance=1e-13, floor=10000)(shape, x_values), rows)
+        )
 
     return _reduce(summarise, merge, weights, x, shape)
 
@@ -1488,7 +1490,7 @@ class _Guarded:
                 else:  # one number, for which Python's arithmetic is quicker
                     number = float(part.item() if isinstance(part, np.ndarray) else part)
                     squares += number * number
-            if squares * len(results) < (self.tolerance / _ROUNDING) ** 2:
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
                 return results[0]
         return self._mended(results, by_row)
 
