@@ -104,9 +104,9 @@ def shares_of_a_claim(setting: Setting, name: str, claimed: Term) -> tuple[Share
     """Shares that add up to a claimed conditional."""
     variable = setting.spec[name]
     if variable.has_rows:
-        factors = factors_of(claimed, name, variable.indices)
-        free = product_of(each for each in factors if name not in p.names(each.term))
         coordinate = p.fresh(variable.plates[-1], claimed, *variable.indices)
+        factors = factors_of(claimed, name, (*variable.indices, coordinate))
+        free = product_of(each for each in factors if name not in p.names(each.term))
         law, _, _ = shares_of(
             setting,
             name,

@@ -92,15 +92,16 @@ def _unit_by_unit(setting: Setting, formula: Term, name: str) -> UnitByUnit:
     for plate in variable.plates:
         indices += (p.fresh(plate, formula, *indices),)
     pieces, is_chain, count = [], False, len(indices)
-    formula = written_out(tidy(formula), setting.absent) if setting.absent else formula
-    for over, summand in pieces_of(formula, name, indices):
+    summands = pieces_of(written_out(tidy(formula), setting.absent) if setting.absent else formula, name, indices)
+    for over, summand in summands:
         factors = factors_of(summand, name, (*indices, *over))
         rest = tidy(product_of(factor for factor in factors if name not in p.names(factor.term)))
         found, count, is_linked = shares_of(
             setting, name, indices, [each for each in factors if name in p.names(each.term)]
         )
         mass = shortest(setting, found.mass, name)
-        pieces.append(Piece(rest=rest, shares=found.shares, mass=mass, over=over))
+        whole = summand if over or len(summands) > 1 else formula
+        pieces.append(Piece(summand=whole, rest=rest, shares=found.shares, mass=mass, over=over))
         is_chain |= is_linked
     ordered = [number for number, plate in enumerate(variable.plates) if setting.spec.plate(plate).ordered]
     return UnitByUnit(

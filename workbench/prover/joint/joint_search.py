@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from random import Random
 from typing import TypeVar
 
 from flint import ctx
@@ -18,7 +17,7 @@ from workbench.prover.attempts import FAILURES, Outcome, attempt, reporting_faul
 from workbench.prover.joint import small_worlds
 from workbench.prover.joint.conditioning import new_block_steps, rests, shares_of_a_claim
 from workbench.prover.joint.eliminating import integrate, scratch_proof
-from workbench.prover.joint.tidy_terms import tidy
+from workbench.prover.joint.tidy_terms import multiplied_out
 from workbench.rules.joint import proving, refuting
 from workbench.rules.joint.integrating import parted
 from workbench.rules.joint.lemmas import has_sign
@@ -44,7 +43,7 @@ from workbench.syntax.joint.well_formed import exchanged_plate
 from workbench.syntax.terms import Term
 
 Found = TypeVar("Found")
-STAGES, TRIALS = 4, 6  # the time of one search, in stages of the prover for ordinary models; points at each size
+STAGES, TRIALS = 4, 8  # the time of one search, in stages of the prover for ordinary models; points at each size
 
 
 class JointProver:
@@ -120,7 +119,7 @@ class JointProver:
                 formula=part, steps=steps, of_square=None if is_safe else integrate(setting, bound, names)[0]
             ), mean
 
-        parts = _monomials(formula)
+        parts = multiplied_out(formula)
         is_whole = len(parts) == 1 or any(map(self.spec.is_partition, self.spec.reads(formula)))
         is_whole |= not all(
             any(has_sign(setting, part, sign) for sign in (s.NONNEGATIVE, s.NONPOSITIVE)) for part in parts
@@ -198,7 +197,7 @@ class JointProver:
                         refuting.WrongConstant, "mass", shares=shares_of_a_claim(setting, name, claimed)
                     )
 
-    def _witness(self, rule: AtPoint, empty: World, random: Random) -> JointWitness:
+    def _witness(self, rule: AtPoint, empty: World, random: small_worlds.Chance) -> JointWitness:
         says, spec, gone = rule.says, empty.spec, rule.gone(self.model)
         names = [variable.name for variable in spec.variables if variable.name not in gone]
         place, other = tuple[int, ...](), {}
@@ -224,15 +223,3 @@ class JointProver:
         return replace(
             rule.witness, size=size, sizes=sizes, point=point, place=place, other=small_worlds.as_point(other)
         )
-
-
-def _monomials(formula: Term) -> list[Term]:
-    """The summands of a formula, once its products and small powers of sums are multiplied out."""
-    match formula:
-        case ("add", *parts):
-            return [each for part in parts for each in _monomials(part)]
-        case ("mul", first, *others):
-            return [tidy(t.mul(a, b)) for a in _monomials(first) for b in _monomials(t.mul(*others))]
-        case ("pow", ("add", *_) as base, ("num", count, 1)) if 1 < count < 5:
-            return _monomials(t.node("mul", *[base] * count))
-    return [formula]

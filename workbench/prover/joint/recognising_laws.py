@@ -107,6 +107,9 @@ def _by_intervals(setting: Setting, domain: Domain, factors: list[Factor]) -> Re
     form = collected(setting.spec, factors, is_signed=domain == LINE)
     if form.others:
         raise Unable("no integral of these factors is known")
+    for base, power in form.powers.items():
+        if base != OWN and t.contains(power, "gt", "ge", "eq"):
+            form.powers[base] = shortest(setting, power)
     found = [_of_one_term(setting, domain, form, function) for function in form.multiplier]
     if list(form.multiplier) == [t.ONE]:
         return found[0]
@@ -309,9 +312,8 @@ def recognised_row(setting: Setting, unit: Unit, coordinate: Term, factors: list
         Variable("n", "scalar", COUNT),
         Variable("x", "vector", replace(COUNT, total=count)),
     )
-    density = t.mul(
-        ("factorial", count), t.fold("prod", t.div(t.power(t.div(a, t.fold("sum", a)), x), ("factorial", x)))
-    )
+    scale = t.div(("factorial", count), t.power(t.fold("sum", a), count))
+    density = t.mul(scale, t.fold("prod", t.div(t.power(a, x), ("factorial", x))))
     weight = tidy(t.mul(each, constant))
     share = _instance(variables, density, {"a": rate, "n": total}, weight, coordinate)
     return Recognised((share,), weight, p.product([coordinate], form.shape), tidy(constant))

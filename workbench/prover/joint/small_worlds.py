@@ -21,6 +21,10 @@ _STEPS = [fmpq(*pair) for pair in ((1, 1), (2, 1), (1, 2), (3, 1), (3, 2), (1, 3
 _RARE_STEPS = [fmpq(1, 50), fmpq(1, 7), fmpq(7), fmpq(40)]
 
 
+class Chance(Random):
+    is_wide = False  # whether values far from 1 are tried too
+
+
 def sizes_for(spec: JointSpec, formulas: Iterable[Term]) -> list[dict[str, int]]:
     """Small sizes by their total, and then those just past each number that a formula compares something with."""
     plates = [plate.name for plate in spec.plates if not plate.partition]
@@ -38,8 +42,8 @@ def sizes_for(spec: JointSpec, formulas: Iterable[Term]) -> list[dict[str, int]]
     return [dict(zip(plates, each, strict=True)) for each in dict.fromkeys(found)]
 
 
-def random_world(world: World, names: Iterable[str], random: Random, absent: tuple[str, Place] | None = None) -> World:
-    is_wide = random.random() < 0.2
+def random_world(world: World, names: Iterable[str], random: Chance, absent: tuple[str, Place] | None = None) -> World:
+    is_wide = random.is_wide
     for name in names:
         variable = world.spec[name]
         for place in list(world.places(variable.plates[: len(variable.unit_indices)])):
@@ -99,9 +103,10 @@ def as_point(values: Values) -> Point:
 
 def trials(
     spec: JointSpec, drawn: frozenset[str], formulas: Iterable[Term], count: int
-) -> Iterator[tuple[World, Random]]:
+) -> Iterator[tuple[World, Chance]]:
     """Empty worlds of growing sizes, each so many times, with a source of chance that is the same in every run."""
-    random, all_sizes = Random(0), sizes_for(spec, formulas)
+    random, all_sizes = Chance(0), sizes_for(spec, formulas)
     for sizes in all_sizes:
-        for _ in range(count * max(1, 8 // len(all_sizes))):
+        for trial in range(count * max(1, 8 // len(all_sizes))):
+            random.is_wide = trial % count >= count - 2
             yield World(spec, drawn, sizes, {}), random

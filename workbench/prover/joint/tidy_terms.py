@@ -105,7 +105,7 @@ def _product(parts: Iterable[Term]) -> Term:
                 waiting.append((E, _product([above, exponent]) if exponent != t.ONE else above))
             case _ if base != t.ONE:
                 first, before = powers.get(key_of(base), (base, t.ZERO))
-                powers[key_of(base)] = (first, _sum([before, exponent]))
+                powers[key_of(base)] = (first, exponent if before == t.ZERO else _sum_of_exponents(before, exponent))
     if shorter := _with_a_gamma_ratio(list(powers.values())):
         return _product([t.num(scale), *shorter])
     factors = [_power(base, exponent) for base, exponent in powers.values() if exponent != t.ZERO]
@@ -114,6 +114,24 @@ def _product(parts: Iterable[Term]) -> Term:
     if scale != 1 and len(factors) == 1 and t.tag(factors[0]) == "add":
         return _sum([t.mul(t.num(scale), factors[0])])
     return t.mul(t.num(scale), *factors)
+
+
+def _sum_of_exponents(first: Term, second: Term) -> Term:
+    plain = _sum([first, second])
+    return min(plain, _sum(multiplied_out(plain)), key=bulk) if bulk(plain) < 200 else plain
+
+
+def multiplied_out(formula: Term) -> list[Term]:
+    """The summands of a formula, once its products and small powers of sums are multiplied out."""
+    match formula:
+        case ("add", *parts):
+            return [each for part in parts for each in multiplied_out(part)]
+        case ("mul", first, *others):
+            rests = multiplied_out(t.mul(*others))
+            return [_product([a, b]) for a in multiplied_out(first) for b in rests]
+        case ("pow", ("add", *_) as base, ("num", count, 1)) if 1 < count < 5:
+            return multiplied_out(t.node("mul", *[base] * count))
+    return [formula]
 
 
 def _power(base: Term, exponent: Term) -> Term:

@@ -59,7 +59,12 @@ class Apart:
     element: Term
 
 
-Case = tuple[Assumed | Apart, ...]
+@dataclass(frozen=True)
+class Aligned:
+    """Each sum over an ordered plate is renumbered so that its last subscript is its index. This assumes nothing."""
+
+
+Case = tuple[Assumed | Apart | Aligned, ...]
 
 
 class Refine(Exception):  # noqa: N818

@@ -68,11 +68,12 @@ def integral(
 
 @dataclass(frozen=True, kw_only=True)
 class Piece(Choice):
-    """The sum, `over` some indices, of `rest` times the product over all units of the sum of the `shares`.
+    """The sum of `summand`, `over` some indices. That is `rest` times the product over all units of the `shares`' sum.
 
     The shares of each unit have the total `mass`. Neither that nor `rest` uses the variable.
     """
 
+    summand: Term
     rest: Term
     shares: tuple[Share, ...]
     mass: Term
@@ -119,9 +120,14 @@ class UnitByUnit(Elimination):
             require_equal(wider, mass, piece.mass)
             if self.along is not None:
                 require_sign(wider, each, s.NONNEGATIVE, "a step of a chain may be negative")
-            wholes.append(_summed(piece.over, t.mul(piece.rest, p.product(self.indices, each))))
+            summand = (
+                piece.summand if piece.summand == formula else own_term(setting, piece.summand, {*free, *piece.over})
+            )
+            require_equal(wider, summand, t.mul(piece.rest, p.product(self.indices, each)))
+            wholes.append(_summed(piece.over, summand))
             results.append(_summed(piece.over, t.mul(piece.rest, p.product(self.indices, piece.mass))))
-        require_equal(wider, formula, t.add(*wholes))
+        if wholes != [formula]:
+            require_equal(setting, formula, t.add(*wholes))
         return t.add(*results)
 
     def _earlier(self, setting: Setting, term: Term, copy: str) -> Term:

@@ -7,7 +7,7 @@ from workbench.kernel.failures import Impossible, Unable, Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.values import Value
-from workbench.rules.joint.cases import Apart, Assumed, Case, Refine, Setting
+from workbench.rules.joint.cases import Aligned, Apart, Assumed, Case, Refine, Setting
 from workbench.rules.joint.reading import Reading
 from workbench.rules.joint.spelling import spelled
 from workbench.syntax import terms as t
@@ -24,7 +24,12 @@ def require_equal(setting: Setting, left: Term, right: Term) -> None:
         if not equal(*sides):
             raise Unable("the two sides could not be shown equal", *sides)
 
-    in_every_case(setting, check)
+    try:
+        in_every_case(setting, check)
+    except Unable:
+        if not any(t.tag(each) == "add" for found in p.items(t.add(left, right)) for each in found.subscripts):
+            raise
+        _in_case(setting, check, (*first_case(setting), Aligned()), MOST_GUESSES)
 
 
 @lru_cache(maxsize=2048)

@@ -13,7 +13,7 @@ from workbench.kernel.normal_form.ratios import ONE, ZERO
 from workbench.kernel.normal_form.values import Value
 from workbench.rules.joint.cases import new_block
 from workbench.rules.joint.elements import CLOSED, LONGEST_WRITTEN_OUT, Run
-from workbench.rules.joint.runs import Runs
+from workbench.rules.joint.runs import Runs, last_offset
 from workbench.rules.joint.spelling import key_of, spelled
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
@@ -94,6 +94,15 @@ class Reading(Runs):
             first, second = self(then), self(otherwise)
         except Unable:
             raise Undecided("the condition of a Piecewise could not be decided", condition) from None
+        return self._mixed(condition, first, second)
+
+    def _mixed(self, condition: Value, first: Value, second: Value) -> Value:
+        """The first where the condition is 1, else the second. Under a sum or product, powers are the better form."""
+        if condition.constant in (0, 1):
+            return first if condition else second
+        if self.varies(condition) and first.sign == second.sign == s.POSITIVE and not self.is_position(first - second):
+            with suppress(Unable):
+                return first**condition * second ** (1 - condition)
         mixed = condition * first + (1 - condition) * second
         either = first.sign | second.sign
         return mixed.resting_on(first.level | second.level | self.varies(first) | self.varies(second)).knowing(either)
@@ -170,7 +179,7 @@ class Reading(Runs):
                 signed = Value(self.algebra, each.ratio, each.powers, each.sign, each.level | self.varies(each))
                 parts.append(self.total(signed * guard, element) if is_sum else self.product(each, guard, element))
             else:
-                parts.append(guard * each if is_sum else guard * each + (1 - guard))
+                parts.append(guard * each if is_sum else self._mixed(guard, each, self.algebra.one))
         if not is_sum:
             return self.algebra.product(parts)
         whole = sum(parts, self.algebra.zero)
@@ -178,11 +187,9 @@ class Reading(Runs):
         return whole.resting_on(level).knowing(sign) if sign != s.ANY else whole
 
     def _shifted(self, fold: p.Fold) -> p.Fold:
-        """Renumbered so that the last subscript in it is the index itself, where its limits leave room for that."""
-        subscripts = [each for found in p.items(fold.body) for each in found.subscripts]
-        offsets = [t.offset(t.replace(each, {fold.index: t.INDEX})) for each in subscripts]
-        shift = max((found[1] for found in offsets if found and found[0] == t.INDEX), default=0)
-        if not shift:
+        """Renumbered so that no subscript lies after the index, where its limits leave room for that."""
+        shift = last_offset(fold.body, fold.index)
+        if shift <= 0:
             return fold
         start, stop, *skipped = (t.add(limit, t.num(shift)) for limit in fold.limits)
         room = [self(first) - 1 for first in (start, fold.start)]

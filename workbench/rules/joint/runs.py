@@ -11,11 +11,13 @@ from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.functions import substitute
+from workbench.kernel.normal_form.gammas import rising
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.sums import separate
 from workbench.kernel.normal_form.values import Value
-from workbench.rules.joint.cases import Case, Setting
-from workbench.rules.joint.elements import ZERO_OR_ONE, Elements, Run
+from workbench.rules.joint.cases import Aligned, Case, Setting
+from workbench.rules.joint.closed_sums import closed_sum
+from workbench.rules.joint.elements import LONGEST_WRITTEN_OUT, ZERO_OR_ONE, Elements, Run
 from workbench.rules.joint.spelling import key_of, opened, spelled, spelled_ratio
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
@@ -31,8 +33,9 @@ class Runs(Elements):
     def total(self, value: Value, generic: Term) -> Value:
         """The sum of a value over the run of a generic element."""
         run, atom = self.generics[generic]
+        plain = self._with_least_gammas(self._linear_in_switches(value, atom.level), atom.level)
         result = self.algebra.zero
-        for monomial, coefficient in separate(self._linear_in_switches(value, atom.level), atom.level):
+        for monomial, coefficient in separate(plain, atom.level):
             if monomial.mask and (monomial, generic) not in self._sums:
                 self._sums[monomial, generic] = self._of_monomial(monomial, generic)
             result += (self._sums[monomial, generic] if monomial.mask else run.count) * self.algebra.of(coefficient)
@@ -72,12 +75,33 @@ class Runs(Elements):
                     return self.algebra.named(atom) * on + (1 - self.algebra.named(atom)) * off
         return value
 
+    def _with_least_gammas(self, value: Value, level: int) -> Value:
+        """With each gamma function taken at its least positive argument, whichever the kernel happened to meet first."""
+        images = {}
+        for atom in (atom for atom in self.algebra.atoms.of(value.uses) if atom.op == "gamma" and atom.level & level):
+            (least,), steps = atom.args, 0
+            while steps < LONGEST_WRITTEN_OUT and (least - 1).sign == s.POSITIVE:
+                least, steps = least - 1, steps + 1
+            if steps:
+                images[atom.index] = self.algebra.function("gamma", least, low=ZERO) * rising(least, steps)
+        with suppress(Unable):
+            return substitute(value, images, equal=True) if images else value
+        return value
+
     def _of_monomial(self, monomial: Ratio, generic: Term) -> Value:
         run, body = self.generics[generic][0], spelled_ratio(self.algebra.atoms, monomial)
+        if self.spec.plate(run.plate).ordered and (closed := self._by_position(monomial, generic)) is not None:
+            return closed
         factors = [self._as_count(factor) for factor in t.factors(body)]
         if sum(t.contains(factor, *p.FOLDS) for factor in factors) > 1:
             factors = list(t.factors(body))
-        for rewritten in (self._tied(run, generic, factors), self._oriented(run, generic, list(t.factors(body)))):
+        oriented = self._oriented(run, generic, list(t.factors(body)))
+        for rewritten in (
+            _at_its_value(run, generic, body),
+            self._tied(run, generic, factors),
+            oriented,
+            self._aligned(run, generic, body),
+        ):
             if rewritten is not None:
                 with suppress(Unable):
                     return self(rewritten)
@@ -92,6 +116,20 @@ class Runs(Elements):
             outer = self.varies(self.algebra.of(monomial)) & ~self.generics[generic][1].level
             return self(t.sub(whole, t.add(*others))).resting_on(outer).knowing(s.NONNEGATIVE)
         return self._new_sum(monomial, generic, body)
+
+    def _by_position(self, monomial: Ratio, generic: Term) -> Value | None:
+        """A closed form; or else k/(k + c) as 1 - c/(k + c), so that a fraction in the position has one spelling."""
+        run, position = self.generics[generic]
+        for factor in monomial.denominator.factor()[1] if monomial.numerator.degree(position.index) else ():
+            shift, *slopes = factor.coefficients(position.index)
+            if len(slopes) == 1 and slopes[0].constant and not self.algebra.atoms.level(shift.mask) & position.level:
+                lower = self.algebra.of(monomial / position.ratio / slopes[0])
+                return self.total(lower * self.algebra.of(factor), generic) - self.total(
+                    lower, generic
+                ) * self.algebra.of(shift)
+        with suppress(Unable):
+            return closed_sum(self, run, position, monomial)
+        return None
 
     def _new_sum(self, monomial: Ratio, generic: Term, body: Term) -> Value:
         run, each = self.generics[generic][0], self.algebra.of(monomial)
@@ -151,6 +189,14 @@ class Runs(Elements):
                         return run.fold("sum_over", generic, t.mul(factor, changed)).term
         return None
 
+    def _aligned(self, run: Run, generic: Term, body: Term) -> Term | None:
+        """The sum of f(t - 1) over a run is that of f(t), with one more term at the start and one fewer at the end."""
+        if Aligned() not in self.case or not self.spec.plate(run.plate).ordered or last_offset(body, generic) >= 0:
+            return None
+        later = p.at(body, generic, t.add(generic, t.ONE))
+        first, last = (p.at(later, generic, spelled(end)) for end in (run.before, run.last))
+        return t.add(run.fold("sum_over", generic, later).term, first, t.neg(last))
+
     def _whole_sum(self, run: Run, generic: Term, body: Term) -> Term | None:
         """The sum over the whole plate, if it is known: of a row with a total, or of the indicators of a label."""
         found = p.as_item(body)
@@ -190,6 +236,26 @@ class Runs(Elements):
     def _helpers(self, square: Atom, root: Atom) -> tuple[Ratio, Ratio]:
         mean, spread = (t.sym(f"{name} {square.index} {root.index}") for name in ("mean", "spread"))
         return self.atom(mean, square.bit).ratio, self.atom(spread, square.bit, low=ZERO, low_open=False).ratio
+
+
+def last_offset(term: Term, index: Term) -> int:
+    """The largest number that is added to an index in a subscript."""
+    offsets = (t.offset(t.replace(each, {index: t.INDEX})) for found in p.items(term) for each in found.subscripts)
+    return max((found[1] for found in offsets if found and found[0] == t.INDEX), default=0)
+
+
+def _at_its_value(run: Run, generic: Term, body: Term) -> Term | None:
+    """Beside the indicator that an entry or a size equals a number, it is that number."""
+    for factor in t.factors(body):
+        match factor:
+            case ("eq", gap, t.ZERO) if len(t.summands(gap)) <= 2 and t.tag(own := t.summands(gap)[0]) in (
+                "item",
+                "block_size",
+            ):
+                number, rest = t.add(*t.summands(gap)[1:]), t.mul(*(each for each in t.factors(body) if each != factor))
+                if t.number(number) is not None and own in t.walk(rest) and not t.contains(rest, *p.FOLDS):
+                    return run.fold("sum_over", generic, t.mul(factor, t.replace(rest, {own: t.neg(number)}))).term
+    return None
 
 
 def _other_side(factor: Term, side: Term) -> Term | None:
