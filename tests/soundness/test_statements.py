@@ -4,7 +4,23 @@ import json
 from fractions import Fraction
 
 import pytest
-from sympy import Abs, FiniteSet, Interval, Max, Piecewise, Range, Rational, S, exp, gamma, oo, pi, sqrt
+from sympy import (
+    Abs,
+    FiniteSet,
+    Interval,
+    Max,
+    Min,
+    Piecewise,
+    Range,
+    Rational,
+    S,
+    exp,
+    gamma,
+    log,
+    oo,
+    pi,
+    sqrt,
+)
 from verdicts import establish, stored
 
 import workbench as w
@@ -17,6 +33,7 @@ from workbench.prover import search
 from workbench.prover.attempts import InternalFault
 from workbench.rules.limits.commuting import Routes
 from workbench.rules.limits.masking import Masked
+from workbench.rules.limits.parameters import in_doubt
 from workbench.rules.systems.index_by_index import IndexByIndex
 from workbench.syntax import amendments as amend
 from workbench.syntax import terms as t
@@ -185,3 +202,43 @@ def test_certificates_of_an_earlier_version_of_a_model_are_removed(tmp_path):
         "m.notes.json",
     ]
     assert json.loads((folder / "m.family.normalized.json").read_text())["verdict"] == "proved"
+
+
+@pytest.mark.parametrize("merge", [Min, Max])
+def test_no_limit_is_claimed_where_a_bound_shrinks_with_the_blocks(merge):
+    """Some block has a mass below any bound, so the least b is not positive, and the largest is not finite."""
+    D = w.Partitions()
+    a, y = D.vector("a", Positive), D.vector("y", w.Count)
+    b = D.vector("b", Interval.open(0, a[D.i]) if merge is Min else Interval.open(1 / a[D.i], oo), merge=merge)
+    report = check(Family(y, w.Poisson(y, a) * Piecewise((1, D.sum(b[D.i]) > 0), (0, True))), seconds=0.3)
+    assert "proved" not in (report["parameters.exist"].verdict, report["limit.exists"].verdict)
+
+
+def test_a_graphs_parameter_may_have_no_room():
+    D = w.Graphs()
+    x, p = D.vector("x", w.Count), D.vector("p", Interval.open(1, scalar("c", w.Unit)))
+    assert [variable.name for variable in in_doubt(Family(x, w.Poisson(x, p)).spec)] == ["p"]
+
+
+@pytest.mark.parametrize(
+    ("variance", "verdict"),
+    [
+        (lambda i: log(i + 1) ** 5 * i ** Rational(-1001, 1000), "proved"),
+        (lambda i: 1 / (1 + i / 10**30) ** 2, "proved"),
+        (lambda i: 1 / i**2 + Rational(1, 10**30) / i, "refuted"),
+    ],
+)
+def test_a_series_that_turns_late_draws_no_objection(variance, verdict):
+    D = w.Prefixes()
+    x, v = D.vector("x", Real), D.vector("v", Positive)
+    report = with_pullback(Family(x, D.prod(normal(x[D.i], 0, v[D.i]))), w.SquareSummable(x, v=variance(D.i)))
+    assert report["pullback.criterion"].verdict == verdict
+
+
+def test_a_remedy_keeps_its_letters_apart_from_the_models():
+    D = w.Partitions()
+    v, x, a = scalar("v", Positive), D.vector("x", w.Count), D.vector("a", Positive)
+    (remedy,) = check(Family(x, D.prod(w.Poisson(x[D.i], a[D.i] + v))))["family.projective"].remedies
+    letters, formula = remedy.text.removeprefix("a merges as ").split(" -> ")
+    assert sorted(formula.split(" + ")) == sorted([*letters.strip("()").split(", "), "v"])
+    assert len(set(formula.split(" + "))) == 3

@@ -41,8 +41,8 @@ from workbench.rules.limits.criteria import Improper
 from workbench.rules.limits.members import Gaussian, Independent
 from workbench.rules.limits.sequences import SeriesConverge, SeriesDiverges, SeriesTest
 from workbench.syntax import terms as t
-from workbench.theory.study import study
 from workbench.theory.pullback_criteria import Criterion
+from workbench.theory.study import study
 
 PROVED, REFUTED, UNKNOWN = "proved", "refuted", "unknown"
 HALF, LINE, RAY, UNIT = Rational(1, 2), S.Reals, Interval(0, oo), Interval(0, 1)

@@ -2,17 +2,16 @@
 
 import ast
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-import sympy as sp
-
+from workbench.language.conditions import COMPARE, Comparisons, Rewriting
 from workbench.language.floats import exact_floats
-from workbench.language.symbols import Declared
 
 
 def run_model_file(path: Path) -> dict[str, Any]:
@@ -20,68 +19,35 @@ def run_model_file(path: Path) -> dict[str, Any]:
     literals: set[float] = set()
     module = ModuleType(f"{path.stem}_model")
     module.__file__ = str(path)
-    with exact_floats(literals), _Folder(path.resolve().parent, literals).importable(module):
-        _Loader(module.__name__, str(path), literals).exec_module(module)
+    loader = partial(_Loader, literals=literals, comparisons=Comparisons())
+    with exact_floats(literals), _Folder(path.resolve().parent, loader).importable(module):
+        loader(module.__name__, str(path)).exec_module(module)
     return vars(module)
 
 
 class _Loader(SourceFileLoader):
     """Compiles a user's file afresh, notes the floats that stand in it, and rewrites its comparisons."""
 
-    def __init__(self, name: str, path: str, literals: set[float]) -> None:
+    def __init__(self, name: str, path: str, literals: set[float], comparisons: Comparisons) -> None:
         super().__init__(name, path)
-        self.literals = literals
+        self.literals, self.comparisons = literals, comparisons
 
     def get_code(self, fullname: str) -> CodeType:
         tree = ast.parse(self.get_data(self.path), self.path)
         constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
         self.literals.update(value for value in constants if isinstance(value, float))
-        return compile(ast.fix_missing_locations(_Comparisons().visit(tree)), self.path, "exec", dont_inherit=True)
+        return compile(ast.fix_missing_locations(Rewriting().visit(tree)), self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)["__compare__"] = _compare
+        vars(module)[COMPARE] = self.comparisons
         super().exec_module(module)
-
-
-class _Comparisons(ast.NodeTransformer):
-    """Sends each == and != through `_compare`. In SymPy, k == 0 is plain False, and a Piecewise drops that piece."""
-
-    in_piecewise = False
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        outside = self.in_piecewise
-        self.in_piecewise |= "Piecewise" in (getattr(node.func, "id", ""), getattr(node.func, "attr", ""))
-        self.generic_visit(node)
-        self.in_piecewise = outside
-        return node
-
-    def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        self.generic_visit(node)
-        match node:
-            case ast.Compare(left, [ast.Eq() | ast.NotEq() as sign], [right]):
-                flags = [ast.Constant(isinstance(sign, ast.Eq)), ast.Constant(self.in_piecewise)]
-                return ast.copy_location(ast.Call(ast.Name("__compare__", ast.Load()), [left, right, *flags], []), node)
-        return node
-
-
-def _compare(left: Any, right: Any, equal: bool, in_piecewise: bool) -> object:
-    """A condition on values, if a formula meets a number or, in a Piecewise, another formula. Else Python's answer."""
-    formulas = sum(map(_is_formula, (left, right)))
-    numbers = sum(isinstance(side, int | float | sp.Expr) and sp.sympify(side).is_number for side in (left, right))
-    if formulas == numbers == 1 or (formulas == 2 and in_piecewise):
-        return sp.Eq(left, right) if equal else sp.Ne(left, right)
-    return left == right if equal else left != right
-
-
-def _is_formula(value: object) -> bool:
-    return isinstance(value, sp.Expr) and not value.is_Matrix and value.has(Declared)
 
 
 class _Folder:
     """Finds the modules and packages in a model's folder, before any other but those of the standard library."""
 
-    def __init__(self, path: Path, literals: set[float]) -> None:
-        self.path, self.literals = path, literals
+    def __init__(self, path: Path, loader: Callable[[str, str], _Loader]) -> None:
+        self.path, self.loader = path, loader
         self.found: set[str] = set()
 
     def find_spec(self, name: str, within: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
@@ -91,7 +57,7 @@ class _Folder:
         if spec is None or (not spec.origin and not within and PathFinder.find_spec(name)):
             return None  # as in Python, a folder without __init__.py yields to an installed package
         if isinstance(spec.loader, SourceFileLoader):
-            spec.loader = _Loader(name, spec.loader.path, self.literals)
+            spec.loader = self.loader(name, spec.loader.path)
         self.found.add(name)
         return spec
 

@@ -11,6 +11,7 @@ from typing import Any
 import sympy as sp
 from sympy.functions.elementary.miscellaneous import MinMaxBase
 
+from workbench.language.conditions import refuse_settled_pieces
 from workbench.language.symbols import Declared
 
 # SymPy answers "no" for these when it means "not always". For example, it denies that binomial(k, 3) is non-negative,
@@ -69,5 +70,6 @@ def install() -> None:
     # A minus sign is pulled out of the argument as z**order/(-z)**order, which has no real value, or none at z = 0.
     _keep_as_written(sp.besseli, lambda order, z: not order.is_Integer and z.could_extract_minus_sign())
     _keep_nested_extremes()
+    refuse_settled_pieces()
     for comparison in ("__ge__", "__gt__"):
         _answer_in_sympy(sp.frac, comparison)

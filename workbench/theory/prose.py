@@ -6,9 +6,9 @@ A `Prose` is also a string: the same sentence with the formulas as SymPy prints 
 from dataclasses import dataclass
 
 from workbench.language.rendering import Renderer
-from workbench.syntax.spec import Spec
+from workbench.syntax.spec import LEFT, RIGHT, Spec
 from workbench.syntax.statements import Pullback, Update
-from workbench.syntax.terms import Term
+from workbench.syntax.terms import Term, names
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,10 @@ class Merge:
     name: str
 
     def __str__(self) -> str:
-        return f"(u, v) -> {Renderer(Spec(self.spec.system, (), {}))(self.spec[self.name].merge)}"
+        merge = self.spec[self.name].merge
+        used = tuple(variable for variable in self.spec.variables if variable.name in names(merge))
+        show = Renderer(Spec(self.spec.system, used, {}))
+        return f"({show(LEFT)}, {show(RIGHT)}) -> {show(merge)}"
 
 
 @dataclass(frozen=True)

@@ -146,18 +146,25 @@ def _decay(terms: Sequence[Number], base: int, exponent: int) -> tuple[float, fl
     return (second - first) / float(arb(base).log() * exponent), (2 * first - second) / float(arb(2).log())
 
 
-def _converges(term: Callable[[int], Number]) -> bool:
-    """From even and from odd positions far out, which must show the same decay."""
-    probes = [(2, 12), (3, 8)]
+def _converges(term: Callable[[int], Number], bits: int) -> bool:
+    """From even and from odd positions far beyond 2**bits, which must show the same decay."""
+    probes = [(2, 30 + bits), (3, 19 + bits)]
     terms = [[term(base ** (exponent * k)) for k in (1, 2, 4)] for base, exponent in probes]
     if all(each == 0 for own in terms for each in own):
         return True
     (power, logs), (other, _) = (_decay(own, *probe) for own, probe in zip(terms, probes, strict=True))
     if abs(power - other) < 0.005 and abs(power - 1) > 0.02:
         return power > 1
-    if max(abs(power - 1), abs(other - 1)) < 1e-3 and abs(logs - 1) > 0.1:
+    if max(abs(power - 1), abs(other - 1)) < 1e-6 and abs(logs - 1) > 0.1:
         return logs > 1
     raise Unsure("the series lies too near the border between convergence and divergence")
+
+
+def _bits_in(member: Member) -> int:
+    """The bits of all the statement's numbers together. A series may change its decay as late as they allow."""
+    formulas = [*member.pullback.values.values(), *(member.trial.spec.laws[role].density for role in member.roles)]
+    numbers = {t.number(part) for formula in formulas for part in t.walk(formula)}
+    return sum((number.numerator * number.denominator).bit_length() for number in numbers if number)
 
 
 def _is_summable(member: Member) -> None:
@@ -165,7 +172,7 @@ def _is_summable(member: Member) -> None:
     if not trial.witness:
         member.require_domain(member.at([fmpq(k + 1) for k in range(trial.index)]))
     try:
-        converges = _converges(member.term)
+        converges = _converges(member.term, _bits_in(member))
     except Unsure:
         near, far = (
             arb(member.term(16)),

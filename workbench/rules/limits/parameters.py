@@ -40,14 +40,25 @@ def in_doubt(spec: Spec) -> list[Variable]:
 def _has_room(variable: Variable) -> bool:
     """Whether the domain is the same at every size, and has numbers for ends or only one end."""
     domain = variable.domain
+    if variable.permutation or variable.code in ("path", "blocks", "ranking", "point"):
+        return True  # its index system has declared its domain
     two_ends = [end for end in (domain.low, domain.total or domain.high) if end and domain.low]
     is_plain = len(two_ends) < 2 or all(t.number(end) is not None for end in two_ends)
-    return (is_plain or bool(variable.code or variable.permutation)) and not any(map(t.uses_size, domain.terms))
+    return is_plain and not any(map(_changes_with_the_index, domain.terms))
+
+
+def _changes_with_the_index(end: Term) -> bool:
+    """Whether an end uses the size, or all the coordinates together."""
+    return t.uses_size(end) or t.contains(end, "order", "sets", *t.OF_WHOLE_VECTORS)
 
 
 def _can_be_split(spec: Spec, variable: Variable) -> bool:
-    """Whether a block's value can be shared between two halves, again and again."""
-    if not system_of(spec).merges or variable.shape == "scalar":
+    """Whether a block's value can be shared between two halves, again and again, whatever the other values do."""
+    if not system_of(spec).merges:
+        return True
+    if any(t.contains(end, "at") for end in variable.domain.terms):
+        return False
+    if variable.shape == "scalar":
         return True
     low, high = variable.domain.low, variable.domain.high
     if variable.merge == ADD:
@@ -103,7 +114,7 @@ class SomeValueFits(Rule[AtAllSizes]):
     def _require_room(self, view: View, variable: Variable) -> None:
         domain, spec = variable.domain, view.scope.spec
         for end in domain.terms:
-            if t.uses_size(end):
+            if _changes_with_the_index(end):
                 raise Unable(f"no value of {variable.name} was found that lies in its domain at every size")
         low, high = domain.low, domain.total or domain.high
         rises = low == t.at(variable.name, t.add(t.INDEX, t.MINUS_ONE))
