@@ -1,0 +1,181 @@
+"""The appendix of a joint model: the model, its full conditionals, a collapsed sampler, and the author's claims."""
+
+from workbench.report import document as d
+from workbench.report.document import Block, Formula, Inline, Reference, Section, Table, Verdict, say, sentence
+from workbench.report.figures import picture
+from workbench.report.formulas.nodes import DOTS, equation, name, rel, word
+from workbench.report.formulas.notation import values_in
+from workbench.report.joint.claim_blocks import checked, claim_block, title_of
+from workbench.report.joint.conditionals import partition_law, step_blocks
+from workbench.report.joint.passages import Passage, commas, names
+from workbench.report.joint.plate_layout import PlateDiagram, tied
+from workbench.report.joint.plate_notation import DIGAMMA, PlateNotation
+from workbench.report.symbols import SIGNS, explained
+from workbench.syntax import terms as t
+from workbench.syntax.joint import plated as p
+from workbench.syntax.joint.claims import Normalized
+from workbench.syntax.joint.model import NORMALIZED, JointSpec, JointVariable, Plate
+from workbench.theory.joint.steps import JointDerivation, Step
+from workbench.theory.obligations import Obligation, Report
+
+
+def appendix(derivation: JointDerivation, report: Report | None = None) -> list[Block]:
+    """Without a report, it has only what is derived."""
+    show = PlateNotation(derivation.spec)
+    claims = claim_blocks(show, report) if report else []
+    sections = {
+        "Verdicts": _verdicts(show, report) if report else [],
+        "The model": [*model_blocks(show), _plate_diagram(show)],
+        "Full conditionals": _full_conditionals(show, derivation, report),
+        "A collapsed sampler": _collapsed(show, derivation),
+        "The partition on its own": _partitions(show, derivation),
+        "Claims": claims,
+    }
+    return with_notes(show, [Section(title, blocks) for title, blocks in sections.items() if blocks])
+
+
+def with_notes(show: PlateNotation, blocks: list[Block]) -> list[Block]:
+    """With a note on each sign where it first occurs."""
+    entries: dict = {
+        show.density: [show.density, " stands for a density or a probability, as its arguments show"],
+        word("E"): [word("E"), " is the mean"],
+        DIGAMMA: [DIGAMMA, " is the derivative of the logarithm of the gamma function"],
+    }
+    return explained(blocks, SIGNS | entries)
+
+
+def model_blocks(show: PlateNotation) -> list[Block]:
+    spec = show.spec
+    blocks: list[Block] = [_plate(show, plate) for plate in spec.plates]
+    if spec.system != "None":
+        blocks.append(say("Vectors have {} coordinates, and matrices as many rows.", show.size))
+    rows = [[say("{}", name(v.name)), say("{}", [_role(spec, v.name), *_range(show, v)])] for v in spec.variables]
+    blocks += [Table((), rows), say("The joint density is the product of these families:")]
+    passage = Passage(show)
+    for role in spec.parents_first:
+        law = spec.laws[role]
+        given = [name(each) for each in spec.parameters(role) if each in spec.drawn]
+        density = passage.show.changed(uses=None)(law.density)
+        blocks.append(Formula(rel(show.law(map(name, law.drawn), given), "prop" if law.normalize else "=", density)))
+    return blocks
+
+
+def _plate(show: PlateNotation, plate: Plate) -> d.Paragraph:
+    index = p.index(plate.name)
+    at = show.at(index)
+    if plate.partition:
+        words = "The partition {} has {} blocks. The letter {} stands for a block, and {} for its number of items."
+        return say(words, name(plate.partition), show.extent(plate.name), at(index), at(p.block_size(index)))
+    called = "A plate" if show.extent(plate.name) == name(plate.name) else f"The plate “{plate.name}”"
+    order = ", in order" * plate.ordered
+    return say("{} has {} elements{}, for which {} stands.", called, show.extent(plate.name), order, at(index))
+
+
+def _role(spec: JointSpec, variable: str) -> str:
+    return "observed" if variable in spec.observed else "latent" if variable in spec.drawn else "known"
+
+
+def _range(notation: PlateNotation, variable: JointVariable) -> list[Inline]:
+    show, domain = notation.at(*variable.indices), variable.domain
+    entry = show.entry(variable.name, variable.indices)
+    if show.spec.is_partition(variable.name):
+        return [": a partition, in which ", entry, " is the block of item ", show(variable.indices[0])]
+    if variable.shape == "matrix":
+        return [": ", entry, " is a positive definite matrix"]
+    one = p.item(variable.name, *variable.indices, *[t.INDEX] * (variable.shape == "vector"))
+    parts: list[Inline] = [": ", show(rel(one, "in", values_in(domain)))]
+    if variable.shape == "vector":
+        parts = [": ", entry, " is a vector, with each coordinate ", show(rel(one, "in", values_in(domain)))]
+    if domain.total:
+        whole = p.total(variable.indices[-1], one) if variable.has_rows else t.fold("sum", one)
+        parts += [", with ", show(equation(whole, domain.total))]
+    return parts
+
+
+def _plate_diagram(show: PlateNotation) -> Block:
+    diagram, spec = PlateDiagram(show), show.spec
+    words = "Each arrow leads to a variable from one that its family uses. A shaded variable is observed, and one "
+    words += "without a ring is known. A box repeats its contents as often as its corner says."
+    together = [[" ", *names(law.drawn), " are drawn together."] for law in spec.laws.values() if law.drawn[1:]]
+    chains = [each for each in spec.drawn if tied(spec, each)]
+    notes = [*(part for parts in together for part in parts)]
+    notes += [" The entries of ", *names(chains), " depend on one another."] if chains else []
+    return picture(say(words + "{}", notes), "plates", diagram, diagram=diagram)
+
+
+def _step(show: PlateNotation, claim: str, title: str, step: Step, obligation: Obligation | None = None) -> Block:
+    result, derivation = step_blocks(show, step)
+    closing = [say("{}", checked(obligation).strip())] if obligation else []
+    return d.Claim(claim, title, "proved", result, [*derivation, *closing])
+
+
+def _full_conditionals(show: PlateNotation, derivation: JointDerivation, report: Report | None) -> list[Block]:
+    spec, decided = derivation.spec, {obligation.id: obligation for obligation in report or ()}
+    words = "A Gibbs sampler draws each latent entry in turn, given the rest: all other entries, written as {}."
+    blocks: list[Block] = [say(words, DOTS)] if spec.latent else []
+    for variable in spec.latent:
+        claim, step = f"conditional.{variable}", derivation.steps.get(variable)
+        obligation = decided.get(claim)
+        if step and (obligation is None or obligation.verdict == "proved"):
+            blocks.append(_step(show, claim, _title(spec, variable), step, obligation))
+        else:
+            reasons = [say("{}", sentence(obligation.reason))] if obligation else []
+            lead = [say("No conditional law of {} was proved.", name(variable))]
+            blocks.append(d.Claim(claim, _title(spec, variable), "unknown", lead, reasons))
+    return blocks
+
+
+def _title(spec: JointSpec, variable: str, collapsed: bool = False) -> str:
+    what = "seating rule" if spec.is_partition(variable) else "step" if collapsed else "conditional law"
+    return f"The {'collapsed ' * collapsed}{what} of {spelled(variable)}"
+
+
+def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
+    """Of the largest set of variables that can be integrated out. Steps that it leaves as they were are not repeated."""
+    sets = derivation.collapsible()
+    collapse = next(filter(None, map(derivation.collapsed, reversed(sets))), None)
+    if collapse is None:
+        return []
+    passage, spec = Passage(show), derivation.spec
+    left = show.law(name(each) for each in spec.drawn if each not in collapse.without)
+    blocks: list[Block] = [say("Integrating {} out of the joint density leaves", names(collapse.without))]
+    blocks += [Formula(equation(left, passage.show(collapse.marginal))), *passage.definitions()]
+    for variable in (each for each in spec.latent if each not in collapse.without):
+        step, full = collapse.steps.get(variable), derivation.steps.get(variable)
+        if step is None:
+            blocks.append(say("No step for {} was proved from this density.", name(variable)))
+        elif full and (step.without == full.without or step.factors == full.factors):
+            blocks.append(say("The step for {} is the one above.", name(variable)))
+        else:
+            blocks.append(_step(show, f"collapsed.{variable}", _title(spec, variable, True), step))
+    others = [["{", *commas(map(name, each)), "}"] for each in sets if each != collapse.without]
+    if others:
+        blocks.append(say("Other sets that can be integrated out: {}.", d.joined(others, ", ")))
+    return blocks
+
+
+def _partitions(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
+    spec = derivation.spec
+    alone = [each for each in spec.drawn if spec.is_partition(each) and spec.law_of(each).drawn == (each,)]
+    return [block for law in map(derivation.partition_law, alone) if law for block in partition_law(show, law)]
+
+
+def _own_claims(spec: JointSpec, report: Report) -> list[Obligation]:
+    return [each for each in report if each.id == NORMALIZED or each.id.removeprefix("claim.") in spec.claims]
+
+
+def _says(spec: JointSpec, obligation: Obligation) -> d.Any:
+    return Normalized() if obligation.id == NORMALIZED else spec.claims[obligation.id.removeprefix("claim.")]
+
+
+def claim_blocks(show: PlateNotation, report: Report) -> list[Block]:
+    return [claim_block(show, each, _says(show.spec, each)) for each in _own_claims(show.spec, report)]
+
+
+def _verdicts(show: PlateNotation, report: Report) -> list[Block]:
+    """What fails comes first."""
+    spec, own, rows = show.spec, _own_claims(show.spec, report), []
+    for each in sorted(report, key=lambda each: each.verdict == "proved"):
+        title = title_of(each.id, _says(spec, each)) if each in own else _title(spec, each.id.partition(".")[2])
+        rows.append([say("{}", Reference(each.id, words=title)), say("{}", Verdict(each.verdict))])
+    return [Table((), rows)]

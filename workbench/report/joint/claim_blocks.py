@@ -1,0 +1,168 @@
+"""The claims about a joint model: what each says and, if it is false, a witness and the right formula beside it."""
+
+from workbench.report import document as d
+from workbench.report.document import Block, Formula, Inline, Paragraph, Table, say, sentence
+from workbench.report.formulas.nodes import Display, call, equation, listed, name, rel, subscript
+from workbench.report.joint.conditionals import conditional, seat_weights
+from workbench.report.joint.passages import Passage, commas, integrated_out, names
+from workbench.report.joint.plate_notation import PlateNotation
+from workbench.syntax import terms as t
+from workbench.syntax.joint import plated as p
+from workbench.syntax.joint.claims import Claim, Conditional, Exchangeable, Expectation, Marginal, Normalized, Seating
+from workbench.syntax.joint.model import JointSpec, JointWitness
+from workbench.syntax.statements import Point
+from workbench.theory.joint.joint_claims import RightFormula
+from workbench.theory.obligations import Obligation
+
+_KINDS = {
+    Normalized: "The model is a probability law",
+    Conditional: "A conditional law",
+    Seating: "A seating rule",
+    Marginal: "A marginal density",
+    Expectation: "A mean",
+    Exchangeable: "Exchangeability",
+}
+_PROOFS = {
+    Normalized: "Each family is not negative, and integrating its variables out leaves 1.",
+    Conditional: "The ratio of the density to this formula is free of the entry.",
+    Seating: "The density with the item in each place, over that place's weight, is the same for all places.",
+    Marginal: "The integrals were taken in closed form, and what they leave equals this formula.",
+    Expectation: "The formula times the joint density was integrated in closed form, and the result equals this value.",
+    Exchangeable: "Swapping two entries leaves the density unchanged, and every permutation is a sequence of such swaps.",
+}
+
+
+def title_of(claim: str, says: Claim) -> str:
+    """The kind of claim, and the author's own name for it."""
+    kind, _, key = claim.partition(".")
+    return f"{_KINDS[type(says)]}: “{key.replace('_', ' ')}”" if kind == "claim" else _KINDS[type(says)]
+
+
+def stated(notation: PlateNotation, says: Claim) -> list[Block]:
+    """What a claim says."""
+    spec, passage = notation.spec, Passage(notation, *getattr(says, "indices", ()))
+    show = passage.show
+    match says:
+        case Conditional(variable, indices, density, without, normalize, together):
+            law = conditional(show, (variable, *together), indices)
+            lead = say("Given the rest{}{},", integrated_out(without), [",", *passage.for_each()] * bool(indices))
+            return [lead, Formula(rel(law, "prop" if normalize else "=", show(density))), *passage.definitions()]
+        case Seating(variable, item, block, old, new, without):
+            weights = seat_weights(Passage(notation, item, block, apart=item), variable, old, new)
+            return [say("Integrate {} out.", names(without)), *weights] if without else weights
+        case Marginal(without, density):
+            kept = [name(each) for each in spec.drawn if each not in without]
+            formula = equation(show.law(kept), show(density)) if kept else show(density)
+            lead = say("Integrating {} out leaves", names(without)) if without else say("The joint density is")
+            return [lead, Formula(formula), *passage.definitions()]
+        case Expectation(formula, value):
+            mean = Formula(equation(call("E", show(formula)), show(value)))
+            return [say("Under the joint law,"), mean, *passage.definitions()]
+        case Exchangeable(variable, without):
+            things = "items" if spec.is_partition(variable) else "entries"
+            words = "No order of the {} of {} changes the density{}."
+            return [say(words, things, name(variable), integrated_out(without))]
+    return [say("Each family is not negative, and has mass 1 given the variables that it depends on.")]
+
+
+def claim_block(notation: PlateNotation, obligation: Obligation, says: Claim) -> d.Claim:
+    finding = obligation.theorem and obligation.theorem.finding
+    if isinstance(finding, JointWitness):
+        argument = [*witnessed(notation, says, finding), *_remedies(notation, obligation)]
+    elif obligation.verdict == "proved":
+        has_mass = isinstance(says, Conditional) and not says.normalize
+        argument = [say("{}{}{}", _PROOFS[type(says)], " The formula has mass 1." * has_mass, checked(obligation))]
+    elif obligation.verdict == "inapplicable":
+        argument = [say("A mean needs a probability law, and the model is not one.")]
+    elif obligation.opinion and obligation.opinion.objection:
+        argument = [say("The proof and the check by numbers disagree. {}", str(obligation.opinion.objection))]
+    else:
+        argument = [say("{}", sentence(obligation.reason or "neither a proof nor a witness was found"))]
+    return d.Claim(obligation.id, title_of(obligation.id, says), obligation.verdict, stated(notation, says), argument)
+
+
+def checked(obligation: Obligation) -> str:
+    """A sentence to follow a proof."""
+    sizes = obligation.opinion.sizes if obligation.opinion else ()
+    numbers = f", and was checked by numbers on plates of up to {max(sizes)} element{'s' * (max(sizes) > 1)}" if sizes else ""
+    return f" This holds at every size{numbers}."
+
+
+def _remedies(notation: PlateNotation, obligation: Obligation) -> list[Block]:
+    rights = [remedy.says for remedy in obligation.remedies if isinstance(remedy, RightFormula)]
+    blocks = [block for says in rights for block in stated(notation, says)]
+    return [say("In its place, the following is proved."), *blocks] if blocks else []
+
+
+def witnessed(notation: PlateNotation, says: Claim, witness: JointWitness) -> list[Block]:
+    """Where the claim fails, and then the claimed and the true number side by side."""
+    sizes = [equation(notation.extent(plate), t.num(size)) for plate, size in witness.sizes]
+    values = commas([*sizes, *_values(notation.spec, witness.point)])
+    setting: list[Inline] = ["Take ", *values, ". "] if values else []
+    true, claimed = (_number(side) for side in witness.sides)
+    compared = say("{}{}", setting, list(_compared(notation, says, witness).parts))
+    if isinstance(says, Exchangeable):
+        rows = [("Before the swap", claimed), ("After the swap", true)]
+    elif isinstance(says, Normalized):
+        rows = [("Its value", true), ("It must be", rel(("phrase",), ">=", t.ZERO) if witness.kind == "negative" else t.ONE)]
+        rows = rows[: 1 if witness.kind == "negative" else 2]
+    else:
+        rows = [("By the claim", claimed), ("In truth", true)]
+    return [compared, Table((), [[say(label), say("{}", value)] for label, value in rows])]
+
+
+def _compared(notation: PlateNotation, says: Claim, witness: JointWitness) -> Paragraph:
+    """Which number it is that comes out wrong."""
+    spec, place = notation.spec, list(map(t.num, witness.place))
+    match says:
+        case Conditional(variable):
+            entry = subscript(name(variable), *place) if place else name(variable)
+            if witness.kind == "mass":
+                return say("The conditional law of {} has this total mass:", entry)
+            changed = commas(_values(spec, witness.other, whole=False))
+            return say("The change to {} multiplies the conditional density of {} by this factor:", changed, entry)
+        case Seating():
+            return say("Item {} is to be seated. Given that it takes one of two places, the first has this chance:", *place)
+        case Exchangeable(variable):
+            swapped = place[0], t.num(witness.place[0] + 1)
+            return say("Swapping the positions {} and {} of {} changes the density:", *swapped, name(variable))
+        case Normalized():
+            what = "density" if witness.kind == "negative" else "total mass"
+            return say("There the {} of the family of {} is wrong:", what, names(spec.law_of(witness.variable).drawn))
+    return say("The {} is then:", "mean" if isinstance(says, Expectation) else "density")
+
+
+def _number(text: str) -> Display:
+    top, _, bottom = text.removeprefix("-").partition("/")
+    shown: Display = ("decimal", top if top.isdigit() else f"{float(top):.6g}")
+    shown = ("frac", shown, ("decimal", bottom)) if bottom else shown
+    return ("neg", shown) if text.startswith("-") else shown
+
+
+def _values(spec: JointSpec, point: Point, whole: bool = True) -> list[Display]:
+    """A partition is written as its blocks. If the point has `whole` variables, each is one list, or a list of lists."""
+    entries: dict[str, dict[tuple[int, ...], t.Term]] = {}
+    for term, value in point:
+        if entry := p.as_item(term):
+            entries.setdefault(entry.name, {})[tuple(int(t.number(k) or 0) for k in entry.subscripts)] = value
+    found = []
+    for variable in spec.in_order(entries):
+        values = dict(sorted(entries[variable].items()))
+        if spec.is_partition(variable) and whole:
+            blocks = [[t.num(item) for (item,), own in values.items() if own == b] for b in sorted(set(values.values()))]
+            found.append(equation(name(variable), ("juxtaposed", *(listed(*block, brackets="{}") for block in blocks))))
+        elif whole and spec[variable].shape != "matrix":
+            found.append(equation(name(variable), _nested(values)))
+        else:
+            for place, value in values.items():
+                entry = subscript(name(variable), *map(t.num, place)) if place else name(variable)
+                found.append(equation(entry, _nested({(): value})))
+    return found
+
+
+def _nested(values: dict[tuple[int, ...], t.Term]) -> Display:
+    if () in values:
+        return _number(str(t.number(values[()])))
+    rows = sorted({place[0] for place in values})
+    parts = ({place[1:]: value for place, value in values.items() if place[0] == row} for row in rows)
+    return listed(*map(_nested, parts), brackets="()")

@@ -1,0 +1,135 @@
+"""One step of a sampler, as an author derives it: the factors that matter, the algebra, and the law that results."""
+
+from workbench.report.document import Block, Formula, Inline, say
+from workbench.report.formulas.nodes import DOTS, Display, equation, name, rel, word
+from workbench.report.joint.passages import Passage, integrated_out, names
+from workbench.report.joint.plate_notation import PlateNotation
+from workbench.report.joint.slicing import of_one_entry
+from workbench.syntax import terms as t
+from workbench.syntax.joint import plated as p
+from workbench.syntax.terms import Term
+from workbench.theory.joint.steps import EntryStep, PartitionLaw, SeatingStep, StandardLaw, Step
+
+_LAWS = {  # what a variable with the law is said to be, and the words for parameters that have only a letter
+    "normal": ("normal", {}),
+    "gamma": ("gamma", {}),
+    "inverse gamma": ("inverse gamma", {}),
+    "beta": ("beta", {"a": "first shape", "b": "second shape"}),
+    "poisson": ("Poisson", {}),
+    "dirichlet": ("Dirichlet", {}),
+    "generalized inverse gaussian": ("generalized inverse Gaussian", {"p": "order", "a": "rate", "b": "scale"}),
+}
+_LONGEST_CONSTANT = 120  # nodes of a constant that is worth showing
+
+
+def step_blocks(notation: PlateNotation, step: Step) -> tuple[list[Block], list[Block]]:
+    """The result, and its derivation."""
+    return _seating(notation, step) if isinstance(step, SeatingStep) else _entry(notation, step)
+
+
+def conditional(show: PlateNotation, variables: tuple[str, ...], indices: tuple[Term, ...]) -> Display:
+    """p(entry | ...)."""
+    return show.law([show.entry(variable, indices) for variable in variables], [DOTS])
+
+
+def _entry(notation: PlateNotation, step: EntryStep) -> tuple[list[Block], list[Block]]:
+    passage = Passage(notation, *step.indices)
+    show, variables = passage.show, (step.variable, *step.together)
+    entries = [show.entry(variable, step.indices) for variable in variables]
+    subject: list[Inline] = [entries[0], *(part for entry in entries[1:] for part in (" with ", entry))]
+    law = conditional(show, variables, step.indices)
+    given = say("Given the rest{}{},", integrated_out(step.without), [",", *passage.for_each()] * bool(step.indices))
+    if step.law and (step.law.name in _LAWS or step.law.name == "conjugate"):
+        result = _named(passage, step, step.law, [*given.parts, " ", *subject])
+    else:
+        result = _unnamed(passage, step, [*given.parts], law, subject)
+    return result, _algebra(passage, step, law, subject)
+
+
+def _named(passage: Passage, step: EntryStep, law: StandardLaw, opening: list[Inline]) -> list[Block]:
+    variable = passage.show.spec[step.variable]
+    show = passage.show.at(*variable.indices[len(step.indices) :])
+    if law.name == "conjugate":
+        lines = [Formula(show(equation(("mark", name(key), "'"), value))) for key, value in law.parameters.items()]
+        return [say("{} has a law of its prior's family, with", opening), *lines, *passage.definitions()]
+    called, words = _LAWS[law.name]
+    lines = [Formula(equation(word(words.get(key, key)), show(value))) for key, value in law.parameters.items()]
+    if variable.has_rows:
+        component = show(p.item(step.variable, *variable.indices))
+        return [say("{} is {}, and its component {} has the", opening, called, component), *lines, *passage.definitions()]
+    return [say("{} is {}, with", opening, called), *lines, *passage.definitions()]
+
+
+def _unnamed(passage: Passage, step: EntryStep, given: list[Inline], law: Display, entry: list[Inline]) -> list[Block]:
+    show, variable = passage.show, passage.show.spec[step.variable]
+    is_finite = bool(variable.labels) or bool(step.law and step.law.name == "categorical")
+    if step.constant is not None and not is_finite and len(t.walk(step.constant)) <= _LONGEST_CONSTANT:
+        exact = Formula(equation(law, show(t.div(step.kernel, step.constant))))
+        return [say("{} {} has the density", given, entry), exact, *passage.definitions()]
+    weights = Formula(rel(law, "prop", show(step.kernel)))
+    if is_finite:
+        return [say("{} each value of {} has the weight", given, entry), weights, *passage.definitions()]
+    unknown = [say("No closed form was found for its constant.")] if step.constant is None else []
+    return [say("{} {} has a density", given, entry), weights, *passage.definitions(), *unknown]
+
+
+def _algebra(passage: Passage, step: EntryStep, law: Display, entry: list[Inline]) -> list[Block]:
+    show = passage.show
+    source = "density that is left" if step.without else "joint density"
+    whole = t.mul(*step.factors)
+    own = whole if step.together else of_one_entry(whole, step.variable, step.indices)
+    blocks: list[Block] = [say("The factors of the {} that change with {} are in", source, entry)]
+    blocks += [Formula(rel(law, "prop", show(own))), *passage.definitions()]
+    if show(own) == show(step.kernel):
+        return blocks
+    if not step.law or step.law.name == "categorical":
+        return [*blocks, say("Cancelling what is the same for every value of {} leaves the formula above.", entry)]
+    action = "Completing the square in" if step.law.name == "normal" else "Collecting the terms in"
+    blocks += [say("{} {} gives", action, entry), Formula(rel(law, "prop", show(step.kernel))), *passage.definitions()]
+    return [*blocks, say("which is the kernel of that law.")]
+
+
+def seat_weights(passage: Passage, partition: str, old: Term, new: Term, sign: str = "prop") -> list[Block]:
+    """The passage's indices are the item and the block."""
+    show, (item, block) = passage.show, passage.indices
+    label, others = show(p.item(partition, item)), show(p.extent(p.plate_of(block)))
+    lines = [(rel(label, "=", show(block)), old), (("phrase", label, word("new")), new)]
+    formulas = [Formula(rel(show.law([seat], [DOTS]), sign, show(weight))) for seat, weight in lines]
+    lead = "Take item {} out, and number the blocks of the other items from 1 to {}. It joins block {}, or starts a new one, with"
+    chances = " the chances" if sign == "=" else " chances"
+    return [say(lead + chances, show(item), others, show(block)), *formulas, *passage.definitions()]
+
+
+def _seating(notation: PlateNotation, step: SeatingStep) -> tuple[list[Block], list[Block]]:
+    passage = Passage(notation, step.item, step.block, apart=step.item)
+    show, spec = passage.show, notation.spec
+    result = seat_weights(passage, step.variable, step.old, step.new)
+    if step.without:
+        result.insert(0, say("Integrate {} out.", names(step.without)))
+    seated = Passage(notation)
+    source = "density that is left" if step.without else "joint density"
+    blocks: list[Block] = [say("The factors of the {} that change with the partition are", source)]
+    blocks += [Formula(seated.show(t.mul(*step.factors))), *seated.definitions()]
+    blocks.append(say("Each weight is their value with item {} in that block, over a factor that all share.", show(step.item)))
+    if (step.prior_old, step.prior_new) not in ((t.ONE, t.ONE), (step.old, step.new)):
+        words = "The law of the partition gives {} to an old block, and {} to a new one. The rest of a weight is the {}."
+        rest = "density of the item's own values, given " + ("that block's items" if step.without else "that block")
+        blocks += [say(words, show(step.prior_old), show(step.prior_new), rest), *passage.definitions()]
+    if carried := [each for each in spec.on_blocks(step.variable) if each not in step.without]:
+        blocks.append(say("For a new block, the weight is integrated over that block's own {}.", names(carried)))
+    return result, blocks
+
+
+def partition_law(notation: PlateNotation, law: PartitionLaw) -> list[Block]:
+    """The predictive rule of a partition's law on its own, and the mean number of blocks."""
+    step = law.seating
+    passage = Passage(notation, step.item, step.block, apart=step.item)
+    items, blocks = (notation(p.extent(p.plate_of(index))) for index in (step.item, step.block))
+    is_short = not t.contains(law.total, *p.FOLDS)
+    old, new = (t.div(weight, law.total) if is_short else weight for weight in (step.old, step.new))
+    found = [say("Of {} items, any one is predicted from the others as follows.", items)]
+    found += seat_weights(passage, step.variable, old, new, "=" if is_short else "prop")
+    if law.mean_blocks is None:
+        return [*found, say("No closed form was found for the mean number of blocks.")]
+    mean = equation(("call", word("E"), blocks), notation(law.mean_blocks))
+    return [*found, say("The number {} of blocks among all {} items has the mean", blocks, items), Formula(mean)]

@@ -1,0 +1,65 @@
+"""A stretch of the appendix whose formulas share their free indices, and which defines the names that it uses."""
+
+from collections.abc import Iterable, Sequence
+
+from workbench.report.document import Block, Formula, Inline, joined, say, series
+from workbench.report.formulas.nodes import Display, equation, name
+from workbench.report.joint.counts import Use
+from workbench.report.joint.plate_notation import PlateNotation
+from workbench.syntax import terms as t
+from workbench.syntax.joint import plated as p
+from workbench.syntax.terms import Term
+
+
+def names(variables: Iterable[str]) -> list[Inline]:
+    return series([name(variable) for variable in variables])
+
+
+def integrated_out(variables: Sequence[str]) -> list[Inline]:
+    """A clause to follow a noun, or nothing."""
+    return [", with ", *names(variables), " integrated out"] if variables else []
+
+
+class Passage:
+    """`show` writes each tally by its name, and `definitions` then says what the names stand for."""
+
+    def __init__(self, notation: PlateNotation, *indices: Term, apart: Term | None = None) -> None:
+        self._uses: list[Use] = []
+        self._defined: set[object] = set()
+        self.indices = indices
+        self.show = notation.at(*indices).changed(uses=self._uses, apart=apart)
+
+    def for_each(self) -> list[Inline]:
+        """A clause that introduces the free indices, or nothing."""
+        return [" for each ", *series([self.show.ranging(index) for index in self.indices])] if self.indices else []
+
+    def definitions(self) -> list[Block]:
+        """Of the names that were used since it was last asked."""
+        fresh = {(use.tally, use.skipped): use for use in self._uses if (use.tally, use.skipped) not in self._defined}
+        self._defined.update(fresh)
+        if not fresh:
+            return []
+        what = "counts" if all(tally.is_count for tally, _ in fresh) else "sums"
+        lead = say("with the {}", what if len(fresh) > 1 else what[:-1])
+        return [lead, *(Formula(self._definition(use)) for use in fresh.values())]
+
+    def _definition(self, use: Use) -> Display:
+        """At indices of its own, where the formula has it at labels."""
+        fold = p.as_fold(use.tally.term)
+        assert fold is not None
+        is_plain = len(set(use.arguments)) == len(use.arguments)
+        own = {
+            parameter: argument if is_plain and argument in self.indices else parameter
+            for parameter, argument in zip(use.tally.parameters, use.arguments, strict=True)
+        }
+        loose = sorted(set[Term]().union(*map(p.free_indices, use.skipped)) - set(self.indices))
+        show = self.show.at(*loose, *(index for index in own.values() if index not in self.indices))
+        whole = p.put(p.renamed(fold, p.fresh(fold.plate, fold.term, *use.skipped, *self.indices)).term, own)
+        whole = (p.as_fold(whole) or fold)._replace(skipped=use.skipped).term
+        if t.has_index(whole):
+            whole = t.column(whole)
+        return equation(show.changed(uses=[], apart=None)(whole), show.changed(uses=None, apart=None)(whole))
+
+
+def commas(parts: Iterable[Display]) -> list[Inline]:
+    return joined([[part] for part in parts], ", ")

@@ -1,0 +1,186 @@
+"""A joint model's notation: a letter for each plate and its elements, and names for the counts that recur."""
+
+from collections.abc import Iterable, Mapping
+from itertools import count
+
+from workbench.report.formulas import nodes
+from workbench.report.formulas.arranging import is_matrix
+from workbench.report.formulas.nodes import Display, big, call, listed, node, rel, subscript, word
+from workbench.report.formulas.notation import Notation, statement_in
+from workbench.report.joint.counts import Tally, Use, block_sizes, guarded, use_of
+from workbench.syntax import terms as t
+from workbench.syntax.joint import plated as p
+from workbench.syntax.joint.model import JointSpec, Plate
+from workbench.syntax.terms import Term
+
+DIGAMMA: Display = ("word", "digamma")
+_NEXT_LETTER = {"i": "j", "k": "l", "t": "s", "b": "c", "j": "l", "u": "v", "v": "w", "d": "e"}
+_SPARE_INDICES = "ijlrhgqsuvw"
+
+
+class PlateNotation(Notation):
+    """Calling it turns a term into a display term. `at` gives letters to the indices that are free in a passage.
+
+    A notation that has a list of `uses` writes each tally by its name, and notes that there. With `apart`, the blocks
+    and their sizes are those of all items but that one.
+    """
+
+    spec: JointSpec
+
+    def __init__(self, spec: JointSpec) -> None:
+        super().__init__(spec)
+        self._taken, self._letters = {variable.name for variable in spec.variables}, {}
+        self.free: Mapping[Term, Display] = {}
+        self.uses: list[Use] | None = None
+        self.apart: Term | None = None
+        for plate in sorted(spec.plates, key=lambda plate: len(plate.name)):
+            self.extent(plate.name)
+        self._counts = self.letter("first count", "n", "m", "c") if any(v.labels for v in spec.variables) else None
+        for plate in spec.plates:
+            self._element(plate, 0)
+        self.density = self.letter("density", "p", "f")
+        if spec.system != "None":
+            self.size = self.letter("size", "d", "D")
+            self.indices = [self.letter(("coordinate", depth), *"uvwqh") for depth in range(2)]
+
+    def extent(self, plate: str) -> Display:
+        initials = "KB" if self.spec.plate(plate).partition else [plate] * (len(plate) == 1) + [_initial(plate).upper()]
+        return self.letter(("extent", plate), *initials, *"MJLGHR")
+
+    def _element(self, plate: Plate, rank: int) -> Display:
+        """The letter n is kept for counts."""
+        first = nodes.name(self.extent(plate.name)[1][0].lower())
+        wish = first[1] if rank == 0 else _NEXT_LETTER.get(self._element(plate, rank - 1)[1], "j")
+        return self.letter(("element", plate.name, rank), *[wish] * (wish != "n"), *_SPARE_INDICES)
+
+    def at(self, *indices: Term) -> "PlateNotation":
+        """With letters for these indices too."""
+        free = dict(self.free)
+        for index in indices:
+            others = [letter for other, letter in free.items() if other != index]
+            letters = (self._element(self.spec.plate(p.plate_of(index)), rank) for rank in count())
+            free[index] = next(letter for letter in letters if letter not in others)
+        return self.changed(free=free)
+
+    def changed(self, **changes: object) -> "PlateNotation":
+        other = self.but(**changes)
+        assert isinstance(other, PlateNotation)
+        return other
+
+    def __call__(self, shown: Display) -> Display:
+        return _flattened(super().__call__(t.bottom_up(nodes.as_term(shown), _plainer)))
+
+    def tidy(self, shown: Display) -> Display:
+        """The prover has tidied a joint model's formulas already."""
+        return self(shown)
+
+    def _show(self, term: Term, depth: int, observation: Display | None) -> Display:
+        match term:
+            case ("item", name, *subscripts):
+                return self._entry(name, [self._show(each, depth, None) for each in subscripts])
+            case ("index", _, _):
+                return self.free[term]
+            case ("extent", plate):
+                is_of_others = self.apart is not None and self.spec.plate(plate).partition
+                return self._less(self.extent(plate), [self.apart] if is_of_others else [], depth)
+            case ("block_size", block):
+                skipped = () if self.apart is None else (self.apart,)
+                return self._named(Use(block_sizes(self.spec, self.spec.sort_of(block)), (block,), skipped), depth)
+            case ("digamma", argument):
+                return call(DIGAMMA, self._show(argument, depth, None))
+            case ("if", ("mul", *tests), then, otherwise) if otherwise != t.ZERO:
+                conditions = [statement_in(self._show(test, depth, None)) for test in tests]
+                then, otherwise = (self._show(side, depth, None) for side in (then, otherwise))
+                return node("cases", then, _all(conditions), otherwise)
+        if self.uses is not None and (use := use_of(self.spec, term)):
+            return self._named(use, depth)
+        fold = p.as_fold(term)
+        return self._folded(fold, depth) if fold else super()._show(term, depth, observation)
+
+    def _entry(self, name: str, places: list[Display]) -> Display:
+        """A vector's coordinate is a second subscript, so that the whole vector can be recognised."""
+        variable, plates = self.spec[name], len(self.spec[name].plates)
+        entry = subscript(nodes.name(name), *places[:plates]) if places[:plates] else nodes.name(name)
+        if variable.shape == "matrix":
+            return subscript(entry, *(places[plates:] * 2)[:2]) if places[plates:] else ("whole", entry)
+        return subscript(entry, *places[plates:]) if places[plates:] else entry
+
+    def _less(self, base: Display, skipped: Iterable[Term], depth: int) -> Display:
+        """With a superscript that names the elements which are left out."""
+        labels = [node("neg", self._show(each, depth, None)) for each in skipped]
+        return node("sup", base, listed(*labels) if labels[1:] else labels[0]) if labels else base
+
+    def name_of(self, tally: Tally) -> Display:
+        if tally.is_count and self._letters.setdefault("owner of the first count", nodes.as_term(tally.term)) == tally.term:
+            return self._counts or self.letter(tally, "n")
+        return self.letter(tally, *("mcqeCM" if tally.is_count else "SQRTUV"))
+
+    def _named(self, use: Use, depth: int) -> Display:
+        if self.uses is not None:
+            self.uses.append(use)
+        arguments = [self._show(argument, depth, None) for argument in use.arguments]
+        named = subscript(self._less(self.name_of(use.tally), use.skipped, depth), *arguments)
+        if t.has_index(use.tally.term):
+            return subscript(named, self._show(t.INDEX, depth, None))
+        written = self.changed(uses=None).at(*use.tally.parameters)._show(use.tally.term, depth, None)
+        return ("whole", named) if is_matrix(written) else named
+
+    def _folded(self, fold: p.Fold, depth: int) -> Display:
+        """Conditions on the elements stand under the sign, unless they are all that is added up."""
+        inner, operation = self.at(fold.index), fold.kind.removesuffix("_over")
+        letter, (conditions, rest) = inner.free[fold.index], guarded(fold)
+        if rest == t.ONE and operation == "sum":
+            conditions, rest = [], t.mul(*conditions)
+        body = inner._show(rest, depth, None)
+        start, stop, *skipped = (self._show(limit, depth, None) for limit in fold.limits)
+        if not conditions and not skipped:
+            return big(operation, letter, start, stop, body)
+        ends = [rel(letter, ">=", start)] * (fold.start != t.ONE)
+        ends += [rel(letter, "<=", stop)] * (fold.stop != p.extent(fold.plate))
+        ranges = [*ends, *(rel(letter, "!=", each) for each in skipped)] or [letter]
+        tests = [statement_in(inner._show(condition, depth, None)) for condition in conditions]
+        below = node("juxtaposed", _all(ranges), word(":"), ("glyph", "thin"), _all(tests)) if tests else _all(ranges)
+        return big(operation, below, None, None, body)
+
+    def entry(self, name: str, indices: tuple[Term, ...]) -> Display:
+        """What has a conditional of its own: an entry, a row, a vector or a matrix."""
+        return subscript(nodes.name(name), *(self.free[index] for index in indices)) if indices else nodes.name(name)
+
+    def law(self, drawn: Iterable[Display], given: Iterable[Display] = ()) -> Display:
+        """p(x | theta)."""
+        left, right = listed(*drawn), listed(*given)
+        return call(self.density, ("given", left, right) if nodes.children(right) else left)
+
+    def ranging(self, index: Term) -> Display:
+        """k = 1, ..., K."""
+        return rel(self.free[index], "=", listed(t.ONE, nodes.DOTS, self(p.extent(p.plate_of(index)))))
+
+
+def _initial(name: str) -> str:
+    return next((letter for letter in name if letter.isascii() and letter.isalpha()), "M")
+
+
+def _all(conditions: list[Display]) -> Display:
+    """Side by side with commas, and close enough for a subscript."""
+    commas = [part for condition in conditions for part in (("glyph", ","), ("glyph", "thin"), condition)][2:]
+    return node("juxtaposed", *commas) if conditions[1:] else conditions[0]
+
+
+def _plainer(term: Term) -> Term:
+    """1 - [a = b] is [a != b], and an indicator of a label names the label first."""
+    match term:
+        case ("add", *parts) if len(parts) == 2 and t.ONE in parts:
+            match parts[parts[0] == t.ONE]:
+                case ("mul", t.MINUS_ONE, ("eq", left, right)):
+                    return t.node("ne", left, right)
+        case ("eq", ("index", _, _) as index, ("item", *_) as label):
+            return t.eq(label, index)
+    return term
+
+
+def _flattened(shown: Display) -> Display:
+    """With a coordinate beside the subscripts of its entry."""
+    match shown := nodes.rebuild(shown, _flattened):
+        case ("sub", ("sub", base, *outer), *inner):
+            return subscript(base, *outer, *inner)
+    return shown
