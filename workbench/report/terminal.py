@@ -27,6 +27,7 @@ from workbench.report.witnesses.script import script
 from workbench.report.writers.plain import plain
 from workbench.syntax.spec import Spec
 from workbench.theory.derivation import Derivation
+from workbench.theory.joint.steps import JointDerivation
 from workbench.theory.obligations import Obligation, Report
 
 LONGEST_LEFT = 400  # the width up to which what an unfinished proof left is printed
@@ -54,7 +55,11 @@ def claim_text(report: Report, obligation: Obligation) -> str:
     return "" if is_inherited(obligation) else _details(report, obligation, False, _Text(report.spec))
 
 
-def derivation_text(derivation: Derivation) -> str:
+def derivation_text(derivation: Derivation | JointDerivation) -> str:
+    if isinstance(derivation, JointDerivation):
+        from workbench.report.joint.appendix import sections
+
+        return f"{_heading(derivation.name, derivation.title)}\n\n{plain(sections(derivation))}"
     text = _Text(derivation.spec)
     groups = [f"{part}:\n{text(blocks, '  ')}" for part, blocks in derived(derivation)]
     notes = [text([say("Note: {}", worded(note, derivation.spec))]) for note in derivation.notes]
@@ -119,9 +124,7 @@ def _grounds(report: Report, computed: list[Obligation]) -> Iterator[Paragraph]:
 def _details(report: Report, obligation: Obligation, scripts: bool, text: _Text) -> str:
     spec = report.spec
     if obligation.is_joint:
-        from workbench.report.joint.verdicts import joint_details
-
-        return "\n".join(text([say("{}", words)], indent) for indent, words in joint_details(obligation))
+        return _joint_details(report, obligation, text)
     if obligation.verdict == "proved":  # some claims state a formula that was found
         has_formula = obligation.id.startswith(("family.", "likelihood.", "prior.", "update.")) and obligation.reason
         return text([as_sentence(obligation.reason, spec)]) if has_formula else ""
@@ -131,6 +134,18 @@ def _details(report: Report, obligation: Obligation, scripts: bool, text: _Text)
     if scripts and (source := script(obligation.theorem)):
         blocks += [say("To see both sides without the workbench, paste this into Python:"), Code(source)]
     return f"{text([opening])}\n{text(blocks, '  ')}"
+
+
+def _joint_details(report: Report, obligation: Obligation, text: _Text) -> str:
+    """A derived conditional is shown although it is proved."""
+    from workbench.report.joint.claim_blocks import in_brief
+
+    is_proved = obligation.verdict == "proved"
+    if obligation.verdict == "inapplicable" or (is_proved and not obligation.id.startswith("conditional.")):
+        return ""
+    words = heading(report, obligation) if is_proved else _title(report, obligation)
+    opening = say("{} ({} is {}).", words, Reference(obligation.id), obligation.verdict)
+    return f"{text([opening])}\n{plain(in_brief(report, obligation, text.known), '  ')}"
 
 
 def _title(report: Report, obligation: Obligation) -> str:

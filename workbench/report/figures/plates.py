@@ -27,7 +27,9 @@ def draw(diagram: PlateDiagram) -> Figure:
     figure, axes = sheet(height, width)
     for box in diagram.boxes:
         corner, across, down = (box.left, box.top), box.right - box.left, box.bottom - box.top
-        axes.add_patch(FancyBboxPatch(corner, across, down, boxstyle="round,pad=0,rounding_size=0.06", fill=False, ec=SOFT))
+        axes.add_patch(
+            FancyBboxPatch(corner, across, down, boxstyle="round,pad=0,rounding_size=0.06", fill=False, ec=SOFT)
+        )
         text, is_math = _written(box.label)
         axes.text(box.right - 0.04, box.bottom - 0.01, text, ha="right", va="bottom", size=9, parse_math=is_math)
     rings = {}

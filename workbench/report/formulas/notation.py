@@ -200,13 +200,13 @@ class Notation:
         domain, term = variable.domain, variable.term
         if domain.kind == "definite":
             return self(phrase(nodes.name(name), word("positive definite")))
-        parts = [rel(term, "in", _values(domain))]
+        parts = [rel(term, "in", values_in(domain))]
         parts += [] if domain.total is None else [rel(t.fold("sum", term), "=", domain.total)]
         parts += [rel(t.INDEX, ">=", t.num(variable.start))] if variable.start > 1 else []
         return listed(*map(self.tidy if domain.total is None else self, parts))
 
 
-def _values(domain: Domain) -> Display:
+def values_in(domain: Domain) -> Display:
     """The set in which one coordinate lies."""
     low, high = domain.low, domain.high
     if domain.values:

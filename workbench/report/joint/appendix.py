@@ -1,54 +1,42 @@
 """The appendix of a joint model: the model, its full conditionals, a collapsed sampler, and the author's claims."""
 
 from workbench.report import document as d
-from workbench.report.document import Block, Formula, Inline, Reference, Section, Table, Verdict, say, sentence
+from workbench.report.document import Block, Formula, Inline, Section, Table, say, sentence
 from workbench.report.figures import picture
-from workbench.report.formulas.nodes import DOTS, equation, name, rel, word
+from workbench.report.formulas.nodes import DOTS, equation, name, rel
 from workbench.report.formulas.notation import values_in
-from workbench.report.joint.claim_blocks import checked, claim_block, title_of
+from workbench.report.formulas.unicode import unicode
+from workbench.report.joint.claim_blocks import checked, claim_of
 from workbench.report.joint.conditionals import partition_law, step_blocks
-from workbench.report.joint.passages import Passage, commas, names
+from workbench.report.joint.passages import Passage, commas, names, size_in_words, with_notes
 from workbench.report.joint.plate_layout import PlateDiagram, tied
-from workbench.report.joint.plate_notation import DIGAMMA, PlateNotation
-from workbench.report.symbols import SIGNS, explained
+from workbench.report.joint.plate_notation import PlateNotation
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
-from workbench.syntax.joint.claims import Normalized
-from workbench.syntax.joint.model import NORMALIZED, JointSpec, JointVariable, Plate
+from workbench.syntax.joint.model import JointSpec, JointVariable, Plate
 from workbench.theory.joint.steps import JointDerivation, Step
 from workbench.theory.obligations import Obligation, Report
 
 
-def appendix(derivation: JointDerivation, report: Report | None = None) -> list[Block]:
-    """Without a report, it has only what is derived."""
+def sections(derivation: JointDerivation, report: Report | None = None) -> list[Section]:
+    """Without a report, there is only what is derived."""
     show = PlateNotation(derivation.spec)
-    claims = claim_blocks(show, report) if report else []
-    sections = {
-        "Verdicts": _verdicts(show, report) if report else [],
-        "The model": [*model_blocks(show), _plate_diagram(show)],
+    parts = {
+        "The model": [*model_blocks(derivation.spec), _plate_diagram(show)],
         "Full conditionals": _full_conditionals(show, derivation, report),
         "A collapsed sampler": _collapsed(show, derivation),
         "The partition on its own": _partitions(show, derivation),
-        "Claims": claims,
+        "Claims": [claim_of(report, each) for each in report or () if not each.id.startswith("conditional.")],
     }
-    return with_notes(show, [Section(title, blocks) for title, blocks in sections.items() if blocks])
+    blocks = with_notes(show, [Section(title, blocks) for title, blocks in parts.items() if blocks])
+    return [block for block in blocks if isinstance(block, Section)]
 
 
-def with_notes(show: PlateNotation, blocks: list[Block]) -> list[Block]:
-    """With a note on each sign where it first occurs."""
-    entries: dict = {
-        show.density: [show.density, " stands for a density or a probability, as its arguments show"],
-        word("E"): [word("E"), " is the mean"],
-        DIGAMMA: [DIGAMMA, " is the derivative of the logarithm of the gamma function"],
-    }
-    return explained(blocks, SIGNS | entries)
-
-
-def model_blocks(show: PlateNotation) -> list[Block]:
-    spec = show.spec
+def model_blocks(spec: JointSpec) -> list[Block]:
+    show = PlateNotation(spec)
     blocks: list[Block] = [_plate(show, plate) for plate in spec.plates]
     if spec.system != "None":
-        blocks.append(say("Vectors have {} coordinates, and matrices as many rows.", show.size))
+        blocks.append(say("{} is the dimension of the vectors and matrices.", show.size))
     rows = [[say("{}", name(v.name)), say("{}", [_role(spec, v.name), *_range(show, v)])] for v in spec.variables]
     blocks += [Table((), rows), say("The joint density is the product of these families:")]
     passage = Passage(show)
@@ -63,12 +51,10 @@ def model_blocks(show: PlateNotation) -> list[Block]:
 def _plate(show: PlateNotation, plate: Plate) -> d.Paragraph:
     index = p.index(plate.name)
     at = show.at(index)
+    size = size_in_words(show, plate)
     if plate.partition:
-        words = "The partition {} has {} blocks. The letter {} stands for a block, and {} for its number of items."
-        return say(words, name(plate.partition), show.extent(plate.name), at(index), at(p.block_size(index)))
-    called = "A plate" if show.extent(plate.name) == name(plate.name) else f"The plate “{plate.name}”"
-    order = ", in order" * plate.ordered
-    return say("{} has {} elements{}, for which {} stands.", called, show.extent(plate.name), order, at(index))
+        return say("{}. Block {} has {} items.", size, at(index), at(p.block_size(index)))
+    return say("{}{}. It is indexed by {}.", size, ", which are in order" * plate.ordered, at(index))
 
 
 def _role(spec: JointSpec, variable: str) -> str:
@@ -127,7 +113,7 @@ def _full_conditionals(show: PlateNotation, derivation: JointDerivation, report:
 
 def _title(spec: JointSpec, variable: str, collapsed: bool = False) -> str:
     what = "seating rule" if spec.is_partition(variable) else "step" if collapsed else "conditional law"
-    return f"The {'collapsed ' * collapsed}{what} of {spelled(variable)}"
+    return f"The {'collapsed ' * collapsed}{what} of {unicode(name(variable))}"
 
 
 def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
@@ -158,24 +144,3 @@ def _partitions(show: PlateNotation, derivation: JointDerivation) -> list[Block]
     spec = derivation.spec
     alone = [each for each in spec.drawn if spec.is_partition(each) and spec.law_of(each).drawn == (each,)]
     return [block for law in map(derivation.partition_law, alone) if law for block in partition_law(show, law)]
-
-
-def _own_claims(spec: JointSpec, report: Report) -> list[Obligation]:
-    return [each for each in report if each.id == NORMALIZED or each.id.removeprefix("claim.") in spec.claims]
-
-
-def _says(spec: JointSpec, obligation: Obligation) -> d.Any:
-    return Normalized() if obligation.id == NORMALIZED else spec.claims[obligation.id.removeprefix("claim.")]
-
-
-def claim_blocks(show: PlateNotation, report: Report) -> list[Block]:
-    return [claim_block(show, each, _says(show.spec, each)) for each in _own_claims(show.spec, report)]
-
-
-def _verdicts(show: PlateNotation, report: Report) -> list[Block]:
-    """What fails comes first."""
-    spec, own, rows = show.spec, _own_claims(show.spec, report), []
-    for each in sorted(report, key=lambda each: each.verdict == "proved"):
-        title = title_of(each.id, _says(spec, each)) if each in own else _title(spec, each.id.partition(".")[2])
-        rows.append([say("{}", Reference(each.id, words=title)), say("{}", Verdict(each.verdict))])
-    return [Table((), rows)]

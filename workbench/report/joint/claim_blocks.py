@@ -4,15 +4,15 @@ from workbench.report import document as d
 from workbench.report.document import Block, Formula, Inline, Paragraph, Table, say, sentence
 from workbench.report.formulas.nodes import Display, call, equation, listed, name, rel, subscript
 from workbench.report.joint.conditionals import conditional, seat_weights
-from workbench.report.joint.passages import Passage, commas, integrated_out, names
+from workbench.report.joint.passages import Passage, commas, integrated_out, names, with_notes
 from workbench.report.joint.plate_notation import PlateNotation
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.claims import Claim, Conditional, Exchangeable, Expectation, Marginal, Normalized, Seating
-from workbench.syntax.joint.model import JointSpec, JointWitness
+from workbench.syntax.joint.model import JointSpec, JointStatement, JointWitness
 from workbench.syntax.statements import Point
 from workbench.theory.joint.joint_claims import RightFormula
-from workbench.theory.obligations import Obligation
+from workbench.theory.obligations import Obligation, Report
 
 _KINDS = {
     Normalized: "The model is a probability law",
@@ -65,26 +65,67 @@ def stated(notation: PlateNotation, says: Claim) -> list[Block]:
     return [say("Each family is not negative, and has mass 1 given the variables that it depends on.")]
 
 
-def claim_block(notation: PlateNotation, obligation: Obligation, says: Claim) -> d.Claim:
-    finding = obligation.theorem and obligation.theorem.finding
-    if isinstance(finding, JointWitness):
-        argument = [*witnessed(notation, says, finding), *_remedies(notation, obligation)]
-    elif obligation.verdict == "proved":
+def _subject(report: Report | None, obligation: Obligation) -> tuple[PlateNotation, Claim] | None:
+    """A theorem has its own statement. Without one, only a joint model knows what its claims say."""
+    statement = obligation.theorem and obligation.theorem.statement
+    if isinstance(statement, JointStatement) and statement.says:
+        return PlateNotation(statement.model), statement.says
+    if report and isinstance(report.spec, JointSpec) and not obligation.id.startswith("conditional."):
+        return PlateNotation(report.spec), report.spec.claims.get(obligation.id.removeprefix("claim."), Normalized())
+    return None
+
+
+def claim_of(report: Report | None, obligation: Obligation) -> d.Claim:
+    """A claim as a page tells it."""
+    subject = _subject(report, obligation)
+    if subject is None:
+        return d.Claim(obligation.id, obligation.id, obligation.verdict, [], _undecided(obligation))
+    notation, says = subject
+    argument = _refutation(notation, says, obligation) or _undecided(obligation)
+    if obligation.verdict == "proved":
         has_mass = isinstance(says, Conditional) and not says.normalize
         argument = [say("{}{}{}", _PROOFS[type(says)], " The formula has mass 1." * has_mass, checked(obligation))]
-    elif obligation.verdict == "inapplicable":
-        argument = [say("A mean needs a probability law, and the model is not one.")]
-    elif obligation.opinion and obligation.opinion.objection:
-        argument = [say("The proof and the check by numbers disagree. {}", str(obligation.opinion.objection))]
-    else:
-        argument = [say("{}", sentence(obligation.reason or "neither a proof nor a witness was found"))]
-    return d.Claim(obligation.id, title_of(obligation.id, says), obligation.verdict, stated(notation, says), argument)
+    claim = d.Claim(obligation.id, title_of(obligation.id, says), obligation.verdict, stated(notation, says), argument)
+    if report and isinstance(report.spec, JointSpec):
+        return claim
+    (with_its_own_notes,) = with_notes(notation, [claim])
+    assert isinstance(with_its_own_notes, d.Claim)
+    return with_its_own_notes
+
+
+def in_brief(report: Report, obligation: Obligation, known: set[Display]) -> list[Block]:
+    """For a terminal: a derived conditional, or why a claim was not proved. `known` symbols need no note."""
+    subject = _subject(report, obligation)
+    if subject is None or obligation.theorem is None:
+        return _undecided(obligation)
+    notation, says = subject
+    blocks = [] if isinstance(says, Normalized) else stated(notation, says)
+    if obligation.verdict == "refuted":
+        blocks = [*[say("The claim is this.")] * bool(blocks), *blocks, *_refutation(notation, says, obligation)]
+    elif obligation.reason:
+        blocks.append(say("No closed form was found for its constant."))
+    return with_notes(notation, blocks, known)
+
+
+def _refutation(notation: PlateNotation, says: Claim, obligation: Obligation) -> list[Block]:
+    finding = obligation.theorem and obligation.theorem.finding
+    if not isinstance(finding, JointWitness):
+        return []
+    return [*witnessed(notation, says, finding), *_remedies(notation, obligation)]
+
+
+def _undecided(obligation: Obligation) -> list[Block]:
+    if obligation.verdict == "inapplicable":
+        return [say("A mean needs a probability law, and the model is not one.")]
+    return [say("{}", sentence(obligation.reason or "neither a proof nor a witness was found"))]
 
 
 def checked(obligation: Obligation) -> str:
     """A sentence to follow a proof."""
     sizes = obligation.opinion.sizes if obligation.opinion else ()
-    numbers = f", and was checked by numbers on plates of up to {max(sizes)} element{'s' * (max(sizes) > 1)}" if sizes else ""
+    numbers = (
+        f", and was checked by numbers on plates of up to {max(sizes)} element{'s' * (max(sizes) > 1)}" if sizes else ""
+    )
     return f" This holds at every size{numbers}."
 
 
@@ -104,8 +145,7 @@ def witnessed(notation: PlateNotation, says: Claim, witness: JointWitness) -> li
     if isinstance(says, Exchangeable):
         rows = [("Before the swap", claimed), ("After the swap", true)]
     elif isinstance(says, Normalized):
-        rows = [("Its value", true), ("It must be", rel(("phrase",), ">=", t.ZERO) if witness.kind == "negative" else t.ONE)]
-        rows = rows[: 1 if witness.kind == "negative" else 2]
+        rows = [("It is", true), ("It must be at least" if witness.kind == "negative" else "It must be", claimed)]
     else:
         rows = [("By the claim", claimed), ("In truth", true)]
     return [compared, Table((), [[say(label), say("{}", value)] for label, value in rows])]
@@ -122,7 +162,9 @@ def _compared(notation: PlateNotation, says: Claim, witness: JointWitness) -> Pa
             changed = commas(_values(spec, witness.other, whole=False))
             return say("The change to {} multiplies the conditional density of {} by this factor:", changed, entry)
         case Seating():
-            return say("Item {} is to be seated. Given that it takes one of two places, the first has this chance:", *place)
+            return say(
+                "Item {} is to be seated. Given that it takes one of two places, the first has this chance:", *place
+            )
         case Exchangeable(variable):
             swapped = place[0], t.num(witness.place[0] + 1)
             return say("Swapping the positions {} and {} of {} changes the density:", *swapped, name(variable))
@@ -149,7 +191,9 @@ def _values(spec: JointSpec, point: Point, whole: bool = True) -> list[Display]:
     for variable in spec.in_order(entries):
         values = dict(sorted(entries[variable].items()))
         if spec.is_partition(variable) and whole:
-            blocks = [[t.num(item) for (item,), own in values.items() if own == b] for b in sorted(set(values.values()))]
+            blocks = [
+                [t.num(item) for (item,), own in values.items() if own == b] for b in sorted(set(values.values()))
+            ]
             found.append(equation(name(variable), ("juxtaposed", *(listed(*block, brackets="{}") for block in blocks))))
         elif whole and spec[variable].shape != "matrix":
             found.append(equation(name(variable), _nested(values)))

@@ -56,7 +56,11 @@ def _named(passage: Passage, step: EntryStep, law: StandardLaw, opening: list[In
     lines = [Formula(equation(word(words.get(key, key)), show(value))) for key, value in law.parameters.items()]
     if variable.has_rows:
         component = show(p.item(step.variable, *variable.indices))
-        return [say("{} is {}, and its component {} has the", opening, called, component), *lines, *passage.definitions()]
+        return [
+            say("{} is {}, and its component {} has the", opening, called, component),
+            *lines,
+            *passage.definitions(),
+        ]
     return [say("{} is {}, with", opening, called), *lines, *passage.definitions()]
 
 
@@ -110,9 +114,13 @@ def _seating(notation: PlateNotation, step: SeatingStep) -> tuple[list[Block], l
     source = "density that is left" if step.without else "joint density"
     blocks: list[Block] = [say("The factors of the {} that change with the partition are", source)]
     blocks += [Formula(seated.show(t.mul(*step.factors))), *seated.definitions()]
-    blocks.append(say("Each weight is their value with item {} in that block, over a factor that all share.", show(step.item)))
+    blocks.append(
+        say("Each weight is their value with item {} in that block, over a factor that all share.", show(step.item))
+    )
     if (step.prior_old, step.prior_new) not in ((t.ONE, t.ONE), (step.old, step.new)):
-        words = "The law of the partition gives {} to an old block, and {} to a new one. The rest of a weight is the {}."
+        words = (
+            "The law of the partition gives {} to an old block, and {} to a new one. The rest of a weight is the {}."
+        )
         rest = "density of the item's own values, given " + ("that block's items" if step.without else "that block")
         blocks += [say(words, show(step.prior_old), show(step.prior_new), rest), *passage.definitions()]
     if carried := [each for each in spec.on_blocks(step.variable) if each not in step.without]:

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from workbench.report.document import Block, Formula, Inline, joined, say, series
-from workbench.report.formulas.nodes import Display, equation, name
+from workbench.report.formulas.nodes import Display, equation, name, word
 from workbench.report.joint.counts import Use
-from workbench.report.joint.plate_notation import PlateNotation
+from workbench.report.joint.plate_notation import DIGAMMA, PlateNotation
+from workbench.report.symbols import explained, glossary
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
+from workbench.syntax.joint.model import Plate
 from workbench.syntax.terms import Term
 
 
@@ -59,6 +61,29 @@ class Passage:
         if t.has_index(whole):
             whole = t.column(whole)
         return equation(show.changed(uses=[], apart=None)(whole), show.changed(uses=None, apart=None)(whole))
+
+
+def size_in_words(show: PlateNotation, plate: Plate) -> list[Inline]:
+    if plate.partition:
+        return [show.extent(plate.name), " is the number of blocks of the partition ", name(plate.partition)]
+    is_named = show.extent(plate.name) == name(plate.name)
+    return [
+        show.extent(plate.name),
+        " is the number of elements of " + ("a plate" if is_named else f"the plate “{plate.name}”"),
+    ]
+
+
+def with_notes(show: PlateNotation, blocks: Sequence[Block], known: set[Display] | None = None) -> list[Block]:
+    """With a note on each size and each sign where it first occurs, unless it is `known`."""
+    entries: dict[Display, list[Inline]] = {
+        show.density: [show.density, " stands for a density or a probability, as its arguments show"],
+        word("E"): [word("E"), " is the mean"],
+        DIGAMMA: [DIGAMMA, " is the derivative of the logarithm of the gamma function"],
+    }
+    entries |= {show.extent(plate.name): size_in_words(show, plate) for plate in show.spec.plates}
+    if show.spec.system != "None":
+        entries[show.size] = [show.size, " is the dimension of the vectors and matrices"]
+    return explained(blocks, {**glossary(show.spec), **entries}, known)
 
 
 def commas(parts: Iterable[Display]) -> list[Inline]:

@@ -50,13 +50,27 @@ class PlateDiagram:
     def __init__(self, show: PlateNotation) -> None:
         spec = self.spec = show.spec
         self.show = show
-        self.arrows = [(parent, child) for role, law in spec.laws.items() for child in law.drawn for parent in spec.parameters(role)]
-        self.arrows += [(spec.plate(plate).partition, v.name) for v in spec.variables for plate in v.plates if spec.plate(plate).partition]
+        self.arrows = [
+            (parent, child)
+            for role, law in spec.laws.items()
+            for child in law.drawn
+            for parent in spec.parameters(role)
+        ]
+        self.arrows += [
+            (spec.plate(plate).partition, v.name)
+            for v in spec.variables
+            for plate in v.plates
+            if spec.plate(plate).partition
+        ]
         self.arrows = list(dict.fromkeys(self.arrows))
         linked = {name for arrow in self.arrows for name in arrow}.union(spec.drawn)
         self.names = spec.in_order(linked)
-        members = {plate.name: [name for name in self.names if plate.name in self._plates(name)] for plate in spec.plates}
-        self.members = dict(sorted(((plate, own) for plate, own in members.items() if own), key=lambda pair: len(pair[1])))
+        members = {
+            plate.name: [name for name in self.names if plate.name in self._plates(name)] for plate in spec.plates
+        }
+        self.members = dict(
+            sorted(((plate, own) for plate, own in members.items() if own), key=lambda pair: len(pair[1]))
+        )
 
     def _plates(self, name: str) -> tuple[str, ...]:
         """A row with a total is drawn as one value."""
@@ -113,7 +127,9 @@ class PlateDiagram:
         for name, (column, row) in self._places.items():
             indices = spec[name].unit_indices
             role = "observed" if name in spec.observed else "latent" if name in spec.drawn else "known"
-            found[name] = Node(self.show.at(*indices).entry(name, indices), role, (column + 0.5) * pitch, (row + 0.5) * pitch)
+            found[name] = Node(
+                self.show.at(*indices).entry(name, indices), role, (column + 0.5) * pitch, (row + 0.5) * pitch
+            )
         return found
 
     @cached_property

@@ -111,7 +111,10 @@ class PlateNotation(Notation):
         return node("sup", base, listed(*labels) if labels[1:] else labels[0]) if labels else base
 
     def name_of(self, tally: Tally) -> Display:
-        if tally.is_count and self._letters.setdefault("owner of the first count", nodes.as_term(tally.term)) == tally.term:
+        if (
+            tally.is_count
+            and self._letters.setdefault("owner of the first count", nodes.as_term(tally.term)) == tally.term
+        ):
             return self._counts or self.letter(tally, "n")
         return self.letter(tally, *("mcqeCM" if tally.is_count else "SQRTUV"))
 
