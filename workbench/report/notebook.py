@@ -4,15 +4,18 @@ from functools import singledispatch
 from typing import Any
 
 from workbench.kernel.theorems import Theorem
+from workbench.language.joint.joining import joint_of
 from workbench.language.models import Checkable
 from workbench.report.document import Block, Claim, Fold, Formula, say, sentence
 from workbench.report.formulas.nodes import DOTS, Display, equation, listed
+from workbench.report.joint import appendix
 from workbench.report.lessons.claims import claim
 from workbench.report.lessons.pages import derivations, model_blocks, verdicts
 from workbench.report.meanings import statement
 from workbench.report.results import derived
 from workbench.report.writers.plain import markdown, plain
 from workbench.theory.derivation import Derivation
+from workbench.theory.joint.steps import JointDerivation
 from workbench.theory.obligations import Obligation, Report
 from workbench.theory.wording import finding
 
@@ -45,7 +48,8 @@ def _array(value: Any) -> Display:
 
 @_blocks.register
 def _model(model: Checkable) -> list[Block]:
-    return [*[say("{}", model.title)] * bool(model.title), *model_blocks(model.spec)]
+    blocks = appendix.model_blocks(joint_of(model)) if model.is_joint else model_blocks(model.spec)
+    return [*[say("{}", model.title)] * bool(model.title), *blocks]
 
 
 @_blocks.register
@@ -80,3 +84,8 @@ def _derivation(derivation: Derivation) -> list[Block]:
     for title, own in derived(derivation):
         blocks += [say("{}:", title), *own]
     return [*blocks, *(say("{}", sentence(note)) for note in derivation.notes)]
+
+
+@_blocks.register
+def _joint_derivation(derivation: JointDerivation) -> list[Block]:
+    return [*appendix.sections(derivation)]

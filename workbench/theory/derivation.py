@@ -17,7 +17,7 @@ from workbench.theory.obligations import Obligation, second_opinion
 from workbench.theory.study import loaded, study
 
 if TYPE_CHECKING:
-    from workbench.theory.joint.steps import JointDerivation
+    from workbench.theory.joint.steps import JointDerivation, PartitionLaw
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Derivation(Displayed):
     statistics: tuple[Term, ...]  # the sums, maxima and minima over the observations that the update uses
     canonical: bool  # whether the prior was derived
     notes: tuple[str, ...] = ()
+    partition_law: "PartitionLaw | None" = None  # of a law on set partitions: its predictive rule, and its mean
 
 
 def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> "Derivation | JointDerivation":
@@ -61,7 +62,18 @@ def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> "Derivati
         tuple(dict.fromkeys(sums)),
         "prior" in spec.laws and "prior" not in work.model.spec.laws,
         tuple(notes),
+        _partition_law(work.model, seconds),
     )
+
+
+def _partition_law(model: Checkable, seconds: float) -> "PartitionLaw | None":
+    if model.spec.system != "SetPartitions":
+        return None
+    from workbench.language.joint.joining import joint_of
+    from workbench.theory.joint.deriving import deriving
+
+    spec = joint_of(model)
+    return deriving(spec, seconds).partition_law(next(filter(spec.is_partition, spec.drawn)))
 
 
 def _proved(outcome: Outcome, notes: list[str]) -> Statement | None:

@@ -3,30 +3,32 @@
 from workbench.report import document as d
 from workbench.report.document import Block, Formula, Inline, Section, Table, say, sentence
 from workbench.report.figures import picture
-from workbench.report.formulas.nodes import DOTS, equation, name, rel
-from workbench.report.formulas.notation import values_in
+from workbench.report.formulas.nodes import DOTS, Display, equation, name, rel
+from workbench.report.formulas.notation import Notation, values_in
 from workbench.report.formulas.unicode import unicode
 from workbench.report.joint.claim_blocks import checked, claim_of
 from workbench.report.joint.conditionals import partition_law, step_blocks
 from workbench.report.joint.passages import Passage, commas, names, size_in_words, with_notes
 from workbench.report.joint.plate_layout import PlateDiagram, tied
 from workbench.report.joint.plate_notation import PlateNotation
+from workbench.report.symbols import glossary
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import JointSpec, JointVariable, Plate
-from workbench.theory.joint.steps import JointDerivation, Step
+from workbench.theory.joint.steps import Collapse, EntryStep, JointDerivation, PartitionLaw, Step
 from workbench.theory.obligations import Obligation, Report
 
 
 def sections(derivation: JointDerivation, report: Report | None = None) -> list[Section]:
     """Without a report, there is only what is derived."""
     show = PlateNotation(derivation.spec)
+    claims = [each for each in report or () if not each.id.startswith("conditional.")]
     parts = {
         "The model": [*model_blocks(derivation.spec), _plate_diagram(show)],
         "Full conditionals": _full_conditionals(show, derivation, report),
         "A collapsed sampler": _collapsed(show, derivation),
         "The partition on its own": _partitions(show, derivation),
-        "Claims": [claim_of(report, each) for each in report or () if not each.id.startswith("conditional.")],
+        "Claims": [claim_of(report, each, show) for each in claims],
     }
     blocks = with_notes(show, [Section(title, blocks) for title, blocks in parts.items() if blocks])
     return [block for block in blocks if isinstance(block, Section)]
@@ -54,7 +56,7 @@ def _plate(show: PlateNotation, plate: Plate) -> d.Paragraph:
     size = size_in_words(show, plate)
     if plate.partition:
         return say("{}. Block {} has {} items.", size, at(index), at(p.block_size(index)))
-    return say("{}{}. It is indexed by {}.", size, ", which are in order" * plate.ordered, at(index))
+    return say("{}, with the {}elements {}.", size, "ordered " * plate.ordered, at.ranging(index))
 
 
 def _role(spec: JointSpec, variable: str) -> str:
@@ -97,8 +99,8 @@ def _step(show: PlateNotation, claim: str, title: str, step: Step, obligation: O
 
 def _full_conditionals(show: PlateNotation, derivation: JointDerivation, report: Report | None) -> list[Block]:
     spec, decided = derivation.spec, {obligation.id: obligation for obligation in report or ()}
-    words = "A Gibbs sampler draws each latent entry in turn, given the rest: all other entries, written as {}."
-    blocks: list[Block] = [say(words, DOTS)] if spec.latent else []
+    words = "A Gibbs sampler draws each latent entry in turn, given the rest, for which the dots in {} stand."
+    blocks: list[Block] = [say(words, show.law([("glyph", "dot")], [DOTS]))] if spec.latent else []
     for variable in spec.latent:
         claim, step = f"conditional.{variable}", derivation.steps.get(variable)
         obligation = decided.get(claim)
@@ -117,14 +119,17 @@ def _title(spec: JointSpec, variable: str, collapsed: bool = False) -> str:
 
 
 def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
-    """Of the largest set of variables that can be integrated out. Steps that it leaves as they were are not repeated."""
+    """The most variables are integrated out that leave every step in closed form, or else the most that can be."""
     sets = derivation.collapsible()
-    collapse = next(filter(None, map(derivation.collapsed, reversed(sets))), None)
+    complete = (each for each in map(derivation.collapsed, reversed(sets)) if each and _is_complete(show.spec, each))
+    collapse = next(complete, None) or next(filter(None, map(derivation.collapsed, reversed(sets))), None)
     if collapse is None:
         return []
     passage, spec = Passage(show), derivation.spec
     left = show.law(name(each) for each in spec.drawn if each not in collapse.without)
-    blocks: list[Block] = [say("Integrating {} out of the joint density leaves", names(collapse.without))]
+    blocks: list[Block] = [
+        say("Integrating {} out of the joint density leaves the collapsed density", names(collapse.without))
+    ]
     blocks += [Formula(equation(left, passage.show(collapse.marginal))), *passage.definitions()]
     for variable in (each for each in spec.latent if each not in collapse.without):
         step, full = collapse.steps.get(variable), derivation.steps.get(variable)
@@ -138,6 +143,22 @@ def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
     if others:
         blocks.append(say("Other sets that can be integrated out: {}.", d.joined(others, ", ")))
     return blocks
+
+
+def _is_complete(spec: JointSpec, collapse: Collapse) -> bool:
+    closed = [step for step in collapse.steps.values() if not isinstance(step, EntryStep) or step.constant]
+    return len(closed) + len(collapse.without) == len(spec.latent)
+
+
+def of_a_partition_law(law: PartitionLaw, page: Notation) -> list[Block]:
+    """For an ordinary law on set partitions, in the letters of its page. Its variable has the sizes of the blocks."""
+    step, spec = law.seating, law.seating.theorem.spec
+    assert isinstance(spec, JointSpec)
+    items, blocks = p.plate_of(step.item), p.plate_of(step.block)
+    letters: dict[object, Display] = {("extent", items): page.order, ("element", items, 0): page.observation}
+    letters |= {("extent", blocks): page.size, ("element", blocks, 0): page.indices[0]}
+    show = PlateNotation(spec, letters | {"first count": name(step.variable), "density": page.density})
+    return with_notes(show, partition_law(show, law), {page.density, page.size, *glossary(spec)})
 
 
 def _partitions(show: PlateNotation, derivation: JointDerivation) -> list[Block]:

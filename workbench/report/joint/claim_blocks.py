@@ -1,5 +1,7 @@
 """The claims about a joint model: what each says and, if it is false, a witness and the right formula beside it."""
 
+from itertools import dropwhile, takewhile
+
 from workbench.report import document as d
 from workbench.report.document import Block, Formula, Inline, Paragraph, Table, say, sentence
 from workbench.report.formulas.nodes import Display, call, equation, listed, name, rel, subscript
@@ -23,12 +25,12 @@ _KINDS = {
     Exchangeable: "Exchangeability",
 }
 _PROOFS = {
-    Normalized: "Each family is not negative, and integrating its variables out leaves 1.",
+    Normalized: "The variables of each family were integrated out of it in closed form, and that leaves 1.",
     Conditional: "The ratio of the density to this formula is free of the entry.",
     Seating: "The density with the item in each place, over that place's weight, is the same for all places.",
     Marginal: "The integrals were taken in closed form, and what they leave equals this formula.",
     Expectation: "The formula times the joint density was integrated in closed form, and the result equals this value.",
-    Exchangeable: "Swapping two entries leaves the density unchanged, and every permutation is a sequence of such swaps.",
+    Exchangeable: "A swap of two entries leaves the density unchanged, and every permutation is a series of swaps.",
 }
 
 
@@ -47,8 +49,8 @@ def stated(notation: PlateNotation, says: Claim) -> list[Block]:
             law = conditional(show, (variable, *together), indices)
             lead = say("Given the rest{}{},", integrated_out(without), [",", *passage.for_each()] * bool(indices))
             return [lead, Formula(rel(law, "prop" if normalize else "=", show(density))), *passage.definitions()]
-        case Seating(variable, item, block, old, new, without):
-            weights = seat_weights(Passage(notation, item, block, apart=item), variable, old, new)
+        case Seating(_, item, block, old, new, without):
+            weights = seat_weights(Passage(notation, item, block, apart=item), old, new)
             return [say("Integrate {} out.", names(without)), *weights] if without else weights
         case Marginal(without, density):
             kept = [name(each) for each in spec.drawn if each not in without]
@@ -75,18 +77,18 @@ def _subject(report: Report | None, obligation: Obligation) -> tuple[PlateNotati
     return None
 
 
-def claim_of(report: Report | None, obligation: Obligation) -> d.Claim:
-    """A claim as a page tells it."""
+def claim_of(report: Report | None, obligation: Obligation, page: PlateNotation | None = None) -> d.Claim:
+    """A claim as a page tells it, in that page's notation if it has one."""
     subject = _subject(report, obligation)
     if subject is None:
         return d.Claim(obligation.id, obligation.id, obligation.verdict, [], _undecided(obligation))
-    notation, says = subject
+    notation, says = page or subject[0], subject[1]
     argument = _refutation(notation, says, obligation) or _undecided(obligation)
     if obligation.verdict == "proved":
         has_mass = isinstance(says, Conditional) and not says.normalize
         argument = [say("{}{}{}", _PROOFS[type(says)], " The formula has mass 1." * has_mass, checked(obligation))]
     claim = d.Claim(obligation.id, title_of(obligation.id, says), obligation.verdict, stated(notation, says), argument)
-    if report and isinstance(report.spec, JointSpec):
+    if page:
         return claim
     (with_its_own_notes,) = with_notes(notation, [claim])
     assert isinstance(with_its_own_notes, d.Claim)
@@ -101,7 +103,7 @@ def in_brief(report: Report, obligation: Obligation, known: set[Display]) -> lis
     notation, says = subject
     blocks = [] if isinstance(says, Normalized) else stated(notation, says)
     if obligation.verdict == "refuted":
-        blocks = [*[say("The claim is this.")] * bool(blocks), *blocks, *_refutation(notation, says, obligation)]
+        blocks = [*[say("The file claims this.")] * bool(blocks), *blocks, *_refutation(notation, says, obligation)]
     elif obligation.reason:
         blocks.append(say("No closed form was found for its constant."))
     return with_notes(notation, blocks, known)
@@ -111,7 +113,7 @@ def _refutation(notation: PlateNotation, says: Claim, obligation: Obligation) ->
     finding = obligation.theorem and obligation.theorem.finding
     if not isinstance(finding, JointWitness):
         return []
-    return [*witnessed(notation, says, finding), *_remedies(notation, obligation)]
+    return [*witnessed(notation, says, finding), *_remedies(notation, says, obligation)]
 
 
 def _undecided(obligation: Obligation) -> list[Block]:
@@ -129,10 +131,15 @@ def checked(obligation: Obligation) -> str:
     return f" This holds at every size{numbers}."
 
 
-def _remedies(notation: PlateNotation, obligation: Obligation) -> list[Block]:
-    rights = [remedy.says for remedy in obligation.remedies if isinstance(remedy, RightFormula)]
-    blocks = [block for says in rights for block in stated(notation, says)]
-    return [say("In its place, the following is proved."), *blocks] if blocks else []
+def _remedies(notation: PlateNotation, says: Claim, obligation: Obligation) -> list[Block]:
+    """The right formula. The words that lead up to it, and the names in it, are not repeated from the claim."""
+    claimed, blocks = stated(notation, says), list[Block]()
+    for remedy in (remedy for remedy in obligation.remedies if isinstance(remedy, RightFormula)):
+        right = list(dropwhile(lambda block: isinstance(block, Paragraph), stated(notation, remedy.says)))
+        formulas = list(takewhile(lambda block: isinstance(block, Formula), right))
+        is_defined = all(block in claimed for block in right[len(formulas) :])
+        blocks += [say("The right formula, which is proved, is"), *(formulas if is_defined else right)]
+    return blocks
 
 
 def witnessed(notation: PlateNotation, says: Claim, witness: JointWitness) -> list[Block]:
@@ -161,10 +168,10 @@ def _compared(notation: PlateNotation, says: Claim, witness: JointWitness) -> Pa
                 return say("The conditional law of {} has this total mass:", entry)
             changed = commas(_values(spec, witness.other, whole=False))
             return say("The change to {} multiplies the conditional density of {} by this factor:", changed, entry)
-        case Seating():
-            return say(
-                "Item {} is to be seated. Given that it takes one of two places, the first has this chance:", *place
-            )
+        case Seating(variable):
+            if len({value for entry, value in witness.point if p.names(entry) == {variable}}) == 1:
+                return say("Item {} joins the one block of the others with this chance:", *place)
+            return say("Given that item {} takes one of a pair of its places, it takes the first with chance:", *place)
         case Exchangeable(variable):
             swapped = place[0], t.num(witness.place[0] + 1)
             return say("Swapping the positions {} and {} of {} changes the density:", *swapped, name(variable))
@@ -182,7 +189,7 @@ def _number(text: str) -> Display:
 
 
 def _values(spec: JointSpec, point: Point, whole: bool = True) -> list[Display]:
-    """A partition is written as its blocks. If the point has `whole` variables, each is one list, or a list of lists."""
+    """If the point has `whole` variables, a partition is written as its blocks, and an array as nested lists."""
     entries: dict[str, dict[tuple[int, ...], t.Term]] = {}
     for term, value in point:
         if entry := p.as_item(term):

@@ -1,7 +1,7 @@
 """One step of a sampler, as an author derives it: the factors that matter, the algebra, and the law that results."""
 
 from workbench.report.document import Block, Formula, Inline, say
-from workbench.report.formulas.nodes import DOTS, Display, equation, name, rel, word
+from workbench.report.formulas.nodes import DOTS, Display, equation, name, phrase, rel, word
 from workbench.report.joint.passages import Passage, integrated_out, names
 from workbench.report.joint.plate_notation import PlateNotation
 from workbench.report.joint.slicing import of_one_entry
@@ -78,50 +78,51 @@ def _unnamed(passage: Passage, step: EntryStep, given: list[Inline], law: Displa
 
 
 def _algebra(passage: Passage, step: EntryStep, law: Display, entry: list[Inline]) -> list[Block]:
-    show = passage.show
-    source = "density that is left" if step.without else "joint density"
+    show, source = passage.show, "collapsed density" if step.without else "joint density"
     whole = t.mul(*step.factors)
     own = whole if step.together else of_one_entry(whole, step.variable, step.indices)
-    blocks: list[Block] = [say("The factors of the {} that change with {} are in", source, entry)]
+    is_named = bool(step.law and step.law.name != "categorical")
+    if not is_named and show(own) == show(step.kernel):
+        return [say("These are the factors of the {} that change with {}.", source, entry)]
+    blocks: list[Block] = [say("Keep the factors of the {} that hold {}:", source, entry)]
     blocks += [Formula(rel(law, "prop", show(own))), *passage.definitions()]
-    if show(own) == show(step.kernel):
-        return blocks
-    if not step.law or step.law.name == "categorical":
-        return [*blocks, say("Cancelling what is the same for every value of {} leaves the formula above.", entry)]
-    action = "Completing the square in" if step.law.name == "normal" else "Collecting the terms in"
-    blocks += [say("{} {} gives", action, entry), Formula(rel(law, "prop", show(step.kernel))), *passage.definitions()]
-    return [*blocks, say("which is the kernel of that law.")]
+    if not is_named:
+        return [*blocks, say("Cancelling all that does not change with {} leaves the formula above.", entry)]
+    if show(own) != show(step.kernel):
+        action = "Completing the square in" if step.law and step.law.name == "normal" else "Collecting the terms in"
+        blocks += [say("{} {} gives", action, entry), Formula(rel(law, "prop", show(step.kernel)))]
+    return [*blocks, *passage.definitions(), say("Up to its constant, this is the density of that law.")]
 
 
-def seat_weights(passage: Passage, partition: str, old: Term, new: Term, sign: str = "prop") -> list[Block]:
+def seat_weights(passage: Passage, old: Term, new: Term, sign: str = "prop") -> list[Block]:
     """The passage's indices are the item and the block."""
     show, (item, block) = passage.show, passage.indices
-    label, others = show(p.item(partition, item)), show(p.extent(p.plate_of(block)))
-    lines = [(rel(label, "=", show(block)), old), (("phrase", label, word("new")), new)]
-    formulas = [Formula(rel(show.law([seat], [DOTS]), sign, show(weight))) for seat, weight in lines]
-    lead = "Take item {} out, and number the blocks of the other items from 1 to {}. It joins block {}, or starts a new one, with"
-    chances = " the chances" if sign == "=" else " chances"
-    return [say(lead + chances, show(item), others, show(block)), *formulas, *passage.definitions()]
+    seats = [phrase(show(item), word("joins"), show(block)), phrase(show(item), word("is alone"))]
+    formulas = [
+        Formula(rel(show.law([seat], [DOTS]), sign, show(w))) for seat, w in zip(seats, (old, new), strict=True)
+    ]
+    lead = say(
+        "Take item {} out. {} is the number of blocks that the other items form. The item joins one of them, {}, or "
+        "starts a block alone:",
+        *map(show, (item, p.extent(p.plate_of(block)), block)),
+    )
+    return [lead, *formulas, *passage.definitions()]
 
 
 def _seating(notation: PlateNotation, step: SeatingStep) -> tuple[list[Block], list[Block]]:
-    passage = Passage(notation, step.item, step.block, apart=step.item)
+    passage, seated = Passage(notation, step.item, step.block, apart=step.item), Passage(notation)
     show, spec = passage.show, notation.spec
-    result = seat_weights(passage, step.variable, step.old, step.new)
+    result = seat_weights(passage, step.old, step.new)
     if step.without:
         result.insert(0, say("Integrate {} out.", names(step.without)))
-    seated = Passage(notation)
-    source = "density that is left" if step.without else "joint density"
-    blocks: list[Block] = [say("The factors of the {} that change with the partition are", source)]
+    source = "collapsed density" if step.without else "joint density"
+    blocks: list[Block] = [say("Keep the factors of the {} that change with the partition:", source)]
     blocks += [Formula(seated.show(t.mul(*step.factors))), *seated.definitions()]
-    blocks.append(
-        say("Each weight is their value with item {} in that block, over a factor that all share.", show(step.item))
-    )
+    words = "Each weight is their value with item {} in that place, divided by a factor that all places share."
+    blocks.append(say(words, show(step.item)))
     if (step.prior_old, step.prior_new) not in ((t.ONE, t.ONE), (step.old, step.new)):
-        words = (
-            "The law of the partition gives {} to an old block, and {} to a new one. The rest of a weight is the {}."
-        )
-        rest = "density of the item's own values, given " + ("that block's items" if step.without else "that block")
+        words = "The law of the partition gives {} to an old block, and {} to a new one. The rest is due to the {}."
+        rest = "other families" if len(spec.laws) > 2 else "other family"
         blocks += [say(words, show(step.prior_old), show(step.prior_new), rest), *passage.definitions()]
     if carried := [each for each in spec.on_blocks(step.variable) if each not in step.without]:
         blocks.append(say("For a new block, the weight is integrated over that block's own {}.", names(carried)))
@@ -135,9 +136,9 @@ def partition_law(notation: PlateNotation, law: PartitionLaw) -> list[Block]:
     items, blocks = (notation(p.extent(p.plate_of(index))) for index in (step.item, step.block))
     is_short = not t.contains(law.total, *p.FOLDS)
     old, new = (t.div(weight, law.total) if is_short else weight for weight in (step.old, step.new))
-    found = [say("Of {} items, any one is predicted from the others as follows.", items)]
-    found += seat_weights(passage, step.variable, old, new, "=" if is_short else "prop")
+    found: list[Block] = [say("{} is the number of items. Each is predicted from the others by this rule.", items)]
+    found += seat_weights(passage, old, new, "=" if is_short else "prop")
     if law.mean_blocks is None:
         return [*found, say("No closed form was found for the mean number of blocks.")]
     mean = equation(("call", word("E"), blocks), notation(law.mean_blocks))
-    return [*found, say("The number {} of blocks among all {} items has the mean", blocks, items), Formula(mean)]
+    return [*found, say("{} is the number of blocks of all {} items, and has the mean", blocks, items), Formula(mean)]

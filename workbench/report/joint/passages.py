@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from workbench.report.document import Block, Formula, Inline, joined, say, series
 from workbench.report.formulas.nodes import Display, equation, name, word
-from workbench.report.joint.counts import Use
-from workbench.report.joint.plate_notation import DIGAMMA, PlateNotation
+from workbench.report.joint.counts import Use, block_sizes
+from workbench.report.joint.plate_notation import PlateNotation
 from workbench.report.symbols import explained, glossary
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
@@ -39,11 +39,22 @@ class Passage:
         """Of the names that were used since it was last asked."""
         fresh = {(use.tally, use.skipped): use for use in self._uses if (use.tally, use.skipped) not in self._defined}
         self._defined.update(fresh)
-        if not fresh:
-            return []
-        what = "counts" if all(tally.is_count for tally, _ in fresh) else "sums"
-        lead = say("with the {}", what if len(fresh) > 1 else what[:-1])
-        return [lead, *(Formula(self._definition(use)) for use in fresh.values())]
+        sizes = [use for use in fresh.values() if self._is_a_block_size(use)]
+        formulas = [Formula(self._definition(use)) for use in fresh.values() if use not in sizes]
+        clauses = joined(list(map(self._size_in_words, sizes)), ", ")
+        if not clauses:
+            return [say("where"), *formulas] if formulas else []
+        return [say("where {}, and" if formulas else "where {}.", clauses), *formulas]
+
+    def _is_a_block_size(self, use: Use) -> bool:
+        spec = self.show.spec
+        return any(use.tally == block_sizes(spec, plate.name) for plate in spec.plates if plate.partition)
+
+    def _size_in_words(self, use: Use) -> list[Inline]:
+        block = p.index(p.plate_of(use.tally.parameters[0]))
+        show = self.show if block in self.indices else self.show.at(block)
+        size = show.changed(uses=[], apart=use.skipped[0] if use.skipped else None)(p.block_size(block))
+        return [size, f" is the number of {'other ' * bool(use.skipped)}items in block ", show(block)]
 
     def _definition(self, use: Use) -> Display:
         """At indices of its own, where the formula has it at labels."""
@@ -67,10 +78,7 @@ def size_in_words(show: PlateNotation, plate: Plate) -> list[Inline]:
     if plate.partition:
         return [show.extent(plate.name), " is the number of blocks of the partition ", name(plate.partition)]
     is_named = show.extent(plate.name) == name(plate.name)
-    return [
-        show.extent(plate.name),
-        " is the number of elements of " + ("a plate" if is_named else f"the plate “{plate.name}”"),
-    ]
+    return [show.extent(plate.name), " is the size of " + ("a plate" if is_named else f"the plate “{plate.name}”")]
 
 
 def with_notes(show: PlateNotation, blocks: Sequence[Block], known: set[Display] | None = None) -> list[Block]:
@@ -78,7 +86,7 @@ def with_notes(show: PlateNotation, blocks: Sequence[Block], known: set[Display]
     entries: dict[Display, list[Inline]] = {
         show.density: [show.density, " stands for a density or a probability, as its arguments show"],
         word("E"): [word("E"), " is the mean"],
-        DIGAMMA: [DIGAMMA, " is the derivative of the logarithm of the gamma function"],
+        show.digamma: [show.digamma, " is the digamma function"],
     }
     entries |= {show.extent(plate.name): size_in_words(show, plate) for plate in show.spec.plates}
     if show.spec.system != "None":

@@ -1,4 +1,4 @@
-"""A plate diagram on a grid. A seeded search looks for short arrows, and for boxes that hold their own variables only."""
+"""A plate diagram on a grid. A seeded search looks for short arrows, and for boxes that hold no stranger."""
 
 from dataclasses import dataclass
 from functools import cached_property

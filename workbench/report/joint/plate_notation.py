@@ -5,15 +5,15 @@ from itertools import count
 
 from workbench.report.formulas import nodes
 from workbench.report.formulas.arranging import is_matrix
-from workbench.report.formulas.nodes import Display, big, call, listed, node, rel, subscript, word
+from workbench.report.formulas.nodes import Display, big, call, listed, node, phrase, rel, subscript, word
 from workbench.report.formulas.notation import Notation, statement_in
 from workbench.report.joint.counts import Tally, Use, block_sizes, guarded, use_of
+from workbench.report.joint.presenting import presented
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import JointSpec, Plate
 from workbench.syntax.terms import Term
 
-DIGAMMA: Display = ("word", "digamma")
 _NEXT_LETTER = {"i": "j", "k": "l", "t": "s", "b": "c", "j": "l", "u": "v", "v": "w", "d": "e"}
 _SPARE_INDICES = "ijlrhgqsuvw"
 
@@ -27,18 +27,22 @@ class PlateNotation(Notation):
 
     spec: JointSpec
 
-    def __init__(self, spec: JointSpec) -> None:
+    def __init__(self, spec: JointSpec, letters: Mapping[object, Display] | None = None) -> None:
+        """`letters` are those that the page around it has chosen already, by their keys here."""
         super().__init__(spec)
-        self._taken, self._letters = {variable.name for variable in spec.variables}, {}
+        self._letters = dict(letters or {})
+        self._taken = {*(variable.name for variable in spec.variables), *(text for _, text in self._letters.values())}
         self.free: Mapping[Term, Display] = {}
         self.uses: list[Use] | None = None
         self.apart: Term | None = None
         for plate in sorted(spec.plates, key=lambda plate: len(plate.name)):
             self.extent(plate.name)
-        self._counts = self.letter("first count", "n", "m", "c") if any(v.labels for v in spec.variables) else None
+        self._first_count: list[Tally] = []
+        self.letter("first count", "n", "m", "c")
         for plate in spec.plates:
             self._element(plate, 0)
         self.density = self.letter("density", "p", "f")
+        self.digamma = self.letter("digamma", "psi", "Psi")
         if spec.system != "None":
             self.size = self.letter("size", "d", "D")
             self.indices = [self.letter(("coordinate", depth), *"uvwqh") for depth in range(2)]
@@ -68,7 +72,7 @@ class PlateNotation(Notation):
         return other
 
     def __call__(self, shown: Display) -> Display:
-        return _flattened(super().__call__(t.bottom_up(nodes.as_term(shown), _plainer)))
+        return _flattened(super().__call__(presented(self.spec, nodes.as_term(shown))))
 
     def tidy(self, shown: Display) -> Display:
         """The prover has tidied a joint model's formulas already."""
@@ -87,7 +91,7 @@ class PlateNotation(Notation):
                 skipped = () if self.apart is None else (self.apart,)
                 return self._named(Use(block_sizes(self.spec, self.spec.sort_of(block)), (block,), skipped), depth)
             case ("digamma", argument):
-                return call(DIGAMMA, self._show(argument, depth, None))
+                return call(self.digamma, self._show(argument, depth, None))
             case ("if", ("mul", *tests), then, otherwise) if otherwise != t.ZERO:
                 conditions = [statement_in(self._show(test, depth, None)) for test in tests]
                 then, otherwise = (self._show(side, depth, None) for side in (then, otherwise))
@@ -111,11 +115,11 @@ class PlateNotation(Notation):
         return node("sup", base, listed(*labels) if labels[1:] else labels[0]) if labels else base
 
     def name_of(self, tally: Tally) -> Display:
-        if (
-            tally.is_count
-            and self._letters.setdefault("owner of the first count", nodes.as_term(tally.term)) == tally.term
-        ):
-            return self._counts or self.letter(tally, "n")
+        """The first count to be shown gets the letter that was kept for it."""
+        if tally.is_count and not self._first_count:
+            self._first_count.append(tally)
+        if [tally] == self._first_count:
+            return self.letter("first count")
         return self.letter(tally, *("mcqeCM" if tally.is_count else "SQRTUV"))
 
     def _named(self, use: Use, depth: int) -> Display:
@@ -142,7 +146,7 @@ class PlateNotation(Notation):
         ends += [rel(letter, "<=", stop)] * (fold.stop != p.extent(fold.plate))
         ranges = [*ends, *(rel(letter, "!=", each) for each in skipped)] or [letter]
         tests = [statement_in(inner._show(condition, depth, None)) for condition in conditions]
-        below = node("juxtaposed", _all(ranges), word(":"), ("glyph", "thin"), _all(tests)) if tests else _all(ranges)
+        below = phrase(node("juxtaposed", _all(ranges), word(":")), _all(tests)) if tests else _all(ranges)
         return big(operation, below, None, None, body)
 
     def entry(self, name: str, indices: tuple[Term, ...]) -> Display:
@@ -165,20 +169,8 @@ def _initial(name: str) -> str:
 
 def _all(conditions: list[Display]) -> Display:
     """Side by side with commas, and close enough for a subscript."""
-    commas = [part for condition in conditions for part in (("glyph", ","), ("glyph", "thin"), condition)][2:]
+    commas = [part for condition in conditions for part in (word(", "), condition)][1:]
     return node("juxtaposed", *commas) if conditions[1:] else conditions[0]
-
-
-def _plainer(term: Term) -> Term:
-    """1 - [a = b] is [a != b], and an indicator of a label names the label first."""
-    match term:
-        case ("add", *parts) if len(parts) == 2 and t.ONE in parts:
-            match parts[parts[0] == t.ONE]:
-                case ("mul", t.MINUS_ONE, ("eq", left, right)):
-                    return t.node("ne", left, right)
-        case ("eq", ("index", _, _) as index, ("item", *_) as label):
-            return t.eq(label, index)
-    return term
 
 
 def _flattened(shown: Display) -> Display:

@@ -17,6 +17,7 @@ from workbench.report.document import (
 )
 from workbench.report.formulas.nodes import DOTS, Display, call, children, equation, listed, rel
 from workbench.report.formulas.notation import Notation
+from workbench.report.joint.claim_blocks import claim_of
 from workbench.report.lessons.integral_items import routine
 from workbench.report.lessons.openings import new_values
 from workbench.report.lessons.outline import Lemma, outline
@@ -31,6 +32,8 @@ from workbench.theory.obligations import Obligation, Report
 
 
 def claim(report: Report, obligation: Obligation, told: Owners | None = None) -> Claim:
+    if obligation.is_joint:
+        return claim_of(report, obligation)
     argument = _argument(report, obligation, told) + _sources(obligation) + _afterwords(report, obligation)
     return Claim(obligation.id, statement(obligation.id), obligation.verdict, _statement(report, obligation), argument)
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from workbench.report import document as d
 from workbench.report.formulas.tex import ROOM, escaped, tex_inline, tex_lines
+from workbench.report.joint.plate_layout import PlateDiagram
+from workbench.report.joint.plate_tikz import tikz
 from workbench.report.lessons.diagram_layout import Square
 
 PREAMBLE = r"""\usepackage{amsmath, amssymb, amsthm, tikz-cd}
@@ -73,6 +75,8 @@ class _Writer:
             case d.Table(_, rows):
                 lines = [rf"\noindent {inline(row[0].parts)} \dotfill\ {inline(row[1].parts)}\par" for row in rows]
                 return "\\medskip\n" + "\n".join(lines) + "\n\\medskip"
+            case d.Picture(caption, diagram=PlateDiagram() as plates):
+                return _environment("center", f"{tikz(plates)}\\\\[1ex]\n{{\\small {inline(caption.parts)}}}")
             case d.Picture(diagram=square) if square:
                 return _environment(
                     "center", f"{_diagram(square)}\\\\[1ex]\n{{\\small {inline(square.outcome.parts)}}}"

@@ -1,0 +1,95 @@
+"""A joint model's formulas as an author sets them out. The value is unchanged."""
+
+from functools import lru_cache
+
+from workbench.algebra.gathering import product, total
+from workbench.report.joint.counts import guarded
+from workbench.syntax import terms as t
+from workbench.syntax.joint import plated as p
+from workbench.syntax.joint.model import JointSpec
+from workbench.syntax.terms import Term
+
+_ARRAYS = ("column", "diag", "eye", "inverse", "transpose")
+
+
+@lru_cache(maxsize=1024)
+def presented(spec: JointSpec, term: Term) -> Term:
+    def is_array(part: Term) -> bool:
+        if entry := p.as_item(part):
+            return spec[entry.name].shape == "matrix" and len(entry.subscripts) == len(spec[entry.name].plates)
+        is_linear = t.tag(part) in ("add", "mul", "sum_over", "if")
+        return any(map(is_array, t.children(part))) if is_linear else t.tag(part) in _ARRAYS
+
+    def rule(part: Term) -> Term:
+        if fold := p.as_fold(part):
+            return _with_known_labels(fold)
+        if t.tag(part) in ("mul", "pow") and not is_array(part):
+            return _one_product(spec, part)
+        return _plainer(part)
+
+    return t.bottom_up(term, rule)
+
+
+def _plainer(term: Term) -> Term:
+    """1 - [a = b] is [a != b], and an indicator of a label names the label first."""
+    match term:
+        case ("add", t.ONE, ("mul", t.MINUS_ONE, ("eq", a, b))) | ("add", ("mul", t.MINUS_ONE, ("eq", a, b)), t.ONE):
+            return t.node("ne", a, b)
+        case ("if", condition, ("eq" | "ne" | "gt" | "ge", _, _) as test, t.ZERO):
+            return t.mul(condition, test)
+        case ("eq", ("index", _, _) as index, ("item", *_) as label):
+            return t.eq(label, index)
+    return term
+
+
+def _with_known_labels(fold: p.Fold) -> Term:
+    """Among the items whose label is k, that label is written k."""
+    conditions, rest = guarded(fold)
+    pairs = (t.children(condition) for condition in conditions if t.tag(condition) == "eq")
+    known = {label: value for label, value in pairs if p.as_item(label) and t.tag(value) == "index"}
+    changed = p.put(rest, known)
+    if changed == rest:
+        return fold.term
+    is_sum = fold.kind == "sum_over"
+    return fold._replace(body=t.if_else(t.mul(*conditions), changed, t.ZERO if is_sum else t.ONE)).term
+
+
+def _one_product(spec: JointSpec, term: Term) -> Term:
+    """With one power of each base, one product sign for each plate, and negative powers below the line."""
+    factors, bodies = list[Term](), dict[Term, list[Term]]()
+    for factor in t.factors(term):
+        fold = p.as_fold(factor)
+        if fold and fold.kind == "prod_over" and fold.is_whole and not guarded(fold)[0]:
+            bodies.setdefault(fold.index, []).append(fold.body)
+        else:
+            factors.append(_with_a_plain_power(factor))
+    signs = [p.product([index], presented(spec, t.mul(*own)) if own[1:] else own[0]) for index, own in bodies.items()]
+    return t.mul(*map(_below_the_line, t.factors(product(*factors))), *signs)
+
+
+def _with_a_plain_power(factor: Term) -> Term:
+    """(1/2)**k is 2**-k, and an exponent is multiplied out if that shortens it."""
+    match factor:
+        case ("pow", ("num", 1, bottom), exponent) if bottom > 1:
+            return _with_a_plain_power(t.power(t.num(bottom), t.neg(exponent)))
+        case ("pow", base, exponent):
+            return t.power(base, min(exponent, total(*_multiplied_out(exponent)), key=lambda way: len(t.walk(way))))
+    return factor
+
+
+def _multiplied_out(term: Term) -> list[Term]:
+    match term:
+        case ("add", *parts):
+            return [each for part in parts for each in _multiplied_out(part)]
+        case ("mul", first, *rest):
+            return [t.mul(a, b) for a in _multiplied_out(first) for b in _multiplied_out(t.mul(*rest))]
+    return [term]
+
+
+def _below_the_line(factor: Term) -> Term:
+    """b**(-a - 1) is 1/b**(a + 1)."""
+    match factor:
+        case ("pow", base, exponent) if t.number(exponent) is None:
+            if all((t.number(t.factors(part)[0]) or 0) < 0 for part in t.summands(exponent)):
+                return t.node("pow", t.power(base, total(t.neg(exponent))), t.MINUS_ONE)
+    return factor
