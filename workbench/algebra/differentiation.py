@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import cache
 
-from workbench.algebra.collecting import kind, tidy, total
+from workbench.algebra.collecting import tidy
+from workbench.algebra.term_parts import kind, total
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Variable
 from workbench.syntax.terms import ONE, SIZE, ZERO, Term, has_index
@@ -20,24 +21,24 @@ def jacobian(term: Term, varies: Callable[[Term], bool], is_feature: Callable[[T
 
     @cache
     def derive(node: Term) -> Jacobian:
-        op = node[0]
         if not varies(node):
             return {}
         if is_feature(node):
             return {node: ONE}
-        if op in ("add", "hold"):
-            return _added(*map(derive, node[1:]))
-        if op == "mul":
-            return _added(*(product(node[1:], k) for k in range(len(node) - 1)))
-        if op == "pow" and not varies(node[2]):
-            return _times(t.mul(node[2], t.power(node[1], t.sub(node[2], ONE))), derive(node[1]))
-        if op == "dot":
-            return _added(*(_times(("transpose", u), derive(v)) for u, v in (node[1:], node[:0:-1])))
-        if op == "column" or (op == "sum" and node[2:] == (ONE, SIZE)):
-            return _added(*(_bound(op, feature, slope) for feature, slope in derive(node[1]).items()))
-        raise Unsupported(f"no derivative of {op}")
+        match node:
+            case ("add" | "hold", *_):
+                return _added(*map(derive, t.children(node)))
+            case ("mul", *factors):
+                return _added(*(product(factors, k) for k in range(len(factors))))
+            case ("pow", base, exponent) if not varies(exponent):
+                return _times(t.mul(exponent, t.power(base, t.sub(exponent, ONE))), derive(base))
+            case ("dot", u, v):
+                return _added(_times(t.transpose(u), derive(v)), _times(t.transpose(v), derive(u)))
+            case ("column", body) | ("sum", body, t.ONE, t.SIZE):
+                return _added(*(_bound(t.tag(node), feature, slope) for feature, slope in derive(body).items()))
+        raise Unsupported(f"no derivative of {t.tag(node)}")
 
-    def product(factors: Term, k: int) -> Jacobian:
+    def product(factors: list[Term], k: int) -> Jacobian:
         if varies(factors[k]) and kind(factors[k]) not in ("scalar", "column"):
             raise Unsupported("no derivative of a matrix")
         return _times(t.mul(*factors[:k], *factors[k + 1 :]), derive(factors[k]))

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from workbench.algebra.collecting import mentions
+from workbench.algebra.term_parts import mentions
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term
 

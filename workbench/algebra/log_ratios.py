@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from workbench.algebra.collecting import coefficient, contains, mentions, summands, tidy
+from workbench.algebra.collecting import tidy
 from workbench.algebra.sign_bounds import Signs
 from workbench.algebra.sympy_bridge import expanded
+from workbench.algebra.term_parts import coefficient, mentions, summands
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, SIZE, ZERO, Term
 
@@ -21,8 +22,11 @@ def log_ratio(term: Term, signs: Signs) -> Term | None:
     """c log(u + v) - c log(u) as c log(1 + v/u)."""
     parts = [coefficient(part) for part in summands(term)]
     for (scale, new), (other, old) in permutations(parts, 2) if len(parts) == 2 else ():
-        if new[0] == old[0] == "log" and scale == -other and old[1] in summands(new[1]) and signs.positive(old[1]):
-            return tidy(t.mul(t.num(scale), ("log", t.add(t.div(t.sub(new[1], old[1]), old[1]), ONE))))
+        match new, old:
+            case ("log", top), ("log", bottom) if (
+                scale == -other and bottom in summands(top) and signs.positive(bottom)
+            ):
+                return tidy(t.mul(t.num(scale), t.log(t.add(t.div(t.sub(top, bottom), bottom), ONE))))
     return None
 
 
@@ -38,28 +42,28 @@ def _gamma_pairs(logs: list[tuple[Term, Term]], signs: Signs) -> Iterator[tuple[
 
 def _pairs(parts: list[Term], signs: Signs) -> Iterator[tuple[Term, Term, list[Term]]]:
     hyperparameters, data = signs.spec.hyperparameters, signs.spec.laws["likelihood"].drawn
-    found = [(part, f) for part in parts for f in t.factors(part) if f[0] in ("log", "loggamma")]
+    found = [(part, f) for part in parts for f in t.factors(part) if t.tag(f) in ("log", "loggamma")]
     yield from _gamma_pairs([(part, f) for part, f in found if not mentions(f, hyperparameters)], signs)
     logs = [
-        (part, f[1] if f[1][0] == "multigamma" else f, tidy(t.div(part, f)))
+        (part, t.argument(f) if t.tag(t.argument(f)) == "multigamma" else f, tidy(t.div(part, f)))
         for part, f in found
         if mentions(f, hyperparameters)
     ]
     for (after, new, scale), (before, old, other) in permutations(logs, 2):
-        if new[0] != old[0] or after == before or mentions(old, data) or contains(old, ["n"]):
+        function, start, end = t.tag(new), t.argument(old), t.argument(new)
+        if function != t.tag(old) or after == before or mentions(old, data) or t.contains(old, "n"):
             continue
-        steps, left = tidy(t.sub(new[1], old[1])), tidy(t.add(scale, other))
-        if new[0] != "log" and mentions(steps, hyperparameters):
+        steps, left = tidy(t.sub(end, start)), tidy(t.add(scale, other))
+        if function != "log" and mentions(steps, hyperparameters):
             steps = expanded(steps, signs)
-        if not (signs.nonnegative(steps) or t.names(old) < t.names(new) or contains(new, ["n"])):
+        if not (signs.nonnegative(steps) or t.names(old) < t.names(new) or t.contains(new, "n")):
             continue
-        if new[0] != "log":
-            gain = (
-                ("rising", old[1], steps) if new[0] == "loggamma" else ("call", "_log_multirising", old[1], steps, SIZE)
-            )
+        if function != "log":
+            of_matrices = t.call("_log_multirising", start, steps, SIZE)
+            gain = t.node("rising", start, steps) if function == "loggamma" else of_matrices
             if left == ZERO and not mentions(steps, hyperparameters):
                 yield after, before, [t.mul(scale, gain)]
-        elif signs.positive(old[1]) and not mentions(steps, t.names(old) & {*hyperparameters}):
-            ratio = t.mul(scale, ("log", ("add", tidy(t.div(steps, old[1])), ONE)))
-            if t.names(other) and not mentions(left, hyperparameters) and new[1][0] == "add":
+        elif signs.positive(start) and not mentions(steps, t.names(old) & {*hyperparameters}):
+            ratio = t.mul(scale, t.log(t.node("add", tidy(t.div(steps, start)), ONE)))
+            if t.names(other) and not mentions(left, hyperparameters) and t.tag(end) == "add":
                 yield after, before, [ratio] if left == ZERO else [tidy(t.mul(left, old)), ratio]

@@ -2,9 +2,24 @@
 
 from fractions import Fraction
 
-from workbench.algebra.collecting import MATRICES, rank_one, scalar_part, tidy
+from workbench.algebra.collecting import tidy
+from workbench.algebra.term_parts import MATRICES, rank_one, scalar_part
 from workbench.syntax.spec import Spec
-from workbench.syntax.terms import INDEX, MINUS_ONE, Term, add, children, factors, names, number, sub
+from workbench.syntax.terms import (
+    INDEX,
+    MINUS_ONE,
+    Term,
+    add,
+    argument,
+    base_and_exponent,
+    children,
+    factors,
+    name_of,
+    names,
+    number,
+    sub,
+    tag,
+)
 
 _HUGE = Fraction(10) ** 400  # stands for infinity, and its reciprocal for an open end
 _TINY = 1 / _HUGE
@@ -39,34 +54,40 @@ class Signs:
 
     def semidefinite(self, term: Term) -> bool:
         """Whether a tidy matrix term is symmetric and positive semidefinite by its form."""
-        op = term[0]
-        if op in ("add", "inverse", "datasum", "hold"):
-            return all(map(self.semidefinite, term[1:]))
-        if op == "mul":
-            factor, word = scalar_part(term)
-            return self.nonnegative(factor) and bool(rank_one(term) or (len(word) == 1 and self.semidefinite(word[0])))
-        if op == "scatter":
-            return term[2] == term[3]
-        return self.nonnegative(term[1]) if op == "diag" else op in ("matrix", "eye", "shrunk", *MATRICES)
+        match term:
+            case ("add" | "inverse" | "datasum" | "hold", *_):
+                return all(map(self.semidefinite, children(term)))
+            case ("mul", *_):
+                factor, word = scalar_part(term)
+                is_square = rank_one(term) is not None or (len(word) == 1 and self.semidefinite(word[0]))
+                return self.nonnegative(factor) and is_square
+            case ("scatter", _, left, right):
+                return left == right
+            case ("diag", body):
+                return self.nonnegative(body)
+        return tag(term) in ("matrix", "eye", "shrunk", *MATRICES)
 
     def definite(self, term: Term) -> bool:
         """Whether it is a positive multiple of a variable, of its inverse, or of a positive diagonal."""
         factor, word = scalar_part(term)
         if len(word) != 1 or not self.positive(factor):
             return False
-        op = word[0][0]
-        return (
-            self.positive(word[0][1])
-            if op == "diag"
-            else op in ("matrix", "eye") or (op == "inverse" and self.definite(word[0][1]))
-        )
+        match word[0]:
+            case ("diag", body):
+                return self.positive(body)
+            case ("inverse", inner):
+                return self.definite(inner)
+        return tag(word[0]) in ("matrix", "eye")
 
     def whole(self, term: Term) -> bool:
-        if term[0] in ("var", "at"):
-            return self.spec[term[1]].domain.kind == "integer"
-        if term[0] in ("add", "mul", "sum", "datasum", "if"):
-            return all(map(self.whole, children(term)))
-        return term[0] in ("n", "i", "size", "eq", "gt", "ge", *_COUNTS) or (term[0] == "num" and term[2] == 1)
+        match term:
+            case ("var" | "at", *_):
+                return self.spec[name_of(term)].domain.kind == "integer"
+            case ("add" | "mul" | "sum" | "datasum" | "if", *_):
+                return all(map(self.whole, children(term)))
+            case ("num", _, denominator):
+                return denominator == 1
+        return tag(term) in ("n", "i", "size", "eq", "gt", "ge", *_COUNTS)
 
     def bounds(self, term: Term) -> Bounds:
         if term not in self._known:
@@ -74,18 +95,19 @@ class Signs:
         return self._known[term]
 
     def _bounds(self, term: Term) -> Bounds:
-        op, value = term[0], number(term)
+        op, value = tag(term), number(term)
         if value is not None or op in _FIXED:
             return _FIXED[op] if value is None else (value, value)
-        if op in ("var", "at"):
-            return self._declared(term)
-        if op == "det":
-            return _POSITIVE if term[1][0] == "matrix" else _ANY
-        if op == "scatter":
-            return _NONNEGATIVE if term[2] == term[3] else _ANY
-        if op == "dot":
-            form, *vector = factors(term[2])
-            return _NONNEGATIVE if tuple(vector) == factors(term[1]) and self.semidefinite(form) else _ANY
+        match term:
+            case ("var" | "at", *_):
+                return self._declared(term)
+            case ("det", matrix):
+                return _POSITIVE if tag(matrix) == "matrix" else _ANY
+            case ("scatter", _, left, right):
+                return _NONNEGATIVE if left == right else _ANY
+            case ("dot", left, right):
+                form, *vector = factors(right)
+                return _NONNEGATIVE if tuple(vector) == factors(left) and self.semidefinite(form) else _ANY
         parts = [self.bounds(child) for child in children(term)]
         lows, highs = [low for low, _ in parts], [high for _, high in parts]
         if op == "add":
@@ -93,7 +115,7 @@ class Signs:
         if op == "mul":
             return _product(parts)
         if op == "pow":
-            return _power(parts[0], number(term[2]))
+            return _power(parts[0], number(base_and_exponent(term)[1]))
         if op in ("max", "min"):
             return (max(lows), max(highs)) if op == "max" else (min(lows), min(highs))
         if op in ("hold", "datamax", "datamin", "if"):
@@ -104,14 +126,14 @@ class Signs:
             return _POSITIVE if lows[1] > 0 or highs[0] == 0 else _NONNEGATIVE
         if (op == "factorial" and lows[0] > -1) or (op == "rf" and lows[0] > 0 and lows[1] >= 0):
             return _POSITIVE
-        if op in ("binomial", "ff") and lows[1] >= 0 and self.bounds(tidy(sub(*term[1:])))[0] > -1:
+        if op in ("binomial", "ff") and lows[1] >= 0 and self.bounds(tidy(sub(*children(term))))[0] > -1:
             return _POSITIVE
         if op == "prod" and lows[0] >= 0:
             return _POSITIVE if lows[0] > 0 else _NONNEGATIVE
         return _POSITIVE if op in ("gamma", "beta", "lowergamma") and min(lows) > 0 else _ANY
 
     def _declared(self, term: Term) -> Bounds:
-        variable = self.spec[term[1]]
+        variable = self.spec[name_of(term)]
         domain = variable.domain
         if variable.shape == "matrix":
             return _POSITIVE
@@ -123,7 +145,7 @@ class Signs:
             low = self.bounds(variable.initial)[0] + _TINY * domain.low_open
         if top and variable.name not in names(top):
             high = self.bounds(top)[1] - _TINY * (domain.high_open and not domain.total)
-        if variable.initial and term[2] != ("i",):
+        if variable.initial and argument(term) != INDEX:
             before = self.bounds(variable.initial)
             return min(low, before[0]), max(high, before[1])
         return low, high

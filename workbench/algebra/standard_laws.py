@@ -7,9 +7,10 @@ variable is first replaced by a symbol, so the caller's formula may hold any kin
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from workbench.algebra.collecting import replace_free, tidy
+from workbench.algebra.collecting import tidy
 from workbench.algebra.quoting import quote, quote_ratio
 from workbench.algebra.shapes import Shape
+from workbench.algebra.term_parts import replace_free
 from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.scope import Layout, Scope

@@ -19,7 +19,9 @@ Quaternary = Literal["hyp2f1"]
 Fold = Literal["sum", "prod"]
 OverData = Literal["datasum", "datamax", "datamin"]
 OfMatrix = Literal["inverse", "transpose", "det", "trace"]
-Variadic = Literal["add", "mul", "table", "row", "sum_over", "prod_over"]
+Variadic = Literal["add", "mul", "table", "row", "sum_over", "prod_over", "kernel"]
+NumericBinary = Literal["mean", "shrunk", "gain", "rising", "uppergamma"]
+NumericTernary = Literal["scatter", "lowerbeta", "span"]
 Conditions: TypeAlias = tuple[tuple["Term", int], ...]  # formulas in i, each with the sign that it must have
 
 # mypy cannot tell a tuple of any length from the other nodes in a `match`. So the variadic nodes are declared with two
@@ -27,14 +29,31 @@ Conditions: TypeAlias = tuple[tuple["Term", int], ...]  # formulas in i, each wi
 # Nodes of one shape share a line, and each line has a name, because mypy's time grows with the square of their number.
 _Leaf: TypeAlias = tuple[Literal["pi", "i", "size", "n", "eye", "order", "infinite"]]
 _Integers: TypeAlias = tuple[Literal["num", "pair"], int, int]
-_Named: TypeAlias = tuple[Literal["var", "matrix", "sym", "extent"], str]
-_NamedPart: TypeAlias = tuple[Literal["at", "copy", "item"], str, "Term"]
+_Named: TypeAlias = tuple[Literal["var", "matrix", "sym", "text", "extent"], str]
+_NamedPart: TypeAlias = tuple[Literal["at", "copy", "call", "item"], str, "Term"]
 _OnePart: TypeAlias = tuple[
-    Literal[Unary, OverData, OfMatrix, "column", "diag", "inversions", "cycles", "bound", "block_size", "digamma"],
+    Literal[
+        Unary,
+        OverData,
+        OfMatrix,
+        "hold",
+        "erfc",
+        "column",
+        "diag",
+        "inversions",
+        "cycles",
+        "bound",
+        "block_size",
+        "digamma",
+    ],
     "Term",
 ]
-_TwoParts: TypeAlias = tuple[Literal[Binary, Variadic, "pow", "ne", "dot", "entry", "levy", "laplace"], "Term", "Term"]
-_ThreeParts: TypeAlias = tuple[Literal[Ternary, Variadic, Fold, "if", "gram", "hyperu"], "Term", "Term", "Term"]
+_TwoParts: TypeAlias = tuple[
+    Literal[Binary, NumericBinary, Variadic, "pow", "ne", "dot", "entry", "levy", "laplace"], "Term", "Term"
+]
+_ThreeParts: TypeAlias = tuple[
+    Literal[Ternary, NumericTernary, Variadic, Fold, "if", "gram", "hyperu"], "Term", "Term", "Term"
+]
 _FourParts: TypeAlias = tuple[Literal[Quaternary, "integral", "series"], "Term", "Term", "Term", "Term"]
 _Sets: TypeAlias = tuple[Literal["sets"], Fold, int, "Term"]
 _End: TypeAlias = tuple[Literal["end"], int, "Term"]
@@ -48,7 +67,18 @@ Term: TypeAlias = (
 )  # fmt: skip
 
 Kind = Literal[
-    "constant", "variable", "index", "arithmetic", "function", "fold", "data", "matrix", "extension", "joint", "proof"
+    "constant",
+    "variable",
+    "index",
+    "arithmetic",
+    "function",
+    "fold",
+    "data",
+    "matrix",
+    "extension",
+    "joint",
+    "proof",
+    "numeric",
 ]
 Binding = Literal["none", "body", "whole"]
 
@@ -128,6 +158,20 @@ OPERATORS: dict[str, Operator] = {
     "series": Operator(4, "proof"),
     "ne": Operator(2, "proof"),  # 1 - eq, as a report gathers it
     "hyperu": Operator(3, "proof"),  # Tricomi's function U(a, b, z)
+    # These occur only in formulas that have been rewritten for floating point.
+    "hold": Operator(1, "numeric"),  # (term): kept in one piece, because it is a difference that must be taken first
+    "mean": Operator(2, "numeric"),  # (w, u): the mean of u over the observations, with weight w
+    "scatter": Operator(3, "numeric"),  # (w, u, v): the sum over the observations of w (u - mean)(v - mean)'
+    "shrunk": Operator(2, "numeric"),  # (S, P): the inverse of S^-1 + P
+    "gain": Operator(2, "numeric"),  # (S, P): det(I + S P)
+    "rising": Operator(2, "numeric"),  # (a, k): log Gamma(a + k) - log Gamma(a)
+    "erfc": Operator(1, "numeric"),
+    "uppergamma": Operator(2, "numeric"),
+    "lowerbeta": Operator(3, "numeric"),  # (a, b, x): the incomplete beta integral, not regularised
+    "span": Operator(3, "numeric"),  # (body, first, onwards): at the coordinate `first`, and at later ones if 1
+    "kernel": Operator(None, "numeric"),  # (body, symbol, ...): the body as a function of these symbols
+    "call": Operator(2, "numeric"),  # (routine, argument), which stands for any number of arguments
+    "text": Operator(1, "numeric"),  # (code): a constant of the generated module
 }
 
 

@@ -172,6 +172,15 @@ def bound(variable: Term) -> Term:
     return ("bound", variable)
 
 
+def call(routine: str, *arguments: Term) -> Term:
+    return cast("Term", ("call", routine, *arguments))
+
+
+def at_within(name: str, index: Term, vector: Term) -> Term:
+    """A coordinate of a variable that has been given the value `vector`, which keeps the variable's own start."""
+    return cast("Term", ("at", name, index, vector))
+
+
 # Accessors
 
 
@@ -189,9 +198,9 @@ def number(term: Term) -> Fraction | None:
 
 
 def name_of(term: Term) -> str:
-    """The name of a variable or a symbol, or of the variable that the term is a coordinate or a copy of."""
+    """The name of a variable, symbol or routine, or of the variable that the term is a coordinate or a copy of."""
     match term:
-        case ("var" | "matrix" | "sym", name) | ("at", name, _) | ("cell", name, _, _):
+        case ("var" | "matrix" | "sym", name) | ("at" | "cell" | "call", name, *_):
             return name
         case ("copy", _, variable) | ("bound", variable):
             return name_of(variable)
@@ -212,6 +221,11 @@ def base_and_exponent(term: Term) -> tuple[Term, Term]:
         case ("pow", base, exponent):
             return base, exponent
     return term, ONE
+
+
+def argument(term: Term) -> Term:
+    """The first part of a node: a function's argument, or the body of a sum."""
+    return children(term)[0]
 
 
 def children(term: Term) -> list[Term]:

@@ -2,14 +2,15 @@
 
 from contextlib import suppress
 
-from workbench.algebra.collecting import HALF, kind, mentions, substitute, tidy
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported, gradient_and_precision
 from workbench.algebra.log_expansion import pieces
 from workbench.algebra.sign_bounds import Signs
 from workbench.algebra.sympy_bridge import Bridge, expanded
+from workbench.algebra.term_parts import kind, mentions, substitute, unsigned
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Variable
-from workbench.syntax.terms import INDEX, ONE, SAMPLE_SIZE, ZERO, Term
+from workbench.syntax.terms import HALF, INDEX, ONE, SAMPLE_SIZE, ZERO, Term
 
 
 def completed(log_density: Term, variable: Variable, signs: Signs) -> Term:
@@ -18,7 +19,7 @@ def completed(log_density: Term, variable: Variable, signs: Signs) -> Term:
     with suppress(Unsupported):
         gradient, precision = gradient_and_precision(tidy(t.add(*quadratic)), variable)
         pull, centre = tidy(substitute(gradient, {variable.name: ZERO})), _centre(gradient, precision, variable)
-        own = variable.term if variable.shape == "scalar" else ("column", variable.term)
+        own = variable.term if variable.shape == "scalar" else t.column(variable.term)
         rest = tidy(t.sub(t.add(*pieces(log_density)), t.add(*quadratic)))
         peak = tidy(t.add(*pieces(_expanded(tidy(t.mul(HALF, _inner(pull, centre))), signs))))
         shorter = tidy(t.add(rest, peak))
@@ -39,15 +40,16 @@ def mode(log_kernel: Term, variable: Variable) -> Term | None:
 def about_the_mean(term: Term, signs: Signs) -> Term:
     """In each log, raw sums of a feature and of its square as their scatter, and a square in their mean."""
     term = t.rebuild(term, lambda child: about_the_mean(child, signs))
-    sums = (
-        [part for part in t.walk(term) if part[0] == "datasum" and kind(part) == "scalar"] if term[0] == "log" else []
-    )
+    if t.tag(term) != "log":
+        return term
+    sums = [part for part in t.walk(term) if t.tag(part) == "datasum" and kind(part) == "scalar"]
     for first in sums:
-        if (second := ("datasum", tidy(t.power(first[1], t.num(2))))) not in sums:
+        feature, bridge = t.argument(first), Bridge(signs)
+        if (second := t.datasum(tidy(t.power(feature, t.num(2))))) not in sums:
             continue
-        mean, scatter, bridge = ("mean", ONE, first[1]), ("scatter", ONE, first[1], first[1]), Bridge(signs)
+        mean, scatter = t.node("mean", ONE, feature), t.node("scatter", ONE, feature, feature)
         raw = {first: t.mul(SAMPLE_SIZE, mean), second: t.add(scatter, t.mul(SAMPLE_SIZE, mean, mean))}
-        inner = t.replace(term[1][1] if term[1][0] == "abs" else term[1], raw)
+        inner = t.replace(unsigned(t.argument(term)), raw)
         polynomial = bridge.to_sympy(inner).as_poly(bridge.symbol(mean), bridge.symbol(scatter))
         if polynomial is not None and set(polynomial.monoms()) <= {(2, 0), (1, 0), (0, 1), (0, 0)}:
             a, b, c, d = map(polynomial.coeff_monomial, [(2, 0), (1, 0), (0, 1), (0, 0)])
@@ -71,7 +73,7 @@ def _is_definite(precision: Term, signs: Signs) -> bool:
 
 
 def _expanded(term: Term, signs: Signs) -> Term:
-    inside = t.rebuild(term, lambda child: _expanded(child, signs)) if term[0] in ("mul", "sum") else term
+    inside = t.rebuild(term, lambda child: _expanded(child, signs)) if t.tag(term) in ("mul", "sum") else term
     return expanded(inside, signs) if kind(term) == "scalar" else term
 
 
@@ -81,8 +83,8 @@ def _is_quadratic(piece: Term, variable: Variable) -> bool:
     def plain(term: Term) -> bool:
         if term == variable.term or not mentions(term, [variable.name]):
             return True
-        if term[0] == "pow":
-            return term[1:] == (variable.term, t.num(2))
-        return term[0] in ("mul", "sum", "dot", "column") and all(map(plain, t.children(term)))
+        if t.tag(term) == "pow":
+            return t.base_and_exponent(term) == (variable.term, t.num(2))
+        return t.tag(term) in ("mul", "sum", "dot", "column") and all(map(plain, t.children(term)))
 
     return mentions(piece, [variable.name]) and plain(piece)

@@ -2,19 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
-from workbench.algebra.collecting import HALF, contains, mentions, replace_free, scalar_part, substitute, tidy, total
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported, gradient_and_precision
 from workbench.algebra.log_expansion import log_of, pieces
 from workbench.algebra.standard_laws import KnownLaw, standard_law
 from workbench.algebra.sympy_bridge import factored
-from workbench.codegen.derive.density_kernels import call, one_coordinate
+from workbench.algebra.term_parts import mentions, replace_free, scalar_part, substitute, total
+from workbench.codegen.derive.density_kernels import one_coordinate
 from workbench.codegen.derive.problem import Problem
 from workbench.codegen.derive.segments import Segment, integrated, segments
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Variable
-from workbench.syntax.terms import INDEX, MINUS_ONE, ONE, SIZE, ZERO, Term
+from workbench.syntax.terms import HALF, ONE, SIZE, ZERO, Term, call
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _by_segments(problem: Problem, variable: Variable, parts: list[Segment]) -> 
     laws = [one_coordinate(problem.signs, segment) for segment in parts]
     if len(parts) == 1:
         return laws[0]
-    length = ("max", t.add(SIZE, t.num(1 - variable.start)), ZERO)
+    length = t.node("max", t.add(SIZE, t.num(1 - variable.start)), ZERO)
     return call("_Joined", length, *(segment.placed(law) for segment, law in zip(parts, laws, strict=True)))
 
 
@@ -85,8 +85,8 @@ def _of_shares(problem: Problem, variable: Variable, kernel: Term) -> Term:
         return call("_Categorical", _label_weights(variable, kernel))
     loose = Variable(variable.name, "vector", type(domain)(domain.kind, ZERO))
     first, *others = segments(loose, kernel)
-    if domain.discrete and not others and (law := one_coordinate(problem.signs, first))[1] == "_Poisson":
-        return call("_Multinomial", domain.total or ONE, ("column", law[2]))
+    if domain.discrete and not others and t.name_of(law := one_coordinate(problem.signs, first)) == "_Poisson":
+        return call("_Multinomial", domain.total or ONE, t.column(t.argument(law)))
     tilted = t.sub(first.kernel, variable.term)  # a power of the variable then makes a gamma kernel
     match standard_law(tilted, variable.term, loose.domain, problem.signs.positive):
         case KnownLaw("Gamma", (weight, t.ONE, t.ONE)) if not others and domain.total == ONE:
@@ -99,18 +99,18 @@ def _label_weights(variable: Variable, kernel: Term) -> Term:
     with suppress(Unsupported):
         first, *others = segments(Variable(variable.name, "vector", type(variable.domain)("integer", ZERO)), kernel)
         off, on = (tidy(replace_free(first.kernel, variable.term, value)) for value in (ZERO, ONE))
-        if not others and not contains(off, ("log",)):  # a log may be infinite, and cannot then be subtracted
+        if not others and not t.contains(off, "log"):  # a log may be infinite, and cannot then be subtracted
             return ("column", tidy(t.sub(on, off)))
-    return call("_at_each_label", ("kernel", kernel, t.sym(variable.name)), SIZE)
+    return call("_at_each_label", t.node("kernel", kernel, t.sym(variable.name)), SIZE)
 
 
 def factor_apart(law: Term) -> Term:
     """A multivariate normal law with the scalar factor of its covariance as an argument of its own."""
-    match law:
-        case ("call", "_MultivariateNormal", mean, covariance):
-            factor, word = scalar_part(covariance)
-            return call("_MultivariateNormal", mean, t.mul(*word), factor) if word and factor != ONE else law
-    return law
+    if t.name_of(law) != "_MultivariateNormal":
+        return law
+    mean, covariance = t.children(law)
+    factor, word = scalar_part(covariance)
+    return call("_MultivariateNormal", mean, t.mul(*word), factor) if word and factor != ONE else law
 
 
 def _of_matrix(problem: Problem, variable: Variable, kernel: Term) -> Term:
@@ -123,9 +123,7 @@ def _of_matrix(problem: Problem, variable: Variable, kernel: Term) -> Term:
         if using == ("log", ("det", own)) and not more:
             power = t.add(power, scale)
             continue
-        word = t.factors(using[1]) if using[0] == "trace" else ()
-        if using[0] == "dot":
-            word = (*t.factors(using[2]), ("transpose", using[1]))
+        word = _under_trace(using)
         places = [k for k, factor in enumerate(word) if mentions(factor, [variable.name])]
         if more or len(places) != 1 or word[places[0]] not in inner:
             raise Unsupported("no known kernel of a matrix")
@@ -139,11 +137,22 @@ def _of_matrix(problem: Problem, variable: Variable, kernel: Term) -> Term:
     return call("_InverseWishart", tidy(t.neg(freedom)), inverted)
 
 
+def _under_trace(term: Term) -> tuple[Term, ...]:
+    """The factors of the matrix whose trace a term is."""
+    match term:
+        case ("trace", matrix):
+            return t.factors(matrix)
+        case ("dot", left, right):
+            return (*t.factors(right), t.transpose(left))
+    return ()
+
+
 def _normal(law: Term) -> tuple[Term, Term] | None:
     """The mean (of coordinate i) and the variance or covariance, if the law is normal."""
-    if law[1] == "_MultivariateNormal":
-        return tidy(("entry", law[2], INDEX)), law[3]
-    return (law[2], law[3]) if law[1] == "_Normal" else None
+    if t.name_of(law) not in ("_Normal", "_MultivariateNormal"):
+        return None
+    mean, variance = t.children(law)
+    return (mean if t.name_of(law) == "_Normal" else tidy(t.entry(mean))), variance
 
 
 def _marginal(problem: Problem, step: Step, log_density: Term, remaining: list[str]) -> Term:
@@ -155,7 +164,7 @@ def _marginal(problem: Problem, step: Step, log_density: Term, remaining: list[s
         return rest
     if normal is None or step.chained:
         return integrated(problem.spec, name, log_density, inner=True)
-    joint = step.law[1] == "_MultivariateNormal"
+    joint = t.name_of(step.law) == "_MultivariateNormal"
     volume = log_of(("det", normal[1]) if joint else normal[1], problem.signs)
     if step.variable.shape == "vector" and not joint:
         volume = total(volume, step.variable.start)
@@ -175,16 +184,21 @@ def marginal_laws(problem: Problem, steps: list[Step]) -> dict[str, Term]:
     return laws
 
 
-def _mixing(variance: Term, parent: Step) -> Any:
+def _mixing(variance: Term, parent: Step) -> tuple[Term, Term, Term]:
     """(factor, a, rate), such that a coordinate's variance is factor * y, and 1/y is Gamma(a, rate)."""
-    own, law = parent.variable.term, parent.law
-    factor, word = scalar_part(variance)
-    if law[1] == "_Gamma":
-        ratio = tidy(t.mul(("entry", variance, INDEX), t.power(own, law[4])))
-        if not mentions(ratio, [parent.variable.name]):
-            return ratio, law[2], law[3]
-    elif (law[1], word) in (("_InverseWishart", (own,)), ("_Wishart", (("inverse", own),))):
-        scale = law[3] if law[1] == "_InverseWishart" else ("inverse", law[3])
-        a = t.mul(HALF, t.add(law[2], t.mul(MINUS_ONE, SIZE), ONE))
-        return factor, tidy(a), tidy(t.mul(HALF, ("entry", scale, INDEX)))
+    own, (factor, word) = parent.variable.term, scalar_part(variance)
+    match t.name_of(parent.law), t.children(parent.law):
+        case "_Gamma", [a, rate, power]:
+            ratio = tidy(t.mul(t.entry(variance), t.power(own, power)))
+            if not mentions(ratio, [parent.variable.name]):
+                return ratio, a, rate
+        case "_InverseWishart", [freedom, scale] if word == (own,):
+            return factor, *_of_a_diagonal(freedom, scale)
+        case "_Wishart", [freedom, scale] if word == (t.inverse(own),):
+            return factor, *_of_a_diagonal(freedom, t.inverse(scale))
     raise Unsupported(f"a variance depends on {parent.variable.name} in no known way")
+
+
+def _of_a_diagonal(freedom: Term, scale: Term) -> tuple[Term, Term]:
+    """The shape and rate of the reciprocal of a diagonal entry of an inverse Wishart matrix."""
+    return tidy(t.mul(HALF, t.add(freedom, t.neg(SIZE), ONE))), tidy(t.mul(HALF, t.entry(scale)))

@@ -1,16 +1,13 @@
 """The law of one coordinate, as a call of a support routine. What is no standard law is treated numerically."""
 
-from workbench.algebra.collecting import mentions, replace_free, tidy
+from workbench.algebra.collecting import tidy
 from workbench.algebra.sign_bounds import Signs
 from workbench.algebra.standard_laws import KnownLaw, standard_law
 from workbench.algebra.sympy_bridge import factored
+from workbench.algebra.term_parts import mentions, replace_free
 from workbench.codegen.derive.segments import Segment
 from workbench.syntax import terms as t
-from workbench.syntax.terms import ONE, ZERO, Term
-
-
-def call(routine: str, *arguments: Term) -> Term:
-    return ("call", routine, *arguments)
+from workbench.syntax.terms import ONE, ZERO, Term, call
 
 
 def one_coordinate(signs: Signs, segment: Segment) -> Term:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from workbench.algebra.collecting import contains, mentions, substitute, tidy
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported, gradient_and_precision
 from workbench.algebra.log_expansion import pieces
+from workbench.algebra.term_parts import mentions, substitute
 from workbench.codegen.derive.problem import Problem
 from workbench.codegen.derive.segments import last_apart, uses_only
 from workbench.syntax import terms as t
@@ -54,8 +55,8 @@ def readings(problem: Problem) -> Readings | None:
     precision = tidy(("entry", precision, INDEX))
     value = tidy(t.div(("entry", substitute(pull, {name: ZERO}), INDEX), precision))
     unplaced = t.replace(spec.laws["likelihood"].density, {v.term: t.ONE for v in spec.variables})
-    bodies = [part[1] for part in t.walk(unplaced) if part[0] in t.BINDERS]
-    if covariance[0] != "matrix" or mean[0] != "at" or any(contains(body, ("i", "size", "at")) for body in bodies):
+    bodies = [part[1] for part in t.walk(unplaced) if t.tag(part) in t.BINDERS]
+    if covariance[0] != "matrix" or mean[0] != "at" or any(t.contains(body, "i", "size", "at") for body in bodies):
         return None
     return Readings(mean[1], covariance[1], value, precision)
 

@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from workbench.algebra.collecting import contains, kind, mentions, substitute, summands, tidy
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
 from workbench.algebra.homogeneity import degree, is_linear_in_logs
 from workbench.algebra.log_expansion import log_of, pieces
 from workbench.algebra.sympy_bridge import factored
+from workbench.algebra.term_parts import kind, mentions, substitute, summands
 from workbench.codegen.derive.completed_squares import about_the_mean, mode
 from workbench.codegen.derive.log_mass import log_mass
 from workbench.codegen.derive.problem import Problem, inside
 from workbench.codegen.derive.recentring import Location, Rules
 from workbench.codegen.derive.row_sums import for_one_observation
 from workbench.syntax import terms as t
-from workbench.syntax.terms import ONE, ZERO, Term
+from workbench.syntax.terms import ONE, Term
 
 
 def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> Term:
@@ -41,7 +42,7 @@ def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> T
                 piece for piece in (*likelihood, *prior) if mentions(piece, left) and not _is_support(piece, problem)
             ]
             if _vanishes_by_scaling(problem, sides, left, values) or problem.is_zero(dropped):
-                yield ratio(values, lambda piece, left=left: not mentions(piece, left))
+                yield ratio(values, partial(_is_free_of, left))
         yield from (ratio(values) for values in (anchor, _anchor(problem, rules, {})))
 
     constants = _constants(problem, rules, anchor)
@@ -57,14 +58,18 @@ def log_predictive(problem: Problem, evidence: Term) -> Term:
     return _collected(tidy(_split_determinants(tidy(for_one_observation(evidence)), problem)), problem)
 
 
+def _is_free_of(names: set[str], piece: Term) -> bool:
+    return not mentions(piece, names)
+
+
 def _collected(term: Term, problem: Problem) -> Term:
     """Each log once, where the prior's multiple of it cancels against the posterior's."""
     groups: dict[Term, list[Term]] = {}
     for part in summands(term):
-        groups.setdefault(next((f for f in t.factors(part) if f[0] == "log"), part), []).append(part)
+        groups.setdefault(next((f for f in t.factors(part) if t.tag(f) == "log"), part), []).append(part)
     for log, parts in groups.items():
         scales = [tidy(t.div(part, log)) for part in parts]
-        if len(parts) > 1 and not contains(t.add(*scales), ("log", "dot", "trace")):
+        if len(parts) > 1 and not t.contains(t.add(*scales), "log", "dot", "trace"):
             total = factored(tidy(t.add(*scales)), problem.signs)
             groups[log] = parts if mentions(total, problem.spec.hyperparameters) else [t.mul(total, log)]
     return tidy(t.add(*(part for parts in groups.values() for part in parts)))
@@ -73,9 +78,11 @@ def _collected(term: Term, problem: Problem) -> Term:
 def _inside_support(term: Term, problem: Problem) -> Term:
     """A log density that is -inf on a case of the parameter, as the other case plus the log of its indicator."""
     term = t.rebuild(term, lambda child: _inside_support(child, problem))
-    if term[0] == "if" and ("log", ZERO) in term[2:] and mentions(term[1], problem.latent):
-        holds, value = (term[1], term[2]) if term[3] == ("log", ZERO) else (t.sub(ONE, term[1]), term[3])
-        return t.add(value, ("log", holds))
+    match term:
+        case ("if", condition, value, ("log", t.ZERO)) if mentions(condition, problem.latent):
+            return t.add(value, t.log(condition))
+        case ("if", condition, ("log", t.ZERO), value) if mentions(condition, problem.latent):
+            return t.add(value, t.log(t.sub(ONE, condition)))
     return term
 
 
@@ -129,11 +136,13 @@ def _anchor(problem: Problem, rules: Rules, centre: Rules) -> Rules:
 def _split_determinants(term: Term, problem: Problem) -> Term:
     """An updated matrix's determinant may have become a product, of which one factor cancels."""
     term = t.rebuild(term, lambda child: _split_determinants(child, problem))
-    if term[0] == "log" and any(part[0] == "det" for part in t.walk(term[1])):
-        return log_of(term[1], problem.signs)
-    if term[0] == "mul" and contains(term, ("det",)):  # multiply out, so that equal logs meet
-        inner = next((f for f in term[1:] if f[0] == "add" and contains(f, ("log",)) and kind(f) == "scalar"), ONE)
-        return t.add(*(t.mul(*(f for f in term[1:] if f != inner), part) for part in summands(inner)))
+    match term:
+        case ("log", inner) if t.contains(inner, "det"):
+            return log_of(inner, problem.signs)
+        case ("mul", *factors) if t.contains(term, "det"):  # multiply out, so that equal logs meet
+            sums = (f for f in factors if t.tag(f) == "add" and t.contains(f, "log") and kind(f) == "scalar")
+            inner = next(sums, ONE)
+            return t.add(*(t.mul(*(f for f in factors if f != inner), part) for part in summands(inner)))
     return term
 
 

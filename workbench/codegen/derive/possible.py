@@ -1,7 +1,8 @@
 """Which observations a likelihood allows at all, where its domain does not say so."""
 
-from workbench.algebra.collecting import mentions, tidy
+from workbench.algebra.collecting import tidy
 from workbench.algebra.log_expansion import log_of
+from workbench.algebra.term_parts import mentions
 from workbench.codegen.derive.problem import Problem
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, ZERO, Term, number
@@ -17,26 +18,28 @@ def possible(problem: Problem) -> Term:
         return not mentions(term, problem.latent)
 
     def nonzero(term: Term) -> Term:
-        op = term[0]
         if signs.nonzero(term):
             return ONE
-        if op == "mul":
-            return t.mul(*map(nonzero, term[1:]))
-        if op == "prod":
-            return ONE if (each := nonzero(term[1])) == ONE else ("prod", each, *term[2:])
-        if op == "if" and free(term[1]):
-            first, second = map(nonzero, term[2:])
-            return first if first == second else ("if", term[1], first, second)
-        if op == "pow":
-            return power(*term[1:])
-        if op == "binomial" and free(term) and all(map(signs.whole, term[1:])) and signs.nonnegative(term[1]):
-            return t.mul(at_least(term[2], ZERO), at_least(*term[1:]))
+        match term:
+            case ("mul", *factors):
+                return t.mul(*map(nonzero, factors))
+            case ("prod", body, start, stop):
+                return ONE if (each := nonzero(body)) == ONE else t.fold("prod", each, start, stop)
+            case ("if", condition, then, otherwise):
+                first, second = nonzero(then), nonzero(otherwise)
+                if not free(condition):
+                    return either(first, second)
+                return first if first == second else t.if_else(condition, first, second)
+            case ("pow", base, exponent):
+                return power(base, exponent)
+            case ("binomial", top, k) if free(term) and signs.whole(top) and signs.whole(k) and signs.nonnegative(top):
+                return t.mul(at_least(k, ZERO), at_least(top, k))
         if free(term):
-            return term if op in ("eq", "gt", "ge") else finite_log(term)
-        return either(*map(nonzero, term[2 if op == "if" else 1 :])) if op in ("add", "if") else ONE
+            return term if t.tag(term) in ("eq", "gt", "ge") else finite_log(term)
+        return either(*map(nonzero, t.summands(term))) if t.tag(term) == "add" else ONE
 
     def power(base: Term, exponent: Term) -> Term:
-        if base[0] in _POLES and free(base) and (number(exponent) or 0) < 0:
+        if t.tag(base) in _POLES and free(base) and (number(exponent) or 0) < 0:
             return ONE if signs.nonzero(base) else finite_log(t.power(base, exponent))
         if signs.positive(exponent):
             return nonzero(base)

@@ -3,14 +3,14 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
-from workbench.algebra.collecting import EYE, MATRICES, mentions, substitute, tidy
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
 from workbench.algebra.log_expansion import log_of, pieces
 from workbench.algebra.sign_bounds import Signs
 from workbench.algebra.sympy_bridge import multiplied_out
 from workbench.algebra.tail_functions import with_tails
+from workbench.algebra.term_parts import MATRICES, mentions, substitute
 from workbench.codegen.derive.completed_squares import completed
 from workbench.codegen.derive.matrix_rewrites import agree_at_points
 from workbench.codegen.derive.proved_identities import Identities
@@ -18,7 +18,7 @@ from workbench.codegen.derive.row_sums import Separator, outside_sums, with_know
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import has_densities, of_one_atom
 from workbench.syntax.spec import Spec, Variable
-from workbench.syntax.terms import ONE, SIZE, ZERO, Term
+from workbench.syntax.terms import EYE, ONE, SIZE, ZERO, Term
 
 
 class Problem:
@@ -107,14 +107,15 @@ def _with_parameters_in_sight(spec: Spec) -> Spec:
     """A vector that starts from a variable starts from 0 instead, and formulas add that variable where they read it."""
     moved = {v.name: v for v in spec.variables if v.initial and t.names(v.initial)}
 
-    def spelled(term: Any) -> Any:
-        if term and term[0] == "at" and term[1] in moved and spec.reads(term) != t.names(term):
-            variable = moved[term[1]]
-            return t.add(term, t.mul(("eq", term[2], t.num(variable.start - 1)), variable.initial or ZERO))
-        return term and t.rebuild(term, spelled)
+    def spelled(term: Term) -> Term:
+        match term:
+            case ("at", name, index) if name in moved and spec.reads(term) != t.names(term):
+                return t.add(term, t.mul(t.eq(index, t.num(moved[name].start - 1)), moved[name].initial or ZERO))
+        return t.rebuild(term, spelled)
 
     def declared(variable: Variable) -> Variable:
-        domain = replace(variable.domain, low=spelled(variable.domain.low), high=spelled(variable.domain.high))
+        low, high = (spelled(end) if end else None for end in (variable.domain.low, variable.domain.high))
+        domain = replace(variable.domain, low=low, high=high)
         return replace(variable, domain=domain, initial=ZERO if variable.name in moved else variable.initial)
 
     laws = {role: replace(law, density=spelled(law.density)) for role, law in spec.laws.items()}

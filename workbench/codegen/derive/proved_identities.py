@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 
-from workbench.algebra.collecting import kind, mentions, tidy
+from workbench.algebra.collecting import tidy
+from workbench.algebra.term_parts import kind, mentions
 from workbench.kernel.claims.updates import agree, updated
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations

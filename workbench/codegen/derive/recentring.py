@@ -11,19 +11,11 @@ from itertools import product
 
 import sympy as sp
 
-from workbench.algebra.collecting import (
-    coefficient,
-    contains,
-    kind,
-    mentions,
-    scalar_part,
-    substitute,
-    summands,
-    tidy,
-)
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported, gradient_and_precision
 from workbench.algebra.log_ratios import log_ratio
 from workbench.algebra.sympy_bridge import Bridge, factored
+from workbench.algebra.term_parts import coefficient, kind, mentions, scalar_part, substitute, summands, tags
 from workbench.codegen.derive.problem import Problem
 from workbench.syntax import terms as t
 from workbench.syntax.terms import INDEX, ONE, ZERO, Term
@@ -43,7 +35,7 @@ class Location:
     def moved(self, rule: Term, origin: Term, mean: Term) -> Term:
         """The rule, with the data and the prior mean measured from `origin`."""
         mark = t.sym("residual")
-        residual = ("hold", t.add(self.feature, substitute(self.offset, {self.variable: origin})))
+        residual = t.node("hold", t.add(self.feature, substitute(self.offset, {self.variable: origin})))
         hidden = t.replace(rule, {self.feature: mark})
         values = {self.mean: t.sub(mean, origin)} if self.mean else {self.variable: ZERO}
         return tidy(t.replace(substitute(hidden, values), {mark: residual}))
@@ -70,7 +62,7 @@ def _residuals(problem: Problem, name: str) -> Iterator[tuple[Term, Term]]:
     """Pairs (feature of the data, offset) that the likelihood may add up, where the offset uses the variable."""
     observed, spec = problem.observed, problem.spec
     for node in t.walk(problem.log_density("likelihood")):
-        with_variable = [part for part in summands(node) if mentions(part, [name])] if node[0] == "add" else []
+        with_variable = [part for part in summands(node) if mentions(part, [name])] if t.tag(node) == "add" else []
         for part in summands(node) if with_variable else ():
             feature = t.mul(*(factor for factor in t.factors(part) if mentions(factor, observed)))
             scale = t.mul(*(factor for factor in t.factors(part) if not mentions(factor, observed)))
@@ -119,7 +111,7 @@ def _as_in_likelihood(problem: Problem, name: str, rule: Term) -> Term:
     for scale in problem.latent:
         exponent = problem.without_scales(problem.using("likelihood", scale), "")
         factor, whole = coefficient(exponent)
-        body = t.mul(t.num(factor), whole[1]) if own[0] == "at" and whole[0] == "sum" else exponent
+        body = t.mul(t.num(factor), t.argument(whole)) if tags([own, whole]) == ["at", "sum"] else exponent
         for multiple in (-1, -2, 1, 2):
             if problem.agrees(name, guess := t.add(own, t.mul(t.num(multiple), ("datasum", body)))):
                 return tidy(guess)
@@ -127,19 +119,20 @@ def _as_in_likelihood(problem: Problem, name: str, rule: Term) -> Term:
 
 
 def _sums_in(term: Term) -> int:
-    return len({part for part in t.walk(term) if part[0] == "datasum"})
+    return len({part for part in t.walk(term) if t.tag(part) == "datasum"})
 
 
 def _gathered(problem: Problem, term: Term) -> Term:
     """Join sums whose summands add up to what does not cancel: the log of a ratio, or a product with a square."""
     term = tidy(t.rebuild(term, lambda child: _gathered(problem, child)))
-    sums = [part for part in summands(term) if coefficient(part)[1][0] == "datasum" and kind(part) == "scalar"]
+    sums = [part for part in summands(term) if t.tag(coefficient(part)[1]) == "datasum" and kind(part) == "scalar"]
     if len(sums) < 2:
         return term
-    joined = tidy(t.add(*(t.mul(t.num(c), rest[1]) for c, rest in map(coefficient, sums))))
+    joined = tidy(t.add(*(t.mul(t.num(c), t.argument(rest)) for c, rest in map(coefficient, sums))))
     ratio = log_ratio(joined, problem.signs)
     body = ratio or factored(joined, problem.signs)
-    if not (ratio or any(f[0] == "pow" and f[1][0] == "add" and f[2] == t.num(2) for f in t.factors(body))):
+    powers = map(t.base_and_exponent, t.factors(body))
+    if not (ratio or any(t.tag(base) == "add" and power == t.num(2) for base, power in powers)):
         return term
     return tidy(t.add(("datasum", body), *(part for part in summands(term) if part not in sums)))
 
@@ -147,12 +140,14 @@ def _gathered(problem: Problem, term: Term) -> Term:
 def _by_shrinking(problem: Problem, term: Term) -> Term:
     """(S^-1 + P)^-1, without inverting S."""
     term = t.rebuild(term, lambda child: _by_shrinking(problem, child))
-    for part in summands(term[1]) if term[0] == "inverse" and term[1][0] == "add" else ():
+    if t.tag(term) != "inverse" or t.tag(matrix := t.argument(term)) != "add":
+        return term
+    for part in summands(matrix):
         factor, word = scalar_part(part)
-        precision = tidy(t.div(t.sub(term[1], part), factor))
+        precision = tidy(t.div(t.sub(matrix, part), factor))
         growing = all(map(problem.signs.semidefinite, (*word, precision)))
-        if [p[0] for p in word] == ["inverse"] and not contains(part, ("n", "datasum")) and growing:
-            return t.div(("shrunk", word[0][1], precision), factor)
+        if tags(word) == ["inverse"] and not t.contains(part, "n", "datasum") and growing:
+            return t.div(("shrunk", t.argument(word[0]), precision), factor)
     return term
 
 
@@ -164,14 +159,14 @@ def _gaussian(problem: Problem, location: Location) -> Rules:
         scale, word = scalar_part(gradient_and_precision(problem.using("prior", name), spec[name])[1])
     except Unsupported:
         return {}
-    matrix = word[0][1] if [part[0] for part in word] == ["inverse"] else t.mul(*word)
-    if matrix[0] != "matrix" or matrix[1] not in problem.rules:
+    matrix = t.argument(word[0]) if tags(word) == ["inverse"] else t.mul(*word)
+    if t.tag(matrix) != "matrix" or t.name_of(matrix) not in problem.rules:
         return {}
-    gained = ("datasum", problem.without_scales(t.div(precision, scale), name))
-    new = t.add(matrix, gained) if word == (matrix,) else ("shrunk", matrix, gained)
+    gained = t.datasum(problem.without_scales(t.div(precision, scale), name))
+    new = t.add(matrix, gained) if word == (matrix,) else t.node("shrunk", matrix, gained)
     pull = problem.without_scales(substitute(t.div(gradient, scale), {name: spec[mean].term}), name)
-    step = ("entry", t.mul(("inverse", new) if word == (matrix,) else new, ("datasum", pull)), INDEX)
-    rules = {matrix[1]: tidy(new), mean: tidy(t.add(spec[mean].term, step))}
+    step = t.entry(t.mul(("inverse", new) if word == (matrix,) else new, ("datasum", pull)), INDEX)
+    rules = {t.name_of(matrix): tidy(new), mean: tidy(t.add(spec[mean].term, step))}
     return rules if all(problem.agrees(h, rule) for h, rule in rules.items()) else {}
 
 
@@ -186,7 +181,7 @@ def _centred(problem: Problem, name: str, rule: Term, location: Location, new_me
                 return _by_shrinking(problem, tidy(("inverse", found))) if flip else found
     in_likelihood, in_prior = (problem.using(role, location.variable) for role in ("likelihood", "prior"))
     squares = problem.without_scales(t.add(("datasum", in_likelihood), in_prior), location.variable)
-    for multiple in (-1, -2) if own[0] == "var" else ():
+    for multiple in (-1, -2) if t.tag(own) == "var" else ():
         guess = t.add(own, t.mul(t.num(multiple), substitute(squares, {location.variable: new_mean})))
         if problem.agrees(name, guess):
             return problem.separate(guess)
@@ -198,15 +193,17 @@ def _sum_of_squares(problem: Problem, rule: Term, own: Term) -> Term | None:
     bridge, by_word = Bridge(problem.signs), dict[tuple[Term, ...], sp.Expr]()
     for factor, word in _multiplied_out(rule):
         by_word[word] = by_word.get(word, 0) + bridge.to_sympy(factor)
-    large = [symbol for atom, symbol in bridge.atoms.items() if atom[0] in ("hold", "scatter") or atom == own]
+    large = [symbol for atom, symbol in bridge.atoms.items() if t.tag(atom) in ("hold", "scatter") or atom == own]
     result = []
     for word, expression in by_word.items():
         for monomial, factor in sp.collect(sp.expand(sp.cancel(expression)), large, evaluate=False).items():
             scale = bridge.factored(factor)
-            if not problem.signs.nonnegative(scale) or contains(scale, ("hold", "scatter")):
+            if not problem.signs.nonnegative(scale) or t.contains(scale, "hold", "scatter"):
                 return None
             result.append(t.mul(scale, bridge.to_term(monomial), *word))
-    inverted = any(part[0] in ("inverse", "shrunk") and contains(part, ("hold",)) for word in by_word for part in word)
+    inverted = any(
+        t.tag(part) in ("inverse", "shrunk") and t.contains(part, "hold") for word in by_word for part in word
+    )
     return None if inverted else tidy(t.add(*result))
 
 
@@ -214,9 +211,9 @@ def _multiplied_out(term: Term) -> list[tuple[Term, tuple[Term, ...]]]:
     """A term as a sum of scalars times words of vectors and matrices."""
     if kind(term) == "scalar":
         return [(term, ())]
-    if term[0] == "add":
-        return [item for part in term[1:] for item in _multiplied_out(part)]
-    if term[0] != "mul":
+    if t.tag(term) == "add":
+        return [item for part in t.summands(term) for item in _multiplied_out(part)]
+    if t.tag(term) != "mul":
         return [(ONE, (term,))]
-    choices = product(*map(_multiplied_out, term[1:]))
+    choices = product(*map(_multiplied_out, t.factors(term)))
     return [scalar_part(tidy(t.mul(*(t.mul(factor, *word) for factor, word in choice)))) for choice in choices]

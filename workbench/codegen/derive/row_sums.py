@@ -6,19 +6,11 @@ features u of the observation, then sum w Q(u) = (sum w) Q(mean u) + Q's quadrat
 
 from collections.abc import Iterable
 
-from workbench.algebra.collecting import (
-    OVER_ROWS,
-    coefficient,
-    contains,
-    kind,
-    mentions,
-    scalar_part,
-    summands,
-    tidy,
-)
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported, jacobian
 from workbench.algebra.log_expansion import expand_logs
 from workbench.algebra.sign_bounds import Signs
+from workbench.algebra.term_parts import OVER_ROWS, coefficient, kind, mentions, scalar_part, summands
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, SAMPLE_SIZE, ZERO, Term, has_index
 
@@ -32,24 +24,26 @@ class Separator:
         self.signs, self.by_row, self.late = signs, frozenset(by_row), frozenset(late)
 
     def __call__(self, term: Term) -> Term:
-        if not contains(term, t.OVER_DATA):
+        if not t.contains(term, *t.OVER_DATA):
             return term
         term = t.rebuild(term, self)
-        if term[0] not in t.OVER_DATA:
-            return tidy(term)
-        body = tidy(term[1])
-        return tidy(self._sum(body) if term[0] == "datasum" else self._extreme(term[0], body))
+        match term:
+            case ("datasum", body):
+                return tidy(self._sum(tidy(body)))
+            case ("datamax" | "datamin" as extreme, body):
+                return tidy(self._extreme(extreme, tidy(body)))
+        return tidy(term)
 
     def varies(self, term: Term) -> bool:
-        if term[0] in OVER_ROWS or not mentions(term, self.by_row):
+        if t.tag(term) in OVER_ROWS or not mentions(term, self.by_row):
             return False
-        return term[0] in ("var", "at", "matrix") or any(map(self.varies, t.children(term)))
+        return t.tag(term) in ("var", "at", "matrix") or any(map(self.varies, t.children(term)))
 
     def _is_late(self, term: Term) -> bool:
-        return mentions(term, self.late) or contains(term, (*OVER_ROWS, "n"))
+        return mentions(term, self.late) or t.contains(term, *OVER_ROWS, "n")
 
     def _is_feature(self, term: Term) -> bool:
-        whole = kind(term) == "scalar" or term[0] in ("matrix", "inverse")
+        whole = kind(term) == "scalar" or t.tag(term) in ("matrix", "inverse")
         return whole and self.varies(term) and not self._is_late(term)
 
     def _sum(self, body: Term) -> Term:
@@ -58,13 +52,13 @@ class Separator:
         before, inside, after = self._split(body)
         if before or after:
             return t.mul(*before, self._sum(t.mul(*inside)), *after)
-        binders = [factor for factor in inside if factor[0] in ("sum", "column", "diag")]
+        binders = [factor for factor in inside if t.tag(factor) in ("sum", "column", "diag")]
         others = t.mul(*(factor for factor in inside if factor not in binders))
         if len(binders) == 1 and kind(others) == "scalar" and not has_index(others) and not self._is_late(others):
-            op, inner, *limits = binders[0]
-            return (op, self._sum(tidy(t.mul(others, inner))), *limits)
-        if body[0] == "add" and (self._is_late(body) or self.signs.whole(body) or kind(body) != "scalar"):
-            return t.add(*map(self._sum, body[1:]))
+            inner, *limits = t.children(binders[0])
+            return t.node(t.tag(binders[0]), self._sum(tidy(t.mul(others, inner))), *limits)
+        if t.tag(body) == "add" and (self._is_late(body) or self.signs.whole(body) or kind(body) != "scalar"):
+            return t.add(*map(self._sum, t.summands(body)))
         outer = [kind(part) for part in scalar_part(body)[1]] == ["column", "row"]  # its mean would swamp its spread
         return self._mixed(body) if outer or self._is_late(body) else ("datasum", body)
 
@@ -78,7 +72,7 @@ class Separator:
         return [*before, *word[:first]], [*filter(self.varies, scalars), *word[first:last]], list(word[last:])
 
     def _mixed(self, body: Term) -> Term:
-        nested = any(part[0] in t.BINDERS and self.varies(part) for part in t.walk(body))
+        nested = any(t.tag(part) in t.BINDERS and self.varies(part) for part in t.walk(body))
         weights = [f for f in t.factors(body) if self._is_feature(f) and self.signs.nonnegative(f)]
         weight = t.mul(*(f for f in weights if not (nested and has_index(f))))
         rest = tidy(t.div(body, weight))
@@ -95,32 +89,34 @@ class Separator:
         for k, factor in enumerate(factors):
             if not (self.varies(factor) and self._is_late(factor)):
                 continue
-            head, tail, op = factors[:k], factors[k + 1 :], factor[0]
-            if op == "pow" and factor[2][::2] == ("num", 1) and factor[2][1] > 1:
-                lower = t.power(factor[1], t.num(factor[2][1] - 1))
-                base = factor[1][1] if factor[1][0] == "hold" else factor[1]
-                return t.add(*(t.mul(*head, part, lower, *tail) for part in summands(base)))
-            if op in ("add", "hold"):
-                return t.add(*(t.mul(*head, part, *tail) for part in factor[1:]))
-            if op in ("cos", "sin", "exp") and factor[1][0] == "add":
-                early = t.add(*(part for part in factor[1][1:] if not self._is_late(part)))
-                late = tidy(t.sub(factor[1], early))
-                if early != ZERO and not self.varies(late):
-                    return t.mul(*head, t.replace(_ADDITION[op], {t.sym("a"): early, t.sym("b"): late}), *tail)
+            head, tail = factors[:k], factors[k + 1 :]
+            match factor:
+                case ("pow", base, ("num", power, 1)) if power > 1:
+                    lower = t.power(base, t.num(power - 1))
+                    parts = summands(t.argument(base) if t.tag(base) == "hold" else base)
+                    return t.add(*(t.mul(*head, part, lower, *tail) for part in parts))
+                case ("add" | "hold", *_):
+                    return t.add(*(t.mul(*head, part, *tail) for part in t.children(factor)))
+                case ("cos" | "sin" | "exp" as function, angle) if t.tag(angle) == "add":
+                    early = t.add(*(part for part in t.summands(angle) if not self._is_late(part)))
+                    late = tidy(t.sub(angle, early))
+                    if early != ZERO and not self.varies(late):
+                        apart = t.replace(_ADDITION[function], {t.sym("a"): early, t.sym("b"): late})
+                        return t.mul(*head, apart, *tail)
         return term
 
     def _as_it_is(self, op: str, body: Term) -> Term:
         """The pass over the data then takes the hyperparameters that the summand uses."""
-        if contains(body, (*OVER_ROWS, "n")):
+        if t.contains(body, *OVER_ROWS, "n"):
             raise Unsupported("a sum over the observations depends on another in a way that needs two passes")
-        return (op, body)
+        return t.node(op, body)
 
     def _degree(self, term: Term) -> int:
-        op = term[0]
+        op = t.tag(term)
         if not self.varies(term) or self._is_feature(term):
             return int(self.varies(term))
         degrees = [self._degree(child) for child in t.children(term)]
-        if op == "pow" and term[2] == t.num(2):
+        if t.base_and_exponent(term)[1] == t.num(2):
             degrees *= 2
         elif op not in ("add", "mul", "dot", *_LINEAR):
             raise Unsupported(f"{op} is not polynomial")
@@ -138,15 +134,17 @@ class Separator:
         """The weighted sum of a quadratic's part of degree 2, at the centred features."""
         if self._degree(term) < 2:
             return ZERO
-        if term[0] == "add":
-            return t.add(*(self._spread(part, weight) for part in term[1:]))
-        if term[0] == "pow":
-            return self._covariance(term[1], term[1], weight)
-        moving = [k for k, part in enumerate(term) if k and self.varies(part)]
+        match term:
+            case ("add", *summed):
+                return t.add(*(self._spread(part, weight) for part in summed))
+            case ("pow", base, _):
+                return self._covariance(base, base, weight)
+        parts = t.children(term)
+        moving = [k for k, part in enumerate(parts) if self.varies(part)]
         if len(moving) == 1:
-            return (*term[: moving[0]], self._spread(term[moving[0]], weight), *term[moving[0] + 1 :])
-        (j, left), (k, right) = ((position, term[position]) for position in moving)
-        if term[0] == "dot":
+            return t.rebuild(term, lambda part: self._spread(part, weight) if self.varies(part) else part)
+        (j, left), (k, right) = ((position, parts[position]) for position in moving)
+        if t.tag(term) == "dot":
             return ("trace", self._covariance(left, right, weight))
         if kind(left) == "scalar" and kind(right) in ("scalar", "column"):
             joined = self._covariance(right, left, weight)
@@ -154,7 +152,7 @@ class Separator:
             joined = self._covariance(left, tidy(("transpose", right)), weight)
         else:
             raise Unsupported("a product of matrices that vary")
-        return t.mul(*term[1:j], *term[j + 1 : k], joined, *term[k + 1 :])
+        return t.mul(*parts[:j], *parts[j + 1 : k], joined, *parts[k + 1 :])
 
     def slopes(self, term: Term) -> dict[Term, Term]:
         """The coefficient of each feature in a term that is linear in them."""
@@ -175,19 +173,20 @@ class Separator:
             if all(kind(u) == "column" and u in second for u in first):
                 return tidy(t.add(*(("mul", a, ("scatter", weight, u, right)) for u, a in first.items())))
         pairs = [(a, _scatter(weight, u, v), ("transpose", b)) for u, a in first.items() for v, b in second.items()]
-        return tidy(t.add(*(("mul", *pair) for pair in pairs)))
+        return tidy(t.add(*(t.node("mul", *pair) for pair in pairs)))
 
     def _extreme(self, op: str, body: Term) -> Term:
         if not self.varies(body):
             return body
         if not self._is_late(body):
-            return (op, body)
-        if body[0] == op[4:]:
-            return (body[0], *(self._extreme(op, part) for part in body[1:]))
-        if body[0] in ("add", "mul"):
-            join = t.add if body[0] == "add" else t.mul
-            fixed, rest = (join(*(p for p in body[1:] if self.varies(p) == flag)) for flag in (False, True))
-            flipped = body[0] == "mul" and not self.signs.nonnegative(fixed)
+            return t.node(op, body)
+        operation = t.tag(body)
+        if operation == op.removeprefix("data"):
+            return t.rebuild(body, lambda part: self._extreme(op, part))
+        if operation in ("add", "mul"):
+            join = t.add if operation == "add" else t.mul
+            fixed, rest = (join(*(p for p in t.children(body) if self.varies(p) == flag)) for flag in (False, True))
+            flipped = operation == "mul" and not self.signs.nonnegative(fixed)
             if rest != body and (not flipped or self.signs.nonnegative(t.neg(fixed))):
                 other = {"datamax": "datamin", "datamin": "datamax"}[op] if flipped else op
                 return join(fixed, self._extreme(other, rest))
@@ -207,16 +206,18 @@ def _scatter(weight: Term, u: Term, v: Term) -> Term:
         raise Unsupported("no scatter of these features")
     if len(kinds) == 2:
         return ("scatter", weight, u, v) if kind(u) == "column" else ("transpose", ("scatter", weight, v, u))
-    return ("scatter", weight, *((u, v) if "column" in kinds else sorted((u, v), key=repr)))
+    return t.node("scatter", weight, *((u, v) if "column" in kinds else sorted((u, v), key=repr)))
 
 
 def for_one_observation(term: Term) -> Term:
     """A formula in sums over the observations, for a sample of one."""
     if term == SAMPLE_SIZE:
         return ONE
-    if term[0] == "scatter":
+    if t.tag(term) == "scatter":
         return ZERO
-    return for_one_observation(term[-1]) if term[0] in OVER_ROWS else t.rebuild(term, for_one_observation)
+    return (
+        for_one_observation(t.children(term)[-1]) if t.tag(term) in OVER_ROWS else t.rebuild(term, for_one_observation)
+    )
 
 
 def with_known_inside(term: Term, known: Iterable[str]) -> Term:
@@ -225,17 +226,17 @@ def with_known_inside(term: Term, known: Iterable[str]) -> Term:
     term = tidy(t.rebuild(term, lambda child: with_known_inside(child, known)))
     scale, rest = coefficient(term)
     factors = t.factors(rest)
-    sums = [f for f in factors if f == SAMPLE_SIZE or f[0] == "datasum"]
+    sums = [f for f in factors if f == SAMPLE_SIZE or t.tag(f) == "datasum"]
     moved = [f for f in factors if t.names(f) and t.names(f) <= known and kind(f) == "scalar" and f not in sums]
-    if len(sums) != 1 or not moved or any(contains(f, OVER_ROWS) for f in moved):
+    if len(sums) != 1 or not moved or any(t.contains(f, *OVER_ROWS) for f in moved):
         return term
-    inside = ("datasum", t.mul(*moved, ONE if sums[0] == SAMPLE_SIZE else sums[0][1]))
+    inside = t.datasum(t.mul(*moved, ONE if sums[0] == SAMPLE_SIZE else t.argument(sums[0])))
     return tidy(t.mul(t.num(scale), *(inside if f == sums[0] else f for f in factors if f not in moved)))
 
 
 def outside_sums(term: Term) -> frozenset[str]:
     """The variables that a term uses outside its sums over the observations."""
-    if term[0] in OVER_ROWS:
+    if t.tag(term) in OVER_ROWS:
         return frozenset()
-    own = [term[1]] if term[0] in ("var", "at", "matrix") else []
+    own = [t.name_of(term)] if t.tag(term) in ("var", "at", "matrix") else []
     return frozenset(own).union(*map(outside_sums, t.children(term)))

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from workbench.algebra.collecting import contains, mentions, replace_free, tidy, total
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
 from workbench.algebra.log_expansion import pieces
+from workbench.algebra.term_parts import mentions, replace_free, total
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import INDEX, ONE, SIZE, ZERO, Term, has_index
@@ -44,11 +45,15 @@ class Segment:
                 kernel = replace_free(kernel, tidy(term), t.sym(f"{self.variable.name} {name}"))
         if not domain.discrete and ONE in self.ends:
             kernel = _about_one(kernel, self.variable)
-        function = ("kernel", kernel, *(t.sym(f"{self.variable.name} {name}") for name in reversed(symbols)))
-        if not domain.discrete and any(part[:2] == ("call", "_log_integral") for part in t.walk(kernel)):
-            function = ("call", "_Nested", function)
-        listed = [("call", "list", *values)] if values else []
+        function = t.node("kernel", kernel, *(t.sym(f"{self.variable.name} {name}") for name in reversed(symbols)))
+        if not domain.discrete and _has_an_integral(kernel):
+            function = t.call("_Nested", function)
+        listed = [t.call("list", *values)] if values else []
         return (function, *(end or NONE for end in self.ends), *listed)
+
+
+def _has_an_integral(term: Term) -> bool:
+    return any(t.tag(part) == "call" and t.name_of(part) == "_log_integral" for part in t.walk(term))
 
 
 def _about_one(kernel: Term, variable: Variable) -> Term:
@@ -83,7 +88,7 @@ def segments(variable: Variable, log_kernel: Term, chained: bool = False) -> lis
         return [Segment(variable, log_kernel)]
     found = [_by_coordinate(variable, piece, chained) for piece in pieces(tidy(last_apart(log_kernel)))]
     for term in [body for body, _, _ in found] + variable.domain.terms:
-        if not uses_only(term, variable, chained) or (chained and contains(term, ("size",))):
+        if not uses_only(term, variable, chained) or (chained and t.contains(term, "size")):
             raise Unsupported(f"the coordinates of {variable.name} are not independent")
     last = max([variable.start, *(start + (not tail) for _, start, tail in found)])
     result = []
@@ -96,23 +101,27 @@ def segments(variable: Variable, log_kernel: Term, chained: bool = False) -> lis
 def last_apart(term: Term) -> Term:
     """A sum or product up to i, as the one up to i - 1 and its last term."""
     term = t.rebuild(term, last_apart)
-    if term[0] in ("sum", "prod") and term[2:] == (t.ONE, INDEX):
-        return (t.add if term[0] == "sum" else t.mul)((*term[:3], t.add(INDEX, t.MINUS_ONE)), term[1])
+    match term:
+        case ("sum" | "prod" as fold, body, t.ONE, t.INDEX):
+            return (t.add if fold == "sum" else t.mul)(t.fold(fold, body, ONE, t.add(INDEX, t.MINUS_ONE)), body)
     return term
 
 
 def _by_coordinate(variable: Variable, piece: Term, chained: bool) -> tuple[Term, int, bool]:
     """A piece as its formula at coordinate i, the first i at which it counts, and whether it counts at later ones."""
     using = [factor for factor in t.factors(piece) if mentions(factor, [variable.name])]
-    if len(using) == 1 and using[0][0] == "sum" and using[0][3] == SIZE:
-        others = (factor for factor in t.factors(piece) if factor != using[0])
-        return t.mul(*others, using[0][1]), using[0][2][1], True
-    subscripts = {part[2] for part in t.walk(piece) if part[:2] == ("at", variable.name)}
-    if chained and subscripts == {SIZE} and not contains(piece, t.BINDERS):  # each coordinate is the last in its turn
+    match using:
+        case [("sum", body, ("num", start, _), t.SIZE) as whole]:
+            return t.mul(*(factor for factor in t.factors(piece) if factor != whole), body), start, True
+    coordinates = [part for part in t.walk(piece) if t.tag(part) == "at" and t.name_of(part) == variable.name]
+    subscripts = set(map(t.argument, coordinates))
+    if (
+        chained and subscripts == {SIZE} and not t.contains(piece, *t.BINDERS)
+    ):  # each coordinate is the last in its turn
         return t.replace(piece, {SIZE: INDEX}), variable.start, True
-    if not all(subscript[0] == "num" for subscript in subscripts):
+    if not all(t.tag(subscript) == "num" for subscript in subscripts):
         raise Unsupported(f"the coordinates of {variable.name} are not independent")
-    position = max(subscript[1] for subscript in subscripts)
+    position = max(int(t.number(subscript) or 0) for subscript in subscripts)
     return t.replace(piece, {("at", variable.name, t.num(position)): variable.term}), position, False
 
 
@@ -120,9 +129,10 @@ def uses_only(term: Term, variable: Variable, chained: bool) -> bool:
     """Whether a formula in i uses the vector at i only or, if `chained`, also before i."""
     if not mentions(term, [variable.name]) or term == variable.term:
         return True
-    if term[0] == "at" or term[0] in t.BINDERS:
-        anchor, shift = (t.offset(term[-1]) if term[0] in ("at", "sum", "prod") else None) or (SIZE, 0)
-        return chained and (term[-1] == t.PARENT or anchor == ZERO or (anchor == INDEX and shift < 0))
+    if t.tag(term) in ("at", *t.BINDERS):
+        last = t.children(term)[-1]
+        anchor, shift = (t.offset(last) if t.tag(term) in ("at", "sum", "prod") else None) or (SIZE, 0)
+        return chained and (last == t.PARENT or anchor == ZERO or (anchor == INDEX and shift < 0))
     return all(uses_only(child, variable, chained) for child in t.children(term))
 
 
@@ -131,8 +141,8 @@ def integrated(spec: Spec, name: str, log_kernel: Term, inner: bool) -> Term:
     variable, parts = spec[name], pieces(log_kernel)
     result = [piece for piece in parts if not mentions(piece, [name])]
     for segment in segments(variable, tidy(t.add(*(piece for piece in parts if mentions(piece, [name]))))):
-        flag = [("text", "True")] * (inner and not variable.domain.discrete)
-        value = ("call", "_log_series" if variable.domain.discrete else "_log_integral", *segment.numeric(), *flag)
+        flag: list[Term] = [("text", "True")] if inner and not variable.domain.discrete else []
+        value = t.call("_log_series" if variable.domain.discrete else "_log_integral", *segment.numeric(), *flag)
         if variable.shape == "scalar":
             result.append(value)
         elif segment.tail:

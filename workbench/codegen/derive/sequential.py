@@ -2,7 +2,8 @@
 
 from functools import reduce
 
-from workbench.algebra.collecting import mentions, tidy
+from workbench.algebra.collecting import tidy
+from workbench.algebra.term_parts import mentions
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Variable
 from workbench.syntax.terms import SIZE, ZERO, Term
@@ -12,26 +13,27 @@ _POSITION = t.sym("position")
 
 def by_position(law: Term, variable: Variable) -> Term:
     """A law in i as a function of positions and of the draws so far, at a cost that is free of the size."""
-    return ("kernel", t.at_index(_kept_running(law, variable), _POSITION), _POSITION, t.sym(variable.name))
+    return t.node("kernel", t.at_index(_kept_running(law, variable), _POSITION), _POSITION, t.sym(variable.name))
 
 
 def _kept_running(term: Term, variable: Variable) -> Term:
     """A sum or product over what has been drawn so far is kept up to date, not computed anew."""
-    if term[0] not in ("sum", "prod") or not mentions(term, [variable.name]):
-        return t.rebuild(term, lambda child: _kept_running(child, variable))
-    operator = ("text", "np.add" if term[0] == "sum" else "np.multiply")
-    running = ("call", "_Running", operator, by_position(term[1], variable), term[2], SIZE)
-    return ("call", "_Running.up_to", running, term[3], t.sym(variable.name))
+    match term:
+        case ("sum" | "prod" as fold, body, start, stop) if mentions(term, [variable.name]):
+            operator: Term = ("text", "np.add" if fold == "sum" else "np.multiply")
+            running = t.call("_Running", operator, by_position(body, variable), start, SIZE)
+            return t.call("_Running.up_to", running, stop, t.sym(variable.name))
+    return t.rebuild(term, lambda child: _kept_running(child, variable))
 
 
 def last_used(law: Term, variable: Variable) -> Term:
     """The position of the latest coordinate that the law of coordinate i uses."""
     if not mentions(law, [variable.name]):
         return ZERO
-    if law[0] in ("at", "sum", "prod"):
-        return law[-1]
+    if t.tag(law) in ("at", "sum", "prod"):
+        return t.children(law)[-1]
     found = dict.fromkeys(last_used(child, variable) for child in t.children(law))
-    return tidy(reduce(lambda left, right: ("max", left, right), [each for each in found if each != ZERO]))
+    return tidy(reduce(lambda left, right: t.node("max", left, right), [each for each in found if each != ZERO]))
 
 
 def reads_only_parent(law: Term, variable: Variable) -> bool:

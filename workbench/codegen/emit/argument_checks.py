@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from workbench.algebra.collecting import mentions, tidy
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
+from workbench.algebra.term_parts import mentions
 from workbench.codegen.derive.problem import Problem
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.array_layouts import Data, Layout, coding_of, layout_of, uncoded

@@ -2,8 +2,9 @@
 
 from functools import cached_property
 
-from workbench.algebra.collecting import MATRICES, kind, tidy
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
+from workbench.algebra.term_parts import MATRICES, kind
 from workbench.codegen.derive.log_mass import log_mass
 from workbench.codegen.derive.marginal_likelihood import log_evidence, log_predictive
 from workbench.codegen.derive.possible import possible

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 
-from workbench.algebra.collecting import OVER_ROWS, contains, kind, mentions, replace_free, tidy
+from workbench.algebra.collecting import tidy
+from workbench.algebra.term_parts import OVER_ROWS, kind, mentions, replace_free
 from workbench.codegen.derive.row_sums import Separator
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, call, text
@@ -28,36 +29,36 @@ class Field:
     for_evidence: bool  # `update` does not need it
 
     def merged(self, parts: Expr) -> Expr:
-        combine = _KINDS[self.term[0]][1]
+        combine = _KINDS[t.tag(self.term)][1]
         return call("_merged", text(combine), parts) if combine else call("_merged_moments", parts)
 
     def computed(self, lower: Lowering, rows: Expr, accurate: Callable[[Expr, bool], Expr]) -> Expr:
         """The field for one block of rows. `accurate` guards a summand in which terms may cancel."""
-        op, body, span = self.term[0], self.term[-1], self.span
+        op, body, span = t.tag(self.term), t.children(self.term)[-1], self.span
         if op == "scatter":
-            weight = text(None) if self.term[1] == ONE else lower(self.term[1], span)
+            weight = text(None) if t.argument(self.term) == ONE else lower(t.argument(self.term), span)
             outer = {"outer": text(True)} if kind(self.term) == "matrix" else {}
-            return call("_moments", lower(self.term[2], span), lower(body, span), weight, rows, **outer)
+            return call("_moments", lower(t.children(self.term)[1], span), lower(body, span), weight, rows, **outer)
         if op != "datasum":
             return call(f"_{_KINDS[op][0]}", lower(body, span), rows)
         if counted := self._by_counts(lower, rows):
             return counted
-        if body[0] in ("eq", "gt", "ge"):
+        if t.tag(body) in ("eq", "gt", "ge"):
             return call("_total", lower.condition(body, span), rows)
-        data = lower.data.get(body[1]) if body[0] in ("var", "at") else None
-        if data and data.exact and not lower.spec[body[1]].initial:
-            return call("_total", data.exact if body[0] == "var" else lower.sliced(data.exact, body, span), rows)
+        data = lower.data.get(t.name_of(body)) if t.tag(body) in ("var", "at") else None
+        if data and data.exact and not lower.spec[t.name_of(body)].initial:
+            return call("_total", data.exact if t.tag(body) == "var" else lower.sliced(data.exact, body, span), rows)
         return call("_total", accurate(lower(body, span), self.for_evidence or t.contains(body, "loggamma")), rows)
 
     def _by_counts(self, lower: Lowering, rows: Expr) -> Expr | None:
         """A sum of f(x[i]), where the coding counts how often x[i] takes each of its few values."""
         name, *others = sorted(t.names(self.term) & lower.by_row)
-        counts, own = lower.data[name].counts if name in lower.data else None, ("at", name, INDEX)
-        if others or counts is None or mentions(replace_free(self.term[1], own, ZERO), [name]):
+        counts, own = lower.data[name].counts if name in lower.data else None, t.at(name)
+        if others or counts is None or mentions(replace_free(t.argument(self.term), own, ZERO), [name]):
             return None
         weights = {value: lower.sliced(count, own, self.span) for value, count in counts(rows).items()}
         weights[0] = reduce(lambda rest, count: e.binary(rest, "-", count), weights.values(), e.suffixed(rows, ".n"))
-        values = {value: tidy(replace_free(self.term[1], own, t.num(value))) for value in weights}
+        values = {value: tidy(replace_free(t.argument(self.term), own, t.num(value))) for value in weights}
         parts = [
             weight if values[value] == ONE else call("_times", weight, lower(values[value], self.span))
             for value, weight in weights.items()
@@ -75,8 +76,8 @@ class RootField(Field):
     def merged(self, parts: Expr) -> Expr:
         return call("_merged_roots", parts)
 
-    def computed(self, lower: Lowering, rows: Expr, accurate: Callable[[Expr], Expr]) -> Expr:
-        weight = text(None) if self.term[1] == ONE else lower(self.term[1])
+    def computed(self, lower: Lowering, rows: Expr, accurate: Callable[[Expr, bool], Expr]) -> Expr:
+        weight = text(None) if t.argument(self.term) == ONE else lower(t.argument(self.term))
         return call("_scatter_root", e.grouped(*map(lower, self.features)), weight, rows)
 
 
@@ -92,36 +93,38 @@ class Fields:
     def lowered(self, terms: list[tuple[Term, Span]]) -> list[Expr]:
         scatters = [found for term, span in terms for found in _scatters(term, span)]
         # A scatter that is only added up needs no square root, and without one is exact on whole numbers.
-        solves = any(contains(term, ("inverse", "shrunk", "det", "gain")) for term, _ in terms)
+        solves = any(t.contains(term, "inverse", "shrunk", "det", "gain") for term, _ in terms)
         for scatter, span in sorted(scatters, key=lambda found: -len(self._rooted(found[0]))):
-            if self._root_with(scatter[1], self._features(scatter)):
+            if self._root_with(t.argument(scatter), self._features(scatter)):
                 continue
             features = self._rooted(scatter)
             if len(features) > 1 or (features and solves):
-                self._add_root(scatter[1], features)
+                self._add_root(t.argument(scatter), features)
             else:
                 self._field(scatter, span)
         return [self.lower(term, span) for term, span in terms]
 
     def _features(self, scatter: Term) -> tuple[Term, ...]:
-        _, _, left, right = scatter
+        _, left, right = t.children(scatter)
         return tuple(self.separator.slopes(right)) if self.separator.is_residual(right) else (left, right)
 
     def _rooted(self, scatter: Term) -> tuple[Term, ...]:
         """The features that a scatter needs in square-root form: those of a residual, or a column with itself."""
-        _, weight, left, right = scatter
+        weight, left, right = t.children(scatter)
         if self.separator.is_residual(right):
             return tuple(sorted(self._features(scatter), key=lambda feature: (kind(feature), repr(feature))))
         return (left,) if left == right and kind(left) == "column" and not has_index(weight) else ()
 
     def _root_with(self, weight: Term, features: tuple[Term, ...]) -> RootField | None:
-        roots = (field for field in self.found.values() if isinstance(field, RootField) and field.term[1] == weight)
+        roots = (
+            field for field in self.found.values() if isinstance(field, RootField) and t.argument(field.term) == weight
+        )
         return next((field for field in roots if set(features) <= set(field.features)), None)
 
     def _add_root(self, weight: Term, features: tuple[Term, ...]) -> None:
         self.lower.forget()  # what was read from a plain scatter is from now on read from the root
-        listed: Term = ("call", "list", *features)
-        key = ("scatter", weight, listed, listed), Span()
+        listed = t.call("list", *features)
+        key = t.node("scatter", weight, listed, listed), Span()
         self._field(*key)
         self.found[key] = RootField(self.found[key].name, *key, self.for_evidence, features)
 
@@ -145,14 +148,14 @@ class Fields:
                 routine = "_row_product" if kind(left) == "column" else "_dot"
                 return call(routine, self._rows(field, left), self._rows(field, right))
         for field in [field for field in self.found.values() if isinstance(field, RootField)]:
-            holder, weight = e.suffixed(self.statistic, "." + field.name), field.term[1]
+            holder, weight = e.suffixed(self.statistic, "." + field.name), t.argument(field.term)
             if term == ("datasum", weight):
                 return e.suffixed(holder, ".weight")
             for position, feature in enumerate(field.features):
                 part, mean = tidy(("entry", feature, INDEX)), e.method(holder, "mean_of", text(position))
                 if term == ("mean", weight, part):
                     return mean
-                if term == ("datasum", tidy(t.mul(weight, part))) and not self.lower.signs.whole(term[1]):
+                if term == ("datasum", tidy(t.mul(weight, part))) and not self.lower.signs.whole(t.argument(term)):
                     return e.binary(e.suffixed(holder, ".weight"), "*", mean)
         return None
 
@@ -161,7 +164,7 @@ class Fields:
         if key not in self.found:
             spec = self.lower.spec
             used = sorted(spec.in_order(t.names(term) & self.lower.by_row), key=lambda name: name in spec.known)
-            wish = "_".join([_KINDS[term[0]][0], *(self.lower.names[name] for name in used[:2])])
+            wish = "_".join([_KINDS[t.tag(term)][0], *(self.lower.names[name] for name in used[:2])])
             taken = {field.name for field in self.found.values()}
             name = next(name for k in range(1, 999) if (name := wish if k == 1 else f"{wish}_{k}") not in taken)
             self.found[key] = Field(name, *key, self.for_evidence)
@@ -172,32 +175,35 @@ class Fields:
             return e.suffixed(self.statistic, ".n")
         if (span == Span() or not has_index(term)) and (found := self._read_root(term)):
             return found
-        if term[0] == "scatter":
+        if t.tag(term) == "scatter":
             return e.suffixed(self._field(term, span), ".scatter")
         for (moments, own), part, mean in self._held():
             field = self._field(moments, own)
-            weight, same = moments[1], own == span or not has_index(term)
+            weight, same = t.argument(moments), own == span or not has_index(term)
             if same and term == ("datasum", weight):
                 return e.suffixed(field, ".weight")
             if same and term == ("mean", weight, part):
                 return e.suffixed(field, mean)
-            if same and term == ("datasum", tidy(t.mul(weight, part))) and not self.lower.signs.whole(term[1]):
+            if same and term == ("datasum", tidy(t.mul(weight, part))) and not self.lower.signs.whole(t.argument(term)):
                 return e.binary(e.suffixed(field, ".weight"), "*", e.suffixed(field, mean))
-        if term[0] == "mean":
-            sums = (tidy(("datasum", body)) for body in (t.mul(*term[1:]), term[1]))
+        if t.tag(term) == "mean":
+            sums = (tidy(("datasum", body)) for body in (t.mul(*t.children(term)), t.argument(term)))
             return call("_ratio", *(self.lower(part, span) for part in sums))
         return self._field(term, span)
 
     def _held(self) -> Iterator[tuple[tuple[Term, Span], Term, str]]:
-        for key in [key for key, field in self.found.items() if key[0][0] == "scatter" and type(field) is Field]:
-            for feature, mean in zip(key[0][2:], (".left", ".right"), strict=True):
-                yield key, tidy(("entry", feature, INDEX)), mean
+        for field in [
+            field for field in self.found.values() if t.tag(field.term) == "scatter" and type(field) is Field
+        ]:
+            _, left, right = t.children(field.term)
+            yield (field.term, field.span), tidy(t.entry(left)), ".left"
+            yield (field.term, field.span), tidy(t.entry(right)), ".right"
 
 
 def _scatters(term: Term, span: Span) -> Iterator[tuple[Term, Span]]:
-    if term[0] == "scatter":
+    if t.tag(term) == "scatter":
         yield term, span
-        yield from _scatters(term[-1], Span())  # a residual's coefficients may come from other scatters
-    elif term[0] not in OVER_ROWS:
+        yield from _scatters(t.children(term)[-1], Span())  # a residual's coefficients may come from other scatters
+    elif t.tag(term) not in OVER_ROWS:
         for position, child in enumerate(t.children(term)):
-            yield from _scatters(child, span.inside(term) if term[0] in t.BINDERS and not position else span)
+            yield from _scatters(child, span.inside(term) if t.tag(term) in t.BINDERS and not position else span)

@@ -6,13 +6,15 @@ from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
 
-from workbench.algebra.collecting import coefficient, contains, kind, mentions, summands, tidy
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
 from workbench.algebra.log_expansion import log_of
 from workbench.algebra.log_ratios import paired
 from workbench.algebra.sign_bounds import Signs
+from workbench.algebra.term_parts import coefficient, kind, mentions, summands, unsigned
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.added_terms import lowered_extension
+from workbench.codegen.lower.array_layouts import Data
 from workbench.codegen.lower.code_graph import Expr, binary, call, text
 from workbench.codegen.lower.error_bounds import Facts
 from workbench.codegen.lower.guarding import Formula
@@ -43,10 +45,11 @@ class Span(NamedTuple):
 
     def inside(self, binder: Term) -> "Span":
         """The span within a binder that stands in this one."""
-        if binder[0] in ("column", "diag"):
-            return Span()
-        anchor, shift = t.offset(binder[3]) or (ZERO, 0)
-        return Span(binder[2][1], {SIZE: -shift, INDEX: self.slack - shift, ZERO: 0}[anchor])
+        match binder:
+            case ("sum" | "prod", _, ("num", first, _), stop):
+                anchor, shift = t.offset(stop) or (ZERO, 0)
+                return Span(first, {SIZE: -shift, INDEX: self.slack - shift, ZERO: 0}[anchor])
+        return Span()
 
 
 class Lowering:
@@ -55,7 +58,9 @@ class Lowering:
     `by_row` are the variables with an axis of observations. `data` are those of them that arrive as raw data.
     """
 
-    def __init__(self, signs: Signs, names: Names, by_row: Iterable[str] = (), data: dict | None = None) -> None:
+    def __init__(
+        self, signs: Signs, names: Names, by_row: Iterable[str] = (), data: dict[str, Data] | None = None
+    ) -> None:
         self.signs, self.spec, self.names, self.by_row = signs, signs.spec, names, frozenset(by_row)
         self.data = data or {}
         self.size: Expr = e.name(names.own("size"))
@@ -86,7 +91,7 @@ class Lowering:
         return Formula(self.names, self.facts, row_names)
 
     def _lower(self, term: Term, span: Span) -> Expr:
-        op = term[0]
+        op = t.tag(term)
         if op in ("n", "mean", "scatter", *t.OVER_DATA) and self.from_statistic:
             return self.from_statistic(term, span)
         if added := lowered_extension(term, self, self.spec, self.names):
@@ -94,14 +99,73 @@ class Lowering:
         if (kind(term) != "scalar" and op not in ("hold", "matrix")) or op in ("dot", "det", "trace", "gain"):
             return self._matrices(term)
         if op in _FUNCTIONS:
-            return call(_FUNCTIONS[op], *(self(part, span) for part in term[1:]))
+            return call(_FUNCTIONS[op], *(self(part, span) for part in t.children(term)))
         if op in _BY_LOGS:
             return call("np.exp", self(t.log(term), span))
         if op in _COMPARISONS:
             return call("_float", self.condition(term, span))
-        if not hasattr(self, f"_{op}"):
-            raise Unsupported(f"{op} cannot be computed here")
-        return getattr(self, f"_{op}")(term, span)
+        return self._leaf(term, span) or self._compound(term, span)
+
+    def _leaf(self, term: Term, span: Span) -> Expr | None:
+        match term:
+            case ("num", numerator, denominator):
+                return e.literal(Fraction(numerator, denominator))
+            case ("pi",):
+                return text("np.pi")
+            case ("text", code):
+                return text(code)
+            case ("size",):
+                return self.size
+            case ("i",):
+                stop = text(span.first + 1) if span.single else self.shifted_size(1 - span.slack)
+                return call("np.arange", text(float(span.first)), stop)
+            case ("var" | "matrix", name):
+                return self.array(name)
+            case ("sym", name):
+                return e.name(self.names.variables.get(name) or self.names.own(identifier(name)))
+        return None
+
+    def _compound(self, term: Term, span: Span) -> Expr:
+        match term:
+            case ("at", *_):
+                return self.sliced(self._vector_of(term), term, span)
+            case ("entry", whole, _):
+                return self.sliced(
+                    self(whole) if kind(whole) == "column" else call("_diagonal", self(whole)), term, span
+                )
+            case ("hold", inner):
+                return self(inner, span)
+            case ("span", body, ("num", first, _), onwards):
+                return self(body, Span(first, single=onwards == ZERO))
+            case ("call", routine, *_):
+                arguments = [self(part, span) for part in t.children(term)]
+                return e.grouped(*arguments) if routine == "list" else call(routine, *arguments)
+            case ("kernel", body, *symbols):
+                parameters = [(self(symbol, span).form, "Array") for symbol in symbols]
+                return e.closure("kernel", parameters, [e.result(self(body, span))])
+            case ("if", condition, then, otherwise):
+                return call("np.where", self.condition(condition, span), self(then, span), self(otherwise, span))
+            case ("gamma", a) if self.signs.positive(a):
+                return call(_SPECIAL + "gamma", self(a, span))
+            case ("gamma", a):  # at a pole SciPy's gamma is NaN, but a quotient by it must be 0
+                return binary(text(1), "/", call(_SPECIAL + "rgamma", self(a, span)))
+            case ("factorial", count):
+                return self(("gamma", t.add(count, ONE)), span)
+            case ("rising", a, steps) if self(steps, span) == text(1):
+                return self(t.log(a if self.signs.nonnegative(a) else ("abs", a)), span)
+            case ("rising", a, steps):
+                return call("_log_rising", self(a, span), self(steps, span))
+            case ("sum" | "prod", _, _, _):
+                return self._fold(term, span)
+            case ("add", *parts):
+                return self._add(parts, span)
+            case ("mul", *_):
+                return self._mul(term, span)
+            case ("pow", base, exponent):
+                return self._pow(base, exponent, span)
+            case ("log", inner):
+                return self._log(inner, span)
+        raise Unsupported(f"{t.tag(term)} cannot be computed here")
 
     def forget(self) -> None:
         """Lower every term afresh from now on."""
@@ -112,7 +176,7 @@ class Lowering:
 
     def filled(self, term: Term, span: Span) -> Expr:
         """A formula in i as an array with an entry for each i, even if they are all the same."""
-        if has_index(term) and not contains(term, ("call",)):
+        if has_index(term) and not t.contains(term, "call"):
             return self(term, span)
         return call("_fill", self(term, span), self.shifted_size(1 - span.first - span.slack))
 
@@ -123,10 +187,12 @@ class Lowering:
 
     def sliced(self, array: Expr, at: Term, span: Span) -> Expr:
         """The entries of a vector's array that a subscript picks; `at` is a coordinate or an entry."""
-        start, initial = (self.spec[at[1]].start, self.spec[at[1]].initial) if at[0] == "at" else (1, None)
-        if not _is_slice(at[2], span, start - bool(initial)):
-            return call("_gather", array, self(at[2], span), text(start), *[self(initial)] if initial else [])
-        anchor, shift = t.offset(at[2]) or (ZERO, 0)
+        variable = self.spec[t.name_of(at)] if t.tag(at) == "at" else None
+        start, initial = (variable.start, variable.initial) if variable else (1, None)
+        index = t.children(at)[0 if variable else 1]
+        if not _is_slice(index, span, start - bool(initial)):
+            return call("_gather", array, self(index, span), text(start), *[self(initial)] if initial else [])
+        anchor, shift = t.offset(index) or (ZERO, 0)
         first = shift - start + (span.first if anchor == INDEX else 0)
         if initial and (first < 0 or anchor == SIZE):
             array, first = call("_after", self(initial), array), first + 1
@@ -138,116 +204,55 @@ class Lowering:
 
     def condition(self, term: Term, span: Span) -> Expr:
         """A term that is 0 or 1, as booleans."""
-        if term[0] not in _COMPARISONS:
+        sign = _COMPARISONS.get(t.tag(term))
+        if sign is None:
             return binary(self(term, span), "==", text(1))
-        for at in term[1:] if term[0] == "eq" and INDEX in term[1:] else ():
-            if at[0] == "at" and at[2] == INDEX and at[1] in self.data and self.data[at[1]].at_own_position:
-                return self.sliced(self.data[at[1]].at_own_position, at, span)
-        left, right = (self(side, span) for side in term[1:])
+        match term:
+            case ("eq", ("i",), ("at", name, ("i",))) | ("eq", ("at", name, ("i",)), ("i",)) if name in self.data:
+                if fixed_points := self.data[name].at_own_position:
+                    return self.sliced(fixed_points, t.at(name), span)
+        left, right = (self(side, span) for side in t.children(term))
         if not left.free or (left.form.isupper() and right.free and not right.form.isupper()):  # constants go last
-            return binary(right, _COMPARISONS[term[0]].replace(">", "<"), left)
-        return binary(left, _COMPARISONS[term[0]], right)
+            return binary(right, sign.replace(">", "<"), left)
+        return binary(left, sign, right)
 
-    def _num(self, term: Term, span: Span) -> Expr:
-        return e.literal(Fraction(term[1], term[2]))
+    def _vector_of(self, coordinate: Term) -> Expr:
+        """The array that a coordinate is taken from: the value given to its variable, or else the variable's own."""
+        variable, (_, *given) = self.spec[t.name_of(coordinate)], t.children(coordinate)
+        if given:
+            return self.filled(tidy(t.entry(*given)), Span(variable.start))
+        array = self.array(variable.name)
+        return array if variable.shape == "vector" else call("_diagonal", array)
 
-    def _pi(self, term: Term, span: Span) -> Expr:
-        return text("np.pi")
-
-    def _text(self, term: Term, span: Span) -> Expr:
-        return text(term[1])
-
-    def _size(self, term: Term, span: Span) -> Expr:
-        return self.size
-
-    def _i(self, term: Term, span: Span) -> Expr:
-        stop = text(span.first + 1) if span.single else self.shifted_size(1 - span.slack)
-        return call("np.arange", text(float(span.first)), stop)
-
-    def _var(self, term: Term, span: Span) -> Expr:
-        return self.array(term[1])
-
-    _matrix = _var
-
-    def _sym(self, term: Term, span: Span) -> Expr:
-        return e.name(self.names.variables.get(term[1]) or self.names.own(identifier(term[1])))
-
-    def _at(self, term: Term, span: Span) -> Expr:
-        variable = self.spec[term[1]]
-        if len(term) > 3:
-            array = self.filled(tidy(("entry", term[3], INDEX)), Span(variable.start))
-        else:
-            array = self.array(term[1]) if variable.shape == "vector" else call("_diagonal", self.array(term[1]))
-        return self.sliced(array, term, span)
-
-    def _entry(self, term: Term, span: Span) -> Expr:
-        array = self(term[1]) if kind(term[1]) == "column" else call("_diagonal", self(term[1]))
-        return self.sliced(array, term, span)
-
-    def _hold(self, term: Term, span: Span) -> Expr:
-        return self(term[1], span)
-
-    def _span(self, term: Term, span: Span) -> Expr:
-        return self(term[1], Span(term[2][1], single=term[3] == ZERO))
-
-    def _call(self, term: Term, span: Span) -> Expr:
-        parts = [self(part, span) for part in term[2:]]
-        return e.grouped(*parts) if term[1] == "list" else call(term[1], *parts)
-
-    def _kernel(self, term: Term, span: Span) -> Expr:
-        parameters = [(self._sym(name, span).form, "Array") for name in term[2:]]
-        return e.closure("kernel", parameters, [e.result(self(term[1], span))])
-
-    def _if(self, term: Term, span: Span) -> Expr:
-        return call("np.where", self.condition(term[1], span), self(term[2], span), self(term[3], span))
-
-    def _gamma(self, term: Term, span: Span) -> Expr:
-        """At a pole SciPy's gamma is NaN, but a quotient by it must be 0."""
-        if self.signs.positive(term[1]):
-            return call(_SPECIAL + "gamma", self(term[1], span))
-        return binary(text(1), "/", call(_SPECIAL + "rgamma", self(term[1], span)))
-
-    def _factorial(self, term: Term, span: Span) -> Expr:
-        return self(("gamma", t.add(term[1], ONE)), span)
-
-    def _rising(self, term: Term, span: Span) -> Expr:
-        if self(term[2], span) == text(1):
-            return self(("log", term[1] if self.signs.nonnegative(term[1]) else ("abs", term[1])), span)
-        return call("_log_rising", self(term[1], span), self(term[2], span))
-
-    def _sum(self, term: Term, span: Span) -> Expr:
-        inner, operator = span.inside(term), "np.add" if term[0] == "sum" else "np.multiply"
-        anchor, _ = t.offset(term[3]) or (ZERO, 0)
+    def _fold(self, term: Term, span: Span) -> Expr:
+        (body, start, stop), inner, is_product = t.children(term), span.inside(term), t.tag(term) == "prod"
+        anchor, _ = t.offset(stop) or (ZERO, 0)
         if anchor != SIZE:
-            running = call(f"{operator}.accumulate", self.filled(term[1], inner), text(-1))
-            last = self(("min", term[3], SIZE) if anchor == ZERO else term[3], span)
-            return call("_gather", running, last, text(inner.first), text(float(term[0] == "prod")))
-        if term[0] == "prod":
-            return call("np.prod", self.filled(term[1], inner), text(-1), keepdims=text(True))
-        return self._at_label(term) or call("_sum", self.filled(term[1], inner))
+            running = call(f"np.{'multiply' if is_product else 'add'}.accumulate", self.filled(body, inner), text(-1))
+            last = self(("min", stop, SIZE) if anchor == ZERO else stop, span)
+            return call("_gather", running, last, text(inner.first), text(float(is_product)))
+        if is_product:
+            return call("np.prod", self.filled(body, inner), text(-1), keepdims=text(True))
+        by_label = self._at_label(body) if start == ONE and stop == SIZE else None
+        return by_label or call("_sum", self.filled(body, inner))
 
-    _prod = _sum
-
-    def _at_label(self, term: Term) -> Expr | None:
+    def _at_label(self, body: Term) -> Expr | None:
         """A sum over a vector that a label stands for: the sum at zeros, plus the change where it is not 0."""
-        name = next((name for name in self.data if self.data[name].labels and mentions(term, [name])), None)
-        if (
-            name is None
-            or term[2:] != (ONE, SIZE)
-            or any(p[0] in t.BINDERS for p in t.walk(term[1]) if name in t.names(p))
-        ):
+        name = next((name for name in self.data if self.data[name].labels and mentions(body, [name])), None)
+        if name is None or any(t.tag(part) in t.BINDERS for part in t.walk(body) if name in t.names(part)):
             return None
         data = self.data[name]
-        off, *on = (tidy(t.replace(term[1], {("at", name, INDEX): t.num(value)})) for value in (0, *data.marks))
-        if mentions(t.add(*on), [name]) or any(p[0] == "log" and not self.signs.nonzero(p[1]) for p in t.walk(off)):
+        off, *on = (tidy(t.replace(body, {t.at(name): t.num(value)})) for value in (0, *data.marks))
+        under_logs = [t.argument(part) for part in t.walk(off) if t.tag(part) == "log"]
+        if data.labels is None or mentions(t.add(*on), [name]) or not all(map(self.signs.nonzero, under_logs)):
             return None
         changes = [tidy(t.sub(each, off)) for each in on]
         table = data.by_label(*map(self, changes)) if data.by_label else self(changes[0])
         picked = call("_at_label", table, data.labels) if data.by_label or has_index(changes[0]) else table
-        return picked if off == ZERO else binary(self(tidy(("sum", off, ONE, SIZE))), "+", picked)
+        return picked if off == ZERO else binary(self(tidy(t.fold("sum", off))), "+", picked)
 
-    def _add(self, term: Term, span: Span) -> Expr:
-        parts = paired(list(term[1:]), self.signs)
+    def _add(self, summed: list[Term], span: Span) -> Expr:
+        parts = paired(summed, self.signs)
         counts = [part for part in parts if self.signs.whole(part)]
         if 1 < len(counts) < len(parts):  # whole numbers add up exactly, so they go first: b + (n - k)
             parts = [*(part for part in parts if part not in counts), ("hold", t.add(*counts))]
@@ -266,7 +271,8 @@ class Lowering:
         return None
 
     def _is_exponential(self, term: Term) -> bool:
-        return term[0] == "exp" or (term[0] == "pow" and number(term[2]) is None and self.signs.positive(term[1]))
+        base, exponent = t.base_and_exponent(term)
+        return t.tag(term) == "exp" or (number(exponent) is None and self.signs.positive(base))
 
     def signed_sum(self, parts: list[Term], lower: Callable[[Term], Expr]) -> Expr:
         negative = [coefficient(part)[0] < 0 for part in parts]
@@ -285,7 +291,7 @@ class Lowering:
             return self(in_logs, span)
         if max(abs(scale.numerator), scale.denominator) > 10**15 and parts != [ONE]:
             return binary(self(t.num(scale), span), "*", self(rest, span))
-        unbounded = next((p for p in parts if p[0] == "log" and self._may_vanish(p[1], span)), None)
+        unbounded = next((p for p in parts if t.tag(p) == "log" and self._may_vanish(t.argument(p), span)), None)
         if unbounded and len(parts) > 1:
             others = t.mul(t.num(scale), *(part for part in parts if part != unbounded))
             return call("_times", self(others, span), self(unbounded, span))
@@ -293,14 +299,14 @@ class Lowering:
         if len(fixed) < len(parts) and (len(fixed) > 1 or (fixed and scale != 1) or scale.denominator > 1):
             parts, scale = [("hold", t.mul(t.num(scale), *fixed)), *(p for p in parts if p not in fixed)], Fraction(1)
         parts.sort(key=lambda part: mentions(part, self.by_row))
-        below = [p for p in parts if p[0] == "pow" and coefficient(p[2])[0] < 0 and number(p[2]) is not None]
+        below = [part for part in parts if (number(t.base_and_exponent(part)[1]) or 0) < 0]
         above = [self(part, span) for part in parts if part not in below]
         if abs(scale.numerator) != 1 or not above:
             above.insert(0, self(t.num(scale.numerator), span))
         elif scale < 0:
             above[0] = e.negated(above[0])
         under = [self(t.num(scale.denominator), span)] * (scale.denominator > 1)
-        under += [self._base(t.power(part[1], t.neg(part[2])), span) for part in below]
+        under += [self._base(t.power(base, t.neg(power)), span) for base, power in map(t.base_and_exponent, below)]
         product = reduce(lambda left, right: binary(left, "*", right), above)
         return reduce(lambda left, right: binary(left, "/", right), under, product)
 
@@ -315,39 +321,38 @@ class Lowering:
         return t.mul(t.num(scale), t.exp(logarithm), *(factor for factor in factors if factor not in large))
 
     def _may_vanish(self, term: Term, span: Span) -> bool:
-        inner = term[1] if term[0] == "abs" else term
+        inner = unsigned(term)
         if not t.names(inner):
             inner = t.at_index(inner, t.add(INDEX, t.num(span.first - 1)))
-        return not self.signs.nonzero(inner) and not contains(inner, ("det", "dot", "gain", *t.OVER_DATA))
+        return not self.signs.nonzero(inner) and not t.contains(inner, "det", "dot", "gain", *t.OVER_DATA)
 
     def _base(self, term: Term, span: Span) -> Expr:
         """A base or divisor. Python's own numbers would raise where NumPy's give inf."""
         plain = not (t.names(term) or has_index(term) or self.signs.positive(term))
         return call("_float", self(term, span)) if plain else self(term, span)
 
-    def _pow(self, term: Term, span: Span) -> Expr:
-        order = number(term[2])
+    def _pow(self, base: Term, exponent: Term, span: Span) -> Expr:
+        order, power = number(exponent), t.node("pow", base, exponent)
         if order is not None and order < 0:
-            return binary(text(1), "/", self._base(t.power(term[1], t.neg(term[2])), span))
+            return binary(text(1), "/", self._base(t.power(base, t.neg(exponent)), span))
         if order == Fraction(1, 2):
-            return call("np.sqrt", self(term[1], span))
-        if self._is_exponential(term) and _may_overflow(term[1]):
-            return call("np.exp", self(log_of(term, self.signs), span))
-        base = self._base(term[1], span)
-        if order is None and not (t.names(term[1]) or has_index(term[1])):
-            base = call("_float", self(term[1], span))
-        return binary(base, "**", self(term[2], span))
+            return call("np.sqrt", self(base, span))
+        if self._is_exponential(power) and _may_overflow(base):
+            return call("np.exp", self(log_of(power, self.signs), span))
+        is_plain_number = order is None and not (t.names(base) or has_index(base))
+        lowered = call("_float", self(base, span)) if is_plain_number else self._base(base, span)
+        return binary(lowered, "**", self(exponent, span))
 
-    def _log(self, term: Term, span: Span) -> Expr:
-        inner = term[1][1] if term[1][0] == "abs" else term[1]
+    def _log(self, argument: Term, span: Span) -> Expr:
+        inner = unsigned(argument)
         if (value := number(inner)) and not 1e-300 < value < 1e300:
             tens = round(math.log10(value.numerator) - math.log10(value.denominator))
-            parts = t.log(t.num(value / Fraction(10) ** tens)), t.mul(t.num(tens), t.log(t.num(10)))
-            return self(t.add(*parts), span)
-        if inner[0] in _LOGS:
-            size = [self.size] * (inner[0] == "multigamma")
-            return call(_LOGS[inner[0]], *(self(part, span) for part in inner[1:]), *size)
-        if inner[0] in ("det", "gain"):
+            digits = t.log(t.num(value / Fraction(10) ** tens))
+            return self(t.add(digits, t.mul(t.num(tens), t.log(t.num(10)))), span)
+        if t.tag(inner) in _LOGS:
+            size = [self.size] * (t.tag(inner) == "multigamma")
+            return call(_LOGS[t.tag(inner)], *(self(part, span) for part in t.children(inner)), *size)
+        if t.tag(inner) in ("det", "gain"):
             return self._matrices.logarithm(inner)
         parts = summands(inner)
         if found := self._less_one(parts):
@@ -357,20 +362,14 @@ class Lowering:
         if large and len(groups) > 1 and all(map(self.signs.nonnegative, groups)):
             logs = [self(log_of(group, self.signs), span) for group in groups]
             return reduce(lambda left, right: call("np.logaddexp", left, right), logs)
-        if (
-            len(parts) == 2
-            and len(large) == 2
-            and all(map(self.signs.nonzero, parts))
-            and not contains(inner, ("sym",))
-        ):
+        if len(parts) == 2 and len(large) == 2 and all(map(self.signs.nonzero, parts)) and not t.contains(inner, "sym"):
             first, second = (log_of(part, self.signs) for part in parts)  # a difference, as their signs are not alike
             if sum(map(self.signs.positive, parts)) == 1:
                 return binary(self(second, span), "+", call("_log_expm1", self(tidy(t.sub(first, second)), span)))
-        if len(parts) > 1 and ONE in parts and inner == term[1]:
+        if len(parts) > 1 and ONE in parts and inner == argument:
             return call("np.log1p", self(t.add(*(part for part in parts if part != ONE)), span))
-        return call(
-            "np.log", text(float(inner[1])) if inner[::2] == ("num", 1) and inner[1] < 1e15 else self(term[1], span)
-        )
+        is_small_count = value is not None and value.denominator == 1 and value < 1e15
+        return call("np.log", text(float(value or 0)) if is_small_count else self(argument, span))
 
 
 def _is_slice(subscript: Term, span: Span, least: int) -> bool:
@@ -382,6 +381,5 @@ def _is_slice(subscript: Term, span: Span, least: int) -> bool:
 
 
 def _may_overflow(term: Term) -> bool:
-    return any(
-        f[0] in _LARGE or (f[0] == "pow" and (number(f[2]) is None or f[1][0] in _LARGE)) for f in t.factors(term)
-    )
+    powers = map(t.base_and_exponent, t.factors(term))
+    return any(t.tag(base) in _LARGE or number(exponent) is None for base, exponent in powers)

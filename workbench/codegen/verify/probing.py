@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 from flint import arb, ctx
 
-from workbench.algebra.collecting import MATRICES
+from workbench.algebra.term_parts import MATRICES
 from workbench.audit.numbers.arithmetic import Number, Undefined
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.one_variable import Infinite
