@@ -10,6 +10,7 @@ from workbench.syntax.errors import ModelError
 
 _PACKAGE = Path(__file__).parents[1]
 BUNDLED = _PACKAGE / "proofs" if (_PACKAGE / "proofs").is_dir() else _PACKAGE.parent / "proofs"  # wheel or checkout
+BUNDLED_JOINTS = BUNDLED / "joint"
 _HINTS = {
     "Cannot convert expression to float": "take exp, log and sqrt from sympy, not from math",
     "loop of ufunc": "take exp, log and sqrt from sympy, not from numpy",
@@ -31,6 +32,7 @@ def model_files(target: str | Path) -> list[Path]:
             )
         return [path]
     bundled = BUNDLED / f"{target}.py"
+    bundled = bundled if bundled.is_file() else BUNDLED_JOINTS / f"{target}.py"
     files = sorted(p for p in path.glob("*.[pP][yY]") if not p.name.startswith(("_", ".")))
     files = _without_helpers(files)
     if not files and path.name == str(target) and bundled.is_file():

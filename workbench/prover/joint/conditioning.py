@@ -7,7 +7,7 @@ from workbench.kernel.normal_form import signs as s
 from workbench.prover.attempts import FAILURES
 from workbench.prover.joint.collecting_powers import collected
 from workbench.prover.joint.eliminating import integrate, shares_of
-from workbench.prover.joint.factoring import Factor, condensed, factors_of, isolated, product_of, written_out
+from workbench.prover.joint.factoring import Factor, condensed, factors_of, isolated, owned, product_of, written_out
 from workbench.prover.joint.normalising import shortest
 from workbench.prover.joint.recognising_laws import Recognised, recognised
 from workbench.prover.joint.tidy_terms import as_gammas, bulk, mentions, tidy
@@ -57,6 +57,17 @@ def sliced(setting: Setting, formula: Term, name: str, with_law: bool = True) ->
         if list(form.multiplier) == [t.ONE]:
             kernel = min(kernel, tidy(t.mul(form.shape, *form.others)), key=bulk)
     return Slice(rest, p.put(law.kernel if law else kernel, {OWN: entry}), law)
+
+
+def sliced_whole(setting: Setting, formula: Term, name: str) -> Slice:
+    """For an entry that is a vector or a matrix: the factors that read it."""
+    indices, local = setting.spec[name].indices, []
+    for factor in factors_of(formula, taken=indices):
+        places = {found.subscripts[: len(indices)] for found in p.items(factor.term) if found.name == name}
+        if len(places) > 1:
+            raise Unable(f"a factor reads two entries of {name}")
+        local += [owned(factor, place, indices) for place in places]
+    return Slice(t.ONE, product_of(local), None)
 
 
 def _of_a_switch(setting: Setting, kernel: Term) -> Term:

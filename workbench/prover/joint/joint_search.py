@@ -16,11 +16,13 @@ from workbench.prover.advisor import Search
 from workbench.prover.attempts import FAILURES, Outcome, attempt, reporting_faults
 from workbench.prover.joint import small_worlds
 from workbench.prover.joint.conditioning import new_block_steps, rests, shares_of_a_claim
+from workbench.prover.joint.conjugate_clusters import by_conjugacy, mass_of_one, parameters_with
 from workbench.prover.joint.eliminating import integrate, scratch_proof
 from workbench.prover.joint.tidy_terms import multiplied_out
 from workbench.rules.joint import proving, refuting
+from workbench.rules.joint.clusters import Clusters
 from workbench.rules.joint.integrating import parted
-from workbench.rules.joint.lemmas import has_sign
+from workbench.rules.joint.lemmas import has_sign, require_equal
 from workbench.rules.joint.proving import OfFamily, Steps, Summand, claimed_density, seat_of
 from workbench.rules.joint.refuting import AtPoint, swapped_values
 from workbench.rules.joint.shares import is_finite
@@ -84,6 +86,8 @@ class JointProver:
         match says:
             case Normalized():
                 return proving.Masses(says=says, steps=tuple(map(self._of_family, self.spec.laws)))
+            case Marginal(without) if parameters_with(self.spec, without):
+                return by_conjugacy(Clusters(self.spec, without), says)[0]
             case Marginal(without, density):
                 return proving.Integrated(says=says, steps=self.marginal(without, True, density)[0])
             case Exchangeable(_, without):
@@ -102,7 +106,15 @@ class JointProver:
 
     def _of_family(self, role: str) -> OfFamily:
         setting, law = self.model.setting, self.spec.laws[role]
-        return OfFamily(steps=integrate(setting, self.model.family(role), law.drawn, t.ONE)[0])
+        try:
+            steps, mass = integrate(setting, self.model.family(role), law.drawn, t.ONE)
+            if not law.normalize:
+                require_equal(setting, mass, t.ONE)
+            return OfFamily(steps=steps)
+        except Unable as failure:
+            with suppress(*FAILURES):
+                return OfFamily(of_one=mass_of_one(self.spec, law))
+            raise Unable(f"the family {role} was not shown to have mass 1: {failure}") from None
 
     def summands(
         self, formula: Term, names: tuple[str, ...], hope: Term | None = None

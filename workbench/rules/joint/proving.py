@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import ClassVar, Generic
 
 from workbench.kernel.failures import Unable
-from workbench.kernel.inference import Choice, Found, Result, Rule
+from workbench.kernel.inference import AnyRule, Choice, Found, Result, Rule, about, premise
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.steps import Reduced
 from workbench.kernel.normal_form import signs as s
 from workbench.rules.joint.cases import Setting
 from workbench.rules.joint.integrating import Elimination, integral, integrated, own_term, parted
 from workbench.rules.joint.lemmas import has_sign, require_equal, require_sign
+from workbench.rules.joint.ordinary import Lifted, ordinary_model
 from workbench.rules.joint.partitions import Seat
 from workbench.rules.joint.shares import Share, Unit, is_finite
 from workbench.rules.joint.supports import Fixed, fixed
@@ -101,10 +103,19 @@ class Masses(JointRule[AtAllSizes]):
 
 @dataclass(frozen=True, kw_only=True)
 class OfFamily(Choice):
+    """The `steps` for one family. Or it is a product of ordinary laws, each normalized by the rule `of_one`."""
+
     steps: Steps = ()
+    of_one: AnyRule | None = None
 
     def require_mass_one(self, proof: Proof, model: Fixed, role: str) -> None:
         law, density = model.given.laws[role], model.family(role)
+        if self.of_one is not None:
+            proof.record(Reduced(f"The family {role} is one ordinary law for each element."))
+            ordinary = ordinary_model(model.given, {"family": [Lifted(model.given, law)]})
+            if premise(self.of_one, about(proof, ordinary), "family.normalized").constant is not None:
+                raise Unable("the family's mass is not 1")
+            return
         require_sign(model.setting, density, s.NONNEGATIVE, f"the family {role} may be negative")
         mass = integrated(proof, model.setting, density, self.steps, law.drawn)
         if law.normalize:

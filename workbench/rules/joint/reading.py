@@ -131,6 +131,10 @@ class Reading(Runs):
         """A formula in entries that are vectors or matrices is one atom. Its subscripts are read, and nothing else."""
         if term == t.SIZE:
             return self.atom(term, low=ONE, integer=True, **CLOSED)
+        for part in (part for part in t.walk(term) if t.tag(part) == "if" and not t.has_index(t.children(part)[0])):
+            condition, then, otherwise = t.children(part)
+            if p.free_indices(condition) <= p.free_indices(term) and not t.contains(term, *p.FOLDS):
+                return self._choice(self(condition), *(t.replace(term, {part: side}) for side in (then, otherwise)))
 
         def read(part: Term) -> Term:
             found = p.as_item(part)
@@ -163,7 +167,7 @@ class Reading(Runs):
     def _fold(self, fold: p.Fold) -> Value:
         if self.spec.plate(fold.plate).ordered:
             fold = self._shifted(fold)
-        fold, is_sum = self._by_positions(fold), fold.kind == "sum_over"
+        is_sum = fold.kind == "sum_over"
         parts, signs, level = [], 0, 0
         for piece in self.layout(fold.plate):
             if isinstance(piece, Run) and piece.count.sign == s.NULL:
@@ -172,7 +176,8 @@ class Reading(Runs):
             guard = self(p.at(fold.admits, fold.index, element))
             if not guard:
                 continue
-            each = self(p.at(fold.body, fold.index, element))
+            body = p.at(fold.body, fold.index, element)
+            each = self(self._by_positions(fold, body, element) if isinstance(piece, Run) else body)
             signs, level = signs | each.sign, level | self.varies(each) | self.varies(guard) | each.level | guard.level
             if isinstance(piece, Run):
                 level &= ~self.generics[element][1].level
@@ -199,17 +204,28 @@ class Reading(Runs):
         body = p.at(fold.body, fold.index, t.add(fold.index, t.num(-shift)))
         return p.Fold(fold.kind, fold.index, body, start, stop, tuple(skipped))
 
-    def _by_positions(self, fold: p.Fold) -> p.Fold:
+    def _settled(self, term: Term, in_scope: frozenset[Term]) -> Term:
+        """With the choices made that depend on indices alone, so that no label of another branch is seen."""
+        match term:
+            case ("if", condition, then, otherwise) if not p.names(condition) and p.free_indices(condition) <= in_scope:
+                if (value := self(condition)).constant in (0, 1):
+                    return self._settled(then if value else otherwise, in_scope)
+        if fold := p.as_fold(term):
+            in_scope -= {fold.index}
+        return t.rebuild(term, lambda part: self._settled(part, in_scope)) if t.contains(term, "if") else term
+
+    def _by_positions(self, fold: p.Fold, body: Term, generic: Term) -> Term:
         """A label on an ordered plate is replaced by each position in turn, unless it is only tested for equality."""
-        label = self._used_label(fold.body, fold.index, p.free_indices(fold.term) | {fold.index})
+        if self._used_label(body, generic, p.free_indices(body)) is None:
+            return body
+        body = self._settled(body, p.free_indices(body))
+        label = self._used_label(body, generic, p.free_indices(body))
         if label is None:
-            return fold
-        plate = self.spec.sort_of(label)
-        position = p.fresh(plate, fold.term)
-        each = t.if_else(t.eq(label, position), p.put(fold.body, {label: position}), fold.neutral)
-        if fold.kind == "sum_over":
-            return fold._replace(body=p.total(position, each))
-        return fold._replace(body=p.product([position], each))
+            return body
+        position = p.fresh(self.spec.sort_of(label), body)
+        inner = self._by_positions(fold, p.put(body, {label: position}), generic)
+        each = t.if_else(t.eq(label, position), inner, fold.neutral)
+        return p.total(position, each) if fold.kind == "sum_over" else p.product([position], each)
 
     def _used_label(self, term: Term, index: Term, in_scope: frozenset[Term]) -> Term | None:
         free, plate = p.free_indices(term), self.spec.sort_of(term)

@@ -137,13 +137,22 @@ class Runs(Elements):
         known: dict[str, object] = {"integer": each.is_integer}
         if not sign & s.NEGATIVE:
             known |= {"low": ZERO, "low_open": sign == s.POSITIVE}
-            is_share = all(atom.high is ONE and atom.low is ZERO for atom in self.algebra.atoms.of(monomial.mask))
-            known |= {"high": run.count.ratio, "high_open": False} if is_share and monomial.bottom is None else {}
+            most = self._at_most(monomial, generic) if ("joint", key_of(term)) not in self.algebra.memo else None
+            known |= {} if most is None else {"high": most.flat, "high_open": False}
         elif not sign & s.POSITIVE:
             known |= {"high": ZERO, "high_open": sign == s.NEGATIVE}
         value = self.atom(term, key=key_of(term), **known)
         self._summands.setdefault(self.algebra.memo["joint", key_of(term)].index, (monomial, generic))
         return value
+
+    def _at_most(self, monomial: Ratio, generic: Term) -> Value | None:
+        """A bound on a sum of products of bounded numbers: the sum with one of them at its largest."""
+        atoms = sorted(
+            self.algebra.atoms.of(monomial.mask), key=lambda atom: atom.op != "variable" or t.tag(atom.term) == "eq"
+        )
+        if monomial.bottom is not None or not all(atom.low is ZERO and atom.high is not None for atom in atoms):
+            return None
+        return self.total(self.algebra.of(monomial.compose(atoms[0].index, atoms[0].high)), generic)
 
     def _members(self, partition: str, index: Term, block: Term) -> p.Fold:
         """The size of a block, as a sum over the items."""
@@ -162,8 +171,10 @@ class Runs(Elements):
         """The sum over k of [k = x] f(k) is f(x), if x is in the run."""
         inner, opened_factors = list[p.Fold](), factors
         holders = [factor for factor in factors if t.contains(factor, *p.FOLDS)]
-        if len(holders) == 1 and not any(_other_side(factor, generic) for factor in factors):
+        if holders and not any(_other_side(factor, generic) for factor in factors):
             (_, *inner), opened_factors = opened(run.fold("sum_over", generic, t.mul(*factors)))
+            if t.contains(t.mul(*opened_factors), *p.FOLDS):
+                return None
         for number, factor in enumerate(opened_factors):
             other = _other_side(factor, generic)
             is_alike = other in self.generics and self.generics[other][0] is run  # type: ignore[index]

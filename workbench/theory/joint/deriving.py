@@ -7,11 +7,13 @@ from functools import cache, lru_cache
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.theorems import Theorem
 from workbench.prover.attempts import Outcome
-from workbench.prover.joint.conditioning import seating_weights, sliced
+from workbench.prover.joint.conditioning import seating_weights, sliced, sliced_whole
+from workbench.prover.joint.conjugate_clusters import by_conjugacy, parameters_with
 from workbench.prover.joint.factoring import factors_of, under
 from workbench.prover.joint.joint_search import JointProver
 from workbench.prover.joint.normalising import shortest
 from workbench.prover.joint.tidy_terms import tidy
+from workbench.rules.joint.clusters import Clusters
 from workbench.rules.joint.integrating import parted
 from workbench.rules.joint.lemmas import has_sign
 from workbench.rules.joint.proving import seat_of
@@ -21,6 +23,7 @@ from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.claims import Claim, Conditional, Expectation, Marginal, Seating
 from workbench.syntax.joint.model import JointSpec, by_role
 from workbench.syntax.joint.well_formed import is_condition
+from workbench.syntax.spec import Variable
 from workbench.syntax.terms import Term
 from workbench.theory.joint.steps import (
     Collapse,
@@ -72,7 +75,10 @@ class Deriving:
         failures: list = []
         claim = f"conditional.{name}" if without == self.usual_without(name) else ""
         find = self._seating if self.spec.is_partition(name) else self._entry
-        step = self.prover.guarded(lambda: find(name, without, claim, failures), failures)
+        is_of_vectors = bool(parameters_with(self.spec, without))
+        step = None if is_of_vectors else self.prover.guarded(lambda: find(name, without, claim, failures), failures)
+        if step is None and without:
+            step = self.prover.guarded(lambda: self._of_clusters(name, without, claim), failures)
         if step is None:
             self.failures[name, without] = str(failures[0]) if failures else "no proof was found"
         return step
@@ -86,7 +92,8 @@ class Deriving:
         """With its constant if that is found and proved, else as a kernel; at worst, as all factors that mention it."""
         setting, variable = self.prover.model.setting, self.spec[name]
         indices, bound = variable.unit_indices, parted(setting, self.prover.marginal(without)[1], name)[1]
-        found = self.prover.guarded(lambda: sliced(setting, bound, name), failures)
+        find = sliced if variable.shape == "scalar" else sliced_whole
+        found = self.prover.guarded(lambda: find(setting, bound, name), failures)
         law = found and found.law
         candidates: list[tuple[Term, Term | None]] = [(found.kernel, None)] if found else []
         if found and law and (law.name == "categorical" or has_sign(setting, law.constant, s.POSITIVE)):
@@ -124,7 +131,57 @@ class Deriving:
         sums = statistics([old, new], t.ZERO)
         return SeatingStep(name, item, block, without, t.factors(bound), old, new, *prior, marginal, sums, theorem)
 
+    def _of_clusters(self, name: str, without: tuple[str, ...], claim: str) -> Step | None:
+        """Through a conjugate pair. One of its parameters without the others is drawn together with them."""
+        spec, variable = self.spec, self.spec[name]
+        names = parameters_with(spec, without) or tuple(
+            each for each in without if spec[each].plates == (variable.labels,)
+        )
+        clusters, indices = Clusters(spec, names), variable.unit_indices
+        factors = tuple(spec.laws[role].density for role in clusters.roles)
+        if name in names:
+            together = tuple(each for each in names if each != name)
+            says, own = Conditional(name, indices, t.ONE, together=together), None
+        else:
+            own = deriving(clusters.others, self.seconds).unchecked_step(name, set(without) - set(names))
+            if own is None:
+                return None
+            says = replace(own.theorem.statement.says, without=without)
+        rule, update = by_conjugacy(clusters, says)
+        rule = replace(rule, inside=own and own.theorem.rule)
+        says = rule.formula_for(clusters, update)
+        theorem = Outcome(self.prover.certificate(claim or "derived.clusters", replace(rule, says=says))).theorem
+        if theorem is None or (name in names and set(without) != set(together)):
+            return None
+        if isinstance(own, SeatingStep) and isinstance(says, Seating):
+            each = t.div(*(clusters.after(rule.constant, update, block) for block in (None, (says.block,))))
+            found = {
+                "old": says.old,
+                "new": says.new,
+                "statistics": statistics([says.old], t.ZERO),
+                "block_marginal": each,
+            }
+            return replace(own, without=without, factors=(*own.factors, *factors), theorem=theorem, **found)
+        sums = statistics([says.density], p.item(name, *indices))
+        if own is None:
+            values = {each: clusters.after(_whole(clusters.pair[each]), update, indices) for each in update}
+            law = StandardLaw("conjugate", values)
+            return EntryStep(name, indices, (), factors, says.density, t.ONE, law, sums, theorem, together)
+        label = p.fresh(variable.labels, says.density, *indices)
+        constant = p.total(label, _at_value(says.density, name, indices, label))
+        return EntryStep(
+            name, indices, without, (*own.factors, *factors), says.density, constant, own.law, sums, theorem
+        )
+
+    def _clusters_integrated(self, names: tuple[str, ...]) -> Term:
+        clusters = Clusters(self.spec, names)
+        rule, update = by_conjugacy(clusters, Marginal(names, t.ONE))
+        return rule.formula_for(clusters, update).density
+
     def marginal(self, without: tuple[str, ...]) -> Term | None:
+        if parameters_with(self.spec, without):
+            is_plated = all(self.spec[name].plates for name in self.spec.observed)
+            return self.prover.guarded(lambda: self._clusters_integrated(without)) if is_plated else None
         found = self.prover.guarded(lambda: self.prover.marginal(without)[1])
         return found and p.numbered(tidy(found))
 
@@ -141,6 +198,12 @@ class Deriving:
         """Each real or count variable alone, and then with as many of the others as can follow it."""
         names = [name for name in reversed(self.spec.latent) if not is_finite(self.spec[name])]
         found = {}
+        if (vectors := parameters_with(self.spec, names)) and self.marginal(vectors):
+            scalars = deriving(Clusters(self.spec, vectors).others, self.seconds).collapsible()
+            wider = [self.spec.in_order([*vectors, *each]) for each in scalars]
+            labels = [name for name in self.spec.latent if self.spec[name].labels]
+            found = {each: each for each in (vectors, *wider) if all(self.step(name, each) for name in labels)}
+            names = [name for name in names if name not in vectors]
         for first in (name for name in names if self.marginal((name,))):
             chosen = found[(first,)] = (first,)
             for other in names:
@@ -173,6 +236,10 @@ class Deriving:
 
 
 deriving = lru_cache(maxsize=16)(Deriving)
+
+
+def _whole(variable: Variable) -> Term:
+    return t.column(variable.term) if variable.shape == "vector" else variable.term
 
 
 def _at_value(kernel: Term, name: str, indices: tuple[Term, ...], value: Term) -> Term:
