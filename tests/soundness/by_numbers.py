@@ -15,9 +15,9 @@ def holds(spec, claim):
     return None if opinion.reason else not opinion.objection
 
 
-def agrees(theorem):
+def agrees(theorem, thorough=False):
     """Whether the numbers bear a verdict out; None where they cannot tell."""
-    opinion = recheck(theorem.statement, theorem.finding)
+    opinion = recheck(theorem.statement, theorem.finding, thorough)
     return None if opinion.reason else not opinion.objection
 
 
