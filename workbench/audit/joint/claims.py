@@ -95,7 +95,7 @@ def _require_proportional(trial: JointTrial, true: Sequence[Number], claimed: Se
     for k in (k for k in range(len(true)) if k != first):
         try:
             odds = claimed[k]() / unit
-        except Undefined:
+        except Failure:
             if k in possible:
                 raise
             raise Unsure("the claim has no value where the density is 0") from None
@@ -103,7 +103,11 @@ def _require_proportional(trial: JointTrial, true: Sequence[Number], claimed: Se
 
 
 def _value(world: World, formula: Term) -> Number:
-    return settled(world(formula))
+    """Of a formula that is claimed."""
+    try:
+        return settled(world(formula))
+    except Undefined as undefined:
+        raise Failure(f"the claimed formula has no value, since it takes {undefined}") from None
 
 
 def _places(trial: JointTrial, world: World, plates: Sequence[str]) -> list[tuple[int, ...]]:
@@ -212,12 +216,11 @@ def _seating_of(claim: Seating, trial: JointTrial, world: World, item: int, carr
 def _marginal(claim: Marginal, trial: JointTrial) -> None:
     world = trial.world(_families(trial.spec), likely=trial.style != "mixed")
     trial.hide(claim.without)
-    claimed = _value(world, claim.density)
     try:
         true = trial.integrator.marginal(world, _families(trial.spec), claim.without)
     except Infinite:
         raise Failure("the integral is infinite") from None
-    trial.require_equal(true, claimed, "the integral and the claimed density")
+    trial.require_equal(true, _value(world, claim.density), "the integral and the claimed density")
 
 
 def _expectation(claim: Expectation, trial: JointTrial) -> None:
@@ -227,11 +230,11 @@ def _expectation(claim: Expectation, trial: JointTrial) -> None:
         density = trial.integrator.density(at, laws)
         return [] if is_zero(density) else [product([density, each]) for each in summands_of(at(claim.formula))]
 
-    claimed = _value(world, claim.value)
     try:
         mean = settled(trial.integrator.over(world, trial.spec.drawn, summands))
     except Infinite:
         raise Unsure("the mean of a part of the formula is infinite") from None
+    claimed = _value(world, claim.value)
     shift = 1 + 2 * abs(claimed)  # so that a mean of 0 can be confirmed
     if trial.differ(mean + shift, claimed + shift):
         raise Failure("the mean and its claimed value differ", mean, claimed)

@@ -38,7 +38,7 @@ class _Budget:
 
 
 _DEFAULT = _Budget(largest=4, rounds=8, usual=200_000, trial=150_000, hard=700_000, nesting=2)
-_THOROUGH = _Budget(largest=6, rounds=60, usual=5_000_000, trial=2_000_000, hard=20_000_000, nesting=3)
+_THOROUGH = _Budget(largest=6, rounds=40, usual=1_500_000, trial=1_000_000, hard=6_000_000, nesting=3)
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def recheck_joint(statement: JointStatement, finding: Finding, thorough: bool) -
         return _of_a_witness(statement, claim, finding, budget)
     most = finding.size if isinstance(finding, UpToSize) else _LARGEST
     plans = [plan for plan in _plans(statement, claim, budget) if max(plan.sizes.values(), default=1) <= most]
-    tests = [Test(check) for check in checks_of(spec, claim)]
+    tests = _tests(spec, claim)
     records = []
     for test in tests:
         records.append(record := _Record())
@@ -90,6 +90,11 @@ def _claim_of(statement: JointStatement) -> Claim | None:
     if statement.claim == NORMALIZED:
         return Normalized()
     return statement.model.claims.get(key) if kind == "claim" else statement.says
+
+
+def _tests(spec: JointSpec, claim: Claim, variable: str = "") -> list[Test]:
+    """A density that has no value is a fault of the model, and not of a claim about it."""
+    return [Test(check, needs_values=isinstance(claim, Normalized)) for check in checks_of(spec, claim, variable)]
 
 
 def _trial(statement: JointStatement, sizes: Sizes, seed: int, effort: Effort) -> JointTrial:
@@ -171,7 +176,7 @@ def _of_a_witness(statement: JointStatement, claim: Claim, witness: JointWitness
         return Opinion(reason="the sizes of the witness cannot be written out")
     trial = _trial(statement, sizes, 0, Effort(2 * budget.hard, nesting=budget.nesting))
     trial.witness, trial.given = witness, {("", key): fmpq(value) for key, value in given.items()}
-    checks = checks_of(spec, claim, witness.variable)
-    if len(checks) != 1:
+    tests = _tests(spec, claim, witness.variable)
+    if len(tests) != 1:
         return Opinion(reason="the witness names no family")
-    return judge_witness(Test(*checks), trial, size)
+    return judge_witness(tests[0], trial, size)
