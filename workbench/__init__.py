@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 _EXPORTS = {
-    "language.domains": "Binary Count OneHot Positive PositiveDefinite Real Simplex Total Unit",
+    "language.domains": "Binary Count OneHot Positive PositiveDefinite Real Simplex Total Unit WithAtoms",
     "language.distributions": "Bernoulli Beta Binomial Categorical Dirichlet Exponential Gamma Geometric InverseGamma "
     "InverseWishart LogNormal Multinomial MultivariateNormal NegativeBinomial Normal Pareto Poisson StudentT Uniform "
     "VonMises Weibull Wishart",

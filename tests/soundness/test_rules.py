@@ -46,6 +46,7 @@ EXERCISES = {
     "tests/models/cases/sparse_beta_leaves_unit_interval": "update.conjugate",
     "tests/models/cases/wishart_shifted_dof": "family.normalized",
     "tests/models/cases/wrong_past_position_thousand": "family.normalized",
+    "tests/models/forms/sparse_sequence": "update.conjugate",
     "tests/models/rare/by_antiderivative": "family.normalized",
     "tests/models/rare/elliptical": "family.normalized",
     "tests/models/rare/heavier_tails": "posterior.commutes",

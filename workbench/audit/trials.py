@@ -116,6 +116,8 @@ class Trial:
         value = self.given.get((tag, key), self.given.get((tag, (name, (0,)))) if len(place) == 1 else None)
         if value is None or not lebesgue or point.spec[name].domain.discrete:
             return value
+        if value in coordinate_ranges.atoms(point, key):
+            return value
         return value + (abs(value) or 1) * fmpq(self.rng.randrange(2**19, 2**20), 2**80)
 
     def _random(self, point: Assignment, key: Key, lebesgue: bool) -> Number:
@@ -124,6 +126,8 @@ class Trial:
         domain = variable.domain
         if domain.values:
             return point(rng.choice(domain.values))
+        if (atoms := coordinate_ranges.atoms(point, key)) and rng.random() < 0.4:
+            return rng.choice(atoms)
         low, high = coordinate_ranges.ends(point, key)
         if not all(end is None or is_finite(end) for end in (low, high)):
             raise Unsure("an end of a domain could not be evaluated")

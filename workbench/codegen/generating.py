@@ -13,6 +13,7 @@ from workbench.files import written_atomically
 from workbench.language.loading import load
 from workbench.language.models import Checkable, Model
 from workbench.syntax.errors import ModelError
+from workbench.syntax.point_masses import ignored_points
 from workbench.theory.checking import check
 from workbench.theory.derivation import derive
 
@@ -31,6 +32,9 @@ def obstacle(model: Checkable | str | Path) -> str:
         return "a bare Family has no update; make it the likelihood of a Model"
     if reason := uncoded(model.spec):
         return reason
+    for role, name, _ in ignored_points(model.spec):
+        if model.spec.laws[role].normalize or _checked(model)[f"{role}.normalized"].verdict != "proved":
+            return f"the {role} singles out a value of {name} that has probability 0; if it is an atom, use WithAtoms"
     claim = _checked(model)["update.conjugate"]
     return "" if claim.verdict == "proved" else f"update.conjugate is {claim.verdict}: {claim.reason}"
 

@@ -12,6 +12,7 @@ from typing import ClassVar, Generic, TypeVar
 from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.proof import Proof
 from workbench.syntax.extensions import on_plain_coordinates
+from workbench.syntax.point_masses import draws_atoms
 from workbench.syntax.spec import Spec
 from workbench.syntax.statements import EVERY_SIZE, AtAllSizes, Finding, Sizes, Statement, UpToSize, Witness
 from workbench.syntax.validation import validate
@@ -62,6 +63,7 @@ class Rule(Choice, Generic[Found]):
     """An inference. `claims` has the ids of the claims that it can speak of, or patterns for them."""
 
     claims: ClassVar[tuple[str, ...]] = ()
+    allows_atoms: ClassVar[bool] = False  # whether the inference also holds for a law with atoms and a density
 
     def reads(self, spec: Spec, claim: str) -> bool:
         """Whether the rule understands this model. Most rules are for densities on plain coordinates."""
@@ -90,7 +92,7 @@ def infer(rule: Rule[Found], proof: Proof, claim: str) -> Result[Found]:
     spec = proof.spec
     if not any(fnmatchcase(claim, pattern) for pattern in rule.claims) or not _has_laws_for(spec, claim):
         raise Unable(f"the rule {type(rule).__name__} does not decide {claim} of this model")
-    if not rule.reads(spec, claim):
+    if not rule.reads(spec, claim) or (draws_atoms(spec, role_of(claim)) and not rule.allows_atoms):
         raise Unable("this claim has no rule for such a model")
     result = rule.conclude(proof, claim)
     if result.statement.model is not spec or result.statement.claim != claim:

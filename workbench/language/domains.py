@@ -1,6 +1,7 @@
 """Domains as users write them."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 from sympy import FiniteSet, Interval, Range, S, oo, sympify
@@ -8,6 +9,7 @@ from sympy import FiniteSet, Interval, Range, S, oo, sympify
 from workbench.language.symbols import OnPlates
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError
+from workbench.syntax.point_masses import with_atom
 from workbench.syntax.spec import Domain
 from workbench.syntax.terms import ONE, ZERO, Term, num, number
 
@@ -30,6 +32,18 @@ class Total:
     total: Any
 
 
+class WithAtoms:
+    """An interval with some points that have a probability of their own: ends of it, or numbers inside it.
+
+    At such a point, the density is that probability.
+    """
+
+    def __init__(self, interval: Interval, *points: Any) -> None:
+        if not isinstance(interval, Interval) or not points:
+            raise ModelError("WithAtoms takes an interval and one or more points, as in WithAtoms(Positive, 0)")
+        self.interval, self.points = interval, points
+
+
 def read_domain(domain: Any, translate: Translator) -> Domain:
     def end(value: Any) -> Term | None:
         return None if value in (oo, -oo) else translate(value)
@@ -38,6 +52,8 @@ def read_domain(domain: Any, translate: Translator) -> Domain:
         return domain
     if isinstance(domain, OnPlates):
         return domain.as_domain(translate)
+    if isinstance(domain, WithAtoms):
+        return reduce(with_atom, map(translate, domain.points), read_domain(domain.interval, translate))
     if isinstance(domain, Total):
         if not sympify(domain.total, strict=True).is_integer:
             raise ModelError("a Total is a whole number")

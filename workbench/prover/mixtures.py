@@ -51,12 +51,12 @@ def _log_gain(spec: Spec, total: Term, update: Update) -> Term:
     gain = as_model_term(quote(view.algebra.log(before / after)), view.scope.layout)
     if t.names(gain) & set(spec.laws["prior"].drawn):
         raise Unable("the terms of the prior are not each conjugate")
-    return _with_loggamma(gain)
+    return with_loggamma(gain)
 
 
-def _with_loggamma(term: Term) -> Term:
+def with_loggamma(term: Term) -> Term:
     """Generated code can evaluate loggamma where the gamma function itself overflows."""
     match term:
         case ("log", ("gamma", argument)):
             return ("loggamma", argument)
-    return t.rebuild(term, _with_loggamma)
+    return t.rebuild(term, with_loggamma)

@@ -89,6 +89,8 @@ class Point:
         )
         if not pool:
             raise Unable(f"no value for {variable.name}")
+        if domain.atoms and self.trial and self.random.random() < 0.4:
+            return _rational(view.number(self.random.choice(domain.points), place)) or Fraction(0)
         if self.trial in FAR_TRIALS and self.random.random() < 0.7:
             return self.random.choice(_far(low, high, 10 ** (1, 2, 3, 6)[self.trial % 4], domain.discrete) or pool)
         if self.trial % 4 == 3 and not domain.discrete and low is not None and high is not None:  # near a corner

@@ -24,8 +24,10 @@ from workbench.prover.convexity import jensen_hints
 from workbench.prover.mass_rules import mass_rules, orders_of
 from workbench.prover.sums_of_squares import squares
 from workbench.prover.update_matching import derive_update
+from workbench.rules.systems.coordinatewise import CoordinateByCoordinate, is_coordinatewise
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
+from workbench.syntax.point_masses import draws_atoms
 from workbench.syntax.spec import Spec
 from workbench.syntax.statements import EVERY_SIZE, Sizes, Update, UpToSize
 from workbench.syntax.terms import Term
@@ -208,6 +210,8 @@ class Prover:
             for update in self._updates():
                 yield Conjugate(update=update, mass=mass, hints=jensen_hints(self.spec, update), sizes=sizes)
 
+        if sizes == EVERY_SIZE and draws_atoms(self.spec, "prior"):  # the atoms would make too many classes
+            yield from (CoordinateByCoordinate(update=u) for u in self._updates() if is_coordinatewise(self.spec, u))
         yield from plain()
         for rule in plain():
             if hints := [Respelled(formula=formula) for formula in squares(self.spec, rule.update)]:

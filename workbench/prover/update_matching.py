@@ -18,6 +18,7 @@ from workbench.kernel.normal_form.words import Combination, Word, added, mask_of
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm, solve_for
 from workbench.prover.mixtures import mixture_update
+from workbench.prover.spikes import spike_update
 from workbench.prover.supports import support_rules, without_indicators
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
@@ -223,4 +224,5 @@ def derive_update(spec: Spec, likelihood: Term) -> dict[str, Term]:
     def matched(model: Spec) -> dict[str, Term]:
         return Matching(model, without_indicators(likelihood)).solve()
 
-    return (mixture_update(spec, matched) or matched(spec)) | support_rules(spec)
+    found = spike_update(spec, likelihood, matched) or mixture_update(spec, matched) or matched(spec)
+    return found | support_rules(spec)

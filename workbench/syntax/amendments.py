@@ -11,6 +11,7 @@ from typing import Literal
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
 from workbench.syntax.operators import VARIABLES
+from workbench.syntax.point_masses import with_atom
 from workbench.syntax.spec import HALF_LINE, Domain, Spec, Variable
 from workbench.syntax.statements import Update
 from workbench.syntax.terms import Term
@@ -139,7 +140,19 @@ class Unbounded:
         return _with_domain(spec, self.name, replace(domain, high=None, high_open=not domain.discrete))
 
 
-Amendment = OtherUpdate | Divided | OtherMerges | Diagonal | AllEqual | Fixed | Narrowed | Opened | Unbounded
+@dataclass(frozen=True)
+class Atoms:
+    """Each of these real variables has an atom at the point beside it."""
+
+    points: tuple[tuple[str, Term], ...]
+
+    def applied_to(self, spec: Spec) -> Spec:
+        for name, point in self.points:
+            spec = _with_domain(spec, name, with_atom(spec[name].domain, point))
+        return spec
+
+
+Amendment = OtherUpdate | Divided | OtherMerges | Diagonal | AllEqual | Fixed | Narrowed | Opened | Unbounded | Atoms
 
 
 def _numeric_ends(spec: Spec, name: str) -> tuple[Fraction | None, Fraction | None]:

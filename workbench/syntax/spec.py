@@ -14,6 +14,8 @@ LEFT, RIGHT = sym("u"), sym("v")  # the two blocks in a merge
 ADD: Term = ("add", LEFT, RIGHT)
 MAX: Term = ("max", LEFT, RIGHT)
 MIN: Term = ("min", LEFT, RIGHT)
+LOW_END, HIGH_END = sym("low"), sym("high")  # as atoms of a domain
+_OPTIONAL = ("code", "listing", "atoms")  # fields that are stored only where they are not empty
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class Domain:
     high_open: bool = False
     values: tuple[Term, ...] = ()
     total: Term | None = None  # Simplex, OneHot and Total
+    atoms: tuple[Term, ...] = ()  # of a real one: numbers, LOW_END and HIGH_END; see `point_masses.py`
+
+    @property
+    def points(self) -> list[Term]:
+        """Where the atoms lie."""
+        ends = {LOW_END: self.low, HIGH_END: self.high}
+        return [ends.get(atom) or atom for atom in self.atoms]
 
     @property
     def discrete(self) -> bool:
@@ -173,8 +182,8 @@ class Spec:
         return frozenset[str]().union(*map(t.tags_in, self.terms()))
 
     def to_json(self) -> dict[str, Any]:
-        """Fields that only some index systems use are left out where they are empty."""
-        return asdict(self, dict_factory=lambda fields: {k: v for k, v in fields if v or k not in ("code", "listing")})
+        """Fields that only some models use are left out where they are empty."""
+        return asdict(self, dict_factory=lambda fields: {k: v for k, v in fields if v or k not in _OPTIONAL})
 
     @classmethod
     def from_json(cls, tree: dict[str, Any]) -> "Spec":

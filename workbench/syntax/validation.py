@@ -7,6 +7,7 @@ from workbench.syntax.errors import ModelError
 from workbench.syntax.extensions import check_system, plain, plain_density
 from workbench.syntax.kinds import SYSTEMS
 from workbench.syntax.operators import OPERATORS, of_kind
+from workbench.syntax.point_masses import check_atoms
 from workbench.syntax.spec import ADD, LEFT, RIGHT, Domain, Spec, Variable
 from workbench.syntax.terms import INDEX, PARENT, SIZE, ZERO, Term, children, names, number, offset, walk
 
@@ -85,6 +86,8 @@ def _check_variable(spec: Spec, variable: Variable, earlier: set[str]) -> None:
     _check_start(spec, variable)
     _check_merge(spec, variable, earlier)
     _check_ends(spec, variable, earlier)
+    if domain.atoms:
+        check_atoms(spec, variable)
 
 
 def is_well_formed(domain: Domain) -> bool:

@@ -17,6 +17,7 @@ from workbench.syntax import terms as t
 from workbench.syntax.amendments import Amendment
 from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import system_of
+from workbench.syntax.point_masses import ignored_points
 from workbench.syntax.spec import ADD, LEFT, MAX, MIN, RIGHT, Spec, Variable
 from workbench.syntax.validation import validate
 from workbench.theory.obligations import Remedy
@@ -55,6 +56,9 @@ def _composes(prover: Prover) -> bool:
 
 def _candidates(prover: Prover, claim: str) -> Iterator[Amendment]:
     spec, role = prover.spec, role_of(claim)
+    if ignored := [(name, point) for own, name, point in ignored_points(spec) if role in (own, "update")]:
+        yield amend.Atoms(tuple(ignored))
+        return  # any other remedy would mend the model that is left without those branches
     if claim == "update.conjugate":
         if spec.update is not None and prover.derived_update is not None:
             yield amend.OtherUpdate(prover.derived_update)

@@ -15,6 +15,7 @@ from workbench.theory.prose import Part, prose
 from workbench.theory.searching import TRIALS, search
 from workbench.theory.statistics import statistic
 from workbench.theory.study import Study
+from workbench.theory.wording import ignored_branches
 
 _UPDATE = ("update.conjugate", "update.projective")
 _OF_A_LAW = (".normalized", ".projective", ".compose")
@@ -33,7 +34,7 @@ class ProofGraph:
         self.study, self.prover, self.spec = study, study.prover, study.prover.spec
         self.thorough = thorough
         self.nodes = {obligation.id: obligation for obligation in study.obligations(thorough)}
-        self.notes: list[str] = []
+        self.notes = ignored_branches(self.spec)
 
     def add(self, *obligations: Obligation) -> None:
         """No computed verdict enters the graph before the second checker has seen it."""

@@ -19,6 +19,7 @@ from workbench.rules.systems.thinning import SEEN, WrongThinning
 from workbench.syntax import amendments as amend
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import has_densities, system_of
+from workbench.syntax.point_masses import ignored_points
 from workbench.syntax.spec import ADD, MAX, MIN, Spec
 from workbench.syntax.statements import AtAllSizes, Pullback, Statement, Witness
 from workbench.theory.prose import Merge, Prose, Rules, math, prose, separated
@@ -102,6 +103,15 @@ def censored_update(statement: Statement) -> Prose:
     spec = replace(spec, laws={**spec.laws, "likelihood": likelihood})
     words = "With {} where an observation has coordinate {}, and else 0, the update is: {}."
     return prose(words, math(spec, t.at(mask), "=", t.ONE), math(spec, t.INDEX), Rules(spec, statement.update or {}))
+
+
+def ignored_branches(spec: Spec) -> list[str]:
+    """A note on each point that a density singles out in vain."""
+    words = (
+        "The {} singles out {}, a point of probability 0, so no verdict depends on its value there. "
+        "If that value is the probability of the point, declare the domain with WithAtoms."
+    )
+    return [prose(words, role, math(spec, spec[name].term, "=", point)) for role, name, point in ignored_points(spec)]
 
 
 def _failure(theorem: Theorem, witness: Witness, plain: str) -> str:
@@ -209,6 +219,9 @@ def amendment_text(amendment: amend.Amendment, statement: Statement) -> Prose:
             return prose("all {} are equal" + ", on merged blocks too" * system_of(spec).merges, show(t.at(name)))
         case amend.Fixed(name, value):
             return Prose(show(t.var(name), "=", t.num(value)))
+        case amend.Atoms(points):
+            words = "{} has an atom at {}, which the domain WithAtoms declares"
+            return separated(" and ", [prose(words, show(spec[name].term), show(point)) for name, point in points])
         case amend.Narrowed(name, side, cut) if role_of(statement.claim) == "pullback":
             return Prose(show(t.var(name), ">" if side == "low" else "<", t.num(cut)))
     domain = spec[amendment.name].domain

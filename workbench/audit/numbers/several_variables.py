@@ -20,6 +20,7 @@ class Axis:
     high: Value | None
     discrete: bool = False
     members: Sequence[Number] = ()  # all its values, if they are listed
+    atoms: Sequence[Number] = ()  # the values that have a unit mass, besides Lebesgue measure
 
     @property
     def finite(self) -> bool:
@@ -53,7 +54,9 @@ def _along(integrand: Value, axis: Axis, effort: Effort) -> Value:
         low, high = (None if end is None else bind(end, known, effort) for end in (axis.low, axis.high))
         if not all(end is None or is_finite(end) for end in (low, high)):
             raise Unsure("an end of a domain could not be evaluated")
-        return series(curve, low, high) if axis.discrete else integral(curve, low, high, bool(others or inner))
+        if axis.discrete:
+            return series(curve, low, high)
+        return sum(curve(axis.atoms) if axis.atoms else [], integral(curve, low, high, bool(others or inner)))
 
     def at_a_node(*numbers: Number) -> Number:
         """An outer rule can do without its far nodes, where a slow decay also looks like none."""

@@ -56,6 +56,18 @@ def ends(point: Assignment, key: Key) -> tuple[Value | None, Value | None]:
     return low, high
 
 
+def atoms(point: Assignment, key: Key) -> list[Number]:
+    """The values of a real coordinate that have a mass of their own, each once."""
+    name, place = key
+    found: list[Number] = []
+    for value in (point(term, *place) for term in point.spec[name].domain.points):
+        if not isinstance(value, fmpq):
+            raise Unsure("an atom is not known exactly")
+        if value not in found and is_inside(point.having({key: value}), key):
+            found.append(value)
+    return found
+
+
 def _least_entry(point: Assignment, name: str, row: int, column: int) -> Value | None:
     """A matrix stays positive definite as long as the Schur complement of each new diagonal entry is positive."""
     earlier = range(point.positions.start, column)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 
 from flint import fmpq
 
@@ -11,7 +12,7 @@ from workbench.audit.numbers.deferred import Value, apply, difference, product, 
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.several_variables import Axis, integrate
 from workbench.audit.spaces import combinatorics
-from workbench.audit.spaces.coordinate_ranges import ends, indicator, is_determined, keys, values_of
+from workbench.audit.spaces.coordinate_ranges import atoms, ends, indicator, is_determined, keys, values_of
 from workbench.audit.spaces.expansion import Assignment, Key
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import ADD, MAX, MIN
@@ -34,7 +35,7 @@ def over(point: Assignment, free: Sequence[Key], integrand: Integrand) -> Value:
         if is_determined(point, key):
             values[key] = high
         else:
-            axes.append(_axis(point, name, low, high))
+            axes.append(replace(_axis(point, name, low, high), atoms=atoms(point, key)))
             values[key] = axes[-1].unknown
     return integrate(integrand(point.having(values)), axes, point.effort)
 
@@ -119,9 +120,13 @@ def _splits(point: Assignment, name: str, union: Value) -> Iterator[tuple[Assign
         low = _tighter(arithmetic.maximum, low, None if most is None else difference(union, most))
         high = _tighter(arithmetic.minimum, high, None if least is None else difference(union, least))
         axis = _axis(point, name, low, high)
+        if variable.domain.atoms:
+            if atoms(point, first) != [ZERO] or (least, most) != (ZERO, None):
+                raise Unsure("blocks are merged only with an atom at 0, their lower end")
+            axis = replace(axis, members=[ZERO]) if union == 0 else replace(axis, atoms=[ZERO, settled(union)])
         yield point.having({first: axis.unknown, second: difference(union, axis.unknown)}), axis
         return
-    if variable.merge not in (MAX, MIN) or variable.domain.total:
+    if variable.merge not in (MAX, MIN) or variable.domain.total or variable.domain.atoms:
         raise Unsure("a drawn variable has a merge of its own")
     gap = fmpq(variable.domain.discrete)  # a tie is counted once
     ways = [(first, second, least, most, ZERO), (second, first, low, high, gap)]

@@ -56,7 +56,7 @@ def conditionals(problem: Problem, name: str, log_density: Term, projective: boo
     if (
         variable.shape == "vector"
         and variable.domain.kind == "real"
-        and not variable.domain.terms
+        and not (variable.domain.terms or variable.domain.atoms)
         and variable.start == 1
     ):
         with suppress(Unsupported):

@@ -12,6 +12,8 @@ from workbench.syntax.terms import ONE, ZERO, Term, call
 
 def one_coordinate(signs: Signs, segment: Segment) -> Term:
     variable = segment.variable
+    if variable.domain.atoms:
+        return _with_atoms(signs, segment)
 
     def positive(term: Term) -> bool:
         """From this segment's first coordinate on."""
@@ -23,6 +25,15 @@ def one_coordinate(signs: Signs, segment: Segment) -> Term:
     if spike := _spike(segment):
         return call("_Spiked", spike, *segment.numeric())
     return call("_Enumerated" if variable.domain.discrete else "_Numeric", *segment.numeric())
+
+
+def _with_atoms(signs: Signs, segment: Segment) -> Term:
+    """An atom's weight is the kernel there, and that of the rest is the kernel's integral."""
+    variable, spread = segment.variable, segment.without_atoms(signs)
+    weighted = [one_coordinate(signs, spread), call("_log_integral", *spread.numeric())]
+    for point in variable.domain.points:
+        weighted += [point, tidy(replace_free(segment.kernel, variable.term, point))]
+    return call("_WithAtoms", *weighted)
 
 
 def _routine(law: KnownLaw, signs: Signs, segment: Segment) -> Term | None:

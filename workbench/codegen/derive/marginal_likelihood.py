@@ -117,7 +117,7 @@ def _centre(problem: Problem, rules: Rules, location: Location | None) -> Rules:
 def _modes(problem: Problem, rules: Rules) -> Rules:
     """The posterior's peak in each variable on the whole line in which it is normal, whatever the others are."""
     free = [problem.spec[name] for name in problem.latent if problem.spec[name].domain.kind == "real"]
-    found = {v.name: mode(problem.using("prior", v.name), v) for v in free if not v.domain.terms}
+    found = {v.name: mode(problem.using("prior", v.name), v) for v in free if not (v.domain.terms or v.domain.atoms)}
     return {
         name: tidy(substitute(peak, rules))
         for name, peak in found.items()

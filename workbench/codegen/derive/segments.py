@@ -1,12 +1,14 @@
 """Log densities coordinate by coordinate, and their integrals by quadrature."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
-from workbench.algebra.log_expansion import pieces
+from workbench.algebra.log_expansion import log_of, pieces
+from workbench.algebra.sign_bounds import Signs
 from workbench.algebra.term_parts import mentions, replace_free, total
 from workbench.syntax import terms as t
+from workbench.syntax.point_masses import off_the_atoms
 from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import INDEX, ONE, SIZE, ZERO, Term, has_index
 
@@ -30,9 +32,25 @@ class Segment:
         """A formula in i, at this segment's coordinates."""
         return ("span", term, t.num(self.position), t.num(int(self.tail))) if self.variable.shape == "vector" else term
 
+    def without_atoms(self, signs: Signs) -> "Segment":
+        """The part that has a Lebesgue density. A log of several cases can now be expanded."""
+
+        def expanded(part: Term) -> Term:
+            match part:
+                case ("log", argument):
+                    return log_of(argument, signs)
+            return part
+
+        kernel = tidy(t.bottom_up(tidy(off_the_atoms(self.variable, self.kernel)), expanded))
+        return replace(
+            self, variable=replace(self.variable, domain=replace(self.variable.domain, atoms=())), kernel=kernel
+        )
+
     def numeric(self) -> tuple[Term, ...]:
         """The arguments of a quadrature: the kernel as a function, the ends, and the values of a finite domain."""
         own, domain = self.variable.term, self.variable.domain
+        if domain.atoms:
+            raise Unsupported(f"quadrature would miss the atoms of {self.variable.name}")
         symbols: dict[str, Term | None] = {"value": own}
         if not domain.discrete:  # distances to the ends are given apart: they cannot be had by subtraction
             symbols = {

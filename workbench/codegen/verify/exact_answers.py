@@ -8,7 +8,7 @@ from flint import arb, ctx, fmpq
 
 from workbench.audit.numbers.arithmetic import Number, Undefined
 from workbench.audit.numbers.effort import Effort, Unsure
-from workbench.audit.spaces.coordinate_ranges import density, ends, keys
+from workbench.audit.spaces.coordinate_ranges import atoms, density, ends, keys
 from workbench.audit.spaces.expansion import Assignment, Key, Values
 from workbench.audit.spaces.fibres import over
 from workbench.codegen.verify.hard_points import as_float, exactly, nudged
@@ -29,13 +29,12 @@ class Sample:
 
     def nudges(self) -> Iterator["Sample"]:
         """The sample with each of its real inputs moved in turn, as rounding might move it."""
-        spec = self.point.spec
         for key in self.point.values:
-            if not spec[key[0]].domain.discrete:
+            if _may_be_rounded(self.point, key):
                 yield replace(self, point=nudged(self.point, key))
         for number, row in enumerate(self.rows):
             for key in row:
-                if not spec[key[0]].domain.discrete:
+                if _may_be_rounded(self.point.having(row), key):
                     moved = nudged(replace(self.point, values=row), key).values
                     yield replace(self, rows=[*self.rows[:number], moved, *self.rows[number + 1 :]])
 
@@ -85,6 +84,8 @@ class Sample:
         The cut and the spread place the nodes of a double exponential rule, which must show that it has converged.
         """
         (key,) = keys(self.point, self.point.spec.laws["prior"].drawn)
+        if atoms(self.point, key):
+            raise Unsure("the rule has no nodes at the atoms")
         fine, coarse = [[arb(0)] * 4 for _ in range(2)]
         for side in (-1, 1):
             largest = arb(0)
@@ -105,6 +106,15 @@ class Sample:
         if not all(abs(a - b) < 1e-6 * abs(a) for a, b in zip(*answers, strict=True)):
             raise Unsure("the quadrature has not converged")
         return answers[0]
+
+
+def _may_be_rounded(point: Assignment, key: Key) -> bool:
+    """Whole numbers are exact. So are atoms, and all that says where they lie."""
+    name, _ = key
+    with_atoms = [variable.name for variable in point.spec.variables if variable.domain.atoms]
+    if name in with_atoms:
+        return point.values[key] not in atoms(point, key)
+    return not point.spec[name].domain.discrete and name not in point.spec.closure(with_atoms)
 
 
 def _nodes(point: Assignment, key: Key, cut: arb, spread: float) -> Iterator[tuple[int, arb, arb]]:

@@ -80,6 +80,8 @@ class Drawing:
         domain, rng = self.spec[key[0]].domain, self.rng
         if domain.values:
             return exactly(as_float(point(rng.choice(domain.values))))
+        if domain.atoms and rng.random() < 0.4:
+            return exactly(as_float(point(rng.choice(domain.points), *key[1])))
         low, high = (None if end is None else as_float(end) for end in ends(point, key))
         if high is not None and is_determined(point, key):
             return exactly(high)

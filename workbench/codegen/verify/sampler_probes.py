@@ -28,7 +28,8 @@ def of_samplers(calls: Calls, sample: Sample, seed: int) -> Iterator[Probe]:
         draws = calls(function, _DRAWS, given=given, rng=rng)
         for name, array in zip(names, draws if isinstance(draws, tuple) else [draws], strict=True):
             columns = np.sort(array.reshape(_DRAWS, -1), 0)
-            if not calls.spec[name].domain.discrete and (columns[1:] == columns[:-1]).any():
+            domain = calls.spec[name].domain
+            if not (domain.discrete or domain.atoms) and (columns[1:] == columns[:-1]).any():
                 raise ValueError("the draws crowd at an end of their domain, where floats have no density")
         return draws
 

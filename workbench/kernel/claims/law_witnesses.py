@@ -23,6 +23,7 @@ from workbench.syntax.statements import Statement, Witness
 class LawWitness(AtAPoint):
     """A witness against one law. Integrals take the drawn variables in this `order`, and an infinite one refutes."""
 
+    allows_atoms = True
     kind: ClassVar[str]
     order: tuple[str, ...] = ()
 

@@ -64,6 +64,7 @@ def with_constant(proof: Proof, role: str, mass: AnyRule | None, sizes: Sizes = 
 class WholeMass(MassRule):
     """Integrate over everything, in this `order`: at the one index of a model with no system, or size by size."""
 
+    allows_atoms = True
     order: tuple[str, ...] = ()
     sizes: Sizes = EVERY_SIZE
 
@@ -85,6 +86,7 @@ class Induction(MassRule):
     That may be at other parameters, the `changes`. Without its constant, it may gain a positive `factor`.
     """
 
+    allows_atoms = True
     step: Projection
     order: tuple[str, ...] = ()
     factor: Term | None = None
@@ -104,6 +106,7 @@ class Induction(MassRule):
 class Product(MassRule):
     """The density is `outside` times the product of `each`, so the coordinates integrate one by one (Tonelli)."""
 
+    allows_atoms = True
     outside: Term
     each: Term
     order: tuple[str, ...] = ()
@@ -185,6 +188,7 @@ class Projective(Rule[Sizes]):
     """
 
     claims = PROJECTIVE
+    allows_atoms = True
     mass: AnyRule | None = None
     constant: Term | None = None
     factor: Term | None = None

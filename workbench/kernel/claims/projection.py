@@ -19,7 +19,7 @@ from workbench.kernel.normal_form.matrices import Matrix
 from workbench.kernel.normal_form.values import Value
 from workbench.kernel.normal_form.words import Combination, added, flipped, scaled, transposed
 from workbench.syntax import terms as t
-from workbench.syntax.spec import ADD, MAX, MIN, Spec
+from workbench.syntax.spec import ADD, LOW_END, MAX, MIN, Spec
 from workbench.syntax.terms import Term
 
 Projection = Literal["delete", "merge"]
@@ -71,6 +71,10 @@ def projected(fine: View, how: Projection, changes: Mapping[str, Term] | None = 
 
     merged = [v.name for v in spec.variables if v.shape == "vector" and how == "merge"]
     return View(fine, {name: rule(name) for name in (*merged, *changes)}, tail)
+
+
+def _label(name: str, position: Value | None) -> Term:
+    return t.var(name) if position is None else t.at(name, subscript(position))
 
 
 class Fibre:
@@ -141,8 +145,7 @@ class Fibre:
 
     def over(self, name: str, position: Value | None, span: Range, function: Callable[[Value], Value]) -> Value:
         """Over the part of a range that lies in a variable's domain."""
-        domain = self.spec[name].domain
-        label = t.var(name) if position is None else t.at(name, subscript(position))
+        domain, label = self.spec[name].domain, _label(name, position)
         if not domain.values:
             return self.integrator.integrate(function, label, span)
         values = [self.view.number(value) for value in domain.values]
@@ -161,9 +164,22 @@ class Fibre:
                 high = view.number(domain.total) - before
                 if position.key == view.size.key:
                     return inner({**chosen, key: high}) if view.admits(name, position, high) else self.algebra.zero
-            return self.over(name, position, Range(low, high, domain.discrete), lambda x: inner({**chosen, key: x}))
+
+            def at(value: Value) -> Value:
+                return inner({**chosen, key: value})
+
+            spread = self.over(name, position, Range(low, high, domain.discrete), at)
+            return spread + self._at_atoms(name, position, view, at) if domain.atoms else spread
 
         return slot
+
+    def _at_atoms(self, name: str, position: Value | None, view: View, function: Callable[[Value], Value]) -> Value:
+        """The sum over a coordinate's atoms. They are distinct, and in the domain, if its interval has some length."""
+        low, high = view.ends(name, position)
+        if low is not None and high is not None:
+            (high - low).require(s.POSITIVE, f"the interval of {name}, which has atoms, may be one point or empty")
+        points = [view.number(point, position) for point in self.spec[name].domain.points]
+        return self.integrator.term_by_term(function, _label(name, position), points)
 
     def _merged(self, name: str) -> Slot:
         variable, first, second = self.spec[name], self.view.size - 1, self.view.size
@@ -176,6 +192,15 @@ class Fibre:
             def at(u: Value, v: Value) -> Value:
                 return inner({**chosen, (name, first.key): u, (name, second.key): v})
 
+            if domain.atoms:  # a sum is 0 if both blocks are; else either block may be 0, or neither
+                if (variable.merge, domain.atoms, domain.low, domain.high) != (ADD, (LOW_END,), t.ZERO, None):
+                    raise Unable(f"blocks of {name} merge only if they add up, and are positive but for an atom at 0")
+                zero = self.algebra.zero
+                if not union.decide(s.POSITIVE):
+                    return at(zero, zero) if union.decide(s.NULL) else zero
+                both = self.over(name, first, Range(zero, union), lambda u: at(u, union - u))
+                either = self.integrator.term_by_term(lambda u: at(u, union - u), _label(name, first), [zero, union])
+                return both + either
             if variable.merge == ADD:
                 (low, high), (other_low, other_high) = view.ends(name, first), view.ends(name, second)
                 low = decided_extreme("max", low, None if other_high is None else union - other_high)

@@ -76,6 +76,7 @@ class AgainstTheClaimed(AtAPoint):
     """A witness against the model's own update, after some `observations` that are each made `repeat` times."""
 
     claims = ("update.conjugate",)
+    allows_atoms = True
     observations: int
     repeat: int = 1
 
@@ -171,6 +172,7 @@ class AgainstEveryUpdate(AtAPoint):
 class NoSupport(AgainstEveryUpdate):
     """No update exists if the posterior vanishes around a point where every prior of the family is positive."""
 
+    allows_atoms = True
     kind = "no support"
 
     def check(self, posterior: Posterior, reader: Reader) -> None:
@@ -190,6 +192,7 @@ class SeparatingSum(AgainstEveryUpdate):
     of the densities to some other `power` that is 0 for every prior. The power 0 stands for the logarithm.
     """
 
+    allows_atoms = True
     kind = "no update"
     weights: tuple[Term, ...]
     power: Term
@@ -230,6 +233,7 @@ class OrderMatters(AtAPoint):
     """
 
     claims = ("update.projective",)
+    allows_atoms = True
     observations: int
     variable: str
     place: tuple[int, ...]

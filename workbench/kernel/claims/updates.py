@@ -233,6 +233,7 @@ class Conjugate(Rule[Sizes]):
     """
 
     claims = ("update.conjugate",)
+    allows_atoms = True
     update: Update
     mass: MassRule | None = None
     prior: AnyRule | None = None
@@ -266,6 +267,7 @@ class UpdateCommutes(Rule[Sizes]):
     """
 
     claims = ("update.projective",)
+    allows_atoms = True
     update: Update
     conjugate: AnyRule | None = None
     sizes: Sizes = EVERY_SIZE

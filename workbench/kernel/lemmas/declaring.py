@@ -27,7 +27,8 @@ _PREVIOUS = t.add(t.INDEX, t.MINUS_ONE)
 class Declaring(View):
     """Makes new variables, each of which may take any value in its domain.
 
-    The continuous variables in `drawn` have a density, so a statement need only hold for almost all their values.
+    The continuous variables in `drawn` have a density, so a statement need only hold for almost all their values,
+    unless they have atoms too.
     A second set of the same variables has a `tag`; the generic observation has a `level` too. In a witness, the
     variables take the point's values, unless they are `free`.
     """
@@ -99,8 +100,9 @@ class Declaring(View):
             term = variable.term if position is None else t.at(variable.name, subscript(position))
             if self.point is not None and position is not None and position.constant is None:
                 self._require_shared_value(variable.name, position)
-            if self._given(term) is not None and (variable.domain.discrete or variable.name not in self.drawn):
-                return self.algebra.of(self._given(term))
+            given = self._given(term)
+            if given is not None and self._is_exact(variable, position, given):
+                return self.algebra.of(given)
             self._atoms[key] = self._declare(term, variable.name, position, **self._range(variable, position))
         if self.point is None and variable.name not in self._looked_back:
             self._looked_back.add(variable.name)
@@ -109,6 +111,16 @@ class Declaring(View):
                     if place is not None and self._exists(variable, place):
                         self._look_back(variable, place)
         return self.algebra.named(self._atoms[key])
+
+    def _is_exact(self, variable: Variable, position: Value | None, given: fmpq) -> bool:
+        """Whether a witness's value stands for itself alone. If it has no mass, it stands for a neighbourhood."""
+        if variable.domain.discrete or variable.name not in self.drawn:
+            return True
+        return any((self.number(point, position) - given).decide(s.NULL) for point in variable.domain.points)
+
+    def _is_lebesgue(self, variable: Variable) -> bool:
+        """Whether each single value of it may be neglected."""
+        return variable.name in self.drawn and not variable.domain.discrete and not variable.domain.atoms
 
     def forget(self) -> None:
         super().forget()
@@ -125,7 +137,7 @@ class Declaring(View):
         """Add the ends that use earlier coordinates, which `_range` leaves out."""
         value, (low, high) = self.scalar(variable.name, position), self.ends(variable.name, position)
         domain, level = variable.domain, self.algebra.atoms.level(position.mask) | self.level
-        almost = variable.name in self.drawn and not domain.discrete
+        almost = self._is_lebesgue(variable)
         gaps = [(value, low, domain.low_open), (high, value, domain.high_open), (high, low, domain.low_open)]
         for above, below, is_open in gaps:
             if above is not None and below is not None:
@@ -165,7 +177,7 @@ class Declaring(View):
             high = None  # the range could be empty
         if low is None and exists and domain.low and self._stays_nonnegative(variable):
             low = self.algebra.zero
-        almost = variable.name in self.drawn and not domain.discrete
+        almost = self._is_lebesgue(variable)
         high_open, values = domain.high_open or almost, tuple(self.number(value).ratio for value in domain.values)
         if domain.total and exists:
             high, high_open = self.number(domain.total), self.keeps_totals and not domain.discrete

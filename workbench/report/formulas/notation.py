@@ -202,6 +202,7 @@ class Notation:
             return self(phrase(nodes.name(name), word("positive definite")))
         parts = [rel(term, "in", values_in(domain))]
         parts += [] if domain.total is None else [rel(t.fold("sum", term), "=", domain.total)]
+        parts += [phrase(word("with an atom at"), point) for point in domain.points]
         parts += [rel(t.INDEX, ">=", t.num(variable.start))] if variable.start > 1 else []
         return listed(*map(self.tidy if domain.total is None else self, parts))
 

@@ -31,6 +31,7 @@ class MergesInAnyOrder(Rule[AtAllSizes]):
     """Each merge is commutative and associative on any three values that its variable may have at any size."""
 
     claims = ("projectors.compose",)
+    allows_atoms = True
 
     def reads(self, spec: Spec, claim: str) -> bool:
         return spec.system == "Partitions"
@@ -47,6 +48,7 @@ class MergeDependsOnOrder(AtAPoint):
     """The projectors do not compose if, on three blocks, the merge of `variable` lacks a property."""
 
     claims = ("projectors.compose",)
+    allows_atoms = True
     size: int = 3
     variable: str
     lacks: Property

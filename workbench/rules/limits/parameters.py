@@ -76,6 +76,7 @@ class SomeValueFits(Rule[AtAllSizes]):
     """
 
     claims = (CLAIM,)
+    allows_atoms = True
     values: Mapping[str, Term]
     halves: Mapping[str, Term]
 

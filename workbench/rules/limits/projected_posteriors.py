@@ -34,6 +34,7 @@ class SameHyperparameters(Rule[AtAllSizes]):
     """Both posteriors are priors of a projective family, by `prior` and `conjugate`, at the same hyperparameters."""
 
     claims = CLAIMS
+    allows_atoms = True
     prior: AnyRule
     conjugate: Conjugate
 
@@ -49,6 +50,7 @@ class SameLaw(Rule[AtAllSizes]):
     """Both posteriors are priors of a projective family, at two hyperparameters that give proportional densities."""
 
     claims = CLAIMS
+    allows_atoms = True
     prior: AnyRule
     conjugate: Conjugate
 
@@ -89,6 +91,7 @@ class IndependentStep(Rule[AtAllSizes]):
     """
 
     claims = CLAIMS
+    allows_atoms = True
     mass: AnyRule | None = None
 
     def conclude(self, proof: Proof, claim: str) -> Result[AtAllSizes]:
@@ -127,6 +130,7 @@ class DifferentOdds(AtAPoint):
     """The square fails if, after one observation, the two posteriors give different odds to two coarse values."""
 
     claims = CLAIMS
+    allows_atoms = True
     steps: int = 1
     mass: AnyRule | None = None
 

@@ -126,6 +126,7 @@ class Factorisation(Rule[AtAllSizes]):
     """A statistic is sufficient if the data meet the parameter only in the exponential of its weights times values."""
 
     claims = ("statistic.sufficient",)
+    allows_atoms = True
     statistic: tuple[Component, ...]
 
     def conclude(self, proof: Proof, claim: str) -> Result[AtAllSizes]:
@@ -138,6 +139,7 @@ class StatisticMerges(Rule[AtAllSizes]):
     """A sufficient statistic is projective if a step deletes its last entries, or combines them by these `merges`."""
 
     claims = ("statistic.projective",)
+    allows_atoms = True
     statistic: tuple[Component, ...]
     merges: tuple[Term, ...]
 
@@ -158,6 +160,7 @@ class StatisticInverts(Rule[AtAllSizes]):
     """
 
     claims = ("statistic.projective",)
+    allows_atoms = True
     statistic: tuple[Component, ...]
     inverses: Mapping[str, tuple[int, Term]]
 
@@ -174,6 +177,7 @@ class StatisticForgets(AtAPoint):
     """A statistic is not projective if two observations share it, while their projections differ in one `entry`."""
 
     claims = ("statistic.projective",)
+    allows_atoms = True
     statistic: tuple[Component, ...]
     steps: int = 1
     component: int

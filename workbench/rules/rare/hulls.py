@@ -99,7 +99,7 @@ class InsideTheHull(MassRule):
             raise Unable("the hull is known for one scalar observation and two scalar parameters")
         if prior.exact or not likelihood.exact or set(likelihood.parameters) - {*order, *prior.parameters}:
             raise Unable("the hull needs a likelihood with its constant, in the prior's variables")
-        if any(domain.discrete or any(map(t.names, domain.terms)) for domain in domains):
+        if any(domain.discrete or domain.atoms or any(map(t.names, domain.terms)) for domain in domains):
             raise Unable("the hull needs fixed intervals for the observation and the parameters")
         if t.names(t.add(*self.statistics, self.path)) - set(prior.parameters):
             raise Unable("a statistic may use the observation and the hyperparameters only")

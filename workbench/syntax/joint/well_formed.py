@@ -65,6 +65,8 @@ def _refuse_repeats(names: Iterable[str], message: str) -> None:
 
 def _check_variable(spec: JointSpec, variable: JointVariable, earlier: set[str]) -> None:
     name, domain = variable.name, variable.domain
+    if domain.atoms:
+        raise ModelError(f"{name}: in a joint model, draw a Binary variable that says whether {name} is at its atom")
     is_label = domain == labels_of(variable.labels) and variable.shape == "scalar"
     if variable.shape not in ("scalar", "vector", "matrix") or not is_well_formed(domain):
         raise ModelError(f"{name}: no declaration makes such a variable")

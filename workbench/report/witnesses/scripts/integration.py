@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from workbench.report.witnesses.scripts.python import Python, code
+from workbench.report.witnesses.scripts.python import Python, Unwritable, code
 from workbench.syntax import terms as t
 from workbench.syntax.spec import ADD, MAX, Variable
 from workbench.syntax.terms import Term
@@ -82,15 +82,16 @@ class Integration:
         if variable.shape == "matrix":
             return self._line(integrand, variable, position - 1)
         if variable.shape == "scalar":
-            return self._over(
-                self._function(name, [f"global {name}", f"{name} = {self.u}"], integrand), variable, low, high
-            )
-        function = self._function(f"{name}_{position}", [f"{name}[{position}] = {self.u}"], integrand)
+            function = self._function(name, [f"global {name}", f"{name} = {self.u}"], integrand)
+        else:
+            function = self._function(f"{name}_{position}", [f"{name}[{position}] = {self.u}"], integrand)
         if variable.domain.total:
             high = t.sub(variable.domain.total, t.add(*(t.at(variable.name, t.num(k)) for k in range(1, position))))
             if position == size:
                 return f"{function}({self.python(high)})"
-        return self._over(function, variable, low, high)
+        points = [self.python(t.at_index(point, t.num(position))) for point in variable.domain.points]
+        parts = [self._over(function, variable, low, high), *(f"{function}(mp.mpf({point}))" for point in points)]
+        return f"({' + '.join(parts)})" if points else parts[0]
 
     def _split(self, integrand: str, variable: Variable, size: int, union: Term) -> str:
         python, name, u = self.python, self.python.names[variable.name], code(self.u)
@@ -100,6 +101,8 @@ class Integration:
             assignment = f"{name}[{size - 1}], {name}[{size}] = {python(pair[0])}, {python(pair[1])}"
             return self._over(self._function(f"{name}_split", [assignment], integrand), variable, low, high)
 
+        if variable.domain.atoms:
+            raise Unwritable("blocks with atoms")
         if variable.merge == ADD:
             least, most = (end and t.sub(union, end) for end in (high, low))
             return over((u, t.sub(union, u)), _extreme("max", low, least), _extreme("min", high, most))
