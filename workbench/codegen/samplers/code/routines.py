@@ -1,0 +1,178 @@
+"""One function of a sampler: its statements, with the code that fills its tables and keeps them up."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from workbench.codegen.samplers.code.printing import Printer, subscripted, zeros
+from workbench.codegen.samplers.code.staging import ARRAYS, Staging
+from workbench.codegen.samplers.code.vocabulary import Stage, Table, Vocabulary
+from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas.completing import completed
+from workbench.codegen.samplers.formulas.coordinates import COORDINATES
+from workbench.codegen.samplers.formulas.logarithms import with_gamma_ratios
+from workbench.codegen.samplers.formulas.statistics import Separation
+from workbench.syntax import terms as t
+from workbench.syntax.joint import plated as p
+from workbench.syntax.terms import Term
+
+WIDTH = 120
+
+
+class Source(NamedTuple):
+    name: str
+    arguments: list[str]
+    results: list[str]
+    text: str
+
+
+class Routine(Printer):
+    """It changes the variables of `changing`, entry by entry at `unit`. With `keeps_up`, the first one is discrete."""
+
+    def __init__(
+        self, words: Vocabulary, changing: tuple[str, ...] = (), unit: tuple[Term, ...] = (), keeps_up: bool = False
+    ) -> None:
+        super().__init__(words)
+        self.unit, self.changing = unit, changing
+        self.separated = Separation(words.spec, changing[0], unit) if keeps_up else Separation(words.spec)
+        self.staged = Staging(words, self.name, changing, unit, self.separated if keeps_up else None)
+        self.rows: dict[str, str] = {}  # for a plate of blocks, how many its tables have room for
+        self._postponed: list[tuple[int, int, dict[Term, str], Callable[[], None]]] = []
+
+    def formula(self, term: Term, *loops: Term) -> str:
+        """The code for a formula that is computed inside these loops, besides that over the unit."""
+        signs = self.words.signs
+        return self.value(self.staged(with_gamma_ratios(completed(self.separated(term), signs), signs), *loops))
+
+    def later(self, write: Callable[[], None]) -> None:
+        """Write lines here once all tables are known."""
+        self._postponed.append((len(self.lines), self.depth, self.bound, write))
+
+    def tables(self, *stages: Stage) -> list[Table]:
+        return [table for table in self.staged.tables if table.stage in stages]
+
+    def make_tables(self, are_empty: bool = False) -> None:
+        """With `are_empty`, the sums that are kept up start with no item in them."""
+
+        def write() -> None:
+            for table in self.staged.tables:
+                is_filled = table.stage < (Stage.KEPT if are_empty else Stage.ITEM)
+                self.make(table, is_filled)
+
+        self.later(write)
+
+    def fill_item_tables(self) -> None:
+        self.later(lambda: self._fill_all(self.tables(Stage.ITEM)))
+
+    def make(self, table: Table, is_filled: bool = True) -> None:
+        sizes = [self.rows.get(plate) or self.words.size_of(plate) for plate in self.words.axes(table.name)]
+        sizes += [self.words.sizes[COORDINATES]] * 2 if t.tag(table.term) in ARRAYS else []
+        if sizes or table.tally:
+            self.line(f"{self.words.codes[table.name]} = {zeros(*sizes)}")
+        if is_filled and table.tally:
+            with self.over(table.tally.index, *table.tally.limits):
+                self._add(table, "")
+        elif is_filled and table.running:
+            self._accumulate(table, *table.running)
+        elif is_filled:
+            self._fill_all([table])
+
+    def _fill_all(self, tables: Iterable[Table]) -> None:
+        for table in tables:
+            with self.loops(*(axis for axis in table.axes if axis not in self.bound)):
+                target = self.cell(table.name, table.axes)
+                if t.tag(table.term) in ARRAYS:
+                    self.fill(target, table.term)
+                else:
+                    self.line(f"{target} = {self.value(table.term)}")
+
+    def _accumulate(self, table: Table, index: Term, is_head: bool) -> None:
+        code, size = self.words.codes[table.name], self.words.size_of(p.plate_of(index))
+        with self.loop(index, size if is_head else f"{size} - 1, -1, -1") as place:
+            target, source = (f"{place} + 1", place) if is_head else (place, f"{place} + 1")
+            self.line(f"{code}[{target}] = {code}[{source}] + {self.value(table.term, 3)}")
+
+    def _add(self, table: Table, sign: str) -> None:
+        """Add one item's terms to a tally. With a sign, they are added or taken out, and a scatter is corrected."""
+        assert table.tally is not None
+        with self.loops(*(axis for axis in table.axes if axis in table.tally.places and axis not in self.bound)):
+            target, count = self.cell(table.name, table.tally.places), table.tally.count
+            if sign and count:
+                before = self.value(count)
+                change = f"{sign} * {before} / ({before} + {sign}) * {self.value(table.term, 3)}"
+                self.line(f"{target} += {change}")
+                with self.block(f"if {before} + {sign} < 2"):
+                    self.line(f"{target} = 0.0")
+            else:
+                self.line(f"{target} += {self.value(t.mul(t.sym(sign), table.term) if sign else table.term)}")
+
+    def keep_up(self, sign: str, label: str = "") -> None:
+        """Add the entry at the unit to the sums that are kept up, or take it out; then refresh its label's caches."""
+
+        def write() -> None:
+            for table in sorted(self.tables(Stage.KEPT), key=lambda each: not (each.tally and each.tally.count)):
+                assert table.tally is not None
+                index, limits, places = table.tally.index, table.tally.limits, table.tally.places
+                mentions = p.items(t.node("add", table.term, *places))
+                subscripts = next(found.subscripts for found in mentions if found.name == self.changing[0])
+                admits = n.tidy(p.Fold("sum_over", index, t.ONE, *limits[:2]).admits)
+                with self.binding({own: self.bound[i] for own, i in zip(subscripts, self.unit, strict=True)}):
+                    with ExitStack() as stack:
+                        if admits != t.ONE:
+                            stack.enter_context(self.block(f"if {self.test(admits)}"))
+                        self._add(table, sign)
+
+        self.later(write)
+        self.refresh(label)
+
+    def refresh(self, label: str) -> None:
+        def write() -> None:
+            for table in self.tables(Stage.CACHED):
+                assert table.key is not None
+                with self.binding({table.axes[table.key]: label}):
+                    self._fill_all([table])
+
+        self.later(write)
+
+    def copy_row(self, name: str, target: str, source: str, extra: int = 0, is_emptied: bool = False) -> None:
+        """Copy one block's row of a variable or a table to another block."""
+        plates = self.words.axes(name)[1:] + (COORDINATES,) * extra
+        indices, code = [n.new_index(plate) for plate in plates], self.words.codes[name]
+        with self.loops(*indices):
+            old, new = (subscripted(code, row, *(self.bound[i] for i in indices)) for row in (source, target))
+            self.line(f"{new} = {old}")
+            if is_emptied:
+                self.line(f"{old} = 0.0")
+
+    def source(self, name: str, summary: str, results: list[str], decorator: str = "@_compiled") -> Source:
+        """The whole function. Its arguments are the shared names that it uses."""
+        lines, self.lines, written = self.lines, [], 0
+        for place, self.depth, self.bound, write in self._postponed:  # noqa: B020
+            self.lines += lines[written:place]
+            written = place
+            write()
+        body = [*("    " + line for line in self.workspace), *self.lines, *lines[written:]]
+        body += wrapped("    return ", results, "")
+        used = set(re.findall(r"(?<![\w.])\w+", re.sub(r'"[^"\n]*"|#.*', "", "\n".join(body))))
+        made = {self.words.codes[table] for table in self.words.of_data.values()}
+        pool = ["rng", "sweep", *self.words.state, *self.words.given, *sorted(made if name != "prepare" else ())]
+        arguments = [each for each in pool if each in used]
+        heading = wrapped(f"def {name}(", arguments, "):")
+        text = "\n".join([*filter(None, [decorator]), *heading, *docstring(summary), *body])
+        return Source(name, arguments, results, text)
+
+
+def wrapped(before: str, items: list[str], after: str) -> list[str]:
+    """A list between two texts, on one line if it fits."""
+    if len(line := before + ", ".join(items) + after) <= WIDTH:
+        return [line]
+    indent = " " * (len(before) - len(before.lstrip()))
+    inner = textwrap.wrap(", ".join(items), WIDTH, initial_indent=indent + "    ", subsequent_indent=indent + "    ")
+    return [before + "(" * (not after), *inner, indent + (after or ")")]
+
+
+def docstring(text: str) -> list[str]:
+    safe = "".join(c if c.isprintable() else " " for c in text).replace("\\", "\\\\").replace('"', '\\"')
+    return textwrap.wrap(f'"""{safe}"""', WIDTH, initial_indent="    ", subsequent_indent="    ", break_long_words=False)

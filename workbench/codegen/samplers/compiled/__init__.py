@@ -1,0 +1,1 @@
+"""Compiled routines, which are copied into the samplers that call them."""

@@ -1,0 +1,1 @@
+"""Rewriting a proved formula into an equal one that is cheap and stable to compute."""

@@ -1,0 +1,269 @@
+"""A light normal form for plated terms: like terms collected, and sums without what can be taken out of them.
+
+The samplers add these nodes to the language's. An array is a sum in name only, which binds its indices.
+
+    ("label", plate, item)          an entry that is an element of a plate
+    ("array_of", sum)               the vector or the matrix whose entries are the terms of a sum over coordinates
+    ("factor", array)               the Cholesky factor of a matrix;  ("inverted", factor) is the matrix's inverse
+    ("cell_of", inverted, i, j)     an entry of that;  ("log_det", factor) is the log of the determinant
+    ("whitened", factor, array)     v' A^-1 v
+    ("mean", sum, count)            their ratio, or 0 for a count of 0
+    ("deviations", u, v)            in a sum over a group: (u - mean of u) * (v - mean of v)
+    ("log_rising", x, steps)        log |x (x + 1) ... (x + steps - 1)|
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from itertools import count
+from typing import cast
+
+from workbench.syntax import terms as t
+from workbench.syntax.joint import plated as p
+from workbench.syntax.terms import ONE, ZERO, Term
+
+TWO, IMPOSSIBLE = t.num(2), t.log(ZERO)
+_RELATIONS = {"eq": Fraction.__eq__, "gt": Fraction.__gt__, "ge": Fraction.__ge__}
+_FIRST_BOUND = -10  # bound indices count down from here, by the height of their sums
+_serials = count(10**9)
+
+
+class NoSampler(Exception):
+    """No correct code can be written for a step. The message is the cause."""
+
+
+def new_index(plate: str) -> Term:
+    return p.index(plate, next(_serials))
+
+
+def uses(term: Term, *indices: Term) -> bool:
+    return not p.free_indices(term).isdisjoint(indices)
+
+
+def plate_of_element(term: Term) -> str:
+    """The plate of an index or a label, and "" for any other term."""
+    return cast("tuple[str, str]", term)[1] if t.tag(term) in ("index", "label") else ""
+
+
+def label(plate: str, item: Term) -> Term:
+    return cast("Term", ("label", plate, item))
+
+
+def is_condition(term: Term) -> bool:
+    return t.tag(term) in _RELATIONS
+
+
+def negated(condition: Term) -> Term:
+    return compare("eq", condition, ZERO)
+
+
+def split(parts: Iterable[Term], test: Callable[[Term], object]) -> tuple[list[Term], list[Term]]:
+    """The parts that pass a test, and the others."""
+    marked = [(part, test(part)) for part in parts]
+    return [part for part, passes in marked if passes], [part for part, passes in marked if not passes]
+
+
+def scaled(term: Term) -> tuple[Fraction, Term]:
+    """A term as a number times the rest."""
+    first, *rest = t.factors(term)
+    value = t.number(first)
+    return (Fraction(1), term) if value is None else (value, t.mul(*rest))
+
+
+def _order(term: Term) -> tuple[bool, str]:
+    return t.number(term) is None, repr(scaled(term)[1])
+
+
+def add(*parts: Term) -> Term:
+    weights: dict[Term, Fraction] = {}
+    for part in (each for part in parts for each in t.summands(part)):
+        weight, rest = scaled(part)
+        weights[rest] = weights.get(rest, 0) + weight
+    weights = {rest: weight for rest, weight in weights.items() if weight}
+    others = [rest for rest in weights if rest != ONE]
+    if len(others) == 1 and is_condition(others[0]) and weights == {ONE: 1, others[0]: -1}:
+        return negated(others[0])
+    return t.add(*sorted((t.mul(t.num(weight), rest) for rest, weight in weights.items()), key=_order))
+
+
+def mul(*parts: Term) -> Term:
+    weight, powers = Fraction(1), dict[Term, Fraction]()
+    for part in (each for part in parts for each in t.factors(part)):
+        base, exponent = t.base_and_exponent(part)
+        if (value := t.number(part)) is not None:
+            weight *= value
+        elif (times := t.number(exponent)) is not None and times.denominator == 1:
+            powers[base] = powers.get(base, 0) + times
+        else:
+            powers[part] = powers.get(part, 0) + Fraction(1)
+    rest = [power(base, t.num(times)) for base, times in powers.items() if times]
+    if not weight or any(is_condition(base) and negated(base) in powers for base in powers):
+        return ZERO
+    if len(rest) == 1 and t.tag(rest[0]) == "add" and weight != 1:
+        return add(*(mul(t.num(weight), part) for part in t.summands(rest[0])))
+    return t.mul(t.num(weight), *sorted(rest, key=_order))
+
+
+def sub(left: Term, right: Term) -> Term:
+    return add(left, mul(t.MINUS_ONE, right))
+
+
+def power(base: Term, exponent: Term) -> Term:
+    value, times = t.number(base), t.number(exponent)
+    if times is None or times.denominator != 1:
+        return t.power(base, exponent)
+    if times == 0:
+        return ONE
+    match base:
+        case _ if value is not None and (value or times > 0):
+            return t.num(value**times)
+        case _ if is_condition(base) and times > 0:
+            return base
+        case ("mul", *parts):
+            return mul(*(power(part, exponent) for part in parts))
+        case ("pow", inner, ("num", inner_times, 1)):
+            return power(inner, t.num(inner_times * times))
+    return t.power(base, exponent)
+
+
+def compare(relation: str, left: Term, right: Term) -> Term:
+    if relation == "eq":
+        left, right = sorted((left, right), key=_order)
+        match left, right:
+            case (t.ZERO, ("eq", t.ZERO, inner)) if is_condition(inner):
+                return inner
+    gap = t.number(add(left, *(mul(t.MINUS_ONE, part) for part in t.summands(right))))
+    if gap is not None:
+        return t.num(int(_RELATIONS[relation](gap, Fraction(0))))
+    return t.node(relation, left, right)
+
+
+def choice(condition: Term, then: Term, otherwise: Term) -> Term:
+    if condition in (ZERO, ONE) or then == otherwise:
+        return otherwise if condition == ZERO else then
+    if all(map(is_condition, t.factors(condition))) and otherwise == ZERO:
+        return mul(condition, then)
+    return t.if_else(condition, then, otherwise)
+
+
+def _built(term: Term) -> Term:
+    """A node whose children are in normal form, in normal form."""
+    match term:
+        case ("add", *parts):
+            return add(*parts)
+        case ("mul", *parts):
+            return mul(*parts)
+        case ("pow", base, exponent):
+            return power(base, exponent)
+        case ("eq" | "gt" | "ge" as relation, left, right):
+            return compare(relation, left, right)
+        case ("if", condition, then, otherwise):
+            return choice(condition, then, otherwise)
+        case ("log", t.ONE) | ("loggamma", ("num", 1 | 2, 1)):
+            return ZERO
+        case ("exp", t.ZERO):
+            return ONE
+    if t.tag(term) == "deviations":
+        return t.node("deviations", *sorted(t.children(term), key=_order))
+    return term
+
+
+def opened(fold: p.Fold) -> p.Fold:
+    """The fold with an index that occurs nowhere else."""
+    return p.renamed(fold, new_index(fold.plate))
+
+
+def closed(fold: p.Fold) -> Term:
+    """An opened fold with the index that its height gives it, so that equal sums are the same term."""
+    numbers = [_number_of(part) for part in t.walk(fold.body) if t.tag(part) == "index"]
+    index = p.index(fold.plate, min([_FIRST_BOUND, *(number - 1 for number in numbers)]))
+    return fold._replace(index=index, body=t.bottom_up(t.replace(fold.body, {fold.index: index}), _built)).term
+
+
+def _number_of(index: Term) -> int:
+    return cast("tuple[str, str, int]", index)[2]
+
+
+def over(index: Term, body: Term) -> p.Fold:
+    return p.Fold("sum_over", index, body, ONE, p.extent(p.plate_of(index)))
+
+
+def array_of(indices: Iterable[Term], entry: Term) -> Term:
+    for index in reversed(list(indices)):
+        entry = closed(over(index, entry))
+    return t.node("array_of", entry)
+
+
+def entries_of(array: Term, axes: int) -> tuple[list[Term], Term]:
+    """New indices for an array, and its entry at them."""
+    (entry,), indices = t.children(array), []
+    for _ in range(axes):
+        fold = p.as_fold(entry)
+        assert fold is not None
+        fold = opened(fold)
+        entry, indices = fold.body, [*indices, fold.index]
+    return indices, entry
+
+
+def summed(fold: p.Fold) -> Term:
+    """An opened sum, term by term, with constant factors in front, and the index solved for where it can be."""
+    if fold.kind == "prod_over":
+        return closed(fold)
+    return add(*(_one_sum(fold, part) for part in t.summands(fold.body) if part != ZERO))
+
+
+def _one_sum(fold: p.Fold, body: Term) -> Term:
+    inside, outside = split(t.factors(body), lambda factor: uses(factor, fold.index))
+    for factor in inside:
+        rest = mul(*(other for other in inside if other != factor))
+        if (element := _solution(factor, fold.index)) is not None:
+            is_element = plate_of_element(element) == fold.plate
+            within = [] if is_element else [t.ge(fold.index, ONE), t.ge(p.extent(fold.plate), fold.index)]
+            return mul(*outside, put(t.mul(fold.admits, *within, rest), {fold.index: element}))
+        left_out = _solution(negated(factor), fold.index) if is_condition(factor) else None
+        if left_out is not None and t.tag(left_out) == "index":
+            skipped = tuple(dict.fromkeys((*fold.skipped, left_out)))
+            return mul(*outside, summed(fold._replace(body=rest, skipped=skipped)))
+    if len(inside) == 1 and t.tag(inside[0]) == "add":
+        return mul(*outside, summed(fold._replace(body=inside[0])))
+    if not inside and fold.is_whole:
+        return mul(*outside, fold.stop)
+    return mul(*outside, closed(fold._replace(body=mul(*inside))))
+
+
+def _solution(condition: Term, index: Term) -> Term | None:
+    """The element at which an equality holds, if the index is compared with another one, or with a shifted one."""
+    match condition:
+        case ("eq", left, right):
+            for own, other in ((left, right), (right, left)):
+                shift = t.number(sub(own, index))
+                is_whole = all(t.tag(part) in ("index", "extent") or _is_integer(part) for part in t.summands(other))
+                is_whole = is_whole or t.tag(other) == "label"
+                if shift is not None and shift.denominator == 1 and not uses(other, index) and is_whole:
+                    return sub(other, t.num(shift))
+    return None
+
+
+def _is_integer(term: Term) -> bool:
+    value = t.number(term)
+    return value is not None and value.denominator == 1
+
+
+def mapped(term: Term, visit: Callable[[Term], Term], close: Callable[[p.Fold], Term] = summed) -> Term:
+    """The same node over visited children, in normal form. A sum is opened first, and handed to `close`."""
+    if fold := p.as_fold(term):
+        fold = opened(fold)
+        start, stop, *skipped = map(visit, fold.limits)
+        return close(p.Fold(fold.kind, fold.index, visit(fold.body), start, stop, tuple(skipped)))
+    if t.tag(term) in ("factor", "whitened") and t.tag(t.children(term)[-1]) == "array_of":
+        *factor, array = t.children(term)
+        indices, entry = entries_of(array, 1 if factor else 2)
+        return t.node(t.tag(term), *map(visit, factor), array_of(indices, visit(entry)))
+    return _built(t.rebuild(term, visit))
+
+
+def tidy(term: Term) -> Term:
+    return mapped(term, tidy)
+
+
+def put(term: Term, table: Mapping[Term, Term]) -> Term:
+    return tidy(p.put(term, table))

@@ -1,0 +1,1 @@
+"""Runs of generated samplers, and what is read from their draws."""
