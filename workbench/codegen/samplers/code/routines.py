@@ -13,7 +13,7 @@ from workbench.codegen.samplers.formulas import normalising as n
 from workbench.codegen.samplers.formulas.completing import completed
 from workbench.codegen.samplers.formulas.coordinates import COORDINATES
 from workbench.codegen.samplers.formulas.logarithms import with_gamma_ratios
-from workbench.codegen.samplers.formulas.statistics import Separation
+from workbench.codegen.samplers.formulas.statistics import Separation, merged
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term
@@ -43,8 +43,17 @@ class Routine(Printer):
 
     def formula(self, term: Term, *loops: Term) -> str:
         """The code for a formula that is computed inside these loops, besides that over the unit."""
+        return self.value(self.staged(self.stable(self.separated(term)), *loops))
+
+    def stable(self, term: Term, item: tuple[Term, ...] = ()) -> Term:
+        """A formula in statistics, with the terms that would cancel in floats cancelled beforehand."""
         signs = self.words.signs
-        return self.value(self.staged(with_gamma_ratios(completed(self.separated(term), signs), signs), *loops))
+        return with_gamma_ratios(completed(merged(term) if item else term, signs, item), signs)
+
+    def assign(self, wish: str, term: Term, *loops: Term) -> str:
+        code, name = self.formula(term, *loops), self.name(wish)
+        self.line(f"{name} = {code}")
+        return name
 
     def later(self, write: Callable[[], None]) -> None:
         """Write lines here once all tables are known."""
@@ -157,7 +166,7 @@ class Routine(Printer):
         body += wrapped("    return ", results, "")
         used = set(re.findall(r"(?<![\w.])\w+", re.sub(r'"[^"\n]*"|#.*', "", "\n".join(body))))
         made = {self.words.codes[table] for table in self.words.of_data.values()}
-        pool = ["rng", "sweep", *self.words.state, *self.words.given, *sorted(made if name != "prepare" else ())]
+        pool = ["rng", "sweep", "block_sizes", *self.words.state, *self.words.given, *sorted(made if name != "prepare" else ())]
         arguments = [each for each in pool if each in used]
         heading = wrapped(f"def {name}(", arguments, "):")
         text = "\n".join([*filter(None, [decorator]), *heading, *docstring(summary), *body])

@@ -43,6 +43,8 @@ class Staging:
     ) -> None:
         self.words, self.name, self.changing, self.unit, self.sums = words, name, changing, unit, sums
         self.own: dict[object, str] = {}
+        self.may_prepare = True  # whether it runs on the data that the shared tables were filled from
+        self.is_keeping = True  # False while a block's variables are being drawn, when its caches are out of date
         self.is_slow = False  # whether a sum over all entries is taken again for each
 
     @property
@@ -63,7 +65,7 @@ class Staging:
             return self.words.tables[name].stage
         if name in self.changing:
             return Stage.KEPT if self.sums and name != self.changing[0] else Stage.LIVE
-        return Stage.STEP if name in self.words.spec.latent else Stage.DATA
+        return Stage.STEP if name in self.words.spec.latent or not self.may_prepare else Stage.DATA
 
     def _key_of(self, term: Term) -> Term | None:
         """The one index at which the term reads all that moves."""
@@ -86,7 +88,7 @@ class Staging:
     def _least_stage(self, axes: Iterable[Term]) -> Stage:
         """A table by the blocks of a latent partition cannot be filled once and for all."""
         is_latent = any(self.words.partition_of(p.plate_of(axis)) in self.words.spec.latent for axis in axes)
-        return Stage.STEP if is_latent else Stage.DATA
+        return Stage.STEP if is_latent or not self.may_prepare else Stage.DATA
 
     def _ordered(self, indices: Iterable[Term], key: Term | None) -> list[Term]:
         """Blocks come first, since their rows are moved. Any other moving label comes last, for the inner loop."""
@@ -201,6 +203,8 @@ class Staging:
         is_small = len(free) < 2 or t.contains(term, "sum_over") or self._is_shaped_as_data(term)
         if stage == Stage.DATA < within and work >= _COSTLY and is_small:
             return stage
+        if stage > Stage.STEP and not self.is_keeping:
+            return None
         if Stage.STEP < stage < Stage.LIVE and self.sums and not is_own and self._key_of(term):
             is_new = within > Stage.CACHED or is_reused or t.tag(term) in ARRAYS
             return Stage.CACHED if is_new else None
@@ -272,7 +276,7 @@ class Staging:
         """Logs of a function of one count are looked up."""
         count = self._only_count(term) if t.contains(term, "log", "loggamma", "log_rising") else None
         tally = count and self.words.tables[p.items(count)[0].name].tally
-        if not count or not tally:
+        if not count or not tally or not self.may_prepare:
             return None
         axis = p.index(UP_TO + p.plate_of(tally.index), _FIRST_AXIS)
         table = Table("", (axis,), t.replace(term, {count: t.node("position", axis)}), Stage.DATA)

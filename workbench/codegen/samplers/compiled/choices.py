@@ -44,6 +44,16 @@ def _exponentiate(logs: np.ndarray, count: int) -> None:
         logs[k] = 1.0 if gap == 0 else 0.0 if gap < _NEGLIGIBLE else np.exp(gap)
 
 
+@_compiled
+def _exponentiate_all(logs: np.ndarray) -> None:
+    """The same for weights that are multiplied again later, so that none is negligible yet."""
+    top = -np.inf
+    for each in logs:
+        top = max(top, each)
+    for k in range(len(logs)):
+        logs[k] = np.exp(logs[k] - top)
+
+
 @_inlined
 def _choose(rng: Generator, weights: np.ndarray, count: int) -> int:
     return _position(weights, count, rng.random())

@@ -21,7 +21,9 @@ def by_function(term: Term, x: Term) -> Weights:
         case ("add", *parts):
             return _gathered([pair for part in parts for pair in by_function(part, x).items()])
         case ("mul", *parts):
-            return reduce(_times, (by_function(part, x) for part in parts))
+            own, constant = n.split(parts, lambda part: x in t.walk(part))
+            weights = reduce(_times, (by_function(part, x) for part in own))
+            return {function: n.mul(*constant, weight) for function, weight in weights.items()}
         case ("pow", ("add", *_) as base, n.TWO):
             return _times(by_function(base, x), by_function(base, x))
         case ("pow", ("mul", *parts), exponent) if t.number(exponent) and x in parts:

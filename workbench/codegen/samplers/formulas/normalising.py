@@ -142,6 +142,8 @@ def choice(condition: Term, then: Term, otherwise: Term) -> Term:
         return otherwise if condition == ZERO else then
     if all(map(is_condition, t.factors(condition))) and otherwise == ZERO:
         return mul(condition, then)
+    if is_condition(condition) and then == ZERO and not t.contains(otherwise, "log"):
+        return mul(negated(condition), otherwise)
     return t.if_else(condition, then, otherwise)
 
 
@@ -227,6 +229,8 @@ def _one_sum(fold: p.Fold, body: Term) -> Term:
         return mul(*outside, summed(fold._replace(body=inside[0])))
     if not inside and fold.is_whole:
         return mul(*outside, fold.stop)
+    if not inside and not fold.skipped:
+        return mul(*outside, ("max", ZERO, add(sub(fold.stop, fold.start), ONE)))
     return mul(*outside, closed(fold._replace(body=mul(*inside))))
 
 
