@@ -19,4 +19,4 @@ def run(arguments: Namespace) -> int:
 def _generate_file(arguments: Namespace, path: Path) -> str:
     """With --all, the bundled models that can have no module are passed over."""
     model = load(path)
-    return str(generate(model, arguments.out)) if arguments.targets or not obstacle(model) else ""
+    return str(generate(model, arguments.out, arguments.collapse)) if arguments.targets or not obstacle(model) else ""

@@ -52,7 +52,9 @@ def parser() -> argparse.ArgumentParser:
     check.add_argument("--certificates", type=Path, metavar="DIR", help="write a certificate for each computed verdict")
     check.add_argument("--thorough", action="store_true", help="test each verdict at more points and larger sizes")
     derive = command("derive", "derive constants, statistics, priors and updates")
-    generate = command("generate", "write a NumPy module for each conjugate model")
+    generate = command("generate", "write a NumPy module for each conjugate model, and a sampler for each joint one")
+    collapse = "the latent variables that a sampler integrates out, such as p,mu; '' for none (default: it chooses)"
+    generate.add_argument("--collapse", type=lambda text: text.replace(",", " ").split(), metavar="A,B", help=collapse)
     generate.add_argument("--out", type=Path, default=Path("generated"), metavar="DIR", help="default: generated")
     explain = command("explain", "write a model's derivations as a page or as LaTeX; a folder's as a site")
     explain.add_argument("--out", type=Path, required=True, metavar="FILE", help="FILE.html, FILE.tex or a folder")

@@ -1,6 +1,6 @@
 """The generator's driver: it checks a model, writes its module, audits that, and saves it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -8,8 +8,11 @@ from pathlib import Path
 from workbench.codegen.derive.problem import problem_of
 from workbench.codegen.emit.assembly import MARK, Provenance, emitted, identity_of
 from workbench.codegen.lower.array_layouts import uncoded
+from workbench.codegen.samplers.formulas.normalising import NoSampler
+from workbench.codegen.samplers.writing import is_sampled, sampler_source
 from workbench.codegen.verify.module_audit import faults
 from workbench.files import written_atomically
+from workbench.language.joint.joining import joint_of
 from workbench.language.loading import load
 from workbench.language.models import Checkable, Model
 from workbench.syntax.errors import ModelError
@@ -19,6 +22,7 @@ from workbench.theory.derivation import derive
 
 _OPEN = ("bounded", "unknown")  # which of the two a search ends in can depend on the machine, and the bytes must not
 _checked = lru_cache(maxsize=1)(check)
+_sampler = lru_cache(maxsize=1)(sampler_source)
 
 
 def _loaded(model: Checkable | str | Path) -> Checkable:
@@ -28,6 +32,12 @@ def _loaded(model: Checkable | str | Path) -> Checkable:
 def obstacle(model: Checkable | str | Path) -> str:
     """Why a model gets no module, or "" if it gets one."""
     model = _loaded(model)
+    if is_sampled(model):
+        try:
+            _sampler(model, None)
+        except NoSampler as refusal:
+            return str(refusal)
+        return ""
     if not isinstance(model, Model):
         return "a bare Family has no update; make it the likelihood of a Model"
     if reason := uncoded(model.spec):
@@ -46,12 +56,20 @@ def _provenance(model: Checkable) -> Provenance:
     return Provenance(model.name, model.title, claims, bases, model.spec)
 
 
-def source(model: Checkable | str | Path) -> str:
+def source(model: Checkable | str | Path, collapse: Iterable[str] | None = None) -> str:
     """The text of a model's module. A model whose `update.conjugate` is not proved is refused, with the reason.
 
     A function that fails the audit is withheld: it raises, and says where it went wrong.
+    A joint model gets a sampler, whose steps integrate out the variables of `collapse`, or else those it chooses.
     """
     model = _loaded(model)
+    if is_sampled(model):
+        try:
+            return _sampler(model, None if collapse is None else (collapse,) if isinstance(collapse, str) else (*collapse,))
+        except NoSampler as refusal:
+            raise ModelError(f"{model.name}: no sampler is generated, since {refusal}") from None
+    if collapse is not None:
+        raise ModelError(f"{model.name}: only the sampler of a joint model has variables to collapse")
     if reason := obstacle(model):
         raise ModelError(f"{model.name}: no code is generated, since {reason}")
     spec, provenance = derive(model).spec, _provenance(model)
@@ -61,7 +79,7 @@ def source(model: Checkable | str | Path) -> str:
     return emitted(spec, problem, provenance, withheld=wrong) if wrong else text
 
 
-def generate(model: Checkable | str | Path, out_dir: str | Path) -> Path:
+def generate(model: Checkable | str | Path, out_dir: str | Path, collapse: Iterable[str] | None = None) -> Path:
     """Write `out_dir/<name>.py`. Only a file that an earlier call wrote is replaced.
 
     Models that come from no file have no name, so each different one gets the next of model.py, model_2.py and so on.
@@ -70,9 +88,9 @@ def generate(model: Checkable | str | Path, out_dir: str | Path) -> Path:
     path = Path(out_dir) / f"{model.name}.py"
     if path.exists() and not _is_generated(path):
         raise ModelError(f"{path} exists and was not written by `workbench generate`; choose another folder")
-    text = source(model)
+    text = source(model, collapse)
     if "name" not in vars(model):
-        identity = identity_of(derive(model).spec, model.spec).encode()
+        identity = (joint_of(model).digest if is_sampled(model) else identity_of(derive(model).spec, model.spec)).encode()
         path = next(p for p in _numbered(path) if not p.exists() or (_is_generated(p) and identity in p.read_bytes()))
     path.parent.mkdir(parents=True, exist_ok=True)
     with written_atomically(path) as file:

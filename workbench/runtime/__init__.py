@@ -8,6 +8,7 @@ from workbench.runtime.partition_process import PartitionProcess
 from workbench.runtime.permutation_process import PermutationProcess
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.prefix_process import PrefixProcess
+from workbench.runtime.sampling.runs import Run
 from workbench.runtime.subset_process import SubsetProcess
 from workbench.runtime.tree_process import TreeProcess
 
@@ -19,6 +20,7 @@ __all__ = [
     "PermutationProcess",
     "Posterior",
     "PrefixProcess",
+    "Run",
     "SubsetProcess",
     "TreeProcess",
     "load_module",

@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 _SUPPORT = Path(__file__).parent.parent / "support"
-_INTAKE = Path(__file__).parents[2] / "runtime" / "intake.py"  # the door for data, which the runtime uses too
+INTAKE = Path(__file__).parents[2] / "runtime" / "intake.py"  # the door for data, which the runtime uses too
 
 
 @dataclass(frozen=True)
@@ -25,26 +25,31 @@ def _sources() -> list[str]:
     """The support files, each after those that it imports."""
     sources = {path.stem: path.read_text(encoding="utf-8") for path in sorted(_SUPPORT.glob("*.py"))}
     imports = {stem: re.findall(r"^from \S+\.support\.(\w+)", source, re.M) for stem, source in sources.items()}
-    return [_INTAKE.read_text(encoding="utf-8"), *(sources[stem] for stem in TopologicalSorter(imports).static_order())]
+    return [INTAKE.read_text(encoding="utf-8"), *(sources[stem] for stem in TopologicalSorter(imports).static_order())]
 
 
 @cache
-def _definitions() -> dict[str, _Definition]:
+def _definitions(files: tuple[Path, ...]) -> dict[str, _Definition]:
     found = {}
-    for source in _sources():
+    for source in [path.read_text(encoding="utf-8") for path in files] or _sources():
         lines = source.splitlines()
         for node in ast.parse(source).body:
             if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign):
                 name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else node.name
                 first = min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))])
-                found[name] = _Definition("\n".join(lines[first - 1 : node.end_lineno]), names_in(node))
+                definition = _Definition("\n".join(lines[first - 1 : node.end_lineno]), names_in(node))
+                found |= dict.fromkeys(name.strip("()").split(", "), definition)
     return found
 
 
-def support_for(code: str) -> tuple[list[str], set[str]]:
-    """The source of each routine that the code needs, and every name that it and they use."""
-    definitions, used, waiting = _definitions(), set(), set(names_in(ast.parse(code)))
+def support_for(code: str, files: tuple[Path, ...] = ()) -> tuple[list[str], set[str]]:
+    """The source of each routine that the code needs, and every name that it and they use.
+
+    The routines are those of these files, by default the support of the NumPy modules.
+    """
+    definitions, used, waiting = _definitions(files), set(), set(names_in(ast.parse(code)))
     while waiting:
         used |= waiting
         waiting = {name for known in waiting & definitions.keys() for name in definitions[known].uses} - used
-    return [definition.source for name, definition in definitions.items() if name in used and name != "Array"], used
+    sources = (definition.source for name, definition in definitions.items() if name in used and name != "Array")
+    return list(dict.fromkeys(sources)), used

@@ -18,9 +18,9 @@ def header(spec: Spec, arguments: Arguments, title: str, claims: Mapping[str, st
     render, groups = Renderer(spec), dict[str, list[str]]()
     for claim, verdict in claims.items():
         groups.setdefault(verdict.capitalize() + _BASES.get(bases.get(claim, ""), ""), []).append(claim)
-    verdicts = [_prose(f"{heading}: {', '.join(members)}.", "") for heading, members in groups.items()]
+    verdicts = [prose(f"{heading}: {', '.join(members)}.", "") for heading, members in groups.items()]
     paragraphs = [
-        _prose(title, ""),
+        prose(title, ""),
         _listed(_laws(spec, render)),
         f"After {render.sample_size} observations:\n{_listed(_updates(spec, render))}",
         f"Arguments:\n{_listed(_arguments(spec, arguments, render))}",
@@ -78,10 +78,10 @@ def _domain(variable: Variable, render: Renderer) -> str:
 
 
 def _listed(items: Iterator[str]) -> str:
-    return "\n".join(_prose(item, "    ") for item in items)
+    return "\n".join(prose(item, "    ") for item in items)
 
 
-def _prose(text: str, indent: str) -> str:
+def prose(text: str, indent: str) -> str:
     """A model's own words cannot end the docstring, and wide letters cannot overrun a line."""
     shown = "".join(c if c.isprintable() else " " for c in text)
     width = WIDTH - 4 if max(shown, default="") < "\u1100" and not set(shown) & set('"\\') else WIDTH // 2 - 2

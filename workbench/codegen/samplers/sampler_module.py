@@ -71,16 +71,16 @@ def module_text(words: Vocabulary, work: Deriving, sweep: Sweep, name: str, titl
     support, _ = support_for(body, _SUPPORT)
     support = [each for each in support if not each.startswith("DIGEST")]
     digest = hashlib.sha256("".join([body, *support]).encode()).hexdigest()
-    decorators, support = n.split(support, lambda each: re.match(r"def _(compiled|inlined|reordered)\(", each))  # type: ignore[arg-type,assignment]
+    decorators = [each for each in support if re.match(r"def _(compiled|inlined|reordered)\(", each)]
     before, after = body.split("\n\n\nSAMPLER =")
     return "\n\n\n".join(
         [
             f'{MARK}\n# fmt: off\n# ruff: noqa\n"""{_header(words, sweep, title or name, claims)}\n"""\n\n'
             f'{_IMPORTS}\n\nArray = Any\nDIGEST = "{digest}"\n{_description(words, name, claims, labels)}',
-            *decorators,  # type: ignore[list-item]
+            *decorators,
             "# The steps\n\n\n" + before,
             "# Support, the same in every sampler",
-            *support,
+            *(each for each in support if each not in decorators),
             "SAMPLER =" + after + "\n",
         ]
     )

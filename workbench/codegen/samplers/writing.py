@@ -1,7 +1,5 @@
 """The driver for samplers: it checks a joint model, plans its sweep, and writes its module."""
 
-from collections.abc import Iterable
-
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
 from workbench.codegen.samplers.formulas.normalising import NoSampler
 from workbench.codegen.samplers.planning import Planner
@@ -19,7 +17,11 @@ def is_partition_law(model: Checkable) -> bool:
     return model.spec.system == "SetPartitions" and set(model.spec.laws) == {"family"}
 
 
-def sampler_source(model: Checkable, collapse: Iterable[str] | None = None) -> str:
+def is_sampled(model: Checkable) -> bool:
+    return model.is_joint or is_partition_law(model)
+
+
+def sampler_source(model: Checkable, collapse: tuple[str, ...] | None) -> str:
     """The text of the sampler. Raises `NoSampler` with the cause if no correct one can be written."""
     spec = joint_of(model)
     _require_supported(spec)
@@ -28,15 +30,14 @@ def sampler_source(model: Checkable, collapse: Iterable[str] | None = None) -> s
     if is_partition_law(model):
         claims |= {str(each.id): "proved" for each in check(model) if each.verdict == "proved"}
     planner = Planner(words, work)
-    named = None if collapse is None else [collapse] if isinstance(collapse, str) else list(collapse)
-    for name in (name for name in named or () if name not in spec.latent):
+    for name in (name for name in collapse or () if name not in spec.latent):
         raise NoSampler(f"{name!r} cannot be integrated out: the latent variables are {list(spec.latent)}")
-    sweep = planner.chosen() if named is None else planner.named(spec.in_order(named))
+    sweep = planner.chosen() if collapse is None else planner.named(spec.in_order(collapse))
     return module_text(words, work, sweep, model.name, model.title, claims)
 
 
 def _normalized(work: Deriving) -> str:
-    theorem = work.proved(Normalized(), NORMALIZED).theorem
+    theorem = work.prover.decide(NORMALIZED, Normalized()).theorem
     if theorem is None or not isinstance(theorem.finding, JointWitness):
         return "proved" if theorem else "open"
     if theorem.finding.kind == "negative":

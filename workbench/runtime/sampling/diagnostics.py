@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import fft, special, stats
+import scipy
 
 _FEWEST_DRAWS, _ROWS_SHOWN, _LARGEST_R_HAT = 4, 40, 1.01
 
@@ -16,8 +16,8 @@ def _halves(draws: np.ndarray) -> np.ndarray:
 
 
 def _normal_scores(draws: np.ndarray) -> np.ndarray:
-    ranks = stats.rankdata(draws).reshape(draws.shape)
-    return special.ndtri((ranks - 3 / 8) / (draws.size + 1 / 4))
+    ranks = scipy.stats.rankdata(draws).reshape(draws.shape)
+    return scipy.special.ndtri((ranks - 3 / 8) / (draws.size + 1 / 4))
 
 
 def _variances(chains: np.ndarray) -> tuple[float, float]:
@@ -46,8 +46,8 @@ def effective_size(draws: np.ndarray) -> float:
         return np.nan
     chains = _normal_scores(_halves(draws))
     length, (within, total) = chains.shape[1], _variances(chains)
-    spectrum = fft.rfft(chains - chains.mean(axis=1, keepdims=True), 2 * length)
-    covariances = fft.irfft(abs(spectrum) ** 2)[:, :length].mean(axis=0) / length
+    spectrum = np.fft.rfft(chains - chains.mean(axis=1, keepdims=True), 2 * length)
+    covariances = np.fft.irfft(abs(spectrum) ** 2)[:, :length].mean(axis=0) / length
     correlations = np.append(1, 1 - (within - covariances[1:]) / total)
     pairs = correlations[: length // 2 * 2].reshape(-1, 2).sum(axis=1)
     time = 2 * np.minimum.accumulate(pairs).clip(0).sum() - 1

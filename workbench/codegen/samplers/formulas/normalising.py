@@ -53,7 +53,10 @@ def is_condition(term: Term) -> bool:
 
 
 def negated(condition: Term) -> Term:
-    return compare("eq", condition, ZERO)
+    match condition:
+        case ("eq", t.ZERO, inner) if is_condition(inner):
+            return inner
+    return t.eq(ZERO, condition)
 
 
 def split(parts: Iterable[Term], test: Callable[[Term], object]) -> tuple[list[Term], list[Term]]:
