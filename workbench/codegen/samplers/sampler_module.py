@@ -163,8 +163,7 @@ def _prepare(words: Vocabulary, steps: list[Source]) -> Source:
         if table in wanted or table.name in needed:
             needed |= {table.name, *p.names(table.term)}
     routine = Routine(words)
-    for table in (table for table in tables if table.name in needed):
-        routine.make(table)
+    routine.make([table for table in tables if table.name in needed])
     results = [words.codes[table.name] for table in wanted]
     about = "The statistics of the data, and the other tables that never change."
     source = routine.source("prepare", about, [*results, ""] if results else ["()"], "@_compiled" if results else "")

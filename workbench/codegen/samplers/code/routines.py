@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
+from itertools import groupby
 from typing import NamedTuple
 
 from workbench.codegen.samplers.code.printing import Printer, subscripted, zeros
@@ -65,37 +66,36 @@ class Routine(Printer):
     def make_tables(self, are_empty: bool = False) -> None:
         """With `are_empty`, the sums that are kept up start with no item in them."""
 
-        def write() -> None:
-            for table in self.staged.tables:
-                is_filled = table.stage < (Stage.KEPT if are_empty else Stage.ITEM)
-                self.make(table, is_filled)
-
-        self.later(write)
+        self.later(lambda: self.make(self.staged.tables, Stage.KEPT if are_empty else Stage.ITEM))
 
     def fill_item_tables(self) -> None:
         self.later(lambda: self._fill_all(self.tables(Stage.ITEM)))
 
-    def make(self, table: Table, is_filled: bool = True) -> None:
-        sizes = [self.rows.get(plate) or self.words.size_of(plate) for plate in self.words.axes(table.name)]
-        sizes += [self.words.sizes[COORDINATES]] * 2 if t.tag(table.term) in ARRAYS else []
-        if sizes or table.tally:
-            self.line(f"{self.words.codes[table.name]} = {zeros(*sizes)}")
-        if is_filled and table.tally:
-            with self.over(table.tally.index, *table.tally.limits):
-                self._add(table, "")
-        elif is_filled and table.running:
-            self._accumulate(table, *table.running)
-        elif is_filled:
-            self._fill_all([table])
+    def make(self, tables: list[Table], unfilled: Stage = Stage.ITEM) -> None:
+        """Allocate the tables, and fill those that change less often than the `unfilled`."""
+        for table in tables:
+            sizes = [self.rows.get(plate) or self.words.size_of(plate) for plate in self.words.axes(table.name)]
+            sizes += [self.words.sizes[COORDINATES]] * 2 if t.tag(table.term) in ARRAYS else []
+            if sizes or table.tally:
+                self.line(f"{self.words.codes[table.name]} = {zeros(*sizes)}")
+        self._fill_all([table for table in tables if table.stage < unfilled])
 
     def _fill_all(self, tables: Iterable[Table]) -> None:
-        for table in tables:
-            with self.loops(*(axis for axis in table.axes if axis not in self.bound)):
-                target = self.cell(table.name, table.axes)
-                if t.tag(table.term) in ARRAYS:
-                    self.fill(target, table.term)
-                else:
-                    self.line(f"{target} = {self.value(table.term)}")
+        for first, *others in _in_shared_loops(tables):
+            if first.running:
+                self._accumulate(first, *first.running)
+            elif first.tally:
+                with self.over(first.tally.index, *first.tally.limits):
+                    for table in (first, *others):
+                        self._add(table, "")
+            else:
+                with self.loops(*(axis for axis in first.axes if axis not in self.bound)):
+                    for table in (first, *others):
+                        target = self.cell(table.name, table.axes)
+                        if t.tag(table.term) in ARRAYS:
+                            self.fill(target, table.term)
+                        else:
+                            self.line(f"{target} = {self.value(table.term)}")
 
     def _accumulate(self, table: Table, index: Term, is_head: bool) -> None:
         code, size = self.words.codes[table.name], self.words.size_of(p.plate_of(index))
@@ -110,10 +110,11 @@ class Routine(Printer):
             target, count = self.cell(table.name, table.tally.places), table.tally.count
             if sign and count:
                 before = self.value(count)
-                change = f"{sign} * {before} / ({before} + {sign}) * {self.value(table.term, 3)}"
-                self.line(f"{target} += {change}")
                 with self.block(f"if {before} + {sign} < 2"):
                     self.line(f"{target} = 0.0")
+                with self.block("else"):
+                    self.line(f"{(square := self.name('square'))} = {self.value(table.term)}")
+                    self.line(f"{target} += {square} * {sign} * {before} / ({before} + {sign})")
             else:
                 self.line(f"{target} += {self.value(t.mul(t.sym(sign), table.term) if sign else table.term)}")
 
@@ -138,10 +139,9 @@ class Routine(Printer):
 
     def refresh(self, label: str) -> None:
         def write() -> None:
-            for table in self.tables(Stage.CACHED):
-                assert table.key is not None
-                with self.binding({table.axes[table.key]: label}):
-                    self._fill_all([table])
+            for key, tables in groupby(self.tables(Stage.CACHED), lambda table: table.axes[table.key or 0]):
+                with self.binding({key: label}):
+                    self._fill_all(tables)
 
         self.later(write)
 
@@ -171,6 +171,23 @@ class Routine(Printer):
         heading = wrapped(f"def {name}(", arguments, "):")
         text = "\n".join([*filter(None, [decorator]), *heading, *docstring(summary), *body])
         return Source(name, arguments, results, text)
+
+
+def _in_shared_loops(tables: Iterable[Table]) -> list[list[Table]]:
+    """Neighbours with the same loops share them, if each reads the others only at the cell that is being filled."""
+
+    def loops_of(table: Table) -> object:
+        return table.name if table.running else (table.tally.index, table.tally.limits) if table.tally else table.axes
+
+    groups: list[list[Table]] = []
+    for table in tables:
+        earlier = {each.name for each in groups[-1]} if groups else set()
+        reads = {places for name, places in p.items(table.term) if name in earlier}
+        if groups and loops_of(groups[-1][0]) == loops_of(table) and reads <= (set() if table.tally else {table.axes}):
+            groups[-1].append(table)
+        else:
+            groups.append([table])
+    return groups
 
 
 def wrapped(before: str, items: list[str], after: str) -> list[str]:

@@ -194,12 +194,13 @@ class Staging:
         free, stage, work = p.free_indices(term), self.stage_of(term), cost(term)
         if not p.names(term) and not t.contains(term, "sum_over") or not work or t.tag(term) in _FREE:
             return None
-        if work < (2 if free else 1) or n.is_condition(term):
+        if work < (2 if free else _COSTLY) or n.is_condition(term):
             return None
         is_own, stage = not free.isdisjoint(self.unit), max(stage, self._least_stage(free))
-        is_reused = bool(loops - free - {AGAIN} if stage >= within else loops - free)
+        is_steadier = (Stage.CACHED if stage == Stage.KEPT else stage) < within
+        is_reused = bool(loops - free if is_steadier else loops - free - {AGAIN})
         if stage <= Stage.STEP and is_reused and not is_own:
-            return stage if free or work >= _COSTLY else max(stage, min(within, Stage.STEP))
+            return stage
         is_small = len(free) < 2 or t.contains(term, "sum_over") or self._is_shaped_as_data(term)
         if stage == Stage.DATA < within and work >= _COSTLY and is_small:
             return stage

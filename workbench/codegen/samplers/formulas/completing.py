@@ -52,6 +52,7 @@ class _Quadratic:
         self.term, self.signs, self.unit, self.in_matrix = term, signs, unit, in_matrix
         self.means = {t.children(part)[0]: part for part in t.walk(term) if t.tag(part) == "mean"}
         self.symbols: dict[Term, sp.Symbol] = {}
+        self.weights: set[sp.Symbol] = set()  # the symbols in the weights of the squares
 
     def rank(self, atom: Term) -> int:
         """3 for the item's data, 2 for a mean, 1 for another location, and 0 for the rest."""
@@ -87,6 +88,7 @@ class _Quadratic:
             left, right = (sp.cancel(rest.diff(each) / weight / (2 if u == v else 1)) for each in (v, u))
             below = {factor for each in (left, right) for factor in _factors(sp.denom(each))}
             if all(self.signs.is_positive(self.written(factor)) for factor in below - allowed):
+                self.weights |= weight.free_symbols
                 gaps = (n.add(self.written(w), self.spread(gap - w)) for w, gap in ((u, left), (v, right)))
                 squares.append(n.mul(self.written(sp.factor(weight)), *gaps))
                 rest = sp.cancel(rest - weight * left * right)
@@ -115,9 +117,9 @@ class _Quadratic:
         return self.symbols.setdefault(term, sp.Symbol(f"s{len(self.symbols):03}"))
 
     def spread(self, expression: sp.Expr) -> Term:
-        """A term for each product of the symbols that are in no denominator, with its weight in factors."""
+        """A term for each product of the symbols that are in no weight, with its own weight in factors."""
         top, bottom = sp.fraction(sp.cancel(expression))
-        outer = sorted(top.free_symbols - bottom.free_symbols, key=str)
+        outer = sorted(top.free_symbols - bottom.free_symbols - self.weights, key=str)
         terms = sp.Poly(top, *outer).terms() if outer else [((), top)]
         monomials = [sp.Mul(*map(sp.Pow, outer, powers)) for powers, _ in terms]
         pairs = zip(terms, monomials, strict=True)

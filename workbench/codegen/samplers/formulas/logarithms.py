@@ -159,7 +159,7 @@ class Evident:
             return self._sign(self.tables[found.name]) if found.name in self.tables else self._of_variable(found.name)
         if t.tag(term) == "deviations":
             return int(len(set(t.children(term))) == 1)
-        if t.tag(term) in ("eq", "gt", "ge", "abs", "whitened"):
+        if t.tag(term) in ("eq", "gt", "ge", "abs", "whitened", "position"):
             return 1
         return 2 if t.tag(term) in ("pi", "exp", "extent", "index", "label") else 0
 

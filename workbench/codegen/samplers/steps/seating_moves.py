@@ -105,7 +105,7 @@ class _Seating:
 
         def move_rows() -> None:
             for table in routine.tables(Stage.KEPT, Stage.CACHED):
-                routine.copy_row(table.name, old, blocks, 2 * (t.tag(table.term) in ARRAYS), is_emptied=True)
+                routine.copy_row(table.name, old, blocks, 2 * (t.tag(table.term) in ARRAYS), table.stage == Stage.KEPT)
 
         with routine.block(f"if {size} == 1"):
             routine.line(f"{blocks} -= 1")

@@ -68,7 +68,8 @@ if {items} < 2 or (sweep >= {eager} and sweep % {between}):
     return {z}, {blocks}
 {members} = _pair_and_their_blocks(rng, {z})
 {first}, {second} = {z}[{members}[0]], {z}[{members}[1]]
-{is_split}, {bar} = {first} == {second}, {density} + np.log(rng.random())
+{is_split}, {bar} = {first} == {second}, np.log(rng.random())
+{bar} += {density}
 {current}, {count}, {z} = {z}, {blocks}, {z}.copy()
 if not {is_split}:
     {blocks} -= 1
@@ -92,7 +93,8 @@ if {is_split}:
     for {item} in {members}:
         {z}[{item}] = {count} if {z}[{item}] == 1 else {first}
     {blocks} = {count} + 1
-    {bar} += {log_chance} - {density}
+    {bar} += {log_chance}
+    {bar} -= {density}
 else:
     {blocks} = {count} - 1
     {bar} -= {log_chance}

@@ -16,7 +16,6 @@ from workbench.syntax.terms import ONE, ZERO, Term
 _Y = t.sym("y")
 # The name of each law in words, the names of its parameters, and the code of a draw in them.
 _DRAWS = {
-    "Normal": ("normal", "mean variance", "{0} + np.sqrt({1}) * rng.standard_normal()"),
     "LogNormal": ("log-normal", "mean variance", "np.exp({0} + np.sqrt({1}) * rng.standard_normal())"),
     "Gamma": ("gamma", "shape rate", "_gamma(rng, {0}, {1})"),
     "GeneralizedInverseGaussian": (
@@ -50,6 +49,10 @@ def write_standard_draw(routine: Routine, log: Term, variable: JointVariable, in
     entry, domain = p.item(variable.name, *indices), domain_at(routine.words.spec, variable, indices)
     weights = by_function(log, entry)
     law = law_of(routine, weights, entry, domain)
+    if law and law.name == "Normal":
+        mean, precision = _normal_parameters(routine, weights, entry)
+        routine.line(f"{routine.value(entry)} = {mean} + rng.standard_normal() / np.sqrt({precision})")
+        return "normal"
     if law is None or law.name not in _DRAWS:
         return _cut_normal(routine, weights, entry, domain)
     words, names, code = _DRAWS[law.name]
@@ -85,6 +88,11 @@ def law_of(routine: Routine, weights: Weights, entry: Term, domain: Domain) -> K
     return KnownLaw(law.name, tuple(values), shift, scale, law.logged)
 
 
+def _normal_parameters(routine: Routine, weights: Weights, entry: Term) -> tuple[str, str]:
+    precision = routine.assign("precision", n.mul(t.num(-2), weights[n.power(entry, n.TWO)]))
+    return routine.assign("mean", t.div(weights.get(entry, ZERO), t.sym(precision))), precision
+
+
 def _cut_normal(routine: Routine, weights: Weights, entry: Term, domain: Domain) -> str:
     """A normal on a half line, or times a factor that has one value on each side of a cut."""
     square = n.power(entry, n.TWO)
@@ -101,8 +109,7 @@ def _cut_normal(routine: Routine, weights: Weights, entry: Term, domain: Domain)
         below, above = (n.IMPOSSIBLE, jump) if domain.low else (jump, n.IMPOSSIBLE)
     if entry in t.walk(t.node("add", cut, below, above)):
         return ""
-    precision = routine.assign("precision", n.mul(t.num(-2), weights[square]))
-    mean = routine.assign("mean", n.mul(weights.get(entry, ZERO), t.power(t.sym(precision), t.MINUS_ONE)))
+    mean, precision = _normal_parameters(routine, weights, entry)
     sides_code = ", ".join([routine.assign("log_below", below), routine.assign("log_above", above)])
     call = f"_cut_normal(rng, {mean}, 1 / np.sqrt({precision}), float({routine.formula(cut)}), {sides_code})"
     routine.line(f"{routine.value(entry)} = {call}")
