@@ -151,3 +151,18 @@ def worst_score(spec, draws, means):
         size = np.nan_to_num(effective_size(column.reshape(chains, -1)), nan=column.size)
         scores[name] = abs(column.mean() - mean) / math.sqrt(column.var() / size + error**2 + column.size**-2)
     return max((score, name) for name, score in scores.items())
+
+
+def means_by_evidence(spec, pair, x, known, concentration, draws=4000):
+    """The same for a Dirichlet process mixture of a pair, from the evidence and posterior of the pair's own module."""
+    x, weights, tables = np.array(x), [], []
+    for labels in map(np.array, partitions(len(x))):
+        blocks = [x[labels == b] for b in range(labels.max() + 1)]
+        evidence = sum(pair.log_evidence(block, **known) + special.gammaln(len(block)) for block in blocks)
+        weights.append(math.exp(evidence) * concentration ** len(blocks))
+        drawn = [pair.sample_posterior(block, draws, rng=b, **known)._asdict() for b, block in enumerate(blocks)]
+        values = {name: np.moveaxis([each[name] for each in drawn], 1, -1) for name in drawn[0]}
+        tables.append(features(spec, values | {"z": np.repeat(labels[:, None], draws, axis=1)}))
+    weights = np.array(weights) / sum(weights)
+    moments = {name: np.array([(table[name].mean(), table[name].std()) for table in tables]) for name in tables[0]}
+    return {name: weights @ each / [1, math.sqrt(draws)] for name, each in moments.items()}

@@ -28,3 +28,35 @@ TINY = {
     "truncated_sticks": ({"N": 3, "K": 3}, {"x": [-1, 0.2, 1.5], "mu": [-1, 0, 1.2], "alpha": 1.6}),
     "unnormalized_child": ({"N": 2, "M": 2}, {"y": [1, 2], "a": 2, "b": 2}),
 }  # fmt: skip
+
+_COUNTS, _POSITIVE, _REAL = [0, 1, 5, 4], [0.2, 0.5, 3, 2.2], [-1, -0.6, 1.5, 2.4]
+_VECTORS, _DEFINITE = [[-1, 0.3], [-0.6, 1], [1.5, -1], [2.4, 0.1]], [[1.2, 0.4], [0.4, 0.7]]
+_AB = {"a": 2.5, "b": 1.3}
+
+# For bundled pairs, four observations and the values of the pair's known variables and hyperparameters.
+PAIRS = {
+    "bernoulli_beta": ([0, 0, 1, 1], {"a": 0.4, "b": 0.3}),
+    "binomial_beta": (_COUNTS, {"trials": 6, **_AB}),
+    "poisson_gamma": (_COUNTS, _AB),
+    "geometric_beta": ([1, 1, 9, 4], _AB),
+    "negative_binomial_beta": (_COUNTS, {"r": 2, **_AB}),
+    "exponential_gamma": (_POSITIVE, _AB),
+    "gamma_known_shape": (_POSITIVE, {"shape": 2.5, **_AB}),
+    "inverse_gamma_known_shape": (_POSITIVE, {"shape": 2.5, **_AB}),
+    "weibull_known_shape": (_POSITIVE, {"shape": 1.5, **_AB}),
+    "pareto_gamma": (_POSITIVE, {"least": 0.15, **_AB}),
+    "normal_known_mean": (_REAL, {"mu": -0.7, **_AB}),
+    "normal_known_variance": (_REAL, {"noise": 0.6, "m": 0.3, "v": 2}),
+    "normal_known_precision": (_REAL, {"precision": 1.6, "m": 0.3, "tau": 0.5}),
+    "normal_inverse_gamma": (_REAL, {"m": 0.3, "k": 0.4, **_AB}),
+    "log_normal": (_POSITIVE, {"m": 0.3, "k": 0.4, **_AB}),
+    "categorical_dirichlet": ([0, 0, 2, 1], {"a": [0.3, 0.5, 0.8]}),
+    "multinomial_dirichlet": ([[3, 0, 0], [2, 1, 0], [0, 1, 2], [0, 0, 3]], {"trials": 3, "a": [0.6, 1, 1.5]}),
+    "gaussian_sequence": (_VECTORS, {"m": [0.3, 0], "v": [2, 1.5]}),
+    "normal_inverse_wishart": (_VECTORS, {"m": [0.3, 0], "k": 0.4, "delta": 3, "Psi": _DEFINITE}),
+    "multivariate_normal_known_mean": (_VECTORS, {"mu": [0.3, 0], "delta": 3, "Psi": _DEFINITE}),
+    "multivariate_normal_known_covariance": (_VECTORS, {"R": _DEFINITE, "m": [0.3, 0], "Sigma": [[2, -0.5], [-0.5, 1]]}),
+    "multivariate_normal_known_precision": (_VECTORS, {"Q": _DEFINITE, "m": [0.3, 0], "Sigma": [[2, -0.5], [-0.5, 1]]}),
+    "von_mises_known_concentration": (_POSITIVE, {"kappa": 2, "c": 0.5, "s": 0.3}),
+    "uniform_pareto": (_POSITIVE, {"least": 0.3, "k": 1.5}),
+}  # fmt: skip

@@ -65,7 +65,9 @@ def source(model: Checkable | str | Path, collapse: Iterable[str] | None = None)
     model = _loaded(model)
     if is_sampled(model):
         try:
-            return _sampler(model, None if collapse is None else (collapse,) if isinstance(collapse, str) else (*collapse,))
+            return _sampler(
+                model, None if collapse is None else (collapse,) if isinstance(collapse, str) else (*collapse,)
+            )
         except NoSampler as refusal:
             raise ModelError(f"{model.name}: no sampler is generated, since {refusal}") from None
     if collapse is not None:
@@ -90,7 +92,9 @@ def generate(model: Checkable | str | Path, out_dir: str | Path, collapse: Itera
         raise ModelError(f"{path} exists and was not written by `workbench generate`; choose another folder")
     text = source(model, collapse)
     if "name" not in vars(model):
-        identity = (joint_of(model).digest if is_sampled(model) else identity_of(derive(model).spec, model.spec)).encode()
+        identity = (
+            joint_of(model).digest if is_sampled(model) else identity_of(derive(model).spec, model.spec)
+        ).encode()
         path = next(p for p in _numbered(path) if not p.exists() or (_is_generated(p) and identity in p.read_bytes()))
     path.parent.mkdir(parents=True, exist_ok=True)
     with written_atomically(path) as file:

@@ -8,12 +8,15 @@ from workbench.runtime.partition_process import PartitionProcess
 from workbench.runtime.permutation_process import PermutationProcess
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.prefix_process import PrefixProcess
+from workbench.runtime.sampling.clusters import Clusters
 from workbench.runtime.sampling.runs import Run
+from workbench.runtime.sampling.species import Species
 from workbench.runtime.subset_process import SubsetProcess
 from workbench.runtime.tree_process import TreeProcess
 
 __all__ = [
     "AtomProcess",
+    "Clusters",
     "GraphProcess",
     "Measure",
     "PartitionProcess",
@@ -21,6 +24,7 @@ __all__ = [
     "Posterior",
     "PrefixProcess",
     "Run",
+    "Species",
     "SubsetProcess",
     "TreeProcess",
     "load_module",

@@ -62,7 +62,9 @@ class Planner:
         try:
             if spec.is_partition(name) and not set(spec.on_blocks(name)) <= set(without):
                 if without:
-                    raise NoSampler(f"the variables of the blocks of {name} are integrated out all together, or none is")
+                    raise NoSampler(
+                        f"the variables of the blocks of {name} are integrated out all together, or none is"
+                    )
                 return auxiliary_move(self.words, self.work, name)
             step = self.work.step(name, without)
             if step is None:

@@ -51,11 +51,13 @@ def chances_of_new(words: Vocabulary, law: PartitionLaw) -> Source:
     chance, count = _for_the_next_item(words, law, t.div(step.new, law.total)), p.index(UP_TO + p.plate_of(step.item))
     if _SIZES in p.names(chance) or t.contains(chance, *p.FOLDS):
         raise n.NoSampler("the chance of a new block depends on the sizes of the others")
-    chances = routine.scratch("chances", words.size_of(p.plate_of(count)))
-    with routine.loop(count) as blocks:
+    chances = routine.scratch("chances", "most - fewest + 1")
+    with routine.loop(count, "fewest, most + 1") as blocks:
         value = routine.value(t.replace(chance, {p.extent(p.plate_of(step.block)): t.node("position", count)}))
-        routine.line(f"{chances}[{blocks}] = {value}")
-    return routine.source("chances_of_new", "The chance that one more item starts a block, by the number of blocks.", [chances])
+        routine.line(f"{chances}[{blocks} - fewest] = {value}")
+    return routine.source(
+        "chances_of_new", "The chance that one more item starts a block, by the number of blocks.", [chances]
+    )
 
 
 def log_terms(words: Vocabulary, work: Deriving, name: str) -> Source:
@@ -78,4 +80,6 @@ def log_terms(words: Vocabulary, work: Deriving, name: str) -> Source:
     logs = routine.scratch("logs", count, words.sizes[variable.plates[0]])
     with routine.loop(label, count) as k, routine.loop(item) as r:
         routine.line(f"{logs}[{k}, {r}] = {routine.value(log)}")
-    return routine.source("log_terms", f"The log density of each item under each value of its {words.codes[name]}.", [logs])
+    return routine.source(
+        "log_terms", f"The log density of each item under each value of its {words.codes[name]}.", [logs]
+    )

@@ -15,7 +15,7 @@ from workbench.codegen.samplers import predicting
 from workbench.codegen.samplers.code.routines import Routine, Source, wrapped
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
 from workbench.codegen.samplers.formulas import normalising as n
-from workbench.codegen.samplers.formulas.coordinates import COORDINATES, axes_of, scalar_form
+from workbench.codegen.samplers.formulas.coordinates import axes_of, scalar_form
 from workbench.codegen.samplers.planning import Sweep
 from workbench.codegen.samplers.steps.moves import Move
 from workbench.codegen.samplers.steps.standard_draws import domain_at
@@ -38,6 +38,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from copy import deepcopy
+from functools import lru_cache
 from importlib import import_module
 from inspect import signature
 from types import ModuleType
@@ -103,10 +104,14 @@ def _header(words: Vocabulary, sweep: Sweep, title: str, claims: dict[str, str])
     paragraphs.append("Variables:\n" + "\n".join(prose(each, "    ") for each in variables))
     if claims["joint.normalized"] != "proved":
         paragraphs.append(prose(_UNNORMALIZED.format(claims["joint.normalized"]), ""))
-    return "\n\n".join([*paragraphs, "The conditionals are what was proved. This code is tested against them, not proved."])
+    return "\n\n".join(
+        [*paragraphs, "The conditionals are what was proved. This code is tested against them, not proved."]
+    )
 
 
-_UNNORMALIZED = "joint.normalized is {}. The draws are from the product of the families as written, if its mass is finite."
+_UNNORMALIZED = (
+    "joint.normalized is {}. The draws are from the product of the families as written, if its mass is finite."
+)
 
 
 def _proof(move: Move) -> str:
@@ -115,7 +120,13 @@ def _proof(move: Move) -> str:
 
 
 def _role(words: Vocabulary, variable: JointVariable) -> str:
-    return "latent" if variable.name in words.spec.latent else "observed" if variable.name in words.spec.observed else "known"
+    return (
+        "latent"
+        if variable.name in words.spec.latent
+        else "observed"
+        if variable.name in words.spec.observed
+        else "known"
+    )
 
 
 def _clustering(words: Vocabulary) -> str:
@@ -130,7 +141,11 @@ def _predictions(words: Vocabulary, work: Deriving, name: str) -> Iterator[Sourc
     writers: list[Callable[[], Source]] = [partial(predicting.log_terms, words, work, name)]
     if words.spec.is_partition(name):
         law = work.partition_law(name)
-        writers = [*writers, *(partial(w, words, law) for w in (predicting.seating_chances, predicting.chances_of_new))] if law else []
+        writers = (
+            [*writers, *(partial(w, words, law) for w in (predicting.seating_chances, predicting.chances_of_new))]
+            if law
+            else []
+        )
     for write in writers:
         with suppress(n.NoSampler):
             yield write()
@@ -179,7 +194,9 @@ def _ranges(words: Vocabulary) -> Source:
             return routine.value(end)
         array = routine.scratch(wish, *(words.sizes[p.plate_of(index)] if index in own else "1" for index in indices))
         with routine.loops(*own):
-            routine.line(f"{array}[{', '.join(routine.bound.get(index, '0') for index in indices)}] = {routine.value(end)}")
+            routine.line(
+                f"{array}[{', '.join(routine.bound.get(index, '0') for index in indices)}] = {routine.value(end)}"
+            )
         return array
 
     for variable in (each for each in spec.variables if not each.labels and each.domain.terms):
@@ -210,7 +227,9 @@ def _advance(words: Vocabulary, sweep: Sweep, prepare: Source) -> str:
 
     def call(move: Move, rng: str) -> None:
         arguments = [rng if each == "rng" else each for each in move.source.arguments]
-        routine.lines += wrapped(f"{'    ' * routine.depth}{', '.join(move.source.results)} = {move.source.name}(", arguments, ")")
+        routine.lines += wrapped(
+            f"{'    ' * routine.depth}{', '.join(move.source.results)} = {move.source.name}(", arguments, ")"
+        )
 
     unpack([*words.given, *prepare.results], "given")
     unpack(words.state, "state")
@@ -231,7 +250,9 @@ def _advance(words: Vocabulary, sweep: Sweep, prepare: Source) -> str:
             with routine.block(f"if len({kept[name]}){fits}"), routine.loops(*indices):
                 places = ", ".join(["draw", *(routine.bound[index] for index in indices)])
                 routine.line(f"{kept[name]}[{places}] = {routine.cell(name, tuple(indices))}")
-        if full := [f"(len({kept[name]}) and {b} > {kept[name]}.shape[1])" for name in latent if (b := _blocks(words, name))]:
+        if full := [
+            f"(len({kept[name]}) and {b} > {kept[name]}.shape[1])" for name in latent if (b := _blocks(words, name))
+        ]:
             with routine.block("if " + " or ".join(full)):
                 routine.line(f"return draw + 1, {state}")
     about = '    """Make draws, each after `thin` sweeps. It stops early at one that has more blocks than there is room for."""'
@@ -253,7 +274,8 @@ def _sampler(words: Vocabulary, moves: list[Move], prepare: Source) -> str:
         return "label" if variable.labels else "one-hot" if domain.one_hot and domain.low == t.ZERO else plain
 
     plates = [
-        f"{plate!r}: _Plate({size!r}, {words.codes.get(words.partition_of(plate), '')!r})" for plate, size in words.sizes.items()
+        f"{plate!r}: _Plate({size!r}, {words.codes.get(words.partition_of(plate), '')!r})"
+        for plate, size in words.sizes.items()
     ]
     variables = [
         f"{words.codes[v.name]!r}: _Variable({_role(words, v)!r}, {axes_of(v)!r}, {kind(v)!r}, {v.labels!r})"
@@ -262,7 +284,9 @@ def _sampler(words: Vocabulary, moves: list[Move], prepare: Source) -> str:
     steps = [f"({move.source.name}, {tuple(move.source.results)!r})" for move in moves]
 
     def listing(key: str, brackets: str, entries: list[str]) -> str:
-        return textwrap.indent("\n".join([f"{key}={brackets[0]}", *(f"    {e}," for e in entries), f"{brackets[1]},"]), "    ")
+        return textwrap.indent(
+            "\n".join([f"{key}={brackets[0]}", *(f"    {e}," for e in entries), f"{brackets[1]},"]), "    "
+        )
 
     return "\n".join(
         [

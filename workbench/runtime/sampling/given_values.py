@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from inspect import signature
 from typing import NamedTuple
 
@@ -62,9 +63,14 @@ class _Sampler(NamedTuple):
         return tuple(values[self.plates[plate].size] for plate in self.variables[name].axes)
 
 
+@lru_cache(maxsize=256)
+def _parameters_of(function: Callable[..., Array]) -> tuple[str, ...]:
+    return tuple(signature(function).parameters)
+
+
 def _called(function: Callable[..., Array], values: _Values) -> Array:
     with np.errstate(all="ignore"):
-        return function(*(values[name] for name in signature(function).parameters))
+        return function(*(values[name] for name in _parameters_of(function)))
 
 
 def _count(name: str, value: object, least: int) -> int:

@@ -92,7 +92,10 @@ class Run(Mapping[str, np.ndarray]):
             if client is None:
                 chains.extend_on_threads(target, bar.show)
             else:
-                (shared,), pool = client.scatter([_Parcel(self.model, self.given)], hash=False), client.get_executor(pure=False)
+                (shared,), pool = (
+                    client.scatter([_Parcel(self.model, self.given)], hash=False),
+                    client.get_executor(pure=False),
+                )
                 chains.extend(target, lambda *piece: pool.submit(_Parcel.advanced, shared, *piece), bar.show)
         except KeyboardInterrupt:
             warnings.warn(f"interrupted after {self.draws} of {target} draws; `extend` goes on", stacklevel=2)

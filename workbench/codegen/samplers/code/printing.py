@@ -136,7 +136,11 @@ class Printer:
         match term:
             case ("num", top, bottom):
                 text = str(top) if abs(top) < 2**53 else repr(float(top))
-                return (text, _ATOM if top >= 0 else _SUM) if bottom == 1 else (f"{text} / {float(bottom):.17g}", _SUM if top < 0 else _PRODUCT)
+                return (
+                    (text, _ATOM if top >= 0 else _SUM)
+                    if bottom == 1
+                    else (f"{text} / {float(bottom):.17g}", _SUM if top < 0 else _PRODUCT)
+                )
             case ("sym", code):
                 return code, _ATOM
             case ("pi",):
@@ -161,7 +165,10 @@ class Printer:
             case ("log", ("besseli", order, argument)):
                 return f"_log_besseli({self.value(order)}, {self.value(argument)})", _ATOM
             case ("log", argument):
-                return f"{'np.log' if self.words.signs.is_nonnegative(argument) else '_log'}({self._short(argument)})", _ATOM
+                return (
+                    f"{'np.log' if self.words.signs.is_nonnegative(argument) else '_log'}({self._short(argument)})",
+                    _ATOM,
+                )
             case ("factorial", argument):
                 return self._text(("gamma", n.add(argument, t.ONE)))
         return self._of_own_node(term)

@@ -166,7 +166,16 @@ class Routine(Printer):
         body += wrapped("    return ", results, "")
         used = set(re.findall(r"(?<![\w.])\w+", re.sub(r'"[^"\n]*"|#.*', "", "\n".join(body))))
         made = {self.words.codes[table] for table in self.words.of_data.values()}
-        pool = ["rng", "sweep", "block_sizes", *self.words.state, *self.words.given, *sorted(made if name != "prepare" else ())]
+        pool = [
+            "rng",
+            "sweep",
+            "block_sizes",
+            "fewest",
+            "most",
+            *self.words.state,
+            *self.words.given,
+            *sorted(made if name != "prepare" else ()),
+        ]
         arguments = [each for each in pool if each in used]
         heading = wrapped(f"def {name}(", arguments, "):")
         text = "\n".join([*filter(None, [decorator]), *heading, *docstring(summary), *body])
@@ -201,4 +210,6 @@ def wrapped(before: str, items: list[str], after: str) -> list[str]:
 
 def docstring(text: str) -> list[str]:
     safe = "".join(c if c.isprintable() else " " for c in text).replace("\\", "\\\\").replace('"', '\\"')
-    return textwrap.wrap(f'"""{safe}"""', WIDTH, initial_indent="    ", subsequent_indent="    ", break_long_words=False)
+    return textwrap.wrap(
+        f'"""{safe}"""', WIDTH, initial_indent="    ", subsequent_indent="    ", break_long_words=False
+    )

@@ -132,7 +132,9 @@ class Staging:
         plain, stage = fold._replace(body=n.mul(*groups, body)), self.stage_of(fold.term)
         if fold.kind == "sum_over" and stage <= Stage.STEP:
             return self._tally(fold, groups, body, count, stage) if groups else self._running(plain, stage)
-        is_first_hand = all(self._stage_of_name(name) <= Stage.STEP for name in p.names(fold.term) - {*self.changing[:1]})
+        is_first_hand = all(
+            self._stage_of_name(name) <= Stage.STEP for name in p.names(fold.term) - {*self.changing[:1]}
+        )
         if self.sums and is_first_hand and not fold.skipped and self.sums.is_kept_up(fold):
             if not any(n.uses(limit, *self.unit) for limit in fold.limits):
                 return self._tally(fold, groups, body, count, Stage.KEPT)

@@ -24,16 +24,13 @@ def log_of(term: Term) -> Term:
         case ("num", top, bottom):
             return n.tidy(t.sub(t.log(t.num(abs(top))), t.log(t.num(bottom))))
         case ("mul", *parts):
-            conditions, rest = n.split(parts, n.is_condition)
-            return n.add(*map(log_of, conditions), n.mul(*conditions, n.add(*map(log_of, rest))))
+            return n.add(*map(log_of, parts))
         case ("pow", base, exponent):
             return spread(t.mul(exponent, log_of(base)))
         case ("exp", argument):
             return spread(argument)
         case ("abs", argument):
             return log_of(argument)
-        case ("if", condition, then, t.ZERO):
-            return n.add(n.choice(condition, ZERO, n.IMPOSSIBLE), n.choice(condition, log_of(then), ZERO))
         case ("if", condition, then, otherwise):
             return n.choice(condition, log_of(then), log_of(otherwise))
         case ("eq" | "gt" | "ge", _, _):

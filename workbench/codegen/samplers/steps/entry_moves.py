@@ -25,7 +25,9 @@ def entry_move(words: Vocabulary, step: EntryStep) -> Move:
     is_readable = moves.is_isolated(step) or not is_scalar or is_alone
     ties = [c for c in moves.impossible_unless(log) if name in p.names(c) and t.contains(c, "eq")]
 
-    def attempt(unit: tuple[Term, ...], write: Callable[[Routine], str], is_exact: bool, is_standard: bool = True) -> Move | None:
+    def attempt(
+        unit: tuple[Term, ...], write: Callable[[Routine], str], is_exact: bool, is_standard: bool = True
+    ) -> Move | None:
         routine = Routine(words, (name,), unit)
         for plate in (plate for plate in variable.plates[:1] if words.partition_of(plate) in spec.latent):
             routine.line(f"{words.codes[name]} = _with_rows({words.codes[name]}, {words.sizes[plate]})")
@@ -36,14 +38,18 @@ def entry_move(words: Vocabulary, step: EntryStep) -> Move:
         if not method:
             return None
         source = moves.finished(routine, "draw", name, step.without, method)
-        return Move(name, step.without, method, (step.theorem,), (source,), is_exact, is_standard, routine.staged.is_slow)
+        return Move(
+            name, step.without, method, (step.theorem,), (source,), is_exact, is_standard, routine.staged.is_slow
+        )
 
     found = None
     if is_readable and not is_alone:
         write = _multinomial if ties else _normal_block
         found = attempt(step.indices[:-1], lambda routine: write(routine, log, step), True)
     if not found and is_readable and not ties:
-        found = attempt(step.indices, lambda routine: write_standard_draw(routine, log, variable, step.indices), is_alone)
+        found = attempt(
+            step.indices, lambda routine: write_standard_draw(routine, log, variable, step.indices), is_alone
+        )
     if not found and ties and is_scalar and any(_is_tie(condition, name) for condition in ties):
         raise moves.tied(name)
     found = found or attempt(step.indices, lambda routine: _slices(routine, log, step), False, False)
@@ -114,7 +120,11 @@ def _slices(routine: Routine, log: Term, step: EntryStep) -> str:
             for end, side, is_open in ((domain.low, -1, domain.low_open), (domain.high, 1, domain.high_open))
         )
         if domain.total:
-            partner, pair, size = routine.name("partner"), routine.name("pair"), routine.words.sizes[p.plate_of(inner[0])]
+            partner, pair, size = (
+                routine.name("partner"),
+                routine.name("pair"),
+                routine.words.sizes[p.plate_of(inner[0])],
+            )
             routine.line(f"{partner} = int(rng.random() * {size})")
             with routine.block(f"if {partner} == {routine.bound[inner[0]]}"):
                 routine.line("continue")
@@ -122,7 +132,10 @@ def _slices(routine: Routine, log: Term, step: EntryStep) -> str:
                 other = routine.cell(name, places)
             routine.line(f"{pair} = {target} + {other}")
             high, further = pair + " + 1" * is_whole, [f"{other} = {pair} - {target}"]
-        ends = ", ".join(f"float({end})" if "inf" not in end else end.replace("-1 * ", "-").replace("1 * ", "") for end in (low, high))
+        ends = ", ".join(
+            f"float({end})" if "inf" not in end else end.replace("-1 * ", "-").replace("1 * ", "")
+            for end in (low, high)
+        )
         routine.line(f"{search} = _slice_around({target}{' + rng.random()' * is_whole}, {ends})")
         with routine.block("while True"):
             for line in (f"{target} = {f'np.floor({search}.value)' if is_whole else f'{search}.value'}", *further):

@@ -151,4 +151,12 @@ def _chain_move(words: Vocabulary, step: EntryStep) -> Move | None:
         write_choice(routine, new, "_choose", weights, count, name)
         routine.line(f"{labels}[{position} - 1] = {new}")
     method = "the whole chain, by forward filtering and backward sampling"
-    return Move(name, step.without, method, (step.theorem,), (moves.finished(routine, "draw", name, step.without, method),), True, True)
+    return Move(
+        name,
+        step.without,
+        method,
+        (step.theorem,),
+        (moves.finished(routine, "draw", name, step.without, method),),
+        True,
+        True,
+    )

@@ -66,7 +66,9 @@ def write_base_draws(routine: Routine, work: Deriving, name: str, block: Term) -
     order = [each for role in prior.spec.parents_first for each in [spec.laws[role].drawn] if each[0] in carried]
     for number, family in enumerate(order):
         later = {*spec.on_blocks(name)} - {each for drawn in order[: number + 1] for each in drawn}
-        own = deriving(replace(prior.spec, laws=by_role(law for law in laws if later.isdisjoint(law.drawn))), work.seconds)
+        own = deriving(
+            replace(prior.spec, laws=by_role(law for law in laws if later.isdisjoint(law.drawn))), work.seconds
+        )
         for step in _one_after_another(own, family):
             log = n.put(moves.log_kernel(spec, step), {step.indices[0]: block})
             inner, indices = step.indices[1:], (block, *step.indices[1:])

@@ -5,7 +5,7 @@ from workbench.codegen.samplers.code.staging import ARRAYS
 from workbench.codegen.samplers.code.vocabulary import Stage, Vocabulary
 from workbench.codegen.samplers.formulas import normalising as n
 from workbench.codegen.samplers.formulas.coordinates import scalar_form
-from workbench.codegen.samplers.formulas.logarithms import log_density, log_of
+from workbench.codegen.samplers.formulas.logarithms import log_of
 from workbench.codegen.samplers.steps import moves
 from workbench.codegen.samplers.steps.mixture_parts import item_log_density, write_base_draws
 from workbench.codegen.samplers.steps.moves import Move
@@ -149,7 +149,10 @@ class _Seating:
             for name in self.carried:
                 routine.copy_row(name, blocks, new)
             routine.line(f"{new}, {blocks} = {blocks}, {blocks} + 1")
-        with routine.block(f"if {new} != {old}"), routine.block(f"for {label}, {sign} in (({old}, -1.0), ({new}, 1.0))"):
+        with (
+            routine.block(f"if {new} != {old}"),
+            routine.block(f"for {label}, {sign} in (({old}, -1.0), ({new}, 1.0))"),
+        ):
             with routine.block(f"if {label} >= 0"):
                 routine.line(f"{self.labels}[{item}] = {label}")
                 routine.keep_up(sign, label)

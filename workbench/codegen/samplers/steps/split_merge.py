@@ -1,24 +1,16 @@
 """A step that splits one block of a partition or merges two, which moves of one item seldom achieve."""
 
 from workbench.codegen.samplers.code.routines import Routine
-from workbench.codegen.samplers.code.staging import ARRAYS
-from workbench.codegen.samplers.code.vocabulary import Stage, Vocabulary
+from workbench.codegen.samplers.code.vocabulary import Vocabulary
 from workbench.codegen.samplers.formulas import normalising as n
-from workbench.codegen.samplers.formulas.coordinates import scalar_form
-from workbench.codegen.samplers.formulas.logarithms import log_density, log_of
+from workbench.codegen.samplers.formulas.logarithms import log_density
 from workbench.codegen.samplers.steps import moves
-from workbench.codegen.samplers.steps.mixture_parts import item_log_density, write_base_draws
 from workbench.codegen.samplers.steps.moves import Move
-from workbench.codegen.samplers.steps.weighing import away_and_home, weighed, write_choice
-from workbench.kernel.theorems import Theorem
+from workbench.codegen.samplers.steps.seating_moves import log_weight
+from workbench.codegen.samplers.steps.weighing import away_and_home, weighed
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
-from workbench.syntax.joint.model import JointSpec
-from workbench.syntax.terms import Term
-from workbench.theory.joint.deriving import Deriving
 from workbench.theory.joint.steps import SeatingStep
-
-from workbench.codegen.samplers.steps.seating_moves import log_weight
 
 EAGER_SWEEPS, SWEEPS_BETWEEN = 200, 8  # a split or a merge is tried in each of the first sweeps, and then less often
 
@@ -30,7 +22,9 @@ def split_merge_move(words: Vocabulary, step: SeatingStep) -> Move | None:
     scoring.make_tables()
     score = scoring.stable(scoring.separated(log_density(spec, t.mul(*step.factors))), (n.new_index(""),))
     about = f"The log density of {name}, up to a constant."
-    density = scoring.source(words.claim(f"log_density_of_{words.codes[name]}"), about, [scoring.value(scoring.staged(score))])
+    density = scoring.source(
+        words.claim(f"log_density_of_{words.codes[name]}"), about, [scoring.value(scoring.staged(score))]
+    )
     routine = Routine(words, (name,), (step.item,), keeps_up=True)
     z, blocks, items = words.codes[name], words.sizes[p.plate_of(block)], words.sizes[p.plate_of(step.item)]
     routine.rows[p.plate_of(block)] = "2"
@@ -48,7 +42,10 @@ def split_merge_move(words: Vocabulary, step: SeatingStep) -> Move | None:
 
     write(_OPENING)
     routine.make_tables(are_empty=True)
-    with routine.block("for {place}, {item} in enumerate({members})".format(**own)), routine.binding({step.item: own["item"]}):
+    with (
+        routine.block("for {place}, {item} in enumerate({members})".format(**own)),
+        routine.binding({step.item: own["item"]}),
+    ):
         write("{z}[{item}], {side} = -1, {place}")
         with routine.block(f"if {own['place']} >= 2"):
             routine.fill_item_tables()

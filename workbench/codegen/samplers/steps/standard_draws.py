@@ -72,7 +72,9 @@ def law_of(routine: Routine, weights: Weights, entry: Term, domain: Domain) -> K
     """The weights go to the recogniser as symbols, so that they come back as they were written."""
     symbols = {t.var(f"weight {k}"): weight for k, weight in enumerate(weights.values()) if t.number(weight) is None}
     named = {weight: symbol for symbol, weight in symbols.items()}
-    kernel = t.add(*(t.mul(named.get(weight, weight), function) for function, weight in weights.items() if function != ONE))
+    kernel = t.add(
+        *(t.mul(named.get(weight, weight), function) for function, weight in weights.items() if function != ONE)
+    )
     others = [p.item(*found) for found in p.items(t.add(kernel, *domain.terms)) if p.item(*found) != entry]
     opaque = {item: t.var(f"entry {k}") for k, item in enumerate(others)} | {entry: t.var("entry")}
     symbols |= {symbol: item for item, symbol in opaque.items()}
@@ -182,7 +184,9 @@ def _wishart(routine: Routine, log: Term, variable: JointVariable, indices: tupl
             parts = t.children(term)
             own = {
                 "log_det": lambda: is_own(parts[0]),
-                "cell_of": lambda: (same := is_own(*t.children(parts[0]))) and n.mul(same, n.tidy(p.same(parts[1:], (i, j)))),
+                "cell_of": lambda: (
+                    (same := is_own(*t.children(parts[0]))) and n.mul(same, n.tidy(p.same(parts[1:], (i, j))))
+                ),
                 "item": lambda: along(name, *indices, i, j)(term),
             }.get(t.tag(term), lambda: None)()
             return own and (own if t.tag(term) == feature else ZERO)

@@ -34,7 +34,9 @@ def weighed(routine: Routine, logs: Sequence[Term], candidate: Term, as_logs: bo
     products = [product for log in logs if (product := as_product(log))]
     if as_logs or len(products) < len(logs):
         return Weighed(list(logs), "_choose_by_logs")
-    return Weighed([each if routine.words.signs.is_nonnegative(each) else ("abs", each) for each in products], "_choose")
+    return Weighed(
+        [each if routine.words.signs.is_nonnegative(each) else ("abs", each) for each in products], "_choose"
+    )
 
 
 def write_choice(routine: Routine, chosen: str, chooser: str, weights: str, count: str, name: str) -> None:
