@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
 from workbench.codegen.samplers.formulas.normalising import NoSampler
@@ -27,12 +28,16 @@ class Sweep:
     reasons: list[str]
 
 
+def drawn_by(moves: Iterable[Move]) -> set[str]:
+    return {name for move in moves for name in move.drawn}
+
+
 def reads(words: Vocabulary, move: Move) -> set[str]:
     """The latent variables whose values a move's code uses, or whose blocks it counts."""
     spec, used = words.spec, set(move.source.arguments)
     counted = {plate.partition for plate in spec.plates if words.sizes[plate.name] in used}
     found = {name for name in spec.latent if words.codes[name] in used or name in counted}
-    return found - {move.variable} if move.is_exact else found
+    return found - move.drawn if move.is_exact else found
 
 
 def require_invariant(words: Vocabulary, sweep: Sweep) -> None:
@@ -44,10 +49,10 @@ def require_invariant(words: Vocabulary, sweep: Sweep) -> None:
     for move in (*sweep.moves, *sweep.moves, *sweep.afterwards):
         if misread := reads(words, move) & (stale | set(move.without)):
             raise NoSampler(f"the step for {move.variable} would use {listed(sorted(misread))} while integrated out")
-        stale = (stale | set(move.without)) - {move.variable}
+        stale = (stale | set(move.without)) - move.drawn
     for name in sorted(stale):
         raise NoSampler(f"{name} is integrated out, and never drawn again")
-    for name in sorted(set(words.spec.latent) - {move.variable for move in (*sweep.moves, *sweep.afterwards)}):
+    for name in sorted(set(words.spec.latent) - drawn_by([*sweep.moves, *sweep.afterwards])):
         raise NoSampler(f"{name} has no step")
 
 
@@ -90,9 +95,10 @@ class Planner:
         """Exact draws of these variables given the rest, each with those after it still integrated out."""
         for name in names:
             rest = tuple(each for each in names if each != name)
-            found = self._written(name, rest)
-            if isinstance(found, Move) and found.is_exact:
-                return [found, *self.redraws(rest)]
+            for without in dict.fromkeys([rest, tuple(each for each in rest if self.spec[each].shape == "scalar"), ()]):
+                found = self._written(name, without)
+                if isinstance(found, Move) and found.is_exact and found.drawn | set(without) == set(names):
+                    return [found, *self.redraws(without)]
         if names:
             raise NoSampler(f"there is no exact draw of {listed(names)} given the rest")
         return []
@@ -108,11 +114,13 @@ class Planner:
         entries that it governs, if its law stays standard. What was integrated out is drawn next."""
         latent = self.spec.in_order(self.spec.latent)
         groups = [group for name in latent if self.is_discrete(name) and (group := self._for_labels(name))]
-        taken = {move.variable for group in groups for move in group}
+        taken = drawn_by(chain(*groups))
         blocked = [group for name in latent if name not in taken for group in self._for_hyperparameter(name, taken)]
-        taken |= {move.variable for group in blocked for move in group}
-        plain = [self.move(name) for name in sorted(latent, key=self.is_discrete) if name not in taken]
-        return self._arranged([*(move for group in blocked for move in group), *plain, *(m for g in groups for m in g)])
+        taken |= drawn_by(chain(*blocked))
+        plain: list[Move] = []
+        for name in sorted(latent, key=self.is_discrete):
+            plain += [] if name in taken | drawn_by(plain) else [self.move(name)]
+        return self._arranged([*chain(*blocked), *plain, *chain(*groups)])
 
     def named(self, without: Names) -> Sweep:
         """Every other variable is drawn with these integrated out."""
@@ -175,9 +183,9 @@ class Planner:
     def _arranged(self, moves: Sequence[Move]) -> Sweep:
         """An exact draw of what is integrated out leaves the sweep, if only other such draws read it."""
         spared = {name for move in moves for name in move.without}
-        while needed := spared & {name for m in moves if m.variable not in spared for name in reads(self.words, m)}:
+        while needed := spared & {name for m in moves if not m.drawn <= spared for name in reads(self.words, m)}:
             spared -= needed
-        inside = [move for move in moves if move.variable not in spared]
+        inside = [move for move in moves if not move.drawn <= spared]
         sweep = Sweep(inside, self.redraws(self.spec.in_order(spared)), self.reasons)
         require_invariant(self.words, sweep)
         return sweep

@@ -48,7 +48,8 @@ import numba
 import numpy as np
 from numpy.random import Generator"""
 
-_SAMPLE = '''def sample(draws, /, *, warmup=500, chains=4, thin=1, rng=None, keep=None, start=None, sizes=None, **values):
+_SAMPLE = '''\
+def sample(draws, /, *, warmup=500, chains=4, thin=1, rng=None, keep=None, start=None, sizes=None, **values):
     """Draws from the posterior by the variable's name, with the axes (chain, draw, ...).
 
     `values` are the observed and known variables; one number stands for a whole array, and labels count from 0.
@@ -255,7 +256,7 @@ def _advance(words: Vocabulary, sweep: Sweep, prepare: Source) -> str:
         ]:
             with routine.block("if " + " or ".join(full)):
                 routine.line(f"return draw + 1, {state}")
-    about = '    """Make draws, each after `thin` sweeps. It stops early at one that has more blocks than there is room for."""'
+    about = '    """Make draws, each after `thin` sweeps, until one has more blocks than there is room for."""'
     heading = ["@_compiled", "def advance(rng, spare, sweep, draws, thin, given, state, kept):", about]
     return "\n".join([*heading, *routine.lines, f"    return draws, {state}"])
 

@@ -4,10 +4,10 @@ from workbench.codegen.samplers.code.vocabulary import Vocabulary
 from workbench.codegen.samplers.formulas.normalising import NoSampler
 from workbench.codegen.samplers.planning import Planner
 from workbench.codegen.samplers.sampler_module import module_text
+from workbench.codegen.samplers.steps.mixture_parts import normalized
 from workbench.language.joint.joining import joint_of
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
-from workbench.syntax.joint.claims import Normalized
 from workbench.syntax.joint.model import NORMALIZED, JointSpec, JointWitness
 from workbench.theory.checking import check
 from workbench.theory.joint.deriving import Deriving, deriving
@@ -37,7 +37,7 @@ def sampler_source(model: Checkable, collapse: tuple[str, ...] | None) -> str:
 
 
 def _normalized(work: Deriving) -> str:
-    theorem = work.prover.decide(NORMALIZED, Normalized()).theorem
+    theorem = normalized(work)
     if theorem is None or not isinstance(theorem.finding, JointWitness):
         return "proved" if theorem else "open"
     if theorem.finding.kind == "negative":

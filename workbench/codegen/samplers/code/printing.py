@@ -241,7 +241,7 @@ class Printer:
         return text, _SUM
 
     def _product(self, parts: list[Term]) -> _Text:
-        """A condition guards the other factors, and so does a weight that may be 0 beside a log that may be infinite."""
+        """A condition guards the other factors, as does a weight that may be 0 beside a log that may be infinite."""
         signs = self.words.signs
         conditions, rest = n.split(parts, n.is_condition)
         if conditions:

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import nullcontext
 from itertools import groupby
 from typing import NamedTuple
 
@@ -128,11 +128,9 @@ class Routine(Printer):
                 mentions = p.items(t.node("add", table.term, *places))
                 subscripts = next(found.subscripts for found in mentions if found.name == self.changing[0])
                 admits = n.tidy(p.Fold("sum_over", index, t.ONE, *limits[:2]).admits)
-                with self.binding({own: self.bound[i] for own, i in zip(subscripts, self.unit, strict=True)}):
-                    with ExitStack() as stack:
-                        if admits != t.ONE:
-                            stack.enter_context(self.block(f"if {self.test(admits)}"))
-                        self._add(table, sign)
+                codes = {own: self.bound[index] for own, index in zip(subscripts, self.unit, strict=True)}
+                with self.binding(codes), nullcontext() if admits == t.ONE else self.block(f"if {self.test(admits)}"):
+                    self._add(table, sign)
 
         self.later(write)
         self.refresh(label)

@@ -135,9 +135,9 @@ class Staging:
         is_first_hand = all(
             self._stage_of_name(name) <= Stage.STEP for name in p.names(fold.term) - {*self.changing[:1]}
         )
-        if self.sums and is_first_hand and not fold.skipped and self.sums.is_kept_up(fold):
-            if not any(n.uses(limit, *self.unit) for limit in fold.limits):
-                return self._tally(fold, groups, body, count, Stage.KEPT)
+        is_fixed = not fold.skipped and not any(n.uses(limit, *self.unit) for limit in fold.limits)
+        if self.sums and is_first_hand and is_fixed and self.sums.is_kept_up(fold):
+            return self._tally(fold, groups, body, count, Stage.KEPT)
         is_over_entries = fold.plate in map(p.plate_of, self.unit)
         self.is_slow |= is_over_entries and stage > Stage.STEP
         return n.closed(plain)
@@ -196,7 +196,7 @@ class Staging:
         free, stage, work = p.free_indices(term), self.stage_of(term), cost(term)
         if not p.names(term) and not t.contains(term, "sum_over") or not work or t.tag(term) in _FREE:
             return None
-        if work < (2 if free else _COSTLY) or n.is_condition(term):
+        if work < (2 if free else _COSTLY) or n.is_condition(term) or t.contains(term, "sym"):
             return None
         is_own, stage = not free.isdisjoint(self.unit), max(stage, self._least_stage(free))
         is_steadier = (Stage.CACHED if stage == Stage.KEPT else stage) < within
@@ -263,7 +263,8 @@ class Staging:
 
     def _goes_with(self, part: Term, lead: Term) -> bool:
         stage = max(self.stage_of(lead), Stage.CACHED) if self.stage_of(lead) == Stage.KEPT else self.stage_of(lead)
-        return p.free_indices(part) <= p.free_indices(lead) and self.stage_of(part) <= stage
+        is_steady = self.stage_of(part) <= stage and not t.contains(part, "sym")
+        return is_steady and p.free_indices(part) <= p.free_indices(lead)
 
     def _only_count(self, term: Term) -> Term | None:
         """The count that a term is a function of, with known numbers besides."""
@@ -273,7 +274,7 @@ class Staging:
             return None
         rest = t.replace(term, {varying[0]: t.ONE})
         is_steady = self.stage_of(t.add(rest, p.extent(p.plate_of(table.tally.index)))) == Stage.DATA
-        return varying[0] if is_steady and not p.free_indices(rest) else None
+        return varying[0] if is_steady and not p.free_indices(rest) and not t.contains(rest, "sym") else None
 
     def _by_count(self, term: Term) -> Term | None:
         """Logs of a function of one count are looked up."""

@@ -13,8 +13,8 @@ from workbench.syntax.terms import Term
 
 # The keywords of `sample` and `Run`, the arguments of `advance`, and the other names that the code relies on.
 _RESERVED = """warmup chains thin rng keep start sizes client progress self spare sweep draws draw given state kept
-    np math range len min max abs int float advance prepare ranges sample seating_chances chances_of_new log_terms block_sizes
-    fewest most"""
+    np math range len min max abs int float advance prepare ranges sample seating_chances
+    chances_of_new log_terms block_sizes fewest most"""
 UP_TO = "up to "  # before a plate's name, the whole numbers from 0 to its size
 
 

@@ -26,6 +26,16 @@ def cell(inverted: Term, row: Term, column: Term) -> Term:
     return t.node("cell_of", inverted, row, column)
 
 
+def unordered(spec: JointSpec, term: Term) -> Term:
+    """With the two subscripts of each symmetric matrix sorted."""
+    found, parts = p.as_item(term), t.children(term)
+    if t.tag(term) == "cell_of":
+        return cell(parts[0], *sorted(parts[1:], key=repr))
+    if found and spec[found.name].domain.kind == "definite":
+        return p.item(found.name, *parts[:-2], *sorted(parts[-2:], key=repr))
+    return n.mapped(term, lambda part: unordered(spec, part))
+
+
 class _Entries:
     def __init__(self, spec: JointSpec) -> None:
         self.spec = spec
@@ -126,13 +136,6 @@ class _Entries:
     def factor(self, square: Term, i: Term) -> Term:
         row, column = n.new_index(COORDINATES), n.new_index(COORDINATES)
         entry, mirrored = (n.tidy(self.entry(square, *place, i)) for place in ((row, column), (column, row)))
-        if self.unordered(entry) != self.unordered(mirrored):
+        if unordered(self.spec, entry) != unordered(self.spec, mirrored):
             raise n.NoSampler("samplers invert only matrices that are symmetric as written")
         return t.node("factor", n.array_of([row, column], entry))
-
-    def unordered(self, term: Term) -> Term:
-        """With the two subscripts of each symmetric matrix sorted."""
-        found = p.as_item(term)
-        if t.tag(term) == "cell_of" or (found and self.spec[found.name].domain.kind == "definite"):
-            return (*term[:-2], *sorted(t.children(term)[-2:], key=repr))  # type: ignore[return-value]
-        return n.mapped(term, self.unordered)

@@ -14,7 +14,7 @@ The samplers add these nodes to the language's. An array is a sum in name only, 
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from itertools import count
+from itertools import chain, count
 from typing import cast
 
 from workbench.syntax import terms as t
@@ -65,6 +65,11 @@ def split(parts: Iterable[Term], test: Callable[[Term], object]) -> tuple[list[T
     return [part for part, passes in marked if passes], [part for part, passes in marked if not passes]
 
 
+def with_and_without(total: Term, name: str) -> tuple[list[Term], list[Term]]:
+    """The terms of a sum that mention a variable, and the others."""
+    return split(t.summands(total), lambda part: name in p.names(part))
+
+
 def scaled(term: Term) -> tuple[Fraction, Term]:
     """A term as a number times the rest."""
     first, *rest = t.factors(term)
@@ -78,7 +83,7 @@ def _order(term: Term) -> tuple[bool, str]:
 
 def add(*parts: Term) -> Term:
     weights: dict[Term, Fraction] = {}
-    for part in (each for part in parts for each in t.summands(part)):
+    for part in chain.from_iterable(map(t.summands, parts)):
         weight, rest = scaled(part)
         weights[rest] = weights.get(rest, 0) + weight
     weights = {rest: weight for rest, weight in weights.items() if weight}
@@ -90,7 +95,7 @@ def add(*parts: Term) -> Term:
 
 def mul(*parts: Term) -> Term:
     weight, powers = Fraction(1), dict[Term, Fraction]()
-    for part in (each for part in parts for each in t.factors(part)):
+    for part in chain.from_iterable(map(t.factors, parts)):
         base, exponent = t.base_and_exponent(part)
         if (value := t.number(part)) is not None:
             weight *= value

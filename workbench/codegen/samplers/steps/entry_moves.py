@@ -9,6 +9,7 @@ from workbench.codegen.samplers.formulas import normalising as n
 from workbench.codegen.samplers.formulas.coefficients import by_function
 from workbench.codegen.samplers.formulas.logarithms import as_product
 from workbench.codegen.samplers.steps import moves
+from workbench.codegen.samplers.steps.joint_draws import write_joint_draw
 from workbench.codegen.samplers.steps.moves import Move
 from workbench.codegen.samplers.steps.standard_draws import domain_at, law_of, write_normal_block, write_standard_draw
 from workbench.syntax import terms as t
@@ -18,7 +19,7 @@ from workbench.theory.joint.steps import EntryStep
 
 
 def entry_move(words: Vocabulary, step: EntryStep) -> Move:
-    spec, name = words.spec, step.variable
+    spec, name, names = words.spec, step.variable, (step.variable, *step.together)
     variable, log = spec[name], moves.log_kernel(spec, step)
     is_scalar = variable.shape == "scalar" and not variable.has_rows
     is_alone = not is_scalar or not moves.other_entries(log, name, step.indices)
@@ -28,21 +29,27 @@ def entry_move(words: Vocabulary, step: EntryStep) -> Move:
     def attempt(
         unit: tuple[Term, ...], write: Callable[[Routine], str], is_exact: bool, is_standard: bool = True
     ) -> Move | None:
-        routine = Routine(words, (name,), unit)
+        routine = Routine(words, names, unit)
         for plate in (plate for plate in variable.plates[:1] if words.partition_of(plate) in spec.latent):
-            routine.line(f"{words.codes[name]} = _with_rows({words.codes[name]}, {words.sizes[plate]})")
+            for code in map(words.codes.get, names):
+                routine.line(f"{code} = _with_rows({code}, {words.sizes[plate]})")
         routine.make_tables()
         with routine.loops(*unit):
             routine.fill_item_tables()
             method = write(routine)
         if not method:
             return None
-        source = moves.finished(routine, "draw", name, step.without, method)
+        source = moves.finished(routine, "draw", name, step.without, method, *(words.codes[v] for v in step.together))
+        is_slow = routine.staged.is_slow
         return Move(
-            name, step.without, method, (step.theorem,), (source,), is_exact, is_standard, routine.staged.is_slow
+            name, step.without, method, (step.theorem,), (source,), is_exact, is_standard, is_slow, step.together
         )
 
     found = None
+    if step.together:
+        if found := attempt(step.indices, lambda routine: write_joint_draw(routine, log, names, step.indices), True):
+            return found
+        raise n.NoSampler(f"the joint law of {moves.listed(names)} is no sequence of standard laws")
     if is_readable and not is_alone:
         write = _multinomial if ties else _normal_block
         found = attempt(step.indices[:-1], lambda routine: write(routine, log, step), True)

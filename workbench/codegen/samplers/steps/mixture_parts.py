@@ -1,21 +1,18 @@
 """A model read as a mixture: what one item's density is at a label, and how a new block draws its variables."""
 
-from dataclasses import replace
-from itertools import permutations
-
 from workbench.codegen.samplers.code.routines import Routine
 from workbench.codegen.samplers.formulas import normalising as n
 from workbench.codegen.samplers.formulas.logarithms import log_density
 from workbench.codegen.samplers.steps import moves
-from workbench.codegen.samplers.steps.standard_draws import write_standard_draw
+from workbench.codegen.samplers.steps.joint_draws import write_joint_draw
 from workbench.kernel.theorems import Theorem
 from workbench.rules.joint.supports import fixed
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
-from workbench.syntax.joint.model import JointSpec, by_role
+from workbench.syntax.joint.claims import Normalized
+from workbench.syntax.joint.model import NORMALIZED, JointSpec, JointWitness
 from workbench.syntax.terms import Term
-from workbench.theory.joint.deriving import Deriving, deriving
-from workbench.theory.joint.steps import EntryStep
+from workbench.theory.joint.deriving import Deriving
 
 
 def item_log_density(spec: JointSpec, name: str, item: Term, label: Term, whole: bool = False) -> Term:
@@ -56,35 +53,40 @@ def _term_of(total: Term, item: Term) -> Term | None:
     return None
 
 
-def write_base_draws(routine: Routine, work: Deriving, name: str, block: Term) -> list[Theorem]:
-    """Draw the variables of one block from their prior, each given those before it."""
-    spec, carried = work.spec, work.spec.on_blocks(name)
-    laws = [law for law in spec.laws.values() if not {name, *carried}.isdisjoint(law.drawn)]
-    if any(not set(law.drawn) <= set(carried) for law in laws if not set(law.drawn).isdisjoint(carried)):
-        raise n.NoSampler(f"a family draws the variables of the blocks of {name} together with others")
-    prior, theorems = deriving(replace(spec, laws=by_role(laws), observed=(), claims={}), work.seconds), []
-    order = [each for role in prior.spec.parents_first for each in [spec.laws[role].drawn] if each[0] in carried]
-    for number, family in enumerate(order):
-        later = {*spec.on_blocks(name)} - {each for drawn in order[: number + 1] for each in drawn}
-        own = deriving(
-            replace(prior.spec, laws=by_role(law for law in laws if later.isdisjoint(law.drawn))), work.seconds
-        )
-        for step in _one_after_another(own, family):
-            log = n.put(moves.log_kernel(spec, step), {step.indices[0]: block})
-            inner, indices = step.indices[1:], (block, *step.indices[1:])
-            is_scalar = spec[step.variable].shape == "scalar" and not spec[step.variable].has_rows
-            is_alone = not is_scalar or not moves.other_entries(log, step.variable, indices)
-            is_alike = name not in p.names(log) and not (is_scalar and p.extent(p.plate_of(block)) in t.walk(log))
-            with routine.loops(*inner):
-                if not (is_alone and is_alike and write_standard_draw(routine, log, spec[step.variable], indices)):
-                    raise n.NoSampler(f"a new block cannot draw {step.variable}, whose prior is no standard law")
-            theorems.append(step.theorem)
-    return theorems
+def write_base_draws(routine: Routine, work: Deriving, name: str, block: Term) -> Theorem:
+    """Draw the variables of one block from their families, which must have been proved to have mass 1."""
+    spec, carried = work.spec, set(work.spec.on_blocks(name))
+    theorem = normalized(work)
+    if theorem is None or isinstance(theorem.finding, JointWitness):
+        raise n.NoSampler(f"new blocks of {name} are drawn from their prior, so {NORMALIZED} must be proved")
+    for role in (role for role in spec.parents_first if not carried.isdisjoint(spec.laws[role].drawn)):
+        names = spec.laws[role].drawn
+        plates = {spec[each].plates[: len(spec[each].unit_indices)] for each in names}
+        if len(plates) > 1 or not carried.issuperset(names):
+            raise n.NoSampler(f"a new block cannot draw {moves.listed(names)} together, since their plates differ")
+        indices = (block, *map(n.new_index, plates.pop()[1:]))
+        parts = [part for part in t.summands(log_density(spec, fixed(spec).family(role))) if p.names(part) & {*names}]
+        log = n.add(*(_of_one_entry(part, indices) for part in parts))
+        is_alone = not any(moves.other_entries(log, each, indices[: len(spec[each].unit_indices)]) for each in carried)
+        is_alike = name not in p.names(log) and p.extent(p.plate_of(block)) not in t.walk(log)
+        with routine.loops(*indices[1:]):
+            if not (is_alone and is_alike and write_joint_draw(routine, log, names, indices)):
+                raise n.NoSampler(f"a new block cannot draw {moves.listed(names)}, whose prior is no standard law")
+    return theorem
 
 
-def _one_after_another(work: Deriving, names: tuple[str, ...]) -> list[EntryStep]:
-    for order in permutations(names):
-        steps = [work.step(name, order[number + 1 :]) for number, name in enumerate(order)]
-        if all(steps):
-            return [step for step in steps if isinstance(step, EntryStep)]
-    raise n.NoSampler(f"the prior of {moves.listed(names)} could not be drawn one variable after another")
+def normalized(work: Deriving) -> Theorem | None:
+    """The proof or the refutation of the claim that every family has mass 1."""
+    return work.prover.decide(NORMALIZED, Normalized()).theorem
+
+
+def _of_one_entry(part: Term, indices: tuple[Term, ...]) -> Term:
+    """The term at these indices of a sum over their plates. Any other part stays as it is."""
+    sums, weight = n.split(
+        t.factors(part), lambda factor: (fold := p.as_fold(factor)) and fold.plate in map(p.plate_of, indices)
+    )
+    for index in indices if len(sums) == 1 else ():
+        if term := _term_of(sums[0], index):
+            others = tuple(each for each in indices if each != index)
+            return n.add(*(_of_one_entry(n.mul(*weight, each), others) for each in t.summands(term)))
+    return part

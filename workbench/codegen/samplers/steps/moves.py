@@ -26,6 +26,11 @@ class Move:
     is_exact: bool = False  # whether it draws all of the variable afresh, whatever its old value
     is_standard: bool = False  # whether it needs no slice
     is_slow: bool = False  # whether its cost grows with the square of the number of entries
+    together: tuple[str, ...] = ()  # the variables that are drawn jointly with it
+
+    @property
+    def drawn(self) -> set[str]:
+        return {self.variable, *self.together}
 
     @property
     def source(self) -> Source:
@@ -33,7 +38,7 @@ class Move:
 
     @property
     def summary(self) -> str:
-        return summary(self.variable, self.without, self.method)
+        return summary(listed([self.variable, *self.together]), self.without, self.method)
 
 
 def listed(names: Iterable[str]) -> str:
@@ -61,7 +66,8 @@ def entry_of(spec: JointSpec, name: str, indices: Iterable[Term]) -> Term:
 
 def log_kernel(spec: JointSpec, step: EntryStep) -> Term:
     """The terms of the log kernel that mention the variable."""
-    return n.add(*(part for part in t.summands(log_density(spec, step.kernel)) if step.variable in p.names(part)))
+    drawn = {step.variable, *step.together}
+    return n.add(*(part for part in t.summands(log_density(spec, step.kernel)) if drawn & p.names(part)))
 
 
 def is_isolated(step: EntryStep) -> bool:

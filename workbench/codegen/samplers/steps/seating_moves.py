@@ -52,7 +52,7 @@ def auxiliary_move(words: Vocabulary, work: Deriving, name: str) -> Move:
     step, theorems = law.seating, [law.seating.theorem]
     fit = item_log_density(spec, name, step.item, step.block)
     seat = _Seating(words, step, spec.on_blocks(name))
-    seat.draw_block = lambda: theorems.extend(write_base_draws(seat.routine, work, name, step.block))
+    seat.draw_block = lambda: theorems.append(write_base_draws(seat.routine, work, name, step.block))
     share = n.sub(log_weight(spec, step, step.new), t.log(t.num(AUXILIARY)))
     seat.write(n.add(log_weight(spec, step, step.old), fit), n.add(share, fit))
     return seat.move(f"each item is seated among its blocks and {AUXILIARY} new ones drawn from the prior", theorems)
@@ -152,7 +152,7 @@ class _Seating:
         with (
             routine.block(f"if {new} != {old}"),
             routine.block(f"for {label}, {sign} in (({old}, -1.0), ({new}, 1.0))"),
+            routine.block(f"if {label} >= 0"),
         ):
-            with routine.block(f"if {label} >= 0"):
-                routine.line(f"{self.labels}[{item}] = {label}")
-                routine.keep_up(sign, label)
+            routine.line(f"{self.labels}[{item}] = {label}")
+            routine.keep_up(sign, label)
