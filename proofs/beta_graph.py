@@ -1,4 +1,7 @@
-"""The beta model of a graph, in which the degrees are sufficient (Chatterjee, Diaconis and Sly, 2011)."""
+"""The beta model of a graph.
+
+Each vertex has its own tendency to form edges, and the degrees are sufficient (Chatterjee, Diaconis and Sly, 2011).
+"""
 
 from sympy import exp
 

@@ -1,6 +1,7 @@
-"""Hjort's discrete beta process: independent beta hazards for censored survival times.
+"""Beta hazards for censored survival times.
 
-`watched[i]` is 1 until the subject is censored, and `alive[i]` is 1 until a death is seen, which needs a watched step.
+Hjort's discrete beta process gives each step an independent beta hazard. The vector `watched` is 1 until the subject
+is censored, and `alive` is 1 until a death is seen, which needs a watched step.
 """
 
 from sympy import Min, Range

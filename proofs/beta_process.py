@@ -1,4 +1,8 @@
-"""Beta process with Bernoulli features, whose predictive rule is the Indian buffet (Thibaux and Jordan, 2007)."""
+"""The beta process and the Indian buffet.
+
+Each observation has or lacks each of infinitely many features, whose chances are the atoms of a beta process (Thibaux
+and Jordan, 2007).
+"""
 
 from sympy import Interval, oo
 

@@ -1,7 +1,7 @@
-"""Beta observations of unknown shapes, with a prior that has no closed constant.
+"""Beta observations of unknown shapes.
 
-The prior counts k observations, with the sums s of log(x) and t of log(1 - x).
-It is proper for exp(s/k) + exp(t/k) < 1.
+The prior has no closed constant. It counts `k` imagined observations: `s` is the sum of their logarithms, and `t`
+that of their complements' logarithms. It is proper if the two geometric means add up to less than 1.
 """
 
 from sympy import Interval, beta, exp, log, oo

@@ -1,4 +1,8 @@
-"""Generalized Cayley model on permutations; its prior is left to be derived (Orbanz, Sec. 7.2)."""
+"""The generalized Cayley model of permutations.
+
+A permutation is less likely the more swaps separate it from the identity, with a weight for each item. The prior is
+left to be derived (Orbanz, Sec. 7.2).
+"""
 
 from sympy import KroneckerDelta, exp
 

@@ -1,4 +1,7 @@
-"""Chinese restaurant process: Ewens's law on set partitions."""
+"""The Chinese restaurant process.
+
+Ewens's law on the partitions of a set.
+"""
 
 from sympy import gamma
 

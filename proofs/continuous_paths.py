@@ -1,4 +1,7 @@
-"""The Ornstein-Uhlenbeck process has continuous paths, at every length scale (Orbanz, Example 2)."""
+"""The Ornstein-Uhlenbeck process.
+
+Its paths are continuous, at every length scale (Orbanz, Example 2).
+"""
 
 from sympy import det, exp, pi, sqrt
 

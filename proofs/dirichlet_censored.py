@@ -1,4 +1,8 @@
-"""An observation that is known only to lie in a union of blocks takes the posterior out of the Dirichlet family."""
+"""The Dirichlet process under censoring.
+
+An observation that is known only to lie in a union of blocks takes the posterior out of the Dirichlet family. For
+observations that are seen in full, see `dirichlet_process`.
+"""
 
 from sympy import gamma
 

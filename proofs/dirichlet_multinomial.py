@@ -1,4 +1,7 @@
-"""Counts of a fixed number of draws from a Dirichlet process, with the random measure integrated out."""
+"""Dirichlet-multinomial counts.
+
+The counts of a fixed number of draws from a Dirichlet process, with the random measure integrated out.
+"""
 
 from sympy import factorial, rf
 

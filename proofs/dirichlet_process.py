@@ -1,4 +1,8 @@
-"""Dirichlet process: Dirichlet marginals on finite partitions (Orbanz, Sec. 7.1)."""
+"""The Dirichlet process.
+
+A random probability measure whose masses on the blocks of any finite partition are Dirichlet. An observation says in
+which block one draw from it fell (Orbanz, Sec. 7.1).
+"""
 
 from sympy import erf, gamma, sqrt
 

@@ -1,4 +1,8 @@
-"""The Dirichlet process update (6.10) of Orbanz as printed: the point masses carry a stray factor n."""
+"""A misprinted update of the Dirichlet process.
+
+In equation (6.10) of Orbanz, the observations' point masses carry a stray factor, the size of the sample. The right
+version is `dirichlet_process`.
+"""
 
 from sympy import exp, log
 

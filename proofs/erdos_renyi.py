@@ -1,4 +1,7 @@
-"""Erdos-Renyi graph with a beta prior on the edge probability."""
+"""The Erdős-Rényi graph.
+
+Each pair of vertices has an edge with one common chance, which has a beta prior.
+"""
 
 from sympy import beta
 

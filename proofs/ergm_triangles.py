@@ -1,4 +1,7 @@
-"""Exponential random graph with edges and triangles: not projective (Shalizi and Rinaldo, 2013)."""
+"""An exponential random graph with triangles.
+
+A law that weighs edges and triangles is not projective (Shalizi and Rinaldo, 2013). One that is: `beta_graph`.
+"""
 
 from sympy import exp
 

@@ -1,4 +1,8 @@
-"""Diagram (4.3) need not commute: bits that share one bias inform each other (erratum A1)."""
+"""Bits that share one bias.
+
+The bits inform each other, so deleting one changes the posterior. Diagram (4.3) of Orbanz therefore need not commute
+(erratum A1). With a parameter for each coordinate it does: see `gaussian_sequence`.
+"""
 
 from workbench import Binary, Family, Model, Positive, Sample, Subsets, scalar
 

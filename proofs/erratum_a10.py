@@ -1,4 +1,8 @@
-"""A gamma in the convex hull of the statistic need not make the prior (6.7) proper (erratum A10)."""
+"""An improper conjugate prior.
+
+The prior (6.7) of Orbanz need not be proper when `gamma` lies in the convex hull of the statistic (erratum A10). A
+prior of this kind with the right range is derived in `cayley`.
+"""
 
 from sympy import exp
 

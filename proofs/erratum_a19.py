@@ -1,4 +1,8 @@
-"""The product of moment generating functions after (7.11) is not the constant for counting measure (erratum A19)."""
+"""The Cayley model with a wrong constant.
+
+The product of moment generating functions after (7.11) of Orbanz is not the constant for counting measure (erratum
+A19). The right version is `cayley`.
+"""
 
 from sympy import KroneckerDelta, exp
 

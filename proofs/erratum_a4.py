@@ -1,4 +1,8 @@
-"""The white noise of Example 3 is not square-summable, even where its mean is (erratum A4)."""
+"""White noise is not square-summable.
+
+The observations of Example 3 of Orbanz are not square-summable, even where their mean is (erratum A4). The parameter
+can be: see `gaussian_sequence`.
+"""
 
 from sympy import exp, pi, sqrt
 

@@ -1,6 +1,7 @@
-"""A conjugate model with a marginal that is not: against the converse in Theorem 3(2) of Orbanz.
+"""A conjugate model with a marginal that is not.
 
-The finer index counts the heads in two tosses, and the coarser one says whether there was any.
+The finer index counts the heads in two tosses, and the coarser one says whether there was any. This speaks against
+the converse in Theorem 3(2) of Orbanz (erratum A5). The finer index alone is `erratum_a5_top`.
 """
 
 from sympy import beta, binomial

@@ -1,4 +1,7 @@
-"""The finer index of `erratum_a5` alone: the heads in two tosses, to which the beta prior is conjugate."""
+"""The heads in two tosses.
+
+The beta prior is conjugate to their number. It is not to coarser data: see `erratum_a5`.
+"""
 
 from sympy import Range, beta, binomial
 

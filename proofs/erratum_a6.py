@@ -1,4 +1,8 @@
-"""A hyperparameter that Lemma 8(3) admits gives an improper prior (erratum A6)."""
+"""The Cayley prior outside its range.
+
+Lemma 8(3) of Orbanz admits hyperparameters for which the prior is improper (erratum A6). The right version is
+`cayley`.
+"""
 
 from sympy import KroneckerDelta, exp, log
 

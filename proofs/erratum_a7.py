@@ -1,4 +1,8 @@
-"""That theta tends to infinity does not put the permutation in S-infinity (erratum A7)."""
+"""A Cayley permutation that moves infinitely many items.
+
+That `theta` tends to infinity is not enough for the permutation to move only finitely many items (erratum A7). The
+right version is `cayley`.
+"""
 
 from sympy import KroneckerDelta, exp, log
 

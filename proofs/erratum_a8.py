@@ -1,4 +1,8 @@
-"""With the coordinate j = 1 included, the prior (7.13) has infinite mass (erratum A8)."""
+"""The Cayley prior with one coordinate too many.
+
+With the first item's coordinate included, the prior (7.13) of Orbanz has infinite mass (erratum A8). The right
+version is `cayley`.
+"""
 
 from sympy import Interval, exp
 

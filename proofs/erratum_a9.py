@@ -1,4 +1,8 @@
-"""The update (7.16) as printed adds one number, summed over the coordinates, to every gamma (erratum A9)."""
+"""A misprinted update of the Cayley model.
+
+The update (7.16) of Orbanz changes every entry of `gamma` by one number, which is summed over the items (erratum A9).
+The right version is `cayley`.
+"""
 
 from sympy import Interval, KroneckerDelta, exp
 

@@ -1,4 +1,7 @@
-"""Gamma observations of known rate. The prior on the shape has no closed constant."""
+"""Gamma observations of known rate.
+
+The prior on the shape has no closed constant.
+"""
 
 from sympy import exp, gamma
 

@@ -1,4 +1,7 @@
-"""Gamma observations of known shape, with a gamma prior on the rate."""
+"""Gamma observations of known shape.
+
+The rate has a gamma prior.
+"""
 
 from workbench import Family, Gamma, Model, Positive, scalar
 

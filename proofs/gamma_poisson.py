@@ -1,4 +1,7 @@
-"""Poisson counts on the blocks of a partition, with a gamma process prior on the intensity."""
+"""The gamma process with Poisson counts.
+
+Each block of a partition has a Poisson count, whose intensity has a gamma process prior.
+"""
 
 from sympy import exp, factorial, gamma
 

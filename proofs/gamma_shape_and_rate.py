@@ -1,7 +1,7 @@
-"""Gamma observations of unknown shape and rate, with a prior that has no closed constant.
+"""Gamma observations of unknown shape and rate.
 
-The prior counts k observations with the sum q, and the sum of logarithms s. It is proper where their arithmetic mean
-exceeds their geometric mean.
+The prior has no closed constant. It counts `k` imagined observations with the sum `q`, and the sum of logarithms `s`.
+It is proper where their arithmetic mean exceeds their geometric mean.
 """
 
 from sympy import Interval, exp, gamma, oo

@@ -1,4 +1,7 @@
-"""Gaussian process under white noise, with a general prior covariance (Orbanz, Example 3)."""
+"""A Gaussian process under white noise.
+
+A random function with any prior covariance is observed with independent noise of variance 1 (Orbanz, Example 3).
+"""
 
 from sympy import det, exp, pi, sqrt
 

@@ -1,4 +1,8 @@
-"""The posterior index of Orbanz's Example 3 as printed: its covariance lacks a factor 1/n."""
+"""A misprinted update of the Gaussian process.
+
+In Example 3 of Orbanz, the posterior covariance is not divided by the size of the sample. The right version is
+`gaussian_process`.
+"""
 
 from sympy import det, exp, pi, sqrt
 

@@ -1,4 +1,7 @@
-"""Gaussian process under independent noise of known variance."""
+"""Gaussian process regression.
+
+A random function is observed with independent noise of known variance.
+"""
 
 from workbench import Family, Model, MultivariateNormal, Normal, Positive, PositiveDefinite, Real, Subsets
 

@@ -1,4 +1,7 @@
-"""Gaussian sequence model: independent means under white noise (Orbanz, Example 3, with a diagonal covariance)."""
+"""The Gaussian sequence model.
+
+Independent means are observed under white noise (Orbanz, Example 3, with a diagonal covariance).
+"""
 
 from sympy import exp, pi, sqrt
 

@@ -1,4 +1,7 @@
-"""Generalized gamma random measure, given by its Levy density (Brix, 1999)."""
+"""The generalized gamma random measure.
+
+It is given by its Lévy density (Brix, 1999).
+"""
 
 from sympy import Interval, exp, gamma, oo
 

@@ -1,6 +1,7 @@
-"""Draws without replacement, with a beta-binomial prior: the tabulated update is not the posterior of the marked total.
+"""Draws without replacement, with a misread update.
 
-It is that of the unseen remainder after one draw, which `hypergeometric_remainder` proves.
+Tables give an update for the beta-binomial prior, but it is not the posterior of the marked total. It is that of the
+unseen remainder after one draw: see `hypergeometric_remainder`.
 """
 
 from sympy import Range, S, beta, binomial

@@ -1,7 +1,8 @@
-"""After one draw without replacement, the marked items that remain unseen are beta-binomial again.
+"""Draws without replacement: the unseen remainder.
 
-The claim is an identity: Bayes' formula over the updated prior is 1. As a constant density on the unit interval, that
-ratio is normalized exactly if the identity holds.
+After one draw, the marked items that remain unseen are beta-binomial again. The claim is an identity: Bayes' formula
+over the updated prior is 1. As a constant density on the unit interval, that ratio is normalized exactly if the
+identity holds.
 """
 
 from sympy import beta, binomial

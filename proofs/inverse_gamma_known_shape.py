@@ -1,4 +1,7 @@
-"""Inverse gamma observations of known shape, with a gamma prior on the scale."""
+"""Inverse gamma observations of known shape.
+
+The scale has a gamma prior.
+"""
 
 from workbench import Family, Gamma, InverseGamma, Model, Positive, scalar
 

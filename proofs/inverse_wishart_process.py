@@ -1,4 +1,7 @@
-"""Inverse Wishart process: with delta + size - 1 degrees of freedom, each submatrix has the same delta."""
+"""The inverse Wishart process.
+
+Its degrees of freedom are `delta` plus the size less 1, so that each submatrix has the same `delta`.
+"""
 
 from sympy import det, exp, trace
 

@@ -1,4 +1,8 @@
-"""Linear regression on known covariates z, with a normal-inverse-gamma prior. Dropping a covariate changes y."""
+"""Linear regression.
+
+The covariates `z` are known, and the prior is normal-inverse-gamma. Dropping a covariate changes the law of `y`, so
+the likelihood is not projective in the covariates. The posterior is right for any fixed set of them.
+"""
 
 from workbench import (
     Family,

@@ -1,4 +1,7 @@
-"""Log-normal observations, with a normal-inverse-gamma prior on the mean and variance of their logarithm."""
+"""Log-normal observations.
+
+The mean and the variance of their logarithm have a normal-inverse-gamma prior.
+"""
 
 from workbench import Family, InverseGamma, LogNormal, Model, Normal, Positive, Real, scalar
 

@@ -1,4 +1,7 @@
-"""Mallows model under Kendall's distance: projective when the last item is deleted from the ranking."""
+"""The Mallows model of rankings.
+
+Under Kendall's distance, it is projective when the last item is deleted from the ranking.
+"""
 
 from workbench import Family, Rankings, Unit, scalar
 

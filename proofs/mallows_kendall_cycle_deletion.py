@@ -1,4 +1,8 @@
-"""Mallows model under Kendall's distance: not projective when the last item is deleted from its cycle (7.8)."""
+"""The Mallows model with the wrong projection.
+
+Under Kendall's distance, it is not projective when the last item is deleted from its cycle. The right version is
+`mallows_kendall`.
+"""
 
 from workbench import Family, Permutations, Unit, scalar
 

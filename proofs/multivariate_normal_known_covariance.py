@@ -1,4 +1,7 @@
-"""Normal vectors of known covariance, with a normal prior on the mean."""
+"""Normal vectors of known covariance.
+
+The mean has a normal prior.
+"""
 
 from workbench import Family, Model, MultivariateNormal, PositiveDefinite, Real, Subsets
 

@@ -1,4 +1,7 @@
-"""Normal vectors of known mean, with an inverse Wishart prior of delta + size - 1 degrees of freedom."""
+"""Normal vectors of known mean.
+
+The covariance has an inverse Wishart prior, whose degrees of freedom are `delta` plus the size less 1.
+"""
 
 from workbench import (
     Family,

@@ -1,4 +1,8 @@
-"""Normal vectors of known precision, with a normal prior on the mean. Deleting rows of a precision conditions."""
+"""Normal vectors of known precision.
+
+The mean has a normal prior. Deleting rows of a precision matrix conditions on those coordinates, and so gives no
+marginal. The projective version is `multivariate_normal_known_covariance`.
+"""
 
 from workbench import Family, Model, MultivariateNormal, PositiveDefinite, Real, Subsets
 

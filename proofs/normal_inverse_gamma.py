@@ -1,4 +1,7 @@
-"""Normal observations of unknown mean and variance, with a normal-inverse-gamma prior."""
+"""Normal observations of unknown mean and variance.
+
+The prior is normal-inverse-gamma.
+"""
 
 from workbench import Family, InverseGamma, Model, Normal, Positive, Real, scalar
 

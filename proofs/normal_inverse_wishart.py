@@ -1,4 +1,7 @@
-"""Normal vectors of unknown mean and covariance, with a normal-inverse-Wishart prior."""
+"""Normal vectors of unknown mean and covariance.
+
+The prior is normal-inverse-Wishart.
+"""
 
 from workbench import (
     Family,

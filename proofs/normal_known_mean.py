@@ -1,4 +1,7 @@
-"""Normal observations of known mean, with an inverse gamma prior on the variance."""
+"""Normal observations of known mean.
+
+The variance has an inverse gamma prior.
+"""
 
 from workbench import Family, InverseGamma, Model, Normal, Positive, Real, scalar
 

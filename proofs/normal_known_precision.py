@@ -1,4 +1,7 @@
-"""Normal observations of known precision, with a normal prior on the mean, given by its precision too."""
+"""Normal observations of known precision.
+
+The mean has a normal prior, which is given by its precision too.
+"""
 
 from workbench import Family, Model, Normal, Positive, Real, scalar
 

@@ -1,4 +1,7 @@
-"""Normal observations of known variance, with a normal prior on the mean."""
+"""Normal observations of known variance.
+
+The mean has a normal prior.
+"""
 
 from workbench import Family, Model, Normal, Positive, Real, scalar
 

@@ -1,4 +1,7 @@
-"""Pareto observations above a known least value, with a gamma prior on the tail index."""
+"""Pareto observations above a known least value.
+
+The tail index has a gamma prior.
+"""
 
 from sympy import Interval, oo
 

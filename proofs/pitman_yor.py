@@ -1,4 +1,7 @@
-"""The two-parameter Chinese restaurant process (Pitman and Yor, 1997)."""
+"""The Pitman-Yor process.
+
+The two-parameter Chinese restaurant process (Pitman and Yor, 1997).
+"""
 
 from sympy import Interval, oo, rf
 

@@ -1,4 +1,7 @@
-"""Arrival times of a Poisson process, with a gamma prior on its rate. A longer record says more about the rate."""
+"""Arrival times of a Poisson process.
+
+The rate has a gamma prior. A longer record says more about it.
+"""
 
 from sympy import Interval, oo
 

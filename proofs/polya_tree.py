@@ -1,4 +1,7 @@
-"""Polya tree: each node of a binary tree splits its mass by an independent beta variable (Ferguson, 1974)."""
+"""The Pólya tree.
+
+Each node of a binary tree splits its mass by an independent beta variable (Ferguson, 1974).
+"""
 
 from sympy import beta
 

@@ -1,4 +1,7 @@
-"""Polya's urn, draw by draw: each colour comes up in proportion to its balls so far."""
+"""Pólya's urn.
+
+Draw by draw, each colour comes up in proportion to its balls so far.
+"""
 
 from workbench import Binary, Family, Positive, Prefixes, scalar
 

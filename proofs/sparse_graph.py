@@ -1,4 +1,8 @@
-"""Sparse Erdos-Renyi graph, with edge probability c over the number of vertices: not projective."""
+"""The sparse Erdős-Rényi graph.
+
+The chance of an edge is `c` over the number of vertices, which is not projective. With a fixed chance it is: see
+`erdos_renyi`.
+"""
 
 from workbench import Binary, Family, Graphs, Unit, scalar
 

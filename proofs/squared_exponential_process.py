@@ -1,4 +1,7 @@
-"""Gaussian process whose covariance is a function of the sites: squared exponential, with white noise."""
+"""A Gaussian process with a squared exponential covariance.
+
+The covariance is a function of the sites, with white noise added.
+"""
 
 from sympy import exp, pi, sqrt
 

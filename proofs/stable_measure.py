@@ -1,4 +1,7 @@
-"""Stable random measure, given by its Laplace transform (Kingman, 1975)."""
+"""The stable random measure.
+
+It is given by its Laplace transform (Kingman, 1975).
+"""
 
 from sympy import Interval, exp, oo
 

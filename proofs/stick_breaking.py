@@ -1,4 +1,7 @@
-"""Weights of the Dirichlet process in size-biased order: each takes a beta share of what the earlier ones left."""
+"""Stick-breaking weights.
+
+The weights of the Dirichlet process in size-biased order: each takes a beta share of what the earlier ones left.
+"""
 
 from sympy import Interval
 

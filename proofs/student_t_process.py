@@ -1,4 +1,7 @@
-"""Student-t process with scale matrix K."""
+"""The Student t process.
+
+Its scale matrix is `K`.
+"""
 
 from sympy import det, gamma, pi, sqrt
 

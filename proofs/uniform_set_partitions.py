@@ -1,4 +1,7 @@
-"""The uniform law on set partitions: not projective, since two of three items are together with chance 2/5."""
+"""The uniform law on set partitions.
+
+It is not projective, since two of three items are together with chance 2/5. A law that is: `chinese_restaurant`.
+"""
 
 from workbench import Family, SetPartitions
 

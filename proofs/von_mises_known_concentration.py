@@ -1,4 +1,7 @@
-"""Angles of known concentration, with a von Mises prior on the direction, given by its resultant (c, s)."""
+"""Angles of known concentration.
+
+The direction has a von Mises prior, which is given by the two coordinates `c` and `s` of its resultant.
+"""
 
 from sympy import Interval, cos, exp, pi, sin
 

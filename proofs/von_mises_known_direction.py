@@ -1,4 +1,7 @@
-"""Angles about a known direction. The prior on the concentration has no closed constant, and is proper for r < k."""
+"""Angles about a known direction.
+
+The prior on the concentration has no closed constant, and is proper if `r` is less than `k`.
+"""
 
 from sympy import Interval, besseli, exp, oo, pi
 

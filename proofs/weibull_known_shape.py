@@ -1,4 +1,7 @@
-"""Weibull lifetimes of known shape, with an inverse gamma prior on theta, the scale to the power of the shape."""
+"""Weibull lifetimes of known shape.
+
+The parameter `theta`, which is the scale to the power of the shape, has an inverse gamma prior.
+"""
 
 from workbench import Family, InverseGamma, Model, Positive, Weibull, scalar
 

@@ -1,4 +1,8 @@
-"""Wishart matrices of delta + size - 1 degrees of freedom. A submatrix keeps them all, so this is not projective."""
+"""Wishart matrices.
+
+With `delta` plus the size less 1 as the degrees of freedom, they are not projective, since a submatrix keeps them
+all. The projective version is `inverse_wishart_process`.
+"""
 
 from workbench import Family, Positive, PositiveDefinite, Subsets, Wishart, scalar
 

@@ -39,19 +39,21 @@ def _check_file(arguments: Namespace, path: Path) -> tuple[int, Any]:
     if arguments.certificates:
         _write_certificates(report, arguments.certificates, whole=not arguments.only)
     if arguments.explain:
-        return report.exit_status, _explanation(report, arguments.explain)
+        return report.exit_status, _explanation(report, arguments.explain, arguments.scripts)
     return report.exit_status, summary(report) if arguments.json else report_text(report, arguments.scripts)
 
 
-def _explanation(report: Report, claim: str) -> str:
+def _explanation(report: Report, claim: str, scripts: bool) -> str:
     from workbench.report.lessons.pages import derivations
+    from workbench.report.symbols import explained, glossary
     from workbench.report.writers.plain import plain
 
     try:
         support = report.support(claim)
     except KeyError as error:
         raise ModelError(f"{report.name}: {error.args[0]}") from None
-    return plain(derivations(report, support))
+    blocks = explained(derivations(report, support), glossary(report.spec, variables=False))
+    return plain(blocks, scripts=scripts)
 
 
 def _write_certificates(report: Report, folder: Path, whole: bool) -> None:

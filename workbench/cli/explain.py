@@ -5,11 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from workbench.cli import targets
+from workbench.cli.list import title_of
 from workbench.cli.messages import BAD_USAGE
 from workbench.cli.parallel import each_file, print_each
 from workbench.files import write_text
 from workbench.report.explaining import explain, write
-from workbench.report.writers.site import Card, index, is_foreign, page_name
+from workbench.report.writers.html import page_name
+from workbench.report.writers.site import Card, index, is_foreign
 from workbench.syntax.errors import ModelError
 
 
@@ -34,13 +36,14 @@ def _site(paths: list[Path], arguments: Namespace) -> int:
     for page in filter(is_foreign, [front, *(arguments.out / page_name(path.stem) for path in paths)]):
         raise ModelError(f"{page} exists and was not written by `workbench explain`; choose another folder")
     targets.check_folder(arguments.out, paths)
-    cards = [card for card in each_file(partial(_page, arguments), paths) if card]
+    titles = {path.stem: title_of(path).removesuffix(".") for path in paths}
+    cards = [card for card in each_file(partial(_page, arguments, titles), paths) if card]
     if cards:
         write_text(front, index(cards))
         print(front)
     return 0 if len(cards) == len(paths) else BAD_USAGE
 
 
-def _page(arguments: Namespace, path: Path) -> Card:
+def _page(arguments: Namespace, titles: dict[str, str], path: Path) -> Card:
     model, page = targets.loaded(arguments, path), arguments.out / page_name(path.stem)
-    return Card.of(write(model, page, seconds=targets.seconds(arguments), in_site=True))
+    return Card.of(write(model, page, seconds=targets.seconds(arguments), site=titles))

@@ -2,6 +2,7 @@
 
 import ast
 from argparse import Namespace
+from pathlib import Path
 
 from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, model_files
 
@@ -10,6 +11,13 @@ def run(arguments: Namespace) -> int:
     paths = [*model_files(BUNDLED), *model_files(BUNDLED_JOINTS)]
     width = max(len(path.stem) for path in paths)
     for path in paths:
-        title = ast.get_docstring(ast.parse(path.read_bytes())) or ""
-        print(f"{path.stem:{width}}  {title.partition(chr(10))[0]}")
+        print(f"{path.stem:{width}}  {title_of(path)}")
     return 0
+
+
+def title_of(path: Path) -> str:
+    """The first line of a model file's docstring. A file that cannot be read has none; loading it will say why."""
+    try:
+        return (ast.get_docstring(ast.parse(path.read_bytes())) or "").partition("\n")[0]
+    except (SyntaxError, ValueError, OSError, RecursionError):
+        return ""

@@ -105,6 +105,7 @@ class Claim:
 class Section:
     title: str
     blocks: Sequence["Block"]
+    on_paper: bool = True
 
 
 Block = Paragraph | Formula | Items | Fold | Table | Code | Picture | Claim | Section

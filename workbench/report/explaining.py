@@ -1,5 +1,6 @@
 """`explain`: a model's derivations, written to a file."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from workbench.files import write_text
@@ -19,8 +20,13 @@ def explain(model: Checkable | str | Path, out: str | Path, fragment: bool = Fal
 
 
 def write(
-    model: Checkable | str | Path, out: Path, fragment: bool = False, seconds: float = SECONDS, in_site: bool = False
+    model: Checkable | str | Path,
+    out: Path,
+    fragment: bool = False,
+    seconds: float = SECONDS,
+    site: Mapping[str, str] | None = None,
 ) -> Report:
+    """`site` has the title of each model that has a page in the same folder."""
     from workbench.report.lessons.pages import lesson
     from workbench.report.writers.html import html
     from workbench.report.writers.latex import latex
@@ -32,5 +38,5 @@ def write(
     model = load(model) if isinstance(model, str | Path) else model
     report = check(model, seconds)
     document = lesson(report, derive(model, seconds))
-    write_text(out, html(document, in_site) if out.suffix == ".html" else latex(document, fragment))
+    write_text(out, html(document, site) if out.suffix == ".html" else latex(document, fragment))
     return report

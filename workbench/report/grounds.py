@@ -20,4 +20,6 @@ def second_check(spec: Spec, opinion: Opinion) -> str:
         return "confirmed"
     if spec.listing:
         return f"confirmed at {', '.join(spec.listing.indices[size - 1] for size in opinion.sizes)}"
+    if len(opinion.sizes) > 2 and opinion.sizes == tuple(range(opinion.sizes[0], opinion.sizes[-1] + 1)):
+        return f"confirmed at sizes {opinion.sizes[0]} to {opinion.sizes[-1]}"
     return f"confirmed at size{'s' * (len(opinion.sizes) > 1)} {', '.join(map(str, opinion.sizes))}"

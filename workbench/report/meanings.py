@@ -54,6 +54,11 @@ SUBSPACES = {
     "continuous": "continuous paths",
     "countably additive": "countably additive measures",
 }
+LEGEND = (
+    "A proved claim holds at every size: a small program, the kernel, has checked each step in exact arithmetic. A "
+    "refuted one has a counterexample that was checked in the same way. A cited result is taken from the literature "
+    "without proof. The second check tests a verdict numerically, at small sizes, without reading the proof."
+)
 ROLES = ("family", "likelihood", "prior")
 MARKS = {"proved": "✓", "refuted": "✗", "bounded": "≤", "unknown": "?", "inapplicable": "–"}  # legible without colour
 LIMITATIONS = {  # the claims that a correct model may lack, and what it then means

@@ -10,9 +10,13 @@ from workbench.report.document import Block, Claim, Fold, Formula, say, sentence
 from workbench.report.formulas.nodes import DOTS, Display, equation, listed
 from workbench.report.joint import appendix
 from workbench.report.lessons.claims import claim
-from workbench.report.lessons.pages import derivations, model_blocks, verdicts
+from workbench.report.lessons.pages import derivations, verdicts
+from workbench.report.lessons.setting import about, model_blocks
 from workbench.report.meanings import statement
+from workbench.report.phrases import as_sentence
 from workbench.report.results import derived
+from workbench.report.standing import answer, shown
+from workbench.report.symbols import explained, glossary
 from workbench.report.writers.plain import markdown, plain
 from workbench.theory.derivation import Derivation
 from workbench.theory.joint.steps import JointDerivation
@@ -49,16 +53,21 @@ def _array(value: Any) -> Display:
 @_blocks.register
 def _model(model: Checkable) -> list[Block]:
     blocks = appendix.model_blocks(joint_of(model)) if model.is_joint else model_blocks(model.spec)
-    return [*[say("{}", model.title)] * bool(model.title), *blocks]
+    return [*about(model.title, model.spec), *blocks]
 
 
 @_blocks.register
 def _report(report: Report) -> list[Block]:
-    failed = derivations(report, [o for o in report if o.verdict != "proved" and (o.theorem or not o.rests_on)])
-    proofs = derivations(report, [o for o in report if o.verdict == "proved" and o.theorem])
-    notes = [say("{}", note) for note in report.notes]
+    failed = derivations(report, [o for o in shown(report) if o.verdict != "proved" and (o.theorem or not o.rests_on)])
+    proofs = derivations(report, [o for o in shown(report) if o.verdict == "proved" and o.theorem])
+    notes = [as_sentence(note, report.spec) for note in report.notes]
     folded = [Fold(say("The proofs"), proofs, algebra=True)] if proofs else []
-    return [say("{}", report.title or report.name), verdicts(report), *notes, *failed, *folded]
+    return [
+        *about(report.title or report.name, report.spec),
+        *answer(report),
+        verdicts(report),
+        *explained([*notes, *failed, *folded], glossary(report.spec, variables=False)),
+    ]
 
 
 @_blocks.register

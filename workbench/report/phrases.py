@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from workbench.report.document import Inline, Paragraph, Reference, joined, say, sentence
+from workbench.report.document import Inline, Paragraph, Reference, joined, say, sentence, series
 from workbench.report.formulas.nodes import Display, as_term, call, equation, listed, name, rel
 from workbench.report.formulas.nodes import replace as put
 from workbench.report.formulas.notation import Notation
@@ -47,7 +47,9 @@ def _inline(part: Part, spec: Spec) -> list[Inline]:
             return [Notation(own)(rel(listed(LEFT, RIGHT, brackets="()"), "->", own[variable].merge))]
         case StatedValues(own, pullback):
             show = Notation(own)
-            return joined([_stated(show, pullback, *pair) for pair in pullback.values.items()], ", ")
+            values = joined([_stated(show, pullback, *pair) for pair in pullback.values.items()], ", ")
+            free = own.in_order(t.names(t.add(*pullback.values.values())))
+            return values + ([" for any ", *series([show.domain(each) for each in free])] if free else [])
         case Cause(claim, "refuted"):
             return [Reference(claim, words=in_a_sentence(denial(claim, spec)))]
         case Cause(claim, _):
@@ -63,9 +65,9 @@ def _stated(show: Notation, pullback: Pullback, variable: str, value: Term) -> l
         return show.tidy(equation(call(name(variable), *points), as_term(put(value, {t.INDEX: second}))))
 
     if shape == "matrix":
-        return [at(first, second)]
+        return [at(first, second), " at any two points ", show(first), " and ", show(second)]
     if shape == "scalar" or pullback.space in ("square-summable", "finitely many"):
         return [show.tidy(equation(show.spec[variable].term, value))]
     if pullback.space == "continuous":
-        return [at(second)]
-    return ["the base measure ", at(listed(t.neg(t.INFINITE), second, brackets="(]"))]
+        return [at(second), " at each time ", show(second)]
+    return ["the base measure ", at(listed(t.neg(t.INFINITE), second, brackets="(]")), " at each point ", show(second)]

@@ -10,6 +10,7 @@ from workbench.report.results import density_of, update_blocks
 from workbench.report.standing import is_limitation
 from workbench.report.witnesses.comparisons import claimed_and_right, posterior_kernel
 from workbench.report.witnesses.two_sides import Witness, witness_of
+from workbench.rules.limits.sufficiency import observed
 from workbench.syntax import statements
 from workbench.syntax.amendments import Divided, OtherUpdate
 from workbench.syntax.spec import Spec
@@ -28,6 +29,9 @@ def counterexample(spec: Spec, obligation: Obligation) -> list[Block]:
     rows = [_row(label, [values]) for label, values in witness.inputs]
     if witness.kind in ("no update", "no member"):
         return [opening, *_outside_the_family(witness, rows)]
+    if statistic := witness.theorem.statement.statistic:
+        value = observed(witness.spec, statistic)[witness.found.place[0]].value
+        rows.append(_row("the statistic", [witness.show.tidy(value)]))
     sides = [_row(side.label, [side.formula]) for side in witness.sides]
     if comparison := _comparison(witness, obligation):
         rows += [_row("allowed", [witness.sides[1].formula])] if witness.kind == "domain" else []

@@ -1,15 +1,16 @@
 """What was derived from a model's densities, as titled groups of formulas."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from workbench.algebra.simplifying import simplified
 from workbench.kernel.claims.masses import MassRule
 from workbench.kernel.claims.updates import observed_by
 from workbench.kernel.theorems import Argument
-from workbench.report.document import Block, Formula
+from workbench.report.document import Block, Formula, say
 from workbench.report.formulas.nodes import Display, call, children, equation, listed, phrase, rel, word
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
+from workbench.report.published.update_forms import PublishedUpdate, published_update
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import form_of, formula_of
 from workbench.syntax.spec import Spec
@@ -81,8 +82,12 @@ def update_rules(spec: Spec) -> list[Display]:
     return [show.rule(name, update[name]) for name in spec.in_order(update)]
 
 
-def update_blocks(spec: Spec) -> list[Block]:
-    return list(map(Formula, update_rules(spec)))
+def update_blocks(spec: Spec, published: bool = True) -> list[Block]:
+    """With `published`, by way of the sample's mean and scatter, where the kernel shows that to be the same."""
+    forms = published_update(for_sample(spec)) if published else PublishedUpdate()
+    rules = zip(spec.in_order(spec.update or {}), update_rules(spec), strict=True)
+    blocks: list[Block] = [Formula(forms.rules.get(name, rule)) for name, rule in rules]
+    return blocks + ([say("where"), *map(Formula, forms.definitions)] if forms.definitions else [])
 
 
 def _law(derivation: Derivation, show: Notation, role: str) -> list[Display]:
@@ -103,3 +108,10 @@ def for_sample(spec: Spec) -> Notation:
     """A known variable that may differ by observation carries the observation's number too."""
     show = Notation(spec)
     return show.but(observed=set(observed_by(spec, spec.update))) if spec.update else show
+
+
+def primed(term: Term, names: Container[str]) -> Term:
+    """At the updated hyperparameters."""
+    if t.tag(term) in ("var", "at", "matrix") and t.name_of(term) in names:
+        return t.copy("new", term)
+    return t.rebuild(term, lambda part: primed(part, names))

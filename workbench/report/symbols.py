@@ -8,7 +8,7 @@ from workbench.report.formulas.nodes import Display, children, listed, name, tag
 from workbench.report.formulas.notation import Notation
 from workbench.syntax import terms as t
 from workbench.syntax.joint.model import JointSpec
-from workbench.syntax.kinds import system_of
+from workbench.syntax.kinds import form_of, formula_of, system_of
 from workbench.syntax.spec import Spec
 
 Glossary = Mapping[Display, list[d.Inline]]  # for the key of each symbol, a clause that says what it is
@@ -56,6 +56,12 @@ def glossary(spec: Spec, variables: bool = True) -> Glossary:
 
 def role_of_variable(spec: Spec, variable: str) -> str:
     drawn = {"family": "drawn", "likelihood": "observed", "prior": "parameter"}
+    if any(argument and variable in t.names(argument) for _, argument in map(formula_of, spec.laws.values())):
+        return (
+            "argument of the transform"
+            if any(form_of(law).transform for law in spec.laws.values())
+            else "weight of an atom"
+        )
     found = next((drawn.get(role, "drawn") for role, law in spec.laws.items() if variable in law.drawn), None)
     if found or "prior" not in spec.laws:
         return found or "parameter"
@@ -64,7 +70,7 @@ def role_of_variable(spec: Spec, variable: str) -> str:
 
 def role_in_words(spec: Spec, variable: str) -> str:
     role = role_of_variable(spec, variable)
-    return f"a {role}" if role.endswith("parameter") else role
+    return f"a {role}" if role.endswith("parameter") else f"the {role}" if " " in role else role
 
 
 def explained(blocks: Sequence[d.Block], entries: Glossary, known: set[Display] | None = None) -> list[d.Block]:
@@ -97,7 +103,11 @@ def _runs_on(block: d.Block, following: d.Block | None) -> bool:
 def _defined(paragraph: d.Paragraph) -> Iterator[Display]:
     """The letters that a sentence goes on to explain itself."""
     for part, after in zip(paragraph.parts, paragraph.parts[1:], strict=False):
-        if isinstance(part, tuple) and isinstance(after, str) and after.startswith((" observations", " is the ")):
+        if (
+            isinstance(part, tuple)
+            and isinstance(after, str)
+            and after.startswith((" observations", " is the ", " runs over"))
+        ):
             yield part
 
 

@@ -67,7 +67,7 @@ class ProofGraph:
     def _projectors(self) -> Obligation:
         own = own_merges(self.spec)
         if not own:
-            return Obligation.citing("projectors.compose", "(2.1)", "projecting in steps is projecting at once")
+            return Obligation.citing("projectors.compose", "(2.1)", "deletions compose, as do sums, maxima and minima")
 
         def witnesses() -> Rules:
             for trial, name in product(range(3 * TRIALS), own):
@@ -86,13 +86,13 @@ class ProofGraph:
         self.add(sufficient, square, posterior(self.prover, self.nodes))
         self._echo("posterior.commutes", *_UPDATE)
         self._echo("statistic.projective", *_UPDATE, "posterior.commutes", "likelihood.projective")
-        says = "observations that are seen only in part can be handled at any index that is fine enough for them all"
+        says = "the posterior after partial observations is the same from any index that is fine enough for them all"
         self.cite("censored.commutes", "Sec. 4.4", says, "limit.marginals")
-        says = "the statistics have a projective limit"
+        says = "one statistic of the infinite observation projects to the statistic at each index"
         self.cite("limit.statistic", "Lemma 9", says, "projectors.compose", "statistic.projective")
-        says = "the limit of the statistics is sufficient for the limit model"
+        says = "the limit of the statistics holds all that the data say about the parameter"
         self.cite("limit.sufficient", "Theorem 2", says, "limit.exists", "statistic.sufficient", "limit.statistic")
-        says = "the limit model is conjugate, and its update is the limit of the updates"
+        says = "the infinite-dimensional posterior is in the prior's family, and its update is the limit of the updates"
         self.cite("limit.conjugate", "Theorem 3(1)", says, "limit.exists", *_UPDATE)
         if "prior" in self.spec.laws and "prior" not in self.study.model.spec.laws:
             says = "the limit is updated as each index is, by the derived prior's own rule"
@@ -113,7 +113,7 @@ class ProofGraph:
         result, subspace = _CRITERIA[space]
         claim = "pullback.concentrates"
         where = prose("with {}, ", values) if str(values) else ""
-        says = prose("{}the limit gives outer measure 1 to the {}", where, subspace)
+        says = prose("{}the limit gives outer probability 1 to the {}", where, subspace)
         criterion = criterion.rechecked(self.thorough)
         self.add(replace(criterion, echoes=(claim,) if criterion.verdict == "refuted" else ()))
         self.cite(claim, result, says, "limit.exists", criterion.id)
@@ -123,10 +123,10 @@ class ProofGraph:
         says = f"the limit can be taken as a law on the {subspace}"
         self.cite("pullback.exists", "Proposition 1", says, claim)
         if "limit.sufficient" in self.nodes:
-            says = "the statistic stays sufficient on the subspace"
+            says = "restricting the model to the subspace leaves the same sufficient statistic"
             self.cite("pullback.sufficient", "Proposition 2", says, "pullback.exists", "limit.sufficient")
         if "limit.conjugate" in self.nodes and of_prior:
             says = "for almost all data, the posterior lives on the subspace too"
             self.cite("pullback.invariant", "the tower property", says, claim, "limit.conjugate")
-            says = "the model on the subspace is conjugate, with the same update, for almost all data"
+            says = "for almost all data, the same update gives the posterior on the subspace"
             self.cite("pullback.conjugate", "Proposition 4", says, "pullback.exists", "pullback.invariant")

@@ -3,16 +3,17 @@
 from matplotlib.figure import Figure
 
 from workbench.report.figures.canvas import COLOURS, INK, SOFT, sheet
+from workbench.report.standing import heading
 from workbench.theory.obligations import Report
 
-ROW, LABELS, VERDICTS = 0.23, 2.45, 4.45  # inches
+ROW, LABELS = 0.23, 1.75  # inches
 SHAPES = {"proved": "o", "refuted": "X", "bounded": "D", "unknown": "^", "inapplicable": "s"}
 
 
 def draw(report: Report) -> Figure:
     order = list(dict.fromkeys(part.id for obligation in report for part in report.support(obligation.id)))
     conclusions = [claim for claim in order if report[claim].rests_on]
-    step = min(0.3, (LABELS - 0.4) / max(1, len(conclusions)))
+    step = min(0.3, (LABELS - 0.3) / max(1, len(conclusions)))
     columns = {claim: number for number, claim in enumerate(conclusions, 1)}
     at = {claim: (0.15 + step * columns.get(claim, 0), 0.2 + ROW * row) for row, claim in enumerate(order)}
     figure, axes = sheet(ROW * len(order) + 0.2)
@@ -24,7 +25,5 @@ def draw(report: Report) -> Figure:
         colour, cited = COLOURS[obligation.verdict], bool(obligation.cites) and obligation.theorem is None
         axes.plot([x, LABELS - 0.08], [y, y], lw=0.4, color=SOFT, marker=SHAPES[obligation.verdict],
                   markevery=[0], ms=7.5, mec=colour, mew=1.2, mfc="white" if cited else colour)  # fmt: skip
-        axes.text(LABELS, y, claim, va="center", size=9.5, color=INK, parse_math=False)
-        words = obligation.verdict + ", cited" * (cited and obligation.verdict == "proved")
-        axes.text(VERDICTS, y, words, va="center", size=9.5, color=colour)
+        axes.text(LABELS, y, heading(report, obligation), va="center", size=7.5, color=INK, parse_math=False)
     return figure

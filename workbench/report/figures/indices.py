@@ -6,9 +6,11 @@ from matplotlib.figure import Figure
 
 from workbench.kernel.failures import Unable
 from workbench.report.figures.canvas import BLUE, INK, SOFT, WIDTH, sheet
+from workbench.report.figures.trees import tree
 from workbench.rules.systems.levels import Level, indices, is_enumerated
 from workbench.syntax.kinds import index_name, permutes, system_of
 from workbench.syntax.spec import Spec
+from workbench.theory.wording import point_in_words
 
 Row = tuple[str, dict[Any, str], dict[Any, Any]]  # its name, its cells' labels, and their images in the next row
 MOST_CELLS, LEFT, STEP = 9, 1.05, 0.62
@@ -17,10 +19,12 @@ MOST_CELLS, LEFT, STEP = 9, 1.05, 0.62
 def draw(spec: Spec) -> Figure | None:
     if not system_of(spec).indexed:
         return None
+    if spec.system == "Trees":
+        return tree([f"node {node}" for node in range(1, 6)], last_is_dashed=True)
     listed = is_enumerated(spec) or any(map(permutes, spec.variables))
     rows = (_listed(spec) if listed else []) or _coordinates(spec)
     figure, axes = sheet(STEP * len(rows) - 0.1)
-    pitch = min(0.75, (WIDTH - LEFT) / max(len(cells) for _, cells, _ in rows))
+    pitch = min(0.9, (WIDTH - LEFT) / max(len(cells) for _, cells, _ in rows))
     above: dict[Any, list[float]] = {}
     for number, (name, cells, images) in enumerate(rows):
         y, below = 0.26 + STEP * number, dict[Any, list[float]]()
@@ -59,7 +63,8 @@ def _listed(spec: Spec) -> list[Row]:
             if level.listed:
                 images = {key: level.image(key, lower) for key in level.points} if lower else {}
                 cells = {
-                    key: level.points[key].label for key in sorted(level.points, key=lambda key: images.get(key, key))
+                    key: point_in_words(spec, level.points[key].label).replace(" ", "")
+                    for key in sorted(level.points, key=lambda key: images.get(key, key))
                 }
             else:
                 cells = {place: "–".join(map(str, place)) for place in level.places()}

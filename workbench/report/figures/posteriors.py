@@ -7,14 +7,18 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from workbench.report.figures.canvas import BLUE, SOFT, WIDTH, Drawing, chart
+from workbench.report.figures.trees import tree
+from workbench.report.formulas.unicode import unicode
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.stitched import Stitched
 
 DRAWS = 1000
+WIDEST = 2  # the view reaches at most so many times the posterior's range beyond it, on each side
 _ABOVE: dict[str, Any] = {"frameon": False, "ncols": 2, "loc": "lower center", "bbox_to_anchor": (0.5, 0.98)}
 Curves = Callable[[np.ndarray], np.ndarray]  # from draws of the parameter, a row each, to curves
 Law = Posterior | Stitched
@@ -69,7 +73,8 @@ def coordinates(prior: Law, posterior: Law, *, level: float = 0.9, name: str = "
         xticks=np.round(places)[: len(middle) * (len(middle) > 1)],
         xlim=(places[0] - 1, places[-1] + 0.8),
     )
-    axes.set_ylabel(name or posterior.sample(1, 0)._fields[0], parse_math=False)
+    _keep_in_view(axes, low, high)
+    axes.set_ylabel(unicode(("name", (name or posterior.sample(1, 0)._fields[0]).rstrip("_"))), parse_math=False)
     axes.legend(**_ABOVE)
     return figure
 
@@ -94,6 +99,19 @@ def ranking_probabilities(prior: Posterior, posterior: Posterior, items: Iterabl
             colour = "white" if chance > 0.55 else "black"
             axes.text(position + 1, item + 1, f"{chance:.2f}", ha="center", va="center", size=8, color=colour)
     return figure
+
+
+def tree_splits(prior: Law, posterior: Law, *, name: str = "") -> Figure:
+    """For a tree: at each node, the median of its parameter under the prior and under the posterior."""
+    before, after = (np.median(_draws(law, name), axis=0) for law in (prior, posterior))
+    return tree([f"prior {old:.2f}\nposterior {new:.2f}" for old, new in zip(before, after, strict=True)])
+
+
+def _keep_in_view(axes: Axes, low: np.ndarray, high: np.ndarray) -> None:
+    """Cut off a prior that is so much wider than the posterior, which lies between these, that it would flatten it."""
+    (bottom, top), margin = axes.get_ylim(), WIDEST * (high.max() - low.min())
+    if margin > 0:
+        axes.set_ylim(max(bottom, low.min() - margin), min(top, high.max() + margin))
 
 
 def _draws(law: Law, name: str) -> np.ndarray:
@@ -125,6 +143,7 @@ def _bands(
         axes.plot(
             places, middle, line, color=colour, label=f"{label} median", drawstyle="steps-post" if steps else "default"
         )
+    _keep_in_view(axes, low, high)
     axes.set(xlabel=labels[0], ylabel=labels[1])
     axes.legend(**_ABOVE)
     return figure

@@ -36,11 +36,11 @@ def draw(square: Square) -> Figure:
         boxes[name] = _Box(complex(x, y), heights[row])
         _draw_box(axes, square, name, lines[name], boxes[name])
     for arrow, bend in square.bends():
-        _draw_arrow(axes, square, arrow.label, boxes[arrow.source], boxes[arrow.target], bend / 100)
+        _draw_arrow(axes, arrow.label, boxes[arrow.source], boxes[arrow.target], bend / 100)
     return figure
 
 
-def _draw_arrow(axes: Axes, square: Square, label: str, source: _Box, target: _Box, bend: float) -> None:
+def _draw_arrow(axes: Axes, label: str, source: _Box, target: _Box, bend: float) -> None:
     """The ends are computed here: matplotlib's own clipping at a patch would take half the picture's time."""
     aside = -1j * bend * (target.centre - source.centre)
     control = (source.centre + target.centre) / 2 + aside
@@ -50,7 +50,7 @@ def _draw_arrow(axes: Axes, square: Square, label: str, source: _Box, target: _B
     x, y = _xy((start + end - 1j * bend * (end - start)) / 2)
     level, slanted = source.centre.imag == target.centre.imag, source.centre.real != target.centre.real
     place = (x, y - 0.05, "center", "bottom") if level else (x + 0.08, y - 0.1 * slanted, "left", "center")
-    _label(axes, square, label, *place, size=9 if len(label) > 16 else 11)
+    _label(axes, label, *place, size=9.5)
 
 
 def _xy(point: complex) -> tuple[float, float]:
@@ -74,14 +74,12 @@ def _draw_box(axes: Axes, square: Square, name: str, lines: list[str], box: _Box
     corner = (x - BOX / 2, y - box.height / 2)
     axes.add_artist(FancyBboxPatch(corner, BOX, box.height, "round,pad=0,rounding_size=0.06", **style))
     top, size = y - LINE * len(lines) / 2, min(9.5, 270 / max(map(len, ["1", *lines])))
-    _label(axes, square, name, x, top, "center", "center", size=12)
+    _label(axes, name, x, top, "center", "center", size=10)
     numbers: dict[str, Any] = {"size": size, "color": BLUE, "parse_math": False, "linespacing": 1.3}
     axes.text(x, top + 0.17, "\n".join(lines), ha="center", va="top", **numbers)
     if meets and square.verdict in ("proved", "refuted"):
         axes.text(x + BOX / 2 - 0.06, corner[1] + 0.06, MARKS[square.verdict], ha="right", va="top", size=13, c=colour)
 
 
-def _label(axes: Axes, square: Square, words: str, x: float, y: float, ha: str, va: str, size: float) -> None:
-    source = square.mathematics(words)
-    style: dict[str, Any] = {"size": size, "color": INK, "parse_math": bool(source), "math_fontfamily": "cm"}
-    axes.text(x, y, f"${source}$" if source else words, ha=ha, va=va, **style)
+def _label(axes: Axes, words: str, x: float, y: float, ha: str, va: str, size: float) -> None:
+    axes.text(x, y, words, ha=ha, va=va, size=size, color=INK, parse_math=False)

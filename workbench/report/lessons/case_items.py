@@ -24,42 +24,70 @@ from workbench.report.formulas.breaking import width
 from workbench.report.formulas.nodes import Display, equation
 from workbench.report.formulas.notation import statement_in
 from workbench.report.lessons.case_values import Reading
-from workbench.report.lessons.integral_items import Integrals, Item, routine
+from workbench.report.lessons.docstrings import described
+from workbench.report.lessons.integral_items import ROUTINE, Integrals, Item, routine
 from workbench.rules.limits.criterion_steps import Covariance, Discontinuous, EscapingMass, Holder
 from workbench.rules.rare.hulls import InsideHull, JensenGap
-from workbench.rules.systems.system_steps import AtIndex
+from workbench.rules.systems.system_steps import AtIndex, Predictive
+from workbench.rules.systems.thinning import SEEN
 from workbench.syntax import terms as t
+from workbench.theory.wording import counted, point_in_words
 
 MOST_ITEMS = 7  # in the open, for one case
 MOST_STEPS = 40  # told at all
+LONGEST = 200  # the width of an integrand beyond which only the route of a computation is told
+_OUTCOMES = {  # of lemmas whose two sides would say nothing to a reader
+    "one more observation": "Both give the same hyperparameters.",
+    "claimed update": "They are equal.",
+    "factorisation": "",
+    "form of the density": "It has.",
+    "an item joins a block": "",
+    "the ways to add an item": "",
+    "predictive rule": "",
+    "statistic inverts": "",
+    "statistic projects": "They are equal.",
+    "one law": "",
+}
 _IDENTITIES = {
-    "delete": "Collecting the factors gives the density at the coarser index{}:",
-    "merge": "Collecting the factors gives the density at the coarser index{}:",
+    "delete": "Collecting the factors gives the density at the smaller size{}:",
+    "merge": "Collecting the factors gives the density at the smaller size{}:",
     "mass": "The mass is 1.",
     "mass of a product": "The product of these is 1.",
 }
 
 
 def case_items(read: Reading, lemma: str, exact: bool = True) -> list[Item]:
-    """`exact` is false where the density lacks its constant."""
-    integrates = any(isinstance(step, IntegralStart | Enumerated) for step in read.case.steps)
-    integrates |= any(variable.domain.total for variable in read.spec.variables)
-    lemma = "" if lemma in ("delete", "merge") and not integrates else lemma
-    steps, integrals = read.case.steps[:MOST_STEPS], Integrals(read)
-    values = [value for step in steps for value in _worked_values(step) if value is not None]
-    letters = read.abbreviate(values)
-    items: list[Item] = [[say("For short, write"), *map(Formula, letters)]] if letters else []
-    for number, step in enumerate(steps):
-        told = integrals.items(step, steps[number + 1 :])
-        items += [item for item in (told if told is not None else [_other(read, step, lemma, exact)]) if item]
-    items += _agreements(read, steps, lemma)
-    items = _distinct(items)
-    if len(read.case.steps) > len(steps):
-        items.append([say(f"The certificate has the other {len(read.case.steps) - len(steps)} steps.")])
+    """`exact` is false where the density lacks its constant. Very long working is folded away behind its route."""
+    values = [value for step in read.case.steps[:MOST_STEPS] for value in _worked_values(step) if value is not None]
+    if max((width(read(value)) for value in values), default=0) > LONGEST:
+        route = _items(read, lemma, exact, brief=True)
+        working = _abbreviations(read, values) + _items(read, lemma, exact)
+        return [*route[:-1], [*route[-1], Fold(say("The working in full"), [Items(working)], algebra=True)]]
+    items = _abbreviations(read, values) + _items(read, lemma, exact)
     if len(items) <= MOST_ITEMS:
         return items
     middle = items[MOST_ITEMS - 3 : -1]
     return [*items[: MOST_ITEMS - 3], [Fold(say(f"{len(middle)} more steps"), [Items(middle)])], items[-1]]
+
+
+def _abbreviations(read: Reading, values: list[Value]) -> list[Item]:
+    letters = read.abbreviate(values)
+    return [[say("For short, write"), *map(Formula, letters)]] if letters else []
+
+
+def _items(read: Reading, lemma: str, exact: bool, brief: bool = False) -> list[Item]:
+    """With `brief`, each move is named, and the integrands are not written out."""
+    integrates = any(isinstance(step, IntegralStart | Enumerated) for step in read.case.steps)
+    integrates |= any(variable.domain.total for variable in read.spec.variables)
+    lemma = "" if lemma in ("delete", "merge") and not integrates else lemma
+    steps, integrals, items = read.case.steps[:MOST_STEPS], Integrals(read, brief), list[Item]()
+    for number, step in enumerate(steps):
+        told = integrals.items(step, steps[number + 1 :])
+        items += [item for item in (told if told is not None else [_other(read, step, lemma, exact)]) if item]
+    items = _distinct(items + _agreements(read, steps, lemma))
+    if left := len(read.case.steps) - len(steps):
+        items.append([say("Checked, and left out: {}.", counted(left, "steps"))])
+    return items or [[say("It holds.")]] * brief
 
 
 def _worked_values(step: Step) -> tuple[Value | None, ...]:
@@ -96,13 +124,22 @@ def _agreements(read: Reading, steps: list[Step], lemma: str) -> list[Item]:
     items: list[Item] = [[say(words, series(matrices))]] if matrices else []
     if named and lemma != "one more observation":
         items.append([say("Both ways give"), *routine("The common values", *dict.fromkeys(named))])
+    elif identities and (lemma in _OUTCOMES or lemma.startswith("factorisation")):
+        outcome = _OUTCOMES.get(lemma, "The quotient is the same at both.")
+        items += [[say(outcome)]] * bool(outcome)
     elif identities and lemma not in _IDENTITIES:
-        values = list(dict.fromkeys(named or [read(step.left) for step in identities]))
-        worked: list[Block] = [say("Each side reduces to"), *map(Formula, values)]
-        points = [step.at for step in identities if step.at]
-        where = f" at each of the points {', '.join(points[:8])}{', ...' * (len(points) > 8)}" if points else ""
-        items.append([say("The two sides agree{}.", where), Fold(say("The algebra"), worked, algebra=True)])
+        items.append(_common_values(read, identities))
     return items
+
+
+def _common_values(read: Reading, identities: list[Identity]) -> Item:
+    values = list(dict.fromkeys(read(step.left) for step in identities))
+    points = [point_in_words(read.spec, step.at) for step in identities if step.at]
+    where = f" at the points {', '.join(points[:8])}{' and so on' * (len(points) > 8)}" if points else ""
+    if sum(map(width, values)) <= ROUTINE:
+        return [say("Both come to the same{}:", where), *map(Formula, values)]
+    worked: list[Block] = [say("Each side comes to"), *map(Formula, values)]
+    return [say("Multiplied out, both are the same formula{}.", where), Fold(say("The algebra"), worked, algebra=True)]
 
 
 def _other(read: Reading, step: Step, lemma: str, exact: bool) -> Item:
@@ -116,7 +153,7 @@ def _other(read: Reading, step: Step, lemma: str, exact: bool) -> Item:
         case InDomain() if lemma == "one observation":
             return [say("The two have the same support.")]
         case InDomain(variable=name):
-            return [say("The result satisfies {}.", read.show.domain(v)) for v in read.spec.in_order([name])]
+            return [say("The new {} lies in its domain.", ("name", v)) for v in read.spec.in_order([name])]
         case HasSign(value=value):
             return _sign(read(value), lemma.startswith("mass"))
         case Infinite():
@@ -141,7 +178,9 @@ def _identity(read: Reading, step: Identity, lemma: str, exact: bool) -> Item:
     if lemma not in ("delete", "merge"):
         return [say(_IDENTITIES[lemma])] if lemma in _IDENTITIES else []
     scaled = "" if exact else ", times a factor that depends on the parameters alone"
-    return [say(_IDENTITIES[lemma], scaled), Formula(read(step.left))]
+    if width(density := read(step.left)) > LONGEST:
+        return [say(_IDENTITIES[lemma].replace(":", "."), scaled)]
+    return [say(_IDENTITIES[lemma], scaled), Formula(density)]
 
 
 def generic(read: Reading, step: Step) -> Item:
@@ -152,7 +191,10 @@ def generic(read: Reading, step: Step) -> Item:
         case Reduced(text=text):
             return [say("{}", sentence(text))]
         case AtIndex(index=index):
-            return [say("At the index {}:", index)]
+            return [say("At the index “{}”:", index)]
+        case Predictive(new=new, old=old):
+            again = [", and an atom that was seen ", read(SEEN), " times has the chance ", read(old)] if old else []
+            return [say("In the last block, the mean number of new atoms is {}{}.", read(new), again)]
         case JensenGap(curvature=curvature, gap=gap):
             words = "The second derivative {} keeps its sign, so by Jensen's inequality {} has it too."
             return [say(words, read(curvature), read(gap))]
@@ -172,11 +214,10 @@ def generic(read: Reading, step: Step) -> Item:
         case Discontinuous(value=Value() as value):
             return [say("As the step shrinks, the mean square of the increment tends to {}.", read(value))]
         case EscapingMass(value=value):
-            return [say("The mass that escapes at the ends and jumps is {}.", read(value))]
+            return [say("The mass that the base loses, at its ends and its jumps, is {}.", read(value))]
     found = list(_findings(read, vars(step)))
-    return [
-        say("{}{}", step.rule.capitalize() + (": " if found else "."), [*joined(found, "; "), *["."] * bool(found)])
-    ]
+    opening = described(step) or sentence(step.rule)
+    return [say("{} Here {}.", opening, joined(found, "; ")) if found else say("{}", opening)]
 
 
 def _findings(read: Reading, found: dict[str, object]) -> Iterator[list[Inline]]:

@@ -1,20 +1,25 @@
 """The paper's diagrams laid out on a grid, with numbers carried along both paths."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from workbench.kernel.failures import OutOfTime, time_limit
 from workbench.prover.attempts import FAILURES
-from workbench.report.document import Paragraph, Reference, say
-from workbench.report.formulas.typesetting import GREEK
+from workbench.report.document import Paragraph, say
 from workbench.report.lessons.numbers import Numbers, numbers
 from workbench.syntax.statements import Map
+from workbench.theory.diagrams import Diagram
 from workbench.theory.drawings import Drawing
 from workbench.theory.obligations import Report
 
 SECONDS = 0.5  # for the numbers of one diagram
-_WORDS = {" x ": r" \times ", " given ": r" \mid ", "...": r"\ldots "}
+_SQUARES = {  # the first corner, the arrow from it, and the second corner; the lower row is their projection
+    "(4.2)": ("parameters", "density", "law"),
+    "(A.2)": ("data", "summarize", "statistic"),
+    "(6.3)": ("prior and data", "update", "posterior"),
+    "(4.3)": ("prior and data", "condition", "posterior"),
+    "Sec. 4.4": ("prior and data", "update", "posterior"),
+}
 
 
 @dataclass(frozen=True)
@@ -35,12 +40,14 @@ class Square:
 
     @property
     def outcome(self) -> Paragraph:
-        words = {"proved": "commutes", "refuted": "fails at the marked corner"}.get(self.verdict, "is not decided")
-        return say("The diagram {} {} ({}).", self.diagram.name, words, Reference(self.diagram.claim))
+        words = {"proved": "Both paths give the same result.", "refuted": "The paths differ at the marked corner."}
+        return say(words.get(self.verdict, "It is not decided whether the paths agree."))
 
     @property
     def caption(self) -> Paragraph:
-        example = " The numbers are the witness's" if self.verdict == "refuted" else " The numbers are one example"
+        example = (
+            " The numbers are the counterexample's" if self.verdict == "refuted" else " The numbers are one example"
+        )
         compared = len(self.values.get(self.corner, ())) > 1 and len(self.places) == 4 and self.diagram.name != "(A.2)"
         example += "; at the corner, the upper path's result comes first." if compared else "."
         return say("{}{}", list(self.outcome.parts), example * bool(self.values))
@@ -52,32 +59,28 @@ class Square:
             start, end = self.places[arrow.source], self.places[arrow.target]
             yield arrow, 35 * (twins + (start[0] == end[0] and abs(start[1] - end[1]) > 1))
 
-    def mathematics(self, label: str) -> str | None:
-        """A label of one of the paper's diagrams, in TeX. A user's label is text, and gives None."""
-        if any(space.variables for space in self.diagram.spaces.values()) or not _is_plain(label):
-            return None
-        for words, sign in _WORDS.items():
-            label = label.replace(words, sign)
-        label = re.sub(r"_([A-Z]{2,})", r"_{\1}", label).replace("} ", r"}\, ")
-        return re.sub(r"(?<![\\A-Za-z])[A-Za-z]{3,}", lambda name: "\\" * (name[0] in GREEK) + name[0], label)
-
-
-def _is_plain(label: str) -> bool:
-    flat = re.sub(r"[_^](\{[^{}]*\}|[A-Za-z0-9]+)", "", re.sub(r"_[0-9a-z]\}", "}", label))
-    return bool(
-        re.fullmatch(r"[A-Za-z0-9()\[\],.+' ]+", flat) and re.fullmatch(r"[\w^{}()\[\],.+' ]+", label, re.ASCII)
-    )
-
 
 def carried(report: Report, diagrams: list[Drawing]) -> Iterator[Square]:
+    """The paper's squares in words, and a model's own diagrams as it names them. The paper's others are left out."""
     for diagram in diagrams:
-        obligation = report[diagram.claim]
+        obligation, is_own = report[diagram.claim], any(space.variables for space in diagram.spaces.values())
+        if not is_own and diagram.name not in _SQUARES:
+            continue
         try:
             with time_limit(SECONDS):
                 values = numbers(report, diagram) if obligation.verdict in ("proved", "refuted") else {}
         except (*FAILURES, OutOfTime):
             values = {}
-        yield Square(diagram, obligation.verdict, _places(diagram), values)
+        shown = diagram if is_own else _in_words(diagram)
+        values = {new: values[old] for old, new in zip(diagram.spaces, shown.spaces, strict=True) if old in values}
+        yield Square(shown, obligation.verdict, _places(shown), values)
+
+
+def _in_words(diagram: Drawing) -> Drawing:
+    start, action, end = _SQUARES[diagram.name]
+    a, b, c, d = start, end, f"projected {start}", f"projected {end}"
+    arrows = (a, action, b), (a, "project", c), (b, "project", d), (c, action, d)
+    return Diagram.drawn(diagram.name, diagram.claim, *arrows)
 
 
 def _places(diagram: Drawing) -> dict[str, tuple[int, int]]:

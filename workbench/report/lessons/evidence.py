@@ -12,8 +12,9 @@ from workbench.report.document import Block, Formula, say
 from workbench.report.formulas.nodes import DOTS, Display, big, call, children, equation, listed, primed_name, times
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.integral_items import routine
-from workbench.report.lessons.openings import primed
-from workbench.report.results import constant_of, law_of
+from workbench.report.lessons.setting import in_words
+from workbench.report.published.law_names import named_predictive
+from workbench.report.results import constant_of, law_of, primed
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import has_densities
 from workbench.syntax.spec import Spec
@@ -67,7 +68,7 @@ def evidence(derivation: Derivation) -> list[Block]:
             else [big("prod", show.observation, t.ONE, show.count, _observed(show, forms["carrier"]))]
         )
         blocks: list[Block] = [
-            say("With primes for the updated hyperparameters, the evidence is a ratio of the prior's constants:"),
+            say("The evidence is a ratio of two values of {}, the prior's normalizing constant:", before),
             Formula(equation(sample, times(("frac", after, before), *each))),
         ]
         if "constant" in forms and "prior" not in derivation.constants:
@@ -76,16 +77,22 @@ def evidence(derivation: Derivation) -> list[Block]:
         drawn = {name: ("sup", ("name", name), show.observation) for name in spec.laws["likelihood"].drawn}
         each = [big("prod", show.observation, t.ONE, show.count, law_of(show, "likelihood", drawn))]
         blocks = [
-            say("With primes for the updated hyperparameters, Bayes' rule gives the evidence. The right side is the "
+            say("Bayes' rule gives the evidence. The right side is the "
                 "same at every value of the parameter that the posterior allows:"),
             Formula(equation(sample, times(("frac", law_of(show, "prior"), law_of(show, "prior", new)), *each))),
         ]  # fmt: skip
-    words = "The predictive density of a new observation is the evidence of that one alone, with the posterior as prior"
-    if "predictive" not in forms:
-        return [*blocks, say(words + ".")]
+    return [*_predictive(show, forms.get("predictive"), data), *blocks]
+
+
+def _predictive(show: Notation, density: Term | None, data: Display) -> list[Block]:
+    spec, update = show.spec, show.spec.update or {}
+    if law := named_predictive(spec, density):
+        return [say("The next observation is {}.", in_words(show, law, update))]
+    if density is None:
+        return []
     given = ("given", listed(*(("name", name) for name in spec.laws["likelihood"].drawn)), data)
-    predictive = equation(call(show.density, given), show.tidy(primed(forms["predictive"], spec.update)))
-    return [*blocks, say(words + ":"), *routine("The predictive density in full", predictive)]
+    predictive = equation(call(show.density, given), show.tidy(primed(density, update)))
+    return [say("The next observation has the density"), *routine("The density in full", predictive)]
 
 
 def _observation(spec: Spec, number: Display) -> Display:

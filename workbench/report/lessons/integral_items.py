@@ -30,6 +30,7 @@ from workbench.report.formulas.nodes import (
 )
 from workbench.report.formulas.notation import statement_in
 from workbench.report.lessons.case_values import Reading
+from workbench.report.lessons.docstrings import described
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term, formula
 
@@ -61,8 +62,9 @@ def routine(summary: str, *formulas: Display) -> Item:
 class Integrals:
     """`items` tells a step of the case, given those after it. A rule that is not about integrals gives None."""
 
-    def __init__(self, read: Reading) -> None:
-        self.read, self.told = read, set[int]()
+    def __init__(self, read: Reading, brief: bool = False) -> None:
+        """With `brief`, the moves are told without their integrands."""
+        self.read, self.brief, self.told = read, brief, set[int]()
         self.factors = 0
 
     def items(self, step: Step, later: list[Step]) -> list[Item] | None:
@@ -92,7 +94,7 @@ class Integrals:
 
     def _peel(self, step: Moved, variable: Term, constant: Term, whole: Display) -> Iterator[Item]:
         """Once for each integral: a change of variable has shown the new one already."""
-        if id(step.integrand) in self.told:
+        if id(step.integrand) in self.told or self.brief:
             return
         read, noun = self.read, _noun(step)
         if constant == t.ONE:
@@ -133,8 +135,10 @@ class Integrals:
                 return [say("The integrand is the derivative of"), Formula(self.read(primitive))]
             case Parts(parts=parts), _:
                 formulas = [Formula(self.read(part)) for part in parts]
-        words = _MOVES.get(step.move.rule, "Apply the rule '" + step.move.rule + "' to the {}.")
-        terms = [Fold(say("The terms"), formulas, algebra=True)] if formulas else []
+        if step.move.rule not in _MOVES:
+            return [say("{}", described(step.move) or f"Apply the rule of {step.move.rule}.")]
+        words = _MOVES[step.move.rule]
+        terms = [Fold(say("The terms"), formulas, algebra=True)] if formulas and not self.brief else []
         return [say(words, "summand" if step.span.discrete else "integrand"), *terms]
 
     def _substitute(
@@ -148,6 +152,8 @@ class Integrals:
         image = read(t.replace(formula(rule.image), values | {t.sym("u"): variable}))
         scale = product(other, t.power(constant, t.MINUS_ONE))
         sides = equation(read.shown(whole), read.shown(times(scale, over(read, variable, new.span, kernel))))
+        if self.brief:
+            return [say("Substitute {}.", equation(read.shown(old), image))]
         return [say("Substitute {}:", equation(read.shown(old), image)), *routine("The two sides", sides)]
 
     def _table(self, move: Table[Value] | Mixture[Value], x: Term) -> Item:
@@ -162,13 +168,15 @@ class Integrals:
         variable = x if isinstance(move, Table) else read.show.letter("mixing", *"wyzt")
         statement, conditions = self._entry(entry, letters | {"x": variable})
         values = [equation(letters[name], read.shown(value)) for name, value in given.items() if t.tag(value) != "num"]
+        values = [value for value in values if not self.brief or width(value) <= ROUTINE // 2]
         name = entry.title if entry.title.split()[0].endswith("'s") else f"the {entry.title}"
         opening = "Up to a constant factor, this is {}," if isinstance(move, Table) else "Write a factor by {},"
+        opening = opening.replace("this", f"the {'sum' if entry.discrete else 'integral'}") if self.brief else opening
         item: Item = [say(opening, name), Formula(statement)]
         holds = say("which holds where {}. ", series(conditions)).parts if conditions else []
         long = max(map(width, values), default=0) > 22
         implied = " The domains imply these conditions." * bool(conditions and values)
-        here = say("Here" if long else "Here {}." + implied, *[series(values)][long:]).parts if values else []
+        here = say("Take" if long else "Take {}." + implied, *[series(values)][long:]).parts if values else []
         item += [say("{}", [*holds, *here]), *map(Formula, values if long else ())] if holds or here else []
         item += [say(implied.strip())] if long and implied else []
         return item + [say("Then change the order of integration, by Tonelli's theorem.")] * isinstance(move, Mixture)

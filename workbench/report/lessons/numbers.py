@@ -57,7 +57,7 @@ def numbers(report: Report, diagram: Drawing) -> Numbers:
         return _stated(theorem, theorem.statement.diagram)
     if theorem and isinstance(theorem.finding, Witness) and not (0 < theorem.finding.size <= 5 and witness_of(theorem)):
         return {}
-    carry = {"(6.3)": _update, "(4.3)": _posterior, "(A.2)": _statistic, "(4.2)": _marginal, "(2.1)": _triangle}
+    carry = {"(6.3)": _update, "(4.3)": _posterior, "(A.2)": _statistic, "(4.2)": _marginal}
     if diagram.name not in carry or any(v.code for v in spec.variables):
         return {}
     if theorem and as_checked(theorem) is not theorem:  # its point lies in another model
@@ -166,22 +166,6 @@ def _both_densities(spec: Spec, role: str, fine: View, coarse: Declaring, order:
     for k, view in enumerate((fine, projected(fine, how)) if law.normalize else ()):
         sides[k] /= Fibre(proof, role, view, None, ()).mass(law.density)
     return list(map(_number, sides))
-
-
-def _triangle(report: Report, claim: str) -> list[list[str]]:
-    """Two steps, against all at once."""
-    spec = report.spec
-    name = next((v.name for v in reversed(spec.variables) if v.shape == "vector" and v.start == 1), None)
-    if name is None or report[claim].verdict != "proved":
-        return []
-    point = Point(spec, 3, TRIAL)
-    view = point.draw(point.reader, spec.closure([name]))
-    a, b, c = (view.scalar(name, place) for place in view.explicit)
-
-    def merge(u: Value, v: Value) -> Value:
-        return view.apply(spec[name].merge, u=u, v=v) if step_of(spec) == "merge" else u
-
-    return [[_row([a, b, c])], [_row([a, merge(b, c)])], [_row([merge(a, merge(b, c))]), _row([merge(merge(a, b), c)])]]
 
 
 def _stated(theorem: Argument, diagram: statements.Diagram) -> Numbers:

@@ -1,11 +1,13 @@
 """What each lemma sets out to show."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
+from workbench.algebra.gathering import summands
 from workbench.algebra.simplifying import simplified
 from workbench.kernel.claims.masses import Induction, Product
 from workbench.kernel.claims.updates import Conjugate, kernel_of
 from workbench.kernel.theorems import Argument
+from workbench.prover.attempts import FAILURES
 from workbench.report.document import Formula, Inline, say, sentence, series
 from workbench.report.formulas.nodes import (
     DOTS,
@@ -20,7 +22,9 @@ from workbench.report.formulas.nodes import (
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.case_values import Reading
 from workbench.report.lessons.integral_items import Item, routine
-from workbench.report.results import constant_of, law_of, likelihood_constant
+from workbench.report.meanings import last_step
+from workbench.report.published.normal_forms import reduced
+from workbench.report.results import constant_of, law_of, likelihood_constant, primed
 from workbench.rules.limits.masking import Masked
 from workbench.rules.limits.sufficiency import observed
 from workbench.rules.systems.levels import is_enumerated
@@ -65,7 +69,7 @@ _PURPOSES = {
     "finitely many atoms are seen": "An observation counts finitely many atoms, if their mean number is finite.",
     "unseen atoms": "Each observation thins the atoms that it does not count. Compare their intensity after {n} "
     "observations with the prior's at the updated hyperparameters.",
-    "seen atoms": "Check that the law of an atom that has been seen is the same at the coarser index.",
+    "seen atoms": "The weight of an atom that has been seen has the same law at the smaller size.",
     "predictive rule": "Integrate the next observation's likelihood against the laws of the seen and unseen atoms.",
     "marginal": "At each point of the coarser index, add up the density over the points that project to it.",
     "positive definite": "Check that the covariance function is positive definite.",
@@ -75,9 +79,14 @@ _PURPOSES = {
     "series": "Compute the terms of the criterion's series, and decide whether it converges.",
     "Hölder continuity": "Check that the mean and the covariance are locally Hölder continuous.",
     "paths agree": "Follow the two paths from any point.",
-    "statistic projects": "Compare the statistic of the projected observation with the projected statistic.",
+    "statistic projects": "Compute the statistic of the projected observation, and project the statistic.",
     "statistic inverts": "The observation is a function of its statistic, and so is every function of it.",
 }
+_TOLD_IN_FULL = ("delete", "merge", "one observation", "update commutes", "an item joins a block", "mass")
+
+
+def has_lesson(lemma: str) -> bool:
+    return lemma in (*_TOLD_IN_FULL, *_PURPOSES, *CHECKS) or lemma.startswith("factorisation")
 
 
 def opening(theorem: Argument, role: str, name: str, read: Reading) -> Item:
@@ -87,7 +96,12 @@ def opening(theorem: Argument, role: str, name: str, read: Reading) -> Item:
         if form_of(law).has_density and any(spec[drawn].shape != "scalar" for drawn in law.drawn):
             induction = next(rule.parts(Induction), None)
             return _step(spec, role, name, show, (induction.changes if induction else None) or {})
-        return [say("{}Compare the formulas at two indices.", _one_step(show))]
+        return [
+            say(
+                "{}Write down the law after that step, and the model's own formula at the smaller size.",
+                _one_step(show),
+            )
+        ]
     if name == "one observation" and (update := _update_of(theorem)):
         return _one_observation(show, update, likelihood_constant(theorem))
     if name == "update commutes":
@@ -96,9 +110,15 @@ def opening(theorem: Argument, role: str, name: str, read: Reading) -> Item:
     if name == "an item joins a block" and (join := next((seating.join for seating in rule.parts(Seating)), None)):
         words = "When the next item joins block {}, the probability is multiplied by"
         return [say(words, show.indices[0]), Formula(show.tidy(join))]
+    if name == "the ways to add an item" and (seating := next(rule.parts(Seating), None)) and seating.join:
+        return _ways_to_add(show, seating.join, seating.factor if spec.laws[role].normalize else t.ONE)
     if name == "mass":
         fixed = system_of(spec).indexed and not read.symbolic
-        return [say("Take the size {}.", read.show(read.size)) if fixed else say("Integrate the density.")]
+        return [
+            say("Take {}.", read.show(equation(t.SIZE, read.size)))
+            if fixed
+            else say("{} the density.", "Add up" if role in spec.laws and _verb(spec, role) == "sum" else "Integrate")
+        ]
     if name == "factorisation" and (product := next(rule.parts(Product), None) or next(rule.parts(Masked), None)):
         whole = t.mul(product.outside, t.fold("prod", product.each))
         return [say("The density is a product over the coordinates:"), Formula(show.tidy(whole))]
@@ -120,12 +140,11 @@ def _one_step(show: Notation) -> list[Inline]:
     system = system_of(show.spec)
     if not (system.indexed and system.coordinates):
         return []
-    words = f"Any projection is a chain of steps that {system.step}, so take that step at the last "
-    return [words + "two " * system.merges + "of ", show.size, f" {system.coordinates}. "]
+    return [f"Take one step of projection, with {last_step(show.spec)}. "]
 
 
 def _step(spec: Spec, role: str, how: str, show: Notation, changes: Mapping[str, Term]) -> Item:
-    """The integral of Lemma 3."""
+    """The integral that gives the marginal."""
     last, before = t.SIZE, t.add(t.SIZE, t.MINUS_ONE)
     drawn, parameters = ([spec[name] for name in names] for names in (spec.laws[role].drawn, spec.parameters(role)))
     arrays = [variable for variable in drawn if variable.shape != "scalar"]
@@ -133,7 +152,9 @@ def _step(spec: Spec, role: str, how: str, show: Notation, changes: Mapping[str,
     if how == "merge":
         vectors = [v for v in (*arrays, *parameters) if v.shape == "vector" and v.name not in changes]
         unions = [show(equation(t.copy("merged", v.term), _merged(v, before, last))) for v in vectors]
-        item: Item = [say("{}The merged block has", _one_step(show)), Formula(listed(*unions))] if unions else []
+        item: Item = (
+            [say("{}A bar marks the merged block:", _one_step(show)), Formula(listed(*unions))] if unions else []
+        )
         goal = "Hold the merged {} and the other blocks fixed, and {} over the ways to split it."
         item.append(say(goal, series([("name", v.name) for v in arrays]), _verb(spec, role)))
     elif any(variable.shape == "matrix" for variable in arrays):
@@ -152,7 +173,8 @@ def _step(spec: Spec, role: str, how: str, show: Notation, changes: Mapping[str,
     if how == "delete" and t.contains(spec.laws[role].density, "matrix", "diag", "gram"):
         kept = equation(show.letter("block", "I", "A"), listed(t.ONE, DOTS, before, brackets="{}"))
         words = (
-            "With {}, write each matrix in blocks; its inverse and determinant then follow from the Schur complement."
+            "Let the subscript {} pick the coordinates that are kept, and write each matrix in blocks. Its inverse "
+            "and determinant then follow from the Schur complement."
         )
         item.append(say(words, show(kept)))
     return item
@@ -164,13 +186,6 @@ def _merged(variable: Variable, first: Term, second: Term) -> Term:
 
 def _verb(spec: Spec, role: str) -> str:
     return "sum" if all(spec[name].domain.discrete for name in spec.laws[role].drawn) else "integrate"
-
-
-def primed(term: Term, names: Container[str]) -> Term:
-    """At the updated hyperparameters."""
-    if t.tag(term) in ("var", "at", "matrix") and t.name_of(term) in names:
-        return t.copy("new", term)
-    return t.rebuild(term, lambda part: primed(part, names))
 
 
 def new_values(show: Notation, update: Update) -> list[Display]:
@@ -187,7 +202,7 @@ def _one_observation(show: Notation, update: Update, constant: Term | None) -> I
     if spec.laws["likelihood"].normalize:
         likelihood = t.mul(t.power(as_term(constant_of(show, "likelihood")), t.MINUS_ONE), likelihood)
     defined = constant and show.tidy(equation(constant_of(show, "likelihood"), constant))
-    where: Item = [say("where"), Formula(defined)] if defined else []
+    where: Item = [say("where the likelihood's normalizing constant is"), Formula(defined)] if defined else []
     after = law_of(show, "prior", {name: primed_name(name) for name in update})
     return [
         say("Take one observation. As a function of {}, prior times likelihood is", parameter),
@@ -202,14 +217,51 @@ def _one_observation(show: Notation, update: Update, constant: Term | None) -> I
 
 def _factorisation(show: Notation, components: Sequence[Component]) -> Item:
     data = set(show.spec.laws["likelihood"].drawn)
-    own = observed(show.spec, components)
+    own = [_as_the_model_has_it(show.spec, component) for component in observed(show.spec, components)]
     products = [(t.mul(c.weight, c.value), c.start) for c in own]
     pairing = t.add(*(t.fold("sum", term, t.num(start)) if start else term for term, start in products))
+    values = list(dict.fromkeys(show.tidy(component.value) for component in own))
+    each = (
+        [". It has entries for each ", show.indices[0]]
+        if any(t.has_index(component.value) for component in own)
+        else []
+    )
     statistic = call(show.letter("statistic", "S", "U"), *(("name", name) for name in show.spec.in_order(data)))
     return [
         say("The data and the parameter meet in the likelihood only through the factor"),
         *routine("The factor", show(t.exp(simplified(show.spec, pairing)))),
-        say("By the factorisation theorem, the sum of this statistic over the observations is then sufficient:"),
-        Formula(equation(statistic, listed(*dict.fromkeys(show.tidy(c.value) for c in own), brackets="()"))),
+        say(
+            "By the factorisation theorem, the sum of this statistic over the observations is then sufficient{}:",
+            list(each),
+        ),
+        Formula(equation(statistic, listed(*values, brackets="()" * (len(values) > 1)))),
         say("To check it, divide the likelihood by that factor, and compare two values of the parameter."),
+    ]
+
+
+def _as_the_model_has_it(spec: Spec, component: Component) -> Component:
+    """Without a numerical factor or shift, and counting the same event as the likelihood does. It is as sufficient."""
+    parts = {part: c for part, c in summands(simplified(spec, component.value)).items() if part != t.ONE}
+    if len(parts) != 1:
+        return component
+    ((value, scale),) = parts.items()
+    opposite = simplified(spec, t.sub(t.ONE, value))
+    written = t.walk(simplified(spec, spec.laws["likelihood"].density))
+    if t.tag(opposite) == "ne" and opposite in written and value not in written:
+        value, scale = opposite, -scale
+    return Component(t.mul(t.num(scale), component.weight), value, component.start)
+
+
+def _ways_to_add(show: Notation, join: Term, factor: Term | None) -> Item:
+    """The lemma shows that the factors add up, and so it gives that of a new block as the rest."""
+    whole, joining = factor or t.ONE, t.fold("sum", join)
+    try:
+        opens = reduced(show.spec, t.sub(whole, joining))
+    except FAILURES:
+        return [say(_PURPOSES["the ways to add an item"])]
+    return [
+        say("When it opens a new block, the probability is multiplied by"),
+        Formula(show.tidy(opens)),
+        say("These are all the ways to add the item, and their factors add up:"),
+        Formula(equation(("add", listed(show.tidy(joining), brackets="()"), show.tidy(opens)), show.tidy(whole))),
     ]

@@ -1,11 +1,12 @@
-"""The whole lesson about a model: the model, the verdicts, each derivation, what follows, and what was cited."""
+"""The whole lesson about a model: the answer, the model, what fails, the results, the proofs, and what was cited."""
 
 from collections.abc import Iterator
 
 from workbench.report.document import (
+    Aside,
     Block,
     Document,
-    Formula,
+    Fold,
     Inline,
     Items,
     Paragraph,
@@ -13,139 +14,129 @@ from workbench.report.document import (
     Reference,
     Section,
     Table,
-    Verdict,
+    joined,
     say,
-    sentence,
-    series,
 )
 from workbench.report.figures import picture
-from workbench.report.formulas.nodes import listed, rel
-from workbench.report.formulas.notation import Notation
+from workbench.report.formulas.nodes import Display
 from workbench.report.grounds import label, second_check
+from workbench.report.joint import appendix
 from workbench.report.lessons.claims import claim
 from workbench.report.lessons.diagram_layout import carried
-from workbench.report.lessons.evidence import evidence
-from workbench.report.lessons.proofs import owners
-from workbench.report.meanings import statement
-from workbench.report.results import density_of, derived, update_rules
-from workbench.syntax.extensions import coded_domain
-from workbench.syntax.kinds import meaning_of, system_of
-from workbench.syntax.spec import ADD, LEFT, RIGHT, Spec
+from workbench.report.lessons.findings import findings
+from workbench.report.lessons.proofs import in_order, owners
+from workbench.report.lessons.setting import about, model_blocks
+from workbench.report.meanings import LEGEND, in_a_sentence
+from workbench.report.phrases import as_sentence, worded
+from workbench.report.refutations import repair
+from workbench.report.standing import answer, heading, is_conclusion, is_limitation, mistakes, shown, title, verdict
+from workbench.report.symbols import explained, glossary
+from workbench.syntax.joint.model import JointSpec
+from workbench.syntax.kinds import system_of
 from workbench.theory.derivation import Derivation
+from workbench.theory.joint.steps import JointDerivation
 from workbench.theory.obligations import Obligation, Report
 from workbench.theory.squares import squares
 
+_LEVELS = "A few sizes, the largest on top. A line joins each part to its projection, and a dashed part is deleted."
+_TREE = "The tree with five nodes split. One step of projection undoes the dashed split."
 
-def lesson(report: Report, derivation: Derivation) -> Document:
-    title, _, more = report.title.partition("\n\n")
-    about = [say("{}", paragraph) for paragraph in more.split("\n\n") if paragraph]
-    levels = say("A few indices of the system. Each projection is a chain of steps like these.")
-    graph = say("What rests on what. The line above each conclusion has a dot in the row of each of its hypotheses.")
+
+def lesson(report: Report, derivation: Derivation | JointDerivation) -> Document:
+    if isinstance(derivation, JointDerivation):
+        return assembled(report, appendix.sections(derivation, report))
+    spec, claims, failed = report.spec, shown(report), mistakes(report)
+    computed = [o for o in claims if not is_conclusion(o) and o not in failed]
+    limited = list(filter(is_limitation, computed))
+    levels = say(_TREE if spec.system == "Trees" else _LEVELS)
     sections: dict[str, list[Block]] = {
-        "The model": [
-            *about,
-            *model_blocks(report.spec, derivation.canonical),
-            picture(levels, "indices", report.spec),
-        ],
-        "Verdicts": [verdicts(report), *(say("{}", note) for note in report.notes), picture(graph, "graph", report)],
-        "Derivations": derivations(report, [o for o in report if not _is_cited(o)], pictures=True),
-        "What follows from the densities": _results(report, derivation),
-        "Cited, not computed": _cited(report),
+        "The model": [*model_blocks(spec, derivation.canonical), picture(levels, "indices", spec)],
+        "What fails": derivations(report, failed, pictures=True),
+        "Results": findings(report, derivation),
+        "Proofs": derivations(report, [o for o in computed if o not in limited], pictures=True),
+        "Limitations": derivations(report, limited, pictures=True),
+        "Cited, not computed": _cited(report, claims),
     }
-    return Document(report.name, title, [Section(name, blocks) for name, blocks in sections.items() if blocks])
+    return assembled(report, [Section(name, blocks) for name, blocks in sections.items() if blocks])
 
 
-def _is_cited(obligation: Obligation) -> bool:
-    return obligation.theorem is None and (bool(obligation.cites) or obligation.verdict == "inapplicable")
+def assembled(report: Report, sections: list[Section]) -> Document:
+    """The sections, after the title and the answer, and before the table of all claims."""
+    name, _, more = report.title.partition("\n\n")
+    sentences = answer(report)
+    repairs = [block for o in mistakes(report) if not o.is_joint for each in o.remedies for block in repair(o, each)]
+    opening: list[Block] = [*about(more, report.spec), *sentences[:1], *repairs, *sentences[1:]]
+    known = set[Display]()
+    blocks = explained(opening, glossary(report.spec), known)
+    is_explained = isinstance(report.spec, JointSpec)  # its appendix has notes of its own
+    blocks += sections if is_explained else explained(sections, glossary(report.spec, variables=False), known)
+    return Document(report.name, " ".join(name.split()).removesuffix("."), [*blocks, _overview(report)])
 
 
-def model_blocks(spec: Spec, canonical: bool = False) -> list[Block]:
-    show, blocks = Notation(spec), list[Block]()
-    system = system_of(spec)
-    if system.indexed and system.coordinates:
-        words = "The index system is {}, and {} is the number of {} at an index."
-        blocks.append(say(words, spec.system, show.size, system.coordinates))
-    for role in spec.laws:
-        words = (
-            "The prior is derived, in the canonical form (6.7):" if canonical and role == "prior" else f"The {role} is"
+def _overview(report: Report) -> Section:
+    blocks: list[Block] = [verdicts(report), say(LEGEND)]
+    if system_of(report.spec).indexed and any(obligation.rests_on for obligation in report):
+        caption = (
+            "The line above each conclusion has a dot in the row of each claim that it rests on. A filled circle is "
+            "proved, a hollow one cited, a cross refuted, a square does not apply, and any other mark is not decided."
         )
-        blocks += [say(words), Formula(density_of(show, role))]
-    rows = [[say("{}", _part(spec, v.name)), say("{}", _range(show, v.name))] for v in spec.variables]
-    blocks.append(Table(("Role", "Variable and domain"), rows))
-    return blocks + ([say("The claimed update is"), *map(Formula, update_rules(spec))] if spec.update else [])
-
-
-def _part(spec: Spec, name: str) -> str:
-    drawn = {"family": "drawn", "likelihood": "observed", "prior": "parameter"}
-    found = next((drawn[role] for role, law in spec.laws.items() if name in law.drawn), None)
-    return found or ("parameter" if "prior" not in spec.laws else "known" if name in spec.known else "hyperparameter")
-
-
-def _range(show: Notation, name: str) -> list[Inline]:
-    variable = show.spec[name]
-    if coded_domain(variable.code, name):  # the code fixes it, and words say it better
-        return [("name", name), f", {meaning_of(variable)}"]
-    parts: list[Inline] = [show.domain(name)]
-    if variable.merge != ADD:
-        parts += ["; merges by ", show(rel(listed(LEFT, RIGHT, brackets="()"), "->", variable.merge))]
-    parts += ["; before the first coordinate it is ", show(variable.initial)] if variable.initial else []
-    return parts + [f"; {meaning_of(variable)}"] * bool(meaning_of(variable))
+        blocks.append(Fold(say("What rests on what"), [picture(say(caption), "graph", report)]))
+    return Section("All claims", blocks, on_paper=False)
 
 
 def verdicts(report: Report) -> Table:
     def row(obligation: Obligation) -> list[Paragraph]:
-        words = statement(obligation.id)
-        said = say("{} {}", Reference(obligation.id), "" if words == obligation.id else words)
+        said = say("{} {}", title(report, obligation.id), Reference(obligation.id))
         checked = second_check(report.spec, obligation.opinion) if obligation.theorem and obligation.opinion else ""
         basis = label(obligation).removeprefix(obligation.verdict)
-        return [said, say("{}{}", Verdict(obligation.verdict), basis), say("{}", checked)]
+        return [said, say("{}{}", verdict(obligation), basis), say("{}", checked)]
 
-    return Table(("Claim", "Verdict", "Second check"), list(map(row, report)))
+    return Table(("Claim", "Verdict", "Second check"), list(map(row, shown(report))))
 
 
 def derivations(report: Report, obligations: list[Obligation], pictures: bool = False) -> list[Block]:
-    told = owners((o.id, o.theorem) for o in obligations if o.theorem)
+    """A proof refers only to those before it."""
+    ordered = in_order(obligations)
+    told = owners((o.id, o.theorem) for o in ordered if o.theorem and o.verdict != "refuted")
     blocks: list[Block] = []
-    for obligation in obligations:
-        blocks += [claim(report, obligation, told), *(_squares(report, [obligation.id]) if pictures else ())]
+    for obligation in ordered:
+        blocks += [claim(report, obligation, told), *(_squares(report, obligation) if pictures else ())]
     return blocks
 
 
-def _squares(report: Report, claims: list[str]) -> Iterator[Picture]:
-    applicable = [d for d in squares(report) if d.claim in claims and report[d.claim].verdict != "inapplicable"]
-    for square in carried(report, applicable):
-        yield picture(square.caption, "square", square, diagram=square)
+def _squares(report: Report, obligation: Obligation) -> Iterator[Picture]:
+    """On paper, a square that commutes is drawn only for the update."""
+    on_paper = obligation.verdict == "refuted" or obligation.id.startswith(("update.", "diagram."))
+    for square in carried(report, [diagram for diagram in squares(report) if diagram.claim == obligation.id]):
+        yield picture(square.caption, "square", square, diagram=square if on_paper else None)
 
 
-def _results(report: Report, derivation: Derivation) -> list[Block]:
-    blocks: list[Block] = []
-    for title, own in derived(derivation):
-        if title.lower() not in derivation.spec.laws or title.lower() in derivation.constants:
-            blocks += [say("{}:", title), *own]
-    laws = report.spec.laws
-    proper = "prior" in laws and all(report[f"{role}.normalized"].verdict == "proved" for role in laws)
-    blocks += evidence(derivation) if proper else []
-    blocks += [say("{}", sentence(note)) for note in derivation.notes]
-    if proper and derivation.spec.update and not derivation.spec.laws["prior"].normalize:  # else drawing is slow
-        caption = "Prior against posterior, for data simulated from a draw of the prior. Any band holds 90%."
-        blocks.append(picture(say(caption), "simulation", report, derivation))
-    return blocks
-
-
-def _cited(report: Report) -> list[Block]:
-    cited = [obligation for obligation in report if _is_cited(obligation)]
+def _cited(report: Report, claims: list[Obligation]) -> list[Block]:
+    conclusions, spec = list(filter(is_conclusion, claims)), report.spec
+    decided = [obligation for obligation in conclusions if obligation.verdict in ("proved", "refuted")]
     words = (
-        "These conclusions apply a published result to the claims above; the workbench checks the hypotheses, not "
-        "the result. Numbers refer to Peter Orbanz, “Conjugate Projective Limits”."
+        "Each of these applies a published result. The workbench checks its hypotheses, and not the result itself. "
+        "The numbers in brackets refer to Peter Orbanz, “Conjugate Projective Limits”."
     )
-    diagrams = _squares(report, [o.id for o in cited if o.verdict == "proved"])
-    return [say(words), Items([[_citation(obligation)] for obligation in cited]), *diagrams] if cited else []
+    blocks: list[Block] = [say(words), Items([[_citation(report, o)] for o in decided])] if decided else []
+    for reason in dict.fromkeys(o.reason for o in conclusions if o not in decided):
+        group = [o for o in conclusions if o not in decided and o.reason == reason]
+        missing = [[Reference(o.id, here=True, words=in_a_sentence(heading(report, o)))] for o in group]
+        blocks.append(say("Since {}, nothing is concluded on whether {}.", worded(reason, spec), joined(missing, "; ")))
+    return blocks + [as_sentence(note, spec) for note in report.notes]
 
 
-def _citation(obligation: Obligation) -> Paragraph:
-    head: list[Inline] = [Reference(obligation.id, here=True), " ", Verdict(obligation.verdict)]
-    if obligation.verdict != "proved":
-        obstacle = f"we cannot apply {obligation.cites}, since " if obligation.cites else ""
-        return say("{}: {}{}.", head, obstacle, obligation.reason)
-    sources = series(list(map(Reference, obligation.rests_on)))
-    return say("{}: {}. By {}{}.", head, obligation.reason, obligation.cites, [", from ", *sources] if sources else [])
+def _citation(report: Report, obligation: Obligation) -> Paragraph:
+    visible = {each.id for each in shown(report)}
+    hypotheses = joined(
+        [
+            [Reference(each, words=in_a_sentence(title(report, each)))]
+            for each in obligation.rests_on
+            if each in visible
+        ],
+        "; ",
+    )
+    since: list[Inline] = [" This uses that ", *hypotheses, "."] if hypotheses else []
+    name = Reference(obligation.id, here=True, words=heading(report, obligation))
+    said = list(as_sentence(obligation.reason, report.spec).parts)
+    return say("{}. {}{} {}", name, said, since, Aside(obligation.cites))

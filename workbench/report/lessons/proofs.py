@@ -4,21 +4,26 @@ from collections.abc import Iterable
 
 from workbench.kernel.analysis.integrals import IntegralStart
 from workbench.kernel.claims.masses import Projective
+from workbench.kernel.inference import CORE, Rule
 from workbench.kernel.lemmas.scope import Layout
-from workbench.kernel.lemmas.steps import LemmaStart, Step
+from workbench.kernel.lemmas.steps import Cited, LemmaStart, Step
 from workbench.kernel.theorems import Argument
-from workbench.report.document import Block, Fold, Inline, Items, Paragraph, Reference, joined, say, series
+from workbench.report.document import Block, Fold, Inline, Items, Paragraph, joined, say, series
 from workbench.report.formulas.nodes import equation, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.case_items import assumptions, case_items, generic
 from workbench.report.lessons.case_values import Reading
+from workbench.report.lessons.docstrings import described
 from workbench.report.lessons.integral_items import Item
-from workbench.report.lessons.openings import CHECKS, opening
+from workbench.report.lessons.openings import CHECKS, has_lesson, opening
 from workbench.report.lessons.outline import Case, Lemma, outline
 from workbench.report.meanings import ROLES
+from workbench.report.phrases import referred
 from workbench.report.results import likelihood_constant
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
+from workbench.theory.obligations import Obligation
+from workbench.theory.wording import counted
 
 MOST_CASES = 8  # told for one lemma
 MOST_PARTS = 12  # lemmas and remarks told for one proof
@@ -33,14 +38,34 @@ def identity(lemma: LemmaStart) -> object:
 
 
 def owners(theorems: Iterable[tuple[str, Argument]]) -> Owners:
-    """A shared lemma is told once: the step between sizes under projectivity, any other where it first occurs."""
+    """A shared lemma, and a cited result, is told where it first occurs."""
     found: Owners = {}
     for claim, theorem in theorems:
-        own = claim in (f"{role}.projective" for role in ROLES) and theorem.verdict != "refuted"
-        for step in (step for step in theorem.steps if isinstance(step, LemmaStart)):
-            if identity(step) not in found or (own and _is_step(step)):
-                found[identity(step)] = claim
+        for step in theorem.steps:
+            if isinstance(step, LemmaStart | Cited):
+                found.setdefault(identity(step) if isinstance(step, LemmaStart) else step.text, claim)
     return found
+
+
+def in_order(obligations: list[Obligation]) -> list[Obligation]:
+    """A law's projectivity comes before its mass, if the proof of the mass is an induction on that very step."""
+
+    def steps(obligation: Obligation) -> set[object]:
+        own = obligation.theorem.steps if obligation.theorem and obligation.verdict != "refuted" else ()
+        return {identity(step) for step in own if isinstance(step, LemmaStart) and _is_step(step)}
+
+    ordered, places = list(obligations), {obligation.id: number for number, obligation in enumerate(obligations)}
+    for role in ROLES:
+        mass, step = (places.get(f"{role}.{kind}") for kind in ("normalized", "projective"))
+        if mass is not None and step is not None and mass < step and steps(ordered[mass]) & steps(ordered[step]):
+            ordered[mass], ordered[step] = ordered[step], ordered[mass]
+    return ordered
+
+
+def _idea(theorem: Argument) -> str:
+    """For a proof with a lemma that has no lesson: what its rules say of themselves. The core's have lessons."""
+    rules = [rule for rule in theorem.rule.parts(Rule) if rule.pack != CORE] or [theorem.rule]
+    return " ".join(dict.fromkeys(filter(None, map(described, rules))))
 
 
 def _divides(theorem: Argument) -> bool:
@@ -79,12 +104,12 @@ class Telling:
     def blocks(self) -> list[Block]:
         parts = outline(self.theorem.steps)
         untold = len(parts) - MOST_PARTS
-        items: list[Item] = [[say(f"The certificate has {untold} earlier parts.")]] if untold > 0 else []
+        items: list[Item] = [[say("The first parts of this long proof were checked, and are left out.")]] * (untold > 0)
         checks: dict[str, list[Item]] = {}
         elsewhere: dict[str, list[Lemma]] = {}
         for part in parts[-MOST_PARTS:]:
             if isinstance(part, Step):
-                remark = generic(self._reading(Case(Layout(1), (), ())), part)
+                remark = self._remark(part)
                 items += [remark] * (remark not in items)
             elif (owner := self.told.get(identity(part.first), self.claim)) != self.claim:
                 elsewhere.setdefault(owner, []).append(part)
@@ -94,6 +119,8 @@ class Telling:
                 items += self.lemma(part)
         borrowed: list[Item] = [[self._borrowed(elsewhere)]] if elsewhere else []
         items = items + borrowed if self.claim.endswith("normalized") else borrowed + items
+        if not all(has_lesson(part.name) for part in parts if isinstance(part, Lemma)):
+            items[:0] = [[say("The argument is this. {}", idea)] for idea in [_idea(self.theorem)] if idea]
         routine = Items([item for group in checks.values() for item in group], numbered=not items)
         if not items:
             return [routine] if checks else []
@@ -102,22 +129,32 @@ class Telling:
             *[Fold(say("Also checked: {}.", "; ".join(checks)), [routine], summed_up=True)] * bool(checks),
         ]
 
+    def _remark(self, step: Step) -> Item:
+        if isinstance(step, Cited) and self.told.get(step.text, self.claim) != self.claim:
+            return [say("Cited again: {}.", step.text.partition(": ")[0])]
+        return generic(self._reading(Case(Layout(1), (), ())), step)
+
     def _as_check(self, name: str) -> str:
         """The topic of a lemma that is folded away; "" for one that is the point of the proof."""
+        if self.claim.endswith(".projective") and self.of_a_law and name in _OF_A_MASS[1:]:
+            return "the mass at the smallest size" if name == "mass" else "the mass"
         beside = not self.of_a_law and name in (*_OF_A_STEP, *_OF_A_MASS)
         return f"the {self.role}'s mass and marginals" if beside else CHECKS.get(name, "")
 
     def _borrowed(self, lemmas: dict[str, list[Lemma]]) -> Paragraph:
-        """Refers to the claims under which these were told."""
+        """Refers to the earlier claims under which these were told."""
         steps = any(_is_step(lemma.first) for group in lemmas.values() for lemma in group)
         if self.claim.endswith("normalized") and steps:
             effect = "keeps the mass" if self.exact else "changes the mass by a finite, positive factor"
-            words = f"One step to a coarser index {effect}, by the computation under {{}}. Induction does the rest."
+            words = f"The proof that {{}} shows that one step of projection {effect}. Induction does the rest."
+            if any(lemma.name == "mass" for group in lemmas.values() for lemma in group):
+                words = words.replace(". Induction", ", and it has the mass at the smallest size. Induction")
         elif self.of_a_law and not steps and all(owner.endswith("normalized") for owner in lemmas):
-            words = "The mass is finite and positive, as shown under {}."
+            words = "The mass is finite and positive, since {}."
         else:
-            words = "This uses what was shown under {}."
-        return say(words, series(list(map(Reference, lemmas))))
+            words = "This builds on the proof that {}."
+        claims = [[referred(claim, self.theorem.spec)] for claim in lemmas]
+        return say(words, joined(claims, ", and that "))
 
     def _reading(self, case: Case, name: str = "") -> Reading:
         coarse = self.law is not None and name in ("merge", "marginal")
@@ -134,7 +171,7 @@ class Telling:
         if others and not said and (setting := self._setting(read)):
             first.append(say("Take first the case {}.", setting))
         if read.case.classes:
-            words = "The untouched coordinates are sorted by the sign of {}, and each kind is treated on its own."
+            words = "The other coordinates are sorted by the sign of {}, and each kind is treated on its own."
             first.append(say(words, series(list(map(read, read.case.classes)))))
         items = [_run_together(first), *case_items(read, lemma.name, self.exact)]
         if not any(isinstance(step, IntegralStart) for step in read.case.steps):
@@ -148,10 +185,10 @@ class Telling:
         items: list[Item] = []
         for read in (self._reading(case, lemma.name) for case in cases[:MOST_CASES]):
             steps = [block for item in case_items(read, lemma.name, self.exact) for block in item]
-            setting = say("The case {}.", self._setting(read) or "of any size")
+            setting = say("The case {}.", self._setting(read) or "of a larger size")
             items.append(_run_together([setting, *(steps or [say("It holds.")])]))
         left = len(cases) - MOST_CASES
-        return Items(items + [[say(f"The certificate has the other {left} cases.")]] * (left > 0))
+        return Items(items + [[say("Checked, and left out: {}.", counted(left, "cases"))]] * (left > 0))
 
     def _setting(self, read: Reading) -> list[Inline]:
         """The size if it is fixed, the coordinates that are set apart, and the assumptions."""
@@ -163,7 +200,7 @@ class Telling:
             blocks = "two merged blocks" if system_of(spec).merges else "last coordinate"
             parts.append(["that the 1 of ", *series([("name", v.name) for v in hot]), f" is in the {blocks}"])
         elif layout.tail and hot:
-            parts.append(["that the first coordinate, which stands for any untouched one, may hold the 1"])
+            parts.append([f"that the 1 may lie in one of the other {system_of(spec).coordinates}, say the first"])
         elif layout.head and layout.tail:
             least = layout.head + layout.tail + (layout.least or 0)
             parts.append([self.show(rel(t.SIZE, ">=", t.num(least)))])

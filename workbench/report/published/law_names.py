@@ -10,11 +10,9 @@ from itertools import permutations, product
 
 from workbench.algebra.factorising import by_coordinate
 from workbench.algebra.log_expansion import log_of
-from workbench.algebra.quoting import quote
 from workbench.algebra.sign_bounds import Signs
 from workbench.algebra.simplifying import simplified
 from workbench.algebra.standard_laws import standard_law
-from workbench.algebra.sympy_bridge import factored
 from workbench.kernel.claims.updates import kernel_of, updated
 from workbench.kernel.failures import OutOfTime, time_limit
 from workbench.kernel.lemmas.declaring import Declaring
@@ -25,7 +23,7 @@ from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.advisor import Search
 from workbench.prover.attempts import FAILURES, safely
-from workbench.prover.exploring import as_model_term, loosely, scratch
+from workbench.report.published.normal_forms import reduced
 from workbench.syntax import terms as t
 from workbench.syntax.extensions import on_plain_coordinates
 from workbench.syntax.spec import HALF_LINE, Spec, Variable
@@ -35,11 +33,11 @@ SECONDS = 2.0  # for all the guesses about one law
 _LAWS = {  # the words for the parameters a, b and c, and the kernel in x
     "Bernoulli": ("chance {}", "a**x*(1 - a)**(1 - x)"),
     "beta": ("shapes {} and {}", "x**(a - 1)*(1 - x)**(b - 1)"),
-    "beta-binomial": ("{} trials and shapes {} and {}", "gamma(b + x)*gamma(c + a - x)/gamma(x + 1)/gamma(a - x + 1)"),
+    "beta-binomial": ("size {} and shapes {} and {}", "gamma(b + x)*gamma(c + a - x)/gamma(x + 1)/gamma(a - x + 1)"),
     "beta prime": ("shapes {} and {} and scale {}", "x**(a - 1)*(c + x)**(-a - b)"),
     "gamma": ("shape {} and rate {}", "x**(a - 1)*exp(-b*x)"),
     "inverse gamma": ("shape {} and scale {}", "x**(-a - 1)*exp(-b/x)"),
-    "negative binomial": ("{} successes of chance {}", "gamma(a + x)*(1 - b)**x/gamma(x + 1)"),
+    "negative binomial": ("size {} and chance of success {}", "gamma(a + x)*(1 - b)**x/gamma(x + 1)"),
     "normal": ("mean {} and variance {}", "exp(-(x - a)**2/(2*b))"),
     "Poisson": ("mean {}", "a**x/gamma(x + 1)"),
     "Student t": ("{} degrees of freedom, centre {} and squared scale {}", "(a*c + (x - b)**2)**(-(a + 1)/2)"),
@@ -62,7 +60,7 @@ def named_law(spec: Spec, role: str) -> NamedLaw | None:
     law = spec.laws[role]
     if len(law.drawn) > 1 or not on_plain_coordinates(spec, role):
         return None
-    return _first_shown(spec, spec[law.drawn[0]], law.density, lambda view: view.number(law.density))
+    return _first_shown(spec, spec[law.drawn[0]], law.density, lambda view: view.number(law.density), {*law.drawn})
 
 
 def named_predictive(spec: Spec, formula: Term | None) -> NamedLaw | None:
@@ -75,7 +73,7 @@ def named_predictive(spec: Spec, formula: Term | None) -> NamedLaw | None:
 
     if len(likelihood.drawn) > 1 or prior.normalize or not on_plain_coordinates(spec, "update"):
         return None
-    return _first_shown(spec, spec[likelihood.drawn[0]], formula, by_bayes_rule)
+    return _first_shown(spec, spec[likelihood.drawn[0]], formula, by_bayes_rule, {*likelihood.drawn, *prior.drawn})
 
 
 def named_kernel(spec: Spec, variable: str, kernel: Term) -> NamedLaw | None:
@@ -88,11 +86,16 @@ def named_kernel(spec: Spec, variable: str, kernel: Term) -> NamedLaw | None:
     return None
 
 
-def _first_shown(spec: Spec, x: Variable, formula: Term | None, density: Callable[[View], Value]) -> NamedLaw | None:
+def _first_shown(
+    spec: Spec, x: Variable, formula: Term | None, density: Callable[[View], Value], barred: set[str]
+) -> NamedLaw | None:
+    """Neither the parameters nor the support may use the `barred` variables."""
     with suppress(OutOfTime), time_limit(SECONDS):
         for guess in safely(_guesses(spec, x, formula), []):
             kernel = t.fold("prod", guess.kernel, t.num(x.start)) if guess.each else guess.kernel
-            if is_proportional(spec, x.name, density, kernel):
+            if not t.names(t.add(*guess.parameters, *x.domain.terms)) & barred and is_proportional(
+                spec, x.name, density, kernel
+            ):
                 return guess
     return None
 
@@ -178,11 +181,11 @@ def _candidates(spec: Spec, x: Variable, formula: Term) -> Iterator[tuple[str, S
     def at(term: Term, value: int) -> Term:
         return t.replace(term, {x.term: t.num(value)})
 
-    def reduced(*terms: Term) -> list[Term]:
-        return [_reduced(spec, term) for term in terms]
+    def plain(*terms: Term) -> list[Term]:
+        return [reduced(spec, term) for term in terms]
 
     if domain.kind == "integer" and domain.low == t.ZERO and domain.high == t.ONE:
-        yield "Bernoulli", reduced(t.div(at(kernel, 1), t.add(at(kernel, 0), at(kernel, 1))))
+        yield "Bernoulli", plain(t.div(at(kernel, 1), t.add(at(kernel, 0), at(kernel, 1))))
     elif domain.kind == "integer" and domain.low == t.ZERO and domain.high:
         shapes = [v.term for v in spec.variables if v.domain == HALF_LINE and v.shape == x.shape]
         yield from (("beta-binomial", (domain.high, *pair)) for pair in permutations(shapes, 2))
@@ -192,26 +195,18 @@ def _candidates(spec: Spec, x: Variable, formula: Term) -> Iterator[tuple[str, S
         centre = t.div(t.sub(at(base, -1), at(base, 1)), t.mul(t.num(4), square))
         freedom = t.sub(t.mul(t.num(-2), exponent), t.ONE)
         spread = t.sub(t.div(at(base, 0), square), t.power(centre, t.num(2)))
-        yield "Student t", reduced(freedom, centre, t.div(spread, freedom))
+        yield "Student t", plain(freedom, centre, t.div(spread, freedom))
     law = standard_law(log_of(kernel, signs), x.term, domain, signs.positive)
     if law is None or (law.shift, law.scale, law.logged) != (t.ZERO, t.ONE, False):
         return
     match law.name, law.parameters:
         case "Beta" | "Normal", parameters:
-            yield law.name.lower(), reduced(*parameters)
+            yield law.name.lower(), plain(*parameters)
         case "Poisson", parameters:
-            yield law.name, reduced(*parameters)
+            yield law.name, plain(*parameters)
         case "Gamma", (shape, rate, power) if power in (t.ONE, t.MINUS_ONE):
-            yield "gamma" if power == t.ONE else "inverse gamma", reduced(shape, rate)
+            yield "gamma" if power == t.ONE else "inverse gamma", plain(shape, rate)
         case "NegativeBinomial", (successes, log_failure):
-            yield "negative binomial", reduced(successes, t.sub(t.ONE, t.exp(log_failure)))
+            yield "negative binomial", plain(successes, t.sub(t.ONE, t.exp(log_failure)))
         case "Odds", (first, second, factor, t.ONE):
-            yield "beta prime", reduced(first, second, t.div(t.ONE, factor))
-
-
-def _reduced(spec: Spec, term: Term) -> Term:
-    """By way of the kernel's normal form, in which ratios of gamma functions cancel."""
-    view = loosely(Declaring(scratch(spec), [variable.name for variable in spec.variables]))
-    value = view.number(term, view.generic[0] if t.has_index(term) else None)
-    plain = as_model_term(quote(value), view.scope.layout)
-    return plain if t.tag(plain) == "add" else factored(plain, Signs(spec))
+            yield "beta prime", plain(first, second, t.div(t.ONE, factor))

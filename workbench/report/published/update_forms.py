@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
 
-from workbench.codegen.derive.proved_identities import Identities
 from workbench.kernel.claims.updates import observed_by
 from workbench.kernel.failures import OutOfTime, time_limit
 from workbench.report.formulas.nodes import Display, as_term, equation, name, primed_name
@@ -41,6 +40,8 @@ def published_update(show: Notation) -> PublishedUpdate:
     update = spec.update or {}
     if not any(_has_squares(rule) for rule in update.values()):
         return found
+    from workbench.codegen.derive.proved_identities import Identities  # few reports need the generator
+
     kernel = Identities(spec, observed_by(spec, update))
     with suppress(OutOfTime), time_limit(SECONDS):
         for feature in _features(spec):

@@ -36,8 +36,12 @@ def _part(part: d.Inline) -> str:
     match part:
         case str():
             return escaped(part)
-        case d.Reference(claim):
-            return rf"\texttt{{{escaped(claim)}}}"
+        case d.Reference(_, here, words) if words:
+            return rf"\emph{{{escaped(words)}}}" if here else escaped(words)
+        case d.Reference(name) | d.OtherModel(name):
+            return rf"{{\footnotesize\texttt{{{escaped(name)}}}}}"
+        case d.Aside(words):
+            return rf"{{\footnotesize {escaped(f'[{words}]')}}}"
         case d.Verdict(word):
             return rf"\textsc{{{escaped(word)}}}"
     return f"${tex_inline(part)}$"
@@ -45,6 +49,15 @@ def _part(part: d.Inline) -> str:
 
 def _environment(name: str, body: str, options: str = "") -> str:
     return f"\\begin{{{name}}}{options}\n{body}\n\\end{{{name}}}"
+
+
+def _row(head: Sequence[str], row: Sequence[d.Paragraph]) -> str:
+    """A line that may break. Where there are several values, each has the name of its column."""
+    first, *values = (inline(cell.parts) for cell in row)
+    if values[1:] and head:
+        values = [f"{escaped(column)}: {value}" for column, value in zip(head[1:], values, strict=True)]
+    joint = r";\quad "
+    return rf"\noindent {first} \dotfill\ {joint.join(values)}\par"
 
 
 class _Writer:
@@ -72,9 +85,8 @@ class _Writer:
                 return inline(summary.parts)
             case d.Fold(summary, inner, algebra):
                 return self._fold(summary, inner, algebra)
-            case d.Table(_, rows):
-                lines = [rf"\noindent {inline(row[0].parts)} \dotfill\ {inline(row[1].parts)}\par" for row in rows]
-                return "\\medskip\n" + "\n".join(lines) + "\n\\medskip"
+            case d.Table(head, rows):
+                return "\\medskip\n" + "\n".join(_row(head, row) for row in rows) + "\n\\medskip"
             case d.Picture(caption, diagram=PlateDiagram() as plates):
                 return _environment("center", f"{tikz(plates)}\\\\[1ex]\n{{\\small {inline(caption.parts)}}}")
             case d.Picture(diagram=square) if square:
@@ -83,7 +95,7 @@ class _Writer:
                 )
             case d.Claim():
                 return self._claim(block)
-            case d.Section(title, inner):
+            case d.Section(title, inner, on_paper=True):
                 return f"\\{'sub' * self.fragment}section{{{escaped(title)}}}\n\n{self.blocks(inner)}"
         return ""
 
@@ -101,19 +113,16 @@ class _Writer:
 
     def _claim(self, claim: d.Claim) -> str:
         proved = claim.verdict == "proved"
-        name = f"[{{{_part(d.Reference(claim.id))}{'' if proved else ', ' + escaped(claim.verdict)}}}]"
-        title = f"{escaped(claim.title)}. " * (claim.title != claim.id)
-        stated = _environment(
-            "lemma" if proved else "claim", title + (self.blocks(claim.statement) or r"\leavevmode"), name
-        )
+        name = f"[{{{escaped(claim.title)}{'' if claim.verdict in ('proved', 'refuted') else ': not decided'}}}]"
+        stated = _environment("lemma" if proved else "claim", self.blocks(claim.statement) or r"\leavevmode", name)
         argument = "\\leavevmode\n" + self.blocks(claim.argument)
-        heading = {"proved": "", "refuted": "[Refutation]", "bounded": "[Proof at small sizes]"}.get(claim.verdict)
+        heading = {"proved": "", "refuted": "[Counterexample]", "bounded": "[Proof at small sizes]"}.get(claim.verdict)
         return f"{stated}\n\n" + (argument if heading is None else _environment("proof", argument, heading))
 
 
 def _diagram(square: Square) -> str:
     def label(words: str) -> str:
-        return square.mathematics(words) or rf"\text{{{escaped(words)}}}"
+        return rf"\text{{{escaped(words)}}}"
 
     width, height = (1 + max(place[axis] for place in square.places.values()) for axis in (0, 1))
     cells = [[""] * width for _ in range(height)]

@@ -15,8 +15,8 @@ WIDTH = 118
 _KEPT_SPACE = "\N{NO-BREAK SPACE}"  # stands for the spaces of a short formula, so that it is not broken
 
 
-def plain(blocks: Sequence[d.Block], indent: str = "") -> str:
-    return printable("\n".join(_Plain().lines(blocks, indent))).strip("\n")
+def plain(blocks: Sequence[d.Block], indent: str = "", scripts: bool = True) -> str:
+    return printable("\n".join(_Plain(scripts).lines(blocks, indent))).strip("\n")
 
 
 def markdown(blocks: Sequence[d.Block]) -> str:
@@ -35,6 +35,9 @@ class _Plain:
     """Pictures are left out, and so is routine algebra."""
 
     step = "  "
+
+    def __init__(self, scripts: bool = True) -> None:
+        self.scripts = scripts
 
     def lines(self, blocks: Sequence[d.Block], indent: str) -> Iterator[str]:
         for block in blocks:
@@ -99,7 +102,7 @@ class _Plain:
         return [line.rstrip() for group in lines for line in group]
 
     def code(self, source: str) -> list[str]:
-        return ["", source, ""]
+        return ["", source, ""] if self.scripts else []
 
     def heading(self, parts: list[d.Inline]) -> list[str]:
         return ["", self.inline(parts)]

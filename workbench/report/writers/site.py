@@ -1,16 +1,44 @@
-"""The index of a folder of pages. Models on one system stand together, the right beside the wrong."""
+"""The index of a folder of pages: an introduction, a legend, and the models grouped by what they are models of."""
 
-from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
-from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
-from workbench.report.grounds import label
-from workbench.report.writers.html import MARK, badge, page
-from workbench.syntax.kinds import system_of
+from workbench.report.document import Paragraph, Reference, Verdict
+from workbench.report.lessons.setting import about
+from workbench.report.meanings import LEGEND
+from workbench.report.standing import answer, limitations, mistakes, undecided
+from workbench.report.writers.html import MARK, Html, badge, page
+from workbench.syntax.joint.model import JointSpec
 from workbench.theory.obligations import Report
+
+_SUBJECTS = {  # by index system, in the order of the page
+    "None": "Fixed numbers of parameters",
+    "Partitions": "Random measures",
+    "Trees": "Random measures on trees",
+    "Subsets": "Random vectors, functions and matrices",
+    "Prefixes": "Sequences",
+    "SetPartitions": "Clusterings",
+    "Permutations": "Permutations and rankings",
+    "Rankings": "Permutations and rankings",
+    "Graphs": "Graphs",
+}
+_JOINT, _OTHERS = "Mixtures and hierarchical models", "Other spaces"
+_INTRODUCTION = (
+    "Each page takes one probability model, and proves or refutes what is claimed of it, for every size at once. A "
+    "model is projective if its laws at all sizes are marginals of one another, so that they describe one infinite "
+    "object, such as a random measure. A prior is conjugate if the posterior stays in its family, so that learning "
+    "from data only changes its hyperparameters. A page gives the answer, the model, the formulas to use, and "
+    "the proofs."
+)
+_STANDINGS = {  # the badge of a card, and what it means
+    "holds": (Verdict("proved"), "every claim is proved."),
+    "limitation": (Verdict("refuted", True), "the model is right, but lacks a property that some models have."),
+    "not decided": (Verdict("unknown"), "for some claim, neither a proof nor a counterexample was found."),
+    "fails": (Verdict("refuted"), "a claim is false. The page has a counterexample, and a repair if one was found."),
+}
 
 
 @dataclass(frozen=True)
@@ -19,23 +47,19 @@ class Card:
 
     name: str
     title: str
-    system: str  # "" if it has none
-    verdicts: dict[str, str]
-    tally: Counter[tuple[str, str]]  # of each verdict with its label, which marks what is cited
+    subject: str
+    standing: str
+    paragraphs: list[Paragraph]
 
     @classmethod
     def of(cls, report: Report) -> "Card":
-        title = report.title.partition("\n\n")[0]
-        system, tally = (
-            report.spec.system * system_of(report.spec).indexed,
-            Counter((o.verdict, label(o)) for o in report),
-        )
-        return cls(report.name, title, system, {o.id: o.verdict for o in report}, tally)
-
-
-def page_name(model: str) -> str:
-    """A model named `index` must not take the place of the index."""
-    return model + "_" * (model.rstrip("_").lower() == "index") + ".html"
+        title, _, more = report.title.partition("\n\n")
+        subject = _JOINT if isinstance(report.spec, JointSpec) else _SUBJECTS.get(report.spec.system, _OTHERS)
+        found = {"fails": mistakes(report), "not decided": undecided(report), "limitation": limitations(report)}
+        standing = next((words for words, claims in found.items() if claims), "holds")
+        flaws = [each for each in answer(report) if any(isinstance(part, Reference) for part in each.parts)]
+        paragraphs = [*about(more, report.spec)[:1], *flaws[:1]]
+        return cls(report.name, title.removesuffix(".") or report.name, subject, standing, paragraphs)
 
 
 def is_foreign(path: Path) -> bool:
@@ -44,21 +68,29 @@ def is_foreign(path: Path) -> bool:
 
 
 def index(cards: list[Card]) -> str:
-    parts = ["<h1>Models</h1>"]
-    for system, group in groupby(sorted(cards, key=lambda card: (card.system, card.name)), lambda card: card.system):
-        heading = f"On {system}" if system else "Without an index system"
-        parts.append(f'<h2>{escape(heading)}</h2>\n<div class="cards">{"".join(map(_card, group))}</div>')
+    titles = {card.name: card.title for card in cards}
+    subjects = dict.fromkeys([*_SUBJECTS.values(), _JOINT, _OTHERS])
+    groups = {subject: own for subject in subjects if (own := [card for card in cards if card.subject == subject])}
+    legend = "".join(f"<li>{_badge(standing)} {escape(words)}</li>" for standing, (_, words) in _STANDINGS.items())
+    contents = "".join(f'<li><a href="#{quote(s)}">{escape(s)}</a> ({len(own)})</li>' for s, own in groups.items())
+    parts = [
+        f"<h1>Models</h1>\n<p>{_INTRODUCTION}</p>",
+        f'<ul class="legend">{legend}</ul>',
+        f"<p>{escape(LEGEND)}</p>",
+    ]
+    parts.append(f"<h2>Contents</h2>\n<ul>{contents}</ul>")
+    for subject, own in groups.items():
+        own.sort(key=lambda card: (card.standing == "fails", card.title.lower()))
+        shown = "".join(_card(card, titles) for card in own)
+        parts.append(f'<h2 id="{escape(subject)}">{escape(subject)}</h2>\n<div class="cards">{shown}</div>')
     return page("Models", "\n".join(parts))
 
 
-def _card(card: Card) -> str:
-    link = quote(page_name(card.name))
-    tally = " ".join(badge(verdict, f"{count} {words}") for (verdict, words), count in card.tally.items())
-    failures = ", ".join(
-        f'<a class="id" href="{link}#{quote(claim)}">{escape(claim)}</a>'
-        for claim, verdict in card.verdicts.items()
-        if verdict == "refuted"
-    )
-    refuted = f"<p>Refuted: {failures}</p>" * bool(failures)
-    heading = f'<h3><a href="{link}">{escape(card.name)}</a></h3>'
-    return f"<div>{heading}<p>{escape(card.title)}</p><p>{tally}</p>{refuted}</div>\n"
+def _badge(standing: str) -> str:
+    return badge(_STANDINGS[standing][0], standing)
+
+
+def _card(card: Card, titles: Mapping[str, str]) -> str:
+    writer = Html(titles, about=card.name)
+    heading = f'<h3><a href="{writer.address}">{escape(card.title)}</a> {_badge(card.standing)}</h3>'
+    return f'<div>{heading}\n{writer.blocks(card.paragraphs)}<div class="id">{escape(card.name)}</div></div>\n'

@@ -1,0 +1,79 @@
+"""What a user takes away: the constants, the posterior, the predictive law and the evidence."""
+
+from workbench.prover.attempts import FAILURES
+from workbench.prover.points import Point
+from workbench.report.document import Block, Formula, Inline, joined, say
+from workbench.report.figures import CORRELATION, OBSERVATIONS, picture
+from workbench.report.formulas.nodes import equation, listed, name
+from workbench.report.formulas.notation import Notation
+from workbench.report.lessons.claim_statements import seen_atoms
+from workbench.report.lessons.evidence import evidence
+from workbench.report.lessons.setting import in_words
+from workbench.report.phrases import as_sentence
+from workbench.report.published.law_names import named_law
+from workbench.report.results import constant_of, update_blocks
+from workbench.syntax import terms as t
+from workbench.syntax.kinds import has_densities, system_of
+from workbench.syntax.spec import Spec
+from workbench.syntax.terms import Term
+from workbench.theory.derivation import Derivation
+from workbench.theory.obligations import Report
+from workbench.theory.wording import index_in_words
+
+
+def findings(report: Report, derivation: Derivation) -> list[Block]:
+    spec, show, blocks = derivation.spec, Notation(derivation.spec), list[Block]()
+    for role, constant in derivation.constants.items():
+        blocks.append(say("To make the {} a probability law, divide it by", role))
+        blocks.append(Formula(show.tidy(equation(constant_of(show, role), constant))))
+    blocks += _posterior(show) if spec.update else []
+    proper = "prior" in spec.laws and all(report[f"{role}.normalized"].verdict == "proved" for role in spec.laws)
+    blocks += evidence(derivation) if proper else []
+    formulas = (o for o in report if o.verdict == "proved" and o.id.startswith(("family.", "prior.", "update.")))
+    blocks += [as_sentence(obligation.reason, spec) for obligation in formulas if obligation.reason]
+    blocks += [as_sentence(note, spec) for note in derivation.notes if not note.startswith("the claimed update is")]
+    if proper and spec.update and has_densities(spec) and not spec.laws["prior"].normalize:  # else drawing is slow
+        blocks += _simulation(report, derivation)
+    return blocks
+
+
+def _posterior(show: Notation) -> list[Block]:
+    spec = show.spec
+    rules = update_blocks(spec)
+    if not has_densities(spec):
+        words = "After {} observations, the atoms that none has counted are like those of the prior with"
+        return [say(words, show.count), *rules, *seen_atoms(spec)]
+    law = named_law(spec, "prior")
+    posterior = [*in_words(show, law, spec.update or {}), ", where"] if law else ["the prior with the hyperparameters"]
+    return [say("After {} observations, the posterior is {}", show.count, posterior), *rules]
+
+
+def _simulation(report: Report, derivation: Derivation) -> list[Block]:
+    spec, show = derivation.spec, Notation(derivation.spec)
+    try:
+        values = _simple_values(spec)
+    except FAILURES:
+        return []
+
+    def described(variable: str) -> list[Inline]:
+        own = values[variable]
+        if spec[variable].shape == "matrix":
+            return [name(variable), f" with 1 on its diagonal and the correlation {CORRELATION} between neighbours"]
+        if len(set(own)) == 1:
+            return [show(equation(spec[variable].term, own[0]))]
+        return [show(equation(name(variable), listed(*own, brackets="()")))]
+
+    size = [index_in_words(spec, system_of(spec).example), ", "] if system_of(spec).indexed and not spec.listing else []
+    words = (
+        "The prior, with {}{}, and the posterior after {} observations that were simulated from a draw of it. Any "
+        "interval holds 90%; the prior's is cut off where it is far wider."
+    )
+    caption = say(words, list(size), joined(list(map(described, values)), ", "), str(OBSERVATIONS))
+    return [picture(caption, "simulation", report, derivation, values)]
+
+
+def _simple_values(spec: Spec) -> dict[str, list[Term]]:
+    """The simplest entries in the domain of each variable that is given."""
+    given, point = spec.hyperparameters + spec.known, Point(spec, system_of(spec).example, 0)
+    point.draw(point.reader, spec.closure(given))
+    return {each: [t.num(v) for term, v in point.values.items() if t.name_of(term) == each] for each in given}
