@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 from soundness.by_numbers import agrees, holds
+from soundness.joint_mutation import joint_mutant
 from soundness.mutation import hasty, model_files, mutant
 
 from workbench import ModelError
@@ -50,3 +51,14 @@ def test_verdicts_on_mutants_agree_with_the_numbers(files, count):
             assert answer is not False, (seed, theorem.verdict, case)
             agreed[theorem.verdict] += answer is True
     assert agreed["proved"] >= 12 and agreed["refuted"] >= count * 5 / 16
+
+
+def test_verdicts_on_mutants_of_joint_models_agree_with_the_numbers():
+    files, agreed = model_files("tests/models/joint")[::3], Counter()
+    for seed in range(30):
+        case = joint_mutant(seed, files)
+        if theorem := case.decided(seconds=0.1):
+            answer = agrees(theorem)
+            assert answer is not False, (seed, theorem.verdict, case)
+            agreed[theorem.verdict] += answer is True
+    assert agreed["proved"] >= 5 and agreed["refuted"] >= 8

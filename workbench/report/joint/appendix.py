@@ -1,5 +1,7 @@
 """The appendix of a joint model: the model, its full conditionals, a collapsed sampler, and the author's claims."""
 
+from collections.abc import Iterator
+
 from workbench.report import document as d
 from workbench.report.document import Block, Formula, Inline, Section, Table, say, sentence
 from workbench.report.figures import picture
@@ -110,7 +112,17 @@ def _full_conditionals(show: PlateNotation, derivation: JointDerivation, report:
             reasons = [say("{}", sentence(obligation.reason))] if obligation else []
             lead = [say("No conditional law of {} was proved.", name(variable))]
             blocks.append(d.Claim(claim, _title(spec, variable), "unknown", lead, reasons))
-    return blocks
+    return [*blocks, *_drawn_together(show, derivation)]
+
+
+def _drawn_together(show: PlateNotation, derivation: JointDerivation) -> Iterator[Block]:
+    """Where the latent variables of one family have no named law each, they may have one together."""
+    for first, *others in (law.drawn for law in show.spec.laws.values() if set(law.drawn) <= set(show.spec.latent)):
+        alone = derivation.steps.get(first)
+        step = derivation.step(first, others) if others and isinstance(alone, EntryStep) and not alone.law else None
+        if isinstance(step, EntryStep) and step.together:
+            title = " and ".join(unicode(name(each)) for each in (first, *step.together))
+            yield _step(show, f"together.{first}", f"The conditional law of {title} together", step)
 
 
 def _title(spec: JointSpec, variable: str, collapsed: bool = False) -> str:
@@ -130,7 +142,7 @@ def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
     blocks: list[Block] = [
         say("Integrating {} out of the joint density leaves the collapsed density", names(collapse.without))
     ]
-    blocks += [Formula(equation(left, passage.show(collapse.marginal))), *passage.definitions()]
+    blocks += [Formula(equation(left, passage.formula(collapse.marginal))), *passage.definitions()]
     for variable in (each for each in spec.latent if each not in collapse.without):
         step, full = collapse.steps.get(variable), derivation.steps.get(variable)
         if step is None:

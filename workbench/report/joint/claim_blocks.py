@@ -48,13 +48,17 @@ def stated(notation: PlateNotation, says: Claim) -> list[Block]:
         case Conditional(variable, indices, density, without, normalize, together):
             law = conditional(show, (variable, *together), indices)
             lead = say("Given the rest{}{},", integrated_out(without), [",", *passage.for_each()] * bool(indices))
-            return [lead, Formula(rel(law, "prop" if normalize else "=", show(density))), *passage.definitions()]
+            return [
+                lead,
+                Formula(rel(law, "prop" if normalize else "=", passage.formula(density))),
+                *passage.definitions(),
+            ]
         case Seating(_, item, block, old, new, without):
             weights = seat_weights(Passage(notation, item, block, apart=item), old, new)
             return [say("Integrate {} out.", names(without)), *weights] if without else weights
         case Marginal(without, density):
             kept = [name(each) for each in spec.drawn if each not in without]
-            formula = equation(show.law(kept), show(density)) if kept else show(density)
+            formula = equation(show.law(kept), passage.formula(density)) if kept else show(density)
             lead = say("Integrating {} out leaves", names(without)) if without else say("The joint density is")
             return [lead, Formula(formula), *passage.definitions()]
         case Expectation(formula, value):
@@ -124,11 +128,11 @@ def _undecided(obligation: Obligation) -> list[Block]:
 
 def checked(obligation: Obligation) -> str:
     """A sentence to follow a proof."""
-    sizes = obligation.opinion.sizes if obligation.opinion else ()
-    numbers = (
-        f", and was checked by numbers on plates of up to {max(sizes)} element{'s' * (max(sizes) > 1)}" if sizes else ""
-    )
-    return f" This holds at every size{numbers}."
+    opinion = obligation.opinion
+    if opinion is None or not opinion.sizes:
+        return " This holds at every size." + (f" It was not checked by numbers: {opinion.reason}." if opinion else "")
+    plates = "one element" if max(opinion.sizes) == 1 else f"up to {max(opinion.sizes)} elements"
+    return f" This holds at every size, and was checked by numbers on plates of {plates}."
 
 
 def _remedies(notation: PlateNotation, says: Claim, obligation: Obligation) -> list[Block]:

@@ -36,7 +36,7 @@ def _entry(notation: PlateNotation, step: EntryStep) -> tuple[list[Block], list[
     passage = Passage(notation, *step.indices)
     show, variables = passage.show, (step.variable, *step.together)
     entries = [show.entry(variable, step.indices) for variable in variables]
-    subject: list[Inline] = [entries[0], *(part for entry in entries[1:] for part in (" with ", entry))]
+    subject: list[Inline] = [entries[0], *(part for entry in entries[1:] for part in (" together with ", entry))]
     law = conditional(show, variables, step.indices)
     given = say("Given the rest{}{},", integrated_out(step.without), [",", *passage.for_each()] * bool(step.indices))
     if step.law and (step.law.name in _LAWS or step.law.name == "conjugate"):
@@ -65,12 +65,12 @@ def _named(passage: Passage, step: EntryStep, law: StandardLaw, opening: list[In
 
 
 def _unnamed(passage: Passage, step: EntryStep, given: list[Inline], law: Display, entry: list[Inline]) -> list[Block]:
-    show, variable = passage.show, passage.show.spec[step.variable]
+    variable = passage.show.spec[step.variable]
     is_finite = bool(variable.labels) or bool(step.law and step.law.name == "categorical")
     if step.constant is not None and not is_finite and len(t.walk(step.constant)) <= _LONGEST_CONSTANT:
-        exact = Formula(equation(law, show(t.div(step.kernel, step.constant))))
+        exact = Formula(equation(law, passage.formula(t.div(step.kernel, step.constant))))
         return [say("{} {} has the density", given, entry), exact, *passage.definitions()]
-    weights = Formula(rel(law, "prop", show(step.kernel)))
+    weights = Formula(rel(law, "prop", passage.formula(step.kernel)))
     if is_finite:
         return [say("{} each value of {} has the weight", given, entry), weights, *passage.definitions()]
     unknown = [say("No closed form was found for its constant.")] if step.constant is None else []
@@ -80,18 +80,28 @@ def _unnamed(passage: Passage, step: EntryStep, given: list[Inline], law: Displa
 def _algebra(passage: Passage, step: EntryStep, law: Display, entry: list[Inline]) -> list[Block]:
     show, source = passage.show, "collapsed density" if step.without else "joint density"
     whole = t.mul(*step.factors)
-    own = whole if step.together else of_one_entry(whole, step.variable, step.indices)
+    if p.names(whole) & set(step.without):
+        closing = say("Cancelling all that does not change with {} then leaves the formula above.", entry)
+        return [*_to_integrate(Passage(show), whole, step.without), closing]
+    own = of_one_entry(whole, (step.variable, *step.together), step.indices)
     is_named = bool(step.law and step.law.name != "categorical")
     if not is_named and show(own) == show(step.kernel):
-        return [say("These are the factors of the {} that change with {}.", source, entry)]
+        return [say("This comes from just those factors of the {} that hold {}.", source, entry)]
     blocks: list[Block] = [say("Keep the factors of the {} that hold {}:", source, entry)]
-    blocks += [Formula(rel(law, "prop", show(own))), *passage.definitions()]
+    blocks += [Formula(rel(law, "prop", passage.formula(own))), *passage.definitions()]
     if not is_named:
         return [*blocks, say("Cancelling all that does not change with {} leaves the formula above.", entry)]
+    if step.law and step.law.name == "conjugate":
+        return [*blocks, say("This is a conjugate prior times its likelihood, so the prior's update applies.")]
     if show(own) != show(step.kernel):
         action = "Completing the square in" if step.law and step.law.name == "normal" else "Collecting the terms in"
         blocks += [say("{} {} gives", action, entry), Formula(rel(law, "prop", show(step.kernel)))]
     return [*blocks, *passage.definitions(), say("Up to its constant, this is the density of that law.")]
+
+
+def _to_integrate(passage: Passage, factors: Term, without: tuple[str, ...]) -> list[Block]:
+    lead = say("These factors of the joint density matter, and {} can be integrated out of them:", names(without))
+    return [lead, Formula(passage.formula(factors)), *passage.definitions()]
 
 
 def seat_weights(passage: Passage, old: Term, new: Term, sign: str = "prop") -> list[Block]:
@@ -99,7 +109,8 @@ def seat_weights(passage: Passage, old: Term, new: Term, sign: str = "prop") -> 
     show, (item, block) = passage.show, passage.indices
     seats = [phrase(show(item), word("joins"), show(block)), phrase(show(item), word("is alone"))]
     formulas = [
-        Formula(rel(show.law([seat], [DOTS]), sign, show(w))) for seat, w in zip(seats, (old, new), strict=True)
+        Formula(rel(show.law([seat], [DOTS]), sign, passage.formula(w)))
+        for seat, w in zip(seats, (old, new), strict=True)
     ]
     lead = say(
         "Take item {} out. {} is the number of blocks that the other items form. The item joins one of them, {}, or "
@@ -115,10 +126,13 @@ def _seating(notation: PlateNotation, step: SeatingStep) -> tuple[list[Block], l
     result = seat_weights(passage, step.old, step.new)
     if step.without:
         result.insert(0, say("Integrate {} out.", names(step.without)))
-    source = "collapsed density" if step.without else "joint density"
-    blocks: list[Block] = [say("Keep the factors of the {} that change with the partition:", source)]
-    blocks += [Formula(seated.show(t.mul(*step.factors))), *seated.definitions()]
-    words = "Each weight is their value with item {} in that place, divided by a factor that all places share."
+    whole, source = t.mul(*step.factors), "collapsed density" if step.without else "joint density"
+    if p.names(whole) & set(step.without):
+        blocks = _to_integrate(seated, whole, step.without)
+    else:
+        blocks = [say("Keep the factors of the {} that change with the partition:", source)]
+        blocks += [Formula(seated.formula(whole)), *seated.definitions()]
+    words = "Each weight is the value of that with item {} in its place, divided by a factor that all places share."
     blocks.append(say(words, show(step.item)))
     if (step.prior_old, step.prior_new) not in ((t.ONE, t.ONE), (step.old, step.new)):
         words = "The law of the partition gives {} to an old block, and {} to a new one. The rest is due to the {}."

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from workbench.report.document import Block, Formula, Inline, joined, say, series
 from workbench.report.formulas.nodes import Display, equation, name, word
+from workbench.report.joint.abbreviating import abbreviated
 from workbench.report.joint.counts import Use, block_sizes
 from workbench.report.joint.plate_notation import PlateNotation
 from workbench.report.symbols import explained, glossary
@@ -28,8 +29,21 @@ class Passage:
     def __init__(self, notation: PlateNotation, *indices: Term, apart: Term | None = None) -> None:
         self._uses: list[Use] = []
         self._defined: set[object] = set()
+        self._abbreviations: dict[Display, Display] = {}
+        self._lettered: list[Display] = []
         self.indices = indices
         self.show = notation.at(*indices).changed(uses=self._uses, apart=apart)
+
+    def formula(self, term: Term) -> Display:
+        """As `show` writes it, with names for its long sums if it is long."""
+        shown, meanings = abbreviated(self.show(term), self.show.elements(), self._letter)
+        self._abbreviations |= meanings
+        return shown
+
+    def _letter(self, long_sum: Display) -> Display:
+        """Each passage begins again with the same letters."""
+        self._lettered += [long_sum] * (long_sum not in self._lettered)
+        return self.show.letter(("abbreviation", self._lettered.index(long_sum)), *"ABCFGHLW")
 
     def for_each(self) -> list[Inline]:
         """A clause that introduces the free indices, or nothing."""
@@ -40,7 +54,9 @@ class Passage:
         fresh = {(use.tally, use.skipped): use for use in self._uses if (use.tally, use.skipped) not in self._defined}
         self._defined.update(fresh)
         sizes = [use for use in fresh.values() if self._is_a_block_size(use)]
-        formulas = [Formula(self._definition(use)) for use in fresh.values() if use not in sizes]
+        formulas = [Formula(equation(*pair)) for pair in self._abbreviations.items()]
+        formulas += [Formula(self._definition(use)) for use in fresh.values() if use not in sizes]
+        self._abbreviations.clear()
         clauses = joined(list(map(self._size_in_words, sizes)), ", ")
         if not clauses:
             return [say("where"), *formulas] if formulas else []

@@ -57,13 +57,16 @@ class PlateNotation(Notation):
         wish = first[1] if rank == 0 else _NEXT_LETTER.get(self._element(plate, rank - 1)[1], "j")
         return self.letter(("element", plate.name, rank), *[wish] * (wish != "n"), *_SPARE_INDICES)
 
+    def elements(self) -> list[Display]:
+        """The letters that stand for elements of plates so far."""
+        return [letter for key, letter in self._letters.items() if isinstance(key, tuple) and key[0] == "element"]
+
     def at(self, *indices: Term) -> "PlateNotation":
-        """With letters for these indices too."""
+        """With letters for these indices too. One that has a letter already gets another, as a sum over it needs."""
         free = dict(self.free)
         for index in indices:
-            others = [letter for other, letter in free.items() if other != index]
             letters = (self._element(self.spec.plate(p.plate_of(index)), rank) for rank in count())
-            free[index] = next(letter for letter in letters if letter not in others)
+            free[index] = next(letter for letter in letters if letter not in free.values())
         return self.changed(free=free)
 
     def changed(self, **changes: object) -> "PlateNotation":

@@ -22,7 +22,10 @@ def presented(spec: JointSpec, term: Term) -> Term:
 
     def rule(part: Term) -> Term:
         if fold := p.as_fold(part):
-            return _with_known_labels(fold)
+            is_constant = fold.kind == "sum_over" and fold.is_whole and fold.index not in p.free_indices(fold.body)
+            return t.mul(p.extent(fold.plate), fold.body) if is_constant else _with_known_labels(fold)
+        if t.tag(part) == "exp" and (undone := _without_logarithms(*t.children(part))):
+            return presented(spec, undone)
         if t.tag(part) in ("mul", "pow") and not is_array(part):
             return _one_product(spec, part)
         return _plainer(part)
@@ -42,6 +45,23 @@ def _plainer(term: Term) -> Term:
     return term
 
 
+def _without_logarithms(exponent: Term) -> Term | None:
+    """The exponential of a sum of logarithms, as a product. None if it is anything else."""
+    fold = p.as_fold(exponent)
+    if fold and fold.kind == "sum_over":
+        body = _without_logarithms(fold.body)
+        return body and fold._replace(kind="prod_over", body=body).term
+    match exponent:
+        case ("log", argument):
+            return argument
+        case ("mul", ("num", _, _) as power, ("log", argument)):
+            return t.power(argument, power)
+        case ("add", *parts):
+            factors = [factor for part in parts if (factor := _without_logarithms(part))]
+            return t.mul(*factors) if len(factors) == len(parts) else None
+    return None
+
+
 def _with_known_labels(fold: p.Fold) -> Term:
     """Among the items whose label is k, that label is written k."""
     conditions, rest = guarded(fold)
@@ -55,16 +75,20 @@ def _with_known_labels(fold: p.Fold) -> Term:
 
 
 def _one_product(spec: JointSpec, term: Term) -> Term:
-    """With one power of each base, one product sign for each plate, and negative powers below the line."""
-    factors, bodies = list[Term](), dict[Term, list[Term]]()
+    """With one power of each base, one product sign for each range, and negative powers below the line."""
+    factors, bodies = list[Term](), dict[tuple[p.Fold, Term], list[Term]]()
     for factor in t.factors(term):
         fold = p.as_fold(factor)
-        if fold and fold.kind == "prod_over" and fold.is_whole and not guarded(fold)[0]:
-            bodies.setdefault(fold.index, []).append(fold.body)
+        if fold and fold.kind == "prod_over":
+            conditions, body = guarded(fold)
+            bodies.setdefault((fold._replace(body=t.ONE), t.mul(*conditions)), []).append(body)
         else:
             factors.append(_with_a_plain_power(factor))
-    signs = [p.product([index], presented(spec, t.mul(*own)) if own[1:] else own[0]) for index, own in bodies.items()]
-    return t.mul(*map(_below_the_line, t.factors(product(*factors))), *signs)
+    signs = []
+    for (fold, condition), own in bodies.items():
+        body = presented(spec, t.mul(*own)) if own[1:] else own[0]
+        signs.append(fold._replace(body=body if condition == t.ONE else t.if_else(condition, body, t.ONE)).term)
+    return t.mul(*(_below_the_line(_with_a_plain_power(each)) for each in t.factors(product(*factors))), *signs)
 
 
 def _with_a_plain_power(factor: Term) -> Term:
