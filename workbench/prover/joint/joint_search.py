@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from flint import ctx
 
@@ -19,13 +19,16 @@ from workbench.prover.joint.conditioning import new_block_steps, rests, shares_o
 from workbench.prover.joint.conjugate_clusters import by_conjugacy, mass_of_one, parameters_with
 from workbench.prover.joint.eliminating import integrate, scratch_proof
 from workbench.prover.joint.tidy_terms import multiplied_out
+from workbench.prover.search import Prover
 from workbench.rules.joint import proving, refuting
 from workbench.rules.joint.clusters import Clusters
 from workbench.rules.joint.integrating import parted
 from workbench.rules.joint.lemmas import has_sign, require_equal
+from workbench.rules.joint.ordinary import Lifted, ordinary_model
 from workbench.rules.joint.proving import OfFamily, Steps, Summand, claimed_density, seat_of
 from workbench.rules.joint.refuting import AtPoint, swapped_values
 from workbench.rules.joint.shares import is_finite
+from workbench.rules.joint.special_cases import InOneDimension, WrongLaw, in_one_dimension
 from workbench.rules.joint.supports import fixed
 from workbench.rules.joint.worlds import BITS, World
 from workbench.syntax import terms as t
@@ -68,7 +71,10 @@ class JointProver:
         outcome = self.prove(claim, says)
         if outcome.certificate:
             return outcome
-        return Outcome(self.guarded(lambda: self._refute(claim, says)), outcome.failure)
+        found = self.guarded(lambda: self.refute(claim, says))
+        for role in self.spec.laws if says == Normalized() else ():
+            found = found or self.guarded(partial(self._of_a_wrong_law, claim, role))
+        return Outcome(found, outcome.failure)
 
     def prove(self, claim: str, says: Claim) -> Outcome:
         failures: list[Unable] = []
@@ -139,8 +145,25 @@ class JointProver:
         found = [whole(formula, hope)] if is_whole else list(map(whole, parts))
         return tuple(summand for summand, _ in found), t.add(*(mean for _, mean in found))
 
-    def _refute(self, claim: str, says: Claim) -> Certificate | None:
+    def _of_a_wrong_law(self, claim: str, role: str) -> Certificate | None:
+        """The prover for ordinary models can show a mass to be infinite, or enclose one that has no closed form."""
+        spec, law = self.spec, self.spec.laws[role]
+        found = Prover(ordinary_model(spec, {"family": [Lifted(spec, law)]}), self.seconds / 3).decide(
+            "family.normalized"
+        )
+        if found.certificate is None or found.certificate.verdict != "refuted":
+            return None
+        empty = World(spec, frozenset(), {plate.name: 1 for plate in spec.plates}, {})
+        values = small_worlds.random_world(empty, spec.known, small_worlds.Chance(0)).values
+        witness = JointWitness("mass", 1, small_worlds.as_point(dict(values)), variable=law.drawn[0])
+        return self.certificate(claim, WrongLaw(says=Normalized(), inside=found.certificate.rule, witness=witness))
+
+    def refute(self, claim: str, says: Claim) -> Certificate | None:
         """The rules are tried side by side, so that the first witness is the smallest."""
+        if self.spec.system != "None":
+            spec, of_numbers = in_one_dimension(self.spec, says)
+            found = JointProver(spec, self.seconds).refute("derived.case", of_numbers)
+            return found and self.certificate(claim, InOneDimension(says=says, inside=cast("AtPoint", found.rule)))
         rules = []
         for propose in self._refutations(says):
             with suppress(*FAILURES):
@@ -214,7 +237,8 @@ class JointProver:
         names = [variable.name for variable in spec.variables if variable.name not in gone]
         place, other = tuple[int, ...](), {}
         if isinstance(says, Seating):
-            place = (random.randint(1, empty.size(p.plate_of(says.item))),)
+            plate = spec.plate(p.plate_of(says.item))
+            place = (random.randint(1, empty.size(plate.name)) if plate.ordered else 1,)
         world = small_worlds.random_world(
             empty, names, random, (says.variable, place) if isinstance(says, Seating) else None
         )

@@ -104,7 +104,7 @@ def _by_intervals(setting: Setting, domain: Domain, factors: list[Factor]) -> Re
             ]
             mass = t.add(*(half.mass for half in halves))
             return Recognised(tuple(share for half in halves for share in half.shares), mass, whole, mass)
-    form = collected(setting.spec, factors, is_signed=domain == LINE)
+    form = collected(setting.spec, factors, is_signed=domain == LINE or domain.discrete)
     if form.others:
         raise Unable("no integral of these factors is known")
     for base, power in form.powers.items():

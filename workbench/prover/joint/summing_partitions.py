@@ -85,7 +85,8 @@ def mean_by_recurrence(seat: Seat, function: Term, slope: Term, gain: Term) -> T
     setting, items = seat.setting, p.extent(seat.whole.spec[seat.partition].plates[0])
     first = normal_form(seat.whole, t.replace(seat.opened(function, is_first=True), {items: t.ONE}))
     varying = gain if slope == t.ONE else t.sub(slope, t.ONE)
-    scale = normal_form(setting, t.div(t.ONE, t.sub(t.div(t.ONE, varying), t.div(t.ONE, seat.before(varying)))))
+    later = t.replace(varying, {items: t.add(items, t.ONE)})
+    scale = normal_form(setting, t.div(t.ONE, t.sub(t.div(t.ONE, later), t.div(t.ONE, varying))))
     offset = scale and normal_form(setting, t.sub(t.div(scale, varying), items))
     if first is None or scale is None or offset is None or items in t.walk(t.add(scale, offset)):
         return None

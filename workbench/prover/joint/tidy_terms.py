@@ -239,6 +239,15 @@ def _fold(fold: p.Fold) -> Term:
         return body
     if fold.kind == "sum_over":
         return _sum([_sum_of_a_product(fold._replace(body=part)) for part in t.summands(body)])
+    for part in (part for part in t.walk(body) if t.tag(part) == "eq" and p.free_indices(part) <= p.free_indices(body)):
+        element = solved(part, fold.index)
+        if (
+            element
+            and t.tag(element) == "index"
+            and not _is_empty_block(element)
+            and tidy(p.put(body, {part: t.ZERO})) == t.ONE
+        ):
+            return tidy(t.if_else(admitted(fold, element), p.at(body, fold.index, element), t.ONE))
     if mentions(body, fold.index) or fold.skipped or not fold.is_whole:
         return fold.term
     return _product([t.power(body, stop)])

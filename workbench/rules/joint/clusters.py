@@ -112,7 +112,8 @@ class Clusters:
         if block is None and plus is None:
             return prior
         posterior = with_places(term, self.places, {name: written(rule) for name, rule in update.items()})
-        is_block = self.blocks and self.joint.plate(p.plate_of(self.blocks[0])).partition
+        partitions = (p.item(plate.partition, own) for plate in self.joint.plates if plate.partition)
+        is_block = any(self.label == (each,) for each in partitions)  # which is never empty
         return posterior if plus or is_block else t.if_else(t.gt(summed(t.ONE), t.ZERO), posterior, prior)
 
 

@@ -40,8 +40,8 @@ class Seat:
             ends_vary = any(self.partition in self.whole.spec.reads(end) for end in variable.domain.terms)
             if variable.plates.count(self.blocks) > 1 or variable.plates[0] != self.blocks or ends_vary:
                 raise Unable(f"{name} does not have one value for each block, as its first subscript")
-            if variable.has_rows and len(variable.plates) == 1:
-                raise Unable(f"{name} has a total over the blocks")
+            if (variable.has_rows and len(variable.plates) == 1) or self.whole.spec.is_partition(name):
+                raise Unable(f"{name} ties the blocks together")
             setting = setting.with_variable(replace(variable, name=self.of_new_block(name), plates=variable.plates[1:]))
         return setting
 
@@ -143,8 +143,8 @@ class ItemByItem(Elimination):
     def integrated(self, proof: Proof, setting: Setting, formula: Term) -> Term:
         spec, name = setting.spec, self.variable
         terms = [term for each in self.equations for term in (each.summand, each.value, *each.weights)]
-        if not spec.is_partition(name) or spec.plate(spec[name].plates[0]).partition or setting.absent:
-            raise Unable(f"{name} is not a partition of a plain plate")
+        if not spec.is_partition(name) or setting.absent:
+            raise Unable(f"{name} is not a partition")
         self._require_items_alike(setting, terms)
         require_equal(setting, formula, self.equations[0].summand)
         seat = seat_of_the_last(setting, name, *terms)
@@ -166,10 +166,18 @@ class ItemByItem(Elimination):
         """Nothing but the partition may tell the items apart, so that a formula has a meaning for fewer of them."""
         spec = setting.spec
         plate = spec[self.variable].plates[0]
+        outer = spec.closure(spec.reads(p.extent(plate)))  # the partitions whose blocks the items are, if any
+        bounds = {p.extent(each) for name in outer for each in spec[name].plates}
         for term in terms:
-            for name in set(spec.closure(p.names(own_term(setting, term)))) - {self.variable}:
+            parts = t.walk(own_term(setting, term))
+            sizes = [t.children(part)[0] for part in parts if t.tag(part) == "block_size"]
+            if p.names(term) & set(outer) or bounds.intersection(parts) or plate in map(spec.sort_of, sizes):
+                raise Unable("the sum depends on what its items are made of")
+            for name in spec.closure(p.names(term) - {self.variable}):
                 variable = spec[name]
-                if plate in variable.plates or any(p.extent(plate) in t.walk(end) for end in variable.domain.terms):
+                if plate in (*variable.plates, variable.labels) or any(
+                    p.extent(plate) in t.walk(end) for end in variable.domain.terms
+                ):
                     raise Unable(f"{name} depends on the items")
 
     @staticmethod

@@ -19,6 +19,7 @@ from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term
 
+MOST_BRANCHINGS = 4
 OF_VECTORS = ("dot", "det", "trace", "multigamma", "sum", "prod", "size")
 
 
@@ -173,23 +174,39 @@ class Reading(Runs):
             if isinstance(piece, Run) and piece.count.sign == s.NULL:
                 continue
             element = self.generic(piece, p.free_indices(fold.term)) if isinstance(piece, Run) else piece
-            guard = self(p.at(fold.admits, fold.index, element))
-            if not guard:
-                continue
-            body = p.at(fold.body, fold.index, element)
-            each = self(self._by_positions(fold, body, element) if isinstance(piece, Run) else body)
-            signs, level = signs | each.sign, level | self.varies(each) | self.varies(guard) | each.level | guard.level
-            if isinstance(piece, Run):
+            for guard, each in self._terms(fold, element, isinstance(piece, Run)):
+                signs |= each.sign
+                level |= self.varies(each) | self.varies(guard) | each.level | guard.level
+                if not isinstance(piece, Run):
+                    parts.append(guard * each if is_sum else self._mixed(guard, each, self.algebra.one))
+                    continue
                 level &= ~self.generics[element][1].level
                 signed = Value(self.algebra, each.ratio, each.powers, each.sign, each.level | self.varies(each))
                 parts.append(self.total(signed * guard, element) if is_sum else self.product(each, guard, element))
-            else:
-                parts.append(guard * each if is_sum else self._mixed(guard, each, self.algebra.one))
         if not is_sum:
             return self.algebra.product(parts)
         whole = sum(parts, self.algebra.zero)
         sign = s.summed(signs, s.POSITIVE if fold.is_whole else s.NONNEGATIVE) if parts else s.ANY
         return whole.resting_on(level).knowing(sign) if sign != s.ANY else whole
+
+    def _terms(self, fold: p.Fold, element: Term, is_generic: bool) -> list[tuple[Value, Value]]:
+        """The body at an element, as values under guards that exclude one another."""
+        guard, body = self(p.at(fold.admits, fold.index, element)), p.at(fold.body, fold.index, element)
+        if not guard or not is_generic:
+            return [(guard, self(body))] if guard else []
+        return self._branches(guard, self._by_positions(fold, body, element), element, MOST_BRANCHINGS)
+
+    def _branches(self, guard: Value, body: Term, generic: Term, depth: int) -> list[tuple[Value, Value]]:
+        """A choice by an equality is made outside the body, where each branch keeps the signs of its own entries."""
+        body = self._settled(body, p.free_indices(body))
+        condition = _first_equality(body, p.free_indices(body), generic) if depth else None
+        if condition is None:
+            return [(guard, self(body))]
+        found = []
+        for weight, answer in ((self(condition), t.ONE), (1 - self(condition), t.ZERO)):
+            if guard * weight:
+                found += self._branches(guard * weight, p.put(body, {condition: answer}), generic, depth - 1)
+        return found
 
     def _shifted(self, fold: p.Fold) -> p.Fold:
         """Renumbered so that no subscript lies after the index, where its limits leave room for that."""
@@ -210,6 +227,8 @@ class Reading(Runs):
             case ("if", condition, then, otherwise) if not p.names(condition) and p.free_indices(condition) <= in_scope:
                 if (value := self(condition)).constant in (0, 1):
                     return self._settled(then if value else otherwise, in_scope)
+            case ("if", ("mul", *conditions), _, otherwise) if t.ZERO in conditions:
+                return self._settled(otherwise, in_scope)
         if fold := p.as_fold(term):
             in_scope -= {fold.index}
         return t.rebuild(term, lambda part: self._settled(part, in_scope)) if t.contains(term, "if") else term
@@ -240,3 +259,22 @@ class Reading(Runs):
         elif t.tag(term) == "eq" and sum(index in p.free_indices(side) for side in parts) == 1:
             parts = [inner for side in parts for inner in (t.children(side) if p.as_item(side) else [side])]
         return next(filter(None, (self._used_label(part, index, in_scope) for part in parts)), None)
+
+
+def _first_equality(term: Term, in_scope: frozenset[Term], generic: Term) -> Term | None:
+    """An equality about the generic element on which a choice depends, the innermost first."""
+    if not t.contains(term, "if"):
+        return None
+    if fold := p.as_fold(term):
+        in_scope -= {fold.index}
+    parts = t.children(term)
+    for found in filter(None, (_first_equality(part, in_scope, generic) for part in parts[:1])):
+        return found
+    for condition in t.factors(parts[0]) if t.tag(term) == "if" else ():
+        if (
+            t.tag(condition) == "eq"
+            and generic in in_scope & p.free_indices(condition)
+            and p.free_indices(condition) <= in_scope
+        ):
+            return condition
+    return next(filter(None, (_first_equality(part, in_scope, generic) for part in parts[1:])), None)

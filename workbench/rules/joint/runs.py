@@ -48,6 +48,8 @@ class Runs(Elements):
         if value.sign == s.POSITIVE:
             with suppress(Unable):
                 return algebra.exp(self.total(algebra.log(value) * guard, generic))
+        with suppress(Unable):
+            return self._but_at_one(value * guard + 1 - guard, generic)
         positive, doubtful = Value(algebra, ONE, value.powers, s.POSITIVE), value.ratio
         for factor, count in value.ratio.factor()[1].items() if value else ():
             if algebra.signs.of(factor) in s.STRICT:
@@ -60,6 +62,17 @@ class Runs(Elements):
         known = ZERO_OR_ONE if known and each.is_integer and not (1 - each).sign & s.NEGATIVE else known
         rest = algebra.one if each.constant == 1 else self.atom(term, key=key_of(term), **known)
         return rest * algebra.exp(self.total(algebra.log(positive * scale) * guard, generic))
+
+    def _but_at_one(self, value: Value, generic: Term) -> Value:
+        """The product of a value that is 1 except where the generic element is another one of the same run."""
+        algebra = self.algebra
+        for atom in (atom for atom in algebra.atoms.of(value.uses) if atom.op == "variable"):
+            other = _other_side(atom.term, generic)
+            if other in self.generics and self.generics[other][0] is self.generics[generic][0]:
+                on, off = (substitute(value, {atom.index: algebra.of(each)}, equal=True) for each in (1, 0))
+                if off.constant == 1:
+                    return self(p.at(spelled(on), generic, other))
+        raise Unable("the product has several factors")
 
     def _linear_in_switches(self, value: Value, level: int) -> Value:
         """With f(c) written as c*f(1) + (1 - c)*f(0), for each c that is 0 or 1 and stands inside a function."""
@@ -93,8 +106,6 @@ class Runs(Elements):
         if self.spec.plate(run.plate).ordered and (closed := self._by_position(monomial, generic)) is not None:
             return closed
         factors = [self._as_count(factor) for factor in t.factors(body)]
-        if sum(t.contains(factor, *p.FOLDS) for factor in factors) > 1:
-            factors = list(t.factors(body))
         oriented = self._oriented(run, generic, list(t.factors(body)))
         for rewritten in (
             _at_its_value(run, generic, body),
