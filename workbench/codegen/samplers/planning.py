@@ -95,10 +95,9 @@ class Planner:
         """Exact draws of these variables given the rest, each with those after it still integrated out."""
         for name in names:
             rest = tuple(each for each in names if each != name)
-            for without in dict.fromkeys([rest, tuple(each for each in rest if self.spec[each].shape == "scalar"), ()]):
-                found = self._written(name, without)
-                if isinstance(found, Move) and found.is_exact and found.drawn | set(without) == set(names):
-                    return [found, *self.redraws(without)]
+            found = self._written(name, rest)
+            if isinstance(found, Move) and found.is_exact and found.drawn | set(found.without) == set(names):
+                return [found, *self.redraws(found.without)]
         if names:
             raise NoSampler(f"there is no exact draw of {listed(names)} given the rest")
         return []
@@ -106,7 +105,8 @@ class Planner:
     def with_splits(self, move: Move) -> list[Move]:
         is_collapsed = self.spec.is_partition(move.variable) and move.without
         step = self.work.step(move.variable, move.without) if is_collapsed else None
-        splits = split_merge_move(self.words, step) if isinstance(step, SeatingStep) else None
+        collapse = step and self.work.collapsed(move.without)
+        splits = split_merge_move(self.words, step, collapse) if isinstance(step, SeatingStep) and collapse else None
         return [splits, move] if splits else [move]
 
     def chosen(self) -> Sweep:

@@ -56,6 +56,13 @@ class Routine(Printer):
         self.line(f"{name} = {code}")
         return name
 
+    def with_inverses_taken(self, *terms: Term) -> list[Term]:
+        """Invert here, once, each matrix in the terms that has just been drawn."""
+        parts = (part for term in terms for part in t.walk(term) if t.tag(part) == "inverted")
+        ready = [part for part in dict.fromkeys(parts) if p.free_indices(part) <= self.bound.keys()]
+        names = {part: t.sym(self.value(part)) for part in ready if self.staged.stage_of(part) > Stage.STEP}
+        return [t.replace(term, names) for term in terms]
+
     def later(self, write: Callable[[], None]) -> None:
         """Write lines here once all tables are known."""
         self._postponed.append((len(self.lines), self.depth, self.bound, write))

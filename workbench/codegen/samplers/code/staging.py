@@ -147,16 +147,16 @@ class Staging:
         pairs.sort(key=lambda pair: repr(t.replace(pair.label, {fold.index: t.ZERO})))
         labels = {n.new_index(n.plate_of_element(pair.label)): pair for pair in pairs}
         at_labels = {pair.key: pair.label for pair in pairs}
-        own = t.node("add", n.mul(*(f for f in t.factors(fold.body) if f not in groups)), *fold.limits)
-        own = t.node("add", own, *(pair.label for pair in pairs))
+        data = n.mul(*(factor for factor in t.factors(fold.body) if factor not in groups))
+        body, count = p.put(body, at_labels), count and p.put(count, at_labels)
+        own = t.node("add", body, *fold.limits, *(pair.label for pair in pairs))
         plain = [i for i in dict.fromkeys(t.walk(own)) if i in p.free_indices(own) and i != fold.index]
         key = next((axis for axis, pair in labels.items() if self.stage_of(pair.label) > Stage.STEP), None)
         order = self._ordered([*labels, *plain], key)
         axes = {axis: p.index(p.plate_of(axis), _FIRST_AXIS + number) for number, axis in enumerate(order)}
         renaming = axes | {fold.index: p.index(fold.plate, _FIRST_AXIS - 1)}
         places = tuple(p.put(labels[axis].label if axis in labels else axis, renaming) for axis in order)
-        if count is not None:
-            body, count = p.put(body, at_labels), p.put(p.put(count, at_labels), renaming)
+        count = count and p.put(count, renaming)
         body, limits = p.put(body, renaming), tuple(p.put(limit, renaming) for limit in fold.limits)
         tally, stage = Tally(renaming[fold.index], limits, places, count), max(stage, self._least_stage(order))
 
@@ -166,7 +166,6 @@ class Staging:
             return Table("", tuple(axes.values()), term, stage, order.index(key) if key else None, tally)
 
         by = t.add(*(pair.label for pair in pairs))
-        data = n.mul(*(factor for factor in t.factors(fold.body) if factor not in groups))
         wish = self._wish("count", by) if body == t.ONE else self._wish("scatter" if count else "sum", data)
         name = self._register((n.tidy(body), tally), wish, fold.term, stage, make)
         return p.item(name, *(labels[axis].key if axis in labels else axis for axis in order))

@@ -5,6 +5,7 @@ from itertools import combinations, product
 import sympy as sp
 
 from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas.coordinates import COORDINATES
 from workbench.codegen.samplers.formulas.logarithms import Evident
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
@@ -14,13 +15,13 @@ from workbench.syntax.terms import Term
 def completed(term: Term, signs: Evident, unit: tuple[Term, ...] = ()) -> Term:
     """Each quadratic as squares: first in the data of the item at `unit`, then in the means of groups."""
 
-    def visit(part: Term, in_matrix: bool = False) -> Term:
+    def visit(part: Term) -> Term:
         if t.tag(part) == "mean":
             return part
-        part = n.mapped(part, lambda child: visit(child, t.tag(part) == "factor" or in_matrix), n.closed)
+        part = n.mapped(part, visit, n.closed)
         if t.tag(part) == "log_det":
             return _by_the_determinant_lemma(part, unit)
-        return _Quadratic(part, signs, unit, in_matrix).completed() if t.tag(part) == "add" else part
+        return _Quadratic(part, signs, unit).completed() if t.tag(part) == "add" else part
 
     return visit(term)
 
@@ -48,8 +49,9 @@ def _by_the_determinant_lemma(log_det: Term, unit: tuple[Term, ...]) -> Term:
 class _Quadratic:
     """A sum as a rational function of its other parts. Those that may have either sign are its locations."""
 
-    def __init__(self, term: Term, signs: Evident, unit: tuple[Term, ...], in_matrix: bool) -> None:
-        self.term, self.signs, self.unit, self.in_matrix = term, signs, unit, in_matrix
+    def __init__(self, term: Term, signs: Evident, unit: tuple[Term, ...]) -> None:
+        self.term, self.signs, self.unit = term, signs, unit
+        self.in_matrix = sum(p.plate_of(index) == COORDINATES for index in p.free_indices(term)) > 1
         self.means = {t.children(part)[0]: part for part in t.walk(term) if t.tag(part) == "mean"}
         self.symbols: dict[Term, sp.Symbol] = {}
         self.weights: set[sp.Symbol] = set()  # the symbols in the weights of the squares

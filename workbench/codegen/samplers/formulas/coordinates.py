@@ -29,8 +29,6 @@ def cell(inverted: Term, row: Term, column: Term) -> Term:
 def unordered(spec: JointSpec, term: Term) -> Term:
     """With the two subscripts of each symmetric matrix sorted."""
     found, parts = p.as_item(term), t.children(term)
-    if t.tag(term) == "cell_of":
-        return cell(parts[0], *sorted(parts[1:], key=repr))
     if found and spec[found.name].domain.kind == "definite":
         return p.item(found.name, *parts[:-2], *sorted(parts[-2:], key=repr))
     return n.mapped(term, lambda part: unordered(spec, part))

@@ -172,8 +172,9 @@ def _built(term: Term) -> Term:
             return ZERO
         case ("exp", t.ZERO):
             return ONE
-    if t.tag(term) == "deviations":
-        return t.node("deviations", *sorted(t.children(term), key=_order))
+    if t.tag(term) in ("deviations", "cell_of"):  # which are symmetric in their last two parts
+        *others, first, second = t.children(term)
+        return t.node(t.tag(term), *others, *sorted((first, second), key=_order))
     return term
 
 

@@ -108,7 +108,9 @@ class Separation:
         """So if the outer sum, taken first, is one of data alone, as for a Gram matrix."""
         latent = [factor for factor in t.factors(inner.body) if self.is_latent(factor)]
         is_apart = not any(n.uses(term, outer.index) for term in (*latent, *inner.limits))
-        return inner.kind == "sum_over" and bool(latent) and is_apart and not self.is_latent(others)
+        has_constants = not all(n.uses(factor, outer.index) for factor in t.factors(inner.body))
+        is_of_data = not any(self.is_latent(f) and not selector(f, outer.index) for f in t.factors(others))
+        return inner.kind == "sum_over" and has_constants and is_apart and is_of_data
 
     def _known_label(self, body: Term, index: Term) -> Term | None:
         """The one known label through which alone the latent variables of a polynomial depend on the item."""

@@ -56,7 +56,8 @@ def finished(
     """The function of a step, which returns its variable, and whatever further names it changes."""
     codes = routine.words.codes
     name = "_".join([verb, codes[variable], *(["without", *(codes[each] for each in without)] if without else [])])
-    return routine.source(routine.words.claim(name), summary(variable, without, method), [codes[variable], *further])
+    drawn = listed([variable, *(each for each in codes if codes[each] in further and verb == "draw")])
+    return routine.source(routine.words.claim(name), summary(drawn, without, method), [codes[variable], *further])
 
 
 def entry_of(spec: JointSpec, name: str, indices: Iterable[Term]) -> Term:

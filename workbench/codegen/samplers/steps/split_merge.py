@@ -4,23 +4,26 @@ from workbench.codegen.samplers.code.routines import Routine
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
 from workbench.codegen.samplers.formulas import normalising as n
 from workbench.codegen.samplers.formulas.logarithms import log_density
+from workbench.syntax.terms import Term
+from workbench.codegen.samplers.formulas.statistics import merged
 from workbench.codegen.samplers.steps import moves
 from workbench.codegen.samplers.steps.moves import Move
 from workbench.codegen.samplers.steps.seating_moves import log_weight
 from workbench.codegen.samplers.steps.weighing import away_and_home, weighed
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
-from workbench.theory.joint.steps import SeatingStep
+from workbench.theory.joint.steps import Collapse, SeatingStep
 
 EAGER_SWEEPS, SWEEPS_BETWEEN = 200, 8  # a split or a merge is tried in each of the first sweeps, and then less often
 
 
-def split_merge_move(words: Vocabulary, step: SeatingStep) -> Move | None:
+def split_merge_move(words: Vocabulary, step: SeatingStep, collapse: Collapse) -> Move | None:
     """Dahl's sequentially allocated proposal, with the seating weights, accepted by the collapsed density."""
     spec, name, block = words.spec, step.variable, step.block
     scoring = Routine(words)
     scoring.make_tables()
-    score = scoring.stable(scoring.separated(log_density(spec, t.mul(*step.factors))), (n.new_index(""),))
+    varying = [part for part in t.summands(log_density(spec, collapse.marginal)) if _speaks_of(part, name, block)]
+    score = scoring.stable(merged(scoring.separated(n.add(*varying))))
     about = f"The log density of {name}, up to a constant."
     density = scoring.source(
         words.claim(f"log_density_of_{words.codes[name]}"), about, [scoring.value(scoring.staged(score))]
@@ -57,7 +60,11 @@ def split_merge_move(words: Vocabulary, step: SeatingStep) -> Move | None:
     write(_CLOSING)
     method = "two items propose to split their block, or to merge theirs"
     source = moves.finished(routine, "split_or_merge", name, step.without, method, blocks)
-    return Move(name, step.without, method, (step.theorem,), (density, source), False, True)
+    return Move(name, step.without, method, (step.theorem, *filter(None, [collapse.theorem])), (density, source), False, True)
+
+
+def _speaks_of(term: Term, name: str, block: Term) -> bool:
+    return name in p.names(term) or p.extent(p.plate_of(block)) in t.walk(term)
 
 
 _OPENING = """

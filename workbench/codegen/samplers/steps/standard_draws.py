@@ -153,6 +153,7 @@ def write_normal_block(routine: Routine, gradient: Term, name: str, lead: tuple[
     shift, precision = n.tidy(p.with_entries(gradient, name, at_zero, *lead)), n.mul(t.MINUS_ONE, curvature)
     if name in p.names(shift):
         return ""
+    shift, precision = routine.with_inverses_taken(shift, precision)
     lags = [t.number(n.sub(row, places[-1])) for each, places in p.items(gradient) if each == name]
     width = None if None in lags else int(max(abs(lag or 0) for lag in lags)) + 1
     matrix = routine.scratch("precision", size, str(width or size))
