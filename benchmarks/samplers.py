@@ -80,10 +80,10 @@ def jags(model, data, start, monitor, sweeps):
             Path(folder, name).write_text("".join(lines))
         Path(folder, "model").write_text(model)
         Path(folder, "clock").write_text('pid=$1; cut -d" " -f1 /proc/$pid/schedstat >> times\n')
-        command = ["jags"]
-        process = subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True)
+        process = subprocess.Popen("jags", cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True)
         clock = f"system sh clock {process.pid}\n"
-        setup = f"model in model\ndata in data\ncompile\nparameters in start\ninitialize\nupdate 20\nmonitor {monitor}\n"
+        setup = 'model in "model"\ndata in "data"\ncompile\nparameters in "start"\ninitialize\nupdate 20\n'
+        setup += f"monitor {monitor}\n"
         process.communicate(f"{setup}{clock}update {sweeps}\n{clock}coda *\nexit\n")
         before, after = np.loadtxt(Path(folder, "times"))
         return (after - before) / 1e9 / sweeps, np.loadtxt(Path(folder, "CODAchain1.txt"))[:, 1]
