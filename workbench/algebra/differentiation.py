@@ -1,7 +1,6 @@
 """Derivatives of terms with respect to scalars and whole vectors."""
 
 from collections.abc import Callable
-from functools import cache
 
 from workbench.algebra.collecting import tidy
 from workbench.algebra.term_parts import kind, total
@@ -18,32 +17,36 @@ class Unsupported(Exception):
 
 def jacobian(term: Term, varies: Callable[[Term], bool], is_feature: Callable[[Term], bool]) -> Jacobian:
     """For each feature in the term, the J with d(term) = J d(feature). Under a binder, a feature becomes a column."""
+    known: dict[Term, Jacobian] = {}
 
-    @cache
-    def derive(node: Term) -> Jacobian:
-        if not varies(node):
-            return {}
-        if is_feature(node):
-            return {node: ONE}
-        match node:
-            case ("add" | "hold", *_):
-                return _added(*map(derive, t.children(node)))
-            case ("mul", *factors):
-                return _added(*(product(factors, k) for k in range(len(factors))))
-            case ("pow", base, exponent) if not varies(exponent):
-                return _times(t.mul(exponent, t.power(base, t.sub(exponent, ONE))), derive(base))
-            case ("dot", u, v):
-                return _added(_times(t.transpose(u), derive(v)), _times(t.transpose(v), derive(u)))
-            case ("column", body) | ("sum", body, t.ONE, t.SIZE):
-                return _added(*(_bound(t.tag(node), feature, slope) for feature, slope in derive(body).items()))
-        raise Unsupported(f"no derivative of {t.tag(node)}")
-
-    def product(factors: list[Term], k: int) -> Jacobian:
-        if varies(factors[k]) and kind(factors[k]) not in ("scalar", "column"):
-            raise Unsupported("no derivative of a matrix")
-        return _times(t.mul(*factors[:k], *factors[k + 1 :]), derive(factors[k]))
+    def derive(part: Term) -> Jacobian:
+        if part not in known:
+            known[part] = (
+                {} if not varies(part) else {part: ONE} if is_feature(part) else _by_rule(part, derive, varies)
+            )
+        return known[part]
 
     return {feature: tidy(slope) for feature, slope in derive(term).items()}
+
+
+def _by_rule(term: Term, derive: Callable[[Term], Jacobian], varies: Callable[[Term], bool]) -> Jacobian:
+    """The Jacobian of a compound term, from those of its parts."""
+    match term:
+        case ("hold", inner):
+            return derive(inner)
+        case ("add", *parts):
+            return _added(*map(derive, parts))
+        case ("mul", *factors):
+            if any(varies(factor) and kind(factor) not in ("scalar", "column") for factor in factors):
+                raise Unsupported("no derivative of a matrix")
+            return _added(*(_times(t.mul(*factors[:k], *factors[k + 1 :]), derive(f)) for k, f in enumerate(factors)))
+        case ("pow", base, exponent) if not varies(exponent):
+            return _times(t.mul(exponent, t.power(base, t.sub(exponent, ONE))), derive(base))
+        case ("dot", u, v):
+            return _added(_times(t.transpose(u), derive(v)), _times(t.transpose(v), derive(u)))
+        case ("column", body) | ("sum", body, t.ONE, t.SIZE):
+            return _added(*(_bound(t.tag(term), feature, slope) for feature, slope in derive(body).items()))
+    raise Unsupported(f"no derivative of {t.tag(term)}")
 
 
 def _added(*parts: Jacobian) -> Jacobian:

@@ -39,15 +39,12 @@ def _with_atoms(signs: Signs, segment: Segment) -> Term:
 def _routine(law: KnownLaw, signs: Signs, segment: Segment) -> Term | None:
     """None for a law whose moments and quantiles the support routines have only by quadrature."""
     parameters = [factored(parameter, signs) for parameter in law.parameters]
-    match law.name, parameters:
-        case "GeneralizedInverseGaussian", _:
-            return None
-        case "Odds", [*_, power] if power != ONE and not law.logged:
-            return None
-        case "Geometric", [log_ratio]:
-            return call("_Geometric", log_ratio, *segment.numeric())
-        case "VonMises", _:
-            return call("_VonMises", *parameters, segment.variable.domain.low or ZERO)
+    if law.name == "GeneralizedInverseGaussian" or (law.name == "Odds" and parameters[-1] != ONE and not law.logged):
+        return None
+    if law.name == "Geometric":
+        return call("_Geometric", *parameters, *segment.numeric())
+    if law.name == "VonMises":
+        return call("_VonMises", *parameters, segment.variable.domain.low or ZERO)
     routine = call(f"_{law.name}", *parameters)
     if law.logged:
         return call("_Log", routine)

@@ -79,10 +79,11 @@ def _inside_support(term: Term, problem: Problem) -> Term:
     """A log density that is -inf on a case of the parameter, as the other case plus the log of its indicator."""
     term = t.rebuild(term, lambda child: _inside_support(child, problem))
     match term:
-        case ("if", condition, value, ("log", t.ZERO)) if mentions(condition, problem.latent):
-            return t.add(value, t.log(condition))
-        case ("if", condition, ("log", t.ZERO), value) if mentions(condition, problem.latent):
-            return t.add(value, t.log(t.sub(ONE, condition)))
+        case ("if", condition, then, otherwise) if mentions(condition, problem.latent):
+            if otherwise == t.log(ZERO):
+                return t.add(then, t.log(condition))
+            if then == t.log(ZERO):
+                return t.add(otherwise, t.log(t.sub(ONE, condition)))
     return term
 
 

@@ -128,9 +128,11 @@ def last_apart(term: Term) -> Term:
 def _by_coordinate(variable: Variable, piece: Term, chained: bool) -> tuple[Term, int, bool]:
     """A piece as its formula at coordinate i, the first i at which it counts, and whether it counts at later ones."""
     using = [factor for factor in t.factors(piece) if mentions(factor, [variable.name])]
-    match using:
-        case [("sum", body, ("num", start, _), t.SIZE) as whole]:
-            return t.mul(*(factor for factor in t.factors(piece) if factor != whole), body), start, True
+    if len(using) == 1 and t.tag(whole := using[0]) == "sum":
+        body, start, stop = t.children(whole)
+        if stop == SIZE:
+            others = (factor for factor in t.factors(piece) if factor != whole)
+            return t.mul(*others, body), int(t.number(start) or 1), True
     coordinates = [part for part in t.walk(piece) if t.tag(part) == "at" and t.name_of(part) == variable.name]
     subscripts = set(map(t.argument, coordinates))
     if (

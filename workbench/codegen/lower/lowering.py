@@ -46,9 +46,9 @@ class Span(NamedTuple):
     def inside(self, binder: Term) -> "Span":
         """The span within a binder that stands in this one."""
         match binder:
-            case ("sum" | "prod", _, ("num", first, _), stop):
+            case ("sum" | "prod", _, start, stop):
                 anchor, shift = t.offset(stop) or (ZERO, 0)
-                return Span(first, {SIZE: -shift, INDEX: self.slack - shift, ZERO: 0}[anchor])
+                return Span(int(number(start) or 1), {SIZE: -shift, INDEX: self.slack - shift, ZERO: 0}[anchor])
         return Span()
 
 
@@ -65,7 +65,7 @@ class Lowering:
         self.data = data or {}
         self.size: Expr = e.name(names.own("size"))
         self.from_statistic: Callable[[Term, Span], Expr] | None = None
-        self._matrices = MatrixLowering(self)
+        self._matrices: MatrixLowering = MatrixLowering(self)
         self.facts = Facts()
         self._done: dict[tuple[Term, Span], Expr] = {}
 
@@ -126,17 +126,17 @@ class Lowering:
         return None
 
     def _compound(self, term: Term, span: Span) -> Expr:
+        if t.tag(term) == "at":
+            return self.sliced(self._vector_of(term), term, span)
         match term:
-            case ("at", *_):
-                return self.sliced(self._vector_of(term), term, span)
             case ("entry", whole, _):
                 return self.sliced(
                     self(whole) if kind(whole) == "column" else call("_diagonal", self(whole)), term, span
                 )
             case ("hold", inner):
                 return self(inner, span)
-            case ("span", body, ("num", first, _), onwards):
-                return self(body, Span(first, single=onwards == ZERO))
+            case ("span", body, first, onwards):
+                return self(body, Span(int(number(first) or 1), single=onwards == ZERO))
             case ("call", routine, *_):
                 arguments = [self(part, span) for part in t.children(term)]
                 return e.grouped(*arguments) if routine == "list" else call(routine, *arguments)
@@ -207,10 +207,9 @@ class Lowering:
         sign = _COMPARISONS.get(t.tag(term))
         if sign is None:
             return binary(self(term, span), "==", text(1))
-        match term:
-            case ("eq", ("i",), ("at", name, ("i",))) | ("eq", ("at", name, ("i",)), ("i",)) if name in self.data:
-                if fixed_points := self.data[name].at_own_position:
-                    return self.sliced(fixed_points, t.at(name), span)
+        for name, data in self.data.items() if t.tag(term) == "eq" else ():
+            if data.at_own_position and set(t.children(term)) == {INDEX, t.at(name)}:
+                return self.sliced(data.at_own_position, t.at(name), span)
         left, right = (self(side, span) for side in t.children(term))
         if not left.free or (left.form.isupper() and right.free and not right.form.isupper()):  # constants go last
             return binary(right, sign.replace(">", "<"), left)
