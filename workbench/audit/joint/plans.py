@@ -33,7 +33,7 @@ class _Budget:
     rounds: int  # of sizes and values at random
     usual: int  # once so much is spent on a claim that is confirmed with two elements, no further trial begins
     trial: int  # for one trial
-    hard: int  # for a vital trial, and for a witness
+    hard: int  # for a vital trial; a witness may take five times as much
     nesting: int
 
 
@@ -174,7 +174,7 @@ def _of_a_witness(statement: JointStatement, claim: Claim, witness: JointWitness
     size = max(sizes.values(), default=1)
     if size > _LARGEST or min(sizes.values(), default=1) < 1:
         return Opinion(reason="the sizes of the witness cannot be written out")
-    trial = _trial(statement, sizes, 0, Effort(2 * budget.hard, nesting=budget.nesting))
+    trial = _trial(statement, sizes, 0, Effort(5 * budget.hard, nesting=budget.nesting))
     trial.witness, trial.given = witness, {("", key): fmpq(value) for key, value in given.items()}
     tests = _tests(spec, claim, witness.variable)
     if len(tests) != 1:

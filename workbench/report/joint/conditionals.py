@@ -1,7 +1,9 @@
 """One step of a sampler, as an author derives it: the factors that matter, the algebra, and the law that results."""
 
 from workbench.report.document import Block, Formula, Inline, say
-from workbench.report.formulas.nodes import DOTS, Display, equation, name, phrase, rel, word
+from workbench.report.formulas.arranging import arranged
+from workbench.report.formulas.breaking import width
+from workbench.report.formulas.nodes import DOTS, Display, as_term, equation, name, phrase, rel, word
 from workbench.report.joint.passages import Passage, integrated_out, names
 from workbench.report.joint.plate_notation import PlateNotation
 from workbench.report.joint.slicing import of_one_entry
@@ -19,6 +21,7 @@ _LAWS = {  # what a variable with the law is said to be, and the words for param
     "dirichlet": ("Dirichlet", {}),
     "generalized inverse gaussian": ("generalized inverse Gaussian", {"p": "order", "a": "rate", "b": "scale"}),
 }
+_WIDEST_SQUARE = 45  # in digits
 _LONGEST_CONSTANT = 120  # nodes of a constant that is worth showing
 
 
@@ -93,10 +96,20 @@ def _algebra(passage: Passage, step: EntryStep, law: Display, entry: list[Inline
         return [*blocks, say("Cancelling all that does not change with {} leaves the formula above.", entry)]
     if step.law and step.law.name == "conjugate":
         return [*blocks, say("This is a conjugate prior times its likelihood, so the prior's update applies.")]
-    if show(own) != show(step.kernel):
-        action = "Completing the square in" if step.law and step.law.name == "normal" else "Collecting the terms in"
-        blocks += [say("{} {} gives", action, entry), Formula(rel(law, "prop", show(step.kernel)))]
+    if step.law and step.law.name == "normal":
+        blocks += [say("Completing the square in {} gives", entry), Formula(rel(law, "prop", _square(show, step)))]
+    elif show(own) != show(step.kernel):
+        blocks += [say("Collecting the terms in {} gives", entry), Formula(rel(law, "prop", show(step.kernel)))]
     return [*blocks, *passage.definitions(), say("Up to its constant, this is the density of that law.")]
+
+
+def _square(show: PlateNotation, step: EntryStep) -> Display:
+    """The kernel of a normal law. If it is long, words stand for the mean and the precision."""
+    if width(kernel := show(step.kernel)) <= _WIDEST_SQUARE:
+        return kernel
+    mean, precision = (as_term(word(each)) for each in ("mean", "precision"))
+    gap = t.sub(as_term(show.entry(step.variable, step.indices)), mean)
+    return arranged(t.exp(t.mul(t.neg(t.HALF), precision, t.power(gap, t.num(2)))))
 
 
 def _to_integrate(passage: Passage, factors: Term, without: tuple[str, ...]) -> list[Block]:

@@ -177,8 +177,10 @@ def _all(conditions: list[Display]) -> Display:
 
 
 def _flattened(shown: Display) -> Display:
-    """With a coordinate beside the subscripts of its entry."""
+    """With a coordinate beside the subscripts of its entry, and brackets around a choice that has a power."""
     match shown := nodes.rebuild(shown, _flattened):
         case ("sub", ("sub", base, *outer), *inner):
             return subscript(base, *outer, *inner)
+        case ("pow", ("cases", *_) as choice, exponent):
+            return ("pow", listed(choice, brackets="()"), exponent)
     return shown

@@ -77,7 +77,7 @@ def _with_known_labels(fold: p.Fold) -> Term:
 def _one_product(spec: JointSpec, term: Term) -> Term:
     """With one power of each base, one product sign for each range, and negative powers below the line."""
     factors, bodies = list[Term](), dict[tuple[p.Fold, Term], list[Term]]()
-    for factor in t.factors(term):
+    for factor in _under_its_indicators(t.factors(term)):
         fold = p.as_fold(factor)
         if fold and fold.kind == "prod_over":
             conditions, body = guarded(fold)
@@ -88,7 +88,28 @@ def _one_product(spec: JointSpec, term: Term) -> Term:
     for (fold, condition), own in bodies.items():
         body = presented(spec, t.mul(*own)) if own[1:] else own[0]
         signs.append(fold._replace(body=body if condition == t.ONE else t.if_else(condition, body, t.ONE)).term)
-    return t.mul(*(_below_the_line(_with_a_plain_power(each)) for each in t.factors(product(*factors))), *signs)
+    powers = [_below_the_line(_with_a_plain_power(each)) for each in t.factors(product(*factors))]
+    return t.mul(*_under_one_root(_under_one_root(powers, t.HALF), t.neg(t.HALF)), *signs)
+
+
+def _under_its_indicators(factors: tuple[Term, ...]) -> list[Term]:
+    """Beside the indicator of a condition, a choice on that condition is already made."""
+
+    def chosen(factor: Term) -> Term:
+        match factor:
+            case ("if", condition, then, _) if condition in factors and t.tag(condition) in ("eq", "ne", "gt", "ge"):
+                return then
+        return factor
+
+    return list(map(chosen, factors))
+
+
+def _under_one_root(factors: list[Term], exponent: Term) -> list[Term]:
+    roots = [factor for factor in factors if t.base_and_exponent(factor)[1] == exponent]
+    if len(roots) < 2:
+        return factors
+    whole = t.power(t.mul(*(t.base_and_exponent(root)[0] for root in roots)), exponent)
+    return [whole if factor == roots[0] else factor for factor in factors if factor not in roots[1:]]
 
 
 def _with_a_plain_power(factor: Term) -> Term:
@@ -111,9 +132,9 @@ def _multiplied_out(term: Term) -> list[Term]:
 
 
 def _below_the_line(factor: Term) -> Term:
-    """b**(-a - 1) is 1/b**(a + 1)."""
+    """b**(-a - 1) is 1/b**(a + 1), unless b is a variable, whose power tells its law."""
     match factor:
-        case ("pow", base, exponent) if t.number(exponent) is None:
+        case ("pow", base, exponent) if t.number(exponent) is None and t.tag(base) != "item":
             if all((t.number(t.factors(part)[0]) or 0) < 0 for part in t.summands(exponent)):
                 return t.node("pow", t.power(base, total(t.neg(exponent))), t.MINUS_ONE)
     return factor
