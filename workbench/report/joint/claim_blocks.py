@@ -66,7 +66,7 @@ def stated(notation: PlateNotation, says: Claim) -> list[Block]:
             return [say("Under the joint law,"), mean, *passage.definitions()]
         case Exchangeable(variable, without):
             things = "items" if spec.is_partition(variable) else "entries"
-            words = "No order of the {} of {} changes the density{}."
+            words = "The order of the {} of {} does not change the density{}."
             return [say(words, things, name(variable), integrated_out(without))]
     return [say("Each family is not negative, and has mass 1 given the variables that it depends on.")]
 
