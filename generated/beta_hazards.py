@@ -61,7 +61,7 @@ MODEL: dict[str, Any] = {
         "b": {"role": "hyperparameter", "shape": "vector", "start": 1},
         "watched": {"role": "known", "shape": "vector", "start": 1, "varies": True},
     },
-    "structure": {"kind": "independent"},
+    "structure": {"kind": "independent", "watched": "watched"},
     "claims": {
         "likelihood.normalized": "proved",
         "likelihood.projective": "proved",
@@ -186,6 +186,7 @@ def log_predictive(x: Array, /, *, watched: Array, a: Array, b: Array, size: int
     t15 = _Guarded(formula, b, a)
 
     def log_density(rows: _Rows, x: Array, watched: Array) -> Array:
+        _require_histories("x", x, watched, rows.first, "alive")
         alive_values = _float(x)
         t1 = _after(1, alive_values)[..., :-1]
         x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
@@ -285,6 +286,7 @@ def log_likelihood(x: Array, /, *, watched: Array, hazard: Array, size: int | No
         return of_rows
 
     def log_density(rows: _Rows, x: Array, watched: Array, hazard: Array) -> Array:
+        _require_histories("x", x, watched, rows.first, "alive")
         alive_values = _float(x)
         t1 = _after(1, alive_values)[..., :-1]
         x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
@@ -491,6 +493,216 @@ def sample_predictive(
     return _draw_data((draws, n), size, watched=watched, hazard=hazard, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(
+    x: Array, groups: Array, count: int, /, *, watched: Array, weights: Array = None, size: int | None = None
+) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("watched", watched, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    watched = _vector("watched", watched, size, x.shape[0], at_least=0, at_most=1, whole=True)
+
+    def summarise(rows: _Rows, x: Array, watched: Array) -> tuple:
+        _require_histories("x", x, watched, rows.first, "alive")
+        alive_values = _float(x)
+        t1 = _after(1, alive_values)[..., :-1]
+        x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
+        t2 = _group_total(alive_values * watched, rows)
+        return (rows.n, _group_total(t1, rows), _group_total(alive_values, rows), t2)
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, watched)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int | None = None) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
+    t1 = np.where(np.arange(1.0, size + 1) > 1, statistic.total_alive, statistic.n)
+    return Hyperparameters(
+        a=_for_groups("a", a + (t1 - statistic.total_alive_2), count, size),
+        b=_for_groups("b", b + statistic.total_alive_watched, count, size),
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int | None = None) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
+    t1 = np.arange(1.0, size + 1) > 1
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(
+            b: Array, total_alive_watched_1: Array, a: Array, total_alive_1: Array, n_1: Array, total_alive_2_1: Array
+        ) -> tuple:
+            t2 = np.where(t1, total_alive_1, n_1)
+            t3 = xp.either(_log_rising, _decimal_log_rising, a, t2 - total_alive_2_1)
+            t4 = a + b
+            t5 = total_alive_watched_1 - total_alive_2_1 + t2
+            t6 = xp.either(_log_rising, _decimal_log_rising, t4, t5)
+            t7 = xp.either(_log_rising, _decimal_log_rising, b, total_alive_watched_1) + t3 - t6
+            t8 = abs(t7) + abs(_rising_error(b)) + abs(_rising_error(a)) + abs(t3)
+            t9 = abs(t4 * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
+            return (_sum(t7), _sum(t8 + abs(_rising_error(t4)) + t9 + abs(t6)))
+
+        return of_rows
+
+    t10 = statistic.total_alive_watched
+    t11 = statistic.total_alive_2
+    return _logs_for_groups(_Guarded(formula)(b, t10, a, statistic.total_alive, statistic.n, t11), table)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int | None = None) -> Hyperparameters:
+    """The derivative of each group's log evidence in each entry of each hyperparameter."""
+    count = _group_count(table)
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
+    t4 = np.arange(1.0, size + 1) > 1
+
+    def formula(xp: Any) -> Any:
+        t10 = abs(2 * xp.ratio(1, 1))
+
+        def of_rows(
+            a: Array, b: Array, total_alive_1: Array, n_1: Array, total_alive_2_1: Array, total_alive_watched_1: Array
+        ) -> tuple:
+            t1 = a + b
+            t2 = xp.either(_digamma, _decimal_digamma, t1)
+            t3 = xp.either(_digamma, _decimal_digamma, a)
+            t5 = np.where(t4, total_alive_1, n_1)
+            t6 = xp.either(_digamma, _decimal_digamma, a + (t5 - total_alive_2_1))
+            t7 = total_alive_watched_1 - total_alive_2_1 + t5
+            t8 = t1 + t7
+            t9 = xp.either(_digamma, _decimal_digamma, t8)
+            t11 = xp.relative(abs(t7), t8) * (t10 + abs(t9))
+            return (t2 - t3 + t6 - t9, t3, t6, t11, t9)
+
+        return of_rows
+
+    t12 = statistic.total_alive_watched
+    t13 = statistic.total_alive_2
+    t14 = _Guarded(formula)(a, b, statistic.total_alive, statistic.n, t13, t12)
+
+    def formula2(xp: Any) -> Any:
+        t23 = abs(2 * xp.ratio(1, 1))
+
+        def of_rows2(
+            a: Array, b: Array, total_alive_watched_1: Array, total_alive_2_1: Array, total_alive_1: Array, n_1: Array
+        ) -> tuple:
+            t15 = a + b
+            t16 = xp.either(_digamma, _decimal_digamma, t15)
+            t17 = xp.either(_digamma, _decimal_digamma, b)
+            t18 = xp.either(_digamma, _decimal_digamma, b + total_alive_watched_1)
+            t19 = np.where(t4, total_alive_1, n_1)
+            t20 = total_alive_watched_1 - total_alive_2_1 + t19
+            t21 = t15 + t20
+            t22 = xp.either(_digamma, _decimal_digamma, t21)
+            t24 = xp.relative(abs(t20), t21) * (t23 + abs(t22))
+            return (t16 - t17 + t18 - t22, t17, t18, t24, t22)
+
+        return of_rows2
+
+    t25 = _Guarded(formula2)(a, b, t12, t13, statistic.total_alive, statistic.n)
+    return Hyperparameters(a=_for_groups("a", t14, count, size), b=_for_groups("b", t25, count, size))
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, watched: Array, a: Array, b: Array, size: int | None = None) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("a", a, 1), ("b", b, 1), ("watched", watched, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    watched = _vector("watched", watched, size, x.shape[0], at_least=0, at_most=1, whole=True)
+    a = _vector("a", a, size, x.shape[0], above=0)
+    b = _vector("b", b, size, x.shape[0], above=0)
+    t3 = np.arange(1.0, size + 1) > 1
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(b: Array, x: Array, watched: Array, a: Array) -> tuple:
+            t2 = x * watched
+            t4 = xp.numbers(np.where(t3, xp.numbers(_after(1, x))[..., :-1], 1))
+            t5 = xp.either(_log_rising, _decimal_log_rising, a, t4 - x)
+            t6 = a + b
+            t7 = t2 - x + t4
+            t8 = xp.either(_log_rising, _decimal_log_rising, t6, t7)
+            t9 = xp.either(_log_rising, _decimal_log_rising, b, t2) + t5 - t8
+            t10 = abs(t9) + abs(_rising_error(b)) + abs(_rising_error(a)) + abs(t5)
+            t11 = abs(t6 * (abs(xp.gamma_slope(t6)) + abs(xp.gamma_slope(t6 + t7))))
+            return (_sum(t9), _sum(t10 + abs(_rising_error(t6)) + t11 + abs(t8)))
+
+        return of_rows
+
+    t12 = _Guarded(formula)
+
+    def log_density(rows: _Rows, x: Array, watched: Array, a: Array, b: Array) -> Array:
+        _require_histories("x", x, watched, rows.first, "alive")
+        alive_values = _float(x)
+        t1 = _after(1, alive_values)[..., :-1]
+        x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
+        return t12(b, alive_values, watched, a)
+
+    return _each(log_density, x, watched, a, b)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(
+    count: int, question: str, levels: tuple[float, ...], /, *, a: Array, b: Array, size: int | None = None
+) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    hazard_law = _Beta(a, b)
+    return Parameters._make(_group_summaries([(hazard_law, (size,))], count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int,
+    draws: int,
+    /,
+    *,
+    a: Array,
+    b: Array,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+    log: bool = False,
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    hazard = _draw(_Beta(a, b), rng, (*leading, size), "hazard", log)
+    return Parameters(hazard)
+
+
+@_door()
+def domains(*, a: Array, b: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
+    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
+    return dict([("a", (0, np.inf)), ("b", (0, np.inf))])
+
+
 @np.errstate(all="ignore")
 def _summarise(
     x: Array, evidence: bool, /, *, watched: Array, weights: Array = None, size: int | None = None
@@ -501,6 +713,7 @@ def _summarise(
     watched = _vector("watched", watched, size, x.shape[0], at_least=0, at_most=1, whole=True)
 
     def summarise(rows: _Rows, x: Array, watched: Array) -> Statistic:
+        _require_histories("x", x, watched, rows.first, "alive")
         alive_values = _float(x)
         t1 = _after(1, alive_values)[..., :-1]
         x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
@@ -572,6 +785,11 @@ def _draw_data(
     return _integers("alive", alive)
 
 
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    t1 = np.add(first[1], second[1])
+    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
+
+
 # The routines below are the same in every generated module that needs them.
 
 
@@ -635,7 +853,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -867,6 +1088,9 @@ _FEW = 256  # for so few entries, argmax is done before max has started
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+_INDEX = np.dtype(np.intp)
+
+
 _FLOAT = np.dtype(np.float64)
 
 
@@ -1023,6 +1247,12 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
     return array.reshape(shape)
 
 
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+
+
 _D = decimal.Decimal
 
 
@@ -1129,6 +1359,16 @@ def _decimal_gammaln(x: _D) -> _D:
     return total if shifts == 1 else total - _decimal_ln(shifts)
 
 
+def _decimal_digamma(x: _D) -> _D:
+    """A central difference of log Gamma, with so many more digits that it is the derivative."""
+    if x.is_nan() or x <= 0:
+        return _D("NaN")
+    with decimal.localcontext() as wider:
+        step = x.scaleb(-wider.prec // 2 - 5)
+        wider.prec = 2 * wider.prec + 20
+        return (_decimal_gammaln(x + step) - _decimal_gammaln(x - step)) / (2 * step)
+
+
 def _decimal_log_rising(start: _D, steps: _D) -> _D:
     if start <= 0 and start + steps < 1 and steps == steps.to_integral_value():
         start = 1 - start - steps  # the same factors, with their signs changed
@@ -1157,6 +1397,17 @@ def _gather(values: Array, positions: Array, start: int, otherwise: Array = 1.0)
     if exists.all():
         return values[..., index]
     return np.where(exists, values.take(index, -1, mode="clip") if values.shape[-1] else 0.0, otherwise)
+
+
+def _require_histories(name: str, alive: Array, watched: Array, first: int, variable: str) -> None:
+    """Refuse a return from the dead, and a death in a step that was not watched."""
+    before = np.concatenate([np.ones_like(alive[:, :1]), alive[:, :-1]], 1)
+    revived, unseen = (before == 0) & (alive == 1), (before == 1) & (alive == 0) & (watched == 0)
+    for row, column in np.argwhere(revived | unseen)[:1]:
+        entry = f"{name}[{first + row}, {column}] is {alive[row, column]:g}, but subject {first + row}"
+        if revived[row, column]:
+            raise ValueError(f"{entry} died at step {(alive[row] == 0).argmax() + 1}, so `{variable}` must stay 0")
+        raise ValueError(f"{entry} is censored at step {column + 1}, so `{variable}` must stay 1")
 
 
 def _times(factor: Array, logarithm: Array) -> Array:
@@ -1568,6 +1819,11 @@ def _log_rising(start: Array, steps: Array) -> Array:
     logs = np.where(np.minimum(start, end) >= 1e4, stirling, plain)
     mirrored = (start <= 0) & (end < 1) & (steps == np.floor(steps))
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
+
+
+def _digamma(values: Array) -> Array:
+    """The derivative of log Gamma, at positive numbers only."""
+    return np.where(values > 0, scipy.special.digamma(values), np.nan)
 
 
 def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
@@ -2075,3 +2331,100 @@ def _chain(
         stop = done + 1 if done < len(laws) - 1 else max(ready[done], done + 1)
         law = laws[min(done, len(laws) - 1)](np.arange(float(start + done), start + stop), draws)
         draws[..., done:stop], done = _draw(law, rng, (*draws.shape[:-1], stop - done), name), stop
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

@@ -442,6 +442,202 @@ def sample_predictive(
     return _draw_data((draws, n), size, theta=theta, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(
+    x: Array, groups: Array, count: int, /, *, weights: Array = None, size: int | None = None
+) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+
+    def summarise(rows: _Rows, x: Array) -> tuple:
+        return (rows.n, _group_total(_opens_cycle("x", x, rows.first)[..., 1:], rows))
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, width=0.5)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, lam: Array, gamma: Array, size: int | None = None) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    size = _size(size, ("gamma", gamma, 2))
+    lam = _scalar("lam", lam, count, above=0)
+    t1 = size - 1
+    gamma = _vector("gamma", gamma, t1, count, above=-lam, below=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1])
+    return Hyperparameters(
+        lam=_for_groups("lam", statistic.n + lam, count),
+        gamma=_for_groups("gamma", gamma + (statistic.total_k - statistic.n), count, t1),
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, lam: Array, gamma: Array, size: int | None = None) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    size = _size(size, ("gamma", gamma, 2))
+    lam = _scalar("lam", lam, count, above=0)
+    gamma = _vector("gamma", gamma, size - 1, count, above=-lam, below=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1])
+
+    def formula(xp: Any, given_1: Array, size_1: Array) -> Any:
+        t2 = xp.log(given_1 - 1)
+        t8 = size_1 - 1
+
+        def of_rows(gamma: Array, lam: Array, total_k_1: Array, n_1: Array) -> tuple:
+            t1 = gamma + lam
+            t3 = gamma * t2
+            t4 = -gamma
+            t5 = xp.either(_log_rising, _decimal_log_rising, t4, n_1 - total_k_1)
+            t6 = t2 * (gamma + (total_k_1 - n_1))
+            t7 = xp.either(_log_rising, _decimal_log_rising, t1, total_k_1) - t3 + t5 + t6
+            t9 = t8 * xp.either(_log_rising, _decimal_log_rising, lam, n_1)
+            t10 = abs(t1 * (abs(xp.gamma_slope(t1)) + abs(xp.gamma_slope(t1 + total_k_1))))
+            t11 = abs(t7) + abs(_rising_error(t1)) + t10 + abs(t3) + abs(_rising_error(t4)) + abs(t5)
+            return (_sum(t7) - t9, _sum(t11 + abs(t6)), _rising_error(lam) * t8, t9)
+
+        return of_rows
+
+    t12 = _Guarded(formula, _float(np.arange(2.0, size + 1)), np.float64(size))
+    return _logs_for_groups(t12(gamma, lam, statistic.total_k, statistic.n), table)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_gradient(
+    table: tuple[Floats, ...], /, *, lam: Array, gamma: Array, size: int | None = None
+) -> Hyperparameters:
+    """The derivative of each group's log evidence in each entry of each hyperparameter."""
+    count = _group_count(table)
+    size = _size(size, ("gamma", gamma, 2))
+    lam = _scalar("lam", lam, count, above=0)
+    t1 = size - 1
+    gamma = _vector("gamma", gamma, t1, count, above=-lam, below=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1])
+
+    def formula(xp: Any, size_1: Array) -> Any:
+        t2 = size_1 - 1
+        t11 = abs(2 * xp.ratio(1, 1))
+
+        def of_rows(lam: Array, n_1: Array, gamma: Array, total_k_1: Array) -> tuple:
+            t3 = t2 * xp.either(_digamma, _decimal_digamma, n_1 + lam)
+            t4 = gamma + lam
+            t5 = t4 + total_k_1
+            t6 = xp.either(_digamma, _decimal_digamma, t5)
+            t7 = xp.either(_digamma, _decimal_digamma, t4)
+            t8 = t6 - t7
+            t9 = _fill(t8, t1)
+            t10 = _sum(t9)
+            t12 = xp.relative(abs(total_k_1), t5) * (t11 + abs(t6))
+            t13 = _sum(abs(t9) + abs(_fill(abs(t8) + 1 + abs(t12) + 1 + abs(t7), t1)))
+            return (xp.either(_digamma, _decimal_digamma, lam) * t2 - t3 + t10, t2, t3, t13, t10)
+
+        return of_rows
+
+    t14 = _Guarded(formula, np.float64(size))(lam, statistic.n, gamma, statistic.total_k)
+
+    def formula2(xp: Any) -> Any:
+        t20 = abs(2 * xp.ratio(1, 1))
+
+        def of_rows2(gamma: Array, lam: Array, total_k_1: Array, n_1: Array) -> tuple:
+            t15 = gamma + lam
+            t16 = xp.either(_digamma, _decimal_digamma, t15)
+            t17 = t15 + total_k_1
+            t18 = xp.either(_digamma, _decimal_digamma, t17)
+            t19 = xp.either(_digamma, _decimal_digamma, -(gamma + (total_k_1 - n_1)))
+            t21 = xp.relative(abs(total_k_1), t17) * (t20 + abs(t18))
+            t22 = xp.either(_digamma, _decimal_digamma, -gamma) - t16 + t18 - t19
+            return (t22, t16, t21, t18, t19)
+
+        return of_rows2
+
+    t23 = _Guarded(formula2)(gamma, lam, statistic.total_k, statistic.n)
+    return Hyperparameters(lam=_for_groups("lam", t14, count), gamma=_for_groups("gamma", t23, count, t1))
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, lam: Array, gamma: Array, size: int | None = None) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("gamma", gamma, 2))
+    x = _shaped("x", x, x.shape[0], size)
+    lam = _scalar("lam", lam, x.shape[0], above=0)
+    gamma = _vector("gamma", gamma, size - 1, x.shape[0], above=-lam, below=0)
+
+    def formula(xp: Any, given_2: Array, size_1: Array) -> Any:
+        t4 = xp.log(given_2 - 1)
+        t8 = size_1 - 1
+
+        def of_rows(gamma: Array, lam: Array, given_1: Array) -> tuple:
+            t1 = gamma + lam
+            t2 = -gamma
+            t3 = xp.either(_log_rising, _decimal_log_rising, t2, 1 - given_1)
+            t5 = t4 * gamma
+            t6 = t4 * (gamma + (given_1 - 1))
+            t7 = xp.either(_log_rising, _decimal_log_rising, t1, given_1) + t3 - t5 + t6
+            t9 = t8 * xp.log(lam)
+            t10 = abs(t1 * (abs(xp.gamma_slope(t1)) + abs(xp.gamma_slope(t1 + given_1))))
+            t11 = abs(t7) + abs(_rising_error(t1)) + t10 + abs(_rising_error(t2)) + abs(t3) + abs(t5)
+            return (_sum(t7) - t9, _sum(t11 + abs(t6)), t9)
+
+        return of_rows
+
+    t12 = _Guarded(formula, _float(np.arange(2.0, size + 1)), np.float64(size))
+
+    def log_density(rows: _Rows, x: Array, lam: Array, gamma: Array) -> Array:
+        return t12(gamma, lam, _float(_opens_cycle("x", x, rows.first)[..., 1:]))
+
+    return _each(log_density, x, lam, gamma, width=0.5)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(
+    count: int, question: str, levels: tuple[float, ...], /, *, lam: Array, gamma: Array, size: int | None = None
+) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    size = _size(size, ("gamma", gamma, 2))
+    lam = _scalar("lam", lam, count, above=0)
+    t1 = size - 1
+    gamma = _vector("gamma", gamma, t1, count, above=-lam, below=0)
+    theta_law = _Log(_Odds(gamma + lam, -gamma, 1 / (np.arange(2.0, size + 1) - 1), 1))
+    return Parameters._make(_group_summaries([(theta_law, (t1,))], count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int,
+    draws: int,
+    /,
+    *,
+    lam: Array,
+    gamma: Array,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    size = _size(size, ("gamma", gamma, 2))
+    lam = _scalar("lam", lam, count, above=0)
+    t1 = size - 1
+    gamma = _vector("gamma", gamma, t1, count, above=-lam, below=0)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    theta = _draw(_Log(_Odds(gamma + lam, -gamma, 1 / (np.arange(2.0, size + 1) - 1), 1)), rng, (*leading, t1), "theta")
+    return Parameters(theta)
+
+
+@_door()
+def domains(*, lam: Array, gamma: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
+    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
+    return dict([("lam", (0, np.inf)), ("gamma", (-lam, 0))])
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int | None = None) -> Statistic:
     x = _observations("x", x, 1)
@@ -494,6 +690,10 @@ def _draw_data(
     t3 = _Geometric(0, kernel, 1, np.arange(1.0, 2))
     k = _draw(_Joined(np.maximum(size, 0), t3, _Spiked(t1, kernel2, 1, t1)), rng, (*leading, size), "k")
     return _from_code(k)
+
+
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    return (first[0] + second[0], np.add(first[1], second[1]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -559,7 +759,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -791,6 +994,9 @@ _FEW = 256  # for so few entries, argmax is done before max has started
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+_INDEX = np.dtype(np.intp)
+
+
 _FLOAT = np.dtype(np.float64)
 
 
@@ -963,6 +1169,12 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
     return array.reshape(shape)
 
 
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+
+
 _D = decimal.Decimal
 
 
@@ -1069,12 +1281,26 @@ def _decimal_gammaln(x: _D) -> _D:
     return total if shifts == 1 else total - _decimal_ln(shifts)
 
 
+def _decimal_digamma(x: _D) -> _D:
+    """A central difference of log Gamma, with so many more digits that it is the derivative."""
+    if x.is_nan() or x <= 0:
+        return _D("NaN")
+    with decimal.localcontext() as wider:
+        step = x.scaleb(-wider.prec // 2 - 5)
+        wider.prec = 2 * wider.prec + 20
+        return (_decimal_gammaln(x + step) - _decimal_gammaln(x - step)) / (2 * step)
+
+
 def _decimal_log_rising(start: _D, steps: _D) -> _D:
     if start <= 0 and start + steps < 1 and steps == steps.to_integral_value():
         start = 1 - start - steps  # the same factors, with their signs changed
     with decimal.localcontext() as wider:  # the two logs share their leading digits
         wider.prec += 20 * (max(start.adjusted(), 0) // 20 + 1)
         return _decimal_gammaln(start + steps) - _decimal_gammaln(start) if steps else _D(0)
+
+
+def _fill(values: Array, length: int) -> Array:
+    return np.broadcast_to(values, (*np.shape(values)[:-1], max(length, 0)))
 
 
 def _sum(values: Array) -> Array:
@@ -1589,6 +1815,11 @@ def _log_rising(start: Array, steps: Array) -> Array:
     logs = np.where(np.minimum(start, end) >= 1e4, stirling, plain)
     mirrored = (start <= 0) & (end < 1) & (steps == np.floor(steps))
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
+
+
+def _digamma(values: Array) -> Array:
+    """The derivative of log Gamma, at positive numbers only."""
+    return np.where(values > 0, scipy.special.digamma(values), np.nan)
 
 
 def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
@@ -2149,3 +2380,100 @@ class _Geometric(_Enumerated):
         steps = np.floor(np.log1p(rng.random(shape) * np.expm1(decay * (high - low + 1))) / decay)
         steps = np.minimum(steps, high - low)
         return np.where(self.log_ratio > 0, high - steps, low + steps)
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

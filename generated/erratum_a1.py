@@ -411,6 +411,191 @@ def sample_predictive(
     return _draw_data((draws, n), size, high=high, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(
+    x: Array, groups: Array, count: int, /, *, weights: Array = None, size: int | None = None
+) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+
+    def formula(xp: Any) -> Any:
+        t1 = xp.log(xp.ratio(1, 3))
+        t2 = xp.log(xp.ratio(2, 3))
+
+        def of_rows(x: Array) -> tuple:
+            t3 = 1 - x
+            t4 = t2 * t3
+            return (t1 * x + t4, x, t3, t4)
+
+        return of_rows
+
+    def summarise(rows: _Rows, x: Array) -> tuple:
+        x = _check("x", x, rows.first, 2, at_least=0, at_most=1, whole=True)
+        t5 = _group_total(_Guarded(formula, tolerance=1e-13, floor=10000)(_float(x)), rows)
+        return (rows.n, _group_total(x, rows), t5)
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, odds: Array, size: int | None = None) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    size = _size(size)
+    odds = _scalar("odds", odds, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+
+    def formula(xp: Any, given_1: Array) -> Any:
+        t1 = xp.rounded(given_1)
+
+        def of_rows(odds: Array, total_x_1: Array, n_1: Array) -> tuple:
+            t2 = _sum(2 * total_x_1 - n_1)
+            t3 = xp.power(t1, t2)
+            return (odds * t3, xp.times(t3, abs(t2)) * odds)
+
+        return of_rows
+
+    t4 = _Guarded(formula, _float(2), tolerance=1e-10, floor=0)
+    return Hyperparameters(odds=_for_groups("odds", t4(odds, statistic.total_x, statistic.n), count))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, odds: Array, size: int | None = None) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    size = _size(size)
+    odds = _scalar("odds", odds, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+
+    def formula(xp: Any) -> Any:
+        t3 = xp.log(2.0)
+
+        def of_rows(total_x_2_1: Array, odds: Array, total_x_1: Array, n_1: Array) -> tuple:
+            t1 = xp.rounded(total_x_2_1)
+            t2 = xp.log1p(odds)
+            t4 = t3 * _sum(2 * total_x_1 - n_1)
+            t5 = xp.logaddexp(xp.log(odds) + t4, 0.0)
+            return (_sum(t1) - t2 + t5, _sum(abs(t1)), t2, t4, t5)
+
+        return of_rows
+
+    return _logs_for_groups(_Guarded(formula)(statistic.total_x_2, odds, statistic.total_x, statistic.n), table)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_gradient(table: tuple[Floats, ...], /, *, odds: Array, size: int | None = None) -> Hyperparameters:
+    """The derivative of each group's log evidence in each entry of each hyperparameter."""
+    count = _group_count(table)
+    size = _size(size)
+    odds = _scalar("odds", odds, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+
+    def formula(xp: Any, given_1: Array) -> Any:
+        t1 = xp.rounded(given_1)
+
+        def of_rows(total_x_1: Array, n_1: Array, odds: Array) -> tuple:
+            t2 = _sum(2 * total_x_1 - n_1)
+            t3 = xp.power(t1, t2)
+            t4 = 1 + odds * t3
+            t5 = t3 / t4
+            t6 = 1 / (odds + 1)
+            t7 = xp.times(t3, abs(t2))
+            return (t5 - t6, t7 / t4, xp.relative(abs(t7 * odds), t4) * t5, t6)
+
+        return of_rows
+
+    t8 = _Guarded(formula, _float(2))(statistic.total_x, statistic.n, odds)
+    return Hyperparameters(odds=_for_groups("odds", t8, count))
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, odds: Array, size: int | None = None) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    odds = _scalar("odds", odds, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+        t1 = xp.log(2.0)
+        t4 = xp.log(xp.ratio(1, 3))
+        t5 = xp.log(xp.ratio(2, 3))
+
+        def of_rows(odds: Array, x: Array) -> tuple:
+            t2 = t1 * _sum(2 * x - 1)
+            t3 = xp.log1p(odds)
+            t6 = 1 - x
+            t7 = t5 * t6
+            t8 = t4 * x + t7
+            t9 = _sum(t8)
+            t10 = xp.logaddexp(xp.log(odds) + t2, 0.0) - t3 + t9
+            return (t10, t2, t3, _sum(abs(t8) + abs(x) + abs(t6) + abs(t7)), t9)
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, odds: Array) -> Array:
+        x = _check("x", x, rows.first, 2, at_least=0, at_most=1, whole=True)
+        return _Guarded(formula)(odds, _float(x))
+
+    return _each(log_density, x, odds)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(
+    count: int, question: str, levels: tuple[float, ...], /, *, odds: Array, size: int | None = None
+) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    _size(size)
+    odds = _scalar("odds", odds, count, above=0)
+    t1 = np.log(odds)
+
+    def kernel(high_value: Array) -> Array:
+        return high_value * t1
+
+    high_law = _Geometric(t1, kernel, 0, 1)
+    return Parameters._make(_group_summaries([(high_law, ())], count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int,
+    draws: int,
+    /,
+    *,
+    odds: Array,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+    log: bool = False,
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    _size(size)
+    odds = _scalar("odds", odds, count, above=0)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    t1 = np.log(odds)
+
+    def kernel(high_value: Array) -> Array:
+        return high_value * t1
+
+    high = _draw(_Geometric(t1, kernel, 0, 1), rng, (*leading, 1), "high", log)
+    return Parameters(high[..., 0])
+
+
+@_door()
+def domains(*, odds: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
+    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
+    return dict([("odds", (0, np.inf))])
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int | None = None) -> Statistic:
     x = _observations("x", x, 1)
@@ -511,6 +696,10 @@ def _draw_data(
     return _integers("x", x)
 
 
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
+
+
 # The routines below are the same in every generated module that needs them.
 
 
@@ -574,7 +763,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -806,6 +998,9 @@ _FEW = 256  # for so few entries, argmax is done before max has started
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+_INDEX = np.dtype(np.intp)
+
+
 _FLOAT = np.dtype(np.float64)
 
 
@@ -960,6 +1155,12 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
     if array.shape != shape and (len(array) or shape[0]):
         raise ValueError(f"{name} has shape {array.shape}, but the other arguments call for {shape}")
     return array.reshape(shape)
+
+
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
 
 
 _D = decimal.Decimal
@@ -1809,3 +2010,100 @@ class _Geometric(_Enumerated):
         steps = np.floor(np.log1p(rng.random(shape) * np.expm1(decay * (high - low + 1))) / decay)
         steps = np.minimum(steps, high - low)
         return np.where(self.log_ratio > 0, high - steps, low + steps)
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

@@ -56,7 +56,7 @@ MODEL: dict[str, Any] = {
         "m": {"role": "hyperparameter", "shape": "vector", "start": 1},
         "v": {"role": "hyperparameter", "shape": "vector", "start": 1},
     },
-    "structure": {"kind": "independent"},
+    "structure": {"kind": "independent", "order": "any"},
     "claims": {
         "likelihood.normalized": "proved",
         "likelihood.projective": "proved",
@@ -463,6 +463,252 @@ def sample_predictive(
     return _draw_data((draws, n), size, theta=theta, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(
+    x: Array, groups: Array, count: int, /, *, weights: Array = None, size: int | None = None
+) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+
+    def summarise(rows: _Rows, x: Array) -> tuple:
+        x = _check("x", x, rows.first, 2)
+        x_values = _float(x)
+        return (rows.n, _group_total(x, rows), *_group_moments(x_values, x_values, None, rows))
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, m: Array, v: Array, size: int | None = None) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    size = _size(size, ("m", m, 1), ("v", v, 1))
+    m = _vector("m", m, size, count)
+    v = _vector("v", v, size, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], _Moments._make(table[2:6]))
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(m: Array, v: Array, total_x_1: Array, n_1: Array) -> tuple:
+            t1 = v * xp.rounded(total_x_1)
+            t2 = v * n_1 + 1
+            return ((m + t1) / t2, t1 / t2)
+
+        return of_rows
+
+    t3 = _Guarded(formula, tolerance=1e-10, floor=0)(m, v, statistic.total_x, statistic.n)
+    return Hyperparameters(
+        m=_for_groups("m", t3, count, size), v=_for_groups("v", v / (v * statistic.n + 1), count, size)
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array, size: int | None = None) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    size = _size(size, ("m", m, 1), ("v", v, 1))
+    m = _vector("m", m, size, count)
+    v = _vector("v", v, size, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], _Moments._make(table[2:6]))
+
+    def formula(xp: Any, size_1: Array) -> Any:
+        t1 = xp.log(2.0)
+        t3 = xp.log(xp.pi)
+        t7 = xp.ratio(1, 2)
+        t14 = 1 * xp.ratio(1, 1) / 2
+        t20 = abs(t14)
+
+        def of_rows(n_1: Array, v: Array, scatter_1: Array, left_1: Array, m: Array, total_x_1: Array) -> tuple:
+            t2 = n_1 * size_1
+            t4 = t2 * t3 / 2
+            t5 = v * n_1 + 1
+            t6 = xp.log(v) / 2
+            t8 = t7 * xp.rounded(scatter_1)
+            t9 = n_1 / 2
+            t10 = v * xp.rounded(total_x_1)
+            t11 = (m + t10) / t5
+            t12 = left_1 - t11
+            t13 = t9 * t12**2
+            t15 = t14 / v
+            t16 = t11 - m
+            t17 = t15 * t16**2
+            t18 = xp.log(v / t5) / 2 - t6 - t8 - t13 - t17
+            t19 = _sum(t18)
+            t21 = abs(t10 / t5)
+            t22 = abs(t18) + t20 + abs(t6) + abs(t8) + abs((t21 + abs(t11)) * t12 * t9) + abs(t13)
+            t23 = _sum(t22 + abs((t21 + abs(m)) * t16 * t15) + abs(t17))
+            return (-n_1 * size_1 * t1 / 2 - t4 + t19, t2 / 2, t4, t23, t19)
+
+        return of_rows
+
+    t24 = _Guarded(formula, np.float64(size))
+    t25 = statistic.moments_x.scatter
+    return _logs_for_groups(t24(statistic.n, v, t25, statistic.moments_x.left, m, statistic.total_x), table)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_gradient(table: tuple[Floats, ...], /, *, m: Array, v: Array, size: int | None = None) -> Hyperparameters:
+    """The derivative of each group's log evidence in each entry of each hyperparameter."""
+    count = _group_count(table)
+    size = _size(size, ("m", m, 1), ("v", v, 1))
+    m = _vector("m", m, size, count)
+    v = _vector("v", v, size, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], _Moments._make(table[2:6]))
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(m: Array, v: Array, total_x_1: Array, n_1: Array, left_1: Array) -> tuple:
+            t1 = xp.rounded(total_x_1)
+            t2 = v * t1
+            t3 = m + t2
+            t4 = v * n_1 + 1
+            t5 = t3 / t4
+            t6 = t5 - m
+            t7 = n_1 / t4
+            t8 = left_1 - t5
+            t9 = t7 * t8
+            t10 = 1 / v / t4
+            t11 = t10 * t6
+            t12 = abs(t2 / t4)
+            t13 = t12 + abs(m)
+            t14 = t12 + abs(t5)
+            return (t6 / v + t9 - t11, t13 / v, t14 * t7, t9, t13 * t10, t11)
+
+        return of_rows
+
+    t15 = _Guarded(formula)(m, v, statistic.total_x, statistic.n, statistic.moments_x.left)
+
+    def formula2(xp: Any) -> Any:
+        t16 = 1 * xp.ratio(1, 1) / 2
+
+        def of_rows2(v: Array, m: Array, total_x_1: Array, n_1: Array, left_1: Array) -> tuple:
+            t17 = t16 / v**2
+            t18 = xp.rounded(total_x_1)
+            t19 = v * t18
+            t20 = m + t19
+            t21 = v * n_1 + 1
+            t22 = t20 / t21
+            t23 = t22 - m
+            t24 = n_1 / 2 / t21
+            t25 = n_1 / t21
+            t26 = t25 * t18
+            t27 = left_1 - t22
+            t28 = t26 * t27
+            t29 = 1 / v / t21
+            t30 = t29 * t18
+            t31 = t30 * t23
+            t32 = t21**2
+            t33 = n_1 / v / t32
+            t34 = t33 * t20
+            t35 = t34 * t23
+            t36 = n_1**2 / t32
+            t37 = t36 * t20
+            t38 = t37 * t27
+            t39 = abs(t19 / t21)
+            t40 = t39 + abs(m)
+            t41 = t39 + abs(t22)
+            t42 = t17 * t23**2 - t24 + t28 - t31 + t35 - t38
+            t43 = t40 * t23 * t17
+            t44 = t19 * t33 * t23
+            t45 = t19 * t36 * t27
+            return (t42, t43, t24, t41 * t26, t28, t40 * t30, t31, t44, t40 * t34, t35, t45, t41 * t37, t38)
+
+        return of_rows2
+
+    t46 = _Guarded(formula2)(v, m, statistic.total_x, statistic.n, statistic.moments_x.left)
+    return Hyperparameters(m=_for_groups("m", t15, count, size), v=_for_groups("v", t46, count, size))
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, m: Array, v: Array, size: int | None = None) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("m", m, 1), ("v", v, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    m = _vector("m", m, size, x.shape[0])
+    v = _vector("v", v, size, x.shape[0], above=0)
+
+    def formula(xp: Any, size_1: Array) -> Any:
+        t1 = size_1 * xp.log(xp.pi) / 2
+        t2 = -size_1 * xp.log(2.0) / 2 - t1
+        t3 = xp.ratio(1, 2)
+        t13 = size_1 / 2
+        t14 = abs(t3)
+
+        def of_rows(v: Array, x: Array, m: Array) -> tuple:
+            t4 = 1 + v
+            t5 = t3 * xp.log(v)
+            t6 = v * x
+            t7 = (m + t6) / t4
+            t8 = x - t7
+            t9 = t3 * t8**2
+            t10 = t7 - m
+            t11 = t3 * t10**2 / v
+            t12 = t3 * xp.log(v / t4) - t5 - t9 - t11
+            t15 = abs(t6 / t4)
+            t16 = abs(t12) + t14 + abs(t5) + abs((t15 + abs(t7)) * t8 * t3) + abs(t9)
+            t17 = _sum(t16 + abs((t15 + abs(m)) * t10 * t3 / v) + abs(t11))
+            return (t2 + _sum(t12), t13, t1, t17, t2)
+
+        return of_rows
+
+    t18 = _Guarded(formula, np.float64(size))
+
+    def log_density(rows: _Rows, x: Array, m: Array, v: Array) -> Array:
+        x = _check("x", x, rows.first, 2)
+        return t18(v, _float(x), m)
+
+    return _each(log_density, x, m, v)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(
+    count: int, question: str, levels: tuple[float, ...], /, *, m: Array, v: Array, size: int | None = None
+) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    size = _size(size, ("m", m, 1), ("v", v, 1))
+    m = _vector("m", m, size, count)
+    v = _vector("v", v, size, count, above=0)
+    theta_law = _Normal(m, v)
+    return Parameters._make(_group_summaries([(theta_law, (size,))], count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int,
+    draws: int,
+    /,
+    *,
+    m: Array,
+    v: Array,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    size = _size(size, ("m", m, 1), ("v", v, 1))
+    m = _vector("m", m, size, count)
+    v = _vector("v", v, size, count, above=0)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    theta = _draw(_Normal(m, v), rng, (*leading, size), "theta")
+    return Parameters(theta)
+
+
+@_door()
+def domains(*, m: Array, v: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
+    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
+    return dict([("m", (-np.inf, np.inf)), ("v", (0, np.inf))])
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int | None = None) -> Statistic:
     x = _observations("x", x, 1)
@@ -525,6 +771,11 @@ def _draw_data(
 ) -> Array:
     rng = np.random.default_rng(rng)
     return _draw(_Normal(theta, 1), rng, (*leading, size), "x")
+
+
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    t1 = _paired_moments(first[2:6], second[2:6])
+    return (first[0] + second[0], np.add(first[1], second[1]), *t1)
 
 
 # The routines below are the same in every generated module that needs them.
@@ -590,7 +841,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -822,6 +1076,9 @@ _FEW = 256  # for so few entries, argmax is done before max has started
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+_INDEX = np.dtype(np.intp)
+
+
 _FLOAT = np.dtype(np.float64)
 
 
@@ -976,6 +1233,12 @@ def _shaped(name: str, array: Array, *shape: int) -> Array:
     if array.shape != shape and (len(array) or shape[0]):
         raise ValueError(f"{name} has shape {array.shape}, but the other arguments call for {shape}")
     return array.reshape(shape)
+
+
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
 
 
 _D = decimal.Decimal
@@ -1753,3 +2016,137 @@ class _Normal(_Law):
         """A variance that was itself drawn may have overflowed. It then counts as the largest float."""
         mean, variance = self.parameters
         return mean + np.sqrt(np.minimum(variance, _LARGEST)) * rng.standard_normal(shape)
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_moments(u: Array, v: Array, weight: Array, rows: _GroupedRows) -> _Moments:
+    mass = rows.n if weight is None else _group_total(weight, rows)
+
+    def total(values: Array) -> Array:
+        return _group_total(values if weight is None else weight * values, rows)
+
+    def deviations(values: Array) -> tuple[Array, Array, Array]:
+        """The means, the gaps from them, and the sums of their squares."""
+        values = _per_row(values, rows)
+        mean = _ratio(total(values), mass)
+        gaps = values - mean.take(rows.groups, 0)
+        squares = total(gaps * gaps)
+        if ((squares > 0) & (squares < 1e-12 * mass * mean * mean)).any():  # the mean's rounding may be the spread
+            shift = _ratio(total(gaps), mass)
+            mean, gaps = mean + shift, gaps - shift.take(rows.groups, 0)
+            squares = total(gaps * gaps)
+        return mean, gaps, squares
+
+    mean_u, left, squares = deviations(u)
+    if v is u:
+        return _Moments(mass, mean_u, mean_u, squares)
+    mean_v, right, _ = deviations(v)
+    return _Moments(mass, mean_u, mean_v, total(left * right))
+
+
+def _paired_moments(first: Sequence[Array], second: Sequence[Array]) -> _Moments:
+    """Chan's merge, group by group. A mean moves from the heavier side, so that a light one cannot round it."""
+    weight = first[0] + second[0]
+    shares = _ratio(first[0], weight), _ratio(second[0], weight)
+    gaps = [second[k] - first[k] for k in (1, 2)]
+    left, right = (
+        np.where(shares[0] >= shares[1], first[k] + shares[1] * gap, second[k] - shares[0] * gap)
+        for k, gap in zip((1, 2), gaps, strict=True)
+    )
+    return _Moments(weight, left, right, first[3] + second[3] + first[0] * shares[1] * gaps[0] * gaps[1])
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

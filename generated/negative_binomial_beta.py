@@ -398,6 +398,168 @@ def sample_predictive(
     return _draw_data((draws, n), p=p, r=r, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(x: Array, groups: Array, count: int, /, *, r: Array, weights: Array = None) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 0)
+    r = _scalar("r", r, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(r: Array, x: Array) -> tuple:
+            t1 = xp.gammaln(1 + x)
+            return (xp.either(_log_rising, _decimal_log_rising, r, x) - t1, _rising_error(r), t1)
+
+        return of_rows
+
+    def summarise(rows: _Rows, x: Array, r: Array) -> tuple:
+        x = _check("x", x, rows.first, 1, at_least=0, whole=True)
+        t2 = _group_total(_Guarded(formula, tolerance=1e-13, floor=10000)(r, _float(x)), rows)
+        return (rows.n, _group_total(r, rows), _group_total(x, rows), t2)
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, r)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+    return Hyperparameters(
+        a=_for_groups("a", a + statistic.total_r, count), b=_for_groups("b", b + statistic.total_x, count)
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(a: Array, total_r_1: Array, b: Array, total_x_1: Array, total_x_r_1: Array) -> tuple:
+            t1 = xp.rounded(total_r_1)
+            t2 = xp.either(_log_rising, _decimal_log_rising, b, total_x_1)
+            t3 = a + b
+            t4 = xp.either(_log_rising, _decimal_log_rising, t3, t1 + total_x_1)
+            t5 = xp.rounded(total_x_r_1)
+            t6 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t2 - t4 + t5
+            return (t6, _rising_error(a), _rising_error(b), t2, _rising_error(t3), t4, t5)
+
+        return of_rows
+
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_r, b, statistic.total_x, statistic.total_x_r), table)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyperparameters:
+    """The derivative of each group's log evidence in each entry of each hyperparameter."""
+    count = _group_count(table)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(a: Array, b: Array, total_r_1: Array, total_x_1: Array) -> tuple:
+            t1 = a + b
+            t2 = xp.either(_digamma, _decimal_digamma, t1)
+            t3 = xp.either(_digamma, _decimal_digamma, a)
+            t4 = xp.rounded(total_r_1)
+            t5 = xp.either(_digamma, _decimal_digamma, a + t4)
+            t6 = xp.either(_digamma, _decimal_digamma, t1 + t4 + total_x_1)
+            return (t2 - t3 + t5 - t6, t3, t5, t6)
+
+        return of_rows
+
+    t7 = _Guarded(formula)(a, b, statistic.total_r, statistic.total_x)
+
+    def formula2(xp: Any) -> Any:
+
+        def of_rows2(a: Array, b: Array, total_x_1: Array, total_r_1: Array) -> tuple:
+            t8 = a + b
+            t9 = xp.either(_digamma, _decimal_digamma, t8)
+            t10 = xp.either(_digamma, _decimal_digamma, b)
+            t11 = xp.either(_digamma, _decimal_digamma, b + total_x_1)
+            t12 = xp.rounded(total_r_1)
+            t13 = xp.either(_digamma, _decimal_digamma, t8 + t12 + total_x_1)
+            return (t9 - t10 + t11 - t13, t10, t11, t13)
+
+        return of_rows2
+
+    t14 = _Guarded(formula2)(a, b, statistic.total_x, statistic.total_r)
+    return Hyperparameters(a=_for_groups("a", t7, count), b=_for_groups("b", t14, count))
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, r: Array, a: Array, b: Array) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 0)
+    r = _scalar("r", r, x.shape[0], above=0)
+    a = _scalar("a", a, x.shape[0], above=0)
+    b = _scalar("b", b, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(r: Array, x: Array, a: Array, b: Array) -> tuple:
+            t1 = xp.either(_log_rising, _decimal_log_rising, a, r)
+            t2 = xp.either(_log_rising, _decimal_log_rising, b, x)
+            t3 = a + b
+            t4 = xp.either(_log_rising, _decimal_log_rising, t3, r + x)
+            t5 = xp.gammaln(1 + x)
+            t6 = xp.either(_log_rising, _decimal_log_rising, r, x) + t1 + t2 - t4 - t5
+            t7 = _rising_error(t3)
+            return (t6, _rising_error(r), _rising_error(a), t1, _rising_error(b), t2, t7, t4, t5)
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, r: Array, a: Array, b: Array) -> Array:
+        x = _check("x", x, rows.first, 1, at_least=0, whole=True)
+        return _Guarded(formula)(r, _float(x), a, b)
+
+    return _each(log_density, x, r, a, b)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(count: int, question: str, levels: tuple[float, ...], /, *, a: Array, b: Array) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    p_law = _Beta(a, b)
+    return Parameters._make(_group_summaries([(p_law, ())], count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int, draws: int, /, *, a: Array, b: Array, rng: np.random.Generator | int | None = None, log: bool = False
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    p = _draw(_Beta(a, b), rng, (*leading, 1), "p", log)
+    return Parameters(p[..., 0])
+
+
+@_door()
+def domains(*, a: Array, b: Array) -> dict[str, tuple[Array, Array]]:
+    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
+    return dict([("r", (0, np.inf)), ("a", (0, np.inf)), ("b", (0, np.inf))])
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, r: Array, weights: Array = None) -> Statistic:
     x = _observations("x", x, 0)
@@ -468,6 +630,11 @@ def _draw_data(
     return _integers("x", x[..., 0])
 
 
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    t1 = np.add(first[1], second[1])
+    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
+
+
 def _unavailable(function: str) -> NotImplementedError:
     return NotImplementedError(f"{MODEL['name']} has no {function}: {MODEL['unavailable'][function]}")
 
@@ -535,7 +702,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -767,6 +937,9 @@ _FEW = 256  # for so few entries, argmax is done before max has started
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+_INDEX = np.dtype(np.intp)
+
+
 _FLOAT = np.dtype(np.float64)
 
 
@@ -896,6 +1069,12 @@ def _observations(name: str, value: Array, axes: int) -> Array:
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
 
 
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+
+
 _D = decimal.Decimal
 
 
@@ -1000,6 +1179,16 @@ def _decimal_gammaln(x: _D) -> _D:
             break
         total, power = following, power / (x * x)
     return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
+def _decimal_digamma(x: _D) -> _D:
+    """A central difference of log Gamma, with so many more digits that it is the derivative."""
+    if x.is_nan() or x <= 0:
+        return _D("NaN")
+    with decimal.localcontext() as wider:
+        step = x.scaleb(-wider.prec // 2 - 5)
+        wider.prec = 2 * wider.prec + 20
+        return (_decimal_gammaln(x + step) - _decimal_gammaln(x - step)) / (2 * step)
 
 
 def _decimal_log_rising(start: _D, steps: _D) -> _D:
@@ -1418,6 +1607,11 @@ def _log_rising(start: Array, steps: Array) -> Array:
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
 
 
+def _digamma(values: Array) -> Array:
+    """The derivative of log Gamma, at positive numbers only."""
+    return np.where(values > 0, scipy.special.digamma(values), np.nan)
+
+
 _ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
 
 
@@ -1821,3 +2015,100 @@ class _NegativeBinomial(_Law):
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         q, rest = self._chances()
         return _poisson_draws(rng, rng.standard_gamma(self.parameters[0], shape) * q / rest, shape)
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

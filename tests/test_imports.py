@@ -21,8 +21,8 @@ ROOMS = ROOMS.split()  # noqa: SIM905
 ONLY = {"audit": {"syntax"}, "runtime": {"files", "display"}, "display": set()}
 WITH_THE_RUNTIME = {"runtime", "codegen", "report", "cli", "testing"}
 KERNEL = ["normal_form", "lemmas", "analysis", "claims"]
-# The only imports that point up. Both are made on demand, by name.
-PLUG_IN_POINTS = {("workbench.kernel.certificates", "rules"), ("workbench.display", "report")}
+# The only imports that point up. All are made on demand, by name.
+PLUG_IN_POINTS = {("workbench.kernel.certificates", "rules"), ("workbench.display", "report"), ("workbench.runtime.modules", "generated")}
 
 
 def imports_in(source, module, is_package=False):
@@ -126,7 +126,7 @@ def test_no_module_is_in_a_cycle():
 @pytest.mark.parametrize(
     ("module", "absent"),
     [
-        ("workbench.runtime", ["sympy", "flint"]),
+        ("workbench.runtime", ["sympy", "flint", "matplotlib", "pandas"]),
         ("workbench.syntax.validation", ["sympy", "flint"]),
         ("workbench.cli.replay", ["sympy", "workbench.prover"]),
         ("workbench.cli.check", ["numpy", "networkx", "matplotlib", "jinja2"]),

@@ -114,7 +114,9 @@ def test_a_folder_that_cannot_be_made(run, tmp_path):
 
 def test_list(capsys):
     assert main(["list"]) == 0
-    assert "dirichlet_process" in capsys.readouterr().out
+    lines = {line.split()[0]: line for line in capsys.readouterr().out.splitlines()}
+    assert "No module" not in lines["dirichlet_process"]
+    assert lines["erratum_a9"].endswith("[No module: update.conjugate is refuted.]")
 
 
 @pytest.mark.parametrize("command", [["derive"], ["explain", "--out", "m.tex"], ["generate"]])

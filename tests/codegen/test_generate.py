@@ -12,6 +12,7 @@ from workbench.codegen import generate, obstacle, source
 from workbench.language.loading import BUNDLED, model_files
 from workbench.runtime import load_module
 from workbench.syntax.kinds import has_densities
+from workbench.runtime.modules import why_no_module
 
 GENERATED = Path(__file__).parents[2] / "generated"
 CASES = Path(__file__).parents[1] / "models" / "cases"
@@ -34,6 +35,7 @@ def test_a_bundled_module_is_fresh_and_right(name):
     model, path = load(name), GENERATED / f"{name}.py"
     if "update.conjugate" in model.refutes or obstacle(model):
         assert not path.exists(), f"{path.name} has no proved model: delete it"
+        assert why_no_module(name).startswith(obstacle(model).partition(":")[0]), f"the note is stale: {REFRESH}"
         return
     fresh = source(model)
     assert path.exists() and path.read_text(encoding="utf-8") == fresh, f"{path.name} is stale: {REFRESH}"

@@ -23,13 +23,18 @@ def dirichlet(base):
         lambda: dirichlet(stats.norm()).update([1, 2, 3], weights=MASKED),
         lambda: dirichlet(stats.norm()).at(cuts=MASKED),
         lambda: PartitionProcess("gamma_poisson", a=stats.norm(), b=1).update([1, 2, 3], marks=MASKED),
-        lambda: PrefixProcess("gaussian_sequence", m=0, v=1).update(MASKED[None]),
+        lambda: Posterior("gaussian_sequence", m=0, v=1, size=3).update(MASKED[None]),
         lambda: Posterior(module_of("poisson_exposure"), a=1, b=1, exposure=MASKED).update([1, 2, 3]),
     ],
 )
 def test_a_masked_entry_is_missing(use):
     with pytest.raises(ValueError, match="unmasked|is nan|increasing"):
         use()
+
+
+def test_a_process_leaves_a_masked_entry_out():
+    found = PrefixProcess("gaussian_sequence", m=0, v=1).update(MASKED[None]).at(3).mean().theta
+    assert found.tolist() == (MASKED / 2).filled(0).tolist()
 
 
 def test_labels_are_not_rounded_or_made_text():

@@ -106,6 +106,7 @@ NO_NUMBERS = {
     "too large": lambda: [3, 10**400, 100],
     "a set": lambda: {3, 0, 100},
 }
+GAPS = ("a nullable gap", "a polars null", "a null in a dictionary", "a masked entry")
 
 
 @pytest.mark.parametrize("use", USES)
@@ -120,6 +121,9 @@ def test_a_column_of_any_kind_gives_the_same_answer(use):
 def test_what_is_no_number_is_refused(use):
     digits = {} if use in ("draws", "sites") else {"digits": lambda: pd.Series(["3", "0", "100"])}
     for kind, column in (NO_NUMBERS | digits).items():
+        if use in ("values", "a row") and kind in GAPS:  # a process leaves these out
+            assert USES[use][0](column()) == pytest.approx(USES[use][0]([3, np.nan, 100]))
+            continue
         with pytest.raises(ValueError, match="number|float|row for each"):
             USES[use][0](column())
             pytest.fail(f"{kind} passed")
@@ -251,7 +255,8 @@ def test_atoms_from_any_iterable():
         found = buffet().update(table)
         assert (found.n, found.atoms.tolist()) == (3, [0.1, 0.2, 0.3, 0.4, 0.7])
     assert buffet().update([pd.Series({0.1: 1, 0.7: 0})]).atoms.tolist() == [0.1]
-    for unclear in ([pd.Series({3: 1, 4: 0})], pd.DataFrame({"dal": [1], "rice": [0]}), {"ann": [0.1]}):
+    assert buffet().update(pd.DataFrame({"dal": [1], "rice": [0]})).atoms.tolist() == ["dal"]
+    for unclear in ([pd.Series({3: 1, 4: 0})], {"ann": [0.1]}):
         with pytest.raises(ValueError, match="to_dict|mapping from atoms"):
             buffet().update(unclear)
     with pytest.raises(ValueError, match=r"the atom 0.5 in observations\[1\] is 2.0, but must be at most 1"):

@@ -76,7 +76,7 @@ def test_saved_rankings_keep_their_centre(cayley, tmp_path):
     ("given", "message"),
     [
         ({"orderings": [[1, 2, 3], [3]]}, r"orderings\[1\] is a partial ranking"),
-        ({"rankings": [[1, 2, 3], [1, np.nan, 2]]}, r"rankings\[1, 1\] is nan"),
+        ({"rankings": [[1, 2, 3], [1, np.nan, np.nan]]}, r"rankings\[1\] is a partial ranking"),
         ({"rankings": [[1, 2, 3], [1, 1, 3]]}, r"rankings\[1\] is not a full ranking"),
         ({"orderings": [[1, 2, 4]]}, r"orderings\[0, 2\] is 4"),
         ({}, "give one of"),

@@ -8,6 +8,7 @@ from workbench.cli import targets
 from workbench.cli.parallel import print_each
 from workbench.codegen import generate, obstacle
 from workbench.language.loading import load
+from workbench.runtime.modules import NOTES
 
 
 def run(arguments: Namespace) -> int:
@@ -17,6 +18,10 @@ def run(arguments: Namespace) -> int:
 
 
 def _generate_file(arguments: Namespace, path: Path) -> str:
-    """With --all, the bundled models that can have no module are passed over."""
-    model = load(path)
-    return str(generate(model, arguments.out, arguments.collapse)) if arguments.targets or not obstacle(model) else ""
+    """With --all, a bundled model that can have no module gets a note of the reason, for `list` and the runtime."""
+    model, note = load(path), Path(arguments.out, NOTES, f"{path.stem}.txt")
+    if arguments.targets or not (reason := obstacle(model)):
+        return str(generate(model, arguments.out, arguments.collapse))
+    note.parent.mkdir(parents=True, exist_ok=True)
+    note.write_text(reason + "\n", encoding="utf-8")
+    return ""

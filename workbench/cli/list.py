@@ -5,13 +5,15 @@ from argparse import Namespace
 from pathlib import Path
 
 from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, model_files
+from workbench.runtime.modules import why_no_module
 
 
 def run(arguments: Namespace) -> int:
     paths = [*model_files(BUNDLED), *model_files(BUNDLED_JOINTS)]
     width = max(len(path.stem) for path in paths)
     for path in paths:
-        print(f"{path.stem:{width}}  {title_of(path)}")
+        reason = why_no_module(path.stem).partition(":")[0]
+        print(f"{path.stem:{width}}  {title_of(path)}" + f" [No module: {reason}.]" * bool(reason))
     return 0
 
 

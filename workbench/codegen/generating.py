@@ -46,7 +46,7 @@ def obstacle(model: Checkable | str | Path) -> str:
         if model.spec.laws[role].normalize or _checked(model)[f"{role}.normalized"].verdict != "proved":
             return f"the {role} singles out a value of {name} that has probability 0; if it is an atom, use WithAtoms"
     claim = _checked(model)["update.conjugate"]
-    return "" if claim.verdict == "proved" else f"update.conjugate is {claim.verdict}: {claim.reason}"
+    return "" if claim.verdict == "proved" else f"update.conjugate is {claim.verdict}: {claim.reason}".rstrip(": ")
 
 
 def _provenance(model: Checkable) -> Provenance:

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from workbench.runtime.base_measures import masses
-from workbench.runtime.intake import _has, _read
+from workbench.runtime.intake import _has, _labels_of, _read
 from workbench.runtime.kept_data import Data, finite, frequencies, is_text, joined, points
 from workbench.runtime.partitioning import Blocks, Partition, partition_of
 from workbench.runtime.process import Given, Process
+from workbench.runtime.showing.summary_tables import Summary, label_text
+from workbench.runtime.summaries import plots
 
 
 class Counts(NamedTuple):
@@ -49,9 +51,18 @@ class AtomProcess(Process[Counts, Partition]):
     batch_type = Counts
     _example = np.empty(0)  # an atom that has been seen, which shows whether atoms are text
 
-    def update(self, observations: Data, /, *, weights: Data | None = None) -> Self:
-        """Each observation lists its atoms, each as often as it counts it, or maps them to their counts."""
+    def update(self, observations: Data, /, *, atoms: Data | None = None, weights: Data | None = None) -> Self:
+        """Each observation lists its atoms, each as often as it counts it, or maps them to their counts.
+
+        Or they are a table with a column for each of the `atoms`. A sparse matrix, and an array or a frame of 0 and 1,
+        are read so without being told: their atoms are the columns' names, or else their numbers from 0.
+        """
         _, given = self._admit({"observations": observations, "weights": weights})
+        if table := _as_table(given["observations"], atoms):
+            count, rows, found, counts = table
+            shares = frequencies(given["weights"], count)
+            kept = shares[rows] > 0
+            return self._add(Counts(rows[kept], found[kept], counts[kept], shares))
         counted = [_counted(f"observations[{k}]", each) for k, each in enumerate(_rows(given["observations"]))]
         found = points("atoms", [atom for pairs in counted for atom, _ in pairs])
         counts = finite("counts", [count for pairs in counted for _, count in pairs])
@@ -94,21 +105,60 @@ class AtomProcess(Process[Counts, Partition]):
         values = self._values(partition, partition.size)
         return self.model.call("posterior", [table], values, blocks=places, weights=seen.weights)
 
+    def summary(self, *, level: float = 0.95, **partition: Any) -> Summary:  # type: ignore[override]
+        """For each seen atom, its total `count` and the law of its jump. The partition is one block by default."""
+        whole = {"blocks": [...]} if is_text(self._example) else {"cuts": []}
+        law, seen = self.at(**partition or whole), _one_batch(list(self.batches))
+        atoms, columns = np.unique(seen.atoms, return_inverse=True)
+        counts = np.bincount(columns, seen.counts * seen.weights[seen.rows], len(atoms))
+        lower, upper = law.interval(level)
+        found = {"count": counts, "mean": law.mean(), "sd": np.sqrt(law.variance()), "lower": lower, "upper": upper}
+        return Summary({"atom": atoms}, found, f"{100 * level:g}% equal-tailed intervals")
+
+    def plot(self, ax: Any = None, *, level: float = 0.95, data: bool = True, label: str = "", **partition: Any) -> Any:
+        """The seen atoms' jumps, from the largest. The `data` are their counts per observation."""
+        table = self.summary(level=level, **partition)
+        order = np.argsort(-table["mean"], kind="stable")
+        ends = [table[name][None, order] for name in ("lower", "mean", "upper")]
+        names, shares = list(map(label_text, table["atom"][order])), table["count"][order] / self.n if data else None
+        return plots().intervals(ax, f"jump: mean and {100 * level:g}% interval", names, [label], *ends, "atom", shares)
+
     def _evaluate(self, name: str, given: Given, index: Partition) -> np.ndarray:
         return masses(name, given, index, self.model.variables[name]["additive"]).inside
+
+
+def _as_table(observations: Any, atoms: Data | None) -> tuple[int, np.ndarray, np.ndarray, np.ndarray] | None:
+    """If the observations are a table of counts: its number of rows, and the row, atom and value of each count."""
+    if _has(observations, "tocoo"):
+        sparse = observations.tocoo(copy=True)
+        sparse.sum_duplicates()
+        shape, rows, columns, counts = sparse.shape, sparse.row, sparse.col, finite("counts", sparse.data)
+    else:
+        if atoms is None and not (_has(observations, "columns") or getattr(observations, "ndim", 0) == 2):
+            return None
+        observations = observations.compute() if _has(observations, "__dask_graph__") else observations
+        table = _read("observations", observations)
+        if atoms is None and (table.dtype.kind in "UT" or table.size < 2 or not np.isin(table, (0, 1)).all()):
+            return None
+        if (table := finite("observations", table)).ndim != 2:
+            raise ValueError(f"the observations have shape {table.shape}, but need a column for each atom")
+        shape, (rows, columns), counts = table.shape, np.nonzero(table), table[table != 0]
+    named = _labels_of(observations)[1] if atoms is None else atoms
+    found = np.arange(shape[1]) if named is None else points("atoms", named)
+    if found.shape != shape[1:] or len(np.unique(found)) < len(found):
+        raise ValueError(f"the table has {shape[1]} columns, which need as many distinct atoms")
+    kept = counts != 0
+    return shape[0], rows[kept].astype(np.intp), found[columns[kept]], counts[kept]
 
 
 def _rows(observations: Any) -> Iterable[object]:
     """The observations one by one. A frame would give its columns or their names instead."""
     if _has(observations, "__dask_graph__"):
         observations = observations.compute()
-    if _has(observations, "toarray") or _has(observations, "items") and not _has(observations, "__array__"):
+    if _has(observations, "items") and not _has(observations, "__array__"):
         raise ValueError("give a list of observations, each a collection of atoms or a mapping from atoms to counts")
     if _has(observations, "columns"):
-        table = points("observations", observations)
-        if table.size > 1 and not is_text(table) and np.isin(table, (0, 1)).all():
-            raise ValueError("a row lists its atoms; for a frame of counts, give a mapping from atoms to counts a row")
-        return table.tolist()
+        return points("observations", observations).tolist()
     return observations.to_pylist() if _has(observations, "to_pylist") else observations
 
 

@@ -71,12 +71,16 @@ def masses(name: str, given: Any, partition: Partition, additive: bool) -> Masse
 
 def underflows(given: Any, values: np.ndarray) -> bool:
     """For values in blocks whose mass came out as 0: whether all are possible, but too far out for a float."""
-    base: Any = _as_measure(given).base
+    base = base_of(given)
     if not hasattr(base, "cdf") or is_text(values) or not _as_measure(given).mass:
         return False
     log_chance = getattr(base, "logpmf" if has_atoms(base) else "logpdf", None)
     with np.errstate(all="ignore"):
         return log_chance is not None and bool((log_chance(values) > -np.inf).all())
+
+
+def base_of(given: Any) -> Any:
+    return _as_measure(given).base
 
 
 def _as_measure(given: Any) -> Measure:

@@ -8,18 +8,22 @@ What can be learnt from those in closed form depends on the model's structure:
     joint         anything else: all observations must cover the same coordinates
 """
 
+import re
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from workbench.runtime.fitting.maximising import Bounds, Search
+from workbench.runtime.fitting.normal_evidence import NormalEvidence, Pooled
+from workbench.runtime.intake import _entry
 from workbench.runtime.kept_data import Data, joined
 from workbench.runtime.modules import Fields, ModelLike
-from workbench.runtime.pooled_readings import Pool, Readings, pooled
+from workbench.runtime.pooled_readings import Pool, Readings, merged_pools, pooled
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.process import Given, Process
-from workbench.runtime.regression import Regression, keys
+from workbench.runtime.regression import Regression, distinct, keys
 from workbench.runtime.site_functions import evaluated, white_noise
 from workbench.runtime.stitched import Part, Stitched
 
@@ -52,12 +56,72 @@ class CoordinateProcess(Process[Table, np.ndarray]):
         super().__init__(model, **functions)
         if self.observed["shape"] != "vector" or self.observed["coding"] in ("labels", "cells"):
             raise ValueError(f"{self.model.name} does not observe a value for each coordinate; use a Posterior")
-        readings = None
-        if self._kind == "normal":
-            names = self.model.structure["mean"], self.model.structure["covariance"]
-            mean, covariance = (partial(_at_sites, name, self.functions[name]) for name in names)
-            readings = Readings(Regression(mean, covariance))
-        vars(self).update(_readings=readings)
+        vars(self).update(_readings=Readings(self._unread()) if self._kind == "normal" else None)
+
+    def _unread(self) -> Regression:
+        names = self.model.structure["mean"], self.model.structure["covariance"]
+        return Regression(*(partial(_at_sites, name, self.functions[name]) for name in names))
+
+    def _pool(self) -> Pool:
+        """All the batches as one reading for each distinct site."""
+        return merged_pools([self._pooled(batch) for batch in self.batches if batch.weights.any()])
+
+    def _refitted(self, functions: dict[str, Any]) -> Self:
+        process = super()._refitted(functions)
+        return process._with(_readings=Readings(process._unread(), process._pool())) if self._readings else process
+
+    def fit(self, *names: str, bounds: Bounds | None = None, **index: Any) -> Self:
+        """As for any process. Under a normal prior, the default is to fit the covariance function alone."""
+        if self._readings is None or index:
+            return super().fit(*names, bounds=bounds, **index)
+        name = self.model.structure["covariance"]
+        parameters = self._parameters(names or [name], bounds)
+
+        def pooled_under(functions: dict[str, Any]) -> Pooled:
+            process = self._with(functions=functions)
+            pool = process._pool()
+            noise = 1 / pool.precisions - process._white_noise(pool.sites)
+            return Pooled(pool.sites, pool.values - process._unread().mean(pool.sites), noise, pool.set_aside)
+
+        entries = sum(batch.weights.sum() * len(batch.sites) for batch in self.batches)
+        is_plain = entries == len(self._pool().sites) and all((batch.weights == 1).all() for batch in self.batches)
+        evidence = NormalEvidence(parameters, name, pooled_under, has_repeats=not is_plain)
+        search = Search(parameters.chart, parameters.bounds, evidence.value, evidence.with_slopes)
+        return self._refitted(parameters.functions(search.maximum(must_be_sharp=False)))
+
+    def _add_seen(self, batch: Table, name: str, axes: int = 2) -> Self:
+        """Add a batch without its missing entries: the rows that miss the same ones are observed at the other sites.
+
+        `name` and `axes` say how the user gave the rows.
+        """
+        if batch.rows.dtype.kind != "f" or not (missing := np.isnan(batch.rows)).any():
+            return self._add(batch)
+        if reason := self._needs_all(missing):
+            entry = _entry(name, np.argwhere(missing)[0][-axes:])
+            raise ValueError(f"{entry} is nan, and cannot be left out: {reason}")
+        process, (patterns, kinds) = self, np.unique(missing, axis=0, return_inverse=True)
+        for kind, pattern in enumerate(patterns):
+            rows, seen = np.flatnonzero(kinds.ravel() == kind), np.flatnonzero(~pattern)
+            known = {
+                n: np.broadcast_to(v, missing.shape)[np.ix_(rows, seen)]
+                if self.model.axes(n)
+                else np.broadcast_to(np.ravel(v), len(missing))[rows]
+                for n, v in batch.known.items()
+            }
+            try:
+                part = Table(batch.sites[seen], batch.rows[np.ix_(rows, seen)], batch.weights[rows], known)
+                process = process._add(part) if len(seen) else process
+            except ValueError as error:
+                raise ValueError(renumbered(str(error), rows, seen)) from None
+        return process
+
+    def _needs_all(self, missing: np.ndarray) -> str:
+        """Why these entries cannot be left out, or ""."""
+        if self.model.module.MODEL["claims"].get("censored.commutes") != "proved":
+            return f"censoring is not proved for {self.model.name}"
+        if self._kind == "joint" or self.observed["coding"] != "values" or self.observed["start"] != 1:
+            return f"{self.model.name} has a closed-form posterior only for whole observations"
+        return ""
 
     @property
     def _kind(self) -> str:
@@ -108,15 +172,20 @@ class CoordinateProcess(Process[Table, np.ndarray]):
         columns = {name: np.concatenate([part[name] for part in known]) for name in known[0]}
         return Entries(joined("sites", sites), np.concatenate(values), np.concatenate(weights), columns)
 
-    def _pooled(self, batch: Table) -> Pool:
-        """A batch as one reading for each distinct site. A kernel's white noise adds to that of every reading."""
-        sites, values, weights, columns = self._entries([batch])
-        x, known = values[:, None], {name: column[:, None] for name, column in columns.items()}
+    def _read(self, entries: Entries) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """What each entry says of a normal function: a reading, its precision, and its log likelihood if exact."""
+        x, known = entries.values[:, None], {name: column[:, None] for name, column in entries.known.items()}
         readings, precisions = self.model.call("readings", [x], known, size=1)
         peaks = self.model.call("log_likelihood", [x], known | {self.model.having("latent")[0]: readings}, size=1)
-        widening = precisions[:, 0] * np.resize(self._white_noise(batch.sites), len(sites))
+        return readings[:, 0], precisions[:, 0], peaks
+
+    def _pooled(self, batch: Table) -> Pool:
+        """A batch as one reading for each distinct site. A kernel's white noise adds to that of every reading."""
+        sites, _, weights, _ = entries = self._entries([batch])
+        readings, precisions, peaks = self._read(entries)
+        widening = precisions * np.resize(self._white_noise(batch.sites), len(sites))
         log_peak = float(weights @ (peaks - np.log1p(widening) / 2))
-        return pooled(sites, readings[:, 0], weights * precisions[:, 0] / (1 + widening), log_peak)
+        return pooled(sites, readings, weights * precisions / (1 + widening), log_peak)
 
     def _in_turn(self) -> Posterior:
         """The batches one after another, each at its own coordinates."""
@@ -173,11 +242,31 @@ class CoordinateProcess(Process[Table, np.ndarray]):
         raise NotImplementedError
 
     def _independent(self, sites: np.ndarray) -> list[Part]:
-        """The posteriors of independent coordinates, in groups that have seen data of the same shape."""
-        raise NotImplementedError
+        """Sites whose entries have the same weights are updated together, as the columns of one sample."""
+        seen, values, weights, known = self._entries(self.batches)
+        both = distinct(joined("sites", [sites, seen]))[1]
+        asked, owner = both[: len(sites)], both[len(sites) :]
+        order = np.lexsort((weights, owner))
+        first, last = (np.searchsorted(owner[order], asked, side) for side in ("left", "right"))
+        scalars = [name for name in known if self.model.variables[name]["shape"] == "scalar"]
+        by_row = np.column_stack([weights, *(known[name] for name in scalars)])[order]
+        groups: dict[bytes, list[int]] = {}
+        for position, (start, stop) in enumerate(zip(first, last, strict=True)):
+            groups.setdefault(by_row[start:stop].tobytes(), []).append(position)
+        parts = []
+        for here in map(np.array, groups.values()):
+            posterior = self._prior(sites[here], len(here))
+            entries = order[first[here] + np.arange(last[here[0]] - first[here[0]])[:, None]]
+            if len(entries):
+                given = {name: column[entries[:, 0] if name in scalars else entries] for name, column in known.items()}
+                given = {name: value[0] if (value == value[0]).all() else value for name, value in given.items()}
+                posterior = self._updated(posterior, values[entries], weights[entries[:, 0]], given)
+            parts.append(Part(here, posterior, np.arange(len(here))))
+        return parts
 
     def _independent_evidence(self) -> float:
-        raise NotImplementedError
+        sites = distinct(joined("sites", [batch.sites for batch in self.batches]))[0]
+        return sum(part.posterior.log_evidence for part in self._independent(sites))
 
 
 def _at_sites(name: str, given: Given, *sites: np.ndarray) -> np.ndarray:
@@ -189,3 +278,11 @@ def _at_sites(name: str, given: Given, *sites: np.ndarray) -> np.ndarray:
     if found.shape not in (shape, (), (*shape, 1)) or not np.isfinite(found.sum()):
         raise ValueError(f"{name} must give finite values of shape {shape}, and gave shape {found.shape}")
     return found.reshape(shape) if found.ndim else np.full(shape, found)
+
+
+def renumbered(message: str, rows: np.ndarray, columns: np.ndarray | None = None) -> str:
+    """A message about some of the rows and columns, with the numbers that they have among all."""
+    if columns is not None:
+        message = re.sub(r"^(\w+\[\d+, )(\d+)", lambda match: f"{match[1]}{columns[int(match[2])]}", message)
+    about_a_row = r"(^\w+\[(?=\d+(?:,|\] is not))|but subject )(\d+)"
+    return re.sub(about_a_row, lambda match: f"{match[1]}{rows[int(match[2])]}", message)

@@ -9,9 +9,9 @@ Item = TypeVar("Item")
 class History(Generic[Item]):
     """An immutable sequence that grows in constant time, because a longer one points to the shorter one it extends."""
 
-    __slots__ = ("_before", "_length", "first", "_last")
+    __slots__ = ("_before", "_length", "first", "last")
     first: Item
-    _last: Item
+    last: Item
     _before: "History[Item]"
 
     def __init__(self) -> None:
@@ -19,7 +19,7 @@ class History(Generic[Item]):
 
     def added(self, item: Item) -> "History[Item]":
         longer = History[Item]()
-        longer._before, longer._last, longer._length = self, item, self._length + 1
+        longer._before, longer.last, longer._length = self, item, self._length + 1
         longer.first = self.first if self else item
         return longer
 
@@ -29,7 +29,7 @@ class History(Generic[Item]):
     def __iter__(self) -> Iterator[Item]:
         newest_first, history = [], self
         while history:
-            newest_first.append(history._last)
+            newest_first.append(history.last)
             history = history._before
         return reversed(newest_first)
 

@@ -74,7 +74,7 @@ def _slack(atom: float, values: np.ndarray) -> np.ndarray:
 def _atoms_before(base: Distribution, edges: np.ndarray) -> np.ndarray:
     """The point of the lattice before each edge. Between those points, some of SciPy's `cdf`s interpolate or fail."""
     atom, bounded = base.median(), np.where(np.isinf(edges), 0, edges)
-    slack = _slack(atom, bounded)
+    atom, slack = atom if atom % 1 else 0, _slack(atom, bounded)  # subtracting a whole atom could round an edge
     return np.where(np.isinf(edges), edges, atom + np.ceil(bounded - atom - slack) - 1 + slack)
 
 

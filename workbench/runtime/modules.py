@@ -5,11 +5,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Protocol, Self, TypedDict
 
+import numpy as np
+
+from workbench.runtime.intake import _array
+
 FORMAT = 1  # of a module's MODEL, and of the functions that are called here
+NOTES = "without_module"  # the folder, beside the bundled modules, that says why the other models have none
 ModelLike = str | Path | ModuleType
 
 
@@ -50,11 +56,22 @@ def load_module(model: ModelLike) -> ModuleType:
         module = import_module(f"workbench.generated.{model}")
     elif Path(model).is_file():
         module = _run(Path(model).read_text(encoding="utf-8-sig"), str(Path(model).resolve()))
+    elif reason := why_no_module(str(model)):
+        raise ValueError(f"{model} is a bundled model to check, but has no module to run: {reason}")
     else:
         raise ValueError(f"{model}: no such file or bundled module; `workbench generate` writes one from a model")
     if getattr(module, "MODEL", {}).get("format") != FORMAT:
         raise ValueError(f"{model} was not written by this version of `workbench generate`")
     return module
+
+
+def why_no_module(name: str) -> str:
+    """Why a bundled model has no module, or "" if it has one or is not bundled."""
+    folders = import_module("workbench.generated").__path__ if name.isidentifier() else []
+    if any(Path(folder, f"{name}.py").is_file() for folder in folders):
+        return ""
+    notes = (Path(folder, NOTES, f"{name}.txt") for folder in folders)
+    return next((note.read_text(encoding="utf-8").strip() for note in notes if note.is_file()), "")
 
 
 @lru_cache(maxsize=64)
@@ -81,7 +98,9 @@ class Generated:
         self.identity: str = description["identity"]  # of the model as it was stated, whatever was derived from it
         self.variables: dict[str, Variable] = description["variables"]
         self.structure: dict[str, str] = description["structure"]
-        self.options: dict[str, str] = description["options"]  # the module's keyword for `weights`, `size`, ...
+        self.options: dict[str, str] = dict(description["options"])  # the keyword for `weights`, `size`, ...
+        for option in ("by", "window"):  # the runtime's own, which yield to a variable in the same way
+            self.options[option] = next(name for k in count() if (name := option + "_" * k) not in self.variables)
         self.sample_name = "x"  # in messages; like a keyword, it yields to another variable of that name
         while self.sample_name in self.having("latent", "hyperparameter", "known"):
             self.sample_name += "_"
@@ -93,6 +112,34 @@ class Generated:
     def having(self, *roles: str) -> list[str]:
         """The names of the variables that have one of these roles."""
         return [name for name, variable in self.variables.items() if variable["role"] in roles]
+
+    def has(self, function: str) -> bool:
+        return hasattr(self.module, function) and function not in self.module.MODEL["unavailable"]
+
+    def axes(self, name: str) -> int:
+        """The number of axes that one value of a variable has."""
+        return ("scalar", "vector", "matrix").index(self.variables[name]["shape"])
+
+    def checked(self, values: Mapping[str, Any], size: int | None) -> Fields:
+        """The hyperparameters in their full shapes, if they lie in their domains."""
+        sums = [None] * (len(self.module.Statistic._fields) - 3)
+        return self.call("update_from", [self.module.Statistic(self.digest, size or 1, 0.0, *sums)], values)
+
+    @staticmethod
+    def count_rows(x: Any) -> int:
+        """Of an admitted sample."""
+        return (np.shape(x[0] if isinstance(x, tuple) else x) or (1,))[0]
+
+    def rows_of(self, x: Any, values: Mapping[str, Any], rows: np.ndarray) -> tuple[Any, dict[str, Any]]:
+        """Some rows of an admitted sample, and of the weights and known variables that have a value for each row."""
+        given, weights = dict(values), self.options["weights"]
+        for name in self.having("known"):
+            if np.ndim(given[name]) > self.axes(name) and len(given[name]) > 1:
+                given[name] = given[name][rows]
+        if given.get(weights) is not None:
+            given[weights] = given[weights][rows]
+        parts = [np.atleast_1d(_array("x", part))[rows] for part in (x if isinstance(x, tuple) else [x])]
+        return tuple(parts) if isinstance(x, tuple) else parts[0], given
 
     def call(self, function: str, arguments: Iterable[object], values: Mapping[str, object], **options: object) -> Any:
         """Call a function with those of the values that it takes. An option is dropped if it is None."""

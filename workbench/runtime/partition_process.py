@@ -1,15 +1,19 @@
 """Random measures: the limit over all finite partitions."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from workbench.runtime.base_measures import NULL_MASS, masses, underflows
-from workbench.runtime.kept_data import Data, finite, floats, frequencies, is_text, joined, points
+from workbench.runtime.base_measures import NULL_MASS, base_of, masses, underflows
+from workbench.runtime.interval_masses import has_atoms
+from workbench.runtime.kept_data import Data, finite, floats, frequencies, is_text, joined, refuse_first
 from workbench.runtime.modules import ModelLike
-from workbench.runtime.partitioning import Blocks, Groups, Partition, partition_of, tally
+from workbench.runtime.partitioning import Blocks, Groups, Intervals, Partition, partition_of, tally
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.process import Given, Process
+from workbench.runtime.showing.measure_plots import Seen, draw_measure
+from workbench.runtime.stitched import Stitched
+from workbench.runtime.watched_windows import refined, through_windows
 
 
 class Pattern(NamedTuple):
@@ -19,6 +23,7 @@ class Pattern(NamedTuple):
     amounts: np.ndarray
     weights: np.ndarray
     known: dict[str, np.ndarray]
+    window: np.ndarray | None = None  # the interval that was watched, if that was not the whole line
 
 
 class PartitionProcess(Process[Pattern, Partition]):
@@ -29,7 +34,7 @@ class PartitionProcess(Process[Pattern, Partition]):
     """
 
     systems = ("Partitions",)
-    coarsens = True
+    coarsens = takes_dates = True
     batch_type = Pattern
 
     def __init__(self, model: ModelLike, /, **functions: Given) -> None:
@@ -41,15 +46,17 @@ class PartitionProcess(Process[Pattern, Partition]):
     def _draws(self) -> bool:
         return self.observed["coding"] == "labels"
 
-    def update(
-        self, values: Data, /, *, weights: Data | None = None, marks: Data | None = None, **known: float
-    ) -> Self:
-        """`weights` counts each draw; `marks` are the points' amounts; `known` are this observation's known scalars."""
+    def update(self, values: Data, /, *, weights: Data | None = None, marks: Data | None = None, **known: Any) -> Self:
+        """`weights` counts each draw; `marks` are the points' amounts; `known` are this observation's known scalars.
+
+        A pattern's `window` is the interval [low, high) that was watched. It says nothing of what lies outside.
+        """
+        window = known.pop(self.model.options["window"], None)
         if (marks if self._draws else weights) is not None:
             raise TypeError(f"{self.model.name} takes {'weights, not marks' if self._draws else 'marks, not weights'}")
         self.model.accept(known, ("known",))
         _, given = self._admit({"x": values, "weights": weights, "marks": marks})
-        found = points("x", given["x"])
+        found = self._placed("x", given["x"])
         if found.ndim != 1:
             raise ValueError(f"x has shape {found.shape}, but must have shape (n,)")
         amounts = frequencies(given["weights"], len(found)) if marks is None else finite("marks", given["marks"])
@@ -57,7 +64,21 @@ class PartitionProcess(Process[Pattern, Partition]):
             raise ValueError(f"marks has shape {amounts.shape}, but there are {len(found)} points")
         distinct, totals = _pooled(found, amounts)
         weight = np.array([totals.sum() if self._draws else 1.0])
-        return self._add(Pattern(distinct, totals, weight, {name: floats(name, known[name]) for name in known}))
+        own = {name: floats(name, known[name]) for name in known}
+        return self._add(
+            Pattern(distinct, totals, weight, own, None if window is None else self._window(window, found))
+        )
+
+    def _window(self, window: Data, found: np.ndarray) -> np.ndarray:
+        if self._draws or self.model.structure["kind"] != "independent" or is_text(found) and len(found):
+            raise TypeError(f"a window needs points on the line in independent blocks, which {self.model.name} lacks")
+        ends = self.clock.numbers("window", window) if self.clock else floats("window", window)
+        if ends.shape != (2,) or not ends[0] < ends[1]:
+            raise ValueError("a window is a pair (low, high), with low below high")
+        low, high = self._as_given(ends)
+        outside = (found < ends[0]) | (found >= ends[1])
+        refuse_first("x", self._as_given(found), outside, f"in the window that was watched, [{low}, {high})")
+        return ends
 
     def _add(self, batch: Pattern) -> Self:
         """Amounts are checked here with a block for each point, and again on each partition that is asked for."""
@@ -67,14 +88,39 @@ class PartitionProcess(Process[Pattern, Partition]):
             self.model.call("statistic", [row[None]], self.functions | batch.known, size=len(row))
         return super()._add(batch)
 
-    def at(self, *, cuts: Data | None = None, edges: Data | None = None, blocks: Blocks | None = None) -> Posterior:
+    def at(self, *, cuts: Data | None = None, edges: Data | None = None, blocks: Blocks | None = None) -> Any:
         """The posterior on the line cut at `cuts`, on the intervals between `edges`, or on `blocks` of labels.
 
         Intervals are closed on the left. Blocks must cover everything, unless the model's blocks are independent.
         """
-        partition = partition_of(cuts, edges, blocks)
-        prior = posterior = self._prior(partition, partition.size)
+        return self._on(partition_of(cuts, edges, blocks, self.clock))
+
+    def _on(self, partition: Partition) -> Any:
         patterns = self._patterns()
+        has_windows = any(pattern.window is not None for pattern in patterns)
+        found = self._in_windows(partition, patterns) if has_windows else self._in_whole(partition, patterns)
+        return found._with(_coordinates=partition)
+
+    def _in_windows(self, partition: Partition, patterns: list[Pattern]) -> Posterior | Stitched:
+        if not isinstance(partition, Intervals):
+            raise TypeError("patterns that were watched through windows need cuts or edges, not blocks")
+        windows = [np.array([-np.inf, np.inf]) if each.window is None else each.window for each in patterns]
+        pieces = refined(partition, windows)
+        amounts = np.array([tally(pieces, pattern.points, pattern.amounts) for pattern in patterns])
+
+        def update(posterior: Posterior, watchers: np.ndarray, here: np.ndarray) -> Posterior:
+            if not any(patterns[watcher].known for watcher in watchers):
+                return posterior.update(amounts[np.ix_(watchers, here)]) if len(watchers) else posterior
+            for watcher in watchers:
+                posterior = posterior.update(amounts[watcher, here][None], **patterns[watcher].known)
+            return posterior
+
+        prior = self._prior(pieces, pieces.size)
+        found = through_windows(prior, partition, pieces, windows, update)._with(n=self.n)
+        return self._with_null_blocks(prior, found, pieces, patterns)
+
+    def _in_whole(self, partition: Partition, patterns: list[Pattern]) -> Posterior:
+        prior = posterior = self._prior(partition, partition.size)
         for pattern in patterns:
             amounts = tally(partition, pattern.points, pattern.amounts)
             self._require_cover(amounts[-1] != 0, "some observations")
@@ -92,9 +138,7 @@ class PartitionProcess(Process[Pattern, Partition]):
         amounts = np.concatenate([batch.amounts for batch in batches])
         return [Pattern(joined("draws", [batch.points for batch in batches]), amounts, np.array([self.n]), {})]
 
-    def _with_null_blocks(
-        self, prior: Posterior, posterior: Posterior, partition: Partition, patterns: list[Pattern]
-    ) -> Posterior:
+    def _with_null_blocks(self, prior: Posterior, posterior: Any, partition: Partition, patterns: list[Pattern]) -> Any:
         """The posterior, with its evidence put right if a point lies in a block whose mass is held as `NULL_MASS`."""
         for name, value in (prior.hyperparameters._asdict() | prior.known).items():
             if np.ndim(value) != 1 or not (is_null := np.r_[value == NULL_MASS, False]).any():
@@ -106,6 +150,83 @@ class PartitionProcess(Process[Pattern, Partition]):
                 reason = f"the mass that {name} gives the block of {stray[0].item()!r} is too small for a float"
                 posterior = posterior._with(_evidence=f"there is no log evidence: {reason}")
         return posterior
+
+    def _seen(self) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct points of all batches, and the total amount at each."""
+        amounts = np.concatenate([np.empty(0), *(batch.amounts for batch in self.batches)])
+        found, totals = _pooled(joined("points", [batch.points for batch in self.batches]), amounts)
+        return found[totals != 0], totals[totals != 0]
+
+    def _chances(self, partition: Partition) -> np.ndarray:
+        """The log predictive chance of each block."""
+        if not self._draws:
+            raise TypeError(
+                f"{self.model.name} observes patterns, not single values: ask the posterior `at` a partition"
+            )
+        return self._on(partition).log_predictive(np.arange(partition.size))
+
+    def predictive_cdf(self, values: Data, /) -> np.ndarray:
+        """The chance that a new draw is at most each value."""
+        asked = self.clock.numbers("x", values) if self.clock else finite("x", values)
+        cuts, back = np.unique(asked, return_inverse=True)
+        before = np.exp(self._chances(Intervals(np.r_[-np.inf, cuts, np.inf]))).cumsum()[:-1]
+        exactly = np.exp(self._chances(Groups([*cuts.tolist(), ...])))[:-1]
+        chances = np.minimum(before + exactly, 1)
+        return np.where(chances < 4 * len(cuts) * NULL_MASS, 0.0, chances)[back].reshape(asked.shape)
+
+    def log_predictive(self, values: Data, /) -> np.ndarray:
+        """The log chance that a new draw is each value. Under a continuous base, a new value gets its log density."""
+        asked, bases = (
+            self._placed("x", values),
+            [base_of(self.functions[n]) for n in self.functions if self.model.axes(n)],
+        )
+        is_continuous = [hasattr(base, "logpdf") and not has_atoms(base) for base in bases]
+        if any(is_continuous) and (len(bases) > 1 or is_text(asked)):
+            raise ValueError("a predictive density needs numbers, and a prior that is given by one measure")
+        atoms = self._seen()[0] if any(is_continuous) else np.unique(asked)
+        partition = Groups([*atoms.tolist(), ...])
+        blocks = partition.blocks_of(asked.ravel()).reshape(asked.shape)
+        logs = self._chances(partition)[blocks]
+        logs = np.where(logs < np.log(NULL_MASS) + 1, -np.inf, logs)  # only a block of measure 0 comes so low
+        return logs + np.where(blocks == len(atoms), bases[0].logpdf(asked), 0) if any(is_continuous) else logs
+
+    def _usual_partition(self, count: int) -> Partition:
+        """The commonest labels; or intervals with equal shares of the draws, or of equal lengths for patterns."""
+        found, amounts = self._seen()
+        ends = [end for batch in self.batches if batch.window is not None for end in batch.window if np.isfinite(end)]
+        if not len(found) and len(ends) < 2:
+            raise ValueError("there are no observations to suggest blocks: give cuts, edges or blocks, as to `at`")
+        if is_text(found):
+            return Groups([*found[np.argsort(-amounts, kind="stable")[: 2 * count]].tolist(), ...])
+        if self._draws:
+            cuts = found[np.searchsorted(amounts.cumsum(), amounts.sum() * np.arange(1, count) / count)]
+            return Intervals(np.r_[-np.inf, np.unique(cuts), np.inf], self.clock)
+        low, high = min([*found[:1], *ends]), max([*np.nextafter(found[-1:], np.inf), *ends])
+        edges = np.linspace(low, high if high - low > 1e-9 * abs(low) else low + 1, count + 1)
+        is_apart = abs(edges[:, None] - ends).min(1, initial=np.inf) > (edges[1] - edges[0]) / 3
+        is_apart[[0, -1]] = True
+        edges = np.union1d(edges[is_apart], ends)
+        is_whole = self.model.structure["kind"] != "independent"
+        return Intervals(np.r_[-np.inf, edges[1:-1], np.inf] if is_whole else edges, self.clock)
+
+    def _usual(self) -> Any:
+        return self._on(self._usual_partition(10))
+
+    def plot(self, ax: Any = None, *, level: float = 0.95, data: bool = True, label: str = "", **index: Any) -> Any:
+        """A random distribution function or an intensity in its pointwise band, over the `data`; or labels' masses.
+
+        The partition is given as to `at`, or else suits the data.
+        """
+        found, amounts = self._seen()
+        if index:
+            partition = partition_of(
+                *(index.pop(key, None) for key in ("cuts", "edges", "blocks")), self.clock, **index
+            )
+        else:
+            partition = self._usual_partition(200 if self._draws and not is_text(found) else 15)
+        watching = [batch.window for batch in self.batches]
+        seen = Seen(found, amounts, self.n, watching) if data and self.n else None
+        return draw_measure(ax, self._on(partition), partition, self._draws, seen, level, label)
 
     def _evaluate(self, name: str, given: Given, index: Partition) -> np.ndarray:
         found = masses(name, given, index, self.model.variables[name]["additive"])

@@ -1,10 +1,12 @@
 """Partitions of the line, or of a set of labels, into blocks."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from types import EllipsisType
 
 import numpy as np
 
+from workbench.runtime.dates import Clock
 from workbench.runtime.kept_data import Data, floats, is_text, points
 
 Label = str | int | float | EllipsisType
@@ -13,8 +15,8 @@ Label = str | int | float | EllipsisType
 class Intervals:
     """The blocks [edges[k], edges[k + 1])."""
 
-    def __init__(self, edges: Data) -> None:
-        self.edges = floats("edges", edges)
+    def __init__(self, edges: Data, clock: Clock | None = None) -> None:
+        self.clock, self.edges = clock, floats("edges", edges)
         if self.edges.ndim != 1 or len(self.edges) < 2 or not (self.edges[1:] > self.edges[:-1]).all():
             raise ValueError("cuts and edges must be strictly increasing numbers, and edges at least two")
         self.size = len(self.edges) - 1
@@ -30,6 +32,13 @@ class Intervals:
             raise ValueError("text has no place on the line: partition it with blocks=...")
         found = np.searchsorted(self.edges, np.asarray(values, float), "right") - 1
         return np.where(found < 0, self.size, found)
+
+    def names(self) -> list[str]:
+        texts = [f"{edge:.8g}" for edge in self.edges]
+        if self.clock:
+            dates = self.clock.dates(self.edges)
+            texts = [text if np.isnat(date) else str(date) for text, date in zip(texts, dates, strict=True)]
+        return [f"{low} to {high}" for low, high in pairwise(texts)]
 
     def apply(self, function: Callable[..., Data]) -> Data:
         """A function of a block's two ends, on all the blocks at once."""
@@ -64,6 +73,9 @@ class Groups:
         distinct, back = np.unique(values, return_inverse=True)
         return np.array([self._owner_of.get(label, self.rest) for label in distinct.tolist()], np.intp)[back]
 
+    def names(self) -> list[str]:
+        return [" or ".join("others" if label is ... else str(label) for label in block) for block in self.blocks]
+
     def apply(self, function: Callable[..., Data]) -> Data:
         """A function of a list of labels, on each block."""
         return [function(list(block)) for block in self.blocks]
@@ -73,15 +85,16 @@ Partition = Intervals | Groups
 Blocks = Iterable[Label | Iterable[Label]]
 
 
-def partition_of(cuts: Data | None, edges: Data | None, blocks: Blocks | None) -> Partition:
-    """The partition that one of the three keywords of `at` describes."""
+def partition_of(cuts: Data | None, edges: Data | None, blocks: Blocks | None, clock: Clock | None = None) -> Partition:
+    """The partition that one of the three keywords of `at` describes. With a clock, cuts and edges are dates."""
+    read = clock.numbers if clock else floats
     if cuts is not None and edges is None and blocks is None:
-        return Intervals(np.r_[-np.inf, floats("cuts", cuts), np.inf])
+        return Intervals(np.r_[-np.inf, read("cuts", cuts), np.inf], clock)
     if edges is not None and cuts is None and blocks is None:
-        return Intervals(edges)
-    if blocks is not None and cuts is None and edges is None:
+        return Intervals(read("edges", edges), clock)
+    if blocks is not None and cuts is None and edges is None and not clock:
         return Groups(blocks)
-    raise TypeError("give one of cuts, edges and blocks")
+    raise TypeError("give one of cuts and edges" if clock else "give one of cuts, edges and blocks")
 
 
 def tally(partition: Partition, values: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -4,10 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.runtime.intake import _agreed, _labels_of, _listed
-from workbench.runtime.kept_data import Data, is_text, points, refuse_first
+from workbench.runtime.intake import _agreed, _labels_of, _listed, _read
+from workbench.runtime.kept_data import Data, floats, is_text, points, refuse_first
 from workbench.runtime.posterior import Posterior
-from workbench.runtime.prefix_process import PrefixProcess, as_rows
+from workbench.runtime.prefix_process import PrefixProcess, Rows, as_rows
 from workbench.runtime.stitched import Stitched
 
 
@@ -45,7 +45,10 @@ class PermutationProcess(PrefixProcess):
         rankings: Data | None = None,
         **known: Data,
     ) -> Self:
-        """Rankings count places from 0 or from 1. `weights` counts each row."""
+        """Rankings count places from 0 or from 1. `weights` counts each row.
+
+        A ballot may omit its last item: an ordering is then one short, and a ranking has that item's place missing.
+        """
         if sum(given is not None for given in (permutations, orderings, rankings)) != 1:
             raise TypeError("give one of permutations, orderings=... and rankings=...")
         if self.centre is None and permutations is not None:
@@ -63,7 +66,12 @@ class PermutationProcess(PrefixProcess):
 
     def at(self, size: int) -> Posterior | Stitched:
         """The posterior on the permutations of the first `size` items."""
-        return super().at(size)._with(about_a_centre=self.centre is not None)
+        found = super().at(size)
+        names = np.arange(1, size + 1) if self.centre is None or size > len(self.centre) else self.centre[:size]
+        return found._with(about_a_centre=self.centre is not None, _coordinates=names)
+
+    def _usual(self) -> Posterior | Stitched:
+        return self.at(max(self._longest, 2) if self.centre is None else len(self.centre))
 
     def _context(self) -> dict[str, object]:
         return {"context": None if self.centre is None else self.centre.tolist()}
@@ -79,9 +87,42 @@ def _item_columns(centre: np.ndarray, labels: list[object] | None) -> list[int] 
     return None if missing else [columns[item] for item in items]
 
 
+def _with_last_items(centre: np.ndarray, rows: Rows) -> Rows:
+    """Orderings in which one that stops an item short, or has a missing last entry, ends with the item that is left."""
+    is_table = isinstance(rows, np.ndarray)
+    if is_table and rows.shape[1] == len(centre) and rows.dtype.kind in "iuU":  # type: ignore[union-attr]
+        return rows
+    items, whole = centre.tolist(), []
+    for row in rows.tolist() if isinstance(rows, np.ndarray) else map(list, rows):
+        named = row[:-1] if len(row) == len(items) and _is_missing(row[-1]) else row
+        is_short = len(named) == len(items) - 1 and not any(map(_is_missing, named))
+        whole.append([*named, next(item for item in items if item not in named)] if is_short else row)
+    return whole
+
+
+def _is_missing(entry: object) -> bool:
+    """None, NaN or pandas' NA, which is neither equal nor unequal to itself."""
+    return entry is None or not isinstance(same := entry == entry, bool | np.bool_) or not same
+
+
+def _with_last_places(rows: Rows, size: int) -> Rows:
+    """Rankings in which the one item without a place comes last, if the others fill the places before it."""
+    if any(len(row) != size for row in (rows[:1] if isinstance(rows, np.ndarray) else rows)):
+        return rows
+    table = _read("rankings", rows)
+    if table.dtype.kind not in "fO" or table.ndim != 2:
+        return table
+    missing = np.isnan(table) if table.dtype.kind == "f" else np.frompyfunc(_is_missing, 1, 1)(table).astype(bool)
+    for row in np.flatnonzero(missing.sum(1) > 1)[:1]:
+        raise ValueError(f"rankings[{row}] is a partial ranking: it gives {missing[row].sum()} items no place")
+    places = floats("rankings", np.where(missing, np.nan, table))
+    return np.where(missing, size - 1 + (not (places == 0).any()), places)
+
+
 def _relative(centre: np.ndarray, name: str, table: Any, columns: list[int] | None) -> np.ndarray:
     """For each row, the observed place of the centre's first, second, ... item. `columns` may say where those are."""
     rows, size = as_rows(name, table), len(centre)
+    rows = _with_last_items(centre, rows) if name == "orderings" else _with_last_places(rows, size)
     lengths = [rows.shape[1]] if isinstance(rows, np.ndarray) else map(len, rows)
     for number, length in enumerate(lengths):
         if length != size:

@@ -37,6 +37,11 @@ def pooled(sites: np.ndarray, values: np.ndarray, precisions: np.ndarray, log_pe
     return Pool(found, origins + shifts, totals, log_peak - float(precisions @ (gaps - shifts[back]) ** 2) / 2)
 
 
+def merged_pools(pools: list[Pool]) -> Pool:
+    sites, values, precisions, log_peaks = zip(*pools, strict=True)
+    return pooled(joined("sites", sites), np.concatenate(values), np.concatenate(precisions), sum(log_peaks))
+
+
 class Fit(NamedTuple):
     regression: Regression
     rows: int  # of its factor, where a site may have several
@@ -60,10 +65,8 @@ class Readings:
         return unread if self.pool is None else unread.appended(self.pool)
 
     def added(self, new: Pool) -> "Readings":
-        old, pool = self.pool, new
-        if old is not None:
-            values, precisions = np.r_[old.values, new.values], np.r_[old.precisions, new.precisions]
-            pool = pooled(joined("sites", [old.sites, new.sites]), values, precisions, old.log_peak + new.log_peak)
+        old = self.pool
+        pool = new if old is None else merged_pools([old, new])
         readings, fit = Readings(self.prior, pool), vars(self).get("fit")
         has_room = fit and fit.rows + len(new.sites) <= _MOST_ROWS * len(pool.sites)
         if fit and has_room and fit.regression.can_append(new.sites, 1 / new.precisions):

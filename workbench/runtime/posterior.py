@@ -1,6 +1,5 @@
 """The prior or posterior at one index."""
 
-import copy
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -8,74 +7,25 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.display import Displayed
 from workbench.runtime import saved_files
-from workbench.runtime.base_measures import NULL_MASS
-from workbench.runtime.intake import _admitted
+from workbench.runtime.fitting.hyperparameters import Bounds, fitted_values
+from workbench.runtime.groups.change_points import ChangePoints
+from workbench.runtime.groups.group_statistics import InTurn, statistics_of
+from workbench.runtime.groups.grouped_posterior import Posteriors
+from workbench.runtime.intake import _admitted, _array
 from workbench.runtime.kept_data import Columns, Data, floats, in_known_order, whole_number
 from workbench.runtime.modules import Fields, Generated, ModelLike
 from workbench.runtime.run_predictions import log_predictive
 from workbench.runtime.sharding import is_sharded, sharded_statistic
+from workbench.runtime.summaries import Summaries, frozen, plots, sealed
 from workbench.runtime.update_runs import Run, loaded_run, run_from
-
-
-class Immutable(Displayed):
-    """An object whose attributes are set once. A changed one is a copy, which shares the rest."""
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError(f"a {type(self).__name__} cannot be changed; `update` returns a new one")
-
-    def _with(self, **changes: object) -> Self:
-        changed = copy.copy(self)
-        vars(changed).update(changes)
-        return changed
-
-
-class Summaries(Immutable):
-    """Summaries of a parameter, entry by entry. Each is a named tuple with the prior's drawn variables as fields."""
-
-    hyperparameters: Fields
-    about_a_centre = False  # whether observations are the places of a centre's items, which a plot must know
-
-    def _ask(self, function: str, *arguments: object, **options: object) -> Fields:
-        """What the module's function of this name gives at these hyperparameters."""
-        raise NotImplementedError
-
-    def _summary(self, function: str, *arguments: object) -> Fields:
-        """An answer in which a block of measure 0 gets 0, not the trace that `NULL_MASS` leaves."""
-        found = self._ask(function, *arguments)
-        for null in (value == NULL_MASS for value in self.hyperparameters if np.ndim(value) == 1):
-            found = found._make(
-                np.where(null & (abs(part) < 1e-150), 0.0, part) if np.shape(part) == null.shape else part
-                for part in found
-            )
-        return found
-
-    def mean(self) -> Fields:
-        return self._summary("mean")
-
-    def variance(self) -> Fields:
-        return self._summary("variance")
-
-    def quantile(self, level: float) -> Fields:
-        return self._summary("quantile", level)
-
-    def interval(self, level: float = 0.95) -> Fields:
-        """Equal-tailed credible intervals: for each variable, (lower, upper)."""
-        if not 0 < level < 1:
-            raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
-        lower, upper = (self.quantile((1 + sign * float(level)) / 2) for sign in (-1, 1))
-        return lower._make(zip(lower, upper, strict=True))
-
-    def sample(self, draws: int, rng: np.random.Generator | int | None = None, log: bool = False) -> Fields:
-        """Draws along a first axis. With `log`, the logs of a positive parameter, which cannot underflow."""
-        return self._ask("sample_prior", draws, rng=np.random.default_rng(rng), log=log or None)
 
 
 class Posterior(Summaries):
     """`Posterior(model, **hyperparameters)` is the prior. Known variables given here hold for all later data.
 
     `size`, the number of coordinates, is needed if the model has vectors and no value shows their length.
+    A hyperparameter with one more axis than its variable gives each of several groups a prior: see `groups`.
     """
 
     model: Generated
@@ -83,8 +33,18 @@ class Posterior(Summaries):
     columns: Columns  # the names that frames have given the coordinates
     size: int | None
     n: float  # the total weight of the observations
-    _evidence: float | str  # or why there is none
     _run: Run | None = None
+
+    def __new__(cls, model: ModelLike | Generated | None = None, /, **given: Data) -> Any:
+        if model is not None:
+            generated = Generated(model)
+            names = [name for name in generated.having("hyperparameter") if name in given]
+            arrays = {name: _array(name, given[name]) for name in names if not isinstance(given[name], Iterator)}
+            own = {n: a for n, a in arrays.items() if a.ndim == generated.axes(n) + 1 and (a.ndim > 1 or len(a) > 1)}
+            if own and all(map(len, own.values())):
+                first = cls(generated, **given | {name: array[0] for name, array in own.items()})
+                return first.groups(**{name: given[name] for name in own})
+        return super().__new__(cls)
 
     def __init__(self, model: ModelLike | Generated, /, **given: Data) -> None:
         model = Generated(model)
@@ -95,22 +55,13 @@ class Posterior(Summaries):
         _, values, columns = _admitted(model.module.MODEL, {}, given, {})
         size = _size(model, values) if stated_size is None else stated_size
         size = None if size is None else whole_number("size", size, 1)
-        sums = [None] * (len(model.module.Statistic._fields) - 3)
-        nothing = model.module.Statistic(model.digest, size or 1, 0.0, *sums)
-        checked = model.call("update_from", [nothing], values)
-        known = {name: _frozen(floats(name, values[name])) for name in model.having("known") if name in values}
-        vars(self).update(model=model, hyperparameters=_sealed(checked), known=known, size=size, columns=columns)
+        checked = model.checked(values, size)
+        known = {name: frozen(floats(name, values[name])) for name in model.having("known") if name in values}
+        vars(self).update(model=model, hyperparameters=sealed(checked), known=known, size=size, columns=columns)
         vars(self).update(n=0.0, _evidence=0.0)
 
     def __repr__(self) -> str:
         return f"<Posterior of {self.model.name} after {self.n:g} observations: {self.hyperparameters}>"
-
-    @property
-    def log_evidence(self) -> float:
-        """The log marginal likelihood of all the observations so far."""
-        if isinstance(self._evidence, str):
-            raise ValueError(self._evidence)
-        return self._evidence
 
     def _values(self, known: Mapping[str, object]) -> dict[str, Any]:
         """The hyperparameters and every known variable. Those given here replace those given to the constructor."""
@@ -130,8 +81,67 @@ class Posterior(Summaries):
         """A sample and its keywords as arrays, and the column names with theirs added."""
         return _admitted(self.model.module.MODEL, {self.model.sample_name: x}, given, self.columns)
 
-    def update(self, x: Data, /, **known: Data) -> "Posterior":
-        """The posterior after more rows of data, which may be a Dask collection. `weights` counts each row."""
+    def _sized(self, x: Any, values: dict[str, Any]) -> Self:
+        """With the size of an admitted sample, if it had none."""
+        if self.size is not None or self.model.system == "None":
+            return self
+        sample, given = self.model.rows_of(x, values, np.arange(min(self.model.count_rows(x), 1)))
+        return self._with(size=self.model.call("statistic", [sample], given).size)
+
+    def _restarted(self, values: Mapping[str, Any]) -> Self:
+        """The prior with these hyperparameters, and no observations."""
+        checked = sealed(
+            self.model.checked(self.known | dict(self._run.start if self._run else {}) | dict(values), self.size)
+        )
+        return self._with(hyperparameters=checked, n=0.0, _evidence=0.0, _run=None)
+
+    def groups(self, labels: Data | None = None, /, **own: Data) -> Posteriors:
+        """Independent groups that start from this law. A hyperparameter given here has an entry for each group."""
+        return Posteriors(self._with(n=0.0, _evidence=0.0, _run=None), labels, own)
+
+    def change_points(self, chance: float, *, prune: float = 1e-30, most: int | None = None) -> ChangePoints:
+        """A stream in which, with this chance before each observation, the parameter is drawn afresh from this law.
+
+        A possible start of the current segment is dropped once its chance is below `prune`, or not among the `most`.
+        """
+        return ChangePoints(self._with(n=0.0, _evidence=0.0, _run=None), chance, prune, most)
+
+    def _whole_run(self, purpose: str) -> Run:
+        """The run that holds all the observations."""
+        run = self._run
+        if not (run and run.led_to(self.hyperparameters, self._evidence) and run.statistic[2] == self.n > 0):
+            raise ValueError(
+                f"{purpose} needs observations that `update` took at one size, with the same common values"
+            )
+        return run
+
+    @property
+    def prior(self) -> "Posterior":
+        """The law before the observations, which `fit` may have chosen."""
+        return self._restarted(self._whole_run("the prior").start) if self.n else self
+
+    def fit(self, *names: str, bounds: Bounds | None = None) -> "Posterior":
+        """The same data under the prior that maximises their evidence, by these hyperparameters or else by all.
+
+        The search starts from the present prior, and keeps within the domains and the `bounds`, {name: (low, high)}.
+        """
+        run, model = self._whole_run("fitting"), self.model
+        statistic = model.module.merge(run.statistic)
+        statistics = statistics_of(model, statistic.size)
+        table = statistics.loaded([statistic]) if isinstance(statistics, InTurn) else _as_table(statistic)
+        found = fitted_values(
+            statistics, table, run.start, names or self.hyperparameters._fields, bounds or {}, not names
+        )
+        return self._restarted(run.start | found)._absorb(statistic, run.start | found)
+
+    def update(self, x: Data, /, **known: Data) -> Any:
+        """The posterior after more rows of data, which may be a Dask collection. `weights` counts each row.
+
+        With `by`, a label for each row, each label's rows update a group of their own, which gives `Posteriors`.
+        """
+        if known.get(self.model.options["by"]) is not None:
+            return self.groups().update(x, **known)
+        known.pop(self.model.options["by"], None)
         weights = {self.model.options["weights"]: known.pop(self.model.options["weights"], None)}
         x, known = self._by_name(x, known)
         given = self._values(known) | weights
@@ -160,7 +170,7 @@ class Posterior(Summaries):
             size = None if x is None else self.size
             with suppress(NotImplementedError, ValueError):
                 run = run._replace(evidence=self._evidence + self.model.call(function, [data], values, size=size))
-        hyperparameters = _sealed(self.hyperparameters._make(run.hyperparameters))
+        hyperparameters = sealed(self.hyperparameters._make(run.hyperparameters))
         total = self.n + float(statistic.n)
         return self._with(hyperparameters=hyperparameters, n=total, _evidence=run.evidence, _run=run)
 
@@ -172,10 +182,17 @@ class Posterior(Summaries):
         known = self.known
         if any(self.model.variables[name]["shape"] != "scalar" for name in known):
             projected = self.model.call("project_known", [index], self._values({}), size=self.size)._asdict()
-            known = {name: _frozen(np.array(projected[name])) for name in known}
+            known = {name: frozen(np.array(projected[name])) for name in known}
         size = self.size and self.model.module.project_size(index, self.size)
         columns = self._columns_at(index)
-        return self._with(hyperparameters=_sealed(hyperparameters), known=known, size=size, columns=columns, _run=None)
+        return self._with(
+            hyperparameters=sealed(hyperparameters),
+            known=known,
+            size=size,
+            columns=columns,
+            _run=None,
+            _coordinates=None,
+        )
 
     def _columns_at(self, index: Any) -> Columns:
         """The names of the coordinates that a projection keeps as they are."""
@@ -211,20 +228,57 @@ class Posterior(Summaries):
         _, values, _ = _admitted(self.model.module.MODEL, {}, self._values(known), self.columns)
         return self.model.call("sample_predictive", [draws], values, **options)
 
-    def save(self, path: str | Path) -> None:
+    def _laws(self, name: str, coordinate: int | None) -> list[Any]:
+        return [getattr(self.distributions(), name) if self.model.has("distributions") else None]
+
+    def _coordinate_names(self, count: int) -> np.ndarray | None:
+        named = (np.array(labels) for labels in self.columns.values() if len(labels) == count)
+        return next(named, None) if self._coordinates is None else super()._coordinate_names(count)
+
+    def plot(self, ax: Any = None, *, data: Data | None = None, **options: Any) -> Any:
+        """As for any posterior. Given `data` that are numbers, it draws the predictive law over their histogram."""
+        if data is None:
+            return super().plot(ax, **options)
+        values = floats("data", data)
+        self.log_predictive(values)  # the model must take them
+        if values.ndim != 1 or not len(values):
+            raise ValueError("only observations that are single numbers can be drawn")
+        places, whole = np.linspace(values.min(), values.max(), 400), False
+        try:
+            heights = self.log_predictive(np.r_[places, places[0] + 0.5 * (places[0] == places[-1])])[:-1]
+        except ValueError:  # the observations are discrete
+            places, whole = np.unique(np.r_[values, np.rint(places) if (values % 1 == 0).all() else []]), True
+            heights = self.log_predictive(places)
+        ax = plots().histogram(ax, values, whole=whole)
+        plots().curve(ax, places, np.exp(heights), options.get("label") or "predictive", whole)
+        return plots().finished(ax, self.model.having("observed")[0], "probability" if whole else "density")
+
+    def _state(self) -> dict[str, Any]:
         values = self.hyperparameters._asdict() | self.known
         state = {"values": values, "size": self.size, "n": self.n, "evidence": self._evidence}
         if self._run and self._run.led_to(self.hyperparameters, self._evidence):
             state["run"] = self._run.saved(self.model)
-        saved_files.save(path, self.model, "Posterior", state | {"columns": list(self.columns.items())})
+        return state | {"columns": list(self.columns.items())}
 
-    @classmethod
-    def load(cls, path: str | Path, model: ModelLike) -> "Posterior":
+    def save(self, path: str | Path) -> None:
+        saved_files.save(path, self.model, "Posterior", self._state())
+
+    @staticmethod
+    def load(path: str | Path, model: ModelLike) -> Any:
+        """The `Posterior`, or the `Posteriors`, that a file holds."""
         generated = Generated(model)
-        state = saved_files.load(path, generated, "Posterior")
-        prior = cls(generated, **state["values"], **{generated.options["size"]: state["size"]})
+        whole = saved_files.load(path, generated, "Posterior", "Posteriors")
+        state = whole.get("single", whole)
+        prior = Posterior(generated, **state["values"], **{generated.options["size"]: state["size"]})
         run = loaded_run(generated, state.get("run"), prior.hyperparameters, state["evidence"])
-        return prior._with(n=state["n"], _evidence=state["evidence"], columns=dict(state.get("columns", ())), _run=run)
+        found = prior._with(n=state["n"], _evidence=state["evidence"], columns=dict(state.get("columns", ())), _run=run)
+        return found if state is whole else found.groups()._restored(whole)
+
+
+def _as_table(statistic: tuple[Any, ...]) -> tuple[np.ndarray, ...]:
+    """A statistic as that of one group."""
+    fields = [part for field in statistic[2:] for part in (field if isinstance(field, tuple) else [field])]
+    return tuple(np.reshape(part, (1, -1)) for part in fields)
 
 
 def _size(model: Generated, values: dict[str, Any]) -> int | None:
@@ -243,14 +297,3 @@ def _size(model: Generated, values: dict[str, Any]) -> int | None:
 def _read_once(index: Any) -> Any:
     """An index that several functions can read: an iterator, or one of groups, would serve only the first."""
     return [_read_once(part) for part in index] if isinstance(index, Iterator | list | tuple) else index
-
-
-def _frozen(array: Any) -> Any:
-    """The same array, made read-only."""
-    if isinstance(array, np.ndarray):
-        array.flags.writeable = False
-    return array
-
-
-def _sealed(values: Fields) -> Fields:
-    return values._make(map(_frozen, values))

@@ -1,12 +1,11 @@
 """Random sequences: the limit over the prefixes [1..n]."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from workbench.runtime.coordinate_process import CoordinateProcess, Table
+from workbench.runtime.coordinate_process import CoordinateProcess, Table, renumbered
 from workbench.runtime.intake import _array, _has, _is_collection, _read
 from workbench.runtime.kept_data import Data, floats, frequencies, whole_number
 from workbench.runtime.modules import Fields
@@ -22,7 +21,7 @@ class PrefixProcess(CoordinateProcess):
     systems: ClassVar[tuple[str, ...]] = ("Prefixes", "Subsets", "Trees")
 
     def update(self, sequences: Data, /, **known: Data) -> Self:
-        """Observations of the first coordinates, one in each row. Rows may differ in length.
+        """Observations of the first coordinates, one in each row. Rows may differ in length, and may miss entries.
 
         A known variable given here has a row, or a number, for each observation. `weights` counts each row.
         """
@@ -40,10 +39,28 @@ class PrefixProcess(CoordinateProcess):
             try:
                 same = _array("x", _taken(rows, which))  # a copy; the module checks it, and widens it as it works
                 own = {name: floats(name, _taken(value, which)) for name, value in by_row.items()}
-                process = process._add(Table(sites, same, counts[which], own))
+                process = process._add_seen(Table(sites, same, counts[which], own), "x")
             except ValueError as error:
-                raise ValueError(_renumbered(str(error), which)) from None
+                raise ValueError(renumbered(str(error), which)) from None
         return process
+
+    def _needs_all(self, missing: np.ndarray) -> str:
+        has_gap = (missing[:, :-1] & ~missing[:, 1:]).any()
+        if has_gap and self._kind != "normal" and self.model.structure.get("order") != "any":
+            return f"{self.model.name} can leave out only the last entries of a row"
+        return super()._needs_all(missing)
+
+    @property
+    def _has_gaps(self) -> bool:
+        return any(len(batch.sites) and batch.sites[-1] > len(batch.sites) for batch in self.batches)
+
+    @property
+    def _longest(self) -> int:
+        """The last position that was observed."""
+        return int(max((batch.sites.max(initial=1) for batch in self.batches), default=1))
+
+    def _usual(self) -> Posterior | Stitched:
+        return PrefixProcess.at(self, max(self._longest, self.observed["start"]))
 
     def _for_each(self, name: str, value: Data, count: int) -> Rows:
         """A known variable, with a row or a number for each of `count` observations."""
@@ -104,6 +121,8 @@ class PrefixProcess(CoordinateProcess):
             yield start, stop, carried[0]
 
     def _independent(self, sites: np.ndarray) -> list[Part]:
+        if self._has_gaps:
+            return super()._independent(sites)
         spans = [(start, stop, self._alone(batch)) for start, stop, batch in self._stages(len(sites))]
         covered = max(stop for _, stop, _ in spans)
         if covered < len(sites):
@@ -111,6 +130,8 @@ class PrefixProcess(CoordinateProcess):
         return [Part(np.arange(start, stop), posterior, np.arange(start, stop)) for start, stop, posterior in spans]
 
     def _independent_evidence(self) -> float:
+        if self._has_gaps:
+            return super()._independent_evidence()
         total = 0.0
         for start, _, batch in self._stages(max(len(batch.sites) for batch in self.batches)):
             total += self._alone(batch).log_evidence
@@ -128,11 +149,6 @@ def _stacked(batches: list[Table]) -> Table:
 
 def _taken(rows: Rows, which: np.ndarray) -> Rows:
     return rows[which] if isinstance(rows, np.ndarray) else [rows[k] for k in which]
-
-
-def _renumbered(message: str, rows: np.ndarray) -> str:
-    """A message about some of the rows, with the numbers that they have among all."""
-    return re.sub(r"^(\w+\[)(\d+)(?=,|\] is not)", lambda match: f"{match[1]}{rows[int(match[2])]}", message)
 
 
 def _positions(size: int) -> np.ndarray:

@@ -1,6 +1,6 @@
 """What all processes share: the projective limit of a model, given by functions, with the raw data it has seen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar
 
@@ -8,12 +8,17 @@ import numpy as np
 
 from workbench.runtime import saved_files
 from workbench.runtime.base_measures import Distribution, Measure, is_measure, own_copy
+from workbench.runtime.dates import Clock, Date, Duration, clock_of
+from workbench.runtime.fitting.maximising import Bounds, Search
+from workbench.runtime.fitting.process_parameters import Parameters, numbers_in
 from workbench.runtime.history import History
 from workbench.runtime.intake import _agreed, _in_same_rows, _labels_of, _listed
-from workbench.runtime.kept_data import Columns, Data, floats
+from workbench.runtime.kept_data import Columns, Data, floats, points
 from workbench.runtime.modules import Generated, ModelLike, Variable
-from workbench.runtime.posterior import Immutable, Posterior
+from workbench.runtime.posterior import Posterior
+from workbench.runtime.showing.summary_tables import Summary
 from workbench.runtime.site_functions import SiteFunction, evaluated, matrix_at
+from workbench.runtime.summaries import Immutable, Summaries
 
 Given: TypeAlias = Data | SiteFunction | Measure | Distribution  # how a variable is given for every index at once
 
@@ -37,12 +42,14 @@ class Process(Immutable, Generic[B, Index]):
     systems: ClassVar[tuple[str, ...]]
     coarsens: ClassVar[bool] = False  # whether `at` loses detail of the data, which then must not matter
     of_atoms: ClassVar[bool] = False  # whether the prior is given by a Levy density
+    takes_dates: ClassVar[bool] = False
     batch_type: ClassVar[type]
     model: Generated
     functions: dict[str, Any]
     batches: History[B]
     columns: Columns
     n: float  # the total weight of the observations
+    clock: Clock | None = None
 
     def __init__(self, model: ModelLike, /, **functions: Given) -> None:
         generated = Generated(model)
@@ -65,6 +72,61 @@ class Process(Immutable, Generic[B, Index]):
     @property
     def observed(self) -> Variable:
         return self.model.variables[self.model.having("observed")[0]]
+
+    def dated(self, unit: Duration = "day", origin: Date = "1970-01-01") -> Self:
+        """The process whose sites or points are dates. Its functions get the time since the origin, in this unit."""
+        if self.batches or not self.takes_dates:
+            raise TypeError("only a SubsetProcess or a PartitionProcess takes dates, and is told so before any data")
+        return self._with(clock=clock_of(unit, origin))
+
+    def _placed(self, name: str, values: Data) -> np.ndarray:
+        """Sites or points as they are kept."""
+        return np.atleast_1d(self.clock.numbers(name, values)) if self.clock else points(name, values)
+
+    def _as_given(self, places: np.ndarray) -> np.ndarray:
+        return self.clock.dates(places) if self.clock else places
+
+    def at(self, *index: Any, **keywords: Any) -> Any:
+        raise NotImplementedError
+
+    def _usual(self) -> Summaries:
+        """The posterior at an index that suits the data."""
+        raise NotImplementedError
+
+    def summary(self, *index: Any, level: float = 0.95, **keywords: Any) -> Summary:
+        """The table of the posterior at an index, given as to `at`, or else at one that suits the data."""
+        return (self.at(*index, **keywords) if index or keywords else self._usual()).summary(level)
+
+    def plot(self, ax: Any = None, *, level: float = 0.95, label: str = "") -> Any:
+        """Draw the posterior at an index that suits the data, and return the matplotlib axes."""
+        return self._usual().plot(ax, level=level, label=label)
+
+    def fit(self, *names: str, bounds: Bounds | None = None, **index: Any) -> Self:
+        """The same data under the prior that maximises their evidence, by these variables or all hyperparameters.
+
+        A process without a `log_evidence` of its own needs an index, as keywords of `at`. `functions` has the result.
+        """
+        if not index and not hasattr(type(self), "log_evidence"):
+            raise TypeError(f"the evidence of a {type(self).__name__} depends on an index: give that as to `at`")
+        usual = [name for name in self.model.having("hyperparameter") if numbers_in(name, self.functions[name])]
+        parameters = self._parameters(names or usual, bounds)
+
+        def evidence(functions: dict[str, Any]) -> float:
+            process: Any = self._refitted(functions)
+            return (process.at(**index) if index else process).log_evidence
+
+        found = Search(parameters.chart, parameters.bounds, parameters.at(evidence)).maximum(must_be_sharp=True)
+        return self._refitted(parameters.functions(found))
+
+    def _parameters(self, names: Iterable[str], bounds: Bounds | None) -> Parameters:
+        if not self.n:
+            raise ValueError("there are no observations to fit to: call `update` first")
+        self.model.accept(names, ("hyperparameter", "known"))
+        return Parameters(self.model, self.functions, names, bounds or {})
+
+    def _refitted(self, functions: dict[str, Any]) -> Self:
+        """The same batches under other functions."""
+        return self._with(functions=functions)
 
     def _admit(self, by_row: Mapping[str, Data | None], *tables: str) -> tuple[Self, dict[str, Any]]:
         """Arguments whose rows belong together, after the door's checks, and a process that knows their columns.
@@ -123,12 +185,16 @@ class Process(Immutable, Generic[B, Index]):
     def save(self, path: str | Path) -> None:
         """Save the observations. The functions that give the prior are code, and are not saved."""
         state = {"batches": [batch._asdict() for batch in self.batches], "columns": list(self.columns.items())}
-        saved_files.save(path, self.model, type(self).__name__, state | self._context())
+        saved_files.save(path, self.model, type(self).__name__, state | self._context() | {"clock": self.clock})
 
     def load(self, path: str | Path) -> Self:
         """This process after the observations in a saved file."""
         state, columns = saved_files.load(path, self.model, type(self).__name__), self.columns
         self._require_context(path, state)
+        if (clock := state.get("clock") and Clock(*state["clock"])) != self.clock:
+            raise ValueError(
+                f"{path} was saved with the dates' {clock}, and this process has {self.clock}: see `dated`"
+            )
         for name, labels in state.get("columns", ()):
             columns = _agreed(columns, name, labels)
         process = self._with(columns=columns)

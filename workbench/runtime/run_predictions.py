@@ -25,7 +25,7 @@ def log_predictive(model: Generated, run: Run, x: Any, values: Mapping[str, Any]
 
     def sensitive(rows: np.ndarray) -> np.ndarray:
         """Where rounding the hyperparameters moves the result too far, and further than rounding the row does."""
-        sample, given = _rows_of(model, x, values, rows)
+        sample, given = model.rows_of(x, values, rows)
         learnt = [name for name in model.having("hyperparameter") if not np.array_equal(given[name], run.start[name])]
         allowed = _TOLERANCE * np.maximum(abs(logs[rows]), 1)
         try:
@@ -45,22 +45,12 @@ def log_predictive(model: Generated, run: Run, x: Any, values: Mapping[str, Any]
     possible = np.flatnonzero(np.isfinite(logs))
     if len(sensitive(possible[:: max(len(possible) // _FEW_ROWS, 1)])):
         for row in sensitive(possible):
-            sample, given = _rows_of(model, x, values, np.array([row]))
+            sample, given = model.rows_of(x, values, np.array([row]))
             statistic = model.call("statistic", [sample], given, size=size)
             if run.admits(model, statistic, given):
                 merged = model.module.merge(run.statistic, statistic)
                 logs[row] = model.call("log_evidence_from", [merged], run.start) + run.evidence_before - run.evidence
     return logs
-
-
-def _rows_of(model: Generated, x: Any, values: Mapping[str, Any], rows: np.ndarray) -> tuple[Any, dict[str, Any]]:
-    """Some rows of a sample, and of the known variables that have one value for each row."""
-    given = dict(values)
-    for name in model.having("known"):
-        own_axes = ("scalar", "vector", "matrix").index(model.variables[name]["shape"])
-        if np.ndim(given[name]) > own_axes and len(given[name]) > 1:
-            given[name] = np.asarray(given[name])[rows]
-    return tuple(np.asarray(part)[rows] for part in x) if isinstance(x, tuple) else np.asarray(x)[rows], given
 
 
 def _jittered(value: Any) -> np.ndarray:

@@ -46,8 +46,8 @@ def save(path: str | Path, model: Generated, kind: str, state: dict[str, Any]) -
                 np.save(member, array, allow_pickle=False)
 
 
-def load(path: str | Path, model: Generated, kind: str) -> dict[str, Any]:
-    """The state that `save` wrote, if the file is whole and holds this kind of object for this model."""
+def load(path: str | Path, model: Generated, *kinds: str) -> dict[str, Any]:
+    """The state that `save` wrote, if the file is whole and holds such a kind of object for this model."""
     with open(path, "rb") as file:
         try:
             header = _header(zipfile.ZipFile(file))
@@ -60,8 +60,8 @@ def load(path: str | Path, model: Generated, kind: str) -> dict[str, Any]:
         raise ValueError(
             f"{path} belongs to another model ({name}, {digest[:8]}), not {model.name}, {model.identity[:8]}"
         )
-    if found != kind:
-        raise ValueError(f"{path} holds a {found}, not a {kind}")
+    if found not in kinds:
+        raise ValueError(f"{path} holds a {found}, not a {kinds[0]}")
     return header["state"]
 
 

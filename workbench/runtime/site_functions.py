@@ -12,6 +12,15 @@ SiteFunction = Callable[..., Data]
 _STRIP = 32  # sites at a time, where only the diagonal of a kernel is wanted
 
 
+def is_sklearn_kernel(function: object) -> bool:
+    return hasattr(function, "clone_with_theta")
+
+
+def as_features(sites: np.ndarray) -> np.ndarray:
+    """Numbers as scikit-learn wants them, with a row for each site."""
+    return sites if sites.dtype.kind == "U" else sites[:, None] if sites.ndim == 1 else sites
+
+
 def evaluated(name: str, function: SiteFunction, *sites: np.ndarray) -> np.ndarray:
     """The function's values as floats. It gets copies of the sites, so it cannot change those that a process keeps.
 
@@ -21,6 +30,8 @@ def evaluated(name: str, function: SiteFunction, *sites: np.ndarray) -> np.ndarr
 
     def called(kind: type | None) -> np.ndarray:
         copies = [np.array(each, kind if each.dtype.kind in "iub" else None) for each in sites]
+        if is_sklearn_kernel(getattr(function, "__self__", function)):
+            copies = list(map(as_features, copies))
         return np.asarray(_array(name, function(*copies)), float)
 
     whole = [each for each in sites if each.dtype.kind in "iub"]

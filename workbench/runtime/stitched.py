@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.runtime.modules import Fields
-from workbench.runtime.posterior import Posterior, Summaries
+from workbench.runtime.posterior import Posterior
+from workbench.runtime.summaries import Summaries
 
 
 class Part(NamedTuple):
@@ -21,6 +22,7 @@ class Stitched(Summaries):
 
     parts: list[Part]
     size: int
+    _evidence: float | str = "the process has the log evidence of coordinates that have seen different data"
 
     def __init__(self, parts: list[Part]) -> None:
         vars(self).update(parts=parts, size=sum(len(part.here) for part in parts))

@@ -6,14 +6,25 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import scipy
 
 from workbench.runtime.interval_masses import Distribution, has_atoms
-from workbench.runtime.kept_data import Data, finite, frequencies, refuse_first, whole_number
+from workbench.runtime.kept_data import Data, finite, frequencies, whole_number
 from workbench.runtime.modules import ModelLike
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.process import Given, Process
+from workbench.runtime.summaries import plots, tail_levels
+from workbench.runtime.tree_posterior import (
+    TreePosterior,
+    cell_masses,
+    cells_of,
+    inverse_of,
+    levels_of,
+    require_support,
+)
 
 DEEPEST = 24
+_USUAL_DEPTH = 10
 _FIXED_POINTS = [-1e3, -1, 0.1, 0.5, 2, 1e3]  # every saved tree has its base's distribution function at these
 _LEVELS = np.r_[2.0**-DEEPEST, np.arange(1, 16) / 16, 1 - 2.0**-DEEPEST]  # and a newer one its quantiles at these
 
@@ -24,6 +35,20 @@ class Draws(NamedTuple):
     levels: np.ndarray
     weights: np.ndarray
     values: np.ndarray | None = None
+
+
+class _Splits(NamedTuple):
+    """The first nodes of a tree, which a table names by the cells that they split."""
+
+    size: int
+    base: Distribution | None
+
+    def names(self) -> list[str]:
+        nodes = np.arange(1, self.size + 1)
+        width = 0.5 ** (np.frexp(nodes)[1] - 1)
+        levels = (nodes + np.array([[0], [0.5], [1]])) * width - 1
+        places = levels if self.base is None else inverse_of(self.base)(levels)
+        return [f"{low:.4g} to {high:.4g}, split at {cut:.4g}" for low, cut, high in places.T]
 
 
 class TreeProcess(Process[Draws, np.ndarray]):
@@ -54,31 +79,75 @@ class TreeProcess(Process[Draws, np.ndarray]):
         found = finite("x", given["x"])
         if found.ndim != 1:
             raise ValueError("x must be n numbers")
-        low, high = (0, 1) if self.base is None else self.base.support()
-        refuse_first("x", found, (found < low) | (found > high), f"in [{low}, {high}]")
-        levels = self._levels(found)
-        refuse_first("x", found, ~((levels >= 0) & (levels <= 1)), "a point where the base's cdf lies in [0, 1]")
+        require_support(found, *(0, 1) if self.base is None else self.base.support())
+        levels = found if self.base is None else levels_of(self.base, found)
         return self._add(Draws(levels, frequencies(given["weights"], len(found)), found))
 
     def _levels(self, values: np.ndarray) -> np.ndarray:
         return values if self.base is None else np.asarray(self.base.cdf(values), float)
 
     def at(self, depth: int) -> Posterior:
-        """The posterior of the 2**depth - 1 splits above that depth. Cells are closed on the left."""
+        """The posterior of the 2**depth - 1 splits above that depth. Cells are closed on the left.
+
+        About a base it reads and predicts values, and without one the numbers of cells.
+        """
+        found = self._cells(depth)
+        return found if self.base is None else TreePosterior.about(found, self.base)
+
+    def _scaled(self, depth: int) -> TreePosterior:
+        return TreePosterior.about(self._cells(depth), self.base or scipy.stats.uniform())
+
+    def log_predictive(self, values: Data, /, *, depth: int = _USUAL_DEPTH) -> np.ndarray:
+        """The log predictive density at each value, under the tree that is split to this depth."""
+        return self._scaled(depth).log_predictive(values)
+
+    def predictive_cdf(self, values: Data, /, *, depth: int = _USUAL_DEPTH) -> np.ndarray:
+        """The chance that a new observation is at most each value."""
+        return self._scaled(depth).predictive_cdf(values)
+
+    def _usual(self) -> Posterior:
+        return self.at(3)
+
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        depth: int = 7,
+        level: float = 0.95,
+        data: bool = True,
+        label: str = "",
+        draws: int = 400,
+    ) -> Any:
+        """The predictive density in a pointwise band from seeded draws, over a histogram of the `data`."""
+        law, batches = self._scaled(depth), [batch for batch in self.batches if batch.weights.any()]
+        inverse = inverse_of(law.base)
+        seen = [inverse(batch.levels) if batch.values is None else batch.values for batch in batches]
+        values = np.concatenate(seen) if seen else inverse(np.array([0.005, 0.995]))
+        reach = 0.1 * np.ptp(values) or float(np.ptp(inverse(np.array([0.25, 0.75]))))
+        places = np.linspace(*np.clip([values.min() - reach, values.max() + reach], *law.base.support()), 802)[1:-1]
+        masses = np.quantile(cell_masses(law, draws, 0), tail_levels(level), axis=0)
+        low, high = masses[:, cells_of(levels_of(law.base, places), 1 << depth)] * 2**depth * law.base.pdf(places)
+        name = label or f"predictive density, {100 * level:g}% band"
+        ax = plots().band(ax, places, low, np.exp(law.log_predictive(places)), high, name)
+        if data and seen:
+            plots().histogram(ax, values, np.concatenate([batch.weights for batch in batches]))
+        return plots().finished(ax, "value", "density")
+
+    def _cells(self, depth: int) -> Posterior:
         if whole_number("depth", depth, 1) > DEEPEST:
             raise ValueError(f"depth is {depth!r}, but must be an integer from 1 to {DEEPEST}")
         cells, batches = 1 << int(depth), list(self.batches)
-        prior = self._prior(np.arange(1, cells), cells - 1)
+        prior = self._prior(np.arange(1, cells), cells - 1)._with(_coordinates=_Splits(cells - 1, self.base))
         if not batches:
             return prior
         levels = np.concatenate([batch.levels for batch in batches])
-        labels = np.minimum(levels * cells, cells - 1).astype(np.intp)
+        labels = cells_of(levels, cells)
         return self._updated(prior, labels, np.concatenate([batch.weights for batch in batches]))
 
     def _context(self) -> dict[str, object]:
         if self.base is None:
             return {"context": None}
-        inverse = getattr(self.base, "ppf", None) or getattr(self.base, "icdf", None)
+        inverse = inverse_of(self.base)
         quantiles = np.asarray(inverse(_LEVELS), float) if inverse else np.empty(0)
         return {
             "context": np.round(self.base.cdf(_FIXED_POINTS), 12).tolist(),

@@ -51,7 +51,7 @@ def run_from(model: Generated, values: Mapping[str, Any], before: Evidence, stat
     except (NotImplementedError, ValueError) as error:
         evidence = str(error)
     start = {name: np.array(values[name], float)[()] for name in model.keywords("update_from") & values.keys()}
-    return Run(start, before, _kept(statistic), tuple(hyperparameters), evidence)
+    return Run(start, before, plain_statistic(statistic), tuple(hyperparameters), evidence)
 
 
 def loaded_run(
@@ -60,11 +60,11 @@ def loaded_run(
     """The saved run, unless there is none or the module has since come to keep another statistic."""
     if not saved or tuple(saved["fields"]) != model.module.Statistic._fields or saved["statistic"][0] != model.digest:
         return None
-    return Run(saved["start"], saved["evidence"], _kept(saved["statistic"]), tuple(hyperparameters), evidence)
+    return Run(saved["start"], saved["evidence"], plain_statistic(saved["statistic"]), tuple(hyperparameters), evidence)
 
 
-def _kept(value: Any) -> Any:
+def plain_statistic(value: Any) -> Any:
     """A statistic in plain tuples, with a copy of each array, which its owner could still change."""
     if isinstance(value, tuple | list):
-        return tuple(map(_kept, value))
+        return tuple(map(plain_statistic, value))
     return value.copy() if isinstance(value, np.ndarray) else value

@@ -1,6 +1,7 @@
 """How a model's coordinates depend on each other. A process needs this when observations cover different ones."""
 
 from dataclasses import dataclass
+from itertools import product
 
 from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported, gradient_and_precision
@@ -9,7 +10,7 @@ from workbench.algebra.term_parts import mentions, substitute
 from workbench.codegen.derive.problem import Problem
 from workbench.codegen.derive.segments import last_apart, uses_only
 from workbench.syntax import terms as t
-from workbench.syntax.terms import INDEX, SIZE, ZERO, Term
+from workbench.syntax.terms import INDEX, ONE, SIZE, ZERO, Term
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,48 @@ def readings(problem: Problem) -> Readings | None:
     return Readings(mean[1], covariance[1], value, precision)
 
 
+def watched_steps(problem: Problem) -> str:
+    """If an observation is a survival history, the known variable that says in which steps a death could be seen.
+
+    Such a history starts from 1, stays 0 once it is 0, and can fall only in a step that is watched.
+    """
+    spec = problem.spec
+    if len(problem.observed) != 1 or len(spec.known) != 1:
+        return ""
+    alive, watched = spec[problem.observed[0]], spec[spec.known[0]]
+    low, high = alive.domain.low, alive.domain.high
+    are_steps = all(v.shape == "vector" and v.start == 1 and v.domain.kind == "integer" for v in (alive, watched))
+    if not (are_steps and low and high and alive.initial == ONE):
+        return ""
+    if (watched.domain.low, watched.domain.high) != (ZERO, ONE):
+        return ""
+    for before, seen in product((0, 1), repeat=2):
+        case = {t.at(alive.name, t.add(INDEX, t.num(-1))): t.num(before), watched.term: t.num(seen)}
+        if [t.number(tidy(t.replace(end, case))) for end in (low, high)] != [before * (1 - seen), before]:
+            return ""
+    return watched.name
+
+
+def _is_unplaced(term: Term) -> bool:
+    """Whether a formula treats all coordinates alike: it uses the position and the size only to read and fold them."""
+    match term:
+        case ("at", *_):
+            return True
+        case ("sum" | "prod", body, start, stop) if (start, stop) == (ONE, SIZE):
+            return _is_unplaced(body)
+    return term not in (INDEX, SIZE) and all(map(_is_unplaced, t.children(term)))
+
+
 def structure(problem: Problem) -> dict[str, str]:
+    """Independent coordinates may be those of a survival history, or alike and unlinked, and so in any "order"."""
     if found := readings(problem):
         return {"kind": "normal", "mean": found.mean, "covariance": found.covariance}
     if all(coordinatewise(problem, role, problem.spec.ordered) for role in ("likelihood", "prior")):
-        return {"kind": "independent"}
+        domains = [end for v in problem.spec.variables for end in v.domain.terms]
+        is_alike = all(map(_is_unplaced, [*(law.density for law in problem.spec.laws.values()), *domains]))
+        watched = watched_steps(problem) if is_alike else ""
+        is_whole = all(variable.start == 1 for variable in problem.spec.variables)
+        is_free = is_alike and is_whole and all(coordinatewise(problem, role) for role in ("likelihood", "prior"))
+        return {"kind": "independent"} | ({"watched": watched} if watched else {"order": "any"} if is_free else {})
     shared = all(problem.spec[name].shape == "scalar" for name in problem.latent + problem.spec.hyperparameters)
     return {"kind": "shared" if shared else "joint"}

@@ -6,11 +6,12 @@ from functools import cache
 from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
 from workbench.algebra.term_parts import mentions
+from workbench.codegen.derive.dependence import watched_steps
 from workbench.codegen.derive.problem import Problem
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.array_layouts import Data, Layout, coding_of, layout_of, uncoded
 from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted, text
-from workbench.codegen.lower.guarding import Formula
+from workbench.codegen.lower.guarding import Formula, guarded_if_needed
 from workbench.codegen.lower.identifiers import Names
 from workbench.codegen.lower.lowering import Lowering, Span
 from workbench.syntax import terms as t
@@ -158,6 +159,11 @@ class Block:
     def formula(self) -> Formula:
         return self.lower.formula(array.form for array in self.arrays)
 
+    def accurate(self, summand: Expr, is_log: bool) -> Expr:
+        """A summand, whose total may cancel against others later, and so needs nearly all its digits."""
+        tolerance, floor = (1e-13, 10_000) if is_log else (1e-11, 0)
+        return guarded_if_needed(summand, self.formula(), tolerance, floor)
+
     def hints(self) -> dict[Expr, str]:
         return {data.values: f"{self.arguments.names[name]}_values" for name, data in self.data.items()}
 
@@ -165,8 +171,12 @@ class Block:
         """Check the block. A coding that checks as it reads is made to read, unless `first_use` does so."""
         arguments, lines = self.arguments, []
         used = set(first_use.walk(set())) if first_use else set()
+        watched = watched_steps(arguments.problem)
         for name in arguments.spec.in_order(self.data):
             sample, data = arguments.samples[name], self.data[name]
+            if watched in self.at_hand:
+                histories = e.name(sample), arguments[watched], self.first, quoted(arguments.names[name])
+                lines.append(Line("{}", call("_require_histories", quoted(sample), *histories)))
             domain = arguments.domain(name, self.at_hand | set(self.data), self.lower)
             checked = arguments.codings[name].check(quoted(sample), e.name(sample), self.first, arguments.size, domain)
             if checked:

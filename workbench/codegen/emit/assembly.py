@@ -15,7 +15,9 @@ from workbench.codegen.derive.problem import Problem, problem_of
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.emit.atom_functions import Atoms
 from workbench.codegen.emit.copied_support import support_for
+from workbench.codegen.emit.domain_functions import Domains
 from workbench.codegen.emit.door import DOOR
+from workbench.codegen.emit.group_functions import Grouped
 from workbench.codegen.emit.inference_functions import Inference
 from workbench.codegen.emit.module_header import header
 from workbench.codegen.emit.projection_functions import Projecting, Readings
@@ -71,6 +73,7 @@ def emitted(spec: Spec, problem: Problem, provenance: Provenance, withheld: Mapp
     try:
         arguments = Arguments(problem, names)
         sections = _sections(arguments, claims) if plain else [Atoms(arguments), Projecting(arguments, data=False)]
+        sections.append(Domains(arguments))
         for section in sections:
             section.withhold(withheld or {})
         sections[0].require("update", "_summarise", "posterior")
@@ -100,7 +103,7 @@ def emitted(spec: Spec, problem: Problem, provenance: Provenance, withheld: Mapp
 def _sections(arguments: Arguments, claims: dict[str, str]) -> list[Section]:
     inference = Inference(arguments, [role for role in _ROLES if claims.get(f"{role}.normalized") == "refuted"])
     simulation = Simulation(arguments, [role for role in _ROLES if claims.get(f"{role}.projective") == "proved"])
-    return [inference, Projecting(arguments), simulation, Readings(arguments)]
+    return [inference, Projecting(arguments), simulation, Readings(arguments), Grouped(inference, simulation)]
 
 
 @cache
@@ -145,9 +148,8 @@ def _description(arguments: Arguments, plain: bool) -> dict:
         return found | ({"varies": variable.name in problem.varying} if role == "known" else {})
 
     variables = {names[each]: entry(role, spec[each]) for role, group in roles.items() for each in group}
-    dependence = {
-        key: names[v] if key != "kind" else v for key, v in (structure(problem) if plain else {"kind": "atoms"}).items()
-    }
+    found = structure(problem) if plain else {"kind": "atoms"}
+    dependence = {key: value if key in ("kind", "order") else names[value] for key, value in found.items()}
     return {
         "system": spec.system,
         "options": {option: names.own(option) for option in ("weights", "size", "rng", "n", "log", "blocks")},

@@ -128,7 +128,7 @@ class Inference(Section):
         reduced = call("_reduce", function, text("_added_totals"), arguments.own("weights"), *block.arrays, **width)
         named = e.grouped(*map(quoted, ["n", *(field.name for field in fields)]))
         refined = call("_refined", self.statistic, named, reduced)
-        return [*self._read(self.in_pass, self.problem.varying), result(refined)]
+        return [*self.read(self.in_pass, self.problem.varying), result(refined)]
 
     def _opening(self) -> list[Line]:
         size = call("_own", self.statistic, text("DIGEST"))
@@ -153,7 +153,7 @@ class Inference(Section):
         empty = [Line(f"if {self.statistic.form}.n == 0:"), Line("    return 0.0")]
         return [*self._opening(), *empty, result(call("_as_log", value, self.statistic))]
 
-    def _read(self, variables: tuple[str, ...], by_row: tuple[str, ...]) -> list[Line]:
+    def read(self, variables: tuple[str, ...], by_row: tuple[str, ...]) -> list[Line]:
         rows = dict.fromkeys(by_row, self.arguments.count)
         return [*self.arguments.read_sample(variables), *self.arguments.checks(variables, rows)]
 
@@ -161,14 +161,8 @@ class Inference(Section):
         arguments, fields = self.arguments, self.fields.found.values()
         block = Block(arguments, self.problem.varying, self.in_pass)
         self.hints |= block.hints()
-
-        def accurate(summand: Expr, is_log: bool) -> Expr:
-            """A total may cancel against others later, so its large summands need nearly all their digits."""
-            tolerance, floor = (1e-13, 10_000) if is_log else (1e-11, 0)
-            return guarded_if_needed(summand, block.formula(), tolerance, floor)
-
         core, extra = (
-            {f.name: f.computed(block.lower, arguments.rows, accurate) for f in fields if f.for_evidence == flag}
+            {f.name: f.computed(block.lower, arguments.rows, block.accurate) for f in fields if f.for_evidence == flag}
             for flag in (False, True)
         )
         size = arguments.size if arguments.indexed else text(1)
@@ -178,12 +172,16 @@ class Inference(Section):
             part = arguments.own("part")
             lines = [assign(part.form, summary), Line(f"if not {self.names.own('evidence')}:")]
             lines += [Line("    return {}", part), result(e.method(part, "_replace", **extra))]
-        if (allowed := possible(self.problem)) != ONE:
-            test = block.lower.condition(allowed, Span())
-            lines.insert(0, Line("{}", call("_require_possible", quoted(arguments.x), test, arguments.rows)))
-        function, width = block.function("summarise", lines, "Statistic")
+        function, width = block.function("summarise", [*self.require_possible(block), *lines], "Statistic")
         reduced = call("_reduce", function, text("merge"), arguments.own("weights"), *block.arrays, **width)
-        return [*self._read(self.in_pass, self.problem.varying), result(reduced)]
+        return [*self.read(self.in_pass, self.problem.varying), result(reduced)]
+
+    def require_possible(self, block: Block) -> list[Line]:
+        """The line that refuses a row whose likelihood is 0 at every parameter, if there can be one."""
+        if (allowed := possible(self.problem)) == ONE:
+            return []
+        test = block.lower.condition(allowed, Span())
+        return [Line("{}", call("_require_possible", quoted(self.arguments.x), test, self.arguments.rows))]
 
     def _merge(self) -> list[Line]:
         fields, columns = self.fields.found.values(), self.arguments.own("columns")
@@ -209,7 +207,7 @@ class Inference(Section):
             self.guarded.add("log_predictive")
         whole = len(self.problem.observed) == 1 and self.spec[self.problem.observed[0]].domain.discrete
         return [
-            *self._read(variables, by_row),
+            *self.read(variables, by_row),
             result(call("_tabulated" if whole else "_each", function, *block.arrays, **width)),
         ]
 

@@ -66,28 +66,32 @@ class Simulation(Section):
         )
 
     @cached_property
-    def _prior_steps(self) -> list[Step]:
+    def prior_steps(self) -> list[Step]:
         return factorise(self.problem, "prior", "prior" in self.projective)
 
     def _law(self, name: str, law: Term) -> Expr:
         return self.arguments.plain(factor_apart(law), Span(self.spec[name].start))
 
     def _marginals(self) -> list[Line]:
-        arguments, laws = self.arguments, marginal_laws(self.problem, self._prior_steps)
+        lines, laws = self.marginals()
+        return [*self.arguments.find_size(self.prior), *self.arguments.checks(self.prior), *lines, result(laws)]
+
+    def marginals(self) -> tuple[list[Line], Expr]:
+        """The lines that name each variable's law, and the list of those laws with their shapes."""
+        arguments, laws = self.arguments, marginal_laws(self.problem, self.prior_steps)
         lines = [assign(self.names.own(f"{self.names[name]}_law"), self._law(name, laws[name])) for name in self.latent]
         pairs = [
             e.grouped(e.name(line.assigns[0]), e.grouped(*arguments.shape(n)))
             for n, line in zip(self.latent, lines, strict=True)
         ]
-        listed = e.operation("[" + ", ".join(["{}"] * len(pairs)) + "]", e.ATOM, (), *pairs)
-        return [*arguments.find_size(self.prior), *arguments.checks(self.prior), *lines, result(listed)]
+        return lines, e.operation("[" + ", ".join(["{}"] * len(pairs)) + "]", e.ATOM, (), *pairs)
 
     def _summary(self, *question: Expr) -> list[Line]:
         self.require("_marginals")
         laws = call("_marginals", **self.arguments.passed(self.prior), **self.sized)
         return [result(call("Parameters._make", call("_summaries", laws, *question)))]
 
-    def _drawn(self, steps: list[Step], in_logs: bool = False) -> list[Line]:
+    def drawn(self, steps: list[Step], in_logs: bool = False) -> list[Line]:
         lines = [assign(self.rng.form, call("np.random.default_rng", self.rng))]
         for step in steps:
             name, lengths = step.variable.name, self.arguments.shape(step.variable.name) or [text(1)]
@@ -115,7 +119,7 @@ class Simulation(Section):
         return call("_chain", self.arguments[variable.name], self.rng, label, text(variable.start), used, *laws)
 
     def _draw_parameters(self) -> list[Line]:
-        lines = self._drawn(self._prior_steps, bool(self.in_logs))
+        lines = self.drawn(self.prior_steps, bool(self.in_logs))
         return [
             *self.arguments.checks(self.prior),
             *lines,
@@ -134,8 +138,8 @@ class Simulation(Section):
     def _draw_data(self) -> list[Line]:
         steps = factorise(self.problem, "likelihood", "likelihood" in self.projective)
         if len(steps) == 1 and (labels := self._labels(steps[0])):
-            return [*self._drawn([]), result(labels)]
-        lines = self._drawn(steps)
+            return [*self.drawn([]), result(labels)]
+        lines = self.drawn(steps)
         raw = [coding.write(self.arguments[name]) for name, coding in self.arguments.codings.items()]
         return [*lines, result(e.grouped(*raw) if len(raw) > 1 else raw[0])]
 

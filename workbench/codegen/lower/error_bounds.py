@@ -146,6 +146,8 @@ class ErrorBounds:
                 return (UNIT, *self(inner), *self(node.arguments[1]))
             case "scipy.special.gammaln":
                 return (UNIT, *self._through_gamma(inner))
+            case "_digamma":  # its slope in the log of a positive argument is below 2 plus its own size
+                return (UNIT, *_scaled(_relative(self(inner), inner), "*", size_of([text(2), node])))
             case op if op in _OF_GAMMAS:
                 return self._of_gammas(node)
             case op if op.startswith(_SPECIAL_LOGS):

@@ -21,6 +21,7 @@ _TWINS = {
     **{name: f"_decimal{name}" for name in ("_solve", "_solve_vector", "_determinant", "_log_abs_det", "_diag")},
     **{name: f"_decimal{name}" for name in ("_shrunk", "_shrunk_by_diagonal")},
     "_Inverse": "_DecimalInverse",
+    "_digamma": "_decimal_digamma",
     "np.cos": "_decimal_cos",
     "np.sin": "_decimal_sin",
     "np.arctan": "_decimal_atan",

@@ -120,6 +120,16 @@ def _decimal_gammaln(x: _D) -> _D:
     return total if shifts == 1 else total - _decimal_ln(shifts)
 
 
+def _decimal_digamma(x: _D) -> _D:
+    """A central difference of log Gamma, with so many more digits that it is the derivative."""
+    if x.is_nan() or x <= 0:
+        return _D("NaN")
+    with decimal.localcontext() as wider:
+        step = x.scaleb(-wider.prec // 2 - 5)
+        wider.prec = 2 * wider.prec + 20
+        return (_decimal_gammaln(x + step) - _decimal_gammaln(x - step)) / (2 * step)
+
+
 def _decimal_log_rising(start: _D, steps: _D) -> _D:
     if start <= 0 and start + steps < 1 and steps == steps.to_integral_value():
         start = 1 - start - steps  # the same factors, with their signs changed

@@ -53,6 +53,11 @@ def _log_rising(start: Array, steps: Array) -> Array:
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
 
 
+def _digamma(values: Array) -> Array:
+    """The derivative of log Gamma, at positive numbers only."""
+    return np.where(values > 0, scipy.special.digamma(values), np.nan)
+
+
 def _log_falling(top: Array, steps: Array) -> Array:
     """log |top (top - 1) ... (top - steps + 1)|."""
     return _log_rising(top - _float(steps) + 1, _float(steps))

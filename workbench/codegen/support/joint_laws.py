@@ -27,7 +27,10 @@ from workbench.codegen.support.quantiles import _Level
 
 def _others(weights: Array) -> Array:
     """For each entry of a vector, the sum of the others. Subtracting it from the total would cancel."""
-    return np.cumsum(np.r_[0, weights[:-1]]) + np.cumsum(np.r_[0, weights[:0:-1]])[::-1]
+    others = np.zeros(np.shape(weights))
+    others[..., 1:] = np.cumsum(weights[..., :-1], -1)
+    others[..., :-1] += np.cumsum(weights[..., :0:-1], -1)[..., ::-1]
+    return others
 
 
 class _ByMarginals(_Law):

@@ -176,6 +176,11 @@ class Atoms:
     def quantile(self, level: float) -> Array:
         return self._law.quantile(_level(level))[self._kinds[1]]
 
+    def interval(self, level: float = 0.95) -> tuple[Array, Array]:
+        """The lower and upper ends of an equal-tailed credible interval for each seen atom's jump."""
+        _level(level)
+        return self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
+
     @np.errstate(all="ignore")
     def sample(self, draws: int, rng: np.random.Generator | int | None = None) -> Array:
         shape = _whole("draws", draws, 0), len(self.blocks)

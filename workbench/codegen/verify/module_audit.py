@@ -8,6 +8,7 @@ from types import ModuleType
 import numpy as np
 
 from workbench.codegen.verify.exact_answers import Sample
+from workbench.codegen.verify.group_probes import GroupProbing
 from workbench.codegen.verify.hard_points import Region
 from workbench.codegen.verify.module_calls import Calls
 from workbench.codegen.verify.probing import Probe, Probing, draw_sample
@@ -29,9 +30,10 @@ _BUILT_ON = {
     "log_evidence": ("log_evidence_from",),
     "log_evidence_from": ("log_evidence",),
     "update_from": ("update",),
-    "sample_prior": ("sample_posterior", "sample_predictive"),
+    "group_update": ("group_statistic",),
+    "sample_prior": ("sample_posterior", "sample_predictive", "group_sample"),
     "sample_likelihood": ("sample_predictive",),
-    **dict.fromkeys(("mean", "variance", "quantile"), ("distributions",)),
+    **dict.fromkeys(("mean", "variance", "quantile"), ("distributions", "group_summary")),
 }
 
 
@@ -46,6 +48,8 @@ def probes_at(calls: Calls, sample: Sample) -> Iterator[Probe]:
     probing = Probing(calls, sample)
     yield from probing.of_updates_of_atoms() if calls.has("tally") else probing.of_formulas()
     yield from probing.of_projections()
+    if calls.has("group_statistic"):
+        yield from GroupProbing(calls, sample).of_group_formulas()
 
 
 def audit_probes(spec: Spec, module: ModuleType) -> Iterator[Probe]:
@@ -54,7 +58,9 @@ def audit_probes(spec: Spec, module: ModuleType) -> Iterator[Probe]:
         if sample := draw_sample(calls, region, rng, count=2):
             is_ordinary = region is ORDINARY
             yield from probes_at(calls, replace(sample, masses_work=_MASSES_WORK * is_ordinary))
-            yield from of_samplers(calls, sample, seed=0) if is_ordinary else ()
+            if is_ordinary:
+                yield from of_samplers(calls, sample, seed=0)
+                yield from GroupProbing(calls, sample).of_group_laws()
     for region, level in (ORDINARY, 0.9), (HARD[1], 0.01):
         sample = draw_sample(calls, replace(region, typical=False), rng, count=1, least=True)
         if sample:
@@ -66,7 +72,8 @@ def faults(spec: Spec, source: str) -> dict[str, str]:
     found: dict[str, str] = {}
     with np.errstate(all="ignore"):
         for probe in audit_probes(spec, loaded(source)):
-            if probe.outcome == "wrong":
+            is_optional = probe.function.startswith("group_")  # the runtime can take the groups in turn instead
+            if probe.outcome == "wrong" or (is_optional and probe.outcome == "crashed"):
                 for function in (probe.function, *_BUILT_ON.get(probe.function, ())):
                     found.setdefault(function, f"{probe.function} failed its audit: {probe.detail}")
     return found

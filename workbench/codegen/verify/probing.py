@@ -166,8 +166,9 @@ class Probing:
 
     def _compare(self, function: str, answer: Answer, run: Callable[[], Any]) -> Iterator[Probe]:
         def rooms(is_needed: bool) -> list[arb]:
-            floors = [1] * len(exact) if function.startswith("log_") else self._floors(exact)
-            tolerance = self.tolerance if function.startswith("log_") else 1e-8
+            is_log = "log_" in function or function == "group_gradient"
+            floors = [1] * len(exact) if is_log else self._floors(exact)
+            tolerance = self.tolerance if is_log else 1e-8
             found = [tolerance * abs(value).max(floor) + 1e-300 for value, floor in zip(exact, floors, strict=True)]
             for sample in self.sample.nudges() if is_needed else ():
                 moved = settled(partial(answer, sample), self.tolerance / 10)

@@ -16,6 +16,7 @@ from workbench.report.figures.trees import tree
 from workbench.report.formulas.unicode import unicode
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.stitched import Stitched
+from workbench.runtime.tree_posterior import cell_masses
 
 DRAWS = 1000
 WIDEST = 2  # the view reaches at most so many times the posterior's range beyond it, on each side
@@ -36,11 +37,15 @@ _STYLES = (_Style("prior", SOFT, "--"), _Style("posterior", BLUE, "-"))
 def distribution_function(
     prior: Law, posterior: Law, cuts: ArrayLike | None = None, *, level: float = 0.9, name: str = ""
 ) -> Figure:
-    """For a random probability measure on the blocks between `cuts`: the mass below each cut."""
+    """For a random probability measure on the blocks between `cuts`: the mass below each cut.
+
+    For a tree, the blocks are its cells, and the cuts of one about a base are known.
+    """
+    cuts = getattr(posterior, "cuts", None) if cuts is None else cuts
     if cuts is None:
-        return _bands(prior, posterior, lambda mass: mass.cumsum(1), None, level, name, ("block", "cumulative mass"))
+        return _bands(prior, posterior, lambda mass: mass.cumsum(1), None, level, name, ("block", "cumulative mass"), draws=_masses)
     labels = ("", "distribution function")
-    return _bands(prior, posterior, lambda mass: mass.cumsum(1)[:, :-1], cuts, level, name, labels)
+    return _bands(prior, posterior, lambda mass: mass.cumsum(1)[:, :-1], cuts, level, name, labels, draws=_masses)
 
 
 def regression(
@@ -119,6 +124,13 @@ def _draws(law: Law, name: str) -> np.ndarray:
     return np.asarray(getattr(drawn, name or drawn._fields[0]), float)
 
 
+def _masses(law: Law, name: str) -> np.ndarray:
+    """A tree's parameter is its splits, whose products are the masses."""
+    if isinstance(law, Posterior) and law.model.system == "Trees":
+        return cell_masses(law, DRAWS, 0)
+    return _draws(law, name)
+
+
 def _quantiles(curves: np.ndarray, level: float) -> np.ndarray:
     if not 0 < level < 1:
         raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
@@ -134,10 +146,11 @@ def _bands(
     name: str,
     labels: tuple[str, str],
     steps: bool = False,
+    draws: Callable[[Law, str], np.ndarray] = _draws,
 ) -> Figure:
     figure, axes = chart(2.9)
     for law, (label, colour, line) in zip((prior, posterior), _STYLES, strict=True):
-        low, middle, high = _quantiles(curves(_draws(law, name)), level)
+        low, middle, high = _quantiles(curves(draws(law, name)), level)
         places = np.arange(1, len(middle) + 1) if x is None else np.asarray(x)
         axes.fill_between(places, low, high, color=colour, alpha=0.2, lw=0, step="post" if steps else None)
         axes.plot(

@@ -1,0 +1,1 @@
+"""Hyperparameters that maximise the evidence."""

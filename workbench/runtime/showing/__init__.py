@@ -1,0 +1,1 @@
+"""Tables and plots. Only `plots` loads matplotlib, and it is imported when something is drawn."""
