@@ -45,7 +45,14 @@ def survival():
     def theirs():
         return KaplanMeierFitter().fit(time, event, timeline=days).survival_function_.to_numpy()
 
-    race("survival curve, 20,000 subjects over 1,825 days", "lifelines", theirs, lambda: prior.update(time, event).survival(days), 2, 11)
+    race(
+        "survival curve, 20,000 subjects over 1,825 days",
+        "lifelines",
+        theirs,
+        lambda: prior.update(time, event).survival(days),
+        2,
+        11,
+    )
 
 
 def thompson():
@@ -79,7 +86,13 @@ def change_points():
         for x in values:
             m, k, a, b, logs = state
             gain = k * (x - m) ** 2 / (2 * (k + 1))
-            logs = logs + gammaln(a + 0.5) - gammaln(a) - np.log(2 * np.pi * b * (k + 1) / k) / 2 - (a + 0.5) * np.log1p(gain / b)
+            logs = (
+                logs
+                + gammaln(a + 0.5)
+                - gammaln(a)
+                - np.log(2 * np.pi * b * (k + 1) / k) / 2
+                - (a + 0.5) * np.log1p(gain / b)
+            )
             total = logs.max() + np.log(np.exp(logs - logs.max()).sum())
             state = np.array([(k * m + x) / (k + 1), k + 1, a + 0.5, b + gain, logs - total + np.log1p(-chance)])
             state = np.concatenate([state[:, logs - total > np.log(prune)] if prune else state, start], 1)

@@ -22,7 +22,11 @@ ONLY = {"audit": {"syntax"}, "runtime": {"files", "display"}, "display": set()}
 WITH_THE_RUNTIME = {"runtime", "codegen", "report", "cli", "testing"}
 KERNEL = ["normal_form", "lemmas", "analysis", "claims"]
 # The only imports that point up. All are made on demand, by name.
-PLUG_IN_POINTS = {("workbench.kernel.certificates", "rules"), ("workbench.display", "report"), ("workbench.runtime.modules", "generated")}
+PLUG_IN_POINTS = {
+    ("workbench.kernel.certificates", "rules"),
+    ("workbench.display", "report"),
+    ("workbench.runtime.modules", "generated"),
+}
 
 
 def imports_in(source, module, is_package=False):

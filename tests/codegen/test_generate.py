@@ -11,8 +11,8 @@ from workbench import Model, ModelError, derive, load
 from workbench.codegen import generate, obstacle, source
 from workbench.language.loading import BUNDLED, model_files
 from workbench.runtime import load_module
-from workbench.syntax.kinds import has_densities
 from workbench.runtime.modules import why_no_module
+from workbench.syntax.kinds import has_densities
 
 GENERATED = Path(__file__).parents[2] / "generated"
 CASES = Path(__file__).parents[1] / "models" / "cases"

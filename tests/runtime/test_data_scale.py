@@ -30,7 +30,9 @@ def test_a_tree_predicts_values():
     tree, asked = prior.update([55, 58, 65, 80]), np.array([55, 67, 80])
     cells = np.array([4 / 6 * 3 / 5, 4 / 6 * 2 / 5, 2 / 6 * 2 / 3, 2 / 6 * 1 / 3])
     densities = cells[[0, 1, 2]] * 4 * base.pdf(asked)
-    np.testing.assert_allclose(np.exp([tree.log_predictive(asked, depth=2), tree.at(2).log_predictive(asked)]), [densities] * 2)
+    np.testing.assert_allclose(
+        np.exp([tree.log_predictive(asked, depth=2), tree.at(2).log_predictive(asked)]), [densities] * 2
+    )
     exact = np.interp(base.cdf(asked), np.arange(5) / 4, np.r_[0, cells.cumsum()])
     np.testing.assert_allclose(tree.predictive_cdf(asked, depth=2), exact)
     np.testing.assert_allclose(np.exp(tree.at(2).cells.log_predictive(range(4))), cells)
@@ -106,7 +108,9 @@ def test_dates_are_never_mixed_with_numbers(tmp_path):
 
 def test_a_gaussian_process_with_gaps_predicts_as_scikit_learn():
     kernel, sites, values = RBF(1.0) + WhiteKernel(0.1), np.arange(5.0), np.array([1, np.nan, 0, 2, np.nan])
-    process = SubsetProcess("gaussian_regression", m=0, Sigma=kernel).update(sites, values, noise=[0.2, np.nan, 0.2, 0.2, 1])
+    process = SubsetProcess("gaussian_regression", m=0, Sigma=kernel).update(
+        sites, values, noise=[0.2, np.nan, 0.2, 0.2, 1]
+    )
     theirs = GaussianProcessRegressor(kernel, alpha=0.2, optimizer=None).fit(sites[[0, 2, 3], None], values[[0, 2, 3]])
     assert process.log_evidence == pytest.approx(theirs.log_marginal_likelihood_value_)
     mean, sd = theirs.predict([[1.0], [4.0]], return_std=True)
@@ -148,7 +152,9 @@ def test_atoms_take_a_matrix():
     matrix, prior = np.array([[1, 0, 1], [1, 0, 0], [1, 0, 0]]), AtomProcess("beta_process", a=stats.uniform(0, 3), c=1)
     for process in [prior.update(form(matrix)) for form in (np.asarray, pd.DataFrame, sparse.csr_array)]:
         assert process.atoms.tolist() == [0, 2] and process.n == 3
-        np.testing.assert_allclose(process.at(cuts=[]).interval(0.9), stats.beta([3, 1], [1, 3]).interval(0.9), rtol=1e-6)
+        np.testing.assert_allclose(
+            process.at(cuts=[]).interval(0.9), stats.beta([3, 1], [1, 3]).interval(0.9), rtol=1e-6
+        )
     assert prior.update(matrix.tolist(), atoms=[2.5, 1, 0.5]).summary()["count"].tolist() == [1, 3]
 
 

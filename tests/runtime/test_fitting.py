@@ -86,7 +86,9 @@ def test_a_plain_function_the_noise_and_the_mean_are_fitted():
     def evidence(m, *logs):
         height, length, noise = np.exp(logs)
         covariance = kernel(sites, sites, height, length) + noise * np.eye(len(sites))
-        return stats.multivariate_normal.logpdf(values, np.full(len(sites), m), stats.Covariance.from_cholesky(np.linalg.cholesky(covariance)))
+        return stats.multivariate_normal.logpdf(
+            values, np.full(len(sites), m), stats.Covariance.from_cholesky(np.linalg.cholesky(covariance))
+        )
 
     sites, values = curve(2)
     process = SubsetProcess("gaussian_regression", m=0, Sigma=partial(kernel, height=1.0, length=1.0), noise=1)

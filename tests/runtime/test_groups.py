@@ -125,7 +125,9 @@ def test_the_better_of_two_betas(a, b):
     def exceeds(a0, b0, a1, b1):
         """P(second > first), as a finite sum over a whole a1."""
         k = np.arange(a1)
-        return np.exp(special.betaln(a0 + k, b0 + b1) - np.log(b1 + k) - special.betaln(1 + k, b1) - special.betaln(a0, b0)).sum()
+        return np.exp(
+            special.betaln(a0 + k, b0 + b1) - np.log(b1 + k) - special.betaln(1 + k, b1) - special.betaln(a0, b0)
+        ).sum()
 
     best = Posterior("bernoulli_beta", a=a, b=b).best()
     assert best["chance"][1] == pytest.approx(exceeds(a[0], b[0], a[1], b[1]), abs=1e-7)
@@ -179,3 +181,9 @@ def test_pruning_keeps_the_answer_and_bounds_the_work():
     assert pruned.log_evidence == pytest.approx(exact.log_evidence, rel=1e-12)
     assert len(pruned.starts()) < 150 and len(exact.starts()) == 400
     assert len(prior.change_points(0.01, most=20).update(x).starts()) == 20
+
+
+def test_a_mean_that_cancels_against_the_prior_is_not_refused():
+    x = np.array([-0.3 + 1e-9, 5.0])
+    groups = Posterior("normal_inverse_gamma", m=0.3, k=1, a=1, b=1).update(x, by=[0, 1])
+    np.testing.assert_allclose(groups.hyperparameters.m, (0.3 + x) / 2, rtol=1e-12)

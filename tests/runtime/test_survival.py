@@ -43,7 +43,9 @@ def test_bands_and_contrasts_at_the_first_step_are_those_of_betas():
     died = np.array([(EVENT & (TIME == 1))[arm == ARM].sum() for arm in trial.labels])
     lived = np.array([(arm == ARM).sum() for arm in trial.labels]) - died
     table = trial.summary([1], draws=40_000)
-    np.testing.assert_allclose([table["lower"], table["upper"]], stats.beta(1 + lived, 1 + died).interval(0.95), atol=4e-3)
+    np.testing.assert_allclose(
+        [table["lower"], table["upper"]], stats.beta(1 + lived, 1 + died).interval(0.95), atol=4e-3
+    )
     exact = Posterior("bernoulli_beta", a=1 + lived, b=1 + died).best()["chance"][0]
     assert trial.contrast("drug", "placebo", [1], draws=40_000)["chance"] == pytest.approx(exact, abs=0.01)
 

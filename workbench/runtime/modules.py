@@ -101,6 +101,7 @@ class Generated:
         self.options: dict[str, str] = dict(description["options"])  # the keyword for `weights`, `size`, ...
         for option in ("by", "window"):  # the runtime's own, which yield to a variable in the same way
             self.options[option] = next(name for k in count() if (name := option + "_" * k) not in self.variables)
+        self._by_roles: dict[tuple[str, ...], list[str]] = {}
         self.sample_name = "x"  # in messages; like a keyword, it yields to another variable of that name
         while self.sample_name in self.having("latent", "hyperparameter", "known"):
             self.sample_name += "_"
@@ -111,7 +112,9 @@ class Generated:
 
     def having(self, *roles: str) -> list[str]:
         """The names of the variables that have one of these roles."""
-        return [name for name, variable in self.variables.items() if variable["role"] in roles]
+        if roles not in self._by_roles:
+            self._by_roles[roles] = [name for name, variable in self.variables.items() if variable["role"] in roles]
+        return self._by_roles[roles]
 
     def has(self, function: str) -> bool:
         return hasattr(self.module, function) and function not in self.module.MODEL["unavailable"]

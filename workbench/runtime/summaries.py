@@ -1,6 +1,5 @@
 """What every posterior can say of its parameter: summaries, draws, a table and a plot."""
 
-import copy
 from importlib import import_module
 from types import ModuleType
 from typing import Any, Self
@@ -25,8 +24,8 @@ class Immutable(Displayed):
         raise AttributeError(f"a {type(self).__name__} cannot be changed; `update` returns a new one")
 
     def _with(self, **changes: object) -> Self:
-        changed = copy.copy(self)
-        vars(changed).update(changes)
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), **changes)
         return changed
 
 

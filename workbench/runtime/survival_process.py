@@ -95,9 +95,7 @@ class SurvivalProcess(Curves, Process[Subjects, np.ndarray]):
             refuse_first(name, column, column % 1 != 0, "a whole number of steps: see `in_steps`")
         for subject in np.flatnonzero((steps < entered) | (steps == entered) & (died == 1))[:1]:
             fate = f"subject {subject} {'dies' if died[subject] else 'is censored'} at step {steps[subject]:g}"
-            raise ValueError(
-                f"{fate}, but is at risk only after step {entered[subject]:g}"
-            )
+            raise ValueError(f"{fate}, but is at risk only after step {entered[subject]:g}")
         first, last = np.ceil(entered).astype(np.intp), np.where(died, np.ceil(steps), np.floor(steps)).astype(np.intp)
         counted = frequencies(given["weights"], len(steps))
         return self._add(Subjects(np.minimum(first, last), last, (died == 1) & (first < last), counted, groups))

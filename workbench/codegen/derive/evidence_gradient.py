@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from workbench.algebra.collecting import mentions, tidy, total
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
+from workbench.algebra.term_parts import mentions, total
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Variable
 from workbench.syntax.terms import ONE, SIZE, ZERO, Term, has_index

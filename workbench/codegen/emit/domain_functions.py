@@ -10,9 +10,7 @@ class Domains(Section):
     def __init__(self, arguments: Arguments) -> None:
         super().__init__(arguments)
         self.given = self.spec.in_order(self.spec.hyperparameters + self.spec.known)
-        doc = (
-            "The lower and upper end of each variable that ranges over an interval, in the order in which they depend."
-        )
+        doc = "The two ends of each variable that ranges over an interval, after those on which they depend."
         parameters = self.signature([], self.spec.hyperparameters, "size")
         self.define("domains", parameters, "dict[str, tuple[Array, Array]]", doc, self._domains)
 
@@ -24,5 +22,6 @@ class Domains(Section):
                 ends = arguments.domain(name, hyperparameters - {name}, arguments.plain)
                 low = ends.get("above") or ends.get("at_least") or text("-np.inf")
                 high = ends.get("below") or ends.get("at_most") or text("np.inf")
-                entries.append(e.grouped(quoted(self.names[name]), e.grouped(low, high)))
-        return [result(e.operation(f"dict([{', '.join(['{}'] * len(entries))}])", e.ATOM, (), *entries))]
+                entries += [quoted(self.names[name]), e.grouped(low, high)]
+        form = "{{" + ", ".join(["{}: {}"] * (len(entries) // 2)) + "}}"
+        return [result(e.operation(form, e.ATOM, (), *entries))]

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from workbench.algebra.collecting import MATRICES, tidy
+from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
+from workbench.algebra.term_parts import MATRICES
 from workbench.codegen.derive.evidence_gradient import gradient
 from workbench.codegen.derive.marginal_likelihood import log_predictive
 from workbench.codegen.emit.argument_checks import Block
@@ -124,9 +125,12 @@ class Grouped(Section):
         counted = assign(self.count.form, call("_group_count", self.table))
         return [counted, *self._checks(self.inference.afterwards), assign(self.inference.statistic.form, statistic)]
 
+    @property
+    def _with_rows(self) -> list[str]:
+        return [self.inference.statistic.form, *(self.names[name] for name in self.hyperparameters)]
+
     def _formula(self) -> Formula:
-        by_group = [self.inference.statistic.form, *(self.names[name] for name in self.hyperparameters)]
-        return self.inference.fields.lower.formula(by_group)
+        return self.inference.fields.lower.formula(self._with_rows)
 
     def _lowered(self, term: t.Term, span: Span) -> Expr:
         fields = self.inference.fields
@@ -152,7 +156,8 @@ class Grouped(Section):
     def _update(self) -> list[Line]:
         new = {name: self.arguments[name] for name in self.hyperparameters}
         for name, rule in self.inference.rules.items():
-            new[name] = guarded_if_needed(self._lowered(rule, Span(self.spec[name].start)), self._formula(), 1e-10)
+            value = self._lowered(rule, Span(self.spec[name].start))
+            new[name] = guarded_if_needed(value, self.inference.update_formula(self._with_rows), 1e-10)
         return self._hyperparameters(new)
 
     def _evidence(self) -> list[Line]:

@@ -1,5 +1,6 @@
 """The functions that learn from data: statistic, merge, update, evidence and predictive density."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from workbench.algebra.collecting import tidy
@@ -15,7 +16,7 @@ from workbench.codegen.emit.sections import Section
 from workbench.codegen.emit.statistic_fields import Field, Fields
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted, result, text
-from workbench.codegen.lower.guarding import guarded, guarded_if_needed, guarded_in_norm
+from workbench.codegen.lower.guarding import Formula, guarded, guarded_if_needed, guarded_in_norm
 from workbench.codegen.lower.lowering import Lowering, Span
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, Term
@@ -33,7 +34,7 @@ class Inference(Section):
         rules = [(rule, Span(spec[name].start)) for name, rule in self.rules.items()]
         self.new = dict(zip(self.rules, self.fields.lowered(rules), strict=True))
         for name, rule in self.rules.items():
-            value, formula = self.new[name], self.fields.lower.formula()
+            value, formula = self.new[name], self.update_formula()
             if not t.contains(rule, "matrix", "column", "eye", *MATRICES):
                 self.new[name] = guarded_if_needed(value, formula, 1e-10)
             elif spec[name].shape != "matrix" or value.op == ".matrix":  # other matrices add up semidefinite terms
@@ -44,6 +45,12 @@ class Inference(Section):
         self.everything = spec.in_order(spec.hyperparameters + spec.known)
         self.afterwards = [name for name in self.everything if name not in problem.varying]
         self._write()
+
+    def update_formula(self, row_names: Iterable[str] = ()) -> Formula:
+        """Where a prior's term cancels against the data's, rounding the prior would already move the result."""
+        formula = self.fields.lower.formula(row_names)
+        formula.given = frozenset(self.names[n] for n in self.spec.hyperparameters if not self.spec[n].domain.discrete)
+        return formula
 
     @cached_property
     def evidence(self) -> Term:

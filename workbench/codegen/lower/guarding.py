@@ -81,6 +81,7 @@ class Formula:
         self.xp = e.name(names.own("xp"))
         self.bounds = ErrorBounds(facts, _is_input, self._by_row)
         self.inputs: dict[Expr, str] = {}
+        self.given: frozenset[str] = frozenset()  # real arguments, whose own rounding excuses as large an error
         self._lifted: dict[Expr, Expr] = {}
 
     def _by_row(self, node: Expr) -> bool:
@@ -133,6 +134,8 @@ class Formula:
                 node.op[:1] == "." or node.op == "_float" or (node.is_name and node.form != self.names.own("size"))
             )
             value = self._input(node if is_float else call("np.float64" if node.is_name else "_float", node))
+            if node.is_name and node.form in self.given:
+                return e.method(self.xp, "given", value)
             if node.op == ".rows_of":  # a root of a sum of squares, from a QR factorisation
                 return e.method(self.xp, "rounded_by_column", value)
             return value if self.bounds.is_exact(node) else e.method(self.xp, "rounded", value)

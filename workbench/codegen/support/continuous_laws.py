@@ -5,7 +5,7 @@ import scipy
 
 from workbench.codegen.support.gamma_ratios import _log_rising
 from workbench.codegen.support.inputs import Array, _float
-from workbench.codegen.support.law_interface import _LARGEST, _Family, _Law
+from workbench.codegen.support.law_interface import _LARGEST, _TINY, _Family, _Law
 from workbench.codegen.support.log_space import _log_expm1, _times
 from workbench.codegen.support.quantiles import _Level, _log_gamma_quantile, _logit_beta_quantile
 
@@ -194,4 +194,7 @@ class _Beta(_Law):
         return -np.logaddexp(0, _log_gamma_draws(rng, b, shape) - _log_gamma_draws(rng, a, shape))
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-        return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
+        """NumPy's draws are faster, and serve where no gamma variable behind them can leave the floats."""
+        is_plain = all(np.min(each, initial=1) >= 0.1 and np.max(each, initial=1) < 1e100 for each in self.parameters)
+        draws = rng.beta(*self.parameters, shape) if is_plain else super().sample(rng, shape)
+        return np.clip(draws, _TINY, np.nextafter(1, 0))

@@ -43,7 +43,16 @@ def distribution_function(
     """
     cuts = getattr(posterior, "cuts", None) if cuts is None else cuts
     if cuts is None:
-        return _bands(prior, posterior, lambda mass: mass.cumsum(1), None, level, name, ("block", "cumulative mass"), draws=_masses)
+        return _bands(
+            prior,
+            posterior,
+            lambda mass: mass.cumsum(1),
+            None,
+            level,
+            name,
+            ("block", "cumulative mass"),
+            draws=_masses,
+        )
     labels = ("", "distribution function")
     return _bands(prior, posterior, lambda mass: mass.cumsum(1)[:, :-1], cuts, level, name, labels, draws=_masses)
 

@@ -15,7 +15,7 @@ from workbench.runtime.intake import _admitted, _in_same_rows, _labels_of, _list
 from workbench.runtime.kept_data import Data, floats, whole_number
 from workbench.runtime.modules import Fields, Generated
 from workbench.runtime.showing.summary_tables import Summary
-from workbench.runtime.summaries import Summaries, sealed
+from workbench.runtime.summaries import Summaries, frozen, sealed
 
 _ENTRIES = 1 << 20  # of the hyperparameters that a predictive gathers for its rows at a time
 
@@ -154,6 +154,9 @@ class Posteriors(Summaries):
         statistics, count = self._statistics, len(self)
         if not (is_seen := new[0][:, 0] > 0).all():
             new, positions = rows_at(new, is_seen), positions[is_seen]
+        if self._table is None and not self._earlier and np.array_equal(positions, np.arange(count)):  # nothing to keep
+            fields = self.hyperparameters._make(statistics.hyperparameters(new, self._start))
+            return self._with(hyperparameters=sealed(fields), n=frozen(new[0][:, 0]), _table=new)
         table = _extended(self._table or rows_at(new, slice(0)), count)
         if (again := table[0][positions, 0] > 0).all():
             new = statistics.merged(rows_at(table, positions), new)
@@ -166,8 +169,10 @@ class Posteriors(Summaries):
         if len(positions):
             updated = statistics.hyperparameters(new, of_groups(self.model, self._start, positions))
             fields, table = fields._make(_replaced(tuple(fields), positions, updated)), _replaced(table, positions, new)
-        total = table[0][:, 0] + (self._earlier[0] if self._earlier else 0)
-        return self._with(hyperparameters=sealed(fields), n=total, _table=table)
+        total = table[0][:, 0]
+        if self._earlier:
+            total = total + self._earlier[0]
+        return self._with(hyperparameters=sealed(fields), n=frozen(total), _table=table)
 
     @property
     def log_evidence(self) -> np.ndarray:

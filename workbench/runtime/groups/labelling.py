@@ -92,5 +92,5 @@ def factorised(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if labels.dtype == np.int64 and len(labels) and int(labels.max()) - (low := int(labels.min())) < 4 * len(labels):
         offsets = labels - low if low else labels
         occurs = np.bincount(offsets) > 0
-        return np.flatnonzero(occurs) + low, offsets if occurs.all() else (occurs.cumsum() - 1)[offsets]
+        return np.flatnonzero(occurs) + low, offsets if occurs.all() else (occurs.cumsum() - 1).take(offsets)
     return np.unique(labels, return_inverse=True)
