@@ -1,5 +1,6 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Beta process with Bernoulli features, whose predictive rule is the Indian buffet (Thibaux and Jordan, 2007).
+"""The beta process and the Indian buffet.  Each observation has or lacks each of infinitely many features, whose
+chances are the atoms of a beta process (Thibaux and Jordan, 2007).
 
     likelihood(z) = p**z*(1 - p)**(1 - z)
     prior(B) has in p the Lévy density c*(1 - p)**(c - 1)*a[i]/p
@@ -191,8 +192,8 @@ def project_size(index: Any, size: int, /) -> int:
 
 @_door()
 def domains(*, a: Array, c: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
-    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
-    return dict([("a", (0, np.inf)), ("c", (0, np.inf))])
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"a": (0, np.inf), "c": (0, np.inf)}
 
 
 # The routines below are the same in every generated module that needs them.

@@ -1,6 +1,7 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Beta observations of unknown shapes, with a prior that has no closed constant.  The prior counts k observations,
-with the sums s of log(x) and t of log(1 - x). It is proper for exp(s/k) + exp(t/k) < 1.
+"""Beta observations of unknown shapes.  The prior has no closed constant. It counts `k` imagined observations: `s` is
+the sum of their logarithms, and `t` that of their complements' logarithms. It is proper if the two geometric means
+add up to less than 1.
 
     likelihood(x) = x**(a - 1)*(1 - x)**(b - 1)*gamma(a + b)/(gamma(a)*gamma(b))
     prior(a, b) is proportional to exp(a*s + b*t)/beta(a, b)**k
@@ -236,11 +237,11 @@ def update_from(statistic: Statistic, /, *, k: Array, s: Array, t: Array) -> Hyp
 
     def formula(xp: Any, s: Array, total_x_1: Array) -> Any:
         t1 = xp.rounded(total_x_1)
-        return (s + t1, t1)
+        return (xp.given(s) + t1, t1)
 
     def formula2(xp: Any, t: Array, total_x_2_1: Array) -> Any:
         t2 = xp.rounded(total_x_2_1)
-        return (t + t2, t2)
+        return (xp.given(t) + t2, t2)
 
     t_new = _Guarded(formula2, t, statistic.total_x_2, tolerance=1e-10, floor=0)()
     return Hyperparameters(
@@ -463,9 +464,8 @@ def sample_predictive(
 
 @_door()
 def domains(*, k: Array, s: Array, t: Array) -> dict[str, tuple[Array, Array]]:
-    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
-    t1 = ("t", (-np.inf, _times(k, _log_expm1(s / k))))
-    return dict([("k", (0, np.inf)), ("s", (-np.inf, 0)), t1])
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"k": (0, np.inf), "s": (-np.inf, 0), "t": (-np.inf, _times(k, _log_expm1(s / k)))}
 
 
 @np.errstate(all="ignore")
@@ -1320,8 +1320,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1342,6 +1343,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1392,6 +1398,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1404,9 +1414,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1590,7 +1602,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2178,7 +2190,10 @@ class _Beta(_Law):
         return -np.logaddexp(0, _log_gamma_draws(rng, b, shape) - _log_gamma_draws(rng, a, shape))
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-        return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
+        """NumPy's draws are faster, and serve where no gamma variable behind them can leave the floats."""
+        is_plain = all(np.min(each, initial=1) >= 0.1 and np.max(each, initial=1) < 1e100 for each in self.parameters)
+        draws = rng.beta(*self.parameters, shape) if is_plain else super().sample(rng, shape)
+        return np.clip(draws, _TINY, np.nextafter(1, 0))
 
 
 def _cells_of(table: Array) -> Array:

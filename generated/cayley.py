@@ -1,5 +1,6 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Generalized Cayley model on permutations; its prior is left to be derived (Orbanz, Sec. 7.2).
+"""The generalized Cayley model of permutations.  A permutation is less likely the more swaps separate it from the
+identity, with a weight for each item. The prior is left to be derived (Orbanz, Sec. 7.2).
 
     likelihood(k) = Product(exp(-(1 - KroneckerDelta(j, k[j]))*theta[j]), (j, 2, d))/Product((j - 1)*exp(-theta[j])
         + 1, (j, 2, d))
@@ -634,8 +635,8 @@ def group_sample(
 
 @_door()
 def domains(*, lam: Array, gamma: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
-    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
-    return dict([("lam", (0, np.inf)), ("gamma", (-lam, 0))])
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"lam": (0, np.inf), "gamma": (-lam, 0)}
 
 
 @np.errstate(all="ignore")
@@ -1684,8 +1685,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1706,6 +1708,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1756,6 +1763,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1768,9 +1779,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1851,7 +1864,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

@@ -1,5 +1,7 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Diagram (4.3) need not commute: bits that share one bias inform each other (erratum A1).
+"""Bits that share one bias.  The bits inform each other, so deleting one changes the posterior. Diagram (4.3) of
+Orbanz therefore need not commute (erratum A1). With a parameter for each coordinate it does: see
+`gaussian_sequence`.
 
     likelihood(x) = Product((2/3 - high/3)**(1 - x[i])*(high/3 + 1/3)**x[i], (i, 1, d))
     prior(high) = odds**high/(odds + 1)
@@ -196,12 +198,13 @@ def update_from(statistic: Statistic, /, *, odds: Array) -> Hyperparameters:
         return _unchanged(Hyperparameters, odds)
 
     def formula(xp: Any, odds: Array, given_1: Array, total_x_1: Array, n_1: Array) -> Any:
-        t1 = _sum(2 * total_x_1 - n_1)
-        t2 = xp.power(xp.rounded(given_1), t1)
-        return (odds * t2, xp.times(t2, abs(t1)) * odds)
+        t1 = xp.given(odds)
+        t2 = _sum(2 * total_x_1 - n_1)
+        t3 = xp.power(xp.rounded(given_1), t2)
+        return (t1 * t3, xp.times(t3, abs(t2)) * t1)
 
-    t3 = statistic.total_x
-    odds_new = _Guarded(formula, odds, _float(2), t3, statistic.n, tolerance=1e-10, floor=0)()
+    t4 = statistic.total_x
+    odds_new = _Guarded(formula, odds, _float(2), t4, statistic.n, tolerance=1e-10, floor=0)()
     return Hyperparameters(odds=_as_scalar("odds", odds_new))
 
 
@@ -450,17 +453,18 @@ def group_update(table: tuple[Floats, ...], /, *, odds: Array, size: int | None 
     statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
 
     def formula(xp: Any, given_1: Array) -> Any:
-        t1 = xp.rounded(given_1)
+        t2 = xp.rounded(given_1)
 
         def of_rows(odds: Array, total_x_1: Array, n_1: Array) -> tuple:
-            t2 = _sum(2 * total_x_1 - n_1)
-            t3 = xp.power(t1, t2)
-            return (odds * t3, xp.times(t3, abs(t2)) * odds)
+            t1 = xp.given(odds)
+            t3 = _sum(2 * total_x_1 - n_1)
+            t4 = xp.power(t2, t3)
+            return (t1 * t4, xp.times(t4, abs(t3)) * t1)
 
         return of_rows
 
-    t4 = _Guarded(formula, _float(2), tolerance=1e-10, floor=0)
-    return Hyperparameters(odds=_for_groups("odds", t4(odds, statistic.total_x, statistic.n), count))
+    t5 = _Guarded(formula, _float(2), tolerance=1e-10, floor=0)
+    return Hyperparameters(odds=_for_groups("odds", t5(odds, statistic.total_x, statistic.n), count))
 
 
 @_door()
@@ -592,8 +596,8 @@ def group_sample(
 
 @_door()
 def domains(*, odds: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
-    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
-    return dict([("odds", (0, np.inf))])
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"odds": (0, np.inf)}
 
 
 @np.errstate(all="ignore")
@@ -1527,8 +1531,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1549,6 +1554,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1599,6 +1609,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1611,9 +1625,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1679,7 +1695,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

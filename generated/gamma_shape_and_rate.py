@@ -1,7 +1,7 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Gamma observations of unknown shape and rate, with a prior that has no closed constant.  The prior counts k
-observations with the sum q, and the sum of logarithms s. It is proper where their arithmetic mean exceeds their
-geometric mean.
+"""Gamma observations of unknown shape and rate.  The prior has no closed constant. It counts `k` imagined observations
+with the sum `q`, and the sum of logarithms `s`. It is proper where their arithmetic mean exceeds their geometric
+mean.
 
     likelihood(x) = rate**shape*x**(shape - 1)*exp(-rate*x)/gamma(shape)
     prior(shape, rate) is proportional to rate**(k*shape)*exp(-q*rate + s*shape)/gamma(shape)**k
@@ -228,7 +228,7 @@ def update_from(statistic: Statistic, /, *, k: Array, s: Array, q: Array) -> Hyp
 
     def formula(xp: Any, s: Array, total_x_1: Array) -> Any:
         t1 = xp.rounded(total_x_1)
-        return (s + t1, t1)
+        return (xp.given(s) + t1, t1)
 
     return Hyperparameters(
         k=_as_scalar("k", statistic.n + k),
@@ -438,9 +438,8 @@ def sample_predictive(
 
 @_door()
 def domains(*, k: Array, s: Array, q: Array) -> dict[str, tuple[Array, Array]]:
-    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
-    t1 = ("q", (k * np.exp(s / k), np.inf))
-    return dict([("k", (0, np.inf)), ("s", (-np.inf, np.inf)), t1])
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"k": (0, np.inf), "s": (-np.inf, np.inf), "q": (k * np.exp(s / k), np.inf)}
 
 
 @np.errstate(all="ignore")
@@ -1279,8 +1278,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1301,6 +1301,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1351,6 +1356,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1363,9 +1372,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1546,7 +1557,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

@@ -1,5 +1,6 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Gaussian process under white noise, with a general prior covariance (Orbanz, Example 3).
+"""A Gaussian process under white noise.  A random function with any prior covariance is observed with independent
+noise of variance 1 (Orbanz, Example 3).
 
     likelihood(x) = Product(sqrt(2)*exp(-(-theta[i] + x[i])**2/2)/(2*sqrt(pi)), (i, 1, d))
     prior(theta) = exp(-dot(-m + theta, Sigma**(-1)*(-m + theta))/2)/sqrt((2*pi)**d*Determinant(Sigma))
@@ -214,14 +215,15 @@ def update_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> Hyperpara
     t4 = t1.times(t3)
 
     def formula(xp: Any, m: Array, Sigma: Array, n_1: Array, total_x_1: Array) -> Any:
-        t5 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, Sigma, n_1)
-        t6 = m * n_1
-        t7 = xp.rounded(total_x_1) - t6
-        t8 = t5.times(t7)
-        return (m + t8, t5.times(abs(t7) + abs(t6)), t8)
+        t5 = xp.given(m)
+        t6 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, xp.given(Sigma), n_1)
+        t7 = t5 * n_1
+        t8 = xp.rounded(total_x_1) - t7
+        t9 = t6.times(t8)
+        return (t5 + t9, t6.times(abs(t8) + abs(t7)), t9)
 
-    t9 = (t1.times(abs(t3) + abs(t2)), t4)
-    m_new = _right_in_norm(m + t4, t9, formula, m, Sigma, statistic.n, statistic.total_x)
+    t10 = (t1.times(abs(t3) + abs(t2)), t4)
+    m_new = _right_in_norm(m + t4, t10, formula, m, Sigma, statistic.n, statistic.total_x)
     return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t1.matrix(), size, size))
 
 
@@ -474,8 +476,8 @@ def readings(x: Array, /, *, size: int | None = None) -> tuple[Array, Array]:
 
 @_door()
 def domains(*, m: Array, Sigma: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
-    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
-    return dict([("m", (-np.inf, np.inf))])
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"m": (-np.inf, np.inf)}
 
 
 @np.errstate(all="ignore")
@@ -1490,8 +1492,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1512,6 +1515,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1562,6 +1570,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1574,9 +1586,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1856,7 +1870,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

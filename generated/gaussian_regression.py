@@ -1,5 +1,5 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Gaussian process under independent noise of known variance.
+"""Gaussian process regression.  A random function is observed with independent noise of known variance.
 
     likelihood(x) = Product(sqrt(2)*exp(-(-theta[i] + x[i])**2/(2*noise[i]))/(2*sqrt(pi)*sqrt(noise[i])), (i, 1, d))
     prior(theta) = exp(-dot(-m + theta, Sigma**(-1)*(-m + theta))/2)/sqrt((2*pi)**d*Determinant(Sigma))
@@ -237,10 +237,11 @@ def update_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> Hyperpara
     t3 = t1.times(statistic.total_noise * (t2 - m))
 
     def formula(xp: Any, m: Array, Sigma: Array, total_noise_1: Array, given_1: Array) -> Any:
-        t4 = xp.rounded(total_noise_1)
-        t5 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, Sigma, t4)
-        t6 = t5.times(t4 * (given_1 - m))
-        return (m + t6, t6)
+        t4 = xp.given(m)
+        t5 = xp.rounded(total_noise_1)
+        t6 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, xp.given(Sigma), t5)
+        t7 = t6.times(t5 * (given_1 - t4))
+        return (t4 + t7, t7)
 
     m_new = _right_in_norm(m + t3, (t3,), formula, m, Sigma, statistic.total_noise, _float(t2))
     return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t1.matrix(), size, size))
@@ -520,8 +521,8 @@ def readings(x: Array, /, *, noise: Array, size: int | None = None) -> tuple[Arr
 
 @_door()
 def domains(*, m: Array, Sigma: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
-    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
-    return dict([("noise", (0, np.inf)), ("m", (-np.inf, np.inf))])
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"noise": (0, np.inf), "m": (-np.inf, np.inf)}
 
 
 @np.errstate(all="ignore")
@@ -1552,8 +1553,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1574,6 +1576,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1624,6 +1631,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1636,9 +1647,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1918,7 +1931,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

@@ -1,5 +1,6 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Gaussian sequence model: independent means under white noise (Orbanz, Example 3, with a diagonal covariance).
+"""The Gaussian sequence model.  Independent means are observed under white noise (Orbanz, Example 3, with a diagonal
+covariance).
 
     likelihood(x) = Product(sqrt(2)*exp(-(-theta[i] + x[i])**2/2)/(2*sqrt(pi)), (i, 1, d))
     prior(theta) = Product(sqrt(2)*exp(-(-m[i] + theta[i])**2/(2*v[i]))/(2*sqrt(pi)*sqrt(v[i])), (i, 1, d))
@@ -218,9 +219,10 @@ def update_from(statistic: Statistic, /, *, m: Array, v: Array) -> Hyperparamete
         return _unchanged(Hyperparameters, m, v)
 
     def formula(xp: Any, m: Array, v: Array, total_x_1: Array, n_1: Array) -> Any:
-        t1 = v * xp.rounded(total_x_1)
-        t2 = v * n_1 + 1
-        return ((m + t1) / t2, t1 / t2)
+        t1 = xp.given(v)
+        t2 = t1 * xp.rounded(total_x_1)
+        t3 = t1 * n_1 + 1
+        return ((xp.given(m) + t2) / t3, t2 / t3)
 
     m_new = _Guarded(formula, m, v, statistic.total_x, statistic.n, tolerance=1e-10, floor=0)()
     return Hyperparameters(m=_as_array("m", m_new, size), v=_as_array("v", v / (v * statistic.n + 1), size))
@@ -494,15 +496,16 @@ def group_update(table: tuple[Floats, ...], /, *, m: Array, v: Array, size: int 
     def formula(xp: Any) -> Any:
 
         def of_rows(m: Array, v: Array, total_x_1: Array, n_1: Array) -> tuple:
-            t1 = v * xp.rounded(total_x_1)
-            t2 = v * n_1 + 1
-            return ((m + t1) / t2, t1 / t2)
+            t1 = xp.given(v)
+            t2 = t1 * xp.rounded(total_x_1)
+            t3 = t1 * n_1 + 1
+            return ((xp.given(m) + t2) / t3, t2 / t3)
 
         return of_rows
 
-    t3 = _Guarded(formula, tolerance=1e-10, floor=0)(m, v, statistic.total_x, statistic.n)
+    t4 = _Guarded(formula, tolerance=1e-10, floor=0)(m, v, statistic.total_x, statistic.n)
     return Hyperparameters(
-        m=_for_groups("m", t3, count, size), v=_for_groups("v", v / (v * statistic.n + 1), count, size)
+        m=_for_groups("m", t4, count, size), v=_for_groups("v", v / (v * statistic.n + 1), count, size)
     )
 
 
@@ -705,8 +708,8 @@ def group_sample(
 
 @_door()
 def domains(*, m: Array, v: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
-    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
-    return dict([("m", (-np.inf, np.inf)), ("v", (0, np.inf))])
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"m": (-np.inf, np.inf), "v": (0, np.inf)}
 
 
 @np.errstate(all="ignore")
@@ -1656,8 +1659,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1678,6 +1682,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1728,6 +1737,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1740,9 +1753,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1798,7 +1813,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

@@ -230,7 +230,7 @@ def update_from(statistic: Statistic, /, *, a: Array, b: Array, c: Array, d: Arr
 
     def formula(xp: Any, d: Array, total_x_2_1: Array, total_x_3_1: Array) -> Any:
         t2 = xp.rounded(total_x_3_1)
-        return (d + xp.rounded(total_x_2_1) - t2, t2)
+        return (xp.given(d) + xp.rounded(total_x_2_1) - t2, t2)
 
     t3 = statistic.total_x_2
     d_new = _Guarded(formula, d, t3, statistic.total_x_3, tolerance=1e-10, floor=0)()
@@ -448,6 +448,240 @@ def sample_predictive(
     return _draw_data((draws, n), p=p, rate=rate, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = None) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 0)
+
+    def summarise(rows: _Rows, x: Array) -> tuple:
+        x = _check("x", x, rows.first, 1, at_least=0)
+        x_values = _float(x)
+        t1 = x_values == 0
+        t2 = _group_total(x_values * _float(t1), rows)
+        return (rows.n, _group_total(t1, rows), _group_total(x, rows), t2)
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array, d: Array) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    c = _scalar("c", c, count, above=0)
+    d = _scalar("d", d, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+    t1 = statistic.n - statistic.total_x
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(d: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
+            t2 = xp.rounded(total_x_3_1)
+            return (xp.given(d) + xp.rounded(total_x_2_1) - t2, t2)
+
+        return of_rows
+
+    t3 = _Guarded(formula, tolerance=1e-10, floor=0)
+    return Hyperparameters(
+        a=_for_groups("a", a + statistic.total_x, count),
+        b=_for_groups("b", b + t1, count),
+        c=_for_groups("c", c + t1, count),
+        d=_for_groups("d", t3(d, statistic.total_x_2, statistic.total_x_3), count),
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array, d: Array) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    c = _scalar("c", c, count, above=0)
+    d = _scalar("d", d, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(
+            a: Array, total_x_1: Array, b: Array, n_1: Array, c: Array, d: Array, total_x_2_1: Array, total_x_3_1: Array
+        ) -> tuple:
+            t1 = a + b
+            t2 = xp.either(_log_rising, _decimal_log_rising, t1, n_1)
+            t3 = n_1 - total_x_1
+            t4 = xp.either(_log_rising, _decimal_log_rising, b, t3)
+            t5 = xp.either(_log_rising, _decimal_log_rising, c, t3)
+            t6 = xp.log(d) * (total_x_1 - n_1)
+            t7 = c + t3
+            t8 = xp.rounded(total_x_3_1)
+            t9 = (xp.rounded(total_x_2_1) - t8) / d
+            t10 = t7 * xp.log1p(t9)
+            t11 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1) - t2 + t4 + t5 + t6 - t10
+            t12 = xp.relative(abs(t9) + abs(t8 / d), t9 + 1) * t7
+            t13 = _rising_error(t1)
+            t14 = _rising_error(a)
+            return (t11, t14, t13, t2, _rising_error(b), t4, _rising_error(c), t5, t6, t12, t10)
+
+        return of_rows
+
+    t15 = statistic.total_x_2
+    t16 = statistic.total_x_3
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, statistic.n, c, d, t15, t16), table)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array, d: Array) -> Hyperparameters:
+    """The derivative of each group's log evidence in each entry of each hyperparameter."""
+    count = _group_count(table)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    c = _scalar("c", c, count, above=0)
+    d = _scalar("d", d, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(a: Array, b: Array, n_1: Array, total_x_1: Array) -> tuple:
+            t1 = xp.either(_digamma, _decimal_digamma, a + b)
+            t2 = xp.either(_digamma, _decimal_digamma, a)
+            t3 = xp.either(_digamma, _decimal_digamma, n_1 + a + b)
+            t4 = xp.either(_digamma, _decimal_digamma, a + total_x_1)
+            return (t1 - t2 - t3 + t4, t2, t3, t4)
+
+        return of_rows
+
+    def formula2(xp: Any) -> Any:
+
+        def of_rows2(a: Array, b: Array, n_1: Array, total_x_1: Array) -> tuple:
+            t5 = xp.either(_digamma, _decimal_digamma, a + b)
+            t6 = xp.either(_digamma, _decimal_digamma, b)
+            t7 = xp.either(_digamma, _decimal_digamma, n_1 + a + b)
+            t8 = n_1 - total_x_1
+            t9 = xp.either(_digamma, _decimal_digamma, b + t8)
+            return (t5 - t6 - t7 + t9, t6, t7, t9)
+
+        return of_rows2
+
+    def formula3(xp: Any) -> Any:
+
+        def of_rows3(d: Array, c: Array, n_1: Array, total_x_1: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
+            t10 = xp.either(_digamma, _decimal_digamma, c)
+            t11 = n_1 - total_x_1
+            t12 = c + t11
+            t13 = xp.either(_digamma, _decimal_digamma, t12)
+            t14 = xp.rounded(total_x_3_1)
+            t15 = d + xp.rounded(total_x_2_1) - t14
+            t16 = xp.log(t15)
+            t17 = xp.relative(abs(t14), t15)
+            return (xp.log(d) - t10 + t13 - t16, t10, t13, t17, t16)
+
+        return of_rows3
+
+    t18 = statistic.total_x_2
+    t19 = _Guarded(formula3)(d, c, statistic.n, statistic.total_x, t18, statistic.total_x_3)
+
+    def formula4(xp: Any) -> Any:
+
+        def of_rows4(c: Array, d: Array, n_1: Array, total_x_1: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
+            t20 = n_1 - total_x_1
+            t21 = c + t20
+            t22 = xp.rounded(total_x_3_1)
+            t23 = d + xp.rounded(total_x_2_1) - t22
+            t24 = t21 / t23
+            t25 = xp.relative(abs(t22), t23)
+            return (c / d - t24, t25 * t24, t24)
+
+        return of_rows4
+
+    t26 = _Guarded(formula4)(c, d, statistic.n, statistic.total_x, t18, statistic.total_x_3)
+    return Hyperparameters(
+        a=_for_groups("a", _Guarded(formula)(a, b, statistic.n, statistic.total_x), count),
+        b=_for_groups("b", _Guarded(formula2)(a, b, statistic.n, statistic.total_x), count),
+        c=_for_groups("c", t19, count),
+        d=_for_groups("d", t26, count),
+    )
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, a: Array, b: Array, c: Array, d: Array) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 0)
+    a = _scalar("a", a, x.shape[0], above=0)
+    b = _scalar("b", b, x.shape[0], above=0)
+    c = _scalar("c", c, x.shape[0], above=0)
+    d = _scalar("d", d, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(a: Array, given_1: Array, b: Array, c: Array, d: Array, x: Array) -> tuple:
+            t1 = xp.log(a + b)
+            t2 = 1 - given_1
+            t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
+            t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
+            t5 = xp.log(d) * (given_1 - 1)
+            t6 = c + t2
+            t7 = x * given_1
+            t8 = (x - t7) / d
+            t9 = xp.times(t6, xp.log1p(t8))
+            t10 = xp.either(_log_rising, _decimal_log_rising, a, given_1) - t1 + t3 + t4 + t5 - t9
+            t11 = xp.times(t6, abs(xp.relative(abs(t8) + abs(t7 / d), t8 + 1)))
+            return (t10, _rising_error(a), t1, _rising_error(b), t3, _rising_error(c), t4, t5, t11, t9)
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, a: Array, b: Array, c: Array, d: Array) -> Array:
+        x = _check("x", x, rows.first, 1, at_least=0)
+        x_values = _float(x)
+        return _Guarded(formula)(a, _float(x_values == 0), b, c, d, x_values)
+
+    return _each(log_density, x, a, b, c, d)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(
+    count: int, question: str, levels: tuple[float, ...], /, *, a: Array, b: Array, c: Array, d: Array
+) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    c = _scalar("c", c, count, above=0)
+    d = _scalar("d", d, count, above=0)
+    p_law = _Beta(a, b)
+    rate_law = _Gamma(c, d, 1)
+    t1 = [(p_law, ()), (rate_law, ())]
+    return Parameters._make(_group_summaries(t1, count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int, draws: int, /, *, a: Array, b: Array, c: Array, d: Array, rng: np.random.Generator | int | None = None
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    c = _scalar("c", c, count, above=0)
+    d = _scalar("d", d, count, above=0)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    t1 = (*leading, 1)
+    p = _draw(_Beta(a, b), rng, t1, "p")
+    rate = _draw(_Gamma(c, d, 1), rng, t1, "rate")
+    return Parameters(p[..., 0], rate[..., 0])
+
+
+@_door()
+def domains(*, a: Array, b: Array, c: Array, d: Array) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"a": (0, np.inf), "b": (0, np.inf), "c": (0, np.inf), "d": (0, np.inf)}
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statistic:
     x = _observations("x", x, 0)
@@ -528,6 +762,11 @@ def _draw_data(
     return x[..., 0]
 
 
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    t1 = np.add(first[1], second[1])
+    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
+
+
 def _unavailable(function: str) -> NotImplementedError:
     return NotImplementedError(f"{MODEL['name']} has no {function}: {MODEL['unavailable'][function]}")
 
@@ -595,7 +834,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -827,6 +1069,9 @@ _FEW = 256  # for so few entries, argmax is done before max has started
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+_INDEX = np.dtype(np.intp)
+
+
 _FLOAT = np.dtype(np.float64)
 
 
@@ -956,6 +1201,12 @@ def _observations(name: str, value: Array, axes: int) -> Array:
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
 
 
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+
+
 _D = decimal.Decimal
 
 
@@ -1060,6 +1311,16 @@ def _decimal_gammaln(x: _D) -> _D:
             break
         total, power = following, power / (x * x)
     return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
+def _decimal_digamma(x: _D) -> _D:
+    """A central difference of log Gamma, with so many more digits that it is the derivative."""
+    if x.is_nan() or x <= 0:
+        return _D("NaN")
+    with decimal.localcontext() as wider:
+        step = x.scaleb(-wider.prec // 2 - 5)
+        wider.prec = 2 * wider.prec + 20
+        return (_decimal_gammaln(x + step) - _decimal_gammaln(x - step)) / (2 * step)
 
 
 def _decimal_log_rising(start: _D, steps: _D) -> _D:
@@ -1303,8 +1564,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1325,6 +1587,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1375,6 +1642,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1387,9 +1658,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1467,6 +1740,11 @@ def _log_rising(start: Array, steps: Array) -> Array:
     logs = np.where(np.minimum(start, end) >= 1e4, stirling, plain)
     mirrored = (start <= 0) & (end < 1) & (steps == np.floor(steps))
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
+
+
+def _digamma(values: Array) -> Array:
+    """The derivative of log Gamma, at positive numbers only."""
+    return np.where(values > 0, scipy.special.digamma(values), np.nan)
 
 
 _FAR = 30.0  # from here on, a kernel's terms may be so large that their sum is rounding
@@ -1568,7 +1846,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2206,7 +2484,10 @@ class _Beta(_Law):
         return -np.logaddexp(0, _log_gamma_draws(rng, b, shape) - _log_gamma_draws(rng, a, shape))
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-        return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
+        """NumPy's draws are faster, and serve where no gamma variable behind them can leave the floats."""
+        is_plain = all(np.min(each, initial=1) >= 0.1 and np.max(each, initial=1) < 1e100 for each in self.parameters)
+        draws = rng.beta(*self.parameters, shape) if is_plain else super().sample(rng, shape)
+        return np.clip(draws, _TINY, np.nextafter(1, 0))
 
 
 class _WithAtoms(_Law):
@@ -2238,3 +2519,100 @@ class _WithAtoms(_Law):
             draws = np.where((left >= 0) & (left < share), atom, draws)
             left = left - share
         return draws
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

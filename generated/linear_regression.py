@@ -1,5 +1,7 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Linear regression on known covariates z, with a normal-inverse-gamma prior. Dropping a covariate changes y.
+"""Linear regression.  The covariates `z` are known, and the prior is normal-inverse-gamma. Dropping a covariate
+changes the law of `y`, so the likelihood is not projective in the covariates. The posterior is right for any fixed
+set of them.
 
     likelihood(y) = sqrt(2)*exp(-(y - dot(z, w))**2/(2*v))/(2*sqrt(pi)*sqrt(v))
     prior(v, w) = b**a*v**(-a - 1)*exp(-b/v)*exp(-dot(-m + w, 1/v*V**(-1)*(-m +
@@ -257,72 +259,73 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
     t4 = _shrunk(V, t2, statistic.n * _outer(t3, t3))
     t5 = statistic.moments_y_z.rows_of(1)
     t6 = t5[:, 0]
-    t7 = -m
-    t8 = statistic.moments_y_z.mean_of(1)
-    t9 = m * t3
-    t10 = _sum(t9)
-    t11 = statistic.n * (t8 - t10) * t3
-    t12 = t4.times(_row_product(t1, t6 + _apply(t1, t7)), t11)
-    t13 = m + t12
-    t14 = t4.matrix()
-    t15 = _diagonal(t14)
-    t16 = abs(np.sqrt(_dot(t15, _diagonal(_transposed(t1) @ t1))))
-    t17 = abs(_dot(t15, _diagonal(t2))) + t16
-    t18 = t17 * t12
-    t19 = t4.times(abs(t11) + abs((abs(_sum(abs(t9))) + abs(t10)) * statistic.n * t3))
+    t7 = statistic.moments_y_z.mean_of(1)
+    t8 = m * t3
+    t9 = _sum(t8)
+    t10 = statistic.n * (t7 - t9) * t3
+    t11 = t4.times(_row_product(t1, t6 + _apply(t1, -m)), t10)
+    t12 = m + t11
+    t13 = t4.matrix()
+    t14 = _diagonal(t13)
+    t15 = abs(np.sqrt(_dot(t14, _diagonal(_transposed(t1) @ t1))))
+    t16 = abs(_dot(t14, _diagonal(t2))) + t15
+    t17 = t16 * t11
+    t18 = t4.times(abs(t10) + abs((abs(_sum(abs(t8))) + abs(t9)) * statistic.n * t3))
 
     def formula(
         xp: Any, m: Array, V: Array, rows_of_1: Array, n_1: Array, mean_of_1: Array, rows_of_2: Array, mean_of_2: Array
     ) -> Any:
-        t20 = xp.rounded_by_column(rows_of_1)
-        t21 = _row_product(t20, t20)
-        t22 = xp.either(_shrunk, _decimal_shrunk, V, t21, n_1 * _outer(mean_of_1, mean_of_1))
-        t23 = xp.rounded_by_column(rows_of_2)[:, 0]
-        t24 = -m
-        t25 = _row_product(t20, t23 + _apply(t20, t24))
-        t26 = m * mean_of_1
+        t19 = xp.given(m)
+        t20 = xp.given(V)
+        t21 = xp.rounded_by_column(rows_of_1)
+        t22 = _row_product(t21, t21)
+        t23 = xp.either(_shrunk, _decimal_shrunk, t20, t22, n_1 * _outer(mean_of_1, mean_of_1))
+        t24 = xp.rounded_by_column(rows_of_2)[:, 0]
+        t25 = _row_product(t21, t24 + _apply(t21, -t19))
+        t26 = t19 * mean_of_1
         t27 = _sum(t26)
         t28 = n_1 * (mean_of_2 - t27) * mean_of_1
-        t29 = t22.times(t25, t28)
-        t30 = t22.matrix()
+        t29 = t23.times(t25, t28)
+        t30 = t23.matrix()
         t31 = _diagonal(t30)
-        t32 = _diagonal(t21)
-        t33 = _diagonal(_transposed(t20) @ t20)
+        t32 = _diagonal(t22)
+        t33 = _diagonal(_transposed(t21) @ t21)
         t34 = abs(_dot(t31, t32)) + abs(xp.sqrt(_dot(t31, t33)))
-        t35 = t22.times(abs(t28) + abs((abs(_sum(abs(t26))) + abs(t27)) * n_1 * mean_of_1))
-        return (m + t29, t34 * t29, t35, t29)
+        t35 = t23.times(abs(t28) + abs((abs(_sum(abs(t26))) + abs(t27)) * n_1 * mean_of_1))
+        return (t19 + t29, t34 * t29, t35, t29)
 
-    m_new = _right_in_norm(t13, (t18, t19, t12), formula, m, V, t1, statistic.n, t3, t5, t8)
+    m_new = _right_in_norm(t12, (t17, t18, t11), formula, m, V, t1, statistic.n, t3, t5, t7)
 
     def formula2(xp: Any, V: Array, rows_of_1: Array, n_1: Array, mean_of_1: Array) -> Any:
-        t36 = xp.rounded_by_column(rows_of_1)
-        t37 = _row_product(t36, t36)
-        t38 = xp.either(_shrunk, _decimal_shrunk, V, t37, n_1 * _outer(mean_of_1, mean_of_1))
-        t39 = t38.matrix()
-        t40 = _diagonal(t39)
-        t41 = _diagonal(t37)
-        t42 = _diagonal(_transposed(t36) @ t36)
-        t43 = abs(_dot(t40, t41)) + abs(xp.sqrt(_dot(t40, t42)))
-        return (t39, t43 * t39)
+        t36 = xp.given(V)
+        t37 = xp.rounded_by_column(rows_of_1)
+        t38 = _row_product(t37, t37)
+        t39 = xp.either(_shrunk, _decimal_shrunk, t36, t38, n_1 * _outer(mean_of_1, mean_of_1))
+        t40 = t39.matrix()
+        t41 = _diagonal(t40)
+        t42 = _diagonal(t38)
+        t43 = _diagonal(_transposed(t37) @ t37)
+        t44 = abs(_dot(t41, t42)) + abs(xp.sqrt(_dot(t41, t43)))
+        return (t40, t44 * t40)
 
-    t44 = _symmetric(_right_in_norm(t14, (t17 * t14,), formula2, V, t1, statistic.n, t3))
-    t45 = statistic.n / 2
-    t46 = t3 * t13
-    t47 = _sum(t46)
-    t48 = t8 - t47
-    t49 = _Inverse(V)
-    t50 = t49.quadratic(t12)
-    t51 = -t13
-    t52 = _apply(t1, t51)
-    t53 = t6 + t52
-    t54 = abs(t18)
-    t55 = abs(t19)
-    t56 = abs(t12)
-    t57 = t49.quadratic(t56 + t54 + t55)
-    t58 = abs(t53)
-    t59 = abs(_dot(t58 + abs(_apply(abs(t1), abs(t51) + t54 + t55 + t56)) + abs(t52), t58))
-    t60 = (abs(_sum(abs(t46) + abs((t54 + t55 + t56) * t3))) + abs(t47)) * t48 * t45
-    t61 = (abs(np.sqrt(t50) * np.sqrt(t57)) + abs(t57 / 1000000000000000)) * 0.5
+    t45 = _symmetric(_right_in_norm(t13, (t16 * t13,), formula2, V, t1, statistic.n, t3))
+    t46 = statistic.n / 2
+    t47 = t3 * t12
+    t48 = _sum(t47)
+    t49 = t7 - t48
+    t50 = _Inverse(V)
+    t51 = t50.quadratic(t11)
+    t52 = -t12
+    t53 = _apply(t1, t52)
+    t54 = t6 + t53
+    t55 = abs(t17)
+    t56 = abs(t18)
+    t57 = abs(t11)
+    t58 = t50.quadratic(t57 + t55 + t56)
+    t59 = abs(t54)
+    t60 = abs(_dot(t59 + abs(_apply(abs(t1), abs(t52) + t55 + t56 + t57)) + abs(t53), t59))
+    t61 = (abs(_sum(abs(t47) + abs((t55 + t56 + t57) * t3))) + abs(t48)) * t49 * t46
+    t62 = (abs(np.sqrt(t51) * np.sqrt(t58)) + abs(t58 / 1000000000000000)) * 0.5
 
     def formula3(
         xp: Any,
@@ -335,47 +338,49 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
         rows_of_1: Array,
         rows_of_2: Array,
     ) -> Any:
-        t62 = n_1 / 2
-        t63 = xp.rounded_by_column(rows_of_1)
-        t64 = _row_product(t63, t63)
-        t65 = xp.either(_shrunk, _decimal_shrunk, V, t64, n_1 * _outer(mean_of_2, mean_of_2))
-        t66 = xp.rounded_by_column(rows_of_2)[:, 0]
-        t67 = -m
-        t68 = _row_product(t63, t66 + _apply(t63, t67))
-        t69 = m * mean_of_2
-        t70 = _sum(t69)
-        t71 = n_1 * (mean_of_1 - t70) * mean_of_2
-        t72 = t65.times(t68, t71)
-        t73 = m + t72
-        t74 = mean_of_2 * t73
-        t75 = _sum(t74)
-        t76 = mean_of_1 - t75
-        t77 = xp.ratio(1, 2)
-        t78 = xp.either(_Inverse, _DecimalInverse, V)
-        t79 = t78.quadratic(t72)
-        t80 = -t73
-        t81 = _apply(t63, t80)
-        t82 = t66 + t81
-        t83 = _diagonal(t65.matrix())
-        t84 = _diagonal(t64)
-        t85 = _diagonal(_transposed(t63) @ t63)
-        t86 = abs((abs(_dot(t83, t84)) + abs(xp.sqrt(_dot(t83, t85)))) * t72)
-        t87 = abs(t65.times(abs(t71) + abs((abs(_sum(abs(t69))) + abs(t70)) * n_1 * mean_of_2)))
-        t88 = abs(t72)
-        t89 = t78.quadratic(t88 + t86 + t87)
-        t90 = abs(t82)
-        t91 = abs(_dot(t90 + abs(_apply(abs(t63), abs(t80) + t86 + t87 + t88)) + abs(t81), t90))
-        t92 = (abs(_sum(abs(t74) + abs((t86 + t87 + t88) * mean_of_2))) + abs(t75)) * t76 * t62
-        t93 = (abs(xp.sqrt(t79) * xp.sqrt(t89)) + abs(t89 / 1000000000000000)) * t77
-        return (b + t62 * t76**2 + t77 * t79 + t77 * _dot(t82, t82), t92, t93, (t91 + t91) * t77)
+        t63 = n_1 / 2
+        t64 = xp.given(m)
+        t65 = xp.given(V)
+        t66 = xp.rounded_by_column(rows_of_1)
+        t67 = _row_product(t66, t66)
+        t68 = xp.either(_shrunk, _decimal_shrunk, t65, t67, n_1 * _outer(mean_of_2, mean_of_2))
+        t69 = xp.rounded_by_column(rows_of_2)[:, 0]
+        t70 = _row_product(t66, t69 + _apply(t66, -t64))
+        t71 = t64 * mean_of_2
+        t72 = _sum(t71)
+        t73 = n_1 * (mean_of_1 - t72) * mean_of_2
+        t74 = t68.times(t70, t73)
+        t75 = t64 + t74
+        t76 = mean_of_2 * t75
+        t77 = _sum(t76)
+        t78 = mean_of_1 - t77
+        t79 = xp.ratio(1, 2)
+        t80 = xp.either(_Inverse, _DecimalInverse, t65)
+        t81 = t80.quadratic(t74)
+        t82 = -t75
+        t83 = _apply(t66, t82)
+        t84 = t69 + t83
+        t85 = _diagonal(t68.matrix())
+        t86 = _diagonal(t67)
+        t87 = _diagonal(_transposed(t66) @ t66)
+        t88 = abs((abs(_dot(t85, t86)) + abs(xp.sqrt(_dot(t85, t87)))) * t74)
+        t89 = abs(t68.times(abs(t73) + abs((abs(_sum(abs(t71))) + abs(t72)) * n_1 * mean_of_2)))
+        t90 = abs(t74)
+        t91 = t80.quadratic(t90 + t88 + t89)
+        t92 = abs(t84)
+        t93 = abs(_dot(t92 + abs(_apply(abs(t66), abs(t82) + t88 + t89 + t90)) + abs(t83), t92))
+        t94 = (abs(_sum(abs(t76) + abs((t88 + t89 + t90) * mean_of_2))) + abs(t77)) * t78 * t63
+        t95 = (abs(xp.sqrt(t81) * xp.sqrt(t91)) + abs(t91 / 1000000000000000)) * t79
+        t96 = xp.given(b) + t63 * t78**2 + t79 * t81 + t79 * _dot(t84, t84)
+        return (t96, t94, t95, (t93 + t93) * t79)
 
-    t94 = b + t45 * t48**2 + 0.5 * t50 + 0.5 * _dot(t53, t53)
-    t95 = (t60, t61, (t59 + t59) * 0.5)
-    b_new = _right_in_norm(t94, t95, formula3, b, statistic.n, t8, t3, m, V, t1, t5)
+    t97 = b + t46 * t49**2 + 0.5 * t51 + 0.5 * _dot(t54, t54)
+    t98 = (t61, t62, (t60 + t60) * 0.5)
+    b_new = _right_in_norm(t97, t98, formula3, b, statistic.n, t7, t3, m, V, t1, t5)
     return Hyperparameters(
         m=_as_array("m", m_new, size),
-        V=_as_array("V", t44, size, size),
-        a=_as_scalar("a", t45 + a),
+        V=_as_array("V", t45, size, size),
+        a=_as_scalar("a", t46 + a),
         b=_as_scalar("b", b_new),
     )
 
@@ -697,9 +702,8 @@ def sample_predictive(
 
 @_door()
 def domains(*, m: Array, V: Array, a: Array, b: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
-    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
-    t1 = ("z", (-np.inf, np.inf))
-    return dict([t1, ("m", (-np.inf, np.inf)), ("a", (0, np.inf)), ("b", (0, np.inf))])
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"z": (-np.inf, np.inf), "m": (-np.inf, np.inf), "a": (0, np.inf), "b": (0, np.inf)}
 
 
 @np.errstate(all="ignore")
@@ -1678,8 +1682,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1700,6 +1705,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1750,6 +1760,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1762,9 +1776,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -2079,7 +2095,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

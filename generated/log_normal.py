@@ -1,5 +1,5 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Log-normal observations, with a normal-inverse-gamma prior on the mean and variance of their logarithm.
+"""Log-normal observations.  The mean and the variance of their logarithm have a normal-inverse-gamma prior.
 
     likelihood(x) = sqrt(2)*exp(-(-mu + log(x))**2/(2*v))/(2*sqrt(pi)*sqrt(v)*x)
     prior(v, mu) = sqrt(2)*b**a*v**(-a - 1)*exp(-b/v)*exp(-k*(-m + mu)**2/(2*v))/(2*sqrt(pi)*sqrt(v/k)*gamma(a))
@@ -218,15 +218,16 @@ def update_from(statistic: Statistic, /, *, m: Array, k: Array, a: Array, b: Arr
         return _unchanged(Hyperparameters, m, k, a, b)
 
     def formula(xp: Any, k: Array, m: Array, weight_1: Array, left_1: Array, n_1: Array) -> Any:
-        t1 = xp.rounded(weight_1) * left_1
-        t2 = n_1 + k
-        return ((k * m + t1) / t2, t1 / t2)
+        t1 = xp.given(k)
+        t2 = xp.rounded(weight_1) * left_1
+        t3 = n_1 + t1
+        return ((t1 * xp.given(m) + t2) / t3, t2 / t3)
 
-    t3 = statistic.moments_x.weight
-    t4 = statistic.moments_x.left
-    m_new = _Guarded(formula, k, m, t3, t4, statistic.n, tolerance=1e-10, floor=0)()
+    t4 = statistic.moments_x.weight
+    t5 = statistic.moments_x.left
+    m_new = _Guarded(formula, k, m, t4, t5, statistic.n, tolerance=1e-10, floor=0)()
     k_new = statistic.n + k
-    b_new = b + 0.5 * statistic.moments_x.scatter + statistic.n * k / 2 / k_new * (t4 - m) ** 2
+    b_new = b + 0.5 * statistic.moments_x.scatter + statistic.n * k / 2 / k_new * (t5 - m) ** 2
     return Hyperparameters(
         m=_as_scalar("m", m_new),
         k=_as_scalar("k", k_new),
@@ -458,21 +459,22 @@ def group_update(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array, 
     def formula(xp: Any) -> Any:
 
         def of_rows(k: Array, m: Array, weight_1: Array, left_1: Array, n_1: Array) -> tuple:
-            t1 = xp.rounded(weight_1) * left_1
-            t2 = n_1 + k
-            return ((k * m + t1) / t2, t1 / t2)
+            t1 = xp.given(k)
+            t2 = xp.rounded(weight_1) * left_1
+            t3 = n_1 + t1
+            return ((t1 * xp.given(m) + t2) / t3, t2 / t3)
 
         return of_rows
 
-    t3 = _Guarded(formula, tolerance=1e-10, floor=0)
-    t4 = t3(k, m, statistic.moments_x.weight, statistic.moments_x.left, statistic.n)
-    t5 = statistic.n + k
-    t6 = statistic.n * k / 2 / t5 * (statistic.moments_x.left - m) ** 2
+    t4 = _Guarded(formula, tolerance=1e-10, floor=0)
+    t5 = t4(k, m, statistic.moments_x.weight, statistic.moments_x.left, statistic.n)
+    t6 = statistic.n + k
+    t7 = statistic.n * k / 2 / t6 * (statistic.moments_x.left - m) ** 2
     return Hyperparameters(
-        m=_for_groups("m", t4, count),
-        k=_for_groups("k", t5, count),
+        m=_for_groups("m", t5, count),
+        k=_for_groups("k", t6, count),
         a=_for_groups("a", statistic.n / 2 + a, count),
-        b=_for_groups("b", b + 0.5 * statistic.moments_x.scatter + t6, count),
+        b=_for_groups("b", b + 0.5 * statistic.moments_x.scatter + t7, count),
     )
 
 
@@ -676,9 +678,8 @@ def group_sample(
 
 @_door()
 def domains(*, m: Array, k: Array, a: Array, b: Array) -> dict[str, tuple[Array, Array]]:
-    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
-    t1 = ("m", (-np.inf, np.inf))
-    return dict([t1, ("k", (0, np.inf)), ("a", (0, np.inf)), ("b", (0, np.inf))])
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"m": (-np.inf, np.inf), "k": (0, np.inf), "a": (0, np.inf), "b": (0, np.inf)}
 
 
 @np.errstate(all="ignore")
@@ -1607,8 +1608,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1629,6 +1631,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1679,6 +1686,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1691,9 +1702,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1797,7 +1810,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

@@ -1,5 +1,5 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Normal vectors of known covariance, with a normal prior on the mean.
+"""Normal vectors of known covariance.  The mean has a normal prior.
 
     likelihood(x) = exp(-dot(-mu + x, R**(-1)*(-mu + x))/2)/sqrt((2*pi)**d*Determinant(R))
     prior(mu) = exp(-dot(-m + mu, Sigma**(-1)*(-m + mu))/2)/sqrt((2*pi)**d*Determinant(Sigma))
@@ -230,16 +230,17 @@ def update_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Array) ->
     t6 = t2.times(t5)
 
     def formula(xp: Any, m: Array, Sigma: Array, n_1: Array, R: Array, total_x_1: Array) -> Any:
-        t7 = xp.either(_Inverse, _DecimalInverse, R)
-        t8 = xp.either(_shrunk, _decimal_shrunk, Sigma, n_1 * t7.matrix())
-        t9 = m * n_1
-        t10 = xp.rounded(total_x_1) - t9
-        t11 = t7.times(t10)
+        t7 = xp.given(m)
+        t8 = xp.either(_Inverse, _DecimalInverse, R)
+        t9 = xp.either(_shrunk, _decimal_shrunk, xp.given(Sigma), n_1 * t8.matrix())
+        t10 = t7 * n_1
+        t11 = xp.rounded(total_x_1) - t10
         t12 = t8.times(t11)
-        return (m + t12, t8.times(abs(t11) + abs(t7.times(abs(t10) + abs(t9)))), t12)
+        t13 = t9.times(t12)
+        return (t7 + t13, t9.times(abs(t12) + abs(t8.times(abs(t11) + abs(t10)))), t13)
 
-    t13 = (t2.times(abs(t5) + abs(t1.times(abs(t4) + abs(t3)))), t6)
-    m_new = _right_in_norm(m + t6, t13, formula, m, Sigma, statistic.n, R, statistic.total_x)
+    t14 = (t2.times(abs(t5) + abs(t1.times(abs(t4) + abs(t3)))), t6)
+    m_new = _right_in_norm(m + t6, t14, formula, m, Sigma, statistic.n, R, statistic.total_x)
     return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t2.matrix(), size, size))
 
 
@@ -516,8 +517,8 @@ def sample_predictive(
 
 @_door()
 def domains(*, m: Array, Sigma: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
-    """The lower and upper end of each variable that ranges over an interval, in the order in which they depend."""
-    return dict([("m", (-np.inf, np.inf))])
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"m": (-np.inf, np.inf)}
 
 
 @np.errstate(all="ignore")
@@ -1518,8 +1519,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1540,6 +1542,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1590,6 +1597,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1602,9 +1613,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1904,7 +1917,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

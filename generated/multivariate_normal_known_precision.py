@@ -1,5 +1,6 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Normal vectors of known precision, with a normal prior on the mean. Deleting rows of a precision conditions.
+"""Normal vectors of known precision.  The mean has a normal prior. Deleting rows of a precision matrix conditions on
+those coordinates, and so gives no marginal. The projective version is `multivariate_normal_known_covariance`.
 
     likelihood(x) = exp(-dot(-mu + x, Q*(-mu + x))/2)/sqrt((2*pi)**d/Determinant(Q))
     prior(mu) = exp(-dot(-m + mu, Sigma**(-1)*(-m + mu))/2)/sqrt((2*pi)**d*Determinant(Sigma))
@@ -238,16 +239,17 @@ def update_from(statistic: Statistic, /, *, Q: Array, m: Array, Sigma: Array) ->
     t6 = abs(Q)
 
     def formula(xp: Any, m: Array, Sigma: Array, n_1: Array, Q: Array, total_x_1: Array) -> Any:
-        t7 = xp.either(_shrunk, _decimal_shrunk, Sigma, n_1 * Q)
-        t8 = m * n_1
-        t9 = xp.rounded(total_x_1) - t8
-        t10 = _apply(Q, t9)
-        t11 = t7.times(t10)
-        t12 = abs(Q)
-        return (m + t11, t7.times(abs(t10) + abs(_apply(t12, abs(t9) + abs(t8)))), t11)
+        t7 = xp.given(m)
+        t8 = xp.either(_shrunk, _decimal_shrunk, xp.given(Sigma), n_1 * Q)
+        t9 = t7 * n_1
+        t10 = xp.rounded(total_x_1) - t9
+        t11 = _apply(Q, t10)
+        t12 = t8.times(t11)
+        t13 = abs(Q)
+        return (t7 + t12, t8.times(abs(t11) + abs(_apply(t13, abs(t10) + abs(t9)))), t12)
 
-    t13 = (t1.times(abs(t4) + abs(_apply(t6, abs(t3) + abs(t2)))), t5)
-    m_new = _right_in_norm(m + t5, t13, formula, m, Sigma, statistic.n, Q, statistic.total_x)
+    t14 = (t1.times(abs(t4) + abs(_apply(t6, abs(t3) + abs(t2)))), t5)
+    m_new = _right_in_norm(m + t5, t14, formula, m, Sigma, statistic.n, Q, statistic.total_x)
     return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t1.matrix(), size, size))
 
 
@@ -529,6 +531,12 @@ def sample_predictive(
     return _draw_data((draws, n), size, mu=mu, Q=Q, rng=rng)
 
 
+@_door()
+def domains(*, m: Array, Sigma: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"m": (-np.inf, np.inf)}
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, Q: Array, weights: Array = None, size: int | None = None) -> Statistic:
     x = _observations("x", x, 1)
@@ -659,7 +667,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -1512,8 +1523,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1534,6 +1546,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1584,6 +1601,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1596,9 +1617,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1898,7 +1921,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

@@ -1,5 +1,5 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Normal observations of unknown mean and variance, with a normal-inverse-gamma prior.
+"""Normal observations of unknown mean and variance.  The prior is normal-inverse-gamma.
 
     likelihood(x) = sqrt(2)*exp(-(-mu + x)**2/(2*v))/(2*sqrt(pi)*sqrt(v))
     prior(v, mu) = sqrt(2)*b**a*v**(-a - 1)*exp(-b/v)*exp(-k*(-m + mu)**2/(2*v))/(2*sqrt(pi)*sqrt(v/k)*gamma(a))
@@ -206,15 +206,16 @@ def update_from(statistic: Statistic, /, *, m: Array, k: Array, a: Array, b: Arr
         return _unchanged(Hyperparameters, m, k, a, b)
 
     def formula(xp: Any, k: Array, m: Array, weight_1: Array, left_1: Array, n_1: Array) -> Any:
-        t1 = xp.rounded(weight_1) * left_1
-        t2 = n_1 + k
-        return ((k * m + t1) / t2, t1 / t2)
+        t1 = xp.given(k)
+        t2 = xp.rounded(weight_1) * left_1
+        t3 = n_1 + t1
+        return ((t1 * xp.given(m) + t2) / t3, t2 / t3)
 
-    t3 = statistic.moments_x.weight
-    t4 = statistic.moments_x.left
-    m_new = _Guarded(formula, k, m, t3, t4, statistic.n, tolerance=1e-10, floor=0)()
+    t4 = statistic.moments_x.weight
+    t5 = statistic.moments_x.left
+    m_new = _Guarded(formula, k, m, t4, t5, statistic.n, tolerance=1e-10, floor=0)()
     k_new = statistic.n + k
-    b_new = b + 0.5 * statistic.moments_x.scatter + statistic.n * k / 2 / k_new * (t4 - m) ** 2
+    b_new = b + 0.5 * statistic.moments_x.scatter + statistic.n * k / 2 / k_new * (t5 - m) ** 2
     return Hyperparameters(
         m=_as_scalar("m", m_new),
         k=_as_scalar("k", k_new),
@@ -414,6 +415,251 @@ def sample_predictive(
     return _draw_data((draws, n), v=v, mu=mu, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = None) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 0)
+
+    def summarise(rows: _Rows, x: Array) -> tuple:
+        x = _check("x", x, rows.first, 1)
+        x_values = _float(x)
+        return (rows.n, *_group_moments(x_values, x_values, None, rows))
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array, b: Array) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    m = _scalar("m", m, count)
+    k = _scalar("k", k, count, above=0)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], _Moments._make(table[1:5]))
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(k: Array, m: Array, weight_1: Array, left_1: Array, n_1: Array) -> tuple:
+            t1 = xp.given(k)
+            t2 = xp.rounded(weight_1) * left_1
+            t3 = n_1 + t1
+            return ((t1 * xp.given(m) + t2) / t3, t2 / t3)
+
+        return of_rows
+
+    t4 = _Guarded(formula, tolerance=1e-10, floor=0)
+    t5 = t4(k, m, statistic.moments_x.weight, statistic.moments_x.left, statistic.n)
+    t6 = statistic.n + k
+    t7 = statistic.n * k / 2 / t6 * (statistic.moments_x.left - m) ** 2
+    return Hyperparameters(
+        m=_for_groups("m", t5, count),
+        k=_for_groups("k", t6, count),
+        a=_for_groups("a", statistic.n / 2 + a, count),
+        b=_for_groups("b", b + 0.5 * statistic.moments_x.scatter + t7, count),
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array, b: Array) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    m = _scalar("m", m, count)
+    k = _scalar("k", k, count, above=0)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], _Moments._make(table[1:5]))
+
+    def formula(xp: Any) -> Any:
+        t6 = xp.log(xp.pi) / 2
+        t7 = -xp.log(2.0) / 2 - t6
+        t9 = xp.ratio(1, 2)
+        t12 = abs(1 * xp.ratio(1, 1) / 2) + abs(t6)
+
+        def of_rows(a: Array, n_1: Array, b: Array, k: Array, scatter_1: Array, left_1: Array, m: Array) -> tuple:
+            t1 = n_1 / 2
+            t2 = n_1 * xp.log(b) / 2
+            t3 = xp.log(k) / 2
+            t4 = n_1 + k
+            t5 = xp.log(t4) / 2
+            t8 = n_1 * t7
+            t10 = xp.log1p((t9 * xp.rounded(scatter_1) + n_1 * k / 2 / t4 * (left_1 - m) ** 2) / b)
+            t11 = (t1 + a) * t10
+            t13 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 + t3 - t5 + t8 - t11
+            return (t13, _rising_error(a), t2, t3, t5, t12 * n_1, t8, t11)
+
+        return of_rows
+
+    t14 = statistic.moments_x.scatter
+    return _logs_for_groups(_Guarded(formula)(a, statistic.n, b, k, t14, statistic.moments_x.left, m), table)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_gradient(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array, b: Array) -> Hyperparameters:
+    """The derivative of each group's log evidence in each entry of each hyperparameter."""
+    count = _group_count(table)
+    m = _scalar("m", m, count)
+    k = _scalar("k", k, count, above=0)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], _Moments._make(table[1:5]))
+
+    def formula(xp: Any) -> Any:
+        t6 = xp.ratio(1, 2)
+
+        def of_rows(n_1: Array, k: Array, a: Array, left_1: Array, m: Array, b: Array, scatter_1: Array) -> tuple:
+            t1 = n_1 * k
+            t2 = n_1 / 2 + a
+            t3 = t1 * t2
+            t4 = n_1 + k
+            t5 = left_1 - m
+            t7 = t5**2
+            t8 = b + t6 * xp.rounded(scatter_1) + t1 / 2 / t4 * t7
+            return (t3 / t4 * t5 / t8,)
+
+        return of_rows
+
+    t9 = statistic.moments_x.scatter
+    t10 = _Guarded(formula)(statistic.n, k, a, statistic.moments_x.left, m, b, t9)
+
+    def formula2(xp: Any) -> Any:
+        t11 = 1 * xp.ratio(1, 1) / 2
+        t17 = xp.ratio(1, 2)
+
+        def of_rows2(k: Array, n_1: Array, a: Array, left_1: Array, m: Array, b: Array, scatter_1: Array) -> tuple:
+            t12 = n_1 + k
+            t13 = t11 / t12
+            t14 = n_1 / 2 + a
+            t15 = left_1 - m
+            t16 = t15**2
+            t18 = n_1 * k
+            t19 = b + t17 * xp.rounded(scatter_1) + t18 / 2 / t12 * t16
+            t20 = n_1 * t14 / 2 / t12 * t16 / t19
+            t21 = t18 * t14
+            t22 = t21 / 2 / t12**2 * t16 / t19
+            return (t11 / k - t13 - t20 + t22, t13, t20, t22)
+
+        return of_rows2
+
+    t23 = _Guarded(formula2)(k, statistic.n, a, statistic.moments_x.left, m, b, t9)
+
+    def formula3(xp: Any) -> Any:
+        t27 = xp.ratio(1, 2)
+
+        def of_rows3(b: Array, a: Array, n_1: Array, scatter_1: Array, k: Array, left_1: Array, m: Array) -> tuple:
+            t24 = xp.either(_digamma, _decimal_digamma, a)
+            t25 = n_1 / 2 + a
+            t26 = xp.either(_digamma, _decimal_digamma, t25)
+            t28 = n_1 * k
+            t29 = n_1 + k
+            t30 = left_1 - m
+            t31 = t30**2
+            t32 = b + t27 * xp.rounded(scatter_1) + t28 / 2 / t29 * t31
+            t33 = xp.log(t32)
+            return (xp.log(b) - t24 + t26 - t33, t24, t26, t33)
+
+        return of_rows3
+
+    t34 = _Guarded(formula3)(b, a, statistic.n, t9, k, statistic.moments_x.left, m)
+
+    def formula4(xp: Any) -> Any:
+        t36 = xp.ratio(1, 2)
+
+        def of_rows4(a: Array, b: Array, n_1: Array, scatter_1: Array, k: Array, left_1: Array, m: Array) -> tuple:
+            t35 = n_1 / 2 + a
+            t37 = n_1 * k
+            t38 = n_1 + k
+            t39 = left_1 - m
+            t40 = t39**2
+            t41 = b + t36 * xp.rounded(scatter_1) + t37 / 2 / t38 * t40
+            t42 = t35 / t41
+            return (a / b - t42, t42)
+
+        return of_rows4
+
+    t43 = _Guarded(formula4)(a, b, statistic.n, t9, k, statistic.moments_x.left, m)
+    return Hyperparameters(
+        m=_for_groups("m", t10, count),
+        k=_for_groups("k", t23, count),
+        a=_for_groups("a", t34, count),
+        b=_for_groups("b", t43, count),
+    )
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, m: Array, k: Array, a: Array, b: Array) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 0)
+    m = _scalar("m", m, x.shape[0])
+    k = _scalar("k", k, x.shape[0], above=0)
+    a = _scalar("a", a, x.shape[0], above=0)
+    b = _scalar("b", b, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+        t1 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2
+        t2 = xp.ratio(1, 2)
+
+        def of_rows(a: Array, b: Array, k: Array, x: Array, m: Array) -> tuple:
+            t3 = t2 * xp.log(b)
+            t4 = (t2 + a) * xp.log1p(t2 * k * (x - m) ** 2 / b / (1 + k))
+            t5 = t2 * xp.log(k)
+            t6 = t2 * xp.log1p(k)
+            t7 = t1 + xp.either(_log_rising, _decimal_log_rising, a, t2) - t3 - t4 + t5 - t6
+            return (t7, _rising_error(a), t3, t4, t5, t6)
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, m: Array, k: Array, a: Array, b: Array) -> Array:
+        x = _check("x", x, rows.first, 1)
+        return _Guarded(formula)(a, b, k, _float(x), m)
+
+    return _each(log_density, x, m, k, a, b)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(
+    count: int, question: str, levels: tuple[float, ...], /, *, m: Array, k: Array, a: Array, b: Array
+) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    m = _scalar("m", m, count)
+    k = _scalar("k", k, count, above=0)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    v_law = _Gamma(a, b, -1)
+    mu_law = _Student(m, 1 / k, a, b)
+    return Parameters._make(_group_summaries([(v_law, ()), (mu_law, ())], count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int, draws: int, /, *, m: Array, k: Array, a: Array, b: Array, rng: np.random.Generator | int | None = None
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    m = _scalar("m", m, count)
+    k = _scalar("k", k, count, above=0)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    t1 = (*leading, 1)
+    v = _draw(_Gamma(a, b, -1), rng, t1, "v")
+    mu = _draw(_Normal(m, v / k), rng, t1, "mu")
+    return Parameters(v[..., 0], mu[..., 0])
+
+
+@_door()
+def domains(*, m: Array, k: Array, a: Array, b: Array) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"m": (-np.inf, np.inf), "k": (0, np.inf), "a": (0, np.inf), "b": (0, np.inf)}
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statistic:
     x = _observations("x", x, 0)
@@ -458,6 +704,10 @@ def _draw_data(
     rng = np.random.default_rng(rng)
     x = _draw(_Normal(mu, v), rng, (*leading, 1), "x")
     return x[..., 0]
+
+
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    return (first[0] + second[0], *_paired_moments(first[1:5], second[1:5]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -527,7 +777,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -759,6 +1012,9 @@ _FEW = 256  # for so few entries, argmax is done before max has started
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+_INDEX = np.dtype(np.intp)
+
+
 _FLOAT = np.dtype(np.float64)
 
 
@@ -888,6 +1144,12 @@ def _observations(name: str, value: Array, axes: int) -> Array:
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
 
 
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+
+
 _D = decimal.Decimal
 
 
@@ -992,6 +1254,16 @@ def _decimal_gammaln(x: _D) -> _D:
             break
         total, power = following, power / (x * x)
     return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
+def _decimal_digamma(x: _D) -> _D:
+    """A central difference of log Gamma, with so many more digits that it is the derivative."""
+    if x.is_nan() or x <= 0:
+        return _D("NaN")
+    with decimal.localcontext() as wider:
+        step = x.scaleb(-wider.prec // 2 - 5)
+        wider.prec = 2 * wider.prec + 20
+        return (_decimal_gammaln(x + step) - _decimal_gammaln(x - step)) / (2 * step)
 
 
 def _decimal_log_rising(start: _D, steps: _D) -> _D:
@@ -1284,8 +1556,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1306,6 +1579,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1356,6 +1634,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1368,9 +1650,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1422,6 +1706,11 @@ def _log_rising(start: Array, steps: Array) -> Array:
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
 
 
+def _digamma(values: Array) -> Array:
+    """The derivative of log Gamma, at positive numbers only."""
+    return np.where(values > 0, scipy.special.digamma(values), np.nan)
+
+
 _ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
 
 
@@ -1441,7 +1730,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1870,3 +2159,137 @@ class _Gamma(_Law):
 
     def quantile(self, level: _Level) -> Array:
         return np.exp(self.log_quantile(level))
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_moments(u: Array, v: Array, weight: Array, rows: _GroupedRows) -> _Moments:
+    mass = rows.n if weight is None else _group_total(weight, rows)
+
+    def total(values: Array) -> Array:
+        return _group_total(values if weight is None else weight * values, rows)
+
+    def deviations(values: Array) -> tuple[Array, Array, Array]:
+        """The means, the gaps from them, and the sums of their squares."""
+        values = _per_row(values, rows)
+        mean = _ratio(total(values), mass)
+        gaps = values - mean.take(rows.groups, 0)
+        squares = total(gaps * gaps)
+        if ((squares > 0) & (squares < 1e-12 * mass * mean * mean)).any():  # the mean's rounding may be the spread
+            shift = _ratio(total(gaps), mass)
+            mean, gaps = mean + shift, gaps - shift.take(rows.groups, 0)
+            squares = total(gaps * gaps)
+        return mean, gaps, squares
+
+    mean_u, left, squares = deviations(u)
+    if v is u:
+        return _Moments(mass, mean_u, mean_u, squares)
+    mean_v, right, _ = deviations(v)
+    return _Moments(mass, mean_u, mean_v, total(left * right))
+
+
+def _paired_moments(first: Sequence[Array], second: Sequence[Array]) -> _Moments:
+    """Chan's merge, group by group. A mean moves from the heavier side, so that a light one cannot round it."""
+    weight = first[0] + second[0]
+    shares = _ratio(first[0], weight), _ratio(second[0], weight)
+    gaps = [second[k] - first[k] for k in (1, 2)]
+    left, right = (
+        np.where(shares[0] >= shares[1], first[k] + shares[1] * gap, second[k] - shares[0] * gap)
+        for k, gap in zip((1, 2), gaps, strict=True)
+    )
+    return _Moments(weight, left, right, first[3] + second[3] + first[0] * shares[1] * gaps[0] * gaps[1])
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

@@ -1,5 +1,5 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Normal vectors of unknown mean and covariance, with a normal-inverse-Wishart prior.
+"""Normal vectors of unknown mean and covariance.  The prior is normal-inverse-Wishart.
 
     likelihood(x) = exp(-dot(-mu + x, Sigma**(-1)*(-mu + x))/2)/sqrt((2*pi)**d*Determinant(Sigma))
     prior(Sigma, mu) = exp(-dot(-m + mu, k*Sigma**(-1)*(-m +
@@ -225,16 +225,17 @@ def update_from(statistic: Statistic, /, *, m: Array, k: Array, delta: Array, Ps
         return _unchanged(Hyperparameters, m, k, delta, Psi)
 
     def formula(xp: Any, m: Array, k: Array, n_1: Array, weight_1: Array, left_1: Array) -> Any:
-        t1 = n_1 + k
-        t2 = xp.rounded(weight_1) * left_1 / t1
-        return (m * k / t1 + t2, t2)
+        t1 = xp.given(k)
+        t2 = n_1 + t1
+        t3 = xp.rounded(weight_1) * left_1 / t2
+        return (xp.given(m) * t1 / t2 + t3, t3)
 
-    t3 = statistic.moments_x.weight
-    t4 = statistic.moments_x.left
-    m_new = _Guarded(formula, m, k, statistic.n, t3, t4, tolerance=1e-10, floor=0)()
+    t4 = statistic.moments_x.weight
+    t5 = statistic.moments_x.left
+    m_new = _Guarded(formula, m, k, statistic.n, t4, t5, tolerance=1e-10, floor=0)()
     k_new = statistic.n + k
-    t5 = t4 - m
-    Psi_new = Psi + statistic.moments_x.scatter + statistic.n * k / k_new * _outer(t5, t5)
+    t6 = t5 - m
+    Psi_new = Psi + statistic.moments_x.scatter + statistic.n * k / k_new * _outer(t6, t6)
     return Hyperparameters(
         m=_as_array("m", m_new, size),
         k=_as_scalar("k", k_new),
@@ -537,6 +538,12 @@ def sample_predictive(
     return _draw_data((draws, n), size, Sigma=Sigma, mu=mu, rng=rng)
 
 
+@_door()
+def domains(*, m: Array, k: Array, delta: Array, Psi: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"m": (-np.inf, np.inf), "k": (0, np.inf), "delta": (0, np.inf)}
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int | None = None) -> Statistic:
     x = _observations("x", x, 1)
@@ -660,7 +667,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -1637,8 +1647,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1659,6 +1670,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1709,6 +1725,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1721,9 +1741,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -2032,7 +2054,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

@@ -1,5 +1,5 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Normal observations of known mean, with an inverse gamma prior on the variance.
+"""Normal observations of known mean.  The variance has an inverse gamma prior.
 
     likelihood(x) = sqrt(2)*exp(-(-mu + x)**2/(2*v))/(2*sqrt(pi)*sqrt(v))
     prior(v) = b**a*v**(-a - 1)*exp(-b/v)/gamma(a)
@@ -384,6 +384,158 @@ def sample_predictive(
     return _draw_data((draws, n), mu=mu, v=v, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(x: Array, groups: Array, count: int, /, *, mu: Array, weights: Array = None) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 0)
+    mu = _scalar("mu", mu, x.shape[0])
+
+    def summarise(rows: _Rows, x: Array, mu: Array) -> tuple:
+        x = _check("x", x, rows.first, 1)
+        return (rows.n, _group_total((mu - _float(x)) ** 2, rows))
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, mu)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    return Hyperparameters(
+        a=_for_groups("a", statistic.n / 2 + a, count), b=_for_groups("b", b + 0.5 * statistic.total_x_mu, count)
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1])
+
+    def formula(xp: Any) -> Any:
+        t3 = xp.log(xp.pi) / 2
+        t4 = -xp.log(2.0) / 2 - t3
+        t6 = 1 * xp.ratio(1, 1) / 2
+        t8 = abs(t6) + abs(t3)
+
+        def of_rows(a: Array, n_1: Array, b: Array, total_x_mu_1: Array) -> tuple:
+            t1 = n_1 / 2
+            t2 = n_1 * xp.log(b) / 2
+            t5 = n_1 * t4
+            t7 = (t1 + a) * xp.log1p(t6 / b * xp.rounded(total_x_mu_1))
+            t9 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 + t5 - t7
+            return (t9, _rising_error(a), t2, t8 * n_1, t5, t7)
+
+        return of_rows
+
+    return _logs_for_groups(_Guarded(formula)(a, statistic.n, b, statistic.total_x_mu), table)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyperparameters:
+    """The derivative of each group's log evidence in each entry of each hyperparameter."""
+    count = _group_count(table)
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1])
+
+    def formula(xp: Any) -> Any:
+        t4 = xp.ratio(1, 2)
+
+        def of_rows(b: Array, a: Array, n_1: Array, total_x_mu_1: Array) -> tuple:
+            t1 = xp.either(_digamma, _decimal_digamma, a)
+            t2 = n_1 / 2 + a
+            t3 = xp.either(_digamma, _decimal_digamma, t2)
+            t5 = b + t4 * xp.rounded(total_x_mu_1)
+            t6 = xp.log(t5)
+            return (xp.log(b) - t1 + t3 - t6, t1, t3, t6)
+
+        return of_rows
+
+    def formula2(xp: Any) -> Any:
+        t8 = xp.ratio(1, 2)
+
+        def of_rows2(a: Array, b: Array, n_1: Array, total_x_mu_1: Array) -> tuple:
+            t7 = n_1 / 2 + a
+            t9 = b + t8 * xp.rounded(total_x_mu_1)
+            t10 = t7 / t9
+            return (a / b - t10, t10)
+
+        return of_rows2
+
+    return Hyperparameters(
+        a=_for_groups("a", _Guarded(formula)(b, a, statistic.n, statistic.total_x_mu), count),
+        b=_for_groups("b", _Guarded(formula2)(a, b, statistic.n, statistic.total_x_mu), count),
+    )
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, mu: Array, a: Array, b: Array) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 0)
+    mu = _scalar("mu", mu, x.shape[0])
+    a = _scalar("a", a, x.shape[0], above=0)
+    b = _scalar("b", b, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+        t1 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2
+        t2 = xp.ratio(1, 2)
+
+        def of_rows(a: Array, b: Array, mu: Array, x: Array) -> tuple:
+            t3 = t2 * xp.log(b)
+            t4 = (t2 + a) * xp.log1p(t2 * (mu - x) ** 2 / b)
+            t5 = t1 + xp.either(_log_rising, _decimal_log_rising, a, t2) - t3 - t4
+            return (t5, _rising_error(a), t3, t4)
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, mu: Array, a: Array, b: Array) -> Array:
+        x = _check("x", x, rows.first, 1)
+        return _Guarded(formula)(a, b, mu, _float(x))
+
+    return _each(log_density, x, mu, a, b)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(count: int, question: str, levels: tuple[float, ...], /, *, a: Array, b: Array) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    v_law = _Gamma(a, b, -1)
+    return Parameters._make(_group_summaries([(v_law, ())], count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int, draws: int, /, *, a: Array, b: Array, rng: np.random.Generator | int | None = None, log: bool = False
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    a = _scalar("a", a, count, above=0)
+    b = _scalar("b", b, count, above=0)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    v = _draw(_Gamma(a, b, -1), rng, (*leading, 1), "v", log)
+    return Parameters(v[..., 0])
+
+
+@_door()
+def domains(*, a: Array, b: Array) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"mu": (-np.inf, np.inf), "a": (0, np.inf), "b": (0, np.inf)}
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, mu: Array, weights: Array = None) -> Statistic:
     x = _observations("x", x, 0)
@@ -440,6 +592,10 @@ def _draw_data(
     rng = np.random.default_rng(rng)
     x = _draw(_Normal(mu, v), rng, (*leading, 1), "x")
     return x[..., 0]
+
+
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    return (first[0] + second[0], np.add(first[1], second[1]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -509,7 +665,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -741,6 +900,9 @@ _FEW = 256  # for so few entries, argmax is done before max has started
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+_INDEX = np.dtype(np.intp)
+
+
 _FLOAT = np.dtype(np.float64)
 
 
@@ -870,6 +1032,12 @@ def _observations(name: str, value: Array, axes: int) -> Array:
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
 
 
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+
+
 _D = decimal.Decimal
 
 
@@ -974,6 +1142,16 @@ def _decimal_gammaln(x: _D) -> _D:
             break
         total, power = following, power / (x * x)
     return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
+def _decimal_digamma(x: _D) -> _D:
+    """A central difference of log Gamma, with so many more digits that it is the derivative."""
+    if x.is_nan() or x <= 0:
+        return _D("NaN")
+    with decimal.localcontext() as wider:
+        step = x.scaleb(-wider.prec // 2 - 5)
+        wider.prec = 2 * wider.prec + 20
+        return (_decimal_gammaln(x + step) - _decimal_gammaln(x - step)) / (2 * step)
 
 
 def _decimal_log_rising(start: _D, steps: _D) -> _D:
@@ -1210,8 +1388,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1232,6 +1411,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1282,6 +1466,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1294,9 +1482,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1368,6 +1558,11 @@ def _log_rising(start: Array, steps: Array) -> Array:
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
 
 
+def _digamma(values: Array) -> Array:
+    """The derivative of log Gamma, at positive numbers only."""
+    return np.where(values > 0, scipy.special.digamma(values), np.nan)
+
+
 _ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
 
 
@@ -1387,7 +1582,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1734,3 +1929,100 @@ class _Gamma(_Law):
 
     def quantile(self, level: _Level) -> Array:
         return np.exp(self.log_quantile(level))
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

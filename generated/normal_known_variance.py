@@ -1,5 +1,5 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Normal observations of known variance, with a normal prior on the mean.
+"""Normal observations of known variance.  The mean has a normal prior.
 
     likelihood(x) = sqrt(2)*exp(-(-mu + x)**2/(2*noise))/(2*sqrt(pi)*sqrt(noise))
     prior(mu) = sqrt(2)*exp(-(-m + mu)**2/(2*v))/(2*sqrt(pi)*sqrt(v))
@@ -223,12 +223,13 @@ def update_from(statistic: Statistic, /, *, m: Array, v: Array) -> Hyperparamete
         return _unchanged(Hyperparameters, m, v)
 
     def formula(xp: Any, m: Array, v: Array, total_x_noise_1: Array, total_noise_1: Array) -> Any:
-        t1 = v * xp.rounded(total_x_noise_1)
-        t2 = 1 + v * xp.rounded(total_noise_1)
-        return ((m + t1) / t2, t1 / t2)
+        t1 = xp.given(v)
+        t2 = t1 * xp.rounded(total_x_noise_1)
+        t3 = 1 + t1 * xp.rounded(total_noise_1)
+        return ((xp.given(m) + t2) / t3, t2 / t3)
 
-    t3 = statistic.total_x_noise
-    m_new = _Guarded(formula, m, v, t3, statistic.total_noise, tolerance=1e-10, floor=0)()
+    t4 = statistic.total_x_noise
+    m_new = _Guarded(formula, m, v, t4, statistic.total_noise, tolerance=1e-10, floor=0)()
     return Hyperparameters(m=_as_scalar("m", m_new), v=_as_scalar("v", v / (1 + v * statistic.total_noise)))
 
 
@@ -435,6 +436,246 @@ def sample_predictive(
     return _draw_data((draws, n), mu=mu, noise=noise, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(
+    x: Array, groups: Array, count: int, /, *, noise: Array, weights: Array = None
+) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 0)
+    noise = _scalar("noise", noise, x.shape[0], above=0)
+
+    def summarise(rows: _Rows, x: Array, noise: Array) -> tuple:
+        x = _check("x", x, rows.first, 1)
+        x_values = _float(x)
+        t1 = 1 / noise
+        t2 = _group_moments(x_values, x_values, t1, rows)
+        t3 = _group_total(x_values / noise, rows)
+        return (rows.n, t3, _group_total(t1, rows), *t2, _group_total(np.log(noise), rows))
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, noise)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, m: Array, v: Array) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], _Moments._make(table[3:7]), table[7])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(m: Array, v: Array, total_x_noise_1: Array, total_noise_1: Array) -> tuple:
+            t1 = xp.given(v)
+            t2 = t1 * xp.rounded(total_x_noise_1)
+            t3 = 1 + t1 * xp.rounded(total_noise_1)
+            return ((xp.given(m) + t2) / t3, t2 / t3)
+
+        return of_rows
+
+    t4 = _Guarded(formula, tolerance=1e-10, floor=0)
+    return Hyperparameters(
+        m=_for_groups("m", t4(m, v, statistic.total_x_noise, statistic.total_noise), count),
+        v=_for_groups("v", v / (1 + v * statistic.total_noise), count),
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], _Moments._make(table[3:7]), table[7])
+
+    def formula(xp: Any) -> Any:
+        t1 = xp.log(2.0)
+        t3 = xp.log(xp.pi)
+        t5 = xp.ratio(1, 2)
+        t11 = 1 * xp.ratio(1, 1) / 2
+
+        def of_rows(
+            v: Array,
+            n_1: Array,
+            total_noise_2_1: Array,
+            scatter_1: Array,
+            total_noise_1: Array,
+            m: Array,
+            total_x_noise_1: Array,
+            left_1: Array,
+        ) -> tuple:
+            t2 = n_1 * t1 / 2
+            t4 = n_1 * t3 / 2
+            t6 = t5 * xp.rounded(total_noise_2_1)
+            t7 = t5 * xp.rounded(scatter_1)
+            t8 = xp.rounded(total_noise_1)
+            t9 = 1 + v * t8
+            t10 = t5 * xp.log(v / t9)
+            t12 = t11 / v
+            t13 = v * xp.rounded(total_x_noise_1)
+            t14 = (m + t13) / t9
+            t15 = t14 - m
+            t16 = t12 * t15**2
+            t17 = t5 * t8
+            t18 = left_1 - t14
+            t19 = t17 * t18**2
+            t20 = abs(t13 / t9)
+            t21 = -xp.log(v) / 2 - t2 - t4 - t6 - t7 + t10 - t16 - t19
+            t22 = (t20 + abs(t14)) * t18 * t17
+            return (t21, t2, n_1 / 2, t4, t6, t7, t10, (t20 + abs(m)) * t15 * t12, t16, t22, t19)
+
+        return of_rows
+
+    t23 = statistic.moments_x_noise.scatter
+    t24 = statistic.moments_x_noise.left
+    t25 = statistic.total_noise_2
+    t26 = statistic.total_x_noise
+    return _logs_for_groups(_Guarded(formula)(v, statistic.n, t25, t23, statistic.total_noise, m, t26, t24), table)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_gradient(table: tuple[Floats, ...], /, *, m: Array, v: Array) -> Hyperparameters:
+    """The derivative of each group's log evidence in each entry of each hyperparameter."""
+    count = _group_count(table)
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], _Moments._make(table[3:7]), table[7])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(m: Array, v: Array, total_x_noise_1: Array, total_noise_1: Array, left_1: Array) -> tuple:
+            t1 = xp.rounded(total_x_noise_1)
+            t2 = v * t1
+            t3 = m + t2
+            t4 = xp.rounded(total_noise_1)
+            t5 = 1 + v * t4
+            t6 = t3 / t5
+            t7 = t6 - m
+            t8 = t7 / v
+            t9 = t8 / t5
+            t10 = left_1 - t6
+            t11 = t4 * t10 / t5
+            t12 = abs(t2 / t5)
+            t13 = t12 + abs(m)
+            t14 = t13 / v
+            t15 = t12 + abs(t6)
+            return (t8 - t9 + t11, t14, t14 / t5, t9, t15 * t4 / t5, t11)
+
+        return of_rows
+
+    t16 = statistic.moments_x_noise.left
+    t17 = _Guarded(formula)(m, v, statistic.total_x_noise, statistic.total_noise, t16)
+
+    def formula2(xp: Any) -> Any:
+        t18 = 1 * xp.ratio(1, 1) / 2
+        t27 = xp.ratio(1, 2)
+
+        def of_rows2(v: Array, m: Array, total_x_noise_1: Array, total_noise_1: Array, left_1: Array) -> tuple:
+            t19 = t18 / v**2
+            t20 = xp.rounded(total_x_noise_1)
+            t21 = v * t20
+            t22 = m + t21
+            t23 = xp.rounded(total_noise_1)
+            t24 = 1 + v * t23
+            t25 = t22 / t24
+            t26 = t25 - m
+            t28 = t27 * t23 / t24
+            t29 = t20 * t26 / v / t24
+            t30 = t23 * t20
+            t31 = left_1 - t25
+            t32 = t30 * t31 / t24
+            t33 = t23 * t22
+            t34 = t24**2
+            t35 = t33 * t26 / v / t34
+            t36 = t23**2
+            t37 = t36 * t22
+            t38 = t37 * t31 / t34
+            t39 = abs(t21 / t24)
+            t40 = t39 + abs(m)
+            t41 = t39 + abs(t25)
+            t42 = (abs(t21 * t23 * t26) + abs(t40 * t33)) / v / t34
+            t43 = (abs(t21 * t36 * t31) + abs(t41 * t37)) / t34
+            t44 = t19 * t26**2 - t28 - t29 + t32 + t35 - t38
+            t45 = t40 * t20 / v / t24
+            return (t44, t40 * t26 * t19, t28, t45, t29, t41 * t30 / t24, t32, t42, t35, t43, t38)
+
+        return of_rows2
+
+    t46 = _Guarded(formula2)(v, m, statistic.total_x_noise, statistic.total_noise, t16)
+    return Hyperparameters(m=_for_groups("m", t17, count), v=_for_groups("v", t46, count))
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, noise: Array, m: Array, v: Array) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 0)
+    noise = _scalar("noise", noise, x.shape[0], above=0)
+    m = _scalar("m", m, x.shape[0])
+    v = _scalar("v", v, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+        t1 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2
+        t2 = xp.ratio(1, 2)
+
+        def of_rows(noise: Array, v: Array, x: Array, m: Array) -> tuple:
+            t3 = t2 * xp.log(v)
+            t4 = 1 + v / noise
+            t5 = t2 * xp.log(v / t4)
+            t6 = v * x / noise
+            t7 = (m + t6) / t4
+            t8 = x - t7
+            t9 = t2 * t8**2 / noise
+            t10 = t7 - m
+            t11 = t2 * t10**2 / v
+            t12 = abs(t6 / t4)
+            t13 = t1 - t2 * xp.log(noise) - t3 + t5 - t9 - t11
+            t14 = (t12 + abs(t7)) * t8 * t2 / noise
+            return (t13, t3, t5, t14, t9, (t12 + abs(m)) * t10 * t2 / v, t11)
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, noise: Array, m: Array, v: Array) -> Array:
+        x = _check("x", x, rows.first, 1)
+        return _Guarded(formula)(noise, v, _float(x), m)
+
+    return _each(log_density, x, noise, m, v)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(count: int, question: str, levels: tuple[float, ...], /, *, m: Array, v: Array) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    mu_law = _Normal(m, v)
+    return Parameters._make(_group_summaries([(mu_law, ())], count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int, draws: int, /, *, m: Array, v: Array, rng: np.random.Generator | int | None = None
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    mu = _draw(_Normal(m, v), rng, (*leading, 1), "mu")
+    return Parameters(mu[..., 0])
+
+
+@_door()
+def domains(*, m: Array, v: Array) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"noise": (0, np.inf), "m": (-np.inf, np.inf), "v": (0, np.inf)}
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, noise: Array, weights: Array = None) -> Statistic:
     x = _observations("x", x, 0)
@@ -505,6 +746,14 @@ def _draw_data(
     return x[..., 0]
 
 
+@np.errstate(all="ignore")
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    t1 = _paired_moments(first[3:7], second[3:7])
+    t2 = np.add(first[1], second[1])
+    t3 = np.add(first[2], second[2])
+    return (first[0] + second[0], t2, t3, *t1, np.add(first[7], second[7]))
+
+
 def _unavailable(function: str) -> NotImplementedError:
     return NotImplementedError(f"{MODEL['name']} has no {function}: {MODEL['unavailable'][function]}")
 
@@ -572,7 +821,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -804,6 +1056,9 @@ _FEW = 256  # for so few entries, argmax is done before max has started
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+_INDEX = np.dtype(np.intp)
+
+
 _FLOAT = np.dtype(np.float64)
 
 
@@ -931,6 +1186,12 @@ def _observations(name: str, value: Array, axes: int) -> Array:
         return array.reshape((0,) * (axes + 1))
     wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+
+
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
 
 
 _D = decimal.Decimal
@@ -1305,8 +1566,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1327,6 +1589,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1377,6 +1644,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1389,9 +1660,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1447,7 +1720,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1665,3 +1938,137 @@ class _Normal(_Law):
         """A variance that was itself drawn may have overflowed. It then counts as the largest float."""
         mean, variance = self.parameters
         return mean + np.sqrt(np.minimum(variance, _LARGEST)) * rng.standard_normal(shape)
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_moments(u: Array, v: Array, weight: Array, rows: _GroupedRows) -> _Moments:
+    mass = rows.n if weight is None else _group_total(weight, rows)
+
+    def total(values: Array) -> Array:
+        return _group_total(values if weight is None else weight * values, rows)
+
+    def deviations(values: Array) -> tuple[Array, Array, Array]:
+        """The means, the gaps from them, and the sums of their squares."""
+        values = _per_row(values, rows)
+        mean = _ratio(total(values), mass)
+        gaps = values - mean.take(rows.groups, 0)
+        squares = total(gaps * gaps)
+        if ((squares > 0) & (squares < 1e-12 * mass * mean * mean)).any():  # the mean's rounding may be the spread
+            shift = _ratio(total(gaps), mass)
+            mean, gaps = mean + shift, gaps - shift.take(rows.groups, 0)
+            squares = total(gaps * gaps)
+        return mean, gaps, squares
+
+    mean_u, left, squares = deviations(u)
+    if v is u:
+        return _Moments(mass, mean_u, mean_u, squares)
+    mean_v, right, _ = deviations(v)
+    return _Moments(mass, mean_u, mean_v, total(left * right))
+
+
+def _paired_moments(first: Sequence[Array], second: Sequence[Array]) -> _Moments:
+    """Chan's merge, group by group. A mean moves from the heavier side, so that a light one cannot round it."""
+    weight = first[0] + second[0]
+    shares = _ratio(first[0], weight), _ratio(second[0], weight)
+    gaps = [second[k] - first[k] for k in (1, 2)]
+    left, right = (
+        np.where(shares[0] >= shares[1], first[k] + shares[1] * gap, second[k] - shares[0] * gap)
+        for k, gap in zip((1, 2), gaps, strict=True)
+    )
+    return _Moments(weight, left, right, first[3] + second[3] + first[0] * shares[1] * gaps[0] * gaps[1])
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

@@ -1,5 +1,5 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Polya tree: each node of a binary tree splits its mass by an independent beta variable (Ferguson, 1974).
+"""The Pólya tree.  Each node of a binary tree splits its mass by an independent beta variable (Ferguson, 1974).
 
     likelihood(x) = Product((1 - theta[i])**KroneckerDelta(2, x[i])*theta[i]**KroneckerDelta(1, x[i]), (i, 1, d))
     prior(theta) = Product((1 - theta[i])**(b[i] - 1)*theta[i]**(a[i] - 1)/beta(a[i], b[i]), (i, 1, d))
@@ -421,6 +421,177 @@ def sample_predictive(
     return _draw_data((draws, n), size, theta=theta, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(
+    x: Array, groups: Array, count: int, /, *, weights: Array = None, size: int | None = None
+) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 0)
+    size = _size(size)
+    t1 = size + 1
+
+    def summarise(rows: _Rows, x: Array) -> tuple:
+        x = _labels("x", x, rows.first, t1)
+        t2 = _group_turn_counts(x, rows, size)
+        return (rows.n, t2[0], t2[1])
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int | None = None) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    return Hyperparameters(
+        a=_for_groups("a", a + statistic.total_x, count, size), b=_for_groups("b", b + statistic.total_x_2, count, size)
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int | None = None) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(a: Array, total_x_1: Array, b: Array, total_x_2_1: Array) -> tuple:
+            t1 = xp.either(_log_rising, _decimal_log_rising, b, total_x_2_1)
+            t2 = a + b
+            t3 = xp.either(_log_rising, _decimal_log_rising, t2, total_x_1 + total_x_2_1)
+            t4 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1) + t1 - t3
+            t5 = abs(t4) + abs(_rising_error(a)) + abs(_rising_error(b)) + abs(t1)
+            return (_sum(t4), _sum(t5 + abs(_rising_error(t2)) + abs(t3)))
+
+        return of_rows
+
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, statistic.total_x_2), table)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int | None = None) -> Hyperparameters:
+    """The derivative of each group's log evidence in each entry of each hyperparameter."""
+    count = _group_count(table)
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(a: Array, b: Array, total_x_1: Array, total_x_2_1: Array) -> tuple:
+            t1 = a + b
+            t2 = xp.either(_digamma, _decimal_digamma, t1)
+            t3 = xp.either(_digamma, _decimal_digamma, a)
+            t4 = xp.either(_digamma, _decimal_digamma, a + total_x_1)
+            t5 = xp.either(_digamma, _decimal_digamma, t1 + (total_x_1 + total_x_2_1))
+            return (t2 - t3 + t4 - t5, t3, t4, t5)
+
+        return of_rows
+
+    t6 = _Guarded(formula)(a, b, statistic.total_x, statistic.total_x_2)
+
+    def formula2(xp: Any) -> Any:
+
+        def of_rows2(a: Array, b: Array, total_x_2_1: Array, total_x_1: Array) -> tuple:
+            t7 = a + b
+            t8 = xp.either(_digamma, _decimal_digamma, t7)
+            t9 = xp.either(_digamma, _decimal_digamma, b)
+            t10 = xp.either(_digamma, _decimal_digamma, b + total_x_2_1)
+            t11 = xp.either(_digamma, _decimal_digamma, t7 + (total_x_1 + total_x_2_1))
+            return (t8 - t9 + t10 - t11, t9, t10, t11)
+
+        return of_rows2
+
+    t12 = _Guarded(formula2)(a, b, statistic.total_x_2, statistic.total_x)
+    return Hyperparameters(a=_for_groups("a", t6, count, size), b=_for_groups("b", t12, count, size))
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 0)
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, x.shape[0], above=0)
+    b = _vector("b", b, size, x.shape[0], above=0)
+    t1 = size + 1
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(a: Array, b: Array, x: Array) -> tuple:
+            t2 = xp.log(a + b)
+            t3 = xp.log(a) - t2
+            t4 = xp.log(b) - t2
+            t5 = xp.either(_path_sums, None, size, t3, t4)
+            t6 = abs(t2)
+            t7 = abs(t5) + abs(xp.either(_path_sums, None, size, abs(t3) + 1 + t6, abs(t4) + 1 + t6))
+            return (_at_label(t5, x), _at_label(t7, x))
+
+        return of_rows
+
+    t8 = _Guarded(formula)
+
+    def log_density(rows: _Rows, x: Array, a: Array, b: Array) -> Array:
+        x = _labels("x", x, rows.first, t1)
+        return t8(a, b, x)
+
+    return _each(log_density, x, a, b, width=size)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(
+    count: int, question: str, levels: tuple[float, ...], /, *, a: Array, b: Array, size: int | None = None
+) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    theta_law = _Beta(a, b)
+    return Parameters._make(_group_summaries([(theta_law, (size,))], count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int,
+    draws: int,
+    /,
+    *,
+    a: Array,
+    b: Array,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+    log: bool = False,
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    theta = _draw(_Beta(a, b), rng, (*leading, size), "theta", log)
+    return Parameters(theta)
+
+
+@_door()
+def domains(*, a: Array, b: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"a": (0, np.inf), "b": (0, np.inf)}
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int | None = None) -> Statistic:
     x = _observations("x", x, 0)
@@ -481,6 +652,10 @@ def _draw_data(
         return _Enumerated(kernel, t5, 2 * t5)
 
     return _walked(rng, leading, size, law)
+
+
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -546,7 +721,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -1040,6 +1218,16 @@ def _decimal_gammaln(x: _D) -> _D:
     return total if shifts == 1 else total - _decimal_ln(shifts)
 
 
+def _decimal_digamma(x: _D) -> _D:
+    """A central difference of log Gamma, with so many more digits that it is the derivative."""
+    if x.is_nan() or x <= 0:
+        return _D("NaN")
+    with decimal.localcontext() as wider:
+        step = x.scaleb(-wider.prec // 2 - 5)
+        wider.prec = 2 * wider.prec + 20
+        return (_decimal_gammaln(x + step) - _decimal_gammaln(x - step)) / (2 * step)
+
+
 def _decimal_log_rising(start: _D, steps: _D) -> _D:
     if start <= 0 and start + steps < 1 and steps == steps.to_integral_value():
         start = 1 - start - steps  # the same factors, with their signs changed
@@ -1297,8 +1485,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1319,6 +1508,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1369,6 +1563,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1381,9 +1579,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1430,6 +1630,11 @@ def _log_rising(start: Array, steps: Array) -> Array:
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
 
 
+def _digamma(values: Array) -> Array:
+    """The derivative of log Gamma, at positive numbers only."""
+    return np.where(values > 0, scipy.special.digamma(values), np.nan)
+
+
 def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
     """The steps on a first axis, before axes of the given shape."""
     return np.broadcast_to(steps.reshape(-1, *[1] * len(shape)), (len(steps), *shape))
@@ -1459,7 +1664,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1817,7 +2022,10 @@ class _Beta(_Law):
         return -np.logaddexp(0, _log_gamma_draws(rng, b, shape) - _log_gamma_draws(rng, a, shape))
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-        return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
+        """NumPy's draws are faster, and serve where no gamma variable behind them can leave the floats."""
+        is_plain = all(np.min(each, initial=1) >= 0.1 and np.max(each, initial=1) < 1e100 for each in self.parameters)
+        draws = rng.beta(*self.parameters, shape) if is_plain else super().sample(rng, shape)
+        return np.clip(draws, _TINY, np.nextafter(1, 0))
 
 
 def _cells_of(table: Array) -> Array:
@@ -1959,3 +2167,106 @@ def _walked(rng: np.random.Generator, leading: tuple[int, ...], size: int, *laws
         right = rng.random(nodes.shape) < _looked_up(chances, np.minimum(nodes, size) - 1, cells)
         nodes = np.where(nodes <= size, 2 * nodes + right, nodes)
     return _cells(nodes[..., 0], size)
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_label_counts(labels: Array, rows: _GroupedRows, size: int) -> Array:
+    cells = rows._replace(groups=rows.groups * size + labels[:, 0], n=np.empty(len(rows.n) * size))
+    weights = np.ones(rows.length, bool) if rows.weights is None else rows.weights
+    return _sums_by_group(weights[:, None], cells).reshape(-1, size)
+
+
+def _group_turn_counts(cells: Array, rows: _GroupedRows, size: int) -> tuple[Array, Array]:
+    counts = _group_label_counts(_leaves(cells[:, 0], size)[:, None], rows, 2 * size + 2)
+    for level in range(size.bit_length(), 0, -1):
+        start, stop = 1 << (level - 1), min(1 << level, size + 1)
+        counts[:, start:stop] = counts[:, 2 * start : 2 * stop : 2] + counts[:, 2 * start + 1 : 2 * stop : 2]
+    return counts[:, 2::2], counts[:, 3::2]
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

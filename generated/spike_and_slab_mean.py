@@ -85,6 +85,11 @@ MODEL: dict[str, Any] = {
         "project_known": "the model has no index system",
         "project_data": "the model has no index system",
         "project_size": "the model has no index system",
+        "group_summary": (
+            "group_summary failed its audit: it differs from the answer for one group at x=[0.58266459065979, -2.181143"
+            "8097795155], m=-3.23772978150788, mu=1.7387497223115742, noise=[0.9770154481612456, 0.25335846062327205], "
+            "v=3.6155854942783754, w=0.9016501197092951, weights=[1.0, 1.0]"
+        ),
     },
 }
 
@@ -235,35 +240,40 @@ def update_from(statistic: Statistic, /, *, w: Array, m: Array, v: Array) -> Hyp
         return _unchanged(Hyperparameters, w, m, v)
 
     def formula(xp: Any, w: Array, m: Array, total_x_noise_1: Array, total_noise_1: Array, v: Array) -> Any:
-        t1 = 1 - w
-        t2 = xp.ratio(1, 2)
-        t3 = xp.rounded(total_x_noise_1)
-        t4 = xp.rounded(total_noise_1)
-        t5 = m**2 * t4
-        t6 = v * t4
-        t7 = xp.log1p(t6)
-        t8 = v * t3**2
-        t9 = t6 * t7
-        t10 = 1 + t6
-        t11 = t2 * (2 * m * t3 - t5 - t7 + t8 - t9) / t10
-        t12 = xp.exp(t11)
-        t13 = w + t1 * t12
-        t14 = w / t13
-        t15 = xp.times(t12, abs(t11) + abs((abs(t5) + abs(t7) + abs(t8) + abs(t9)) * t2 / t10))
-        return (t14, xp.relative(abs(t15 * t1), t13) * t14)
+        t1 = xp.given(w)
+        t2 = 1 - t1
+        t3 = xp.ratio(1, 2)
+        t4 = xp.given(m)
+        t5 = xp.rounded(total_x_noise_1)
+        t6 = xp.rounded(total_noise_1)
+        t7 = t4**2 * t6
+        t8 = xp.given(v)
+        t9 = t8 * t6
+        t10 = xp.log1p(t9)
+        t11 = t8 * t5**2
+        t12 = t9 * t10
+        t13 = 1 + t9
+        t14 = t3 * (2 * t4 * t5 - t7 - t10 + t11 - t12) / t13
+        t15 = xp.exp(t14)
+        t16 = t1 + t2 * t15
+        t17 = t1 / t16
+        t18 = xp.times(t15, abs(t14) + abs((abs(t7) + abs(t10) + abs(t11) + abs(t12)) * t3 / t13))
+        return (t17, xp.relative(abs(t18 * t2), t16) * t17)
 
-    t16 = statistic.total_x_noise
-    w_new = _Guarded(formula, w, m, t16, statistic.total_noise, v, tolerance=1e-10, floor=0)()
+    t19 = statistic.total_x_noise
+    w_new = _Guarded(formula, w, m, t19, statistic.total_noise, v, tolerance=1e-10, floor=0)()
 
     def formula2(xp: Any, m: Array, v: Array, total_x_noise_1: Array, total_noise_1: Array) -> Any:
-        t17 = xp.rounded(total_x_noise_1)
-        t18 = v * t17
-        t19 = xp.rounded(total_noise_1)
-        t20 = v * t19
-        t21 = 1 + t20
-        return ((m + t18) / t21, t18 / t21)
+        t20 = xp.given(m)
+        t21 = xp.given(v)
+        t22 = xp.rounded(total_x_noise_1)
+        t23 = t21 * t22
+        t24 = xp.rounded(total_noise_1)
+        t25 = t21 * t24
+        t26 = 1 + t25
+        return ((t20 + t23) / t26, t23 / t26)
 
-    m_new = _Guarded(formula2, m, v, t16, statistic.total_noise, tolerance=1e-10, floor=0)()
+    m_new = _Guarded(formula2, m, v, t19, statistic.total_noise, tolerance=1e-10, floor=0)()
     return Hyperparameters(
         w=_as_scalar("w", w_new), m=_as_scalar("m", m_new), v=_as_scalar("v", v / (1 + v * statistic.total_noise))
     )
@@ -479,6 +489,332 @@ def sample_predictive(
     return _draw_data((draws, n), noise=noise, mu=mu, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(
+    x: Array, groups: Array, count: int, /, *, noise: Array, weights: Array = None
+) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 0)
+    noise = _scalar("noise", noise, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+        t1 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2
+        t2 = xp.ratio(1, 2)
+
+        def of_rows(noise: Array, x: Array) -> tuple:
+            t3 = t2 * x**2 / noise
+            return (t1 - t2 * xp.log(noise) - t3, t3)
+
+        return of_rows
+
+    def summarise(rows: _Rows, x: Array, noise: Array) -> tuple:
+        x = _check("x", x, rows.first, 1)
+        x_values = _float(x)
+        t4 = _group_total(_Guarded(formula, tolerance=1e-13, floor=10000)(noise, x_values), rows)
+        return (rows.n, _group_total(x_values / noise, rows), _group_total(1 / noise, rows), t4)
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, noise)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, w: Array, m: Array, v: Array) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    w = _scalar("w", w, count, above=0, below=1)
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+
+    def formula(xp: Any) -> Any:
+        t3 = xp.ratio(1, 2)
+
+        def of_rows(w: Array, m: Array, total_x_noise_1: Array, total_noise_1: Array, v: Array) -> tuple:
+            t1 = xp.given(w)
+            t2 = 1 - t1
+            t4 = xp.given(m)
+            t5 = xp.rounded(total_x_noise_1)
+            t6 = xp.rounded(total_noise_1)
+            t7 = t4**2 * t6
+            t8 = xp.given(v)
+            t9 = t8 * t6
+            t10 = xp.log1p(t9)
+            t11 = t8 * t5**2
+            t12 = t9 * t10
+            t13 = 1 + t9
+            t14 = t3 * (2 * t4 * t5 - t7 - t10 + t11 - t12) / t13
+            t15 = xp.exp(t14)
+            t16 = t1 + t2 * t15
+            t17 = t1 / t16
+            t18 = xp.times(t15, abs(t14) + abs((abs(t7) + abs(t10) + abs(t11) + abs(t12)) * t3 / t13))
+            return (t17, xp.relative(abs(t18 * t2), t16) * t17)
+
+        return of_rows
+
+    t19 = _Guarded(formula, tolerance=1e-10, floor=0)
+    t20 = t19(w, m, statistic.total_x_noise, statistic.total_noise, v)
+
+    def formula2(xp: Any) -> Any:
+
+        def of_rows2(m: Array, v: Array, total_x_noise_1: Array, total_noise_1: Array) -> tuple:
+            t21 = xp.given(m)
+            t22 = xp.given(v)
+            t23 = xp.rounded(total_x_noise_1)
+            t24 = t22 * t23
+            t25 = xp.rounded(total_noise_1)
+            t26 = t22 * t25
+            t27 = 1 + t26
+            return ((t21 + t24) / t27, t24 / t27)
+
+        return of_rows2
+
+    t28 = _Guarded(formula2, tolerance=1e-10, floor=0)
+    return Hyperparameters(
+        w=_for_groups("w", t20, count),
+        m=_for_groups("m", t28(m, v, statistic.total_x_noise, statistic.total_noise), count),
+        v=_for_groups("v", v / (1 + v * statistic.total_noise), count),
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, w: Array, m: Array, v: Array) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    w = _scalar("w", w, count, above=0, below=1)
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+
+    def formula(xp: Any) -> Any:
+        t3 = xp.ratio(1, 2)
+
+        def of_rows(
+            w: Array, total_x_noise_2_1: Array, m: Array, total_x_noise_1: Array, total_noise_1: Array, v: Array
+        ) -> tuple:
+            t1 = xp.rounded(total_x_noise_2_1)
+            t2 = 1 - w
+            t4 = xp.rounded(total_x_noise_1)
+            t5 = xp.rounded(total_noise_1)
+            t6 = m**2 * t5
+            t7 = v * t5
+            t8 = xp.log1p(t7)
+            t9 = v * t4**2
+            t10 = t7 * t8
+            t11 = 1 + t7
+            t12 = t3 * (2 * m * t4 - t6 - t8 + t9 - t10) / t11
+            t13 = xp.exp(t12)
+            t14 = w + t2 * t13
+            t15 = w / t14
+            t16 = xp.log(t15)
+            t17 = xp.times(t13, abs(t12) + abs((abs(t6) + abs(t8) + abs(t9) + abs(t10)) * t3 / t11))
+            t18 = xp.relative(abs(xp.relative(abs(t17 * t2), t14) * t15), t15)
+            return (xp.log(w) + t1 - t16, t1, t18, t16)
+
+        return of_rows
+
+    t19 = statistic.total_x_noise_2
+    return _logs_for_groups(_Guarded(formula)(w, t19, m, statistic.total_x_noise, statistic.total_noise, v), table)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_gradient(table: tuple[Floats, ...], /, *, w: Array, m: Array, v: Array) -> Hyperparameters:
+    """The derivative of each group's log evidence in each entry of each hyperparameter."""
+    count = _group_count(table)
+    w = _scalar("w", w, count, above=0, below=1)
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+
+    def formula(xp: Any) -> Any:
+        t2 = xp.ratio(1, 2)
+
+        def of_rows(w: Array, m: Array, total_x_noise_1: Array, total_noise_1: Array, v: Array) -> tuple:
+            t1 = 1 - w
+            t3 = xp.rounded(total_x_noise_1)
+            t4 = xp.rounded(total_noise_1)
+            t5 = m**2 * t4
+            t6 = v * t4
+            t7 = xp.log1p(t6)
+            t8 = t3**2
+            t9 = v * t8
+            t10 = t6 * t7
+            t11 = 2 * m * t3 - t5 - t7 + t9 - t10
+            t12 = 1 + t6
+            t13 = t2 * t11 / t12
+            t14 = xp.exp(t13)
+            t15 = w + t1 * t14
+            t16 = 1 / t15
+            t17 = t14 / t15
+            t18 = abs(t5) + abs(t7) + abs(t9) + abs(t10)
+            t19 = xp.times(t14, abs(t13) + abs(t18 * t2 / t12))
+            t20 = xp.relative(abs(t19 * t1), t15)
+            return (t16 - t17, t20 * t16, t19 / t15, t20 * t17, t17)
+
+        return of_rows
+
+    t21 = _Guarded(formula)(w, m, statistic.total_x_noise, statistic.total_noise, v)
+
+    def formula2(xp: Any) -> Any:
+        t25 = xp.ratio(1, 2)
+
+        def of_rows2(w: Array, total_x_noise_1: Array, m: Array, total_noise_1: Array, v: Array) -> tuple:
+            t22 = 1 - w
+            t23 = xp.rounded(total_x_noise_1)
+            t24 = t22 * t23
+            t26 = xp.rounded(total_noise_1)
+            t27 = m**2 * t26
+            t28 = v * t26
+            t29 = xp.log1p(t28)
+            t30 = t23**2
+            t31 = v * t30
+            t32 = t28 * t29
+            t33 = 2 * m * t23 - t27 - t29 + t31 - t32
+            t34 = 1 + t28
+            t35 = t25 * t33 / t34
+            t36 = xp.exp(t35)
+            t37 = w + t22 * t36
+            t38 = t24 * t36 / t34 / t37
+            t39 = m * t22 * t26
+            t40 = t39 * t36 / t34 / t37
+            t41 = abs(t27) + abs(t29) + abs(t31) + abs(t32)
+            t42 = xp.times(t36, abs(t35) + abs(t41 * t25 / t34))
+            t43 = xp.relative(abs(t42 * t22), t37)
+            return (t38 - t40, t42 * t24 / t34 / t37, t43 * t38, t42 * t39 / t34 / t37, t43 * t40, t40)
+
+        return of_rows2
+
+    t44 = _Guarded(formula2)(w, statistic.total_x_noise, m, statistic.total_noise, v)
+
+    def formula3(xp: Any) -> Any:
+        t48 = xp.ratio(1, 2)
+
+        def of_rows3(w: Array, total_noise_1: Array, m: Array, total_x_noise_1: Array, v: Array) -> tuple:
+            t45 = 1 - w
+            t46 = xp.rounded(total_noise_1)
+            t47 = -t45 / 2 * t46
+            t49 = xp.rounded(total_x_noise_1)
+            t50 = m**2 * t46
+            t51 = v * t46
+            t52 = xp.log1p(t51)
+            t53 = t49**2
+            t54 = v * t53
+            t55 = t51 * t52
+            t56 = 2 * m * t49 - t50 - t52 + t54 - t55
+            t57 = 1 + t51
+            t58 = t48 * t56 / t57
+            t59 = xp.exp(t58)
+            t60 = t57**2
+            t61 = w + t45 * t59
+            t62 = t47 * t59 / t60 / t61
+            t63 = v * t45 / 2 * t46**2
+            t64 = t63 * t59 / t60 / t61
+            t65 = t45 / 2
+            t66 = t65 * t53
+            t67 = t66 * t59 / t57 / t61
+            t68 = t65 * t46
+            t69 = t68 * t52
+            t70 = t69 * t59 / t57 / t61
+            t71 = t68 * t56
+            t72 = t71 * t59 / t60 / t61
+            t73 = abs(t50) + abs(t52) + abs(t54) + abs(t55)
+            t74 = xp.times(t59, abs(t58) + abs(t73 * t48 / t57))
+            t75 = xp.relative(abs(t74 * t45), t61)
+            t76 = (abs(t73 * t68 * t59) + abs(t74 * t71)) / t60 / t61
+            t77 = t62 - t64 + t67 - t70 - t72
+            t78 = t74 * t47 / t60 / t61
+            t79 = t74 * t63 / t60 / t61
+            t80 = t74 * t66 / t57 / t61
+            t81 = t74 * t69 / t57 / t61
+            return (t77, t78, t75 * t62, t79, t75 * t64, t80, t75 * t67, t67, t81, t75 * t70, t70, t76, t75 * t72, t72)
+
+        return of_rows3
+
+    t82 = _Guarded(formula3)(w, statistic.total_noise, m, statistic.total_x_noise, v)
+    return Hyperparameters(
+        w=_for_groups("w", t21, count), m=_for_groups("m", t44, count), v=_for_groups("v", t82, count)
+    )
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, noise: Array, w: Array, m: Array, v: Array) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 0)
+    noise = _scalar("noise", noise, x.shape[0], above=0)
+    w = _scalar("w", w, x.shape[0], above=0, below=1)
+    m = _scalar("m", m, x.shape[0])
+    v = _scalar("v", v, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+        t1 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2
+        t2 = xp.ratio(1, 2)
+
+        def of_rows(noise: Array, w: Array, x: Array, m: Array, v: Array) -> tuple:
+            t3 = xp.log(w)
+            t4 = x**2
+            t5 = t2 * t4 / noise
+            t6 = 1 - w
+            t7 = m**2 / noise
+            t8 = v / noise
+            t9 = xp.log1p(t8)
+            t10 = v * t4 / noise**2
+            t11 = v * t9 / noise
+            t12 = 1 + t8
+            t13 = t2 * (2 * m * x / noise - t7 - t9 + t10 - t11) / t12
+            t14 = xp.exp(t13)
+            t15 = w + t6 * t14
+            t16 = w / t15
+            t17 = xp.log(t16)
+            t18 = xp.times(t14, abs(t13) + abs((abs(t7) + abs(t9) + abs(t10) + abs(t11)) * t2 / t12))
+            t19 = xp.relative(abs(xp.relative(abs(t18 * t6), t15) * t16), t16)
+            return (t1 - t2 * xp.log(noise) + t3 - t5 - t17, t3, t5, t19, t17)
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, noise: Array, w: Array, m: Array, v: Array) -> Array:
+        x = _check("x", x, rows.first, 1)
+        return _Guarded(formula)(noise, w, _float(x), m, v)
+
+    return _each(log_density, x, noise, w, m, v)
+
+
+@_door()
+def group_summary(
+    count: int, question: str, levels: tuple[float, ...], /, *, w: Array, m: Array, v: Array
+) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    raise _unavailable("group_summary")
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int, draws: int, /, *, w: Array, m: Array, v: Array, rng: np.random.Generator | int | None = None
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    w = _scalar("w", w, count, above=0, below=1)
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    t1 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(-w)
+
+    def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
+        return t1 - (mu_value - m) ** 2 / 2 / v
+
+    mu = _draw(_WithAtoms(_Normal(m, v), _log_integral(kernel, None, None), 0, np.log(w)), rng, (*leading, 1), "mu")
+    return Parameters(mu[..., 0])
+
+
+@_door()
+def domains(*, w: Array, m: Array, v: Array) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"noise": (0, np.inf), "w": (0, 1), "m": (-np.inf, np.inf), "v": (0, np.inf)}
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, noise: Array, weights: Array = None) -> Statistic:
     x = _observations("x", x, 0)
@@ -574,6 +910,11 @@ def _draw_data(
     return x[..., 0]
 
 
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    t1 = np.add(first[1], second[1])
+    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
+
+
 def _unavailable(function: str) -> NotImplementedError:
     return NotImplementedError(f"{MODEL['name']} has no {function}: {MODEL['unavailable'][function]}")
 
@@ -641,7 +982,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -873,6 +1217,9 @@ _FEW = 256  # for so few entries, argmax is done before max has started
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+_INDEX = np.dtype(np.intp)
+
+
 _FLOAT = np.dtype(np.float64)
 
 
@@ -1000,6 +1347,12 @@ def _observations(name: str, value: Array, axes: int) -> Array:
         return array.reshape((0,) * (axes + 1))
     wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+
+
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
 
 
 _D = decimal.Decimal
@@ -1319,8 +1672,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1341,6 +1695,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1391,6 +1750,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1403,9 +1766,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1541,7 +1906,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2020,3 +2385,84 @@ class _WithAtoms(_Law):
             draws = np.where((left >= 0) & (left < share), atom, draws)
             left = left - share
         return draws
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs

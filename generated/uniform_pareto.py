@@ -355,6 +355,119 @@ def sample_predictive(
     return _draw_data((draws, n), bound=bound, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = None) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 0)
+
+    def summarise(rows: _Rows, x: Array) -> tuple:
+        x = _check("x", x, rows.first, 1, above=0)
+        return (rows.n, _group_largest(_float(x), rows))
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, least: Array, k: Array) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    least = _scalar("least", least, count, above=0)
+    k = _scalar("k", k, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    return Hyperparameters(
+        least=_for_groups("least", np.maximum(least, statistic.largest_x), count),
+        k=_for_groups("k", statistic.n + k, count),
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, least: Array, k: Array) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    least = _scalar("least", least, count, above=0)
+    k = _scalar("k", k, count, above=0)
+    statistic = Statistic(DIGEST, 1, table[0], table[1])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(k: Array, n_1: Array, least: Array, largest_x_1: Array) -> tuple:
+            t1 = n_1 + k
+            t2 = xp.log(t1)
+            t3 = k * xp.log(least)
+            t4 = t1 * xp.log(np.maximum(least, largest_x_1))
+            return (xp.log(k) - t2 + t3 - t4, t2, t3, t1, t4)
+
+        return of_rows
+
+    return _logs_for_groups(_Guarded(formula)(k, statistic.n, least, statistic.largest_x), table)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, least: Array, k: Array) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 0)
+    least = _scalar("least", least, x.shape[0], above=0)
+    k = _scalar("k", k, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(k: Array, least: Array, x: Array) -> tuple:
+            t1 = xp.log1p(k)
+            t2 = k * xp.log(least)
+            t3 = 1 + k
+            t4 = t3 * xp.log(np.maximum(least, x))
+            return (xp.log(k) - t1 + t2 - t4, t1, t2, t3, t4)
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, least: Array, k: Array) -> Array:
+        x = _check("x", x, rows.first, 1, above=0)
+        return _Guarded(formula)(k, least, _float(x))
+
+    return _each(log_density, x, least, k)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(count: int, question: str, levels: tuple[float, ...], /, *, least: Array, k: Array) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    least = _scalar("least", least, count, above=0)
+    k = _scalar("k", k, count, above=0)
+    bound_law = _Affine(_Odds(1, k, 1 / least, 1), least, 1)
+    return Parameters._make(_group_summaries([(bound_law, ())], count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int,
+    draws: int,
+    /,
+    *,
+    least: Array,
+    k: Array,
+    rng: np.random.Generator | int | None = None,
+    log: bool = False,
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    least = _scalar("least", least, count, above=0)
+    k = _scalar("k", k, count, above=0)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    bound = _draw(_Affine(_Odds(1, k, 1 / least, 1), least, 1), rng, (*leading, 1), "bound", log)
+    return Parameters(bound[..., 0])
+
+
+@_door()
+def domains(*, least: Array, k: Array) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"least": (0, np.inf), "k": (0, np.inf)}
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statistic:
     x = _observations("x", x, 0)
@@ -395,6 +508,10 @@ def _draw_data(leading: tuple[int, ...], /, *, bound: Array, rng: np.random.Gene
     rng = np.random.default_rng(rng)
     x = _draw(_Affine(_Beta(1, 1), 0, bound), rng, (*leading, 1), "x")
     return x[..., 0]
+
+
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    return (first[0] + second[0], np.maximum(first[1], second[1]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -464,7 +581,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -696,6 +816,9 @@ _FEW = 256  # for so few entries, argmax is done before max has started
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+_INDEX = np.dtype(np.intp)
+
+
 _FLOAT = np.dtype(np.float64)
 
 
@@ -823,6 +946,12 @@ def _observations(name: str, value: Array, axes: int) -> Array:
         return array.reshape((0,) * (axes + 1))
     wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+
+
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
 
 
 _D = decimal.Decimal
@@ -1119,8 +1248,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1141,6 +1271,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1191,6 +1326,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1203,9 +1342,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1271,7 +1412,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1632,7 +1773,10 @@ class _Beta(_Law):
         return -np.logaddexp(0, _log_gamma_draws(rng, b, shape) - _log_gamma_draws(rng, a, shape))
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-        return np.minimum(super().sample(rng, shape), np.nextafter(1, 0))
+        """NumPy's draws are faster, and serve where no gamma variable behind them can leave the floats."""
+        is_plain = all(np.min(each, initial=1) >= 0.1 and np.max(each, initial=1) < 1e100 for each in self.parameters)
+        draws = rng.beta(*self.parameters, shape) if is_plain else super().sample(rng, shape)
+        return np.clip(draws, _TINY, np.nextafter(1, 0))
 
 
 class _Affine(_Law):
@@ -1660,3 +1804,99 @@ class _Affine(_Law):
             return draws
         first, second = (shift + scale * end for end in law.ends)
         return _inside(draws, np.minimum(first, second), np.maximum(first, second))
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_largest(values: Array, rows: _GroupedRows) -> Array:
+    values, seen = _per_row(values, rows), slice(None) if rows.weights is None else rows.weights > 0
+    largest = np.full((len(rows.n), values.shape[1]), -np.inf)
+    np.maximum.at(largest, rows.groups[seen], values[seen])
+    return largest
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

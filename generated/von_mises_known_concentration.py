@@ -1,5 +1,6 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""Angles of known concentration, with a von Mises prior on the direction, given by its resultant (c, s).
+"""Angles of known concentration.  The direction has a von Mises prior, which is given by the two coordinates `c` and
+`s` of its resultant.
 
     likelihood(x) = exp(kappa*cos(mu - x))/(2*pi*besseli(0, kappa))
     prior(mu) = exp(c*cos(mu) + s*sin(mu))/(2*pi*besseli(0, sqrt(c**2 + s**2)))
@@ -222,13 +223,13 @@ def update_from(statistic: Statistic, /, *, c: Array, s: Array) -> Hyperparamete
 
     def formula(xp: Any, c: Array, total_x_kappa_1: Array) -> Any:
         t1 = xp.rounded(total_x_kappa_1)
-        return (c + t1, t1)
+        return (xp.given(c) + t1, t1)
 
     c_new = _Guarded(formula, c, statistic.total_x_kappa, tolerance=1e-10, floor=0)()
 
     def formula2(xp: Any, s: Array, total_x_kappa_2_1: Array) -> Any:
         t2 = xp.rounded(total_x_kappa_2_1)
-        return (s + t2, t2)
+        return (xp.given(s) + t2, t2)
 
     s_new = _Guarded(formula2, s, statistic.total_x_kappa_2, tolerance=1e-10, floor=0)()
     return Hyperparameters(c=_as_scalar("c", c_new), s=_as_scalar("s", s_new))
@@ -426,6 +427,172 @@ def sample_predictive(
     return _draw_data((draws, n), mu=mu, kappa=kappa, rng=rng)
 
 
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(
+    x: Array, groups: Array, count: int, /, *, kappa: Array, weights: Array = None
+) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 0)
+    kappa = _scalar("kappa", kappa, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+        t1 = -xp.log(2.0) - xp.log(xp.pi)
+
+        def of_rows(kappa: Array) -> tuple:
+            t2 = xp.special(_log_besseli, _decimal_log_besseli, 0.0, kappa)
+            return (t1 - t2, 16 * (1 + abs(t2)))
+
+        return of_rows
+
+    def summarise(rows: _Rows, x: Array, kappa: Array) -> tuple:
+        x = _check("x", x, rows.first, 1, at_least=0, below=2 * np.pi)
+        x_values = _float(x)
+        t3 = _group_total(_Guarded(formula, tolerance=1e-13, floor=10000)(kappa), rows)
+        t4 = _group_total(kappa * np.cos(x_values), rows)
+        return (rows.n, t4, _group_total(kappa * np.sin(x_values), rows), t3)
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, kappa)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, c: Array, s: Array) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    c = _scalar("c", c, count)
+    s = _scalar("s", s, count)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(c: Array, total_x_kappa_1: Array) -> tuple:
+            t1 = xp.rounded(total_x_kappa_1)
+            return (xp.given(c) + t1, t1)
+
+        return of_rows
+
+    t2 = _Guarded(formula, tolerance=1e-10, floor=0)(c, statistic.total_x_kappa)
+
+    def formula2(xp: Any) -> Any:
+
+        def of_rows2(s: Array, total_x_kappa_2_1: Array) -> tuple:
+            t3 = xp.rounded(total_x_kappa_2_1)
+            return (xp.given(s) + t3, t3)
+
+        return of_rows2
+
+    t4 = _Guarded(formula2, tolerance=1e-10, floor=0)(s, statistic.total_x_kappa_2)
+    return Hyperparameters(c=_for_groups("c", t2, count), s=_for_groups("s", t4, count))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, c: Array, s: Array) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    c = _scalar("c", c, count)
+    s = _scalar("s", s, count)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+
+    def formula(xp: Any) -> Any:
+        t10 = xp.ratio(1, 1)
+        t11 = abs(0 * t10)
+        t12 = abs(16 * t10)
+
+        def of_rows(
+            total_kappa_1: Array, c: Array, s: Array, total_x_kappa_1: Array, total_x_kappa_2_1: Array
+        ) -> tuple:
+            t1 = xp.sqrt(c**2 + s**2)
+            t2 = xp.special(_log_besseli, _decimal_log_besseli, 0.0, t1)
+            t3 = xp.rounded(total_x_kappa_1)
+            t4 = c + t3
+            t5 = xp.rounded(total_x_kappa_2_1)
+            t6 = s + t5
+            t7 = t4**2 + t6**2
+            t8 = xp.sqrt(t7)
+            t9 = xp.special(_log_besseli, _decimal_log_besseli, 0.0, t8)
+            t13 = t12 + abs(xp.relative(abs(xp.relative(abs(t3 * t4) + abs(t5 * t6), t7) * t8), t8))
+            t14 = xp.rounded(total_kappa_1) - t2 + t9
+            t15 = t13 * (1 + abs(t9) + t11 + abs(t8))
+            return (t14, 16 * (1 + abs(t2) + t11 + abs(t1)), t2, t15, t9)
+
+        return of_rows
+
+    t16 = statistic.total_x_kappa_2
+    return _logs_for_groups(_Guarded(formula)(statistic.total_kappa, c, s, statistic.total_x_kappa, t16), table)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, kappa: Array, c: Array, s: Array) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 0)
+    kappa = _scalar("kappa", kappa, x.shape[0], above=0)
+    c = _scalar("c", c, x.shape[0])
+    s = _scalar("s", s, x.shape[0])
+
+    def formula(xp: Any) -> Any:
+        t1 = -xp.log(2.0) - xp.log(xp.pi)
+        t12 = xp.ratio(1, 1)
+        t13 = abs(0 * t12)
+        t14 = abs(16 * t12)
+
+        def of_rows(kappa: Array, c: Array, s: Array, x: Array) -> tuple:
+            t2 = xp.special(_log_besseli, _decimal_log_besseli, 0.0, kappa)
+            t3 = xp.sqrt(c**2 + s**2)
+            t4 = xp.special(_log_besseli, _decimal_log_besseli, 0.0, t3)
+            t5 = kappa * xp.either(np.cos, _decimal_cos, x)
+            t6 = c + t5
+            t7 = kappa * xp.either(np.sin, _decimal_sin, x)
+            t8 = s + t7
+            t9 = t6**2 + t8**2
+            t10 = xp.sqrt(t9)
+            t11 = xp.special(_log_besseli, _decimal_log_besseli, 0.0, t10)
+            t15 = t14 + abs(xp.relative(abs(xp.relative(abs(t5 * t6) + abs(t7 * t8), t9) * t10), t10))
+            t16 = t15 * (1 + abs(t11) + t13 + abs(t10))
+            t17 = 16 * (1 + abs(t4) + t13 + abs(t3))
+            return (t1 - t2 - t4 + t11, 16 * (1 + abs(t2)), t17, t4, t16, t11)
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, kappa: Array, c: Array, s: Array) -> Array:
+        x = _check("x", x, rows.first, 1, at_least=0, below=2 * np.pi)
+        return _Guarded(formula)(kappa, c, s, _float(x))
+
+    return _each(log_density, x, kappa, c, s)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(count: int, question: str, levels: tuple[float, ...], /, *, c: Array, s: Array) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    c = _scalar("c", c, count)
+    s = _scalar("s", s, count)
+    mu_law = _VonMises(c, s, 0)
+    return Parameters._make(_group_summaries([(mu_law, ())], count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int, draws: int, /, *, c: Array, s: Array, rng: np.random.Generator | int | None = None, log: bool = False
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    c = _scalar("c", c, count)
+    s = _scalar("s", s, count)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+    mu = _draw(_VonMises(c, s, 0), rng, (*leading, 1), "mu", log)
+    return Parameters(mu[..., 0])
+
+
+@_door()
+def domains(*, c: Array, s: Array) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"kappa": (0, np.inf), "c": (-np.inf, np.inf), "s": (-np.inf, np.inf)}
+
+
 @np.errstate(all="ignore")
 def _summarise(x: Array, evidence: bool, /, *, kappa: Array, weights: Array = None) -> Statistic:
     x = _observations("x", x, 0)
@@ -511,6 +678,11 @@ def _draw_data(
     return x[..., 0]
 
 
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    t1 = np.add(first[1], second[1])
+    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
+
+
 def _unavailable(function: str) -> NotImplementedError:
     return NotImplementedError(f"{MODEL['name']} has no {function}: {MODEL['unavailable'][function]}")
 
@@ -578,7 +750,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -810,6 +985,9 @@ _FEW = 256  # for so few entries, argmax is done before max has started
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
+_INDEX = np.dtype(np.intp)
+
+
 _FLOAT = np.dtype(np.float64)
 
 
@@ -937,6 +1115,12 @@ def _observations(name: str, value: Array, axes: int) -> Array:
         return array.reshape((0,) * (axes + 1))
     wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
     raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+
+
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
 
 
 _D = decimal.Decimal
@@ -1270,8 +1454,9 @@ class _InDecimals:
     ratio, number = _on_entries(_D.__truediv__), _D
     times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
 
-    def __init__(self, shaken: int = 0) -> None:
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
         self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
         self.refined: list[Array] = []
 
     @property
@@ -1292,6 +1477,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
     def rounded_by_column(self, values: Array) -> Array:
         """The same for a matrix in which an entry's error is relative to the largest of its column."""
@@ -1342,6 +1532,10 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
         results = formula(xp, *map(xp.read, fixed))
         return results(*map(xp.read, by_row)) if by_row else results
 
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
     earlier = None
     for digits in (40, 100, 400, 800):
         with _with_digits(digits) as context:
@@ -1354,9 +1548,11 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             if not settled.all():
                 earlier = values
                 continue
-            shaken = [run(_InDecimals(count + 1))[0] for count in range(xp.met)]
-            moved = sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in shaken)
-        if not np.all(moved <= tolerance * room):
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
                 "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
@@ -1591,7 +1787,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    numbers = rounded_by_column = rounded
+    given = numbers = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2187,3 +2383,100 @@ class _VonMises(_Numeric):
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...], cells: Array = None) -> Array:
         _, low, high = self.parameters
         return _inside(low + (rng.vonmises(self.direction, self.concentration, shape) - low) % (2 * np.pi), low, high)
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found
