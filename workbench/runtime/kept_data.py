@@ -17,6 +17,19 @@ def floats(name: str, values: Data) -> np.ndarray:
     return _array(name, values).astype(float)
 
 
+def is_missing(entry: object) -> bool:
+    """None, NaN or pandas' NA, which is neither equal nor unequal to itself."""
+    return entry is None or not isinstance(same := entry == entry, bool | np.bool_) or not same
+
+
+def with_gaps(name: str, values: Data) -> np.ndarray:
+    """Real numbers, with NaN for each missing entry. They may share the caller's memory."""
+    array = _read(name, values)
+    if array.dtype == object:
+        array = np.where(np.frompyfunc(is_missing, 1, 1)(array).astype(bool), np.nan, array)
+    return _array(name, array)
+
+
 def finite(name: str, values: Data) -> np.ndarray:
     """A copy as floats, none of which is missing or infinite."""
     found = floats(name, values)

@@ -190,7 +190,7 @@ class PartitionProcess(Process[Pattern, Partition]):
         logs = np.where(logs < np.log(NULL_MASS) + 1, -np.inf, logs)  # only a block of measure 0 comes so low
         return logs + np.where(blocks == len(atoms), bases[0].logpdf(asked), 0) if any(is_continuous) else logs
 
-    def _usual_partition(self, count: int) -> Partition:
+    def _usual_partition(self, count: int, is_curve: bool = False) -> Partition:
         """The commonest labels; or intervals with equal shares of the draws, or of equal lengths for patterns."""
         found, amounts = self._seen()
         ends = [end for batch in self.batches if batch.window is not None for end in batch.window if np.isfinite(end)]
@@ -200,9 +200,15 @@ class PartitionProcess(Process[Pattern, Partition]):
             return Groups([*found[np.argsort(-amounts, kind="stable")[: 2 * count]].tolist(), ...])
         if self._draws:
             cuts = found[np.searchsorted(amounts.cumsum(), amounts.sum() * np.arange(1, count) / count)]
-            return Intervals(np.r_[-np.inf, np.unique(cuts), np.inf], self.clock)
+            grid = np.linspace(found[0], found[-1], 2 * count * is_curve)
+            return Intervals(np.r_[-np.inf, np.union1d(cuts, grid), np.inf], self.clock)
         low, high = min([*found[:1], *ends]), max([*np.nextafter(found[-1:], np.inf), *ends])
         edges = np.linspace(low, high if high - low > 1e-9 * abs(low) else low + 1, count + 1)
+        if self.clock and (high - low) * self.clock.unit > 100 * 86400:  # whole days read better
+            days = np.linspace(
+                np.floor(low * self.clock.unit / 86400), np.ceil(high * self.clock.unit / 86400), count + 1
+            )
+            edges = np.rint(days) * 86400 / self.clock.unit
         is_apart = abs(edges[:, None] - ends).min(1, initial=np.inf) > (edges[1] - edges[0]) / 3
         is_apart[[0, -1]] = True
         edges = np.union1d(edges[is_apart], ends)
@@ -223,7 +229,7 @@ class PartitionProcess(Process[Pattern, Partition]):
                 *(index.pop(key, None) for key in ("cuts", "edges", "blocks")), self.clock, **index
             )
         else:
-            partition = self._usual_partition(200 if self._draws and not is_text(found) else 15)
+            partition = self._usual_partition(200 if self._draws and not is_text(found) else 15, is_curve=True)
         watching = [batch.window for batch in self.batches]
         seen = Seen(found, amounts, self.n, watching) if data and self.n else None
         return draw_measure(ax, self._on(partition), partition, self._draws, seen, level, label)

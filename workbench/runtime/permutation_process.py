@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.runtime.intake import _agreed, _labels_of, _listed, _read
-from workbench.runtime.kept_data import Data, floats, is_text, points, refuse_first
+from workbench.runtime.kept_data import Data, is_missing, is_text, points, refuse_first, with_gaps
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.prefix_process import PrefixProcess, Rows, as_rows
 from workbench.runtime.stitched import Stitched
@@ -94,15 +94,10 @@ def _with_last_items(centre: np.ndarray, rows: Rows) -> Rows:
         return rows
     items, whole = centre.tolist(), []
     for row in rows.tolist() if isinstance(rows, np.ndarray) else map(list, rows):
-        named = row[:-1] if len(row) == len(items) and _is_missing(row[-1]) else row
-        is_short = len(named) == len(items) - 1 and not any(map(_is_missing, named))
+        named = row[:-1] if len(row) == len(items) and is_missing(row[-1]) else row
+        is_short = len(named) == len(items) - 1 and not any(map(is_missing, named))
         whole.append([*named, next(item for item in items if item not in named)] if is_short else row)
     return whole
-
-
-def _is_missing(entry: object) -> bool:
-    """None, NaN or pandas' NA, which is neither equal nor unequal to itself."""
-    return entry is None or not isinstance(same := entry == entry, bool | np.bool_) or not same
 
 
 def _with_last_places(rows: Rows, size: int) -> Rows:
@@ -112,10 +107,9 @@ def _with_last_places(rows: Rows, size: int) -> Rows:
     table = _read("rankings", rows)
     if table.dtype.kind not in "fO" or table.ndim != 2:
         return table
-    missing = np.isnan(table) if table.dtype.kind == "f" else np.frompyfunc(_is_missing, 1, 1)(table).astype(bool)
+    missing = np.isnan(places := with_gaps("rankings", table))
     for row in np.flatnonzero(missing.sum(1) > 1)[:1]:
         raise ValueError(f"rankings[{row}] is a partial ranking: it gives {missing[row].sum()} items no place")
-    places = floats("rankings", np.where(missing, np.nan, table))
     return np.where(missing, size - 1 + (not (places == 0).any()), places)
 
 

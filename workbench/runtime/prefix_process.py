@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from workbench.runtime.coordinate_process import CoordinateProcess, Table, renumbered
-from workbench.runtime.intake import _array, _has, _is_collection, _read
-from workbench.runtime.kept_data import Data, floats, frequencies, whole_number
+from workbench.runtime.intake import _has, _is_collection, _read
+from workbench.runtime.kept_data import Data, floats, frequencies, whole_number, with_gaps
 from workbench.runtime.modules import Fields
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.stitched import Part, Stitched
@@ -37,7 +37,7 @@ class PrefixProcess(CoordinateProcess):
             which = np.flatnonzero(lengths == length)
             sites = np.arange(1, length + self.observed["start"])
             try:
-                same = _array("x", _taken(rows, which))  # a copy; the module checks it, and widens it as it works
+                same = with_gaps("x", _taken(rows, which))  # a copy; the module checks it, and widens it as it works
                 own = {name: floats(name, _taken(value, which)) for name, value in by_row.items()}
                 process = process._add_seen(Table(sites, same, counts[which], own), "x")
             except ValueError as error:

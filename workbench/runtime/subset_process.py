@@ -7,7 +7,7 @@ import scipy
 
 from workbench.runtime.coordinate_process import CoordinateProcess, Entries, Table
 from workbench.runtime.intake import _agreed, _labels_of
-from workbench.runtime.kept_data import Data, finite, floats, frequencies, is_text, joined, refuse_first
+from workbench.runtime.kept_data import Data, finite, floats, frequencies, is_text, joined, refuse_first, with_gaps
 from workbench.runtime.modules import Fields
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.regression import distinct, keys
@@ -40,7 +40,7 @@ class SubsetProcess(CoordinateProcess):
             (by_site if is_vector and getattr(value, "ndim", 1) == 1 else by_row)[name] = value
         process, by_site = self._admit(by_site, "the sites")
         given = by_site | self._admit(by_row)[1]
-        where, rows = self._sites(given["the sites"]), floats("values", given["the values"])
+        where, rows = self._sites(given["the sites"]), with_gaps("values", given["the values"]).astype(float)
         refuse_first("values", rows, np.isinf(rows), "a finite number")
         shape, rows = rows.shape, rows[None] if rows.ndim == 1 else rows
         if rows.shape[1:] != (len(where),):

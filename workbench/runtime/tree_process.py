@@ -48,7 +48,7 @@ class _Splits(NamedTuple):
         width = 0.5 ** (np.frexp(nodes)[1] - 1)
         levels = (nodes + np.array([[0], [0.5], [1]])) * width - 1
         places = levels if self.base is None else inverse_of(self.base)(levels)
-        return [f"{low:.4g} to {high:.4g}, split at {cut:.4g}" for low, cut, high in places.T]
+        return [f"{low:.5g} to {high:.5g}, split at {cut:.5g}" for low, cut, high in places.T]
 
 
 class TreeProcess(Process[Draws, np.ndarray]):
