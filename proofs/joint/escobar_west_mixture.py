@@ -1,4 +1,4 @@
-"""A Dirichlet process mixture of normals whose concentration is drawn through a beta variable (Escobar and West, 1995)."""
+"""A Dirichlet process mixture whose concentration is drawn through a beta variable (Escobar and West, 1995)."""
 
 from sympy import gamma, log
 

@@ -83,7 +83,7 @@ class Collected:
 def collected(spec: JointSpec, factors: Iterable[Factor], is_signed: bool = False) -> Collected:
     """Where the entry `is_signed`, its whole powers go to the multiplier."""
     found = Collected()
-    for factor in (part for factor in factors for part in _by_switches(spec, factor)):
+    for factor in (part for whole in factors for part in _by_switches(spec, whole)):
         in_base, in_exponent = mentions(factor.base, OWN), mentions(factor.exponent, OWN)
         if any(
             mentions(part, OWN) for part in (factor.guard, *(each for fold in factor.folds for each in fold.limits))

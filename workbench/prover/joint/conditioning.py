@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.prover.attempts import FAILURES
 from workbench.prover.joint.collecting_powers import collected

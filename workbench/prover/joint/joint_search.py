@@ -129,8 +129,7 @@ class JointProver:
         setting, density = self.model.setting, self.model.density()
 
         def whole(part: Term, hope: Term | None = None) -> tuple[Summand, Term]:
-            is_bounded = all(is_finite(self.spec[name]) for name in p.names(part) if name in self.spec.drawn)
-            is_safe = is_bounded or any(has_sign(setting, part, sign) for sign in (s.NONNEGATIVE, s.NONPOSITIVE))
+            is_safe = proving.is_bounded_on_one_side(setting, part)
             bound = t.mul(density, t.add(t.ONE, t.mul(part, part)))
             steps, mean = integrate(setting, t.mul(density, part), names, hope)
             return Summand(

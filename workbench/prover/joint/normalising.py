@@ -29,7 +29,12 @@ def normal_form(setting: Setting, term: Term) -> Term | None:
 def shortest(setting: Setting, term: Term, free_of: str = "") -> Term:
     """The tidy term or its normal form, whichever is shorter. One without the variable `free_of` is preferred."""
     candidates = filter(None, (tidy(term), normal_form(setting, term)))
-    return min(candidates, key=lambda each: (bool(free_of) and free_of in setting.spec.reads(each), bulk(each)))
+
+    def cost(each: Term) -> tuple[bool, bool, int]:
+        hides_a_product = any(t.tag(part) == "sum_over" and t.contains(part, "log") for part in t.walk(each))
+        return free_of in setting.spec.reads(each), hides_a_product, bulk(each)
+
+    return min(candidates, key=cost)
 
 
 def _in_case(setting: Setting, term: Term, case: Case) -> Term | None:

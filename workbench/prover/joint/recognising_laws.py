@@ -1,6 +1,7 @@
 """From the factors of one entry to shares whose integrals the rules know, and to the name of a standard law."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -26,7 +27,7 @@ SQUARE, RECIPROCAL, FACTORIAL = t.power(OWN, t.num(2)), t.power(OWN, t.MINUS_ONE
 MOST_VALUES = 12
 _A, _X = t.at("a"), t.at("x")
 DIRICHLET = t.mul(("gamma", t.fold("sum", _A)), t.fold("prod", t.div(t.power(_X, t.sub(_A, t.ONE)), ("gamma", _A))))
-# For each standard law: the domain of x, a kernel, and its integral. Only the parameters "mean" and "p" may be negative.
+# For each standard law: the domain of x, a kernel, and its integral. Only a normal's mean and p may be negative.
 _LAWS = {
     "normal": (LINE, "exp(-precision*(x - mean)**2/2)", "sqrt(2*pi/precision)"),
     "gamma": (HALF_LINE, "x**(shape - 1)*exp(-rate*x)", "gamma(shape)/rate**shape"),
@@ -83,10 +84,8 @@ def _finite(setting: Setting, unit: Unit, body: Term) -> Recognised:
             t.mul(*later, *(each for each in t.factors(body) if not mentions(each, OWN))), {OWN: t.add(OWN, t.ONE)}
         )
         breaking = Summed(body=body, partial=t.if_else(t.gt(p.extent(plate), OWN), t.neg(tail), t.ZERO))
-        try:
+        with suppress(Unable):
             share, total = (breaking, breaking.total(setting, unit)) if later else (share, total)
-        except Unable:
-            pass
     return Recognised((share,), total, body, total, "categorical", {})
 
 

@@ -77,7 +77,7 @@ def _scaled(term: Term) -> tuple[Fraction, Term]:
 
 def _sum(parts: Iterable[Term]) -> Term:
     found: dict[str, tuple[Fraction, Term]] = {}
-    for part in (each for part in parts for each in t.summands(part)):
+    for part in (each for whole in parts for each in t.summands(whole)):
         scale, rest = _scaled(part)
         for inner, each in map(_scaled, t.summands(rest)):
             before, first = found.get(key_of(each), (0, each))
@@ -99,7 +99,7 @@ def _product(parts: Iterable[Term]) -> Term:
                 scale *= number ** int(count)
             case ("mul", *inner) if is_whole:
                 waiting += [(each, exponent) for each in reversed(inner)]
-            case ("pow", inner, above) if is_whole or not (t.number(above) or 1) % 2 == 0:
+            case ("pow", inner, above) if is_whole or (t.number(above) or 1) % 2:
                 waiting.append((inner, _product([above, exponent]) if exponent != t.ONE else above))
             case ("exp", above) if base != E:
                 waiting.append((E, _product([above, exponent]) if exponent != t.ONE else above))

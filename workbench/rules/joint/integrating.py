@@ -157,7 +157,7 @@ def parted(setting: Setting, formula: Term, name: str) -> tuple[Term, Term]:
 def integrated(
     proof: Proof, setting: Setting, formula: Term, steps: Iterable[Elimination], names: Iterable[str]
 ) -> Term:
-    """The iterated integral over these variables, in the order of the steps. Mind Fubini if the formula has two signs."""
+    """The iterated integral over these variables, in the order of the steps. A formula of two signs needs Fubini."""
     left = list(names)
     for step in steps:
         if step.variable not in left:

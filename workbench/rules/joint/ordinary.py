@@ -1,4 +1,4 @@
-"""Families of a joint model that are ordinary laws, repeated over a plate. Their entries may be vectors and matrices."""
+"""Families that are ordinary laws, repeated over a plate. Their entries may be vectors and matrices."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace

@@ -159,7 +159,7 @@ def claimed_mass(proof: Proof, model: Fixed, says: Conditional, shares: tuple[Sh
 
 @dataclass(frozen=True, kw_only=True)
 class Proportional(JointRule[AtAllSizes]):
-    """A conditional is right if the factors that depend on the variable are it times `rest`, which is free of the entry.
+    """A conditional is right if the factors that depend on the variable are it times a `rest` free of the entry.
 
     Where the condition has a positive density, `rest` is not 0. Unless the claim may lack its constant, it must be
     the sum of the `shares`, and they must have mass 1.
@@ -243,10 +243,15 @@ class Summand(Choice):
         if self.of_square is not None:
             bound = t.mul(density, t.add(t.ONE, t.mul(self.formula, self.formula)))
             require_sign(setting, integrated(proof, setting, bound, self.of_square, names), s.ANY, "it has no mean")
-        elif not any(has_sign(setting, self.formula, sign) for sign in (s.NONNEGATIVE, s.NONPOSITIVE)):
-            if not all(is_finite(setting.spec[name]) for name in p.names(self.formula) if name in model.given.drawn):
-                raise Unable("a formula of two signs was not shown to have a mean")
+        elif not is_bounded_on_one_side(setting, self.formula):
+            raise Unable("a formula of two signs was not shown to have a mean")
         return integrated(proof, setting, t.mul(density, self.formula), self.steps, names)
+
+
+def is_bounded_on_one_side(setting: Setting, formula: Term) -> bool:
+    if all(is_finite(setting.spec[name]) for name in p.names(formula) & setting.drawn):
+        return True
+    return any(has_sign(setting, formula, sign) for sign in (s.NONNEGATIVE, s.NONPOSITIVE))
 
 
 def mean(proof: Proof, model: Fixed, formula: Term, summands: tuple[Summand, ...], names: tuple[str, ...]) -> Term:

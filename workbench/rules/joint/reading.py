@@ -270,7 +270,7 @@ def _first_equality(term: Term, in_scope: frozenset[Term], generic: Term) -> Ter
     parts = t.children(term)
     for found in filter(None, (_first_equality(part, in_scope, generic) for part in parts[:1])):
         return found
-    for condition in t.factors(parts[0]) if t.tag(term) == "if" else ():
+    for condition in t.factors(parts[0]) if t.tag(term) == "if" and parts[2] != t.ZERO else ():
         if (
             t.tag(condition) == "eq"
             and generic in in_scope & p.free_indices(condition)

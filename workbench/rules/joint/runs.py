@@ -44,7 +44,7 @@ class Runs(Elements):
 
     def product(self, value: Value, guard: Value, generic: Term) -> Value:
         """The product of a value over those elements of a run where the guard is 1."""
-        algebra, (run, atom) = self.algebra, self.generics[generic]
+        algebra, run = self.algebra, self.generics[generic][0]
         if value.sign == s.POSITIVE:
             with suppress(Unable):
                 return algebra.exp(self.total(algebra.log(value) * guard, generic))
@@ -89,7 +89,7 @@ class Runs(Elements):
         return value
 
     def _with_least_gammas(self, value: Value, level: int) -> Value:
-        """With each gamma function taken at its least positive argument, whichever the kernel happened to meet first."""
+        """With each gamma function at its least positive argument, whichever the kernel happened to meet first."""
         images = {}
         for atom in (atom for atom in self.algebra.atoms.of(value.uses) if atom.op == "gamma" and atom.level & level):
             (least,), steps = atom.args, 0

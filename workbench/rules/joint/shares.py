@@ -202,12 +202,13 @@ def _require_part_of(setting: Setting, support: Domain, whole: Domain, is_label:
             require_sign(setting, t.sub(inner, outer), side, "the family reaches beyond the domain")
 
 
-# For a law of x with the parameters a and b: its domain, its density, a function of x, and that function's mean and variance.
+# For a law of x with the parameters a and b: its ends, its density, a function of x, and its mean and variance.
 _BETA, _SPREAD = "x**(a - 1)*(1 - x)**(b - 1)/beta(a, b)", "zeta(2, {}) - zeta(2, a + b)"
 _MOMENTS = {
     "normal": ((None, None), "sqrt(b/(2*pi))*exp(-b*(x - a)**2/2)", "x", "a", "1/b"),
     "gamma": ((t.ZERO, None), "b**a*x**(a - 1)*exp(-b*x)/gamma(a)", "log(x)", "digamma(a) - log(b)", "zeta(2, a)"),
-    "inverse gamma": ((t.ZERO, None), "b**a*x**(-a - 1)*exp(-b/x)/gamma(a)", "log(x)", "log(b) - digamma(a)", "zeta(2, a)"),
+    "inverse gamma": ((t.ZERO, None), "b**a*x**(-a - 1)*exp(-b/x)/gamma(a)",
+        "log(x)", "log(b) - digamma(a)", "zeta(2, a)"),
     "beta": ((t.ZERO, t.ONE), _BETA, "log(x)", "digamma(a) - digamma(a + b)", _SPREAD.format("a")),
     "beta of the rest": ((t.ZERO, t.ONE), _BETA, "log(1 - x)", "digamma(b) - digamma(a + b)", _SPREAD.format("b")),
 }  # fmt: skip
