@@ -16,7 +16,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name

@@ -172,8 +172,8 @@ class Separator:
                 return ("scatter", weight, right, right)
             if all(kind(u) == "column" and u in second for u in first):
                 return tidy(t.add(*(("mul", a, ("scatter", weight, u, right)) for u, a in first.items())))
-        pairs = [(a, _scatter(weight, u, v), ("transpose", b)) for u, a in first.items() for v, b in second.items()]
-        return tidy(t.add(*(t.node("mul", *pair) for pair in pairs)))
+        pairs = [(a, _scatter(weight, u, v), t.transpose(b)) for u, a in first.items() for v, b in second.items()]
+        return tidy(t.add(*(t.node("mul", a, middle, b) for a, middle, b in pairs)))
 
     def _extreme(self, op: str, body: Term) -> Term:
         if not self.varies(body):

@@ -30,7 +30,7 @@ def _sources() -> list[str]:
 
 @cache
 def _definitions(files: tuple[Path, ...]) -> dict[str, _Definition]:
-    found = {}
+    found: dict[str, _Definition] = {}
     for source in [path.read_text(encoding="utf-8") for path in files] or _sources():
         lines = source.splitlines()
         for node in ast.parse(source).body:

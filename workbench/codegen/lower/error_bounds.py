@@ -90,31 +90,31 @@ class ErrorBounds:
         return () if self.is_exact(node) else (node, *self(node))
 
     def _excess(self, node: Expr) -> Excess:
-        match node.op, *node.arguments:
-            case "+" | "-", left, right:
+        match node.op, node.arguments:
+            case "+" | "-", [left, right]:
                 same_sign = self.sign(left) * self.sign(right) == (1 if node.op == "+" else -1)
                 if same_sign or (self.is_exact(left) and self.is_exact(right)):
                     return self(left) + self(right)
                 cheaper = left if self.by_row(right) > self.by_row(left) else right
                 return (*self(left), *self(right), cheaper)
-            case "*", left, right:
+            case "*", [left, right]:
                 return _scaled(self(left), "*", right) + _scaled(self(right), "*", left)
-            case "_times", factor, logarithm:
+            case "_times", [factor, logarithm]:
                 pairs = (factor, self(logarithm)), (logarithm, self(factor))
                 return tuple(
                     one if excess == (UNIT,) else call("_times", one, size_of(excess))
                     for one, excess in pairs
                     if excess
                 )
-            case "/", top, bottom:
+            case "/", [top, bottom]:
                 return _scaled(self(top), "/", bottom) + _scaled(_relative(self(bottom), bottom), "*", node)
-            case "**", base, exponent:
+            case "**", [base, exponent]:
                 return self._of_power(node, base, exponent)
-            case "np.sqrt", inner:
+            case "np.sqrt", [inner]:
                 return _scaled(_relative(self(inner), inner), "*", node)
-            case "neg" | "np.abs" | "np.maximum" | "np.minimum" | "np.arctan" | "scipy.special.erf", *parts:
+            case "neg" | "np.abs" | "np.maximum" | "np.minimum" | "np.arctan" | "scipy.special.erf", parts:
                 return tuple(part for argument in parts for part in self(argument))
-            case "np.where", condition, first, second if self(first) or self(second):
+            case "np.where", [condition, first, second] if self(first) or self(second):
                 return (call("np.where", condition, size_of(self(first)), size_of(self(second))),)
         return self._of_function(node) or self._of_array(node)
 

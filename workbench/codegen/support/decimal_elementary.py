@@ -46,7 +46,7 @@ def _decimal_expm1(x: _D) -> _D:
 
 
 def _decimal_log_expm1(x: _D) -> _D:
-    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
 
 
 def _decimal_logaddexp(left: _D, right: _D) -> _D:

@@ -62,7 +62,7 @@ class _DecimalInverse:
     """The inverse of P, the sum of the parts. With a `covariance` S, (S^-1 + P)^-1, which is (I + S P)^-1 S."""
 
     def __init__(self, *parts: Array, covariance: Array = None) -> None:
-        total = sum(parts)
+        total: Array = sum(parts)
         self.right = unit = np.eye(total.shape[-1], dtype=int).astype(object)
         self.left = total
         if covariance is not None:
@@ -72,7 +72,8 @@ class _DecimalInverse:
         return _decimal_log_abs_det(self.left)
 
     def times(self, *summands: Array) -> Array:
-        return _decimal_solve_vector(self.left, (self.right @ sum(summands)[..., None])[..., 0])
+        vector: Array = sum(summands)
+        return _decimal_solve_vector(self.left, (self.right @ vector[..., None])[..., 0])
 
     def quadratic(self, vector: Array) -> Array:
         return (vector * self.times(vector)).sum(-1, keepdims=True)

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cache, lru_cache, partial
 from math import comb
 from types import MappingProxyType
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Protocol, TypeAlias, TypeVar, cast
 from weakref import ref
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
@@ -21,7 +21,7 @@ SMALLEST_RING = 16  # generators; FLINT's cost grows with their number, so rings
 LARGEST_EXPANSION = 200_000  # of the terms in one operation, which no clock can interrupt
 LONGEST_REMEMBERED = 20_000  # characters; a longer function empties the memos, which bounds their memory
 
-Number = int | Fraction | fmpq | fmpz
+Number: TypeAlias = int | Fraction | fmpq | fmpz
 Method = TypeVar("Method", bound=Callable[..., Any])
 _GENERATOR = re.compile(r"g(\d+)")
 MEMOS: list[Any] = []

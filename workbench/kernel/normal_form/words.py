@@ -61,7 +61,7 @@ def scaled(combination: Combination, factor: Value) -> Combination:
 
 
 def mask_of(combination: Combination) -> int:
-    return union(part for word, coefficient in combination.items() for part in (*word, coefficient))
+    return union(letter for word in combination for letter in word) | union(combination.values())
 
 
 class Words:
