@@ -48,7 +48,7 @@ def integral(function, low, high, cuts=()):
 
     def from_end(f, end, step):
         def smooth(u):
-            with mp.extraprec(int(-16 * mp.log(u, 2)) if end else 0):
+            with mp.extraprec(int(-16 * mp.log(u, 2))):  # at 0 too, where two terms may cancel
                 return f(end + step * u**16) * 16 * u**15 * abs(step)
 
         return mp.quad(smooth, [0, 0.7, 0.9, 1])

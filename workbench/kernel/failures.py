@@ -26,6 +26,10 @@ class Undecided(Unable):
     """The step needs the sign of `left`, which a split into cases may settle."""
 
 
+class Unreadable(Unable):
+    """A term has a part that has no value in this lemma."""
+
+
 class Impossible(Exception):
     """No point satisfies the assumptions of the current case."""
 

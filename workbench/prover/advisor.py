@@ -1,6 +1,7 @@
 """The prover's side of a proof: which case to split, where to cut a range, which entry of the table to use."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from flint import fmpq
 
@@ -22,6 +23,7 @@ from workbench.prover.continuous import integral_moves
 from workbench.prover.discrete import sum_moves
 from workbench.prover.driving import Driver
 from workbench.prover.moves import Proposal, Prospects, parts, prospects
+from workbench.prover.surds import cancelled
 
 FEW_VALUES = 12
 DEEPEST_CASE = 24
@@ -32,7 +34,6 @@ class Search(Driver):
 
     def __init__(self, numeric: bool = False) -> None:
         self.numeric = numeric
-        self.left_open = False  # whether some integral was not in the table
 
     def move(self, integrand: Value, variable: Value, span: Range, scope: Scope) -> Proposal | None:
         atoms = integrand.algebra.atoms
@@ -48,8 +49,11 @@ class Search(Driver):
         free = [atom for atom in atoms.of(integrand.uses) if atom.op == "variable" and not atom.numeric]
         if self.numeric and len(free) <= 1:
             return _enclosure(span, scope.algebra)
-        hopeful = None
-        for move in (sum_moves if span.discrete else integral_moves)(Shape(integrand, variable), span):
+        if _is_unevaluated(atoms.of(atoms.varying(integrand.uses, variable.mask))):
+            self.left_open = True
+            return None
+        hopeful, shape = None, Shape(integrand, variable)
+        for move in chain([cancelled(shape)], (sum_moves if span.discrete else integral_moves)(shape, span)):
             chance = prospects(move, scope) if move else Prospects.NONE
             if move and chance == Prospects.SURE:
                 self.left_open |= isinstance(move, Antiderivative)  # whose limits may not be found
@@ -110,8 +114,14 @@ def _pivots(failure: Unable, algebra: Algebra) -> Iterator[Ratio]:
         candidates += linear + ends + own
     for candidate in candidates:
         for factor in candidate.factor()[1]:
-            if algebra.signs.of(factor) not in (*s.STRICT, s.NULL):
+            is_readable = not _is_unevaluated(algebra.atoms.of(algebra.atoms.uses(factor.mask)))
+            if is_readable and algebra.signs.of(factor) not in (*s.STRICT, s.NULL):
                 yield factor
+
+
+def _is_unevaluated(atoms: list[Atom]) -> bool:
+    """Whether one is an integral that was only bounded. No step of a certificate can speak of it."""
+    return any(atom.op in ("integral", "series") for atom in atoms)
 
 
 def _closed_ends(atom: Atom) -> list[Ratio]:

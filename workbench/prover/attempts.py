@@ -11,6 +11,7 @@ from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.inference import AnyRule, infer
 from workbench.kernel.lemmas.proof import Advisor, Proof
 from workbench.kernel.theorems import Certificate, Theorem, recheck
+from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Spec
 
 Proposal = TypeVar("Proposal")
@@ -29,6 +30,17 @@ def reporting_faults() -> Iterator[None]:
         yield
     except (TypeError, AttributeError) as fault:
         warnings.warn(f"an attempt was given up after a fault in the prover: {fault!r}", InternalFault, stacklevel=3)
+
+
+def as_unable(failure: Exception) -> Unable:
+    """A failure whose reason a user can read."""
+    if isinstance(failure, Unable):
+        return failure
+    if not isinstance(failure, ModelError):
+        return Unable("the prover has no method for a formula of this model")
+    if "not part of the model language" in str(failure):
+        return Unable("a formula that the proof needs has no closed form")
+    return Unable(f"the formula that was derived cannot be used, since {failure}")
 
 
 def safely(proposals: Iterable[Proposal], failures: list[Unable]) -> Iterator[Proposal]:

@@ -13,6 +13,8 @@ from workbench.kernel.normal_form.derivatives import slope
 from workbench.kernel.normal_form.elementary import pi
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.prover.bessel import convolutions, mixtures
+from workbench.prover.differences import cancelling_terms
+from workbench.prover.error_functions import against_error_functions
 from workbench.prover.moves import Moves, Proposal, parts, substitution, table
 
 
@@ -21,6 +23,8 @@ def through_functions(shape: Shape, span: Range) -> Moves:
     summands = shape.parts(union(atom.ratio for atom in inner))
     if summands or any(atom.op not in ("pow", "log") for atom in inner):
         yield _antiderivative(shape)
+    yield cancelling_terms(shape, span)
+    yield against_error_functions(shape, span)
     yield from convolutions(shape, span)
     yield from mixtures(shape)
     for atom in inner:

@@ -61,7 +61,7 @@ def constants(spec: Spec, role: str) -> Iterator[Term]:
             term = as_written(spec, guess(spec, role))
         except (Unable, Impossible):
             continue
-        if not t.contains(term, "integral", "series", "hyperu"):
+        if not t.contains(term, "integral", "series", "hyperu", "digamma"):
             yield term
 
 

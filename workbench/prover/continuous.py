@@ -124,6 +124,8 @@ def _on_the_half_line(shape: Shape) -> Moves:
         yield table("gamma", a=a, b=-laurent[1])
     if not others and set(laurent) == {1, 2} and whole(a) == 2:
         yield table("gauss moment", a=-laurent[2], b=laurent[1])
+    if not others and set(laurent) == {1, 2} and a == ONE / 2 and shape.algebra.of(laurent[1]).sign == s.NEGATIVE:
+        yield table("quartic", a=-laurent[2], b=-laurent[1])
     if not others and set(laurent) == {1, -1}:
         yield table("bessel", p=a, a=-laurent[1], b=-laurent[-1])
     if len(others) == 1 and roots[0] is not None:

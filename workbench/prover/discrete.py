@@ -9,6 +9,7 @@ from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.normal_form.values import E, Value
+from workbench.prover.differences import over_a_square, partial_fractions
 from workbench.prover.moves import Moves, Proposal, parts, substitution, table
 
 
@@ -25,6 +26,7 @@ def sum_moves(shape: Shape, span: Range) -> Moves:
         yield from _series(ratio)
     if ratio is None:
         yield _telescoping(shape)
+        yield over_a_square(shape, first) if span.high is None and first is not None else None
     if span.low:
         yield substitution("linear", a=span.low, b=1)
         return
@@ -107,6 +109,7 @@ def _infinite(shape: Shape, ratio: TermRatio) -> Moves:
     yield _polynomial_apart(shape, ratio, None)
     yield from _series(ratio)
     yield from _with_powers(shape, Range(shape.algebra.zero, None, True))
+    yield from partial_fractions(shape)
 
 
 def _finite(shape: Shape, ratio: TermRatio, n: Ratio) -> Moves:

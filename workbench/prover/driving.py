@@ -9,10 +9,11 @@ from functools import partial
 from typing import TypeVar, cast
 
 from workbench.algebra.quoting import quote
+from workbench.kernel.analysis.bounding_moves import DIVERGES_APART, NOT_POSITIVE, Compare
 from workbench.kernel.analysis.integrals import Integrator, MoveGoal, RangeGoal, ShortSumGoal
 from workbench.kernel.analysis.integrands import Integral, Move
 from workbench.kernel.analysis.ranges import Range
-from workbench.kernel.failures import Divergent, Impossible, Unable, Undecided
+from workbench.kernel.failures import Divergent, Impossible, Unable, Undecided, Unreadable
 from workbench.kernel.lemmas.proof import Advisor, CaseGoal, Goal, LemmaGoal, Proof, Result
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.lemmas.steps import Cases, Classes
@@ -37,6 +38,7 @@ class Driver(Advisor):
     """Does the trying and the going back. A subclass proposes the steps; this one has none to offer."""
 
     _cases = 0  # tried in the current lemma
+    left_open = False  # whether some integral was not in the table
 
     def recover(self, failure: Unable, scope: Scope) -> Cases | Classes | None:
         """How to split a case whose check has failed."""
@@ -98,10 +100,14 @@ class Driver(Advisor):
             step = self.recover(failure, scope) if self._cases < MOST_CASES else None
             if step is None or (isinstance(step, Cases) and step.pivot in dict(goal.assumptions)):
                 raise
+            cause = failure
         if isinstance(step, Classes):
             raise _Reclassify(step)
         del goal.proof.steps[mark:]
-        return goal.by_cases(step)
+        try:
+            return goal.by_cases(step)
+        except Unreadable:  # the split could not be stated, so the first failure stands
+            raise cause from None
 
     def _short_sum(self, goal: ShortSumGoal) -> Value:
         """The table's closed form is taken only if it is exact. A witness has numbers, which add up quickly."""
@@ -141,7 +147,16 @@ class Driver(Advisor):
         move = _asked(goal.integrator, partial(self._proposal, goal.integral))
         if move is None:
             raise goal.no_move()
-        return goal.take(move)
+        mark = len(goal.proof.steps)
+        try:
+            return goal.take(move)
+        except Unable as failure:
+            is_of_a_part = failure.reason in (DIVERGES_APART, NOT_POSITIVE) and not isinstance(move, Compare)
+            if not is_of_a_part or goal.integral.signed:
+                raise
+        del goal.proof.steps[mark:]  # the whole may be finite, though its terms are not
+        self.left_open = True
+        return goal.take(Compare())
 
 
 def _asked(integrator: Integrator, question: Callable[[], Answer | None]) -> Answer | None:

@@ -12,6 +12,7 @@ from workbench.kernel.theorems import Certificate
 from workbench.prover.attempts import FAILURES, safely
 from workbench.prover.bounds import upper_bounds
 from workbench.prover.changes import changes
+from workbench.prover.composites import components, in_turn, symmetries
 from workbench.prover.constants import one_sum_rules, product_form, step_factor
 from workbench.prover.convexity import hull_rules
 from workbench.prover.references import Reference, classical, quadratic_forms, with_size_fixed
@@ -42,9 +43,11 @@ def orders_of(spec: Spec, role: str) -> list[tuple[str, ...]]:
 def mass_rules(prover: Searching, role: str, density: Term, exact: bool) -> Iterator[MassRule]:
     """For a density whose mass should be 1 if it is `exact`, and else finite."""
     spec, orders = prover.spec, orders_of(prover.spec, role)
+    law = Law(spec.laws[role].drawn, density, not exact)
     if not system_of(spec).indexed:
         yield from _by_hull(prover) if role == "prior" and not exact else ()
         yield from (WholeMass(order=order) for order in orders)
+        yield from _by_simpler_laws(prover, law)
         return
     has_total = any(spec[name].domain.total for name in spec.laws[role].drawn)
     steps: list[Projection] = ["merge"] if has_total else list(dict.fromkeys([step_of(spec), "delete"]))
@@ -55,12 +58,27 @@ def mass_rules(prover: Searching, role: str, density: Term, exact: bool) -> Iter
     yield from () if exact else (FiniteSupport(corner="low"), FiniteSupport(corner="high"), FiniteSupport())
     for reference, mass in classical(spec, role):
         yield reference.rule(None if exact else mass)
-    yield from safely(_by_changing_variables(prover, Law(spec.laws[role].drawn, density, not exact)), [])
+    yield from safely(_by_changing_variables(prover, law), [])
+    is_slow_by_steps = len(law.drawn) > 1 and any(spec[name].shape == "matrix" for name in law.drawn)
+    yield from _by_simpler_laws(prover, law) if is_slow_by_steps else ()
     yield from (Induction(step=step, order=order) for step in steps for order in orders)
     yield from (Induction(step=step, changes=change) for step in steps for change in changes(spec, role, step))
     yield from safely(one_sum_rules(spec, role, density), [])
+    yield from () if is_slow_by_steps else _by_simpler_laws(prover, law)
     yield from _by_other_families(prover, role, density, exact)
     yield from () if exact else (Induction(step=step, factor=step_factor(spec, role, step)) for step in steps)
+
+
+def _by_simpler_laws(prover: Searching, law: Law) -> Iterator[MassRule]:
+    def find_mass(other: Spec) -> Certificate | None:
+        return prover.about(other).prove("family.normalized")
+
+    def find_constant(other: Spec) -> Certificate | None:
+        return prover.about(other).with_constant("family")
+
+    yield from components(prover.spec, law)
+    yield from safely(symmetries(prover.spec, law, find_mass), [])
+    yield from safely(in_turn(prover.spec, law, find_constant, find_mass), [])
 
 
 def _by_hull(prover: Searching) -> Iterator[MassRule]:

@@ -59,7 +59,9 @@ def classical(spec: Spec, role: str) -> Iterator[tuple[Reference, Term]]:
         fixing, total = fixed_total(law.density, variable)
         free = t.replace(law.density, {fixing: t.ONE}) if fixing else law.density
         density = view.number(log_linear(spec, free, set(parameters), set(law.drawn)))
-        features = Features(view.scope, {variable.name}).add(logarithm(density))
+        features = Features(view.scope, {variable.name})
+        features.matrices |= variable.domain == LINE  # a Gaussian's precision is a matrix, however it is spelled
+        features.add(logarithm(density))
         if total:
             found = _with_a_total(spec, variable, features, view, total)
         else:

@@ -5,25 +5,29 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from workbench.kernel.analysis.integrals import TOO_DEEP
 from workbench.kernel.claims.law_witnesses import LawWitness, MassChanges, NegativeDensity, WrongMarginal, WrongMass
 from workbench.kernel.claims.masses import MassRule, Projective, WholeMass
 from workbench.kernel.claims.projection import step_of
 from workbench.kernel.claims.updates import Conjugate, Respelled, UpdateCommutes
-from workbench.kernel.claims.witnesses import WRITTEN_OUT
-from workbench.kernel.failures import OutOfTime, Unable, time_limit
+from workbench.kernel.claims.witnesses import WRITTEN_OUT, AtAPoint
+from workbench.kernel.failures import OutOfTime, Unable, check_clock, time_limit
 from workbench.kernel.inference import NORMALIZED, PROJECTIVE, AnyRule, Refutation, role_of
 from workbench.kernel.theorems import Certificate
 from workbench.prover import refuting
 from workbench.prover.advisor import Search
-from workbench.prover.attempts import FAILURES, Outcome, attempt, reporting_faults, safely
+from workbench.prover.attempts import FAILURES, Outcome, as_unable, attempt, reporting_faults, safely
+from workbench.prover.budgets import Budget
+from workbench.prover.chains import backward_messages, telescoping_updates
 from workbench.prover.constants import constants, step_factor
 from workbench.prover.convexity import jensen_hints
 from workbench.prover.mass_rules import mass_rules, orders_of
-from workbench.prover.sums_of_squares import squares
+from workbench.prover.sums_of_squares import positive_by_induction, squares
 from workbench.prover.update_matching import derive_update
+from workbench.rules.rare.conditionals import Predictives, predictive_factor
+from workbench.rules.rare.messages import BackwardMessages
 from workbench.rules.systems.coordinatewise import CoordinateByCoordinate, is_coordinatewise
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
@@ -42,21 +46,35 @@ class Prover:
 
     def __init__(self, spec: Spec, seconds: float = SECONDS) -> None:
         self.spec, self.seconds = spec, seconds
-        self._spent = 0.0
+        self._budget = Budget(seconds)
         self._lemmas: dict = {}
+        self._slow: dict[str, AtAPoint] = {}  # for each claim, the smallest witness that ran out of time
         self._outcomes: dict[str, Outcome] = {}
         self._constants: dict[str, Certificate | None] = {}
 
     def decide(self, claim: str) -> Outcome:
         """The quickest proofs and witnesses are tried first, and then the others."""
         if claim not in self._outcomes:
-            failures: list[Unable] = []
-            proofs, witnesses = self.proofs(claim, EVERY_SIZE), self._witnesses(claim)
-            stages = (islice(proofs, 2), islice(witnesses, 10), proofs, witnesses, self._large_witnesses(claim))
-            found = next(filter(None, (self.first(claim, stage, failures) for stage in stages)), None)
-            found = self._smallest(found) if found else self._bounded(claim)
+            budget, failures, start = self._budget, list[Unable](), time.thread_time()
+            outer, budget.overruns = budget.overruns, 0
+            found = self._search(claim, failures)
+            budget.overruns = outer
+            budget.wasted += 0 if found and found.verdict != "bounded" else time.thread_time() - start
             self._outcomes[claim] = Outcome(found, failures[0] if failures else None)
         return self._outcomes[claim]
+
+    def _search(self, claim: str, failures: list[Unable]) -> Certificate | None:
+        """No witness is sought at a size at which the claim has been shown to hold."""
+        proofs, witnesses = self.proofs(claim, EVERY_SIZE), self._witnesses(claim)
+        for stage in (islice(proofs, 2), islice(witnesses, 10), proofs):
+            if found := self.first(claim, stage, failures):
+                return found
+        bounded = self._bounded(claim)
+        shown = bounded.finding.size if bounded and isinstance(bounded.finding, UpToSize) else 0
+        larger = (rule for rule in witnesses if not isinstance(rule, AtAPoint) or rule.size > shown)
+        found = self.first(claim, larger, failures, patient=True)
+        found = found or self.first(claim, self._large_witnesses(claim), failures)
+        return self._smallest(found) if found else bounded
 
     def prove(self, claim: str, attempts: int | None = None) -> Certificate | None:
         """A proof for every size, with no search for witnesses."""
@@ -82,22 +100,38 @@ class Prover:
         """Witnesses against a hypothesis of the limit theorems, where a further system has rules of its own for it."""
         return iter(())
 
-    def first(self, claim: str, rules: Iterable[AnyRule], failures: list[Unable]) -> Certificate | None:
-        """The certificate of the first rule that the kernel accepts in time."""
-        start = time.thread_time()
+    def first(
+        self, claim: str, rules: Iterable[AnyRule], failures: list[Unable], patient: bool = False
+    ) -> Certificate | None:
+        """The certificate of the first rule that the kernel accepts in time. `patient` ends with a slow witness."""
+        start, allowed = time.thread_time(), self._budget.stage
         try:
-            with time_limit(self._allowance), reporting_faults():
-                return next(filter(None, (self._try(claim, rule, failures) for rule in safely(rules, failures))), None)
+            with time_limit(allowed), reporting_faults():
+                return next(filter(None, self._attempts(claim, safely(rules, failures), failures, patient)), None)
         except OutOfTime:
-            failures.append(Unable(f"the search took more than {self.seconds:g} seconds"))
+            self._budget.overruns += 1
+            failures.append(Unable(f"the search took more than {allowed:g} seconds"))
         finally:
-            self._spent += time.thread_time() - start
+            self._budget.spent += time.thread_time() - start
         return None
 
-    @property
-    def _allowance(self) -> float:
-        """A model that has used eight stages' time gets little for each further stage."""
-        return self.seconds if self._spent < 8 * self.seconds else self.seconds / 6
+    def _attempts(
+        self, claim: str, rules: Rules, failures: list[Unable], patient: bool
+    ) -> Iterator[Certificate | None]:
+        """After a witness that is too slow, the smaller ones have their turn."""
+        for rule in rules:
+            if not isinstance(rule, AtAPoint) or not 1 + (claim in PROJECTIVE) < rule.size <= WRITTEN_OUT:
+                yield self._try(claim, rule, failures)
+            elif claim not in self._slow or rule.size < self._slow[claim].size:
+                try:
+                    with time_limit(self._budget.witness):
+                        found = self._try(claim, rule, failures)
+                except OutOfTime:
+                    check_clock()
+                    found, self._slow[claim] = None, rule
+                yield found
+        if patient and claim in self._slow:
+            yield self._try(claim, self._slow.pop(claim), failures)
 
     def _try(self, claim: str, rule: AnyRule, failures: list[Unable]) -> Certificate | None:
         """A witness whose integral is not in the table is tried again, with that integral enclosed in balls."""
@@ -108,7 +142,7 @@ class Prover:
                 return attempt(self.spec, claim, rule, search, self._lemmas)
             except FAILURES as failure:
                 if not refutes:
-                    failures.append(failure if isinstance(failure, Unable) else Unable(f"the search failed: {failure}"))
+                    failures.append(as_unable(failure))
                 search.left_open |= str(failure) == TOO_DEEP
             if not refutes or not search.left_open:
                 break
@@ -117,7 +151,7 @@ class Prover:
     def _bounded(self, claim: str) -> Certificate | None:
         """The largest bound that can be shown, if the smallest can."""
         best = None
-        with time_limit(self._allowance):
+        with time_limit(self._budget.stage):
             for bound in BOUNDS if system_of(self.spec).indexed else ():
                 found = self.first(claim, self.proofs(claim, UpToSize(bound)), [])
                 if found is None:
@@ -184,18 +218,26 @@ class Prover:
         if sizes != EVERY_SIZE:
             yield from (WholeMass(order=order, sizes=sizes) for order in orders_of(self.spec, role))
             return
-        yield from safely(mass_rules(self, role, law.density, not law.normalize), [])
+        rules = safely(mass_rules(self, role, law.density, not law.normalize), [])
+        yield from chain(islice(rules, 1), self._predictives(role), rules)
         if law.normalize and (found := self.with_constant(role)):
             yield found.rule
 
     def _step_proofs(self, role: str, sizes: Sizes) -> Rules:
         mass = self._finite_mass(role, sizes) if self.spec.laws[role].normalize else None
         yield from (Projective(mass=mass, order=order, sizes=sizes) for order in orders_of(self.spec, role))
+        yield from self._predictives(role) if sizes == EVERY_SIZE else ()
         if mass is not None:
             with suppress(Unable):
                 yield Projective(mass=mass, factor=step_factor(self.spec, role, step_of(self.spec)), sizes=sizes)
             if found := self.with_constant(role):
                 yield Projective(mass=found.rule, constant=found.statement.constant, sizes=sizes)
+
+    def _predictives(self, role: str) -> Rules:
+        """Where the factors use earlier coordinates through a sum, which the product of them all would hide."""
+        with suppress(Unable):
+            if t.contains(predictive_factor(self.spec, role), "sum", "prod"):
+                yield from (Predictives(order=order) for order in orders_of(self.spec, role))
 
     def _finite_mass(self, role: str, sizes: Sizes) -> AnyRule:
         found = self.proved(f"{role}.normalized", sizes)
@@ -208,11 +250,15 @@ class Prover:
 
         def plain() -> Iterator[Conjugate]:
             for update in self._updates():
-                yield Conjugate(update=update, mass=mass, hints=jensen_hints(self.spec, update), sizes=sizes)
+                hints, positive = jensen_hints(self.spec, update), positive_by_induction(self.spec, update)
+                yield Conjugate(update=update, mass=mass, hints=hints, positive=positive, sizes=sizes)
 
         if sizes == EVERY_SIZE and draws_atoms(self.spec, "prior"):  # the atoms would make too many classes
             yield from (CoordinateByCoordinate(update=u) for u in self._updates() if is_coordinatewise(self.spec, u))
+        for telescoping in telescoping_updates(self.spec, self.density("likelihood") or t.ONE):
+            yield replace(telescoping, mass=mass, sizes=sizes)
         yield from plain()
+        yield from backward_messages(self.spec) if sizes == EVERY_SIZE else ()
         for rule in plain():
             if hints := [Respelled(formula=formula) for formula in squares(self.spec, rule.update)]:
                 yield replace(rule, hints=(*rule.hints, *hints))
@@ -229,9 +275,13 @@ class Prover:
     def _square_proofs(self, sizes: Sizes) -> Rules:
         found, claimed = self.proved("update.conjugate", sizes), self.spec.update
         for rule in islice(found.rule.parts(Conjugate), 1) if found else ():
-            yield UpdateCommutes(update=rule.update, conjugate=rule if claimed is None else None, sizes=sizes)
+            if not isinstance(found and found.rule, BackwardMessages):
+                premise = rule if claimed is None or rule.positive else None
+                yield UpdateCommutes(update=rule.update, conjugate=premise, positive=rule.positive, sizes=sizes)
         if claimed is not None:
             yield UpdateCommutes(update=claimed, sizes=sizes)
+        elif found is None:
+            raise Unable("no update was shown to be conjugate, so there is none to project")
 
     def _witnesses(self, claim: str) -> Rules:
         propose, tried = self._proposer(claim), list[AnyRule]()
@@ -251,6 +301,9 @@ class Prover:
         if spec.update is not None:
             return partial(refuting.square_witnesses, spec, spec.update, None)
         found = self.proved("update.conjugate")
+        if found and found.statement.recursion:  # two positions are the shortest chain that has a message
+            rule = Conjugate(update=found.statement.recursion.unrolled(2), sizes=UpToSize(2))
+            return lambda size, trial: refuting.square_witnesses(spec, rule.update, rule, 2, trial)
         if found is None or found.statement.update is None:
             return lambda size, trial: ()
         return partial(refuting.square_witnesses, spec, found.statement.update, found.rule)

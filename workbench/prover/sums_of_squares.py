@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from workbench.syntax import terms as t
-from workbench.syntax.spec import LINE, Spec
+from workbench.syntax.spec import HALF_LINE, LINE, Spec
 from workbench.syntax.terms import Term
 
 
@@ -17,6 +17,21 @@ def squares(spec: Spec, update: Mapping[str, Term]) -> list[Term]:
     exponent = t.add(*(_exponent(law.density, {v.name for v in latent}) for law in spec.laws.values()))
     means = [name for name in update if (spec[name].domain, spec[name].shape) == (LINE, location.shape)]
     return [t.neg(t.replace(exponent, scales | {location.term: t.for_one(update[mean])})) for mean in means]
+
+
+def positive_by_induction(spec: Spec, update: Mapping[str, Term]) -> tuple[str, ...]:
+    """The positive scalars, if the update divides by a difference of sums over the data, as by a determinant."""
+    divisors: list[Term] = []
+    for part in (part for rule in update.values() for part in t.walk(rule)):
+        match part:
+            case ("pow", divisor, ("num", power, _)) if power < 0:
+                divisors.append(divisor)
+            case ("inverse", matrix):
+                divisors += t.factors(matrix)
+    for summand in (summand for divisor in divisors for summand in t.summands(divisor)):
+        if t.contains(summand, "datasum") and (t.number(t.factors(summand)[0]) or 0) < 0:
+            return tuple(name for name in update if (spec[name].shape, spec[name].domain) == ("scalar", HALF_LINE))
+    return ()
 
 
 def _exponent(density: Term, latent: set[str]) -> Term:

@@ -21,7 +21,7 @@ from workbench.prover.mixtures import mixture_update
 from workbench.prover.spikes import spike_update
 from workbench.prover.supports import support_rules, without_indicators
 from workbench.syntax import terms as t
-from workbench.syntax.spec import Spec
+from workbench.syntax.spec import HALF_LINE, Spec
 from workbench.syntax.terms import Term
 
 
@@ -48,7 +48,9 @@ class Matching:
                 variable = self.spec[name]
                 key = variable.term if position is None else t.at(name, quote(position))
                 if key in self.solved:
-                    return new_value(self.seeing, self.solved[key], position)
+                    new = new_value(self.seeing, self.solved[key], position)
+                    is_positive = variable.domain == HALF_LINE and isinstance(new, Value)  # as the kernel will check
+                    return new.knowing(s.POSITIVE) if is_positive else new
                 return self.new.array(key) if variable.shape == "matrix" else self.new.scalar(name, position)
 
             return value
@@ -108,6 +110,9 @@ class Matching:
         count = len(self.unknowns(mask_of(equation)))
         equation = added(*(self._unknown_last(word, c) for word, c in equation.items()))
         holding = {word: c for word, c in equation.items() if any(self.unknowns(letter.mask) for letter in word)}
+        if all(word[-1].kind == "column" and not self.unknowns(mask_of({word[:-1]: c})) for word, c in holding.items()):
+            first = next(iter(holding))[-1:] if holding else ()  # of several unknown vectors, the others can wait
+            holding = {word: c for word, c in holding.items() if word[-1:] == first}
         known = scaled(added(equation, scaled(holding, -self.algebra.one)), -self.algebra.one)
         last = {word[-1] for word in holding}
         if len(last) != 1 or any(self.unknowns(letter.mask) for word in holding for letter in word[:-1]):

@@ -1,6 +1,7 @@
 """A statement in full, as plain text. Nothing is simplified, so this is exactly what a theorem is about."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, cast
 
 from workbench.report.formulas.notation import Notation
@@ -42,6 +43,12 @@ def statement_lines(statement: Statement, finding: Finding) -> Iterator[str]:
         yield f"mask: {statement.mask}[i] is 1 where an observation has coordinate i, and else 0"
     if statement.update is not None:
         yield f"update: {_rules(_updated_model(statement), statement.update)}"
+    if recursion := statement.recursion:
+        wider = replace(spec, variables=(*spec.variables, *recursion.carried))
+        yield f"from the last position down, with {' = '.join(v.name for v in recursion.carried)} = 0 there"
+        yield f"take in the data: {_rules(wider, recursion.absorbed)}"
+        yield f"update: {_rules(wider, recursion.update)}"
+        yield f"pass on: {_rules(wider, recursion.passed)}"
     yield from _updates_by_index(statement, finding)
     for part in statement.statistic or ():
         each = f", for each i from {part.start}" if part.start else ""

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from workbench.syntax.records import Json, to_json
+from workbench.syntax.recursions import Recursion
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
 
@@ -94,6 +95,7 @@ class Statement:
     constant: Term | None = None  # the mass of a law that was given without its constant
     update: Update | None = None  # the update that the claim is about, where it is not the model's own
     updates: tuple[Update, ...] | None = None  # one for each index that is written out; for a witness, fine and coarse
+    recursion: Recursion | None = None  # the update, where it has no closed form
     statistic: tuple[Component, ...] | None = None
     pullback: Pullback | None = None
     diagram: Diagram | None = None

@@ -15,6 +15,7 @@ from workbench.syntax.statements import Statement
 from workbench.syntax.terms import Term
 from workbench.theory.obligations import Obligation, second_opinion
 from workbench.theory.study import loaded, study
+from workbench.theory.wording import recursion_in_words
 
 if TYPE_CHECKING:
     from workbench.theory.joint.steps import JointDerivation, PartitionLaw
@@ -96,6 +97,9 @@ def _update(prover: Prover, notes: list[str]) -> dict[str, Term] | None:
         notes += [f"the claimed update is {verdict}"] if verdict != "proved" else []
         if proved is None and verdict == "proved":
             return claimed
+    if proved and proved.recursion:
+        notes.append(recursion_in_words(proved.model, proved.recursion))
+        return None
     if proved is None or proved.update is None:
         notes.append("no update was found that keeps the posterior in the prior's family")
         return None

@@ -18,6 +18,7 @@ from workbench.syntax.statements import UpToSize
 from workbench.syntax.terms import Term
 from workbench.theory.drawings import Drawing
 from workbench.theory.prose import Cause, Prose
+from workbench.theory.reasons import why_undecided
 from workbench.theory.wording import amendment_text, finding
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ class Obligation(Displayed):
         cites = theorem.citations[-1] if theorem and theorem.citations else ""
         if theorem and not isinstance(theorem.finding, UpToSize):
             return cls(claim, theorem.verdict, finding(theorem), theorem, remedies=remedies, cites=cites)
-        reason = failure.reason if failure else "no proof and no witness were found"
+        reason = why_undecided(failure)
         if theorem and isinstance(theorem.finding, UpToSize):
             reason = f"holds at each size up to {theorem.finding.size}; for every size, {reason}"
         sides = (failure.left, failure.right) if failure else ()

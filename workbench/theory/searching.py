@@ -14,5 +14,5 @@ TWO_STEPS = (3, 2)  # a size and a number of steps, for a system in which one st
 def search(prover: Prover, claim: str, *stages: Iterable[AnyRule]) -> Outcome:
     """The first rule that the kernel accepts. Each stage has the prover's time, and all share its lemmas."""
     failures: list[Unable] = []
-    certificate = next(filter(None, (prover.first(claim, stage, failures) for stage in stages)), None)
+    certificate = next(filter(None, (prover.first(claim, stage, failures, patient=True) for stage in stages)), None)
     return Outcome(certificate, failures[0] if failures else None)

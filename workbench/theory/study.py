@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.kernel.failures import OutOfTime, Unable, time_limit
 from workbench.language.loading import load
 from workbench.language.models import Checkable
-from workbench.prover.attempts import FAILURES, Outcome, reporting_faults
+from workbench.prover.attempts import FAILURES, Outcome, as_unable, reporting_faults
 from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.choice import prover_for, with_derived_prior
 from workbench.syntax.errors import ModelError
@@ -15,6 +15,7 @@ from workbench.syntax.kinds import Claim, claims_of
 from workbench.theory.diagnosis import remedies
 from workbench.theory.obligations import Obligation, is_picked
 from workbench.theory.prose import Cause, Prose
+from workbench.theory.reasons import why_undecided
 
 _OF_A_GUESS = ("prior.normalized", "update.conjugate")  # true of the canonical prior, if its range was found rightly
 
@@ -81,5 +82,7 @@ def _begin(model: Checkable, seconds: float) -> Study:
         with time_limit(2 * seconds), reporting_faults():
             return Study(model, prover_for(with_derived_prior(prover, density), seconds))
         raise Unable("the search failed")
-    except (*FAILURES, OutOfTime) as failure:
-        return Study(model, prover, f"no canonical prior was derived: {str(failure) or 'the search took too long'}")
+    except OutOfTime:
+        return Study(model, prover, "no canonical prior was derived: the search took too long")
+    except FAILURES as failure:
+        return Study(model, prover, f"no canonical prior was derived: {why_undecided(as_unable(failure))}")

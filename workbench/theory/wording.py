@@ -10,7 +10,7 @@ from workbench.kernel.theorems import Argument, Theorem
 from workbench.rules.limits.commuting import Routes
 from workbench.rules.limits.masking import masked
 from workbench.rules.limits.members import Member
-from workbench.rules.systems.grams import with_any_matrices
+from workbench.rules.systems.grams import NotDefinite, with_any_matrices
 from workbench.rules.systems.index_by_index import AtAnIndex, NotConjugateAtIndex
 from workbench.rules.systems.jumps import JumpWitness
 from workbench.rules.systems.levels import Level
@@ -20,6 +20,7 @@ from workbench.syntax import amendments as amend
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import has_densities, system_of
 from workbench.syntax.point_masses import ignored_points
+from workbench.syntax.recursions import Recursion
 from workbench.syntax.spec import ADD, MAX, MIN, Spec
 from workbench.syntax.statements import AtAllSizes, Pullback, Statement, Witness
 from workbench.theory.prose import Merge, Prose, Rules, math, prose, separated
@@ -87,12 +88,25 @@ def _formulas(statement: Statement) -> str:
         left, right = (show(total, "=", own) for total, own in zip(sums, weights, strict=True))
         words = "the tree is a Dirichlet process exactly where, at every node {}, {} and {}"
         return prose(words, show(t.INDEX), left, right)
+    if statement.recursion:
+        return recursion_in_words(statement.model, statement.recursion)
     if statement.claim == "update.any_covariance" and statement.update is not None:
         wider = with_any_matrices(statement.model, "update")
         names = separated(", ", [math(wider.spec, variable.term) for variable in wider.new])
         words = "with any positive definite {} in place of the covariance function, the update is {}"
         return prose(words, names, Rules(wider.spec, statement.update))
     return ""
+
+
+def recursion_in_words(spec: Spec, recursion: Recursion) -> Prose:
+    wider = replace(spec, variables=(*spec.variables, *recursion.carried))
+    carried = separated(" and ", [math(wider, variable.term) for variable in recursion.carried])
+    words = (
+        "the update runs from the last position to the first, and carries {}, which start at 0. At each position, "
+        "take in the data: {}. Then update: {}. Then pass on to the position before: {}"
+    )
+    steps = (Rules(wider, rules) for rules in (recursion.absorbed, recursion.update, recursion.passed))
+    return prose(words, carried, *steps)
 
 
 def censored_update(statement: Statement) -> Prose:
@@ -134,7 +148,7 @@ def _failure(theorem: Theorem, witness: Witness, plain: str) -> str:
 
 def is_told_in_words(theorem: Argument) -> bool:
     """Whether its witness has no point of a density: it lies at an index that is written out, or is of a measure."""
-    return isinstance(theorem.rule, AtAnIndex | JumpWitness | WrongThinning)
+    return isinstance(theorem.rule, AtAnIndex | JumpWitness | NotDefinite | WrongThinning)
 
 
 def index_in_words(spec: Spec, size: int) -> str:

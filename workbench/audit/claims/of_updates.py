@@ -16,6 +16,8 @@ from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Domain, Spec, Variable
 from workbench.syntax.statements import Update
 
+LONGEST_UNROLLED = 3  # positions of a recursion, whose closed form grows fast
+
 
 def assigned(point: Assignment, formulas: Update, target: Assignment) -> Assignment:
     """The target, with each variable that has a formula at the value of that formula at the point."""
@@ -94,6 +96,8 @@ class Bayes:
             is_coarse, rank = point.index != self.trial.index, point.index - system_of(point.spec).least
             number = is_coarse if self.trial.witness else rank
             after = point.having(updated_one_by_one(point, statement.updates[number]))
+        elif statement.recursion and point.index <= LONGEST_UNROLLED:
+            after = assigned(point, statement.recursion.unrolled(point.index), point)
         elif update is not None:
             after = assigned(point, update, point)
         else:

@@ -16,6 +16,8 @@ from workbench.kernel.normal_form.values import Value
 from workbench.syntax import terms as t
 
 JUMPS = ("eq", "gt", "floor", "parity")
+NOT_POSITIVE = "an integral or sum has no closed form that the prover knows, and its terms may not all be positive"
+DIVERGES_APART = "the terms of an integral diverge apart, and no way was found to integrate them together"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Compare(Move[Formula]):
         atoms, integrand, span = integral.scope.algebra.atoms, integral.integrand, integral.span
         y = integral.everywhere()
         at_y = integral.function(y)
-        at_y.require(s.POSITIVE, "the integrand is not positive")
+        at_y.require(s.POSITIVE, NOT_POSITIVE)
         if any(atom.op in JUMPS for atom in atoms.of(atoms.varying(at_y.uses, y.mask))):
             raise Unable("the integrand may jump", integrand)
         _require_finite_ends(integral)
@@ -54,7 +56,9 @@ def _require_finite_ends(integral: Integral) -> None:
         except Unable as failure:  # the other end may still show the whole to be infinite
             finite, doubt = True, failure
         if not finite:
-            raise (Unable if integral.signed else Divergent)("the integral is infinite", integral.integrand)
+            if integral.signed:
+                raise Unable(DIVERGES_APART, integral.integrand)
+            raise Divergent("the integral is infinite", integral.integrand)
     if doubt:
         raise doubt
 

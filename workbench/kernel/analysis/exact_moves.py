@@ -65,7 +65,7 @@ class Table(Move[Formula]):
         factor = integral.constant(_quotient(integral.integrand, kernel))
         skipped = sum((value(entry.integrand, x=algebra.of(k)) for k in range(missing)), algebra.zero)
         total = (value(entry.value) - skipped).resting_on(integral.level)
-        return factor * total.knowing(s.POSITIVE if kernel.sign == s.POSITIVE else s.ANY)
+        return factor * total.knowing(kernel.sign if kernel.sign in s.STRICT else s.ANY)
 
 
 def _quotient(integrand: Value, kernel: Value) -> Value:
@@ -140,7 +140,8 @@ class Parts(Move[Formula]):
         for part in self.parts:
             function = as_function(part, integral.x)
             total += integral.integrate(function, integral.name, integral.span, deeper=1, signed=signed)
-        return total
+        is_positive = signed and integral.integrand.sign == s.POSITIVE
+        return total.resting_on(integral.level).knowing(s.POSITIVE) if is_positive else total
 
 
 @dataclass(frozen=True, eq=False)

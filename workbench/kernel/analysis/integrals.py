@@ -101,7 +101,7 @@ class Integrator:
             if width.decide(s.NEGATIVE if span.discrete else s.NONPOSITIVE):
                 return self.scope.algebra.zero
             if span.discrete and width.whole is None and (2 - width).sign == s.POSITIVE:
-                raise Undecided("a sum of one term or two", width)
+                raise Undecided("a sum of one term or two", width - 1 if width.sign == s.POSITIVE else width)
             if span.discrete and width.whole is not None and width.whole < TERM_BY_TERM:
                 return self.proof.advisor.settle(ShortSumGoal(self.proof, whole, span.low, width.whole + 1))
         return whole.open()

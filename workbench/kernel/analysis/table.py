@@ -55,6 +55,35 @@ TABLE = {
     "gauss slice": _integral(
         "Gaussian integral over an interval", "l", "h", "exp(b*x - a*x**2)",
         _BELL + "*(erf(sqrt(a)*(h - b/(2*a))) - erf(sqrt(a)*(l - b/(2*a))))/2", "a"),
+    "gauss erf": _integral(
+        "integral of a Gaussian against the error function", None, None, "exp(b*x - a*x**2)*erf(c*x + d)",
+        _BELL + "*erf((d + c*b/(2*a))/sqrt(1 + c**2/a))", "a"),
+    "gauss erf tail": _integral(
+        "integral of a Gaussian against the error function, over a half-line", "0", None, "exp(-a*x**2)*erf(c*x)",
+        "atan(c/sqrt(a))/sqrt(pi*a)", "a"),
+    "gauss two erfs": _integral(
+        "integral of a Gaussian against two error functions", None, None,
+        "exp(-a*(x - m)**2)*erf(c*(x - m))*erf(k*(x - m))", "2*atan(c*k/sqrt(a*(a + c**2 + k**2)))/sqrt(pi*a)", "a"),
+    "exponential erfc": _integral(
+        "integral of an exponential against the error function", None, None, "exp(b*x)*(1 - erf(c*x + d))",
+        "2*exp(b**2/(4*c**2) - b*d/c)/abs(b)", "b*c"),
+    "quartic": _integral(
+        "quartic Gaussian integral", "0", None, "exp(-b*x - a*x**2)/sqrt(x)",
+        "sqrt(b/a)*exp(b**2/(8*a))*besselk(1/4, b**2/(8*a))/2", "a", "b"),
+    "frullani": _integral("Frullani's integral", "0", None, "(exp(-a*x) - exp(-b*x))/x", "log(b/a)", "a", "b"),
+    "two gammas": _integral(
+        "difference of two gamma integrals", "0", None, "x**(p - 1)*(exp(-a*x) - exp(-b*x))",
+        "gamma(p + 1)*(a**(-p) - b**(-p))/p", "a", "b", "p + 1", "p**2"),
+    "exponential less one": _integral(
+        "gamma integral of a negative order", "0", None, "x**(p - 1)*(1 - exp(-b*x))", "-gamma(p + 1)*b**(-p)/p",
+        "b", "p + 1", "-p"),
+    "digamma": _integral(
+        "integral for the digamma function", "0", "1", "((1 - x)**(a - 1) - (1 - x)**(b - 1))/x",
+        "digamma(b) - digamma(a)", "a", "b"),
+    "two betas": _integral(
+        "difference of two beta integrals", "0", "1", "x**(p - 1)*((1 - x)**(a - 1) - (1 - x)**(b - 1))",
+        "gamma(p + 1)*((a + p)*gamma(a)/gamma(a + p + 1) - (b + p)*gamma(b)/gamma(b + p + 1))/p",
+        "a", "b", "p + 1", "p**2"),
     "quadratic": _integral(
         "integral of a power of a quadratic", None, None, "((x - m)**2 + c)**(-a)",
         "sqrt(pi)*gamma(a - 1/2)/gamma(a)*c**(1/2 - a)", "a - 1/2", "c"),
@@ -124,6 +153,12 @@ TABLE = {
     "geometric sum": _sum("geometric sum", "n", "z**x", "(1 - z**(n + 1))/(1 - z)", "z", "(1 - z)**2"),
     "logarithmic series": _sum("logarithmic series", None, "z**x/(x + 1)", "-log(1 - z)/z", "z", "1 - z"),
     "zeta series": _sum("series for the zeta function", None, "(x + a)**(-p)", "zeta(p, a)", "a", "p - 1"),
+    "two poles": _sum(
+        "series for the digamma function", None, "1/((x + a)*(x + b))", "(digamma(a) - digamma(b))/(a - b)",
+        "a", "b", "(a - b)**2"),
+    "cotangent series": _sum(
+        "series for the hyperbolic cotangent", None, "1/(x**2 + a**2)",
+        "(1/a + pi*(exp(2*pi*a) + 1)/(exp(2*pi*a) - 1))/(2*a)", "a"),
     "bessel series": _sum(
         "series for the Bessel function I", None, "z**x/(factorial(x)*gamma(a + x))",
         "z**((1 - a)/2)*besseli(a - 1, 2*sqrt(z))", "a", "z"),

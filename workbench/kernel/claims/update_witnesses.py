@@ -21,7 +21,7 @@ from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.values import Value
 from workbench.syntax import terms as t
-from workbench.syntax.statements import Statement, Update, Witness
+from workbench.syntax.statements import Statement, Update, UpToSize, Witness
 from workbench.syntax.terms import Term
 
 MOST_OBSERVATIONS = 5000
@@ -229,7 +229,7 @@ class SeparatingSum(AgainstEveryUpdate):
 class OrderMatters(AtAPoint):
     """The square (6.3) fails if updating and projecting give two values of `variable` at `place`, by their order.
 
-    An update that the model does not claim is first shown conjugate, by the rule `conjugate`.
+    An update that the model does not claim is first shown conjugate up to this size, by the rule `conjugate`.
     """
 
     claims = ("update.projective",)
@@ -240,7 +240,7 @@ class OrderMatters(AtAPoint):
     conjugate: AnyRule | None = None
 
     def conclude(self, proof: Proof, claim: str) -> Result[Witness]:
-        spec, update = proof.spec, the_update(proof, self.conjugate)
+        spec, update = proof.spec, the_update(proof, self.conjugate, UpToSize(self.size))
         witness = Witness("square", self.size, self.point, self.observations, variable=self.variable, place=self.place)
         check = partial(self._check, Posterior(proof, witness), update)
         at_witness(proof, witness, check, tail_of(step_of(spec)), large=True)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 from workbench.kernel.claims.laws import LawProof
@@ -24,7 +25,7 @@ from workbench.kernel.normal_form.matrices import Matrix
 from workbench.kernel.normal_form.values import Value
 from workbench.syntax import terms as t
 from workbench.syntax.operators import VARIABLES
-from workbench.syntax.spec import Spec
+from workbench.syntax.spec import HALF_LINE, Spec
 from workbench.syntax.statements import EVERY_SIZE, Sizes, Statement, Update
 from workbench.syntax.terms import Term
 from workbench.syntax.validation import validate
@@ -134,7 +135,7 @@ class UpdateProof:
         """It names the update, unless the model does."""
         return Statement(self.spec, claim, update=self.update if self.spec.update is None else None)
 
-    def lemma(self, name: str, setup: Setup, tail: int = 0, least: int = 1, hints: Sequence[Hint] = ()) -> None:
+    def lemma(self, name: str, setup: Setup, tail: int = 0, least: int = 1, hints: Sequence[object] = ()) -> None:
         extra = [*self.update.values(), self.constant or t.ONE]
         key = json.dumps([self.update, extra, repr(hints)])
         # The parameter is named twice, since a lemma may compare two values of it.
@@ -189,22 +190,37 @@ class UpdateProof:
             def check() -> None:
                 narrowed = self.depending(self.latent, self.update) + self.depending(self.data, self.latent)
                 self.require_domain(other_before, narrowed, "the updated prior has more support than the posterior")
-                product, claimed = before.number(posterior), after.number(prior)
-                left, right = product * other_after.number(prior), other_before.number(posterior) * claimed
-                self.proof.identity(left, right, product=product, updated=claimed)
+                joint, claimed = before.number(posterior), after.number(prior)
+                left, right = joint * other_after.number(prior), other_before.number(posterior) * claimed
+                self.proof.identity(left, right, product=joint, updated=claimed)
 
             return check
 
         return setup
 
-    def composes(self, reader: Reader) -> Callable[[], None]:
-        """Updating on n + 1 observations is updating on n, and then on one."""
+    def recall_signs(self, positive: Sequence[str], *views: View) -> None:
+        """Record that some scalars are positive, in views whose hyperparameters are known to be in their domains."""
+        for name in positive:
+            is_a_bound = set(self.depending(self.names, self.update)) - set(self.update)
+            if (self.spec[name].shape, self.spec[name].domain) != ("scalar", HALF_LINE) or is_a_bound:
+                raise Unable(f"{name} is not known to stay positive")
+        for view, name in product(views, positive):
+            view.scalar(name, None).knowing(s.POSITIVE)
+
+    def composes(self, reader: Reader, positive: Sequence[str] = ()) -> Callable[[], None]:
+        """Updating on n + 1 observations is updating on n, and then on one. By induction, both keep the domains."""
         view = Declaring(reader, self.names)
         generic = self.many_observations(reader, view)
         last = view.taking(view, generic.rules)
         at_once = updated(view, self.update, Observations(generic, (last,)))
-        in_turn = updated(updated(view, self.update, Observations(generic)), self.update, Observations(None, (last,)))
-        return lambda: agree(self.proof, list(self.update), at_once, in_turn)
+        first = updated(view, self.update, Observations(generic))
+        in_turn = updated(first, self.update, Observations(None, (last,)))
+
+        def check() -> None:
+            self.recall_signs(positive, first, in_turn)
+            agree(self.proof, list(self.update), at_once, in_turn)
+
+        return check
 
     def is_claimed(self, reader: Reader) -> Callable[[], None]:
         view = Declaring(reader, self.names)
@@ -217,11 +233,16 @@ class UpdateProof:
         if self.spec.update is not None and dict(self.spec.update) != dict(self.update):
             self.lemma("claimed update", self.is_claimed)
 
-    def commutes(self, reader: Reader) -> Callable[[], None]:
+    def commutes(self, reader: Reader, positive: Sequence[str] = ()) -> Callable[[], None]:
         view = Declaring(reader, self.names)
         first, second = both_ways(view, self.update, Observations(self.many_observations(reader, view)))
         moved = [name for name in self.spec.hyperparameters if t.names(self.spec[name].merge) & set(self.update)]
-        return lambda: agree(self.proof, [*self.update, *moved], first, second)
+
+        def check() -> None:
+            self.recall_signs(positive, first)
+            agree(self.proof, [*self.update, *moved], first, second)
+
+        return check
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -238,14 +259,19 @@ class Conjugate(Rule[Sizes]):
     mass: MassRule | None = None
     prior: AnyRule | None = None
     hints: tuple[Hint, ...] = ()
+    positive: tuple[str, ...] = ()  # scalars whose sign after n observations the induction uses
     sizes: Sizes = EVERY_SIZE
 
     def lemmas(self, proof: Proof) -> UpdateProof:
         return UpdateProof(proof, self.update, self.sizes, self.mass.constant if self.mass else None)
 
+    def likelihood(self, proof: Proof) -> Term:
+        """The likelihood with its constant, as the lemma on one observation reads it."""
+        return with_constant(proof, "likelihood", self.mass, self.sizes)
+
     def conclude(self, proof: Proof, claim: str) -> Result[Sizes]:
         update = self.lemmas(proof)
-        likelihood = with_constant(proof, "likelihood", self.mass, self.sizes)
+        likelihood = self.likelihood(proof)
         if not proof.spec.laws["likelihood"].normalize:  # its factors that are dropped below must have a value too
             LawProof(proof, "likelihood", sizes=self.sizes).has_sign("defined", s.ANY)
         if self.prior is None:
@@ -254,7 +280,7 @@ class Conjugate(Rule[Sizes]):
             premise(self.prior, proof, "prior.normalized", self.sizes)
         update.lemma("update stays in its domain", partial(update.stays_in_domain, self.hints), hints=self.hints)
         update.lemma("one observation", update.proportional(likelihood))
-        update.lemma("one more observation", update.composes)
+        update.lemma("one more observation", partial(update.composes, positive=self.positive), hints=self.positive)
         update.check_claimed()
         return Result(update.statement(claim), self.sizes)
 
@@ -270,14 +296,20 @@ class UpdateCommutes(Rule[Sizes]):
     allows_atoms = True
     update: Update
     conjugate: AnyRule | None = None
+    positive: tuple[str, ...] = ()  # scalars that stay positive, since the update is conjugate
     sizes: Sizes = EVERY_SIZE
 
     def conclude(self, proof: Proof, claim: str) -> Result[Sizes]:
         update = UpdateProof(proof, self.update, self.sizes)
         if proof.spec.update is None and the_update(proof, self.conjugate, self.sizes) != self.update:
             raise Unable("another update was shown conjugate")
+        if self.positive and proof.spec.update is not None:
+            if self.conjugate is None:
+                raise Unable("the update was not shown to stay in its domain")
+            premise(self.conjugate, proof, "update.conjugate", self.sizes)
         update.check_claimed()
-        update.lemma("update commutes", update.commutes, tail=tail_of(step_of(proof.spec)), least=2)
+        commutes = partial(update.commutes, positive=self.positive)
+        update.lemma("update commutes", commutes, tail_of(step_of(proof.spec)), least=2, hints=self.positive)
         return Result(update.statement(claim), self.sizes)
 
 

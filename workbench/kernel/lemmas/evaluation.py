@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import fmpq
 
-from workbench.kernel.failures import Unable, Undecided
+from workbench.kernel.failures import Unable, Undecided, Unreadable
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form import sums
@@ -249,7 +249,7 @@ class Evaluator(ABC):
                 return self._trace(square, index)
             case ("dot", left, right):
                 return self._dot(left, right, index)
-        raise Unable(f"{t.tag(term)!r} has no meaning here")
+        raise Unreadable("the formula has a part that this method of proof cannot evaluate")
 
     def column(self, entry: AtPosition, positions: Sequence[Value] | None = None) -> Matrix:
         """The vector with these entries: on the rest, and at `positions`, which are all the explicit ones if None."""

@@ -48,7 +48,8 @@ def _solve(algebra: Algebra, pivot: Ratio, sign: int, level: int) -> bool:
     old, other = (atom.low, atom.high) if upward else (atom.high, atom.low)
     if atom.scale is not None or (old is not None and algebra.signs.of(root - old) & ~(side | s.NULL)):
         algebra.signs.learn(atom.ratio - root, side)
-        return True
+        is_met = atom.op == "sum" and algebra.signs.of(atom.ratio - root) == s.NULL
+        return not is_met or _pin(algebra, atom, root, level)
     other_open = atom.high_open if upward else atom.low_open
     if upward:
         atom.low, atom.low_open = root, strict or (old == root and atom.low_open)
@@ -79,7 +80,7 @@ def _pin(algebra: Algebra, atom: Atom, root: Ratio, level: int) -> bool:
         raise Impossible
     scale = Ratio.of(1) if atom.scale is None else atom.scale
     ends = [(atom.low, atom.low_open, s.POSITIVE), (atom.high, atom.high_open, s.NEGATIVE)]
-    image = algebra.of(root)
+    image = substitute(algebra.of(root), algebra.pins, equal=True)
     algebra.pins = {index: substitute(old, {atom.index: image}, equal=True) for index, old in algebra.pins.items()}
     algebra.pins[atom.index] = image
     strict = algebra.signs.of(scale) == s.POSITIVE

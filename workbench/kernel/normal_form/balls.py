@@ -12,8 +12,10 @@ from workbench.kernel.normal_form.ratios import Ratio
 _FUNCTIONS: dict[str, Callable[..., arb]] = {
     "pi": arb.pi,
     "abs": abs,
+    "digamma": arb.digamma,
     "besseli": lambda order, z: z.bessel_i(order),
-    "besselk": lambda order, z: z.bessel_k(order),
+    # K falls as its argument grows, and its values at the ends are far tighter than that of a wide ball.
+    "besselk": lambda order, z: z.upper().bessel_k(order).union(z.lower().bessel_k(order)) if z > 0 else arb.nan(),
     "lowergamma": lambda a, z: z.gamma_lower(a),
     "hyp1f1": lambda a, b, z: z.hypgeom_1f1(a, b),
     "hyp2f1": lambda a, b, c, z: z.hypgeom_2f1(a, b, c),

@@ -76,6 +76,16 @@ def zeta(power: Value, start: Value) -> Value:
     return (2 * pi(power.algebra)) ** k * (abs(fmpq.bernoulli(k)) / (2 * fmpz.fac_ui(k)))
 
 
+def digamma(z: Value) -> Value:
+    z.require(s.POSITIVE, "the digamma function of a number that is not positive")
+    return z.algebra.function("digamma", z)
+
+
+def confluent(a: Value, b: Value, z: Value) -> Value:
+    """Kummer's 1F1. It is the exponential function where its parameters are equal."""
+    return z.algebra.exp(z) if not a - b and a.sign == s.POSITIVE else _kept_whole("hyp1f1", a, b, z)
+
+
 def _is_better_swapped(a: Value, b: Value, c: Value, z: Value) -> bool:
     """2F1 is symmetric in a and b. Swap them to meet an atom that has the other order, or to reach the region."""
 
@@ -87,7 +97,13 @@ def _is_better_swapped(a: Value, b: Value, c: Value, z: Value) -> bool:
 
 
 def hypergeometric(a: Value, b: Value, c: Value, z: Value) -> Value:
-    """Gauss's 2F1. It is elementary where a and b differ by 1/2, and c is 1/2 away from their sum."""
+    """Gauss's 2F1. It is elementary where a and b differ by 1/2, and c is 1/2 away from their sum.
+
+    So it is where c equals a or b.
+    """
+    for same, other in ((a, b), (b, a)):
+        if not c - same and c.sign == (1 - z).sign == s.POSITIVE:
+            return (1 - z) ** -other
     if _is_better_swapped(a, b, c, z):
         a, b = b, a
     whole, gaps = _kept_whole("hyp2f1", a, b, c, z), ((a - b).constant, (c - a - b).constant)
@@ -123,11 +139,12 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "erf": lambda z: odd_function("erf", z, z.algebra.one),
     "besselk": bessel_k,
     "besseli": bessel_i,
-    "hyp1f1": partial(_kept_whole, "hyp1f1"),
+    "hyp1f1": confluent,
     "hyperu": partial(_kept_whole, "hyperu"),
     "lowergamma": lower_gamma,
     "hyp2f1": hypergeometric,
     "zeta": zeta,
+    "digamma": digamma,
 }
 
 

@@ -6,7 +6,7 @@ from workbench.kernel.failures import Unable, Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.elementary import HALF, SQUARED_SINES, extreme, indicator, pi, sine
 from workbench.kernel.normal_form.ratios import ZERO, Ratio
-from workbench.kernel.normal_form.values import LARGEST_POWER_OF_A_SUM, LARGEST_SHIFT, Value
+from workbench.kernel.normal_form.values import LARGEST_POWER_OF_A_SUM, LARGEST_SHIFT, Algebra, Value
 
 LONGEST_PRODUCT = 2000  # factors of a rising factorial that is multiplied out
 LARGEST_FACTORIAL = 20_000  # beyond it, the factorial of a number stays an atom
@@ -33,7 +33,7 @@ def gamma(z: Value) -> Value:
         return _of_a_number(z)
     if z.level & ~algebra.atoms.level(z.mask) and algebra.signs.of(z.ratio) != s.POSITIVE:
         raise Undecided("the gamma function at a number that may be a pole", algebra.of(z.ratio))
-    if _family(z.flat) not in algebra.gamma_families and (related := _from_other_families(z)) is not None:
+    if family_of(z.flat) not in algebra.gamma_families and (related := _from_other_families(z)) is not None:
         return related
     return _within_its_family(z)
 
@@ -50,7 +50,7 @@ def _of_a_number(z: Value) -> Value:
     return rising(fraction, whole) * (pi(z.algebra) ** HALF if fraction.constant == HALF else _atom(fraction))
 
 
-def _family(z: Ratio) -> Ratio:
+def family_of(z: Ratio) -> Ratio:
     """What all the arguments that differ from z by a whole number have in common."""
     return z - z.whole_part()
 
@@ -61,7 +61,7 @@ def _atom(z: Value) -> Value:
 
 def _within_its_family(z: Value) -> Value:
     """By gamma(z + 1) = z*gamma(z), from an argument nearby that has an atom. Failing that, z gets an atom itself."""
-    families, family = z.algebra.gamma_families, _family(z.flat)
+    families, family = z.algebra.gamma_families, family_of(z.flat)
     for anchor in families.get(family, ()):
         if abs((z.flat - anchor.flat).constant) <= LARGEST_SHIFT:
             return _shifted(anchor, z)
@@ -74,17 +74,17 @@ def _shifted(anchor: Value, z: Value) -> Value:
     return (_atom(anchor) * (rising(anchor, steps) if steps >= 0 else 1 / rising(z, -steps))).knowing(s.POSITIVE)
 
 
-def distant_shifts(value: Value) -> dict[int, Value]:
-    """The gamma atoms of a value, by index, each written through the first such atom of its family.
+def distant_shifts(algebra: Algebra, mask: int) -> dict[int, Value]:
+    """The gamma atoms of a mask, by index, each written through the first such atom of its family.
 
     Arguments that lie far apart have atoms of their own, since the product between them is long and seldom needed.
     """
     first: dict[Ratio, Value] = {}
     images = {}
-    for atom in value.algebra.atoms.of(value.uses):
+    for atom in algebra.atoms.of(mask):
         if atom.op == "gamma":
             (z,) = atom.args
-            anchor = first.setdefault(_family(z.flat), z)
+            anchor = first.setdefault(family_of(z.flat), z)
             if 0 < abs((z.flat - anchor.flat).constant) <= LARGEST_POWER_OF_A_SUM:
                 images[atom.index] = _shifted(anchor, z)
     return images
@@ -95,12 +95,12 @@ def _from_other_families(z: Value) -> Value | None:
     algebra, ratio, known = z.algebra, z.flat, z.algebra.gamma_families
     if not known:
         return None
-    if _family(ratio * HALF) in known or _family((ratio + 1) * HALF) in known:
+    if family_of(ratio * HALF) in known or family_of((ratio + 1) * HALF) in known:
         return gamma(z / 2) * gamma((z + 1) / 2) * algebra.of(2) ** (z - 1) / pi(algebra) ** HALF
-    if _family(ratio * 2) in known and _family(ratio + HALF) in known:
+    if family_of(ratio * 2) in known and family_of(ratio + HALF) in known:
         return gamma(2 * z) / gamma(z + HALF) * algebra.of(2) ** (1 - 2 * z) * pi(algebra) ** HALF
     steps = ratio.whole_part()
-    for start in (z - steps, z - steps + 1) if _family(-ratio) in known else ():
+    for start in (z - steps, z - steps + 1) if family_of(-ratio) in known else ():
         if start.sign == (1 - start).sign == s.POSITIVE:
             return (_reflected(start) * rising(start, int((z - start).constant))).knowing(s.POSITIVE)
     return None

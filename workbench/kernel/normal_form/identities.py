@@ -8,6 +8,7 @@ from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.functions import substitute
 from workbench.kernel.normal_form.gammas import distant_shifts
 from workbench.kernel.normal_form.ratios import ZERO, Ratio, union
+from workbench.kernel.normal_form.relations import through_relatives
 from workbench.kernel.normal_form.values import Algebra, Value, merged
 from workbench.kernel.normal_form.words import added, flipped, transposed
 
@@ -15,10 +16,18 @@ from workbench.kernel.normal_form.words import added, flipped, transposed
 def equal(left: Value, right: Value) -> bool:
     if left.key == right.key or _same_normal_form(left, right):
         return True
-    if all(len(family) == 1 for family in left.algebra.gamma_families.values()):
-        return False
-    images = distant_shifts(left - right)
-    return bool(images) and _same_normal_form(*(substitute(side, images, equal=True) for side in (left, right)))
+    for rewriting in (through_relatives, distant_shifts):
+        if images := rewriting(left.algebra, left.uses | right.uses):
+            left, right = (substitute(side, images, equal=True) for side in (left, right))
+            if _same_normal_form(left, right):
+                return True
+    has_nested_root = any(_is_a_surd(left.algebra, base) for base in (*left.powers, *right.powers))
+    return has_nested_root and left.sign == right.sign in s.STRICT and _same_normal_form(left**2, right**2)
+
+
+def _is_a_surd(algebra: Algebra, base: Ratio) -> bool:
+    """Whether it is a sum of roots of numbers. The root of such a sum may be another, which its square shows."""
+    return len(base.top) > 1 and all(atom.op == "pow" and atom.numeric for atom in algebra.atoms.of(base.mask))
 
 
 def _same_normal_form(left: Value, right: Value) -> bool:

@@ -13,7 +13,7 @@ from workbench.kernel.inference import AnyRule
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.theorems import Certificate
 from workbench.prover.advisor import Search
-from workbench.prover.attempts import FAILURES, Outcome, attempt, reporting_faults
+from workbench.prover.attempts import FAILURES, Outcome, as_unable, attempt, reporting_faults
 from workbench.prover.joint import small_worlds
 from workbench.prover.joint.conditioning import new_block_steps, rests, shares_of_a_claim
 from workbench.prover.joint.conjugate_clusters import by_conjugacy, mass_of_one, parameters_with
@@ -64,7 +64,7 @@ class JointProver:
         except OutOfTime:
             failures.append(Unable(f"the search took more than {STAGES * self.seconds:g} seconds"))
         except FAILURES as failure:
-            failures.append(Unable(str(failure) if isinstance(failure, Unable) else f"the search failed: {failure!r}"))
+            failures.append(Unable(as_unable(failure).reason))
         return None
 
     def decide(self, claim: str, says: Claim) -> Outcome:

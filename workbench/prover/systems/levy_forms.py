@@ -10,6 +10,8 @@ from workbench.kernel.failures import Unable
 from workbench.language.rendering import Renderer
 from workbench.language.symbols import Declared
 from workbench.language.translation import Translator
+from workbench.prover.attempts import safely
+from workbench.prover.systems.hyperbolic_forms import hyperbolic_exponents
 from workbench.rules.systems.laplace import JUMP, Subordination, Subordinator
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
@@ -21,6 +23,9 @@ _NONE_FOUND = "no Levy density was found for the Laplace transform"
 def levy_forms(spec: Spec) -> Iterator[Subordination]:
     """With independent coordinates; or as a function of one sum over them."""
     transform, argument = t.children(spec.laws["family"].density)
+    if any(t.tag(part) == "add" and t.contains(part, "exp") for part in t.walk(transform)):
+        for exponent in safely(hyperbolic_exponents(spec, _of_one_coordinate(transform), argument), []):
+            yield Subordination(inner=(exponent,))
     for total in (part for part in t.walk(transform) if t.tag(part) == "sum" and argument in t.walk(part)):
         outer = _Exponent(spec, t.replace(transform, {total: argument}))
         if outer.whole.diff(outer.rate).has(outer.rate) and not t.uses_size(t.replace(transform, {total: t.ONE})):

@@ -15,6 +15,7 @@ from workbench.report.witnesses.scripts import (
 from workbench.report.witnesses.scripts.python import Unwritable
 from workbench.report.witnesses.scripts.writing import Script
 from workbench.report.witnesses.two_sides import as_checked
+from workbench.rules.systems.grams import NotDefinite
 from workbench.rules.systems.index_by_index import AtAnIndex
 from workbench.rules.systems.listings import ProjectorsClash
 from workbench.theory.wording import is_told_in_words
@@ -44,7 +45,8 @@ def _written(theorem: Argument) -> Script:
     if isinstance(theorem.rule, AtAnIndex | ProjectorsClash):
         return enumerated.written(theorem)
     writer = Script(theorem)
-    kind, kinds = writer.found.kind, against_measures.kinds(writer) if is_told_in_words(theorem) else _KINDS
+    is_of_a_measure = is_told_in_words(theorem) and not isinstance(theorem.rule, NotDefinite)
+    kind, kinds = writer.found.kind, against_measures.kinds(writer) if is_of_a_measure else _KINDS
     if kind not in kinds:
         raise Unwritable(kind)
     kinds[kind](writer)

@@ -1,14 +1,16 @@
 """Changes of all the variables at once. Each gives another family that has the same mass at every size."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from workbench.kernel.claims.laws import LawProof
 from workbench.kernel.claims.masses import MassRule
 from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, about, premise
 from workbench.kernel.lemmas.layouts import covering
-from workbench.kernel.lemmas.views import Reader
+from workbench.kernel.lemmas.views import Reader, View
+from workbench.kernel.normal_form.values import Value
 from workbench.syntax import terms as t
 from workbench.syntax.spec import LINE, Law, Spec
 from workbench.syntax.terms import Term
@@ -58,6 +60,46 @@ class Reversed(MassRule):
         premise(self.mass, about(law.proof, other), "family.normalized")
 
 
+@dataclass(frozen=True, kw_only=True)
+class Symmetrised(MassRule):
+    """A density has the mass of `even`, the mean of itself and its mirror image. The rule `mass` finds that.
+
+    The mirror takes each variable x that has a `centre` c to 2*c - x. It ranges over the whole line, and no other
+    drawn variable's domain uses it.
+    """
+
+    centre: Mapping[str, Term]
+    even: Term
+    mass: AnyRule
+
+    def proposed(self) -> Iterable[Term | None]:
+        return self.even, *self.centre.values()
+
+    def find_mass(self, law: LawProof) -> None:
+        spec, other = law.spec, family(law.spec, Law(law.drawn, self.even, not law.exact))
+        for name, centre in self.centre.items():
+            is_a_bound = name in spec.closure(set(law.drawn) - {name})
+            if name not in law.drawn or spec[name].domain != LINE or is_a_bound:
+                raise Unable("a reflection needs a drawn variable that ranges over the whole line")
+            law.of_parameters(centre, spec[name].start if spec[name].shape == "vector" else None)
+        if set(other.parameters("family")) - set(law.parameters):
+            raise Unable("the even part has other parameters")
+
+        def setup(reader: Reader) -> Callable[[], None]:
+            view = law.everything(reader)
+
+            def reflected(name: str, position: Value | None) -> Value:
+                return 2 * view.number(self.centre[name], position) - view.scalar(name, position)
+
+            sides = view, View(view, {name: partial(reflected, name) for name in self.centre})
+            return lambda: law.proof.identity(
+                sides[0].number(law.density) + sides[1].number(law.density), 2 * view.number(self.even)
+            )
+
+        law.lemma("mirror image", setup, self.centre, self.even)
+        premise(self.mass, about(law.proof, other), "family.normalized")
+
+
 def whitened(spec: Spec, law: Law, form: Term, matrix: Term) -> Spec:
     """The family in which the quadratic form has become x' x."""
     x, *others = map(spec.__getitem__, law.drawn)
@@ -66,7 +108,7 @@ def whitened(spec: Spec, law: Law, form: Term, matrix: Term) -> Spec:
     if (x.shape, x.domain, x.start) != ("vector", LINE, 1):
         raise Unable("a linear change of variables needs the whole space")
     profile = t.replace(law.density, {form: ("sum", t.power(x.term, t.num(2)), t.ONE, t.SIZE)})
-    return _family(spec, law, t.mul(profile, t.power(("det", matrix), ("num", -1, 2))))
+    return family(spec, replace(law, density=t.mul(profile, t.power(t.det(matrix), t.neg(t.HALF)))))
 
 
 def in_reverse(spec: Spec, law: Law) -> Spec:
@@ -76,7 +118,7 @@ def in_reverse(spec: Spec, law: Law) -> Spec:
         plain = variable.name in law.drawn and (variable.shape, variable.start, variable.initial) == ("vector", 1, None)
         if varies or not (plain or variable.shape == "scalar") or any(map(t.names, variable.domain.terms)):
             raise Unable("only coordinates that are all alike can be taken in reverse")
-    return _family(spec, law, _mirrored(law.density, 1))
+    return family(spec, replace(law, density=_mirrored(law.density, 1)))
 
 
 def _mirrored(term: Term, start: int) -> Term:
@@ -93,7 +135,8 @@ def _mirrored(term: Term, start: int) -> Term:
     return t.rebuild(term, lambda part: _mirrored(part, start))
 
 
-def _family(spec: Spec, law: Law, density: Term) -> Spec:
-    other = replace(spec, laws={"family": replace(law, density=density)}, update=None)
+def family(spec: Spec, law: Law) -> Spec:
+    """The model that has the same variables, and this one law."""
+    other = replace(spec, laws={"family": law}, update=None)
     validate(other)
     return other

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import product
 
 from workbench.kernel.claims.updates import the_update
+from workbench.kernel.claims.witnesses import AtAPoint, at_witness, declare
 from workbench.kernel.failures import Unable
 from workbench.kernel.inference import (
     NORMALIZED,
@@ -20,9 +21,10 @@ from workbench.kernel.inference import (
 )
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
-from workbench.kernel.lemmas.steps import Cited, Reduced
-from workbench.kernel.lemmas.views import View
+from workbench.kernel.lemmas.steps import Cited, Negative, Reduced
+from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
+from workbench.kernel.normal_form.values import Value
 from workbench.rules.limits.definiteness import DEFINITE, Covariances, S, T, increasing_times
 from workbench.rules.systems.wider import Widened, Wider, added, parts
 from workbench.syntax import terms as t
@@ -84,25 +86,25 @@ def _show_definite(proof: Proof, gram: Term) -> None:
     proof.record(Cited(CITED))
 
 
+def _by_entries(term: Term, size: int) -> Term:
+    match term:
+        case ("gram", body, nugget, sites):
+            units = {k: t.column(t.eq(t.INDEX, t.num(k))) for k in range(1, size + 1)}
+            site = {k: t.at_index(sites, t.num(k)) for k in units}
+            entries = (
+                t.mul(t.replace(body, {LEFT: site[j], RIGHT: site[k]}), units[j], t.transpose(units[k]))
+                for j, k in product(units, units)
+            )
+            return t.add(*entries, t.mul(nugget, t.EYE))
+    return t.rebuild(term, lambda part: _by_entries(part, size))
+
+
 def written_out(spec: Spec, size: int) -> Spec:
     """The same model at sizes up to this one, with each covariance as a sum of its entries times unit matrices."""
     if size not in range(1, LARGEST_WITNESS + 1):
         raise Unable("a witness for a covariance function needs a small size")
-    units = {k: t.column(t.eq(t.INDEX, t.num(k))) for k in range(1, size + 1)}
-
-    def expand(term: Term) -> Term:
-        match term:
-            case ("gram", body, nugget, sites):
-                site = {k: t.at_index(sites, t.num(k)) for k in units}
-                entries = (
-                    t.mul(t.replace(body, {LEFT: site[j], RIGHT: site[k]}), units[j], t.transpose(units[k]))
-                    for j, k in product(units, units)
-                )
-                return t.add(*entries, t.mul(nugget, t.EYE))
-        return t.rebuild(term, expand)
-
-    laws = {role: replace(law, density=expand(law.density)) for role, law in spec.laws.items()}
-    update = None if spec.update is None else {name: expand(rule) for name, rule in spec.update.items()}
+    laws = {role: replace(law, density=_by_entries(law.density, size)) for role, law in spec.laws.items()}
+    update = None if spec.update is None else {name: _by_entries(rule, size) for name, rule in spec.update.items()}
     return replace(spec, laws=laws, update=update)
 
 
@@ -128,6 +130,59 @@ class AnyMatrix(Widened):
         proof.record(Reduced(wider.why))
         shown = premise(self.inside, about(proof, replace(wider.spec, update=None)), "update.conjugate")
         return Result(Statement(proof.spec, claim, update=shown.update), EVERY_SIZE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NotDefinite(AtAPoint):
+    """A covariance whose determinant is negative at some sites is not positive definite.
+
+    The density has a root of that determinant as a factor, so there it has no real value, and is not normalized.
+    """
+
+    claims = NORMALIZED
+    covariance: Term
+
+    def reads(self, spec: Spec, claim: str) -> bool:
+        return uses(spec, "gram")
+
+    def conclude(self, proof: Proof, claim: str) -> Result[Witness]:
+        role, witness = role_of(claim), Witness("indefinite", self.size, self.point)
+        base = rooted_covariances(proof.spec, role).get(self.covariance)
+        if base is None:
+            raise Unable("the density has no root of this covariance's determinant")
+        inside = about(proof, written_out(proof.spec, self.size))
+
+        def check(reader: Reader) -> None:
+            view = declare(reader, proof.spec.closure(proof.spec.parameters(role)))
+            matrix, lines = view.array(_by_entries(self.covariance, self.size)), range(self.size)
+            determinant = _by_minors([[matrix.number(row, column) for column in lines] for row in lines])
+            under_the_root = view.apply(t.replace(base, {t.det(self.covariance): LEFT}), u=determinant)
+            for value in (determinant, under_the_root):
+                value.require(s.NEGATIVE, "the determinant is not negative here")
+            proof.record(Negative(determinant, text="the covariance is not positive definite, since its determinant"))
+
+        at_witness(inside, witness, check)
+        return Result(Statement(proof.spec, claim), witness)
+
+
+def _by_minors(rows: list[list[Value]]) -> Value:
+    """The determinant, by Laplace's expansion: it divides by nothing, where a leading minor may be 0."""
+    first, *rest = rows
+    if not rest:
+        return first[0]
+    minors = (_by_minors([row[:k] + row[k + 1 :] for row in rest]) for k in range(len(first)))
+    return sum((first[k] * minor * (-1) ** k for k, minor in enumerate(minors)), first[0].algebra.zero)
+
+
+def rooted_covariances(spec: Spec, role: str) -> dict[Term, Term]:
+    """Each matrix with a covariance function whose determinant is under a root in a factor, and that root's base."""
+    found = {}
+    for base, exponent in map(t.base_and_exponent, t.factors(spec.laws[role].density)):
+        is_a_root = (t.number(exponent) or 0).denominator == 2
+        for factor in t.factors(base) if is_a_root else ():
+            if t.tag(factor) == "det" and t.contains(factor, "gram"):
+                found[t.children(factor)[0]] = base
+    return found
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -47,7 +47,22 @@ def _marginals(law: Jumps, reader: Reader) -> Sides:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Subordinator(Choice):
+class Exponent(Choice):
+    """A way to show that a formula is the Laplace exponent of a subordinator."""
+
+    def checked(self, law: Jumps) -> Term:
+        """The formula, in the transform's argument, once its lemmas hold."""
+        raise NotImplementedError
+
+
+def require_one_coordinate(law: Jumps, term: Term, allowed: Sequence[str]) -> None:
+    check_term(law.spec, term, first=1)
+    if t.names(term) - set(allowed) or not in_one_coordinate(term):
+        raise Unable("a proposed formula must speak of one coordinate's parameters")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subordinator(Exponent):
     """`exponent`, a formula in the transform's argument, is the Laplace exponent of an `intensity` and some `atoms`.
 
     An atom is a weight and a size of jump; at the size 0 it is a drift.
@@ -57,13 +72,12 @@ class Subordinator(Choice):
     intensity: Term
     atoms: tuple[tuple[Term, Term], ...] = ()
 
-    def check(self, law: Jumps) -> None:
+    def checked(self, law: Jumps) -> Term:
         others = t.add(t.replace(self.intensity, {JUMP: t.ONE}), *chain(*self.atoms))
-        for term, allowed in ((self.exponent, law.parameters), (others, law.others)):
-            check_term(law.spec, term, first=1)
-            if t.names(term) - set(allowed) or not in_one_coordinate(term):
-                raise Unable("a proposed formula must speak of one coordinate's parameters")
+        require_one_coordinate(law, self.exponent, law.parameters)
+        require_one_coordinate(law, others, law.others)
         law.lemma("Laplace exponent", partial(self._is_exponent, law), repr(self), tail=1)
+        return self.exponent
 
     def _is_exponent(self, law: Jumps, reader: Reader) -> Callable[[], None]:
         """By Tonelli's theorem, with 1 - exp(-s u) as the integral of u exp(-r u) over r < s."""
@@ -99,8 +113,8 @@ class Subordination(Rule[AtAllSizes]):
     """
 
     claims = NORMALIZED
-    inner: tuple[Subordinator, ...]
-    outer: tuple[Subordinator, ...] = ()
+    inner: tuple[Exponent, ...]
+    outer: tuple[Exponent, ...] = ()
 
     def reads(self, spec: Spec, claim: str) -> bool:
         return has_form(spec, role_of(claim), "laplace")
@@ -119,10 +133,9 @@ class Subordination(Rule[AtAllSizes]):
         return Result(Statement(proof.spec, claim), EVERY_SIZE)
 
 
-def _composed(law: Jumps, layers: Sequence[Subordinator], argument: Term) -> Term:
+def _composed(law: Jumps, layers: Sequence[Exponent], argument: Term) -> Term:
     for layer in layers:
-        layer.check(law)
-        argument = t.replace(layer.exponent, {law.jump: argument})
+        argument = t.replace(layer.checked(law), {law.jump: argument})
     return argument
 
 

@@ -1,6 +1,7 @@
 """Witnesses against one law: its sign, its mass, or its marginal."""
 
 from workbench.report.witnesses.scripts.writing import Function, Script
+from workbench.rules.systems.grams import NotDefinite
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Variable
@@ -10,6 +11,12 @@ from workbench.syntax.terms import Term
 def _negative(script: Script) -> None:
     script.begin()
     script.show(script.density(script.role)(), "0")
+
+
+def _indefinite(script: Script) -> None:
+    script.begin()
+    covariance = next(script.theorem.rule.parts(NotDefinite)).covariance
+    script.show(script.formula("determinant", t.det(covariance))(), "0")
 
 
 def _mass(script: Script) -> None:
@@ -61,4 +68,10 @@ def _interior(variable: Variable) -> Term:
     return t.add(domain.low, t.ONE) if domain.low else t.add(domain.high or t.num(2), t.MINUS_ONE)
 
 
-KINDS = {"negative": _negative, "mass": _mass, "marginal": _marginal, "mass ratio": _mass_ratio}
+KINDS = {
+    "negative": _negative,
+    "indefinite": _indefinite,
+    "mass": _mass,
+    "marginal": _marginal,
+    "mass ratio": _mass_ratio,
+}

@@ -1,0 +1,21 @@
+"""Connor and Mosimann's law for the weights of a stick, with counts of the pieces and of the remainder."""
+
+from sympy import Interval, Range, beta
+
+from workbench import Family, Model, Positive, Prefixes
+
+D = Prefixes()
+i = D.i
+p = D.vector("p", lambda p: Interval.open(0, 1 - D.sum(p[i], stop=i - 1)))
+a, b = D.vector("a", Positive), D.vector("b", Positive)
+x = D.vector("x", lambda x: Range(0, 2 - D.sum(x[i], stop=i - 1)))
+rest = 1 - D.sum(p[i], stop=i - 1)
+likelihood = Family(x, D.prod(p[i] ** x[i]) * (1 - D.sum(p[i])) ** (1 - D.sum(x[i])))
+prior = Family(
+    p, D.prod(p[i] ** (a[i] - 1) * (rest - p[i]) ** (b[i] - 1) / rest ** (a[i] + b[i] - 1) / beta(a[i], b[i]))
+)
+model = Model(likelihood, prior)
+
+# --- expected ---
+# a[i] gains the count at i, and b[i] the counts beyond it.
+expect = {"update.conjugate": True, "update.projective": True}
