@@ -40,6 +40,9 @@ CHECKS = {  # lemmas that a textbook would leave to the reader
     "non-negative": "the density is not negative",
     "defined": "the likelihood has a value at each point",
     "positive": "the density is positive",
+    "predictive is non-negative": "the last predictive density is not negative",
+    "telescopes": "the factor that telescopes is positive at each position",
+    "tilt": "the weight, the tilt and the scale of the Laplace exponent are not negative",
     "parameters project": "the projected parameters lie in their domains",
     "values project": "the merged values lie in their domains",
     "update stays in its domain": "the updated hyperparameters lie in their domains",
@@ -48,6 +51,12 @@ CHECKS = {  # lemmas that a textbook would leave to the reader
     "arguments in their domains": "the arguments lie in the wider family's domains",
 }
 _PURPOSES = {
+    "predictive mass": "Hold the earlier coordinates fixed, and integrate the predictive density of the last.",
+    "components": "Write the density as a sum of components, one for each coordinate.",
+    "mixture mass": "Integrate the components one at a time, and add up their masses.",
+    "mirror image": "A density has the same mass as its mirror image, so take the mean of the two.",
+    "one link": "Multiply one transition by the message from the later data. The product is a new transition, times "
+    "a message to the state before.",
     "mass of a product": "So, by Tonelli's theorem, the coordinates are integrated one at a time.",
     "factorisation": "Write the formula by way of a sum over the coordinates.",
     "mass by one sum": "The density depends on the coordinates through one sum. Find that sum's weight from its "
