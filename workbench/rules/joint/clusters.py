@@ -37,6 +37,8 @@ class Clusters:
         users = [role for role in joint.laws if role not in own and not set(joint.parameters(role)).isdisjoint(names)]
         if len(users) != 1 or {name for law in own.values() for name in law.drawn} != set(names):
             raise Unable("these variables are not the parameters of one family")
+        if any(not joint.needs(each.name).isdisjoint(names) for each in joint.variables):
+            raise Unable("a domain uses the parameters of the clusters")
         priors, likelihood = [Lifted(joint, law) for law in own.values()], Lifted(joint, joint.laws[users[0]])
         self.roles, self.items, self.blocks = (*own, *users), likelihood.indices, priors[0].indices
         self.pair = ordinary_model(joint, {"prior": priors, "likelihood": [likelihood]})
