@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from workbench.cli.main import main
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -36,6 +38,13 @@ def test_first_run(tmp_path):
     urn = (1 / 3) * (1 / 4) * (2 / 5) * (1 / 6) * (3 / 7)
     assert "[2. 2. 4.]" in output
     assert f"log evidence: {log(urn):.6f}" in output
+
+
+def test_the_readme_quotes_what_check_prints(tmp_path, capsys):
+    (model := tmp_path / "noise.py").write_text(examples(PAGES[0])[0])
+    (quoted,) = re.findall(r"^```text\n(.*?)^```", PAGES[0].read_text(encoding="utf-8"), flags=re.S | re.M)
+    assert main(["check", str(model)]) == 1
+    assert set(quoted.splitlines()) <= set(capsys.readouterr().out.splitlines())
 
 
 def test_ci_runs_the_readme_command():
