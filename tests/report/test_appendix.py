@@ -104,7 +104,9 @@ def test_a_law_on_set_partitions_gets_its_predictive_rule_and_its_mean():
 def test_a_refuted_claim_shows_its_witness_and_the_right_formula():
     text = words(report_text(check(model("pitman_yor_species"))))
     wrong = text[text.index("(claim.discount_not_returned is refuted)") :]
-    assert wrong.index("∝ θ") < wrong.index("z = {1}") < wrong.index("In truth") < wrong.index("∝ σ K⁽⁻ⁱ⁾ + θ")
+    assert (
+        wrong.index("∝ θ") < wrong.index("Take N = 2, z = {") < wrong.index("In truth") < wrong.index("∝ σ K⁽⁻ⁱ⁾ + θ")
+    )
 
 
 @pytest.mark.parametrize("name", ["topics", "poisson_factorisation"])
