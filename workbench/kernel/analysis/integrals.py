@@ -63,13 +63,17 @@ class Split(Step):
 class Moved(Step):
     """A move was applied to an integral. `choice` is the move as it was proposed, and `move` as it was read."""
 
-    rule = "move"
     choice: Move[Term]
     move: Move[Value]
     variable: Term
     span: Range
     integrand: Value
     result: Value | None = None
+
+    @property
+    def rule(self) -> str:  # type: ignore[override]
+        """A move is named for its kind, such as "table"."""
+        return self.choice.rule
 
     def stored(self) -> StoredStep:
         return self.choice.stored()

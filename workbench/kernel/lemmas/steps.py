@@ -25,6 +25,11 @@ class Step:
     def stored(self) -> StoredStep:
         return {"rule": self.rule}
 
+    @property
+    def args(self) -> StoredStep:
+        """What the prover chose in this step, such as a table's entry."""
+        return {key: value for key, value in self.stored().items() if key != "rule"}
+
 
 @dataclass(frozen=True, eq=False)
 class LemmaStart(Step):
