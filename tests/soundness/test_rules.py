@@ -21,6 +21,7 @@ from workbench.theory.study import study
 # Model files, and claims about them. A new rule needs a row here.
 EXERCISES = {
     "proofs/beta_process": "update.predictive",
+    "proofs/beta_process_survival": "update.predictive update.fixed_jumps",
     "proofs/chinese_restaurant": "family.projective",
     "proofs/continuous_paths": "pullback.criterion",
     "proofs/dirichlet_censored": "censored.conjugate",
@@ -46,6 +47,7 @@ EXERCISES = {
     "tests/models/cases/sparse_beta_leaves_unit_interval": "update.conjugate",
     "tests/models/cases/wishart_shifted_dof": "family.normalized",
     "tests/models/cases/wrong_past_position_thousand": "family.normalized",
+    "tests/models/forms/features_turned_round": "update.conjugate",
     "tests/models/forms/sparse_sequence": "update.conjugate",
     "tests/models/proofs/boxcar_covariance": "family.normalized",
     "tests/models/proofs/friedman_urn": "family.projective",

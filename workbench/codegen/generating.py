@@ -15,12 +15,15 @@ from workbench.files import written_atomically
 from workbench.language.joint.joining import joint_of
 from workbench.language.loading import load
 from workbench.language.models import Checkable, Model
+from workbench.syntax import terms as t
+from workbench.syntax.counts import all_at_risk, among_those_at_risk, at_risk
 from workbench.syntax.errors import ModelError
 from workbench.syntax.point_masses import ignored_points
 from workbench.theory.checking import check
 from workbench.theory.derivation import derive
 
 _OPEN = ("bounded", "unknown")  # which of the two a search ends in can depend on the machine, and the bytes must not
+_NOT_BY_NUMBER_AT_RISK = "it was not shown that censoring acts only through the number at risk in each block"
 _checked = lru_cache(maxsize=1)(check)
 _sampler = lru_cache(maxsize=1)(sampler_source)
 
@@ -46,7 +49,18 @@ def obstacle(model: Checkable | str | Path) -> str:
         if model.spec.laws[role].normalize or _checked(model)[f"{role}.normalized"].verdict != "proved":
             return f"the {role} singles out a value of {name} that has probability 0; if it is an atom, use WithAtoms"
     claim = _checked(model)["update.conjugate"]
-    return "" if claim.verdict == "proved" else f"update.conjugate is {claim.verdict}: {claim.reason}".rstrip(": ")
+    if claim.verdict != "proved":
+        return f"update.conjugate is {claim.verdict}: {claim.reason}".rstrip(": ")
+    return "" if at_risk(model.spec) is None or _only_those_at_risk_count(model) else _NOT_BY_NUMBER_AT_RISK
+
+
+def _only_those_at_risk_count(model: Model) -> bool:
+    """The proof of the predictive rule shows that the others count no atom. The update must use just their number."""
+    spec = derive(model).spec
+    uncensored = all_at_risk(spec).update or {}
+    is_same = spec.update == {name: among_those_at_risk(spec, rule) for name, rule in uncensored.items()}
+    is_free = not any(spec[name] == at_risk(spec) for rule in uncensored.values() for name in t.names(rule))
+    return is_same and is_free and _checked(model)["update.predictive"].verdict == "proved"
 
 
 def _provenance(model: Checkable) -> Provenance:

@@ -53,7 +53,11 @@ def statement_lines(statement: Statement, finding: Finding) -> Iterator[str]:
     for part in statement.statistic or ():
         each = f", for each i from {part.start}" if part.start else ""
         yield f"statistic: {text(show(part.value))}, with the weight {text(show(part.weight))}{each}"
-    if statement.prediction:
+    for part in statement.jump_powers or ():
+        yield f"factor of a count's likelihood of the jump: {text(show(t.node('pow', part.weight, part.value)))}"
+    if statement.prediction and statement.prediction.by_count:
+        yield f"mean number of new atoms in block i with a count: {text(show(statement.prediction.by_count))}"
+    if statement.prediction and statement.prediction.new:
         yield f"mean number of new atoms in block i: {text(show(statement.prediction.new))}"
     if statement.prediction and statement.prediction.old:
         yield f"chance that an atom seen k times is seen again: {text(show(statement.prediction.old))}"

@@ -141,6 +141,19 @@ class Unbounded:
 
 
 @dataclass(frozen=True)
+class InTheLikelihood:
+    """The likelihood's formula has `value` in place of the scalar `name`, and the update is derived anew."""
+
+    name: str
+    value: Term
+
+    def applied_to(self, spec: Spec) -> Spec:
+        law = spec.laws["likelihood"]
+        changed = replace(law, density=t.replace(law.density, {t.var(self.name): self.value}))
+        return replace(spec, laws={**spec.laws, "likelihood": changed}, update=None)
+
+
+@dataclass(frozen=True)
 class Atoms:
     """Each of these real variables has an atom at the point beside it."""
 
@@ -152,7 +165,10 @@ class Atoms:
         return spec
 
 
-Amendment = OtherUpdate | Divided | OtherMerges | Diagonal | AllEqual | Fixed | Narrowed | Opened | Unbounded | Atoms
+Amendment = (
+    OtherUpdate | Divided | OtherMerges | Diagonal | AllEqual | Fixed | Narrowed | Opened | Unbounded | InTheLikelihood
+    | Atoms
+)  # fmt: skip
 
 
 def _numeric_ends(spec: Spec, name: str) -> tuple[Fraction | None, Fraction | None]:

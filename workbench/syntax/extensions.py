@@ -5,6 +5,7 @@ The kernel's evaluator knows none of these nodes, so code that does not expect o
 """
 
 from workbench.syntax import terms as t
+from workbench.syntax.counts import at_risk, law_of_count
 from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import system_of
 from workbench.syntax.operators import Fold, of_kind
@@ -142,15 +143,36 @@ def _check_counts_of_atoms(spec: Spec, jump: Variable) -> None:
     law = spec.laws["likelihood"]
     problem = f"the likelihood of an atom is the density of one count, given {jump.name}"
     count = spec[law.drawn[0]]
-    _only_scalars(t.add(law.density, count.term), problem)
+    if count.shape == "vector":
+        _check_censoring(spec, count)
+    else:
+        _only_scalars(law.density, problem)
     _only_scalars(count.domain.high or ONE, problem)
     one_count = len(law.drawn) == 1 and (count.domain.kind, count.domain.low) == ("integer", ZERO)
     given_the_jump = jump.name in spec.known and jump.name not in spec.closure([count.name])
     if law.normalize or not one_count or not given_the_jump:
         raise ModelError(problem)
     for rule in (spec.update or {}).values():
-        if jump.name in t.names(rule) or t.contains(rule, *t.OVER_DATA):
-            raise ModelError("the update of a Levy density is that of the unseen atoms: it may use only data.size")
+        if t.names(rule) & {jump.name, count.name} or t.contains(rule, "datamax", "datamin"):
+            raise ModelError(
+                "the update of a Levy density is that of the unseen atoms: it may use only data.size and sums of "
+                "known variables"
+            )
+
+
+def _check_censoring(spec: Spec, count: Variable) -> None:
+    """Refuse a count for each block, unless the blocks differ just in whether the observation is at risk."""
+    risk, body = at_risk(spec), law_of_count(spec)
+    problem = "a count for each block needs Subsets, a D.prod as its density, and one Binary vector for being at risk"
+    if spec.system != "Subsets" or risk is None or risk.domain != Domain("integer", ZERO, ONE):
+        raise ModelError(problem)
+    if body == spec.laws["likelihood"].density or count.domain.total:
+        raise ModelError(problem)
+    _only_scalars(t.replace(body, {count.term: ONE, risk.term: ONE}), problem)
+    if risk.name in spec.parameters("prior") or any(
+        risk.name in spec.closure([v.name]) for v in spec.variables if v != risk
+    ):
+        raise ModelError(f"{risk.name} says who is at risk, so neither the prior nor a domain may use it")
 
 
 def check_system(spec: Spec) -> None:

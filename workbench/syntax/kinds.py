@@ -45,6 +45,7 @@ class LawForm:
 _COMPOSE = Claim("projectors.compose", "The projectors compose", of_the_laws=False)
 _BETA_SPLITS = Claim("{role}.beta_splits", "The splits are independent beta variables", remark=True)
 _PREDICTIVE = Claim("update.predictive", "The next observation follows a predictive rule", needs="update.conjugate")
+_FIXED_JUMPS = Claim("update.fixed_jumps", "Each atom that was seen has a jump of a known law", remark=True)
 _ANY_COVARIANCE = Claim("update.any_covariance", "With any covariance matrix, the prior is conjugate", remark=True)
 _BY_OPERATOR = {"gram": (_ANY_COVARIANCE,)}  # the claims of a model with a prior, if a formula has the operator
 
@@ -80,7 +81,7 @@ SYSTEMS = {
     "System": SystemKind(index="index {}", coordinates="", enumerated=True, claims=(_COMPOSE,)),
 }
 FORMS = {
-    "levy": LawForm("Lévy density", has_density=False, claims=(_PREDICTIVE,)),
+    "levy": LawForm("Lévy density", has_density=False, claims=(_PREDICTIVE, _FIXED_JUMPS)),
     "laplace": LawForm("Laplace transform", has_density=False, transform=True),
 }
 CODES = {  # what a coded variable stands for

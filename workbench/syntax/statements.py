@@ -79,11 +79,14 @@ class Prediction:
     """The next observation under a Levy prior, after n others.
 
     The number of new atoms in block i is Poisson with the mean `new`. Where counts are binary, an atom of block i
-    that was seen k times, k being a symbol, is seen again with the probability `old`.
+    that was seen k times, k being a symbol, is seen again with the probability `old`. The number of new atoms that
+    get a given count other than 0 has the mean `by_count`. With censoring, all this is of a block in which the next
+    observation and some earlier one are at risk.
     """
 
-    new: Term
+    new: Term | None = None
     old: Term | None = None
+    by_count: Term | None = None
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,7 @@ class Statement:
     pullback: Pullback | None = None
     diagram: Diagram | None = None
     prediction: Prediction | None = None
+    jump_powers: tuple[Component, ...] | None = None  # the factors weight**value of one count's likelihood of a jump
     weights: tuple[Term, Term] | None = None  # of the beta variable that splits node i of a tree
     mask: str | None = None  # the known vector that is 1 where a censored observation has a coordinate, and else 0
 

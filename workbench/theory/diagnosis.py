@@ -12,11 +12,12 @@ from workbench.prover.changes import induced_changes
 from workbench.prover.search import Prover
 from workbench.prover.systems.choice import prover_for
 from workbench.rules.limits.merges import MergesInAnyOrder
+from workbench.rules.systems.seen_atoms import EndlessObservation
 from workbench.syntax import amendments as amend
 from workbench.syntax import terms as t
 from workbench.syntax.amendments import Amendment
 from workbench.syntax.errors import ModelError
-from workbench.syntax.kinds import system_of
+from workbench.syntax.kinds import formula_of, system_of
 from workbench.syntax.point_masses import ignored_points
 from workbench.syntax.spec import ADD, LEFT, MAX, MIN, RIGHT, Spec, Variable
 from workbench.syntax.validation import validate
@@ -59,6 +60,9 @@ def _candidates(prover: Prover, claim: str) -> Iterator[Amendment]:
     if ignored := [(name, point) for own, name, point in ignored_points(spec) if role in (own, "update")]:
         yield amend.Atoms(tuple(ignored))
         return  # any other remedy would mend the model that is left without those branches
+    refuted = prover.decide(claim).certificate
+    if refuted and isinstance(refuted.rule, EndlessObservation):
+        yield from _fewer_atoms(spec)
     if claim == "update.conjugate":
         if spec.update is not None and prover.derived_update is not None:
             yield amend.OtherUpdate(prover.derived_update)
@@ -79,6 +83,19 @@ def _candidates(prover: Prover, claim: str) -> Iterator[Amendment]:
         yield amend.Diagonal(variable.name) if variable.shape == "matrix" else amend.AllEqual(variable.name)
     yield from (amend.Fixed(v.name, Fraction(value)) for value in ("0", "1", "1/2") for v in parameters)
     yield from _narrower_domains(parameters)
+
+
+def _fewer_atoms(spec: Spec) -> Iterator[Amendment]:
+    """Small jumps are counted rarely if the jump is read the other way round, or a background is dropped.
+
+    Or else the prior may have fewer small jumps.
+    """
+    _, argument = formula_of(spec.laws["prior"])
+    for name in (name for name in spec.known if spec[name].shape == "scalar"):
+        own, high = spec[name].term, spec[name].domain.high
+        turned = t.sub(high, own) if high else t.div(t.ONE, own)
+        yield amend.InTheLikelihood(name, turned if own == argument else t.ZERO)
+    yield from _narrower_domains([spec[name] for name in spec.hyperparameters])
 
 
 def _other_merges(spec: Spec, role: str, parameters: list[Variable]) -> Iterator[Amendment]:

@@ -14,8 +14,9 @@ from workbench.rules.systems.grams import NotDefinite, with_any_matrices
 from workbench.rules.systems.index_by_index import AtAnIndex, NotConjugateAtIndex
 from workbench.rules.systems.jumps import JumpWitness
 from workbench.rules.systems.levels import Level
+from workbench.rules.systems.seen_atoms import EndlessObservation
 from workbench.rules.systems.system_steps import TwoImages
-from workbench.rules.systems.thinning import SEEN, WrongThinning
+from workbench.rules.systems.thinning import WrongThinning
 from workbench.syntax import amendments as amend
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import has_densities, system_of
@@ -23,6 +24,7 @@ from workbench.syntax.point_masses import ignored_points
 from workbench.syntax.recursions import Recursion
 from workbench.syntax.spec import ADD, MAX, MIN, Spec
 from workbench.syntax.statements import AtAllSizes, Pullback, Statement, Witness
+from workbench.theory.atom_wording import ENDLESS, law_of_a_jump, predictive_rule
 from workbench.theory.prose import Merge, Prose, Rules, math, prose, separated
 
 _HOLDS_AND_FAILS = {
@@ -78,11 +80,10 @@ def finding(theorem: Theorem) -> str:
 def _formulas(statement: Statement) -> str:
     """The derived formulas that some claims are about."""
     show = partial(math, statement.model)
-    if prediction := statement.prediction:
-        words = "after {} observations, the number of new atoms in block {} is Poisson with mean {}"
-        new = prose(words, show(t.SAMPLE_SIZE), show(t.INDEX), show(prediction.new))
-        words = "{}; an atom seen {} times is seen again with probability {}"
-        return prose(words, new, show(SEEN), show(prediction.old)) if prediction.old else new
+    if statement.prediction:
+        return predictive_rule(statement.model, statement.prediction)
+    if statement.jump_powers is not None:
+        return law_of_a_jump(statement.model, statement.jump_powers)
     if weights := statement.weights:  # for each child of node i, the sum of its weights is the weight of its branch
         sums = (t.at_index(t.add(*weights), t.add(t.mul(t.num(2), t.INDEX), t.num(side))) for side in (0, 1))
         left, right = (show(total, "=", own) for total, own in zip(sums, weights, strict=True))
@@ -148,7 +149,7 @@ def _failure(theorem: Theorem, witness: Witness, plain: str) -> str:
 
 def is_told_in_words(theorem: Argument) -> bool:
     """Whether its witness has no point of a density: it lies at an index that is written out, or is of a measure."""
-    return isinstance(theorem.rule, AtAnIndex | JumpWitness | NotDefinite | WrongThinning)
+    return isinstance(theorem.rule, AtAnIndex | JumpWitness | NotDefinite | WrongThinning | EndlessObservation)
 
 
 def index_in_words(spec: Spec, size: int) -> str:
@@ -183,6 +184,8 @@ def _escape(spec: Spec, pullback: Pullback, witness: Witness, plain: str) -> Pro
 def _two_sides(theorem: Theorem, witness: Witness) -> Prose:
     spec, last, show = theorem.spec, theorem.steps[-1], partial(math, theorem.spec)
     where = _place(spec, witness)
+    if isinstance(theorem.rule, EndlessObservation):
+        return prose("{}: {}", where, ENDLESS)
     if isinstance(last, Infinite):
         return prose("{}: the {} is infinite", where, "mass" if has_densities(spec) else "sum of the small jumps")
     if isinstance(last, Negative):
@@ -233,6 +236,8 @@ def amendment_text(amendment: amend.Amendment, statement: Statement) -> Prose:
             return prose("all {} are equal" + ", on merged blocks too" * system_of(spec).merges, show(t.at(name)))
         case amend.Fixed(name, value):
             return Prose(show(t.var(name), "=", t.num(value)))
+        case amend.InTheLikelihood(name, value):
+            return prose("the likelihood has {} in place of {}", show(value), show(t.var(name)))
         case amend.Atoms(points):
             words = "{} has an atom at {}, which the domain WithAtoms declares"
             return separated(" and ", [prose(words, show(spec[name].term), show(point)) for name, point in points])

@@ -39,6 +39,7 @@ _OF_A_MODEL = {
     "update.any_covariance": Test(lambda trial: Bayes(trial).conjugate()),
     "update.projective": Test(lambda trial: _bayes(trial).projective(), projects=True),
     "update.predictive": Test(lambda trial: UnseenAtoms(trial).predictive()),
+    "update.fixed_jumps": Test(lambda trial: UnseenAtoms(trial).fixed_jumps()),
     "posterior.commutes": Test(lambda trial: Bayes(trial).commutes(), projects=True, needs_values=False),
     "censored.conjugate": Test(lambda trial: Censored(trial).conjugate()),
     "censored.projective": Test(lambda trial: Censored(trial).projective(), projects=True),

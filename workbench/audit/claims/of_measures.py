@@ -1,6 +1,8 @@
 """Claims about laws that have no density: Levy densities and Laplace transforms."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 
 from flint import fmpq
@@ -12,10 +14,11 @@ from workbench.audit.numbers.deferred import Value, difference, product, quotien
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.numbers.one_variable import Infinite
 from workbench.audit.spaces import fibres
-from workbench.audit.spaces.coordinate_ranges import outside, projected, values_of
+from workbench.audit.spaces.coordinate_ranges import keys, outside, projected, values_of
 from workbench.audit.spaces.expansion import Assignment, Key
 from workbench.audit.trials import Failure, Trial
 from workbench.syntax import terms as t
+from workbench.syntax.counts import at_risk, law_of_count
 from workbench.syntax.kinds import system_of
 from workbench.syntax.terms import Term
 
@@ -93,7 +96,16 @@ class UnseenAtoms(Bayes):
         return (jump,)
 
     def observation(self, point: Assignment, tag: str) -> dict[Key, Value]:
-        return {(name, ()): ZERO for name in self.data}
+        own = [] if self.trial.witness else self._varying()
+        return dict.fromkeys(keys(point, self.data), ZERO) | values_of(self.trial.draw(point, own, tag), own)
+
+    def _varying(self) -> list[str]:
+        """The vector that says who is at risk differs by observation, unless an update reads it outside its sums."""
+        spec, risk = self.trial.spec, at_risk(self.trial.spec)
+        rules = self.trial.statement.update or spec.update or {}
+        whole = t.node("add", *rules.values())
+        shared = t.names(t.replace(whole, {part: t.ONE for part in t.walk(whole) if t.tag(part) == "datasum"}))
+        return [] if risk is None or risk.name in shared else [risk.name]
 
     def intensity(self, point: Assignment, block: int) -> Value:
         formula, _, _ = _parts(self.trial, "prior")
@@ -102,19 +114,39 @@ class UnseenAtoms(Bayes):
     def prior(self, point: Assignment) -> Value:
         return ZERO if outside(point, self.latent) else self.intensity(point, 1)
 
-    def chance(self, point: Assignment, count: int) -> Value:
-        return point.having({(name, ()): fmpq(count) for name in self.data})(point.spec.laws["likelihood"].density)
+    def counted(self, point: Assignment, count: int) -> Assignment:
+        return point.having(dict.fromkeys(keys(point, self.data), fmpq(count)))
+
+    def chance(self, point: Assignment, count: int, block: int) -> Value:
+        return self.counted(point, count)(law_of_count(point.spec), block)
+
+    def seen_at_once(self, point: Assignment) -> None:
+        """One observation counts finitely many atoms of the last block."""
+        block = point.positions[-1]
+
+        def seen(at: Assignment) -> Value:
+            return product([self.intensity(at, block), difference(ONE, self.chance(at, 0, block))])
+
+        try:
+            fibres.whole_integral(point, self.latent, seen)
+        except Infinite:
+            raise Failure("one observation counts infinitely many atoms") from None
 
     def conjugate(self) -> None:
         trial = self.trial
         if trial.kind.startswith("no "):
             return super().conjugate()
         here = self.observed()
+        if trial.kind == "endless":
+            return self.seen_at_once(here)
+        if not trial.witness and trial.index == 1:
+            with suppress(Unsure):
+                self.seen_at_once(here)
         after = self.updated(here)
         self.within_domains(after)
         for before in (here, self.elsewhere(here, "other", here)):
-            missed = product([self.chance(before, 0)] * len(here.sample))
             for block in here.positions:
+                missed = product(self.chance(before.having(observation), 0, block) for observation in here.sample)
                 claimed = self.intensity(after.having(values_of(before, self.latent)), block)
                 what = f"the intensity of the unseen atoms of block {block}, and the updated one,"
                 trial.require_equal(product([self.intensity(before, block), missed]), claimed, what)
@@ -132,24 +164,53 @@ class UnseenAtoms(Bayes):
                 right = product([self.intensity(there, part), self.intensity(coarse_here, block)])
                 self.trial.require_equal(left, right, f"the fine and the coarse law of a seen atom of block {part}")
 
+    def fixed_jumps(self) -> None:
+        """Between two jumps, the likelihood of some counts has the ratio that the stated powers give."""
+        trial, here = self.trial, self.observed()
+        there, block = self.elsewhere(here, "other", here), trial.rng.choice(here.positions)
+        for observation in here.sample:
+            own = observation | values_of(trial.draw(here, self.data, "counts"), self.data)
+            sides = []
+            for first, second in ((here, there), (there, here)):
+                powers = [t.node("pow", each.weight, each.value) for each in trial.statement.jump_powers or ()]
+                stated = second.having(own)(t.mul(*powers), block)
+                sides.append(product([first.having(own)(law_of_count(trial.spec), block), stated]))
+            trial.require_equal(*sides, "the true and the stated likelihood of a jump")
+
     def predictive(self) -> None:
         trial, prediction, point = self.trial, self.trial.statement.prediction, self.observed()
         if prediction is None:
             raise Unsure("the statement has no predictive rule")
-        block, count = trial.rng.choice(point.positions), len(point.sample)
+        block, risk = trial.rng.choice(point.positions), at_risk(trial.spec)
+        watching = point.sample
+        if risk:  # the first observation is at risk, and so is the next
+            exposed = {(risk.name, (block,)): ONE}
+            point = replace(point.having(exposed), sample=[{**point.sample[0], **exposed}, *point.sample[1:]])
+            watching = [each for each in point.sample if point.having(each)(risk.term, block) == 1]
 
-        def expected(ones: int, zeros: int, weight: Callable[[Assignment], Value] = lambda at: ONE) -> Number:
+        def expected(seen: int, weight: Callable[[Assignment], Value] = lambda at: ONE) -> Number:
+            """Over the atoms to which the first few of those at risk gave the count 1, and all the others 0."""
+            counts = [int(any(each is other for other in watching[:seen])) for each in point.sample]
+
             def integrand(at: Assignment) -> Value:
-                chances = [self.chance(at, 1)] * ones if ones else []
-                return product([self.intensity(at, block), weight(at), *chances, *[self.chance(at, 0)] * zeros])
+                chances = (self.chance(at.having(each), k, block) for each, k in zip(point.sample, counts, strict=True))
+                return product([self.intensity(at, block), weight(at), *chances])
 
             return fibres.whole_integral(point, self.latent, integrand)
 
-        new = expected(0, count, lambda at: difference(ONE, self.chance(at, 0)))
-        what = f"after {count} observations, the mean number of new atoms in block {block}, and its formula,"
-        trial.require_equal(new, point(prediction.new, block), what)
+        what = f"after {len(point.sample)} observations, the mean number of new atoms in block {block}"
+        if prediction.new is not None:
+            new = expected(0, lambda at: difference(ONE, self.chance(at, 0, block)))
+            trial.require_equal(new, point(prediction.new, block), f"{what}, and its formula,")
+        if prediction.by_count is not None:
+            count = trial.rng.randint(1, 3)
+            if outside(self.counted(point, count), self.data):
+                count = 1
+            new = expected(0, lambda at: self.chance(at, count, block))
+            stated = self.counted(point, count)(prediction.by_count, block)
+            trial.require_equal(new, stated, f"{what} with the count {count}, and its formula,")
         if prediction.old is not None:
-            seen = trial.rng.randint(1, count)
-            again = expected(seen + 1, count - seen) / expected(seen, count - seen)
-            what = f"the chance of an atom of block {block} that {seen} of {count} have seen, and its formula,"
+            seen = trial.rng.randint(1, len(watching))
+            again = expected(seen, lambda at: self.chance(at, 1, block)) / expected(seen)
+            what = f"the chance of an atom of block {block} that {seen} of {len(watching)} have seen, and its formula,"
             trial.require_equal(again, point.naming(k=fmpq(seen))(prediction.old, block), what)

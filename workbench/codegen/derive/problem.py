@@ -16,6 +16,7 @@ from workbench.codegen.derive.matrix_rewrites import agree_at_points
 from workbench.codegen.derive.proved_identities import Identities
 from workbench.codegen.derive.row_sums import Separator, outside_sums, with_known_inside
 from workbench.syntax import terms as t
+from workbench.syntax.counts import all_at_risk
 from workbench.syntax.kinds import has_densities, of_one_atom
 from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import EYE, ONE, SIZE, ZERO, Term
@@ -100,7 +101,7 @@ class Problem:
 
 def problem_of(spec: Spec) -> Problem:
     """For a prior with a Levy density, it is that of one atom's jump."""
-    return Problem(spec) if has_densities(spec) else Problem(of_one_atom(spec), may_vary=False)
+    return Problem(spec) if has_densities(spec) else Problem(of_one_atom(all_at_risk(spec)), may_vary=False)
 
 
 def _with_parameters_in_sight(spec: Spec) -> Spec:

@@ -26,6 +26,7 @@ from workbench.codegen.emit.simulation_functions import Simulation
 from workbench.codegen.lower.array_layouts import Layout, layout_of
 from workbench.codegen.lower.code_graph import WIDTH
 from workbench.codegen.lower.identifiers import Names
+from workbench.syntax.counts import at_risk
 from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import has_densities, system_of
 from workbench.syntax.spec import ADD, Spec, Variable
@@ -72,7 +73,11 @@ def emitted(spec: Spec, problem: Problem, provenance: Provenance, withheld: Mapp
     names, plain = Names(variable.name for variable in spec.variables), has_densities(spec)
     try:
         arguments = Arguments(problem, names)
-        sections = _sections(arguments, claims) if plain else [Atoms(arguments), Projecting(arguments, data=False)]
+        sections = (
+            _sections(arguments, claims)
+            if plain
+            else [Atoms(arguments, at_risk(spec)), Projecting(arguments, data=False)]
+        )
         sections.append(Domains(arguments))
         for section in sections:
             section.withhold(withheld or {})

@@ -1,5 +1,7 @@
 """Modules for a prior with a Levy density, whose likelihood gives a count to each of its atoms."""
 
+from collections.abc import Iterable, Sequence
+
 from workbench.algebra.collecting import tidy
 from workbench.algebra.log_expansion import log_of
 from workbench.codegen.derive.conditionals import factorise
@@ -11,32 +13,43 @@ from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted,
 from workbench.codegen.lower.guarding import guarded_if_needed
 from workbench.codegen.lower.lowering import Lowering
 from workbench.syntax import terms as t
+from workbench.syntax.spec import Variable
 from workbench.syntax.terms import ZERO, Term
 
 
 class Atoms(Section):
-    """Writes the functions of such a module. `arguments` are those of the model of one atom's jump."""
+    """Writes the functions of such a module. `arguments` are those of the model of one atom's jump.
 
-    def __init__(self, arguments: Arguments) -> None:
+    That model has no censoring. With a vector `risk`, each block has its own number of observations.
+    """
+
+    def __init__(self, arguments: Arguments, risk: Variable | None = None) -> None:
         super().__init__(arguments)
+        self.risk = {self.names[risk.name]: e.name(self.names[risk.name])} if risk else {}
         self.everything = self.spec.in_order(self.spec.hyperparameters + self.spec.known)
         self.count, self.jump = (self.spec[name] for name in self.problem.observed + self.problem.latent)
         self.bounding = tuple(name for name in self.spec.closure([self.count.name]) if name != self.count.name)
         sample = [f"{arguments.x}: Array"]
         plain, placed = (self.signature(sample, self.everything, *more, "weights", "size") for more in ([], ["blocks"]))
         doc = "The hyperparameters of the atoms that no observation has counted."
-        self.define("update", plain, "Hyperparameters", doc, lambda: self._asked(text(0), ".hyperparameters"))
-        doc = "The log density of the atoms that were seen, as a point process of blocks and columns."
         blocks = arguments.own("blocks")
+        parameters, where = (placed, blocks) if risk else (plain, text(0))
+        self.define("update", parameters, "Hyperparameters", doc, lambda: self._asked(where, ".hyperparameters"))
+        doc = "The log density of the atoms that were seen, as a point process of blocks and columns."
         self.define("log_evidence", placed, "float", doc, lambda: self._asked(blocks, ".log_evidence"))
         doc = "The posterior of the atoms, both seen and unseen, and their predictive rule."
         self.define("posterior", placed, "Atoms", doc, self._posterior)
         parameters = self.signature(sample, self.bounding, "blocks", "weights", "size")
         self.define("tally", parameters, "_Seen", "How often each atom was given each count.", self._tally)
 
+    def signature(self, leading: Sequence[str], variables: Iterable[str], *options: str) -> list[str]:
+        own = super().signature(leading, variables, *options)
+        first = own.index("*") + 1
+        return [*own[:first], *(f"{name}: Array" for name in self.risk), *own[first:]]
+
     def _call(self, function: str, variables: tuple[str, ...], blocks: Expr) -> Expr:
         arguments, weights = self.arguments, self.arguments.own("weights")
-        options = {self.names.own("blocks"): blocks, weights.form: weights} | self.sized
+        options = {self.names.own("blocks"): blocks, weights.form: weights} | self.sized | self.risk
         return call(function, e.name(arguments.x), **arguments.passed(variables), **options)
 
     def _asked(self, blocks: Expr, question: str) -> list[Line]:
@@ -47,7 +60,8 @@ class Atoms(Section):
         domain = arguments.domain(self.count.name, set(self.bounding), arguments.plain)
         data = quoted(arguments.x), e.name(arguments.x), arguments.own("blocks"), arguments.own("weights")
         lines = [*arguments.find_size(()), *arguments.checks(self.bounding)]
-        return [*lines, result(call("_seen", *data, arguments.size, **domain))]
+        watched = [e.grouped(quoted(name), value) for name, value in self.risk.items()]
+        return [*lines, result(call("_seen", *data, arguments.size, *watched, **domain))]
 
     def _posterior(self) -> list[Line]:
         arguments, seen = self.arguments, self.arguments.own("seen")
@@ -57,7 +71,7 @@ class Atoms(Section):
 
     def _new(self, seen: Expr) -> Expr:
         lower = Lowering(self.problem.signs, self.names)
-        lower.from_statistic = lambda term, span: e.suffixed(seen, ".n")
+        lower.from_statistic = lambda term, span: e.suffixed(seen, ".at_risk" if self.risk else ".n")
         rules = {name: self.problem.rules.get(name, self.spec[name].term) for name in self.spec.hyperparameters}
         values = {name: guarded_if_needed(lower(rule), lower.formula(), 1e-10) for name, rule in rules.items()}
         new = {self.names[name]: self.arguments.returned(name, value) for name, value in values.items()}

@@ -12,6 +12,7 @@ from workbench.audit.spaces.coordinate_ranges import keys
 from workbench.audit.spaces.expansion import Assignment, Values
 from workbench.codegen.lower.identifiers import Names
 from workbench.codegen.verify.hard_points import as_float, exactly
+from workbench.syntax.counts import all_at_risk, at_risk
 from workbench.syntax.kinds import has_densities, of_one_atom, system_of
 from workbench.syntax.spec import Spec
 
@@ -19,7 +20,8 @@ from workbench.syntax.spec import Spec
 class Calls:
     def __init__(self, spec: Spec, module: ModuleType) -> None:
         self.names = Names(variable.name for variable in spec.variables)
-        spec = spec if has_densities(spec) else of_one_atom(spec)
+        self.at_risk = at_risk(spec)
+        spec = spec if has_densities(spec) else of_one_atom(all_at_risk(spec))
         self.spec, self.module = spec, module
         self.entries = {name: module.MODEL["variables"].get(own, {}) for name, own in self.names.variables.items()}
         self.observed, self.latent = spec.laws["likelihood"].drawn, spec.in_order(spec.laws["prior"].drawn)

@@ -97,6 +97,10 @@ class Probing:
         """Under a Levy prior, the new hyperparameters depend on the number of rows alone."""
         counts, weights = np.ones((len(self.sample.rows), 1)), self.sample.weights
         run = partial(self.calls, "update", counts, given=self.given, weights=weights)
+        if risk := self.calls.at_risk:  # one more row, which is at risk nowhere, must change nothing
+            counts = np.r_[counts, [[0]]]
+            given = self.given | {self.calls.names[risk.name]: counts}
+            run = partial(self.calls, "update", counts, given=given, weights=[*weights, 1], blocks=0)
         yield from self._compare("update", Sample.hyperparameters, lambda: self._entries(run()))
 
     def _from_shards(self, function: str) -> Any:

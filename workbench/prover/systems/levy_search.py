@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from workbench.algebra.factorising import log_linear
 from workbench.algebra.quoting import quote
 from workbench.kernel.claims.projection import step_of, tail_of
 from workbench.kernel.claims.updates import updated
@@ -20,13 +21,16 @@ from workbench.prover.attempts import FAILURES, safely
 from workbench.prover.exploring import about_all_coordinates, scratch
 from workbench.prover.points import Point
 from workbench.prover.search import Prover, Rules
+from workbench.prover.systems.jump_laws import jump_powers
 from workbench.prover.systems.levy_forms import levy_forms
 from workbench.prover.update_matching import derive_update
 from workbench.rules.systems import intensities, laplace
 from workbench.rules.systems.jumps import has_form
-from workbench.rules.systems.system_steps import Predictive
-from workbench.rules.systems.thinning import OneAtom, Thinning, WrongThinning, chance, one_atom
+from workbench.rules.systems.seen_atoms import EndlessObservation, FixedJumps, ThoseAtRisk
+from workbench.rules.systems.system_steps import NewByCount, Predictive
+from workbench.rules.systems.thinning import OneAtom, Thinning, WrongThinning, one_atom
 from workbench.syntax import terms as t
+from workbench.syntax.counts import all_at_risk, among_those_at_risk, at_risk, chance
 from workbench.syntax.spec import Law, Spec, Variable
 from workbench.syntax.statements import Prediction, Sizes, Update
 from workbench.syntax.terms import Term
@@ -37,13 +41,20 @@ class MeasureProver(Prover):
         role = role_of(claim)
         if role == "likelihood":
             yield from super().proofs(claim, sizes)
+        elif claim == "update.predictive" and at_risk(self.spec):
+            uncensored = MeasureProver(replace(all_at_risk(self.spec), update=None), self.seconds)
+            yield from (ThoseAtRisk(inside=rule) for rule in uncensored.proofs(claim, sizes))
+        elif claim == "update.fixed_jumps":
+            if found := self.proved("update.conjugate"):
+                yield from (FixedJumps(powers=jump_powers(self.spec), conjugate=r) for r in found.rule.parts(Thinning))
         elif role == "update":
             update = self.derived_update if self.spec.update is None else self.spec.update
             if update is None:
                 raise Unable("no update was found that keeps the unseen atoms in the prior's family")
-            for rule in (Thinning(update=update, summed=summed) for summed in (True, False)):
-                yield from safely(self._predicting(rule), []) if claim == "update.predictive" else ()
-                yield rule
+            rules = [Thinning(update=update, summed=summed) for summed in (True, False)]
+            for rule in [*rules[::-1], replace(rules[0], by_counts=True)] if claim == "update.predictive" else ():
+                yield from safely(self._predicting(rule), [])
+            yield from rules
         elif has_form(self.spec, role, "levy"):
             yield intensities.SmallJumpsAddUp() if claim in NORMALIZED else intensities.IntensitiesAdd()
         else:
@@ -56,11 +67,14 @@ class MeasureProver(Prover):
         for found in [step for step in proof.steps if isinstance(step, Predictive)][:1]:
             old = None if found.old is None else about_all_coordinates(quote(found.old))
             yield replace(rule, prediction=Prediction(new=about_all_coordinates(quote(found.new)), old=old))
+        for step in [step for step in proof.steps if isinstance(step, NewByCount)][-1:]:
+            yield replace(rule, prediction=Prediction(by_count=about_all_coordinates(quote(step.mean))))
 
     @cached_property
     def derived_update(self) -> Update | None:
         try:
-            return _thinning_update(self.spec)
+            update = _thinning_update(replace(all_at_risk(self.spec), update=None))
+            return {name: among_those_at_risk(self.spec, rule) for name, rule in update.items()}
         except FAILURES:
             return None
 
@@ -71,6 +85,8 @@ class MeasureProver(Prover):
         return iter(())
 
     def _witnesses(self, claim: str) -> Rules:
+        for trial in range(4) if claim == "update.conjugate" else ():
+            yield from safely(self._endless(trial), [])
         if role_of(claim) == "likelihood":
             yield from super()._witnesses(claim)
         elif claim == "update.conjugate" and self.spec.update is None:
@@ -81,6 +97,12 @@ class MeasureProver(Prover):
             for trial in range(30):
                 for size in (2, 3) if claim in PROJECTIVE else (1, 2):
                     yield from safely(self._at_a_point(claim, size, trial), [])
+
+    def _endless(self, trial: int) -> Rules:
+        point, (_, jump) = Point(self.spec, 1, trial), t.children(self.spec.laws["prior"].density)
+        given = {*self.spec.known, *self.spec.hyperparameters} - {t.name_of(jump)}
+        point.draw(point.reader, self.spec.closure(given))
+        yield from (EndlessObservation(size=1, point=point.pairs(), ones=ones) for ones in (False, True))
 
     def _at_a_point(self, claim: str, size: int, trial: int) -> Rules:
         spec, role = self.spec, "family" if "family" in self.spec.laws else "prior"
@@ -111,9 +133,10 @@ def _thinning_update(spec: Spec) -> dict[str, Term]:
         "prior": Law((t.name_of(jump),), density),
     }
     atom = Spec("None", tuple(Variable(v.name, "scalar", replace(v.domain, total=None)) for v in variables), laws)
-    update = {name: _same_each_time(rule) for name, rule in derive_update(atom, chance(spec, 0)).items()}
+    missed = log_linear(spec, chance(spec, 0), {t.name_of(jump)}, set(spec.known))
+    update = {name: _same_each_time(rule) for name, rule in derive_update(atom, missed).items()}
     view = Declaring(scratch(atom), [v.name for v in variables])
-    thinned = View(view, {}, sample=Observations(view)).number(t.mul(density, ("pow", chance(spec, 0), t.SAMPLE_SIZE)))
+    thinned = View(view, {}, sample=Observations(view)).number(t.mul(density, ("pow", missed, t.SAMPLE_SIZE)))
     gap = quote(thinned / updated(view, update, Observations(view)).number(density))
     scales = [name for name in atom.hyperparameters if name not in update and t.var(name) in t.factors(density)]
     if gap != t.ONE and scales:

@@ -31,3 +31,11 @@ class Predictive(Step):
     rule = "predictive"
     new: Value
     old: Value | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class NewByCount(Step):
+    """On average, the next observation gives its count to `mean` new atoms."""
+
+    rule = "new by count"
+    mean: Value

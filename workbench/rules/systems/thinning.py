@@ -20,13 +20,15 @@ from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import Reader, View
+from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.ratios import ONE
 from workbench.kernel.normal_form.values import Value
 from workbench.rules.systems.intensities import SmallJumpsAddUp
 from workbench.rules.systems.jumps import Jumps, has_form
-from workbench.rules.systems.system_steps import Predictive
+from workbench.rules.systems.system_steps import NewByCount, Predictive
 from workbench.syntax import terms as t
+from workbench.syntax.counts import at_risk, chance, law_of_count
 from workbench.syntax.kinds import of_one_atom
 from workbench.syntax.spec import Spec
 from workbench.syntax.statements import (
@@ -41,12 +43,6 @@ from workbench.syntax.terms import Term
 from workbench.syntax.validation import check_term
 
 SEEN = t.sym("k")  # the number of observations that have counted an atom
-
-
-def chance(spec: Spec, count: int) -> Term:
-    """That an observation gives an atom this count."""
-    law = spec.laws["likelihood"]
-    return t.replace(law.density, {spec[law.drawn[0]].term: t.num(count)})
 
 
 class _Atoms(UpdateProof):
@@ -70,8 +66,15 @@ class _Atoms(UpdateProof):
         thinned = t.mul(self.prior.body, ("pow", self.missed, t.SAMPLE_SIZE))
         return before.number(thinned, before.size), after.number(self.prior.body, after.size)
 
-    def stays_in_family(self, reader: Reader) -> Callable[[], None]:
-        before, after = self.after(reader)
+    def thins(self) -> None:
+        """If the update adds up a variable that each observation has of its own, they are taken one at a time."""
+        if not any(t.contains(rule, "datasum") for rule in self.update.values()):
+            return self.lemma("unseen atoms", self.stays_in_family, tail=1)
+        self.lemma("unseen atoms", partial(self.stays_in_family, observations=1), tail=1)
+        return self.lemma("one more observation", self.composes)
+
+    def stays_in_family(self, reader: Reader, observations: int | None = None) -> Callable[[], None]:
+        before, after = self.after(reader, observations)
 
         def check() -> None:
             self.require_domain(after, self.depending(self.given, self.update), "the update takes {} out of its domain")
@@ -100,15 +103,37 @@ class _Atoms(UpdateProof):
 
     def new_atoms(self, view: View) -> Value:
         """The mean number of atoms that one observation counts for the first time."""
+        if risk := at_risk(self.spec):
+            view.number(risk.term, view.size).decide(s.POSITIVE)  # so that each of its two values is a case
         if not self.summed:
-            return self.prior.integral(view, lambda there: 1 - there.number(self.missed))
-        count, density = self.spec[self.data[0]], self.spec.laws["likelihood"].density
+            return self.prior.integral(view, lambda there: 1 - there.number(self.missed, view.size))
+        (count,) = self.data
+        counts = Range(view.algebra.one, view.ends(count, None)[1], discrete=True)
+        return Integrator(self.proof, view.scope).integrate(partial(self.with_count, view), t.var(count), counts)
 
-        def with_count(value: Value) -> Value:
-            return self.prior.integral(view, lambda there: View(there, {count.name: lambda _: value}).number(density))
+    def with_count(self, view: View, count: Value) -> Value:
+        """The mean number of those to which it gives this count."""
+        rules, density = {self.data[0]: lambda _: count}, law_of_count(self.spec)
+        return self.prior.integral(view, lambda there: View(there, rules).number(density, view.size))
 
-        counts = Range(view.algebra.one, view.ends(count.name, None)[1], discrete=True)
-        return Integrator(self.proof, view.scope).integrate(with_count, count.term, counts)
+    def by_count(self, formula: Term | None, reader: Reader) -> Callable[[], None]:
+        """After n observations, the mean number of new atoms that get any one count other than 0."""
+        view = self.without_jump(reader)
+        reader.sample = sample = Observations(view)
+        counting = Declaring(view, self.data)
+
+        def check() -> None:
+            count = counting.scalar(self.data[0], None)
+            if count.decide(s.POSITIVE):
+                mean = self.with_count(updated(view, self.update, sample), count)
+                self.proof.record(NewByCount(mean))
+                if formula is not None:
+                    check_term(self.spec, t.replace(formula, {t.var(self.data[0]): t.ONE}), first=1, data=True)
+                    if t.contains(formula, *t.OVER_DATA):
+                        raise Unable("the formula may use the data through their number only")
+                    self.proof.identity(View(counting, {}, sample=sample).number(formula, view.size), mean)
+
+        return check
 
     def predictive(self, prediction: Prediction | None, reader: Reader) -> Callable[[], None]:
         """After n observations: the Poisson rate of new atoms, and the chance of a binary count at an old one."""
@@ -133,7 +158,7 @@ class _Atoms(UpdateProof):
             if self.spec[self.data[0]].domain.high == t.ONE:
                 rule["old"] = mass(1) / mass(0)
             self.proof.record(Predictive(**rule))
-            stated = {} if prediction is None else {"new": prediction.new, "old": prediction.old}
+            stated = {"new": prediction.new, "old": prediction.old} if prediction else {}
             for key, formula in stated.items():
                 if (formula is None) != (key not in rule):
                     raise Unable("an old atom has a chance of being seen again just where counts are binary")
@@ -154,6 +179,7 @@ class Thinning(Rule[AtAllSizes]):
     claims = ("update.conjugate", "update.projective", "update.predictive")
     update: Update
     summed: bool = False
+    by_counts: bool = False  # whether the prediction is of the new atoms with each count
     prediction: Prediction | None = None
 
     def reads(self, spec: Spec, claim: str) -> bool:
@@ -166,14 +192,24 @@ class Thinning(Rule[AtAllSizes]):
         counting = partial(atoms.prior.lemma, tail=1)
         choices = self.update, self.summed
         counting("finitely many atoms are seen", lambda r: partial(atoms.new_atoms, atoms.without_jump(r)), choices)
-        atoms.lemma("unseen atoms", atoms.stays_in_family, tail=1)
+        atoms.thins()
         atoms.prior.cite("posterior of a Poisson process")
         if claim == "update.projective":
             atoms.lemma("update commutes", atoms.commutes, tail=tail, least=2)
             atoms.lemma("seen atoms", atoms.seen_anywhere, tail=tail, least=2)
         if claim != "update.predictive":
             return Result(atoms.statement(claim), EVERY_SIZE)
-        counting("predictive rule", partial(atoms.predictive, self.prediction), choices, repr(self.prediction))
+        if at_risk(proof.spec):
+            raise Unable("the predictive rule depends on who is at risk")
+        stated = self.prediction or Prediction()
+        if self.by_counts:
+            if stated.new or stated.old:
+                raise Unable("a rule by counts states nothing else")
+            counting("new atoms by count", partial(atoms.by_count, stated.by_count), choices, repr(self.prediction))
+        elif stated.by_count:
+            raise Unable("the rule was not taken by counts")
+        else:
+            counting("predictive rule", partial(atoms.predictive, self.prediction), choices, repr(self.prediction))
         return Result(replace(atoms.statement(claim), prediction=self.prediction), EVERY_SIZE)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from workbench.report.witnesses.scripts.against_updates import updated
 from workbench.report.witnesses.scripts.writing import Function, Script
-from workbench.rules.systems.thinning import chance
 from workbench.syntax import terms as t
+from workbench.syntax.counts import chance
 from workbench.syntax.kinds import form_of, formula_of, system_of
 from workbench.syntax.spec import Law
 
@@ -13,7 +13,8 @@ from workbench.syntax.spec import Law
 def kinds(script: Script) -> dict[str, Callable[[Script], None]]:
     if form_of(_law(script)).transform:
         return {"mass": _at_zero, "negative": _variance, "excess": _excess, "marginal": _lifted_argument}
-    return {"mass": _small_jumps, "negative": _negative, "marginal": _added_intensities, "ratio": _thinned}
+    of_a_law = {"mass": _small_jumps, "negative": _negative, "marginal": _added_intensities}
+    return of_a_law | {"ratio": _thinned, "endless": _counted}
 
 
 def _law(script: Script) -> Law:
@@ -70,10 +71,17 @@ def _added_intensities(script: Script) -> None:
     script.show(fine, intensity({}, kept, steps=1), "the intensity of the marginal", "that at the coarser index")
 
 
+def _counted(script: Script) -> None:
+    intensity, jump = _begin(script, "intensity", script.python.index)
+    missed = script.formula("missed", chance(script.spec, 0), script.python.index)
+    integral = script.mass(f"(1 - {missed({}, script.d)}) * {intensity({}, script.d)}", [jump])
+    script.show(integral, "'finite'", "the mean number of atoms that one observation counts", "should be")
+
+
 def _thinned(script: Script) -> None:
     """An atom stays unseen if each observation gives it the count 0."""
     intensity, _ = _begin(script, "intensity", script.python.index)
-    missed, data = script.formula("missed", chance(script.spec, 0)), script.python.data
+    missed, data = script.formula("missed", chance(script.spec, 0), script.python.index), script.python.data
     script.lines.append(f"{data} = [0] * {script.found.observations}")
-    sides = f"{intensity({}, script.d)} * {missed()}**len({data})", intensity(updated(script), script.d)
+    sides = f"{intensity({}, script.d)} * {missed({}, script.d)}**len({data})", intensity(updated(script), script.d)
     script.show(*sides, "the intensity of the unseen atoms", "that at the updated hyperparameters")
