@@ -14,6 +14,7 @@ _EXPORTS = {
     "language.joint.joining": "Joint Mixture",
     "language.joint.plates": "Plate array",
     "language.listing": "System",
+    "language.named_functions": "Phi stirling1 stirling2",
     "language.random_measures": "Laplace Levy",
     "language.structures": "Graphs SetPartitions Trees",
     "language.loading": "load",

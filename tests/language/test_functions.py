@@ -7,7 +7,7 @@ from soundness.precise import from_kernel, reader
 from sympy import Rational as Q
 from verdicts import assert_decided
 
-from workbench import Family, Positive, Real, Unit, scalar
+from workbench import Family, Phi, Positive, Real, Unit, scalar, stirling1, stirling2
 from workbench.kernel.failures import Unable
 from workbench.language.translation import Translator
 from workbench.syntax import terms as t
@@ -20,6 +20,7 @@ NUMBERS = [Q(-3), Q(-3, 2), Q(-1), Q(-1, 3), Q(0), Q(1, 2), Q(1), Q(2), Q(7, 2)]
 A, B = scalar("a", Real), scalar("b", Real)
 FORMULAS = [getattr(sp, name)(A) for name in OF_ONE.split()] + [getattr(sp, name)(A, B) for name in OF_TWO.split()]
 FORMULAS += [1 / sp.gamma(A), 1 / sp.factorial(A), sp.hyper([A], [B], Q(-1, 2)), sp.hyper([Q(1, 3), A], [B], Q(-2))]
+FORMULAS += [stirling1(A, B), stirling2(A, B), Phi(A)]
 FORMULAS += [sp.betainc(A, B, 0, Q(1, 3)), sp.betainc_regularized(A, B, Q(1, 4), Q(2, 3))]
 FORMULAS += [sp.Piecewise((A, A >= B), (A * B, A > 2 * B), (1, True))]
 

@@ -27,6 +27,7 @@ FUNCTIONS = {
     "gt": lambda a, b: mp.mpf(a > b and not close(a, b)), "ge": lambda a, b: mp.mpf(a > b or close(a, b)),
     "binomial": lambda n, k: mp.mpf(0) if k < 0 and k == int(k) else mp.ff(n, k) / mp.factorial(k),
     "besseli": lambda n, z: mp.besseli(abs(n) if n == int(n) else n, z),  # mpmath stalls at negative whole orders
+    "stirling1": lambda n, k: abs(mp.stirling1(int(n), int(k))),
     "lowergamma": lambda a, z: mp.hyp1f1(a, a + 1, -z) * z**a / a,
 }  # fmt: skip
 

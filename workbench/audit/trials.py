@@ -8,14 +8,17 @@ from flint import arb, fmpq
 
 from workbench.audit import proposals
 from workbench.audit.numbers.arithmetic import ZERO, Number, is_finite, shown
+from workbench.audit.numbers.deferred import settled
 from workbench.audit.numbers.effort import Effort, Unsure
 from workbench.audit.opinions import Objection
 from workbench.audit.spaces import combinatorics, coordinate_ranges
 from workbench.audit.spaces.expansion import Assignment, Key, as_integer, name_of
+from workbench.audit.unknown_values import equations, with_values
 from workbench.audit.witness_points import Given
 from workbench.syntax.kinds import index_name, system_of
 from workbench.syntax.spec import Domain, Spec
 from workbench.syntax.statements import Statement, Witness
+from workbench.syntax.unknown_functions import unknown_function
 
 _MARGIN = 8  # two sides differ if their gap is this many times its error
 _AGREEMENT = 1e-3  # they agree if it may be 0, and its relative error is below this
@@ -66,7 +69,15 @@ class Trial:
         return Assignment(self.spec, self.index, self.effort)
 
     def parameters(self, role: str) -> Assignment:
-        return self.draw(self.start(), self.spec.closure(self.spec.parameters(role)))
+        """With values of the law's unknown function too, if it has one."""
+        law, point = self.spec.laws[role], self.draw(self.start(), self.spec.closure(self.spec.parameters(role)))
+        if function := unknown_function(law):
+            point = with_values(point, law, function, self.witness.function if self.witness else None, self.rng)
+            is_positive = all(settled(value) > 0 for value in point.symbols.values())
+            if not is_positive or any(self.differ(*sides) for sides in equations(point, law)):
+                problem = f"the values of {function.name} are not positive, or miss a given equation"
+                raise BadWitness(problem) if self.witness else Unsure(problem)
+        return point
 
     def draw(
         self, point: Assignment, names: Collection[str], tag: str = "", lebesgue: bool = False, anywhere: bool = False

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from sympy import MatrixExpr, Symbol, sympify
+from sympy import Basic, Eq, MatrixExpr, Symbol, sympify
 
 from workbench.display import Displayed
 from workbench.language.symbols import Array, Coordinate, Declared, MatrixOver, OnPlates, Over, declared_with
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Law, Spec, Variable
-from workbench.syntax.terms import INDEX, SAMPLE_SIZE, Term, entry, has_index
+from workbench.syntax.terms import INDEX, SAMPLE_SIZE, Term, entry, has_index, tag
 from workbench.syntax.validation import validate
 
 
@@ -51,15 +51,24 @@ class Checkable(Displayed):
 
 
 class Family(Checkable):
-    """The law of `drawn`, a variable or a tuple of them, at every index. Every other variable is a parameter."""
+    """The law of `drawn`, a variable or a tuple of them, at every index. Every other variable is a parameter.
+
+    `given` lists the equations that an unknown function in the density is assumed to satisfy.
+    """
 
     def __init__(
-        self, drawn: Any, density: Any, normalize: bool = False, claims: Mapping[str, Any] | None = None
+        self,
+        drawn: Any,
+        density: Any,
+        normalize: bool = False,
+        claims: Mapping[str, Any] | None = None,
+        given: Iterable[Any] = (),
     ) -> None:
         translate = Translator()
         symbols = [declaration(item) for item in (drawn if isinstance(drawn, tuple | list) else [drawn])]
         self.density = _scalar_formula(density, "a density")
-        self.law = Law(tuple(symbol.name for symbol in symbols), translate(self.density), bool(normalize))
+        equations = tuple(_equation(each, translate) for each in ([given] if isinstance(given, Basic) else given))
+        self.law = Law(tuple(symbol.name for symbol in symbols), translate(self.density), bool(normalize), equations)
         self.used = translate.used | set(symbols)
         plates = [symbol.owner for symbol in declared_with(self.used) if isinstance(symbol.owner, OnPlates)]
         self.spec = plates[0].spec_of(self) if plates else assemble(self.used, {"family": self.law})
@@ -97,6 +106,14 @@ class Model(Checkable):
         self.used = translate.used.union(*(family.used for family in families.values()))
         fixed = tuple(declaration(item).name for item in known)
         self.spec = assemble(self.used, {role: family.law for role, family in families.items()}, rules, fixed)
+
+
+def _equation(equation: Any, translate: Translator) -> tuple[Term, Term]:
+    """Its two sides, with first the one that is a value of a function."""
+    if not isinstance(equation, Eq):
+        raise ModelError(f"`given` lists equations, such as Eq(V(1, 1), 1), and {equation!r} is none")
+    left, right = map(translate, equation.args)
+    return (left, right) if tag(left) == "apply" else (right, left)
 
 
 def _scalar_formula(formula: Any, what: str) -> Any:

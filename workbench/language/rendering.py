@@ -52,6 +52,8 @@ class Renderer:
                 return self._symbols[name]
             case ("order",):
                 return render(t.sym("N"))
+            case ("apply", name, items, blocks):
+                return sp.Function(name)(render(items), render(blocks))
             case ("bound", variable):
                 return render(variable)
             case ("copy", label, variable):

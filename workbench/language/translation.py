@@ -4,9 +4,11 @@ from functools import reduce
 from typing import Any
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions import Determinant, Identity, Inverse, MatPow, Trace, Transpose
 
 from workbench.language.floats import read_float
+from workbench.language.named_functions import stirling1, stirling2
 from workbench.language.symbols import Array, Coordinate, Declared, Inner, MatrixOver, Over, Pieces
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
@@ -20,7 +22,7 @@ SYMPY_FUNCTIONS = {
     "beta": sp.beta, "binomial": sp.binomial, "rf": sp.RisingFactorial, "ff": sp.FallingFactorial,
     "eq": sp.KroneckerDelta, "besseli": sp.besseli, "besselk": sp.besselk, "zeta": sp.zeta,
     "lowergamma": sp.lowergamma, "inverse": Inverse, "transpose": Transpose, "det": Determinant, "trace": Trace,
-    "dot": Inner,
+    "dot": Inner, "stirling1": stirling1, "stirling2": stirling2,
 }  # fmt: skip
 _OPERATORS = {function: name for name, function in SYMPY_FUNCTIONS.items()} | {
     sp.ITE: "if",
@@ -161,6 +163,8 @@ def _compound(e: sp.Basic, parts: list[Term]) -> Term:
     if (e.func, len(parts)) in _SPELLED_OUT:
         arguments = dict(zip(map(t.sym, "abcd"), parts, strict=False))
         return t.replace(t.formula(_SPELLED_OUT[e.func, len(parts)]), arguments)
+    if isinstance(e, AppliedUndef) and len(parts) == 2:
+        return ("apply", e.func.__name__, parts[0], parts[1])
     if e.func in _OPERATORS:
         return t.node(_OPERATORS[e.func], *parts)
     raise ModelError(f"{e.func.__name__} is not part of the model language; docs/language.md lists its functions")

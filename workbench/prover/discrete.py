@@ -2,7 +2,7 @@
 
 from workbench.algebra.shapes import Shape, TermRatio, whole
 from workbench.kernel.analysis.exact_moves import Telescope
-from workbench.kernel.analysis.ranges import Range
+from workbench.kernel.analysis.ranges import Range, as_function
 from workbench.kernel.failures import Unable, Undecided
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.functions import substitute
@@ -21,6 +21,7 @@ def sum_moves(shape: Shape, span: Range) -> Moves:
             raise Undecided("a sum that is taken in two halves", shape.x)
         yield substitution("linear", a=span.high, b=-1)
         return
+    yield from _stirling(shape)
     ratio, first = shape.term_ratio(), whole(span.low.flat)
     if ratio and span.high is None and first and first > 0 and ONE in ratio.bottoms:
         yield from _series(ratio)
@@ -38,6 +39,16 @@ def sum_moves(shape: Shape, span: Range) -> Moves:
         yield from _infinite(shape, ratio)
     else:
         yield from _finite(shape, ratio, span.high.flat)
+
+
+def _stirling(shape: Shape) -> Moves:
+    """A Stirling number, times a power for the first kind, or a falling factorial for the second."""
+    x = shape.x
+    for atom in (atom for atom in shape.inner if atom.op in ("stirling1", "stirling2")):
+        rest = as_function(shape.value / shape.algebra.named(atom), x)
+        growth = rest(x) / rest(x - 1)
+        n, _ = atom.args
+        yield table(atom.op, n=n, z=growth) if atom.op == "stirling1" else table(atom.op, n=n, a=growth + x - 1)
 
 
 def _bilateral(shape: Shape) -> Moves:

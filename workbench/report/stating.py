@@ -91,6 +91,7 @@ def _model(spec: Spec, show: Notation) -> Iterator[str]:
     for role, law in spec.laws.items():
         relation = "is proportional to" if law.normalize else "is"
         yield f"{role}: the {form_of(law).title} of {', '.join(law.drawn)} {relation} {text(show(formula_of(law)[0]))}"
+        yield from (f"given: {text(show(left))} = {text(show(right))}" for left, right in law.given)
     if spec.update is not None:
         yield f"claimed update: {_rules(spec, spec.update)}"
 

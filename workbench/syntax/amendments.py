@@ -12,7 +12,7 @@ from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
 from workbench.syntax.operators import VARIABLES
 from workbench.syntax.point_masses import with_atom
-from workbench.syntax.spec import HALF_LINE, Domain, Spec, Variable
+from workbench.syntax.spec import HALF_LINE, Domain, Equations, Spec, Variable
 from workbench.syntax.statements import Update
 from workbench.syntax.terms import Term
 
@@ -154,6 +154,16 @@ class InTheLikelihood:
 
 
 @dataclass(frozen=True)
+class Assuming:
+    """The family's unknown function satisfies these equations, in place of any that were given."""
+
+    equations: Equations
+
+    def applied_to(self, spec: Spec) -> Spec:
+        return replace(spec, laws={"family": replace(spec.laws["family"], given=self.equations)})
+
+
+@dataclass(frozen=True)
 class Atoms:
     """Each of these real variables has an atom at the point beside it."""
 
@@ -167,7 +177,7 @@ class Atoms:
 
 Amendment = (
     OtherUpdate | Divided | OtherMerges | Diagonal | AllEqual | Fixed | Narrowed | Opened | Unbounded | InTheLikelihood
-    | Atoms
+    | Atoms | Assuming
 )  # fmt: skip
 
 

@@ -63,6 +63,8 @@ def plain(spec: Spec, term: Term) -> Term:
     match term:
         case ("order",) if system in ("Graphs", "SetPartitions"):
             return ONE
+        case ("apply", _, _, _) if system == "SetPartitions":
+            return ONE
         case ("sets", "sum" | "prod", count, body) if system == "Graphs" and 1 <= count <= LARGEST_SET:
             return _within_a_set(spec, body, count)
         case ("at", name, index) if spec[name].code == "vertices":

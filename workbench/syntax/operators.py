@@ -11,8 +11,9 @@ Unary = Literal[
     "exp", "log", "gamma", "loggamma", "multigamma", "factorial", "abs", "sign", "floor", "cos", "sin", "atan", "erf"
 ]
 Binary = Literal[
-    "beta", "binomial", "rf", "ff", "max", "min", "eq", "gt", "ge", "besseli", "besselk", "zeta", "lowergamma"
-]
+    "beta", "binomial", "rf", "ff", "max", "min", "eq", "gt", "ge", "besseli", "besselk", "zeta", "lowergamma",
+    "stirling1", "stirling2",
+]  # fmt: skip
 Ternary = Literal["hyp1f1"]
 Quaternary = Literal["hyp2f1"]
 
@@ -59,7 +60,7 @@ _Sets: TypeAlias = tuple[Literal["sets"], Fold, int, "Term"]
 _End: TypeAlias = tuple[Literal["end"], int, "Term"]
 _Vertex: TypeAlias = tuple[Literal["vertex"], int]
 _Index: TypeAlias = tuple[Literal["index"], str, int]
-_Cell: TypeAlias = tuple[Literal["cell"], str, "Term", "Term"]
+_Cell: TypeAlias = tuple[Literal["cell", "apply"], str, "Term", "Term"]
 _Members: TypeAlias = tuple[Literal["members"], Conditions, int]
 Term: TypeAlias = (
     _Leaf | _Integers | _Named | _NamedPart | _OnePart | _TwoParts | _ThreeParts | _FourParts
@@ -136,6 +137,7 @@ OPERATORS: dict[str, Operator] = {
     "cycles": Operator(1, "extension", "whole"),
     "table": Operator(None, "extension"),  # (point, row, ...): a row for each index of a user's system
     "row": Operator(None, "extension"),  # a formula for each point of that index
+    "apply": Operator(3, "extension"),  # (name, items, blocks): an unknown function; see `unknown_functions.py`
     "gram": Operator(3, "extension", "whole"),  # (body, nugget, s[i]): body at the sites u, v; nugget on the diagonal
     "levy": Operator(2, "extension"),  # (intensity, jump): a law whose coordinates are sums over a Poisson process
     "laplace": Operator(2, "extension"),  # (transform, s[i]): a law given by the expectation of exp(-dot(s, x))

@@ -15,7 +15,8 @@ ADD: Term = ("add", LEFT, RIGHT)
 MAX: Term = ("max", LEFT, RIGHT)
 MIN: Term = ("min", LEFT, RIGHT)
 LOW_END, HIGH_END = sym("low"), sym("high")  # as atoms of a domain
-_OPTIONAL = ("code", "listing", "atoms")  # fields that are stored only where they are not empty
+_OPTIONAL = ("code", "listing", "atoms", "given")  # fields that are stored only where they are not empty
+Equations = tuple[tuple[Term, Term], ...]
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ class Law:
     drawn: tuple[str, ...]
     density: Term
     normalize: bool = False
+    given: Equations = ()  # what is assumed of an unknown function; see `unknown_functions.py`
 
 
 @dataclass(frozen=True)

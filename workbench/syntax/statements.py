@@ -153,6 +153,7 @@ class Witness:
     power: Term | None = None  # to which that sum raises the densities; 0 stands for the logarithm
     paths: tuple[Mapping[str, Term], ...] = ()  # along which the parameter runs away
     routes: tuple[tuple[int, ...], ...] = ()  # the two paths of a diagram that differ, by the numbers of their maps
+    function: Term | None = None  # which is chosen for an unknown one
     time: Term | None = None  # at which a process jumps
     step: Term | None = None  # from which side: time + step/w tends to it as w grows
 

@@ -10,6 +10,7 @@ from workbench.syntax.operators import OPERATORS, of_kind
 from workbench.syntax.point_masses import check_atoms
 from workbench.syntax.spec import ADD, LEFT, RIGHT, Domain, Spec, Variable
 from workbench.syntax.terms import INDEX, PARENT, SIZE, ZERO, Term, children, names, number, offset, walk
+from workbench.syntax.unknown_functions import check_unknown_function
 
 LARGEST_SHIFT = 12  # of a subscript or a start: the sizes below are proved one by one
 LARGEST_FORMULA, DEEPEST_FORMULA = 10_000, 150  # numbers, variables and operations: in all, and one within another
@@ -43,7 +44,10 @@ def validate(spec: Spec) -> None:
     for role, law in spec.laws.items():
         if not law.drawn or len(set(law.drawn)) < len(law.drawn):
             raise ModelError("a family draws one or more distinct variables")
+        check_unknown_function(spec, role)
         check_term(spec, plain_density(spec, role))
+        for _, formula in law.given:
+            check_term(spec, formula)
     for role, law in spec.laws.items():
         for name in set(spec.closure(spec.parameters(role))) & set(law.drawn):
             raise ModelError(f"the domain of a parameter of the {role} uses {name}, which the {role} draws")

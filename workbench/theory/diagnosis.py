@@ -11,6 +11,7 @@ from workbench.prover.attempts import FAILURES, Outcome, reporting_faults
 from workbench.prover.changes import induced_changes
 from workbench.prover.search import Prover
 from workbench.prover.systems.choice import prover_for
+from workbench.prover.systems.recursions import needed_equations
 from workbench.rules.limits.merges import MergesInAnyOrder
 from workbench.rules.systems.seen_atoms import EndlessObservation
 from workbench.syntax import amendments as amend
@@ -20,6 +21,7 @@ from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import formula_of, system_of
 from workbench.syntax.point_masses import ignored_points
 from workbench.syntax.spec import ADD, LEFT, MAX, MIN, RIGHT, Spec, Variable
+from workbench.syntax.unknown_functions import unknown_function
 from workbench.syntax.validation import validate
 from workbench.theory.obligations import Remedy
 
@@ -60,6 +62,10 @@ def _candidates(prover: Prover, claim: str) -> Iterator[Amendment]:
     if ignored := [(name, point) for own, name, point in ignored_points(spec) if role in (own, "update")]:
         yield amend.Atoms(tuple(ignored))
         return  # any other remedy would mend the model that is left without those branches
+    if role == "family" and unknown_function(spec.laws[role]):
+        equations = needed_equations(spec)
+        yield amend.Assuming(equations if claim in NORMALIZED else equations[:1])
+        return
     refuted = prover.decide(claim).certificate
     if refuted and isinstance(refuted.rule, EndlessObservation):
         yield from _fewer_atoms(spec)

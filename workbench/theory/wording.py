@@ -11,6 +11,7 @@ from workbench.rules.limits.commuting import Routes
 from workbench.rules.limits.masking import masked
 from workbench.rules.limits.members import Member
 from workbench.rules.systems.grams import NotDefinite, with_any_matrices
+from workbench.rules.systems.gibbs_type import ForOneFunction
 from workbench.rules.systems.index_by_index import AtAnIndex, NotConjugateAtIndex
 from workbench.rules.systems.jumps import JumpWitness
 from workbench.rules.systems.levels import Level
@@ -22,8 +23,9 @@ from workbench.syntax import terms as t
 from workbench.syntax.kinds import has_densities, system_of
 from workbench.syntax.point_masses import ignored_points
 from workbench.syntax.recursions import Recursion
-from workbench.syntax.spec import ADD, MAX, MIN, Spec
+from workbench.syntax.spec import ADD, MAX, MIN, Equations, Spec
 from workbench.syntax.statements import AtAllSizes, Pullback, Statement, Witness
+from workbench.syntax.unknown_functions import instance, unknown_function
 from workbench.theory.atom_wording import ENDLESS, law_of_a_jump, predictive_rule
 from workbench.theory.prose import Merge, Prose, Rules, math, prose, separated
 
@@ -80,6 +82,8 @@ def finding(theorem: Theorem) -> str:
 def _formulas(statement: Statement) -> str:
     """The derived formulas that some claims are about."""
     show = partial(math, statement.model)
+    if "family" in statement.model.laws and (given := statement.model.laws["family"].given):
+        return prose("it holds for each positive function with {}", _equations(statement.model, given))
     if statement.prediction:
         return predictive_rule(statement.model, statement.prediction)
     if statement.jump_powers is not None:
@@ -129,8 +133,11 @@ def ignored_branches(spec: Spec) -> list[str]:
     return [prose(words, role, math(spec, spec[name].term, "=", point)) for role, name, point in ignored_points(spec)]
 
 
-def _failure(theorem: Theorem, witness: Witness, plain: str) -> str:
+def _failure(theorem: Argument, witness: Witness, plain: str) -> str:
     statement, spec = theorem.statement, theorem.spec
+    if isinstance(theorem.rule, ForOneFunction) and (function := unknown_function(spec.laws["family"])):
+        chosen = math(spec, function.now, "=", theorem.rule.function)
+        return prose("it fails for {}: {}", chosen, _failure(of_its_function(theorem), witness, plain))
     if statement.pullback:
         return _escape(spec, statement.pullback, witness, plain)
     if statement.diagram:
@@ -147,9 +154,17 @@ def _failure(theorem: Theorem, witness: Witness, plain: str) -> str:
     return _two_sides(theorem, witness) if is_told_in_words(theorem) else plain
 
 
+def of_its_function(theorem: Argument) -> Argument:
+    """A refutation that chooses an unknown function, as one of the family with that function."""
+    if not isinstance(rule := theorem.rule, ForOneFunction):
+        return theorem
+    statement = replace(theorem.statement, model=instance(theorem.spec, rule.function))
+    return Argument(statement, theorem.finding, rule.inside, theorem.steps)
+
+
 def is_told_in_words(theorem: Argument) -> bool:
     """Whether its witness has no point of a density: it lies at an index that is written out, or is of a measure."""
-    return isinstance(theorem.rule, AtAnIndex | JumpWitness | NotDefinite | WrongThinning | EndlessObservation)
+    return isinstance(theorem.rule, AtAnIndex | JumpWitness | NotDefinite | WrongThinning | EndlessObservation | ForOneFunction)
 
 
 def index_in_words(spec: Spec, size: int) -> str:
@@ -181,7 +196,7 @@ def _escape(spec: Spec, pullback: Pullback, witness: Witness, plain: str) -> Pro
     return Prose(plain, ", at " * bool(where), separated(", ", where))
 
 
-def _two_sides(theorem: Theorem, witness: Witness) -> Prose:
+def _two_sides(theorem: Argument, witness: Witness) -> Prose:
     spec, last, show = theorem.spec, theorem.steps[-1], partial(math, theorem.spec)
     where = _place(spec, witness)
     if isinstance(theorem.rule, EndlessObservation):
@@ -238,6 +253,8 @@ def amendment_text(amendment: amend.Amendment, statement: Statement) -> Prose:
             return Prose(show(t.var(name), "=", t.num(value)))
         case amend.InTheLikelihood(name, value):
             return prose("the likelihood has {} in place of {}", show(value), show(t.var(name)))
+        case amend.Assuming(equations):
+            return _equations(spec, equations)
         case amend.Atoms(points):
             words = "{} has an atom at {}, which the domain WithAtoms declares"
             return separated(" and ", [prose(words, show(spec[name].term), show(point)) for name, point in points])
@@ -247,6 +264,12 @@ def amendment_text(amendment: amend.Amendment, statement: Statement) -> Prose:
     low, high = show(domain.low or t.neg(t.INFINITE)), show(domain.high or t.INFINITE)
     opening, closing = "(" if domain.low_open else "[", ")" if domain.high_open or not domain.high else "]"
     return prose("{} ranges over {}{}, {}{}", show(t.var(amendment.name)), opening, low, high, closing)
+
+
+def _equations(spec: Spec, equations: Equations) -> Prose:
+    words = "{}, for all numbers {} of items and {} of blocks"
+    each = separated(" and ", [math(spec, left, "=", right) for left, right in equations])
+    return prose(words, each, math(spec, t.ORDER), math(spec, t.SIZE))
 
 
 def _merge(spec: Spec, name: str) -> Prose:

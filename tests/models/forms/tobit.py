@@ -1,12 +1,12 @@
 """A normal variable, censored from below at 0 (Tobin, 1958)."""
 
-from sympy import Piecewise, erfc, sqrt
+from sympy import Piecewise
 
-from workbench import Family, Normal, Positive, Real, WithAtoms, scalar
+from workbench import Family, Normal, Phi, Positive, Real, WithAtoms, scalar
 
 x, mu = scalar("x", WithAtoms(Positive, 0)), scalar("mu", Real)
 
-model = Family(x, Piecewise((Normal(x, mu, variance=1), x > 0), (erfc(mu / sqrt(2)) / 2, True)))
+model = Family(x, Piecewise((Normal(x, mu, variance=1), x > 0), (Phi(-mu), True)))
 
 # --- expected ---
 # The atom has the normal law's mass below 0.

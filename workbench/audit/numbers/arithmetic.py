@@ -5,6 +5,7 @@ something, the result is NAN. `Undefined` is raised only where a function surely
 """
 
 from collections.abc import Callable
+from functools import cache
 from math import comb
 from typing import TypeAlias
 
@@ -144,6 +145,27 @@ def _bessel_k(order: Number, x: Number) -> Number:
     return arb(x).bessel_k(order)
 
 
+@cache
+def _stirling_row(items: int, of_cycles: bool) -> list[int]:
+    """The last item joins one of the cycles or blocks of the others, or is alone."""
+    row = [1]
+    for n in range(items):
+        row = [
+            (n if of_cycles else k) * old + fewer
+            for k, (old, fewer) in enumerate(zip([*row, 0], [0, *row], strict=True))
+        ]
+    return row
+
+
+def _stirling(items: Number, parts: Number, of_cycles: bool) -> Number:
+    n, k = whole(items), whole(parts)
+    if n is None or k is None or n < 0:
+        raise Undefined("a Stirling number of something that is no count")
+    if n > 300:
+        return NAN
+    return fmpq(_stirling_row(n, of_cycles)[k]) if 0 <= k <= n else ZERO
+
+
 FUNCTIONS: dict[str, Callable[..., Number]] = {
     "pow": power,
     "exp": exp,
@@ -170,6 +192,8 @@ FUNCTIONS: dict[str, Callable[..., Number]] = {
     "zeta": lambda s, a: arb(s).zeta(a),
     "besseli": lambda order, x: arb(x).bessel_i(order),
     "besselk": _bessel_k,
+    "stirling1": lambda n, k: _stirling(n, k, of_cycles=True),
+    "stirling2": lambda n, k: _stirling(n, k, of_cycles=False),
     "lowergamma": lambda a, x: arb(x).gamma_lower(a),
     "hyp1f1": lambda a, b, x: arb(x).hypgeom_1f1(a, b),
     "hyp2f1": lambda a, b, c, x: arb(x).hypgeom_2f1(a, b, c),

@@ -159,6 +159,8 @@ class Assignment:
         match term:
             case ("order",):
                 return fmpq(self.index)
+            case ("apply", name, items, blocks):
+                return self.symbols[applied(name, as_integer(self(items)), as_integer(self(blocks)))]
             case ("table", point, *rows):
                 return self(t.children(rows[self.index - 1])[as_integer(self(point))])
             case ("sets", fold, count, body):
@@ -216,6 +218,11 @@ class Assignment:
 def name_of(key: Key) -> str:
     name, place = key
     return f"{name}[{', '.join(map(str, place))}]" if place else name
+
+
+def applied(function: str, items: int, blocks: int) -> str:
+    """The symbol for one value of an unknown function."""
+    return f"{function}({items}, {blocks})"
 
 
 def as_integer(value: Value) -> int:

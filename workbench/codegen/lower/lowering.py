@@ -30,7 +30,8 @@ _FUNCTIONS = {
     "atan": "np.arctan", "max": "np.maximum", "min": "np.minimum", "ff": "_falling",
     "loggamma": _SPECIAL + "gammaln", "erf": _SPECIAL + "erf", "rf": "_rising",
 }  # fmt: skip
-_BY_LOGS = ("multigamma", "lowergamma", "uppergamma", "lowerbeta", "erfc")  # these are computed only as logs
+# These are computed only as logs.
+_BY_LOGS = ("multigamma", "lowergamma", "uppergamma", "lowerbeta", "erfc", "stirling1", "stirling2")
 _LOGS = {op: f"_log_{op}" for op in ("besseli", "besselk", "hyp1f1", "hyp2f1", *_BY_LOGS)} | {"ff": "_log_falling"}
 _COMPARISONS = {"eq": "==", "gt": ">", "ge": ">="}
 _LARGE = ("exp", "prod", "gamma", "factorial", "beta", "binomial", "rf", "ff", "besseli", "besselk", *_BY_LOGS)

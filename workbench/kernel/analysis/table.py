@@ -175,6 +175,12 @@ TABLE = {
         "Graf's addition theorem", None, None, "z**x*besseli(x, a)*besseli(n - x, b)",
         "((a*z + b)/(a/z + b))**(n/2)*besseli(n, sqrt((a*z + b)*(a/z + b)))", ("a", "b", "z", "eq(n, floor(n))"),
         discrete=True),
+    "stirling1": Entry(
+        "generating function of Stirling's numbers of the first kind", "1", "n", "stirling1(n, x)*z**x", "rf(z, n)",
+        ("z",), discrete=True),
+    "stirling2": Entry(
+        "generating function of Stirling's numbers of the second kind", "1", "n", "stirling2(n, x)/gamma(a + 1 - x)",
+        "a**n/gamma(a + 1)", ("a",), discrete=True),
     "abel": _sum(
         "Abel's binomial identity", "n",
         "(a + c*x)**(x - 1)*(b + c*(n - x))**(n - x - 1)/(factorial(x)*factorial(n - x))",

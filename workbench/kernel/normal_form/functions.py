@@ -113,6 +113,20 @@ def hypergeometric(a: Value, b: Value, c: Value, z: Value) -> Value:
     return (2 / (1 + root)) ** (c - 1) * root ** (gaps[1] - HALF)
 
 
+def stirling(op: str, n: Value, k: Value) -> Value:
+    """The number of permutations of n items with k cycles, or of their partitions into k blocks."""
+    if not (n.is_integer and k.is_integer):
+        raise Unable("a Stirling number of something that is not a whole number")
+    n.require(s.NONNEGATIVE, "a Stirling number of a negative number of items")
+    algebra = n.algebra
+    if (k - n).decide(s.POSITIVE) or not k.decide(s.POSITIVE):
+        return algebra.zero if k.decide(s.NONZERO) or n.decide(s.POSITIVE) else algebra.one
+    if n.whole is not None and k.whole is not None and n.whole <= 2000:
+        number = fmpz.stirling_s1(n.whole, k.whole) if op == "stirling1" else fmpz.stirling_s2(n.whole, k.whole)
+        return algebra.of(abs(int(number)))
+    return algebra.function(op, n, k, low=ZERO)
+
+
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     "exp": lambda z: z.algebra.exp(z),
     "log": lambda z: z.algebra.log(z),
@@ -145,6 +159,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "hyp2f1": hypergeometric,
     "zeta": zeta,
     "digamma": digamma,
+    **{op: partial(stirling, op) for op in ("stirling1", "stirling2")},
 }
 
 

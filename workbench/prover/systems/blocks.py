@@ -68,24 +68,28 @@ class BlockProver(Enumerator):
         law = self.spec.laws[role]
         factor = t.replace(_step_factor(law), {items(law.drawn[0]): t.SIZE})
         view = Declaring(scratch(self.spec), self.spec.closure(self.spec.parameters(role)))
-        constant = t.mul(quote(view.number(_at(law.density, [t.ONE]))), *_rising(view, view.number(factor)))
+        constant = t.mul(quote(view.number(at_sizes(law.density, [t.ONE]))), *_rising(view, view.number(factor)))
         yield replace(_seating(self.spec, Law(law.drawn, t.div(law.density, constant))), constant=constant)
 
 
 def _seating(spec: Spec, law: Law) -> Seating:
+    return Seating(join=join_ratio(spec, law), factor=_step_factor(law) if law.normalize else None)
+
+
+def join_ratio(spec: Spec, law: Law) -> Term:
+    """What the density is multiplied by when an item joins block i."""
     (name,) = law.drawn
     names = [variable.name for variable in spec.variables]
     kernel = kernel_of(t.replace(law.density, {ORDER: items(name)}), {name})
     view = Declaring(scratch(spec, layout=Layout(0, 0, 1)), names, names)  # away from the ends of their domains
     joined = with_last(view, name, lambda: view.scalar(name, view.size) + 1)
-    join = about_all_coordinates(quote(joined.number(kernel) / view.number(kernel)))
-    return Seating(join=join, factor=_step_factor(law) if law.normalize else None)
+    return about_all_coordinates(quote(joined.number(kernel) / view.number(kernel)))
 
 
 def _step_factor(law: Law) -> Term:
     """What one more item multiplies the mass by. It depends on the total alone, so one block shows it."""
     total = items(law.drawn[0])
-    whole, larger, opened = (_at(law.density, sizes) for sizes in ([total], [t.add(total, t.ONE)], [total, t.ONE]))
+    whole, larger, opened = (at_sizes(law.density, sizes) for sizes in ([total], [t.add(total, t.ONE)], [total, t.ONE]))
     return t.div(t.add(larger, opened), whole)
 
 
@@ -99,7 +103,7 @@ def _rising(view: View, factor: Value) -> Iterator[Term]:
         yield t.power(t.mul(*each), quote(view.algebra.of(exponent)))
 
 
-def _at(density: Term, sizes: list[Term]) -> Term:
+def at_sizes(density: Term, sizes: list[Term]) -> Term:
     def leaf(term: Term, place: Any) -> Term | None:
         return sizes[place[0] - 1] if t.tag(term) == "at" else t.add(*sizes) if term == ORDER else None
 

@@ -6,6 +6,7 @@ from workbench.prover.systems.blocks import BlockProver
 from workbench.prover.systems.combinatorial import GraphProver, ListingProver, RankingProver
 from workbench.prover.systems.covariance_functions import GramProver
 from workbench.prover.systems.levy_search import MeasureProver
+from workbench.prover.systems.recursions import RecursionProver
 from workbench.prover.systems.tree_laws import TreeProver
 from workbench.prover.systems.widening import Widening
 from workbench.syntax.extensions import uses
@@ -28,6 +29,8 @@ def with_derived_prior(prover: Prover, density: Term) -> Spec:
 def prover_for(spec: Spec, seconds: float = SECONDS) -> Prover:
     if not has_densities(spec):
         return MeasureProver(spec, seconds)
+    if uses(spec, "apply"):
+        return RecursionProver(spec, seconds)
     if uses(spec, "gram"):
         return GramProver(spec, seconds)
     return (RankingProver if uses(spec, "inversions", "cycles") else _BY_SYSTEM.get(spec.system, Prover))(spec, seconds)

@@ -20,6 +20,8 @@ def written_out(term: Term, letter: Letter) -> Display | None:
     match term:
         case ("order",):
             return letter("order", "N", "V")
+        case ("apply", function, items, blocks):
+            return call(name(function), items, blocks)
         case ("end", side, pair):
             return call(vertex(side), pair)
         case ("vertex", number):

@@ -26,7 +26,7 @@ from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 from workbench.syntax.terms import Term
 from workbench.theory.prose import math, prose
-from workbench.theory.wording import counted, is_told_in_words, point_in_words
+from workbench.theory.wording import counted, is_told_in_words, of_its_function, point_in_words
 
 FINITE: Display = ("word", "finite")
 PRECISION = 400  # bits
@@ -226,7 +226,7 @@ def as_checked(theorem: Argument) -> Argument:
             return Argument(statement, replace(found, size=1), inside, theorem.steps)
         case OneAtom(inside=inside), found:
             return Argument(replace(theorem.statement, model=one_atom(theorem.spec)), found, inside, theorem.steps)
-    return theorem
+    return of_its_function(theorem)
 
 
 def witness_of(theorem: Argument | None) -> Witness | None:

@@ -49,6 +49,18 @@ def with_last(view: View, name: str, size: Callable[[], Value], tail: int | None
     return changed
 
 
+def joins_a_block(law: LawProof, join: Term) -> None:
+    """When an item joins block i, the density is multiplied by `join`."""
+    (name,) = law.drawn
+
+    def joins(reader: Reader) -> Callable[[], None]:
+        view = law.everything(reader)
+        joined = with_last(view, name, lambda: view.scalar(name, view.size) + 1)
+        return lambda: law.proof.identity(joined.number(law.density), view.number(t.mul(law.density, join), view.size))
+
+    law.lemma("an item joins a block", joins, join, tail=1)
+
+
 def _step(law: LawProof, join: Term | None, factor: Term | None) -> None:
     """Without its constant, the density grows by a `factor` that depends on the blocks through their total only."""
     (name,), factor = law.drawn, t.ONE if law.exact else factor
@@ -57,11 +69,6 @@ def _step(law: LawProof, join: Term | None, factor: Term | None) -> None:
     check_term(law.spec, join, first=1)
     if t.uses_size(law.of_parameters(t.replace(factor, {items(name): t.ONE}))):
         raise Unable("the factor depends on the number of blocks")
-
-    def joins(reader: Reader) -> Callable[[], None]:
-        view = law.everything(reader)
-        joined = with_last(view, name, lambda: view.scalar(name, view.size) + 1)
-        return lambda: law.proof.identity(joined.number(law.density), view.number(t.mul(law.density, join), view.size))
 
     def adds_up(reader: Reader) -> Callable[[], None]:
         view = Declaring(reader, law.parameters + law.drawn, tail=0)
@@ -74,11 +81,11 @@ def _step(law: LawProof, join: Term | None, factor: Term | None) -> None:
 
         return check
 
-    law.lemma("an item joins a block", joins, join, tail=1)
+    joins_a_block(law, join)
     law.lemma("the ways to add an item", adds_up, join, factor, tail=1, least=2)
 
 
-def _of_the_blocks(proof: Proof, role: str, law: Law) -> LawProof:
+def of_the_blocks(proof: Proof, role: str, law: Law) -> LawProof:
     """The lemmas about a law in which the number of items is written as the total of the blocks."""
     counted = replace(law, density=t.replace(law.density, {t.ORDER: items(law.drawn[0])}))
     first_block = t.at(law.drawn[0], t.ONE)  # so that layouts show one block, and with it that n >= 1
@@ -100,17 +107,17 @@ class Seating(Rule[AtAllSizes]):
     constant: Term | None = None
 
     def reads(self, spec: Spec, claim: str) -> bool:
-        return draws_blocks(spec, role_of(claim))
+        return draws_blocks(spec, role_of(claim)) and not uses(spec, "apply")
 
     def conclude(self, proof: Proof, claim: str) -> Result[AtAllSizes]:
         role, is_mass = role_of(claim), claim in NORMALIZED
-        law = _of_the_blocks(proof, role, proof.spec.laws[role])
+        law = of_the_blocks(proof, role, proof.spec.laws[role])
         if not law.exact:
             law.has_sign("positive", s.POSITIVE)
         if self.constant is not None:
             if law.exact or t.uses_size(self.constant) or not is_mass:
                 raise Unable("a constant is for a density that has none, and cannot use the number of blocks")
-            law = _of_the_blocks(proof, role, Law(law.drawn, t.div(law.density, law.of_parameters(self.constant))))
+            law = of_the_blocks(proof, role, Law(law.drawn, t.div(law.density, law.of_parameters(self.constant))))
 
         def one_item(reader: Reader) -> Callable[[], None]:
             view = with_last(Declaring(reader, law.parameters), law.drawn[0], lambda: reader.algebra.one)
@@ -180,5 +187,5 @@ class NumberOfBlocks(Widened):
         return draws_blocks(spec, "likelihood")
 
     def conclude(self, proof: Proof, claim: str) -> Result[AtAllSizes]:
-        _of_the_blocks(proof, "likelihood", proof.spec.laws["likelihood"]).has_sign("defined", s.ANY)
+        of_the_blocks(proof, "likelihood", proof.spec.laws["likelihood"]).has_sign("defined", s.ANY)
         return self.in_wider(proof, claim, by_counts(proof.spec, with_constant(proof, "likelihood", self.mass)))

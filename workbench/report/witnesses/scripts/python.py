@@ -18,6 +18,8 @@ _SPELLED = {
     "eq": "int({} == {})", "ne": "int({} != {})", "gt": "int({} > {})", "ge": "int({} >= {})",
     "if": "({1} if {0} else {2})", "dot": "mp.fdot({}, {})", "trace": "mp.fsum(({0})[_, _] for _ in range({d}))",
     "lowergamma": "mp.gammainc({}, 0, {})",
+    "stirling1": "abs(mp.stirling1({}, {}))",
+    "stirling2": "mp.stirling2({}, {})",
     "floor": "int(mp.floor({}))", "eye": "mp.eye({d})", "size": "{d}", "n": "len({data})", "entry": "({})[{} - 1]",
     "multigamma": "mp.fprod(mp.pi**(_/2)*mp.gamma({} - _/2) for _ in range({d}))",
 }  # fmt: skip
