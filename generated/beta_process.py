@@ -20,7 +20,7 @@ Arguments:
 Proved: likelihood.normalized, likelihood.projective.
 
 Proved, with a cited step: prior.normalized, prior.projective, update.conjugate, update.projective,
-update.predictive.
+update.predictive, update.fixed_jumps.
 
 Proved, by a cited theorem: projectors.compose, limit.marginals, limit.exists, statistic.sufficient,
 statistic.projective, posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
@@ -65,6 +65,7 @@ MODEL: dict[str, Any] = {
         "update.conjugate": "proved",
         "update.projective": "proved",
         "update.predictive": "proved",
+        "update.fixed_jumps": "proved",
         "projectors.compose": "proved",
         "limit.marginals": "proved",
         "limit.exists": "proved",
@@ -1417,6 +1418,7 @@ class _Seen(NamedTuple):
     blocks: Array
     counts: Array
     times: Array
+    at_risk: Array  # how many of the n observations are, in each block
 
 
 def _nonzero(name: str, x: Array, **domain: Any) -> tuple[Array, Array, Array, tuple[int, int]]:
@@ -1437,7 +1439,10 @@ def _nonzero(name: str, x: Array, **domain: Any) -> tuple[Array, Array, Array, t
     return rows, columns, table[rows, columns], table.shape
 
 
-def _seen(name: str, x: Array, blocks: Array, weights: Array, size: int, **domain: Any) -> _Seen:
+def _seen(
+    name: str, x: Array, blocks: Array, weights: Array, size: int, at_risk: tuple | None = None, **domain: Any
+) -> _Seen:
+    """`at_risk` has the name and the values of a table of observations by blocks, if there is censoring."""
     rows, columns, values, (length, atoms) = _nonzero(name, x, **domain)
     if blocks is None and size > 1 and atoms:
         raise ValueError(f"there are {size} blocks: give blocks=..., with the block of each column of {name}")
@@ -1447,8 +1452,14 @@ def _seen(name: str, x: Array, blocks: Array, weights: Array, size: int, **domai
     times = np.bincount(columns * len(counts) + which, weights[rows], atoms * len(counts)).reshape(atoms, len(counts))
     if not times.any(1).all():
         raise ValueError(f"no observation counts the atom {name}[:, {times.any(1).argmin()}]: leave its column out")
-    missed = np.maximum(weights.sum() - times.sum(1), 0)
-    return _Seen(float(weights.sum()), size, places, np.r_[0.0, counts], np.column_stack([missed, times]))
+    exposed = np.full(size, weights.sum())
+    if at_risk:
+        watched = np.broadcast_to(_vector(*at_risk, size, length, at_least=0, at_most=1, whole=True), (length, size))
+        for row, column in np.c_[rows, columns][watched[rows, places[columns]] == 0][:1]:
+            raise ValueError(f"{name}[{row}, {column}] counts an atom, but {at_risk[0]}[{row}, {places[column]}] is 0")
+        exposed = weights @ watched
+    missed = np.maximum(exposed[places] - times.sum(1), 0)
+    return _Seen(float(weights.sum()), size, places, np.r_[0.0, counts], np.column_stack([missed, times]), exposed)
 
 
 class _Jumps(NamedTuple):
@@ -1493,7 +1504,10 @@ class _Jumps(NamedTuple):
 
 
 class Atoms:
-    """`hyperparameters` are those of the unseen atoms. Summaries are of the seen atoms' jumps, column by column."""
+    """`hyperparameters` are those of the unseen atoms. Summaries are of the seen atoms' jumps, column by column.
+
+    Predictions are for observations that are at risk in every block.
+    """
 
     def __init__(self, seen: _Seen, hyperparameters: Any, model: _Jumps) -> None:
         self.n, self.blocks, self.hyperparameters = seen.n, seen.blocks, hyperparameters
@@ -1531,12 +1545,14 @@ class Atoms:
         if not self.n:
             return 0.0
         examples, kinds = self._kinds
-        return float(self._model.log_mass(self._kernel(examples))[kinds].sum() - self._expected(0, self.n).sum())
+        exposed = self._seen.at_risk
+        unseen = self._expected(0, np.where(exposed > 0, exposed, 1))[exposed > 0]
+        return float(self._model.log_mass(self._kernel(examples))[kinds].sum() - unseen.sum())
 
     @np.errstate(all="ignore")
     def new_atoms(self, n: int = 1) -> Array:
         """In each block, the Poisson mean of the number of new atoms in the next `n` observations."""
-        return self._expected(self.n, _whole("n", n, 1))
+        return self._expected(self._seen.at_risk, _whole("n", n, 1))
 
     @np.errstate(all="ignore")
     def log_predictive(self, counts: Array) -> Array:
@@ -1579,9 +1595,10 @@ class Atoms:
     def sample_predictive(self, n: int = 1, rng: np.random.Generator | int | None = None) -> tuple[Array, Array]:
         """The counts of `n` more observations, with new atoms in columns after the seen ones; and each one's block."""
         model, rng, n = self._model, np.random.default_rng(rng), _whole("n", n, 1)
-        arrivals = np.ravel(rng.poisson(self._expected(self.n + np.arange(n)[:, None], 1)))
+        arrivals = np.ravel(rng.poisson(self._expected(self._seen.at_risk + np.arange(n)[:, None], 1)))
         first, blocks = np.divmod(np.repeat(np.arange(arrivals.size), arrivals), self._seen.size)
-        new = _Numeric(model.first_seen(blocks, self.n + first, 1), 0, model.largest).sample(rng, blocks.shape)
+        before = self._seen.at_risk[blocks] + first
+        new = _Numeric(model.first_seen(blocks, before, 1), 0, model.largest).sample(rng, blocks.shape)
         jumps = np.r_[self.sample(1, rng)[0], new]
         counts = _float(model.count_law(jumps).sample(rng, (n, len(jumps))))
         later = counts[:, len(self.blocks) :]

@@ -214,6 +214,12 @@ def project_size(index: Any, size: int, /) -> int:
     return projector.size
 
 
+@_door()
+def domains(*, a: Array, b: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"a": (0, np.inf), "b": (0, np.inf)}
+
+
 # The routines below are the same in every generated module that needs them.
 
 
@@ -277,7 +283,10 @@ def _read(name: str, value: Array) -> Array:
     array = np.asarray(value)
     if array.dtype.kind in "mM" and array.size:
         first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
-        raise ValueError(f"{first}, which is not a real number: give dates and durations as numbers of some unit")
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
     if _has(value, "filled") and np.ma.is_masked(value):
         return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
     holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
@@ -1567,6 +1576,11 @@ class Atoms:
     @np.errstate(all="ignore")
     def quantile(self, level: float) -> Array:
         return self._law.quantile(_level(level))[self._kinds[1]]
+
+    def interval(self, level: float = 0.95) -> tuple[Array, Array]:
+        """The lower and upper ends of an equal-tailed credible interval for each seen atom's jump."""
+        _level(level)
+        return self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
 
     @np.errstate(all="ignore")
     def sample(self, draws: int, rng: np.random.Generator | int | None = None) -> Array:

@@ -35,6 +35,8 @@ EXERCISES = {
     "proofs/gamma_shape_and_rate": "prior.normalized update.conjugate",
     "proofs/gaussian_process": "censored.projective",
     "proofs/gibbs_type": "family.normalized",
+    "proofs/mallows_kendall_conjugate": "prior.normalized",
+    "proofs/plackett_luce": "family.projective",
     "proofs/mallows_kendall_cycle_deletion": "family.normalized",
     "proofs/squared_exponential_process": "family.projective",
     "proofs/uniform_set_partitions": "family.projective",

@@ -54,6 +54,8 @@ class Renderer:
                 return render(t.sym("N"))
             case ("apply", name, items, blocks):
                 return sp.Function(name)(render(items), render(blocks))
+            case ("ranked", ranking, place):
+                return sp.Function("item", integer=True)(sp.Symbol(str(render(ranking))), render(place))
             case ("bound", variable):
                 return render(variable)
             case ("copy", label, variable):

@@ -143,6 +143,14 @@ class Rankings(_Symmetric):
     def inversions(self, permutation: Array) -> Expr:
         return self.sum(permutation[self.i])
 
+    def item(self, ranking: Array, place: Any = None) -> Expr:
+        """The item at a place, counted from the top; by default at place i. It may be a subscript."""
+        if not isinstance(ranking, Array):
+            raise ModelError("D.item takes a whole ranking")
+        translate = Translator()
+        term = t.node("ranked", translate(ranking), translate(self.i if place is None else place))
+        return self._standing_for(term, translate, integer=True, positive=True)
+
 
 class Permutations(_Symmetric):
     """The symmetric groups. A projection deletes the last item from its cycle (7.8)."""

@@ -164,6 +164,9 @@ def with_canonical_prior(spec: Spec, density: Term) -> Spec:
         if shape == "scalar"
         else t.mul(("prod", each, t.num(family.start), t.SIZE), _exponential(t.neg(lam.term), family.cumulant))
     )
+    if shape == "scalar" and family.cumulant_each != t.ZERO:  # `each` serves to propose the domains without this
+        first = t.num(scratch(spec).scope.layout.head + 1)
+        kernel = t.mul(kernel, t.fold("prod", _exponential(t.neg(lam.term), family.cumulant_each), first))
     draft = replace(
         spec,
         variables=(*spec.variables, lam, *gammas),

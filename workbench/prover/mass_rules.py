@@ -17,6 +17,7 @@ from workbench.prover.constants import one_sum_rules, product_form, step_factor
 from workbench.prover.convexity import hull_rules
 from workbench.prover.references import Reference, classical, quadratic_forms, with_size_fixed
 from workbench.rules.rare.changes_of_variables import Reversed, Whitened, in_reverse, whitened
+from workbench.rules.systems.shrinking import Shrinking
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Domain, Law, Spec, fresh
@@ -52,6 +53,8 @@ def mass_rules(prover: Searching, role: str, density: Term, exact: bool) -> Iter
     has_total = any(spec[name].domain.total for name in spec.laws[role].drawn)
     steps: list[Projection] = ["merge"] if has_total else list(dict.fromkeys([step_of(spec), "delete"]))
     yield Induction(step=steps[0])
+    if not exact and t.contains(density, "prod") and all(spec[n].shape == "scalar" for n in spec.laws[role].drawn):
+        yield Shrinking()
     with suppress(*FAILURES):
         outside, each = product_form(spec, role, density)
         yield from (Product(outside=outside, each=each, order=order) for order in orders)

@@ -75,6 +75,12 @@ def plain(spec: Spec, term: Term) -> Term:
             return _without_positions(spec, fold, body, start)
         case ("inversions" | "cycles", permutation) if _is_permutation(spec, permutation):
             return t.fold("sum", permutation)
+        case ("ranked", ("column", ("at", ranking, t.INDEX)), place) if spec[ranking].code == "ranking":
+            return t.at(ranking, place)
+        case ("at", name, ("ranked", _, place) as item):
+            return t.mul(t.at(name, place), plain(spec, item))
+        case ("sum" | "prod" as fold, body, t.INDEX, t.SIZE) if t.contains(body, "ranked"):  # from place i on
+            return t.mul(INDEX, t.fold(fold, plain(spec, body)))
         case ("table", ("var", name), *rows) if spec.listing and spec[name].code == "point":
             if [len(t.children(row)) for row in rows] != list(map(len, spec.listing.points)):
                 raise ModelError("a table needs one entry for each point")

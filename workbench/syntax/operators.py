@@ -50,7 +50,7 @@ _OnePart: TypeAlias = tuple[
     "Term",
 ]
 _TwoParts: TypeAlias = tuple[
-    Literal[Binary, NumericBinary, Variadic, "pow", "ne", "dot", "entry", "levy", "laplace"], "Term", "Term"
+    Literal[Binary, NumericBinary, Variadic, "pow", "ne", "dot", "entry", "levy", "laplace", "ranked"], "Term", "Term"
 ]
 _ThreeParts: TypeAlias = tuple[
     Literal[Ternary, NumericTernary, Variadic, Fold, "if", "gram", "hyperu"], "Term", "Term", "Term"
@@ -135,6 +135,7 @@ OPERATORS: dict[str, Operator] = {
     "pair": Operator(2, "extension"),  # (a, b): as a subscript, the pair of two of those vertices
     "inversions": Operator(1, "extension", "whole"),  # (k[i]): their number, in the whole permutation
     "cycles": Operator(1, "extension", "whole"),
+    "ranked": Operator(2, "extension"),  # (column, place): the item at a place of a ranking, counted from the top
     "table": Operator(None, "extension"),  # (point, row, ...): a row for each index of a user's system
     "row": Operator(None, "extension"),  # a formula for each point of that index
     "apply": Operator(3, "extension"),  # (name, items, blocks): an unknown function; see `unknown_functions.py`

@@ -10,6 +10,7 @@ from workbench.prover.attempts import Outcome
 from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.choice import prover_for
 from workbench.syntax import terms as t
+from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Law, Spec
 from workbench.syntax.statements import Statement
 from workbench.syntax.terms import Term
@@ -73,7 +74,10 @@ def _partition_law(model: Checkable, seconds: float) -> "PartitionLaw | None":
     from workbench.language.joint.joining import joint_of
     from workbench.theory.joint.deriving import deriving
 
-    spec = joint_of(model)
+    try:
+        spec = joint_of(model)
+    except ModelError:  # joint models have no unknown functions, and no positions of blocks
+        return None
     return deriving(spec, seconds).partition_law(next(filter(spec.is_partition, spec.drawn)))
 
 

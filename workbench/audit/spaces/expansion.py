@@ -120,6 +120,11 @@ class Assignment:
             case ("datamax" | "datamin" as fold, body):
                 extreme = partial(apply, arithmetic.maximum if fold == "datamax" else arithmetic.minimum)
                 return reduce(extreme, [self.having(observation)(body, i) for observation in self.sample])
+            case ("ranked", ranking, place):
+                position, code = self._position(place, i), self.matrix(ranking).entries
+                if any(isinstance(entry, Deferred) for entry in code):
+                    raise Unsure("the item at a place is asked of a ranking that is not written out")
+                return fmpq(combinatorics.line_of(self.spec.system, list(map(as_integer, code)))[position - 1])
         return self._of_matrices(term, i)
 
     def _of_matrices(self, term: Term, i: Place) -> Value | Matrix:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import product as cartesian
 
 from flint import fmpq
 
@@ -27,6 +28,10 @@ def _axis(point: Assignment, name: str, low: Value | None, high: Value | None) -
 
 def over(point: Assignment, free: Sequence[Key], integrand: Integrand) -> Value:
     """The integral over these coordinates, each in its domain."""
+    if "ranked" in point.spec.operators and (codes := [key for key in free if point.spec[key[0]].code == "ranking"]):
+        others = [key for key in free if key not in codes]  # a subscript cannot be deferred, so each ranking is tried
+        rankings = cartesian(*(map(fmpq, range(position)) for _, (position,) in codes))
+        return total(over(point.having(dict(zip(codes, code, strict=True))), others, integrand) for code in rankings)
     axes, values = [], dict(point.values)
     for key in free:
         name, _ = key

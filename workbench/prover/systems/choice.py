@@ -3,7 +3,7 @@
 from workbench.prover.canonical import with_canonical_prior
 from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.blocks import BlockProver
-from workbench.prover.systems.combinatorial import GraphProver, ListingProver, RankingProver
+from workbench.prover.systems.combinatorial import GraphProver, ListingProver, PlaceProver, RankingProver
 from workbench.prover.systems.covariance_functions import GramProver
 from workbench.prover.systems.levy_search import MeasureProver
 from workbench.prover.systems.recursions import RecursionProver
@@ -31,6 +31,8 @@ def prover_for(spec: Spec, seconds: float = SECONDS) -> Prover:
         return MeasureProver(spec, seconds)
     if uses(spec, "apply"):
         return RecursionProver(spec, seconds)
+    if uses(spec, "ranked"):
+        return PlaceProver(spec, seconds)
     if uses(spec, "gram"):
         return GramProver(spec, seconds)
     return (RankingProver if uses(spec, "inversions", "cycles") else _BY_SYSTEM.get(spec.system, Prover))(spec, seconds)

@@ -16,6 +16,7 @@ from workbench.rules.systems.listings import (
 )
 from workbench.rules.systems.pairs import PairByPair, PairsAsCoordinates, VerticesAlone, in_two_stages, of_pairs
 from workbench.rules.systems.rankings import InTheOtherCode, recoded
+from workbench.rules.systems.successive_choices import SuccessiveChoices
 from workbench.rules.systems.wider import Widened, Wider, parts
 from workbench.syntax import terms as t
 from workbench.syntax.statements import EVERY_SIZE, Sizes
@@ -73,6 +74,25 @@ class RankingProver(Enumerator):
             for count, total in wider.table.items()
         }
         return super().own_terms(wider) | later
+
+
+class PlaceProver(Enumerator):
+    """For rankings whose density asks for the item at a place."""
+
+    def wider(self, role: str) -> Wider:
+        raise Unable("the density asks for the item at a place, and this claim has no rule for every size")
+
+    def _asks(self, role: str) -> bool:
+        return bool(parts(self.spec, role, "ranked"))
+
+    def proofs(self, claim: str, sizes: Sizes) -> Rules:
+        if role_of(claim) == "update":
+            yield from super().proofs(claim, sizes)
+        elif sizes == EVERY_SIZE:
+            yield from [SuccessiveChoices()] if self._asks(role_of(claim)) else Prover.proofs(self, claim, sizes)
+
+    def _with_constant(self, role: str) -> Rules:
+        return iter(()) if self._asks(role) else Prover._with_constant(self, role)
 
 
 class ListingProver(Enumerator):

@@ -35,6 +35,8 @@ def written_out(term: Term, letter: Letter) -> Display | None:
             return big(fold, rel(*chain), None, None, body)
         case ("inversions" | "cycles" as counted, code):
             return call(counted, name(t.name_of(code)))
+        case ("ranked", ("column", code), place):
+            return call("item", name(t.name_of(code)), place)
         case ("table", point, *rows):
             shown = [listed(*_first(t.children(row), MOST_ENTRIES), brackets="()") for row in rows]
             return call("table", ("given", point, listed(*_first(shown, MOST_ROWS))))

@@ -25,6 +25,7 @@ class Point:
     label: str
     values: tuple[int, ...] = ()
     facts: Mapping[str, int] = field(default_factory=dict)
+    line: tuple[int, ...] = ()  # of a ranking: its items, from the top
 
 
 def written_out(term: Term, places: list[Place], leaf: Callable[[Term, Any], Term | None], at: Any = None) -> Term:
@@ -86,7 +87,7 @@ class Level:
                 facts = {"inversions": sum(a > b for a, b in combinations(line, 2))}
                 facts["cycles"] = sum(k == j for j, k in enumerate(_cycle_code(line), 1))
                 code = _cycle_code(line) if spec.system == "Permutations" else _inversion_code(line)
-                yield line, Point("".join(map(str, line)), code, facts)
+                yield line, Point("".join(map(str, line)), code, facts, line)
 
     def image(self, key: Any, coarse: "Level") -> Any:
         """The projection of a point: one step down, or to any lower index of a listing."""
@@ -117,6 +118,8 @@ class Level:
                     return t.num(self.index)
                 case ("inversions" | "cycles" as fact, _):
                     return t.num(point.facts[fact])
+                case ("ranked", _, position):
+                    return t.num(point.line[_whole(written_out(position, places, leaf, place)) - 1])
                 case ("table", *columns):
                     _, *rows = columns
                     return self.term(t.children(rows[self.index - 1])[point.values[0]], point)
@@ -190,7 +193,7 @@ class Level:
 
 def is_enumerated(spec: Spec) -> bool:
     """Whether a model's witnesses and bounded proofs come from writing it out at each index."""
-    return system_of(spec).enumerated or uses(spec, "inversions", "cycles")
+    return system_of(spec).enumerated or uses(spec, "inversions", "cycles", "ranked")
 
 
 def indices(spec: Spec) -> range:
