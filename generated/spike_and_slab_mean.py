@@ -928,7 +928,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name
@@ -1397,7 +1397,7 @@ def _decimal_expm1(x: _D) -> _D:
 
 
 def _decimal_log_expm1(x: _D) -> _D:
-    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
 
 
 def _decimal_logaddexp(left: _D, right: _D) -> _D:

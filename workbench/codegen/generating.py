@@ -19,6 +19,7 @@ from workbench.syntax import terms as t
 from workbench.syntax.counts import all_at_risk, among_those_at_risk, at_risk
 from workbench.syntax.errors import ModelError
 from workbench.syntax.point_masses import ignored_points
+from workbench.syntax.unknown_functions import unknown_function
 from workbench.theory.checking import check
 from workbench.theory.derivation import derive
 
@@ -35,6 +36,8 @@ def _loaded(model: Checkable | str | Path) -> Checkable:
 def obstacle(model: Checkable | str | Path) -> str:
     """Why a model gets no module, or "" if it gets one."""
     model = _loaded(model)
+    if any(map(unknown_function, model.spec.laws.values())):
+        return "its density has an unknown function; put a formula in its place"
     if is_sampled(model):
         try:
             _sampler(model, None)

@@ -10,8 +10,8 @@ from workbench.kernel.theorems import Argument, Theorem
 from workbench.rules.limits.commuting import Routes
 from workbench.rules.limits.masking import masked
 from workbench.rules.limits.members import Member
-from workbench.rules.systems.grams import NotDefinite, with_any_matrices
 from workbench.rules.systems.gibbs_type import ForOneFunction
+from workbench.rules.systems.grams import NotDefinite, with_any_matrices
 from workbench.rules.systems.index_by_index import AtAnIndex, NotConjugateAtIndex
 from workbench.rules.systems.jumps import JumpWitness
 from workbench.rules.systems.levels import Level
@@ -164,7 +164,9 @@ def of_its_function(theorem: Argument) -> Argument:
 
 def is_told_in_words(theorem: Argument) -> bool:
     """Whether its witness has no point of a density: it lies at an index that is written out, or is of a measure."""
-    return isinstance(theorem.rule, AtAnIndex | JumpWitness | NotDefinite | WrongThinning | EndlessObservation | ForOneFunction)
+    return isinstance(
+        theorem.rule, AtAnIndex | JumpWitness | NotDefinite | WrongThinning | EndlessObservation | ForOneFunction
+    )
 
 
 def index_in_words(spec: Spec, size: int) -> str:

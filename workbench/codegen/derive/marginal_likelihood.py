@@ -80,9 +80,9 @@ def _inside_support(term: Term, problem: Problem) -> Term:
     term = t.rebuild(term, lambda child: _inside_support(child, problem))
     match term:
         case ("if", condition, then, otherwise) if mentions(condition, problem.latent):
-            if otherwise == t.log(ZERO):
+            if otherwise == t.log(t.ZERO):
                 return t.add(then, t.log(condition))
-            if then == t.log(ZERO):
+            if then == t.log(t.ZERO):
                 return t.add(otherwise, t.log(t.sub(ONE, condition)))
     return term
 
