@@ -2,9 +2,14 @@
 
 import html
 import re
+from unittest.mock import patch
 
 from workbench.report import document as d
 from workbench.report.formulas.nodes import children, tag
+from workbench.report.lessons.pages import lesson
+from workbench.report.terminal import derivation_text, report_text
+from workbench.report.writers.html import Html
+from workbench.report.writers.latex import latex
 
 SOURCE_CODE = {
     "a power": r"\*\*",
@@ -21,7 +26,9 @@ INTERNAL = (
     r"\b(certificate|layout|pullback|obligation|untouched|lemma name|Spec|None|Dummy|datasum|Partitions|Subsets|"
     r"Prefixes|SetPartitions|Rankings|Trees|the stated values|weighted sum|two sides agree)\b"
 )
-CLAIM_ID = r"\b(family|likelihood|prior|update|limit|pullback|statistic|posterior|censored|claim|conditional)\.\w+"
+CLAIM_ID = (
+    r"\b(family|likelihood|prior|update|limit|pullback|statistic|posterior|censored|claim|conditional|collapsed)\.\w+"
+)
 SPECIAL = {"hyp1f1", "hyp2f1", "rf", "ff", "indicator"}  # nodes that stand for a sign which needs words
 
 
@@ -42,8 +49,12 @@ def words_of_html(source):
 def words_of_latex(source):
     """The same for LaTeX."""
     environments = r"\\begin\{(multline\*|tikzcd|tikzpicture)\}.*?\\end\{\1\}"
-    body = re.sub(rf"{environments}|\\\[.*?\\\]|(?<!\\)\$.*?(?<!\\)\$|\\texttt\{{.*?\}}", " ", source, flags=re.S)
-    body = re.sub(r"\\(begin|end|documentclass|usepackage|newtheorem)(\[.*?\])?\{.*?\}(\[\w+\])?|\\item\[--\]", " ", body)
+    body = re.sub(
+        rf"{environments}|\\\[.*?\\\]|(?<!\\)\$.*?(?<!\\)\$|\\(texttt|ensuremath)\{{.*?\}}", " ", source, flags=re.S
+    )
+    body = re.sub(
+        r"\\(begin|end|documentclass|usepackage|newtheorem)(\[.*?\])?\{.*?\}(\[\w+\])?|\\item\[--\]", " ", body
+    )
     return body.replace("``", "“").replace(r"\_", "_").replace("{[}", " [")
 
 
@@ -89,8 +100,12 @@ def _introduced_by(shown, in_sentence):
     match shown:
         case ("rel", left, "=" | "in" | "~", *right):
             own = {_stem(left)} | ({_stem(part) for part in children(left)} if tag(left) == "list" else set())
-            if in_sentence and tag(left) != "list" and right[0:1] and tag(right[0]) != "num":  # as in "substitute x = e**u"
-                own |= {part for part in _walk(right[0]) if tag(part) == "name"} if in_sentence == "Substitute" else set()
+            if (
+                in_sentence and tag(left) != "list" and right[0:1] and tag(right[0]) != "num"
+            ):  # as in "substitute x = e**u"
+                own |= (
+                    {part for part in _walk(right[0]) if tag(part) == "name"} if in_sentence == "Substitute" else set()
+                )
             return own
         case ("list", _, _, *items) | ("phrase", *items):
             return set().union(*(_introduced_by(item, in_sentence) for item in items))
@@ -125,7 +140,7 @@ class Reader:
 
     def _formula(self, shown, in_sentence):
         self._learn(_introduced_by(shown, in_sentence))
-        self.waiting |= {each: f"in {self.inside}" for each in symbols(shown) - self.known}
+        self.waiting |= dict.fromkeys(symbols(shown) - self.known, f"in {self.inside}")
 
     def _learn(self, introduced):
         self.known |= introduced
@@ -169,3 +184,16 @@ class Reader:
 
 def document_faults(document):
     return Reader().read(document.blocks).faults
+
+
+def reading_faults(report, derivation):
+    """Of a model's page, its LaTeX and its text for a terminal. Pictures are not drawn, but their captions are read."""
+    document = lesson(report, derivation)
+    with patch.object(Html, "_figure", lambda writer, picture: writer.inline(picture.caption.parts)):
+        page = f"<body>{Html({}).blocks(document.blocks)}"
+    printed = (text.partition("\n")[2] for text in (report_text(report), derivation_text(derivation)))
+    return [
+        *document_faults(document),
+        *text_faults(f"{document.title} {words_of_html(page)} {words_of_latex(latex(document))}"),
+        *text_faults("\n".join(printed), terminal=True),
+    ]

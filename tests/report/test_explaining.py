@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import matplotlib
 import pytest
 import sympy
+from report.browsers import FIREFOX, WEBKIT, XVFB, firefox, layout_faults, webkit
 from report.inspection import CHROMIUM, PDFLATEX, browser, latex_faults, page_faults
 from scipy import stats
 
@@ -15,7 +16,7 @@ from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.steps import Holds, LemmaStart, Step
 from workbench.kernel.theorems import Argument
 from workbench.language.rendering import Renderer
-from workbench.report.document import Fold, Items
+from workbench.report.document import Items
 from workbench.report.lessons.claims import claim
 from workbench.report.lessons.diagram_layout import carried
 from workbench.report.lessons.evidence import closed_forms
@@ -53,12 +54,30 @@ def odd(tmp_path):
     return tmp_path / "odd.py"
 
 
+@pytest.fixture(scope="module")
+def pages(model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pages")
+    return [workbench.explain(model(name), folder / f"{name}.html") for name in [*MODELS, "pump_failures"]]
+
+
 @needs_chromium
-@pytest.mark.parametrize("name", MODELS)
-def test_a_page_is_self_contained_and_fits(model, name, chromium, tmp_path):
-    path = workbench.explain(model(name), tmp_path / "page.html")
-    assert page_faults(chromium, path) == []
-    assert path.read_text("utf-8").count("<img") >= 7
+def test_a_page_is_self_contained_and_fits(pages, chromium):
+    assert {page.name: page_faults(chromium, page) for page in pages} == {page.name: [] for page in pages}
+    assert all(page.read_text("utf-8").count("<img") >= 5 for page in pages[: len(MODELS)])
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        pytest.param(firefox, marks=pytest.mark.skipif(not FIREFOX, reason="needs Firefox")),
+        pytest.param(webkit, marks=pytest.mark.skipif(not (WEBKIT and XVFB), reason="needs WebKit's driver and Xvfb")),
+    ],
+)
+def test_pages_fit_in_other_browsers(start, pages, tmp_path):
+    (tmp_path / "bad.html").write_text('<p style="width: 500px">wide</p><img src="missing.png" alt="lost">')
+    with start(tmp_path) as run:
+        assert {page.name: layout_faults(run, page) for page in pages} == {page.name: [] for page in pages}
+        assert {"at 390, scrolls", "at 390, no picture: lost"} <= set(layout_faults(run, tmp_path / "bad.html"))
 
 
 @needs_chromium
@@ -113,12 +132,12 @@ def test_a_page_is_the_same_under_the_users_own_plotting_style(model, tmp_path):
 def test_the_dirichlet_aggregation_is_a_few_steps(model):
     report = workbench.check(model("dirichlet_process"))
     told = claim(report, report["prior.projective"])
-    (steps,) = (block for block in told.argument if not isinstance(block, Fold))
-    assert isinstance(steps, Items) and len(steps.items) <= 8
+    (steps,) = (block for block in told.argument if isinstance(block, Items))
+    assert len(steps.items) <= 8
     shown = " ".join(plain([told]).split())
-    for part in ("theta_merged = theta[d - 1] + theta[d]", "Substitute theta[d - 1] = theta_merged*u", "beta integral"):
+    for part in ("θ̄ = θ[d − 1] + θ[d]", "Substitute θ[d − 1] = θ̄ u", "beta integral", "θ is again Dirichlet"):
         assert part in shown
-    assert "alpha > 0 and beta > 0. Here alpha = a[d - 1] and beta = a[d]" in shown
+    assert "α > 0 and β > 0. Take α = a[d − 1] and β = a[d]" in shown
 
 
 def test_a_lemma_that_a_proof_uses_twice_is_told_once(model):
@@ -130,7 +149,7 @@ def test_a_lemma_that_a_proof_uses_twice_is_told_once(model):
 def test_a_witness_gives_no_value_to_a_variable_of_integration(model):
     report = workbench.check(model("cases/gamma_poisson_exponent_slip"))
     shown = plain([claim(report, report["prior.projective"])])
-    assert "nothing depends" not in shown and shown.count("integral(theta[1]**2*") >= 2
+    assert "nothing depends" not in shown and shown.count("] θ₁² ") >= 2
 
 
 def test_a_rule_and_a_lemma_that_are_new_are_still_told(model):
@@ -148,7 +167,8 @@ def test_a_rule_and_a_lemma_that_are_new_are_still_told(model):
     argument = Argument(theorem.statement, theorem.finding, theorem.rule, steps)
     changed = replace(report["prior.projective"], theorem=argument)
     shown = " ".join(plain([claim(report, changed)]).split())
-    assert "Fresh idea. Conjure: the rabbit is " in shown
+    assert "Fresh idea. Conjure. Here the rabbit is " in shown
+    assert type(theorem.rule).__doc__.splitlines()[0].replace("`", "") in shown
 
 
 def test_a_mass_through_one_sum_is_told():

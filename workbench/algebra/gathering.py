@@ -19,6 +19,8 @@ def gathered(term: Term) -> Term:
     match term:
         case ("add", *parts):
             return total(*parts)
+        case ("mul", ("num", -1, 1), ("add", *_) as inner) if all(c < 0 for c in summands(inner).values()):
+            return total(term)
         case ("mul", *_) | ("pow", _, _):
             return product(term)
         case ("eq" | "gt" | "ge" as op, ("add", *_) as gap, ("num", 0, 1)):

@@ -1,5 +1,7 @@
 """What each claim says, and what its failure does and does not mean, in words that hold for every model."""
 
+from workbench.report.formulas.nodes import name
+from workbench.report.formulas.unicode import unicode
 from workbench.syntax.kinds import form_of, statement_of, system_of
 from workbench.syntax.spec import Spec
 
@@ -102,7 +104,7 @@ def _words(claim: str, spec: Spec | None) -> tuple[str, str]:
     if role == "diagram" and kind != "commutes":
         return f"The diagram “{kind}” commutes", f"The diagram “{kind}” does not commute"
     if role == "conditional":
-        return f"The full conditional of {kind} is derived", ""
+        return f"The full conditional of {unicode(name(kind))} is derived", ""
     if role == "claim":
         return f"The claim “{kind}” holds", f"The claim “{kind}” is wrong"
     if key == "normalized" and role in laws and laws[role].normalize:

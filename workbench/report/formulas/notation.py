@@ -149,7 +149,8 @@ class Notation:
     ) -> Display:
         """A variable or one of its entries. The `label` is that of a copy, and "" for the variable itself."""
         name, places = t.name_of(term), nodes.children(term)
-        base = nodes.name(name)
+        is_made_up = " " in name  # by a proof: no variable of a model has a space in its name
+        base = self.letter(("variable", name), *"egzw") if is_made_up else nodes.name(name)
         if not self.spec.in_order([name]) and (written := re.fullmatch(r"(.+)\[([0-9,]+|[a-z])\]", name)):
             base, places = nodes.name(written[1]), _subscripts(written[2], places)
         if label:

@@ -95,6 +95,8 @@ def _bare(term: Display) -> str:
             return (f"({shown})" if shown.endswith("⁾") and raised != "ᵀ" else shown) + raised
         case ("root", part):
             return f"√{unicode(part, ATOM)}"
+        case ("binomial", top, bottom):
+            return f"({unicode(top)} choose {unicode(bottom)})"
         case ("factorial", part):
             return f"{unicode(part, ATOM)}!"
         case ("sub", ("sup", base, label), *indices):

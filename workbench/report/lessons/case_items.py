@@ -196,8 +196,9 @@ def generic(read: Reading, step: Step) -> Item:
             again = [", and an atom that was seen ", read(SEEN), " times has the chance ", read(old)] if old else []
             return [say("In the last block, the mean number of new atoms is {}{}.", read(new), again)]
         case JensenGap(curvature=curvature, gap=gap):
-            words = "The second derivative {} keeps its sign, so by Jensen's inequality {} has it too."
-            return [say(words, read(curvature), read(gap))]
+            words = "As a function of {}, the second derivative {} keeps its sign, so by Jensen's inequality {} has it."
+            own = [part for part in t.walk(read.term(curvature)) if t.tag(part) == "sym"]
+            return [say(words, read(own[0]) if own else "the point", read(curvature), read(gap))]
         case InsideHull(centre=centre, weight=weight, excess=excess):
             words = (
                 "The prior is the likelihood of the observation {} to the power {}, tilted by {} towards the inside."

@@ -34,8 +34,11 @@ def claim(report: Report, obligation: Obligation, told: Owners | None = None) ->
 
 
 def _proof(report: Report, obligation: Obligation, told: Owners | None) -> list[Block]:
+    used = obligation.rests_on
+    if obligation.theorem and used:  # the cited conclusions come after all proofs, so name what they rest on
+        used = tuple(each.id for each in report.support(obligation.id)[:-1] if each.theorem)
     visible = {each.id for each in shown(report)}
-    known = joined([[referred(each, report.spec)] for each in obligation.rests_on if each in visible], "; ")
+    known = joined([[referred(each, report.spec)] for each in used if each in visible], "; ")
     hypotheses: list[Block] = [say("This uses that {}.", known)] if known else []
     if obligation.theorem is None:
         return [*hypotheses, say("The claim follows by {}, which is cited and not computed.", obligation.cites)]

@@ -13,7 +13,7 @@ from workbench.report.phrases import as_sentence
 from workbench.report.published.law_names import named_law
 from workbench.report.results import constant_of, update_blocks
 from workbench.syntax import terms as t
-from workbench.syntax.kinds import has_densities, system_of
+from workbench.syntax.kinds import has_densities, permutes, system_of
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
 from workbench.theory.derivation import Derivation
@@ -64,10 +64,13 @@ def _simulation(report: Report, derivation: Derivation) -> list[Block]:
         return [show(equation(name(variable), listed(*own, brackets="()")))]
 
     size = [index_in_words(spec, system_of(spec).example), ", "] if system_of(spec).indexed and not spec.listing else []
-    words = (
-        "The prior, with {}{}, and the posterior after {} observations that were simulated from a draw of it. Any "
-        "interval holds 90%; the prior's is cut off where it is far wider."
-    )
+    words = "The prior, with {}{}, and the posterior after {} observations that were simulated from a draw of it. "
+    if spec.system == "Trees":
+        words += "Each node shows the median of its parameter."
+    elif any(map(permutes, spec.variables)):
+        words += "Each cell is the chance, in the next observation, of that item at that position."
+    else:
+        words += "Each interval holds 90%, and the prior's is cut off where it is far wider."
     caption = say(words, list(size), joined(list(map(described, values)), ", "), str(OBSERVATIONS))
     return [picture(caption, "simulation", report, derivation, values)]
 

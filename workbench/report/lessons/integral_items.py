@@ -65,7 +65,7 @@ class Integrals:
     def __init__(self, read: Reading, brief: bool = False) -> None:
         """With `brief`, the moves are told without their integrands."""
         self.read, self.brief, self.told = read, brief, set[int]()
-        self.factors = 0
+        self.factors, self.met = 0, set[Term]()
 
     def items(self, step: Step, later: list[Step]) -> list[Item] | None:
         match step:
@@ -80,8 +80,21 @@ class Integrals:
             case GaussianRow():
                 return [self._gaussian(step)]
             case Moved():
-                return self._moved(step, later)
+                return [*self._outer(step), *self._moved(step, later)]
         return None
+
+    def _outer(self, step: Moved) -> Iterator[Item]:
+        """Introduces the variables of the integrals around this one, where the proof has made them up."""
+        spec = self.read.spec
+        self.met.add(self.read.term(step.variable))
+        bound = (part for part in t.walk(self.read.term(step.integrand)) if t.tag(part) == "bound")
+        made_up = [part for part in dict.fromkeys(bound) if t.contains(part, "sym") and part not in self.met]
+        self.met.update(made_up)
+        if made_up:
+            words = "The next integral stands inside one over {}."
+            if any(spec[name].shape == "matrix" for law in spec.laws.values() for name in law.drawn):
+                words += " Each diagonal entry of the matrix has been replaced by its Schur complement."
+            yield [say(words, series(list(map(self.read, made_up))))]
 
     def _moved(self, step: Moved, later: list[Step]) -> list[Item]:
         variable = self.read.term(step.variable)
@@ -126,6 +139,9 @@ class Integrals:
         match step.move, later:
             case Substitute() as move, [IntegralStart(integrand=Value() as integrand) as new, *_]:
                 return self._substitute(move, variable, new, integrand, constant, whole)
+            case Mixture() as move, [IntegralStart(variable=mixing), *_]:
+                self.met.add(self.read.term(mixing))
+                return self._table(move, self.read.term(mixing))
             case (Table() | Mixture()) as move, _:
                 return self._table(move, variable)
             case Telescope(tail=tail), _:
@@ -165,20 +181,22 @@ class Integrals:
             else read.show.letter(("entry", name), _LETTERS.get(name, name), *_SPARE)
             for name, value in given.items()
         }
-        variable = x if isinstance(move, Table) else read.show.letter("mixing", *"wyzt")
-        statement, conditions = self._entry(entry, letters | {"x": variable})
+        statement, conditions = self._entry(entry, letters | {"x": x})
         values = [equation(letters[name], read.shown(value)) for name, value in given.items() if t.tag(value) != "num"]
-        values = [value for value in values if not self.brief or width(value) <= ROUTINE // 2]
+        unsaid = [children(value)[0] for value in values if self.brief and width(value) > ROUTINE // 2]
+        values = [value for value in values if children(value)[0] not in unsaid]
         name = entry.title if entry.title.split()[0].endswith("'s") else f"the {entry.title}"
-        opening = "Up to a constant factor, this is {}," if isinstance(move, Table) else "Write a factor by {},"
-        opening = opening.replace("this", f"the {'sum' if entry.discrete else 'integral'}") if self.brief else opening
-        item: Item = [say(opening, name), Formula(statement)]
+        opening = "Up to a constant factor, this is {}," if isinstance(move, Table) else "Write a factor as {},"
+        opening = opening.replace("this", "what is left") if self.brief else opening
+        over_new = [" over a new variable ", read.shown(x)] if isinstance(move, Mixture) else []
+        item: Item = [say(opening, [name, *over_new]), Formula(statement)]
         holds = say("which holds where {}. ", series(conditions)).parts if conditions else []
         long = max(map(width, values), default=0) > 22
         implied = " The domains imply these conditions." * bool(conditions and values)
         here = say("Take" if long else "Take {}." + implied, *[series(values)][long:]).parts if values else []
         item += [say("{}", [*holds, *here]), *map(Formula, values if long else ())] if holds or here else []
         item += [say(implied.strip())] if long and implied else []
+        item += [say("Read {} off the integrand.", series(unsaid))] if unsaid else []
         return item + [say("Then change the order of integration, by Tonelli's theorem.")] * isinstance(move, Mixture)
 
     def _entry(self, entry: Entry, letters: dict[str, Display]) -> tuple[Display, list[Display]]:
@@ -233,7 +251,13 @@ class Integrals:
         volume = t.power(t.det(t.mul(t.num(2), t.PI, t.inverse(P))), t.HALF)
         value = t.mul(volume, t.exp(t.mul(t.HALF, t.dot(h, t.mul(t.inverse(P), h)))))
         return [
-            say("In the entries {} of the new row, the exponent is quadratic. The Gaussian integral", b),
+            say(
+                "In the entries {} of the new row, the exponent is quadratic, with some vector {} and matrix {}.",
+                b,
+                h,
+                P,
+            ),
+            say("The Gaussian integral"),
             Formula(show(equation(big("integral", b, None, None, t.exp(exponent)), value))),
             say("applies, since {} is positive definite.", P),
             *routine("What it leaves", self.read(step.result)),

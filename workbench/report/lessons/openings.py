@@ -6,6 +6,7 @@ from workbench.algebra.gathering import summands
 from workbench.algebra.simplifying import simplified
 from workbench.kernel.claims.masses import Induction, Product
 from workbench.kernel.claims.updates import Conjugate, kernel_of
+from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.theorems import Argument
 from workbench.prover.attempts import FAILURES
 from workbench.report.document import Formula, Inline, say, sentence, series
@@ -73,7 +74,7 @@ _PURPOSES = {
     "distribution function": "Check that the base is a distribution function: its slope is not negative.",
     "the ways to add an item": "Add this up over the blocks, with the term in which the item opens a new block, and "
     "compare with the density before.",
-    "small jumps add up": "The small jumps have a finite sum if the jump is integrable against the intensity.",
+    "small jumps add up": "The small atoms have a finite total if their weight is integrable against the intensity.",
     "Laplace exponent": "Check that the Lévy density that was found has this Laplace exponent.",
     "finitely many atoms are seen": "An observation counts finitely many atoms, if their mean number is finite.",
     "unseen atoms": "Each observation thins the atoms that it does not count. Compare their intensity after {n} "
@@ -149,7 +150,8 @@ def _one_step(show: Notation) -> list[Inline]:
     system = system_of(show.spec)
     if not (system.indexed and system.coordinates):
         return []
-    return [f"Take one step of projection, with {last_step(show.spec)}. "]
+    step = "the last pair of vertices deleted" if show.spec.system == "Graphs" else last_step(show.spec)
+    return [f"Take one step of projection, with {step}. "]
 
 
 def _step(spec: Spec, role: str, how: str, show: Notation, changes: Mapping[str, Term]) -> Item:
@@ -265,7 +267,7 @@ def _ways_to_add(show: Notation, join: Term, factor: Term | None) -> Item:
     """The lemma shows that the factors add up, and so it gives that of a new block as the rest."""
     whole, joining = factor or t.ONE, t.fold("sum", join)
     try:
-        opens = reduced(show.spec, t.sub(whole, joining))
+        opens = reduced(show.spec, t.sub(whole, joining), Layout(1, 0))  # with one block in view, since there is one
     except FAILURES:
         return [say(_PURPOSES["the ways to add an item"])]
     return [

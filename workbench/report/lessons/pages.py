@@ -105,10 +105,11 @@ def derivations(report: Report, obligations: list[Obligation], pictures: bool = 
 
 
 def _squares(report: Report, obligation: Obligation) -> Iterator[Picture]:
-    """On paper, a square that commutes is drawn only for the update."""
+    """A square that commutes is drawn only for the update, or on a screen if it has numbers to show."""
     on_paper = obligation.verdict == "refuted" or obligation.id.startswith(("update.", "diagram."))
     for square in carried(report, [diagram for diagram in squares(report) if diagram.claim == obligation.id]):
-        yield picture(square.caption, "square", square, diagram=square if on_paper else None)
+        if square.values or on_paper:
+            yield picture(square.caption, "square", square, diagram=square if on_paper else None)
 
 
 def _cited(report: Report, claims: list[Obligation]) -> list[Block]:

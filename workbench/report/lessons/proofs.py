@@ -1,14 +1,15 @@
 """A proof as numbered steps: each lemma's purpose, its typical case in full, and the rest folded away."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from workbench.kernel.analysis.integrals import IntegralStart
 from workbench.kernel.claims.masses import Projective
 from workbench.kernel.inference import CORE, Rule
 from workbench.kernel.lemmas.scope import Layout
-from workbench.kernel.lemmas.steps import Cited, LemmaStart, Step
+from workbench.kernel.lemmas.steps import Cited, LemmaStart, Reduced, Step
 from workbench.kernel.theorems import Argument
-from workbench.report.document import Block, Fold, Inline, Items, Paragraph, joined, say, series
+from workbench.report.document import Block, Fold, Formula, Inline, Items, Paragraph, joined, say, sentence, series
 from workbench.report.formulas.nodes import equation, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.case_items import assumptions, case_items, generic
@@ -22,6 +23,7 @@ from workbench.report.phrases import referred
 from workbench.report.results import likelihood_constant
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
+from workbench.syntax.spec import Variable
 from workbench.theory.obligations import Obligation
 from workbench.theory.wording import counted
 
@@ -68,6 +70,13 @@ def _idea(theorem: Argument) -> str:
     return " ".join(dict.fromkeys(filter(None, map(described, rules))))
 
 
+def _added_variables(theorem: Argument) -> list[Variable]:
+    """Those that its lemmas have beyond the model's. One such as x[1,2] is only a coordinate of the model's own."""
+    specs = (step.spec for step in theorem.steps if isinstance(step, LemmaStart))
+    known = {variable.name for variable in theorem.spec.variables}
+    return list({v.name: v for spec in specs for v in spec.variables if v.name.partition("[")[0] not in known}.values())
+
+
 def _divides(theorem: Argument) -> bool:
     """Whether the proof is about the density over a constant that it has found."""
     own = next(theorem.rule.parts(Projective), None)
@@ -93,7 +102,9 @@ def _run_together(blocks: list[Block]) -> list[Block]:
 class Telling:
     def __init__(self, theorem: Argument, claim: str, told: Owners | None = None) -> None:
         self.theorem, self.claim, self.told = theorem, claim, told or {}
-        self.show, self.role = Notation(theorem.spec), theorem.claim.partition(".")[0]
+        self.widened = _added_variables(theorem)
+        variables = (*theorem.spec.variables, *self.widened)
+        self.show, self.role = Notation(replace(theorem.spec, variables=variables)), theorem.claim.partition(".")[0]
         self.of_a_law = self.role in theorem.spec.laws
         if not self.of_a_law:  # a lemma about a law is then about the likelihood's constant, or the prior's mass
             self.role = "likelihood" if "likelihood" in theorem.spec.laws and likelihood_constant(theorem) else "prior"
@@ -108,6 +119,8 @@ class Telling:
         checks: dict[str, list[Item]] = {}
         elsewhere: dict[str, list[Lemma]] = {}
         for part in parts[-MOST_PARTS:]:
+            if isinstance(part, Reduced):
+                continue  # it opens the proof, with the wider model
             if isinstance(part, Step):
                 remark = self._remark(part)
                 items += [remark] * (remark not in items)
@@ -119,6 +132,7 @@ class Telling:
                 items += self.lemma(part)
         borrowed: list[Item] = [[self._borrowed(elsewhere)]] if elsewhere else []
         items = items + borrowed if self.claim.endswith("normalized") else borrowed + items
+        items[:0] = self._wider_model(parts[-MOST_PARTS:])
         if not all(has_lesson(part.name) for part in parts if isinstance(part, Lemma)):
             items[:0] = [[say("The argument is this. {}", idea)] for idea in [_idea(self.theorem)] if idea]
         routine = Items([item for group in checks.values() for item in group], numbered=not items)
@@ -128,6 +142,21 @@ class Telling:
             Items(items, numbered=True),
             *[Fold(say("Also checked: {}.", "; ".join(checks)), [routine], summed_up=True)] * bool(checks),
         ]
+
+    def _wider_model(self, parts: list[Lemma | Step]) -> list[Item]:
+        """Where a rule has passed to a model with further variables: those variables, and that model's density."""
+        specs = [part.first.spec for part in parts if isinstance(part, Lemma)]
+        wider = next((spec for spec in specs if set(spec.variables) & set(self.widened)), None)
+        why = "".join(dict.fromkeys(f"{sentence(part.text)} " for part in parts if isinstance(part, Reduced)))
+        if wider is None:
+            is_other = why and any(spec.system != self.theorem.spec.system for spec in specs)
+            return [[say("It is enough to show the claim for a simpler model. {}", why.strip())]] if is_other else []
+        domains = series([self.show.domain(variable.name) for variable in self.widened])
+        own = [law.density for law in self.theorem.spec.laws.values()]
+        changed = [law.density for law in wider.laws.values() if law.density not in own]
+        words = "The model is a special case of a wider one, in which the following may take any value: {}. {}"
+        words += "The steps below show the claim there" + (", where the density is" if changed else ".")
+        return [[say(words, domains, why), *(Formula(self.show.tidy(density)) for density in changed)]]
 
     def _remark(self, step: Step) -> Item:
         if isinstance(step, Cited) and self.told.get(step.text, self.claim) != self.claim:
@@ -166,6 +195,9 @@ class Telling:
 
     def lemma(self, lemma: Lemma) -> list[Item]:
         read, others = self._reading(lemma.typical, lemma.name), [c for c in lemma.cases if c is not lemma.typical]
+        steps = case_items(read, lemma.name, self.exact)
+        if not steps and not any(case_items(self._reading(c, lemma.name), lemma.name, self.exact) for c in others):
+            others = []  # no case has anything to show
         first = opening(self.theorem, self.role, lemma.name, read)
         said = lemma.name == "mass" and not read.case.conditions  # its opening gives the size
         if others and not said and (setting := self._setting(read)):
@@ -173,7 +205,7 @@ class Telling:
         if read.case.classes:
             words = "The other coordinates are sorted by the sign of {}, and each kind is treated on its own."
             first.append(say(words, series(list(map(read, read.case.classes)))))
-        items = [_run_together(first), *case_items(read, lemma.name, self.exact)]
+        items = [_run_together(first), *steps]
         if not any(isinstance(step, IntegralStart) for step in read.case.steps):
             items = [_run_together([block for item in items for block in item])]
         if others:

@@ -9,6 +9,7 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.published.law_names import NamedLaw, named_law
 from workbench.report.results import density_of, primed, update_rules
 from workbench.report.symbols import role_of_variable
+from workbench.syntax import terms as t
 from workbench.syntax.extensions import coded_domain
 from workbench.syntax.kinds import form_of, formula_of, meaning_of, system_of
 from workbench.syntax.spec import ADD, LEFT, RIGHT, Spec
@@ -52,6 +53,9 @@ def indices(spec: Spec) -> list[Block]:
         projecting += " unless the table says otherwise"
     letters = say("{} is the number of {}, and {} runs over them. ", show.size, system.coordinates, show.indices[0])
     counts = ["Below, ", *letters.parts] if system.coordinates else []
+    if "end" in spec.operators:
+        ends = [show(("end", side, t.INDEX)) for side in (0, 1)]
+        counts += say("That pair joins the vertices {} and {}. ", *ends).parts
     return [say("The model is given on {}. {}To project is to {}. {}", where, counts, projecting, _PROJECTIVE)]
 
 

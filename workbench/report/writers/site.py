@@ -17,7 +17,7 @@ from workbench.theory.obligations import Report
 _SUBJECTS = {  # by index system, in the order of the page
     "None": "Fixed numbers of parameters",
     "Partitions": "Random measures",
-    "Trees": "Random measures on trees",
+    "Trees": "Random measures",
     "Subsets": "Random vectors, functions and matrices",
     "Prefixes": "Sequences",
     "SetPartitions": "Clusterings",
