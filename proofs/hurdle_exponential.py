@@ -1,4 +1,7 @@
-"""Amounts that are 0 or exponential: a hurdle model (Cragg, 1971)."""
+"""A hurdle model.
+
+Amounts are 0 or exponential (Cragg, 1971).
+"""
 
 from sympy import Eq, Piecewise, exp
 

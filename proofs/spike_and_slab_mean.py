@@ -1,4 +1,7 @@
-"""A normal mean that is exactly 0 or normal: a spike and slab (Mitchell and Beauchamp, 1988)."""
+"""A spike and slab prior on a normal mean.
+
+The mean is exactly 0, or normal (Mitchell and Beauchamp, 1988).
+"""
 
 from sympy import Eq, Piecewise
 

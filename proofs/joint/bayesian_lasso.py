@@ -1,4 +1,7 @@
-"""The Bayesian lasso: a Laplace prior as an exponential mixture of normals (Park and Casella, 2008)."""
+"""The Bayesian lasso.
+
+A Laplace prior is written as an exponential mixture of normals (Park and Casella, 2008).
+"""
 
 from sympy import Abs, exp, sqrt
 

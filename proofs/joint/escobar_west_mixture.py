@@ -1,4 +1,7 @@
-"""A Dirichlet process mixture whose concentration is drawn through a beta variable (Escobar and West, 1995)."""
+"""A Dirichlet process mixture of unknown concentration.
+
+The concentration is drawn through a beta variable (Escobar and West, 1995).
+"""
 
 from sympy import gamma, log
 

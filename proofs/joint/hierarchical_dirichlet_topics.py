@@ -1,4 +1,7 @@
-"""Topics under a hierarchical Dirichlet process, truncated at K (Teh, Jordan, Beal and Blei, 2006)."""
+"""Topics under a hierarchical Dirichlet process.
+
+The process is truncated at K topics (Teh, Jordan, Beal and Blei, 2006).
+"""
 
 from sympy import gamma
 

@@ -1,4 +1,7 @@
-"""Latent Dirichlet allocation, with the collapsed step of Griffiths and Steyvers (2004)."""
+"""Latent Dirichlet allocation.
+
+Its collapsed step is that of Griffiths and Steyvers (2004).
+"""
 
 from sympy import KroneckerDelta as delta
 from sympy import gamma

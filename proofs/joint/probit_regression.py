@@ -1,4 +1,7 @@
-"""Probit regression through latent normals (Albert and Chib, 1993)."""
+"""Probit regression.
+
+Each outcome is the sign of a latent normal variable (Albert and Chib, 1993).
+"""
 
 from sympy import Piecewise, erf, sqrt
 

@@ -1,4 +1,7 @@
-"""Failures of pumps over unequal times: a gamma-Poisson hierarchy (George, Makov and Smith, 1993)."""
+"""Failures of pumps over unequal times.
+
+A gamma-Poisson hierarchy (George, Makov and Smith, 1993).
+"""
 
 from workbench import Count, Exponential, Family, Gamma, Joint, Plate, Poisson, Positive, scalar
 

@@ -1,4 +1,7 @@
-"""A stochastic block model for a directed graph with loops (after Nowicki and Snijders, 2001)."""
+"""A stochastic block model.
+
+The graph is directed, and may have loops (after Nowicki and Snijders, 2001).
+"""
 
 from sympy import gamma
 

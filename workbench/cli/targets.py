@@ -8,7 +8,7 @@ from pathlib import Path
 from types import FrameType
 
 from workbench.cli import TIMEOUT
-from workbench.language.loading import BUNDLED, load, model_files
+from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, load, model_files
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
 from workbench.syntax.errors import ModelError
@@ -23,6 +23,8 @@ class _LoadingTooLong(BaseException):
 def files(arguments: Namespace) -> list[Path]:
     """The model files that the targets name, each once."""
     targets = [*arguments.targets, *([BUNDLED] if arguments.all else [])]
+    if arguments.all and arguments.command != "generate":
+        targets.append(BUNDLED_JOINTS)
     if not targets:
         raise ModelError("name a model file, a folder or a bundled model, or pass --all")
     return list({path.resolve(): path for target in targets for path in model_files(target)}.values())

@@ -5,9 +5,6 @@ from typing import Any
 
 from workbench.report.document import Paragraph, Picture
 
-OBSERVATIONS = 20  # that are simulated for a picture of a posterior
-CORRELATION = 0.8  # between neighbouring coordinates, in a matrix that such a picture needs
-
 
 def picture(caption: Paragraph, kind: str, *arguments: Any, diagram: Any = None) -> Picture:
     """`kind` names a module here, whose `draw` takes the arguments."""

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from workbench.codegen.emit.assembly import module_source
 from workbench.codegen.lower.identifiers import Names
 from workbench.prover.attempts import FAILURES
-from workbench.report.figures import CORRELATION, OBSERVATIONS, posteriors
+from workbench.report.figures import posteriors
+from workbench.report.figures.example_sizes import CORRELATION, OBSERVATIONS
 from workbench.runtime.posterior import Posterior
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError

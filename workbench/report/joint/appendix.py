@@ -79,7 +79,11 @@ def _range(notation: PlateNotation, variable: JointVariable) -> list[Inline]:
     if domain.total:
         whole = p.total(variable.indices[-1], one) if variable.has_rows else t.fold("sum", one)
         parts += [", with ", show(equation(whole, domain.total))]
-    return parts
+    for index in (
+        each for each in variable.indices if each != p.index(p.plate_of(each))
+    ):  # a second letter for a plate
+        parts += ["; ", show(index), " runs over the same elements as ", show(p.index(p.plate_of(index)))]
+    return parts + (["; ", show(t.INDEX), " runs over the coordinates"] if variable.shape == "vector" else [])
 
 
 def _plate_diagram(show: PlateNotation) -> Block:

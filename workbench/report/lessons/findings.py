@@ -3,7 +3,8 @@
 from workbench.prover.attempts import FAILURES
 from workbench.prover.points import Point
 from workbench.report.document import Block, Formula, Inline, joined, say
-from workbench.report.figures import CORRELATION, OBSERVATIONS, picture
+from workbench.report.figures import picture
+from workbench.report.figures.example_sizes import CORRELATION, OBSERVATIONS
 from workbench.report.formulas.nodes import equation, listed, name
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.claim_statements import seen_atoms
