@@ -29,7 +29,9 @@ return [
 def firefox(folder):
     from marionette_driver.marionette import Marionette
 
-    client = Marionette(bin=FIREFOX, port=0, headless=True, gecko_log=str(folder / "log"), workspace=str(folder))
+    offline = {"network.dns.disabled": True, "network.proxy.type": 0}  # else it asks its makers for settings
+    files = {"gecko_log": str(folder / "log"), "workspace": str(folder)}
+    client = Marionette(bin=FIREFOX, port=0, headless=True, prefs=offline, **files)
     client.start_session()
 
     def run(address, *scripts):

@@ -17,6 +17,7 @@ _GAMMA: Display = ("glyph", "Gamma")
 _SIGNS: dict[Display, list[d.Inline]] = {
     _GAMMA: [_GAMMA, " is the gamma function"],
     word("B"): [word("B"), " is the beta function"],
+    word("ψ"): [word("ψ"), " is the digamma function"],
     word("Id"): [word("Id"), " is the identity matrix"],
     word("tr"): [word("tr"), " is the trace"],
     word("erf"): [word("erf"), " is the error function"],

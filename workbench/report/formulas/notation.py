@@ -34,7 +34,7 @@ from workbench.syntax.terms import Term
 _RELATIONS = {"eq": "=", "ne": "!=", "gt": ">", "ge": ">="}
 _FUNCTIONS: dict[str, Display] = {
     "gamma": ("glyph", "Gamma"), "beta": word("B"), "trace": word("tr"), "sign": word("sgn"), "atan": word("arctan"),
-    "hyperu": word("U"), "zeta": ("name", "zeta"), "digamma": ("name", "psi"),
+    "hyperu": word("U"), "zeta": ("name", "zeta"), "digamma": word("ψ"),
 }  # fmt: skip
 
 
