@@ -28,33 +28,22 @@ Conditions: TypeAlias = tuple[tuple["Term", int], ...]  # formulas in i, each wi
 # mypy cannot tell a tuple of any length from the other nodes in a `match`. So the variadic nodes are declared with two
 # and with three parts, which stand for any number: read them with `case ("add", *parts)`, and build them with `node`.
 # Nodes of one shape share a line, and each line has a name, because mypy's time grows with the square of their number.
-_Leaf: TypeAlias = tuple[Literal["pi", "i", "size", "n", "eye", "order", "infinite"]]
+# The long lists of tags have names too, so that mypy does not copy them at each use.
+_LeafTag = Literal["pi", "i", "size", "n", "eye", "order", "infinite"]
+_NamedTag = Literal["var", "matrix", "sym", "text", "extent"]
+_NamedPartTag = Literal["at", "copy", "call", "item"]
+_OnePartTag = Literal[
+    Unary, OverData, OfMatrix, "hold", "erfc", "column", "diag", "inversions", "cycles", "bound", "block_size", "digamma"
+]  # fmt: skip
+_TwoPartsTag = Literal[Binary, NumericBinary, Variadic, "pow", "ne", "dot", "entry", "levy", "laplace", "ranked"]
+_ThreePartsTag = Literal[Ternary, NumericTernary, Variadic, Fold, "if", "gram", "hyperu"]
+_Leaf: TypeAlias = tuple[_LeafTag]
 _Integers: TypeAlias = tuple[Literal["num", "pair"], int, int]
-_Named: TypeAlias = tuple[Literal["var", "matrix", "sym", "text", "extent"], str]
-_NamedPart: TypeAlias = tuple[Literal["at", "copy", "call", "item"], str, "Term"]
-_OnePart: TypeAlias = tuple[
-    Literal[
-        Unary,
-        OverData,
-        OfMatrix,
-        "hold",
-        "erfc",
-        "column",
-        "diag",
-        "inversions",
-        "cycles",
-        "bound",
-        "block_size",
-        "digamma",
-    ],
-    "Term",
-]
-_TwoParts: TypeAlias = tuple[
-    Literal[Binary, NumericBinary, Variadic, "pow", "ne", "dot", "entry", "levy", "laplace", "ranked"], "Term", "Term"
-]
-_ThreeParts: TypeAlias = tuple[
-    Literal[Ternary, NumericTernary, Variadic, Fold, "if", "gram", "hyperu"], "Term", "Term", "Term"
-]
+_Named: TypeAlias = tuple[_NamedTag, str]
+_NamedPart: TypeAlias = tuple[_NamedPartTag, str, "Term"]
+_OnePart: TypeAlias = tuple[_OnePartTag, "Term"]
+_TwoParts: TypeAlias = tuple[_TwoPartsTag, "Term", "Term"]
+_ThreeParts: TypeAlias = tuple[_ThreePartsTag, "Term", "Term", "Term"]
 _FourParts: TypeAlias = tuple[Literal[Quaternary, "integral", "series"], "Term", "Term", "Term", "Term"]
 _Sets: TypeAlias = tuple[Literal["sets"], Fold, int, "Term"]
 _End: TypeAlias = tuple[Literal["end"], int, "Term"]
