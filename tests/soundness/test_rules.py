@@ -54,6 +54,7 @@ EXERCISES = {
     "tests/models/forms/gibbs_wrong_recursion": "family.projective",
     "tests/models/forms/sparse_sequence": "update.conjugate",
     "tests/models/proofs/boxcar_covariance": "family.normalized",
+    "tests/models/proofs/extended_skew_normal_vector": "family.normalized",
     "tests/models/proofs/friedman_urn": "family.projective",
     "tests/models/proofs/gamma_kernels_with_a_background": "family.normalized",
     "tests/models/proofs/local_level_smoothing": "update.conjugate",

@@ -65,6 +65,12 @@ def test_a_reflection_needs_the_right_centre():
     refuses(honest.spec, MASS, replace(honest.rule, centre={"x": t.ZERO}), "equal")
 
 
+def test_a_linear_form_has_the_weights_that_the_density_gives_it():
+    honest = found("extended_skew_normal_vector", MASS)
+    refuses(honest.spec, MASS, replace(honest.rule, weights=t.ZERO), "equal")
+    refuses(with_variable(honest.spec, "x", domain=HALF_LINE), MASS, honest.rule, "whole space")
+
+
 def test_a_variable_that_bounds_another_is_not_integrated_first():
     x = scalar("x", Unit)
     y = scalar("y", Interval.open(0, x))  # the triangle has the area 1/2

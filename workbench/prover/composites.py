@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from workbench.kernel.theorems import Certificate
+from workbench.prover.references import classical
 from workbench.rules.rare.changes_of_variables import Symmetrised, family
 from workbench.rules.rare.conditionals import Components, InTurn, conditional, marginal
+from workbench.rules.rare.linear_forms import OneLinearForm
 from workbench.syntax import terms as t
-from workbench.syntax.spec import LINE, Law, Spec, Variable
+from workbench.syntax.spec import LEFT, LINE, Law, Spec, Variable
 from workbench.syntax.terms import Term
 
 FindMass = Callable[[Spec], Certificate | None]  # proves that a model's one family is normalized
@@ -36,6 +38,34 @@ def _centre(x: Variable, factor: Term, drawn: tuple[str, ...]) -> Term:
         if others and x.term in t.summands(part) and not t.names(t.add(*others)) & set(drawn):
             return t.neg(t.add(*others))
     return t.ZERO
+
+
+def linear_forms(spec: Spec, law: Law) -> Iterator[OneLinearForm]:
+    """A factor with an error function of one sum or inner product, where the other factors are Gaussian."""
+    x = spec[law.drawn[0]]
+    for factor in t.factors(law.density) if (x.shape, x.domain) == ("vector", LINE) else ():
+        forms = {part for part in t.walk(factor) if t.tag(part) in ("sum", "dot") and x.name in t.names(part)}
+        if len(forms) != 1 or not t.contains(factor, "erf"):
+            continue
+        (form,), rest = forms, family(spec, replace(law, density=t.replace(law.density, {factor: t.ONE})))
+        for reference, mass in classical(rest, "family"):
+            mean, covariance = reference.arguments.values()
+            profile = t.replace(factor, {form: t.add(t.replace(form, {x.term: mean}), LEFT)})
+            yield OneLinearForm(mean=mean, covariance=covariance, weights=_slope(form, x), profile=t.mul(mass, profile))
+
+
+def _slope(form: Term, x: Variable) -> Term:
+    """The coefficient of x[i] in a sum, or in an inner product with symmetric matrices in it."""
+
+    def rise(term: Term) -> Term:
+        return t.sub(t.replace(term, {x.term: t.ONE}), t.replace(term, {x.term: t.ZERO}))
+
+    first, second, *_ = t.children(form)
+    if t.tag(form) == "sum":
+        return rise(first)
+    varying, other = (first, second) if x.name in t.names(first) else (second, first)
+    *matrices, vector = t.factors(varying)
+    return t.mul(rise(t.entry(vector)), t.entry(t.mul(*reversed(matrices), other)))
 
 
 def in_turn(spec: Spec, law: Law, find_constant: FindMass, find_mass: FindMass) -> Iterator[InTurn]:

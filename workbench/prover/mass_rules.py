@@ -12,7 +12,7 @@ from workbench.kernel.theorems import Certificate
 from workbench.prover.attempts import FAILURES, safely
 from workbench.prover.bounds import upper_bounds
 from workbench.prover.changes import changes
-from workbench.prover.composites import components, in_turn, symmetries
+from workbench.prover.composites import components, in_turn, linear_forms, symmetries
 from workbench.prover.constants import one_sum_rules, product_form, step_factor
 from workbench.prover.convexity import hull_rules
 from workbench.prover.references import Reference, classical, quadratic_forms, with_size_fixed
@@ -62,7 +62,7 @@ def mass_rules(prover: Searching, role: str, density: Term, exact: bool) -> Iter
     for reference, mass in classical(spec, role):
         yield reference.rule(None if exact else mass)
     yield from safely(_by_changing_variables(prover, law), [])
-    is_slow_by_steps = len(law.drawn) > 1 and any(spec[name].shape == "matrix" for name in law.drawn)
+    is_slow_by_steps = t.contains(density, "matrix") and (len(law.drawn) > 1 or t.contains(density, "erf"))
     yield from _by_simpler_laws(prover, law) if is_slow_by_steps else ()
     yield from (Induction(step=step, order=order) for step in steps for order in orders)
     yield from (Induction(step=step, changes=change) for step in steps for change in changes(spec, role, step))
@@ -81,6 +81,7 @@ def _by_simpler_laws(prover: Searching, law: Law) -> Iterator[MassRule]:
 
     yield from components(prover.spec, law)
     yield from safely(symmetries(prover.spec, law, find_mass), [])
+    yield from safely(linear_forms(prover.spec, law), [])
     yield from safely(in_turn(prover.spec, law, find_constant, find_mass), [])
 
 

@@ -37,6 +37,7 @@ from workbench.syntax.spec import Spec
 from workbench.syntax.statements import Update
 
 LARGEST_SIZE = 10**9
+LONGEST_WEIGHTS = 20_000  # characters
 
 
 def schedule(spec: Spec, least: int) -> Iterator[tuple[int, int]]:
@@ -165,9 +166,14 @@ def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[AgainstEv
                 tag = point.draw(view, latent, f"value {k + 1}", latent).tag
                 rows.append([point.reader.number(_retagged(function, "any", tag)) for function in kept])
             weights = dependence(rows, view.algebra.one) if rows[0] else None
-            if weights and (power != t.ZERO or t.ONE in kept):
+            if weights and _are_short(weights) and (power != t.ZERO or t.ONE in kept):
                 quoted = tuple(map(quote, weights))
                 yield SeparatingSum(size=size, point=point.pairs(), observations=count, weights=quoted, power=power)
+
+
+def _are_short(weights: list[Value]) -> bool:
+    """Elimination can give weights so long that the kernel would spend all its time on one witness."""
+    return sum(len(weight.ratio.key) for weight in weights) < LONGEST_WEIGHTS
 
 
 def _mirror_witnesses(point: Point, base: dict[t.Term, Fraction], size: int, count: int) -> Iterator[SeparatingSum]:

@@ -84,6 +84,8 @@ class Ratio:
         reference = _living.get(key)
         if reference is not None and (self := reference()) is not None:
             return self
+        if len(key) > LONGEST_REMEMBERED:  # few terms with huge coefficients are slow too
+            check_clock()
         self = object.__new__(cls)
         self.key, self.mask = key, _generators_in(key) if mask is None else mask
         self.top, self.bottom, self.constant = top, bottom, None if self.mask else top.leading_coefficient()

@@ -53,6 +53,8 @@ CHECKS = {  # lemmas that a textbook would leave to the reader
 }
 _PURPOSES = {
     "predictive mass": "Hold the earlier coordinates fixed, and integrate the predictive density of the last.",
+    "linear form": "Write the density as a normal density, times a function of one linear form.",
+    "mean of a form": "The linear form is normal too, so the mass is the mean of that function: one integral.",
     "components": "Write the density as a sum of components, one for each coordinate.",
     "mixture mass": "Integrate the components one at a time, and add up their masses.",
     "mirror image": "A density has the same mass as its mirror image, so take the mean of the two.",
