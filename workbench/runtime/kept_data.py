@@ -26,7 +26,7 @@ def with_gaps(name: str, values: Data) -> np.ndarray:
     """Real numbers, with NaN for each missing entry. They may share the caller's memory."""
     array = _read(name, values)
     if array.dtype == object:
-        array = np.where(np.frompyfunc(is_missing, 1, 1)(array).astype(bool), np.nan, array)
+        array = np.where(np.vectorize(is_missing, [bool])(array), np.nan, array)
     return _array(name, array)
 
 

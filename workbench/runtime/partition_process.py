@@ -204,11 +204,9 @@ class PartitionProcess(Process[Pattern, Partition]):
             return Intervals(np.r_[-np.inf, np.union1d(cuts, grid), np.inf], self.clock)
         low, high = min([*found[:1], *ends]), max([*np.nextafter(found[-1:], np.inf), *ends])
         edges = np.linspace(low, high if high - low > 1e-9 * abs(low) else low + 1, count + 1)
-        if self.clock and (high - low) * self.clock.unit > 100 * 86400:  # whole days read better
-            days = np.linspace(
-                np.floor(low * self.clock.unit / 86400), np.ceil(high * self.clock.unit / 86400), count + 1
-            )
-            edges = np.rint(days) * 86400 / self.clock.unit
+        if self.clock and not ends and (high - low) * self.clock.unit > 100 * 86400:  # whole days read better
+            day = 86400 / self.clock.unit
+            edges = day * np.rint(np.linspace(np.floor(low / day), np.ceil(high / day), count + 1))
         is_apart = abs(edges[:, None] - ends).min(1, initial=np.inf) > (edges[1] - edges[0]) / 3
         is_apart[[0, -1]] = True
         edges = np.union1d(edges[is_apart], ends)

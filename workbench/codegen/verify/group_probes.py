@@ -79,8 +79,11 @@ class GroupProbing(Probing):
 
     def _summaries_agree(self, group: int) -> bool:
         for question, levels in ("mean", ()), ("variance", ()), ("quantile", (0.2,)):
+            try:
+                alone = self.calls(question, *levels, given=self._of_group(group))
+            except ValueError:  # the law has no such summary
+                continue
             together = self.calls("group_summary", _COUNT, question, levels, given=self._by_group)
-            alone = self.calls(question, *levels, given=self._of_group(group))
             if not all(np.allclose(a[group], b, 1e-9, 0, equal_nan=True) for a, b in zip(together, alone, strict=True)):
                 return False
         return True
