@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from workbench.runtime import Posterior, PrefixProcess, SurvivalProcess
+from workbench.runtime import Measure, NeutralProcess, Posterior, PrefixProcess, SurvivalProcess
 
 RNG = np.random.default_rng(0)
 TIME, EVENT, ARM = RNG.integers(1, 9, 80), RNG.random(80) < 0.7, RNG.choice(["drug", "placebo"], 80)
@@ -89,3 +89,44 @@ def test_there_is_no_table_of_subjects_by_times():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20_000 * 1825 / 4
+
+
+TIMES, DIED = np.array([0.5, 1.2, 1.2, 2.0, 3.1]), np.array([1, 1, 0, 0, 1])
+
+
+def test_the_beta_process_has_hjort_s_mean_and_second_moment():
+    """With the base hazard t/2 and c = 2, a death among y at risk has a Beta(1, c + y - 1) jump."""
+    process = NeutralProcess("beta_process_survival", a=Measure(lambda t: t / 2), c=2).update(TIMES, DIED)
+    widths, at_risk = np.array([0.5, 0.7, 0.8, 0.5]), np.array([5, 4, 2, 1])
+
+    def surviving(more):
+        return np.exp(-(widths / (2 + at_risk + more)).sum()) * (1 - 1 / (2 + at_risk[:2] + more)).prod()
+
+    assert process.survival([0, 2.5]) == pytest.approx([1, surviving(0)], rel=1e-6)
+    drawn = process.sample(20_000, [2.5], 0)
+    assert [drawn.mean(), (drawn**2).mean()] == pytest.approx([surviving(0), surviving(0) * surviving(1)], abs=4e-3)
+
+
+def test_a_gamma_process_prior_has_gamma_bands():
+    table = NeutralProcess("gamma_process_survival", a=Measure(lambda t: 3 * t), b=4).summary([1.0], draws=20_000)
+    assert table["mean"] == pytest.approx(0.8**3, rel=1e-6)
+    assert [table["upper"][0], table["lower"][0]] == pytest.approx(
+        np.exp(-np.array(stats.gamma(3, scale=1 / 4).interval(0.95))), abs=0.01
+    )
+
+
+def test_a_vague_beta_stacy_process_gives_kaplan_meier_by_group(tmp_path):
+    prior = NeutralProcess("beta_stacy_process", a=Measure(stats.expon(), 1e-7), b=1e-7)
+    prior.update(TIME / 3, EVENT, by=ARM).save(tmp_path / "trial.zip")
+    trial = prior.load(tmp_path / "trial.zip")
+    own = stats.ecdf(stats.CensoredData.right_censored(TIME[ARM == "drug"] / 3, ~EVENT[ARM == "drug"])).sf
+    np.testing.assert_allclose(trial["drug"].survival([0.1, 1, 2.1]), own.evaluate([0.1, 1, 2.1]), atol=1e-6)
+    assert len(trial.contrast("drug", "placebo", draws=50)) == 5
+
+
+@pytest.mark.parametrize(
+    "given", [{"a": 1, "c": 1}, {"a": stats.poisson(2), "c": 1}, {"a": stats.expon(), "c": np.exp}]
+)
+def test_what_would_depend_on_the_steps_is_refused(given):
+    with pytest.raises(TypeError, match="Measure"):
+        NeutralProcess("beta_process_survival", **given)

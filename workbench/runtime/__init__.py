@@ -6,6 +6,7 @@ from workbench.runtime.graph_process import GraphProcess
 from workbench.runtime.groups.change_points import ChangePoints
 from workbench.runtime.groups.grouped_posterior import Posteriors
 from workbench.runtime.modules import load_module
+from workbench.runtime.neutral_process import NeutralProcess
 from workbench.runtime.partition_process import PartitionProcess
 from workbench.runtime.permutation_process import PermutationProcess
 from workbench.runtime.posterior import Posterior
@@ -24,6 +25,7 @@ __all__ = [
     "Clusters",
     "GraphProcess",
     "Measure",
+    "NeutralProcess",
     "PartitionProcess",
     "PermutationProcess",
     "Posterior",

@@ -1,11 +1,12 @@
 """Survival curves with their bands, medians and contrasts, from the chances of living through independent steps."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from workbench.runtime.groups.labelling import Labels, labels_of
+from workbench.runtime.intake import _listed
 from workbench.runtime.kept_data import Data, whole_number
 from workbench.runtime.showing.summary_tables import Summary, label_text
 from workbench.runtime.summaries import plots, tail_levels
@@ -38,7 +39,20 @@ class Curves:
 
     @property
     def _time_name(self) -> str:
+        return "time"
+
+    def _for(self, times: Data | None) -> Self:
+        """The same curves, on steps that suit a question about these times, or about all."""
+        return self
+
+    def _usual_times(self) -> Data:
         raise NotImplementedError
+
+    def _asked(self, times: Data | None) -> tuple[Self, np.ndarray]:
+        """The curves for a question, and the places of its times, which are read once."""
+        times = self._usual_times() if times is None else _listed({"times": times})["times"]
+        curves = self._for(times)
+        return curves, curves._places(times)
 
     def _places(self, times: Data) -> np.ndarray:
         """The last place at or before each time."""
@@ -70,30 +84,25 @@ class Curves:
 
     def survival(self, times: Data) -> np.ndarray:
         """The posterior mean of the chance of outliving each time, with a first axis of groups if there are any."""
-        found = self._means(self._places(times))
+        curves, places = self._asked(times)
+        found = curves._means(places)
         return found[0] if self.labels is None else found
 
     def sample(self, draws: int, times: Data, rng: Seed = None) -> np.ndarray:
         """Draws of the same, along a first axis."""
-        found = self._sampled(self._places(times), draws, rng)
+        curves, places = self._asked(times)
+        found = curves._sampled(places, draws, rng)
         return found[:, 0] if self.labels is None else found
-
-    def _asked(self, times: Data | None) -> np.ndarray:
-        return (
-            np.unique(np.ceil(np.arange(1, 6) * self._horizon / 5)).astype(np.intp)
-            if times is None
-            else self._places(times)
-        )
 
     def _by_group(self, count: int) -> dict[str, np.ndarray]:
         return {} if self.labels is None else {"group": np.repeat(self.labels, count)}
 
     def summary(self, times: Data | None = None, *, level: float = 0.95, draws: int = _DRAWS, rng: Seed = 0) -> Summary:
         """The number `at risk` and the chance of survival, by default at five times."""
-        places = self._asked(times)
-        means, ends = self._means(places), np.quantile(self._sampled(places, draws, rng), tail_levels(level), axis=0)
-        at_risk = sum(self._follow_up(places.max(initial=1)))[:, np.maximum(places - 1, 0)]  # type: ignore[index]
-        labels = self._by_group(len(places)) | {self._time_name: np.tile(self._times(places), len(means))}
+        own, places = self._asked(times)
+        means, ends = own._means(places), np.quantile(own._sampled(places, draws, rng), tail_levels(level), axis=0)
+        at_risk = sum(own._follow_up(places.max(initial=1)))[:, np.maximum(places - 1, 0)]  # type: ignore[index]
+        labels = self._by_group(len(places)) | {self._time_name: np.tile(own._times(places), len(means))}
         columns = {"at risk": at_risk, "mean": means, "lower": ends[0], "upper": ends[1]}
         return Summary(labels, {name: np.ravel(column) for name, column in columns.items()}, _note(level, draws))
 
@@ -102,14 +111,15 @@ class Curves:
 
         It is `inf` if that lies beyond the last step in which anyone was at risk.
         """
+        own = self._for(None)
 
         def halved(curves: np.ndarray) -> np.ndarray:
             reached = curves <= 0.5 + 1e-12
-            return np.where(reached[..., -1], self._times(reached.argmax(-1)), np.inf)
+            return np.where(reached[..., -1], own._times(reached.argmax(-1)), np.inf)
 
-        drawn = np.concatenate(list(map(halved, self._drawn(self._horizon, draws, rng))))
+        drawn = np.concatenate(list(map(halved, own._drawn(own._horizon, draws, rng))))
         lower, upper = np.quantile(drawn, tail_levels(level), axis=0, method="inverted_cdf")
-        columns = {"median": halved(self._means(np.arange(self._horizon + 1))), "lower": lower, "upper": upper}
+        columns = {"median": halved(own._means(np.arange(own._horizon + 1))), "lower": lower, "upper": upper}
         return Summary(self._by_group(1) or {"group": ["all"]}, columns, _note(level, draws))
 
     def contrast(
@@ -126,21 +136,22 @@ class Curves:
         if self.labels is None:
             raise ValueError("a contrast needs groups: give `by` to `update`")
         one, other = Labels(self.labels).positions(labels_of("the labels", [first, second]))
-        places = self._asked(times)
-        means, drawn = self._means(places), self._sampled(places, draws, rng)
+        own, places = self._asked(times)
+        means, drawn = own._means(places), own._sampled(places, draws, rng)
         gaps = drawn[:, one] - drawn[:, other]
         lower, upper = np.quantile(gaps, tail_levels(level), axis=0)
         columns = {"mean": means[one] - means[other], "lower": lower, "upper": upper, "chance": (gaps > 0).mean(0)}
-        return Summary({self._time_name: self._times(places)}, columns, _note(level, draws))
+        return Summary({self._time_name: own._times(places)}, columns, _note(level, draws))
 
     def plot(
         self, ax: Any = None, *, level: float = 0.95, data: bool = True, label: str = "", draws: int = 1000
     ) -> Any:
         """Each group's mean curve in its pointwise band. With `data`, Kaplan and Meier's estimate is dotted."""
-        places = np.unique(np.linspace(0, self._horizon, 2000).round()).astype(np.intp)
-        means, ends = self._means(places), np.quantile(self._sampled(places, draws, 0), tail_levels(level), axis=0)
-        died, lived = self._follow_up(self._horizon)
-        at_risk, times = died + lived, self._times(places)
+        own = self._for(None)
+        places = np.unique(np.linspace(0, own._horizon, 2000).round()).astype(np.intp)
+        means, ends = own._means(places), np.quantile(own._sampled(places, draws, 0), tail_levels(level), axis=0)
+        died, lived = own._follow_up(own._horizon)
+        at_risk, times = died + lived, own._times(places)
         empirical = np.c_[np.ones(len(died)), np.cumprod(1 - died / np.where(at_risk > 0, at_risk, 1), 1)]
         names = [label] if self.labels is None else [f"{label} {label_text(each)}".strip() for each in self.labels]
         for group, name in enumerate(names):

@@ -60,7 +60,9 @@ def split_merge_move(words: Vocabulary, step: SeatingStep, collapse: Collapse) -
     write(_CLOSING)
     method = "two items propose to split their block, or to merge theirs"
     source = moves.finished(routine, "split_or_merge", name, step.without, method, blocks)
-    return Move(name, step.without, method, (step.theorem, *filter(None, [collapse.theorem])), (density, source), False, True)
+    return Move(
+        name, step.without, method, (step.theorem, *filter(None, [collapse.theorem])), (density, source), False, True
+    )
 
 
 def _speaks_of(term: Term, name: str, block: Term) -> bool:
