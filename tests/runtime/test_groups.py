@@ -144,6 +144,10 @@ def test_the_least_of_exponentials_and_a_coordinate():
     shares = Posterior("dirichlet_process", a=[[2, 1, 1], [1, 1, 3]]).best(coordinate=0)
     exact = integrate.quad(lambda x: stats.beta.pdf(x, 2, 2) * stats.beta.cdf(x, 1, 4), 0, 1)[0]
     assert shares["chance"][0] == pytest.approx(exact, abs=1e-8)
+    assert Posterior("bernoulli_beta", a=[0.01, 0.02], b=1).best()["chance"] == pytest.approx([1 / 3, 2 / 3], abs=1e-6)
+    with pytest.raises(ValueError, match="floats cannot tell"):  # most of both laws rounds to 1
+        Posterior("bernoulli_beta", a=1, b=[0.01, 0.02]).best()
+    assert Posterior("bernoulli_beta", a=[900.5, 900.5], b=0.5).best()["chance"] == pytest.approx([0.5, 0.5], abs=1e-6)
     with pytest.raises(ValueError, match="too heavy"):
         Posterior("normal_inverse_gamma", m=[0, 1], k=1, a=0.4, b=1).best("mu")
 

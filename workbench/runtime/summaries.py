@@ -1,5 +1,6 @@
 """What every posterior can say of its parameter: summaries, draws, a table and a plot."""
 
+import math
 from importlib import import_module
 from types import ModuleType
 from typing import Any, Self
@@ -106,7 +107,9 @@ class Summaries(Immutable):
         ]
 
         def column(answer: Fields) -> np.ndarray:
-            return np.concatenate([np.reshape(part, (count, -1)) for part in answer], 1).ravel()
+            return np.concatenate(
+                [np.reshape(part, (count, math.prod(np.shape(part)[bool(groups) :]))) for part in answer], 1
+            ).ravel()
 
         lower, upper = (column(self.quantile(tail)) for tail in tail_levels(level))
         labels = {"parameter": np.tile(names, count)}

@@ -12,6 +12,7 @@ FAR = 1e-15  # the level of the quantiles beyond which tails are left out
 _TOLERANCE = 1e-10  # of each panel
 _MOST_PANELS = 20_000
 _ORDER = 16
+_FEWEST_FLOATS = 4096  # in a panel that is still halved
 
 
 def _rule(order: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -47,9 +48,11 @@ def chances_and_excess(tails: Tails, low: float, high: float, spread: float) -> 
         )
         area, rough_area = ((right - left) * beyond[::k] @ rule[0] for k, rule in ((1, fine), (2, coarse)))
         error = max(abs(shares - rough_shares).max(), abs(area - rough_area) / max(spread, 1e-4 * (right - left)))
-        middle = left / 2 + right / 2
-        rounding = np.spacing(max(abs(left), abs(right))) / (right - left) * rises.max()  # of the nodes themselves
-        if not error <= _TOLERANCE + min(rounding, 1e-8) and left < middle < right:
+        floats = (right - left) / np.spacing(max(abs(left), abs(right)))
+        if floats < _FEWEST_FLOATS:  # the nodes are not where the rule has them, so only monotony bounds the error
+            error = (rises[:, -1] * (others[:, -1] - others[:, 0])).max()
+        if floats >= _FEWEST_FLOATS and not error <= _TOLERANCE + min(rises.max() / floats, 1e-8):
+            middle = left / 2 + right / 2
             panels += [(left, middle), (middle, right)]
         else:
             chances, excess, doubt = chances + shares, excess + area, doubt + error

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.runtime.dates import times_of
-from workbench.runtime.intake import _has, _read
+from workbench.runtime.intake import _has, _is_collection, _read
 from workbench.runtime.kept_data import Data, points
 
 
@@ -65,7 +65,9 @@ def labels_of(name: str, values: Any) -> np.ndarray:
     """One label for each row. It is a copy unless they are 64-bit integers."""
     values = values.compute() if _has(values, "__dask_graph__") else values
     values = list(values) if _has(values, "__next__") else values
-    first = next(iter(values), None) if _has(values, "__iter__") else None
+    if not _is_collection(values):
+        raise ValueError(f"{name} must be a list or a column, with a label for each row")
+    first = next(iter(values), None)
     if isinstance(first, datetime.date | np.datetime64):
         found = times_of(name, values, "M")
         if (found.astype("M8[us]") != found).any():
