@@ -200,6 +200,45 @@ def tally(
 
 @_door()
 @np.errstate(all="ignore")
+def survival_posterior(deaths: Array, survivors: Array, /, *, a: Array, c: Array, size: int | None = None) -> Atoms:
+    """`posterior`, from how many died at one time in each block, and how many lived through it."""
+    size = _size(size, ("a", a, 1), ("c", c, 1))
+    a = _vector("a", a, size, above=0)
+    c = _vector("c", c, size, above=0)
+    seen = _seen_deaths(deaths, survivors, size)
+    t1 = c + seen.at_risk
+
+    def log_intensity(s_value: Array, s_gap_above: Array, s_gap_below: Array, a: Array, c: Array) -> Array:
+        t2 = np.where(s_gap_above < 0.5, np.log1p(-s_gap_above), np.log(s_value))
+        t3 = np.where(s_value < 0.5, np.log1p(-s_value), np.log(s_gap_above))
+        return np.log(a) + np.log(c) - t2 + (c - 1) * t3
+
+    def log_chance(s_value: Array, s_gap_above: Array, s_gap_below: Array, died: Array) -> Array:
+        t4 = np.where(s_gap_above < 0.5, np.log1p(-s_gap_above), np.log(s_value))
+        t5 = np.where(s_value < 0.5, np.log1p(-s_value), np.log(s_gap_above))
+        return died * t4 + (1 - died) * t5
+
+    def log_missed(s: Array) -> Array:
+        return np.log1p(-s)
+
+    def count_law(s: Array) -> Array:
+        t6 = np.log(s)
+        t7 = np.log1p(-s)
+
+        def kernel(died_value: Array) -> Array:
+            return died_value * t6 + (1 - died_value) * t7
+
+        return _Geometric(t6 - t7, kernel, 0, 1)
+
+    return _SurvivalAtoms(
+        seen,
+        Hyperparameters(a=_as_array("a", a * c / t1, size), c=_as_array("c", t1, size)),
+        _Jumps(log_intensity, log_chance, log_missed, count_law, vectors=(a, c), largest=1, most=1),
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
 def project(index: Any, /, *, a: Array, c: Array, size: int | None = None) -> Hyperparameters:
     """The hyperparameters at a smaller index.
 
@@ -233,7 +272,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name
@@ -1605,3 +1644,53 @@ class Atoms:
         later[np.arange(n)[:, None] < first] = 0
         later[first, np.arange(len(first))] = model.counted(new, rng)
         return _integers("a count", counts), np.r_[self.blocks, blocks]
+
+
+_LEFT_OVER = 0.01  # the share of the hazard whose jumps are too small to be drawn, and count by their mean
+
+
+_MOST_JUMPS = 1 << 22  # that are drawn at a time
+
+
+def _seen_deaths(died: Array, lived: Array, size: int) -> _Seen:
+    """The deaths in a block are at one time, and so at one atom."""
+    died, lived = _vector("died", died, size, at_least=0), _vector("lived", lived, size, at_least=0)
+    blocks, at_risk = np.flatnonzero(died), died + lived
+    return _Seen(float(at_risk.max()), size, blocks, np.array([0.0, 1.0]), np.c_[lived, died][blocks], at_risk)
+
+
+class _SurvivalAtoms(Atoms):
+    """A subject lives through a block if it counts none of the atoms there."""
+
+    def log_survival(self) -> Array:
+        """The log predictive chance of living through each block."""
+        logs = -self.new_atoms()
+        if len(self.blocks):
+            logs[self.blocks] += self.log_predictive(0)
+        return logs
+
+    @np.errstate(all="ignore")
+    def sample_log_survival(self, draws: int, rng: Any = None) -> Array:
+        """Draws of the log chance of living through each block.
+
+        Of the infinitely many unseen jumps, those are drawn that some of very many more subjects would count. The
+        others are so small that their mean stands for them.
+        """
+        model, at_risk, size = self._model, self._seen.at_risk, self._seen.size
+        draws, rng, many = _whole("draws", draws, 0), np.random.default_rng(rng), 100 * (at_risk + 1)
+        whole = self.new_atoms()
+        while (is_large := (rest := self._expected(at_risk + many, 1)) > _LEFT_OVER * whole + 1e-300).any():
+            many = np.where(is_large, 100 * many, many)
+        rates = self._expected(at_risk, many)
+        if not rates.sum() < _MOST_JUMPS / 16:
+            raise ValueError("the prior has too many small jumps to draw: use discrete hazards, in fine steps")
+        law = _Numeric(model.first_seen(np.arange(size), at_risk, many), 0, model.largest)
+        logs, step = np.tile(-rest, (draws, 1)), int(_MOST_JUMPS / (rates.sum() + size))
+        for part in np.split(logs, range(max(step, 1), draws, max(step, 1))):
+            cells = np.repeat(np.arange(part.size), rng.poisson(rates, part.shape).ravel())
+            if len(cells):
+                jumps = law.sample(rng, cells.shape, cells % size)
+                part += np.bincount(cells, model.log_missed(jumps), part.size).reshape(part.shape)
+        if len(self.blocks):
+            logs[:, self.blocks] += model.log_missed(self.sample(draws, rng))
+        return logs

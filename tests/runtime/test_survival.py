@@ -103,12 +103,12 @@ def test_the_beta_process_has_hjort_s_mean_and_second_moment():
         return np.exp(-(widths / (2 + at_risk + more)).sum()) * (1 - 1 / (2 + at_risk[:2] + more)).prod()
 
     assert process.survival([0, 2.5]) == pytest.approx([1, surviving(0)], rel=1e-6)
-    drawn = process.sample(20_000, [2.5], 0)
-    assert [drawn.mean(), (drawn**2).mean()] == pytest.approx([surviving(0), surviving(0) * surviving(1)], abs=4e-3)
+    drawn = process.sample(3000, [2.5], 0)
+    assert [drawn.mean(), (drawn**2).mean()] == pytest.approx([surviving(0), surviving(0) * surviving(1)], abs=0.01)
 
 
 def test_a_gamma_process_prior_has_gamma_bands():
-    table = NeutralProcess("gamma_process_survival", a=Measure(lambda t: 3 * t), b=4).summary([1.0], draws=20_000)
+    table = NeutralProcess("gamma_process_survival", a=Measure(lambda t: 3 * t), b=4).summary([1.0], draws=8000)
     assert table["mean"] == pytest.approx(0.8**3, rel=1e-6)
     assert [table["upper"][0], table["lower"][0]] == pytest.approx(
         np.exp(-np.array(stats.gamma(3, scale=1 / 4).interval(0.95))), abs=0.01

@@ -41,6 +41,11 @@ class Atoms(Section):
         self.define("posterior", placed, "Atoms", doc, self._posterior)
         parameters = self.signature(sample, self.bounding, "blocks", "weights", "size")
         self.define("tally", parameters, "_Seen", "How often each atom was given each count.", self._tally)
+        if risk and self.count.domain.high == t.ONE:
+            counts = [f"{self.names.own(name)}: Array" for name in ("deaths", "survivors")]
+            doc = "`posterior`, from how many died at one time in each block, and how many lived through it."
+            parameters = super().signature(counts, self.everything, "size")
+            self.define("survival_posterior", parameters, "Atoms", doc, self._from_counts)
 
     def signature(self, leading: Sequence[str], variables: Iterable[str], *options: str) -> list[str]:
         own = super().signature(leading, variables, *options)
@@ -68,6 +73,12 @@ class Atoms(Section):
         lines = [*arguments.find_size(self.everything), *arguments.checks(self.everything)]
         lines.append(assign(seen.form, self._call("tally", self.bounding, arguments.own("blocks"))))
         return [*lines, result(call("Atoms", seen, self._new(seen), self._model()))]
+
+    def _from_counts(self) -> list[Line]:
+        arguments, seen = self.arguments, self.arguments.own("seen")
+        counted = call("_seen_deaths", arguments.own("deaths"), arguments.own("survivors"), arguments.size)
+        lines = [*arguments.find_size(self.everything), *arguments.checks(self.everything), assign(seen.form, counted)]
+        return [*lines, result(call("_SurvivalAtoms", seen, self._new(seen), self._model()))]
 
     def _new(self, seen: Expr) -> Expr:
         lower = Lowering(self.problem.signs, self.names)

@@ -25,4 +25,5 @@ def door_decorator(function: str, parameters: list[str]) -> list[str]:
     arrays = [parameter.partition(":")[0] for parameter in parameters if ": Array" in parameter]
     if function.startswith("_") or not arrays:
         return []
-    return [f'@_door("{arrays[0]}")' if ": Array" in parameters[0] else "@_door()"]
+    has_sample = ": Array" in parameters[0] and function != "survival_posterior"  # that one takes counts by block
+    return [f'@_door("{arrays[0]}")' if has_sample else "@_door()"]
