@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import Any
 
 _EXPORTS = {
-    "language.domains": "Binary Count OneHot Positive PositiveDefinite Real Simplex Total Unit WithAtoms",
+    "language.domains": "Binary Correlation Count OneHot Positive PositiveDefinite Real Simplex Total Unit WithAtoms",
     "language.distributions": "Bernoulli Beta Binomial Categorical Dirichlet Exponential Gamma Geometric InverseGamma "
-    "InverseWishart LogNormal Multinomial MultivariateNormal NegativeBinomial Normal Pareto Poisson StudentT Uniform "
-    "VonMises Weibull Wishart",
+    "InverseWishart LKJ LogNormal Multinomial MultivariateNormal NegativeBinomial Normal Pareto Poisson StudentT "
+    "Uniform VonMises Weibull Wishart",
     "syntax.errors": "ModelError",
     "language.floats": "exact_floats",
     "language.joint.claiming": "Conditional Exchangeable Expectation Marginal Seating",

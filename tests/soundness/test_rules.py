@@ -35,6 +35,7 @@ EXERCISES = {
     "proofs/gamma_shape_and_rate": "prior.normalized update.conjugate",
     "proofs/gaussian_process": "censored.projective",
     "proofs/gibbs_type": "family.normalized",
+    "proofs/lkj_correlations": "family.normalized family.projective",
     "proofs/mallows_kendall_conjugate": "prior.normalized",
     "proofs/plackett_luce": "family.projective",
     "proofs/mallows_kendall_cycle_deletion": "family.normalized",

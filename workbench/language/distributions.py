@@ -216,6 +216,13 @@ def Wishart(x: Any, dof: Any, *, scale: Any) -> Expr:
     return det(x) ** (half - (D.size + 1) / 2) * exp(-trace(scale**-1 * x) / 2) / constant
 
 
+def LKJ(x: Any, eta: Any) -> Expr:
+    """For a correlation matrix."""
+    D, eta = _system(x, "matrix"), _exact(eta)
+    shape = eta + (D.size - 1) / 2
+    return gamma(shape) ** D.size / multigamma(shape, D.size) * det(x) ** (eta - 1)
+
+
 def InverseWishart(x: Any, dof: Any, *, scale: Any) -> Expr:
     D, _, half = _system(x, "matrix"), _system(scale, "matrix"), _exact(dof) / 2
     scale = _exact(scale)

@@ -23,6 +23,7 @@ Binary = FiniteSet(0, 1)
 Simplex = Domain("real", ZERO, None, low_open=True, total=ONE)
 OneHot = Domain("integer", ZERO, None, total=ONE)
 PositiveDefinite = Domain("definite")
+Correlation = Domain("correlation")  # positive definite, with 1 on the diagonal
 
 
 @dataclass(frozen=True)

@@ -154,6 +154,22 @@ class InTheLikelihood:
 
 
 @dataclass(frozen=True)
+class Lowered:
+    """The real scalar `name` is lowered `by` a formula in the size at each use, and its domain rises to match."""
+
+    name: str
+    by: Term
+
+    def applied_to(self, spec: Spec) -> Spec:
+        old = spec[self.name]
+        if old.shape != "scalar" or old.domain.kind != "real" or t.names(self.by):
+            raise ModelError(f"{self.name} cannot be moved with the size")
+        low, high = (end and t.add(end, self.by) for end in (old.domain.low, old.domain.high))
+        new = replace(old, domain=replace(old.domain, low=low, high=high))
+        return _rewritten(spec, self.name, new, lambda use: t.sub(use, self.by))
+
+
+@dataclass(frozen=True)
 class Assuming:
     """The family's unknown function satisfies these equations, in place of any that were given."""
 
@@ -177,7 +193,7 @@ class Atoms:
 
 Amendment = (
     OtherUpdate | Divided | OtherMerges | Diagonal | AllEqual | Fixed | Narrowed | Opened | Unbounded | InTheLikelihood
-    | Atoms | Assuming
+    | Atoms | Assuming | Lowered
 )  # fmt: skip
 
 

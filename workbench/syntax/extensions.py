@@ -41,12 +41,16 @@ def uses(spec: Spec, *operators: str) -> bool:
     return not spec.operators.isdisjoint(operators)
 
 
+def draws_correlations(spec: Spec) -> bool:
+    return any(variable.domain.kind == "correlation" for variable in spec.variables)
+
+
 def on_plain_coordinates(spec: Spec, role: str) -> bool:
     """Whether a projection deletes or merges coordinates, and no formula has a term of a further system.
 
     If `role` names a law, the formulas of the other law do not matter.
     """
-    if system_of(spec).enumerated:
+    if system_of(spec).enumerated or draws_correlations(spec):
         return False
     if not uses(spec, *_EXTENSIONS):
         return True
@@ -185,6 +189,8 @@ def _check_censoring(spec: Spec, count: Variable) -> None:
 
 def check_system(spec: Spec) -> None:
     """Refuse variables and formulas that the model's index system cannot have."""
+    if draws_correlations(spec) and (spec.system not in ("Subsets", "Prefixes") or uses(spec, *_EXTENSIONS)):
+        raise ModelError("a correlation matrix lies on Subsets or Prefixes, and its density is an ordinary formula")
     for variable in spec.variables:
         _check_code(spec, variable)
     if (spec.system == "System") != bool(spec.listing):

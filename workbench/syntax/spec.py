@@ -23,7 +23,7 @@ Equations = tuple[tuple[Term, Term], ...]
 class Domain:
     """Where one coordinate lies, and what the coordinates must add up to, if anything."""
 
-    kind: str  # "real", "integer", "finite" (see `values`) or "definite" (a matrix)
+    kind: str  # "real", "integer", "finite" (see `values`) or, for a matrix, "definite" or "correlation"
     low: Term | None = None
     high: Term | None = None
     low_open: bool = False

@@ -81,8 +81,10 @@ def _check_variable(spec: Spec, variable: Variable, earlier: set[str]) -> None:
     name, domain = variable.name, variable.domain
     if variable.shape not in ("scalar", "vector", "matrix") or not is_well_formed(domain):
         raise ModelError(f"{name}: no declaration makes such a variable")
-    if (variable.shape == "matrix") != (domain.kind == "definite"):
-        raise ModelError(f"{name}: PositiveDefinite is the domain of every matrix, and of nothing else")
+    if (variable.shape == "matrix") != (domain.kind in ("definite", "correlation")):
+        raise ModelError(f"{name}: PositiveDefinite or Correlation is the domain of every matrix, and of nothing else")
+    if domain.kind == "correlation" and ("family" not in spec.laws or spec.laws["family"].drawn != (name,)):
+        raise ModelError(f"{name}: a correlation matrix is drawn by a bare Family, which draws nothing else")
     if variable.shape == "matrix" and spec.system == "Partitions":
         raise ModelError(f"{name}: a matrix loses rows and columns, which a merge of blocks does not do")
     if domain.total and (variable.shape != "vector" or variable.start != 1 or variable.initial):
@@ -99,8 +101,8 @@ def is_well_formed(domain: Domain) -> bool:
     if domain.kind == "finite":
         values = tuple(map(t.num, sorted({number(value) or 0 for value in domain.values})))
         return bool(values) and domain == Domain("finite", values[0], values[-1], values=values)
-    if domain.kind == "definite":
-        return domain == Domain("definite")
+    if domain.kind in ("definite", "correlation"):
+        return domain == Domain(domain.kind)
     if domain.total and (domain.low, domain.high, domain.low_open) != (ZERO, None, not domain.discrete):
         return False
     closed = not (domain.low_open or domain.high_open)

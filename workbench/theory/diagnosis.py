@@ -18,6 +18,7 @@ from workbench.syntax import amendments as amend
 from workbench.syntax import terms as t
 from workbench.syntax.amendments import Amendment
 from workbench.syntax.errors import ModelError
+from workbench.syntax.extensions import draws_correlations
 from workbench.syntax.kinds import formula_of, system_of
 from workbench.syntax.point_masses import ignored_points
 from workbench.syntax.spec import ADD, LEFT, MAX, MIN, RIGHT, Spec, Variable
@@ -65,6 +66,9 @@ def _candidates(prover: Prover, claim: str) -> Iterator[Amendment]:
     if role == "family" and unknown_function(spec.laws[role]):
         equations = needed_equations(spec)
         yield amend.Assuming(equations if claim in NORMALIZED else equations[:1])
+        return
+    if draws_correlations(spec) and claim in PROJECTIVE:  # the exponent must fall by 1/2 with each further row
+        yield from (amend.Lowered(name, t.mul(t.HALF, t.sub(t.SIZE, t.ONE))) for name in spec.parameters(role))
         return
     refuted = prover.decide(claim).certificate
     if refuted and isinstance(refuted.rule, EndlessObservation):

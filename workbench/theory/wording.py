@@ -10,6 +10,7 @@ from workbench.kernel.theorems import Argument, Theorem
 from workbench.rules.limits.commuting import Routes
 from workbench.rules.limits.masking import masked
 from workbench.rules.limits.members import Member
+from workbench.rules.systems.correlations import WrongPowerOfDeterminant
 from workbench.rules.systems.gibbs_type import ForOneFunction
 from workbench.rules.systems.grams import NotDefinite, with_any_matrices
 from workbench.rules.systems.index_by_index import AtAnIndex, NotConjugateAtIndex
@@ -55,6 +56,8 @@ _HOLDS_AND_FAILS = {
 _SIDES = {
     "marginal": "the marginal gives {}, against {} from the model's own formula",
     "mass": "the mass is {}, against {}",
+    "whole mass": "the mass is {}, against {}",
+    "determinant": "the marginal has the determinant to the power {}, against {} in the model's own formula",
     "square": "updating and then projecting gives {}, against {} the other way round",
     "odds": "the posterior odds of the two parameter values are {}, against {} from the projected observation",
     "ratio": "the unseen atoms have the intensity {}, against {} by the claimed update",
@@ -164,9 +167,8 @@ def of_its_function(theorem: Argument) -> Argument:
 
 def is_told_in_words(theorem: Argument) -> bool:
     """Whether its witness has no point of a density: it lies at an index that is written out, or is of a measure."""
-    return isinstance(
-        theorem.rule, AtAnIndex | JumpWitness | NotDefinite | WrongThinning | EndlessObservation | ForOneFunction
-    )
+    of_measures = JumpWitness | WrongThinning | EndlessObservation
+    return isinstance(theorem.rule, AtAnIndex | of_measures | NotDefinite | ForOneFunction | WrongPowerOfDeterminant)
 
 
 def index_in_words(spec: Spec, size: int) -> str:
@@ -257,6 +259,9 @@ def amendment_text(amendment: amend.Amendment, statement: Statement) -> Prose:
             return prose("the likelihood has {} in place of {}", show(value), show(t.var(name)))
         case amend.Assuming(equations):
             return _equations(spec, equations)
+        case amend.Lowered(name, by):
+            own = t.var(name)
+            return prose("{} falls as the size grows: the law has {} in its place", show(own), show(t.sub(own, by)))
         case amend.Atoms(points):
             words = "{} has an atom at {}, which the domain WithAtoms declares"
             return separated(" and ", [prose(words, show(spec[name].term), show(point)) for name, point in points])

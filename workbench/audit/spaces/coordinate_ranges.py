@@ -23,7 +23,8 @@ def keys(point: Assignment, names: Collection[str]) -> list[Key]:
         if variable.shape == "scalar" or combinatorics.is_listed(variable):
             found.append((variable.name, ()))
         elif variable.shape == "matrix":
-            found += [(variable.name, (j, k)) for k in point.positions for j in point.positions if j <= k]
+            gap = int(variable.domain.kind == "correlation")  # its diagonal is not free
+            found += [(variable.name, (j, k)) for k in point.positions for j in point.positions if j + gap <= k]
         else:
             positions = range(1, point.index + 1) if variable.code == "vertices" else point.positions
             found += [(variable.name, (k,)) for k in positions if k >= variable.start]
@@ -47,6 +48,8 @@ def ends(point: Assignment, key: Key) -> tuple[Value | None, Value | None]:
     domain = variable.domain
     if combinatorics.is_listed(variable):
         return ZERO, fmpq(len(combinatorics.labels(point.spec.listing, point.index)) - 1)
+    if domain.kind == "correlation":
+        return _range_of_correlation(point, name, *place)
     if variable.shape == "matrix":
         return _least_entry(point, name, *place), None
     if domain.total:
@@ -79,6 +82,23 @@ def _least_entry(point: Assignment, name: str, row: int, column: int) -> Value |
     return dot(side, (corner.inverse() @ Matrix([[entry] for entry in side])).entries)
 
 
+def _range_of_correlation(point: Assignment, name: str, row: int, column: int) -> tuple[Value, Value]:
+    """Given the earlier coordinates, the partial correlation of the two lies between -1 and 1."""
+    earlier = range(point.positions.start, row)
+    if not earlier:
+        return -ONE, ONE
+    point.effort.spend(10 * len(earlier) ** 3)
+    inverse = Matrix([[point.entry(name, j, k) for k in earlier] for j in earlier]).inverse()
+    first, second = ([point.entry(name, j, k) for j in earlier] for k in (row, column))
+
+    def explained(left: list[Value], right: list[Value]) -> Value:
+        return dot(left, (inverse @ Matrix([[entry] for entry in right])).entries)
+
+    variances = product(difference(ONE, explained(side, side)) for side in (first, second))
+    centre, radius = explained(first, second), apply(arithmetic.power, variances, fmpq(1, 2))
+    return difference(centre, radius), total([centre, radius])
+
+
 def _is_whole(x: Number) -> Number:
     return ONE if arithmetic.whole(x) is not None else NAN if arb(x).contains_integer() else ZERO
 
@@ -105,7 +125,7 @@ def within_ends(domain: Domain, value: Value, low: Value | None, high: Value | N
     """Conditions that are each 1 if the value lies between the ends, and is whole where the domain asks for that."""
     conditions: list[Value] = [_is_whole(value)] if domain.discrete and not isinstance(value, Deferred) else []
     if low is not None:
-        is_open = domain.low_open or domain.kind == "definite"
+        is_open = domain.low_open or domain.kind in ("definite", "correlation")
         conditions.append(apply(arithmetic.greater if is_open else arithmetic.at_least, value, low))
     if high is not None:
         conditions.append(apply(arithmetic.greater if domain.high_open else arithmetic.at_least, high, value))

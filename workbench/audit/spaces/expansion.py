@@ -131,7 +131,7 @@ class Assignment:
         positions = self.positions
         match term:
             case ("matrix", name):
-                return Matrix([[self._known((name, (min(j, k), max(j, k)))) for k in positions] for j in positions])
+                return Matrix([[self.entry(name, j, k) for k in positions] for j in positions])
             case ("column", body):
                 return Matrix([[self(body, k)] for k in positions])
             case ("diag", body):
@@ -212,7 +212,12 @@ class Assignment:
             return fmpq(len(self._blocks[position - 1]))
         if position < variable.start and variable.initial:
             return self(variable.initial)
-        return self._known((name, (position, position) if variable.shape == "matrix" else (position,)))
+        return self.entry(name, position, position) if variable.shape == "matrix" else self._known((name, (position,)))
+
+    def entry(self, name: str, row: int, column: int) -> Value:
+        if row == column and self.spec[name].domain.kind == "correlation":
+            return ONE
+        return self._known((name, (min(row, column), max(row, column))))
 
     def _known(self, key: Key) -> Value:
         if key not in self.values:

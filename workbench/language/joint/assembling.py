@@ -50,7 +50,22 @@ def joint_spec(
     check_declarations(spec)
     for role, law in spec.laws.items():
         check_formula(spec, law.density, where=f"the family {role}")
+        _refuse_ignored_branches(spec, law)
     return spec
+
+
+def _refuse_ignored_branches(spec: JointSpec, law: Law) -> None:
+    """A branch for one value of a real variable looks like an atom, and would have no effect."""
+    for part in t.walk(law.density):
+        match part:
+            case ("if", ("eq", _, _) | ("add", ("mul", t.MINUS_ONE, ("eq", _, _)), t.ONE) as condition, _, _):
+                sides = next(t.children(each) for each in t.walk(condition) if t.tag(each) == "eq")
+                for item in filter(None, map(p.as_item, sides)):
+                    if item.name in law.drawn and spec[item.name].domain.kind == "real":
+                        raise ModelError(
+                            f"a density has a branch for one value of {item.name}, which has probability 0. For an "
+                            f"atom, draw a Binary variable that says whether {item.name} is at it"
+                        )
 
 
 def _with_own_entries(spec: JointSpec, name: str) -> Variable:

@@ -5,11 +5,12 @@ from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.blocks import BlockProver
 from workbench.prover.systems.combinatorial import GraphProver, ListingProver, PlaceProver, RankingProver
 from workbench.prover.systems.covariance_functions import GramProver
+from workbench.prover.systems.determinants import CorrelationProver
 from workbench.prover.systems.levy_search import MeasureProver
 from workbench.prover.systems.recursions import RecursionProver
 from workbench.prover.systems.tree_laws import TreeProver
 from workbench.prover.systems.widening import Widening
-from workbench.syntax.extensions import uses
+from workbench.syntax.extensions import draws_correlations, uses
 from workbench.syntax.kinds import has_densities
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
@@ -29,6 +30,8 @@ def with_derived_prior(prover: Prover, density: Term) -> Spec:
 def prover_for(spec: Spec, seconds: float = SECONDS) -> Prover:
     if not has_densities(spec):
         return MeasureProver(spec, seconds)
+    if draws_correlations(spec):
+        return CorrelationProver(spec, seconds)
     if uses(spec, "apply"):
         return RecursionProver(spec, seconds)
     if uses(spec, "ranked"):

@@ -201,6 +201,8 @@ class Notation:
         domain, term = variable.domain, variable.term
         if domain.kind == "definite":
             return self(phrase(nodes.name(name), word("positive definite")))
+        if domain.kind == "correlation":
+            return self(phrase(nodes.name(name), word("a correlation matrix")))
         parts = [rel(term, "in", values_in(domain))]
         parts += [] if domain.total is None else [rel(t.fold("sum", term), "=", domain.total)]
         parts += [phrase(word("with an atom at"), point) for point in domain.points]

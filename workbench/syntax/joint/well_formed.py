@@ -65,6 +65,8 @@ def _refuse_repeats(names: Iterable[str], message: str) -> None:
 
 def _check_variable(spec: JointSpec, variable: JointVariable, earlier: set[str]) -> None:
     name, domain = variable.name, variable.domain
+    if domain.kind == "correlation":
+        raise ModelError(f"{name}: a joint model has no correlation matrices; use PositiveDefinite")
     if domain.atoms:
         raise ModelError(f"{name}: in a joint model, draw a Binary variable that says whether {name} is at its atom")
     is_label = domain == labels_of(variable.labels) and variable.shape == "scalar"
