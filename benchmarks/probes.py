@@ -24,6 +24,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 from codegen.probed_models import MODELS, probes_of, spec_and_source  # noqa: E402
 
 CACHE = Path(tempfile.gettempdir()) / "workbench-probes"
+OUTCOMES = ["right", "wrong", "crashed", "refused", "beyond floats"]
 
 
 @cache
@@ -39,6 +40,21 @@ def cached(name):
         CACHE.mkdir(mode=0o700, exist_ok=True)
         path.write_bytes(pickle.dumps(spec_and_source(name)))
     return pickle.loads(path.read_bytes())
+
+
+def totals_of(counts):
+    return {outcome: sum(count for (_, own), count in counts.items() if own == outcome) for outcome in OUTCOMES}
+
+
+def share_refused(totals):
+    """Of the probes whose answer a float can hold."""
+    return totals["refused"] / max(sum(totals.values()) - totals["beyond floats"], 1)
+
+
+def summary(counts, models, seconds):
+    totals = totals_of(counts)
+    faults = f"{totals['wrong']} wrong, {totals['crashed']} crashed, {share_refused(totals):.2%} refused"
+    return f"{models} models, {counts.total()} probes in {seconds:.0f} s; {faults}"
 
 
 def main():
@@ -57,17 +73,15 @@ def main():
             shown[probe.function, probe.outcome] += 1
             if probe.outcome not in ("right", "beyond floats") and shown[probe.function, probe.outcome] == 1:
                 print(f"{probe.outcome}: {name}.{probe.function}: {probe.detail}", flush=True)
-        print(f"{name}: {sum(shown.values())} probes", file=sys.stderr)
         models, probing = models + 1, probing + time.process_time() - start
-    outcomes = ["right", "wrong", "crashed", "refused", "beyond floats"]
-    print("\n| Function | " + " | ".join(outcomes) + " |\n|" + "---|" * (len(outcomes) + 1))
+        print(f"{name}: {shown.total()} probes. So far: {summary(counts, models, probing)}", file=sys.stderr)
+    print("\n| Function | " + " | ".join(OUTCOMES) + " |\n|" + "---|" * (len(OUTCOMES) + 1))
     for function in sorted({function for function, _ in counts}):
-        print(f"| {function} | " + " | ".join(str(counts[function, outcome]) for outcome in outcomes) + " |")
-    totals = {outcome: sum(count for (_, own), count in counts.items() if own == outcome) for outcome in outcomes}
+        print(f"| {function} | " + " | ".join(str(counts[function, outcome]) for outcome in OUTCOMES) + " |")
+    totals = totals_of(counts)
     print("| all | " + " | ".join(map(str, totals.values())) + " |")
-    refused = totals["refused"] / (sum(totals.values()) - totals["beyond floats"])
-    print(f"\n{models} models, {sum(totals.values())} probes in {probing:.0f} s; {refused:.2%} refused")
-    return int(totals["wrong"] + totals["crashed"] > 0 or refused >= 0.01)
+    print("\n" + summary(counts, models, probing))
+    return int(totals["wrong"] + totals["crashed"] > 0 or share_refused(totals) >= 0.01)
 
 
 if __name__ == "__main__":

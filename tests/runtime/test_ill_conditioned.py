@@ -8,7 +8,7 @@ from models.zoo.parts import compiled, normal, total
 
 from workbench import Family, Model, Positive, Real, scalar
 from workbench.codegen.emit.assembly import module_source
-from workbench.runtime import Posterior
+from workbench.runtime import Posterior, SubsetProcess
 
 PRIOR_VARIANCE = 1e6
 
@@ -128,3 +128,26 @@ def test_a_line_through_the_origin_whose_noise_is_known_by_row():
     prior = Posterior(compiled(module_source(model.spec)), m=0, k=1)
     found = prior.update(response, x=sites, noise=variances), row_by_row(prior, response, x=sites, noise=variances)
     assert [posterior.log_evidence for posterior in found] == pytest.approx([expected] * 2, rel=1e-8)
+
+
+@pytest.mark.parametrize(("level", "slope"), [(1e6, 100), (1e10, 0)])
+@pytest.mark.parametrize("batches", [1, 3])
+def test_a_gaussian_process_under_a_vague_kernel(level, slope, batches):
+    def kernel(first, second):
+        return level + slope * np.multiply.outer(first, second)
+
+    years, asked = np.arange(1990.0, 2020.0), np.array([2000.0, 2020.0])
+    process = SubsetProcess("gaussian_regression", m=0, Sigma=kernel, noise=0.01)
+    for part in np.array_split(years, batches):
+        process = process.update(part, np.sin(part))
+    with mp.workdps(80):
+        covariance, y = mp.matrix(kernel(years, years).tolist()) + 0.01 * mp.eye(30), mp.matrix(np.sin(years).tolist())
+        cross, inverse = mp.matrix(kernel(asked, years).tolist()), covariance**-1
+        evidence = float(-((y.T * inverse * y)[0] + mp.log(mp.det(2 * mp.pi * covariance))) / 2)
+        mean = np.array((cross * inverse * y).tolist(), float).ravel()
+        spread = np.array((mp.matrix(kernel(asked, asked).tolist()) - cross * inverse * cross.T).tolist(), float)
+    assert process.log_evidence == pytest.approx(evidence, rel=1e-9)
+    found_mean, found_variance = process.moments(asked)
+    assert found_mean.theta == pytest.approx(mean, rel=1e-9)
+    assert found_variance.theta == pytest.approx(spread.diagonal(), rel=1e-9)
+    assert process.at(asked).hyperparameters.Sigma == pytest.approx(spread, rel=1e-9)

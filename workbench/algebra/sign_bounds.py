@@ -82,7 +82,9 @@ class Signs:
     def whole(self, term: Term) -> bool:
         match term:
             case ("var" | "at", *_):
-                return self.spec[name_of(term)].domain.kind == "integer"
+                domain = self.spec[name_of(term)].domain
+                listed = domain.kind == "finite" and all(tag(v) == "num" and self.whole(v) for v in domain.values)
+                return listed or domain.kind == "integer"
             case ("add" | "mul" | "sum" | "datasum" | "if", *_):
                 return all(map(self.whole, children(term)))
             case ("num", _, denominator):

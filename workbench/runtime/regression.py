@@ -3,13 +3,17 @@
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
+from workbench.runtime.exact_regression import NOT_DEFINITE, ExactRegression
+
 _STRIP = 128  # rows of the covariance asked for at a time, so that only one triangle is computed
 _MOST_BLOCKS = 16
+_MOST_STIFFNESS = 1e5  # beyond this, the rounding of the factor may show in the eighth digit of an answer
 
 
 class _Block(NamedTuple):
@@ -47,7 +51,25 @@ class Regression:
     white: np.ndarray = field(default_factory=lambda: np.empty(0))  # the factor's inverse times readings minus mean
     blocks: tuple[_Block, ...] = ()
     rows: dict[Hashable, int] = field(default_factory=dict)  # of each site in the factor
-    log_density: float = 0.0  # of the readings
+    gaps: np.ndarray = field(default_factory=lambda: np.empty(0))  # the readings minus their mean
+    rounded_log_density: float = 0.0
+    stiffness: float = 0.0  # the largest ratio of a reading's prior variance to its noise
+
+    @cached_property
+    def _exact(self) -> ExactRegression | None:
+        """The slower route, if the factor alone is not to be trusted."""
+        if self.stiffness <= _MOST_STIFFNESS:
+            return None
+        factor = np.zeros((len(self.noise), len(self.noise)))
+        for left, own in self.blocks:
+            first, stop = left.shape[1], left.shape[1] + len(own)
+            factor[first:stop, :stop] = np.c_[left, np.tril(own)]
+        return ExactRegression(self.covariance(self.sites, self.sites), self.noise, self.gaps, factor)
+
+    @property
+    def log_density(self) -> float:
+        """Of the readings."""
+        return self._exact.log_density if self._exact else self.rounded_log_density
 
     def can_append(self, sites: np.ndarray, noise: np.ndarray) -> bool:
         """A second row for a site loses digits if its noise is far below the prior variance."""
@@ -61,15 +83,13 @@ class Regression:
         inner = np.empty((count, count))
         for first in range(0, count, _STRIP):
             inner[first : first + _STRIP, first:] = self.covariance(sites[first : first + _STRIP], sites[first:])
+        stiffness, gaps = np.max(inner.diagonal() / noise, initial=self.stiffness), readings - self.mean(sites)
         inner.flat[:: count + 1] += noise
         inner = scipy.linalg.blas.dsyrk(-1.0, left, 1.0, inner.T, lower=1, overwrite_c=1) if self.blocks else inner.T
         factor, failed = scipy.linalg.lapack.dpotrf(inner, lower=1, overwrite_a=1, clean=0)
-        white = scipy.linalg.blas.dtrsv(factor, readings - self.mean(sites) - left @ self.white, lower=1)
+        white = scipy.linalg.blas.dtrsv(factor, gaps - left @ self.white, lower=1)
         if failed or not np.isfinite(white).all():
-            raise ValueError(
-                "covariance plus noise is not positive definite at these sites: the function is no covariance, "
-                "or the noise is below the rounding error of a singular one"
-            )
+            raise ValueError(NOT_DEFINITE)
         added = -white @ white / 2 - np.log(factor.diagonal()).sum() - count * np.log(2 * np.pi) / 2
         return replace(
             self,
@@ -78,7 +98,9 @@ class Regression:
             white=np.r_[self.white, white],
             blocks=_compacted((*self.blocks, _Block(left, factor))),
             rows=self.rows | dict(zip(keys(sites), range(len(self.noise), len(self.noise) + count), strict=True)),
-            log_density=self.log_density + float(added),
+            gaps=np.r_[self.gaps, gaps],
+            rounded_log_density=self.rounded_log_density + float(added),
+            stiffness=float(stiffness),
         )
 
     def _whitened(self, sites: np.ndarray) -> np.ndarray:
@@ -103,39 +125,30 @@ class Regression:
         strips = [sites[first : first + 32] for first in range(0, len(sites), 32)]
         return np.concatenate([np.empty(0), *(self.covariance(strip, strip).diagonal() for strip in strips)])
 
-    def _pinned(self, sites: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The sites that were read almost exactly, where prior minus explained variance would cancel.
-
-        There f is the reading minus its noise, so its covariances are the noise's: (which, noise, whitened noise).
-        """
-        rows = np.array([self.rows.get(key, -1) for key in keys(sites)], np.intp)
-        which = np.flatnonzero(rows >= 0)
-        which = which[self.noise[rows[which]] < 1e-3 * prior[which]]
-        noise, unit = self.noise[rows[which]], np.zeros((len(which), len(self.noise)))
-        unit[np.arange(len(which)), rows[which]] = noise
-        return which, noise, self._solved(unit)
+    def _given(self, sites: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The posterior mean, and what the readings leave of the prior variances or covariance matrix."""
+        if self._exact and len(sites):
+            shift, spread = self._exact.given(self.covariance(self.sites, sites).T, prior)
+            return self.mean(sites) + shift, spread
+        explained = self._whitened(sites)
+        squares = np.einsum("ij,ij->i", explained, explained) if prior.ndim == 1 else explained @ explained.T
+        return self.mean(sites) + explained @ self.white, prior - squares
 
     def moments(self, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The posterior mean and variance at each site."""
-        explained, prior = self._whitened(sites), self._variances(sites)
-        variance = prior - np.einsum("ij,ij->i", explained, explained)
+        prior = self._variances(sites)
+        mean, variance = self._given(sites, prior)
         if (variance < -1e-6 * abs(prior)).any():
             raise ValueError("the covariance function is not positive semidefinite at these sites")
-        which, noise, white = self._pinned(sites, prior)
-        variance[which] = noise - np.einsum("ij,ij->i", white, white)
-        return self.mean(sites) + explained @ self.white, np.maximum(variance, 0)
+        return mean, np.maximum(variance, 0)
 
     def joint(self, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The posterior mean and covariance at distinct sites."""
-        explained, prior = self._whitened(sites), self.covariance(sites, sites)
-        covariance = prior - explained @ explained.T
-        which, noise, white = self._pinned(sites, prior.diagonal())
-        covariance[:, which] = explained @ white.T
-        covariance[which] = covariance[:, which].T
-        covariance[np.ix_(which, which)] = np.diag(noise) - white @ white.T
-        floor = 1e-9 * abs(prior.diagonal()) + 1e-300
-        floor[which] = 1e-9 * noise
-        return self.mean(sites) + explained @ self.white, _semidefinite(covariance, floor)
+        prior = self.covariance(sites, sites)
+        mean, covariance = self._given(sites, prior)
+        rows = np.array([self.rows.get(key, -1) for key in keys(sites)], np.intp)
+        scale = np.minimum(abs(prior.diagonal()), np.r_[self.noise, np.inf][rows])  # no variance can exceed this
+        return mean, _semidefinite(covariance, 1e-9 * scale + 1e-300)
 
 
 def _compacted(blocks: tuple[_Block, ...]) -> tuple[_Block, ...]:

@@ -37,6 +37,14 @@ def mode(log_kernel: Term, variable: Variable) -> Term | None:
     return None
 
 
+def concave_mode(log_kernel: Term, variable: Variable, signs: Signs) -> Term | None:
+    """The same, if the kernel is known to have its peak there at all values of the other variables."""
+    with suppress(Unsupported):
+        if _is_definite(gradient_and_precision(log_kernel, variable)[1], signs):
+            return mode(log_kernel, variable)
+    return None
+
+
 def about_the_mean(term: Term, signs: Signs) -> Term:
     """In each log, raw sums of a feature and of its square as their scatter, and a square in their mean."""
     term = t.rebuild(term, lambda child: about_the_mean(child, signs))

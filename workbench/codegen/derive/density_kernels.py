@@ -1,5 +1,7 @@
 """The law of one coordinate, as a call of a support routine. What is no standard law is treated numerically."""
 
+from collections.abc import Callable
+
 from workbench.algebra.collecting import tidy
 from workbench.algebra.sign_bounds import Signs
 from workbench.algebra.standard_laws import KnownLaw, standard_law
@@ -7,6 +9,7 @@ from workbench.algebra.sympy_bridge import factored
 from workbench.algebra.term_parts import mentions, replace_free
 from workbench.codegen.derive.segments import Segment
 from workbench.syntax import terms as t
+from workbench.syntax.spec import HALF_LINE
 from workbench.syntax.terms import ONE, ZERO, Term, call
 
 
@@ -22,6 +25,8 @@ def one_coordinate(signs: Signs, segment: Segment) -> Term:
     law = standard_law(segment.kernel, variable.term, variable.domain, positive)
     if law and (routine := _routine(law, signs, segment)):
         return routine
+    if survival := _survival(signs, segment, positive):
+        return survival
     if spike := _spike(segment):
         return call("_Spiked", spike, *segment.numeric())
     return call("_Enumerated" if variable.domain.discrete else "_Numeric", *segment.numeric())
@@ -48,7 +53,30 @@ def _routine(law: KnownLaw, signs: Signs, segment: Segment) -> Term | None:
     routine = call(f"_{law.name}", *parameters)
     if law.logged:
         return call("_Log", routine)
-    return routine if (law.shift, law.scale) == (ZERO, ONE) else call("_Affine", routine, law.shift, law.scale)
+    return _placed(routine, law.shift, law.scale, segment)
+
+
+def _placed(routine: Term, shift: Term, scale: Term, segment: Segment) -> Term:
+    low, high = segment.ends
+    if (shift, scale) == (ZERO, ONE):
+        return routine
+    return call("_Ranged", routine, shift, scale, high) if low and high else call("_Affine", routine, shift, scale)
+
+
+def _survival(signs: Signs, segment: Segment, positive: Callable[[Term], bool]) -> Term | None:
+    """The law on an interval, if minus the log of the share on one side of the variable is a gamma variable."""
+    own, (low, high) = segment.variable.term, segment.ends
+    if segment.variable.domain.discrete or not (low and high):
+        return None
+    width = tidy(t.sub(high, low))
+    gap = t.mul(width, t.exp(t.neg(own)))
+    for rises, point in (False, t.add(low, gap)), (True, t.sub(high, gap)):
+        kernel = tidy(t.sub(replace_free(segment.kernel, own, point), own))
+        law = standard_law(kernel, own, HALF_LINE, positive)
+        if law and law.name == "Gamma" and law.parameters[2] == ONE:
+            a, rate = (factored(parameter, signs) for parameter in law.parameters[:2])
+            return _placed(call("_Survival", a, rate, ("text", str(rises))), low, width, segment)
+    return None
 
 
 def _spike(segment: Segment) -> Term | None:

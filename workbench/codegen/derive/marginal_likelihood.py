@@ -10,7 +10,7 @@ from workbench.algebra.homogeneity import degree, is_linear_in_logs
 from workbench.algebra.log_expansion import log_of, pieces
 from workbench.algebra.sympy_bridge import factored
 from workbench.algebra.term_parts import kind, mentions, substitute, summands
-from workbench.codegen.derive.completed_squares import about_the_mean, mode
+from workbench.codegen.derive.completed_squares import about_the_mean, concave_mode, mode
 from workbench.codegen.derive.log_mass import log_mass
 from workbench.codegen.derive.problem import Problem, inside
 from workbench.codegen.derive.recentring import Location, Rules
@@ -25,7 +25,7 @@ def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> T
         pieces(tidy(_inside_support(problem.log_density(role), problem))) for role in ("likelihood", "prior")
     )
     centre = _centre(problem, rules, location)
-    anchor = _anchor(problem, rules, centre)
+    anchor = _anchor(problem, rules, _near_the_peak(problem, rules) | centre)
 
     def ratio(values: Rules, keeps: Callable[[Term], bool] = lambda piece: True, rules: Rules = rules) -> Term:
         first, second = (t.add(*filter(keeps, side)) for side in (likelihood, prior))
@@ -48,14 +48,14 @@ def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> T
     constants = _constants(problem, rules, anchor)
     for choice in choices():
         with suppress(Unsupported):
-            found = problem.separate(_split_determinants(tidy(choice), problem))
+            found = problem.separate(_split_logs(tidy(choice), problem))
             return _collected(tidy(about_the_mean(t.add(found, constants), problem.signs)), problem)
     raise Unsupported("the evidence is no function of sums over the observations")
 
 
 def log_predictive(problem: Problem, evidence: Term) -> Term:
     """The log evidence of one observation."""
-    return _collected(tidy(_split_determinants(tidy(for_one_observation(evidence)), problem)), problem)
+    return _collected(tidy(_split_logs(tidy(for_one_observation(evidence)), problem)), problem)
 
 
 def _is_free_of(names: set[str], piece: Term) -> bool:
@@ -126,6 +126,27 @@ def _modes(problem: Problem, rules: Rules) -> Rules:
     }
 
 
+def _near_the_peak(problem: Problem, rules: Rules) -> Rules:
+    """Where the data enter through a normal kernel, the point of the domain that is nearest to its peak.
+
+    The kernel's terms are small there. Anywhere else they are large, and cancel.
+    """
+    spec, found = problem.spec, Rules()
+    for name in problem.latent:
+        variable, domain = spec[name], spec[name].domain
+        if domain.values or domain.total or domain.atoms or name in spec.closure(problem.observed):
+            continue
+        learning = [piece for piece in pieces(problem.using("prior", name)) if mentions(piece, rules)]
+        peak = concave_mode(tidy(t.add(*learning)), variable, problem.signs)
+        if peak is None or any(mentions(term, problem.latent) for term in (peak, *domain.terms)):
+            continue
+        peak = t.node("floor", t.add(peak, t.HALF)) if domain.discrete else peak
+        peak = t.node("max", peak, domain.low) if domain.low else peak
+        peak = t.node("min", peak, domain.high) if domain.high else peak
+        found[name] = tidy(substitute(peak, rules))
+    return found
+
+
 def _anchor(problem: Problem, rules: Rules, centre: Rules) -> Rules:
     """A parameter inside the posterior's support."""
     values: Rules = {}
@@ -134,11 +155,11 @@ def _anchor(problem: Problem, rules: Rules, centre: Rules) -> Rules:
     return values
 
 
-def _split_determinants(term: Term, problem: Problem) -> Term:
-    """An updated matrix's determinant may have become a product, of which one factor cancels."""
-    term = t.rebuild(term, lambda child: _split_determinants(child, problem))
+def _split_logs(term: Term, problem: Problem) -> Term:
+    """An updated matrix's determinant may have become a product, of which one factor cancels. So may a weight."""
+    term = t.rebuild(term, lambda child: _split_logs(child, problem))
     match term:
-        case ("log", inner) if t.contains(inner, "det"):
+        case ("log", inner) if t.contains(inner, "det", "exp"):
             return log_of(inner, problem.signs)
         case ("mul", *factors) if t.contains(term, "det"):  # multiply out, so that equal logs meet
             sums = (f for f in factors if t.tag(f) == "add" and t.contains(f, "log") and kind(f) == "scalar")

@@ -93,8 +93,8 @@ class Atoms(Section):
         lower, likelihood = self.arguments.plain, self.problem.log_density("likelihood")
         body = log_of(self.spec.laws["prior"].density[1], self.problem.signs)
         vectors = [name for name in self.spec.in_order(t.names(body)) if self.spec[name].shape == "vector"]
-        intensity, _, high = Segment(self.jump, body).numeric()
-        chance = Segment(self.jump, likelihood).numeric()[0]
+        intensity, _, high = Segment(self.jump, body).numeric(hinted=False)
+        chance = Segment(self.jump, likelihood).numeric(hinted=False)[0]
         missed = tidy(t.replace(likelihood, {self.count.term: ZERO}))
         (count,) = factorise(self.problem, "likelihood", projective=False)
         functions: dict[str, Term] = {

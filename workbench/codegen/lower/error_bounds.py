@@ -10,6 +10,7 @@ from functools import reduce
 
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, binary, call, text
+from workbench.syntax.terms import Term
 
 Excess = tuple[Expr, ...]
 UNIT = text(1)
@@ -33,6 +34,9 @@ class Facts:
 
     signs: dict[Expr, int] = field(default_factory=dict)  # 1 if never negative, and -1 if never positive
     exact: set[Expr] = field(default_factory=set)  # arguments, whole numbers and conditions
+    # The rounding of a mean is a rounding of the data. Means under a second weight would round the same data otherwise.
+    means: set[Expr] = field(default_factory=set)
+    mean_weight: Term | None = None
     matrix_sums: set[Expr] = field(default_factory=set)  # over the data, with each entry rounded on its own
 
 
@@ -62,13 +66,16 @@ class ErrorBounds:
     def __call__(self, node: Expr) -> Excess:
         if node not in self._found:
             plain = self.is_exact(node) or self.is_input(node) or not node.arguments
-            self._found[node] = () if plain else self._excess(node)
+            if node.op == ".rows_of":  # an entry of a QR factor is only as exact as the largest of its column
+                self._found[node] = (call("_column_sizes", node),)
+            else:
+                self._found[node] = () if plain else self._excess(node)
         return self._found[node]
 
     def is_exact(self, node: Expr) -> bool:
         if node.number is not None:
             return node.number == float(node.number) if abs(node.number) < 2**53 else False
-        if node in self.facts.exact:
+        if node in self.facts.exact or node in self.facts.means:
             return True
         if node.op in ("neg", "np.abs", *REARRANGING):
             return self.is_exact(node.arguments[0])
@@ -202,6 +209,14 @@ class ErrorBounds:
                 )
         return tuple(excess)
 
+    def _through_inverse(self, inverse: Expr, vector: Expr) -> Expr:
+        """What an inverse makes of a vector's error. No entry exceeds the roots of its two diagonal entries."""
+        error = size_of(self.whole(vector))
+        if not self._amplification(inverse):  # the whole inverse is then not at hand
+            return e.method(inverse, "times", error)
+        deviations = call("np.sqrt", call("_diagonal", e.method(inverse, "matrix")))
+        return binary(deviations, "*", call("_dot", deviations, error))
+
     def _is_matrix_sum(self, node: Expr) -> bool:
         return node in self.facts.matrix_sums
 
@@ -212,7 +227,7 @@ class ErrorBounds:
             case ".log_det" | "_log_abs_det":
                 return (text(16), *self._amplification(inner))
             case ".matrix" | ".times":
-                passed = [e.method(inner, "times", size_of(self.whole(part))) for part in others if self(part)]
+                passed = [self._through_inverse(inner, part) for part in others if self(part)]
                 return (*_scaled(self._amplification(inner), "*", node), *passed)
             case ".quadratic" if self(others[0]):
                 of_error = e.with_arguments(node, inner, size_of(self.whole(others[0])))
@@ -235,8 +250,12 @@ class ErrorBounds:
                 return tuple(call("_dot", size_of((one, *self(one))), size_of([other])) for one, other in pairs)
             case "_scaled" if self(inner) or self(others[0]):
                 return (call("_scaled", *(size_of((part, *self(part))) for part in node.arguments)),)
+            case "_row_product" if others[0] != inner:  # a root's error is relative to the length of each column
+                lengths = call("_diagonal", call("_row_product", inner, inner))
+                right = size_of((others[0], *self(others[0])))
+                return (call("np.sqrt", binary(lengths, "*", call("_dot", right, right))),)
             case "_apply":
-                return (call("_apply", size_of([inner]), size_of((others[0], *self(others[0])))),)
+                return (call("_apply", *(size_of((part, *self(part))) for part in node.arguments)),)
             case "np.prod" | "np.multiply.accumulate" if self(inner):
                 return _scaled((call("_sum", call("abs", *_relative(self(inner), inner))),), "*", node)
         return ()

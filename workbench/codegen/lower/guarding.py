@@ -42,7 +42,7 @@ _SPECIAL_TWINS = {
 _SHARED = (
     *("+", "-", "*", "/", "@", "**", "neg", "abs", "np.abs", "np.maximum", "np.minimum", "np.where", "_rising_error"),
     *(*REARRANGING, "_after", "_sum", "_dot", "np.prod", "np.add.accumulate", "np.multiply.accumulate"),
-    *("_apply", "_outer", "_scaled", "_row_product", "np.atleast_1d"),
+    *("_apply", "_outer", "_scaled", "_row_product", "_column_sizes", "np.atleast_1d"),
 )
 _OF_INVERSES = (".log_det", ".quadratic", ".times", ".matrix")
 # The arguments that are positions, lengths, labels or conditions, and so stay as they are.
@@ -138,6 +138,8 @@ class Formula:
                 return e.method(self.xp, "given", value)
             if node.op == ".rows_of":  # a root of a sum of squares, from a QR factorisation
                 return e.method(self.xp, "rounded_by_column", value)
+            if node in self.facts.means:
+                return e.method(self.xp, "averaged", value)
             return value if self.bounds.is_exact(node) else e.method(self.xp, "rounded", value)
         structural = _STRUCTURAL.get(node.op, ())
         parts = [self._kept(part) if k in structural else self._lift(part) for k, part in enumerate(node.arguments)]

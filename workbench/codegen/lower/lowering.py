@@ -78,9 +78,15 @@ class Lowering:
         return self._done[key]
 
     def _record(self, term: Term, value: Expr) -> None:
-        """Keep what the error bounds need to know of a term. A mean is as exact as the data that it is taken of."""
-        if t.tag(term) in ("var", "matrix", "mean", "datamax", "datamin", "floor", "sign") or self.signs.whole(term):
+        """Keep what the error bounds need to know of a term."""
+        if t.tag(term) in ("var", "matrix", "floor", "sign") or self.signs.whole(term):
             self.facts.exact.add(value)
+        match term:
+            case ("datamax" | "datamin", ("var" | "at", *_)):  # an extreme of anything else was rounded
+                self.facts.exact.add(value)
+            case ("mean", weight, _) if self.facts.mean_weight in (None, weight):
+                self.facts.mean_weight = weight
+                self.facts.means.add(value)
         if t.tag(term) in ("scatter", "datasum") and kind(term) == "matrix":
             self.facts.matrix_sums.add(value)
         if kind(term) == "scalar":

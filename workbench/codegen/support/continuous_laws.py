@@ -5,7 +5,7 @@ import scipy
 
 from workbench.codegen.support.gamma_ratios import _log_rising
 from workbench.codegen.support.inputs import Array, _float
-from workbench.codegen.support.law_interface import _LARGEST, _TINY, _Family, _Law
+from workbench.codegen.support.law_interface import _LARGEST, _TINY, _Family, _inside, _Law
 from workbench.codegen.support.log_space import _log_expm1, _times
 from workbench.codegen.support.quantiles import _Level, _log_gamma_quantile, _logit_beta_quantile
 
@@ -175,6 +175,10 @@ class _Beta(_Law):
 
     ends = (0, 1)
 
+    def mirrored(self) -> _Law:
+        """The law of 1 - y."""
+        return _Beta(*self.parameters[::-1])
+
     def scipy(self) -> _Family:
         return _Family("beta", self.parameters, 0.0, 1.0)
 
@@ -198,3 +202,38 @@ class _Beta(_Law):
         is_plain = all(np.min(each, initial=1) >= 0.1 and np.max(each, initial=1) < 1e100 for each in self.parameters)
         draws = rng.beta(*self.parameters, shape) if is_plain else super().sample(rng, shape)
         return np.clip(draws, _TINY, np.nextafter(1, 0))
+
+
+class _Survival(_Law):
+    """exp(-g), or if it `rises` 1 - exp(-g), where g is Gamma(a, rate). Parameters: a, rate, rises."""
+
+    ends = (0, 1)
+
+    def mirrored(self) -> _Law:
+        a, rate, rises = self.parameters
+        return _Survival(a, rate, not rises)
+
+    def _at(self, hazard: Array) -> Array:
+        return -np.expm1(-hazard) if self.parameters[2] else np.exp(-hazard)
+
+    def mean(self) -> Array:
+        a, rate = map(_float, self.parameters[:2])
+        return self._at(a * np.log1p(1 / rate))
+
+    def variance(self) -> Array:
+        """The mean square, times the share of it that the squared mean leaves."""
+        a, rate = map(_float, self.parameters[:2])
+        return np.exp(-a * np.log1p(2 / rate)) * -np.expm1(-a * np.log1p(1 / rate / (rate + 2)))
+
+    def quantile(self, level: _Level) -> Array:
+        a, rate, rises = self.parameters
+        return self._at(_Gamma(a, rate, 1).quantile(level if rises else level.mirrored()))
+
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        a, rate, rises = self.parameters
+        log_hazard = _Gamma(a, rate, 1).log_sample(rng, shape)
+        hazard = np.exp(log_hazard)
+        return np.where(log_hazard < -40, log_hazard, np.log(self._at(hazard))) if rises else -hazard
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        return _inside(np.exp(self.log_sample(rng, shape)), 0, 1)

@@ -75,6 +75,10 @@ class _Binomial(_Law):
     def _chances(self) -> tuple[Array, Array]:
         return scipy.special.expit(self.parameters[1]), scipy.special.expit(-self.parameters[1])
 
+    def mirrored(self) -> _Law:
+        """The law of the failures."""
+        return _Binomial(self.parameters[0], -self.parameters[1])
+
     def scipy(self) -> _Family:
         return _Family("binom", (self.parameters[0], self._chances()[0]), 0.0, None)
 

@@ -37,6 +37,36 @@ class _Affine(_Law):
         return _inside(draws, np.minimum(first, second), np.maximum(first, second))
 
 
+class _Ranged(_Affine):
+    """The same on a bounded range, with its upper end as a last parameter. The law of y must have a mirror image.
+
+    Values are measured from the end that is nearer to 0, so that they keep their digits beside it.
+    """
+
+    def __init__(self, law: Any, low: Array, scale: Array, high: Array) -> None:
+        self.parameters, self.high = (law, low, scale), high
+
+    def _from_nearer_end(self, ask: Callable[[_Law], Array]) -> Array:
+        law, low, scale = self.parameters
+        downwards = np.abs(self.high) < np.abs(low)
+        rising = ask(_Affine(law, low, scale)) if not np.all(downwards) else np.nan
+        falling = ask(_Affine(law.mirrored(), self.high, -scale)) if np.any(downwards) else np.nan
+        return np.where(downwards, falling, rising)
+
+    def mean(self) -> Array:
+        return self._from_nearer_end(lambda law: law.mean())
+
+    def quantile(self, level: _Level) -> Array:
+        if self.parameters[0].ends is None:  # whole numbers are exact
+            return super().quantile(level)
+        return self._from_nearer_end(lambda law: law.quantile(level))
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        if self.parameters[0].ends is None:
+            return super().sample(rng, shape)
+        return _inside(self._from_nearer_end(lambda law: law.sample(rng, shape)), self.parameters[1], self.high)
+
+
 class _Log(_Law):
     """log y. Parameter: the law of y."""
 

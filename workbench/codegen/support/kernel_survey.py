@@ -21,6 +21,16 @@ class _Nested(NamedTuple):
         return self.kernel(*point)
 
 
+class _Hinted(NamedTuple):
+    """A kernel, and the logs of its summands. Each may have a peak of its own that the others hide from a scan."""
+
+    kernel: Callable[..., Array]
+    hints: tuple[Callable[..., Array], ...]
+
+    def __call__(self, *point: Array) -> Array:
+        return self.kernel(*point)
+
+
 class _Integrand:
     """A log kernel on the line, as a function of the offset from its highest peak, less its value `top` there.
 
@@ -37,12 +47,23 @@ class _Integrand:
         self.shape = self.line.shape
         grid, values = self._scanned(fine=not (inner or isinstance(kernel, _Nested)))
         self.peak, self.top = self._zoomed(grid, values)
+        hinted = [self._about_hint(hint, low, high) for hint in getattr(kernel, "hints", ())]
+        for points in hinted:
+            peak, top = self._zoomed(points, np.fmax(self.line(points), -np.inf))
+            self.peak, self.top = np.where(top > self.top, peak, self.peak), np.maximum(top, self.top)
         steps = _spread(2.0 ** np.arange(-46, 39, 2 if inner else 1), self.shape) * (1 + abs(self.peak))
         self.ladder = np.stack([-steps, steps])
         self.rungs = np.stack([self.line.outwards(self.peak + side) for side in self.ladder]) - self.top
         self.scale = _pick(steps, (self.rungs < -self._blur(self.top)).any(0).argmax(0))
         self.noise = self._measured_noise()
-        self.landmarks = self._other_peaks(grid, values)
+        self.landmarks = np.concatenate([self._other_peaks(grid, values), *(points - self.peak for points in hinted)])
+
+    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Array:
+        """Points at and around the peak of a hint. If it has none that is narrow, they are all at the kernel's own."""
+        own = _Integrand(lambda *point: hint(*point) + np.zeros(self.shape), low, high, self.inner)
+        points = own.peak + own.scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape)
+        is_narrow = (own.scale < 1) & (abs(own.peak) < _FARTHEST - 100)
+        return np.where(is_narrow, points, self.peak)
 
     def __call__(self, offsets: Array) -> Array:
         return self.line(self.peak + offsets) - self.top

@@ -17,11 +17,34 @@ def _log_cosh(t: Array) -> Array:
     return np.logaddexp(t, -t) - math.log(2)
 
 
+def _place_of_zero(low: Array, high: Array) -> tuple[Array, Array]:
+    """Whether 0 lies well inside an interval that has an end; and if so where `_from_ends` has it, else 0."""
+    below, above = 1.0 if low is None else -low, 1.0 if high is None else high
+    inside = (
+        (np.minimum(below, above) > 1e-20) & (np.maximum(below, above) < 1e40) & (low is not None or high is not None)
+    )
+    return inside, np.log(np.where(inside, below, 1) / np.where(inside, above, 1))
+
+
 def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
     """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope.
 
-    An end that is None is infinite.
+    An end that is None is infinite. If 0 lies inside, it is the point at t = 0, so that distant ends cost no digits.
     """
+    inside, place = _place_of_zero(low, high)
+    if not inside.any():
+        return _from_ends(t, low, high)
+    point, above, below, slope = _from_ends(t + place, low, high)
+    if low is None or high is None:
+        from_zero = -high * np.expm1(-t) if low is None else -low * np.expm1(t)
+    else:
+        share = np.where(t < 0, -low * above, high * below) / (high - low)
+        from_zero = -np.sign(t) * np.expm1(-abs(t)) * share
+    return np.where(inside & (abs(from_zero) < np.minimum(above, below)), from_zero, point), above, below, slope
+
+
+def _from_ends(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
+    """The same, with each point measured from the nearer end."""
     if low is None and high is None:
         return np.sinh(t), np.inf, np.inf, _log_cosh(t)
     if low is None or high is None:
@@ -36,6 +59,7 @@ def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
 
 def _log_distance(t: Array, offset: Array, low: Array, high: Array) -> Array:
     """The log of the distance between the points at t and t + offset, without subtracting one from the other."""
+    t = t + _place_of_zero(low, high)[1]
     if low is None and high is None:
         return _log_cosh(t + offset / 2) + _log_expm1(offset) - offset / 2
     if low is None or high is None:

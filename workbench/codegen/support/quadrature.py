@@ -97,11 +97,16 @@ def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Arra
 
 
 def _integrated(
-    integrand: _Integrand, log_factor: Callable[[Array], Array] | None = None, tail: float = 1, upper: bool = False
+    integrand: _Integrand,
+    log_factor: Callable[[Array], Array] | None = None,
+    tail: float = 1,
+    upper: bool = False,
+    finer: float = 0,
 ) -> tuple[_Panels, Array]:
     """Panels that resolve the integrand, times a factor in the offset if one is given; and their log mass.
 
     That is NaN where the integral diverges or was not resolved. The lower or `upper` `tail` is resolved on its own.
+    The log of the tolerance is lowered by `finer`.
     """
 
     def function(offsets: Array) -> Array:
@@ -114,14 +119,14 @@ def _integrated(
     rungs = integrand.rungs
     if log_factor:
         rungs = np.fmax(rungs + np.stack([log_factor(side) for side in integrand.ladder]), -np.inf)
-    edges, failed, wary = _first_edges(integrand, rungs, 30 - np.log(tail))
+    edges, failed, wary = _first_edges(integrand, rungs, 30 + finer - np.log(tail))
     panels, rounds = measured(edges[:-1], np.diff(edges, axis=0)), 16 if integrand.inner else 64
     while True:
         total = _log_sum(panels.log_mass)
         at_cliff = panels.log_cliff >= panels.logs.max((0, 1)) - 25 + np.log(tail)
         failed = failed | ~np.isfinite(total) | (at_cliff & (panels.width < np.minimum(integrand.scale, 1))).any(0)
-        errors = np.maximum(panels.log_error, panels.log_mass - 24)  # a tail must not be a sliver of its panel
-        excess = np.where(at_cliff, np.inf, errors - _tolerances(panels, total, tail, upper))
+        errors = np.maximum(panels.log_error, panels.log_mass - 24 - finer)  # a tail must not be a sliver of its panel
+        excess = np.where(at_cliff, np.inf, errors + finer - _tolerances(panels, total, tail, upper))
         excess = np.where(failed, -np.inf, excess)
         count = int((excess > 0).sum(0).max(initial=0))
         if not (count and rounds) or len(excess) > _MOST_PANELS:

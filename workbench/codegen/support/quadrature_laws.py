@@ -66,18 +66,21 @@ class _Numeric(_Law):
     def _point(self, t: Array) -> Array:
         return _chart(t, *self.parameters[1:])[0]
 
-    def _about_peak(self, what: str, power: int) -> Array:
+    def _about_peak(self, what: str, power: int, finer: float = 0) -> Array:
         """The mean of (y - peak)^power."""
 
         def log_factor(offsets: Array) -> Array:
             return power * _log_distance(self._integrand.peak, offsets, *self.parameters[1:])
 
-        log_mass = self._normalising[1]
-        panels = _resolved(what, self._integrand, log_factor=log_factor)[0]
+        log_mass = _resolved(what, self._integrand, finer=finer)[1] if finer else self._normalising[1]
+        panels = _resolved(what, self._integrand, log_factor=log_factor, finer=finer)[0]
         return (np.where(panels.left < 0, -1, 1) ** power * np.exp(panels.log_mass - log_mass)).sum(0)
 
     def mean(self) -> Array:
-        return self._point(self._integrand.peak) + self._about_peak("a mean", 1)
+        """Where the support has both signs, the two sides may cancel, and so each needs more digits."""
+        _, low, high = self.parameters
+        is_signed = np.any(low is None or low < 0) and np.any(high is None or high > 0)
+        return self._point(self._integrand.peak) + self._about_peak("a mean", 1, finer=10 * is_signed)
 
     def variance(self) -> Array:
         return self._about_peak("a variance", 2) - self._about_peak("a mean", 1) ** 2

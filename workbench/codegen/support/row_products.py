@@ -36,3 +36,8 @@ def _row_product(rows: Array, right: Array) -> Array:
     """rows' right, for a vector or a matrix on the right."""
     values = rows.T @ right
     return _remembering(values, rows, right) if values.dtype == float else values
+
+
+def _column_sizes(rows: Array) -> Array:
+    """In place of each entry, the size of the largest in its column."""
+    return np.broadcast_to(abs(rows).max(0, initial=0), rows.shape)

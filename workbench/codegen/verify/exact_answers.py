@@ -135,6 +135,8 @@ def _nodes(point: Assignment, key: Key, cut: arb, spread: float) -> Iterator[tup
         return low + (high - low) * odds / (1 + odds), (high - low) * odds / (1 + odds) ** 2
 
     scale = (spread / moved(arb(0))[1]).mid()
+    if low is not None or high is not None:  # steps are logs, so a cut beside an end must not make them huge
+        scale = (scale.sgn() * abs(scale).log1p()).mid()
     for number in range(-50, 110):
         s = arb(number) / 16
         step = scale * (s - (-s).exp()).exp()
