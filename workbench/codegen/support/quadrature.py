@@ -106,7 +106,7 @@ def _integrated(
     """Panels that resolve the integrand, times a factor in the offset if one is given; and their log mass.
 
     That is NaN where the integral diverges or was not resolved. The lower or `upper` `tail` is resolved on its own.
-    The log of the tolerance is lowered by `finer`.
+    The log of the tolerance is lowered by `finer`, as far as rounding lets it.
     """
 
     def function(offsets: Array) -> Array:
@@ -130,7 +130,7 @@ def _integrated(
         excess = np.where(failed, -np.inf, excess)
         count = int((excess > 0).sum(0).max(initial=0))
         if not (count and rounds) or len(excess) > _MOST_PANELS:
-            return panels, np.where(failed | (_log_sum(excess) > 4), np.nan, total)
+            return panels, np.where(failed | (_log_sum(excess) > 4 + finer), np.nan, total)
         order = np.argsort(-excess, 0)
         worst, kept, rounds = panels.take(order[:count]), panels.take(order[count:]), rounds - 1
         half = worst.width / 2
