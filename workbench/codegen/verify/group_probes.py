@@ -25,6 +25,7 @@ class GroupProbing(Probing):
     def _by_group(self) -> dict[str, Any]:
         try:
             others = self.calls("update", self.x, given=self.given)._asdict()
+            self.calls("update", self.x, given=self.given | others)  # a posterior may be rounded out of its domain
         except ValueError:
             others = {name: self.given[name] for name in self.calls.module.Hyperparameters._fields}
         rows = {name: np.array([value] * _COUNT) for name, value in others.items()}
