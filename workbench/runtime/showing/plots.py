@@ -25,11 +25,12 @@ def _plain(text: str) -> str:
     return (" " + text if text.startswith("_") else text).replace("$", r"\$")
 
 
-def finished(ax: Axes, across: str, up: str) -> Axes:
+def finished(ax: Axes, across: str, up: str, legend_above: bool = False) -> Axes:
     """With its axes named, and a legend if anything is labelled."""
     ax.set(xlabel=_plain(across), ylabel=_plain(up))
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(fontsize="small", framealpha=0.7, edgecolor="none")
+        place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 5} if legend_above else {}
+        ax.legend(fontsize="small", framealpha=0.7, edgecolor="none", **place)
     if isinstance(locator := ax.xaxis.get_major_locator(), matplotlib.dates.AutoDateLocator):
         ax.xaxis.set_major_formatter(matplotlib.dates.ConciseDateFormatter(locator))
     return ax
@@ -79,7 +80,7 @@ def intervals(
         ax.axvline(0, color="0.8", lw=1, zorder=0)
     ax.set_yticks(places, list(map(_plain, names)), size="small")
     ax.set_ylim(len(names) - 0.4, -0.6)
-    return finished(ax, title, axis * (axis != "coordinate"))
+    return finished(ax, title, axis * (axis != "coordinate"), legend_above=True)
 
 
 def band(ax: Axes | None, x: np.ndarray, low: Any, middle: Any, high: Any, label: str, steps: bool = False) -> Axes:
