@@ -45,7 +45,8 @@ class _Integrand:
 
         self.line, self.inner = _OnLine(on_line), inner
         self.shape = self.line.shape
-        grid, values = self._scanned(fine=not (inner or isinstance(kernel, _Nested)))
+        self.is_double = inner or isinstance(kernel, _Nested)
+        grid, values = self._scanned(fine=not self.is_double)
         self.peak, self.top = self._zoomed(grid, values)
         hinted = [self._about_hint(hint, low, high) for hint in getattr(kernel, "hints", ())]
         for points in hinted:

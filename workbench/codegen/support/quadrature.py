@@ -22,6 +22,7 @@ _HALVED_ENDS = np.array([0.5, *[1.0] * 15, 0.5])
 _TO_CHEBYSHEV = np.cos(np.outer(range(17), range(16, -1, -1)) * np.pi / 16) * np.outer(_HALVED_ENDS, _HALVED_ENDS) / 8
 _WEIGHTS = 1 / (1 - np.arange(0, 17, 2) ** 2) @ _TO_CHEBYSHEV[::2]  # of Clenshaw and Curtis
 _MOST_PANELS = 1024
+_MOST_PANELS_OF_TWO = 64  # in each variable of a double integral, whose cost is their product
 
 
 class _Panels(NamedTuple):
@@ -129,7 +130,7 @@ def _integrated(
         excess = np.where(at_cliff, np.inf, errors + finer - _tolerances(panels, total, tail, upper))
         excess = np.where(failed, -np.inf, excess)
         count = int((excess > 0).sum(0).max(initial=0))
-        if not (count and rounds) or len(excess) > _MOST_PANELS:
+        if not (count and rounds) or len(excess) > (_MOST_PANELS_OF_TWO if integrand.is_double else _MOST_PANELS):
             return panels, np.where(failed | (_log_sum(excess) > 4 + finer), np.nan, total)
         order = np.argsort(-excess, 0)
         worst, kept, rounds = panels.take(order[:count]), panels.take(order[count:]), rounds - 1
