@@ -6,6 +6,7 @@ from scipy import stats
 import workbench
 from workbench import Family, Positive, scalar
 from workbench.report.figures import posteriors, simulation
+from workbench.report.lessons.findings import simple_values
 from workbench.runtime import Measure, PartitionProcess, Posterior
 
 
@@ -71,7 +72,8 @@ def test_a_survival_curve_multiplies_the_chances():
 
 @pytest.mark.parametrize(("name", "label"), [("beta_hazards", "chance of survival"), ("binomial_beta", "p")])
 def test_the_picture_of_a_page_suits_the_domains(model, name, label):
-    figure = simulation.draw(workbench.check(model(name)), workbench.derive(model(name)))
+    derivation = workbench.derive(model(name))
+    figure = simulation.draw(workbench.check(model(name)), derivation, simple_values(derivation.spec))
     assert figure.axes[0].get_ylabel() == label
 
 

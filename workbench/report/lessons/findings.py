@@ -52,7 +52,7 @@ def _posterior(show: Notation) -> list[Block]:
 def _simulation(report: Report, derivation: Derivation) -> list[Block]:
     spec, show = derivation.spec, Notation(derivation.spec)
     try:
-        values = _simple_values(spec)
+        values = simple_values(spec)
     except FAILURES:
         return []
 
@@ -76,7 +76,7 @@ def _simulation(report: Report, derivation: Derivation) -> list[Block]:
     return [picture(caption, "simulation", report, derivation, values)]
 
 
-def _simple_values(spec: Spec) -> dict[str, list[Term]]:
+def simple_values(spec: Spec) -> dict[str, list[Term]]:
     """The simplest entries in the domain of each variable that is given."""
     given, point = spec.hyperparameters + spec.known, Point(spec, system_of(spec).example, 0)
     point.draw(point.reader, spec.closure(given))
