@@ -82,6 +82,7 @@ EXERCISES = {
     "tests/models/rare/two_diagrams": "diagram.square diagram.double",
     "tests/models/traps/uniform_block_without_constant": "family.normalized",
     "tests/models/traps/walk_from_the_parameter": "update.conjugate",
+    "tests/models/systems/beta_binomial_process": "update.predictive",
     "tests/models/systems/degree_model_wrong_constant": "family.normalized",
     "tests/models/systems/dickman_measure": "family.projective",
     "tests/models/systems/edges_as_sets_of_two": "family.normalized",

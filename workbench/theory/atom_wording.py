@@ -1,5 +1,6 @@
 """What is known of the atoms under a prior with a Levy density, in words."""
 
+from dataclasses import replace
 from functools import partial
 
 from workbench.algebra.collecting import tidy
@@ -17,8 +18,15 @@ ENDLESS = (
 )
 
 
+def _as_observed(spec: Spec) -> Spec:
+    """So that the vector of being at risk is shown with the number of its observation."""
+    law, risk = spec.laws["likelihood"], at_risk(spec)
+    own = replace(law, drawn=(*law.drawn, risk.name)) if risk else law
+    return replace(spec, laws={**spec.laws, "likelihood": own})
+
+
 def predictive_rule(spec: Spec, prediction: Prediction) -> Prose:
-    show, count = partial(math, spec), count_of(spec).term
+    show, count = partial(math, _as_observed(spec)), count_of(spec).term
     opening = prose("after {} observations, ", show(t.SAMPLE_SIZE))
     if at_risk(spec):
         opening = prose("{}if one of them and the next are at risk in block {}, ", opening, show(t.INDEX))
@@ -37,7 +45,7 @@ def predictive_rule(spec: Spec, prediction: Prediction) -> Prose:
 
 def law_of_a_jump(spec: Spec, powers: tuple[Component, ...]) -> Prose:
     """The intensity times the likelihood of the counts, with the powers of each base gathered."""
-    show, (intensity, jump) = partial(math, spec), t.children(spec.laws["prior"].density)
+    show, (intensity, jump) = partial(math, _as_observed(spec)), t.children(spec.laws["prior"].density)
     likelihood = [t.node("pow", power.weight, t.datasum(power.value)) for power in powers]
     kernel = tidy(t.mul(kernel_of(intensity, {t.name_of(jump)}), *likelihood))
     words = "given its counts {}, an atom that was seen in block {} has a jump {} with a density proportional to {}"
