@@ -26,7 +26,10 @@ INTERNAL = (
     r"\b(certificate|layout|pullback|obligation|untouched|lemma name|Spec|None|Dummy|datasum|Partitions|Subsets|"
     r"Prefixes|SetPartitions|Rankings|Trees|the stated values|weighted sum|two sides agree)\b"
 )
-CLAIM_ID = r"\b(family|likelihood|prior|update|limit|pullback|statistic|posterior|censored|claim|conditional|collapsed|together)\.\w+"
+CLAIM_ID = (
+    r"\b(family|likelihood|prior|update|limit|pullback|statistic|posterior|censored|claim|conditional|collapsed|"
+    r"together)\.\w+"
+)
 SPECIAL = {"hyp1f1", "hyp2f1", "rf", "ff", "indicator"}  # nodes that stand for a sign which needs words
 
 
