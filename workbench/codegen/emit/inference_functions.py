@@ -114,9 +114,10 @@ class Inference(Section):
         weights = arguments.own("weights")
         keywords = arguments.passed(self.in_pass) | {weights.form: weights} | self.sized
         refined = call("_with_decimals", self.statistic, e.name(arguments.x), **keywords)
-        again = call(function, refined, **arguments.passed(self.afterwards))
+        precise = arguments.own("refined")
+        again = call(function, precise, **arguments.passed(self.afterwards))
         attempt = [Line("try:"), Line("    return {}", answer), Line("except _LostDigits:")]
-        return [*lines, *attempt, Line("    return {}", again)]
+        return [*lines, *attempt, Line(f"    {precise.form} = {{}}", refined), Line("    return {}", again)]
 
     @property
     def _rounded_totals(self) -> list[Field]:

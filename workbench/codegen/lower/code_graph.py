@@ -212,7 +212,8 @@ class Writer:
         if value.arguments and "{" not in function and function and value.rank == ATOM and slots.endswith("})"):
             parts = [self._part(scope, argument) for argument in value.arguments]
             items = [slot.format(part) for slot, part in zip(slots[:-1].split(", "), parts, strict=True)]
-            scope.lines += listed(head + function, items, "", scope.indent)
+            nesting = head[: len(head) - len(head.lstrip())]  # of a statement within `try` or `if`
+            scope.lines += listed(head.lstrip() + function, items, "", scope.indent + nesting)
             return
         code = self._code(scope, value)
         if len(scope.indent + head + code) <= WIDTH:

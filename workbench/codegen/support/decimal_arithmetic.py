@@ -191,6 +191,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". For the evidence of a statistic, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
