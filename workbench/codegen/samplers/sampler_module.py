@@ -26,12 +26,12 @@ from workbench.syntax.terms import Term
 from workbench.theory.joint.deriving import Deriving
 
 _COMPILED = "compiling scalar_functions choices scalar_draws slices triangles block_rows"
-_SUPPORT = (
+SUPPORT = (
     INTAKE,
     *(INTAKE.parent / "sampling" / f"{stem}.py" for stem in ("given_values", "markov_chains")),
     *(Path(__file__).parent / "compiled" / f"{stem}.py" for stem in _COMPILED.split()),
 )
-_IMPORTS = """import math
+IMPORTS = """import math
 import os
 import sys
 import time
@@ -70,7 +70,7 @@ def module_text(words: Vocabulary, work: Deriving, sweep: Sweep, name: str, titl
     functions = [*(source.text for source in steps), _advance(words, sweep, prepare), prepare.text]
     functions += [source.text for source in (*extras, _ranges(words))]
     body = "\n\n\n".join([*functions, _sampler(words, moves, prepare), _SAMPLE])
-    support, _ = support_for(body, _SUPPORT)
+    support, _ = support_for(body, SUPPORT)
     support = [each for each in support if not each.startswith("DIGEST")]
     digest = hashlib.sha256("".join([body, *support]).encode()).hexdigest()
     decorators = [each for each in support if re.match(r"def _(compiled|inlined|reordered)\(", each)]
@@ -78,7 +78,7 @@ def module_text(words: Vocabulary, work: Deriving, sweep: Sweep, name: str, titl
     return "\n\n\n".join(
         [
             f'{MARK}\n# fmt: off\n# ruff: noqa\n"""{_header(words, sweep, title or name, claims)}\n"""\n\n'
-            f'{_IMPORTS}\n\nArray = Any\nDIGEST = "{digest}"\n{_description(words, name, claims, labels)}',
+            f'{IMPORTS}\n\nArray = Any\nDIGEST = "{digest}"\n{_description(words, name, claims, labels)}',
             *decorators,
             "# The steps\n\n\n" + before,
             "# Support, the same in every sampler",

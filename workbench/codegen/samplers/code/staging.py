@@ -44,6 +44,7 @@ class Staging:
         self.words, self.name, self.changing, self.unit, self.sums = words, name, changing, unit, sums
         self.own: dict[object, str] = {}
         self.may_prepare = True  # whether it runs on the data that the shared tables were filled from
+        self.entry: Term | None = None  # if set, no other entry changes while this one is drawn
         self.is_keeping = True  # False while a block's variables are being drawn, when its caches are out of date
         self.is_slow = False  # whether a sum over all entries is taken again for each
 
@@ -210,7 +211,7 @@ class Staging:
         if Stage.STEP < stage < Stage.LIVE and self.sums and not is_own and self._key_of(term):
             is_new = within > Stage.CACHED or is_reused or t.tag(term) in ARRAYS
             return Stage.CACHED if is_new else None
-        is_steady = stage <= Stage.STEP or self.sums
+        is_steady = stage <= Stage.STEP or self.sums or (self.entry and self.entry not in t.walk(term))
         is_by_block = any(self.words.partition_of(p.plate_of(i)) in self.changing for i in free)
         is_inner = loops - free - set(self.unit)
         return Stage.ITEM if within == Stage.LIVE and is_steady and is_inner and not is_by_block else None

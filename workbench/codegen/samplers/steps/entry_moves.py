@@ -119,6 +119,7 @@ def _slices(routine: Routine, log: Term, step: EntryStep) -> str:
     domain, target = domain_at(spec, variable, places), routine.words.codes[name]
     if domain.total and (domain.low != ZERO or domain.high not in (None, domain.total)):
         raise n.NoSampler(f"the entries of {name} have a total and further bounds, and no standard law")
+    routine.staged.entry = p.item(name, *places) if moves.is_isolated(step) and not inner else None
     search, is_whole = routine.name("search"), domain.discrete
     with routine.loops(*inner):
         target, further = routine.cell(name, places), []

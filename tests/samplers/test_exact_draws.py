@@ -1,0 +1,93 @@
+"""On tiny data, a sampler's draws have the moments of the exact posterior; with an error planted, they do not.
+
+The suite takes a slice of the models. With ALL_SAMPLERS=1 it takes them all, with ten times the draws.
+"""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+from samplers.exact_posteriors import exact_means, means_by_evidence, uncompiled, worst_score
+from samplers.further_models import FURTHER
+from samplers.tiny_data import PAIRS, TINY
+
+from workbench import Mixture, load
+from workbench.codegen import source
+from workbench.runtime import load_module
+
+MODELS = Path(__file__).parents[1] / "models" / "joint"
+IS_THOROUGH = bool(os.environ.get("ALL_SAMPLERS"))
+DRAWS, POINTS = (7000, 1 << 17) if IS_THOROUGH else (700, 1 << 14)
+LARGEST_SCORE = 4.5  # in standard errors, for the worst of some forty moments
+
+
+def sliced(names, *always):
+    return list(names) if IS_THOROUGH else list(always)
+
+
+@cache
+def case(name):
+    """A model, its sampler's text, the sizes and the values."""
+    model, sizes, values = (load(MODELS / f"{name}.py"), *TINY[name]) if name in TINY else name()
+    return model, source(model), sizes, values
+
+
+def score(name, text=None):
+    model, written, sizes, values = case(name)
+    draws = uncompiled(text or written).sample(DRAWS, warmup=20, chains=2, rng=1, sizes=sizes, **values)
+    draws = {key.rstrip("_"): array for key, array in draws.items()}
+    return worst_score(model.spec, draws, exact_means(model.spec, values, sizes, POINTS))[0]
+
+
+PLANTED = [
+    ("topics", "= count_z_word[k, v] + beta", "= 2 * count_z_word[k, v] + beta"),
+    ("normal_hierarchy", "shape = J / 2 + 1", "shape = J / 2 + 3 / 2"),
+    ("pitman_yor_poissons", "sum_x[z[n]] += sign * x[n]", "sum_x[z[n]] += abs(sign) * x[n]"),
+    ("pitman_yor_species", "if old >= 0:", "if False:"),
+    ("hidden_markov", "if t < T:", "if False:"),
+    ("local_level", "vector[j] -= band[i, i - j] * vector[i]", "vector[j] += band[i, i - j] * vector[i]"),
+    ("pump_failures", "return low + np.exp(place), place", "return low + np.exp(place), 0.0"),
+]
+OTHERS = "bayesian_lasso beta_bernoulli_features change_point poisson_factorisation probit_augmentation"
+
+
+@pytest.mark.parametrize("name", sliced(TINY, *(name for name, _, _ in PLANTED), *OTHERS.split()))
+def test_joint_models(name):
+    assert score(name) < LARGEST_SCORE
+
+
+@pytest.mark.parametrize("build", sliced(FURTHER, *FURTHER[1::3]), ids=lambda build: build.__name__)
+def test_further_models(build):
+    assert score(build) < LARGEST_SCORE
+
+
+@pytest.mark.parametrize(("name", "right", "wrong"), PLANTED, ids=[name for name, _, _ in PLANTED])
+def test_a_planted_error_is_seen(name, right, wrong):
+    text = case(name)[1]
+    assert right in text
+    assert score(name, text.replace(right, wrong)) > LARGEST_SCORE
+
+
+@pytest.mark.parametrize("collapse", [[], ["mu"], ["p", "tau"]] if IS_THOROUGH else [["p", "mu"]], ids=str)
+def test_the_user_names_what_to_collapse(collapse):
+    text = source(case("normal_mixture")[0], collapse)
+    assert ("integrated out:" in text) == bool(collapse)
+    assert score("normal_mixture", text) < LARGEST_SCORE
+
+
+def test_splits_and_merges_alone_have_the_right_law():
+    text = case("pitman_yor_poissons")[1]
+    (seating,) = [line for line in text.splitlines() if "= seat_z" in line]
+    alone = text.replace(seating, "            _renumber(z, z_blocks)").replace("sweep >= ", "False and sweep >= ")
+    assert score("pitman_yor_poissons", alone) < LARGEST_SCORE
+    assert score("pitman_yor_poissons", alone.replace("bar += log_chance", "bar += 3 * log_chance")) > LARGEST_SCORE
+
+
+@pytest.mark.parametrize("pair", sliced(PAIRS, "normal_inverse_wishart", "categorical_dirichlet"))
+def test_mixtures_of_bundled_pairs(pair):
+    model, (x, known) = Mixture("chinese_restaurant", pair), PAIRS[pair]
+    values = {model.spec.observed[0]: x, model.spec.known[0]: 0.9, **known}
+    draws = uncompiled(source(model)).sample(DRAWS, warmup=10, chains=2, rng=1, **values)
+    exact = means_by_evidence(model.spec, load_module(pair), x, known, 0.9, 3 * DRAWS)
+    assert worst_score(model.spec, draws, exact)[0] < LARGEST_SCORE
