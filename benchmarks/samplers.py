@@ -51,8 +51,8 @@ def module_of(model):
 def started(model, warmup, keep, **values):
     """One chain after its warm-up. The first run of a model reports its time to compile."""
     module = module_of(model)
-    if not module.advance.signatures:
-        seconds = timed(lambda: module.sample(1, warmup=0, chains=1, keep=keep, **values))[1]
+    if not module.SAMPLER.steps[0][0].signatures:
+        seconds = timed(lambda: module.sample(1, warmup=0, chains=1, **values))[1]
         require("compiling, under 20 s", f"{seconds:.1f} s", seconds < 20)
     return Run(module, 1, warmup=warmup, chains=1, rng=1, keep=keep, progress=False, **values)
 
@@ -90,7 +90,11 @@ def jags(model, data, start, monitor, sweeps):
 
 
 def against_jags(ours, theirs, hand, least):
-    require(f"times as fast as JAGS ({1e3 * theirs:.3g} ms), at least {least}", f"{theirs / ours:.0f}", theirs >= least * ours)
+    require(
+        f"times as fast as JAGS ({1e3 * theirs:.3g} ms), at least {least}",
+        f"{theirs / ours:.0f}",
+        theirs >= least * ours,
+    )
     print(f"  by hand: {theirs / hand:.0f}")
 
 

@@ -33,11 +33,11 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "210453bae24648d0c7f790dcbf4b446b100758049ba9e2b08a22718bb393f734"
+DIGEST = "05be7fd0bebaeb3f170c7398d67f1938c0137ef11f9ea9855548ac80619d69af"
 MODEL = {
     'format': 1,
     'name': 'chinese_restaurant',
-    'identity': '075f580d2fb04d3205d469367eec0b699d961faebe999ac1b6485d7b46f785a2',
+    'identity': '7d2eb0a3f740be7b36e4c7b5bae0c386669af33960d6fcbc559603c98a4ce12f',
     'system': 'None',
     'structure': {'kind': 'sampler', 'labels': 'm'},
     'options': {},
@@ -49,20 +49,23 @@ MODEL = {
 }
 
 
-def _compiled(function: Callable[..., Any], inline: str = "never", may_reorder: bool = False) -> Any:
+def _compiled(function: Callable[..., Any], inline: bool = False, may_reorder: bool = False) -> Any:
     """Compile on the first call, and keep the machine code beside this file.
 
     Numba's cache finds a function by the name of its module, so that name is made unique and importable.
+    A support routine for arrays is only called from compiled code, so it needs no wrapper.
     """
     function.__module__ = f"_sampler_{DIGEST[:16]}"
     sys.modules.setdefault(function.__module__, ModuleType(function.__module__))
     liberties = {"contract", "reassoc", "nsz"} if may_reorder else {"contract"}
     cache = os.path.isfile(function.__code__.co_filename)
-    return numba.njit(function, cache=cache, nogil=True, error_model="numpy", fastmath=liberties, inline=inline)
+    is_inner = function.__name__.startswith("_") and np.ndarray in function.__annotations__.values()
+    options = {"no_cpython_wrapper": is_inner, "no_cfunc_wrapper": True, "forceinline": inline, "fastmath": liberties}
+    return numba.njit(function, cache=cache and function.__name__[0] != "_", nogil=True, error_model="numpy", **options)
 
 
 def _inlined(function: Callable[..., Any]) -> Any:
-    return _compiled(function, inline="always")
+    return _compiled(function, inline=True)
 
 
 def _reordered(function: Callable[..., Any]) -> Any:
@@ -176,7 +179,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name

@@ -34,11 +34,11 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "506c6f7313a276af6547e48ab2ee660b614206e58bce868b1b41d2e625f72a19"
+DIGEST = "613ae04a476d4aa165f88273c9b93a8868f6cf7cad1aa47dd1292e3c17941191"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor',
-    'identity': 'e5124e1429778361ec73d10e97c2c5b915d2b9220ddfd28e05c2776aa3e8ab8c',
+    'identity': 'ad9887b4352802326b71fbfcb36d226984b09c7f692c37f798aa11cb1fbff678',
     'system': 'None',
     'structure': {'kind': 'sampler', 'labels': 'm'},
     'options': {},
@@ -50,20 +50,23 @@ MODEL = {
 }
 
 
-def _compiled(function: Callable[..., Any], inline: str = "never", may_reorder: bool = False) -> Any:
+def _compiled(function: Callable[..., Any], inline: bool = False, may_reorder: bool = False) -> Any:
     """Compile on the first call, and keep the machine code beside this file.
 
     Numba's cache finds a function by the name of its module, so that name is made unique and importable.
+    A support routine for arrays is only called from compiled code, so it needs no wrapper.
     """
     function.__module__ = f"_sampler_{DIGEST[:16]}"
     sys.modules.setdefault(function.__module__, ModuleType(function.__module__))
     liberties = {"contract", "reassoc", "nsz"} if may_reorder else {"contract"}
     cache = os.path.isfile(function.__code__.co_filename)
-    return numba.njit(function, cache=cache, nogil=True, error_model="numpy", fastmath=liberties, inline=inline)
+    is_inner = function.__name__.startswith("_") and np.ndarray in function.__annotations__.values()
+    options = {"no_cpython_wrapper": is_inner, "no_cfunc_wrapper": True, "forceinline": inline, "fastmath": liberties}
+    return numba.njit(function, cache=cache and function.__name__[0] != "_", nogil=True, error_model="numpy", **options)
 
 
 def _inlined(function: Callable[..., Any]) -> Any:
-    return _compiled(function, inline="always")
+    return _compiled(function, inline=True)
 
 
 def _reordered(function: Callable[..., Any]) -> Any:
@@ -182,7 +185,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name

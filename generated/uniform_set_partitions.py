@@ -35,11 +35,11 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "8df2f57e99cb0f8aab852d82c9db35440deb2923b086e66b325c80085791ecbd"
+DIGEST = "ce72297ff0764851fc42966c9cb7ba515e1d1f7ec731532214b246f567b44020"
 MODEL = {
     'format': 1,
     'name': 'uniform_set_partitions',
-    'identity': 'ff97037e0bb5b400b34250b827dc004427308540781e51f69f69ae3ee613f326',
+    'identity': '6560059ccd2e2cb912fe37e189f6e854c3dd9817ea42ed72b2639f5da80d1201',
     'system': 'None',
     'structure': {'kind': 'sampler', 'labels': 'm'},
     'options': {},
@@ -48,20 +48,23 @@ MODEL = {
 }
 
 
-def _compiled(function: Callable[..., Any], inline: str = "never", may_reorder: bool = False) -> Any:
+def _compiled(function: Callable[..., Any], inline: bool = False, may_reorder: bool = False) -> Any:
     """Compile on the first call, and keep the machine code beside this file.
 
     Numba's cache finds a function by the name of its module, so that name is made unique and importable.
+    A support routine for arrays is only called from compiled code, so it needs no wrapper.
     """
     function.__module__ = f"_sampler_{DIGEST[:16]}"
     sys.modules.setdefault(function.__module__, ModuleType(function.__module__))
     liberties = {"contract", "reassoc", "nsz"} if may_reorder else {"contract"}
     cache = os.path.isfile(function.__code__.co_filename)
-    return numba.njit(function, cache=cache, nogil=True, error_model="numpy", fastmath=liberties, inline=inline)
+    is_inner = function.__name__.startswith("_") and np.ndarray in function.__annotations__.values()
+    options = {"no_cpython_wrapper": is_inner, "no_cfunc_wrapper": True, "forceinline": inline, "fastmath": liberties}
+    return numba.njit(function, cache=cache and function.__name__[0] != "_", nogil=True, error_model="numpy", **options)
 
 
 def _inlined(function: Callable[..., Any]) -> Any:
-    return _compiled(function, inline="always")
+    return _compiled(function, inline=True)
 
 
 def _reordered(function: Callable[..., Any]) -> Any:
@@ -167,7 +170,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name

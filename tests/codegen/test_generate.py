@@ -9,7 +9,7 @@ from models.zoo import ZOO, compiled
 
 from workbench import Model, ModelError, derive, load
 from workbench.codegen import generate, obstacle, source
-from workbench.language.loading import BUNDLED, model_files
+from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, model_files
 from workbench.runtime import load_module
 from workbench.runtime.modules import why_no_module
 from workbench.syntax.kinds import has_densities
@@ -39,12 +39,22 @@ def test_a_bundled_module_is_fresh_and_right(name):
         return
     fresh = source(model)
     assert path.exists() and path.read_text(encoding="utf-8") == fresh, f"{path.name} is stale: {REFRESH}"
-    if has_densities(model.spec):  # test_atoms.py has the others
+    if isinstance(model, Model) and has_densities(model.spec):  # test_atoms.py has the others
         obeys_the_laws(derive(model).spec, load_module(name))
 
 
 def test_every_bundled_module_has_a_model():
-    assert {path.name for path in GENERATED.glob("*.py")} <= {path.name for path in model_files(BUNDLED)}
+    models = {path.name for folder in (BUNDLED, BUNDLED_JOINTS) for path in model_files(folder)}
+    assert {path.name for path in GENERATED.glob("*.py")} <= models
+
+
+@pytest.mark.parametrize("path", model_files(BUNDLED_JOINTS), ids=lambda path: path.stem)
+def test_every_bundled_joint_model_has_its_sampler(path):
+    """Two of them are written afresh; the others must at least be of the model as it stands."""
+    model, text = load(path), (GENERATED / path.name).read_text(encoding="utf-8")
+    assert model.spec.digest in text, REFRESH
+    if path.stem in ("normal_hierarchy", "dirichlet_mixture_of_normals"):
+        assert text == source(model), REFRESH
 
 
 @pytest.mark.parametrize("path", CONJUGATE_CASES, ids=lambda path: path.stem)

@@ -169,7 +169,11 @@ def test_the_diagnostics_see_chains_that_disagree():
 
 
 def test_clusters_against_the_enumerated_posterior():
-    x, pair, known = np.array([-2.0, -1.6, 1.5, 2]), load_module("normal_inverse_gamma"), {"m": 0, "k": 0.3, "a": 3, "b": 1}
+    x, pair, known = (
+        np.array([-2.0, -1.6, 1.5, 2]),
+        load_module("normal_inverse_gamma"),
+        {"m": 0, "k": 0.3, "a": 3, "b": 1},
+    )
 
     def weights(x):
         cases = np.array(list(partitions(len(x))))

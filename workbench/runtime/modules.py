@@ -173,6 +173,8 @@ class Generated:
 
     def require_atoms(self, wanted: bool) -> None:
         """Refuse a prior with a Levy density where none is wanted, and the other way round."""
+        if self.structure["kind"] == "sampler":
+            raise ValueError(f"{self.name} is the sampler of a joint model: use a Run")
         if wanted != (self.structure["kind"] == "atoms"):
             advice = "no Levy density" if wanted else "a Levy density: use an AtomProcess, or the module's `posterior`"
             raise ValueError(f"the prior of {self.name} has {advice}")

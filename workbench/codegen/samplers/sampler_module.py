@@ -12,10 +12,11 @@ from workbench.codegen.emit.assembly import FORMAT, MARK
 from workbench.codegen.emit.copied_support import INTAKE, support_for
 from workbench.codegen.emit.module_header import prose
 from workbench.codegen.samplers import predicting
+from workbench.codegen.samplers.code.printing import subscripted
 from workbench.codegen.samplers.code.routines import Routine, Source, wrapped
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
 from workbench.codegen.samplers.formulas import normalising as n
-from workbench.codegen.samplers.formulas.coordinates import axes_of, scalar_form
+from workbench.codegen.samplers.formulas.coordinates import COORDINATES, axes_of, scalar_form
 from workbench.codegen.samplers.planning import Sweep
 from workbench.codegen.samplers.steps.moves import Move
 from workbench.codegen.samplers.steps.standard_draws import domain_at
@@ -190,6 +191,8 @@ def _ranges(words: Vocabulary) -> Source:
     spec, routine, entries = words.spec, Routine(words), []
 
     def code(end: Term, indices: tuple[Term, ...], wish: str) -> str:
+        if t.contains(end, "factor"):
+            raise n.NoSampler("the end of a domain uses the determinant or the inverse of a matrix")
         own = [index for index in indices if n.uses(end, index)]
         if not own:
             return routine.value(end)
@@ -219,7 +222,8 @@ def _ranges(words: Vocabulary) -> Source:
 
 
 def _advance(words: Vocabulary, sweep: Sweep, prepare: Source) -> str:
-    spec, routine = words.spec, Routine(words)
+    """Compiling this loop compiles each step a second time. Steps with matrices are too long for that to pay."""
+    spec, routine, is_compiled = words.spec, Routine(words), COORDINATES not in words.sizes
     latent = spec.in_order(spec.latent)
     kept = {name: routine.name(f"kept_{words.codes[name]}") for name in latent}
 
@@ -246,18 +250,19 @@ def _advance(words: Vocabulary, sweep: Sweep, prepare: Source) -> str:
                 for move in sweep.afterwards:
                     call(move, "spare")
         for name in sorted(latent, key=lambda name: _blocks(words, name) != ""):
-            indices = [n.new_index(plate) for plate in axes_of(spec[name])]
+            indices = [n.new_index(plate) for plate in axes_of(spec[name]) if is_compiled]
             fits = f" and {blocks} <= {kept[name]}.shape[1]" if (blocks := _blocks(words, name)) else ""
+            rows = [f":{blocks}"] if blocks and not is_compiled else []
             with routine.block(f"if len({kept[name]}){fits}"), routine.loops(*indices):
-                places = ", ".join(["draw", *(routine.bound[index] for index in indices)])
-                routine.line(f"{kept[name]}[{places}] = {routine.cell(name, tuple(indices))}")
+                places = [*rows, *(routine.bound[index] for index in indices)]
+                routine.line(f"{subscripted(kept[name], 'draw', *places)} = {subscripted(words.codes[name], *places)}")
         if full := [
             f"(len({kept[name]}) and {b} > {kept[name]}.shape[1])" for name in latent if (b := _blocks(words, name))
         ]:
             with routine.block("if " + " or ".join(full)):
                 routine.line(f"return draw + 1, {state}")
     about = '    """Make draws, each after `thin` sweeps, until one has more blocks than there is room for."""'
-    heading = ["@_compiled", "def advance(rng, spare, sweep, draws, thin, given, state, kept):", about]
+    heading = [*["@_compiled"] * is_compiled, "def advance(rng, spare, sweep, draws, thin, given, state, kept):", about]
     return "\n".join([*heading, *routine.lines, f"    return draws, {state}"])
 
 

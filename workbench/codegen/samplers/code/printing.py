@@ -7,6 +7,7 @@ from workbench.codegen.lower.identifiers import identifier
 from workbench.codegen.samplers.code.vocabulary import UP_TO, Vocabulary, unused
 from workbench.codegen.samplers.formulas import normalising as n
 from workbench.codegen.samplers.formulas.coordinates import COORDINATES
+from workbench.codegen.samplers.formulas.logarithms import log_of
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term
@@ -164,6 +165,12 @@ class Printer:
                 return "-np.inf", _SUM
             case ("log", ("besseli", order, argument)):
                 return f"_log_besseli({self.value(order)}, {self.value(argument)})", _ATOM
+            case ("log", ("add", *parts)) if any(t.tag(part) == "exp" for part in parts):
+                (first, *others), rest = n.split(parts, lambda part: t.tag(part) == "exp")
+                if self.words.signs.is_nonnegative(other := n.add(*others, *rest)):  # so that nothing overflows
+                    logs = t.children(first)[0], log_of(other)
+                    return f"np.logaddexp({', '.join(f'float({self._short(each)})' for each in logs)})", _ATOM
+                return f"_log({self._short(t.add(*parts))})", _ATOM
             case ("log", argument):
                 return (
                     f"{'np.log' if self.words.signs.is_nonnegative(argument) else '_log'}({self._short(argument)})",

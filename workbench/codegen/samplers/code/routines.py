@@ -8,10 +8,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from workbench.codegen.samplers.code.printing import Printer, subscripted, zeros
+from workbench.codegen.samplers.code.rank_one import square_of_a_move
 from workbench.codegen.samplers.code.staging import ARRAYS, Staging
-from workbench.codegen.samplers.code.vocabulary import Stage, Table, Vocabulary
+from workbench.codegen.samplers.code.vocabulary import Stage, Table, Tally, Vocabulary
 from workbench.codegen.samplers.formulas import normalising as n
-from workbench.codegen.samplers.formulas.completing import completed
+from workbench.codegen.samplers.formulas.completing import completed, one_square
 from workbench.codegen.samplers.formulas.coordinates import COORDINATES
 from workbench.codegen.samplers.formulas.logarithms import with_gamma_ratios
 from workbench.codegen.samplers.formulas.statistics import Separation, merged
@@ -40,6 +41,7 @@ class Routine(Printer):
         self.separated = Separation(words.spec, changing[0], unit) if keeps_up else Separation(words.spec)
         self.staged = Staging(words, self.name, changing, unit, self.separated if keeps_up else None)
         self.rows: dict[str, str] = {}  # for a plate of blocks, how many its tables have room for
+        self._corrected: dict[str, str] = {}  # for a factor, the name of the flag that says that it is up to date
         self._postponed: list[tuple[int, int, dict[Term, str], Callable[[], None]]] = []
 
     def formula(self, term: Term, *loops: Term) -> str:
@@ -84,7 +86,7 @@ class Routine(Printer):
             sizes = [self.rows.get(plate) or self.words.size_of(plate) for plate in self.words.axes(table.name)]
             sizes += [self.words.sizes[COORDINATES]] * 2 if t.tag(table.term) in ARRAYS else []
             if sizes or table.tally:
-                self.line(f"{self.words.codes[table.name]} = {zeros(*sizes)}")
+                self.line(f"{self.words.codes[table.name]} = {zeros(*sizes, kind='np.int32' * _is_narrow(table))}")
         self._fill_all([table for table in tables if table.stage < unfilled])
 
     def _fill_all(self, tables: Iterable[Table]) -> None:
@@ -92,17 +94,31 @@ class Routine(Printer):
             if first.running:
                 self._accumulate(first, *first.running)
             elif first.tally:
-                with self.over(first.tally.index, *first.tally.limits):
-                    for table in (first, *others):
-                        self._add(table, "")
+                self._add_all([first, *others], first.tally)
             else:
                 with self.loops(*(axis for axis in first.axes if axis not in self.bound)):
                     for table in (first, *others):
                         target = self.cell(table.name, table.axes)
-                        if t.tag(table.term) in ARRAYS:
+                        if table.name in self._corrected:
+                            with self.block(f"if not {self._corrected[table.name]}"):
+                                self.fill(target, table.term)
+                        elif t.tag(table.term) in ARRAYS:
                             self.fill(target, table.term)
                         else:
                             self.line(f"{target} = {self.value(table.term)}")
+
+    def _add_all(self, tables: list[Table], tally: Tally) -> None:
+        """Of a sum of squares of vectors, only the lower triangles are added up."""
+        vectors = {table: _vector_of(table) for table in tables}
+        with self.over(tally.index, *tally.limits):
+            for table, vector in vectors.items():
+                if vector and table.tally:
+                    self.line(f"_add_lower({self.cell(table.name, table.tally.places[:-2])}, {self.value(vector)})")
+                else:
+                    self._add(table, "")
+        for table in filter(vectors.get, tables):
+            with self.loops(*table.axes[:-2]):
+                self.line(f"_mirror({self.cell(table.name, table.axes[:-2])})")
 
     def _accumulate(self, table: Table, index: Term, is_head: bool) -> None:
         code, size = self.words.codes[table.name], self.words.size_of(p.plate_of(index))
@@ -122,6 +138,8 @@ class Routine(Printer):
                 with self.block("else"):
                     self.line(f"{(square := self.name('square'))} = {self.value(table.term)}")
                     self.line(f"{target} += {square} * {sign} * {before} / ({before} + {sign})")
+            elif sign and _is_narrow(table):
+                self.line(f"{target} += int({sign})")
             else:
                 self.line(f"{target} += {self.value(t.mul(t.sym(sign), table.term) if sign else table.term)}")
 
@@ -129,6 +147,8 @@ class Routine(Printer):
         """Add the entry at the unit to the sums that are kept up, or take it out; then refresh its label's caches."""
 
         def write() -> None:
+            for table in self.tables(Stage.CACHED):
+                self._correct_factor(table, sign, label)
             for table in sorted(self.tables(Stage.KEPT), key=lambda each: not (each.tally and each.tally.count)):
                 assert table.tally is not None
                 index, limits, places = table.tally.index, table.tally.limits, table.tally.places
@@ -141,6 +161,15 @@ class Routine(Printer):
 
         self.later(write)
         self.refresh(label)
+        self.later(self._corrected.clear)
+
+    def _correct_factor(self, table: Table, sign: str, label: str) -> None:
+        if square := square_of_a_move(self.words, table, self.unit[0], t.sym(sign)):
+            with self.binding({table.axes[0]: label}):
+                weight, vector = self._named(self.value(square.weight)), self.value(square.vector)
+                self._corrected[table.name] = done = self.name("is_corrected")
+                change = f"_add_square({self.cell(table.name, table.axes)}, {weight}, {vector})"
+                self.line(f"{done} = {self.value(square.count)} > 1 and {change}")
 
     def refresh(self, label: str) -> None:
         def write() -> None:
@@ -185,6 +214,20 @@ class Routine(Printer):
         heading = wrapped(f"def {name}(", arguments, "):")
         text = "\n".join([*filter(None, [decorator]), *heading, *docstring(summary), *body])
         return Source(name, arguments, results, text)
+
+
+def _is_narrow(table: Table) -> bool:
+    """Counts by two labels may fill much memory, so they are stored in half the width."""
+    return table.stage == Stage.KEPT and table.term == t.ONE and len(table.axes) > 1
+
+
+def _vector_of(table: Table) -> Term | None:
+    """The vector whose square a tally adds up, if its last two axes are coordinates and all others are labels."""
+    plain = [axis for axis in table.axes if table.tally and axis in table.tally.places]
+    if plain != list(table.axes[-2:]) or list(map(p.plate_of, plain)) != [COORDINATES] * 2:
+        return None
+    square = one_square(table.term, *plain)
+    return n.array_of(plain[:1], square[1]) if square and square[0] == t.ONE else None
 
 
 def _in_shared_loops(tables: Iterable[Table]) -> list[list[Table]]:

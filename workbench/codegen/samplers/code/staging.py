@@ -209,7 +209,7 @@ class Staging:
         if stage > Stage.STEP and not self.is_keeping:
             return None
         if Stage.STEP < stage < Stage.LIVE and self.sums and not is_own and self._key_of(term):
-            is_new = within > Stage.CACHED or is_reused or t.tag(term) in ARRAYS
+            is_new = within > Stage.CACHED or (is_reused and work > 2 * _COSTLY) or t.tag(term) in (*ARRAYS, "log_det")
             return Stage.CACHED if is_new else None
         is_steady = stage <= Stage.STEP or self.sums or (self.entry and self.entry not in t.walk(term))
         is_by_block = any(self.words.partition_of(p.plate_of(i)) in self.changing for i in free)
@@ -231,7 +231,9 @@ class Staging:
             inner = self._by_count(formula) or self._inside(formula, frozenset(loops), stage)
             return Table("", tuple(axes.values()), inner, stage, order.index(key) if key else None)
 
-        kind = {"log": "log", "factor": "factor", "inverted": "inverse", "sum_over": "sum"}.get(t.tag(term))
+        kind = {"log": "log", "log_det": "log_det", "factor": "factor", "inverted": "inverse", "sum_over": "sum"}.get(
+            t.tag(term)
+        )
         wish = self._wish(kind, term) if kind else ("fixed", "part", "", "cached", "own")[stage]
         return p.item(self._register((formula, stage), wish, formula, stage, make), *order)
 

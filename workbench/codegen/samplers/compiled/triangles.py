@@ -35,6 +35,22 @@ def _add_square(factor: np.ndarray, weight: float, vector: np.ndarray) -> bool:
     return True
 
 
+@_inlined
+def _add_lower(matrix: np.ndarray, vector: np.ndarray) -> None:
+    """Add vector vector' to the lower triangle."""
+    for i in range(len(vector)):
+        entry = vector[i]
+        for j in range(i + 1):
+            matrix[i, j] += entry * vector[j]
+
+
+@_compiled
+def _mirror(matrix: np.ndarray) -> None:
+    for i in range(len(matrix)):
+        for j in range(i):
+            matrix[j, i] = matrix[i, j]
+
+
 @_compiled
 def _log_det(factor: np.ndarray) -> float:
     total = 0.0
@@ -51,8 +67,8 @@ def _whiten(factor: np.ndarray, vector: np.ndarray) -> float:
         rest = vector[i]
         for j in range(i):
             rest -= factor[i, j] * vector[j]
-        vector[i] = rest / factor[i, i]
-        total += vector[i] * vector[i]
+        vector[i] = rest = rest * (1 / factor[i, i])  # so that the division need not wait for the sum
+        total += rest * rest
     return total
 
 

@@ -26,6 +26,11 @@ def completed(term: Term, signs: Evident, unit: tuple[Term, ...] = ()) -> Term:
     return visit(term)
 
 
+def factored(term: Term, signs: Evident) -> Term:
+    rational = _Quadratic(term, signs, ())
+    return rational.written(sp.factor(rational.expression(term)))
+
+
 def one_square(entry: Term, row: Term, column: Term) -> tuple[Term, Term] | None:
     """The weight c and the entry u(row), if the entry of a matrix is c * u(row) * u(column)."""
     left, rest = n.split(t.factors(entry), lambda factor: n.uses(factor, row))

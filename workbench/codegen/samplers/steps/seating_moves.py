@@ -1,5 +1,7 @@
 """Steps for a partition: each item in turn is seated again."""
 
+from contextlib import nullcontext
+
 from workbench.codegen.samplers.code.routines import Routine
 from workbench.codegen.samplers.code.staging import ARRAYS
 from workbench.codegen.samplers.code.vocabulary import Stage, Vocabulary
@@ -121,8 +123,10 @@ class _Seating:
         entry = moves.entry_of(self.words.spec, self.step.variable, [self.step.item])
         logs = [*away_and_home(routine, joins, entry, block), routine.separated(opens)]
         cases, chooser = weighed(routine, logs, block)
-        with routine.loop(block) as b:
-            routine.line(f"{weights}[{b}] = {routine.value(routine.staged(cases[0], block))}")
+        away = routine.staged(cases[0], block)
+        is_worth_skipping = len(cases) > 2 and t.contains(away, "sum_over")
+        with routine.loop(block) as b, routine.block(f"if {b} != {self.old}") if is_worth_skipping else nullcontext():
+            routine.line(f"{weights}[{b}] = {routine.value(away)}")
         for home in cases[1:-1]:
             with routine.block(f"if {self.old} >= 0"), routine.binding({block: self.old}):
                 routine.line(f"{weights}[{self.old}] = {routine.value(routine.staged(home, block))}")

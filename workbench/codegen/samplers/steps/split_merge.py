@@ -4,7 +4,6 @@ from workbench.codegen.samplers.code.routines import Routine
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
 from workbench.codegen.samplers.formulas import normalising as n
 from workbench.codegen.samplers.formulas.logarithms import log_density
-from workbench.syntax.terms import Term
 from workbench.codegen.samplers.formulas.statistics import merged
 from workbench.codegen.samplers.steps import moves
 from workbench.codegen.samplers.steps.moves import Move
@@ -12,6 +11,7 @@ from workbench.codegen.samplers.steps.seating_moves import log_weight
 from workbench.codegen.samplers.steps.weighing import away_and_home, weighed
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
+from workbench.syntax.terms import Term
 from workbench.theory.joint.steps import Collapse, SeatingStep
 
 EAGER_SWEEPS, SWEEPS_BETWEEN = 200, 8  # a split or a merge is tried in each of the first sweeps, and then less often

@@ -28,7 +28,7 @@ def away_and_home(routine: Routine, log: Term, entry: Term, candidate: Term) -> 
 
 def weighed(routine: Routine, logs: Sequence[Term], candidate: Term, as_logs: bool = False) -> Weighed:
     """Without what is common to all cases and labels; as plain products, if no case needs an exponential."""
-    cases = [t.summands(routine.stable(spread(log), routine.unit)) for log in logs]
+    cases = [t.summands(spread(routine.stable(spread(log), routine.unit))) for log in logs]
     common = {part for part in cases[0] if not n.uses(part, candidate) and all(part in case for case in cases)}
     logs = [n.add(*(part for part in case if part not in common)) for case in cases]
     products = [product for log in logs if (product := as_product(log))]
