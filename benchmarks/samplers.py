@@ -3,7 +3,8 @@
 Contenders take turns on one thread, and the best CPU time for a sweep counts. Compilation is timed apart, from an
 empty cache. The peers are Debian's `jags`, PyPI's `lda` and `tomotopy`, and the Numba of hand_samplers.py.
 The groups are hierarchy, finite, dirichlet, multivariate, topics, splitting and scaling.
-`quick` leaves out JAGS on the finite mixture, which takes minutes to set up. The exit status is 1 if a target is missed.
+`quick` leaves out JAGS on the finite mixture, which takes minutes to set up.
+The exit status is 1 if a target is missed.
 """
 
 import os

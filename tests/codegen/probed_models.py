@@ -21,12 +21,15 @@ from workbench.theory.derivation import derive
 ROOT = Path(__file__).parents[2]
 FILES = [*model_files(ROOT / "tests/models/cases"), *model_files(ROOT / "tests/models/systems")]
 CASES = [path for path in FILES if '"update.conjugate": True' in path.read_text()]
+
+
+def _has_a_plain_module(path):
+    module = ROOT / "generated" / path.name
+    return module.exists() and b"\nSAMPLER =" not in module.read_bytes()
+
+
 MODELS = {
-    **{
-        f"bundled/{path.stem}": partial(load, path)
-        for path in model_files(BUNDLED)
-        if (ROOT / "generated" / path.name).exists()
-    },
+    **{f"bundled/{path.stem}": partial(load, path) for path in model_files(BUNDLED) if _has_a_plain_module(path)},
     **{f"cases/{path.stem}": partial(load, path) for path in CASES},
     **{f"zoo/{name}": build for name, build in ZOO.items()},
 }

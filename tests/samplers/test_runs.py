@@ -98,7 +98,8 @@ def test_compiled_code_stands_alone_is_cached_and_runs_on_dask(tmp_path):
     np.testing.assert_allclose(draws["theta"], plain["theta"], rtol=1e-8)
     with Client(processes=False, n_workers=1, dashboard_address=None) as client:
         assert_same(draws, Run(path, 20, warmup=5, rng=1, client=client, **GROUPS))
-    script = f"import sys, hierarchy as h; h.sample(1, **{GROUPS}); print(len(h.advance.stats.cache_hits), 'workbench' in sys.modules)"
+    script = f"import sys, hierarchy as h; h.sample(1, **{GROUPS}); "
+    script += "print(len(h.advance.stats.cache_hits), 'workbench' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "1 False\n"
 
 

@@ -22,9 +22,7 @@ class _LoadingTooLong(BaseException):
 
 def files(arguments: Namespace) -> list[Path]:
     """The model files that the targets name, each once."""
-    targets = [*arguments.targets, *([BUNDLED] if arguments.all else [])]
-    if arguments.all and arguments.command != "generate":
-        targets.append(BUNDLED_JOINTS)
+    targets = [*arguments.targets, *([BUNDLED, BUNDLED_JOINTS] if arguments.all else [])]
     if not targets:
         raise ModelError("name a model file, a folder or a bundled model, or pass --all")
     return list({path.resolve(): path for target in targets for path in model_files(target)}.values())

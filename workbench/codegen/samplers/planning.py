@@ -95,6 +95,9 @@ class Planner:
         """Exact draws of these variables given the rest, each with those after it still integrated out."""
         for name in names:
             rest = tuple(each for each in names if each != name)
+            plain = self._written(name, ())
+            if isinstance(plain, Move) and plain.is_exact and reads(self.words, plain).isdisjoint(rest):
+                return [plain, *self.redraws(tuple(each for each in rest if each not in plain.drawn))]
             found = self._written(name, rest)
             if isinstance(found, Move) and found.is_exact and found.drawn | set(found.without) == set(names):
                 return [found, *self.redraws(found.without)]
@@ -162,6 +165,7 @@ class Planner:
             for law in families
         ]
         found = [spec.in_order(near.intersection(each)) for each in reversed(self.work.collapsible())]
+        found += [spec.in_order(set[str]().union(*picked))] * all(spec[each].plates for each in near)
         found += [spec.in_order(set(each).difference(*(g for g in picked if not g <= set(each)))) for each in found]
         whole = [each for each in found if each and all(g <= set(each) or g.isdisjoint(each) for g in picked)]
         return sorted(dict.fromkeys(whole), key=len, reverse=True)

@@ -95,7 +95,13 @@ class JointProver:
             case Marginal(without) if parameters_with(self.spec, without):
                 return by_conjugacy(Clusters(self.spec, without), says)[0]
             case Marginal(without, density):
-                return proving.Integrated(says=says, steps=self.marginal(without, True, density)[0])
+                try:
+                    return proving.Integrated(says=says, steps=self.marginal(without, True, density)[0])
+                except Unable as failure:
+                    with suppress(*FAILURES):
+                        if len(without) > 1:
+                            return by_conjugacy(Clusters(self.spec, without), says)[0]
+                    raise failure from None
             case Exchangeable(_, without):
                 return proving.Swapped(says=says, steps=self.marginal(without)[0])
             case Expectation(formula, value):

@@ -179,11 +179,14 @@ class Deriving:
         return rule.formula_for(clusters, update).density
 
     def marginal(self, without: tuple[str, ...]) -> Term | None:
-        if parameters_with(self.spec, without):
-            is_plated = all(self.spec[name].plates for name in self.spec.observed)
-            return self.prover.guarded(lambda: self._clusters_integrated(without)) if is_plated else None
-        found = self.prover.guarded(lambda: self.prover.marginal(without)[1])
-        return found and p.numbered(tidy(found))
+        is_of_vectors = parameters_with(self.spec, without)
+        if not is_of_vectors and (found := self.prover.guarded(lambda: self.prover.marginal(without)[1])):
+            return p.numbered(tidy(found))
+        is_plated = all(self.spec[name].plates for name in self.spec.observed)
+        are_clusters = is_of_vectors or any(
+            set(without) == set(law.drawn) for law in self.spec.laws.values() if law.drawn[1:]
+        )
+        return self.prover.guarded(lambda: self._clusters_integrated(without)) if is_plated and are_clusters else None
 
     def _find_collapse(self, without: tuple[str, ...]) -> Collapse | None:
         density, theorem = self.marginal(without), None

@@ -122,7 +122,7 @@ class Printer:
         indices, entry = n.entries_of(*((inner, 2) if t.tag(array) == "factor" else (array, 1)))
         with self.loop(indices[0]) as row, ExitStack() as stack:
             places = [row, *(stack.enter_context(self.loop(column, f"{row} + 1")) for column in indices[1:])]
-            self.line(f"{subscripted(target, *places)} = {self.value(entry)}")
+            self.line(f"{subscripted(target, *places)} = {self._short(entry)}")
         return self.line(f"_factorise({target})") if t.tag(array) == "factor" else None
 
     def _whole(self, term: Term, text: str) -> str:

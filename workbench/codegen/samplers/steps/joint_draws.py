@@ -17,6 +17,12 @@ def write_joint_draw(routine: Routine, log: Term, names: tuple[str, ...], indice
     spec = routine.words.spec
     if len(names) == 1:
         return write_standard_draw(routine, log, spec[names[0]], indices)
+    match log:
+        case ("if", condition, then, otherwise) if p.names(condition).isdisjoint(names):
+            with routine.block(f"if {routine.formula(condition)}"):
+                method = write_joint_draw(routine, then, names, indices)
+            with routine.block("else"):
+                return write_joint_draw(routine, otherwise, names, indices) and method
     for last in reversed(names):
         others = tuple(name for name in names if name != last)
         own, rest = n.with_and_without(log, last)
