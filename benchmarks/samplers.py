@@ -52,7 +52,7 @@ def module_of(model):
 def started(model, warmup, keep, **values):
     """One chain after its warm-up. The first run of a model reports its time to compile."""
     module = module_of(model)
-    if not module.SAMPLER.steps[0][0].signatures:
+    if not module.SAMPLER.steps[-1][0].signatures:
         seconds = timed(lambda: module.sample(1, warmup=0, chains=1, **values))[1]
         require("compiling, under 20 s", f"{seconds:.1f} s", seconds < 20)
     return Run(module, 1, warmup=warmup, chains=1, rng=1, keep=keep, progress=False, **values)

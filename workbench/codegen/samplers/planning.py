@@ -26,6 +26,7 @@ class Sweep:
     moves: list[Move]
     afterwards: list[Move]
     reasons: list[str]
+    settling: list[Move]  # these draw labels given a user's start, which the moves that integrate it out would forget
 
 
 def drawn_by(moves: Iterable[Move]) -> set[str]:
@@ -190,6 +191,9 @@ class Planner:
         while needed := spared & {name for m in moves if not m.drawn <= spared for name in reads(self.words, m)}:
             spared -= needed
         inside = [move for move in moves if not move.drawn <= spared]
-        sweep = Sweep(inside, self.redraws(self.spec.in_order(spared)), self.reasons)
+        labels = [m.variable for m in inside if m.without and self.is_discrete(m.variable)]
+        plain = [self._written(name, ()) for name in labels if not self.spec.is_partition(name)]
+        settling = [move for move in plain if isinstance(move, Move)]
+        sweep = Sweep(inside, self.redraws(self.spec.in_order(spared)), self.reasons, settling)
         require_invariant(self.words, sweep)
         return sweep

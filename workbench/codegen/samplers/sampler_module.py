@@ -64,7 +64,7 @@ def sample(draws, /, *, warmup=500, chains=4, thin=1, rng=None, keep=None, start
 
 
 def module_text(words: Vocabulary, work: Deriving, sweep: Sweep, name: str, title: str, claims: dict[str, str]) -> str:
-    moves = [*sweep.moves, *sweep.afterwards]
+    moves = [*sweep.settling, *sweep.moves, *sweep.afterwards]
     steps = list({source.name: source for move in moves for source in move.sources}.values())
     prepare, labels = _prepare(words, steps), _clustering(words)
     extras = list(_predictions(words, work, labels)) if labels else []

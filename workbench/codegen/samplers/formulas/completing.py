@@ -11,6 +11,8 @@ from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term
 
+_RATIONAL = {"add", "mul", "pow", "num", "item", "index"}
+
 
 def completed(term: Term, signs: Evident, unit: tuple[Term, ...] = ()) -> Term:
     """Each quadratic as squares: first in the data of the item at `unit`, then in the means of groups."""
@@ -82,9 +84,11 @@ class _Quadratic:
         return int(self.rank(term) >= least_rank)
 
     def completed(self) -> Term:
-        if sum(self.degree(part, 2) == 2 for part in t.summands(self.term)) < 2 or self.degree(self.term, 2) > 2:
+        if sum(self.degree(part, 2) > 0 for part in t.summands(self.term)) < 2 or self.degree(self.term, 2) != 2:
             return self.term
-        parts, others = n.split(t.summands(self.term), lambda part: self.degree(part, 1))
+        parts, others = n.split(
+            t.summands(self.term), lambda part: self.degree(part, 1) or t.tags_in(part) <= _RATIONAL
+        )
         rest = sp.Add(*map(self.expression, parts))
         allowed = {factor for base in rest.atoms(sp.Pow) if base.exp < 0 for factor in _factors(base.base)}
         squares = []
