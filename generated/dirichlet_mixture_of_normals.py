@@ -48,7 +48,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "a6158645304be1d8dc75428fc793ff132a564c4a6189281af866ef02ad14bcd1"
+DIGEST = "552b669917a953228c92da58086f6de541070e1335a3c662191da170535a0c94"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_normals',
@@ -93,7 +93,7 @@ def _reordered(function: Callable[..., Any]) -> Any:
 
 
 @_compiled
-def log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_4, fixed_5, fixed_6, log_theta):
+def log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_3, fixed_4, fixed_5, log_theta):
     """The log density of z, up to a constant."""
     count_z = np.zeros(z_blocks)
     sum_x = np.zeros(z_blocks)
@@ -106,18 +106,18 @@ def log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_4, fixed_5
         mean_x[bb] = sum_x[bb] / count_z[bb] if count_z[bb] > 0 else 0
     for n in range(N):
         scatter_x[z[n]] += (x[n] - mean_x[z[n]]) * (x[n] - mean_x[z[n]])
-    term = z_blocks * fixed_4 + z_blocks * fixed_5 + z_blocks * log_theta
+    term = z_blocks * fixed_3 + z_blocks * fixed_4 + z_blocks * log_theta
     total = 0.0
     for bb in range(z_blocks):
         term_2 = (count_z[bb] / 2 + k / 2) * scatter_x[bb] + count_z[bb] * b
         term_3 = np.log(term_2 + count_z[bb] * k * (mean_x[bb] - m)**2 / 2 + b * k)
         total += by_count_3[int(count_z[bb])] - (count_z[bb] / 2 + a) * term_3
-    return term + z_blocks * fixed_6 + total
+    return term + z_blocks * fixed_5 + total
 
 
 @_compiled
 def split_or_merge_z_without_v_mu(
-    rng, sweep, z, z_blocks, N, x, m, k, a, b, by_count, by_count_3, fixed_4, fixed_5, fixed_6, log_theta
+    rng, sweep, z, z_blocks, N, x, m, k, a, b, by_count, by_count_3, fixed_3, fixed_4, fixed_5, log_theta
 ):
     """z, with v and mu integrated out: two items propose to split their block, or to merge theirs."""
     if N < 2 or (sweep >= 200 and sweep % 8):
@@ -125,13 +125,13 @@ def split_or_merge_z_without_v_mu(
     members = _pair_and_their_blocks(rng, z)
     first, second = z[members[0]], z[members[1]]
     is_split, bar = first == second, np.log(rng.random())
-    bar += log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_4, fixed_5, fixed_6, log_theta)
+    bar += log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_3, fixed_4, fixed_5, log_theta)
     current, count, z = z, z_blocks, z.copy()
     if not is_split:
         z_blocks -= 1
         _relabel(z, second, first)
         _relabel(z, z_blocks, second)
-        bar -= log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_4, fixed_5, fixed_6, log_theta)
+        bar -= log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_3, fixed_4, fixed_5, log_theta)
         if not bar < 0:  # the chance of the split back can only count against the merge
             return current, count
     z_blocks, log_chance, weights = 2, 0.0, np.zeros(2)
@@ -180,7 +180,7 @@ def split_or_merge_z_without_v_mu(
             z[item] = count if z[item] == 1 else first
         z_blocks = count + 1
         bar += log_chance
-        bar -= log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_4, fixed_5, fixed_6, log_theta)
+        bar -= log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_3, fixed_4, fixed_5, log_theta)
     else:
         z_blocks = count - 1
         bar -= log_chance
@@ -193,7 +193,7 @@ def split_or_merge_z_without_v_mu(
 
 
 @_compiled
-def seat_z_without_v_mu(rng, z, z_blocks, N, x, m, k, a, b, by_count, by_count_2, fixed_3):
+def seat_z_without_v_mu(rng, z, z_blocks, N, x, m, k, a, b, by_count, by_count_2, fixed_2):
     """z, with v and mu integrated out: each item is seated by its predictive weights."""
     first = 0
     while first < N:
@@ -267,7 +267,7 @@ def seat_z_without_v_mu(rng, z, z_blocks, N, x, m, k, a, b, by_count, by_count_2
             if old >= 0:
                 term_2 = _log(cached_8[old] + cached_9[old] * (cached_5[old] + x[n])**2)
                 weights[old] = cached_6[old] + _times(cached_7[old], term_2)
-            weights[z_blocks] = fixed_3[n]
+            weights[z_blocks] = fixed_2[n]
             if z_blocks == 0:
                 new = 0
             else:
@@ -354,15 +354,15 @@ def draw_mu(rng, z, v, mu, z_blocks, N, x, m, k):
 @_compiled
 def advance(rng, spare, sweep, draws, thin, given, state, kept):
     """Make draws, each after `thin` sweeps, until one has more blocks than there is room for."""
-    (N, theta, x, m, k, a, b, by_count, by_count_2, fixed_3, fixed_4, fixed_5, log_theta, fixed_6, by_count_3) = given
+    (N, theta, x, m, k, a, b, by_count, by_count_2, fixed_2, fixed_3, fixed_4, log_theta, fixed_5, by_count_3) = given
     (z, v, mu, z_blocks) = state
     (kept_z, kept_v, kept_mu) = kept
     for draw in range(draws):
         for _ in range(thin):
             z, z_blocks = split_or_merge_z_without_v_mu(
-                rng, sweep, z, z_blocks, N, x, m, k, a, b, by_count, by_count_3, fixed_4, fixed_5, fixed_6, log_theta
+                rng, sweep, z, z_blocks, N, x, m, k, a, b, by_count, by_count_3, fixed_3, fixed_4, fixed_5, log_theta
             )
-            z, z_blocks = seat_z_without_v_mu(rng, z, z_blocks, N, x, m, k, a, b, by_count, by_count_2, fixed_3)
+            z, z_blocks = seat_z_without_v_mu(rng, z, z_blocks, N, x, m, k, a, b, by_count, by_count_2, fixed_2)
             sweep += 1
         if len(kept_v) or len(kept_mu):
             v = draw_v_without_mu(spare, z, v, z_blocks, N, x, m, k, a, b)
@@ -386,7 +386,7 @@ def prepare(N, theta, x, m, k, a, b):
     """The statistics of the data, and the other tables that never change."""
     by_count = np.zeros(N + 1)
     by_count_2 = np.zeros(N + 1)
-    fixed_3 = np.zeros(N)
+    fixed_2 = np.zeros(N)
     by_count_3 = np.zeros(N + 1)
     for count in range(N + 1):
         term = np.log(count + k) / 2 + np.log(count) + _log_gamma(count / 2 + a + 1 / 2)
@@ -400,17 +400,16 @@ def prepare(N, theta, x, m, k, a, b):
     term_7 = np.log(k) / 2 + np.log(theta) + _log_gamma(a + 1 / 2)
     term_8 = term_7 + (a + 1 / 2) * np.log(k + 1) + a * np.log(b) - np.log(k + 1) / 2
     fixed = term_8 - _log_gamma(a)
-    fixed_2 = b + b * k + k * m**2 / 2
     for n in range(N):
-        fixed_3[n] = fixed - (a + 1 / 2) * _log(fixed_2 + k * x[n]**2 / 2 - k * m * x[n])
-    fixed_4 = a * np.log(b)
-    fixed_5 = np.log(k) / 2
+        fixed_2[n] = fixed - (a + 1 / 2) * np.log((k + 1) * b + k * (x[n] - m)**2 / 2)
+    fixed_3 = a * np.log(b)
+    fixed_4 = np.log(k) / 2
     log_theta = np.log(theta)
-    fixed_6 = -_log_gamma(a)
+    fixed_5 = -_log_gamma(a)
     for count in range(N + 1):
         term_9 = _log_gamma(count / 2 + a) + _log_gamma(count) + count * np.log(count + k) / 2
         by_count_3[count] = term_9 + a * np.log(count + k) - np.log(count + k) / 2
-    return by_count, by_count_2, fixed_3, fixed_4, fixed_5, log_theta, fixed_6, by_count_3, 
+    return by_count, by_count_2, fixed_2, fixed_3, fixed_4, log_theta, fixed_5, by_count_3, 
 
 
 @_compiled
@@ -1191,7 +1190,7 @@ SAMPLER = _Sampler(
     },
     ranges=ranges,
     prepare=prepare,
-    prepared=('by_count', 'by_count_2', 'fixed_3', 'fixed_4', 'fixed_5', 'log_theta', 'fixed_6', 'by_count_3', ),
+    prepared=('by_count', 'by_count_2', 'fixed_2', 'fixed_3', 'fixed_4', 'log_theta', 'fixed_5', 'by_count_3', ),
     steps=(
         (split_or_merge_z_without_v_mu, ('z', 'z_blocks')),
         (seat_z_without_v_mu, ('z', 'z_blocks')),

@@ -54,7 +54,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "7d019391c0de79dd2df050bc400e0068b7fc75f554d1d52c6494e4bd2ba3c183"
+DIGEST = "fe2e8dc73fe612142126fe8a02e38667f3735181bcb4501b2e600294b6ee4a7a"
 MODEL = {
     'format': 1,
     'name': 'escobar_west_mixture',
@@ -123,7 +123,7 @@ def draw_eta(rng, alpha, eta, N):
 
 
 @_compiled
-def log_density_of_z(z, alpha, z_blocks, N, x, m, c, a, b, by_count_3, fixed_4, fixed_5, fixed_6):
+def log_density_of_z(z, alpha, z_blocks, N, x, m, c, a, b, by_count_3, fixed_3, fixed_4, fixed_5):
     """The log density of z, up to a constant."""
     count_z = np.zeros(z_blocks)
     sum_x = np.zeros(z_blocks)
@@ -136,7 +136,7 @@ def log_density_of_z(z, alpha, z_blocks, N, x, m, c, a, b, by_count_3, fixed_4, 
         mean_x[bb] = sum_x[bb] / count_z[bb] if count_z[bb] > 0 else 0
     for n in range(N):
         scatter_x[z[n]] += (x[n] - mean_x[z[n]]) * (x[n] - mean_x[z[n]])
-    term = z_blocks * fixed_4 + z_blocks * fixed_5 + z_blocks * fixed_6
+    term = z_blocks * fixed_3 + z_blocks * fixed_4 + z_blocks * fixed_5
     total = 0.0
     for bb in range(z_blocks):
         term_2 = (count_z[bb] / 2 + c / 2) * scatter_x[bb] + count_z[bb] * b
@@ -147,7 +147,7 @@ def log_density_of_z(z, alpha, z_blocks, N, x, m, c, a, b, by_count_3, fixed_4, 
 
 @_compiled
 def split_or_merge_z_without_v_mu(
-    rng, sweep, z, alpha, z_blocks, N, x, m, c, a, b, by_count, by_count_3, fixed_4, fixed_5, fixed_6
+    rng, sweep, z, alpha, z_blocks, N, x, m, c, a, b, by_count, by_count_3, fixed_3, fixed_4, fixed_5
 ):
     """z, with v and mu integrated out: two items propose to split their block, or to merge theirs."""
     if N < 2 or (sweep >= 200 and sweep % 8):
@@ -155,13 +155,13 @@ def split_or_merge_z_without_v_mu(
     members = _pair_and_their_blocks(rng, z)
     first, second = z[members[0]], z[members[1]]
     is_split, bar = first == second, np.log(rng.random())
-    bar += log_density_of_z(z, alpha, z_blocks, N, x, m, c, a, b, by_count_3, fixed_4, fixed_5, fixed_6)
+    bar += log_density_of_z(z, alpha, z_blocks, N, x, m, c, a, b, by_count_3, fixed_3, fixed_4, fixed_5)
     current, count, z = z, z_blocks, z.copy()
     if not is_split:
         z_blocks -= 1
         _relabel(z, second, first)
         _relabel(z, z_blocks, second)
-        bar -= log_density_of_z(z, alpha, z_blocks, N, x, m, c, a, b, by_count_3, fixed_4, fixed_5, fixed_6)
+        bar -= log_density_of_z(z, alpha, z_blocks, N, x, m, c, a, b, by_count_3, fixed_3, fixed_4, fixed_5)
         if not bar < 0:  # the chance of the split back can only count against the merge
             return current, count
     z_blocks, log_chance, weights = 2, 0.0, np.zeros(2)
@@ -210,7 +210,7 @@ def split_or_merge_z_without_v_mu(
             z[item] = count if z[item] == 1 else first
         z_blocks = count + 1
         bar += log_chance
-        bar -= log_density_of_z(z, alpha, z_blocks, N, x, m, c, a, b, by_count_3, fixed_4, fixed_5, fixed_6)
+        bar -= log_density_of_z(z, alpha, z_blocks, N, x, m, c, a, b, by_count_3, fixed_3, fixed_4, fixed_5)
     else:
         z_blocks = count - 1
         bar -= log_chance
@@ -223,7 +223,7 @@ def split_or_merge_z_without_v_mu(
 
 
 @_compiled
-def seat_z_without_v_mu(rng, z, alpha, z_blocks, N, x, m, c, a, b, by_count, by_count_2, fixed_3):
+def seat_z_without_v_mu(rng, z, alpha, z_blocks, N, x, m, c, a, b, by_count, by_count_2, fixed_2):
     """z, with v and mu integrated out: each item is seated by its predictive weights."""
     first = 0
     while first < N:
@@ -298,7 +298,7 @@ def seat_z_without_v_mu(rng, z, alpha, z_blocks, N, x, m, c, a, b, by_count, by_
             if old >= 0:
                 term_2 = _log(cached_8[old] + cached_9[old] * (cached_5[old] + x[n])**2)
                 weights[old] = cached_6[old] + _times(cached_7[old], term_2)
-            weights[z_blocks] = fixed_3[n] + log_alpha
+            weights[z_blocks] = fixed_2[n] + log_alpha
             if z_blocks == 0:
                 new = 0
             else:
@@ -385,7 +385,7 @@ def draw_mu(rng, z, v, mu, z_blocks, N, x, m, c):
 @_compiled
 def advance(rng, spare, sweep, draws, thin, given, state, kept):
     """Make draws, each after `thin` sweeps, until one has more blocks than there is room for."""
-    (N, x, m, shape, rate, c, a, b, by_count, by_count_2, fixed_3, fixed_4, fixed_5, fixed_6, by_count_3) = given
+    (N, x, m, shape, rate, c, a, b, by_count, by_count_2, fixed_2, fixed_3, fixed_4, fixed_5, by_count_3) = given
     (z, v, mu, alpha, eta, z_blocks) = state
     (kept_z, kept_v, kept_mu, kept_alpha, kept_eta) = kept
     for draw in range(draws):
@@ -393,9 +393,9 @@ def advance(rng, spare, sweep, draws, thin, given, state, kept):
             alpha = draw_alpha(rng, alpha, eta, z_blocks, N, shape, rate)
             eta = draw_eta(rng, alpha, eta, N)
             z, z_blocks = split_or_merge_z_without_v_mu(
-                rng, sweep, z, alpha, z_blocks, N, x, m, c, a, b, by_count, by_count_3, fixed_4, fixed_5, fixed_6
+                rng, sweep, z, alpha, z_blocks, N, x, m, c, a, b, by_count, by_count_3, fixed_3, fixed_4, fixed_5
             )
-            z, z_blocks = seat_z_without_v_mu(rng, z, alpha, z_blocks, N, x, m, c, a, b, by_count, by_count_2, fixed_3)
+            z, z_blocks = seat_z_without_v_mu(rng, z, alpha, z_blocks, N, x, m, c, a, b, by_count, by_count_2, fixed_2)
             sweep += 1
         if len(kept_v) or len(kept_mu):
             v = draw_v_without_mu(spare, z, v, z_blocks, N, x, m, c, a, b)
@@ -423,7 +423,7 @@ def prepare(N, x, m, c, a, b):
     """The statistics of the data, and the other tables that never change."""
     by_count = np.zeros(N + 1)
     by_count_2 = np.zeros(N + 1)
-    fixed_3 = np.zeros(N)
+    fixed_2 = np.zeros(N)
     by_count_3 = np.zeros(N + 1)
     for count in range(N + 1):
         term = np.log(count + c) / 2 + np.log(count) + _log_gamma(count / 2 + a + 1 / 2)
@@ -436,16 +436,15 @@ def prepare(N, x, m, c, a, b):
         by_count_2[count] = term_6 - _times(count / 2 + a - 1 / 2, _log(count + c - 1))
     term_7 = np.log(c) / 2 + _log_gamma(a + 1 / 2) + (a + 1 / 2) * np.log(c + 1)
     fixed = term_7 + a * np.log(b) - np.log(c + 1) / 2 - _log_gamma(a)
-    fixed_2 = b + b * c + c * m**2 / 2
     for n in range(N):
-        fixed_3[n] = fixed - (a + 1 / 2) * _log(fixed_2 + c * x[n]**2 / 2 - c * m * x[n])
-    fixed_4 = a * np.log(b)
-    fixed_5 = np.log(c) / 2
-    fixed_6 = -_log_gamma(a)
+        fixed_2[n] = fixed - (a + 1 / 2) * np.log((c + 1) * b + c * (x[n] - m)**2 / 2)
+    fixed_3 = a * np.log(b)
+    fixed_4 = np.log(c) / 2
+    fixed_5 = -_log_gamma(a)
     for count in range(N + 1):
         term_8 = _log_gamma(count / 2 + a) + _log_gamma(count) + count * np.log(count + c) / 2
         by_count_3[count] = term_8 + a * np.log(count + c) - np.log(count + c) / 2
-    return by_count, by_count_2, fixed_3, fixed_4, fixed_5, fixed_6, by_count_3, 
+    return by_count, by_count_2, fixed_2, fixed_3, fixed_4, fixed_5, by_count_3, 
 
 
 @_compiled
@@ -1303,7 +1302,7 @@ SAMPLER = _Sampler(
     },
     ranges=ranges,
     prepare=prepare,
-    prepared=('by_count', 'by_count_2', 'fixed_3', 'fixed_4', 'fixed_5', 'fixed_6', 'by_count_3', ),
+    prepared=('by_count', 'by_count_2', 'fixed_2', 'fixed_3', 'fixed_4', 'fixed_5', 'by_count_3', ),
     steps=(
         (draw_alpha, ('alpha',)),
         (draw_eta, ('eta',)),

@@ -8,7 +8,7 @@ One sweep:
         Proportional.
 
 Then, for a draw that keeps them:
-    2. p, with chance integrated out: Dirichlet. Proof: derived.conditional by Proportional.
+    2. p: Dirichlet. Proof: conditional.p by Proportional.
     3. chance: beta. Proof: conditional.chance by Proportional.
 
 z moves more freely with p and chance integrated out, by conjugacy. No step uses a variable while it is integrated
@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "43fcd170d0bf59591ba09bff0342082ab10219c198f064a1af50a930f3a7cb2b"
+DIGEST = "6b60794f34bb4130b969663ba71159e46ee20cea1f1da2902b1e0a1bb0dd4acb"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_bernoullis',
@@ -85,6 +85,38 @@ def _reordered(function: Callable[..., Any]) -> Any:
 
 
 # The steps
+
+
+@_compiled
+def draw_z(rng, z, p, chance, N, K, J, x):
+    """z: each entry by the weights of its values."""
+    weights = np.zeros(K)
+    log_p = np.zeros(K)
+    own = np.zeros(J)
+    log_chance = np.zeros((K, J))
+    log_chance_2 = np.zeros((K, J))
+    for k in range(K):
+        log_p[k] = np.log(p[k])
+    for k in range(K):
+        for j in range(J):
+            log_chance[k, j] = _log(1 - chance[k, j])
+            log_chance_2[k, j] = np.log(chance[k, j])
+    for n in range(N):
+        for j in range(J):
+            own[j] = 1 - x[n, j]
+        for k in range(K):
+            total = 0.0
+            for j in range(J):
+                total += _times(own[j], log_chance[k, j])
+            total_2 = 0.0
+            for j in range(J):
+                total_2 += log_chance_2[k, j] * x[n, j]
+            weights[k] = log_p[k] + total + total_2
+        new = _choose_by_logs(rng, weights, K)
+        if new < 0:
+            raise ValueError("no value of z has a positive chance: check the data, or give start=")
+        z[n] = new
+    return z
 
 
 @_compiled
@@ -152,8 +184,8 @@ def draw_z_without_p_chance(rng, z, N, K, J, x, a, b, by_count, by_count_2):
 
 
 @_compiled
-def draw_p_without_chance(rng, z, p, N, K, alpha):
-    """p, with chance integrated out: Dirichlet."""
+def draw_p(rng, z, p, N, K, alpha):
+    """p: Dirichlet."""
     count_z = np.zeros(K)
     for n in range(N):
         count_z[z[n]] += 1
@@ -192,7 +224,7 @@ def advance(rng, spare, sweep, draws, thin, given, state, kept):
             z = draw_z_without_p_chance(rng, z, N, K, J, x, a, b, by_count, by_count_2)
             sweep += 1
         if len(kept_p) or len(kept_chance):
-            p = draw_p_without_chance(spare, z, p, N, K, alpha)
+            p = draw_p(spare, z, p, N, K, alpha)
             chance = draw_chance(spare, z, chance, N, K, J, x, a, b)
         if len(kept_z):
             for n in range(N):
@@ -968,8 +1000,9 @@ SAMPLER = _Sampler(
     prepare=prepare,
     prepared=('by_count', 'by_count_2', ),
     steps=(
+        (draw_z, ('z',)),
         (draw_z_without_p_chance, ('z',)),
-        (draw_p_without_chance, ('p',)),
+        (draw_p, ('p',)),
         (draw_chance, ('chance',)),
     ),
     advance=advance,

@@ -47,7 +47,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "8b2a47ad9a9811487a1d2edd7fa272cf101a211e40e108e9909541b60dbe4e74"
+DIGEST = "d2e0fc75c82287d72f2f8f4e3986b038b7f7c09239750758384674b05078ad64"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_multivariate_normals',
@@ -89,6 +89,37 @@ def _reordered(function: Callable[..., Any]) -> Any:
 
 
 # The steps
+
+
+@_compiled
+def draw_z(rng, z, p, Sigma, mu, N, K, size, x):
+    """z: each entry by the weights of its values."""
+    weights = np.zeros(K)
+    gap = np.zeros(size)
+    factor = np.zeros((size, size))
+    part = np.zeros(K)
+    factor_Sigma = np.zeros((K, size, size))
+    for k in range(K):
+        for i in range(size):
+            for j in range(i + 1):
+                factor[i, j] = Sigma[k, i, j]
+        _factorise(factor)
+        part[k] = np.log(p[k]) - _log_det(factor) / 2
+        for i in range(size):
+            for j in range(i + 1):
+                factor_Sigma[k, i, j] = Sigma[k, i, j]
+        _factorise(factor_Sigma[k])
+    for n in range(N):
+        for k in range(K):
+            for i in range(size):
+                gap[i] = x[n, i] - mu[k, i]
+            length = _whiten(factor_Sigma[k], gap)
+            weights[k] = part[k] - length / 2
+        new = _choose_by_logs(rng, weights, K)
+        if new < 0:
+            raise ValueError("no value of z has a positive chance: check the data, or give start=")
+        z[n] = new
+    return z
 
 
 @_compiled
@@ -1260,6 +1291,7 @@ SAMPLER = _Sampler(
         'fixed_6',
     ),
     steps=(
+        (draw_z, ('z',)),
         (draw_z_without_p_Sigma_mu, ('z',)),
         (draw_p, ('p',)),
         (draw_Sigma_2, ('Sigma', 'mu')),

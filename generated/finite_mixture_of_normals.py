@@ -49,7 +49,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "ea325dec35a6fc32d389efbb584da38116280dd4814e405a8dd81fc3db0ad310"
+DIGEST = "cdb68a078cd766eb063999704cd4bd17351a1fa4d06c5440822a8416ec72acfa"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_normals',
@@ -91,6 +91,25 @@ def _reordered(function: Callable[..., Any]) -> Any:
 
 
 # The steps
+
+
+@_compiled
+def draw_z(rng, z, p, v, mu, N, K, x):
+    """z: each entry by the weights of its values."""
+    weights = np.zeros(K)
+    part = np.zeros(K)
+    part_2 = np.zeros(K)
+    for k in range(K):
+        part[k] = np.log(p[k]) - np.log(v[k]) / 2
+        part_2[k] = -1 / (2 * v[k])
+    for n in range(N):
+        for k in range(K):
+            weights[k] = part[k] + part_2[k] * (x[n] - mu[k])**2
+        new = _choose_by_logs(rng, weights, K)
+        if new < 0:
+            raise ValueError("no value of z has a positive chance: check the data, or give start=")
+        z[n] = new
+    return z
 
 
 @_compiled
@@ -1017,6 +1036,7 @@ SAMPLER = _Sampler(
     prepare=prepare,
     prepared=('by_count', 'by_count_2', 'fixed', 'by_count_3', 'by_count_4', ),
     steps=(
+        (draw_z, ('z',)),
         (draw_p, ('p',)),
         (draw_z_without_v_mu, ('z',)),
         (draw_v_without_mu, ('v',)),

@@ -8,7 +8,7 @@ One sweep:
         Proportional.
 
 Then, for a draw that keeps them:
-    2. p, with rate integrated out: Dirichlet. Proof: derived.conditional by Proportional.
+    2. p: Dirichlet. Proof: conditional.p by Proportional.
     3. rate: gamma. Proof: conditional.rate by Proportional.
 
 z moves more freely with p and rate integrated out, by conjugacy. No step uses a variable while it is integrated
@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "84bbbd7b4841b62ed878cac2040b9ab614763f658c3e565551a98f082f514ce0"
+DIGEST = "cf160ba2166f2c6cb1c6af7ab4c5fb3045a04deca1eccd138647407a479afb65"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_poissons',
@@ -85,6 +85,25 @@ def _reordered(function: Callable[..., Any]) -> Any:
 
 
 # The steps
+
+
+@_compiled
+def draw_z(rng, z, p, rate, N, K, x):
+    """z: each entry by the weights of its values."""
+    weights = np.zeros(K)
+    part = np.zeros(K)
+    log_rate = np.zeros(K)
+    for k in range(K):
+        part[k] = np.log(p[k]) - rate[k]
+        log_rate[k] = np.log(rate[k])
+    for n in range(N):
+        for k in range(K):
+            weights[k] = part[k] + log_rate[k] * x[n]
+        new = _choose_by_logs(rng, weights, K)
+        if new < 0:
+            raise ValueError("no value of z has a positive chance: check the data, or give start=")
+        z[n] = new
+    return z
 
 
 @_compiled
@@ -130,8 +149,8 @@ def draw_z_without_p_rate(rng, z, N, K, x, a, by_count, by_count_2, by_count_3, 
 
 
 @_compiled
-def draw_p_without_rate(rng, z, p, N, K, alpha):
-    """p, with rate integrated out: Dirichlet."""
+def draw_p(rng, z, p, N, K, alpha):
+    """p: Dirichlet."""
     count_z = np.zeros(K)
     for n in range(N):
         count_z[z[n]] += 1
@@ -169,7 +188,7 @@ def advance(rng, spare, sweep, draws, thin, given, state, kept):
             )
             sweep += 1
         if len(kept_p) or len(kept_rate):
-            p = draw_p_without_rate(spare, z, p, N, K, alpha)
+            p = draw_p(spare, z, p, N, K, alpha)
             rate = draw_rate(spare, z, rate, N, K, x, a, b)
         if len(kept_z):
             for n in range(N):
@@ -940,8 +959,9 @@ SAMPLER = _Sampler(
     prepare=prepare,
     prepared=('by_count', 'by_count_2', 'by_count_3', 'by_count_4', 'by_count_5', 'by_count_6', ),
     steps=(
+        (draw_z, ('z',)),
         (draw_z_without_p_rate, ('z',)),
-        (draw_p_without_rate, ('p',)),
+        (draw_p, ('p',)),
         (draw_rate, ('rate',)),
     ),
     advance=advance,

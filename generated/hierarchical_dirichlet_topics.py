@@ -8,7 +8,7 @@ One sweep:
     1. shared: a slice step on its kernel. Proof: conditional.shared by Proportional.
     2. z, with theta and phi integrated out: each entry by the weights of its values. Proof: derived.conditional by
         Proportional.
-    3. theta, with phi integrated out: Dirichlet. Proof: derived.conditional by Proportional.
+    3. theta: Dirichlet. Proof: conditional.theta by Proportional.
 
 Then, for a draw that keeps them:
     4. phi: Dirichlet. Proof: conditional.phi by Proportional.
@@ -48,7 +48,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "c7f3b4c1c99e045921ce0e549d00eb01bca0941b89f1728b792fe322f9e1df8d"
+DIGEST = "53e9b064ad65b359bbfe59c21349c562588153b6fec48dc521862b3a6e6b950f"
 MODEL = {
     'format': 1,
     'name': 'hierarchical_dirichlet_topics',
@@ -90,6 +90,20 @@ def _reordered(function: Callable[..., Any]) -> Any:
 
 
 # The steps
+
+
+@_compiled
+def draw_z(rng, z, theta, phi, N, K, document, word):
+    """z: each entry by the weights of its values."""
+    weights = np.zeros(K)
+    for n in range(N):
+        for k in range(K):
+            weights[k] = phi[k, word[n]] * theta[document[n], k]
+        new = _choose(rng, weights, K)
+        if new < 0:
+            raise ValueError("no value of z has a positive chance: check the data, or give start=")
+        z[n] = new
+    return z
 
 
 @_compiled
@@ -178,8 +192,8 @@ def draw_z_without_theta_phi(rng, z, shared, N, D, K, V, document, word, alpha, 
 
 
 @_compiled
-def draw_theta_without_phi(rng, z, shared, theta, N, D, K, document, alpha):
-    """theta, with phi integrated out: Dirichlet."""
+def draw_theta(rng, z, shared, theta, N, D, K, document, alpha):
+    """theta: Dirichlet."""
     count_document_z = np.zeros((D, K))
     for n in range(N):
         count_document_z[document[n], z[n]] += 1
@@ -213,7 +227,7 @@ def advance(rng, spare, sweep, draws, thin, given, state, kept):
         for _ in range(thin):
             shared = draw_shared(rng, shared, theta, D, K, alpha, fixed)
             z = draw_z_without_theta_phi(rng, z, shared, N, D, K, V, document, word, alpha, beta)
-            theta = draw_theta_without_phi(rng, z, shared, theta, N, D, K, document, alpha)
+            theta = draw_theta(rng, z, shared, theta, N, D, K, document, alpha)
             sweep += 1
         if len(kept_phi):
             phi = draw_phi(spare, z, phi, N, K, V, word, beta)
@@ -989,9 +1003,10 @@ SAMPLER = _Sampler(
     prepare=prepare,
     prepared=('fixed', ),
     steps=(
+        (draw_z, ('z',)),
         (draw_shared, ('shared',)),
         (draw_z_without_theta_phi, ('z',)),
-        (draw_theta_without_phi, ('theta',)),
+        (draw_theta, ('theta',)),
         (draw_phi, ('phi',)),
     ),
     advance=advance,

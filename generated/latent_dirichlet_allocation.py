@@ -8,7 +8,7 @@ One sweep:
         Proportional.
 
 Then, for a draw that keeps them:
-    2. theta, with phi integrated out: Dirichlet. Proof: derived.conditional by Proportional.
+    2. theta: Dirichlet. Proof: conditional.theta by Proportional.
     3. phi: Dirichlet. Proof: conditional.phi by Proportional.
 
 z moves more freely with theta and phi integrated out, by conjugacy. No step uses a variable while it is integrated
@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "6e9d6b0186a160ac28e08c08e567303486cb2450c277cf1a9788cf89cfd1cc12"
+DIGEST = "9a0201372c70c95cebdb14c9a425aa1e128e8071c0a62863540888c9f9f29d14"
 MODEL = {
     'format': 1,
     'name': 'latent_dirichlet_allocation',
@@ -88,6 +88,20 @@ def _reordered(function: Callable[..., Any]) -> Any:
 
 
 @_compiled
+def draw_z(rng, z, theta, phi, N, K, document, word):
+    """z: each entry by the weights of its values."""
+    weights = np.zeros(K)
+    for n in range(N):
+        for k in range(K):
+            weights[k] = phi[k, word[n]] * theta[document[n], k]
+        new = _choose(rng, weights, K)
+        if new < 0:
+            raise ValueError("no value of z has a positive chance: check the data, or give start=")
+        z[n] = new
+    return z
+
+
+@_compiled
 def draw_z_without_theta_phi(rng, z, N, D, K, V, document, word, alpha, beta):
     """z, with theta and phi integrated out: each entry by the weights of its values."""
     weights = np.zeros(K)
@@ -124,8 +138,8 @@ def draw_z_without_theta_phi(rng, z, N, D, K, V, document, word, alpha, beta):
 
 
 @_compiled
-def draw_theta_without_phi(rng, z, theta, N, D, K, document, alpha):
-    """theta, with phi integrated out: Dirichlet."""
+def draw_theta(rng, z, theta, N, D, K, document, alpha):
+    """theta: Dirichlet."""
     count_document_z = np.zeros((D, K))
     for n in range(N):
         count_document_z[document[n], z[n]] += 1
@@ -160,7 +174,7 @@ def advance(rng, spare, sweep, draws, thin, given, state, kept):
             z = draw_z_without_theta_phi(rng, z, N, D, K, V, document, word, alpha, beta)
             sweep += 1
         if len(kept_theta) or len(kept_phi):
-            theta = draw_theta_without_phi(spare, z, theta, N, D, K, document, alpha)
+            theta = draw_theta(spare, z, theta, N, D, K, document, alpha)
             phi = draw_phi(spare, z, phi, N, K, V, word, beta)
         if len(kept_z):
             for n in range(N):
@@ -862,8 +876,9 @@ SAMPLER = _Sampler(
     prepare=prepare,
     prepared=(),
     steps=(
+        (draw_z, ('z',)),
         (draw_z_without_theta_phi, ('z',)),
-        (draw_theta_without_phi, ('theta',)),
+        (draw_theta, ('theta',)),
         (draw_phi, ('phi',)),
     ),
     advance=advance,

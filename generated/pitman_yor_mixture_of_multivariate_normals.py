@@ -48,7 +48,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "0129729c8086c701cd29eee9a88172109c11693c1ae4cd56337adff1a39c66c4"
+DIGEST = "88151fd3c68b52ceebd8d240182e9e65204fb54d46fdcf37e19a65ad34e6d526"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_multivariate_normals',
@@ -212,17 +212,18 @@ def split_or_merge_z_without_Sigma_mu(
         if not is_corrected:
             for i in range(size):
                 for j in range(i + 1):
-                    factor_Psi_m[side, i, j] = scatter_x[side, i, j] + Psi[i, j] + (mean_x[side, i] - m[i]) * cached[side, j]
+                    term_3 = scatter_x[side, i, j] + Psi[i, j] + (mean_x[side, i] - m[i]) * cached[side, j]
+                    factor_Psi_m[side, i, j] = term_3
             _factorise(factor_Psi_m[side])
         log_det_Psi_m[side] = _log_det(factor_Psi_m[side])
-        term_3 = by_count[int(count_z[side])]
-        term_4 = term_3 + (count_z[side] / 2 + fixed) * log_det_Psi_m[side]
-        cached_2[side] = term_4 - (size / 2 + count_z[side] / 2 + delta / 2) * log_det_Psi_m[side]
+        term_4 = by_count[int(count_z[side])]
+        term_5 = term_4 + (count_z[side] / 2 + fixed) * log_det_Psi_m[side]
+        cached_2[side] = term_5 - (size / 2 + count_z[side] / 2 + delta / 2) * log_det_Psi_m[side]
         cached_3[side] = -size / 2 - count_z[side] / 2 - delta / 2
         cached_4[side] = (count_z[side] + k) / (count_z[side] + k + 1)
         for i in range(size):
-            term_5 = fixed_2[i] / (count_z[side] + k)
-            cached_5[side, i] = term_5 - count_z[side] * mean_x[side, i] / (count_z[side] + k)
+            term_6 = fixed_2[i] / (count_z[side] + k)
+            cached_5[side, i] = term_6 - count_z[side] * mean_x[side, i] / (count_z[side] + k)
     if is_split:
         for item in members:
             z[item] = count if z[item] == 1 else first
@@ -286,19 +287,20 @@ def seat_z_without_Sigma_mu(
         for b in range(z_blocks):
             for i in range(size):
                 for j in range(i + 1):
-                    factor_Psi_m[b, i, j] = scatter_x[b, i, j] + Psi[i, j] + (mean_x[b, i] - m[i]) * cached[b, j]
+                    term = scatter_x[b, i, j] + Psi[i, j] + (mean_x[b, i] - m[i]) * cached[b, j]
+                    factor_Psi_m[b, i, j] = term
             _factorise(factor_Psi_m[b])
             log_det_Psi_m[b] = _log_det(factor_Psi_m[b])
-            term = by_count[int(count_z[b])] + (count_z[b] / 2 + fixed) * log_det_Psi_m[b]
-            cached_2[b] = term - (size / 2 + count_z[b] / 2 + delta / 2) * log_det_Psi_m[b]
+            term_2 = by_count[int(count_z[b])] + (count_z[b] / 2 + fixed) * log_det_Psi_m[b]
+            cached_2[b] = term_2 - (size / 2 + count_z[b] / 2 + delta / 2) * log_det_Psi_m[b]
             cached_3[b] = -size / 2 - count_z[b] / 2 - delta / 2
             cached_4[b] = (count_z[b] + k) / (count_z[b] + k + 1)
         for b in range(z_blocks):
             for i in range(size):
                 cached_5[b, i] = fixed_2[i] / (count_z[b] + k) - count_z[b] * mean_x[b, i] / (count_z[b] + k)
         for b in range(z_blocks):
-            term_2 = by_count_2[int(count_z[b])] + (count_z[b] / 2 + fixed_3) * log_det_Psi_m[b]
-            cached_6[b] = term_2 - (count_z[b] / 2 + fixed) * log_det_Psi_m[b]
+            term_3 = by_count_2[int(count_z[b])] + (count_z[b] / 2 + fixed_3) * log_det_Psi_m[b]
+            cached_6[b] = term_3 - (count_z[b] / 2 + fixed) * log_det_Psi_m[b]
             cached_7[b] = count_z[b] / 2 + fixed_3
             cached_8[b] = -(count_z[b] + k) / (count_z[b] + k - 1)
         for n in range(first, N):
@@ -358,11 +360,11 @@ def seat_z_without_Sigma_mu(
                 for label, sign in ((old, -1.0), (new, 1.0)):
                     if label >= 0:
                         z[n] = label
-                        term_3 = sign / ((count_z[label] + k) * (count_z[label] + k + sign))
+                        term_4 = sign / ((count_z[label] + k) * (count_z[label] + k + sign))
                         for i in range(size):
-                            term_4 = count_z[label] * mean_x[label, i] + k * m[i] - count_z[label] * x[n, i]
-                            gap_4[i] = term_4 - k * x[n, i]
-                        is_corrected = count_z[label] > 1 and _add_square(factor_Psi_m[label], term_3, gap_4)
+                            term_5 = count_z[label] * mean_x[label, i] + k * m[i] - count_z[label] * x[n, i]
+                            gap_4[i] = term_5 - k * x[n, i]
+                        is_corrected = count_z[label] > 1 and _add_square(factor_Psi_m[label], term_4, gap_4)
                         for i in range(size):
                             for j in range(size):
                                 if count_z[z[n]] + sign < 2:
@@ -379,21 +381,21 @@ def seat_z_without_Sigma_mu(
                         if not is_corrected:
                             for i in range(size):
                                 for j in range(i + 1):
-                                    term_5 = scatter_x[label, i, j] + Psi[i, j]
-                                    factor_Psi_m[label, i, j] = term_5 + (mean_x[label, i] - m[i]) * cached[label, j]
+                                    term_6 = scatter_x[label, i, j] + Psi[i, j]
+                                    factor_Psi_m[label, i, j] = term_6 + (mean_x[label, i] - m[i]) * cached[label, j]
                             _factorise(factor_Psi_m[label])
                         log_det_Psi_m[label] = _log_det(factor_Psi_m[label])
-                        term_6 = by_count[int(count_z[label])]
-                        term_7 = term_6 + (count_z[label] / 2 + fixed) * log_det_Psi_m[label]
-                        cached_2[label] = term_7 - (size / 2 + count_z[label] / 2 + delta / 2) * log_det_Psi_m[label]
+                        term_7 = by_count[int(count_z[label])]
+                        term_8 = term_7 + (count_z[label] / 2 + fixed) * log_det_Psi_m[label]
+                        cached_2[label] = term_8 - (size / 2 + count_z[label] / 2 + delta / 2) * log_det_Psi_m[label]
                         cached_3[label] = -size / 2 - count_z[label] / 2 - delta / 2
                         cached_4[label] = (count_z[label] + k) / (count_z[label] + k + 1)
                         for i in range(size):
-                            term_8 = fixed_2[i] / (count_z[label] + k)
-                            cached_5[label, i] = term_8 - count_z[label] * mean_x[label, i] / (count_z[label] + k)
-                        term_9 = by_count_2[int(count_z[label])]
-                        term_10 = term_9 + (count_z[label] / 2 + fixed_3) * log_det_Psi_m[label]
-                        cached_6[label] = term_10 - (count_z[label] / 2 + fixed) * log_det_Psi_m[label]
+                            term_9 = fixed_2[i] / (count_z[label] + k)
+                            cached_5[label, i] = term_9 - count_z[label] * mean_x[label, i] / (count_z[label] + k)
+                        term_10 = by_count_2[int(count_z[label])]
+                        term_11 = term_10 + (count_z[label] / 2 + fixed_3) * log_det_Psi_m[label]
+                        cached_6[label] = term_11 - (count_z[label] / 2 + fixed) * log_det_Psi_m[label]
                         cached_7[label] = count_z[label] / 2 + fixed_3
                         cached_8[label] = -(count_z[label] + k) / (count_z[label] + k - 1)
     _renumber(z, z_blocks)
@@ -401,7 +403,7 @@ def seat_z_without_Sigma_mu(
 
 
 @_compiled
-def draw_Sigma(rng, z, Sigma, mu, z_blocks, N, size, x, m, k, delta, fixed_2, fixed_8):
+def draw_Sigma_2(rng, z, Sigma, mu, z_blocks, N, size, x, m, k, delta, fixed_2, fixed_8):
     """Sigma and mu: inverse Wishart, then multivariate normal."""
     inverted = np.zeros((size, size))
     factor = np.zeros((size, size))
@@ -439,7 +441,7 @@ def draw_Sigma(rng, z, Sigma, mu, z_blocks, N, size, x, m, k, delta, fixed_2, fi
         degrees = size + count_z[b] + delta - 1
         for i in range(size):
             for j in range(i + 1):
-                Sigma[b, i, j] = scatter_x[b, i, j] + fixed_8[i, j] + own[i] * own_2[j]
+                Sigma[b, i, j] = fixed_8[i, j] + scatter_x[b, i, j] + own[i] * own_2[j]
         _wishart(rng, degrees, Sigma[b], True)
         for i in range(size):
             for j in range(i + 1):
@@ -477,7 +479,7 @@ def advance(rng, spare, sweep, draws, thin, given, state, kept):
             )
             sweep += 1
         if len(kept_Sigma):
-            Sigma, mu = draw_Sigma(spare, z, Sigma, mu, z_blocks, N, size, x, m, k, delta, fixed_2, fixed_8)
+            Sigma, mu = draw_Sigma_2(spare, z, Sigma, mu, z_blocks, N, size, x, m, k, delta, fixed_2, fixed_8)
         if len(kept_z):
             kept_z[draw] = z
         if len(kept_Sigma) and z_blocks <= kept_Sigma.shape[1]:
@@ -1537,7 +1539,7 @@ SAMPLER = _Sampler(
     steps=(
         (split_or_merge_z_without_Sigma_mu, ('z', 'z_blocks')),
         (seat_z_without_Sigma_mu, ('z', 'z_blocks')),
-        (draw_Sigma, ('Sigma', 'mu')),
+        (draw_Sigma_2, ('Sigma', 'mu')),
     ),
     advance=advance,
     state=('z', 'Sigma', 'mu', 'z_blocks'),

@@ -49,7 +49,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "813b87089348603ffc7e2aca281b400372073cbfbec5ee33727a0a590c316f51"
+DIGEST = "d60a940fc13849abafb76a142200d06fdca8d2acfa86b2948c1819569891f46f"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_normals',
@@ -94,7 +94,7 @@ def _reordered(function: Callable[..., Any]) -> Any:
 
 
 @_compiled
-def log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_4, fixed_5, fixed_6, fixed_7, log_sigma):
+def log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_3, fixed_4, fixed_5, fixed_6, log_sigma):
     """The log density of z, up to a constant."""
     count_z = np.zeros(z_blocks)
     sum_x = np.zeros(z_blocks)
@@ -107,18 +107,18 @@ def log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_4, fixed_5
         mean_x[bb] = sum_x[bb] / count_z[bb] if count_z[bb] > 0 else 0
     for n in range(N):
         scatter_x[z[n]] += (x[n] - mean_x[z[n]]) * (x[n] - mean_x[z[n]])
-    term = _log_rising(fixed_4, z_blocks - 1) + (z_blocks - 1) * log_sigma
+    term = _log_rising(fixed_3, z_blocks - 1) + (z_blocks - 1) * log_sigma
     total = 0.0
     for bb in range(z_blocks):
         term_2 = (count_z[bb] / 2 + k / 2) * scatter_x[bb] + count_z[bb] * b
         term_3 = np.log(term_2 + count_z[bb] * k * (mean_x[bb] - m)**2 / 2 + b * k)
         total += by_count_3[int(count_z[bb])] - (count_z[bb] / 2 + a) * term_3
-    return term + z_blocks * fixed_5 + z_blocks * fixed_6 + z_blocks * fixed_7 + total
+    return term + z_blocks * fixed_4 + z_blocks * fixed_5 + z_blocks * fixed_6 + total
 
 
 @_compiled
 def split_or_merge_z_without_v_mu(
-    rng, sweep, z, z_blocks, N, x, m, k, a, b, by_count, by_count_3, fixed_4, fixed_5, fixed_6, fixed_7, log_sigma
+    rng, sweep, z, z_blocks, N, x, m, k, a, b, by_count, by_count_3, fixed_3, fixed_4, fixed_5, fixed_6, log_sigma
 ):
     """z, with v and mu integrated out: two items propose to split their block, or to merge theirs."""
     if N < 2 or (sweep >= 200 and sweep % 8):
@@ -126,13 +126,13 @@ def split_or_merge_z_without_v_mu(
     members = _pair_and_their_blocks(rng, z)
     first, second = z[members[0]], z[members[1]]
     is_split, bar = first == second, np.log(rng.random())
-    bar += log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_4, fixed_5, fixed_6, fixed_7, log_sigma)
+    bar += log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_3, fixed_4, fixed_5, fixed_6, log_sigma)
     current, count, z = z, z_blocks, z.copy()
     if not is_split:
         z_blocks -= 1
         _relabel(z, second, first)
         _relabel(z, z_blocks, second)
-        bar -= log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_4, fixed_5, fixed_6, fixed_7, log_sigma)
+        bar -= log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_3, fixed_4, fixed_5, fixed_6, log_sigma)
         if not bar < 0:  # the chance of the split back can only count against the merge
             return current, count
     z_blocks, log_chance, weights = 2, 0.0, np.zeros(2)
@@ -181,7 +181,7 @@ def split_or_merge_z_without_v_mu(
             z[item] = count if z[item] == 1 else first
         z_blocks = count + 1
         bar += log_chance
-        bar -= log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_4, fixed_5, fixed_6, fixed_7, log_sigma)
+        bar -= log_density_of_z(z, z_blocks, N, x, m, k, a, b, by_count_3, fixed_3, fixed_4, fixed_5, fixed_6, log_sigma)
     else:
         z_blocks = count - 1
         bar -= log_chance
@@ -194,7 +194,7 @@ def split_or_merge_z_without_v_mu(
 
 
 @_compiled
-def seat_z_without_v_mu(rng, z, z_blocks, N, sigma, theta, x, m, k, a, b, by_count, by_count_2, fixed_3):
+def seat_z_without_v_mu(rng, z, z_blocks, N, sigma, theta, x, m, k, a, b, by_count, by_count_2, fixed_2):
     """z, with v and mu integrated out: each item is seated by its predictive weights."""
     first = 0
     while first < N:
@@ -268,7 +268,7 @@ def seat_z_without_v_mu(rng, z, z_blocks, N, sigma, theta, x, m, k, a, b, by_cou
             if old >= 0:
                 term_2 = _log(cached_8[old] + cached_9[old] * (cached_5[old] + x[n])**2)
                 weights[old] = cached_6[old] + _times(cached_7[old], term_2)
-            weights[z_blocks] = fixed_3[n] + _log(theta + z_blocks * sigma)
+            weights[z_blocks] = fixed_2[n] + _log(theta + z_blocks * sigma)
             if z_blocks == 0:
                 new = 0
             else:
@@ -356,7 +356,7 @@ def draw_mu(rng, z, v, mu, z_blocks, N, x, m, k):
 def advance(rng, spare, sweep, draws, thin, given, state, kept):
     """Make draws, each after `thin` sweeps, until one has more blocks than there is room for."""
     (
-        N, sigma, theta, x, m, k, a, b, by_count, by_count_2, fixed_3, fixed_4, log_sigma, fixed_5, fixed_6, fixed_7,
+        N, sigma, theta, x, m, k, a, b, by_count, by_count_2, fixed_2, fixed_3, log_sigma, fixed_4, fixed_5, fixed_6,
         by_count_3
     ) = given
     (z, v, mu, z_blocks) = state
@@ -364,11 +364,11 @@ def advance(rng, spare, sweep, draws, thin, given, state, kept):
     for draw in range(draws):
         for _ in range(thin):
             z, z_blocks = split_or_merge_z_without_v_mu(
-                rng, sweep, z, z_blocks, N, x, m, k, a, b, by_count, by_count_3, fixed_4, fixed_5, fixed_6, fixed_7,
+                rng, sweep, z, z_blocks, N, x, m, k, a, b, by_count, by_count_3, fixed_3, fixed_4, fixed_5, fixed_6,
                 log_sigma
             )
             z, z_blocks = seat_z_without_v_mu(
-                rng, z, z_blocks, N, sigma, theta, x, m, k, a, b, by_count, by_count_2, fixed_3
+                rng, z, z_blocks, N, sigma, theta, x, m, k, a, b, by_count, by_count_2, fixed_2
             )
             sweep += 1
         if len(kept_v) or len(kept_mu):
@@ -393,7 +393,7 @@ def prepare(N, sigma, theta, x, m, k, a, b):
     """The statistics of the data, and the other tables that never change."""
     by_count = np.zeros(N + 1)
     by_count_2 = np.zeros(N + 1)
-    fixed_3 = np.zeros(N)
+    fixed_2 = np.zeros(N)
     by_count_3 = np.zeros(N + 1)
     for count in range(N + 1):
         term = np.log(count + k) / 2 + _log(count - sigma) + _log_gamma(count / 2 + a + 1 / 2)
@@ -406,19 +406,18 @@ def prepare(N, sigma, theta, x, m, k, a, b):
         by_count_2[count] = term_6 - _times(count / 2 + a - 1 / 2, _log(count + k - 1))
     term_7 = np.log(k) / 2 + _log_gamma(a + 1 / 2) + (a + 1 / 2) * np.log(k + 1)
     fixed = term_7 + a * np.log(b) - np.log(k + 1) / 2 - _log_gamma(a)
-    fixed_2 = b + b * k + k * m**2 / 2
     for n in range(N):
-        fixed_3[n] = fixed - (a + 1 / 2) * _log(fixed_2 + k * x[n]**2 / 2 - k * m * x[n])
-    fixed_4 = theta / sigma + 1
+        fixed_2[n] = fixed - (a + 1 / 2) * np.log((k + 1) * b + k * (x[n] - m)**2 / 2)
+    fixed_3 = theta / sigma + 1
     log_sigma = np.log(sigma)
-    fixed_5 = a * np.log(b)
-    fixed_6 = np.log(k) / 2
-    fixed_7 = -_log_gamma(a)
+    fixed_4 = a * np.log(b)
+    fixed_5 = np.log(k) / 2
+    fixed_6 = -_log_gamma(a)
     for count in range(N + 1):
         term_8 = _log_rising(1 - sigma, count - 1) + _log_gamma(count / 2 + a)
         term_9 = term_8 + count * np.log(count + k) / 2 + a * np.log(count + k)
         by_count_3[count] = term_9 - np.log(count + k) / 2
-    return by_count, by_count_2, fixed_3, fixed_4, log_sigma, fixed_5, fixed_6, fixed_7, by_count_3, 
+    return by_count, by_count_2, fixed_2, fixed_3, log_sigma, fixed_4, fixed_5, fixed_6, by_count_3, 
 
 
 @_compiled
@@ -1218,7 +1217,7 @@ SAMPLER = _Sampler(
     ranges=ranges,
     prepare=prepare,
     prepared=(
-        'by_count', 'by_count_2', 'fixed_3', 'fixed_4', 'log_sigma', 'fixed_5', 'fixed_6', 'fixed_7', 'by_count_3',
+        'by_count', 'by_count_2', 'fixed_2', 'fixed_3', 'log_sigma', 'fixed_4', 'fixed_5', 'fixed_6', 'by_count_3',
     ),
     steps=(
         (split_or_merge_z_without_v_mu, ('z', 'z_blocks')),
