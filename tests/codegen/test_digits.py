@@ -12,6 +12,7 @@ from sympy import FiniteSet, Interval, Range, S, beta, binomial, exp, gamma, log
 
 from workbench import (
     Binary,
+    Count,
     Family,
     Model,
     MultivariateNormal,
@@ -192,3 +193,15 @@ def test_a_residual_that_the_rounding_of_huge_responses_would_swamp():
     expected = 1 + mp.fdot(gaps, mp.lu_solve(mp.eye(4) + z * z.T, gaps)) / 2
     found = module_of("regression").update(response, z=design, m=centre, V=np.eye(2), a=1, b=1)
     assert found.b == pytest.approx(float(expected), rel=1e-8)
+
+
+def test_a_total_of_rounded_log_coefficients_under_huge_weights():
+    counts, shapes = [417, 14269973, 738594, 73984007], [41.348064, 1397714.728272, 71991.926609, 7233879.633218]
+    weights = [5086518296, 12406, 1884111899, 61147936585]
+    logs = [mp.log(mp.binomial(mp.mpf(shape) + count - 1, count)) for count, shape in zip(counts, shapes, strict=True)]
+    expected = mp.fdot(weights, logs) + mp.log(mp.beta(1 + mp.fdot(weights, shapes), 1 + mp.fdot(weights, counts)))
+    y, shape, chance = scalar("y", Count), scalar("shape", Positive), scalar("chance", Unit)
+    likelihood = Family(y, gamma(y + shape) / gamma(shape) / gamma(y + 1) * chance**shape * (1 - chance) ** y)
+    prior = Family(chance, chance ** (a - 1) * (1 - chance) ** (b - 1) / beta(a, b))
+    found = module(likelihood, prior).log_evidence(counts, shape=shapes, weights=weights, a=1, b=1)
+    assert found == pytest.approx(float(expected), rel=1e-8)

@@ -37,6 +37,7 @@ class Facts:
     # The rounding of a mean is a rounding of the data. Means under a second weight would round the same data otherwise.
     means: set[Expr] = field(default_factory=set)
     mean_weight: Term | None = None
+    rough: set[Expr] = field(default_factory=set)  # totals whose summands may each be off by some tens of roundings
     matrix_sums: set[Expr] = field(default_factory=set)  # over the data, with each entry rounded on its own
 
 
@@ -68,6 +69,8 @@ class ErrorBounds:
             plain = self.is_exact(node) or self.is_input(node) or not node.arguments
             if node.op == ".rows_of":  # an entry of a QR factor is only as exact as the largest of its column
                 self._found[node] = (call("_column_sizes", node),)
+            elif node in self.facts.rough:
+                self._found[node] = (binary(text(64), "*", node),)
             else:
                 self._found[node] = () if plain else self._excess(node)
         return self._found[node]

@@ -138,6 +138,8 @@ class Formula:
                 return e.method(self.xp, "given", value)
             if node.op == ".rows_of":  # a root of a sum of squares, from a QR factorisation
                 return e.method(self.xp, "rounded_by_column", value)
+            if node in self.facts.rough:
+                return e.method(self.xp, "roughly", value)
             if node in self.facts.means:
                 return e.method(self.xp, "averaged", value)
             return value if self.bounds.is_exact(node) else e.method(self.xp, "rounded", value)

@@ -109,6 +109,10 @@ class _InDecimals:
         self.arguments += 1
         return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
     def averaged(self, values: Array) -> Array:
         """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
 
