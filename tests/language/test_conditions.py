@@ -1,12 +1,12 @@
 """Python's own ==, != and `in` never drop a piece of a Piecewise in silence."""
 
 import pytest
-from sympy import Piecewise, Range, Rational, Symbol
+from sympy import FiniteSet, Interval, Or, Piecewise, Range, Rational, Symbol, binomial, oo
 
-from workbench import Binary, Count, ModelError, Positive, check, scalar
+from workbench import Binary, Count, Family, Levy, ModelError, Partitions, Positive, Unit, WithAtoms, check, scalar
 
 HEAD = """from sympy import Piecewise, Piecewise as Cases, Rational as Q
-from workbench import Binary, Family, scalar
+from workbench import Family, Levy, Partitions, Unit, WithAtoms, Binary, Family, scalar
 j, k = scalar("j", Binary), scalar("k", Binary)
 """
 
@@ -30,24 +30,52 @@ def test_a_comparison_is_a_condition_on_values(tmp_path, condition, points):
 @pytest.mark.parametrize(
     "body",
     [
-        "same = j == k\ndensity = Piecewise((1, same), (Q(1, 4), True))",
-        "pieces = [(Q(1, 4), j != k), (1, True)]\ndensity = Piecewise(*pieces)",
-        "density = Cases((1, j == k), (Q(1, 4), True))",
+        "same = j == k\ndensity = Piecewise((Q(1, 3), same), (Q(1, 6), True))",
+        "pieces = [(Q(1, 3), j != k), (Q(1, 6), True)]\ndensity = Piecewise(*pieces)",
+        "density = Cases((Q(1, 3), j == k), (Q(1, 6), True))",
+        "special = (k == j) | (k == 0)\ndensity = Piecewise((Q(1, 6), special), (Q(1, 2), True))",
+        "rare = lambda: (k != j) & (k > 0)\ndensity = Piecewise((Q(1, 2), rare()), (Q(1, 6), True))",
+        "others = [v for v in (j, k) if v != j and not v == j]\ndensity = (1 + others[0]) / 6",
     ],
 )
-def test_a_condition_that_python_has_settled_is_refused(tmp_path, body):
-    with pytest.raises(ModelError, match=r"model.py:\d: .*Write Eq"):
-        verdict(tmp_path, body)
+def test_two_formulas_make_a_condition_wherever_python_needs_no_answer(tmp_path, body):
+    assert verdict(tmp_path, body) == "proved"
+
+
+def test_pythons_connectives_are_refused(tmp_path):
+    with pytest.raises(ModelError, match="model.py:4"):
+        verdict(tmp_path, "both = j == k and k > 0\ndensity = Piecewise((1, both), (Q(1, 4), True))")
 
 
 def test_a_flag_of_pythons_may_choose_a_piece(tmp_path):
     assert verdict(tmp_path, "density = Piecewise((1, len('ab') == 3), (Q(1, 4), True))") == "proved"
 
 
-def test_in_a_session_too():
-    k = scalar("k", Binary)
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda k, m: Piecewise((Rational(1, 3), k == 0), (Rational(1, 2), True)),
+        lambda k, m: (k == m) | (k > 0),
+        lambda k, m: (k > 0) & (k != m),
+        lambda k, m: Or(k == m, k > 0),
+    ],
+)
+def test_in_a_session_a_settled_condition_is_refused(build):
     with pytest.raises(ModelError, match="Write Eq"):
-        Piecewise((Rational(1, 3), k == 0), (Rational(1, 2), True))
+        build(scalar("k", Binary), scalar("m", Binary))
+
+
+def test_a_binomial_of_a_negative_number_keeps_its_value():
+    k = scalar("k", FiniteSet(0, 2))  # binomial(-2, k) is 1 and 3
+    assert check(Family(k, Rational(3, 4) / binomial(-2, k)))["family.normalized"].verdict == "proved"
+    assert check(Family(k, Rational(1, 2) + 1 / binomial(-2, k) ** 2))["family.normalized"].verdict == "refuted"
+
+
+def test_a_jump_has_no_atoms():
+    D = Partitions()
+    jump, a = scalar("s", WithAtoms(Unit, Rational(1, 2))), D.vector("a", Positive)
+    with pytest.raises(ModelError, match="without atoms"):
+        Levy(D.vector("x", Interval(0, oo)), jump, a[D.i] / jump)
 
 
 def test_other_code_keeps_sympys_behaviour():

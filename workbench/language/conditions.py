@@ -1,16 +1,18 @@
 """Conditions that Python would settle by itself. To it `k == 0` is plain False, and a Piecewise drops that piece.
 
-In a model file such comparisons are rewritten as conditions on values. Where that cannot be done, and in a session,
-the Piecewise is refused.
+In a model file such a comparison is rewritten as a condition on values, unless Python itself needs the answer, as in
+`if variable == x`. In a session that cannot be done, and a condition that Python has settled is refused.
 """
 
 import ast
 import sys
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from types import FrameType
 from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from workbench.language.symbols import Declared
 from workbench.syntax.errors import ModelError
@@ -27,61 +29,65 @@ _IN_PYTHON = {
     "GtE": lambda a, b: a >= b,
 }
 _BY_IDENTITY = {"Eq", "NotEq", "In", "NotIn"}
-_COLLECTIONS = (tuple, list, set, frozenset, range, sp.Tuple, sp.FiniteSet)
+_COLLECTIONS = (tuple, list, set, frozenset, dict, range, sp.Tuple, sp.FiniteSet)
 
 
 class Rewriting(ast.NodeTransformer):
     """Sends each comparison with ==, != or `in` through the file's `Comparisons`."""
 
-    in_piecewise = False
+    def __init__(self) -> None:
+        self.tests: set[ast.AST] = set()  # the expressions whose truth decides what Python does next
 
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        outside = self.in_piecewise
-        self.in_piecewise |= "Piecewise" in (getattr(node.func, "id", ""), getattr(node.func, "attr", ""))
-        self.generic_visit(node)
-        self.in_piecewise = outside
-        return node
+    def visit(self, node: ast.AST) -> ast.AST:
+        match node:
+            case ast.If() | ast.IfExp() | ast.While() | ast.Assert():
+                self.tests.add(node.test)
+            case ast.comprehension():
+                self.tests.update(node.ifs)
+            case ast.BoolOp() | ast.UnaryOp(ast.Not()) if node in self.tests:
+                self.tests.update(ast.iter_child_nodes(node))
+        return super().visit(node)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
         signs = [type(sign).__name__ for sign in node.ops]
         if _BY_IDENTITY.isdisjoint(signs) or not _IN_PYTHON.keys() >= set(signs):
             return node
-        arguments = [ast.Constant(" ".join(signs)), ast.Constant(self.in_piecewise), node.left, *node.comparators]
+        arguments = [ast.Constant(" ".join(signs)), ast.Constant(node in self.tests), node.left, *node.comparators]
         return ast.copy_location(ast.Call(ast.Name(COMPARE, ast.Load()), arguments, []), node)
 
 
 class Comparisons:
-    """Gives a condition where a formula meets a number or, in a Piecewise, another formula. Else Python answers."""
+    """Gives a condition where formulas are compared. In a test, Python answers unless one side is a number."""
 
-    left_to_python = False  # whether it has answered for a formula, as it must for `if variable == x`
+    left_to_python = False  # whether it has answered for a formula outside a test, as it must for a matrix
 
-    def __call__(self, signs: str, in_piecewise: bool, *sides: Any) -> object:
+    def __call__(self, signs: str, is_test: bool, *sides: Any) -> object:
         pairs = zip(signs.split(), pairwise(sides), strict=True)
-        answers = [self._one(sign, left, right, in_piecewise) for sign, (left, right) in pairs]
+        answers = [self._one(sign, left, right, is_test) for sign, (left, right) in pairs]
         if len(answers) == 1:
             return answers[0]
         return sp.And(*answers) if any(isinstance(answer, sp.Basic) for answer in answers) else all(answers)
 
-    def _one(self, sign: str, left: Any, right: Any, in_piecewise: bool) -> object:
+    def _one(self, sign: str, left: Any, right: Any, is_test: bool) -> object:
         if sign not in _BY_IDENTITY or not (_has_formula(left) or _has_formula(right)):
             return _IN_PYTHON[sign](left, right)
         options = [right] if sign in ("Eq", "NotEq") else right if isinstance(right, _COLLECTIONS) else []
-        equalities = [_equality(left, option, in_piecewise) for option in options]
+        equalities = [_equality(left, option, is_test) for option in options]
         if equalities and all(each is not None for each in equalities):
             return ~sp.Or(*equalities) if sign.startswith("Not") else sp.Or(*equalities)
-        self.left_to_python = True
+        self.left_to_python |= not is_test
         return _IN_PYTHON[sign](left, right)
 
 
-def _equality(left: Any, right: Any, in_piecewise: bool) -> sp.Basic | None:
+def _equality(left: Any, right: Any, is_test: bool) -> sp.Basic | None:
     """That two values are equal, or None if Python's own test may be meant."""
     if isinstance(left, tuple | list) and isinstance(right, tuple | list) and len(left) == len(right):
-        parts = [_equality(a, b, in_piecewise) for a, b in zip(left, right, strict=True)]
+        parts = [_equality(a, b, is_test) for a, b in zip(left, right, strict=True)]
         return sp.And(*parts) if all(part is not None for part in parts) else None
     formulas = sum(map(_is_formula, (left, right)))
     numbers = sum(isinstance(side, int | float | sp.Expr) and sp.sympify(side).is_number for side in (left, right))
-    return sp.Eq(left, right) if formulas + numbers == 2 and (numbers or in_piecewise) else None
+    return sp.Eq(left, right) if formulas + numbers == 2 and (numbers or not is_test) else None
 
 
 def _is_formula(value: object) -> bool:
@@ -95,28 +101,43 @@ def _has_formula(value: object) -> bool:
     return isinstance(value, sp.Basic) and value.has(Declared)
 
 
-def refuse_settled_pieces() -> None:
-    """Make Piecewise refuse a condition that Python may have settled for a formula."""
-    build = sp.Piecewise.__new__
+def refuse_settled_conditions() -> None:
+    """Make Piecewise, And, Or, & and | refuse a condition that Python may have settled for a formula."""
+    _refuse_when(sp.Piecewise, "__new__", _has_a_settled_piece)
+    for connective in (sp.And, sp.Or):
+        _refuse_when(connective, "__new__", _has_a_plain_truth)
+    for operator in ("__and__", "__rand__", "__or__", "__ror__"):
+        _refuse_when(Boolean, operator, _has_a_plain_truth)
 
-    def checked(kind: type, *pieces: Any, **options: Any) -> sp.Expr:
-        conditions = [piece[-1] for piece in pieces if isinstance(piece, tuple | list) and piece]
-        is_settled = any(each is False for each in conditions) or any(each is True for each in conditions[:-1])
-        if is_settled and _may_have_compared_formulas(sys._getframe(1)):
+
+def _refuse_when(kind: type, method: str, is_settled: Callable[[Sequence[object]], bool]) -> None:
+    original = getattr(kind, method)
+
+    def checked(first: object, *parts: object, **options: object) -> object:
+        if is_settled(parts) and _may_have_compared_formulas(sys._getframe(1)):
             raise ModelError(
-                "a condition of this Piecewise is plain True or False: Python's ==, != and `in` only test whether "
+                "a condition here is plain True or False: Python's ==, != and `in` only test whether "
                 "two formulas are spelled alike. Write Eq(a, b) and Ne(a, b), and join conditions by & and |"
             )
-        return build(kind, *pieces, **options)
+        return original(first, *parts, **options)
 
-    sp.Piecewise.__new__ = checked
+    setattr(kind, method, checked)
+
+
+def _has_a_settled_piece(pieces: Sequence[object]) -> bool:
+    conditions = [piece[-1] for piece in pieces if isinstance(piece, tuple | list) and piece]
+    return any(each is False for each in conditions) or any(each is True for each in conditions[:-1])
+
+
+def _has_a_plain_truth(conditions: Sequence[object]) -> bool:
+    return any(isinstance(each, bool) for each in conditions)
 
 
 def _may_have_compared_formulas(caller: FrameType) -> bool:
-    """A model file knows. In a session, that is any code outside SymPy which names a formula."""
+    """A model file knows. In a session, that is any code of the user's which names a formula."""
     if COMPARE in caller.f_globals:
         return bool(caller.f_globals[COMPARE].left_to_python)
-    if caller.f_globals.get("__name__", "").startswith("sympy."):
+    if caller.f_globals.get("__name__", "").startswith(("sympy.", "workbench.")):
         return False
     code, values = caller.f_code, caller.f_globals | dict(caller.f_locals)
     return any(_has_formula(values.get(name)) for name in (*code.co_names, *code.co_varnames, *code.co_freevars))

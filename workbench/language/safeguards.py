@@ -11,7 +11,7 @@ from typing import Any
 import sympy as sp
 from sympy.functions.elementary.miscellaneous import MinMaxBase
 
-from workbench.language.conditions import refuse_settled_pieces
+from workbench.language.conditions import refuse_settled_conditions
 from workbench.language.symbols import Declared
 
 # SymPy answers "no" for these when it means "not always". For example, it denies that binomial(k, 3) is non-negative,
@@ -44,6 +44,21 @@ def _keep_as_written(function: Any, when: Callable[..., bool]) -> None:
     function.eval = classmethod(lambda _, *parts: None if _is_ours(*parts) and when(*parts) else evaluate(*parts))
 
 
+def _keep_poles(function: Any) -> None:
+    """Leave the function unevaluated where SymPy would call it infinite, for one over that is 0 without a trace.
+
+    It says so of binomial(-2, k) unless it knows that k is whole.
+    """
+    evaluate = function.eval
+
+    def cautious(_: type, *parts: sp.Expr) -> sp.Expr | None:
+        found = evaluate(*parts)
+        is_infinite = isinstance(found, sp.Basic) and found.has(sp.zoo, sp.oo, -sp.oo, sp.nan)
+        return None if is_infinite and _is_ours(*parts) else found
+
+    function.eval = classmethod(cautious)
+
+
 def _keep_nested_extremes() -> None:
     """SymPy takes a bound from deep inside nested Min and Max for a bound on the whole."""
     collapse = MinMaxBase._collapse_arguments.__func__
@@ -65,11 +80,13 @@ def install() -> None:
     """Put the safeguards in place. This must happen once, before any variable is declared."""
     for function in _HASTY:
         _trust_only_yes(function)
+    for function in (*_HASTY, sp.factorial, sp.zeta, sp.besseli, sp.besselk, sp.lowergamma, sp.uppergamma):
+        _keep_poles(function)
     # A remainder within a remainder is merged wrongly: Mod(2*Mod(k, 3), 3) would become 2*Mod(k, 3).
     _keep_as_written(sp.Mod, lambda dividend, _: dividend.has(sp.Mod))
     # A minus sign is pulled out of the argument as z**order/(-z)**order, which has no real value, or none at z = 0.
     _keep_as_written(sp.besseli, lambda order, z: not order.is_Integer and z.could_extract_minus_sign())
     _keep_nested_extremes()
-    refuse_settled_pieces()
+    refuse_settled_conditions()
     for comparison in ("__ge__", "__gt__"):
         _answer_in_sympy(sp.frac, comparison)

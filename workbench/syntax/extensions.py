@@ -144,6 +144,8 @@ def _check_jumps(spec: Spec, role: str, jump: Variable) -> None:
     kind, low, high = jump.domain.kind, jump.domain.low, jump.domain.high
     if role == "likelihood" or (jump.shape, kind, low) != ("scalar", "real", ZERO) or (high and not t.number(high)):
         raise ModelError("a Levy density makes a family or a prior, and its jump is a scalar from 0 to a number or oo")
+    if jump.domain.atoms:
+        raise ModelError("the jump of a Levy density ranges over an interval, without atoms")
     if not in_one_coordinate(spec.laws[role].density):
         raise ModelError("a Levy density is a formula in one coordinate")
     if role == "prior":
