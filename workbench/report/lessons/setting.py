@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container
 
-from workbench.report.document import Block, Formula, Inline, OtherModel, Paragraph, Table, say
-from workbench.report.formulas.nodes import name
+from workbench.report.document import Block, Formula, Inline, OtherModel, Paragraph, Table, say, series
+from workbench.report.formulas.nodes import equation, name
 from workbench.report.formulas.notation import Notation
 from workbench.report.published.law_names import NamedLaw, named_law
 from workbench.report.results import density_of, primed, update_rules
@@ -65,7 +65,7 @@ def model_blocks(spec: Spec, canonical: bool = False) -> list[Block]:
     rows = [[say("{}", role_of_variable(spec, v.name)), say("{}", _range(show, v.name))] for v in spec.variables]
     blocks: list[Block] = [*indices(spec), Table(("Role", "Variable and domain"), rows)]
     for role in spec.laws:
-        blocks += _law(show, role, derived=canonical and role == "prior")
+        blocks += _law(show, role, derived=canonical and role == "prior") + _assumptions(show, role)
     if spec.update:
         blocks += [say("The file claims that {} observations update the prior by", show.count)]
         blocks += map(Formula, update_rules(spec))
@@ -91,6 +91,20 @@ def _law(show: Notation, role: str, derived: bool) -> list[Block]:
         opening = "Each observation gives every atom a count, whose law is"
     named = named_law(spec, role)
     return [say("{}{}", opening, [" ", *in_words(show, named), ":"] if named else []), Formula(density_of(show, role))]
+
+
+def _assumptions(show: Notation, role: str) -> list[Block]:
+    """All that is known of a function that the model leaves open."""
+    law = show.spec.laws[role]
+    if not law.given:
+        return []
+    functions: dict[Inline, None] = {}
+    for part in t.walk(law.density):
+        match part:
+            case ("apply", function, _, _):
+                functions[name(function)] = None
+    equations = [Formula(show(equation(left, right))) for left, right in law.given]
+    return [say("Of the function {}, every result below assumes that", series(list(functions))), *equations]
 
 
 def in_words(show: Notation, law: NamedLaw, changed: Container[str] = ()) -> list[Inline]:
