@@ -169,13 +169,13 @@ class UnseenAtoms(Bayes):
         trial, here = self.trial, self.observed()
         there, block = self.elsewhere(here, "other", here), trial.rng.choice(here.positions)
         for observation in here.sample:
-            own = observation | values_of(trial.draw(here, self.data, "counts"), self.data)
+            own = {**observation, **values_of(trial.draw(here, self.data, "counts"), self.data)}
             sides = []
             for first, second in ((here, there), (there, here)):
                 powers = [t.node("pow", each.weight, each.value) for each in trial.statement.jump_powers or ()]
                 stated = second.having(own)(t.mul(*powers), block)
                 sides.append(product([first.having(own)(law_of_count(trial.spec), block), stated]))
-            trial.require_equal(*sides, "the true and the stated likelihood of a jump")
+            trial.require_equal(sides[0], sides[1], "the true and the stated likelihood of a jump")
 
     def predictive(self) -> None:
         trial, prediction, point = self.trial, self.trial.statement.prediction, self.observed()
@@ -184,7 +184,7 @@ class UnseenAtoms(Bayes):
         block, risk = trial.rng.choice(point.positions), at_risk(trial.spec)
         watching = point.sample
         if risk:  # the first observation is at risk, and so is the next
-            exposed = {(risk.name, (block,)): ONE}
+            exposed: dict[Key, Value] = {(risk.name, (block,)): ONE}
             point = replace(point.having(exposed), sample=[{**point.sample[0], **exposed}, *point.sample[1:]])
             watching = [each for each in point.sample if point.having(each)(risk.term, block) == 1]
 

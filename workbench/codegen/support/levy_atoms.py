@@ -50,7 +50,13 @@ def _nonzero(name: str, x: Array, **domain: Any) -> tuple[Array, Array, Array, t
 
 
 def _seen(
-    name: str, x: Array, blocks: Array, weights: Array, size: int, at_risk: tuple | None = None, **domain: Any
+    name: str,
+    x: Array,
+    blocks: Array,
+    weights: Array,
+    size: int,
+    at_risk: tuple[str, Array] | None = None,
+    **domain: Any,
 ) -> _Seen:
     """`at_risk` has the name and the values of a table of observations by blocks, if there is censoring."""
     rows, columns, values, (length, atoms) = _nonzero(name, x, **domain)
