@@ -141,7 +141,7 @@ class Driver(Advisor):
 
     def _proposal(self, integral: Integral) -> Move[Term] | None:
         move = self.move(integral.integrand, integral.x, integral.span, integral.scope)
-        return move and move.map(lambda item: quote(integral.scope.algebra.of(item)))
+        return move.map(lambda item: quote(integral.scope.algebra.of(item))) if move else None
 
     def _move(self, goal: MoveGoal) -> Value:
         move = _asked(goal.integrator, partial(self._proposal, goal.integral))

@@ -60,7 +60,8 @@ class CoordinateProcess(Process[Table, np.ndarray]):
 
     def _unread(self) -> Regression:
         names = self.model.structure["mean"], self.model.structure["covariance"]
-        return Regression(*(partial(_at_sites, name, self.functions[name]) for name in names))
+        mean, covariance = (partial(_at_sites, name, self.functions[name]) for name in names)
+        return Regression(mean, covariance)
 
     def _pool(self) -> Pool:
         """All the batches as one reading for each distinct site."""

@@ -223,9 +223,8 @@ class PartitionProcess(Process[Pattern, Partition]):
         """
         found, amounts = self._seen()
         if index:
-            partition = partition_of(
-                *(index.pop(key, None) for key in ("cuts", "edges", "blocks")), self.clock, **index
-            )
+            cuts, edges, blocks = (index.pop(key, None) for key in ("cuts", "edges", "blocks"))
+            partition = partition_of(cuts, edges, blocks, self.clock, **index)
         else:
             partition = self._usual_partition(200 if self._draws and not is_text(found) else 15, is_curve=True)
         watching = [batch.window for batch in self.batches]

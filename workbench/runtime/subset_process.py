@@ -1,6 +1,6 @@
 """Random functions: the limit over all finite sets of sites."""
 
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import scipy
@@ -75,7 +75,7 @@ class SubsetProcess(CoordinateProcess):
     def _new_readings(self, sites: Data, values: Data, known: dict[str, Data]) -> Entries:
         """A value for each site, with the known variables there."""
         self.model.accept(known, ("known",))
-        by_site = {name: value for name, value in known.items() if np.ndim(value)}
+        by_site = {name: value for name, value in known.items() if np.ndim(cast("Any", value))}
         _, given = self._admit({"the sites": sites, "the values": values, **by_site})
         where, found = self._sites(given["the sites"]), np.atleast_1d(finite("values", given["the values"]))
         if found.shape != (len(where),):

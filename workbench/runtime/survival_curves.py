@@ -120,7 +120,7 @@ class Curves:
         drawn = np.concatenate(list(map(halved, own._drawn(own._horizon, draws, rng))))
         lower, upper = np.quantile(drawn, tail_levels(level), axis=0, method="inverted_cdf")
         columns = {"median": halved(own._means(np.arange(own._horizon + 1))), "lower": lower, "upper": upper}
-        return Summary(self._by_group(1) or {"group": ["all"]}, columns, _note(level, draws))
+        return Summary(self._by_group(1) or {"group": np.array(["all"])}, columns, _note(level, draws))
 
     def contrast(
         self,

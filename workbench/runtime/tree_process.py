@@ -124,7 +124,8 @@ class TreeProcess(Process[Draws, np.ndarray]):
         seen = [inverse(batch.levels) if batch.values is None else batch.values for batch in batches]
         values = np.concatenate(seen) if seen else inverse(np.array([0.005, 0.995]))
         reach = 0.1 * np.ptp(values) or float(np.ptp(inverse(np.array([0.25, 0.75]))))
-        places = np.linspace(*np.clip([values.min() - reach, values.max() + reach], *law.base.support()), 802)[1:-1]
+        first, last = np.clip([values.min() - reach, values.max() + reach], *law.base.support())
+        places = np.linspace(first, last, 802)[1:-1]
         masses = np.quantile(cell_masses(law, draws, 0), tail_levels(level), axis=0)
         low, high = masses[:, cells_of(levels_of(law.base, places), 1 << depth)] * 2**depth * law.base.pdf(places)
         name = label or f"predictive density, {100 * level:g}% band"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from workbench.audit.claims import of_densities, of_diagrams, of_measures, of_pullbacks, of_statistics
 from workbench.audit.claims.of_measures import UnseenAtoms
@@ -13,7 +14,7 @@ from workbench.syntax.statements import Statement
 
 @dataclass(frozen=True)
 class Test:
-    run: Callable[[Trial], None]
+    run: Callable[[Any], None]  # on a `Trial`, or on one of a joint model
     projects: bool = False  # whether it needs an index below its own
     least: int = 1  # the smallest index at which it says something
     needs_values: bool = True  # whether the claim fails where a formula has no value

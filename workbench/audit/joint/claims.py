@@ -44,7 +44,7 @@ def _families(spec: JointSpec) -> list[Law]:
 
 
 def _ancestors(spec: JointSpec, role: str) -> list[Law]:
-    wanted, found = set(spec.parameters(role)), []
+    wanted, found = set(spec.parameters(role)), list[Law]()
     for other in reversed(spec.parents_first):
         if wanted & set(spec.laws[other].drawn):
             wanted.update(spec.parameters(other))
@@ -164,9 +164,9 @@ def _other_values(trial: JointTrial, world: World, keys: list[Key]) -> list[Worl
         return [world.having({keys[0]: label}) for label in labels if label != world.values[keys[0]]]
     found = [world]
     for _ in range(3 * _OTHER_VALUES):
-        other = trial.redrawn(world, keys, {})
-        if all(any(other.values[key] != seen.values[key] for key in keys) for seen in found):
-            found.append(other)
+        redrawn = trial.redrawn(world, keys, {})
+        if all(any(redrawn.values[key] != seen.values[key] for key in keys) for seen in found):
+            found.append(redrawn)
         if len(found) > _OTHER_VALUES:
             break
     return found[1:]

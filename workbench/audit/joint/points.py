@@ -10,7 +10,7 @@ from workbench.audit import proposals
 from workbench.audit.joint.integrals import Integrator
 from workbench.audit.joint.worlds import World, is_zero
 from workbench.audit.numbers.arithmetic import Number, is_finite, shown
-from workbench.audit.numbers.deferred import Curve, product, unknown, unknowns
+from workbench.audit.numbers.deferred import Curve, product, settled, unknown, unknowns
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.opinions import Objection
 from workbench.audit.spaces.expansion import Key, name_of
@@ -128,7 +128,9 @@ class JointTrial(Trial):
             return world.in_domain_of(key, self.rng.choice(domain.values))
         low, high = world.ends(key)
         known = all(end is None or is_finite(end) for end in (low, high))
-        if not known or not (low is None or high is None or low < high or (domain.discrete and low == high)):
+        if not known or not (
+            low is None or high is None or settled(low) < settled(high) or (domain.discrete and low == high)
+        ):
             raise Unsure("a domain is empty at the points that were tried")
         if world.is_determined(key):
             return high

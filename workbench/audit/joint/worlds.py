@@ -72,7 +72,8 @@ class World(Assignment):
     def units(self, name: str) -> list[list[Key]]:
         """The keys of each thing that has a conditional of its own: an entry, a row, a vector or a matrix."""
         variable = self.spec[name]
-        outer, inner = variable.plates, [()]
+        outer = variable.plates
+        inner: list[tuple[int, ...]] = [()]
         if variable.has_rows:
             outer, inner = variable.plates[:-1], list(self.tuples(variable.plates[-1:]))
         elif variable.shape == "vector":
@@ -159,7 +160,7 @@ class World(Assignment):
                 return fmpq(self._seated[self.spec.sort_of(block)].count(self._position(block, i)))
             case ("digamma", argument):
                 return apply(_digamma, self(argument, i))
-            case ("pow", ("item", *_) as entry, exponent):
+            case ("pow", entry, exponent) if t.tag(entry) == "item":
                 return _power(self(entry, i), self(exponent, i))
         return super()._evaluate(term, i)
 

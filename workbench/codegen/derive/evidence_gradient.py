@@ -37,22 +37,22 @@ def gradient(term: Term, variable: Variable) -> Term:
 def _partials(node: Term) -> Iterator[tuple[Term, Term]]:
     """Each argument of a node, with the node's derivative in it."""
     parts = t.children(node)
-    match t.tag(node), *parts:
-        case "add" | "hold", *_:
+    match t.tag(node), parts:
+        case "add" | "hold", _:
             yield from ((part, ONE) for part in parts)
-        case "mul", *_:
+        case "mul", _:
             yield from ((part, t.mul(*parts[:k], *parts[k + 1 :])) for k, part in enumerate(parts))
-        case "pow", base, exponent:
+        case "pow", [base, exponent]:
             yield base, t.mul(exponent, t.power(base, t.sub(exponent, ONE)))
             yield exponent, t.mul(node, t.log(base))
-        case "exp", inner:
+        case "exp", [inner]:
             yield inner, node
-        case "log", inner:
+        case "log", [inner]:
             inner = t.children(inner)[0] if t.tag(inner) == "abs" else inner
             yield inner, t.div(ONE, inner)
-        case "loggamma", inner:
+        case "loggamma", [inner]:
             yield inner, _digamma(inner)
-        case "rising", start, steps:  # log Gamma(start + steps) - log Gamma(start)
+        case "rising", [start, steps]:  # log Gamma(start + steps) - log Gamma(start)
             end = _digamma(t.add(start, steps))
             yield start, t.node("hold", t.sub(end, _digamma(start)))
             yield steps, end
@@ -61,4 +61,4 @@ def _partials(node: Term) -> Iterator[tuple[Term, Term]]:
 
 
 def _digamma(argument: Term) -> Term:
-    return t.node("call", "_digamma", tidy(argument))
+    return t.call("_digamma", tidy(argument))

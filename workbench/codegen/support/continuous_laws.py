@@ -200,7 +200,8 @@ class _Beta(_Law):
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         """NumPy's draws are faster, and serve where no gamma variable behind them can leave the floats."""
         is_plain = all(np.min(each, initial=1) >= 0.1 and np.max(each, initial=1) < 1e100 for each in self.parameters)
-        draws = rng.beta(*self.parameters, shape) if is_plain else super().sample(rng, shape)
+        a, b = self.parameters
+        draws = rng.beta(a, b, shape) if is_plain else super().sample(rng, shape)
         return np.clip(draws, _TINY, np.nextafter(1, 0))
 
 

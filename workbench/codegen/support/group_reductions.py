@@ -37,7 +37,9 @@ def _reduce_groups(
     for rows, *parts in _blocks(weights, arrays, width):
         own = groups[rows.first : rows.first + rows.length]
         sizes = np.bincount(own, minlength=count)
-        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        grouped = _GroupedRows(
+            rows.first, rows.length, rows.weights, _float(sizes)[:, None], own, int(sizes.max(initial=0))
+        )
         if rows.weights is not None:
             grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
         part = summarise(grouped, *parts)

@@ -70,7 +70,10 @@ def _seen(
         raise ValueError(f"no observation counts the atom {name}[:, {times.any(1).argmin()}]: leave its column out")
     exposed = np.full(size, weights.sum())
     if at_risk:
-        watched = np.broadcast_to(_vector(*at_risk, size, length, at_least=0, at_most=1, whole=True), (length, size))
+        label, flags = at_risk
+        watched = np.broadcast_to(
+            _vector(label, flags, size, length, at_least=0, at_most=1, whole=True), (length, size)
+        )
         for row, column in np.c_[rows, columns][watched[rows, places[columns]] == 0][:1]:
             raise ValueError(f"{name}[{row}, {column}] counts an atom, but {at_risk[0]}[{row}, {places[column]}] is 0")
         exposed = weights @ watched

@@ -134,7 +134,7 @@ def _label_counts(labels: Array, rows: _Rows, size: int) -> Array:
     return _float(np.bincount(labels[:, 0], rows.weights, size))
 
 
-def _per_row(values: Array, rows: _Rows) -> Array:
+def _per_row(values: Array, rows: Any) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
 
 

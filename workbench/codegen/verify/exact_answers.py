@@ -131,8 +131,8 @@ def _nodes(point: Assignment, key: Key, cut: arb, spread: float) -> Iterator[tup
             end = high if low is None else low
             gap = (cut - end) * step.exp()
             return end + gap, abs(gap)
-        odds = (cut - low) / (high - cut) * step.exp()
-        return low + (high - low) * odds / (1 + odds), (high - low) * odds / (1 + odds) ** 2
+        odds, width = (cut - low) / (high - cut) * step.exp(), arb(high) - low
+        return low + width * odds / (1 + odds), width * odds / (1 + odds) ** 2
 
     scale = (spread / moved(arb(0))[1]).mid()
     if low is not None or high is not None:  # steps are logs, so a cut beside an end must not make them huge

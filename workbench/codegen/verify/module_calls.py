@@ -57,7 +57,7 @@ class Calls:
 
     def flat(self, point: Assignment, names: Iterable[str], arrays: Iterable[Any]) -> dict:
         """The entries of these variables' arrays, by their keys."""
-        found = {}
+        found: dict = {}
         for name, array in zip(names, arrays, strict=True):
             own = keys(point, [name])
             if self.spec[name].shape == "matrix":

@@ -161,7 +161,7 @@ class Probing:
             for function, exact in (("mean", mean), ("variance", variance)):
                 room = 2e-6 * abs(exact) + (1e-9 * variance.sqrt() if function == "mean" else 0)
                 yield from self._judge(
-                    function, [exact], partial(calls, function, given=self.given), lambda _, r=room: [r]
+                    function, [exact], partial(calls, function, given=self.given), partial(_only, room)
                 )
             spacing = 1e-8 * abs(cut) / (high - low)  # what an allowed error of the quantile does to its level
             is_right = abs(below - level) < 2e-6 * min(level, 1 - level) + 10 * spacing
@@ -219,3 +219,8 @@ class Probing:
 
 def _plain(value: Any) -> object:
     return tuple(map(_plain, value)) if isinstance(value, tuple) else np.asarray(value).tolist()
+
+
+def _only(room: arb, _with_rounding: bool) -> list[arb]:
+    """The room of a single number, to which rounding the inputs adds nothing."""
+    return [room]

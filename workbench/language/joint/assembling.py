@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from workbench.language.symbols import Declared, OnPlates, declared_with
 from workbench.syntax import terms as t
@@ -9,7 +10,7 @@ from workbench.syntax.errors import ModelError
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.claims import Claim, Conditional, Seating, formulas_of
 from workbench.syntax.joint.from_pairs import Plating, changed
-from workbench.syntax.joint.model import JointSpec, by_role
+from workbench.syntax.joint.model import JointSpec, JointVariable, by_role
 from workbench.syntax.joint.well_formed import check_declarations, check_formula
 from workbench.syntax.spec import Law, Variable
 from workbench.syntax.terms import Term
@@ -68,7 +69,7 @@ def _refuse_ignored_branches(spec: JointSpec, law: Law) -> None:
                         )
 
 
-def _with_own_entries(spec: JointSpec, name: str) -> Variable:
+def _with_own_entries(spec: JointSpec, name: str) -> JointVariable:
     """In the domain of a variable that was copied for each element, another such variable means that element's."""
     variable = spec[name]
 
@@ -90,7 +91,8 @@ def plated_claim(claim: Claim, plating: Plating) -> Claim:
         plate = p.plate_of(index)
         raise ModelError(f"in a claim, the index of {plate} is free: is a {plate}.prod or {plate}.sum missing?")
     renaming = dict(zip(own, indices, strict=True))
-    claim = replace(claim, **{key: p.numbered(p.put(term, renaming), indices) for key, term in formulas.items()})
+    renamed: dict[str, Any] = {key: p.numbered(p.put(term, renaming), indices) for key, term in formulas.items()}
+    claim = replace(claim, **renamed)
     if isinstance(claim, Seating):
         return replace(claim, item=indices[0], block=indices[1])
     return replace(claim, indices=indices) if isinstance(claim, Conditional) else claim

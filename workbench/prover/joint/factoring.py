@@ -94,12 +94,12 @@ def _spread(factor: Factor, name: str, taken: tuple[Term, ...]) -> Iterator[Fact
         return
     bound = [part for part in t.factors(exponent) if name in p.names(part) or mentions(part, OWN)]
     if len(bound) == 1 and (base == E or name not in p.names(base)):
-        scale, inner = t.mul(*(part for part in t.factors(exponent) if part is not bound[0])), p.as_fold(bound[0])
+        scale, summed = t.mul(*(part for part in t.factors(exponent) if part is not bound[0])), p.as_fold(bound[0])
         if t.tag(bound[0]) == "add" and (base == E or t.contains(bound[0], "sum_over")):
             yield from (found for part in t.summands(bound[0]) for found in each(exponent=tidy(t.mul(scale, part))))
             return
-        if inner and inner.kind == "sum_over":
-            folds, body = within(inner.apart_from(base))
+        if summed and summed.kind == "sum_over":
+            folds, body = within(summed.apart_from(base))
             yield from each(exponent=tidy(t.mul(scale, body)), folds=folds)
             return
     yield factor
@@ -157,10 +157,10 @@ def isolated(term: Term, name: str, indices: tuple[Term, ...], false: frozenset[
                         isolated(others.term, name, indices, false | {condition}),
                     )
                 body = p.put(fold.body, {subscript: index})
-                here = fold._replace(body=t.if_else(condition, body, fold.neutral))
+                own = fold._replace(body=t.if_else(condition, body, fold.neutral))
                 others = fold._replace(body=t.if_else(condition, fold.neutral, fold.body))
                 return join(
-                    isolated(here.term, name, indices, false), isolated(others.term, name, indices, false | {condition})
+                    isolated(own.term, name, indices, false), isolated(others.term, name, indices, false | {condition})
                 )
     parts = (isolated(part, name, indices, false) for part in (fold.body, *fold.limits))
     return t.node(fold.kind, fold.index, *parts)

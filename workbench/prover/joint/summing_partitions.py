@@ -55,8 +55,8 @@ def linear_step(seat: Seat, law: Term, function: Term) -> tuple[Term, Term] | No
     """The a and c, free of the partition, for which the function's mean after one more item is a * function + c."""
     both = t.mul(law, function)
     block = p.fresh(seat.blocks, both)
-    after = t.div(t.add(p.total(block, seat.joined(both, block)), seat.opened(both)), seat.before(law))
-    after, before = normal_form(seat.setting, after), normal_form(seat.setting, seat.before(function))
+    seated = t.div(t.add(p.total(block, seat.joined(both, block)), seat.opened(both)), seat.before(law))
+    after, before = normal_form(seat.setting, seated), normal_form(seat.setting, seat.before(function))
     if after is None or before is None:
         return None
     try:

@@ -148,7 +148,7 @@ def _with_a_gamma_ratio(powers: list[tuple[Term, Term]]) -> list[Term] | None:
         if above != t.ZERO and _sum([above, below]) == t.ZERO:
             gap = _sum([high, t.neg(low)])
             steps = t.number(gap)
-            if steps in range(1, LONGEST_RISING + 1):
+            if steps is not None and steps in range(1, LONGEST_RISING + 1):
                 ratio = t.mul(*(_sum([low, t.num(step)]) for step in range(int(steps))))
             elif steps is None and is_condition(gap):
                 ratio = t.if_else(gap, low, t.ONE)

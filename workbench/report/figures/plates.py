@@ -1,5 +1,7 @@
 """The plate diagram of a joint model."""
 
+from typing import Any
+
 from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse, FancyArrowPatch, FancyBboxPatch
 
@@ -36,12 +38,17 @@ def draw(diagram: PlateDiagram) -> Figure:
     for name, node in diagram.nodes.items():
         text, is_math = _written(node.label)
         length = len(unicode(node.label))
-        look = {"fc": _SHADE if node.role == "observed" else "white", "ec": "none" if node.role == "known" else INK}
+        look: dict[str, Any] = {
+            "fc": _SHADE if node.role == "observed" else "white",
+            "ec": "none" if node.role == "known" else INK,
+        }
         across = min(0.66, max(_RING, 0.1 * length)) * (0.7 if node.role == "known" and length < 4 else 1)
         rings[name] = axes.add_patch(Ellipse((node.x, node.y), across, min(across, _RING), zorder=2, **look))
         axes.text(node.x, node.y, text, ha="center", va="center", size=min(12, 72 / length), parse_math=is_math)
     for parent, child in diagram.arrows:
-        ends = [(diagram.nodes[name].x, diagram.nodes[name].y) for name in (parent, child)]
-        style = {"arrowstyle": "-|>", "mutation_scale": 10, "color": INK, "linewidth": 0.8, "shrinkA": 0, "shrinkB": 0}
-        axes.add_patch(FancyArrowPatch(*ends, patchA=rings[parent], patchB=rings[child], **style))
+        start, end = [(diagram.nodes[name].x, diagram.nodes[name].y) for name in (parent, child)]
+        style: dict[str, Any] = {"mutation_scale": 10, "color": INK, "linewidth": 0.8, "shrinkA": 0, "shrinkB": 0}
+        axes.add_patch(
+            FancyArrowPatch(start, end, arrowstyle="-|>", patchA=rings[parent], patchB=rings[child], **style)
+        )
     return figure

@@ -126,6 +126,7 @@ class PlateDiagram:
         spec, pitch, found = self.spec, 2 * max(self._margins.values(), default=_MARGIN) + 0.1, {}
         for name, (column, row) in self._places.items():
             indices = spec[name].unit_indices
+            role: Literal["known", "latent", "observed"]
             role = "observed" if name in spec.observed else "latent" if name in spec.drawn else "known"
             found[name] = Node(
                 self.show.at(*indices).entry(name, indices), role, (column + 0.5) * pitch, (row + 0.5) * pitch

@@ -89,7 +89,7 @@ class PlateNotation(Notation):
                 return self.free[term]
             case ("extent", plate):
                 is_of_others = self.apart is not None and self.spec.plate(plate).partition
-                return self._less(self.extent(plate), [self.apart] if is_of_others else [], depth)
+                return self._less(self.extent(plate), [self.apart] if self.apart and is_of_others else [], depth)
             case ("block_size", block):
                 skipped = () if self.apart is None else (self.apart,)
                 return self._named(Use(block_sizes(self.spec, self.spec.sort_of(block)), (block,), skipped), depth)
@@ -97,8 +97,8 @@ class PlateNotation(Notation):
                 return call(self.digamma, self._show(argument, depth, None))
             case ("if", ("mul", *tests), then, otherwise) if otherwise != t.ZERO:
                 conditions = [statement_in(self._show(test, depth, None)) for test in tests]
-                then, otherwise = (self._show(side, depth, None) for side in (then, otherwise))
-                return node("cases", then, _all(conditions), otherwise)
+                first, second = (self._show(side, depth, None) for side in (then, otherwise))
+                return node("cases", first, _all(conditions), second)
         if self.uses is not None and (use := use_of(self.spec, term)):
             return self._named(use, depth)
         fold = p.as_fold(term)

@@ -40,7 +40,7 @@ def _plainer(term: Term) -> Term:
             return t.node("ne", a, b)
         case ("if", condition, ("eq" | "ne" | "gt" | "ge", _, _) as test, t.ZERO):
             return t.mul(condition, test)
-        case ("eq", ("index", _, _) as index, ("item", *_) as label):
+        case ("eq", index, label) if t.tag(index) == "index" and t.tag(label) == "item":
             return t.eq(label, index)
     return term
 

@@ -30,7 +30,8 @@ class Spelling:
     def _letter(self, index: Term) -> str:
         if index not in self._letters:
             plate = self.spec.plate(p.plate_of(index))
-            taken = {*self._letters.values(), *(each.name for each in (*self.spec.variables, *self.spec.plates))}
+            taken = {*self._letters.values(), *(each.name for each in self.spec.variables)}
+            taken |= {each.name for each in self.spec.plates}
             first = "b" if plate.partition else plate.name[0].lower()
             self._letters[index] = next(name for primes in range(99) if (name := first + "'" * primes) not in taken)
         return self._letters[index]
@@ -65,8 +66,8 @@ class Spelling:
         if fold := p.as_fold(term):
             limits = [f"start={self(fold.start)}"] * (fold.start != t.ONE)
             limits += [f"stop={self(fold.stop)}"] * (fold.stop != p.extent(fold.plate))
-            parts = [f"{self(fold.index)}: {self(fold.body)}", *limits, *(f"but={self(each)}" for each in fold.skipped)]
-            return f"{self.plate(fold.plate)}.{fold.kind.removesuffix('_over')}({', '.join(parts)})", _ATOM
+            shown = [f"{self(fold.index)}: {self(fold.body)}", *limits, *(f"but={self(each)}" for each in fold.skipped)]
+            return f"{self.plate(fold.plate)}.{fold.kind.removesuffix('_over')}({', '.join(shown)})", _ATOM
         return t.tag(term) + f"({', '.join(map(self, t.children(term)))})" * bool(t.children(term)), _ATOM
 
     def _quotient(self, term: Term) -> str:

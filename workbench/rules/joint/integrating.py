@@ -51,7 +51,7 @@ def integral(
     for share in shares:
         coordinate = getattr(share, "coordinate", None)
         indices = {*free, *unit.indices, *([coordinate] if coordinate else [])}
-        if coordinate in free or (coordinate and coordinate in p.free_indices(share.weight)):
+        if coordinate and (coordinate in free or coordinate in p.free_indices(share.weight)):
             raise Unable("the index along a row is not fresh")
 
         def checked(term: Term, indices: set[Term] = indices) -> Term:

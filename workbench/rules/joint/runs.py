@@ -6,6 +6,7 @@ items and f(theta[k]) ** [z[n] = k] over the items and the labels have one norma
 """
 
 from contextlib import suppress
+from typing import Any
 
 from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form import signs as s
@@ -58,7 +59,7 @@ class Runs(Elements):
         scale = abs(doubtful.top.leading_coefficient()) if doubtful else 1
         each = algebra.of(doubtful / scale) * guard + 1 - guard
         term = run.fold("prod_over", generic, spelled(each)).term
-        known = {} if (value.sign & each.sign) & s.NEGATIVE else {"low": ZERO, "low_open": False}
+        known: dict[str, Any] = {} if (value.sign & each.sign) & s.NEGATIVE else {"low": ZERO, "low_open": False}
         known = ZERO_OR_ONE if known and each.is_integer and not (1 - each).sign & s.NEGATIVE else known
         rest = algebra.one if each.constant == 1 else self.atom(term, key=key_of(term), **known)
         return rest * algebra.exp(self.total(algebra.log(positive * scale) * guard, generic))
@@ -145,7 +146,7 @@ class Runs(Elements):
     def _new_sum(self, monomial: Ratio, generic: Term, body: Term) -> Value:
         run, each = self.generics[generic][0], self.algebra.of(monomial)
         term, sign = run.fold("sum_over", generic, body).term, s.summed(each.sign, run.count.sign)
-        known: dict[str, object] = {"integer": each.is_integer}
+        known: dict[str, Any] = {"integer": each.is_integer}
         if not sign & s.NEGATIVE:
             known |= {"low": ZERO, "low_open": sign == s.POSITIVE}
             most = self._at_most(monomial, generic) if ("joint", key_of(term)) not in self.algebra.memo else None
@@ -163,7 +164,7 @@ class Runs(Elements):
         )
         if monomial.bottom is not None or not all(atom.low is ZERO and atom.high is not None for atom in atoms):
             return None
-        return self.total(self.algebra.of(monomial.compose(atoms[0].index, atoms[0].high)), generic)
+        return self.total(self.algebra.of(monomial.compose(atoms[0].index, atoms[0].high or ZERO)), generic)
 
     def _members(self, partition: str, index: Term, block: Term) -> p.Fold:
         """The size of a block, as a sum over the items."""

@@ -59,8 +59,8 @@ class Fixed:
         domain, entry = variable.domain, p.item(name, *variable.indices)
         if domain.total and self._moves(domain.total):
             return t.eq(domain.total, p.total(variable.indices[-1], entry))
-        ends = {side: getattr(domain, side) if self._moves(getattr(domain, side)) else None for side in ("low", "high")}
-        return within(entry, replace(domain, **ends))
+        low, high = (end if self._moves(end) else None for end in (domain.low, domain.high))
+        return within(entry, replace(domain, low=low, high=high))
 
     def inside(self, name: str) -> Term:
         """The indicator for the whole variable."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
+from typing import TypeAlias
 
 from flint import arb, fmpq, fmpz
 
@@ -20,7 +21,7 @@ from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.statements import Point
 from workbench.syntax.terms import Term
 
-Number = fmpq | arb
+Number: TypeAlias = fmpq | arb
 Place = tuple[int, ...]
 BITS, RADIUS, LARGEST_SIZE, MOST_ENUMERATED, LONGEST_PRODUCT = 256, "1e-40", 200, 25_000, 2000
 _OF_BALLS: dict[str, Callable[..., arb]] = {

@@ -30,7 +30,7 @@ class Chart:
         self.is_linear = np.concatenate([_is_linear(value, first[name]) for name, value in start.items()])
         self.fixed: Ends | None = None
         moved = ends(self.point(self.origin + 1))
-        if all(end is not None and np.array_equal(*map(_paired, (end, moved[name]))) for name, end in first.items()):
+        if all(end is not None and np.array_equal(_paired(end), _paired(moved[name])) for name, end in first.items()):
             self.fixed = first  # so each coordinate moves one entry, and no end
 
     def point(self, coordinates: np.ndarray) -> Point:

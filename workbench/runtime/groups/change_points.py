@@ -104,7 +104,8 @@ class ChangePoints(Immutable):
         if not np.isfinite(totals).all():
             raise ValueError(f"observation {times[np.isfinite(totals).argmin()]} is impossible under the prior")
 
-        joint, shown = logs + before[:, None], np.ravel(x) if np.size(x[0]) == 1 and not isinstance(x, tuple) else []
+        joint = logs + before[:, None]
+        shown = np.ravel(x) if np.size(x[0]) == 1 and not isinstance(x, tuple) else np.empty(0)
         best_starts = starts[(logs + best[:, None]).argmax(0)]
         steps = _Steps(totals, starts[joint.argmax(0)], best_starts, np.array(shown, float))
         runs, lost = self._pruned(_Runs(starts, before, best, table, joint[:, -1] - totals[-1]))

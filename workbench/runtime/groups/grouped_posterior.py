@@ -35,10 +35,10 @@ class Posteriors(Summaries):
         model = single.model
         model.accept(own, ("hyperparameter",))
         own = _listed(dict(own))
-        labels, arrays = _labels_for(model, labels, own)
+        groups, arrays = _labels_for(model, labels, own)
         start = single.hyperparameters._asdict() | single.known | arrays
-        vars(self).update(model=model, _single=single, _labels=labels, _start=start, n=np.zeros(len(labels)))
-        vars(self).update(hyperparameters=self._spread(start, len(labels)))
+        vars(self).update(model=model, _single=single, _labels=groups, _start=start, n=np.zeros(len(groups)))
+        vars(self).update(hyperparameters=self._spread(start, len(groups)))
         if arrays:
             self._check_priors()
 

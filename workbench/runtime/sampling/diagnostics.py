@@ -37,7 +37,7 @@ def r_hat(draws: np.ndarray) -> float:
     halves = _halves(draws)
     pairs = [_variances(_normal_scores(each)) for each in (halves, abs(halves - np.median(halves)))]
     with np.errstate(all="ignore"):
-        return float(np.sqrt(np.fmax(*(total / within for within, total in pairs))))
+        return float(np.sqrt(np.fmax.reduce([total / within for within, total in pairs])))
 
 
 def effective_size(draws: np.ndarray) -> float:

@@ -38,7 +38,8 @@ def finished(ax: Axes, across: str, up: str, legend_above: bool = False) -> Axes
 
 def densities(ax: Axes | None, name: str, series: Sequence[str], laws: Sequence[Any], span: Any, interval: Any) -> Axes:
     """The density of each series between the ends of its `span`, shaded over its `interval`."""
-    ax, grids = _axes(ax), np.linspace(*span, 400, axis=1)
+    start, stop = span
+    ax, grids = _axes(ax), np.linspace(start, stop, 400, axis=1)
     rows = [grids] if len(laws) == 1 else grids
     heights = np.vstack([law.pdf(row) for law, row in zip(laws, rows, strict=True)])
     for label, grid, height, low, high in zip(series, grids, heights, *map(np.ravel, interval), strict=True):
@@ -63,7 +64,8 @@ def intervals(
     if len(names) > _MOST_NAMES:
         order = np.argsort(middle[0]) if axis == "group" else np.arange(len(names))
         for label, *rows in zip(series, low, middle, high, strict=True):
-            ax = band(ax, np.arange(len(names)), *(row[order] for row in rows), label * (len(series) <= MOST_SERIES))
+            lower, centre, upper = (row[order] for row in rows)
+            ax = band(ax, np.arange(len(names)), lower, centre, upper, label * (len(series) <= MOST_SERIES))
         ax = ax if data is None else dots(ax, np.arange(len(names)), data[order])
         return finished(_axes(ax), "groups, in the order of their medians" if axis == "group" else axis, title)
     ax = _axes(ax, min(max(1.2 + len(names) * (0.12 + 0.06 * len(series)), 2.2), 16))

@@ -1,6 +1,6 @@
 """Whether a position on an ordered plate stays in range, found by trying every small size."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 from math import floor, prod
@@ -11,7 +11,7 @@ from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.terms import Term
 
 LARGEST_SIZE, MOST_TRIALS = 16, 20_000
-_FUNCTIONS = {
+_FUNCTIONS: dict[str, Callable[..., Fraction | int]] = {
     "add": lambda *parts: sum(parts),
     "mul": lambda *parts: prod(parts),
     "max": max,
@@ -35,7 +35,7 @@ def stray_size(
     for _ in usable:  # only the conditions that are linked to the position can help it
         unknowns.update(*(found for each in usable if (found := set(_elements(spec, each))) & unknowns))
     usable = [each for each in usable if set(_elements(spec, each)) <= unknowns]
-    numbers = [abs(t.number(part) or 0) for term in (position, *usable) for part in t.walk(term)]
+    numbers = [abs(t.number(part) or Fraction(0)) for term in (position, *usable) for part in t.walk(term)]
     for size in range(1, min(LARGEST_SIZE, 2 * int(max(numbers)) + 3) + 1):
         if size ** len(unknowns) > MOST_TRIALS:
             break

@@ -147,8 +147,10 @@ def check_formula(
     A proof's formulas need not be `in_range`, since its lemmas hold whatever lies beyond the ends of a plate.
     """
     check_bulk(term)
-    if any(t.tag(part) == "index" and part[2] not in range(LAST_INDEX) for part in t.walk(term)):  # type: ignore[misc]
-        raise ModelError(f"in {where}, an index has a number that is kept for proofs")
+    for part in t.walk(term):
+        match part:
+            case ("index", _, serial) if serial not in range(LAST_INDEX):
+                raise ModelError(f"in {where}, an index has a number that is kept for proofs")
     if t.has_index(term) and not has_i:
         raise ModelError(f"in {where}, the index D.i stands outside D.prod and D.sum")
     try:
@@ -219,8 +221,10 @@ class _Place:
             return
         variable, count = self.spec[found.name], len(self.spec[found.name].plates)
         coordinates = found.subscripts[count:]
-        allowed = {"scalar": [()], "vector": [(t.INDEX,)], "matrix": [(), (t.INDEX,)]}[variable.shape]
-        if len(found.subscripts) < count or coordinates not in allowed:
+        is_allowed = (
+            variable.shape != "scalar" and coordinates == (t.INDEX,) if coordinates else variable.shape != "vector"
+        )
+        if len(found.subscripts) < count or not is_allowed:
             raise ModelError(f"{found.name} takes {count} subscripts, and the coordinates of its entries have no order")
         for subscript, plate in zip(found.subscripts, variable.plates, strict=False):
             self.element(subscript, plate, f"a subscript of {found.name}")

@@ -154,7 +154,7 @@ class Routine(Printer):
                 index, limits, places = table.tally.index, table.tally.limits, table.tally.places
                 mentions = p.items(t.node("add", table.term, *places))
                 subscripts = next(found.subscripts for found in mentions if found.name == self.changing[0])
-                admits = n.tidy(p.Fold("sum_over", index, t.ONE, *limits[:2]).admits)
+                admits = n.tidy(p.Fold("sum_over", index, t.ONE, limits[0], limits[1]).admits)
                 codes = {own: self.bound[index] for own, index in zip(subscripts, self.unit, strict=True)}
                 with self.binding(codes), nullcontext() if admits == t.ONE else self.block(f"if {self.test(admits)}"):
                     self._add(table, sign)

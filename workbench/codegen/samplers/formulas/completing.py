@@ -106,7 +106,7 @@ class _Quadratic:
         return n.add(*others, *squares, self.spread(rest)) if squares else self.term
 
     def pivots(self) -> list[tuple[sp.Symbol, sp.Symbol]]:
-        found = []
+        found: list[tuple[sp.Symbol, sp.Symbol]] = []
         for rank, is_pair in product((3, 2, 1), (True, False)):
             symbols = [symbol for atom, symbol in self.symbols.items() if self.rank(atom) == rank]
             if not is_pair or self.in_matrix:

@@ -123,7 +123,7 @@ def power(base: Term, exponent: Term) -> Term:
         return ONE
     match base:
         case _ if value is not None and (value or times > 0):
-            return t.num(value**times)
+            return t.num(value ** int(times))
         case _ if is_condition(base) and times > 0:
             return base
         case ("mul", *parts):
@@ -206,7 +206,7 @@ def array_of(indices: Iterable[Term], entry: Term) -> Term:
 
 def entries_of(array: Term, axes: int) -> tuple[list[Term], Term]:
     """New indices for an array, and its entry at them."""
-    (entry,), indices = t.children(array), []
+    entry, indices = t.argument(array), list[Term]()
     for _ in range(axes):
         fold = p.as_fold(entry)
         assert fold is not None

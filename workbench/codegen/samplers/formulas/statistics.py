@@ -97,11 +97,11 @@ class Separation:
             group = n.new_index(n.plate_of_element(label))
             return self(p.total(group, fold._replace(body=t.mul(t.eq(label, group), fold.body)).term))
         for factor in rest:
-            others = n.mul(*groups, *(other for other in rest if other != factor))
+            beside = n.mul(*groups, *(other for other in rest if other != factor))
             if t.tag(factor) == "add" and (self.is_latent(factor) or t.contains(factor, "eq")):
-                return self._sum(fold._replace(body=n.add(*(n.mul(others, part) for part in t.summands(factor)))))
-            if (inner := p.as_fold(factor)) and self._is_worth_swapping(fold, inner := n.opened(inner), others):
-                return n.summed(inner._replace(body=self._sum(fold._replace(body=n.mul(others, inner.body)))))
+                return self._sum(fold._replace(body=n.add(*(n.mul(beside, part) for part in t.summands(factor)))))
+            if (inner := p.as_fold(factor)) and self._is_worth_swapping(fold, inner := n.opened(inner), beside):
+                return n.summed(inner._replace(body=self._sum(fold._replace(body=n.mul(beside, inner.body)))))
         return n.closed(fold)
 
     def _is_worth_swapping(self, outer: p.Fold, inner: p.Fold, others: Term) -> bool:

@@ -94,7 +94,7 @@ def _write_change(routine: Routine, target: str, old: str, new: str) -> None:
 
 def _potentials(log: Term, name: str, labels: str, here: Term, before: Term, now: Term) -> tuple[Term, Term] | None:
     """A log density as a sum over positions of a term in the label `now`, and of one in that and the label `before`."""
-    nodes, edges = [], []
+    nodes, edges = list[Term](), list[Term]()
     for part in (part for part in t.summands(log) if name in p.names(part)):
         own, weight = n.split(t.factors(part), lambda factor: name in p.names(factor))
         fold = p.as_fold(own[0]) if len(own) == 1 else None

@@ -75,7 +75,8 @@ def law_of(routine: Routine, weights: Weights, entry: Term, domain: Domain) -> K
     kernel = t.add(
         *(t.mul(named.get(weight, weight), function) for function, weight in weights.items() if function != ONE)
     )
-    others = [p.item(*found) for found in p.items(t.add(kernel, *domain.terms)) if p.item(*found) != entry]
+    entries = [p.item(found.name, *found.subscripts) for found in p.items(t.add(kernel, *domain.terms))]
+    others = [other for other in entries if other != entry]
     opaque = {item: t.var(f"entry {k}") for k, item in enumerate(others)} | {entry: t.var("entry")}
     symbols |= {symbol: item for item, symbol in opaque.items()}
 
@@ -155,7 +156,7 @@ def write_normal_block(routine: Routine, gradient: Term, name: str, lead: tuple[
         return ""
     shift, precision = routine.with_inverses_taken(shift, precision)
     lags = [t.number(n.sub(row, places[-1])) for each, places in p.items(gradient) if each == name]
-    width = None if None in lags else int(max(abs(lag or 0) for lag in lags)) + 1
+    width = None if None in lags else max(abs(int(lag or 0)) for lag in lags) + 1
     matrix = routine.scratch("precision", size, str(width or size))
     with routine.loop(row) as i:
         routine.line(f"{routine.cell(name, (*lead, row))} = {routine.formula(shift, row)}")
