@@ -3,10 +3,10 @@
     python benchmarks/provers.py --full     every side, in one run
     python benchmarks/provers.py            our side, against the peers' times from the last full run
 
-The claims are the true projectivity claims of tests/models/cases. Times are processor times, after start-up; ours is the
-median of five fresh provers with empty caches. The peers are helped, off the clock: matrices are inverted for them,
-few-valued variables are written out, conditions of convergence are waived, and Maxima is told that no real parameter
-is whole. The exit status is 1 if a target is missed.
+The claims are the true projectivity claims of tests/models/cases. Times are processor times, after start-up. Ours is
+the median of five searches from empty caches, each with its replay. The peers are helped, off the clock: matrices are
+inverted for them, few-valued variables are written out, conditions of convergence are waived, and Maxima is told that
+no real parameter is whole. The exit status is 1 if a target is missed.
 """
 
 import argparse

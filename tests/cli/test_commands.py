@@ -92,7 +92,7 @@ def test_certificates_replay_until_they_are_damaged(run, tmp_path, capsys):
     assert main(["replay", str(folder)]) == 0
     path = folder / "m.family.projective.json"
     text = path.read_text()
-    for damaged in (text[:100], text.replace('"gamma"', '"beta"'), text.replace('"version": 1', '"version": 2'), "[]"):
+    for damaged in (text[:100], text.replace('"gamma"', '"beta"'), text.replace('"version": 2', '"version": 3'), "[]"):
         path.write_text(damaged)
         capsys.readouterr()
         assert main(["replay", str(path)]) == 1

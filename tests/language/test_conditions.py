@@ -1,9 +1,9 @@
 """Python's own ==, != and `in` never drop a piece of a Piecewise in silence."""
 
 import pytest
-from sympy import FiniteSet, Interval, Or, Piecewise, Range, Rational, Symbol, binomial, oo
+from sympy import FiniteSet, Interval, Or, Piecewise, Rational, Symbol, binomial, oo
 
-from workbench import Binary, Count, Family, Levy, ModelError, Partitions, Positive, Unit, WithAtoms, check, scalar
+from workbench import Binary, Family, Levy, ModelError, Partitions, Positive, Unit, WithAtoms, check, scalar
 
 HEAD = """from sympy import Piecewise, Piecewise as Cases, Rational as Q
 from workbench import Family, Levy, Partitions, Unit, WithAtoms, Binary, Family, scalar
@@ -80,9 +80,3 @@ def test_a_jump_has_no_atoms():
 
 def test_other_code_keeps_sympys_behaviour():
     assert Piecewise((1, Symbol("z") == 0), (2, True)) == 2
-
-
-def test_a_range_has_whole_ends():
-    scalar("k", Range(0, scalar("n", Count) + 1))
-    with pytest.raises(ModelError, match="whole numbers"):
-        scalar("k", Range(0, scalar("c", Positive)))

@@ -64,8 +64,6 @@ def read_domain(domain: Any, translate: Translator) -> Domain:
     if domain is S.Integers or domain is S.Naturals or domain is S.Naturals0:
         return Domain("integer", end(domain.inf))
     if isinstance(domain, Range) and domain.step == 1:
-        if not all(side.is_integer or side.is_infinite for side in (domain.start, domain.stop)):
-            raise ModelError(f"the ends of {domain} must be whole numbers: declare them so, or use floor")
         return Domain("integer", end(domain.start), end(domain.stop - 1))
     if domain is S.EmptySet:
         raise ModelError("the domain is empty")

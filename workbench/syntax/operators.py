@@ -33,7 +33,8 @@ _LeafTag = Literal["pi", "i", "size", "n", "eye", "order", "infinite"]
 _NamedTag = Literal["var", "matrix", "sym", "text", "extent"]
 _NamedPartTag = Literal["at", "copy", "call", "item"]
 _OnePartTag = Literal[
-    Unary, OverData, OfMatrix, "hold", "erfc", "column", "diag", "inversions", "cycles", "bound", "block_size", "digamma"
+    Unary, OverData, OfMatrix, "hold", "erfc", "column", "diag", "inversions", "cycles", "bound",
+    "block_size", "digamma",
 ]  # fmt: skip
 _TwoPartsTag = Literal[Binary, NumericBinary, Variadic, "pow", "ne", "dot", "entry", "levy", "laplace", "ranked"]
 _ThreePartsTag = Literal[Ternary, NumericTernary, Variadic, Fold, "if", "gram", "hyperu"]

@@ -4,6 +4,7 @@ from workbench.algebra.collecting import tidy
 from workbench.algebra.factorising import log_linear
 from workbench.algebra.log_expansion import log_of, pieces
 from workbench.algebra.sign_bounds import Signs
+from workbench.algebra.term_parts import unsigned
 from workbench.kernel.claims.updates import kernel_of
 from workbench.syntax import terms as t
 from workbench.syntax.counts import all_at_risk, at_risk, count_of, law_of_count
@@ -33,6 +34,6 @@ def jump_powers(spec: Spec) -> tuple[Component, ...]:
 
 def _base(logarithm: Term) -> Term:
     match logarithm:
-        case ("log", ("abs", base) | base):
-            return base
+        case ("log", argument):
+            return unsigned(argument)
     return t.exp(logarithm)

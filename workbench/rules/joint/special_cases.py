@@ -1,6 +1,7 @@
 """Witnesses that come from a special case of a joint model: vectors of one coordinate, or plates of one element."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from flint import ctx
 
@@ -51,7 +52,8 @@ def in_one_dimension(spec: JointSpec, says: Claim) -> tuple[JointSpec, Claim]:
         variables.append(replace(variable, shape="scalar", domain=domain))
     laws = {role: replace(law, density=_as_number(law.density)) for role, law in spec.laws.items()}
     numbers = replace(spec, system="None", variables=tuple(variables), laws=laws, claims={})
-    return numbers, replace(says, **{key: _as_number(term) for key, term in formulas_of(says).items()})
+    formulas: dict[str, Any] = {key: _as_number(term) for key, term in formulas_of(says).items()}
+    return numbers, replace(says, **formulas)
 
 
 @dataclass(frozen=True, kw_only=True)
