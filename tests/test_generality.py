@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from workbench.report.formulas.system_nodes import EXTENSIONS
 from workbench.syntax.kinds import CODES, FORMS, SYSTEMS
+from workbench.syntax.operators import of_kind
 
 PACKAGE = Path(__file__).parents[1] / "workbench"
 TABLES = {
@@ -16,7 +16,9 @@ TABLES = {
 }  # they list what is added
 OF_THE_PAPER = {"None", "Subsets", "Prefixes", "Partitions", "Permutations"}
 NAMES = (set(SYSTEMS) - OF_THE_PAPER) | set(FORMS) | {"gram", "inversions", "cycles", "sets"}
-WORDS = set(CODES) | set(EXTENSIONS)  # also ordinary words, so they count only in a comparison with a code or operator
+WORDS = set(CODES) | set(
+    of_kind("extension")
+)  # also ordinary words, so they count only in a comparison with a code or operator
 
 
 def special_cases(source):

@@ -49,8 +49,8 @@ class Matching:
                 key = variable.term if position is None else t.at(name, quote(position))
                 if key in self.solved:
                     new = new_value(self.seeing, self.solved[key], position)
-                    is_positive = variable.domain == HALF_LINE and isinstance(new, Value)  # as the kernel will check
-                    return new.knowing(s.POSITIVE) if is_positive else new
+                    is_positive = variable.domain == HALF_LINE  # as the kernel will check
+                    return new.knowing(s.POSITIVE) if is_positive and isinstance(new, Value) else new
                 return self.new.array(key) if variable.shape == "matrix" else self.new.scalar(name, position)
 
             return value

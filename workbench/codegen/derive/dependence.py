@@ -37,8 +37,16 @@ def coordinatewise(problem: Problem, role: str, chained: bool = False) -> bool:
         [f for f in t.factors(piece) if mentions(f, drawn)]
         for piece in pieces(tidy(last_apart(problem.log_density(role))))
     ]
-    bodies = [each[0][1] if len(each) == 1 and each[0][::3] == ("sum", SIZE) else None for each in using if each]
+    bodies = [_summand(t.mul(*each)) for each in using if each]
     return all(body and local(body) for body in [*bodies, *(end for v in variables for end in v.domain.terms)])
+
+
+def _summand(term: Term) -> Term | None:
+    """The body of a sum that runs to the last coordinate."""
+    match term:
+        case ("sum", body, _, stop) if stop == SIZE:
+            return body
+    return None
 
 
 def readings(problem: Problem) -> Readings | None:
@@ -56,10 +64,14 @@ def readings(problem: Problem) -> Readings | None:
     precision = tidy(("entry", precision, INDEX))
     value = tidy(t.div(("entry", substitute(pull, {name: ZERO}), INDEX), precision))
     unplaced = t.replace(spec.laws["likelihood"].density, {v.term: t.ONE for v in spec.variables})
-    bodies = [part[1] for part in t.walk(unplaced) if t.tag(part) in t.BINDERS]
-    if covariance[0] != "matrix" or mean[0] != "at" or any(t.contains(body, "i", "size", "at") for body in bodies):
+    bodies = [t.argument(part) for part in t.walk(unplaced) if t.tag(part) in t.BINDERS]
+    if (
+        t.tag(covariance) != "matrix"
+        or t.tag(mean) != "at"
+        or any(t.contains(body, "i", "size", "at") for body in bodies)
+    ):
         return None
-    return Readings(mean[1], covariance[1], value, precision)
+    return Readings(t.name_of(mean), t.name_of(covariance), value, precision)
 
 
 def watched_steps(problem: Problem) -> str:

@@ -101,19 +101,19 @@ class Identities:
 def in_the_language(term: Term) -> Term:
     """A term with the generator's own nodes spelled out."""
     parts = [in_the_language(child) for child in t.children(term)]
-    match t.tag(term), *parts:
-        case "hold", inner:
+    match t.tag(term), parts:
+        case "hold", [inner]:
             return inner
-        case "mean", weight, feature:
+        case "mean", [weight, feature]:
             return t.div(t.datasum(t.mul(weight, feature)), t.datasum(weight))
-        case "scatter", weight, left, right:
+        case "scatter", [weight, left, right]:
             row = tidy(t.transpose(right))
             means = t.div(t.mul(t.datasum(t.mul(weight, left)), t.datasum(t.mul(weight, row))), t.datasum(weight))
             return t.sub(t.datasum(t.mul(weight, left, row)), means)
-        case "shrunk", covariance, precision:
+        case "shrunk", [covariance, precision]:
             return t.inverse(t.add(t.inverse(covariance), precision))
-        case "gain", covariance, precision:
+        case "gain", [covariance, precision]:
             return t.det(t.add(t.EYE, t.mul(covariance, precision)))
-        case "at", position, vector:
+        case "at", [position, vector]:
             return t.entry(vector, position)
     return t.rebuild(term, in_the_language)

@@ -118,9 +118,9 @@ class Arguments:
         end: Term | None
         for key, end in self.ends(name).items():
             side = "above" if key in ("above", "at_least") else "below"
-            while key != "total" and end and not t.names(end) <= usable and end[0] in ("var", "at"):
-                wider = self.spec[end[1]].domain  # an end that is a parameter: the parameter's own end holds
-                end = (wider.low if side == "above" else wider.high) if end == self.spec[end[1]].term else None
+            while key != "total" and end and not t.names(end) <= usable and t.tag(end) in ("var", "at"):
+                wider = self.spec[t.name_of(end)].domain  # an end that is a parameter: the parameter's own end holds
+                end = (wider.low if side == "above" else wider.high) if end == self.spec[t.name_of(end)].term else None
             if end and set(self.spec.in_order(t.names(end))) <= usable:
                 found[key] = lower(end, Span(variable.start))
         if variable.domain.values:
@@ -135,11 +135,11 @@ class Arguments:
             for key, end in self.ends(name).items():
                 if mentions(end, parameters):
                     sides = (own, end) if key in ("above", "at_least") else (end, own)
-                    test = ("gt" if key in ("above", "below") else "ge", *sides)
+                    test = t.node("gt" if key in ("above", "below") else "ge", *sides)
                     if key == "total":
                         found.append(("eq", ("sum", own, ONE, t.SIZE), end))
                     else:
-                        found.append(("prod", test, t.num(self.spec[name].start), t.SIZE) if own[0] == "at" else test)
+                        found.append(t.fold("prod", test, t.num(self.spec[name].start)) if t.tag(own) == "at" else test)
         return t.mul(*found)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.lower.code_graph import WIDTH
 from workbench.language.rendering import Renderer
+from workbench.syntax import terms as t
 from workbench.syntax.kinds import form_of, formula_of, has_densities
 from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import Term
@@ -41,9 +42,9 @@ def _laws(spec: Spec, render: Renderer) -> Iterator[str]:
 
 def _updates(spec: Spec, render: Renderer) -> Iterator[str]:
     for name, rule in (spec.update or {}).items():
-        whole = rule[0] == "entry"
+        whole = t.tag(rule) == "entry"
         target = name if whole or spec[name].shape != "vector" else render(spec[name].term)
-        yield f"{target} -> {render(rule[1] if whole else rule)}"
+        yield f"{target} -> {render(t.argument(rule) if whole else rule)}"
 
 
 def _arguments(spec: Spec, arguments: Arguments, render: Renderer) -> Iterator[str]:

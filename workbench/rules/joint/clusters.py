@@ -54,7 +54,7 @@ class Clusters:
             or any(each.indices != self.blocks for each in priors)
         ):
             raise Unable("the clusters do not share one prior, or an item reads several of them")
-        if any(p.names(each) & set(likelihood.law.drawn) or self.items == () for each in self.label):
+        if any(joint.reads(each) & {*likelihood.law.drawn, *names} or self.items == () for each in self.label):
             raise Unable("an item's cluster is not given before the item")
 
     @cached_property

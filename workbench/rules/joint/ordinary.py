@@ -59,6 +59,8 @@ class Lifted:
         place, coordinate = found.subscripts[: len(variable.plates)], found.subscripts[len(variable.plates) :]
         if variable.labels or variable.has_rows or self.places.setdefault(found.name, place) != place:
             raise Unable(f"the factor of one element reads {found.name} in two places, or as a label")
+        if any(self.joint.reads(subscript) & set(self.law.drawn) for subscript in place):
+            raise Unable(f"which entry of {found.name} is read depends on what the family draws")
         return t.at(found.name) if coordinate else variable.term
 
     def variable(self, name: str) -> Variable:

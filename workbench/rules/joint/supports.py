@@ -28,7 +28,7 @@ class Fixed:
     given: JointSpec
 
     def _moves(self, end: Term | None) -> bool:
-        return end is not None and not p.names(end).isdisjoint(self.given.drawn)
+        return end is not None and not self.given.reads(end).isdisjoint(self.given.drawn)
 
     @cached_property
     def setting(self) -> Setting:

@@ -1,4 +1,4 @@
-"""Whether a position on an ordered plate stays in range, found by trying every small size."""
+"""Whether a position on an ordered plate stays in range, by trying each size up to twice the largest number used."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -6,11 +6,12 @@ from itertools import product
 from math import floor, prod
 
 from workbench.syntax import terms as t
+from workbench.syntax.errors import ModelError
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.terms import Term
 
-LARGEST_SIZE, MOST_TRIALS = 16, 20_000
+MOST_TRIALS = 50_000
 _FUNCTIONS: dict[str, Callable[..., Fraction | int]] = {
     "add": lambda *parts: sum(parts),
     "mul": lambda *parts: prod(parts),
@@ -30,15 +31,19 @@ def stray_size(
     spec: JointSpec, plate: str, position: Term, conditions: Sequence[Term], low: bool = True, high: bool = True
 ) -> int | None:
     """A size at which the position is not whole, or passes an end, although the conditions hold; else None."""
+    if t.tag(position) in ("index", "item"):
+        return None
     usable = [each for condition in conditions for each in t.factors(condition) if is_position(spec, each, plate)]
     unknowns = set(_elements(spec, position))
     for _ in usable:  # only the conditions that are linked to the position can help it
         unknowns.update(*(found for each in usable if (found := set(_elements(spec, each))) & unknowns))
     usable = [each for each in usable if set(_elements(spec, each)) <= unknowns]
     numbers = [abs(t.number(part) or Fraction(0)) for term in (position, *usable) for part in t.walk(term)]
-    for size in range(1, min(LARGEST_SIZE, 2 * int(max(numbers)) + 3) + 1):
-        if size ** len(unknowns) > MOST_TRIALS:
-            break
+    trials = 0
+    for size in range(1, 2 * int(max(numbers, default=0)) + 4):
+        trials += size ** len(unknowns)
+        if trials > MOST_TRIALS:
+            raise ModelError(f"a position on {plate} has numbers too large for it to be shown in range")
         for values in product(range(1, size + 1), repeat=len(unknowns)):
             at = {p.extent(plate): size, **dict(zip(unknowns, values, strict=True))}
             try:

@@ -1,0 +1,57 @@
+"""Joint models that are built to get a false proof out of one reduction."""
+
+import pytest
+from sympy import Eq, Interval, Max, Min, Piecewise, Rational, gamma
+
+from workbench import (
+    Binary,
+    Expectation,
+    Family,
+    Joint,
+    Marginal,
+    ModelError,
+    Plate,
+    Positive,
+    Seating,
+    Unit,
+    check,
+    scalar,
+)
+
+N, K, T = Plate("N"), Plate("K"), Plate("T", ordered=True)
+a, z = scalar("a", Positive), N.partition("z")
+B = z.blocks
+RESTAURANT = Family(z, gamma(a) / gamma(a + N.size) * B.prod(a * gamma(z.sizes[B.i])))
+
+
+def test_a_subscript_that_reads_the_drawn_value_is_no_parameter():
+    """Each entry has the mass s[c] + 1 - s[d]."""
+    s, x = K.vector("s", Unit), N.vector("x", Binary)
+    chance = s[Piecewise((scalar("c", K), Eq(x[N.i], 1)), (scalar("d", K), True))]
+    model = Joint(Family(x, N.prod(chance ** x[N.i] * (1 - chance) ** (1 - x[N.i]))), observed=[x])
+    assert check(model, seconds=0.3)["joint.normalized"].verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    ("domain", "density"),
+    [
+        (Interval(B.size, B.size + 1000), lambda blocks: Rational(1, 1000)),
+        (Interval(0, Min(1, 30 / B.size)), lambda blocks: Max(1, blocks / 30)),
+    ],
+)
+def test_a_domain_that_counts_the_blocks_moves_with_the_partition(domain, density):
+    """Near the end of its domain, u forbids a new block."""
+    u = scalar("u", domain)
+    claims = {
+        "seating": Seating(z, lambda r, b: z.sizes[b] * density(B.size), lambda r: a * density(B.size + 1)),
+        "marginal": Marginal([z], Rational(1, 1000)),
+    }
+    report = check(Joint(RESTAURANT, Family(u, density(B.size)), observed=[u], claims=claims), seconds=0.3)
+    assert "proved" not in (report["claim.seating"].verdict, report["claim.marginal"].verdict)
+
+
+def test_a_limit_that_strays_only_on_a_long_plate_is_refused():
+    x = T.vector("x", Binary)
+    with pytest.raises(ModelError, match="size 49"):
+        claim = Expectation(T.sum(1, start=50, stop=T.size + 1), Max(T.size - 49, 0))
+        Joint(Family(x, T.prod(Rational(1, 2))), claims={"count": claim})
