@@ -91,15 +91,15 @@ class Atoms(Section):
     def _model(self) -> Expr:
         """The arguments of `_Jumps`. In the intensity, a vector's name stands for its entries in some blocks."""
         lower, likelihood = self.arguments.plain, self.problem.log_density("likelihood")
-        body = log_of(self.spec.laws["prior"].density[1], self.problem.signs)
+        body = log_of(t.children(self.spec.laws["prior"].density)[0], self.problem.signs)
         vectors = [name for name in self.spec.in_order(t.names(body)) if self.spec[name].shape == "vector"]
         intensity, _, high = Segment(self.jump, body).numeric(hinted=False)
         chance = Segment(self.jump, likelihood).numeric(hinted=False)[0]
         missed = tidy(t.replace(likelihood, {self.count.term: ZERO}))
         (count,) = factorise(self.problem, "likelihood", projective=False)
         functions: dict[str, Term] = {
-            "log_intensity": (*intensity, *map(t.sym, vectors)),
-            "log_chance": (*chance, t.sym(self.count.name)),
+            "log_intensity": t.node("kernel", *t.children(intensity), *map(t.sym, vectors)),
+            "log_chance": t.node("kernel", *t.children(chance), t.sym(self.count.name)),
             "log_missed": ("kernel", missed, t.sym(self.jump.name)),
             "count_law": ("kernel", count.law, t.sym(self.jump.name)),
         }
