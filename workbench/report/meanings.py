@@ -42,14 +42,6 @@ _WORDS = {  # what a claim says, and what its refutation says
     "pullback.invariant": ("The posterior stays on the subspace", ""),
     "pullback.conjugate": ("The model on the subspace is conjugate", ""),
 }
-_LAST_STEPS = {
-    "Permutations": "the last item deleted from its cycle",
-    "Rankings": "the last item deleted from the ranking",
-    "SetPartitions": "the last item deleted",
-    "Graphs": "the last vertex deleted",
-    "Trees": "the last split undone",
-    "System": "its points mapped to a coarser index",
-}
 SUBSPACES = {
     "square-summable": "square-summable sequences",
     "finitely many": "sequences with finitely many events",
@@ -91,7 +83,7 @@ def last_step(spec: Spec) -> str:
     system = system_of(spec)
     if system.merges:
         return f"the last two {system.coordinates} merged"
-    return _LAST_STEPS.get(spec.system, "the last coordinate deleted")
+    return system_of(spec).last_step
 
 
 def in_a_sentence(words: str) -> str:

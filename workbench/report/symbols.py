@@ -41,7 +41,7 @@ def glossary(spec: Spec, variables: bool = True) -> Glossary:
         return _SIGNS
     show, system = Notation(spec), system_of(spec)
     index, things = show.indices[0], system.coordinates or "coordinates"
-    order = "vertices" if spec.system == "Graphs" else "items"
+    order = system_of(spec).counts or "items"
     letters = {
         show.size: f" is the number of {things}",
         index: f" runs over the {things}",

@@ -32,6 +32,15 @@ class SystemKind:
     merges: bool = False  # whether a projection merges coordinates; else it deletes some
     enumerated: bool = False  # whether witnesses and bounded proofs come from `rules/systems/levels.py`
     claims: tuple[Claim, ...] = ()
+    is_tree: bool = False  # whether the coordinates are the nodes of a binary tree, level by level
+    groups_items: bool = False  # whether a point is a partition of some items
+    lists_places: bool = False  # whether a point gives each item its place, and not each place its item
+    counts: str = ""  # what an index is the number of, if not of coordinates
+    subject: str = ""  # the heading for its models on a site
+    given_on: str = "every size"  # what a model is given on
+    projecting: str = ""  # what it is to project, if `step` does not say it well
+    last_step: str = "the last coordinate deleted"  # one projection, as in "the model with ..."
+    last_coordinate_step: str = ""  # the same, where a proof deletes less than a whole projection does
 
 
 @dataclass(frozen=True)
@@ -50,14 +59,49 @@ _ANY_COVARIANCE = Claim("update.any_covariance", "With any covariance matrix, th
 _BY_OPERATOR = {"gram": (_ANY_COVARIANCE,)}  # the claims of a model with a prior, if a formula has the operator
 
 SYSTEMS = {
-    "None": SystemKind(indexed=False),
-    "Subsets": SystemKind("the full product space, not on continuous or summable paths"),
-    "Prefixes": SystemKind("the full space of sequences, not on bounded or summable ones"),
+    "None": SystemKind(indexed=False, subject="Fixed numbers of parameters"),
     "Partitions": SystemKind(
         "the finitely additive set functions, not on the measures",
         coordinates="blocks",
         step="merge two blocks",
         merges=True,
+        subject="Random measures",
+        given_on="every partition of a space into finitely many blocks",
+        projecting="merge blocks, whose values then add up",
+    ),
+    "Trees": SystemKind(
+        coordinates="nodes",
+        step="undo one split",
+        example=7,
+        claims=(_BETA_SPLITS,),
+        is_tree=True,
+        subject="Random measures",
+        given_on="a binary tree whose nodes are split one after another, level by level",
+        projecting="undo the last splits",
+        last_step="the last split undone",
+    ),
+    "Subsets": SystemKind(
+        "the full product space, not on continuous or summable paths",
+        subject="Random vectors, functions and matrices",
+        given_on="every finite set of coordinates",
+        projecting="delete some of them",
+    ),
+    "Prefixes": SystemKind(
+        "the full space of sequences, not on bounded or summable ones",
+        subject="Sequences",
+        given_on="the first coordinates of a sequence, however many",
+        projecting="delete the last ones",
+    ),
+    "SetPartitions": SystemKind(
+        coordinates="blocks",
+        step="delete one item",
+        enumerated=True,
+        groups_items=True,
+        counts="items",
+        subject="Clusterings",
+        given_on="the partitions of any number of items into blocks",
+        projecting="delete the last items",
+        last_step="the last item deleted",
     ),
     "Permutations": SystemKind(
         "the virtual permutations, not on the permutations that move finitely many items",
@@ -65,9 +109,21 @@ SYSTEMS = {
         step="delete an item from its cycle",
         letters="jil",
         example=5,
+        subject="Permutations and rankings",
+        given_on="the permutations of any number of items",
+        projecting="delete the last items from their cycles",
+        last_step="the last item deleted from its cycle",
     ),
-    "Rankings": SystemKind(coordinates="items", step="delete an item from the ranking", example=5),
-    "Trees": SystemKind(coordinates="nodes", step="undo one split", example=7, claims=(_BETA_SPLITS,)),
+    "Rankings": SystemKind(
+        coordinates="items",
+        step="delete an item from the ranking",
+        example=5,
+        lists_places=True,
+        subject="Permutations and rankings",
+        given_on="the rankings of any number of items",
+        projecting="delete the last items from the ranking",
+        last_step="the last item deleted from the ranking",
+    ),
     "Graphs": SystemKind(
         index="{} vertices",
         coordinates="pairs of vertices",
@@ -76,9 +132,22 @@ SYSTEMS = {
         least=2,
         sizes=(3, 6),
         enumerated=True,
+        counts="vertices",
+        subject="Graphs",
+        given_on="the graphs on any number of vertices",
+        projecting="delete the last vertices",
+        last_step="the last vertex deleted",
+        last_coordinate_step="the last pair of vertices deleted",
     ),
-    "SetPartitions": SystemKind(coordinates="blocks", step="delete one item", enumerated=True),
-    "System": SystemKind(index="index {}", coordinates="", enumerated=True, claims=(_COMPOSE,)),
+    "System": SystemKind(
+        index="index {}",
+        coordinates="",
+        enumerated=True,
+        claims=(_COMPOSE,),
+        given_on="the indices that its file lists, each with its own points",
+        projecting="map the points to a coarser index",
+        last_step="its points mapped to a coarser index",
+    ),
 }
 FORMS = {
     "levy": LawForm("Lévy density", has_density=False, claims=(_PREDICTIVE, _FIXED_JUMPS)),

@@ -11,6 +11,7 @@ from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.choice import prover_for
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
+from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Law, Spec
 from workbench.syntax.statements import Statement
 from workbench.syntax.terms import Term
@@ -69,7 +70,7 @@ def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> "Derivati
 
 
 def _partition_law(model: Checkable, seconds: float) -> "PartitionLaw | None":
-    if model.spec.system != "SetPartitions":
+    if not system_of(model.spec).groups_items:
         return None
     from workbench.language.joint.joining import joint_of
     from workbench.theory.joint.deriving import deriving

@@ -113,7 +113,7 @@ class ProofGraph:
         result, subspace = _CRITERIA[space]
         claim = "pullback.concentrates"
         where = prose("with {}, ", values) if str(values) else ""
-        says = prose("{}the limit gives outer probability 1 to the {}", where, subspace)
+        says: str = prose("{}the limit gives outer probability 1 to the {}", where, subspace)
         criterion = criterion.rechecked(self.thorough)
         self.add(replace(criterion, echoes=(claim,) if criterion.verdict == "refuted" else ()))
         self.cite(claim, result, says, "limit.exists", criterion.id)

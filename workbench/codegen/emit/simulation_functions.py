@@ -7,8 +7,10 @@ from workbench.codegen.derive.sequential import by_position, last_used, reads_on
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.emit.sections import Section
 from workbench.codegen.lower import code_graph as e
+from workbench.codegen.lower.array_layouts import Cells, coding_of
 from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted, result, text
 from workbench.codegen.lower.lowering import Span
+from workbench.syntax import terms as t
 from workbench.syntax.terms import Term
 
 
@@ -108,7 +110,7 @@ class Simulation(Section):
         return lines
 
     def _laws_by_position(self, step: Step) -> list[Expr]:
-        laws = [self.arguments.plain(by_position(law, step.variable)) for law in step.law[2:]]
+        laws = [self.arguments.plain(by_position(law, step.variable)) for law in t.children(step.law)]
         self.hints |= dict.fromkeys(laws, "law")
         return laws
 
@@ -131,7 +133,7 @@ class Simulation(Section):
         variable = step.variable
         if variable.domain.one_hot:
             return e.method(self._law(variable.name, step.law), "labels", self.rng, self.leading)
-        if variable.code == "path" and step.chained and reads_only_parent(step.law, variable):
+        if isinstance(coding_of(variable), Cells) and step.chained and reads_only_parent(step.law, variable):
             return call("_walked", self.rng, self.leading, self.arguments.size, *self._laws_by_position(step))
         return None
 

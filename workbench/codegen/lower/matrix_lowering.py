@@ -87,7 +87,7 @@ class MatrixLowering:
         lower, first, kinds = self.lower, word[0], [kind(part) for part in word]
         if len(word) == 1:
             return lower(first)
-        if kinds[0] == "row":
+        if kind(first) == "row":
             return lower(tidy(("transpose", t.mul(*word))))
         if "row" in kinds:
             split = kinds.index("row")

@@ -9,12 +9,13 @@ from workbench.language.joint.joining import joint_of
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
 from workbench.syntax.joint.model import NORMALIZED, JointSpec, JointWitness
+from workbench.syntax.kinds import system_of
 from workbench.theory.checking import check
 from workbench.theory.joint.deriving import Deriving, deriving
 
 
 def is_partition_law(model: Checkable) -> bool:
-    return model.spec.system == "SetPartitions" and set(model.spec.laws) == {"family"}
+    return system_of(model.spec).groups_items and set(model.spec.laws) == {"family"}
 
 
 def is_sampled(model: Checkable) -> bool:

@@ -213,7 +213,8 @@ def _of_its_owner(setting: Setting, factor: Factor, name: str, indices: tuple[Te
         return owned(factor, (steps[0],), (own[0],))
     last = max(direct, key=lambda found: sum(t.number(t.summands(each)[-1]) or 0 for each in found.subscripts))
     entry = p.item(name, *last.subscripts)
-    marked = Factor(*(p.put(part, {entry: OWN}) for part in (base, exponent)), factor.folds, p.put(guard, {entry: OWN}))
+    own_base, own_exponent, own_guard = (p.put(part, {entry: OWN}) for part in (base, exponent, guard))
+    marked = Factor(own_base, own_exponent, factor.folds, own_guard)
     limits = [t.replace(fold.term, {entry: OWN}) for fold in factor.folds]
     marked = replace(marked, folds=tuple(fold for each in limits if (fold := p.as_fold(each))))
     return owned(marked, last.subscripts, indices)

@@ -240,7 +240,8 @@ class JointProver:
     def _witness(self, rule: AtPoint, empty: World, random: small_worlds.Chance) -> JointWitness:
         says, spec, gone = rule.says, empty.spec, rule.gone(self.model)
         names = [variable.name for variable in spec.variables if variable.name not in gone]
-        place, other = tuple[int, ...](), {}
+        place: tuple[int, ...] = ()
+        other: dict = {}
         if isinstance(says, Seating):
             plate = spec.plate(p.plate_of(says.item))
             place = (random.randint(1, empty.size(plate.name)) if plate.ordered else 1,)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any, cast
 
 from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule
@@ -154,7 +155,7 @@ def _of_one_term(setting: Setting, domain: Domain, form: Collected, function: Te
         law = "beta of the rest" if moment[0] == t.log(REST) else name
         share = Moment(
             weight=weight,
-            law=law,
+            law=cast("Any", law),  # only the laws that `Moment` lists have a moment
             a=[*parameters.values()][0],
             b=[*parameters.values()][-1],
             order=int(t.number(moment[1]) or 0),
@@ -306,7 +307,7 @@ def recognised_row(setting: Setting, unit: Unit, coordinate: Term, factors: list
         raise Unable("no integral of this row is known")
     rate, count = exponential(form.features.get(OWN, t.ZERO)), t.var("n")
     constant = t.div(t.power(shortest(setting, p.total(coordinate, rate)), total), ("factorial", total))
-    variables = (
+    with_total = (
         Variable("a", "vector", HALF_LINE),
         Variable("n", "scalar", COUNT),
         Variable("x", "vector", replace(COUNT, total=count)),
@@ -314,7 +315,7 @@ def recognised_row(setting: Setting, unit: Unit, coordinate: Term, factors: list
     scale = t.div(("factorial", count), t.power(t.fold("sum", a), count))
     density = t.mul(scale, t.fold("prod", t.div(t.power(a, x), ("factorial", x))))
     weight = tidy(t.mul(each, constant))
-    share = _instance(variables, density, {"a": rate, "n": total}, weight, coordinate)
+    share = _instance(with_total, density, {"a": rate, "n": total}, weight, coordinate)
     return Recognised((share,), weight, p.product([coordinate], form.shape), tidy(constant))
 
 

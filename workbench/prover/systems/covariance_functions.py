@@ -28,8 +28,9 @@ class GramProver(Widening):
     def embed(self, claim: str, rule: AnyRule) -> AnyRule:
         if isinstance(rule, OrderMatters):
             return EntryByEntry(size=rule.size, inside=replace(rule, conjugate=None), conjugate=rule.conjugate)
-        is_plain_witness = isinstance(rule, AtAPoint) and not isinstance(rule, NotDefinite)
-        return EntryByEntry(size=rule.size, inside=rule) if is_plain_witness else rule
+        if isinstance(rule, AtAPoint) and not isinstance(rule, NotDefinite):
+            return EntryByEntry(size=rule.size, inside=rule)
+        return rule
 
     def proofs(self, claim: str, sizes: Sizes) -> Rules:
         if claim == _FREELY:

@@ -19,7 +19,7 @@ MOST_CELLS, LEFT, STEP = 9, 1.05, 0.62
 def draw(spec: Spec) -> Figure | None:
     if not system_of(spec).indexed:
         return None
-    if spec.system == "Trees":
+    if system_of(spec).is_tree:
         return tree([f"node {node}" for node in range(1, 6)], last_is_dashed=True)
     listed = is_enumerated(spec) or any(map(permutes, spec.variables))
     rows = (_listed(spec) if listed else []) or _coordinates(spec)

@@ -17,6 +17,7 @@ from workbench.report.formulas.unicode import unicode
 from workbench.runtime.posterior import Posterior
 from workbench.runtime.stitched import Stitched
 from workbench.runtime.tree_posterior import cell_masses
+from workbench.syntax.kinds import SYSTEMS
 
 DRAWS = 1000
 WIDEST = 2  # the view reaches at most so many times the posterior's range beyond it, on each side
@@ -103,7 +104,7 @@ def ranking_probabilities(prior: Posterior, posterior: Posterior, items: Iterabl
         rows = np.asarray(law.sample_predictive(4 * DRAWS, n=1, rng=0))[:, 0]
         span = np.arange(rows.shape[1])
         chances = (rows[:, None, :] == span[:, None]).mean(0)
-        chances = chances.T if law.model.system == "Rankings" or law.about_a_centre else chances
+        chances = chances.T if SYSTEMS[law.model.system].lists_places or law.about_a_centre else chances
         axes = figure.add_axes((0.16 + 0.42 * number, 0.16, 0.39, 0.74), title=style.label, xlabel="position")
         axes.pcolormesh(span + 1, span + 1, chances, cmap="Blues", vmin=0, vmax=1)
         axes.set(xticks=span + 1, ylabel="" if number else "item", ylim=(len(span) + 0.5, 0.5))
@@ -135,7 +136,7 @@ def _draws(law: Law, name: str) -> np.ndarray:
 
 def _masses(law: Law, name: str) -> np.ndarray:
     """A tree's parameter is its splits, whose products are the masses."""
-    if isinstance(law, Posterior) and law.model.system == "Trees":
+    if isinstance(law, Posterior) and SYSTEMS[law.model.system].is_tree:
         return cell_masses(law, DRAWS, 0)
     return _draws(law, name)
 

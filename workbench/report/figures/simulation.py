@@ -56,7 +56,7 @@ def _kind(spec: Spec) -> Any:
     domain, before = parameter.domain, ("at", data.name, t.add(t.INDEX, t.MINUS_ONE))
     if any(map(permutes, spec.variables)):
         return posteriors.ranking_probabilities
-    if spec.system == "Trees" and parameter.shape == "vector":
+    if system_of(spec).is_tree and parameter.shape == "vector":
         return posteriors.tree_splits
     if parameter.shape == "vector" and domain.total == t.ONE:
         return posteriors.distribution_function

@@ -1,6 +1,6 @@
 """The appendix of a joint model: the model, its full conditionals, a collapsed sampler, and the author's claims."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from workbench.report import document as d
 from workbench.report.document import Block, Formula, Inline, Section, Table, say, sentence
@@ -25,7 +25,7 @@ def sections(derivation: JointDerivation, report: Report | None = None) -> list[
     """Without a report, there is only what is derived."""
     show = PlateNotation(derivation.spec)
     claims = [each for each in report or () if not each.id.startswith("conditional.")]
-    parts = {
+    parts: dict[str, Sequence[Block]] = {
         "The model": [*model_blocks(derivation.spec), _plate_diagram(show)],
         "Full conditionals": _full_conditionals(show, derivation, report),
         "A collapsed sampler": _collapsed(show, derivation),

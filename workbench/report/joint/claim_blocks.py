@@ -210,8 +210,8 @@ def _values(spec: JointSpec, point: Point, whole: bool = True) -> list[Display]:
             found.append(equation(name(variable), _nested(values)))
         else:
             for place, value in values.items():
-                entry = subscript(name(variable), *map(t.num, place)) if place else name(variable)
-                found.append(equation(entry, _nested({(): value})))
+                shown = subscript(name(variable), *map(t.num, place)) if place else name(variable)
+                found.append(equation(shown, _nested({(): value})))
     return found
 
 

@@ -193,7 +193,9 @@ def generic(read: Reading, step: Step) -> Item:
         case AtIndex(index=index):
             return [say("At the index “{}”:", index)]
         case Predictive(new=new, old=old):
-            again = [", and an atom that was seen ", read(SEEN), " times has the chance ", read(old)] if old else []
+            again: list[Inline] = []
+            if old:
+                again = [", and an atom that was seen ", read(SEEN), " times has the chance ", read(old)]
             return [say("In the last block, the mean number of new atoms is {}{}.", read(new), again)]
         case JensenGap(curvature=curvature, gap=gap):
             words = "As a function of {}, the second derivative {} keeps its sign, so by Jensen's inequality {} has it."

@@ -67,7 +67,7 @@ def _drawn(spec: Spec, role: str) -> list[Inline]:
 
 
 def _is_projected(spec: Spec, variable: str) -> bool:
-    return spec[variable].shape != "scalar" or spec[variable].code == "point"
+    return spec[variable].shape != "scalar" or bool(spec[variable].code)
 
 
 def _projectivity(show: Notation, role: str) -> list[Block]:
@@ -110,7 +110,7 @@ def _criterion(spec: Spec, pullback: Pullback) -> list[Block]:
     show = Notation(spec)
     values = ["With ", *worded(StatedValues(spec, pullback), spec)] if pullback.values else ["For all parameters"]
     subject = show.tidy(pullback.of) if pullback.space == "finitely many" else name(t.name_of(pullback.of))
-    criterion = list(say(_CRITERIA[pullback.space], subject).parts)
+    criterion: list[Inline] = list(say(_CRITERIA[pullback.space], subject).parts)
     words = "{}, {}. If this holds, the limit lives on {}."
     return [say(words, values, criterion, SUBSPACES[pullback.space])]
 

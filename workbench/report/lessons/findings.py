@@ -45,7 +45,9 @@ def _posterior(show: Notation) -> list[Block]:
         words = "After {} observations, the atoms that none has counted are like those of the prior with"
         return [say(words, show.count), *rules, *seen_atoms(spec)]
     law = named_law(spec, "prior")
-    posterior = [*in_words(show, law, spec.update or {}), ", where"] if law else ["the prior with the hyperparameters"]
+    posterior: list[Inline] = ["the prior with the hyperparameters"]
+    if law:
+        posterior = [*in_words(show, law, spec.update or {}), ", where"]
     return [say("After {} observations, the posterior is {}", show.count, posterior), *rules]
 
 
@@ -66,7 +68,7 @@ def _simulation(report: Report, derivation: Derivation) -> list[Block]:
 
     size = [index_in_words(spec, system_of(spec).example), ", "] if system_of(spec).indexed and not spec.listing else []
     words = "The prior, with {}{}, and the posterior after {} observations that were simulated from a draw of it. "
-    if spec.system == "Trees":
+    if system_of(spec).is_tree:
         words += "Each node shows the median of its parameter."
     elif any(map(permutes, spec.variables)):
         words += "Each cell is the chance, in the next observation, of that item at that position."

@@ -12,7 +12,7 @@ from workbench.kernel.analysis.table import SUBSTITUTIONS, TABLE, Entry
 from workbench.kernel.claims.projection import GaussianRow
 from workbench.kernel.lemmas.steps import Step
 from workbench.kernel.normal_form.values import Value
-from workbench.report.document import Block, Fold, Formula, say, series
+from workbench.report.document import Block, Fold, Formula, Inline, say, series
 from workbench.report.formulas.breaking import width
 from workbench.report.formulas.nodes import (
     DOTS,
@@ -188,7 +188,7 @@ class Integrals:
         name = entry.title if entry.title.split()[0].endswith("'s") else f"the {entry.title}"
         opening = "Up to a constant factor, this is {}," if isinstance(move, Table) else "Write a factor as {},"
         opening = opening.replace("this", "what is left") if self.brief else opening
-        over_new = [" over a new variable ", read.shown(x)] if isinstance(move, Mixture) else []
+        over_new: list[Inline] = [" over a new variable ", read.shown(x)] if isinstance(move, Mixture) else []
         item: Item = [say(opening, [name, *over_new]), Formula(statement)]
         holds = say("which holds where {}. ", series(conditions)).parts if conditions else []
         long = max(map(width, values), default=0) > 22

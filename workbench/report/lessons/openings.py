@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from workbench.algebra.gathering import summands
 from workbench.algebra.simplifying import simplified
+from workbench.algebra.term_parts import MATRICES
 from workbench.kernel.claims.masses import Induction, Product
 from workbench.kernel.claims.updates import Conjugate, kernel_of
 from workbench.kernel.lemmas.scope import Layout
@@ -152,7 +153,7 @@ def _one_step(show: Notation) -> list[Inline]:
     system = system_of(show.spec)
     if not (system.indexed and system.coordinates):
         return []
-    step = "the last pair of vertices deleted" if show.spec.system == "Graphs" else last_step(show.spec)
+    step = system.last_coordinate_step or last_step(show.spec)
     return [f"Take one step of projection, with {step}. "]
 
 
@@ -183,7 +184,7 @@ def _step(spec: Spec, role: str, how: str, show: Notation, changes: Mapping[str,
         ]
         item.append(say("For this induction the coarser density takes other parameters{}", ":" if rules else "."))
         item += map(Formula, rules)
-    if how == "delete" and t.contains(spec.laws[role].density, "matrix", "diag", "gram"):
+    if how == "delete" and t.contains(spec.laws[role].density, "matrix", "diag", *MATRICES):
         kept = equation(show.letter("block", "I", "A"), listed(t.ONE, DOTS, before, brackets="{}"))
         words = (
             "Let the subscript {} pick the coordinates that are kept, and write each matrix in blocks. Its inverse "
@@ -234,7 +235,7 @@ def _factorisation(show: Notation, components: Sequence[Component]) -> Item:
     products = [(t.mul(c.weight, c.value), c.start) for c in own]
     pairing = t.add(*(t.fold("sum", term, t.num(start)) if start else term for term, start in products))
     values = list(dict.fromkeys(show.tidy(component.value) for component in own))
-    each = (
+    each: list[Inline] = (
         [". It has entries for each ", show.indices[0]]
         if any(t.has_index(component.value) for component in own)
         else []
@@ -245,7 +246,7 @@ def _factorisation(show: Notation, components: Sequence[Component]) -> Item:
         *routine("The factor", show(t.exp(simplified(show.spec, pairing)))),
         say(
             "By the factorisation theorem, the sum of this statistic over the observations is then sufficient{}:",
-            list(each),
+            each,
         ),
         Formula(equation(statistic, listed(*values, brackets="()" * (len(values) > 1)))),
         say("To check it, divide the likelihood by that factor, and compare two values of the parameter."),

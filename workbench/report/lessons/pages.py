@@ -48,7 +48,7 @@ def lesson(report: Report, derivation: Derivation | JointDerivation) -> Document
     spec, claims, failed = report.spec, shown(report), mistakes(report)
     computed = [o for o in claims if not is_conclusion(o) and o not in failed]
     limited = list(filter(is_limitation, computed))
-    levels = say(_TREE if spec.system == "Trees" else _LEVELS)
+    levels = say(_TREE if system_of(spec).is_tree else _LEVELS)
     sections: dict[str, list[Block]] = {
         "The model": [*model_blocks(spec, derivation.canonical), picture(levels, "indices", spec)],
         "What fails": derivations(report, failed, pictures=True),

@@ -14,17 +14,6 @@ from workbench.syntax.extensions import coded_domain
 from workbench.syntax.kinds import form_of, formula_of, meaning_of, system_of
 from workbench.syntax.spec import ADD, LEFT, RIGHT, Spec
 
-_SYSTEMS = {  # on what the model is given, and what it is to project
-    "Subsets": ("every finite set of coordinates", "delete some of them"),
-    "Prefixes": ("the first coordinates of a sequence, however many", "delete the last ones"),
-    "Partitions": ("every partition of a space into finitely many blocks", "merge blocks, whose values then add up"),
-    "Permutations": ("the permutations of any number of items", "delete the last items from their cycles"),
-    "Rankings": ("the rankings of any number of items", "delete the last items from the ranking"),
-    "Trees": ("a binary tree whose nodes are split one after another, level by level", "undo the last splits"),
-    "Graphs": ("the graphs on any number of vertices", "delete the last vertices"),
-    "SetPartitions": ("the partitions of any number of items into blocks", "delete the last items"),
-    "System": ("the indices that its file lists, each with its own points", "map the points to a coarser index"),
-}
 _PROJECTIVE = (
     "A law is projective if projecting a draw gives a draw from the same law at the smaller size. Only then do the "
     "laws at all sizes describe one infinite object, their limit."
@@ -48,7 +37,7 @@ def indices(spec: Spec) -> list[Block]:
     show, system = Notation(spec), system_of(spec)
     if not system.indexed:
         return []
-    where, projecting = _SYSTEMS.get(spec.system, ("every size", system.step))
+    where, projecting = system.given_on, system.projecting or system.step
     if any(variable.merge != ADD for variable in spec.variables):
         projecting += " unless the table says otherwise"
     letters = say("{} is the number of {}, and {} runs over them. ", show.size, system.coordinates, show.indices[0])

@@ -12,19 +12,9 @@ from workbench.report.meanings import LEGEND
 from workbench.report.standing import answer, limitations, mistakes, undecided
 from workbench.report.writers.html import MARK, Html, badge, page
 from workbench.syntax.joint.model import JointSpec
+from workbench.syntax.kinds import SYSTEMS
 from workbench.theory.obligations import Report
 
-_SUBJECTS = {  # by index system, in the order of the page
-    "None": "Fixed numbers of parameters",
-    "Partitions": "Random measures",
-    "Trees": "Random measures",
-    "Subsets": "Random vectors, functions and matrices",
-    "Prefixes": "Sequences",
-    "SetPartitions": "Clusterings",
-    "Permutations": "Permutations and rankings",
-    "Rankings": "Permutations and rankings",
-    "Graphs": "Graphs",
-}
 _JOINT, _OTHERS = "Mixtures and hierarchical models", "Other spaces"
 _INTRODUCTION = (
     "Each page takes one probability model, and proves or refutes what is claimed of it, for every size at once. A "
@@ -54,7 +44,7 @@ class Card:
     @classmethod
     def of(cls, report: Report) -> "Card":
         title, _, more = report.title.partition("\n\n")
-        subject = _JOINT if isinstance(report.spec, JointSpec) else _SUBJECTS.get(report.spec.system, _OTHERS)
+        subject = _JOINT if isinstance(report.spec, JointSpec) else SYSTEMS[report.spec.system].subject or _OTHERS
         found = {"fails": mistakes(report), "not decided": undecided(report), "limitation": limitations(report)}
         standing = next((words for words, claims in found.items() if claims), "holds")
         flaws = [each for each in answer(report) if any(isinstance(part, Reference) for part in each.parts)]
@@ -69,7 +59,7 @@ def is_foreign(path: Path) -> bool:
 
 def index(cards: list[Card]) -> str:
     titles = {card.name: card.title for card in cards}
-    subjects = dict.fromkeys([*_SUBJECTS.values(), _JOINT, _OTHERS])
+    subjects = dict.fromkeys([*(system.subject for system in SYSTEMS.values() if system.subject), _JOINT, _OTHERS])
     groups = {subject: own for subject in subjects if (own := [card for card in cards if card.subject == subject])}
     legend = "".join(f"<li>{_badge(standing)} {escape(words)}</li>" for standing, (_, words) in _STANDINGS.items())
     contents = "".join(f'<li><a href="#{quote(s)}">{escape(s)}</a> ({len(own)})</li>' for s, own in groups.items())

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, lru_cache
+from typing import Any, cast
 
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.theorems import Theorem
@@ -21,7 +22,7 @@ from workbench.rules.joint.shares import is_finite
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.claims import Claim, Conditional, Expectation, Marginal, Seating
-from workbench.syntax.joint.model import JointSpec, by_role
+from workbench.syntax.joint.model import JointSpec, JointStatement, by_role
 from workbench.syntax.joint.well_formed import is_condition
 from workbench.syntax.spec import Variable
 from workbench.syntax.terms import Term
@@ -94,7 +95,7 @@ class Deriving:
         indices, bound = variable.unit_indices, parted(setting, self.prover.marginal(without)[1], name)[1]
         find = sliced if variable.shape == "scalar" else sliced_whole
         found = self.prover.guarded(lambda: find(setting, bound, name), failures)
-        law = found and found.law
+        law = found.law if found else None
         candidates: list[tuple[Term, Term | None]] = [(found.kernel, None)] if found else []
         if found and law and (law.name == "categorical" or has_sign(setting, law.constant, s.POSITIVE)):
             candidates.insert(0, (found.kernel, law.constant))
@@ -141,27 +142,30 @@ class Deriving:
         factors = tuple(spec.laws[role].density for role in clusters.roles)
         if name in names:
             together = tuple(each for each in names if each != name)
-            says, own = Conditional(name, indices, t.ONE, together=together), None
+            says: Claim = Conditional(name, indices, t.ONE, together=together)
+            own = None
         else:
             own = deriving(clusters.others, self.seconds).unchecked_step(name, set(without) - set(names))
             if own is None:
                 return None
-            says = replace(own.theorem.statement.says, without=without)
+            own_says = cast("JointStatement", own.theorem.statement).says
+            says = replace(cast("Conditional | Seating", own_says), without=without)
         rule, update = by_conjugacy(clusters, says)
-        rule = replace(rule, inside=own and own.theorem.rule)
+        rule = replace(rule, inside=cast("Any", own.theorem.rule) if own else None)
         says = rule.formula_for(clusters, update)
         theorem = Outcome(self.prover.certificate(claim or "derived.clusters", replace(rule, says=says))).theorem
         if theorem is None or (name in names and set(without) != set(together)):
             return None
         if isinstance(own, SeatingStep) and isinstance(says, Seating):
             each = t.div(*(clusters.after(rule.constant, update, block) for block in (None, (says.block,))))
-            found = {
+            found: dict[str, Any] = {
                 "old": says.old,
                 "new": says.new,
                 "statistics": statistics([says.old], t.ZERO),
                 "block_marginal": each,
             }
             return replace(own, without=without, factors=(*own.factors, *factors), theorem=theorem, **found)
+        assert isinstance(says, Conditional) and not isinstance(own, SeatingStep)
         sums = statistics([says.density], p.item(name, *indices))
         if own is None:
             values = {each: clusters.after(_whole(clusters.pair[each]), update, indices) for each in update}
@@ -176,7 +180,7 @@ class Deriving:
     def _clusters_integrated(self, names: tuple[str, ...]) -> Term:
         clusters = Clusters(self.spec, names)
         rule, update = by_conjugacy(clusters, Marginal(names, t.ONE))
-        return rule.formula_for(clusters, update).density
+        return cast("Marginal", rule.formula_for(clusters, update)).density
 
     def marginal(self, without: tuple[str, ...]) -> Term | None:
         is_of_vectors = parameters_with(self.spec, without)
@@ -200,15 +204,16 @@ class Deriving:
     def _find_collapsible(self) -> tuple[tuple[str, ...], ...]:
         """Each real or count variable alone, and then with as many of the others as can follow it."""
         names = [name for name in reversed(self.spec.latent) if not is_finite(self.spec[name])]
-        found = {}
+        found: dict[tuple[str, ...], tuple[str, ...]] = {}
         if (vectors := parameters_with(self.spec, names)) and self.marginal(vectors):
             scalars = deriving(Clusters(self.spec, vectors).others, self.seconds).collapsible()
-            wider = [self.spec.in_order([*vectors, *each]) for each in scalars]
+            with_scalars = [self.spec.in_order([*vectors, *each]) for each in scalars]
             labels = [name for name in self.spec.latent if self.spec[name].labels]
-            found = {each: each for each in (vectors, *wider) if all(self.step(name, each) for name in labels)}
+            found = {each: each for each in (vectors, *with_scalars) if all(self.step(name, each) for name in labels)}
             names = [name for name in names if name not in vectors]
         for first in (name for name in names if self.marginal((name,))):
-            chosen = found[(first,)] = (first,)
+            chosen: tuple[str, ...] = (first,)
+            found[chosen] = chosen
             for other in names:
                 wider = self.spec.in_order([*chosen, other])
                 if wider != chosen and len(wider) < len(self.spec.latent) and self.marginal(wider):

@@ -91,7 +91,7 @@ def _right_formula(work: Deriving, says: Claim) -> Theorem | None:
     match says:
         case Conditional(name, without=without) | Seating(name, without=without):
             step = work.unchecked_step(name, without)
-            return step and step.theorem
+            return step.theorem if step else None
         case Marginal(without):
             density = work.marginal(without)
             return density and work.proved(replace(says, density=density)).theorem

@@ -5,6 +5,7 @@ import keyword
 import re
 from itertools import count
 
+from workbench.algebra.term_parts import MATRICES
 from workbench.report.formulas.arranging import arranged
 from workbench.report.formulas.nodes import ATOM, PRODUCT, SUM, Display, as_term, node, rebuild, walk
 from workbench.report.formulas.system_nodes import gram_entry
@@ -78,7 +79,7 @@ class Python:
         if kind in ("add", "mul", "pow", "inverse", "transpose"):
             return rebuild(shown, self._lower)
         source = _code(self._source(term), precise=kind not in _INTEGERS)
-        return node("whole", source) if kind in ("matrix", "column", "diag", "eye", "datasum", "gram") else source
+        return node("whole", source) if kind in ("matrix", "column", "diag", "eye", "datasum", *MATRICES) else source
 
     def _source(self, term: Term) -> str:
         """The source of a node that is not arithmetic."""
@@ -104,9 +105,9 @@ class Python:
                 return f"mp.matrix({entries})" if shape == "column" else f"mp.diag({entries})"
             case ("exp", exponent) if t.contains(exponent, "exp"):  # far out, mpmath would take hours
                 return f"mp.exp(max(-10**6, {self(exponent)}))"
-            case ("gram", body, nugget, site):
+            case _ if t.tag(term) in MATRICES:
                 row, column = t.sym("j"), t.sym("k")
-                return self.matrix(gram_entry(row, column, body, nugget, site), row, column)
+                return self.matrix(gram_entry(row, column, *t.children(term)), row, column)
             case ("datasum" | "datamax" | "datamin" as over, body):
                 observed = ", ".join(self.names[name] for name in self.spec.laws["likelihood"].drawn)
                 return f"{over.removeprefix('data')}({self(body)} for {observed} in {self.data})"
