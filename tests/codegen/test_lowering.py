@@ -39,7 +39,7 @@ FACTORS = [
     sp.Piecewise((x, x > 2), (2 * x, x >= 1), (3, True)), sp.Piecewise((2, (x > 1) & (k < 3)), (x, True)),
     sp.besselk(k, x), sp.zeta(x + 1, k + 1), sp.lowergamma(k + 1, x), sp.hyper([x], [k + 1], x / 2),
     sp.hyper([1, x], [k + 1], -x), sp.cosh(x), sp.tanh(x), 1 - sp.exp(-x), x**x, 2**-k, (x - 5) ** 2, sp.sqrt(x) / 3,
-    x ** sp.Rational(-2, 3), 1 + sp.Mod(k, 2), 1e-7 * x, (-1) ** k + 2,
+    x ** sp.Rational(-2, 3), 1 + sp.Mod(k, 2), 1e-7 * x, (-1) ** k + 2, sp.expint(1, x), sp.expint(k + 2, x),
 ]  # fmt: skip
 
 

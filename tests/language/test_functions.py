@@ -15,7 +15,7 @@ from workbench.syntax.operators import FUNCTIONS
 
 OF_ONE = "exp log gamma loggamma factorial Abs sign floor ceiling frac cos sin tan cot sec csc asin acos atan cosh sinh"
 OF_ONE += " tanh coth sech csch asinh acosh atanh erf erfc zeta catalan Heaviside"
-OF_TWO = "beta binomial rf ff KroneckerDelta Mod Max Min Pow besseli besselk zeta lowergamma uppergamma"
+OF_TWO = "beta binomial rf ff KroneckerDelta Mod Max Min Pow besseli besselk zeta lowergamma uppergamma expint"
 NUMBERS = [Q(-3), Q(-3, 2), Q(-1), Q(-1, 3), Q(0), Q(1, 2), Q(1), Q(2), Q(7, 2)]
 A, B = scalar("a", Real), scalar("b", Real)
 FORMULAS = [getattr(sp, name)(A) for name in OF_ONE.split()] + [getattr(sp, name)(A, B) for name in OF_TWO.split()]

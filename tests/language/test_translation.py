@@ -148,13 +148,14 @@ OF_TERMS = {  # by the tag of a term
     "besselk": smooth(mp.besselk, lambda order, z: not is_whole(order) and positive(z)),  # whole orders are slow
     "zeta": smooth(mp.zeta, lambda s, a: positive(plus(s, Fraction(-1)), a)),
     "lowergamma": smooth(lambda a, z: mp.gammainc(a, 0, z), positive),
+    "expint": smooth(mp.expint, lambda order, z: positive(z)),
     "hyp1f1": smooth(mp.hyp1f1, lambda a, b, z: positive(b)),
     "hyp2f1": smooth(mp.hyp2f1, lambda a, b, c, z: positive(c) and small(z)),
 }
 WRITTEN = {  # by SymPy's name: the number of arguments, and the value on plain numbers
     **named("exp sin cos atan erf log loggamma gamma factorial Abs sign floor", 1, lambda name: OF_TERMS[name.lower()]),
     **named("Add Mul Pow Max Min beta binomial rf ff", 2, lambda name: OF_TERMS[name.lower()]),
-    **named("besseli besselk zeta lowergamma", 2, OF_TERMS.get),
+    **named("besseli besselk zeta lowergamma expint", 2, OF_TERMS.get),
     **named("tan sec sinh cosh tanh sech asinh erfc", 1, lambda name: smooth(getattr(mp, name))),
     **named("cot csc coth csch", 1, lambda name: smooth(getattr(mp, name), sign)),
     **named("asin acos atanh", 1, lambda name: smooth(getattr(mp, name), small)),

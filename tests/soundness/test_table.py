@@ -99,9 +99,16 @@ def quick_bessel_k(order, z):
     return mp.mpf(kve(float(order), float(min(z, 1e6)))) * mp.exp(-z)
 
 
+def quick_expint(order, z):
+    """mpmath's in 80 bits, and 0 far out: it is slow with the extra bits that the ends of a range get."""
+    with mp.workprec(80):
+        return mp.expint(+order, +z) if z < 200 else mp.mpf(0)
+
+
 @pytest.mark.parametrize("name", TABLE)
 def test_entry_matches_quadrature(name, monkeypatch):
     monkeypatch.setitem(FUNCTIONS, "besselk", quick_bessel_k)
+    monkeypatch.setitem(FUNCTIONS, "expint", quick_expint)
     entry, compared = TABLE[name], 0
     for arguments in points(entry):
         try:

@@ -35,6 +35,7 @@ _FIXED: dict[str, Bounds] = {
     **dict.fromkeys(("sin", "cos", "erf", "sign"), (Fraction(-1), Fraction(1))),
     **{op: (Fraction(least), _HUGE) for op, least in _COUNTS.items()},
     "abs": _NONNEGATIVE,
+    "expint": _POSITIVE,
 }
 
 

@@ -22,7 +22,7 @@ SYMPY_FUNCTIONS = {
     "beta": sp.beta, "binomial": sp.binomial, "rf": sp.RisingFactorial, "ff": sp.FallingFactorial,
     "eq": sp.KroneckerDelta, "besseli": sp.besseli, "besselk": sp.besselk, "zeta": sp.zeta,
     "lowergamma": sp.lowergamma, "inverse": Inverse, "transpose": Transpose, "det": Determinant, "trace": Trace,
-    "dot": Inner, "stirling1": stirling1, "stirling2": stirling2,
+    "dot": Inner, "stirling1": stirling1, "stirling2": stirling2, "expint": sp.expint,
 }  # fmt: skip
 _OPERATORS = {function: name for name, function in SYMPY_FUNCTIONS.items()} | {
     sp.ITE: "if",

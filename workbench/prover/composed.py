@@ -25,6 +25,7 @@ def through_functions(shape: Shape, span: Range) -> Moves:
         yield _antiderivative(shape)
     yield cancelling_terms(shape, span)
     yield against_error_functions(shape, span)
+    yield _moment_of_an_exponential_integral(shape, span)
     yield from convolutions(shape, span)
     yield from mixtures(shape)
     for atom in inner:
@@ -39,6 +40,17 @@ def through_functions(shape: Shape, span: Range) -> Moves:
     for atom in sorted(inner, key=lambda atom: atom.index):
         yield from _undoing(shape, span, _innermost(shape, atom))
     yield _antiderivative(shape)
+
+
+def _moment_of_an_exponential_integral(shape: Shape, span: Range) -> Proposal | None:
+    """The normal form writes expint(p, z) as exp(-z) U(1, 2 - p, z)."""
+    atom, x = shape.inner[0], shape.x.ratio
+    if atom.op != "hyperu" or set(shape.bases) - {x} != {atom.ratio} or span.high is not None:
+        return None
+    first, second, z = (argument.flat for argument in atom.args)
+    if first != ONE or shape.varies(second) or shape.root(z) != ZERO or span.low is None or span.low:
+        return None
+    return table("expint moment", a=shape.bases.get(x, ZERO) + 1, p=ONE + 1 - second, b=z / x)
 
 
 def _antiderivative(shape: Shape) -> Proposal | None:

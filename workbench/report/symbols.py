@@ -25,6 +25,7 @@ _SIGNS: dict[Display, list[d.Inline]] = {
     word("I"): [word("I"), " is the modified Bessel function of the first kind, with its order below"],
     word("K"): [word("K"), " is the modified Bessel function of the second kind, with its order below"],
     ("multigamma",): [_GAMMA, " with a subscript is the multivariate gamma function of that dimension"],
+    ("expint",): [word("E"), " with a subscript is the exponential integral of that order"],
     ("hyp1f1",): [("glyph", "hyp1f1"), " is Kummer's confluent hypergeometric function"],
     ("hyp2f1",): [("glyph", "hyp2f1"), " is Gauss's hypergeometric function"],
     ("indicator",): [("indicator", _DOT), " is 1 where its condition holds and else 0"],
@@ -151,6 +152,9 @@ def _keys(formula: Display) -> Iterator[Display]:
             yield ("mark", mark)
         case ("sub", ("glyph", "Gamma"), _):
             yield ("multigamma",)
+        case ("sub", ("word", "E"), order):  # a bare E is a mean
+            yield from (("expint",), *_keys(order))
+            return
         case ("sup", _, ("name", _)):
             yield ("sup",)
         case ("name" | "word" | "glyph", _):

@@ -12,7 +12,7 @@ Unary = Literal[
 ]
 Binary = Literal[
     "beta", "binomial", "rf", "ff", "max", "min", "eq", "gt", "ge", "besseli", "besselk", "zeta", "lowergamma",
-    "stirling1", "stirling2",
+    "stirling1", "stirling2", "expint",
 ]  # fmt: skip
 Ternary = Literal["hyp1f1"]
 Quaternary = Literal["hyp2f1"]

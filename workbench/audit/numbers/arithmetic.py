@@ -145,6 +145,12 @@ def _bessel_k(order: Number, x: Number) -> Number:
     return arb(x).bessel_k(order)
 
 
+def _exponential_integral(order: Number, x: Number) -> Number:
+    if x < 0 or (x == 0 and order <= 1):
+        raise Undefined("an exponential integral that diverges")
+    return arb(x).expint(order)
+
+
 @cache
 def _stirling_row(items: int, of_cycles: bool) -> list[int]:
     """The last item joins one of the cycles or blocks of the others, or is alone."""
@@ -192,6 +198,7 @@ FUNCTIONS: dict[str, Callable[..., Number]] = {
     "zeta": lambda s, a: arb(s).zeta(a),
     "besseli": lambda order, x: arb(x).bessel_i(order),
     "besselk": _bessel_k,
+    "expint": _exponential_integral,
     "stirling1": lambda n, k: _stirling(n, k, of_cycles=True),
     "stirling2": lambda n, k: _stirling(n, k, of_cycles=False),
     "lowergamma": lambda a, x: arb(x).gamma_lower(a),

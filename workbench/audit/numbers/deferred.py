@@ -19,7 +19,7 @@ _COMPARISONS = (arithmetic.greater, arithmetic.at_least, arithmetic.equal, arith
 _USUAL_COST = 8  # of a function, in multiplications
 _COST = {add: 1, mul: 1, arithmetic.power: 4, arithmetic.exp: 4}
 _COST |= {arithmetic.FUNCTIONS[name]: 100 for name in ("besseli", "zeta", "lowergamma", "hyp1f1", "hyp2f1")}
-_COST |= {arithmetic.FUNCTIONS["besselk"]: 800}
+_COST |= {arithmetic.FUNCTIONS["expint"]: 100, arithmetic.FUNCTIONS["besselk"]: 800}
 
 
 class Deferred:

@@ -31,7 +31,7 @@ _FUNCTIONS = {
     "loggamma": _SPECIAL + "gammaln", "erf": _SPECIAL + "erf", "rf": "_rising",
 }  # fmt: skip
 # These are computed only as logs.
-_BY_LOGS = ("multigamma", "lowergamma", "uppergamma", "lowerbeta", "erfc", "stirling1", "stirling2")
+_BY_LOGS = ("multigamma", "lowergamma", "uppergamma", "lowerbeta", "erfc", "stirling1", "stirling2", "expint")
 _LOGS = {op: f"_log_{op}" for op in ("besseli", "besselk", "hyp1f1", "hyp2f1", *_BY_LOGS)} | {"ff": "_log_falling"}
 _COMPARISONS = {"eq": "==", "gt": ">", "ge": ">="}
 _LARGE = ("exp", "prod", "gamma", "factorial", "beta", "binomial", "rf", "ff", "besseli", "besselk", *_BY_LOGS)
@@ -363,6 +363,10 @@ class Lowering:
             tens = round(math.log10(value.numerator) - math.log10(value.denominator))
             digits = t.log(t.num(value / Fraction(10) ** tens))
             return self(t.add(digits, t.mul(t.num(tens), t.log(t.num(10)))), span)
+        if t.tag(inner) == "expint":  # E_p(z) = z^(p - 1) Gamma(1 - p, z), so it needs no routine of its own
+            order, z = t.children(inner)
+            tail = t.node("uppergamma", tidy(t.sub(ONE, order)), z)
+            return self(tidy(t.add(t.mul(t.sub(order, ONE), t.log(z)), t.log(tail))), span)
         if t.tag(inner) in _LOGS:
             size = [self.size] * (t.tag(inner) == "multigamma")
             return call(_LOGS[t.tag(inner)], *(self(part, span) for part in t.children(inner)), *size)

@@ -114,6 +114,9 @@ TABLE = {
     "tricomi": _integral(
         "Tricomi's integral", "0", None, "x**(a - 1)*(1 + c*x)**p*exp(-b*x)",
         "gamma(a)*hyperu(a, a + p + 1, b/c)/c**a", "a", "b", "c"),
+    "expint moment": _integral(
+        "Mellin transform of the exponential integral", "0", None, "x**(a - 1)*expint(p, b*x)",
+        "gamma(a)/((a + p - 1)*b**a)", "a", "b", "a + p - 1"),
     "cosine": _integral("integral of a cosine", "l", "h", "cos(x)", "sin(h) - sin(l)"),
     "sine": _integral("integral of a sine", "l", "h", "sin(x)", "cos(l) - cos(h)"),
     "sine power": _integral("integral of a power of the sine", "0", "pi", "sin(x)**(a - 1)", "beta(a/2, 1/2)", "a"),

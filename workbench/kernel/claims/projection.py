@@ -90,6 +90,7 @@ class Fibre:
         self.first_touched = self.algebra.one
 
     def at(self, chosen: Chosen) -> View:
+        """The view in which a drawn variable has its `chosen` value, or that of `coarse` where it is not touched."""
         check_clock()  # nested sums are long
 
         def rule(name: str) -> Rule:

@@ -68,6 +68,12 @@ def lower_gamma(a: Value, z: Value) -> Value:
     return result
 
 
+def exponential_integral(order: Value, z: Value) -> Value:
+    """The integral of exp(-z u)/u**order over u > 1. It is written with Tricomi's U, as the table's integrals are."""
+    z.require(s.POSITIVE, "an exponential integral of a number that is not positive")
+    return z.algebra.exp(-z) * _kept_whole("hyperu", z.algebra.one, 2 - order, z)
+
+
 def zeta(power: Value, start: Value) -> Value:
     """Hurwitz's zeta function. Riemann's has Euler's closed form at the even numbers."""
     k = power.whole
@@ -156,6 +162,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "hyp1f1": confluent,
     "hyperu": partial(_kept_whole, "hyperu"),
     "lowergamma": lower_gamma,
+    "expint": exponential_integral,
     "hyp2f1": hypergeometric,
     "zeta": zeta,
     "digamma": digamma,

@@ -74,6 +74,7 @@ class Value:
         return self.ratio is not ZERO
 
     def __add__(self, other: Operand) -> "Value":
+        """A base that both have stays outside the sum, with its exponent in `self`. Other powers become atoms."""
         other = other if type(other) is Value else self.algebra.of(other)
         if self.ratio is ZERO or other.ratio is ZERO:
             return other if self.ratio is ZERO else self

@@ -137,6 +137,8 @@ class Notation:
                 return subscript(vector, index)
             case ("besseli" | "besselk" as bessel, order, argument):
                 return call(subscript(word(bessel[-1].upper()), order), argument)
+            case ("expint", order, argument):
+                return call(subscript(word("E"), order), argument)
             case ("multigamma", argument):
                 return call(subscript(_FUNCTIONS["gamma"], self.size), argument)
             case ("loggamma", argument):

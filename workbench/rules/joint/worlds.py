@@ -28,6 +28,7 @@ _OF_BALLS: dict[str, Callable[..., arb]] = {
     "loggamma": arb.lgamma,
     "besseli": lambda order, z: z.bessel_i(order),
     "besselk": lambda order, z: z.bessel_k(order),
+    "expint": lambda order, z: z.expint(order),
     "lowergamma": lambda a, z: z.gamma_lower(a),
     "hyp1f1": lambda a, b, z: z.hypgeom_1f1(a, b),
     "hyp2f1": lambda a, b, c, z: z.hypgeom_2f1(a, b, c),
