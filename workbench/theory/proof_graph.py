@@ -106,7 +106,9 @@ class ProofGraph:
     def no_pullback(self) -> None:
         space = system_of(self.spec).limit
         if self.nodes["limit.exists"].verdict == "proved" and space:
-            self.notes.append(f"No subspace is stated, so the limit is known to live only on {space}.")
+            self.notes.append(
+                f"The model names no smaller space for its limit, which is known to live only on {space}."
+            )
 
     def pullback(self, criterion: Obligation, space: str, of_prior: bool, values: Part = "") -> None:
         """Each criterion is necessary as well, so its refutation carries over. `values` are the parameters'."""

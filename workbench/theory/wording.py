@@ -33,7 +33,7 @@ from workbench.theory.prose import Merge, Prose, Rules, math, prose, separated
 _HOLDS_AND_FAILS = {
     "projectors.compose": ("each merge is commutative and associative", "the order of merging matters"),
     "parameters.exist": ("some value of the parameters lies in their domains at every size", ""),
-    "statistic.sufficient": ("the likelihood is an exponential family in the statistic", ""),
+    "statistic.sufficient": ("the likelihood is an exponential family, so a statistic of the data is sufficient", ""),
     "statistic.projective": (
         "the statistic of a projected observation is a function of the observation's statistic",
         "two observations have the same statistic, and their projections do not",

@@ -164,7 +164,11 @@ class Breaker:
 
     def _frac(self, top: Display, bottom: Display) -> list[Piece]:
         above = () if top == t.ONE else nodes.factors(top)
-        divisor = bottom if nodes.tag(bottom) == "name" else listed(bottom, brackets="[]")
+        match bottom:
+            case ("name", *_) | ("num", _, 1):
+                divisor = bottom
+            case _:
+                divisor = listed(bottom, brackets="[]")
         return self._mul(*above, ("inverse", divisor))
 
     def _root(self, part: Display) -> list[Piece]:

@@ -39,10 +39,12 @@ def sections(derivation: JointDerivation, report: Report | None = None) -> list[
 def model_blocks(spec: JointSpec) -> list[Block]:
     show = PlateNotation(spec)
     blocks: list[Block] = [_plate(show, plate) for plate in spec.plates]
+    if any(not plate.partition for plate in spec.plates):
+        blocks.insert(0, say("A plate is a set of indices over which variables are repeated."))
     if spec.system != "None":
         blocks.append(say("{} is the dimension of the vectors and matrices.", show.size))
     rows = [[say("{}", name(v.name)), say("{}", [_role(spec, v.name), *_range(show, v)])] for v in spec.variables]
-    blocks += [Table((), rows), say("The joint density is the product of these families:")]
+    blocks += [Table((), rows), say("The joint density is the product of these laws, called its families:")]
     passage = Passage(show)
     for role in spec.parents_first:
         law = spec.laws[role]
@@ -105,7 +107,7 @@ def _step(show: PlateNotation, claim: str, title: str, step: Step, obligation: O
 
 def _full_conditionals(show: PlateNotation, derivation: JointDerivation, report: Report | None) -> list[Block]:
     spec, decided = derivation.spec, {obligation.id: obligation for obligation in report or ()}
-    words = "A Gibbs sampler draws each latent entry in turn, given the rest, for which the dots in {} stand."
+    words = "A Gibbs sampler draws each latent entry in turn, given the rest. In {}, the last dots stand for the rest."
     blocks: list[Block] = [say(words, show.law([("glyph", "dot")], [DOTS]))] if spec.latent else []
     for variable in spec.latent:
         claim, step = f"conditional.{variable}", derivation.steps.get(variable)
@@ -157,7 +159,9 @@ def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
             blocks.append(_step(show, f"collapsed.{variable}", _title(spec, variable, True), step))
     others = [["{", *commas(map(name, each)), "}"] for each in sets if each != collapse.without]
     if others:
-        blocks.append(say("Other sets that can be integrated out: {}.", d.joined(others, ", ")))
+        blocks.append(
+            say("Instead, any one of these sets of variables can be integrated out: {}.", d.joined(others, ", "))
+        )
     return blocks
 
 

@@ -109,7 +109,7 @@ def in_brief(report: Report, obligation: Obligation, known: set[Display]) -> lis
     if obligation.verdict == "refuted":
         blocks = [*[say("The file claims this.")] * bool(blocks), *blocks, *_refutation(notation, says, obligation)]
     elif obligation.reason:
-        blocks.append(say("No closed form was found for its constant."))
+        blocks.append(say("No closed form was found for its normalizing constant."))
     return with_notes(notation, blocks, known)
 
 

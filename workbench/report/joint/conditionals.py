@@ -75,8 +75,8 @@ def _unnamed(passage: Passage, step: EntryStep, given: list[Inline], law: Displa
         return [say("{} {} has the density", given, entry), exact, *passage.definitions()]
     weights = Formula(rel(law, "prop", passage.formula(step.kernel)))
     if is_finite:
-        return [say("{} each value of {} has the weight", given, entry), weights, *passage.definitions()]
-    unknown = [say("No closed form was found for its constant.")] if step.constant is None else []
+        return [say("{} each value of {} has the probability", given, entry), weights, *passage.definitions()]
+    unknown = [say("No closed form was found for its normalizing constant.")] if step.constant is None else []
     return [say("{} {} has a density", given, entry), weights, *passage.definitions(), *unknown]
 
 
@@ -89,8 +89,8 @@ def _algebra(passage: Passage, step: EntryStep, law: Display, entry: list[Inline
     own = of_one_entry(whole, (step.variable, *step.together), step.indices)
     is_named = bool(step.law and step.law.name != "categorical")
     if not is_named and show(own) == show(step.kernel):
-        return [say("This comes from just those factors of the {} that hold {}.", source, entry)]
-    blocks: list[Block] = [say("Keep the factors of the {} that hold {}:", source, entry)]
+        return [say("This comes from just those factors of the {} that involve {}.", source, entry)]
+    blocks: list[Block] = [say("Keep the factors of the {} that involve {}:", source, entry)]
     blocks += [Formula(rel(law, "prop", passage.formula(own))), *passage.definitions()]
     if not is_named:
         return [*blocks, say("Cancelling all that does not change with {} leaves the formula above.", entry)]
@@ -100,7 +100,7 @@ def _algebra(passage: Passage, step: EntryStep, law: Display, entry: list[Inline
         blocks += [say("Completing the square in {} gives", entry), Formula(rel(law, "prop", _square(show, step)))]
     elif show(own) != show(step.kernel):
         blocks += [say("Collecting the terms in {} gives", entry), Formula(rel(law, "prop", show(step.kernel)))]
-    return [*blocks, *passage.definitions(), say("Up to its constant, this is the density of that law.")]
+    return [*blocks, *passage.definitions(), say("Up to a constant factor, this is the density of the stated law.")]
 
 
 def _square(show: PlateNotation, step: EntryStep) -> Display:

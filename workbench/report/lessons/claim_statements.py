@@ -111,7 +111,7 @@ def _criterion(spec: Spec, pullback: Pullback) -> list[Block]:
     values = ["With ", *worded(StatedValues(spec, pullback), spec)] if pullback.values else ["For all parameters"]
     subject = show.tidy(pullback.of) if pullback.space == "finitely many" else name(t.name_of(pullback.of))
     criterion: list[Inline] = list(say(_CRITERIA[pullback.space], subject).parts)
-    words = "{}, {}. If this holds, the limit lives on {}."
+    words = "{}, {}. This is the criterion for the limit to live on {}."
     return [say(words, values, criterion, SUBSPACES[pullback.space])]
 
 

@@ -26,7 +26,7 @@ def claim(report: Report, obligation: Obligation, told: Owners | None = None) ->
     if verdict == "proved":
         argument = _proof(report, obligation, told)
     elif verdict == "refuted":
-        statement = [say("This claim is false:"), *statement] if statement else []
+        statement = [say("The following statement is false:"), *statement] if statement else []
         argument = _refutation(report, obligation)
     else:
         argument = _obstacle(report, obligation, told)

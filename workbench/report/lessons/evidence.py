@@ -1,7 +1,7 @@
 """The evidence and the predictive law, which follow from conjugacy by Bayes' rule."""
 
 from workbench.algebra.quoting import quote
-from workbench.kernel.claims.updates import kernel_of, updated
+from workbench.kernel.claims.updates import kernel_of, observed_by, updated
 from workbench.kernel.failures import OutOfTime, time_limit
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
@@ -74,7 +74,7 @@ def evidence(derivation: Derivation) -> list[Block]:
         if "constant" in forms and "prior" not in derivation.constants:
             blocks.append(Formula(equation(before, show.tidy(forms["constant"]))))
     else:
-        drawn = {name: ("sup", ("name", name), show.observation) for name in spec.laws["likelihood"].drawn}
+        drawn = {name: ("sup", ("name", name), show.observation) for name in observed_by(spec, spec.update)}
         each = [big("prod", show.observation, t.ONE, show.count, law_of(show, "likelihood", drawn))]
         blocks = [
             say("Bayes' rule gives the evidence. The right side is the "

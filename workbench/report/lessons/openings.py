@@ -118,8 +118,9 @@ def opening(theorem: Argument, role: str, name: str, read: Reading) -> Item:
     if name == "one observation" and (update := _update_of(theorem)):
         return _one_observation(show, update, likelihood_constant(theorem))
     if name == "update commutes":
-        words = "{}Update and then project, or project the data and the hyperparameters and then update."
-        return [say(words, _one_step(show))]
+        words = "{}Update and then project, or project the data and the hyperparameters and then update.{}"
+        kept = " Among the new values, the last block is the merged one." * system_of(spec).merges
+        return [say(words, _one_step(show), kept)]
     if name == "an item joins a block" and (join := next((seating.join for seating in rule.parts(Seating)), None)):
         words = "When the next item joins block {}, the probability is multiplied by"
         return [say(words, show.indices[0]), Formula(show.tidy(join))]
@@ -127,6 +128,8 @@ def opening(theorem: Argument, role: str, name: str, read: Reading) -> Item:
         return _ways_to_add(show, seating.join, seating.factor if spec.laws[role].normalize else t.ONE)
     if name == "mass":
         fixed = system_of(spec).indexed and not read.symbolic
+        if fixed and system_of(spec).groups_items and read.size == t.ONE:
+            return [say("Take a single item, alone in its block.")]
         return [
             say("Take {}.", read.show(equation(t.SIZE, read.size)))
             if fixed
@@ -245,11 +248,14 @@ def _factorisation(show: Notation, components: Sequence[Component]) -> Item:
         say("The data and the parameter meet in the likelihood only through the factor"),
         *routine("The factor", show(t.exp(simplified(show.spec, pairing)))),
         say(
-            "By the factorisation theorem, the sum of this statistic over the observations is then sufficient{}:",
+            "By the factorisation theorem, the sum of the following statistic over the observations is sufficient{}:",
             each,
         ),
         Formula(equation(statistic, listed(*values, brackets="()" * (len(values) > 1)))),
-        say("To check it, divide the likelihood by that factor, and compare two values of the parameter."),
+        say(
+            "To check it, divide the likelihood by that factor and by any part that has the parameter but no data. "
+            "Then compare two values of the parameter."
+        ),
     ]
 
 

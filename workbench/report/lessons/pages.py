@@ -119,6 +119,8 @@ def _cited(report: Report, claims: list[Obligation]) -> list[Block]:
         "Each of these applies a published result. The workbench checks its hypotheses, and not the result itself. "
         "The numbers in brackets refer to Peter Orbanz, “Conjugate Projective Limits”."
     )
+    if system_of(spec).indexed and not spec.listing:
+        words += " An index is one of the finite versions of the model, between which the projections lead."
     blocks: list[Block] = [say(words), Items([[_citation(report, o)] for o in decided])] if decided else []
     for reason in dict.fromkeys(o.reason for o in conclusions if o not in decided):
         group = [o for o in conclusions if o not in decided and o.reason == reason]
@@ -128,10 +130,10 @@ def _cited(report: Report, claims: list[Obligation]) -> list[Block]:
 
 
 def _citation(report: Report, obligation: Obligation) -> Paragraph:
-    visible = {each.id for each in shown(report)}
+    visible = {each.id: each for each in shown(report)}
     hypotheses = joined(
         [
-            [Reference(each, words=in_a_sentence(title(report, each)))]
+            [Reference(each, words=in_a_sentence(heading(report, visible[each])))]
             for each in obligation.rests_on
             if each in visible
         ],

@@ -175,9 +175,9 @@ class Telling:
         steps = any(_is_step(lemma.first) for group in lemmas.values() for lemma in group)
         if self.claim.endswith("normalized") and steps:
             effect = "keeps the mass" if self.exact else "changes the mass by a finite, positive factor"
-            words = f"The proof that {{}} shows that one step of projection {effect}. Induction does the rest."
+            words = f"The proof that {{}} shows that one step of projection {effect}. Now use induction on the size."
             if any(lemma.name == "mass" for group in lemmas.values() for lemma in group):
-                words = words.replace(". Induction", ", and it has the mass at the smallest size. Induction")
+                words = words.replace(". Now", ". It also checks the mass at the smallest size. Now")
         elif self.of_a_law and not steps and all(owner.endswith("normalized") for owner in lemmas):
             words = "The mass is finite and positive, since {}."
         else:
@@ -232,7 +232,8 @@ class Telling:
             blocks = "two merged blocks" if system_of(spec).merges else "last coordinate"
             parts.append(["that the 1 of ", *series([("name", v.name) for v in hot]), f" is in the {blocks}"])
         elif layout.tail and hot:
-            parts.append([f"that the 1 may lie in one of the other {system_of(spec).coordinates}, say the first"])
+            others = system_of(spec).coordinates
+            parts.append([f"of one of the other {others}, say the first, where the 1 may or may not lie"])
         elif layout.head and layout.tail:
             least = layout.head + layout.tail + (layout.least or 0)
             parts.append([self.show(rel(t.SIZE, ">=", t.num(least)))])

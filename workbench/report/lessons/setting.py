@@ -56,7 +56,7 @@ def model_blocks(spec: Spec, canonical: bool = False) -> list[Block]:
     for role in spec.laws:
         blocks += _law(show, role, derived=canonical and role == "prior") + _assumptions(show, role)
     if spec.update:
-        blocks += [say("The file claims that {} observations update the prior by", show.count)]
+        blocks += [say("The model's file claims that {} observations update the prior by", show.count)]
         blocks += map(Formula, update_rules(spec))
     return blocks
 
