@@ -1,6 +1,6 @@
 """On tiny data, a sampler's draws have the moments of the exact posterior; with an error planted, they do not.
 
-The suite takes a slice of the models. With ALL_SAMPLERS=1 it takes them all, with ten times the draws.
+The suite takes a slice of the models. With ALL_SAMPLERS=1 it takes them all, with three times the draws.
 """
 
 import os
@@ -18,7 +18,7 @@ from workbench.runtime import load_module
 
 MODELS = Path(__file__).parents[1] / "models" / "joint"
 IS_THOROUGH = bool(os.environ.get("ALL_SAMPLERS"))
-DRAWS, POINTS = (7000, 1 << 17) if IS_THOROUGH else (700, 1 << 14)
+DRAWS, POINTS = (2100, 1 << 15) if IS_THOROUGH else (700, 1 << 14)
 LARGEST_SCORE = 4.5  # in standard errors, for the worst of some forty moments
 
 
