@@ -5,8 +5,10 @@ The suite takes a slice of the models. With ALL_SAMPLERS=1 it takes them all, wi
 
 import os
 from functools import cache
+from math import lgamma
 from pathlib import Path
 
+import numpy as np
 import pytest
 from samplers.exact_posteriors import exact_means, means_by_evidence, uncompiled, worst_score
 from samplers.further_models import FURTHER
@@ -91,3 +93,19 @@ def test_mixtures_of_bundled_pairs(pair):
     draws = uncompiled(source(model)).sample(DRAWS, warmup=10, chains=2, rng=1, **values)
     exact = means_by_evidence(model.spec, load_module(pair), x, known, 0.9, 3 * DRAWS)
     assert worst_score(model.spec, draws, exact)[0] < LARGEST_SCORE
+
+
+def test_a_finite_mixture_of_vectors():
+    """Its components may be empty, unlike the blocks of a partition."""
+    pair, (x, known) = load_module("normal_inverse_wishart"), PAIRS["normal_inverse_wishart"]
+    text = (MODELS.parents[2] / "generated" / "finite_mixture_of_multivariate_normals.py").read_text(encoding="utf-8")
+    values = {{"k": "c"}.get(name, name): value for name, value in known.items()}
+    draws = uncompiled(text).sample(DRAWS, warmup=10, chains=2, rng=1, x=x, alpha=1, sizes={"K": 2}, **values)
+    cases, x = np.array(list(np.ndindex(2, 2, 2, 2))), np.array(x)
+    logs = [sum(pair.log_evidence(x[z == k], **known) + lgamma(1 + sum(z == k)) for k in set(z)) for z in cases]
+    chances = np.exp(logs) / np.exp(logs).sum()
+    z = draws["z"].reshape(-1, 4)
+    np.testing.assert_allclose((z == z[:, :1]).mean(axis=0), chances @ (cases == cases[:, :1]), atol=0.06)
+    first = draws["mu"].reshape(-1, 2, 2)[np.arange(len(z)), z[:, 0]]
+    means = [pair.update(x[case == case[0]], **known).m for case in cases]
+    np.testing.assert_allclose(first.mean(axis=0), chances @ means, atol=0.1)
