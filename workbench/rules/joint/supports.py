@@ -40,6 +40,8 @@ class Fixed:
 
     def _widened(self, earlier: Setting, variable: JointVariable) -> JointVariable:
         domain = variable.domain
+        if variable.labels:  # a label ranges over its plate, whatever that is
+            return variable
         if variable.shape != "scalar" and any(map(self._moves, domain.terms)):
             raise Unable(f"the domain of the vector {variable.name} uses a drawn variable")
         if self._moves(domain.total):
@@ -57,6 +59,8 @@ class Fixed:
         """The indicator of the declared domain, for the entry or row at the variable's own indices."""
         variable = self.given[name]
         domain, entry = variable.domain, p.item(name, *variable.indices)
+        if variable.labels:
+            return t.ONE
         if domain.total and self._moves(domain.total):
             return t.eq(domain.total, p.total(variable.indices[-1], entry))
         low, high = (end if self._moves(end) else None for end in (domain.low, domain.high))
