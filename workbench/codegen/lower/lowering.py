@@ -359,7 +359,9 @@ class Lowering:
 
     def _log(self, argument: Term, span: Span) -> Expr:
         inner = unsigned(argument)
-        if (value := number(inner)) and not 1e-300 < value < 1e300:
+        if (value := number(inner)) and value < 0 and inner != argument:
+            return self._log(t.num(-value), span)
+        if value and not 1e-300 < value < 1e300:
             tens = round(math.log10(value.numerator) - math.log10(value.denominator))
             digits = t.log(t.num(value / Fraction(10) ** tens))
             return self(t.add(digits, t.mul(t.num(tens), t.log(t.num(10)))), span)
