@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import reduce
 
+from workbench.algebra.term_parts import mentions
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, binary, call, text
+from workbench.syntax import terms as t
 from workbench.syntax.terms import Term
 
 Excess = tuple[Expr, ...]
@@ -39,6 +41,13 @@ class Facts:
     mean_weight: Term | None = None
     rough: set[Expr] = field(default_factory=set)  # totals whose summands may each be off by some tens of roundings
     matrix_sums: set[Expr] = field(default_factory=set)  # over the data, with each entry rounded on its own
+
+
+def adds_logs(body: Term, by_row: Iterable[str]) -> bool:
+    """Whether a row's summand has several logs of its data, which may have cancelled in part."""
+    logs = [part for part in t.walk(body) if t.tag(part) in ("log", "loggamma", "rising")]
+    logs = [part for part in logs if mentions(part, by_row)]
+    return len(logs) > 1 or any(t.contains(part, "binomial", "beta") for part in logs)
 
 
 def size_of(parts: Iterable[Expr]) -> Expr:

@@ -16,7 +16,7 @@ from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.added_terms import lowered_extension
 from workbench.codegen.lower.array_layouts import Data
 from workbench.codegen.lower.code_graph import Expr, binary, call, text
-from workbench.codegen.lower.error_bounds import Facts
+from workbench.codegen.lower.error_bounds import Facts, adds_logs
 from workbench.codegen.lower.guarding import Formula
 from workbench.codegen.lower.identifiers import Names, identifier
 from workbench.codegen.lower.matrix_lowering import MatrixLowering
@@ -87,7 +87,7 @@ class Lowering:
             case ("mean", weight, _) if self.facts.mean_weight in (None, weight):
                 self.facts.mean_weight = weight
                 self.facts.means.add(value)
-            case ("datasum", body) if not self.signs.whole(body) and self._adds_logs(body):
+            case ("datasum", body) if not self.signs.whole(body) and adds_logs(body, self.by_row):
                 self.facts.rough.add(value)
         if t.tag(term) in ("scatter", "datasum") and kind(term) == "matrix":
             self.facts.matrix_sums.add(value)
@@ -95,12 +95,6 @@ class Lowering:
             low, high = self.signs.bounds(term)
             if low >= 0 or high <= 0:
                 self.facts.signs[value] = 1 if low >= 0 else -1
-
-    def _adds_logs(self, body: Term) -> bool:
-        """Whether a row's summand has several logs of its data, which may have cancelled in part."""
-        logs = [part for part in t.walk(body) if t.tag(part) in ("log", "loggamma", "rising")]
-        logs = [part for part in logs if mentions(part, self.by_row)]
-        return len(logs) > 1 or any(t.contains(part, "binomial", "beta") for part in logs)
 
     def formula(self, row_names: Iterable[str] = ()) -> Formula:
         return Formula(self.names, self.facts, row_names)
