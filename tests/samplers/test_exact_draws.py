@@ -80,10 +80,10 @@ def test_the_user_names_what_to_collapse(collapse):
 
 def test_splits_and_merges_alone_have_the_right_law():
     text = case("pitman_yor_poissons")[1]
-    (seating,) = [line for line in text.splitlines() if "= seat_z" in line]
-    alone = text.replace(seating, "            _renumber(z, z_blocks)").replace("sweep >= ", "False and sweep >= ")
+    assert "while first < N:" in text
+    alone = text.replace("while first < N:", "while False:").replace("sweep >= ", "False and sweep >= ")
     assert score("pitman_yor_poissons", alone) < LARGEST_SCORE
-    assert score("pitman_yor_poissons", alone.replace("bar += log_chance", "bar += 3 * log_chance")) > LARGEST_SCORE
+    assert score("pitman_yor_poissons", alone.replace("bar += log_chance", "bar += log_chance + 2")) > LARGEST_SCORE
 
 
 @pytest.mark.parametrize("pair", sliced(PAIRS, "normal_inverse_wishart", "categorical_dirichlet"))
