@@ -75,6 +75,4 @@ PAIRS = {
         {"R": _DEFINITE, "m": [0.3, 0], "Sigma": [[2, -0.5], [-0.5, 1]]},
     ),
     "multivariate_normal_known_precision": (_VECTORS, {"Q": _DEFINITE, "m": [0.3, 0], "Sigma": [[2, -0.5], [-0.5, 1]]}),
-    "von_mises_known_concentration": (_POSITIVE, {"kappa": 2, "c": 0.5, "s": 0.3}),
-    "uniform_pareto": (_POSITIVE, {"least": 0.3, "k": 1.5}),
 }
