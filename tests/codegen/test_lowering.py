@@ -9,7 +9,7 @@ from models.zoo.parts import CLAIMS, n, normal, scalars, total, with_gamma_prior
 from scipy import stats
 from sympy.combinatorics import Permutation
 
-from workbench import (
+from workbench import stirling1, stirling2, (
     Count,
     Family,
     Model,
@@ -40,6 +40,7 @@ FACTORS = [
     sp.besselk(k, x), sp.zeta(x + 1, k + 1), sp.lowergamma(k + 1, x), sp.hyper([x], [k + 1], x / 2),
     sp.hyper([1, x], [k + 1], -x), sp.cosh(x), sp.tanh(x), 1 - sp.exp(-x), x**x, 2**-k, (x - 5) ** 2, sp.sqrt(x) / 3,
     x ** sp.Rational(-2, 3), 1 + sp.Mod(k, 2), 1e-7 * x, (-1) ** k + 2, sp.expint(1, x), sp.expint(k + 2, x),
+    stirling1(k + 2, 2), stirling2(k + 3, 2),
 ]  # fmt: skip
 
 

@@ -11,7 +11,7 @@ import mpmath as mp
 import pytest
 import sympy as sp
 
-from workbench import ModelError, Prefixes, Real, scalar
+from workbench import ModelError, Prefixes, Real, scalar, stirling1, stirling2
 from workbench.language.translation import _SPELLED_OUT, SYMPY_FUNCTIONS, Translator
 
 D = Prefixes()
@@ -112,6 +112,16 @@ def binomial(a, k):
     return Fraction(0) if is_whole(k) and k < 0 else divide(falling(a, k), gamma(plus(k, Fraction(1))))
 
 
+def by_recursion(weight):
+    """Stirling numbers: a new item starts a block or cycle, or joins the others in weight(n, k) ways."""
+
+    def count(n, k):
+        need(is_whole(n) and is_whole(k) and 0 <= n <= 12)
+        return Fraction(n == k) if n == 0 else count(n - 1, k - 1) + weight(n - 1, k) * count(n - 1, k)
+
+    return count
+
+
 def positive(*arguments):
     return all(sign(each) > 0 for each in arguments)
 
@@ -149,13 +159,15 @@ OF_TERMS = {  # by the tag of a term
     "zeta": smooth(mp.zeta, lambda s, a: positive(plus(s, Fraction(-1)), a)),
     "lowergamma": smooth(lambda a, z: mp.gammainc(a, 0, z), positive),
     "expint": smooth(mp.expint, lambda order, z: positive(z)),
+    "stirling1": by_recursion(lambda n, k: n),
+    "stirling2": by_recursion(lambda n, k: k),
     "hyp1f1": smooth(mp.hyp1f1, lambda a, b, z: positive(b)),
     "hyp2f1": smooth(mp.hyp2f1, lambda a, b, c, z: positive(c) and small(z)),
 }
 WRITTEN = {  # by SymPy's name: the number of arguments, and the value on plain numbers
     **named("exp sin cos atan erf log loggamma gamma factorial Abs sign floor", 1, lambda name: OF_TERMS[name.lower()]),
     **named("Add Mul Pow Max Min beta binomial rf ff", 2, lambda name: OF_TERMS[name.lower()]),
-    **named("besseli besselk zeta lowergamma expint", 2, OF_TERMS.get),
+    **named("besseli besselk zeta lowergamma expint stirling1 stirling2", 2, OF_TERMS.get),
     **named("tan sec sinh cosh tanh sech asinh erfc", 1, lambda name: smooth(getattr(mp, name))),
     **named("cot csc coth csch", 1, lambda name: smooth(getattr(mp, name), sign)),
     **named("asin acos atanh", 1, lambda name: smooth(getattr(mp, name), small)),
@@ -185,6 +197,8 @@ CONDITIONS = {
 }
 CONNECTIVES = {"And": lambda a, b: a and b, "Or": lambda a, b: a or b, "Not": lambda a: not a}
 IN_SYMPY = {
+    "stirling1": stirling1,
+    "stirling2": stirling2,
     "minus": lambda a, b: a - b,
     "over": lambda a, b: a / b,
     "1F1": lambda a, b, z: sp.hyper([a], [b], z),
@@ -304,7 +318,7 @@ def forty_digits():
 def test_every_function_of_the_language_is_tried():
     accepted = {*SYMPY_FUNCTIONS.values(), *(function for function, _ in _SPELLED_OUT)}
     of_numbers = {function for function in accepted if isinstance(function, sp.FunctionClass)} - {sp.Not}
-    assert of_numbers <= {getattr(sp, name, None) for name in WRITTEN}
+    assert of_numbers <= {getattr(sp, name, IN_SYMPY.get(name)) for name in WRITTEN}
 
 
 @pytest.mark.parametrize("name", [*WRITTEN, "Piecewise"])

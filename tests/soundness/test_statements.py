@@ -242,3 +242,14 @@ def test_a_remedy_keeps_its_letters_apart_from_the_models():
     letters, formula = remedy.text.removeprefix("a merges as ").split(" -> ")
     assert sorted(formula.split(" + ")) == sorted([*letters.strip("()").split(", "), "v"])
     assert len(set(formula.split(" + "))) == 3
+
+
+def test_a_covariate_of_each_subject_is_not_taken_for_a_shared_one():
+    """Under proportional hazards, a seen atom's likelihood is a product over the subjects, and no power."""
+    D, data = w.Partitions(), w.Sample()
+    mass, a, z = D.vector("m", Interval(0, oo)), D.vector("a", Positive), scalar("z", w.Binary)
+    s, e, b = (scalar(name, Positive) for name in "seb")
+    likelihood = Family(z, (1 - exp(-e * s)) ** z * exp(-e * s) ** (1 - z))
+    report = check(Model(likelihood, w.Levy(mass, s, a[D.i] * exp(-b * s) / s), update={b: b + data.sum(e)}))
+    assert report["update.predictive"].reason.startswith("if all observations have the same e, then")
+    assert "update.fixed_jumps" not in [claim.id for claim in report if claim.verdict == "proved"]

@@ -55,6 +55,8 @@ def statement_lines(statement: Statement, finding: Finding) -> Iterator[str]:
         yield f"statistic: {text(show(part.value))}, with the weight {text(show(part.weight))}{each}"
     for part in statement.jump_powers or ():
         yield f"factor of a count's likelihood of the jump: {text(show(t.node('pow', part.weight, part.value)))}"
+    for name in statement.taken_as_shared:
+        yield f"with the same {name} for all observations"
     if statement.prediction and statement.prediction.by_count:
         yield f"mean number of new atoms in block i with a count: {text(show(statement.prediction.by_count))}"
     if statement.prediction and statement.prediction.new:

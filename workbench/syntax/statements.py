@@ -10,7 +10,7 @@ from typing import Literal
 from workbench.syntax.records import Json, to_json
 from workbench.syntax.recursions import Recursion
 from workbench.syntax.spec import Spec
-from workbench.syntax.terms import Term
+from workbench.syntax.terms import Term, names
 
 Update = Mapping[str, Term]  # the new value of each hyperparameter that changes; for a vector, of its coordinate i
 Point = tuple[tuple[Term, Term], ...]  # pairs of a variable, or one of its coordinates, and a number
@@ -111,6 +111,14 @@ class Statement:
         """What it says besides the model and the claim's id, as JSON."""
         own = (each.name for each in fields(self) if each.default is None)
         return {name: to_json(getattr(self, name)) for name in own if getattr(self, name) is not None}
+
+    @property
+    def taken_as_shared(self) -> tuple[str, ...]:
+        """The known scalars that a predictive rule takes to be the same for all observations."""
+        rule = self.prediction or Prediction()
+        used = {name for formula in (rule.new, rule.old, rule.by_count) if formula for name in names(formula)}
+        known = [self.model[name] for name in self.model.known if name in used] if used else []
+        return tuple(variable.name for variable in known if variable.shape == "scalar")
 
     @cached_property
     def digest(self) -> str:

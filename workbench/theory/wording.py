@@ -88,7 +88,9 @@ def _formulas(statement: Statement) -> str:
     if "family" in statement.model.laws and (given := statement.model.laws["family"].given):
         return prose("it holds for each positive function with {}", _equations(statement.model, given))
     if statement.prediction:
-        return predictive_rule(statement.model, statement.prediction)
+        rule = predictive_rule(statement.model, statement.prediction)
+        alike = separated(" and ", [show(t.var(name)) for name in statement.taken_as_shared])
+        return prose("if all observations have the same {}, then {}", alike, rule) if alike else rule
     if statement.jump_powers is not None:
         return law_of_a_jump(statement.model, statement.jump_powers)
     if weights := statement.weights:  # for each child of node i, the sum of its weights is the weight of its branch

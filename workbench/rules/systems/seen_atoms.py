@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from workbench.kernel.claims.masses import Induction
+from workbench.kernel.claims.updates import observed_by
 from workbench.kernel.claims.witnesses import AtAPoint, at_witness, declare
 from workbench.kernel.failures import Divergent, Unable
 from workbench.kernel.inference import AnyRule, Result, Rule, about, premise
@@ -42,6 +43,7 @@ class FixedJumps(Rule[AtAllSizes]):
         premise(self.conjugate, proof, "update.conjugate")
         given = set(spec.closure(spec.known))
         shared = {name for name in given if spec[name].shape == "scalar"}
+        shared -= set(observed_by(spec, self.conjugate.update))  # each observation may have its own value of these
         for power in self.powers:
             check_term(spec, t.add(power.weight, power.value), first=1)
             is_local = not t.uses_size(t.add(power.weight, power.value)) and power.start is None
