@@ -9,7 +9,7 @@ from models.zoo.parts import CLAIMS, n, normal, scalars, total, with_gamma_prior
 from scipy import stats
 from sympy.combinatorics import Permutation
 
-from workbench import stirling1, stirling2, (
+from workbench import (
     Count,
     Family,
     Model,
@@ -24,6 +24,8 @@ from workbench import stirling1, stirling2, (
     dot,
     multigamma,
     scalar,
+    stirling1,
+    stirling2,
     trace,
 )
 from workbench.codegen import module_source
