@@ -41,7 +41,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "7780ff471c0f257ec2d59060975d6fe0a22ef63d64dae55c2195405fd0c0e48c"
+DIGEST = "ae0fbe916e5a23f4727feb6f9a6c2aafe03319dfd6f935393494d1eeb0d1ab9b"
 MODEL = {
     'format': 1,
     'name': 'bayesian_lasso',
@@ -527,9 +527,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

@@ -30,6 +30,7 @@ The formulas are what was checked. This code is tested against them, not proved.
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, wraps
@@ -206,7 +207,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name
@@ -742,11 +743,34 @@ def _log_cosh(t: Array) -> Array:
     return np.logaddexp(t, -t) - math.log(2)
 
 
+def _place_of_zero(low: Array, high: Array) -> tuple[Array, Array]:
+    """Whether 0 lies well inside an interval that has an end; and if so where `_from_ends` has it, else 0."""
+    below, above = 1.0 if low is None else -low, 1.0 if high is None else high
+    inside = (
+        (np.minimum(below, above) > 1e-20) & (np.maximum(below, above) < 1e40) & (low is not None or high is not None)
+    )
+    return inside, np.log(np.where(inside, below, 1) / np.where(inside, above, 1))
+
+
 def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
     """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope.
 
-    An end that is None is infinite.
+    An end that is None is infinite. If 0 lies inside, it is the point at t = 0, so that distant ends cost no digits.
     """
+    inside, place = _place_of_zero(low, high)
+    if not inside.any():
+        return _from_ends(t, low, high)
+    point, above, below, slope = _from_ends(t + place, low, high)
+    if low is None or high is None:
+        from_zero = -high * np.expm1(-t) if low is None else -low * np.expm1(t)
+    else:
+        share = np.where(t < 0, -low * above, high * below) / (high - low)
+        from_zero = -np.sign(t) * np.expm1(-abs(t)) * share
+    return np.where(inside & (abs(from_zero) < np.minimum(above, below)), from_zero, point), above, below, slope
+
+
+def _from_ends(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
+    """The same, with each point measured from the nearer end."""
     if low is None and high is None:
         return np.sinh(t), np.inf, np.inf, _log_cosh(t)
     if low is None or high is None:
@@ -761,6 +785,7 @@ def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
 
 def _log_distance(t: Array, offset: Array, low: Array, high: Array) -> Array:
     """The log of the distance between the points at t and t + offset, without subtracting one from the other."""
+    t = t + _place_of_zero(low, high)[1]
     if low is None and high is None:
         return _log_cosh(t + offset / 2) + _log_expm1(offset) - offset / 2
     if low is None or high is None:
@@ -845,14 +870,26 @@ class _Integrand:
 
         self.line, self.inner = _OnLine(on_line), inner
         self.shape = self.line.shape
-        grid, values = self._scanned(fine=not (inner or isinstance(kernel, _Nested)))
+        self.is_double = inner or isinstance(kernel, _Nested)
+        grid, values = self._scanned(fine=not self.is_double)
         self.peak, self.top = self._zoomed(grid, values)
+        hinted = [self._about_hint(hint, low, high) for hint in getattr(kernel, "hints", ())]
+        for points in hinted:
+            peak, top = self._zoomed(points, np.fmax(self.line(points), -np.inf))
+            self.peak, self.top = np.where(top > self.top, peak, self.peak), np.maximum(top, self.top)
         steps = _spread(2.0 ** np.arange(-46, 39, 2 if inner else 1), self.shape) * (1 + abs(self.peak))
         self.ladder = np.stack([-steps, steps])
         self.rungs = np.stack([self.line.outwards(self.peak + side) for side in self.ladder]) - self.top
         self.scale = _pick(steps, (self.rungs < -self._blur(self.top)).any(0).argmax(0))
         self.noise = self._measured_noise()
-        self.landmarks = self._other_peaks(grid, values)
+        self.landmarks = np.concatenate([self._other_peaks(grid, values), *(points - self.peak for points in hinted)])
+
+    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Array:
+        """Points at and around the peak of a hint. If it has none that is narrow, they are all at the kernel's own."""
+        own = _Integrand(lambda *point: hint(*point) + np.zeros(self.shape), low, high, self.inner)
+        points = own.peak + own.scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape)
+        is_narrow = (own.scale < 1) & (abs(own.peak) < _FARTHEST - 100)
+        return np.where(is_narrow, points, self.peak)
 
     def __call__(self, offsets: Array) -> Array:
         return self.line(self.peak + offsets) - self.top
@@ -944,6 +981,9 @@ class _Smoothed(_Integrand):
 _MOST_VALUES = 1 << 24
 
 
+_NEAR_THE_END = 1 << 14  # values are tried from an end, or from 0, before the table moves to the peak
+
+
 def _lattice(
     kernel: Callable[[Array], Array], low: Array, high: Array, among: Array = None, power: int = 0, depth: float = 25.0
 ) -> tuple[Array, Array]:
@@ -954,26 +994,63 @@ def _lattice(
     anchor = next((end for end in (low, high) if end is not None), 0.0)
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
 
-    def weighed(points: Array) -> Array:
-        return np.fmax(np.broadcast_to(kernel(points), (len(points), *shape)), -np.inf)
+    def weighed(points: Array, function: Callable[[Array], Array] = kernel) -> Array:
+        inside = (
+            points
+            if among is not None
+            else np.clip(points, -np.inf if low is None else low, np.inf if high is None else high)
+        )
+        return np.where(inside == points, np.fmax(function(inside), -np.inf), -np.inf)
 
     if among is not None:
         points = _spread(np.array(among, float).ravel(), shape)
         return points, weighed(points)
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * math.prod(shape) <= _MOST_VALUES:
-        first = 0 if low is not None else count // 2 if high is None else count - 1
-        points = anchor + _spread(np.arange(count, dtype=float) - first, shape)
-        if bounded:
-            return points, np.where(points > high, -np.inf, weighed(points))
+    if bounded and count * math.prod(shape) <= _MOST_VALUES:
+        points = anchor + _spread(np.arange(count, dtype=float), shape)
+        return points, weighed(points)
+    hints = () if bounded else getattr(kernel, "hints", ())
+    landmarks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    centre, first_share = anchor, 0 if low is not None else 0.5 if high is None else 1
+    while not bounded and count * math.prod(shape) <= _MOST_VALUES:
+        first = int(first_share * (count - 1) + 0.5)
+        points = centre + _spread(np.arange(count, dtype=float) - first, shape)
         weights = weighed(points)
-        beyond = _spread(np.rint(np.geomspace(max(count - 1 - first, first - 1), 1e12, 256)), shape)
-        tails = [weighed(anchor + way * beyond) for way, end in ((-1, low), (1, high)) if end is None]
-        if (np.max(tails, 0) + (power + 1) * np.log(beyond) < weights.max(0) - depth).all():
+        steps = _spread(np.rint(np.geomspace(max(count - 1 - first, first - 1), 1e12, 256)), shape)
+        others = [centre - steps, centre + steps, anchor + np.zeros((1, *shape)), *(peak[None] for peak in landmarks)]
+        beyond = np.concatenate(others)
+        masses = weighed(beyond) + (power + 1) * np.log(np.maximum(abs(beyond - centre), 1))
+        is_listed = (abs(beyond - centre) < steps[0]) & (points[0] <= beyond) & (beyond <= points[-1])
+        if (is_listed | (masses < weights.max(0) - depth)).all():
             return points, weights
+        if count == _NEAR_THE_END and (abs((peak := _lattice_peak(weighed, anchor, shape)) - anchor) > count).any():
+            _require_smooth(weighed(peak + _spread(np.arange(-16.0, 17.0), shape)))
+            centre, first_share = peak, 0.5
         count *= 4
     raise ValueError("a sum over a discrete law diverges, or has too many values to enumerate")
+
+
+def _lattice_peak(weighed: Callable[[Array], Array], anchor: Array, shape: tuple[int, ...]) -> Array:
+    """The whole number of the greatest weight, on finer and finer grids."""
+    steps = np.unique(np.rint(np.geomspace(1, 1e15, 256)))
+    grid = anchor + _spread(np.concatenate([-steps[::-1], [0], steps]), shape)
+    for _ in range(18):
+        best = weighed(grid).argmax(0)
+        peak = _pick(grid, best)
+        reach = np.maximum(
+            peak - _pick(grid, np.maximum(best - 1, 0)), _pick(grid, np.minimum(best + 1, len(grid) - 1)) - peak
+        )
+        grid = peak + np.ceil(reach / 8) * _spread(np.arange(-8.0, 9.0), shape)
+    return peak
+
+
+def _require_smooth(logs: Array) -> None:
+    """Far from 0 a kernel's terms may be large. The fourth differences of its values then show their rounding."""
+    differences = np.nan_to_num(abs(np.diff(logs, 4, axis=0)), posinf=0)
+    falls = np.nan_to_num(logs.max(0) - logs.min(0))
+    if (np.median(differences, 0) > 1e-6 + 1e-12 * falls).any():
+        raise ValueError("a sum over a discrete law could not be computed: rounding hides the shape of its terms")
 
 
 _NODES = (1 - np.cos(np.pi * np.arange(17) / 16)) / 2  # on a panel from 0 to 1
@@ -989,6 +1066,9 @@ _WEIGHTS = 1 / (1 - np.arange(0, 17, 2) ** 2) @ _TO_CHEBYSHEV[::2]  # of Clensha
 
 
 _MOST_PANELS = 1024
+
+
+_MOST_PANELS_OF_TWO = 64  # in each variable of a double integral, whose cost is their product
 
 
 class _Panels(NamedTuple):
@@ -1064,11 +1144,16 @@ def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Arra
 
 
 def _integrated(
-    integrand: _Integrand, log_factor: Callable[[Array], Array] | None = None, tail: float = 1, upper: bool = False
+    integrand: _Integrand,
+    log_factor: Callable[[Array], Array] | None = None,
+    tail: float = 1,
+    upper: bool = False,
+    finer: float = 0,
 ) -> tuple[_Panels, Array]:
     """Panels that resolve the integrand, times a factor in the offset if one is given; and their log mass.
 
     That is NaN where the integral diverges or was not resolved. The lower or `upper` `tail` is resolved on its own.
+    The log of the tolerance is lowered by `finer`, as far as rounding lets it.
     """
 
     def function(offsets: Array) -> Array:
@@ -1081,18 +1166,18 @@ def _integrated(
     rungs = integrand.rungs
     if log_factor:
         rungs = np.fmax(rungs + np.stack([log_factor(side) for side in integrand.ladder]), -np.inf)
-    edges, failed, wary = _first_edges(integrand, rungs, 30 - np.log(tail))
+    edges, failed, wary = _first_edges(integrand, rungs, 30 + finer - np.log(tail))
     panels, rounds = measured(edges[:-1], np.diff(edges, axis=0)), 16 if integrand.inner else 64
     while True:
         total = _log_sum(panels.log_mass)
         at_cliff = panels.log_cliff >= panels.logs.max((0, 1)) - 25 + np.log(tail)
         failed = failed | ~np.isfinite(total) | (at_cliff & (panels.width < np.minimum(integrand.scale, 1))).any(0)
-        errors = np.maximum(panels.log_error, panels.log_mass - 24)  # a tail must not be a sliver of its panel
-        excess = np.where(at_cliff, np.inf, errors - _tolerances(panels, total, tail, upper))
+        errors = np.maximum(panels.log_error, panels.log_mass - 24 - finer)  # a tail must not be a sliver of its panel
+        excess = np.where(at_cliff, np.inf, errors + finer - _tolerances(panels, total, tail, upper))
         excess = np.where(failed, -np.inf, excess)
         count = int((excess > 0).sum(0).max(initial=0))
-        if not (count and rounds) or len(excess) > _MOST_PANELS:
-            return panels, np.where(failed | (_log_sum(excess) > 4), np.nan, total)
+        if not (count and rounds) or len(excess) > (_MOST_PANELS_OF_TWO if integrand.is_double else _MOST_PANELS):
+            return panels, np.where(failed | (_log_sum(excess) > 4 + finer), np.nan, total)
         order = np.argsort(-excess, 0)
         worst, kept, rounds = panels.take(order[:count]), panels.take(order[count:]), rounds - 1
         half = worst.width / 2
@@ -1372,18 +1457,21 @@ class _Numeric(_Law):
     def _point(self, t: Array) -> Array:
         return _chart(t, *self.parameters[1:])[0]
 
-    def _about_peak(self, what: str, power: int) -> Array:
+    def _about_peak(self, what: str, power: int, finer: float = 0) -> Array:
         """The mean of (y - peak)^power."""
 
         def log_factor(offsets: Array) -> Array:
             return power * _log_distance(self._integrand.peak, offsets, *self.parameters[1:])
 
-        log_mass = self._normalising[1]
-        panels = _resolved(what, self._integrand, log_factor=log_factor)[0]
+        log_mass = _resolved(what, self._integrand, finer=finer)[1] if finer else self._normalising[1]
+        panels = _resolved(what, self._integrand, log_factor=log_factor, finer=finer)[0]
         return (np.where(panels.left < 0, -1, 1) ** power * np.exp(panels.log_mass - log_mass)).sum(0)
 
     def mean(self) -> Array:
-        return self._point(self._integrand.peak) + self._about_peak("a mean", 1)
+        """Where the support has both signs, the two sides may cancel, and so each needs more digits."""
+        _, low, high = self.parameters
+        is_signed = np.any(low is None or low < 0) and np.any(high is None or high > 0)
+        return self._point(self._integrand.peak) + self._about_peak("a mean", 1, finer=10 * is_signed)
 
     def variance(self) -> Array:
         return self._about_peak("a variance", 2) - self._about_peak("a mean", 1) ** 2
@@ -1440,7 +1528,13 @@ def _nonzero(name: str, x: Array, **domain: Any) -> tuple[Array, Array, Array, t
 
 
 def _seen(
-    name: str, x: Array, blocks: Array, weights: Array, size: int, at_risk: tuple | None = None, **domain: Any
+    name: str,
+    x: Array,
+    blocks: Array,
+    weights: Array,
+    size: int,
+    at_risk: tuple[str, Array] | None = None,
+    **domain: Any,
 ) -> _Seen:
     """`at_risk` has the name and the values of a table of observations by blocks, if there is censoring."""
     rows, columns, values, (length, atoms) = _nonzero(name, x, **domain)
@@ -1454,7 +1548,10 @@ def _seen(
         raise ValueError(f"no observation counts the atom {name}[:, {times.any(1).argmin()}]: leave its column out")
     exposed = np.full(size, weights.sum())
     if at_risk:
-        watched = np.broadcast_to(_vector(*at_risk, size, length, at_least=0, at_most=1, whole=True), (length, size))
+        label, flags = at_risk
+        watched = np.broadcast_to(
+            _vector(label, flags, size, length, at_least=0, at_most=1, whole=True), (length, size)
+        )
         for row, column in np.c_[rows, columns][watched[rows, places[columns]] == 0][:1]:
             raise ValueError(f"{name}[{row}, {column}] counts an atom, but {at_risk[0]}[{row}, {places[column]}] is 0")
         exposed = weights @ watched

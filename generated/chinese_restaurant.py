@@ -33,7 +33,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "05be7fd0bebaeb3f170c7398d67f1938c0137ef11f9ea9855548ac80619d69af"
+DIGEST = "31ff85d169913810723276b2f67d7ec4a62287c175dd26b6428207567d98027b"
 MODEL = {
     'format': 1,
     'name': 'chinese_restaurant',
@@ -512,9 +512,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

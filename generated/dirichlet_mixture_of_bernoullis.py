@@ -43,7 +43,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "ba0e81d1e1b389d1377dad8a9329d5ea3cb25d3f0c48cb114b67e8ea7f64bded"
+DIGEST = "e7ee0dc2f6e7adb6126cd737286b98b0e3ad1a47bf8411eda1be694fd3ce9efd"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_bernoullis',
@@ -679,9 +679,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

@@ -47,7 +47,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "27f4b08dd514292bd376467a98e16bfcda3c607acab988f8bb01b3f18a1f4db6"
+DIGEST = "8c2c4a90753211a6dd785d94f13dc67198e0715973e30423edbc82bf827e80c3"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_multivariate_normals',
@@ -1004,9 +1004,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

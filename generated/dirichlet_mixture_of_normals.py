@@ -48,7 +48,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "552b669917a953228c92da58086f6de541070e1335a3c662191da170535a0c94"
+DIGEST = "90dba6f0efb922aac88e90a7f2c2befe0746be62a77fbcc9b02cfcb53b53300c"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_normals',
@@ -805,9 +805,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

@@ -43,7 +43,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "ae9b36e6e6669d8f78a81fe7680336d513aee63b8afccdaf6ea12d90060e772f"
+DIGEST = "1edf17929b0d6b6f2428e8038dd10971899238069444f42aa3ed1bb23399da55"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_poissons',
@@ -688,9 +688,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

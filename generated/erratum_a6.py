@@ -711,7 +711,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name
@@ -1223,7 +1223,7 @@ def _decimal_expm1(x: _D) -> _D:
 
 
 def _decimal_log_expm1(x: _D) -> _D:
-    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
 
 
 def _decimal_logaddexp(left: _D, right: _D) -> _D:
@@ -1675,6 +1675,13 @@ def _on_entries(function: Callable) -> Any:
     return staticmethod(functools.partial(_entrywise, function))
 
 
+def _checked_ln(x: _D) -> _D:
+    """The log of a number that has left even the range of decimals is not known."""
+    flags = decimal.getcontext().flags
+    has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
+    return _D("NaN") if has_left else _decimal_ln(x)
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1683,7 +1690,7 @@ class _InDecimals:
     """
 
     inf = _D("Infinity")
-    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    log, log1p, gammaln = _on_entries(_checked_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
     exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
     power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
     log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
@@ -1702,12 +1709,15 @@ class _InDecimals:
     def read(self, values: Array) -> Array:
         """An argument as decimals. Labels and conditions stay as they are."""
         if getattr(values, "decimals", None) is not None:
-            self.refined.append(values.decimals)
-            return values.decimals
+            self.refined.append(values.decimals())
+            return self.refined[-1]
         return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
 
+    def _is_refined(self, values: Array) -> bool:
+        return any(values is known for known in self.refined)
+
     def rounded(self, values: Array, error: str = "4e-16") -> Array:
-        if any(values is known for known in self.refined):
+        if self._is_refined(values):
             return values
         self.met += 1
         if self.met != self.shaken:
@@ -1719,8 +1729,21 @@ class _InDecimals:
         self.arguments += 1
         return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
+    def averaged(self, values: Array) -> Array:
+        """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
+
+        That holds only while no other argument claims to be exact for the data as they are.
+        """
+        return self.rounded(values) if self.refined else values
+
     def rounded_by_column(self, values: Array) -> Array:
-        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        """A rounded matrix in which an entry's error is relative to the largest of its column."""
+        if self._is_refined(values):
+            return values
         shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
         largest = abs(values).max(0, initial=0)
         return values + shares * (self.rounded(largest) - largest)
@@ -1790,8 +1813,9 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
                 allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
         if not np.all(moved <= allowed):
             raise _LostDigits(
-                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
+                "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
+                "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". For the evidence of a statistic, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1869,7 +1893,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1982,6 +2006,9 @@ def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
 _MOST_VALUES = 1 << 24
 
 
+_NEAR_THE_END = 1 << 14  # values are tried from an end, or from 0, before the table moves to the peak
+
+
 def _lattice(
     kernel: Callable[[Array], Array], low: Array, high: Array, among: Array = None, power: int = 0, depth: float = 25.0
 ) -> tuple[Array, Array]:
@@ -1992,26 +2019,63 @@ def _lattice(
     anchor = next((end for end in (low, high) if end is not None), 0.0)
     shape = np.broadcast_shapes(np.shape(kernel(anchor + np.zeros(1))), np.shape(low), np.shape(high))
 
-    def weighed(points: Array) -> Array:
-        return np.fmax(np.broadcast_to(kernel(points), (len(points), *shape)), -np.inf)
+    def weighed(points: Array, function: Callable[[Array], Array] = kernel) -> Array:
+        inside = (
+            points
+            if among is not None
+            else np.clip(points, -np.inf if low is None else low, np.inf if high is None else high)
+        )
+        return np.where(inside == points, np.fmax(function(inside), -np.inf), -np.inf)
 
     if among is not None:
         points = _spread(np.array(among, float).ravel(), shape)
         return points, weighed(points)
     bounded = low is not None and high is not None
     count = int(np.max(high - low, initial=0)) + 1 if bounded else 64
-    while count * math.prod(shape) <= _MOST_VALUES:
-        first = 0 if low is not None else count // 2 if high is None else count - 1
-        points = anchor + _spread(np.arange(count, dtype=float) - first, shape)
-        if bounded:
-            return points, np.where(points > high, -np.inf, weighed(points))
+    if bounded and count * math.prod(shape) <= _MOST_VALUES:
+        points = anchor + _spread(np.arange(count, dtype=float), shape)
+        return points, weighed(points)
+    hints = () if bounded else getattr(kernel, "hints", ())
+    landmarks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    centre, first_share = anchor, 0 if low is not None else 0.5 if high is None else 1
+    while not bounded and count * math.prod(shape) <= _MOST_VALUES:
+        first = int(first_share * (count - 1) + 0.5)
+        points = centre + _spread(np.arange(count, dtype=float) - first, shape)
         weights = weighed(points)
-        beyond = _spread(np.rint(np.geomspace(max(count - 1 - first, first - 1), 1e12, 256)), shape)
-        tails = [weighed(anchor + way * beyond) for way, end in ((-1, low), (1, high)) if end is None]
-        if (np.max(tails, 0) + (power + 1) * np.log(beyond) < weights.max(0) - depth).all():
+        steps = _spread(np.rint(np.geomspace(max(count - 1 - first, first - 1), 1e12, 256)), shape)
+        others = [centre - steps, centre + steps, anchor + np.zeros((1, *shape)), *(peak[None] for peak in landmarks)]
+        beyond = np.concatenate(others)
+        masses = weighed(beyond) + (power + 1) * np.log(np.maximum(abs(beyond - centre), 1))
+        is_listed = (abs(beyond - centre) < steps[0]) & (points[0] <= beyond) & (beyond <= points[-1])
+        if (is_listed | (masses < weights.max(0) - depth)).all():
             return points, weights
+        if count == _NEAR_THE_END and (abs((peak := _lattice_peak(weighed, anchor, shape)) - anchor) > count).any():
+            _require_smooth(weighed(peak + _spread(np.arange(-16.0, 17.0), shape)))
+            centre, first_share = peak, 0.5
         count *= 4
     raise ValueError("a sum over a discrete law diverges, or has too many values to enumerate")
+
+
+def _lattice_peak(weighed: Callable[[Array], Array], anchor: Array, shape: tuple[int, ...]) -> Array:
+    """The whole number of the greatest weight, on finer and finer grids."""
+    steps = np.unique(np.rint(np.geomspace(1, 1e15, 256)))
+    grid = anchor + _spread(np.concatenate([-steps[::-1], [0], steps]), shape)
+    for _ in range(18):
+        best = weighed(grid).argmax(0)
+        peak = _pick(grid, best)
+        reach = np.maximum(
+            peak - _pick(grid, np.maximum(best - 1, 0)), _pick(grid, np.minimum(best + 1, len(grid) - 1)) - peak
+        )
+        grid = peak + np.ceil(reach / 8) * _spread(np.arange(-8.0, 9.0), shape)
+    return peak
+
+
+def _require_smooth(logs: Array) -> None:
+    """Far from 0 a kernel's terms may be large. The fourth differences of its values then show their rounding."""
+    differences = np.nan_to_num(abs(np.diff(logs, 4, axis=0)), posinf=0)
+    falls = np.nan_to_num(logs.max(0) - logs.min(0))
+    if (np.median(differences, 0) > 1e-6 + 1e-12 * falls).any():
+        raise ValueError("a sum over a discrete law could not be computed: rounding hides the shape of its terms")
 
 
 _LARGE_SHAPE = 1e4
@@ -2425,7 +2489,9 @@ def _reduce_groups(
     for rows, *parts in _blocks(weights, arrays, width):
         own = groups[rows.first : rows.first + rows.length]
         sizes = np.bincount(own, minlength=count)
-        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        grouped = _GroupedRows(
+            rows.first, rows.length, rows.weights, _float(sizes)[:, None], own, int(sizes.max(initial=0))
+        )
         if rows.weights is not None:
             grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
         part = summarise(grouped, *parts)

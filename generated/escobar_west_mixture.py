@@ -54,7 +54,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "fe2e8dc73fe612142126fe8a02e38667f3735181bcb4501b2e600294b6ee4a7a"
+DIGEST = "bd9d27e2deaf59cfe66a51a0b23d5f60c19ad8aa10369a6af5c6eed964c5f70f"
 MODEL = {
     'format': 1,
     'name': 'escobar_west_mixture',
@@ -843,9 +843,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

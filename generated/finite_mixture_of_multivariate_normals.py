@@ -47,7 +47,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "d2e0fc75c82287d72f2f8f4e3986b038b7f7c09239750758384674b05078ad64"
+DIGEST = "d27a9b25286a4d6b3c623dee16ca67d0395cfbf2074181f704899aa14047bd12"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_multivariate_normals',
@@ -807,9 +807,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

@@ -49,7 +49,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "cdb68a078cd766eb063999704cd4bd17351a1fa4d06c5440822a8416ec72acfa"
+DIGEST = "c7d0dbced462b80cf15023483059f085b0c7783dd664965d8b1ebcffd50dc6ae"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_normals',
@@ -675,9 +675,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "cf160ba2166f2c6cb1c6af7ab4c5fb3045a04deca1eccd138647407a479afb65"
+DIGEST = "1dbb219a61f19bfa8bea056515a1594e7ad4f7b960d0a64cc37a23eed1a8e515"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_poissons',
@@ -585,9 +585,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

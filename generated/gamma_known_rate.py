@@ -148,7 +148,8 @@ def log_evidence(x: Array, /, *, rate: Array, k: Array, s: Array, weights: Array
     try:
         return log_evidence_from(statistic, k=k, s=s)
     except _LostDigits:
-        return log_evidence_from(_with_decimals(statistic, x, rate=rate, weights=weights), k=k, s=s)
+        refined = _with_decimals(statistic, x, rate=rate, weights=weights)
+        return log_evidence_from(refined, k=k, s=s)
 
 
 @_door("x")
@@ -532,7 +533,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name
@@ -992,7 +993,7 @@ def _decimal_expm1(x: _D) -> _D:
 
 
 def _decimal_log_expm1(x: _D) -> _D:
-    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
 
 
 def _decimal_logaddexp(left: _D, right: _D) -> _D:
@@ -1254,9 +1255,18 @@ class _LostDigits(ValueError):
 
 
 class _Refined(np.ndarray):
-    """Floats that keep the decimals which they were rounded from."""
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
 
-    decimals: Array = None
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1274,6 +1284,13 @@ def _on_entries(function: Callable) -> Any:
     return staticmethod(functools.partial(_entrywise, function))
 
 
+def _checked_ln(x: _D) -> _D:
+    """The log of a number that has left even the range of decimals is not known."""
+    flags = decimal.getcontext().flags
+    has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
+    return _D("NaN") if has_left else _decimal_ln(x)
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1282,7 +1299,7 @@ class _InDecimals:
     """
 
     inf = _D("Infinity")
-    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    log, log1p, gammaln = _on_entries(_checked_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
     exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
     power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
     log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
@@ -1301,12 +1318,15 @@ class _InDecimals:
     def read(self, values: Array) -> Array:
         """An argument as decimals. Labels and conditions stay as they are."""
         if getattr(values, "decimals", None) is not None:
-            self.refined.append(values.decimals)
-            return values.decimals
+            self.refined.append(values.decimals())
+            return self.refined[-1]
         return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
 
+    def _is_refined(self, values: Array) -> bool:
+        return any(values is known for known in self.refined)
+
     def rounded(self, values: Array, error: str = "4e-16") -> Array:
-        if any(values is known for known in self.refined):
+        if self._is_refined(values):
             return values
         self.met += 1
         if self.met != self.shaken:
@@ -1318,8 +1338,21 @@ class _InDecimals:
         self.arguments += 1
         return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
+    def averaged(self, values: Array) -> Array:
+        """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
+
+        That holds only while no other argument claims to be exact for the data as they are.
+        """
+        return self.rounded(values) if self.refined else values
+
     def rounded_by_column(self, values: Array) -> Array:
-        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        """A rounded matrix in which an entry's error is relative to the largest of its column."""
+        if self._is_refined(values):
+            return values
         shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
         largest = abs(values).max(0, initial=0)
         return values + shares * (self.rounded(largest) - largest)
@@ -1389,8 +1422,9 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
                 allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
         if not np.all(moved <= allowed):
             raise _LostDigits(
-                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
+                "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
+                "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". For the evidence of a statistic, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1418,8 +1452,7 @@ def _added_totals(*parts: list[Array]) -> list[Array]:
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
     for field, total in zip(fields, totals, strict=True):
-        floats = np.array(getattr(statistic, field), float).view(_Refined)
-        floats.decimals = total
+        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
         statistic = statistic._replace(**{field: floats})
     return statistic
 
@@ -1472,11 +1505,34 @@ def _log_cosh(t: Array) -> Array:
     return np.logaddexp(t, -t) - math.log(2)
 
 
+def _place_of_zero(low: Array, high: Array) -> tuple[Array, Array]:
+    """Whether 0 lies well inside an interval that has an end; and if so where `_from_ends` has it, else 0."""
+    below, above = 1.0 if low is None else -low, 1.0 if high is None else high
+    inside = (
+        (np.minimum(below, above) > 1e-20) & (np.maximum(below, above) < 1e40) & (low is not None or high is not None)
+    )
+    return inside, np.log(np.where(inside, below, 1) / np.where(inside, above, 1))
+
+
 def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
     """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope.
 
-    An end that is None is infinite.
+    An end that is None is infinite. If 0 lies inside, it is the point at t = 0, so that distant ends cost no digits.
     """
+    inside, place = _place_of_zero(low, high)
+    if not inside.any():
+        return _from_ends(t, low, high)
+    point, above, below, slope = _from_ends(t + place, low, high)
+    if low is None or high is None:
+        from_zero = -high * np.expm1(-t) if low is None else -low * np.expm1(t)
+    else:
+        share = np.where(t < 0, -low * above, high * below) / (high - low)
+        from_zero = -np.sign(t) * np.expm1(-abs(t)) * share
+    return np.where(inside & (abs(from_zero) < np.minimum(above, below)), from_zero, point), above, below, slope
+
+
+def _from_ends(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
+    """The same, with each point measured from the nearer end."""
     if low is None and high is None:
         return np.sinh(t), np.inf, np.inf, _log_cosh(t)
     if low is None or high is None:
@@ -1491,6 +1547,7 @@ def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
 
 def _log_distance(t: Array, offset: Array, low: Array, high: Array) -> Array:
     """The log of the distance between the points at t and t + offset, without subtracting one from the other."""
+    t = t + _place_of_zero(low, high)[1]
     if low is None and high is None:
         return _log_cosh(t + offset / 2) + _log_expm1(offset) - offset / 2
     if low is None or high is None:
@@ -1568,7 +1625,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1699,14 +1756,26 @@ class _Integrand:
 
         self.line, self.inner = _OnLine(on_line), inner
         self.shape = self.line.shape
-        grid, values = self._scanned(fine=not (inner or isinstance(kernel, _Nested)))
+        self.is_double = inner or isinstance(kernel, _Nested)
+        grid, values = self._scanned(fine=not self.is_double)
         self.peak, self.top = self._zoomed(grid, values)
+        hinted = [self._about_hint(hint, low, high) for hint in getattr(kernel, "hints", ())]
+        for points in hinted:
+            peak, top = self._zoomed(points, np.fmax(self.line(points), -np.inf))
+            self.peak, self.top = np.where(top > self.top, peak, self.peak), np.maximum(top, self.top)
         steps = _spread(2.0 ** np.arange(-46, 39, 2 if inner else 1), self.shape) * (1 + abs(self.peak))
         self.ladder = np.stack([-steps, steps])
         self.rungs = np.stack([self.line.outwards(self.peak + side) for side in self.ladder]) - self.top
         self.scale = _pick(steps, (self.rungs < -self._blur(self.top)).any(0).argmax(0))
         self.noise = self._measured_noise()
-        self.landmarks = self._other_peaks(grid, values)
+        self.landmarks = np.concatenate([self._other_peaks(grid, values), *(points - self.peak for points in hinted)])
+
+    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Array:
+        """Points at and around the peak of a hint. If it has none that is narrow, they are all at the kernel's own."""
+        own = _Integrand(lambda *point: hint(*point) + np.zeros(self.shape), low, high, self.inner)
+        points = own.peak + own.scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape)
+        is_narrow = (own.scale < 1) & (abs(own.peak) < _FARTHEST - 100)
+        return np.where(is_narrow, points, self.peak)
 
     def __call__(self, offsets: Array) -> Array:
         return self.line(self.peak + offsets) - self.top
@@ -1810,6 +1879,9 @@ _WEIGHTS = 1 / (1 - np.arange(0, 17, 2) ** 2) @ _TO_CHEBYSHEV[::2]  # of Clensha
 _MOST_PANELS = 1024
 
 
+_MOST_PANELS_OF_TWO = 64  # in each variable of a double integral, whose cost is their product
+
+
 class _Panels(NamedTuple):
     """Panels along a first axis. `logs` has the log integrand at each one's nodes, along a second axis."""
 
@@ -1883,11 +1955,16 @@ def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Arra
 
 
 def _integrated(
-    integrand: _Integrand, log_factor: Callable[[Array], Array] | None = None, tail: float = 1, upper: bool = False
+    integrand: _Integrand,
+    log_factor: Callable[[Array], Array] | None = None,
+    tail: float = 1,
+    upper: bool = False,
+    finer: float = 0,
 ) -> tuple[_Panels, Array]:
     """Panels that resolve the integrand, times a factor in the offset if one is given; and their log mass.
 
     That is NaN where the integral diverges or was not resolved. The lower or `upper` `tail` is resolved on its own.
+    The log of the tolerance is lowered by `finer`, as far as rounding lets it.
     """
 
     def function(offsets: Array) -> Array:
@@ -1900,18 +1977,18 @@ def _integrated(
     rungs = integrand.rungs
     if log_factor:
         rungs = np.fmax(rungs + np.stack([log_factor(side) for side in integrand.ladder]), -np.inf)
-    edges, failed, wary = _first_edges(integrand, rungs, 30 - np.log(tail))
+    edges, failed, wary = _first_edges(integrand, rungs, 30 + finer - np.log(tail))
     panels, rounds = measured(edges[:-1], np.diff(edges, axis=0)), 16 if integrand.inner else 64
     while True:
         total = _log_sum(panels.log_mass)
         at_cliff = panels.log_cliff >= panels.logs.max((0, 1)) - 25 + np.log(tail)
         failed = failed | ~np.isfinite(total) | (at_cliff & (panels.width < np.minimum(integrand.scale, 1))).any(0)
-        errors = np.maximum(panels.log_error, panels.log_mass - 24)  # a tail must not be a sliver of its panel
-        excess = np.where(at_cliff, np.inf, errors - _tolerances(panels, total, tail, upper))
+        errors = np.maximum(panels.log_error, panels.log_mass - 24 - finer)  # a tail must not be a sliver of its panel
+        excess = np.where(at_cliff, np.inf, errors + finer - _tolerances(panels, total, tail, upper))
         excess = np.where(failed, -np.inf, excess)
         count = int((excess > 0).sum(0).max(initial=0))
-        if not (count and rounds) or len(excess) > _MOST_PANELS:
-            return panels, np.where(failed | (_log_sum(excess) > 4), np.nan, total)
+        if not (count and rounds) or len(excess) > (_MOST_PANELS_OF_TWO if integrand.is_double else _MOST_PANELS):
+            return panels, np.where(failed | (_log_sum(excess) > 4 + finer), np.nan, total)
         order = np.argsort(-excess, 0)
         worst, kept, rounds = panels.take(order[:count]), panels.take(order[count:]), rounds - 1
         half = worst.width / 2
@@ -2251,18 +2328,21 @@ class _Numeric(_Law):
     def _point(self, t: Array) -> Array:
         return _chart(t, *self.parameters[1:])[0]
 
-    def _about_peak(self, what: str, power: int) -> Array:
+    def _about_peak(self, what: str, power: int, finer: float = 0) -> Array:
         """The mean of (y - peak)^power."""
 
         def log_factor(offsets: Array) -> Array:
             return power * _log_distance(self._integrand.peak, offsets, *self.parameters[1:])
 
-        log_mass = self._normalising[1]
-        panels = _resolved(what, self._integrand, log_factor=log_factor)[0]
+        log_mass = _resolved(what, self._integrand, finer=finer)[1] if finer else self._normalising[1]
+        panels = _resolved(what, self._integrand, log_factor=log_factor, finer=finer)[0]
         return (np.where(panels.left < 0, -1, 1) ** power * np.exp(panels.log_mass - log_mass)).sum(0)
 
     def mean(self) -> Array:
-        return self._point(self._integrand.peak) + self._about_peak("a mean", 1)
+        """Where the support has both signs, the two sides may cancel, and so each needs more digits."""
+        _, low, high = self.parameters
+        is_signed = np.any(low is None or low < 0) and np.any(high is None or high > 0)
+        return self._point(self._integrand.peak) + self._about_peak("a mean", 1, finer=10 * is_signed)
 
     def variance(self) -> Array:
         return self._about_peak("a variance", 2) - self._about_peak("a mean", 1) ** 2

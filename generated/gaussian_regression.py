@@ -156,9 +156,8 @@ def log_evidence(
     try:
         return log_evidence_from(statistic, m=m, Sigma=Sigma)
     except _LostDigits:
-        return log_evidence_from(
-        _with_decimals(statistic, x, noise=noise, weights=weights, size=size), m=m, Sigma=Sigma
-    )
+        refined = _with_decimals(statistic, x, noise=noise, weights=weights, size=size)
+        return log_evidence_from(refined, m=m, Sigma=Sigma)
 
 
 @_door("x")
@@ -240,7 +239,7 @@ def update_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> Hyperpara
         t4 = xp.given(m)
         t5 = xp.rounded(total_noise_1)
         t6 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, xp.given(Sigma), t5)
-        t7 = t6.times(t5 * (given_1 - t4))
+        t7 = t6.times(t5 * (xp.averaged(given_1) - t4))
         return (t4 + t7, t7)
 
     m_new = _right_in_norm(m + t3, (t3,), formula, m, Sigma, statistic.total_noise, _float(t2))
@@ -274,7 +273,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> flo
         t4 = xp.rounded(total_noise_1)
         t5 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, Sigma, t4)
         t6 = t3 * t5.log_det()
-        t7 = given_1 - m
+        t7 = xp.averaged(given_1) - m
         t8 = t5.times(t4 * t7)
         t9 = t3 * xp.either(_Inverse, _DecimalInverse, Sigma).quadratic(t8)
         t10 = t3 * xp.rounded(scatter_1)
@@ -614,7 +613,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name
@@ -1101,7 +1100,7 @@ def _decimal_expm1(x: _D) -> _D:
 
 
 def _decimal_log_expm1(x: _D) -> _D:
-    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
 
 
 def _decimal_logaddexp(left: _D, right: _D) -> _D:
@@ -1425,7 +1424,7 @@ def _count_true(flags: Array) -> Array:
     return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
 
 
-def _per_row(values: Array, rows: _Rows) -> Array:
+def _per_row(values: Array, rows: Any) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
 
 
@@ -1518,9 +1517,18 @@ class _LostDigits(ValueError):
 
 
 class _Refined(np.ndarray):
-    """Floats that keep the decimals which they were rounded from."""
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
 
-    decimals: Array = None
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1538,6 +1546,13 @@ def _on_entries(function: Callable) -> Any:
     return staticmethod(functools.partial(_entrywise, function))
 
 
+def _checked_ln(x: _D) -> _D:
+    """The log of a number that has left even the range of decimals is not known."""
+    flags = decimal.getcontext().flags
+    has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
+    return _D("NaN") if has_left else _decimal_ln(x)
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1546,7 +1561,7 @@ class _InDecimals:
     """
 
     inf = _D("Infinity")
-    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    log, log1p, gammaln = _on_entries(_checked_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
     exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
     power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
     log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
@@ -1565,12 +1580,15 @@ class _InDecimals:
     def read(self, values: Array) -> Array:
         """An argument as decimals. Labels and conditions stay as they are."""
         if getattr(values, "decimals", None) is not None:
-            self.refined.append(values.decimals)
-            return values.decimals
+            self.refined.append(values.decimals())
+            return self.refined[-1]
         return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
 
+    def _is_refined(self, values: Array) -> bool:
+        return any(values is known for known in self.refined)
+
     def rounded(self, values: Array, error: str = "4e-16") -> Array:
-        if any(values is known for known in self.refined):
+        if self._is_refined(values):
             return values
         self.met += 1
         if self.met != self.shaken:
@@ -1582,8 +1600,21 @@ class _InDecimals:
         self.arguments += 1
         return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
+    def averaged(self, values: Array) -> Array:
+        """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
+
+        That holds only while no other argument claims to be exact for the data as they are.
+        """
+        return self.rounded(values) if self.refined else values
+
     def rounded_by_column(self, values: Array) -> Array:
-        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        """A rounded matrix in which an entry's error is relative to the largest of its column."""
+        if self._is_refined(values):
+            return values
         shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
         largest = abs(values).max(0, initial=0)
         return values + shares * (self.rounded(largest) - largest)
@@ -1653,8 +1684,9 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
                 allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
         if not np.all(moved <= allowed):
             raise _LostDigits(
-                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
+                "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
+                "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". For the evidence of a statistic, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1682,8 +1714,7 @@ def _added_totals(*parts: list[Array]) -> list[Array]:
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
     for field, total in zip(fields, totals, strict=True):
-        floats = np.array(getattr(statistic, field), float).view(_Refined)
-        floats.decimals = total
+        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
         statistic = statistic._replace(**{field: floats})
     return statistic
 
@@ -1878,7 +1909,7 @@ class _DecimalInverse:
     """The inverse of P, the sum of the parts. With a `covariance` S, (S^-1 + P)^-1, which is (I + S P)^-1 S."""
 
     def __init__(self, *parts: Array, covariance: Array = None) -> None:
-        total = sum(parts)
+        total: Array = sum(parts)
         self.right = unit = np.eye(total.shape[-1], dtype=int).astype(object)
         self.left = total
         if covariance is not None:
@@ -1888,7 +1919,8 @@ class _DecimalInverse:
         return _decimal_log_abs_det(self.left)
 
     def times(self, *summands: Array) -> Array:
-        return _decimal_solve_vector(self.left, (self.right @ sum(summands)[..., None])[..., 0])
+        vector: Array = sum(summands)
+        return _decimal_solve_vector(self.left, (self.right @ vector[..., None])[..., 0])
 
     def quadratic(self, vector: Array) -> Array:
         return (vector * self.times(vector)).sum(-1, keepdims=True)
@@ -1931,7 +1963,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

@@ -40,7 +40,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "3be3665ff7435d54d8ef9853784e34a90caebbb3c7ede8cb0e96c0515281f5da"
+DIGEST = "20364dac9dd349597dbc506f3946b9a7af4d28fd500bd5d467af2784ec7fce04"
 MODEL = {
     'format': 1,
     'name': 'hidden_markov_model',
@@ -520,9 +520,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

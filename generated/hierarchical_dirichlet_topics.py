@@ -48,7 +48,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "53e9b064ad65b359bbfe59c21349c562588153b6fec48dc521862b3a6e6b950f"
+DIGEST = "8b9281fdef49ab38df79c922c93fe7bef918fd42d8541145b4ad9409a0130034"
 MODEL = {
     'format': 1,
     'name': 'hierarchical_dirichlet_topics',
@@ -609,9 +609,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

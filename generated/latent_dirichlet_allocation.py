@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "9a0201372c70c95cebdb14c9a425aa1e128e8071c0a62863540888c9f9f29d14"
+DIGEST = "8408edf7b7b70f0cf5962fcd84770a504e635b89ace54a75529423e19defd8ff"
 MODEL = {
     'format': 1,
     'name': 'latent_dirichlet_allocation',
@@ -547,9 +547,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

@@ -259,73 +259,97 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
     t4 = _shrunk(V, t2, statistic.n * _outer(t3, t3))
     t5 = statistic.moments_y_z.rows_of(1)
     t6 = t5[:, 0]
-    t7 = statistic.moments_y_z.mean_of(1)
-    t8 = m * t3
-    t9 = _sum(t8)
-    t10 = statistic.n * (t7 - t9) * t3
-    t11 = t4.times(_row_product(t1, t6 + _apply(t1, -m)), t10)
-    t12 = m + t11
-    t13 = t4.matrix()
-    t14 = _diagonal(t13)
-    t15 = abs(np.sqrt(_dot(t14, _diagonal(_transposed(t1) @ t1))))
-    t16 = abs(_dot(t14, _diagonal(t2))) + t15
-    t17 = t16 * t11
-    t18 = t4.times(abs(t10) + abs((abs(_sum(abs(t8))) + abs(t9)) * statistic.n * t3))
+    t7 = -m
+    t8 = _apply(t1, t7)
+    t9 = t6 + t8
+    t10 = _row_product(t1, t9)
+    t11 = statistic.moments_y_z.mean_of(1)
+    t12 = m * t3
+    t13 = _sum(t12)
+    t14 = statistic.n * (t11 - t13) * t3
+    t15 = t4.times(t10, t14)
+    t16 = m + t15
+    t17 = t4.matrix()
+    t18 = _diagonal(t17)
+    t19 = _diagonal(t2)
+    t20 = abs(_dot(t18, t19)) + abs(np.sqrt(_dot(t18, _diagonal(_transposed(t1) @ t1))))
+    t21 = t20 * t15
+    t22 = np.sqrt(t18)
+    t23 = abs((abs(t5) + abs(_column_sizes(t5)))[:, 0])
+    t24 = abs(t1) + abs(_column_sizes(t1))
+    t25 = abs(t9) + t23 + abs(_apply(t24, abs(t7))) + abs(t8)
+    t26 = t22 * _dot(t22, abs(t10) + abs(np.sqrt(t19 * _dot(t25, t25))))
+    t27 = t22 * _dot(t22, abs(t14) + abs((abs(_sum(abs(t12))) + abs(t13)) * statistic.n * t3))
 
     def formula(
         xp: Any, m: Array, V: Array, rows_of_1: Array, n_1: Array, mean_of_1: Array, rows_of_2: Array, mean_of_2: Array
     ) -> Any:
-        t19 = xp.given(m)
-        t20 = xp.given(V)
-        t21 = xp.rounded_by_column(rows_of_1)
-        t22 = _row_product(t21, t21)
-        t23 = xp.either(_shrunk, _decimal_shrunk, t20, t22, n_1 * _outer(mean_of_1, mean_of_1))
-        t24 = xp.rounded_by_column(rows_of_2)[:, 0]
-        t25 = _row_product(t21, t24 + _apply(t21, -t19))
-        t26 = t19 * mean_of_1
-        t27 = _sum(t26)
-        t28 = n_1 * (mean_of_2 - t27) * mean_of_1
-        t29 = t23.times(t25, t28)
-        t30 = t23.matrix()
-        t31 = _diagonal(t30)
-        t32 = _diagonal(t22)
-        t33 = _diagonal(_transposed(t21) @ t21)
-        t34 = abs(_dot(t31, t32)) + abs(xp.sqrt(_dot(t31, t33)))
-        t35 = t23.times(abs(t28) + abs((abs(_sum(abs(t26))) + abs(t27)) * n_1 * mean_of_1))
-        return (t19 + t29, t34 * t29, t35, t29)
+        t28 = xp.given(m)
+        t29 = xp.given(V)
+        t30 = xp.rounded_by_column(rows_of_1)
+        t31 = _row_product(t30, t30)
+        t32 = xp.averaged(mean_of_1)
+        t33 = xp.either(_shrunk, _decimal_shrunk, t29, t31, n_1 * _outer(t32, t32))
+        t34 = xp.rounded_by_column(rows_of_2)
+        t35 = t34[:, 0]
+        t36 = -t28
+        t37 = _apply(t30, t36)
+        t38 = t35 + t37
+        t39 = _row_product(t30, t38)
+        t40 = xp.averaged(mean_of_2)
+        t41 = t28 * t32
+        t42 = _sum(t41)
+        t43 = n_1 * (t40 - t42) * t32
+        t44 = t33.times(t39, t43)
+        t45 = t33.matrix()
+        t46 = _diagonal(t45)
+        t47 = _diagonal(t31)
+        t48 = _diagonal(_transposed(t30) @ t30)
+        t49 = abs(_dot(t46, t47)) + abs(xp.sqrt(_dot(t46, t48)))
+        t50 = xp.sqrt(t46)
+        t51 = abs((abs(t34) + abs(_column_sizes(t34)))[:, 0])
+        t52 = abs(t30) + abs(_column_sizes(t30))
+        t53 = abs(t38) + t51 + abs(_apply(t52, abs(t36))) + abs(t37)
+        t54 = abs(t39) + abs(xp.sqrt(t47 * _dot(t53, t53)))
+        t55 = t50 * _dot(t50, abs(t43) + abs((abs(_sum(abs(t41))) + abs(t42)) * n_1 * t32))
+        return (t28 + t44, t49 * t44, t50 * _dot(t50, t54), t55, t44)
 
-    m_new = _right_in_norm(t12, (t17, t18, t11), formula, m, V, t1, statistic.n, t3, t5, t7)
+    t56 = (t21, t26, t27, t15)
+    m_new = _right_in_norm(t16, t56, formula, m, V, t1, statistic.n, t3, t5, t11)
 
     def formula2(xp: Any, V: Array, rows_of_1: Array, n_1: Array, mean_of_1: Array) -> Any:
-        t36 = xp.given(V)
-        t37 = xp.rounded_by_column(rows_of_1)
-        t38 = _row_product(t37, t37)
-        t39 = xp.either(_shrunk, _decimal_shrunk, t36, t38, n_1 * _outer(mean_of_1, mean_of_1))
-        t40 = t39.matrix()
-        t41 = _diagonal(t40)
-        t42 = _diagonal(t38)
-        t43 = _diagonal(_transposed(t37) @ t37)
-        t44 = abs(_dot(t41, t42)) + abs(xp.sqrt(_dot(t41, t43)))
-        return (t40, t44 * t40)
+        t57 = xp.given(V)
+        t58 = xp.rounded_by_column(rows_of_1)
+        t59 = _row_product(t58, t58)
+        t60 = xp.averaged(mean_of_1)
+        t61 = xp.either(_shrunk, _decimal_shrunk, t57, t59, n_1 * _outer(t60, t60))
+        t62 = t61.matrix()
+        t63 = _diagonal(t62)
+        t64 = _diagonal(t59)
+        t65 = _diagonal(_transposed(t58) @ t58)
+        t66 = abs(_dot(t63, t64)) + abs(xp.sqrt(_dot(t63, t65)))
+        return (t62, t66 * t62)
 
-    t45 = _symmetric(_right_in_norm(t13, (t16 * t13,), formula2, V, t1, statistic.n, t3))
-    t46 = statistic.n / 2
-    t47 = t3 * t12
-    t48 = _sum(t47)
-    t49 = t7 - t48
-    t50 = _Inverse(V)
-    t51 = t50.quadratic(t11)
-    t52 = -t12
-    t53 = _apply(t1, t52)
-    t54 = t6 + t53
-    t55 = abs(t17)
-    t56 = abs(t18)
-    t57 = abs(t11)
-    t58 = t50.quadratic(t57 + t55 + t56)
-    t59 = abs(t54)
-    t60 = abs(_dot(t59 + abs(_apply(abs(t1), abs(t52) + t55 + t56 + t57)) + abs(t53), t59))
-    t61 = (abs(_sum(abs(t47) + abs((t55 + t56 + t57) * t3))) + abs(t48)) * t49 * t46
-    t62 = (abs(np.sqrt(t51) * np.sqrt(t58)) + abs(t58 / 1000000000000000)) * 0.5
+    t67 = _symmetric(_right_in_norm(t17, (t20 * t17,), formula2, V, t1, statistic.n, t3))
+    t68 = statistic.n / 2
+    t69 = t3 * t16
+    t70 = _sum(t69)
+    t71 = t11 - t70
+    t72 = _Inverse(V)
+    t73 = t72.quadratic(t15)
+    t74 = -t16
+    t75 = _apply(t1, t74)
+    t76 = t6 + t75
+    t77 = abs(t21)
+    t78 = abs(t26)
+    t79 = abs(t27)
+    t80 = abs(t15)
+    t81 = t72.quadratic(t80 + t77 + t78 + t79)
+    t82 = abs(t76)
+    t83 = _dot(t82 + t23 + abs(_apply(t24, abs(t74) + t77 + t78 + t79 + t80)) + abs(t75), t82)
+    t84 = abs(t83)
+    t85 = (abs(_sum(abs(t69) + abs((t77 + t78 + t79 + t80) * t3))) + abs(t70)) * t71 * t68
+    t86 = (abs(np.sqrt(t73) * np.sqrt(t81)) + abs(t81 / 1000000000000000)) * 0.5
 
     def formula3(
         xp: Any,
@@ -338,49 +362,63 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
         rows_of_1: Array,
         rows_of_2: Array,
     ) -> Any:
-        t63 = n_1 / 2
-        t64 = xp.given(m)
-        t65 = xp.given(V)
-        t66 = xp.rounded_by_column(rows_of_1)
-        t67 = _row_product(t66, t66)
-        t68 = xp.either(_shrunk, _decimal_shrunk, t65, t67, n_1 * _outer(mean_of_2, mean_of_2))
-        t69 = xp.rounded_by_column(rows_of_2)[:, 0]
-        t70 = _row_product(t66, t69 + _apply(t66, -t64))
-        t71 = t64 * mean_of_2
-        t72 = _sum(t71)
-        t73 = n_1 * (mean_of_1 - t72) * mean_of_2
-        t74 = t68.times(t70, t73)
-        t75 = t64 + t74
-        t76 = mean_of_2 * t75
-        t77 = _sum(t76)
-        t78 = mean_of_1 - t77
-        t79 = xp.ratio(1, 2)
-        t80 = xp.either(_Inverse, _DecimalInverse, t65)
-        t81 = t80.quadratic(t74)
-        t82 = -t75
-        t83 = _apply(t66, t82)
-        t84 = t69 + t83
-        t85 = _diagonal(t68.matrix())
-        t86 = _diagonal(t67)
-        t87 = _diagonal(_transposed(t66) @ t66)
-        t88 = abs((abs(_dot(t85, t86)) + abs(xp.sqrt(_dot(t85, t87)))) * t74)
-        t89 = abs(t68.times(abs(t73) + abs((abs(_sum(abs(t71))) + abs(t72)) * n_1 * mean_of_2)))
-        t90 = abs(t74)
-        t91 = t80.quadratic(t90 + t88 + t89)
-        t92 = abs(t84)
-        t93 = abs(_dot(t92 + abs(_apply(abs(t66), abs(t82) + t88 + t89 + t90)) + abs(t83), t92))
-        t94 = (abs(_sum(abs(t76) + abs((t88 + t89 + t90) * mean_of_2))) + abs(t77)) * t78 * t63
-        t95 = (abs(xp.sqrt(t81) * xp.sqrt(t91)) + abs(t91 / 1000000000000000)) * t79
-        t96 = xp.given(b) + t63 * t78**2 + t79 * t81 + t79 * _dot(t84, t84)
-        return (t96, t94, t95, (t93 + t93) * t79)
+        t87 = n_1 / 2
+        t88 = xp.averaged(mean_of_1)
+        t89 = xp.averaged(mean_of_2)
+        t90 = xp.given(m)
+        t91 = xp.given(V)
+        t92 = xp.rounded_by_column(rows_of_1)
+        t93 = _row_product(t92, t92)
+        t94 = xp.either(_shrunk, _decimal_shrunk, t91, t93, n_1 * _outer(t89, t89))
+        t95 = xp.rounded_by_column(rows_of_2)
+        t96 = t95[:, 0]
+        t97 = -t90
+        t98 = _apply(t92, t97)
+        t99 = t96 + t98
+        t100 = _row_product(t92, t99)
+        t101 = t90 * t89
+        t102 = _sum(t101)
+        t103 = n_1 * (t88 - t102) * t89
+        t104 = t94.times(t100, t103)
+        t105 = t90 + t104
+        t106 = t89 * t105
+        t107 = _sum(t106)
+        t108 = t88 - t107
+        t109 = xp.ratio(1, 2)
+        t110 = xp.either(_Inverse, _DecimalInverse, t91)
+        t111 = t110.quadratic(t104)
+        t112 = -t105
+        t113 = _apply(t92, t112)
+        t114 = t96 + t113
+        t115 = _diagonal(t94.matrix())
+        t116 = _diagonal(t93)
+        t117 = _diagonal(_transposed(t92) @ t92)
+        t118 = abs((abs(_dot(t115, t116)) + abs(xp.sqrt(_dot(t115, t117)))) * t104)
+        t119 = xp.sqrt(t115)
+        t120 = abs((abs(t95) + abs(_column_sizes(t95)))[:, 0])
+        t121 = abs(t92) + abs(_column_sizes(t92))
+        t122 = abs(t99) + t120 + abs(_apply(t121, abs(t97))) + abs(t98)
+        t123 = abs(t100) + abs(xp.sqrt(t116 * _dot(t122, t122)))
+        t124 = abs(t119 * _dot(t119, t123))
+        t125 = t119 * _dot(t119, abs(t103) + abs((abs(_sum(abs(t101))) + abs(t102)) * n_1 * t89))
+        t126 = abs(t125)
+        t127 = abs(t104)
+        t128 = (abs(_sum(abs(t106) + abs((t118 + t124 + t126 + t127) * t89))) + abs(t107)) * t108
+        t129 = t110.quadratic(t127 + t118 + t124 + t126)
+        t130 = abs(t114)
+        t131 = t130 + t120 + abs(_apply(t121, abs(t112) + t118 + t124 + t126 + t127)) + abs(t113)
+        t132 = abs(_dot(t131, t130))
+        t133 = (abs(xp.sqrt(t111) * xp.sqrt(t129)) + abs(t129 / 1000000000000000)) * t109
+        t134 = xp.given(b) + t87 * t108**2 + t109 * t111 + t109 * _dot(t114, t114)
+        return (t134, t128 * t87, t133, (t132 + t132) * t109)
 
-    t97 = b + t46 * t49**2 + 0.5 * t51 + 0.5 * _dot(t54, t54)
-    t98 = (t61, t62, (t60 + t60) * 0.5)
-    b_new = _right_in_norm(t97, t98, formula3, b, statistic.n, t7, t3, m, V, t1, t5)
+    t135 = b + t68 * t71**2 + 0.5 * t73 + 0.5 * _dot(t76, t76)
+    t136 = (t85, t86, (t84 + t84) * 0.5)
+    b_new = _right_in_norm(t135, t136, formula3, b, statistic.n, t11, t3, m, V, t1, t5)
     return Hyperparameters(
         m=_as_array("m", m_new, size),
-        V=_as_array("V", t45, size, size),
-        a=_as_scalar("a", t46 + a),
+        V=_as_array("V", t67, size, size),
+        a=_as_scalar("a", t68 + a),
         b=_as_scalar("b", b_new),
     )
 
@@ -414,50 +452,64 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, 
         t3 = xp.log(xp.pi) / 2
         t4 = n_1 * (-xp.log(2.0) / 2 - t3)
         t5 = t1 + a
-        t6 = xp.rounded_by_column(rows_of_1)
-        t7 = _row_product(t6, t6)
-        t8 = xp.either(_shrunk, _decimal_shrunk, V, t7, n_1 * _outer(mean_of_2, mean_of_2))
-        t9 = xp.rounded_by_column(rows_of_2)[:, 0]
-        t10 = m * mean_of_2
-        t11 = _sum(t10)
-        t12 = n_1 * (mean_of_1 - t11) * mean_of_2
-        t13 = t8.times(_row_product(t6, t9 + _apply(t6, -m)), t12)
-        t14 = m + t13
-        t15 = mean_of_2 * t14
-        t16 = _sum(t15)
-        t17 = mean_of_1 - t16
-        t18 = xp.ratio(1, 2)
-        t19 = xp.either(_Inverse, _DecimalInverse, V)
-        t20 = t19.quadratic(t13)
-        t21 = -t14
-        t22 = _apply(t6, t21)
-        t23 = t9 + t22
-        t24 = (t1 * t17**2 + t18 * t20 + t18 * _dot(t23, t23)) / b
-        t25 = t5 * xp.log1p(t24)
-        t26 = t18 * t8.log_det()
-        t27 = xp.ratio(1, 1)
-        t28 = _diagonal(t8.matrix())
-        t29 = abs(_dot(t28, _diagonal(t7)))
-        t30 = abs(xp.sqrt(_dot(t28, _diagonal(_transposed(t6) @ t6))))
-        t31 = abs((t29 + t30) * t13)
-        t32 = abs(t8.times(abs(t12) + abs((abs(_sum(abs(t10))) + abs(t11)) * n_1 * mean_of_2)))
-        t33 = abs(t13)
-        t34 = (abs(_sum(abs(t15) + abs((t31 + t32 + t33) * mean_of_2))) + abs(t16)) * t17 * t1
-        t35 = t19.quadratic(t33 + t31 + t32)
-        t36 = abs((abs(xp.sqrt(t20) * xp.sqrt(t35)) + abs(t35 / 1000000000000000)) * t18)
-        t37 = abs(t23)
-        t38 = abs(_dot(t37 + abs(_apply(abs(t6), abs(t21) + t31 + t32 + t33)) + abs(t22), t37))
-        t39 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 + t4 - t25 - t26
-        t40 = (abs(t34) + t36 + abs((t38 + t38) * t18)) / b / (t24 + 1) * t5
-        t41 = (abs(1 * t27 / 2) + abs(t3)) * n_1
-        t42 = (abs(16 * t27) + t29 + t30) * t18
-        return (t39, _rising_error(a), t2, t41, t4, t40, t25, t42, t26)
+        t6 = xp.averaged(mean_of_1)
+        t7 = xp.averaged(mean_of_2)
+        t8 = xp.rounded_by_column(rows_of_1)
+        t9 = _row_product(t8, t8)
+        t10 = xp.either(_shrunk, _decimal_shrunk, V, t9, n_1 * _outer(t7, t7))
+        t11 = xp.rounded_by_column(rows_of_2)
+        t12 = t11[:, 0]
+        t13 = -m
+        t14 = _apply(t8, t13)
+        t15 = t12 + t14
+        t16 = _row_product(t8, t15)
+        t17 = m * t7
+        t18 = _sum(t17)
+        t19 = n_1 * (t6 - t18) * t7
+        t20 = t10.times(t16, t19)
+        t21 = m + t20
+        t22 = t7 * t21
+        t23 = _sum(t22)
+        t24 = t6 - t23
+        t25 = xp.ratio(1, 2)
+        t26 = xp.either(_Inverse, _DecimalInverse, V)
+        t27 = t26.quadratic(t20)
+        t28 = -t21
+        t29 = _apply(t8, t28)
+        t30 = t12 + t29
+        t31 = (t1 * t24**2 + t25 * t27 + t25 * _dot(t30, t30)) / b
+        t32 = t5 * xp.log1p(t31)
+        t33 = t25 * t10.log_det()
+        t34 = xp.ratio(1, 1)
+        t35 = _diagonal(t10.matrix())
+        t36 = _diagonal(t9)
+        t37 = abs(_dot(t35, t36))
+        t38 = abs(xp.sqrt(_dot(t35, _diagonal(_transposed(t8) @ t8))))
+        t39 = abs((t37 + t38) * t20)
+        t40 = xp.sqrt(t35)
+        t41 = abs((abs(t11) + abs(_column_sizes(t11)))[:, 0])
+        t42 = abs(t8) + abs(_column_sizes(t8))
+        t43 = abs(t15) + t41 + abs(_apply(t42, abs(t13))) + abs(t14)
+        t44 = abs(t40 * _dot(t40, abs(t16) + abs(xp.sqrt(t36 * _dot(t43, t43)))))
+        t45 = abs(t40 * _dot(t40, abs(t19) + abs((abs(_sum(abs(t17))) + abs(t18)) * n_1 * t7)))
+        t46 = abs(t20)
+        t47 = t26.quadratic(t46 + t39 + t44 + t45)
+        t48 = abs((abs(_sum(abs(t22) + abs((t39 + t44 + t45 + t46) * t7))) + abs(t23)) * t24 * t1)
+        t49 = abs(t30)
+        t50 = _dot(t49 + t41 + abs(_apply(t42, abs(t28) + t39 + t44 + t45 + t46)) + abs(t29), t49)
+        t51 = abs(t50)
+        t52 = t48 + abs((abs(xp.sqrt(t27) * xp.sqrt(t47)) + abs(t47 / 1000000000000000)) * t25)
+        t53 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 + t4 - t32 - t33
+        t54 = (t52 + abs((t51 + t51) * t25)) / b / (t31 + 1) * t5
+        t55 = (abs(1 * t34 / 2) + abs(t3)) * n_1
+        t56 = (abs(16 * t34) + t37 + t38) * t25
+        return (t53, _rising_error(a), t2, t55, t4, t54, t32, t56, t33)
 
-    t43 = statistic.moments_y_z.mean_of(1)
-    t44 = statistic.moments_y_z.mean_of(0)
-    t45 = statistic.moments_y_z.rows_of(0)
-    t46 = statistic.moments_y_z.rows_of(1)
-    return _as_log(_Guarded(formula, a, statistic.n, b, t43, t44, m, V, t45, t46)(), statistic)
+    t57 = statistic.moments_y_z.mean_of(1)
+    t58 = statistic.moments_y_z.mean_of(0)
+    t59 = statistic.moments_y_z.rows_of(0)
+    t60 = statistic.moments_y_z.rows_of(1)
+    return _as_log(_Guarded(formula, a, statistic.n, b, t57, t58, m, V, t59, t60)(), statistic)
 
 
 @_door("x")
@@ -777,7 +829,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name
@@ -1271,7 +1323,7 @@ def _decimal_expm1(x: _D) -> _D:
 
 
 def _decimal_log_expm1(x: _D) -> _D:
-    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
 
 
 def _decimal_logaddexp(left: _D, right: _D) -> _D:
@@ -1585,7 +1637,7 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     return result[:, 0]
 
 
-def _per_row(values: Array, rows: _Rows) -> Array:
+def _per_row(values: Array, rows: Any) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
 
 
@@ -1648,8 +1700,28 @@ def _row_product(rows: Array, right: Array) -> Array:
     return _remembering(values, rows, right) if values.dtype == float else values
 
 
+def _column_sizes(rows: Array) -> Array:
+    """In place of each entry, the size of the largest in its column."""
+    return np.broadcast_to(abs(rows).max(0, initial=0), rows.shape)
+
+
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
+
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1667,6 +1739,13 @@ def _on_entries(function: Callable) -> Any:
     return staticmethod(functools.partial(_entrywise, function))
 
 
+def _checked_ln(x: _D) -> _D:
+    """The log of a number that has left even the range of decimals is not known."""
+    flags = decimal.getcontext().flags
+    has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
+    return _D("NaN") if has_left else _decimal_ln(x)
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1675,7 +1754,7 @@ class _InDecimals:
     """
 
     inf = _D("Infinity")
-    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    log, log1p, gammaln = _on_entries(_checked_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
     exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
     power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
     log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
@@ -1694,12 +1773,15 @@ class _InDecimals:
     def read(self, values: Array) -> Array:
         """An argument as decimals. Labels and conditions stay as they are."""
         if getattr(values, "decimals", None) is not None:
-            self.refined.append(values.decimals)
-            return values.decimals
+            self.refined.append(values.decimals())
+            return self.refined[-1]
         return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
 
+    def _is_refined(self, values: Array) -> bool:
+        return any(values is known for known in self.refined)
+
     def rounded(self, values: Array, error: str = "4e-16") -> Array:
-        if any(values is known for known in self.refined):
+        if self._is_refined(values):
             return values
         self.met += 1
         if self.met != self.shaken:
@@ -1711,8 +1793,21 @@ class _InDecimals:
         self.arguments += 1
         return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
+    def averaged(self, values: Array) -> Array:
+        """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
+
+        That holds only while no other argument claims to be exact for the data as they are.
+        """
+        return self.rounded(values) if self.refined else values
+
     def rounded_by_column(self, values: Array) -> Array:
-        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        """A rounded matrix in which an entry's error is relative to the largest of its column."""
+        if self._is_refined(values):
+            return values
         shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
         largest = abs(values).max(0, initial=0)
         return values + shares * (self.rounded(largest) - largest)
@@ -1782,8 +1877,9 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
                 allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
         if not np.all(moved <= allowed):
             raise _LostDigits(
-                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
+                "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
+                "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". For the evidence of a statistic, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1936,70 +2032,6 @@ def _log_rising(start: Array, steps: Array) -> Array:
     return _redone(logs, mirrored, _log_rising, 1 - end, steps)
 
 
-class _ScatterRoot(NamedTuple):
-    """The total weight, and the features' means and factor side by side. Feature k starts at column `starts[k]`."""
-
-    weight: Array
-    starts: Array
-    mean: Array
-    root: Array
-
-    def mean_of(self, feature: int) -> Array:
-        return self.mean[self.starts[feature] : self.starts[feature + 1]]
-
-    def rows_of(self, feature: int) -> Array:
-        return self.root[:, self.starts[feature] : self.starts[feature + 1]]
-
-
-def _compressed(rows: Array) -> Array:
-    """At most as many rows as columns, with the same sums of products. Cholesky's factor serves if it loses little."""
-    if len(rows) <= rows.shape[1]:
-        return rows
-    gram = rows.T @ rows
-    varying = np.flatnonzero(gram.diagonal())
-    factor, failed = scipy.linalg.lapack.dpotrf(gram[np.ix_(varying, varying)]) if len(varying) else (gram, True)
-    if failed or not (factor.diagonal() ** 2 > 1e-3 * gram.diagonal()[varying]).all():
-        return np.linalg.qr(rows, "r")
-    root = np.zeros((len(varying), len(gram)))
-    root[:, varying] = factor
-    return root
-
-
-def _centred_rows(table: Array, weights: Array) -> tuple[Array, Array]:
-    """The mean of the rows, and their deviations from it, each times the root of its positive weight, if any."""
-    if not len(table):
-        return np.zeros(table.shape[1]), table
-    origin = table[0 if weights is None else weights.argmax()]  # a constant column then becomes exactly 0
-    deviations = table - origin
-    shift = (
-        np.full(len(table), 1 / len(table)) @ deviations if weights is None else weights / weights.sum() @ deviations
-    )
-    deviations -= shift
-    return origin + shift, deviations if weights is None else deviations * np.sqrt(weights)[:, None]
-
-
-def _scatter_root(features: Sequence[Array], weight: Array, rows: _Rows) -> _ScatterRoot:
-    columns = [_float(_per_row(feature, rows)) for feature in features]
-    table, weights = np.concatenate(columns, 1) if len(columns) > 1 else columns[0], rows.weights
-    if weight is not None:
-        weights = _per_row(weight, rows)[:, 0] if weights is None else _times(weights, _per_row(weight, rows)[:, 0])
-    if weights is not None:
-        table, weights = table[weights != 0], weights[weights != 0]
-    mean, deviations = _centred_rows(table, weights)
-    starts = np.cumsum([0, *(column.shape[1] for column in columns)])
-    return _ScatterRoot(rows.n if weights is None else weights.sum(), starts, mean, _compressed(deviations))
-
-
-def _merged_roots(parts: Sequence[_ScatterRoot]) -> _ScatterRoot | None:
-    """The rows of all the parts' factors, and one more for the offset of each part's mean."""
-    if parts[0] is None:
-        return None
-    weights, starts, means, roots = zip(*parts, strict=True)
-    masses = _float(weights)
-    mean, between = _centred_rows(np.array(means)[masses != 0], masses[masses != 0])
-    return _ScatterRoot(masses.sum(), starts[0], mean, _compressed(np.concatenate([*roots, between])))
-
-
 def _takes_arrays(routine: Callable) -> Any:
     """Marks a decimal routine that is given whole arrays, and not one entry of each at a time."""
     routine.takes_arrays = True  # type: ignore[attr-defined]
@@ -2052,7 +2084,7 @@ class _DecimalInverse:
     """The inverse of P, the sum of the parts. With a `covariance` S, (S^-1 + P)^-1, which is (I + S P)^-1 S."""
 
     def __init__(self, *parts: Array, covariance: Array = None) -> None:
-        total = sum(parts)
+        total: Array = sum(parts)
         self.right = unit = np.eye(total.shape[-1], dtype=int).astype(object)
         self.left = total
         if covariance is not None:
@@ -2062,7 +2094,8 @@ class _DecimalInverse:
         return _decimal_log_abs_det(self.left)
 
     def times(self, *summands: Array) -> Array:
-        return _decimal_solve_vector(self.left, (self.right @ sum(summands)[..., None])[..., 0])
+        vector: Array = sum(summands)
+        return _decimal_solve_vector(self.left, (self.right @ vector[..., None])[..., 0])
 
     def quadratic(self, vector: Array) -> Array:
         return (vector * self.times(vector)).sum(-1, keepdims=True)
@@ -2074,6 +2107,44 @@ class _DecimalInverse:
 @_takes_arrays
 def _decimal_shrunk(covariance: Array, *precisions: Array) -> _DecimalInverse:
     return _DecimalInverse(*precisions, covariance=covariance)
+
+
+_PRODUCT_DIGITS = 150
+
+
+def _decimal_products(table: Array, weights: Array) -> str:
+    """The weighted sums of products of a column of ones and the table's columns."""
+    rows = _InDecimals.numbers(np.column_stack([np.ones(len(table)), table]))
+    with _with_digits(_PRODUCT_DIGITS):
+        weighted = rows.T if weights is None else rows.T * _InDecimals.numbers(weights)
+        return " ".join(map(str, (weighted @ rows).flat))
+
+
+def _merged_products(parts: Sequence[str]) -> str:
+    if not all(parts):
+        return ""
+    with _with_digits(_PRODUCT_DIGITS):
+        return " ".join(str(sum(map(_D, entries))) for entries in zip(*map(str.split, parts), strict=True))
+
+
+@functools.lru_cache(4)
+def _decimal_mean_and_root(products: str) -> tuple[Array, Array]:
+    """The columns' means, and a factor R of their scatter R'R, by Cholesky's method with pivoting."""
+    entries = np.array([_D(entry) for entry in products.split()])
+    sums = entries.reshape(round(len(entries) ** 0.5), -1)
+    with _with_digits(_PRODUCT_DIGITS):
+        mean = sums[0, 1:] / (sums[0, 0] or 1)
+        rest = sums[1:, 1:] - np.outer(mean, sums[0, 1:])
+        sizes = np.array([square or _D(1) for square in sums.diagonal()[1:]])
+        root = np.full(rest.shape, _D(0))
+        for row in root:
+            shares = rest.diagonal() / sizes
+            pivot = shares.argmax()
+            if shares[pivot] < _D(10) ** (15 - _PRODUCT_DIGITS):  # what is left is rounding
+                break
+            row[:] = rest[pivot] / rest[pivot, pivot].sqrt()
+            rest = rest - np.outer(row, row)
+    return mean, root
 
 
 _ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
@@ -2095,7 +2166,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2210,6 +2281,95 @@ def _right_in_norm(values: Array, errors: tuple[Array, ...], formula: Callable, 
     if _ROUNDING * sum(np.max(abs(part)) for part in errors) <= 1e-8 * np.max(abs(values)):
         return values
     return _in_decimals(formula, fixed, (), 1e-8, None)
+
+
+_FEW_PRODUCTS = 4000  # take under a millisecond in decimals
+
+
+_MOST_PRODUCTS = 300_000  # are taken in decimals if the columns are nearly dependent
+
+
+class _ScatterRoot(NamedTuple):
+    """The total weight, and the features' means and factor side by side. Feature k starts at column `starts[k]`."""
+
+    weight: Array
+    starts: Array
+    mean: Array
+    root: Array
+    products: str
+
+    def mean_of(self, feature: int) -> Array:
+        return self._columns(self.mean, 0, feature)
+
+    def rows_of(self, feature: int) -> Array:
+        return self._columns(self.root, 1, feature)
+
+    def _columns(self, floats: Array, position: int, feature: int) -> Array:
+        own = ..., slice(self.starts[feature], self.starts[feature + 1])
+        if not self.products:
+            return floats[own]
+        return _backed(floats[own], lambda: _decimal_mean_and_root(self.products)[position][own])
+
+
+def _compressed(rows: Array) -> Array:
+    """At most as many rows as columns, with the same sums of products. Cholesky's factor serves if it loses little."""
+    if len(rows) <= rows.shape[1]:
+        return rows
+    gram = rows.T @ rows
+    varying = np.flatnonzero(gram.diagonal())
+    factor, failed = scipy.linalg.lapack.dpotrf(gram[np.ix_(varying, varying)]) if len(varying) else (gram, True)
+    if failed or not (factor.diagonal() ** 2 > 1e-3 * gram.diagonal()[varying]).all():
+        return np.linalg.qr(rows, "r")
+    root = np.zeros((len(varying), len(gram)))
+    root[:, varying] = factor
+    return root
+
+
+def _centred_rows(table: Array, weights: Array) -> tuple[Array, Array]:
+    """The mean of the rows, and their deviations from it, each times the root of its positive weight, if any."""
+    if not len(table):
+        return np.zeros(table.shape[1]), table
+    origin = table[0 if weights is None else weights.argmax()]  # a constant column then becomes exactly 0
+    deviations = table - origin
+    shift = (
+        np.full(len(table), 1 / len(table)) @ deviations if weights is None else weights / weights.sum() @ deviations
+    )
+    deviations -= shift
+    return origin + shift, deviations if weights is None else deviations * np.sqrt(weights)[:, None]
+
+
+def _scatter_root(features: Sequence[Array], weight: Array, rows: _Rows) -> _ScatterRoot:
+    columns = [_float(_per_row(feature, rows)) for feature in features]
+    table, weights = np.concatenate(columns, 1) if len(columns) > 1 else columns[0], rows.weights
+    if weight is not None:
+        weights = _per_row(weight, rows)[:, 0] if weights is None else _times(weights, _per_row(weight, rows)[:, 0])
+    if weights is not None:
+        table, weights = table[weights != 0], weights[weights != 0]
+    mean, deviations = _centred_rows(table, weights)
+    starts = np.cumsum([0, *(column.shape[1] for column in columns)])
+    root, work = _compressed(deviations), table.size * table.shape[1]
+    is_worth_it = work <= _FEW_PRODUCTS or (work <= _MOST_PRODUCTS and _is_nearly_singular(root))
+    products = _decimal_products(table, weights) if is_worth_it and not rows.first else ""
+    return _ScatterRoot(rows.n if weights is None else weights.sum(), starts, mean, root, products)
+
+
+def _is_nearly_singular(root: Array) -> bool:
+    """Whether the columns that vary are so nearly dependent that a fit may lose half of its digits."""
+    varying = root[:, root.any(0)]
+    if not varying.size or not np.isfinite(varying).all():
+        return False
+    return len(varying) < varying.shape[1] or np.linalg.cond(varying / abs(varying).max(0)) > 1e5
+
+
+def _merged_roots(parts: Sequence[_ScatterRoot]) -> _ScatterRoot | None:
+    """The rows of all the parts' factors, and one more for the offset of each part's mean."""
+    if parts[0] is None:
+        return None
+    weights, starts, means, roots, products = zip(*parts, strict=True)
+    masses = _float(weights)
+    mean, between = _centred_rows(np.array(means)[masses != 0], masses[masses != 0])
+    root = _compressed(np.concatenate([*roots, between]))
+    return _ScatterRoot(masses.sum(), starts[0], mean, root, _merged_products(products))
 
 
 _LARGE_SHAPE = 1e4

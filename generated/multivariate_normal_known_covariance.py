@@ -152,7 +152,8 @@ def log_evidence(
     try:
         return log_evidence_from(statistic, R=R, m=m, Sigma=Sigma)
     except _LostDigits:
-        return log_evidence_from(_with_decimals(statistic, x, R=R, weights=weights, size=size), R=R, m=m, Sigma=Sigma)
+        refined = _with_decimals(statistic, x, R=R, weights=weights, size=size)
+        return log_evidence_from(refined, R=R, m=m, Sigma=Sigma)
 
 
 @_door("x")
@@ -278,29 +279,30 @@ def log_evidence_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Arr
         t10 = _diagonal(_transposed(xp.either(_solve, _decimal_solve, R, _row_product(t9, t9))))
         t11 = t8 * _sum(t10)
         t12 = xp.either(_Inverse, _DecimalInverse, Sigma)
-        t13 = m * n_1
-        t14 = xp.rounded(weight_1) * mean_of_1 - t13
-        t15 = t2.times(t14)
-        t16 = t6.times(t15)
-        t17 = t12.quadratic(t16)
-        t18 = t8 * t17
-        t19 = n_1 / 2
-        t20 = mean_of_1 - m - t16
-        t21 = t2.quadratic(t20)
-        t22 = t19 * t21
-        t23 = abs(t16)
-        t24 = abs(t6.times(abs(t15) + abs(t2.times(abs(t14) + abs(t13)))))
-        t25 = t12.quadratic(t23 + t24)
-        t26 = t2.quadratic(abs(t20) + t24 + t23)
-        t27 = (abs(xp.sqrt(t21) * xp.sqrt(t26)) + abs(t26 / 1000000000000000)) * t19
-        t28 = (abs(xp.sqrt(t17) * xp.sqrt(t25)) + abs(t25 / 1000000000000000)) * t8
-        t29 = t1 * t2.log_det() / 2 - t4 - t5 - t7 - t11 - t18 - t22
-        return (t29, 16 * t1 / 2, t4, t3 / 2, t5, t7, _sum(abs(t10)) * t8, t11, t28, t18, t27, t22)
+        t13 = xp.averaged(mean_of_1)
+        t14 = m * n_1
+        t15 = xp.rounded(weight_1) * t13 - t14
+        t16 = t2.times(t15)
+        t17 = t6.times(t16)
+        t18 = t12.quadratic(t17)
+        t19 = t8 * t18
+        t20 = n_1 / 2
+        t21 = t13 - m - t17
+        t22 = t2.quadratic(t21)
+        t23 = t20 * t22
+        t24 = abs(t17)
+        t25 = abs(t6.times(abs(t16) + abs(t2.times(abs(t15) + abs(t14)))))
+        t26 = t12.quadratic(t24 + t25)
+        t27 = t2.quadratic(abs(t21) + t25 + t24)
+        t28 = (abs(xp.sqrt(t22) * xp.sqrt(t27)) + abs(t27 / 1000000000000000)) * t20
+        t29 = (abs(xp.sqrt(t18) * xp.sqrt(t26)) + abs(t26 / 1000000000000000)) * t8
+        t30 = t1 * t2.log_det() / 2 - t4 - t5 - t7 - t11 - t19 - t23
+        return (t30, 16 * t1 / 2, t4, t3 / 2, t5, t7, _sum(abs(t10)) * t8, t11, t29, t19, t28, t23)
 
-    t30 = statistic.moments_x.rows_of(0)
-    t31 = statistic.moments_x.mean_of(0)
-    t32 = statistic.moments_x.weight
-    return _as_log(_Guarded(formula, statistic.n, R, np.float64(size), Sigma, t30, t32, t31, m)(), statistic)
+    t31 = statistic.moments_x.rows_of(0)
+    t32 = statistic.moments_x.mean_of(0)
+    t33 = statistic.moments_x.weight
+    return _as_log(_Guarded(formula, statistic.n, R, np.float64(size), Sigma, t31, t33, t32, m)(), statistic)
 
 
 @_door("x")
@@ -597,7 +599,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name
@@ -1084,7 +1086,7 @@ def _decimal_expm1(x: _D) -> _D:
 
 
 def _decimal_log_expm1(x: _D) -> _D:
-    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
 
 
 def _decimal_logaddexp(left: _D, right: _D) -> _D:
@@ -1416,7 +1418,7 @@ def _count_true(flags: Array) -> Array:
     return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
 
 
-def _per_row(values: Array, rows: _Rows) -> Array:
+def _per_row(values: Array, rows: Any) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
 
 
@@ -1484,9 +1486,18 @@ class _LostDigits(ValueError):
 
 
 class _Refined(np.ndarray):
-    """Floats that keep the decimals which they were rounded from."""
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
 
-    decimals: Array = None
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1504,6 +1515,13 @@ def _on_entries(function: Callable) -> Any:
     return staticmethod(functools.partial(_entrywise, function))
 
 
+def _checked_ln(x: _D) -> _D:
+    """The log of a number that has left even the range of decimals is not known."""
+    flags = decimal.getcontext().flags
+    has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
+    return _D("NaN") if has_left else _decimal_ln(x)
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1512,7 +1530,7 @@ class _InDecimals:
     """
 
     inf = _D("Infinity")
-    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    log, log1p, gammaln = _on_entries(_checked_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
     exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
     power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
     log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
@@ -1531,12 +1549,15 @@ class _InDecimals:
     def read(self, values: Array) -> Array:
         """An argument as decimals. Labels and conditions stay as they are."""
         if getattr(values, "decimals", None) is not None:
-            self.refined.append(values.decimals)
-            return values.decimals
+            self.refined.append(values.decimals())
+            return self.refined[-1]
         return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
 
+    def _is_refined(self, values: Array) -> bool:
+        return any(values is known for known in self.refined)
+
     def rounded(self, values: Array, error: str = "4e-16") -> Array:
-        if any(values is known for known in self.refined):
+        if self._is_refined(values):
             return values
         self.met += 1
         if self.met != self.shaken:
@@ -1548,8 +1569,21 @@ class _InDecimals:
         self.arguments += 1
         return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
+    def averaged(self, values: Array) -> Array:
+        """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
+
+        That holds only while no other argument claims to be exact for the data as they are.
+        """
+        return self.rounded(values) if self.refined else values
+
     def rounded_by_column(self, values: Array) -> Array:
-        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        """A rounded matrix in which an entry's error is relative to the largest of its column."""
+        if self._is_refined(values):
+            return values
         shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
         largest = abs(values).max(0, initial=0)
         return values + shares * (self.rounded(largest) - largest)
@@ -1619,8 +1653,9 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
                 allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
         if not np.all(moved <= allowed):
             raise _LostDigits(
-                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
+                "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
+                "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". For the evidence of a statistic, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1648,8 +1683,7 @@ def _added_totals(*parts: list[Array]) -> list[Array]:
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
     for field, total in zip(fields, totals, strict=True):
-        floats = np.array(getattr(statistic, field), float).view(_Refined)
-        floats.decimals = total
+        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
         statistic = statistic._replace(**{field: floats})
     return statistic
 
@@ -1758,70 +1792,6 @@ def _shrunk(covariance: Array, *precisions: Array) -> _Inverse:
     return _Inverse(*precisions, root=_root(covariance))
 
 
-class _ScatterRoot(NamedTuple):
-    """The total weight, and the features' means and factor side by side. Feature k starts at column `starts[k]`."""
-
-    weight: Array
-    starts: Array
-    mean: Array
-    root: Array
-
-    def mean_of(self, feature: int) -> Array:
-        return self.mean[self.starts[feature] : self.starts[feature + 1]]
-
-    def rows_of(self, feature: int) -> Array:
-        return self.root[:, self.starts[feature] : self.starts[feature + 1]]
-
-
-def _compressed(rows: Array) -> Array:
-    """At most as many rows as columns, with the same sums of products. Cholesky's factor serves if it loses little."""
-    if len(rows) <= rows.shape[1]:
-        return rows
-    gram = rows.T @ rows
-    varying = np.flatnonzero(gram.diagonal())
-    factor, failed = scipy.linalg.lapack.dpotrf(gram[np.ix_(varying, varying)]) if len(varying) else (gram, True)
-    if failed or not (factor.diagonal() ** 2 > 1e-3 * gram.diagonal()[varying]).all():
-        return np.linalg.qr(rows, "r")
-    root = np.zeros((len(varying), len(gram)))
-    root[:, varying] = factor
-    return root
-
-
-def _centred_rows(table: Array, weights: Array) -> tuple[Array, Array]:
-    """The mean of the rows, and their deviations from it, each times the root of its positive weight, if any."""
-    if not len(table):
-        return np.zeros(table.shape[1]), table
-    origin = table[0 if weights is None else weights.argmax()]  # a constant column then becomes exactly 0
-    deviations = table - origin
-    shift = (
-        np.full(len(table), 1 / len(table)) @ deviations if weights is None else weights / weights.sum() @ deviations
-    )
-    deviations -= shift
-    return origin + shift, deviations if weights is None else deviations * np.sqrt(weights)[:, None]
-
-
-def _scatter_root(features: Sequence[Array], weight: Array, rows: _Rows) -> _ScatterRoot:
-    columns = [_float(_per_row(feature, rows)) for feature in features]
-    table, weights = np.concatenate(columns, 1) if len(columns) > 1 else columns[0], rows.weights
-    if weight is not None:
-        weights = _per_row(weight, rows)[:, 0] if weights is None else _times(weights, _per_row(weight, rows)[:, 0])
-    if weights is not None:
-        table, weights = table[weights != 0], weights[weights != 0]
-    mean, deviations = _centred_rows(table, weights)
-    starts = np.cumsum([0, *(column.shape[1] for column in columns)])
-    return _ScatterRoot(rows.n if weights is None else weights.sum(), starts, mean, _compressed(deviations))
-
-
-def _merged_roots(parts: Sequence[_ScatterRoot]) -> _ScatterRoot | None:
-    """The rows of all the parts' factors, and one more for the offset of each part's mean."""
-    if parts[0] is None:
-        return None
-    weights, starts, means, roots = zip(*parts, strict=True)
-    masses = _float(weights)
-    mean, between = _centred_rows(np.array(means)[masses != 0], masses[masses != 0])
-    return _ScatterRoot(masses.sum(), starts[0], mean, _compressed(np.concatenate([*roots, between])))
-
-
 def _takes_arrays(routine: Callable) -> Any:
     """Marks a decimal routine that is given whole arrays, and not one entry of each at a time."""
     routine.takes_arrays = True  # type: ignore[attr-defined]
@@ -1874,7 +1844,7 @@ class _DecimalInverse:
     """The inverse of P, the sum of the parts. With a `covariance` S, (S^-1 + P)^-1, which is (I + S P)^-1 S."""
 
     def __init__(self, *parts: Array, covariance: Array = None) -> None:
-        total = sum(parts)
+        total: Array = sum(parts)
         self.right = unit = np.eye(total.shape[-1], dtype=int).astype(object)
         self.left = total
         if covariance is not None:
@@ -1884,7 +1854,8 @@ class _DecimalInverse:
         return _decimal_log_abs_det(self.left)
 
     def times(self, *summands: Array) -> Array:
-        return _decimal_solve_vector(self.left, (self.right @ sum(summands)[..., None])[..., 0])
+        vector: Array = sum(summands)
+        return _decimal_solve_vector(self.left, (self.right @ vector[..., None])[..., 0])
 
     def quadratic(self, vector: Array) -> Array:
         return (vector * self.times(vector)).sum(-1, keepdims=True)
@@ -1896,6 +1867,44 @@ class _DecimalInverse:
 @_takes_arrays
 def _decimal_shrunk(covariance: Array, *precisions: Array) -> _DecimalInverse:
     return _DecimalInverse(*precisions, covariance=covariance)
+
+
+_PRODUCT_DIGITS = 150
+
+
+def _decimal_products(table: Array, weights: Array) -> str:
+    """The weighted sums of products of a column of ones and the table's columns."""
+    rows = _InDecimals.numbers(np.column_stack([np.ones(len(table)), table]))
+    with _with_digits(_PRODUCT_DIGITS):
+        weighted = rows.T if weights is None else rows.T * _InDecimals.numbers(weights)
+        return " ".join(map(str, (weighted @ rows).flat))
+
+
+def _merged_products(parts: Sequence[str]) -> str:
+    if not all(parts):
+        return ""
+    with _with_digits(_PRODUCT_DIGITS):
+        return " ".join(str(sum(map(_D, entries))) for entries in zip(*map(str.split, parts), strict=True))
+
+
+@functools.lru_cache(4)
+def _decimal_mean_and_root(products: str) -> tuple[Array, Array]:
+    """The columns' means, and a factor R of their scatter R'R, by Cholesky's method with pivoting."""
+    entries = np.array([_D(entry) for entry in products.split()])
+    sums = entries.reshape(round(len(entries) ** 0.5), -1)
+    with _with_digits(_PRODUCT_DIGITS):
+        mean = sums[0, 1:] / (sums[0, 0] or 1)
+        rest = sums[1:, 1:] - np.outer(mean, sums[0, 1:])
+        sizes = np.array([square or _D(1) for square in sums.diagonal()[1:]])
+        root = np.full(rest.shape, _D(0))
+        for row in root:
+            shares = rest.diagonal() / sizes
+            pivot = shares.argmax()
+            if shares[pivot] < _D(10) ** (15 - _PRODUCT_DIGITS):  # what is left is rounding
+                break
+            row[:] = rest[pivot] / rest[pivot, pivot].sqrt()
+            rest = rest - np.outer(row, row)
+    return mean, root
 
 
 _ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
@@ -1917,7 +1926,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2027,6 +2036,95 @@ def _right_in_norm(values: Array, errors: tuple[Array, ...], formula: Callable, 
     if _ROUNDING * sum(np.max(abs(part)) for part in errors) <= 1e-8 * np.max(abs(values)):
         return values
     return _in_decimals(formula, fixed, (), 1e-8, None)
+
+
+_FEW_PRODUCTS = 4000  # take under a millisecond in decimals
+
+
+_MOST_PRODUCTS = 300_000  # are taken in decimals if the columns are nearly dependent
+
+
+class _ScatterRoot(NamedTuple):
+    """The total weight, and the features' means and factor side by side. Feature k starts at column `starts[k]`."""
+
+    weight: Array
+    starts: Array
+    mean: Array
+    root: Array
+    products: str
+
+    def mean_of(self, feature: int) -> Array:
+        return self._columns(self.mean, 0, feature)
+
+    def rows_of(self, feature: int) -> Array:
+        return self._columns(self.root, 1, feature)
+
+    def _columns(self, floats: Array, position: int, feature: int) -> Array:
+        own = ..., slice(self.starts[feature], self.starts[feature + 1])
+        if not self.products:
+            return floats[own]
+        return _backed(floats[own], lambda: _decimal_mean_and_root(self.products)[position][own])
+
+
+def _compressed(rows: Array) -> Array:
+    """At most as many rows as columns, with the same sums of products. Cholesky's factor serves if it loses little."""
+    if len(rows) <= rows.shape[1]:
+        return rows
+    gram = rows.T @ rows
+    varying = np.flatnonzero(gram.diagonal())
+    factor, failed = scipy.linalg.lapack.dpotrf(gram[np.ix_(varying, varying)]) if len(varying) else (gram, True)
+    if failed or not (factor.diagonal() ** 2 > 1e-3 * gram.diagonal()[varying]).all():
+        return np.linalg.qr(rows, "r")
+    root = np.zeros((len(varying), len(gram)))
+    root[:, varying] = factor
+    return root
+
+
+def _centred_rows(table: Array, weights: Array) -> tuple[Array, Array]:
+    """The mean of the rows, and their deviations from it, each times the root of its positive weight, if any."""
+    if not len(table):
+        return np.zeros(table.shape[1]), table
+    origin = table[0 if weights is None else weights.argmax()]  # a constant column then becomes exactly 0
+    deviations = table - origin
+    shift = (
+        np.full(len(table), 1 / len(table)) @ deviations if weights is None else weights / weights.sum() @ deviations
+    )
+    deviations -= shift
+    return origin + shift, deviations if weights is None else deviations * np.sqrt(weights)[:, None]
+
+
+def _scatter_root(features: Sequence[Array], weight: Array, rows: _Rows) -> _ScatterRoot:
+    columns = [_float(_per_row(feature, rows)) for feature in features]
+    table, weights = np.concatenate(columns, 1) if len(columns) > 1 else columns[0], rows.weights
+    if weight is not None:
+        weights = _per_row(weight, rows)[:, 0] if weights is None else _times(weights, _per_row(weight, rows)[:, 0])
+    if weights is not None:
+        table, weights = table[weights != 0], weights[weights != 0]
+    mean, deviations = _centred_rows(table, weights)
+    starts = np.cumsum([0, *(column.shape[1] for column in columns)])
+    root, work = _compressed(deviations), table.size * table.shape[1]
+    is_worth_it = work <= _FEW_PRODUCTS or (work <= _MOST_PRODUCTS and _is_nearly_singular(root))
+    products = _decimal_products(table, weights) if is_worth_it and not rows.first else ""
+    return _ScatterRoot(rows.n if weights is None else weights.sum(), starts, mean, root, products)
+
+
+def _is_nearly_singular(root: Array) -> bool:
+    """Whether the columns that vary are so nearly dependent that a fit may lose half of its digits."""
+    varying = root[:, root.any(0)]
+    if not varying.size or not np.isfinite(varying).all():
+        return False
+    return len(varying) < varying.shape[1] or np.linalg.cond(varying / abs(varying).max(0)) > 1e5
+
+
+def _merged_roots(parts: Sequence[_ScatterRoot]) -> _ScatterRoot | None:
+    """The rows of all the parts' factors, and one more for the offset of each part's mean."""
+    if parts[0] is None:
+        return None
+    weights, starts, means, roots, products = zip(*parts, strict=True)
+    masses = _float(weights)
+    mean, between = _centred_rows(np.array(means)[masses != 0], masses[masses != 0])
+    root = _compressed(np.concatenate([*roots, between]))
+    return _ScatterRoot(masses.sum(), starts[0], mean, root, _merged_products(products))
 
 
 class _Level(NamedTuple):

@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "ba0f68a40cdf121741438fbcf0fd3061237fc9e983f89e5141f97d32ebc599ee"
+DIGEST = "5710a73a2d0f929d85025b1fa40471ab242a65faf9d6e8587b8b05ce8f6cd4f6"
 MODEL = {
     'format': 1,
     'name': 'normal_hierarchy',
@@ -529,9 +529,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

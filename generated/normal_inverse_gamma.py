@@ -207,7 +207,7 @@ def update_from(statistic: Statistic, /, *, m: Array, k: Array, a: Array, b: Arr
 
     def formula(xp: Any, k: Array, m: Array, weight_1: Array, left_1: Array, n_1: Array) -> Any:
         t1 = xp.given(k)
-        t2 = xp.rounded(weight_1) * left_1
+        t2 = xp.rounded(weight_1) * xp.averaged(left_1)
         t3 = n_1 + t1
         return ((t1 * xp.given(m) + t2) / t3, t2 / t3)
 
@@ -244,8 +244,8 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, k: Array, a: Array, 
         t5 = xp.log(t4) / 2
         t6 = xp.log(xp.pi) / 2
         t7 = n_1 * (-xp.log(2.0) / 2 - t6)
-        t8 = (xp.ratio(1, 2) * xp.rounded(scatter_1) + n_1 * k / 2 / t4 * (left_1 - m) ** 2) / b
-        t9 = (t1 + a) * xp.log1p(t8)
+        t8 = n_1 * k / 2 / t4 * (xp.averaged(left_1) - m) ** 2
+        t9 = (t1 + a) * xp.log1p((xp.ratio(1, 2) * xp.rounded(scatter_1) + t8) / b)
         t10 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 + t3 - t5 + t7 - t9
         t11 = (abs(1 * xp.ratio(1, 1) / 2) + abs(t6)) * n_1
         return (t10, _rising_error(a), t2, t3, t5, t11, t7, t9)
@@ -444,7 +444,7 @@ def group_update(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array, 
 
         def of_rows(k: Array, m: Array, weight_1: Array, left_1: Array, n_1: Array) -> tuple:
             t1 = xp.given(k)
-            t2 = xp.rounded(weight_1) * left_1
+            t2 = xp.rounded(weight_1) * xp.averaged(left_1)
             t3 = n_1 + t1
             return ((t1 * xp.given(m) + t2) / t3, t2 / t3)
 
@@ -486,8 +486,8 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: A
             t4 = n_1 + k
             t5 = xp.log(t4) / 2
             t8 = n_1 * t7
-            t10 = xp.log1p((t9 * xp.rounded(scatter_1) + n_1 * k / 2 / t4 * (left_1 - m) ** 2) / b)
-            t11 = (t1 + a) * t10
+            t10 = (t9 * xp.rounded(scatter_1) + n_1 * k / 2 / t4 * (xp.averaged(left_1) - m) ** 2) / b
+            t11 = (t1 + a) * xp.log1p(t10)
             t13 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 + t3 - t5 + t8 - t11
             return (t13, _rising_error(a), t2, t3, t5, t12 * n_1, t8, t11)
 
@@ -516,7 +516,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array
             t2 = n_1 / 2 + a
             t3 = t1 * t2
             t4 = n_1 + k
-            t5 = left_1 - m
+            t5 = xp.averaged(left_1) - m
             t7 = t5**2
             t8 = b + t6 * xp.rounded(scatter_1) + t1 / 2 / t4 * t7
             return (t3 / t4 * t5 / t8,)
@@ -534,7 +534,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array
             t12 = n_1 + k
             t13 = t11 / t12
             t14 = n_1 / 2 + a
-            t15 = left_1 - m
+            t15 = xp.averaged(left_1) - m
             t16 = t15**2
             t18 = n_1 * k
             t19 = b + t17 * xp.rounded(scatter_1) + t18 / 2 / t12 * t16
@@ -556,7 +556,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array
             t26 = xp.either(_digamma, _decimal_digamma, t25)
             t28 = n_1 * k
             t29 = n_1 + k
-            t30 = left_1 - m
+            t30 = xp.averaged(left_1) - m
             t31 = t30**2
             t32 = b + t27 * xp.rounded(scatter_1) + t28 / 2 / t29 * t31
             t33 = xp.log(t32)
@@ -573,7 +573,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array
             t35 = n_1 / 2 + a
             t37 = n_1 * k
             t38 = n_1 + k
-            t39 = left_1 - m
+            t39 = xp.averaged(left_1) - m
             t40 = t39**2
             t41 = b + t36 * xp.rounded(scatter_1) + t37 / 2 / t38 * t40
             t42 = t35 / t41
@@ -723,7 +723,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name
@@ -1192,7 +1192,7 @@ def _decimal_expm1(x: _D) -> _D:
 
 
 def _decimal_log_expm1(x: _D) -> _D:
-    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
 
 
 def _decimal_logaddexp(left: _D, right: _D) -> _D:
@@ -1434,7 +1434,7 @@ def _count_true(flags: Array) -> Array:
     return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
 
 
-def _per_row(values: Array, rows: _Rows) -> Array:
+def _per_row(values: Array, rows: Any) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
 
 
@@ -1541,6 +1541,13 @@ def _on_entries(function: Callable) -> Any:
     return staticmethod(functools.partial(_entrywise, function))
 
 
+def _checked_ln(x: _D) -> _D:
+    """The log of a number that has left even the range of decimals is not known."""
+    flags = decimal.getcontext().flags
+    has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
+    return _D("NaN") if has_left else _decimal_ln(x)
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1549,7 +1556,7 @@ class _InDecimals:
     """
 
     inf = _D("Infinity")
-    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    log, log1p, gammaln = _on_entries(_checked_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
     exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
     power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
     log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
@@ -1568,12 +1575,15 @@ class _InDecimals:
     def read(self, values: Array) -> Array:
         """An argument as decimals. Labels and conditions stay as they are."""
         if getattr(values, "decimals", None) is not None:
-            self.refined.append(values.decimals)
-            return values.decimals
+            self.refined.append(values.decimals())
+            return self.refined[-1]
         return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
 
+    def _is_refined(self, values: Array) -> bool:
+        return any(values is known for known in self.refined)
+
     def rounded(self, values: Array, error: str = "4e-16") -> Array:
-        if any(values is known for known in self.refined):
+        if self._is_refined(values):
             return values
         self.met += 1
         if self.met != self.shaken:
@@ -1585,8 +1595,21 @@ class _InDecimals:
         self.arguments += 1
         return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
+    def averaged(self, values: Array) -> Array:
+        """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
+
+        That holds only while no other argument claims to be exact for the data as they are.
+        """
+        return self.rounded(values) if self.refined else values
+
     def rounded_by_column(self, values: Array) -> Array:
-        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        """A rounded matrix in which an entry's error is relative to the largest of its column."""
+        if self._is_refined(values):
+            return values
         shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
         largest = abs(values).max(0, initial=0)
         return values + shares * (self.rounded(largest) - largest)
@@ -1656,8 +1679,9 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
                 allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
         if not np.all(moved <= allowed):
             raise _LostDigits(
-                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
+                "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
+                "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". For the evidence of a statistic, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1730,7 +1754,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2186,7 +2210,9 @@ def _reduce_groups(
     for rows, *parts in _blocks(weights, arrays, width):
         own = groups[rows.first : rows.first + rows.length]
         sizes = np.bincount(own, minlength=count)
-        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        grouped = _GroupedRows(
+            rows.first, rows.length, rows.weights, _float(sizes)[:, None], own, int(sizes.max(initial=0))
+        )
         if rows.weights is not None:
             grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
         part = summarise(grouped, *parts)

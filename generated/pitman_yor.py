@@ -34,7 +34,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "613ae04a476d4aa165f88273c9b93a8868f6cf7cad1aa47dd1292e3c17941191"
+DIGEST = "a02c177146ab3b09197868004946b629db59b40b8f4803a4629dca0be31d8980"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor',
@@ -518,9 +518,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "07bc81e272cd8729c55eec39a30228be3006eb9b3384ff73b48c46c34fd2d8c8"
+DIGEST = "2cf3618b481dc24043bad80d9b8cbc8adba9bd82a6a548c7940369cafc428f30"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_bernoullis',
@@ -686,9 +686,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

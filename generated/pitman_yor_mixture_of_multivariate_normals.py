@@ -48,7 +48,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "88151fd3c68b52ceebd8d240182e9e65204fb54d46fdcf37e19a65ad34e6d526"
+DIGEST = "a71751803c5ecb34d38f8266520ffb7a3fe80b0287669e1fed69386253791801"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_multivariate_normals',
@@ -1010,9 +1010,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

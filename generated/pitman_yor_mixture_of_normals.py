@@ -49,7 +49,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "d60a940fc13849abafb76a142200d06fdca8d2acfa86b2948c1819569891f46f"
+DIGEST = "caf4659cacb964d65d39b820d496e35b9e0527ddc63c64372ac30f2cac9bcc11"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_normals',
@@ -814,9 +814,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

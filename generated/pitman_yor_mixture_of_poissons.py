@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "3185b7b4dc76a169fcc1602cd78a724e30962d3fcf9c3e6f5b1f7ac7407f8f7a"
+DIGEST = "583fd56535577400a20f204a8bc8df62f0b2cd8a83cae3e4fcbda84f8b8da581"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_poissons',
@@ -698,9 +698,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

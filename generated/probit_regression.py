@@ -37,7 +37,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "8bea4e3137cb05dfb22c3a083ee8600fcb4bcb34e9b4dcebdf1fe6a96bcae5f6"
+DIGEST = "a715f6bebc94d9b5e087cdb3f43878ac937e15a331cc483bb1e07317e71d7223"
 MODEL = {
     'format': 1,
     'name': 'probit_regression',
@@ -500,9 +500,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

@@ -40,7 +40,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "4c31e9a88fcc04b7112413bcb9da00eb6a5ab7ea23480a551049691d54148116"
+DIGEST = "1668ef0f1bc8c114301d7ce78f7074de23fa3789e8da4c4df0bdcab57f6e476b"
 MODEL = {
     'format': 1,
     'name': 'pump_failures',
@@ -496,9 +496,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

@@ -1,5 +1,5 @@
 # Written by `workbench generate`. Change the model, not this file.
-"""A normal mean that is exactly 0 or normal: a spike and slab (Mitchell and Beauchamp, 1988).
+"""A spike and slab prior on a normal mean.  The mean is exactly 0, or normal (Mitchell and Beauchamp, 1988).
 
     likelihood(x) = sqrt(2)*exp(-(-mu + x)**2/(2*noise))/(2*sqrt(pi)*sqrt(noise))
     prior(mu) = Piecewise((w, Eq(mu, 0)), (sqrt(2)*(1 - w)*exp(-(-m + mu)**2/(2*v))/(2*sqrt(pi)*sqrt(v)), True))
@@ -85,11 +85,6 @@ MODEL: dict[str, Any] = {
         "project_known": "the model has no index system",
         "project_data": "the model has no index system",
         "project_size": "the model has no index system",
-        "group_summary": (
-            "group_summary failed its audit: it differs from the answer for one group at x=[0.58266459065979, -2.181143"
-            "8097795155], m=-3.23772978150788, mu=1.7387497223115742, noise=[0.9770154481612456, 0.25335846062327205], "
-            "v=3.6155854942783754, w=0.9016501197092951, weights=[1.0, 1.0]"
-        ),
     },
 }
 
@@ -159,7 +154,8 @@ def log_evidence(x: Array, /, *, noise: Array, w: Array, m: Array, v: Array, wei
     try:
         return log_evidence_from(statistic, w=w, m=m, v=v)
     except _LostDigits:
-        return log_evidence_from(_with_decimals(statistic, x, noise=noise, weights=weights), w=w, m=m, v=v)
+        refined = _with_decimals(statistic, x, noise=noise, weights=weights)
+        return log_evidence_from(refined, w=w, m=m, v=v)
 
 
 @_door("x")
@@ -172,38 +168,33 @@ def log_predictive(x: Array, /, *, noise: Array, w: Array, m: Array, v: Array) -
     v = _scalar("v", v, above=0)
 
     def formula(xp: Any, w: Array, m: Array, v: Array) -> Any:
-        t1 = xp.log(w)
-        t2 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2 + t1
-        t3 = xp.ratio(1, 2)
-        t6 = 1 - w
-        t7 = 2 * m
-        t8 = m**2
+        t1 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2
+        t2 = xp.ratio(1, 2)
+        t5 = xp.log1p(-w)
+        t6 = 2 * m
+        t7 = m**2
+        t14 = xp.log(w)
 
         def of_rows(noise: Array, x: Array) -> tuple:
-            t4 = x**2
-            t5 = t3 * t4 / noise
-            t9 = t8 / noise
-            t10 = v / noise
-            t11 = xp.log1p(t10)
-            t12 = v * t4 / noise**2
-            t13 = v * t11 / noise
-            t14 = 1 + t10
-            t15 = t3 * (t7 * x / noise - t9 - t11 + t12 - t13) / t14
-            t16 = xp.exp(t15)
-            t17 = w + t6 * t16
-            t18 = w / t17
-            t19 = xp.log(t18)
-            t20 = xp.times(t16, abs(t15) + abs((abs(t9) + abs(t11) + abs(t12) + abs(t13)) * t3 / t14))
-            t21 = xp.relative(abs(xp.relative(abs(t20 * t6), t17) * t18), t18)
-            return (t2 - t3 * xp.log(noise) - t5 - t19, t1, t2, t5, t21, t19)
+            t3 = x**2
+            t4 = t2 * t3 / noise
+            t8 = t7 / noise
+            t9 = v / noise
+            t10 = xp.log1p(t9)
+            t11 = v * t3 / noise**2
+            t12 = v * t10 / noise
+            t13 = 1 + t9
+            t15 = xp.logaddexp(t5 + t2 * (t6 * x / noise - t8 - t10 + t11 - t12) / t13, t14)
+            t16 = (abs(t8) + abs(t10) + abs(t11) + abs(t12)) * t2 / t13
+            return (t1 - t2 * xp.log(noise) - t4 + t15, t4, t16, t5, t15)
 
         return of_rows
 
-    t22 = _Guarded(formula, w, m, v)
+    t17 = _Guarded(formula, w, m, v)
 
     def log_density(rows: _Rows, x: Array, noise: Array) -> Array:
         x = _check("x", x, rows.first, 1)
-        return t22(noise, _float(x))
+        return t17(noise, _float(x))
 
     return _each(log_density, x, noise)
 
@@ -291,30 +282,24 @@ def log_evidence_from(statistic: Statistic, /, *, w: Array, m: Array, v: Array) 
         return 0.0
 
     def formula(
-        xp: Any, w: Array, total_x_noise_2_1: Array, m: Array, total_x_noise_1: Array, total_noise_1: Array, v: Array
+        xp: Any, total_x_noise_2_1: Array, w: Array, m: Array, total_x_noise_1: Array, total_noise_1: Array, v: Array
     ) -> Any:
-        t1 = xp.rounded(total_x_noise_2_1)
-        t2 = 1 - w
-        t3 = xp.ratio(1, 2)
-        t4 = xp.rounded(total_x_noise_1)
-        t5 = xp.rounded(total_noise_1)
-        t6 = m**2 * t5
-        t7 = v * t5
-        t8 = xp.log1p(t7)
-        t9 = v * t4**2
-        t10 = t7 * t8
-        t11 = 1 + t7
-        t12 = t3 * (2 * m * t4 - t6 - t8 + t9 - t10) / t11
-        t13 = xp.exp(t12)
-        t14 = w + t2 * t13
-        t15 = w / t14
-        t16 = xp.log(t15)
-        t17 = xp.times(t13, abs(t12) + abs((abs(t6) + abs(t8) + abs(t9) + abs(t10)) * t3 / t11))
-        t18 = xp.relative(abs(xp.relative(abs(t17 * t2), t14) * t15), t15)
-        return (xp.log(w) + t1 - t16, t1, t18, t16)
+        t1 = xp.ratio(1, 2)
+        t2 = xp.rounded(total_x_noise_1)
+        t3 = xp.rounded(total_noise_1)
+        t4 = m**2 * t3
+        t5 = v * t3
+        t6 = xp.log1p(t5)
+        t7 = v * t2**2
+        t8 = t5 * t6
+        t9 = 1 + t5
+        t10 = t1 * (2 * m * t2 - t4 - t6 + t7 - t8) / t9
+        t11 = xp.logaddexp(xp.log1p(-w) + t10, xp.log(w))
+        t12 = (abs(t4) + abs(t6) + abs(t7) + abs(t8)) * t1 / t9
+        return (xp.rounded(total_x_noise_2_1) + t11, t12, t10, t11)
 
-    t19 = statistic.total_x_noise_2
-    return _as_log(_Guarded(formula, w, t19, m, statistic.total_x_noise, statistic.total_noise, v)(), statistic)
+    t13 = statistic.total_x_noise_2
+    return _as_log(_Guarded(formula, t13, w, m, statistic.total_x_noise, statistic.total_noise, v)(), statistic)
 
 
 @_door("x")
@@ -588,34 +573,28 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, w: Array, m: Array, v: A
     statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any) -> Any:
-        t3 = xp.ratio(1, 2)
+        t1 = xp.ratio(1, 2)
 
         def of_rows(
-            w: Array, total_x_noise_2_1: Array, m: Array, total_x_noise_1: Array, total_noise_1: Array, v: Array
+            total_x_noise_2_1: Array, w: Array, m: Array, total_x_noise_1: Array, total_noise_1: Array, v: Array
         ) -> tuple:
-            t1 = xp.rounded(total_x_noise_2_1)
-            t2 = 1 - w
-            t4 = xp.rounded(total_x_noise_1)
-            t5 = xp.rounded(total_noise_1)
-            t6 = m**2 * t5
-            t7 = v * t5
-            t8 = xp.log1p(t7)
-            t9 = v * t4**2
-            t10 = t7 * t8
-            t11 = 1 + t7
-            t12 = t3 * (2 * m * t4 - t6 - t8 + t9 - t10) / t11
-            t13 = xp.exp(t12)
-            t14 = w + t2 * t13
-            t15 = w / t14
-            t16 = xp.log(t15)
-            t17 = xp.times(t13, abs(t12) + abs((abs(t6) + abs(t8) + abs(t9) + abs(t10)) * t3 / t11))
-            t18 = xp.relative(abs(xp.relative(abs(t17 * t2), t14) * t15), t15)
-            return (xp.log(w) + t1 - t16, t1, t18, t16)
+            t2 = xp.rounded(total_x_noise_1)
+            t3 = xp.rounded(total_noise_1)
+            t4 = m**2 * t3
+            t5 = v * t3
+            t6 = xp.log1p(t5)
+            t7 = v * t2**2
+            t8 = t5 * t6
+            t9 = 1 + t5
+            t10 = t1 * (2 * m * t2 - t4 - t6 + t7 - t8) / t9
+            t11 = xp.logaddexp(xp.log1p(-w) + t10, xp.log(w))
+            t12 = (abs(t4) + abs(t6) + abs(t7) + abs(t8)) * t1 / t9
+            return (xp.rounded(total_x_noise_2_1) + t11, t12, t10, t11)
 
         return of_rows
 
-    t19 = statistic.total_x_noise_2
-    return _logs_for_groups(_Guarded(formula)(w, t19, m, statistic.total_x_noise, statistic.total_noise, v), table)
+    t13 = statistic.total_x_noise_2
+    return _logs_for_groups(_Guarded(formula)(t13, w, m, statistic.total_x_noise, statistic.total_noise, v), table)
 
 
 @_door()
@@ -752,41 +731,45 @@ def group_log_predictive(x: Array, /, *, noise: Array, w: Array, m: Array, v: Ar
         t1 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2
         t2 = xp.ratio(1, 2)
 
-        def of_rows(noise: Array, w: Array, x: Array, m: Array, v: Array) -> tuple:
-            t3 = xp.log(w)
-            t4 = x**2
-            t5 = t2 * t4 / noise
-            t6 = 1 - w
-            t7 = m**2 / noise
-            t8 = v / noise
-            t9 = xp.log1p(t8)
-            t10 = v * t4 / noise**2
-            t11 = v * t9 / noise
-            t12 = 1 + t8
-            t13 = t2 * (2 * m * x / noise - t7 - t9 + t10 - t11) / t12
-            t14 = xp.exp(t13)
-            t15 = w + t6 * t14
-            t16 = w / t15
-            t17 = xp.log(t16)
-            t18 = xp.times(t14, abs(t13) + abs((abs(t7) + abs(t9) + abs(t10) + abs(t11)) * t2 / t12))
-            t19 = xp.relative(abs(xp.relative(abs(t18 * t6), t15) * t16), t16)
-            return (t1 - t2 * xp.log(noise) + t3 - t5 - t17, t3, t5, t19, t17)
+        def of_rows(noise: Array, x: Array, w: Array, m: Array, v: Array) -> tuple:
+            t3 = x**2
+            t4 = t2 * t3 / noise
+            t5 = m**2 / noise
+            t6 = v / noise
+            t7 = xp.log1p(t6)
+            t8 = v * t3 / noise**2
+            t9 = v * t7 / noise
+            t10 = 1 + t6
+            t11 = t2 * (2 * m * x / noise - t5 - t7 + t8 - t9) / t10
+            t12 = xp.logaddexp(xp.log1p(-w) + t11, xp.log(w))
+            t13 = (abs(t5) + abs(t7) + abs(t8) + abs(t9)) * t2 / t10
+            return (t1 - t2 * xp.log(noise) - t4 + t12, t4, t13, t11, t12)
 
         return of_rows
 
     def log_density(rows: _Rows, x: Array, noise: Array, w: Array, m: Array, v: Array) -> Array:
         x = _check("x", x, rows.first, 1)
-        return _Guarded(formula)(noise, w, _float(x), m, v)
+        return _Guarded(formula)(noise, _float(x), w, m, v)
 
     return _each(log_density, x, noise, w, m, v)
 
 
 @_door()
+@np.errstate(all="ignore")
 def group_summary(
     count: int, question: str, levels: tuple[float, ...], /, *, w: Array, m: Array, v: Array
 ) -> Parameters:
     """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
-    raise _unavailable("group_summary")
+    w = _scalar("w", w, count, above=0, below=1)
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    t1 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(-w)
+
+    def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
+        return t1 - (mu_value - m) ** 2 / 2 / v
+
+    mu_law = _WithAtoms(_Normal(m, v), _log_integral(kernel, None, None), 0, np.log(w))
+    return Parameters._make(_group_summaries([(mu_law, ())], count, question, *map(_level, levels)))
 
 
 @_door()
@@ -1637,9 +1620,18 @@ class _LostDigits(ValueError):
 
 
 class _Refined(np.ndarray):
-    """Floats that keep the decimals which they were rounded from."""
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
 
-    decimals: Array = None
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1657,6 +1649,13 @@ def _on_entries(function: Callable) -> Any:
     return staticmethod(functools.partial(_entrywise, function))
 
 
+def _checked_ln(x: _D) -> _D:
+    """The log of a number that has left even the range of decimals is not known."""
+    flags = decimal.getcontext().flags
+    has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
+    return _D("NaN") if has_left else _decimal_ln(x)
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1665,7 +1664,7 @@ class _InDecimals:
     """
 
     inf = _D("Infinity")
-    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    log, log1p, gammaln = _on_entries(_checked_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
     exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
     power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
     log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
@@ -1684,12 +1683,15 @@ class _InDecimals:
     def read(self, values: Array) -> Array:
         """An argument as decimals. Labels and conditions stay as they are."""
         if getattr(values, "decimals", None) is not None:
-            self.refined.append(values.decimals)
-            return values.decimals
+            self.refined.append(values.decimals())
+            return self.refined[-1]
         return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
 
+    def _is_refined(self, values: Array) -> bool:
+        return any(values is known for known in self.refined)
+
     def rounded(self, values: Array, error: str = "4e-16") -> Array:
-        if any(values is known for known in self.refined):
+        if self._is_refined(values):
             return values
         self.met += 1
         if self.met != self.shaken:
@@ -1701,8 +1703,21 @@ class _InDecimals:
         self.arguments += 1
         return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
+    def averaged(self, values: Array) -> Array:
+        """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
+
+        That holds only while no other argument claims to be exact for the data as they are.
+        """
+        return self.rounded(values) if self.refined else values
+
     def rounded_by_column(self, values: Array) -> Array:
-        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        """A rounded matrix in which an entry's error is relative to the largest of its column."""
+        if self._is_refined(values):
+            return values
         shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
         largest = abs(values).max(0, initial=0)
         return values + shares * (self.rounded(largest) - largest)
@@ -1772,8 +1787,9 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
                 allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
         if not np.all(moved <= allowed):
             raise _LostDigits(
-                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
+                "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
+                "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". For the evidence of a statistic, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1801,8 +1817,7 @@ def _added_totals(*parts: list[Array]) -> list[Array]:
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
     for field, total in zip(fields, totals, strict=True):
-        floats = np.array(getattr(statistic, field), float).view(_Refined)
-        floats.decimals = total
+        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
         statistic = statistic._replace(**{field: floats})
     return statistic
 
@@ -1820,11 +1835,34 @@ def _log_cosh(t: Array) -> Array:
     return np.logaddexp(t, -t) - math.log(2)
 
 
+def _place_of_zero(low: Array, high: Array) -> tuple[Array, Array]:
+    """Whether 0 lies well inside an interval that has an end; and if so where `_from_ends` has it, else 0."""
+    below, above = 1.0 if low is None else -low, 1.0 if high is None else high
+    inside = (
+        (np.minimum(below, above) > 1e-20) & (np.maximum(below, above) < 1e40) & (low is not None or high is not None)
+    )
+    return inside, np.log(np.where(inside, below, 1) / np.where(inside, above, 1))
+
+
 def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
     """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope.
 
-    An end that is None is infinite.
+    An end that is None is infinite. If 0 lies inside, it is the point at t = 0, so that distant ends cost no digits.
     """
+    inside, place = _place_of_zero(low, high)
+    if not inside.any():
+        return _from_ends(t, low, high)
+    point, above, below, slope = _from_ends(t + place, low, high)
+    if low is None or high is None:
+        from_zero = -high * np.expm1(-t) if low is None else -low * np.expm1(t)
+    else:
+        share = np.where(t < 0, -low * above, high * below) / (high - low)
+        from_zero = -np.sign(t) * np.expm1(-abs(t)) * share
+    return np.where(inside & (abs(from_zero) < np.minimum(above, below)), from_zero, point), above, below, slope
+
+
+def _from_ends(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
+    """The same, with each point measured from the nearer end."""
     if low is None and high is None:
         return np.sinh(t), np.inf, np.inf, _log_cosh(t)
     if low is None or high is None:
@@ -1906,7 +1944,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2037,14 +2075,26 @@ class _Integrand:
 
         self.line, self.inner = _OnLine(on_line), inner
         self.shape = self.line.shape
-        grid, values = self._scanned(fine=not (inner or isinstance(kernel, _Nested)))
+        self.is_double = inner or isinstance(kernel, _Nested)
+        grid, values = self._scanned(fine=not self.is_double)
         self.peak, self.top = self._zoomed(grid, values)
+        hinted = [self._about_hint(hint, low, high) for hint in getattr(kernel, "hints", ())]
+        for points in hinted:
+            peak, top = self._zoomed(points, np.fmax(self.line(points), -np.inf))
+            self.peak, self.top = np.where(top > self.top, peak, self.peak), np.maximum(top, self.top)
         steps = _spread(2.0 ** np.arange(-46, 39, 2 if inner else 1), self.shape) * (1 + abs(self.peak))
         self.ladder = np.stack([-steps, steps])
         self.rungs = np.stack([self.line.outwards(self.peak + side) for side in self.ladder]) - self.top
         self.scale = _pick(steps, (self.rungs < -self._blur(self.top)).any(0).argmax(0))
         self.noise = self._measured_noise()
-        self.landmarks = self._other_peaks(grid, values)
+        self.landmarks = np.concatenate([self._other_peaks(grid, values), *(points - self.peak for points in hinted)])
+
+    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Array:
+        """Points at and around the peak of a hint. If it has none that is narrow, they are all at the kernel's own."""
+        own = _Integrand(lambda *point: hint(*point) + np.zeros(self.shape), low, high, self.inner)
+        points = own.peak + own.scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape)
+        is_narrow = (own.scale < 1) & (abs(own.peak) < _FARTHEST - 100)
+        return np.where(is_narrow, points, self.peak)
 
     def __call__(self, offsets: Array) -> Array:
         return self.line(self.peak + offsets) - self.top
@@ -2110,6 +2160,9 @@ _WEIGHTS = 1 / (1 - np.arange(0, 17, 2) ** 2) @ _TO_CHEBYSHEV[::2]  # of Clensha
 
 
 _MOST_PANELS = 1024
+
+
+_MOST_PANELS_OF_TWO = 64  # in each variable of a double integral, whose cost is their product
 
 
 class _Panels(NamedTuple):
@@ -2185,11 +2238,16 @@ def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Arra
 
 
 def _integrated(
-    integrand: _Integrand, log_factor: Callable[[Array], Array] | None = None, tail: float = 1, upper: bool = False
+    integrand: _Integrand,
+    log_factor: Callable[[Array], Array] | None = None,
+    tail: float = 1,
+    upper: bool = False,
+    finer: float = 0,
 ) -> tuple[_Panels, Array]:
     """Panels that resolve the integrand, times a factor in the offset if one is given; and their log mass.
 
     That is NaN where the integral diverges or was not resolved. The lower or `upper` `tail` is resolved on its own.
+    The log of the tolerance is lowered by `finer`, as far as rounding lets it.
     """
 
     def function(offsets: Array) -> Array:
@@ -2202,18 +2260,18 @@ def _integrated(
     rungs = integrand.rungs
     if log_factor:
         rungs = np.fmax(rungs + np.stack([log_factor(side) for side in integrand.ladder]), -np.inf)
-    edges, failed, wary = _first_edges(integrand, rungs, 30 - np.log(tail))
+    edges, failed, wary = _first_edges(integrand, rungs, 30 + finer - np.log(tail))
     panels, rounds = measured(edges[:-1], np.diff(edges, axis=0)), 16 if integrand.inner else 64
     while True:
         total = _log_sum(panels.log_mass)
         at_cliff = panels.log_cliff >= panels.logs.max((0, 1)) - 25 + np.log(tail)
         failed = failed | ~np.isfinite(total) | (at_cliff & (panels.width < np.minimum(integrand.scale, 1))).any(0)
-        errors = np.maximum(panels.log_error, panels.log_mass - 24)  # a tail must not be a sliver of its panel
-        excess = np.where(at_cliff, np.inf, errors - _tolerances(panels, total, tail, upper))
+        errors = np.maximum(panels.log_error, panels.log_mass - 24 - finer)  # a tail must not be a sliver of its panel
+        excess = np.where(at_cliff, np.inf, errors + finer - _tolerances(panels, total, tail, upper))
         excess = np.where(failed, -np.inf, excess)
         count = int((excess > 0).sum(0).max(initial=0))
-        if not (count and rounds) or len(excess) > _MOST_PANELS:
-            return panels, np.where(failed | (_log_sum(excess) > 4), np.nan, total)
+        if not (count and rounds) or len(excess) > (_MOST_PANELS_OF_TWO if integrand.is_double else _MOST_PANELS):
+            return panels, np.where(failed | (_log_sum(excess) > 4 + finer), np.nan, total)
         order = np.argsort(-excess, 0)
         worst, kept, rounds = panels.take(order[:count]), panels.take(order[count:]), rounds - 1
         half = worst.width / 2
@@ -2412,7 +2470,9 @@ def _reduce_groups(
     for rows, *parts in _blocks(weights, arrays, width):
         own = groups[rows.first : rows.first + rows.length]
         sizes = np.bincount(own, minlength=count)
-        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        grouped = _GroupedRows(
+            rows.first, rows.length, rows.weights, _float(sizes)[:, None], own, int(sizes.max(initial=0))
+        )
         if rows.weights is not None:
             grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
         part = summarise(grouped, *parts)
@@ -2466,3 +2526,19 @@ def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
     if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
         raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
     return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

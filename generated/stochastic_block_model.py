@@ -41,7 +41,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "82dc1169ea936c0034031865ef926b25f1e911417362987bda97321b12ca55ca"
+DIGEST = "0d0e93cfcca6330d9667c4176c77148e9284297dc843b1cefedbc8c25a386271"
 MODEL = {
     'format': 1,
     'name': 'stochastic_block_model',
@@ -554,9 +554,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

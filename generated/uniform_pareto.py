@@ -506,7 +506,7 @@ def _draw_parameters(
 
 def _draw_data(leading: tuple[int, ...], /, *, bound: Array, rng: np.random.Generator | int | None = None) -> Array:
     rng = np.random.default_rng(rng)
-    x = _draw(_Affine(_Beta(1, 1), 0, bound), rng, (*leading, 1), "x")
+    x = _draw(_Ranged(_Beta(1, 1), 0, bound, bound), rng, (*leading, 1), "x")
     return x[..., 0]
 
 
@@ -527,7 +527,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name
@@ -996,7 +996,7 @@ def _decimal_expm1(x: _D) -> _D:
 
 
 def _decimal_log_expm1(x: _D) -> _D:
-    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
 
 
 def _decimal_logaddexp(left: _D, right: _D) -> _D:
@@ -1179,7 +1179,7 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     return result[:, 0]
 
 
-def _per_row(values: Array, rows: _Rows) -> Array:
+def _per_row(values: Array, rows: Any) -> Array:
     return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
 
 
@@ -1233,6 +1233,13 @@ def _on_entries(function: Callable) -> Any:
     return staticmethod(functools.partial(_entrywise, function))
 
 
+def _checked_ln(x: _D) -> _D:
+    """The log of a number that has left even the range of decimals is not known."""
+    flags = decimal.getcontext().flags
+    has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
+    return _D("NaN") if has_left else _decimal_ln(x)
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1241,7 +1248,7 @@ class _InDecimals:
     """
 
     inf = _D("Infinity")
-    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    log, log1p, gammaln = _on_entries(_checked_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
     exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
     power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
     log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
@@ -1260,12 +1267,15 @@ class _InDecimals:
     def read(self, values: Array) -> Array:
         """An argument as decimals. Labels and conditions stay as they are."""
         if getattr(values, "decimals", None) is not None:
-            self.refined.append(values.decimals)
-            return values.decimals
+            self.refined.append(values.decimals())
+            return self.refined[-1]
         return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
 
+    def _is_refined(self, values: Array) -> bool:
+        return any(values is known for known in self.refined)
+
     def rounded(self, values: Array, error: str = "4e-16") -> Array:
-        if any(values is known for known in self.refined):
+        if self._is_refined(values):
             return values
         self.met += 1
         if self.met != self.shaken:
@@ -1277,8 +1287,21 @@ class _InDecimals:
         self.arguments += 1
         return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
+    def averaged(self, values: Array) -> Array:
+        """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
+
+        That holds only while no other argument claims to be exact for the data as they are.
+        """
+        return self.rounded(values) if self.refined else values
+
     def rounded_by_column(self, values: Array) -> Array:
-        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        """A rounded matrix in which an entry's error is relative to the largest of its column."""
+        if self._is_refined(values):
+            return values
         shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
         largest = abs(values).max(0, initial=0)
         return values + shares * (self.rounded(largest) - largest)
@@ -1348,8 +1371,9 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
                 allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
         if not np.all(moved <= allowed):
             raise _LostDigits(
-                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
+                "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
+                "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". For the evidence of a statistic, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1412,7 +1436,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1754,6 +1778,10 @@ class _Beta(_Law):
 
     ends = (0, 1)
 
+    def mirrored(self) -> _Law:
+        """The law of 1 - y."""
+        return _Beta(*self.parameters[::-1])
+
     def scipy(self) -> _Family:
         return _Family("beta", self.parameters, 0.0, 1.0)
 
@@ -1775,7 +1803,8 @@ class _Beta(_Law):
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         """NumPy's draws are faster, and serve where no gamma variable behind them can leave the floats."""
         is_plain = all(np.min(each, initial=1) >= 0.1 and np.max(each, initial=1) < 1e100 for each in self.parameters)
-        draws = rng.beta(*self.parameters, shape) if is_plain else super().sample(rng, shape)
+        a, b = self.parameters
+        draws = rng.beta(a, b, shape) if is_plain else super().sample(rng, shape)
         return np.clip(draws, _TINY, np.nextafter(1, 0))
 
 
@@ -1806,6 +1835,36 @@ class _Affine(_Law):
         return _inside(draws, np.minimum(first, second), np.maximum(first, second))
 
 
+class _Ranged(_Affine):
+    """The same on a bounded range, with its upper end as a last parameter. The law of y must have a mirror image.
+
+    Values are measured from the end that is nearer to 0, so that they keep their digits beside it.
+    """
+
+    def __init__(self, law: Any, low: Array, scale: Array, high: Array) -> None:
+        self.parameters, self.high = (law, low, scale), high
+
+    def _from_nearer_end(self, ask: Callable[[_Law], Array]) -> Array:
+        law, low, scale = self.parameters
+        downwards = np.abs(self.high) < np.abs(low)
+        rising = ask(_Affine(law, low, scale)) if not np.all(downwards) else np.nan
+        falling = ask(_Affine(law.mirrored(), self.high, -scale)) if np.any(downwards) else np.nan
+        return np.where(downwards, falling, rising)
+
+    def mean(self) -> Array:
+        return self._from_nearer_end(lambda law: law.mean())
+
+    def quantile(self, level: _Level) -> Array:
+        if self.parameters[0].ends is None:  # whole numbers are exact
+            return super().quantile(level)
+        return self._from_nearer_end(lambda law: law.quantile(level))
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        if self.parameters[0].ends is None:
+            return super().sample(rng, shape)
+        return _inside(self._from_nearer_end(lambda law: law.sample(rng, shape)), self.parameters[1], self.high)
+
+
 _SHORT_SUM = 64  # so many floats are added one by one
 
 
@@ -1831,7 +1890,9 @@ def _reduce_groups(
     for rows, *parts in _blocks(weights, arrays, width):
         own = groups[rows.first : rows.first + rows.length]
         sizes = np.bincount(own, minlength=count)
-        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        grouped = _GroupedRows(
+            rows.first, rows.length, rows.weights, _float(sizes)[:, None], own, int(sizes.max(initial=0))
+        )
         if rows.weights is not None:
             grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
         part = summarise(grouped, *parts)

@@ -35,7 +35,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "ce72297ff0764851fc42966c9cb7ba515e1d1f7ec731532214b246f567b44020"
+DIGEST = "2b46b15201b03c01327936ffe576d6a9df0ca54c657362f2e3e09fb4086f29b7"
 MODEL = {
     'format': 1,
     'name': 'uniform_set_partitions',
@@ -503,9 +503,9 @@ def _sizes(sampler: _Sampler, arrays: _Values, stated: Mapping[str, int]) -> dic
     for plate in (plate for plate in stated if plate not in free):
         raise ValueError(f"sizes has {plate!r}, which is not one of the plates {free}")
     found = {plate: (_count(f"sizes[{plate!r}]", size, 1), "sizes") for plate, size in stated.items()}
-    for name, plate in sampler.plates.items():
-        if plate.partition:
-            found[name] = (max(len(np.unique(arrays.get(plate.partition, 0))), 1), plate.partition)
+    for name, blocks in sampler.plates.items():
+        if blocks.partition:
+            found[name] = (max(len(np.unique(arrays.get(blocks.partition, 0))), 1), blocks.partition)
     for name, array in arrays.items():
         variable = sampler.variables[name]
         if array.ndim not in (0, len(variable.axes)) and not _is_coded(variable, array):

@@ -148,7 +148,8 @@ def log_evidence(x: Array, /, *, shape: Array, a: Array, b: Array, weights: Arra
     try:
         return log_evidence_from(statistic, a=a, b=b)
     except _LostDigits:
-        return log_evidence_from(_with_decimals(statistic, x, shape=shape, weights=weights), a=a, b=b)
+        refined = _with_decimals(statistic, x, shape=shape, weights=weights)
+        return log_evidence_from(refined, a=a, b=b)
 
 
 @_door("x")
@@ -222,9 +223,9 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     def formula(xp: Any, a: Array, n_1: Array, b: Array, total_x_shape_1: Array, total_x_shape_2_1: Array) -> Any:
         t1 = n_1 * xp.log(b)
         t2 = (n_1 + a) * xp.log1p(xp.rounded(total_x_shape_1) / b)
-        t3 = xp.rounded(total_x_shape_2_1)
+        t3 = xp.roughly(total_x_shape_2_1)
         t4 = xp.either(_log_rising, _decimal_log_rising, a, n_1) - t1 - t2 + t3
-        return (t4, _rising_error(a), t1, t2, t3)
+        return (t4, _rising_error(a), t1, t2, 64 * t3, t3)
 
     t5 = statistic.total_x_shape_2
     return _as_log(_Guarded(formula, a, statistic.n, b, statistic.total_x_shape, t5)(), statistic)
@@ -447,9 +448,9 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
         def of_rows(a: Array, n_1: Array, b: Array, total_x_shape_1: Array, total_x_shape_2_1: Array) -> tuple:
             t1 = n_1 * xp.log(b)
             t2 = (n_1 + a) * xp.log1p(xp.rounded(total_x_shape_1) / b)
-            t3 = xp.rounded(total_x_shape_2_1)
+            t3 = xp.roughly(total_x_shape_2_1)
             t4 = xp.either(_log_rising, _decimal_log_rising, a, n_1) - t1 - t2 + t3
-            return (t4, _rising_error(a), t1, t2, t3)
+            return (t4, _rising_error(a), t1, t2, 64 * t3, t3)
 
         return of_rows
 
@@ -645,7 +646,7 @@ _NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
 _NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
 
 
-def _entry(name: str, index: Iterable[int], first: int = 0) -> str:
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
     """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
     positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
     return f"{name}{positions}" if positions else name
@@ -1114,7 +1115,7 @@ def _decimal_expm1(x: _D) -> _D:
 
 
 def _decimal_log_expm1(x: _D) -> _D:
-    return max(x, 0) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
 
 
 def _decimal_logaddexp(left: _D, right: _D) -> _D:
@@ -1387,9 +1388,18 @@ class _LostDigits(ValueError):
 
 
 class _Refined(np.ndarray):
-    """Floats that keep the decimals which they were rounded from."""
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
 
-    decimals: Array = None
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1407,6 +1417,13 @@ def _on_entries(function: Callable) -> Any:
     return staticmethod(functools.partial(_entrywise, function))
 
 
+def _checked_ln(x: _D) -> _D:
+    """The log of a number that has left even the range of decimals is not known."""
+    flags = decimal.getcontext().flags
+    has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
+    return _D("NaN") if has_left else _decimal_ln(x)
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1415,7 +1432,7 @@ class _InDecimals:
     """
 
     inf = _D("Infinity")
-    log, log1p, gammaln = _on_entries(_decimal_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    log, log1p, gammaln = _on_entries(_checked_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
     exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
     power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
     log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
@@ -1434,12 +1451,15 @@ class _InDecimals:
     def read(self, values: Array) -> Array:
         """An argument as decimals. Labels and conditions stay as they are."""
         if getattr(values, "decimals", None) is not None:
-            self.refined.append(values.decimals)
-            return values.decimals
+            self.refined.append(values.decimals())
+            return self.refined[-1]
         return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
 
+    def _is_refined(self, values: Array) -> bool:
+        return any(values is known for known in self.refined)
+
     def rounded(self, values: Array, error: str = "4e-16") -> Array:
-        if any(values is known for known in self.refined):
+        if self._is_refined(values):
             return values
         self.met += 1
         if self.met != self.shaken:
@@ -1451,8 +1471,21 @@ class _InDecimals:
         self.arguments += 1
         return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
 
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
+    def averaged(self, values: Array) -> Array:
+        """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
+
+        That holds only while no other argument claims to be exact for the data as they are.
+        """
+        return self.rounded(values) if self.refined else values
+
     def rounded_by_column(self, values: Array) -> Array:
-        """The same for a matrix in which an entry's error is relative to the largest of its column."""
+        """A rounded matrix in which an entry's error is relative to the largest of its column."""
+        if self._is_refined(values):
+            return values
         shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
         largest = abs(values).max(0, initial=0)
         return values + shares * (self.rounded(largest) - largest)
@@ -1522,8 +1555,9 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
                 allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
         if not np.all(moved <= allowed):
             raise _LostDigits(
-                "large terms cancel in this result, and one of them is known only as a float: a sum in a statistic, a "
-                "quadrature or a special function. In place of log_evidence_from, call log_evidence on the data"
+                "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
+                "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". For the evidence of a statistic, call log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1551,8 +1585,7 @@ def _added_totals(*parts: list[Array]) -> list[Array]:
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
     for field, total in zip(fields, totals, strict=True):
-        floats = np.array(getattr(statistic, field), float).view(_Refined)
-        floats.decimals = total
+        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
         statistic = statistic._replace(**{field: floats})
     return statistic
 
@@ -1616,7 +1649,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = rounded_by_column = rounded
+    given = numbers = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1966,7 +1999,9 @@ def _reduce_groups(
     for rows, *parts in _blocks(weights, arrays, width):
         own = groups[rows.first : rows.first + rows.length]
         sizes = np.bincount(own, minlength=count)
-        grouped = _GroupedRows(*rows[:3], _float(sizes)[:, None], own, int(sizes.max(initial=0)))
+        grouped = _GroupedRows(
+            rows.first, rows.length, rows.weights, _float(sizes)[:, None], own, int(sizes.max(initial=0))
+        )
         if rows.weights is not None:
             grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
         part = summarise(grouped, *parts)
