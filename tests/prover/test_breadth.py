@@ -4,6 +4,7 @@ from prover.pairs import PAIRS
 from verdicts import assert_decided
 
 from workbench.prover import refuting
+from workbench.rules.rare.tails import NoMember
 from workbench.theory.study import study
 
 
@@ -26,5 +27,5 @@ def test_pair(name):
 @pytest.mark.parametrize("name", [name for name, (_, conjugate, _) in PAIRS.items() if conjugate][::2])
 def test_no_path_tells_a_conjugate_posterior_from_its_family(name):
     prover = study(PAIRS[name][0](), seconds=0.3).prover
-    witnesses = (m for m in refuting.no_update_witnesses(prover.spec, 1, 2) if m["kind"] == "no member")
+    witnesses = (m for m in refuting.no_update_witnesses(prover.spec, 1, 2) if isinstance(m, NoMember))
     assert prover.first("update.conjugate", witnesses, []) is None

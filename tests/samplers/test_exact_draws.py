@@ -35,9 +35,9 @@ def case(name):
     return model, source(model), sizes, values
 
 
-def score(name, text=None):
+def score(name, text=None, count=DRAWS):
     model, written, sizes, values = case(name)
-    draws = uncompiled(text or written).sample(DRAWS, warmup=20, chains=2, rng=1, sizes=sizes, **values)
+    draws = uncompiled(text or written).sample(count, warmup=20, chains=2, rng=1, sizes=sizes, **values)
     draws = {key.rstrip("_"): array for key, array in draws.items()}
     return worst_score(model.spec, draws, exact_means(model.spec, values, sizes, POINTS))[0]
 
@@ -51,6 +51,7 @@ PLANTED = [
     ("local_level", "vector[j] -= band[i, i - j] * vector[i]", "vector[j] += band[i, i - j] * vector[i]"),
     ("pump_failures", "return low + np.exp(place), place", "return low + np.exp(place), 0.0"),
 ]
+DRAWS_TO_SEE = {"pitman_yor_poissons": 2100}  # an error that moves the posterior only a little
 OTHERS = "bayesian_lasso beta_bernoulli_features change_point poisson_factorisation probit_augmentation"
 
 
@@ -68,7 +69,7 @@ def test_further_models(build):
 def test_a_planted_error_is_seen(name, right, wrong):
     text = case(name)[1]
     assert right in text
-    assert score(name, text.replace(right, wrong)) > LARGEST_SCORE
+    assert score(name, text.replace(right, wrong), max(DRAWS, DRAWS_TO_SEE.get(name, 0))) > LARGEST_SCORE
 
 
 @pytest.mark.parametrize("collapse", [[], ["mu"], ["p", "tau"]] if IS_THOROUGH else [["p", "mu"]], ids=str)

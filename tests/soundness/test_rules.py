@@ -94,6 +94,13 @@ EXERCISES = {
     "tests/models/systems/stable_poisson_process": "update.conjugate",
     "tests/models/systems/too_few_boxes": "family.normalized",
 }
+JOINT_EXERCISES = {
+    "proofs/joint/dirichlet_mixture_of_multivariate_normals": "conditional.z",
+    "tests/models/joint/pitman_yor_species": "claim.discount_not_returned",
+    "tests/models/published/improper_location": "joint.normalized conditional.mu",
+    "tests/models/rare/sums_over_positions": "claim.positions",
+    "tests/models/rare/vectors_on_a_plate": "joint.normalized claim.mean",
+}
 ROWS = [(path, claim) for path, claims in EXERCISES.items() for claim in claims.split()]
 
 
@@ -137,7 +144,10 @@ def other_models(spec):
 def test_every_rule_is_run_by_a_certificate():
     prior, update = (theorem("tests/models/rare/one_law_twice", c) for c in ("prior.projective", "update.conjugate"))
     one_law = establish(prior.spec, "posterior.commutes", SameLaw(prior=prior.rule, conjugate=update.rule))
-    run = set().union(*(rules.run_by(stored(each)) for each in (one_law, *(theorem(*row) for row in ROWS))))
+    reports = {path: check(Path(__file__).parents[2] / f"{path}.py") for path in JOINT_EXERCISES}
+    of_joints = [reports[path][claim].theorem for path, claims in JOINT_EXERCISES.items() for claim in claims.split()]
+    theorems = [one_law, *of_joints, *(theorem(*row) for row in ROWS)]
+    run = set().union(*(rules.run_by(stored(each)) for each in theorems))
     stated = set(rules.stated())
     assert len(stated) > 100
     assert sorted(stated - run) == []

@@ -1,7 +1,10 @@
 """Identities and signs of a joint model's terms, at all sizes. The cases are found as they are needed."""
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache, wraps
+from typing import TypeVar, cast
 
 from workbench.kernel.failures import Impossible, Unable, Undecided
 from workbench.kernel.normal_form import signs as s
@@ -15,9 +18,37 @@ from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term
 
 LONGEST_CASE, MOST_GUESSES, MOST_VALUES = 40, 6, 8
+Lemma = TypeVar("Lemma", bound=Callable[..., None])
+_SHOWN: ContextVar[set[Hashable] | None] = ContextVar("shown", default=None)
 
 
-@lru_cache(maxsize=2048)
+@contextmanager
+def afresh() -> Iterator[None]:
+    """Within this block, no lemma that was shown before it counts as shown."""
+    token = _SHOWN.set(set())
+    try:
+        yield
+    finally:
+        _SHOWN.reset(token)
+
+
+def _once(show: Lemma) -> Lemma:
+    """A lemma that has held is not checked again. A replay has a record of its own, apart from the search's."""
+    in_the_search = lru_cache(maxsize=2048)(show)
+
+    @wraps(show)
+    def checked(*statement: Hashable) -> None:
+        shown = _SHOWN.get()
+        if shown is None:
+            in_the_search(*statement)
+        elif (show, statement) not in shown:
+            show(*statement)
+            shown.add((show, statement))
+
+    return cast("Lemma", checked)
+
+
+@_once
 def require_equal(setting: Setting, left: Term, right: Term) -> None:
     def check(read: Reading) -> None:
         sides = read(left), read(right)
@@ -32,7 +63,7 @@ def require_equal(setting: Setting, left: Term, right: Term) -> None:
         _in_case(setting, check, (*first_case(setting), Aligned()), MOST_GUESSES)
 
 
-@lru_cache(maxsize=2048)
+@_once
 def require_sign(setting: Setting, term: Term, signs: int, otherwise: str) -> None:
     in_every_case(setting, lambda read: read.sharpened(read(term)).require(signs, otherwise))
 
