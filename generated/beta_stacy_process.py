@@ -1503,7 +1503,7 @@ class _Numeric(_Law):
         """Where the support has both signs, the two sides may cancel, and so each needs more digits."""
         _, low, high = self.parameters
         is_signed = np.any(low is None or low < 0) and np.any(high is None or high > 0)
-        return self._point(self._integrand.peak) + self._about_peak("a mean", 1, finer=10 * is_signed)
+        return self._point(self._integrand.peak) + self._about_peak("a mean", 1, finer=10 if is_signed else 0)
 
     def variance(self) -> Array:
         return self._about_peak("a variance", 2) - self._about_peak("a mean", 1) ** 2

@@ -45,6 +45,7 @@ def test_a_function_agrees_with_mpmath(name):
     for _ in range(12):
         numbers = [Fraction(rng.randint(1, 24), rng.choice([1, 1, 4, 7])) for _ in range(t.FUNCTIONS[name])]
         numbers[0] += name == "zeta"
+        numbers = [Fraction(x.numerator) for x in numbers] if name.startswith("stirling") else numbers
         numbers[-1] /= 25 if name == "hyp2f1" else 1
         with ctx.workprec(192), mp.workdps(30):
             ours = arb(FUNCTIONS[name](*(fmpq(x.numerator, x.denominator) for x in numbers)))

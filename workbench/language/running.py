@@ -36,7 +36,8 @@ class _Loader(SourceFileLoader):
         tree = ast.parse(self.get_data(self.path), self.path)
         constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
         self.literals.update(value for value in constants if isinstance(value, float))
-        return compile(ast.fix_missing_locations(Rewriting().visit(tree)), self.path, "exec", dont_inherit=True)
+        Rewriting().visit(tree)
+        return compile(ast.fix_missing_locations(tree), self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)[COMPARE] = self.comparisons

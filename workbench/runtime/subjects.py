@@ -73,7 +73,8 @@ class Followed(Curves, Process[Subjects, np.ndarray]):  # type: ignore[misc]
         return super()._add(batch) if len(batch.exit) else self
 
     def _subjects(self) -> Subjects:
-        batches = list(self.batches) or [Subjects(*np.zeros((4, 0), np.intp), None)]
+        nobody = np.zeros(0, np.intp)
+        batches = list(self.batches) or [Subjects(nobody, nobody, nobody, nobody, None)]
         return Subjects(*(None if parts[0] is None else np.concatenate(parts) for parts in zip(*batches, strict=True)))  # type: ignore[arg-type]
 
     @property
@@ -89,7 +90,8 @@ class Followed(Curves, Process[Subjects, np.ndarray]):  # type: ignore[misc]
             raise KeyError("these subjects have no groups")
         own = subjects.groups == labels[Labels(labels).positions(labels_of("the label", [label]))[0]]
         alone = self._with(batches=type(self.batches)(), n=0.0)
-        return alone._add(Subjects(*(column[own] for column in subjects[:4]), None))  # type: ignore[index]
+        entries, exits, died, weights = (column[own] for column in subjects[:4])
+        return alone._add(Subjects(entries, exits, died, weights, None))
 
     def _follow_up(self, size: int) -> Follow:
         """The weight that died in each of the first steps, and that lived through it, with a row for each group."""

@@ -164,6 +164,7 @@ class Breaker:
 
     def _frac(self, top: Display, bottom: Display) -> list[Piece]:
         above = () if top == t.ONE else nodes.factors(top)
+        divisor: Display
         match bottom:
             case ("name", *_) | ("num", _, 1):
                 divisor = bottom
