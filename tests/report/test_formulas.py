@@ -166,4 +166,4 @@ def test_an_update_is_divided_out_without_changing_its_value(seed):
 def test_an_update_shows_the_old_value_plus_a_correction():
     n, pi = t.SAMPLE_SIZE, ("pi",)
     rule = t.div(t.add(t.mul(B, A), t.mul(n, B), pi), t.add(A, n))
-    assert text(Notation(SPEC).rule("b", rule)) == "b -> b + pi/(a + n)"
+    assert text(Notation(SPEC).rule("b", rule)) == "b' = b + pi/(a + n)"

@@ -166,9 +166,9 @@ class Printer:
             case ("log", ("besseli", order, argument)):
                 return f"_log_besseli({self.value(order)}, {self.value(argument)})", _ATOM
             case ("log", ("add", *parts)) if any(t.tag(part) == "exp" for part in parts):
-                (first, *others), rest = n.split(parts, lambda part: t.tag(part) == "exp")
+                (large, *others), rest = n.split(parts, lambda part: t.tag(part) == "exp")
                 if self.words.signs.is_nonnegative(other := n.add(*others, *rest)):  # so that nothing overflows
-                    logs = t.children(first)[0], log_of(other)
+                    logs = t.children(large)[0], log_of(other)
                     return f"np.logaddexp({', '.join(f'float({self._short(each)})' for each in logs)})", _ATOM
                 return f"_log({self._short(t.add(*parts))})", _ATOM
             case ("log", argument):

@@ -11,11 +11,11 @@ from workbench.syntax.terms import Term
 
 
 class Square(NamedTuple):
-    """The change is weight * vector * vector'. The group has `count` items before it."""
+    """The change is weight * vector * vector'. The group has `members` items before it."""
 
     weight: Term
     vector: Term
-    count: Term
+    members: Term
 
 
 def square_of_a_move(words: Vocabulary, table: Table, item: Term, sign: Term) -> Square | None:
@@ -40,9 +40,9 @@ def square_of_a_move(words: Vocabulary, table: Table, item: Term, sign: Term) ->
             raise n.NoSampler("the item belongs to one of several groups")
         at_item = places | {own.tally.index: item, own.tally.places[own.key]: found.subscripts[own.key]}
         change = t.mul(sign, p.put(own.term, at_item))
-        count = own.tally.count and p.put(own.tally.count, at_item)
-        counts.extend([count] if count else [term] if own.term == t.ONE else [])
-        return t.add(term, t.mul(change, t.div(count, t.add(count, sign))) if count else change)
+        members = p.put(own.tally.count, at_item) if own.tally.count else None
+        counts.extend([members] if members else [term] if own.term == t.ONE else [])
+        return t.add(term, t.mul(change, t.div(members, t.add(members, sign))) if members else change)
 
     try:
         change = factored(n.sub(n.tidy(moved(entry)), entry), words.signs)

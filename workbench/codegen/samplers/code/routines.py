@@ -169,7 +169,7 @@ class Routine(Printer):
                 weight, vector = self._named(self.value(square.weight)), self.value(square.vector)
                 self._corrected[table.name] = done = self.name("is_corrected")
                 change = f"_add_square({self.cell(table.name, table.axes)}, {weight}, {vector})"
-                self.line(f"{done} = {self.value(square.count)} > 1 and {change}")
+                self.line(f"{done} = {self.value(square.members)} > 1 and {change}")
 
     def refresh(self, label: str) -> None:
         def write() -> None:
