@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -124,7 +125,9 @@ def test_ctrl_c_stops_the_workers_with_a_short_message(tmp_path):
     for name in "bc":
         (tmp_path / f"{name}.py").write_text("import time\ntime.sleep(20)\n")
     command = [sys.executable, "-m", "workbench", "check", tmp_path]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as process:
+    listening = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits "ignore"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, start_new_session=True, preexec_fn=listening, **pipes) as process:
         assert process.stdout.readline() == b"a\n"
         os.killpg(process.pid, signal.SIGINT)
         err = process.communicate(timeout=60)[1]

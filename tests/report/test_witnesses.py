@@ -223,5 +223,5 @@ def test_a_report_that_cannot_write_its_script_still_gives_its_verdict(monkeypat
     monkeypatch.setattr("workbench.report.witnesses.script._written", lambda theorem: 1 / 0)
     x = scalar("x", Positive)
     with pytest.warns(UserWarning, match="no script for family.normalized"):
-        shown = report_text(workbench.check(Family(x, 2 * exp(-x))))
+        shown = report_text(workbench.check(Family(x, 2 * exp(-x))), scripts=True)
     assert "family.normalized is refuted" in shown and "paste this" not in shown
