@@ -108,7 +108,9 @@ def seen_atoms(spec: Spec) -> list[Block]:
 
 def _criterion(spec: Spec, pullback: Pullback) -> list[Block]:
     show = Notation(spec)
-    values = ["With ", *worded(StatedValues(spec, pullback), spec)] if pullback.values else ["For all parameters"]
+    values: list[Inline] = ["For all parameters"]
+    if pullback.values:
+        values = ["With ", *worded(StatedValues(spec, pullback), spec)]
     subject = show.tidy(pullback.of) if pullback.space == "finitely many" else name(t.name_of(pullback.of))
     criterion: list[Inline] = list(say(_CRITERIA[pullback.space], subject).parts)
     words = "{}, {}. This is the criterion for the limit to live on {}."
