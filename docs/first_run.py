@@ -30,7 +30,7 @@ print(f"log evidence: {posterior.log_evidence:.6f}")
 
 print("A Dirichlet process mixture of a share's daily returns, in percent. Its sampler compiles once.", flush=True)
 returns = 100 * np.diff(np.log(get_sample_data("goog.npz")["price_data"]["adj_close"]))
-run = Run("dirichlet_mixture_of_normals", 2000, x=returns, theta=1, m=0, k=1, a=2, b=4, thin=4, rng=0)
+run = Run("dirichlet_mixture_of_normals", 3000, x=returns, theta=1, m=0, k=1, a=2, b=4, thin=4, rng=0)
 print(run.summary())
 for point, mean, low, high in zip((-5, 0, 5), *Clusters(run).density([-5, 0, 5]), strict=True):
     print(f"density at {point:+}%: {mean:.4f}, with the 95% band {low:.4f} to {high:.4f}")
