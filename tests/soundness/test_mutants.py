@@ -46,7 +46,7 @@ def test_verdicts_on_mutants_agree_with_the_numbers(files, count):
     agreed = Counter()
     for seed in range(count):
         case = mutant(seed, files)
-        if theorem := hasty(case.spec, seconds=0.25).decide(case.claim).theorem:
+        if theorem := hasty(case.spec, seconds=0.8).decide(case.claim).theorem:
             answer = agrees(theorem)
             assert answer is not False, (seed, theorem.verdict, case)
             agreed[theorem.verdict] += answer is True

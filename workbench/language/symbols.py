@@ -77,7 +77,7 @@ class Coordinate(RealNode):
         return self.args[0].is_integer
 
     def _sympystr(self, printer: Any) -> str:
-        return f"{self.args[0].name}[{printer.doprint(self.args[1])}]"
+        return "{}[{}]".format(*map(printer.doprint, self.args))  # SymPy may probe it with a number for the vector
 
     def _latex(self, printer: Any, exp: str = "") -> str:
         return "{{{}}}_{{{}}}".format(*map(printer._print, self.args)) + (exp and f"^{{{exp}}}")
