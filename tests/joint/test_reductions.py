@@ -13,10 +13,10 @@ from workbench.kernel.failures import Unable
 from workbench.kernel.theorems import recheck
 from workbench.prover.joint import small_worlds
 from workbench.prover.joint.joint_search import JointProver
-from workbench.prover.joint.normalising import normal_form
+from workbench.prover.joint.shorter_spellings import normal_form
 from workbench.prover.joint.tidy_terms import tidy
 from workbench.rules.joint.lemmas import require_equal
-from workbench.rules.joint.supports import fixed
+from workbench.rules.joint.moving_domains import fixed
 from workbench.rules.joint.worlds import BITS, World, differ
 from workbench.syntax import terms as t
 

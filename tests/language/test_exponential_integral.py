@@ -6,7 +6,7 @@ from verdicts import assert_decided
 
 from workbench import Family, Positive, Real, scalar
 from workbench.report.formulas.notation import Notation
-from workbench.report.symbols import _keys
+from workbench.report.symbol_notes import _keys
 from workbench.theory.study import study
 
 MASS = "family.normalized"

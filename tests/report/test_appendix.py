@@ -10,11 +10,11 @@ from sympy import exp
 
 from workbench import Family, Joint, Plate, Positive, check, derive, load
 from workbench.audit import recheck
-from workbench.audit.joint.points import JointTrial
+from workbench.audit.joint.trial_points import JointTrial
 from workbench.audit.numbers.effort import Effort
 from workbench.report.document import Document
 from workbench.report.joint.appendix import sections
-from workbench.report.joint.counts import use_of
+from workbench.report.joint.named_counts import use_of
 from workbench.report.joint.plate_layout import PlateDiagram
 from workbench.report.joint.plate_notation import PlateNotation
 from workbench.report.joint.presenting import presented

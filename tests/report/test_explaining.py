@@ -17,7 +17,7 @@ from workbench.kernel.lemmas.steps import Holds, LemmaStart, Step
 from workbench.kernel.theorems import Argument
 from workbench.language.rendering import Renderer
 from workbench.report.document import Items
-from workbench.report.lessons.claims import claim
+from workbench.report.lessons.claim_sections import claim
 from workbench.report.lessons.diagram_layout import carried
 from workbench.report.lessons.evidence import closed_forms
 from workbench.report.writers.plain import plain

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import special, stats
 from sympy.utilities.iterables import multiset_partitions
 
-from workbench.rules.joint.supports import fixed
+from workbench.rules.joint.moving_domains import fixed
 from workbench.runtime.modules import _run
 from workbench.runtime.sampling.diagnostics import effective_size
 from workbench.syntax import terms as t

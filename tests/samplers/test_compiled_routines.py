@@ -14,7 +14,7 @@ from workbench.codegen import source
 from workbench.codegen.emit.copied_support import support_for
 from workbench.codegen.samplers import sampler_module
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
-from workbench.codegen.samplers.formulas.normalising import NoSampler
+from workbench.codegen.samplers.formulas.like_terms import NoSampler
 from workbench.codegen.samplers.planning import Planner, require_invariant
 from workbench.theory.joint.deriving import deriving
 

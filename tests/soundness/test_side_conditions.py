@@ -12,7 +12,7 @@ from workbench import Binary, Family, MultivariateNormal, Positive, Prefixes, Re
 from workbench.kernel.claims.masses import WholeMass
 from workbench.kernel.failures import Unable
 from workbench.rules.rare.changes_of_variables import Symmetrised
-from workbench.rules.rare.conditionals import Components, InTurn, Predictives
+from workbench.rules.rare.composite_masses import Components, InTurn, Predictives
 from workbench.rules.rare.telescoping import telescoped
 from workbench.rules.systems.grams import NotDefinite
 from workbench.syntax import terms as t

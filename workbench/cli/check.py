@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.cli import targets
-from workbench.cli.messages import BAD_USAGE
+from workbench.cli.notices import BAD_USAGE
 from workbench.cli.parallel import each_file
 from workbench.files import write_text
 from workbench.kernel.certificates import FORMAT, certify
@@ -45,7 +45,7 @@ def _check_file(arguments: Namespace, path: Path) -> tuple[int, Any]:
 
 def _explanation(report: Report, claim: str, scripts: bool) -> str:
     from workbench.report.lessons.pages import derivations
-    from workbench.report.symbols import explained, glossary
+    from workbench.report.symbol_notes import explained, glossary
     from workbench.report.writers.plain import plain
 
     try:

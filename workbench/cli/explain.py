@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbench.cli import targets
 from workbench.cli.list import title_of
-from workbench.cli.messages import BAD_USAGE
+from workbench.cli.notices import BAD_USAGE
 from workbench.cli.parallel import each_file, print_each
 from workbench.files import write_text
 from workbench.report.explaining import explain, write

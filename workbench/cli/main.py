@@ -13,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 
 from workbench.cli import TIMEOUT
-from workbench.cli.messages import BAD_USAGE, complain, spelled
+from workbench.cli.notices import BAD_USAGE, complain, spelled
 from workbench.syntax.errors import ModelError
 
 INTERRUPTED, CLOSED_PIPE = 130, 141  # as a shell reports these signals

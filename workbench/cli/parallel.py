@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from workbench.cli.messages import BAD_USAGE, complain, progress
+from workbench.cli.notices import BAD_USAGE, complain, progress
 from workbench.syntax.errors import ModelError
 
 Result = TypeVar("Result")

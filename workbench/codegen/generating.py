@@ -8,8 +8,8 @@ from pathlib import Path
 from workbench.codegen.derive.problem import problem_of
 from workbench.codegen.emit.assembly import MARK, Provenance, emitted, identity_of
 from workbench.codegen.lower.array_layouts import uncoded
-from workbench.codegen.samplers.formulas.normalising import NoSampler
-from workbench.codegen.samplers.writing import is_sampled, sampler_source
+from workbench.codegen.samplers.driver import is_sampled, sampler_source
+from workbench.codegen.samplers.formulas.like_terms import NoSampler
 from workbench.codegen.verify.module_audit import faults
 from workbench.files import written_atomically
 from workbench.language.joint.joining import joint_of

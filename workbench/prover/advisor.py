@@ -22,7 +22,7 @@ from workbench.prover.bessel import convolutions
 from workbench.prover.continuous import integral_moves
 from workbench.prover.discrete import sum_moves
 from workbench.prover.driving import Driver
-from workbench.prover.moves import Proposal, Prospects, parts, prospects
+from workbench.prover.integral_moves import Proposal, Prospects, parts, prospects
 from workbench.prover.surds import cancelled
 
 FEW_VALUES = 12

@@ -8,7 +8,7 @@ from workbench.kernel.normal_form.atoms import Atom
 from workbench.kernel.normal_form.elementary import HALF
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
-from workbench.prover.moves import Proposal, mixture, substitution, table
+from workbench.prover.integral_moves import Proposal, mixture, substitution, table
 
 
 def _factors(shape: Shape, op: str) -> list[Atom]:

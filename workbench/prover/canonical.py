@@ -24,7 +24,7 @@ from workbench.prover.advisor import Search
 from workbench.prover.convexity import inside_the_hull
 from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm
-from workbench.prover.moves import Proposal, Prospects, prospects
+from workbench.prover.integral_moves import Proposal, Prospects, prospects
 from workbench.syntax import terms as t
 from workbench.syntax.spec import HALF_LINE, LINE, Law, Spec, Variable, fresh
 from workbench.syntax.terms import Term

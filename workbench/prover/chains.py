@@ -7,7 +7,7 @@ from dataclasses import replace
 from workbench.kernel.claims.updates import Conjugate
 from workbench.prover.attempts import FAILURES
 from workbench.prover.update_matching import derive_update
-from workbench.rules.rare.messages import BackwardMessages, Link
+from workbench.rules.rare.backward_messages import BackwardMessages, Link
 from workbench.rules.rare.telescoping import TelescopedConjugate, telescoped
 from workbench.syntax import terms as t
 from workbench.syntax.spec import LINE, Law, Spec, Variable, fresh

@@ -15,7 +15,7 @@ from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.prover.bessel import convolutions, mixtures
 from workbench.prover.differences import cancelling_terms
 from workbench.prover.error_functions import against_error_functions
-from workbench.prover.moves import Moves, Proposal, parts, substitution, table
+from workbench.prover.integral_moves import Moves, Proposal, parts, substitution, table
 
 
 def through_functions(shape: Shape, span: Range) -> Moves:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from workbench.kernel.theorems import Certificate
 from workbench.prover.references import classical
 from workbench.rules.rare.changes_of_variables import Symmetrised, family
-from workbench.rules.rare.conditionals import Components, InTurn, conditional, marginal
+from workbench.rules.rare.composite_masses import Components, InTurn, conditional, marginal
 from workbench.rules.rare.linear_forms import OneLinearForm
 from workbench.syntax import terms as t
 from workbench.syntax.spec import LEFT, LINE, Law, Spec, Variable

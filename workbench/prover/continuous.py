@@ -9,7 +9,7 @@ from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.composed import through_functions
-from workbench.prover.moves import Moves, Proposal, mixture, parts, substitution, table
+from workbench.prover.integral_moves import Moves, Proposal, mixture, parts, substitution, table
 from workbench.prover.rational import by_partial_fractions
 
 

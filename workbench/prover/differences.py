@@ -7,7 +7,7 @@ from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.normal_form.values import Value
-from workbench.prover.moves import Moves, Proposal, parts, substitution, table
+from workbench.prover.integral_moves import Moves, Proposal, parts, substitution, table
 
 MOST_POLES = 12  # of a rational summand, with their multiplicities
 

@@ -10,7 +10,7 @@ from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
 from workbench.kernel.normal_form.values import E, Value
 from workbench.prover.differences import over_a_square, partial_fractions
-from workbench.prover.moves import Moves, Proposal, parts, substitution, table
+from workbench.prover.integral_moves import Moves, Proposal, parts, substitution, table
 
 
 def sum_moves(shape: Shape, span: Range) -> Moves:

@@ -18,7 +18,7 @@ from workbench.kernel.lemmas.proof import Advisor, CaseGoal, Goal, LemmaGoal, Pr
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.lemmas.steps import Cases, Classes
 from workbench.kernel.normal_form.values import Algebra, Value
-from workbench.prover.moves import Proposal
+from workbench.prover.integral_moves import Proposal
 from workbench.syntax.terms import Term
 
 SIGN_EFFORT = 250  # each lemma of a certificate states the figure that it was found with

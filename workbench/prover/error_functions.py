@@ -3,7 +3,7 @@
 from workbench.algebra.shapes import Shape
 from workbench.kernel.analysis.ranges import Range
 from workbench.kernel.normal_form.ratios import ONE, ZERO, Ratio, union
-from workbench.prover.moves import Proposal, parts, table
+from workbench.prover.integral_moves import Proposal, parts, table
 
 
 def against_error_functions(shape: Shape, span: Range) -> Proposal | None:

@@ -8,8 +8,8 @@ from workbench.kernel.normal_form.elementary import HALF
 from workbench.kernel.normal_form.functions import FUNCTIONS
 from workbench.kernel.normal_form.ratios import ZERO, Ratio, union
 from workbench.kernel.normal_form.values import Value
+from workbench.prover.integral_moves import Proposal
 from workbench.prover.linear import dependence
-from workbench.prover.moves import Proposal
 
 MOST_WORK = 10  # the degree of the denominator, times the number of its parameters
 

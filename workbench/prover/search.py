@@ -26,8 +26,8 @@ from workbench.prover.convexity import jensen_hints
 from workbench.prover.mass_rules import mass_rules, orders_of
 from workbench.prover.sums_of_squares import positive_by_induction, squares
 from workbench.prover.update_matching import derive_update
-from workbench.rules.rare.conditionals import Predictives, predictive_factor
-from workbench.rules.rare.messages import BackwardMessages
+from workbench.rules.rare.backward_messages import BackwardMessages
+from workbench.rules.rare.composite_masses import Predictives, predictive_factor
 from workbench.rules.systems.coordinatewise import CoordinateByCoordinate, is_coordinatewise
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of

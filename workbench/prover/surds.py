@@ -4,7 +4,7 @@ from workbench.algebra.shapes import Shape
 from workbench.kernel.analysis.exact_moves import Parts
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.ratios import ONE, Ratio
-from workbench.prover.moves import Proposal
+from workbench.prover.integral_moves import Proposal
 
 
 def cancelled(shape: Shape) -> Proposal | None:

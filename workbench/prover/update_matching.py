@@ -19,7 +19,7 @@ from workbench.prover.exploring import as_model_term, loosely, scratch
 from workbench.prover.features import Features, logarithm, solve_for
 from workbench.prover.mixtures import mixture_update
 from workbench.prover.spikes import spike_update
-from workbench.prover.supports import support_rules, without_indicators
+from workbench.prover.support_updates import support_rules, without_indicators
 from workbench.syntax import terms as t
 from workbench.syntax.spec import HALF_LINE, Spec
 from workbench.syntax.terms import Term

@@ -9,17 +9,17 @@ from workbench.language.models import Checkable
 from workbench.report.document import Block, Claim, Fold, Formula, say, sentence
 from workbench.report.formulas.nodes import DOTS, Display, equation, listed
 from workbench.report.joint import appendix
-from workbench.report.lessons.claims import claim
+from workbench.report.lessons.claim_sections import claim
 from workbench.report.lessons.pages import derivations, verdicts
 from workbench.report.lessons.setting import about, model_blocks
 from workbench.report.meanings import statement
 from workbench.report.phrases import as_sentence
 from workbench.report.results import derived
 from workbench.report.standing import answer, shown
-from workbench.report.symbols import explained, glossary
+from workbench.report.symbol_notes import explained, glossary
 from workbench.report.writers.plain import markdown, plain
 from workbench.theory.derivation import Derivation
-from workbench.theory.joint.steps import JointDerivation
+from workbench.theory.joint.derived_steps import JointDerivation
 from workbench.theory.obligations import Obligation, Report
 from workbench.theory.wording import finding
 

@@ -22,12 +22,12 @@ from workbench.report.standing import (
     title,
 )
 from workbench.report.stating import printable
-from workbench.report.symbols import explained, glossary
+from workbench.report.symbol_notes import explained, glossary
 from workbench.report.witnesses.script import script
 from workbench.report.writers.plain import plain
 from workbench.syntax.spec import Spec
 from workbench.theory.derivation import Derivation
-from workbench.theory.joint.steps import JointDerivation
+from workbench.theory.joint.derived_steps import JointDerivation
 from workbench.theory.obligations import Obligation, Report
 
 LONGEST_LEFT = 400  # the width up to which what an unfinished proof left is printed

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from workbench.syntax.records import Json, to_json
-from workbench.syntax.recursions import Recursion
+from workbench.syntax.recursive_updates import Recursion
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term, names
 

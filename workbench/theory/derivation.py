@@ -20,7 +20,7 @@ from workbench.theory.study import loaded, study
 from workbench.theory.wording import recursion_in_words
 
 if TYPE_CHECKING:
-    from workbench.theory.joint.steps import JointDerivation, PartitionLaw
+    from workbench.theory.joint.derived_steps import JointDerivation, PartitionLaw
 
 
 @dataclass(frozen=True)

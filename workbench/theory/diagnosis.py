@@ -11,7 +11,7 @@ from workbench.prover.attempts import FAILURES, Outcome, reporting_faults
 from workbench.prover.changes import induced_changes
 from workbench.prover.search import Prover
 from workbench.prover.systems.choice import prover_for
-from workbench.prover.systems.recursions import needed_equations
+from workbench.prover.systems.weight_recursions import needed_equations
 from workbench.rules.limits.merges import MergesInAnyOrder
 from workbench.rules.systems.seen_atoms import EndlessObservation
 from workbench.syntax import amendments as amend

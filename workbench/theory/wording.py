@@ -23,7 +23,7 @@ from workbench.syntax import amendments as amend
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import has_densities, system_of
 from workbench.syntax.point_masses import ignored_points
-from workbench.syntax.recursions import Recursion
+from workbench.syntax.recursive_updates import Recursion
 from workbench.syntax.spec import ADD, MAX, MIN, Equations, Spec
 from workbench.syntax.statements import AtAllSizes, Pullback, Statement, Witness
 from workbench.syntax.unknown_functions import instance, unknown_function

@@ -9,8 +9,8 @@ from flint import fmpq
 
 from workbench.audit import proposals
 from workbench.audit.claims.choosing import Test
-from workbench.audit.joint.claims import checks_of
-from workbench.audit.joint.points import JointTrial, values_at
+from workbench.audit.joint.claim_tests import checks_of
+from workbench.audit.joint.trial_points import JointTrial, values_at
 from workbench.audit.numbers.effort import Effort, Unsure
 from workbench.audit.opinions import Objection, Opinion
 from workbench.audit.second_look import judge_witness, look

@@ -4,8 +4,8 @@ from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
 from workbench.algebra.log_expansion import log_of, pieces
 from workbench.algebra.term_parts import mentions, substitute
-from workbench.codegen.derive.conditionals import conditionals
 from workbench.codegen.derive.problem import Problem
+from workbench.codegen.derive.recognised_laws import conditionals
 from workbench.codegen.derive.segments import integrated
 from workbench.syntax import terms as t
 from workbench.syntax.terms import HALF, ONE, SIZE, ZERO, Term

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from workbench.algebra.collecting import tidy
 from workbench.algebra.log_expansion import log_of
-from workbench.codegen.derive.conditionals import factorise
+from workbench.codegen.derive.recognised_laws import factorise
 from workbench.codegen.derive.segments import Segment
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.emit.sections import Section

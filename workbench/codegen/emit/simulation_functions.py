@@ -2,7 +2,7 @@
 
 from functools import cached_property, partial
 
-from workbench.codegen.derive.conditionals import Step, factor_apart, factorise, marginal_laws
+from workbench.codegen.derive.recognised_laws import Step, factor_apart, factorise, marginal_laws
 from workbench.codegen.derive.sequential import by_position, last_used, reads_only_parent
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.emit.sections import Section

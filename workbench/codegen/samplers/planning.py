@@ -6,15 +6,15 @@ from functools import cache
 from itertools import chain
 
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
-from workbench.codegen.samplers.formulas.normalising import NoSampler
+from workbench.codegen.samplers.formulas.like_terms import NoSampler
 from workbench.codegen.samplers.steps.entry_moves import entry_move
 from workbench.codegen.samplers.steps.label_moves import few_values, label_move
 from workbench.codegen.samplers.steps.moves import Move, listed
 from workbench.codegen.samplers.steps.seating_moves import auxiliary_move, seating_move
 from workbench.codegen.samplers.steps.split_merge import split_merge_move
 from workbench.syntax.joint import plated as p
+from workbench.theory.joint.derived_steps import SeatingStep
 from workbench.theory.joint.deriving import Deriving
-from workbench.theory.joint.steps import SeatingStep
 
 Names = tuple[str, ...]
 

@@ -2,14 +2,14 @@
 
 from workbench.codegen.samplers.code.routines import Routine, Source
 from workbench.codegen.samplers.code.vocabulary import UP_TO, Stage, Table, Vocabulary
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coordinates import scalar_form
 from workbench.codegen.samplers.steps.mixture_parts import item_log_density, write_base_draws
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term
+from workbench.theory.joint.derived_steps import PartitionLaw
 from workbench.theory.joint.deriving import Deriving
-from workbench.theory.joint.steps import PartitionLaw
 
 NEW_BLOCKS = 8  # drawn from the prior, to stand for a new block in a predictive density
 _SIZES = " block sizes"

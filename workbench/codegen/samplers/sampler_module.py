@@ -15,7 +15,7 @@ from workbench.codegen.samplers import predicting
 from workbench.codegen.samplers.code.printing import subscripted
 from workbench.codegen.samplers.code.routines import Routine, Source, wrapped
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coordinates import COORDINATES, axes_of, scalar_form
 from workbench.codegen.samplers.planning import Sweep
 from workbench.codegen.samplers.steps.moves import Move

@@ -9,8 +9,8 @@ from workbench.prover.attempts import FAILURES
 from workbench.prover.joint.collecting_powers import collected
 from workbench.prover.joint.eliminating import integrate, shares_of
 from workbench.prover.joint.factoring import Factor, condensed, factors_of, isolated, owned, product_of, written_out
-from workbench.prover.joint.normalising import shortest
 from workbench.prover.joint.recognising_laws import Recognised, recognised
+from workbench.prover.joint.shorter_spellings import shortest
 from workbench.prover.joint.tidy_terms import as_gammas, bulk, mentions, tidy
 from workbench.rules.joint.cases import Setting
 from workbench.rules.joint.lemmas import has_sign

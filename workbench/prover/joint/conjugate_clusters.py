@@ -6,7 +6,7 @@ from functools import lru_cache
 from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule
 from workbench.prover.search import Prover
-from workbench.rules.joint.clusters import ByConjugacy, Clusters
+from workbench.rules.joint.cluster_priors import ByConjugacy, Clusters
 from workbench.rules.joint.ordinary import Lifted, ordinary_model
 from workbench.syntax import terms as t
 from workbench.syntax.joint.claims import Claim, Marginal

@@ -10,8 +10,8 @@ from workbench.kernel.lemmas.proof import Proof
 from workbench.prover.advisor import Search
 from workbench.prover.attempts import FAILURES
 from workbench.prover.joint.factoring import Factor, factors_of, owned, product_of, written_out
-from workbench.prover.joint.normalising import shortest
 from workbench.prover.joint.recognising_laws import Recognised, recognised, recognised_row
+from workbench.prover.joint.shorter_spellings import shortest
 from workbench.prover.joint.summing_partitions import item_by_item
 from workbench.prover.joint.tidy_terms import tidy
 from workbench.rules.joint.cases import Setting

@@ -20,16 +20,16 @@ from workbench.prover.joint.conjugate_clusters import by_conjugacy, mass_of_one,
 from workbench.prover.joint.eliminating import integrate, scratch_proof
 from workbench.prover.joint.tidy_terms import multiplied_out
 from workbench.prover.search import Prover
-from workbench.rules.joint import proving, refuting
-from workbench.rules.joint.clusters import Clusters
+from workbench.rules.joint import counterexamples, proving
+from workbench.rules.joint.cluster_priors import Clusters
+from workbench.rules.joint.counterexamples import AtPoint, swapped_values
 from workbench.rules.joint.integrating import parted
 from workbench.rules.joint.lemmas import has_sign, require_equal
+from workbench.rules.joint.moving_domains import fixed
 from workbench.rules.joint.ordinary import Lifted, ordinary_model
 from workbench.rules.joint.proving import OfFamily, Steps, Summand, claimed_density, seat_of
-from workbench.rules.joint.refuting import AtPoint, swapped_values
 from workbench.rules.joint.shares import is_finite
 from workbench.rules.joint.special_cases import InOneDimension, WrongLaw, in_one_dimension
-from workbench.rules.joint.supports import fixed
 from workbench.rules.joint.worlds import BITS, World
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
@@ -203,16 +203,18 @@ class JointProver:
         def of_family(role: str, kind: str) -> AtPoint:
             drawn = self.spec.laws[role].drawn
             found = steps_for(model.family(role), drawn) if kind == "mass" else {}
-            return refuting.WrongFamily(says=says, witness=JointWitness(kind, 0, variable=drawn[0]), **found)  # type: ignore[arg-type]
+            witness = JointWitness(kind, 0, variable=drawn[0])
+            return counterexamples.WrongFamily(says=says, witness=witness, **found)  # type: ignore[arg-type]
 
         def of_mean(formula: Term, summed: tuple[str, ...]) -> AtPoint:
             summands, _ = self.summands(formula, tuple(name for name in self.spec.drawn if name not in summed))
-            return refuting.WrongMean(says=says, witness=JointWitness("value", 0), summands=summands, summed=summed)  # type: ignore[arg-type]
+            witness = JointWitness("value", 0)
+            return counterexamples.WrongMean(says=says, witness=witness, summands=summands, summed=summed)  # type: ignore[arg-type]
 
         def of_seat(seating: Seating) -> AtPoint:
             steps, density = self.marginal(seating.without)
             of_new_block, _ = new_block_steps(seat_of(model, seating), density)
-            return refuting.WrongSeat(
+            return counterexamples.WrongSeat(
                 says=seating, witness=JointWitness("seating", 0), steps=steps, of_new_block=of_new_block
             )
 
@@ -221,20 +223,20 @@ class JointProver:
                 for role in self.spec.laws:
                     yield from (partial(of_family, role, kind) for kind in ("negative", "mass"))
             case Marginal():
-                yield lambda: at_point(refuting.WrongValue, "value")
+                yield lambda: at_point(counterexamples.WrongValue, "value")
             case Exchangeable():
-                yield lambda: at_point(refuting.WrongOrder, "order")
+                yield lambda: at_point(counterexamples.WrongOrder, "order")
             case Seating():
                 yield partial(of_seat, says)
             case Expectation(formula):
                 finite = tuple(name for name in self.spec.drawn if is_finite(setting.spec[name]))
                 yield from (partial(of_mean, formula, summed) for summed in dict.fromkeys([(), finite]))
             case Conditional(name):
-                yield lambda: at_point(refuting.WrongRatio, "ratio")
+                yield lambda: at_point(counterexamples.WrongRatio, "ratio")
                 if not says.normalize:
                     claimed = claimed_density(model, says)
                     yield lambda: at_point(
-                        refuting.WrongConstant, "mass", shares=shares_of_a_claim(setting, name, claimed)
+                        counterexamples.WrongConstant, "mass", shares=shares_of_a_claim(setting, name, claimed)
                     )
 
     def _witness(self, rule: AtPoint, empty: World, random: small_worlds.Chance) -> JointWitness:

@@ -11,7 +11,7 @@ from workbench.kernel.inference import AnyRule
 from workbench.kernel.normal_form import signs as s
 from workbench.prover.joint.collecting_powers import REST, Collected, collected
 from workbench.prover.joint.factoring import Factor, factors_of, product_of
-from workbench.prover.joint.normalising import shortest
+from workbench.prover.joint.shorter_spellings import shortest
 from workbench.prover.joint.tidy_terms import mentions, solved, tidy
 from workbench.prover.search import Prover
 from workbench.rules.joint.cases import Setting

@@ -7,7 +7,7 @@ from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.proof import Advisor, Proof
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.attempts import FAILURES
-from workbench.prover.joint.normalising import normal_form
+from workbench.prover.joint.shorter_spellings import normal_form
 from workbench.prover.joint.tidy_terms import tidy
 from workbench.rules.joint.cases import Refine, Setting
 from workbench.rules.joint.lemmas import first_case

@@ -7,8 +7,8 @@ from workbench.prover.systems.combinatorial import GraphProver, ListingProver, P
 from workbench.prover.systems.covariance_functions import GramProver
 from workbench.prover.systems.determinants import CorrelationProver
 from workbench.prover.systems.levy_search import MeasureProver
-from workbench.prover.systems.recursions import RecursionProver
 from workbench.prover.systems.tree_laws import TreeProver
+from workbench.prover.systems.weight_recursions import RecursionProver
 from workbench.prover.systems.widening import Widening
 from workbench.syntax.extensions import draws_correlations, uses
 from workbench.syntax.kinds import has_densities

@@ -9,15 +9,15 @@ from workbench.report.formulas.nodes import DOTS, Display, equation, name, rel
 from workbench.report.formulas.notation import Notation, values_in
 from workbench.report.formulas.unicode import unicode
 from workbench.report.joint.claim_blocks import checked, claim_of
-from workbench.report.joint.conditionals import partition_law, step_blocks
 from workbench.report.joint.passages import Passage, commas, names, size_in_words, with_notes
 from workbench.report.joint.plate_layout import PlateDiagram, tied
 from workbench.report.joint.plate_notation import PlateNotation
-from workbench.report.symbols import glossary
+from workbench.report.joint.sampler_steps import partition_law, step_blocks
+from workbench.report.symbol_notes import glossary
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import JointSpec, JointVariable, Plate
-from workbench.theory.joint.steps import Collapse, EntryStep, JointDerivation, PartitionLaw, Step
+from workbench.theory.joint.derived_steps import Collapse, EntryStep, JointDerivation, PartitionLaw, Step
 from workbench.theory.obligations import Obligation, Report
 
 

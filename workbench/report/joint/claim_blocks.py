@@ -5,9 +5,9 @@ from itertools import dropwhile, takewhile
 from workbench.report import document as d
 from workbench.report.document import Block, Formula, Inline, Paragraph, Table, say, sentence
 from workbench.report.formulas.nodes import Display, call, equation, listed, name, rel, subscript
-from workbench.report.joint.conditionals import conditional, seat_weights
 from workbench.report.joint.passages import Passage, commas, integrated_out, names, with_notes
 from workbench.report.joint.plate_notation import PlateNotation
+from workbench.report.joint.sampler_steps import conditional, seat_weights
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.claims import Claim, Conditional, Exchangeable, Expectation, Marginal, Normalized, Seating

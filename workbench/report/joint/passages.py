@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from workbench.report.document import Block, Formula, Inline, joined, say, series
 from workbench.report.formulas.nodes import Display, equation, name, word
 from workbench.report.joint.abbreviating import abbreviated
-from workbench.report.joint.counts import Use, block_sizes
+from workbench.report.joint.named_counts import Use, block_sizes
 from workbench.report.joint.plate_notation import PlateNotation
-from workbench.report.symbols import explained, glossary
+from workbench.report.symbol_notes import explained, glossary
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import Plate

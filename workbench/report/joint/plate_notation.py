@@ -7,7 +7,7 @@ from workbench.report.formulas import nodes
 from workbench.report.formulas.arranging import is_matrix
 from workbench.report.formulas.nodes import Display, big, call, listed, node, phrase, rel, subscript, word
 from workbench.report.formulas.notation import Notation, statement_in
-from workbench.report.joint.counts import Tally, Use, block_sizes, guarded, use_of
+from workbench.report.joint.named_counts import Tally, Use, block_sizes, guarded, use_of
 from workbench.report.joint.presenting import presented
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p

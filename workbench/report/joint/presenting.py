@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from workbench.algebra.gathering import product, total
-from workbench.report.joint.counts import guarded
+from workbench.report.joint.named_counts import guarded
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import JointSpec

@@ -21,7 +21,7 @@ from workbench.report.figures import picture
 from workbench.report.formulas.nodes import Display
 from workbench.report.grounds import label, second_check
 from workbench.report.joint import appendix
-from workbench.report.lessons.claims import claim
+from workbench.report.lessons.claim_sections import claim
 from workbench.report.lessons.diagram_layout import carried
 from workbench.report.lessons.findings import findings
 from workbench.report.lessons.proofs import in_order, owners
@@ -30,11 +30,11 @@ from workbench.report.meanings import LEGEND, in_a_sentence
 from workbench.report.phrases import as_sentence, worded
 from workbench.report.refutations import repair
 from workbench.report.standing import answer, heading, is_conclusion, is_limitation, mistakes, shown, title, verdict
-from workbench.report.symbols import explained, glossary
+from workbench.report.symbol_notes import explained, glossary
 from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.kinds import system_of
 from workbench.theory.derivation import Derivation
-from workbench.theory.joint.steps import JointDerivation
+from workbench.theory.joint.derived_steps import JointDerivation
 from workbench.theory.obligations import Obligation, Report
 from workbench.theory.squares import squares
 

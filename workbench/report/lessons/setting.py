@@ -8,7 +8,7 @@ from workbench.report.formulas.nodes import equation, name
 from workbench.report.formulas.notation import Notation
 from workbench.report.published.law_names import NamedLaw, named_law
 from workbench.report.results import density_of, primed, update_rules
-from workbench.report.symbols import role_of_variable
+from workbench.report.symbol_notes import role_of_variable
 from workbench.syntax import terms as t
 from workbench.syntax.extensions import coded_domain
 from workbench.syntax.kinds import form_of, formula_of, meaning_of, system_of

@@ -13,7 +13,7 @@ from workbench.report.witnesses.scripts import (
     enumerated,
 )
 from workbench.report.witnesses.scripts.python import Unwritable
-from workbench.report.witnesses.scripts.writing import Script
+from workbench.report.witnesses.scripts.script_parts import Script
 from workbench.report.witnesses.two_sides import as_checked
 from workbench.rules.systems.grams import NotDefinite
 from workbench.rules.systems.index_by_index import AtAnIndex

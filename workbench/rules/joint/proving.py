@@ -11,10 +11,10 @@ from workbench.kernel.normal_form import signs as s
 from workbench.rules.joint.cases import Setting
 from workbench.rules.joint.integrating import Elimination, integral, integrated, own_term, parted
 from workbench.rules.joint.lemmas import afresh, has_sign, require_equal, require_sign
+from workbench.rules.joint.moving_domains import Fixed, fixed
 from workbench.rules.joint.ordinary import Lifted, ordinary_model
 from workbench.rules.joint.partitions import Seat
 from workbench.rules.joint.shares import Share, Unit, is_finite
-from workbench.rules.joint.supports import Fixed, fixed
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.claims import Claim, Conditional, Exchangeable, Expectation, Marginal, Normalized, Seating

@@ -13,8 +13,8 @@ from workbench.kernel.normal_form.ratios import ONE, ZERO
 from workbench.kernel.normal_form.values import Value
 from workbench.rules.joint.cases import new_block
 from workbench.rules.joint.elements import CLOSED, LONGEST_WRITTEN_OUT, Run
-from workbench.rules.joint.runs import Runs, last_offset
 from workbench.rules.joint.spelling import key_of, spelled
+from workbench.rules.joint.symbolic_ranges import Runs, last_offset
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term

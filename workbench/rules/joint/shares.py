@@ -11,7 +11,7 @@ from workbench.kernel.lemmas.steps import Reduced
 from workbench.kernel.normal_form import signs as s
 from workbench.rules.joint.cases import Setting
 from workbench.rules.joint.lemmas import require_equal, require_sign, require_whole
-from workbench.rules.joint.supports import within
+from workbench.rules.joint.moving_domains import within
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.from_pairs import changed

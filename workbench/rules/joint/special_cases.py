@@ -9,9 +9,9 @@ from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, Refutation, about, refuted_premise
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.steps import Reduced
+from workbench.rules.joint.moving_domains import Fixed
 from workbench.rules.joint.ordinary import Lifted, ordinary_model
 from workbench.rules.joint.proving import JointRule
-from workbench.rules.joint.supports import Fixed
 from workbench.rules.joint.worlds import BITS, World
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p

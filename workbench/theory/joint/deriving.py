@@ -12,9 +12,9 @@ from workbench.prover.joint.conditioning import seating_weights, sliced, sliced_
 from workbench.prover.joint.conjugate_clusters import by_conjugacy, parameters_with
 from workbench.prover.joint.factoring import factors_of, under
 from workbench.prover.joint.joint_search import JointProver
-from workbench.prover.joint.normalising import shortest
+from workbench.prover.joint.shorter_spellings import shortest
 from workbench.prover.joint.tidy_terms import tidy
-from workbench.rules.joint.clusters import Clusters
+from workbench.rules.joint.cluster_priors import Clusters
 from workbench.rules.joint.integrating import parted
 from workbench.rules.joint.lemmas import has_sign
 from workbench.rules.joint.proving import seat_of
@@ -26,7 +26,7 @@ from workbench.syntax.joint.model import JointSpec, JointStatement, by_role
 from workbench.syntax.joint.well_formed import is_condition
 from workbench.syntax.spec import Variable
 from workbench.syntax.terms import Term
-from workbench.theory.joint.steps import (
+from workbench.theory.joint.derived_steps import (
     Collapse,
     EntryStep,
     JointDerivation,

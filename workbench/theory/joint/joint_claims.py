@@ -8,8 +8,8 @@ from workbench.language.models import Checkable
 from workbench.syntax.errors import ModelError
 from workbench.syntax.joint.claims import Claim, Conditional, Expectation, Marginal, Normalized, Seating
 from workbench.syntax.joint.model import NORMALIZED, JointStatement, JointWitness
+from workbench.theory.joint.derived_steps import EntryStep, JointDerivation
 from workbench.theory.joint.deriving import Deriving, deriving
-from workbench.theory.joint.steps import EntryStep, JointDerivation
 from workbench.theory.obligations import Obligation, Report
 
 _FAULTS = {

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from workbench.codegen.lower.identifiers import identifier
 from workbench.codegen.samplers.code.vocabulary import UP_TO, Vocabulary, unused
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coordinates import COORDINATES
 from workbench.codegen.samplers.formulas.logarithms import log_of
 from workbench.syntax import terms as t

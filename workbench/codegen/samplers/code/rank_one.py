@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from workbench.codegen.samplers.code.vocabulary import Stage, Table, Vocabulary
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.completing import factored, one_square
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p

@@ -11,11 +11,11 @@ from workbench.codegen.samplers.code.printing import Printer, subscripted, zeros
 from workbench.codegen.samplers.code.rank_one import square_of_a_move
 from workbench.codegen.samplers.code.staging import ARRAYS, Staging
 from workbench.codegen.samplers.code.vocabulary import Stage, Table, Tally, Vocabulary
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.completing import completed, one_square
 from workbench.codegen.samplers.formulas.coordinates import COORDINATES
+from workbench.codegen.samplers.formulas.grouped_sums import Separation, merged
 from workbench.codegen.samplers.formulas.logarithms import with_gamma_ratios
-from workbench.codegen.samplers.formulas.statistics import Separation, merged
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from workbench.codegen.samplers.code.vocabulary import UP_TO, Stage, Table, Tally, Vocabulary
-from workbench.codegen.samplers.formulas import normalising as n
-from workbench.codegen.samplers.formulas.statistics import Separation, selector
+from workbench.codegen.samplers.formulas import like_terms as n
+from workbench.codegen.samplers.formulas.grouped_sums import Separation, selector
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term

@@ -4,7 +4,7 @@ from itertools import combinations, product
 
 import sympy as sp
 
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coordinates import COORDINATES
 from workbench.codegen.samplers.formulas.logarithms import Evident
 from workbench.syntax import terms as t

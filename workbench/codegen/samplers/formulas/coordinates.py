@@ -1,6 +1,6 @@
 """A model's formula in the samplers' own nodes: vectors and matrices entry by entry, on a plate of coordinates."""
 
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import JointSpec, JointVariable

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from workbench.codegen.samplers.code.routines import Routine
 from workbench.codegen.samplers.code.staging import AGAIN
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coefficients import by_function
 from workbench.codegen.samplers.formulas.logarithms import as_product
 from workbench.codegen.samplers.steps import moves

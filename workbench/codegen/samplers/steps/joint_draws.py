@@ -1,7 +1,7 @@
 """Exact draws of several variables from their joint kernel, where all but one are normal given those before."""
 
 from workbench.codegen.samplers.code.routines import Routine
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coefficients import along, slope
 from workbench.codegen.samplers.formulas.coordinates import COORDINATES, unordered
 from workbench.codegen.samplers.formulas.logarithms import log_of, spread

@@ -2,7 +2,7 @@
 
 from workbench.codegen.samplers.code.routines import Routine
 from workbench.codegen.samplers.code.vocabulary import Stage, Vocabulary
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.logarithms import as_product, log_density
 from workbench.codegen.samplers.steps import moves
 from workbench.codegen.samplers.steps.moves import Move

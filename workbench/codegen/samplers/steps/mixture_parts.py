@@ -1,7 +1,7 @@
 """A model read as a mixture: what one item's density is at a label, and how a new block draws its variables."""
 
 from workbench.codegen.samplers.code.routines import Routine
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.logarithms import log_density
 from workbench.codegen.samplers.steps import moves
 from workbench.codegen.samplers.steps.joint_draws import write_joint_draw

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from workbench.codegen.samplers.code.routines import Routine, Source
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.logarithms import log_density
 from workbench.kernel.theorems import Theorem
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.terms import Term
-from workbench.theory.joint.steps import EntryStep
+from workbench.theory.joint.derived_steps import EntryStep
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from workbench.codegen.samplers.code.routines import Routine
 from workbench.codegen.samplers.code.staging import ARRAYS
 from workbench.codegen.samplers.code.vocabulary import Stage, Vocabulary
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coordinates import scalar_form
 from workbench.codegen.samplers.formulas.logarithms import log_of
 from workbench.codegen.samplers.steps import moves

@@ -2,9 +2,9 @@
 
 from workbench.codegen.samplers.code.routines import Routine
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
+from workbench.codegen.samplers.formulas.grouped_sums import merged
 from workbench.codegen.samplers.formulas.logarithms import log_density
-from workbench.codegen.samplers.formulas.statistics import merged
 from workbench.codegen.samplers.steps import moves
 from workbench.codegen.samplers.steps.moves import Move
 from workbench.codegen.samplers.steps.seating_moves import log_weight

@@ -3,7 +3,7 @@
 from workbench.algebra.standard_laws import KnownLaw, standard_law
 from workbench.codegen.samplers.code.printing import subscripted
 from workbench.codegen.samplers.code.routines import Routine
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coefficients import Weights, along, by_function, slope
 from workbench.codegen.samplers.formulas.coordinates import COORDINATES, scalar_form
 from workbench.syntax import terms as t

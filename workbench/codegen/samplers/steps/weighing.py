@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.codegen.samplers.code.routines import Routine
-from workbench.codegen.samplers.formulas import normalising as n
+from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.logarithms import as_product, spread
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term

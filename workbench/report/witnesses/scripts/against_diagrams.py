@@ -3,7 +3,7 @@
 from itertools import product
 
 from workbench.report.witnesses.scripts.against_updates import likelihood
-from workbench.report.witnesses.scripts.writing import Script
+from workbench.report.witnesses.scripts.script_parts import Script
 from workbench.rules.limits.commuting import Route, Routes
 from workbench.rules.limits.sufficiency import observed
 from workbench.syntax import terms as t

@@ -1,6 +1,6 @@
 """Witnesses against one law: its sign, its mass, or its marginal."""
 
-from workbench.report.witnesses.scripts.writing import Function, Script
+from workbench.report.witnesses.scripts.script_parts import Function, Script
 from workbench.rules.systems.grams import NotDefinite
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of

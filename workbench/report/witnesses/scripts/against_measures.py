@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from workbench.report.witnesses.scripts.against_updates import updated
-from workbench.report.witnesses.scripts.writing import Function, Script
+from workbench.report.witnesses.scripts.script_parts import Function, Script
 from workbench.syntax import terms as t
 from workbench.syntax.counts import chance
 from workbench.syntax.kinds import form_of, formula_of, system_of

@@ -5,7 +5,7 @@ from itertools import pairwise
 from workbench.algebra.simplifying import simplified
 from workbench.kernel.analysis.series import SeriesTest
 from workbench.report.witnesses.scripts.python import code
-from workbench.report.witnesses.scripts.writing import Script
+from workbench.report.witnesses.scripts.script_parts import Script
 from workbench.report.witnesses.two_sides import exact_term
 from workbench.rules.limits.charges import BaseLosesMass
 from workbench.rules.limits.criteria import TAIL

@@ -6,7 +6,7 @@ from workbench.algebra.simplifying import simplified
 from workbench.language.rendering import Renderer
 from workbench.report.results import likelihood_constant
 from workbench.report.witnesses.scripts.python import code
-from workbench.report.witnesses.scripts.writing import Function, Script
+from workbench.report.witnesses.scripts.script_parts import Function, Script
 from workbench.report.witnesses.two_sides import LONGEST_EXACT
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term

@@ -4,7 +4,7 @@ from typing import Any
 
 from workbench.kernel.theorems import Argument
 from workbench.report.witnesses.scripts.python import Unwritable
-from workbench.report.witnesses.scripts.writing import Script
+from workbench.report.witnesses.scripts.script_parts import Script
 from workbench.rules.systems.levels import Level
 from workbench.rules.systems.system_steps import TwoImages
 from workbench.syntax import terms as t

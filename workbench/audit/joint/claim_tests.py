@@ -5,8 +5,8 @@ from functools import partial
 
 from flint import fmpq
 
-from workbench.audit.joint.points import JointTrial, values_at
-from workbench.audit.joint.worlds import World, is_nonzero, is_zero, moved
+from workbench.audit.joint.trial_points import JointTrial, values_at
+from workbench.audit.joint.written_out import World, is_nonzero, is_zero, moved
 from workbench.audit.numbers.arithmetic import ONE, Number, Undefined
 from workbench.audit.numbers.deferred import Value, product, settled, summands_of
 from workbench.audit.numbers.effort import Unsure

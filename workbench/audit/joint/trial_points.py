@@ -7,8 +7,8 @@ from functools import cached_property
 from flint import fmpq
 
 from workbench.audit import proposals
-from workbench.audit.joint.integrals import Integrator
-from workbench.audit.joint.worlds import World, is_zero
+from workbench.audit.joint.joint_density import Integrator
+from workbench.audit.joint.written_out import World, is_zero
 from workbench.audit.numbers.arithmetic import Number, is_finite, shown
 from workbench.audit.numbers.deferred import Curve, product, settled, unknown, unknowns
 from workbench.audit.numbers.effort import Unsure

@@ -10,7 +10,7 @@ from workbench.report.joint.slicing import of_one_entry
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term
-from workbench.theory.joint.steps import EntryStep, PartitionLaw, SeatingStep, StandardLaw, Step
+from workbench.theory.joint.derived_steps import EntryStep, PartitionLaw, SeatingStep, StandardLaw, Step
 
 _LAWS = {  # what a variable with the law is said to be, and the words for parameters that have only a letter
     "normal": ("normal", {}),

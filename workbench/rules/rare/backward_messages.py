@@ -14,7 +14,7 @@ from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
 from workbench.syntax import terms as t
-from workbench.syntax.recursions import Recursion
+from workbench.syntax.recursive_updates import Recursion
 from workbench.syntax.spec import LINE, Domain, Law, Spec, Variable, fresh
 from workbench.syntax.statements import EVERY_SIZE, AtAllSizes, Statement, Update
 from workbench.syntax.terms import Term

@@ -12,6 +12,7 @@ from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.normal_form import signs as s
 from workbench.rules.joint.integrating import integrated
 from workbench.rules.joint.lemmas import require_sign
+from workbench.rules.joint.moving_domains import Fixed
 from workbench.rules.joint.proving import (
     JointRule,
     Steps,
@@ -24,7 +25,6 @@ from workbench.rules.joint.proving import (
     seat_of,
 )
 from workbench.rules.joint.shares import Share
-from workbench.rules.joint.supports import Fixed
 from workbench.rules.joint.worlds import BITS, Number, World, differ, sign_of
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p

@@ -9,7 +9,7 @@ from random import Random
 from flint import arb, fmpq
 
 from workbench.audit import proposals
-from workbench.audit.joint.worlds import Share, World, is_zero
+from workbench.audit.joint.written_out import Share, World, is_zero
 from workbench.audit.numbers import deferred
 from workbench.audit.numbers.arithmetic import ONE, ZERO, Number, is_finite
 from workbench.audit.numbers.deferred import Deferred, Value, bind, difference, product, total, unknown, unknowns

@@ -1,7 +1,7 @@
 """The driver for samplers: it checks a joint model, plans its sweep, and writes its module."""
 
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
-from workbench.codegen.samplers.formulas.normalising import NoSampler
+from workbench.codegen.samplers.formulas.like_terms import NoSampler
 from workbench.codegen.samplers.planning import Planner
 from workbench.codegen.samplers.sampler_module import module_text
 from workbench.codegen.samplers.steps.mixture_parts import normalized

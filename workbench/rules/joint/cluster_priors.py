@@ -15,9 +15,9 @@ from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.steps import Reduced
 from workbench.kernel.lemmas.views import Reader
+from workbench.rules.joint.moving_domains import Fixed
 from workbench.rules.joint.ordinary import Lifted, ordinary_model, with_places
 from workbench.rules.joint.proving import JointRule
-from workbench.rules.joint.supports import Fixed
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.claims import Claim, Conditional, Marginal, Seating
