@@ -15,7 +15,7 @@ from workbench.codegen.samplers.steps.standard_draws import domain_at, law_of, w
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import ONE, ZERO, Term
-from workbench.theory.joint.steps import EntryStep
+from workbench.theory.joint.derived_steps import EntryStep
 
 
 def entry_move(words: Vocabulary, step: EntryStep) -> Move:

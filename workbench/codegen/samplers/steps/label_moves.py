@@ -13,7 +13,7 @@ from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import JointVariable
 from workbench.syntax.terms import Term
-from workbench.theory.joint.steps import EntryStep
+from workbench.theory.joint.derived_steps import EntryStep
 
 _MOST_VALUES = 12  # of a range of numbers whose weights are written out
 

@@ -17,8 +17,8 @@ from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.terms import Term
+from workbench.theory.joint.derived_steps import SeatingStep
 from workbench.theory.joint.deriving import Deriving
-from workbench.theory.joint.steps import SeatingStep
 
 AUXILIARY = 2  # the number of blocks that Neal's algorithm 8 draws from the prior for each item
 

@@ -12,7 +12,7 @@ from workbench.codegen.samplers.steps.weighing import away_and_home, weighed
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term
-from workbench.theory.joint.steps import Collapse, SeatingStep
+from workbench.theory.joint.derived_steps import Collapse, SeatingStep
 
 EAGER_SWEEPS, SWEEPS_BETWEEN = 200, 8  # a split or a merge is tried in each of the first sweeps, and then less often
 
