@@ -6,7 +6,7 @@ from workbench.codegen.samplers.formulas.logarithms import log_density
 from workbench.codegen.samplers.steps import moves
 from workbench.codegen.samplers.steps.joint_draws import write_joint_draw
 from workbench.kernel.theorems import Theorem
-from workbench.rules.joint.supports import fixed
+from workbench.rules.joint.moving_domains import fixed
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.claims import Normalized
