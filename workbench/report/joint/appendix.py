@@ -96,7 +96,7 @@ def _plate_diagram(show: PlateNotation) -> Block:
     chains = [each for each in spec.drawn if tied(spec, each)]
     notes = [*(part for parts in together for part in parts)]
     notes += [" The entries of ", *names(chains), " depend on one another."] if chains else []
-    return picture(say(words + "{}", notes), "plates", diagram, diagram=diagram)
+    return picture(say(words + "{}", notes), "plate_diagram", diagram, diagram=diagram)
 
 
 def _step(show: PlateNotation, claim: str, title: str, step: Step, obligation: Obligation | None = None) -> Block:
