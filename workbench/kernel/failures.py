@@ -1,5 +1,6 @@
 """The ways in which a kernel step can fail, and the clock. No failure is evidence against a claim."""
 
+import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,14 +54,21 @@ _deadline: ContextVar[_Deadline | None] = ContextVar("deadline", default=None)
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Allow this much processor time of this thread, so that a busy machine changes no verdict."""
+    """Allow this much processor time of this thread, so that a busy machine changes no verdict.
+
+    The garbage collector waits meanwhile. In a large program, one of its passes can take longer than a whole search.
+    """
     outer, end = _deadline.get(), time.thread_time() + seconds
     soonest = _Deadline(end, time.monotonic() + seconds)
     token = _deadline.set(outer if outer and outer.processor_time < end else soonest)
+    if was_collecting := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:
         _deadline.reset(token)
+        if was_collecting:
+            gc.enable()
 
 
 def check_clock() -> None:
