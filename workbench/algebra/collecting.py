@@ -1,11 +1,12 @@
-"""A light normal form for terms: like terms collected, scalars taken out of matrix products, coordinates preferred."""
+"""A light normal form to compute with: scalars taken out of matrix products, and coordinates preferred to vectors."""
 
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, partial
 from itertools import pairwise
 
-from workbench.algebra.term_parts import MATRICES, coefficient, kind, rank_one, scalar_part, summands, tags, total
+from workbench.algebra.like_parts import by_base, coefficient, is_whole_number, rational_power, weights_of
+from workbench.algebra.term_parts import MATRICES, kind, rank_one, scalar_part, summands, tags, total
 from workbench.syntax import terms as t
 from workbench.syntax.terms import EYE, INDEX, MINUS_ONE, ONE, SIZE, ZERO, Term, has_index, names, num, number
 
@@ -26,16 +27,8 @@ def _order(term: Term) -> tuple[int, str]:
 
 
 def _add(*parts: Term) -> Term:
-    found: dict[Term, Fraction] = {}
-    waiting = [(Fraction(1), part) for part in parts]
-    while waiting:
-        outer, part = waiting.pop()
-        inner, rest = coefficient(part)
-        if t.tag(rest) == "add":
-            waiting += [(outer * inner, piece) for piece in t.summands(rest)]
-        else:
-            found[rest] = found.get(rest, Fraction(0)) + outer * inner
-    kept = sorted((rest for rest in found if found[rest]), key=lambda rest: (rest == ONE, _order(rest)))
+    found = weights_of(*parts)
+    kept = sorted(found, key=lambda rest: (rest == ONE, _order(rest)))
     result = [_mul(num(found[rest]), rest) for rest in kept]
     merged = _merge_binders(result)
     return merged or (t.node("add", *result) if len(result) > 1 else result[0] if result else ZERO)
@@ -62,15 +55,9 @@ def _merge_binders(parts: list[Term]) -> Term | None:
 
 
 def _mul(*parts: Term) -> Term:
-    constant, powers, word = Fraction(1), dict[Term, list[Term]](), list[Term]()
-    for part in (factor for each in parts for factor in t.factors(each)):
-        if (value := number(part)) is not None:
-            constant *= value
-        elif kind(part) == "scalar":
-            base, exponent = t.base_and_exponent(part)
-            powers.setdefault(base, []).append(exponent)
-        else:
-            word.append(part)
+    factors = [factor for each in parts for factor in t.factors(each)]
+    word = [factor for factor in factors if kind(factor) != "scalar"]
+    constant, powers = by_base(t.base_and_exponent(factor) for factor in factors if kind(factor) == "scalar")
     if not constant:
         return ZERO
     scalars = [_pow(base, _add(*each) if len(each) > 1 else each[0]) for base, each in powers.items()]
@@ -121,12 +108,11 @@ def _by_rank_one(inverse: Term) -> tuple[Term, Term, Term] | None:
 
 
 def _pow(base: Term, exponent: Term) -> Term:
-    value, order = number(base), number(exponent)
     if exponent == ZERO or base == ONE:
         return ONE if kind(base) == "scalar" else EYE
-    if order is not None and order.denominator == 1 and order != 1 and kind(base) == "scalar":
-        if value is not None and (value or order > 0) and abs(order) < 100:
-            return num(value ** int(order))
+    if (value := rational_power(base, exponent)) is not None:
+        return num(value)
+    if is_whole_number(exponent) and exponent != ONE and kind(base) == "scalar":
         match base:
             case ("mul", *factors):
                 return _mul(*(_pow(factor, exponent) for factor in factors))

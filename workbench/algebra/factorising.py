@@ -1,8 +1,8 @@
 """Rewriting a density into the forms that a search needs: log-linear, or a product over the coordinates."""
 
-from fractions import Fraction
 from math import prod
 
+from workbench.algebra.like_parts import weights_of
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import Term
@@ -117,14 +117,3 @@ def _summands(term: Term, vectors: set[str]) -> tuple[Term, Term]:
         case ("sum", body, start, ("size",)) if varying:
             return t.ZERO, _from(start, body, t.ZERO)
     return term, t.ZERO
-
-
-def weights_of(term: Term) -> dict[Term, Fraction]:
-    """A sum, as the rational weight of each of its terms."""
-    weights: dict[Term, Fraction] = {}
-    for summand in t.summands(term):
-        first, *others = t.factors(summand)
-        weight = t.number(first)
-        key = summand if weight is None else t.mul(*others)
-        weights[key] = weights.get(key, Fraction(0)) + (1 if weight is None else weight)
-    return {key: weight for key, weight in weights.items() if weight}

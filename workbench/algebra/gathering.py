@@ -1,16 +1,24 @@
 """The kernel's normal form, gathered again: x**a/x as x**(a - 1), a peeled sum as one sum. The value is unchanged."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
-from math import prod
 
+from workbench.algebra.like_parts import (
+    Power,
+    Weights,
+    by_base,
+    is_whole_number,
+    opened_powers,
+    power_of,
+    weighted_sum,
+    weights_of,
+)
 from workbench.syntax import terms as t
 from workbench.syntax.operators import Fold
 from workbench.syntax.terms import Term
 
 _ARRAYS = ("matrix", "column", "diag", "eye", "inverse", "transpose")
-Summands = dict[Term, Fraction]
 
 
 @cache
@@ -26,7 +34,7 @@ def gathered(term: Term) -> Term:
         case ("eq" | "gt" | "ge" as op, ("add", *_) as gap, ("num", 0, 1)):
             gaps = summands(gap)
             halves = [{part: sign * c for part, c in gaps.items() if sign * c > 0} for sign in (1, -1)]
-            return t.node(op, *map(from_summands, halves))
+            return t.node(op, *map(weighted_sum, halves))
         case ("eq", ("ne", left, right), ("num", 0, 1)):
             return t.eq(left, right)
         case ("eq", ("mul", ("num", -1, 1), ("ne", left, right)), ("num", 0, 1)):
@@ -56,47 +64,40 @@ def picked(term: Term, tag: str) -> tuple[list[Term], list[Term]]:
     return [part for part in parts if t.tag(part) == tag], [part for part in parts if t.tag(part) != tag]
 
 
-def summands(*terms: Term) -> Summands:
-    """A sum as a coefficient for each of its terms."""
-    found: Summands = {}
-    for term in terms:
-        numbers, rest = picked(term, "num")
-        weight = prod((t.number(number) or 0 for number in numbers), start=Fraction(1))
-        key = t.mul(*rest) if is_array(term) else t.mul(*sorted(rest, key=_order))
-        for part, coefficient in (summands(*t.children(key)) if t.tag(key) == "add" else {key: Fraction(1)}).items():
-            found[part] = found.get(part, Fraction(0)) + weight * coefficient
-    return {part: coefficient for part, coefficient in found.items() if coefficient}
+def summands(*terms: Term) -> Weights:
+    """A sum as a weight for each of its terms, whose factors are put in a reader's order."""
+    ordered = (
+        t.mul(t.num(weight), rest if is_array(rest) else t.mul(*sorted(t.factors(rest), key=_order)))
+        for rest, weight in weights_of(*terms).items()
+    )
+    return weights_of(*ordered)
 
 
 def _order(factor: Term) -> tuple[bool, bool, str]:
     return t.tag(factor) in ("eq", "ne", "log"), bool(t.names(factor)), str(sorted(t.names(factor))) + repr(factor)
 
 
-def from_summands(parts: Summands) -> Term:
-    return t.add(*(t.num(c) if part == t.ONE else t.mul(t.num(c), part) for part, c in parts.items()))
-
-
 def total(*terms: Term) -> Term:
     """The sum, gathered in whichever of two orders gives the shorter term."""
     parts = summands(*terms)
     ways = _one_sum_a_range(_unpeeled(parts)), _unpeeled(_one_sum_a_range(parts))
-    return min((from_summands(_complements(way)) for way in ways), key=lambda way: len(list(t.walk(way))))
+    return min((weighted_sum(_complements(way)) for way in ways), key=lambda way: len(list(t.walk(way))))
 
 
-def without(parts: Summands, some: Summands, times: Fraction) -> Summands | None:
+def without(parts: Weights, some: Weights, times: Fraction) -> Weights | None:
     """What is left of a sum that contains `times` the terms of another."""
     if not some or any(parts.get(part) != times * c for part, c in some.items()):
         return None
     return {part: c for part, c in parts.items() if part not in some}
 
 
-def _unpeeled(parts: Summands) -> Summands:
+def _unpeeled(parts: Weights) -> Weights:
     """A sum over positions takes back the terms next to its ends."""
     for key, weight in parts.items():
         for wider, end_term in _widened(key, "sum"):
             left = without(parts, summands(key, end_term), weight)
             if left is not None:
-                return _unpeeled(summands(from_summands(left), t.mul(t.num(weight), wider)))
+                return _unpeeled(summands(weighted_sum(left), t.mul(t.num(weight), wider)))
     return parts
 
 
@@ -113,7 +114,7 @@ def at(body: Term, position: Term) -> Term:
     return t.bottom_up(t.at_index(body, position), gathered)
 
 
-def _one_sum_a_range(parts: Summands) -> Summands:
+def _one_sum_a_range(parts: Weights) -> Weights:
     """Sums over the same positions become one."""
     bodies: dict[tuple[Term, Term], dict[Term, Term]] = {}
     for key, weight in parts.items():
@@ -125,18 +126,18 @@ def _one_sum_a_range(parts: Summands) -> Summands:
         if len(group) > 1:
             rest = {key: weight for key, weight in parts.items() if key not in group}
             numbers, others = picked(_factored(summands(*group.values())), "num")
-            parts = summands(from_summands(rest), t.mul(*numbers, t.fold("sum", t.mul(*others), first, last)))
+            parts = summands(weighted_sum(rest), t.mul(*numbers, t.fold("sum", t.mul(*others), first, last)))
     return parts
 
 
-def _factored(parts: Summands) -> Term:
+def _factored(parts: Weights) -> Term:
     """With the factors of every term in front."""
     common = [f for f in t.factors(next(iter(parts), t.ONE)) if all(t.factors(part).count(f) == 1 for part in parts)]
     rest = (t.mul(t.num(c), *(f for f in t.factors(part) if f not in common)) for part, c in parts.items())
     return product(*common, total(*rest))
 
 
-def _complements(parts: Summands) -> Summands:
+def _complements(parts: Weights) -> Weights:
     """1 - [a = b] is [a != b], and n less a count is the opposite count."""
     for key, weight in parts.items():
         match key:
@@ -154,24 +155,23 @@ def _complements(parts: Summands) -> Summands:
 
 def product(*terms: Term) -> Term:
     """The product, with one power of each base. Vectors and matrices come last, in their order."""
-    number = Fraction(1)
-    powers: dict[Term, Term] = {}
+    scalars: list[Power] = []
     arrays: list[Term] = []
     signs: list[Term] = []
-    for base, exponent in _powers(terms, t.ONE):
-        value, count = t.number(base), t.number(exponent)
+    for base, exponent in opened_powers(terms, lambda inner, outer: total(t.mul(outer, inner))):
         if is_array(base):
-            arrays.append(base)
-        elif t.tag(base) == "prod" and exponent == t.ONE:
-            signs.append(base)
-        elif value and count is not None and count.denominator == 1 and abs(count) < 9:
-            number *= value ** int(count)
-        elif base == t.ZERO and exponent == t.ONE:
-            return t.ZERO
+            arrays.append(t.power(base, exponent))
+        elif t.tag(base) == "prod" and is_whole_number(exponent):
+            body, first, last = t.children(base)
+            signs.append(base if exponent == t.ONE else t.fold("prod", product(t.power(body, exponent)), first, last))
         else:
-            powers[base] = total(powers[base], exponent) if base in powers else exponent
+            scalars.append((base, exponent))
+    number, exponents = by_base(scalars)
+    if not number:
+        return t.ZERO
+    powers = {base: total(*each) if len(each) > 1 else each[0] for base, each in exponents.items()}
     number, powers = _constants(number, powers)
-    factors = [_power(base, exponent) for base, exponent in powers.items() if exponent != t.ZERO]
+    factors = [power_of(base, exponent) for base, exponent in powers.items() if exponent != t.ZERO]
     return t.mul(t.num(number), *_unpeeled_products(_one_product_a_range(factors + signs)), *arrays)
 
 
@@ -188,35 +188,6 @@ def _one_product_a_range(factors: list[Term]) -> list[Term]:
     for (first, last), group in bodies.items():
         joined.append(gathered(t.fold("prod", product(*group) if len(group) > 1 else group[0], first, last)))
     return [factor for factor in joined if factor != t.ONE]
-
-
-_E: Term = ("exp", t.ONE)
-
-
-def _power(base: Term, exponent: Term) -> Term:
-    return t.exp(exponent) if base == _E else t.power(base, exponent)
-
-
-def _powers(terms: Iterable[Term], outer: Term) -> Iterable[tuple[Term, Term]]:
-    """Bases with exponents. Only a whole power is taken inside a product or another power."""
-
-    def raised(exponent: Term) -> Term:
-        return exponent if outer == t.ONE else total(t.mul(outer, exponent))
-
-    for term in terms:
-        match term:
-            case ("mul", *parts):
-                yield from _powers(parts, outer)
-            case ("prod", body, first, last) if outer != t.ONE:
-                yield t.fold("prod", product(t.power(body, outer)), first, last), t.ONE
-            case ("exp", exponent):
-                yield _E, raised(exponent)
-            case ("pow", base, exponent):
-                count = t.number(exponent := raised(exponent))
-                is_whole = count is not None and count.denominator == 1
-                yield from _powers([base], exponent) if is_whole else [(base, exponent)]
-            case _:
-                yield term, outer
 
 
 def _constants(number: Fraction, powers: dict[Term, Term]) -> tuple[Fraction, dict[Term, Term]]:

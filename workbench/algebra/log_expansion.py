@@ -1,8 +1,9 @@
 """Densities as sums of logarithms."""
 
 from workbench.algebra.collecting import tidy
+from workbench.algebra.like_parts import coefficient
 from workbench.algebra.sign_bounds import Signs
-from workbench.algebra.term_parts import coefficient, summands
+from workbench.algebra.term_parts import summands
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, Term, has_index, number
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from workbench.algebra.collecting import tidy
+from workbench.algebra.like_parts import coefficient
 from workbench.algebra.sign_bounds import Signs
 from workbench.algebra.sympy_bridge import expanded
-from workbench.algebra.term_parts import coefficient, mentions, summands
+from workbench.algebra.term_parts import mentions, summands
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, SIZE, ZERO, Term
 

@@ -2,7 +2,8 @@
 
 from fractions import Fraction
 
-from workbench.algebra.gathering import from_summands, gathered, is_array, product, summands, total, without
+from workbench.algebra.gathering import gathered, is_array, product, summands, total, without
+from workbench.algebra.like_parts import weighted_sum
 from workbench.algebra.sign_bounds import Signs
 from workbench.algebra.textbook import textbook
 from workbench.syntax import terms as t
@@ -25,9 +26,21 @@ def simplified(spec: Spec, term: Term) -> Term:
             case ("sum", ("at", name, ("i",)), ("num", 1, 1), ("size",)):
                 fixed = spec[name].domain.total if spec.in_order([name]) else None
                 return part if fixed is None else fixed
+            case ("sum", ("datasum", ("at", name, ("i",))), ("num", 1, 1), ("size",)):
+                fixed = spec[name].domain.total if spec.in_order([name]) else None
+                return part if fixed is None or t.names(fixed) else product(fixed, t.SAMPLE_SIZE)
         return textbook(gathered(part))
 
     return t.bottom_up(term, rule)
+
+
+def as_written(spec: Spec, term: Term) -> Term:
+    """The simplified term, in the nodes that a model may use. The kernel checks whatever is made of it."""
+
+    def rule(part: Term) -> Term:
+        return t.sub(t.ONE, t.eq(*t.children(part))) if t.tag(part) == "ne" else part
+
+    return t.bottom_up(simplified(spec, term), rule)
 
 
 def divided_out(term: Term) -> Term:
@@ -36,7 +49,7 @@ def divided_out(term: Term) -> Term:
         case (("add", *_) as top, ("pow", ("add", *_) as bottom, ("num", -1, 1)) as over) if not is_array(top):
             rest, below, whole = summands(top), summands(bottom), list[Term]()
         case (("num", _, _), ("add", *_)):
-            return from_summands(summands(term))
+            return weighted_sum(summands(term))
         case _:
             return term
     first, weight = next(iter(below.items()))
@@ -45,7 +58,7 @@ def divided_out(term: Term) -> Term:
         multiple = summands(*(product(t.num(c), factor, each) for each, c in below.items()))
         if part in rest and (left := without(rest, multiple, times := rest[part] / weight)) is not None:
             rest, whole = left, [*whole, product(t.num(times), factor)]
-    return t.add(*whole, t.mul(from_summands(rest), over)) if whole and rest else term
+    return t.add(*whole, t.mul(weighted_sum(rest), over)) if whole and rest else term
 
 
 def apart(integrand: Term, variable: Term) -> tuple[Term, Term]:

@@ -1,7 +1,6 @@
 """Taking terms apart and putting formulas into them, with no simplification."""
 
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
 from functools import cache
 from typing import Literal
 
@@ -44,13 +43,6 @@ def kind(term: Term) -> Kind:
 def summands(term: Term) -> tuple[Term, ...]:
     """Those of a sum. Zero has none."""
     return () if term == ZERO else t.summands(term)
-
-
-def coefficient(term: Term) -> tuple[Fraction, Term]:
-    """A tidy term as a number times the rest."""
-    first, *rest = t.factors(term)
-    value = t.number(first)
-    return (Fraction(1), term) if value is None else (value, t.mul(*rest))
 
 
 def scalar_part(term: Term) -> tuple[Term, tuple[Term, ...]]:

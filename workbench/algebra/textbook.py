@@ -3,7 +3,8 @@
 from fractions import Fraction
 from itertools import permutations
 
-from workbench.algebra.gathering import from_summands, picked, product, summands, total, without
+from workbench.algebra.gathering import picked, product, summands, total, without
+from workbench.algebra.like_parts import weighted_sum
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term
 
@@ -14,8 +15,12 @@ def textbook(term: Term) -> Term:
         case ("exp", exponent):
             return _from_logarithms(exponent)
         case ("mul", *_):
-            return _betas(_small_exponentials(_under_one_sign(term)))
+            return _tidied_product(term)
     return term
+
+
+def _tidied_product(term: Term) -> Term:
+    return _betas(_small_exponentials(_under_one_sign(term)))
 
 
 def _from_logarithms(exponent: Term) -> Term:
@@ -36,11 +41,13 @@ def _from_logarithms(exponent: Term) -> Term:
                 products.append(t.fold("prod", product(power), first, last))
             else:
                 rest.append(product(t.num(weight * count), *others, t.fold("sum", inner, first, last)))
-    return product(t.exp(total(*rest)), *products) if products else t.exp(exponent)
+    if not products:
+        return t.exp(exponent)
+    return _tidied_product(product(t.exp(total(*rest)), *products))
 
 
 def _under_one_sign(term: Term) -> Term:
-    """Move gamma(a)**-size, and the sums in an exponential, into the term's only product over the coordinates."""
+    """Move gamma(a)**size or its reciprocal, and the sums in an exponential, into the term's only product."""
     products, others = picked(term, "prod")
     if len(products) != 1 or t.has_index(term):
         return term
@@ -52,13 +59,15 @@ def _under_one_sign(term: Term) -> Term:
         match factor:
             case ("pow", base, exponent) if t.tag(base) == "gamma" and total(exponent, count) == t.ZERO:
                 inside.append(t.power(base, t.MINUS_ONE))
+            case ("pow", base, exponent) if t.tag(base) == "gamma" and total(exponent, t.neg(count)) == t.ZERO:
+                inside.append(base)
             case ("exp", exponent) if t.contains(body, "exp"):
                 parts = summands(exponent)
                 for part in [part for part in parts if t.tag(part) == "sum"]:
                     summand, *ends = t.children(part)
                     if ends == [first, last]:
                         inside.append(t.exp(t.mul(t.num(parts.pop(part)), summand)))
-                outside.append(t.exp(from_summands(parts)))
+                outside.append(t.exp(weighted_sum(parts)))
             case _:
                 outside.append(factor)
     return product(*outside, t.fold("prod", textbook(product(body, *inside)), first, last)) if inside else term
@@ -95,7 +104,7 @@ def _small_exponentials(term: Term) -> Term:
             if left is not None:
                 rest = product(total(base, t.neg(large)), t.exp(total(t.neg(exponent))))
                 others = [other for other in factors if other not in (factor, growth)]
-                return product(*others, t.power(t.add(t.ONE, rest), power), t.exp(from_summands(left)))
+                return product(*others, t.power(t.add(t.ONE, rest), power), t.exp(weighted_sum(left)))
     return term
 
 

@@ -13,9 +13,10 @@ import sympy as sp
 
 from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported, gradient_and_precision
+from workbench.algebra.like_parts import coefficient
 from workbench.algebra.log_ratios import log_ratio
 from workbench.algebra.sympy_bridge import Bridge, factored
-from workbench.algebra.term_parts import coefficient, kind, mentions, scalar_part, substitute, summands, tags
+from workbench.algebra.term_parts import kind, mentions, scalar_part, substitute, summands, tags
 from workbench.codegen.derive.problem import Problem
 from workbench.syntax import terms as t
 from workbench.syntax.terms import INDEX, ONE, ZERO, Term

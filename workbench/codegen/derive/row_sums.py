@@ -8,9 +8,10 @@ from collections.abc import Iterable
 
 from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported, jacobian
+from workbench.algebra.like_parts import coefficient
 from workbench.algebra.log_expansion import expand_logs
 from workbench.algebra.sign_bounds import Signs
-from workbench.algebra.term_parts import OVER_ROWS, coefficient, kind, mentions, scalar_part, summands
+from workbench.algebra.term_parts import OVER_ROWS, kind, mentions, scalar_part, summands
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, SAMPLE_SIZE, ZERO, Term, has_index
 

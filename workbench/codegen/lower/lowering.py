@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
+from workbench.algebra.like_parts import coefficient
 from workbench.algebra.log_expansion import log_of
 from workbench.algebra.log_ratios import paired
 from workbench.algebra.sign_bounds import Signs
-from workbench.algebra.term_parts import coefficient, kind, mentions, summands, unsigned
+from workbench.algebra.term_parts import kind, mentions, summands, unsigned
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.added_terms import lowered_extension
 from workbench.codegen.lower.array_layouts import Data

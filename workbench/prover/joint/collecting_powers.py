@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from workbench.algebra.like_parts import E
 from workbench.prover.joint.factoring import Factor, factors_of, under
-from workbench.prover.joint.tidy_terms import E, mentions, tidy
+from workbench.prover.joint.tidy_terms import mentions, tidy
 from workbench.rules.joint.shares import OWN
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from workbench.prover.joint.tidy_terms import E, admitted, mentions, solved, tidy
+from workbench.algebra.like_parts import E
+from workbench.prover.joint.tidy_terms import admitted, mentions, solved, tidy
 from workbench.rules.joint.shares import OWN
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p

@@ -11,6 +11,7 @@ from workbench.kernel.inference import AnyRule
 from workbench.kernel.normal_form import signs as s
 from workbench.prover.joint.collecting_powers import REST, Collected, collected
 from workbench.prover.joint.factoring import Factor, factors_of, product_of
+from workbench.prover.joint.named_kernels import COUNT, FACTORIAL, KERNELS, exponential, named_kernel
 from workbench.prover.joint.shorter_spellings import shortest
 from workbench.prover.joint.tidy_terms import mentions, solved, tidy
 from workbench.prover.search import Prover
@@ -23,20 +24,9 @@ from workbench.syntax.joint.from_pairs import changed
 from workbench.syntax.spec import HALF_LINE, LINE, Domain, Law, Spec, Variable
 from workbench.syntax.terms import Term
 
-UNIT, COUNT = Domain("real", t.ZERO, t.ONE, True, True), Domain("integer", t.ZERO)
-SQUARE, RECIPROCAL, FACTORIAL = t.power(OWN, t.num(2)), t.power(OWN, t.MINUS_ONE), t.node("factorial", OWN)
 MOST_VALUES = 12
 _A, _X = t.at("a"), t.at("x")
 DIRICHLET = t.mul(("gamma", t.fold("sum", _A)), t.fold("prod", t.div(t.power(_X, t.sub(_A, t.ONE)), ("gamma", _A))))
-# For each standard law: the domain of x, a kernel, and its integral. Only a normal's mean and p may be negative.
-_LAWS = {
-    "normal": (LINE, "exp(-precision*(x - mean)**2/2)", "sqrt(2*pi/precision)"),
-    "gamma": (HALF_LINE, "x**(shape - 1)*exp(-rate*x)", "gamma(shape)/rate**shape"),
-    "inverse gamma": (HALF_LINE, "x**(-shape - 1)*exp(-scale/x)", "gamma(shape)/scale**shape"),
-    "generalized inverse gaussian": (HALF_LINE, "x**(p - 1)*exp(-a*x - b/x)", "2*(b/a)**(p/2)*besselk(p, 2*sqrt(a*b))"),
-    "beta": (UNIT, "x**(a - 1)*(1 - x)**(b - 1)", "gamma(a)*gamma(b)/gamma(a + b)"),
-    "poisson": (COUNT, "mean**x/factorial(x)", "exp(mean)"),
-}
 
 
 @dataclass(frozen=True)
@@ -142,15 +132,16 @@ def _of_one_term(setting: Setting, domain: Domain, form: Collected, function: Te
         else:
             moment = (part.base, part.exponent)
     form = replace(form, powers=powers)
-    name, parameters, scale = _standard(domain, form) or ("", {}, t.ONE)
-    if not name:
+    named = named_kernel(domain, form)
+    if named is None:
         if moment[1] != t.ZERO:
             raise Unable("no such moment is known")
         return _by_the_kernel(setting, domain, form, weight)
-    own_domain, *texts = _LAWS[name]
+    name, parameters = named.name, named.parameters
+    own_domain, *texts = KERNELS[name]
     values = {t.sym("x"): OWN, **{t.sym(key): value for key, value in parameters.items()}}
     kernel, constant = (tidy(t.replace(t.formula(text), values)) for text in texts)
-    weight = tidy(t.mul(weight, scale, constant))
+    weight = tidy(t.mul(weight, named.excess, constant))
     if moment[1] != t.ZERO:
         law = "beta of the rest" if moment[0] == t.log(REST) else name
         share = Moment(
@@ -168,39 +159,6 @@ def _of_one_term(setting: Setting, domain: Domain, form: Collected, function: Te
     )
     density = t.replace(t.div(*map(t.formula, texts)), {t.sym(each.name): each.term for each in variables})
     return Recognised((_instance(variables, density, parameters, weight),), weight, kernel, constant, name, parameters)
-
-
-def _standard(domain: Domain, form: Collected) -> tuple[str, dict[str, Term], Term] | None:
-    """The name and the parameters of a law, and the factor by which the form exceeds that law's kernel."""
-    ends, powers, features = (domain.kind, domain.low, domain.high), form.powers, form.features
-    shape, linear = tidy(t.add(powers.get(OWN, t.ZERO), t.ONE)), features.get(OWN, t.ZERO)
-    rate, scale = (tidy(t.neg(features.get(each, t.ZERO))) for each in (OWN, RECIPROCAL))
-    if ends == ("real", None, None) and not powers and {SQUARE} <= set(features) <= {OWN, SQUARE}:
-        precision = tidy(t.mul(t.num(-2), features[SQUARE]))
-        excess = t.exp(t.div(t.mul(t.HALF, linear, linear), precision))
-        return "normal", {"mean": tidy(t.div(linear, precision)), "precision": precision}, excess
-    if ends == ("real", t.ZERO, None) and set(powers) <= {OWN}:
-        if set(features) == {OWN}:
-            return "gamma", {"shape": shape, "rate": rate}, t.ONE
-        if set(features) == {RECIPROCAL}:
-            return "inverse gamma", {"shape": tidy(t.neg(shape)), "scale": scale}, t.ONE
-        if set(features) == {OWN, RECIPROCAL}:
-            return "generalized inverse gaussian", {"p": shape, "a": rate, "b": scale}, t.ONE
-    if ends == ("real", t.ZERO, t.ONE) and set(powers) <= {OWN, REST} and not features:
-        return "beta", {"a": shape, "b": tidy(t.add(powers.get(REST, t.ZERO), t.ONE))}, t.ONE
-    if ends == ("integer", t.ZERO, None) and powers == {FACTORIAL: t.MINUS_ONE} and set(features) <= {OWN}:
-        return "poisson", {"mean": exponential(linear)}, t.ONE
-    return None
-
-
-def exponential(logarithm: Term) -> Term:
-    """With each logarithm in the sum undone."""
-    factors = []
-    for part in t.summands(logarithm):
-        logs = [each for each in t.factors(part) if t.tag(each) == "log"]
-        power = t.mul(*(each for each in t.factors(part) if each not in logs[:1]))
-        factors.append(t.power(t.children(logs[0])[0], power) if logs else t.exp(part))
-    return tidy(t.mul(*factors))
 
 
 def _instance(

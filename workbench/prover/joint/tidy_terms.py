@@ -1,9 +1,9 @@
 """Tidying the terms of joint models, so that like parts meet and cancel."""
 
 from collections.abc import Iterable
-from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 
+from workbench.algebra.like_parts import by_base, coefficient, opened_powers, power_of, weighted_sum, weights_of
 from workbench.rules.joint.cases import new_block
 from workbench.rules.joint.spelling import key_of, opened
 from workbench.syntax import terms as t
@@ -11,7 +11,6 @@ from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.well_formed import is_condition
 from workbench.syntax.terms import Term
 
-E = t.exp(t.ONE)
 LONGEST_RISING = 4
 
 
@@ -69,46 +68,17 @@ def as_gammas(term: Term) -> Term:
     return term
 
 
-def _scaled(term: Term) -> tuple[Fraction, Term]:
-    first, *others = t.factors(term)
-    number = t.number(first)
-    return (Fraction(1), term) if number is None else (number, t.mul(*others))
-
-
 def _sum(parts: Iterable[Term]) -> Term:
-    found: dict[str, tuple[Fraction, Term]] = {}
-    for part in (each for whole in parts for each in t.summands(whole)):
-        scale, rest = _scaled(part)
-        for inner, each in map(_scaled, t.summands(rest)):
-            before, first = found.get(key_of(each), (0, each))
-            found[key_of(each)] = (before + scale * inner, first)
-    return t.add(
-        *(t.num(scale) if each == t.ONE else t.mul(t.num(scale), each) for scale, each in found.values() if scale)
-    )
+    return weighted_sum(weights_of(*parts, alike=key_of))
 
 
 def _product(parts: Iterable[Term]) -> Term:
-    scale, powers = Fraction(1), dict[str, tuple[Term, Term]]()
-    waiting = [(part, t.ONE) for part in reversed(list(parts))]
-    while waiting:
-        base, exponent = waiting.pop()
-        count, number = t.number(exponent), t.number(base)
-        is_whole = count is not None and count.denominator == 1
-        match base:
-            case ("num", _, _) if is_whole and number is not None and count is not None and (number or count >= 0):
-                scale *= number ** int(count)
-            case ("mul", *inner) if is_whole:
-                waiting += [(each, exponent) for each in reversed(inner)]
-            case ("pow", inner, above) if is_whole or (t.number(above) or 1) % 2:
-                waiting.append((inner, _product([above, exponent]) if exponent != t.ONE else above))
-            case ("exp", above) if base != E:
-                waiting.append((E, _product([above, exponent]) if exponent != t.ONE else above))
-            case _ if base != t.ONE:
-                first, before = powers.get(key_of(base), (base, t.ZERO))
-                powers[key_of(base)] = (first, exponent if before == t.ZERO else _sum_of_exponents(before, exponent))
-    if shorter := _with_a_gamma_ratio(list(powers.values())):
+    opened_parts = opened_powers(parts, lambda inner, outer: _product([inner, outer]), positive_bases=True)
+    scale, exponents = by_base(opened_parts, alike=key_of)
+    powers = [(base, reduce(_sum_of_exponents, each)) for base, each in exponents.items()]
+    if shorter := _with_a_gamma_ratio(powers):
         return _product([t.num(scale), *shorter])
-    factors = [_power(base, exponent) for base, exponent in powers.values() if exponent != t.ZERO]
+    factors = [_power(base, exponent) for base, exponent in powers if exponent != t.ZERO]
     if not scale or not factors:
         return t.num(scale)
     if scale != 1 and len(factors) == 1 and t.tag(factors[0]) == "add":
@@ -135,9 +105,7 @@ def multiplied_out(formula: Term) -> list[Term]:
 
 
 def _power(base: Term, exponent: Term) -> Term:
-    if base == E:
-        return t.exp(exponent)
-    return base if is_condition(base) and (t.number(exponent) or 0) > 0 else t.power(base, exponent)
+    return base if is_condition(base) and (t.number(exponent) or 0) > 0 else power_of(base, exponent)
 
 
 def _with_a_gamma_ratio(powers: list[tuple[Term, Term]]) -> list[Term] | None:
@@ -196,7 +164,7 @@ def _comparison(kind: str, left: Term, right: Term) -> Term:
 
 def _is_whole(term: Term) -> bool:
     """Whether it is a sum of whole multiples of indices and sizes."""
-    pairs = map(_scaled, t.summands(term))
+    pairs = map(coefficient, t.summands(term))
     return all(
         scale.denominator == 1 and (each == t.ONE or t.tag(each) in ("index", "extent")) for scale, each in pairs
     )
@@ -205,10 +173,10 @@ def _is_whole(term: Term) -> bool:
 def _is_never_negative(gap: Term) -> bool:
     ends = {
         each: t.ONE if scale > 0 else p.extent(p.plate_of(each))
-        for scale, each in map(_scaled, t.summands(gap))
+        for scale, each in map(coefficient, t.summands(gap))
         if t.tag(each) == "index"
     }
-    least = list(map(_scaled, t.summands(tidy(t.replace(gap, ends)))))
+    least = list(map(coefficient, t.summands(tidy(t.replace(gap, ends)))))
     return all(scale > 0 for scale, each in least if each != t.ONE) and sum(scale for scale, _ in least) >= 0
 
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from workbench.algebra.gathering import from_summands, summands, total, without
+from workbench.algebra.gathering import summands, total, without
+from workbench.algebra.like_parts import weighted_sum
 from workbench.algebra.quoting import with_rest_as
 from workbench.algebra.simplifying import simplified
 from workbench.kernel.normal_form.values import Value
@@ -75,7 +76,7 @@ class Reading:
                 later = [t.add(last, t.num(k + 1)) for k in range(int(after) - (name in self.merged))]
                 places = [*map(t.num, range(1, first)), *later]
                 others = [self._with_merged(t.at_index(body, place)) for place in places]
-                return total(from_summands(left), *(t.mul(t.num(-weight), other) for other in others))
+                return total(weighted_sum(left), *(t.mul(t.num(-weight), other) for other in others))
         return term
 
     def abbreviate(self, values: list[Value]) -> list[Display]:

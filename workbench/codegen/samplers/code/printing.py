@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from workbench.algebra.like_parts import coefficient
 from workbench.codegen.lower.identifiers import identifier
 from workbench.codegen.samplers.code.vocabulary import UP_TO, Vocabulary, unused
 from workbench.codegen.samplers.formulas import like_terms as n
@@ -229,19 +230,19 @@ class Printer:
     def _sum(self, parts: list[Term]) -> _Text:
         written: list[Term] = []
         for part in parts:
-            weight, rest = n.scaled(part)
+            weight, rest = coefficient(part)
             if n.plate_of_element(rest):
                 code = self.bound[rest] if t.tag(rest) == "index" else self.value(t.children(rest)[0])
                 written += [t.mul(t.num(weight), t.sym(code)), t.num(weight)]
             else:
                 written.append(part)
-        parts = sorted(t.summands(t.add(*written)), key=lambda part: n.scaled(part)[0] < 0)
+        parts = sorted(t.summands(t.add(*written)), key=lambda part: coefficient(part)[0] < 0)
         if len(parts) == 1:
             return self._text(parts[0])
         text = self._short(parts[0], _SUM, _LONGEST)
         text = f"int{text}" if n.is_condition(parts[0]) else text
         for part in parts[1:]:
-            weight, rest = n.scaled(part)
+            weight, rest = coefficient(part)
             size = t.mul(t.num(abs(weight)), rest)
             more = self._short(size, _PRODUCT, _LONGEST - 10)
             text = f"{self._named(text) if len(text + more) > _LONGEST else text} {'-' if weight < 0 else '+'} {more}"
@@ -256,7 +257,7 @@ class Printer:
         logs, weights = n.split(parts, signs.may_be_infinite)
         if logs and not all(t.number(weight) or signs.is_positive(weight) for weight in weights):
             return f"_times({self._short(t.mul(*weights), longest=30)}, {self._short(t.mul(*logs), longest=40)})", _ATOM
-        weight, product = n.scaled(t.mul(*parts))
+        weight, product = coefficient(t.mul(*parts))
         above = [self.value(t.num(abs(weight.numerator)))] * (abs(weight.numerator) != 1)
         below = [self.value(t.num(weight.denominator))] * (weight.denominator != 1)
         for base, exponent in map(t.base_and_exponent, t.factors(product)):

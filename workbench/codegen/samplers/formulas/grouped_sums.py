@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from workbench.algebra.like_parts import coefficient
 from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coordinates import COORDINATES
 from workbench.syntax import terms as t
@@ -128,7 +129,7 @@ class Separation:
             return None
         halves = [n.split(t.summands(factor), lambda part: n.uses(part, fold.index)) for factor in rest]
         varying, shifts = [n.add(*own) for own, _ in halves], [n.add(*others) for _, others in halves]
-        (a, u), (b, v) = map(n.scaled, varying)
+        (a, u), (b, v) = map(coefficient, varying)
         is_shifted = shifts != [t.ZERO, t.ZERO]
         is_steady = not self.is_latent(u) or (groups and self.moving not in p.names(u) and t.tag(u) == "item")
         if p.names(u) != p.names(v) or not is_steady or not (groups or is_shifted) or t.contains(u, "eq", "label"):

@@ -17,6 +17,7 @@ from fractions import Fraction
 from itertools import chain, count
 from typing import cast
 
+from workbench.algebra.like_parts import Power, by_base, coefficient, is_whole_number, rational_power, weights_of
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import ONE, ZERO, Term
@@ -70,23 +71,12 @@ def with_and_without(total: Term, name: str) -> tuple[list[Term], list[Term]]:
     return split(t.summands(total), lambda part: name in p.names(part))
 
 
-def scaled(term: Term) -> tuple[Fraction, Term]:
-    """A term as a number times the rest."""
-    first, *rest = t.factors(term)
-    value = t.number(first)
-    return (Fraction(1), term) if value is None else (value, t.mul(*rest))
-
-
 def _order(term: Term) -> tuple[bool, str]:
-    return t.number(term) is None, repr(scaled(term)[1])
+    return t.number(term) is None, repr(coefficient(term)[1])
 
 
 def add(*parts: Term) -> Term:
-    weights: dict[Term, Fraction] = {}
-    for part in chain.from_iterable(map(t.summands, parts)):
-        weight, rest = scaled(part)
-        weights[rest] = weights.get(rest, 0) + weight
-    weights = {rest: weight for rest, weight in weights.items() if weight}
+    weights = weights_of(*parts)
     others = [rest for rest in weights if rest != ONE]
     if len(others) == 1 and is_condition(others[0]) and weights == {ONE: 1, others[0]: -1}:
         return negated(others[0])
@@ -94,16 +84,8 @@ def add(*parts: Term) -> Term:
 
 
 def mul(*parts: Term) -> Term:
-    weight, powers = Fraction(1), dict[Term, Fraction]()
-    for part in chain.from_iterable(map(t.factors, parts)):
-        base, exponent = t.base_and_exponent(part)
-        if (value := t.number(part)) is not None:
-            weight *= value
-        elif (times := t.number(exponent)) is not None and times.denominator == 1:
-            powers[base] = powers.get(base, 0) + times
-        else:
-            powers[part] = powers.get(part, 0) + Fraction(1)
-    rest = [power(base, t.num(times)) for base, times in powers.items() if times]
+    weight, powers = by_base(map(_whole_power, chain.from_iterable(map(t.factors, parts))))
+    rest = [power(base, t.add(*each)) for base, each in powers.items() if t.add(*each) != ZERO]
     if not weight or any(is_condition(base) and negated(base) in powers for base in powers):
         return ZERO
     if len(rest) == 1 and t.tag(rest[0]) == "add" and weight != 1:
@@ -111,19 +93,25 @@ def mul(*parts: Term) -> Term:
     return t.mul(t.num(weight), *sorted(rest, key=_order))
 
 
+def _whole_power(factor: Term) -> Power:
+    """Other powers are not collected, so that each keeps the logarithm that it had."""
+    base, exponent = t.base_and_exponent(factor)
+    return (base, exponent) if is_whole_number(exponent) else (factor, ONE)
+
+
 def sub(left: Term, right: Term) -> Term:
     return add(left, mul(t.MINUS_ONE, right))
 
 
 def power(base: Term, exponent: Term) -> Term:
-    value, times = t.number(base), t.number(exponent)
+    value, times = rational_power(base, exponent), t.number(exponent)
     if times is None or times.denominator != 1:
         return t.power(base, exponent)
     if times == 0:
         return ONE
     match base:
-        case _ if value is not None and (value or times > 0):
-            return t.num(value ** int(times))
+        case _ if value is not None:
+            return t.num(value)
         case _ if is_condition(base) and times > 0:
             return base
         case ("mul", *parts):
@@ -249,16 +237,12 @@ def _solution(condition: Term, index: Term) -> Term | None:
         case ("eq", left, right):
             for own, other in ((left, right), (right, left)):
                 shift = t.number(sub(own, index))
-                is_whole = all(t.tag(part) in ("index", "extent") or _is_integer(part) for part in t.summands(other))
+                parts = t.summands(other)
+                is_whole = all(t.tag(part) in ("index", "extent") or is_whole_number(part) for part in parts)
                 is_whole = is_whole or t.tag(other) == "label"
                 if shift is not None and shift.denominator == 1 and not uses(other, index) and is_whole:
                     return sub(other, t.num(shift))
     return None
-
-
-def _is_integer(term: Term) -> bool:
-    value = t.number(term)
-    return value is not None and value.denominator == 1
 
 
 def mapped(term: Term, visit: Callable[[Term], Term], close: Callable[[p.Fold], Term] = summed) -> Term:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import permutations
 
+from workbench.algebra.like_parts import coefficient
 from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coordinates import scalar_form
 from workbench.syntax import terms as t
@@ -106,14 +107,14 @@ def with_gamma_ratios(term: Term, signs: "Evident") -> Term:
 
 def _is_falling(steps: Term) -> bool:
     """Whether a difference is better taken the other way round: its number, or else its first term, is negative."""
-    return n.scaled(t.summands(steps)[-1])[0] < 0
+    return coefficient(t.summands(steps)[-1])[0] < 0
 
 
 def as_product(log: Term) -> Term | None:
     """The exponential of a sum of logs with small whole weights, up to its sign. None for any other term."""
     factors = []
     for part in t.summands(log):
-        match n.scaled(part):
+        match coefficient(part):
             case 0, _:
                 continue
             case weight, ("log", argument) if weight.denominator == 1 and abs(weight) <= _MOST_FACTORS:

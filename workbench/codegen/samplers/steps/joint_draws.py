@@ -1,5 +1,6 @@
 """Exact draws of several variables from their joint kernel, where all but one are normal given those before."""
 
+from workbench.algebra.like_parts import coefficient
 from workbench.codegen.samplers.code.routines import Routine
 from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coefficients import along, slope
@@ -70,11 +71,11 @@ def _around_zero(log: Term, name: str) -> Term | None:
 
     def visit(term: Term) -> Term:
         own, rest = n.split(
-            t.summands(term), lambda part: (found := p.as_item(n.scaled(part)[1])) and found.name == name
+            t.summands(term), lambda part: (found := p.as_item(coefficient(part)[1])) and found.name == name
         )
         if len(own) != 1 or name in p.names(t.add(*rest)):
             return n.mapped(term, visit)
-        weight, entry = n.scaled(own[0])
+        weight, entry = coefficient(own[0])
         coordinates = [index for index in t.children(entry) if n.plate_of_element(index) == COORDINATES]
         centres.add(n.put(t.div(t.add(*rest), t.num(weight)), dict.fromkeys(coordinates, place)))
         return own[0]
