@@ -20,6 +20,7 @@ OPEN = {
     "zero_inflated_counts": {"claim.mean"},
 }
 REPLAYED = {"pitman_yor_species", "probit_augmentation", "dirichlet_moments", "unnormalized_child", "topics"}
+REPLAYED |= {"sparse_means", "ended_follow_up"}
 
 
 def labels(path):

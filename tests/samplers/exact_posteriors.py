@@ -80,6 +80,14 @@ def placed(variable, uniforms, sizes, low, high):
     return 0.8 * special.logit(uniforms), 0.8 / (uniforms * (1 - uniforms))
 
 
+def with_atoms(variable, uniforms, sizes, low, high, atoms):
+    """The atoms and the slab each get an equal share of the points."""
+    count = len(atoms) + 1
+    part, within = np.divmod(uniforms * count, 1)
+    values, volumes = placed(variable, within.clip(1e-12), sizes, low, high)
+    return np.choose(part.astype(int), [values, *atoms]), count * np.where(part, 1, volumes)
+
+
 def weighted_points(spec, given, sizes, points):
     free = [spec[name] for name in spec.in_order(spec.latent) if name not in given]
     shapes = [tuple(sizes[plate] for plate in variable.plates) for variable in free]
@@ -93,7 +101,8 @@ def weighted_points(spec, given, sizes, points):
         uniforms = np.reshape([next(cube) for _ in range(math.prod(shape))], (*shape, points))
         ends = zip((variable.domain.low, variable.domain.high), (-np.inf, np.inf), strict=True)
         low, high = (evaluate(spec, end, values, sizes, {}) if end else far for end, far in ends)
-        values[variable.name], volumes = placed(variable, uniforms, sizes, low, high)
+        atoms = [evaluate(spec, point, values, sizes, {}) for point in variable.domain.points]
+        values[variable.name], volumes = with_atoms(variable, uniforms, sizes, low, high, atoms)
         weights = weights * volumes.reshape(-1, points).prod(axis=0)
     with np.errstate(all="ignore"):
         density = evaluate(spec, t.mul(*map(fixed(spec).family, spec.laws)), values, sizes, {})
@@ -112,6 +121,8 @@ def features(spec, values):
             labels = values[partition].astype(int)
             array = np.take_along_axis(array, labels.reshape(len(labels), *[1] * (array.ndim - 2), -1), axis=0)
         found |= {f"{name}{list(index)}": np.arctan(array[index] - 0.3) for index in np.ndindex(array.shape[:-1])}
+        for point in (float(t.number(each)) for each in spec[name].domain.points):
+            found |= {f"{name}{list(index)} = {point}": array[index] == point for index in np.ndindex(array.shape[:-1])}
     names = list(found)
     pairs = [(a, b) for k, a in enumerate(names) for b in names[k : k + 3] + names[-1:]]
     return found | {f"{a} * {b}": 1.0 * found[a] * found[b] for a, b in pairs}

@@ -13,6 +13,7 @@ TINY = {
     "dirichlet_moments": ({"N": 3, "K": 3}, {"a": [1.2, 2, 3], "i": 0, "j": 1}),
     "dirichlet_process_blocks": ({"N": 4}, {"alpha": 1.4}),
     "dirichlet_process_mixture": ({"N": 3}, {"x": [-1, 0.2, 1.5], "alpha": 0.8, "k0": 0.7, "a0": 2, "b0": 1.1}),
+    "ended_follow_up": ({"N": 3}, {"x": [1, 2, 0.5], "end": [1, 3, 2], "a": 2, "b": 1.5}),
     "gamma_mixtures": (
         {"N": 2, "M": 2},
         {"x": [0.3, 3], "y": [0, 3], "nu": 4, "sigma": 1.2, "r": 2, "mu": 0.5, "p": 0.4},
@@ -20,6 +21,7 @@ TINY = {
     "generalized_gamma_partition": ({"N": 4}, {"sigma": 0.4, "a": 1.3, "tau": 0.8}),
     "gnedin_partition": ({"N": 4}, {"g": 0.4}),
     "hidden_markov": ({"T": 4, "K": 2, "V": 2}, {"y": [0, 0, 1, 0], "a": 1.2, "emit": [[0.8, 0.2], [0.3, 0.7]]}),
+    "hurdle_classes": ({"N": 3, "K": 2}, {"x": [0, 2, 0.5], "shape": 1.5, "a": 2.5, "b": 1.5}),
     "local_level": ({"T": 3}, {"y": [0.5, -1, 1], "h": 0.8, "c": 1.5, "a": 3, "b": 2}),
     "normal_hierarchy": ({"N": 5, "J": 2}, {"y": [1, 1.6, -0.4, 0.2, 0.9], "group": [0, 0, 1, 1, 0], "t": 0.8}),
     "normal_mixture": ({"N": 3, "K": 2}, {"x": [-1, 0.2, 1.5], "a": 1.3, "t": 0.7}),
@@ -28,6 +30,7 @@ TINY = {
     "poisson_factorisation": ({"U": 1, "M": 1, "K": 2}, {"y": [[3]], "a": 2, "b": 1.5}),
     "probit_augmentation": ({"N": 3, "P": 2}, {"X": [[1, 0.5], [1, -1], [0.3, 1]], "y": [1, 0, 1], "t": 1.2}),
     "pump_failures": ({"N": 2}, {"y": [1, 4], "hours": [1.5, 2], "c": 2, "d": 1.5}),
+    "sparse_means": ({"J": 3}, {"y": [2, 0.1, -1], "a": 1.5, "b": 2, "v": 1.5}),
     "spike_and_slab": (
         {"J": 3, "N": 2},
         {"y": [[1.5, 2], [0.1, -0.3], [1, 0]], "slab": 1.5, "noise": 0.8, "a": 1.5, "b": 2},

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import integrate, stats
-from sympy import Eq, Interval, Ne, Piecewise, exp, oo
+from sympy import Eq, Interval, Piecewise, exp, oo
 from verdicts import establish
 
 from workbench import (
@@ -14,7 +14,6 @@ from workbench import (
     Model,
     ModelError,
     Normal,
-    Plate,
     Positive,
     Prefixes,
     Real,
@@ -129,11 +128,3 @@ def test_the_spike_gets_its_posterior_probability():
     assert spike_and_slab_mean.log_evidence(x, noise=1, **prior) == pytest.approx(np.log(spike + slab))
     assert spike_and_slab_mean.mean(**prior).mu == pytest.approx(0.6)
     assert spike_and_slab_mean.variance(**prior).mu == pytest.approx(0.6 * 3 - 0.36)
-
-
-@pytest.mark.parametrize("test", [Eq, Ne])
-def test_a_joint_model_refuses_a_branch_for_one_value(test):
-    items = Plate("N")
-    x = items.vector("x", Positive)
-    with pytest.raises(ModelError, match="probability 0"):
-        Family(x, items.prod(Piecewise((exp(-x[items.i]), test(x[items.i], 0)), (2, True))))

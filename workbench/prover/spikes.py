@@ -25,7 +25,7 @@ def spike_update(spec: Spec, likelihood: Term, derive: Callable[[Spec], Update])
     latent = spec[law.drawn[0]]
     if len(law.drawn) > 1 or len(latent.domain.atoms) != 1:
         return None
-    whole_slab = _chosen(off_the_atoms(latent, law.density))
+    whole_slab = _chosen(off_the_atoms(latent.term, latent.domain, law.density))
     plain = replace(latent, domain=replace(latent.domain, atoms=()))
     variables = tuple(plain if variable == latent else variable for variable in spec.variables)
     smooth = replace(spec, variables=variables, laws={**spec.laws, "prior": replace(law, density=whole_slab)})

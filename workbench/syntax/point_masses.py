@@ -32,17 +32,22 @@ def draws_atoms(spec: Spec, role: str) -> bool:
 def check_atoms(spec: Spec, variable: Variable) -> None:
     """Refuse atoms that lie outside their interval, or a carrier that a draw or an update could move."""
     name, domain = variable.name, variable.domain
-    if domain.kind != "real" or domain.total or len(set(domain.atoms)) < len(domain.atoms):
-        raise ModelError(f"{name}: atoms are distinct points of an interval")
+    check_points(variable)
     if spec.system not in _SYSTEMS:
         raise ModelError(f"{name}: a variable with atoms needs no index system, or one of {', '.join(_SYSTEMS[1:])}")
-    if not all(_lies_in(domain, atom) for atom in domain.atoms):
-        raise ModelError(f"{name}: an atom is an end of the interval, or a number between two ends that are numbers")
     moving = {each for law in spec.laws.values() for each in law.drawn}
     moving.update(spec.hyperparameters if "prior" in spec.laws else ())
     for used in spec.closure(frozenset[str]().union(*map(spec.reads, domain.terms))):
         if used in moving:
             raise ModelError(f"{name} has atoms, so its interval may not use {used}, which is drawn or updated")
+
+
+def check_points(variable: Variable) -> None:
+    name, domain = variable.name, variable.domain
+    if domain.kind != "real" or domain.total or len(set(domain.atoms)) < len(domain.atoms):
+        raise ModelError(f"{name}: atoms are distinct points of an interval")
+    if not all(_lies_in(domain, atom) for atom in domain.atoms):
+        raise ModelError(f"{name}: an atom is an end of the interval, or a number between two ends that are numbers")
 
 
 def _lies_in(domain: Domain, atom: Term) -> bool:
@@ -56,9 +61,8 @@ def _lies_in(domain: Domain, atom: Term) -> bool:
     return (low is None or low < point) and (high is None or point < high)
 
 
-def point_tested(variable: Variable, test: Term) -> tuple[Term, Term] | None:
+def point_tested(own: Term, domain: Domain, test: Term) -> tuple[Term, Term] | None:
     """If a comparison tells just one value of a real variable from the others: that value, and its result at those."""
-    own, domain = variable.term, variable.domain
     match test:
         case ("eq", left, right) if own in (left, right):
             return (right if left == own else left), t.ZERO
@@ -69,26 +73,24 @@ def point_tested(variable: Variable, test: Term) -> tuple[Term, Term] | None:
     return None
 
 
-def off_the_atoms(variable: Variable, term: Term) -> Term:
-    """A formula as it reads wherever the variable is at none of its atoms."""
-    tests = {part: point_tested(variable, part) for part in t.walk(term)}
-    return t.replace(
-        term, {part: found[1] for part, found in tests.items() if found and found[0] in variable.domain.points}
-    )
+def off_the_atoms(own: Term, domain: Domain, term: Term) -> Term:
+    """A formula as it reads wherever the variable `own` is at none of its atoms."""
+    tests = {part: point_tested(own, domain, part) for part in t.walk(term)}
+    return t.replace(term, {part: found[1] for part, found in tests.items() if found and found[0] in domain.points})
 
 
 def ignored_points(spec: Spec) -> Iterator[tuple[str, str, Term]]:
     """Each role, variable and value where a density singles out a point that has no mass, and so to no effect."""
     for role, law in spec.laws.items():
-        tests = dict.fromkeys(_branch_tests(law.density))
+        tests = dict.fromkeys(branch_tests(law.density))
         for variable in (spec[name] for name in law.drawn if spec[name].domain.kind == "real"):
-            found = filter(None, (point_tested(variable, test) for test in tests))
+            found = filter(None, (point_tested(variable.term, variable.domain, test) for test in tests))
             for point in dict.fromkeys(point for point, _ in found):
                 if point not in variable.domain.points and t.names(point).isdisjoint(law.drawn):
                     yield role, variable.name, point
 
 
-def _branch_tests(density: Term) -> Iterator[Term]:
+def branch_tests(density: Term) -> Iterator[Term]:
     """Equations, and the conditions that choose between two formulas. One that only marks a support is left out."""
     for part in t.walk(density):
         match part:

@@ -152,7 +152,7 @@ def _conditional_at(claim: Conditional, trial: JointTrial, world: World, place: 
 
 
 def _other_values(trial: JointTrial, world: World, keys: list[Key]) -> list[World]:
-    """The world with other values of one entry: the witness's, every other label, or a few at random."""
+    """The world with other values of one entry: the witness's, every other label, or its atoms and a few at random."""
     if trial.witness and trial.kind == "ratio":
         other = values_at(trial.witness.other)
         if any(key not in keys and value != trial.stated.get(key) for key, value in other.items()):
@@ -162,12 +162,13 @@ def _other_values(trial: JointTrial, world: World, keys: list[Key]) -> list[Worl
     if trial.spec[name].labels and not rest:
         labels = map(fmpq, range(1, world.extent(trial.spec[name].labels) + 1))
         return [world.having({keys[0]: label}) for label in labels if label != world.values[keys[0]]]
-    found = [world]
+    at_atoms = [world.having({keys[0]: atom}) for atom in world.atoms(keys[0]) if atom != world.values[keys[0]]]
+    found = [world, *at_atoms]
     for _ in range(3 * _OTHER_VALUES):
         redrawn = trial.redrawn(world, keys, {})
         if all(any(redrawn.values[key] != seen.values[key] for key in keys) for seen in found):
             found.append(redrawn)
-        if len(found) > _OTHER_VALUES:
+        if len(found) > _OTHER_VALUES + len(at_atoms):
             break
     return found[1:]
 

@@ -156,14 +156,14 @@ def _with_unknowns(world: World, keys: list[Key]) -> tuple[World, list[Axis], Va
             _, values[key] = world.ends(key)
         else:
             members = [deferred.settled(world.in_domain_of(key, member)) for member in domain.values]
-            axes.append(Axis(unknown(), *world.ends(key), domain.discrete, members))
+            axes.append(Axis(unknown(), *world.ends(key), domain.discrete, members, world.atoms(key)))
             values[key] = axes[-1].unknown
     return world, axes, product(slopes)
 
 
 def _constant_value(inner: Value, axes: list[Axis], effort: Effort) -> Number | None:
     """The one value that it has at a few points of the axes, if it has."""
-    if not unknowns(inner) <= {axis.unknown for axis in axes} or any(axis.discrete for axis in axes):
+    if not unknowns(inner) <= {axis.unknown for axis in axes} or any(axis.discrete or axis.atoms for axis in axes):
         return None
     rng, seen = Random(0), list[arb]()
     for _ in range(_PROBES):
@@ -194,7 +194,9 @@ def _form(parts: list[Value], axes: list[Axis], effort: Effort) -> Hashable:
             numbers[value] = len(numbers)
         return numbers[value]
 
-    ranges = [(named(axis.low), named(axis.high), axis.discrete, *map(named, axis.members)) for axis in axes]
+    ranges = [
+        (named(axis.low), named(axis.high), axis.discrete, *map(named, (*axis.members, *axis.atoms))) for axis in axes
+    ]
     results = tuple(map(named, parts))
     effort.spend(30 * len(operations))
     return (*ranges, results, *operations)

@@ -21,6 +21,7 @@ from workbench.syntax.joint.model import JointSpec, JointStatement, JointWitness
 from workbench.syntax.spec import Law
 from workbench.syntax.statements import Point
 
+_AT_AN_ATOM = 0.4  # the chance that an entry with atoms is put at one
 _MOST_REDRAWS = 60  # in search of a point where a family's density is not 0
 
 
@@ -110,8 +111,13 @@ class JointTrial(Trial):
         return key[0] in self.spec.drawn and not self.spec[key[0]].domain.discrete
 
     def _value(self, world: World, key: Key, given: fmpq | None) -> Number:
-        """A statement holds for almost all values of a drawn real, so a given one is moved slightly."""
+        """A statement holds for almost all values of a drawn real, so a given one that is no atom is moved a little."""
         variable = self.spec[key[0]]
+        if atoms := world.atoms(key):
+            if given in atoms:
+                return given
+            if given is None and self.rng.random() < _AT_AN_ATOM:
+                return self.rng.choice(atoms)
         if world.is_determined(key) and (given is None or self._is_lebesgue(key)):
             return world.ends(key)[1]
         if given is not None:

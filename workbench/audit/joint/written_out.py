@@ -114,6 +114,16 @@ class World(Assignment):
         low, high = (None if end is None else self.in_domain_of(key, end) for end in (domain.low, domain.high))
         return low, high
 
+    def atoms(self, key: Key) -> list[Number]:
+        """The values of a real entry that have a mass of their own, each once."""
+        found: list[Number] = []
+        for value in (self.in_domain_of(key, point) for point in self.spec[key[0]].domain.points):
+            if not isinstance(value, fmpq):
+                raise Unsure("an atom is not known exactly")
+            if value not in found and self.having({key: value}).admits(key) == 1:
+                found.append(value)
+        return found
+
     def admits(self, key: Key) -> Value:
         """1 if the key's value lies in its domain, and else 0."""
         name, _ = key

@@ -41,7 +41,7 @@ class Segment:
                     return log_of(argument, signs)
             return part
 
-        kernel = tidy(t.bottom_up(tidy(off_the_atoms(self.variable, self.kernel)), expanded))
+        kernel = tidy(t.bottom_up(tidy(off_the_atoms(self.variable.term, self.variable.domain, self.kernel)), expanded))
         return replace(
             self, variable=replace(self.variable, domain=replace(self.variable.domain, atoms=())), kernel=kernel
         )

@@ -9,7 +9,7 @@ from workbench.codegen.samplers.code.vocabulary import Vocabulary
 from workbench.codegen.samplers.formulas.like_terms import NoSampler
 from workbench.codegen.samplers.steps.entry_moves import entry_move
 from workbench.codegen.samplers.steps.label_moves import few_values, label_move
-from workbench.codegen.samplers.steps.moves import Move, listed
+from workbench.codegen.samplers.steps.moves import Move, listed, tied
 from workbench.codegen.samplers.steps.seating_moves import auxiliary_move, seating_move
 from workbench.codegen.samplers.steps.split_merge import split_merge_move
 from workbench.syntax.joint import plated as p
@@ -143,6 +143,8 @@ class Planner:
         for without in self._candidates(name):
             try:
                 move, after = self.move(name, without), self.redraws(without)
+                if move.tied_to:
+                    raise tied(name)
                 if move.is_slow and not spec.is_partition(name):
                     raise NoSampler("each entry would need a sum over all the others")
             except NoSampler as cause:
@@ -151,6 +153,10 @@ class Planner:
             self.reasons += [refusal] * bool(refusal)
             self.reasons.append(f"{name} moves more freely with {listed(without)} integrated out, by conjugacy.")
             return [*self.with_splits(move), *after]
+        if isinstance(plain, Move) and plain.tied_to:
+            (partner,) = plain.tied_to
+            self.reasons.append(f"{partner} decides {name}, so it is drawn with {name} summed out.")
+            return [self.move(partner, [name]), plain]
         self.reasons += [refusal] * bool(refusal)
         return []
 
@@ -196,4 +202,7 @@ class Planner:
         settling = [move for move in plain if isinstance(move, Move)]
         sweep = Sweep(inside, self.redraws(self.spec.in_order(spared)), self.reasons, settling)
         require_invariant(self.words, sweep)
+        for move in moves:
+            if any(other.variable in move.tied_to and move.variable not in other.without for other in moves):
+                raise tied(move.variable)
         return sweep

@@ -8,6 +8,7 @@ from workbench.language.symbols import Declared, OnPlates, declared_with
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
 from workbench.syntax.joint import plated as p
+from workbench.syntax.joint.atoms_on_plates import refuse_ignored_branches
 from workbench.syntax.joint.claims import Claim, Conditional, Seating, formulas_of
 from workbench.syntax.joint.from_pairs import Plating, changed
 from workbench.syntax.joint.model import JointSpec, JointVariable, by_role
@@ -51,22 +52,8 @@ def joint_spec(
     check_declarations(spec)
     for role, law in spec.laws.items():
         check_formula(spec, law.density, where=f"the family {role}")
-        _refuse_ignored_branches(spec, law)
+    refuse_ignored_branches(spec)
     return spec
-
-
-def _refuse_ignored_branches(spec: JointSpec, law: Law) -> None:
-    """A branch for one value of a real variable looks like an atom, and would have no effect."""
-    for part in t.walk(law.density):
-        match part:
-            case ("if", ("eq", _, _) | ("add", ("mul", t.MINUS_ONE, ("eq", _, _)), t.ONE) as condition, _, _):
-                sides = next(t.children(each) for each in t.walk(condition) if t.tag(each) == "eq")
-                for item in filter(None, map(p.as_item, sides)):
-                    if item.name in law.drawn and spec[item.name].domain.kind == "real":
-                        raise ModelError(
-                            f"a density has a branch for one value of {item.name}, which has probability 0. For an "
-                            f"atom, draw a Binary variable that says whether {item.name} is at it"
-                        )
 
 
 def _with_own_entries(spec: JointSpec, name: str) -> JointVariable:

@@ -12,6 +12,7 @@ from workbench.language.loading import load
 from workbench.language.models import Checkable, Family, assemble, declaration
 from workbench.language.symbols import Declared
 from workbench.syntax.errors import ModelError
+from workbench.syntax.joint.atoms_on_plates import refuse_ignored_branches
 from workbench.syntax.joint.claims import Claim, formulas_of
 from workbench.syntax.joint.from_pairs import mixture, plating_of, with_plates
 from workbench.syntax.joint.model import JointSpec
@@ -52,6 +53,7 @@ class Mixture(Joint):
             raise ModelError("Mixture takes a law on SetPartitions and a Model: as objects, files or bundled names")
         self.partition, self.component = models
         self.spec, self.claims = mixture(self.partition.spec, self.component.spec), {}
+        refuse_ignored_branches(self.spec)
         validate_joint(self.spec)
 
 

@@ -101,11 +101,11 @@ def collected(spec: JointSpec, factors: Iterable[Factor], is_signed: bool = Fals
 
 
 def _by_switches(spec: JointSpec, factor: Factor) -> list[Factor]:
-    """A base such as p*x + (1 - p)*(1 - x), with a binary x, as one power for each value of x."""
+    """A base such as p*x + (1 - p)*(1 - x), where x is binary or an equation, as one power for each value of x."""
     if t.tag(factor.base) == "add" and mentions(factor.base, OWN) and not t.contains(factor.base, *p.FOLDS):
-        for switch in (
-            p.item(found.name, *found.subscripts) for found in p.items(factor.base) if spec[found.name].domain == BINARY
-        ):
+        switches = [p.item(name, *places) for name, places in p.items(factor.base) if spec[name].domain == BINARY]
+        switches += [part for part in t.walk(factor.base) if t.tag(part) == "eq" and not mentions(part, OWN)]
+        for switch in switches:
             branches = ((t.ONE, switch), (t.ZERO, t.sub(t.ONE, switch)))
             parts = t.mul(*(t.power(t.replace(factor.base, {switch: value}), weight) for value, weight in branches))
             whole = replace(factor, base=parts)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from workbench.kernel.failures import Unable
 from workbench.kernel.normal_form import signs as s
 from workbench.prover.attempts import FAILURES
+from workbench.prover.joint.atoms_and_slabs import law_of_unit
 from workbench.prover.joint.collecting_powers import collected
 from workbench.prover.joint.eliminating import integrate, shares_of
 from workbench.prover.joint.factoring import Factor, condensed, factors_of, isolated, owned, product_of, written_out
-from workbench.prover.joint.recognising_laws import Recognised, recognised
+from workbench.prover.joint.recognising_laws import Recognised
 from workbench.prover.joint.shorter_spellings import shortest
 from workbench.prover.joint.tidy_terms import as_gammas, bulk, mentions, tidy
 from workbench.rules.joint.cases import Setting
@@ -52,7 +53,7 @@ def sliced(setting: Setting, formula: Term, name: str, with_law: bool = True) ->
         kernel = _of_a_switch(setting, kernel)
         local = factors_of(kernel)
     try:
-        law = recognised(setting, Unit(variable, indices), local) if with_law else None
+        law = law_of_unit(setting, Unit(variable, indices), local) if with_law else None
     except FAILURES:
         form = collected(setting.spec, local)
         if list(form.multiplier) == [t.ONE]:
@@ -130,7 +131,7 @@ def shares_of_a_claim(setting: Setting, name: str, claimed: Term) -> tuple[Share
     if variable.labels:
         return (Summed(body=body),)
     unit = Unit(variable, variable.indices)
-    return tuple(share for part in _summands(body) for share in recognised(setting, unit, factors_of(part)).shares)
+    return tuple(share for part in _summands(body) for share in law_of_unit(setting, unit, factors_of(part)).shares)
 
 
 def _summands(term: Term) -> list[Term]:

@@ -9,8 +9,9 @@ from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.proof import Proof
 from workbench.prover.advisor import Search
 from workbench.prover.attempts import FAILURES
+from workbench.prover.joint.atoms_and_slabs import law_of_unit
 from workbench.prover.joint.factoring import Factor, factors_of, owned, product_of, written_out
-from workbench.prover.joint.recognising_laws import Recognised, recognised, recognised_row
+from workbench.prover.joint.recognising_laws import Recognised, recognised_row
 from workbench.prover.joint.shorter_spellings import shortest
 from workbench.prover.joint.summing_partitions import item_by_item
 from workbench.prover.joint.tidy_terms import tidy
@@ -96,12 +97,14 @@ def _unit_by_unit(setting: Setting, formula: Term, name: str) -> UnitByUnit:
     for over, summand in summands:
         factors = factors_of(summand, name, (*indices, *over))
         rest = tidy(product_of(factor for factor in factors if name not in p.names(factor.term)))
-        found, count, is_linked = shares_of(
-            setting, name, indices, [each for each in factors if name in p.names(each.term)]
-        )
+        bound = [each for each in factors if name in p.names(each.term)]
+        found, count, is_linked = shares_of(setting, name, indices, bound)
         mass = shortest(setting, found.mass, name)
         whole = summand if over or len(summands) > 1 else formula
-        pieces.append(Piece(summand=whole, rest=rest, shares=found.shares, mass=mass, over=over))
+        factor = None
+        if variable.domain.atoms:
+            factor = product_of(_of_its_owner(setting, each, name, indices) for each in bound)
+        pieces.append(Piece(summand=whole, rest=rest, shares=found.shares, mass=mass, over=over, factor=factor))
         is_chain |= is_linked
     ordered = [number for number, plate in enumerate(variable.plates) if setting.spec.plate(plate).ordered]
     return UnitByUnit(
@@ -179,7 +182,7 @@ def shares_of(
     if is_linked and not any(setting.spec.plate(plate).ordered for plate in variable.plates):
         raise Unable("its entries do not fall apart")
     if not variable.has_rows and total is None:
-        return recognised(setting, Unit(variable, indices), local), len(indices), is_linked
+        return law_of_unit(setting, Unit(variable, indices), local), len(indices), is_linked
     unit = Unit(variable, indices[:-1])
     found = recognised_row(setting, unit, indices[-1], local, total or unit.domain(indices[-1]).total or t.ONE)
     return found, len(indices) - 1, is_linked

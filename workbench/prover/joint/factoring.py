@@ -34,7 +34,9 @@ class Factor:
 
     def summed(self, each: Term) -> Term:
         """The sum of a term over the same elements."""
-        return tidy(under(self.folds, t.if_else(self.guard, each, t.ZERO), "sum_over"))
+        numbers = [part for part in t.factors(tidy(each)) if t.number(part)]
+        rest = t.mul(*(part for part in t.factors(tidy(each)) if part not in numbers))
+        return tidy(t.mul(*numbers, under(self.folds, t.if_else(self.guard, rest, t.ZERO), "sum_over")))
 
     def put(self, table: dict[Term, Term]) -> "Factor":
         base, exponent, guard = (tidy(p.put(part, table)) for part in (self.base, self.exponent, self.guard))
@@ -86,6 +88,9 @@ def _spread(factor: Factor, name: str, taken: tuple[Term, ...]) -> Iterator[Fact
             yield from (*each(base=condition), *each(base=then))
             return
         case ("if", condition, then, otherwise) if name not in p.names(condition) and not mentions(condition, OWN):
+            shared = [part for part in t.factors(then) if part in t.factors(otherwise)]
+            then, otherwise = (t.mul(*(f for f in t.factors(side) if f not in shared)) for side in (then, otherwise))
+            yield from each(base=t.mul(*shared))
             yield from each(base=then, guard=tidy(t.mul(factor.guard, condition)))
             yield from each(base=otherwise, guard=tidy(t.mul(factor.guard, t.sub(t.ONE, condition))))
             return

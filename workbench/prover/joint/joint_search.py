@@ -1,10 +1,10 @@
 """The search for a certificate of one claim about a joint model: a proof for every size, or else a small witness."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from flint import ctx
 
@@ -24,7 +24,7 @@ from workbench.rules.joint import counterexamples, proving
 from workbench.rules.joint.cluster_priors import Clusters
 from workbench.rules.joint.counterexamples import AtPoint, swapped_values
 from workbench.rules.joint.integrating import parted
-from workbench.rules.joint.lemmas import has_sign, require_equal
+from workbench.rules.joint.lemmas import has_sign, lemmas_in, require_equal
 from workbench.rules.joint.moving_domains import fixed
 from workbench.rules.joint.ordinary import Lifted, ordinary_model
 from workbench.rules.joint.proving import OfFamily, Steps, Summand, claimed_density, seat_of
@@ -54,12 +54,13 @@ STAGES, TRIALS = 4, 8  # the time of one search, in stages of the prover for ord
 class JointProver:
     def __init__(self, spec: JointSpec, seconds: float) -> None:
         self.spec, self.seconds, self.model = spec, seconds, fixed(spec)
+        self.proved: dict[Hashable, Any] = {}  # the lemmas that the searches about this model share
 
     def guarded(self, search: Callable[[], Found], failures: list[Unable] | None = None) -> Found | None:
         """What a search finds in time. If it finds nothing, the reason is added to the failures."""
         failures = [] if failures is None else failures
         try:
-            with time_limit(STAGES * self.seconds), reporting_faults():
+            with time_limit(STAGES * self.seconds), reporting_faults(), lemmas_in(self.proved):
                 return search()
         except OutOfTime:
             failures.append(Unable(f"the search took more than {STAGES * self.seconds:g} seconds"))
@@ -82,7 +83,7 @@ class JointProver:
         return Outcome(found, failures[0] if failures else None)
 
     def certificate(self, claim: str, rule: AnyRule) -> Certificate:
-        return attempt(self.spec, claim, rule, Search(), scratch_proof(self.model.setting).proved)
+        return attempt(self.spec, claim, rule, Search(), self.proved)
 
     def marginal(self, without: Iterable[str], exact: bool = False, hope: Term | None = None) -> tuple[Steps, Term]:
         return integrate(self.model.setting, self.model.density(exact), without, hope)

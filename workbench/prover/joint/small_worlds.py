@@ -17,6 +17,7 @@ from workbench.syntax.terms import Term
 
 Values = dict[tuple[str, Place], fmpq]
 MOST_SIZES, LARGEST_LANDMARK = 45, 60
+AT_AN_ATOM = 0.4  # the chance that an entry with atoms is put at one
 _STEPS = [fmpq(*pair) for pair in ((1, 1), (2, 1), (1, 2), (3, 1), (3, 2), (1, 3), (5, 2), (2, 3))]
 _RARE_STEPS = [fmpq(1, 50), fmpq(1, 7), fmpq(7), fmpq(40)]
 
@@ -68,6 +69,8 @@ def random_unit(world: World, name: str, place: Place, random: Random, is_wide: 
         return {(name, (*place, k + 1)): weight * scale for k, weight in enumerate(weights)}
     if domain.values:
         return {(name, place): world(random.choice(domain.values))}
+    if domain.atoms and random.random() < AT_AN_ATOM:
+        return {(name, place): _rational(world(random.choice(domain.points), at))}
     low, high = (end and _rational(world(end, at)) for end in (domain.low, domain.high))
     step = random.choice(_STEPS + _RARE_STEPS * is_wide)
     if domain.discrete:

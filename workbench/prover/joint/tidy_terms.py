@@ -135,12 +135,22 @@ def _choice(condition: Term, then: Term, otherwise: Term) -> Term:
     if then == otherwise:
         return then
     if otherwise == t.ZERO and not any(t.tag(each) == "add" for found in p.items(then) for each in found.subscripts):
-        return (
-            _product([condition, then])
-            if then == t.ONE or not t.contains(condition, "gt", "ge")
-            else t.if_else(condition, then, otherwise)
-        )
+        must_guard = t.contains(condition, "gt", "ge") or _keeps_from_a_pole(condition, then)
+        if then == t.ONE or not must_guard:
+            return _product([condition, then])
     return t.if_else(condition, then, otherwise)
+
+
+def _keeps_from_a_pole(condition: Term, then: Term) -> bool:
+    """Whether the condition tests an entry against a number, and the branch has a log or a quotient of that entry."""
+    equations = [t.children(part) for part in t.walk(condition) if t.tag(part) == "eq"]
+    tested = {side for sides in equations for side in sides if p.as_item(side) and "num" in map(t.tag, sides)}
+    risky = [part for part in t.walk(then) if t.tag(part) == "log" or (t.tag(part) == "pow" and _may_divide(part))]
+    return any(not tested.isdisjoint(t.walk(t.children(part)[0])) for part in risky)
+
+
+def _may_divide(power: Term) -> bool:
+    return (t.number(t.base_and_exponent(power)[1]) or -1) < 0
 
 
 def _comparison(kind: str, left: Term, right: Term) -> Term:
@@ -150,6 +160,9 @@ def _comparison(kind: str, left: Term, right: Term) -> Term:
                 return _choice(condition, t.eq(then, other), t.eq(otherwise, other))
             case ("index", plate, _) if side == new_block(plate) and t.tag(other) != "if":
                 return t.num(int(side == other))
+    match t.summands(left):
+        case (entry, ("num", _, _) as shift) if kind == "eq" and right == t.ZERO and p.as_item(entry):
+            left, right = entry, t.neg(shift)
     gap = _sum(
         [left, t.neg(right), t.num(-(kind == "gt"))] if _is_whole(left) and _is_whole(right) else [left, t.neg(right)]
     )

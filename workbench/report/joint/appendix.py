@@ -51,6 +51,8 @@ def model_blocks(spec: JointSpec) -> list[Block]:
         given = [name(each) for each in spec.parameters(role) if each in spec.drawn]
         density = passage.show.changed(uses=None)(law.density)
         blocks.append(Formula(rel(show.law(map(name, law.drawn), given), "prop" if law.normalize else "=", density)))
+    if any(spec[each].domain.atoms for each in spec.drawn):
+        blocks.append(say("At an atom, a density gives the probability of that one value."))
     return blocks
 
 
@@ -78,6 +80,8 @@ def _range(notation: PlateNotation, variable: JointVariable) -> list[Inline]:
     parts: list[Inline] = [": ", show(rel(one, "in", values_in(domain)))]
     if variable.shape == "vector":
         parts = [": ", entry, " is a vector, with each coordinate ", show(rel(one, "in", values_in(domain)))]
+    if domain.atoms:
+        parts += [", with an atom at ", *d.series([show(point) for point in domain.points])]
     if domain.total:
         whole = p.total(variable.indices[-1], one) if variable.has_rows else t.fold("sum", one)
         parts += [", with ", show(equation(whole, domain.total))]

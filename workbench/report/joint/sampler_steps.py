@@ -1,5 +1,6 @@
 """One step of a sampler, as an author derives it: the factors that matter, the algebra, and the law that results."""
 
+from workbench.prover.joint.tidy_terms import tidy
 from workbench.report.document import Block, Formula, Inline, say
 from workbench.report.formulas.arranging import arranged
 from workbench.report.formulas.breaking import width
@@ -9,8 +10,9 @@ from workbench.report.joint.plate_notation import PlateNotation
 from workbench.report.joint.slicing import of_one_entry
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
+from workbench.syntax.point_masses import off_the_atoms
 from workbench.syntax.terms import Term
-from workbench.theory.joint.derived_steps import EntryStep, PartitionLaw, SeatingStep, StandardLaw, Step
+from workbench.theory.joint.derived_steps import EntryStep, Masses, PartitionLaw, SeatingStep, StandardLaw, Step
 
 _LAWS = {  # what a variable with the law is said to be, and the words for parameters that have only a letter
     "normal": ("normal", {}),
@@ -42,11 +44,37 @@ def _entry(notation: PlateNotation, step: EntryStep) -> tuple[list[Block], list[
     subject: list[Inline] = [entries[0], *(part for entry in entries[1:] for part in (" together with ", entry))]
     law = conditional(show, variables, step.indices)
     given = say("Given the rest{}{},", integrated_out(step.without), [",", *passage.for_each()] * bool(step.indices))
+    if step.masses:
+        result = _with_atoms(passage, step, step.masses, [*given.parts, " ", *subject])
+        return result, _algebra_of_atoms(passage, step, law)
     if step.law and (step.law.name in _LAWS or step.law.name == "conjugate"):
         result = _named(passage, step, step.law, [*given.parts, " ", *subject])
     else:
         result = _unnamed(passage, step, [*given.parts], law, subject)
     return result, _algebra(passage, step, law, subject)
+
+
+def _with_atoms(passage: Passage, step: EntryStep, masses: Masses, opening: list[Inline]) -> list[Block]:
+    show, entry = passage.show, p.item(step.variable, *step.indices)
+    events = {equation(show(entry), show(point)): mass for point, mass in masses.atoms.items()}
+    events[word("elsewhere")] = masses.slab
+    lines = [Formula(rel(show.law([event], [DOTS]), "prop", passage.formula(mass))) for event, mass in events.items()]
+    blocks: list[Block] = [say("{} is at an atom, or elsewhere, with the probabilities", opening), *lines]
+    blocks += passage.definitions()
+    if step.law and step.law.name in _LAWS:
+        return [*blocks, *_named(passage, step, step.law, ["Elsewhere, it"])]
+    if masses.slab == t.ZERO:
+        return blocks
+    slab = tidy(off_the_atoms(entry, show.spec[step.variable].domain, step.kernel))
+    blocks += [say("Elsewhere, its density is proportional to"), Formula(passage.formula(slab))]
+    return [*blocks, *passage.definitions()]
+
+
+def _algebra_of_atoms(passage: Passage, step: EntryStep, law: Display) -> list[Block]:
+    entry = passage.show.entry(step.variable, step.indices)
+    lead = say("Keep the factors that involve {}, and collect their terms:", entry)
+    closing = say("An atom's weight is the value of this at that point. The last weight is its integral over the rest.")
+    return [lead, Formula(rel(law, "prop", passage.formula(step.kernel))), *passage.definitions(), closing]
 
 
 def _named(passage: Passage, step: EntryStep, law: StandardLaw, opening: list[Inline]) -> list[Block]:

@@ -98,6 +98,7 @@ class Spelling:
         low = f"{'(' if domain.low_open else '['}{self(domain.low)}" if domain.low else "(-oo"
         high = f"{self(domain.high)}{')' if domain.high_open else ']'}" if domain.high else "oo)"
         values = f"{{{', '.join(map(self, domain.values))}}}" if domain.values else f"{low}, {high}"
+        values += "".join(f" with an atom at {self(point)}" for point in domain.points)
         what = "a vector with coordinates " * (variable.shape == "vector") + "whole, " * (domain.kind == "integer")
         return f"{entry} is {what}in {values}{each}" + (
             f", with the total {self(domain.total)}" if domain.total else ""

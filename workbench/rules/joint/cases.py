@@ -13,14 +13,19 @@ from workbench.syntax.terms import Term
 class Setting:
     """All sizes, all values of the variables, and any elements for the free indices.
 
-    For the real variables among `drawn`, almost all values will do. If the item `absent` is set aside, the blocks of
-    `partition` are those of the other items, of which there is at least one.
+    For the real variables among `drawn` that have no atoms, almost all values will do. If the item `absent` is set
+    aside, the blocks of `partition` are those of the other items, of which there is at least one.
     """
 
     spec: JointSpec
     drawn: frozenset[str]
     partition: str = ""
     absent: Term | None = None
+
+    def neglects_points(self, name: str) -> bool:
+        """Whether no single value of the variable's entries has any mass."""
+        domain = self.spec[name].domain
+        return name in self.drawn and domain.kind == "real" and not domain.total and not domain.atoms
 
     def with_variable(self, variable: JointVariable) -> "Setting":
         if self.spec.in_order([variable.name]):

@@ -106,7 +106,7 @@ class Elements:
             return self.atom(term)
         own = dict(zip(variable.indices, subscripts, strict=True))
         low, high = (end and self(p.put(end, own)).flat for end in (domain.low, domain.total or domain.high))
-        almost = name in self.setting.drawn and not domain.discrete and not domain.total
+        almost = self.setting.neglects_points(name)
         if low is not None and high is not None and self.algebra.signs.of(high - low) & s.NEGATIVE:
             high = None  # at a subscript that is out of range, the domain could be empty
         values = tuple(self(value).ratio for value in domain.values)
@@ -246,13 +246,13 @@ class Elements:
         return self.atom(t.eq(*sorted(terms, key=key_of)), **ZERO_OR_ONE)
 
     def is_almost_never_zero(self, value: Value) -> bool:
-        """So if it is linear in one entry of a real drawn variable, which it mentions nowhere else."""
+        """So if it is linear in one entry of a real drawn variable with no atoms, which it mentions nowhere else."""
         atoms, ratio = self.algebra.atoms, value.ratio.numerator
         for atom in (atom for atom in atoms.of(ratio.mask) if atom.op == "variable" and ratio.degree(atom.index) == 1):
             found = p.as_item(atom.term)
-            if found and found.name in self.setting.drawn:
-                domain, (rest, slope) = self.spec[found.name].domain, ratio.coefficients(atom.index)
+            if found and self.setting.neglects_points(found.name):
+                rest, slope = ratio.coefficients(atom.index)
                 is_alone = all(found.name not in p.names(spelled_ratio(atoms, part)) for part in (rest, slope))
-                if domain.kind == "real" and not domain.total and is_alone and self.algebra.signs.of(slope) in s.STRICT:
+                if is_alone and self.algebra.signs.of(slope) in s.STRICT:
                     return True
         return False

@@ -10,9 +10,10 @@ from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.normal_form import signs as s
 from workbench.rules.joint.cases import Setting
 from workbench.rules.joint.lemmas import require_equal, require_sign
-from workbench.rules.joint.shares import OWN, Share, Unit
+from workbench.rules.joint.shares import OWN, AtAtom, Share, Unit
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
+from workbench.syntax.joint.atoms_on_plates import at_an_atom
 from workbench.syntax.joint.well_formed import check_formula
 from workbench.syntax.terms import Term
 
@@ -44,7 +45,10 @@ def integral(
     free: Iterable[Term],
     hide: Callable[[Term], Term],
 ) -> tuple[Term, Term]:
-    """The sum of the shares, and its integral over the unit. `hide` must make a formula free of the unit."""
+    """The sum of the shares, and its integral over the unit. `hide` must make a formula free of the unit.
+
+    A density is taken as 0 at the unit's atoms, so that its integral against the carrier is its Lebesgue integral.
+    """
     variable, found = unit.variable, []
     if variable.shape != "scalar" or (variable.has_rows and not unit.is_row):
         raise Unable(f"{variable.name} is not integrated entry by entry")
@@ -60,7 +64,12 @@ def integral(
             return hide(term)
 
         checked(coordinate or t.ONE)
-        found.append(with_terms(share, checked).integrand_and_mass(proof, setting, unit))
+        integrand, mass = with_terms(share, checked).integrand_and_mass(proof, setting, unit)
+        if variable.domain.atoms and not isinstance(share, AtAtom):
+            if unit.is_row:
+                raise Unable(f"{variable.name} has atoms, so it is integrated entry by entry")
+            integrand = t.if_else(at_an_atom(unit.entry(), unit.domain()), t.ZERO, integrand)
+        found.append((integrand, mass))
         if OWN in t.walk(t.add(*found[-1])):
             raise Unable("a term that must be free of the entry uses it")
     return t.add(*(integrand for integrand, _ in found)), t.add(*(mass for _, mass in found))
@@ -70,7 +79,9 @@ def integral(
 class Piece(Choice):
     """The sum of `summand`, `over` some indices. That is `rest` times the product over all units of the `shares`' sum.
 
-    The shares of each unit have the total `mass`. Neither that nor `rest` uses the variable.
+    The shares of each unit have the total `mass`. Neither that nor `rest` uses the variable. If their sum equals
+    `factor`, a formula in `OWN`, then that stands for it in the product: one unit can be taken case by case, as at
+    its atoms, while all of them together cannot.
     """
 
     summand: Term
@@ -78,6 +89,7 @@ class Piece(Choice):
     shares: tuple[Share, ...]
     mass: Term
     over: tuple[Term, ...] = ()
+    factor: Term | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,6 +132,10 @@ class UnitByUnit(Elimination):
             require_equal(wider, mass, piece.mass)
             if self.along is not None:
                 require_sign(wider, each, s.NONNEGATIVE, "a step of a chain may be negative")
+            if piece.factor is not None:
+                factor = own_term(setting, p.put(piece.factor, {OWN: unit.entry()}), {*free, *bound})
+                require_equal(wider, factor, each)
+                each = factor
             summand = (
                 piece.summand if piece.summand == formula else own_term(setting, piece.summand, {*free, *piece.over})
             )

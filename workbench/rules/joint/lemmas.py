@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache, wraps
-from typing import TypeVar, cast
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from workbench.kernel.failures import Impossible, Unable, Undecided
 from workbench.kernel.normal_form import signs as s
@@ -13,43 +13,45 @@ from workbench.kernel.normal_form.values import Value
 from workbench.rules.joint.cases import Aligned, Apart, Assumed, Case, Refine, Setting
 from workbench.rules.joint.reading import Reading
 from workbench.rules.joint.spelling import spelled
+from workbench.rules.joint.switches import with_switches
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term
 
 LONGEST_CASE, MOST_GUESSES, MOST_VALUES = 40, 6, 8
 Lemma = TypeVar("Lemma", bound=Callable[..., None])
-_SHOWN: ContextVar[set[Hashable] | None] = ContextVar("shown", default=None)
+_PROVED: ContextVar[dict[Hashable, Any] | None] = ContextVar("proved", default=None)
 
 
 @contextmanager
-def afresh() -> Iterator[None]:
-    """Within this block, no lemma that was shown before it counts as shown."""
-    token = _SHOWN.set(set())
+def lemmas_in(proved: dict[Hashable, Any]) -> Iterator[None]:
+    """Within this block, lemmas are kept in a proof's `proved`, and no others count as shown."""
+    token = _PROVED.set(proved)
     try:
         yield
     finally:
-        _SHOWN.reset(token)
+        _PROVED.reset(token)
 
 
 def _once(show: Lemma) -> Lemma:
-    """A lemma that has held is not checked again. A replay has a record of its own, apart from the search's."""
-    in_the_search = lru_cache(maxsize=2048)(show)
+    """A lemma that has held is not checked again. It adds no steps to a proof."""
 
     @wraps(show)
     def checked(*statement: Hashable) -> None:
-        shown = _SHOWN.get()
-        if shown is None:
-            in_the_search(*statement)
-        elif (show, statement) not in shown:
+        proved = _PROVED.get()
+        if proved is None:
             show(*statement)
-            shown.add((show, statement))
+        elif (show, statement) not in proved:
+            show(*statement)
+            proved[show, statement] = ()
 
     return cast("Lemma", checked)
 
 
 @_once
 def require_equal(setting: Setting, left: Term, right: Term) -> None:
+    setting, (left, right) = _without_atoms(setting, left, right)
+
     def check(read: Reading) -> None:
         sides = read(left), read(right)
         if not equal(*sides):
@@ -65,6 +67,7 @@ def require_equal(setting: Setting, left: Term, right: Term) -> None:
 
 @_once
 def require_sign(setting: Setting, term: Term, signs: int, otherwise: str) -> None:
+    setting, (term,) = _without_atoms(setting, term)
     in_every_case(setting, lambda read: read.sharpened(read(term)).require(signs, otherwise))
 
 
@@ -74,6 +77,17 @@ def has_sign(setting: Setting, term: Term, signs: int) -> bool:
     except Unable:
         return False
     return True
+
+
+def _without_atoms(setting: Setting, *terms: Term) -> tuple[Setting, tuple[Term, ...]]:
+    """With switches for the atoms of each drawn number, where that is allowed. Any other is read at every value."""
+    for name in setting.spec.in_order(setting.drawn.intersection(p.names(t.add(*terms)))):
+        variable, domain = setting.spec[name], setting.spec[name].domain
+        if domain.atoms and variable.shape == "scalar":
+            length = t.sub(domain.high, domain.low) if domain.low and domain.high else t.ONE
+            if has_sign(setting, length, s.POSITIVE):
+                setting, terms = with_switches(setting, name, terms)
+    return setting, terms
 
 
 def require_whole(setting: Setting, term: Term) -> None:

@@ -5,13 +5,13 @@ from typing import ClassVar, Generic
 
 from workbench.kernel.failures import Unable
 from workbench.kernel.inference import AnyRule, Choice, Found, Result, Rule, about, premise
-from workbench.kernel.lemmas.proof import Advisor, Proof
+from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.steps import Reduced
 from workbench.kernel.normal_form import signs as s
 from workbench.rules.joint.cases import Setting
 from workbench.rules.joint.integrating import Elimination, integral, integrated, own_term, parted
-from workbench.rules.joint.lemmas import afresh, has_sign, require_equal, require_sign
-from workbench.rules.joint.moving_domains import Fixed, fixed
+from workbench.rules.joint.lemmas import has_sign, lemmas_in, require_equal, require_sign
+from workbench.rules.joint.moving_domains import Fixed
 from workbench.rules.joint.ordinary import Lifted, ordinary_model
 from workbench.rules.joint.partitions import Seat
 from workbench.rules.joint.shares import Share, Unit, is_finite
@@ -32,6 +32,7 @@ class JointRule(Rule[Found], Generic[Found]):
     """A rule for the claim that it `says`, which must be one that the id stands for."""
 
     claims = (NORMALIZED, "conditional.*", "claim.*", "derived.*")
+    allows_atoms = True  # no lemma neglects a point of an entry that has atoms, and every integral counts them
     kinds: ClassVar[tuple[type, ...]] = ()
     says: Claim
 
@@ -44,11 +45,8 @@ class JointRule(Rule[Found], Generic[Found]):
         check_claim(spec, self.says)
         if not _stands_for(spec, claim, self.says):
             raise Unable(f"{claim} says something else")
-        statement = JointStatement(spec, claim, says=self.says)
-        if type(proof.advisor) is not Advisor:  # a search, whose attempts share what they have shown
-            return Result(statement, self.find(proof, fixed(spec)))
-        with afresh():
-            return Result(statement, self.find(proof, Fixed(spec)))
+        with lemmas_in(proof.proved):
+            return Result(JointStatement(spec, claim, says=self.says), self.find(proof, Fixed(spec)))
 
     def find(self, proof: Proof, model: Fixed) -> Found:
         raise NotImplementedError

@@ -6,7 +6,7 @@ from flint import fmpq
 
 from workbench.kernel.failures import Unable, Undecided
 from workbench.kernel.normal_form import signs as s
-from workbench.kernel.normal_form.elementary import pi
+from workbench.kernel.normal_form.elementary import indicator, pi
 from workbench.kernel.normal_form.functions import FUNCTIONS
 from workbench.kernel.normal_form.gammas import reciprocal_gamma
 from workbench.kernel.normal_form.ratios import ONE, ZERO
@@ -84,6 +84,8 @@ class Reading(Runs):
             case ("gamma" | "factorial", argument) if exponent.constant is not None and exponent.constant < 0:
                 return reciprocal_gamma(self(argument) + int(t.tag(base) == "factorial")) ** -exponent
         value = self.sharpened(self(base))
+        if not value and not exponent.sign & s.NEGATIVE:
+            return indicator("eq", exponent)
         if value.sign != s.POSITIVE and exponent.is_integer and not (exponent.sign | (1 - exponent).sign) & s.NEGATIVE:
             return value * exponent + 1 - exponent
         return self.algebra.shared(pow, value, exponent)

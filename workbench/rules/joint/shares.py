@@ -49,7 +49,10 @@ class Share(Choice):
     weight: Term = t.ONE
 
     def integrand_and_mass(self, proof: Proof, setting: Setting, unit: Unit) -> tuple[Term, Term]:
-        """The function, which is absolutely integrable over the unit's domain, and its integral."""
+        """The function, which is absolutely integrable over the unit's domain, and its integral.
+
+        Only `AtAtom` knows of atoms. Any other share gives its integral against Lebesgue or counting measure.
+        """
         raise NotImplementedError
 
 
@@ -92,6 +95,24 @@ class OneValue(Share):
             raise Unable("only a whole number has atoms")
         _require_in(setting, self.value, unit.domain())
         return t.mul(self.weight, t.eq(unit.entry(), self.value)), self.weight
+
+
+@dataclass(frozen=True, kw_only=True)
+class AtAtom(Share):
+    """The indicator that a real number is at this `point`, one of its atoms, to which its carrier gives the mass 1.
+
+    The interval must have a positive length, or else an atom at one end could be cut off by the other.
+    """
+
+    point: Term
+
+    def integrand_and_mass(self, proof: Proof, setting: Setting, unit: Unit) -> tuple[Term, Term]:
+        domain = unit.domain()
+        if unit.is_row or self.point not in domain.points:
+            raise Unable("the point is no atom")
+        if domain.low and domain.high:
+            require_sign(setting, t.sub(domain.high, domain.low), s.POSITIVE, "an interval with atoms may be empty")
+        return t.mul(self.weight, t.eq(unit.entry(), self.point)), self.weight
 
 
 def is_finite(variable: JointVariable) -> bool:

@@ -1,7 +1,7 @@
 """A joint model's terms at given sizes and values, in exact and in ball arithmetic.
 
 A real drawn variable is a small ball around its value. So whatever is decided holds on a neighbourhood, and
-contradicts a claim about almost every value.
+contradicts a claim about almost every value. At one of its atoms it is exact, since that point has a mass of its own.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -92,7 +92,7 @@ class World:
         for name, place in self.values:
             variable, value = self.spec[name], self.values[name, place]
             domain, at = variable.domain, dict(zip(variable.indices, place, strict=True))
-            almost = name in self.drawn and not domain.discrete
+            almost = self._is_spread(name, place)
             inside = variable.shape == "scalar" and (domain.kind != "integer" or value.q == 1)
             inside &= not domain.values or any(value == self(each) for each in domain.values)
             inside &= not domain.low or sign_of(value - self(domain.low, at)) >= (domain.low_open or almost)
@@ -164,7 +164,15 @@ class World:
         if (name, place) not in self.values:
             raise Unable(f"the point has no value for an entry of {name}")
         value = self.values[name, place]
-        return arb(value) + arb(0, RADIUS) if name in self.drawn and not self.spec[name].domain.discrete else value
+        return arb(value) + arb(0, RADIUS) if self._is_spread(name, place) else value
+
+    def _is_spread(self, name: str, place: Place) -> bool:
+        """Whether the entry is drawn, and its value has no mass of its own."""
+        variable = self.spec[name]
+        if name not in self.drawn or variable.domain.discrete:
+            return False
+        at = dict(zip(variable.indices, place, strict=True))
+        return not any(self(point, at) == self.values[name, place] for point in variable.domain.points)
 
 
 def _function(name: str, *parts: Number) -> Number:

@@ -13,6 +13,7 @@ from workbench.syntax.joint.model import JointSpec, JointVariable, labels_of
 from workbench.syntax.joint.positions import is_position, stray_size
 from workbench.syntax.kinds import SYSTEMS
 from workbench.syntax.operators import OPERATORS, of_kind
+from workbench.syntax.point_masses import check_points
 from workbench.syntax.terms import Term
 from workbench.syntax.validation import check_bulk, is_well_formed
 
@@ -35,6 +36,10 @@ def validate_joint(spec: JointSpec) -> None:
     for name in spec.known:
         for used in spec.in_order(spec.needs(name) & set(spec.drawn)):
             raise ModelError(f"no family draws {name}, but its domain or its plate depends on {used}, which is drawn")
+    for name in (name for name in spec.drawn if spec[name].domain.atoms):
+        ends = frozenset[str]().union(*map(spec.reads, spec[name].domain.terms))
+        for used in spec.in_order(ends & set(spec.drawn)):
+            raise ModelError(f"{name} has atoms, so its interval may not use {used}, which is drawn")
     try:
         spec.parents_first  # noqa: B018
     except CycleError as cycle:
@@ -68,7 +73,7 @@ def _check_variable(spec: JointSpec, variable: JointVariable, earlier: set[str])
     if domain.kind == "correlation":
         raise ModelError(f"{name}: a joint model has no correlation matrices; use PositiveDefinite")
     if domain.atoms:
-        raise ModelError(f"{name}: in a joint model, draw a Binary variable that says whether {name} is at its atom")
+        check_points(variable)
     is_label = domain == labels_of(variable.labels) and variable.shape == "scalar"
     if variable.shape not in ("scalar", "vector", "matrix") or not is_well_formed(domain):
         raise ModelError(f"{name}: no declaration makes such a variable")

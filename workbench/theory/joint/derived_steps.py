@@ -45,6 +45,14 @@ class StandardLaw:
 
 
 @dataclass(frozen=True)
+class Masses:
+    """How the constant of a conditional divides among the atoms, by their points, and the slab between them."""
+
+    atoms: Mapping[Term, Term]
+    slab: Term
+
+
+@dataclass(frozen=True)
 class EntryStep:
     """The law of the entry `variable[indices]` (a row, for a simplex), given all that is drawn but `without`.
 
@@ -62,6 +70,7 @@ class EntryStep:
     statistics: tuple[Statistic, ...]  # the outermost sums in the kernel and the constant that are free of the entry
     theorem: Theorem = field(repr=False)
     together: tuple[str, ...] = ()  # variables whose entries at the same indices are drawn jointly with it
+    masses: Masses | None = None  # if the entry has atoms and a constant; the `law` is then that of the slab
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from workbench.rules.joint.shares import is_finite
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.claims import Claim, Conditional, Expectation, Marginal, Seating
-from workbench.syntax.joint.model import JointSpec, JointStatement, by_role
+from workbench.syntax.joint.model import JointSpec, JointStatement, JointVariable, by_role
 from workbench.syntax.joint.well_formed import is_condition
 from workbench.syntax.spec import Variable
 from workbench.syntax.terms import Term
@@ -30,6 +30,7 @@ from workbench.theory.joint.derived_steps import (
     Collapse,
     EntryStep,
     JointDerivation,
+    Masses,
     PartitionLaw,
     SeatingStep,
     StandardLaw,
@@ -112,7 +113,8 @@ class Deriving:
                 }
                 named = StandardLaw(law.name, parameters) if law and law.name and constant and not number else None
                 sums = statistics([*parameters.values(), kernel], p.item(name, *variable.indices))
-                return EntryStep(name, indices, without, t.factors(bound), kernel, constant, named, sums, theorem)
+                step = EntryStep(name, indices, without, t.factors(bound), kernel, constant, named, sums, theorem)
+                return replace(step, masses=_masses(variable, kernel, constant))
         return None
 
     def _seating(self, name: str, without: tuple[str, ...], claim: str, failures: list) -> SeatingStep | None:
@@ -255,6 +257,14 @@ def _at_value(kernel: Term, name: str, indices: tuple[Term, ...], value: Term) -
         return t.if_else(p.same(subscripts, indices), value, p.item(name, *subscripts))
 
     return tidy(p.with_entries(kernel, name, entry, value, *indices))
+
+
+def _masses(variable: JointVariable, kernel: Term, constant: Term | None) -> Masses | None:
+    if not variable.domain.atoms or constant is None:
+        return None
+    entry = p.item(variable.name, *variable.indices)
+    atoms = {point: tidy(t.replace(kernel, {entry: point})) for point in variable.domain.points}
+    return Masses(atoms, p.numbered(tidy(t.sub(constant, t.add(*atoms.values()))), variable.indices))
 
 
 def _of_one_block(formula: Term, block: Term) -> Term:

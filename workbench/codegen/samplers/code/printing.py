@@ -8,7 +8,7 @@ from workbench.codegen.lower.identifiers import identifier
 from workbench.codegen.samplers.code.vocabulary import UP_TO, Vocabulary, unused
 from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coordinates import COORDINATES
-from workbench.codegen.samplers.formulas.logarithms import log_of
+from workbench.codegen.samplers.formulas.logarithms import without_overflow
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term
@@ -19,6 +19,7 @@ _SIGNS = {"eq": "==", "gt": ">", "ge": ">="}
 _CALLS = {name: f"np.{name}" for name in ("exp", "floor", "cos", "sin", "sign")} | {
     "abs": "abs", "max": "max", "min": "min", "atan": "np.arctan", "erf": "math.erf",
     "loggamma": "_log_gamma", "log_rising": "_log_rising", "log_det": "_log_det", "gamma": "math.gamma",
+    "log_normal_tail": "_log_normal_tail",
 }  # fmt: skip
 _Text = tuple[str, int]  # with how tightly it binds
 
@@ -166,12 +167,8 @@ class Printer:
                 return "-np.inf", _SUM
             case ("log", ("besseli", order, argument)):
                 return f"_log_besseli({self.value(order)}, {self.value(argument)})", _ATOM
-            case ("log", ("add", *parts)) if any(t.tag(part) == "exp" for part in parts):
-                (large, *others), rest = n.split(parts, lambda part: t.tag(part) == "exp")
-                if self.words.signs.is_nonnegative(other := n.add(*others, *rest)):  # so that nothing overflows
-                    logs = t.children(large)[0], log_of(other)
-                    return f"np.logaddexp({', '.join(f'float({self._short(each)})' for each in logs)})", _ATOM
-                return f"_log({self._short(t.add(*parts))})", _ATOM
+            case ("log", _) if (safe := without_overflow(term, self.words.signs)) != term:
+                return self._text(safe)
             case ("log", argument):
                 return (
                     f"{'np.log' if self.words.signs.is_nonnegative(argument) else '_log'}({self._short(argument)})",
@@ -199,6 +196,8 @@ class Printer:
             array = self.scratch("gap", size) if tag == "array_of" else self.scratch(tag, size, size)
             self.fill(array, term)
             return array, _ATOM
+        if tag == "log_of_sum":
+            return f"np.logaddexp({', '.join(f'float({self._short(each)})' for each in parts)})", _ATOM
         if tag == "position":
             return self.bound[parts[0]], _ATOM
         if tag == "whitened":

@@ -15,7 +15,7 @@ from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.completing import completed, one_square
 from workbench.codegen.samplers.formulas.coordinates import COORDINATES
 from workbench.codegen.samplers.formulas.grouped_sums import Separation, merged
-from workbench.codegen.samplers.formulas.logarithms import with_gamma_ratios
+from workbench.codegen.samplers.formulas.logarithms import with_gamma_ratios, without_overflow
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import Term
@@ -51,7 +51,8 @@ class Routine(Printer):
     def stable(self, term: Term, item: tuple[Term, ...] = ()) -> Term:
         """A formula in statistics, with the terms that would cancel in floats cancelled beforehand."""
         signs = self.words.signs
-        return with_gamma_ratios(completed(merged(term) if item else term, signs, item), signs)
+        term = with_gamma_ratios(completed(merged(term) if item else term, signs, item), signs)
+        return t.bottom_up(term, lambda part: without_overflow(part, signs))
 
     def assign(self, wish: str, term: Term, *loops: Term) -> str:
         code, name = self.formula(term, *loops), self.name(wish)

@@ -66,3 +66,22 @@ def _slice_on(rng: Generator, search: _Slice, log_kernel: float) -> _Slice:
         raise ValueError("a slice step found no value of positive density: check the data, or give start=")
     place = left + (right - left) * rng.random()
     return _Slice(_off_the_line(place, low, high)[0], False, low, high, place, origin, left, right, level, tries + 1)
+
+
+@_compiled
+def _across_atoms(rng: Generator, value: float, atoms: tuple[float, ...]) -> float:
+    """A value on the line in which each of these increasing atoms is an interval of length 1; an atom's is uniform."""
+    shift = 0.0
+    for atom in atoms:
+        shift += 1.0 if atom < value else rng.random() if atom == value else 0.0
+    return value + shift
+
+
+@_compiled
+def _back_from_atoms(place: float, atoms: tuple[float, ...]) -> float:
+    """The value that a place on that line stands for."""
+    for atom in atoms:
+        if place <= atom + 1:
+            return min(place, atom)
+        place -= 1
+    return place

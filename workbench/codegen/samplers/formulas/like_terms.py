@@ -10,6 +10,8 @@ The samplers add these nodes to the language's. An array is a sum in name only, 
     ("mean", sum, count)            their ratio, or 0 for a count of 0
     ("deviations", u, v)            in a sum over a group: (u - mean of u) * (v - mean of v)
     ("log_rising", x, steps)        log |x (x + 1) ... (x + steps - 1)|
+    ("log_of_sum", u, v)            log(exp(u) + exp(v))
+    ("log_normal_tail", x)          the log of the chance that a standard normal exceeds x
 """
 
 from collections.abc import Callable, Iterable, Mapping

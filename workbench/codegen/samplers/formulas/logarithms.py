@@ -105,6 +105,21 @@ def with_gamma_ratios(term: Term, signs: "Evident") -> Term:
     return n.add(*parts) if ratios else term
 
 
+def without_overflow(term: Term, signs: "Evident") -> Term:
+    """The log of a sum of exponentials in the logs of its terms, and that of a normal tail without its cancellation."""
+    match term:
+        case ("log", ("add", tail, ("num", _, _) as half)) if t.tag(n.scaled(tail)[1]) == "erf":
+            weight, function = n.scaled(tail)
+            if t.num(abs(weight)) == half:
+                beyond = n.mul(t.num(-weight / abs(weight)), t.power(n.TWO, t.HALF), t.argument(function))
+                return n.add(log_of(n.mul(n.TWO, half)), t.node("log_normal_tail", beyond))
+        case ("log", ("add", *parts)):
+            large, rest = n.split(parts, lambda part: "exp" in map(t.tag, t.factors(part)))
+            if large and all(map(signs.is_nonnegative, (large[0], other := n.add(*large[1:], *rest)))):
+                return t.node("log_of_sum", log_of(large[0]), without_overflow(log_of(other), signs))
+    return term
+
+
 def _is_falling(steps: Term) -> bool:
     """Whether a difference is better taken the other way round: its number, or else its first term, is negative."""
     return coefficient(t.summands(steps)[-1])[0] < 0
@@ -142,12 +157,16 @@ class Evident:
         match term:
             case ("num", top, _):
                 return 2 if top > 0 else int(top == 0)
+            case ("add", *parts) if self._is_up_to_its_end(term):
+                return 1
             case ("add", *parts):
                 signs = list(map(self._sign, parts))
                 return max(signs) if all(signs) else 0
             case ("mul", *parts) | ("if", _, *parts):
                 return min(map(self._sign, parts))
             case ("pow", base, ("num", times, 1)) if times % 2 == 0:
+                return max(self._sign(base), 1)
+            case ("pow", base, ("num", _, 2)):
                 return max(self._sign(base), 1)
             case ("pow", base, _) | ("gamma" | "factorial", base):
                 return self._sign(base)
@@ -161,12 +180,18 @@ class Evident:
             return 1
         return 2 if t.tag(term) in ("pi", "exp", "extent", "index", "label") else 0
 
+    def _is_up_to_its_end(self, total: Term) -> bool:
+        """Whether a sum is a number less an entry that never exceeds it, as 1 - p is."""
+        number, rest = n.split(t.summands(total), t.number)
+        found = p.as_item(n.mul(t.MINUS_ONE, t.add(*rest)))
+        return bool(found and found.name not in self.tables and [self.spec[found.name].domain.high] == number)
+
     def _of_variable(self, name: str) -> int:
         domain = self.spec[name].domain
         if domain.values:
             return min(self._sign(scalar_form(self.spec, value)) for value in domain.values)
         sign = self._sign(scalar_form(self.spec, domain.low)) if domain.low else 0
-        is_inside = domain.low_open or (name in self.spec.latent and not domain.discrete)
+        is_inside = domain.low_open or (name in self.spec.latent and not domain.discrete and not domain.atoms)
         return 2 if sign and is_inside else sign
 
     def is_whole(self, term: Term) -> bool:

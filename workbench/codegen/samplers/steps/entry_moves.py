@@ -1,6 +1,7 @@
 """Steps for a variable with infinitely many values: exact draws where there is a standard law, and else slices."""
 
 from collections.abc import Callable
+from functools import partial
 
 from workbench.codegen.samplers.code.routines import Routine
 from workbench.codegen.samplers.code.staging import AGAIN
@@ -9,6 +10,11 @@ from workbench.codegen.samplers.formulas import like_terms as n
 from workbench.codegen.samplers.formulas.coefficients import by_function
 from workbench.codegen.samplers.formulas.logarithms import as_product
 from workbench.codegen.samplers.steps import moves
+from workbench.codegen.samplers.steps.atom_draws import (
+    require_free_to_move,
+    write_atom_or_slab,
+    write_slice_across_atoms,
+)
 from workbench.codegen.samplers.steps.joint_draws import write_joint_draw
 from workbench.codegen.samplers.steps.moves import Move
 from workbench.codegen.samplers.steps.standard_draws import domain_at, law_of, write_normal_block, write_standard_draw
@@ -46,6 +52,12 @@ def entry_move(words: Vocabulary, step: EntryStep) -> Move:
         )
 
     found = None
+    if variable.domain.atoms and not step.together:
+        require_free_to_move(spec, step)
+        exact, slices = partial(write_atom_or_slab, step=step), partial(write_slice_across_atoms, log=log, step=step)
+        found = attempt(step.indices, exact, is_alone) or attempt(step.indices, slices, False, False)
+        assert found is not None
+        return found
     if step.together:
         if found := attempt(step.indices, lambda routine: write_joint_draw(routine, log, names, step.indices), True):
             return found

@@ -38,7 +38,10 @@ def label_move(words: Vocabulary, step: EntryStep) -> Move:
     values = few_values(variable) or [candidate]
     logs = [_at_value(log, step, entry, value) for value in values]
     guards = [[c for c in moves.impossible_unless(each) if not p.names(c).isdisjoint(spec.latent)] for each in logs]
-    if any(t.contains(c, "eq") for c in guards[0]) if variable.labels else all(guards):
+    is_tied = any(t.contains(c, "eq") for c in guards[0]) if variable.labels else all(guards)
+    guarding = {each for conditions in guards for each in p.names(t.add(*conditions))}
+    partners = spec.in_order(guarding.intersection(spec.latent)) if is_tied else ()
+    if is_tied and not (len(partners) == 1 and spec[partners[0]].domain.atoms):
         raise moves.tied(name)
     routine = Routine(words, (name,), step.indices, keeps_up=bool(step.indices))
     if variable.labels:
@@ -67,7 +70,8 @@ def label_move(words: Vocabulary, step: EntryStep) -> Move:
     method = "each entry by the weights of its values" if step.indices else "by the weights of its values"
     source = moves.finished(routine, "draw", name, step.without, method)
     is_exact = not moves.other_entries(log, name, step.indices)
-    return Move(name, step.without, method, (step.theorem,), (source,), is_exact, True, routine.staged.is_slow)
+    is_slow = routine.staged.is_slow
+    return Move(name, step.without, method, (step.theorem,), (source,), is_exact, True, is_slow, tied_to=partners)
 
 
 def _at_value(log: Term, step: EntryStep, entry: Term, value: Term) -> Term:

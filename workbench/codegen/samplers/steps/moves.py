@@ -27,6 +27,7 @@ class Move:
     is_standard: bool = False  # whether it needs no slice
     is_slow: bool = False  # whether its cost grows with the square of the number of entries
     together: tuple[str, ...] = ()  # the variables that are drawn jointly with it
+    tied_to: tuple[str, ...] = ()  # a variable with atoms that decides this one, and so must move without it
 
     @property
     def drawn(self) -> set[str]:

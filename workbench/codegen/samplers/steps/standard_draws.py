@@ -40,6 +40,8 @@ def domain_at(spec: JointSpec, variable: JointVariable, places: tuple[Term, ...]
 
 def write_standard_draw(routine: Routine, log: Term, variable: JointVariable, indices: tuple[Term, ...]) -> str:
     """Returns the name of the law; or "", having written nothing."""
+    if variable.domain.atoms:
+        return ""
     if variable.has_rows or (variable.shape == "vector" and variable.domain.total):
         return _dirichlet(routine, log, variable, indices)
     if variable.shape == "vector":
