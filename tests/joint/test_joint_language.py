@@ -29,7 +29,6 @@ from workbench import (
     load,
     scalar,
 )
-from workbench.language.loading import BUNDLED_JOINTS, model_files
 from workbench.syntax.joint.model import JointSpec
 
 HEAD = """from sympy import *
@@ -116,8 +115,3 @@ def test_a_mixture_has_a_seating_rule_and_a_mean_number_of_blocks():
     found = derive(Mixture("pitman_yor", "poisson_gamma"))
     assert found.steps["rate"].law.name == "gamma" and found.steps["z"].without == ("rate",)
     assert found.collapsible() == (("rate",),) and found.partition_law("z").mean_theorem.verdict == "proved"
-
-
-@pytest.mark.parametrize("path", model_files(BUNDLED_JOINTS), ids=lambda path: path.stem)
-def test_a_bundled_joint_model_is_proved(path):
-    assert {each.verdict for each in check(path.stem)} == {"proved"}

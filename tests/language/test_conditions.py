@@ -42,6 +42,11 @@ def test_two_formulas_make_a_condition_wherever_python_needs_no_answer(tmp_path,
     assert verdict(tmp_path, body) == "proved"
 
 
+def test_a_chain_stops_at_its_first_false_link(tmp_path):
+    body = "count = 0\ndensity = Q(1, 5) if 0 != count < 1 / count else Q(1, 4)"
+    assert verdict(tmp_path, body) == "proved"
+
+
 def test_pythons_connectives_are_refused(tmp_path):
     with pytest.raises(ModelError, match="model.py:4"):
         verdict(tmp_path, "both = j == k and k > 0\ndensity = Piecewise((1, both), (Q(1, 4), True))")

@@ -5,9 +5,9 @@ In a model file such a comparison is rewritten as a condition on values, unless 
 """
 
 import ast
+import operator
 import sys
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from types import FrameType
 from typing import Any
 
@@ -18,15 +18,15 @@ from workbench.language.symbols import Declared
 from workbench.syntax.errors import ModelError
 
 COMPARE = "__compare__"  # the name under which a model file finds its `Comparisons`
-_IN_PYTHON = {
-    "Eq": lambda a, b: a == b,
-    "NotEq": lambda a, b: a != b,
+_IN_PYTHON: dict[str, Callable[[Any, Any], object]] = {
+    "Eq": operator.eq,
+    "NotEq": operator.ne,
     "In": lambda a, b: a in b,
     "NotIn": lambda a, b: a not in b,
-    "Lt": lambda a, b: a < b,
-    "LtE": lambda a, b: a <= b,
-    "Gt": lambda a, b: a > b,
-    "GtE": lambda a, b: a >= b,
+    "Lt": operator.lt,
+    "LtE": operator.le,
+    "Gt": operator.gt,
+    "GtE": operator.ge,
 }
 _BY_IDENTITY = {"Eq", "NotEq", "In", "NotIn"}
 _COLLECTIONS = (tuple, list, set, frozenset, dict, range, sp.Tuple, sp.FiniteSet)
@@ -53,7 +53,9 @@ class Rewriting(ast.NodeTransformer):
         signs = [type(sign).__name__ for sign in node.ops]
         if _BY_IDENTITY.isdisjoint(signs) or not _IN_PYTHON.keys() >= set(signs):
             return node
-        arguments = [ast.Constant(" ".join(signs)), ast.Constant(node in self.tests), node.left, *node.comparators]
+        second, *later = node.comparators
+        put_off = [ast.Lambda(ast.arguments([], [], None, [], [], None, []), side) for side in later]
+        arguments = [ast.Constant(" ".join(signs)), ast.Constant(node in self.tests), node.left, second, *put_off]
         return ast.copy_location(ast.Call(ast.Name(COMPARE, ast.Load()), arguments, []), node)
 
 
@@ -62,9 +64,15 @@ class Comparisons:
 
     left_to_python = False  # whether it has answered for a formula outside a test, as it must for a matrix
 
-    def __call__(self, signs: str, is_test: bool, *sides: Any) -> object:
-        pairs = zip(signs.split(), pairwise(sides), strict=True)
-        answers = [self._one(sign, left, right, is_test) for sign, (left, right) in pairs]
+    def __call__(self, signs: str, is_test: bool, left: Any, right: Any, *later: Callable[[], Any]) -> object:
+        """As in Python, the `later` sides of a chain are evaluated only while no link is plainly false."""
+        first, *others = signs.split()
+        answers = [self._one(first, left, right, is_test)]
+        for sign, side in zip(others, later, strict=True):
+            if not isinstance(answers[-1], sp.Basic) and not answers[-1]:
+                return answers[-1]
+            left, right = right, side()
+            answers.append(self._one(sign, left, right, is_test))
         if len(answers) == 1:
             return answers[0]
         return sp.And(*answers) if any(isinstance(answer, sp.Basic) for answer in answers) else all(answers)
@@ -106,8 +114,8 @@ def refuse_settled_conditions() -> None:
     _refuse_when(sp.Piecewise, "__new__", _has_a_settled_piece)
     for connective in (sp.And, sp.Or):
         _refuse_when(connective, "__new__", _has_a_plain_truth)
-    for operator in ("__and__", "__rand__", "__or__", "__ror__"):
-        _refuse_when(Boolean, operator, _has_a_plain_truth)
+    for method in ("__and__", "__rand__", "__or__", "__ror__"):
+        _refuse_when(Boolean, method, _has_a_plain_truth)
 
 
 def _refuse_when(kind: type, method: str, is_settled: Callable[[Sequence[object]], bool]) -> None:
