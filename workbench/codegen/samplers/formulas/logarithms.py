@@ -108,8 +108,8 @@ def with_gamma_ratios(term: Term, signs: "Evident") -> Term:
 def without_overflow(term: Term, signs: "Evident") -> Term:
     """The log of a sum of exponentials in the logs of its terms, and that of a normal tail without its cancellation."""
     match term:
-        case ("log", ("add", tail, ("num", _, _) as half)) if t.tag(n.scaled(tail)[1]) == "erf":
-            weight, function = n.scaled(tail)
+        case ("log", ("add", tail, ("num", _, _) as half)) if t.tag(coefficient(tail)[1]) == "erf":
+            weight, function = coefficient(tail)
             if t.num(abs(weight)) == half:
                 beyond = n.mul(t.num(-weight / abs(weight)), t.power(n.TWO, t.HALF), t.argument(function))
                 return n.add(log_of(n.mul(n.TWO, half)), t.node("log_normal_tail", beyond))
