@@ -15,17 +15,16 @@ PATHS = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
     for path in PACKAGE.rglob("*.py")
 }
-# Each room may import those before it. The first two are single modules that import nothing of ours.
-ROOMS = "files display runtime syntax language kernel rules audit algebra prover theory codegen report cli testing"
-ROOMS = ROOMS.split()  # noqa: SIM905
-ONLY = {"audit": {"syntax"}, "runtime": {"files", "display"}, "display": set()}
+# Each room may import those before it. The first three are single modules that import nothing of ours.
+ROOMS = ["files", "generated", "display", "runtime", "syntax", "language", "kernel", "rules", "audit", "algebra"]
+ROOMS += ["prover", "theory", "codegen", "report", "cli", "testing"]
+ONLY = {"audit": {"syntax"}, "runtime": {"files", "generated", "display"}, "display": set()}
 WITH_THE_RUNTIME = {"runtime", "codegen", "report", "cli", "testing"}
 KERNEL = ["normal_form", "lemmas", "analysis", "claims"]
 # The only imports that point up. All are made on demand, by name.
 PLUG_IN_POINTS = {
     ("workbench.kernel.certificates", "rules"),
     ("workbench.display", "report"),
-    ("workbench.runtime.modules", "generated"),
 }
 
 

@@ -9,9 +9,9 @@ from models.zoo import ZOO, compiled
 
 from workbench import Model, ModelError, derive, load
 from workbench.codegen import generate, obstacle, source
+from workbench.generated import why_no_module
 from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, model_files
 from workbench.runtime import load_module
-from workbench.runtime.modules import why_no_module
 from workbench.syntax.kinds import has_densities
 
 GENERATED = Path(__file__).parents[2] / "generated"

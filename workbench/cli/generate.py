@@ -7,8 +7,8 @@ from pathlib import Path
 from workbench.cli import targets
 from workbench.cli.parallel import print_each
 from workbench.codegen import generate, obstacle
+from workbench.generated import NOTES
 from workbench.language.loading import load
-from workbench.runtime.modules import NOTES
 
 
 def run(arguments: Namespace) -> int:

@@ -4,8 +4,8 @@ import ast
 from argparse import Namespace
 from pathlib import Path
 
+from workbench.generated import why_no_module
 from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, model_files
-from workbench.runtime.modules import why_no_module
 
 
 def run(arguments: Namespace) -> int:

@@ -8,8 +8,7 @@ from pathlib import Path
 from workbench.codegen.derive.problem import problem_of
 from workbench.codegen.emit.assembly import MARK, Provenance, emitted, identity_of
 from workbench.codegen.lower.array_layouts import uncoded
-from workbench.codegen.samplers.driver import is_sampled, sampler_source
-from workbench.codegen.samplers.formulas.like_terms import NoSampler
+from workbench.codegen.samplers.eligibility import NoSampler, is_sampled
 from workbench.codegen.verify.module_audit import faults
 from workbench.files import written_atomically
 from workbench.language.joint.joining import joint_of
@@ -26,7 +25,13 @@ from workbench.theory.derivation import derive
 _OPEN = ("bounded", "unknown")  # which of the two a search ends in can depend on the machine, and the bytes must not
 _NOT_BY_NUMBER_AT_RISK = "it was not shown that censoring acts only through the number at risk in each block"
 _checked = lru_cache(maxsize=1)(check)
-_sampler = lru_cache(maxsize=1)(sampler_source)
+
+
+@lru_cache(maxsize=1)
+def _sampler(model: Checkable, collapse: tuple[str, ...] | None) -> str:
+    from workbench.codegen.samplers.driver import sampler_source  # slow to import, and most models have no sampler
+
+    return sampler_source(model, collapse)
 
 
 def _loaded(model: Checkable | str | Path) -> Checkable:

@@ -12,10 +12,10 @@ from typing import Any, Protocol, Self, TypedDict
 
 import numpy as np
 
+from workbench.generated import why_no_module
 from workbench.runtime.intake import _array
 
 FORMAT = 1  # of a module's MODEL, and of the functions that are called here
-NOTES = "without_module"  # the folder, beside the bundled modules, that says why the other models have none
 ModelLike = str | Path | ModuleType
 
 
@@ -63,15 +63,6 @@ def load_module(model: ModelLike) -> ModuleType:
     if getattr(module, "MODEL", {}).get("format") != FORMAT:
         raise ValueError(f"{model} was not written by this version of `workbench generate`")
     return module
-
-
-def why_no_module(name: str) -> str:
-    """Why a bundled model has no module, or "" if it has one or is not bundled."""
-    folders = import_module("workbench.generated").__path__ if name.isidentifier() else []
-    if any(Path(folder, f"{name}.py").is_file() for folder in folders):
-        return ""
-    notes = (Path(folder, NOTES, f"{name}.txt") for folder in folders)
-    return next((note.read_text(encoding="utf-8").strip() for note in notes if note.is_file()), "")
 
 
 @lru_cache(maxsize=64)

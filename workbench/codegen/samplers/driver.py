@@ -1,6 +1,7 @@
 """The driver for samplers: it checks a joint model, plans its sweep, and writes its module."""
 
 from workbench.codegen.samplers.code.vocabulary import Vocabulary
+from workbench.codegen.samplers.eligibility import is_partition_law
 from workbench.codegen.samplers.formulas.like_terms import NoSampler
 from workbench.codegen.samplers.planning import Planner
 from workbench.codegen.samplers.sampler_module import module_text
@@ -9,17 +10,8 @@ from workbench.language.joint.joining import joint_of
 from workbench.language.models import Checkable
 from workbench.prover.search import SECONDS
 from workbench.syntax.joint.model import NORMALIZED, JointSpec, JointWitness
-from workbench.syntax.kinds import system_of
 from workbench.theory.checking import check
 from workbench.theory.joint.deriving import Deriving, deriving
-
-
-def is_partition_law(model: Checkable) -> bool:
-    return system_of(model.spec).groups_items and set(model.spec.laws) == {"family"}
-
-
-def is_sampled(model: Checkable) -> bool:
-    return model.is_joint or is_partition_law(model)
 
 
 def sampler_source(model: Checkable, collapse: tuple[str, ...] | None) -> str:

@@ -20,6 +20,7 @@ from itertools import chain, count
 from typing import cast
 
 from workbench.algebra.like_parts import Power, by_base, coefficient, is_whole_number, rational_power, weights_of
+from workbench.codegen.samplers.eligibility import NoSampler as NoSampler
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.terms import ONE, ZERO, Term
@@ -28,10 +29,6 @@ TWO, IMPOSSIBLE = t.num(2), t.log(ZERO)
 _RELATIONS = {"eq": Fraction.__eq__, "gt": Fraction.__gt__, "ge": Fraction.__ge__}
 _FIRST_BOUND = -10  # bound indices count down from here, by the height of their sums
 _serials = count(10**9)
-
-
-class NoSampler(Exception):
-    """No correct code can be written for a step. The message is the cause."""
 
 
 def new_index(plate: str) -> Term:
