@@ -187,7 +187,7 @@ def test_a_refuted_square_carries_the_witness_to_the_corner(model):
 def test_the_predictive_density_is_the_negative_binomial(model):
     derivation = workbench.derive(model("gamma_poisson"))
     show = Renderer(derivation.spec)
-    density = show(closed_forms(derivation)["predictive"]).subs(show.size, 1).doit()
+    density = show(closed_forms(derivation.spec)["predictive"]).subs(show.size, 1).doit()
     values = {"a[1]": 2.5, "b": 3, "x[1]": 4}
     density = density.subs({leaf: values[str(leaf)] for leaf in density.free_symbols if str(leaf) in values})
     assert float(density) == pytest.approx(stats.nbinom.pmf(4, 2.5, 3 / 4))

@@ -24,7 +24,7 @@ def words(blocks):
 
 def predictive(model):
     derivation = workbench.derive(model)
-    return named_predictive(derivation.spec, closed_forms(derivation).get("predictive"))
+    return named_predictive(derivation.spec, closed_forms(derivation.spec).get("predictive"))
 
 
 def test_the_normal_inverse_wishart_update_is_the_textbooks(model):

@@ -82,11 +82,12 @@ def update_rules(spec: Spec) -> list[Display]:
     return [show.rule(name, update[name]) for name in spec.in_order(update)]
 
 
-def update_blocks(spec: Spec, published: bool = True) -> list[Block]:
+def update_blocks(spec: Spec, published: bool = True, show: Notation | None = None) -> list[Block]:
     """With `published`, by way of the sample's mean and scatter, where the kernel shows that to be the same."""
-    forms = published_update(for_sample(spec)) if published else PublishedUpdate()
-    rules = zip(spec.in_order(spec.update or {}), update_rules(spec), strict=True)
-    blocks: list[Block] = [Formula(forms.rules.get(name, rule)) for name, rule in rules]
+    show, update = show or for_sample(spec), spec.update or {}
+    forms = published_update(show) if published else PublishedUpdate()
+    rules = [forms.rules.get(name) or show.rule(name, update[name]) for name in spec.in_order(update)]
+    blocks: list[Block] = list(map(Formula, rules))
     return blocks + ([say("where"), *map(Formula, forms.definitions)] if forms.definitions else [])
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from workbench.report import document as d
 from workbench.report.formulas.nodes import Display, children, listed, name, tag, word
 from workbench.report.formulas.notation import Notation
+from workbench.report.vocabulary import MEANINGS, meanings_in
 from workbench.syntax import terms as t
 from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.kinds import form_of, formula_of, system_of
@@ -20,7 +21,20 @@ _SIGNS: dict[Display, list[d.Inline]] = {
     word("ψ"): [word("ψ"), " is the digamma function"],
     word("Id"): [word("Id"), " is the identity matrix"],
     word("tr"): [word("tr"), " is the trace"],
-    word("erf"): [word("erf"), " is the error function"],
+    word("sgn"): [word("sgn"), " is the sign: −1, 0 or 1"],
+    word("diag"): [word("diag"), " makes a diagonal matrix of a vector"],
+    word("precision"): ["the precision is one over the variance"],
+    word("item"): [word("item"), " gives the item that a ranking has at a place, counted from the top"],
+    word("inversions"): [word("inversions"), " counts the pairs of items that stand in the wrong order"],
+    word("cycles"): [word("cycles"), " counts the cycles of a permutation"],
+    word("table"): [word("table"), " lists the chances of the points 0, 1 and so on, in one bracket for each index"],
+    ("erf",): [word("erf"), " is the error function: twice the chance that a normal variable of mean 0 and variance "
+               "1/2 is below its argument, less 1"],
+    ("floor",): [("floor", _DOT), " rounds down to a whole number"],
+    ("lowergamma",): [word("lowergamma"), " is the gamma function's integral, stopped at the second argument"],
+    ("stirling1",): [word("stirling1"), " counts the permutations of so many items with so many cycles"],
+    ("stirling2",): [word("stirling2"), " counts the partitions of so many items into so many blocks"],
+    word("ζ"): [word("ζ"), " is Hurwitz's zeta function"],
     word("U"): [word("U"), " is Tricomi's confluent hypergeometric function"],
     word("I"): [word("I"), " is the modified Bessel function of the first kind, with its order below"],
     word("K"): [word("K"), " is the modified Bessel function of the second kind, with its order below"],
@@ -29,11 +43,11 @@ _SIGNS: dict[Display, list[d.Inline]] = {
     ("hyp1f1",): [("glyph", "hyp1f1"), " is Kummer's confluent hypergeometric function"],
     ("hyp2f1",): [("glyph", "hyp2f1"), " is Gauss's hypergeometric function"],
     ("indicator",): [("indicator", _DOT), " is 1 where its condition holds and else 0"],
-    ("rf",): [("rf", _DOT, _DOT), " is a rising factorial, with the number of its factors below"],
-    ("ff",): [("ff", _DOT, _DOT), " is a falling factorial, with the number of its factors below"],
+    ("rf",): [("rf", _DOT, _DOT), " is a product of factors that rise by 1, with their number below"],
+    ("ff",): [("ff", _DOT, _DOT), " is a product of factors that fall by 1, with their number below"],
     ("mark", "'"): ["a prime marks a value after the update"],
     ("mark", "*"): ["a star marks a second value of a variable"],
-}
+}  # fmt: skip
 
 
 def glossary(spec: Spec, variables: bool = True) -> Glossary:
@@ -75,6 +89,23 @@ def role_in_words(spec: Spec, variable: str) -> str:
     return f"a {role}" if role.endswith("parameter") else f"the {role}" if " " in role else role
 
 
+def with_vocabulary(entries: Glossary) -> Glossary:
+    """A glossary that has the technical words explained too."""
+    return {**entries, **{_term(meaning): [meaning] for meaning in MEANINGS}}
+
+
+def words_explained(blocks: Sequence[d.Block], known: set[Display]) -> list[d.Block]:
+    """One note for the technical words of all these blocks, which then count as `known`."""
+    texts = [_words(paragraph) for block in blocks for paragraph in _paragraphs(block)]
+    keys = [_term(meaning) for meaning in meanings_in(" ".join(texts))]
+    known.update(keys)
+    return _note(keys, with_vocabulary({}))
+
+
+def _term(meaning: str) -> Display:
+    return ("term", meaning)
+
+
 def explained(blocks: Sequence[d.Block], entries: Glossary, known: set[Display] | None = None) -> list[d.Block]:
     """The blocks, with notes. What is explained inside a fold stays unknown outside it, since it may stay shut."""
     known, result = set() if known is None else known, list[d.Block]()
@@ -83,15 +114,29 @@ def explained(blocks: Sequence[d.Block], entries: Glossary, known: set[Display] 
         result.append(_inside(block, entries, known))
         for paragraph in _paragraphs(block):
             known.update(_defined(paragraph))
-        keys = (key for formula in _formulas(block) for key in _keys(formula))
+        keys = [key for formula in _formulas(block) for key in _keys(formula)]
+        keys += [_term(meaning) for paragraph in _paragraphs(block) for meaning in meanings_in(_words(paragraph))]
         waiting += [key for key in keys if key in entries and key not in known]
         if waiting and not _runs_on(block, following):
-            clauses = [entries[key] for key in dict.fromkeys(waiting) if key not in known]
-            last = [", and "] * (len(clauses) > 1)
-            result += [d.say("Here {}.", [*d.joined(clauses[:-1], ", "), *last, *clauses[-1]])] if clauses else []
+            result += _note([key for key in dict.fromkeys(waiting) if key not in known], entries)
             known.update(waiting)
             waiting = []
     return result
+
+
+def _note(keys: list[Display], entries: Glossary) -> list[d.Block]:
+    """One sentence for all the symbols, and one for each word."""
+    clauses = [entries[key] for key in keys if tag(key) != "term"]
+    sentences = [entries[key] for key in keys if tag(key) == "term"]
+    if clauses:
+        last = [", and "] * (len(clauses) > 1)
+        sentences.insert(0, ["Here ", *d.joined(clauses[:-1], ", "), *last, *clauses[-1], "."])
+    return [d.Paragraph(d.joined(sentences, " "))] if sentences else []
+
+
+def _words(paragraph: d.Paragraph) -> str:
+    texts = (part.words if isinstance(part, d.Reference) else part for part in paragraph.parts)
+    return " ".join(text for text in texts if isinstance(text, str))
 
 
 def _runs_on(block: d.Block, following: d.Block | None) -> bool:
@@ -104,6 +149,8 @@ def _runs_on(block: d.Block, following: d.Block | None) -> bool:
 
 def _defined(paragraph: d.Paragraph) -> Iterator[Display]:
     """The letters that a sentence goes on to explain itself."""
+    if "A prime marks" in _words(paragraph):
+        yield ("mark", "'")
     for part, after in zip(paragraph.parts, paragraph.parts[1:], strict=False):
         if (
             isinstance(part, tuple)

@@ -158,7 +158,7 @@ CODES = {  # what a coded variable stands for
     "pairs": "one for each pair of vertices",
     "vertices": "one for each vertex",
     "blocks": "the sizes of the blocks of a partition",
-    "ranking": "the inversion code of a ranking",
+    "ranking": "a ranking, coded by how many of the earlier items each item is ranked above",
     "point": "the number of a point of the index",
 }
 

@@ -1,11 +1,15 @@
 """What a theorem says besides its verdict, in words. They come from its statement and its witness alone."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from workbench.algebra.quoting import at_the_point, quote
+from workbench.kernel.failures import Unable
 from workbench.kernel.inference import role_of
 from workbench.kernel.lemmas.steps import Infinite, Negative, Unequal
+from workbench.kernel.normal_form.balls import Balls
+from workbench.kernel.normal_form.values import Value
 from workbench.kernel.theorems import Argument, Theorem
 from workbench.rules.limits.commuting import Routes
 from workbench.rules.limits.masking import masked
@@ -212,8 +216,19 @@ def _two_sides(theorem: Argument, witness: Witness) -> Prose:
     if isinstance(last, Negative):
         what = last.text or ("the density" if witness.kind == "negative" else "the mass")
         return prose("{}: {} is {}", where, what, show(quote(at_the_point(last.value))))
-    sides = [show(quote(at_the_point(side))) for side in (last.left, last.right)] if isinstance(last, Unequal) else []
+    sides = [_with_digits(spec, side) for side in (last.left, last.right)] if isinstance(last, Unequal) else []
     return prose("{}: " + _SIDES[witness.kind], where, *sides)
+
+
+def _with_digits(spec: Spec, side: Value) -> Prose:
+    """A number that is no fraction is hard to compare by eye."""
+    value = at_the_point(side)
+    exact = Prose(math(spec, quote(value)))
+    with suppress(Unable):
+        ball = Balls(value.algebra.atoms).value(value)
+        if value.constant is None and ball.rel_accuracy_bits() > 30:
+            return prose("{} (about {})", exact, f"{float(ball):.6g}")
+    return exact
 
 
 def _place(spec: Spec, witness: Witness) -> Prose:
@@ -224,7 +239,8 @@ def _place(spec: Spec, witness: Witness) -> Prose:
     if witness.kind == "square":
         where = prose("{}, for {}", where, math(spec, t.var(witness.at.partition(" ")[0])))
     elif witness.at:
-        where = prose("{}, at the point {}", where, point_in_words(spec, witness.at))
+        point = "partition" if system_of(spec).groups_items else "point"
+        where = prose("{}, at the {} {}", where, point, point_in_words(spec, witness.at))
     unused = _unused(spec, witness)
     values = [math(spec, term, "=", value) for term, value in witness.point if t.name_of(term) not in unused]
     return Prose(where, ", with " * bool(values), separated(", ", values))

@@ -111,6 +111,11 @@ def big(operation: str, variable: Display, low: Display | None, high: Display | 
     return ("big", operation, variable, low, high, body)
 
 
+def short_of_all(end: Display) -> Display:
+    """The last index of a sum that is not over all coordinates or observations, so that no writer leaves it out."""
+    return listed(end) if tag(end) == "name" else end
+
+
 def call(function: str | Display, *arguments: Display) -> Display:
     return node("call", word(function) if isinstance(function, str) else function, *arguments)
 

@@ -1,7 +1,7 @@
 """One model's notation: its own variable names, free letters for everything else, and a form for each term."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from itertools import count
 
@@ -34,16 +34,17 @@ from workbench.syntax.terms import Term
 _RELATIONS = {"eq": "=", "ne": "!=", "gt": ">", "ge": ">="}
 _FUNCTIONS: dict[str, Display] = {
     "gamma": ("glyph", "Gamma"), "beta": word("B"), "trace": word("tr"), "sign": word("sgn"), "atan": word("arctan"),
-    "hyperu": word("U"), "zeta": ("name", "zeta"), "digamma": word("ψ"),
+    "hyperu": word("U"), "zeta": word("ζ"), "digamma": word("ψ"),
 }  # fmt: skip
 
 
 class Notation:
     """Calling it turns a term into a display term. `but` gives it the setting of one lemma."""
 
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, taken: Iterable[str] = ()) -> None:
+        """The letters in `taken` have a meaning in the text around it."""
         self.spec = spec
-        self._taken = {variable.name for variable in spec.variables}
+        self._taken = {*(variable.name for variable in spec.variables), *taken}
         self._letters: dict[object, Display] = {}
         self.size, self.count = self.letter("size", "d", "N"), self.letter("count", "n", "N")
         self.density, self.rest = self.letter("density", "p", "f"), self.letter("rest", "m", "k", "q")
@@ -89,7 +90,8 @@ class Notation:
         match term:
             case ("sum" | "prod" as fold, body, start, stop):
                 shown = self._show(body, depth + 1, observation)
-                return big(fold, self._index(depth), show(start), show(stop), shown)
+                end = show(stop) if stop == t.SIZE else nodes.short_of_all(show(stop))
+                return big(fold, self._index(depth), show(start), end, shown)
             case ("column" | "diag" as shape, body):
                 vector = self._vector(self._show(body, depth + 1, observation), self._index(depth))
                 return vector if shape == "column" else node("whole", call("diag", vector))

@@ -1,6 +1,7 @@
 """The appendix of a joint model: the model, its full conditionals, a collapsed sampler, and the author's claims."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from workbench.report import document as d
 from workbench.report.document import Block, Formula, Inline, Section, Table, say, sentence
@@ -9,6 +10,7 @@ from workbench.report.formulas.nodes import DOTS, Display, equation, name, rel
 from workbench.report.formulas.notation import Notation, values_in
 from workbench.report.formulas.unicode import unicode
 from workbench.report.joint.claim_blocks import checked, claim_of
+from workbench.report.joint.cluster_laws import by_constants, cluster_law
 from workbench.report.joint.passages import Passage, commas, names, size_in_words, with_notes
 from workbench.report.joint.plate_layout import PlateDiagram, tied
 from workbench.report.joint.plate_notation import PlateNotation
@@ -103,9 +105,15 @@ def _plate_diagram(show: PlateNotation) -> Block:
     return picture(say(words + "{}", notes), "plate_diagram", diagram, diagram=diagram)
 
 
-def _step(show: PlateNotation, claim: str, title: str, step: Step, obligation: Obligation | None = None) -> Block:
-    result, derivation = step_blocks(show, step)
-    closing = [say("{}", checked(obligation).strip())] if obligation else []
+def _step(
+    show: PlateNotation, found: JointDerivation, claim: str, title: str, step: Step, checks: Obligation | None = None
+) -> Block:
+    law = cluster_law(step.theorem)
+    if law is None and step.without and show.spec[step.variable].labels:
+        again = found.by_clusters(step.variable, step.without)
+        law = cluster_law(again.theorem if again else None)
+    result, derivation = step_blocks(show, step, law)
+    closing = [say("{}", checked(checks).strip())] if checks else []
     return d.Claim(claim, title, "proved", result, [*derivation, *closing])
 
 
@@ -117,7 +125,7 @@ def _full_conditionals(show: PlateNotation, derivation: JointDerivation, report:
         claim, step = f"conditional.{variable}", derivation.steps.get(variable)
         obligation = decided.get(claim)
         if step and (obligation is None or obligation.verdict == "proved"):
-            blocks.append(_step(show, claim, _title(spec, variable), step, obligation))
+            blocks.append(_step(show, derivation, claim, _title(spec, variable), step, obligation))
         else:
             reasons = [say("{}", sentence(obligation.reason))] if obligation else []
             lead = [say("No conditional law of {} was proved.", name(variable))]
@@ -132,7 +140,7 @@ def _drawn_together(show: PlateNotation, derivation: JointDerivation) -> Iterato
         step = derivation.step(first, others) if others and isinstance(alone, EntryStep) and not alone.law else None
         if isinstance(step, EntryStep) and step.together:
             title = " and ".join(unicode(name(each)) for each in (first, *step.together))
-            yield _step(show, f"together.{first}", f"The conditional law of {title} together", step)
+            yield _step(show, derivation, f"together.{first}", f"The conditional law of {title} together", step)
 
 
 def _title(spec: JointSpec, variable: str, collapsed: bool = False) -> str:
@@ -143,8 +151,8 @@ def _title(spec: JointSpec, variable: str, collapsed: bool = False) -> str:
 def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
     """The most variables are integrated out that leave every step in closed form, or else the most that can be."""
     sets = derivation.collapsible()
-    complete = (each for each in map(derivation.collapsed, reversed(sets)) if each and _is_complete(show.spec, each))
-    collapse = next(complete, None) or next(filter(None, map(derivation.collapsed, reversed(sets))), None)
+    candidates = chain(_with_closed_steps(derivation, sets[::-1]), reversed(sets))
+    collapse = next(filter(None, map(derivation.collapsed, candidates)), None)
     if collapse is None:
         return []
     passage, spec = Passage(show), derivation.spec
@@ -152,15 +160,19 @@ def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
     blocks: list[Block] = [
         say("Integrating {} out of the joint density leaves the collapsed density", names(collapse.without))
     ]
-    blocks += [Formula(equation(left, passage.formula(collapse.marginal))), *passage.definitions()]
+    law = cluster_law(collapse.theorem)
+    if law and law.clusters.blocks and law.clusters.items:
+        blocks += by_constants(show, left, law)
+    else:
+        blocks += [Formula(equation(left, passage.formula(collapse.marginal))), *passage.definitions()]
     for variable in (each for each in spec.latent if each not in collapse.without):
         step, full = collapse.steps.get(variable), derivation.steps.get(variable)
-        if step is None:
-            blocks.append(say("No step for {} was proved from this density.", name(variable)))
-        elif full and (step.without == full.without or step.factors == full.factors):
+        if full and _stays(full, step, collapse):
             blocks.append(say("The step for {} is the one above.", name(variable)))
+        elif step is None:
+            blocks.append(say("No step for {} was proved from this density.", name(variable)))
         else:
-            blocks.append(_step(show, f"collapsed.{variable}", _title(spec, variable, True), step))
+            blocks.append(_step(show, derivation, f"collapsed.{variable}", _title(spec, variable, True), step))
     others = [["{", *commas(map(name, each)), "}"] for each in sets if each != collapse.without]
     if others:
         blocks.append(
@@ -169,9 +181,26 @@ def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
     return blocks
 
 
-def _is_complete(spec: JointSpec, collapse: Collapse) -> bool:
-    closed = [step for step in collapse.steps.values() if not isinstance(step, EntryStep) or step.constant]
-    return len(closed) + len(collapse.without) == len(spec.latent)
+def _stays(full: Step, step: Step | None, collapse: Collapse) -> bool:
+    """Whether a full conditional is the collapsed step too, as it is if it uses nothing that is integrated out."""
+    if step is None:
+        return not full.without and p.names(t.mul(*full.factors)).isdisjoint(collapse.without)
+    return step.without == full.without or step.factors == full.factors
+
+
+def _with_closed_steps(derivation: JointDerivation, sets: Sequence[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
+    """The sets without which every step has a closed form. A variable that has failed once is tried first."""
+
+    def is_closed(step: Step | None) -> bool:
+        return step is not None and (not isinstance(step, EntryStep) or step.constant is not None)
+
+    order = sorted(derivation.spec.latent, key=lambda each: is_closed(derivation.steps.get(each)))
+    for without in sets:
+        left = (each for each in order if each not in without)
+        failed = next((each for each in left if not is_closed(derivation.step(each, without))), None)
+        if failed is None:
+            yield without
+        order.sort(key=lambda each: each != failed)
 
 
 def of_a_partition_law(law: PartitionLaw, page: Notation) -> list[Block]:

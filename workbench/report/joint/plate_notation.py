@@ -144,7 +144,8 @@ class PlateNotation(Notation):
         body = inner._show(rest, depth, None)
         start, stop, *skipped = (self._show(limit, depth, None) for limit in fold.limits)
         if not conditions and not skipped:
-            return big(operation, letter, start, stop, body)
+            end = stop if fold.stop == p.extent(fold.plate) else nodes.short_of_all(stop)
+            return big(operation, letter, start, end, body)
         ends = [rel(letter, ">=", start)] * (fold.start != t.ONE)
         ends += [rel(letter, "<=", stop)] * (fold.stop != p.extent(fold.plate))
         ranges = [*ends, *(rel(letter, "!=", each) for each in skipped)] or [letter]

@@ -1,15 +1,21 @@
 """One step of a sampler, as an author derives it: the factors that matter, the algebra, and the law that results."""
 
+from collections.abc import Mapping
+from typing import cast
+
 from workbench.prover.joint.tidy_terms import tidy
-from workbench.report.document import Block, Formula, Inline, say
+from workbench.report.document import Block, Fold, Formula, Inline, say, series
 from workbench.report.formulas.arranging import arranged
 from workbench.report.formulas.breaking import width
-from workbench.report.formulas.nodes import DOTS, Display, as_term, equation, name, phrase, rel, word
+from workbench.report.formulas.nodes import DOTS, Display, as_term, call, equation, name, phrase, rel, subscript, word
+from workbench.report.joint.cluster_laws import ClusterLaw, for_the_pair, predictive_blocks, updated_by
 from workbench.report.joint.passages import Passage, integrated_out, names
 from workbench.report.joint.plate_notation import PlateNotation
 from workbench.report.joint.slicing import of_one_entry
+from workbench.report.published.law_names import NamedLaw
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
+from workbench.syntax.joint.claims import Conditional, Seating
 from workbench.syntax.point_masses import off_the_atoms
 from workbench.syntax.terms import Term
 from workbench.theory.joint.derived_steps import EntryStep, Masses, PartitionLaw, SeatingStep, StandardLaw, Step
@@ -27,9 +33,50 @@ _WIDEST_SQUARE = 45  # in digits
 _LONGEST_CONSTANT = 120  # nodes of a constant that is worth showing
 
 
-def step_blocks(notation: PlateNotation, step: Step) -> tuple[list[Block], list[Block]]:
-    """The result, and its derivation."""
-    return _seating(notation, step) if isinstance(step, SeatingStep) else _entry(notation, step)
+def step_blocks(notation: PlateNotation, step: Step, law: ClusterLaw | None = None) -> tuple[list[Block], list[Block]]:
+    """The result, and its derivation. With the `law` of the clusters, the result has the form that papers give."""
+    result, derivation = _seating(notation, step) if isinstance(step, SeatingStep) else _entry(notation, step)
+    if law is None:
+        return result, derivation
+    if isinstance(step, EntryStep) and law.labels is None:
+        return _conjugate(notation, step, law), derivation
+    if not (predictive := law.predictive):
+        return result, derivation
+    written_out = Fold(say("The weights written out"), result, algebra=True)
+    return _by_predictives(notation, step, law, predictive), [written_out, *derivation]
+
+
+def _conjugate(notation: PlateNotation, step: EntryStep, law: ClusterLaw) -> list[Block]:
+    passage = Passage(notation, *step.indices)
+    entries = series([passage.show.entry(each, step.indices) for each in (step.variable, *step.together)])
+    each: list[Inline] = [",", *passage.for_each()] if step.indices else []
+    members: list[Inline] = ["items of cluster ", passage.show(step.indices[0])] if step.indices else ["items"]
+    words = "Given the rest{}, the law of {} is the prior with new hyperparameters, or the old if there are no items."
+    return updated_by(for_the_pair(passage.show, law), members, say(words, each, entries))
+
+
+def _by_predictives(notation: PlateNotation, step: Step, law: ClusterLaw, predictive: NamedLaw) -> list[Block]:
+    """Each weight as that of the labels alone, times the item's predictive density in that cluster."""
+    labels, letter = law.labels, notation.letter("predictive", *"qgfh")
+    indices = (labels.item, labels.block) if isinstance(labels, Seating) else cast("Conditional", labels).indices
+    passage = Passage(notation, *indices, apart=indices[0] if isinstance(labels, Seating) else None)
+    show, item = passage.show, indices[0]
+    value = [show.entry(each, (item,)) for each in law.pair.laws["likelihood"].drawn]
+    cluster = show(indices[1] if isinstance(labels, Seating) else p.item(step.variable, item))
+    old, new = (subscript(letter, each) for each in (cluster, t.ZERO))
+    if isinstance(labels, Seating):
+        weights = (t.mul(own, as_term(call(q, *value))) for own, q in ((labels.old, old), (labels.new, new)))
+        blocks = seat_weights(passage, *weights)
+        empty = say("In {}, and so for a new block, the hyperparameters are the prior's own.", new)
+    else:
+        weight = t.mul(cast("Conditional", labels).density, as_term(call(old, *value)))
+        blocks = [say("For each {}, the label has the probabilities", show.ranging(item))]
+        blocks += [Formula(rel(conditional(show, (step.variable,), indices), "prop", show(weight)))]
+        blocks += passage.definitions()
+        empty = say("In a cluster with no other item, the hyperparameters are the prior's own.")
+    members: list[Inline] = [f"other items of {'block' if isinstance(labels, Seating) else 'cluster'} ", cluster]
+    meaning = predictive_blocks(for_the_pair(show, law), predictive, old, members)
+    return [say("Integrate {} out.", names(step.without)), *blocks, *meaning, empty]
 
 
 def conditional(show: PlateNotation, variables: tuple[str, ...], indices: tuple[Term, ...]) -> Display:
@@ -84,7 +131,8 @@ def _named(passage: Passage, step: EntryStep, law: StandardLaw, opening: list[In
         lines = [Formula(show(equation(("mark", name(key), "'"), value))) for key, value in law.parameters.items()]
         return [say("{} has a law of its prior's family, with", opening), *lines, *passage.definitions()]
     called, words = _LAWS[law.name]
-    lines = [Formula(equation(word(words.get(key, key)), show(value))) for key, value in law.parameters.items()]
+    values = _by_the_precision(law.parameters) if law.name == "normal" else law.parameters
+    lines = [Formula(equation(word(words.get(key, key)), show(value))) for key, value in values.items()]
     if variable.has_rows:
         component = show(p.item(step.variable, *variable.indices))
         return [
@@ -93,6 +141,14 @@ def _named(passage: Passage, step: EntryStep, law: StandardLaw, opening: list[In
             *passage.definitions(),
         ]
     return [say("{} is {}, with", opening, called), *lines, *passage.definitions()]
+
+
+def _by_the_precision(parameters: Mapping[str, Term]) -> Mapping[str, Term]:
+    """A normal law's precision comes first if it is a sum, and the mean then has the word in its place."""
+    precision = parameters["precision"]
+    if t.tag(precision) != "add":
+        return parameters
+    return {"precision": precision, "mean": t.replace(parameters["mean"], {precision: as_term(word("precision"))})}
 
 
 def _unnamed(passage: Passage, step: EntryStep, given: list[Inline], law: Display, entry: list[Inline]) -> list[Block]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from workbench.kernel.analysis.integrals import Enumerated, IntegralStart, Moved
-from workbench.kernel.analysis.series import SeriesTest
 from workbench.kernel.claims.projection import GaussianRow
 from workbench.kernel.lemmas.steps import (
     Cited,
@@ -23,14 +22,16 @@ from workbench.report.document import Block, Fold, Formula, Inline, Items, joine
 from workbench.report.formulas.breaking import width
 from workbench.report.formulas.nodes import Display, equation
 from workbench.report.formulas.notation import statement_in
-from workbench.report.lessons.case_values import Reading
+from workbench.report.lessons.case_values import SMALLER, Reading
 from workbench.report.lessons.docstrings import described
 from workbench.report.lessons.integral_items import ROUTINE, Integrals, Item, routine
+from workbench.report.lessons.series_items import OUTCOMES, outcomes
 from workbench.rules.limits.criterion_steps import Covariance, Discontinuous, EscapingMass, Holder
 from workbench.rules.rare.hulls import InsideHull, JensenGap
 from workbench.rules.systems.system_steps import AtIndex, Predictive
 from workbench.rules.systems.thinning import SEEN
 from workbench.syntax import terms as t
+from workbench.syntax.terms import Term
 from workbench.theory.wording import counted, point_in_words
 
 MOST_ITEMS = 7  # in the open, for one case
@@ -40,7 +41,13 @@ _OUTCOMES = {  # of lemmas whose two sides would say nothing to a reader
     "one more observation": "Both give the same hyperparameters.",
     "claimed update": "They are equal.",
     "factorisation": "",
-    "form of the density": "It has.",
+    "form of the density": "",
+    "Hölder continuity": "",
+    "likelihood of a jump": "",
+    "nothing is counted when not at risk": "",
+    "independent beta splits": "They are equal.",
+    "the chances of one choice": "They add up to 1.",
+    "mass of the determinant": "The mass is 1.",
     "an item joins a block": "",
     "the ways to add an item": "",
     "predictive rule": "",
@@ -59,6 +66,11 @@ _IDENTITIES = {
 def case_items(read: Reading, lemma: str, exact: bool = True) -> list[Item]:
     """`exact` is false where the density lacks its constant. Very long working is folded away behind its route."""
     values = [value for step in read.case.steps[:MOST_STEPS] for value in _worked_values(step) if value is not None]
+    if ends := outcomes(read, read.case.steps):
+        working = _abbreviations(read, values) + _items(read, lemma, exact)
+        return [[*ends, *[Fold(say("How the terms are found"), [Items(working)], algebra=True)] * bool(working)]]
+    if lemma == "delete" and exact and read.set_smaller_density_apart(values):
+        return _items(read, lemma, exact)
     if max((width(read(value)) for value in values), default=0) > LONGEST:
         route = _items(read, lemma, exact, brief=True)
         working = _abbreviations(read, values) + _items(read, lemma, exact)
@@ -106,9 +118,16 @@ def _distinct(items: list[Item]) -> list[Item]:
 
 def assumptions(read: Reading) -> list[Inline]:
     """What sets a case apart, as the end of a sentence."""
-    tests = [(pivot, t.ZERO) if sign >= 0 else (t.ZERO, pivot) for pivot, sign in read.case.conditions]
-    ops = ["gt" if sign else "eq" for _, sign in read.case.conditions]
-    return series([statement_in(read(t.node(op, *sides))) for op, sides in zip(ops, tests, strict=True)])
+    return series([statement_in(read(_assumption(read, *condition))) for condition in read.case.conditions])
+
+
+def _assumption(read: Reading, pivot: Term, sign: int) -> Term:
+    """A whole number that is positive and at most 1 is said to be 1."""
+    variables = read.spec.in_order(t.names(pivot)) if t.tag(pivot) in ("var", "at", "copy") else ()
+    domains = [read.spec[name].domain for name in variables]
+    if sign > 0 and any(each.discrete and t.ONE in (each.high, each.total) for each in domains):
+        return t.node("eq", pivot, t.ONE)
+    return t.node("gt", t.ZERO, pivot) if sign < 0 else t.node("gt" if sign else "eq", pivot, t.ZERO)
 
 
 def _place(read: Reading, name: str, position: Value | None) -> Display:
@@ -118,7 +137,9 @@ def _place(read: Reading, name: str, position: Value | None) -> Display:
 def _agreements(read: Reading, steps: list[Step], lemma: str) -> list[Item]:
     """The identities that a textbook would leave to the reader, all at once."""
     identities = [step for step in steps if isinstance(step, Identity) and step.product is None]
-    named = [equation(_place(read, i.variable, i.position), read(i.left)) for i in identities if i.variable]
+    named = [
+        equation(_place(read, i.variable, i.position), read(i.left)) for i in _news(read, identities) if i.variable
+    ]
     matrices = [("name", step.variable) for step in steps if isinstance(step, MatrixIdentity)]
     words = "For {}, both ways give the same rational expression in matrices, which need not commute."
     items: list[Item] = [[say(words, series(matrices))]] if matrices else []
@@ -130,6 +151,19 @@ def _agreements(read: Reading, steps: list[Step], lemma: str) -> list[Item]:
     elif identities and lemma not in _IDENTITIES:
         items.append(_common_values(read, identities))
     return items
+
+
+def _news(read: Reading, identities: list[Identity]) -> list[Identity]:
+    """Without those at a fixed coordinate that say what the one at any coordinate says."""
+    places = {id(each): read.term(each.position) for each in identities if each.position is not None}
+    general = {each.variable: read.term(each.left) for each in identities if places.get(id(each)) == t.INDEX}
+
+    def repeats(step: Identity) -> bool:
+        place = places.get(id(step), t.INDEX)
+        is_fixed = t.tag(place) == "num" and step.variable in general
+        return is_fixed and read(t.at_index(general[step.variable], place)) == read(step.left)
+
+    return [each for each in identities if not repeats(each)]
 
 
 def _common_values(read: Reading, identities: list[Identity]) -> Item:
@@ -146,6 +180,10 @@ def _other(read: Reading, step: Step, lemma: str, exact: bool) -> Item:
     match step:
         case Identity(variable=None):
             return _identity(read, step, lemma, exact)
+        case _ if isinstance(step, OUTCOMES) or (isinstance(step, HasSign) and lemma == "positive"):
+            return []  # `outcomes` tells these, and the opening that
+        case Covariance() if any(isinstance(other, Holder) for other in read.case.steps):
+            return []
         case Identity() | MatrixIdentity():
             return []  # `_agreements` tells these
         case Unequal() | Negative() | Outside():
@@ -178,6 +216,8 @@ def _identity(read: Reading, step: Identity, lemma: str, exact: bool) -> Item:
     if lemma not in ("delete", "merge"):
         return [say(_IDENTITIES[lemma])] if lemma in _IDENTITIES else []
     scaled = "" if exact else ", times a factor that depends on the parameters alone"
+    if read.term(step.left) == SMALLER:
+        return [say("So what is left is {}, as it should be.", read(SMALLER))]
     if width(density := read(step.left)) > LONGEST:
         return [say(_IDENTITIES[lemma].replace(":", "."), scaled)]
     return [say(_IDENTITIES[lemma], scaled), Formula(density)]
@@ -206,14 +246,10 @@ def generic(read: Reading, step: Step) -> Item:
                 "The prior is the likelihood of the observation {} to the power {}, tilted by {} towards the inside."
             )
             return [say(words, read(centre), read(weight), read(excess))]
-        case SeriesTest(term=term, converges=converges):
-            return [
-                say("The series has the terms {}, and it {}.", read(term), "converges" if converges else "diverges")
-            ]
         case Covariance(value=value):
             return [say("The covariance between two times is {}.", read(value))]
         case Holder(value=value):
-            return [say("Between two times the covariance is given by {}, which is locally Hölder.", read(value))]
+            return [say("Between two times the covariance is {}, which is so.", read(value))]
         case Discontinuous(value=Value() as value):
             return [say("As the step shrinks, the mean square of the increment tends to {}.", read(value))]
         case EscapingMass(value=value):

@@ -7,6 +7,8 @@ from workbench.algebra.gathering import summands, total, without
 from workbench.algebra.like_parts import weighted_sum
 from workbench.algebra.quoting import with_rest_as
 from workbench.algebra.simplifying import simplified
+from workbench.kernel.failures import Unable
+from workbench.kernel.lemmas.steps import Identity, Step
 from workbench.kernel.normal_form.values import Value
 from workbench.report.formulas.breaking import width
 from workbench.report.formulas.nodes import Display, equation, replace
@@ -17,7 +19,13 @@ from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 from workbench.syntax.terms import Term
 
+SMALLER = t.sym("Q")  # the density at the smaller size
 LONG = 16  # the width from which a recurring part gets a letter
+
+
+def _values_of(step: Step) -> list[Value]:
+    fields = [each for field in vars(step).values() for each in (field if isinstance(field, tuple) else [field])]
+    return [each for each in fields if isinstance(each, Value)]
 
 
 class Reading:
@@ -31,6 +39,7 @@ class Reading:
         self.rest = t.add(t.SIZE, t.num(-layout.head - layout.tail))
         self.merged = merged if layout.tail == 2 and system_of(self.spec).merges else ()
         self.letters: dict[Term, Display] = {}
+        self.uses_smaller = False
         self._terms: dict[Any, Term] = {}
 
     def term(self, item: Value | Term) -> Term:
@@ -42,6 +51,25 @@ class Reading:
             whole = t.bottom_up(term, self._complement)
             self._terms[key] = term if whole == term else simplified(self.spec, whole)
         return self._terms[key]
+
+    def set_smaller_density_apart(self, values: list[Value]) -> bool:
+        """Reads the values of a deletion as multiples of SMALLER, if no product over the coordinates is then left."""
+        results = [step.right for step in self.case.steps if isinstance(step, Identity)]
+        if len(results) != 1 or not values or not t.contains(self.term(results[0]), "prod"):
+            return False
+        found = [part for step in self.case.steps for part in _values_of(step)]
+        try:
+            shares = {id(each): self.term(exact_term(each / results[0])) for each in found if self._has_product(each)}
+        except Unable:
+            return False
+        if any(t.contains(share, "prod") for share in shares.values()):
+            return False
+        self._terms |= {key: t.mul(share, SMALLER) for key, share in shares.items()}
+        self.uses_smaller = True
+        return True
+
+    def _has_product(self, value: Value) -> bool:
+        return t.contains(self.term(value), "prod")
 
     def __call__(self, item: Value | Term) -> Display:
         return self.shown(self.term(item))

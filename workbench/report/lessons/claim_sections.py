@@ -1,7 +1,7 @@
 """One claim for a reader: what it says, and its proof, its counterexample, or why it is not decided."""
 
 from workbench.kernel.theorems import Argument
-from workbench.report.document import Block, Claim, Code, Fold, Items, joined, say
+from workbench.report.document import Block, Claim, Code, Fold, joined, say
 from workbench.report.figures import picture
 from workbench.report.formulas.notation import Notation
 from workbench.report.joint.claim_blocks import claim_of
@@ -67,7 +67,6 @@ def _refutation(report: Report, obligation: Obligation) -> list[Block]:
 def _computation(theorem: Argument) -> list[Block]:
     """The steps of the witness's own lemma, which is the last, and a script that repeats them."""
     lemmas, source = [part for part in outline(theorem.steps) if isinstance(part, Lemma)], script(theorem)
-    items = Telling(as_checked(theorem), theorem.claim).steps(lemmas[-1]) if lemmas else []
-    blocks: list[Block] = [Fold(say("How this is computed"), [Items(items, numbered=True)])] if items else []
+    blocks = Telling(as_checked(theorem), theorem.claim).computation(lemmas[-1]) if lemmas else []
     pasted = say("Python that recomputes it without the workbench")
     return blocks + ([Fold(pasted, [Code(source)], algebra=True)] if source else [])

@@ -13,7 +13,7 @@ from workbench.report.published.law_names import named_law
 from workbench.report.results import law_of, update_blocks
 from workbench.report.standing import title
 from workbench.syntax import terms as t
-from workbench.syntax.kinds import form_of, has_densities, system_of
+from workbench.syntax.kinds import form_of, formula_of, has_densities, system_of
 from workbench.syntax.spec import ADD, Spec
 from workbench.syntax.statements import Pullback, Update
 from workbench.theory.obligations import Obligation, Report
@@ -44,6 +44,8 @@ def stated(report: Report, obligation: Obligation) -> list[Block]:
         return [say(words)]
     if theorem and theorem.statement.pullback:
         return _criterion(theorem.spec, theorem.statement.pullback)
+    if obligation.id == "projectors.compose" and spec.listing:
+        return [say("For each point of each listed index, projecting by way of another index gives the same point.")]
     if obligation.verdict == "proved" and obligation.reason:
         return [as_sentence(obligation.reason, spec)]
     return [as_sentence(holds(obligation.id), spec)] if obligation.id in _IN_GENERAL else []
@@ -63,7 +65,14 @@ def _normalization(show: Notation, role: str) -> list[Block]:
 
 
 def _drawn(spec: Spec, role: str) -> list[Inline]:
-    return series([name(each) for each in spec.laws[role].drawn])
+    drawn = spec.laws[role].drawn
+    return series(["the partition" if spec[each].code == "blocks" else name(each) for each in drawn])
+
+
+def _parameters(spec: Spec, role: str) -> list[str]:
+    """Without the argument of a transform."""
+    argument = t.names(formula_of(spec.laws[role])[1] or t.ONE)
+    return [each for each in spec.parameters(role) if each not in argument]
 
 
 def _is_projected(spec: Spec, variable: str) -> bool:
@@ -72,7 +81,7 @@ def _is_projected(spec: Spec, variable: str) -> bool:
 
 def _projectivity(show: Notation, role: str) -> list[Block]:
     spec = show.spec
-    parameters = [name(each) for each in spec.parameters(role) if _is_projected(spec, each)]
+    parameters = [name(each) for each in _parameters(spec, role) if _is_projected(spec, each)]
     likewise = [", with ", *series(parameters), " projected in the same way"] if parameters else []
     if not any(_is_projected(spec, each) for each in spec.laws[role].drawn):
         words = "Projecting does not touch {}. The claim is that its law is the same at the smaller size{}."
@@ -135,7 +144,7 @@ def result(report: Report, obligation: Obligation) -> list[Block]:
 
 def _merged_parameters(show: Notation, role: str) -> list[Inline]:
     spec = show.spec
-    vectors = [spec[each] for each in spec.parameters(role) if spec[each].shape == "vector"]
+    vectors = [spec[each] for each in _parameters(spec, role) if spec[each].shape == "vector"]
     if not system_of(spec).merges or not vectors or any(variable.merge != ADD for variable in vectors):
         return []
     first, kept, *merged = t.ONE, *(t.add(t.SIZE, t.num(-k)) for k in (2, 1, 0))

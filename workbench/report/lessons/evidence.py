@@ -13,6 +13,7 @@ from workbench.report.formulas.nodes import DOTS, Display, big, call, children, 
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.integral_items import routine
 from workbench.report.lessons.setting import in_words
+from workbench.report.published.gamma_ratios import as_powers
 from workbench.report.published.law_names import named_predictive
 from workbench.report.results import constant_of, law_of, primed
 from workbench.syntax import terms as t
@@ -24,16 +25,16 @@ from workbench.theory.derivation import Derivation
 SECONDS = 1.0
 
 
-def closed_forms(derivation: Derivation) -> dict[str, Term]:
+def closed_forms(spec: Spec, kernel: Term | None = None) -> dict[str, Term]:
     """Those of the "constant" K, the "carrier" h and the "predictive" density that come out free of the parameter.
 
-    The prior is its kernel over K. Kernel times likelihood is h times the kernel at the updated hyperparameters.
+    The prior is its `kernel` over K. Kernel times likelihood is h times the kernel at the updated hyperparameters.
     """
-    spec, found = derivation.spec, {}
+    found = {}
     if head_length(spec) > 1:  # the formulas would not hold at the smallest sizes
         return {}
     prior, likelihood = spec.laws["prior"], spec.laws["likelihood"]
-    kernel = derivation.kernels.get("prior") or kernel_of(prior.density, set(prior.drawn))
+    kernel = kernel or kernel_of(prior.density, set(prior.drawn))
     try:
         with time_limit(SECONDS):
             view = loosely(Declaring(scratch(spec), [v.name for v in spec.variables], prior.drawn + likelihood.drawn))
@@ -57,7 +58,8 @@ def evidence(derivation: Derivation) -> list[Block]:
     spec, show = derivation.spec, Notation(derivation.spec)
     if not spec.update or spec.laws["likelihood"].normalize or not has_densities(spec):
         return []
-    forms, new = closed_forms(derivation), {name: primed_name(name) for name in spec.update}
+    forms = closed_forms(spec, derivation.kernels.get("prior"))
+    new = {name: primed_name(name) for name in spec.update}
     data = listed(_observation(spec, t.ONE), DOTS, _observation(spec, show.count))
     sample = call(show.density, data)
     if "carrier" in forms:
@@ -91,7 +93,7 @@ def _predictive(show: Notation, density: Term | None, data: Display) -> list[Blo
     if density is None:
         return []
     given = ("given", listed(*(("name", name) for name in spec.laws["likelihood"].drawn)), data)
-    predictive = equation(call(show.density, given), show.tidy(primed(density, update)))
+    predictive = equation(call(show.density, given), show(primed(as_powers(spec, density), update)))
     return [say("The next observation has the density"), *routine("The density in full", predictive)]
 
 

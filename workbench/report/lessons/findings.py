@@ -11,14 +11,16 @@ from workbench.report.lessons.claim_statements import seen_atoms
 from workbench.report.lessons.evidence import evidence
 from workbench.report.lessons.setting import in_words
 from workbench.report.phrases import as_sentence
+from workbench.report.published.atom_laws import seen_atom
 from workbench.report.published.law_names import named_law
-from workbench.report.results import constant_of, update_blocks
+from workbench.report.published.new_atoms import by_digammas
+from workbench.report.results import constant_of, primed, update_blocks
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import has_densities, permutes, system_of
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
 from workbench.theory.derivation import Derivation
-from workbench.theory.obligations import Report
+from workbench.theory.obligations import Obligation, Report
 from workbench.theory.wording import index_in_words
 
 
@@ -31,10 +33,24 @@ def findings(report: Report, derivation: Derivation) -> list[Block]:
     proper = "prior" in spec.laws and all(report[f"{role}.normalized"].verdict == "proved" for role in spec.laws)
     blocks += evidence(derivation) if proper else []
     formulas = (o for o in report if o.verdict == "proved" and o.id.startswith(("family.", "prior.", "update.")))
-    blocks += [as_sentence(obligation.reason, spec) for obligation in formulas if obligation.reason]
+    for obligation in formulas:
+        blocks += _found(show, obligation)
     blocks += [as_sentence(note, spec) for note in derivation.notes if not note.startswith("the claimed update is")]
     if proper and spec.update and has_densities(spec) and not spec.laws["prior"].normalize:  # else drawing is slow
         blocks += _simulation(report, derivation)
+    return blocks
+
+
+def _found(show: Notation, obligation: Obligation) -> list[Block]:
+    """The formula that a claim states. The law of a seen atom has been given already, if it has a simpler form."""
+    spec, statement = show.spec, obligation.theorem.statement if obligation.theorem else None
+    if not obligation.reason or (statement and statement.jump_powers is not None and spec.update and seen_atom(spec)):
+        return []
+    blocks: list[Block] = [as_sentence(obligation.reason, spec)]
+    if statement and statement.prediction and statement.prediction.by_count and (mean := by_digammas(spec)):
+        words = "With all counts together, the number of new atoms in block {} is Poisson too. By Gauss's integral for "
+        words += "the digamma function, its mean is"
+        blocks += [say(words, show.indices[0]), Formula(show(primed(mean, spec.update or {})))]
     return blocks
 
 

@@ -26,6 +26,7 @@ from workbench.report.formulas.nodes import (
     listed,
     node,
     rel,
+    short_of_all,
     times,
 )
 from workbench.report.formulas.notation import statement_in
@@ -50,7 +51,8 @@ def over(read: Reading, variable: Term, span: Range, body: Term) -> Display:
     """A sum or integral, of a term that has been read."""
     low, high = (read.term(end) if end is not None else None for end in (span.low, span.high))
     op = "sum" if span.discrete else "integral"
-    return big(op, variable, MINUS_INFINITY if low is None else low, INFINITY if high is None else high, body)
+    end = INFINITY if high is None else short_of_all(read.shown(high)) if span.discrete else high
+    return big(op, variable, MINUS_INFINITY if low is None else low, end, body)
 
 
 def routine(summary: str, *formulas: Display) -> Item:

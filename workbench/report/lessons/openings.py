@@ -24,6 +24,7 @@ from workbench.report.formulas.nodes import (
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.case_values import Reading
 from workbench.report.lessons.integral_items import Item, routine
+from workbench.report.lessons.series_items import what_is_summed
 from workbench.report.meanings import last_step
 from workbench.report.published.normal_forms import reduced
 from workbench.report.results import constant_of, law_of, likelihood_constant, primed
@@ -73,13 +74,14 @@ _PURPOSES = {
     "instance": "The density is that of a wider family at particular arguments, or is bounded by it.",
     "step is independent": "What one step adds to the density is free of the part of the parameter that it keeps.",
     "one law": "The two paths lead to hyperparameters that give the same law.",
-    "form of the density": "Check that the density has the form that the criterion is about.",
     "distribution function": "Check that the base is a distribution function: its slope is not negative.",
     "the ways to add an item": "Add this up over the blocks, with the term in which the item opens a new block, and "
     "compare with the density before.",
     "small jumps add up": "The small atoms have a finite total if their weight is integrable against the intensity.",
-    "Laplace exponent": "Check that the Lévy density that was found has this Laplace exponent.",
-    "finitely many atoms are seen": "An observation counts finitely many atoms, if their mean number is finite.",
+    "Laplace exponent": "Find a Lévy density whose Laplace exponent is that of the last block. To check it, integrate "
+    "it against one minus an exponential, which is itself written as an integral.",
+    "finitely many atoms are seen": "An observation counts finitely many atoms, if their mean number is finite. "
+    "That mean is the integral of the Lévy density times the chance of a count other than 0.",
     "unseen atoms": "Each observation thins the atoms that it does not count. Compare their intensity after {n} "
     "observations with the prior's at the updated hyperparameters.",
     "seen atoms": "The weight of an atom that has been seen has the same law at the smaller size.",
@@ -89,13 +91,36 @@ _PURPOSES = {
     "mean measure": "Check that the mean of each block is a fixed multiple of the base measure.",
     "order of merging": "Merge two blocks in either order, and three in either grouping.",
     "censored update commutes": "Let no observation see the last coordinate. Update and delete it, in either order.",
-    "series": "Compute the terms of the criterion's series, and decide whether it converges.",
     "Hölder continuity": "Check that the mean and the covariance are locally Hölder continuous.",
     "paths agree": "Follow the two paths from any point.",
     "statistic projects": "Compute the statistic of the projected observation, and project the statistic.",
+    "new atoms by count": "For one count, integrate its chance against the intensity of the unseen atoms.",
+    "likelihood of a jump": "By Bayes' rule, the law of an atom's weight is the Lévy density times the chances of its "
+    "counts. As a function of the weight, each such chance is proportional to the powers in the formula above.",
+    "nothing is counted when not at risk": "Check that an observation counts no atom where it is not at risk.",
+    "independent beta splits": "Compare the density with a product of beta densities, one for each node.",
+    "the chances of one choice": "Among any items, add up the chances of being the one that is chosen.",
+    "a further item": "With one item more, an old item is the first of the old ones to be chosen in two ways: at once, "
+    "or after the new one. Add the two chances, and compare with its chance when the new item is not there.",
+    "mass of the determinant": "That integral is finite if the power is above −1. Multiply it by the density's other "
+    "factors.",
+    "the exponent rises by a half": "Integrating out a row and its column raises the power of the determinant by 1/2. "
+    "Compare that with the power at the smaller size.",
+    "the density shrinks": "A further coordinate multiplies the density by a factor of at most 1, so the mass is at "
+    "most that at size 1.",
+    "quadratic form": "Write the density as a function of one quadratic form.",
     "statistic inverts": "The observation is a function of its statistic, and so is every function of it.",
 }
-_TOLD_IN_FULL = ("delete", "merge", "one observation", "update commutes", "an item joins a block", "mass")
+_FORMS = {  # the laws that each criterion is for
+    "square-summable": "normal laws, and to laws with independent coordinates",
+    "finitely many": "laws with independent coordinates",
+    "continuous": "normal laws",
+    "countably additive": "Dirichlet laws, and to laws with independent blocks",
+}
+_TOLD_IN_FULL = (
+    "delete", "merge", "one observation", "update commutes", "an item joins a block", "mass", "form of the density",
+    "series",
+)  # fmt: skip
 
 
 def has_lesson(lemma: str) -> bool:
@@ -109,14 +134,18 @@ def opening(theorem: Argument, role: str, name: str, read: Reading) -> Item:
         if form_of(law).has_density and any(spec[drawn].shape != "scalar" for drawn in law.drawn):
             induction = next(rule.parts(Induction), None)
             return _step(spec, role, name, show, (induction.changes if induction else None) or {})
-        return [
-            say(
-                "{}Write down the law after that step, and the model's own formula at the smaller size.",
-                _one_step(show),
-            )
-        ]
+        return [say("{}{}", _one_step(show), _without_an_integral(spec, role, name))]
+    if name == "form of the density" and (pullback := theorem.statement.pullback):
+        return [say("The criterion applies to {}. This density is of that kind.", _FORMS[pullback.space])]
+    if name == "series":
+        return [*what_is_summed(theorem, read)]
+    if name == "positive" and system_of(spec).groups_items and theorem.claim.endswith("normalized"):
+        words = "At each size there are only finitely many partitions, and the formula is positive for each."
+        return [say("{} Its sum over them is therefore finite and positive.", words)]
     if name == "one observation" and (update := _update_of(theorem)):
         return _one_observation(show, update, likelihood_constant(theorem))
+    if name == "one observation":
+        return [say("Take one observation, and compare prior times likelihood with the prior at the new values.")]
     if name == "update commutes":
         words = "{}Update and then project, or project the data and the hyperparameters and then update.{}"
         kept = " Among the new values, the last block is the merged one." * system_of(spec).merges
@@ -127,7 +156,7 @@ def opening(theorem: Argument, role: str, name: str, read: Reading) -> Item:
     if name == "the ways to add an item" and (seating := next(rule.parts(Seating), None)) and seating.join:
         return _ways_to_add(show, seating.join, seating.factor if spec.laws[role].normalize else t.ONE)
     if name == "mass":
-        fixed = system_of(spec).indexed and not read.symbolic
+        fixed = system_of(spec).indexed and not read.symbolic and not spec.listing
         if fixed and system_of(spec).groups_items and read.size == t.ONE:
             return [say("Take a single item, alone in its block.")]
         return [
@@ -142,6 +171,18 @@ def opening(theorem: Argument, role: str, name: str, read: Reading) -> Item:
         return _factorisation(show, theorem.statement.statistic)
     words = _PURPOSES.get(name) or sentence(f"check that {CHECKS[name]}" if name in CHECKS else name)
     return [say(words.replace("{n}", "{}"), *[show.count] * words.count("{n}"))]
+
+
+def _without_an_integral(spec: Spec, role: str, how: str) -> str:
+    """What one step does to a law that has no density, or that draws nothing which the step touches."""
+    form, compare = form_of(spec.laws[role]), "with the model's own at the smaller size."
+    if form.has_density:
+        return f"That leaves what is drawn as it is, so compare its density {compare}"
+    if not form.transform:
+        effect = "The two blocks' Lévy densities then add." if how == "merge" else "The other blocks keep their atoms."
+        return f"{effect} Compare each block's Lévy density {compare}"
+    effect = "the two blocks have the same argument" if how == "merge" else "the last argument is 0"
+    return f"The transform of what is left is the whole transform where {effect}. Compare that {compare}"
 
 
 def _update_of(theorem: Argument) -> Update | None:
@@ -237,7 +278,8 @@ def _factorisation(show: Notation, components: Sequence[Component]) -> Item:
     own = [_as_the_model_has_it(show.spec, component) for component in observed(show.spec, components)]
     products = [(t.mul(c.weight, c.value), c.start) for c in own]
     pairing = t.add(*(t.fold("sum", term, t.num(start)) if start else term for term, start in products))
-    values = list(dict.fromkeys(show.tidy(component.value) for component in own))
+    at_the_start = {t.at_index(each.value, t.ONE) for each in own if t.has_index(each.value)}  # which adds nothing
+    values = list(dict.fromkeys(show.tidy(each.value) for each in own if each.value not in at_the_start))
     each: list[Inline] = (
         [". It has entries for each ", show.indices[0]]
         if any(t.has_index(component.value) for component in own)

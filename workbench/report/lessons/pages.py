@@ -30,7 +30,7 @@ from workbench.report.meanings import LEGEND, in_a_sentence
 from workbench.report.phrases import as_sentence, worded
 from workbench.report.refutations import repair
 from workbench.report.standing import answer, heading, is_conclusion, is_limitation, mistakes, shown, title, verdict
-from workbench.report.symbol_notes import explained, glossary
+from workbench.report.symbol_notes import explained, glossary, with_vocabulary, words_explained
 from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.kinds import system_of
 from workbench.theory.derivation import Derivation
@@ -67,9 +67,10 @@ def assembled(report: Report, sections: list[Section]) -> Document:
     repairs = [block for o in mistakes(report) if not o.is_joint for each in o.remedies for block in repair(o, each)]
     opening: list[Block] = [*about(more, report.spec), *sentences[:1], *repairs, *sentences[1:]]
     known = set[Display]()
-    blocks = explained(opening, glossary(report.spec), known)
+    blocks = explained(opening, glossary(report.spec), known) + words_explained(sentences, known)
+    entries = with_vocabulary(glossary(report.spec, variables=False))
     is_explained = isinstance(report.spec, JointSpec)  # its appendix has notes of its own
-    blocks += sections if is_explained else explained(sections, glossary(report.spec, variables=False), known)
+    blocks += sections if is_explained else explained(sections, entries, known)
     return Document(report.name, " ".join(name.split()).removesuffix("."), [*blocks, _overview(report)])
 
 

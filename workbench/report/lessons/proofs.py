@@ -1,6 +1,6 @@
 """A proof as numbered steps: each lemma's purpose, its typical case in full, and the rest folded away."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from workbench.kernel.analysis.integrals import IntegralStart
@@ -13,11 +13,12 @@ from workbench.report.document import Block, Fold, Formula, Inline, Items, Parag
 from workbench.report.formulas.nodes import equation, rel
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.case_items import assumptions, case_items, generic
-from workbench.report.lessons.case_values import Reading
+from workbench.report.lessons.case_values import SMALLER, Reading
 from workbench.report.lessons.docstrings import described
 from workbench.report.lessons.integral_items import Item
 from workbench.report.lessons.openings import CHECKS, has_lesson, opening
 from workbench.report.lessons.outline import Case, Lemma, outline
+from workbench.report.lessons.series_items import what_is_summed
 from workbench.report.meanings import ROLES
 from workbench.report.phrases import referred
 from workbench.report.results import likelihood_constant
@@ -99,6 +100,18 @@ def _run_together(blocks: list[Block]) -> list[Block]:
     return joined
 
 
+def _under_their_indices(items: list[Item]) -> list[Item]:
+    """An item that only announces what follows, with a colon, is no step of its own."""
+    merged: list[Item] = []
+    for item in items:
+        match merged[-1:]:
+            case [[Paragraph([*_, str(last)])]] if last.endswith(":"):
+                merged[-1] = _run_together([*merged[-1], *item])
+            case _:
+                merged.append(item)
+    return merged
+
+
 class Telling:
     def __init__(self, theorem: Argument, claim: str, told: Owners | None = None) -> None:
         self.theorem, self.claim, self.told = theorem, claim, told or {}
@@ -122,8 +135,8 @@ class Telling:
             if isinstance(part, Reduced):
                 continue  # it opens the proof, with the wider model
             if isinstance(part, Step):
-                remark = self._remark(part)
-                items += [remark] * (remark not in items)
+                remark = self._remark(part, elsewhere)
+                items += [remark] * (bool(remark) and remark not in items)
             elif (owner := self.told.get(identity(part.first), self.claim)) != self.claim:
                 elsewhere.setdefault(owner, []).append(part)
             elif topic := self._as_check(part.name):
@@ -132,6 +145,7 @@ class Telling:
                 items += self.lemma(part)
         borrowed: list[Item] = [[self._borrowed(elsewhere)]] if elsewhere else []
         items = items + borrowed if self.claim.endswith("normalized") else borrowed + items
+        items = _under_their_indices(items)
         items[:0] = self._wider_model(parts[-MOST_PARTS:])
         if not all(has_lesson(part.name) for part in parts if isinstance(part, Lemma)):
             items[:0] = [[say("The argument is this. {}", idea)] for idea in [_idea(self.theorem)] if idea]
@@ -158,15 +172,20 @@ class Telling:
         words += "The steps below show the claim there" + (", where the density is" if changed else ".")
         return [[say(words, domains, why), *(Formula(self.show.tidy(density)) for density in changed)]]
 
-    def _remark(self, step: Step) -> Item:
-        if isinstance(step, Cited) and self.told.get(step.text, self.claim) != self.claim:
-            return [say("Cited again: {}.", step.text.partition(": ")[0])]
+    def _remark(self, step: Step, built_on: Container[str]) -> Item:
+        """A result is not cited again if it belongs to a proof that this one builds on."""
+        if isinstance(step, Cited) and (owner := self.told.get(step.text, self.claim)) != self.claim:
+            return [] if owner in built_on else [say("Cited again: {}.", step.text.partition(": ")[0])]
         return generic(self._reading(Case(Layout(1), (), ())), step)
 
     def _as_check(self, name: str) -> str:
         """The topic of a lemma that is folded away; "" for one that is the point of the proof."""
         if self.claim.endswith(".projective") and self.of_a_law and name in _OF_A_MASS[1:]:
             return "the mass at the smallest size" if name == "mass" else "the mass"
+        if name == "finitely many atoms are seen" and self.claim != "update.conjugate":
+            return "an observation counts finitely many atoms"
+        if name == "positive" and self.claim.endswith("normalized") and system_of(self.theorem.spec).groups_items:
+            return ""
         beside = not self.of_a_law and name in (*_OF_A_STEP, *_OF_A_MASS)
         return f"the {self.role}'s mass and marginals" if beside else CHECKS.get(name, "")
 
@@ -189,51 +208,77 @@ class Telling:
         coarse = self.law is not None and name in ("merge", "marginal")
         return Reading(self.show, case, self.law.drawn if self.law and coarse else ())
 
-    def steps(self, lemma: Lemma) -> list[Item]:
-        """Of its typical case, with no opening."""
-        return case_items(self._reading(lemma.typical, lemma.name), lemma.name, self.exact)
+    def computation(self, lemma: Lemma) -> list[Block]:
+        """Of a witness. A series is the counterexample itself, so it stands in the open."""
+        read = self._reading(lemma.typical, lemma.name)
+        items = case_items(read, lemma.name, self.exact)
+        if summed := what_is_summed(self.theorem, read):
+            return _run_together([*summed, *(block for item in items for block in item)])
+        return [Fold(say("How this is computed"), [Items(items, numbered=True)])] if items else []
 
     def lemma(self, lemma: Lemma) -> list[Item]:
-        read, others = self._reading(lemma.typical, lemma.name), [c for c in lemma.cases if c is not lemma.typical]
+        read = self._reading(lemma.typical, lemma.name)
         steps = case_items(read, lemma.name, self.exact)
-        if not steps and not any(case_items(self._reading(c, lemma.name), lemma.name, self.exact) for c in others):
-            others = []  # no case has anything to show
+        cases = [case for case in lemma.cases if case is not lemma.typical]
+        readings = [self._reading(case, lemma.name) for case in cases[:MOST_CASES]]
+        others = self._other_cases(lemma.name, readings, steps)
+        if left := len(cases[MOST_CASES:]):
+            others.append([say("Checked, and left out: {}.", counted(left, "cases"))])
         first = opening(self.theorem, self.role, lemma.name, read)
-        said = lemma.name == "mass" and not read.case.conditions  # its opening gives the size
-        if others and not said and (setting := self._setting(read)):
+        if any(each.uses_smaller for each in (read, *readings)):
+            words = "Write {} for the density at the smaller size, which is a factor of the density at this one."
+            first.append(say(words, read(SMALLER)))
+        if others and (setting := self._setting(read, with_size=lemma.name != "mass")):  # that opening has the size
             first.append(say("Take first the case {}.", setting))
         if read.case.classes:
             words = "The other coordinates are sorted by the sign of {}, and each kind is treated on its own."
             first.append(say(words, series(list(map(read, read.case.classes)))))
         items = [_run_together(first), *steps]
-        if not any(isinstance(step, IntegralStart) for step in read.case.steps):
+        if lemma.name == "series" or not any(isinstance(step, IntegralStart) for step in read.case.steps):
             items = [_run_together([block for item in items for block in item])]
         if others:
-            summary = say("The other case" if len(others) == 1 else f"The other {len(others)} cases")
-            items[-1].append(Fold(summary, [self._cases(lemma, others)]))
+            items[-1].append(Fold(say("The other case" + "s" * (len(others) > 1)), [Items(others)]))
         return items
 
-    def _cases(self, lemma: Lemma, cases: list[Case]) -> Items:
+    def _other_cases(self, lemma: str, readings: list[Reading], typical: list[Item]) -> list[Item]:
+        """Cases that read alike are told together. If they all read like the typical one, none is told."""
+        groups: list[tuple[list[Item], list[list[Inline]]]] = [(typical, [])]
+        for read in readings:
+            steps = case_items(read, lemma, self.exact)
+            settings = next((settings for told, settings in groups if told == steps), None)
+            if settings is None:
+                groups.append((steps, settings := []))
+            if not (steps == typical and self._is_typical_again(read)):
+                settings.append(self._setting(read) or ["of a larger size"])
+        (_, alike), *different = groups
         items: list[Item] = []
-        for read in (self._reading(case, lemma.name) for case in cases[:MOST_CASES]):
-            steps = [block for item in case_items(read, lemma.name, self.exact) for block in item]
-            setting = say("The case {}.", self._setting(read) or "of a larger size")
-            items.append(_run_together([setting, *(steps or [say("It holds.")])]))
-        left = len(cases) - MOST_CASES
-        return Items(items + [[say("Checked, and left out: {}.", counted(left, "cases"))]] * (left > 0))
+        for steps, settings in different:
+            blocks = [block for item in steps for block in item] or [say("It holds.")]
+            items.append(_run_together([say("The case {}.", joined(settings, ", or ")), *blocks]))
+        return items + [[say("The case {} goes as the first does.", joined(alike, ", or "))]] * bool(items and alike)
 
-    def _setting(self, read: Reading) -> list[Inline]:
+    def _is_about(self, read: Reading, variable: Variable) -> bool:
+        return all(pivot == t.at(variable.name, t.ONE) for pivot, _ in read.case.conditions)
+
+    def _is_typical_again(self, read: Reading) -> bool:
+        """A proof may set the first coordinate of a one-hot vector apart, only to find that the 1 is not there."""
+        is_hot = any(variable.domain.one_hot for variable in self.theorem.spec.variables)
+        return is_hot and bool(read.case.layout.head) and all(sign == 0 for _, sign in read.case.conditions)
+
+    def _setting(self, read: Reading, with_size: bool = True) -> list[Inline]:
         """The size if it is fixed, the coordinates that are set apart, and the assumptions."""
         layout, spec, parts = read.case.layout, self.theorem.spec, list[list[Inline]]()
         hot = [v for v in spec.variables if v.domain.one_hot]
+        one: list[Inline] = ["that the 1 of ", *series([("name", v.name) for v in hot])]
         if layout.least is None and system_of(spec).indexed:
-            parts.append([self.show(equation(t.SIZE, read.size))])
+            parts += [[self.show(equation(t.SIZE, read.size))]] * with_size
         elif layout.tail and hot and not layout.head:
-            blocks = "two merged blocks" if system_of(spec).merges else "last coordinate"
-            parts.append(["that the 1 of ", *series([("name", v.name) for v in hot]), f" is in the {blocks}"])
+            parts.append([*one, " is in the ", "two merged blocks" if system_of(spec).merges else "last coordinate"])
         elif layout.tail and hot:
-            others = system_of(spec).coordinates
-            parts.append([f"of one of the other {others}, say the first, where the 1 may or may not lie"])
+            where = f"in one of the other {system_of(spec).coordinates}, say the first"
+            if [sign for _, sign in read.case.conditions] == [1] and len(hot) == 1 and self._is_about(read, hot[0]):
+                return [*one, f" is {where}"]
+            parts.append([*one, f" may be {where}"])
         elif layout.head and layout.tail:
             least = layout.head + layout.tail + (layout.least or 0)
             parts.append([self.show(rel(t.SIZE, ">=", t.num(least)))])

@@ -41,7 +41,8 @@ def indices(spec: Spec) -> list[Block]:
     if any(variable.merge != ADD for variable in spec.variables):
         projecting += " unless the table says otherwise"
     letters = say("{} is the number of {}, and {} runs over them. ", show.size, system.coordinates, show.indices[0])
-    counts = ["Below, ", *letters.parts] if system.coordinates else []
+    size = f"Its size is the number of {system.counts}. Below, " if system.counts else "Below, the size "
+    counts = [size, *letters.parts] if system.coordinates else []
     if "end" in spec.operators:
         ends = [show(("end", side, t.INDEX)) for side in (0, 1)]
         counts += say("That pair joins the vertices {} and {}. ", *ends).parts
@@ -54,7 +55,8 @@ def model_blocks(spec: Spec, canonical: bool = False) -> list[Block]:
     rows = [[say("{}", role_of_variable(spec, v.name)), say("{}", _range(show, v.name))] for v in spec.variables]
     blocks: list[Block] = [*indices(spec), Table(("Role", "Variable and domain"), rows)]
     for role in spec.laws:
-        blocks += _law(show, role, derived=canonical and role == "prior") + _assumptions(show, role)
+        blocks += _law(show, role, derived=canonical and role == "prior")
+        blocks += _of_one_partition(show, role) + _assumptions(show, role)
     if spec.update:
         blocks += [say("The model's file claims that {} observations update the prior by", show.count)]
         blocks += map(Formula, update_rules(spec))
@@ -80,6 +82,12 @@ def _law(show: Notation, role: str, derived: bool) -> list[Block]:
         opening = "Each observation gives every atom a count, whose law is"
     named = named_law(spec, role)
     return [say("{}{}", opening, [" ", *in_words(show, named), ":"] if named else []), Formula(density_of(show, role))]
+
+
+def _of_one_partition(show: Notation, role: str) -> list[Block]:
+    """A formula in the sizes of the blocks is easily taken for the law of those sizes."""
+    words = "This is the chance of each single partition whose blocks have the sizes {}, not of all of them together."
+    return [say(words, name(each)) for each in show.spec.laws[role].drawn if show.spec[each].code == "blocks"]
 
 
 def _assumptions(show: Notation, role: str) -> list[Block]:

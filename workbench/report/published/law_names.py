@@ -6,6 +6,7 @@ Each guess is made only on the full support of the named law, where two densitie
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import permutations, product
 
 from workbench.algebra.factorising import by_coordinate
@@ -20,15 +21,18 @@ from workbench.kernel.lemmas.evaluation import Observations
 from workbench.kernel.lemmas.layouts import covering
 from workbench.kernel.lemmas.proof import Proof
 from workbench.kernel.lemmas.views import Reader, View
+from workbench.kernel.normal_form.balls import Balls
 from workbench.kernel.normal_form.values import Value
 from workbench.prover.advisor import Search
 from workbench.prover.attempts import FAILURES, safely
-from workbench.report.published.normal_forms import reduced
+from workbench.prover.points import Point
+from workbench.report.published.normal_forms import passes, reduced
 from workbench.syntax import terms as t
 from workbench.syntax.extensions import on_plain_coordinates
 from workbench.syntax.spec import HALF_LINE, Spec, Variable
 from workbench.syntax.terms import Term
 
+_TRIAL = 6  # of the prover's points: small numbers, seldom the same
 SECONDS = 2.0  # for all the guesses about one law
 _LAWS = {  # the words for the parameters a, b and c, and the kernel in x
     "Bernoulli": ("chance {}", "a**x*(1 - a)**(1 - x)"),
@@ -55,6 +59,7 @@ class NamedLaw:
     each: bool = False
 
 
+@lru_cache(maxsize=16)
 def named_law(spec: Spec, role: str) -> NamedLaw | None:
     """Of a law that draws one variable."""
     law = spec.laws[role]
@@ -102,27 +107,32 @@ def _first_shown(
 
 def is_proportional(spec: Spec, x: str, density: Callable[[View], Value], kernel: Term, tail: int = 0) -> bool:
     """Whether the kernel proves, at every size, that the two have the same ratio between any two values of `x`."""
+    drawn = [x, *(name for law in spec.laws.values() for name in law.drawn)]
+
+    def sides(first: View, second: View) -> tuple[Value, Value]:
+        return density(first) * second.number(kernel), density(second) * first.number(kernel)
+
+    with suppress(*FAILURES):  # most guesses are wrong, which numbers show much sooner
+        point = Point(spec, 1, _TRIAL)
+        first = point.draw(point.reader, [variable.name for variable in spec.variables], drawn=drawn)
+        left, right = sides(first, point.draw(first, [x], "other", [x]))
+        if not Balls(left.algebra.atoms).value(left - right).contains(0):
+            return False
     proof, names = Proof(spec, Search()), [variable.name for variable in spec.variables]
-    drawn = [name for law in spec.laws.values() for name in law.drawn]
 
     def setup(reader: Reader) -> Callable[[], None]:
-        first = Declaring(reader, names, [*drawn, x])
+        first = Declaring(reader, names, drawn)
         second = Declaring(first, [x], [x], tag="other")
-        return lambda: proof.identity(density(first) * second.number(kernel), density(second) * first.number(kernel))
+        return lambda: proof.identity(*sides(first, second))
 
-    try:
-        for layout in covering(spec, [*names, x], tail, extra=[kernel]):
-            proof.lemma("a named law", layout, setup)
-    except FAILURES:
-        return False
-    return True
+    return passes(proof, covering(spec, [*names, x], tail, extra=[kernel]), setup)
 
 
 def _guesses(spec: Spec, x: Variable, formula: Term | None) -> Iterator[NamedLaw]:
     domain = x.domain
     if x.shape == "vector" and domain.total == t.ONE and domain.low == t.ZERO and not t.names(domain.high or t.ONE):
         yield from _of_shares(spec, x)
-    elif x.shape == "vector" and not domain.terms and any(v.shape == "matrix" for v in spec.variables):
+    elif x.shape == "vector" and not domain.terms and _uses_a_matrix(spec, formula):
         yield from _of_a_real_vector(spec, x) if not domain.discrete else ()
     elif formula is not None and x.shape == "scalar":
         yield from _of_a_number(spec, x, formula)
@@ -130,6 +140,11 @@ def _guesses(spec: Spec, x: Variable, formula: Term | None) -> Iterator[NamedLaw
         _, each = by_coordinate(spec, kernel_of(formula, {x.name}), {x.name})
         for guess in _of_a_number(spec, x, each):
             yield NamedLaw(guess.name, guess.words, guess.parameters, guess.kernel, each=True)
+
+
+def _uses_a_matrix(spec: Spec, formula: Term | None) -> bool:
+    """Any of the model's may be used, where the formula is not known."""
+    return any(v.shape == "matrix" and (formula is None or v.name in t.names(formula)) for v in spec.variables)
 
 
 def _of_shares(spec: Spec, x: Variable) -> Iterator[NamedLaw]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import product
 
 from workbench.kernel.claims.updates import observed_by
@@ -36,8 +37,18 @@ class PublishedUpdate:
 
 
 def published_update(show: Notation) -> PublishedUpdate:
-    spec, found = show.spec, PublishedUpdate()
-    update = spec.update or {}
+    found = PublishedUpdate()
+    for own, (feature, form) in _shown_equal(show.spec).items():
+        value = form(_letters(show, feature))
+        found.rules[own] = show(equation(primed_name(own), value))
+        found.definitions += _definitions(show, feature, value, found.definitions)
+    return found
+
+
+@lru_cache(maxsize=16)
+def _shown_equal(spec: Spec) -> dict[str, tuple[Term, Form]]:
+    """For each hyperparameter whose update has such a form: what is averaged, and the form."""
+    update, found = spec.update or {}, dict[str, tuple[Term, Form]]()
     if not any(_has_squares(rule) for rule in update.values()):
         return found
     from workbench.codegen.derive.proved_identities import Identities  # few reports need the generator
@@ -45,12 +56,11 @@ def published_update(show: Notation) -> PublishedUpdate:
     kernel = Identities(spec, observed_by(spec, update))
     with suppress(OutOfTime), time_limit(SECONDS):
         for feature in _features(spec):
-            exact, letters = _exact(spec, feature), _letters(show, feature)
-            for own in (spec[each] for each in update if each not in found.rules):
+            exact = _exact(spec, feature)
+            for own in (spec[each] for each in update if each not in found):
                 for form in _forms(spec, own, feature):
                     if kernel.same_update(own.name, update[own.name], _as_rule(own, form(exact))):
-                        found.rules[own.name] = show(equation(primed_name(own.name), form(letters)))
-                        found.definitions += _definitions(show, feature, form(letters), found.definitions)
+                        found[own.name] = feature, form
                         break
     return found
 

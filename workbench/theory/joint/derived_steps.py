@@ -137,4 +137,5 @@ class JointDerivation(Displayed):
     collapsed: Callable[[Iterable[str]], Collapse | None] = field(repr=False)  # None if that integral was not found
     collapsible: Callable[[], tuple[tuple[str, ...], ...]] = field(repr=False)  # the sets found, the largest last
     step: Callable[[str, Iterable[str]], Step | None] = field(repr=False)  # of one variable, without some others
+    by_clusters: Callable[[str, Iterable[str]], Step | None] = field(repr=False)  # that step, by a conjugate pair
     partition_law: Callable[[str], PartitionLaw | None] = field(repr=False)  # by the partition's name

@@ -52,7 +52,15 @@ class Deriving:
     def derivation(self, name: str, title: str) -> JointDerivation:
         steps = {each: step for each in self.spec.latent if (step := self.step(each, self.usual_without(each)))}
         return JointDerivation(
-            name, title, self.spec, steps, self.collapsed, self.collapsible, self.step, self.partition_law
+            name,
+            title,
+            self.spec,
+            steps,
+            self.collapsed,
+            self.collapsible,
+            self.step,
+            self.by_clusters,
+            self.partition_law,
         )
 
     def usual_without(self, name: str) -> tuple[str, ...]:
@@ -66,6 +74,10 @@ class Deriving:
     def unchecked_step(self, name: str, without: Iterable[str]) -> Step | None:
         """Before the second checker has seen it."""
         return self._step(name, self.spec.in_order(without))
+
+    def by_clusters(self, name: str, without: Iterable[str]) -> Step | None:
+        """The same conditional, with its weights spelled as those of the labels alone times a predictive density."""
+        return self.prover.guarded(lambda: self._of_clusters(name, self.spec.in_order(without), ""))
 
     def collapsed(self, without: Iterable[str]) -> Collapse | None:
         return self._collapsed(self.spec.in_order(without))
