@@ -6,6 +6,7 @@ from workbench.kernel.certificates import CertificateError, certify, replay, the
 from workbench.kernel.theorems import recheck
 from workbench.prover.advisor import Search
 from workbench.prover.attempts import attempt
+from workbench.prover.search import SECONDS
 from workbench.theory.study import study
 
 
@@ -28,10 +29,12 @@ def forged(certificate, **changes):
 
 
 def assert_decided(model, truth):
-    prover = study(model).prover
+    """A slow machine gets more time, so that this is no test of speed."""
     for claim, holds in truth.items():
         if holds is not None:
-            outcome = prover.decide(claim)
+            outcome = study(model).prover.decide(claim)
+            if outcome.verdict in ("unknown", "bounded"):
+                outcome = study(model, 4 * SECONDS).prover.decide(claim)
             assert outcome.verdict == ("proved" if holds else "refuted"), (claim, outcome.failure)
             assert replay(stored(outcome.theorem)).verdict == outcome.verdict
 

@@ -179,7 +179,8 @@ def test_a_decimal_function_has_its_digits(routine, reference, points):
     for point in points:
         with decimal.localcontext(decimal.Context(40, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[])):
             found = function(*map(decimal.Decimal, point))
-        wanted = reference(*map(mp.mpf, point))
+        with mp.workdps(60):
+            wanted = reference(*map(mp.mpf, point))
         assert abs(mp.mpf(str(found)) - wanted) < 1e-34 * abs(wanted)
 
 
