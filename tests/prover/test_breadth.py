@@ -1,6 +1,6 @@
 import pytest
-from prover.families import FAMILIES
-from prover.pairs import PAIRS
+from models.tables.families import FAMILIES
+from models.tables.pairs import PAIRS
 from verdicts import assert_decided
 
 from workbench.prover import refuting
