@@ -26,6 +26,7 @@ from workbench.kernel.lemmas.layouts import head_length
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.ratios import ZERO, Ratio
 from workbench.kernel.normal_form.values import Value
+from workbench.prover.attempts import safely
 from workbench.prover.features import Features, logarithm
 from workbench.prover.linear import dependence
 from workbench.prover.paths import paths
@@ -143,16 +144,24 @@ def square_witnesses(
 
 
 def no_update_witnesses(spec: Spec, size: int, trial: int) -> Iterator[AgainstEveryUpdate]:
-    """Weights that cancel all the prior's features, or all but one."""
+    """The quickest to check come first. Limits along paths can take most of a stage's time."""
     point, view, count = _sample(spec, size, trial)
     latent, base = spec.laws["prior"].drawn, dict(point.values)
     point.trial += 12
     point.draw(view, latent, "other", latent)
     yield NoSupport(size=size, point=point.pairs(), observations=count)
     yield from _mirror_witnesses(point, base, size, count)
+    yield from safely(_separating_sums(spec, point, view, base, size, count), [])
     if trial in (2, 4):
         for ways in paths(spec, size):
             yield NoMember(size=size, point=as_pairs(base), observations=count, paths=tuple(ways))
+
+
+def _separating_sums(
+    spec: Spec, point: Point, view: Declaring, base: dict[t.Term, Fraction], size: int, count: int
+) -> Iterator[SeparatingSum]:
+    """Weights that cancel all the prior's features, or all but one."""
+    latent = spec.laws["prior"].drawn
     new = Declaring(view, spec.hyperparameters, tag="new", free=True)
     kernel = kernel_of(spec.laws["prior"].density, set(latent))
     prior = Declaring(new, latent, latent, tag="any", free=True)
