@@ -3,7 +3,7 @@
 import ast
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -14,7 +14,12 @@ INTAKE = Path(__file__).parents[2] / "runtime" / "intake.py"  # the door for dat
 @dataclass(frozen=True)
 class _Definition:
     source: str
-    uses: frozenset[str]
+    node: ast.AST
+
+    @cached_property
+    def uses(self) -> frozenset[str]:
+        """Found only when asked for, since a module needs few of the routines."""
+        return names_in(self.node)
 
 
 def names_in(tree: ast.AST) -> frozenset[str]:
@@ -37,7 +42,7 @@ def _definitions(files: tuple[Path, ...]) -> dict[str, _Definition]:
             if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign):
                 name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else node.name
                 first = min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))])
-                definition = _Definition("\n".join(lines[first - 1 : node.end_lineno]), names_in(node))
+                definition = _Definition("\n".join(lines[first - 1 : node.end_lineno]), node)
                 found |= dict.fromkeys(name.strip("()").split(", "), definition)
     return found
 

@@ -4,7 +4,6 @@ from workbench.kernel.theorems import Argument
 from workbench.report.document import Block, Claim, Code, Fold, joined, say
 from workbench.report.figures import picture
 from workbench.report.formulas.notation import Notation
-from workbench.report.joint.claim_blocks import claim_of
 from workbench.report.lessons.claim_statements import result, stated
 from workbench.report.lessons.integral_items import routine
 from workbench.report.lessons.outline import Lemma, outline
@@ -21,6 +20,8 @@ _TOLD_OTHERWISE = ("no update", "ratio", "domain")  # witnesses whose two number
 
 def claim(report: Report, obligation: Obligation, told: Owners | None = None) -> Claim:
     if obligation.is_joint:
+        from workbench.report.joint.claim_blocks import claim_of
+
         return claim_of(report, obligation)
     statement, verdict = stated(report, obligation), obligation.verdict
     if verdict == "proved":

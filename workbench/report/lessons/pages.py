@@ -20,7 +20,6 @@ from workbench.report.document import (
 from workbench.report.figures import picture
 from workbench.report.formulas.nodes import Display
 from workbench.report.grounds import label, second_check
-from workbench.report.joint import appendix
 from workbench.report.lessons.claim_sections import claim
 from workbench.report.lessons.diagram_layout import carried
 from workbench.report.lessons.findings import findings
@@ -43,7 +42,9 @@ _TREE = "The tree with five nodes split. One step of projection undoes the dashe
 
 
 def lesson(report: Report, derivation: Derivation | JointDerivation) -> Document:
-    if isinstance(derivation, JointDerivation):
+    if not isinstance(derivation, Derivation):
+        from workbench.report.joint import appendix  # slow to import, and most models are not joint
+
         return assembled(report, appendix.sections(derivation, report))
     spec, claims, failed = report.spec, shown(report), mistakes(report)
     computed = [o for o in claims if not is_conclusion(o) and o not in failed]
