@@ -1,23 +1,27 @@
-"""Every bundled model is decided as its file expects, and what is written about it can be read by a newcomer."""
+"""One pass over the bundled models, which checks and explains each once and runs every inspection on the result."""
 
 import pytest
+from report.examples import example
+from report.inspection import scripts_of
 from report.reading import reading_faults
 
-from workbench import check, derive, load
 from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, model_files
 
+WITH_SCRIPTS = [  # whose counterexamples are recomputed by their scripts; benchmarks/explain_all.py runs the others'
+    "dirichlet_censored",
+    "dirichlet_update_as_printed",
+    "ergm_triangles",
+    "erratum_a1",
+    "erratum_a5",
+    "gaussian_process",
+    "uniform_set_partitions",
+]
 
-@pytest.fixture(scope="module", params=[*model_files(BUNDLED), *model_files(BUNDLED_JOINTS)], ids=lambda p: p.stem)
-def checked(request):
-    model = load(request.param)
-    return model, check(model)
 
-
-def test_every_claim_is_decided_as_the_file_expects(checked):
-    _, report = checked
-    assert report.exit_status == 0, {o.id: o.verdict for o in report if o.verdict != "proved"}
-
-
-def test_its_reports_have_no_unexplained_symbol_source_code_internal_name_or_circle(checked):
-    model, report = checked
-    assert reading_faults(report, derive(model)) == []
+@pytest.mark.parametrize("name", [path.stem for folder in (BUNDLED, BUNDLED_JOINTS) for path in model_files(folder)])
+def test_a_bundled_model(name):
+    """It is decided as its file expects, a newcomer can read its reports, and its scripts find the kernel's numbers."""
+    each = example(name, keep=False)
+    assert each.report.exit_status == 0, {o.id: o.verdict for o in each.report if o.verdict != "proved"}
+    assert reading_faults(each) == []
+    assert name not in WITH_SCRIPTS or scripts_of(each.report)

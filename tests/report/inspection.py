@@ -58,6 +58,11 @@ def check_script(theorem):
     return left
 
 
+def scripts_of(report):
+    """The left side of each refuted claim, from its script."""
+    return {each.id: check_script(each.theorem) for each in report if each.verdict == "refuted"}
+
+
 def _check_values(shown, left, right):
     """Against the kernel's two sides, or the gap between them. A gap that is infinite has no value."""
 

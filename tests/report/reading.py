@@ -6,7 +6,6 @@ from unittest.mock import patch
 
 from workbench.report import document as d
 from workbench.report.formulas.nodes import children, tag
-from workbench.report.lessons.pages import lesson
 from workbench.report.terminal import derivation_text, report_text
 from workbench.report.writers.html import Html
 from workbench.report.writers.latex import latex
@@ -24,7 +23,7 @@ SOURCE_CODE = {
 SUBSCRIPT = {"a subscript": r"\w\[[^\]]*\]"}  # the terminal has no other way to lower some letters
 INTERNAL = (
     r"\b(certificate|layout|pullback|obligation|untouched|lemma name|Spec|None|Dummy|datasum|Partitions|Subsets|"
-    r"Prefixes|SetPartitions|Rankings|Trees|the stated values|weighted sum|two sides agree)\b"
+    r"Prefixes|SetPartitions|Rankings|Trees|the stated values|weighted sum|two sides agree|argument is this)\b"
 )
 CLAIM_ID = (
     r"\b(family|likelihood|prior|update|limit|pullback|statistic|posterior|censored|claim|conditional|collapsed|"
@@ -187,9 +186,9 @@ def document_faults(document):
     return Reader().read(document.blocks).faults
 
 
-def reading_faults(report, derivation):
+def reading_faults(example):
     """Of a model's page, its LaTeX and its text for a terminal. Pictures are not drawn, but their captions are read."""
-    document = lesson(report, derivation)
+    report, derivation, document = example.report, example.derivation, example.document
     with patch.object(Html, "_figure", lambda writer, picture: writer.inline(picture.caption.parts)):
         page = f"<body>{Html({}).blocks(document.blocks)}"
     printed = (text.partition("\n")[2] for text in (report_text(report), derivation_text(derivation)))

@@ -7,6 +7,7 @@ import matplotlib
 import pytest
 import sympy
 from report.browsers import FIREFOX, WEBKIT, XVFB, firefox, layout_faults, webkit
+from report.examples import example
 from report.inspection import CHROMIUM, PDFLATEX, browser, latex_faults, page_faults
 from scipy import stats
 
@@ -20,10 +21,13 @@ from workbench.report.document import Items
 from workbench.report.lessons.claim_sections import claim
 from workbench.report.lessons.diagram_layout import carried
 from workbench.report.lessons.evidence import closed_forms
+from workbench.report.writers.html import html
+from workbench.report.writers.latex import latex
 from workbench.report.writers.plain import plain
 from workbench.theory.squares import squares
 
 MODELS = ["dirichlet_process", "gaussian_process", "cayley", "dirichlet_update_as_printed"]
+JOINT = "dirichlet_mixture_of_normals"
 TITLE, NAME = r"<script>alert(1)</script> 5% & a_b \input{x} $ # ~ ^ é 字", r"<script>&%_\b"
 ODD = f'''r"""{TITLE}"""
 from sympy import exp, gamma
@@ -48,16 +52,18 @@ def chromium():
         yield launched
 
 
-@pytest.fixture
-def odd(tmp_path):
-    (tmp_path / "odd.py").write_text(ODD, encoding="utf-8")
-    return tmp_path / "odd.py"
+@pytest.fixture(scope="module")
+def odd(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("odd") / "odd.py").write_text(ODD, encoding="utf-8")
+    return workbench.load(path)
 
 
 @pytest.fixture(scope="module")
-def pages(model, tmp_path_factory):
+def pages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
-    return [workbench.explain(model(name), folder / f"{name}.html") for name in [*MODELS, "pump_failures"]]
+    for name in [*MODELS, JOINT]:
+        (folder / f"{name}.html").write_text(html(example(name).document), encoding="utf-8")
+    return [folder / f"{name}.html" for name in [*MODELS, JOINT]]
 
 
 @needs_chromium
@@ -88,27 +94,24 @@ def test_the_inspection_of_a_page_can_fail(chromium, tmp_path):
 
 
 @needs_latex
-@pytest.mark.parametrize("name", MODELS[:3])
-def test_latex_compiles_within_its_margins(model, name, tmp_path):
-    path = workbench.explain(model(name), tmp_path / "paper.tex")
-    assert latex_faults(path) == []
-    assert all(rf"\begin{{{part}}}" in path.read_text() for part in ("lemma", "proof", "tikzcd"))
-
-
-@needs_latex
-def test_a_fragment_compiles_under_the_preamble_that_it_asks_for(model, tmp_path):
-    fragment = workbench.explain(model(MODELS[3]), tmp_path / "part.tex", fragment=True).read_text()
-    preamble = "\n".join(re.findall("^%   (.*)", fragment, re.MULTILINE))
+def test_fragments_compile_within_their_margins_under_the_preamble_that_they_ask_for(tmp_path):
+    """All in one run of LaTeX. A whole document is compiled below."""
+    fragments = {name: latex(example(name).document, fragment=True) for name in [*MODELS, JOINT]}
+    for name, fragment in fragments.items():
+        (tmp_path / f"{name}.tex").write_text(fragment, encoding="utf-8")
+        assert "documentclass" not in fragment
+    assert all(rf"\begin{{{part}}}" in fragments[name] for part in ("lemma", "proof", "tikzcd") for name in MODELS[:3])
+    asked = (line for fragment in fragments.values() for line in re.findall("^%   (.*)", fragment, re.MULTILINE))
+    preamble, body = "\n".join(dict.fromkeys(asked)), "".join(rf"\input{{{name}}}" for name in fragments)
     (tmp_path / "all.tex").write_text(
-        rf"\documentclass{{article}}{preamble}\begin{{document}}\appendix\input{{part}}\end{{document}}"
+        rf"\documentclass{{article}}{preamble}\begin{{document}}\appendix{body}\end{{document}}"
     )
-    assert "documentclass" not in fragment
     assert latex_faults(tmp_path / "all.tex") == []
 
 
 @needs_chromium
-def test_a_users_words_stay_text_in_html(odd, chromium):
-    path, page = workbench.explain(odd, odd.with_suffix(".html")), chromium.new_page()
+def test_a_users_words_stay_text_in_html(odd, chromium, tmp_path):
+    path, page = workbench.explain(odd, tmp_path / "odd.html"), chromium.new_page()
     page.goto(path.as_uri())
     assert page.locator("script").count() == 0
     assert page.locator("h1").text_content() == TITLE
@@ -116,21 +119,21 @@ def test_a_users_words_stay_text_in_html(odd, chromium):
 
 
 @needs_latex
-def test_a_users_words_stay_text_in_latex(odd):
-    path = workbench.explain(odd, odd.with_suffix(".tex"))
+def test_a_users_words_stay_text_in_latex(odd, tmp_path):
+    path = workbench.explain(odd, tmp_path / "odd.tex")
     assert latex_faults(path) == []
     assert r"5\% \& a\_b \ensuremath{\backslash}input" in path.read_text()
     assert r"\text{\ensuremath{<}script\ensuremath{>}\&\%\_\ensuremath{\backslash}b}" in path.read_text()
 
 
-def test_a_page_is_the_same_under_the_users_own_plotting_style(model, tmp_path):
-    usual = workbench.explain(model("polya_urn"), tmp_path / "usual.html").read_bytes()
+def test_a_page_is_the_same_under_the_users_own_plotting_style(tmp_path):
+    usual = workbench.explain(example("polya_urn").model, tmp_path / "usual.html").read_bytes()
     with matplotlib.rc_context({"text.usetex": True, "figure.facecolor": "black", "savefig.bbox": "tight"}):
-        assert workbench.explain(model("polya_urn"), tmp_path / "styled.html").read_bytes() == usual
+        assert workbench.explain(example("polya_urn").model, tmp_path / "styled.html").read_bytes() == usual
 
 
-def test_the_dirichlet_aggregation_is_a_few_steps(model):
-    report = workbench.check(model("dirichlet_process"))
+def test_the_dirichlet_aggregation_is_a_few_steps():
+    report = example("dirichlet_process").report
     told = claim(report, report["prior.projective"])
     (steps,) = (block for block in told.argument if isinstance(block, Items))
     assert len(steps.items) <= 8
@@ -140,20 +143,20 @@ def test_the_dirichlet_aggregation_is_a_few_steps(model):
     assert "α > 0 and β > 0. Take α = a[d − 1] and β = a[d]" in shown
 
 
-def test_a_lemma_that_a_proof_uses_twice_is_told_once(model):
-    report = workbench.check(model("cayley"))
+def test_a_lemma_that_a_proof_uses_twice_is_told_once():
+    report = example("cayley").report
     shown = plain([claim(report, report["likelihood.projective"])])
     assert shown.count("split the range") == 1 and "other case" not in shown
 
 
-def test_a_witness_gives_no_value_to_a_variable_of_integration(model):
-    report = workbench.check(model("cases/gamma_poisson_exponent_slip"))
+def test_a_witness_gives_no_value_to_a_variable_of_integration():
+    report = example("cases/gamma_poisson_exponent_slip").report
     shown = plain([claim(report, report["prior.projective"])])
     assert "nothing depends" not in shown and shown.count("] θ₁² ") >= 2
 
 
-def test_a_rule_and_a_lemma_that_are_new_are_still_told(model):
-    report = workbench.check(model("gamma_poisson"))
+def test_a_rule_and_a_lemma_that_are_new_are_still_told():
+    report = example("gamma_poisson").report
     theorem = report["prior.projective"].theorem
     value = next(step.left for step in theorem.steps if step.rule == "identity")
 
@@ -177,15 +180,15 @@ def test_a_mass_through_one_sum_is_told():
     assert "through one sum" in " ".join(plain([claim(report, report["family.normalized"])]).split())
 
 
-def test_a_refuted_square_carries_the_witness_to_the_corner(model):
-    report = workbench.check(model("gaussian_process"))
+def test_a_refuted_square_carries_the_witness_to_the_corner():
+    report = example("gaussian_process").report
     (square,) = carried(report, [diagram for diagram in squares(report) if diagram.name == "(6.3)"])
     upper, lower = square.values[square.corner]
     assert square.verdict == "refuted" and "[5/8]" in upper and "[2/3]" in lower
 
 
-def test_the_predictive_density_is_the_negative_binomial(model):
-    derivation = workbench.derive(model("gamma_poisson"))
+def test_the_predictive_density_is_the_negative_binomial():
+    derivation = example("gamma_poisson").derivation
     show = Renderer(derivation.spec)
     density = show(closed_forms(derivation.spec)["predictive"]).subs(show.size, 1).doit()
     values = {"a[1]": 2.5, "b": 3, "x[1]": 4}

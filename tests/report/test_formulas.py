@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 import sympy
+from report.examples import example
 
-import workbench
 from workbench import Count, Family, Positive, Prefixes, scalar
 from workbench.algebra.quoting import quote
 from workbench.algebra.simplifying import apart, divided_out, simplified
@@ -85,8 +85,8 @@ def test_random_terms_keep_their_values():
 
 
 @pytest.mark.parametrize("name", ["dirichlet_process", "cayley", "gamma_poisson", "gaussian_sequence"])
-def test_the_values_of_a_proof_keep_their_values(model, name):
-    report, checked = workbench.check(model(name)), 0
+def test_the_values_of_a_proof_keep_their_values(name):
+    report, checked = example(name).report, 0
     for step in (
         step for claim in ("likelihood.projective", "prior.projective") for step in report[claim].theorem.steps
     ):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from models.zoo import module_of
+from report.examples import example
 from scipy import stats
 
 import workbench
@@ -14,9 +15,9 @@ def shown(thing):
     return thing._repr_mimebundle_()["text/markdown"]
 
 
-def test_models_reports_and_derivations_display_as_mathematics(model):
-    wrong = model("dirichlet_update_as_printed")
-    report = workbench.check(wrong)
+def test_models_reports_and_derivations_display_as_mathematics():
+    wrong = example("dirichlet_update_as_printed").model
+    report = example("dirichlet_update_as_printed").report
     assert r"\prod_{i = 1}^{d}" in shown(wrong) and r"\propto" in shown(wrong.prior)
     assert "| **✗ refuted** |" in shown(report) and "<details>" in shown(report)
     assert "beta integral" in shown(report["prior.projective"]) and r"\int_{0}^{1}" in shown(
@@ -33,8 +34,8 @@ def test_posteriors_and_processes_display():
     assert "after 2 observations" in shown(PartitionProcess("dirichlet_process", a={"x": 1}).update(["x", "x"]))
 
 
-def test_plain_forms_are_short(model):
-    report = workbench.check(model("gamma_poisson"))
+def test_plain_forms_are_short():
+    report = example("gamma_poisson").report
     assert "prior.projective proved" in repr(report)
     assert all(
         len(text) < 3000 for text in (repr(report), repr(list(report)[:9]), report._repr_mimebundle_()["text/plain"])
@@ -71,9 +72,9 @@ def test_a_survival_curve_multiplies_the_chances():
 
 
 @pytest.mark.parametrize(("name", "label"), [("beta_hazards", "chance of survival"), ("binomial_beta", "p")])
-def test_the_picture_of_a_page_suits_the_domains(model, name, label):
-    derivation = workbench.derive(model(name))
-    figure = simulation.draw(workbench.check(model(name)), derivation, simple_values(derivation.spec))
+def test_the_picture_of_a_page_suits_the_domains(name, label):
+    derivation = example(name).derivation
+    figure = simulation.draw(example(name).report, derivation, simple_values(derivation.spec))
     assert figure.axes[0].get_ylabel() == label
 
 

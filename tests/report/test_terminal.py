@@ -6,8 +6,8 @@ import sys
 from functools import partial
 
 import pytest
+from report.examples import example
 
-import workbench
 from workbench.cli.main import main
 from workbench.report.terminal import derivation_text, report_text
 from workbench.syntax import terms as t
@@ -25,8 +25,8 @@ def words(text):
     return " ".join(text.split())
 
 
-def test_a_refuted_square_shows_both_paths_and_is_no_mistake(model):
-    shown = words(report_text(workbench.check(model("gaussian_process"))))
+def test_a_refuted_square_shows_both_paths_and_is_no_mistake():
+    shown = words(report_text(example("gaussian_process").report))
     # For Sigma = [[2, 1], [1, 2]] and unit noise: inverse(inverse(Sigma) + 1)[1, 1] = 5/8, and 1/(1/2 + 1) = 2/3.
     assert "Σ = [2, 1; 1, 2]" in shown
     assert "update, then project 5/8" in shown
@@ -34,8 +34,8 @@ def test_a_refuted_square_shows_both_paths_and_is_no_mistake(model):
     assert "A limitation, and no mistake" in shown and "What fails" not in shown
 
 
-def test_a_wrong_update_shows_the_claimed_value_beside_the_right_one(model):
-    shown = report_text(workbench.check(model("gaussian_process_as_printed")))
+def test_a_wrong_update_shows_the_claimed_value_beside_the_right_one():
+    shown = report_text(example("gaussian_process_as_printed").report)
     assert shown.splitlines()[1] == "What fails: the claimed update is wrong."
     # A prior variance of 1 and two observations of unit variance leave 1/(1 + 2).
     assert "claimed right m′ 2/3 2/3 Σ′ 2/3 1/3" in words(shown)
@@ -43,14 +43,14 @@ def test_a_wrong_update_shows_the_claimed_value_beside_the_right_one(model):
     assert "mpmath" not in shown and len(shown.splitlines()) < 45
 
 
-def test_a_posterior_outside_the_family_is_shown_by_its_formula(model):
-    shown = words(report_text(workbench.check(model("dirichlet_censored"))))
+def test_a_posterior_outside_the_family_is_shown_by_its_formula():
+    shown = words(report_text(example("dirichlet_censored").report))
     # Dirichlet(2, 1, 1), one draw in the first block, and one in the union of the other two.
     assert "the posterior is proportional to (θ₂ + θ₃) θ₁²" in shown and "weighted sum" not in shown
 
 
-def test_a_model_without_an_index_system_has_no_claims_about_limits(model):
-    shown = report_text(workbench.check(model("bernoulli_beta")))
+def test_a_model_without_an_index_system_has_no_claims_about_limits():
+    shown = report_text(example("bernoulli_beta").report)
     assert "update.conjugate" in shown and "the limit" not in shown and "project" not in shown
 
 
@@ -82,17 +82,17 @@ def test_only_keeps_the_certificates_of_the_other_claims(tmp_path):
     assert len(list((tmp_path / "c").iterdir())) == 2
 
 
-def test_an_undecided_claim_shows_its_reason_and_what_was_left(model):
+def test_an_undecided_claim_shows_its_reason_and_what_was_left():
     left = ("mul", ("at", "a", t.add(t.sym("m"), t.ONE)), ("novel", ("bound", ("at", "theta", t.ONE)), 3))
     undecided = Obligation("prior.projective", "unknown", "no entry of the table matches this integral", left=(left,))
-    shown = words(report_text(Report("x", "a \x1b[2J title", model("dirichlet_process").spec, [undecided])))
+    shown = words(report_text(Report("x", "a \x1b[2J title", example("dirichlet_process").spec, [undecided])))
     assert "No entry of the table matches" in shown
     assert "What was left: aₘ₊₁ novel(θ₁, 3)" in shown
     assert "\x1b" not in shown
 
 
-def test_derive_prints_the_textbook_formulas_of_the_cayley_model(model):
-    shown = words(derivation_text(workbench.derive(model("cayley"))))
+def test_derive_prints_the_textbook_formulas_of_the_cayley_model():
+    shown = words(derivation_text(example("cayley").derivation))
     assert "Z(θ) = ∏[j = 2, …, d] (1 + (j − 1) exp(−θⱼ))" in shown
     assert "(j − 1)^γⱼ B(" in shown
     assert "γⱼ ∈ (−λ, 0)" in shown

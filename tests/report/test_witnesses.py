@@ -1,4 +1,7 @@
-"""Each witness's script is run: mpmath, from the model's formulas, must find the two sides that the kernel found."""
+"""Each witness's script is run: mpmath, from the model's formulas, must find the two sides that the kernel found.
+
+The scripts of bundled models run in tests/test_bundled.py, and those of some cases in tests/prover/test_cases.py.
+"""
 
 import re
 from fractions import Fraction
@@ -6,6 +9,7 @@ from pathlib import Path
 
 import mpmath
 import pytest
+from report import inspection
 from report.inspection import check_script
 from sympy import Interval, Max, Piecewise, S, exp, gamma, oo, pi, sqrt
 
@@ -34,44 +38,9 @@ from workbench.report.witnesses.scripts.python import Python
 from workbench.report.witnesses.two_sides import witness_of
 from workbench.syntax import terms as t
 
-CASES = [
-    "binary_sum_leaks",
-    "cayley_distance_over_size",
-    "cayley_first_item_counted",
-    "empty_product_start_three",
-    "gain_in_wrong_order",
-    "gamma_poisson_exponent_slip",
-    "gamma_shape_by_continuation",
-    "gaussian_by_precision_matrix",
-    "geometric_closed_endpoint",
-    "logistic_normal_features",
-    "rounded_gaussian_constant",
-    "scalar_named_i",
-    "signed_mixture_negative_late",
-    "sparse_beta_leaves_unit_interval",
-    "uniform_pareto_support_ignored",
-    "wrong_past_position_thousand",
-]
-REFUTED = [
-    "dirichlet_censored",
-    "dirichlet_update_as_printed",
-    "ergm_triangles",
-    "erratum_a1",
-    "erratum_a5",
-    "gaussian_process",
-    "uniform_set_partitions",
-]
 
-
-def scripts_of(model, seconds=3):
-    """The left side of each refuted claim, from its script."""
-    refuted = [obligation for obligation in workbench.check(model, seconds) if obligation.verdict == "refuted"]
-    return {obligation.id: check_script(obligation.theorem) for obligation in refuted}
-
-
-@pytest.mark.parametrize("name", [*REFUTED, *(f"cases/{name}" for name in CASES)])
-def test_a_script_finds_the_kernels_two_sides(model, name):
-    assert scripts_of(model(name))
+def scripts_of(model):
+    return inspection.scripts_of(workbench.check(model))
 
 
 def test_a_witness_against_every_prior_at_once_gives_its_values():

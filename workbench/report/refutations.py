@@ -78,7 +78,7 @@ def meaning(report: Report, obligation: Obligation) -> list[Block]:
     found = obligation.theorem and obligation.theorem.finding
     if isinstance(found, statements.Witness) and found.kind == "improper":
         masses = [o.verdict == "proved" for o in report if o.id.endswith(".normalized")]
-        words = "These values lie outside the domains of the parameters. Inside them, it is proper, as proved above."
+        words = "These values lie outside the domains of the parameters. Inside them, it is proved to be proper."
         return [say(words)] if masses and all(masses) else []
     return [say(LIMITATIONS[obligation.id])] if is_limitation(obligation) else []
 

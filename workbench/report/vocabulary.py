@@ -22,7 +22,6 @@ _MEANINGS = {
     r"\bSchur complement\b": "The Schur complement is the corner entry less the part of it that the other rows "
     "explain; for a covariance, it is the last coordinate's variance given the others.",
     r"\bLaplace exponent\b": "The Laplace exponent is minus the logarithm of the Laplace transform.",
-    r"\bTonelli\b": "Tonelli's theorem lets an integrand that is not negative be integrated in any order.",
     r"\bvirtual permutations\b": "A virtual permutation is a sequence of permutations, of 1, 2, 3 and more items, in "
     "which each projects to the one before.",
 }

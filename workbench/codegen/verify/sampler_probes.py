@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from workbench.codegen.verify.exact_answers import Sample
 from workbench.codegen.verify.module_calls import Calls
@@ -66,7 +66,7 @@ def _overlap(
     shares = []
     for own, other in (laws, laws[::-1]):
         draws = draw(own)
-        shares.append(expit(log_density(draws, other) - log_density(draws, own)))
+        shares.append(scipy.special.expit(log_density(draws, other) - log_density(draws, own)))
     error = np.sqrt((shares[0].var() + shares[1].var()) / _DRAWS) + 3 / _DRAWS  # an event too rare to be seen adds this
     if abs(shares[0].mean() - shares[1].mean()) <= _STANDARD_ERRORS * error:
         return Probe(function, "right")

@@ -118,7 +118,8 @@ def ranking_probabilities(prior: Posterior, posterior: Posterior, items: Iterabl
 
 def tree_splits(prior: Law, posterior: Law, *, name: str = "") -> Figure:
     """For a tree: at each node, the median of its parameter under the prior and under the posterior."""
-    before, after = (np.median(_draws(law, name), axis=0) for law in (prior, posterior))
+    medians = (law.quantile(0.5) for law in (prior, posterior))
+    before, after = (getattr(each, name or each._fields[0]) for each in medians)
     return tree([f"prior {old:.2f}\nposterior {new:.2f}" for old, new in zip(before, after, strict=True)])
 
 

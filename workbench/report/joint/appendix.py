@@ -150,8 +150,9 @@ def _title(spec: JointSpec, variable: str, collapsed: bool = False) -> str:
 
 def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
     """The most variables are integrated out that leave every step in closed form, or else the most that can be."""
-    sets = derivation.collapsible()
-    candidates = chain(_with_closed_steps(derivation, sets[::-1]), reversed(sets))
+    sets, transitions = derivation.collapsible(), _transitions(derivation.spec)
+    preferred = sorted(sets, key=transitions.isdisjoint)[::-1]
+    candidates = chain(_with_closed_steps(derivation, preferred), preferred)
     collapse = next(filter(None, map(derivation.collapsed, candidates)), None)
     if collapse is None:
         return []
@@ -181,11 +182,21 @@ def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
     return blocks
 
 
+def _transitions(spec: JointSpec) -> set[str]:
+    """What a chain of labels moves by. They are integrated out last, since a sampler needs them to draw it whole."""
+    chains = [each for each in spec.latent if spec[each].labels and tied(spec, each)]
+    return {used for each in chains for used in spec.reads(spec.law_of(each).density)}
+
+
 def _stays(full: Step, step: Step | None, collapse: Collapse) -> bool:
     """Whether a full conditional is the collapsed step too, as it is if it uses nothing that is integrated out."""
     if step is None:
-        return not full.without and p.names(t.mul(*full.factors)).isdisjoint(collapse.without)
+        return _ignores(full, collapse.without)
     return step.without == full.without or step.factors == full.factors
+
+
+def _ignores(full: Step, without: tuple[str, ...]) -> bool:
+    return not full.without and p.names(t.mul(*full.factors)).isdisjoint(without)
 
 
 def _with_closed_steps(derivation: JointDerivation, sets: Sequence[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
@@ -194,10 +205,14 @@ def _with_closed_steps(derivation: JointDerivation, sets: Sequence[tuple[str, ..
     def is_closed(step: Step | None) -> bool:
         return step is not None and (not isinstance(step, EntryStep) or step.constant is not None)
 
+    def step(variable: str, without: tuple[str, ...]) -> Step | None:
+        full = derivation.steps.get(variable)
+        return full if full and _ignores(full, without) else derivation.step(variable, without)
+
     order = sorted(derivation.spec.latent, key=lambda each: is_closed(derivation.steps.get(each)))
     for without in sets:
         left = (each for each in order if each not in without)
-        failed = next((each for each in left if not is_closed(derivation.step(each, without))), None)
+        failed = next((each for each in left if not is_closed(step(each, without))), None)
         if failed is None:
             yield without
         order.sort(key=lambda each: each != failed)

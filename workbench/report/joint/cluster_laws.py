@@ -87,5 +87,6 @@ def by_constants(page: PlateNotation, left: Display, law: ClusterLaw) -> list[Bl
     show = page.at(cluster)
     pair, own = for_the_pair(show, law), subscript(("mark", letter, "'"), show(cluster))
     blocks += [say("The constant factor of one cluster's prior is"), Formula(equation(letter, pair.tidy(law.constant)))]
-    opening = say("{} is the same at the new hyperparameters of cluster {}, if that has any items.", own, show(cluster))
+    words = "{} is the same at the new hyperparameters of cluster {}, or is {} if that has no items."
+    opening = say(words, own, show(cluster), letter)
     return [*blocks, *updated_by(pair, ["items of that cluster"], opening)]

@@ -217,7 +217,7 @@ def _identity(read: Reading, step: Identity, lemma: str, exact: bool) -> Item:
         return [say(_IDENTITIES[lemma])] if lemma in _IDENTITIES else []
     scaled = "" if exact else ", times a factor that depends on the parameters alone"
     if read.term(step.left) == SMALLER:
-        return [say("So what is left is {}, as it should be.", read(SMALLER))]
+        return [say("That leaves {}, as it should.", read(SMALLER))]
     if width(density := read(step.left)) > LONGEST:
         return [say(_IDENTITIES[lemma].replace(":", "."), scaled)]
     return [say(_IDENTITIES[lemma], scaled), Formula(density)]

@@ -44,7 +44,9 @@ def findings(report: Report, derivation: Derivation) -> list[Block]:
 def _found(show: Notation, obligation: Obligation) -> list[Block]:
     """The formula that a claim states. The law of a seen atom has been given already, if it has a simpler form."""
     spec, statement = show.spec, obligation.theorem.statement if obligation.theorem else None
-    if not obligation.reason or (statement and statement.jump_powers is not None and spec.update and seen_atom(spec)):
+    if not obligation.reason or any(law.given for law in spec.laws.values()):  # the model's section has those
+        return []
+    if statement and statement.jump_powers is not None and spec.update and seen_atom(spec):
         return []
     blocks: list[Block] = [as_sentence(obligation.reason, spec)]
     if statement and statement.prediction and statement.prediction.by_count and (mean := by_digammas(spec)):

@@ -199,11 +199,14 @@ class Integrals:
         item += [say("{}", [*holds, *here]), *map(Formula, values if long else ())] if holds or here else []
         item += [say(implied.strip())] if long and implied else []
         item += [say("Read {} off the integrand.", series(unsaid))] if unsaid else []
-        return item + [say("Then change the order of integration, by Tonelli's theorem.")] * isinstance(move, Mixture)
+        return item + [
+            say("Nothing is negative, so change the order of integration, by Tonelli's theorem.")
+        ] * isinstance(move, Mixture)
 
     def _entry(self, entry: Entry, letters: dict[str, Display]) -> tuple[Display, list[Display]]:
         def instance(text: str) -> Term:
-            return self.read.term(t.replace(formula(text), {t.sym(name): as_term(x) for name, x in letters.items()}))
+            term = t.replace(formula(text), {t.sym(name): as_term(x) for name, x in letters.items()})
+            return self.read.term(t.replace(term, {t.node("pow", t.ZERO, t.num(2)): t.ZERO}))
 
         low, high = (
             instance(entry.low) if entry.low else MINUS_INFINITY,

@@ -30,6 +30,7 @@ from workbench.report.published.normal_forms import reduced
 from workbench.report.results import constant_of, law_of, likelihood_constant, primed
 from workbench.rules.limits.masking import Masked
 from workbench.rules.limits.sufficiency import observed
+from workbench.rules.systems.gibbs_type import GivenRecursion
 from workbench.rules.systems.levels import is_enumerated
 from workbench.rules.systems.seating import Seating
 from workbench.rules.systems.wider import Widened
@@ -38,6 +39,7 @@ from workbench.syntax.kinds import form_of, system_of
 from workbench.syntax.spec import LEFT, RIGHT, Spec, Variable
 from workbench.syntax.statements import Component, Update
 from workbench.syntax.terms import Term
+from workbench.syntax.unknown_functions import unknown_function
 
 CHECKS = {  # lemmas that a textbook would leave to the reader
     "non-negative": "the density is not negative",
@@ -150,6 +152,8 @@ def opening(theorem: Argument, role: str, name: str, read: Reading) -> Item:
         words = "{}Update and then project, or project the data and the hyperparameters and then update.{}"
         kept = " Among the new values, the last block is the merged one." * system_of(spec).merges
         return [say(words, _one_step(show), kept)]
+    if isinstance(rule, GivenRecursion) and name in ("an item joins a block", "the ways to add an item"):
+        return _by_recursion(show, rule.join, name == "an item joins a block")
     if name == "an item joins a block" and (join := next((seating.join for seating in rule.parts(Seating)), None)):
         words = "When the next item joins block {}, the probability is multiplied by"
         return [say(words, show.indices[0]), Formula(show.tidy(join))]
@@ -312,6 +316,20 @@ def _as_the_model_has_it(spec: Spec, component: Component) -> Component:
     if t.tag(opposite) == "ne" and opposite in written and value not in written:
         value, scale = opposite, -scale
     return Component(t.mul(t.num(scale), component.weight), value, component.start)
+
+
+def _by_recursion(show: Notation, join: Term, joins: bool) -> Item:
+    """One of the two ways to add an item, under a law with an unknown factor."""
+    function = unknown_function(show.spec.laws["family"])
+    assert function is not None
+    if joins:
+        words = "When the next item joins block {}, {} becomes {}, and the other factors are multiplied by"
+        return [say(words, show.indices[0], show(function.now), show(function.joined)), Formula(show.tidy(join))]
+    words = (
+        "When it opens a new block, {} becomes {}, and the product gains that block's factor. Add up all the ways to "
+        "add the item. By the recursion that is assumed, that gives the probability before it came."
+    )
+    return [say(words, show(function.now), show(function.opened))]
 
 
 def _ways_to_add(show: Notation, join: Term, factor: Term | None) -> Item:

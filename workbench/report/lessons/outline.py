@@ -27,7 +27,12 @@ class Lemma:
     @property
     def typical(self) -> Case:
         """The case to show in full: at symbolic size, with the fewest coordinates set apart, and the most to do."""
-        return min(self.cases, key=lambda case: (case.layout.least is None, case.layout.head, -len(case.steps)))
+
+        def rank(case: Case) -> tuple[bool, int, int, int]:
+            zeros = sum(sign == 0 for _, sign in case.conditions)
+            return case.layout.least is None, case.layout.head, -len(case.steps), zeros
+
+        return min(self.cases, key=rank)
 
 
 def outline(steps: Sequence[Step]) -> list[Lemma | Step]:

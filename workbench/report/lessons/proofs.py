@@ -22,6 +22,7 @@ from workbench.report.lessons.series_items import what_is_summed
 from workbench.report.meanings import ROLES
 from workbench.report.phrases import referred
 from workbench.report.results import likelihood_constant
+from workbench.rules.systems.gibbs_type import GivenRecursion
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Variable
@@ -159,6 +160,8 @@ class Telling:
 
     def _wider_model(self, parts: list[Lemma | Step]) -> list[Item]:
         """Where a rule has passed to a model with further variables: those variables, and that model's density."""
+        if isinstance(self.theorem.rule, GivenRecursion):  # its variables are only the unknown function's values
+            return []
         specs = [part.first.spec for part in parts if isinstance(part, Lemma)]
         wider = next((spec for spec in specs if set(spec.variables) & set(self.widened)), None)
         why = "".join(dict.fromkeys(f"{sentence(part.text)} " for part in parts if isinstance(part, Reduced)))

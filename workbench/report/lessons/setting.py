@@ -56,7 +56,7 @@ def model_blocks(spec: Spec, canonical: bool = False) -> list[Block]:
     blocks: list[Block] = [*indices(spec), Table(("Role", "Variable and domain"), rows)]
     for role in spec.laws:
         blocks += _law(show, role, derived=canonical and role == "prior")
-        blocks += _of_one_partition(show, role) + _assumptions(show, role)
+        blocks += _what_it_measures(show, role) + _assumptions(show, role)
     if spec.update:
         blocks += [say("The model's file claims that {} observations update the prior by", show.count)]
         blocks += map(Formula, update_rules(spec))
@@ -84,10 +84,13 @@ def _law(show: Notation, role: str, derived: bool) -> list[Block]:
     return [say("{}{}", opening, [" ", *in_words(show, named), ":"] if named else []), Formula(density_of(show, role))]
 
 
-def _of_one_partition(show: Notation, role: str) -> list[Block]:
-    """A formula in the sizes of the blocks is easily taken for the law of those sizes."""
-    words = "This is the chance of each single partition whose blocks have the sizes {}, not of all of them together."
-    return [say(words, name(each)) for each in show.spec.laws[role].drawn if show.spec[each].code == "blocks"]
+def _what_it_measures(show: Notation, role: str) -> list[Block]:
+    """Where a formula is easily taken for something else: for the law of the blocks' sizes, or for a plain density."""
+    drawn = [show.spec[each] for each in show.spec.laws[role].drawn]
+    of_one = "This is the chance of each single partition whose blocks have the sizes {}, not of all of them together."
+    mixed = "At an atom of {} the formula is the probability of that point, and elsewhere it is a density."
+    notes: list[Block] = [say(of_one, name(each.name)) for each in drawn if each.code == "blocks"]
+    return notes + [say(mixed, name(each.name)) for each in drawn if each.domain.points]
 
 
 def _assumptions(show: Notation, role: str) -> list[Block]:
