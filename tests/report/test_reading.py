@@ -98,7 +98,7 @@ def test_a_deletion_is_told_in_multiples_of_the_smaller_density():
 
 def test_cases_that_read_alike_are_told_once():
     assert example("dirichlet_process").words.count("say the first") == 1
-    assert "The other case" not in example("erratum_a1").words
+    assert example("erratum_a1").words.count("so they are the same law") == 1
 
 
 def test_a_law_on_partitions_says_what_its_formula_and_its_size_are():

@@ -71,7 +71,7 @@ def derived(derivation: Derivation) -> Iterator[tuple[str, list[Block]]]:
     if spec.update:
         yield f"Update after {text(for_sample(spec).count)} observations", update_blocks(spec)
     if derivation.partition_law:
-        from workbench.report.joint.appendix import of_a_partition_law
+        from workbench.report.joint.sampler_steps import of_a_partition_law
 
         yield "Predictive rule", of_a_partition_law(derivation.partition_law, show)
 

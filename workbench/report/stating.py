@@ -15,7 +15,6 @@ from workbench.syntax.kinds import form_of, formula_of, index_name, system_of
 from workbench.syntax.spec import ADD, Spec
 from workbench.syntax.statements import Diagram, Finding, Pullback, Statement, Update, UpToSize, Witness
 from workbench.syntax.terms import Term
-from workbench.theory.prose import at_their_points
 
 _PRESUMES_LAWS = ("pullback.criterion", "posterior.commutes", "censored.conjugate", "censored.projective")
 _SUBSPACES = {
@@ -128,7 +127,7 @@ def _pullback(pullback: Pullback, show: Notation) -> Iterator[str]:
     interval = f"{'[' if pullback.closed[0] else '('}{low}, {high}{']' if pullback.closed[1] else ')'}"
     yield f"subspace: {_SUBSPACES[pullback.space].format(text(show(pullback.of)), interval)}"
     if pullback.values:
-        yield f"at the values: {_values(show, at_their_points(pullback))}"
+        yield f"at the values: {_values(show, pullback.as_shown)}"
 
 
 def _diagram(spec: Spec, diagram: Diagram) -> Iterator[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from workbench.report import document as d
 from workbench.report.formulas.nodes import Display, children, listed, name, tag, word
 from workbench.report.formulas.notation import Notation
+from workbench.report.formulas.system_nodes import NOTES
 from workbench.report.vocabulary import MEANINGS, meanings_in
 from workbench.syntax import terms as t
 from workbench.syntax.joint.model import JointSpec
@@ -16,6 +17,7 @@ Glossary = Mapping[Display, list[d.Inline]]  # for the key of each symbol, a cla
 _DOT: Display = ("glyph", "dot")
 _GAMMA: Display = ("glyph", "Gamma")
 _SIGNS: dict[Display, list[d.Inline]] = {
+    **{word(function): [word(function), f" {words}"] for function, words in NOTES.items()},
     _GAMMA: [_GAMMA, " is the gamma function"],
     word("B"): [word("B"), " is the beta function"],
     word("ψ"): [word("ψ"), " is the digamma function"],
@@ -24,10 +26,6 @@ _SIGNS: dict[Display, list[d.Inline]] = {
     word("sgn"): [word("sgn"), " is the sign: −1, 0 or 1"],
     word("diag"): [word("diag"), " makes a diagonal matrix of a vector"],
     word("precision"): ["the precision is one over the variance"],
-    word("item"): [word("item"), " gives the item that a ranking has at a place, counted from the top"],
-    word("inversions"): [word("inversions"), " counts the pairs of items that stand in the wrong order"],
-    word("cycles"): [word("cycles"), " counts the cycles of a permutation"],
-    word("table"): [word("table"), " lists the chances of the points 0, 1 and so on, in one bracket for each index"],
     ("erf",): [word("erf"), " is the error function: twice the chance that a normal variable of mean 0 and variance "
                "1/2 is below its argument, less 1"],
     ("floor",): [("floor", _DOT), " rounds down to a whole number"],

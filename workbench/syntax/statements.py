@@ -10,7 +10,7 @@ from typing import Literal
 from workbench.syntax.records import Json, to_json
 from workbench.syntax.recursive_updates import Recursion
 from workbench.syntax.spec import Spec
-from workbench.syntax.terms import Term, names
+from workbench.syntax.terms import INDEX, Term, names, replace, sym
 
 Update = Mapping[str, Term]  # the new value of each hyperparameter that changes; for a vector, of its coordinate i
 Point = tuple[tuple[Term, Term], ...]  # pairs of a variable, or one of its coordinates, and a number
@@ -30,6 +30,12 @@ class Pullback:
     values: Mapping[str, Term]
     ends: tuple[Term | None, Term | None]  # of the interval of times or points; None is infinite
     closed: tuple[bool, bool]
+
+    @property
+    def as_shown(self) -> dict[str, Term]:
+        """The values, with the symbol t in place of i where that is a time or a point of a base."""
+        point = sym("t") if self.space in ("continuous", "countably additive") else INDEX
+        return {name: replace(value, {INDEX: point}) for name, value in self.values.items()}
 
 
 @dataclass(frozen=True)

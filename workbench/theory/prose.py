@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from workbench.language.rendering import Renderer
 from workbench.syntax.spec import LEFT, RIGHT, Spec
 from workbench.syntax.statements import Pullback, Update
-from workbench.syntax.terms import INDEX, Term, names, replace, sym
+from workbench.syntax.terms import Term, names
 
 
 @dataclass(frozen=True)
@@ -64,14 +64,7 @@ class StatedValues:
 
     def __str__(self) -> str:
         show = Renderer(self.spec)
-        return ", ".join(f"{name} = {show(value)}" for name, value in at_their_points(self.pullback).items())
-
-
-def at_their_points(pullback: Pullback) -> dict[str, Term]:
-    """The stated values, with t for a time or for a point of a base. The statement has the index there."""
-    is_on_a_line = pullback.space in ("continuous", "countably additive")
-    point = sym("t") if is_on_a_line else INDEX
-    return {name: replace(value, {INDEX: point}) for name, value in pullback.values.items()}
+        return ", ".join(f"{name} = {show(value)}" for name, value in self.pullback.as_shown.items())
 
 
 @dataclass(frozen=True)

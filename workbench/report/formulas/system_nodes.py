@@ -9,6 +9,12 @@ from workbench.syntax.terms import Term
 
 Letter = Callable[..., Display]  # `Notation.letter`: from a key and some wishes, a letter that is free
 MOST_ROWS, MOST_ENTRIES = 3, 8  # of a table
+NOTES = {  # on the functions that these nodes are written as
+    "item": "gives the item that a ranking has at a place, counted from the top",
+    "inversions": "counts the pairs of items that stand in the wrong order",
+    "cycles": "counts the cycles of a permutation",
+    "table": "lists the chances of the points 0, 1 and so on, in one bracket for each index",
+}
 
 
 def written_out(term: Term, letter: Letter) -> Display | None:

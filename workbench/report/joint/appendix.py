@@ -6,20 +6,19 @@ from itertools import chain
 from workbench.report import document as d
 from workbench.report.document import Block, Formula, Inline, Section, Table, say, sentence
 from workbench.report.figures import picture
-from workbench.report.formulas.nodes import DOTS, Display, equation, name, rel
-from workbench.report.formulas.notation import Notation, values_in
+from workbench.report.formulas.nodes import DOTS, equation, name, rel
+from workbench.report.formulas.notation import values_in
 from workbench.report.formulas.unicode import unicode
 from workbench.report.joint.claim_blocks import checked, claim_of
-from workbench.report.joint.cluster_laws import by_constants, cluster_law
+from workbench.report.joint.cluster_laws import by_constants, cluster_law, published_step
 from workbench.report.joint.passages import Passage, commas, names, size_in_words, with_notes
 from workbench.report.joint.plate_layout import PlateDiagram, tied
 from workbench.report.joint.plate_notation import PlateNotation
 from workbench.report.joint.sampler_steps import partition_law, step_blocks
-from workbench.report.symbol_notes import glossary
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import JointSpec, JointVariable, Plate
-from workbench.theory.joint.derived_steps import Collapse, EntryStep, JointDerivation, PartitionLaw, Step
+from workbench.theory.joint.derived_steps import Collapse, EntryStep, JointDerivation, Step
 from workbench.theory.obligations import Obligation, Report
 
 
@@ -112,7 +111,7 @@ def _step(
     if law is None and step.without and show.spec[step.variable].labels:
         again = found.by_clusters(step.variable, step.without)
         law = cluster_law(again.theorem if again else None)
-    result, derivation = step_blocks(show, step, law)
+    result, derivation = published_step(show, step, law) if law else step_blocks(show, step)
     closing = [say("{}", checked(checks).strip())] if checks else []
     return d.Claim(claim, title, "proved", result, [*derivation, *closing])
 
@@ -151,7 +150,7 @@ def _title(spec: JointSpec, variable: str, collapsed: bool = False) -> str:
 def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
     """The most variables are integrated out that leave every step in closed form, or else the most that can be."""
     sets, transitions = derivation.collapsible(), _transitions(derivation.spec)
-    preferred = sorted(sets, key=transitions.isdisjoint)[::-1]
+    preferred = sorted(sets, key=transitions.issuperset)[::-1]
     candidates = chain(_with_closed_steps(derivation, preferred), preferred)
     collapse = next(filter(None, map(derivation.collapsed, candidates)), None)
     if collapse is None:
@@ -183,7 +182,7 @@ def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
 
 
 def _transitions(spec: JointSpec) -> set[str]:
-    """What a chain of labels moves by. They are integrated out last, since a sampler needs them to draw it whole."""
+    """What a chain of labels moves by. These are integrated out by themselves, since any more multiply the cases."""
     chains = [each for each in spec.latent if spec[each].labels and tied(spec, each)]
     return {used for each in chains for used in spec.reads(spec.law_of(each).density)}
 
@@ -216,17 +215,6 @@ def _with_closed_steps(derivation: JointDerivation, sets: Sequence[tuple[str, ..
         if failed is None:
             yield without
         order.sort(key=lambda each: each != failed)
-
-
-def of_a_partition_law(law: PartitionLaw, page: Notation) -> list[Block]:
-    """For an ordinary law on set partitions, in the letters of its page. Its variable has the sizes of the blocks."""
-    step, spec = law.seating, law.seating.theorem.spec
-    assert isinstance(spec, JointSpec)
-    items, blocks = p.plate_of(step.item), p.plate_of(step.block)
-    letters: dict[object, Display] = {("extent", items): page.order, ("element", items, 0): page.observation}
-    letters |= {("extent", blocks): page.size, ("element", blocks, 0): page.indices[0]}
-    show = PlateNotation(spec, letters | {"first count": name(step.variable), "density": page.density})
-    return with_notes(show, partition_law(show, law), {page.density, page.size, *glossary(spec)})
 
 
 def _partitions(show: PlateNotation, derivation: JointDerivation) -> list[Block]:

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import cast
 
 from workbench.kernel.theorems import Theorem
 from workbench.prover.joint.conjugate_clusters import by_conjugacy
-from workbench.report.document import Block, Formula, Inline, Paragraph, say
-from workbench.report.formulas.nodes import DOTS, Display, as_term, equation, listed, name, subscript
+from workbench.report.document import Block, Fold, Formula, Inline, Paragraph, say, series
+from workbench.report.formulas.nodes import DOTS, Display, as_term, call, equation, listed, name, rel, subscript
 from workbench.report.formulas.notation import Notation
-from workbench.report.joint.passages import Passage
+from workbench.report.joint.passages import Passage, names
 from workbench.report.joint.plate_notation import PlateNotation
+from workbench.report.joint.sampler_steps import conditional, seat_weights, step_blocks
 from workbench.report.lessons.evidence import closed_forms
 from workbench.report.lessons.setting import in_words
 from workbench.report.published.law_names import NamedLaw, named_predictive
@@ -17,10 +19,11 @@ from workbench.report.results import update_blocks
 from workbench.rules.joint.cluster_priors import ByConjugacy, Clusters
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
-from workbench.syntax.joint.claims import Claim
+from workbench.syntax.joint.claims import Claim, Conditional, Seating
 from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
+from workbench.theory.joint.derived_steps import EntryStep, Step
 
 
 @dataclass(frozen=True)
@@ -56,13 +59,57 @@ def _predictive(pair: Spec) -> NamedLaw | None:
     return named_predictive(pair, closed_forms(pair).get("predictive"))
 
 
-def for_the_pair(show: PlateNotation, law: ClusterLaw) -> Notation:
+def published_step(notation: PlateNotation, step: Step, law: ClusterLaw) -> tuple[list[Block], list[Block]]:
+    """The result in the form that papers give, if it has one, and its derivation."""
+    result, derivation = step_blocks(notation, step)
+    if isinstance(step, EntryStep) and law.labels is None:
+        return _conjugate(notation, step, law), derivation
+    if not (predictive := law.predictive):
+        return result, derivation
+    written_out = Fold(say("The weights written out"), result, algebra=True)
+    return _by_predictives(notation, step, law, predictive), [written_out, *derivation]
+
+
+def _conjugate(notation: PlateNotation, step: EntryStep, law: ClusterLaw) -> list[Block]:
+    passage = Passage(notation, *step.indices)
+    entries = series([passage.show.entry(each, step.indices) for each in (step.variable, *step.together)])
+    each: list[Inline] = [",", *passage.for_each()] if step.indices else []
+    members: list[Inline] = ["items of cluster ", passage.show(step.indices[0])] if step.indices else ["items"]
+    words = "Given the rest{}, the law of {} is the prior with new hyperparameters, or the old if there are no items."
+    return _updated_by(_for_the_pair(passage.show, law), members, say(words, each, entries))
+
+
+def _by_predictives(notation: PlateNotation, step: Step, law: ClusterLaw, predictive: NamedLaw) -> list[Block]:
+    """Each weight as that of the labels alone, times the item's predictive density in that cluster."""
+    labels, letter = law.labels, notation.letter("predictive", *"qgfh")
+    indices = (labels.item, labels.block) if isinstance(labels, Seating) else cast("Conditional", labels).indices
+    passage = Passage(notation, *indices, apart=indices[0] if isinstance(labels, Seating) else None)
+    show, item = passage.show, indices[0]
+    value = [show.entry(each, (item,)) for each in law.pair.laws["likelihood"].drawn]
+    cluster = show(indices[1] if isinstance(labels, Seating) else p.item(step.variable, item))
+    old, new = (subscript(letter, each) for each in (cluster, t.ZERO))
+    if isinstance(labels, Seating):
+        weights = (t.mul(own, as_term(call(q, *value))) for own, q in ((labels.old, old), (labels.new, new)))
+        blocks = seat_weights(passage, *weights)
+        empty = say("In {}, and so for a new block, the hyperparameters are the prior's own.", new)
+    else:
+        weight = t.mul(cast("Conditional", labels).density, as_term(call(old, *value)))
+        blocks = [say("For each {}, the label has the probabilities", show.ranging(item))]
+        blocks += [Formula(rel(conditional(show, (step.variable,), indices), "prop", show(weight)))]
+        blocks += passage.definitions()
+        empty = say("In a cluster with no other item, the hyperparameters are the prior's own.")
+    members: list[Inline] = [f"other items of {'block' if isinstance(labels, Seating) else 'cluster'} ", cluster]
+    meaning = _predictive_blocks(_for_the_pair(show, law), predictive, old, members)
+    return [say("Integrate {} out.", names(step.without)), *blocks, *meaning, empty]
+
+
+def _for_the_pair(show: PlateNotation, law: ClusterLaw) -> Notation:
     """The letters of the pair's formulas avoid the joint model's own, and those of the step's indices."""
     others = [show.extent(plate.name) for plate in show.spec.plates] + list(show.free.values())
     return Notation(law.pair, [*(each.name for each in show.spec.variables), *(text for _, text in others)])
 
 
-def updated_by(show: Notation, members: list[Inline], opening: Paragraph) -> list[Block]:
+def _updated_by(show: Notation, members: list[Inline], opening: Paragraph) -> list[Block]:
     """The `opening`, and then the new hyperparameters after the items that `members` describes."""
     observed = [name(each) for each in show.spec.laws["likelihood"].drawn]
     first, last = (listed(*(("sup", each, number) for each in observed)) for number in (t.ONE, show.count))
@@ -71,9 +118,9 @@ def updated_by(show: Notation, members: list[Inline], opening: Paragraph) -> lis
     return [lead, *update_blocks(show.spec, show=show)]
 
 
-def predictive_blocks(show: Notation, law: NamedLaw, density: Display, members: list[Inline]) -> list[Block]:
+def _predictive_blocks(show: Notation, law: NamedLaw, density: Display, members: list[Inline]) -> list[Block]:
     words = "The factor {} is the predictive density of an item, given the {}. It is {}."
-    return updated_by(show, members, say(words, density, members, in_words(show, law, show.spec.update or {})))
+    return _updated_by(show, members, say(words, density, members, in_words(show, law, show.spec.update or {})))
 
 
 def by_constants(page: PlateNotation, left: Display, law: ClusterLaw) -> list[Block]:
@@ -85,8 +132,8 @@ def by_constants(page: PlateNotation, left: Display, law: ClusterLaw) -> list[Bl
     whole = t.mul(clusters.others.density, bases, p.product(clusters.blocks, ratio))
     blocks: list[Block] = [Formula(equation(left, passage.formula(whole))), *passage.definitions()]
     show = page.at(cluster)
-    pair, own = for_the_pair(show, law), subscript(("mark", letter, "'"), show(cluster))
+    pair, own = _for_the_pair(show, law), subscript(("mark", letter, "'"), show(cluster))
     blocks += [say("The constant factor of one cluster's prior is"), Formula(equation(letter, pair.tidy(law.constant)))]
     words = "{} is the same at the new hyperparameters of cluster {}, or is {} if that has no items."
     opening = say(words, own, show(cluster), letter)
-    return [*blocks, *updated_by(pair, ["items of that cluster"], opening)]
+    return [*blocks, *_updated_by(pair, ["items of that cluster"], opening)]

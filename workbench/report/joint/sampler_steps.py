@@ -1,21 +1,20 @@
 """One step of a sampler, as an author derives it: the factors that matter, the algebra, and the law that results."""
 
 from collections.abc import Mapping
-from typing import cast
 
 from workbench.prover.joint.tidy_terms import tidy
-from workbench.report.document import Block, Fold, Formula, Inline, say, series
+from workbench.report.document import Block, Formula, Inline, say
 from workbench.report.formulas.arranging import arranged
 from workbench.report.formulas.breaking import width
-from workbench.report.formulas.nodes import DOTS, Display, as_term, call, equation, name, phrase, rel, subscript, word
-from workbench.report.joint.cluster_laws import ClusterLaw, for_the_pair, predictive_blocks, updated_by
-from workbench.report.joint.passages import Passage, integrated_out, names
+from workbench.report.formulas.nodes import DOTS, Display, as_term, equation, name, phrase, rel, word
+from workbench.report.formulas.notation import Notation
+from workbench.report.joint.passages import Passage, integrated_out, names, with_notes
 from workbench.report.joint.plate_notation import PlateNotation
 from workbench.report.joint.slicing import of_one_entry
-from workbench.report.published.law_names import NamedLaw
+from workbench.report.symbol_notes import glossary
 from workbench.syntax import terms as t
 from workbench.syntax.joint import plated as p
-from workbench.syntax.joint.claims import Conditional, Seating
+from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.point_masses import off_the_atoms
 from workbench.syntax.terms import Term
 from workbench.theory.joint.derived_steps import EntryStep, Masses, PartitionLaw, SeatingStep, StandardLaw, Step
@@ -33,50 +32,9 @@ _WIDEST_SQUARE = 45  # in digits
 _LONGEST_CONSTANT = 120  # nodes of a constant that is worth showing
 
 
-def step_blocks(notation: PlateNotation, step: Step, law: ClusterLaw | None = None) -> tuple[list[Block], list[Block]]:
-    """The result, and its derivation. With the `law` of the clusters, the result has the form that papers give."""
-    result, derivation = _seating(notation, step) if isinstance(step, SeatingStep) else _entry(notation, step)
-    if law is None:
-        return result, derivation
-    if isinstance(step, EntryStep) and law.labels is None:
-        return _conjugate(notation, step, law), derivation
-    if not (predictive := law.predictive):
-        return result, derivation
-    written_out = Fold(say("The weights written out"), result, algebra=True)
-    return _by_predictives(notation, step, law, predictive), [written_out, *derivation]
-
-
-def _conjugate(notation: PlateNotation, step: EntryStep, law: ClusterLaw) -> list[Block]:
-    passage = Passage(notation, *step.indices)
-    entries = series([passage.show.entry(each, step.indices) for each in (step.variable, *step.together)])
-    each: list[Inline] = [",", *passage.for_each()] if step.indices else []
-    members: list[Inline] = ["items of cluster ", passage.show(step.indices[0])] if step.indices else ["items"]
-    words = "Given the rest{}, the law of {} is the prior with new hyperparameters, or the old if there are no items."
-    return updated_by(for_the_pair(passage.show, law), members, say(words, each, entries))
-
-
-def _by_predictives(notation: PlateNotation, step: Step, law: ClusterLaw, predictive: NamedLaw) -> list[Block]:
-    """Each weight as that of the labels alone, times the item's predictive density in that cluster."""
-    labels, letter = law.labels, notation.letter("predictive", *"qgfh")
-    indices = (labels.item, labels.block) if isinstance(labels, Seating) else cast("Conditional", labels).indices
-    passage = Passage(notation, *indices, apart=indices[0] if isinstance(labels, Seating) else None)
-    show, item = passage.show, indices[0]
-    value = [show.entry(each, (item,)) for each in law.pair.laws["likelihood"].drawn]
-    cluster = show(indices[1] if isinstance(labels, Seating) else p.item(step.variable, item))
-    old, new = (subscript(letter, each) for each in (cluster, t.ZERO))
-    if isinstance(labels, Seating):
-        weights = (t.mul(own, as_term(call(q, *value))) for own, q in ((labels.old, old), (labels.new, new)))
-        blocks = seat_weights(passage, *weights)
-        empty = say("In {}, and so for a new block, the hyperparameters are the prior's own.", new)
-    else:
-        weight = t.mul(cast("Conditional", labels).density, as_term(call(old, *value)))
-        blocks = [say("For each {}, the label has the probabilities", show.ranging(item))]
-        blocks += [Formula(rel(conditional(show, (step.variable,), indices), "prop", show(weight)))]
-        blocks += passage.definitions()
-        empty = say("In a cluster with no other item, the hyperparameters are the prior's own.")
-    members: list[Inline] = [f"other items of {'block' if isinstance(labels, Seating) else 'cluster'} ", cluster]
-    meaning = predictive_blocks(for_the_pair(show, law), predictive, old, members)
-    return [say("Integrate {} out.", names(step.without)), *blocks, *meaning, empty]
+def step_blocks(notation: PlateNotation, step: Step) -> tuple[list[Block], list[Block]]:
+    """The result, and its derivation."""
+    return _seating(notation, step) if isinstance(step, SeatingStep) else _entry(notation, step)
 
 
 def conditional(show: PlateNotation, variables: tuple[str, ...], indices: tuple[Term, ...]) -> Display:
@@ -253,3 +211,14 @@ def partition_law(notation: PlateNotation, law: PartitionLaw) -> list[Block]:
         return [*found, say("No closed form was found for the mean number of blocks.")]
     mean = equation(("call", word("E"), blocks), notation(law.mean_blocks))
     return [*found, say("{} is the number of blocks of all {} items, and has the mean", blocks, items), Formula(mean)]
+
+
+def of_a_partition_law(law: PartitionLaw, page: Notation) -> list[Block]:
+    """For an ordinary law on set partitions, in the letters of its page. Its variable has the sizes of the blocks."""
+    step, spec = law.seating, law.seating.theorem.spec
+    assert isinstance(spec, JointSpec)
+    items, blocks = p.plate_of(step.item), p.plate_of(step.block)
+    letters: dict[object, Display] = {("extent", items): page.order, ("element", items, 0): page.observation}
+    letters |= {("extent", blocks): page.size, ("element", blocks, 0): page.indices[0]}
+    show = PlateNotation(spec, letters | {"first count": name(step.variable), "density": page.density})
+    return with_notes(show, partition_law(show, law), {page.density, page.size, *glossary(spec)})

@@ -12,6 +12,7 @@ from workbench.report.published.atom_laws import seen_atom
 from workbench.report.published.law_names import named_law
 from workbench.report.results import law_of, update_blocks
 from workbench.report.standing import title
+from workbench.rules.systems.seating import draws_blocks
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import form_of, formula_of, has_densities, system_of
 from workbench.syntax.spec import ADD, Spec
@@ -65,8 +66,7 @@ def _normalization(show: Notation, role: str) -> list[Block]:
 
 
 def _drawn(spec: Spec, role: str) -> list[Inline]:
-    drawn = spec.laws[role].drawn
-    return series(["the partition" if spec[each].code == "blocks" else name(each) for each in drawn])
+    return ["the partition"] if draws_blocks(spec, role) else series([name(each) for each in spec.laws[role].drawn])
 
 
 def _parameters(spec: Spec, role: str) -> list[str]:

@@ -113,6 +113,11 @@ def _under_their_indices(items: list[Item]) -> list[Item]:
     return merged
 
 
+def _in_the_open(items: list[Item]) -> list[Item]:
+    """Without the routine algebra."""
+    return [[block for block in item if not (isinstance(block, Fold) and block.algebra)] for item in items]
+
+
 class Telling:
     def __init__(self, theorem: Argument, claim: str, told: Owners | None = None) -> None:
         self.theorem, self.claim, self.told = theorem, claim, told or {}
@@ -246,9 +251,11 @@ class Telling:
     def _other_cases(self, lemma: str, readings: list[Reading], typical: list[Item]) -> list[Item]:
         """Cases that read alike are told together. If they all read like the typical one, none is told."""
         groups: list[tuple[list[Item], list[list[Inline]]]] = [(typical, [])]
+        differ = False
         for read in readings:
             steps = case_items(read, lemma, self.exact)
-            settings = next((settings for told, settings in groups if told == steps), None)
+            settings = next((settings for told, settings in groups if _in_the_open(told) == _in_the_open(steps)), None)
+            differ |= steps != typical
             if settings is None:
                 groups.append((steps, settings := []))
             if not (steps == typical and self._is_typical_again(read)):
@@ -258,7 +265,7 @@ class Telling:
         for steps, settings in different:
             blocks = [block for item in steps for block in item] or [say("It holds.")]
             items.append(_run_together([say("The case {}.", joined(settings, ", or ")), *blocks]))
-        return items + [[say("The case {} goes as the first does.", joined(alike, ", or "))]] * bool(items and alike)
+        return items + [[say("The case {} goes as the first does.", joined(alike, ", or "))]] * bool(differ and alike)
 
     def _is_about(self, read: Reading, variable: Variable) -> bool:
         return all(pivot == t.at(variable.name, t.ONE) for pivot, _ in read.case.conditions)

@@ -9,6 +9,7 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.published.law_names import NamedLaw, named_law
 from workbench.report.results import density_of, primed, update_rules
 from workbench.report.symbol_notes import role_of_variable
+from workbench.rules.systems.seating import draws_blocks
 from workbench.syntax import terms as t
 from workbench.syntax.extensions import coded_domain
 from workbench.syntax.kinds import form_of, formula_of, meaning_of, system_of
@@ -89,7 +90,7 @@ def _what_it_measures(show: Notation, role: str) -> list[Block]:
     drawn = [show.spec[each] for each in show.spec.laws[role].drawn]
     of_one = "This is the chance of each single partition whose blocks have the sizes {}, not of all of them together."
     mixed = "At an atom of {} the formula is the probability of that point, and elsewhere it is a density."
-    notes: list[Block] = [say(of_one, name(each.name)) for each in drawn if each.code == "blocks"]
+    notes: list[Block] = [say(of_one, name(each.name)) for each in drawn if draws_blocks(show.spec, role)]
     return notes + [say(mixed, name(each.name)) for each in drawn if each.domain.points]
 
 
