@@ -101,6 +101,7 @@ class Statistic(NamedTuple):
     size: int
     n: float
     total_x: Array
+    difference_x: Array = None
 
 
 def _door(sample: str = "") -> Callable:
@@ -130,10 +131,15 @@ def update(x: Array, /, *, a: Array, b: Array, weights: Array = None) -> Hyperpa
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def log_evidence(x: Array, /, *, a: Array, b: Array, weights: Array = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     statistic = _summarise(x, True, weights=weights)
-    return log_evidence_from(statistic, a=a, b=b)
+    try:
+        return log_evidence_from(statistic, a=a, b=b)
+    except _LostDigits:
+        refined = _with_decimals(statistic, x, weights=weights)
+        return log_evidence_from(refined, a=a, b=b)
 
 
 @_door("x")
@@ -169,10 +175,13 @@ def statistic(x: Array, /, *, weights: Array = None) -> Statistic:
     return _summarise(x, True, weights=weights)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
-    columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]))
+    columns = _columns(statistics, DIGEST, _completed)
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+    )
 
 
 @_door()
@@ -184,9 +193,8 @@ def update_from(statistic: Statistic, /, *, a: Array, b: Array) -> Hyperparamete
     b = _scalar("b", b, above=0)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, a, b)
-    return Hyperparameters(
-        a=_as_scalar("a", a + statistic.total_x), b=_as_scalar("b", b + (statistic.n - statistic.total_x))
-    )
+    statistic = _completed(statistic)
+    return Hyperparameters(a=_as_scalar("a", a + statistic.total_x), b=_as_scalar("b", b + statistic.difference_x))
 
 
 @_door()
@@ -198,15 +206,18 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     b = _scalar("b", b, above=0)
     if statistic.n == 0:
         return 0.0
+    statistic = _completed(statistic)
 
-    def formula(xp: Any, a: Array, total_x_1: Array, b: Array, n_1: Array) -> Any:
-        t1 = a + b
-        t2 = xp.either(_log_rising, _decimal_log_rising, t1, n_1)
-        t3 = xp.either(_log_rising, _decimal_log_rising, b, n_1 - total_x_1)
-        t4 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1) - t2 + t3
-        return (t4, _rising_error(a), _rising_error(t1), t2, _rising_error(b), t3)
+    def formula(xp: Any, a: Array, total_x_1: Array, b: Array, difference_x_1: Array) -> Any:
+        t1 = xp.rounded(total_x_1)
+        t2 = xp.rounded(difference_x_1)
+        t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
+        t4 = a + b
+        t5 = xp.either(_log_rising, _decimal_log_rising, t4, t1 + t2)
+        t6 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 - t5
+        return (t6, _rising_error(a), _rising_error(b), t3, _rising_error(t4), t5)
 
-    return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.n)(), statistic)
+    return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.difference_x)(), statistic)
 
 
 @_door("x")
@@ -356,7 +367,7 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = 
 
     def summarise(rows: _Rows, x: Array) -> tuple:
         x = _check("x", x, rows.first, 1, at_least=0, at_most=1, whole=True)
-        return (rows.n, _group_total(x, rows))
+        return (rows.n, _group_total(x, rows), _group_total(1 - _float(x), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -368,10 +379,9 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyperpa
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
     return Hyperparameters(
-        a=_for_groups("a", a + statistic.total_x, count),
-        b=_for_groups("b", b + (statistic.n - statistic.total_x), count),
+        a=_for_groups("a", a + statistic.total_x, count), b=_for_groups("b", b + statistic.difference_x, count)
     )
 
 
@@ -382,20 +392,22 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, total_x_1: Array, b: Array, n_1: Array) -> tuple:
-            t1 = a + b
-            t2 = xp.either(_log_rising, _decimal_log_rising, t1, n_1)
-            t3 = xp.either(_log_rising, _decimal_log_rising, b, n_1 - total_x_1)
-            t4 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1) - t2 + t3
-            return (t4, _rising_error(a), _rising_error(t1), t2, _rising_error(b), t3)
+        def of_rows(a: Array, total_x_1: Array, b: Array, difference_x_1: Array) -> tuple:
+            t1 = xp.rounded(total_x_1)
+            t2 = xp.rounded(difference_x_1)
+            t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
+            t4 = a + b
+            t5 = xp.either(_log_rising, _decimal_log_rising, t4, t1 + t2)
+            t6 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 - t5
+            return (t6, _rising_error(a), _rising_error(b), t3, _rising_error(t4), t5)
 
         return of_rows
 
-    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, statistic.n), table)
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, statistic.difference_x), table)
 
 
 @_door()
@@ -405,34 +417,40 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
     count = _group_count(table)
     a = _scalar("a", a, count, above=0)
     b = _scalar("b", b, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, b: Array, n_1: Array, total_x_1: Array) -> tuple:
-            t1 = xp.either(_digamma, _decimal_digamma, a + b)
-            t2 = xp.either(_digamma, _decimal_digamma, a)
-            t3 = xp.either(_digamma, _decimal_digamma, n_1 + a + b)
-            t4 = xp.either(_digamma, _decimal_digamma, a + total_x_1)
-            return (t1 - t2 - t3 + t4, t2, t3, t4)
+        def of_rows(a: Array, b: Array, total_x_1: Array, difference_x_1: Array) -> tuple:
+            t1 = a + b
+            t2 = xp.either(_digamma, _decimal_digamma, t1)
+            t3 = xp.either(_digamma, _decimal_digamma, a)
+            t4 = xp.rounded(total_x_1)
+            t5 = xp.either(_digamma, _decimal_digamma, a + t4)
+            t6 = xp.rounded(difference_x_1)
+            t7 = xp.either(_digamma, _decimal_digamma, t1 + (t4 + t6))
+            return (t2 - t3 + t5 - t7, t3, t5, t7)
 
         return of_rows
 
+    t8 = _Guarded(formula)(a, b, statistic.total_x, statistic.difference_x)
+
     def formula2(xp: Any) -> Any:
 
-        def of_rows2(a: Array, b: Array, n_1: Array, total_x_1: Array) -> tuple:
-            t5 = xp.either(_digamma, _decimal_digamma, a + b)
-            t6 = xp.either(_digamma, _decimal_digamma, b)
-            t7 = xp.either(_digamma, _decimal_digamma, n_1 + a + b)
-            t8 = xp.either(_digamma, _decimal_digamma, b + (n_1 - total_x_1))
-            return (t5 - t6 - t7 + t8, t6, t7, t8)
+        def of_rows2(a: Array, b: Array, difference_x_1: Array, total_x_1: Array) -> tuple:
+            t9 = a + b
+            t10 = xp.either(_digamma, _decimal_digamma, t9)
+            t11 = xp.either(_digamma, _decimal_digamma, b)
+            t12 = xp.rounded(difference_x_1)
+            t13 = xp.either(_digamma, _decimal_digamma, b + t12)
+            t14 = xp.rounded(total_x_1)
+            t15 = xp.either(_digamma, _decimal_digamma, t9 + (t14 + t12))
+            return (t10 - t11 + t13 - t15, t11, t13, t15)
 
         return of_rows2
 
-    return Hyperparameters(
-        a=_for_groups("a", _Guarded(formula)(a, b, statistic.n, statistic.total_x), count),
-        b=_for_groups("b", _Guarded(formula2)(a, b, statistic.n, statistic.total_x), count),
-    )
+    t16 = _Guarded(formula2)(a, b, statistic.difference_x, statistic.total_x)
+    return Hyperparameters(a=_for_groups("a", t8, count), b=_for_groups("b", t16, count))
 
 
 @_door("x")
@@ -496,9 +514,40 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statist
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, at_least=0, at_most=1, whole=True)
-        return Statistic(DIGEST, 1, rows.n, total_x=_total(x, rows))
+        return Statistic(
+            DIGEST,
+            1,
+            rows.n,
+            total_x=_total(x, rows),
+            difference_x=None if rows.weights is None else _total(1 - _float(x), rows),
+        )
 
     return _reduce(summarise, merge, weights, x)
+
+
+def _completed(statistic: Statistic) -> Statistic:
+    """The statistic with each difference of counts that it left out because it is exact."""
+    statistic = Statistic(*statistic)
+    return _with_defaults(statistic, difference_x=statistic.n - statistic.total_x)
+
+
+@np.errstate(all="ignore")
+def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
+    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+    x = _observations("x", x, 0)
+    statistic = _completed(statistic)
+
+    def of_rows(x: Array) -> tuple:
+        return (x, 1 - x)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 1, at_least=0, at_most=1, whole=True)
+        return _decimal_totals(formula, rows, (), (_float(x),))
+
+    return _refined(statistic, ("n", "total_x", "difference_x"), _reduce(totals, _added_totals, weights, x))
 
 
 @np.errstate(all="ignore")
@@ -534,7 +583,7 @@ def _draw_data(leading: tuple[int, ...], /, *, p: Array, rng: np.random.Generato
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], np.add(first[1], second[1]))
+    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -1289,16 +1338,20 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
+
+
+def _with_defaults(statistic: Any, **defaults: Array) -> Any:
+    return statistic._replace(**{name: value for name, value in defaults.items() if getattr(statistic, name) is None})
 
 
 def _own(statistic: Any, digest: str) -> int:
@@ -1310,6 +1363,21 @@ def _own(statistic: Any, digest: str) -> int:
 
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
+
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1471,6 +1539,33 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(60):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(60):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+    for field, total in zip(fields, totals, strict=True):
+        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
+        statistic = statistic._replace(**{field: floats})
+    return statistic
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -1688,7 +1783,8 @@ def _lattice(
         points = anchor + _spread(np.arange(count, dtype=float), shape)
         return points, weighed(points)
     hints = () if bounded else getattr(kernel, "hints", ())
-    landmarks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    peaks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    landmarks = [peak + step for peak in peaks for step in (-1, 0, 1)]
     centre, first_share = anchor, 0 if low is not None else 0.5 if high is None else 1
     while not bounded and count * math.prod(shape) <= _MOST_VALUES:
         first = int(first_share * (count - 1) + 0.5)
@@ -1777,20 +1873,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below < self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -1804,16 +1911,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
@@ -1835,10 +1942,10 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
+    if np.any(level.above < level.below):
         return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.any(level.below):
         return np.full(a.shape, -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow

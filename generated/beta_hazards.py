@@ -113,6 +113,7 @@ class Statistic(NamedTuple):
     total_alive: Array
     total_alive_2: Array
     total_alive_watched: Array
+    difference_alive: Array = None
 
 
 def _door(sample: str = "") -> Callable:
@@ -145,13 +146,18 @@ def update(
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def log_evidence(
     x: Array, /, *, watched: Array, a: Array, b: Array, weights: Array = None, size: int | None = None
 ) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     size = _size_or_none(size, ("a", a, 1), ("b", b, 1))
     statistic = _summarise(x, True, watched=watched, weights=weights, size=size)
-    return log_evidence_from(statistic, a=a, b=b)
+    try:
+        return log_evidence_from(statistic, a=a, b=b)
+    except _LostDigits:
+        refined = _with_decimals(statistic, x, watched=watched, weights=weights, size=size)
+        return log_evidence_from(refined, a=a, b=b)
 
 
 @_door("x")
@@ -205,7 +211,7 @@ def statistic(x: Array, /, *, watched: Array, weights: Array = None, size: int |
 @np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
-    columns = _columns(statistics, DIGEST)
+    columns = _columns(statistics, DIGEST, _completed)
     return Statistic(
         DIGEST,
         columns[1][0],
@@ -213,6 +219,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[3]),
         _merged(np.add, columns[4]),
         _merged(np.add, columns[5]),
+        _merged(np.add, columns[6]),
     )
 
 
@@ -225,11 +232,20 @@ def update_from(statistic: Statistic, /, *, a: Array, b: Array) -> Hyperparamete
     b = _vector("b", b, size, above=0)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, a, b)
-    t1 = np.where(np.arange(1.0, size + 1) > 1, statistic.total_alive, statistic.n)
-    return Hyperparameters(
-        a=_as_array("a", a + (t1 - statistic.total_alive_2), size),
-        b=_as_array("b", b + statistic.total_alive_watched, size),
-    )
+    statistic = _completed(statistic)
+
+    def formula(xp: Any, a: Array, difference_alive_1: Array) -> Any:
+        t1 = xp.rounded(difference_alive_1)
+        return (xp.given(a) + t1, t1)
+
+    a_new = _Guarded(formula, a, statistic.difference_alive, tolerance=1e-10, floor=0)()
+
+    def formula2(xp: Any, b: Array, total_alive_watched_1: Array) -> Any:
+        t2 = xp.rounded(total_alive_watched_1)
+        return (xp.given(b) + t2, t2)
+
+    b_new = _Guarded(formula2, b, statistic.total_alive_watched, tolerance=1e-10, floor=0)()
+    return Hyperparameters(a=_as_array("a", a_new, size), b=_as_array("b", b_new, size))
 
 
 @_door()
@@ -241,30 +257,24 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     b = _vector("b", b, size, above=0)
     if statistic.n == 0:
         return 0.0
-    t1 = np.arange(1.0, size + 1) > 1
+    statistic = _completed(statistic)
 
-    def formula(
-        xp: Any,
-        b: Array,
-        total_alive_watched_1: Array,
-        a: Array,
-        total_alive_1: Array,
-        n_1: Array,
-        total_alive_2_1: Array,
-    ) -> Any:
-        t2 = np.where(t1, total_alive_1, n_1)
-        t3 = xp.either(_log_rising, _decimal_log_rising, a, t2 - total_alive_2_1)
+    def formula(xp: Any, b: Array, total_alive_watched_1: Array, a: Array, difference_alive_1: Array) -> Any:
+        t1 = xp.rounded(total_alive_watched_1)
+        t2 = xp.rounded(difference_alive_1)
+        t3 = xp.either(_log_rising, _decimal_log_rising, a, t2)
         t4 = a + b
-        t5 = total_alive_watched_1 - total_alive_2_1 + t2
+        t5 = t1 + t2
         t6 = xp.either(_log_rising, _decimal_log_rising, t4, t5)
-        t7 = xp.either(_log_rising, _decimal_log_rising, b, total_alive_watched_1) + t3 - t6
-        t8 = abs(t7) + abs(_rising_error(b)) + abs(_rising_error(a)) + abs(t3)
-        t9 = abs(t4 * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
-        return (_sum(t7), _sum(t8 + abs(_rising_error(t4)) + t9 + abs(t6)))
+        t7 = xp.either(_log_rising, _decimal_log_rising, b, t1) + t3 - t6
+        t8 = abs(t1 * (abs(xp.gamma_slope(b)) + abs(xp.gamma_slope(b + t1))))
+        t9 = abs(t2 * (abs(xp.gamma_slope(a)) + abs(xp.gamma_slope(a + t2))))
+        t10 = abs(t7) + abs(_rising_error(b)) + t8 + abs(_rising_error(a)) + t9 + abs(t3)
+        t11 = abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))
+        t12 = t10 + abs(_rising_error(t4)) + abs((abs(t4) + abs(t5) + abs(t2)) * t11) + abs(t6)
+        return (_sum(t7), _sum(t12))
 
-    t10 = statistic.total_alive_watched
-    t11 = statistic.total_alive_2
-    return _as_log(_Guarded(formula, b, t10, a, statistic.total_alive, statistic.n, t11)(), statistic)
+    return _as_log(_Guarded(formula, b, statistic.total_alive_watched, a, statistic.difference_alive)(), statistic)
 
 
 @_door("x")
@@ -504,14 +514,16 @@ def group_statistic(
     size = _size(size, ("x", x, 1), ("watched", watched, 1))
     x = _shaped("x", x, x.shape[0], size)
     watched = _vector("watched", watched, size, x.shape[0], at_least=0, at_most=1, whole=True)
+    t2 = np.arange(1.0, size + 1) > 1
 
     def summarise(rows: _Rows, x: Array, watched: Array) -> tuple:
         _require_histories("x", x, watched, rows.first, "alive")
         alive_values = _float(x)
         t1 = _after(1, alive_values)[..., :-1]
         x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
-        t2 = _group_total(alive_values * watched, rows)
-        return (rows.n, _group_total(t1, rows), _group_total(alive_values, rows), t2)
+        t3 = _group_total(np.where(t2, t1, 1) - alive_values, rows)
+        t4 = _group_total(alive_values * watched, rows)
+        return (rows.n, _group_total(t1, rows), _group_total(alive_values, rows), t4, t3)
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, watched)
 
@@ -524,12 +536,28 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int 
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, count, above=0)
     b = _vector("b", b, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
-    t1 = np.where(np.arange(1.0, size + 1) > 1, statistic.total_alive, statistic.n)
-    return Hyperparameters(
-        a=_for_groups("a", a + (t1 - statistic.total_alive_2), count, size),
-        b=_for_groups("b", b + statistic.total_alive_watched, count, size),
-    )
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(a: Array, difference_alive_1: Array) -> tuple:
+            t1 = xp.rounded(difference_alive_1)
+            return (xp.given(a) + t1, t1)
+
+        return of_rows
+
+    t2 = _Guarded(formula, tolerance=1e-10, floor=0)(a, statistic.difference_alive)
+
+    def formula2(xp: Any) -> Any:
+
+        def of_rows2(b: Array, total_alive_watched_1: Array) -> tuple:
+            t3 = xp.rounded(total_alive_watched_1)
+            return (xp.given(b) + t3, t3)
+
+        return of_rows2
+
+    t4 = _Guarded(formula2, tolerance=1e-10, floor=0)(b, statistic.total_alive_watched)
+    return Hyperparameters(a=_for_groups("a", t2, count, size), b=_for_groups("b", t4, count, size))
 
 
 @_door()
@@ -540,29 +568,28 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, count, above=0)
     b = _vector("b", b, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
-    t1 = np.arange(1.0, size + 1) > 1
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(
-            b: Array, total_alive_watched_1: Array, a: Array, total_alive_1: Array, n_1: Array, total_alive_2_1: Array
-        ) -> tuple:
-            t2 = np.where(t1, total_alive_1, n_1)
-            t3 = xp.either(_log_rising, _decimal_log_rising, a, t2 - total_alive_2_1)
+        def of_rows(b: Array, total_alive_watched_1: Array, a: Array, difference_alive_1: Array) -> tuple:
+            t1 = xp.rounded(total_alive_watched_1)
+            t2 = xp.rounded(difference_alive_1)
+            t3 = xp.either(_log_rising, _decimal_log_rising, a, t2)
             t4 = a + b
-            t5 = total_alive_watched_1 - total_alive_2_1 + t2
+            t5 = t1 + t2
             t6 = xp.either(_log_rising, _decimal_log_rising, t4, t5)
-            t7 = xp.either(_log_rising, _decimal_log_rising, b, total_alive_watched_1) + t3 - t6
-            t8 = abs(t7) + abs(_rising_error(b)) + abs(_rising_error(a)) + abs(t3)
-            t9 = abs(t4 * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
-            return (_sum(t7), _sum(t8 + abs(_rising_error(t4)) + t9 + abs(t6)))
+            t7 = xp.either(_log_rising, _decimal_log_rising, b, t1) + t3 - t6
+            t8 = abs(t1 * (abs(xp.gamma_slope(b)) + abs(xp.gamma_slope(b + t1))))
+            t9 = abs(t2 * (abs(xp.gamma_slope(a)) + abs(xp.gamma_slope(a + t2))))
+            t10 = abs(t7) + abs(_rising_error(b)) + t8 + abs(_rising_error(a)) + t9 + abs(t3)
+            t11 = abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))
+            t12 = t10 + abs(_rising_error(t4)) + abs((abs(t4) + abs(t5) + abs(t2)) * t11) + abs(t6)
+            return (_sum(t7), _sum(t12))
 
         return of_rows
 
-    t10 = statistic.total_alive_watched
-    t11 = statistic.total_alive_2
-    return _logs_for_groups(_Guarded(formula)(b, t10, a, statistic.total_alive, statistic.n, t11), table)
+    return _logs_for_groups(_Guarded(formula)(b, statistic.total_alive_watched, a, statistic.difference_alive), table)
 
 
 @_door()
@@ -573,53 +600,53 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, count, above=0)
     b = _vector("b", b, size, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
-    t4 = np.arange(1.0, size + 1) > 1
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
-        t10 = abs(2 * xp.ratio(1, 1))
+        t12 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows(
-            a: Array, b: Array, total_alive_1: Array, n_1: Array, total_alive_2_1: Array, total_alive_watched_1: Array
-        ) -> tuple:
+        def of_rows(a: Array, b: Array, difference_alive_1: Array, total_alive_watched_1: Array) -> tuple:
             t1 = a + b
             t2 = xp.either(_digamma, _decimal_digamma, t1)
             t3 = xp.either(_digamma, _decimal_digamma, a)
-            t5 = np.where(t4, total_alive_1, n_1)
-            t6 = xp.either(_digamma, _decimal_digamma, a + (t5 - total_alive_2_1))
-            t7 = total_alive_watched_1 - total_alive_2_1 + t5
-            t8 = t1 + t7
-            t9 = xp.either(_digamma, _decimal_digamma, t8)
-            t11 = xp.relative(abs(t7), t8) * (t10 + abs(t9))
-            return (t2 - t3 + t6 - t9, t3, t6, t11, t9)
+            t4 = xp.rounded(difference_alive_1)
+            t5 = a + t4
+            t6 = xp.either(_digamma, _decimal_digamma, t5)
+            t7 = xp.rounded(total_alive_watched_1)
+            t8 = t7 + t4
+            t9 = t1 + t8
+            t10 = xp.either(_digamma, _decimal_digamma, t9)
+            t11 = abs(t4)
+            t13 = xp.relative(t11 + abs(t8), t9) * (t12 + abs(t10))
+            return (t2 - t3 + t6 - t10, t3, xp.relative(t11, t5) * (t12 + abs(t6)), t6, t13, t10)
 
         return of_rows
 
-    t12 = statistic.total_alive_watched
-    t13 = statistic.total_alive_2
-    t14 = _Guarded(formula)(a, b, statistic.total_alive, statistic.n, t13, t12)
+    t14 = _Guarded(formula)(a, b, statistic.difference_alive, statistic.total_alive_watched)
 
     def formula2(xp: Any) -> Any:
-        t23 = abs(2 * xp.ratio(1, 1))
+        t25 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows2(
-            a: Array, b: Array, total_alive_watched_1: Array, total_alive_2_1: Array, total_alive_1: Array, n_1: Array
-        ) -> tuple:
+        def of_rows2(a: Array, b: Array, total_alive_watched_1: Array, difference_alive_1: Array) -> tuple:
             t15 = a + b
             t16 = xp.either(_digamma, _decimal_digamma, t15)
             t17 = xp.either(_digamma, _decimal_digamma, b)
-            t18 = xp.either(_digamma, _decimal_digamma, b + total_alive_watched_1)
-            t19 = np.where(t4, total_alive_1, n_1)
-            t20 = total_alive_watched_1 - total_alive_2_1 + t19
-            t21 = t15 + t20
-            t22 = xp.either(_digamma, _decimal_digamma, t21)
-            t24 = xp.relative(abs(t20), t21) * (t23 + abs(t22))
-            return (t16 - t17 + t18 - t22, t17, t18, t24, t22)
+            t18 = xp.rounded(total_alive_watched_1)
+            t19 = b + t18
+            t20 = xp.either(_digamma, _decimal_digamma, t19)
+            t21 = xp.rounded(difference_alive_1)
+            t22 = t18 + t21
+            t23 = t15 + t22
+            t24 = xp.either(_digamma, _decimal_digamma, t23)
+            t26 = abs(t21)
+            t27 = xp.relative(t26 + abs(t22), t23) * (t25 + abs(t24))
+            t28 = xp.relative(abs(t18), t19) * (t25 + abs(t20))
+            return (t16 - t17 + t20 - t24, t17, t28, t20, t27, t24)
 
         return of_rows2
 
-    t25 = _Guarded(formula2)(a, b, t12, t13, statistic.total_alive, statistic.n)
-    return Hyperparameters(a=_for_groups("a", t14, count, size), b=_for_groups("b", t25, count, size))
+    t29 = _Guarded(formula2)(a, b, statistic.total_alive_watched, statistic.difference_alive)
+    return Hyperparameters(a=_for_groups("a", t14, count, size), b=_for_groups("b", t29, count, size))
 
 
 @_door("x")
@@ -712,6 +739,7 @@ def _summarise(
     size = _size(size, ("x", x, 1), ("watched", watched, 1))
     x = _shaped("x", x, x.shape[0], size)
     watched = _vector("watched", watched, size, x.shape[0], at_least=0, at_most=1, whole=True)
+    t2 = np.arange(1.0, size + 1) > 1
 
     def summarise(rows: _Rows, x: Array, watched: Array) -> Statistic:
         _require_histories("x", x, watched, rows.first, "alive")
@@ -725,9 +753,53 @@ def _summarise(
             total_alive=_total(t1, rows),
             total_alive_2=_total(alive_values, rows),
             total_alive_watched=_total(alive_values * watched, rows),
+            difference_alive=_total(np.where(t2, t1, 1) - alive_values, rows),
         )
 
     return _reduce(summarise, merge, weights, x, watched)
+
+
+@np.errstate(all="ignore")
+def _completed(statistic: Statistic) -> Statistic:
+    """The statistic with each difference of counts that it left out because it is exact."""
+    statistic = Statistic(*statistic)
+    size = statistic.size
+    t1 = np.where(np.arange(1.0, size + 1) > 1, statistic.total_alive, statistic.n)
+    return _with_defaults(statistic, difference_alive=t1 - statistic.total_alive_2)
+
+
+@np.errstate(all="ignore")
+def _with_decimals(
+    statistic: Statistic, x: Array, /, *, watched: Array, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("watched", watched, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    watched = _vector("watched", watched, size, x.shape[0], at_least=0, at_most=1, whole=True)
+    statistic = _completed(statistic)
+    t3 = np.arange(1.0, size + 1) > 1
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(x: Array, watched: Array) -> tuple:
+            t2 = xp.numbers(_after(1, x))[..., :-1]
+            return (t2, x, x * watched, xp.numbers(np.where(t3, t2, 1)) - x)
+
+        return of_rows
+
+    def totals(rows: _Rows, x: Array, watched: Array) -> list:
+        _require_histories("x", x, watched, rows.first, "alive")
+        alive_values = _float(x)
+        t1 = _after(1, alive_values)[..., :-1]
+        x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
+        return _decimal_totals(formula, rows, (), (alive_values, watched))
+
+    return _refined(
+        statistic,
+        ("n", "total_alive", "total_alive_2", "total_alive_watched", "difference_alive"),
+        _reduce(totals, _added_totals, weights, x, watched),
+    )
 
 
 @np.errstate(all="ignore")
@@ -786,9 +858,12 @@ def _draw_data(
     return _integers("alive", alive)
 
 
+@np.errstate(all="ignore")
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
     t1 = np.add(first[1], second[1])
-    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
+    t2 = np.add(first[2], second[2])
+    t3 = np.add(first[3], second[3])
+    return (first[0] + second[0], t1, t2, t3, np.add(first[4], second[4]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -1636,16 +1711,20 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
+
+
+def _with_defaults(statistic: Any, **defaults: Array) -> Any:
+    return statistic._replace(**{name: value for name, value in defaults.items() if getattr(statistic, name) is None})
 
 
 def _own(statistic: Any, digest: str) -> int:
@@ -1657,6 +1736,21 @@ def _own(statistic: Any, digest: str) -> int:
 
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
+
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1818,6 +1912,33 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(60):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(60):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+    for field, total in zip(fields, totals, strict=True):
+        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
+        statistic = statistic._replace(**{field: floats})
+    return statistic
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -2035,7 +2156,8 @@ def _lattice(
         points = anchor + _spread(np.arange(count, dtype=float), shape)
         return points, weighed(points)
     hints = () if bounded else getattr(kernel, "hints", ())
-    landmarks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    peaks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    landmarks = [peak + step for peak in peaks for step in (-1, 0, 1)]
     centre, first_share = anchor, 0 if low is not None else 0.5 if high is None else 1
     while not bounded and count * math.prod(shape) <= _MOST_VALUES:
         first = int(first_share * (count - 1) + 0.5)
@@ -2124,20 +2246,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below < self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2151,16 +2284,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
@@ -2182,10 +2315,10 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
+    if np.any(level.above < level.below):
         return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.any(level.below):
         return np.full(a.shape, -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow

@@ -132,11 +132,16 @@ def update(x: Array, /, *, a: Array, weights: Array = None, size: int | None = N
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def log_evidence(x: Array, /, *, a: Array, weights: Array = None, size: int | None = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     size = _size_or_none(size, ("a", a, 1))
     statistic = _summarise(x, True, weights=weights, size=size)
-    return log_evidence_from(statistic, a=a)
+    try:
+        return log_evidence_from(statistic, a=a)
+    except _LostDigits:
+        refined = _with_decimals(statistic, x, weights=weights, size=size)
+        return log_evidence_from(refined, a=a)
 
 
 @_door("x")
@@ -197,10 +202,11 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array) -> float:
         return 0.0
 
     def formula(xp: Any, a: Array, total_x_1: Array) -> Any:
-        t1 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1)
-        t2 = _sum(a)
-        t3 = xp.either(_log_rising, _decimal_log_rising, t2, _sum(total_x_1))
-        return (_sum(t1) - t3, _sum(abs(t1) + abs(_rising_error(a))), _rising_error(t2), t3)
+        t1 = xp.rounded(total_x_1)
+        t2 = xp.either(_log_rising, _decimal_log_rising, a, t1)
+        t3 = _sum(a)
+        t4 = xp.either(_log_rising, _decimal_log_rising, t3, _sum(t1))
+        return (_sum(t2) - t4, _sum(abs(t2) + abs(_rising_error(a))), _rising_error(t3), t4)
 
     return _as_log(_Guarded(formula, a, statistic.total_x)(), statistic)
 
@@ -416,10 +422,11 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, size: int | No
     def formula(xp: Any) -> Any:
 
         def of_rows(a: Array, total_x_1: Array) -> tuple:
-            t1 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1)
-            t2 = _sum(a)
-            t3 = xp.either(_log_rising, _decimal_log_rising, t2, _sum(total_x_1))
-            return (_sum(t1) - t3, _sum(abs(t1) + abs(_rising_error(a))), _rising_error(t2), t3)
+            t1 = xp.rounded(total_x_1)
+            t2 = xp.either(_log_rising, _decimal_log_rising, a, t1)
+            t3 = _sum(a)
+            t4 = xp.either(_log_rising, _decimal_log_rising, t3, _sum(t1))
+            return (_sum(t2) - t4, _sum(abs(t2) + abs(_rising_error(a))), _rising_error(t3), t4)
 
         return of_rows
 
@@ -439,7 +446,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, size: int | None =
 
         def of_rows(a: Array, total_x_1: Array) -> tuple:
             t1 = xp.either(_digamma, _decimal_digamma, a)
-            t2 = a + total_x_1
+            t2 = a + xp.rounded(total_x_1)
             t3 = xp.either(_digamma, _decimal_digamma, t2)
             t4 = xp.either(_digamma, _decimal_digamma, _sum(t2))
             return (xp.either(_digamma, _decimal_digamma, _sum(a)) - t1 + t3 - t4, t1, t3, t4)
@@ -521,6 +528,25 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
         return Statistic(DIGEST, size, rows.n, total_x=_label_counts(x, rows, size))
 
     return _reduce(summarise, merge, weights, x)
+
+
+@np.errstate(all="ignore")
+def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None) -> Statistic:
+    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+    x = _observations("x", x, 0)
+    size = _size(size)
+
+    def of_rows(given_1: Array) -> tuple:
+        return (given_1,)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _labels("x", x, rows.first, size)
+        return _decimal_totals(formula, rows, (), (_float(_one_hot(x, size)),))
+
+    return _refined(statistic, ("n", "total_x"), _reduce(totals, _added_totals, weights, x, width=size))
 
 
 @np.errstate(all="ignore")
@@ -1006,6 +1032,10 @@ def _labels(name: str, values: Array, first: int, size: int) -> Array:
     return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
 
 
+def _one_hot(labels: Array, size: int) -> Array:
+    return _float(labels == np.arange(size))
+
+
 _D = decimal.Decimal
 
 
@@ -1134,6 +1164,14 @@ def _sum(values: Array) -> Array:
     if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
         return np.add.reduce(values, -1, keepdims=values.ndim > 1)
     return np.einsum("...j->...", values)[..., None]
+
+
+def _others(weights: Array) -> Array:
+    """For each entry of a vector, the sum of the others. Subtracting it from the total would cancel."""
+    others = np.zeros(np.shape(weights))
+    others[..., 1:] = np.cumsum(weights[..., :-1], -1)
+    others[..., :-1] += np.cumsum(weights[..., :0:-1], -1)[..., ::-1]
+    return others
 
 
 def _at_label(values: Array, labels: Array) -> Array:
@@ -1329,13 +1367,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1350,6 +1388,21 @@ def _own(statistic: Any, digest: str) -> int:
 
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
+
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1511,6 +1564,33 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(60):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(60):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+    for field, total in zip(fields, totals, strict=True):
+        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
+        statistic = statistic._replace(**{field: floats})
+    return statistic
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -1732,20 +1812,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below < self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -1759,16 +1850,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
@@ -1790,10 +1881,10 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
+    if np.any(level.above < level.below):
         return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.any(level.below):
         return np.full(a.shape, -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
@@ -2012,14 +2103,6 @@ def _normalised(logs: Array) -> Array:
         raise ValueError("a discrete law has no value of finite, positive weight at these parameter values")
     weights = np.exp(logs - top)
     return weights / weights.sum(0)
-
-
-def _others(weights: Array) -> Array:
-    """For each entry of a vector, the sum of the others. Subtracting it from the total would cancel."""
-    others = np.zeros(np.shape(weights))
-    others[..., 1:] = np.cumsum(weights[..., :-1], -1)
-    others[..., :-1] += np.cumsum(weights[..., :0:-1], -1)[..., ::-1]
-    return others
 
 
 class _ByMarginals(_Law):

@@ -56,7 +56,7 @@ MODEL: dict[str, Any] = {
     "variables": {
         "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
         "mu": {"role": "latent", "shape": "scalar", "start": 1},
-        "w": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+        "w": {"role": "hyperparameter", "shape": "scalar", "start": 1, "may_reach_an_end": True},
         "m": {"role": "hyperparameter", "shape": "scalar", "start": 1},
         "v": {"role": "hyperparameter", "shape": "scalar", "start": 1},
         "noise": {"role": "known", "shape": "scalar", "start": 1, "varies": True},
@@ -763,12 +763,12 @@ def group_summary(
     w = _scalar("w", w, count, above=0, below=1)
     m = _scalar("m", m, count)
     v = _scalar("v", v, count, above=0)
-    t1 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(-w)
 
     def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return t1 - (mu_value - m) ** 2 / 2 / v
+        return -((mu_value - m) ** 2) / 2 / v
 
-    mu_law = _WithAtoms(_Normal(m, v), _log_integral(kernel, None, None), 0, np.log(w))
+    t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
+    mu_law = _WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w))
     return Parameters._make(_group_summaries([(mu_law, ())], count, question, *map(_level, levels)))
 
 
@@ -783,12 +783,12 @@ def group_sample(
     v = _scalar("v", v, count, above=0)
     leading = (draws, count)
     rng = np.random.default_rng(rng)
-    t1 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(-w)
 
     def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return t1 - (mu_value - m) ** 2 / 2 / v
+        return -((mu_value - m) ** 2) / 2 / v
 
-    mu = _draw(_WithAtoms(_Normal(m, v), _log_integral(kernel, None, None), 0, np.log(w)), rng, (*leading, 1), "mu")
+    t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
+    mu = _draw(_WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w)), rng, (*leading, 1), "mu")
     return Parameters(mu[..., 0])
 
 
@@ -856,15 +856,15 @@ def _with_decimals(statistic: Statistic, x: Array, /, *, noise: Array, weights: 
 
 @np.errstate(all="ignore")
 def _marginals(*, w: Array, m: Array, v: Array) -> list[tuple[Any, tuple[int, ...]]]:
-    w = _scalar("w", w, above=0, below=1)
+    w = _scalar("w", w, at_least=0, at_most=1)
     m = _scalar("m", m)
     v = _scalar("v", v, above=0)
-    t1 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(-w)
 
     def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return t1 - (mu_value - m) ** 2 / 2 / v
+        return -((mu_value - m) ** 2) / 2 / v
 
-    mu_law = _WithAtoms(_Normal(m, v), _log_integral(kernel, None, None), 0, np.log(w))
+    t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
+    mu_law = _WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w))
     return [(mu_law, ())]
 
 
@@ -872,16 +872,16 @@ def _marginals(*, w: Array, m: Array, v: Array) -> list[tuple[Any, tuple[int, ..
 def _draw_parameters(
     leading: tuple[int, ...], /, *, w: Array, m: Array, v: Array, rng: np.random.Generator | int | None = None
 ) -> tuple[Array, ...]:
-    w = _scalar("w", w, above=0, below=1)
+    w = _scalar("w", w, at_least=0, at_most=1)
     m = _scalar("m", m)
     v = _scalar("v", v, above=0)
     rng = np.random.default_rng(rng)
-    t1 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(-w)
 
     def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return t1 - (mu_value - m) ** 2 / 2 / v
+        return -((mu_value - m) ** 2) / 2 / v
 
-    mu = _draw(_WithAtoms(_Normal(m, v), _log_integral(kernel, None, None), 0, np.log(w)), rng, (*leading, 1), "mu")
+    t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
+    mu = _draw(_WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w)), rng, (*leading, 1), "mu")
     return (mu,)
 
 
@@ -1596,13 +1596,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -2052,13 +2052,21 @@ def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
 _MOST_PEAKS = 64
 
 
-class _Nested(NamedTuple):
-    """A kernel that has an integral inside, and so is too dear for a fine scan."""
+_MOST_PEAKS_OF_A_HINT = 8
+
+
+class _Hinted(NamedTuple):
+    """A kernel, and functions that peak where it may have a feature that is hidden from a scan."""
 
     kernel: Callable[..., Array]
+    hints: tuple[Callable[..., Array], ...]
 
     def __call__(self, *point: Array) -> Array:
         return self.kernel(*point)
+
+
+class _Nested(_Hinted):
+    """A kernel that has an integral inside, and so is too dear for a fine scan."""
 
 
 class _Integrand:
@@ -2076,25 +2084,39 @@ class _Integrand:
         self.line, self.inner = _OnLine(on_line), inner
         self.shape = self.line.shape
         self.is_double = inner or isinstance(kernel, _Nested)
-        grid, values = self._scanned(fine=not self.is_double)
+        self.scan = grid, values = self._scanned(fine=not self.is_double)
         self.peak, self.top = self._zoomed(grid, values)
-        hinted = [self._about_hint(hint, low, high) for hint in getattr(kernel, "hints", ())]
+        hinted = [points for hint in getattr(kernel, "hints", ()) for points in self._about_hint(hint, low, high)]
         for points in hinted:
             peak, top = self._zoomed(points, np.fmax(self.line(points), -np.inf))
             self.peak, self.top = np.where(top > self.top, peak, self.peak), np.maximum(top, self.top)
-        steps = _spread(2.0 ** np.arange(-46, 39, 2 if inner else 1), self.shape) * (1 + abs(self.peak))
-        self.ladder = np.stack([-steps, steps])
-        self.rungs = np.stack([self.line.outwards(self.peak + side) for side in self.ladder]) - self.top
-        self.scale = _pick(steps, (self.rungs < -self._blur(self.top)).any(0).argmax(0))
+        self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
+        if hinted and (self.rungs > self._blur(self.top)).any():  # a hint led only to the foot of a peak
+            points = self.peak + np.concatenate([self.ladder[0, ::-1], 0 * self.ladder[0, :1], self.ladder[1]])
+            heights = np.concatenate([self.rungs[0, ::-1], 0 * points[:1], self.rungs[1]])
+            self.peak, self.top = self._zoomed(points, heights + self.top)
+            self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
         self.noise = self._measured_noise()
-        self.landmarks = np.concatenate([self._other_peaks(grid, values), *(points - self.peak for points in hinted)])
+        marks = [points - self.peak for points in hinted]
+        self.landmarks = np.concatenate([self._other_peaks(grid, values), *marks, *(2 * each[:1] for each in marks)])
 
-    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Array:
-        """Points at and around the peak of a hint. If it has none that is narrow, they are all at the kernel's own."""
+    def _climbed_down(self, peak: Array, top: Array) -> tuple[Array, Array, Array]:
+        """The ladder about a peak, its rungs, and the peak's width."""
+        steps = _spread(2.0 ** np.arange(-46, 39, 2 if self.inner else 1), self.shape) * (1 + abs(peak))
+        ladder = np.stack([-steps, steps])
+        rungs = np.stack([self.line.outwards(peak + side) for side in ladder]) - top
+        return ladder, rungs, _pick(steps, (rungs < -self._blur(top)).any(0).argmax(0))
+
+    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Iterator[Array]:
+        """Points at and around each peak of a hint. Those of a peak that is not narrow are all at the kernel's own."""
         own = _Integrand(lambda *point: hint(*point) + np.zeros(self.shape), low, high, self.inner)
-        points = own.peak + own.scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape)
-        is_narrow = (own.scale < 1) & (abs(own.peak) < _FARTHEST - 100)
-        return np.where(is_narrow, points, self.peak)
+        peaks = [(own.peak, own.scale)]
+        for bracket in own._brackets(*own.scan, _MOST_PEAKS_OF_A_HINT).swapaxes(0, 1):
+            peak, top = own._zoomed(bracket, np.fmax(own.line(bracket), -np.inf))
+            peaks.append((peak, own._climbed_down(peak, top)[2]))
+        for peak, scale in peaks:
+            is_narrow = (scale < 1) & (abs(peak) < _FARTHEST - 100)
+            yield np.where(is_narrow, peak + scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape), self.peak)
 
     def __call__(self, offsets: Array) -> Array:
         return self.line(self.peak + offsets) - self.top
@@ -2133,17 +2155,21 @@ class _Integrand:
         differences = np.nan_to_num(abs(np.diff(self(offsets), 4, axis=0)), posinf=0)
         return np.sort(differences, 0)[4] / 2 + 4e-16 * abs(self.top)
 
-    def _other_peaks(self, grid: Array, values: Array) -> Array:
+    def _brackets(self, grid: Array, values: Array, most: int) -> Array:
+        """The three points of the scan about each other peak, on a first axis. The highest peak fills any gaps."""
         middle, before, after = values[1:-1], values[:-2], values[2:]
         stands_out = middle - np.minimum(before, after) > 0.01 + 10 * self.noise + 1e-9 * abs(middle)
         elsewhere = (self.peak < grid[:-2]) | (self.peak > grid[2:])
         is_peak = (middle > before) & (middle >= after) & stands_out & elsewhere
-        count = min(int(is_peak.sum(0).max(initial=0)), _MOST_PEAKS)
+        count = min(int(is_peak.sum(0).max(initial=0)), most)
         if not count:
-            return np.empty((0, *self.shape))
+            return np.empty((3, 0, *self.shape))
         highest = np.argsort(np.where(is_peak, -middle, np.inf), 0)[:count]
         found = np.take_along_axis(is_peak, highest, 0)
-        around = [(np.take_along_axis(grid, highest + shift, 0) - self.peak) * found for shift in range(3)]
+        return np.where(found, [np.take_along_axis(grid, highest + shift, 0) for shift in range(3)], self.peak)
+
+    def _other_peaks(self, grid: Array, values: Array) -> Array:
+        around = self._brackets(grid, values, _MOST_PEAKS) - self.peak
         return np.concatenate([*around, 2 * around[0], 2 * around[2]])
 
 
@@ -2207,7 +2233,7 @@ def _measured(function: Callable[[Array], Array], left: Array, width: Array, noi
     return _Panels(left, width, logs, top + np.log(mean * width), log_error + np.log(width), cliff)
 
 
-def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Array, Array, bool]:
+def _first_edges(integrand: _Integrand, rungs: Array, depth: Array) -> tuple[Array, Array, bool]:
     """The edges of the first panels; where the integral diverges; and whether there may be several peaks.
 
     On each side the panels widen from the peak to the first rung beyond which the mass lies `depth` below the most.
@@ -2227,9 +2253,9 @@ def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Arr
     return np.sort(np.concatenate(edges), 0), diverges, bool(len(integrand.landmarks) or rises.any())
 
 
-def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Array:
+def _tolerances(panels: _Panels, total: Array, tail: Array, upper: bool) -> Array:
     """The log of the error that each panel may have. Those in the `tail` are measured against that tail's mass."""
-    if tail == 1:
+    if np.all(tail == 1):
         return total - 18
     order = np.argsort(-panels.left if upper else panels.left, 0)
     shares = np.exp(np.take_along_axis(panels.log_mass, order, 0) - total)
@@ -2240,7 +2266,7 @@ def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Arra
 def _integrated(
     integrand: _Integrand,
     log_factor: Callable[[Array], Array] | None = None,
-    tail: float = 1,
+    tail: Array = 1,
     upper: bool = False,
     finer: float = 0,
 ) -> tuple[_Panels, Array]:
@@ -2300,20 +2326,31 @@ def _log_integral(kernel: Callable[..., Array], low: Array, high: Array, inner: 
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below < self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2433,8 +2470,27 @@ class _WithAtoms(_Law):
         (spread, *atoms), mean = self.parameters[::2], self.mean()
         return self._average([spread.variance() + (spread.mean() - mean) ** 2, *((atom - mean) ** 2 for atom in atoms)])
 
-    def quantile(self, level: object) -> Array:
-        raise ValueError("quantiles are not computed for a law with atoms; take them from draws")
+    def quantile(self, level: _Level) -> Array:
+        """The least point that lies at or above some atom, and by which the rest has made up what those atoms lack."""
+        atoms, (spread_share, *shares), least = self.parameters[2::2], self._shares, np.inf
+        for start in (-np.inf, *atoms):
+            passed = sum(share * (atom <= start) for share, atom in zip(shares, atoms, strict=True))
+            ahead = sum(share * (atom > start) for share, atom in zip(shares, atoms, strict=True))
+            lacking, spare = level.below - passed, level.above - ahead
+            point = self._spread_quantile(lacking / spread_share, spare / spread_share)
+            point = np.where(lacking <= 0, start, np.where(spare < 0, np.inf, np.maximum(point, start)))
+            least = np.minimum(least, point)
+        return least
+
+    def _spread_quantile(self, below: Array, above: Array) -> Array:
+        """At levels that differ by entry. Where they are no probabilities, any number will do."""
+        tail = np.minimum(below, above)
+        is_asked, is_lower = tail >= 0, below < above
+        tail = np.where(is_asked, np.clip(tail, _TINY, 0.5 - 1e-16), 0.25)
+        level, spread = _Level(tail, 1 - tail), self.parameters[0]
+        lower = spread.quantile(level) if np.any(is_asked & is_lower) else 0.0
+        upper = spread.quantile(level.mirrored()) if np.any(is_asked & ~is_lower) else 0.0
+        return np.where(is_lower, lower, upper)
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         spread, *atoms = self.parameters[::2]

@@ -43,6 +43,8 @@ REGIONS = [
     Region(scales=(-14, -8), weights=(0, 3)),
     Region(scales=(3, 12), weights=(0, 6)),
     Region(scales=(-20, 20)),
+    Region(scales=(-9, 0), weights=(-10, 8), uneven=True),
+    Region(scales=(-2, 2), weights=(-3, 12), uneven=True),
 ]
 
 

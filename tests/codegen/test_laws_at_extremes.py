@@ -13,7 +13,10 @@ from scipy import optimize, special, stats
 
 from workbench.codegen.emit.copied_support import _sources
 from workbench.codegen.support import continuous_laws, count_laws, derived_laws
+from workbench.codegen.support.continuous_laws import _Beta
 from workbench.codegen.support.enumerated_laws import _Enumerated
+from workbench.codegen.support.laws_with_atoms import _WithAtoms
+from workbench.codegen.support.quadrature_laws import _Numeric
 from workbench.codegen.support.quantiles import _level
 from workbench.runtime import Posterior, load_module
 
@@ -159,3 +162,19 @@ def test_ranges_that_differ_only_in_their_end_share_one_table():
 def test_no_two_copied_routines_share_a_name():
     names = Counter(name for source in _sources() for name in re.findall(r"^(?:def |class )?(_\w+)", source, re.M))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+@pytest.mark.parametrize("level", [1e-12, 0.1, 0.45, 0.7, 1 - 1e-9])
+@pytest.mark.parametrize("by_quadrature", [False, True])
+def test_quantiles_of_a_law_with_several_atoms(level, by_quadrature):
+    shares = np.array([[0.5, 0.2, 0.1, 0.2], [0.97, 1e-13, 0.03, 0.0], [0.05, 0.05, 0.8, 0.1]])
+    atoms, spread = [1.0, 0.0, 0.4], _Beta(2.0, 3.0)
+    if by_quadrature:
+        spread = _Numeric(lambda y, rest, _: np.log(y * rest**2) + np.zeros(3), 0, 1)
+    with np.errstate(all="ignore"):
+        weighted = [part for pair in zip([spread, *atoms], np.log(shares.T), strict=True) for part in pair]
+        found = _WithAtoms(*weighted).quantile(_level(level))[:, None]
+    smooth = shares[:, 0] * special.betainc(2, 3, found[:, 0])
+    below, up_to = (smooth + (shares[:, 1:] * passed).sum(1) for passed in (found > atoms, found >= atoms))
+    room = 1e-6 * min(level, 1 - level)
+    assert (below <= level + room).all() and (up_to >= level - room).all()

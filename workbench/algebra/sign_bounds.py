@@ -13,7 +13,9 @@ from workbench.syntax.terms import (
     argument,
     base_and_exponent,
     children,
+    contains,
     factors,
+    for_one,
     name_of,
     names,
     number,
@@ -81,16 +83,21 @@ class Signs:
         return tag(word[0]) in ("matrix", "eye")
 
     def whole(self, term: Term) -> bool:
+        """A sum over the observations is not, since their weights may be fractional."""
         match term:
             case ("var" | "at", *_):
                 domain = self.spec[name_of(term)].domain
                 listed = domain.kind == "finite" and all(tag(v) == "num" and self.whole(v) for v in domain.values)
                 return listed or domain.kind == "integer"
-            case ("add" | "mul" | "sum" | "datasum" | "if", *_):
+            case ("add" | "mul" | "sum" | "if", *_):
                 return all(map(self.whole, children(term)))
             case ("num", _, denominator):
                 return denominator == 1
-        return tag(term) in ("n", "i", "size", "eq", "gt", "ge", *_COUNTS)
+        return tag(term) in ("i", "size", "eq", "gt", "ge", *_COUNTS)
+
+    def is_count(self, term: Term) -> bool:
+        """Whether it is whole if the weights of the observations are."""
+        return self.whole(for_one(term)) and not contains(term, "datamax", "datamin")
 
     def bounds(self, term: Term) -> Bounds:
         if term not in self._known:

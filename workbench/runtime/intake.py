@@ -4,7 +4,7 @@ The runtime imports these routines, and `workbench generate` copies them into ea
 are private. They know frames, Arrow columns, sparse matrices and Dask collections by their methods, and import none.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from typing import Any
 
@@ -105,6 +105,17 @@ def _read_list(name: str, items: Array) -> Array:
         raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
     may_be_rounded = array.dtype.kind == "f" and kinds != {float} and (abs(array) >= np.float64(2**53)).any()
     return np.array(items, object) if may_be_rounded or array.dtype.kind not in "fiubO" else array
+
+
+def _exact_slices(weights: Array) -> Iterator[Array]:
+    """Arrays that add up to the weights, largest first. In each, every sum of entries and every difference is exact."""
+    rest = weights
+    while True:
+        unit = max(2.0 ** (np.frexp(rest.sum())[1] - 52), 5e-324)
+        leading = np.floor(rest / unit) * unit
+        yield leading
+        if not (rest := rest - leading).any() or not np.isfinite(rest).all():
+            return
 
 
 def _labels_of(value: Array) -> tuple[Array, Array]:

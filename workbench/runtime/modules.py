@@ -28,6 +28,7 @@ class Variable(TypedDict, total=False):
     coding: str  # how observations of it are written
     additive: bool  # whether it adds up when blocks merge
     varies: bool  # whether it may differ by observation
+    may_reach_an_end: bool  # whether an update can round it against an end of its domain
     vertices: bool  # whether it runs over a graph's vertices, not its pairs
 
 

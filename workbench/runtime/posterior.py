@@ -1,6 +1,6 @@
 """The prior or posterior at one index."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +15,7 @@ from workbench.runtime.groups.grouped_posterior import Posteriors
 from workbench.runtime.intake import _admitted, _array
 from workbench.runtime.kept_data import Columns, Data, floats, in_known_order, whole_number
 from workbench.runtime.modules import Fields, Generated, ModelLike
+from workbench.runtime.rounded_ends import call_at_learnt, inside, neighbours, require_same
 from workbench.runtime.run_predictions import log_predictive
 from workbench.runtime.sharding import is_sharded, sharded_statistic
 from workbench.runtime.summaries import Summaries, frozen, plots, sealed
@@ -163,6 +164,9 @@ class Posterior(Summaries):
         run = self._run
         if run and run.led_to(self.hyperparameters, self._evidence) and run.admits(self.model, statistic, values):
             run = run.extended(self.model, statistic)
+        elif self.n and (pair := neighbours(self.model, values, self.size)):
+            run, other = (run_from(self.model, each, self._evidence, statistic) for each in pair)
+            require_same(self.model, pair, *((*each.hyperparameters, each.evidence) for each in (run, other)))
         else:
             run = run_from(self.model, values, self._evidence, statistic)
         if isinstance(run.evidence, str) and not isinstance(self._evidence, str):
@@ -203,9 +207,11 @@ class Posterior(Summaries):
         return {name: labels[:index] for name, labels in named.items()} if self.model.system == "Prefixes" else {}
 
     def _ask(self, function: str, *arguments: object, **options: object) -> Fields:
-        return self.model.call(
-            function, arguments, self.hyperparameters._asdict() | self.known, size=self.size, **options
-        )
+        return self._call(function, arguments, self.hyperparameters._asdict() | self.known, size=self.size, **options)
+
+    def _call(self, function: str, arguments: Iterable[object], values: Mapping[str, Any], **options: object) -> Any:
+        call = call_at_learnt if self.n else Generated.call
+        return call(self.model, function, arguments, values, **options)
 
     def distributions(self) -> Fields:
         """A scipy.stats object for each variable of the parameter, or None where none fits."""
@@ -217,7 +223,7 @@ class Posterior(Summaries):
         x, values, _ = self._admit(x, self._values(known))
         if self._run and self._run.led_to(self.hyperparameters, self._evidence):
             return log_predictive(self.model, self._run, x, values, self.size)
-        return self.model.call("log_predictive", [x], values, size=self.size)
+        return self._call("log_predictive", [x], values, size=self.size)
 
     def sample_predictive(
         self, draws: int, /, **known: Data | np.random.Generator
@@ -226,7 +232,7 @@ class Posterior(Summaries):
         options = {key: known.pop(self.model.options[key], None) for key in ("n", "rng", "size")}
         options["size"] = options["size"] or self.size
         _, values, _ = _admitted(self.model.module.MODEL, {}, self._values(known), self.columns)
-        return self.model.call("sample_predictive", [draws], values, **options)
+        return self._call("sample_predictive", [draws], values, **options)
 
     def _laws(self, name: str, coordinate: int | None) -> list[Any]:
         return [getattr(self.distributions(), name) if self.model.has("distributions") else None]
@@ -269,7 +275,10 @@ class Posterior(Summaries):
         generated = Generated(model)
         whole = saved_files.load(path, generated, "Posterior", "Posteriors")
         state = whole.get("single", whole)
-        prior = Posterior(generated, **state["values"], **{generated.options["size"]: state["size"]})
+        values, size = state["values"], state["size"]
+        prior = Posterior(generated, **inside(generated, values, size), **{generated.options["size"]: size})
+        fields = prior.hyperparameters
+        prior = prior._with(hyperparameters=sealed(fields._make(values[name] for name in fields._fields)))
         run = loaded_run(generated, state.get("run"), prior.hyperparameters, state["evidence"])
         found = prior._with(n=state["n"], _evidence=state["evidence"], columns=dict(state.get("columns", ())), _run=run)
         return found if state is whole else found.groups()._restored(whole)

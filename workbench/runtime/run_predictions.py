@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from workbench.runtime.modules import Generated
+from workbench.runtime.rounded_ends import differing, lost_distance, neighbours
 from workbench.runtime.update_runs import Run
 
 _TOLERANCE = 2e-9
@@ -38,18 +39,22 @@ def log_predictive(model: Generated, run: Run, x: Any, values: Mapping[str, Any]
                 allowed += 10 * abs(usual(_jittered(sample), given) - logs[rows])
         return rows[moved > allowed + 1e-14 * abs(float(run.evidence))]
 
-    logs = usual(x, values)
+    pair = neighbours(model, values, size)
+    logs = usual(x, pair[0] if pair else values)
+    possible, doubtful = np.flatnonzero(np.isfinite(logs)), np.empty(0, np.intp)
     has_moments = any(isinstance(field, tuple) for field in run.statistic)
-    if not (has_moments and isinstance(run.evidence, float) and np.isfinite(logs).any()):
-        return logs
-    possible = np.flatnonzero(np.isfinite(logs))
-    if len(sensitive(possible[:: max(len(possible) // _FEW_ROWS, 1)])):
-        for row in sensitive(possible):
-            sample, given = model.rows_of(x, values, np.array([row]))
-            statistic = model.call("statistic", [sample], given, size=size)
-            if run.admits(model, statistic, given):
-                merged = model.module.merge(run.statistic, statistic)
-                logs[row] = model.call("log_evidence_from", [merged], run.start) + run.evidence_before - run.evidence
+    if pair:
+        doubtful = np.flatnonzero(differing(logs, usual(x, pair[1])))
+    elif has_moments and isinstance(run.evidence, float) and len(possible):
+        doubtful = sensitive(possible) if len(sensitive(possible[:: max(len(possible) // _FEW_ROWS, 1)])) else doubtful
+    for row in doubtful:
+        sample, given = model.rows_of(x, values, np.array([row]))
+        statistic = model.call("statistic", [sample], given, size=size)
+        if run.admits(model, statistic, given) and isinstance(run.evidence, float):
+            merged = model.module.merge(run.statistic, statistic)
+            logs[row] = model.call("log_evidence_from", [merged], run.start) + run.evidence_before - run.evidence
+        elif pair:
+            raise lost_distance(model, pair)
     return logs
 
 

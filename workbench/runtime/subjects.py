@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from workbench.runtime.groups.labelling import Labels, factorised, labels_of
+from workbench.runtime.intake import _exact_slices
 from workbench.runtime.kept_data import Data, finite, frequencies, refuse_first
 from workbench.runtime.process import Process
 from workbench.runtime.survival_curves import Curves, Follow
@@ -101,17 +102,16 @@ class Followed(Curves, Process[Subjects, np.ndarray]):  # type: ignore[misc]
         if count * size > MOST_STEPS:
             raise ValueError(f"{count} groups of {size} steps are too many: round the times")
 
-        def tallied(steps: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+        def tallied(steps: np.ndarray, weights: np.ndarray) -> np.ndarray:
             cells = groups * (size + 2) + np.minimum(steps, size + 1)
             return np.bincount(cells, weights, count * (size + 2)).reshape(count, -1)
 
-        def reaching(steps: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+        def reaching(steps: np.ndarray, weights: np.ndarray) -> np.ndarray:
             return tallied(steps, weights)[:, :0:-1].cumsum(1)[:, :0:-1]
 
         lived = reaching(last - died, weights)
-        if entry.any():  # whole counts say where a difference of weights is 0
-            is_empty = reaching(last - died, None) == reaching(entry, None)
-            lived = np.where(is_empty, 0, np.maximum(lived - reaching(entry, weights), 0))
+        if entry.any():
+            lived = np.sum([reaching(last - died, part) - reaching(entry, part) for part in _exact_slices(weights)], 0)
         return Follow(tallied(last, weights * died)[:, 1:-1], lived)
 
     @property

@@ -1,12 +1,13 @@
 """The law of one coordinate, as a call of a support routine. What is no standard law is treated numerically."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from workbench.algebra.collecting import tidy
 from workbench.algebra.sign_bounds import Signs
 from workbench.algebra.standard_laws import KnownLaw, standard_law
 from workbench.algebra.sympy_bridge import factored
-from workbench.algebra.term_parts import mentions, replace_free
+from workbench.algebra.term_parts import mentions, replace_free, summands
 from workbench.codegen.derive.segments import Segment
 from workbench.syntax import terms as t
 from workbench.syntax.spec import HALF_LINE
@@ -35,7 +36,9 @@ def one_coordinate(signs: Signs, segment: Segment) -> Term:
 def _with_atoms(signs: Signs, segment: Segment) -> Term:
     """An atom's weight is the kernel there, and that of the rest is the kernel's integral."""
     variable, spread = segment.variable, segment.without_atoms(signs)
-    weighted = [one_coordinate(signs, spread), call("_log_integral", *spread.numeric())]
+    constant = [piece for piece in summands(spread.kernel) if not mentions(piece, [variable.name])]
+    spread = replace(spread, kernel=tidy(t.sub(spread.kernel, t.add(*constant))))  # the weight may be 0
+    weighted = [one_coordinate(signs, spread), t.add(call("_log_integral", *spread.numeric()), *constant)]
     for point in variable.domain.points:
         weighted += [point, tidy(replace_free(segment.kernel, variable.term, point))]
     return call("_WithAtoms", *weighted)

@@ -93,6 +93,30 @@ class Problem:
         """The part of a log density that depends on a variable."""
         return tidy(t.add(*(piece for piece in pieces(self._logs[role]) if mentions(piece, [name]))))
 
+    def may_reach_an_end(self, name: str) -> bool:
+        """Whether the update can take a hyperparameter nearer to an end of its domain than a float can hold."""
+        domain = self.spec[name].domain
+        ends = [end for end in (domain.low, domain.high) if end]
+        if name not in self.rules or not ends or domain.kind != "real" or domain.total:
+            return False
+        parts = t.walk(self.rules[name])
+        may_underflow = any(t.tag(part) == "exp" or t.number(t.base_and_exponent(part)[1]) is None for part in parts)
+        return ends != [ZERO] or may_underflow
+
+    def is_mixing_weight(self, name: str) -> bool:
+        """Whether a learnt hyperparameter is a probability in which the prior is linear, so that 0 and 1 are valid."""
+        domain, law = self.spec[name].domain, self.spec.laws["prior"]
+
+        def is_linear(term: Term) -> bool:
+            using = [part for part in t.children(term) if mentions(part, [name])]
+            match term:
+                case ("if", condition, _, _) if condition in using:
+                    return False
+            is_plain = t.tag(term) in ("add", "if", "prod") or (t.tag(term) == "mul" and len(using) == 1)
+            return not using or (is_plain and all(map(is_linear, using)))
+
+        return name in self.rules and (domain.low, domain.high) == (ZERO, ONE) and is_linear(tidy(law.density))
+
     def without_scales(self, term: Term, location: str) -> Term:
         """A term with the latent variables other than the location set to 1."""
         ones = {name: EYE if self.spec[name].shape == "matrix" else ONE for name in self.latent if name != location}

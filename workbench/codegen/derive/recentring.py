@@ -107,7 +107,8 @@ def _as_in_likelihood(problem: Problem, name: str, rule: Term) -> Term:
     """A rule that adds up several raw sums, as one sum of what the likelihood's exponent has in a scale's place."""
     own = problem.spec[name].term
     gains = [part for part in summands(rule) if part != own]
-    if own not in summands(rule) or len(gains) < 2 or all(map(problem.signs.whole, gains)) or kind(own) != "scalar":
+    are_counts = all(map(problem.signs.is_count, gains))
+    if own not in summands(rule) or len(gains) < 2 or are_counts or kind(own) != "scalar":
         return rule
     for scale in problem.latent:
         exponent = problem.without_scales(problem.using("likelihood", scale), "")

@@ -6,7 +6,8 @@ from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
 from workbench.algebra.log_expansion import log_of, pieces
 from workbench.algebra.sign_bounds import Signs
-from workbench.algebra.term_parts import mentions, replace_free, summands, total
+from workbench.algebra.term_parts import mentions, replace_free, total
+from workbench.codegen.derive.quadrature_hints import at_borders, at_summands
 from workbench.syntax import terms as t
 from workbench.syntax.point_masses import off_the_atoms
 from workbench.syntax.spec import Spec, Variable
@@ -61,39 +62,17 @@ class Segment:
         for name, term in symbols.items():
             if term and (name == "value" or tidy(term) != own):
                 kernel = replace_free(kernel, tidy(term), t.sym(f"{self.variable.name} {name}"))
+        point = [t.sym(f"{self.variable.name} {name}") for name in reversed(symbols)]
+        is_nested = not domain.discrete and _has_an_integral(kernel)
+        hints = [*at_borders(kernel, point), *([] if is_nested else at_summands(kernel, point))]
         if not domain.discrete and ONE in self.ends:
             kernel = _about_one(kernel, self.variable)
-        point = [t.sym(f"{self.variable.name} {name}") for name in reversed(symbols)]
         function = t.node("kernel", kernel, *point)
-        if not domain.discrete and _has_an_integral(kernel):
-            function = t.call("_Nested", function)
-        elif hinted and not values and (hints := _hints(kernel, point)):
-            function = t.call("_Hinted", function, t.call("list", *(t.node("kernel", hint, *point) for hint in hints)))
+        if is_nested or (hinted and hints and not values):
+            listed_hints = t.call("list", *(t.node("kernel", hint, *point) for hint in hints))
+            function = t.call("_Nested" if is_nested else "_Hinted", function, listed_hints)
         listed = [t.call("list", *values)] if values else []
         return (function, *(end or NONE for end in self.ends), *listed)
-
-
-def _hints(log_kernel: Term, point: list[Term]) -> list[Term]:
-    """The logs of the summands in a kernel's sums that may have a peak: all but powers and plain exponentials."""
-
-    def count(term: Term) -> int:
-        return 1 if term in point else sum(map(count, t.children(term)))
-
-    def may_peak(summand: Term) -> bool:
-        bends = [part for part in t.walk(summand) if t.tag(part) in ("pow", "abs", "cos", "sin") and count(part)]
-        has_exponential = any(t.tag(part) == "exp" and count(part) for part in t.walk(summand))
-        falls = any((t.number(t.base_and_exponent(part)[1]) or -1) < 0 and part not in powers for part in bends)
-        return count(summand) > 1 or (has_exponential and bool(bends)) or falls
-
-    def log_of_size(summand: Term) -> Term:
-        parts = [t.base_and_exponent(factor) for factor in t.factors(summand) if count(factor)]
-        logs = [t.argument(base) if t.tag(base) == "exp" else t.log(("abs", base)) for base, _ in parts]
-        return t.add(*(t.mul(exponent, log) for (_, exponent), log in zip(parts, logs, strict=True)))
-
-    powers = {part for part in t.walk(log_kernel) if t.base_and_exponent(part)[0] in point}
-    inside = [part for piece in summands(log_kernel) for part in t.walk(piece) if t.tag(part) in ("add", "exp")]
-    found = [summand for part in inside for summand in summands(part) if may_peak(summand)]
-    return list(dict.fromkeys(log_of_size(summand) for summand in found if not t.contains(summand, "if", *t.BINDERS)))
 
 
 def _has_an_integral(term: Term) -> bool:

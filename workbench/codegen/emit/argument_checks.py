@@ -87,15 +87,18 @@ class Arguments:
         arrays = [e.grouped(quoted(array), e.name(array), text(self.spec[name].start)) for array, name in shown]
         return [assign(self.size.form, call(routine, self.size, *arrays))]
 
-    def checks(
-        self, variables: Iterable[str], rows: dict[str, Expr] | None = None, soft: Iterable[str] = ()
-    ) -> list[Line]:
-        """Shape and check each variable. Those in `rows` may have that many rows. `soft` ends are not checked."""
+    def checks(self, variables: Iterable[str], rows: dict[str, Expr] | None = None, closed: bool = False) -> list[Line]:
+        """Shape and check each variable. Those in `rows` may have that many rows.
+
+        If `closed`, a mixing weight may be 0 or 1, to which strong evidence rounds it.
+        """
         variables, rows, lines = self.spec.in_order(variables), rows or {}, []
         for position, name in enumerate(variables):
             variable, label = self.spec[name], quoted(self.names[name])
-            usable = set(variables[: position + 1]) - set(soft) | {name}
+            usable = set(variables[: position + 1])
             domain = self.domain(name, usable, self.plain) if variable.shape != "matrix" else {}
+            if closed and self.problem.is_mixing_weight(name):
+                domain = {"at_least": text(0), "at_most": text(1)}
             own = {key: end for key, end in domain.items() if self.names[name] in end.free}
             extra = [rows[name]] if name in rows else []
             options = {key: end for key, end in domain.items() if key not in own}

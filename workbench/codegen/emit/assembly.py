@@ -150,6 +150,8 @@ def _description(arguments: Arguments, plain: bool) -> dict:
             found["coding"] = arguments.codings[variable.name].name
         if system_of(spec).merges and variable.shape == "vector":
             found["additive"] = variable.merge == ADD
+        if role == "hyperparameter" and problem.may_reach_an_end(variable.name):
+            found["may_reach_an_end"] = True
         return found | ({"varies": variable.name in problem.varying} if role == "known" else {})
 
     variables = {names[each]: entry(role, spec[each]) for role, group in roles.items() for each in group}

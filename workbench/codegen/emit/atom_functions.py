@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from workbench.algebra.collecting import tidy
 from workbench.algebra.log_expansion import log_of
+from workbench.codegen.derive.quadrature_hints import at_borders, at_summands
 from workbench.codegen.derive.recognised_laws import factorise
 from workbench.codegen.derive.segments import Segment
 from workbench.codegen.emit.argument_checks import Arguments
@@ -106,4 +107,7 @@ class Atoms(Section):
         self.hints |= {lower(function): name for name, function in functions.items()}
         ends = {"largest": lower(high), "most": lower(tidy(self.count.domain.high or ("text", "None")))}
         given = e.grouped(*(self.arguments[name] for name in vectors))
+        formula, *point = t.children(intensity)
+        if hints := at_borders(formula, point) + at_summands(formula, point):
+            ends["hints"] = e.grouped(*(lower(t.node("kernel", h, *point, *map(t.sym, vectors))) for h in hints))
         return call("_Jumps", *map(lower, functions.values()), vectors=given, **ends)

@@ -12,7 +12,7 @@ from workbench.codegen.emit.argument_checks import Block
 from workbench.codegen.emit.inference_functions import Inference
 from workbench.codegen.emit.sections import Section
 from workbench.codegen.emit.simulation_functions import Simulation
-from workbench.codegen.emit.statistic_fields import Field
+from workbench.codegen.emit.statistic_fields import Field, RootField
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted, result, text
 from workbench.codegen.lower.guarding import QUADRATURES, Formula, guarded, guarded_if_needed
@@ -45,7 +45,7 @@ class Grouped(Section):
         has_matrices = any(variable.shape == "matrix" for variable in self.spec.variables) or any(
             t.contains(term, "column", *MATRICES) for term in (*self.spec.terms(), *(f.term for f in self.fields))
         )
-        is_plain = all(type(field) is Field for field in self.fields)
+        is_plain = not any(isinstance(field, RootField) for field in self.fields)
         has_constants = not any(law.normalize for law in self.spec.laws.values())
         reads_prior = not set(self.inference.in_pass).isdisjoint(self.hyperparameters)
         return is_plain and has_constants and not (has_matrices or reads_prior)
@@ -136,8 +136,7 @@ class Grouped(Section):
         fields = self.inference.fields
         value = fields.lower(term, span)
         if len(fields.found) > len(self.fields):
-            for key in list(fields.found)[len(self.fields) :]:
-                del fields.found[key]
+            fields.found = {key: field for key, field in fields.found.items() if field in self.fields}
             fields.lower.forget()
             raise Unsupported("it needs a sum that the statistic does not keep")
         if any(node.op in QUADRATURES for node in value.walk(set())):
@@ -155,21 +154,22 @@ class Grouped(Section):
 
     def _update(self) -> list[Line]:
         new = {name: self.arguments[name] for name in self.hyperparameters}
-        for name, rule in self.inference.rules.items():
+        for name, rule in self.inference.updates.items():
             value = self._lowered(rule, Span(self.spec[name].start))
             new[name] = guarded_if_needed(value, self.inference.update_formula(self._with_rows), 1e-10)
         return self._hyperparameters(new)
 
     def _evidence(self) -> list[Line]:
         self.inference.require("log_evidence_from")
-        value = guarded(self._lowered(self.inference.evidence, Span()), self._formula())
+        value = guarded(self._lowered(self.inference.evidence_from_statistic, Span()), self._formula())
         return [*self._opening(), result(call("_logs_for_groups", value, self.table))]
 
     def _gradient(self) -> list[Line]:
         self.inference.require("log_evidence_from")
         slopes = {}
         for name in self.hyperparameters:
-            slope = self._lowered(gradient(self.inference.evidence, self.spec[name]), Span(self.spec[name].start))
+            term = gradient(self.inference.evidence_from_statistic, self.spec[name])
+            slope = self._lowered(term, Span(self.spec[name].start))
             slopes[name] = guarded(slope, self._formula()) if slope.free else slope
         return self._hyperparameters(slopes)
 

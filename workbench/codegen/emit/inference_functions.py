@@ -13,7 +13,7 @@ from workbench.codegen.derive.recentring import stable_rules
 from workbench.codegen.derive.row_sums import outside_sums
 from workbench.codegen.emit.argument_checks import Arguments, Block
 from workbench.codegen.emit.sections import Section
-from workbench.codegen.emit.statistic_fields import Field, Fields
+from workbench.codegen.emit.statistic_fields import DifferenceField, Field, Fields
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, Line, assign, call, quoted, result, text
 from workbench.codegen.lower.guarding import Formula, guarded, guarded_if_needed, guarded_in_norm
@@ -30,9 +30,11 @@ class Inference(Section):
         problem, spec = self.problem, self.spec
         self.refuted = refuted
         self.rules, self.location = stable_rules(problem)
-        self.fields = Fields(Lowering(problem.signs, self.names, problem.observed + problem.varying), problem.separate)
-        rules = [(rule, Span(spec[name].start)) for name, rule in self.rules.items()]
-        self.new = dict(zip(self.rules, self.fields.lowered(rules), strict=True))
+        self.fields = Fields(Lowering(problem.signs, self.names, problem.observed + problem.varying), problem)
+        spans = {name: Span(spec[name].start) for name in self.rules}
+        self.fields.lowered([(rule, spans[name]) for name, rule in self.rules.items()])
+        self.updates = {name: self.fields.gathered(rule, spans[name]) for name, rule in self.rules.items()}
+        self.new = {name: self.fields.lower(rule, spans[name]) for name, rule in self.updates.items()}
         for name, rule in self.rules.items():
             value, formula = self.new[name], self.update_formula()
             if not t.contains(rule, "matrix", "column", "eye", *MATRICES):
@@ -58,6 +60,10 @@ class Inference(Section):
             raise Unsupported(f"{role}.normalized is refuted")
         return log_evidence(self.problem, self.rules, self.location)
 
+    @cached_property
+    def evidence_from_statistic(self) -> Term:
+        return self.fields.differences.in_parts(self.fields.gathered(self.evidence, Span()))
+
     @property
     def in_pass(self) -> tuple[str, ...]:
         """What the pass over the data needs."""
@@ -68,8 +74,9 @@ class Inference(Section):
         sample, statistic = [f"{self.arguments.x}: Array"], [f"{self.statistic.form}: Statistic"]
         whole = self.signature(sample, self.everything, "weights", "size")
         later = self.signature(statistic, self.afterwards)
-        self.define("update_from", later, "Hyperparameters", "`update`, from a statistic.", self._update_from)
         self.define("log_evidence_from", later, "float", "`log_evidence`, from a statistic.", self._evidence_from)
+        self.define("update_from", later, "Hyperparameters", "`update`, from a statistic.", self._update_from)
+        self.functions.reverse()  # the evidence was written first, as it may add fields to the statistic
         self.define("update", whole, "Hyperparameters", "The posterior's hyperparameters.", lambda: self._whole(False))
         doc = "The log probability or density of all the observations, with the parameter integrated out."
         self.define("log_evidence", whole, "float", doc, lambda: self._whole(True))
@@ -82,6 +89,9 @@ class Inference(Section):
         self.define("merge", [f"*{self.names.own('statistics')}: Statistic"], "Statistic", doc, self._merge)
         parameters = self.signature([*sample, f"{self.names.own('evidence')}: bool"], self.in_pass, "weights", "size")
         self.define("_summarise", parameters, "Statistic", "", self._summarise)
+        if self._restorable:
+            doc = "The statistic with each difference of counts that it left out because it is exact."
+            self.define("_completed", statistic, "Statistic", doc, self._completed)
         if self._rounded_totals:
             leading = [*statistic, *sample]
             parameters = self.signature(leading, self.in_pass, "weights", "size")
@@ -121,10 +131,33 @@ class Inference(Section):
 
     @property
     def _rounded_totals(self) -> list[Field]:
-        """The fields that are sums, unless all of those are of whole numbers, and so exact."""
+        """The fields that are sums."""
         totals = [field for field in self.fields.found.values() if t.tag(field.term) == "datasum"]
-        totals = [field for field in totals if kind(field.term) != "matrix" or t.contains(field.term, "matrix")]
-        return [] if all(self.problem.signs.whole(field.term) for field in totals) else totals
+        return [field for field in totals if kind(field.term) != "matrix" or t.contains(field.term, "matrix")]
+
+    @property
+    def _restorable(self) -> list[DifferenceField]:
+        return [field for field in self.fields.kept_differences if field.can_be_restored]
+
+    def _completed(self) -> list[Line]:
+        """A statistic that was taken for an update alone lacks the sums for the evidence's differences."""
+        statistic, size, fields = self.statistic, self.arguments.size, self.fields
+        plain = {field: fields.lower(field.plain, field.span) for field in self._restorable}
+        lines = [assign(statistic.form, e.operation("Statistic(*{})", e.ATOM, (), statistic))]
+        if any(size.form in value.free for value in plain.values()):
+            lines.append(assign(size.form, e.suffixed(statistic, ".size")))
+        core, extra = (
+            {f.name: value for f, value in plain.items() if f.for_evidence == flag} for flag in (False, True)
+        )
+        optional = [f.name for f in fields.found.values() if f.for_evidence and not isinstance(f, DifferenceField)]
+        if extra and optional:
+            lines.append(assign(statistic.form, call("_with_defaults", statistic, **core)))
+            lines += [Line(f"if {statistic.form}.{optional[0]} is None:"), Line("    return {}", statistic)]
+            core = {}
+        return [*lines, result(call("_with_defaults", statistic, **core, **extra))]
+
+    def _completing(self) -> list[Line]:
+        return [assign(self.statistic.form, call("_completed", self.statistic))] if self._restorable else []
 
     def _with_decimals(self) -> list[Line]:
         arguments, fields = self.arguments, self._rounded_totals
@@ -136,7 +169,7 @@ class Inference(Section):
         reduced = call("_reduce", function, text("_added_totals"), arguments.own("weights"), *block.arrays, **width)
         named = e.grouped(*map(quoted, ["n", *(field.name for field in fields)]))
         refined = call("_refined", self.statistic, named, reduced)
-        return [*self.read(self.in_pass, self.problem.varying), result(refined)]
+        return [*self.read(self.in_pass, self.problem.varying), *self._completing(), result(refined)]
 
     def _opening(self) -> list[Line]:
         size = call("_own", self.statistic, text("DIGEST"))
@@ -151,15 +184,14 @@ class Inference(Section):
         unchanged = call("_unchanged", text("Hyperparameters"), *(self.arguments[name] for name in hyperparameters))
         new = {self.names[name]: returned(name, self.new.get(name, self.arguments[name])) for name in hyperparameters}
         empty = [Line(f"if {self.statistic.form}.n == 0:"), Line("    return {}", unchanged)]
-        return [*self._opening(), *empty, result(call("Hyperparameters", **new))]
+        return [*self._opening(), *empty, *self._completing(), result(call("Hyperparameters", **new))]
 
     def _evidence_from(self) -> list[Line]:
         for name in sorted(outside_sums(self.evidence) & set(self.problem.varying)):
             raise Unsupported(f"the evidence uses {name} outside its sums")
-        (value,) = self.fields.lowered([(self.evidence, Span())])
-        value = guarded(value, self.fields.lower.formula())
+        value = guarded(self.fields.lower(self.evidence_from_statistic), self.fields.lower.formula())
         empty = [Line(f"if {self.statistic.form}.n == 0:"), Line("    return 0.0")]
-        return [*self._opening(), *empty, result(call("_as_log", value, self.statistic))]
+        return [*self._opening(), *empty, *self._completing(), result(call("_as_log", value, self.statistic))]
 
     def read(self, variables: tuple[str, ...], by_row: tuple[str, ...]) -> list[Line]:
         rows = dict.fromkeys(by_row, self.arguments.count)
@@ -173,6 +205,9 @@ class Inference(Section):
             {f.name: f.computed(block.lower, arguments.rows, block.accurate) for f in fields if f.for_evidence == flag}
             for flag in (False, True)
         )
+        for field in self.fields.kept_differences:
+            own = extra if field.for_evidence else core
+            own[field.name] = field.unless_exact(own[field.name], self.problem.signs, arguments.rows)
         size = arguments.size if arguments.indexed else text(1)
         summary = call("Statistic", text("DIGEST"), size, e.suffixed(arguments.rows, ".n"), **core)
         lines = [result(summary)]
@@ -195,7 +230,8 @@ class Inference(Section):
         fields, columns = self.fields.found.values(), self.arguments.own("columns")
         merged = [field.merged(e.suffixed(columns, f"[{k}]")) for k, field in enumerate(fields, 3)]
         count = call("_merged", text("np.add"), e.suffixed(columns, "[2]"))
-        read = call("_columns", self.arguments.own("statistics"), text("DIGEST"))
+        completed = [text("_completed")] if self._restorable else []
+        read = call("_columns", self.arguments.own("statistics"), text("DIGEST"), *completed)
         return [
             assign(columns.form, read),
             result(call("Statistic", text("DIGEST"), e.suffixed(columns, "[1][0]"), count, *merged)),

@@ -70,7 +70,7 @@ class Projecting(Section):
         needed = self._with_merges(variables)
         rows = {name: text(-1) for name in self.problem.varying if self.spec[name].shape == "vector"}
         scalars = {name for name in self.problem.varying if name not in rows and name in variables}
-        lines = [*arguments.find_size(needed), *arguments.checks(set(needed) - scalars, rows), projector]
+        lines = [*arguments.find_size(needed), *arguments.checks(set(needed) - scalars, rows, True), projector]
         return [*lines, result(call(returns, **values))]
 
     def _data(self) -> list[Line]:

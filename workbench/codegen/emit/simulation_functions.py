@@ -75,8 +75,8 @@ class Simulation(Section):
         return self.arguments.plain(factor_apart(law), Span(self.spec[name].start))
 
     def _marginals(self) -> list[Line]:
-        lines, laws = self.marginals()
-        return [*self.arguments.find_size(self.prior), *self.arguments.checks(self.prior), *lines, result(laws)]
+        (lines, laws), checks = self.marginals(), self.arguments.checks(self.prior, closed=True)
+        return [*self.arguments.find_size(self.prior), *checks, *lines, result(laws)]
 
     def marginals(self) -> tuple[list[Line], Expr]:
         """The lines that name each variable's law, and the list of those laws with their shapes."""
@@ -123,7 +123,7 @@ class Simulation(Section):
     def _draw_parameters(self) -> list[Line]:
         lines = self.drawn(self.prior_steps, bool(self.in_logs))
         return [
-            *self.arguments.checks(self.prior),
+            *self.arguments.checks(self.prior, closed=True),
             *lines,
             result(e.grouped(*(self.arguments[n] for n in self.latent))),
         ]

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from functools import reduce
 
 from workbench.algebra.collecting import tidy
+from workbench.algebra.sign_bounds import Signs
 from workbench.algebra.term_parts import OVER_ROWS, kind, mentions, replace_free
-from workbench.codegen.derive.row_sums import Separator
+from workbench.codegen.derive.count_differences import Differences
+from workbench.codegen.derive.problem import Problem
+from workbench.codegen.derive.row_sums import outside_sums
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, call, text
 from workbench.codegen.lower.lowering import Lowering, Span
@@ -19,6 +22,7 @@ _KINDS = {  # a field's name, and how fields merge
     "datamin": ("smallest", "np.minimum"),
     "scatter": ("moments", ""),
 }
+_SMALL = 1000
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,10 @@ class Field:
     term: Term
     span: Span
     for_evidence: bool  # `update` does not need it
+
+    @property
+    def is_optional(self) -> bool:
+        return self.for_evidence
 
     def merged(self, parts: Expr) -> Expr:
         combine = _KINDS[t.tag(self.term)][1]
@@ -57,7 +65,6 @@ class Field:
         if others or counts is None or mentions(replace_free(t.argument(self.term), own, ZERO), [name]):
             return None
         weights = {value: lower.sliced(count, own, self.span) for value, count in counts(rows).items()}
-        weights[0] = reduce(lambda rest, count: e.binary(rest, "-", count), weights.values(), e.suffixed(rows, ".n"))
         values = {value: tidy(replace_free(t.argument(self.term), own, t.num(value))) for value in weights}
         parts = [
             weight if values[value] == ONE else call("_times", weight, lower(values[value], self.span))
@@ -65,6 +72,29 @@ class Field:
             if values[value] != ZERO
         ]
         return reduce(lambda left, right: e.binary(left, "+", right), parts or [text(0.0)])
+
+
+@dataclass(frozen=True)
+class DifferenceField(Field):
+    """A difference of counts, summed row by row. If it is None, the `plain` difference of other fields is exact."""
+
+    plain: Term = ZERO
+
+    @property
+    def is_optional(self) -> bool:
+        return True
+
+    @property
+    def can_be_restored(self) -> bool:
+        """Whether the plain difference needs only the statistic."""
+        return not outside_sums(self.plain)
+
+    def unless_exact(self, value: Expr, signs: Signs, rows: Expr) -> Expr:
+        """Without weights, sums of small whole numbers are exact, and the work is saved."""
+        bodies = [t.argument(part) for part in t.walk(self.plain) if t.tag(part) == "datasum"]
+        if not self.can_be_restored or any(abs(end) > _SMALL for body in bodies for end in signs.bounds(body)):
+            return value
+        return e.operation("None if {}.weights is None else {}", e.COMPARISON, (), rows, value)
 
 
 @dataclass(frozen=True)
@@ -84,10 +114,11 @@ class RootField(Field):
 class Fields:
     """Collects the fields as formulas are lowered. Means and totals are read from the moments that hold them."""
 
-    def __init__(self, lower: Lowering, separator: Separator) -> None:
+    def __init__(self, lower: Lowering, problem: Problem) -> None:
         self.lower, self.statistic = lower, e.name(lower.names.own("statistic"))
         self.found: dict[tuple[Term, Span], Field] = {}
-        self.separator, self.for_evidence = separator, False
+        self.separator, self.for_evidence = problem.separate, False
+        self.differences = Differences(problem)
         lower.from_statistic = self._read
 
     def lowered(self, terms: list[tuple[Term, Span]]) -> list[Expr]:
@@ -103,6 +134,15 @@ class Fields:
             else:
                 self._field(scatter, span)
         return [self.lower(term, span) for term, span in terms]
+
+    def gathered(self, term: Term, span: Span) -> Term:
+        """The term with its differences of counts as sums of their own. Their fields come after all the others."""
+        self.lowered([(term, span)])
+        return self.differences.gathered(term)
+
+    @property
+    def kept_differences(self) -> list[DifferenceField]:
+        return [field for field in self.found.values() if isinstance(field, DifferenceField)]
 
     def _features(self, scatter: Term) -> tuple[Term, ...]:
         _, left, right = t.children(scatter)
@@ -164,10 +204,17 @@ class Fields:
         if key not in self.found:
             spec = self.lower.spec
             used = sorted(spec.in_order(t.names(term) & self.lower.by_row), key=lambda name: name in spec.known)
-            wish = "_".join([_KINDS[t.tag(term)][0], *(self.lower.names[name] for name in used[:2])])
+            is_difference = term in self.differences.found
+            word = "difference" if is_difference else _KINDS[t.tag(term)][0]
+            wish = "_".join([word, *(self.lower.names[name] for name in used[:2])])
             taken = {field.name for field in self.found.values()}
             name = next(name for k in range(1, 999) if (name := wish if k == 1 else f"{wish}_{k}") not in taken)
-            self.found[key] = Field(name, *key, self.for_evidence)
+            self.found[key] = (
+                DifferenceField(name, *key, self.for_evidence, self.differences.plain(term))
+                if is_difference
+                else Field(name, *key, self.for_evidence)
+            )
+            self.found = dict(sorted(self.found.items(), key=lambda item: isinstance(item[1], DifferenceField)))
         return e.suffixed(self.statistic, "." + self.found[key].name)
 
     def _read(self, term: Term, span: Span) -> Expr:

@@ -38,7 +38,7 @@ class Data:
     exact: Expr | None = None  # the same numbers, perhaps as integers or booleans
     labels: Expr | None = None  # one number for each row, which says where its few entries that are not 0 stand
     at_own_position: Expr | None = None  # whether coordinate i equals i
-    counts: Callable[[Expr], dict[int, Expr]] | None = None  # of these rows, the weight with each value but 0 at i
+    counts: Callable[[Expr], dict[int, Expr]] | None = None  # of these rows, the weight with each value at i
     marks: tuple[int, ...] = (1,)  # the values of those entries
     by_label: Callable[..., Expr] | None = None  # each label's sum of what its marks add, given that at each i
 
@@ -89,11 +89,11 @@ class Labels(Coding):
         return "n labels, from 0"
 
     def read(self, label: Expr, block: Expr, first: Expr, size: Expr) -> Data:
-        return Data(
-            call("_one_hot", block, size),
-            labels=block,
-            counts=lambda rows: {1: call("_label_counts", block, rows, size)},
-        )
+        def counts(rows: Expr) -> dict[int, Expr]:
+            ones = call("_label_counts", block, rows, size)
+            return {1: ones, 0: call("_others", ones)}
+
+        return Data(call("_one_hot", block, size), labels=block, counts=counts)
 
     def check(self, label: Expr, block: Expr, first: Expr, size: Expr, domain: dict[str, Expr]) -> Expr | None:
         return call("_labels", label, block, first, size)
@@ -144,7 +144,8 @@ class Cells(Labels):
 
     def read(self, label: Expr, block: Expr, first: Expr, size: Expr) -> Data:
         def counts(rows: Expr) -> dict[int, Expr]:
-            return {side + 1: e.suffixed(call("_turn_counts", block, rows, size), f"[{side}]") for side in (0, 1)}
+            left, right = (e.suffixed(call("_turn_counts", block, rows, size), f"[{side}]") for side in (0, 1))
+            return {1: left, 2: right, 0: call("_passing_by", left, right)}
 
         by_label = partial(call, "_path_sums", size)
         return Data(call("_paths", block, size), labels=block, counts=counts, marks=(1, 2), by_label=by_label)

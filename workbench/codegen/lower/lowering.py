@@ -262,7 +262,7 @@ class Lowering:
 
     def _add(self, summed: list[Term], span: Span) -> Expr:
         parts = paired(summed, self.signs)
-        counts = [part for part in parts if self.signs.whole(part)]
+        counts = [part for part in parts if self.signs.is_count(part)]
         if 1 < len(counts) < len(parts):  # whole numbers add up exactly, so they go first: b + (n - k)
             parts = [*(part for part in parts if part not in counts), ("hold", t.add(*counts))]
         parts.sort(key=lambda part: mentions(part, self.by_row))

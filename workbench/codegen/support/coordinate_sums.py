@@ -15,6 +15,14 @@ def _sum(values: Array) -> Array:
     return np.einsum("...j->...", values)[..., None]
 
 
+def _others(weights: Array) -> Array:
+    """For each entry of a vector, the sum of the others. Subtracting it from the total would cancel."""
+    others = np.zeros(np.shape(weights))
+    others[..., 1:] = np.cumsum(weights[..., :-1], -1)
+    others[..., :-1] += np.cumsum(weights[..., :0:-1], -1)[..., ::-1]
+    return others
+
+
 def _dot(left: Array, right: Array) -> Array:
     return np.asarray(np.einsum("...j,...j->...", left, right))[..., None]
 

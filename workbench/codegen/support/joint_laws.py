@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from workbench.codegen.support.continuous_laws import _Beta, _log_gamma_draws, _Normal
-from workbench.codegen.support.coordinate_sums import _sum
+from workbench.codegen.support.coordinate_sums import _others, _sum
 from workbench.codegen.support.count_laws import _Binomial
 from workbench.codegen.support.enumerated_laws import _cells_of, _normalised, _search
 from workbench.codegen.support.inputs import Array, _float
@@ -23,14 +23,6 @@ from workbench.codegen.support.linear_algebra import (
 )
 from workbench.codegen.support.outputs import _integers
 from workbench.codegen.support.quantiles import _Level
-
-
-def _others(weights: Array) -> Array:
-    """For each entry of a vector, the sum of the others. Subtracting it from the total would cancel."""
-    others = np.zeros(np.shape(weights))
-    others[..., 1:] = np.cumsum(weights[..., :-1], -1)
-    others[..., :-1] += np.cumsum(weights[..., :0:-1], -1)[..., ::-1]
-    return others
 
 
 class _ByMarginals(_Law):

@@ -1,7 +1,7 @@
 """The survey of a log kernel that comes before its quadrature: its peaks, their width, and its rounding noise."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,25 +10,21 @@ from workbench.codegen.support.inputs import Array
 from workbench.codegen.support.line_charts import _FARTHEST, _chart, _OnLine, _pick, _spread
 
 _MOST_PEAKS = 64
-
-
-class _Nested(NamedTuple):
-    """A kernel that has an integral inside, and so is too dear for a fine scan."""
-
-    kernel: Callable[..., Array]
-
-    def __call__(self, *point: Array) -> Array:
-        return self.kernel(*point)
+_MOST_PEAKS_OF_A_HINT = 8
 
 
 class _Hinted(NamedTuple):
-    """A kernel, and the logs of its summands. Each may have a peak of its own that the others hide from a scan."""
+    """A kernel, and functions that peak where it may have a feature that is hidden from a scan."""
 
     kernel: Callable[..., Array]
     hints: tuple[Callable[..., Array], ...]
 
     def __call__(self, *point: Array) -> Array:
         return self.kernel(*point)
+
+
+class _Nested(_Hinted):
+    """A kernel that has an integral inside, and so is too dear for a fine scan."""
 
 
 class _Integrand:
@@ -46,25 +42,39 @@ class _Integrand:
         self.line, self.inner = _OnLine(on_line), inner
         self.shape = self.line.shape
         self.is_double = inner or isinstance(kernel, _Nested)
-        grid, values = self._scanned(fine=not self.is_double)
+        self.scan = grid, values = self._scanned(fine=not self.is_double)
         self.peak, self.top = self._zoomed(grid, values)
-        hinted = [self._about_hint(hint, low, high) for hint in getattr(kernel, "hints", ())]
+        hinted = [points for hint in getattr(kernel, "hints", ()) for points in self._about_hint(hint, low, high)]
         for points in hinted:
             peak, top = self._zoomed(points, np.fmax(self.line(points), -np.inf))
             self.peak, self.top = np.where(top > self.top, peak, self.peak), np.maximum(top, self.top)
-        steps = _spread(2.0 ** np.arange(-46, 39, 2 if inner else 1), self.shape) * (1 + abs(self.peak))
-        self.ladder = np.stack([-steps, steps])
-        self.rungs = np.stack([self.line.outwards(self.peak + side) for side in self.ladder]) - self.top
-        self.scale = _pick(steps, (self.rungs < -self._blur(self.top)).any(0).argmax(0))
+        self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
+        if hinted and (self.rungs > self._blur(self.top)).any():  # a hint led only to the foot of a peak
+            points = self.peak + np.concatenate([self.ladder[0, ::-1], 0 * self.ladder[0, :1], self.ladder[1]])
+            heights = np.concatenate([self.rungs[0, ::-1], 0 * points[:1], self.rungs[1]])
+            self.peak, self.top = self._zoomed(points, heights + self.top)
+            self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
         self.noise = self._measured_noise()
-        self.landmarks = np.concatenate([self._other_peaks(grid, values), *(points - self.peak for points in hinted)])
+        marks = [points - self.peak for points in hinted]
+        self.landmarks = np.concatenate([self._other_peaks(grid, values), *marks, *(2 * each[:1] for each in marks)])
 
-    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Array:
-        """Points at and around the peak of a hint. If it has none that is narrow, they are all at the kernel's own."""
+    def _climbed_down(self, peak: Array, top: Array) -> tuple[Array, Array, Array]:
+        """The ladder about a peak, its rungs, and the peak's width."""
+        steps = _spread(2.0 ** np.arange(-46, 39, 2 if self.inner else 1), self.shape) * (1 + abs(peak))
+        ladder = np.stack([-steps, steps])
+        rungs = np.stack([self.line.outwards(peak + side) for side in ladder]) - top
+        return ladder, rungs, _pick(steps, (rungs < -self._blur(top)).any(0).argmax(0))
+
+    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Iterator[Array]:
+        """Points at and around each peak of a hint. Those of a peak that is not narrow are all at the kernel's own."""
         own = _Integrand(lambda *point: hint(*point) + np.zeros(self.shape), low, high, self.inner)
-        points = own.peak + own.scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape)
-        is_narrow = (own.scale < 1) & (abs(own.peak) < _FARTHEST - 100)
-        return np.where(is_narrow, points, self.peak)
+        peaks = [(own.peak, own.scale)]
+        for bracket in own._brackets(*own.scan, _MOST_PEAKS_OF_A_HINT).swapaxes(0, 1):
+            peak, top = own._zoomed(bracket, np.fmax(own.line(bracket), -np.inf))
+            peaks.append((peak, own._climbed_down(peak, top)[2]))
+        for peak, scale in peaks:
+            is_narrow = (scale < 1) & (abs(peak) < _FARTHEST - 100)
+            yield np.where(is_narrow, peak + scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape), self.peak)
 
     def __call__(self, offsets: Array) -> Array:
         return self.line(self.peak + offsets) - self.top
@@ -103,17 +113,21 @@ class _Integrand:
         differences = np.nan_to_num(abs(np.diff(self(offsets), 4, axis=0)), posinf=0)
         return np.sort(differences, 0)[4] / 2 + 4e-16 * abs(self.top)
 
-    def _other_peaks(self, grid: Array, values: Array) -> Array:
+    def _brackets(self, grid: Array, values: Array, most: int) -> Array:
+        """The three points of the scan about each other peak, on a first axis. The highest peak fills any gaps."""
         middle, before, after = values[1:-1], values[:-2], values[2:]
         stands_out = middle - np.minimum(before, after) > 0.01 + 10 * self.noise + 1e-9 * abs(middle)
         elsewhere = (self.peak < grid[:-2]) | (self.peak > grid[2:])
         is_peak = (middle > before) & (middle >= after) & stands_out & elsewhere
-        count = min(int(is_peak.sum(0).max(initial=0)), _MOST_PEAKS)
+        count = min(int(is_peak.sum(0).max(initial=0)), most)
         if not count:
-            return np.empty((0, *self.shape))
+            return np.empty((3, 0, *self.shape))
         highest = np.argsort(np.where(is_peak, -middle, np.inf), 0)[:count]
         found = np.take_along_axis(is_peak, highest, 0)
-        around = [(np.take_along_axis(grid, highest + shift, 0) - self.peak) * found for shift in range(3)]
+        return np.where(found, [np.take_along_axis(grid, highest + shift, 0) for shift in range(3)], self.peak)
+
+    def _other_peaks(self, grid: Array, values: Array) -> Array:
+        around = self._brackets(grid, values, _MOST_PEAKS) - self.peak
         return np.concatenate([*around, 2 * around[0], 2 * around[2]])
 
 
@@ -130,11 +144,15 @@ class _Smoothed(_Integrand):
         nodes = np.polynomial.chebyshev.chebpts1(64)
         basis = np.polynomial.chebyshev.chebvander(nodes, 10)
         self.coefficients, fitting = np.zeros((11, *self.shape)), np.linalg.pinv(basis)
+        marks = np.concatenate([np.zeros((1, *self.shape)), self.landmarks])
         trial, window = self.scale * np.maximum(64, 16 * np.sqrt(self.noise / 1e-10)), np.zeros(self.shape)
-        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale)).any():
+        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale) & (trial < np.inf)).any():
             values = self(trial * _spread(nodes, self.shape))
             fitted = np.tensordot(fitting, values, 1)
             fits = wanted & (abs(np.tensordot(basis, fitted, 1) - values).max(0) < 8 * self.noise)
+            between = np.where(abs(marks) < trial, marks, 0)  # the nodes may all have missed a narrow feature
+            smooth = np.polynomial.chebyshev.chebval(between / trial, fitted, tensor=False)
+            fits &= abs(smooth - self(between)).max(0) < 1e-3 + 16 * self.noise
             self.coefficients = np.where(fits, fitted, self.coefficients)
             window, trial = np.where(fits, trial, window), trial / 2
         if window.any():

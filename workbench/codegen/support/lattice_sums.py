@@ -41,7 +41,8 @@ def _lattice(
         points = anchor + _spread(np.arange(count, dtype=float), shape)
         return points, weighed(points)
     hints = () if bounded else getattr(kernel, "hints", ())
-    landmarks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    peaks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    landmarks = [peak + step for peak in peaks for step in (-1, 0, 1)]
     centre, first_share = anchor, 0 if low is not None else 0.5 if high is None else 1
     while not bounded and count * math.prod(shape) <= _MOST_VALUES:
         first = int(first_share * (count - 1) + 0.5)

@@ -6,7 +6,8 @@ import numpy as np
 import scipy
 
 from workbench.codegen.support.inputs import Array
-from workbench.codegen.support.law_interface import _Law
+from workbench.codegen.support.law_interface import _TINY, _Law
+from workbench.codegen.support.quantiles import _Level
 
 
 class _WithAtoms(_Law):
@@ -28,8 +29,27 @@ class _WithAtoms(_Law):
         (spread, *atoms), mean = self.parameters[::2], self.mean()
         return self._average([spread.variance() + (spread.mean() - mean) ** 2, *((atom - mean) ** 2 for atom in atoms)])
 
-    def quantile(self, level: object) -> Array:
-        raise ValueError("quantiles are not computed for a law with atoms; take them from draws")
+    def quantile(self, level: _Level) -> Array:
+        """The least point that lies at or above some atom, and by which the rest has made up what those atoms lack."""
+        atoms, (spread_share, *shares), least = self.parameters[2::2], self._shares, np.inf
+        for start in (-np.inf, *atoms):
+            passed = sum(share * (atom <= start) for share, atom in zip(shares, atoms, strict=True))
+            ahead = sum(share * (atom > start) for share, atom in zip(shares, atoms, strict=True))
+            lacking, spare = level.below - passed, level.above - ahead
+            point = self._spread_quantile(lacking / spread_share, spare / spread_share)
+            point = np.where(lacking <= 0, start, np.where(spare < 0, np.inf, np.maximum(point, start)))
+            least = np.minimum(least, point)
+        return least
+
+    def _spread_quantile(self, below: Array, above: Array) -> Array:
+        """At levels that differ by entry. Where they are no probabilities, any number will do."""
+        tail = np.minimum(below, above)
+        is_asked, is_lower = tail >= 0, below < above
+        tail = np.where(is_asked, np.clip(tail, _TINY, 0.5 - 1e-16), 0.25)
+        level, spread = _Level(tail, 1 - tail), self.parameters[0]
+        lower = spread.quantile(level) if np.any(is_asked & is_lower) else 0.0
+        upper = spread.quantile(level.mirrored()) if np.any(is_asked & ~is_lower) else 0.0
+        return np.where(is_lower, lower, upper)
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         spread, *atoms = self.parameters[::2]

@@ -12,12 +12,13 @@ import numpy as np
 
 from workbench.codegen.support.enumerated_laws import _Enumerated
 from workbench.codegen.support.inputs import Array, _array, _check, _float, _labels, _vector, _whole
+from workbench.codegen.support.kernel_survey import _Hinted
 from workbench.codegen.support.log_space import _log_expm1, _times
 from workbench.codegen.support.outputs import _integers
 from workbench.codegen.support.quadrature import _log_integral, _log_mean
 from workbench.codegen.support.quadrature_laws import _Numeric
 from workbench.codegen.support.quantiles import _level
-from workbench.runtime.intake import _has
+from workbench.runtime.intake import _exact_slices, _has
 
 
 class _Seen(NamedTuple):
@@ -68,7 +69,7 @@ def _seen(
     times = np.bincount(columns * len(counts) + which, weights[rows], atoms * len(counts)).reshape(atoms, len(counts))
     if not times.any(1).all():
         raise ValueError(f"no observation counts the atom {name}[:, {times.any(1).argmin()}]: leave its column out")
-    exposed = np.full(size, weights.sum())
+    watched = None
     if at_risk:
         label, flags = at_risk
         watched = np.broadcast_to(
@@ -76,8 +77,11 @@ def _seen(
         )
         for row, column in np.c_[rows, columns][watched[rows, places[columns]] == 0][:1]:
             raise ValueError(f"{name}[{row}, {column}] counts an atom, but {at_risk[0]}[{row}, {places[column]}] is 0")
-        exposed = weights @ watched
-    missed = np.maximum(exposed[places] - times.sum(1), 0)
+    exposed, missed = np.zeros(size), np.zeros(atoms)
+    for part in _exact_slices(weights):  # a difference of rounded totals could lose all the weight that missed an atom
+        in_blocks = np.full(size, part.sum()) if watched is None else part @ watched
+        exposed += in_blocks
+        missed += in_blocks[places] - np.bincount(columns, part[rows], atoms)
     return _Seen(float(weights.sum()), size, places, np.r_[0.0, counts], np.column_stack([missed, times]), exposed)
 
 
@@ -91,6 +95,13 @@ class _Jumps(NamedTuple):
     vectors: tuple[Array, ...]
     largest: Array  # jump
     most: Array  # count
+    hints: tuple[Callable, ...] = ()  # for the quadrature of the intensity, with the same arguments
+
+    def hinted(self, kernel: Callable, blocks: Array) -> _Hinted:
+        def in_blocks(hint: Callable) -> Callable:
+            return lambda *jump: hint(*jump, *(vector[blocks] for vector in self.vectors))
+
+        return _Hinted(kernel, tuple(map(in_blocks, self.hints)))
 
     def intensity(self, jump: tuple[Array, ...], blocks: Array) -> Array:
         return self.log_intensity(*jump, *(vector[blocks] for vector in self.vectors)) + np.zeros(np.shape(blocks))
@@ -105,7 +116,7 @@ class _Jumps(NamedTuple):
             missed = self.missed(jump)
             return self.intensity(jump, blocks) + _times(before, missed) + _log_expm1(during * missed)
 
-        return kernel
+        return self.hinted(kernel, blocks)
 
     def log_mass(self, kernel: Callable) -> Array:
         return _log_integral(kernel, 0, self.largest)
@@ -152,7 +163,7 @@ class Atoms:
                 total = total + _times(times, model.log_chance(*jump, count))
             return total
 
-        return kernel
+        return model.hinted(kernel, blocks)
 
     def _expected(self, before: Array, during: Array) -> Array:
         """The mean number of atoms in each block that `before` observations miss, and `during` more do not."""

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.codegen.support.inputs import Array
-from workbench.codegen.support.kernel_survey import _Integrand, _Smoothed
+from workbench.codegen.support.kernel_survey import _Hinted, _Integrand, _Smoothed
 from workbench.codegen.support.line_charts import _chart, _OnLine, _pick, _spread
 from workbench.codegen.support.log_space import _log_sum
 
@@ -67,7 +67,7 @@ def _measured(function: Callable[[Array], Array], left: Array, width: Array, noi
     return _Panels(left, width, logs, top + np.log(mean * width), log_error + np.log(width), cliff)
 
 
-def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Array, Array, bool]:
+def _first_edges(integrand: _Integrand, rungs: Array, depth: Array) -> tuple[Array, Array, bool]:
     """The edges of the first panels; where the integral diverges; and whether there may be several peaks.
 
     On each side the panels widen from the peak to the first rung beyond which the mass lies `depth` below the most.
@@ -87,9 +87,9 @@ def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Arr
     return np.sort(np.concatenate(edges), 0), diverges, bool(len(integrand.landmarks) or rises.any())
 
 
-def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Array:
+def _tolerances(panels: _Panels, total: Array, tail: Array, upper: bool) -> Array:
     """The log of the error that each panel may have. Those in the `tail` are measured against that tail's mass."""
-    if tail == 1:
+    if np.all(tail == 1):
         return total - 18
     order = np.argsort(-panels.left if upper else panels.left, 0)
     shares = np.exp(np.take_along_axis(panels.log_mass, order, 0) - total)
@@ -100,7 +100,7 @@ def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Arra
 def _integrated(
     integrand: _Integrand,
     log_factor: Callable[[Array], Array] | None = None,
-    tail: float = 1,
+    tail: Array = 1,
     upper: bool = False,
     finer: float = 0,
 ) -> tuple[_Panels, Array]:
@@ -172,6 +172,7 @@ def _log_mean(kernel: Callable[..., Array], log_factor: Callable[..., Array], lo
     """The log of the mean of a factor, under the density in proportion to exp(kernel). Both take the same arguments."""
     shape = np.shape(kernel(*_chart(np.zeros(1), low, high)[:3]))
     factor = _OnLine(lambda t: log_factor(*_chart(t, low, high)[:3]), shape)
-    integrand = _Smoothed(lambda *point: kernel(*point) + np.zeros(factor.shape), low, high)
+    widened = _Hinted(lambda *point: kernel(*point) + np.zeros(factor.shape), getattr(kernel, "hints", ()))
+    integrand = _Smoothed(widened, low, high)
     weighted = _resolved("a predictive density", integrand, log_factor=lambda offsets: factor(integrand.peak + offsets))
     return weighted[1] - _resolved("a normalising constant", integrand)[1]

@@ -86,7 +86,7 @@ class _Numeric(_Law):
         return self._about_peak("a variance", 2) - self._about_peak("a mean", 1) ** 2
 
     def quantile(self, level: _Level) -> Array:
-        tail, upper = min(level), level.above < level.below
+        tail, upper = level.tail, bool(np.any(level.above < level.below))
         panels = _resolved("a quantile", self._integrand, tail=tail, upper=upper)[0]
         return self._point(self._integrand.peak + _inverse_offsets(panels, tail, upper, _cells_of(panels.left)))
 

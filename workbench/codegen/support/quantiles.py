@@ -15,20 +15,31 @@ from workbench.codegen.support.log_tails import _both_tails, _log_beta_tails, _l
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below < self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -42,16 +53,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _log_gamma_quantile(a: Array, level: _Level) -> Array:
@@ -61,8 +72,8 @@ def _log_gamma_quantile(a: Array, level: _Level) -> Array:
         near_zero = _both_tails(np.minimum(a * t - scipy.special.gammaln(a + 1), 0), True)
         return np.where(t < -700, near_zero, _log_gamma_tails(a, np.exp(t)))
 
-    invert = scipy.special.gammaincinv if level.below < level.above else scipy.special.gammainccinv
-    guess = np.log(invert(a, min(level)))
+    invert = scipy.special.gammaincinv if level.is_lower else scipy.special.gammainccinv
+    guess = np.log(invert(a, level.tail))
     guess = np.where(guess > -700, guess, (np.log(level.below) + scipy.special.gammaln(a + 1)) / a)
     return _checked_quantile(log_tails, level, guess, a)
 
@@ -86,10 +97,10 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
+    if np.any(level.above < level.below):
         return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.any(level.below):
         return np.full(a.shape, -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow

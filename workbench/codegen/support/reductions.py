@@ -212,16 +212,20 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
+
+
+def _with_defaults(statistic: Any, **defaults: Array) -> Any:
+    return statistic._replace(**{name: value for name, value in defaults.items() if getattr(statistic, name) is None})
 
 
 def _own(statistic: Any, digest: str) -> int:

@@ -33,12 +33,17 @@ def _paths(cells: Array, size: int) -> Array:
 
 def _path_sums(size: int, left: Array, right: Array) -> Array:
     """For each cell, the sum along its path of `left` at the nodes where it turns left, and `right` at the others."""
+    return _sums_down_to_nodes(size, left, right)[..., _leaves(np.arange(size + 1), size)]
+
+
+def _sums_down_to_nodes(size: int, left: Array, right: Array) -> Array:
+    """The same for the path to each node, by its number."""
     sums = np.zeros((*np.broadcast_shapes(np.shape(left), np.shape(right))[:-1], 2 * size + 2))
     sums[..., 2::2], sums[..., 3::2] = left, right
     for level in range(1, size.bit_length()):
         start, stop = 1 << level, min(2 << level, size + 1)
         sums[..., 2 * start : 2 * stop] += np.repeat(sums[..., start:stop], 2, -1)
-    return sums[..., _leaves(np.arange(size + 1), size)]
+    return sums
 
 
 def _from_paths(turns: Array) -> Array:
@@ -53,6 +58,12 @@ def _turn_counts(cells: Array, rows: _Rows, size: int) -> Array:
         start, stop = 1 << (level - 1), min(1 << level, size + 1)
         counts[start:stop] = counts[2 * start : 2 * stop].reshape(-1, 2).sum(1)
     return counts[2:].reshape(-1, 2).T
+
+
+def _passing_by(left: Array, right: Array) -> Array:
+    """The weight of the paths that miss each node: they miss its parent, or turn the other way there."""
+    size = left.shape[-1]
+    return _sums_down_to_nodes(size, right, left)[..., 1 : size + 1]
 
 
 def _walked(rng: np.random.Generator, leading: tuple[int, ...], size: int, *laws: Callable[..., _Law]) -> Array:

@@ -37,6 +37,11 @@ class Sample:
                 if _may_be_rounded(self.point.having(row), key):
                     moved = nudged(replace(self.point, values=row), key).values
                     yield replace(self, rows=[*self.rows[:number], moved, *self.rows[number + 1 :]])
+        for number, weight in enumerate(self.weights):
+            if weight % 1:
+                yield replace(
+                    self, weights=[*self.weights[:number], weight * (1 - 2**-51), *self.weights[number + 1 :]]
+                )
 
     def log_density(self, point: Assignment, role: str) -> arb:
         law = point.spec.laws[role]
@@ -79,7 +84,7 @@ class Sample:
         return [replace(self, rows=[row], weights=[1]).log_evidence()[0] for row in self.rows]
 
     def summaries(self, cut: float, spread: float) -> list[Number]:
-        """For a parameter that is one real number: its mean, its variance, and its probability below the cut.
+        """For a parameter that is one real number: its mean, variance and probability below the cut, and its mass.
 
         The cut and the spread place the nodes of a double exponential rule, which must show that it has converged.
         """
@@ -101,8 +106,8 @@ class Sample:
             else:
                 raise Unsure("a tail of the density reaches beyond the nodes")
         answers = []
-        for mass, first, second, below in (fine, coarse):
-            answers.append([cut + first / mass, second / mass - (first / mass) ** 2, below / mass])
+        for (mass, first, second, below), spacing in (fine, 16), (coarse, 8):
+            answers.append([cut + first / mass, second / mass - (first / mass) ** 2, below / mass, mass / spacing])
         if not all(abs(a - b) < 1e-6 * abs(a) for a, b in zip(*answers, strict=True)):
             raise Unsure("the quadrature has not converged")
         return answers[0]

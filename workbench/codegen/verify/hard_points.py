@@ -25,6 +25,7 @@ class Region:
     weights: tuple[float, float] = (0, 0)  # of how often a row was seen
     shared: bool = False  # whether the variables have one scale, as when the data bear out a sharp prior
     typical: bool = False  # whether the parameter and the data are drawn from the model, where large terms cancel
+    uneven: bool = False  # whether the weights are fractional, with one far above the others
 
 
 def exactly(value: float) -> fmpq:
@@ -52,8 +53,11 @@ class Drawing:
         self.scales = [max(min(end, limit), -4 * limit) for end in region.scales]
         self.common = rng.uniform(*self.scales)
 
-    def weight(self) -> float:
-        return float(round(10 ** self.rng.uniform(*self.region.weights)))
+    def weights(self, count: int) -> list[float]:
+        low, high = self.region.weights
+        if self.region.uneven:
+            return [10 ** self.rng.uniform(*((low, low + 3) if row else (high - 1, high))) for row in range(count)]
+        return [float(round(10 ** self.rng.uniform(low, high))) for _ in range(count)]
 
     def values(self, point: Assignment, names: Iterable[str]) -> Values:
         """Values of these variables, given those of the earlier ones."""

@@ -24,6 +24,7 @@ HARD = [
     Region(scales=(-8, 15), weights=(8, 9)),
     Region(scales=(-8, 15)),
 ]
+UNEVEN = Region(scales=(-5, -3), weights=(-6, 9), shared=True, uneven=True)
 _MASSES_WORK = 60_000
 # What is built on a function, and so cannot be trusted without it.
 _BUILT_ON = {
@@ -61,6 +62,11 @@ def audit_probes(spec: Spec, module: ModuleType) -> Iterator[Probe]:
             if is_ordinary:
                 yield from of_samplers(calls, sample, seed=0)
                 yield from GroupProbing(calls, sample).of_group_laws()
+    if sample := draw_sample(calls, UNEVEN, rng, count=4):  # a difference of counts is small for only one heavy row
+        first, *others = sample.rows
+        pair = [first, next((row for row in others if row != first), first)]
+        for rows in (pair, pair[::-1]):
+            yield from probes_at(calls, replace(sample, rows=rows, weights=sample.weights[:2]))
     for region, level in (ORDINARY, 0.9), (HARD[1], 0.01):
         sample = draw_sample(calls, replace(region, typical=False), rng, count=1, least=True)
         if sample:

@@ -52,7 +52,7 @@ def draw_sample(calls: Calls, region: Region, rng: random.Random, count: int = 3
                 point = point.having(calls.values(point, calls.latent, [array[0] for array in drawn]))
             rows = [_draw_row(calls, point, drawing) for _ in range(count)]
             if not outside(point, [name for name in calls.latent if not spec[name].domain.total]):
-                return Sample(point, rows, [drawing.weight() for _ in rows])
+                return Sample(point, rows, drawing.weights(count))
     return None
 
 
@@ -157,7 +157,9 @@ class Probing:
         if not high - low > 1e-9 * abs(cut):  # the floats do not resolve this law
             return
         with suppress(*_NO_ANSWER):
-            mean, variance, below = settled(partial(self.sample.summaries, cut, high - low), 1e-9)
+            mean, variance, below, mass = settled(partial(self.sample.summaries, cut, high - low), 1e-9)
+            if mass.log() < self._log_constant(cut) - 1e-5:
+                raise Unsure("the rule has missed a mode")
             for function, exact in (("mean", mean), ("variance", variance)):
                 room = 2e-6 * abs(exact) + (1e-9 * variance.sqrt() if function == "mean" else 0)
                 yield from self._judge(
@@ -167,6 +169,18 @@ class Probing:
             is_right = abs(below - level) < 2e-6 * min(level, 1 - level) + 10 * spacing
             detail = f"its {level} quantile {cut!r} has the level {as_float(below)!r} at {self._where()}"
             yield Probe("quantile", "right") if is_right else Probe("quantile", "wrong", detail)
+
+    def _log_constant(self, value: float) -> arb:
+        """The log mass of the prior's formula, as the module has it."""
+        point, (name,) = self.sample.point, self.calls.latent
+        if not self.spec.laws["prior"].normalize:
+            return arb(0)
+        try:
+            log_density = self.calls("log_prior", given=self.given | {self.calls.names[name]: value})
+        except (ValueError, NotImplementedError):
+            raise Unsure("the module has no constant") from None
+        there = point.having(self.calls.values(point, [name], [value]))
+        return settled(lambda: [arb(there(self.spec.laws["prior"].density)).log() - log_density], 1e-9)[0]
 
     def _compare(self, function: str, answer: Answer, run: Callable[[], Any]) -> Iterator[Probe]:
         def rooms(is_needed: bool) -> list[arb]:

@@ -1,6 +1,7 @@
 """The posteriors of many groups of observations, each with a parameter of its own."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from workbench.runtime.groups.labelling import Labels, distinct_labels, factoris
 from workbench.runtime.intake import _admitted, _in_same_rows, _labels_of, _listed, _sample_parts
 from workbench.runtime.kept_data import Data, floats, whole_number
 from workbench.runtime.modules import Fields, Generated
+from workbench.runtime.rounded_ends import call_at_learnt, differing, neighbours
 from workbench.runtime.showing.summary_tables import Summary
 from workbench.runtime.summaries import Summaries, frozen, sealed
 
@@ -209,13 +211,14 @@ class Posteriors(Summaries):
 
     def _ask(self, function: str, *arguments: object, **options: object) -> Fields:
         model, values, size = self.model, self._values(), self._single.size
+        call = partial(call_at_learnt, model) if self._table or self._earlier else model.call
         if function == "sample_prior" and model.has("group_sample"):
             draws = whole_number("draws", arguments[0], 0)
-            return model.call("group_sample", [len(self), draws], values, size=size, **options)
+            return call("group_sample", [len(self), draws], values, size=size, **options)
         if function != "sample_prior" and model.has("group_summary"):
-            return model.call("group_summary", [len(self), function, arguments], values, size=size)
+            return call("group_summary", [len(self), function, arguments], values, size=size)
         each = [of_groups(model, values, position) for position in range(len(self))]
-        answers = [model.call(function, arguments, own, size=size, **options) for own in each]
+        answers = [call(function, arguments, own, size=size, **options) for own in each]
         axis = int(function == "sample_prior")
         return model.module.Parameters._make(np.stack(parts, axis) for parts in zip(*answers, strict=True))
 
@@ -243,13 +246,26 @@ class Posteriors(Summaries):
             step = max(_ENTRIES // (size or 1), 1)
             for part in (slice(first, first + step) for first in range(0, len(rows), step)):
                 sample, given = model.rows_of(x, of_groups(model, values, groups[part]), rows[part])
-                logs[part] = model.call("group_log_predictive", [sample], given, size=size)
+                logs[part] = self._predicted_together(sample, given, groups[part])
             return logs
         order = np.argsort(groups, kind="stable")
         for own in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1) if len(rows) else ():
             sample, given = model.rows_of(x, values, rows[own])
             known = {name: given[name] for name in model.having("known")}
             logs[own] = self._member(groups[own[0]]).log_predictive(sample, **known)
+        return logs
+
+    def _predicted_together(self, x: Any, values: dict[str, Any], groups: np.ndarray) -> np.ndarray:
+        """Where a hyperparameter has lost the digits that a row needs, the row's density is a ratio of evidences."""
+        model, size, statistics = self.model, self._single.size, self._statistics
+        if not (self._table and (pair := neighbours(model, values, size))):
+            return model.call("group_log_predictive", [x], values, size=size)
+        logs, others = (model.call("group_log_predictive", [x], each, size=size) for each in pair)
+        if len(rows := np.flatnonzero(differing(logs, others) & (self._table[0][groups, 0] > 0))):
+            sample, given = model.rows_of(x, values, rows)
+            old, start = rows_at(self._table, groups[rows]), of_groups(model, self._start, groups[rows])
+            merged = statistics.merged(old, statistics.table(sample, np.arange(len(rows)), len(rows), given))
+            logs[rows] = statistics.log_evidence(merged, start) - statistics.log_evidence(old, start)
         return logs
 
     def sample_predictive(self, draws: int, /, **known: Any) -> np.ndarray | tuple[np.ndarray, ...]:
@@ -259,7 +275,8 @@ class Posteriors(Summaries):
         _, values, _ = _admitted(model.module.MODEL, {}, single._values(known), single.columns)
         values |= self.hyperparameters._asdict()
         each = [of_groups(model, values, position) for position in range(len(self))]
-        drawn = [model.call("sample_predictive", [draws], own, n=n, rng=rng, size=single.size) for own in each]
+        options = {"n": n, "rng": rng, "size": single.size}
+        drawn = [call_at_learnt(model, "sample_predictive", [draws], own, **options) for own in each]
         if isinstance(drawn[0], tuple):
             return tuple(np.stack(parts, 1) for parts in zip(*drawn, strict=True))
         return np.stack(drawn, 1)
