@@ -6,12 +6,13 @@ import mpmath
 import numpy as np
 import pytest
 from models.zoo import ZOO, compiled, module_of
-from models.zoo.parts import beta_density, scalars, total
+from models.zoo.parts import beta_density, total
 from scipy import special
 from sympy import KroneckerDelta
 
-from workbench import Family, Model, OneHot, Partitions, Simplex, Unit, scalar
+from workbench import Family, Model, OneHot, Partitions, Positive, Unit
 from workbench.codegen import module_source
+from workbench.codegen.support.tree_paths import _passing_by
 from workbench.codegen.verify.module_audit import faults
 from workbench.generated import bernoulli_beta, beta_process, cayley, dirichlet_process, erdos_renyi
 from workbench.runtime import Posterior, SurvivalProcess
@@ -63,13 +64,14 @@ def test_labels_pairs_and_permutations():
 
 
 def test_the_weight_of_the_rows_without_a_label():
-    D, p, (a, b) = Partitions(), scalar("p", Unit), scalars("a b")
-    x, q = D.vector("x", OneHot), D.vector("q", Simplex)
-    first = KroneckerDelta(x[1], 0)
-    likelihood = Family(x, p**first * (1 - p) ** (1 - first) * D.prod(q[D.i] ** x[D.i]))
-    update = {a: a + total(first), b: b + total(1 - first)}
-    module = compiled(module_source(Model(likelihood, Family(p, beta_density(p, a, b)), update).spec))
-    assert module.update([0, 1], a=1e-3, b=1, q=[0.5, 0.5], weights=WEIGHTS).a == exactly(2e-3)
+    D = Partitions()
+    i, x, p = D.i, D.vector("x", OneHot), D.vector("p", Unit)
+    a, b, absent = D.vector("a", Positive), D.vector("b", Positive), KroneckerDelta(x[i], 0)
+    likelihood = Family(x, D.prod(p[i] ** x[i] * (1 - p[i]) ** absent))
+    update = {a[i]: a[i] + total(x[i]), b[i]: b[i] + total(absent)}
+    module = compiled(module_source(Model(likelihood, Family(p, D.prod(beta_density(p[i], a[i], b[i]))), update).spec))
+    assert module.update([0, 1], **PRIOR, weights=WEIGHTS, size=2).b == exactly([2e-3, HEAVY + 1e-3])
+    assert _passing_by(*np.array([[HEAVY, 1e9, LIGHT], [LIGHT, 0.1, 0]])) == exactly([0, LIGHT, HEAVY])
 
 
 def test_the_weight_that_misses_an_atom():

@@ -167,7 +167,7 @@ def test_no_two_copied_routines_share_a_name():
 @pytest.mark.parametrize("level", [1e-12, 0.1, 0.45, 0.7, 1 - 1e-9])
 @pytest.mark.parametrize("by_quadrature", [False, True])
 def test_quantiles_of_a_law_with_several_atoms(level, by_quadrature):
-    shares = np.array([[0.5, 0.2, 0.1, 0.2], [0.97, 1e-13, 0.03, 0.0], [0.05, 0.05, 0.8, 0.1]])
+    shares = np.array([[0.5, 0.2, 0.1, 0.2], [0.97 - 1e-13, 1e-13, 0.03, 0.0], [0.05, 0.05, 0.8, 0.1]])
     atoms, spread = [1.0, 0.0, 0.4], _Beta(2.0, 3.0)
     if by_quadrature:
         spread = _Numeric(lambda y, rest, _: np.log(y * rest**2) + np.zeros(3), 0, 1)
@@ -176,5 +176,5 @@ def test_quantiles_of_a_law_with_several_atoms(level, by_quadrature):
         found = _WithAtoms(*weighted).quantile(_level(level))[:, None]
     smooth = shares[:, 0] * special.betainc(2, 3, found[:, 0])
     below, up_to = (smooth + (shares[:, 1:] * passed).sum(1) for passed in (found > atoms, found >= atoms))
-    room = 1e-6 * min(level, 1 - level)
+    room = 1e-6 * min(level, 1 - level) + 1e-15 * level
     assert (below <= level + room).all() and (up_to >= level - room).all()

@@ -12,8 +12,8 @@ from workbench.algebra.sympy_bridge import multiplied_out
 from workbench.algebra.tail_functions import with_tails
 from workbench.algebra.term_parts import MATRICES, mentions, substitute
 from workbench.codegen.derive.completed_squares import completed
-from workbench.codegen.derive.matrix_rewrites import agree_at_points
-from workbench.codegen.derive.proved_identities import Identities
+from workbench.codegen.derive.proved_identities import Identities, in_the_language
+from workbench.codegen.derive.raw_moments import in_raw_moments
 from workbench.codegen.derive.row_sums import Separator, outside_sums, with_known_inside
 from workbench.syntax import terms as t
 from workbench.syntax.counts import all_at_risk
@@ -55,12 +55,13 @@ class Problem:
                     return
 
     def agrees(self, name: str, rule: Term) -> bool:
-        """Whether a rewritten rule is still the update of this hyperparameter. Without matrices, that is proved."""
+        """Whether the kernel proves that a rewritten rule is still the update of this hyperparameter."""
         first, second = self.rules[name], rule
         if t.has_index(rule) and self.spec[name].shape != "vector":
             return False
         if t.contains(t.add(first, second), "matrix", *MATRICES):
-            return agree_at_points(self.spec, self.observed + self.varying, name, first, second)
+            raw = (in_raw_moments(in_the_language(each), self.separate.varies) for each in (first, second))
+            return self.identities.same_update(name, *raw)
         if self.identities.same_update(name, first, second):
             return True
         with suppress(Unsupported):

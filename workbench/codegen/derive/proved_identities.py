@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from workbench.algebra.collecting import tidy
-from workbench.algebra.term_parts import kind, mentions
+from workbench.algebra.term_parts import MATRICES, kind, mentions
 from workbench.kernel.claims.updates import agree, updated
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Observations
@@ -17,7 +17,7 @@ from workbench.prover.advisor import Search
 from workbench.prover.attempts import FAILURES
 from workbench.syntax import terms as t
 from workbench.syntax.operators import of_kind
-from workbench.syntax.spec import LINE, Spec, Variable
+from workbench.syntax.spec import LINE, Domain, Spec, Variable
 from workbench.syntax.terms import ZERO, Term
 
 Rules = Mapping[str, Term]
@@ -30,11 +30,12 @@ class Identities:
     def __init__(self, spec: Spec, varying: Iterable[str] = ()) -> None:
         self.spec = spec
         self._stand_ins: dict[Term, Term] = {}
+        self._matrices: dict[Term, Term] = {}
         self.by_row = spec.in_order([*spec.laws["likelihood"].drawn, *varying])
 
     def same_update(self, name: str, first: Term, second: Term) -> bool:
         """Whether two rules give a hyperparameter the same new value."""
-        rules = [self._readable(first), self._readable(second)]
+        rules = [self._readable(self._with_plain_matrices(rule)) for rule in (first, second)]
 
         def check(proof: Proof, view: View, generic: View) -> None:
             agree(proof, [name], *(updated(view, {name: rule}, Observations(generic)) for rule in rules))
@@ -62,6 +63,15 @@ class Identities:
             agree(proof, list(single), updated(view, batch, Observations(generic, (last,))), in_turn)
 
         return self._proved(check, [*batch.values(), *single.values()])
+
+    def _with_plain_matrices(self, term: Term) -> Term:
+        """Of a further system's matrix that all observations share, it is assumed only that it is positive definite."""
+        for part in t.walk(term):
+            if t.tag(part) in MATRICES and not mentions(part, self.by_row) and part not in self._matrices:
+                variable = Variable(f"matrix {len(self._matrices)}", "matrix", Domain("definite"))
+                self.spec = replace(self.spec, variables=(*self.spec.variables, variable))
+                self._matrices[part] = variable.term
+        return t.replace(term, self._matrices)
 
     def _readable(self, term: Term) -> Term:
         """The term in the kernel's own language.
