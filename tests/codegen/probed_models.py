@@ -10,10 +10,11 @@ from models.zoo.parts import CLAIMS
 
 from workbench.codegen import module_source
 from workbench.codegen.lower.array_layouts import uncoded
+from workbench.codegen.verify.derived_probes import DerivedProbing
 from workbench.codegen.verify.hard_points import Region
-from workbench.codegen.verify.module_audit import loaded, probes_at
+from workbench.codegen.verify.module_audit import loaded, probes_at, probes_of_summaries
 from workbench.codegen.verify.module_calls import Calls
-from workbench.codegen.verify.probing import Probing, draw_sample
+from workbench.codegen.verify.probing import draw_sample
 from workbench.codegen.verify.sampler_probes import of_samplers
 from workbench.language.loading import BUNDLED, load, model_files
 from workbench.theory.derivation import derive
@@ -67,5 +68,5 @@ def probes_of(spec, source, rng, rounds):
                     is_first = number == turn == 0
                     yield from probes_at(calls, replace(sample, masses_work=200_000 * (turn == 0 and number < 2)))
                     yield from of_samplers(calls, sample, rng.getrandbits(32)) if is_first else ()
-            if sample := draw_sample(calls, replace(region, typical=False), rng, count=1, least=True):
-                yield from Probing(calls, sample).of_summaries(rng.choice([1e-9, 0.025, 0.5, 0.999]))
+                    yield from DerivedProbing(calls, sample).of_derived_functions() if is_first else ()
+            yield from probes_of_summaries(calls, region, rng, rng.choice([1e-9, 0.025, 0.5, 0.999]))

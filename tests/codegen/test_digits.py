@@ -1,5 +1,6 @@
 """Numbers whose digits are easily lost: far ends, ends at 0, hidden spikes and nearly dependent columns."""
 
+from fractions import Fraction
 from functools import cache
 
 import mpmath
@@ -205,3 +206,18 @@ def test_a_total_of_rounded_log_coefficients_under_huge_weights():
     prior = Family(chance, chance ** (a - 1) * (1 - chance) ** (b - 1) / beta(a, b))
     found = module(likelihood, prior).log_evidence(counts, shape=shapes, weights=weights, a=1, b=1)
     assert found == pytest.approx(float(expected), rel=1e-8)
+
+
+def test_an_autoregression_that_fits_almost_exactly_is_not_refused():
+    x = 1e9 * 0.5 ** np.arange(5) + np.array([0, 1, -1, 2, 0]) / 8
+    before, after = (np.array([Fraction(value) for value in part]) for part in (x[:-1], x[1:]))
+    wanted = 1 + (after @ after - (before @ after) ** 2 / (Fraction(1, 1024) + before @ before)) / 2
+    prior = {"m": 0, "kappa": 1 / 1024, "a": 1, "b": 1}
+    rows, module = np.array([x, x * 1e-3]), module_of("autoregression")
+    assert module.update(rows[:1], **prior).b == pytest.approx(float(wanted), 1e-9)
+    before, after = (np.array([Fraction(value) for value in part.ravel()]) for part in (rows[:, :-1], rows[:, 1:]))
+    wanted = 1 + (after @ after - (before @ after) ** 2 / (Fraction(1, 1024) + before @ before)) / 2
+    with pytest.raises(ValueError, match="large terms cancel"):
+        module.update_from(module.statistic(rows), **prior)
+    assert module.update(rows, **prior).b == pytest.approx(float(wanted), 1e-9)
+    assert Posterior(module, **prior).update(rows).hyperparameters.b == pytest.approx(float(wanted), 1e-9)

@@ -1,6 +1,7 @@
 """Quantiles, moments and draws of the closed-form laws, from vague to huge parameters."""
 
 import math
+import pickle
 import re
 import tracemalloc
 from collections import Counter
@@ -178,3 +179,12 @@ def test_quantiles_of_a_law_with_several_atoms(level, by_quadrature):
     below, up_to = (smooth + (shares[:, 1:] * passed).sum(1) for passed in (found > atoms, found >= atoms))
     room = 1e-6 * min(level, 1 - level) + 1e-15 * level
     assert (below <= level + room).all() and (up_to >= level - room).all()
+
+
+def test_a_scipy_object_has_the_checked_quantiles():
+    law = pickle.loads(pickle.dumps(Posterior("bernoulli_beta", a=1000, b=9090).distributions().p))
+    levels = np.array([0.025, 0.5, 0.975])
+    assert special.betainc(1000, 9090, law.ppf(levels)) == pytest.approx(levels, 1e-8)
+    assert law.isf(levels) == pytest.approx(law.ppf(levels)[::-1]) and law.ppf([0, 1]).tolist() == [0, 1]
+    student = continuous_laws._Student(1.0, 2.0, 1.5, 3.0).frozen(())
+    assert student.ppf(levels) == pytest.approx(stats.t(3, 1, 2).ppf(levels))

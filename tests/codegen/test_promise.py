@@ -113,7 +113,7 @@ def test_totals_that_cancel_are_summed_again_or_refused():
     gammas = mp.loggamma(shape + sum(counts)) - mp.loggamma(shape) - sum(mp.loggamma(k + 1) for k in counts)
     wanted = gammas + shape * mp.log(rate) - (shape + sum(counts)) * mp.log(rate + 2)
     assert poisson.log_evidence(counts, **prior) == pytest.approx(float(wanted), 1e-10)
-    with pytest.raises(ValueError, match="call log_evidence on the data"):
+    with pytest.raises(ValueError, match="log_evidence on the data"):
         poisson.log_evidence_from(poisson.statistic(counts), **prior)
 
 
@@ -251,3 +251,17 @@ def test_independent_factors_are_solved_together(monkeypatch):
     spec = Model(Family(tuple(counts), Mul(*map(Poisson, counts, rates))), Family(tuple(rates), Mul(*priors))).spec
     update = derive_update(spec, spec.laws["likelihood"].density)
     assert len(update) == 12 and t.names(update["a3"]) == {"a3", "x3"} and len(rounds) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "function"),
+    [
+        ("zoo/gamma_poisson", "power > 0, a / rate / rate,", "power > 0, a / rate / rate * 1.3,", "variance"),
+        ("zoo/poisson", "0.0, 1 / rate, self.standard", "0.0, 1.01 / rate, self.standard", "distributions"),
+        ("zoo/poisson", "a=posterior.a", "a=a", "sample_posterior"),
+        ("bundled/beta_process", ".sum() - unseen.sum())", ".sum() - 1.001 * unseen.sum())", "posterior"),
+    ],
+)
+def test_the_audit_reaches_the_derived_functions(name, right, wrong, function):
+    spec, text = spec_and_source(name)
+    assert right in text and function in faults(spec, text.replace(right, wrong))

@@ -130,3 +130,9 @@ def test_a_vague_beta_stacy_process_gives_kaplan_meier_by_group(tmp_path):
 def test_what_would_depend_on_the_steps_is_refused(given):
     with pytest.raises(TypeError, match="Measure"):
         NeutralProcess("beta_process_survival", **given)
+
+
+def test_a_median_between_the_times_in_the_data():
+    """With one subject at risk and c = 1, the mean hazard is half of the prior's."""
+    process = NeutralProcess("beta_process_survival", a=Measure(lambda t: t), c=1).update(time=[40.0], event=[0])
+    assert process.medians(draws=10)["median"] == pytest.approx([2 * np.log(2)], rel=1e-6)

@@ -13,6 +13,7 @@ from workbench.runtime.partitioning import Intervals
 from workbench.runtime.process import Given
 from workbench.runtime.subjects import Followed, Subjects
 
+_MOST_DIVISIONS = 12
 _GRID = 200  # evenly spaced times that medians and plots use, besides those in the data
 _ENTRIES = 1 << 22  # of the table of draws by blocks that is held at a time
 
@@ -71,6 +72,18 @@ class NeutralProcess(Followed):
 
     def _times(self, places: np.ndarray) -> np.ndarray:
         return self._grid[places]
+
+    def _median_times(self) -> np.ndarray:
+        """A mean curve also falls between the times of the grid, so the step in which it passes 1/2 is divided."""
+        own, times = self, super()._median_times()
+        for _ in range(_MOST_DIVISIONS):
+            ends = times[np.isfinite(times) & (times > 0)]
+            starts = own._grid[own._grid.searchsorted(ends) - 1]
+            if (ends - starts <= 1e-7 * ends).all():
+                break
+            own = self._for(np.linspace(starts, ends, 65).ravel())
+            times = np.where(np.isfinite(times), own._halved(own._means(np.arange(len(own._grid)))), np.inf)
+        return times
 
     def _usual_times(self) -> Data:
         return np.arange(1, 6) / 5 * (self._subjects().exit.max(initial=0) or 1)

@@ -151,7 +151,22 @@ class Posterior(Summaries):
             return self._absorb(statistic, values)._with(columns=columns)
         x, values, columns = self._admit(x, given)
         statistic = self.model.call("statistic", [x], values, size=self.size)
-        return self._absorb(statistic, values, x)._with(columns=columns)
+        try:
+            return self._absorb(statistic, values, x)._with(columns=columns)
+        except getattr(self.model.module, "_LostDigits", ()):
+            if self.n and any(np.ndim(value) > 1 for value in self.hyperparameters):  # a matrix may be rounded badly
+                raise
+            return self._from_rows(x, values, float(statistic.n))._with(columns=columns)
+
+    def _from_rows(self, x: Any, values: dict[str, Any], weight: float) -> "Posterior":
+        """The update from the rows themselves, which have digits that their statistic has lost."""
+        hyperparameters, evidence = self._call("update", [x], values, size=self.size), self._evidence
+        try:
+            if not isinstance(evidence, str):
+                evidence += self._call("log_evidence", [x], values, size=self.size)
+        except (NotImplementedError, ValueError) as error:
+            evidence = str(error)
+        return self._with(hyperparameters=sealed(hyperparameters), n=self.n + weight, _evidence=evidence, _run=None)
 
     def update_from(self, statistic: Any, /) -> "Posterior":
         """The same from a statistic of the module's, such as merged shards."""

@@ -113,14 +113,18 @@ class Curves:
         """
         own = self._for(None)
 
-        def halved(curves: np.ndarray) -> np.ndarray:
-            reached = curves <= 0.5 + 1e-12
-            return np.where(reached[..., -1], own._times(reached.argmax(-1)), np.inf)
-
-        drawn = np.concatenate(list(map(halved, own._drawn(own._horizon, draws, rng))))
+        drawn = np.concatenate(list(map(own._halved, own._drawn(own._horizon, draws, rng))))
         lower, upper = np.quantile(drawn, tail_levels(level), axis=0, method="inverted_cdf")
-        columns = {"median": halved(own._means(np.arange(own._horizon + 1))), "lower": lower, "upper": upper}
+        columns = {"median": own._median_times(), "lower": lower, "upper": upper}
         return Summary(self._by_group(1) or {"group": np.array(["all"])}, columns, _note(level, draws))
+
+    def _halved(self, curves: np.ndarray) -> np.ndarray:
+        """The end of the first step by which each curve has fallen to 1/2."""
+        reached = curves <= 0.5 + 1e-12
+        return np.where(reached[..., -1], self._times(reached.argmax(-1)), np.inf)
+
+    def _median_times(self) -> np.ndarray:
+        return self._halved(self._means(np.arange(self._horizon + 1)))
 
     def contrast(
         self,

@@ -10,12 +10,11 @@ from fractions import Fraction
 from itertools import combinations
 
 from workbench.algebra.collecting import tidy
-from workbench.algebra.term_parts import OVER_ROWS, coefficient, kind, mentions, summands, total
+from workbench.algebra.like_parts import Weights, coefficient, weighted_sum, weights_of
+from workbench.algebra.term_parts import OVER_ROWS, kind, mentions, summands, total
 from workbench.codegen.derive.problem import Problem
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, SAMPLE_SIZE, SIZE, Term, has_index
-
-Counts = dict[Term, Fraction]  # a sum of multiples of counts
 
 
 class Differences:
@@ -23,7 +22,7 @@ class Differences:
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.signs = problem, problem.signs
-        self.found: dict[Term, Counts] = {}
+        self.found: dict[Term, Weights] = {}
 
     def plain(self, difference: Term) -> Term:
         return _sum_of(self.found[difference])
@@ -32,16 +31,12 @@ class Differences:
         """The term with each combination of counts that may cancel as one sum."""
         if t.tag(term) in OVER_ROWS or not t.contains(term, "datasum"):
             return term
-        term = t.rebuild(term, self.gathered)
-        if t.tag(term) != "add" or kind(term) != "scalar":
-            return term
-        parts = {rest: scale for scale, rest in map(coefficient, summands(term))}
-        counts = {part: scale for part, scale in parts.items() if self._summand(part)}
-        regrouped = self._regrouped(counts)
-        if regrouped == counts:
-            return term
-        others = [part for part in summands(term) if coefficient(part)[1] not in counts]
-        return tidy(t.add(*others, _sum_of(regrouped)))
+        if t.tag(term) in ("add", "sum") and kind(term) == "scalar":
+            parts = weights_of(term)
+            counts = {part: scale for part, scale in parts.items() if self._summand(part)}
+            if (regrouped := self._regrouped(counts)) != counts:
+                term = _sum_of({part: scale for part, scale in parts.items() if part not in counts} | regrouped)
+        return term if t.tag(term) in OVER_ROWS else t.rebuild(term, self.gathered)
 
     def _summand(self, count: Term) -> Term | None:
         """The whole number that one row adds to a term, or None if the term is no count."""
@@ -66,16 +61,17 @@ class Differences:
             return None
         return t.rebuild(count, lambda part: inner.get(part, part))
 
-    def _regrouped(self, counts: Counts) -> Counts:
+    def _regrouped(self, counts: Weights) -> Weights:
         """The same sum, with the differences that are known taken out, and the rest as a new one if it may cancel."""
-        counts, taken = dict(counts), Counts()
+        counts, taken = dict(counts), Weights()
         for difference, own in self.found.items():
             ratio, *others = {counts.get(count, 0) / scale for count, scale in own.items()}
             if ratio and not others:
                 taken[difference] = ratio
                 counts = {count: scale for count, scale in counts.items() if count not in own}
         bounds = [self.signs.bounds(t.mul(t.num(scale), count)) for count, scale in counts.items()]
-        if len(counts) < 2 or all(low >= 0 for low, _ in bounds) or all(high <= 0 for _, high in bounds):
+        is_single = len(counts) < 2 and not any(t.tag(count) == "sum" for count in counts)
+        if is_single or all(low >= 0 for low, _ in bounds) or all(high <= 0 for _, high in bounds):
             return taken | counts
         scales = counts.values()
         unit = Fraction(math.gcd(*(s.numerator for s in scales)), math.lcm(*(s.denominator for s in scales)))
@@ -105,7 +101,7 @@ class Differences:
         for difference in used:
             counts = self.found[difference]
             whole, *others = sorted(counts, key=lambda count: -counts[count])
-            if all(counts[count] < 0 for count in others):
+            if others and all(counts[count] < 0 for count in others):
                 rest = {count: -counts[count] for count in others} | {difference: Fraction(1)}
                 wholes.setdefault(whole, _sum_of({count: scale / counts[whole] for count, scale in rest.items()}))
         for variable in (self.problem.spec[name] for name in self.problem.observed):
@@ -115,8 +111,8 @@ class Differences:
         return wholes
 
 
-def _sum_of(counts: Counts) -> Term:
-    return tidy(t.add(*(t.mul(t.num(scale), count) for count, scale in counts.items())))
+def _sum_of(counts: Weights) -> Term:
+    return tidy(weighted_sum(counts))
 
 
 def _by_coordinate(term: Term, wholes: dict[Term, Term]) -> Term:

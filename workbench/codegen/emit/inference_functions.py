@@ -1,11 +1,11 @@
 """The functions that learn from data: statistic, merge, update, evidence and predictive density."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 
 from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
-from workbench.algebra.term_parts import MATRICES, kind
+from workbench.algebra.term_parts import MATRICES
 from workbench.codegen.derive.log_mass import log_mass
 from workbench.codegen.derive.marginal_likelihood import log_evidence, log_predictive
 from workbench.codegen.derive.possible import possible
@@ -20,6 +20,8 @@ from workbench.codegen.lower.guarding import Formula, guarded, guarded_if_needed
 from workbench.codegen.lower.lowering import Lowering, Span
 from workbench.syntax import terms as t
 from workbench.syntax.terms import ONE, Term
+
+_REFINING = {False: "_refined_for_update", True: "_refined_for_evidence"}
 
 
 class Inference(Section):
@@ -92,11 +94,11 @@ class Inference(Section):
         if self._restorable:
             doc = "The statistic with each difference of counts that it left out because it is exact."
             self.define("_completed", statistic, "Statistic", doc, self._completed)
-        if self._rounded_totals:
-            leading = [*statistic, *sample]
-            parameters = self.signature(leading, self.in_pass, "weights", "size")
-            doc = "The statistic with its totals in decimals, for where they cancel in the log evidence."
-            self.define("_with_decimals", parameters, "Statistic", doc, self._with_decimals)
+        parameters = self.signature([*statistic, *sample], self.in_pass, "weights", "size")
+        for evidence, name in _REFINING.items():
+            if self._rounded_sums(evidence):
+                doc = "The statistic with its sums in decimals, for where they cancel."
+                self.define(name, parameters, "Statistic", doc, partial(self._with_decimals, evidence))
         self.functions.sort(key=lambda function: function.name.endswith("_from"))  # they were needed first
         self._write_densities(sample)
 
@@ -119,21 +121,22 @@ class Inference(Section):
         lines = arguments.find_size(shown, routine="_size_or_none") if shown else []  # else the sample shows it
         lines.append(assign(self.statistic.form, self._summary(evidence)))
         answer = call(function, self.statistic, **arguments.passed(self.afterwards))
-        if not (evidence and self._rounded_totals):
+        if not self._rounded_sums(evidence):
             return [*lines, result(answer)]
         weights = arguments.own("weights")
         keywords = arguments.passed(self.in_pass) | {weights.form: weights} | self.sized
-        refined = call("_with_decimals", self.statistic, e.name(arguments.x), **keywords)
+        refined = call(_REFINING[evidence], self.statistic, e.name(arguments.x), **keywords)
         precise = arguments.own("refined")
         again = call(function, precise, **arguments.passed(self.afterwards))
         attempt = [Line("try:"), Line("    return {}", answer), Line("except _LostDigits:")]
         return [*lines, *attempt, Line(f"    {precise.form} = {{}}", refined), Line("    return {}", again)]
 
-    @property
-    def _rounded_totals(self) -> list[Field]:
-        """The fields that are sums."""
-        totals = [field for field in self.fields.found.values() if t.tag(field.term) == "datasum"]
-        return [field for field in totals if kind(field.term) != "matrix" or t.contains(field.term, "matrix")]
+    def _rounded_sums(self, evidence: bool) -> list[Field]:
+        """The fields whose rounding may spoil the evidence, or else the update, and that decimals can sum again."""
+        steps = {node.op for value in self.new.values() for node in value.walk(set())}
+        if not evidence and steps.isdisjoint(("_Guarded", "_right_in_norm")):
+            return []
+        return [field for field in self.fields.found.values() if field.summands and evidence >= field.for_evidence]
 
     @property
     def _restorable(self) -> list[DifferenceField]:
@@ -159,10 +162,10 @@ class Inference(Section):
     def _completing(self) -> list[Line]:
         return [assign(self.statistic.form, call("_completed", self.statistic))] if self._restorable else []
 
-    def _with_decimals(self) -> list[Line]:
-        arguments, fields = self.arguments, self._rounded_totals
+    def _with_decimals(self, evidence: bool) -> list[Line]:
+        arguments, fields = self.arguments, self._rounded_sums(evidence)
         block = Block(arguments, self.problem.varying, self.in_pass)
-        summands = [block.lower(t.children(field.term)[0], field.span) for field in fields]
+        summands = [block.lower(summand, field.span) for field in fields for summand in field.summands]
         formula, fixed, by_row = block.formula().function(summands)
         totals = call("_decimal_totals", formula, arguments.rows, e.grouped(*fixed), e.grouped(*by_row))
         function, width = block.function("totals", [result(totals)], "list", e.grouped(*summands))

@@ -36,6 +36,17 @@ class Field:
     def is_optional(self) -> bool:
         return self.for_evidence
 
+    @property
+    def summands(self) -> list[Term]:
+        """What the rows add to the raw sums from which the field can be had in decimals; nothing if it cannot."""
+        match self.term:
+            case ("datasum", body) if kind(body) != "matrix" or t.contains(body, "matrix"):
+                return [body]
+            case ("scatter", weight, left, right) if kind(self.term) == "scalar" and type(self) is Field:
+                u, v = t.node("hold", left), t.node("hold", right)
+                return [weight, t.mul(weight, u), t.mul(weight, v), t.mul(weight, u, v)]
+        return []
+
     def merged(self, parts: Expr) -> Expr:
         combine = _KINDS[t.tag(self.term)][1]
         return call("_merged", text(combine), parts) if combine else call("_merged_moments", parts)

@@ -1,5 +1,7 @@
 """Continuous laws of one coordinate, in closed form. An infinite moment is inf, and one that is undefined is NaN."""
 
+import functools
+
 import numpy as np
 import scipy
 
@@ -41,7 +43,11 @@ class _Student(_Law):
 
     def scipy(self) -> _Family:
         mean, factor, a, rate = self.parameters
-        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a))
+        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a), self.standard)
+
+    @staticmethod
+    def standard(freedom: Array) -> _Law:
+        return _Student(0.0, 1.0, freedom / 2, freedom / 2)
 
     def mean(self) -> Array:
         mean, factor, a, _ = self.parameters
@@ -54,9 +60,9 @@ class _Student(_Law):
     def quantile(self, level: _Level) -> Array:
         """The squared distance from the mean is 2 factor rate times the odds of a Beta(1/2, a) variable."""
         mean, factor, a, rate = self.parameters
-        log_odds = _logit_beta_quantile(0.5, a, _Level(1 - 2 * min(level), 2 * min(level)))
+        log_odds = _logit_beta_quantile(0.5, a, _Level(1 - 2 * level.tail, 2 * level.tail))
         distance = np.exp((log_odds + np.log(2 * factor) + np.log(rate)) / 2)
-        return mean - distance if level.below < level.above else mean + distance
+        return mean - distance if level.is_lower else mean + distance
 
 
 class _LogNormal(_Law):
@@ -88,10 +94,14 @@ class _Gamma(_Law):
     def scipy(self) -> _Family:
         a, rate, power = self.parameters
         if np.all(power == 1):
-            return _Family("gamma", (a,), 0.0, 1 / rate)
+            return _Family("gamma", (a,), 0.0, 1 / rate, self.standard)
         if np.all(power == -1):
-            return _Family("invgamma", (a,), 0.0, rate)
-        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power))
+            return _Family("invgamma", (a,), 0.0, rate, functools.partial(self.standard, power=-1))
+        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power), self.standard)
+
+    @staticmethod
+    def standard(a: Array, power: Array = 1) -> _Law:
+        return _Gamma(a, 1.0, power)
 
     def _log_of_mean(self) -> Array:
         a, rate, power = map(_float, self.parameters)
@@ -142,7 +152,11 @@ class _Odds(_Law):
 
     def scipy(self) -> _Family:
         a, b, factor, _ = self.parameters
-        return _Family("betaprime", (a, b), 0.0, 1 / factor)
+        return _Family("betaprime", (a, b), 0.0, 1 / factor, self.standard)
+
+    @staticmethod
+    def standard(a: Array, b: Array) -> _Law:
+        return _Odds(a, b, 1.0, 1)
 
     def mean(self) -> Array:
         a, b, factor, _ = map(_float, self.parameters)
@@ -180,7 +194,7 @@ class _Beta(_Law):
         return _Beta(*self.parameters[::-1])
 
     def scipy(self) -> _Family:
-        return _Family("beta", self.parameters, 0.0, 1.0)
+        return _Family("beta", self.parameters, 0.0, 1.0, _Beta)
 
     def mean(self) -> Array:
         return self.parameters[0] / sum(self.parameters)

@@ -20,6 +20,8 @@ from workbench.codegen.support.decimal_elementary import (
 )
 from workbench.codegen.support.inputs import Array
 
+_SUM_DIGITS = 80
+
 
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
@@ -62,6 +64,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -102,7 +109,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -195,7 +202,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -205,24 +212,41 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)

@@ -89,7 +89,9 @@ class _Joined(_Law):
     def _join(self, ask: Callable[[_Law, tuple[int, ...]], Array], rows: tuple[int, ...] = ()) -> Array:
         length, laws = int(self.parameters[0]), self.parameters[1:]
         widths = [1] * min(len(laws) - 1, length) + [length - len(laws) + 1] * (length >= len(laws))
-        parts = [np.broadcast_to(ask(law, (*rows, k)), (*rows, k)) for law, k in zip(laws, widths, strict=False)]
+        answers = [ask(law, (*rows, k)) for law, k in zip(laws, widths, strict=False)]
+        rows = np.broadcast_shapes(rows, *(np.shape(answer)[:-1] for answer in answers))  # groups have a first axis
+        parts = [np.broadcast_to(answer, (*rows, k)) for answer, k in zip(answers, widths, strict=False)]
         return np.concatenate([np.empty((*rows, 0)), *parts], -1)
 
     def mean(self) -> Array:

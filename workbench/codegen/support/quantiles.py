@@ -25,7 +25,7 @@ class _Level(NamedTuple):
 
     @property
     def is_lower(self) -> bool:
-        return bool(np.all(self.below < self.above))
+        return bool(np.all(self.below <= self.above))
 
     @property
     def tail(self) -> Array:
@@ -97,11 +97,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if np.any(level.above < level.below):
-        return -_logit_beta_quantile(b, a, level.mirrored())
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
     a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
-    if not np.any(level.below):
-        return np.full(a.shape, -1e308)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)

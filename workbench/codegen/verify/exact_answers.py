@@ -8,9 +8,10 @@ from flint import arb, ctx, fmpq
 
 from workbench.audit.numbers.arithmetic import Number, Undefined
 from workbench.audit.numbers.effort import Effort, Unsure
-from workbench.audit.spaces.coordinate_ranges import atoms, density, ends, keys
+from workbench.audit.spaces.coordinate_ranges import atoms, density, keys
 from workbench.audit.spaces.expansion import Assignment, Key, Values
 from workbench.audit.spaces.fibres import over
+from workbench.codegen.verify.exact_integrals import summaries
 from workbench.codegen.verify.hard_points import as_float, exactly, nudged
 from workbench.syntax import terms as t
 from workbench.syntax.terms import Term
@@ -84,33 +85,10 @@ class Sample:
         return [replace(self, rows=[row], weights=[1]).log_evidence()[0] for row in self.rows]
 
     def summaries(self, cut: float, spread: float) -> list[Number]:
-        """For a parameter that is one real number: its mean, variance and probability below the cut, and its mass.
-
-        The cut and the spread place the nodes of a double exponential rule, which must show that it has converged.
-        """
-        (key,) = keys(self.point, self.point.spec.laws["prior"].drawn)
-        if atoms(self.point, key):
-            raise Unsure("the rule has no nodes at the atoms")
-        fine, coarse = [[arb(0)] * 4 for _ in range(2)]
-        for side in (-1, 1):
-            largest = arb(0)
-            for number, value, weight in _nodes(self.point, key, arb(cut), side * spread):
-                mass = weight * self.point.having({key: value})(self.point.spec.laws["prior"].density)
-                gap = value - cut
-                for sums in (fine, coarse)[: 2 - number % 2]:
-                    moments = (1, gap, gap * gap, int(gap < 0))
-                    sums[:] = [old + mass * new for old, new in zip(sums, moments, strict=True)]
-                largest = largest.max(size := mass * (1 + (gap / spread) ** 2))
-                if size < 1e-18 * largest:
-                    break
-            else:
-                raise Unsure("a tail of the density reaches beyond the nodes")
-        answers = []
-        for (mass, first, second, below), spacing in (fine, 16), (coarse, 8):
-            answers.append([cut + first / mass, second / mass - (first / mass) ** 2, below / mass, mass / spacing])
-        if not all(abs(a - b) < 1e-6 * abs(a) for a, b in zip(*answers, strict=True)):
-            raise Unsure("the quadrature has not converged")
-        return answers[0]
+        """For a parameter that is one real number: its mean, variance and probability below the cut, and its mass."""
+        law = self.point.spec.laws["prior"]
+        (key,) = keys(self.point, law.drawn)
+        return [*summaries(self.point, key, cut, spread, lambda there: arb(there(law.density)))]
 
 
 def _may_be_rounded(point: Assignment, key: Key) -> bool:
@@ -120,34 +98,6 @@ def _may_be_rounded(point: Assignment, key: Key) -> bool:
     if name in with_atoms:
         return point.values[key] not in atoms(point, key)
     return not point.spec[name].domain.discrete and name not in point.spec.closure(with_atoms)
-
-
-def _nodes(point: Assignment, key: Key, cut: arb, spread: float) -> Iterator[tuple[int, arb, arb]]:
-    """Numbered nodes with their weights, on the side of the cut that the sign of `spread` says.
-
-    The domain is first mapped to the whole line.
-    """
-    low, high = ends(point, key)
-
-    def moved(step: arb) -> tuple[arb, arb]:
-        if low is None and high is None:
-            return cut + step, arb(1)
-        if low is None or high is None:
-            end = high if low is None else low
-            gap = (cut - end) * step.exp()
-            return end + gap, abs(gap)
-        odds, width = (cut - low) / (high - cut) * step.exp(), arb(high) - low
-        return low + width * odds / (1 + odds), width * odds / (1 + odds) ** 2
-
-    scale = (spread / moved(arb(0))[1]).mid()
-    if low is not None or high is not None:  # steps are logs, so a cut beside an end must not make them huge
-        scale = (scale.sgn() * abs(scale).log1p()).mid()
-    for number in range(-50, 110):
-        s = arb(number) / 16
-        step = scale * (s - (-s).exp()).exp()
-        value, slope = moved(step)
-        if (low is None or value > low) and (high is None or value < high):
-            yield number, value, slope * abs(step) * (1 + (-s).exp())
 
 
 def _weighted(rule: Term) -> Term:

@@ -40,10 +40,6 @@ def empty_point(spec: Spec, index: int) -> Assignment:
     return Assignment(spec, index, Effort(10**12))
 
 
-def with_rows(point: Assignment, rows: list[Values]) -> Assignment:
-    return replace(point.having(rows[0]), sample=rows)
-
-
 class Drawing:
     """Draws the variables of one point. Every value is a float, so that the module is given exactly the same point."""
 

@@ -7,6 +7,8 @@ from types import ModuleType
 
 import numpy as np
 
+from workbench.codegen.verify.atom_probes import AtomProbing
+from workbench.codegen.verify.derived_probes import DerivedProbing
 from workbench.codegen.verify.exact_answers import Sample
 from workbench.codegen.verify.group_probes import GroupProbing
 from workbench.codegen.verify.hard_points import Region
@@ -53,6 +55,17 @@ def probes_at(calls: Calls, sample: Sample) -> Iterator[Probe]:
         yield from GroupProbing(calls, sample).of_group_formulas()
 
 
+def probes_of_summaries(calls: Calls, region: Region, rng: random.Random, level: float) -> Iterator[Probe]:
+    """Of the functions whose exact answers are integrals, at the least size."""
+    has_atoms = calls.has("tally")
+    sample = draw_sample(calls, replace(region, typical=False), rng, count=1 + has_atoms, least=True)
+    if sample and has_atoms:
+        yield from AtomProbing(calls, sample).of_atoms()
+        yield from AtomProbing(calls, sample).of_draws() if region is ORDINARY else ()
+    elif sample:
+        yield from Probing(calls, sample).of_summaries(level)
+
+
 def audit_probes(spec: Spec, module: ModuleType) -> Iterator[Probe]:
     calls, rng = Calls(spec, module), random.Random(0)
     for region in (ORDINARY, *HARD):
@@ -62,15 +75,14 @@ def audit_probes(spec: Spec, module: ModuleType) -> Iterator[Probe]:
             if is_ordinary:
                 yield from of_samplers(calls, sample, seed=0)
                 yield from GroupProbing(calls, sample).of_group_laws()
+                yield from DerivedProbing(calls, sample).of_derived_functions()
     if sample := draw_sample(calls, UNEVEN, rng, count=4):  # a difference of counts is small for only one heavy row
         first, *others = sample.rows
         pair = [first, next((row for row in others if row != first), first)]
         for rows in (pair, pair[::-1]):
             yield from probes_at(calls, replace(sample, rows=rows, weights=sample.weights[:2]))
     for region, level in (ORDINARY, 0.9), (HARD[1], 0.01):
-        sample = draw_sample(calls, replace(region, typical=False), rng, count=1, least=True)
-        if sample:
-            yield from Probing(calls, sample).of_summaries(level)
+        yield from probes_of_summaries(calls, region, rng, level)
 
 
 def faults(spec: Spec, source: str) -> dict[str, str]:

@@ -25,7 +25,7 @@ from workbench.syntax.kinds import system_of
 
 Outcome = Literal["right", "wrong", "refused", "beyond floats", "crashed"]
 Answer = Callable[[Sample], list[Number]]
-_NO_ANSWER = (Unsure, Undefined, Infinite, ZeroDivisionError)
+NO_ANSWER = (Unsure, Undefined, Infinite, ZeroDivisionError)
 _ROUNDINGS = 16  # an error may be this many times what moving the inputs by their last digits does
 
 
@@ -44,7 +44,7 @@ def draw_sample(calls: Calls, region: Region, rng: random.Random, count: int = 3
     for _ in range(12):
         index = max(1 if least else rng.randint(2, 3), *starts) + (not least) * (system.least - 1)
         drawing = Drawing(spec, region, rng)
-        with suppress(*_NO_ANSWER, ValueError, OverflowError), ctx.workprec(256):
+        with suppress(*NO_ANSWER, ValueError, OverflowError), ctx.workprec(256):
             point = empty_point(spec, max(index, system.least) if system.indexed else 1)
             point = point.having(drawing.values(point, [v.name for v in spec.variables if v.name not in calls.by_row]))
             if region.typical and calls.has("sample_prior"):
@@ -133,6 +133,20 @@ class Probing:
         yield from self._compare(
             "project", answer, lambda: self._entries(calls("project", index, given=self.given), coarse)
         )
+        size = calls.module.project_size(index, len(point.positions))
+        yield self.verdict("project_size", size == len(coarse.positions), f"it gives {size}")
+        if calls.has("project_known"):
+            first = point.having(self.sample.rows[0])
+
+            def known(sample: Sample) -> list[Number]:
+                values = projected(sample.point.having(sample.rows[0]), smaller).values
+                return [values[key] for name in self.spec.known for key in keys(coarse, [name])]
+
+            def found() -> list[float]:
+                arrays = calls("project_known", index, given=calls.given(first))
+                return list(calls.flat(coarse, self.spec.known, arrays).values())
+
+            yield from self._compare("project_known", known, found)
         if len(calls.observed) == 1 and calls.entries[calls.observed[0]]["coding"] != "cells":
 
             def data(sample: Sample) -> list[Number]:
@@ -156,15 +170,13 @@ class Probing:
             return
         if not high - low > 1e-9 * abs(cut):  # the floats do not resolve this law
             return
-        with suppress(*_NO_ANSWER):
+        with suppress(*NO_ANSWER):
             mean, variance, below, mass = settled(partial(self.sample.summaries, cut, high - low), 1e-9)
             if mass.log() < self._log_constant(cut) - 1e-5:
                 raise Unsure("the rule has missed a mode")
             for function, exact in (("mean", mean), ("variance", variance)):
                 room = 2e-6 * abs(exact) + (1e-9 * variance.sqrt() if function == "mean" else 0)
-                yield from self._judge(
-                    function, [exact], partial(calls, function, given=self.given), partial(_only, room)
-                )
+                yield from self._judge_one(function, exact, partial(calls, function, given=self.given), room)
             spacing = 1e-8 * abs(cut) / (high - low)  # what an allowed error of the quantile does to its level
             is_right = abs(below - level) < 2e-6 * min(level, 1 - level) + 10 * spacing
             detail = f"its {level} quantile {cut!r} has the level {as_float(below)!r} at {self._where()}"
@@ -194,7 +206,7 @@ class Probing:
             return found
 
         if self.calls.has(function):
-            with suppress(*_NO_ANSWER):
+            with suppress(*NO_ANSWER):
                 exact = self._exact(answer)
                 yield from self._judge(function, exact, run, rooms)
 
@@ -226,6 +238,13 @@ class Probing:
         detail = f"it gives {found} for {wanted} at {self._where()}"
         return [Probe(function, "right") if each else Probe(function, "wrong", detail) for each in right]
 
+    def _judge_one(self, function: str, exact: arb, run: Callable[[], Any], room: arb) -> list[Probe]:
+        """Of a single number, to whose room rounding the inputs adds nothing."""
+        return self._judge(function, [exact], run, lambda _: [room])
+
+    def verdict(self, function: str, is_right: bool, fault: str) -> Probe:
+        return Probe(function, "right") if is_right else Probe(function, "wrong", f"{fault}, at {self._where()}")
+
     def _where(self) -> str:
         arguments = {"x": self.x, **dict(sorted(self.given.items())), "weights": self.sample.weights}
         return ", ".join(f"{name}={_plain(value)}" for name, value in arguments.items())
@@ -233,8 +252,3 @@ class Probing:
 
 def _plain(value: Any) -> object:
     return tuple(map(_plain, value)) if isinstance(value, tuple) else np.asarray(value).tolist()
-
-
-def _only(room: arb, _with_rounding: bool) -> list[arb]:
-    """The room of a single number, to which rounding the inputs adds nothing."""
-    return [room]

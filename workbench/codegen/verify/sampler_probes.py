@@ -13,8 +13,8 @@ from workbench.codegen.verify.module_calls import Calls
 from workbench.codegen.verify.probing import Probe
 
 Given = dict[str, Any]
-_DRAWS = 500
-_STANDARD_ERRORS = 6.5  # a right sampler goes beyond this once in 10 billion times
+DRAWS = 500
+STANDARD_ERRORS = 6.5  # a right sampler goes beyond this once in 10 billion times
 
 
 def of_samplers(calls: Calls, sample: Sample, seed: int) -> Iterator[Probe]:
@@ -25,9 +25,9 @@ def of_samplers(calls: Calls, sample: Sample, seed: int) -> Iterator[Probe]:
         return
 
     def distinct(function: str, names: Sequence[str], given: Given) -> Any:
-        draws = calls(function, _DRAWS, given=given, rng=rng)
+        draws = calls(function, DRAWS, given=given, rng=rng)
         for name, array in zip(names, draws if isinstance(draws, tuple) else [draws], strict=True):
-            columns = np.sort(array.reshape(_DRAWS, -1), 0)
+            columns = np.sort(array.reshape(DRAWS, -1), 0)
             domain = calls.spec[name].domain
             if not (domain.discrete or domain.atoms) and (columns[1:] == columns[:-1]).any():
                 raise ValueError("the draws crowd at an end of their domain, where floats have no density")
@@ -67,8 +67,8 @@ def _overlap(
     for own, other in (laws, laws[::-1]):
         draws = draw(own)
         shares.append(scipy.special.expit(log_density(draws, other) - log_density(draws, own)))
-    error = np.sqrt((shares[0].var() + shares[1].var()) / _DRAWS) + 3 / _DRAWS  # an event too rare to be seen adds this
-    if abs(shares[0].mean() - shares[1].mean()) <= _STANDARD_ERRORS * error:
+    error = np.sqrt((shares[0].var() + shares[1].var()) / DRAWS) + 3 / DRAWS  # an event too rare to be seen adds this
+    if abs(shares[0].mean() - shares[1].mean()) <= STANDARD_ERRORS * error:
         return Probe(function, "right")
     return Probe(function, "wrong", "its draws do not follow the density")
 
@@ -76,7 +76,7 @@ def _overlap(
 def _of_quantiles(calls: Calls, given: Given, drawn: Any) -> Iterator[Probe]:
     """Three in ten of the draws lie below the 0.3 quantile. This reaches vectors and several variables too."""
     if calls.has("quantile"):
-        room = _STANDARD_ERRORS * np.sqrt(0.21 / _DRAWS)
+        room = STANDARD_ERRORS * np.sqrt(0.21 / DRAWS)
         for draws, cut in zip(drawn, calls("quantile", 0.3, given=given), strict=True):
             if draws.ndim < 3:
                 fits = np.all((draws < cut).mean(0) <= 0.3 + room) and np.all((draws <= cut).mean(0) >= 0.3 - room)

@@ -64,7 +64,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Summary(Mapping[str, Row]):
+class ChainSummary(Mapping[str, Row]):
     """A row for each entry, under a name such as "mu[2]". Its interval has equal tails and this `level`."""
 
     rows: dict[str, Row]
@@ -104,7 +104,7 @@ def tails(level: float) -> tuple[float, float]:
     return (1 - level) / 2, (1 + level) / 2
 
 
-def summarised(draws: Mapping[str, np.ndarray], level: float) -> Summary:
+def summarised(draws: Mapping[str, np.ndarray], level: float) -> ChainSummary:
     rows = {}
     for name, array in draws.items():
         for index in np.ndindex(array.shape[2:]):
@@ -112,4 +112,4 @@ def summarised(draws: Mapping[str, np.ndarray], level: float) -> Summary:
             numbers = (entry.mean(), entry.std(), *np.quantile(entry, tails(level)))
             row = Row._make([*map(float, numbers), r_hat(entry), effective_size(entry)])
             rows[f"{name}{list(index) if index else ''}"] = row
-    return Summary(rows, level)
+    return ChainSummary(rows, level)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from workbench.runtime import saved_files
 from workbench.runtime.modules import Generated, ModelLike
-from workbench.runtime.sampling.diagnostics import Summary, summarised
+from workbench.runtime.sampling.diagnostics import ChainSummary, summarised
 from workbench.runtime.sampling.given_values import _count, _Sampler, _Values
 from workbench.runtime.sampling.markov_chains import _advanced, _Chain, _Chains, _new_chains, _Piece
 
@@ -108,7 +108,7 @@ class Run(Mapping[str, np.ndarray]):
         if not self.draws:
             raise ValueError("the run was interrupted before its first draw; `extend` goes on")
 
-    def summary(self, *names: str, level: float = 0.95) -> Summary:
+    def summary(self, *names: str, level: float = 0.95) -> ChainSummary:
         """The mean, spread, interval, R-hat and effective size of each entry of these variables.
 
         By default it leaves out arrays of labels and the variables of blocks, whose numbering means nothing.
