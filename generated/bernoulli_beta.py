@@ -138,7 +138,7 @@ def log_evidence(x: Array, /, *, a: Array, b: Array, weights: Array = None) -> f
     try:
         return log_evidence_from(statistic, a=a, b=b)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, weights=weights)
+        refined = _refined_for_evidence(statistic, x, weights=weights)
         return log_evidence_from(refined, a=a, b=b)
 
 
@@ -532,8 +532,8 @@ def _completed(statistic: Statistic) -> Statistic:
 
 
 @np.errstate(all="ignore")
-def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+def _refined_for_evidence(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 0)
     statistic = _completed(statistic)
 
@@ -1361,6 +1361,9 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+_SUM_DIGITS = 80
+
+
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
 
@@ -1400,6 +1403,11 @@ def _checked_ln(x: _D) -> _D:
     flags = decimal.getcontext().flags
     has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
     return _D("NaN") if has_left else _decimal_ln(x)
+
+
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
 
 
 class _InDecimals:
@@ -1442,7 +1450,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1535,7 +1543,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1545,27 +1553,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -1883,7 +1908,7 @@ class _Level(NamedTuple):
 
     @property
     def is_lower(self) -> bool:
-        return bool(np.all(self.below < self.above))
+        return bool(np.all(self.below <= self.above))
 
     @property
     def tail(self) -> Array:
@@ -1942,11 +1967,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if np.any(level.above < level.below):
-        return -_logit_beta_quantile(b, a, level.mirrored())
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
     a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
-    if not np.any(level.below):
-        return np.full(a.shape, -1e308)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -1959,12 +1987,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -1980,9 +2024,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2036,7 +2083,7 @@ class _Beta(_Law):
         return _Beta(*self.parameters[::-1])
 
     def scipy(self) -> _Family:
-        return _Family("beta", self.parameters, 0.0, 1.0)
+        return _Family("beta", self.parameters, 0.0, 1.0, _Beta)
 
     def mean(self) -> Array:
         return self.parameters[0] / sum(self.parameters)

@@ -136,13 +136,18 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def update(
     x: Array, /, *, watched: Array, a: Array, b: Array, weights: Array = None, size: int | None = None
 ) -> Hyperparameters:
     """The posterior's hyperparameters."""
     size = _size_or_none(size, ("a", a, 1), ("b", b, 1))
     statistic = _summarise(x, False, watched=watched, weights=weights, size=size)
-    return update_from(statistic, a=a, b=b)
+    try:
+        return update_from(statistic, a=a, b=b)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, watched=watched, weights=weights, size=size)
+        return update_from(refined, a=a, b=b)
 
 
 @_door("x")
@@ -156,7 +161,7 @@ def log_evidence(
     try:
         return log_evidence_from(statistic, a=a, b=b)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, watched=watched, weights=weights, size=size)
+        refined = _refined_for_evidence(statistic, x, watched=watched, weights=weights, size=size)
         return log_evidence_from(refined, a=a, b=b)
 
 
@@ -769,10 +774,44 @@ def _completed(statistic: Statistic) -> Statistic:
 
 
 @np.errstate(all="ignore")
-def _with_decimals(
+def _refined_for_update(
     statistic: Statistic, x: Array, /, *, watched: Array, weights: Array = None, size: int | None = None
 ) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("watched", watched, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    watched = _vector("watched", watched, size, x.shape[0], at_least=0, at_most=1, whole=True)
+    statistic = _completed(statistic)
+    t3 = np.arange(1.0, size + 1) > 1
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(x: Array, watched: Array) -> tuple:
+            t2 = xp.numbers(_after(1, x))[..., :-1]
+            return (t2, x, x * watched, xp.numbers(np.where(t3, t2, 1)) - x)
+
+        return of_rows
+
+    def totals(rows: _Rows, x: Array, watched: Array) -> list:
+        _require_histories("x", x, watched, rows.first, "alive")
+        alive_values = _float(x)
+        t1 = _after(1, alive_values)[..., :-1]
+        x = _check("x", x, rows.first, 2, at_least=t1 * (1 - watched), at_most=np.minimum(1, t1), whole=True)
+        return _decimal_totals(formula, rows, (), (alive_values, watched))
+
+    return _refined(
+        statistic,
+        ("n", "total_alive", "total_alive_2", "total_alive_watched", "difference_alive"),
+        _reduce(totals, _added_totals, weights, x, watched),
+    )
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(
+    statistic: Statistic, x: Array, /, *, watched: Array, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1), ("watched", watched, 1))
     x = _shaped("x", x, x.shape[0], size)
@@ -1734,6 +1773,9 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+_SUM_DIGITS = 80
+
+
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
 
@@ -1773,6 +1815,11 @@ def _checked_ln(x: _D) -> _D:
     flags = decimal.getcontext().flags
     has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
     return _D("NaN") if has_left else _decimal_ln(x)
+
+
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
 
 
 class _InDecimals:
@@ -1815,7 +1862,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1908,7 +1955,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1918,27 +1965,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -2256,7 +2320,7 @@ class _Level(NamedTuple):
 
     @property
     def is_lower(self) -> bool:
-        return bool(np.all(self.below < self.above))
+        return bool(np.all(self.below <= self.above))
 
     @property
     def tail(self) -> Array:
@@ -2315,11 +2379,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if np.any(level.above < level.below):
-        return -_logit_beta_quantile(b, a, level.mirrored())
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
     a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
-    if not np.any(level.below):
-        return np.full(a.shape, -1e308)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -2332,12 +2399,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2353,9 +2436,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2409,7 +2495,7 @@ class _Beta(_Law):
         return _Beta(*self.parameters[::-1])
 
     def scipy(self) -> _Family:
-        return _Family("beta", self.parameters, 0.0, 1.0)
+        return _Family("beta", self.parameters, 0.0, 1.0, _Beta)
 
     def mean(self) -> Array:
         return self.parameters[0] / sum(self.parameters)

@@ -31,7 +31,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, wraps
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -183,10 +183,17 @@ def posterior(
 
         return _Geometric(t6 - t7, kernel, 0, 1)
 
+    def kernel2(s_value: Array, s_gap_above: Array, s_gap_below: Array, a: Array, c: Array) -> Array:
+        return -np.log(np.maximum(np.abs(0.5 - s_gap_above), 1e-300))
+
+    def kernel3(s_value: Array, s_gap_above: Array, s_gap_below: Array, a: Array, c: Array) -> Array:
+        return -np.log(np.maximum(np.abs(0.5 - s_value), 1e-300))
+
+    t8 = (kernel2, kernel3)
     return Atoms(
         seen,
         Hyperparameters(a=_as_array("a", a * c / t1, size), c=_as_array("c", t1, size)),
-        _Jumps(log_intensity, log_chance, log_missed, count_law, vectors=(a, c), largest=1, most=1),
+        _Jumps(log_intensity, log_chance, log_missed, count_law, vectors=(a, c), largest=1, most=1, hints=t8),
     )
 
 
@@ -231,10 +238,17 @@ def survival_posterior(deaths: Array, survivors: Array, /, *, a: Array, c: Array
 
         return _Geometric(t6 - t7, kernel, 0, 1)
 
+    def kernel2(s_value: Array, s_gap_above: Array, s_gap_below: Array, a: Array, c: Array) -> Array:
+        return -np.log(np.maximum(np.abs(0.5 - s_gap_above), 1e-300))
+
+    def kernel3(s_value: Array, s_gap_above: Array, s_gap_below: Array, a: Array, c: Array) -> Array:
+        return -np.log(np.maximum(np.abs(0.5 - s_value), 1e-300))
+
+    t8 = (kernel2, kernel3)
     return _SurvivalAtoms(
         seen,
         Hyperparameters(a=_as_array("a", a * c / t1, size), c=_as_array("c", t1, size)),
-        _Jumps(log_intensity, log_chance, log_missed, count_law, vectors=(a, c), largest=1, most=1),
+        _Jumps(log_intensity, log_chance, log_missed, count_law, vectors=(a, c), largest=1, most=1, hints=t8),
     )
 
 
@@ -362,6 +376,17 @@ def _read_list(name: str, items: Array) -> Array:
         raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
     may_be_rounded = array.dtype.kind == "f" and kinds != {float} and (abs(array) >= np.float64(2**53)).any()
     return np.array(items, object) if may_be_rounded or array.dtype.kind not in "fiubO" else array
+
+
+def _exact_slices(weights: Array) -> Iterator[Array]:
+    """Arrays that add up to the weights, largest first. In each, every sum of entries and every difference is exact."""
+    rest = weights
+    while True:
+        unit = max(2.0 ** (np.frexp(rest.sum())[1] - 52), 5e-324)
+        leading = np.floor(rest / unit) * unit
+        yield leading
+        if not (rest := rest - leading).any() or not np.isfinite(rest).all():
+            return
 
 
 def _labels_of(value: Array) -> tuple[Array, Array]:
@@ -886,13 +911,21 @@ class _OnLine:
 _MOST_PEAKS = 64
 
 
-class _Nested(NamedTuple):
-    """A kernel that has an integral inside, and so is too dear for a fine scan."""
+_MOST_PEAKS_OF_A_HINT = 8
+
+
+class _Hinted(NamedTuple):
+    """A kernel, and functions that peak where it may have a feature that is hidden from a scan."""
 
     kernel: Callable[..., Array]
+    hints: tuple[Callable[..., Array], ...]
 
     def __call__(self, *point: Array) -> Array:
         return self.kernel(*point)
+
+
+class _Nested(_Hinted):
+    """A kernel that has an integral inside, and so is too dear for a fine scan."""
 
 
 class _Integrand:
@@ -910,25 +943,39 @@ class _Integrand:
         self.line, self.inner = _OnLine(on_line), inner
         self.shape = self.line.shape
         self.is_double = inner or isinstance(kernel, _Nested)
-        grid, values = self._scanned(fine=not self.is_double)
+        self.scan = grid, values = self._scanned(fine=not self.is_double)
         self.peak, self.top = self._zoomed(grid, values)
-        hinted = [self._about_hint(hint, low, high) for hint in getattr(kernel, "hints", ())]
+        hinted = [points for hint in getattr(kernel, "hints", ()) for points in self._about_hint(hint, low, high)]
         for points in hinted:
             peak, top = self._zoomed(points, np.fmax(self.line(points), -np.inf))
             self.peak, self.top = np.where(top > self.top, peak, self.peak), np.maximum(top, self.top)
-        steps = _spread(2.0 ** np.arange(-46, 39, 2 if inner else 1), self.shape) * (1 + abs(self.peak))
-        self.ladder = np.stack([-steps, steps])
-        self.rungs = np.stack([self.line.outwards(self.peak + side) for side in self.ladder]) - self.top
-        self.scale = _pick(steps, (self.rungs < -self._blur(self.top)).any(0).argmax(0))
+        self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
+        if hinted and (self.rungs > self._blur(self.top)).any():  # a hint led only to the foot of a peak
+            points = self.peak + np.concatenate([self.ladder[0, ::-1], 0 * self.ladder[0, :1], self.ladder[1]])
+            heights = np.concatenate([self.rungs[0, ::-1], 0 * points[:1], self.rungs[1]])
+            self.peak, self.top = self._zoomed(points, heights + self.top)
+            self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
         self.noise = self._measured_noise()
-        self.landmarks = np.concatenate([self._other_peaks(grid, values), *(points - self.peak for points in hinted)])
+        marks = [points - self.peak for points in hinted]
+        self.landmarks = np.concatenate([self._other_peaks(grid, values), *marks, *(2 * each[:1] for each in marks)])
 
-    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Array:
-        """Points at and around the peak of a hint. If it has none that is narrow, they are all at the kernel's own."""
+    def _climbed_down(self, peak: Array, top: Array) -> tuple[Array, Array, Array]:
+        """The ladder about a peak, its rungs, and the peak's width."""
+        steps = _spread(2.0 ** np.arange(-46, 39, 2 if self.inner else 1), self.shape) * (1 + abs(peak))
+        ladder = np.stack([-steps, steps])
+        rungs = np.stack([self.line.outwards(peak + side) for side in ladder]) - top
+        return ladder, rungs, _pick(steps, (rungs < -self._blur(top)).any(0).argmax(0))
+
+    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Iterator[Array]:
+        """Points at and around each peak of a hint. Those of a peak that is not narrow are all at the kernel's own."""
         own = _Integrand(lambda *point: hint(*point) + np.zeros(self.shape), low, high, self.inner)
-        points = own.peak + own.scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape)
-        is_narrow = (own.scale < 1) & (abs(own.peak) < _FARTHEST - 100)
-        return np.where(is_narrow, points, self.peak)
+        peaks = [(own.peak, own.scale)]
+        for bracket in own._brackets(*own.scan, _MOST_PEAKS_OF_A_HINT).swapaxes(0, 1):
+            peak, top = own._zoomed(bracket, np.fmax(own.line(bracket), -np.inf))
+            peaks.append((peak, own._climbed_down(peak, top)[2]))
+        for peak, scale in peaks:
+            is_narrow = (scale < 1) & (abs(peak) < _FARTHEST - 100)
+            yield np.where(is_narrow, peak + scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape), self.peak)
 
     def __call__(self, offsets: Array) -> Array:
         return self.line(self.peak + offsets) - self.top
@@ -967,17 +1014,21 @@ class _Integrand:
         differences = np.nan_to_num(abs(np.diff(self(offsets), 4, axis=0)), posinf=0)
         return np.sort(differences, 0)[4] / 2 + 4e-16 * abs(self.top)
 
-    def _other_peaks(self, grid: Array, values: Array) -> Array:
+    def _brackets(self, grid: Array, values: Array, most: int) -> Array:
+        """The three points of the scan about each other peak, on a first axis. The highest peak fills any gaps."""
         middle, before, after = values[1:-1], values[:-2], values[2:]
         stands_out = middle - np.minimum(before, after) > 0.01 + 10 * self.noise + 1e-9 * abs(middle)
         elsewhere = (self.peak < grid[:-2]) | (self.peak > grid[2:])
         is_peak = (middle > before) & (middle >= after) & stands_out & elsewhere
-        count = min(int(is_peak.sum(0).max(initial=0)), _MOST_PEAKS)
+        count = min(int(is_peak.sum(0).max(initial=0)), most)
         if not count:
-            return np.empty((0, *self.shape))
+            return np.empty((3, 0, *self.shape))
         highest = np.argsort(np.where(is_peak, -middle, np.inf), 0)[:count]
         found = np.take_along_axis(is_peak, highest, 0)
-        around = [(np.take_along_axis(grid, highest + shift, 0) - self.peak) * found for shift in range(3)]
+        return np.where(found, [np.take_along_axis(grid, highest + shift, 0) for shift in range(3)], self.peak)
+
+    def _other_peaks(self, grid: Array, values: Array) -> Array:
+        around = self._brackets(grid, values, _MOST_PEAKS) - self.peak
         return np.concatenate([*around, 2 * around[0], 2 * around[2]])
 
 
@@ -994,11 +1045,15 @@ class _Smoothed(_Integrand):
         nodes = np.polynomial.chebyshev.chebpts1(64)
         basis = np.polynomial.chebyshev.chebvander(nodes, 10)
         self.coefficients, fitting = np.zeros((11, *self.shape)), np.linalg.pinv(basis)
+        marks = np.concatenate([np.zeros((1, *self.shape)), self.landmarks])
         trial, window = self.scale * np.maximum(64, 16 * np.sqrt(self.noise / 1e-10)), np.zeros(self.shape)
-        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale)).any():
+        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale) & (trial < np.inf)).any():
             values = self(trial * _spread(nodes, self.shape))
             fitted = np.tensordot(fitting, values, 1)
             fits = wanted & (abs(np.tensordot(basis, fitted, 1) - values).max(0) < 8 * self.noise)
+            between = np.where(abs(marks) < trial, marks, 0)  # the nodes may all have missed a narrow feature
+            smooth = np.polynomial.chebyshev.chebval(between / trial, fitted, tensor=False)
+            fits &= abs(smooth - self(between)).max(0) < 1e-3 + 16 * self.noise
             self.coefficients = np.where(fits, fitted, self.coefficients)
             window, trial = np.where(fits, trial, window), trial / 2
         if window.any():
@@ -1050,7 +1105,8 @@ def _lattice(
         points = anchor + _spread(np.arange(count, dtype=float), shape)
         return points, weighed(points)
     hints = () if bounded else getattr(kernel, "hints", ())
-    landmarks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    peaks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    landmarks = [peak + step for peak in peaks for step in (-1, 0, 1)]
     centre, first_share = anchor, 0 if low is not None else 0.5 if high is None else 1
     while not bounded and count * math.prod(shape) <= _MOST_VALUES:
         first = int(first_share * (count - 1) + 0.5)
@@ -1152,7 +1208,7 @@ def _measured(function: Callable[[Array], Array], left: Array, width: Array, noi
     return _Panels(left, width, logs, top + np.log(mean * width), log_error + np.log(width), cliff)
 
 
-def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Array, Array, bool]:
+def _first_edges(integrand: _Integrand, rungs: Array, depth: Array) -> tuple[Array, Array, bool]:
     """The edges of the first panels; where the integral diverges; and whether there may be several peaks.
 
     On each side the panels widen from the peak to the first rung beyond which the mass lies `depth` below the most.
@@ -1172,9 +1228,9 @@ def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Arr
     return np.sort(np.concatenate(edges), 0), diverges, bool(len(integrand.landmarks) or rises.any())
 
 
-def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Array:
+def _tolerances(panels: _Panels, total: Array, tail: Array, upper: bool) -> Array:
     """The log of the error that each panel may have. Those in the `tail` are measured against that tail's mass."""
-    if tail == 1:
+    if np.all(tail == 1):
         return total - 18
     order = np.argsort(-panels.left if upper else panels.left, 0)
     shares = np.exp(np.take_along_axis(panels.log_mass, order, 0) - total)
@@ -1185,7 +1241,7 @@ def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Arra
 def _integrated(
     integrand: _Integrand,
     log_factor: Callable[[Array], Array] | None = None,
-    tail: float = 1,
+    tail: Array = 1,
     upper: bool = False,
     finer: float = 0,
 ) -> tuple[_Panels, Array]:
@@ -1257,26 +1313,38 @@ def _log_mean(kernel: Callable[..., Array], log_factor: Callable[..., Array], lo
     """The log of the mean of a factor, under the density in proportion to exp(kernel). Both take the same arguments."""
     shape = np.shape(kernel(*_chart(np.zeros(1), low, high)[:3]))
     factor = _OnLine(lambda t: log_factor(*_chart(t, low, high)[:3]), shape)
-    integrand = _Smoothed(lambda *point: kernel(*point) + np.zeros(factor.shape), low, high)
+    widened = _Hinted(lambda *point: kernel(*point) + np.zeros(factor.shape), getattr(kernel, "hints", ()))
+    integrand = _Smoothed(widened, low, high)
     weighted = _resolved("a predictive density", integrand, log_factor=lambda offsets: factor(integrand.peak + offsets))
     return weighted[1] - _resolved("a normalising constant", integrand)[1]
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -1291,12 +1359,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -1312,9 +1396,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -1516,7 +1603,7 @@ class _Numeric(_Law):
         return self._about_peak("a variance", 2) - self._about_peak("a mean", 1) ** 2
 
     def quantile(self, level: _Level) -> Array:
-        tail, upper = min(level), level.above < level.below
+        tail, upper = level.tail, bool(np.any(level.above < level.below))
         panels = _resolved("a quantile", self._integrand, tail=tail, upper=upper)[0]
         return self._point(self._integrand.peak + _inverse_offsets(panels, tail, upper, _cells_of(panels.left)))
 
@@ -1585,7 +1672,7 @@ def _seen(
     times = np.bincount(columns * len(counts) + which, weights[rows], atoms * len(counts)).reshape(atoms, len(counts))
     if not times.any(1).all():
         raise ValueError(f"no observation counts the atom {name}[:, {times.any(1).argmin()}]: leave its column out")
-    exposed = np.full(size, weights.sum())
+    watched = None
     if at_risk:
         label, flags = at_risk
         watched = np.broadcast_to(
@@ -1593,8 +1680,11 @@ def _seen(
         )
         for row, column in np.c_[rows, columns][watched[rows, places[columns]] == 0][:1]:
             raise ValueError(f"{name}[{row}, {column}] counts an atom, but {at_risk[0]}[{row}, {places[column]}] is 0")
-        exposed = weights @ watched
-    missed = np.maximum(exposed[places] - times.sum(1), 0)
+    exposed, missed = np.zeros(size), np.zeros(atoms)
+    for part in _exact_slices(weights):  # a difference of rounded totals could lose all the weight that missed an atom
+        in_blocks = np.full(size, part.sum()) if watched is None else part @ watched
+        exposed += in_blocks
+        missed += in_blocks[places] - np.bincount(columns, part[rows], atoms)
     return _Seen(float(weights.sum()), size, places, np.r_[0.0, counts], np.column_stack([missed, times]), exposed)
 
 
@@ -1608,6 +1698,13 @@ class _Jumps(NamedTuple):
     vectors: tuple[Array, ...]
     largest: Array  # jump
     most: Array  # count
+    hints: tuple[Callable, ...] = ()  # for the quadrature of the intensity, with the same arguments
+
+    def hinted(self, kernel: Callable, blocks: Array) -> _Hinted:
+        def in_blocks(hint: Callable) -> Callable:
+            return lambda *jump: hint(*jump, *(vector[blocks] for vector in self.vectors))
+
+        return _Hinted(kernel, tuple(map(in_blocks, self.hints)))
 
     def intensity(self, jump: tuple[Array, ...], blocks: Array) -> Array:
         return self.log_intensity(*jump, *(vector[blocks] for vector in self.vectors)) + np.zeros(np.shape(blocks))
@@ -1622,7 +1719,7 @@ class _Jumps(NamedTuple):
             missed = self.missed(jump)
             return self.intensity(jump, blocks) + _times(before, missed) + _log_expm1(during * missed)
 
-        return kernel
+        return self.hinted(kernel, blocks)
 
     def log_mass(self, kernel: Callable) -> Array:
         return _log_integral(kernel, 0, self.largest)
@@ -1669,7 +1766,7 @@ class Atoms:
                 total = total + _times(times, model.log_chance(*jump, count))
             return total
 
-        return kernel
+        return model.hinted(kernel, blocks)
 
     def _expected(self, before: Array, during: Array) -> Array:
         """The mean number of atoms in each block that `before` observations miss, and `during` more do not."""

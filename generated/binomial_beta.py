@@ -134,10 +134,15 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def update(x: Array, /, *, trials: Array, a: Array, b: Array, weights: Array = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     statistic = _summarise(x, False, trials=trials, weights=weights)
-    return update_from(statistic, a=a, b=b)
+    try:
+        return update_from(statistic, a=a, b=b)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, trials=trials, weights=weights)
+        return update_from(refined, a=a, b=b)
 
 
 @_door("x")
@@ -148,7 +153,7 @@ def log_evidence(x: Array, /, *, trials: Array, a: Array, b: Array, weights: Arr
     try:
         return log_evidence_from(statistic, a=a, b=b)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, trials=trials, weights=weights)
+        refined = _refined_for_evidence(statistic, x, trials=trials, weights=weights)
         return log_evidence_from(refined, a=a, b=b)
 
 
@@ -242,22 +247,23 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     def formula(
         xp: Any, a: Array, total_x_1: Array, b: Array, total_x_trials_1: Array, total_x_trials_2_1: Array
     ) -> Any:
-        t1 = xp.rounded(total_x_trials_1)
-        t2 = -t1
-        t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
-        t4 = a + b
-        t5 = total_x_1 - t1
-        t6 = xp.either(_log_rising, _decimal_log_rising, t4, t5)
-        t7 = xp.roughly(total_x_trials_2_1)
-        t8 = abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))
-        t9 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1) + t3 - t6 + t7
-        t10 = t2 * (abs(xp.gamma_slope(b)) + abs(xp.gamma_slope(b + t2)))
-        t11 = (abs(t4) + abs(t5) + abs(t1)) * t8
-        t12 = _rising_error(t4)
-        return (t9, _rising_error(a), _rising_error(b), t10, t3, t12, t11, t6, 64 * t7, t7)
+        t1 = xp.rounded(total_x_1)
+        t2 = xp.rounded(total_x_trials_1)
+        t3 = -t2
+        t4 = xp.either(_log_rising, _decimal_log_rising, b, t3)
+        t5 = a + b
+        t6 = t1 - t2
+        t7 = xp.either(_log_rising, _decimal_log_rising, t5, t6)
+        t8 = xp.roughly(total_x_trials_2_1)
+        t9 = abs(xp.gamma_slope(t5)) + abs(xp.gamma_slope(t5 + t6))
+        t10 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t4 - t7 + t8
+        t11 = t3 * (abs(xp.gamma_slope(b)) + abs(xp.gamma_slope(b + t3)))
+        t12 = (abs(t5) + abs(t6) + abs(t2)) * t9
+        t13 = _rising_error(t5)
+        return (t10, _rising_error(a), _rising_error(b), t11, t4, t13, t12, t7, 64 * t8, t8)
 
-    t13 = statistic.total_x_trials_2
-    return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.total_x_trials, t13)(), statistic)
+    t14 = statistic.total_x_trials_2
+    return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.total_x_trials, t14)(), statistic)
 
 
 @_door("x")
@@ -482,24 +488,25 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
     def formula(xp: Any) -> Any:
 
         def of_rows(a: Array, total_x_1: Array, b: Array, total_x_trials_1: Array, total_x_trials_2_1: Array) -> tuple:
-            t1 = xp.rounded(total_x_trials_1)
-            t2 = -t1
-            t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
-            t4 = a + b
-            t5 = total_x_1 - t1
-            t6 = xp.either(_log_rising, _decimal_log_rising, t4, t5)
-            t7 = xp.roughly(total_x_trials_2_1)
-            t8 = abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))
-            t9 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1) + t3 - t6 + t7
-            t10 = t2 * (abs(xp.gamma_slope(b)) + abs(xp.gamma_slope(b + t2)))
-            t11 = (abs(t4) + abs(t5) + abs(t1)) * t8
-            t12 = _rising_error(t4)
-            return (t9, _rising_error(a), _rising_error(b), t10, t3, t12, t11, t6, 64 * t7, t7)
+            t1 = xp.rounded(total_x_1)
+            t2 = xp.rounded(total_x_trials_1)
+            t3 = -t2
+            t4 = xp.either(_log_rising, _decimal_log_rising, b, t3)
+            t5 = a + b
+            t6 = t1 - t2
+            t7 = xp.either(_log_rising, _decimal_log_rising, t5, t6)
+            t8 = xp.roughly(total_x_trials_2_1)
+            t9 = abs(xp.gamma_slope(t5)) + abs(xp.gamma_slope(t5 + t6))
+            t10 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t4 - t7 + t8
+            t11 = t3 * (abs(xp.gamma_slope(b)) + abs(xp.gamma_slope(b + t3)))
+            t12 = (abs(t5) + abs(t6) + abs(t2)) * t9
+            t13 = _rising_error(t5)
+            return (t10, _rising_error(a), _rising_error(b), t11, t4, t13, t12, t7, 64 * t8, t8)
 
         return of_rows
 
-    t13 = statistic.total_x_trials_2
-    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, statistic.total_x_trials, t13), table)
+    t14 = statistic.total_x_trials_2
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, statistic.total_x_trials, t14), table)
 
 
 @_door()
@@ -512,45 +519,47 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
     statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any) -> Any:
-        t9 = abs(2 * xp.ratio(1, 1))
+        t10 = abs(2 * xp.ratio(1, 1))
 
         def of_rows(a: Array, b: Array, total_x_1: Array, total_x_trials_1: Array) -> tuple:
             t1 = a + b
             t2 = xp.either(_digamma, _decimal_digamma, t1)
             t3 = xp.either(_digamma, _decimal_digamma, a)
-            t4 = xp.either(_digamma, _decimal_digamma, a + total_x_1)
-            t5 = xp.rounded(total_x_trials_1)
-            t6 = t1 + total_x_1 - t5
-            t7 = xp.either(_digamma, _decimal_digamma, t6)
-            t8 = abs(t5)
-            t10 = xp.relative(t8, t6) * (t9 + abs(t7))
-            return (t2 - t3 + t4 - t7, t3, t4, t10, t7)
+            t4 = xp.rounded(total_x_1)
+            t5 = xp.either(_digamma, _decimal_digamma, a + t4)
+            t6 = xp.rounded(total_x_trials_1)
+            t7 = t1 + t4 - t6
+            t8 = xp.either(_digamma, _decimal_digamma, t7)
+            t9 = abs(t6)
+            t11 = xp.relative(t9, t7) * (t10 + abs(t8))
+            return (t2 - t3 + t5 - t8, t3, t5, t11, t8)
 
         return of_rows
 
-    t11 = _Guarded(formula)(a, b, statistic.total_x, statistic.total_x_trials)
+    t12 = _Guarded(formula)(a, b, statistic.total_x, statistic.total_x_trials)
 
     def formula2(xp: Any) -> Any:
-        t21 = abs(2 * xp.ratio(1, 1))
+        t23 = abs(2 * xp.ratio(1, 1))
 
         def of_rows2(a: Array, b: Array, total_x_trials_1: Array, total_x_1: Array) -> tuple:
-            t12 = a + b
-            t13 = xp.either(_digamma, _decimal_digamma, t12)
-            t14 = xp.either(_digamma, _decimal_digamma, b)
-            t15 = xp.rounded(total_x_trials_1)
-            t16 = b - t15
-            t17 = xp.either(_digamma, _decimal_digamma, t16)
-            t18 = t12 + total_x_1 - t15
-            t19 = xp.either(_digamma, _decimal_digamma, t18)
-            t20 = abs(t15)
-            t22 = xp.relative(t20, t18) * (t21 + abs(t19))
-            t23 = xp.relative(t20, t16) * (t21 + abs(t17))
-            return (t13 - t14 + t17 - t19, t14, t23, t17, t22, t19)
+            t13 = a + b
+            t14 = xp.either(_digamma, _decimal_digamma, t13)
+            t15 = xp.either(_digamma, _decimal_digamma, b)
+            t16 = xp.rounded(total_x_trials_1)
+            t17 = b - t16
+            t18 = xp.either(_digamma, _decimal_digamma, t17)
+            t19 = xp.rounded(total_x_1)
+            t20 = t13 + t19 - t16
+            t21 = xp.either(_digamma, _decimal_digamma, t20)
+            t22 = abs(t16)
+            t24 = xp.relative(t22, t20) * (t23 + abs(t21))
+            t25 = xp.relative(t22, t17) * (t23 + abs(t18))
+            return (t14 - t15 + t18 - t21, t15, t25, t18, t24, t21)
 
         return of_rows2
 
-    t24 = _Guarded(formula2)(a, b, statistic.total_x_trials, statistic.total_x)
-    return Hyperparameters(a=_for_groups("a", t11, count), b=_for_groups("b", t24, count))
+    t26 = _Guarded(formula2)(a, b, statistic.total_x_trials, statistic.total_x)
+    return Hyperparameters(a=_for_groups("a", t12, count), b=_for_groups("b", t26, count))
 
 
 @_door("x")
@@ -646,8 +655,27 @@ def _summarise(x: Array, evidence: bool, /, *, trials: Array, weights: Array = N
 
 
 @np.errstate(all="ignore")
-def _with_decimals(statistic: Statistic, x: Array, /, *, trials: Array, weights: Array = None) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+def _refined_for_update(statistic: Statistic, x: Array, /, *, trials: Array, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 0)
+    trials = _scalar("trials", trials, x.shape[0], at_least=0, whole=True)
+
+    def of_rows(x: Array, trials: Array) -> tuple:
+        return (x, x - trials)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array, trials: Array) -> list:
+        x = _check("x", x, rows.first, 1, at_least=0, at_most=trials, whole=True)
+        return _decimal_totals(formula, rows, (), (_float(x), trials))
+
+    return _refined(statistic, ("n", "total_x", "total_x_trials"), _reduce(totals, _added_totals, weights, x, trials))
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(statistic: Statistic, x: Array, /, *, trials: Array, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 0)
     trials = _scalar("trials", trials, x.shape[0], at_least=0, whole=True)
 
@@ -1454,13 +1482,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1471,6 +1499,9 @@ def _own(statistic: Any, digest: str) -> int:
     if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
         raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
     return statistic[1]
+
+
+_SUM_DIGITS = 80
 
 
 class _LostDigits(ValueError):
@@ -1514,6 +1545,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1554,7 +1590,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1647,7 +1683,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1657,27 +1693,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -1899,20 +1952,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -1926,16 +1990,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
@@ -1957,11 +2021,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
-        return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
-        return np.full(a.shape, -1e308)
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -1993,12 +2060,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2014,9 +2097,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2070,7 +2156,7 @@ class _Beta(_Law):
         return _Beta(*self.parameters[::-1])
 
     def scipy(self) -> _Family:
-        return _Family("beta", self.parameters, 0.0, 1.0)
+        return _Family("beta", self.parameters, 0.0, 1.0, _Beta)
 
     def mean(self) -> Array:
         return self.parameters[0] / sum(self.parameters)

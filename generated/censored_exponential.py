@@ -5,7 +5,7 @@
     prior(rate) = b**a*rate**(a - 1)*exp(-b*rate)/gamma(a)
 
 After n observations:
-    a -> a + Sum(Piecewise((1, end - x^(r) > 0), (0, True)), (r, 1, n))
+    a -> a + Sum(Piecewise((1, end > x^(r)), (0, True)), (r, 1, n))
     b -> b + Sum(x^(r), (r, 1, n))
 
 Arguments:
@@ -42,7 +42,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "be80fadca1b738a426f0216c2c66e53815e67790accbb2d620a2958c90a4bb4c"
+DIGEST = "14d74f59f2a834aa87153e214b072ce04ff172404bf37d3c1258220f355d9acb"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "censored_exponential",
@@ -147,7 +147,7 @@ def log_evidence(x: Array, /, *, end: Array, a: Array, b: Array, weights: Array 
     try:
         return log_evidence_from(statistic, a=a, b=b)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, end=end, weights=weights)
+        refined = _refined_for_evidence(statistic, x, end=end, weights=weights)
         return log_evidence_from(refined, a=a, b=b)
 
 
@@ -176,7 +176,7 @@ def log_predictive(x: Array, /, *, end: Array, a: Array, b: Array) -> Floats:
     def log_density(rows: _Rows, x: Array, end: Array) -> Array:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
         x_values = _float(x)
-        return t5(_float(end - x_values > 0), x_values)
+        return t5(_float(end > x_values), x_values)
 
     return _each(log_density, x, end)
 
@@ -219,10 +219,11 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         return 0.0
 
     def formula(xp: Any, a: Array, total_x_end_1: Array, b: Array, total_x_1: Array) -> Any:
-        t1 = xp.log(b) * total_x_end_1
-        t2 = (a + total_x_end_1) * xp.log1p(xp.rounded(total_x_1) / b)
-        t3 = xp.either(_log_rising, _decimal_log_rising, a, total_x_end_1) - t1 - t2
-        return (t3, _rising_error(a), t1, t2)
+        t1 = xp.rounded(total_x_end_1)
+        t2 = xp.log(b) * t1
+        t3 = (a + t1) * xp.log1p(xp.rounded(total_x_1) / b)
+        t4 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 - t3
+        return (t4, _rising_error(a), t2, t3)
 
     return _as_log(_Guarded(formula, a, statistic.total_x_end, b, statistic.total_x)(), statistic)
 
@@ -392,7 +393,7 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, end: Array, weigh
 
     def summarise(rows: _Rows, x: Array, end: Array) -> tuple:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
-        return (rows.n, _group_total(end - _float(x) > 0, rows), _group_total(x, rows))
+        return (rows.n, _group_total(end > _float(x), rows), _group_total(x, rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, end)
 
@@ -422,10 +423,11 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
     def formula(xp: Any) -> Any:
 
         def of_rows(a: Array, total_x_end_1: Array, b: Array, total_x_1: Array) -> tuple:
-            t1 = xp.log(b) * total_x_end_1
-            t2 = (a + total_x_end_1) * xp.log1p(xp.rounded(total_x_1) / b)
-            t3 = xp.either(_log_rising, _decimal_log_rising, a, total_x_end_1) - t1 - t2
-            return (t3, _rising_error(a), t1, t2)
+            t1 = xp.rounded(total_x_end_1)
+            t2 = xp.log(b) * t1
+            t3 = (a + t1) * xp.log1p(xp.rounded(total_x_1) / b)
+            t4 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 - t3
+            return (t4, _rising_error(a), t2, t3)
 
         return of_rows
 
@@ -447,7 +449,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
             t1 = xp.either(_digamma, _decimal_digamma, a)
             t2 = b + xp.rounded(total_x_1)
             t3 = xp.log(t2)
-            t4 = a + total_x_end_1
+            t4 = a + xp.rounded(total_x_end_1)
             t5 = xp.either(_digamma, _decimal_digamma, t4)
             return (xp.log(b) - t1 - t3 + t5, t1, t3, t5)
 
@@ -458,7 +460,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
     def formula2(xp: Any) -> Any:
 
         def of_rows2(a: Array, b: Array, total_x_end_1: Array, total_x_1: Array) -> tuple:
-            t7 = a + total_x_end_1
+            t7 = a + xp.rounded(total_x_end_1)
             t8 = b + xp.rounded(total_x_1)
             t9 = t7 / t8
             return (a / b - t9, t9)
@@ -491,7 +493,7 @@ def group_log_predictive(x: Array, /, *, end: Array, a: Array, b: Array) -> Floa
     def log_density(rows: _Rows, x: Array, end: Array, a: Array, b: Array) -> Array:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
         x_values = _float(x)
-        return _Guarded(formula)(a, _float(end - x_values > 0), b, x_values)
+        return _Guarded(formula)(a, _float(end > x_values), b, x_values)
 
     return _each(log_density, x, end, a, b)
 
@@ -533,14 +535,14 @@ def _summarise(x: Array, evidence: bool, /, *, end: Array, weights: Array = None
 
     def summarise(rows: _Rows, x: Array, end: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
-        return Statistic(DIGEST, 1, rows.n, total_x_end=_total(end - _float(x) > 0, rows), total_x=_total(x, rows))
+        return Statistic(DIGEST, 1, rows.n, total_x_end=_total(end > _float(x), rows), total_x=_total(x, rows))
 
     return _reduce(summarise, merge, weights, x, end)
 
 
 @np.errstate(all="ignore")
-def _with_decimals(statistic: Statistic, x: Array, /, *, end: Array, weights: Array = None) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+def _refined_for_evidence(statistic: Statistic, x: Array, /, *, end: Array, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 0)
     end = _scalar("end", end, x.shape[0], above=0)
 
@@ -553,7 +555,7 @@ def _with_decimals(statistic: Statistic, x: Array, /, *, end: Array, weights: Ar
     def totals(rows: _Rows, x: Array, end: Array) -> list:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
         x_values = _float(x)
-        return _decimal_totals(formula, rows, (), (_float(end - x_values > 0), x_values))
+        return _decimal_totals(formula, rows, (), (_float(end > x_values), x_values))
 
     return _refined(statistic, ("n", "total_x_end", "total_x"), _reduce(totals, _added_totals, weights, x, end))
 
@@ -582,13 +584,16 @@ def _draw_data(
     leading: tuple[int, ...], /, *, end: Array, rate: Array, rng: np.random.Generator | int | None = None
 ) -> Array:
     rng = np.random.default_rng(rng)
-    t1 = np.log(rate)
+    t1 = -rate
 
     def kernel(x_value: Array, x_gap_above: Array, x_gap_below: Array) -> Array:
-        return t1 - rate * x_value
+        return t1 * x_value
 
-    t2 = np.where(end > end, t1, 0) - end * rate
-    x = _draw(_WithAtoms(_Numeric(kernel, 0, end), _log_integral(kernel, 0, end), end, t2), rng, (*leading, 1), "x")
+    t2 = np.log(rate)
+    t3 = np.where(end > end, t2, 0) - end * rate
+    x = _draw(
+        _WithAtoms(_Numeric(kernel, 0, end), _log_integral(kernel, 0, end) + t2, end, t3), rng, (*leading, 1), "x"
+    )
     return x[..., 0]
 
 
@@ -1334,13 +1339,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1351,6 +1356,9 @@ def _own(statistic: Any, digest: str) -> int:
     if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
         raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
     return statistic[1]
+
+
+_SUM_DIGITS = 80
 
 
 class _LostDigits(ValueError):
@@ -1394,6 +1402,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1434,7 +1447,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1527,7 +1540,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1537,27 +1550,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -1846,13 +1876,21 @@ def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
 _MOST_PEAKS = 64
 
 
-class _Nested(NamedTuple):
-    """A kernel that has an integral inside, and so is too dear for a fine scan."""
+_MOST_PEAKS_OF_A_HINT = 8
+
+
+class _Hinted(NamedTuple):
+    """A kernel, and functions that peak where it may have a feature that is hidden from a scan."""
 
     kernel: Callable[..., Array]
+    hints: tuple[Callable[..., Array], ...]
 
     def __call__(self, *point: Array) -> Array:
         return self.kernel(*point)
+
+
+class _Nested(_Hinted):
+    """A kernel that has an integral inside, and so is too dear for a fine scan."""
 
 
 class _Integrand:
@@ -1870,25 +1908,39 @@ class _Integrand:
         self.line, self.inner = _OnLine(on_line), inner
         self.shape = self.line.shape
         self.is_double = inner or isinstance(kernel, _Nested)
-        grid, values = self._scanned(fine=not self.is_double)
+        self.scan = grid, values = self._scanned(fine=not self.is_double)
         self.peak, self.top = self._zoomed(grid, values)
-        hinted = [self._about_hint(hint, low, high) for hint in getattr(kernel, "hints", ())]
+        hinted = [points for hint in getattr(kernel, "hints", ()) for points in self._about_hint(hint, low, high)]
         for points in hinted:
             peak, top = self._zoomed(points, np.fmax(self.line(points), -np.inf))
             self.peak, self.top = np.where(top > self.top, peak, self.peak), np.maximum(top, self.top)
-        steps = _spread(2.0 ** np.arange(-46, 39, 2 if inner else 1), self.shape) * (1 + abs(self.peak))
-        self.ladder = np.stack([-steps, steps])
-        self.rungs = np.stack([self.line.outwards(self.peak + side) for side in self.ladder]) - self.top
-        self.scale = _pick(steps, (self.rungs < -self._blur(self.top)).any(0).argmax(0))
+        self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
+        if hinted and (self.rungs > self._blur(self.top)).any():  # a hint led only to the foot of a peak
+            points = self.peak + np.concatenate([self.ladder[0, ::-1], 0 * self.ladder[0, :1], self.ladder[1]])
+            heights = np.concatenate([self.rungs[0, ::-1], 0 * points[:1], self.rungs[1]])
+            self.peak, self.top = self._zoomed(points, heights + self.top)
+            self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
         self.noise = self._measured_noise()
-        self.landmarks = np.concatenate([self._other_peaks(grid, values), *(points - self.peak for points in hinted)])
+        marks = [points - self.peak for points in hinted]
+        self.landmarks = np.concatenate([self._other_peaks(grid, values), *marks, *(2 * each[:1] for each in marks)])
 
-    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Array:
-        """Points at and around the peak of a hint. If it has none that is narrow, they are all at the kernel's own."""
+    def _climbed_down(self, peak: Array, top: Array) -> tuple[Array, Array, Array]:
+        """The ladder about a peak, its rungs, and the peak's width."""
+        steps = _spread(2.0 ** np.arange(-46, 39, 2 if self.inner else 1), self.shape) * (1 + abs(peak))
+        ladder = np.stack([-steps, steps])
+        rungs = np.stack([self.line.outwards(peak + side) for side in ladder]) - top
+        return ladder, rungs, _pick(steps, (rungs < -self._blur(top)).any(0).argmax(0))
+
+    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Iterator[Array]:
+        """Points at and around each peak of a hint. Those of a peak that is not narrow are all at the kernel's own."""
         own = _Integrand(lambda *point: hint(*point) + np.zeros(self.shape), low, high, self.inner)
-        points = own.peak + own.scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape)
-        is_narrow = (own.scale < 1) & (abs(own.peak) < _FARTHEST - 100)
-        return np.where(is_narrow, points, self.peak)
+        peaks = [(own.peak, own.scale)]
+        for bracket in own._brackets(*own.scan, _MOST_PEAKS_OF_A_HINT).swapaxes(0, 1):
+            peak, top = own._zoomed(bracket, np.fmax(own.line(bracket), -np.inf))
+            peaks.append((peak, own._climbed_down(peak, top)[2]))
+        for peak, scale in peaks:
+            is_narrow = (scale < 1) & (abs(peak) < _FARTHEST - 100)
+            yield np.where(is_narrow, peak + scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape), self.peak)
 
     def __call__(self, offsets: Array) -> Array:
         return self.line(self.peak + offsets) - self.top
@@ -1927,17 +1979,21 @@ class _Integrand:
         differences = np.nan_to_num(abs(np.diff(self(offsets), 4, axis=0)), posinf=0)
         return np.sort(differences, 0)[4] / 2 + 4e-16 * abs(self.top)
 
-    def _other_peaks(self, grid: Array, values: Array) -> Array:
+    def _brackets(self, grid: Array, values: Array, most: int) -> Array:
+        """The three points of the scan about each other peak, on a first axis. The highest peak fills any gaps."""
         middle, before, after = values[1:-1], values[:-2], values[2:]
         stands_out = middle - np.minimum(before, after) > 0.01 + 10 * self.noise + 1e-9 * abs(middle)
         elsewhere = (self.peak < grid[:-2]) | (self.peak > grid[2:])
         is_peak = (middle > before) & (middle >= after) & stands_out & elsewhere
-        count = min(int(is_peak.sum(0).max(initial=0)), _MOST_PEAKS)
+        count = min(int(is_peak.sum(0).max(initial=0)), most)
         if not count:
-            return np.empty((0, *self.shape))
+            return np.empty((3, 0, *self.shape))
         highest = np.argsort(np.where(is_peak, -middle, np.inf), 0)[:count]
         found = np.take_along_axis(is_peak, highest, 0)
-        around = [(np.take_along_axis(grid, highest + shift, 0) - self.peak) * found for shift in range(3)]
+        return np.where(found, [np.take_along_axis(grid, highest + shift, 0) for shift in range(3)], self.peak)
+
+    def _other_peaks(self, grid: Array, values: Array) -> Array:
+        around = self._brackets(grid, values, _MOST_PEAKS) - self.peak
         return np.concatenate([*around, 2 * around[0], 2 * around[2]])
 
 
@@ -1954,11 +2010,15 @@ class _Smoothed(_Integrand):
         nodes = np.polynomial.chebyshev.chebpts1(64)
         basis = np.polynomial.chebyshev.chebvander(nodes, 10)
         self.coefficients, fitting = np.zeros((11, *self.shape)), np.linalg.pinv(basis)
+        marks = np.concatenate([np.zeros((1, *self.shape)), self.landmarks])
         trial, window = self.scale * np.maximum(64, 16 * np.sqrt(self.noise / 1e-10)), np.zeros(self.shape)
-        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale)).any():
+        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale) & (trial < np.inf)).any():
             values = self(trial * _spread(nodes, self.shape))
             fitted = np.tensordot(fitting, values, 1)
             fits = wanted & (abs(np.tensordot(basis, fitted, 1) - values).max(0) < 8 * self.noise)
+            between = np.where(abs(marks) < trial, marks, 0)  # the nodes may all have missed a narrow feature
+            smooth = np.polynomial.chebyshev.chebval(between / trial, fitted, tensor=False)
+            fits &= abs(smooth - self(between)).max(0) < 1e-3 + 16 * self.noise
             self.coefficients = np.where(fits, fitted, self.coefficients)
             window, trial = np.where(fits, trial, window), trial / 2
         if window.any():
@@ -2037,7 +2097,7 @@ def _measured(function: Callable[[Array], Array], left: Array, width: Array, noi
     return _Panels(left, width, logs, top + np.log(mean * width), log_error + np.log(width), cliff)
 
 
-def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Array, Array, bool]:
+def _first_edges(integrand: _Integrand, rungs: Array, depth: Array) -> tuple[Array, Array, bool]:
     """The edges of the first panels; where the integral diverges; and whether there may be several peaks.
 
     On each side the panels widen from the peak to the first rung beyond which the mass lies `depth` below the most.
@@ -2057,9 +2117,9 @@ def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Arr
     return np.sort(np.concatenate(edges), 0), diverges, bool(len(integrand.landmarks) or rises.any())
 
 
-def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Array:
+def _tolerances(panels: _Panels, total: Array, tail: Array, upper: bool) -> Array:
     """The log of the error that each panel may have. Those in the `tail` are measured against that tail's mass."""
-    if tail == 1:
+    if np.all(tail == 1):
         return total - 18
     order = np.argsort(-panels.left if upper else panels.left, 0)
     shares = np.exp(np.take_along_axis(panels.log_mass, order, 0) - total)
@@ -2070,7 +2130,7 @@ def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Arra
 def _integrated(
     integrand: _Integrand,
     log_factor: Callable[[Array], Array] | None = None,
-    tail: float = 1,
+    tail: Array = 1,
     upper: bool = False,
     finer: float = 0,
 ) -> tuple[_Panels, Array]:
@@ -2178,20 +2238,31 @@ def _log_gamma_tails(a: Array, x: Array) -> tuple[Array, Array]:
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2205,16 +2276,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _log_gamma_quantile(a: Array, level: _Level) -> Array:
@@ -2224,8 +2295,8 @@ def _log_gamma_quantile(a: Array, level: _Level) -> Array:
         near_zero = _both_tails(np.minimum(a * t - scipy.special.gammaln(a + 1), 0), True)
         return np.where(t < -700, near_zero, _log_gamma_tails(a, np.exp(t)))
 
-    invert = scipy.special.gammaincinv if level.below < level.above else scipy.special.gammainccinv
-    guess = np.log(invert(a, min(level)))
+    invert = scipy.special.gammaincinv if level.is_lower else scipy.special.gammainccinv
+    guess = np.log(invert(a, level.tail))
     guess = np.where(guess > -700, guess, (np.log(level.below) + scipy.special.gammaln(a + 1)) / a)
     return _checked_quantile(log_tails, level, guess, a)
 
@@ -2234,12 +2305,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2255,9 +2342,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2314,10 +2404,14 @@ class _Gamma(_Law):
     def scipy(self) -> _Family:
         a, rate, power = self.parameters
         if np.all(power == 1):
-            return _Family("gamma", (a,), 0.0, 1 / rate)
+            return _Family("gamma", (a,), 0.0, 1 / rate, self.standard)
         if np.all(power == -1):
-            return _Family("invgamma", (a,), 0.0, rate)
-        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power))
+            return _Family("invgamma", (a,), 0.0, rate, functools.partial(self.standard, power=-1))
+        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power), self.standard)
+
+    @staticmethod
+    def standard(a: Array, power: Array = 1) -> _Law:
+        return _Gamma(a, 1.0, power)
 
     def _log_of_mean(self) -> Array:
         a, rate, power = map(_float, self.parameters)
@@ -2407,8 +2501,27 @@ class _WithAtoms(_Law):
         (spread, *atoms), mean = self.parameters[::2], self.mean()
         return self._average([spread.variance() + (spread.mean() - mean) ** 2, *((atom - mean) ** 2 for atom in atoms)])
 
-    def quantile(self, level: object) -> Array:
-        raise ValueError("quantiles are not computed for a law with atoms; take them from draws")
+    def quantile(self, level: _Level) -> Array:
+        """The least point that lies at or above some atom, and by which the rest has made up what those atoms lack."""
+        atoms, (spread_share, *shares), least = self.parameters[2::2], self._shares, np.inf
+        for start in (-np.inf, *atoms):
+            passed = sum(share * (atom <= start) for share, atom in zip(shares, atoms, strict=True))
+            ahead = sum(share * (atom > start) for share, atom in zip(shares, atoms, strict=True))
+            lacking, spare = level.below - passed, level.above - ahead
+            point = self._spread_quantile(lacking / spread_share, spare / spread_share)
+            point = np.where(lacking <= 0, start, np.where(spare < 0, np.inf, np.maximum(point, start)))
+            least = np.minimum(least, point)
+        return least
+
+    def _spread_quantile(self, below: Array, above: Array) -> Array:
+        """At levels that differ by entry. Where they are no probabilities, any number will do."""
+        tail = np.minimum(below, above)
+        is_asked, is_lower = tail >= 0, below < above
+        tail = np.where(is_asked, np.clip(tail, _TINY, 0.5 - 1e-16), 0.25)
+        level, spread = _Level(tail, 1 - tail), self.parameters[0]
+        lower = spread.quantile(level) if np.any(is_asked & is_lower) else 0.0
+        upper = spread.quantile(level.mirrored()) if np.any(is_asked & ~is_lower) else 0.0
+        return np.where(is_lower, lower, upper)
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         spread, *atoms = self.parameters[::2]
@@ -2492,7 +2605,7 @@ class _Numeric(_Law):
         return self._about_peak("a variance", 2) - self._about_peak("a mean", 1) ** 2
 
     def quantile(self, level: _Level) -> Array:
-        tail, upper = min(level), level.above < level.below
+        tail, upper = level.tail, bool(np.any(level.above < level.below))
         panels = _resolved("a quantile", self._integrand, tail=tail, upper=upper)[0]
         return self._point(self._integrand.peak + _inverse_offsets(panels, tail, upper, _cells_of(panels.left)))
 

@@ -128,11 +128,16 @@ def update(x: Array, /, *, a: Array, weights: Array = None, size: int | None = N
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def log_evidence(x: Array, /, *, a: Array, weights: Array = None, size: int | None = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     size = _size_or_none(size, ("a", a, 1))
     statistic = _summarise(x, True, weights=weights, size=size)
-    return log_evidence_from(statistic, a=a)
+    try:
+        return log_evidence_from(statistic, a=a)
+    except _LostDigits:
+        refined = _refined_for_evidence(statistic, x, weights=weights, size=size)
+        return log_evidence_from(refined, a=a)
 
 
 @_door("x")
@@ -193,10 +198,11 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array) -> float:
         return 0.0
 
     def formula(xp: Any, a: Array, total_x_1: Array) -> Any:
-        t1 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1)
-        t2 = _sum(a)
-        t3 = xp.either(_log_rising, _decimal_log_rising, t2, _sum(total_x_1))
-        return (_sum(t1) - t3, _sum(abs(t1) + abs(_rising_error(a))), _rising_error(t2), t3)
+        t1 = xp.rounded(total_x_1)
+        t2 = xp.either(_log_rising, _decimal_log_rising, a, t1)
+        t3 = _sum(a)
+        t4 = xp.either(_log_rising, _decimal_log_rising, t3, _sum(t1))
+        return (_sum(t2) - t4, _sum(abs(t2) + abs(_rising_error(a))), _rising_error(t3), t4)
 
     return _as_log(_Guarded(formula, a, statistic.total_x)(), statistic)
 
@@ -412,10 +418,11 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, size: int | No
     def formula(xp: Any) -> Any:
 
         def of_rows(a: Array, total_x_1: Array) -> tuple:
-            t1 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1)
-            t2 = _sum(a)
-            t3 = xp.either(_log_rising, _decimal_log_rising, t2, _sum(total_x_1))
-            return (_sum(t1) - t3, _sum(abs(t1) + abs(_rising_error(a))), _rising_error(t2), t3)
+            t1 = xp.rounded(total_x_1)
+            t2 = xp.either(_log_rising, _decimal_log_rising, a, t1)
+            t3 = _sum(a)
+            t4 = xp.either(_log_rising, _decimal_log_rising, t3, _sum(t1))
+            return (_sum(t2) - t4, _sum(abs(t2) + abs(_rising_error(a))), _rising_error(t3), t4)
 
         return of_rows
 
@@ -435,7 +442,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, size: int | None =
 
         def of_rows(a: Array, total_x_1: Array) -> tuple:
             t1 = xp.either(_digamma, _decimal_digamma, a)
-            t2 = a + total_x_1
+            t2 = a + xp.rounded(total_x_1)
             t3 = xp.either(_digamma, _decimal_digamma, t2)
             t4 = xp.either(_digamma, _decimal_digamma, _sum(t2))
             return (xp.either(_digamma, _decimal_digamma, _sum(a)) - t1 + t3 - t4, t1, t3, t4)
@@ -517,6 +524,27 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
         return Statistic(DIGEST, size, rows.n, total_x=_label_counts(x, rows, size))
 
     return _reduce(summarise, merge, weights, x)
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(
+    statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 0)
+    size = _size(size)
+
+    def of_rows(given_1: Array) -> tuple:
+        return (given_1,)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _labels("x", x, rows.first, size)
+        return _decimal_totals(formula, rows, (), (_float(_one_hot(x, size)),))
+
+    return _refined(statistic, ("n", "total_x"), _reduce(totals, _added_totals, weights, x, width=size))
 
 
 @np.errstate(all="ignore")
@@ -1002,6 +1030,10 @@ def _labels(name: str, values: Array, first: int, size: int) -> Array:
     return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
 
 
+def _one_hot(labels: Array, size: int) -> Array:
+    return _float(labels == np.arange(size))
+
+
 _D = decimal.Decimal
 
 
@@ -1130,6 +1162,14 @@ def _sum(values: Array) -> Array:
     if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
         return np.add.reduce(values, -1, keepdims=values.ndim > 1)
     return np.einsum("...j->...", values)[..., None]
+
+
+def _others(weights: Array) -> Array:
+    """For each entry of a vector, the sum of the others. Subtracting it from the total would cancel."""
+    others = np.zeros(np.shape(weights))
+    others[..., 1:] = np.cumsum(weights[..., :-1], -1)
+    others[..., :-1] += np.cumsum(weights[..., :0:-1], -1)[..., ::-1]
+    return others
 
 
 def _at_label(values: Array, labels: Array) -> Array:
@@ -1325,13 +1365,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1344,8 +1384,26 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+_SUM_DIGITS = 80
+
+
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
+
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1368,6 +1426,11 @@ def _checked_ln(x: _D) -> _D:
     flags = decimal.getcontext().flags
     has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
     return _D("NaN") if has_left else _decimal_ln(x)
+
+
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
 
 
 class _InDecimals:
@@ -1410,7 +1473,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1503,10 +1566,54 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(_SUM_DIGITS):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(_SUM_DIGITS):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
+    return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -1728,20 +1835,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -1755,16 +1873,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
@@ -1786,11 +1904,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
-        return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
-        return np.full(a.shape, -1e308)
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -1822,12 +1943,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -1843,9 +1980,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -1899,7 +2039,7 @@ class _Beta(_Law):
         return _Beta(*self.parameters[::-1])
 
     def scipy(self) -> _Family:
-        return _Family("beta", self.parameters, 0.0, 1.0)
+        return _Family("beta", self.parameters, 0.0, 1.0, _Beta)
 
     def mean(self) -> Array:
         return self.parameters[0] / sum(self.parameters)
@@ -2008,14 +2148,6 @@ def _normalised(logs: Array) -> Array:
         raise ValueError("a discrete law has no value of finite, positive weight at these parameter values")
     weights = np.exp(logs - top)
     return weights / weights.sum(0)
-
-
-def _others(weights: Array) -> Array:
-    """For each entry of a vector, the sum of the others. Subtracting it from the total would cancel."""
-    others = np.zeros(np.shape(weights))
-    others[..., 1:] = np.cumsum(weights[..., :-1], -1)
-    others[..., :-1] += np.cumsum(weights[..., :0:-1], -1)[..., ::-1]
-    return others
 
 
 class _ByMarginals(_Law):

@@ -55,7 +55,7 @@ MODEL: dict[str, Any] = {
     "variables": {
         "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
         "high": {"role": "latent", "shape": "scalar", "start": 1},
-        "odds": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+        "odds": {"role": "hyperparameter", "shape": "scalar", "start": 1, "may_reach_an_end": True},
     },
     "structure": {"kind": "shared"},
     "claims": {
@@ -100,6 +100,7 @@ class Statistic(NamedTuple):
     n: float
     total_x: Array
     total_x_2: Array = None
+    difference_x: Array = None
 
 
 def _door(sample: str = "") -> Callable:
@@ -122,10 +123,15 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def update(x: Array, /, *, odds: Array, weights: Array = None, size: int | None = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     statistic = _summarise(x, False, weights=weights, size=size)
-    return update_from(statistic, odds=odds)
+    try:
+        return update_from(statistic, odds=odds)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, weights=weights, size=size)
+        return update_from(refined, odds=odds)
 
 
 @_door("x")
@@ -136,7 +142,7 @@ def log_evidence(x: Array, /, *, odds: Array, weights: Array = None, size: int |
     try:
         return log_evidence_from(statistic, odds=odds)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, weights=weights, size=size)
+        refined = _refined_for_evidence(statistic, x, weights=weights, size=size)
         return log_evidence_from(refined, odds=odds)
 
 
@@ -183,9 +189,14 @@ def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) ->
 @np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
-    columns = _columns(statistics, DIGEST)
+    columns = _columns(statistics, DIGEST, _completed)
     return Statistic(
-        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged(np.add, columns[4]),
+        _merged(np.add, columns[5]),
     )
 
 
@@ -197,16 +208,17 @@ def update_from(statistic: Statistic, /, *, odds: Array) -> Hyperparameters:
     odds = _scalar("odds", odds, above=0)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, odds)
+    statistic = _completed(statistic)
 
-    def formula(xp: Any, odds: Array, given_1: Array, total_x_1: Array, n_1: Array) -> Any:
+    def formula(xp: Any, odds: Array, given_1: Array, difference_x_1: Array) -> Any:
         t1 = xp.given(odds)
-        t2 = _sum(2 * total_x_1 - n_1)
-        t3 = xp.power(xp.rounded(given_1), t2)
-        return (t1 * t3, xp.times(t3, abs(t2)) * t1)
+        t2 = xp.rounded(given_1)
+        t3 = xp.rounded(difference_x_1)
+        t4 = xp.power(t2, t3)
+        return (t1 * t4, xp.times(t4, abs(t3) + abs(t3 * xp.log(abs(t2)))) * t1)
 
-    t4 = statistic.total_x
-    odds_new = _Guarded(formula, odds, _float(2), t4, statistic.n, tolerance=1e-10, floor=0)()
-    return Hyperparameters(odds=_as_scalar("odds", odds_new))
+    t5 = _Guarded(formula, odds, _float(2), statistic.difference_x, tolerance=1e-10, floor=0)
+    return Hyperparameters(odds=_as_scalar("odds", t5()))
 
 
 @_door()
@@ -217,15 +229,16 @@ def log_evidence_from(statistic: Statistic, /, *, odds: Array) -> float:
     odds = _scalar("odds", odds, above=0)
     if statistic.n == 0:
         return 0.0
+    statistic = _completed(statistic)
 
-    def formula(xp: Any, total_x_2_1: Array, odds: Array, total_x_1: Array, n_1: Array) -> Any:
+    def formula(xp: Any, total_x_2_1: Array, odds: Array, difference_x_1: Array) -> Any:
         t1 = xp.rounded(total_x_2_1)
         t2 = xp.log1p(odds)
-        t3 = xp.log(2.0) * _sum(2 * total_x_1 - n_1)
+        t3 = xp.log(2.0) * xp.rounded(difference_x_1)
         t4 = xp.logaddexp(xp.log(odds) + t3, 0.0)
         return (_sum(t1) - t2 + t4, _sum(abs(t1)), t2, t3, t4)
 
-    return _as_log(_Guarded(formula, statistic.total_x_2, odds, statistic.total_x, statistic.n)(), statistic)
+    return _as_log(_Guarded(formula, statistic.total_x_2, odds, statistic.difference_x)(), statistic)
 
 
 @_door("x")
@@ -438,8 +451,9 @@ def group_statistic(
 
     def summarise(rows: _Rows, x: Array) -> tuple:
         x = _check("x", x, rows.first, 2, at_least=0, at_most=1, whole=True)
-        t5 = _group_total(_Guarded(formula, tolerance=1e-13, floor=10000)(_float(x)), rows)
-        return (rows.n, _group_total(x, rows), t5)
+        x_values = _float(x)
+        t5 = _group_total(_Guarded(formula, tolerance=1e-13, floor=10000)(x_values), rows)
+        return (rows.n, _group_total(x, rows), t5, _group_total(_sum(2 * x_values - 1), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -451,21 +465,22 @@ def group_update(table: tuple[Floats, ...], /, *, odds: Array, size: int | None 
     count = _group_count(table)
     size = _size(size)
     odds = _scalar("odds", odds, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any, given_1: Array) -> Any:
         t2 = xp.rounded(given_1)
+        t5 = xp.log(abs(t2))
 
-        def of_rows(odds: Array, total_x_1: Array, n_1: Array) -> tuple:
+        def of_rows(odds: Array, difference_x_1: Array) -> tuple:
             t1 = xp.given(odds)
-            t3 = _sum(2 * total_x_1 - n_1)
+            t3 = xp.rounded(difference_x_1)
             t4 = xp.power(t2, t3)
-            return (t1 * t4, xp.times(t4, abs(t3)) * t1)
+            return (t1 * t4, xp.times(t4, abs(t3) + abs(t3 * t5)) * t1)
 
         return of_rows
 
-    t5 = _Guarded(formula, _float(2), tolerance=1e-10, floor=0)
-    return Hyperparameters(odds=_for_groups("odds", t5(odds, statistic.total_x, statistic.n), count))
+    t6 = _Guarded(formula, _float(2), tolerance=1e-10, floor=0)(odds, statistic.difference_x)
+    return Hyperparameters(odds=_for_groups("odds", t6, count))
 
 
 @_door()
@@ -475,21 +490,21 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, odds: Array, size: int |
     count = _group_count(table)
     size = _size(size)
     odds = _scalar("odds", odds, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any) -> Any:
         t3 = xp.log(2.0)
 
-        def of_rows(total_x_2_1: Array, odds: Array, total_x_1: Array, n_1: Array) -> tuple:
+        def of_rows(total_x_2_1: Array, odds: Array, difference_x_1: Array) -> tuple:
             t1 = xp.rounded(total_x_2_1)
             t2 = xp.log1p(odds)
-            t4 = t3 * _sum(2 * total_x_1 - n_1)
+            t4 = t3 * xp.rounded(difference_x_1)
             t5 = xp.logaddexp(xp.log(odds) + t4, 0.0)
             return (_sum(t1) - t2 + t5, _sum(abs(t1)), t2, t4, t5)
 
         return of_rows
 
-    return _logs_for_groups(_Guarded(formula)(statistic.total_x_2, odds, statistic.total_x, statistic.n), table)
+    return _logs_for_groups(_Guarded(formula)(statistic.total_x_2, odds, statistic.difference_x), table)
 
 
 @_door()
@@ -499,24 +514,25 @@ def group_gradient(table: tuple[Floats, ...], /, *, odds: Array, size: int | Non
     count = _group_count(table)
     size = _size(size)
     odds = _scalar("odds", odds, count, above=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3])
 
     def formula(xp: Any, given_1: Array) -> Any:
         t1 = xp.rounded(given_1)
+        t7 = xp.log(abs(t1))
 
-        def of_rows(total_x_1: Array, n_1: Array, odds: Array) -> tuple:
-            t2 = _sum(2 * total_x_1 - n_1)
+        def of_rows(difference_x_1: Array, odds: Array) -> tuple:
+            t2 = xp.rounded(difference_x_1)
             t3 = xp.power(t1, t2)
             t4 = 1 + odds * t3
             t5 = t3 / t4
             t6 = 1 / (odds + 1)
-            t7 = xp.times(t3, abs(t2))
-            return (t5 - t6, t7 / t4, xp.relative(abs(t7 * odds), t4) * t5, t6)
+            t8 = xp.times(t3, abs(t2) + abs(t2 * t7))
+            return (t5 - t6, t8 / t4, xp.relative(abs(t8 * odds), t4) * t5, t6)
 
         return of_rows
 
-    t8 = _Guarded(formula, _float(2))(statistic.total_x, statistic.n, odds)
-    return Hyperparameters(odds=_for_groups("odds", t8, count))
+    t9 = _Guarded(formula, _float(2))(statistic.difference_x, odds)
+    return Hyperparameters(odds=_for_groups("odds", t9, count))
 
 
 @_door("x")
@@ -620,27 +636,66 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 2, at_least=0, at_most=1, whole=True)
-        part = Statistic(DIGEST, size, rows.n, total_x=_total(x, rows))
+        x_values = _float(x)
+        part = Statistic(
+            DIGEST,
+            size,
+            rows.n,
+            total_x=_total(x, rows),
+            difference_x=None if rows.weights is None else _total(_sum(2 * x_values - 1), rows),
+        )
         if not evidence:
             return part
-        return part._replace(total_x_2=_total(_Guarded(formula, tolerance=1e-13, floor=10000)(_float(x)), rows))
+        return part._replace(total_x_2=_total(_Guarded(formula, tolerance=1e-13, floor=10000)(x_values), rows))
 
     return _reduce(summarise, merge, weights, x)
 
 
+def _completed(statistic: Statistic) -> Statistic:
+    """The statistic with each difference of counts that it left out because it is exact."""
+    statistic = Statistic(*statistic)
+    return _with_defaults(statistic, difference_x=_sum(2 * statistic.total_x - statistic.n))
+
+
 @np.errstate(all="ignore")
-def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+def _refined_for_update(
+    statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1))
     x = _shaped("x", x, x.shape[0], size)
+    statistic = _completed(statistic)
+
+    def of_rows(x: Array) -> tuple:
+        return (x, _sum(2 * x - 1))
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 2, at_least=0, at_most=1, whole=True)
+        return _decimal_totals(formula, rows, (), (_float(x),))
+
+    return _refined(statistic, ("n", "total_x", "difference_x"), _reduce(totals, _added_totals, weights, x))
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(
+    statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    statistic = _completed(statistic)
 
     def formula(xp: Any) -> Any:
         t1 = xp.log(xp.ratio(1, 3))
         t2 = xp.log(xp.ratio(2, 3))
 
         def of_rows(x: Array) -> tuple:
-            return (x, t1 * x + t2 * (1 - x))
+            return (x, t1 * x + t2 * (1 - x), _sum(2 * x - 1))
 
         return of_rows
 
@@ -648,7 +703,9 @@ def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None, 
         x = _check("x", x, rows.first, 2, at_least=0, at_most=1, whole=True)
         return _decimal_totals(formula, rows, (), (_float(x),))
 
-    return _refined(statistic, ("n", "total_x", "total_x_2"), _reduce(totals, _added_totals, weights, x))
+    return _refined(
+        statistic, ("n", "total_x", "total_x_2", "difference_x"), _reduce(totals, _added_totals, weights, x)
+    )
 
 
 @np.errstate(all="ignore")
@@ -702,7 +759,8 @@ def _draw_data(
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
+    t1 = np.add(first[1], second[1])
+    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -1473,16 +1531,20 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
+
+
+def _with_defaults(statistic: Any, **defaults: Array) -> Any:
+    return statistic._replace(**{name: value for name, value in defaults.items() if getattr(statistic, name) is None})
 
 
 def _own(statistic: Any, digest: str) -> int:
@@ -1490,6 +1552,9 @@ def _own(statistic: Any, digest: str) -> int:
     if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
         raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
     return statistic[1]
+
+
+_SUM_DIGITS = 80
 
 
 class _LostDigits(ValueError):
@@ -1533,6 +1598,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1573,7 +1643,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1666,7 +1736,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1676,27 +1746,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
@@ -1866,7 +1953,8 @@ def _lattice(
         points = anchor + _spread(np.arange(count, dtype=float), shape)
         return points, weighed(points)
     hints = () if bounded else getattr(kernel, "hints", ())
-    landmarks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    peaks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    landmarks = [peak + step for peak in peaks for step in (-1, 0, 1)]
     centre, first_share = anchor, 0 if low is not None else 0.5 if high is None else 1
     while not bounded and count * math.prod(shape) <= _MOST_VALUES:
         first = int(first_share * (count - 1) + 0.5)
@@ -1909,20 +1997,31 @@ def _require_smooth(logs: Array) -> None:
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -1937,12 +2036,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -1958,9 +2073,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None

@@ -4,8 +4,8 @@
 
     likelihood(k) = Product(exp(-(1 - KroneckerDelta(j, k[j]))*theta[j]), (j, 2, d))/Product((j - 1)*exp(-theta[j])
         + 1, (j, 2, d))
-    prior(theta) = gamma(lam)**(d - 1)*Product(exp(gamma[j]*theta[j])/((j - 1)*exp(-theta[j]) + 1)**lam, (j, 2,
-        d))/Product((j - 1)**gamma[j]*gamma(lam + gamma[j])*gamma(-gamma[j]), (j, 2, d))
+    prior(theta) = Product(exp(gamma[j]*theta[j])/((j - 1)*exp(-theta[j]) + 1)**lam, (j, 2, d))/Product((j -
+        1)**gamma[j]*beta(lam + gamma[j], -gamma[j]), (j, 2, d))
 
 After n observations:
     lam -> lam + n
@@ -51,7 +51,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "dd56b908d8233a202ad741ead1d66898375e88240bb28db515abeb978b07ef18"
+DIGEST = "138524b241373b0a41221041808731c09fda2b46a96b5ad902f9188a40cc1632"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "erratum_a6",
@@ -62,7 +62,7 @@ MODEL: dict[str, Any] = {
         "k": {"role": "observed", "shape": "vector", "start": 1, "coding": "permutations"},
         "theta": {"role": "latent", "shape": "vector", "start": 2},
         "lam": {"role": "hyperparameter", "shape": "scalar", "start": 1},
-        "gamma": {"role": "hyperparameter", "shape": "vector", "start": 2},
+        "gamma": {"role": "hyperparameter", "shape": "vector", "start": 2, "may_reach_an_end": True},
     },
     "structure": {"kind": "independent"},
     "claims": {
@@ -115,6 +115,7 @@ class Statistic(NamedTuple):
     size: int
     n: float
     total_k: Array
+    difference_k: Array = None
 
 
 def _door(sample: str = "") -> Callable:
@@ -145,11 +146,16 @@ def update(x: Array, /, *, lam: Array, gamma: Array, weights: Array = None, size
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def log_evidence(x: Array, /, *, lam: Array, gamma: Array, weights: Array = None, size: int | None = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     size = _size_or_none(size, ("gamma", gamma, 2))
     statistic = _summarise(x, True, weights=weights, size=size)
-    return log_evidence_from(statistic, lam=lam, gamma=gamma)
+    try:
+        return log_evidence_from(statistic, lam=lam, gamma=gamma)
+    except _LostDigits:
+        refined = _refined_for_evidence(statistic, x, weights=weights, size=size)
+        return log_evidence_from(refined, lam=lam, gamma=gamma)
 
 
 @_door("x")
@@ -196,10 +202,13 @@ def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) ->
     return _summarise(x, True, weights=weights, size=size)
 
 
+@np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
-    columns = _columns(statistics, DIGEST)
-    return Statistic(DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]))
+    columns = _columns(statistics, DIGEST, _completed)
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+    )
 
 
 @_door()
@@ -212,9 +221,9 @@ def update_from(statistic: Statistic, /, *, lam: Array, gamma: Array) -> Hyperpa
     gamma = _vector("gamma", gamma, t1, above=-lam, below=0)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, lam, gamma)
+    statistic = _completed(statistic)
     return Hyperparameters(
-        lam=_as_scalar("lam", statistic.n + lam),
-        gamma=_as_array("gamma", gamma + (statistic.total_k - statistic.n), t1),
+        lam=_as_scalar("lam", statistic.n + lam), gamma=_as_array("gamma", gamma - statistic.difference_k, t1)
     )
 
 
@@ -227,24 +236,25 @@ def log_evidence_from(statistic: Statistic, /, *, lam: Array, gamma: Array) -> f
     gamma = _vector("gamma", gamma, size - 1, above=-lam, below=0)
     if statistic.n == 0:
         return 0.0
+    statistic = _completed(statistic)
 
-    def formula(xp: Any, gamma: Array, lam: Array, total_k_1: Array, given_1: Array, n_1: Array, size_1: Array) -> Any:
+    def formula(xp: Any, gamma: Array, lam: Array, total_k_1: Array, given_1: Array, difference_k_1: Array) -> Any:
         t1 = gamma + lam
-        t2 = xp.log(given_1 - 1)
-        t3 = gamma * t2
-        t4 = -gamma
-        t5 = xp.either(_log_rising, _decimal_log_rising, t4, n_1 - total_k_1)
-        t6 = t2 * (gamma + (total_k_1 - n_1))
-        t7 = xp.either(_log_rising, _decimal_log_rising, t1, total_k_1) - t3 + t5 + t6
-        t8 = size_1 - 1
-        t9 = t8 * xp.either(_log_rising, _decimal_log_rising, lam, n_1)
-        t10 = abs(t1 * (abs(xp.gamma_slope(t1)) + abs(xp.gamma_slope(t1 + total_k_1))))
-        t11 = abs(t7) + abs(_rising_error(t1)) + t10 + abs(t3) + abs(_rising_error(t4)) + abs(t5)
-        return (_sum(t7) - t9, _sum(t11 + abs(t6)), _rising_error(lam) * t8, t9)
+        t2 = xp.rounded(total_k_1)
+        t3 = xp.log(given_1 - 1)
+        t4 = gamma * t3
+        t5 = xp.rounded(difference_k_1)
+        t6 = xp.either(_log_rising, _decimal_log_rising, lam, t2 + t5)
+        t7 = -gamma
+        t8 = xp.either(_log_rising, _decimal_log_rising, t7, t5)
+        t9 = t3 * (gamma - t5)
+        t10 = xp.either(_log_rising, _decimal_log_rising, t1, t2) - t4 - t6 + t8 + t9
+        t11 = abs((abs(t1) + abs(t2)) * (abs(xp.gamma_slope(t1)) + abs(xp.gamma_slope(t1 + t2))))
+        t12 = abs(t10) + abs(_rising_error(t1)) + t11 + abs(t4) + abs(_rising_error(lam))
+        return (_sum(t10), _sum(t12 + abs(t6) + abs(_rising_error(t7)) + abs(t8) + abs(t9)))
 
-    t12 = _float(np.arange(2.0, size + 1))
-    t13 = _Guarded(formula, gamma, lam, statistic.total_k, t12, statistic.n, np.float64(size))
-    return _as_log(t13(), statistic)
+    t13 = _float(np.arange(2.0, size + 1))
+    return _as_log(_Guarded(formula, gamma, lam, statistic.total_k, t13, statistic.difference_k)(), statistic)
 
 
 @_door("x")
@@ -459,7 +469,8 @@ def group_statistic(
     x = _shaped("x", x, x.shape[0], size)
 
     def summarise(rows: _Rows, x: Array) -> tuple:
-        return (rows.n, _group_total(_opens_cycle("x", x, rows.first)[..., 1:], rows))
+        t1 = _opens_cycle("x", x, rows.first)[..., 1:]
+        return (rows.n, _group_total(t1, rows), _group_total(1 - _float(t1), rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, width=0.5)
 
@@ -473,10 +484,10 @@ def group_update(table: tuple[Floats, ...], /, *, lam: Array, gamma: Array, size
     lam = _scalar("lam", lam, count, above=0)
     t1 = size - 1
     gamma = _vector("gamma", gamma, t1, count, above=-lam, below=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
     return Hyperparameters(
         lam=_for_groups("lam", statistic.n + lam, count),
-        gamma=_for_groups("gamma", gamma + (statistic.total_k - statistic.n), count, t1),
+        gamma=_for_groups("gamma", gamma - statistic.difference_k, count, t1),
     )
 
 
@@ -488,28 +499,29 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, lam: Array, gamma: Array
     size = _size(size, ("gamma", gamma, 2))
     lam = _scalar("lam", lam, count, above=0)
     gamma = _vector("gamma", gamma, size - 1, count, above=-lam, below=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
 
-    def formula(xp: Any, given_1: Array, size_1: Array) -> Any:
-        t2 = xp.log(given_1 - 1)
-        t8 = size_1 - 1
+    def formula(xp: Any, given_1: Array) -> Any:
+        t3 = xp.log(given_1 - 1)
 
-        def of_rows(gamma: Array, lam: Array, total_k_1: Array, n_1: Array) -> tuple:
+        def of_rows(gamma: Array, lam: Array, total_k_1: Array, difference_k_1: Array) -> tuple:
             t1 = gamma + lam
-            t3 = gamma * t2
-            t4 = -gamma
-            t5 = xp.either(_log_rising, _decimal_log_rising, t4, n_1 - total_k_1)
-            t6 = t2 * (gamma + (total_k_1 - n_1))
-            t7 = xp.either(_log_rising, _decimal_log_rising, t1, total_k_1) - t3 + t5 + t6
-            t9 = t8 * xp.either(_log_rising, _decimal_log_rising, lam, n_1)
-            t10 = abs(t1 * (abs(xp.gamma_slope(t1)) + abs(xp.gamma_slope(t1 + total_k_1))))
-            t11 = abs(t7) + abs(_rising_error(t1)) + t10 + abs(t3) + abs(_rising_error(t4)) + abs(t5)
-            return (_sum(t7) - t9, _sum(t11 + abs(t6)), _rising_error(lam) * t8, t9)
+            t2 = xp.rounded(total_k_1)
+            t4 = gamma * t3
+            t5 = xp.rounded(difference_k_1)
+            t6 = xp.either(_log_rising, _decimal_log_rising, lam, t2 + t5)
+            t7 = -gamma
+            t8 = xp.either(_log_rising, _decimal_log_rising, t7, t5)
+            t9 = t3 * (gamma - t5)
+            t10 = xp.either(_log_rising, _decimal_log_rising, t1, t2) - t4 - t6 + t8 + t9
+            t11 = abs((abs(t1) + abs(t2)) * (abs(xp.gamma_slope(t1)) + abs(xp.gamma_slope(t1 + t2))))
+            t12 = abs(t10) + abs(_rising_error(t1)) + t11 + abs(t4) + abs(_rising_error(lam))
+            return (_sum(t10), _sum(t12 + abs(t6) + abs(_rising_error(t7)) + abs(t8) + abs(t9)))
 
         return of_rows
 
-    t12 = _Guarded(formula, _float(np.arange(2.0, size + 1)), np.float64(size))
-    return _logs_for_groups(t12(gamma, lam, statistic.total_k, statistic.n), table)
+    t13 = _Guarded(formula, _float(np.arange(2.0, size + 1)))
+    return _logs_for_groups(t13(gamma, lam, statistic.total_k, statistic.difference_k), table)
 
 
 @_door()
@@ -523,46 +535,51 @@ def group_gradient(
     lam = _scalar("lam", lam, count, above=0)
     t1 = size - 1
     gamma = _vector("gamma", gamma, t1, count, above=-lam, below=0)
-    statistic = Statistic(DIGEST, size, table[0], table[1])
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2])
 
     def formula(xp: Any, size_1: Array) -> Any:
         t2 = size_1 - 1
-        t11 = abs(2 * xp.ratio(1, 1))
+        t13 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows(lam: Array, n_1: Array, gamma: Array, total_k_1: Array) -> tuple:
-            t3 = t2 * xp.either(_digamma, _decimal_digamma, n_1 + lam)
-            t4 = gamma + lam
-            t5 = t4 + total_k_1
+        def of_rows(lam: Array, gamma: Array, total_k_1: Array, difference_k_1: Array) -> tuple:
+            t3 = gamma + lam
+            t4 = xp.rounded(total_k_1)
+            t5 = t3 + t4
             t6 = xp.either(_digamma, _decimal_digamma, t5)
-            t7 = xp.either(_digamma, _decimal_digamma, t4)
-            t8 = t6 - t7
-            t9 = _fill(t8, t1)
-            t10 = _sum(t9)
-            t12 = xp.relative(abs(total_k_1), t5) * (t11 + abs(t6))
-            t13 = _sum(abs(t9) + abs(_fill(abs(t8) + 1 + abs(t12) + 1 + abs(t7), t1)))
-            return (xp.either(_digamma, _decimal_digamma, lam) * t2 - t3 + t10, t2, t3, t13, t10)
+            t7 = xp.either(_digamma, _decimal_digamma, t3)
+            t8 = xp.rounded(difference_k_1)
+            t9 = xp.either(_digamma, _decimal_digamma, lam + (t4 + t8))
+            t10 = t6 - t7 - t9
+            t11 = _fill(t10, t1)
+            t12 = _sum(t11)
+            t14 = xp.relative(abs(t4), t5) * (t13 + abs(t6))
+            t15 = _sum(abs(t11) + abs(_fill(abs(t10) + 1 + abs(t14) + 1 + abs(t7) + 1 + abs(t9), t1)))
+            return (xp.either(_digamma, _decimal_digamma, lam) * t2 + t12, t2, t15, t12)
 
         return of_rows
 
-    t14 = _Guarded(formula, np.float64(size))(lam, statistic.n, gamma, statistic.total_k)
+    t16 = _Guarded(formula, np.float64(size))
+    t17 = t16(lam, gamma, statistic.total_k, statistic.difference_k)
 
     def formula2(xp: Any) -> Any:
-        t20 = abs(2 * xp.ratio(1, 1))
+        t25 = abs(2 * xp.ratio(1, 1))
 
-        def of_rows2(gamma: Array, lam: Array, total_k_1: Array, n_1: Array) -> tuple:
-            t15 = gamma + lam
-            t16 = xp.either(_digamma, _decimal_digamma, t15)
-            t17 = t15 + total_k_1
-            t18 = xp.either(_digamma, _decimal_digamma, t17)
-            t19 = xp.either(_digamma, _decimal_digamma, -(gamma + (total_k_1 - n_1)))
-            t21 = xp.relative(abs(total_k_1), t17) * (t20 + abs(t18))
-            t22 = xp.either(_digamma, _decimal_digamma, -gamma) - t16 + t18 - t19
-            return (t22, t16, t21, t18, t19)
+        def of_rows2(gamma: Array, lam: Array, total_k_1: Array, difference_k_1: Array) -> tuple:
+            t18 = gamma + lam
+            t19 = xp.either(_digamma, _decimal_digamma, t18)
+            t20 = xp.rounded(total_k_1)
+            t21 = t18 + t20
+            t22 = xp.either(_digamma, _decimal_digamma, t21)
+            t23 = xp.rounded(difference_k_1)
+            t24 = xp.either(_digamma, _decimal_digamma, -(gamma - t23))
+            t26 = xp.relative(abs(t20), t21) * (t25 + abs(t22))
+            t27 = xp.either(_digamma, _decimal_digamma, -gamma) - t19 + t22 - t24
+            return (t27, t19, t26, t22, t24)
 
         return of_rows2
 
-    t23 = _Guarded(formula2)(gamma, lam, statistic.total_k, statistic.n)
-    return Hyperparameters(lam=_for_groups("lam", t14, count), gamma=_for_groups("gamma", t23, count, t1))
+    t28 = _Guarded(formula2)(gamma, lam, statistic.total_k, statistic.difference_k)
+    return Hyperparameters(lam=_for_groups("lam", t17, count), gamma=_for_groups("gamma", t28, count, t1))
 
 
 @_door("x")
@@ -651,9 +668,44 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
     x = _shaped("x", x, x.shape[0], size)
 
     def summarise(rows: _Rows, x: Array) -> Statistic:
-        return Statistic(DIGEST, size, rows.n, total_k=_total(_opens_cycle("x", x, rows.first)[..., 1:], rows))
+        t1 = _opens_cycle("x", x, rows.first)[..., 1:]
+        return Statistic(
+            DIGEST,
+            size,
+            rows.n,
+            total_k=_total(t1, rows),
+            difference_k=None if rows.weights is None else _total(1 - _float(t1), rows),
+        )
 
     return _reduce(summarise, merge, weights, x, width=0.5)
+
+
+def _completed(statistic: Statistic) -> Statistic:
+    """The statistic with each difference of counts that it left out because it is exact."""
+    statistic = Statistic(*statistic)
+    return _with_defaults(statistic, difference_k=statistic.n - statistic.total_k)
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(
+    statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    statistic = _completed(statistic)
+
+    def of_rows(given_1: Array) -> tuple:
+        return (given_1, 1 - given_1)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        return _decimal_totals(formula, rows, (), (_float(_opens_cycle("x", x, rows.first)[..., 1:]),))
+
+    return _refined(statistic, ("n", "total_k", "difference_k"), _reduce(totals, _added_totals, weights, x, width=0.5))
 
 
 @np.errstate(all="ignore")
@@ -693,13 +745,16 @@ def _draw_data(
     def kernel2(k_value: Array) -> Array:
         return t2 * (1 - _float(t1 == k_value))
 
-    t3 = _Geometric(0, kernel, 1, np.arange(1.0, 2))
-    k = _draw(_Joined(np.maximum(size, 0), t3, _Spiked(t1, kernel2, 1, t1)), rng, (*leading, size), "k")
+    def kernel3(k_value: Array) -> Array:
+        return -np.log(np.maximum(np.abs(t1 - k_value), 1e-300))
+
+    t3 = _Spiked(t1, _Hinted(kernel2, (kernel3,)), 1, t1)
+    k = _draw(_Joined(np.maximum(size, 0), _Geometric(0, kernel, 1, np.arange(1.0, 2)), t3), rng, (*leading, size), "k")
     return _from_code(k)
 
 
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
-    return (first[0] + second[0], np.add(first[1], second[1]))
+    return (first[0] + second[0], np.add(first[1], second[1]), np.add(first[2], second[2]))
 
 
 # The routines below are the same in every generated module that needs them.
@@ -1637,16 +1692,20 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
+
+
+def _with_defaults(statistic: Any, **defaults: Array) -> Any:
+    return statistic._replace(**{name: value for name, value in defaults.items() if getattr(statistic, name) is None})
 
 
 def _own(statistic: Any, digest: str) -> int:
@@ -1656,8 +1715,26 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+_SUM_DIGITS = 80
+
+
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
+
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1680,6 +1757,11 @@ def _checked_ln(x: _D) -> _D:
     flags = decimal.getcontext().flags
     has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
     return _D("NaN") if has_left else _decimal_ln(x)
+
+
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
 
 
 class _InDecimals:
@@ -1722,7 +1804,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1815,10 +1897,54 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(_SUM_DIGITS):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(_SUM_DIGITS):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
+    return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -2003,6 +2129,16 @@ def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
     return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
 
 
+class _Hinted(NamedTuple):
+    """A kernel, and functions that peak where it may have a feature that is hidden from a scan."""
+
+    kernel: Callable[..., Array]
+    hints: tuple[Callable[..., Array], ...]
+
+    def __call__(self, *point: Array) -> Array:
+        return self.kernel(*point)
+
+
 _MOST_VALUES = 1 << 24
 
 
@@ -2036,7 +2172,8 @@ def _lattice(
         points = anchor + _spread(np.arange(count, dtype=float), shape)
         return points, weighed(points)
     hints = () if bounded else getattr(kernel, "hints", ())
-    landmarks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    peaks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    landmarks = [peak + step for peak in peaks for step in (-1, 0, 1)]
     centre, first_share = anchor, 0 if low is not None else 0.5 if high is None else 1
     while not bounded and count * math.prod(shape) <= _MOST_VALUES:
         first = int(first_share * (count - 1) + 0.5)
@@ -2125,20 +2262,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2152,16 +2300,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
@@ -2183,11 +2331,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
-        return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
-        return np.full(a.shape, -1e308)
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -2200,12 +2351,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2221,9 +2388,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2277,7 +2447,11 @@ class _Odds(_Law):
 
     def scipy(self) -> _Family:
         a, b, factor, _ = self.parameters
-        return _Family("betaprime", (a, b), 0.0, 1 / factor)
+        return _Family("betaprime", (a, b), 0.0, 1 / factor, self.standard)
+
+    @staticmethod
+    def standard(a: Array, b: Array) -> _Law:
+        return _Odds(a, b, 1.0, 1)
 
     def mean(self) -> Array:
         a, b, factor, _ = map(_float, self.parameters)
@@ -2327,7 +2501,9 @@ class _Joined(_Law):
     def _join(self, ask: Callable[[_Law, tuple[int, ...]], Array], rows: tuple[int, ...] = ()) -> Array:
         length, laws = int(self.parameters[0]), self.parameters[1:]
         widths = [1] * min(len(laws) - 1, length) + [length - len(laws) + 1] * (length >= len(laws))
-        parts = [np.broadcast_to(ask(law, (*rows, k)), (*rows, k)) for law, k in zip(laws, widths, strict=False)]
+        answers = [ask(law, (*rows, k)) for law, k in zip(laws, widths, strict=False)]
+        rows = np.broadcast_shapes(rows, *(np.shape(answer)[:-1] for answer in answers))  # groups have a first axis
+        parts = [np.broadcast_to(answer, (*rows, k)) for answer, k in zip(answers, widths, strict=False)]
         return np.concatenate([np.empty((*rows, 0)), *parts], -1)
 
     def mean(self) -> Array:

@@ -128,11 +128,16 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def update(x: Array, /, *, m: Array, Sigma: Array, weights: Array = None, size: int | None = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     size = _size_or_none(size, ("m", m, 1), ("Sigma", Sigma, 1))
     statistic = _summarise(x, False, weights=weights, size=size)
-    return update_from(statistic, m=m, Sigma=Sigma)
+    try:
+        return update_from(statistic, m=m, Sigma=Sigma)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, weights=weights, size=size)
+        return update_from(refined, m=m, Sigma=Sigma)
 
 
 @_door("x")
@@ -144,7 +149,7 @@ def log_evidence(x: Array, /, *, m: Array, Sigma: Array, weights: Array = None, 
     try:
         return log_evidence_from(statistic, m=m, Sigma=Sigma)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, weights=weights, size=size)
+        refined = _refined_for_evidence(statistic, x, weights=weights, size=size)
         return log_evidence_from(refined, m=m, Sigma=Sigma)
 
 
@@ -217,14 +222,15 @@ def update_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> Hyperpara
 
     def formula(xp: Any, m: Array, Sigma: Array, n_1: Array, total_x_1: Array) -> Any:
         t5 = xp.given(m)
-        t6 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, xp.given(Sigma), n_1)
-        t7 = t5 * n_1
-        t8 = xp.rounded(total_x_1) - t7
-        t9 = t6.times(t8)
-        return (t5 + t9, t6.times(abs(t8) + abs(t7)), t9)
+        t6 = xp.rounded(n_1)
+        t7 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, xp.given(Sigma), t6)
+        t8 = t5 * t6
+        t9 = xp.rounded(total_x_1) - t8
+        t10 = t7.times(t9)
+        return (t5 + t10, t7.times(abs(t9) + abs(t8)), t10)
 
-    t10 = (t1.times(abs(t3) + abs(t2)), t4)
-    m_new = _right_in_norm(m + t4, t10, formula, m, Sigma, statistic.n, statistic.total_x)
+    t11 = (t1.times(abs(t3) + abs(t2)), t4)
+    m_new = _right_in_norm(m + t4, t11, formula, m, Sigma, statistic.n, statistic.total_x)
     return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t1.matrix(), size, size))
 
 
@@ -241,32 +247,33 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> flo
     def formula(
         xp: Any, n_1: Array, size_1: Array, Sigma: Array, total_x_1: Array, m: Array, scatter_1: Array, left_1: Array
     ) -> Any:
-        t1 = n_1 * size_1
-        t2 = t1 * xp.log(xp.pi) / 2
-        t3 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, Sigma, n_1)
-        t4 = t3.log_det() / 2
-        t5 = xp.ratio(1, 2)
-        t6 = xp.either(_Inverse, _DecimalInverse, Sigma)
-        t7 = m * n_1
-        t8 = xp.rounded(total_x_1) - t7
-        t9 = t3.times(t8)
-        t10 = t6.quadratic(t9)
-        t11 = t5 * t10
-        t12 = xp.averaged(left_1) - m - t9
-        t13 = xp.rounded(scatter_1) + n_1 * t12**2
-        t14 = t5 * _sum(t13)
-        t15 = abs(t9)
-        t16 = abs(t3.times(abs(t8) + abs(t7)))
-        t17 = t6.quadratic(t15 + t16)
-        t18 = (abs(xp.sqrt(t10) * xp.sqrt(t17)) + abs(t17 / 1000000000000000)) * t5
-        t19 = -n_1 * size_1 * xp.log(2.0) / 2 - t2 - t4 - t11 - t14
-        t20 = _sum(abs(t13) + abs((t16 + t15) * t12 * n_1)) * t5
-        return (t19, t1 / 2, t2, t4, t18, t11, t20, t14)
+        t1 = xp.rounded(n_1)
+        t2 = t1 * size_1
+        t3 = t2 * xp.log(xp.pi) / 2
+        t4 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, Sigma, t1)
+        t5 = t4.log_det() / 2
+        t6 = xp.ratio(1, 2)
+        t7 = xp.either(_Inverse, _DecimalInverse, Sigma)
+        t8 = m * t1
+        t9 = xp.rounded(total_x_1) - t8
+        t10 = t4.times(t9)
+        t11 = t7.quadratic(t10)
+        t12 = t6 * t11
+        t13 = xp.averaged(left_1) - m - t10
+        t14 = xp.rounded(scatter_1) + t1 * t13**2
+        t15 = t6 * _sum(t14)
+        t16 = abs(t10)
+        t17 = abs(t4.times(abs(t9) + abs(t8)))
+        t18 = t7.quadratic(t16 + t17)
+        t19 = (abs(xp.sqrt(t11) * xp.sqrt(t18)) + abs(t18 / 1000000000000000)) * t6
+        t20 = -t1 * size_1 * xp.log(2.0) / 2 - t3 - t5 - t12 - t15
+        t21 = _sum(abs(t14) + abs((t17 + t16) * t13 * t1)) * t6
+        return (t20, t2 / 2, t3, t5, t19, t12, t21, t15)
 
-    t21 = statistic.moments_x.scatter
-    t22 = statistic.moments_x.left
-    t23 = statistic.total_x
-    return _as_log(_Guarded(formula, statistic.n, np.float64(size), Sigma, t23, m, t21, t22)(), statistic)
+    t22 = statistic.moments_x.scatter
+    t23 = statistic.moments_x.left
+    t24 = statistic.total_x
+    return _as_log(_Guarded(formula, statistic.n, np.float64(size), Sigma, t24, m, t22, t23)(), statistic)
 
 
 @_door("x")
@@ -499,8 +506,10 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
 
 
 @np.errstate(all="ignore")
-def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+def _refined_for_update(
+    statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1))
     x = _shaped("x", x, x.shape[0], size)
@@ -516,6 +525,28 @@ def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None, 
         return _decimal_totals(formula, rows, (), (_float(x),))
 
     return _refined(statistic, ("n", "total_x"), _reduce(totals, _added_totals, weights, x))
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(
+    statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+
+    def of_rows(x: Array) -> tuple:
+        return (x, 1, x, x, x * x)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 2)
+        return _decimal_totals(formula, rows, (), (_float(x),))
+
+    return _refined(statistic, ("n", "total_x", "moments_x"), _reduce(totals, _added_totals, weights, x))
 
 
 @np.errstate(all="ignore")
@@ -1434,13 +1465,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1451,6 +1482,9 @@ def _own(statistic: Any, digest: str) -> int:
     if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
         raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
     return statistic[1]
+
+
+_SUM_DIGITS = 80
 
 
 class _LostDigits(ValueError):
@@ -1494,6 +1528,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1534,7 +1573,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1627,7 +1666,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1637,27 +1676,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _substituted(factor: Array, vector: Array, back: bool = False) -> Array:
@@ -2017,20 +2073,31 @@ def _right_in_norm(values: Array, errors: tuple[Array, ...], formula: Callable, 
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2048,12 +2115,28 @@ _LARGEST = float(np.finfo(float).max)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2069,9 +2152,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None

@@ -44,7 +44,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "05d4e1962a660d12bc4a4a056181323a01d30e0529b92a90d915fc16fd03b08a"
+DIGEST = "86ddec90811187c3aca0019b74ab439f07352ed277b87acb62d8006cc1beaba1"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "gaussian_sequence",
@@ -129,11 +129,16 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def update(x: Array, /, *, m: Array, v: Array, weights: Array = None, size: int | None = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     size = _size_or_none(size, ("m", m, 1), ("v", v, 1))
     statistic = _summarise(x, False, weights=weights, size=size)
-    return update_from(statistic, m=m, v=v)
+    try:
+        return update_from(statistic, m=m, v=v)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, weights=weights, size=size)
+        return update_from(refined, m=m, v=v)
 
 
 @_door("x")
@@ -145,7 +150,7 @@ def log_evidence(x: Array, /, *, m: Array, v: Array, weights: Array = None, size
     try:
         return log_evidence_from(statistic, m=m, v=v)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, weights=weights, size=size)
+        refined = _refined_for_evidence(statistic, x, weights=weights, size=size)
         return log_evidence_from(refined, m=m, v=v)
 
 
@@ -222,7 +227,7 @@ def update_from(statistic: Statistic, /, *, m: Array, v: Array) -> Hyperparamete
     def formula(xp: Any, m: Array, v: Array, total_x_1: Array, n_1: Array) -> Any:
         t1 = xp.given(v)
         t2 = t1 * xp.rounded(total_x_1)
-        t3 = t1 * n_1 + 1
+        t3 = t1 * xp.rounded(n_1) + 1
         return ((xp.given(m) + t2) / t3, t2 / t3)
 
     m_new = _Guarded(formula, m, v, statistic.total_x, statistic.n, tolerance=1e-10, floor=0)()
@@ -242,31 +247,32 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array) -> float:
     def formula(
         xp: Any, n_1: Array, size_1: Array, v: Array, scatter_1: Array, left_1: Array, m: Array, total_x_1: Array
     ) -> Any:
-        t1 = n_1 * size_1
-        t2 = t1 * xp.log(xp.pi) / 2
-        t3 = v * n_1 + 1
-        t4 = xp.log(v) / 2
-        t5 = xp.ratio(1, 2) * xp.rounded(scatter_1)
-        t6 = n_1 / 2
-        t7 = v * xp.rounded(total_x_1)
-        t8 = (m + t7) / t3
-        t9 = xp.averaged(left_1) - t8
-        t10 = t6 * t9**2
-        t11 = 1 * xp.ratio(1, 1) / 2
-        t12 = t11 / v
-        t13 = t8 - m
-        t14 = t12 * t13**2
-        t15 = xp.log(v / t3) / 2 - t4 - t5 - t10 - t14
-        t16 = _sum(t15)
-        t17 = abs(t7 / t3)
-        t18 = abs(t15) + abs(t11) + abs(t4) + abs(t5) + abs((t17 + abs(t8)) * t9 * t6) + abs(t10)
-        t19 = _sum(t18 + abs((t17 + abs(m)) * t13 * t12) + abs(t14))
-        return (-n_1 * size_1 * xp.log(2.0) / 2 - t2 + t16, t1 / 2, t2, t19, t16)
+        t1 = xp.rounded(n_1)
+        t2 = t1 * size_1
+        t3 = t2 * xp.log(xp.pi) / 2
+        t4 = v * t1 + 1
+        t5 = xp.log(v) / 2
+        t6 = xp.ratio(1, 2) * xp.rounded(scatter_1)
+        t7 = t1 / 2
+        t8 = v * xp.rounded(total_x_1)
+        t9 = (m + t8) / t4
+        t10 = xp.averaged(left_1) - t9
+        t11 = t7 * t10**2
+        t12 = 1 * xp.ratio(1, 1) / 2
+        t13 = t12 / v
+        t14 = t9 - m
+        t15 = t13 * t14**2
+        t16 = xp.log(v / t4) / 2 - t5 - t6 - t11 - t15
+        t17 = _sum(t16)
+        t18 = abs(t8 / t4)
+        t19 = abs(t16) + abs(t12) + abs(t5) + abs(t6) + abs((t18 + abs(t9)) * t10 * t7) + abs(t11)
+        t20 = _sum(t19 + abs((t18 + abs(m)) * t14 * t13) + abs(t15))
+        return (-t1 * size_1 * xp.log(2.0) / 2 - t3 + t17, t2 / 2, t3, t20, t17)
 
-    t20 = statistic.moments_x.scatter
-    t21 = statistic.moments_x.left
-    t22 = _Guarded(formula, statistic.n, np.float64(size), v, t20, t21, m, statistic.total_x)
-    return _as_log(t22(), statistic)
+    t21 = statistic.moments_x.scatter
+    t22 = statistic.moments_x.left
+    t23 = _Guarded(formula, statistic.n, np.float64(size), v, t21, t22, m, statistic.total_x)
+    return _as_log(t23(), statistic)
 
 
 @_door("x")
@@ -499,7 +505,7 @@ def group_update(table: tuple[Floats, ...], /, *, m: Array, v: Array, size: int 
         def of_rows(m: Array, v: Array, total_x_1: Array, n_1: Array) -> tuple:
             t1 = xp.given(v)
             t2 = t1 * xp.rounded(total_x_1)
-            t3 = t1 * n_1 + 1
+            t3 = t1 * xp.rounded(n_1) + 1
             return ((xp.given(m) + t2) / t3, t2 / t3)
 
         return of_rows
@@ -521,38 +527,39 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array, size
     statistic = Statistic(DIGEST, size, table[0], table[1], _Moments._make(table[2:6]))
 
     def formula(xp: Any, size_1: Array) -> Any:
-        t1 = xp.log(2.0)
-        t3 = xp.log(xp.pi)
-        t7 = xp.ratio(1, 2)
-        t14 = 1 * xp.ratio(1, 1) / 2
-        t20 = abs(t14)
+        t2 = xp.log(2.0)
+        t4 = xp.log(xp.pi)
+        t8 = xp.ratio(1, 2)
+        t15 = 1 * xp.ratio(1, 1) / 2
+        t21 = abs(t15)
 
         def of_rows(n_1: Array, v: Array, scatter_1: Array, left_1: Array, m: Array, total_x_1: Array) -> tuple:
-            t2 = n_1 * size_1
-            t4 = t2 * t3 / 2
-            t5 = v * n_1 + 1
-            t6 = xp.log(v) / 2
-            t8 = t7 * xp.rounded(scatter_1)
-            t9 = n_1 / 2
-            t10 = v * xp.rounded(total_x_1)
-            t11 = (m + t10) / t5
-            t12 = xp.averaged(left_1) - t11
-            t13 = t9 * t12**2
-            t15 = t14 / v
-            t16 = t11 - m
-            t17 = t15 * t16**2
-            t18 = xp.log(v / t5) / 2 - t6 - t8 - t13 - t17
-            t19 = _sum(t18)
-            t21 = abs(t10 / t5)
-            t22 = abs(t18) + t20 + abs(t6) + abs(t8) + abs((t21 + abs(t11)) * t12 * t9) + abs(t13)
-            t23 = _sum(t22 + abs((t21 + abs(m)) * t16 * t15) + abs(t17))
-            return (-n_1 * size_1 * t1 / 2 - t4 + t19, t2 / 2, t4, t23, t19)
+            t1 = xp.rounded(n_1)
+            t3 = t1 * size_1
+            t5 = t3 * t4 / 2
+            t6 = v * t1 + 1
+            t7 = xp.log(v) / 2
+            t9 = t8 * xp.rounded(scatter_1)
+            t10 = t1 / 2
+            t11 = v * xp.rounded(total_x_1)
+            t12 = (m + t11) / t6
+            t13 = xp.averaged(left_1) - t12
+            t14 = t10 * t13**2
+            t16 = t15 / v
+            t17 = t12 - m
+            t18 = t16 * t17**2
+            t19 = xp.log(v / t6) / 2 - t7 - t9 - t14 - t18
+            t20 = _sum(t19)
+            t22 = abs(t11 / t6)
+            t23 = abs(t19) + t21 + abs(t7) + abs(t9) + abs((t22 + abs(t12)) * t13 * t10) + abs(t14)
+            t24 = _sum(t23 + abs((t22 + abs(m)) * t17 * t16) + abs(t18))
+            return (-t1 * size_1 * t2 / 2 - t5 + t20, t3 / 2, t5, t24, t20)
 
         return of_rows
 
-    t24 = _Guarded(formula, np.float64(size))
-    t25 = statistic.moments_x.scatter
-    return _logs_for_groups(t24(statistic.n, v, t25, statistic.moments_x.left, m, statistic.total_x), table)
+    t25 = _Guarded(formula, np.float64(size))
+    t26 = statistic.moments_x.scatter
+    return _logs_for_groups(t25(statistic.n, v, t26, statistic.moments_x.left, m, statistic.total_x), table)
 
 
 @_door()
@@ -571,62 +578,64 @@ def group_gradient(table: tuple[Floats, ...], /, *, m: Array, v: Array, size: in
             t1 = xp.rounded(total_x_1)
             t2 = v * t1
             t3 = m + t2
-            t4 = v * n_1 + 1
-            t5 = t3 / t4
-            t6 = t5 - m
-            t7 = n_1 / t4
-            t8 = xp.averaged(left_1) - t5
-            t9 = t7 * t8
-            t10 = 1 / v / t4
-            t11 = t10 * t6
-            t12 = abs(t2 / t4)
-            t13 = t12 + abs(m)
-            t14 = t12 + abs(t5)
-            return (t6 / v + t9 - t11, t13 / v, t14 * t7, t9, t13 * t10, t11)
+            t4 = xp.rounded(n_1)
+            t5 = v * t4 + 1
+            t6 = t3 / t5
+            t7 = t6 - m
+            t8 = t4 / t5
+            t9 = xp.averaged(left_1) - t6
+            t10 = t8 * t9
+            t11 = 1 / v / t5
+            t12 = t11 * t7
+            t13 = abs(t2 / t5)
+            t14 = t13 + abs(m)
+            t15 = t13 + abs(t6)
+            return (t7 / v + t10 - t12, t14 / v, t15 * t8, t10, t14 * t11, t12)
 
         return of_rows
 
-    t15 = _Guarded(formula)(m, v, statistic.total_x, statistic.n, statistic.moments_x.left)
+    t16 = _Guarded(formula)(m, v, statistic.total_x, statistic.n, statistic.moments_x.left)
 
     def formula2(xp: Any) -> Any:
-        t16 = 1 * xp.ratio(1, 1) / 2
+        t17 = 1 * xp.ratio(1, 1) / 2
 
         def of_rows2(v: Array, m: Array, total_x_1: Array, n_1: Array, left_1: Array) -> tuple:
-            t17 = t16 / v**2
-            t18 = xp.rounded(total_x_1)
-            t19 = v * t18
-            t20 = m + t19
-            t21 = v * n_1 + 1
-            t22 = t20 / t21
-            t23 = t22 - m
-            t24 = n_1 / 2 / t21
-            t25 = n_1 / t21
-            t26 = t25 * t18
-            t27 = xp.averaged(left_1) - t22
-            t28 = t26 * t27
-            t29 = 1 / v / t21
-            t30 = t29 * t18
-            t31 = t30 * t23
-            t32 = t21**2
-            t33 = n_1 / v / t32
-            t34 = t33 * t20
-            t35 = t34 * t23
-            t36 = n_1**2 / t32
-            t37 = t36 * t20
-            t38 = t37 * t27
-            t39 = abs(t19 / t21)
-            t40 = t39 + abs(m)
-            t41 = t39 + abs(t22)
-            t42 = t17 * t23**2 - t24 + t28 - t31 + t35 - t38
-            t43 = t40 * t23 * t17
-            t44 = t19 * t33 * t23
-            t45 = t19 * t36 * t27
-            return (t42, t43, t24, t41 * t26, t28, t40 * t30, t31, t44, t40 * t34, t35, t45, t41 * t37, t38)
+            t18 = t17 / v**2
+            t19 = xp.rounded(total_x_1)
+            t20 = v * t19
+            t21 = m + t20
+            t22 = xp.rounded(n_1)
+            t23 = v * t22 + 1
+            t24 = t21 / t23
+            t25 = t24 - m
+            t26 = t22 / 2 / t23
+            t27 = t22 / t23
+            t28 = t27 * t19
+            t29 = xp.averaged(left_1) - t24
+            t30 = t28 * t29
+            t31 = 1 / v / t23
+            t32 = t31 * t19
+            t33 = t32 * t25
+            t34 = t23**2
+            t35 = t22 / v / t34
+            t36 = t35 * t21
+            t37 = t36 * t25
+            t38 = t22**2 / t34
+            t39 = t38 * t21
+            t40 = t39 * t29
+            t41 = abs(t20 / t23)
+            t42 = t41 + abs(m)
+            t43 = t41 + abs(t24)
+            t44 = t18 * t25**2 - t26 + t30 - t33 + t37 - t40
+            t45 = t42 * t25 * t18
+            t46 = t20 * t35 * t25
+            t47 = t20 * t38 * t29
+            return (t44, t45, t26, t43 * t28, t30, t42 * t32, t33, t46, t42 * t36, t37, t47, t43 * t39, t40)
 
         return of_rows2
 
-    t46 = _Guarded(formula2)(v, m, statistic.total_x, statistic.n, statistic.moments_x.left)
-    return Hyperparameters(m=_for_groups("m", t15, count, size), v=_for_groups("v", t46, count, size))
+    t48 = _Guarded(formula2)(v, m, statistic.total_x, statistic.n, statistic.moments_x.left)
+    return Hyperparameters(m=_for_groups("m", t16, count, size), v=_for_groups("v", t48, count, size))
 
 
 @_door("x")
@@ -731,8 +740,10 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
 
 
 @np.errstate(all="ignore")
-def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+def _refined_for_update(
+    statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1))
     x = _shaped("x", x, x.shape[0], size)
@@ -748,6 +759,28 @@ def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None, 
         return _decimal_totals(formula, rows, (), (_float(x),))
 
     return _refined(statistic, ("n", "total_x"), _reduce(totals, _added_totals, weights, x))
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(
+    statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+
+    def of_rows(x: Array) -> tuple:
+        return (x, 1, x, x, x * x)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 2)
+        return _decimal_totals(formula, rows, (), (_float(x),))
+
+    return _refined(statistic, ("n", "total_x", "moments_x"), _reduce(totals, _added_totals, weights, x))
 
 
 @np.errstate(all="ignore")
@@ -1601,13 +1634,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1618,6 +1651,9 @@ def _own(statistic: Any, digest: str) -> int:
     if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
         raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
     return statistic[1]
+
+
+_SUM_DIGITS = 80
 
 
 class _LostDigits(ValueError):
@@ -1661,6 +1697,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1701,7 +1742,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1794,7 +1835,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1804,27 +1845,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 _ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
@@ -1952,20 +2010,31 @@ def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -1983,12 +2052,28 @@ _LARGEST = float(np.finfo(float).max)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2004,9 +2089,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None

@@ -114,6 +114,7 @@ class Statistic(NamedTuple):
     total_x: Array
     total_x_2: Array
     total_x_3: Array
+    difference_x: Array = None
 
 
 def _door(sample: str = "") -> Callable:
@@ -136,10 +137,15 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def update(x: Array, /, *, a: Array, b: Array, c: Array, d: Array, weights: Array = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     statistic = _summarise(x, False, weights=weights)
-    return update_from(statistic, a=a, b=b, c=c, d=d)
+    try:
+        return update_from(statistic, a=a, b=b, c=c, d=d)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, weights=weights)
+        return update_from(refined, a=a, b=b, c=c, d=d)
 
 
 @_door("x")
@@ -150,7 +156,7 @@ def log_evidence(x: Array, /, *, a: Array, b: Array, c: Array, d: Array, weights
     try:
         return log_evidence_from(statistic, a=a, b=b, c=c, d=d)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, weights=weights)
+        refined = _refined_for_evidence(statistic, x, weights=weights)
         return log_evidence_from(refined, a=a, b=b, c=c, d=d)
 
 
@@ -205,7 +211,7 @@ def statistic(x: Array, /, *, weights: Array = None) -> Statistic:
 @np.errstate(all="ignore")
 def merge(*statistics: Statistic) -> Statistic:
     """The statistic of several samples together."""
-    columns = _columns(statistics, DIGEST)
+    columns = _columns(statistics, DIGEST, _completed)
     return Statistic(
         DIGEST,
         columns[1][0],
@@ -213,6 +219,7 @@ def merge(*statistics: Statistic) -> Statistic:
         _merged(np.add, columns[3]),
         _merged(np.add, columns[4]),
         _merged(np.add, columns[5]),
+        _merged(np.add, columns[6]),
     )
 
 
@@ -227,18 +234,18 @@ def update_from(statistic: Statistic, /, *, a: Array, b: Array, c: Array, d: Arr
     d = _scalar("d", d, above=0)
     if statistic.n == 0:
         return _unchanged(Hyperparameters, a, b, c, d)
-    t1 = statistic.n - statistic.total_x
+    statistic = _completed(statistic)
 
     def formula(xp: Any, d: Array, total_x_2_1: Array, total_x_3_1: Array) -> Any:
-        t2 = xp.rounded(total_x_3_1)
-        return (xp.given(d) + xp.rounded(total_x_2_1) - t2, t2)
+        t1 = xp.rounded(total_x_3_1)
+        return (xp.given(d) + xp.rounded(total_x_2_1) - t1, t1)
 
-    t3 = statistic.total_x_2
-    d_new = _Guarded(formula, d, t3, statistic.total_x_3, tolerance=1e-10, floor=0)()
+    t2 = statistic.total_x_2
+    d_new = _Guarded(formula, d, t2, statistic.total_x_3, tolerance=1e-10, floor=0)()
     return Hyperparameters(
         a=_as_scalar("a", a + statistic.total_x),
-        b=_as_scalar("b", b + t1),
-        c=_as_scalar("c", c + t1),
+        b=_as_scalar("b", b + statistic.difference_x),
+        c=_as_scalar("c", c + statistic.difference_x),
         d=_as_scalar("d", d_new),
     )
 
@@ -254,37 +261,39 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array, c: Array, 
     d = _scalar("d", d, above=0)
     if statistic.n == 0:
         return 0.0
+    statistic = _completed(statistic)
 
     def formula(
         xp: Any,
         a: Array,
         total_x_1: Array,
         b: Array,
-        n_1: Array,
+        difference_x_1: Array,
         c: Array,
         d: Array,
         total_x_2_1: Array,
         total_x_3_1: Array,
     ) -> Any:
-        t1 = a + b
-        t2 = xp.either(_log_rising, _decimal_log_rising, t1, n_1)
-        t3 = n_1 - total_x_1
-        t4 = xp.either(_log_rising, _decimal_log_rising, b, t3)
-        t5 = xp.either(_log_rising, _decimal_log_rising, c, t3)
-        t6 = xp.log(d) * (total_x_1 - n_1)
-        t7 = c + t3
-        t8 = xp.rounded(total_x_3_1)
-        t9 = (xp.rounded(total_x_2_1) - t8) / d
-        t10 = t7 * xp.log1p(t9)
-        t11 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1) - t2 + t4 + t5 + t6 - t10
-        t12 = xp.relative(abs(t9) + abs(t8 / d), t9 + 1) * t7
-        t13 = _rising_error(t1)
-        t14 = _rising_error(a)
-        return (t11, t14, t13, t2, _rising_error(b), t4, _rising_error(c), t5, t6, t12, t10)
+        t1 = xp.rounded(total_x_1)
+        t2 = xp.rounded(difference_x_1)
+        t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
+        t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
+        t5 = a + b
+        t6 = xp.either(_log_rising, _decimal_log_rising, t5, t1 + t2)
+        t7 = xp.log(d) * t2
+        t8 = c + t2
+        t9 = xp.rounded(total_x_3_1)
+        t10 = (xp.rounded(total_x_2_1) - t9) / d
+        t11 = t8 * xp.log1p(t10)
+        t12 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 + t4 - t6 - t7 - t11
+        t13 = xp.relative(abs(t10) + abs(t9 / d), t10 + 1) * t8
+        t14 = _rising_error(t5)
+        t15 = _rising_error(a)
+        return (t12, t15, _rising_error(b), t3, _rising_error(c), t4, t14, t6, t7, t13, t11)
 
-    t15 = statistic.total_x_2
-    t16 = statistic.total_x_3
-    return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.n, c, d, t15, t16)(), statistic)
+    t16 = statistic.difference_x
+    t17 = statistic.total_x_2
+    return _as_log(_Guarded(formula, a, statistic.total_x, b, t16, c, d, t17, statistic.total_x_3)(), statistic)
 
 
 @_door("x")
@@ -459,8 +468,10 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = 
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
         t1 = x_values == 0
-        t2 = _group_total(x_values * _float(t1), rows)
-        return (rows.n, _group_total(t1, rows), _group_total(x, rows), t2)
+        t2 = _float(t1)
+        t3 = _group_total(x_values * t2, rows)
+        t4 = _group_total(1 - t2, rows)
+        return (rows.n, _group_total(t1, rows), _group_total(x, rows), t3, t4)
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -474,23 +485,22 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array, 
     b = _scalar("b", b, count, above=0)
     c = _scalar("c", c, count, above=0)
     d = _scalar("d", d, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
-    t1 = statistic.n - statistic.total_x
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
 
         def of_rows(d: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
-            t2 = xp.rounded(total_x_3_1)
-            return (xp.given(d) + xp.rounded(total_x_2_1) - t2, t2)
+            t1 = xp.rounded(total_x_3_1)
+            return (xp.given(d) + xp.rounded(total_x_2_1) - t1, t1)
 
         return of_rows
 
-    t3 = _Guarded(formula, tolerance=1e-10, floor=0)
+    t2 = _Guarded(formula, tolerance=1e-10, floor=0)
     return Hyperparameters(
         a=_for_groups("a", a + statistic.total_x, count),
-        b=_for_groups("b", b + t1, count),
-        c=_for_groups("c", c + t1, count),
-        d=_for_groups("d", t3(d, statistic.total_x_2, statistic.total_x_3), count),
+        b=_for_groups("b", b + statistic.difference_x, count),
+        c=_for_groups("c", c + statistic.difference_x, count),
+        d=_for_groups("d", t2(d, statistic.total_x_2, statistic.total_x_3), count),
     )
 
 
@@ -503,34 +513,42 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: A
     b = _scalar("b", b, count, above=0)
     c = _scalar("c", c, count, above=0)
     d = _scalar("d", d, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
 
         def of_rows(
-            a: Array, total_x_1: Array, b: Array, n_1: Array, c: Array, d: Array, total_x_2_1: Array, total_x_3_1: Array
+            a: Array,
+            total_x_1: Array,
+            b: Array,
+            difference_x_1: Array,
+            c: Array,
+            d: Array,
+            total_x_2_1: Array,
+            total_x_3_1: Array,
         ) -> tuple:
-            t1 = a + b
-            t2 = xp.either(_log_rising, _decimal_log_rising, t1, n_1)
-            t3 = n_1 - total_x_1
-            t4 = xp.either(_log_rising, _decimal_log_rising, b, t3)
-            t5 = xp.either(_log_rising, _decimal_log_rising, c, t3)
-            t6 = xp.log(d) * (total_x_1 - n_1)
-            t7 = c + t3
-            t8 = xp.rounded(total_x_3_1)
-            t9 = (xp.rounded(total_x_2_1) - t8) / d
-            t10 = t7 * xp.log1p(t9)
-            t11 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1) - t2 + t4 + t5 + t6 - t10
-            t12 = xp.relative(abs(t9) + abs(t8 / d), t9 + 1) * t7
-            t13 = _rising_error(t1)
-            t14 = _rising_error(a)
-            return (t11, t14, t13, t2, _rising_error(b), t4, _rising_error(c), t5, t6, t12, t10)
+            t1 = xp.rounded(total_x_1)
+            t2 = xp.rounded(difference_x_1)
+            t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
+            t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
+            t5 = a + b
+            t6 = xp.either(_log_rising, _decimal_log_rising, t5, t1 + t2)
+            t7 = xp.log(d) * t2
+            t8 = c + t2
+            t9 = xp.rounded(total_x_3_1)
+            t10 = (xp.rounded(total_x_2_1) - t9) / d
+            t11 = t8 * xp.log1p(t10)
+            t12 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 + t4 - t6 - t7 - t11
+            t13 = xp.relative(abs(t10) + abs(t9 / d), t10 + 1) * t8
+            t14 = _rising_error(t5)
+            t15 = _rising_error(a)
+            return (t12, t15, _rising_error(b), t3, _rising_error(c), t4, t14, t6, t7, t13, t11)
 
         return of_rows
 
-    t15 = statistic.total_x_2
-    t16 = statistic.total_x_3
-    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, statistic.n, c, d, t15, t16), table)
+    t16 = statistic.difference_x
+    t17 = statistic.total_x_2
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, t16, c, d, t17, statistic.total_x_3), table)
 
 
 @_door()
@@ -542,68 +560,77 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array
     b = _scalar("b", b, count, above=0)
     c = _scalar("c", c, count, above=0)
     d = _scalar("d", d, count, above=0)
-    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3])
+    statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
 
-        def of_rows(a: Array, b: Array, n_1: Array, total_x_1: Array) -> tuple:
-            t1 = xp.either(_digamma, _decimal_digamma, a + b)
-            t2 = xp.either(_digamma, _decimal_digamma, a)
-            t3 = xp.either(_digamma, _decimal_digamma, n_1 + a + b)
-            t4 = xp.either(_digamma, _decimal_digamma, a + total_x_1)
-            return (t1 - t2 - t3 + t4, t2, t3, t4)
+        def of_rows(a: Array, b: Array, total_x_1: Array, difference_x_1: Array) -> tuple:
+            t1 = a + b
+            t2 = xp.either(_digamma, _decimal_digamma, t1)
+            t3 = xp.either(_digamma, _decimal_digamma, a)
+            t4 = xp.rounded(total_x_1)
+            t5 = xp.either(_digamma, _decimal_digamma, a + t4)
+            t6 = xp.rounded(difference_x_1)
+            t7 = xp.either(_digamma, _decimal_digamma, t1 + (t4 + t6))
+            return (t2 - t3 + t5 - t7, t3, t5, t7)
 
         return of_rows
 
+    t8 = _Guarded(formula)(a, b, statistic.total_x, statistic.difference_x)
+
     def formula2(xp: Any) -> Any:
 
-        def of_rows2(a: Array, b: Array, n_1: Array, total_x_1: Array) -> tuple:
-            t5 = xp.either(_digamma, _decimal_digamma, a + b)
-            t6 = xp.either(_digamma, _decimal_digamma, b)
-            t7 = xp.either(_digamma, _decimal_digamma, n_1 + a + b)
-            t8 = n_1 - total_x_1
-            t9 = xp.either(_digamma, _decimal_digamma, b + t8)
-            return (t5 - t6 - t7 + t9, t6, t7, t9)
+        def of_rows2(a: Array, b: Array, difference_x_1: Array, total_x_1: Array) -> tuple:
+            t9 = a + b
+            t10 = xp.either(_digamma, _decimal_digamma, t9)
+            t11 = xp.either(_digamma, _decimal_digamma, b)
+            t12 = xp.rounded(difference_x_1)
+            t13 = xp.either(_digamma, _decimal_digamma, b + t12)
+            t14 = xp.rounded(total_x_1)
+            t15 = xp.either(_digamma, _decimal_digamma, t9 + (t14 + t12))
+            return (t10 - t11 + t13 - t15, t11, t13, t15)
 
         return of_rows2
 
+    t16 = _Guarded(formula2)(a, b, statistic.difference_x, statistic.total_x)
+
     def formula3(xp: Any) -> Any:
 
-        def of_rows3(d: Array, c: Array, n_1: Array, total_x_1: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
-            t10 = xp.either(_digamma, _decimal_digamma, c)
-            t11 = n_1 - total_x_1
-            t12 = c + t11
-            t13 = xp.either(_digamma, _decimal_digamma, t12)
-            t14 = xp.rounded(total_x_3_1)
-            t15 = d + xp.rounded(total_x_2_1) - t14
-            t16 = xp.log(t15)
-            t17 = xp.relative(abs(t14), t15)
-            return (xp.log(d) - t10 + t13 - t16, t10, t13, t17, t16)
+        def of_rows3(d: Array, c: Array, difference_x_1: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
+            t17 = xp.either(_digamma, _decimal_digamma, c)
+            t18 = xp.rounded(difference_x_1)
+            t19 = c + t18
+            t20 = xp.either(_digamma, _decimal_digamma, t19)
+            t21 = xp.rounded(total_x_3_1)
+            t22 = d + xp.rounded(total_x_2_1) - t21
+            t23 = xp.log(t22)
+            t24 = xp.relative(abs(t21), t22)
+            return (xp.log(d) - t17 + t20 - t23, t17, t20, t24, t23)
 
         return of_rows3
 
-    t18 = statistic.total_x_2
-    t19 = _Guarded(formula3)(d, c, statistic.n, statistic.total_x, t18, statistic.total_x_3)
+    t25 = statistic.difference_x
+    t26 = _Guarded(formula3)(d, c, t25, statistic.total_x_2, statistic.total_x_3)
 
     def formula4(xp: Any) -> Any:
 
-        def of_rows4(c: Array, d: Array, n_1: Array, total_x_1: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
-            t20 = n_1 - total_x_1
-            t21 = c + t20
-            t22 = xp.rounded(total_x_3_1)
-            t23 = d + xp.rounded(total_x_2_1) - t22
-            t24 = t21 / t23
-            t25 = xp.relative(abs(t22), t23)
-            return (c / d - t24, t25 * t24, t24)
+        def of_rows4(c: Array, d: Array, difference_x_1: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
+            t27 = xp.rounded(difference_x_1)
+            t28 = c + t27
+            t29 = xp.rounded(total_x_3_1)
+            t30 = d + xp.rounded(total_x_2_1) - t29
+            t31 = t28 / t30
+            t32 = xp.relative(abs(t29), t30)
+            return (c / d - t31, t32 * t31, t31)
 
         return of_rows4
 
-    t26 = _Guarded(formula4)(c, d, statistic.n, statistic.total_x, t18, statistic.total_x_3)
+    t33 = _Guarded(formula4)(c, d, t25, statistic.total_x_2, statistic.total_x_3)
     return Hyperparameters(
-        a=_for_groups("a", _Guarded(formula)(a, b, statistic.n, statistic.total_x), count),
-        b=_for_groups("b", _Guarded(formula2)(a, b, statistic.n, statistic.total_x), count),
-        c=_for_groups("c", t19, count),
-        d=_for_groups("d", t26, count),
+        a=_for_groups("a", t8, count),
+        b=_for_groups("b", t16, count),
+        c=_for_groups("c", t26, count),
+        d=_for_groups("d", t33, count),
     )
 
 
@@ -691,25 +718,34 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statist
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
         t1 = x_values == 0
+        t2 = _float(t1)
         return Statistic(
             DIGEST,
             1,
             rows.n,
             total_x=_total(t1, rows),
             total_x_2=_total(x, rows),
-            total_x_3=_total(x_values * _float(t1), rows),
+            total_x_3=_total(x_values * t2, rows),
+            difference_x=None if rows.weights is None else _total(1 - t2, rows),
         )
 
     return _reduce(summarise, merge, weights, x)
 
 
+def _completed(statistic: Statistic) -> Statistic:
+    """The statistic with each difference of counts that it left out because it is exact."""
+    statistic = Statistic(*statistic)
+    return _with_defaults(statistic, difference_x=statistic.n - statistic.total_x)
+
+
 @np.errstate(all="ignore")
-def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+def _refined_for_update(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 0)
+    statistic = _completed(statistic)
 
     def of_rows(given_1: Array, x: Array) -> tuple:
-        return (given_1, x, x * given_1)
+        return (given_1, x, x * given_1, 1 - given_1)
 
     def formula(xp: Any) -> Any:
         return of_rows
@@ -719,7 +755,35 @@ def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None) 
         x_values = _float(x)
         return _decimal_totals(formula, rows, (), (_float(x_values == 0), x_values))
 
-    return _refined(statistic, ("n", "total_x", "total_x_2", "total_x_3"), _reduce(totals, _added_totals, weights, x))
+    return _refined(
+        statistic,
+        ("n", "total_x", "total_x_2", "total_x_3", "difference_x"),
+        _reduce(totals, _added_totals, weights, x),
+    )
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 0)
+    statistic = _completed(statistic)
+
+    def of_rows(given_1: Array, x: Array) -> tuple:
+        return (given_1, x, x * given_1, 1 - given_1)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 1, at_least=0)
+        x_values = _float(x)
+        return _decimal_totals(formula, rows, (), (_float(x_values == 0), x_values))
+
+    return _refined(
+        statistic,
+        ("n", "total_x", "total_x_2", "total_x_3", "difference_x"),
+        _reduce(totals, _added_totals, weights, x),
+    )
 
 
 @np.errstate(all="ignore")
@@ -753,19 +817,22 @@ def _draw_data(
     leading: tuple[int, ...], /, *, p: Array, rate: Array, rng: np.random.Generator | int | None = None
 ) -> Array:
     rng = np.random.default_rng(rng)
-    t1 = np.log(rate)
-    t2 = np.log1p(-p)
+    t1 = -rate
 
     def kernel(x_value: Array, x_gap_above: Array, x_gap_below: Array) -> Array:
-        return t1 - rate * x_value + t2
+        return t1 * x_value
 
-    x = _draw(_WithAtoms(_Gamma(1, rate, 1), _log_integral(kernel, 0, None), 0, np.log(p)), rng, (*leading, 1), "x")
+    t2 = _log_integral(kernel, 0, None) + np.log(rate) + np.log1p(-p)
+    x = _draw(_WithAtoms(_Gamma(1, rate, 1), t2, 0, np.log(p)), rng, (*leading, 1), "x")
     return x[..., 0]
 
 
+@np.errstate(all="ignore")
 def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
     t1 = np.add(first[1], second[1])
-    return (first[0] + second[0], t1, np.add(first[2], second[2]), np.add(first[3], second[3]))
+    t2 = np.add(first[2], second[2])
+    t3 = np.add(first[3], second[3])
+    return (first[0] + second[0], t1, t2, t3, np.add(first[4], second[4]))
 
 
 def _unavailable(function: str) -> NotImplementedError:
@@ -1506,16 +1573,20 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
+
+
+def _with_defaults(statistic: Any, **defaults: Array) -> Any:
+    return statistic._replace(**{name: value for name, value in defaults.items() if getattr(statistic, name) is None})
 
 
 def _own(statistic: Any, digest: str) -> int:
@@ -1523,6 +1594,9 @@ def _own(statistic: Any, digest: str) -> int:
     if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
         raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
     return statistic[1]
+
+
+_SUM_DIGITS = 80
 
 
 class _LostDigits(ValueError):
@@ -1566,6 +1640,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1606,7 +1685,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1699,7 +1778,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1709,27 +1788,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -2015,13 +2111,21 @@ def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
 _MOST_PEAKS = 64
 
 
-class _Nested(NamedTuple):
-    """A kernel that has an integral inside, and so is too dear for a fine scan."""
+_MOST_PEAKS_OF_A_HINT = 8
+
+
+class _Hinted(NamedTuple):
+    """A kernel, and functions that peak where it may have a feature that is hidden from a scan."""
 
     kernel: Callable[..., Array]
+    hints: tuple[Callable[..., Array], ...]
 
     def __call__(self, *point: Array) -> Array:
         return self.kernel(*point)
+
+
+class _Nested(_Hinted):
+    """A kernel that has an integral inside, and so is too dear for a fine scan."""
 
 
 class _Integrand:
@@ -2039,25 +2143,39 @@ class _Integrand:
         self.line, self.inner = _OnLine(on_line), inner
         self.shape = self.line.shape
         self.is_double = inner or isinstance(kernel, _Nested)
-        grid, values = self._scanned(fine=not self.is_double)
+        self.scan = grid, values = self._scanned(fine=not self.is_double)
         self.peak, self.top = self._zoomed(grid, values)
-        hinted = [self._about_hint(hint, low, high) for hint in getattr(kernel, "hints", ())]
+        hinted = [points for hint in getattr(kernel, "hints", ()) for points in self._about_hint(hint, low, high)]
         for points in hinted:
             peak, top = self._zoomed(points, np.fmax(self.line(points), -np.inf))
             self.peak, self.top = np.where(top > self.top, peak, self.peak), np.maximum(top, self.top)
-        steps = _spread(2.0 ** np.arange(-46, 39, 2 if inner else 1), self.shape) * (1 + abs(self.peak))
-        self.ladder = np.stack([-steps, steps])
-        self.rungs = np.stack([self.line.outwards(self.peak + side) for side in self.ladder]) - self.top
-        self.scale = _pick(steps, (self.rungs < -self._blur(self.top)).any(0).argmax(0))
+        self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
+        if hinted and (self.rungs > self._blur(self.top)).any():  # a hint led only to the foot of a peak
+            points = self.peak + np.concatenate([self.ladder[0, ::-1], 0 * self.ladder[0, :1], self.ladder[1]])
+            heights = np.concatenate([self.rungs[0, ::-1], 0 * points[:1], self.rungs[1]])
+            self.peak, self.top = self._zoomed(points, heights + self.top)
+            self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
         self.noise = self._measured_noise()
-        self.landmarks = np.concatenate([self._other_peaks(grid, values), *(points - self.peak for points in hinted)])
+        marks = [points - self.peak for points in hinted]
+        self.landmarks = np.concatenate([self._other_peaks(grid, values), *marks, *(2 * each[:1] for each in marks)])
 
-    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Array:
-        """Points at and around the peak of a hint. If it has none that is narrow, they are all at the kernel's own."""
+    def _climbed_down(self, peak: Array, top: Array) -> tuple[Array, Array, Array]:
+        """The ladder about a peak, its rungs, and the peak's width."""
+        steps = _spread(2.0 ** np.arange(-46, 39, 2 if self.inner else 1), self.shape) * (1 + abs(peak))
+        ladder = np.stack([-steps, steps])
+        rungs = np.stack([self.line.outwards(peak + side) for side in ladder]) - top
+        return ladder, rungs, _pick(steps, (rungs < -self._blur(top)).any(0).argmax(0))
+
+    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Iterator[Array]:
+        """Points at and around each peak of a hint. Those of a peak that is not narrow are all at the kernel's own."""
         own = _Integrand(lambda *point: hint(*point) + np.zeros(self.shape), low, high, self.inner)
-        points = own.peak + own.scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape)
-        is_narrow = (own.scale < 1) & (abs(own.peak) < _FARTHEST - 100)
-        return np.where(is_narrow, points, self.peak)
+        peaks = [(own.peak, own.scale)]
+        for bracket in own._brackets(*own.scan, _MOST_PEAKS_OF_A_HINT).swapaxes(0, 1):
+            peak, top = own._zoomed(bracket, np.fmax(own.line(bracket), -np.inf))
+            peaks.append((peak, own._climbed_down(peak, top)[2]))
+        for peak, scale in peaks:
+            is_narrow = (scale < 1) & (abs(peak) < _FARTHEST - 100)
+            yield np.where(is_narrow, peak + scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape), self.peak)
 
     def __call__(self, offsets: Array) -> Array:
         return self.line(self.peak + offsets) - self.top
@@ -2096,17 +2214,21 @@ class _Integrand:
         differences = np.nan_to_num(abs(np.diff(self(offsets), 4, axis=0)), posinf=0)
         return np.sort(differences, 0)[4] / 2 + 4e-16 * abs(self.top)
 
-    def _other_peaks(self, grid: Array, values: Array) -> Array:
+    def _brackets(self, grid: Array, values: Array, most: int) -> Array:
+        """The three points of the scan about each other peak, on a first axis. The highest peak fills any gaps."""
         middle, before, after = values[1:-1], values[:-2], values[2:]
         stands_out = middle - np.minimum(before, after) > 0.01 + 10 * self.noise + 1e-9 * abs(middle)
         elsewhere = (self.peak < grid[:-2]) | (self.peak > grid[2:])
         is_peak = (middle > before) & (middle >= after) & stands_out & elsewhere
-        count = min(int(is_peak.sum(0).max(initial=0)), _MOST_PEAKS)
+        count = min(int(is_peak.sum(0).max(initial=0)), most)
         if not count:
-            return np.empty((0, *self.shape))
+            return np.empty((3, 0, *self.shape))
         highest = np.argsort(np.where(is_peak, -middle, np.inf), 0)[:count]
         found = np.take_along_axis(is_peak, highest, 0)
-        around = [(np.take_along_axis(grid, highest + shift, 0) - self.peak) * found for shift in range(3)]
+        return np.where(found, [np.take_along_axis(grid, highest + shift, 0) for shift in range(3)], self.peak)
+
+    def _other_peaks(self, grid: Array, values: Array) -> Array:
+        around = self._brackets(grid, values, _MOST_PEAKS) - self.peak
         return np.concatenate([*around, 2 * around[0], 2 * around[2]])
 
 
@@ -2170,7 +2292,7 @@ def _measured(function: Callable[[Array], Array], left: Array, width: Array, noi
     return _Panels(left, width, logs, top + np.log(mean * width), log_error + np.log(width), cliff)
 
 
-def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Array, Array, bool]:
+def _first_edges(integrand: _Integrand, rungs: Array, depth: Array) -> tuple[Array, Array, bool]:
     """The edges of the first panels; where the integral diverges; and whether there may be several peaks.
 
     On each side the panels widen from the peak to the first rung beyond which the mass lies `depth` below the most.
@@ -2190,9 +2312,9 @@ def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Arr
     return np.sort(np.concatenate(edges), 0), diverges, bool(len(integrand.landmarks) or rises.any())
 
 
-def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Array:
+def _tolerances(panels: _Panels, total: Array, tail: Array, upper: bool) -> Array:
     """The log of the error that each panel may have. Those in the `tail` are measured against that tail's mass."""
-    if tail == 1:
+    if np.all(tail == 1):
         return total - 18
     order = np.argsort(-panels.left if upper else panels.left, 0)
     shares = np.exp(np.take_along_axis(panels.log_mass, order, 0) - total)
@@ -2203,7 +2325,7 @@ def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Arra
 def _integrated(
     integrand: _Integrand,
     log_factor: Callable[[Array], Array] | None = None,
-    tail: float = 1,
+    tail: Array = 1,
     upper: bool = False,
     finer: float = 0,
 ) -> tuple[_Panels, Array]:
@@ -2329,20 +2451,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2356,16 +2489,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _log_gamma_quantile(a: Array, level: _Level) -> Array:
@@ -2375,8 +2508,8 @@ def _log_gamma_quantile(a: Array, level: _Level) -> Array:
         near_zero = _both_tails(np.minimum(a * t - scipy.special.gammaln(a + 1), 0), True)
         return np.where(t < -700, near_zero, _log_gamma_tails(a, np.exp(t)))
 
-    invert = scipy.special.gammaincinv if level.below < level.above else scipy.special.gammainccinv
-    guess = np.log(invert(a, min(level)))
+    invert = scipy.special.gammaincinv if level.is_lower else scipy.special.gammainccinv
+    guess = np.log(invert(a, level.tail))
     guess = np.where(guess > -700, guess, (np.log(level.below) + scipy.special.gammaln(a + 1)) / a)
     return _checked_quantile(log_tails, level, guess, a)
 
@@ -2400,11 +2533,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
-        return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
-        return np.full(a.shape, -1e308)
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -2417,12 +2553,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2438,9 +2590,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2492,10 +2647,14 @@ class _Gamma(_Law):
     def scipy(self) -> _Family:
         a, rate, power = self.parameters
         if np.all(power == 1):
-            return _Family("gamma", (a,), 0.0, 1 / rate)
+            return _Family("gamma", (a,), 0.0, 1 / rate, self.standard)
         if np.all(power == -1):
-            return _Family("invgamma", (a,), 0.0, rate)
-        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power))
+            return _Family("invgamma", (a,), 0.0, rate, functools.partial(self.standard, power=-1))
+        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power), self.standard)
+
+    @staticmethod
+    def standard(a: Array, power: Array = 1) -> _Law:
+        return _Gamma(a, 1.0, power)
 
     def _log_of_mean(self) -> Array:
         a, rate, power = map(_float, self.parameters)
@@ -2546,7 +2705,7 @@ class _Beta(_Law):
         return _Beta(*self.parameters[::-1])
 
     def scipy(self) -> _Family:
-        return _Family("beta", self.parameters, 0.0, 1.0)
+        return _Family("beta", self.parameters, 0.0, 1.0, _Beta)
 
     def mean(self) -> Array:
         return self.parameters[0] / sum(self.parameters)
@@ -2590,8 +2749,27 @@ class _WithAtoms(_Law):
         (spread, *atoms), mean = self.parameters[::2], self.mean()
         return self._average([spread.variance() + (spread.mean() - mean) ** 2, *((atom - mean) ** 2 for atom in atoms)])
 
-    def quantile(self, level: object) -> Array:
-        raise ValueError("quantiles are not computed for a law with atoms; take them from draws")
+    def quantile(self, level: _Level) -> Array:
+        """The least point that lies at or above some atom, and by which the rest has made up what those atoms lack."""
+        atoms, (spread_share, *shares), least = self.parameters[2::2], self._shares, np.inf
+        for start in (-np.inf, *atoms):
+            passed = sum(share * (atom <= start) for share, atom in zip(shares, atoms, strict=True))
+            ahead = sum(share * (atom > start) for share, atom in zip(shares, atoms, strict=True))
+            lacking, spare = level.below - passed, level.above - ahead
+            point = self._spread_quantile(lacking / spread_share, spare / spread_share)
+            point = np.where(lacking <= 0, start, np.where(spare < 0, np.inf, np.maximum(point, start)))
+            least = np.minimum(least, point)
+        return least
+
+    def _spread_quantile(self, below: Array, above: Array) -> Array:
+        """At levels that differ by entry. Where they are no probabilities, any number will do."""
+        tail = np.minimum(below, above)
+        is_asked, is_lower = tail >= 0, below < above
+        tail = np.where(is_asked, np.clip(tail, _TINY, 0.5 - 1e-16), 0.25)
+        level, spread = _Level(tail, 1 - tail), self.parameters[0]
+        lower = spread.quantile(level) if np.any(is_asked & is_lower) else 0.0
+        upper = spread.quantile(level.mirrored()) if np.any(is_asked & ~is_lower) else 0.0
+        return np.where(is_lower, lower, upper)
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
         spread, *atoms = self.parameters[::2]

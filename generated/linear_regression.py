@@ -288,68 +288,70 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
         t29 = xp.given(V)
         t30 = xp.rounded_by_column(rows_of_1)
         t31 = _row_product(t30, t30)
-        t32 = xp.averaged(mean_of_1)
-        t33 = xp.either(_shrunk, _decimal_shrunk, t29, t31, n_1 * _outer(t32, t32))
-        t34 = xp.rounded_by_column(rows_of_2)
-        t35 = t34[:, 0]
-        t36 = -t28
-        t37 = _apply(t30, t36)
-        t38 = t35 + t37
-        t39 = _row_product(t30, t38)
-        t40 = xp.averaged(mean_of_2)
-        t41 = t28 * t32
-        t42 = _sum(t41)
-        t43 = n_1 * (t40 - t42) * t32
-        t44 = t33.times(t39, t43)
-        t45 = t33.matrix()
-        t46 = _diagonal(t45)
-        t47 = _diagonal(t31)
-        t48 = _diagonal(_transposed(t30) @ t30)
-        t49 = abs(_dot(t46, t47)) + abs(xp.sqrt(_dot(t46, t48)))
-        t50 = xp.sqrt(t46)
-        t51 = abs((abs(t34) + abs(_column_sizes(t34)))[:, 0])
-        t52 = abs(t30) + abs(_column_sizes(t30))
-        t53 = abs(t38) + t51 + abs(_apply(t52, abs(t36))) + abs(t37)
-        t54 = abs(t39) + abs(xp.sqrt(t47 * _dot(t53, t53)))
-        t55 = t50 * _dot(t50, abs(t43) + abs((abs(_sum(abs(t41))) + abs(t42)) * n_1 * t32))
-        return (t28 + t44, t49 * t44, t50 * _dot(t50, t54), t55, t44)
+        t32 = xp.rounded(n_1)
+        t33 = xp.averaged(mean_of_1)
+        t34 = xp.either(_shrunk, _decimal_shrunk, t29, t31, t32 * _outer(t33, t33))
+        t35 = xp.rounded_by_column(rows_of_2)
+        t36 = t35[:, 0]
+        t37 = -t28
+        t38 = _apply(t30, t37)
+        t39 = t36 + t38
+        t40 = _row_product(t30, t39)
+        t41 = xp.averaged(mean_of_2)
+        t42 = t28 * t33
+        t43 = _sum(t42)
+        t44 = t32 * (t41 - t43) * t33
+        t45 = t34.times(t40, t44)
+        t46 = t34.matrix()
+        t47 = _diagonal(t46)
+        t48 = _diagonal(t31)
+        t49 = _diagonal(_transposed(t30) @ t30)
+        t50 = abs(_dot(t47, t48)) + abs(xp.sqrt(_dot(t47, t49)))
+        t51 = xp.sqrt(t47)
+        t52 = abs((abs(t35) + abs(_column_sizes(t35)))[:, 0])
+        t53 = abs(t30) + abs(_column_sizes(t30))
+        t54 = abs(t39) + t52 + abs(_apply(t53, abs(t37))) + abs(t38)
+        t55 = abs(t40) + abs(xp.sqrt(t48 * _dot(t54, t54)))
+        t56 = t51 * _dot(t51, abs(t44) + abs((abs(_sum(abs(t42))) + abs(t43)) * t32 * t33))
+        return (t28 + t45, t50 * t45, t51 * _dot(t51, t55), t56, t45)
 
-    t56 = (t21, t26, t27, t15)
-    m_new = _right_in_norm(t16, t56, formula, m, V, t1, statistic.n, t3, t5, t11)
+    t57 = (t21, t26, t27, t15)
+    m_new = _right_in_norm(t16, t57, formula, m, V, t1, statistic.n, t3, t5, t11)
 
     def formula2(xp: Any, V: Array, rows_of_1: Array, n_1: Array, mean_of_1: Array) -> Any:
-        t57 = xp.given(V)
-        t58 = xp.rounded_by_column(rows_of_1)
-        t59 = _row_product(t58, t58)
-        t60 = xp.averaged(mean_of_1)
-        t61 = xp.either(_shrunk, _decimal_shrunk, t57, t59, n_1 * _outer(t60, t60))
-        t62 = t61.matrix()
-        t63 = _diagonal(t62)
-        t64 = _diagonal(t59)
-        t65 = _diagonal(_transposed(t58) @ t58)
-        t66 = abs(_dot(t63, t64)) + abs(xp.sqrt(_dot(t63, t65)))
-        return (t62, t66 * t62)
+        t58 = xp.given(V)
+        t59 = xp.rounded_by_column(rows_of_1)
+        t60 = _row_product(t59, t59)
+        t61 = xp.rounded(n_1)
+        t62 = xp.averaged(mean_of_1)
+        t63 = xp.either(_shrunk, _decimal_shrunk, t58, t60, t61 * _outer(t62, t62))
+        t64 = t63.matrix()
+        t65 = _diagonal(t64)
+        t66 = _diagonal(t60)
+        t67 = _diagonal(_transposed(t59) @ t59)
+        t68 = abs(_dot(t65, t66)) + abs(xp.sqrt(_dot(t65, t67)))
+        return (t64, t68 * t64)
 
-    t67 = _symmetric(_right_in_norm(t17, (t20 * t17,), formula2, V, t1, statistic.n, t3))
-    t68 = statistic.n / 2
-    t69 = t3 * t16
-    t70 = _sum(t69)
-    t71 = t11 - t70
-    t72 = _Inverse(V)
-    t73 = t72.quadratic(t15)
-    t74 = -t16
-    t75 = _apply(t1, t74)
-    t76 = t6 + t75
-    t77 = abs(t21)
-    t78 = abs(t26)
-    t79 = abs(t27)
-    t80 = abs(t15)
-    t81 = t72.quadratic(t80 + t77 + t78 + t79)
-    t82 = abs(t76)
-    t83 = _dot(t82 + t23 + abs(_apply(t24, abs(t74) + t77 + t78 + t79 + t80)) + abs(t75), t82)
-    t84 = abs(t83)
-    t85 = (abs(_sum(abs(t69) + abs((t77 + t78 + t79 + t80) * t3))) + abs(t70)) * t71 * t68
-    t86 = (abs(np.sqrt(t73) * np.sqrt(t81)) + abs(t81 / 1000000000000000)) * 0.5
+    t69 = _symmetric(_right_in_norm(t17, (t20 * t17,), formula2, V, t1, statistic.n, t3))
+    t70 = statistic.n / 2
+    t71 = t3 * t16
+    t72 = _sum(t71)
+    t73 = t11 - t72
+    t74 = _Inverse(V)
+    t75 = t74.quadratic(t15)
+    t76 = -t16
+    t77 = _apply(t1, t76)
+    t78 = t6 + t77
+    t79 = abs(t21)
+    t80 = abs(t26)
+    t81 = abs(t27)
+    t82 = abs(t15)
+    t83 = t74.quadratic(t82 + t79 + t80 + t81)
+    t84 = abs(t78)
+    t85 = _dot(t84 + t23 + abs(_apply(t24, abs(t76) + t79 + t80 + t81 + t82)) + abs(t77), t84)
+    t86 = abs(t85)
+    t87 = (abs(_sum(abs(t71) + abs((t79 + t80 + t81 + t82) * t3))) + abs(t72)) * t73 * t70
+    t88 = (abs(np.sqrt(t75) * np.sqrt(t83)) + abs(t83 / 1000000000000000)) * 0.5
 
     def formula3(
         xp: Any,
@@ -362,63 +364,64 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
         rows_of_1: Array,
         rows_of_2: Array,
     ) -> Any:
-        t87 = n_1 / 2
-        t88 = xp.averaged(mean_of_1)
-        t89 = xp.averaged(mean_of_2)
-        t90 = xp.given(m)
-        t91 = xp.given(V)
-        t92 = xp.rounded_by_column(rows_of_1)
-        t93 = _row_product(t92, t92)
-        t94 = xp.either(_shrunk, _decimal_shrunk, t91, t93, n_1 * _outer(t89, t89))
-        t95 = xp.rounded_by_column(rows_of_2)
-        t96 = t95[:, 0]
-        t97 = -t90
-        t98 = _apply(t92, t97)
-        t99 = t96 + t98
-        t100 = _row_product(t92, t99)
-        t101 = t90 * t89
-        t102 = _sum(t101)
-        t103 = n_1 * (t88 - t102) * t89
-        t104 = t94.times(t100, t103)
-        t105 = t90 + t104
-        t106 = t89 * t105
-        t107 = _sum(t106)
-        t108 = t88 - t107
-        t109 = xp.ratio(1, 2)
-        t110 = xp.either(_Inverse, _DecimalInverse, t91)
-        t111 = t110.quadratic(t104)
-        t112 = -t105
-        t113 = _apply(t92, t112)
-        t114 = t96 + t113
-        t115 = _diagonal(t94.matrix())
-        t116 = _diagonal(t93)
-        t117 = _diagonal(_transposed(t92) @ t92)
-        t118 = abs((abs(_dot(t115, t116)) + abs(xp.sqrt(_dot(t115, t117)))) * t104)
-        t119 = xp.sqrt(t115)
-        t120 = abs((abs(t95) + abs(_column_sizes(t95)))[:, 0])
-        t121 = abs(t92) + abs(_column_sizes(t92))
-        t122 = abs(t99) + t120 + abs(_apply(t121, abs(t97))) + abs(t98)
-        t123 = abs(t100) + abs(xp.sqrt(t116 * _dot(t122, t122)))
-        t124 = abs(t119 * _dot(t119, t123))
-        t125 = t119 * _dot(t119, abs(t103) + abs((abs(_sum(abs(t101))) + abs(t102)) * n_1 * t89))
-        t126 = abs(t125)
-        t127 = abs(t104)
-        t128 = (abs(_sum(abs(t106) + abs((t118 + t124 + t126 + t127) * t89))) + abs(t107)) * t108
-        t129 = t110.quadratic(t127 + t118 + t124 + t126)
-        t130 = abs(t114)
-        t131 = t130 + t120 + abs(_apply(t121, abs(t112) + t118 + t124 + t126 + t127)) + abs(t113)
-        t132 = abs(_dot(t131, t130))
-        t133 = (abs(xp.sqrt(t111) * xp.sqrt(t129)) + abs(t129 / 1000000000000000)) * t109
-        t134 = xp.given(b) + t87 * t108**2 + t109 * t111 + t109 * _dot(t114, t114)
-        return (t134, t128 * t87, t133, (t132 + t132) * t109)
+        t89 = xp.rounded(n_1)
+        t90 = t89 / 2
+        t91 = xp.averaged(mean_of_1)
+        t92 = xp.averaged(mean_of_2)
+        t93 = xp.given(m)
+        t94 = xp.given(V)
+        t95 = xp.rounded_by_column(rows_of_1)
+        t96 = _row_product(t95, t95)
+        t97 = xp.either(_shrunk, _decimal_shrunk, t94, t96, t89 * _outer(t92, t92))
+        t98 = xp.rounded_by_column(rows_of_2)
+        t99 = t98[:, 0]
+        t100 = -t93
+        t101 = _apply(t95, t100)
+        t102 = t99 + t101
+        t103 = _row_product(t95, t102)
+        t104 = t93 * t92
+        t105 = _sum(t104)
+        t106 = t89 * (t91 - t105) * t92
+        t107 = t97.times(t103, t106)
+        t108 = t93 + t107
+        t109 = t92 * t108
+        t110 = _sum(t109)
+        t111 = t91 - t110
+        t112 = xp.ratio(1, 2)
+        t113 = xp.either(_Inverse, _DecimalInverse, t94)
+        t114 = t113.quadratic(t107)
+        t115 = -t108
+        t116 = _apply(t95, t115)
+        t117 = t99 + t116
+        t118 = _diagonal(t97.matrix())
+        t119 = _diagonal(t96)
+        t120 = _diagonal(_transposed(t95) @ t95)
+        t121 = abs((abs(_dot(t118, t119)) + abs(xp.sqrt(_dot(t118, t120)))) * t107)
+        t122 = xp.sqrt(t118)
+        t123 = abs((abs(t98) + abs(_column_sizes(t98)))[:, 0])
+        t124 = abs(t95) + abs(_column_sizes(t95))
+        t125 = abs(t102) + t123 + abs(_apply(t124, abs(t100))) + abs(t101)
+        t126 = abs(t103) + abs(xp.sqrt(t119 * _dot(t125, t125)))
+        t127 = abs(t122 * _dot(t122, t126))
+        t128 = t122 * _dot(t122, abs(t106) + abs((abs(_sum(abs(t104))) + abs(t105)) * t89 * t92))
+        t129 = abs(t128)
+        t130 = abs(t107)
+        t131 = (abs(_sum(abs(t109) + abs((t121 + t127 + t129 + t130) * t92))) + abs(t110)) * t111
+        t132 = t113.quadratic(t130 + t121 + t127 + t129)
+        t133 = abs(t117)
+        t134 = t133 + t123 + abs(_apply(t124, abs(t115) + t121 + t127 + t129 + t130)) + abs(t116)
+        t135 = abs(_dot(t134, t133))
+        t136 = (abs(xp.sqrt(t114) * xp.sqrt(t132)) + abs(t132 / 1000000000000000)) * t112
+        t137 = xp.given(b) + t90 * t111**2 + t112 * t114 + t112 * _dot(t117, t117)
+        return (t137, t131 * t90, t136, (t135 + t135) * t112)
 
-    t135 = b + t68 * t71**2 + 0.5 * t73 + 0.5 * _dot(t76, t76)
-    t136 = (t85, t86, (t84 + t84) * 0.5)
-    b_new = _right_in_norm(t135, t136, formula3, b, statistic.n, t11, t3, m, V, t1, t5)
+    t138 = b + t70 * t73**2 + 0.5 * t75 + 0.5 * _dot(t78, t78)
+    t139 = (t87, t88, (t86 + t86) * 0.5)
+    b_new = _right_in_norm(t138, t139, formula3, b, statistic.n, t11, t3, m, V, t1, t5)
     return Hyperparameters(
         m=_as_array("m", m_new, size),
-        V=_as_array("V", t67, size, size),
-        a=_as_scalar("a", t68 + a),
+        V=_as_array("V", t69, size, size),
+        a=_as_scalar("a", t70 + a),
         b=_as_scalar("b", b_new),
     )
 
@@ -447,69 +450,70 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, 
         rows_of_1: Array,
         rows_of_2: Array,
     ) -> Any:
-        t1 = n_1 / 2
-        t2 = n_1 * xp.log(b) / 2
-        t3 = xp.log(xp.pi) / 2
-        t4 = n_1 * (-xp.log(2.0) / 2 - t3)
-        t5 = t1 + a
-        t6 = xp.averaged(mean_of_1)
-        t7 = xp.averaged(mean_of_2)
-        t8 = xp.rounded_by_column(rows_of_1)
-        t9 = _row_product(t8, t8)
-        t10 = xp.either(_shrunk, _decimal_shrunk, V, t9, n_1 * _outer(t7, t7))
-        t11 = xp.rounded_by_column(rows_of_2)
-        t12 = t11[:, 0]
-        t13 = -m
-        t14 = _apply(t8, t13)
-        t15 = t12 + t14
-        t16 = _row_product(t8, t15)
-        t17 = m * t7
-        t18 = _sum(t17)
-        t19 = n_1 * (t6 - t18) * t7
-        t20 = t10.times(t16, t19)
-        t21 = m + t20
-        t22 = t7 * t21
-        t23 = _sum(t22)
-        t24 = t6 - t23
-        t25 = xp.ratio(1, 2)
-        t26 = xp.either(_Inverse, _DecimalInverse, V)
-        t27 = t26.quadratic(t20)
-        t28 = -t21
-        t29 = _apply(t8, t28)
-        t30 = t12 + t29
-        t31 = (t1 * t24**2 + t25 * t27 + t25 * _dot(t30, t30)) / b
-        t32 = t5 * xp.log1p(t31)
-        t33 = t25 * t10.log_det()
-        t34 = xp.ratio(1, 1)
-        t35 = _diagonal(t10.matrix())
-        t36 = _diagonal(t9)
-        t37 = abs(_dot(t35, t36))
-        t38 = abs(xp.sqrt(_dot(t35, _diagonal(_transposed(t8) @ t8))))
-        t39 = abs((t37 + t38) * t20)
-        t40 = xp.sqrt(t35)
-        t41 = abs((abs(t11) + abs(_column_sizes(t11)))[:, 0])
-        t42 = abs(t8) + abs(_column_sizes(t8))
-        t43 = abs(t15) + t41 + abs(_apply(t42, abs(t13))) + abs(t14)
-        t44 = abs(t40 * _dot(t40, abs(t16) + abs(xp.sqrt(t36 * _dot(t43, t43)))))
-        t45 = abs(t40 * _dot(t40, abs(t19) + abs((abs(_sum(abs(t17))) + abs(t18)) * n_1 * t7)))
-        t46 = abs(t20)
-        t47 = t26.quadratic(t46 + t39 + t44 + t45)
-        t48 = abs((abs(_sum(abs(t22) + abs((t39 + t44 + t45 + t46) * t7))) + abs(t23)) * t24 * t1)
-        t49 = abs(t30)
-        t50 = _dot(t49 + t41 + abs(_apply(t42, abs(t28) + t39 + t44 + t45 + t46)) + abs(t29), t49)
-        t51 = abs(t50)
-        t52 = t48 + abs((abs(xp.sqrt(t27) * xp.sqrt(t47)) + abs(t47 / 1000000000000000)) * t25)
-        t53 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 + t4 - t32 - t33
-        t54 = (t52 + abs((t51 + t51) * t25)) / b / (t31 + 1) * t5
-        t55 = (abs(1 * t34 / 2) + abs(t3)) * n_1
-        t56 = (abs(16 * t34) + t37 + t38) * t25
-        return (t53, _rising_error(a), t2, t55, t4, t54, t32, t56, t33)
+        t1 = xp.rounded(n_1)
+        t2 = t1 / 2
+        t3 = t1 * xp.log(b) / 2
+        t4 = xp.log(xp.pi) / 2
+        t5 = t1 * (-xp.log(2.0) / 2 - t4)
+        t6 = t2 + a
+        t7 = xp.averaged(mean_of_1)
+        t8 = xp.averaged(mean_of_2)
+        t9 = xp.rounded_by_column(rows_of_1)
+        t10 = _row_product(t9, t9)
+        t11 = xp.either(_shrunk, _decimal_shrunk, V, t10, t1 * _outer(t8, t8))
+        t12 = xp.rounded_by_column(rows_of_2)
+        t13 = t12[:, 0]
+        t14 = -m
+        t15 = _apply(t9, t14)
+        t16 = t13 + t15
+        t17 = _row_product(t9, t16)
+        t18 = m * t8
+        t19 = _sum(t18)
+        t20 = t1 * (t7 - t19) * t8
+        t21 = t11.times(t17, t20)
+        t22 = m + t21
+        t23 = t8 * t22
+        t24 = _sum(t23)
+        t25 = t7 - t24
+        t26 = xp.ratio(1, 2)
+        t27 = xp.either(_Inverse, _DecimalInverse, V)
+        t28 = t27.quadratic(t21)
+        t29 = -t22
+        t30 = _apply(t9, t29)
+        t31 = t13 + t30
+        t32 = (t2 * t25**2 + t26 * t28 + t26 * _dot(t31, t31)) / b
+        t33 = t6 * xp.log1p(t32)
+        t34 = t26 * t11.log_det()
+        t35 = xp.ratio(1, 1)
+        t36 = _diagonal(t11.matrix())
+        t37 = _diagonal(t10)
+        t38 = abs(_dot(t36, t37))
+        t39 = abs(xp.sqrt(_dot(t36, _diagonal(_transposed(t9) @ t9))))
+        t40 = abs((t38 + t39) * t21)
+        t41 = xp.sqrt(t36)
+        t42 = abs((abs(t12) + abs(_column_sizes(t12)))[:, 0])
+        t43 = abs(t9) + abs(_column_sizes(t9))
+        t44 = abs(t16) + t42 + abs(_apply(t43, abs(t14))) + abs(t15)
+        t45 = abs(t41 * _dot(t41, abs(t17) + abs(xp.sqrt(t37 * _dot(t44, t44)))))
+        t46 = abs(t41 * _dot(t41, abs(t20) + abs((abs(_sum(abs(t18))) + abs(t19)) * t1 * t8)))
+        t47 = abs(t21)
+        t48 = t27.quadratic(t47 + t40 + t45 + t46)
+        t49 = abs((abs(_sum(abs(t23) + abs((t40 + t45 + t46 + t47) * t8))) + abs(t24)) * t25 * t2)
+        t50 = abs(t31)
+        t51 = _dot(t50 + t42 + abs(_apply(t43, abs(t29) + t40 + t45 + t46 + t47)) + abs(t30), t50)
+        t52 = abs(t51)
+        t53 = t49 + abs((abs(xp.sqrt(t28) * xp.sqrt(t48)) + abs(t48 / 1000000000000000)) * t26)
+        t54 = xp.either(_log_rising, _decimal_log_rising, a, t2) - t3 + t5 - t33 - t34
+        t55 = (t53 + abs((t52 + t52) * t26)) / b / (t32 + 1) * t6
+        t56 = (abs(1 * t35 / 2) + abs(t4)) * t1
+        t57 = (abs(16 * t35) + t38 + t39) * t26
+        return (t54, _rising_error(a), t3, t56, t5, t55, t33, t57, t34)
 
-    t57 = statistic.moments_y_z.mean_of(1)
-    t58 = statistic.moments_y_z.mean_of(0)
-    t59 = statistic.moments_y_z.rows_of(0)
-    t60 = statistic.moments_y_z.rows_of(1)
-    return _as_log(_Guarded(formula, a, statistic.n, b, t57, t58, m, V, t59, t60)(), statistic)
+    t58 = statistic.moments_y_z.mean_of(1)
+    t59 = statistic.moments_y_z.mean_of(0)
+    t60 = statistic.moments_y_z.rows_of(0)
+    t61 = statistic.moments_y_z.rows_of(1)
+    return _as_log(_Guarded(formula, a, statistic.n, b, t58, t59, m, V, t60, t61)(), statistic)
 
 
 @_door("x")
@@ -1648,13 +1652,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1746,6 +1750,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1786,7 +1795,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1879,7 +1888,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -2439,20 +2448,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2466,16 +2486,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _log_gamma_quantile(a: Array, level: _Level) -> Array:
@@ -2485,8 +2505,8 @@ def _log_gamma_quantile(a: Array, level: _Level) -> Array:
         near_zero = _both_tails(np.minimum(a * t - scipy.special.gammaln(a + 1), 0), True)
         return np.where(t < -700, near_zero, _log_gamma_tails(a, np.exp(t)))
 
-    invert = scipy.special.gammaincinv if level.below < level.above else scipy.special.gammainccinv
-    guess = np.log(invert(a, min(level)))
+    invert = scipy.special.gammaincinv if level.is_lower else scipy.special.gammainccinv
+    guess = np.log(invert(a, level.tail))
     guess = np.where(guess > -700, guess, (np.log(level.below) + scipy.special.gammaln(a + 1)) / a)
     return _checked_quantile(log_tails, level, guess, a)
 
@@ -2510,11 +2530,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
-        return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
-        return np.full(a.shape, -1e308)
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -2530,12 +2553,28 @@ _LARGEST = float(np.finfo(float).max)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2551,9 +2590,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2623,7 +2665,11 @@ class _Student(_Law):
 
     def scipy(self) -> _Family:
         mean, factor, a, rate = self.parameters
-        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a))
+        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a), self.standard)
+
+    @staticmethod
+    def standard(freedom: Array) -> _Law:
+        return _Student(0.0, 1.0, freedom / 2, freedom / 2)
 
     def mean(self) -> Array:
         mean, factor, a, _ = self.parameters
@@ -2636,9 +2682,9 @@ class _Student(_Law):
     def quantile(self, level: _Level) -> Array:
         """The squared distance from the mean is 2 factor rate times the odds of a Beta(1/2, a) variable."""
         mean, factor, a, rate = self.parameters
-        log_odds = _logit_beta_quantile(0.5, a, _Level(1 - 2 * min(level), 2 * min(level)))
+        log_odds = _logit_beta_quantile(0.5, a, _Level(1 - 2 * level.tail, 2 * level.tail))
         distance = np.exp((log_odds + np.log(2 * factor) + np.log(rate)) / 2)
-        return mean - distance if level.below < level.above else mean + distance
+        return mean - distance if level.is_lower else mean + distance
 
 
 class _Gamma(_Law):
@@ -2649,10 +2695,14 @@ class _Gamma(_Law):
     def scipy(self) -> _Family:
         a, rate, power = self.parameters
         if np.all(power == 1):
-            return _Family("gamma", (a,), 0.0, 1 / rate)
+            return _Family("gamma", (a,), 0.0, 1 / rate, self.standard)
         if np.all(power == -1):
-            return _Family("invgamma", (a,), 0.0, rate)
-        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power))
+            return _Family("invgamma", (a,), 0.0, rate, functools.partial(self.standard, power=-1))
+        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power), self.standard)
+
+    @staticmethod
+    def standard(a: Array, power: Array = 1) -> _Law:
+        return _Gamma(a, 1.0, power)
 
     def _log_of_mean(self) -> Array:
         a, rate, power = map(_float, self.parameters)

@@ -46,7 +46,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "68d1775cfa83a0077c6fddf5a00580dbdfd4de249c8466e8fd3730b7f17ad612"
+DIGEST = "9779f10a09f00624317eeae927009a2a8a21824917c3231d3a3c0695e0cec72d"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "log_normal",
@@ -135,10 +135,15 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def update(x: Array, /, *, m: Array, k: Array, a: Array, b: Array, weights: Array = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     statistic = _summarise(x, False, weights=weights)
-    return update_from(statistic, m=m, k=k, a=a, b=b)
+    try:
+        return update_from(statistic, m=m, k=k, a=a, b=b)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, weights=weights)
+        return update_from(refined, m=m, k=k, a=a, b=b)
 
 
 @_door("x")
@@ -149,7 +154,7 @@ def log_evidence(x: Array, /, *, m: Array, k: Array, a: Array, b: Array, weights
     try:
         return log_evidence_from(statistic, m=m, k=k, a=a, b=b)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, weights=weights)
+        refined = _refined_for_evidence(statistic, x, weights=weights)
         return log_evidence_from(refined, m=m, k=k, a=a, b=b)
 
 
@@ -221,7 +226,7 @@ def update_from(statistic: Statistic, /, *, m: Array, k: Array, a: Array, b: Arr
     def formula(xp: Any, k: Array, m: Array, weight_1: Array, left_1: Array, n_1: Array) -> Any:
         t1 = xp.given(k)
         t2 = xp.rounded(weight_1) * xp.averaged(left_1)
-        t3 = n_1 + t1
+        t3 = xp.rounded(n_1) + t1
         return ((t1 * xp.given(m) + t2) / t3, t2 / t3)
 
     t4 = statistic.moments_x.weight
@@ -252,20 +257,21 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, k: Array, a: Array, 
     def formula(
         xp: Any, a: Array, n_1: Array, b: Array, k: Array, scatter_1: Array, left_1: Array, m: Array, total_x_1: Array
     ) -> Any:
-        t1 = n_1 / 2
-        t2 = n_1 * xp.log(b) / 2
-        t3 = xp.log(k) / 2
-        t4 = n_1 + k
-        t5 = xp.log(t4) / 2
-        t6 = n_1 * k / 2 / t4 * (xp.averaged(left_1) - m) ** 2
-        t7 = (t1 + a) * xp.log1p((xp.ratio(1, 2) * xp.rounded(scatter_1) + t6) / b)
-        t8 = xp.rounded(total_x_1)
-        t9 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 + t3 - t5 - t7 + t8
-        return (t9, _rising_error(a), t2, t3, t5, t7, t8)
+        t1 = xp.rounded(n_1)
+        t2 = t1 / 2
+        t3 = t1 * xp.log(b) / 2
+        t4 = xp.log(k) / 2
+        t5 = t1 + k
+        t6 = xp.log(t5) / 2
+        t7 = t1 * k / 2 / t5 * (xp.averaged(left_1) - m) ** 2
+        t8 = (t2 + a) * xp.log1p((xp.ratio(1, 2) * xp.rounded(scatter_1) + t7) / b)
+        t9 = xp.rounded(total_x_1)
+        t10 = xp.either(_log_rising, _decimal_log_rising, a, t2) - t3 + t4 - t6 - t8 + t9
+        return (t10, _rising_error(a), t3, t4, t6, t8, t9)
 
-    t10 = statistic.moments_x.scatter
-    t11 = statistic.moments_x.left
-    return _as_log(_Guarded(formula, a, statistic.n, b, k, t10, t11, m, statistic.total_x)(), statistic)
+    t11 = statistic.moments_x.scatter
+    t12 = statistic.moments_x.left
+    return _as_log(_Guarded(formula, a, statistic.n, b, k, t11, t12, m, statistic.total_x)(), statistic)
 
 
 @_door("x")
@@ -462,7 +468,7 @@ def group_update(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array, 
         def of_rows(k: Array, m: Array, weight_1: Array, left_1: Array, n_1: Array) -> tuple:
             t1 = xp.given(k)
             t2 = xp.rounded(weight_1) * xp.averaged(left_1)
-            t3 = n_1 + t1
+            t3 = xp.rounded(n_1) + t1
             return ((t1 * xp.given(m) + t2) / t3, t2 / t3)
 
         return of_rows
@@ -491,27 +497,28 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: A
     statistic = Statistic(DIGEST, 1, table[0], _Moments._make(table[1:5]), table[5])
 
     def formula(xp: Any) -> Any:
-        t6 = xp.ratio(1, 2)
+        t7 = xp.ratio(1, 2)
 
         def of_rows(
             a: Array, n_1: Array, b: Array, k: Array, scatter_1: Array, left_1: Array, m: Array, total_x_1: Array
         ) -> tuple:
-            t1 = n_1 / 2
-            t2 = n_1 * xp.log(b) / 2
-            t3 = xp.log(k) / 2
-            t4 = n_1 + k
-            t5 = xp.log(t4) / 2
-            t7 = (t6 * xp.rounded(scatter_1) + n_1 * k / 2 / t4 * (xp.averaged(left_1) - m) ** 2) / b
-            t8 = (t1 + a) * xp.log1p(t7)
-            t9 = xp.rounded(total_x_1)
-            t10 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 + t3 - t5 - t8 + t9
-            return (t10, _rising_error(a), t2, t3, t5, t8, t9)
+            t1 = xp.rounded(n_1)
+            t2 = t1 / 2
+            t3 = t1 * xp.log(b) / 2
+            t4 = xp.log(k) / 2
+            t5 = t1 + k
+            t6 = xp.log(t5) / 2
+            t8 = (t7 * xp.rounded(scatter_1) + t1 * k / 2 / t5 * (xp.averaged(left_1) - m) ** 2) / b
+            t9 = (t2 + a) * xp.log1p(t8)
+            t10 = xp.rounded(total_x_1)
+            t11 = xp.either(_log_rising, _decimal_log_rising, a, t2) - t3 + t4 - t6 - t9 + t10
+            return (t11, _rising_error(a), t3, t4, t6, t9, t10)
 
         return of_rows
 
-    t11 = statistic.moments_x.scatter
-    t12 = statistic.moments_x.left
-    return _logs_for_groups(_Guarded(formula)(a, statistic.n, b, k, t11, t12, m, statistic.total_x), table)
+    t12 = statistic.moments_x.scatter
+    t13 = statistic.moments_x.left
+    return _logs_for_groups(_Guarded(formula)(a, statistic.n, b, k, t12, t13, m, statistic.total_x), table)
 
 
 @_door()
@@ -526,84 +533,88 @@ def group_gradient(table: tuple[Floats, ...], /, *, m: Array, k: Array, a: Array
     statistic = Statistic(DIGEST, 1, table[0], _Moments._make(table[1:5]), table[5])
 
     def formula(xp: Any) -> Any:
-        t6 = xp.ratio(1, 2)
+        t7 = xp.ratio(1, 2)
 
         def of_rows(n_1: Array, k: Array, a: Array, left_1: Array, m: Array, b: Array, scatter_1: Array) -> tuple:
-            t1 = n_1 * k
-            t2 = n_1 / 2 + a
-            t3 = t1 * t2
-            t4 = n_1 + k
-            t5 = xp.averaged(left_1) - m
-            t7 = t5**2
-            t8 = b + t6 * xp.rounded(scatter_1) + t1 / 2 / t4 * t7
-            return (t3 / t4 * t5 / t8,)
+            t1 = xp.rounded(n_1)
+            t2 = t1 * k
+            t3 = t1 / 2 + a
+            t4 = t2 * t3
+            t5 = t1 + k
+            t6 = xp.averaged(left_1) - m
+            t8 = t6**2
+            t9 = b + t7 * xp.rounded(scatter_1) + t2 / 2 / t5 * t8
+            return (t4 / t5 * t6 / t9,)
 
         return of_rows
 
-    t9 = statistic.moments_x.scatter
-    t10 = _Guarded(formula)(statistic.n, k, a, statistic.moments_x.left, m, b, t9)
+    t10 = statistic.moments_x.scatter
+    t11 = _Guarded(formula)(statistic.n, k, a, statistic.moments_x.left, m, b, t10)
 
     def formula2(xp: Any) -> Any:
-        t11 = 1 * xp.ratio(1, 1) / 2
-        t17 = xp.ratio(1, 2)
+        t12 = 1 * xp.ratio(1, 1) / 2
+        t19 = xp.ratio(1, 2)
 
         def of_rows2(k: Array, n_1: Array, a: Array, left_1: Array, m: Array, b: Array, scatter_1: Array) -> tuple:
-            t12 = n_1 + k
-            t13 = t11 / t12
-            t14 = n_1 / 2 + a
-            t15 = xp.averaged(left_1) - m
-            t16 = t15**2
-            t18 = n_1 * k
-            t19 = b + t17 * xp.rounded(scatter_1) + t18 / 2 / t12 * t16
-            t20 = n_1 * t14 / 2 / t12 * t16 / t19
-            t21 = t18 * t14
-            t22 = t21 / 2 / t12**2 * t16 / t19
-            return (t11 / k - t13 - t20 + t22, t13, t20, t22)
+            t13 = xp.rounded(n_1)
+            t14 = t13 + k
+            t15 = t12 / t14
+            t16 = t13 / 2 + a
+            t17 = xp.averaged(left_1) - m
+            t18 = t17**2
+            t20 = t13 * k
+            t21 = b + t19 * xp.rounded(scatter_1) + t20 / 2 / t14 * t18
+            t22 = t13 * t16 / 2 / t14 * t18 / t21
+            t23 = t20 * t16
+            t24 = t23 / 2 / t14**2 * t18 / t21
+            return (t12 / k - t15 - t22 + t24, t15, t22, t24)
 
         return of_rows2
 
-    t23 = _Guarded(formula2)(k, statistic.n, a, statistic.moments_x.left, m, b, t9)
+    t25 = _Guarded(formula2)(k, statistic.n, a, statistic.moments_x.left, m, b, t10)
 
     def formula3(xp: Any) -> Any:
-        t27 = xp.ratio(1, 2)
+        t30 = xp.ratio(1, 2)
 
         def of_rows3(b: Array, a: Array, n_1: Array, scatter_1: Array, k: Array, left_1: Array, m: Array) -> tuple:
-            t24 = xp.either(_digamma, _decimal_digamma, a)
-            t25 = n_1 / 2 + a
-            t26 = xp.either(_digamma, _decimal_digamma, t25)
-            t28 = n_1 * k
-            t29 = n_1 + k
-            t30 = xp.averaged(left_1) - m
-            t31 = t30**2
-            t32 = b + t27 * xp.rounded(scatter_1) + t28 / 2 / t29 * t31
-            t33 = xp.log(t32)
-            return (xp.log(b) - t24 + t26 - t33, t24, t26, t33)
+            t26 = xp.either(_digamma, _decimal_digamma, a)
+            t27 = xp.rounded(n_1)
+            t28 = t27 / 2 + a
+            t29 = xp.either(_digamma, _decimal_digamma, t28)
+            t31 = t27 * k
+            t32 = t27 + k
+            t33 = xp.averaged(left_1) - m
+            t34 = t33**2
+            t35 = b + t30 * xp.rounded(scatter_1) + t31 / 2 / t32 * t34
+            t36 = xp.log(t35)
+            return (xp.log(b) - t26 + t29 - t36, t26, t29, t36)
 
         return of_rows3
 
-    t34 = _Guarded(formula3)(b, a, statistic.n, t9, k, statistic.moments_x.left, m)
+    t37 = _Guarded(formula3)(b, a, statistic.n, t10, k, statistic.moments_x.left, m)
 
     def formula4(xp: Any) -> Any:
-        t36 = xp.ratio(1, 2)
+        t40 = xp.ratio(1, 2)
 
         def of_rows4(a: Array, b: Array, n_1: Array, scatter_1: Array, k: Array, left_1: Array, m: Array) -> tuple:
-            t35 = n_1 / 2 + a
-            t37 = n_1 * k
-            t38 = n_1 + k
-            t39 = xp.averaged(left_1) - m
-            t40 = t39**2
-            t41 = b + t36 * xp.rounded(scatter_1) + t37 / 2 / t38 * t40
-            t42 = t35 / t41
-            return (a / b - t42, t42)
+            t38 = xp.rounded(n_1)
+            t39 = t38 / 2 + a
+            t41 = t38 * k
+            t42 = t38 + k
+            t43 = xp.averaged(left_1) - m
+            t44 = t43**2
+            t45 = b + t40 * xp.rounded(scatter_1) + t41 / 2 / t42 * t44
+            t46 = t39 / t45
+            return (a / b - t46, t46)
 
         return of_rows4
 
-    t43 = _Guarded(formula4)(a, b, statistic.n, t9, k, statistic.moments_x.left, m)
+    t47 = _Guarded(formula4)(a, b, statistic.n, t10, k, statistic.moments_x.left, m)
     return Hyperparameters(
-        m=_for_groups("m", t10, count),
-        k=_for_groups("k", t23, count),
-        a=_for_groups("a", t34, count),
-        b=_for_groups("b", t43, count),
+        m=_for_groups("m", t11, count),
+        k=_for_groups("k", t25, count),
+        a=_for_groups("a", t37, count),
+        b=_for_groups("b", t47, count),
     )
 
 
@@ -699,15 +710,15 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statist
 
 
 @np.errstate(all="ignore")
-def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+def _refined_for_update(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 0)
 
     def formula(xp: Any) -> Any:
-        t1 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2
 
         def of_rows(x: Array) -> tuple:
-            return (t1 - xp.log(x),)
+            t1 = xp.log(x)
+            return (1, t1, t1, t1 * t1)
 
         return of_rows
 
@@ -715,7 +726,28 @@ def _with_decimals(statistic: Statistic, x: Array, /, *, weights: Array = None) 
         x = _check("x", x, rows.first, 1, above=0)
         return _decimal_totals(formula, rows, (), (_float(x),))
 
-    return _refined(statistic, ("n", "total_x"), _reduce(totals, _added_totals, weights, x))
+    return _refined(statistic, ("n", "moments_x"), _reduce(totals, _added_totals, weights, x))
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 0)
+
+    def formula(xp: Any) -> Any:
+        t2 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2
+
+        def of_rows(x: Array) -> tuple:
+            t1 = xp.log(x)
+            return (1, t1, t1, t1 * t1, t2 - t1)
+
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 1, above=0)
+        return _decimal_totals(formula, rows, (), (_float(x),))
+
+    return _refined(statistic, ("n", "moments_x", "total_x"), _reduce(totals, _added_totals, weights, x))
 
 
 @np.errstate(all="ignore")
@@ -1550,13 +1582,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1567,6 +1599,9 @@ def _own(statistic: Any, digest: str) -> int:
     if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
         raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
     return statistic[1]
+
+
+_SUM_DIGITS = 80
 
 
 class _LostDigits(ValueError):
@@ -1610,6 +1645,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1650,7 +1690,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1743,7 +1783,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1753,27 +1793,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -2020,20 +2077,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2047,16 +2115,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _log_gamma_quantile(a: Array, level: _Level) -> Array:
@@ -2066,8 +2134,8 @@ def _log_gamma_quantile(a: Array, level: _Level) -> Array:
         near_zero = _both_tails(np.minimum(a * t - scipy.special.gammaln(a + 1), 0), True)
         return np.where(t < -700, near_zero, _log_gamma_tails(a, np.exp(t)))
 
-    invert = scipy.special.gammaincinv if level.below < level.above else scipy.special.gammainccinv
-    guess = np.log(invert(a, min(level)))
+    invert = scipy.special.gammaincinv if level.is_lower else scipy.special.gammainccinv
+    guess = np.log(invert(a, level.tail))
     guess = np.where(guess > -700, guess, (np.log(level.below) + scipy.special.gammaln(a + 1)) / a)
     return _checked_quantile(log_tails, level, guess, a)
 
@@ -2091,11 +2159,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
-        return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
-        return np.full(a.shape, -1e308)
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -2111,12 +2182,28 @@ _LARGEST = float(np.finfo(float).max)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2132,9 +2219,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2204,7 +2294,11 @@ class _Student(_Law):
 
     def scipy(self) -> _Family:
         mean, factor, a, rate = self.parameters
-        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a))
+        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a), self.standard)
+
+    @staticmethod
+    def standard(freedom: Array) -> _Law:
+        return _Student(0.0, 1.0, freedom / 2, freedom / 2)
 
     def mean(self) -> Array:
         mean, factor, a, _ = self.parameters
@@ -2217,9 +2311,9 @@ class _Student(_Law):
     def quantile(self, level: _Level) -> Array:
         """The squared distance from the mean is 2 factor rate times the odds of a Beta(1/2, a) variable."""
         mean, factor, a, rate = self.parameters
-        log_odds = _logit_beta_quantile(0.5, a, _Level(1 - 2 * min(level), 2 * min(level)))
+        log_odds = _logit_beta_quantile(0.5, a, _Level(1 - 2 * level.tail, 2 * level.tail))
         distance = np.exp((log_odds + np.log(2 * factor) + np.log(rate)) / 2)
-        return mean - distance if level.below < level.above else mean + distance
+        return mean - distance if level.is_lower else mean + distance
 
 
 class _LogNormal(_Law):
@@ -2251,10 +2345,14 @@ class _Gamma(_Law):
     def scipy(self) -> _Family:
         a, rate, power = self.parameters
         if np.all(power == 1):
-            return _Family("gamma", (a,), 0.0, 1 / rate)
+            return _Family("gamma", (a,), 0.0, 1 / rate, self.standard)
         if np.all(power == -1):
-            return _Family("invgamma", (a,), 0.0, rate)
-        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power))
+            return _Family("invgamma", (a,), 0.0, rate, functools.partial(self.standard, power=-1))
+        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power), self.standard)
+
+    @staticmethod
+    def standard(a: Array, power: Array = 1) -> _Law:
+        return _Gamma(a, 1.0, power)
 
     def _log_of_mean(self) -> Array:
         a, rate, power = map(_float, self.parameters)

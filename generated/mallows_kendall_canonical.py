@@ -2,7 +2,7 @@
 """Mallows model under Kendall's distance, with its prior left to be derived.
 
     likelihood(r) = q**Sum(r[i], (i, 1, d))*Product((1 - q)/(1 - q**i), (i, 1, d))
-    prior(q) is proportional to q**gamma*(1 - q)**(lam*(d - 1))*Product((1 - q**i)**(-lam), (i, 2, d))/q
+    prior(q) is proportional to q**(gamma - 1)*(1 - q)**(lam*(d - 1))*Product((1 - q**i)**(-lam), (i, 2, d))
 
 After n observations:
     lam -> lam + n
@@ -45,7 +45,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "15a70397789b3a7a339788d077abbddf6c52b51f94b61d4bb87fbdf2c7792c56"
+DIGEST = "f59e9f109a61e202376b4d0b28fd6e6df1a2117dffabbdb0cc97577060ac000c"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "mallows_kendall_canonical",
@@ -131,10 +131,15 @@ def update(x: Array, /, *, lam: Array, gamma: Array, weights: Array = None, size
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def log_evidence(x: Array, /, *, lam: Array, gamma: Array, weights: Array = None, size: int | None = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     statistic = _summarise(x, True, weights=weights, size=size)
-    return log_evidence_from(statistic, lam=lam, gamma=gamma)
+    try:
+        return log_evidence_from(statistic, lam=lam, gamma=gamma)
+    except _LostDigits:
+        refined = _refined_for_evidence(statistic, x, weights=weights, size=size)
+        return log_evidence_from(refined, lam=lam, gamma=gamma)
 
 
 @_door("x")
@@ -475,6 +480,27 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
         return Statistic(DIGEST, size, rows.n, total_r=_total(_inversion_code("x", x, rows.first)[..., 1:], rows))
 
     return _reduce(summarise, merge, weights, x, width=0.5)
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(
+    statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+
+    def of_rows(given_1: Array) -> tuple:
+        return (given_1[..., 1:],)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        return _decimal_totals(formula, rows, (), (_float(_inversion_code("x", x, rows.first)),))
+
+    return _refined(statistic, ("n", "total_r"), _reduce(totals, _added_totals, weights, x, width=0.5))
 
 
 @np.errstate(all="ignore")
@@ -1316,13 +1342,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1335,8 +1361,26 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+_SUM_DIGITS = 80
+
+
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
+
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1359,6 +1403,11 @@ def _checked_ln(x: _D) -> _D:
     flags = decimal.getcontext().flags
     has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
     return _D("NaN") if has_left else _decimal_ln(x)
+
+
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
 
 
 class _InDecimals:
@@ -1401,7 +1450,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1494,10 +1543,54 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(_SUM_DIGITS):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(_SUM_DIGITS):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
+    return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _halves(rows: Array) -> Iterator[tuple[Array, Array]]:
@@ -1786,13 +1879,21 @@ def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
 _MOST_PEAKS = 64
 
 
-class _Nested(NamedTuple):
-    """A kernel that has an integral inside, and so is too dear for a fine scan."""
+_MOST_PEAKS_OF_A_HINT = 8
+
+
+class _Hinted(NamedTuple):
+    """A kernel, and functions that peak where it may have a feature that is hidden from a scan."""
 
     kernel: Callable[..., Array]
+    hints: tuple[Callable[..., Array], ...]
 
     def __call__(self, *point: Array) -> Array:
         return self.kernel(*point)
+
+
+class _Nested(_Hinted):
+    """A kernel that has an integral inside, and so is too dear for a fine scan."""
 
 
 class _Integrand:
@@ -1810,25 +1911,39 @@ class _Integrand:
         self.line, self.inner = _OnLine(on_line), inner
         self.shape = self.line.shape
         self.is_double = inner or isinstance(kernel, _Nested)
-        grid, values = self._scanned(fine=not self.is_double)
+        self.scan = grid, values = self._scanned(fine=not self.is_double)
         self.peak, self.top = self._zoomed(grid, values)
-        hinted = [self._about_hint(hint, low, high) for hint in getattr(kernel, "hints", ())]
+        hinted = [points for hint in getattr(kernel, "hints", ()) for points in self._about_hint(hint, low, high)]
         for points in hinted:
             peak, top = self._zoomed(points, np.fmax(self.line(points), -np.inf))
             self.peak, self.top = np.where(top > self.top, peak, self.peak), np.maximum(top, self.top)
-        steps = _spread(2.0 ** np.arange(-46, 39, 2 if inner else 1), self.shape) * (1 + abs(self.peak))
-        self.ladder = np.stack([-steps, steps])
-        self.rungs = np.stack([self.line.outwards(self.peak + side) for side in self.ladder]) - self.top
-        self.scale = _pick(steps, (self.rungs < -self._blur(self.top)).any(0).argmax(0))
+        self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
+        if hinted and (self.rungs > self._blur(self.top)).any():  # a hint led only to the foot of a peak
+            points = self.peak + np.concatenate([self.ladder[0, ::-1], 0 * self.ladder[0, :1], self.ladder[1]])
+            heights = np.concatenate([self.rungs[0, ::-1], 0 * points[:1], self.rungs[1]])
+            self.peak, self.top = self._zoomed(points, heights + self.top)
+            self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
         self.noise = self._measured_noise()
-        self.landmarks = np.concatenate([self._other_peaks(grid, values), *(points - self.peak for points in hinted)])
+        marks = [points - self.peak for points in hinted]
+        self.landmarks = np.concatenate([self._other_peaks(grid, values), *marks, *(2 * each[:1] for each in marks)])
 
-    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Array:
-        """Points at and around the peak of a hint. If it has none that is narrow, they are all at the kernel's own."""
+    def _climbed_down(self, peak: Array, top: Array) -> tuple[Array, Array, Array]:
+        """The ladder about a peak, its rungs, and the peak's width."""
+        steps = _spread(2.0 ** np.arange(-46, 39, 2 if self.inner else 1), self.shape) * (1 + abs(peak))
+        ladder = np.stack([-steps, steps])
+        rungs = np.stack([self.line.outwards(peak + side) for side in ladder]) - top
+        return ladder, rungs, _pick(steps, (rungs < -self._blur(top)).any(0).argmax(0))
+
+    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Iterator[Array]:
+        """Points at and around each peak of a hint. Those of a peak that is not narrow are all at the kernel's own."""
         own = _Integrand(lambda *point: hint(*point) + np.zeros(self.shape), low, high, self.inner)
-        points = own.peak + own.scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape)
-        is_narrow = (own.scale < 1) & (abs(own.peak) < _FARTHEST - 100)
-        return np.where(is_narrow, points, self.peak)
+        peaks = [(own.peak, own.scale)]
+        for bracket in own._brackets(*own.scan, _MOST_PEAKS_OF_A_HINT).swapaxes(0, 1):
+            peak, top = own._zoomed(bracket, np.fmax(own.line(bracket), -np.inf))
+            peaks.append((peak, own._climbed_down(peak, top)[2]))
+        for peak, scale in peaks:
+            is_narrow = (scale < 1) & (abs(peak) < _FARTHEST - 100)
+            yield np.where(is_narrow, peak + scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape), self.peak)
 
     def __call__(self, offsets: Array) -> Array:
         return self.line(self.peak + offsets) - self.top
@@ -1867,17 +1982,21 @@ class _Integrand:
         differences = np.nan_to_num(abs(np.diff(self(offsets), 4, axis=0)), posinf=0)
         return np.sort(differences, 0)[4] / 2 + 4e-16 * abs(self.top)
 
-    def _other_peaks(self, grid: Array, values: Array) -> Array:
+    def _brackets(self, grid: Array, values: Array, most: int) -> Array:
+        """The three points of the scan about each other peak, on a first axis. The highest peak fills any gaps."""
         middle, before, after = values[1:-1], values[:-2], values[2:]
         stands_out = middle - np.minimum(before, after) > 0.01 + 10 * self.noise + 1e-9 * abs(middle)
         elsewhere = (self.peak < grid[:-2]) | (self.peak > grid[2:])
         is_peak = (middle > before) & (middle >= after) & stands_out & elsewhere
-        count = min(int(is_peak.sum(0).max(initial=0)), _MOST_PEAKS)
+        count = min(int(is_peak.sum(0).max(initial=0)), most)
         if not count:
-            return np.empty((0, *self.shape))
+            return np.empty((3, 0, *self.shape))
         highest = np.argsort(np.where(is_peak, -middle, np.inf), 0)[:count]
         found = np.take_along_axis(is_peak, highest, 0)
-        around = [(np.take_along_axis(grid, highest + shift, 0) - self.peak) * found for shift in range(3)]
+        return np.where(found, [np.take_along_axis(grid, highest + shift, 0) for shift in range(3)], self.peak)
+
+    def _other_peaks(self, grid: Array, values: Array) -> Array:
+        around = self._brackets(grid, values, _MOST_PEAKS) - self.peak
         return np.concatenate([*around, 2 * around[0], 2 * around[2]])
 
 
@@ -1894,11 +2013,15 @@ class _Smoothed(_Integrand):
         nodes = np.polynomial.chebyshev.chebpts1(64)
         basis = np.polynomial.chebyshev.chebvander(nodes, 10)
         self.coefficients, fitting = np.zeros((11, *self.shape)), np.linalg.pinv(basis)
+        marks = np.concatenate([np.zeros((1, *self.shape)), self.landmarks])
         trial, window = self.scale * np.maximum(64, 16 * np.sqrt(self.noise / 1e-10)), np.zeros(self.shape)
-        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale)).any():
+        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale) & (trial < np.inf)).any():
             values = self(trial * _spread(nodes, self.shape))
             fitted = np.tensordot(fitting, values, 1)
             fits = wanted & (abs(np.tensordot(basis, fitted, 1) - values).max(0) < 8 * self.noise)
+            between = np.where(abs(marks) < trial, marks, 0)  # the nodes may all have missed a narrow feature
+            smooth = np.polynomial.chebyshev.chebval(between / trial, fitted, tensor=False)
+            fits &= abs(smooth - self(between)).max(0) < 1e-3 + 16 * self.noise
             self.coefficients = np.where(fits, fitted, self.coefficients)
             window, trial = np.where(fits, trial, window), trial / 2
         if window.any():
@@ -1950,7 +2073,8 @@ def _lattice(
         points = anchor + _spread(np.arange(count, dtype=float), shape)
         return points, weighed(points)
     hints = () if bounded else getattr(kernel, "hints", ())
-    landmarks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    peaks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    landmarks = [peak + step for peak in peaks for step in (-1, 0, 1)]
     centre, first_share = anchor, 0 if low is not None else 0.5 if high is None else 1
     while not bounded and count * math.prod(shape) <= _MOST_VALUES:
         first = int(first_share * (count - 1) + 0.5)
@@ -2052,7 +2176,7 @@ def _measured(function: Callable[[Array], Array], left: Array, width: Array, noi
     return _Panels(left, width, logs, top + np.log(mean * width), log_error + np.log(width), cliff)
 
 
-def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Array, Array, bool]:
+def _first_edges(integrand: _Integrand, rungs: Array, depth: Array) -> tuple[Array, Array, bool]:
     """The edges of the first panels; where the integral diverges; and whether there may be several peaks.
 
     On each side the panels widen from the peak to the first rung beyond which the mass lies `depth` below the most.
@@ -2072,9 +2196,9 @@ def _first_edges(integrand: _Integrand, rungs: Array, depth: float) -> tuple[Arr
     return np.sort(np.concatenate(edges), 0), diverges, bool(len(integrand.landmarks) or rises.any())
 
 
-def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Array:
+def _tolerances(panels: _Panels, total: Array, tail: Array, upper: bool) -> Array:
     """The log of the error that each panel may have. Those in the `tail` are measured against that tail's mass."""
-    if tail == 1:
+    if np.all(tail == 1):
         return total - 18
     order = np.argsort(-panels.left if upper else panels.left, 0)
     shares = np.exp(np.take_along_axis(panels.log_mass, order, 0) - total)
@@ -2085,7 +2209,7 @@ def _tolerances(panels: _Panels, total: Array, tail: float, upper: bool) -> Arra
 def _integrated(
     integrand: _Integrand,
     log_factor: Callable[[Array], Array] | None = None,
-    tail: float = 1,
+    tail: Array = 1,
     upper: bool = False,
     finer: float = 0,
 ) -> tuple[_Panels, Array]:
@@ -2154,20 +2278,31 @@ def _log_integral(kernel: Callable[..., Array], low: Array, high: Array, inner: 
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2182,12 +2317,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2203,9 +2354,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2424,7 +2578,7 @@ class _Numeric(_Law):
         return self._about_peak("a variance", 2) - self._about_peak("a mean", 1) ** 2
 
     def quantile(self, level: _Level) -> Array:
-        tail, upper = min(level), level.above < level.below
+        tail, upper = level.tail, bool(np.any(level.above < level.below))
         panels = _resolved("a quantile", self._integrand, tail=tail, upper=upper)[0]
         return self._point(self._integrand.peak + _inverse_offsets(panels, tail, upper, _cells_of(panels.left)))
 

@@ -237,34 +237,35 @@ def log_evidence_from(statistic: Statistic, /, *, delta: Array, Psi: Array) -> f
         t2 = delta / 2
         t3 = xp.ratio(1, 2)
         t4 = t1 + t2 - t3
-        t5 = n_1 / 2
-        t6 = xp.log(2.0)
-        t7 = n_1 * size_1 * t6 / 2
-        t8 = xp.either(_Inverse, _DecimalInverse, Psi).log_det()
-        t9 = t8 * t4
-        t10 = size_1 * xp.log(xp.pi) / 2
-        t11 = n_1 * (-size_1 * t6 / 2 - t10)
-        t12 = t5 + t1 + t2 - t3
-        t13 = xp.rounded_by_column(rows_of_1)
-        t14 = _row_product(t13, t13)
-        t15 = xp.averaged(mean_of_1)
-        t16 = xp.either(_Inverse, _DecimalInverse, Psi, t14, n_1 * _outer(t15, t15))
-        t17 = t16.log_det()
-        t18 = t12 * t17
-        t19 = xp.either(_log_multirising, _decimal_log_multirising, t4, t5, size) + t7 + t9 + t11
-        t20 = abs(t4) + abs(t3)
-        t21 = abs(t20 * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
-        t22 = _diagonal(t16.matrix())
-        t23 = abs(xp.sqrt(_dot(t22, _diagonal(_transposed(t13) @ t13))))
-        t24 = (abs(16 * xp.ratio(1, 1)) + abs(_dot(t22, _diagonal(t14))) + t23) * t12
-        t25 = (abs(_rising_error(t4)) + t21) * size_1
-        t26 = xp.relative(t20, t4 - (size_1 - 1) / 2)
-        t27 = (abs(t1) + abs(t10)) * n_1
-        return (t19 - t18, t25, t26, t7, 16 * t4, t3 * t8, t9, t27, t11, t3 * t17, t24, t18)
+        t5 = xp.rounded(n_1)
+        t6 = t5 / 2
+        t7 = xp.log(2.0)
+        t8 = t5 * size_1 * t7 / 2
+        t9 = xp.either(_Inverse, _DecimalInverse, Psi).log_det()
+        t10 = t9 * t4
+        t11 = size_1 * xp.log(xp.pi) / 2
+        t12 = t5 * (-size_1 * t7 / 2 - t11)
+        t13 = t6 + t1 + t2 - t3
+        t14 = xp.rounded_by_column(rows_of_1)
+        t15 = _row_product(t14, t14)
+        t16 = xp.averaged(mean_of_1)
+        t17 = xp.either(_Inverse, _DecimalInverse, Psi, t15, t5 * _outer(t16, t16))
+        t18 = t17.log_det()
+        t19 = t13 * t18
+        t20 = xp.either(_log_multirising, _decimal_log_multirising, t4, t6, size) + t8 + t10 + t12
+        t21 = abs(t4) + abs(t3)
+        t22 = abs((t21 + abs(t6)) * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t6))))
+        t23 = _diagonal(t17.matrix())
+        t24 = abs(xp.sqrt(_dot(t23, _diagonal(_transposed(t14) @ t14))))
+        t25 = (abs(16 * xp.ratio(1, 1)) + abs(_dot(t23, _diagonal(t15))) + t24) * t13
+        t26 = (abs(_rising_error(t4)) + t22) * size_1
+        t27 = xp.relative(t21, t4 - (size_1 - 1) / 2)
+        t28 = (abs(t1) + abs(t11)) * t5
+        return (t20 - t19, t26, t27, t8, 16 * t4, t3 * t9, t10, t28, t12, t3 * t18, t25, t19)
 
-    t28 = statistic.moments_x_mu_2.rows_of(0)
-    t29 = statistic.moments_x_mu_2.mean_of(0)
-    return _as_log(_Guarded(formula, np.float64(size), delta, statistic.n, Psi, t28, t29)(), statistic)
+    t29 = statistic.moments_x_mu_2.rows_of(0)
+    t30 = statistic.moments_x_mu_2.mean_of(0)
+    return _as_log(_Guarded(formula, np.float64(size), delta, statistic.n, Psi, t29, t30)(), statistic)
 
 
 @_door("x")
@@ -1480,13 +1481,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1573,6 +1574,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1613,7 +1619,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1706,7 +1712,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -2163,20 +2169,31 @@ def _merged_roots(parts: Sequence[_ScatterRoot]) -> _ScatterRoot | None:
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2194,12 +2211,28 @@ _LARGEST = float(np.finfo(float).max)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2215,9 +2248,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None

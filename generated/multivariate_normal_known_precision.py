@@ -133,13 +133,18 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def update(
     x: Array, /, *, Q: Array, m: Array, Sigma: Array, weights: Array = None, size: int | None = None
 ) -> Hyperparameters:
     """The posterior's hyperparameters."""
     size = _size_or_none(size, ("m", m, 1), ("Sigma", Sigma, 1))
     statistic = _summarise(x, False, Q=Q, weights=weights, size=size)
-    return update_from(statistic, Q=Q, m=m, Sigma=Sigma)
+    try:
+        return update_from(statistic, Q=Q, m=m, Sigma=Sigma)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, Q=Q, weights=weights, size=size)
+        return update_from(refined, Q=Q, m=m, Sigma=Sigma)
 
 
 @_door("x")
@@ -153,7 +158,7 @@ def log_evidence(
     try:
         return log_evidence_from(statistic, Q=Q, m=m, Sigma=Sigma)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, Q=Q, weights=weights, size=size)
+        refined = _refined_for_evidence(statistic, x, Q=Q, weights=weights, size=size)
         return log_evidence_from(refined, Q=Q, m=m, Sigma=Sigma)
 
 
@@ -241,16 +246,17 @@ def update_from(statistic: Statistic, /, *, Q: Array, m: Array, Sigma: Array) ->
 
     def formula(xp: Any, m: Array, Sigma: Array, n_1: Array, Q: Array, total_x_1: Array) -> Any:
         t7 = xp.given(m)
-        t8 = xp.either(_shrunk, _decimal_shrunk, xp.given(Sigma), n_1 * Q)
-        t9 = t7 * n_1
-        t10 = xp.rounded(total_x_1) - t9
-        t11 = _apply(Q, t10)
-        t12 = t8.times(t11)
-        t13 = abs(Q)
-        return (t7 + t12, t8.times(abs(t11) + abs(_apply(t13, abs(t10) + abs(t9)))), t12)
+        t8 = xp.rounded(n_1)
+        t9 = xp.either(_shrunk, _decimal_shrunk, xp.given(Sigma), t8 * Q)
+        t10 = t7 * t8
+        t11 = xp.rounded(total_x_1) - t10
+        t12 = _apply(Q, t11)
+        t13 = t9.times(t12)
+        t14 = abs(Q)
+        return (t7 + t13, t9.times(abs(t12) + abs(_apply(t14, abs(t11) + abs(t10)))), t13)
 
-    t14 = (t1.times(abs(t4) + abs(_apply(t6, abs(t3) + abs(t2)))), t5)
-    m_new = _right_in_norm(m + t5, t14, formula, m, Sigma, statistic.n, Q, statistic.total_x)
+    t15 = (t1.times(abs(t4) + abs(_apply(t6, abs(t3) + abs(t2)))), t5)
+    m_new = _right_in_norm(m + t5, t15, formula, m, Sigma, statistic.n, Q, statistic.total_x)
     return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t1.matrix(), size, size))
 
 
@@ -276,44 +282,45 @@ def log_evidence_from(statistic: Statistic, /, *, Q: Array, m: Array, Sigma: Arr
         mean_of_1: Array,
         m: Array,
     ) -> Any:
-        t1 = n_1 * size_1
-        t2 = t1 * xp.log(2.0) / 2
-        t3 = t1 * xp.log(xp.pi) / 2
-        t4 = xp.either(_shrunk, _decimal_shrunk, Sigma, n_1 * Q)
-        t5 = t4.log_det() / 2
-        t6 = xp.ratio(1, 2)
-        t7 = xp.rounded_by_column(rows_of_1)
-        t8 = _diagonal(_row_product(t7, t7) @ Q)
-        t9 = t6 * _sum(t8)
-        t10 = xp.either(_Inverse, _DecimalInverse, Sigma)
-        t11 = xp.averaged(mean_of_1)
-        t12 = m * n_1
-        t13 = xp.rounded(weight_1) * t11 - t12
-        t14 = _apply(Q, t13)
-        t15 = t4.times(t14)
-        t16 = t10.quadratic(t15)
-        t17 = t6 * t16
-        t18 = n_1 * xp.either(_Inverse, _DecimalInverse, Q).log_det() / 2 - t2 - t3 - t5 - t9
-        t19 = n_1 / 2
-        t20 = t11 - m - t15
-        t21 = _apply(Q, t20)
-        t22 = t19 * _dot(t20, t21)
-        t23 = abs(t15)
-        t24 = abs(Q)
-        t25 = abs(t4.times(abs(t14) + abs(_apply(t24, abs(t13) + abs(t12)))))
-        t26 = t10.quadratic(t23 + t25)
-        t27 = abs(t20)
-        t28 = t27 + t25 + t23
-        t29 = abs(t21)
-        t30 = (abs(_dot(t28, t29)) + abs(_dot(t29 + abs(_apply(t24, t28)), t27))) * t19
-        t31 = (abs(xp.sqrt(t16) * xp.sqrt(t26)) + abs(t26 / 1000000000000000)) * t6
-        t32 = _sum(abs(t8)) * t6
-        return (t18 - t17 - t22, 16 * n_1 / 2, t2, t1 / 2, t3, t5, t32, t9, t31, t17, t30, t22)
+        t1 = xp.rounded(n_1)
+        t2 = t1 * size_1
+        t3 = t2 * xp.log(2.0) / 2
+        t4 = t2 * xp.log(xp.pi) / 2
+        t5 = xp.either(_shrunk, _decimal_shrunk, Sigma, t1 * Q)
+        t6 = t5.log_det() / 2
+        t7 = xp.ratio(1, 2)
+        t8 = xp.rounded_by_column(rows_of_1)
+        t9 = _diagonal(_row_product(t8, t8) @ Q)
+        t10 = t7 * _sum(t9)
+        t11 = xp.either(_Inverse, _DecimalInverse, Sigma)
+        t12 = xp.averaged(mean_of_1)
+        t13 = m * t1
+        t14 = xp.rounded(weight_1) * t12 - t13
+        t15 = _apply(Q, t14)
+        t16 = t5.times(t15)
+        t17 = t11.quadratic(t16)
+        t18 = t7 * t17
+        t19 = t1 * xp.either(_Inverse, _DecimalInverse, Q).log_det() / 2 - t3 - t4 - t6 - t10
+        t20 = t1 / 2
+        t21 = t12 - m - t16
+        t22 = _apply(Q, t21)
+        t23 = t20 * _dot(t21, t22)
+        t24 = abs(t16)
+        t25 = abs(Q)
+        t26 = abs(t5.times(abs(t15) + abs(_apply(t25, abs(t14) + abs(t13)))))
+        t27 = t11.quadratic(t24 + t26)
+        t28 = abs(t21)
+        t29 = t28 + t26 + t24
+        t30 = abs(t22)
+        t31 = (abs(_dot(t29, t30)) + abs(_dot(t30 + abs(_apply(t25, t29)), t28))) * t20
+        t32 = (abs(xp.sqrt(t17) * xp.sqrt(t27)) + abs(t27 / 1000000000000000)) * t7
+        t33 = _sum(abs(t9)) * t7
+        return (t19 - t18 - t23, 16 * t1 / 2, t3, t2 / 2, t4, t6, t33, t10, t32, t18, t31, t23)
 
-    t33 = statistic.moments_x.rows_of(0)
-    t34 = statistic.moments_x.mean_of(0)
-    t35 = statistic.moments_x.weight
-    return _as_log(_Guarded(formula, statistic.n, Q, np.float64(size), Sigma, t33, t35, t34, m)(), statistic)
+    t34 = statistic.moments_x.rows_of(0)
+    t35 = statistic.moments_x.mean_of(0)
+    t36 = statistic.moments_x.weight
+    return _as_log(_Guarded(formula, statistic.n, Q, np.float64(size), Sigma, t34, t36, t35, m)(), statistic)
 
 
 @_door("x")
@@ -557,10 +564,33 @@ def _summarise(x: Array, evidence: bool, /, *, Q: Array, weights: Array = None, 
 
 
 @np.errstate(all="ignore")
-def _with_decimals(
+def _refined_for_update(
     statistic: Statistic, x: Array, /, *, Q: Array, weights: Array = None, size: int | None = None
 ) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("Q", Q, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    _matrix("Q", Q, size)
+
+    def of_rows(x: Array) -> tuple:
+        return (x,)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 2)
+        return _decimal_totals(formula, rows, (), (_float(x),))
+
+    return _refined(statistic, ("n", "total_x"), _reduce(totals, _added_totals, weights, x))
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(
+    statistic: Statistic, x: Array, /, *, Q: Array, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1), ("Q", Q, 1))
     x = _shaped("x", x, x.shape[0], size)
@@ -1433,13 +1463,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1485,6 +1515,9 @@ def _row_product(rows: Array, right: Array) -> Array:
     return _remembering(values, rows, right) if values.dtype == float else values
 
 
+_SUM_DIGITS = 80
+
+
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
 
@@ -1524,6 +1557,11 @@ def _checked_ln(x: _D) -> _D:
     flags = decimal.getcontext().flags
     has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
     return _D("NaN") if has_left else _decimal_ln(x)
+
+
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
 
 
 class _InDecimals:
@@ -1566,7 +1604,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1659,7 +1697,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1669,27 +1707,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _substituted(factor: Array, vector: Array, back: bool = False) -> Array:
@@ -2132,20 +2187,31 @@ def _merged_roots(parts: Sequence[_ScatterRoot]) -> _ScatterRoot | None:
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2163,12 +2229,28 @@ _LARGEST = float(np.finfo(float).max)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2184,9 +2266,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None

@@ -226,7 +226,7 @@ def update_from(statistic: Statistic, /, *, m: Array, k: Array, delta: Array, Ps
 
     def formula(xp: Any, m: Array, k: Array, n_1: Array, weight_1: Array, left_1: Array) -> Any:
         t1 = xp.given(k)
-        t2 = n_1 + t1
+        t2 = xp.rounded(n_1) + t1
         t3 = xp.rounded(weight_1) * xp.averaged(left_1) / t2
         return (xp.given(m) * t1 / t2 + t3, t3)
 
@@ -271,38 +271,39 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, k: Array, delta: Arr
         t2 = delta / 2
         t3 = xp.ratio(1, 2)
         t4 = t1 + t2 - t3
-        t5 = n_1 / 2
-        t6 = size_1 * xp.log(k) / 2
-        t7 = xp.log(2.0)
-        t8 = n_1 * size_1 * t7 / 2
-        t9 = n_1 + k
-        t10 = size_1 * xp.log(t9) / 2
-        t11 = xp.either(_Inverse, _DecimalInverse, Psi).log_det()
-        t12 = t11 * t4
-        t13 = xp.either(_log_multirising, _decimal_log_multirising, t4, t5, size) + t6 + t8 - t10
-        t14 = size_1 * xp.log(xp.pi) / 2
-        t15 = n_1 * (-size_1 * t7 / 2 - t14)
-        t16 = t5 + t1 + t2 - t3
-        t17 = xp.rounded_by_column(rows_of_1)
-        t18 = _row_product(t17, t17)
-        t19 = xp.averaged(mean_of_1) - m
-        t20 = xp.either(_Inverse, _DecimalInverse, Psi, t18, n_1 * k / t9 * _outer(t19, t19))
-        t21 = t20.log_det()
-        t22 = t16 * t21
-        t23 = abs(t4) + abs(t3)
-        t24 = abs(t23 * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t5))))
-        t25 = _diagonal(t20.matrix())
-        t26 = abs(xp.sqrt(_dot(t25, _diagonal(_transposed(t17) @ t17))))
-        t27 = (abs(16 * xp.ratio(1, 1)) + abs(_dot(t25, _diagonal(t18))) + t26) * t16
-        t28 = (abs(_rising_error(t4)) + t24) * size_1
-        t29 = xp.relative(t23, t4 - (size_1 - 1) / 2)
-        t30 = (abs(t1) + abs(t14)) * n_1
-        t31 = t13 + t12 + t15 - t22
-        return (t31, t28, t29, t6, t8, t1, t10, 16 * t4, t3 * t11, t12, t30, t15, t3 * t21, t27, t22)
+        t5 = xp.rounded(n_1)
+        t6 = t5 / 2
+        t7 = size_1 * xp.log(k) / 2
+        t8 = xp.log(2.0)
+        t9 = t5 * size_1 * t8 / 2
+        t10 = t5 + k
+        t11 = size_1 * xp.log(t10) / 2
+        t12 = xp.either(_Inverse, _DecimalInverse, Psi).log_det()
+        t13 = t12 * t4
+        t14 = xp.either(_log_multirising, _decimal_log_multirising, t4, t6, size) + t7 + t9 - t11
+        t15 = size_1 * xp.log(xp.pi) / 2
+        t16 = t5 * (-size_1 * t8 / 2 - t15)
+        t17 = t6 + t1 + t2 - t3
+        t18 = xp.rounded_by_column(rows_of_1)
+        t19 = _row_product(t18, t18)
+        t20 = xp.averaged(mean_of_1) - m
+        t21 = xp.either(_Inverse, _DecimalInverse, Psi, t19, t5 * k / t10 * _outer(t20, t20))
+        t22 = t21.log_det()
+        t23 = t17 * t22
+        t24 = abs(t4) + abs(t3)
+        t25 = abs((t24 + abs(t6)) * (abs(xp.gamma_slope(t4)) + abs(xp.gamma_slope(t4 + t6))))
+        t26 = _diagonal(t21.matrix())
+        t27 = abs(xp.sqrt(_dot(t26, _diagonal(_transposed(t18) @ t18))))
+        t28 = (abs(16 * xp.ratio(1, 1)) + abs(_dot(t26, _diagonal(t19))) + t27) * t17
+        t29 = (abs(_rising_error(t4)) + t25) * size_1
+        t30 = xp.relative(t24, t4 - (size_1 - 1) / 2)
+        t31 = (abs(t1) + abs(t15)) * t5
+        t32 = t14 + t13 + t16 - t23
+        return (t32, t29, t30, t7, t9, t1, t11, 16 * t4, t3 * t12, t13, t31, t16, t3 * t22, t28, t23)
 
-    t32 = statistic.moments_x_2.rows_of(0)
-    t33 = statistic.moments_x_2.mean_of(0)
-    return _as_log(_Guarded(formula, np.float64(size), delta, statistic.n, k, Psi, t32, t33, m)(), statistic)
+    t33 = statistic.moments_x_2.rows_of(0)
+    t34 = statistic.moments_x_2.mean_of(0)
+    return _as_log(_Guarded(formula, np.float64(size), delta, statistic.n, k, Psi, t33, t34, m)(), statistic)
 
 
 @_door("x")
@@ -1561,13 +1562,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1654,6 +1655,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1694,7 +1700,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1787,7 +1793,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -2314,20 +2320,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2341,16 +2358,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
@@ -2372,11 +2389,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
-        return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
-        return np.full(a.shape, -1e308)
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -2392,12 +2412,28 @@ _LARGEST = float(np.finfo(float).max)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2413,9 +2449,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2480,7 +2519,11 @@ class _Student(_Law):
 
     def scipy(self) -> _Family:
         mean, factor, a, rate = self.parameters
-        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a))
+        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a), self.standard)
+
+    @staticmethod
+    def standard(freedom: Array) -> _Law:
+        return _Student(0.0, 1.0, freedom / 2, freedom / 2)
 
     def mean(self) -> Array:
         mean, factor, a, _ = self.parameters
@@ -2493,9 +2536,9 @@ class _Student(_Law):
     def quantile(self, level: _Level) -> Array:
         """The squared distance from the mean is 2 factor rate times the odds of a Beta(1/2, a) variable."""
         mean, factor, a, rate = self.parameters
-        log_odds = _logit_beta_quantile(0.5, a, _Level(1 - 2 * min(level), 2 * min(level)))
+        log_odds = _logit_beta_quantile(0.5, a, _Level(1 - 2 * level.tail, 2 * level.tail))
         distance = np.exp((log_odds + np.log(2 * factor) + np.log(rate)) / 2)
-        return mean - distance if level.below < level.above else mean + distance
+        return mean - distance if level.is_lower else mean + distance
 
 
 class _ByMarginals(_Law):

@@ -42,7 +42,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "5cf82d9f664586a740ee4ebde306fe4b817bb9e82dfb00be0cf2420a1d11eda3"
+DIGEST = "8307624997c26453ffd4733690a736995fc884b3a8fc1e2fb3f00cef9fbc8093"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "normal_known_variance",
@@ -135,10 +135,15 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def update(x: Array, /, *, noise: Array, m: Array, v: Array, weights: Array = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     statistic = _summarise(x, False, noise=noise, weights=weights)
-    return update_from(statistic, m=m, v=v)
+    try:
+        return update_from(statistic, m=m, v=v)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, noise=noise, weights=weights)
+        return update_from(refined, m=m, v=v)
 
 
 @_door("x")
@@ -149,7 +154,7 @@ def log_evidence(x: Array, /, *, noise: Array, m: Array, v: Array, weights: Arra
     try:
         return log_evidence_from(statistic, m=m, v=v)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, noise=noise, weights=weights)
+        refined = _refined_for_evidence(statistic, x, noise=noise, weights=weights)
         return log_evidence_from(refined, m=m, v=v)
 
 
@@ -255,32 +260,33 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array) -> float:
         total_x_noise_1: Array,
         left_1: Array,
     ) -> Any:
-        t1 = n_1 * xp.log(2.0) / 2
-        t2 = n_1 * xp.log(xp.pi) / 2
-        t3 = xp.ratio(1, 2)
-        t4 = t3 * xp.rounded(total_noise_2_1)
-        t5 = t3 * xp.rounded(scatter_1)
-        t6 = xp.rounded(total_noise_1)
-        t7 = 1 + v * t6
-        t8 = t3 * xp.log(v / t7)
-        t9 = 1 * xp.ratio(1, 1) / 2 / v
-        t10 = v * xp.rounded(total_x_noise_1)
-        t11 = (m + t10) / t7
-        t12 = t11 - m
-        t13 = t9 * t12**2
-        t14 = t3 * t6
-        t15 = xp.averaged(left_1) - t11
-        t16 = t14 * t15**2
-        t17 = abs(t10 / t7)
-        t18 = -xp.log(v) / 2 - t1 - t2 - t4 - t5 + t8 - t13 - t16
-        t19 = (t17 + abs(t11)) * t15 * t14
-        return (t18, t1, n_1 / 2, t2, t4, t5, t8, (t17 + abs(m)) * t12 * t9, t13, t19, t16)
+        t1 = xp.rounded(n_1)
+        t2 = t1 * xp.log(2.0) / 2
+        t3 = t1 * xp.log(xp.pi) / 2
+        t4 = xp.ratio(1, 2)
+        t5 = t4 * xp.rounded(total_noise_2_1)
+        t6 = t4 * xp.rounded(scatter_1)
+        t7 = xp.rounded(total_noise_1)
+        t8 = 1 + v * t7
+        t9 = t4 * xp.log(v / t8)
+        t10 = 1 * xp.ratio(1, 1) / 2 / v
+        t11 = v * xp.rounded(total_x_noise_1)
+        t12 = (m + t11) / t8
+        t13 = t12 - m
+        t14 = t10 * t13**2
+        t15 = t4 * t7
+        t16 = xp.averaged(left_1) - t12
+        t17 = t15 * t16**2
+        t18 = abs(t11 / t8)
+        t19 = -xp.log(v) / 2 - t2 - t3 - t5 - t6 + t9 - t14 - t17
+        t20 = (t18 + abs(t12)) * t16 * t15
+        return (t19, t2, t1 / 2, t3, t5, t6, t9, (t18 + abs(m)) * t13 * t10, t14, t20, t17)
 
-    t20 = statistic.moments_x_noise.scatter
-    t21 = statistic.moments_x_noise.left
-    t22 = statistic.total_noise_2
-    t23 = statistic.total_x_noise
-    return _as_log(_Guarded(formula, v, statistic.n, t22, t20, statistic.total_noise, m, t23, t21)(), statistic)
+    t21 = statistic.moments_x_noise.scatter
+    t22 = statistic.moments_x_noise.left
+    t23 = statistic.total_noise_2
+    t24 = statistic.total_x_noise
+    return _as_log(_Guarded(formula, v, statistic.n, t23, t21, statistic.total_noise, m, t24, t22)(), statistic)
 
 
 @_door("x")
@@ -493,10 +499,10 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array) -> F
     statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], _Moments._make(table[3:7]), table[7])
 
     def formula(xp: Any) -> Any:
-        t1 = xp.log(2.0)
-        t3 = xp.log(xp.pi)
-        t5 = xp.ratio(1, 2)
-        t11 = 1 * xp.ratio(1, 1) / 2
+        t2 = xp.log(2.0)
+        t4 = xp.log(xp.pi)
+        t6 = xp.ratio(1, 2)
+        t12 = 1 * xp.ratio(1, 1) / 2
 
         def of_rows(
             v: Array,
@@ -508,33 +514,34 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array) -> F
             total_x_noise_1: Array,
             left_1: Array,
         ) -> tuple:
-            t2 = n_1 * t1 / 2
-            t4 = n_1 * t3 / 2
-            t6 = t5 * xp.rounded(total_noise_2_1)
-            t7 = t5 * xp.rounded(scatter_1)
-            t8 = xp.rounded(total_noise_1)
-            t9 = 1 + v * t8
-            t10 = t5 * xp.log(v / t9)
-            t12 = t11 / v
-            t13 = v * xp.rounded(total_x_noise_1)
-            t14 = (m + t13) / t9
-            t15 = t14 - m
-            t16 = t12 * t15**2
-            t17 = t5 * t8
-            t18 = xp.averaged(left_1) - t14
-            t19 = t17 * t18**2
-            t20 = abs(t13 / t9)
-            t21 = -xp.log(v) / 2 - t2 - t4 - t6 - t7 + t10 - t16 - t19
-            t22 = (t20 + abs(t14)) * t18 * t17
-            return (t21, t2, n_1 / 2, t4, t6, t7, t10, (t20 + abs(m)) * t15 * t12, t16, t22, t19)
+            t1 = xp.rounded(n_1)
+            t3 = t1 * t2 / 2
+            t5 = t1 * t4 / 2
+            t7 = t6 * xp.rounded(total_noise_2_1)
+            t8 = t6 * xp.rounded(scatter_1)
+            t9 = xp.rounded(total_noise_1)
+            t10 = 1 + v * t9
+            t11 = t6 * xp.log(v / t10)
+            t13 = t12 / v
+            t14 = v * xp.rounded(total_x_noise_1)
+            t15 = (m + t14) / t10
+            t16 = t15 - m
+            t17 = t13 * t16**2
+            t18 = t6 * t9
+            t19 = xp.averaged(left_1) - t15
+            t20 = t18 * t19**2
+            t21 = abs(t14 / t10)
+            t22 = -xp.log(v) / 2 - t3 - t5 - t7 - t8 + t11 - t17 - t20
+            t23 = (t21 + abs(t15)) * t19 * t18
+            return (t22, t3, t1 / 2, t5, t7, t8, t11, (t21 + abs(m)) * t16 * t13, t17, t23, t20)
 
         return of_rows
 
-    t23 = statistic.moments_x_noise.scatter
-    t24 = statistic.moments_x_noise.left
-    t25 = statistic.total_noise_2
-    t26 = statistic.total_x_noise
-    return _logs_for_groups(_Guarded(formula)(v, statistic.n, t25, t23, statistic.total_noise, m, t26, t24), table)
+    t24 = statistic.moments_x_noise.scatter
+    t25 = statistic.moments_x_noise.left
+    t26 = statistic.total_noise_2
+    t27 = statistic.total_x_noise
+    return _logs_for_groups(_Guarded(formula)(v, statistic.n, t26, t24, statistic.total_noise, m, t27, t25), table)
 
 
 @_door()
@@ -697,15 +704,36 @@ def _summarise(x: Array, evidence: bool, /, *, noise: Array, weights: Array = No
 
 
 @np.errstate(all="ignore")
-def _with_decimals(statistic: Statistic, x: Array, /, *, noise: Array, weights: Array = None) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+def _refined_for_update(statistic: Statistic, x: Array, /, *, noise: Array, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 0)
+    noise = _scalar("noise", noise, x.shape[0], above=0)
+
+    def of_rows(x: Array, noise: Array) -> tuple:
+        return (x / noise, 1 / noise)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array, noise: Array) -> list:
+        x = _check("x", x, rows.first, 1)
+        return _decimal_totals(formula, rows, (), (_float(x), noise))
+
+    return _refined(statistic, ("n", "total_x_noise", "total_noise"), _reduce(totals, _added_totals, weights, x, noise))
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(statistic: Statistic, x: Array, /, *, noise: Array, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 0)
     noise = _scalar("noise", noise, x.shape[0], above=0)
 
     def formula(xp: Any) -> Any:
 
         def of_rows(x: Array, noise: Array) -> tuple:
-            return (x / noise, 1 / noise, xp.log(noise))
+            t1 = x / noise
+            t2 = 1 / noise
+            return (t1, t2, t2, t1, t1, x * x / noise, xp.log(noise))
 
         return of_rows
 
@@ -715,7 +743,7 @@ def _with_decimals(statistic: Statistic, x: Array, /, *, noise: Array, weights: 
 
     return _refined(
         statistic,
-        ("n", "total_x_noise", "total_noise", "total_noise_2"),
+        ("n", "total_x_noise", "total_noise", "moments_x_noise", "total_noise_2"),
         _reduce(totals, _added_totals, weights, x, noise),
     )
 
@@ -1508,13 +1536,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1525,6 +1553,9 @@ def _own(statistic: Any, digest: str) -> int:
     if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
         raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
     return statistic[1]
+
+
+_SUM_DIGITS = 80
 
 
 class _LostDigits(ValueError):
@@ -1568,6 +1599,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1608,7 +1644,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1701,7 +1737,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1711,27 +1747,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 _ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
@@ -1859,20 +1912,31 @@ def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -1890,12 +1954,28 @@ _LARGEST = float(np.finfo(float).max)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -1911,9 +1991,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None

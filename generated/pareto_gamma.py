@@ -134,10 +134,15 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def update(x: Array, /, *, least: Array, a: Array, b: Array, weights: Array = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     statistic = _summarise(x, False, least=least, weights=weights)
-    return update_from(statistic, a=a, b=b)
+    try:
+        return update_from(statistic, a=a, b=b)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, least=least, weights=weights)
+        return update_from(refined, a=a, b=b)
 
 
 @_door("x")
@@ -148,7 +153,7 @@ def log_evidence(x: Array, /, *, least: Array, a: Array, b: Array, weights: Arra
     try:
         return log_evidence_from(statistic, a=a, b=b)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, least=least, weights=weights)
+        refined = _refined_for_evidence(statistic, x, least=least, weights=weights)
         return log_evidence_from(refined, a=a, b=b)
 
 
@@ -236,20 +241,21 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
     def formula(
         xp: Any, a: Array, n_1: Array, b: Array, total_x_1: Array, total_least_1: Array, total_x_least_1: Array
     ) -> Any:
-        t1 = n_1 * xp.log(b)
-        t2 = n_1 + a
-        t3 = xp.rounded(total_x_1)
-        t4 = xp.rounded(total_least_1)
-        t5 = (t3 - t4) / b
-        t6 = t2 * xp.log1p(t5)
-        t7 = xp.roughly(total_x_least_1)
-        t8 = xp.either(_log_rising, _decimal_log_rising, a, n_1) - t1 - t6 - t4 + t3 + t7
-        t9 = xp.relative(abs(t5) + abs(t4 / b), t5 + 1) * t2
-        return (t8, _rising_error(a), t1, t9, t6, t4, t3, 64 * t7, t7)
+        t1 = xp.rounded(n_1)
+        t2 = t1 * xp.log(b)
+        t3 = t1 + a
+        t4 = xp.rounded(total_x_1)
+        t5 = xp.rounded(total_least_1)
+        t6 = (t4 - t5) / b
+        t7 = t3 * xp.log1p(t6)
+        t8 = xp.roughly(total_x_least_1)
+        t9 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 - t7 - t5 + t4 + t8
+        t10 = xp.relative(abs(t6) + abs(t5 / b), t6 + 1) * t3
+        return (t9, _rising_error(a), t2, t10, t7, t5, t4, 64 * t8, t8)
 
-    t10 = statistic.total_x_least
-    t11 = _Guarded(formula, a, statistic.n, b, statistic.total_x, statistic.total_least, t10)
-    return _as_log(t11(), statistic)
+    t11 = statistic.total_x_least
+    t12 = _Guarded(formula, a, statistic.n, b, statistic.total_x, statistic.total_least, t11)
+    return _as_log(t12(), statistic)
 
 
 @_door("x")
@@ -476,21 +482,22 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> F
         def of_rows(
             a: Array, n_1: Array, b: Array, total_x_1: Array, total_least_1: Array, total_x_least_1: Array
         ) -> tuple:
-            t1 = n_1 * xp.log(b)
-            t2 = n_1 + a
-            t3 = xp.rounded(total_x_1)
-            t4 = xp.rounded(total_least_1)
-            t5 = (t3 - t4) / b
-            t6 = t2 * xp.log1p(t5)
-            t7 = xp.roughly(total_x_least_1)
-            t8 = xp.either(_log_rising, _decimal_log_rising, a, n_1) - t1 - t6 - t4 + t3 + t7
-            t9 = xp.relative(abs(t5) + abs(t4 / b), t5 + 1) * t2
-            return (t8, _rising_error(a), t1, t9, t6, t4, t3, 64 * t7, t7)
+            t1 = xp.rounded(n_1)
+            t2 = t1 * xp.log(b)
+            t3 = t1 + a
+            t4 = xp.rounded(total_x_1)
+            t5 = xp.rounded(total_least_1)
+            t6 = (t4 - t5) / b
+            t7 = t3 * xp.log1p(t6)
+            t8 = xp.roughly(total_x_least_1)
+            t9 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 - t7 - t5 + t4 + t8
+            t10 = xp.relative(abs(t6) + abs(t5 / b), t6 + 1) * t3
+            return (t9, _rising_error(a), t2, t10, t7, t5, t4, 64 * t8, t8)
 
         return of_rows
 
-    t10 = statistic.total_x_least
-    return _logs_for_groups(_Guarded(formula)(a, statistic.n, b, statistic.total_x, statistic.total_least, t10), table)
+    t11 = statistic.total_x_least
+    return _logs_for_groups(_Guarded(formula)(a, statistic.n, b, statistic.total_x, statistic.total_least, t11), table)
 
 
 @_door()
@@ -506,7 +513,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
 
         def of_rows(b: Array, a: Array, n_1: Array, total_least_1: Array, total_x_1: Array) -> tuple:
             t1 = xp.either(_digamma, _decimal_digamma, a)
-            t2 = n_1 + a
+            t2 = xp.rounded(n_1) + a
             t3 = xp.either(_digamma, _decimal_digamma, t2)
             t4 = xp.rounded(total_least_1)
             t5 = xp.rounded(total_x_1)
@@ -522,7 +529,7 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array) -> Hyper
     def formula2(xp: Any) -> Any:
 
         def of_rows2(a: Array, b: Array, n_1: Array, total_least_1: Array, total_x_1: Array) -> tuple:
-            t10 = n_1 + a
+            t10 = xp.rounded(n_1) + a
             t11 = xp.rounded(total_least_1)
             t12 = xp.rounded(total_x_1)
             t13 = b - t11 + t12
@@ -625,8 +632,28 @@ def _summarise(x: Array, evidence: bool, /, *, least: Array, weights: Array = No
 
 
 @np.errstate(all="ignore")
-def _with_decimals(statistic: Statistic, x: Array, /, *, least: Array, weights: Array = None) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+def _refined_for_update(statistic: Statistic, x: Array, /, *, least: Array, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 0)
+    least = _scalar("least", least, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(least: Array, x: Array) -> tuple:
+            return (xp.log(least), xp.log(x))
+
+        return of_rows
+
+    def totals(rows: _Rows, x: Array, least: Array) -> list:
+        x = _check("x", x, rows.first, 1, at_least=least)
+        return _decimal_totals(formula, rows, (), (least, _float(x)))
+
+    return _refined(statistic, ("n", "total_least", "total_x"), _reduce(totals, _added_totals, weights, x, least))
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(statistic: Statistic, x: Array, /, *, least: Array, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 0)
     least = _scalar("least", least, x.shape[0], above=0)
 
@@ -1411,13 +1438,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1428,6 +1455,9 @@ def _own(statistic: Any, digest: str) -> int:
     if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
         raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
     return statistic[1]
+
+
+_SUM_DIGITS = 80
 
 
 class _LostDigits(ValueError):
@@ -1471,6 +1501,11 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1511,7 +1546,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1604,7 +1639,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1614,27 +1649,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -1881,20 +1933,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -1908,16 +1971,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _log_gamma_quantile(a: Array, level: _Level) -> Array:
@@ -1927,8 +1990,8 @@ def _log_gamma_quantile(a: Array, level: _Level) -> Array:
         near_zero = _both_tails(np.minimum(a * t - scipy.special.gammaln(a + 1), 0), True)
         return np.where(t < -700, near_zero, _log_gamma_tails(a, np.exp(t)))
 
-    invert = scipy.special.gammaincinv if level.below < level.above else scipy.special.gammainccinv
-    guess = np.log(invert(a, min(level)))
+    invert = scipy.special.gammaincinv if level.is_lower else scipy.special.gammainccinv
+    guess = np.log(invert(a, level.tail))
     guess = np.where(guess > -700, guess, (np.log(level.below) + scipy.special.gammaln(a + 1)) / a)
     return _checked_quantile(log_tails, level, guess, a)
 
@@ -1952,11 +2015,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
-        return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
-        return np.full(a.shape, -1e308)
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -1969,12 +2035,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -1990,9 +2072,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2049,10 +2134,14 @@ class _Gamma(_Law):
     def scipy(self) -> _Family:
         a, rate, power = self.parameters
         if np.all(power == 1):
-            return _Family("gamma", (a,), 0.0, 1 / rate)
+            return _Family("gamma", (a,), 0.0, 1 / rate, self.standard)
         if np.all(power == -1):
-            return _Family("invgamma", (a,), 0.0, rate)
-        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power))
+            return _Family("invgamma", (a,), 0.0, rate, functools.partial(self.standard, power=-1))
+        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power), self.standard)
+
+    @staticmethod
+    def standard(a: Array, power: Array = 1) -> _Law:
+        return _Gamma(a, 1.0, power)
 
     def _log_of_mean(self) -> Array:
         a, rate, power = map(_float, self.parameters)
@@ -2103,7 +2192,11 @@ class _Odds(_Law):
 
     def scipy(self) -> _Family:
         a, b, factor, _ = self.parameters
-        return _Family("betaprime", (a, b), 0.0, 1 / factor)
+        return _Family("betaprime", (a, b), 0.0, 1 / factor, self.standard)
+
+    @staticmethod
+    def standard(a: Array, b: Array) -> _Law:
+        return _Odds(a, b, 1.0, 1)
 
     def mean(self) -> Array:
         a, b, factor, _ = map(_float, self.parameters)

@@ -132,11 +132,16 @@ def update(x: Array, /, *, a: Array, b: Array, weights: Array = None, size: int 
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def log_evidence(x: Array, /, *, a: Array, b: Array, weights: Array = None, size: int | None = None) -> float:
     """The log probability or density of all the observations, with the parameter integrated out."""
     size = _size_or_none(size, ("a", a, 1), ("b", b, 1))
     statistic = _summarise(x, True, weights=weights, size=size)
-    return log_evidence_from(statistic, a=a, b=b)
+    try:
+        return log_evidence_from(statistic, a=a, b=b)
+    except _LostDigits:
+        refined = _refined_for_evidence(statistic, x, weights=weights, size=size)
+        return log_evidence_from(refined, a=a, b=b)
 
 
 @_door("x")
@@ -210,12 +215,14 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         return 0.0
 
     def formula(xp: Any, a: Array, total_x_1: Array, b: Array, total_x_2_1: Array) -> Any:
-        t1 = xp.either(_log_rising, _decimal_log_rising, b, total_x_2_1)
-        t2 = a + b
-        t3 = xp.either(_log_rising, _decimal_log_rising, t2, total_x_1 + total_x_2_1)
-        t4 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1) + t1 - t3
-        t5 = abs(t4) + abs(_rising_error(a)) + abs(_rising_error(b)) + abs(t1)
-        return (_sum(t4), _sum(t5 + abs(_rising_error(t2)) + abs(t3)))
+        t1 = xp.rounded(total_x_1)
+        t2 = xp.rounded(total_x_2_1)
+        t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
+        t4 = a + b
+        t5 = xp.either(_log_rising, _decimal_log_rising, t4, t1 + t2)
+        t6 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 - t5
+        t7 = abs(t6) + abs(_rising_error(a)) + abs(_rising_error(b)) + abs(t3)
+        return (_sum(t6), _sum(t7 + abs(_rising_error(t4)) + abs(t5)))
 
     return _as_log(_Guarded(formula, a, statistic.total_x, b, statistic.total_x_2)(), statistic)
 
@@ -466,12 +473,14 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
     def formula(xp: Any) -> Any:
 
         def of_rows(a: Array, total_x_1: Array, b: Array, total_x_2_1: Array) -> tuple:
-            t1 = xp.either(_log_rising, _decimal_log_rising, b, total_x_2_1)
-            t2 = a + b
-            t3 = xp.either(_log_rising, _decimal_log_rising, t2, total_x_1 + total_x_2_1)
-            t4 = xp.either(_log_rising, _decimal_log_rising, a, total_x_1) + t1 - t3
-            t5 = abs(t4) + abs(_rising_error(a)) + abs(_rising_error(b)) + abs(t1)
-            return (_sum(t4), _sum(t5 + abs(_rising_error(t2)) + abs(t3)))
+            t1 = xp.rounded(total_x_1)
+            t2 = xp.rounded(total_x_2_1)
+            t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
+            t4 = a + b
+            t5 = xp.either(_log_rising, _decimal_log_rising, t4, t1 + t2)
+            t6 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 - t5
+            t7 = abs(t6) + abs(_rising_error(a)) + abs(_rising_error(b)) + abs(t3)
+            return (_sum(t6), _sum(t7 + abs(_rising_error(t4)) + abs(t5)))
 
         return of_rows
 
@@ -494,28 +503,32 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
             t1 = a + b
             t2 = xp.either(_digamma, _decimal_digamma, t1)
             t3 = xp.either(_digamma, _decimal_digamma, a)
-            t4 = xp.either(_digamma, _decimal_digamma, a + total_x_1)
-            t5 = xp.either(_digamma, _decimal_digamma, t1 + (total_x_1 + total_x_2_1))
-            return (t2 - t3 + t4 - t5, t3, t4, t5)
+            t4 = xp.rounded(total_x_1)
+            t5 = xp.either(_digamma, _decimal_digamma, a + t4)
+            t6 = xp.rounded(total_x_2_1)
+            t7 = xp.either(_digamma, _decimal_digamma, t1 + (t4 + t6))
+            return (t2 - t3 + t5 - t7, t3, t5, t7)
 
         return of_rows
 
-    t6 = _Guarded(formula)(a, b, statistic.total_x, statistic.total_x_2)
+    t8 = _Guarded(formula)(a, b, statistic.total_x, statistic.total_x_2)
 
     def formula2(xp: Any) -> Any:
 
         def of_rows2(a: Array, b: Array, total_x_2_1: Array, total_x_1: Array) -> tuple:
-            t7 = a + b
-            t8 = xp.either(_digamma, _decimal_digamma, t7)
-            t9 = xp.either(_digamma, _decimal_digamma, b)
-            t10 = xp.either(_digamma, _decimal_digamma, b + total_x_2_1)
-            t11 = xp.either(_digamma, _decimal_digamma, t7 + (total_x_1 + total_x_2_1))
-            return (t8 - t9 + t10 - t11, t9, t10, t11)
+            t9 = a + b
+            t10 = xp.either(_digamma, _decimal_digamma, t9)
+            t11 = xp.either(_digamma, _decimal_digamma, b)
+            t12 = xp.rounded(total_x_2_1)
+            t13 = xp.either(_digamma, _decimal_digamma, b + t12)
+            t14 = xp.rounded(total_x_1)
+            t15 = xp.either(_digamma, _decimal_digamma, t9 + (t14 + t12))
+            return (t10 - t11 + t13 - t15, t11, t13, t15)
 
         return of_rows2
 
-    t12 = _Guarded(formula2)(a, b, statistic.total_x_2, statistic.total_x)
-    return Hyperparameters(a=_for_groups("a", t6, count, size), b=_for_groups("b", t12, count, size))
+    t16 = _Guarded(formula2)(a, b, statistic.total_x_2, statistic.total_x)
+    return Hyperparameters(a=_for_groups("a", t8, count, size), b=_for_groups("b", t16, count, size))
 
 
 @_door("x")
@@ -607,6 +620,29 @@ def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int 
 
 
 @np.errstate(all="ignore")
+def _refined_for_evidence(
+    statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 0)
+    size = _size(size)
+    t1 = size + 1
+
+    def of_rows(given_1: Array, given_2: Array) -> tuple:
+        return (given_1, given_2)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _labels("x", x, rows.first, t1)
+        x_values = _paths(x, size)
+        return _decimal_totals(formula, rows, (), (_float(x_values == 1), _float(x_values == 2)))
+
+    return _refined(statistic, ("n", "total_x", "total_x_2"), _reduce(totals, _added_totals, weights, x, width=size))
+
+
+@np.errstate(all="ignore")
 def _marginals(*, a: Array, b: Array, size: int | None = None) -> list[tuple[Any, tuple[int, ...]]]:
     size = _size(size, ("a", a, 1), ("b", b, 1))
     a = _vector("a", a, size, above=0)
@@ -639,6 +675,12 @@ def _draw_data(
 ) -> Array:
     rng = np.random.default_rng(rng)
 
+    def kernel2(x_value: Array) -> Array:
+        return -np.log(np.maximum(np.abs(1 - x_value), 1e-300))
+
+    def kernel3(x_value: Array) -> Array:
+        return -np.log(np.maximum(np.abs(2 - x_value), 1e-300))
+
     def law(position: Array, x: Array) -> Array:
         t1 = _gather(theta, position, 1)
         t2 = np.log(t1)
@@ -649,7 +691,7 @@ def _draw_data(
 
         t4 = np.floor(position / 2)
         t5 = np.where(position > 1, _float(_gather(x, t4, 1) == position - 2 * t4 + 1), 1)
-        return _Enumerated(kernel, t5, 2 * t5)
+        return _Enumerated(_Hinted(kernel, (kernel2, kernel3)), t5, 2 * t5)
 
     return _walked(rng, leading, size, law)
 
@@ -1432,13 +1474,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1451,8 +1493,26 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+_SUM_DIGITS = 80
+
+
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
+
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
 
 
 def _with_digits(digits: int) -> Any:
@@ -1475,6 +1535,11 @@ def _checked_ln(x: _D) -> _D:
     flags = decimal.getcontext().flags
     has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
     return _D("NaN") if has_left else _decimal_ln(x)
+
+
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
 
 
 class _InDecimals:
@@ -1517,7 +1582,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1610,10 +1675,54 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(_SUM_DIGITS):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(_SUM_DIGITS):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
+    return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 def _stirling_rest(x: Array) -> Array:
@@ -1798,6 +1907,16 @@ def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
     return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
 
 
+class _Hinted(NamedTuple):
+    """A kernel, and functions that peak where it may have a feature that is hidden from a scan."""
+
+    kernel: Callable[..., Array]
+    hints: tuple[Callable[..., Array], ...]
+
+    def __call__(self, *point: Array) -> Array:
+        return self.kernel(*point)
+
+
 _MOST_VALUES = 1 << 24
 
 
@@ -1831,7 +1950,8 @@ def _lattice(
         points = anchor + _spread(np.arange(count, dtype=float), shape)
         return points, weighed(points)
     hints = () if bounded else getattr(kernel, "hints", ())
-    landmarks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    peaks = [_lattice_peak(functools.partial(weighed, function=hint), anchor, shape) for hint in hints]
+    landmarks = [peak + step for peak in peaks for step in (-1, 0, 1)]
     centre, first_share = anchor, 0 if low is not None else 0.5 if high is None else 1
     while not bounded and count * math.prod(shape) <= _MOST_VALUES:
         first = int(first_share * (count - 1) + 0.5)
@@ -1920,20 +2040,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -1947,16 +2078,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
@@ -1978,11 +2109,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
-        return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
-        return np.full(a.shape, -1e308)
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -1995,12 +2129,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2016,9 +2166,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2072,7 +2225,7 @@ class _Beta(_Law):
         return _Beta(*self.parameters[::-1])
 
     def scipy(self) -> _Family:
-        return _Family("beta", self.parameters, 0.0, 1.0)
+        return _Family("beta", self.parameters, 0.0, 1.0, _Beta)
 
     def mean(self) -> Array:
         return self.parameters[0] / sum(self.parameters)
@@ -2198,14 +2351,27 @@ def _cells(nodes: Array, size: int) -> Array:
     return (nodes - (1 << ((2 * size + 1).bit_length() - 1))) % (size + 1)
 
 
+def _paths(cells: Array, size: int) -> Array:
+    nodes, turns = _leaves(cells[:, 0], size), np.zeros((len(cells), size + 1))
+    for _ in range(size.bit_length()):
+        turns[np.arange(len(cells)), nodes // 2] = nodes % 2 + 1
+        nodes //= 2
+    return turns[:, 1:]
+
+
 def _path_sums(size: int, left: Array, right: Array) -> Array:
     """For each cell, the sum along its path of `left` at the nodes where it turns left, and `right` at the others."""
+    return _sums_down_to_nodes(size, left, right)[..., _leaves(np.arange(size + 1), size)]
+
+
+def _sums_down_to_nodes(size: int, left: Array, right: Array) -> Array:
+    """The same for the path to each node, by its number."""
     sums = np.zeros((*np.broadcast_shapes(np.shape(left), np.shape(right))[:-1], 2 * size + 2))
     sums[..., 2::2], sums[..., 3::2] = left, right
     for level in range(1, size.bit_length()):
         start, stop = 1 << level, min(2 << level, size + 1)
         sums[..., 2 * start : 2 * stop] += np.repeat(sums[..., start:stop], 2, -1)
-    return sums[..., _leaves(np.arange(size + 1), size)]
+    return sums
 
 
 def _turn_counts(cells: Array, rows: _Rows, size: int) -> Array:

@@ -46,7 +46,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "96152b0004071cc05ec070a4fe502aa4d3c2a8aa01d7b71e97170e590c6b4eb1"
+DIGEST = "7315248b8304721304736ecf3c60c2dfdcdb8150725557066f4a29201bb68b99"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "spike_and_slab_mean",
@@ -140,10 +140,15 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def update(x: Array, /, *, noise: Array, w: Array, m: Array, v: Array, weights: Array = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     statistic = _summarise(x, False, noise=noise, weights=weights)
-    return update_from(statistic, w=w, m=m, v=v)
+    try:
+        return update_from(statistic, w=w, m=m, v=v)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, noise=noise, weights=weights)
+        return update_from(refined, w=w, m=m, v=v)
 
 
 @_door("x")
@@ -154,7 +159,7 @@ def log_evidence(x: Array, /, *, noise: Array, w: Array, m: Array, v: Array, wei
     try:
         return log_evidence_from(statistic, w=w, m=m, v=v)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, noise=noise, weights=weights)
+        refined = _refined_for_evidence(statistic, x, noise=noise, weights=weights)
         return log_evidence_from(refined, w=w, m=m, v=v)
 
 
@@ -765,7 +770,7 @@ def group_summary(
     v = _scalar("v", v, count, above=0)
 
     def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -((mu_value - m) ** 2) / 2 / v
+        return -(mu_value - m) ** 2 / 2 / v
 
     t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
     mu_law = _WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w))
@@ -785,7 +790,7 @@ def group_sample(
     rng = np.random.default_rng(rng)
 
     def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -((mu_value - m) ** 2) / 2 / v
+        return -(mu_value - m) ** 2 / 2 / v
 
     t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
     mu = _draw(_WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w)), rng, (*leading, 1), "mu")
@@ -829,8 +834,27 @@ def _summarise(x: Array, evidence: bool, /, *, noise: Array, weights: Array = No
 
 
 @np.errstate(all="ignore")
-def _with_decimals(statistic: Statistic, x: Array, /, *, noise: Array, weights: Array = None) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+def _refined_for_update(statistic: Statistic, x: Array, /, *, noise: Array, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 0)
+    noise = _scalar("noise", noise, x.shape[0], above=0)
+
+    def of_rows(x: Array, noise: Array) -> tuple:
+        return (x / noise, 1 / noise)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array, noise: Array) -> list:
+        x = _check("x", x, rows.first, 1)
+        return _decimal_totals(formula, rows, (), (_float(x), noise))
+
+    return _refined(statistic, ("n", "total_x_noise", "total_noise"), _reduce(totals, _added_totals, weights, x, noise))
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(statistic: Statistic, x: Array, /, *, noise: Array, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 0)
     noise = _scalar("noise", noise, x.shape[0], above=0)
 
@@ -861,7 +885,7 @@ def _marginals(*, w: Array, m: Array, v: Array) -> list[tuple[Any, tuple[int, ..
     v = _scalar("v", v, above=0)
 
     def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -((mu_value - m) ** 2) / 2 / v
+        return -(mu_value - m) ** 2 / 2 / v
 
     t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
     mu_law = _WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w))
@@ -878,7 +902,7 @@ def _draw_parameters(
     rng = np.random.default_rng(rng)
 
     def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -((mu_value - m) ** 2) / 2 / v
+        return -(mu_value - m) ** 2 / 2 / v
 
     t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
     mu = _draw(_WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w)), rng, (*leading, 1), "mu")
@@ -1615,6 +1639,9 @@ def _own(statistic: Any, digest: str) -> int:
     return statistic[1]
 
 
+_SUM_DIGITS = 80
+
+
 class _LostDigits(ValueError):
     """The result depends on digits that a number which is held as a float does not have."""
 
@@ -1654,6 +1681,11 @@ def _checked_ln(x: _D) -> _D:
     flags = decimal.getcontext().flags
     has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
     return _D("NaN") if has_left else _decimal_ln(x)
+
+
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
 
 
 class _InDecimals:
@@ -1696,7 +1728,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1789,7 +1821,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1799,27 +1831,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 _FAR = 30.0  # from here on, a kernel's terms may be so large that their sum is rounding
@@ -2336,7 +2385,7 @@ class _Level(NamedTuple):
 
     @property
     def is_lower(self) -> bool:
-        return bool(np.all(self.below < self.above))
+        return bool(np.all(self.below <= self.above))
 
     @property
     def tail(self) -> Array:
@@ -2368,12 +2417,28 @@ _LARGEST = float(np.finfo(float).max)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2389,9 +2454,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None

@@ -200,7 +200,7 @@ def log_evidence_from(statistic: Statistic, /, *, least: Array, k: Array) -> flo
         return 0.0
 
     def formula(xp: Any, k: Array, n_1: Array, least: Array, largest_x_1: Array) -> Any:
-        t1 = n_1 + k
+        t1 = xp.rounded(n_1) + k
         t2 = xp.log(t1)
         t3 = k * xp.log(least)
         t4 = t1 * xp.log(np.maximum(least, largest_x_1))
@@ -394,7 +394,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, least: Array, k: Array) 
     def formula(xp: Any) -> Any:
 
         def of_rows(k: Array, n_1: Array, least: Array, largest_x_1: Array) -> tuple:
-            t1 = n_1 + k
+            t1 = xp.rounded(n_1) + k
             t2 = xp.log(t1)
             t3 = k * xp.log(least)
             t4 = t1 * xp.log(np.maximum(least, largest_x_1))
@@ -1195,13 +1195,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1238,6 +1238,11 @@ def _checked_ln(x: _D) -> _D:
     flags = decimal.getcontext().flags
     has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
     return _D("NaN") if has_left else _decimal_ln(x)
+
+
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
 
 
 class _InDecimals:
@@ -1280,7 +1285,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1373,7 +1378,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1588,20 +1593,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -1615,16 +1631,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
@@ -1646,11 +1662,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
-        return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
-        return np.full(a.shape, -1e308)
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -1663,12 +1682,28 @@ _TINY = float(np.finfo(float).tiny)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., "_Law"] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -1684,9 +1719,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -1745,7 +1783,11 @@ class _Odds(_Law):
 
     def scipy(self) -> _Family:
         a, b, factor, _ = self.parameters
-        return _Family("betaprime", (a, b), 0.0, 1 / factor)
+        return _Family("betaprime", (a, b), 0.0, 1 / factor, self.standard)
+
+    @staticmethod
+    def standard(a: Array, b: Array) -> _Law:
+        return _Odds(a, b, 1.0, 1)
 
     def mean(self) -> Array:
         a, b, factor, _ = map(_float, self.parameters)
@@ -1783,7 +1825,7 @@ class _Beta(_Law):
         return _Beta(*self.parameters[::-1])
 
     def scipy(self) -> _Family:
-        return _Family("beta", self.parameters, 0.0, 1.0)
+        return _Family("beta", self.parameters, 0.0, 1.0, _Beta)
 
     def mean(self) -> Array:
         return self.parameters[0] / sum(self.parameters)
