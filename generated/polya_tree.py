@@ -2138,11 +2138,11 @@ class _Family(NamedTuple):
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
-    standard: Callable[..., "_Law"] | None = None
+    standard: Callable[..., _Law] | None = None
 
 
 @np.errstate(all="ignore")
-def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+def _own_quantiles(standard: Callable[..., _Law], is_upper: bool, tails: Array, *shapes: Array) -> Array:
     """The points with these lower or upper tails, as a scipy.stats law asks for them."""
     tails, *shapes = np.broadcast_arrays(tails, *shapes)
     below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)

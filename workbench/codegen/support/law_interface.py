@@ -1,5 +1,7 @@
 """What every law offers, and the two ways in which a module asks it: for draws, and for summaries."""
 
+from __future__ import annotations
+
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -24,11 +26,11 @@ class _Family(NamedTuple):
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
-    standard: Callable[..., "_Law"] | None = None
+    standard: Callable[..., _Law] | None = None
 
 
 @np.errstate(all="ignore")
-def _own_quantiles(standard: Callable[..., "_Law"], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+def _own_quantiles(standard: Callable[..., _Law], is_upper: bool, tails: Array, *shapes: Array) -> Array:
     """The points with these lower or upper tails, as a scipy.stats law asks for them."""
     tails, *shapes = np.broadcast_arrays(tails, *shapes)
     below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
