@@ -1321,7 +1321,7 @@ def _checked_ln(x: _D) -> _D:
 
 def _share_of_rounding(x: _D) -> _D:
     """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
-    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 1009) + 500) / 1000
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / 1000
 
 
 class _InDecimals:
