@@ -1403,8 +1403,12 @@ def _checked_ln(x: _D) -> _D:
 
 
 def _share_of_rounding(x: _D) -> _D:
-    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
-    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / 1000
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
+
+    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
+    """
+    is_count = abs(x) < 2**40 and x == x.to_integral_value()
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
 
 
 class _InDecimals:
