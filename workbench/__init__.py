@@ -6,8 +6,8 @@ from typing import Any
 _EXPORTS = {
     "language.domains": "Binary Correlation Count OneHot Positive PositiveDefinite Real Simplex Total Unit WithAtoms",
     "language.distributions": "Bernoulli Beta Binomial Categorical Dirichlet Exponential Gamma Geometric InverseGamma "
-    "InverseWishart LKJ LogNormal Multinomial MultivariateNormal NegativeBinomial Normal Pareto Poisson StudentT "
-    "Uniform VonMises Weibull Wishart",
+    "InverseWishart LKJ LogNormal MatrixNormal Multinomial MultivariateNormal NegativeBinomial Normal Pareto Poisson "
+    "StudentT Uniform VonMises Weibull Wishart",
     "syntax.errors": "ModelError",
     "language.floats": "exact_floats",
     "language.joint.claiming": "Conditional Exchangeable Expectation Marginal Seating",
@@ -21,7 +21,7 @@ _EXPORTS = {
     "language.models": "Family Model Sample",
     "language.subspaces": "ContinuousPaths CountablyAdditive FinitelyMany SquareSummable",
     "language.symbols": "det dot multigamma trace",
-    "language.systems": "Partitions Permutations Prefixes Rankings Subsets scalar",
+    "language.systems": "Dimension Partitions Permutations Prefixes Rankings Subsets scalar",
     "theory.checking": "check",
     "theory.derivation": "derive",
     "theory.diagrams": "Diagram",

@@ -25,8 +25,9 @@ CASES = [path for path in FILES if '"update.conjugate": True' in path.read_text(
 
 
 def _has_a_plain_module(path):
+    """Samplers, and the modules of models with arrays, have tests of their own."""
     module = ROOT / "generated" / path.name
-    return module.exists() and b"\nSAMPLER =" not in module.read_bytes()
+    return module.exists() and not any(mark in module.read_bytes() for mark in (b"\nSAMPLER =", b"\n_SUMS ="))
 
 
 MODELS = {

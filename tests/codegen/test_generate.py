@@ -12,6 +12,7 @@ from workbench.codegen import generate, obstacle, source
 from workbench.generated import why_no_module
 from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, model_files
 from workbench.runtime import load_module
+from workbench.syntax.arrays import has_arrays
 from workbench.syntax.kinds import has_densities
 
 GENERATED = Path(__file__).parents[2] / "generated"
@@ -39,7 +40,7 @@ def test_a_bundled_module_is_fresh_and_right(name):
         return
     fresh = source(model)
     assert path.exists() and path.read_text(encoding="utf-8") == fresh, f"{path.name} is stale: {REFRESH}"
-    if isinstance(model, Model) and has_densities(model.spec):  # test_atoms.py has the others
+    if isinstance(model, Model) and has_densities(model.spec) and not has_arrays(model.spec):  # others have own tests
         obeys_the_laws(derive(model).spec, load_module(name))
 
 

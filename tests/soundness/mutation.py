@@ -10,6 +10,7 @@ from pathlib import Path
 from workbench.prover.search import Prover
 from workbench.prover.systems.choice import prover_for
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import axes_of, dimensions, has_arrays, whole
 from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import form_of
 from workbench.syntax.spec import ADD, MAX, MIN, Spec
@@ -17,10 +18,10 @@ from workbench.syntax.validation import validate
 
 ROOT = Path(__file__).parents[2]
 NUMBERS = [t.num(Fraction(k, 2)) for k in (-4, -2, -1, 1, 2, 2, 3, 4)]
-MATRICES = {"matrix", "column", "diag", "eye", "inverse", "transpose", "gram"}
+MATRICES = {"matrix", "column", "diag", "eye", "inverse", "transpose", "gram", "array", "identity"}
 BODIES = {  # of these operators, the parts that may be changed
-    **dict.fromkeys(("at", "inversions", "cycles"), ()),
-    **dict.fromkeys(("sum", "prod", "entry", "levy", "laplace"), (1,)),
+    **dict.fromkeys(("at", "inversions", "cycles", "identity"), ()),
+    **dict.fromkeys(("sum", "prod", "entry", "levy", "laplace", "multigamma_of"), (1,)),
     "gram": (1, 2),
     "sets": (3,),
     "table": range(2, 100),
@@ -90,6 +91,8 @@ def _edits(spec, term, rng):
     number = rng.choice(NUMBERS)
     yield "sign", t.neg(term)
     yield "constant", t.mul(number, term)
+    if has_arrays(spec):
+        yield from _edits_of_arrays(spec, term, rng)
     if _is_matrix(term):
         yield from [("inverse", term[1])] if term[0] == "inverse" else []
         return
@@ -120,6 +123,23 @@ def _edits(spec, term, rng):
         yield "statistic", (rng.choice(t.OVER_DATA), term[1])
 
 
+def _edits_of_arrays(spec, term, rng):
+    """Slips that only sides of several sizes allow. Most leave sides that do not fit, and are then refused."""
+    sizes = [t.SIZE, *map(t.var, dimensions(spec))]
+    if term in sizes:
+        yield from [("size", rng.choice([size for size in sizes if size != term]))] * 4
+    if _is_matrix(term):
+        alike = [whole(v) for v in spec.variables if axes_of(spec, whole(v)) == axes_of(spec, term)]
+        yield from [("matrix", rng.choice(alike or [term])), ("transpose", t.transpose(term))] * 2
+        yield "inverse", t.inverse(term)
+    if _is_matrix(term) and term[0] in ("add", "mul") and len(term) > 2:
+        parts = rng.sample(term[1:], len(term) - 1)
+        yield from [
+            ("order", t.node(term[0], *parts)),
+            ("omission", (t.add if term[0] == "add" else t.mul)(*parts[1:])),
+        ]
+
+
 def _slip(spec, term, rng):
     path, part = rng.choice(list(_sites(term)))
     change, new = rng.choice(list(_edits(spec, part, rng)))
@@ -138,7 +158,9 @@ def _in_density(spec, role, rng):
 def _in_parameter(spec, role, rng):
     """The same slip wherever a parameter stands, which leaves many claims true."""
     density, name = spec.laws[role].density, rng.choice(spec.parameters(role) or spec.laws[role].drawn)
-    term = next((part for _, part in _sites(density) if part[0] in ("var", "at") and part[1] == name), spec[name].term)
+    term = next(
+        (part for _, part in _sites(density) if part[0] in ("var", "at", "array") and part[1] == name), spec[name].term
+    )
     _, new = rng.choice(list(_edits(spec, term, rng)))
     changed = t.replace(density, {term: new})
     return "parameter", _with_law(

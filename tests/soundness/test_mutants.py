@@ -13,6 +13,7 @@ from workbench import ModelError
 from workbench.prover.systems.choice import prover_for
 
 FILES, FURTHER, TRAPS = map(model_files, ("tests/models/cases", "tests/models/systems", "tests/models/traps"))
+ARRAYS = [path for path in model_files("proofs") if path.stem.startswith(("matrix_normal", "multivariate_regression"))]
 LABELLED = {
     "binary_sum_leaks", "cayley", "cayley_distance_over_size", "dirichlet_process", "frechet_sup_measure",
     "gain_in_wrong_order", "gamma_poisson_blockwise_rate", "gamma_poisson_exponent_slip", "gaussian_process",
@@ -51,6 +52,17 @@ def test_verdicts_on_mutants_agree_with_the_numbers(files, count):
             assert answer is not False, (seed, theorem.verdict, case)
             agreed[theorem.verdict] += answer is True
     assert agreed["proved"] >= 12 and agreed["refuted"] >= count * 5 / 16
+
+
+def test_verdicts_on_mutants_of_models_with_arrays_agree_with_the_numbers():
+    agreed = Counter()
+    for seed in range(24):
+        case = mutant(seed, ARRAYS)
+        if theorem := hasty(case.spec, seconds=0.8).decide(case.claim).theorem:
+            answer = agrees(theorem)
+            assert answer is not False, (seed, theorem.verdict, case)
+            agreed[theorem.verdict] += answer is True
+    assert agreed["proved"] >= 2 and agreed["refuted"] >= 8
 
 
 def test_verdicts_on_mutants_of_joint_models_agree_with_the_numbers():

@@ -107,15 +107,16 @@ def quote_word(algebra: Algebra, word: Word) -> Term:
     return t.mul(*(_letter(algebra, letter) for letter in word)) if word else ("eye",)
 
 
-def quote_combination(algebra: Algebra, combination: Combination) -> Term:
-    return t.add(*(t.mul(quote(coefficient), quote_word(algebra, word)) for word, coefficient in combination.items()))
+def quote_combination(algebra: Algebra, combination: Combination, identity: Term = t.EYE) -> Term:
+    parts = ((quote(weight), quote_word(algebra, word) if word else identity) for word, weight in combination.items())
+    return t.add(*(t.mul(*part) for part in parts))
 
 
 def _letter(algebra: Algebra, letter: Letter) -> Term:
     if letter.kind == "matrix":
         return letter.content.term
     if letter.kind == "inverse":
-        return ("inverse", quote_combination(algebra, letter.content))
+        return ("inverse", quote_combination(algebra, letter.content, letter.identity))
     if letter.kind == "data":
         return ("datasum", t.mul(quote_ratio(algebra, letter.content[0]), quote_word(algebra, letter.content[1])))
     entry = quote_ratio(algebra, letter.content)

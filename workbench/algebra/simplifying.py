@@ -7,12 +7,18 @@ from workbench.algebra.like_parts import weighted_sum
 from workbench.algebra.sign_bounds import Signs
 from workbench.algebra.textbook import textbook
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import has_arrays
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
+
+_NUMBERS_OF_ARRAYS = ("det", "trace", "dot", "multigamma_of")
+_OF_ARRAYS = ("array", "identity", "matrix", "column", "eye", "multigamma_of")
 
 
 def simplified(spec: Spec, term: Term) -> Term:
     """The term with its sums and products gathered, and with what the domains fix put in."""
+    if has_arrays(spec) and t.contains(term, *_OF_ARRAYS):
+        return _around_arrays(spec, term)
     signs = Signs(spec)
 
     def is_whole(part: Term) -> bool:
@@ -41,6 +47,28 @@ def as_written(spec: Spec, term: Term) -> Term:
         return t.sub(t.ONE, t.eq(*t.children(part))) if t.tag(part) == "ne" else part
 
     return t.bottom_up(simplified(spec, term), rule)
+
+
+def _around_arrays(spec: Spec, term: Term) -> Term:
+    """Only numbers are gathered, since the rules for matrices take them all to be symmetric and of one size."""
+    match term:
+        case ("det", ("inverse", square)):
+            return t.power(_around_arrays(spec, t.det(square)), t.MINUS_ONE)
+        case ("transpose", ("transpose", array)):
+            return _around_arrays(spec, array)
+        case ("transpose", ("array" | "matrix", name) as symmetric) if spec[name].domain.kind == "definite":
+            return symmetric
+    symbols: dict[Term, Term] = {}
+
+    def hidden(part: Term) -> Term:
+        if t.tag(part) in _NUMBERS_OF_ARRAYS and part != term:
+            return symbols.setdefault(_around_arrays(spec, part), t.sym(f"number {len(symbols)}"))
+        return t.rebuild(part, hidden)
+
+    numbers = hidden(term)
+    if t.contains(numbers, *_OF_ARRAYS):
+        return t.rebuild(term, lambda part: simplified(spec, part))
+    return t.replace(simplified(spec, numbers), {symbol: part for part, symbol in symbols.items()})
 
 
 def divided_out(term: Term) -> Term:

@@ -79,6 +79,13 @@ def sizes(statement: Statement, thorough: bool) -> list[int]:
     return [size for size in sorted(found) if system_of(spec).least <= size <= _LARGEST_INDEX.get(spec.system, size)]
 
 
+def dimension(style: Style, index: int, number: int, rng: Random) -> int:
+    """A small value for the dimension with this number. Ordinarily it differs from the index, and from the others."""
+    if style == "mixed":
+        return rng.randint(1, 3)
+    return 1 if style == "lowest" else [size for size in (2, 3, 1, 4) if size != index][number % 3]
+
+
 def ordinary(domain: Domain, low: Number | None, high: Number | None, rng: Random, lebesgue: bool) -> Number:
     """A moderate value between two ends. That of a variable with a Lebesgue density is no simple number."""
     if domain.discrete:

@@ -13,6 +13,7 @@ from workbench.audit.opinions import Objection, Opinion
 from workbench.audit.second_look import judge_witness, look
 from workbench.audit.spaces.combinatorics import below
 from workbench.audit.trials import Trial
+from workbench.syntax.arrays import has_arrays
 from workbench.syntax.joint.model import JointStatement
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Spec
@@ -42,6 +43,8 @@ def recheck(statement: Statement, finding: Finding, thorough: bool = False) -> O
     if test is None:
         return Opinion(reason=f"the second checker has no test of {statement.claim}")
     statement = with_own_variables(statement)
+    if has_arrays(statement.model):  # each node of an outer integral takes a normal one in several variables
+        budget = replace(budget, hard=4 * budget.hard)
     if isinstance(finding, Witness):
         return _of_a_witness(statement, test, finding, budget)
     sizes = proposals.sizes(statement, thorough)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from random import Random
 
 from flint import arb, fmpq
@@ -15,6 +16,7 @@ from workbench.audit.spaces import combinatorics, coordinate_ranges
 from workbench.audit.spaces.expansion import Assignment, Key, as_integer, name_of
 from workbench.audit.unknown_values import equations, with_values
 from workbench.audit.witness_points import Given
+from workbench.syntax.arrays import dimensions
 from workbench.syntax.kinds import index_name, system_of
 from workbench.syntax.spec import Domain, Spec
 from workbench.syntax.statements import Statement, Witness
@@ -87,6 +89,8 @@ class Trial:
         A statement holds almost everywhere in the `lebesgue` variables. So they avoid simple numbers, and are moved
         slightly off those that a witness gives.
         """
+        if 0 < len(sizes := set(names).intersection(self._dimensions)) < len(names):  # the others' entries need these
+            return self.draw(self.draw(point, sizes, tag), set(names) - sizes, tag, lebesgue, anywhere)
         values = dict(point.values)
         point = replace(point, values=values)
         for key in coordinate_ranges.keys(point, names):
@@ -118,6 +122,10 @@ class Trial:
             if tag in tags and (name in names or not names):
                 del self.drawn[tag, (name, place)]
 
+    @cached_property
+    def _dimensions(self) -> tuple[str, ...]:
+        return dimensions(self.spec)
+
     @property
     def _deletes(self) -> bool:
         return not system_of(self.spec).merges
@@ -135,6 +143,9 @@ class Trial:
         name, _ = key
         variable, rng = point.spec[name], self.rng
         domain = variable.domain
+        if name in self._dimensions:
+            index = self.coarse if self.statement.claim.endswith("projective") else self.index
+            return fmpq(proposals.dimension(self.style, index, self._dimensions.index(name), rng))
         if domain.values:
             return point(rng.choice(domain.values))
         if (atoms := coordinate_ranges.atoms(point, key)) and rng.random() < 0.4:

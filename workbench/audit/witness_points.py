@@ -3,7 +3,7 @@
 from flint import fmpq
 
 from workbench.audit.spaces import combinatorics
-from workbench.audit.spaces.expansion import Key
+from workbench.audit.spaces.expansion import Key, cell_key
 from workbench.audit.spaces.scalar_names import key_of
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import permutes
@@ -29,7 +29,7 @@ def given_by(spec: Spec, witness: Witness) -> Given:
     enumerated = [variable for variable in spec.variables if permutes(variable) or combinatorics.is_listed(variable)]
     given: Given = {}
     for term, value in witness.point:
-        tag, key = _key(index, term)
+        tag, key = _key(spec, index, term)
         number = t.number(value)
         if number is not None:
             given[tag, key] = fmpq(number.numerator, number.denominator)
@@ -46,12 +46,12 @@ def given_by(spec: Spec, witness: Witness) -> Given:
     return given
 
 
-def _key(index: int, term: Term) -> tuple[str, Key]:
+def _key(spec: Spec, index: int, term: Term) -> tuple[str, Key]:
     match term:
         case ("copy", tag, inner):
-            return tag, _key(index, inner)[1]
+            return tag, _key(spec, index, inner)[1]
         case ("cell", name, ("num", row, _), ("num", column, _)):
-            return "", (name, (min(row, column), max(row, column)))
+            return "", cell_key(spec, name, row, column)
         case ("at", name, ("num", position, _)):
             return "", (name, (position,))
         case ("at", name, _):

@@ -5,6 +5,8 @@ from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
+from workbench.codegen.arrays.array_audit import array_faults
+from workbench.codegen.arrays.array_module import array_source
 from workbench.codegen.derive.problem import problem_of
 from workbench.codegen.emit.assembly import MARK, Provenance, emitted, identity_of
 from workbench.codegen.lower.array_layouts import uncoded
@@ -15,6 +17,7 @@ from workbench.language.joint.joining import joint_of
 from workbench.language.loading import load
 from workbench.language.models import Checkable, Model
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import has_arrays
 from workbench.syntax.counts import all_at_risk, among_those_at_risk, at_risk
 from workbench.syntax.errors import ModelError
 from workbench.syntax.point_masses import ignored_points
@@ -97,6 +100,9 @@ def source(model: Checkable | str | Path, collapse: Iterable[str] | None = None)
     if reason := obstacle(model):
         raise ModelError(f"{model.name}: no code is generated, since {reason}")
     spec, provenance = derive(model).spec, _provenance(model)
+    if has_arrays(spec):
+        text = array_source(spec, provenance)
+        return array_source(spec, provenance, wrong) if (wrong := array_faults(spec, text)) else text
     problem = problem_of(spec)
     text = emitted(spec, problem, provenance)
     wrong = faults(spec, text)

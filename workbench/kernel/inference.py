@@ -11,6 +11,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.proof import Proof
+from workbench.syntax.arrays import has_arrays
 from workbench.syntax.extensions import on_plain_coordinates
 from workbench.syntax.point_masses import draws_atoms
 from workbench.syntax.spec import Spec
@@ -64,6 +65,7 @@ class Rule(Choice, Generic[Found]):
 
     claims: ClassVar[tuple[str, ...]] = ()
     allows_atoms: ClassVar[bool] = False  # whether the inference also holds for a law with atoms and a density
+    allows_arrays: ClassVar[bool] = False  # whether it also holds for a model with real matrices or dimensions
 
     def reads(self, spec: Spec, claim: str) -> bool:
         """Whether the rule understands this model. Most rules are for densities on plain coordinates."""
@@ -94,6 +96,8 @@ def infer(rule: Rule[Found], proof: Proof, claim: str) -> Result[Found]:
         raise Unable(f"the rule {type(rule).__name__} does not decide {claim} of this model")
     if not rule.reads(spec, claim) or (draws_atoms(spec, role_of(claim)) and not rule.allows_atoms):
         raise Unable("this claim has no rule for such a model")
+    if has_arrays(spec) and not rule.allows_arrays:
+        raise Unable("this claim has no rule for a model with a real matrix or a dimension")
     result = rule.conclude(proof, claim)
     if result.statement.model is not spec or result.statement.claim != claim:
         raise Unable(f"the rule {type(rule).__name__} has shown another statement")

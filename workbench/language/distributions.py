@@ -209,6 +209,20 @@ def MultivariateNormal(x: Any, mean: Any, *, covariance: Any) -> Expr:
     return exp(-dot(x, covariance**-1 * x) / 2) / sqrt((2 * pi) ** D.size * det(covariance))
 
 
+def MatrixNormal(x: Any, mean: Any, *, row_covariance: Any, column_covariance: Any) -> Expr:
+    """`mean` is a matrix, or 0. The covariance of two entries is that of their rows times that of their columns."""
+    for matrix in (x, row_covariance, column_covariance, *([mean] if mean != 0 else [])):
+        _system(matrix, "matrix")
+    (rows, columns), U, V = x.shape, _exact(row_covariance), _exact(column_covariance)
+    if (U.shape, V.shape) != ((rows, rows), (columns, columns)) or getattr(mean, "shape", x.shape) != x.shape:
+        raise ModelError(
+            f"{x} is {rows} by {columns}, which its mean, row_covariance or column_covariance does not fit"
+        )
+    gap = x - _exact(mean) if mean != 0 else x
+    constant = (2 * pi) ** (rows * columns / 2) * det(U) ** (columns / 2) * det(V) ** (rows / 2)
+    return exp(-trace(V**-1 * gap.T * U**-1 * gap) / 2) / constant
+
+
 def Wishart(x: Any, dof: Any, *, scale: Any) -> Expr:
     D, _, half = _system(x, "matrix"), _system(scale, "matrix"), _exact(dof) / 2
     scale = _exact(scale)

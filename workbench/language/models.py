@@ -136,7 +136,7 @@ def read_rule(key: Any, value: Any, translate: Translator) -> tuple[str, Term]:
     """One line of an update. A vector's rule is stored as its new coordinate i."""
     coordinate = isinstance(key, Coordinate) and translate(key.args[1]) == INDEX
     symbol = declaration(key.args[0] if coordinate else key)
-    is_vector = isinstance(symbol.meaning, Variable) and symbol.meaning.shape == "vector"
+    is_vector = isinstance(symbol.meaning, Variable) and has_index(symbol.meaning.term)
     translate.used.add(symbol)
     term = translate(value)
     if getattr(value, "shape", None) != getattr(key, "shape", None) or (coordinate and not is_vector):
@@ -151,9 +151,9 @@ def read_rule(key: Any, value: Any, translate: Translator) -> tuple[str, Term]:
 def assemble(used: set[Declared], laws: dict[str, Law], *rest: Any) -> Spec:
     """The validated model that has these laws and declarations. `rest` are the further fields of a `Spec`."""
     found = declared_with(used)
-    systems = {symbol.owner for symbol in found} - {None}
+    systems = {symbol.owner for symbol in found if symbol.owner and getattr(symbol.owner, "is_indexed", True)}
     if len(systems) > 1:
-        raise ModelError("a model uses two index systems; make D once")
+        raise ModelError("a model uses two index systems; make D once, and use a Dimension for a second size")
     variables = tuple(symbol.meaning for symbol in found if isinstance(symbol.meaning, Variable))
     system = systems.pop() if systems else None
     name, listing = (system.name, system.listing) if system else ("None", None)

@@ -8,6 +8,7 @@ import sympy as sp
 from workbench.language.symbols import Inner
 from workbench.language.translation import SYMPY_FUNCTIONS
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import axes_of_variable, dimensions
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
@@ -26,6 +27,7 @@ class Renderer:
         self.sample_size = self._letter(["n", "N", "n_obs"])
         self.indices = [self._letter(system_of(spec).letters + "hqs") for _ in range(2)]
         self.observations = [self._letter("rstw") for _ in range(2)]
+        self._dimensions = dimensions(spec)
         self._symbols: dict[str, sp.Symbol] = {}
 
     def _letter(self, wishes: Sequence[str], **assumptions: bool) -> sp.Symbol:
@@ -65,6 +67,14 @@ class Renderer:
             case ("members", conditions, _):
                 pivots = [(self._render(pivot, self.indices[0], observation), sign) for pivot, sign in conditions]
                 return sp.Function("count")(*(_SIGNS[sign](pivot, 0) for pivot, sign in pivots))
+            case ("array", name):
+                return sp.MatrixSymbol(self._name(name, observation), *map(render, axes_of_variable(self.spec[name])))
+            case ("identity", size):
+                return sp.Identity(render(size))
+            case ("multigamma_of", argument, size):
+                return sp.Function(f"Gamma_{render(size)}")(render(argument))
+            case ("var", name) if name in self._dimensions:
+                return sp.Symbol(name, integer=True, positive=True)
             case ("var" | "at" | "matrix" | "cell", *_):
                 return self._variable(term, self._name(t.name_of(term), observation), render)
             case ("sum" | "prod" as fold, body, start, stop):

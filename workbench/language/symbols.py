@@ -62,6 +62,13 @@ class OnPlates:
         raise NotImplementedError
 
 
+class Axis:
+    """What a side of a vector or a matrix runs over: the coordinates of an index system, or a `Dimension`."""
+
+    size: Declared
+    is_indexed = True  # whether a projection changes it
+
+
 class RealNode(Expr):
     """A node whose value is a real number, which SymPy cannot compute."""
 
@@ -87,6 +94,8 @@ class Array(MatrixSymbol):
     """A vector, which is also a column, or a matrix."""
 
     def __getitem__(self, index: Any) -> Expr:
+        if isinstance(self.args[0].meaning, Variable) and self.args[0].meaning.domain.axes:
+            raise ModelError(f"{self.name} takes no subscripts: use products, trace(...) and dot(u, v)")
         if self.cols != 1:
             if isinstance(self.args[0].meaning, tuple):
                 raise ModelError("a covariance given by a function takes no subscripts")
@@ -168,10 +177,10 @@ def dot(left: MatrixExpr, right: MatrixExpr) -> Expr:
 
 
 def multigamma(argument: Any, size: Declared) -> Expr:
-    """The multivariate gamma function of dimension `D.size`."""
+    """The multivariate gamma function of dimension `D.size`, or of the size of a `Dimension`."""
     system = getattr(size, "owner", None)
     if system is None or size != system.size:
-        raise ModelError("the second argument of multigamma is D.size")
+        raise ModelError("the second argument of multigamma is D.size, or the size of a Dimension")
     return Over(Symbol("multigamma"), sympify(argument, strict=True), size)
 
 

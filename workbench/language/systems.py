@@ -8,7 +8,7 @@ from typing import Any
 from sympy import Add, Expr, Identity, KroneckerDelta, MatrixExpr, Range, Rational, S, Set, Symbol, sympify
 
 from workbench.language.domains import read_domain
-from workbench.language.symbols import Array, Declared, MatrixOver, Over
+from workbench.language.symbols import Array, Axis, Declared, MatrixOver, Over
 from workbench.language.translation import Translator
 from workbench.syntax import terms as t
 from workbench.syntax.errors import ModelError
@@ -17,7 +17,7 @@ from workbench.syntax.spec import LEFT, RIGHT, Listing, Variable
 from workbench.syntax.terms import INDEX, SIZE, Term
 
 
-class IndexSystem:
+class IndexSystem(Axis):
     """A directed set of finite indices. `i` runs over the `size` coordinates of one of them."""
 
     listing: Listing | None = None
@@ -51,9 +51,11 @@ class IndexSystem:
             _check_merge(name, merge, domain)
         return Array(symbol, self.size, 1)
 
-    def matrix(self, name: str, domain: Any) -> Array:
-        """A row and a column for each coordinate."""
-        return Array(_declare(name, "matrix", domain, self), self.size, self.size)
+    def matrix(self, name: str, domain: Any, columns: Axis | None = None) -> Array:
+        """A row for each coordinate, and a column too, unless the `columns` run over a `Dimension`."""
+        if columns in (None, self) and domain != S.Reals:
+            return Array(_declare(name, "matrix", domain, self), self.size, self.size)
+        return _array(name, domain, self, columns or self)
 
     def sum(self, body: Any, start: int = 1, stop: Any = None) -> Expr:
         """The sum over the coordinates from `start` to `stop`, both included."""
@@ -165,6 +167,39 @@ class Permutations(_Symmetric):
         return self.sum(KroneckerDelta(permutation[self.i], self.i))
 
 
+class Dimension(Axis):
+    """A further size, which may be 1, 2, 3, ... and which no projection changes. Claims speak of all its values."""
+
+    is_indexed = False
+
+    def __init__(self, name: str) -> None:
+        self.size = _declare(name, "scalar", S.Naturals, self)
+        self.eye = Identity(self.size)
+
+    def vector(self, name: str, domain: Any) -> Array:
+        """A real vector of this size."""
+        return _array(name, domain, self)
+
+    def matrix(self, name: str, domain: Any, columns: Axis | None = None) -> Array:
+        """So many rows, and as many columns, unless the `columns` run over an index system or another dimension."""
+        return _array(name, domain, self, columns or self)
+
+    @property
+    def i(self) -> Declared:
+        raise ModelError(f"the entries on the Dimension {self.size} have no index: write the law with matrices")
+
+
+def _array(name: str, domain: Any, *axes: Axis) -> Array:
+    """A variable whose domain names its axes."""
+    if not all(isinstance(axis, Axis) for axis in axes):
+        raise ModelError(f"{name}: the columns run over an index system or a Dimension, as in columns=D")
+    symbol, translate = _declare(name, "matrix" if axes[1:] else "vector", domain, None), Translator()
+    assert isinstance(symbol.meaning, Variable)
+    _amend(symbol, domain=replace(symbol.meaning.domain, axes=tuple(translate(axis.size) for axis in axes)))
+    symbol.needs |= translate.used
+    return Array(symbol, axes[0].size, axes[1].size if axes[1:] else 1)
+
+
 def scalar(name: str, domain: Any) -> Declared:
     """A variable that is the same at every index."""
     return _declare(name, "scalar", domain, None)
@@ -199,7 +234,7 @@ def _check_merge(name: str, merge: Callable, domain: Any) -> None:
                 raise ModelError(f"the merge of {name} is not commutative and associative: try {u}, {v} and {w}")
 
 
-def _declare(name: str, shape: str, domain: Any, system: IndexSystem | None, whole: bool = True) -> Declared:
+def _declare(name: str, shape: str, domain: Any, system: Axis | None, whole: bool = True) -> Declared:
     """SymPy takes the values for whole numbers if the domain has no others, unless `whole` is False."""
     if not isinstance(name, str) or not name.strip():
         raise ModelError("a variable's name is a non-empty string")

@@ -9,8 +9,9 @@ from sympy.matrices.expressions import Determinant, Identity, Inverse, MatPow, T
 
 from workbench.language.floats import read_float
 from workbench.language.named_functions import stirling1, stirling2
-from workbench.language.symbols import Array, Coordinate, Declared, Inner, MatrixOver, Over, Pieces
+from workbench.language.symbols import Array, Axis, Coordinate, Declared, Inner, MatrixOver, Over, Pieces
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import identity
 from workbench.syntax.errors import ModelError
 from workbench.syntax.spec import Variable
 from workbench.syntax.terms import Term
@@ -83,9 +84,9 @@ class Translator:
         if isinstance(e, Over | MatrixOver):
             return self._binder(e)
         if isinstance(e, Identity):
-            if self._term(e.rows) != t.SIZE:
+            if not isinstance(getattr(e.rows, "owner", None), Axis) or e.rows != e.rows.owner.size:
                 raise ModelError("the identity matrix is D.eye")
-            return t.EYE
+            return identity(self._term(e.rows))
         if isinstance(e, sp.Piecewise | Pieces):
             return self._pieces(e.args)
         if isinstance(e, sp.hyper):
@@ -104,7 +105,7 @@ class Translator:
             return t.node(name, body)
         limits = [self._term(limit) for limit in e.args[2:]]  # the last is the size, which names the index system
         if name == "multigamma":
-            return ("multigamma", body)
+            return ("multigamma", body) if limits == [t.SIZE] else ("multigamma_of", body, limits[0])
         start, stop, _ = limits
         anchor, shift = t.offset(stop) or (t.ZERO, 0)
         if anchor == t.SIZE and shift < 0:  # renumber, so that the last term is at the last coordinate
@@ -177,7 +178,7 @@ def _entry(vector: Term) -> Term:
             return body
         case ("add" | "mul" | "datasum", *_):
             return t.rebuild(vector, _entry)
-        case ("matrix" | "inverse" | "transpose" | "diag" | "gram", *_):
+        case ("matrix" | "array" | "inverse" | "transpose" | "diag" | "gram", *_):
             raise ModelError("D.diag takes a linear combination of vectors, or a formula in i")
         case ("eye",):
             return t.ONE

@@ -96,6 +96,10 @@ class Prover:
         """A rule for plain coordinates, within whatever reduces this model to them."""
         return rule
 
+    def on_plain_coordinates(self, propose: Callable[["Prover"], Rules]) -> Rules:
+        """The witnesses of a search that reads only plain coordinates. Subclasses give it a special case."""
+        return propose(self)
+
     def own_witnesses(self, claim: str) -> Rules:
         """Witnesses against a hypothesis of the limit theorems, where a further system has rules of its own for it."""
         return iter(())

@@ -12,6 +12,7 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.published.update_forms import PublishedUpdate, published_update
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import axes_of, has_arrays, whole, whole_rule
 from workbench.syntax.kinds import form_of, formula_of
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
@@ -79,13 +80,26 @@ def derived(derivation: Derivation) -> Iterator[tuple[str, list[Block]]]:
 def update_rules(spec: Spec) -> list[Display]:
     """An equation for the new value of each hyperparameter, as the model has it."""
     show, update = for_sample(spec), spec.update or {}
-    return [show.rule(name, update[name]) for name in spec.in_order(update)]
+    rules = _by_new_values(spec) if has_arrays(spec) else update
+    return [show.rule(name, rules[name]) for name in spec.in_order(update)]
+
+
+def _by_new_values(spec: Spec) -> dict[str, Term]:
+    """The update, in which each rule names the other new vectors and matrices that it contains."""
+    update = spec.update or {}
+    new = {whole_rule(spec[name], rule): primed(whole(spec[name]), [name]) for name, rule in update.items()}
+    arrays = {rule: value for rule, value in new.items() if axes_of(spec, rule)}
+
+    def shortened(name: str, rule: Term) -> Term:
+        return t.replace(rule, {other: value for other, value in arrays.items() if name not in t.names(value)})
+
+    return {name: shortened(name, rule) for name, rule in update.items()}
 
 
 def update_blocks(spec: Spec, published: bool = True, show: Notation | None = None) -> list[Block]:
     """With `published`, by way of the sample's mean and scatter, where the kernel shows that to be the same."""
-    show, update = show or for_sample(spec), spec.update or {}
-    forms = published_update(show) if published else PublishedUpdate()
+    show, update = show or for_sample(spec), _by_new_values(spec) if has_arrays(spec) else spec.update or {}
+    forms = published_update(show) if published and not has_arrays(spec) else PublishedUpdate()
     rules = [forms.rules.get(name) or show.rule(name, update[name]) for name in spec.in_order(update)]
     blocks: list[Block] = list(map(Formula, rules))
     return blocks + ([say("where"), *map(Formula, forms.definitions)] if forms.definitions else [])
@@ -101,8 +115,16 @@ def _law(derivation: Derivation, show: Notation, role: str) -> list[Display]:
 
 def _statistics(derivation: Derivation) -> list[Term]:
     """As they stand in the update that is shown."""
+    if has_arrays(derivation.spec):
+        sums = derivation.statistics
+        return [part for k, part in enumerate(sums) if _transposed_sum(part) not in sums[:k]]
     rules = [simplified(derivation.spec, rule) for rule in (derivation.spec.update or {}).values()]
     return list(dict.fromkeys(part for rule in rules for part in t.walk(rule) if t.tag(part) in t.OVER_DATA))
+
+
+def _transposed_sum(total: Term) -> Term:
+    factors = reversed(t.factors(t.argument(total)))
+    return t.datasum(t.mul(*(t.argument(f) if t.tag(f) == "transpose" else t.transpose(f) for f in factors)))
 
 
 def for_sample(spec: Spec) -> Notation:
@@ -113,6 +135,6 @@ def for_sample(spec: Spec) -> Notation:
 
 def primed(term: Term, names: Container[str]) -> Term:
     """At the updated hyperparameters."""
-    if t.tag(term) in ("var", "at", "matrix") and t.name_of(term) in names:
+    if t.tag(term) in ("var", "at", "matrix", "array") and t.name_of(term) in names:
         return t.copy("new", term)
     return t.rebuild(term, lambda part: primed(part, names))

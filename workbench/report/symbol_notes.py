@@ -9,6 +9,7 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.system_nodes import NOTES
 from workbench.report.vocabulary import MEANINGS, meanings_in
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import dimensions
 from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.kinds import form_of, formula_of, system_of
 from workbench.syntax.spec import Spec
@@ -69,6 +70,8 @@ def glossary(spec: Spec, variables: bool = True) -> Glossary:
 
 
 def role_of_variable(spec: Spec, variable: str) -> str:
+    if variable in dimensions(spec):
+        return "size"
     drawn = {"family": "drawn", "likelihood": "observed", "prior": "parameter"}
     if any(argument and variable in t.names(argument) for _, argument in map(formula_of, spec.laws.values())):
         return (
@@ -84,7 +87,7 @@ def role_of_variable(spec: Spec, variable: str) -> str:
 
 def role_in_words(spec: Spec, variable: str) -> str:
     role = role_of_variable(spec, variable)
-    return f"a {role}" if role.endswith("parameter") else f"the {role}" if " " in role else role
+    return f"a {role}" if role.endswith(("parameter", "size")) else f"the {role}" if " " in role else role
 
 
 def with_vocabulary(entries: Glossary) -> Glossary:

@@ -296,7 +296,9 @@ def _columns_agreed(
     for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
         rows, names = _labels_of(values[name]) if axes else (None, None)
         columns = _agreed(columns, name, rows if names is None else names)
-        if axes == 2 and rows is not None:
+        if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
+            _agreed(columns, f"the transpose of {name}", rows)  # its rows are the columns of some other argument
+        elif axes == 2 and rows is not None:
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)

@@ -16,6 +16,7 @@ from workbench.generated import why_no_module
 from workbench.runtime.intake import _array
 
 FORMAT = 1  # of a module's MODEL, and of the functions that are called here
+OF_THE_INDEX = "#size"  # among the axes of a variable, that of the coordinates
 ModelLike = str | Path | ModuleType
 
 
@@ -30,6 +31,8 @@ class Variable(TypedDict, total=False):
     varies: bool  # whether it may differ by observation
     may_reach_an_end: bool  # whether an update can round it against an end of its domain
     vertices: bool  # whether it runs over a graph's vertices, not its pairs
+    axes: list[str]  # in a model with several sizes, the size along each axis
+    definite: bool  # in such a model, whether it is a positive definite matrix
 
 
 class Fields(Protocol):
@@ -107,6 +110,15 @@ class Generated:
         if roles not in self._by_roles:
             self._by_roles[roles] = [name for name, variable in self.variables.items() if variable["role"] in roles]
         return self._by_roles[roles]
+
+    @property
+    def has_axes(self) -> bool:
+        """Whether its vectors and matrices have several sizes."""
+        return any("axes" in variable for variable in self.variables.values())
+
+    def is_projected(self, name: str) -> bool:
+        """In such a model, whether a projection may change the columns of a variable, or of the sample."""
+        return OF_THE_INDEX in self.variables.get(name, Variable()).get("axes", [OF_THE_INDEX])
 
     def has(self, function: str) -> bool:
         return hasattr(self.module, function) and function not in self.module.MODEL["unavailable"]

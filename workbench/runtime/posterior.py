@@ -14,7 +14,7 @@ from workbench.runtime.groups.group_statistics import InTurn, statistics_of
 from workbench.runtime.groups.grouped_posterior import Posteriors
 from workbench.runtime.intake import _admitted, _array
 from workbench.runtime.kept_data import Columns, Data, floats, in_known_order, whole_number
-from workbench.runtime.modules import Fields, Generated, ModelLike
+from workbench.runtime.modules import OF_THE_INDEX, Fields, Generated, ModelLike
 from workbench.runtime.rounded_ends import call_at_learnt, inside, neighbours, require_same
 from workbench.runtime.run_predictions import log_predictive
 from workbench.runtime.sharding import is_sharded, sharded_statistic
@@ -215,6 +215,8 @@ class Posterior(Summaries):
 
     def _columns_at(self, index: Any) -> Columns:
         """The names of the coordinates that a projection keeps as they are."""
+        if self.model.has_axes:  # names of the same length may be those of another axis
+            return {name: labels for name, labels in self.columns.items() if not self.model.is_projected(name)}
         named = {name: labels for name, labels in self.columns.items() if len(labels) == self.size}
         if self.model.system == "Subsets":
             kept = floats("index", index).astype(int).tolist()
@@ -253,6 +255,8 @@ class Posterior(Summaries):
         return [getattr(self.distributions(), name) if self.model.has("distributions") else None]
 
     def _coordinate_names(self, count: int) -> np.ndarray | None:
+        if self.model.has_axes:  # two axes may have the same length, so entries go by their positions
+            return None
         named = (np.array(labels) for labels in self.columns.values() if len(labels) == count)
         return next(named, None) if self._coordinates is None else super()._coordinate_names(count)
 
@@ -308,6 +312,12 @@ def _as_table(statistic: tuple[Any, ...]) -> tuple[np.ndarray, ...]:
 def _size(model: Generated, values: dict[str, Any]) -> int | None:
     """The size that the values show. With scalar hyperparameters only, samples may have any size."""
     arrays = [name for name in model.having("hyperparameter", "known") if model.variables[name]["shape"] != "scalar"]
+    if model.has_axes:
+        lengths = (
+            zip(model.variables[name]["axes"][::-1], np.shape(values.get(name, 0))[::-1], strict=False)
+            for name in arrays
+        )
+        return next((length for pairs in lengths for axis, length in pairs if axis == OF_THE_INDEX), None)
     for name in arrays:
         if (shape := np.shape(values.get(name, 0))) and model.variables[name].get("vertices"):
             return shape[-1] * (shape[-1] - 1) // 2

@@ -31,6 +31,8 @@ def log_predictive(model: Generated, run: Run, x: Any, values: Mapping[str, Any]
         allowed = _TOLERANCE * np.maximum(abs(logs[rows]), 1)
         try:
             changed = [usual(sample, given | {name: _jittered(given[name])}) for name in learnt]
+            definite = [name for name in learnt if model.variables[name].get("definite")]
+            changed += [usual(sample, given | {name: _widened(given[name])}) for name in definite]
             moved = sum((abs(other - logs[rows]) for other in changed), np.zeros(len(rows)))
         except ValueError:  # rounding alone takes the hyperparameters out of their domain
             return rows
@@ -56,6 +58,12 @@ def log_predictive(model: Generated, run: Run, x: Any, values: Mapping[str, Any]
         elif pair:
             raise lost_distance(model, pair)
     return logs
+
+
+def _widened(matrix: Any) -> np.ndarray:
+    """With its diagonal raised by as much as an update may have raised it, to keep the matrix definite in floats."""
+    size = len(matrix)
+    return matrix * (1 + size * (size + 1) * 2.0**-51 * np.eye(size))
 
 
 def _jittered(value: Any) -> np.ndarray:

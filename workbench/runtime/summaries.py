@@ -93,7 +93,7 @@ class Summaries(Immutable):
     def _entries(self, shape: tuple[int, ...]) -> list[str]:
         """The name of each entry of a variable: as a process or a frame gave it, or else its position."""
         names = self._coordinate_names(shape[0]) if shape else None
-        texts = [_site_text(name) for name in (range(shape[0] if shape else 0) if names is None else names)]
+        texts = [_site_text(name) for name in (range(max(shape, default=0)) if names is None else names)]
         return [", ".join(texts[k] for k in index) for index in np.ndindex(shape)]
 
     def summary(self, level: float = 0.95) -> Summary:

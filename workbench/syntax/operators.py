@@ -30,13 +30,15 @@ Conditions: TypeAlias = tuple[tuple["Term", int], ...]  # formulas in i, each wi
 # Nodes of one shape share a line, and each line has a name, because mypy's time grows with the square of their number.
 # The long lists of tags have names too, so that mypy does not copy them at each use.
 _LeafTag = Literal["pi", "i", "size", "n", "eye", "order", "infinite"]
-_NamedTag = Literal["var", "matrix", "sym", "text", "extent"]
+_NamedTag = Literal["var", "matrix", "array", "sym", "text", "extent"]
 _NamedPartTag = Literal["at", "copy", "call", "item"]
 _OnePartTag = Literal[
     Unary, OverData, OfMatrix, "hold", "erfc", "column", "diag", "inversions", "cycles", "bound",
-    "block_size", "digamma",
+    "block_size", "digamma", "identity",
 ]  # fmt: skip
-_TwoPartsTag = Literal[Binary, NumericBinary, Variadic, "pow", "ne", "dot", "entry", "levy", "laplace", "ranked"]
+_TwoPartsTag = Literal[
+    Binary, NumericBinary, Variadic, "pow", "ne", "dot", "entry", "levy", "laplace", "ranked", "multigamma_of"
+]
 _ThreePartsTag = Literal[Ternary, NumericTernary, Variadic, Fold, "if", "gram", "hyperu"]
 _Leaf: TypeAlias = tuple[_LeafTag]
 _Integers: TypeAlias = tuple[Literal["num", "pair"], int, int]
@@ -66,6 +68,7 @@ Kind = Literal[
     "fold",
     "data",
     "matrix",
+    "array",
     "extension",
     "joint",
     "proof",
@@ -117,6 +120,10 @@ OPERATORS: dict[str, Operator] = {
     "det": Operator(1, "matrix"),
     "trace": Operator(1, "matrix"),
     "dot": Operator(2, "matrix"),
+    # Only a model with a real matrix or a dimension has these. `arrays.py` says how their sizes must fit.
+    "array": Operator(1, "array"),  # (name): a whole variable whose domain has axes
+    "identity": Operator(1, "array"),  # (dimension): the identity matrix of that size
+    "multigamma_of": Operator(2, "array"),  # (argument, dimension)
     # Only some index systems and laws have these. `extensions.py` says where each has a meaning.
     "order": Operator(0, "extension"),  # the number of vertices of a graph, or of items of a set partition
     "end": Operator(2, "extension"),  # (k, i): as a subscript, the vertex at end k (0 or 1) of the pair i
@@ -173,7 +180,7 @@ def of_kind(*kinds: Kind) -> tuple[str, ...]:
 
 
 FUNCTIONS = {name: OPERATORS[name].arity for name in of_kind("function")}
-VARIABLES = of_kind("variable")
+VARIABLES = (*of_kind("variable"), "array")
 BINDERS = tuple(name for name, operator in OPERATORS.items() if operator.binds == "body")
 OF_WHOLE_VECTORS = tuple(name for name, operator in OPERATORS.items() if operator.binds == "whole")
 OVER_DATA = tuple(name for name in of_kind("data") if OPERATORS[name].arity)

@@ -15,7 +15,7 @@ ADD: Term = ("add", LEFT, RIGHT)
 MAX: Term = ("max", LEFT, RIGHT)
 MIN: Term = ("min", LEFT, RIGHT)
 LOW_END, HIGH_END = sym("low"), sym("high")  # as atoms of a domain
-_OPTIONAL = ("code", "listing", "atoms", "given")  # fields that are stored only where they are not empty
+_OPTIONAL = ("code", "listing", "atoms", "given", "axes")  # fields that are stored only where they are not empty
 Equations = tuple[tuple[Term, Term], ...]
 
 
@@ -31,6 +31,7 @@ class Domain:
     values: tuple[Term, ...] = ()
     total: Term | None = None  # Simplex, OneHot and Total
     atoms: tuple[Term, ...] = ()  # of a real one: numbers, LOW_END and HIGH_END; see `point_masses.py`
+    axes: tuple[Term, ...] = ()  # of a real matrix, and of a vector or matrix on a dimension; see `arrays.py`
 
     @property
     def points(self) -> list[Term]:
@@ -48,7 +49,8 @@ class Domain:
 
     @cached_property
     def terms(self) -> list[Term]:
-        return [term for term in (self.low, self.high, self.total, *self.values) if term]
+        dimensions = [axis for axis in self.axes if axis != t.SIZE]
+        return [term for term in (self.low, self.high, self.total, *self.values, *dimensions) if term]
 
 
 LINE, HALF_LINE = Domain("real", None, None, True, True), Domain("real", ZERO, None, True, True)
@@ -67,7 +69,9 @@ class Variable:
 
     @property
     def term(self) -> Term:
-        """The variable in a formula; for a vector, its coordinate i."""
+        """The variable in a formula; for a vector with an entry for each coordinate, its coordinate i."""
+        if self.domain.axes:
+            return ("array", self.name)
         if self.shape == "vector":
             return t.at(self.name)
         return t.var(self.name) if self.shape == "scalar" else t.matrix(self.name)

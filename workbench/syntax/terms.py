@@ -200,7 +200,7 @@ def number(term: Term) -> Fraction | None:
 def name_of(term: Term) -> str:
     """The name of a variable, symbol or routine, or of the variable that the term is a coordinate or a copy of."""
     match term:
-        case ("var" | "matrix" | "sym", name) | ("at" | "cell" | "call", name, *_):
+        case ("var" | "matrix" | "array" | "sym", name) | ("at" | "cell" | "call", name, *_):
             return name
         case ("copy", _, variable) | ("bound", variable):
             return name_of(variable)
@@ -315,7 +315,7 @@ def has_index(term: Term) -> bool:
 def names(term: Term) -> frozenset[str]:
     """The model variables that a term mentions."""
     match term:
-        case ("var" | "matrix", name):
+        case ("var" | "matrix" | "array", name):
             return frozenset([name])
         case ("at", name, index):
             return names(index) | {name}
@@ -325,7 +325,7 @@ def names(term: Term) -> frozenset[str]:
 @cache
 def uses_size(term: Term) -> bool:
     """Whether a term's value may change with the number of coordinates alone."""
-    return contains(term, "size", "multigamma", "column", "diag", "eye", "matrix")
+    return contains(term, "size", "multigamma", "column", "diag", "eye", "matrix", "array")
 
 
 @cache

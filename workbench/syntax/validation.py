@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import check_arrays, has_arrays
 from workbench.syntax.errors import ModelError
 from workbench.syntax.extensions import check_system, plain, plain_density
 from workbench.syntax.kinds import SYSTEMS
@@ -15,7 +16,9 @@ from workbench.syntax.unknown_functions import check_unknown_function
 LARGEST_SHIFT = 12  # of a subscript or a start: the sizes below are proved one by one
 LARGEST_FORMULA, DEEPEST_FORMULA = 10_000, 150  # numbers, variables and operations: in all, and one within another
 TOO_LARGE = f"a formula has more than {LARGEST_FORMULA:,} numbers, variables and operations"
-_ANYWHERE = set(of_kind("constant", "arithmetic", "function", "matrix")) - {"entry"}  # nodes with no rule of their own
+_ANYWHERE = set(of_kind("constant", "arithmetic", "function", "matrix", "array")) - {
+    "entry"
+}  # nodes with no rule of their own
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ def validate(spec: Spec) -> None:
             raise ModelError(f"the domain of a parameter of the {role} uses {name}, which the {role} draws")
     if "prior" in spec.laws:
         _check_roles(spec)
+    if has_arrays(spec):
+        check_arrays(spec)
 
 
 def check_bulk(term: Term) -> None:
@@ -81,8 +86,10 @@ def _check_variable(spec: Spec, variable: Variable, earlier: set[str]) -> None:
     name, domain = variable.name, variable.domain
     if variable.shape not in ("scalar", "vector", "matrix") or not is_well_formed(domain):
         raise ModelError(f"{name}: no declaration makes such a variable")
-    if (variable.shape == "matrix") != (domain.kind in ("definite", "correlation")):
-        raise ModelError(f"{name}: PositiveDefinite or Correlation is the domain of every matrix, and of nothing else")
+    if not domain.axes and (variable.shape == "matrix") != (domain.kind in ("definite", "correlation")):
+        raise ModelError(
+            f"{name}: a matrix is Real, PositiveDefinite or Correlation, and only a matrix has the last two"
+        )
     if domain.kind == "correlation" and ("family" not in spec.laws or spec.laws["family"].drawn != (name,)):
         raise ModelError(f"{name}: a correlation matrix is drawn by a bare Family, which draws nothing else")
     if variable.shape == "matrix" and spec.system == "Partitions":
@@ -102,7 +109,7 @@ def is_well_formed(domain: Domain) -> bool:
         values = tuple(map(t.num, sorted({number(value) or 0 for value in domain.values})))
         return bool(values) and domain == Domain("finite", values[0], values[-1], values=values)
     if domain.kind in ("definite", "correlation"):
-        return domain == Domain(domain.kind)
+        return domain == Domain(domain.kind, axes=domain.axes)
     if domain.total and (domain.low, domain.high, domain.low_open) != (ZERO, None, not domain.discrete):
         return False
     closed = not (domain.low_open or domain.high_open)
@@ -155,7 +162,7 @@ def _looks_back(term: Term, name: str) -> bool:
         case ("sum" | "prod", body, _, stop):
             subscripts = [index for part in walk(body) if t.tag(part) == "at" for index in children(part)]
             return _lies_back(stop, 1) and all(_lies_back(index, 0) for index in subscripts)
-        case ("var" | "matrix" | "column" | "diag", _):
+        case ("var" | "matrix" | "array" | "column" | "diag", _):
             return False
     return all(_looks_back(child, name) for child in children(term))
 
@@ -180,7 +187,7 @@ def _check_roles(spec: Spec) -> None:
         for used in spec.reads(term) - set(observed):
             _check_given(spec, used, f"the update of {name} uses {used}")
         variable = spec[name]
-        check_term(spec, term, variable.start if variable.shape == "vector" else None, data=True)
+        check_term(spec, term, variable.start if t.has_index(variable.term) else None, data=True)
 
 
 def _check_given(spec: Spec, name: str, role: str) -> None:
@@ -206,6 +213,8 @@ def _check(spec: Spec, term: Term, place: _Place) -> None:
             _check_use(spec, name, place, "scalar")
         case ("matrix", name):
             _check_use(spec, name, place, "matrix")
+        case ("array", name):
+            _check_use(spec, name, place, "array")
         case ("at", name, index):
             _check_use(spec, name, place, "vector", "matrix")
             _check_subscript(spec, spec[name], index, place)
@@ -236,7 +245,7 @@ def _check(spec: Spec, term: Term, place: _Place) -> None:
 def _check_use(spec: Spec, name: str, place: _Place, *shapes: str) -> None:
     if name in place.hidden:
         raise ModelError(f"an update may use {name} only inside data.sum, data.max or data.min")
-    if spec[name].shape not in shapes:
+    if ("array" if spec[name].domain.axes else spec[name].shape) not in shapes:
         raise ModelError(f"{name} is a {spec[name].shape}")
 
 

@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.display import Displayed
+from workbench.kernel.claims.updates import observed_by
 from workbench.language.models import Checkable
+from workbench.prover.arrays.array_reading import free_view, multiplied_out
 from workbench.prover.attempts import Outcome
 from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.choice import prover_for
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import has_arrays
 from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Law, Spec
@@ -55,7 +58,8 @@ def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> "Derivati
         elif law.normalize:
             notes.append(f"no closed form was found for the constant of the {role}")
     update = _update(prover, notes) if "prior" in spec.laws else None
-    sums = [part for term in (update or {}).values() for part in t.walk(term) if t.tag(part) in t.OVER_DATA]
+    rules = _plain_rules(spec, update) if update else []
+    sums = [part for term in rules for part in t.walk(term) if t.tag(part) in t.OVER_DATA]
     return Derivation(
         work.model.name,
         work.model.title,
@@ -67,6 +71,13 @@ def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> "Derivati
         tuple(notes),
         _partition_law(work.model, seconds),
     )
+
+
+def _plain_rules(spec: Spec, update: dict[str, Term]) -> list[Term]:
+    """The rules, with sums of the data alone. An update with arrays is derived with sums of residuals."""
+    if has_arrays(spec):
+        return multiplied_out(free_view(spec, observed_by(spec, update)), update)
+    return list(update.values())
 
 
 def _partition_law(model: Checkable, seconds: float) -> "PartitionLaw | None":

@@ -17,6 +17,7 @@ from workbench.rules.systems.seen_atoms import EndlessObservation
 from workbench.syntax import amendments as amend
 from workbench.syntax import terms as t
 from workbench.syntax.amendments import Amendment
+from workbench.syntax.arrays import dimensions, has_arrays
 from workbench.syntax.errors import ModelError
 from workbench.syntax.extensions import draws_correlations
 from workbench.syntax.kinds import formula_of, system_of
@@ -79,6 +80,7 @@ def _candidates(prover: Prover, claim: str) -> Iterator[Amendment]:
         yield from (amend.Unbounded(n) for n in spec.hyperparameters if spec[n].domain.low and spec[n].domain.high)
         return
     parameters = [spec[name] for name in (spec.hyperparameters if role == "update" else spec.parameters(role))]
+    parameters = [v for v in parameters if v.name not in dimensions(spec) and not v.domain.axes]
     parameters = [v for v in parameters if all(v.name not in law.drawn for law in spec.laws.values())]
     if claim in NORMALIZED and not spec.laws[role].normalize:
         yield from _narrower_domains(parameters)
@@ -89,7 +91,7 @@ def _candidates(prover: Prover, claim: str) -> Iterator[Amendment]:
         return
     if system_of(spec).merges and claim in PROJECTIVE:
         yield from _other_merges(spec, role, parameters)
-    for variable in (variable for variable in parameters if variable.shape != "scalar"):
+    for variable in (variable for variable in parameters if variable.shape != "scalar" and not has_arrays(spec)):
         yield amend.Diagonal(variable.name) if variable.shape == "matrix" else amend.AllEqual(variable.name)
     yield from (amend.Fixed(v.name, Fraction(value)) for value in ("0", "1", "1/2") for v in parameters)
     yield from _narrower_domains(parameters)

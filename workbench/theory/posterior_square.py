@@ -27,7 +27,7 @@ def posterior(prover: Prover, known: Mapping[str, Obligation]) -> Obligation:
     if conjugate == square == "proved" or model.verdict != "proved":
         hypotheses = [model, *(known[claim] for claim in _SQUARE if model.verdict == "proved")]
         return Obligation.citing(CLAIM, "(4.3) and (6.3)", holds(CLAIM), *hypotheses)
-    witnesses, doubtful = _witnesses(prover), square == "refuted" or uses_matrices(prover.spec)
+    witnesses, doubtful = prover.on_plain_coordinates(_witnesses), square == "refuted" or uses_matrices(prover.spec)
     stages = islice(witnesses, 6 * doubtful), _proofs(prover), prover.own_witnesses(CLAIM), witnesses
     outcome = search(prover, CLAIM, *stages)
     if outcome.certificate is None and conjugate == "refuted":

@@ -12,6 +12,7 @@ from workbench.audit.spaces.expansion import Assignment, Key, name_of
 from workbench.audit.spaces.scalar_names import updated_one_by_one
 from workbench.audit.trials import BadWitness, Failure, Trial
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import dimensions
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Domain, Spec, Variable
 from workbench.syntax.statements import Update
@@ -24,8 +25,8 @@ def assigned(point: Assignment, formulas: Update, target: Assignment) -> Assignm
 
     def value(key: Key) -> Value:
         name, place = key
-        if point.spec[name].shape == "matrix":
-            row, column = place
+        if point.spec[name].shape == "matrix" or point.spec[name].domain.axes:
+            row, column = (*place, 1)[:2]
             return point.matrix(formulas[name]).rows[row - 1][column - 1]
         return point(formulas[name], *place)
 
@@ -145,7 +146,8 @@ class Bayes:
         if witness is None or witness.kind == "no member":
             raise Unsure("the witness is a limit along a path, which no single point shows")
         here, _ = self.possible()
-        hyperparameters = [name for name in trial.spec.hyperparameters if name not in self.latent]
+        fixed = self.latent + dimensions(trial.spec)
+        hyperparameters = [name for name in trial.spec.hyperparameters if name not in fixed]
         members = [here, *(trial.draw(here, hyperparameters, "new") for _ in range(6))]
         if witness.kind == "no support":
             there = self.elsewhere(here, "other", here)

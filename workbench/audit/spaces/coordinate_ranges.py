@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import product as cartesian
 
 from flint import arb, fmpq
 
@@ -22,6 +23,10 @@ def keys(point: Assignment, names: Collection[str]) -> list[Key]:
     for variable in (variable for variable in point.spec.variables if variable.name in names):
         if variable.shape == "scalar" or combinatorics.is_listed(variable):
             found.append((variable.name, ()))
+        elif variable.domain.axes:
+            places = cartesian(*map(point.along, reversed(variable.domain.axes)))  # column by column
+            is_real = variable.domain.kind == "real"
+            found += [(variable.name, place[::-1]) for place in places if is_real or place[1] <= place[0]]
         elif variable.shape == "matrix":
             gap = int(variable.domain.kind == "correlation")  # its diagonal is not free
             found += [(variable.name, (j, k)) for k in point.positions for j in point.positions if j + gap <= k]
@@ -50,6 +55,8 @@ def ends(point: Assignment, key: Key) -> tuple[Value | None, Value | None]:
         return ZERO, fmpq(len(combinatorics.labels(point.spec.listing, point.index)) - 1)
     if domain.kind == "correlation":
         return _range_of_correlation(point, name, *place)
+    if domain.axes and domain.kind == "real":
+        return None, None
     if variable.shape == "matrix":
         return _least_entry(point, name, *place), None
     if domain.total:
@@ -170,9 +177,10 @@ def projected(point: Assignment, index: int, merging: bool = True) -> Assignment
     if merges and index < point.index - 1:
         return projected(projected(point, point.index - 1), index)
     coarse = replace(point, index=index, values={})
+    sized = replace(point, index=index) if any(variable.domain.axes for variable in point.spec.variables) else coarse
 
     def images(fine: Values) -> Values:
-        values = {key: fine[key] for key in keys(coarse, {name for name, _ in fine}) if key in fine}
+        values = {key: fine[key] for key in keys(sized, {name for name, _ in fine}) if key in fine}
         for (name, place), value in values.items():
             if combinatorics.is_listed(point.spec[name]):
                 values[name, place] = fmpq(

@@ -19,7 +19,7 @@ from workbench.syntax import terms as t
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
 
-Key = tuple[str, tuple[int, ...]]  # a variable, and its place: none, a position, or a row and a column not below it
+Key = tuple[str, tuple[int, ...]]  # a variable, and its place: none, a position, or a row and a column
 Values = Mapping[Key, Value]
 Place: TypeAlias = int | Number | tuple[int, ...] | None  # the value of i; within a sum over sets, the vertices
 _TERM_COST = 8  # of evaluating one operation of a term, in multiplications
@@ -51,6 +51,10 @@ class Assignment:
         if self.spec.system == "SetPartitions":
             count = len(self._blocks)
         return range(self.skipped + 1, self.skipped + count + 1)
+
+    def along(self, axis: Term) -> range:
+        """The places on one side of a vector or a matrix."""
+        return self.positions if axis == t.SIZE else range(1, as_integer(self(axis)) + 1)
 
     @cached_property
     def _blocks(self) -> combinatorics.Blocks:
@@ -132,6 +136,10 @@ class Assignment:
         match term:
             case ("matrix", name):
                 return Matrix([[self.entry(name, j, k) for k in positions] for j in positions])
+            case ("array", name):
+                return self._array(name)
+            case ("identity", axis):
+                return Matrix.diagonal([ONE] * len(self.along(axis)))
             case ("column", body):
                 return Matrix([[self(body, k)] for k in positions])
             case ("diag", body):
@@ -151,14 +159,21 @@ class Assignment:
             case ("trace", matrix):
                 return total(row[k] for k, row in enumerate(self.matrix(matrix, i).rows))
             case ("multigamma", argument):
-                size, value = len(positions), self(argument, i)
-                gammas = [apply(arithmetic.gamma, total([value, fmpq(-k, 2)])) for k in range(size)]
-                return product([arb.pi() ** fmpq(size * (size - 1), 4), *gammas])
+                return _multigamma(self(argument, i), len(positions))
+            case ("multigamma_of", argument, axis):
+                return _multigamma(self(argument, i), len(self.along(axis)))
             case ("gram", body, nugget, site):
                 sites = [self(site, k) for k in positions]
                 covariances = Matrix([[self.naming(u=u, v=v)(body) for v in sites] for u in sites])
                 return covariances + Matrix.diagonal([self(nugget)] * len(sites))
         return self._of_structures(term)
+
+    def _array(self, name: str) -> Matrix:
+        rows, *others = map(self.along, self.spec[name].domain.axes)
+        self.effort.spend(_TERM_COST * len(rows) ** 2)
+        if not others:
+            return Matrix([[self._known((name, (j,)))] for j in rows])
+        return Matrix([[self.entry(name, j, k) for k in others[0]] for j in rows])
 
     def _of_structures(self, term: Term) -> Value:
         match term:
@@ -217,12 +232,22 @@ class Assignment:
     def entry(self, name: str, row: int, column: int) -> Value:
         if row == column and self.spec[name].domain.kind == "correlation":
             return ONE
-        return self._known((name, (min(row, column), max(row, column))))
+        return self._known(cell_key(self.spec, name, row, column))
 
     def _known(self, key: Key) -> Value:
         if key not in self.values:
             raise Unsure(f"a formula uses {name_of(key)}, which has no value here")
         return self.values[key]
+
+
+def cell_key(spec: Spec, name: str, row: int, column: int) -> Key:
+    """A symmetric matrix has one value for an entry and its mirror image."""
+    return name, (row, column) if row <= column or spec[name].domain.kind == "real" else (column, row)
+
+
+def _multigamma(value: Value, size: int) -> Value:
+    gammas = [apply(arithmetic.gamma, total([value, fmpq(-k, 2)])) for k in range(size)]
+    return product([arb.pi() ** fmpq(size * (size - 1), 4), *gammas])
 
 
 def name_of(key: Key) -> str:

@@ -15,6 +15,7 @@ from workbench.audit.numbers.several_variables import Axis, integrate
 from workbench.audit.spaces import combinatorics
 from workbench.audit.spaces.coordinate_ranges import atoms, ends, indicator, is_determined, keys, values_of
 from workbench.audit.spaces.expansion import Assignment, Key
+from workbench.audit.spaces.quadratic_exponents import normal_entries, normal_integral
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import ADD, MAX, MIN
 
@@ -32,6 +33,9 @@ def over(point: Assignment, free: Sequence[Key], integrand: Integrand) -> Value:
         others = [key for key in free if key not in codes]  # a subscript cannot be deferred, so each ranking is tried
         rankings = cartesian(*(map(fmpq, range(position)) for _, (position,) in codes))
         return total(over(point.having(dict(zip(codes, code, strict=True))), others, integrand) for code in rankings)
+    if normal := normal_entries(point, free):  # too many for quadrature, so they are integrated in closed form
+        others = [key for key in free if key not in normal]
+        return over(point, others, lambda at: normal_integral(at, normal, integrand))
     axes, values = [], dict(point.values)
     for key in free:
         name, _ = key

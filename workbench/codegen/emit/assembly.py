@@ -90,11 +90,11 @@ def emitted(spec: Spec, problem: Problem, provenance: Provenance, withheld: Mapp
     support, used = support_for(code)
     identity = identity_of(spec, provenance.stated)
     description = {"format": FORMAT, "name": name, "identity": identity, **_description(arguments, plain)}
-    return _template().render(
+    return template().render(
         mark=MARK,
         header=header(spec, arguments, provenance.title or name, claims, provenance.bases),
         digest=spec.digest,
-        model=_literal(description | {"claims": claims, "unavailable": missing}),
+        model=literal(description | {"claims": claims, "unavailable": missing}),
         tuples=_tuples(arguments, used),
         fields=sections[0].fields.found.values() if isinstance(sections[0], Inference) else (),
         code=code,
@@ -112,8 +112,8 @@ def _sections(arguments: Arguments, claims: dict[str, str]) -> list[Section]:
 
 
 @cache
-def _template() -> jinja2.Template:
-    source = (Path(__file__).parents[1] / "templates" / "module.py.jinja").read_text(encoding="utf-8")
+def template(name: str = "module") -> jinja2.Template:
+    source = (Path(__file__).parents[1] / "templates" / f"{name}.py.jinja").read_text(encoding="utf-8")
     options: dict = {"trim_blocks": True, "lstrip_blocks": True, "keep_trailing_newline": True}
     return jinja2.Template(source, undefined=jinja2.StrictUndefined, **options)
 
@@ -165,7 +165,7 @@ def _description(arguments: Arguments, plain: bool) -> dict:
     }
 
 
-def _literal(value: object, indent: str = "", room: int = 0) -> str:
+def literal(value: object, indent: str = "", room: int = 0) -> str:
     """Plain data as Python source, within the line width. Text is escaped to ASCII."""
     if isinstance(value, str):
         parts = [""]
@@ -180,7 +180,7 @@ def _literal(value: object, indent: str = "", room: int = 0) -> str:
     if not isinstance(value, dict):
         return repr(value)
     keys = {key: json.dumps(key, ensure_ascii=False) + ": " for key in value}
-    items = [keys[k] + _literal(v, indent + "    ", WIDTH - len(indent + keys[k]) - 5) for k, v in value.items()]
+    items = [keys[k] + literal(v, indent + "    ", WIDTH - len(indent + keys[k]) - 5) for k, v in value.items()]
     flat = "{" + ", ".join(items) + "}"
     if len(flat) <= room and "\n" not in flat:
         return flat

@@ -1,7 +1,7 @@
 """The docstring of a generated module: its formulas, arguments and verdicts."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.lower.code_graph import WIDTH
@@ -16,6 +16,13 @@ _OF_ATOMS = "shape (n, atoms), with a column for each atom that some observation
 
 
 def header(spec: Spec, arguments: Arguments, title: str, claims: Mapping[str, str], bases: Mapping[str, str]) -> str:
+    return framed(spec, _arguments(spec, arguments, Renderer(spec)), title, claims, bases)
+
+
+def framed(
+    spec: Spec, arguments: Iterable[str], title: str, claims: Mapping[str, str], bases: Mapping[str, str]
+) -> str:
+    """The header around a line for each argument."""
     render, groups = Renderer(spec), dict[str, list[str]]()
     for claim, verdict in claims.items():
         groups.setdefault(verdict.capitalize() + _BASES.get(bases.get(claim, ""), ""), []).append(claim)
@@ -24,7 +31,7 @@ def header(spec: Spec, arguments: Arguments, title: str, claims: Mapping[str, st
         prose(title, ""),
         _listed(_laws(spec, render)),
         f"After {render.sample_size} observations:\n{_listed(_updates(spec, render))}",
-        f"Arguments:\n{_listed(_arguments(spec, arguments, render))}",
+        f"Arguments:\n{_listed(arguments)}",
         *verdicts,
         "The formulas are what was checked. This code is tested against them, not proved.",
     ]
@@ -78,7 +85,7 @@ def _domain(variable: Variable, render: Renderer) -> str:
     return text + (f", from coordinate {variable.start} on" if variable.start > 1 else "")
 
 
-def _listed(items: Iterator[str]) -> str:
+def _listed(items: Iterable[str]) -> str:
     return "\n".join(prose(item, "    ") for item in items)
 
 

@@ -113,8 +113,9 @@ def _weighted(rule: Term) -> Term:
 def new_value(point: Assignment, key: Key, rule: Term) -> Number:
     """What a rule makes of one coordinate of a hyperparameter."""
     name, place = key
-    if point.spec[name].shape == "matrix":
-        return point.matrix(rule).rows[place[0] - 1][place[1] - 1]
+    if point.spec[name].shape == "matrix" or point.spec[name].domain.axes:
+        row, column = (*place, 1)[:2]
+        return point.matrix(rule).rows[row - 1][column - 1]
     return point(rule, *place)
 
 

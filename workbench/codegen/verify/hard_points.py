@@ -62,8 +62,8 @@ class Drawing:
             power = self.common if self.region.shared else self.rng.uniform(*self.scales)
             scale = 10**power if self.rng.random() < 0.75 else 1.0
             own = keys(point, [name])
-            if self.spec[name].shape == "matrix":
-                drawn |= self._matrix(own, len(point.positions), scale)
+            if self.spec[name].shape == "matrix" and self.spec[name].domain.kind != "real":
+                drawn |= self._matrix(own, max(max(place) for _, place in own), scale)
                 continue
             for key in own:
                 drawn[key] = self._coordinate(point.having(drawn), key, scale)

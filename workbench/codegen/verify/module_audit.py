@@ -29,7 +29,7 @@ HARD = [
 UNEVEN = Region(scales=(-5, -3), weights=(-6, 9), shared=True, uneven=True)
 _MASSES_WORK = 60_000
 # What is built on a function, and so cannot be trusted without it.
-_BUILT_ON = {
+BUILT_ON = {
     "log_evidence": ("log_evidence_from",),
     "log_evidence_from": ("log_evidence",),
     "update_from": ("update",),
@@ -92,6 +92,6 @@ def faults(spec: Spec, source: str) -> dict[str, str]:
         for probe in audit_probes(spec, loaded(source)):
             is_optional = probe.function.startswith("group_")  # the runtime can take the groups in turn instead
             if probe.outcome == "wrong" or (is_optional and probe.outcome == "crashed"):
-                for function in (probe.function, *_BUILT_ON.get(probe.function, ())):
+                for function in (probe.function, *BUILT_ON.get(probe.function, ())):
                     found.setdefault(function, f"{probe.function} failed its audit: {probe.detail}")
     return found

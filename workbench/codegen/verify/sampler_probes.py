@@ -42,7 +42,7 @@ def of_samplers(calls: Calls, sample: Sample, seed: int) -> Iterator[Probe]:
         yield from _of_quantiles(calls, after, drawn)
         if calls.has("sample_likelihood") and calls.has("log_likelihood"):
             first, second = (before | {name: draws[k] for name, draws in drawn._asdict().items()} for k in (0, 1))
-            yield _overlap(
+            yield overlap(
                 "sample_likelihood",
                 observations,
                 lambda x, given: calls("log_likelihood", x, given=given),
@@ -50,7 +50,7 @@ def of_samplers(calls: Calls, sample: Sample, seed: int) -> Iterator[Probe]:
                 second,
             )
         if calls.has("log_prior"):
-            yield _overlap(
+            yield overlap(
                 "sample_prior",
                 parameters,
                 lambda draws, given: calls("log_prior", given=given | draws._asdict()),
@@ -59,7 +59,7 @@ def of_samplers(calls: Calls, sample: Sample, seed: int) -> Iterator[Probe]:
             )
 
 
-def _overlap(
+def overlap(
     function: str, draw: Callable[[Given], Any], log_density: Callable[[Any, Given], Any], *laws: Given
 ) -> Probe:
     """Of two laws p and q, the share q/(p + q) has the same mean under p as p/(p + q) has under q."""

@@ -24,6 +24,7 @@ from workbench.kernel.normal_form.identities import equal
 from workbench.kernel.normal_form.matrices import Matrix
 from workbench.kernel.normal_form.values import Value
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import dimensions
 from workbench.syntax.operators import VARIABLES
 from workbench.syntax.spec import HALF_LINE, Spec
 from workbench.syntax.statements import EVERY_SIZE, Sizes, Statement, Update
@@ -77,6 +78,7 @@ def observed_by(spec: Spec, *updates: Update) -> tuple[str, ...]:
         return set() if t.tag(term) in t.OVER_DATA else own.union(*map(outside, t.children(term)))
 
     shared = set(spec.parameters("prior")).union(*(outside(term) for update in updates for term in update.values()))
+    shared.update(dimensions(spec))
     varying = [name for name in spec.known if name not in spec.closure(shared) and spec[name].shape != "matrix"]
     return spec.in_order([*spec.laws["likelihood"].drawn, *varying])
 

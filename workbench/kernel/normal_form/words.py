@@ -10,6 +10,7 @@ from workbench.kernel.normal_form import sums
 from workbench.kernel.normal_form.atoms import OBSERVATION, Atom
 from workbench.kernel.normal_form.ratios import ONE, Ratio, union
 from workbench.kernel.normal_form.values import Algebra, Value
+from workbench.syntax.terms import EYE, Term
 
 
 @dataclass(eq=False)
@@ -23,6 +24,7 @@ class Letter:
     index: int
     definite: int = s.ANY  # the sign of its quadratic form, if it is symmetric
     transposed: "Letter | None" = None  # None: it is symmetric
+    identity: Term = EYE  # what the empty word stands for, in the content of an inverse
 
 
 Word = tuple[Letter, ...]  # the empty word is the identity, or the number 1
@@ -37,7 +39,7 @@ def _order(word: Word) -> tuple[int, ...]:
     return (sum(letter.kind not in ("row", "column") for letter in word), *(letter.index for letter in word))
 
 
-def _leading(combination: Combination) -> Word:
+def leading(combination: Combination) -> Word:
     """A single letter that stands in no other word, if there is one."""
     inside = {letter for word in combination if len(word) > 1 for letter in word}
     single = [w for w in combination if len(w) == 1 and w[0] not in inside and w[0].kind != "diag"]
@@ -143,7 +145,7 @@ class Words:
                 return added({(): sums.total(entry, self.group)})
             return flipped(self.column(entry))
         for inverse, other in ((right, left), (left, right)):
-            if inverse.kind == "inverse" and _leading(inverse.content) == (other,):
+            if inverse.kind == "inverse" and leading(inverse.content) == (other,):
                 rest = {w: -c for w, c in inverse.content.items() if w != (other,)}
                 moved = {(w + (inverse,) if inverse is right else (inverse,) + w): c for w, c in rest.items()}
                 return added({(): self.algebra.one}, moved)
@@ -224,7 +226,7 @@ class Words:
         """`definite`: the caller knows that the matrix is positive definite."""
         if self.is_diagonal(combination):
             return self.diag(1 / self.entry(combination))
-        lead = _leading(combination)
+        lead = leading(combination)
         if len(combination) == 1 and all(letter.definite == s.POSITIVE for letter in lead):
             result: Combination = {(): 1 / combination[lead]}
             for letter in lead:
@@ -254,7 +256,7 @@ class Words:
     def determinant(self, combination: Combination, definite: bool = False) -> Value:
         if self.is_diagonal(combination):
             return sums.product(self.entry(combination), self.group)
-        lead = _leading(combination)
+        lead = leading(combination)
         if len(combination) == 1 and all(letter.definite == s.POSITIVE for letter in lead):
             return self.algebra.product([combination[lead] ** self.group.count, *map(self._letter_determinant, lead)])
         if steps := self._rank_one_steps(combination):

@@ -1,5 +1,7 @@
 """The choice of a prover for a model."""
 
+from workbench.kernel.failures import Unable
+from workbench.prover.arrays.array_search import ArrayProver
 from workbench.prover.canonical import with_canonical_prior
 from workbench.prover.search import SECONDS, Prover
 from workbench.prover.systems.blocks import BlockProver
@@ -10,6 +12,7 @@ from workbench.prover.systems.levy_search import MeasureProver
 from workbench.prover.systems.tree_laws import TreeProver
 from workbench.prover.systems.weight_recursions import RecursionProver
 from workbench.prover.systems.widening import Widening
+from workbench.syntax.arrays import has_arrays
 from workbench.syntax.extensions import draws_correlations, uses
 from workbench.syntax.kinds import has_densities
 from workbench.syntax.spec import Spec
@@ -20,6 +23,8 @@ _BY_SYSTEM = {"Trees": TreeProver, "Graphs": GraphProver, "SetPartitions": Block
 
 def with_derived_prior(prover: Prover, density: Term) -> Spec:
     """The model with its canonical prior. `density` is the likelihood's, with its constant."""
+    if has_arrays(prover.spec):
+        raise Unable("beside a real matrix or a Dimension, the prior must be given")
     return (
         prover.with_canonical_prior(density)
         if isinstance(prover, Widening)
@@ -28,6 +33,8 @@ def with_derived_prior(prover: Prover, density: Term) -> Spec:
 
 
 def prover_for(spec: Spec, seconds: float = SECONDS) -> Prover:
+    if has_arrays(spec):
+        return ArrayProver(spec, seconds)
     if not has_densities(spec):
         return MeasureProver(spec, seconds)
     if draws_correlations(spec):

@@ -100,7 +100,7 @@ class Notation:
                 return big(over.removeprefix("data"), self.observation, t.ONE, self.count, shown)
             case ("copy", label, variable):
                 return self._variable(variable, label, observation, show)
-            case ("var" | "at" | "matrix" | "cell", *_):
+            case ("var" | "at" | "matrix" | "array" | "cell", *_):
                 return self._variable(term, "", observation, show)
             case ("i",):
                 return self._index(max(depth - 1, 0))
@@ -122,7 +122,7 @@ class Notation:
                 return self.rest if name == "m" else self.letter(shown, *_wishes(name))
             case ("bound", variable):
                 return variable
-            case ("eye",):
+            case ("eye",) | ("identity", _):
                 return ("whole", word("Id"))
             case ("eq" | "ne" as relation, left, right) if t.tag(left) == "num":
                 return ("indicator", rel(right, _RELATIONS[relation], left))
@@ -143,6 +143,8 @@ class Notation:
                 return call(subscript(word("E"), order), argument)
             case ("multigamma", argument):
                 return call(subscript(_FUNCTIONS["gamma"], self.size), argument)
+            case ("multigamma_of", argument, size):
+                return call(subscript(_FUNCTIONS["gamma"], size), argument)
             case ("loggamma", argument):
                 return call("log", call(_FUNCTIONS["gamma"], argument))
         function = _FUNCTIONS.get(nodes.tag(shown))
@@ -162,6 +164,8 @@ class Notation:
         elif observation is not None and name in self.observed:
             base = node("sup", base, observation)
         places = list(map(show, places))
+        if t.tag(term) == "array":
+            return ("whole", base)
         if t.tag(term) == "matrix":
             return self._whole(base, 2)
         if t.tag(term) == "at" and any(v.name == name and v.shape == "matrix" for v in self.spec.variables):
@@ -193,7 +197,7 @@ class Notation:
     def rule(self, name: str, rule: Term) -> Display:
         """One line of an update. A matrix formula is shown as the update of the whole vector."""
         new = nodes.primed_name(name)
-        target = subscript(new, t.INDEX) if self.spec[name].shape == "vector" else new
+        target = subscript(new, t.INDEX) if t.has_index(self.spec[name].term) else new
         match rule:
             case ("entry", vector, _):
                 target, rule = new, vector
@@ -203,6 +207,11 @@ class Notation:
         """Where a variable lies, as a statement."""
         variable = self.spec[name]
         domain, term = variable.domain, variable.term
+        if domain.axes:
+            shape = [word("with"), domain.axes[0], word("rows and"), domain.axes[-1], word("columns")]
+            kind = "positive definite," if domain.kind == "definite" else f"a real {variable.shape},"
+            shape = shape if variable.shape == "matrix" else [word("of length"), domain.axes[0]]
+            return self(phrase(nodes.name(name), word(kind), *shape))
         if domain.kind == "definite":
             return self(phrase(nodes.name(name), word("positive definite")))
         if domain.kind == "correlation":

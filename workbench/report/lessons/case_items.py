@@ -22,10 +22,14 @@ from workbench.report.document import Block, Fold, Formula, Inline, Items, joine
 from workbench.report.formulas.breaking import width
 from workbench.report.formulas.nodes import Display, equation
 from workbench.report.formulas.notation import statement_in
+from workbench.report.lessons.array_items import array_item
 from workbench.report.lessons.case_values import SMALLER, Reading
 from workbench.report.lessons.docstrings import described
 from workbench.report.lessons.integral_items import ROUTINE, Integrals, Item, routine
 from workbench.report.lessons.series_items import OUTCOMES, outcomes
+from workbench.rules.arrays.array_laws import SameConditional
+from workbench.rules.arrays.array_updates import TracesCancel
+from workbench.rules.arrays.matrix_integrals import NormalMatrix, WishartMatrix
 from workbench.rules.limits.criterion_steps import Covariance, Discontinuous, EscapingMass, Holder
 from workbench.rules.rare.hulls import InsideHull, JensenGap
 from workbench.rules.systems.system_steps import AtIndex, Predictive
@@ -59,6 +63,8 @@ _IDENTITIES = {
     "delete": "Collecting the factors gives the density at the smaller size{}:",
     "merge": "Collecting the factors gives the density at the smaller size{}:",
     "mass": "The mass is 1.",
+    "mass of arrays": "So the mass is 1.",
+    "blocks of arrays": "So the marginal is the density at the smaller size.",
     "mass of a product": "The product of these is 1.",
 }
 
@@ -230,6 +236,8 @@ def generic(read: Reading, step: Step) -> Item:
             return [say("Cited, not computed: {}", sentence(text))]
         case Reduced(text=text):
             return [say("{}", sentence(text))]
+        case NormalMatrix() | WishartMatrix() | SameConditional() | TracesCancel():
+            return array_item(read, step)
         case AtIndex(index=index):
             return [say("At the index “{}”:", index)]
         case Predictive(new=new, old=old):

@@ -16,6 +16,7 @@ from workbench.report.published.law_names import named_law
 from workbench.report.published.new_atoms import by_digammas
 from workbench.report.results import constant_of, primed, update_blocks
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import has_arrays
 from workbench.syntax.kinds import has_densities, permutes, system_of
 from workbench.syntax.spec import Spec
 from workbench.syntax.terms import Term
@@ -71,6 +72,8 @@ def _posterior(show: Notation) -> list[Block]:
 
 def _simulation(report: Report, derivation: Derivation) -> list[Block]:
     spec, show = derivation.spec, Notation(derivation.spec)
+    if has_arrays(spec):
+        return []
     try:
         values = simple_values(spec)
     except FAILURES:

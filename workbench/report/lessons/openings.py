@@ -57,6 +57,11 @@ CHECKS = {  # lemmas that a textbook would leave to the reader
 }
 _PURPOSES = {
     "predictive mass": "Hold the earlier coordinates fixed, and integrate the predictive density of the last.",
+    "mass of arrays": "Integrate over each whole vector and matrix in turn, holding the remaining variables fixed.",
+    "blocks of arrays": "Write the density as the law of each vector and matrix given the remaining ones, and delete "
+    "the last coordinate. A block of a normal or a Wishart matrix has a law of the same kind.",
+    "all observations": "Add the log likelihoods of {n} observations to the log of the prior, and subtract the log of "
+    "the prior at the new values. Multiply out each trace.",
     "linear form": "Write the density as a normal density, times a function of one linear form.",
     "mean of a form": "The linear form is normal too, so the mass is the mean of that function: one integral.",
     "components": "Write the density as a sum of components, one for each coordinate.",

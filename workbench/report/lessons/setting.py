@@ -11,6 +11,7 @@ from workbench.report.results import density_of, primed, update_rules
 from workbench.report.symbol_notes import role_of_variable
 from workbench.rules.systems.seating import draws_blocks
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import dimensions
 from workbench.syntax.extensions import coded_domain
 from workbench.syntax.kinds import form_of, formula_of, meaning_of, system_of
 from workbench.syntax.spec import ADD, LEFT, RIGHT, Spec
@@ -123,4 +124,6 @@ def _range(show: Notation, variable_name: str) -> list[Inline]:
     if variable.merge != ADD:
         parts += ["; the values ", show(LEFT), " and ", show(RIGHT), " of two blocks merge to ", show(variable.merge)]
     parts += ["; before the first coordinate it is ", show(variable.initial)] if variable.initial else []
+    if variable_name in dimensions(show.spec):
+        parts += ["; no projection changes it"]
     return parts + [f"; {meaning_of(variable)}"] * bool(meaning_of(variable))

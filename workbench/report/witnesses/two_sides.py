@@ -18,11 +18,13 @@ from workbench.report.formulas.nodes import INFINITY, Display, as_term, equation
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.witnesses.point import Values, displayed, shape_of, value_sets
+from workbench.rules.arrays.thin_models import FailsWhenThin, Thin
 from workbench.rules.systems.index_by_index import NotConjugateAtIndex
 from workbench.rules.systems.levels import Level
 from workbench.rules.systems.thinning import OneAtom, one_atom
 from workbench.syntax import statements
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import dimensions
 from workbench.syntax.kinds import system_of
 from workbench.syntax.terms import Term
 from workbench.theory.prose import math, prose
@@ -53,9 +55,11 @@ class Side:
 
 
 class Witness:
-    def __init__(self, theorem: Argument, found: statements.Witness, labels: Mapping[str, list[str]]) -> None:
+    def __init__(
+        self, theorem: Argument, found: statements.Witness, labels: Mapping[str, list[str]], sizes: str = ""
+    ) -> None:
         """`labels` has the points that the values of an enumerated variable stand for."""
-        self.labels = labels
+        self.labels, self.sizes = labels, sizes
         self.theorem, self.spec, self.found = theorem, theorem.spec, found
         self.kind, self.size, self.last = found.kind, found.size, theorem.steps[-1]
         self.role, self.show = theorem.claim.partition(".")[0], Notation(theorem.spec)
@@ -68,6 +72,8 @@ class Witness:
     def where(self) -> str:
         """The size in words; "" for a model that has none."""
         system = system_of(self.spec)
+        if self.sizes:
+            return self.sizes
         return counted(self.size, system.coordinates) if system.indexed and system.coordinates else ""
 
     @property
@@ -224,6 +230,11 @@ def as_checked(theorem: Argument) -> Argument:
         case NotConjugateAtIndex(size=index, inside=inside), statements.Witness() as found:
             statement = replace(theorem.statement, model=Level(theorem.spec, index).spec)
             return Argument(statement, replace(found, size=1), inside, theorem.steps)
+        case FailsWhenThin(long=long, inside=inside), statements.Witness() as found:
+            stated = theorem.statement
+            thin = Thin(replace(stated.model, update=stated.model.update or stated.update), long).spec
+            within = replace(found, size=inside.size, point=inside.point)
+            return Argument(replace(stated, model=thin, update=None), within, inside, theorem.steps)
         case OneAtom(inside=inside), found:
             return Argument(replace(theorem.statement, model=one_atom(theorem.spec)), found, inside, theorem.steps)
     return of_its_function(theorem)
@@ -237,11 +248,20 @@ def witness_of(theorem: Argument | None) -> Witness | None:
     if isinstance(theorem.rule, NotConjugateAtIndex):
         level = Level(theorem.spec, theorem.rule.size)
         labels[level.listed] = [point_in_words(theorem.spec, point.label) for point in level.points.values()]
-    theorem = as_checked(theorem)
+    theorem, sizes = as_checked(theorem), _sizes_in_words(theorem)
     found, last = theorem.finding, theorem.steps[-1]
     assert isinstance(found, statements.Witness)
     readable = isinstance(last, Unequal | Negative | Infinite | Outside)
-    return Witness(theorem, found, labels) if readable or found.kind == "no member" else None
+    return Witness(theorem, found, labels, sizes) if readable or found.kind == "no member" else None
+
+
+def _sizes_in_words(theorem: Argument) -> str:
+    """Of a witness against a model with arrays, whose thin model has only one size."""
+    spec, found = theorem.spec, theorem.finding
+    if not isinstance(theorem.rule, FailsWhenThin) or not isinstance(found, statements.Witness):
+        return ""
+    sizes = [f"{name} = {t.number(dict(found.point)[t.var(name)])}" for name in dimensions(spec)]
+    return " and ".join([counted(found.size, system_of(spec).coordinates)] * system_of(spec).indexed + sizes)
 
 
 def exact_term(value: Value) -> Term:

@@ -76,7 +76,7 @@ class SomeValueFits(Rule[AtAllSizes]):
     """
 
     claims = (CLAIM,)
-    allows_atoms = True
+    allows_atoms = allows_arrays = True
     values: Mapping[str, Term]
     halves: Mapping[str, Term]
 
@@ -157,6 +157,7 @@ class NoValueFits(Refutation):
     """
 
     claims = (CLAIM,)
+    allows_arrays = True
     variable: str
 
     def reads(self, spec: Spec, claim: str) -> bool:

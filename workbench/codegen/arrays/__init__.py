@@ -1,0 +1,1 @@
+"""Modules for models with real matrices or dimensions."""
