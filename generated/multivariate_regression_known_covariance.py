@@ -610,6 +610,23 @@ def sample_predictive(
     return _one_or_all(_given.drawn(["y"], _count, n))
 
 
+@_door()
+def domains(
+    *,
+    M: Array,
+    V: Array,
+    size: int | None = None,
+) -> dict[str, tuple[float, float]]:
+    """The two ends of each hyperparameter that ranges over an interval."""
+    _values = {
+        "M": M,
+        "V": V,
+    }
+    _given = _ArrayArguments(MODEL, _values, size, with_rows=[])
+    _given.check(_ends)
+    return _given.intervals(Hyperparameters._fields, _ends)
+
+
 def _ends(value: Callable, name: str) -> dict[str, Any]:
     """What the domain of a scalar asks of it. `value` evaluates the formula of an end."""
     return {}
@@ -1332,9 +1349,9 @@ _TOO_LARGE = "the sums of products of the data are too large for float64"
 
 
 def _slices(table: Array, bits: int) -> Iterator[tuple[Array, Array]]:
-    """Whole numbers of so many bits, with a power of two for each column. Together they add up to the table."""
+    """Whole numbers of so many bits, with a power of two for each row. Together they add up to the table."""
     while table.any():
-        exponents = np.frexp(abs(table).max(0))[1] - bits
+        exponents = np.frexp(abs(table).max(1, keepdims=True))[1] - bits
         whole = np.trunc(np.ldexp(table, -exponents))
         yield whole, exponents
         table = table - np.ldexp(whole, exponents)
@@ -1361,10 +1378,11 @@ def _exact_products(left: Array, right: Array, weights: Array) -> tuple[Array, .
         rows = slice(start, start + _SLICED_ROWS)
         is_plain = (weights[rows] == 1).all()
         bits = 20 if is_plain else 13
-        counts = [(1.0, 0)] if is_plain else _slices(weights[rows, None], bits)
-        for (w, power), (a, of_rows) in itertools.product(counts, _slices(left[rows], bits)):
-            powers = power + of_rows[:, None]
-            parts += [np.ldexp((w * a).T @ b, powers + of_columns) for b, of_columns in _slices(right[rows], bits)]
+        counts = [(1.0, 0)] if is_plain else _slices(weights[None, rows], bits)
+        firsts, seconds = (list(_slices(table[rows].T.copy(), bits)) for table in (left, right))
+        for (w, power), (a, of_rows) in itertools.product(counts, firsts):
+            weighted = w * a
+            parts += [np.ldexp(weighted @ b.T, power + of_rows + of_columns.T) for b, of_columns in seconds]
         parts = list(_exact_total(parts)) if len(parts) > 400 else parts
     return _exact_total(parts)
 
@@ -1732,8 +1750,7 @@ class _ArrayArguments:
             is_empty = array.shape == (0,) and len(shape) > 0 and array.shape != shape
             array = array.reshape(0, *shape) if is_empty else np.broadcast_to(array, array.shape or shape)
             if not shape:
-                limits = ends(lambda formula: _at_precision(formula, self.fixed, np.float64, None)[0].item(), name)
-                array = _check(name, array, 0, 1, **limits)
+                array = _check(name, array, 0, 1, **ends(self._evaluated, name))
             else:
                 array = _check(name, array, 0, 3) if self._is_real(name) else _definite(name, array)
             has_rows = array.ndim > len(shape)
@@ -1742,6 +1759,18 @@ class _ArrayArguments:
         counts = {name: len(rows) for name, rows in self.by_row.items()}
         if len(set(counts.values())) > 1:
             raise ValueError(f"the arguments have different numbers of rows: {counts}")
+
+    def _evaluated(self, formula: Callable) -> float:
+        return _at_precision(formula, self.fixed, np.float64, None)[0].item()
+
+    def intervals(self, names: Iterable[str], ends: Callable) -> dict[str, tuple[float, float]]:
+        """The ends of those of the variables that are real numbers or vectors."""
+        limits = {name: ends(self._evaluated, name) for name in names if len(self.shape(name)) < 2}
+        return {
+            name: (own.get("above", own.get("at_least", -np.inf)), own.get("below", own.get("at_most", np.inf)))
+            for name, own in limits.items()
+            if not own.get("whole")
+        }
 
     @property
     def rows(self) -> int:

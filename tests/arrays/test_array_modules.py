@@ -21,11 +21,13 @@ from workbench import (
     PositiveDefinite,
     Real,
     Subsets,
+    derive,
     load,
     scalar,
 )
-from workbench.codegen import source
 from workbench.codegen.arrays.array_audit import array_faults, array_probes
+from workbench.codegen.arrays.array_module import array_source
+from workbench.codegen.emit.assembly import Provenance
 from workbench.codegen.support.exact_sums import _exact_products
 from workbench.codegen.verify.hard_points import Region
 from workbench.codegen.verify.module_audit import loaded
@@ -165,6 +167,14 @@ def test_a_posterior_projects_saves_and_groups(tmp_path):
     assert "B[2, 1]" in str(posterior.summary())
 
 
+def test_fitting_finds_the_peak_of_the_evidence():
+    best = Posterior(regression, **PRIOR).update(Y, x=X).fit("delta")
+    delta = best.prior.hyperparameters.delta
+    assert all(
+        regression.log_evidence(Y, x=X, **PRIOR | {"delta": delta * step}) < best.log_evidence for step in (0.99, 1.01)
+    )
+
+
 def test_no_rows_change_nothing():
     assert all(map(np.array_equal, regression.update([], x=np.empty((0, P)), **PRIOR), PRIOR.values()))
     assert regression.log_evidence([], x=X[0], **PRIOR) == 0
@@ -204,7 +214,8 @@ def test_one_noise_variance_gives_a_student_t_of_all_the_entries():
     W, W0, R = Q.matrix("W", Real, columns=E), Q.matrix("W0", Real, columns=E), Q.matrix("R", PositiveDefinite)
     spread = InverseGamma(noise, scalar("a", Positive), scale=scalar("b", Positive))
     prior = Family((noise, W), spread * MatrixNormal(W, W0, row_covariance=noise * R, column_covariance=E.eye))
-    module = loaded(source(Model(Family(y, MultivariateNormal(y, W.T * x, covariance=noise * E.eye)), prior)))
+    spec = derive(Model(Family(y, MultivariateNormal(y, W.T * x, covariance=noise * E.eye)), prior)).spec
+    module = loaded(array_source(spec, Provenance("model", "", {}, {}, spec)))
     joint = stats.multivariate_t((X @ M).ravel(), np.kron(np.eye(N) + X @ V @ X.T, np.eye(D)) * 2 / 3, 6)
     assert np.isclose(module.log_evidence(Y, size=X, W0=M, R=V, a=3, b=2), joint.logpdf(Y.ravel()), rtol=1e-11)
     assert list(module.MODEL["unavailable"]) == ["distributions"]
@@ -221,5 +232,7 @@ def test_probes_outside_the_audit_s_regions_are_all_right():
 def test_the_audit_finds_planted_faults():
     text = Path(regression.__file__).read_text(encoding="utf-8")
     spec = load("multivariate_regression").spec
-    assert "log_evidence" in array_faults(spec, text.replace("xp.log_det(", "xp.trace("))
-    assert "sample_prior" in array_faults(spec, text.replace("@ _transposed(columns)", "@ _transposed(columns) * 3"))
+    faults = {"xp.log_det(t": "xp.trace(t", "@ _transposed(columns)": "@ _transposed(columns) * 3"}
+    for old, new in faults.items():
+        text = text.replace(old, new)
+    assert {"log_evidence", "log_predictive", "sample_likelihood"} <= set(array_faults(spec, text))

@@ -81,7 +81,7 @@ def on_prefixes():
 
 
 BY_HAND_ON_P = det(U) ** (nu_p / 2) * det(V) ** (-(nu_p + p + 1) / 2) * exp(-trace(U * V**-1) / 2)
-MODELS = {  # each with its verdicts, in the order of the claims; "?" must not be the wrong one, which stands after it
+MODELS = {  # each with its verdicts, in the order of the claims; a dot is for a claim that is not asked
     "matrix normal": (lambda: by_hand(SQUARE), "TT"),
     "the trace turned": (lambda: by_hand(trace(V**-1 * (B - M) * S**-1 * (B - M).T)), "TT"),
     "multiplied out": (lambda: by_hand(EXPANDED), "TT"),
@@ -100,7 +100,7 @@ MODELS = {  # each with its verdicts, in the order of the claims; "?" must not b
     "a covariance that grows with the size": (lambda: Family(B, normal(B, M, d * V, S)), "TF"),
     "exponents swapped": (lambda: by_hand(SQUARE, p / 2, d / 2), "FF"),
     "both exponents from the index": (lambda: by_hand(SQUARE, d / 2, d / 2), "FF"),
-    "the constant of one row": (lambda: by_hand(SQUARE, of_columns=1 / 2), "F?"),
+    "the constant of one row": (lambda: by_hand(SQUARE, of_columns=1 / 2), "F."),
     "a covariance not inverted": (lambda: by_hand(trace(S**-1 * (B - M).T * V * (B - M))), "FF"),
     "inverse Wishart on a dimension": (
         lambda: Family(V, BY_HAND_ON_P / (2 ** (nu_p * p / 2) * multigamma(nu_p / 2, p))),
@@ -194,6 +194,12 @@ def claims_of(model):
     return laws + ["update.conjugate", "update.projective"] * ("prior" in model.spec.laws)
 
 
+def is_cheap_to_recheck(model, claim):
+    """A law of two matrices takes seconds of quadrature. The bundled regression has that done."""
+    law = model.spec.laws.get(claim.partition(".")[0])
+    return not claim.startswith("likelihood") and (law is None or len(law.drawn) == 1)
+
+
 @pytest.mark.parametrize("name", MODELS)
 def test_a_model_is_decided_rightly_and_its_certificates_replay(name):
     build, truths = MODELS[name]
@@ -203,7 +209,7 @@ def test_a_model_is_decided_rightly_and_its_certificates_replay(name):
             outcome = study(model).prover.decide(claim)
             assert outcome.verdict == ("proved" if truth == "T" else "refuted"), (claim, outcome.failure)
             assert replay(stored(outcome.theorem)).verdict == outcome.verdict
-            if truth == "F" or claim.startswith(("family", "update")) and "Wishart" not in name:
+            if is_cheap_to_recheck(model, claim):
                 assert Obligation.of(claim, outcome).rechecked().opinion.objection is None, claim
 
 

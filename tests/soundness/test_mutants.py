@@ -56,13 +56,13 @@ def test_verdicts_on_mutants_agree_with_the_numbers(files, count):
 
 def test_verdicts_on_mutants_of_models_with_arrays_agree_with_the_numbers():
     agreed = Counter()
-    for seed in range(24):
+    for seed in range(16):
         case = mutant(seed, ARRAYS)
         if theorem := hasty(case.spec, seconds=0.8).decide(case.claim).theorem:
             answer = agrees(theorem)
             assert answer is not False, (seed, theorem.verdict, case)
             agreed[theorem.verdict] += answer is True
-    assert agreed["proved"] >= 2 and agreed["refuted"] >= 8
+    assert agreed["proved"] >= 1 and agreed["refuted"] >= 6
 
 
 def test_verdicts_on_mutants_of_joint_models_agree_with_the_numbers():

@@ -56,6 +56,10 @@ class Process(Immutable, Generic[B, Index]):
         if generated.system not in self.systems:
             own = f"a {type(self).__name__} is for {self.systems[0]}"
             raise ValueError(f"{generated.name} lives on {generated.system}; {own}")
+        if generated.has_axes:
+            raise ValueError(
+                f"{generated.name} has matrices of several sizes, which a process does not take: use a Posterior"
+            )
         generated.require_atoms(self.of_atoms)
         generated.require("a process", "likelihood.projective", "prior.projective")
         if self.coarsens:

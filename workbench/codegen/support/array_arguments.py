@@ -65,8 +65,7 @@ class _ArrayArguments:
             is_empty = array.shape == (0,) and len(shape) > 0 and array.shape != shape
             array = array.reshape(0, *shape) if is_empty else np.broadcast_to(array, array.shape or shape)
             if not shape:
-                limits = ends(lambda formula: _at_precision(formula, self.fixed, np.float64, None)[0].item(), name)
-                array = _check(name, array, 0, 1, **limits)
+                array = _check(name, array, 0, 1, **ends(self._evaluated, name))
             else:
                 array = _check(name, array, 0, 3) if self._is_real(name) else _definite(name, array)
             has_rows = array.ndim > len(shape)
@@ -75,6 +74,18 @@ class _ArrayArguments:
         counts = {name: len(rows) for name, rows in self.by_row.items()}
         if len(set(counts.values())) > 1:
             raise ValueError(f"the arguments have different numbers of rows: {counts}")
+
+    def _evaluated(self, formula: Callable) -> float:
+        return _at_precision(formula, self.fixed, np.float64, None)[0].item()
+
+    def intervals(self, names: Iterable[str], ends: Callable) -> dict[str, tuple[float, float]]:
+        """The ends of those of the variables that are real numbers or vectors."""
+        limits = {name: ends(self._evaluated, name) for name in names if len(self.shape(name)) < 2}
+        return {
+            name: (own.get("above", own.get("at_least", -np.inf)), own.get("below", own.get("at_most", np.inf)))
+            for name, own in limits.items()
+            if not own.get("whole")
+        }
 
     @property
     def rows(self) -> int:

@@ -17,9 +17,9 @@ _TOO_LARGE = "the sums of products of the data are too large for float64"
 
 
 def _slices(table: Array, bits: int) -> Iterator[tuple[Array, Array]]:
-    """Whole numbers of so many bits, with a power of two for each column. Together they add up to the table."""
+    """Whole numbers of so many bits, with a power of two for each row. Together they add up to the table."""
     while table.any():
-        exponents = np.frexp(abs(table).max(0))[1] - bits
+        exponents = np.frexp(abs(table).max(1, keepdims=True))[1] - bits
         whole = np.trunc(np.ldexp(table, -exponents))
         yield whole, exponents
         table = table - np.ldexp(whole, exponents)
@@ -46,9 +46,10 @@ def _exact_products(left: Array, right: Array, weights: Array) -> tuple[Array, .
         rows = slice(start, start + _SLICED_ROWS)
         is_plain = (weights[rows] == 1).all()
         bits = 20 if is_plain else 13
-        counts = [(1.0, 0)] if is_plain else _slices(weights[rows, None], bits)
-        for (w, power), (a, of_rows) in itertools.product(counts, _slices(left[rows], bits)):
-            powers = power + of_rows[:, None]
-            parts += [np.ldexp((w * a).T @ b, powers + of_columns) for b, of_columns in _slices(right[rows], bits)]
+        counts = [(1.0, 0)] if is_plain else _slices(weights[None, rows], bits)
+        firsts, seconds = (list(_slices(table[rows].T.copy(), bits)) for table in (left, right))
+        for (w, power), (a, of_rows) in itertools.product(counts, firsts):
+            weighted = w * a
+            parts += [np.ldexp(weighted @ b.T, power + of_rows + of_columns.T) for b, of_columns in seconds]
         parts = list(_exact_total(parts)) if len(parts) > 400 else parts
     return _exact_total(parts)

@@ -10,7 +10,7 @@ from workbench.syntax.errors import ModelError
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.atoms_on_plates import refuse_ignored_branches
 from workbench.syntax.joint.claims import Claim, Conditional, Seating, formulas_of
-from workbench.syntax.joint.from_pairs import Plating, changed
+from workbench.syntax.joint.from_pairs import NO_ARRAYS, Plating, changed
 from workbench.syntax.joint.model import JointSpec, JointVariable, by_role
 from workbench.syntax.joint.well_formed import check_declarations, check_formula
 from workbench.syntax.spec import Law, Variable
@@ -29,8 +29,10 @@ def joint_spec(
 ) -> JointSpec:
     """The model of these laws, with its declarations and densities checked, but not how the families fit together."""
     found = declared_with(used)
+    if any(isinstance(symbol.meaning, Variable) and symbol.meaning.domain.axes for symbol in found):
+        raise ModelError(NO_ARRAYS)
     owners = list(dict.fromkeys(symbol.owner for symbol in found if symbol.owner is not None))
-    systems = [owner.name for owner in owners if not isinstance(owner, OnPlates)]
+    systems = [owner.name for owner in owners if not isinstance(owner, OnPlates) and owner.is_indexed]
     if len(systems) > 1:
         raise ModelError("a model uses two index systems; make D once")
     plating = Plating()

@@ -19,6 +19,7 @@ def domains(model: Generated, values: Mapping[str, Any], size: int | None) -> En
             f"the module of {model.name} does not give its domains: write it anew with `workbench generate`"
         )
     matrices = [name for name in model.having("hyperparameter") if model.axes(name) == 2]
+    matrices = [name for name in matrices if model.variables[name].get("definite", not model.has_axes)]
     return model.call("domains", [], values, size=size) | dict.fromkeys(matrices)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 
 from workbench.syntax import terms as t
+from workbench.syntax.arrays import has_arrays
 from workbench.syntax.errors import ModelError
 from workbench.syntax.joint import plated as p
 from workbench.syntax.joint.model import JointSpec, JointVariable, Plate, by_role, labels_of
@@ -12,6 +13,7 @@ from workbench.syntax.terms import Term
 
 COORDINATES, ITEMS = "D", "N"  # the names of the plates that an ordinary model gets
 ORDERED_SYSTEMS = ("Prefixes", "Permutations", "Rankings", "Trees")
+NO_ARRAYS = "a joint model, a mixture and a claim of your own have no real matrix and no Dimension"
 
 
 def blocks_of(partition: str) -> str:
@@ -87,6 +89,8 @@ def changed(domain: Domain, change: Callable[[Term], Term]) -> Domain:
 
 def plating_of(spec: Spec, *further: Term) -> tuple[Plating, tuple[Plate, ...]]:
     """The plates of an ordinary model. Its coordinates are one, unless it or the further terms use matrices."""
+    if has_arrays(spec):
+        raise ModelError(NO_ARRAYS)
     if spec.system == "SetPartitions":
         sizes = next((variable.name for variable in spec.variables if variable.code == "blocks"), "")
         if not sizes:
@@ -121,6 +125,8 @@ def mixture(partition: Spec, component: Spec) -> JointSpec:
 
     A variable of the partition's law whose name the component has too gets "_z" after it.
     """
+    if has_arrays(component):
+        raise ModelError(NO_ARRAYS)
     if partition.system != "SetPartitions":
         raise ModelError("the first argument of Mixture is a law on SetPartitions, such as 'chinese_restaurant'")
     if "prior" not in component.laws:
