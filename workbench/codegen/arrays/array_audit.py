@@ -115,7 +115,8 @@ class ArrayProbing:
         yield overlap("sample_prior", parameters, log_prior, before, after)
         drawn = parameters(after)
         if self.has("sample_likelihood", "log_likelihood"):
-            two = [before | {name: draws[k] for name, draws in drawn._asdict().items()} for k in (0, 1)]
+            values = {name: (draws[0], 0.7 * draws[0] + 0.3 * draws[1]) for name, draws in drawn._asdict().items()}
+            two = [before | {name: pair[k] for name, pair in values.items()} for k in (0, 1)]  # near, so they overlap
             yield overlap(
                 "sample_likelihood",
                 lambda given: self.call("sample_likelihood", _DRAWS, given=given, rng=rng),
