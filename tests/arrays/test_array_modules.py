@@ -232,7 +232,7 @@ def test_probes_outside_the_audit_s_regions_are_all_right():
 def test_the_audit_finds_planted_faults():
     text = Path(regression.__file__).read_text(encoding="utf-8")
     spec = load("multivariate_regression").spec
-    faults = {"xp.log_det(t": "xp.trace(t", "@ _transposed(columns)": "@ _transposed(columns) * 3"}
+    faults = {"xp.log_det(t": "xp.trace(t", "@ _transposed(columns)": "@ _transposed(columns) * 1.5"}
     for old, new in faults.items():
         text = text.replace(old, new)
-    assert {"log_evidence", "log_predictive", "sample_likelihood"} <= set(array_faults(spec, text))
+    assert {"log_evidence", "log_predictive", "sample_prior", "sample_likelihood"} <= set(array_faults(spec, text))

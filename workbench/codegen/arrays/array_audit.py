@@ -13,7 +13,7 @@ from flint import fmpq
 
 from workbench.audit.numbers.arithmetic import Number
 from workbench.audit.numbers.effort import Unsure
-from workbench.audit.spaces.coordinate_ranges import projected
+from workbench.audit.spaces.coordinate_ranges import keys, projected
 from workbench.audit.spaces.expansion import Assignment
 from workbench.codegen.arrays.array_formulas import ArrayFormulas
 from workbench.codegen.lower.identifiers import Names
@@ -106,29 +106,50 @@ class ArrayProbing:
         before = self.common | first
         after = before | self.call("update", self.x, weights=[0.3] * len(self.sample.rows))._asdict()
 
-        def parameters(given: Mapping[str, Any]) -> Any:
-            return self.call("sample_prior", _DRAWS, given=given, rng=rng)
-
-        def log_prior(draws: Any, given: dict[str, Any]) -> Any:
-            return self.call("log_prior", given=given | draws._asdict())
-
-        yield overlap("sample_prior", parameters, log_prior, before, after)
-        drawn = parameters(after)
+        drawn = self.call("sample_prior", _DRAWS, given=after, rng=rng)
+        yield self._stretched(
+            "sample_prior",
+            self.spec.in_order(self.of.latent),
+            lambda: self.call("sample_prior", _DRAWS, given=after, rng=rng),
+            lambda draws: self.call("log_prior", given=after | dict(zip(drawn._fields, draws, strict=True))),
+        )
         if self.has("sample_likelihood", "log_likelihood"):
-            values = {name: (draws[0], 0.7 * draws[0] + 0.3 * draws[1]) for name, draws in drawn._asdict().items()}
-            two = [before | {name: pair[k] for name, pair in values.items()} for k in (0, 1)]  # near, so they overlap
-            yield overlap(
-                "sample_likelihood",
-                lambda given: self.call("sample_likelihood", _DRAWS, given=given, rng=rng),
-                lambda x, given: self.call("log_likelihood", x, given=given),
-                *two,
-            )
+            given, several = after | {name: draws[0] for name, draws in drawn._asdict().items()}, self.of.observed[1:]
+
+            def observations() -> Sequence[Any]:
+                draws = self.call("sample_likelihood", _DRAWS, given=given, rng=rng)
+                return draws if several else [draws]
+
+            def log_likelihood(draws: Sequence[Any]) -> Any:
+                return self.call("log_likelihood", tuple(draws) if several else draws[0], given=given)
+
+            yield self._stretched("sample_likelihood", self.of.observed, observations, log_likelihood)
         for draws, cut in (
             zip(drawn, self.call("quantile", 0.2, given=after), strict=True) if self.has("quantile") else ()
         ):
             is_off = abs((draws < cut).mean(0) - 0.2) > 6.5 * np.sqrt(0.16 / _DRAWS)
             if not np.isnan(cut).all():
                 yield Probe("quantile", "wrong" if is_off.any() else "right", "it disagrees with the draws")
+
+    def _stretched(
+        self, function: str, names: Sequence[str], draw: Callable[[], Sequence[Any]], log_density: Callable[[Any], Any]
+    ) -> Probe:
+        """Compare a law with itself stretched: a real array about its mean, and a positive variable about 0."""
+        variables, first = [self.spec[name] for name in names], draw()
+        is_real = [variable.shape != "scalar" and variable.domain.kind == "real" for variable in variables]
+        centres = [draws.mean(0) * real for draws, real in zip(first, is_real, strict=True)]
+        entries = len(keys(self.point, names))
+
+        def moved(draws: Sequence[Any], factor: float) -> list[Any]:
+            return [centre + factor * (each - centre) for each, centre in zip(draws, centres, strict=True)]
+
+        return overlap(
+            function,
+            lambda law: moved(draw(), law["stretch"]),
+            lambda draws, law: log_density(moved(draws, 1 / law["stretch"])) - entries * np.log(law["stretch"]),
+            {"stretch": 1.0},
+            {"stretch": 1.25},
+        )
 
 
 def _judged(function: str, found: Callable[[], Sequence[Any]], right: Sequence[Any], floor: float = 0) -> Probe:
