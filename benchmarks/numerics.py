@@ -86,6 +86,7 @@ def predictive():
             f"normal, {count:,}": (
                 lambda: peer.normal_predictive(distribution=nig).dist.logpdf(y),
                 lambda: normal.log_predictive(y, m=0.5, kappa=11.0, a=6.0, b=7.0),
+                lambda: scalar_student(y, 0.5, 2 * 7.0 * 12 / 11, 12),
             ),
             f"Bernoulli, {count:,}": (
                 lambda: peer.bernoulli_beta_predictive(distribution=beta).dist.logpmf(z),
@@ -118,6 +119,20 @@ def predictive():
 
     at(1)
     at(1_000_000)
+
+
+def scalar_student(values, centre, spread, freedom):
+    """In blocks and in place, and with the plain log, which is faster than log1p."""
+    power, logs = (freedom + 1) / 2, np.empty(len(values))
+    constant = math.lgamma(power) - math.lgamma(freedom / 2) - math.log(math.pi * spread) / 2
+    for first in range(0, len(values), BLOCK):
+        part = np.subtract(values[first : first + BLOCK], centre, out=logs[first : first + BLOCK])
+        part *= part
+        part += spread
+        np.log(part, out=part)
+        part *= -power
+        part += constant + power * math.log(spread)
+    return logs
 
 
 def student(rows, centre, spread, freedom):
@@ -249,7 +264,7 @@ def permutations():
             lambda: moved_by_loop(rows),
             lambda: -1 - cayley.update(rows, lam=2, gamma=-1).gamma,
             target,
-            4,
+            7,
         )
 
     contest(100_000, 10, 50)

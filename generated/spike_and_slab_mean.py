@@ -770,7 +770,7 @@ def group_summary(
     v = _scalar("v", v, count, above=0)
 
     def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -(mu_value - m) ** 2 / 2 / v
+        return -((mu_value - m) ** 2) / 2 / v
 
     t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
     mu_law = _WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w))
@@ -790,7 +790,7 @@ def group_sample(
     rng = np.random.default_rng(rng)
 
     def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -(mu_value - m) ** 2 / 2 / v
+        return -((mu_value - m) ** 2) / 2 / v
 
     t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
     mu = _draw(_WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w)), rng, (*leading, 1), "mu")
@@ -885,7 +885,7 @@ def _marginals(*, w: Array, m: Array, v: Array) -> list[tuple[Any, tuple[int, ..
     v = _scalar("v", v, above=0)
 
     def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -(mu_value - m) ** 2 / 2 / v
+        return -((mu_value - m) ** 2) / 2 / v
 
     t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
     mu_law = _WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w))
@@ -902,7 +902,7 @@ def _draw_parameters(
     rng = np.random.default_rng(rng)
 
     def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -(mu_value - m) ** 2 / 2 / v
+        return -((mu_value - m) ** 2) / 2 / v
 
     t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
     mu = _draw(_WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w)), rng, (*leading, 1), "mu")

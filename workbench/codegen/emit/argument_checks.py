@@ -196,7 +196,8 @@ class Block:
         If its value is guarded, `unguarded` is that value as plain code, which shows the work done for each row.
         """
         parameters = [(self.arguments.rows.form, "_Rows"), *((array.form, "Array") for array in self.arrays)]
-        function = e.closure(wish, parameters, [*self.checks(lines[0].value), *lines], returns)
+        checks = [check for check in self.checks(lines[0].value) if not _is_checked_by_counting(check, lines)]
+        function = e.closure(wish, parameters, [*checks, *lines], returns)
         by_row = [node for node in (unguarded or function).walk(set()) if node.free & function.local]
         width = min(coding.width for coding in self.arguments.codings.values())
         width *= _NODES ** max(map(_depth, by_row), default=0)
@@ -204,6 +205,15 @@ class Block:
             size = self.arguments.size
             return function, {"width": size if width <= 1 else e.binary(text(width), "*", size)}
         return function, {"width": text(width)} if width != 1 else {}
+
+
+def _is_checked_by_counting(check: Line, lines: list[Line]) -> bool:
+    """Whether the line checks labels that are only counted, and first of all, by a routine that checks them itself."""
+    if not (check.value and check.value.op == "_labels" and lines[0].value):
+        return False
+    labels = check.value.arguments[1]
+    first, *later = ([n for n in line.value.walk(set()) if labels in n.arguments] for line in lines if line.value)
+    return bool(first) and all(node.op == "_label_counts" for uses in (first, *later) for node in uses)
 
 
 @cache

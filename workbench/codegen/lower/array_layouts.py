@@ -90,7 +90,7 @@ class Labels(Coding):
 
     def read(self, label: Expr, block: Expr, first: Expr, size: Expr) -> Data:
         def counts(rows: Expr) -> dict[int, Expr]:
-            ones = call("_label_counts", block, rows, size)
+            ones = call("_label_counts", label, block, rows, size)
             return {1: ones, 0: call("_others", ones)}
 
         return Data(call("_one_hot", block, size), labels=block, counts=counts)

@@ -24,6 +24,8 @@ def _others(weights: Array) -> Array:
 
 
 def _dot(left: Array, right: Array) -> Array:
+    if left is right and np.shape(left)[:-1] == (1,):  # one row, for which einsum is slow to start
+        return left @ left.T
     return np.asarray(np.einsum("...j,...j->...", left, right))[..., None]
 
 

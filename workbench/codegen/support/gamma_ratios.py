@@ -110,4 +110,6 @@ def _log_multigamma(argument: Array, size: int) -> Array:
 
 def _log_multirising(start: Array, steps: Array, size: int) -> Array:
     """log Gamma_size(start + steps) - log Gamma_size(start)."""
+    if isinstance(steps, float) and steps == 0.5:  # the ratios then cancel in pairs
+        return _log_rising(start - (size - 1) / 2, size / 2)
     return _sum(_log_rising(start - np.arange(0, size / 2, 0.5), steps))

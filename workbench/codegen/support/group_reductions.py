@@ -74,14 +74,18 @@ def _group_total(values: Array, rows: _GroupedRows) -> Array:
     return _sums_by_group(values, rows)
 
 
-def _group_label_counts(labels: Array, rows: _GroupedRows, size: int) -> Array:
+def _group_label_counts(name: str, labels: Array, rows: _GroupedRows, size: int) -> Array:
+    return _counts_by_group(_labels(name, labels, rows.first, size), rows, size)
+
+
+def _counts_by_group(labels: Array, rows: _GroupedRows, size: int) -> Array:
     cells = rows._replace(groups=rows.groups * size + labels[:, 0], n=np.empty(len(rows.n) * size))
     weights = np.ones(rows.length, bool) if rows.weights is None else rows.weights
     return _sums_by_group(weights[:, None], cells).reshape(-1, size)
 
 
 def _group_turn_counts(cells: Array, rows: _GroupedRows, size: int) -> tuple[Array, Array]:
-    counts = _group_label_counts(_leaves(cells[:, 0], size)[:, None], rows, 2 * size + 2)
+    counts = _counts_by_group(_leaves(cells[:, 0], size)[:, None], rows, 2 * size + 2)
     for level in range(size.bit_length(), 0, -1):
         start, stop = 1 << (level - 1), min(1 << level, size + 1)
         counts[:, start:stop] = counts[:, 2 * start : 2 * stop : 2] + counts[:, 2 * start + 1 : 2 * stop : 2]

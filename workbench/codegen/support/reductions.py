@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.codegen.support.inputs import _EXACT, Array, _array, _check, _float, _unsigned_max
+from workbench.codegen.support.inputs import _EXACT, _INDEX, Array, _array, _check, _float, _labels, _unsigned_max
 
 _BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
+_IN_CACHE = 1 << 15  # labels, which `bincount` reads twice
 
 
 class _Rows(NamedTuple):
@@ -53,6 +54,8 @@ def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array
 
 def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
+    if len(arrays[0]) == 1:
+        return np.array(formula(_ALL_ROWS, *arrays), float).ravel()
     result = np.empty((len(arrays[0]), 1))
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
@@ -126,12 +129,16 @@ def _count_true(flags: Array) -> Array:
     return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
 
 
-def _label_counts(labels: Array, rows: _Rows, size: int) -> Array:
-    if rows.weights is None and size <= 128 and len(labels) > 1 << 16 and len(labels) % 2 == 0:
-        pairs = np.bincount(labels[:, 0].astype(np.uint8).view("<u2"), minlength=256 * size)  # two labels at a time
-        table = pairs.reshape(size, 256)[:, :size]
-        return _float(table.sum(0) + table.sum(1))
-    return _float(np.bincount(labels[:, 0], rows.weights, size))
+def _label_counts(name: str, labels: Array, rows: _Rows, size: int) -> Array:
+    """The weight of each label. Labels are checked here, where counting them has mostly done that already."""
+    if rows.weights is None and labels.dtype is _INDEX and size <= _IN_CACHE // 8:
+        try:
+            parts = [np.bincount(labels[k : k + _IN_CACHE, 0], None, size) for k in range(0, len(labels), _IN_CACHE)]
+            if all(len(part) == size for part in parts):
+                return _float(sum(parts, np.zeros(size, np.intp)))
+        except (ValueError, MemoryError):  # a label is negative, or huge
+            pass
+    return _float(np.bincount(_labels(name, labels, rows.first, size)[:, 0], rows.weights, size))
 
 
 def _per_row(values: Array, rows: Any) -> Array:
