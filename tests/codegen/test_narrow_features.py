@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from models.zoo import compiled
 from models.zoo.parts import n, normal, scalars, total
-from sympy import Abs, And, Eq, Max, Piecewise, exp
+from sympy import Abs, And, Eq, Interval, Max, Piecewise, exp, oo
 
-from workbench import Count, Family, Model, Positive, Real, scalar
+from workbench import Count, Family, Levy, Model, Partitions, Poisson, Positive, Real, scalar
 from workbench.codegen import module_source
 
 x, mu, c, pull = scalars("x mu c pull", Real)
@@ -63,3 +63,15 @@ def test_far_counts_that_a_condition_singles_out(kind):
     weights *= np.r_[near, special] + 1
     wanted = np.average(np.r_[near, special], weights=weights)
     assert module.mean(far=123_457, rate=1e-4, width=1).k == pytest.approx(wanted, rel=1e-6)
+
+
+def test_a_narrow_box_in_a_levy_density():
+    D, s, b = Partitions(), scalar("s", Positive), scalar("b", Positive)
+    i, counts, jumps, a = D.i, D.vector("counts", Count), D.vector("jumps", Interval(0, oo)), D.vector("a", Positive)
+    intensity = a[i] * exp(-b * s) * (1 / s + box(Abs(s - c) < width / 2))
+    likelihood = Family(counts, D.prod(Poisson(counts[i], s)))
+    module = compiled(module_source(Model(likelihood, Levy(jumps, s, intensity), {b: b + n}).spec))
+    atoms = module.posterior([[1]], a=[1], b=1, c=0.7317, width=1e-7)
+    in_box = 0.7317 * math.exp(-2 * 0.7317)
+    assert atoms.mean() == pytest.approx([(1 / 4 + 0.7317 * in_box) / (1 / 2 + in_box)], rel=1e-6)
+    assert atoms.new_atoms() == pytest.approx([math.log(1.5) + math.exp(-2 * 0.7317) * -math.expm1(-0.7317)], rel=1e-6)
