@@ -19,7 +19,7 @@ from workbench.codegen.arrays.array_formulas import ArrayFormulas
 from workbench.codegen.lower.identifiers import Names
 from workbench.codegen.verify.exact_answers import Sample, settled
 from workbench.codegen.verify.hard_points import Drawing, Region, as_float, empty_point
-from workbench.codegen.verify.module_audit import BUILT_ON, HARD, ORDINARY, loaded
+from workbench.codegen.verify.module_audit import BUILT_ON, HARD, ORDINARY, UNEVEN, loaded
 from workbench.codegen.verify.probing import Probe
 from workbench.codegen.verify.sampler_probes import overlap
 from workbench.syntax.arrays import dimensions, whole
@@ -41,7 +41,7 @@ class ArrayProbing:
         own = self.of.observed + self.of.varying
         self.point = point.having(drawing.values(point, {v.name for v in spec.variables} - {*own, *dimensions(spec)}))
         values = [drawing.values(self.point, own) for _ in range(rows)]
-        self.sample = Sample(self.point, values, [drawing.weight() for _ in values])
+        self.sample = Sample(self.point, values, drawing.weights(rows))
         self.common = self._arrays(self.point, spec.in_order(name for name, _ in self.point.values))
         by_row = [self._arrays(self.point.having(row), own) for row in values]
         stacked = {name: np.array([row[name] for row in by_row]) for name in by_row[0]}
@@ -177,7 +177,7 @@ def array_faults(spec: Spec, source: str) -> dict[str, str]:
     """The functions of a module that give a wrong number, or are built on one that does, each with the evidence."""
     found: dict[str, str] = {}
     with np.errstate(all="ignore"):
-        for probe in array_probes(spec, loaded(source), (ORDINARY, *HARD), random.Random(0)):
+        for probe in array_probes(spec, loaded(source), (ORDINARY, *HARD, UNEVEN), random.Random(0)):
             for function in (probe.function, *BUILT_ON.get(probe.function, ())) if probe.outcome == "wrong" else ():
                 found.setdefault(function, f"{probe.function} failed its audit: {probe.detail}")
     return found

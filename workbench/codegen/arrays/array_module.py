@@ -31,7 +31,7 @@ class _Field:
     """Of the statistic."""
 
     name: str
-    for_evidence: bool = False
+    is_optional: bool = False
 
 
 def array_source(spec: Spec, provenance: Provenance, withheld: Mapping[str, str] | None = None) -> str:
