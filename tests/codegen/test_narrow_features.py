@@ -67,9 +67,9 @@ def test_far_counts_that_a_condition_singles_out(kind):
 
 def test_a_narrow_box_in_a_levy_density():
     D, s, b = Partitions(), scalar("s", Positive), scalar("b", Positive)
-    i, counts, jumps, a = D.i, D.vector("counts", Count), D.vector("jumps", Interval(0, oo)), D.vector("a", Positive)
+    i, counts, jumps, a = D.i, scalar("counts", Count), D.vector("jumps", Interval(0, oo)), D.vector("a", Positive)
     intensity = a[i] * exp(-b * s) * (1 / s + box(Abs(s - c) < width / 2))
-    likelihood = Family(counts, D.prod(Poisson(counts[i], s)))
+    likelihood = Family(counts, Poisson(counts, s))
     module = compiled(module_source(Model(likelihood, Levy(jumps, s, intensity), {b: b + n}).spec))
     atoms = module.posterior([[1]], a=[1], b=1, c=0.7317, width=1e-7)
     in_box = 0.7317 * math.exp(-2 * 0.7317)
