@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sympy import Interval, gamma, oo, pi, trace
+from sympy import Interval, beta, gamma, oo, pi, trace
 
 from workbench import (
     LKJ,
@@ -47,6 +47,16 @@ def test_lkj_is_normalized_and_projective_only_if_eta_moves(tmp_path):
 def test_the_published_constant_is_right():
     constant = D.prod(pi ** (k / 2) * gamma(eta + (D.size - 1 - k) / 2) / gamma(eta + (D.size - 1) / 2))
     assert verdicts(Family(R, det(R) ** (eta - 1) / constant))[0] == "proved"
+
+
+@pytest.mark.parametrize("j", [k, D.size - k], ids=["rising", "falling"])
+def test_the_constant_by_beta_functions_needs_the_duplication_formula(j):
+    def family(twos):
+        factor = 2 ** (twos * j) * beta(eta + (j - 1) / 2, eta + (j - 1) / 2) ** j
+        return Family(R, det(R) ** (eta - 1) / D.prod(factor, start=2))
+
+    assert verdicts(family(2 * eta - 2 + j)) == ("proved", "refuted")
+    assert verdicts(family(2 * eta - 1 + (j - 1) ** 2))[0] == "refuted"  # which is right up to size 3
 
 
 def test_a_wrong_exponent_is_refuted_and_objected_to():

@@ -12,7 +12,7 @@ from workbench.syntax.statements import Sizes
 
 class CorrelationProver(Prover):
     def proofs(self, claim: str, sizes: Sizes) -> Rules:
-        yield PowerOfDeterminant()
+        yield from (PowerOfDeterminant(), PowerOfDeterminant(by_induction=True))
 
     def _with_constant(self, role: str) -> Rules:
         yield PowerOfDeterminant(states_constant=True)

@@ -111,6 +111,8 @@ _PURPOSES = {
     "or after the new one. Add the two chances, and compare with its chance when the new item is not there.",
     "mass of the determinant": "That integral is finite if the power is above −1. Multiply it by the density's other "
     "factors.",
+    "the mass stays the same": "For an induction on the size, compare that mass with the one a step coarser. All but "
+    "one factor of each product cancel.",
     "the exponent rises by a half": "Integrating out a row and its column raises the power of the determinant by 1/2. "
     "Compare that with the power at the smaller size.",
     "the density shrinks": "A further coordinate multiplies the density by a factor of at most 1, so the mass is at "

@@ -15,6 +15,7 @@ from workbench.kernel.failures import Unable
 from workbench.kernel.inference import Result, Rule, about
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.proof import Proof
+from workbench.kernel.lemmas.scope import Layout
 from workbench.kernel.lemmas.steps import Infinite, Reduced
 from workbench.kernel.lemmas.views import Reader, View
 from workbench.kernel.normal_form import signs as s
@@ -64,10 +65,14 @@ class PowerOfDeterminant(Rule[AtAllSizes]):
     """A power of the determinant of a correlation matrix has a known mass if its exponent is above -1.
 
     It is projective if that mass is 1, or it lacks its constant, and the exponent rises by 1/2 when a row is deleted.
+
+    With `by_induction`, the mass is found at size 1, and is the same one step coarser. A step leaves one factor of
+    each product, whose gamma functions can then be related, as by the duplication formula.
     """
 
     claims = (NORMALIZED, PROJECTIVE)
     states_constant: bool = False
+    by_induction: bool = False
 
     def reads(self, spec: Spec, claim: str) -> bool:
         return draws_correlations(spec)
@@ -80,9 +85,14 @@ class PowerOfDeterminant(Rule[AtAllSizes]):
 
             def check() -> None:
                 law.converges(view)
-                law.is_mass(view.number(law.density))
+                if not self.by_induction or view.scope.layout.least is None:
+                    law.is_mass(view.number(law.density))
 
             return check
+
+        def keeps_its_mass(reader: Reader) -> Callable[[], None]:
+            view = Declaring(reader, law.parameters)
+            return lambda: law.proof.identity(view.number(law.density), projected(view, "delete").number(law.density))
 
         def rises(reader: Reader) -> Callable[[], None]:
             view = Declaring(reader, law.parameters)
@@ -92,7 +102,11 @@ class PowerOfDeterminant(Rule[AtAllSizes]):
         if claim == PROJECTIVE:
             law.lemma("the exponent rises by a half", rises, tail=1, least=2)
             law.stays_in_domain("parameters project", "delete", law.parameters, {})
-        law.lemma("mass of the determinant", has_its_mass)
+        law.lemma("mass of the determinant", has_its_mass, *[True] * self.by_induction)
+        if self.by_induction:
+            law.proof.lemma("mass of the determinant", Layout(1), has_its_mass)
+            law.lemma("the mass stays the same", keeps_its_mass, tail=1, least=2)
+            law.stays_in_domain("parameters project", "delete", law.parameters, {})
         is_stated = self.states_constant and claim == NORMALIZED and not law.exact
         return Result(Statement(proof.spec, claim, constant=law.density if is_stated else None), EVERY_SIZE)
 
