@@ -40,7 +40,9 @@ def row(path: Path) -> list[str]:
     cells = [f"[{path.stem}](../proofs/{path.name})", "none" if spec.system == "None" else spec.system]
     cells += [code(text(density_of(Notation(spec), role))) for role in spec.laws]
     if "prior" in spec.laws:
-        rules = [code(text(rule)) for rule in update_rules(spec if spec.update else derive(path).spec)]
+        derived = None if spec.update else derive(path)
+        rules = [code(text(rule)) for rule in update_rules(derived.spec if derived else spec)]
+        rules += ["a backward recursion"] * bool(derived and derived.recursion)
         cells.append("<br>".join(["claimed:"] * bool(spec.update) + rules) or "none")
     return [*cells, verdicts(report)]
 

@@ -12,7 +12,7 @@ from workbench.codegen import module_source
 from workbench.codegen.lower.array_layouts import uncoded
 from workbench.codegen.verify.derived_probes import DerivedProbing
 from workbench.codegen.verify.hard_points import Region
-from workbench.codegen.verify.module_audit import loaded, probes_at, probes_of_summaries
+from workbench.codegen.verify.module_audit import as_audited, loaded, probes_at, probes_of_summaries
 from workbench.codegen.verify.module_calls import Calls
 from workbench.codegen.verify.probing import draw_sample
 from workbench.codegen.verify.sampler_probes import of_samplers
@@ -55,9 +55,11 @@ def spec_and_source(name):
     model = MODELS[name]()
     if uncoded(model.spec):
         return None
-    spec = model.spec if name.startswith("zoo/") else derive(model).spec
-    refuted = dict.fromkeys(getattr(model, "refutes", ()), "refuted")
-    return spec, module_source(spec, claims=CLAIMS | refuted)
+    claims = CLAIMS | dict.fromkeys(getattr(model, "refutes", ()), "refuted")
+    if name.startswith("zoo/"):
+        return model.spec, module_source(model.spec, claims=claims)
+    derived = derive(model)
+    return as_audited(derived), module_source(derived.spec, claims=claims, recursion=derived.recursion)
 
 
 def probes_of(spec, source, rng, rounds):

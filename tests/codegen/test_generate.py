@@ -9,6 +9,7 @@ from models.zoo import ZOO, compiled
 
 from workbench import Model, ModelError, derive, load
 from workbench.codegen import generate, obstacle, source
+from workbench.codegen.verify.module_audit import as_audited
 from workbench.generated import why_no_module
 from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, model_files
 from workbench.runtime import load_module
@@ -41,7 +42,7 @@ def test_a_bundled_module_is_fresh_and_right(name):
     fresh = source(model)
     assert path.exists() and path.read_text(encoding="utf-8") == fresh, f"{path.name} is stale: {REFRESH}"
     if isinstance(model, Model) and has_densities(model.spec) and not has_arrays(model.spec):  # others have own tests
-        obeys_the_laws(derive(model).spec, load_module(name))
+        obeys_the_laws(as_audited(derive(model)), load_module(name))
 
 
 def test_every_bundled_module_has_a_model():

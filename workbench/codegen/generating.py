@@ -11,7 +11,7 @@ from workbench.codegen.derive.problem import problem_of
 from workbench.codegen.emit.assembly import MARK, Provenance, emitted, identity_of
 from workbench.codegen.lower.array_layouts import uncoded
 from workbench.codegen.samplers.eligibility import NoSampler, is_sampled
-from workbench.codegen.verify.module_audit import faults
+from workbench.codegen.verify.module_audit import as_audited, faults
 from workbench.files import written_atomically
 from workbench.language.joint.joining import joint_of
 from workbench.language.loading import load
@@ -99,13 +99,14 @@ def source(model: Checkable | str | Path, collapse: Iterable[str] | None = None)
         raise ModelError(f"{model.name}: only the sampler of a joint model has variables to collapse")
     if reason := obstacle(model):
         raise ModelError(f"{model.name}: no code is generated, since {reason}")
-    spec, provenance = derive(model).spec, _provenance(model)
+    derived = derive(model)
+    spec, provenance = derived.spec, _provenance(model)
     if has_arrays(spec):
         text = array_source(spec, provenance)
         return array_source(spec, provenance, wrong) if (wrong := array_faults(spec, text)) else text
-    problem = problem_of(spec)
+    problem = problem_of(spec, derived.recursion)
     text = emitted(spec, problem, provenance)
-    wrong = faults(spec, text)
+    wrong = faults(as_audited(derived), text)
     return emitted(spec, problem, provenance, withheld=wrong) if wrong else text
 
 

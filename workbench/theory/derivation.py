@@ -15,6 +15,7 @@ from workbench.syntax import terms as t
 from workbench.syntax.arrays import has_arrays
 from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import system_of
+from workbench.syntax.recursive_updates import Recursion
 from workbench.syntax.spec import Law, Spec
 from workbench.syntax.statements import Statement
 from workbench.syntax.terms import Term
@@ -39,6 +40,7 @@ class Derivation(Displayed):
     canonical: bool  # whether the prior was derived
     notes: tuple[str, ...] = ()
     partition_law: "PartitionLaw | None" = None  # of a law on set partitions: its predictive rule, and its mean
+    recursion: Recursion | None = None  # the update, where it has no closed form
 
 
 def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> "Derivation | JointDerivation":
@@ -57,7 +59,8 @@ def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> "Derivati
             laws[role] = Law(law.drawn, t.div(law.density, constants[role]))
         elif law.normalize:
             notes.append(f"no closed form was found for the constant of the {role}")
-    update = _update(prover, notes) if "prior" in spec.laws else None
+    found = _update(prover, notes) if "prior" in spec.laws else None
+    update, recursion = (None, found) if isinstance(found, Recursion) else (found, None)
     rules = _plain_rules(spec, update) if update else []
     sums = [part for term in rules for part in t.walk(term) if t.tag(part) in t.OVER_DATA]
     return Derivation(
@@ -70,6 +73,7 @@ def derive(model: Checkable | str | Path, seconds: float = SECONDS) -> "Derivati
         "prior" in spec.laws and "prior" not in work.model.spec.laws,
         tuple(notes),
         _partition_law(work.model, seconds),
+        recursion,
     )
 
 
@@ -103,7 +107,7 @@ def _proved(outcome: Outcome, notes: list[str]) -> Statement | None:
     return outcome.theorem.statement
 
 
-def _update(prover: Prover, notes: list[str]) -> dict[str, Term] | None:
+def _update(prover: Prover, notes: list[str]) -> dict[str, Term] | Recursion | None:
     """The derived update where there is one, since it lets known variables differ by observation; else the claimed."""
     claimed = prover.spec.update
     free = prover if claimed is None else prover_for(replace(prover.spec, update=None), prover.seconds)
@@ -115,7 +119,7 @@ def _update(prover: Prover, notes: list[str]) -> dict[str, Term] | None:
             return claimed
     if proved and proved.recursion:
         notes.append(recursion_in_words(proved.model, proved.recursion))
-        return None
+        return proved.recursion
     if proved is None or proved.update is None:
         notes.append("no update was found that keeps the posterior in the prior's family")
         return None

@@ -43,7 +43,9 @@ def log_evidence(problem: Problem, rules: Rules, location: Location | None) -> T
             ]
             if _vanishes_by_scaling(problem, sides, left, values) or problem.is_zero(dropped):
                 yield ratio(values, partial(_is_free_of, left))
-        yield from (ratio(values) for values in (anchor, _anchor(problem, rules, {})))
+        for values in (anchor, _anchor(problem, rules, {})):
+            if not mentions(t.add(*values.values()), problem.latent):  # as where a domain uses earlier coordinates
+                yield ratio(values)
 
     constants = _constants(problem, rules, anchor)
     for choice in choices():

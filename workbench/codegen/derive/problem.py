@@ -18,6 +18,7 @@ from workbench.codegen.derive.row_sums import Separator, outside_sums, with_know
 from workbench.syntax import terms as t
 from workbench.syntax.counts import all_at_risk
 from workbench.syntax.kinds import has_densities, of_one_atom
+from workbench.syntax.recursive_updates import Recursion
 from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import EYE, ONE, SIZE, ZERO, Term
 
@@ -26,9 +27,11 @@ class Problem:
     """The result of the first stage: a model's update as tidy `rules`, and what may be asked about its densities.
 
     `varying` are the known variables that may differ by observation. The rules are proved to allow for that.
+    An update that is a `recursion` has no rules.
     """
 
-    def __init__(self, spec: Spec, may_vary: bool = True) -> None:
+    def __init__(self, spec: Spec, may_vary: bool = True, recursion: Recursion | None = None) -> None:
+        self.recursion = recursion
         spec = _with_parameters_in_sight(spec)
         self.spec, self.signs = spec, Signs(spec)
         self.observed, self.latent = spec.laws["likelihood"].drawn, spec.laws["prior"].drawn
@@ -124,8 +127,10 @@ class Problem:
         return tidy(substitute(tidy(term), ones))
 
 
-def problem_of(spec: Spec) -> Problem:
+def problem_of(spec: Spec, recursion: Recursion | None = None) -> Problem:
     """For a prior with a Levy density, it is that of one atom's jump."""
+    if recursion:
+        return Problem(spec, may_vary=False, recursion=recursion)
     return Problem(spec) if has_densities(spec) else Problem(of_one_atom(all_at_risk(spec)), may_vary=False)
 
 
@@ -156,6 +161,11 @@ def inside(variable: Variable) -> Term:
         return EYE
     if domain.total:
         return t.mul(domain.total, ("eq", t.INDEX, ONE)) if domain.discrete else t.div(domain.total, SIZE)
+    earlier = t.fold("sum", variable.term, ONE, t.sub(t.INDEX, ONE))
+    if not domain.discrete and domain.low == ZERO and domain.high and variable.name in t.names(domain.high):
+        length = tidy(t.add(domain.high, earlier))
+        if t.number(length):  # the pieces of a stick
+            return t.div(length, t.add(SIZE, ONE))
     if domain.low and domain.high:
         return domain.low if domain.discrete else t.div(t.add(domain.low, domain.high), t.num(2))
     return t.add(domain.low, ONE) if domain.low else t.sub(domain.high, ONE) if domain.high else ZERO

@@ -14,6 +14,7 @@ from workbench.codegen.derive.dependence import structure
 from workbench.codegen.derive.problem import Problem, problem_of
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.emit.atom_functions import Atoms
+from workbench.codegen.emit.chain_functions import ChainInference
 from workbench.codegen.emit.copied_support import support_for
 from workbench.codegen.emit.domain_functions import Domains
 from workbench.codegen.emit.door import DOOR
@@ -29,6 +30,7 @@ from workbench.codegen.lower.identifiers import Names
 from workbench.syntax.counts import at_risk
 from workbench.syntax.errors import ModelError
 from workbench.syntax.kinds import has_densities, system_of
+from workbench.syntax.recursive_updates import Recursion
 from workbench.syntax.spec import ADD, Spec, Variable
 
 MARK = "# Written by `workbench generate`. Change the model, not this file."
@@ -60,11 +62,12 @@ def module_source(
     title: str = "",
     claims: Mapping[str, str] | None = None,
     stated: Spec | None = None,
+    recursion: Recursion | None = None,
 ) -> str:
     """The module for a spec with a likelihood, a prior and an update. `generate` checks and audits; this does not."""
-    if set(spec.laws) != set(_ROLES) or spec.update is None:
+    if set(spec.laws) != set(_ROLES) or (spec.update is None and recursion is None):
         raise ModelError(f"{name}: code is generated from a likelihood, a prior and an update")
-    return emitted(spec, problem_of(spec), Provenance(name, title, dict(claims or {}), {}, stated or spec))
+    return emitted(spec, problem_of(spec, recursion), Provenance(name, title, dict(claims or {}), {}, stated or spec))
 
 
 def emitted(spec: Spec, problem: Problem, provenance: Provenance, withheld: Mapping[str, str] | None = None) -> str:
@@ -74,7 +77,7 @@ def emitted(spec: Spec, problem: Problem, provenance: Provenance, withheld: Mapp
     try:
         arguments = Arguments(problem, names)
         sections = (
-            _sections(arguments, claims)
+            _sections(arguments, spec, claims)
             if plain
             else [Atoms(arguments, at_risk(spec)), Projecting(arguments, data=False)]
         )
@@ -105,10 +108,13 @@ def emitted(spec: Spec, problem: Problem, provenance: Provenance, withheld: Mapp
     )
 
 
-def _sections(arguments: Arguments, claims: dict[str, str]) -> list[Section]:
-    inference = Inference(arguments, [role for role in _ROLES if claims.get(f"{role}.normalized") == "refuted"])
+def _sections(arguments: Arguments, spec: Spec, claims: dict[str, str]) -> list[Section]:
+    recursion = arguments.problem.recursion
+    refuted = [role for role in _ROLES if claims.get(f"{role}.normalized") == "refuted"]
+    inference = ChainInference(arguments, refuted, spec, recursion) if recursion else Inference(arguments, refuted)
     simulation = Simulation(arguments, [role for role in _ROLES if claims.get(f"{role}.projective") == "proved"])
-    return [inference, Projecting(arguments), simulation, Readings(arguments), Grouped(inference, simulation)]
+    groups = [] if recursion else [Grouped(inference, simulation)]
+    return [inference, Projecting(arguments), simulation, Readings(arguments), *groups]
 
 
 @cache

@@ -2,12 +2,14 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from workbench.codegen.emit.argument_checks import Arguments
 from workbench.codegen.lower.code_graph import WIDTH
 from workbench.language.rendering import Renderer
 from workbench.syntax import terms as t
 from workbench.syntax.kinds import form_of, formula_of, has_densities
+from workbench.syntax.recursive_updates import Recursion
 from workbench.syntax.spec import Spec, Variable
 from workbench.syntax.terms import Term
 
@@ -16,21 +18,28 @@ _OF_ATOMS = "shape (n, atoms), with a column for each atom that some observation
 
 
 def header(spec: Spec, arguments: Arguments, title: str, claims: Mapping[str, str], bases: Mapping[str, str]) -> str:
-    return framed(spec, _arguments(spec, arguments, Renderer(spec)), title, claims, bases)
+    lines = _arguments(spec, arguments, Renderer(spec))
+    return framed(spec, lines, title, claims, bases, arguments.problem.recursion)
 
 
 def framed(
-    spec: Spec, arguments: Iterable[str], title: str, claims: Mapping[str, str], bases: Mapping[str, str]
+    spec: Spec,
+    arguments: Iterable[str],
+    title: str,
+    claims: Mapping[str, str],
+    bases: Mapping[str, str],
+    recursion: Recursion | None = None,
 ) -> str:
     """The header around a line for each argument."""
     render, groups = Renderer(spec), dict[str, list[str]]()
     for claim, verdict in claims.items():
         groups.setdefault(verdict.capitalize() + _BASES.get(bases.get(claim, ""), ""), []).append(claim)
     verdicts = [prose(f"{heading}: {', '.join(members)}.", "") for heading, members in groups.items()]
+    updates = _links(spec, recursion) if recursion else _updates(spec, render)
     paragraphs = [
         prose(title, ""),
         _listed(_laws(spec, render)),
-        f"After {render.sample_size} observations:\n{_listed(_updates(spec, render))}",
+        f"After {render.sample_size} observations:\n{_listed(updates)}",
         f"Arguments:\n{_listed(arguments)}",
         *verdicts,
         "The formulas are what was checked. This code is tested against them, not proved.",
@@ -52,6 +61,15 @@ def _updates(spec: Spec, render: Renderer) -> Iterator[str]:
         whole = t.tag(rule) == "entry"
         target = name if whole or spec[name].shape != "vector" else render(spec[name].term)
         yield f"{target} -> {render(t.argument(rule) if whole else rule)}"
+
+
+def _links(spec: Spec, recursion: Recursion) -> Iterator[str]:
+    render = Renderer(replace(spec, variables=(*spec.variables, *recursion.carried)))
+    carried = " and ".join(str(render(variable.term)) for variable in recursion.carried)
+    yield f"From the last position to the first, with {carried} at 0 there:"
+    steps = {"take in the data": recursion.absorbed, "update": recursion.update, "pass back": recursion.passed}
+    for words, rules in steps.items():
+        yield from (f"{words}: {render(t.at(name))} -> {render(rule)}" for name, rule in rules.items())
 
 
 def _arguments(spec: Spec, arguments: Arguments, render: Renderer) -> Iterator[str]:

@@ -16,6 +16,7 @@ from workbench.codegen.verify.module_calls import Calls
 from workbench.codegen.verify.probing import Probe, Probing, draw_sample
 from workbench.codegen.verify.sampler_probes import of_samplers
 from workbench.syntax.spec import Spec
+from workbench.theory.derivation import Derivation
 
 ORDINARY = Region()
 HARD = [
@@ -28,6 +29,7 @@ HARD = [
 ]
 UNEVEN = Region(scales=(-5, -3), weights=(-6, 9), shared=True, uneven=True)
 _MASSES_WORK = 60_000
+_LONGEST_CHAIN = 3
 # What is built on a function, and so cannot be trusted without it.
 BUILT_ON = {
     "log_evidence": ("log_evidence_from",),
@@ -38,6 +40,13 @@ BUILT_ON = {
     "sample_likelihood": ("sample_predictive",),
     **dict.fromkeys(("mean", "variance", "quantile"), ("distributions", "group_summary")),
 }
+
+
+def as_audited(derived: Derivation) -> Spec:
+    """The completed model. An update that is a recursion is written out, for the sizes at which modules are probed."""
+    return (
+        replace(derived.spec, update=derived.recursion.unrolled(_LONGEST_CHAIN)) if derived.recursion else derived.spec
+    )
 
 
 def loaded(source: str) -> ModuleType:

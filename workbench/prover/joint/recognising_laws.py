@@ -230,10 +230,23 @@ class _Abstraction:
 
 def _by_the_kernel(setting: Setting, domain: Domain, form: Collected, weight: Term) -> Recognised:
     """Any other integral in one variable is left to the prover for ordinary families."""
-    abstract, kernel = _Abstraction(setting, domain.discrete), form.shape
+    kernel = form.shape
     if domain.discrete and OWN in form.features:
         features = {function: each for function, each in form.features.items() if function != OWN}
         kernel = t.mul(replace(form, features=features).shape, t.power(exponential(form.features[OWN]), OWN))
+    if domain.discrete and domain.high and t.number(form.powers.get(OWN, t.ZERO)) in (1, 2):
+        # The range may hold 0 alone, where the sum would be 0. So it is taken as the difference of two positive sums.
+        power = t.power(OWN, form.powers[OWN])
+        plain = tidy(t.div(kernel, power))
+        more = _of_any_kernel(setting, domain, t.mul(t.add(power, t.ONE), plain), weight)
+        less = _of_any_kernel(setting, domain, plain, t.neg(weight))
+        constant = t.sub(more.constant, less.constant)
+        return Recognised((*more.shares, *less.shares), t.add(more.mass, less.mass), kernel, constant)
+    return _of_any_kernel(setting, domain, kernel, weight)
+
+
+def _of_any_kernel(setting: Setting, domain: Domain, kernel: Term, weight: Term) -> Recognised:
+    abstract = _Abstraction(setting, domain.discrete)
     own, density = changed(domain, abstract), abstract(kernel)
     variables = (*abstract.parameters.values(), Variable("x", "scalar", own))
     arguments = {variable.name: term for term, variable in abstract.parameters.items()}

@@ -1,0 +1,1958 @@
+# Written by `workbench generate`. Change the model, not this file.
+"""A Gauss-Markov chain that is observed with noise.  The posterior is such a chain again. Its update runs backwards,
+since later data inform earlier states.
+
+    likelihood(x) = Product(sqrt(2)*exp(-(-theta[i] + x[i])**2/(2*noise))/(2*sqrt(pi)*sqrt(noise)), (i, 1, d))
+    prior(theta) = Product(sqrt(2)*exp(-(-drift[i] - slope[i]*theta[i - 1] +
+        theta[i])**2/(2*v[i]))/(2*sqrt(pi)*sqrt(v[i])), (i, 1, d))
+
+After n observations:
+    From the last position to the first, with h[i] and P[i] at 0 there:
+    take in the data: h[i] -> h[i] + Sum(x^(r)[i]/noise, (r, 1, n))
+    take in the data: P[i] -> P[i] + Sum(1/noise, (r, 1, n))
+    update: drift[i] -> (drift[i] + h[i]*v[i])/(P[i]*v[i] + 1)
+    update: slope[i] -> slope[i]/(P[i]*v[i] + 1)
+    update: v[i] -> v[i]/(P[i]*v[i] + 1)
+    pass back: h[i] -> -(P[i]*drift[i]*slope[i] - h[i]*slope[i])/(P[i]*v[i] + 1)
+    pass back: P[i] -> P[i]*slope[i]**2/(P[i]*v[i] + 1)
+
+Arguments:
+    x: the observations of x: shape (n, size)
+    noise: known; scalar, in (0, inf)
+    drift: hyperparameter; vector, in (-inf, inf)
+    slope: hyperparameter; vector, in (-inf, inf)
+    v: hyperparameter; vector, in (0, inf)
+    weights: how often each row was seen
+    size: the number d of coordinates, if no array shows it
+
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+statistic.sufficient, statistic.projective.
+
+Refuted: update.projective, posterior.commutes.
+
+Proved, by a cited theorem: projectors.compose, limit.marginals, limit.exists, censored.commutes, limit.statistic,
+limit.sufficient.
+
+Inapplicable, by a cited theorem: limit.conjugate.
+
+The formulas are what was checked. This code is tested against them, not proved.
+"""
+
+from __future__ import annotations
+
+import decimal
+import functools
+import math
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import wraps
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
+Floats = NDArray[np.float64]
+
+DIGEST = "d546db66215248f23105ba20402d255cbd8f78e92ffa40a3bc866ca83c798d4b"
+MODEL: dict[str, Any] = {
+    "format": 1,
+    "name": "gauss_markov_chain",
+    "identity": "57af16146e501a8b0e2118fee497b395764dbf32da6e878c68bbd79e90a3e961",
+    "system": "Prefixes",
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
+    "variables": {
+        "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
+        "theta": {"role": "latent", "shape": "vector", "start": 1},
+        "drift": {"role": "hyperparameter", "shape": "vector", "start": 1},
+        "slope": {"role": "hyperparameter", "shape": "vector", "start": 1},
+        "v": {"role": "hyperparameter", "shape": "vector", "start": 1},
+        "noise": {"role": "known", "shape": "scalar", "start": 1, "varies": False},
+    },
+    "structure": {"kind": "joint"},
+    "claims": {
+        "likelihood.normalized": "proved",
+        "likelihood.projective": "proved",
+        "prior.normalized": "proved",
+        "prior.projective": "proved",
+        "update.conjugate": "proved",
+        "update.projective": "refuted",
+        "projectors.compose": "proved",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
+        "statistic.sufficient": "proved",
+        "statistic.projective": "proved",
+        "posterior.commutes": "refuted",
+        "censored.commutes": "proved",
+        "limit.statistic": "proved",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "inapplicable",
+    },
+    "unavailable": {
+        "_marginals": "the marginal law of theta has no closed form",
+        "mean": "the marginal law of theta has no closed form",
+        "variance": "the marginal law of theta has no closed form",
+        "quantile": "the marginal law of theta has no closed form",
+        "distributions": "the marginal law of theta has no closed form",
+    },
+}
+
+
+class Hyperparameters(NamedTuple):
+    """The index of a prior or posterior."""
+
+    drift: Floats
+    slope: Floats
+    v: Floats
+
+
+class Parameters(NamedTuple):
+    """One entry for each variable that the prior draws."""
+
+    theta: Array
+
+
+class Known(NamedTuple):
+    """The likelihood's variables that the prior does not draw."""
+
+    noise: Array
+
+
+class Statistic(NamedTuple):
+    """A sample, reduced to what does not grow with it. `n` is its total weight."""
+
+    model: str
+    size: int
+    n: float
+    total_x: Array
+    total_x_2: Array = None
+
+
+def _door(sample: str = "") -> Callable:
+    """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
+    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
+
+    def decorate(function: Callable) -> Callable:
+        @wraps(function)
+        def admitting(*leading: Array, **given: Array) -> Array:
+            first = leading[:count]
+            for value in (*first, *given.values()):
+                if type(value) not in plain:
+                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
+            return function(*leading, **given)
+
+        return admitting
+
+    return decorate
+
+
+@_door("x")
+def update(
+    x: Array, /, *, noise: Array, drift: Array, slope: Array, v: Array, weights: Array = None, size: int | None = None
+) -> Hyperparameters:
+    """The posterior's hyperparameters."""
+    size = _size_or_none(size, ("drift", drift, 1), ("slope", slope, 1), ("v", v, 1))
+    statistic = _summarise(x, False, noise=noise, weights=weights, size=size)
+    return update_from(statistic, noise=noise, drift=drift, slope=slope, v=v)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def log_evidence(
+    x: Array, /, *, noise: Array, drift: Array, slope: Array, v: Array, weights: Array = None, size: int | None = None
+) -> float:
+    """The log probability or density of all the observations, with the parameter integrated out."""
+    size = _size_or_none(size, ("drift", drift, 1), ("slope", slope, 1), ("v", v, 1))
+    statistic = _summarise(x, True, noise=noise, weights=weights, size=size)
+    try:
+        return log_evidence_from(statistic, noise=noise, drift=drift, slope=slope, v=v)
+    except _LostDigits:
+        refined = _with_decimals(statistic, x, noise=noise, weights=weights, size=size)
+        return log_evidence_from(refined, noise=noise, drift=drift, slope=slope, v=v)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def log_predictive(
+    x: Array, /, *, noise: Array, drift: Array, slope: Array, v: Array, size: int | None = None
+) -> Floats:
+    """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("drift", drift, 1), ("slope", slope, 1), ("v", v, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    noise = _scalar("noise", noise, above=0)
+    drift = _vector("drift", drift, size)
+    slope = _vector("slope", slope, size)
+    v = _vector("v", v, size, above=0)
+    return _row_by_row(log_evidence, x, noise=noise, drift=drift, slope=slope, v=v)
+
+
+@_door("x")
+def statistic(x: Array, /, *, noise: Array, weights: Array = None, size: int | None = None) -> Statistic:
+    """All that `update_from` and `log_evidence_from` need of the observations."""
+    return _summarise(x, True, noise=noise, weights=weights, size=size)
+
+
+@np.errstate(all="ignore")
+def merge(*statistics: Statistic) -> Statistic:
+    """The statistic of several samples together."""
+    columns = _columns(statistics, DIGEST)
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged(np.add, columns[4])
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def update_from(statistic: Statistic, /, *, noise: Array, drift: Array, slope: Array, v: Array) -> Hyperparameters:
+    """`update`, from a statistic."""
+    size = _own(statistic, DIGEST)
+    noise = _scalar("noise", noise, above=0)
+    drift = _vector("drift", drift, size)
+    slope = _vector("slope", slope, size)
+    v = _vector("v", v, size, above=0)
+    if statistic.n == 0:
+        return _unchanged(Hyperparameters, drift, slope, v)
+
+    def formula(
+        xp: Any, drift: Array, slope: Array, P: Array, count: Array, noise: Array, h: Array, total_1: Array, v: Array
+    ) -> Any:
+        t1 = P + count / noise
+        t2 = h + total_1 / noise
+        t3 = v * t1 + 1
+        return (-(drift * slope * t1 - slope * t2) / t3, slope**2 * t1 / t3)
+
+    t4 = ("drift", "slope", "P", "count", "noise", "h", "total_1", "v")
+
+    def formula2(
+        xp: Any, drift: Array, v: Array, h: Array, total_1: Array, noise: Array, P: Array, count: Array, slope: Array
+    ) -> Any:
+        t5 = h + total_1 / noise
+        t6 = P + count / noise
+        t7 = v * t6 + 1
+        return ((drift + v * t5) / t7, slope / t7, v / t7)
+
+    t8 = ("drift", "v", "h", "total_1", "noise", "P", "count", "slope")
+    t9 = statistic.total_x
+    new = _after_the_pass(
+        size,
+        _Stage(formula, t4, ("h", "P")),
+        (_Stage(formula2, t8, ("drift", "slope", "v")),),
+        {"noise": noise, "drift": drift, "slope": slope, "v": v, "total_1": t9, "count": statistic.n},
+        {},
+        0,
+    )
+    return Hyperparameters(
+        drift=_as_array("drift", new[0], size), slope=_as_array("slope", new[1], size), v=_as_array("v", new[2], size)
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def log_evidence_from(statistic: Statistic, /, *, noise: Array, drift: Array, slope: Array, v: Array) -> float:
+    """`log_evidence`, from a statistic."""
+    size = _own(statistic, DIGEST)
+    noise = _scalar("noise", noise, above=0)
+    drift = _vector("drift", drift, size)
+    slope = _vector("slope", slope, size)
+    v = _vector("v", v, size, above=0)
+    if statistic.n == 0:
+        return 0.0
+
+    def formula(
+        xp: Any, drift: Array, slope: Array, P: Array, count: Array, noise: Array, h: Array, total_1: Array, v: Array
+    ) -> Any:
+        t1 = P + count / noise
+        t2 = h + total_1 / noise
+        t3 = v * t1 + 1
+        return (-(drift * slope * t1 - slope * t2) / t3, slope**2 * t1 / t3)
+
+    t4 = ("drift", "slope", "P", "count", "noise", "h", "total_1", "v")
+
+    def formula2(
+        xp: Any, drift: Array, v: Array, h: Array, total_1: Array, noise: Array, P: Array, count: Array, slope: Array
+    ) -> Any:
+        t5 = h + total_1 / noise
+        t6 = P + count / noise
+        t7 = v * t6 + 1
+        return ((drift + v * t5) / t7, slope / t7, v / t7)
+
+    t8 = ("drift", "v", "h", "total_1", "noise", "P", "count", "slope")
+
+    def formula3(xp: Any, total_3: Array, new_v: Array, v: Array, drift: Array, new_drift: Array) -> Any:
+        t9 = xp.log(new_v) / 2 - xp.log(v) / 2 - drift**2 / 2 / v + new_drift**2 / 2 / new_v
+        return (total_3 + _sum(t9),)
+
+    t10 = _Stage(formula3, ("total_3", "new_v", "v", "drift", "new_drift"), ("log_evidence",))
+    t11 = np.eye(1, size)[0]
+    t12 = {"noise": noise, "drift": drift, "slope": slope, "v": v, "is_first": t11, "count": statistic.n}
+    t13 = (_Stage(formula2, t8, ("new_drift", "new_slope", "new_v")), t10)
+    t14 = {"total_1": statistic.total_x, "total_3": statistic.total_x_2}
+    return _as_log(_after_the_pass(size, _Stage(formula, t4, ("h", "P")), t13, t12, t14, 1), statistic)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def log_likelihood(x: Array, /, *, theta: Array, noise: Array, size: int | None = None) -> Floats:
+    """The log density of each row."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("theta", theta, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    theta = _vector("theta", theta, size, x.shape[0])
+    noise = _scalar("noise", noise, x.shape[0], above=0)
+
+    def formula(xp: Any) -> Any:
+        t1 = xp.log(xp.pi) / 2
+        t2 = -xp.log(2.0) / 2 - t1
+        t3 = xp.ratio(1, 2)
+        t6 = abs(1 * xp.ratio(1, 1) / 2)
+        t7 = abs(t1)
+        t8 = abs(t2)
+
+        def of_rows(noise: Array, x: Array, theta: Array) -> tuple:
+            t4 = t3 * (x - theta) ** 2 / noise
+            t5 = t2 - t3 * xp.log(noise) - t4
+            return (_sum(t5), _sum(abs(t5) + t6 + t7 + t8 + abs(t4)))
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, theta: Array, noise: Array) -> Array:
+        x = _check("x", x, rows.first, 2)
+        return _Guarded(formula)(noise, _float(x), theta)
+
+    return _each(log_density, x, theta, noise)
+
+
+@_door()
+@np.errstate(all="ignore")
+def log_prior(*, theta: Array, drift: Array, slope: Array, v: Array, size: int | None = None) -> float | Floats:
+    """The log density of a parameter, or of each of several along a first axis."""
+    size = _size(size, ("drift", drift, 1), ("slope", slope, 1), ("v", v, 1), ("theta", theta, 1))
+    drift = _vector("drift", drift, size)
+    slope = _vector("slope", slope, size)
+    v = _vector("v", v, size, above=0)
+    theta = _vector("theta", theta, size, -1)
+
+    def formula(xp: Any, v: Array, drift: Array, slope: Array) -> Any:
+        t1 = xp.log(2.0) / 2
+        t2 = xp.log(xp.pi) / 2
+        t3 = -xp.log(v) / 2 - t1 - t2
+        t4 = 1 * xp.ratio(1, 1) / 2
+        t5 = t4 / v
+        t9 = abs(t1)
+        t10 = abs(t4)
+        t11 = abs(t2)
+        t12 = abs(t3)
+
+        def of_rows(theta: Array) -> tuple:
+            t6 = slope * xp.numbers(_after(0, theta))[..., :-1]
+            t7 = theta - drift - t6
+            t8 = t3 - t5 * t7**2
+            return (_sum(t8), _sum(abs(t8) + t9 + t10 + t11 + abs(t6 * t7 * t5) + t12))
+
+        return of_rows
+
+    return _per_draw(_Guarded(formula, v, drift, slope)(theta), (theta, 1))
+
+
+@_door()
+@np.errstate(all="ignore")
+def project(index: Any, /, *, drift: Array, slope: Array, v: Array, size: int | None = None) -> Hyperparameters:
+    """The hyperparameters at a smaller index.
+
+    `index` is the number of coordinates to keep.
+    """
+    size = _size(size, ("drift", drift, 1), ("slope", slope, 1), ("v", v, 1))
+    drift = _vector("drift", drift, size)
+    slope = _vector("slope", slope, size)
+    v = _vector("v", v, size, above=0)
+    projector = _Truncation(index, size)
+    return Hyperparameters(drift=projector.vector(drift), slope=projector.vector(slope), v=projector.vector(v))
+
+
+@_door()
+@np.errstate(all="ignore")
+def project_known(index: Any, /, *, noise: Array, size: int | None = None) -> Known:
+    """The known variables at a smaller index.
+
+    `index` is the number of coordinates to keep.
+    """
+    size = _size(size)
+    noise = _scalar("noise", noise, above=0)
+    _Truncation(index, size)
+    return Known(noise=noise)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
+    """The observations at a smaller index.
+
+    `index` is the number of coordinates to keep.
+    """
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    rows = _ALL_ROWS
+    x = _check("x", x, rows.first, 2)
+    projector = _Truncation(index, size)
+    return projector.vector(_float(x))
+
+
+def project_size(index: Any, size: int, /) -> int:
+    """The number of coordinates at a smaller index."""
+    projector = _Truncation(index, size)
+    return projector.size
+
+
+@_door()
+def mean(*, drift: Array, slope: Array, v: Array, size: int | None = None) -> Parameters:
+    """The prior mean of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    raise _unavailable("mean")
+
+
+@_door()
+def variance(*, drift: Array, slope: Array, v: Array, size: int | None = None) -> Parameters:
+    """The prior variance of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    raise _unavailable("variance")
+
+
+@_door()
+def quantile(level: float, /, *, drift: Array, slope: Array, v: Array, size: int | None = None) -> Parameters:
+    """The prior quantile of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    raise _unavailable("quantile")
+
+
+@_door()
+def distributions(*, drift: Array, slope: Array, v: Array, size: int | None = None) -> Parameters:
+    """The law of each parameter as a scipy.stats object, or None where none fits.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    raise _unavailable("distributions")
+
+
+@_door()
+@np.errstate(all="ignore")
+def sample_prior(
+    draws: int,
+    /,
+    *,
+    drift: Array,
+    slope: Array,
+    v: Array,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """Parameters drawn from the prior, along a first axis."""
+    draws = _whole("draws", draws, 0)
+    size = _size(size, ("drift", drift, 1), ("slope", slope, 1), ("v", v, 1))
+    (theta,) = _draw_parameters((draws,), size, drift=drift, slope=slope, v=v, rng=rng)
+    return Parameters(theta)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def sample_posterior(
+    x: Array,
+    draws: int,
+    /,
+    *,
+    noise: Array,
+    drift: Array,
+    slope: Array,
+    v: Array,
+    weights: Array = None,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """Parameters drawn given the data."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("drift", drift, 1), ("slope", slope, 1), ("v", v, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    posterior_ = update(x, noise=noise, drift=drift, slope=slope, v=v, weights=weights, size=size)
+    return sample_prior(draws, drift=posterior_.drift, slope=posterior_.slope, v=posterior_.v, size=size, rng=rng)
+
+
+@_door()
+@np.errstate(all="ignore")
+def sample_likelihood(
+    draws: int, /, *, theta: Array, noise: Array, size: int | None = None, rng: np.random.Generator | int | None = None
+) -> Array:
+    """Observations, given the parameter."""
+    draws = _whole("draws", draws, 0)
+    size = _size(size, ("theta", theta, 1))
+    theta = _vector("theta", theta, size, draws)
+    noise = _scalar("noise", noise, draws, above=0)
+    return _draw_data((draws,), size, theta=theta, noise=noise, rng=rng)
+
+
+@_door()
+@np.errstate(all="ignore")
+def sample_predictive(
+    draws: int,
+    /,
+    *,
+    noise: Array,
+    drift: Array,
+    slope: Array,
+    v: Array,
+    n: int = 1,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Array:
+    """For each of `draws` parameters from the prior, `n` observations: the first two axes are (draws, n)."""
+    draws = _whole("draws", draws, 0)
+    n = _whole("n", n, 0)
+    size = _size(size, ("drift", drift, 1), ("slope", slope, 1), ("v", v, 1))
+    rng = np.random.default_rng(rng)
+    (theta,) = _draw_parameters((draws, 1), size, drift=drift, slope=slope, v=v, rng=rng)
+    noise = _scalar("noise", noise, n, above=0)
+    return _draw_data((draws, n), size, theta=theta, noise=noise, rng=rng)
+
+
+@_door()
+def domains(*, drift: Array, slope: Array, v: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    t1 = (-np.inf, np.inf)
+    return {"noise": (0, np.inf), "drift": t1, "slope": (-np.inf, np.inf), "v": (0, np.inf)}
+
+
+@np.errstate(all="ignore")
+def _summarise(
+    x: Array, evidence: bool, /, *, noise: Array, weights: Array = None, size: int | None = None
+) -> Statistic:
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    noise = _scalar("noise", noise, above=0)
+
+    def formula(xp: Any, noise: Array) -> Any:
+        t1 = xp.log(xp.pi) / 2
+        t2 = xp.log(noise) / 2
+        t3 = -xp.log(2.0) / 2 - t1 - t2
+        t4 = 1 * xp.ratio(1, 1) / 2
+        t5 = t4 / noise
+        t7 = abs(t4)
+        t8 = abs(t1)
+        t9 = abs(t2)
+        t10 = abs(t3)
+
+        def of_rows(x: Array) -> tuple:
+            t6 = t3 - t5 * x**2
+            return (_sum(t6), _sum(abs(t6) + t7 + t8 + t9 + t10))
+
+        return of_rows
+
+    t11 = _Guarded(formula, noise, tolerance=1e-13, floor=10000)
+
+    def summarise(rows: _Rows, x: Array) -> Statistic:
+        x = _check("x", x, rows.first, 2)
+        part = Statistic(DIGEST, size, rows.n, total_x=_total(x, rows))
+        if not evidence:
+            return part
+        return part._replace(total_x_2=_total(t11(_float(x)), rows))
+
+    return _reduce(summarise, merge, weights, x)
+
+
+@np.errstate(all="ignore")
+def _with_decimals(
+    statistic: Statistic, x: Array, /, *, noise: Array, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    noise = _scalar("noise", noise, above=0)
+
+    def formula(xp: Any, noise: Array) -> Any:
+        t1 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - xp.log(noise) / 2
+        t2 = 1 * xp.ratio(1, 1) / 2 / noise
+
+        def of_rows(x: Array) -> tuple:
+            return (x, _sum(t1 - t2 * x**2))
+
+        return of_rows
+
+    t3 = (noise,)
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 2)
+        return _decimal_totals(formula, rows, t3, (_float(x),))
+
+    return _refined(statistic, ("n", "total_x", "total_x_2"), _reduce(totals, _added_totals, weights, x))
+
+
+def _marginals(*, drift: Array, slope: Array, v: Array, size: int | None = None) -> list[tuple[Any, tuple[int, ...]]]:
+    raise _unavailable("_marginals")
+
+
+@np.errstate(all="ignore")
+def _draw_parameters(
+    leading: tuple[int, ...],
+    size: int,
+    /,
+    *,
+    drift: Array,
+    slope: Array,
+    v: Array,
+    rng: np.random.Generator | int | None = None,
+) -> tuple[Array, ...]:
+    drift = _vector("drift", drift, size)
+    slope = _vector("slope", slope, size)
+    v = _vector("v", v, size, above=0)
+    rng = np.random.default_rng(rng)
+    theta = np.ones((*leading, size))
+
+    def law(position: Array, theta: Array) -> Array:
+        t1 = _gather(slope, position, 1) * _gather(theta, position - 1, 1, 0)
+        return _Normal(_gather(drift, position, 1) + t1, _gather(v, position, 1))
+
+    _chain(theta, rng, "theta", 1, np.arange(1.0, size + 1) - 1, law)
+    return (theta,)
+
+
+def _draw_data(
+    leading: tuple[int, ...], size: int, /, *, theta: Array, noise: Array, rng: np.random.Generator | int | None = None
+) -> Array:
+    rng = np.random.default_rng(rng)
+    return _draw(_Normal(theta, noise), rng, (*leading, size), "x")
+
+
+def _unavailable(function: str) -> NotImplementedError:
+    return NotImplementedError(f"{MODEL['name']} has no {function}: {MODEL['unavailable'][function]}")
+
+
+# The routines below are the same in every generated module that needs them.
+
+
+_NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
+
+
+_NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
+
+
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
+    """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _has(value: object, attribute: str) -> bool:
+    """Whether the value's class has the attribute. A frame itself has one for each of its columns, too."""
+    return hasattr(type(value), attribute)
+
+
+def _is_collection(value: object) -> bool:
+    """Whether the value holds entries in some order. Text, mappings and sets do not count."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
+
+
+def _is_real(kind: type) -> bool:
+    return hasattr(kind, "__float__") and not issubclass(kind, _NEVER_REAL)
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    array = _read(name, value)
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = array.astype(object)
+    if not all(map(_is_real, set(map(type, entries.flat)))):
+        index, entry = next(item for item in np.ndenumerate(entries) if not _is_real(type(item[1])))
+        raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    try:
+        return entries.astype(float)
+    except (OverflowError, TypeError) as error:
+        raise ValueError(f"{name} has an entry that a float cannot hold: {error}") from None
+
+
+def _read(name: str, value: Array) -> Array:
+    """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if _has(value, "__dask_graph__"):
+        value = value.compute()
+    if _has(value, "toarray"):  # a sparse matrix
+        value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
+    if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
+        return _read_frame(name, value)
+    if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
+        value = value.to_pylist()
+    if _is_collection(value) and not _has(value, "__array__"):
+        return _read_list(name, value if isinstance(value, list | tuple) else list(value))
+    array = np.asarray(value)
+    if array.dtype.kind in "mM" and array.size:
+        first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
+    if _has(value, "filled") and np.ma.is_masked(value):
+        return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
+    holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
+    return _read_list(name, list(array)) if holds_rows else array
+
+
+def _read_frame(name: str, frame: Array) -> Array:
+    """Each column is read on its own, since a frame would cast them all to one type, and a date to a number."""
+    columns = frame.items() if _has(frame, "items") else ((label, frame[label]) for label in _labels_of(frame)[1])
+    return _read_list(name, [_read(f"{name}[{label!r}]", column) for label, column in columns]).swapaxes(0, 1)
+
+
+def _read_list(name: str, items: Array) -> Array:
+    kinds = set(map(type, items))
+    if kinds <= {list, tuple}:
+        kinds = {type(entry) for row in items for entry in row}
+    if not kinds <= _NUMBERS | {str}:
+        items = [
+            _read(f"{name}[{k}]", item) if _is_collection(item) or _has(item, "toarray") else item
+            for k, item in enumerate(items)
+        ]
+    try:
+        array = np.asarray(items)
+    except ValueError:
+        lengths = [len(row) if isinstance(row, list | tuple) else np.size(row) for row in items]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), None)
+        if row is None:
+            raise ValueError(f"the rows of {name} differ in shape") from None
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    may_be_rounded = array.dtype.kind == "f" and kinds != {float} and (abs(array) >= np.float64(2**53)).any()
+    return np.array(items, object) if may_be_rounded or array.dtype.kind not in "fiubO" else array
+
+
+def _labels_of(value: Array) -> tuple[Array, Array]:
+    """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
+    if isinstance(value, list | tuple):
+        return None, _labels_of_rows(value)
+    rows = value.index if _has(value, "reindex") and _has(value, "index") else None
+    if not (_has(value, "columns") and _has(value, "__array__")):
+        return rows, None
+    return rows, list(value.column_names if _has(value, "column_names") else value.columns)
+
+
+def _labels_of_rows(rows: Array) -> Array:
+    """The column names of a list of pandas series, each of which is one row."""
+    if not (rows and _has(rows[0], "reindex")):
+        return None
+    columns: dict[str, list] = {}
+    for row in rows:
+        if _has(row, "reindex") and row.ndim == 1:
+            columns = _agreed(columns, "each row", list(row.index))
+    return columns.get("each row")
+
+
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
+def _misplaced(first: list, second: list) -> Array:
+    """The labels that stand at one position in the first list, and at another in the second.
+
+    The labels 0, 1, 2, ... are what pandas gives by default, so they only count against their own rearrangement.
+    """
+    shared = set(first) & set(second)
+    if len(shared) < len(first) and list(range(len(first))) in (first, second):
+        return []
+    return [
+        label for pair in zip(first, second, strict=True) if pair[0] != pair[1] for label in shared.intersection(pair)
+    ]
+
+
+def _agreed(columns: dict[str, list], name: str, labels: Array) -> dict[str, list]:
+    """The column names of each argument so far, with this one's added. Names that contradict them are refused."""
+    if labels is None:
+        return columns
+    labels = [int(label) if isinstance(label, int | np.integer) else str(label) for label in labels]
+    before = columns.get(name, [])
+    renamed = any(isinstance(a, str) and isinstance(b, str) and a != b for a, b in zip(before, labels, strict=False))
+    for other, known in columns.items():
+        if (renamed and other == name) or (len(known) == len(labels) and _misplaced(known, labels)):
+            earlier = "earlier they were" if other == name else f"those of {other} are"
+            raise ValueError(
+                f"the columns of {name} are {_shown(labels)}, but {earlier} {_shown(known)}: "
+                "give the same names in the same order, or a plain array to go by position"
+            )
+    is_default = labels == list(range(len(labels)))
+    return columns if before and (is_default or len(labels) < len(before)) else columns | {name: labels}
+
+
+def _shown(labels: list) -> str:
+    return repr(labels) if len(labels) <= 12 else f"{repr(labels[:12])[:-1]}, ...]"
+
+
+def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
+    """Arguments that each have a row for every observation, with Dask collections computed together.
+
+    Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
+    """
+    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
+    for position, (name, index) in enumerate(indexes):
+        for other, earlier in indexes[:position]:
+            if len(index) == len(earlier) and not index.equals(earlier):
+                for label in _misplaced(earlier.tolist(), index.tolist()):
+                    raise ValueError(
+                        f"{other} and {name} have the row {label!r} of their indexes in different places: "
+                        "take both from one frame, or give a plain array to pair them by position"
+                    )
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if len(lazy) < 2:
+        return values
+    (computed,) = import_module("dask").compute(_partitions(lazy))
+    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
+    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
+
+
+def _partitions(collections: dict[str, Array]) -> dict[str, list]:
+    """Each Dask collection as delayed blocks of whole rows, to be computed together.
+
+    A shuffle leaves its rows in no fixed order, so the columns of one frame must share one shuffle. Dask's optimiser
+    would give each column a shuffle of its own, and is therefore left out where there is one.
+    """
+    collections = {name: _in_whole_rows(name, value) for name, value in collections.items()}
+    shuffles = {name: _shuffles(value) for name, value in collections.items()} if len(collections) > 1 else {}
+    comparable = {name: steps for name, steps in shuffles.items() if steps or _has(collections[name], "to_dask_array")}
+    if len(set(comparable.values())) > 1:
+        raise ValueError(
+            f"{' and '.join(comparable)} come from different Dask shuffles, so their rows need not match: "
+            "give them as columns of one frame, and do not convert them to arrays"
+        )
+    return {name: _delayed(value, optimise=not any(shuffles.values())) for name, value in collections.items()}
+
+
+def _in_whole_rows(name: str, collection: Array) -> Array:
+    """A Dask frame as it is, and a Dask array in chunks that split no row."""
+    if _has(collection, "to_dask_array"):
+        return collection
+    if not _has(collection, "rechunk"):
+        raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(collection).__name__}")
+    if max(collection.numblocks[1:], default=1) == 1:
+        return collection
+    measured = collection.copy().compute_chunk_sizes() if np.isnan(collection.shape).any() else collection
+    return measured.rechunk(dict.fromkeys(range(1, measured.ndim), -1))
+
+
+def _delayed(collection: Array, optimise: bool) -> list:
+    blocks = collection.to_delayed(optimize_graph=optimise)
+    return list(blocks.ravel()) if isinstance(blocks, np.ndarray) else blocks
+
+
+def _shuffles(collection: Array) -> frozenset[str]:
+    """The names of the steps that shuffle a collection's rows, but for the scratch steps, whose names are random."""
+    tasks = _delayed(collection, optimise=False)[0].dask
+    steps = {str(key[0] if isinstance(key, tuple) else key) for key in tasks}
+    return frozenset(step for step in steps if "shuffle-" in step and not step.startswith("shuffle-partition"))
+
+
+def _admitted(
+    model: dict[str, Any], sample: dict[str, Array], given: dict[str, Array], columns: dict[str, list]
+) -> tuple[Array, dict[str, Array], dict[str, list]]:
+    """A call's sample and keywords as arrays, and the column names that they and `columns` agree on.
+
+    `model` is a module's MODEL. `sample` holds the observations under their name, or is empty. A sparse matrix is
+    left as it is, for a routine that can use it.
+    """
+    parts, axes = _sample_parts(model, sample), _axes(model, given)
+    values = _listed(given | parts)
+    columns = _columns_agreed(model, values, list(parts), columns)
+    by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
+    values |= _in_same_rows({name: values[name] for name in by_row})
+    for name in [*parts, *axes]:
+        values[name] = values[name] if _has(values[name], "tocoo") else _array(name, values[name])
+    arrays = tuple(values[name] for name in parts)
+    return arrays[0] if len(arrays) == 1 else arrays, {name: values[name] for name in given}, columns
+
+
+def _observed(model: dict[str, Any]) -> list[str]:
+    return [name for name, variable in model["variables"].items() if variable["role"] == "observed"]
+
+
+def _sample_parts(model: dict[str, Any], sample: dict[str, Array]) -> dict[str, Array]:
+    """The observations of each observed variable. If there are several, the sample is a tuple of them."""
+    observed = _observed(model)
+    if len(observed) == 1 or not sample:
+        return sample
+    ((name, value),) = sample.items()
+    return dict(zip(observed, _parts(name, value, len(observed)), strict=True))
+
+
+def _parts(name: str, value: Array, count: int) -> Array:
+    if not isinstance(value, tuple | list) or len(value) != count:
+        raise ValueError(f"{name} must be a tuple of {count} arrays, one for each observed variable")
+    return value
+
+
+def _axes(model: dict[str, Any], given: dict[str, Array]) -> dict[str, int]:
+    """For each keyword that holds data, the number of axes that one value of it has."""
+    variables, options = model["variables"], model["options"]
+    axes = {name: ("scalar", "vector", "matrix").index(variables[name]["shape"]) for name in given if name in variables}
+    optional = {options["weights"]: 0, options["blocks"]: 1}
+    return axes | {name: count for name, count in optional.items() if given.get(name) is not None}
+
+
+def _columns_agreed(
+    model: dict[str, Any], values: dict[str, Array], parts: list[str], columns: dict[str, list]
+) -> dict[str, list]:
+    """`_agreed` for every argument whose last axis runs over coordinates. `parts` name the sample's arrays."""
+    observed = [model["variables"][name] for name in _observed(model)]
+    for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
+        rows, names = _labels_of(values[name]) if axes else (None, None)
+        columns = _agreed(columns, name, rows if names is None else names)
+        if axes == 2 and rows is not None:
+            _agreed({name: columns[name]}, f"the transpose of {name}", rows)
+        if names is None and rows is not None and observed[0]["coding"] == "labels":
+            _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
+    for name, variable in zip(parts, observed, strict=False):
+        if variable["shape"] != "scalar" or model["structure"]["kind"] == "atoms":
+            is_table = variable["coding"] not in ("labels", "cells")
+            columns = _agreed(columns, name, _labels_of(values[name])[1] if is_table else None)
+    return columns
+
+
+_EXACT = {1: 1 << 7, 2: 1 << 15, 4: 1 << 31, 8: 1 << 40}  # by bytes: below this, not negative, and safe to add up
+
+
+_FEW = 256  # for so few entries, argmax is done before max has started
+
+
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
+
+
+_FLOAT = np.dtype(np.float64)
+
+
+def _float(values: Array) -> Array:
+    return np.asarray(values, np.float64)
+
+
+def _whole(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, int | np.integer) or isinstance(value, np.timedelta64) or value < least:
+        raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
+    return int(value)
+
+
+def _size_or_none(size: int | None, *arrays: tuple[str, Array, int]) -> int | None:
+    """The number of coordinates: as given, or that of the first (name, array, start) that shows it."""
+    if size is not None:
+        return _whole("size", size, 1)
+    for name, value, start in arrays:
+        shape = _array(name, value).shape
+        if shape and shape[-1] + start > 1 and shape != (0, 0):
+            return shape[-1] + start - 1
+    return None
+
+
+def _size(size: int | None, *arrays: tuple[str, Array, int]) -> int:
+    found = _size_or_none(size, *arrays)
+    if found is None and not any(np.shape(value)[:1] == (0,) for _, value, _ in arrays):
+        raise ValueError("no argument shows the number of coordinates: give size=...")
+    return found or 1
+
+
+def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand: str, end: Array = None) -> None:
+    index = np.unravel_index(np.argmin(good), np.shape(good))
+    value = np.broadcast_to(values, np.shape(good))[index].item()
+    limit = "" if end is None else f" {np.broadcast_to(end, np.shape(good))[index]:.15g}"
+    raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
+
+
+def _unsigned_max(values: Array) -> int:
+    """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    unsigned = values.view(_UNSIGNED[values.itemsize])
+    return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
+
+
+def _check(
+    name: str,
+    values: Array,
+    first: int = 0,
+    axes: int = 2,
+    *,
+    above: Array = None,
+    at_least: Array = None,
+    below: Array = None,
+    at_most: Array = None,
+    whole: bool = False,
+    among: Array = None,
+    total: Array = None,
+) -> Array:
+    """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
+    count, kind = values.size, values.dtype.kind
+    if not count:
+        return values
+    sums = None if total is None else _row_sums(values)  # first, since its work hides the wait for memory
+    low: Any = 0
+    high: Any = 1 if kind == "b" else None if kind == "f" else _unsigned_max(values)
+    if high is None or high >= _EXACT[values.itemsize]:
+        if values.dtype is not _FLOAT:
+            values = _float(values)
+            sums = None if total is None else _row_sums(values)
+        if count <= _FEW:
+            low, high = values.item(values.argmin()), values.item(values.argmax())
+        elif above is at_least is below is at_most is None:
+            low = high = np.vdot(values, values)  # finite only if every value is
+        else:
+            low, high = values.min(), values.max()
+    try:
+        outside = not (
+            (-math.inf < low if above is None else low > above)
+            and (high < math.inf if below is None else high < below)
+            and (at_least is None or low >= at_least)
+            and (at_most is None or high <= at_most)
+        )
+    except ValueError:  # an end that differs by entry
+        outside = True
+    if outside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
+        _check_entries(name, values, first, axes, ends, whole, among)
+    if sums is not None:
+        good = sums == _exactly(total) if whole else abs(sums - total) <= 1e-6 * abs(total)
+        if not good.all():
+            _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
+    return values
+
+
+def _row_sums(values: Array) -> Array:
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    return np.einsum("...j->...", values, dtype=wide, casting="unsafe")[..., None]
+
+
+def _exactly(number: Array) -> Array:
+    """A whole float as an integer, against which integers are compared without a conversion."""
+    return int(number) if isinstance(number, float) and number.is_integer() and abs(number) < 2**53 else number
+
+
+def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
+    compare = {"above": np.greater, "at least": np.greater_equal, "below": np.less, "at most": np.less_equal}
+    tests = [(np.isfinite(values), "a finite number", None)]
+    tests += [(compare[demand](values, end), demand, end) for demand, end in ends.items() if end is not None]
+    if whole and values.dtype.kind == "f":
+        tests.append((np.floor(values) == values, "a whole number", None))
+    if among is not None:
+        tests.append((np.isclose(values[..., None], among, 1e-7, 0).any(-1), f"one of {list(among)}", None))
+    failed = [test for test in tests if not test[0].all()]
+    if failed:
+        good, demand, end = min(failed, key=lambda test: np.argmin(test[0]))
+        _refuse(name, values, good, first, axes, demand, end)
+
+
+def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
+    """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
+    if isinstance(value, (float, int)) and len(domain) == ("above" in domain):  # the usual case, without an array
+        end = domain.get("above", -math.inf)
+        if isinstance(end, (float, int)) and end < value < 1e308:
+            return np.float64(value)
+    array = _float(_array(name, value))
+    if array.ndim == 0 or (array.size == 1 and rows != -1):
+        return _check(name, array.reshape(()), 0, 0, **domain)[()]
+    if rows is None:
+        raise ValueError(f"{name} has shape {array.shape}, but must be one number, the same for every observation")
+    if array.shape[1:] not in ((), (1,)) or rows not in (-1, len(array)):
+        raise ValueError(f"{name} has shape {array.shape}, but must be one number, or one for each of {rows} rows")
+    return _check(name, array.reshape(-1, 1), 0, 1, **domain)
+
+
+def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
+    """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
+    array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _float(_array(name, value))
+    if array.shape == (length,):
+        return _check(name, array, **domain)
+    length = max(length, 0)
+    if array.ndim == 0:
+        array = np.full(length, array)
+    elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
+        array = np.broadcast_to(array, (len(array), length))
+    elif array.shape != (length,):
+        other = "" if rows is None else f" or ({'n' if rows < 0 else rows}, {length})"
+        raise ValueError(f"{name} has shape {array.shape}, but must have shape ({length},){other}")
+    return _check(name, array, **domain)
+
+
+def _observations(name: str, value: Array, axes: int) -> Array:
+    """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
+    array = _array(name, value)
+    if axes == array.ndim - 1:
+        return array if axes else array[:, None]
+    if axes == 0 and array.shape[1:] in ((), (1,)):
+        return array.reshape(-1, 1)
+    if array.shape == (0,):
+        return array.reshape((0,) * (axes + 1))
+    wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+    raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+
+
+def _shaped(name: str, array: Array, *shape: int) -> Array:
+    if array.shape == shape:
+        return array
+    shape = tuple(max(length, 0) for length in shape)
+    if array.shape != shape and (len(array) or shape[0]):
+        raise ValueError(f"{name} has shape {array.shape}, but the other arguments call for {shape}")
+    return array.reshape(shape)
+
+
+_D = decimal.Decimal
+
+
+@functools.lru_cache(maxsize=4096)
+def _tabled_ln(number: _D, digits: int) -> _D:
+    return number.ln()
+
+
+def _odd_series(x: _D, sign: int) -> _D:
+    """atanh(x) for the sign 1, and atan(x) for -1. x is small."""
+    total, power, square, k = x, x, sign * x * x, 1
+    while True:
+        power, k = power * square, k + 2
+        if (following := total + power / k) == total:
+            return total
+        total = following
+
+
+def _decimal_ln(x: _D) -> _D:
+    """The same as x.ln(), several times faster: a short series leads to x from a number of three digits."""
+    if not (x.is_finite() and x > 0):
+        return x.ln()
+    digits, tens = decimal.getcontext().prec, 0 if -1 <= x.adjusted() <= 0 else x.adjusted()
+    x = x.scaleb(-tens)
+    near = round(x, 2)
+    return 2 * _odd_series((x - near) / (x + near), 1) + _tabled_ln(near, digits) + tens * _tabled_ln(_D(10), digits)
+
+
+def _decimal_log1p(x: _D) -> _D:
+    return 2 * _odd_series(x / (2 + x), 1) if 100 * abs(x) < 1 else _decimal_ln(1 + x)
+
+
+def _decimal_expm1(x: _D) -> _D:
+    if not 100 * abs(x) < 1:
+        return x.exp() - 1
+    total, term, k = x, x * x / 2, 2
+    while total + term != total:
+        total, term, k = total + term, term * x / (k + 1), k + 1
+    return total
+
+
+def _decimal_log_expm1(x: _D) -> _D:
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+
+
+def _decimal_logaddexp(left: _D, right: _D) -> _D:
+    gap = abs(left - right) if left != right else _D(0)
+    return max(left, right) + _decimal_log1p((-gap).exp())
+
+
+def _decimal_power(base: _D, exponent: _D) -> _D:
+    return base**exponent if exponent else _D(1)
+
+
+@functools.cache
+def _tabled_pi(digits: int) -> _D:
+    return 16 * _odd_series(1 / _D(5), -1) - 4 * _odd_series(1 / _D(239), -1)
+
+
+def _decimal_pi() -> _D:
+    return _tabled_pi(decimal.getcontext().prec)
+
+
+def _decimal_sin(x: _D, quarter_turns: int = 0) -> _D:
+    if not x.is_finite():
+        return _D("NaN")
+    with decimal.localcontext() as wider:  # the whole turns take up digits
+        wider.prec += max(x.adjusted(), 0) + 20
+        x = (x + quarter_turns * _decimal_pi() / 2).remainder_near(2 * _decimal_pi())
+        total, term, k = x, -(x**3) / 6, 3
+        while total + term != total:
+            total, term, k = total + term, -term * x * x / ((k + 1) * (k + 2)), k + 2
+    return +total
+
+
+@functools.cache
+def _stirling_terms(digits: int) -> tuple[_D, list[_D]]:
+    """log(2 pi)/2, and B_2k / (2k (2k - 1)) for as many k as can count. They come from the tangent numbers."""
+    count = digits // 2 + 2
+    tangents = [math.factorial(k) for k in range(count)]
+    for k in range(1, count):
+        for j in range(k, count):
+            tangents[j] = (j - k) * tangents[j - 1] + (j - k + 2) * tangents[j]
+    terms = [_D((-1) ** (k - 1) * tangents[k - 1]) / (4**k * (4**k - 1) * (2 * k - 1)) for k in range(1, count + 1)]
+    return (2 * _decimal_pi()).ln() / 2, terms
+
+
+def _decimal_gammaln(x: _D) -> _D:
+    """log |Gamma(x)|, by Stirling's series after a shift to where it reaches the precision."""
+    if not x.is_finite() or x in (1, 2):
+        return _D(0) if x.is_finite() else abs(x)
+    if x <= 0:
+        sine = _decimal_sin(_decimal_pi() * (x - x.to_integral_value()))
+        return _decimal_ln(_decimal_pi() / abs(sine)) - _decimal_gammaln(1 - x)
+    digits, shifts = decimal.getcontext().prec, _D(1)
+    while x < digits:
+        shifts, x = shifts * x, x + 1
+    constant, terms = _stirling_terms(digits)
+    total, power = (x - _D("0.5")) * _decimal_ln(x) - x + constant, 1 / x
+    for term in terms:
+        if (following := total + term * power) == total:
+            break
+        total, power = following, power / (x * x)
+    return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
+def _sum(values: Array) -> Array:
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
+
+
+def _after(initial: Array, values: Array) -> Array:
+    """The values, with `initial` as one more coordinate before them."""
+    rows = np.broadcast_shapes(np.shape(initial)[:-1], values.shape[:-1])
+    parts = np.broadcast_to(initial, (*rows, 1)), np.broadcast_to(values, (*rows, values.shape[-1]))
+    return np.concatenate(parts, -1)
+
+
+def _gather(values: Array, positions: Array, start: int, otherwise: Array = 1.0) -> Array:
+    """The coordinates at some positions, and `otherwise` where there is none. By default a condition discards that."""
+    index = np.atleast_1d(positions - start).astype(np.intp)
+    exists = (index >= 0) & (index < values.shape[-1])
+    if exists.all():
+        return values[..., index]
+    return np.where(exists, values.take(index, -1, mode="clip") if values.shape[-1] else 0.0, otherwise)
+
+
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
+def _log_expm1(exponent: Array) -> Array:
+    """log |exp(exponent) - 1|."""
+    gap = -abs(exponent)
+    return np.maximum(exponent, 0) + np.where(gap < -1, np.log1p(-np.exp(gap)), np.log(-np.expm1(gap)))
+
+
+def _finite(name: str, values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
+    return values
+
+
+def _as_array(name: str, values: Array, *shape: int) -> Array:
+    result = np.empty([max(length, 0) for length in shape])
+    result[...] = values
+    return _finite(name, result)
+
+
+def _unchanged(build: Callable, *values: Array) -> Any:
+    return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
+
+
+def _as_log(value: Array, statistic: Any) -> float:
+    number = float(np.asarray(value).item())
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
+        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
+    return number
+
+
+def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
+    """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
+    leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
+    return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+def _positions(name: str, index: Array, size: int) -> Array:
+    array = _array(name, index)
+    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
+        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
+    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+    if len(np.unique(positions)) < len(positions):
+        raise ValueError(f"{name} has a position twice")
+    return positions
+
+
+class _Selection:
+    """Keeps the coordinates at some positions."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        self.kept = _positions("index", index, size)
+        self.size = len(self.kept)
+
+    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
+        return values[..., self.kept[start - 1 :] - (start - 1)]
+
+    def matrix(self, values: Array) -> Array:
+        return values[..., self.kept[:, None], self.kept]
+
+    def labels(self, labels: Array) -> Array:
+        raise ValueError("a label has no image when coordinates are deleted")
+
+
+class _Truncation(_Selection):
+    """Keeps the first coordinates."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        if _whole("index", index, 1) > size:
+            raise ValueError(f"index is {index}, but there are only {size} coordinates")
+        super().__init__(np.arange(index), size)
+
+
+_BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
+
+
+class _Rows(NamedTuple):
+    """A block of observations: where it starts, how many rows it has, their weights, and the total weight."""
+
+    first: int
+    length: int
+    weights: Array
+    n: float
+
+
+_ALL_ROWS = _Rows(0, 0, None, 0.0)  # for work that only needs to know where its rows start
+
+
+def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
+    """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
+    count = len(arrays[0])
+    if weights is not None:
+        weights = _array("weights", weights)
+        if weights.shape != (count,):
+            raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
+    row = arrays[0][:1]
+    fit = _BLOCK_BYTES / (width * (8 * row.size if row.dtype.kind == "f" else row.nbytes) or 1)
+    step = int(max(fit, min(256, 8 * fit), 1))  # long rows share the cost of a block, as far as memory allows
+    for first in range(0, max(count, 1), step):
+        length = min(step, count - first)
+        if weights is None:
+            rows = _Rows(first, length, None, float(length))
+        else:
+            part = _float(_check("weights", weights[first : first + step], first, at_least=0))
+            rows = _Rows(first, length, part, part.sum())
+        yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
+
+
+def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+    parts: list[Any] = []
+    for block in _blocks(weights, arrays, width):
+        parts.append(summarise(*block))
+        if len(parts) == 32:
+            parts = [merge(*parts)]
+    return merge(*parts) if len(parts) > 1 else parts[0]
+
+
+def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
+    """One number for each observation."""
+    result = np.empty((len(arrays[0]), 1))
+    if arrays[0].size * width <= 4096:
+        result[:] = formula(_ALL_ROWS, *arrays)
+        return result[:, 0]
+    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    with np.errstate(all="ignore"):
+        for rows, *parts in _blocks(None, arrays, width):
+            result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    return result[:, 0]
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
+    if values.size == len(values):
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even = count - count % fold
+    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
+    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+
+
+def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
+    result = parts[0]
+    for part in () if result is None else parts[1:]:
+        result = combine(result, part)
+    return result
+
+
+def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+    """The statistics, field by field. Each starts with its model's digest and its size."""
+    if not statistics or any(
+        not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
+    ):
+        raise ValueError("merge takes one or more statistics of this model")
+    columns = list(zip(*statistics, strict=True))
+    if len(set(columns[1])) > 1:
+        raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
+    return columns
+
+
+def _own(statistic: Any, digest: str) -> int:
+    """The size of a statistic, which must be this model's."""
+    if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
+        raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
+    return statistic[1]
+
+
+class _LostDigits(ValueError):
+    """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
+
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
+
+
+def _with_digits(digits: int) -> Any:
+    return decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]))
+
+
+def _entrywise(function: Callable, *arguments: Array) -> Array:
+    def of_numbers(*numbers: Any) -> _D:
+        return function(*map(_D, numbers))
+
+    return np.frompyfunc(of_numbers, len(arguments), 1)(*arguments)
+
+
+def _on_entries(function: Callable) -> Any:
+    return staticmethod(functools.partial(_entrywise, function))
+
+
+def _checked_ln(x: _D) -> _D:
+    """The log of a number that has left even the range of decimals is not known."""
+    flags = decimal.getcontext().flags
+    has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
+    return _D("NaN") if has_left else _decimal_ln(x)
+
+
+class _InDecimals:
+    """The arithmetic of the slow path.
+
+    Some numbers exist only as floats, such as a sum over the data or a quadrature. They are counted as they are met,
+    and the one whose count is `shaken` is moved by its rounding error, which shows how much that error matters.
+    """
+
+    inf = _D("Infinity")
+    log, log1p, gammaln = _on_entries(_checked_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
+    power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
+    log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
+    ratio, number = _on_entries(_D.__truediv__), _D
+    times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
+
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
+        self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
+        self.refined: list[Array] = []
+
+    @property
+    def pi(self) -> _D:
+        return _decimal_pi()
+
+    def read(self, values: Array) -> Array:
+        """An argument as decimals. Labels and conditions stay as they are."""
+        if getattr(values, "decimals", None) is not None:
+            self.refined.append(values.decimals())
+            return self.refined[-1]
+        return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
+
+    def _is_refined(self, values: Array) -> bool:
+        return any(values is known for known in self.refined)
+
+    def rounded(self, values: Array, error: str = "4e-16") -> Array:
+        if self._is_refined(values):
+            return values
+        self.met += 1
+        if self.met != self.shaken:
+            return values
+        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
+
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
+    def averaged(self, values: Array) -> Array:
+        """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
+
+        That holds only while no other argument claims to be exact for the data as they are.
+        """
+        return self.rounded(values) if self.refined else values
+
+    def rounded_by_column(self, values: Array) -> Array:
+        """A rounded matrix in which an entry's error is relative to the largest of its column."""
+        if self._is_refined(values):
+            return values
+        shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
+        largest = abs(values).max(0, initial=0)
+        return values + shares * (self.rounded(largest) - largest)
+
+    def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
+        if in_decimals is not None:
+            try:
+                if getattr(in_decimals, "takes_arrays", False):
+                    return in_decimals(*arguments)
+                return _entrywise(in_decimals, *arguments)
+            except ArithmeticError:
+                pass
+        floats = [self._as_floats(argument) for argument in arguments]
+        return self.rounded(self.numbers(in_floats(*floats)), "4e-15")
+
+    special = either
+
+    def _as_floats(self, values: Array) -> Array:
+        if np.asarray(values).dtype != object:
+            return values
+        return np.asarray(self.rounded(values, "2e-16"), float)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        most = _D(10) ** (decimal.getcontext().prec - 3)
+        return _entrywise(lambda top, x: top / x if abs(top) < most * abs(x) else _D("NaN"), error, values)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        def slope(x: _D) -> _D:
+            return 3 * max(x.adjusted(), 1) + 1 / (x if x > 0 else abs(x - x.to_integral_value()))
+
+        return _entrywise(slope, values)
+
+
+@np.errstate(all="ignore")
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int | None) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had.
+
+    An error is measured against an entry's size or the `floor`, whichever is larger. None is the largest entry.
+    """
+
+    def run(xp: _InDecimals) -> tuple[Array, ...]:
+        results = formula(xp, *map(xp.read, fixed))
+        return results(*map(xp.read, by_row)) if by_row else results
+
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
+    earlier = None
+    for digits in (40, 100, 400, 800):
+        with _with_digits(digits) as context:
+            exact, *errors = run(xp := _InDecimals())
+            values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
+            room = np.maximum(abs(values), np.max(abs(values)) if floor is None else floor)
+            settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
+            if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
+                settled |= values == earlier
+            if not settled.all():
+                earlier = values
+                continue
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
+            raise _LostDigits(
+                "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
+                "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". For the evidence of a statistic, call log_evidence on the data"
+            )
+        return values[()]
+    raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(60):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(60):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+    for field, total in zip(fields, totals, strict=True):
+        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
+        statistic = statistic._replace(**{field: floats})
+    return statistic
+
+
+class _Stage(NamedTuple):
+    """A formula of an arithmetic and of the values with these names, and the names of what it returns."""
+
+    formula: Callable
+    reads: tuple[str, ...]
+    writes: tuple[str, ...]
+
+
+class _ToNearest:
+    """An arithmetic whose functions round to the nearest, whatever the context: their series end only then."""
+
+    def __init__(self, xp: Any) -> None:
+        self.xp = xp
+
+    def __getattr__(self, name: str) -> Any:
+        def nearest(function: Callable, *arguments: Any) -> Any:
+            with decimal.localcontext() as context:
+                context.rounding = decimal.ROUND_HALF_EVEN
+                return function(*arguments)
+
+        found = nearest(getattr, self.xp, name)
+        return functools.partial(nearest, found) if callable(found) else found
+
+
+def _passed_back(xp: Any, link: _Stage, values: dict[str, Array], size: int) -> dict[str, Array]:
+    """The message that each position receives. The last receives zeros."""
+    messages = {name: np.full(size, decimal.Decimal(0)) for name in link.writes}
+    columns = [np.broadcast_to((values | messages)[name], size) for name in link.reads]
+    for position in range(size - 1, 0, -1):
+        sent = link.formula(xp, *[column[position] for column in columns])
+        for name, weight in zip(link.writes, sent, strict=True):
+            messages[name][position - 1] = weight
+    return messages
+
+
+def _after_the_pass(
+    size: int,
+    link: _Stage,
+    stages: tuple[_Stage, ...],
+    given: Mapping[str, Array],
+    sums: Mapping[str, Array],
+    floor: int,
+) -> Array:
+    """The results of the last stage, a row for each. The rounding of the `sums` must not matter to them.
+
+    The pass is made twice, rounding down and then up. The gap between the two stands for its error.
+    """
+
+    def run(xp: Any, values: dict[str, Array], rounding: str) -> Array:
+        with decimal.localcontext() as context:
+            context.rounding = rounding
+            values = values | _passed_back(xp, link, values, size)
+            for stage in stages:
+                results = stage.formula(xp, *[values[name] for name in stage.reads])
+                values |= dict(zip(stage.writes, results, strict=True))
+            return np.array(np.broadcast_arrays(*results))
+
+    def formula(xp: Any, *inputs: Array) -> tuple[Array, ...]:
+        named = zip((*given, *sums), inputs, strict=True)
+        values = {name: np.atleast_1d(xp.roughly(each) if name in sums else xp.given(each)) for name, each in named}
+        below = run(_ToNearest(xp), values, decimal.ROUND_FLOOR)
+        if xp.shaken or xp.nudged:
+            return (below,)
+        above, context = run(_ToNearest(xp), values, decimal.ROUND_CEILING), decimal.getcontext()
+        context.flags[decimal.Inexact] = True
+        return below, (above - below) * decimal.Decimal(10) ** context.prec
+
+    inputs = [each if np.ndim(each) else np.asanyarray(each, float) for each in (*given.values(), *sums.values())]
+    return _in_decimals(formula, tuple(inputs), (), 1e-8, floor)
+
+
+def _row_by_row(log_evidence: Callable, *samples: Array, **values: Array) -> Array:
+    """The log evidence of each row on its own."""
+    rows = [tuple(sample[k : k + 1] for sample in samples) for k in range(len(samples[0]))]
+    return np.array([log_evidence(row if len(samples) > 1 else row[0], **values) for row in rows], float)
+
+
+_ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
+
+
+class _InFloats:
+    """The arithmetic of the ordinary path."""
+
+    pi, inf = np.pi, np.inf
+    log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
+    ratio, times = operator.truediv, staticmethod(_times)
+
+    @staticmethod
+    def number(digits: str) -> float:
+        value = float(digits)
+        return value if 1e-300 < abs(value) < 1e300 else math.nan
+
+    @staticmethod
+    def rounded(values: Array) -> Array:
+        return values
+
+    given = numbers = averaged = roughly = rounded_by_column = rounded
+
+    @staticmethod
+    def gammaln(values: Array) -> Array:
+        return scipy.special.gammaln(values)
+
+    @staticmethod
+    def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def special(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """The same for a routine that copes with its own overflow and underflow."""
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def logaddexp(left: Array, right: Array) -> Array:
+        return np.logaddexp(left, right)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def log_expm1(exponent: Array) -> Array:
+        return _log_expm1(exponent)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        """An error relative to the values. It is NaN where they may have no correct digit, and so no useful bound."""
+        share = error / values
+        return share if isinstance(share, float) and abs(share) < 1e13 else np.where(abs(share) < 1e13, share, np.nan)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        """A bound on the derivative of log Gamma."""
+        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
+        return np.log1p(abs(values)) + 1 / to_pole
+
+
+class _Guarded:
+    """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
+
+    If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    If it is `entrywise`, a single row is given to it as a number, which NumPy handles far faster than an array.
+    """
+
+    def __init__(
+        self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1, entrywise: bool = False
+    ) -> None:
+        self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.entrywise = entrywise
+        self.prepared: Any = None
+
+    @np.errstate(all="ignore", over="raise", under="raise")
+    def __call__(self, *by_row: Array) -> Array:
+        try:
+            if self.prepared is None:
+                self.prepared = self.formula(_InFloats, *self.fixed)
+            if self.entrywise and by_row[0].size == 1:
+                results = self.prepared(by_row[0].flat[0])
+            else:
+                results = self.prepared(*by_row) if by_row else self.prepared
+        except (FloatingPointError, OverflowError):
+            return self._by_halves(by_row)
+        if self.floor:  # most calls end here, where nothing is large enough to matter
+            squares = 0.0
+            for part in results:
+                if isinstance(part, np.ndarray) and part.size != 1:
+                    squares += float(np.vdot(part, part))
+                else:  # one number, for which Python's arithmetic is quicker
+                    number = float(part.item() if isinstance(part, np.ndarray) else part)
+                    squares += number * number
+            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
+                return results[0]
+        return self._mended(results, by_row)
+
+    @np.errstate(all="ignore")
+    def _mended(self, results: tuple[Array, ...], by_row: tuple[Array, ...]) -> Array:
+        values, *errors = results
+        room = np.maximum(abs(values), self.floor) * (self.tolerance / _ROUNDING)
+        trusted = sum(map(abs, errors)) <= room
+        if trusted.all():
+            return values
+        if not any(np.ndim(array) > 1 for array in by_row) or np.ndim(values) < 2:
+            return self._exactly(by_row)
+        doubtful = ~np.broadcast_to(trusted, values.shape).reshape(len(values), -1).all(1)
+        values = np.array(values)
+        values[doubtful] = self._exactly(_of_rows(by_row, doubtful))
+        return values
+
+    def _by_halves(self, by_row: tuple[Array, ...]) -> Array:
+        """Something left the range of floats. NumPy does not say where, so bisection finds the rows."""
+        count = max([len(array) for array in by_row if np.ndim(array) > 1], default=1)
+        if count <= 4 or self.prepared is None:
+            return self._exactly(by_row)
+        return np.concatenate([self(*_of_rows(by_row, half)) for half in np.array_split(np.arange(count), 2)])
+
+    def _exactly(self, by_row: tuple[Array, ...]) -> Array:
+        return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
+    return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
+
+
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+
+    below: float
+    above: float
+
+    def mirrored(self) -> _Level:
+        return _Level(self.above, self.below)
+
+    def normal(self) -> float:
+        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.below < self.above:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
+
+
+_TINY = float(np.finfo(float).tiny)
+
+
+_LARGEST = float(np.finfo(float).max)
+
+
+class _Family(NamedTuple):
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+
+    name: str
+    shapes: tuple[Array, ...]
+    loc: Array
+    scale: Array
+
+
+class _Law:
+    """A law with array parameters. `sample` takes the whole shape of its result."""
+
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
+        self.parameters = parameters
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        """The scipy.stats object of loc + scale * y, with parameters of the given shape; None if none fits."""
+        found = self.scipy()
+        if found is None or np.any(scale < 0):
+            return None
+        name, shapes, own_loc, own_scale = found
+        values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
+        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+
+    def scipy(self) -> _Family | None:
+        return None
+
+    def mean(self) -> Array:
+        raise NotImplementedError
+
+    def variance(self) -> Array:
+        raise NotImplementedError
+
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
+
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
+        return np.log(self.sample(rng, shape))
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
+
+
+@np.errstate(all="ignore")
+def _draw(law: _Law, rng: np.random.Generator, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf if log else np.isfinite(draws)).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values: its law does not fit in float64")
+    return draws
+
+
+class _Normal(_Law):
+    """Parameters: mean, variance."""
+
+    def scipy(self) -> _Family:
+        return _Family("norm", (), self.parameters[0], np.sqrt(self.parameters[1]))
+
+    def mean(self) -> Array:
+        return self.parameters[0]
+
+    def variance(self) -> Array:
+        return self.parameters[1]
+
+    def quantile(self, level: _Level) -> Array:
+        return self.parameters[0] + np.sqrt(self.parameters[1]) * level.normal()
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """A variance that was itself drawn may have overflowed. It then counts as the largest float."""
+        mean, variance = self.parameters
+        return mean + np.sqrt(np.minimum(variance, _LARGEST)) * rng.standard_normal(shape)
+
+
+def _chain(
+    draws: Array, rng: np.random.Generator, name: str, start: int, used: Array, *laws: Callable[..., Array]
+) -> None:
+    """Fill in the draws. Each of the first coordinates has its own law, and all the others the last.
+
+    `used` is the latest position that each coordinate's law reads. Those that read no undrawn one are drawn together.
+    """
+    done, length = 0, draws.shape[-1]
+    ready = np.searchsorted(np.maximum.accumulate(used), np.arange(start, start + length)).tolist()
+    while done < length:
+        stop = done + 1 if done < len(laws) - 1 else max(ready[done], done + 1)
+        law = laws[min(done, len(laws) - 1)](np.arange(float(start + done), start + stop), draws)
+        draws[..., done:stop], done = _draw(law, rng, (*draws.shape[:-1], stop - done), name), stop
