@@ -95,6 +95,8 @@ EXERCISES = {
     "tests/models/systems/polya_tree_known_shapes": "family.beta_splits",
     "tests/models/systems/small_jumps_diverge": "family.normalized",
     "tests/models/systems/stable_poisson_process": "update.conjugate",
+    "tests/models/systems/ewens_multiplicities": "family.normalized",
+    "tests/models/systems/ewens_without_its_cycles": "family.normalized",
     "tests/models/systems/too_few_boxes": "family.normalized",
 }
 JOINT_EXERCISES = {

@@ -77,3 +77,9 @@ def test_both_mallows_modules_give_the_posterior_mean():
     ):
         posterior = module.update(data, **prior)
         np.testing.assert_allclose(module.mean(**posterior._asdict(), size=4).q, expected)
+
+
+def test_the_last_place_needs_no_factor_but_the_one_before_it_does():
+    reports = [check(Family(r, D.prod(WORTH / LEFT, stop=D.size - left_out))) for left_out in (1, 2)]
+    assert [report["family.normalized"].verdict for report in reports] == ["proved", "refuted"]
+    assert reports[0]["family.projective"].verdict == "proved"

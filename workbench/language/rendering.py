@@ -15,6 +15,7 @@ from workbench.syntax.terms import Term
 
 _RELATIONS = {"eq": sp.Eq, "gt": sp.Gt, "ge": sp.Ge}
 _SIGNS = {1: sp.Lt, 2: sp.Eq, 4: sp.Gt}
+_VERTICES = "uvwxyz"
 
 
 class Renderer:
@@ -58,6 +59,15 @@ class Renderer:
                 return sp.Function(name)(render(items), render(blocks))
             case ("ranked", ranking, place):
                 return sp.Function("item", integer=True)(sp.Symbol(str(render(ranking))), render(place))
+            case ("vertex", number):
+                return render(t.sym(_VERTICES[number]))
+            case ("end", side, pair):
+                return sp.Function(_VERTICES[side], integer=True)(render(pair))
+            case ("pair", first, second):
+                return sp.Function("pair", integer=True)(render(("vertex", first)), render(("vertex", second)))
+            case ("sets", fold, count, body):
+                vertices = " < ".join(str(render(("vertex", number))) for number in range(count))
+                return sp.Function("Sum" if fold == "sum" else "Product")(render(body), sp.Symbol(vertices))
             case ("bound", variable):
                 return render(variable)
             case ("copy", label, variable):

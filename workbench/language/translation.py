@@ -108,6 +108,9 @@ class Translator:
             return ("multigamma", body) if limits == [t.SIZE] else ("multigamma_of", body, limits[0])
         start, stop, _ = limits
         anchor, shift = t.offset(stop) or (t.ZERO, 0)
+        if anchor == t.SIZE and shift < 0 and t.contains(body, "ranked"):  # its places keep their numbers
+            neutral = t.ZERO if name == "sum" else t.ONE
+            return t.fold(name, t.if_else(t.ge(stop, t.INDEX), body, neutral), start)
         if anchor == t.SIZE and shift < 0:  # renumber, so that the last term is at the last coordinate
             return t.fold(name, t.at_index(body, t.add(t.INDEX, t.num(shift))), t.add(start, t.num(-shift)))
         return t.fold(name, body, start, stop)

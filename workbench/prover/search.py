@@ -15,6 +15,7 @@ from workbench.kernel.claims.updates import Conjugate, Respelled, UpdateCommutes
 from workbench.kernel.claims.witnesses import WRITTEN_OUT, AtAPoint
 from workbench.kernel.failures import OutOfTime, Unable, check_clock, time_limit
 from workbench.kernel.inference import NORMALIZED, PROJECTIVE, AnyRule, Refutation, role_of
+from workbench.kernel.normal_form.ratios import TOO_MANY_TERMS
 from workbench.kernel.theorems import Certificate
 from workbench.prover import refuting
 from workbench.prover.advisor import Search
@@ -49,6 +50,7 @@ class Prover:
         self._budget = Budget(seconds)
         self._lemmas: dict = {}
         self._slow: dict[str, AtAPoint] = {}  # for each claim, the smallest witness that ran out of time
+        self._has_outgrown = False
         self._outcomes: dict[str, Outcome] = {}
         self._constants: dict[str, Certificate | None] = {}
 
@@ -66,7 +68,7 @@ class Prover:
     def _search(self, claim: str, failures: list[Unable]) -> Certificate | None:
         """No witness is sought at a size at which the claim has been shown to hold."""
         proofs, witnesses = self.proofs(claim, EVERY_SIZE), self._witnesses(claim)
-        for stage in (islice(proofs, 2), islice(witnesses, 10), proofs):
+        for stage in (islice(proofs, 2), self._while_small(islice(witnesses, 10)), proofs):
             if found := self.first(claim, stage, failures):
                 return found
         bounded = self._bounded(claim)
@@ -75,6 +77,14 @@ class Prover:
         found = self.first(claim, larger, failures, patient=True)
         found = found or self.first(claim, self._large_witnesses(claim), failures)
         return self._smallest(found) if found else bounded
+
+    def _while_small(self, witnesses: Rules) -> Rules:
+        """Once one has outgrown the polynomials, the others wait until the remaining proofs have been tried."""
+        self._has_outgrown = False
+        for witness in witnesses:
+            yield witness
+            if self._has_outgrown:
+                return
 
     def prove(self, claim: str, attempts: int | None = None) -> Certificate | None:
         """A proof for every size, with no search for witnesses."""
@@ -148,6 +158,7 @@ class Prover:
                 if not refutes:
                     failures.append(as_unable(failure))
                 search.left_open |= str(failure) == TOO_DEEP
+                self._has_outgrown |= str(failure) == TOO_MANY_TERMS
             if not refutes or not search.left_open:
                 break
         return None
@@ -282,6 +293,8 @@ class Prover:
             if not isinstance(found and found.rule, BackwardMessages):
                 premise = rule if claimed is None or rule.positive else None
                 yield UpdateCommutes(update=rule.update, conjugate=premise, positive=rule.positive, sizes=sizes)
+                if found and rule is found.rule and rule.update == claimed:  # the next would be the same, or weaker
+                    return
         if claimed is not None:
             yield UpdateCommutes(update=claimed, sizes=sizes)
         elif found is None:

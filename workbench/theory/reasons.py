@@ -2,6 +2,7 @@
 
 from workbench.kernel.analysis.integrals import TOO_DEEP
 from workbench.kernel.failures import Divergent, Unable
+from workbench.kernel.normal_form.ratios import TOO_MANY_TERMS
 from workbench.kernel.normal_form.values import Value
 
 _NO_CLOSED_FORM = "an integral or sum has no closed form that the prover knows"
@@ -18,7 +19,7 @@ _IN_PLAIN_WORDS = {
     "a sign could not be decided": "the sign of an expression could not be decided",
     "a partial sum over coordinates that were split into cases": "the sign of a running sum could not be decided",
     "matrix algebra over coordinates that were split into cases": "the sign of a vector's entries could not be decided",
-    "a polynomial grew too large": "the formulas grew too large",
+    TOO_MANY_TERMS: "the formulas grew too large",
 }
 
 
@@ -33,6 +34,12 @@ def why_undecided(failure: Unable | None) -> str:
     if failure.reason in _IN_PLAIN_WORDS or not failure.case or "could not" in failure.reason:
         return _IN_PLAIN_WORDS.get(failure.reason, failure.reason)
     return f"a case could not be ruled out in which the proof stops at this: {failure.reason}"
+
+
+def in_plain_words(reason: str) -> str:
+    """A reason whose last clause may be the kernel's own."""
+    *context, last = reason.split(": ")
+    return ": ".join([*context, _IN_PLAIN_WORDS.get(last, last)])
 
 
 def _has_open_integral(side: object) -> bool:

@@ -116,11 +116,11 @@ def recursion_in_words(spec: Spec, recursion: Recursion) -> Prose:
     wider = replace(spec, variables=(*spec.variables, *recursion.carried))
     carried = separated(" and ", [math(wider, variable.term) for variable in recursion.carried])
     words = (
-        "the update runs from the last position to the first, and carries {}, which start at 0. At each position, "
-        "take in the data: {}. Then update: {}. Then pass on to the position before: {}"
+        "after {} observations, the update runs from the last position to the first, and carries {}, which start at 0. "
+        "At each position, take in the data: {}. Then update: {}. Then pass on to the position before: {}"
     )
     steps = (Rules(wider, rules) for rules in (recursion.absorbed, recursion.update, recursion.passed))
-    return prose(words, carried, *steps)
+    return prose(words, math(spec, t.SAMPLE_SIZE), carried, *steps)
 
 
 def censored_update(statement: Statement) -> Prose:

@@ -199,7 +199,7 @@ class Growth:
         excess = (main + self.algebra.log(self.w)).flat
         varying = sum((m * c for m, c in excess.collect(self._varies(excess.mask)) if m.mask), Ratio.of(0))
         excess = excess if self._varies(excess.denominator.mask) else varying / excess.denominator
-        if excess and self.algebra.of(excess).sign != s.NULL:
+        if excess and (self._varies(excess.denominator.mask) or self.algebra.of(excess).sign != s.NULL):
             lead, scale = self.leading(excess)
             if self.compare(scale, (self.algebra.zero, self.algebra.zero, self.algebra.one)) != s.NEGATIVE:
                 return lead.decide(s.NEGATIVE)

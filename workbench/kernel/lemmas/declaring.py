@@ -140,7 +140,7 @@ class Declaring(View):
         almost = self._is_lebesgue(variable)
         gaps = [(value, low, domain.low_open), (high, value, domain.high_open), (high, low, domain.low_open)]
         for above, below, is_open in gaps:
-            if above is not None and below is not None:
+            if above is not None and below is not None and not _is_declared(above, below, is_open or almost):
                 with suppress(*([Impossible] if level else [])):  # then only the class is empty
                     assume(above - below, s.POSITIVE if is_open or almost else s.NONNEGATIVE, level)
 
@@ -261,6 +261,12 @@ def _varies(end: Term) -> bool:
 
 def _depends_on_position(variable: Variable) -> bool:
     return variable.start > 1 or any(map(t.uses_positions, variable.domain.terms))
+
+
+def _is_declared(above: Value, below: Value, is_open: bool) -> bool:
+    """Whether the order of a value and a number is known already. To assume it again would only forget other signs."""
+    with_a_number = above.constant is not None or below.constant is not None
+    return with_a_number and not (above - below).sign & ~(s.POSITIVE if is_open else s.NONNEGATIVE)
 
 
 def looks_back(variable: Variable) -> bool:

@@ -17,6 +17,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 from workbench.kernel.failures import Unable, check_clock
 
+TOO_MANY_TERMS = "a polynomial grew too large"
 SMALLEST_RING = 16  # generators; FLINT's cost grows with their number, so rings double as needed
 LARGEST_EXPANSION = 200_000  # of the terms in one operation, which no clock can interrupt
 LONGEST_REMEMBERED = 20_000  # characters; a longer function empties the memos, which bounds their memory
@@ -32,7 +33,7 @@ def _afford(terms: int) -> None:
     if terms > 1000:
         check_clock()
         if terms > LARGEST_EXPANSION:
-            raise Unable("a polynomial grew too large")
+            raise Unable(TOO_MANY_TERMS)
 
 
 @cache

@@ -17,6 +17,7 @@ from workbench.prover.attempts import FAILURES, Outcome, as_unable, attempt, rep
 from workbench.prover.joint import small_worlds
 from workbench.prover.joint.conditioning import new_block_steps, rests, shares_of_a_claim
 from workbench.prover.joint.conjugate_clusters import by_conjugacy, mass_of_one, parameters_with
+from workbench.prover.joint.drafts import drafted_and_replayed
 from workbench.prover.joint.eliminating import integrate, scratch_proof
 from workbench.prover.joint.tidy_terms import multiplied_out
 from workbench.prover.search import Prover
@@ -79,8 +80,8 @@ class JointProver:
 
     def prove(self, claim: str, says: Claim) -> Outcome:
         failures: list[Unable] = []
-        found = self.guarded(lambda: self.certificate(claim, self._proof(says)), failures)
-        return Outcome(found, failures[0] if failures else None)
+        found = self.guarded(lambda: drafted_and_replayed(self.spec, claim, self._proof(says), self.proved), failures)
+        return found or Outcome(None, failures[0] if failures else None)
 
     def certificate(self, claim: str, rule: AnyRule) -> Certificate:
         return attempt(self.spec, claim, rule, Search(), self.proved)

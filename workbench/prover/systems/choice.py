@@ -4,6 +4,7 @@ from workbench.kernel.failures import Unable
 from workbench.prover.arrays.array_search import ArrayProver
 from workbench.prover.canonical import with_canonical_prior
 from workbench.prover.search import SECONDS, Prover
+from workbench.prover.systems.block_counts import MultiplicityProver
 from workbench.prover.systems.blocks import BlockProver
 from workbench.prover.systems.combinatorial import GraphProver, ListingProver, PlaceProver, RankingProver
 from workbench.prover.systems.covariance_functions import GramProver
@@ -12,6 +13,7 @@ from workbench.prover.systems.levy_search import MeasureProver
 from workbench.prover.systems.tree_laws import TreeProver
 from workbench.prover.systems.weight_recursions import RecursionProver
 from workbench.prover.systems.widening import Widening
+from workbench.rules.systems.multiplicities import has_multiplicities
 from workbench.syntax.arrays import has_arrays
 from workbench.syntax.extensions import draws_correlations, uses
 from workbench.syntax.kinds import has_densities
@@ -43,6 +45,8 @@ def prover_for(spec: Spec, seconds: float = SECONDS) -> Prover:
         return RecursionProver(spec, seconds)
     if uses(spec, "ranked"):
         return PlaceProver(spec, seconds)
+    if has_multiplicities(spec):
+        return MultiplicityProver(spec, seconds)
     if uses(spec, "gram"):
         return GramProver(spec, seconds)
     return (RankingProver if uses(spec, "inversions", "cycles") else _BY_SYSTEM.get(spec.system, Prover))(spec, seconds)

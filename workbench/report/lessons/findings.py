@@ -36,7 +36,9 @@ def findings(report: Report, derivation: Derivation) -> list[Block]:
     formulas = (o for o in report if o.verdict == "proved" and o.id.startswith(("family.", "prior.", "update.")))
     for obligation in formulas:
         blocks += _found(show, obligation)
-    blocks += [as_sentence(note, spec) for note in derivation.notes if not note.startswith("the claimed update is")]
+    told = {obligation.reason for obligation in report}
+    notes = [note for note in derivation.notes if note not in told and not note.startswith("the claimed update is")]
+    blocks += [as_sentence(note, spec) for note in notes]
     if proper and spec.update and has_densities(spec) and not spec.laws["prior"].normalize:  # else drawing is slow
         blocks += _simulation(report, derivation)
     return blocks

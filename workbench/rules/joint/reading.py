@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from workbench.kernel.failures import Unable, Undecided
+from workbench.kernel.failures import Unable, Undecided, Unreadable
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.elementary import indicator, pi
 from workbench.kernel.normal_form.functions import FUNCTIONS
@@ -73,7 +73,7 @@ class Reading(Runs):
         if t.tag(term) in OF_VECTORS:
             return self._of_vectors(term)
         if t.tag(term) not in FUNCTIONS:
-            raise Unable(f"{t.tag(term)!r} has no meaning here")
+            raise Unreadable("the formula has a part that this method of proof cannot evaluate")
         arguments = [self(part) if t.tag(term) == "exp" else self.sharpened(self(part)) for part in t.children(term)]
         return algebra.shared(FUNCTIONS[t.tag(term)], *arguments)
 

@@ -56,7 +56,11 @@ class HolderContinuous(Rule[AtAllSizes]):
 
 @dataclass(frozen=True, kw_only=True)
 class JumpsInMeanSquare(Refutation):
-    """A Gaussian process has no continuous paths if, along `time` + `step`/w, it does not converge in mean square."""
+    """A Gaussian process has no continuous paths if, along `time` + `step`/w, it does not converge in mean square.
+
+    The covariance need not be shown to be positive semi-definite. If it is not, then at these values there is no
+    process at all, and the claim fails for that reason, as it does by `Improper`.
+    """
 
     claims = CLAIMS
     pullback: Pullback

@@ -31,6 +31,8 @@ def _choice(density: Term) -> Term:
             return t.mul(*map(_choice, factors))
         case ("pow", base, ("num", _, 1) as whole):
             return ("pow", _choice(base), whole)
+        case ("prod", ("if", ("ge", stop, t.INDEX), body, t.ONE), t.ONE, t.SIZE) if stop == t.sub(t.SIZE, t.ONE):
+            return t.if_else(t.gt(t.SIZE, t.ONE), _among_those_left(body), t.ONE)  # the last place has no factor
         case ("prod", body, t.ONE, t.SIZE):
             is_symmetric = in_one_coordinate(body) and not (t.uses_positions(body) or t.uses_size(body))
             return body if is_symmetric else _among_those_left(body)  # a product over the items is one over the places

@@ -11,6 +11,7 @@ from workbench.syntax.joint.model import NORMALIZED, JointStatement, JointWitnes
 from workbench.theory.joint.derived_steps import EntryStep, JointDerivation
 from workbench.theory.joint.deriving import Deriving, deriving
 from workbench.theory.obligations import Obligation, Report
+from workbench.theory.reasons import in_plain_words
 
 _FAULTS = {
     "ratio": "between two values of the entry, the true density changes by the factor {0}, and the claimed one by {1}",
@@ -72,7 +73,9 @@ def _decided(work: Deriving, claim: str, says: Claim) -> Obligation:
     outcome = work.prover.decide(claim, says)
     theorem = outcome.theorem
     if theorem is None:
-        return Obligation(claim, "unknown", f"no proof and no witness were found: {outcome.failure}")
+        return Obligation(
+            claim, "unknown", f"no proof and no witness were found: {in_plain_words(str(outcome.failure))}"
+        )
     if not isinstance(theorem.finding, JointWitness):
         return Obligation(claim, "proved", theorem=theorem)
     right = _right_formula(work, says)
@@ -106,6 +109,6 @@ def _conditional(work: Deriving, name: str) -> Obligation:
     claim, without = f"conditional.{name}", work.usual_without(name)
     step = work.unchecked_step(name, without)
     if step is None:
-        return Obligation(claim, "unknown", work.failures[name, work.spec.in_order(without)])
+        return Obligation(claim, "unknown", in_plain_words(work.failures[name, work.spec.in_order(without)]))
     is_open = isinstance(step, EntryStep) and step.constant is None
     return Obligation(claim, "proved", "up to a constant, for which no closed form was found" * is_open, step.theorem)
