@@ -132,17 +132,16 @@ class Statistic(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
+    are_plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}.issuperset, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
             first = leading[:count]
-            for value in (*first, *given.values()):
-                if type(value) not in plain:
-                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
-            return function(*leading, **given)
+            if are_plain(map(type, given.values())) and (not first or type(first[0]) is np.ndarray):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
 
         return admitting
 
@@ -170,7 +169,7 @@ def log_evidence(
     try:
         return log_evidence_from(statistic, noise=noise, drift=drift, slope=slope, v=v)
     except _LostDigits:
-        refined = _with_decimals(statistic, x, noise=noise, weights=weights, size=size)
+        refined = _refined_for_evidence(statistic, x, noise=noise, weights=weights, size=size)
         return log_evidence_from(refined, noise=noise, drift=drift, slope=slope, v=v)
 
 
@@ -288,10 +287,10 @@ def log_evidence_from(statistic: Statistic, /, *, noise: Array, drift: Array, sl
 
     t10 = _Stage(formula3, ("total_3", "new_v", "v", "drift", "new_drift"), ("log_evidence",))
     t11 = np.eye(1, size)[0]
-    t12 = {"noise": noise, "drift": drift, "slope": slope, "v": v, "is_first": t11, "count": statistic.n}
-    t13 = (_Stage(formula2, t8, ("new_drift", "new_slope", "new_v")), t10)
-    t14 = {"total_1": statistic.total_x, "total_3": statistic.total_x_2}
-    return _as_log(_after_the_pass(size, _Stage(formula, t4, ("h", "P")), t13, t12, t14, 1), statistic)
+    t12 = {"total_1": statistic.total_x, "count": statistic.n, "total_3": statistic.total_x_2}
+    t13 = {"noise": noise, "drift": drift, "slope": slope, "v": v, "is_first": t11}
+    t14 = (_Stage(formula2, t8, ("new_drift", "new_slope", "new_v")), t10)
+    return _as_log(_after_the_pass(size, _Stage(formula, t4, ("h", "P")), t14, t13, t12, 1), statistic)
 
 
 @_door("x")
@@ -569,10 +568,10 @@ def _summarise(
 
 
 @np.errstate(all="ignore")
-def _with_decimals(
+def _refined_for_evidence(
     statistic: Statistic, x: Array, /, *, noise: Array, weights: Array = None, size: int | None = None
 ) -> Statistic:
-    """The statistic with its totals in decimals, for where they cancel in the log evidence."""
+    """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 1)
     size = _size(size, ("x", x, 1))
     x = _shaped("x", x, x.shape[0], size)
@@ -914,7 +913,9 @@ def _columns_agreed(
     for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
         rows, names = _labels_of(values[name]) if axes else (None, None)
         columns = _agreed(columns, name, rows if names is None else names)
-        if axes == 2 and rows is not None:
+        if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
+            _agreed(columns, f"the transpose of {name}", rows)  # its rows are the columns of some other argument
+        elif axes == 2 and rows is not None:
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
@@ -937,6 +938,9 @@ _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _FLOAT = np.dtype(np.float64)
 
 
+_PLAIN = frozenset({float, int, np.float64})
+
+
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
@@ -952,7 +956,7 @@ def _size_or_none(size: int | None, *arrays: tuple[str, Array, int]) -> int | No
     if size is not None:
         return _whole("size", size, 1)
     for name, value, start in arrays:
-        shape = _array(name, value).shape
+        shape = (value if type(value) is np.ndarray else _array(name, value)).shape
         if shape and shape[-1] + start > 1 and shape != (0, 0):
             return shape[-1] + start - 1
     return None
@@ -974,6 +978,8 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
 
 def _unsigned_max(values: Array) -> int:
     """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    if values.size == 1:
+        return values.item() % (1 << 64)
     unsigned = values.view(_UNSIGNED[values.itemsize])
     return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
 
@@ -1052,12 +1058,12 @@ def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, 
         _refuse(name, values, good, first, axes, demand, end)
 
 
-def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
+def _scalar(name: str, value: Array, rows: int | None = None, above: Array = -math.inf, **domain: Any) -> Array:
     """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
-    if isinstance(value, (float, int)) and len(domain) == ("above" in domain):  # the usual case, without an array
-        end = domain.get("above", -math.inf)
-        if isinstance(end, (float, int)) and end < value < 1e308:
-            return np.float64(value)
+    if not domain and type(value) in _PLAIN and type(above) in _PLAIN and above < value < 1e308:  # the usual case
+        return np.float64(value)
+    if np.ndim(above) or above > -math.inf:
+        domain["above"] = above
     array = _float(_array(name, value))
     if array.ndim == 0 or (array.size == 1 and rows != -1):
         return _check(name, array.reshape(()), 0, 0, **domain)[()]
@@ -1068,11 +1074,12 @@ def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> 
     return _check(name, array.reshape(-1, 1), 0, 1, **domain)
 
 
-def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
+def _vector(name: str, value: Array, length: int, rows: int | None = None, above: Array = None, **domain: Any) -> Array:
     """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
     array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _float(_array(name, value))
-    if array.shape == (length,):
-        return _check(name, array, **domain)
+    is_usual = array.shape == (length,) and 0 < length <= _FEW and not domain and type(above) in _PLAIN
+    if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
+        return array
     length = max(length, 0)
     if array.ndim == 0:
         array = np.full(length, array)
@@ -1081,7 +1088,7 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, **dom
     elif array.shape != (length,):
         other = "" if rows is None else f" or ({'n' if rows < 0 else rows}, {length})"
         raise ValueError(f"{name} has shape {array.shape}, but must have shape ({length},){other}")
-    return _check(name, array, **domain)
+    return _check(name, array, above=above, **domain)
 
 
 def _observations(name: str, value: Array, axes: int) -> Array:
@@ -1357,6 +1364,8 @@ def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array
 
 def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
+    if len(arrays[0]) == 1:
+        return np.array(formula(_ALL_ROWS, *arrays), float).ravel()
     result = np.empty((len(arrays[0]), 1))
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
@@ -1404,9 +1413,9 @@ def _count_true(flags: Array) -> Array:
     if flags.flags.f_contiguous and count > 16 * width:
         return _float([np.count_nonzero(column) for column in flags.T])
     fold = count // 255 + 1
-    even = count - count % fold
-    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
-    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+    even, as_bytes = count - count % fold, flags.view(np.uint8)
+    folded = np.add.reduce(as_bytes[:even].reshape(even // fold, fold * width), 0, np.uint8)
+    return _float(np.add.reduce(np.concatenate([folded.reshape(fold, width), as_bytes[even:]]), 0, np.uint32))
 
 
 def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
@@ -1416,13 +1425,13 @@ def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
     return result
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1433,6 +1442,9 @@ def _own(statistic: Any, digest: str) -> int:
     if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
         raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
     return statistic[1]
+
+
+_SUM_DIGITS = 80
 
 
 class _LostDigits(ValueError):
@@ -1476,6 +1488,15 @@ def _checked_ln(x: _D) -> _D:
     return _D("NaN") if has_left else _decimal_ln(x)
 
 
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
+
+    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
+    """
+    is_count = abs(x) < 2**40 and x == x.to_integral_value()
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
+
+
 class _InDecimals:
     """The arithmetic of the slow path.
 
@@ -1516,7 +1537,7 @@ class _InDecimals:
         self.met += 1
         if self.met != self.shaken:
             return values
-        return _entrywise(lambda x: x * (1 + _D(error) * (1 if hash(x) % 7 < 4 else -1)), values)
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1609,7 +1630,7 @@ def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: floa
             raise _LostDigits(
                 "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
                 "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
-                ". For the evidence of a statistic, call log_evidence on the data"
+                ". If it came from a statistic, call update or log_evidence on the data"
             )
         return values[()]
     raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
@@ -1619,27 +1640,44 @@ def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -
     """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
     xp = _InDecimals()
     weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         totals, seen = [weights.sum()], weights > 0
         results = formula(xp, *map(xp.read, fixed))
         for values in results(*map(xp.read, by_row)) if by_row else results:
             totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
     if xp.met:
-        raise _LostDigits("large terms cancel in the log evidence, and one of them is known only as a float")
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
     return totals
 
 
 def _added_totals(*parts: list[Array]) -> list[Array]:
-    with _with_digits(60):
+    with _with_digits(_SUM_DIGITS):
         return [sum(column) for column in zip(*parts, strict=True)]
 
 
 def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
     """The statistic, with these fields backed by their decimal totals."""
-    for field, total in zip(fields, totals, strict=True):
-        floats = _backed(getattr(statistic, field), functools.partial(np.array, total, object))
-        statistic = statistic._replace(**{field: floats})
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
     return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
 
 
 class _Stage(NamedTuple):
@@ -1803,14 +1841,8 @@ class _Guarded:
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
-            squares = 0.0
-            for part in results:
-                if isinstance(part, np.ndarray) and part.size != 1:
-                    squares += float(np.vdot(part, part))
-                else:  # one number, for which Python's arithmetic is quicker
-                    number = float(part.item() if isinstance(part, np.ndarray) else part)
-                    squares += number * number
-            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
+            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
+            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
                 return results[0]
         return self._mended(results, by_row)
 
@@ -1839,25 +1871,40 @@ class _Guarded:
         return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
 
 
+def _length(values: Array) -> float:
+    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+
+
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
     return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -1869,12 +1916,28 @@ _LARGEST = float(np.finfo(float).max)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., _Law] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., _Law], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -1890,9 +1953,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None

@@ -5,8 +5,9 @@ from dataclasses import replace
 from workbench.algebra.like_parts import E
 from workbench.kernel.normal_form import signs as s
 from workbench.prover.joint.collecting_powers import collected
+from workbench.prover.joint.components import by_components
 from workbench.prover.joint.factoring import Factor, factors_of, product_of
-from workbench.prover.joint.recognising_laws import Recognised, recognised
+from workbench.prover.joint.recognising_laws import Recognised
 from workbench.prover.joint.tidy_terms import mentions, tidy
 from workbench.rules.joint.cases import Setting
 from workbench.rules.joint.lemmas import has_sign
@@ -21,14 +22,14 @@ def law_of_unit(setting: Setting, unit: Unit, factors: list[Factor]) -> Recognis
     """As `recognised`, for an entry that may have atoms. The name and the parameters are then those of the slab."""
     domain = unit.domain()
     if not domain.atoms:
-        return recognised(setting, unit, factors)
+        return by_components(setting, unit, factors)
     common, kernel = _without_constants(setting, domain, factors)
     weights = {point: tidy(t.replace(kernel, {OWN: point})) for point in domain.points}
     shares: list[Share] = [AtAtom(weight=weight, point=point) for point, weight in weights.items()]
     masses, name, parameters = list(weights.values()), "", None
     if (between := tidy(_on_the_slab(domain, kernel))) != t.ZERO:
         plain = replace(unit.variable, domain=replace(unit.variable.domain, atoms=()))
-        slab = recognised(setting, replace(unit, variable=plain), factors_of(between))
+        slab = by_components(setting, replace(unit, variable=plain), factors_of(between))
         shares, masses, name, parameters = [*shares, *slab.shares], [*masses, slab.mass], slab.name, slab.parameters
     constant = t.add(*masses)
     scaled = tuple(replace(share, weight=t.mul(common, share.weight)) for share in shares)

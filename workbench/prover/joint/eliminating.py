@@ -101,14 +101,25 @@ def _unit_by_unit(setting: Setting, formula: Term, name: str) -> UnitByUnit:
         found, count, is_linked = shares_of(setting, name, indices, bound)
         mass = shortest(setting, found.mass, name)
         whole = summand if over or len(summands) > 1 else formula
-        factor = None
-        if variable.domain.atoms:
-            factor = product_of(_of_its_owner(setting, each, name, indices) for each in bound)
-        pieces.append(Piece(summand=whole, rest=rest, shares=found.shares, mass=mass, over=over, factor=factor))
+        is_cut = variable.domain.discrete and (len(found.shares) > 1 or t.contains(found.kernel, "ge"))
+        by_cases = variable.domain.atoms or (is_cut and count == len(indices) and not variable.labels)
+        own = _of_one_unit(setting, summand, name, indices, over) if by_cases else ()
+        pieces.append(Piece(summand=whole, rest=rest, shares=found.shares, mass=mass, over=over, factors=own))
         is_chain |= is_linked
     ordered = [number for number, plate in enumerate(variable.plates) if setting.spec.plate(plate).ordered]
     return UnitByUnit(
         variable=name, indices=indices[:count], pieces=tuple(pieces), along=ordered[0] if is_chain else None
+    )
+
+
+def _of_one_unit(
+    setting: Setting, formula: Term, name: str, indices: tuple[Term, ...], over: tuple[Term, ...]
+) -> tuple[Term, ...]:
+    """What each factor of the formula holds of one unit."""
+    groups = (factors_of(whole, name, (*indices, *over)) for whole in t.factors(formula) if name in p.names(whole))
+    return tuple(
+        product_of(_of_its_owner(setting, each, name, indices) for each in group if name in p.names(each.term))
+        for group in groups
     )
 
 

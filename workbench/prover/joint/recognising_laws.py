@@ -13,7 +13,7 @@ from workbench.prover.joint.collecting_powers import REST, Collected, collected
 from workbench.prover.joint.factoring import Factor, factors_of, product_of
 from workbench.prover.joint.named_kernels import COUNT, FACTORIAL, KERNELS, exponential, named_kernel
 from workbench.prover.joint.shorter_spellings import shortest
-from workbench.prover.joint.tidy_terms import mentions, solved, tidy
+from workbench.prover.joint.tidy_terms import as_gammas, mentions, solved, tidy
 from workbench.prover.search import Prover
 from workbench.rules.joint.cases import Setting
 from workbench.rules.joint.lemmas import has_sign
@@ -94,6 +94,12 @@ def _by_intervals(setting: Setting, domain: Domain, factors: list[Factor]) -> Re
             ]
             mass = t.add(*(half.mass for half in halves))
             return Recognised(tuple(share for half in halves for share in half.shares), mass, whole, mass)
+    for factor in (each for each in factors if domain.kind == "integer" and each == Factor(each.base)):
+        match factor.base:
+            case ("ge", own, least) if own == OWN and not mentions(least, OWN) and domain.high is None:
+                others = factors_of(as_gammas(product_of(each for each in factors if each is not factor)))
+                found = _by_intervals(setting, replace(domain, low=least), others)
+                return Recognised(found.shares, found.mass, whole, found.mass)
     form = collected(setting.spec, factors, is_signed=domain == LINE or domain.discrete)
     if form.others:
         raise Unable("no integral of these factors is known")

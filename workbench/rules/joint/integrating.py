@@ -80,8 +80,8 @@ class Piece(Choice):
     """The sum of `summand`, `over` some indices. That is `rest` times the product over all units of the `shares`' sum.
 
     The shares of each unit have the total `mass`. Neither that nor `rest` uses the variable. If their sum equals
-    `factor`, a formula in `OWN`, then that stands for it in the product: one unit can be taken case by case, as at
-    its atoms, while all of them together cannot.
+    the product of the `factors`, formulas in `OWN`, then those stand for it: one unit can be taken case by case, as
+    at its atoms, while all of them together cannot.
     """
 
     summand: Term
@@ -89,7 +89,7 @@ class Piece(Choice):
     shares: tuple[Share, ...]
     mass: Term
     over: tuple[Term, ...] = ()
-    factor: Term | None = None
+    factors: tuple[Term, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,8 +123,10 @@ class UnitByUnit(Elimination):
         wholes, results = [], []
         for piece in self.pieces:
             bound = (*self.indices, *piece.over)
-            if len(set(bound) - free) < len(bound) or name in p.names(t.mul(piece.rest, piece.mass)):
-                raise Unable(f"an index is not fresh, or {name} is left in its own integral")
+            if len(set(bound) - free) < len(bound):
+                raise Unable("an index is not fresh")
+            if name in p.names(t.mul(piece.rest, piece.mass)):
+                raise Unable("the integral over one of its entries depends on the others")
             own_term(setting, _summed(piece.over, t.mul(piece.rest, p.product(self.indices, piece.mass))), free)
             own_term(setting, piece.rest, {*free, *piece.over})
             unit, hide = Unit(variable, self.indices), lambda term: self._earlier(setting, term, copy)
@@ -132,14 +134,14 @@ class UnitByUnit(Elimination):
             require_equal(wider, mass, piece.mass)
             if self.along is not None:
                 require_sign(wider, each, s.NONNEGATIVE, "a step of a chain may be negative")
-            if piece.factor is not None:
-                factor = own_term(setting, p.put(piece.factor, {OWN: unit.entry()}), {*free, *bound})
-                require_equal(wider, factor, each)
-                each = factor
+            factors = [own_term(setting, p.put(part, {OWN: unit.entry()}), {*free, *bound}) for part in piece.factors]
+            if factors:
+                require_equal(wider, t.mul(*factors), each)
+            of_all_units = (p.product(self.indices, part) for part in factors or [each])
             summand = (
                 piece.summand if piece.summand == formula else own_term(setting, piece.summand, {*free, *piece.over})
             )
-            require_equal(wider, summand, t.mul(piece.rest, p.product(self.indices, each)))
+            require_equal(wider, summand, t.mul(piece.rest, *of_all_units))
             wholes.append(_summed(piece.over, summand))
             results.append(_summed(piece.over, t.mul(piece.rest, p.product(self.indices, piece.mass))))
         if wholes != [formula]:

@@ -1,0 +1,2861 @@
+# Written by `workbench generate`. Change the model, not this file.
+"""An extended skew normal prior on a normal mean.
+
+    likelihood(x) = sqrt(2)*exp(-(-mu + x)**2/2)/(2*sqrt(pi))
+    prior(mu) = sqrt(2)*(erf(sqrt(2)*(mu*slant + shift)/2)/2 + 1/2)*exp(-(-m +
+        mu)**2/(2*v))/(2*sqrt(pi)*sqrt(v)*(erf(sqrt(2)*(m*slant + shift)/(2*sqrt(slant**2*v + 1)))/2 + 1/2))
+
+After n observations:
+    m -> (m + v*Sum(x^(r), (r, 1, n)))/(n*v + 1)
+    v -> v/(n*v + 1)
+
+Arguments:
+    x: the observations of x: shape (n,)
+    m: hyperparameter; scalar, in (-inf, inf)
+    v: hyperparameter; scalar, in (0, inf)
+    shift: hyperparameter; scalar, in (-inf, inf)
+    slant: hyperparameter; scalar, in (-inf, inf)
+    weights: how often each row was seen
+
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+update.projective, statistic.sufficient, statistic.projective.
+
+Proved, by a cited theorem: projectors.compose, limit.marginals, limit.exists, posterior.commutes,
+censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
+
+The formulas are what was checked. This code is tested against them, not proved.
+"""
+
+from __future__ import annotations
+
+import decimal
+import functools
+import itertools
+import math
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, wraps
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
+Floats = NDArray[np.float64]
+
+DIGEST = "773836b88ee5c8e0b70f1937bcd55d362b7064bdda865ebcc041a78bfae3023e"
+MODEL: dict[str, Any] = {
+    "format": 1,
+    "name": "extended_skew_normal",
+    "identity": "568dfd3c7464781e20ad8e949d87fd6f05032c3687b795b6888e4a0801011e9c",
+    "system": "None",
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
+    "variables": {
+        "x": {"role": "observed", "shape": "scalar", "start": 1, "coding": "values"},
+        "mu": {"role": "latent", "shape": "scalar", "start": 1},
+        "m": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+        "v": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+        "shift": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+        "slant": {"role": "hyperparameter", "shape": "scalar", "start": 1},
+    },
+    "structure": {"kind": "shared"},
+    "claims": {
+        "likelihood.normalized": "proved",
+        "likelihood.projective": "proved",
+        "prior.normalized": "proved",
+        "prior.projective": "proved",
+        "update.conjugate": "proved",
+        "update.projective": "proved",
+        "projectors.compose": "proved",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
+        "statistic.sufficient": "proved",
+        "statistic.projective": "proved",
+        "posterior.commutes": "proved",
+        "censored.commutes": "proved",
+        "limit.statistic": "proved",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "proved",
+    },
+    "unavailable": {
+        "project": "the model has no index system",
+        "project_data": "the model has no index system",
+        "project_size": "the model has no index system",
+    },
+}
+
+
+class Hyperparameters(NamedTuple):
+    """The index of a prior or posterior."""
+
+    m: float
+    v: float
+    shift: float
+    slant: float
+
+
+class Parameters(NamedTuple):
+    """One entry for each variable that the prior draws."""
+
+    mu: Array
+
+
+class Statistic(NamedTuple):
+    """A sample, reduced to what does not grow with it. `n` is its total weight."""
+
+    model: str
+    size: int
+    n: float
+    total_x: Array
+    moments_x: Array = None
+
+
+def _door(sample: str = "") -> Callable:
+    """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
+    are_plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}.issuperset, int(bool(sample))
+
+    def decorate(function: Callable) -> Callable:
+        @wraps(function)
+        def admitting(*leading: Array, **given: Array) -> Array:
+            first = leading[:count]
+            if are_plain(map(type, given.values())) and (not first or type(first[0]) is np.ndarray):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+
+        return admitting
+
+    return decorate
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def update(x: Array, /, *, m: Array, v: Array, shift: Array, slant: Array, weights: Array = None) -> Hyperparameters:
+    """The posterior's hyperparameters."""
+    statistic = _summarise(x, False, weights=weights)
+    try:
+        return update_from(statistic, m=m, v=v, shift=shift, slant=slant)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, weights=weights)
+        return update_from(refined, m=m, v=v, shift=shift, slant=slant)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def log_evidence(x: Array, /, *, m: Array, v: Array, shift: Array, slant: Array, weights: Array = None) -> float:
+    """The log probability or density of all the observations, with the parameter integrated out."""
+    statistic = _summarise(x, True, weights=weights)
+    try:
+        return log_evidence_from(statistic, m=m, v=v, shift=shift, slant=slant)
+    except _LostDigits:
+        refined = _refined_for_evidence(statistic, x, weights=weights)
+        return log_evidence_from(refined, m=m, v=v, shift=shift, slant=slant)
+
+
+@_door("x")
+def log_predictive(x: Array, /, *, m: Array, v: Array, shift: Array, slant: Array) -> Floats:
+    """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
+    x = _observations("x", x, 0)
+    m = _scalar("m", m)
+    v = _scalar("v", v, above=0)
+    shift = _scalar("shift", shift)
+    slant = _scalar("slant", slant)
+
+    def formula(xp: Any, v: Array, shift: Array, m: Array, slant: Array) -> Any:
+        t1 = xp.log(v) / 2
+        t2 = v + 1
+        t3 = xp.log(v / t2) / 2
+        t4 = -xp.sqrt(2.0)
+        t5 = m * slant
+        t6 = v * slant**2
+        t7 = xp.sqrt(t6 + 1)
+        t8 = t4 * (shift + t5) / 2 / t7
+        t9 = xp.special(_log_erfc, _decimal_log_erfc, t8)
+        t10 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + t3 - t9
+        t11 = xp.ratio(1, 2)
+        t15 = xp.ratio(1, 1)
+        t16 = 1 * t15 / 2 / v
+        t19 = t4 / 2 / xp.sqrt(t6 / t2 + 1)
+        t20 = slant / t2
+        t23 = abs(16 * t15)
+        t24 = (t23 + abs(xp.relative(abs(t5 * t4 / 2 / t7), t8))) * (1 + abs(t9) + abs(t8))
+        t25 = abs(m / t2)
+        t26 = t25 + abs(m)
+        t27 = abs((abs(m * t20) + abs(shift)) * t19)
+
+        def of_rows(x: Array) -> tuple:
+            t12 = m + v * x
+            t13 = t12 / t2
+            t14 = x - t13
+            t17 = t13 - m
+            t18 = t16 * t17**2
+            t21 = t19 * (shift + t20 * t12)
+            t22 = xp.special(_log_erfc, _decimal_log_erfc, t21)
+            t28 = (t23 + abs(xp.relative(t27, t21))) * (1 + abs(t22) + abs(t21))
+            t29 = t10 - t11 * t14**2 - t18 + t22
+            t30 = (t25 + abs(t13)) * t14 * t11
+            return (t29, t1, t3, t24, t9, t30, t10, t26 * t17 * t16, t18, t28, t22)
+
+        return of_rows
+
+    t31 = _Guarded(formula, v, shift, m, slant)
+
+    def log_density(rows: _Rows, x: Array) -> Array:
+        x = _check("x", x, rows.first, 1)
+        return t31(_float(x))
+
+    return _each(log_density, x)
+
+
+@_door("x")
+def statistic(x: Array, /, *, weights: Array = None) -> Statistic:
+    """All that `update_from` and `log_evidence_from` need of the observations."""
+    return _summarise(x, True, weights=weights)
+
+
+@np.errstate(all="ignore")
+def merge(*statistics: Statistic) -> Statistic:
+    """The statistic of several samples together."""
+    columns = _columns(statistics, DIGEST)
+    return Statistic(
+        DIGEST, columns[1][0], _merged(np.add, columns[2]), _merged(np.add, columns[3]), _merged_moments(columns[4])
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def update_from(statistic: Statistic, /, *, m: Array, v: Array, shift: Array, slant: Array) -> Hyperparameters:
+    """`update`, from a statistic."""
+    _own(statistic, DIGEST)
+    m = _scalar("m", m)
+    v = _scalar("v", v, above=0)
+    shift = _scalar("shift", shift)
+    slant = _scalar("slant", slant)
+    if statistic.n == 0:
+        return _unchanged(Hyperparameters, m, v, shift, slant)
+
+    def formula(xp: Any, m: Array, v: Array, total_x_1: Array, n_1: Array) -> Any:
+        t1 = xp.given(v)
+        t2 = t1 * xp.rounded(total_x_1)
+        t3 = xp.rounded(n_1) * t1 + 1
+        return ((xp.given(m) + t2) / t3, t2 / t3)
+
+    m_new = _Guarded(formula, m, v, statistic.total_x, statistic.n, tolerance=1e-10, floor=0)()
+    return Hyperparameters(
+        m=_as_scalar("m", m_new),
+        v=_as_scalar("v", v / (statistic.n * v + 1)),
+        shift=_as_scalar("shift", shift),
+        slant=_as_scalar("slant", slant),
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def log_evidence_from(statistic: Statistic, /, *, m: Array, v: Array, shift: Array, slant: Array) -> float:
+    """`log_evidence`, from a statistic."""
+    _own(statistic, DIGEST)
+    m = _scalar("m", m)
+    v = _scalar("v", v, above=0)
+    shift = _scalar("shift", shift)
+    slant = _scalar("slant", slant)
+    if statistic.n == 0:
+        return 0.0
+
+    def formula(
+        xp: Any,
+        v: Array,
+        n_1: Array,
+        shift: Array,
+        m: Array,
+        slant: Array,
+        scatter_1: Array,
+        left_1: Array,
+        total_x_1: Array,
+    ) -> Any:
+        t1 = xp.rounded(n_1)
+        t2 = t1 * xp.log(2.0) / 2
+        t3 = t1 * xp.log(xp.pi) / 2
+        t4 = t1 * v + 1
+        t5 = xp.log(v / t4) / 2
+        t6 = -xp.sqrt(2.0)
+        t7 = m * slant
+        t8 = v * slant**2
+        t9 = xp.sqrt(t8 + 1)
+        t10 = t6 * (shift + t7) / 2 / t9
+        t11 = xp.special(_log_erfc, _decimal_log_erfc, t10)
+        t12 = xp.ratio(1, 2) * xp.rounded(scatter_1)
+        t13 = t1 / 2
+        t14 = v * xp.rounded(total_x_1)
+        t15 = m + t14
+        t16 = t15 / t4
+        t17 = xp.averaged(left_1) - t16
+        t18 = t13 * t17**2
+        t19 = xp.ratio(1, 1)
+        t20 = 1 * t19 / 2 / v
+        t21 = t16 - m
+        t22 = t20 * t21**2
+        t23 = t6 / 2 / xp.sqrt(t8 / t4 + 1)
+        t24 = slant / t4
+        t25 = t24 * t15
+        t26 = t23 * (shift + t25)
+        t27 = xp.special(_log_erfc, _decimal_log_erfc, t26)
+        t28 = abs(16 * t19)
+        t29 = abs(t14 / t4)
+        t30 = t28 + abs(xp.relative(abs((abs(t14 * t24) + abs(t25)) * t23), t26))
+        t31 = (t28 + abs(xp.relative(abs(t7 * t6 / 2 / t9), t10))) * (1 + abs(t11) + abs(t10))
+        t32 = -xp.log(v) / 2 - t2 - t3 + t5 - t11 - t12 - t18 - t22 + t27
+        t33 = t30 * (1 + abs(t27) + abs(t26))
+        t34 = (t29 + abs(t16)) * t17 * t13
+        t35 = (t29 + abs(m)) * t21 * t20
+        return (t32, t2, t13, t3, t5, t31, t11, t12, t34, t18, t35, t22, t33, t27)
+
+    t36 = statistic.moments_x.scatter
+    t37 = statistic.moments_x.left
+    return _as_log(_Guarded(formula, v, statistic.n, shift, m, slant, t36, t37, statistic.total_x)(), statistic)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def log_likelihood(x: Array, /, *, mu: Array) -> Floats:
+    """The log density of each row."""
+    x = _observations("x", x, 0)
+    mu = _scalar("mu", mu, x.shape[0])
+
+    def formula(xp: Any) -> Any:
+        t1 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2
+        t2 = xp.ratio(1, 2)
+
+        def of_rows(x: Array, mu: Array) -> tuple:
+            return (t1 - t2 * (x - mu) ** 2,)
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, mu: Array) -> Array:
+        x = _check("x", x, rows.first, 1)
+        return _Guarded(formula)(_float(x), mu)
+
+    return _each(log_density, x, mu)
+
+
+@_door()
+@np.errstate(all="ignore")
+def log_prior(*, mu: Array, m: Array, v: Array, shift: Array, slant: Array) -> float | Floats:
+    """The log density of a parameter, or of each of several along a first axis."""
+    m = _scalar("m", m)
+    v = _scalar("v", v, above=0)
+    shift = _scalar("shift", shift)
+    slant = _scalar("slant", slant)
+    mu = _scalar("mu", mu, -1)
+
+    def formula(xp: Any, v: Array, shift: Array, m: Array, slant: Array) -> Any:
+        t1 = xp.log(v) / 2
+        t2 = -xp.sqrt(2.0)
+        t3 = m * slant
+        t4 = xp.sqrt(v * slant**2 + 1)
+        t5 = t2 * (shift + t3) / 2 / t4
+        t6 = xp.special(_log_erfc, _decimal_log_erfc, t5)
+        t7 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 - t6
+        t8 = xp.ratio(1, 1)
+        t9 = 1 * t8 / 2 / v
+        t10 = t2 / 2
+        t13 = abs(16 * t8)
+        t14 = (t13 + abs(xp.relative(abs(t3 * t2 / 2 / t4), t5))) * (1 + abs(t6) + abs(t5))
+        t15 = abs(shift * t10)
+
+        def of_rows(mu: Array) -> tuple:
+            t11 = t10 * (shift + slant * mu)
+            t12 = xp.special(_log_erfc, _decimal_log_erfc, t11)
+            t16 = (t13 + abs(xp.relative(t15, t11))) * (1 + abs(t12) + abs(t11))
+            return (t7 - t9 * (mu - m) ** 2 + t12, t1, t14, t6, t7, t16, t12)
+
+        return of_rows
+
+    return _per_draw(_Guarded(formula, v, shift, m, slant)(mu), (mu, 1))
+
+
+@_door()
+def project(index: Any, /, *, m: Array, v: Array, shift: Array, slant: Array) -> Hyperparameters:
+    """The hyperparameters at a smaller index."""
+    raise _unavailable("project")
+
+
+@_door("x")
+def project_data(x: Array, index: Any, /) -> Array:
+    """The observations at a smaller index."""
+    raise _unavailable("project_data")
+
+
+def project_size(index: Any, size: int, /) -> int:
+    """The number of coordinates at a smaller index."""
+    raise _unavailable("project_size")
+
+
+@_door()
+def mean(*, m: Array, v: Array, shift: Array, slant: Array) -> Parameters:
+    """The prior mean of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, v=v, shift=shift, slant=slant), "mean"))
+
+
+@_door()
+def variance(*, m: Array, v: Array, shift: Array, slant: Array) -> Parameters:
+    """The prior variance of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, v=v, shift=shift, slant=slant), "variance"))
+
+
+@_door()
+def quantile(level: float, /, *, m: Array, v: Array, shift: Array, slant: Array) -> Parameters:
+    """The prior quantile of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    t1 = _marginals(m=m, v=v, shift=shift, slant=slant)
+    return Parameters._make(_summaries(t1, "quantile", _level(level)))
+
+
+@_door()
+def distributions(*, m: Array, v: Array, shift: Array, slant: Array) -> Parameters:
+    """The law of each parameter as a scipy.stats object, or None where none fits.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    return Parameters._make(_summaries(_marginals(m=m, v=v, shift=shift, slant=slant), "frozen"))
+
+
+@_door()
+def sample_prior(
+    draws: int, /, *, m: Array, v: Array, shift: Array, slant: Array, rng: np.random.Generator | int | None = None
+) -> Parameters:
+    """Parameters drawn from the prior, along a first axis."""
+    draws = _whole("draws", draws, 0)
+    (mu,) = _draw_parameters((draws,), m=m, v=v, shift=shift, slant=slant, rng=rng)
+    return Parameters(mu[:, 0])
+
+
+@_door("x")
+def sample_posterior(
+    x: Array,
+    draws: int,
+    /,
+    *,
+    m: Array,
+    v: Array,
+    shift: Array,
+    slant: Array,
+    weights: Array = None,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """Parameters drawn given the data."""
+    posterior_ = update(x, m=m, v=v, shift=shift, slant=slant, weights=weights)
+    return sample_prior(draws, m=posterior_.m, v=posterior_.v, shift=posterior_.shift, slant=posterior_.slant, rng=rng)
+
+
+@_door()
+def sample_likelihood(draws: int, /, *, mu: Array, rng: np.random.Generator | int | None = None) -> Array:
+    """Observations, given the parameter."""
+    draws = _whole("draws", draws, 0)
+    mu = _scalar("mu", mu, draws)
+    return _draw_data((draws,), mu=mu, rng=rng)
+
+
+@_door()
+@np.errstate(all="ignore")
+def sample_predictive(
+    draws: int,
+    /,
+    *,
+    m: Array,
+    v: Array,
+    shift: Array,
+    slant: Array,
+    n: int = 1,
+    rng: np.random.Generator | int | None = None,
+) -> Array:
+    """For each of `draws` parameters from the prior, `n` observations: the first two axes are (draws, n)."""
+    draws = _whole("draws", draws, 0)
+    n = _whole("n", n, 0)
+    rng = np.random.default_rng(rng)
+    (mu,) = _draw_parameters((draws, 1), m=m, v=v, shift=shift, slant=slant, rng=rng)
+    return _draw_data((draws, n), mu=mu, rng=rng)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = None) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 0)
+
+    def summarise(rows: _Rows, x: Array) -> tuple:
+        x = _check("x", x, rows.first, 1)
+        x_values = _float(x)
+        return (rows.n, _group_total(x, rows), *_group_moments(x_values, x_values, None, rows))
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, m: Array, v: Array, shift: Array, slant: Array) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    shift = _scalar("shift", shift, count)
+    slant = _scalar("slant", slant, count)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], _Moments._make(table[2:6]))
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(m: Array, v: Array, total_x_1: Array, n_1: Array) -> tuple:
+            t1 = xp.given(v)
+            t2 = t1 * xp.rounded(total_x_1)
+            t3 = xp.rounded(n_1) * t1 + 1
+            return ((xp.given(m) + t2) / t3, t2 / t3)
+
+        return of_rows
+
+    t4 = _Guarded(formula, tolerance=1e-10, floor=0)(m, v, statistic.total_x, statistic.n)
+    return Hyperparameters(
+        m=_for_groups("m", t4, count),
+        v=_for_groups("v", v / (statistic.n * v + 1), count),
+        shift=_for_groups("shift", shift, count),
+        slant=_for_groups("slant", slant, count),
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, m: Array, v: Array, shift: Array, slant: Array) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    shift = _scalar("shift", shift, count)
+    slant = _scalar("slant", slant, count)
+    statistic = Statistic(DIGEST, 1, table[0], table[1], _Moments._make(table[2:6]))
+
+    def formula(xp: Any) -> Any:
+        t2 = xp.log(2.0)
+        t4 = xp.log(xp.pi)
+        t8 = -xp.sqrt(2.0)
+        t14 = xp.ratio(1, 2)
+        t22 = xp.ratio(1, 1)
+        t23 = 1 * t22 / 2
+        t27 = t8 / 2
+        t33 = abs(16 * t22)
+
+        def of_rows(
+            v: Array,
+            n_1: Array,
+            shift: Array,
+            m: Array,
+            slant: Array,
+            scatter_1: Array,
+            left_1: Array,
+            total_x_1: Array,
+        ) -> tuple:
+            t1 = xp.rounded(n_1)
+            t3 = t1 * t2 / 2
+            t5 = t1 * t4 / 2
+            t6 = t1 * v + 1
+            t7 = xp.log(v / t6) / 2
+            t9 = m * slant
+            t10 = v * slant**2
+            t11 = xp.sqrt(t10 + 1)
+            t12 = t8 * (shift + t9) / 2 / t11
+            t13 = xp.special(_log_erfc, _decimal_log_erfc, t12)
+            t15 = t14 * xp.rounded(scatter_1)
+            t16 = t1 / 2
+            t17 = v * xp.rounded(total_x_1)
+            t18 = m + t17
+            t19 = t18 / t6
+            t20 = xp.averaged(left_1) - t19
+            t21 = t16 * t20**2
+            t24 = t23 / v
+            t25 = t19 - m
+            t26 = t24 * t25**2
+            t28 = t27 / xp.sqrt(t10 / t6 + 1)
+            t29 = slant / t6
+            t30 = t29 * t18
+            t31 = t28 * (shift + t30)
+            t32 = xp.special(_log_erfc, _decimal_log_erfc, t31)
+            t34 = abs(t17 / t6)
+            t35 = t33 + abs(xp.relative(abs((abs(t17 * t29) + abs(t30)) * t28), t31))
+            t36 = (t33 + abs(xp.relative(abs(t9 * t8 / 2 / t11), t12))) * (1 + abs(t13) + abs(t12))
+            t37 = -xp.log(v) / 2 - t3 - t5 + t7 - t13 - t15 - t21 - t26 + t32
+            t38 = t35 * (1 + abs(t32) + abs(t31))
+            t39 = (t34 + abs(t19)) * t20 * t16
+            t40 = (t34 + abs(m)) * t25 * t24
+            return (t37, t3, t16, t5, t7, t36, t13, t15, t39, t21, t40, t26, t38, t32)
+
+        return of_rows
+
+    t41 = statistic.moments_x.scatter
+    t42 = statistic.moments_x.left
+    return _logs_for_groups(_Guarded(formula)(v, statistic.n, shift, m, slant, t41, t42, statistic.total_x), table)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, m: Array, v: Array, shift: Array, slant: Array) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 0)
+    m = _scalar("m", m, x.shape[0])
+    v = _scalar("v", v, x.shape[0], above=0)
+    shift = _scalar("shift", shift, x.shape[0])
+    slant = _scalar("slant", slant, x.shape[0])
+
+    def formula(xp: Any) -> Any:
+        t1 = -xp.log(2.0) / 2 - xp.log(xp.pi) / 2
+        t2 = xp.ratio(1, 2)
+        t10 = -xp.sqrt(2.0) / 2
+        t23 = abs(16 * xp.ratio(1, 1))
+
+        def of_rows(v: Array, x: Array, m: Array, shift: Array, slant: Array) -> tuple:
+            t3 = 1 + v
+            t4 = t2 * xp.log(v / t3)
+            t5 = v * x
+            t6 = m + t5
+            t7 = t6 / t3
+            t8 = x - t7
+            t9 = t2 * t8**2
+            t11 = m * slant
+            t12 = v * slant**2
+            t13 = xp.sqrt(1 + t12)
+            t14 = t10 * (shift + t11) / t13
+            t15 = xp.special(_log_erfc, _decimal_log_erfc, t14)
+            t16 = t7 - m
+            t17 = t2 * t16**2 / v
+            t18 = slant * t6 / t3
+            t19 = xp.sqrt(1 + t12 / t3)
+            t20 = t10 * (shift + t18) / t19
+            t21 = xp.special(_log_erfc, _decimal_log_erfc, t20)
+            t22 = abs(t5 / t3)
+            t24 = t23 + abs(xp.relative(abs((abs(t5 * slant / t3) + abs(t18)) * t10 / t19), t20))
+            t25 = (t23 + abs(xp.relative(abs(t11 * t10 / t13), t14))) * (1 + abs(t15) + abs(t14))
+            t26 = t1 - t2 * xp.log(v) + t4 - t9 - t15 - t17 + t21
+            t27 = t24 * (1 + abs(t21) + abs(t20))
+            t28 = (t22 + abs(m)) * t16 * t2 / v
+            return (t26, t4, (t22 + abs(t7)) * t8 * t2, t9, t25, t15, t28, t17, t27, t21)
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, m: Array, v: Array, shift: Array, slant: Array) -> Array:
+        x = _check("x", x, rows.first, 1)
+        return _Guarded(formula)(v, _float(x), m, shift, slant)
+
+    return _each(log_density, x, m, v, shift, slant)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_summary(
+    count: int, question: str, levels: tuple[float, ...], /, *, m: Array, v: Array, shift: Array, slant: Array
+) -> Parameters:
+    """The "mean", "variance", "quantile" at one level, or "frozen" scipy.stats law of each entry, by group."""
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    shift = _scalar("shift", shift, count)
+    slant = _scalar("slant", slant, count)
+
+    def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
+        t1 = _log_erfc(-np.sqrt(2) * (shift + mu_value * slant) / 2)
+        return t1 - (mu_value - m) ** 2 / 2 / v
+
+    mu_law = _Numeric(kernel, None, None)
+    return Parameters._make(_group_summaries([(mu_law, ())], count, question, *map(_level, levels)))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_sample(
+    count: int,
+    draws: int,
+    /,
+    *,
+    m: Array,
+    v: Array,
+    shift: Array,
+    slant: Array,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """`sample_prior`, with axes (draws, count)."""
+    m = _scalar("m", m, count)
+    v = _scalar("v", v, count, above=0)
+    shift = _scalar("shift", shift, count)
+    slant = _scalar("slant", slant, count)
+    leading = (draws, count)
+    rng = np.random.default_rng(rng)
+
+    def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
+        t1 = _log_erfc(-np.sqrt(2) * (shift + mu_value * slant) / 2)
+        return t1 - (mu_value - m) ** 2 / 2 / v
+
+    mu = _draw(_Numeric(kernel, None, None), rng, (*leading, 1), "mu")
+    return Parameters(mu[..., 0])
+
+
+@_door()
+def domains(*, m: Array, v: Array, shift: Array, slant: Array) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    t1 = (-np.inf, np.inf)
+    return {"m": t1, "v": (0, np.inf), "shift": (-np.inf, np.inf), "slant": (-np.inf, np.inf)}
+
+
+@np.errstate(all="ignore")
+def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statistic:
+    x = _observations("x", x, 0)
+
+    def summarise(rows: _Rows, x: Array) -> Statistic:
+        x = _check("x", x, rows.first, 1)
+        part = Statistic(DIGEST, 1, rows.n, total_x=_total(x, rows))
+        if not evidence:
+            return part
+        x_values = _float(x)
+        return part._replace(moments_x=_moments(x_values, x_values, None, rows))
+
+    return _reduce(summarise, merge, weights, x)
+
+
+@np.errstate(all="ignore")
+def _refined_for_update(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 0)
+
+    def of_rows(x: Array) -> tuple:
+        return (x,)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 1)
+        return _decimal_totals(formula, rows, (), (_float(x),))
+
+    return _refined(statistic, ("n", "total_x"), _reduce(totals, _added_totals, weights, x))
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 0)
+
+    def of_rows(x: Array) -> tuple:
+        return (x, 1, x, x, x * x)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 1)
+        return _decimal_totals(formula, rows, (), (_float(x),))
+
+    return _refined(statistic, ("n", "total_x", "moments_x"), _reduce(totals, _added_totals, weights, x))
+
+
+@np.errstate(all="ignore")
+def _marginals(*, m: Array, v: Array, shift: Array, slant: Array) -> list[tuple[Any, tuple[int, ...]]]:
+    m = _scalar("m", m)
+    v = _scalar("v", v, above=0)
+    shift = _scalar("shift", shift)
+    slant = _scalar("slant", slant)
+
+    def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
+        t1 = _log_erfc(-np.sqrt(2) * (shift + mu_value * slant) / 2)
+        return t1 - (mu_value - m) ** 2 / 2 / v
+
+    mu_law = _Numeric(kernel, None, None)
+    return [(mu_law, ())]
+
+
+@np.errstate(all="ignore")
+def _draw_parameters(
+    leading: tuple[int, ...],
+    /,
+    *,
+    m: Array,
+    v: Array,
+    shift: Array,
+    slant: Array,
+    rng: np.random.Generator | int | None = None,
+) -> tuple[Array, ...]:
+    m = _scalar("m", m)
+    v = _scalar("v", v, above=0)
+    shift = _scalar("shift", shift)
+    slant = _scalar("slant", slant)
+    rng = np.random.default_rng(rng)
+
+    def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
+        t1 = _log_erfc(-np.sqrt(2) * (shift + mu_value * slant) / 2)
+        return t1 - (mu_value - m) ** 2 / 2 / v
+
+    mu = _draw(_Numeric(kernel, None, None), rng, (*leading, 1), "mu")
+    return (mu,)
+
+
+def _draw_data(leading: tuple[int, ...], /, *, mu: Array, rng: np.random.Generator | int | None = None) -> Array:
+    rng = np.random.default_rng(rng)
+    x = _draw(_Normal(mu, 1), rng, (*leading, 1), "x")
+    return x[..., 0]
+
+
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    t1 = _paired_moments(first[2:6], second[2:6])
+    return (first[0] + second[0], np.add(first[1], second[1]), *t1)
+
+
+def _unavailable(function: str) -> NotImplementedError:
+    return NotImplementedError(f"{MODEL['name']} has no {function}: {MODEL['unavailable'][function]}")
+
+
+# The routines below are the same in every generated module that needs them.
+
+
+_NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
+
+
+_NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
+
+
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
+    """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _has(value: object, attribute: str) -> bool:
+    """Whether the value's class has the attribute. A frame itself has one for each of its columns, too."""
+    return hasattr(type(value), attribute)
+
+
+def _is_collection(value: object) -> bool:
+    """Whether the value holds entries in some order. Text, mappings and sets do not count."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
+
+
+def _is_real(kind: type) -> bool:
+    return hasattr(kind, "__float__") and not issubclass(kind, _NEVER_REAL)
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    array = _read(name, value)
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = array.astype(object)
+    if not all(map(_is_real, set(map(type, entries.flat)))):
+        index, entry = next(item for item in np.ndenumerate(entries) if not _is_real(type(item[1])))
+        raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    try:
+        return entries.astype(float)
+    except (OverflowError, TypeError) as error:
+        raise ValueError(f"{name} has an entry that a float cannot hold: {error}") from None
+
+
+def _read(name: str, value: Array) -> Array:
+    """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if _has(value, "__dask_graph__"):
+        value = value.compute()
+    if _has(value, "toarray"):  # a sparse matrix
+        value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
+    if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
+        return _read_frame(name, value)
+    if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
+        value = value.to_pylist()
+    if _is_collection(value) and not _has(value, "__array__"):
+        return _read_list(name, value if isinstance(value, list | tuple) else list(value))
+    array = np.asarray(value)
+    if array.dtype.kind in "mM" and array.size:
+        first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
+    if _has(value, "filled") and np.ma.is_masked(value):
+        return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
+    holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
+    return _read_list(name, list(array)) if holds_rows else array
+
+
+def _read_frame(name: str, frame: Array) -> Array:
+    """Each column is read on its own, since a frame would cast them all to one type, and a date to a number."""
+    columns = frame.items() if _has(frame, "items") else ((label, frame[label]) for label in _labels_of(frame)[1])
+    return _read_list(name, [_read(f"{name}[{label!r}]", column) for label, column in columns]).swapaxes(0, 1)
+
+
+def _read_list(name: str, items: Array) -> Array:
+    kinds = set(map(type, items))
+    if kinds <= {list, tuple}:
+        kinds = {type(entry) for row in items for entry in row}
+    if not kinds <= _NUMBERS | {str}:
+        items = [
+            _read(f"{name}[{k}]", item) if _is_collection(item) or _has(item, "toarray") else item
+            for k, item in enumerate(items)
+        ]
+    try:
+        array = np.asarray(items)
+    except ValueError:
+        lengths = [len(row) if isinstance(row, list | tuple) else np.size(row) for row in items]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), None)
+        if row is None:
+            raise ValueError(f"the rows of {name} differ in shape") from None
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    may_be_rounded = array.dtype.kind == "f" and kinds != {float} and (abs(array) >= np.float64(2**53)).any()
+    return np.array(items, object) if may_be_rounded or array.dtype.kind not in "fiubO" else array
+
+
+def _labels_of(value: Array) -> tuple[Array, Array]:
+    """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
+    if isinstance(value, list | tuple):
+        return None, _labels_of_rows(value)
+    rows = value.index if _has(value, "reindex") and _has(value, "index") else None
+    if not (_has(value, "columns") and _has(value, "__array__")):
+        return rows, None
+    return rows, list(value.column_names if _has(value, "column_names") else value.columns)
+
+
+def _labels_of_rows(rows: Array) -> Array:
+    """The column names of a list of pandas series, each of which is one row."""
+    if not (rows and _has(rows[0], "reindex")):
+        return None
+    columns: dict[str, list] = {}
+    for row in rows:
+        if _has(row, "reindex") and row.ndim == 1:
+            columns = _agreed(columns, "each row", list(row.index))
+    return columns.get("each row")
+
+
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
+def _misplaced(first: list, second: list) -> Array:
+    """The labels that stand at one position in the first list, and at another in the second.
+
+    The labels 0, 1, 2, ... are what pandas gives by default, so they only count against their own rearrangement.
+    """
+    shared = set(first) & set(second)
+    if len(shared) < len(first) and list(range(len(first))) in (first, second):
+        return []
+    return [
+        label for pair in zip(first, second, strict=True) if pair[0] != pair[1] for label in shared.intersection(pair)
+    ]
+
+
+def _agreed(columns: dict[str, list], name: str, labels: Array) -> dict[str, list]:
+    """The column names of each argument so far, with this one's added. Names that contradict them are refused."""
+    if labels is None:
+        return columns
+    labels = [int(label) if isinstance(label, int | np.integer) else str(label) for label in labels]
+    before = columns.get(name, [])
+    renamed = any(isinstance(a, str) and isinstance(b, str) and a != b for a, b in zip(before, labels, strict=False))
+    for other, known in columns.items():
+        if (renamed and other == name) or (len(known) == len(labels) and _misplaced(known, labels)):
+            earlier = "earlier they were" if other == name else f"those of {other} are"
+            raise ValueError(
+                f"the columns of {name} are {_shown(labels)}, but {earlier} {_shown(known)}: "
+                "give the same names in the same order, or a plain array to go by position"
+            )
+    is_default = labels == list(range(len(labels)))
+    return columns if before and (is_default or len(labels) < len(before)) else columns | {name: labels}
+
+
+def _shown(labels: list) -> str:
+    return repr(labels) if len(labels) <= 12 else f"{repr(labels[:12])[:-1]}, ...]"
+
+
+def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
+    """Arguments that each have a row for every observation, with Dask collections computed together.
+
+    Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
+    """
+    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
+    for position, (name, index) in enumerate(indexes):
+        for other, earlier in indexes[:position]:
+            if len(index) == len(earlier) and not index.equals(earlier):
+                for label in _misplaced(earlier.tolist(), index.tolist()):
+                    raise ValueError(
+                        f"{other} and {name} have the row {label!r} of their indexes in different places: "
+                        "take both from one frame, or give a plain array to pair them by position"
+                    )
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if len(lazy) < 2:
+        return values
+    (computed,) = import_module("dask").compute(_partitions(lazy))
+    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
+    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
+
+
+def _partitions(collections: dict[str, Array]) -> dict[str, list]:
+    """Each Dask collection as delayed blocks of whole rows, to be computed together.
+
+    A shuffle leaves its rows in no fixed order, so the columns of one frame must share one shuffle. Dask's optimiser
+    would give each column a shuffle of its own, and is therefore left out where there is one.
+    """
+    collections = {name: _in_whole_rows(name, value) for name, value in collections.items()}
+    shuffles = {name: _shuffles(value) for name, value in collections.items()} if len(collections) > 1 else {}
+    comparable = {name: steps for name, steps in shuffles.items() if steps or _has(collections[name], "to_dask_array")}
+    if len(set(comparable.values())) > 1:
+        raise ValueError(
+            f"{' and '.join(comparable)} come from different Dask shuffles, so their rows need not match: "
+            "give them as columns of one frame, and do not convert them to arrays"
+        )
+    return {name: _delayed(value, optimise=not any(shuffles.values())) for name, value in collections.items()}
+
+
+def _in_whole_rows(name: str, collection: Array) -> Array:
+    """A Dask frame as it is, and a Dask array in chunks that split no row."""
+    if _has(collection, "to_dask_array"):
+        return collection
+    if not _has(collection, "rechunk"):
+        raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(collection).__name__}")
+    if max(collection.numblocks[1:], default=1) == 1:
+        return collection
+    measured = collection.copy().compute_chunk_sizes() if np.isnan(collection.shape).any() else collection
+    return measured.rechunk(dict.fromkeys(range(1, measured.ndim), -1))
+
+
+def _delayed(collection: Array, optimise: bool) -> list:
+    blocks = collection.to_delayed(optimize_graph=optimise)
+    return list(blocks.ravel()) if isinstance(blocks, np.ndarray) else blocks
+
+
+def _shuffles(collection: Array) -> frozenset[str]:
+    """The names of the steps that shuffle a collection's rows, but for the scratch steps, whose names are random."""
+    tasks = _delayed(collection, optimise=False)[0].dask
+    steps = {str(key[0] if isinstance(key, tuple) else key) for key in tasks}
+    return frozenset(step for step in steps if "shuffle-" in step and not step.startswith("shuffle-partition"))
+
+
+def _admitted(
+    model: dict[str, Any], sample: dict[str, Array], given: dict[str, Array], columns: dict[str, list]
+) -> tuple[Array, dict[str, Array], dict[str, list]]:
+    """A call's sample and keywords as arrays, and the column names that they and `columns` agree on.
+
+    `model` is a module's MODEL. `sample` holds the observations under their name, or is empty. A sparse matrix is
+    left as it is, for a routine that can use it.
+    """
+    parts, axes = _sample_parts(model, sample), _axes(model, given)
+    values = _listed(given | parts)
+    columns = _columns_agreed(model, values, list(parts), columns)
+    by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
+    values |= _in_same_rows({name: values[name] for name in by_row})
+    for name in [*parts, *axes]:
+        values[name] = values[name] if _has(values[name], "tocoo") else _array(name, values[name])
+    arrays = tuple(values[name] for name in parts)
+    return arrays[0] if len(arrays) == 1 else arrays, {name: values[name] for name in given}, columns
+
+
+def _observed(model: dict[str, Any]) -> list[str]:
+    return [name for name, variable in model["variables"].items() if variable["role"] == "observed"]
+
+
+def _sample_parts(model: dict[str, Any], sample: dict[str, Array]) -> dict[str, Array]:
+    """The observations of each observed variable. If there are several, the sample is a tuple of them."""
+    observed = _observed(model)
+    if len(observed) == 1 or not sample:
+        return sample
+    ((name, value),) = sample.items()
+    return dict(zip(observed, _parts(name, value, len(observed)), strict=True))
+
+
+def _parts(name: str, value: Array, count: int) -> Array:
+    if not isinstance(value, tuple | list) or len(value) != count:
+        raise ValueError(f"{name} must be a tuple of {count} arrays, one for each observed variable")
+    return value
+
+
+def _axes(model: dict[str, Any], given: dict[str, Array]) -> dict[str, int]:
+    """For each keyword that holds data, the number of axes that one value of it has."""
+    variables, options = model["variables"], model["options"]
+    axes = {name: ("scalar", "vector", "matrix").index(variables[name]["shape"]) for name in given if name in variables}
+    optional = {options["weights"]: 0, options["blocks"]: 1}
+    return axes | {name: count for name, count in optional.items() if given.get(name) is not None}
+
+
+def _columns_agreed(
+    model: dict[str, Any], values: dict[str, Array], parts: list[str], columns: dict[str, list]
+) -> dict[str, list]:
+    """`_agreed` for every argument whose last axis runs over coordinates. `parts` name the sample's arrays."""
+    observed = [model["variables"][name] for name in _observed(model)]
+    for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
+        rows, names = _labels_of(values[name]) if axes else (None, None)
+        columns = _agreed(columns, name, rows if names is None else names)
+        if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
+            _agreed(columns, f"the transpose of {name}", rows)  # its rows are the columns of some other argument
+        elif axes == 2 and rows is not None:
+            _agreed({name: columns[name]}, f"the transpose of {name}", rows)
+        if names is None and rows is not None and observed[0]["coding"] == "labels":
+            _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
+    for name, variable in zip(parts, observed, strict=False):
+        if variable["shape"] != "scalar" or model["structure"]["kind"] == "atoms":
+            is_table = variable["coding"] not in ("labels", "cells")
+            columns = _agreed(columns, name, _labels_of(values[name])[1] if is_table else None)
+    return columns
+
+
+_EXACT = {1: 1 << 7, 2: 1 << 15, 4: 1 << 31, 8: 1 << 40}  # by bytes: below this, not negative, and safe to add up
+
+
+_FEW = 256  # for so few entries, argmax is done before max has started
+
+
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
+
+
+_INDEX = np.dtype(np.intp)
+
+
+_FLOAT = np.dtype(np.float64)
+
+
+_PLAIN = frozenset({float, int, np.float64})
+
+
+def _float(values: Array) -> Array:
+    return np.asarray(values, np.float64)
+
+
+def _whole(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, int | np.integer) or isinstance(value, np.timedelta64) or value < least:
+        raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
+    return int(value)
+
+
+def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand: str, end: Array = None) -> None:
+    index = np.unravel_index(np.argmin(good), np.shape(good))
+    value = np.broadcast_to(values, np.shape(good))[index].item()
+    limit = "" if end is None else f" {np.broadcast_to(end, np.shape(good))[index]:.15g}"
+    raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
+
+
+def _unsigned_max(values: Array) -> int:
+    """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    if values.size == 1:
+        return values.item() % (1 << 64)
+    unsigned = values.view(_UNSIGNED[values.itemsize])
+    return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
+
+
+def _check(
+    name: str,
+    values: Array,
+    first: int = 0,
+    axes: int = 2,
+    *,
+    above: Array = None,
+    at_least: Array = None,
+    below: Array = None,
+    at_most: Array = None,
+    whole: bool = False,
+    among: Array = None,
+    total: Array = None,
+) -> Array:
+    """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
+    count, kind = values.size, values.dtype.kind
+    if not count:
+        return values
+    sums = None if total is None else _row_sums(values)  # first, since its work hides the wait for memory
+    low: Any = 0
+    high: Any = 1 if kind == "b" else None if kind == "f" else _unsigned_max(values)
+    if high is None or high >= _EXACT[values.itemsize]:
+        if values.dtype is not _FLOAT:
+            values = _float(values)
+            sums = None if total is None else _row_sums(values)
+        if count <= _FEW:
+            low, high = values.item(values.argmin()), values.item(values.argmax())
+        elif above is at_least is below is at_most is None:
+            low = high = np.vdot(values, values)  # finite only if every value is
+        else:
+            low, high = values.min(), values.max()
+    try:
+        outside = not (
+            (-math.inf < low if above is None else low > above)
+            and (high < math.inf if below is None else high < below)
+            and (at_least is None or low >= at_least)
+            and (at_most is None or high <= at_most)
+        )
+    except ValueError:  # an end that differs by entry
+        outside = True
+    if outside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
+        _check_entries(name, values, first, axes, ends, whole, among)
+    if sums is not None:
+        good = sums == _exactly(total) if whole else abs(sums - total) <= 1e-6 * abs(total)
+        if not good.all():
+            _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
+    return values
+
+
+def _row_sums(values: Array) -> Array:
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    return np.einsum("...j->...", values, dtype=wide, casting="unsafe")[..., None]
+
+
+def _exactly(number: Array) -> Array:
+    """A whole float as an integer, against which integers are compared without a conversion."""
+    return int(number) if isinstance(number, float) and number.is_integer() and abs(number) < 2**53 else number
+
+
+def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
+    compare = {"above": np.greater, "at least": np.greater_equal, "below": np.less, "at most": np.less_equal}
+    tests = [(np.isfinite(values), "a finite number", None)]
+    tests += [(compare[demand](values, end), demand, end) for demand, end in ends.items() if end is not None]
+    if whole and values.dtype.kind == "f":
+        tests.append((np.floor(values) == values, "a whole number", None))
+    if among is not None:
+        tests.append((np.isclose(values[..., None], among, 1e-7, 0).any(-1), f"one of {list(among)}", None))
+    failed = [test for test in tests if not test[0].all()]
+    if failed:
+        good, demand, end = min(failed, key=lambda test: np.argmin(test[0]))
+        _refuse(name, values, good, first, axes, demand, end)
+
+
+def _scalar(name: str, value: Array, rows: int | None = None, above: Array = -math.inf, **domain: Any) -> Array:
+    """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
+    if not domain and type(value) in _PLAIN and type(above) in _PLAIN and above < value < 1e308:  # the usual case
+        return np.float64(value)
+    if np.ndim(above) or above > -math.inf:
+        domain["above"] = above
+    array = _float(_array(name, value))
+    if array.ndim == 0 or (array.size == 1 and rows != -1):
+        return _check(name, array.reshape(()), 0, 0, **domain)[()]
+    if rows is None:
+        raise ValueError(f"{name} has shape {array.shape}, but must be one number, the same for every observation")
+    if array.shape[1:] not in ((), (1,)) or rows not in (-1, len(array)):
+        raise ValueError(f"{name} has shape {array.shape}, but must be one number, or one for each of {rows} rows")
+    return _check(name, array.reshape(-1, 1), 0, 1, **domain)
+
+
+def _observations(name: str, value: Array, axes: int) -> Array:
+    """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
+    array = _array(name, value)
+    if axes == array.ndim - 1:
+        return array if axes else array[:, None]
+    if axes == 0 and array.shape[1:] in ((), (1,)):
+        return array.reshape(-1, 1)
+    if array.shape == (0,):
+        return array.reshape((0,) * (axes + 1))
+    wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+    raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+
+
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+
+
+_D = decimal.Decimal
+
+
+@functools.lru_cache(maxsize=4096)
+def _tabled_ln(number: _D, digits: int) -> _D:
+    return number.ln()
+
+
+def _odd_series(x: _D, sign: int) -> _D:
+    """atanh(x) for the sign 1, and atan(x) for -1. x is small."""
+    total, power, square, k = x, x, sign * x * x, 1
+    while True:
+        power, k = power * square, k + 2
+        if (following := total + power / k) == total:
+            return total
+        total = following
+
+
+def _decimal_ln(x: _D) -> _D:
+    """The same as x.ln(), several times faster: a short series leads to x from a number of three digits."""
+    if not (x.is_finite() and x > 0):
+        return x.ln()
+    digits, tens = decimal.getcontext().prec, 0 if -1 <= x.adjusted() <= 0 else x.adjusted()
+    x = x.scaleb(-tens)
+    near = round(x, 2)
+    return 2 * _odd_series((x - near) / (x + near), 1) + _tabled_ln(near, digits) + tens * _tabled_ln(_D(10), digits)
+
+
+def _decimal_log1p(x: _D) -> _D:
+    return 2 * _odd_series(x / (2 + x), 1) if 100 * abs(x) < 1 else _decimal_ln(1 + x)
+
+
+def _decimal_expm1(x: _D) -> _D:
+    if not 100 * abs(x) < 1:
+        return x.exp() - 1
+    total, term, k = x, x * x / 2, 2
+    while total + term != total:
+        total, term, k = total + term, term * x / (k + 1), k + 1
+    return total
+
+
+def _decimal_log_expm1(x: _D) -> _D:
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+
+
+def _decimal_logaddexp(left: _D, right: _D) -> _D:
+    gap = abs(left - right) if left != right else _D(0)
+    return max(left, right) + _decimal_log1p((-gap).exp())
+
+
+def _decimal_power(base: _D, exponent: _D) -> _D:
+    return base**exponent if exponent else _D(1)
+
+
+@functools.cache
+def _tabled_pi(digits: int) -> _D:
+    return 16 * _odd_series(1 / _D(5), -1) - 4 * _odd_series(1 / _D(239), -1)
+
+
+def _decimal_pi() -> _D:
+    return _tabled_pi(decimal.getcontext().prec)
+
+
+def _decimal_sin(x: _D, quarter_turns: int = 0) -> _D:
+    if not x.is_finite():
+        return _D("NaN")
+    with decimal.localcontext() as wider:  # the whole turns take up digits
+        wider.prec += max(x.adjusted(), 0) + 20
+        x = (x + quarter_turns * _decimal_pi() / 2).remainder_near(2 * _decimal_pi())
+        total, term, k = x, -(x**3) / 6, 3
+        while total + term != total:
+            total, term, k = total + term, -term * x * x / ((k + 1) * (k + 2)), k + 2
+    return +total
+
+
+@functools.cache
+def _stirling_terms(digits: int) -> tuple[_D, list[_D]]:
+    """log(2 pi)/2, and B_2k / (2k (2k - 1)) for as many k as can count. They come from the tangent numbers."""
+    count = digits // 2 + 2
+    tangents = [math.factorial(k) for k in range(count)]
+    for k in range(1, count):
+        for j in range(k, count):
+            tangents[j] = (j - k) * tangents[j - 1] + (j - k + 2) * tangents[j]
+    terms = [_D((-1) ** (k - 1) * tangents[k - 1]) / (4**k * (4**k - 1) * (2 * k - 1)) for k in range(1, count + 1)]
+    return (2 * _decimal_pi()).ln() / 2, terms
+
+
+def _decimal_gammaln(x: _D) -> _D:
+    """log |Gamma(x)|, by Stirling's series after a shift to where it reaches the precision."""
+    if not x.is_finite() or x in (1, 2):
+        return _D(0) if x.is_finite() else abs(x)
+    if x <= 0:
+        sine = _decimal_sin(_decimal_pi() * (x - x.to_integral_value()))
+        return _decimal_ln(_decimal_pi() / abs(sine)) - _decimal_gammaln(1 - x)
+    digits, shifts = decimal.getcontext().prec, _D(1)
+    while x < digits:
+        shifts, x = shifts * x, x + 1
+    constant, terms = _stirling_terms(digits)
+    total, power = (x - _D("0.5")) * _decimal_ln(x) - x + constant, 1 / x
+    for term in terms:
+        if (following := total + term * power) == total:
+            break
+        total, power = following, power / (x * x)
+    return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
+def _log_expm1(exponent: Array) -> Array:
+    """log |exp(exponent) - 1|."""
+    gap = -abs(exponent)
+    return np.maximum(exponent, 0) + np.where(gap < -1, np.log1p(-np.exp(gap)), np.log(-np.expm1(gap)))
+
+
+def _log_sum(logs: Array) -> Array:
+    """The log of the sum, along the first axis, of the numbers whose logs are given."""
+    top = logs.max(0)
+    top = np.where(np.isfinite(top), top, 0)
+    return top + np.log(np.exp(logs - top).sum(0))
+
+
+def _finite(name: str, values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
+    return values
+
+
+def _as_scalar(name: str, value: Array) -> float:
+    number = float(np.asarray(value).item())
+    return number if math.isfinite(number) else _finite(name, number)
+
+
+def _unchanged(build: Callable, *values: Array) -> Any:
+    return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
+
+
+def _as_log(value: Array, statistic: Any) -> float:
+    number = float(np.asarray(value).item())
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
+        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
+    return number
+
+
+def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
+    """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
+    leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
+    return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+_BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
+
+
+class _Rows(NamedTuple):
+    """A block of observations: where it starts, how many rows it has, their weights, and the total weight."""
+
+    first: int
+    length: int
+    weights: Array
+    n: float
+
+
+_ALL_ROWS = _Rows(0, 0, None, 0.0)  # for work that only needs to know where its rows start
+
+
+def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
+    """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
+    count = len(arrays[0])
+    if weights is not None:
+        weights = _array("weights", weights)
+        if weights.shape != (count,):
+            raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
+    row = arrays[0][:1]
+    fit = _BLOCK_BYTES / (width * (8 * row.size if row.dtype.kind == "f" else row.nbytes) or 1)
+    step = int(max(fit, min(256, 8 * fit), 1))  # long rows share the cost of a block, as far as memory allows
+    for first in range(0, max(count, 1), step):
+        length = min(step, count - first)
+        if weights is None:
+            rows = _Rows(first, length, None, float(length))
+        else:
+            part = _float(_check("weights", weights[first : first + step], first, at_least=0))
+            rows = _Rows(first, length, part, part.sum())
+        yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
+
+
+def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+    parts: list[Any] = []
+    for block in _blocks(weights, arrays, width):
+        parts.append(summarise(*block))
+        if len(parts) == 32:
+            parts = [merge(*parts)]
+    return merge(*parts) if len(parts) > 1 else parts[0]
+
+
+def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
+    """One number for each observation."""
+    if len(arrays[0]) == 1:
+        return np.array(formula(_ALL_ROWS, *arrays), float).ravel()
+    result = np.empty((len(arrays[0]), 1))
+    if arrays[0].size * width <= 4096:
+        result[:] = formula(_ALL_ROWS, *arrays)
+        return result[:, 0]
+    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    with np.errstate(all="ignore"):
+        for rows, *parts in _blocks(None, arrays, width):
+            result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    return result[:, 0]
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
+    if values.size == len(values):
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even, as_bytes = count - count % fold, flags.view(np.uint8)
+    folded = np.add.reduce(as_bytes[:even].reshape(even // fold, fold * width), 0, np.uint8)
+    return _float(np.add.reduce(np.concatenate([folded.reshape(fold, width), as_bytes[even:]]), 0, np.uint32))
+
+
+def _per_row(values: Array, rows: Any) -> Array:
+    return values if np.ndim(values) > 1 else np.broadcast_to(values, (rows.length, np.size(values)))
+
+
+def _ratio(top: Array, bottom: Array) -> Array:
+    """A weighted mean, which is taken as 0 where there is no weight."""
+    return top / (bottom + (bottom == 0))
+
+
+class _Moments(NamedTuple):
+    """Of two features u and v: the total weight, their means, and the weighted sum of (u - mean)(v - mean)."""
+
+    weight: Array
+    left: Array
+    right: Array
+    scatter: Array
+
+
+def _moments(u: Array, v: Array, weight: Array, rows: _Rows, outer: bool = False) -> _Moments:
+    if rows.weights is not None:
+        weight = rows.weights[:, None] * (1.0 if weight is None else weight)
+    mass = rows.n if weight is None else _total(weight, plain := rows._replace(weights=None, n=rows.length))
+
+    def average(values: Array) -> Array:
+        return _ratio(_total(values, rows) if weight is None else _total(weight * values, plain), mass)
+
+    def centred(values: Array) -> tuple[Array, Array]:
+        values = _per_row(values, rows)
+        mean = average(values)
+        gaps = values - mean
+        if (abs(gaps[:4]) < 1e-6 * abs(mean)).any():  # the mean's own rounding error may be much of the spread
+            mean = mean + average(gaps)
+            gaps = values - mean
+        return mean, gaps
+
+    if v is u and weight is None and not outer and np.shape(u)[1:] == (1,) and len(u) > 4096:
+        mean, squares = average(u), np.vdot(u, u)
+        if mass * mean[0] ** 2 < 0.9 * squares < np.inf:  # raw squares then lose under a digit, and save a pass
+            return _Moments(mass, mean, mean, squares - mass * mean**2)
+    mean_u, left = centred(u)
+    mean_v, right = (mean_u, left) if v is u else centred(v)
+    if weight is not None:
+        left = weight * left
+    if outer:
+        return _Moments(mass, mean_u, mean_v, left.T @ right)
+    if left.shape[1] == right.shape[1] == 1:
+        return _Moments(mass, mean_u, mean_v, np.array([np.vdot(left, right)]))
+    return _Moments(mass, mean_u, mean_v, np.einsum("i...,i...->...", left, right))
+
+
+def _merged_moments(parts: tuple[Any, ...]) -> Any:
+    """Chan's merge: the scatter within the parts plus the scatter of their means."""
+    if parts[0] is None:
+        return None
+    masses, means_u, means_v, scatters = zip(*parts, strict=True)
+    count, scatter = len(parts), sum(scatters)
+    weight = np.array(np.broadcast_arrays(*masses)).reshape(count, -1)
+    u, v = (np.array(np.broadcast_arrays(*means)) for means in (means_u, means_v))
+    mass, mean_u, mean_v, between = _moments(u, v, weight, _Rows(0, count, None, count), np.ndim(scatter) == 2)
+    return _Moments(mass, mean_u, mean_v, scatter + between)
+
+
+def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
+    result = parts[0]
+    for part in () if result is None else parts[1:]:
+        result = combine(result, part)
+    return result
+
+
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
+    """The statistics, field by field. Each starts with its model's digest and its size."""
+    if not statistics or any(
+        not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
+    ):
+        raise ValueError("merge takes one or more statistics of this model")
+    columns = list(zip(*map(completed, statistics), strict=True))
+    if len(set(columns[1])) > 1:
+        raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
+    return columns
+
+
+def _own(statistic: Any, digest: str) -> int:
+    """The size of a statistic, which must be this model's."""
+    if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
+        raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
+    return statistic[1]
+
+
+_SUM_DIGITS = 80
+
+
+class _LostDigits(ValueError):
+    """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
+
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
+
+
+def _with_digits(digits: int) -> Any:
+    return decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]))
+
+
+def _entrywise(function: Callable, *arguments: Array) -> Array:
+    def of_numbers(*numbers: Any) -> _D:
+        return function(*map(_D, numbers))
+
+    return np.frompyfunc(of_numbers, len(arguments), 1)(*arguments)
+
+
+def _on_entries(function: Callable) -> Any:
+    return staticmethod(functools.partial(_entrywise, function))
+
+
+def _checked_ln(x: _D) -> _D:
+    """The log of a number that has left even the range of decimals is not known."""
+    flags = decimal.getcontext().flags
+    has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
+    return _D("NaN") if has_left else _decimal_ln(x)
+
+
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
+
+    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
+    """
+    is_count = abs(x) < 2**40 and x == x.to_integral_value()
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
+
+
+class _InDecimals:
+    """The arithmetic of the slow path.
+
+    Some numbers exist only as floats, such as a sum over the data or a quadrature. They are counted as they are met,
+    and the one whose count is `shaken` is moved by its rounding error, which shows how much that error matters.
+    """
+
+    inf = _D("Infinity")
+    log, log1p, gammaln = _on_entries(_checked_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
+    power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
+    log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
+    ratio, number = _on_entries(_D.__truediv__), _D
+    times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
+
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
+        self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
+        self.refined: list[Array] = []
+
+    @property
+    def pi(self) -> _D:
+        return _decimal_pi()
+
+    def read(self, values: Array) -> Array:
+        """An argument as decimals. Labels and conditions stay as they are."""
+        if getattr(values, "decimals", None) is not None:
+            self.refined.append(values.decimals())
+            return self.refined[-1]
+        return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
+
+    def _is_refined(self, values: Array) -> bool:
+        return any(values is known for known in self.refined)
+
+    def rounded(self, values: Array, error: str = "4e-16") -> Array:
+        if self._is_refined(values):
+            return values
+        self.met += 1
+        if self.met != self.shaken:
+            return values
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
+
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
+    def averaged(self, values: Array) -> Array:
+        """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
+
+        That holds only while no other argument claims to be exact for the data as they are.
+        """
+        return self.rounded(values) if self.refined else values
+
+    def rounded_by_column(self, values: Array) -> Array:
+        """A rounded matrix in which an entry's error is relative to the largest of its column."""
+        if self._is_refined(values):
+            return values
+        shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
+        largest = abs(values).max(0, initial=0)
+        return values + shares * (self.rounded(largest) - largest)
+
+    def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
+        if in_decimals is not None:
+            try:
+                if getattr(in_decimals, "takes_arrays", False):
+                    return in_decimals(*arguments)
+                return _entrywise(in_decimals, *arguments)
+            except ArithmeticError:
+                pass
+        floats = [self._as_floats(argument) for argument in arguments]
+        return self.rounded(self.numbers(in_floats(*floats)), "4e-15")
+
+    special = either
+
+    def _as_floats(self, values: Array) -> Array:
+        if np.asarray(values).dtype != object:
+            return values
+        return np.asarray(self.rounded(values, "2e-16"), float)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        most = _D(10) ** (decimal.getcontext().prec - 3)
+        return _entrywise(lambda top, x: top / x if abs(top) < most * abs(x) else _D("NaN"), error, values)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        def slope(x: _D) -> _D:
+            return 3 * max(x.adjusted(), 1) + 1 / (x if x > 0 else abs(x - x.to_integral_value()))
+
+        return _entrywise(slope, values)
+
+
+@np.errstate(all="ignore")
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int | None) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had.
+
+    An error is measured against an entry's size or the `floor`, whichever is larger. None is the largest entry.
+    """
+
+    def run(xp: _InDecimals) -> tuple[Array, ...]:
+        results = formula(xp, *map(xp.read, fixed))
+        return results(*map(xp.read, by_row)) if by_row else results
+
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
+    earlier = None
+    for digits in (40, 100, 400, 800):
+        with _with_digits(digits) as context:
+            exact, *errors = run(xp := _InDecimals())
+            values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
+            room = np.maximum(abs(values), np.max(abs(values)) if floor is None else floor)
+            settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
+            if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
+                settled |= values == earlier
+            if not settled.all():
+                earlier = values
+                continue
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
+            raise _LostDigits(
+                "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
+                "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". If it came from a statistic, call update or log_evidence on the data"
+            )
+        return values[()]
+    raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(_SUM_DIGITS):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(_SUM_DIGITS):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
+    return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
+
+
+_MOST_STEPS = 20_000
+
+
+def _plain_series(z: _D, tops: list[_D], bottoms: list[_D], asymptotic: bool = False) -> _D:
+    """The sum of z^k (tops)_k / (bottoms)_k, if its terms fall soon enough and do not cancel."""
+    total = term = largest = _D(1)
+    for k in range(_MOST_STEPS):
+        ratio = math.prod((top + k for top in tops), start=z) / math.prod(bottom + k for bottom in bottoms)
+        term *= ratio
+        if not term.is_finite() or (asymptotic and abs(term) > 1000):
+            break
+        if total + 1000 * term == total and abs(ratio) < 1 and all(bottom + k > 0 for bottom in bottoms):
+            if largest > 1000 * abs(total):
+                break
+            return total
+        total, largest = total + term, max(largest, abs(term))
+    raise OverflowError
+
+
+def _continued_fraction(first: _D, pairs: Iterator[tuple[_D, _D]]) -> _D:
+    """first + a1/(b1 + a2/(b2 + ...)), by Lentz's method."""
+    value, upper, lower = first, first, _D(0)
+    for top, bottom in itertools.islice(pairs, _MOST_STEPS):
+        upper, lower = bottom + top / upper, 1 / (bottom + top * lower)
+        value *= upper * lower
+        if abs(upper * lower - 1).scaleb(decimal.getcontext().prec) < 100:
+            return value
+    raise OverflowError
+
+
+def _log_gamma_side(a: _D, x: _D, upper: bool) -> _D:
+    """The log of an incomplete gamma integral. The side that is away from the peak is found first (DLMF 8.7, 8.9)."""
+    is_upper = x > a + 20 or a <= 0
+    if is_upper:
+        factor = 1 / _continued_fraction(x + 1 - a, ((k * (a - k), x + 2 * k + 1 - a) for k in itertools.count(1)))
+    else:
+        factor = _plain_series(x, [], [a + 1]) / a
+    side = a * _decimal_ln(x) - x + _decimal_ln(factor)
+    if is_upper == upper:
+        return side
+    return _decimal_gammaln(a) + _decimal_log_expm1(side - _decimal_gammaln(a))
+
+
+def _decimal_log_lowergamma(a: _D, x: _D) -> _D:
+    with decimal.localcontext() as wider:  # the other side comes by subtraction
+        wider.prec += 40
+        return _log_gamma_side(a, x, upper=False)
+
+
+def _decimal_log_uppergamma(a: _D, x: _D) -> _D:
+    with decimal.localcontext() as wider:
+        wider.prec += 40 + 20 * max(-a.adjusted() // 20, 0)
+        return _log_gamma_side(a, x, upper=True)
+
+
+def _decimal_erf(x: _D) -> _D:
+    return (_decimal_log_lowergamma(_D("0.5"), x * x).exp() / _decimal_pi().sqrt()).copy_sign(x)
+
+
+def _decimal_log_erfc(x: _D) -> _D:
+    if x < 1:
+        return _decimal_log1p(-_decimal_erf(x))
+    return _decimal_log_uppergamma(_D("0.5"), x * x) - _decimal_ln(_decimal_pi()) / 2
+
+
+_FAR = 30.0  # from here on, a kernel's terms may be so large that their sum is rounding
+
+
+_FARTHEST = 600.0  # beyond this, the point or its gap to an end is about to leave the floats
+
+
+_AT_ONCE = 8192  # values of a kernel
+
+
+def _log_cosh(t: Array) -> Array:
+    return np.logaddexp(t, -t) - math.log(2)
+
+
+def _place_of_zero(low: Array, high: Array) -> tuple[Array, Array]:
+    """Whether 0 lies well inside an interval that has an end; and if so where `_from_ends` has it, else 0."""
+    below, above = 1.0 if low is None else -low, 1.0 if high is None else high
+    inside = (
+        (np.minimum(below, above) > 1e-20) & (np.maximum(below, above) < 1e40) & (low is not None or high is not None)
+    )
+    return inside, np.log(np.where(inside, below, 1) / np.where(inside, above, 1))
+
+
+def _chart(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
+    """An increasing map from the line onto (low, high): the point, its gaps to high and low, and the log slope.
+
+    An end that is None is infinite. If 0 lies inside, it is the point at t = 0, so that distant ends cost no digits.
+    """
+    inside, place = _place_of_zero(low, high)
+    if not inside.any():
+        return _from_ends(t, low, high)
+    point, above, below, slope = _from_ends(t + place, low, high)
+    if low is None or high is None:
+        from_zero = -high * np.expm1(-t) if low is None else -low * np.expm1(t)
+    else:
+        share = np.where(t < 0, -low * above, high * below) / (high - low)
+        from_zero = -np.sign(t) * np.expm1(-abs(t)) * share
+    return np.where(inside & (abs(from_zero) < np.minimum(above, below)), from_zero, point), above, below, slope
+
+
+def _from_ends(t: Array, low: Array, high: Array) -> tuple[Array, ...]:
+    """The same, with each point measured from the nearer end."""
+    if low is None and high is None:
+        return np.sinh(t), np.inf, np.inf, _log_cosh(t)
+    if low is None or high is None:
+        gap = np.exp(-t if low is None else t)
+        return (high - gap, gap, np.inf, -t) if low is None else (low + gap, np.inf, gap, t)
+    width, odds, left = high - low, np.exp(-abs(t)), t < 0
+    far = width / (1 + odds)
+    near = far * odds
+    slope = np.log(width) - abs(t) - 2 * np.log1p(odds)
+    return np.where(left, low + near, high - near), np.where(left, far, near), np.where(left, near, far), slope
+
+
+def _log_distance(t: Array, offset: Array, low: Array, high: Array) -> Array:
+    """The log of the distance between the points at t and t + offset, without subtracting one from the other."""
+    t = t + _place_of_zero(low, high)[1]
+    if low is None and high is None:
+        return _log_cosh(t + offset / 2) + _log_expm1(offset) - offset / 2
+    if low is None or high is None:
+        return _log_expm1(-offset) - t if low is None else _log_expm1(offset) + t
+    shares = np.logaddexp(0, -t - np.maximum(offset, 0)) + np.logaddexp(0, t + np.minimum(offset, 0))
+    return np.log(high - low) - shares + _log_expm1(-abs(offset))
+
+
+def _spread(steps: Array, shape: tuple[int, ...]) -> Array:
+    """The steps on a first axis, before axes of the given shape."""
+    return np.broadcast_to(steps.reshape(-1, *[1] * len(shape)), (len(steps), *shape))
+
+
+def _pick(array: Array, index: Array) -> Array:
+    """For each entry of `index`, the array's entry at that position on its first axis."""
+    return np.take_along_axis(array, index[None], 0)[0]
+
+
+class _OnLine:
+    """A log function of a point on the line, for a batch of parameters. It is NaN where it is not known.
+
+    Beyond the reach of the floats it goes on as a straight line, if it has become one by then.
+    """
+
+    def __init__(self, function: Callable[[Array], Array], shape: tuple[int, ...] = ()) -> None:
+        self.function = function
+        self.shape = np.broadcast_shapes(np.shape(function(np.zeros(1))), shape)
+        probes = np.outer([0.5, 0.75, 1], [-_FARTHEST, _FARTHEST]).ravel()
+        first, second, third = self._evaluated(_spread(probes, self.shape)).reshape(3, 2, *self.shape)
+        straight = abs(first - 2 * second + third) < 1e-11 + 1e-13 * abs(third)
+        slopes = (third - first) / (_FARTHEST / 2)
+        self.slopes = np.where(straight, np.where(abs(slopes) < 2e-9, 0, slopes), np.nan)  # the least is rounding
+
+    def _evaluated(self, t: Array) -> Array:
+        """A few nodes at a time, since an integral inside the function takes hundreds of its own for each."""
+        values, step = np.empty((len(t), *self.shape)), max(_AT_ONCE // max(math.prod(self.shape), 1), 1)
+        for first in range(0, len(t), step):
+            values[first : first + step] = self.function(t[first : first + step])
+        return values
+
+    def __call__(self, t: Array) -> Array:
+        distance = abs(t)
+        if (distance > _FARTHEST).any():
+            values = self._evaluated(np.clip(t, -_FARTHEST, _FARTHEST))
+            values += np.where(distance > _FARTHEST, np.where(t < 0, *self.slopes) * (distance - _FARTHEST), 0)
+        else:
+            values = self._evaluated(t)
+        if np.isfinite(values).all():
+            return values
+        return np.where((values == np.inf) | (values == -np.inf) & (distance > _FAR), np.nan, values)
+
+    def outwards(self, t: Array) -> Array:
+        """At nodes that lead outwards, with -inf for what is unknown. Far out, what follows a deep fall is rounding."""
+        values = np.fmax(self(t), -np.inf)
+        fallen = np.isfinite(values) & (values < np.maximum.accumulate(values) - 1e6)
+        return np.where(np.logical_or.accumulate(fallen) & (abs(t) > _FAR), -np.inf, values)
+
+
+_ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
+
+
+class _InFloats:
+    """The arithmetic of the ordinary path."""
+
+    pi, inf = np.pi, np.inf
+    log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
+    ratio, times = operator.truediv, staticmethod(_times)
+
+    @staticmethod
+    def number(digits: str) -> float:
+        value = float(digits)
+        return value if 1e-300 < abs(value) < 1e300 else math.nan
+
+    @staticmethod
+    def rounded(values: Array) -> Array:
+        return values
+
+    given = numbers = averaged = roughly = rounded_by_column = rounded
+
+    @staticmethod
+    def gammaln(values: Array) -> Array:
+        return scipy.special.gammaln(values)
+
+    @staticmethod
+    def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def special(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """The same for a routine that copes with its own overflow and underflow."""
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def logaddexp(left: Array, right: Array) -> Array:
+        return np.logaddexp(left, right)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def log_expm1(exponent: Array) -> Array:
+        return _log_expm1(exponent)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        """An error relative to the values. It is NaN where they may have no correct digit, and so no useful bound."""
+        share = error / values
+        return share if isinstance(share, float) and abs(share) < 1e13 else np.where(abs(share) < 1e13, share, np.nan)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        """A bound on the derivative of log Gamma."""
+        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
+        return np.log1p(abs(values)) + 1 / to_pole
+
+
+class _Guarded:
+    """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
+
+    If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    If it is `entrywise`, a single row is given to it as a number, which NumPy handles far faster than an array.
+    """
+
+    def __init__(
+        self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1, entrywise: bool = False
+    ) -> None:
+        self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.entrywise = entrywise
+        self.prepared: Any = None
+
+    @np.errstate(all="ignore", over="raise", under="raise")
+    def __call__(self, *by_row: Array) -> Array:
+        try:
+            if self.prepared is None:
+                self.prepared = self.formula(_InFloats, *self.fixed)
+            if self.entrywise and by_row[0].size == 1:
+                results = self.prepared(by_row[0].flat[0])
+            else:
+                results = self.prepared(*by_row) if by_row else self.prepared
+        except (FloatingPointError, OverflowError):
+            return self._by_halves(by_row)
+        if self.floor:  # most calls end here, where nothing is large enough to matter
+            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
+            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
+                return results[0]
+        return self._mended(results, by_row)
+
+    @np.errstate(all="ignore")
+    def _mended(self, results: tuple[Array, ...], by_row: tuple[Array, ...]) -> Array:
+        values, *errors = results
+        room = np.maximum(abs(values), self.floor) * (self.tolerance / _ROUNDING)
+        trusted = sum(map(abs, errors)) <= room
+        if trusted.all():
+            return values
+        if not any(np.ndim(array) > 1 for array in by_row) or np.ndim(values) < 2:
+            return self._exactly(by_row)
+        doubtful = ~np.broadcast_to(trusted, values.shape).reshape(len(values), -1).all(1)
+        values = np.array(values)
+        values[doubtful] = self._exactly(_of_rows(by_row, doubtful))
+        return values
+
+    def _by_halves(self, by_row: tuple[Array, ...]) -> Array:
+        """Something left the range of floats. NumPy does not say where, so bisection finds the rows."""
+        count = max([len(array) for array in by_row if np.ndim(array) > 1], default=1)
+        if count <= 4 or self.prepared is None:
+            return self._exactly(by_row)
+        return np.concatenate([self(*_of_rows(by_row, half)) for half in np.array_split(np.arange(count), 2)])
+
+    def _exactly(self, by_row: tuple[Array, ...]) -> Array:
+        return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _length(values: Array) -> float:
+    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+
+
+def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
+    return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
+
+
+_MOST_PEAKS = 64
+
+
+_MOST_PEAKS_OF_A_HINT = 8
+
+
+class _Hinted(NamedTuple):
+    """A kernel, and functions that peak where it may have a feature that is hidden from a scan."""
+
+    kernel: Callable[..., Array]
+    hints: tuple[Callable[..., Array], ...]
+
+    def __call__(self, *point: Array) -> Array:
+        return self.kernel(*point)
+
+
+class _Nested(_Hinted):
+    """A kernel that has an integral inside, and so is too dear for a fine scan."""
+
+
+class _Integrand:
+    """A log kernel on the line, as a function of the offset from its highest peak, less its value `top` there.
+
+    `scale` is the width of that peak, and `noise` the rounding error near it. `ladder` has offsets that grow
+    geometrically on either side, and `rungs` the values there. `landmarks` are offsets about the other peaks.
+    """
+
+    def __init__(self, kernel: Callable[..., Array], low: Array, high: Array, inner: bool = False) -> None:
+        def on_line(t: Array) -> Array:
+            *point, slope = _chart(t, low, high)
+            return kernel(*point) + slope
+
+        self.line, self.inner = _OnLine(on_line), inner
+        self.shape = self.line.shape
+        self.is_double = inner or isinstance(kernel, _Nested)
+        self.scan = grid, values = self._scanned(fine=not self.is_double)
+        self.peak, self.top = self._zoomed(grid, values)
+        hinted = [points for hint in getattr(kernel, "hints", ()) for points in self._about_hint(hint, low, high)]
+        for points in hinted:
+            peak, top = self._zoomed(points, np.fmax(self.line(points), -np.inf))
+            self.peak, self.top = np.where(top > self.top, peak, self.peak), np.maximum(top, self.top)
+        self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
+        if hinted and (self.rungs > self._blur(self.top)).any():  # a hint led only to the foot of a peak
+            points = self.peak + np.concatenate([self.ladder[0, ::-1], 0 * self.ladder[0, :1], self.ladder[1]])
+            heights = np.concatenate([self.rungs[0, ::-1], 0 * points[:1], self.rungs[1]])
+            self.peak, self.top = self._zoomed(points, heights + self.top)
+            self.ladder, self.rungs, self.scale = self._climbed_down(self.peak, self.top)
+        self.noise = self._measured_noise()
+        marks = [points - self.peak for points in hinted]
+        self.landmarks = np.concatenate([self._other_peaks(grid, values), *marks, *(2 * each[:1] for each in marks)])
+
+    def _climbed_down(self, peak: Array, top: Array) -> tuple[Array, Array, Array]:
+        """The ladder about a peak, its rungs, and the peak's width."""
+        steps = _spread(2.0 ** np.arange(-46, 39, 2 if self.inner else 1), self.shape) * (1 + abs(peak))
+        ladder = np.stack([-steps, steps])
+        rungs = np.stack([self.line.outwards(peak + side) for side in ladder]) - top
+        return ladder, rungs, _pick(steps, (rungs < -self._blur(top)).any(0).argmax(0))
+
+    def _about_hint(self, hint: Callable[..., Array], low: Array, high: Array) -> Iterator[Array]:
+        """Points at and around each peak of a hint. Those of a peak that is not narrow are all at the kernel's own."""
+        own = _Integrand(lambda *point: hint(*point) + np.zeros(self.shape), low, high, self.inner)
+        peaks = [(own.peak, own.scale)]
+        for bracket in own._brackets(*own.scan, _MOST_PEAKS_OF_A_HINT).swapaxes(0, 1):
+            peak, top = own._zoomed(bracket, np.fmax(own.line(bracket), -np.inf))
+            peaks.append((peak, own._climbed_down(peak, top)[2]))
+        for peak, scale in peaks:
+            is_narrow = (scale < 1) & (abs(peak) < _FARTHEST - 100)
+            yield np.where(is_narrow, peak + scale * _spread(np.sinh(np.arange(-5.0, 6.0)), self.shape), self.peak)
+
+    def __call__(self, offsets: Array) -> Array:
+        return self.line(self.peak + offsets) - self.top
+
+    def noise_at(self, offsets: Array) -> Array:
+        return self.noise
+
+    @staticmethod
+    def _blur(top: Array) -> Array:
+        """The fall that marks the width of a peak. It must stand out from rounding."""
+        return 0.5 + 1e-13 * abs(top)
+
+    def _scanned(self, fine: bool) -> tuple[Array, Array]:
+        count = min(max((1 << 16) // max(math.prod(self.shape), 1), 48), 2048) if fine else 32
+        half = _spread(np.sinh(np.linspace(0, math.asinh(_FARTHEST - 1), count)), self.shape)
+        below, above = self.line.outwards(-half), self.line.outwards(half)
+        return np.concatenate([-half[:0:-1], half]), np.concatenate([below[:0:-1], above])
+
+    def _zoomed(self, grid: Array, values: Array) -> tuple[Array, Array]:
+        """The highest point and its value, on finer and finer grids until its neighbours are nearly as high."""
+        for _ in range(18):
+            best = values.argmax(0)
+            before, after = np.maximum(best - 1, 0), np.minimum(best + 1, len(grid) - 1)
+            peak, top, left, right = _pick(grid, best), _pick(values, best), _pick(grid, before), _pick(grid, after)
+            falls = top - np.stack([_pick(values, before), _pick(values, after)])
+            if not (np.where(falls < np.inf, falls, 0) > self._blur(top)).any():
+                break
+            shares = _spread(np.linspace(0, 1, 9), self.shape)
+            grid = np.concatenate([peak + (left - peak) * shares[:0:-1], peak + (right - peak) * shares])
+            values = np.fmax(self.line(grid), -np.inf)
+        return peak, top
+
+    def _measured_noise(self) -> Array:
+        """At nodes this close, the fourth differences of a smooth function are its rounding alone."""
+        offsets = np.minimum(self.scale, 1) * _spread(0.1 + np.arange(13) / 1999, self.shape)
+        differences = np.nan_to_num(abs(np.diff(self(offsets), 4, axis=0)), posinf=0)
+        return np.sort(differences, 0)[4] / 2 + 4e-16 * abs(self.top)
+
+    def _brackets(self, grid: Array, values: Array, most: int) -> Array:
+        """The three points of the scan about each other peak, on a first axis. The highest peak fills any gaps."""
+        middle, before, after = values[1:-1], values[:-2], values[2:]
+        stands_out = middle - np.minimum(before, after) > 0.01 + 10 * self.noise + 1e-9 * abs(middle)
+        elsewhere = (self.peak < grid[:-2]) | (self.peak > grid[2:])
+        is_peak = (middle > before) & (middle >= after) & stands_out & elsewhere
+        count = min(int(is_peak.sum(0).max(initial=0)), most)
+        if not count:
+            return np.empty((3, 0, *self.shape))
+        highest = np.argsort(np.where(is_peak, -middle, np.inf), 0)[:count]
+        found = np.take_along_axis(is_peak, highest, 0)
+        return np.where(found, [np.take_along_axis(grid, highest + shift, 0) for shift in range(3)], self.peak)
+
+    def _other_peaks(self, grid: Array, values: Array) -> Array:
+        around = self._brackets(grid, values, _MOST_PEAKS) - self.peak
+        return np.concatenate([*around, 2 * around[0], 2 * around[2]])
+
+
+class _Smoothed(_Integrand):
+    """An integrand for ratios of integrals, such as moments, in which the kernel's rounding would show in full.
+
+    A kernel whose terms are large is noisy, but it is also smooth far beyond its narrow peak. A polynomial that is
+    fitted over thousands of widths then gives the shape of the peak to many more digits than any one value has.
+    """
+
+    def __init__(self, kernel: Callable[..., Array], low: Array, high: Array) -> None:
+        self.window: Array = np.zeros(1)  # the polynomial stands for the kernel at offsets below this
+        super().__init__(kernel, low, high)
+        nodes = np.polynomial.chebyshev.chebpts1(64)
+        basis = np.polynomial.chebyshev.chebvander(nodes, 10)
+        self.coefficients, fitting = np.zeros((11, *self.shape)), np.linalg.pinv(basis)
+        marks = np.concatenate([np.zeros((1, *self.shape)), self.landmarks])
+        trial, window = self.scale * np.maximum(64, 16 * np.sqrt(self.noise / 1e-10)), np.zeros(self.shape)
+        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale) & (trial < np.inf)).any():
+            values = self(trial * _spread(nodes, self.shape))
+            fitted = np.tensordot(fitting, values, 1)
+            fits = wanted & (abs(np.tensordot(basis, fitted, 1) - values).max(0) < 8 * self.noise)
+            between = np.where(abs(marks) < trial, marks, 0)  # the nodes may all have missed a narrow feature
+            smooth = np.polynomial.chebyshev.chebval(between / trial, fitted, tensor=False)
+            fits &= abs(smooth - self(between)).max(0) < 1e-3 + 16 * self.noise
+            self.coefficients = np.where(fits, fitted, self.coefficients)
+            window, trial = np.where(fits, trial, window), trial / 2
+        if window.any():
+            powers = [np.polynomial.chebyshev.cheb2poly(row) for row in np.eye(11)]
+            to_powers = np.array([np.pad(power, (0, 11 - len(power))) for power in powers]).T
+            self.coefficients, self.window = np.tensordot(to_powers, self.coefficients, 1), window
+
+    def __call__(self, offsets: Array) -> Array:
+        values = super().__call__(offsets)
+        if not self.window.any():
+            return values
+        smooth = np.polynomial.polynomial.polyval(offsets / self.window, self.coefficients, tensor=False)
+        return np.where(abs(offsets) < self.window, smooth, values)
+
+    def noise_at(self, offsets: Array) -> Array:
+        return self.noise * np.where(abs(offsets) < self.window, (16 * self.scale / self.window) ** 2, 1)
+
+
+_NODES = (1 - np.cos(np.pi * np.arange(17) / 16)) / 2  # on a panel from 0 to 1
+
+
+_HALVED_ENDS = np.array([0.5, *[1.0] * 15, 0.5])
+
+
+_TO_CHEBYSHEV = np.cos(np.outer(range(17), range(16, -1, -1)) * np.pi / 16) * np.outer(_HALVED_ENDS, _HALVED_ENDS) / 8
+
+
+_WEIGHTS = 1 / (1 - np.arange(0, 17, 2) ** 2) @ _TO_CHEBYSHEV[::2]  # of Clenshaw and Curtis
+
+
+_MOST_PANELS = 1024
+
+
+_MOST_PANELS_OF_TWO = 64  # in each variable of a double integral, whose cost is their product
+
+
+class _Panels(NamedTuple):
+    """Panels along a first axis. `logs` has the log integrand at each one's nodes, along a second axis."""
+
+    left: Array
+    width: Array
+    logs: Array
+    log_mass: Array
+    log_error: Array
+    log_cliff: Array  # the highest value that stands next to an unknown one
+
+    def take(self, index: Array) -> _Panels:
+        return _Panels(*(np.take_along_axis(part, index[:, None] if part is self.logs else index, 0) for part in self))
+
+
+def _hidden_height(logs: Array) -> Array:
+    """How high a concave peak between two nodes of each panel could be, by the secants on either side."""
+    gaps = np.diff(_NODES).reshape(-1, *[1] * (logs.ndim - 2))
+    slopes = np.diff(logs, axis=1) / gaps
+    from_left, from_right = logs[:, 1:-1] + slopes[:, :-1] * gaps[1:], logs[:, 1:-1] - slopes[:, 1:] * gaps[:-1]
+    inside = np.minimum(from_left[:, :-1], from_right[:, 1:])
+    heights = np.concatenate([from_right[:, :1], inside, from_left[:, -1:]], 1)
+    return np.where(np.isfinite(heights), heights, -np.inf).max(1)
+
+
+def _measured(function: Callable[[Array], Array], left: Array, width: Array, noise: Array, wary: bool) -> _Panels:
+    """Panels of a log function. If `wary`, room for a peak between the nodes counts as error."""
+    offsets = left[:, None] + width[:, None] * _spread(_NODES, left.shape[1:])
+    logs = function(offsets.reshape(len(left) * len(_NODES), *left.shape[1:])).reshape(offsets.shape)
+    cliff, unknown = np.full(left.shape, -np.inf), np.isnan(logs)
+    if unknown.any():
+        logs = np.fmax(logs, -np.inf)
+        cliff = np.where(unknown[:, 1:] != unknown[:, :-1], np.maximum(logs[:, 1:], logs[:, :-1]), -np.inf).max(1)
+    top = logs.max(1)
+    values = np.exp(logs - np.where(top > -np.inf, top, 0)[:, None])
+    mean, *last = np.tensordot([_WEIGHTS, *_TO_CHEBYSHEV[-2:]], values, (1, 1))
+    log_error = top + np.log(np.maximum(abs(last[0]) + abs(last[1]) - 2 * noise, 0))
+    if wary:
+        hidden = _hidden_height(logs)
+        log_error = np.where(hidden > top + 2 + 20 * noise + 1e-9 * abs(top), hidden, log_error)
+    return _Panels(left, width, logs, top + np.log(mean * width), log_error + np.log(width), cliff)
+
+
+def _first_edges(integrand: _Integrand, rungs: Array, depth: Array) -> tuple[Array, Array, bool]:
+    """The edges of the first panels; where the integral diverges; and whether there may be several peaks.
+
+    On each side the panels widen from the peak to the first rung beyond which the mass lies `depth` below the most.
+    """
+    steps = integrand.ladder[1]
+    masses = rungs + np.log(steps)
+    rises = rungs[:, 1:] > rungs[:, :-1] + 0.01 + 10 * integrand.noise + 1e-9 * abs(rungs[:, 1:])
+    counts = masses >= masses.max((0, 1)) - depth
+    diverges = (masses[:, -1] > masses.max((0, 1)) - 25).any(0)
+    counts[:, 1:] |= rises & (masses[:, 1:] > masses[:, :-1] + 1e-9 * abs(masses[:, 1:]))
+    shares = _spread(np.linspace(0, 1, 6 if integrand.inner else 9)[1:], integrand.shape)
+    edges = [np.zeros((1, *integrand.shape)), integrand.landmarks]
+    for way, side in zip((-1, 1), counts, strict=True):
+        beyond = np.where(side.any(0), len(steps) - side[::-1].argmax(0), 0)
+        reach = _pick(steps, np.minimum(beyond, len(steps) - 1))
+        edges.append(way * integrand.scale * np.sinh(shares * np.arcsinh(reach / integrand.scale)))
+    return np.sort(np.concatenate(edges), 0), diverges, bool(len(integrand.landmarks) or rises.any())
+
+
+def _tolerances(panels: _Panels, total: Array, tail: Array, upper: bool) -> Array:
+    """The log of the error that each panel may have. Those in the `tail` are measured against that tail's mass."""
+    if np.all(tail == 1):
+        return total - 18
+    order = np.argsort(-panels.left if upper else panels.left, 0)
+    shares = np.exp(np.take_along_axis(panels.log_mass, order, 0) - total)
+    before = np.concatenate([np.zeros_like(shares[:1]), shares[:-1].cumsum(0)])
+    return total - 21 + np.log(tail) * (np.take_along_axis(before, np.argsort(order, 0), 0) <= 2 * tail)
+
+
+def _integrated(
+    integrand: _Integrand,
+    log_factor: Callable[[Array], Array] | None = None,
+    tail: Array = 1,
+    upper: bool = False,
+    finer: float = 0,
+) -> tuple[_Panels, Array]:
+    """Panels that resolve the integrand, times a factor in the offset if one is given; and their log mass.
+
+    That is NaN where the integral diverges or was not resolved. The lower or `upper` `tail` is resolved on its own.
+    The log of the tolerance is lowered by `finer`, as far as rounding lets it.
+    """
+
+    def function(offsets: Array) -> Array:
+        return integrand(offsets) + log_factor(offsets) if log_factor else integrand(offsets)
+
+    def measured(left: Array, width: Array) -> _Panels:
+        noise = np.maximum(integrand.noise_at(left), integrand.noise_at(left + width))
+        return _measured(function, left, width, noise, wary)
+
+    rungs = integrand.rungs
+    if log_factor:
+        rungs = np.fmax(rungs + np.stack([log_factor(side) for side in integrand.ladder]), -np.inf)
+    edges, failed, wary = _first_edges(integrand, rungs, 30 + finer - np.log(tail))
+    panels, rounds = measured(edges[:-1], np.diff(edges, axis=0)), 16 if integrand.inner else 64
+    while True:
+        total = _log_sum(panels.log_mass)
+        at_cliff = panels.log_cliff >= panels.logs.max((0, 1)) - 25 + np.log(tail)
+        failed = failed | ~np.isfinite(total) | (at_cliff & (panels.width < np.minimum(integrand.scale, 1))).any(0)
+        errors = np.maximum(panels.log_error, panels.log_mass - 24 - finer)  # a tail must not be a sliver of its panel
+        excess = np.where(at_cliff, np.inf, errors + finer - _tolerances(panels, total, tail, upper))
+        excess = np.where(failed, -np.inf, excess)
+        count = int((excess > 0).sum(0).max(initial=0))
+        if not (count and rounds) or len(excess) > (_MOST_PANELS_OF_TWO if integrand.is_double else _MOST_PANELS):
+            return panels, np.where(failed | (_log_sum(excess) > 4 + finer), np.nan, total)
+        order = np.argsort(-excess, 0)
+        worst, kept, rounds = panels.take(order[:count]), panels.take(order[count:]), rounds - 1
+        half = worst.width / 2
+        halves = measured(np.concatenate([worst.left, worst.left + half]), np.concatenate([half, half]))
+        panels = _Panels(*map(np.concatenate, zip(kept, halves, strict=True)))
+
+
+def _converged(what: str, total: Array) -> Array:
+    if np.isnan(total).any():
+        raise ValueError(f"{what} could not be computed: its integral diverges, or is too irregular")
+    return total
+
+
+def _resolved(what: str, integrand: _Smoothed, **options: Array) -> tuple[_Panels, Array]:
+    """`_integrated`, for a ratio of integrals. It raises unless the result is right to the quadrature's accuracy."""
+    panels, total = _integrated(integrand, **options)
+    shares = np.exp(panels.log_mass - _converged(what, total))
+    if ((shares * integrand.noise_at(panels.left + panels.width / 2)).sum(0) > 1e-6 * np.maximum(abs(total), 1)).any():
+        raise ValueError(f"{what} could not be computed: rounding hides the shape of the density at these parameters")
+    return panels, total
+
+
+def _log_erfc(x: Array) -> Array:
+    return np.where(x < 0.5, np.log1p(-scipy.special.erf(x)), np.log(scipy.special.erfcx(x)) - _float(x) * x)
+
+
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
+
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
+
+    def mirrored(self) -> _Level:
+        return _Level(self.above, self.below)
+
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.is_lower:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
+
+
+def _level(level: float) -> _Level:
+    if not 0 < level < 1:
+        raise ValueError(f"the level is {level!r}, but must lie strictly between 0 and 1")
+    return _Level(float(level), 1 - float(level))
+
+
+_TINY = float(np.finfo(float).tiny)
+
+
+_LARGEST = float(np.finfo(float).max)
+
+
+class _Family(NamedTuple):
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
+
+    name: str
+    shapes: tuple[Array, ...]
+    loc: Array
+    scale: Array
+    standard: Callable[..., _Law] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., _Law], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
+
+
+class _Law:
+    """A law with array parameters. `sample` takes the whole shape of its result."""
+
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
+        self.parameters = parameters
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        """The scipy.stats object of loc + scale * y, with parameters of the given shape; None if none fits."""
+        found = self.scipy()
+        if found is None or np.any(scale < 0):
+            return None
+        name, shapes, own_loc, own_scale, standard = found
+        values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
+
+    def scipy(self) -> _Family | None:
+        return None
+
+    def mean(self) -> Array:
+        raise NotImplementedError
+
+    def variance(self) -> Array:
+        raise NotImplementedError
+
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
+
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
+        return np.log(self.sample(rng, shape))
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
+
+
+def _inside(draws: Array, low: Array, high: Array) -> Array:
+    """Draws that were rounded onto an end of their open interval, moved to the nearest float within it."""
+    return np.clip(draws, np.nextafter(low + _TINY, np.inf), np.nextafter(high - _TINY, -np.inf))
+
+
+@np.errstate(all="ignore")
+def _draw(law: _Law, rng: np.random.Generator, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf if log else np.isfinite(draws)).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values: its law does not fit in float64")
+    return draws
+
+
+@np.errstate(all="ignore")
+def _summaries(laws: Sequence[tuple[_Law, tuple[int, ...]]], question: str, *arguments: _Level) -> list[Array]:
+    """Ask each (law, shape) for its mean, variance, quantile or scipy.stats object."""
+    if question == "frozen":
+        return [law.frozen(shape) for law, shape in laws]
+    answers = [(getattr(law, question)(*arguments), np.maximum(shape, 0).astype(int)) for law, shape in laws]
+    return [np.array(np.broadcast_to(a, shape)) if len(shape) else float(np.asarray(a).item()) for a, shape in answers]
+
+
+class _Normal(_Law):
+    """Parameters: mean, variance."""
+
+    def scipy(self) -> _Family:
+        return _Family("norm", (), self.parameters[0], np.sqrt(self.parameters[1]))
+
+    def mean(self) -> Array:
+        return self.parameters[0]
+
+    def variance(self) -> Array:
+        return self.parameters[1]
+
+    def quantile(self, level: _Level) -> Array:
+        return self.parameters[0] + np.sqrt(self.parameters[1]) * level.normal()
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """A variance that was itself drawn may have overflowed. It then counts as the largest float."""
+        mean, variance = self.parameters
+        return mean + np.sqrt(np.minimum(variance, _LARGEST)) * rng.standard_normal(shape)
+
+
+def _cells_of(table: Array) -> Array:
+    """A number for each member of the batch that stands after a table's first axis."""
+    return np.arange(table[0].size).reshape(table.shape[1:])
+
+
+def _looked_up(table: Array, index: Array, cells: Array) -> Array:
+    """For each index and cell, the table's entry at that position on its first axis, in that member of its batch."""
+    return table.reshape(len(table), table[0].size)[index, cells]
+
+
+def _search(cumulative: Array, levels: Array, cells: Array) -> Array:
+    """For each level, the first position at which its cell's column of `cumulative` reaches it."""
+    shape, cumulative = np.broadcast_shapes(np.shape(levels), cells.shape), np.ascontiguousarray(cumulative)
+    low, high = np.zeros(shape, np.intp), np.full(shape, len(cumulative) - 1)
+    for _ in range(len(cumulative).bit_length()):
+        middle = (low + high) // 2
+        reached = _looked_up(cumulative, middle, cells) >= levels
+        low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
+    return high
+
+
+def _normalised(logs: Array) -> Array:
+    """Probabilities along the first axis. Dividing, unlike subtracting a log total, makes them sum to 1."""
+    top = logs.max(0)
+    if not np.isfinite(top).all():
+        raise ValueError("a discrete law has no value of finite, positive weight at these parameter values")
+    weights = np.exp(logs - top)
+    return weights / weights.sum(0)
+
+
+def _panel_inverse(values: Array, shares: Array) -> Array:
+    """Where on a panel from 0 to 1 the interpolant of `values` has gathered these shares of its mass.
+
+    Newton's method is kept inside a bracket, and bisects where it would leave it.
+    """
+    chebyshev = np.polynomial.chebyshev
+    density = np.tensordot(_TO_CHEBYSHEV, values, 1)
+    gathered = chebyshev.chebint(density, lbnd=-1)
+    wanted = shares * gathered.sum(0)
+    x, low, high = 2 * shares - 1, np.full(shares.shape, -1.0), np.ones(shares.shape)
+    for _ in range(60):
+        excess = chebyshev.chebval(x, gathered, tensor=False) - wanted
+        low, high = np.where(excess < 0, x, low), np.where(excess < 0, high, x)
+        step = excess / chebyshev.chebval(x, density, tensor=False)
+        found = (abs(step) < 1e-11) | (high - low < 1e-11)
+        if found.all():
+            break
+        x = np.where(found, x, np.where((low < x - step) & (x - step < high), x - step, (low + high) / 2))
+    return (x + 1) / 2
+
+
+def _inverse_offsets(panels: _Panels, tails: Array, upper: bool, cells: Array) -> Array:
+    """The offsets below which, or if `upper` above which, these shares of the mass lie."""
+    panels = panels.take(np.argsort(-panels.left if upper else panels.left, 0))
+    masses = _normalised(panels.log_mass)
+    before = np.concatenate([np.zeros_like(masses[:1]), masses[:-1].cumsum(0)])
+    cumulative = before + masses
+    index = _search(cumulative / cumulative[-1], tails, cells)
+    shares = np.clip((tails - _looked_up(before, index, cells)) / _looked_up(masses, index, cells), 0, 1)
+    values = np.moveaxis(np.exp(panels.logs - panels.logs.max(1, keepdims=True)), 1, 0)[:: -1 if upper else 1]
+    within = _panel_inverse(np.array([_looked_up(node, index, cells) for node in values]), shares)
+    return _looked_up(panels.left, index, cells) + _looked_up(panels.width, index, cells) * (
+        1 - within if upper else within
+    )
+
+
+class _Numeric(_Law):
+    """A continuous law, by quadrature. Parameters: log kernel, the ends of its support.
+
+    Moments are taken about the peak, so that a narrow law far from 0 keeps its digits.
+    """
+
+    @cached_property
+    def _integrand(self) -> _Smoothed:
+        return _Smoothed(*self.parameters)
+
+    @cached_property
+    def _normalising(self) -> tuple[_Panels, Array]:
+        return _resolved("a normalising constant", self._integrand)
+
+    def _point(self, t: Array) -> Array:
+        return _chart(t, *self.parameters[1:])[0]
+
+    def _about_peak(self, what: str, power: int, finer: float = 0) -> Array:
+        """The mean of (y - peak)^power."""
+
+        def log_factor(offsets: Array) -> Array:
+            return power * _log_distance(self._integrand.peak, offsets, *self.parameters[1:])
+
+        log_mass = _resolved(what, self._integrand, finer=finer)[1] if finer else self._normalising[1]
+        panels = _resolved(what, self._integrand, log_factor=log_factor, finer=finer)[0]
+        return (np.where(panels.left < 0, -1, 1) ** power * np.exp(panels.log_mass - log_mass)).sum(0)
+
+    def mean(self) -> Array:
+        """Where the support has both signs, the two sides may cancel, and so each needs more digits."""
+        _, low, high = self.parameters
+        is_signed = np.any(low is None or low < 0) and np.any(high is None or high > 0)
+        return self._point(self._integrand.peak) + self._about_peak("a mean", 1, finer=10 if is_signed else 0)
+
+    def variance(self) -> Array:
+        return self._about_peak("a variance", 2) - self._about_peak("a mean", 1) ** 2
+
+    def quantile(self, level: _Level) -> Array:
+        tail, upper = level.tail, bool(np.any(level.above < level.below))
+        panels = _resolved("a quantile", self._integrand, tail=tail, upper=upper)[0]
+        return self._point(self._integrand.peak + _inverse_offsets(panels, tail, upper, _cells_of(panels.left)))
+
+    def _on_line(self, rng: np.random.Generator, shape: tuple[int, ...], cells: Array = None) -> Array:
+        panels = self._normalising[0]
+        cells = _cells_of(panels.left) if cells is None else cells
+        return self._integrand.peak.ravel()[cells] + _inverse_offsets(panels, 1 - rng.random(shape), False, cells)
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...], cells: Array = None) -> Array:
+        """`cells` may say from which member of the batch each draw comes."""
+        _, low, high = self.parameters
+        draws = self._point(self._on_line(rng, shape, cells))
+        return _inside(draws, -np.inf if low is None else low, np.inf if high is None else high)
+
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        _, low, high = self.parameters
+        t = self._on_line(rng, shape)
+        return np.logaddexp(np.log(low), t if high is None else np.log(high - low) - np.logaddexp(0, -t))
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(
+            rows.first, rows.length, rows.weights, _float(sizes)[:, None], own, int(sizes.max(initial=0))
+        )
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_moments(u: Array, v: Array, weight: Array, rows: _GroupedRows) -> _Moments:
+    mass = rows.n if weight is None else _group_total(weight, rows)
+
+    def total(values: Array) -> Array:
+        return _group_total(values if weight is None else weight * values, rows)
+
+    def deviations(values: Array) -> tuple[Array, Array, Array]:
+        """The means, the gaps from them, and the sums of their squares."""
+        values = _per_row(values, rows)
+        mean = _ratio(total(values), mass)
+        gaps = values - mean.take(rows.groups, 0)
+        squares = total(gaps * gaps)
+        if ((squares > 0) & (squares < 1e-12 * mass * mean * mean)).any():  # the mean's rounding may be the spread
+            shift = _ratio(total(gaps), mass)
+            mean, gaps = mean + shift, gaps - shift.take(rows.groups, 0)
+            squares = total(gaps * gaps)
+        return mean, gaps, squares
+
+    mean_u, left, squares = deviations(u)
+    if v is u:
+        return _Moments(mass, mean_u, mean_u, squares)
+    mean_v, right, _ = deviations(v)
+    return _Moments(mass, mean_u, mean_v, total(left * right))
+
+
+def _paired_moments(first: Sequence[Array], second: Sequence[Array]) -> _Moments:
+    """Chan's merge, group by group. A mean moves from the heavier side, so that a light one cannot round it."""
+    weight = first[0] + second[0]
+    shares = _ratio(first[0], weight), _ratio(second[0], weight)
+    gaps = [second[k] - first[k] for k in (1, 2)]
+    left, right = (
+        np.where(shares[0] >= shares[1], first[k] + shares[1] * gap, second[k] - shares[0] * gap)
+        for k, gap in zip((1, 2), gaps, strict=True)
+    )
+    return _Moments(weight, left, right, first[3] + second[3] + first[0] * shares[1] * gaps[0] * gaps[1])
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
+
+
+@np.errstate(all="ignore")
+def _group_summaries(
+    laws: Sequence[tuple[_Law, tuple[int, ...]]], count: int, question: str, *arguments: _Level
+) -> list[Any]:
+    """As `_summaries`, for laws whose parameters have a row for each group. A frozen law is that of each entry."""
+    found = []
+    for law, own in laws:
+        shape = (count, *(max(length, 0) for length in own))
+        if question == "frozen":
+            found.append((law.marginal() if hasattr(law, "marginal") else law).frozen(shape if own else (count, 1)))
+        else:
+            answer = np.broadcast_to(getattr(law, question)(*arguments), shape if own else (count, 1))
+            found.append(np.array(answer).reshape(shape))
+    return found

@@ -1,0 +1,2722 @@
+# Written by `workbench generate`. Change the model, not this file.
+"""The weights of a broken stick, with one label.  The prior is Connor and Mosimann's (1969). An observation falls in
+one piece, or in the remainder.
+
+    likelihood(x) = (1 - Sum(p[i], (i, 1, d)))**(1 - Sum(x[i], (i, 1, d)))*Product(p[i]**x[i], (i, 1, d))
+    prior(p) = Product((1 - Sum(p[j], (j, 1, i - 1)))**(-a[i] - b[i] + 1)*(-p[i] - Sum(p[j], (j, 1, i - 1)) +
+        1)**(b[i] - 1)*p[i]**(a[i] - 1)/beta(a[i], b[i]), (i, 1, d))
+
+After n observations:
+    a[i] -> a[i] + Sum(x^(r)[i], (r, 1, n))
+    b[i] -> n + b[i] - Sum(x^(r)[i], (r, 1, n)) - Sum(x^(r)[j], (j, 1, i - 1), (r, 1, n))
+
+Arguments:
+    x: the observations of x: shape (n, size)
+    a: hyperparameter; vector, in (0, inf)
+    b: hyperparameter; vector, in (0, inf)
+    weights: how often each row was seen
+    size: the number d of coordinates, if no array shows it
+
+Proved: likelihood.normalized, likelihood.projective, prior.normalized, prior.projective, update.conjugate,
+update.projective.
+
+Proved, by a cited theorem: projectors.compose, limit.marginals, limit.exists, statistic.sufficient,
+statistic.projective, posterior.commutes, censored.commutes, limit.statistic, limit.sufficient, limit.conjugate.
+
+The formulas are what was checked. This code is tested against them, not proved.
+"""
+
+from __future__ import annotations
+
+import decimal
+import functools
+import math
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import wraps
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy
+from numpy.typing import NDArray
+
+Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
+Floats = NDArray[np.float64]
+
+DIGEST = "459ad75c3d701741766b9bfac2f54e1ad64d66458465303286210f46862e553d"
+MODEL: dict[str, Any] = {
+    "format": 1,
+    "name": "generalized_dirichlet",
+    "identity": "0802ff01edc05a5ef0786b72ef30a1cad71355b80530ddba372c8006a3aa9fd5",
+    "system": "Prefixes",
+    "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
+    "variables": {
+        "x": {"role": "observed", "shape": "vector", "start": 1, "coding": "values"},
+        "p": {"role": "latent", "shape": "vector", "start": 1},
+        "a": {"role": "hyperparameter", "shape": "vector", "start": 1},
+        "b": {"role": "hyperparameter", "shape": "vector", "start": 1},
+    },
+    "structure": {"kind": "joint"},
+    "claims": {
+        "likelihood.normalized": "proved",
+        "likelihood.projective": "proved",
+        "prior.normalized": "proved",
+        "prior.projective": "proved",
+        "update.conjugate": "proved",
+        "update.projective": "proved",
+        "projectors.compose": "proved",
+        "limit.marginals": "proved",
+        "limit.exists": "proved",
+        "statistic.sufficient": "proved",
+        "statistic.projective": "proved",
+        "posterior.commutes": "proved",
+        "censored.commutes": "proved",
+        "limit.statistic": "proved",
+        "limit.sufficient": "proved",
+        "limit.conjugate": "proved",
+    },
+    "unavailable": {
+        "_marginals": "the marginal law of p has no closed form",
+        "mean": "the marginal law of p has no closed form",
+        "variance": "the marginal law of p has no closed form",
+        "quantile": "the marginal law of p has no closed form",
+        "distributions": "the marginal law of p has no closed form",
+        "_draw_data": "the likelihood has no known kernel in x",
+        "sample_likelihood": "the likelihood has no known kernel in x",
+        "sample_predictive": "the likelihood has no known kernel in x",
+    },
+}
+
+
+class Hyperparameters(NamedTuple):
+    """The index of a prior or posterior."""
+
+    a: Floats
+    b: Floats
+
+
+class Parameters(NamedTuple):
+    """One entry for each variable that the prior draws."""
+
+    p: Array
+
+
+class Statistic(NamedTuple):
+    """A sample, reduced to what does not grow with it. `n` is its total weight."""
+
+    model: str
+    size: int
+    n: float
+    total_x: Array
+    total_x_2: Array
+    total_x_3: Array = None
+    difference_x: Array = None
+    difference_x_2: Array = None
+
+
+def _door(sample: str = "") -> Callable:
+    """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
+    are_plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}.issuperset, int(bool(sample))
+
+    def decorate(function: Callable) -> Callable:
+        @wraps(function)
+        def admitting(*leading: Array, **given: Array) -> Array:
+            first = leading[:count]
+            if are_plain(map(type, given.values())) and (not first or type(first[0]) is np.ndarray):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
+
+        return admitting
+
+    return decorate
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def update(x: Array, /, *, a: Array, b: Array, weights: Array = None, size: int | None = None) -> Hyperparameters:
+    """The posterior's hyperparameters."""
+    size = _size_or_none(size, ("a", a, 1), ("b", b, 1))
+    statistic = _summarise(x, False, weights=weights, size=size)
+    try:
+        return update_from(statistic, a=a, b=b)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, weights=weights, size=size)
+        return update_from(refined, a=a, b=b)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def log_evidence(x: Array, /, *, a: Array, b: Array, weights: Array = None, size: int | None = None) -> float:
+    """The log probability or density of all the observations, with the parameter integrated out."""
+    size = _size_or_none(size, ("a", a, 1), ("b", b, 1))
+    statistic = _summarise(x, True, weights=weights, size=size)
+    try:
+        return log_evidence_from(statistic, a=a, b=b)
+    except _LostDigits:
+        refined = _refined_for_evidence(statistic, x, weights=weights, size=size)
+        return log_evidence_from(refined, a=a, b=b)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) -> Floats:
+    """For each row on its own, its log evidence. Give the posterior's hyperparameters to predict."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("a", a, 1), ("b", b, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    a = _vector("a", a, size, above=0)
+    b = _vector("b", b, size, above=0)
+    t1 = np.arange(1.0, size + 1)
+    t2 = t1 - 1
+
+    def formula(xp: Any, size_1: Array, a: Array, b: Array, given_1: Array) -> Any:
+        t4 = size_1 + 1
+        t5 = size_1 / t4
+        t6 = np.abs(1 - t5)
+        t7 = xp.log(t6)
+        t8 = a - 1
+        t9 = xp.log(1 / t4)
+        t10 = -a - b
+        t11 = t10 + 1
+        t12 = (given_1 - 1) / t4
+        t13 = np.abs(1 - t12)
+        t14 = xp.log(t13)
+        t15 = xp.times(t11, t14)
+        t16 = b - 1
+        t17 = np.abs(-1 / t4 - t12 + 1)
+        t18 = xp.log(t17)
+        t19 = xp.times(t16, t18)
+        t20 = t8 * t9 + t15 + t19
+        t21 = a + b
+        t36 = 1 + abs(xp.relative(abs(t5), t6))
+        t37 = abs(t8)
+        t38 = 1 + abs(xp.relative(abs(t12), t13))
+        t39 = abs(xp.times(t11, t38))
+        t40 = abs(t14)
+        t41 = abs(t15)
+        t42 = 1 + abs(xp.relative(1.0, t17))
+        t43 = abs(xp.times(t16, t42))
+        t44 = abs(t19)
+        t45 = abs(_rising_error(a))
+        t46 = abs(t20)
+        t47 = abs(_rising_error(t21))
+        t48 = abs(xp.gamma_slope(t21))
+        t50 = abs(_rising_error(b))
+        t52 = abs(xp.times(t14, abs(t10)))
+
+        def of_rows(x: Array) -> tuple:
+            t3 = 1 - _sum(x)
+            t22 = xp.numbers(_gather(np.add.accumulate(x[..., :-1], -1), t2, 1, 0))
+            t23 = 1 - t22
+            t24 = xp.either(_log_rising, _decimal_log_rising, t21, t23)
+            t25 = xp.either(_log_rising, _decimal_log_rising, b, 1 - x - t22)
+            t26 = t9 * x
+            t27 = a + (x - 1)
+            t28 = t9 * t27
+            t29 = t10 + t22
+            t30 = xp.times(t29, t14)
+            t31 = t20 + xp.either(_log_rising, _decimal_log_rising, a, x) - t24 + t25 + t26 - t28
+            t32 = b + (-x - t22)
+            t33 = xp.times(t32, t18)
+            t34 = t31 - t30 - t33
+            t35 = _sum(t34)
+            t49 = abs(t34) + t37 + t39 + t40 + t41 + t43 + t44 + t45 + t46 + t47
+            t51 = t49 + abs(t21 * (t48 + abs(xp.gamma_slope(t21 + t23)))) + abs(t24) + t50 + abs(t25)
+            t53 = t51 + abs(x) + abs(t26) + abs(t27) + abs(t28) + abs(xp.times(t29, t38)) + t52
+            t54 = _sum(t53 + abs(t30) + abs(xp.times(t32, t42)) + abs(t33))
+            return (xp.times(t3, t7) + t35, xp.times(t3, t36), t54, t35)
+
+        return of_rows
+
+    t55 = _Guarded(formula, np.float64(size), a, b, _float(t1))
+
+    def log_density(rows: _Rows, x: Array) -> Array:
+        x_values = _float(x)
+        x = _check(
+            "x",
+            x,
+            rows.first,
+            2,
+            at_least=0,
+            at_most=1 - _gather(np.add.accumulate(x_values[..., :-1], -1), t2, 1, 0.0),
+            whole=True,
+        )
+        return t55(x_values)
+
+    return _tabulated(log_density, x)
+
+
+@_door("x")
+def statistic(x: Array, /, *, weights: Array = None, size: int | None = None) -> Statistic:
+    """All that `update_from` and `log_evidence_from` need of the observations."""
+    return _summarise(x, True, weights=weights, size=size)
+
+
+@np.errstate(all="ignore")
+def merge(*statistics: Statistic) -> Statistic:
+    """The statistic of several samples together."""
+    columns = _columns(statistics, DIGEST, _completed)
+    return Statistic(
+        DIGEST,
+        columns[1][0],
+        _merged(np.add, columns[2]),
+        _merged(np.add, columns[3]),
+        _merged(np.add, columns[4]),
+        _merged(np.add, columns[5]),
+        _merged(np.add, columns[6]),
+        _merged(np.add, columns[7]),
+    )
+
+
+@_door()
+@np.errstate(all="ignore")
+def update_from(statistic: Statistic, /, *, a: Array, b: Array) -> Hyperparameters:
+    """`update`, from a statistic."""
+    size = _own(statistic, DIGEST)
+    a = _vector("a", a, size, above=0)
+    b = _vector("b", b, size, above=0)
+    if statistic.n == 0:
+        return _unchanged(Hyperparameters, a, b)
+    statistic = _completed(statistic)
+
+    def formula(xp: Any, b: Array, difference_x_1: Array) -> Any:
+        t1 = xp.rounded(difference_x_1)
+        return (xp.given(b) + t1, t1)
+
+    b_new = _Guarded(formula, b, statistic.difference_x, tolerance=1e-10, floor=0)()
+    return Hyperparameters(a=_as_array("a", a + statistic.total_x, size), b=_as_array("b", b_new, size))
+
+
+@_door()
+@np.errstate(all="ignore")
+def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
+    """`log_evidence`, from a statistic."""
+    size = _own(statistic, DIGEST)
+    a = _vector("a", a, size, above=0)
+    b = _vector("b", b, size, above=0)
+    if statistic.n == 0:
+        return 0.0
+    statistic = _completed(statistic)
+
+    def formula(
+        xp: Any,
+        total_x_3_1: Array,
+        a: Array,
+        size_1: Array,
+        b: Array,
+        given_1: Array,
+        total_x_1: Array,
+        difference_x_2_1: Array,
+        difference_x_1: Array,
+    ) -> Any:
+        t1 = a - 1
+        t2 = size_1 + 1
+        t3 = xp.log(1 / t2)
+        t4 = -a - b
+        t5 = t4 + 1
+        t6 = (given_1 - 1) / t2
+        t7 = np.abs(1 - t6)
+        t8 = xp.log(t7)
+        t9 = xp.times(t5, t8)
+        t10 = b - 1
+        t11 = np.abs(-1 / t2 - t6 + 1)
+        t12 = xp.log(t11)
+        t13 = xp.times(t10, t12)
+        t14 = xp.rounded(total_x_1)
+        t15 = xp.either(_log_rising, _decimal_log_rising, a, t14)
+        t16 = a + b
+        t17 = xp.rounded(difference_x_2_1)
+        t18 = xp.either(_log_rising, _decimal_log_rising, t16, t17)
+        t19 = xp.rounded(difference_x_1)
+        t20 = xp.either(_log_rising, _decimal_log_rising, b, t19)
+        t21 = t14 - 1
+        t22 = a + t21
+        t23 = t3 * t22
+        t24 = 1 - t17
+        t25 = t4 + t24
+        t26 = xp.times(t25, t8)
+        t27 = t19 - 1
+        t28 = b + t27
+        t29 = xp.times(t28, t12)
+        t30 = t1 * t3 + t9 + t13 + t15 - t18 + t20 - t23 - t26 - t29
+        t31 = _sum(t30)
+        t32 = 1 + abs(xp.relative(abs(t6), t7))
+        t33 = 1 + abs(xp.relative(1.0, t11))
+        t34 = abs(t30) + abs(t1) + abs(xp.times(t5, t32)) + abs(t8) + abs(t9)
+        t35 = t34 + abs(xp.times(t10, t33)) + abs(t13) + abs(_rising_error(a)) + abs(t15)
+        t36 = abs(t17)
+        t37 = abs((abs(t16) + t36) * (abs(xp.gamma_slope(t16)) + abs(xp.gamma_slope(t16 + t17))))
+        t38 = t35 + abs(_rising_error(t16)) + t37 + abs(t18) + abs(_rising_error(b))
+        t39 = t38 + abs(t19 * (abs(xp.gamma_slope(b)) + abs(xp.gamma_slope(b + t19)))) + abs(t20)
+        t40 = t39 + abs(t22) + abs((1 + abs(t21)) * t3) + abs(t23) + abs(xp.times(t25, t32))
+        t41 = t40 + abs(xp.times(t8, t36 + abs(t24))) + abs(t26) + abs(xp.times(t28, t33))
+        t42 = _sum(t41 + abs(xp.times(t12, 1 + abs(t27))) + abs(t29))
+        return (xp.rounded(total_x_3_1) + t31, t42, t31)
+
+    t43 = _float(np.arange(1.0, size + 1))
+    t44 = statistic.difference_x_2
+    t45 = statistic.difference_x
+    t46 = statistic.total_x_3
+    return _as_log(_Guarded(formula, t46, a, np.float64(size), b, t43, statistic.total_x, t44, t45)(), statistic)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def log_likelihood(x: Array, /, *, p: Array, size: int | None = None) -> Floats:
+    """The log density of each row."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("p", p, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    p = _vector("p", p, size, x.shape[0], above=0)
+    t1 = np.arange(1.0, size + 1) - 1
+    _check("p", p, below=1 - _gather(np.add.accumulate(p[..., :-1], -1), t1, 1, 0.0))
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(x: Array, p: Array) -> tuple:
+            t2 = x * xp.log(p)
+            t3 = 1 - _sum(x)
+            t4 = np.abs(1 - _sum(p))
+            t5 = xp.times(t3, xp.log(t4))
+            return (_sum(t2) + t5, _sum(abs(t2)), xp.times(t3, 1 + abs(xp.relative(1.0, t4))), t5)
+
+        return of_rows
+
+    def log_density(rows: _Rows, x: Array, p: Array) -> Array:
+        x_values = _float(x)
+        x = _check(
+            "x",
+            x,
+            rows.first,
+            2,
+            at_least=0,
+            at_most=1 - _gather(np.add.accumulate(x_values[..., :-1], -1), t1, 1, 0.0),
+            whole=True,
+        )
+        return _Guarded(formula)(x_values, p)
+
+    return _tabulated(log_density, x, p)
+
+
+@_door()
+@np.errstate(all="ignore")
+def log_prior(*, p: Array, a: Array, b: Array, size: int | None = None) -> float | Floats:
+    """The log density of a parameter, or of each of several along a first axis."""
+    size = _size(size, ("a", a, 1), ("b", b, 1), ("p", p, 1))
+    a = _vector("a", a, size, above=0)
+    b = _vector("b", b, size, above=0)
+    p = _vector("p", p, size, -1, above=0)
+    t1 = np.add.accumulate(p[..., :-1], -1)
+    t2 = np.arange(1.0, size + 1) - 1
+    _check("p", p, below=1 - _gather(t1, t2, 1, 0.0))
+
+    def formula(xp: Any, a: Array, b: Array) -> Any:
+        t3 = xp.gammaln(b)
+        t4 = xp.gammaln(a + b)
+        t5 = -xp.gammaln(a) - t3 + t4
+        t6 = a - 1
+        t7 = b - 1
+        t12 = -a - b + 1
+        t17 = abs(t3)
+        t18 = abs(t4)
+        t19 = abs(t5)
+
+        def of_rows(p: Array) -> tuple:
+            t8 = np.add.accumulate(p[..., :-1], -1)
+            t9 = xp.numbers(_gather(t8, t2, 1, 0))
+            t10 = np.abs(1 - p - t9)
+            t11 = xp.times(t7, xp.log(t10))
+            t13 = np.abs(1 - t9)
+            t14 = xp.log(t13)
+            t15 = xp.times(t12, t14)
+            t16 = t5 + t6 * xp.log(p) + t11 + t15
+            t20 = abs(xp.times(t7, 1 + abs(xp.relative(abs(t9), t10))))
+            t21 = abs(t16) + 1 + 1 + t17 + 1 + t18 + t19 + t20 + abs(t11)
+            t22 = _sum(t21 + abs(xp.times(t12, 1 + abs(xp.relative(1.0, t13)))) + abs(t14) + abs(t15))
+            return (_sum(t16), t22)
+
+        return of_rows
+
+    return _per_draw(_Guarded(formula, a, b)(p), (p, 1))
+
+
+@_door()
+@np.errstate(all="ignore")
+def project(index: Any, /, *, a: Array, b: Array, size: int | None = None) -> Hyperparameters:
+    """The hyperparameters at a smaller index.
+
+    `index` is the number of coordinates to keep.
+    """
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, above=0)
+    b = _vector("b", b, size, above=0)
+    projector = _Truncation(index, size)
+    return Hyperparameters(a=projector.vector(a), b=projector.vector(b))
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def project_data(x: Array, index: Any, /, *, size: int | None = None) -> Array:
+    """The observations at a smaller index.
+
+    `index` is the number of coordinates to keep.
+    """
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    rows = _ALL_ROWS
+    t1 = _float(x)
+    t2 = _gather(np.add.accumulate(t1[..., :-1], -1), np.arange(1.0, size + 1) - 1, 1, 0.0)
+    x = _check("x", x, rows.first, 2, at_least=0, at_most=1 - t2, whole=True)
+    projector = _Truncation(index, size)
+    return _integers("x", projector.vector(t1))
+
+
+def project_size(index: Any, size: int, /) -> int:
+    """The number of coordinates at a smaller index."""
+    projector = _Truncation(index, size)
+    return projector.size
+
+
+@_door()
+def mean(*, a: Array, b: Array, size: int | None = None) -> Parameters:
+    """The prior mean of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    raise _unavailable("mean")
+
+
+@_door()
+def variance(*, a: Array, b: Array, size: int | None = None) -> Parameters:
+    """The prior variance of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    raise _unavailable("variance")
+
+
+@_door()
+def quantile(level: float, /, *, a: Array, b: Array, size: int | None = None) -> Parameters:
+    """The prior quantile of each entry of the parameter.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    raise _unavailable("quantile")
+
+
+@_door()
+def distributions(*, a: Array, b: Array, size: int | None = None) -> Parameters:
+    """The law of each parameter as a scipy.stats object, or None where none fits.
+
+    Give the posterior's hyperparameters to get the posterior's.
+    """
+    raise _unavailable("distributions")
+
+
+@_door()
+@np.errstate(all="ignore")
+def sample_prior(
+    draws: int,
+    /,
+    *,
+    a: Array,
+    b: Array,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+    log: bool = False,
+) -> Parameters:
+    """Parameters drawn from the prior, along a first axis. With `log`, their logs."""
+    draws = _whole("draws", draws, 0)
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    (p,) = _draw_parameters((draws,), size, a=a, b=b, rng=rng, log=log)
+    return Parameters(p)
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def sample_posterior(
+    x: Array,
+    draws: int,
+    /,
+    *,
+    a: Array,
+    b: Array,
+    weights: Array = None,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Parameters:
+    """Parameters drawn given the data."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("a", a, 1), ("b", b, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    posterior_ = update(x, a=a, b=b, weights=weights, size=size)
+    return sample_prior(draws, a=posterior_.a, b=posterior_.b, size=size, rng=rng)
+
+
+@_door()
+def sample_likelihood(
+    draws: int, /, *, p: Array, size: int | None = None, rng: np.random.Generator | int | None = None
+) -> Array:
+    """Observations, given the parameter."""
+    raise _unavailable("sample_likelihood")
+
+
+@_door()
+def sample_predictive(
+    draws: int,
+    /,
+    *,
+    a: Array,
+    b: Array,
+    n: int = 1,
+    size: int | None = None,
+    rng: np.random.Generator | int | None = None,
+) -> Array:
+    """For each of `draws` parameters from the prior, `n` observations: the first two axes are (draws, n)."""
+    raise _unavailable("sample_predictive")
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_statistic(
+    x: Array, groups: Array, count: int, /, *, weights: Array = None, size: int | None = None
+) -> tuple[Floats, ...]:
+    """The table of the statistics of `count` groups, given each row's group, from 0."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    t1 = np.arange(1.0, size + 1) - 1
+
+    def formula(xp: Any, size_1: Array) -> Any:
+        t4 = size_1 + 1
+        t5 = xp.log(1 / t4)
+        t8 = size_1 / t4
+        t9 = np.abs(1 - t8)
+        t10 = xp.log(t9)
+        t12 = 1 + abs(xp.relative(abs(t8), t9))
+
+        def of_rows(x: Array) -> tuple:
+            t6 = t5 * x
+            t7 = 1 - _sum(x)
+            t11 = xp.times(t7, t10)
+            return (_sum(t6) + t11, _sum(abs(t6) + abs(x)), xp.times(t7, t12), t11)
+
+        return of_rows
+
+    t13 = _Guarded(formula, np.float64(size), tolerance=1e-13, floor=10000)
+
+    def summarise(rows: _Rows, x: Array) -> tuple:
+        x_values = _float(x)
+        t2 = _gather(np.add.accumulate(x_values[..., :-1], -1), t1, 1, 0.0)
+        t3 = 1 - t2
+        x = _check("x", x, rows.first, 2, at_least=0, at_most=t3, whole=True)
+        t14 = _group_total(1 - x_values - t2, rows)
+        t15 = _group_total(t13(x_values), rows)
+        t16 = _group_total(x[..., :-1], rows)
+        return (rows.n, _group_total(x, rows), t16, t15, t14, _group_total(t3, rows))
+
+    return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int | None = None) -> Hyperparameters:
+    """`update_from` for each group. A hyperparameter may have a first axis of groups."""
+    count = _group_count(table)
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4], table[5])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(b: Array, difference_x_1: Array) -> tuple:
+            t1 = xp.rounded(difference_x_1)
+            return (xp.given(b) + t1, t1)
+
+        return of_rows
+
+    t2 = _Guarded(formula, tolerance=1e-10, floor=0)(b, statistic.difference_x)
+    return Hyperparameters(a=_for_groups("a", a + statistic.total_x, count, size), b=_for_groups("b", t2, count, size))
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int | None = None) -> Floats:
+    """`log_evidence_from` for each group."""
+    count = _group_count(table)
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4], table[5])
+
+    def formula(xp: Any, size_1: Array, given_1: Array) -> Any:
+        t2 = size_1 + 1
+        t3 = xp.log(1 / t2)
+        t6 = (given_1 - 1) / t2
+        t7 = np.abs(1 - t6)
+        t8 = xp.log(t7)
+        t11 = np.abs(-1 / t2 - t6 + 1)
+        t12 = xp.log(t11)
+        t32 = 1 + abs(xp.relative(abs(t6), t7))
+        t33 = abs(t8)
+        t34 = 1 + abs(xp.relative(1.0, t11))
+
+        def of_rows(
+            total_x_3_1: Array, a: Array, b: Array, total_x_1: Array, difference_x_2_1: Array, difference_x_1: Array
+        ) -> tuple:
+            t1 = a - 1
+            t4 = -a - b
+            t5 = t4 + 1
+            t9 = xp.times(t5, t8)
+            t10 = b - 1
+            t13 = xp.times(t10, t12)
+            t14 = xp.rounded(total_x_1)
+            t15 = xp.either(_log_rising, _decimal_log_rising, a, t14)
+            t16 = a + b
+            t17 = xp.rounded(difference_x_2_1)
+            t18 = xp.either(_log_rising, _decimal_log_rising, t16, t17)
+            t19 = xp.rounded(difference_x_1)
+            t20 = xp.either(_log_rising, _decimal_log_rising, b, t19)
+            t21 = t14 - 1
+            t22 = a + t21
+            t23 = t3 * t22
+            t24 = 1 - t17
+            t25 = t4 + t24
+            t26 = xp.times(t25, t8)
+            t27 = t19 - 1
+            t28 = b + t27
+            t29 = xp.times(t28, t12)
+            t30 = t1 * t3 + t9 + t13 + t15 - t18 + t20 - t23 - t26 - t29
+            t31 = _sum(t30)
+            t35 = abs(t30) + abs(t1) + abs(xp.times(t5, t32)) + t33 + abs(t9)
+            t36 = t35 + abs(xp.times(t10, t34)) + abs(t13) + abs(_rising_error(a)) + abs(t15)
+            t37 = (abs(t16) + abs(t17)) * (abs(xp.gamma_slope(t16)) + abs(xp.gamma_slope(t16 + t17)))
+            t38 = t36 + abs(_rising_error(t16)) + abs(t37) + abs(t18) + abs(_rising_error(b))
+            t39 = t38 + abs(t19 * (abs(xp.gamma_slope(b)) + abs(xp.gamma_slope(b + t19)))) + abs(t20)
+            t40 = t39 + abs(t22) + abs((1 + abs(t21)) * t3) + abs(t23) + abs(xp.times(t25, t32))
+            t41 = t40 + abs(xp.times(t8, 1 + abs(t24))) + abs(t26) + abs(xp.times(t28, t34))
+            t42 = _sum(t41 + abs(xp.times(t12, 1 + abs(t27))) + abs(t29))
+            return (xp.rounded(total_x_3_1) + t31, t42, t31)
+
+        return of_rows
+
+    t43 = _Guarded(formula, np.float64(size), _float(np.arange(1.0, size + 1)))
+    t44 = statistic.difference_x_2
+    return _logs_for_groups(t43(statistic.total_x_3, a, b, statistic.total_x, t44, statistic.difference_x), table)
+
+
+@_door()
+@np.errstate(all="ignore")
+def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int | None = None) -> Hyperparameters:
+    """The derivative of each group's log evidence in each entry of each hyperparameter."""
+    count = _group_count(table)
+    size = _size(size, ("a", a, 1), ("b", b, 1))
+    a = _vector("a", a, size, count, above=0)
+    b = _vector("b", b, size, count, above=0)
+    statistic = Statistic(DIGEST, size, table[0], table[1], table[2], table[3], table[4], table[5])
+
+    def formula(xp: Any) -> Any:
+        t8 = abs(2 * xp.ratio(1, 1))
+
+        def of_rows(a: Array, b: Array, total_x_1: Array, difference_x_2_1: Array) -> tuple:
+            t1 = a + b
+            t2 = xp.either(_digamma, _decimal_digamma, t1)
+            t3 = xp.either(_digamma, _decimal_digamma, a)
+            t4 = xp.either(_digamma, _decimal_digamma, a + xp.rounded(total_x_1))
+            t5 = xp.rounded(difference_x_2_1)
+            t6 = t1 + t5
+            t7 = xp.either(_digamma, _decimal_digamma, t6)
+            t9 = xp.relative(abs(t5), t6) * (t8 + abs(t7))
+            return (t2 - t3 + t4 - t7, t3, t4, t9, t7)
+
+        return of_rows
+
+    t10 = _Guarded(formula)(a, b, statistic.total_x, statistic.difference_x_2)
+
+    def formula2(xp: Any) -> Any:
+        t20 = abs(2 * xp.ratio(1, 1))
+
+        def of_rows2(a: Array, b: Array, difference_x_2_1: Array, difference_x_1: Array) -> tuple:
+            t11 = a + b
+            t12 = xp.either(_digamma, _decimal_digamma, t11)
+            t13 = xp.either(_digamma, _decimal_digamma, b)
+            t14 = xp.rounded(difference_x_2_1)
+            t15 = t11 + t14
+            t16 = xp.either(_digamma, _decimal_digamma, t15)
+            t17 = xp.rounded(difference_x_1)
+            t18 = b + t17
+            t19 = xp.either(_digamma, _decimal_digamma, t18)
+            t21 = xp.relative(abs(t14), t15) * (t20 + abs(t16))
+            t22 = xp.relative(abs(t17), t18) * (t20 + abs(t19))
+            return (t12 - t13 - t16 + t19, t13, t21, t16, t22, t19)
+
+        return of_rows2
+
+    t23 = _Guarded(formula2)(a, b, statistic.difference_x_2, statistic.difference_x)
+    return Hyperparameters(a=_for_groups("a", t10, count, size), b=_for_groups("b", t23, count, size))
+
+
+@_door("x")
+@np.errstate(all="ignore")
+def group_log_predictive(x: Array, /, *, a: Array, b: Array, size: int | None = None) -> Floats:
+    """`log_predictive`, where each row may have hyperparameters of its own."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1), ("a", a, 1), ("b", b, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    a = _vector("a", a, size, x.shape[0], above=0)
+    b = _vector("b", b, size, x.shape[0], above=0)
+    t1 = np.arange(1.0, size + 1)
+    t2 = t1 - 1
+
+    def formula(xp: Any, size_1: Array, given_1: Array) -> Any:
+        t4 = size_1 + 1
+        t5 = size_1 / t4
+        t6 = np.abs(1 - t5)
+        t7 = xp.log(t6)
+        t13 = xp.log(1 / t4)
+        t20 = (given_1 - 1) / t4
+        t21 = np.abs(1 - t20)
+        t22 = xp.log(t21)
+        t26 = np.abs(-1 / t4 - t20 + 1)
+        t27 = xp.log(t26)
+        t35 = 1 + abs(xp.relative(abs(t5), t6))
+        t39 = 1 + abs(xp.relative(abs(t20), t21))
+        t41 = 1 + abs(xp.relative(1.0, t26))
+
+        def of_rows(x: Array, a: Array, b: Array) -> tuple:
+            t3 = 1 - _sum(x)
+            t8 = a + b
+            t9 = xp.numbers(_gather(np.add.accumulate(x[..., :-1], -1), t2, 1, 0))
+            t10 = 1 - t9
+            t11 = xp.either(_log_rising, _decimal_log_rising, t8, t10)
+            t12 = xp.either(_log_rising, _decimal_log_rising, b, 1 - x - t9)
+            t14 = t13 * x
+            t15 = a + (x - 1)
+            t16 = t13 * t15
+            t17 = a - 1
+            t18 = t13 * t17
+            t19 = 1 - a - b
+            t23 = xp.times(t19, t22)
+            t24 = xp.either(_log_rising, _decimal_log_rising, a, x) - t11 + t12 + t14 - t16 + t18
+            t25 = b - 1
+            t28 = xp.times(t25, t27)
+            t29 = -a - b + t9
+            t30 = xp.times(t29, t22)
+            t31 = b + (-x - t9)
+            t32 = xp.times(t31, t27)
+            t33 = t24 + t23 + t28 - t30 - t32
+            t34 = _sum(t33)
+            t36 = abs(t8 * (abs(xp.gamma_slope(t8)) + abs(xp.gamma_slope(t8 + t10))))
+            t37 = abs(t33) + abs(_rising_error(a)) + abs(_rising_error(t8)) + t36 + abs(t11)
+            t38 = t37 + abs(_rising_error(b)) + abs(t12) + abs(x) + abs(t14) + abs(t15) + abs(t16)
+            t40 = t38 + abs(t17) + abs(t18) + abs(xp.times(t19, t39)) + abs(xp.times(t22, abs(b)))
+            t42 = t40 + abs(t23) + abs(xp.times(t25, t41)) + abs(t28) + abs(xp.times(t29, t39))
+            t43 = t42 + abs(xp.times(t22, abs(t9))) + abs(t30) + abs(xp.times(t31, t41)) + abs(t32)
+            return (xp.times(t3, t7) + t34, xp.times(t3, t35), _sum(t43), t34)
+
+        return of_rows
+
+    t44 = _Guarded(formula, np.float64(size), _float(t1))
+
+    def log_density(rows: _Rows, x: Array, a: Array, b: Array) -> Array:
+        x_values = _float(x)
+        x = _check(
+            "x",
+            x,
+            rows.first,
+            2,
+            at_least=0,
+            at_most=1 - _gather(np.add.accumulate(x_values[..., :-1], -1), t2, 1, 0.0),
+            whole=True,
+        )
+        return t44(x_values, a, b)
+
+    return _each(log_density, x, a, b)
+
+
+@_door()
+def domains(*, a: Array, b: Array, size: int | None = None) -> dict[str, tuple[Array, Array]]:
+    """The two ends of each variable that ranges over an interval, after those on which they depend."""
+    return {"a": (0, np.inf), "b": (0, np.inf)}
+
+
+@np.errstate(all="ignore")
+def _summarise(x: Array, evidence: bool, /, *, weights: Array = None, size: int | None = None) -> Statistic:
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    t1 = np.arange(1.0, size + 1) - 1
+
+    def formula(xp: Any, size_1: Array) -> Any:
+        t4 = size_1 + 1
+        t5 = xp.log(1 / t4)
+        t8 = size_1 / t4
+        t9 = np.abs(1 - t8)
+        t10 = xp.log(t9)
+        t12 = 1 + abs(xp.relative(abs(t8), t9))
+
+        def of_rows(x: Array) -> tuple:
+            t6 = t5 * x
+            t7 = 1 - _sum(x)
+            t11 = xp.times(t7, t10)
+            return (_sum(t6) + t11, _sum(abs(t6) + abs(x)), xp.times(t7, t12), t11)
+
+        return of_rows
+
+    t13 = _Guarded(formula, np.float64(size), tolerance=1e-13, floor=10000)
+
+    def summarise(rows: _Rows, x: Array) -> Statistic:
+        x_values = _float(x)
+        t2 = _gather(np.add.accumulate(x_values[..., :-1], -1), t1, 1, 0.0)
+        t3 = 1 - t2
+        x = _check("x", x, rows.first, 2, at_least=0, at_most=t3, whole=True)
+        part = Statistic(
+            DIGEST,
+            size,
+            rows.n,
+            total_x=_total(x, rows),
+            total_x_2=_total(x[..., :-1], rows),
+            difference_x=_total(1 - x_values - t2, rows),
+        )
+        if not evidence:
+            return part
+        return part._replace(total_x_3=_total(t13(x_values), rows), difference_x_2=_total(t3, rows))
+
+    return _reduce(summarise, merge, weights, x)
+
+
+@np.errstate(all="ignore")
+def _completed(statistic: Statistic) -> Statistic:
+    """The statistic with each difference of counts that it left out because it is exact."""
+    statistic = Statistic(*statistic)
+    size = statistic.size
+    t1 = np.add.accumulate(statistic.total_x_2, -1)
+    t2 = _gather(t1, np.arange(1.0, size + 1) - 1, 1, 0.0)
+    statistic = _with_defaults(statistic, difference_x=statistic.n - statistic.total_x - t2)
+    if statistic.total_x_3 is None:
+        return statistic
+    return _with_defaults(statistic, difference_x_2=statistic.n - t2)
+
+
+@np.errstate(all="ignore")
+def _refined_for_update(
+    statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    statistic = _completed(statistic)
+    t1 = np.arange(1.0, size + 1) - 1
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(x: Array) -> tuple:
+            t2 = x[..., :-1]
+            return (x, t2, 1 - x - xp.numbers(_gather(np.add.accumulate(t2, -1), t1, 1, 0)))
+
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x_values = _float(x)
+        x = _check(
+            "x",
+            x,
+            rows.first,
+            2,
+            at_least=0,
+            at_most=1 - _gather(np.add.accumulate(x_values[..., :-1], -1), t1, 1, 0.0),
+            whole=True,
+        )
+        return _decimal_totals(formula, rows, (), (x_values,))
+
+    return _refined(
+        statistic, ("n", "total_x", "total_x_2", "difference_x"), _reduce(totals, _added_totals, weights, x)
+    )
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(
+    statistic: Statistic, x: Array, /, *, weights: Array = None, size: int | None = None
+) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 1)
+    size = _size(size, ("x", x, 1))
+    x = _shaped("x", x, x.shape[0], size)
+    statistic = _completed(statistic)
+    t1 = np.arange(1.0, size + 1) - 1
+
+    def formula(xp: Any, size_1: Array) -> Any:
+        t3 = size_1 + 1
+        t4 = xp.log(1 / t3)
+        t5 = xp.log(np.abs(1 - size_1 / t3))
+
+        def of_rows(x: Array) -> tuple:
+            t2 = x[..., :-1]
+            t6 = xp.numbers(_gather(np.add.accumulate(t2, -1), t1, 1, 0))
+            return (x, t2, _sum(t4 * x) + xp.times(1 - _sum(x), t5), 1 - x - t6, 1 - t6)
+
+        return of_rows
+
+    t7 = (np.float64(size),)
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x_values = _float(x)
+        x = _check(
+            "x",
+            x,
+            rows.first,
+            2,
+            at_least=0,
+            at_most=1 - _gather(np.add.accumulate(x_values[..., :-1], -1), t1, 1, 0.0),
+            whole=True,
+        )
+        return _decimal_totals(formula, rows, t7, (x_values,))
+
+    return _refined(
+        statistic,
+        ("n", "total_x", "total_x_2", "total_x_3", "difference_x", "difference_x_2"),
+        _reduce(totals, _added_totals, weights, x),
+    )
+
+
+def _marginals(*, a: Array, b: Array, size: int | None = None) -> list[tuple[Any, tuple[int, ...]]]:
+    raise _unavailable("_marginals")
+
+
+@np.errstate(all="ignore")
+def _draw_parameters(
+    leading: tuple[int, ...],
+    size: int,
+    /,
+    *,
+    a: Array,
+    b: Array,
+    rng: np.random.Generator | int | None = None,
+    log: bool = False,
+) -> tuple[Array, ...]:
+    a = _vector("a", a, size, above=0)
+    b = _vector("b", b, size, above=0)
+    rng = np.random.default_rng(rng)
+    p = np.ones((*leading, size))
+
+    def kernel(position: Array, p: Array) -> Array:
+        return _gather(p, position, 1)
+
+    t1 = _Running(np.add, kernel, 1, size)
+
+    def law(position: Array, p: Array) -> Array:
+        t2 = 1 - _Running.up_to(t1, position - 1, p)
+        return _Ranged(_Beta(_gather(a, position, 1), _gather(b, position, 1)), 0, t2, t2)
+
+    _chain(p, rng, "p", 1, np.arange(1.0, size + 1) - 1, law)
+    return (p,)
+
+
+def _draw_data(
+    leading: tuple[int, ...], size: int, /, *, p: Array, rng: np.random.Generator | int | None = None
+) -> Array:
+    raise _unavailable("_draw_data")
+
+
+@np.errstate(all="ignore")
+def _merge_groups(first: tuple[Floats, ...], second: tuple[Floats, ...]) -> tuple[Floats, ...]:
+    t1 = np.add(first[1], second[1])
+    t2 = np.add(first[2], second[2])
+    t3 = np.add(first[3], second[3])
+    t4 = np.add(first[4], second[4])
+    return (first[0] + second[0], t1, t2, t3, t4, np.add(first[5], second[5]))
+
+
+def _unavailable(function: str) -> NotImplementedError:
+    return NotImplementedError(f"{MODEL['name']} has no {function}: {MODEL['unavailable'][function]}")
+
+
+# The routines below are the same in every generated module that needs them.
+
+
+_NUMBERS = frozenset({float, int, bool, np.float64, np.int64})
+
+
+_NEVER_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64, np.void)
+
+
+def _entry(name: str, index: Iterable[int | np.integer], first: int = 0) -> str:
+    """An entry as messages name it, such as x[3, 1]. Rows are counted from `first`."""
+    positions = [int(position) + (first if axis == 0 else 0) for axis, position in enumerate(index)]
+    return f"{name}{positions}" if positions else name
+
+
+def _has(value: object, attribute: str) -> bool:
+    """Whether the value's class has the attribute. A frame itself has one for each of its columns, too."""
+    return hasattr(type(value), attribute)
+
+
+def _is_collection(value: object) -> bool:
+    """Whether the value holds entries in some order. Text, mappings and sets do not count."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
+
+
+def _is_real(kind: type) -> bool:
+    return hasattr(kind, "__float__") and not issubclass(kind, _NEVER_REAL)
+
+
+def _array(name: str, value: Array) -> Array:
+    """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
+    if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    array = _read(name, value)
+    if array.dtype.kind in "fiub":
+        return array if array.dtype.isnative else array.astype(float)
+    entries = array.astype(object)
+    if not all(map(_is_real, set(map(type, entries.flat)))):
+        index, entry = next(item for item in np.ndenumerate(entries) if not _is_real(type(item[1])))
+        raise ValueError(f"{_entry(name, index)} is {entry!r}, which is not a real number")
+    try:
+        return entries.astype(float)
+    except (OverflowError, TypeError) as error:
+        raise ValueError(f"{name} has an entry that a float cannot hold: {error}") from None
+
+
+def _read(name: str, value: Array) -> Array:
+    """The value as an array whose entries keep their meaning: no mask is dropped, no number rounded or made text."""
+    if _has(value, "__dask_graph__"):
+        value = value.compute()
+    if _has(value, "toarray"):  # a sparse matrix
+        value = value.toarray()
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct is a frame in one column
+        value = value.struct.unnest()
+    if _has(value, "columns") and _has(value, "__array__") and len(value.columns):
+        return _read_frame(name, value)
+    if _has(value, "to_pylist") and value.null_count:  # Arrow puts another value for a null in a dictionary column
+        value = value.to_pylist()
+    if _is_collection(value) and not _has(value, "__array__"):
+        return _read_list(name, value if isinstance(value, list | tuple) else list(value))
+    array = np.asarray(value)
+    if array.dtype.kind in "mM" and array.size:
+        first = f"{_entry(name, [0] * array.ndim)} is {array.flat[0]!r}"
+        raise ValueError(
+            f"{first}, which is not a real number: give dates and durations as numbers of some unit, "
+            "or tell a process their unit by `dated` or `in_steps`"
+        )
+    if _has(value, "filled") and np.ma.is_masked(value):
+        return np.where(value.mask, np.array(np.nan if array.dtype.kind in "fiub" else None), array)
+    holds_rows = array.dtype == object and array.ndim == 1 and array.size and _is_collection(array[0])
+    return _read_list(name, list(array)) if holds_rows else array
+
+
+def _read_frame(name: str, frame: Array) -> Array:
+    """Each column is read on its own, since a frame would cast them all to one type, and a date to a number."""
+    columns = frame.items() if _has(frame, "items") else ((label, frame[label]) for label in _labels_of(frame)[1])
+    return _read_list(name, [_read(f"{name}[{label!r}]", column) for label, column in columns]).swapaxes(0, 1)
+
+
+def _read_list(name: str, items: Array) -> Array:
+    kinds = set(map(type, items))
+    if kinds <= {list, tuple}:
+        kinds = {type(entry) for row in items for entry in row}
+    if not kinds <= _NUMBERS | {str}:
+        items = [
+            _read(f"{name}[{k}]", item) if _is_collection(item) or _has(item, "toarray") else item
+            for k, item in enumerate(items)
+        ]
+    try:
+        array = np.asarray(items)
+    except ValueError:
+        lengths = [len(row) if isinstance(row, list | tuple) else np.size(row) for row in items]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), None)
+        if row is None:
+            raise ValueError(f"the rows of {name} differ in shape") from None
+        raise ValueError(f"{name}[{row}] has {lengths[row]} entries, but {name}[0] has {lengths[0]}") from None
+    may_be_rounded = array.dtype.kind == "f" and kinds != {float} and (abs(array) >= np.float64(2**53)).any()
+    return np.array(items, object) if may_be_rounded or array.dtype.kind not in "fiubO" else array
+
+
+def _labels_of(value: Array) -> tuple[Array, Array]:
+    """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
+    if isinstance(value, list | tuple):
+        return None, _labels_of_rows(value)
+    rows = value.index if _has(value, "reindex") and _has(value, "index") else None
+    if not (_has(value, "columns") and _has(value, "__array__")):
+        return rows, None
+    return rows, list(value.column_names if _has(value, "column_names") else value.columns)
+
+
+def _labels_of_rows(rows: Array) -> Array:
+    """The column names of a list of pandas series, each of which is one row."""
+    if not (rows and _has(rows[0], "reindex")):
+        return None
+    columns: dict[str, list] = {}
+    for row in rows:
+        if _has(row, "reindex") and row.ndim == 1:
+            columns = _agreed(columns, "each row", list(row.index))
+    return columns.get("each row")
+
+
+def _listed(values: dict[str, Array]) -> dict[str, Array]:
+    """The same arguments, with each iterator read into a list, so that it can be looked at more than once."""
+    return {name: list(value) if _has(value, "__next__") else value for name, value in values.items()}
+
+
+def _misplaced(first: list, second: list) -> Array:
+    """The labels that stand at one position in the first list, and at another in the second.
+
+    The labels 0, 1, 2, ... are what pandas gives by default, so they only count against their own rearrangement.
+    """
+    shared = set(first) & set(second)
+    if len(shared) < len(first) and list(range(len(first))) in (first, second):
+        return []
+    return [
+        label for pair in zip(first, second, strict=True) if pair[0] != pair[1] for label in shared.intersection(pair)
+    ]
+
+
+def _agreed(columns: dict[str, list], name: str, labels: Array) -> dict[str, list]:
+    """The column names of each argument so far, with this one's added. Names that contradict them are refused."""
+    if labels is None:
+        return columns
+    labels = [int(label) if isinstance(label, int | np.integer) else str(label) for label in labels]
+    before = columns.get(name, [])
+    renamed = any(isinstance(a, str) and isinstance(b, str) and a != b for a, b in zip(before, labels, strict=False))
+    for other, known in columns.items():
+        if (renamed and other == name) or (len(known) == len(labels) and _misplaced(known, labels)):
+            earlier = "earlier they were" if other == name else f"those of {other} are"
+            raise ValueError(
+                f"the columns of {name} are {_shown(labels)}, but {earlier} {_shown(known)}: "
+                "give the same names in the same order, or a plain array to go by position"
+            )
+    is_default = labels == list(range(len(labels)))
+    return columns if before and (is_default or len(labels) < len(before)) else columns | {name: labels}
+
+
+def _shown(labels: list) -> str:
+    return repr(labels) if len(labels) <= 12 else f"{repr(labels[:12])[:-1]}, ...]"
+
+
+def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
+    """Arguments that each have a row for every observation, with Dask collections computed together.
+
+    Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
+    """
+    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
+    for position, (name, index) in enumerate(indexes):
+        for other, earlier in indexes[:position]:
+            if len(index) == len(earlier) and not index.equals(earlier):
+                for label in _misplaced(earlier.tolist(), index.tolist()):
+                    raise ValueError(
+                        f"{other} and {name} have the row {label!r} of their indexes in different places: "
+                        "take both from one frame, or give a plain array to pair them by position"
+                    )
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if len(lazy) < 2:
+        return values
+    (computed,) = import_module("dask").compute(_partitions(lazy))
+    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
+    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
+
+
+def _partitions(collections: dict[str, Array]) -> dict[str, list]:
+    """Each Dask collection as delayed blocks of whole rows, to be computed together.
+
+    A shuffle leaves its rows in no fixed order, so the columns of one frame must share one shuffle. Dask's optimiser
+    would give each column a shuffle of its own, and is therefore left out where there is one.
+    """
+    collections = {name: _in_whole_rows(name, value) for name, value in collections.items()}
+    shuffles = {name: _shuffles(value) for name, value in collections.items()} if len(collections) > 1 else {}
+    comparable = {name: steps for name, steps in shuffles.items() if steps or _has(collections[name], "to_dask_array")}
+    if len(set(comparable.values())) > 1:
+        raise ValueError(
+            f"{' and '.join(comparable)} come from different Dask shuffles, so their rows need not match: "
+            "give them as columns of one frame, and do not convert them to arrays"
+        )
+    return {name: _delayed(value, optimise=not any(shuffles.values())) for name, value in collections.items()}
+
+
+def _in_whole_rows(name: str, collection: Array) -> Array:
+    """A Dask frame as it is, and a Dask array in chunks that split no row."""
+    if _has(collection, "to_dask_array"):
+        return collection
+    if not _has(collection, "rechunk"):
+        raise TypeError(f"{name} must be a Dask array, Series or DataFrame, not a {type(collection).__name__}")
+    if max(collection.numblocks[1:], default=1) == 1:
+        return collection
+    measured = collection.copy().compute_chunk_sizes() if np.isnan(collection.shape).any() else collection
+    return measured.rechunk(dict.fromkeys(range(1, measured.ndim), -1))
+
+
+def _delayed(collection: Array, optimise: bool) -> list:
+    blocks = collection.to_delayed(optimize_graph=optimise)
+    return list(blocks.ravel()) if isinstance(blocks, np.ndarray) else blocks
+
+
+def _shuffles(collection: Array) -> frozenset[str]:
+    """The names of the steps that shuffle a collection's rows, but for the scratch steps, whose names are random."""
+    tasks = _delayed(collection, optimise=False)[0].dask
+    steps = {str(key[0] if isinstance(key, tuple) else key) for key in tasks}
+    return frozenset(step for step in steps if "shuffle-" in step and not step.startswith("shuffle-partition"))
+
+
+def _admitted(
+    model: dict[str, Any], sample: dict[str, Array], given: dict[str, Array], columns: dict[str, list]
+) -> tuple[Array, dict[str, Array], dict[str, list]]:
+    """A call's sample and keywords as arrays, and the column names that they and `columns` agree on.
+
+    `model` is a module's MODEL. `sample` holds the observations under their name, or is empty. A sparse matrix is
+    left as it is, for a routine that can use it.
+    """
+    parts, axes = _sample_parts(model, sample), _axes(model, given)
+    values = _listed(given | parts)
+    columns = _columns_agreed(model, values, list(parts), columns)
+    by_row = [*parts, *(name for name in axes if getattr(values[name], "ndim", 0) == axes[name] + 1)]
+    values |= _in_same_rows({name: values[name] for name in by_row})
+    for name in [*parts, *axes]:
+        values[name] = values[name] if _has(values[name], "tocoo") else _array(name, values[name])
+    arrays = tuple(values[name] for name in parts)
+    return arrays[0] if len(arrays) == 1 else arrays, {name: values[name] for name in given}, columns
+
+
+def _observed(model: dict[str, Any]) -> list[str]:
+    return [name for name, variable in model["variables"].items() if variable["role"] == "observed"]
+
+
+def _sample_parts(model: dict[str, Any], sample: dict[str, Array]) -> dict[str, Array]:
+    """The observations of each observed variable. If there are several, the sample is a tuple of them."""
+    observed = _observed(model)
+    if len(observed) == 1 or not sample:
+        return sample
+    ((name, value),) = sample.items()
+    return dict(zip(observed, _parts(name, value, len(observed)), strict=True))
+
+
+def _parts(name: str, value: Array, count: int) -> Array:
+    if not isinstance(value, tuple | list) or len(value) != count:
+        raise ValueError(f"{name} must be a tuple of {count} arrays, one for each observed variable")
+    return value
+
+
+def _axes(model: dict[str, Any], given: dict[str, Array]) -> dict[str, int]:
+    """For each keyword that holds data, the number of axes that one value of it has."""
+    variables, options = model["variables"], model["options"]
+    axes = {name: ("scalar", "vector", "matrix").index(variables[name]["shape"]) for name in given if name in variables}
+    optional = {options["weights"]: 0, options["blocks"]: 1}
+    return axes | {name: count for name, count in optional.items() if given.get(name) is not None}
+
+
+def _columns_agreed(
+    model: dict[str, Any], values: dict[str, Array], parts: list[str], columns: dict[str, list]
+) -> dict[str, list]:
+    """`_agreed` for every argument whose last axis runs over coordinates. `parts` name the sample's arrays."""
+    observed = [model["variables"][name] for name in _observed(model)]
+    for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
+        rows, names = _labels_of(values[name]) if axes else (None, None)
+        columns = _agreed(columns, name, rows if names is None else names)
+        if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
+            _agreed(columns, f"the transpose of {name}", rows)  # its rows are the columns of some other argument
+        elif axes == 2 and rows is not None:
+            _agreed({name: columns[name]}, f"the transpose of {name}", rows)
+        if names is None and rows is not None and observed[0]["coding"] == "labels":
+            _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
+    for name, variable in zip(parts, observed, strict=False):
+        if variable["shape"] != "scalar" or model["structure"]["kind"] == "atoms":
+            is_table = variable["coding"] not in ("labels", "cells")
+            columns = _agreed(columns, name, _labels_of(values[name])[1] if is_table else None)
+    return columns
+
+
+_EXACT = {1: 1 << 7, 2: 1 << 15, 4: 1 << 31, 8: 1 << 40}  # by bytes: below this, not negative, and safe to add up
+
+
+_FEW = 256  # for so few entries, argmax is done before max has started
+
+
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
+
+
+_INDEX = np.dtype(np.intp)
+
+
+_FLOAT = np.dtype(np.float64)
+
+
+_PLAIN = frozenset({float, int, np.float64})
+
+
+def _float(values: Array) -> Array:
+    return np.asarray(values, np.float64)
+
+
+def _whole(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, int | np.integer) or isinstance(value, np.timedelta64) or value < least:
+        raise ValueError(f"{name} is {value!r}, but must be an integer that is at least {least}")
+    return int(value)
+
+
+def _size_or_none(size: int | None, *arrays: tuple[str, Array, int]) -> int | None:
+    """The number of coordinates: as given, or that of the first (name, array, start) that shows it."""
+    if size is not None:
+        return _whole("size", size, 1)
+    for name, value, start in arrays:
+        shape = (value if type(value) is np.ndarray else _array(name, value)).shape
+        if shape and shape[-1] + start > 1 and shape != (0, 0):
+            return shape[-1] + start - 1
+    return None
+
+
+def _size(size: int | None, *arrays: tuple[str, Array, int]) -> int:
+    found = _size_or_none(size, *arrays)
+    if found is None and not any(np.shape(value)[:1] == (0,) for _, value, _ in arrays):
+        raise ValueError("no argument shows the number of coordinates: give size=...")
+    return found or 1
+
+
+def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand: str, end: Array = None) -> None:
+    index = np.unravel_index(np.argmin(good), np.shape(good))
+    value = np.broadcast_to(values, np.shape(good))[index].item()
+    limit = "" if end is None else f" {np.broadcast_to(end, np.shape(good))[index]:.15g}"
+    raise ValueError(f"{_entry(name, index[:axes], first)} is {value!r}, but must be {demand}{limit}")
+
+
+def _unsigned_max(values: Array) -> int:
+    """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    if values.size == 1:
+        return values.item() % (1 << 64)
+    unsigned = values.view(_UNSIGNED[values.itemsize])
+    return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
+
+
+def _check(
+    name: str,
+    values: Array,
+    first: int = 0,
+    axes: int = 2,
+    *,
+    above: Array = None,
+    at_least: Array = None,
+    below: Array = None,
+    at_most: Array = None,
+    whole: bool = False,
+    among: Array = None,
+    total: Array = None,
+) -> Array:
+    """The values, if all lie in the domain. An error names the first that does not, counting rows from `first`."""
+    count, kind = values.size, values.dtype.kind
+    if not count:
+        return values
+    sums = None if total is None else _row_sums(values)  # first, since its work hides the wait for memory
+    low: Any = 0
+    high: Any = 1 if kind == "b" else None if kind == "f" else _unsigned_max(values)
+    if high is None or high >= _EXACT[values.itemsize]:
+        if values.dtype is not _FLOAT:
+            values = _float(values)
+            sums = None if total is None else _row_sums(values)
+        if count <= _FEW:
+            low, high = values.item(values.argmin()), values.item(values.argmax())
+        elif above is at_least is below is at_most is None:
+            low = high = np.vdot(values, values)  # finite only if every value is
+        else:
+            low, high = values.min(), values.max()
+    try:
+        outside = not (
+            (-math.inf < low if above is None else low > above)
+            and (high < math.inf if below is None else high < below)
+            and (at_least is None or low >= at_least)
+            and (at_most is None or high <= at_most)
+        )
+    except ValueError:  # an end that differs by entry
+        outside = True
+    if outside or among is not None or (whole and kind == "f" and (np.floor(values) != values).any()):
+        ends = {"above": above, "at least": at_least, "below": below, "at most": at_most}
+        _check_entries(name, values, first, axes, ends, whole, among)
+    if sums is not None:
+        good = sums == _exactly(total) if whole else abs(sums - total) <= 1e-6 * abs(total)
+        if not good.all():
+            _refuse(f"the sum of {name}", sums, good, first, good.ndim - 1, "equal to", total)
+    return values
+
+
+def _row_sums(values: Array) -> Array:
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    return np.einsum("...j->...", values, dtype=wide, casting="unsafe")[..., None]
+
+
+def _exactly(number: Array) -> Array:
+    """A whole float as an integer, against which integers are compared without a conversion."""
+    return int(number) if isinstance(number, float) and number.is_integer() and abs(number) < 2**53 else number
+
+
+def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, whole: bool, among: Array) -> None:
+    compare = {"above": np.greater, "at least": np.greater_equal, "below": np.less, "at most": np.less_equal}
+    tests = [(np.isfinite(values), "a finite number", None)]
+    tests += [(compare[demand](values, end), demand, end) for demand, end in ends.items() if end is not None]
+    if whole and values.dtype.kind == "f":
+        tests.append((np.floor(values) == values, "a whole number", None))
+    if among is not None:
+        tests.append((np.isclose(values[..., None], among, 1e-7, 0).any(-1), f"one of {list(among)}", None))
+    failed = [test for test in tests if not test[0].all()]
+    if failed:
+        good, demand, end = min(failed, key=lambda test: np.argmin(test[0]))
+        _refuse(name, values, good, first, axes, demand, end)
+
+
+def _vector(name: str, value: Array, length: int, rows: int | None = None, above: Array = None, **domain: Any) -> Array:
+    """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
+    array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _float(_array(name, value))
+    is_usual = array.shape == (length,) and 0 < length <= _FEW and not domain and type(above) in _PLAIN
+    if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
+        return array
+    length = max(length, 0)
+    if array.ndim == 0:
+        array = np.full(length, array)
+    elif array.ndim == 2 and rows in (-1, len(array)) and array.shape[1] in (1, length):
+        array = np.broadcast_to(array, (len(array), length))
+    elif array.shape != (length,):
+        other = "" if rows is None else f" or ({'n' if rows < 0 else rows}, {length})"
+        raise ValueError(f"{name} has shape {array.shape}, but must have shape ({length},){other}")
+    return _check(name, array, above=above, **domain)
+
+
+def _observations(name: str, value: Array, axes: int) -> Array:
+    """A sample of scalars or labels (0 axes each), of vectors (1) or of matrices (2), with a row for each."""
+    array = _array(name, value)
+    if axes == array.ndim - 1:
+        return array if axes else array[:, None]
+    if axes == 0 and array.shape[1:] in ((), (1,)):
+        return array.reshape(-1, 1)
+    if array.shape == (0,):
+        return array.reshape((0,) * (axes + 1))
+    wanted = ["(n,)", "(n, size)", "(n, size, size)"][axes]
+    raise ValueError(f"{name} has shape {array.shape}, but must have shape {wanted}: a row for each observation")
+
+
+def _shaped(name: str, array: Array, *shape: int) -> Array:
+    if array.shape == shape:
+        return array
+    shape = tuple(max(length, 0) for length in shape)
+    if array.shape != shape and (len(array) or shape[0]):
+        raise ValueError(f"{name} has shape {array.shape}, but the other arguments call for {shape}")
+    return array.reshape(shape)
+
+
+def _labels(name: str, values: Array, first: int, size: int) -> Array:
+    if values.dtype is _INDEX and values.size and _unsigned_max(values) < size:
+        return values
+    return _check(name, values, first, 1, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+
+
+_D = decimal.Decimal
+
+
+@functools.lru_cache(maxsize=4096)
+def _tabled_ln(number: _D, digits: int) -> _D:
+    return number.ln()
+
+
+def _odd_series(x: _D, sign: int) -> _D:
+    """atanh(x) for the sign 1, and atan(x) for -1. x is small."""
+    total, power, square, k = x, x, sign * x * x, 1
+    while True:
+        power, k = power * square, k + 2
+        if (following := total + power / k) == total:
+            return total
+        total = following
+
+
+def _decimal_ln(x: _D) -> _D:
+    """The same as x.ln(), several times faster: a short series leads to x from a number of three digits."""
+    if not (x.is_finite() and x > 0):
+        return x.ln()
+    digits, tens = decimal.getcontext().prec, 0 if -1 <= x.adjusted() <= 0 else x.adjusted()
+    x = x.scaleb(-tens)
+    near = round(x, 2)
+    return 2 * _odd_series((x - near) / (x + near), 1) + _tabled_ln(near, digits) + tens * _tabled_ln(_D(10), digits)
+
+
+def _decimal_log1p(x: _D) -> _D:
+    return 2 * _odd_series(x / (2 + x), 1) if 100 * abs(x) < 1 else _decimal_ln(1 + x)
+
+
+def _decimal_expm1(x: _D) -> _D:
+    if not 100 * abs(x) < 1:
+        return x.exp() - 1
+    total, term, k = x, x * x / 2, 2
+    while total + term != total:
+        total, term, k = total + term, term * x / (k + 1), k + 1
+    return total
+
+
+def _decimal_log_expm1(x: _D) -> _D:
+    return max(x, _D(0)) + (_decimal_log1p(-(-abs(x)).exp()) if abs(x) > 1 else _decimal_ln(-_decimal_expm1(-abs(x))))
+
+
+def _decimal_logaddexp(left: _D, right: _D) -> _D:
+    gap = abs(left - right) if left != right else _D(0)
+    return max(left, right) + _decimal_log1p((-gap).exp())
+
+
+def _decimal_power(base: _D, exponent: _D) -> _D:
+    return base**exponent if exponent else _D(1)
+
+
+@functools.cache
+def _tabled_pi(digits: int) -> _D:
+    return 16 * _odd_series(1 / _D(5), -1) - 4 * _odd_series(1 / _D(239), -1)
+
+
+def _decimal_pi() -> _D:
+    return _tabled_pi(decimal.getcontext().prec)
+
+
+def _decimal_sin(x: _D, quarter_turns: int = 0) -> _D:
+    if not x.is_finite():
+        return _D("NaN")
+    with decimal.localcontext() as wider:  # the whole turns take up digits
+        wider.prec += max(x.adjusted(), 0) + 20
+        x = (x + quarter_turns * _decimal_pi() / 2).remainder_near(2 * _decimal_pi())
+        total, term, k = x, -(x**3) / 6, 3
+        while total + term != total:
+            total, term, k = total + term, -term * x * x / ((k + 1) * (k + 2)), k + 2
+    return +total
+
+
+@functools.cache
+def _stirling_terms(digits: int) -> tuple[_D, list[_D]]:
+    """log(2 pi)/2, and B_2k / (2k (2k - 1)) for as many k as can count. They come from the tangent numbers."""
+    count = digits // 2 + 2
+    tangents = [math.factorial(k) for k in range(count)]
+    for k in range(1, count):
+        for j in range(k, count):
+            tangents[j] = (j - k) * tangents[j - 1] + (j - k + 2) * tangents[j]
+    terms = [_D((-1) ** (k - 1) * tangents[k - 1]) / (4**k * (4**k - 1) * (2 * k - 1)) for k in range(1, count + 1)]
+    return (2 * _decimal_pi()).ln() / 2, terms
+
+
+def _decimal_gammaln(x: _D) -> _D:
+    """log |Gamma(x)|, by Stirling's series after a shift to where it reaches the precision."""
+    if not x.is_finite() or x in (1, 2):
+        return _D(0) if x.is_finite() else abs(x)
+    if x <= 0:
+        sine = _decimal_sin(_decimal_pi() * (x - x.to_integral_value()))
+        return _decimal_ln(_decimal_pi() / abs(sine)) - _decimal_gammaln(1 - x)
+    digits, shifts = decimal.getcontext().prec, _D(1)
+    while x < digits:
+        shifts, x = shifts * x, x + 1
+    constant, terms = _stirling_terms(digits)
+    total, power = (x - _D("0.5")) * _decimal_ln(x) - x + constant, 1 / x
+    for term in terms:
+        if (following := total + term * power) == total:
+            break
+        total, power = following, power / (x * x)
+    return total if shifts == 1 else total - _decimal_ln(shifts)
+
+
+def _decimal_digamma(x: _D) -> _D:
+    """A central difference of log Gamma, with so many more digits that it is the derivative."""
+    if x.is_nan() or x <= 0:
+        return _D("NaN")
+    with decimal.localcontext() as wider:
+        step = x.scaleb(-wider.prec // 2 - 5)
+        wider.prec = 2 * wider.prec + 20
+        return (_decimal_gammaln(x + step) - _decimal_gammaln(x - step)) / (2 * step)
+
+
+def _decimal_log_rising(start: _D, steps: _D) -> _D:
+    if start <= 0 and start + steps < 1 and steps == steps.to_integral_value():
+        start = 1 - start - steps  # the same factors, with their signs changed
+    with decimal.localcontext() as wider:  # the two logs share their leading digits
+        wider.prec += 20 * (max(start.adjusted(), 0) // 20 + 1)
+        return _decimal_gammaln(start + steps) - _decimal_gammaln(start) if steps else _D(0)
+
+
+def _sum(values: Array) -> Array:
+    if values.size == values.shape[-1]:  # einsum is slower to start, and faster on many short rows
+        return np.add.reduce(values, -1, keepdims=values.ndim > 1)
+    return np.einsum("...j->...", values)[..., None]
+
+
+def _gather(values: Array, positions: Array, start: int, otherwise: Array = 1.0) -> Array:
+    """The coordinates at some positions, and `otherwise` where there is none. By default a condition discards that."""
+    index = np.atleast_1d(positions - start).astype(np.intp)
+    exists = (index >= 0) & (index < values.shape[-1])
+    if exists.all():
+        return values[..., index]
+    return np.where(exists, values.take(index, -1, mode="clip") if values.shape[-1] else 0.0, otherwise)
+
+
+def _times(factor: Array, logarithm: Array) -> Array:
+    """A product in which 0 * log(0) is 0."""
+    return np.where(factor == 0, 0.0, factor * logarithm)
+
+
+def _log_expm1(exponent: Array) -> Array:
+    """log |exp(exponent) - 1|."""
+    gap = -abs(exponent)
+    return np.maximum(exponent, 0) + np.where(gap < -1, np.log1p(-np.exp(gap)), np.log(-np.expm1(gap)))
+
+
+def _log1p_rest(x: Array) -> Array:
+    """log(1 + x) - x, to full relative accuracy near 0."""
+    series = -x * x * (1 / 2 - x * (1 / 3 - x * (1 / 4 - x * (1 / 5 - x * (1 / 6 - x * (1 / 7 - x / 8))))))
+    return np.where(abs(x) < 0.01, series, np.log1p(x) - x)
+
+
+def _expm1_rest(x: Array) -> Array:
+    """exp(x) - 1 - x, to full relative accuracy near 0."""
+    series = x * x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x / 5040)))))
+    return np.where(abs(x) < 0.01, series, np.expm1(x) - x)
+
+
+def _redone(values: Array, doubtful: Array, formula: Callable[..., Array], *parameters: Array) -> Array:
+    """The values, with those that are doubtful computed again by a slower formula in the parameters."""
+    if not np.count_nonzero(doubtful):
+        return values
+    values, doubtful, *spread = np.broadcast_arrays(values, doubtful, *parameters)
+    values = np.array(values, np.result_type(values, float))
+    values[doubtful] = formula(*[np.asarray(parameter[doubtful], float) for parameter in spread])
+    return values
+
+
+def _finite(name: str, values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise ValueError(f"the new value of {name} is not finite: the data are impossible, or too large for float64")
+    return values
+
+
+def _as_array(name: str, values: Array, *shape: int) -> Array:
+    result = np.empty([max(length, 0) for length in shape])
+    result[...] = values
+    return _finite(name, result)
+
+
+def _integers(name: str, values: Array) -> Array:
+    """NumPy would turn a float that is too large into any integer."""
+    if not np.all(abs(values) < 2.0**63):
+        raise ValueError(f"{name} reaches {np.max(abs(values)):.3g}, which is too large for a 64-bit integer")
+    return np.asarray(values).astype(np.int64)
+
+
+def _unchanged(build: Callable, *values: Array) -> Any:
+    return build(*[np.array(value) if np.ndim(value) else float(value) for value in values])
+
+
+def _as_log(value: Array, statistic: Any) -> float:
+    number = float(np.asarray(value).item())
+    sums = () if number > -math.inf else [part[-1] if isinstance(part, tuple) else part for part in statistic[3:]]
+    if not number < math.inf or any(np.isposinf(part).any() for part in sums):
+        raise ValueError("the log evidence is not a number: the data are impossible, or too large for float64")
+    return number
+
+
+def _per_draw(values: Array, *parameters: tuple[Array, int]) -> Array:
+    """A float, or one for each draw if some (parameter, number of its own axes) has an axis of draws."""
+    leading = np.broadcast_shapes(*[np.shape(parameter)[:-axes] for parameter, axes in parameters])
+    return np.array(np.broadcast_to(values, (*leading, 1))[:, 0]) if leading else float(np.asarray(values).item())
+
+
+def _positions(name: str, index: Array, size: int) -> Array:
+    array = _array(name, index)
+    if array.ndim != 1 or array.size == 0 or array.dtype.kind == "b":
+        raise ValueError(f"{name} must be a non-empty list of positions, from 0")
+    positions = _check(name, array, at_least=0, at_most=size - 1, whole=True).astype(np.intp)
+    if len(np.unique(positions)) < len(positions):
+        raise ValueError(f"{name} has a position twice")
+    return positions
+
+
+class _Selection:
+    """Keeps the coordinates at some positions."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        self.kept = _positions("index", index, size)
+        self.size = len(self.kept)
+
+    def vector(self, values: Array, start: int = 1, merge: Callable = np.add) -> Array:
+        return values[..., self.kept[start - 1 :] - (start - 1)]
+
+    def matrix(self, values: Array) -> Array:
+        return values[..., self.kept[:, None], self.kept]
+
+    def labels(self, labels: Array) -> Array:
+        raise ValueError("a label has no image when coordinates are deleted")
+
+
+class _Truncation(_Selection):
+    """Keeps the first coordinates."""
+
+    def __init__(self, index: Any, size: int) -> None:
+        if _whole("index", index, 1) > size:
+            raise ValueError(f"index is {index}, but there are only {size} coordinates")
+        super().__init__(np.arange(index), size)
+
+
+_BLOCK_BYTES = 1 << 21  # a block and its temporaries stay in cache
+
+
+class _Rows(NamedTuple):
+    """A block of observations: where it starts, how many rows it has, their weights, and the total weight."""
+
+    first: int
+    length: int
+    weights: Array
+    n: float
+
+
+_ALL_ROWS = _Rows(0, 0, None, 0.0)  # for work that only needs to know where its rows start
+
+
+def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator[tuple[Any, ...]]:
+    """Each block's rows and its part of each array. Work on a row takes `width` times the row's own memory."""
+    count = len(arrays[0])
+    if weights is not None:
+        weights = _array("weights", weights)
+        if weights.shape != (count,):
+            raise ValueError(f"weights has shape {weights.shape}, but there are {count} observations")
+    row = arrays[0][:1]
+    fit = _BLOCK_BYTES / (width * (8 * row.size if row.dtype.kind == "f" else row.nbytes) or 1)
+    step = int(max(fit, min(256, 8 * fit), 1))  # long rows share the cost of a block, as far as memory allows
+    for first in range(0, max(count, 1), step):
+        length = min(step, count - first)
+        if weights is None:
+            rows = _Rows(first, length, None, float(length))
+        else:
+            part = _float(_check("weights", weights[first : first + step], first, at_least=0))
+            rows = _Rows(first, length, part, part.sum())
+        yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
+
+
+def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+    parts: list[Any] = []
+    for block in _blocks(weights, arrays, width):
+        parts.append(summarise(*block))
+        if len(parts) == 32:
+            parts = [merge(*parts)]
+    return merge(*parts) if len(parts) > 1 else parts[0]
+
+
+def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
+    """One number for each observation."""
+    if len(arrays[0]) == 1:
+        return np.array(formula(_ALL_ROWS, *arrays), float).ravel()
+    result = np.empty((len(arrays[0]), 1))
+    if arrays[0].size * width <= 4096:
+        result[:] = formula(_ALL_ROWS, *arrays)
+        return result[:, 0]
+    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    with np.errstate(all="ignore"):
+        for rows, *parts in _blocks(None, arrays, width):
+            result[rows.first : rows.first + rows.length] = formula(rows, *parts)
+    return result[:, 0]
+
+
+def _tabulated(formula: Callable, x: Array, *known: Array, width: float = 1) -> Array:
+    """The same for whole numbers: if they are many and small, each value is computed once."""
+    if x.size > 256 and x.shape[1] == 1 and x.dtype.kind != "f" and all(array.ndim < 2 for array in known):
+        high = _unsigned_max(x)
+        if high < min(len(x) // 4, _EXACT[x.itemsize]):
+            low = int(x.min())
+            try:
+                table = _each(formula, np.arange(low, high + 1)[:, None], *known, width=width)
+            except ValueError:  # some value between the ends is outside the domain: see whether it occurs
+                return _each(formula, x, *known, width=width)
+            return np.concatenate([np.zeros(low), table]).take(x[:, 0].astype(np.intp, copy=False), mode="wrap")
+    return _each(formula, x, *known, width=width)
+
+
+def _total(values: Array, rows: _Rows) -> Array:
+    if np.ndim(values) < 2:  # the same in every row
+        return rows.n * values
+    if rows.weights is not None:
+        seen = slice(None) if rows.weights.all() else rows.weights > 0
+        return _column_sums((rows.weights[seen] * values[seen].T).T)
+    if values.dtype.kind == "b":
+        return _count_true(values)
+    if values.dtype.kind == "f":
+        return _column_sums(_float(values))
+    if values.size == len(values):
+        return np.array(
+            np.einsum("i->", values.ravel(), dtype=np.int64, casting="unsafe"), float, ndmin=values.ndim - 1
+        )
+    if len(values) >= 4096 and values.flags.c_contiguous:  # NumPy adds long rows faster than short ones
+        even = len(values) - len(values) % 64
+        folded = values[:even].reshape(-1, 64, *values.shape[1:]).sum(0, dtype=np.int64)
+        return _float(folded.sum(0) + values[even:].sum(0, dtype=np.int64))
+    return _float(np.einsum("i...->...", values, dtype=np.int64, casting="unsafe"))
+
+
+def _column_sums(values: Array) -> Array:
+    """Sums of floats over the first axis. They are added 16 at a time, so that rounding errors do not pile up."""
+    if len(values) <= 16 or values.flags.f_contiguous:  # NumPy adds such columns pairwise
+        return values.sum(0)
+    even = len(values) - len(values) % 16
+    folded = values[:even].reshape(16, even // 16, *values.shape[1:]).sum(0)
+    return _column_sums(folded) + values[even:].sum(0)
+
+
+def _count_true(flags: Array) -> Array:
+    """Column sums of booleans. Up to 255 long rows are added as bytes at a time, which cannot overflow."""
+    count, width = flags.shape
+    if flags.flags.f_contiguous and count > 16 * width:
+        return _float([np.count_nonzero(column) for column in flags.T])
+    fold = count // 255 + 1
+    even, as_bytes = count - count % fold, flags.view(np.uint8)
+    folded = np.add.reduce(as_bytes[:even].reshape(even // fold, fold * width), 0, np.uint8)
+    return _float(np.add.reduce(np.concatenate([folded.reshape(fold, width), as_bytes[even:]]), 0, np.uint32))
+
+
+def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
+    result = parts[0]
+    for part in () if result is None else parts[1:]:
+        result = combine(result, part)
+    return result
+
+
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
+    """The statistics, field by field. Each starts with its model's digest and its size."""
+    if not statistics or any(
+        not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
+    ):
+        raise ValueError("merge takes one or more statistics of this model")
+    columns = list(zip(*map(completed, statistics), strict=True))
+    if len(set(columns[1])) > 1:
+        raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
+    return columns
+
+
+def _with_defaults(statistic: Any, **defaults: Array) -> Any:
+    return statistic._replace(**{name: value for name, value in defaults.items() if getattr(statistic, name) is None})
+
+
+def _own(statistic: Any, digest: str) -> int:
+    """The size of a statistic, which must be this model's."""
+    if not (isinstance(statistic, tuple) and getattr(statistic, "model", None) == digest):
+        raise ValueError("expected a Statistic of this model, from `statistic` or `merge`")
+    return statistic[1]
+
+
+_SUM_DIGITS = 80
+
+
+class _LostDigits(ValueError):
+    """The result depends on digits that a number which is held as a float does not have."""
+
+
+class _Refined(np.ndarray):
+    """Floats that can give the decimals which they were rounded from. What is computed from them cannot."""
+
+    decimals: Callable[[], Array] | None = None
+
+    def __array_wrap__(self, array: Array, context: object = None, return_scalar: bool = False) -> Array:
+        return np.asarray(array)[()]
+
+
+def _backed(floats: Array, decimals: Callable[[], Array]) -> _Refined:
+    refined = np.asarray(floats, float).view(_Refined)
+    refined.decimals = decimals
+    return refined
+
+
+def _with_digits(digits: int) -> Any:
+    return decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]))
+
+
+def _entrywise(function: Callable, *arguments: Array) -> Array:
+    def of_numbers(*numbers: Any) -> _D:
+        return function(*map(_D, numbers))
+
+    return np.frompyfunc(of_numbers, len(arguments), 1)(*arguments)
+
+
+def _on_entries(function: Callable) -> Any:
+    return staticmethod(functools.partial(_entrywise, function))
+
+
+def _checked_ln(x: _D) -> _D:
+    """The log of a number that has left even the range of decimals is not known."""
+    flags = decimal.getcontext().flags
+    has_left = (flags[decimal.Overflow] or flags[decimal.Underflow]) and (x.is_zero() or x.is_infinite())
+    return _D("NaN") if has_left else _decimal_ln(x)
+
+
+def _share_of_rounding(x: _D) -> _D:
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
+
+    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
+    """
+    is_count = abs(x) < 2**40 and x == x.to_integral_value()
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
+
+
+class _InDecimals:
+    """The arithmetic of the slow path.
+
+    Some numbers exist only as floats, such as a sum over the data or a quadrature. They are counted as they are met,
+    and the one whose count is `shaken` is moved by its rounding error, which shows how much that error matters.
+    """
+
+    inf = _D("Infinity")
+    log, log1p, gammaln = _on_entries(_checked_ln), _on_entries(_decimal_log1p), _on_entries(_decimal_gammaln)
+    exp, expm1, sqrt = _on_entries(_D.exp), _on_entries(_decimal_expm1), _on_entries(_D.sqrt)
+    power, logaddexp = _on_entries(_decimal_power), _on_entries(_decimal_logaddexp)
+    log_expm1, numbers = _on_entries(_decimal_log_expm1), _on_entries(_D)
+    ratio, number = _on_entries(_D.__truediv__), _D
+    times = _on_entries(lambda factor, logarithm: factor * logarithm if factor else factor)
+
+    def __init__(self, shaken: int = 0, nudged: int = 0) -> None:
+        self.shaken, self.met = shaken, 0
+        self.nudged, self.arguments = nudged, 0
+        self.refined: list[Array] = []
+
+    @property
+    def pi(self) -> _D:
+        return _decimal_pi()
+
+    def read(self, values: Array) -> Array:
+        """An argument as decimals. Labels and conditions stay as they are."""
+        if getattr(values, "decimals", None) is not None:
+            self.refined.append(values.decimals())
+            return self.refined[-1]
+        return self.numbers(np.asarray(values)) if np.asarray(values).dtype.kind == "f" else values
+
+    def _is_refined(self, values: Array) -> bool:
+        return any(values is known for known in self.refined)
+
+    def rounded(self, values: Array, error: str = "4e-16") -> Array:
+        if self._is_refined(values):
+            return values
+        self.met += 1
+        if self.met != self.shaken:
+            return values
+        return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
+
+    def given(self, values: Array) -> Array:
+        """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
+        self.arguments += 1
+        return values * (1 + _D("1e-16")) if self.arguments == self.nudged else values
+
+    def roughly(self, values: Array) -> Array:
+        """A total of summands in which terms have cancelled in part."""
+        return self.rounded(values, "3e-14")
+
+    def averaged(self, values: Array) -> Array:
+        """A float mean is the exact mean of data that were rounded otherwise, which the promise allows.
+
+        That holds only while no other argument claims to be exact for the data as they are.
+        """
+        return self.rounded(values) if self.refined else values
+
+    def rounded_by_column(self, values: Array) -> Array:
+        """A rounded matrix in which an entry's error is relative to the largest of its column."""
+        if self._is_refined(values):
+            return values
+        shares = self.numbers(2 * np.sin(np.arange(values.size).reshape(values.shape) ** 2 + 0.5))  # of no pattern
+        largest = abs(values).max(0, initial=0)
+        return values + shares * (self.rounded(largest) - largest)
+
+    def either(self, in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """A routine's decimal form. Where that is missing, or gives up, its rounded float form stands in."""
+        if in_decimals is not None:
+            try:
+                if getattr(in_decimals, "takes_arrays", False):
+                    return in_decimals(*arguments)
+                return _entrywise(in_decimals, *arguments)
+            except ArithmeticError:
+                pass
+        floats = [self._as_floats(argument) for argument in arguments]
+        return self.rounded(self.numbers(in_floats(*floats)), "4e-15")
+
+    special = either
+
+    def _as_floats(self, values: Array) -> Array:
+        if np.asarray(values).dtype != object:
+            return values
+        return np.asarray(self.rounded(values, "2e-16"), float)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        most = _D(10) ** (decimal.getcontext().prec - 3)
+        return _entrywise(lambda top, x: top / x if abs(top) < most * abs(x) else _D("NaN"), error, values)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        def slope(x: _D) -> _D:
+            return 3 * max(x.adjusted(), 1) + 1 / (x if x > 0 else abs(x - x.to_integral_value()))
+
+        return _entrywise(slope, values)
+
+
+@np.errstate(all="ignore")
+def _in_decimals(formula: Callable, fixed: tuple, by_row: tuple, tolerance: float, floor: int | None) -> Array:
+    """The formula's value as floats, or else an error that says why it cannot be had.
+
+    An error is measured against an entry's size or the `floor`, whichever is larger. None is the largest entry.
+    """
+
+    def run(xp: _InDecimals) -> tuple[Array, ...]:
+        results = formula(xp, *map(xp.read, fixed))
+        return results(*map(xp.read, by_row)) if by_row else results
+
+    def distance(exact: Array, arithmetics: list[_InDecimals]) -> Array:
+        others = [run(each)[0] for each in arithmetics]
+        return sum(np.where(other == exact, 0, np.asarray(abs(other - exact), float)) for other in others)
+
+    earlier = None
+    for digits in (40, 100, 400, 800):
+        with _with_digits(digits) as context:
+            exact, *errors = run(xp := _InDecimals())
+            values, unit = np.asarray(exact, float), _D(10) ** (15 - digits) if context.flags[decimal.Inexact] else 0
+            room = np.maximum(abs(values), np.max(abs(values)) if floor is None else floor)
+            settled = np.asarray(sum(map(abs, errors)) * unit if unit else 0, float) <= room
+            if digits == 800:  # an exact 0 under a log or a relative bound never settles, but it stays as it is
+                settled |= values == earlier
+            if not settled.all():
+                earlier = values
+                continue
+            moved = distance(exact, [_InDecimals(count + 1) for count in range(xp.met)])
+            allowed = tolerance * room
+            if not np.all(moved <= allowed):  # no more is promised than the arguments' own rounding allows
+                allowed = allowed + 16 * distance(exact, [_InDecimals(0, count + 1) for count in range(xp.arguments)])
+        if not np.all(moved <= allowed):
+            raise _LostDigits(
+                "large terms cancel in this result, and one of them is known only as a float: a sum over the data, a "
+                "quadrature or a special function. Centring the data, or dropping dependent columns, may avoid that"
+                ". If it came from a statistic, call update or log_evidence on the data"
+            )
+        return values[()]
+    raise ValueError("the formula has no value at these arguments, or its terms cancel beyond 800 digits")
+
+
+def _decimal_totals(formula: Callable, rows: Any, fixed: tuple, by_row: tuple) -> list[Array]:
+    """For a block of rows, the total weight and the weighted sum of each of the formula's results."""
+    xp = _InDecimals()
+    weights = xp.read(np.ones(rows.length) if rows.weights is None else rows.weights)
+    with _with_digits(_SUM_DIGITS):
+        totals, seen = [weights.sum()], weights > 0
+        results = formula(xp, *map(xp.read, fixed))
+        for values in results(*map(xp.read, by_row)) if by_row else results:
+            totals.append(np.tensordot(weights[seen], values[seen], 1) if np.ndim(values) > 1 else totals[0] * values)
+    if xp.met:
+        raise _LostDigits("large terms cancel in this result, and one of them is known only as a float")
+    return totals
+
+
+def _added_totals(*parts: list[Array]) -> list[Array]:
+    with _with_digits(_SUM_DIGITS):
+        return [sum(column) for column in zip(*parts, strict=True)]
+
+
+def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> Any:
+    """The statistic, with these fields backed by their decimal totals."""
+
+    def backed(floats: Array, total: Array) -> _Refined:
+        return _backed(floats, functools.partial(np.array, total, object))
+
+    waiting = iter(totals)
+    for field in fields:
+        own = getattr(statistic, field)
+        if isinstance(own, tuple):
+            refined = type(own)(*map(backed, own, _decimal_moments(*(next(waiting) for _ in own))))
+        else:
+            refined = backed(own, next(waiting))
+        statistic = statistic._replace(**{field: refined})
+    return statistic
+
+
+def _decimal_moments(weight: Array, left: Array, right: Array, products: Array) -> tuple[Array, ...]:
+    """The weight, the two means and the scatter, from raw sums. A scatter within their rounding is 0."""
+    with _with_digits(_SUM_DIGITS):
+        mean_u, mean_v = (_entrywise(lambda top, mass: top / (mass or 1), part, weight) for part in (left, right))
+        scatter, noise = products - mean_u * right, abs(products) * _D(10) ** (10 - _SUM_DIGITS)
+        return weight, mean_u, mean_v, _entrywise(lambda x, least: x * (abs(x) > least), scatter, noise)
+
+
+def _stirling_rest(x: Array) -> Array:
+    """log Gamma(x) less Stirling's formula, (x - 1/2) log x - x + log(2 pi)/2."""
+    plain = scipy.special.gammaln(x) - (x - 0.5) * np.log(x) + x - math.log(2 * math.pi) / 2
+    inverse = 1 / _float(x)
+    square = inverse * inverse
+    series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square * (1 / 1680 - square / 1188))))
+    return np.where(x < 15, plain, series)
+
+
+def _deviance(count: Array, mean: Array) -> Array:
+    """count log(count/mean) + mean - count, which is never negative, and is small where the two are close."""
+    excess = (mean - _float(count)) / count
+    apart = _times(count, np.log(count) - np.log(mean)) + (mean - count)
+    return np.where(abs(excess) < 0.9, -count * _log1p_rest(excess), apart)
+
+
+def _log_beta_front(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    """log(x^a rest^b / B(a, b)) for rest = 1 - x: the log density of the log odds of x under Beta(a, b)."""
+    total = a + b
+    peak = (np.log(a) + np.log(b / total / (2 * math.pi))) / 2
+    rests = _stirling_rest(total) - _stirling_rest(a) - _stirling_rest(b)
+    return peak + rests - _deviance(a, total * x) - _deviance(b, total * rest)
+
+
+def _log_rising(start: Array, steps: Array) -> Array:
+    """log |Gamma(start + steps) / Gamma(start)|, as a limit where both are poles."""
+    end = start + steps
+    plain = scipy.special.gammaln(end) - scipy.special.gammaln(start)
+    if (0 < start < 1e4) if isinstance(start, float) else not np.count_nonzero((start >= 1e4) | (start <= 0)):
+        return plain
+    start = _float(start)
+    growth = np.where(2 * end < start, np.log(end / start), np.log1p(steps / start))
+    stirling = (start - 0.5) * growth + steps * (np.log(end) - 1) - steps / (12 * start * end)
+    logs = np.where(np.minimum(start, end) >= 1e4, stirling, plain)
+    mirrored = (start <= 0) & (end < 1) & (steps == np.floor(steps))
+    return _redone(logs, mirrored, _log_rising, 1 - end, steps)
+
+
+def _digamma(values: Array) -> Array:
+    """The derivative of log Gamma, at positive numbers only."""
+    return np.where(values > 0, scipy.special.digamma(values), np.nan)
+
+
+_ROUNDING = 1e-15  # the relative error of a short chain of float operations, with room to spare
+
+
+class _InFloats:
+    """The arithmetic of the ordinary path."""
+
+    pi, inf = np.pi, np.inf
+    log, log1p, exp, expm1, sqrt, power = np.log, np.log1p, np.exp, np.expm1, np.sqrt, np.power
+    ratio, times = operator.truediv, staticmethod(_times)
+
+    @staticmethod
+    def number(digits: str) -> float:
+        value = float(digits)
+        return value if 1e-300 < abs(value) < 1e300 else math.nan
+
+    @staticmethod
+    def rounded(values: Array) -> Array:
+        return values
+
+    given = numbers = averaged = roughly = rounded_by_column = rounded
+
+    @staticmethod
+    def gammaln(values: Array) -> Array:
+        return scipy.special.gammaln(values)
+
+    @staticmethod
+    def either(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def special(in_floats: Callable, in_decimals: Callable | None, *arguments: Array) -> Any:
+        """The same for a routine that copes with its own overflow and underflow."""
+        return in_floats(*arguments)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def logaddexp(left: Array, right: Array) -> Array:
+        return np.logaddexp(left, right)
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def log_expm1(exponent: Array) -> Array:
+        return _log_expm1(exponent)
+
+    @staticmethod
+    def relative(error: Array, values: Array) -> Array:
+        """An error relative to the values. It is NaN where they may have no correct digit, and so no useful bound."""
+        share = error / values
+        return share if isinstance(share, float) and abs(share) < 1e13 else np.where(abs(share) < 1e13, share, np.nan)
+
+    @staticmethod
+    def gamma_slope(values: Array) -> Array:
+        """A bound on the derivative of log Gamma."""
+        to_pole = np.where(values > 0, values, abs(values - np.rint(values)))
+        return np.log1p(abs(values)) + 1 / to_pole
+
+
+def _rising_error(start: Array) -> Array:
+    """The size of the two logs that `_log_rising` subtracts, which it does only below 10,000."""
+    return 10 * start / (1 + abs(start) / 10000)
+
+
+class _Guarded:
+    """A formula whose value is right within `tolerance` times its size, or times `floor` if that is larger.
+
+    If it has arguments that differ by row, the formula returns a function of those, which is called for each block.
+    If it is `entrywise`, a single row is given to it as a number, which NumPy handles far faster than an array.
+    """
+
+    def __init__(
+        self, formula: Callable, *fixed: Array, tolerance: float = 1e-8, floor: int = 1, entrywise: bool = False
+    ) -> None:
+        self.formula, self.fixed, self.tolerance, self.floor = formula, fixed, tolerance, floor
+        self.entrywise = entrywise
+        self.prepared: Any = None
+
+    @np.errstate(all="ignore", over="raise", under="raise")
+    def __call__(self, *by_row: Array) -> Array:
+        try:
+            if self.prepared is None:
+                self.prepared = self.formula(_InFloats, *self.fixed)
+            if self.entrywise and by_row[0].size == 1:
+                results = self.prepared(by_row[0].flat[0])
+            else:
+                results = self.prepared(*by_row) if by_row else self.prepared
+        except (FloatingPointError, OverflowError):
+            return self._by_halves(by_row)
+        if self.floor:  # most calls end here, where nothing is large enough to matter
+            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
+            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
+                return results[0]
+        return self._mended(results, by_row)
+
+    @np.errstate(all="ignore")
+    def _mended(self, results: tuple[Array, ...], by_row: tuple[Array, ...]) -> Array:
+        values, *errors = results
+        room = np.maximum(abs(values), self.floor) * (self.tolerance / _ROUNDING)
+        trusted = sum(map(abs, errors)) <= room
+        if trusted.all():
+            return values
+        if not any(np.ndim(array) > 1 for array in by_row) or np.ndim(values) < 2:
+            return self._exactly(by_row)
+        doubtful = ~np.broadcast_to(trusted, values.shape).reshape(len(values), -1).all(1)
+        values = np.array(values)
+        values[doubtful] = self._exactly(_of_rows(by_row, doubtful))
+        return values
+
+    def _by_halves(self, by_row: tuple[Array, ...]) -> Array:
+        """Something left the range of floats. NumPy does not say where, so bisection finds the rows."""
+        count = max([len(array) for array in by_row if np.ndim(array) > 1], default=1)
+        if count <= 4 or self.prepared is None:
+            return self._exactly(by_row)
+        return np.concatenate([self(*_of_rows(by_row, half)) for half in np.array_split(np.arange(count), 2)])
+
+    def _exactly(self, by_row: tuple[Array, ...]) -> Array:
+        return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _length(values: Array) -> float:
+    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+
+
+def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
+    return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
+
+
+_LARGE_SHAPE = 1e4
+
+
+_DEEP_TAIL = 200.0  # about minus the log of a tail
+
+
+def _log_descent(slope: Array, curvature: Array, bend: Callable[[Array], Array]) -> Array:
+    """The log of the integral of exp(-slope s - bend(s)) over s > 0, where bend(s) is about curvature s^2 / 2."""
+    reach = 90 / (slope + np.hypot(slope, math.sqrt(90) * np.sqrt(curvature)))  # the exponent is about -45 there
+    nodes, weights = scipy.special.roots_sh_legendre(28)
+    s = nodes[:, None] * reach
+    return np.log(reach) + np.log(weights @ np.exp(-slope * s - bend(s)))
+
+
+def _log_beta_descent(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    """The log of the incomplete beta integral on the side of x away from the mean, divided by x^a rest^b."""
+    slope = b * x - a * rest
+    away = np.where(slope < 0, -1.0, 1.0)
+
+    def bend(s: Array) -> Array:
+        return (a + b) * np.log1p(rest * _expm1_rest(-away * x * s) + x * _expm1_rest(away * rest * s))
+
+    return _log_descent(abs(slope), (a + b) * x * rest, bend)
+
+
+def _beta_is_hard(a: Array, b: Array, x: Array, rest: Array) -> Array:
+    depth = _deviance(a, (a + b) * x) + _deviance(b, (a + b) * rest)
+    least = np.minimum(a, b)
+    return (least > 0) & (x > 0) & (rest > 0) & ((least > _LARGE_SHAPE) | (depth > _DEEP_TAIL))
+
+
+def _both_tails(log_tail: Array, is_lower: Array) -> tuple[Array, Array]:
+    other = _log_expm1(log_tail)
+    return np.where(is_lower, log_tail, other), np.where(is_lower, other, log_tail)
+
+
+def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, Array]:
+    """The logs of the probabilities below and above x under Beta(a, b). `rest` is 1 - x, which may be more exact."""
+    hard, mirrored = _beta_is_hard(a, b, x, rest), rest < x
+    easy = np.where(mirrored, b, a), np.where(mirrored, a, b), np.where(hard, 0.0, np.minimum(x, rest))
+    near, far = scipy.special.betainc(*easy), scipy.special.betaincc(*easy)
+    log_tail = np.log(np.minimum(near, far))
+    log_tail = _redone(log_tail, hard, lambda *at: _log_beta_front(*at) + _log_beta_descent(*at), a, b, x, rest)
+    return _both_tails(log_tail, np.where(hard, b * x < a * rest, (near < far) != mirrored))
+
+
+class _Level(NamedTuple):
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
+
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
+
+    def mirrored(self) -> _Level:
+        return _Level(self.above, self.below)
+
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
+
+    def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
+        """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
+        if self.is_lower:
+            return log_below >= np.log(self.below) - slack
+        return log_above <= np.log(self.above) + slack
+
+
+def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
+    """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
+
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
+        for _ in range(64):
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
+            middle, step = middle + np.where(reached, -step, step), step / 2
+        return np.sinh(middle)
+
+    margin = 1e-12 * (1 + abs(guess))
+    before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
+
+
+def _expanded_logit_quantile(a: Array, b: Array, z: Array) -> Array:
+    """Cornish and Fisher's expansion for the log odds of Beta(a, b), at the normal quantile z."""
+    second, third, fourth = (
+        scipy.special.polygamma(k, a) - (-1) ** k * scipy.special.polygamma(k, b) for k in (1, 2, 3)
+    )
+    skew, kurtosis = third / second**1.5, fourth / second**2
+    corrected = z + skew * (z**2 - 1) / 6 + kurtosis * (z**3 - 3 * z) / 24 - skew**2 * (2 * z**3 - 5 * z) / 36
+    return scipy.special.digamma(a) - scipy.special.digamma(b) + np.sqrt(second) * corrected
+
+
+def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
+    """The log odds of a quantile of Beta(a, b)."""
+
+    def log_tails(t: Array, a: Array, b: Array) -> Array:
+        near, far = _float(np.where(t < 0, a, b)), _float(np.where(t < 0, b, a))
+        power = _log_rising(far, near) - scipy.special.gammaln(near + 1) - near * abs(t)
+        inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
+        return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
+
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
+    large = np.minimum(a, b) > 1e7
+    asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
+    share = scipy.special.betaincinv(a, b, asked)
+    rest = _redone(1 - share, share > 0.9, scipy.special.betainccinv, b, a, asked)
+    guess = _redone(np.log(share) - np.log(rest), large, _expanded_logit_quantile, a, b, level.normal())
+    return _checked_quantile(log_tails, level, guess, a, b)
+
+
+_TINY = float(np.finfo(float).tiny)
+
+
+class _Family(NamedTuple):
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
+
+    name: str
+    shapes: tuple[Array, ...]
+    loc: Array
+    scale: Array
+    standard: Callable[..., _Law] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., _Law], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
+
+
+class _Law:
+    """A law with array parameters. `sample` takes the whole shape of its result."""
+
+    ends: tuple[float, float] | None = None  # of a continuous law's support, which no draw may reach
+
+    def __init__(self, *parameters: Array) -> None:
+        self.parameters = parameters
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        """The scipy.stats object of loc + scale * y, with parameters of the given shape; None if none fits."""
+        found = self.scipy()
+        if found is None or np.any(scale < 0):
+            return None
+        name, shapes, own_loc, own_scale, standard = found
+        values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
+
+    def scipy(self) -> _Family | None:
+        return None
+
+    def mean(self) -> Array:
+        raise NotImplementedError
+
+    def variance(self) -> Array:
+        raise NotImplementedError
+
+    def quantile(self, level: _Level) -> Array:
+        raise NotImplementedError
+
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """Logs of draws. A law defines this or `sample`."""
+        return np.log(self.sample(rng, shape))
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        return np.clip(np.exp(self.log_sample(rng, shape)), _TINY, 1 / _TINY)
+
+
+def _inside(draws: Array, low: Array, high: Array) -> Array:
+    """Draws that were rounded onto an end of their open interval, moved to the nearest float within it."""
+    return np.clip(draws, np.nextafter(low + _TINY, np.inf), np.nextafter(high - _TINY, -np.inf))
+
+
+@np.errstate(all="ignore")
+def _draw(law: _Law, rng: np.random.Generator, shape: tuple[int, ...], name: str, log: bool = False) -> Array:
+    draws = law.log_sample(rng, shape) if log else law.sample(rng, shape)
+    if not (draws < np.inf if log else np.isfinite(draws)).all():
+        raise ValueError(f"{name} cannot be drawn at these parameter values: its law does not fit in float64")
+    return draws
+
+
+def _log_gamma_draws(rng: np.random.Generator, a: Array, shape: tuple[int, ...]) -> Array:
+    """Logs of gamma draws, which stay exact where the draws themselves underflow."""
+    return np.log(rng.standard_gamma(a + 1, shape)) - rng.standard_exponential(shape) / a
+
+
+class _Beta(_Law):
+    """Parameters: a, b."""
+
+    ends = (0, 1)
+
+    def mirrored(self) -> _Law:
+        """The law of 1 - y."""
+        return _Beta(*self.parameters[::-1])
+
+    def scipy(self) -> _Family:
+        return _Family("beta", self.parameters, 0.0, 1.0, _Beta)
+
+    def mean(self) -> Array:
+        return self.parameters[0] / sum(self.parameters)
+
+    def variance(self) -> Array:
+        a, b = self.parameters
+        return a / (a + b) * (b / (a + b)) / (a + b + 1)
+
+    def quantile(self, level: _Level) -> Array:
+        a, b = self.parameters
+        return np.exp(-np.logaddexp(0, -_logit_beta_quantile(a, b, level)))
+
+    def log_sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        a, b = self.parameters
+        return -np.logaddexp(0, _log_gamma_draws(rng, b, shape) - _log_gamma_draws(rng, a, shape))
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        """NumPy's draws are faster, and serve where no gamma variable behind them can leave the floats."""
+        is_plain = all(np.min(each, initial=1) >= 0.1 and np.max(each, initial=1) < 1e100 for each in self.parameters)
+        a, b = self.parameters
+        draws = rng.beta(a, b, shape) if is_plain else super().sample(rng, shape)
+        return np.clip(draws, _TINY, np.nextafter(1, 0))
+
+
+class _Affine(_Law):
+    """shift + scale * y. Parameters: the law of y, shift, scale."""
+
+    def frozen(self, shape: tuple[int, ...], loc: Array = 0.0, scale: Array = 1.0) -> Any:
+        return self.parameters[0].frozen(shape, *self.parameters[1:])
+
+    def mean(self) -> Array:
+        law, shift, scale = self.parameters
+        return shift + scale * law.mean()
+
+    def variance(self) -> Array:
+        law, _, scale = self.parameters
+        return scale * law.variance() * scale
+
+    def quantile(self, level: _Level) -> Array:
+        law, shift, scale = self.parameters
+        return shift + scale * law.quantile(level if np.all(scale > 0) else level.mirrored())
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        law, shift, scale = self.parameters
+        draws = shift + scale * law.sample(rng, shape)
+        if law.ends is None:
+            return draws
+        first, second = (shift + scale * end for end in law.ends)
+        return _inside(draws, np.minimum(first, second), np.maximum(first, second))
+
+
+class _Ranged(_Affine):
+    """The same on a bounded range, with its upper end as a last parameter. The law of y must have a mirror image.
+
+    Values are measured from the end that is nearer to 0, so that they keep their digits beside it.
+    """
+
+    def __init__(self, law: Any, low: Array, scale: Array, high: Array) -> None:
+        self.parameters, self.high = (law, low, scale), high
+
+    def _from_nearer_end(self, ask: Callable[[_Law], Array]) -> Array:
+        law, low, scale = self.parameters
+        downwards = np.abs(self.high) < np.abs(low)
+        rising = ask(_Affine(law, low, scale)) if not np.all(downwards) else np.nan
+        falling = ask(_Affine(law.mirrored(), self.high, -scale)) if np.any(downwards) else np.nan
+        return np.where(downwards, falling, rising)
+
+    def mean(self) -> Array:
+        return self._from_nearer_end(lambda law: law.mean())
+
+    def quantile(self, level: _Level) -> Array:
+        if self.parameters[0].ends is None:  # whole numbers are exact
+            return super().quantile(level)
+        return self._from_nearer_end(lambda law: law.quantile(level))
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+        if self.parameters[0].ends is None:
+            return super().sample(rng, shape)
+        return _inside(self._from_nearer_end(lambda law: law.sample(rng, shape)), self.parameters[1], self.high)
+
+
+class _Running:
+    """The sums or products of term(positions, draws) from `start` on. A term is computed once, when first needed."""
+
+    def __init__(self, operation: np.ufunc, term: Callable, start: int, size: int) -> None:
+        self.operation, self.term, self.done, self.size = operation, term, start - 1, size
+        self.totals: Array = None
+
+    def up_to(self, stops: Array, draws: Array) -> Array:
+        if self.totals is None:
+            self.totals = np.full((*draws.shape[:-1], self.size + 1), float(self.operation.identity))
+        stops = np.maximum(np.atleast_1d(stops), 0).astype(np.intp)
+        if (last := stops.max()) > self.done:
+            part = self.totals[..., self.done : last + 1]
+            part[..., 1:] = self.term(np.arange(self.done + 1.0, last + 1), draws)
+            part[:], self.done = self.operation.accumulate(part, -1), last
+        return self.totals[..., stops]
+
+
+def _chain(
+    draws: Array, rng: np.random.Generator, name: str, start: int, used: Array, *laws: Callable[..., Array]
+) -> None:
+    """Fill in the draws. Each of the first coordinates has its own law, and all the others the last.
+
+    `used` is the latest position that each coordinate's law reads. Those that read no undrawn one are drawn together.
+    """
+    done, length = 0, draws.shape[-1]
+    ready = np.searchsorted(np.maximum.accumulate(used), np.arange(start, start + length)).tolist()
+    while done < length:
+        stop = done + 1 if done < len(laws) - 1 else max(ready[done], done + 1)
+        law = laws[min(done, len(laws) - 1)](np.arange(float(start + done), start + stop), draws)
+        draws[..., done:stop], done = _draw(law, rng, (*draws.shape[:-1], stop - done), name), stop
+
+
+_SHORT_SUM = 64  # so many floats are added one by one
+
+
+class _GroupedRows(NamedTuple):
+    """As `_Rows`, with the total weight of each group, the group of each row, and the most rows that a group has."""
+
+    first: int
+    length: int
+    weights: Array
+    n: Array
+    groups: Array
+    longest: int
+
+
+def _reduce_groups(
+    summarise: Callable, merge: Callable, groups: Array, count: int, weights: Array, *arrays: Array, width: float = 1
+) -> tuple[Array, ...]:
+    count, groups = _whole("count", count, 0), _array("groups", groups)
+    if groups.shape != (len(arrays[0]),):
+        raise ValueError(f"the groups have shape {groups.shape}, but there are {len(arrays[0])} observations")
+    groups, table = _labels("groups", groups, 0, count), None
+    width = min(width, _BLOCK_BYTES / (128 * max(count * arrays[0][:1].size, 1)))  # a block costs a row for each group
+    for rows, *parts in _blocks(weights, arrays, width):
+        own = groups[rows.first : rows.first + rows.length]
+        sizes = np.bincount(own, minlength=count)
+        grouped = _GroupedRows(
+            rows.first, rows.length, rows.weights, _float(sizes)[:, None], own, int(sizes.max(initial=0))
+        )
+        if rows.weights is not None:
+            grouped = grouped._replace(n=_sums_by_group(rows.weights[:, None], grouped))
+        part = summarise(grouped, *parts)
+        table = part if table is None else merge(table, part)
+    return tuple(table or ())
+
+
+def _sums_by_group(values: Array, rows: _GroupedRows) -> Array:
+    """A long sum of floats is split into leading parts, which add up exactly, and remainders too small to matter."""
+    count, width = len(rows.n), values.shape[1]
+    cells = rows.groups if width == 1 else (rows.groups[:, None] * width + np.arange(width)).ravel()
+
+    def added(numbers: Array) -> Array:
+        return _float(np.bincount(cells, numbers.ravel(), count * width)).reshape(count, width)
+
+    if rows.longest <= _SHORT_SUM or values.dtype.kind != "f":
+        return added(values)
+    values = _float(values)
+    bounds = added(abs(values))
+    if not (bounds < 1e300).all():
+        return added(values)
+    pivots = np.ldexp(4.0, np.frexp(bounds)[1]).take(rows.groups, 0)
+    leading = (values + pivots) - pivots
+    return added(leading) + added(values - leading)
+
+
+def _group_total(values: Array, rows: _GroupedRows) -> Array:
+    if np.ndim(values) < 2:
+        return rows.n * values
+    if rows.weights is not None:
+        values = np.where(rows.weights[:, None] > 0, rows.weights[:, None] * values, 0.0)
+    return _sums_by_group(values, rows)
+
+
+def _group_count(table: Sequence[Array]) -> int:
+    """The number of groups in a table of statistics, whose first column holds their total weights."""
+    if not np.all(table[0] > 0):
+        raise ValueError("each group must have an observation: leave the others out, as they keep their prior")
+    return len(table[0])
+
+
+def _for_groups(name: str, values: Array, count: int, *length: int) -> Array:
+    """A result as a fresh array with a row, or a number, for each group."""
+    result = np.empty((count, *(max(each, 0) for each in length or (1,))))
+    result[...] = values
+    return _finite(name, result if length else result[:, 0])
+
+
+def _logs_for_groups(values: Array, table: Sequence[Array]) -> Array:
+    logs = np.array(np.broadcast_to(values, (len(table[0]), 1))[:, 0])
+    if not np.isfinite(logs).all() and (not (logs < np.inf).all() or any(np.isposinf(c).any() for c in table)):
+        raise ValueError("a log evidence is not a number: the data are impossible, or too large for float64")
+    return logs
