@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import reduce
 
-from workbench.algebra.term_parts import mentions
+from workbench.algebra.sign_bounds import Signs
+from workbench.algebra.term_parts import kind, mentions
 from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.code_graph import Expr, binary, call, text
 from workbench.syntax import terms as t
@@ -39,11 +40,33 @@ class Facts:
     # The rounding of a mean is a rounding of the data. Means under a second weight would round the same data otherwise.
     means: set[Expr] = field(default_factory=set)
     mean_weight: Term | None = None
+    counts: set[Expr] = field(default_factory=set)  # totals of whole numbers, which are exact if the weights are whole
     rough: set[Expr] = field(default_factory=set)  # totals whose summands may each be off by some tens of roundings
     matrix_sums: set[Expr] = field(default_factory=set)  # over the data, with each entry rounded on its own
 
+    def record(self, term: Term, value: Expr, signs: Signs, by_row: Iterable[str]) -> None:
+        """Keep what the error bounds need to know of a term."""
+        if t.tag(term) in ("var", "matrix", "floor", "sign") or signs.whole(term):
+            self.exact.add(value)
+        match term:
+            case ("datamax" | "datamin", ("var" | "at", *_)):  # an extreme of anything else was rounded
+                self.exact.add(value)
+            case ("mean", weight, _) if self.mean_weight in (None, weight):
+                self.mean_weight = weight
+                self.means.add(value)
+            case ("datasum", body) if not signs.whole(body) and _adds_logs(body, by_row):
+                self.rough.add(value)
+        if t.tag(term) in ("n", "datasum") and signs.is_count(term):
+            self.counts.add(value)
+        if t.tag(term) in ("scatter", "datasum") and kind(term) == "matrix":
+            self.matrix_sums.add(value)
+        if kind(term) == "scalar":
+            low, high = signs.bounds(term)
+            if low >= 0 or high <= 0:
+                self.signs[value] = 1 if low >= 0 else -1
 
-def adds_logs(body: Term, by_row: Iterable[str]) -> bool:
+
+def _adds_logs(body: Term, by_row: Iterable[str]) -> bool:
     """Whether a row's summand has several logs of its data, which may have cancelled in part."""
     logs = [part for part in t.walk(body) if t.tag(part) in ("log", "loggamma", "rising")]
     logs = [part for part in logs if mentions(part, by_row)]

@@ -140,6 +140,8 @@ class Formula:
                 return e.method(self.xp, "rounded_by_column", value)
             if node in self.facts.rough:
                 return e.method(self.xp, "roughly", value)
+            if node in self.facts.counts:
+                return e.method(self.xp, "counted", value)
             if node in self.facts.means:
                 return e.method(self.xp, "averaged", value)
             return value if self.bounds.is_exact(node) else e.method(self.xp, "rounded", value)

@@ -17,7 +17,7 @@ from workbench.codegen.lower import code_graph as e
 from workbench.codegen.lower.added_terms import lowered_extension
 from workbench.codegen.lower.array_layouts import Data
 from workbench.codegen.lower.code_graph import Expr, binary, call, text
-from workbench.codegen.lower.error_bounds import Facts, adds_logs
+from workbench.codegen.lower.error_bounds import Facts
 from workbench.codegen.lower.guarding import Formula
 from workbench.codegen.lower.identifiers import Names, identifier
 from workbench.codegen.lower.matrix_lowering import MatrixLowering
@@ -75,27 +75,8 @@ class Lowering:
         key = term, span if has_index(term) else Span()
         if key not in self._done:
             self._done[key] = self._lower(*key)
-            self._record(term, self._done[key])
+            self.facts.record(term, self._done[key], self.signs, self.by_row)
         return self._done[key]
-
-    def _record(self, term: Term, value: Expr) -> None:
-        """Keep what the error bounds need to know of a term."""
-        if t.tag(term) in ("var", "matrix", "floor", "sign") or self.signs.whole(term):
-            self.facts.exact.add(value)
-        match term:
-            case ("datamax" | "datamin", ("var" | "at", *_)):  # an extreme of anything else was rounded
-                self.facts.exact.add(value)
-            case ("mean", weight, _) if self.facts.mean_weight in (None, weight):
-                self.facts.mean_weight = weight
-                self.facts.means.add(value)
-            case ("datasum", body) if not self.signs.whole(body) and adds_logs(body, self.by_row):
-                self.facts.rough.add(value)
-        if t.tag(term) in ("scatter", "datasum") and kind(term) == "matrix":
-            self.facts.matrix_sums.add(value)
-        if kind(term) == "scalar":
-            low, high = self.signs.bounds(term)
-            if low >= 0 or high <= 0:
-                self.facts.signs[value] = 1 if low >= 0 else -1
 
     def formula(self, row_names: Iterable[str] = ()) -> Formula:
         return Formula(self.names, self.facts, row_names)

@@ -65,12 +65,8 @@ def _checked_ln(x: _D) -> _D:
 
 
 def _share_of_rounding(x: _D) -> _D:
-    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
-
-    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
-    """
-    is_count = abs(x) < 2**40 and x == x.to_integral_value()
-    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / 1000
 
 
 class _InDecimals:
@@ -114,6 +110,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
+
+    def counted(self, values: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
+        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+        return values if is_exact.all() else np.where(is_exact, values, self.rounded(values))[()]
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""

@@ -35,7 +35,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = averaged = roughly = rounded_by_column = rounded
+    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
