@@ -1,10 +1,11 @@
 """Joint models that are built to get a false proof out of one reduction."""
 
 import pytest
-from sympy import Eq, Interval, Max, Min, Piecewise, Rational, gamma
+from sympy import Eq, Interval, Max, Min, Piecewise, Rational, exp, gamma
 
 from workbench import (
     Binary,
+    Conditional,
     Expectation,
     Family,
     Joint,
@@ -55,3 +56,16 @@ def test_a_limit_that_strays_only_on_a_long_plate_is_refused():
     with pytest.raises(ModelError, match="size 49"):
         claim = Expectation(T.sum(1, start=50, stop=T.size + 1), Max(T.size - 49, 0))
         Joint(Family(x, T.prod(Rational(1, 2))), claims={"count": claim})
+
+
+def test_a_domain_is_not_taken_as_declared_where_the_claim_moves_it():
+    """Given y, the top is at least y. Each claim would hold if it were not."""
+    top, share = scalar("top", Positive), scalar("share", Unit)
+    y = scalar("y", Interval.open(0, top))
+    families = Family(share, 1), Family(top, share**2 * top * exp(-share * top)), Family(y, 1 / top)
+    claims = {
+        "top": Conditional(top, exp(-share * top), normalize=True),
+        "share": Conditional(share, share, without=[top], normalize=True),
+    }
+    report = check(Joint(*families, observed=[y], claims=claims), seconds=0.3)
+    assert "proved" not in (report["claim.top"].verdict, report["claim.share"].verdict)

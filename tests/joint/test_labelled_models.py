@@ -12,12 +12,9 @@ from workbench.kernel.certificates import certify, replay
 MODELS = Path(__file__).parents[1] / "models"
 PATHS = sorted([*(MODELS / "joint").glob("*.py"), *(MODELS / "published").glob("*.py")])
 OPEN = {
-    "batting_averages": {"claim.hits"},
     "gaussian_sequences": {"claim.last_variance", "claim.decay"},
     "generalized_gamma_partition": {"joint.normalized"},
     "popular_nodes": {"claim.edges"},
-    "repeated_counts": {"claim.thinned", "claim.not_thinned", "claim.detection"},
-    "zero_inflated_counts": {"claim.mean"},
 }
 REPLAYED = {"pitman_yor_species", "probit_augmentation", "dirichlet_moments", "unnormalized_child", "topics"}
 REPLAYED |= {"sparse_means", "ended_follow_up"}

@@ -26,7 +26,7 @@ from workbench.rules.joint.cluster_priors import Clusters
 from workbench.rules.joint.counterexamples import AtPoint, swapped_values
 from workbench.rules.joint.integrating import parted
 from workbench.rules.joint.lemmas import has_sign, lemmas_in, require_equal
-from workbench.rules.joint.moving_domains import fixed
+from workbench.rules.joint.moving_domains import Fixed, fixed
 from workbench.rules.joint.ordinary import Lifted, ordinary_model
 from workbench.rules.joint.proving import OfFamily, Steps, Summand, claimed_density, seat_of
 from workbench.rules.joint.shares import is_finite
@@ -73,6 +73,8 @@ class JointProver:
         outcome = self.prove(claim, says)
         if outcome.certificate:
             return outcome
+        if isinstance(says, Conditional) and (declared := self.guarded(lambda: self._as_declared(claim, says))):
+            return declared
         found = self.guarded(lambda: self.refute(claim, says))
         for role in self.spec.laws if says == Normalized() else ():
             found = found or self.guarded(partial(self._of_a_wrong_law, claim, role))
@@ -82,6 +84,15 @@ class JointProver:
         failures: list[Unable] = []
         found = self.guarded(lambda: drafted_and_replayed(self.spec, claim, self._proof(says), self.proved), failures)
         return found or Outcome(None, failures[0] if failures else None)
+
+    def _as_declared(self, claim: str, says: Conditional) -> Outcome | None:
+        """A claimed conditional may have no value outside the domains of what it is given."""
+        model = self.model.around(says.variable, *says.without)
+        if model.setting == self.model.setting:
+            return None
+        return drafted_and_replayed(
+            self.spec, claim, replace(_proportional(model, says), as_declared=True), self.proved
+        )
 
     def certificate(self, claim: str, rule: AnyRule) -> Certificate:
         return attempt(self.spec, claim, rule, Search(), self.proved)
@@ -112,11 +123,7 @@ class JointProver:
                 steps, density = self.marginal(without)
                 of_new_block, _ = new_block_steps(seat_of(model, says), parted(model.setting, density, name)[1])
                 return proving.Seated(says=says, steps=steps, of_new_block=of_new_block)
-        steps, density = self.marginal(says.without)
-        claimed, bound = claimed_density(model, says), parted(model.setting, density, says.variable)[1]
-        shares = () if says.normalize else shares_of_a_claim(model.setting, says.variable, claimed)
-        rest = next(rests(model.setting, bound, says.variable, claimed))
-        return proving.Proportional(says=says, steps=steps, rest=rest, shares=shares)
+        return _proportional(model, says)
 
     def _of_family(self, role: str) -> OfFamily:
         setting, law = self.model.setting, self.spec.laws[role]
@@ -269,3 +276,11 @@ class JointProver:
         return replace(
             rule.witness, size=size, sizes=sizes, point=point, place=place, other=small_worlds.as_point(other)
         )
+
+
+def _proportional(model: Fixed, says: Conditional) -> proving.Proportional:
+    steps, density = integrate(model.setting, model.density(exact=False), says.without)
+    claimed, bound = claimed_density(model, says), parted(model.setting, density, says.variable)[1]
+    shares = () if says.normalize else shares_of_a_claim(model.setting, says.variable, claimed)
+    rest = next(rests(model.setting, bound, says.variable, claimed))
+    return proving.Proportional(says=says, steps=steps, rest=rest, shares=shares)

@@ -23,12 +23,18 @@ def within(value: Term, domain: Domain) -> Term:
 
 @dataclass(frozen=True)
 class Fixed:
-    """A joint model over domains that use known variables only."""
+    """A joint model over domains that use known variables only, or drawn ones that are `held` at their values."""
 
     given: JointSpec
+    held: frozenset[str] = frozenset()
 
     def _moves(self, end: Term | None) -> bool:
-        return end is not None and not self.given.reads(end).isdisjoint(self.given.drawn)
+        return end is not None and not self.given.reads(end).isdisjoint(set(self.given.drawn) - self.held)
+
+    def around(self, *names: str) -> "Fixed":
+        """For a claim in which only these variables vary, so that a lemma may use the other domains as declared."""
+        totals = [variable.domain.total for variable in self.given.variables if variable.domain.total]
+        return Fixed(self.given, frozenset(self.given.drawn).difference(names, *map(self.given.reads, totals)))
 
     @cached_property
     def setting(self) -> Setting:

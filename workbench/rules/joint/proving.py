@@ -164,7 +164,8 @@ class Proportional(JointRule[AtAllSizes]):
     """A conditional is right if the factors that depend on the variable are it times a `rest` free of the entry.
 
     Where the condition has a positive density, `rest` is not 0. Unless the claim may lack its constant, it must be
-    the sum of the `shares`, and they must have mass 1.
+    the sum of the `shares`, and they must have mass 1. The condition has density 0 where one of its entries lies
+    outside its domain, so with `as_declared` the lemmas keep to the domains that use only such entries.
     """
 
     kinds = (Conditional,)
@@ -172,9 +173,11 @@ class Proportional(JointRule[AtAllSizes]):
     steps: Steps = ()
     rest: Term
     shares: tuple[Share, ...] = ()
+    as_declared: bool = False
 
     def find(self, proof: Proof, model: Fixed) -> AtAllSizes:
         says = self.says
+        model = model.around(says.variable, *says.without) if self.as_declared else model
         if says.together:
             raise Unable("this rule is for one variable")
         _, bound = parted(model.setting, marginal(proof, model, self.steps, says.without, exact=False), says.variable)

@@ -51,6 +51,8 @@ class Runs(Elements):
                 return algebra.exp(self.total(algebra.log(value) * guard, generic))
         with suppress(Unable):
             return self._but_at_one(value * guard + 1 - guard, generic)
+        with suppress(Unable):
+            return self._by_a_switch(value, guard, generic)
         positive, doubtful = Value(algebra, ONE, value.powers, s.POSITIVE), value.ratio
         for factor, count in value.ratio.factor()[1].items() if value else ():
             if algebra.signs.of(factor) in s.STRICT:
@@ -63,6 +65,19 @@ class Runs(Elements):
         known = ZERO_OR_ONE if known and each.is_integer and not (1 - each).sign & s.NEGATIVE else known
         rest = algebra.one if each.constant == 1 else self.atom(term, key=key_of(term), **known)
         return rest * algebra.exp(self.total(algebra.log(positive * scale) * guard, generic))
+
+    def _by_a_switch(self, value: Value, guard: Value, generic: Term) -> Value:
+        """The product of s*f + (1 - s)*g, for a binary entry s, is that of f where s is 1, and of g elsewhere."""
+        algebra, level = self.algebra, self.generics[generic][1].level
+        mixtures = [factor for factor in value.ratio.factor()[1] if len(factor.top) > 2] if value else []
+        for atom in (atom for factor in mixtures for atom in algebra.atoms.of(factor.mask)):
+            is_switch = atom.op == "variable" and atom.relation == (2, atom.ratio) and p.as_item(atom.term)
+            if is_switch and atom.level & level:
+                on, off = (substitute(value, {atom.index: algebra.of(each)}, equal=True) for each in (1, 0))
+                if not (on.uses | off.uses) & atom.bit:
+                    switch = algebra.named(atom)
+                    return self.product(on, guard * switch, generic) * self.product(off, guard * (1 - switch), generic)
+        raise Unable("the product is of no such mixture")
 
     def _but_at_one(self, value: Value, generic: Term) -> Value:
         """The product of a value that is 1 except where the generic element is another one of the same run."""
