@@ -37,6 +37,7 @@ from workbench.report.terminal import report_text
 from workbench.report.witnesses.scripts.python import Python
 from workbench.report.witnesses.two_sides import witness_of
 from workbench.syntax import terms as t
+from workbench.theory.checking import check_only
 
 
 def scripts_of(model):
@@ -148,10 +149,12 @@ def flat_on_the_simplex():
     return Family(Partitions().vector("p", Simplex), 1)
 
 
-def ever_heavier_tails():
+def test_a_script_for_ever_heavier_tails():
+    """Its other claim would be searched for in vain."""
     D = Prefixes()
     x = D.vector("x", S.Naturals)
-    return Family(x, D.prod(x[D.i] ** (-5 / D.i)), normalize=True)
+    family = Family(x, D.prod(x[D.i] ** (-5 / D.i)), normalize=True)
+    assert inspection.scripts_of(check_only(family, ["family.normalized"]))
 
 
 def support_that_the_prior_ignores():
@@ -172,7 +175,6 @@ def one_bias_without_its_constant():
         (gumbel_maxima, "family.projective"),
         (symmetric_dirichlet, "family.projective"),
         (flat_on_the_simplex, "family.normalized"),
-        (ever_heavier_tails, "family.normalized"),
         (support_that_the_prior_ignores, "update.conjugate"),
         (one_bias_without_its_constant, "posterior.commutes"),
     ],

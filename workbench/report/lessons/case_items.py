@@ -243,7 +243,8 @@ def generic(read: Reading, step: Step) -> Item:
         case Predictive(new=new, old=old):
             again: list[Inline] = []
             if old:
-                again = [", and an atom that was seen ", read(SEEN), " times has the chance ", read(old)]
+                words = ". For an atom that was seen {} times, the ratio of the last two integrals gives the chance {}"
+                again = list(say(words, read(SEEN), read(old)).parts)
             return [say("In the last block, the mean number of new atoms is {}{}.", read(new), again)]
         case JensenGap(curvature=curvature, gap=gap):
             words = "As a function of {}, the second derivative {} keeps its sign, so by Jensen's inequality {} has it."
@@ -257,7 +258,7 @@ def generic(read: Reading, step: Step) -> Item:
         case Covariance(value=value):
             return [say("The covariance between two times is {}.", read(value))]
         case Holder(value=value):
-            return [say("Between two times the covariance is {}, which is so.", read(value))]
+            return [say("Between two times the covariance is {}, and that is locally Hölder.", read(value))]
         case Discontinuous(value=Value() as value):
             return [say("As the step shrinks, the mean square of the increment tends to {}.", read(value))]
         case EscapingMass(value=value):

@@ -109,8 +109,8 @@ _PURPOSES = {
     "the chances of one choice": "Among any items, add up the chances of being the one that is chosen.",
     "a further item": "With one item more, an old item is the first of the old ones to be chosen in two ways: at once, "
     "or after the new one. Add the two chances, and compare with its chance when the new item is not there.",
-    "mass of the determinant": "That integral is finite if the power is above −1. Multiply it by the density's other "
-    "factors.",
+    "mass of the determinant": "By Wishart's integral, a power of the determinant that is above −1 has a known mass "
+    "over the correlation matrices. Multiply that by the density's other factors.",
     "the mass stays the same": "For an induction on the size, compare that mass with the one a step coarser. All but "
     "one factor of each product cancel.",
     "the exponent rises by a half": "Integrating out a row and its column raises the power of the determinant by 1/2. "
