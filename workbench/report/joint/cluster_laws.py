@@ -89,8 +89,8 @@ def _by_predictives(notation: PlateNotation, step: Step, law: ClusterLaw, predic
     cluster = show(indices[1] if isinstance(labels, Seating) else p.item(step.variable, item))
     old, new = (subscript(letter, each) for each in (cluster, t.ZERO))
     if isinstance(labels, Seating):
-        weights = (t.mul(own, as_term(call(q, *value))) for own, q in ((labels.old, old), (labels.new, new)))
-        blocks = seat_weights(passage, *weights)
+        joins, opens = (t.mul(own, as_term(call(q, *value))) for own, q in ((labels.old, old), (labels.new, new)))
+        blocks = seat_weights(passage, joins, opens)
         empty = say("In {}, and so for a new block, the hyperparameters are the prior's own.", new)
     else:
         weight = t.mul(cast("Conditional", labels).density, as_term(call(old, *value)))
