@@ -30,6 +30,7 @@ from workbench import (
 from workbench.kernel.claims.masses import Induction
 from workbench.kernel.failures import Unable
 from workbench.kernel.theorems import run
+from workbench.report.summary import summary
 from workbench.rules.arrays.thin_models import FailsWhenThin
 from workbench.syntax import terms as t
 from workbench.syntax.spec import Law, Spec
@@ -118,3 +119,11 @@ def test_a_dimension_is_not_projected_in_a_witness():
 
 def test_a_prior_is_not_derived():
     assert "the prior must be given" in check(Model(LIKELIHOOD, known=[x, S]))["update.conjugate"].reason
+
+
+def test_a_witness_gives_every_size():
+    claims = summary(check("matrix_normal_exponents_swapped"))["obligations"]
+    witnesses = {claim["id"]: claim["witness"] for claim in claims if claim.get("witness")}
+    mass, marginal = witnesses["family.normalized"], witnesses["family.projective"]
+    assert [(each["size"], each["dimensions"]) for each in (mass, marginal)] == [(1, {"q": 2}), (2, {"q": 1})]
+    assert mass["sides"][0]["exact"] == "sqrt(3)/3"  # det(V) is 3, and has the power -1 in place of -1/2

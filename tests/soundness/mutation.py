@@ -127,7 +127,7 @@ def _edits_of_arrays(spec, term, rng):
     """Slips that only sides of several sizes allow. Most leave sides that do not fit, and are then refused."""
     sizes = [t.SIZE, *map(t.var, dimensions(spec))]
     if term in sizes:
-        yield from [("size", rng.choice([size for size in sizes if size != term]))] * 4
+        yield from [("size", rng.choice([size for size in sizes if size != term] or sizes))] * 4
     if _is_matrix(term):
         alike = [whole(v) for v in spec.variables if axes_of(spec, whole(v)) == axes_of(spec, term)]
         yield from [("matrix", rng.choice(alike or [term])), ("transpose", t.transpose(term))] * 2

@@ -7,7 +7,7 @@ from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.text import text
 from workbench.report.witnesses.point import Entries, matrix_rows, shape_of
 from workbench.report.witnesses.script import script
-from workbench.report.witnesses.two_sides import Witness, witness_of
+from workbench.report.witnesses.two_sides import Witness, sizes_of_arrays, witness_of
 from workbench.syntax import statements
 from workbench.syntax import terms as t
 from workbench.theory.obligations import Obligation, Report
@@ -67,12 +67,14 @@ def _witness(witness: Witness) -> dict[str, Any]:
         for tag, part in witness.values.items()
     }
     sides = [{"label": s.label, "exact": s.exact and text(s.exact), "decimal": s.decimal} for s in witness.sides]
+    sizes = sizes_of_arrays(witness.stated)
     return {
         "kind": witness.kind,
-        "size": witness.size,
+        "size": sizes[0][1] if sizes else witness.size,
+        **({"dimensions": dict(sizes[1:])} if sizes else {}),
         "values": values,
         "sides": sides,
-        "python": script(witness.theorem),
+        "python": script(witness.stated if sizes else witness.theorem),
     }
 
 

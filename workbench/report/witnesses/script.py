@@ -14,7 +14,7 @@ from workbench.report.witnesses.scripts import (
 )
 from workbench.report.witnesses.scripts.python import Unwritable
 from workbench.report.witnesses.scripts.script_parts import Script
-from workbench.report.witnesses.two_sides import as_checked
+from workbench.report.witnesses.two_sides import as_checked, sizes_of_arrays
 from workbench.rules.systems.grams import NotDefinite
 from workbench.rules.systems.index_by_index import AtAnIndex
 from workbench.rules.systems.listings import ProjectorsClash
@@ -33,7 +33,9 @@ def script(theorem: Argument | None) -> str | None:
     if theorem is None or theorem.verdict != "refuted" or theorem.claim == "parameters.exist":
         return None
     try:
-        return _written(as_checked(theorem)).source
+        sizes = dict(sizes_of_arrays(theorem))
+        note = f"# The sizes are {sizes!a}. Below, the size is the one that need not be 1.\n" * bool(sizes)
+        return note + _written(as_checked(theorem)).source
     except Unwritable:
         return None
     except Exception as error:  # the verdict does not rest on the script, so it is still reported

@@ -56,10 +56,13 @@ class Side:
 
 class Witness:
     def __init__(
-        self, theorem: Argument, found: statements.Witness, labels: Mapping[str, list[str]], sizes: str = ""
+        self, theorem: Argument, found: statements.Witness, labels: Mapping[str, list[str]], stated: Argument
     ) -> None:
-        """`labels` has the points that the values of an enumerated variable stand for."""
-        self.labels, self.sizes = labels, sizes
+        """`labels` has the points that the values of an enumerated variable stand for.
+
+        `stated` is about the user's own model, and `theorem` about the one in which the point lies.
+        """
+        self.labels, self.stated = labels, stated
         self.theorem, self.spec, self.found = theorem, theorem.spec, found
         self.kind, self.size, self.last = found.kind, found.size, theorem.steps[-1]
         self.role, self.show = theorem.claim.partition(".")[0], Notation(theorem.spec)
@@ -72,8 +75,12 @@ class Witness:
     def where(self) -> str:
         """The size in words; "" for a model that has none."""
         system = system_of(self.spec)
-        if self.sizes:
-            return self.sizes
+        if sizes := sizes_of_arrays(self.stated):
+            (_, size), *others = sizes
+            own = system_of(self.stated.spec)
+            return " and ".join(
+                [counted(size, own.coordinates)] * own.indexed + [f"{name} = {k}" for name, k in others]
+            )
         return counted(self.size, system.coordinates) if system.indexed and system.coordinates else ""
 
     @property
@@ -248,20 +255,23 @@ def witness_of(theorem: Argument | None) -> Witness | None:
     if isinstance(theorem.rule, NotConjugateAtIndex):
         level = Level(theorem.spec, theorem.rule.size)
         labels[level.listed] = [point_in_words(theorem.spec, point.label) for point in level.points.values()]
-    theorem, sizes = as_checked(theorem), _sizes_in_words(theorem)
+    theorem, stated = as_checked(theorem), theorem
     found, last = theorem.finding, theorem.steps[-1]
     assert isinstance(found, statements.Witness)
     readable = isinstance(last, Unequal | Negative | Infinite | Outside)
-    return Witness(theorem, found, labels, sizes) if readable or found.kind == "no member" else None
+    return Witness(theorem, found, labels, stated) if readable or found.kind == "no member" else None
 
 
-def _sizes_in_words(theorem: Argument) -> str:
-    """Of a witness against a model with arrays, whose thin model has only one size."""
-    spec, found = theorem.spec, theorem.finding
+def sizes_of_arrays(theorem: Argument) -> list[tuple[str, int]]:
+    """Of a witness against a model with arrays: its size, and then its dimensions. Its thin model has only one."""
+    found = theorem.finding
     if not isinstance(theorem.rule, FailsWhenThin) or not isinstance(found, statements.Witness):
-        return ""
-    sizes = [f"{name} = {t.number(dict(found.point)[t.var(name)])}" for name in dimensions(spec)]
-    return " and ".join([counted(found.size, system_of(spec).coordinates)] * system_of(spec).indexed + sizes)
+        return []
+    point = dict(found.point)
+    return [
+        ("size", found.size),
+        *((name, int(t.number(point[t.var(name)]) or 0)) for name in dimensions(theorem.spec)),
+    ]
 
 
 def exact_term(value: Value) -> Term:
