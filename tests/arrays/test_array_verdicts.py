@@ -37,6 +37,7 @@ S, Psi, K = (D.matrix(name, PositiveDefinite) for name in ("S", "Psi", "K"))
 V, U, L = (P.matrix(name, PositiveDefinite) for name in ("V", "U", "L"))
 Z, Z0, Y, H = D.matrix("Z", Real), D.matrix("Z0", Real), N.matrix("Y", Real, columns=D), N.matrix("H", Real, columns=P)
 delta, k, s, a, b = (scalar(name, Positive) for name in ("delta", "k", "s", "a", "b"))
+noise = D.vector("noise", Positive)
 nu, nu_p = scalar("nu", Interval.open(d - 1, oo)), scalar("nu_p", Interval.open(p - 1, oo))
 
 
@@ -92,6 +93,15 @@ MODELS = {  # each with its verdicts, in the order of the claims; a dot is for a
     "without its constant": (lambda: Family(B, exp(-SQUARE / 2), normalize=True), "TT"),
     "independent entries": (lambda: Family(B, exp(-trace(B.T * B) / (2 * s)) / (2 * pi * s) ** (p * d / 2)), "TT"),
     "a sum of covariances": (lambda: Family(A, normal(A, A0, S + s * D.eye, U + V)), "TT"),
+    "a diagonal covariance": (lambda: Family(B, normal(B, M, V, D.diag(noise))), "TT"),
+    "determinants of multiples": (
+        lambda: Family(B, exp(-SQUARE / 2) / sqrt(det(2 * pi * V)) ** d * det(S**-1) ** (p / 2)),
+        "TT",
+    ),
+    "a row of responses": (
+        lambda: Family(y, exp(-trace((y.T - x.T * B) * S**-1 * (y - B.T * x)) / 2) / sqrt(det(2 * pi * S))),
+        "TT",
+    ),
     "on prefixes": (on_prefixes, "TT"),
     "square, and not symmetric": (lambda: Family(Z, normal(Z, Z0.T, S, K)), "TT"),
     "a precision on the dimension": (lambda: Family(B, normal(B, M, L**-1, S)), "TT"),
@@ -163,6 +173,7 @@ MODELS = {  # each with its verdicts, in the order of the claims; a dot is for a
     "freedom less the covariates": (lambda: claimed(delta=delta + data.size + p - 1), "....FT"),
     "a mean in the wrong order": (lambda: claimed(M=V**-1 * PRECISION**-1 * M + PRECISION**-1 * XY), "....F."),
     "the covariance not inverted": (lambda: claimed(V=V + XX), "....F."),
+    "a prior mean of 0": (lambda: Model(LIKELIHOOD, Family(B, normal(B, 0, V, S))), "....F."),
     "an independent prior": (
         lambda: Model(LIKELIHOOD, Family((S, B), SPREAD * normal(B, M, V, K))),
         "..TTF.",
@@ -177,6 +188,14 @@ UNDECIDED = {  # claims that are false only where two sides are longer than 1, o
         0,
     ),
     "least squares, which few rows do not have": (lambda: claimed(M=M + (P.eye + V * XX) ** -1 * V * XX * GAP), 4),
+    "variances that are drawn": (
+        lambda: Model(
+            Family(y, MultivariateNormal(y, B.T * x, covariance=D.diag(noise))),
+            Family((noise, B), normal(B, M, V, D.diag(noise)), normalize=True),
+            update={M: MEAN, V: PRECISION**-1},
+        ),
+        4,
+    ),
     "a sum of Kronecker products": (lambda: Model(Family(X, normal(X, B, U, S)), Family(B, normal(B, M, V, K))), 4),
     "a mean that is transposed": (
         lambda: Model(

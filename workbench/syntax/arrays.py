@@ -80,7 +80,8 @@ def axes_of(spec: Spec, term: Term) -> Axes | None:
     if not arrays and op not in ("transpose", "inverse", "det", "trace", "dot", "entry"):
         return {"column": (SIZE, UNIT), "diag": (SIZE, SIZE)}.get(op)
     name = {"add": "a sum", "mul": "a product", "pow": "a power"}.get(op, op)
-    raise ModelError(f"the sizes in {name} do not fit: it has {' and '.join(map(_in_words, parts))}")
+    advice = "; trace(...) or dot(u, v) makes a number of that" * ((UNIT, UNIT) in parts)
+    raise ModelError(f"the sizes in {name} do not fit: it has {' and '.join(map(_in_words, parts))}{advice}")
 
 
 def _in_words(axes: Axes | None) -> str:

@@ -36,13 +36,13 @@ def _summed_rows(arguments: _ArrayArguments, wanted: _Sum, weights: Array) -> tu
     matrices = [_transposed(arguments.each(name)) if flip else arguments.each(name) for name, flip in factors]
     left, right = [*matrices, ones, ones][:2]
     if len(factors) == 2 and not is_apart:
-        stacked = (side.reshape(-1, side.shape[2]) for side in (_transposed(left), right))
-        return _exact_products(*stacked, np.repeat(weights, right.shape[1]))
+        first, second = (side.reshape(-1, side.shape[2]) for side in (_transposed(left), right))
+        return _exact_products(first, second, np.repeat(weights, right.shape[1]))
     shape = left.shape[1:] + right.shape[1:] * is_apart
     if math.prod(shape) > _MOST_PRODUCTS:
         raise ValueError(f"a statistic with {math.prod(shape)} entries is too large: the limit is {_MOST_PRODUCTS}")
-    flat = (side.reshape(count, side.shape[1] * side.shape[2]) for side in (left, right))
-    return tuple(term.reshape(shape) for term in _exact_products(*flat, weights))
+    first, second = (side.reshape(count, side.shape[1] * side.shape[2]) for side in (left, right))
+    return tuple(term.reshape(shape) for term in _exact_products(first, second, weights))
 
 
 def _array_statistic(

@@ -18,7 +18,7 @@ from workbench.kernel.normal_form.words import Letter, mask_of
 from workbench.rules.arrays.typed_words import Array, Side, TypedWords
 from workbench.syntax import terms as t
 from workbench.syntax.arrays import axes_of, axes_of_variable, whole, whole_rule
-from workbench.syntax.spec import Spec
+from workbench.syntax.spec import HALF_LINE, Spec, Variable
 from workbench.syntax.statements import Update
 from workbench.syntax.terms import Term
 
@@ -113,6 +113,8 @@ class ArrayView(View):
                 return self._variable(name)
             case ("column", body) if t.tag(body) == "at" and body == self.spec[t.name_of(body)].term:
                 return self._variable(t.name_of(body))
+            case ("diag", body) if t.tag(body) == "at" and body == self.spec[t.name_of(body)].term:
+                return self._diagonal_of(t.name_of(body))
             case ("eye",):
                 return self.words.unit(self.side(t.SIZE))
             case ("identity", axis):
@@ -132,6 +134,14 @@ class ArrayView(View):
 
     def _variable(self, name: str) -> Array:
         return self.arrays.get(name) or self.words.of_letter(self.letter(name))
+
+    def _diagonal_of(self, name: str) -> Array:
+        """Of a positive vector that is given, and not updated. It counts as any positive definite matrix."""
+        is_drawn = any(name in law.drawn for law in self.spec.laws.values())
+        if is_drawn or name in self.arrays or self.spec[name] != Variable(name, "vector", HALF_LINE):
+            raise Unreadable(_BY_ENTRIES)
+        side, level = self.side(t.SIZE), OBSERVATION if name in self.own else 0
+        return self.words.of_letter(self.words.variable(t.diag(t.at(name)), side, side, True, level))
 
     def _factors(self, term: Term) -> tuple[Value, list[Array]]:
         arrays = [factor for factor in t.factors(term) if axes_of(self.spec, factor)]

@@ -60,7 +60,7 @@ class Thin:
             return replace(variable, domain=domain)
         count = sum(map(self._is_long, axes_of_variable(variable)))
         if variable.start > 1 or variable.initial or domain.total or (count == 2 and domain.kind != "definite"):
-            raise Unable(f"{variable.name} does not become a variable on plain coordinates")
+            raise Unable(f"the search for a counterexample cannot write out {variable.name}")
         domain = HALF_LINE if domain.kind == "definite" and not count else domain
         return Variable(variable.name, ("scalar", "vector", "matrix")[count], domain)
 
