@@ -69,6 +69,7 @@ def _array_summaries(laws: Sequence[_ArrayLaw], arguments: _ArrayArguments, ques
     values, answers, shape_of_gamma = dict(arguments.fixed), {}, None
     for name, kind, formula in laws:
         parameters, shape = [result[0] for result in _with_enough_digits(formula, values, {})], arguments.shape(name)
+        law: _Law
         if kind == "normal":
             mean, rows, columns = parameters
             mean, spread = mean.reshape(shape), _outer(_diagonal(rows), _diagonal(columns)).reshape(shape)
