@@ -54,19 +54,19 @@ MODEL: dict[str, Any] = {
     "system": "Subsets",
     "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
-        "y": {"role": "observed", "shape": "vector", "start": 1, "axes": ["#size"], "coding": "values"},
-        "x": {"role": "known", "shape": "vector", "start": 1, "axes": ["p"], "varies": True},
+        "y": {"role": "observed", "shape": "vector", "start": 1, "axes": ['#size'], "coding": "values"},
+        "x": {"role": "known", "shape": "vector", "start": 1, "axes": ['p'], "varies": True},
         "Sigma": {
             "role": "known",
             "shape": "matrix",
             "start": 1,
-            "axes": ["#size", "#size"],
+            "axes": ['#size', '#size'],
             "definite": True,
             "varies": False,
         },
-        "B": {"role": "latent", "shape": "matrix", "start": 1, "axes": ["p", "#size"]},
-        "M": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ["p", "#size"]},
-        "V": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ["p", "p"], "definite": True},
+        "B": {"role": "latent", "shape": "matrix", "start": 1, "axes": ['p', '#size']},
+        "M": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ['p', '#size']},
+        "V": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ['p', 'p'], "definite": True},
     },
     "structure": {"kind": "joint"},
     "claims": {
@@ -134,17 +134,16 @@ _SUMS = {
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
+    are_plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}.issuperset, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
             first = leading[:count]
-            for value in (*first, *given.values()):
-                if type(value) not in plain:
-                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
-            return function(*leading, **given)
+            if are_plain(map(type, given.values())) and (not first or type(first[0]) is np.ndarray):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
 
         return admitting
 
@@ -1184,6 +1183,8 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
 
 def _unsigned_max(values: Array) -> int:
     """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    if values.size == 1:
+        return values.item() % (1 << 64)
     unsigned = values.view(_UNSIGNED[values.itemsize])
     return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
 
@@ -1500,13 +1501,13 @@ class _Selection:
         raise ValueError("a label has no image when coordinates are deleted")
 
 
-def _columns(statistics: tuple[Any, ...], digest: str) -> list[tuple[Any, ...]]:
+def _columns(statistics: tuple[Any, ...], digest: str, completed: Callable = tuple) -> list[tuple[Any, ...]]:
     """The statistics, field by field. Each starts with its model's digest and its size."""
     if not statistics or any(
         not isinstance(statistic, tuple) or statistic[:1] != (digest,) for statistic in statistics
     ):
         raise ValueError("merge takes one or more statistics of this model")
-    columns = list(zip(*statistics, strict=True))
+    columns = list(zip(*map(completed, statistics), strict=True))
     if len(set(columns[1])) > 1:
         raise ValueError(f"the statistics have different numbers of coordinates: {sorted(set(columns[1]))}")
     return columns
@@ -1820,13 +1821,13 @@ def _summed_rows(arguments: _ArrayArguments, wanted: _Sum, weights: Array) -> tu
     matrices = [_transposed(arguments.each(name)) if flip else arguments.each(name) for name, flip in factors]
     left, right = [*matrices, ones, ones][:2]
     if len(factors) == 2 and not is_apart:
-        stacked = (side.reshape(-1, side.shape[2]) for side in (_transposed(left), right))
-        return _exact_products(*stacked, np.repeat(weights, right.shape[1]))
+        first, second = (side.reshape(-1, side.shape[2]) for side in (_transposed(left), right))
+        return _exact_products(first, second, np.repeat(weights, right.shape[1]))
     shape = left.shape[1:] + right.shape[1:] * is_apart
     if math.prod(shape) > _MOST_PRODUCTS:
         raise ValueError(f"a statistic with {math.prod(shape)} entries is too large: the limit is {_MOST_PRODUCTS}")
-    flat = (side.reshape(count, side.shape[1] * side.shape[2]) for side in (left, right))
-    return tuple(term.reshape(shape) for term in _exact_products(*flat, weights))
+    first, second = (side.reshape(count, side.shape[1] * side.shape[2]) for side in (left, right))
+    return tuple(term.reshape(shape) for term in _exact_products(first, second, weights))
 
 
 def _array_statistic(
@@ -1978,20 +1979,31 @@ def _log_beta_tails(a: Array, b: Array, x: Array, rest: Array) -> tuple[Array, A
 
 
 class _Level(NamedTuple):
-    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away."""
+    """The probabilities below and above a quantile. Both are kept, since 1 - p rounds a tiny p away.
 
-    below: float
-    above: float
+    For a continuous law they may be arrays, if all their entries lie in the same half.
+    """
+
+    below: Array
+    above: Array
+
+    @property
+    def is_lower(self) -> bool:
+        return bool(np.all(self.below <= self.above))
+
+    @property
+    def tail(self) -> Array:
+        return np.minimum(self.below, self.above)
 
     def mirrored(self) -> _Level:
         return _Level(self.above, self.below)
 
-    def normal(self) -> float:
-        return scipy.special.ndtri(self.below) if self.below < self.above else -scipy.special.ndtri(self.above)
+    def normal(self) -> Array:
+        return scipy.special.ndtri(self.below) if self.is_lower else -scipy.special.ndtri(self.above)
 
     def reached(self, log_below: Array, log_above: Array, slack: float = 0.0) -> Array:
         """Whether a point with these tails is at or above the quantile, judged by the smaller tail."""
-        if self.below < self.above:
+        if self.is_lower:
             return log_below >= np.log(self.below) - slack
         return log_above <= np.log(self.above) + slack
 
@@ -2005,16 +2017,16 @@ def _level(level: float) -> _Level:
 def _checked_quantile(log_tails: Callable[..., Array], level: _Level, guess: Array, *parameters: Array) -> Array:
     """The quantile of a law on the line: the guess, if the distribution function crosses the level right there."""
 
-    def by_bisection(*parameters: Array) -> Array:
-        middle, step = np.zeros(len(parameters[0])), 355.0  # of asinh(t), which covers all floats
+    def by_bisection(below: Array, above: Array, *parameters: Array) -> Array:
+        middle, step = np.zeros(len(below)), 355.0  # of asinh(t), which covers all floats
         for _ in range(64):
-            reached = level.reached(*log_tails(np.sinh(middle), *parameters))
+            reached = _Level(below, above).reached(*log_tails(np.sinh(middle), *parameters))
             middle, step = middle + np.where(reached, -step, step), step / 2
         return np.sinh(middle)
 
     margin = 1e-12 * (1 + abs(guess))
     before, after = (level.reached(*log_tails(guess + side * margin, *parameters)) for side in (-1, 1))
-    return _redone(guess, before | ~after, by_bisection, *parameters)
+    return _redone(guess, before | ~after, by_bisection, *level, *parameters)
 
 
 def _log_gamma_quantile(a: Array, level: _Level) -> Array:
@@ -2024,8 +2036,8 @@ def _log_gamma_quantile(a: Array, level: _Level) -> Array:
         near_zero = _both_tails(np.minimum(a * t - scipy.special.gammaln(a + 1), 0), True)
         return np.where(t < -700, near_zero, _log_gamma_tails(a, np.exp(t)))
 
-    invert = scipy.special.gammaincinv if level.below < level.above else scipy.special.gammainccinv
-    guess = np.log(invert(a, min(level)))
+    invert = scipy.special.gammaincinv if level.is_lower else scipy.special.gammainccinv
+    guess = np.log(invert(a, level.tail))
     guess = np.where(guess > -700, guess, (np.log(level.below) + scipy.special.gammaln(a + 1)) / a)
     return _checked_quantile(log_tails, level, guess, a)
 
@@ -2049,11 +2061,14 @@ def _logit_beta_quantile(a: Array, b: Array, level: _Level) -> Array:
         inside = _log_beta_tails(a, b, scipy.special.expit(t), scipy.special.expit(-t))
         return np.where(abs(t) > 700, _both_tails(np.minimum(power, 0), t < 0), inside)
 
-    if level.above < level.below:
-        return -_logit_beta_quantile(b, a, level.mirrored())
-    a, b = np.broadcast_arrays(_float(a), _float(b))
-    if not level.below:
-        return np.full(a.shape, -1e308)
+    is_upper = level.above < level.below  # the mirror image then has the quantile in its lower half
+    if np.any(is_upper):
+        mirrored = np.where(is_upper, b, a), np.where(is_upper, a, b), _Level(level.tail, np.maximum(*level))
+        return np.where(is_upper, -1, 1) * _logit_beta_quantile(*mirrored)
+    a, b, _ = np.broadcast_arrays(_float(a), _float(b), level.below)
+    if not np.all(level.below):
+        positive = _Level(np.where(level.below > 0, level.below, 0.25), np.where(level.below > 0, level.above, 0.75))
+        return np.where(level.below > 0, _logit_beta_quantile(a, b, positive), -1e308)
     large = np.minimum(a, b) > 1e7
     asked = np.where(large | (level.below < 1e-30), np.nan, level.below)  # there SciPy is slow
     share = scipy.special.betaincinv(a, b, asked)
@@ -2069,12 +2084,28 @@ _LARGEST = float(np.finfo(float).max)
 
 
 class _Family(NamedTuple):
-    """A law as scipy.stats names and parametrises it. A discrete one has no scale."""
+    """A law as scipy.stats names and parametrises it. A discrete one has no scale.
+
+    `standard` builds our own law at location 0 and scale 1 from the shapes, if SciPy's quantiles are not to be trusted.
+    """
 
     name: str
     shapes: tuple[Array, ...]
     loc: Array
     scale: Array
+    standard: Callable[..., _Law] | None = None
+
+
+@np.errstate(all="ignore")
+def _own_quantiles(standard: Callable[..., _Law], is_upper: bool, tails: Array, *shapes: Array) -> Array:
+    """The points with these lower or upper tails, as a scipy.stats law asks for them."""
+    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
+    points = np.empty(tails.shape)
+    for half in (below < above, below >= above):
+        if half.any():
+            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+    return points
 
 
 class _Law:
@@ -2090,9 +2121,12 @@ class _Law:
         found = self.scipy()
         if found is None or np.any(scale < 0):
             return None
-        name, shapes, own_loc, own_scale = found
+        name, shapes, own_loc, own_scale, standard = found
         values = [*shapes, loc + scale * own_loc] + ([] if own_scale is None else [scale * own_scale])
-        return getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        law = getattr(scipy.stats, name)(*[np.broadcast_to(value, shape or 1).reshape(shape)[()] for value in values])
+        if standard:  # a frozen law has its own copy of the family
+            law.dist._ppf, law.dist._isf = (functools.partial(_own_quantiles, standard, flag) for flag in (False, True))
+        return law
 
     def scipy(self) -> _Family | None:
         return None
@@ -2162,7 +2196,11 @@ class _Student(_Law):
 
     def scipy(self) -> _Family:
         mean, factor, a, rate = self.parameters
-        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a))
+        return _Family("t", (2 * a,), mean, np.sqrt(factor * rate / a), self.standard)
+
+    @staticmethod
+    def standard(freedom: Array) -> _Law:
+        return _Student(0.0, 1.0, freedom / 2, freedom / 2)
 
     def mean(self) -> Array:
         mean, factor, a, _ = self.parameters
@@ -2175,9 +2213,9 @@ class _Student(_Law):
     def quantile(self, level: _Level) -> Array:
         """The squared distance from the mean is 2 factor rate times the odds of a Beta(1/2, a) variable."""
         mean, factor, a, rate = self.parameters
-        log_odds = _logit_beta_quantile(0.5, a, _Level(1 - 2 * min(level), 2 * min(level)))
+        log_odds = _logit_beta_quantile(0.5, a, _Level(1 - 2 * level.tail, 2 * level.tail))
         distance = np.exp((log_odds + np.log(2 * factor) + np.log(rate)) / 2)
-        return mean - distance if level.below < level.above else mean + distance
+        return mean - distance if level.is_lower else mean + distance
 
 
 class _Gamma(_Law):
@@ -2188,10 +2226,14 @@ class _Gamma(_Law):
     def scipy(self) -> _Family:
         a, rate, power = self.parameters
         if np.all(power == 1):
-            return _Family("gamma", (a,), 0.0, 1 / rate)
+            return _Family("gamma", (a,), 0.0, 1 / rate, self.standard)
         if np.all(power == -1):
-            return _Family("invgamma", (a,), 0.0, rate)
-        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power))
+            return _Family("invgamma", (a,), 0.0, rate, functools.partial(self.standard, power=-1))
+        return _Family("gengamma", (a, power), 0.0, rate ** (-1 / power), self.standard)
+
+    @staticmethod
+    def standard(a: Array, power: Array = 1) -> _Law:
+        return _Gamma(a, 1.0, power)
 
     def _log_of_mean(self) -> Array:
         a, rate, power = map(_float, self.parameters)
@@ -2346,6 +2388,7 @@ def _array_summaries(laws: Sequence[_ArrayLaw], arguments: _ArrayArguments, ques
     values, answers, shape_of_gamma = dict(arguments.fixed), {}, None
     for name, kind, formula in laws:
         parameters, shape = [result[0] for result in _with_enough_digits(formula, values, {})], arguments.shape(name)
+        law: _Law
         if kind == "normal":
             mean, rows, columns = parameters
             mean, spread = mean.reshape(shape), _outer(_diagonal(rows), _diagonal(columns)).reshape(shape)
