@@ -219,6 +219,9 @@ class Inference(Section):
             lines = [assign(part.form, summary), Line(f"if not {self.names.own('evidence')}:")]
             lines += [Line("    return {}", part), result(e.method(part, "_replace", **extra))]
         function, width = block.function("summarise", [*self.require_possible(block), *lines], "Statistic")
+        sums = [(core | extra)[field.name] for field in fields if not isinstance(field, DifferenceField)]
+        if sums and all(value.op == "_total" and value.arguments[0].is_name for value in sums):
+            width["only_adds"] = text(True)
         reduced = call("_reduce", function, text("merge"), arguments.own("weights"), *block.arrays, **width)
         return [*self.read(self.in_pass, self.problem.varying), result(reduced)]
 

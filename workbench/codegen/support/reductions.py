@@ -43,7 +43,12 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
 
 
-def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+def _reduce(
+    summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1, only_adds: bool = False
+) -> Any:
+    """If `summarise` `only_adds` up the rows, flags without weights are read once and need no memory."""
+    if only_adds and weights is None and arrays[0].dtype.kind == "b":
+        width /= 8
     parts: list[Any] = []
     for block in _blocks(weights, arrays, width):
         parts.append(summarise(*block))
@@ -60,7 +65,7 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    width *= 8 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
     with np.errstate(all="ignore"):
         for rows, *parts in _blocks(None, arrays, width):
             result[rows.first : rows.first + rows.length] = formula(rows, *parts)
