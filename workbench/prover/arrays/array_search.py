@@ -78,7 +78,8 @@ class ArrayProver(Prover):
         return iter(())
 
     def _witnesses(self, claim: str) -> Rules:
-        spec, conjugate = self.spec, None
+        spec = self.spec
+        conjugate: AnyRule | None = None
         if claim == "update.projective" and spec.update is None:
             found = self.proved("update.conjugate")
             if found is None or found.statement.update is None:

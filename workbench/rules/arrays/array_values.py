@@ -7,7 +7,7 @@ from operator import add
 from workbench.kernel.failures import Unable, Unreadable
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.lemmas.evaluation import Index
-from workbench.kernel.lemmas.views import Reader, View
+from workbench.kernel.lemmas.views import Reader, Rule, View
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form import sums
 from workbench.kernel.normal_form.atoms import OBSERVATION
@@ -27,6 +27,10 @@ _BY_ENTRIES = "beside a real matrix or a Dimension, only formulas in whole vecto
 
 def scalars(spec: Spec, names: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in names if spec[name].shape == "scalar")
+
+
+def _always(value: Value) -> Rule:
+    return lambda _: value
 
 
 class ArrayView(View):
@@ -56,7 +60,7 @@ class ArrayView(View):
     def updated(self, update: Update) -> "ArrayView":
         """With each hyperparameter at its new value."""
         new = {name: self.new_value(name, rule) for name, rule in update.items()}
-        numbers = {name: lambda _, value=value: value for name, value in new.items() if isinstance(value, Value)}
+        numbers = {name: _always(value) for name, value in new.items() if isinstance(value, Value)}
         arrays = {name: value for name, value in new.items() if isinstance(value, Array)}
         return ArrayView(View(self.parent, numbers), self.words, arrays)
 
