@@ -8,7 +8,7 @@ import sympy
 from report.examples import example
 from scipy import integrate, special, stats
 
-from workbench import Binary, Family, Levy, Model, Partitions, Positive, scalar
+from workbench import Binary, Family, Levy, Model, Partitions, Positive, Real, WithAtoms, scalar
 from workbench.language.rendering import Renderer
 from workbench.report.lessons.claim_statements import seen_atoms
 from workbench.report.lessons.evidence import closed_forms
@@ -125,3 +125,20 @@ def test_the_weights_of_normal_clusters_are_student_t():
     shown = example("finite_mixture_of_multivariate_normals").words
     assert "Student t, with δ′ degrees of freedom, centre m′ and scale matrix ((c′ + 1)/(c′ δ′)) Ψ′" in shown
     assert "Ψ′ = Ψ + S + (c n/(c + n)) (x̄ − m) (x̄ − m)ᵀ" in shown and "m mᵀ" not in shown
+
+
+@pytest.mark.parametrize(
+    ("domain", "kernel", "called"),
+    [
+        (Real, lambda x, a: 1 / (1 + x**2), "Student t"),
+        (WithAtoms(Real, 0), lambda x, a: 1 / (1 + x**2), None),
+        (Real, lambda x, a: (1 + x**2) ** sympy.Rational(-1, 4), None),
+        (Positive, lambda x, a: x ** (a - 1) * sympy.exp(-x), "gamma"),
+        (WithAtoms(Positive, 1), lambda x, a: x ** (a - 1) * sympy.exp(-x), None),
+        (Positive, lambda x, a: x ** (a - 2) * sympy.exp(-x), None),
+    ],
+)
+def test_a_law_with_an_atom_or_with_infinite_mass_has_no_name(domain, kernel, called):
+    x = scalar("x", domain)
+    law = named_law(Family(x, kernel(x, scalar("a", Positive)), normalize=True).spec, "family")
+    assert (law and law.name) == called

@@ -58,7 +58,7 @@ def test_mass_one_without_projectivity_is_bounded():
 
 def test_the_uniform_law_gives_two_fifths_against_a_half():
     reason = decided("uniform_set_partitions")["family.projective"].reason
-    assert reason.startswith("from 3 items to 2 items, at the point {1, 2}: the marginal gives 2/5, against 1/2")
+    assert reason.startswith("from 3 items to 2 items, at the partition {1, 2}: the marginal gives 2/5, against 1/2")
 
 
 def test_bad_formulas_are_refused():

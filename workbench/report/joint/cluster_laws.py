@@ -6,6 +6,7 @@ from typing import cast
 
 from workbench.kernel.theorems import Theorem
 from workbench.prover.joint.conjugate_clusters import by_conjugacy
+from workbench.prover.search import Prover
 from workbench.report.document import Block, Fold, Formula, Inline, Paragraph, say, series
 from workbench.report.formulas.nodes import DOTS, Display, as_term, call, equation, listed, name, rel, subscript
 from workbench.report.formulas.notation import Notation
@@ -56,6 +57,9 @@ def cluster_law(theorem: Theorem | None) -> ClusterLaw | None:
 
 @lru_cache(maxsize=16)
 def _predictive(pair: Spec) -> NamedLaw | None:
+    """Unless the likelihood has mass 1, the weights are not the named density, but only in proportion to it."""
+    if Prover(pair).prove("likelihood.normalized") is None:
+        return None
     return named_predictive(pair, closed_forms(pair).get("predictive"))
 
 

@@ -1,11 +1,12 @@
 """The names of laws: of a model's own, and of its predictive. The kernel shows each density proportional to its name's.
 
-Each guess is made only on the full support of the named law, where two densities in proportion are equal.
+Each guess is made only on the full support of the named law, where two densities in proportion are equal. A
+variable with atoms gets no name, and a model's own law gets one only where the parameters make the named law proper.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import permutations, product
 
@@ -46,6 +47,11 @@ _LAWS = {  # the words for the parameters a, b and c, and the kernel in x
     "Poisson": ("mean {}", "a**x/gamma(x + 1)"),
     "Student t": ("{} degrees of freedom, centre {} and squared scale {}", "(a*c + (x - b)**2)**(-(a + 1)/2)"),
 }
+_POSITIVE = {  # where each of them has a finite mass
+    "Bernoulli": (), "beta": ("a", "b"), "beta-binomial": ("b", "c"), "beta prime": ("a", "b", "c"),
+    "gamma": ("a", "b"), "inverse gamma": ("a", "b"), "negative binomial": ("a", "b"), "normal": ("b",),
+    "Poisson": (), "Student t": ("a", "c"),
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,7 @@ class NamedLaw:
     parameters: tuple[Term, ...]
     kernel: Term
     each: bool = False
+    positive: tuple[Term, ...] = ()  # what must be positive for the named law to exist
 
 
 @lru_cache(maxsize=16)
@@ -65,11 +72,12 @@ def named_law(spec: Spec, role: str) -> NamedLaw | None:
     law = spec.laws[role]
     if len(law.drawn) > 1 or not on_plain_coordinates(spec, role):
         return None
-    return _first_shown(spec, spec[law.drawn[0]], law.density, lambda view: view.number(law.density), {*law.drawn})
+    found = _first_shown(spec, spec[law.drawn[0]], law.density, lambda view: view.number(law.density), {*law.drawn})
+    return found if found and all(map(Signs(spec).positive, found.positive)) else None
 
 
 def named_predictive(spec: Spec, formula: Term | None) -> NamedLaw | None:
-    """Of one observation, under a conjugate prior with its constant. `formula` is a guess at its density."""
+    """Of one observation, where both laws are known to have mass 1. `formula` is a guess at its density."""
     prior, likelihood = spec.laws["prior"], spec.laws["likelihood"]
 
     def by_bayes_rule(view: View) -> Value:
@@ -82,7 +90,12 @@ def named_predictive(spec: Spec, formula: Term | None) -> NamedLaw | None:
 
 
 def named_kernel(spec: Spec, variable: str, kernel: Term) -> NamedLaw | None:
-    """Of a scalar, whose density is proportional to a formula in coordinate i of the other variables."""
+    """Of a scalar, whose density is proportional to a formula in coordinate i of the other variables.
+
+    The caller knows that its mass is finite.
+    """
+    if spec[variable].domain.atoms:
+        return None
     last = t.at_index(kernel, t.SIZE)
     with suppress(OutOfTime), time_limit(SECONDS):
         for guess in safely(_of_a_number(spec, spec[variable], kernel), []):
@@ -95,6 +108,8 @@ def _first_shown(
     spec: Spec, x: Variable, formula: Term | None, density: Callable[[View], Value], barred: set[str]
 ) -> NamedLaw | None:
     """Neither the parameters nor the support may use the `barred` variables."""
+    if x.domain.atoms:
+        return None
     with suppress(OutOfTime), time_limit(SECONDS):
         for guess in safely(_guesses(spec, x, formula), []):
             kernel = t.fold("prod", guess.kernel, t.num(x.start)) if guess.each else guess.kernel
@@ -139,7 +154,7 @@ def _guesses(spec: Spec, x: Variable, formula: Term | None) -> Iterator[NamedLaw
     elif formula is not None and x.shape == "vector" and not domain.total and not t.names(t.add(*domain.terms)):
         _, each = by_coordinate(spec, kernel_of(formula, {x.name}), {x.name})
         for guess in _of_a_number(spec, x, each):
-            yield NamedLaw(guess.name, guess.words, guess.parameters, guess.kernel, each=True)
+            yield replace(guess, each=True)
 
 
 def _uses_a_matrix(spec: Spec, formula: Term | None) -> bool:
@@ -156,15 +171,15 @@ def _of_shares(spec: Spec, x: Variable) -> Iterator[NamedLaw]:
             yield NamedLaw("categorical", "chances {}", (chance,), t.fold("prod", t.power(chance, x.term)))
         elif x.domain.high in (None, t.ONE):
             kernel = t.fold("prod", t.power(x.term, t.sub(weight, t.ONE)))
-            yield NamedLaw("Dirichlet", "weights {}", (weight,), kernel)
+            yield NamedLaw("Dirichlet", "weights {}", (weight,), kernel, positive=(weight,))
 
 
 def _of_a_real_vector(spec: Spec, x: Variable) -> Iterator[NamedLaw]:
     others = [variable for variable in spec.variables if variable != x]
     means = [t.column(v.term) for v in others if v.shape == "vector" and not v.domain.terms]
-    matrices = [v.term for v in others if v.shape == "matrix"]
+    matrices = [v.term for v in others if v.domain.kind in ("definite", "correlation")]
     scalars = [v.term for v in others if v.shape == "scalar"]
-    noises = [t.EYE, *(t.diag(v.term) for v in others if v.shape == "vector" and v.domain.terms)]
+    noises = [t.EYE, *(t.diag(v.term) for v in others if v.shape == "vector" and Signs(spec).positive(v.term))]
     covariances = [*matrices, *(t.add(*pair) for pair in product(matrices, noises))]
     covariances += [t.add(a, noise) for a, b in permutations(matrices, 2) for noise in (b, t.inverse(b))]
 
@@ -177,7 +192,8 @@ def _of_a_real_vector(spec: Spec, x: Variable) -> Iterator[NamedLaw]:
             base = t.add(widening, distance(mean, matrix))
             kernel = t.power(base, t.mul(t.num(-1), t.HALF, t.add(freedom, t.SIZE)))
             parameters = freedom, mean, t.mul(t.div(widening, freedom), matrix)
-            yield NamedLaw("Student t", "{} degrees of freedom, centre {} and scale matrix {}", parameters, kernel)
+            words = "{} degrees of freedom, centre {} and scale matrix {}"
+            yield NamedLaw("Student t", words, parameters, kernel, positive=(freedom, widening))
     for mean, covariance in product(means, covariances):
         kernel = t.exp(t.mul(t.num(-1), t.HALF, distance(mean, covariance)))
         yield NamedLaw("normal", "mean {} and covariance {}", (mean, covariance), kernel)
@@ -187,7 +203,9 @@ def _of_a_number(spec: Spec, x: Variable, formula: Term) -> Iterator[NamedLaw]:
     for name, parameters in _candidates(spec, x, simplified(spec, formula)):
         words, kernel = _LAWS[name]
         values = {t.sym(letter): value for letter, value in zip("abc", parameters, strict=False)}
-        yield NamedLaw(name, words, tuple(parameters), t.replace(t.formula(kernel), values | {t.sym("x"): x.term}))
+        own = t.replace(t.formula(kernel), values | {t.sym("x"): x.term})
+        positive = tuple(t.replace(t.formula(each), values) for each in _POSITIVE[name])
+        yield NamedLaw(name, words, tuple(parameters), own, positive=positive)
 
 
 def _candidates(spec: Spec, x: Variable, formula: Term) -> Iterator[tuple[str, Sequence[Term]]]:

@@ -37,7 +37,7 @@ class _Change:
 def by_digammas(spec: Spec) -> Term | None:
     """The mean in block i, for one observation under the prior. None unless the integral is Gauss's."""
     intensity, jump = formula_of(spec.laws["prior"])
-    if jump is None or at_risk(spec):
+    if jump is None or at_risk(spec) or spec[t.name_of(jump)].domain.atoms:
         return None
     with suppress(OutOfTime), time_limit(SECONDS):
         for change in _changes(spec[t.name_of(jump)]):
