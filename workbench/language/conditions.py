@@ -14,10 +14,9 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from workbench.language.symbols import Declared
+from workbench.language.symbols import COMPARE, is_ours
 from workbench.syntax.errors import ModelError
 
-COMPARE = "__compare__"  # the name under which a model file finds its `Comparisons`
 _IN_PYTHON: dict[str, Callable[[Any, Any], object]] = {
     "Eq": operator.eq,
     "NotEq": operator.ne,
@@ -33,7 +32,7 @@ _COLLECTIONS = (tuple, list, set, frozenset, dict, range, sp.Tuple, sp.FiniteSet
 
 
 class Rewriting(ast.NodeTransformer):
-    """Sends each comparison with ==, != or `in` through the file's `Comparisons`."""
+    """Sends each comparison, other than by `is`, through the file's `Comparisons`."""
 
     def __init__(self) -> None:
         self.tests: set[ast.AST] = set()  # the expressions whose truth decides what Python does next
@@ -51,7 +50,7 @@ class Rewriting(ast.NodeTransformer):
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
         signs = [type(sign).__name__ for sign in node.ops]
-        if _BY_IDENTITY.isdisjoint(signs) or not _IN_PYTHON.keys() >= set(signs):
+        if not _IN_PYTHON.keys() >= set(signs):
             return node
         second, *later = node.comparators
         put_off = [ast.Lambda(ast.arguments([], [], None, [], [], None, []), side) for side in later]
@@ -78,6 +77,8 @@ class Comparisons:
         return sp.And(*answers) if any(isinstance(answer, sp.Basic) for answer in answers) else all(answers)
 
     def _one(self, sign: str, left: Any, right: Any, is_test: bool) -> object:
+        if sign not in _BY_IDENTITY and isinstance(left, tuple | list) and (_has_formula(left) or _has_formula(right)):
+            raise ModelError("Python orders two tuples by how their formulas are spelled: compare them entry by entry")
         if sign not in _BY_IDENTITY or not (_has_formula(left) or _has_formula(right)):
             return _IN_PYTHON[sign](left, right)
         options = [right] if sign in ("Eq", "NotEq") else right if isinstance(right, _COLLECTIONS) else []
@@ -99,14 +100,14 @@ def _equality(left: Any, right: Any, is_test: bool) -> sp.Basic | None:
 
 
 def _is_formula(value: object) -> bool:
-    return isinstance(value, sp.Expr) and not value.is_Matrix and value.has(Declared)
+    return isinstance(value, sp.Expr) and not value.is_Matrix and is_ours(value)
 
 
 def _has_formula(value: object) -> bool:
     """Whether it is a formula in declared variables, or a tuple or list with one."""
     if isinstance(value, tuple | list):
         return any(map(_has_formula, value))
-    return isinstance(value, sp.Basic) and value.has(Declared)
+    return isinstance(value, sp.Basic) and is_ours(value)
 
 
 def refuse_settled_conditions() -> None:

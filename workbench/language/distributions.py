@@ -17,9 +17,9 @@ from sympy import (
     MatMul,
     MatrixExpr,
     Mul,
-    Piecewise,
     Rational,
     S,
+    Symbol,
     besseli,
     binomial,
     cos,
@@ -33,10 +33,9 @@ from sympy import (
 )
 
 from workbench.language.floats import read_float
-from workbench.language.symbols import Array, Coordinate, det, dot, multigamma, trace
+from workbench.language.symbols import Array, Within, det, dot, multigamma, trace
 from workbench.language.translation import Translator
 from workbench.syntax.errors import ModelError
-from workbench.syntax.spec import Variable
 
 Density = Callable[..., Expr]
 
@@ -89,12 +88,10 @@ def _start(vector: MatrixExpr) -> int:
 
 def _inside(x: Expr, end: Expr, side: str) -> Expr:
     """1 where x is on the right side of its "low" or "high" end, which its domain may already say."""
-    translate, symbol = Translator(), x.args[0] if isinstance(x, Coordinate) else x
-    declared = getattr(symbol, "meaning", None)
-    domain = declared.domain if isinstance(declared, Variable) and declared.term == translate(x) else None
-    if domain and getattr(domain, side) == translate(end):
-        return S.One
-    return Piecewise((1, x >= end if side == "low" else x <= end), (0, True))
+    within = Within(x, end, Symbol(side))
+    if not Translator().is_implied(within):
+        return within.indicator
+    return S.One if end.is_number else within
 
 
 @_coordinatewise

@@ -56,8 +56,9 @@ def read_domain(domain: Any, translate: Translator) -> Domain:
     if isinstance(domain, WithAtoms):
         return reduce(with_atom, map(translate, domain.points), read_domain(domain.interval, translate))
     if isinstance(domain, Total):
-        if not sympify(domain.total, strict=True).is_integer:
-            raise ModelError("a Total is a whole number")
+        total = sympify(domain.total, strict=True)
+        if not total.is_integer or total.is_negative:
+            raise ModelError("a Total is a whole number, and is not negative")
         return Domain("integer", ZERO, None, total=translate(domain.total))
     if isinstance(domain, Interval):
         return Domain("real", end(domain.start), end(domain.end), bool(domain.left_open), bool(domain.right_open))

@@ -1,5 +1,8 @@
 """Floats in a formula. One that the user wrote is the decimal that it prints as; one that was rounded is refused."""
 
+import ast
+import io
+import tokenize
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -22,13 +25,43 @@ def read_float(number: float | sp.Float, written: bool = False) -> Fraction:
         raise ModelError(f"{number} is beyond the range of floats: write each float as a Rational")
     decimal = Fraction(text)
     _refuse_if_nearly_simple(decimal)
-    if not written and len("".join(map(str, Decimal(text).as_tuple().digits)).rstrip("0")) > MOST_DIGITS:
+    if not written and _is_long(text):
         raise ModelError(
             f"the float {text} looks rounded, and a verdict would be about the rounded number. Compute it in SymPy, "
             'from exact numbers, as in exp(-Rational("2.5")), or within `with workbench.exact_floats():`. '
             f'If you mean this very decimal, write Rational("{text}")'
         )
     return decimal
+
+
+def _is_long(text: str) -> bool:
+    return len("".join(map(str, Decimal(text).as_tuple().digits)).rstrip("0")) > MOST_DIGITS
+
+
+def written_floats(source: bytes, path: str) -> Iterator[float]:
+    """The floats that stand in a source, without those of which Python keeps only some digits.
+
+    Such a float is refused when it reaches a formula, if it is long. A short one would pass, so it is refused here.
+    """
+    for kind, text, (line, _), _, _ in tokenize.tokenize(io.BytesIO(source).readline):
+        value = ast.literal_eval(text) if kind == tokenize.NUMBER else None
+        if not isinstance(value, float) or not isfinite(value):
+            continue
+        if Decimal(text) == Decimal(repr(value)):
+            yield value
+        elif not _is_long(repr(value)):
+            raise SyntaxError(f'Python rounds {text} to {value!r}: write Rational("{text}")', (path, line, 0, None))
+
+
+def refuse_lost_summands(tree: ast.AST, path: str) -> None:
+    """Python adds two numbers before SymPy sees them, and makes 1.0 of 1 + 1e-20."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.BinOp(ast.Constant(int(a) | float(a)), ast.Add() | ast.Sub(), ast.Constant(int(b) | float(b))):
+                small, large = sorted((a, b))
+                if small and large + small == large:
+                    cause = f'Python drops {small} from a sum: write Rational("{small}")'
+                    raise SyntaxError(cause, (path, node.lineno, 0, None))
 
 
 def _refuse_if_nearly_simple(decimal: Fraction) -> None:

@@ -10,8 +10,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from workbench.language.conditions import COMPARE, Comparisons, Rewriting
-from workbench.language.floats import exact_floats
+from workbench.language.conditions import Comparisons, Rewriting
+from workbench.language.floats import exact_floats, refuse_lost_summands, written_floats
+from workbench.language.symbols import COMPARE
 
 
 def run_model_file(path: Path) -> dict[str, Any]:
@@ -33,9 +34,9 @@ class _Loader(SourceFileLoader):
         self.literals, self.comparisons = literals, comparisons
 
     def get_code(self, fullname: str) -> CodeType:
-        tree = ast.parse(self.get_data(self.path), self.path)
-        constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
-        self.literals.update(value for value in constants if isinstance(value, float))
+        tree = ast.parse(source := self.get_data(self.path), self.path)
+        self.literals.update(written_floats(source, self.path))
+        refuse_lost_summands(tree, self.path)
         Rewriting().visit(tree)
         return compile(ast.fix_missing_locations(tree), self.path, "exec", dont_inherit=True)
 

@@ -1,5 +1,6 @@
 """The SymPy nodes of the model language. SymPy's own Sum and Product capture and flatten, so they are not used."""
 
+import sys
 from itertools import count
 from typing import Any
 
@@ -19,6 +20,21 @@ _SYMBOLS = {
 }  # fmt: skip
 
 
+COMPARE = "__compare__"  # a name that only the namespace of a model file has; see `conditions.py`
+
+
+def _truth(variable: Expr) -> bool:
+    """To Python a symbol is always true. A user who tests a count for truth means its value, which is not known."""
+    namespace = sys._getframe(1).f_globals
+    is_users = COMPARE in namespace or namespace.get("__name__") == "__main__"
+    if is_users and variable.is_integer and not variable.is_positive:
+        raise ModelError(
+            f"Python's if, not, and, or cannot see the value of {variable}. Write a Piecewise, with conditions such as "
+            f"Eq({variable}, 0) joined by & and |. To see whether an argument was given, write `is not None`"
+        )
+    return True
+
+
 class Declared(Symbol):
     """A symbol that knows what it stands for. Two declarations are never equal, even under one name."""
 
@@ -36,6 +52,13 @@ class Declared(Symbol):
 
     def _hashable_content(self) -> tuple[Any, ...]:
         return (*super()._hashable_content(), self.serial)
+
+    __bool__ = _truth
+
+
+def is_ours(*parts: sympy.Basic) -> bool:
+    """Whether one of the expressions is written in the model language."""
+    return any(part.has(Declared, RealNode) for part in parts)
 
 
 def declared_with(symbols: set[Declared]) -> list[Declared]:
@@ -75,6 +98,7 @@ class RealNode(Expr):
     is_commutative = True
     is_real = True
     is_number = False
+    __bool__ = _truth
 
 
 class Coordinate(RealNode):
@@ -122,6 +146,29 @@ class Pieces(RealNode):
         return printer._print(sympy.Piecewise(*self.args))
 
     _latex = _sympystr
+
+
+class Within(RealNode):
+    """Within(x, end, side) is 1 if x is on the right side of a "low" or "high" end, and 0 if not.
+
+    In a density, x's domain may say so already. A claim about the end still needs this factor.
+    """
+
+    is_nonnegative = True
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"[{printer._print(self.condition)}]"
+
+    _latex = _sympystr
+
+    @property
+    def condition(self) -> sympy.Basic:
+        x, end, side = self.args
+        return x >= end if side.name == "low" else x <= end
+
+    @property
+    def indicator(self) -> Expr:
+        return sympy.Piecewise((1, self.condition), (0, True))
 
 
 class Over(RealNode):

@@ -9,7 +9,7 @@ from sympy.matrices.expressions import Determinant, Identity, Inverse, MatPow, T
 
 from workbench.language.floats import read_float
 from workbench.language.named_functions import stirling1, stirling2
-from workbench.language.symbols import Array, Axis, Coordinate, Declared, Inner, MatrixOver, Over, Pieces
+from workbench.language.symbols import Array, Axis, Coordinate, Declared, Inner, MatrixOver, Over, Pieces, Within
 from workbench.syntax import terms as t
 from workbench.syntax.arrays import identity
 from workbench.syntax.errors import ModelError
@@ -51,6 +51,8 @@ _SPELLED_OUT = {  # by class and number of arguments, which are a, b, c and d
 class Translator:
     """Translates expressions, and remembers the declarations that they use."""
 
+    assumes_domains = True  # whether each variable is known to lie in its domain
+
     def __init__(self) -> None:
         self.used: set[Declared] = set()
         self._visits = 0
@@ -89,6 +91,8 @@ class Translator:
             return identity(self._term(e.rows))
         if isinstance(e, sp.Piecewise | Pieces):
             return self._pieces(e.args)
+        if isinstance(e, Within):
+            return t.ONE if self.assumes_domains and self.is_implied(e) else self._term(e.indicator)
         if isinstance(e, sp.hyper):
             return self._hypergeometric(e)
         if isinstance(e, sp.Sum | sp.Product):
@@ -96,6 +100,14 @@ class Translator:
         if isinstance(e, Inverse):
             return t.inverse(self._term(e.arg))
         return _compound(e, [self._term(argument) for argument in e.args])
+
+    def is_implied(self, within: Within) -> bool:
+        """Whether the variable's domain has that very end."""
+        x, end, side = within.args
+        declared = getattr(x.args[0] if isinstance(x, Coordinate) else x, "meaning", None)
+        if not isinstance(declared, Variable) or declared.term != self._term(x):
+            return False
+        return bool(getattr(declared.domain, side.name) == self._term(end))
 
     def _binder(self, e: Over | MatrixOver) -> Term:
         name, body = e.args[0].name, self._term(e.args[1])

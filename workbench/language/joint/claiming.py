@@ -22,6 +22,8 @@ from workbench.syntax.terms import Term
 class _Translator(Translator):
     """A claim may also use the digamma function and its relatives, which are the means of logarithms."""
 
+    assumes_domains = False  # a claim about one variable is not read within the domains of the others
+
     def _term(self, e: sp.Basic) -> Term:
         if e is sp.EulerGamma:
             return t.neg(("digamma", t.ONE))

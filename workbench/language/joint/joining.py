@@ -17,6 +17,7 @@ from workbench.syntax.joint.claims import Claim, formulas_of
 from workbench.syntax.joint.from_pairs import mixture, plating_of, with_plates
 from workbench.syntax.joint.model import JointSpec
 from workbench.syntax.joint.well_formed import validate_joint
+from workbench.syntax.kinds import system_of
 
 _KEY = re.compile(r"[\w .,+='()-]+")  # a key is part of the name of a file
 
@@ -67,6 +68,8 @@ def joint_of(model: Checkable) -> JointSpec:
     if any(isinstance(claim, Conditional | Seating) for claim in (model.claims or {}).values()):
         raise ModelError("a Family or a Model may claim Marginal, Expectation and Exchangeable; use Joint for the rest")
     spec = assemble(used, model.spec.laws)
+    if stated and system_of(spec).sizes and not system_of(spec).groups_items:
+        raise ModelError(f"a claim is about every number of coordinates, and {spec.system} has only some")
     plating, plates = plating_of(spec, *(term for claim in stated.values() for term in formulas_of(claim).values()))
     claims = {key: plated_claim(claim, plating) for key, claim in stated.items()}
     joint = replace(with_plates(spec, plating, plates), claims=claims)
