@@ -118,3 +118,13 @@ def summaries_fit_draws(spec, module, draws=4000):
         if hasattr(frozen, "ppf"):
             assert frozen.mean() == pytest.approx(mean)
             assert np.all(stats.kstest(frozen.cdf(drawn), "uniform").pvalue > 1e-4)
+
+
+def all_hold(spec, module):
+    formulas_agree(spec, module)
+    if module.MODEL["claims"].get("prior.normalized") == "refuted":
+        assert module.MODEL["unavailable"]["log_evidence"] == "prior.normalized is refuted"
+        return
+    batch_stream_and_shards_agree(spec, module)
+    if spec.system != "None" and module.MODEL["claims"].get("update.projective") == "proved":
+        projection_commutes(spec, module)

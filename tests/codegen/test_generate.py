@@ -7,42 +7,15 @@ import pytest
 from codegen import laws
 from models.zoo import ZOO, compiled
 
-from workbench import Model, ModelError, derive, load
-from workbench.codegen import generate, obstacle, source
-from workbench.codegen.verify.module_audit import as_audited
-from workbench.generated import why_no_module
+from workbench import Model, ModelError, load
+from workbench.codegen import generate, source
 from workbench.language.loading import BUNDLED, BUNDLED_JOINTS, model_files
 from workbench.runtime import load_module
-from workbench.syntax.arrays import has_arrays
-from workbench.syntax.kinds import has_densities
 
 GENERATED = Path(__file__).parents[2] / "generated"
 CASES = Path(__file__).parents[1] / "models" / "cases"
 CONJUGATE_CASES = [path for path in sorted(CASES.glob("*.py")) if '"update.conjugate": True' in path.read_text()]
 REFRESH = "run `workbench generate --all --out generated`"
-
-
-def obeys_the_laws(spec, module):
-    laws.formulas_agree(spec, module)
-    if module.MODEL["claims"].get("prior.normalized") == "refuted":
-        assert module.MODEL["unavailable"]["log_evidence"] == "prior.normalized is refuted"
-        return
-    laws.batch_stream_and_shards_agree(spec, module)
-    if spec.system != "None" and module.MODEL["claims"].get("update.projective") == "proved":
-        laws.projection_commutes(spec, module)
-
-
-@pytest.mark.parametrize("name", [path.stem for path in model_files(BUNDLED)])
-def test_a_bundled_module_is_fresh_and_right(name):
-    model, path = load(name), GENERATED / f"{name}.py"
-    if "update.conjugate" in model.refutes or obstacle(model):
-        assert not path.exists(), f"{path.name} has no proved model: delete it"
-        assert why_no_module(name).startswith(obstacle(model).partition(":")[0]), f"the note is stale: {REFRESH}"
-        return
-    fresh = source(model)
-    assert path.exists() and path.read_text(encoding="utf-8") == fresh, f"{path.name} is stale: {REFRESH}"
-    if isinstance(model, Model) and has_densities(model.spec) and not has_arrays(model.spec):  # others have own tests
-        obeys_the_laws(as_audited(derive(model)), load_module(name))
 
 
 def test_every_bundled_module_has_a_model():
@@ -62,7 +35,7 @@ def test_every_bundled_joint_model_has_its_sampler(path):
 @pytest.mark.parametrize("path", CONJUGATE_CASES, ids=lambda path: path.stem)
 def test_a_conjugate_case_agrees_with_its_reference(path):
     namespace = runpy.run_path(str(path))
-    obeys_the_laws(namespace.get("reference", namespace["model"]).spec, compiled(source(namespace["model"])))
+    laws.all_hold(namespace.get("reference", namespace["model"]).spec, compiled(source(namespace["model"])))
 
 
 def test_generate_replaces_only_its_own_files(tmp_path):

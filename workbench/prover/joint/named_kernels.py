@@ -50,7 +50,7 @@ def named_kernel(domain: Domain, form: Collected) -> NamedKernel | None:
         values[symbol] = weight
         parts.append(t.mul(symbol, t.replace(function, {OWN: _X})))
     law = _law_of(t.add(*parts), own)
-    return law and _named(law, values)
+    return _named(law, values) if law else None
 
 
 @lru_cache(maxsize=256)
