@@ -127,6 +127,9 @@ IGNORED = [
     (Interval(0, oo), lambda v: Piecewise((exp(-v) / 2, v > 0), (HALF, True))),
     (Real, lambda v: delta(v, 0) / 2 + Normal(v, 0, variance=1) / 2),
     (Real, lambda v: Piecewise((HALF, Eq(Abs(2 * v - 1), 0)), (Normal(v, 0, variance=1), True))),
+    (Real, lambda v: Piecewise((Normal(v, 0, variance=1) / 2, Abs(v) > 0), (HALF, True))),
+    (Real, lambda v: Piecewise((HALF, v**2 <= 0), (Normal(v, 0, variance=1) / 2, True))),
+    (Interval(0, oo), lambda v: Piecewise((exp(-v), (v > 0) & (v < 1)), (HALF, True))),
     (WithAtoms(Positive, 0), lambda v: Piecewise((HALF, Eq(v, 1)), (exp(-v) / 2, True))),
 ]
 

@@ -137,9 +137,13 @@ def _in_parameter(spec, rng):
 
 
 def _in_domain(spec, rng):
-    """An end moves, perhaps to another variable, which may be latent."""
+    """An end moves, perhaps to another variable, which may be latent; or an atom is lost, moved or added."""
     variable = rng.choice([each for each in spec.variables if not each.labels] or spec.variables)
     domain, end = variable.domain, rng.choice(["low", "high"])
+    if domain.atoms and rng.random() < 0.7:
+        atoms = rng.choice([domain.atoms[1:], (t.HALF,), (*domain.atoms, t.HALF)])
+        changed = replace(variable, domain=replace(domain, atoms=atoms))
+        return "atoms", replace(spec, variables=tuple(changed if each is variable else each for each in spec.variables))
     alike = [each for each in _entries(spec, variable.indices, rng) if spec[each[1]].domain.kind == domain.kind]
     shifted = t.add(getattr(domain, end) or t.ZERO, t.num(rng.choice([-1, 1, 2])))
     new = rng.choice([None, shifted, *[each for each in alike if not spec.sort_of(each)] * 2])

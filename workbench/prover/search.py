@@ -68,7 +68,8 @@ class Prover:
     def _search(self, claim: str, failures: list[Unable]) -> Certificate | None:
         """No witness is sought at a size at which the claim has been shown to hold."""
         proofs, witnesses = self.proofs(claim, EVERY_SIZE), self._witnesses(claim)
-        for stage in (islice(proofs, 2), self._while_small(islice(witnesses, 10)), proofs):
+        quick = 30 if claim == "update.projective" else 10  # there, one point gives a witness for each hyperparameter
+        for stage in (islice(proofs, 2), self._while_small(islice(witnesses, quick)), proofs):
             if found := self.first(claim, stage, failures):
                 return found
         bounded = self._bounded(claim)

@@ -26,12 +26,23 @@ def refuse_ignored_branches(spec: JointSpec) -> None:
     formulas = {f"the family {role}": law.density for role, law in spec.laws.items()}
     formulas |= {f"the claim {key!r}": t.add(*formulas_of(says).values()) for key, says in spec.claims.items()}
     for where, formula in formulas.items():
-        for test in branch_tests(formula):
+        parts = (part for condition in branch_tests(formula) for part in t.walk(condition))
+        for test in (_as_equation(part) for part in parts if t.tag(part) in ("eq", "gt", "ge")):
             for name in _tested_in_vain(spec, test):
                 raise ModelError(
                     f"{where} singles out a value of {name} that has probability 0. To make it an atom, declare "
                     f"{name} as WithAtoms(interval, value), and compare {name} itself with that value"
                 )
+
+
+def _as_equation(test: Term) -> Term:
+    """|x| > 0 and x**2 > 0 tell the same values apart as x = 0 does."""
+    sides = t.children(test)
+    larger, smaller = sides if t.tag(test) == "gt" else reversed(sides)
+    base, exponent = t.base_and_exponent(larger)
+    if smaller == t.ZERO and t.tag(larger) == "abs":
+        return t.eq(t.argument(larger), t.ZERO)
+    return t.eq(base, t.ZERO) if (smaller, exponent) == (t.ZERO, t.num(2)) else test
 
 
 def _tested_in_vain(spec: JointSpec, test: Term) -> Iterator[str]:
