@@ -1,7 +1,8 @@
 """The matrix normal law, with the exponents of its two determinants swapped.
 
-Each determinant takes half the size of the other matrix, and here it has half its own. The slip does not show when
-the matrix is square. See `matrix_normal`.
+In the true density, the determinant of the row covariance is raised to minus half the number of columns, and that of
+the column covariance to minus half the number of rows. The slip does not show when the matrix is square.
+See `matrix_normal`.
 """
 
 from sympy import exp, pi

@@ -30,8 +30,9 @@ covariance = InverseWishart(Sigma, delta + D.size - 1, scale=Psi)
 coefficients = MatrixNormal(B, M, row_covariance=V, column_covariance=Sigma)
 
 precision = V**-1 + data.sum(x * x.T)
-mean = precision**-1 * (V**-1 * M + data.sum(x * y.T))
-scale = Psi + data.sum(y * y.T) + M.T * V**-1 * M - mean.T * precision * mean
+weighted = V**-1 * M + data.sum(x * y.T)
+mean = precision**-1 * weighted
+scale = Psi + data.sum(y * y.T) + M.T * V**-1 * M - weighted.T * precision**-1 * weighted
 
 model = Model(
     likelihood=Family(y, MultivariateNormal(y, B.T * x, covariance=Sigma)),

@@ -1,6 +1,7 @@
 """Linear regression with a spike and slab prior.
 
 Each coefficient is exactly 0, or normal, and the chance of inclusion has a beta law (Mitchell and Beauchamp, 1988).
+The variance of the errors is called noise, and that of a coefficient that is not 0 is called slab.
 """
 
 from sympy import Eq, Piecewise, exp, sqrt

@@ -29,6 +29,8 @@ def gathered(term: Term) -> Term:
             return total(*parts)
         case ("mul", ("num", -1, 1), ("add", *_) as inner) if all(c < 0 for c in summands(inner).values()):
             return total(term)
+        case ("mul", *parts) if any(t.eq(part, t.ZERO) in parts for part in parts):
+            return t.ZERO
         case ("mul", *_) | ("pow", _, _):
             return product(term)
         case ("eq" | "gt" | "ge" as op, ("add", *_) as gap, ("num", 0, 1)):

@@ -110,5 +110,5 @@ def _proved(report: Report) -> list[str]:
     if conditionals := sum(claim.startswith("conditional.") for claim in claims):
         clauses.append(counted(conditionals, "conditionals").replace(" ", " full "))
     if own := sum(claim.startswith("claim.") for claim in claims):
-        clauses.append(f"{counted(own, 'claims')} of the file")
+        clauses.append(f"{counted(own, 'claims')} of the model's author")
     return clauses or [in_a_sentence(title(report, claim)) for claim in claims]

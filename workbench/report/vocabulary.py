@@ -15,7 +15,7 @@ _MEANINGS = {
     r"\bcountably additive\b": "A set function is countably additive, and so a true measure, if its values add up "
     "over infinitely many disjoint blocks too.",
     r"\blives? (only )?on\b": "A law lives on a set if its draws can be taken to lie in that set.",
-    r"\bthe subspace\b": "The subspace is the smaller set of draws that the model's file names.",
+    r"\bthe subspace\b": "The subspace is the smaller set of draws that the model's author names.",
     r"\bouter probability\b": "A set has outer probability 1 if every event that contains it has probability 1.",
     r"\bHölder\b": "A function is locally Hölder continuous if, on each bounded interval, it changes by at most a "
     "constant times a positive power of the distance.",

@@ -61,7 +61,7 @@ _BY_OPERATOR = {"gram": (_ANY_COVARIANCE,)}  # the claims of a model with a prio
 SYSTEMS = {
     "None": SystemKind(indexed=False, subject="Fixed numbers of parameters"),
     "Partitions": SystemKind(
-        "the finitely additive set functions, not on the measures",
+        "the finitely additive set functions; it is not shown to live on the measures",
         coordinates="blocks",
         step="merge two blocks",
         merges=True,
@@ -81,13 +81,13 @@ SYSTEMS = {
         last_step="the last split undone",
     ),
     "Subsets": SystemKind(
-        "the full product space, not on continuous or summable paths",
+        "the full product space; it is not shown to live on continuous or summable paths",
         subject="Random vectors, functions and matrices",
         given_on="every finite set of coordinates",
         projecting="delete some of them",
     ),
     "Prefixes": SystemKind(
-        "the full space of sequences, not on bounded or summable ones",
+        "the full space of sequences; it is not shown to live on bounded or summable ones",
         subject="Sequences",
         given_on="the first coordinates of a sequence, however many",
         projecting="delete the last ones",
@@ -104,7 +104,7 @@ SYSTEMS = {
         last_step="the last item deleted",
     ),
     "Permutations": SystemKind(
-        "the virtual permutations, not on the permutations that move finitely many items",
+        "the virtual permutations; it is not shown to live on the permutations that move finitely many items",
         coordinates="items",
         step="delete an item from its cycle",
         letters="jil",

@@ -67,7 +67,8 @@ class ProofGraph:
     def _projectors(self) -> Obligation:
         own = own_merges(self.spec)
         if not own:
-            return Obligation.citing("projectors.compose", "(2.1)", "deletions compose, as do sums, maxima and minima")
+            merges = ", as do the sums, maxima and minima by which blocks merge" * system_of(self.spec).merges
+            return Obligation.citing("projectors.compose", "(2.1)", f"deletions compose{merges}")
 
         def witnesses() -> Rules:
             for trial, name in product(range(3 * TRIALS), own):
@@ -86,7 +87,7 @@ class ProofGraph:
         self.add(sufficient, square, posterior(self.prover, self.nodes))
         self._echo("posterior.commutes", *_UPDATE)
         self._echo("statistic.projective", *_UPDATE, "posterior.commutes", "likelihood.projective")
-        says = "the posterior after partial observations is the same from any index that is fine enough for them all"
+        says = "the posterior after partial observations is the same from any index that has all that was observed"
         self.cite("censored.commutes", "Sec. 4.4", says, "limit.marginals")
         says = "one statistic of the infinite observation projects to the statistic at each index"
         self.cite("limit.statistic", "Lemma 9", says, "projectors.compose", "statistic.projective")
@@ -106,9 +107,7 @@ class ProofGraph:
     def no_pullback(self) -> None:
         space = system_of(self.spec).limit
         if self.nodes["limit.exists"].verdict == "proved" and space:
-            self.notes.append(
-                f"The model names no smaller space for its limit, which is known to live only on {space}."
-            )
+            self.notes.append(f"The model names no smaller space for its limit. That lives on {space}.")
 
     def pullback(self, criterion: Obligation, space: str, of_prior: bool, values: Part = "") -> None:
         """Each criterion is necessary as well, so its refutation carries over. `values` are the parameters'."""

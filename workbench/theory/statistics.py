@@ -39,7 +39,7 @@ _WHOLE = tuple(
     Obligation.citing(claim, f"{result}, with the whole observation as the statistic", says)
     for claim, result, says in (
         ("statistic.sufficient", "Definition 3", "the whole observation is sufficient"),
-        ("statistic.projective", "(A.2)", "the whole observation projects by the system's own projector"),
+        ("statistic.projective", "(A.2)", "the whole observation is projected as the data are"),
     )
 )
 

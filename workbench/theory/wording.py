@@ -61,7 +61,8 @@ _SIDES = {
     "marginal": "the marginal gives {}, against {} from the model's own formula",
     "mass": "the mass is {}, against {}",
     "whole mass": "the mass is {}, against {}",
-    "determinant": "the marginal has the determinant to the power {}, against {} in the model's own formula",
+    "determinant": "integrating out a row and its column adds 1/2 to the power of the determinant, so the marginal "
+    "has the power {}, against {} in the model's own formula",
     "square": "updating and then projecting gives {}, against {} the other way round",
     "odds": "the posterior odds of the two parameter values are {}, against {} from the projected observation",
     "ratio": "the unseen atoms have the intensity {}, against {} by the claimed update",
@@ -279,7 +280,8 @@ def amendment_text(amendment: amend.Amendment, statement: Statement) -> Prose:
             return _equations(spec, equations)
         case amend.Lowered(name, by):
             own = t.var(name)
-            return prose("{} falls as the size grows: the law has {} in its place", show(own), show(t.sub(own, by)))
+            words = "{} falls as the size grows: the law has {} in its place, at the sizes where that is in its domain"
+            return prose(words, show(own), show(t.sub(own, by)))
         case amend.Atoms(points):
             words = "{} has an atom at {}, which the domain WithAtoms declares"
             return separated(" and ", [prose(words, show(spec[name].term), show(point)) for name, point in points])

@@ -213,7 +213,7 @@ class Notation:
             shape = shape if variable.shape == "matrix" else [word("of length"), domain.axes[0]]
             return self(phrase(nodes.name(name), word(kind), *shape))
         if domain.kind == "definite":
-            return self(phrase(nodes.name(name), word("positive definite")))
+            return self(phrase(nodes.name(name), word("positive definite, with"), t.SIZE, word("rows")))
         if domain.kind == "correlation":
             return self(phrase(nodes.name(name), word("a correlation matrix")))
         parts = [rel(term, "in", values_in(domain))]

@@ -21,6 +21,11 @@ from workbench.syntax.joint.model import JointSpec, JointVariable, Plate
 from workbench.theory.joint.derived_steps import Collapse, EntryStep, JointDerivation, Step
 from workbench.theory.obligations import Obligation, Report
 
+_AFTER_INTEGRATING_OUT = (
+    "A step that integrates variables out leaves their old values stale. Before another step uses them, they must be "
+    "drawn afresh and together, from their conditional law given that step's result."
+)
+
 
 def sections(derivation: JointDerivation, report: Report | None = None) -> list[Section]:
     """Without a report, there is only what is derived."""
@@ -120,6 +125,8 @@ def _full_conditionals(show: PlateNotation, derivation: JointDerivation, report:
     spec, decided = derivation.spec, {obligation.id: obligation for obligation in report or ()}
     words = "A Gibbs sampler draws each latent entry in turn, given the rest. In {}, the last dots stand for the rest."
     blocks: list[Block] = [say(words, show.law([("glyph", "dot")], [DOTS]))] if spec.latent else []
+    if any(step and step.without for step in derivation.steps.values()):
+        blocks.append(say(_AFTER_INTEGRATING_OUT))
     for variable in spec.latent:
         claim, step = f"conditional.{variable}", derivation.steps.get(variable)
         obligation = decided.get(claim)
@@ -175,9 +182,8 @@ def _collapsed(show: PlateNotation, derivation: JointDerivation) -> list[Block]:
             blocks.append(_step(show, derivation, f"collapsed.{variable}", _title(spec, variable, True), step))
     others = [["{", *commas(map(name, each)), "}"] for each in sets if each != collapse.without]
     if others:
-        blocks.append(
-            say("Instead, any one of these sets of variables can be integrated out: {}.", d.joined(others, ", "))
-        )
+        words = "Other collapsed samplers, not shown here, integrate out one of these sets instead: {}."
+        blocks.append(say(words, d.joined(others, ", ")))
     return blocks
 
 

@@ -130,7 +130,8 @@ def checked(obligation: Obligation) -> str:
     """A sentence to follow a proof."""
     opinion = obligation.opinion
     if opinion is None or not opinion.sizes:
-        return " This holds at every size." + (f" It was not checked by numbers: {opinion.reason}." if opinion else "")
+        left_out = f" A further check by numbers was left out, since {opinion.reason}." if opinion else ""
+        return f" This is proved for every size.{left_out}"
     plates = "one element" if max(opinion.sizes) == 1 else f"up to {max(opinion.sizes)} elements"
     return f" This holds at every size, and was checked by numbers on plates of {plates}."
 

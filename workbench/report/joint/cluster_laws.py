@@ -71,7 +71,12 @@ def published_step(notation: PlateNotation, step: Step, law: ClusterLaw) -> tupl
     if not (predictive := law.predictive):
         return result, derivation
     written_out = Fold(say("The weights written out"), result, algebra=True)
-    return _by_predictives(notation, step, law, predictive), [written_out, *derivation]
+    ratio = say(
+        "The predictive density is the ratio of a cluster's integral with the item to that without it. The prior is "
+        "conjugate, so each integral is the prior's normalizing constant at updated hyperparameters, up to a factor "
+        "from the data alone."
+    )
+    return _by_predictives(notation, step, law, predictive), [written_out, *derivation, ratio]
 
 
 def _conjugate(notation: PlateNotation, step: EntryStep, law: ClusterLaw) -> list[Block]:

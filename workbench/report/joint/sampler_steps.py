@@ -6,7 +6,7 @@ from workbench.prover.joint.tidy_terms import tidy
 from workbench.report.document import Block, Formula, Inline, say
 from workbench.report.formulas.arranging import arranged
 from workbench.report.formulas.breaking import width
-from workbench.report.formulas.nodes import DOTS, Display, as_term, equation, name, phrase, rel, word
+from workbench.report.formulas.nodes import DOTS, Display, as_term, equation, listed, name, phrase, rel, word
 from workbench.report.formulas.notation import Notation
 from workbench.report.joint.passages import Passage, integrated_out, names, with_notes
 from workbench.report.joint.plate_notation import PlateNotation
@@ -62,7 +62,9 @@ def _entry(notation: PlateNotation, step: EntryStep) -> tuple[list[Block], list[
 def _with_atoms(passage: Passage, step: EntryStep, masses: Masses, opening: list[Inline]) -> list[Block]:
     show, entry = passage.show, p.item(step.variable, *step.indices)
     events = {equation(show(entry), show(point)): mass for point, mass in masses.atoms.items()}
-    events[word("elsewhere")] = masses.slab
+    points = [show(point) for point in masses.atoms]
+    elsewhere = ("not in", listed(*points, brackets="{}")) if points[1:] else ("!=", points[0])
+    events[rel(show(entry), *elsewhere)] = masses.slab
     lines = [Formula(rel(show.law([event], [DOTS]), "prop", passage.formula(mass))) for event, mass in events.items()]
     blocks: list[Block] = [say("{} is at an atom, or elsewhere, with the probabilities", opening), *lines]
     blocks += passage.definitions()
@@ -78,7 +80,7 @@ def _with_atoms(passage: Passage, step: EntryStep, masses: Masses, opening: list
 def _algebra_of_atoms(passage: Passage, step: EntryStep, law: Display) -> list[Block]:
     entry = passage.show.entry(step.variable, step.indices)
     lead = say("Keep the factors that involve {}, and collect their terms:", entry)
-    closing = say("An atom's weight is the value of this at that point. The last weight is its integral over the rest.")
+    closing = say("An atom's weight is the value of this there. The last weight is its integral over other values.")
     return [lead, Formula(rel(law, "prop", passage.formula(step.kernel))), *passage.definitions(), closing]
 
 

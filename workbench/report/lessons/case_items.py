@@ -147,7 +147,7 @@ def _agreements(read: Reading, steps: list[Step], lemma: str) -> list[Item]:
         equation(_place(read, i.variable, i.position), read(i.left)) for i in _news(read, identities) if i.variable
     ]
     matrices = [("name", step.variable) for step in steps if isinstance(step, MatrixIdentity)]
-    words = "For {}, both ways give the same rational expression in matrices, which need not commute."
+    words = "For {}, both ways give the same matrix, once the products are multiplied out and the inverses cancelled."
     items: list[Item] = [[say(words, series(matrices))]] if matrices else []
     if named and lemma != "one more observation":
         items.append([say("Both ways give"), *routine("The common values", *dict.fromkeys(named))])
@@ -196,6 +196,8 @@ def _other(read: Reading, step: Step, lemma: str, exact: bool) -> Item:
             return []  # the witness shows these
         case InDomain() if lemma == "one observation":
             return [say("The two have the same support.")]
+        case InDomain() if lemma == "all observations":
+            return []  # the lemma's opening says it of them all
         case InDomain(variable=name):
             return [say("The new {} lies in its domain.", ("name", v)) for v in read.spec.in_order([name])]
         case HasSign(value=value):

@@ -61,6 +61,7 @@ def _normalization(show: Notation, role: str) -> list[Block]:
     if not form_of(law).has_density:
         return [say("{}, the {} gives a probability law.", opening, form_of(law).title)]
     total = "sum" if all(show.spec[each].domain.discrete for each in law.drawn) else "integral"
+    total += ", with the probabilities of the atoms" * any(show.spec[each].domain.atoms for each in law.drawn)
     mass = "finite and positive" if law.normalize else "1"
     return [say("{}, {} is non-negative, and its mass (its {}) is {}.", opening, law_of(show, role), total, mass)]
 
@@ -76,7 +77,11 @@ def _parameters(spec: Spec, role: str) -> list[str]:
 
 
 def _is_projected(spec: Spec, variable: str) -> bool:
-    return spec[variable].shape != "scalar" or bool(spec[variable].code)
+    """An array whose sides all have sizes of their own stays as it is."""
+    own = spec[variable]
+    if own.domain.axes and t.SIZE not in own.domain.axes:
+        return False
+    return own.shape != "scalar" or bool(own.code)
 
 
 def _projectivity(show: Notation, role: str) -> list[Block]:
@@ -87,7 +92,10 @@ def _projectivity(show: Notation, role: str) -> list[Block]:
         words = "Projecting does not touch {}. The claim is that its law is the same at the smaller size{}."
         return [say(words, _drawn(spec, role), likewise)]
     words = "Draw {} from the {}, and look at it with {}. It then has the law that the {} gives at the smaller size{}."
-    return [say(words, _drawn(spec, role), role, last_step(spec), role, likewise)]
+    blocks: list[Block] = [say(words, _drawn(spec, role), role, last_step(spec), role, likewise)]
+    if any(spec[each].shape == "matrix" for each in spec.laws[role].drawn):
+        blocks.append(say("A matrix loses the rows and the columns that stand for a deleted coordinate."))
+    return blocks
 
 
 def _conjugacy(spec: Spec, update: Update | None) -> list[Block]:
@@ -132,7 +140,8 @@ def result(report: Report, obligation: Obligation) -> list[Block]:
     show, claim = Notation(spec), in_a_sentence(title(report, obligation.id))
     if kind == "projective" and role in spec.laws and any(_is_projected(spec, v) for v in spec.laws[role].drawn):
         law = named_law(spec, role)
-        again = f"is again {law.name}" if law else f"has the {role}'s own law"
+        be, have = ("is", "has") if len(spec.laws[role].drawn) == 1 else ("are", "have")
+        again = f"{be} again {law.name}" if law else f"{have} the {role}'s own law"
         words = "So with {}, {} {}{}. Every projection is a chain of such steps, so {}."
         return [say(words, last_step(spec), _drawn(spec, role), again, _merged_parameters(show, role), claim)]
     if obligation.id == "update.conjugate" and has_densities(spec) and obligation.theorem:

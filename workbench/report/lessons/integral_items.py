@@ -145,7 +145,7 @@ class Integrals:
                 self.met.add(self.read.term(mixing))
                 return self._table(move, self.read.term(mixing))
             case (Table() | Mixture()) as move, _:
-                return self._table(move, variable)
+                return [*self._table(move, variable), *self._outcome(step)]
             case Telescope(tail=tail), _:
                 words = "The sum telescopes: each term is the difference between two successive values of"
                 return [say(words), Formula(self.read(tail))]
@@ -158,6 +158,13 @@ class Integrals:
         words = _MOVES[step.move.rule]
         terms = [Fold(say("The terms"), formulas, algebra=True)] if formulas and not self.brief else []
         return [say(words, "summand" if step.span.discrete else "integrand"), *terms]
+
+    def _outcome(self, step: Moved) -> Item:
+        """A short value, so that the reader need not collect the constant factors."""
+        value = self.read(step.result) if step.result is not None and not self.brief else None
+        if value is None or value == t.ONE or width(value) > ROUTINE // 3:
+            return []
+        return [say(f"With all its constant factors, the {_noun(step)} is {{}}.", value)]
 
     def _substitute(
         self, move: Substitute[Value], old: Term, new: IntegralStart, integrand: Value, constant: Term, whole: Display

@@ -43,7 +43,7 @@ from workbench.syntax.unknown_functions import unknown_function
 
 CHECKS = {  # lemmas that a textbook would leave to the reader
     "non-negative": "the density is not negative",
-    "defined": "the likelihood has a value at each point",
+    "defined": "the likelihood is defined for all data and parameters",
     "positive": "the density is positive",
     "predictive is non-negative": "the last predictive density is not negative",
     "telescopes": "the factor that telescopes is positive at each position",
@@ -59,9 +59,11 @@ _PURPOSES = {
     "predictive mass": "Hold the earlier coordinates fixed, and integrate the predictive density of the last.",
     "mass of arrays": "Integrate over each whole vector and matrix in turn, holding the remaining variables fixed.",
     "blocks of arrays": "Write the density as the law of each vector and matrix given the remaining ones, and delete "
-    "the last coordinate. A block of a normal or a Wishart matrix has a law of the same kind.",
+    "the last coordinate. What is left of a normal or a Wishart matrix has a law of the same kind, with that part of "
+    "the parameters. So has that of an inverse Wishart matrix, with one degree of freedom fewer.",
     "all observations": "Add the log likelihoods of {n} observations to the log of the prior, and subtract the log of "
-    "the prior at the new values. Multiply out each trace.",
+    "the prior at the new values. Those lie in their domains. Write each quadratic form as a trace, and multiply "
+    "it out.",
     "linear form": "Write the density as a normal density, times a function of one linear form.",
     "mean of a form": "The linear form is normal too, so the mass is the mean of that function: one integral.",
     "components": "Write the density as a sum of components, one for each coordinate.",
@@ -109,8 +111,10 @@ _PURPOSES = {
     "the chances of one choice": "Among any items, add up the chances of being the one that is chosen.",
     "a further item": "With one item more, an old item is the first of the old ones to be chosen in two ways: at once, "
     "or after the new one. Add the two chances, and compare with its chance when the new item is not there.",
-    "mass of the determinant": "By Wishart's integral, a power of the determinant that is above −1 has a known mass "
-    "over the correlation matrices. Multiply that by the density's other factors.",
+    "mass of the determinant": "Integrate the diagonal out of the Wishart law's normalizing integral. This shows that, "
+    "over the correlation matrices, a power of the determinant has the mass of a multivariate gamma function divided "
+    "by one gamma function for each row. Their argument is the power plus half of one more than the size, and the "
+    "power must exceed −1. Multiply that mass by the density's other factors.",
     "the mass stays the same": "For an induction on the size, compare that mass with the one a step coarser. All but "
     "one factor of each product cancel.",
     "the exponent rises by a half": "Integrating out a row and its column raises the power of the determinant by 1/2. "

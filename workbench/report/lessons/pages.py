@@ -118,16 +118,17 @@ def _cited(report: Report, claims: list[Obligation]) -> list[Block]:
     conclusions, spec = list(filter(is_conclusion, claims)), report.spec
     decided = [obligation for obligation in conclusions if obligation.verdict in ("proved", "refuted")]
     words = (
-        "Each of these applies a published result. The workbench checks its hypotheses, and not the result itself. "
+        "Each of these applies a published result. Its hypotheses were checked, and the result is taken on trust. "
         "The numbers in brackets refer to Peter Orbanz, “Conjugate Projective Limits”."
     )
     if system_of(spec).indexed and not spec.listing:
         words += " An index is one of the finite versions of the model, between which the projections lead."
     blocks: list[Block] = [say(words), Items([[_citation(report, o)] for o in decided])] if decided else []
     for reason in dict.fromkeys(o.reason for o in conclusions if o not in decided):
+        words = "Since {}, no published result is applied to show that {}."
         group = [o for o in conclusions if o not in decided and o.reason == reason]
         missing = [[Reference(o.id, here=True, words=in_a_sentence(heading(report, o)))] for o in group]
-        blocks.append(say("Since {}, nothing is concluded on whether {}.", worded(reason, spec), joined(missing, "; ")))
+        blocks.append(say(words, worded(reason, spec), joined(missing, "; ")))
     return blocks + [as_sentence(note, spec) for note in report.notes]
 
 

@@ -60,7 +60,7 @@ def model_blocks(spec: Spec, canonical: bool = False) -> list[Block]:
         blocks += _law(show, role, derived=canonical and role == "prior")
         blocks += _what_it_measures(show, role) + _assumptions(show, role)
     if spec.update:
-        blocks += [say("The model's file claims that {} observations update the prior by", show.count)]
+        blocks += [say("The model's author claims that {} observations update the prior by", show.count)]
         blocks += map(Formula, update_rules(spec))
     return blocks
 
