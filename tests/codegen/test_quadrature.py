@@ -115,3 +115,7 @@ def test_enumeration_reaches_a_second_mode_and_refuses_an_infinite_moment():
     assert law.mean() == close([2501], 1e-9) and law.quantile(_level(0.75)) == [5000]
     with pytest.raises(ValueError, match="diverges"):
         _Enumerated(lambda k: -3 * np.log(k), 1, None).variance()
+
+
+def test_a_kernel_that_is_0_over_0_at_its_peak():
+    assert _log_integral(lambda y, *_: np.log(y / np.sinh(y)), None, None) == close([math.log(math.pi**2 / 2)])

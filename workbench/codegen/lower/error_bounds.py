@@ -263,7 +263,8 @@ class ErrorBounds:
                 return (text(16), *self._amplification(inner))
             case ".matrix" | ".times":
                 passed = [self._through_inverse(inner, part) for part in others if self(part)]
-                return (*_scaled(self._amplification(inner), "*", node), *passed)
+                solving = [binary(text(4), "*", node)] * bool(others)  # two substitutions round more than one product
+                return (*_scaled(self._amplification(inner), "*", node), *passed, *solving)
             case ".quadratic" if self(others[0]):
                 of_error = e.with_arguments(node, inner, size_of(self.whole(others[0])))
                 return (

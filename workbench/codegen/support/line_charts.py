@@ -109,6 +109,8 @@ class _OnLine:
             values = self._evaluated(t)
         if np.isfinite(values).all():
             return values
+        if (is_hole := np.isnan(values) & (t == 0)).any():  # a formula that is 0/0 in the middle has a limit there
+            values = np.where(is_hole, self._evaluated(np.where(t == 0, 1e-100, t)), values)
         return np.where((values == np.inf) | (values == -np.inf) & (distance > _FAR), np.nan, values)
 
     def outwards(self, t: Array) -> Array:

@@ -88,7 +88,8 @@ class DerivedProbing(Probing):
 
     def _variances_agree(self) -> bool:
         """Where the quantiles are nearly linear in the normal score, the rule gives both moments to a few digits."""
-        quantiles = [self.calls("quantile", level, given=self._after) for level in ndtr(_SCORES)]
+        scores = np.r_[-6, _SCORES, 6]  # the outer two would show a far mode with little mass
+        quantiles = [self.calls("quantile", level, given=self._after) for level in ndtr(scores)]
         means, variances = (self.calls(question, given=self._after) for question in ("mean", "variance"))
         for position, name in enumerate(self.calls.latent):
             variable, draws, variance = self.spec[name], self._draws[position], variances[position]
@@ -98,10 +99,10 @@ class DerivedProbing(Probing):
                 is_wrong = np.isfinite(variance) & (abs(np.log(draws.var(0) / variance)) > 1)
             else:
                 points = np.array([each[position] for each in quantiles])
-                mean = np.average(points, 0, _WEIGHTS)
-                spread = np.average((points - mean) ** 2, 0, _WEIGHTS)
-                slopes = np.diff(points, axis=0).T / np.diff(_SCORES)
-                is_smooth = (slopes.max(-1) < 2 * slopes.min(-1)) & (spread > 1e-16 * mean**2)
+                mean = np.average(points[1:-1], 0, _WEIGHTS)
+                spread = np.average((points[1:-1] - mean) ** 2, 0, _WEIGHTS)
+                slopes = np.diff(points, axis=0).T / np.diff(scores)
+                is_smooth = (slopes.max(-1) < 4 * slopes.min(-1)) & (spread > 1e-16 * mean**2)
                 is_wrong = is_smooth & (abs(variance - spread) + (means[position] - mean) ** 2 * 100 > 0.1 * spread)
             if np.any(is_wrong):
                 return False
