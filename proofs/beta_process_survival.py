@@ -1,4 +1,8 @@
-"""Beta process for a cumulative hazard, with censoring (Hjort, 1990)."""
+"""Beta process for a cumulative hazard, with censoring (Hjort, 1990).
+
+A block is an interval of time, an observation is a subject, and an atom is a time at which subjects may die. Its
+weight is the chance that a subject who is at risk dies then.
+"""
 
 from sympy import Interval, oo
 

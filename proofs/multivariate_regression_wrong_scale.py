@@ -1,6 +1,7 @@
 """Regression with several responses, with a wrong update of the scale.
 
-It adds the squared residuals to `Psi`, and forgets how far the mean has moved from `M`. See `multivariate_regression`.
+The claimed update adds the squared residuals to the scale, and forgets how far the mean has moved.
+See `multivariate_regression`.
 """
 
 from workbench import (

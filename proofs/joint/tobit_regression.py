@@ -1,6 +1,7 @@
 """Tobit regression.
 
 A normal response is recorded as 0 whenever it is negative (Tobin, 1958).
+The variance of the errors is called noise.
 """
 
 from sympy import Eq, Piecewise, sqrt

@@ -1,7 +1,9 @@
 """Tidying a formula for display must not change its value. SymPy evaluates both forms."""
 
+import math
 import random
 from fractions import Fraction
+from statistics import NormalDist
 from xml.etree import ElementTree
 
 import pytest
@@ -10,11 +12,13 @@ from report.examples import example
 
 from workbench import Count, Family, Positive, Prefixes, scalar
 from workbench.algebra.quoting import quote
+from workbench.algebra.gathering import gathered
 from workbench.algebra.simplifying import apart, divided_out, simplified
 from workbench.kernel.normal_form.values import Value
 from workbench.language.rendering import Renderer
 from workbench.report.formulas.breaking import Breaker, width
 from workbench.report.formulas.mathml import MATHML
+from workbench.report.formulas.normal_tails import with_normal_tails
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.tex import TEX, tex_lines
 from workbench.report.formulas.text import text
@@ -167,3 +171,19 @@ def test_an_update_shows_the_old_value_plus_a_correction():
     n, pi = t.SAMPLE_SIZE, ("pi",)
     rule = t.div(t.add(t.mul(B, A), t.mul(n, B), pi), t.add(A, n))
     assert text(Notation(SPEC).rule("b", rule)) == "b' = b + pi/(a + n)"
+
+
+@pytest.mark.parametrize("formula", ["1/2 + erf(x/sqrt(2))/2", "1 - erf(x)", "x - 3 - 3*erf(2*x)"])
+def test_a_normal_tail_is_written_with_its_distribution_function(formula):
+    def value(term):
+        tag, *parts = term
+        if tag in ("num", "sym"):
+            return parts[0] / parts[1] if tag == "num" else 0.3
+        operations = {"add": sum, "mul": math.prod, "pow": lambda pair: pair[0] ** pair[1]}
+        operations |= {"erf": lambda one: math.erf(*one), "normal_cdf": lambda one: NormalDist().cdf(*one)}
+        return operations[tag]([value(part) for part in parts])
+
+    written = t.formula(formula)
+    shown = with_normal_tails(t.bottom_up(written, gathered))
+    assert not t.contains(shown, "erf")
+    assert value(shown) == pytest.approx(value(written))

@@ -22,6 +22,7 @@ _SIGNS: dict[Display, list[d.Inline]] = {
     _GAMMA: [_GAMMA, " is the gamma function"],
     word("B"): [word("B"), " is the beta function"],
     word("ψ"): [word("ψ"), " is the digamma function"],
+    word("Φ"): [word("Φ"), " is the standard normal distribution function"],
     word("Id"): [word("Id"), " is the identity matrix"],
     word("tr"): [word("tr"), " is the trace"],
     word("sgn"): [word("sgn"), " is the sign: −1, 0 or 1"],

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 _MEANINGS = {
     r"\bconjugate\b": "A prior is conjugate if the posterior has the same formula, with new hyperparameters.",
     r"\b(im)?proper\b": "A formula is proper if its mass is finite and positive, so that it can be scaled to 1.",
+    r"\bRepair \(proved\)": "The repaired model was put through the same check, and passed. Its proof is not on "
+    "this page: to read it, make the change and explain that model.",
     r"\bevidence\b": "The evidence is the probability, or density, of the data with the parameter integrated out.",
     r"\bsufficient\b": "A statistic is sufficient if the posterior depends on the data through it alone.",
     r"\bexponential family\b": "In an exponential family, the data meet the parameter in the log likelihood only in "

@@ -87,13 +87,15 @@ class ProofGraph:
         self.add(sufficient, square, posterior(self.prover, self.nodes))
         self._echo("posterior.commutes", *_UPDATE)
         self._echo("statistic.projective", *_UPDATE, "posterior.commutes", "likelihood.projective")
-        says = "the posterior after partial observations is the same from any index that has all that was observed"
+        says = "if observations are seen only in part, any size that covers all those parts gives the same posterior"
         self.cite("censored.commutes", "Sec. 4.4", says, "limit.marginals")
-        says = "one statistic of the infinite observation projects to the statistic at each index"
+        says = "the infinite observation has one statistic, which gives that of each index when it is projected"
         self.cite("limit.statistic", "Lemma 9", says, "projectors.compose", "statistic.projective")
         says = "the limit of the statistics holds all that the data say about the parameter"
         self.cite("limit.sufficient", "Theorem 2", says, "limit.exists", "statistic.sufficient", "limit.statistic")
         says = "the infinite-dimensional posterior is in the prior's family, and its update is the limit of the updates"
+        if not has_densities(self.spec):
+            says = "in the infinite-dimensional posterior, the atoms not yet seen are like a prior's, with this update"
         self.cite("limit.conjugate", "Theorem 3(1)", says, "limit.exists", *_UPDATE)
         if "prior" in self.spec.laws and "prior" not in self.study.model.spec.laws:
             says = "the limit is updated as each index is, by the derived prior's own rule"
@@ -107,7 +109,7 @@ class ProofGraph:
     def no_pullback(self) -> None:
         space = system_of(self.spec).limit
         if self.nodes["limit.exists"].verdict == "proved" and space:
-            self.notes.append(f"The model names no smaller space for its limit. That lives on {space}.")
+            self.notes.append(f"The model does not say what kind of object its limit should be. It lives on {space}.")
 
     def pullback(self, criterion: Obligation, space: str, of_prior: bool, values: Part = "") -> None:
         """Each criterion is necessary as well, so its refutation carries over. `values` are the parameters'."""

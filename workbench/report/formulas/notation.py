@@ -25,8 +25,10 @@ from workbench.report.formulas.nodes import (
     subscript,
     word,
 )
+from workbench.report.formulas.normal_tails import with_normal_tails
 from workbench.report.formulas.system_nodes import written_out
 from workbench.syntax import terms as t
+from workbench.syntax.counts import at_risk
 from workbench.syntax.kinds import system_of
 from workbench.syntax.spec import Domain, Spec
 from workbench.syntax.terms import Term
@@ -34,7 +36,7 @@ from workbench.syntax.terms import Term
 _RELATIONS = {"eq": "=", "ne": "!=", "gt": ">", "ge": ">="}
 _FUNCTIONS: dict[str, Display] = {
     "gamma": ("glyph", "Gamma"), "beta": word("B"), "trace": word("tr"), "sign": word("sgn"), "atan": word("arctan"),
-    "hyperu": word("U"), "zeta": word("ζ"), "digamma": word("ψ"),
+    "hyperu": word("U"), "zeta": word("ζ"), "digamma": word("ψ"), "normal_cdf": word("Φ"),
 }  # fmt: skip
 
 
@@ -52,6 +54,7 @@ class Notation:
         self.observation = self.letter("observation", "r", "t")
         self.order = self.letter("order", "N", "V")
         self.observed = set(spec.laws["likelihood"].drawn if "likelihood" in spec.laws else ())
+        self.observed |= {risk.name} if (risk := at_risk(spec)) else set()
         self.block = False  # whether vectors and matrices stand for their untouched part
 
     def letter(self, key: object, *wishes: str) -> Display:
@@ -70,7 +73,7 @@ class Notation:
         return changed
 
     def __call__(self, shown: Display) -> Display:
-        term = with_counts(as_term(shown))
+        term = with_normal_tails(with_counts(as_term(shown)))
         return arranged(self._show(term, int(t.has_index(term)), None))
 
     def tidy(self, shown: Display) -> Display:

@@ -120,7 +120,8 @@ def _unnamed(passage: Passage, step: EntryStep, given: list[Inline], law: Displa
     weights = Formula(rel(law, "prop", passage.formula(step.kernel)))
     if is_finite:
         return [say("{} each value of {} has the probability", given, entry), weights, *passage.definitions()]
-    unknown = [say("No closed form was found for its normalizing constant.")] if step.constant is None else []
+    words = "No closed form was found for its normalizing constant. A slice or Metropolis step needs none."
+    unknown = [say(words)] if step.constant is None else []
     return [say("{} {} has a density", given, entry), weights, *passage.definitions(), *unknown]
 
 

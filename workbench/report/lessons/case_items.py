@@ -147,7 +147,7 @@ def _agreements(read: Reading, steps: list[Step], lemma: str) -> list[Item]:
         equation(_place(read, i.variable, i.position), read(i.left)) for i in _news(read, identities) if i.variable
     ]
     matrices = [("name", step.variable) for step in steps if isinstance(step, MatrixIdentity)]
-    words = "For {}, both ways give the same matrix, once the products are multiplied out and the inverses cancelled."
+    words = "For {}, both ways give the same matrix, once the products are multiplied out and any inverses cancelled."
     items: list[Item] = [[say(words, series(matrices))]] if matrices else []
     if named and lemma != "one more observation":
         items.append([say("Both ways give"), *routine("The common values", *dict.fromkeys(named))])

@@ -95,7 +95,7 @@ class Integrals:
         if made_up:
             words = "The next integral stands inside one over {}."
             if any(spec[name].shape == "matrix" for law in spec.laws.values() for name in law.drawn):
-                words += " Each diagonal entry of the matrix has been replaced by its Schur complement."
+                words += " A diagonal entry that is integrated out has been replaced by its Schur complement."
             yield [say(words, series(list(map(self.read, made_up))))]
 
     def _moved(self, step: Moved, later: list[Step]) -> list[Item]:
@@ -249,7 +249,7 @@ class Integrals:
         sides = terms if same_parts else equation(terms, result)
         if width(sides) < 30:
             return [say(words + ", which gives {}.", *opening, sides)]
-        return [say(words + ":", *opening), *routine("The sum", sides)]
+        return [say(words + (":" if width(sides) <= ROUTINE else "."), *opening), *routine("The sum", sides)]
 
     def _split(self, step: Split) -> Item:
         where = equation(self.read(step.variable), self.read(step.value))

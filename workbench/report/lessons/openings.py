@@ -60,7 +60,7 @@ _PURPOSES = {
     "mass of arrays": "Integrate over each whole vector and matrix in turn, holding the remaining variables fixed.",
     "blocks of arrays": "Write the density as the law of each vector and matrix given the remaining ones, and delete "
     "the last coordinate. What is left of a normal or a Wishart matrix has a law of the same kind, with that part of "
-    "the parameters. So has that of an inverse Wishart matrix, with one degree of freedom fewer.",
+    "the parameters. An inverse Wishart matrix also stays one, and loses a degree of freedom.",
     "all observations": "Add the log likelihoods of {n} observations to the log of the prior, and subtract the log of "
     "the prior at the new values. Those lie in their domains. Write each quadratic form as a trace, and multiply "
     "it out.",
@@ -91,8 +91,8 @@ _PURPOSES = {
     "it against one minus an exponential, which is itself written as an integral.",
     "finitely many atoms are seen": "An observation counts finitely many atoms, if their mean number is finite. "
     "That mean is the integral of the Lévy density times the chance of a count other than 0.",
-    "unseen atoms": "Each observation thins the atoms that it does not count. Compare their intensity after {n} "
-    "observations with the prior's at the updated hyperparameters.",
+    "unseen atoms": "Each observation thins the atoms that it does not count. Compare the thinned intensity "
+    "with the prior's at the updated hyperparameters.",
     "seen atoms": "The weight of an atom that has been seen has the same law at the smaller size.",
     "predictive rule": "Integrate the next observation's likelihood against the laws of the seen and unseen atoms.",
     "marginal": "At each point of the coarser index, add up the density over the points that project to it.",
