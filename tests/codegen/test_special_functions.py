@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import scipy
 from codegen.high_precision import ball_log, beta_tails, close_logs, gamma_tails
+from flint import arb, ctx
 
 from workbench.codegen.support import gamma_ratios, hypergeometric, log_bessel, log_tails
 
@@ -157,3 +158,10 @@ def test_each_entry_of_an_array_gets_its_own_method():
 def test_a_value_that_no_method_reaches_is_refused():
     with pytest.raises(ValueError, match="1F1 cannot be computed accurately at"):
         hypergeometric._log_hyp1f1(-1e9 - 0.5, 1.0, 1e6)
+
+
+@pytest.mark.parametrize(("power", "start"), [(105, 1000), (3, 7), (900, 3), (60, 1e9), (700, 900), (400, 1e-3)])
+def test_the_log_of_a_zeta_function_that_leaves_the_floats(power, start):
+    with ctx.workprec(4000), np.errstate(all="ignore"):
+        wanted = float(arb(power).zeta(arb(start)).log())
+        assert gamma_ratios._log_zeta(np.float64(power), np.float64(start)) == pytest.approx(wanted, rel=1e-14)

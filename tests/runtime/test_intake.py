@@ -322,3 +322,15 @@ def test_sums_over_many_rows_keep_their_digits():
     assert module_of("normal_inverse_gamma").update(near, m=1, kappa=1, **AB).b == pytest.approx(1 + count / 8, 1e-13)
     far = 1e15 + np.arange(count) % 2
     assert module_of("normal_inverse_gamma").update(far, m=1e15 + 0.5, kappa=1, **AB).b == pytest.approx(1 + count / 8)
+
+
+def test_the_names_of_both_axes_of_a_regression_are_kept():
+    rng = np.random.default_rng(0)
+    x, y = (pd.DataFrame(rng.normal(size=(5, 3)), columns=list(names)) for names in ("abc", "uvw"))
+    prior = {"V": np.eye(3), "delta": 3, "Psi": np.eye(3)}
+    marginal = Posterior("multivariate_regression", M=0, **prior).update(y, x=x).project([0, 2])
+    wanted = marginal.log_predictive(y.to_numpy()[:, [0, 2]], x=x.to_numpy())
+    assert marginal.log_predictive(y[["w", "u"]], x=x[["c", "a", "b"]]) == pytest.approx(wanted)
+    named = Posterior("multivariate_regression", M=pd.DataFrame(np.eye(3), list("cba"), list("uvw")), **prior)
+    with pytest.raises(ValueError, match="same names in the same order"):
+        named.update(y, x=x)

@@ -117,3 +117,12 @@ def test_dask_beside_other_frames_and_other_chunks(table):
     assert_same(wanted.update(y, z=dd.from_pandas(z[["x", "z"]], npartitions=2)), wanted.update(table.y, z=z))
     with pytest.raises(ValueError, match="in different places"):
         line.update(dd.from_pandas(table.y, npartitions=3), z=z.sort_values("x"))
+
+
+def test_an_index_that_dask_has_sorted_is_not_paired_by_position():
+    frame = pd.DataFrame({"x": [1, 0, 0, 1], "weight": [1.0, 2, 3, 4], "shop": list("aabb")}, index=[3, 2, 1, 0])
+    lazy, prior = dd.from_pandas(frame, 2), Posterior("bernoulli_beta", a=1, b=1)
+    for options in ({"weights": frame.weight}, {"by": frame.shop}):
+        with pytest.raises(ValueError, match="different places"):
+            prior.update(lazy.x, **options)
+    assert prior.update(lazy.x, weights=frame.weight.sort_index()).hyperparameters == (6, 6)

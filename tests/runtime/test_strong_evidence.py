@@ -1,5 +1,6 @@
 """Posteriors with an atom whose weight the data have taken beyond what a float holds, and their quantiles."""
 
+from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
@@ -7,8 +8,9 @@ import numpy as np
 import pytest
 from models.zoo import compiled
 from scipy import special, stats
+from sympy import Eq, Piecewise, S
 
-from workbench import load
+from workbench import Beta, Binary, Family, Model, Positive, Unit, WithAtoms, load, scalar
 from workbench.codegen import module_source
 from workbench.generated import spike_and_slab_mean
 from workbench.runtime import Posterior
@@ -73,3 +75,19 @@ def test_quantiles_of_a_sparse_sequence_by_its_distribution_function():
         found = posterior.quantile(level).mu
         below, up_to = (share * slab.cdf(found) + (1 - share) * passed for passed in (found > 0, found >= 0))
         assert (below <= level * (1 + 1e-6)).all() and (up_to >= level * (1 - 1e-6)).all()
+
+
+@pytest.mark.parametrize(("a", "b"), [(52263472, 52226530), (9 * 10**9, 10**9), (10**13, 10**13)])
+def test_the_weight_of_a_slab_with_huge_shapes(a, b):
+    mean = Fraction(a, a + b)
+    variance = mean * (1 - mean) / (a + b + 1) / 2 + (mean - Fraction(1, 2)) ** 2 / 4
+    assert fair_coin().mean(a=a, b=b, w=0.5).p == pytest.approx(float(mean / 2 + Fraction(1, 4)), rel=1e-7)
+    assert fair_coin().variance(a=a, b=b, w=0.5).p == pytest.approx(float(variance), rel=1e-6, abs=0)
+
+
+@cache
+def fair_coin():
+    x, p, w = scalar("x", Binary), scalar("p", WithAtoms(Unit, S.Half)), scalar("w", Unit)
+    a, b = scalar("a", Positive), scalar("b", Positive)
+    prior = Family(p, Piecewise((w, Eq(p, S.Half)), ((1 - w) * Beta(p, a, b), True)))
+    return compiled(module_source(derive(Model(Family(x, p**x * (1 - p) ** (1 - x)), prior)).spec))

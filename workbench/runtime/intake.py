@@ -184,21 +184,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:
@@ -297,7 +303,7 @@ def _columns_agreed(
         rows, names = _labels_of(values[name]) if axes else (None, None)
         columns = _agreed(columns, name, rows if names is None else names)
         if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
-            _agreed(columns, f"the transpose of {name}", rows)  # its rows are the columns of some other argument
+            columns = _agreed(columns, f"the transpose of {name}", rows)  # they are some other argument's columns
         elif axes == 2 and rows is not None:
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":

@@ -117,8 +117,10 @@ class Generated:
         return any("axes" in variable for variable in self.variables.values())
 
     def is_projected(self, name: str) -> bool:
-        """In such a model, whether a projection may change the columns of a variable, or of the sample."""
-        return OF_THE_INDEX in self.variables.get(name, Variable()).get("axes", [OF_THE_INDEX])
+        """In such a model, whether a projection may change the columns of a variable, its transpose or the sample."""
+        plain = name.removeprefix("the transpose of ")
+        axes = self.variables.get(plain, self.variables[self.having("observed")[0]]).get("axes", [])
+        return OF_THE_INDEX in (axes[-1:] if plain == name else axes[:1])
 
     def has(self, function: str) -> bool:
         return hasattr(self.module, function) and function not in self.module.MODEL["unavailable"]

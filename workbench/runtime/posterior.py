@@ -215,13 +215,13 @@ class Posterior(Summaries):
 
     def _columns_at(self, index: Any) -> Columns:
         """The names of the coordinates that a projection keeps as they are."""
-        if self.model.has_axes:  # names of the same length may be those of another axis
-            return {name: labels for name, labels in self.columns.items() if not self.model.is_projected(name)}
-        named = {name: labels for name, labels in self.columns.items() if len(labels) == self.size}
-        if self.model.system == "Subsets":
+        model = self.model  # names of the same length may be those of another axis
+        others = {n: labels for n, labels in self.columns.items() if model.has_axes and not model.is_projected(n)}
+        named = {n: labels for n, labels in self.columns.items() if n not in others and len(labels) == self.size}
+        if model.system == "Subsets":
             kept = floats("index", index).astype(int).tolist()
-            return {name: [labels[position] for position in kept] for name, labels in named.items()}
-        return {name: labels[:index] for name, labels in named.items()} if self.model.system == "Prefixes" else {}
+            return others | {name: [labels[position] for position in kept] for name, labels in named.items()}
+        return others | {name: labels[:index] for name, labels in named.items() if model.system == "Prefixes"}
 
     def _ask(self, function: str, *arguments: object, **options: object) -> Fields:
         return self._call(function, arguments, self.hyperparameters._asdict() | self.known, size=self.size, **options)

@@ -15,6 +15,7 @@ from workbench.runtime.intake import (
     _has,
     _listed,
     _partitions,
+    _require_same_order,
     _sample_parts,
 )
 from workbench.runtime.kept_data import Columns
@@ -48,6 +49,10 @@ def sharded_statistic(
     by_row = [*parts, *(name for name in axes if values[name].ndim > axes[name])]
     common = {name: _array(name, values[name]) for name in axes if name not in by_row}
 
+    frames = [name for name in by_row if _has(values[name], "to_dask_array")]
+    indexes = {name: values[name].index for name in by_row if _has(values[name], "reindex") and name not in frames}
+    if frames and indexes:  # a block alone does not show that its labels stand in another block of these
+        _require_same_order({frames[0]: values[frames[0]].index.compute(), **indexes})
     blocks = _aligned({name: values[name] for name in by_row})
     shared = dask.delayed((model, common, list(parts), size), traverse=False)
     tasks = [dask.delayed(_summarise)(shared, first, pieces) for first, pieces in blocks]

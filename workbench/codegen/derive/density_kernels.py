@@ -37,10 +37,12 @@ def _with_atoms(signs: Signs, segment: Segment) -> Term:
     """An atom's weight is the kernel there, and that of the rest is the kernel's integral."""
     variable, spread = segment.variable, segment.without_atoms(signs)
     constant = [piece for piece in summands(spread.kernel) if not mentions(piece, [variable.name])]
+    place = t.sym(f"{variable.name} place")
+    height = t.node("kernel", call("guarded", replace_free(spread.kernel, variable.term, place)), place)
     spread = replace(spread, kernel=tidy(t.sub(spread.kernel, t.add(*constant))))  # the weight may be 0
-    weighted = [one_coordinate(signs, spread), t.add(call("_log_integral", *spread.numeric()), *constant)]
+    weighted = [one_coordinate(signs, spread), call("_log_weight", height, t.add(*constant), *spread.numeric())]
     for point in variable.domain.points:
-        weighted += [point, tidy(replace_free(segment.kernel, variable.term, point))]
+        weighted += [point, call("guarded", tidy(replace_free(segment.kernel, variable.term, point)))]
     return call("_WithAtoms", *weighted)
 
 

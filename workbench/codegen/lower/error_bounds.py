@@ -26,7 +26,7 @@ REARRANGING = (
     "_transposed",
 )  # they move the entries of their first argument
 _OF_GAMMAS = ("_log_rising", "_log_falling", "_log_multirising", "_log_multigamma")
-_SPECIAL_LOGS = ("_log_bessel", "_log_hyp", "_log_lower", "_log_upper", "_log_erfc")
+_SPECIAL_LOGS = ("_log_bessel", "_log_hyp", "_log_lower", "_log_upper", "_log_erfc", "_log_zeta")
 _SPECIAL_VALUES = ("_bessel", "_hyp", "_rising", "_falling", "_beta", "_binomial", "_zeta", "scipy.special.")
 _NEAR_ONE = ("_log_hyp2f1", "_hyp2f1", "_log_lowerbeta")  # their last argument has a singular point at 1
 

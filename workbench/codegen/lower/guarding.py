@@ -36,7 +36,7 @@ _SPECIAL_TWINS = {
     "_hyp1f1": "_decimal_hyp1f1",
     "_hyp2f1": "_decimal_gauss",
     **{name: f"_decimal{name}" for name in ("_besseli", "_besselk", "_rising", "_falling", "_beta", "_binomial")},
-    "_zeta": "None",
+    **dict.fromkeys(("_zeta", "_log_zeta"), "None"),
 }
 # Operations that serve floats and decimals as they are.
 _SHARED = (

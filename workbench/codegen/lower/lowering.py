@@ -18,7 +18,7 @@ from workbench.codegen.lower.added_terms import lowered_extension
 from workbench.codegen.lower.array_layouts import Data
 from workbench.codegen.lower.code_graph import Expr, binary, call, text
 from workbench.codegen.lower.error_bounds import Facts
-from workbench.codegen.lower.guarding import Formula
+from workbench.codegen.lower.guarding import Formula, guarded_if_needed
 from workbench.codegen.lower.identifiers import Names, identifier
 from workbench.codegen.lower.matrix_lowering import MatrixLowering
 from workbench.syntax import terms as t
@@ -33,7 +33,8 @@ _FUNCTIONS = {
 }  # fmt: skip
 # These are computed only as logs.
 _BY_LOGS = ("multigamma", "lowergamma", "uppergamma", "lowerbeta", "erfc", "stirling1", "stirling2", "expint")
-_LOGS = {op: f"_log_{op}" for op in ("besseli", "besselk", "hyp1f1", "hyp2f1", *_BY_LOGS)} | {"ff": "_log_falling"}
+_LOGS = {op: f"_log_{op}" for op in ("besseli", "besselk", "hyp1f1", "hyp2f1", "zeta", *_BY_LOGS)}
+_LOGS["ff"] = "_log_falling"
 _COMPARISONS = {"eq": "==", "gt": ">", "ge": ">="}
 _LARGE = ("exp", "prod", "gamma", "factorial", "beta", "binomial", "rf", "ff", "besseli", "besselk", *_BY_LOGS)
 
@@ -128,6 +129,8 @@ class Lowering:
                 return self(inner, span)
             case ("span", body, first, onwards):
                 return self(body, Span(int(number(first) or 1), single=onwards == ZERO))
+            case ("call", "guarded", inner):
+                return guarded_if_needed(self(inner, span), self.formula(), 1e-8, floor=1)
             case ("call", routine, *_):
                 arguments = [self(part, span) for part in t.children(term)]
                 return e.grouped(*arguments) if routine == "list" else call(routine, *arguments)

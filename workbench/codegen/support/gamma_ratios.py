@@ -104,6 +104,21 @@ def _zeta(power: Array, start: Array = 1.0) -> Array:
     return np.where(start == 1, scipy.special.zeta(_float(power)), scipy.special.zeta(power, start))
 
 
+def _log_zeta(power: Array, start: Array = 1.0) -> Array:
+    """log |zeta|. Where that leaves the floats, its first term is taken out, and Euler and Maclaurin give the rest."""
+
+    def scaled(power: Array, start: Array) -> Array:
+        terms, end = np.exp(-power * np.log1p(np.arange(65.0)[:, None] / start)), start + 64
+        tail, factor = end / (power - 1) + 0.5, power / end
+        for order, bernoulli in list(enumerate(scipy.special.bernoulli(16)))[2::2]:
+            tail = tail + bernoulli / math.factorial(order) * factor
+            factor = factor * ((power + order - 1) / end) * ((power + order) / end)
+        return np.log(terms[:-1].sum(0) + _times(terms[-1], tail)) - power * np.log(start)
+
+    logs = np.log(abs(_zeta(power, start)))
+    return _redone(logs, (power > 1) & (start > 0) & ~(abs(logs) < 600), scaled, power, start)
+
+
 def _log_multigamma(argument: Array, size: int) -> Array:
     return size * (size - 1) / 4 * math.log(math.pi) + _sum(scipy.special.gammaln(argument - np.arange(size) / 2))
 

@@ -1,13 +1,34 @@
 """Laws that put some of their mass on single points, and spread the rest."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 import scipy
 
 from workbench.codegen.support.inputs import Array
+from workbench.codegen.support.kernel_survey import _Smoothed
 from workbench.codegen.support.law_interface import _TINY, _Law
+from workbench.codegen.support.line_charts import _chart
+from workbench.codegen.support.quadrature import _resolved
 from workbench.codegen.support.quantiles import _Level
+
+
+def _log_weight(log_height: Callable, constant: Array, kernel: Callable, low: Array, high: Array) -> Array:
+    """The constant plus the log integral of exp(kernel). `log_height` is their sum at a point, with all its digits.
+
+    Where the two are large and cancel, the quadrature gives only the shape of the peak, and that function its height.
+    """
+    integrand = _Smoothed(kernel, low, high)
+    log_width = _resolved("the weight between the atoms", integrand)[1]
+    plain, is_rough = log_width + integrand.top + constant, integrand.noise > 1e-9
+    if not is_rough.any():
+        return plain
+    peak, above, below, slope = _chart(integrand.peak, low, high)
+    if np.any(is_rough & (np.minimum(above, below) < 1e-9 * abs(peak)) & (integrand.noise > 1e-7)):
+        raise ValueError("the weight between the atoms could not be computed: the density peaks too near an end")
+    is_rough &= np.minimum(above, below) >= 1e-9 * abs(peak)
+    return np.where(is_rough, log_width - integrand(0 * peak[None])[0] + slope + log_height(peak), plain)
 
 
 class _WithAtoms(_Law):
