@@ -11,8 +11,8 @@ import sympy
 from report.examples import example
 
 from workbench import Count, Family, Positive, Prefixes, scalar
-from workbench.algebra.quoting import quote
 from workbench.algebra.gathering import gathered
+from workbench.algebra.quoting import quote
 from workbench.algebra.simplifying import apart, divided_out, simplified
 from workbench.kernel.normal_form.values import Value
 from workbench.language.rendering import Renderer
