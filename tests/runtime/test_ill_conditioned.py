@@ -1,5 +1,7 @@
 """Regressions and other models whose hyperparameters are ill-conditioned sums, against 80-digit arithmetic."""
 
+from fractions import Fraction
+
 import mpmath as mp
 import numpy as np
 import pytest
@@ -151,3 +153,18 @@ def test_a_gaussian_process_under_a_vague_kernel(level, slope, batches):
     assert found_mean.theta == pytest.approx(mean, rel=1e-9)
     assert found_variance.theta == pytest.approx(spread.diagonal(), rel=1e-9)
     assert process.at(asked).hyperparameters.Sigma == pytest.approx(spread, rel=1e-9)
+
+
+def test_the_variances_under_a_precision_that_floats_hold_badly():
+    """Timestamps beside an intercept."""
+    z, y = np.c_[np.ones(6), 1.7e9 + 60 * np.arange(6)], np.array([1.0, 3, 2, 5, 4, 6])
+    posterior = Posterior(module_of("regression_by_precision"), m=0, V=1e-20 * np.eye(2), a=2, b=1).update(y, z=z)
+    (p, q), (_, r) = (
+        [sum(Fraction(u) * Fraction(v) for u, v in zip(z[:, j], z[:, k], strict=True)) for k in (0, 1)] for j in (0, 1)
+    )
+    p, r = p + Fraction(1e-20), r + Fraction(1e-20)
+    wanted = np.array([float(part / (p * r - q * q)) for part in (r, p)]) * posterior.hyperparameters.b / 4
+    np.testing.assert_allclose(posterior.variance().slope, wanted, 1e-8)
+    assert posterior.sample(2000, 0).slope[:, 1].var() == pytest.approx(wanted[1], rel=0.25)
+    with pytest.raises(ValueError, match="nearly singular|singular one"):
+        posterior._with(_run=None).variance()

@@ -334,3 +334,15 @@ def test_the_names_of_both_axes_of_a_regression_are_kept():
     named = Posterior("multivariate_regression", M=pd.DataFrame(np.eye(3), list("cba"), list("uvw")), **prior)
     with pytest.raises(ValueError, match="same names in the same order"):
         named.update(y, x=x)
+
+
+def test_labels_count_in_matrix_observations_and_in_rows_given_to_the_constructor():
+    square = pd.DataFrame(np.arange(4.0).reshape(2, 2), columns=["u", "v"])
+    prior = Posterior("matrix_normal_mean", M=0, K=np.eye(2), U=np.eye(2), V=np.eye(2))
+    with pytest.raises(ValueError, match="same names in the same order"):
+        prior.update([square, square[["v", "u"]]])
+    frame = pd.DataFrame({"k": [1, 2, 3], "n": [10, 20, 90]})
+    prior = Posterior("binomial_beta", a=1, b=1, trials=frame.n)
+    assert prior.update(frame.k).hyperparameters == (7, 115)
+    with pytest.raises(ValueError, match="different places"):
+        prior.update(frame.k[::-1])

@@ -12,10 +12,11 @@ from workbench.runtime.fitting.hyperparameters import Bounds, fitted_values
 from workbench.runtime.groups.change_points import ChangePoints
 from workbench.runtime.groups.group_statistics import InTurn, statistics_of
 from workbench.runtime.groups.grouped_posterior import Posteriors
-from workbench.runtime.intake import _admitted, _array
+from workbench.runtime.intake import _admitted, _array, _has
 from workbench.runtime.kept_data import Columns, Data, floats, in_known_order, whole_number
 from workbench.runtime.modules import OF_THE_INDEX, Fields, Generated, ModelLike
 from workbench.runtime.rounded_ends import call_at_learnt, inside, neighbours, require_same
+from workbench.runtime.rounded_matrices import with_inverses
 from workbench.runtime.run_predictions import log_predictive
 from workbench.runtime.sharding import is_sharded, sharded_statistic
 from workbench.runtime.summaries import Summaries, frozen, plots, sealed
@@ -35,6 +36,7 @@ class Posterior(Summaries):
     size: int | None
     n: float  # the total weight of the observations
     _run: Run | None = None
+    _indexed: dict[str, Any]  # known values by row that came with a pandas index, which the data's must match
 
     def __new__(cls, model: ModelLike | Generated | None = None, /, **given: Data) -> Any:
         if model is not None:
@@ -59,7 +61,8 @@ class Posterior(Summaries):
         checked = model.checked(values, size)
         known = {name: frozen(floats(name, values[name])) for name in model.having("known") if name in values}
         vars(self).update(model=model, hyperparameters=sealed(checked), known=known, size=size, columns=columns)
-        vars(self).update(n=0.0, _evidence=0.0)
+        by_row = [name for name in known if known[name].ndim > model.axes(name) and _has(given[name], "reindex")]
+        vars(self).update(n=0.0, _evidence=0.0, _indexed={name: given[name].copy() for name in by_row})
 
     def __repr__(self) -> str:
         return f"<Posterior of {self.model.name} after {self.n:g} observations: {self.hyperparameters}>"
@@ -67,7 +70,7 @@ class Posterior(Summaries):
     def _values(self, known: Mapping[str, object]) -> dict[str, Any]:
         """The hyperparameters and every known variable. Those given here replace those given to the constructor."""
         self.model.accept(self.known | dict(known), ("known",), self.model.having("known"))
-        return self.hyperparameters._asdict() | self.known | dict(known)
+        return self.hyperparameters._asdict() | self.known | self._indexed | dict(known)
 
     def _by_name(self, x: Data, known: dict[str, Data]) -> tuple[Data, dict[str, Data]]:
         """A sample and its known variables, with the columns of frames aligned with those seen before."""
@@ -210,6 +213,7 @@ class Posterior(Summaries):
             size=size,
             columns=columns,
             _run=None,
+            _indexed={name: value for name, value in self._indexed.items() if value.ndim == 1},
             _coordinates=None,
         )
 
@@ -228,6 +232,8 @@ class Posterior(Summaries):
 
     def _call(self, function: str, arguments: Iterable[object], values: Mapping[str, Any], **options: object) -> Any:
         call = call_at_learnt if self.n else Generated.call
+        if (run := self._run) and run.led_to(self.hyperparameters, self._evidence):
+            values = with_inverses(self.model, values, run.statistic, run.start)
         return call(self.model, function, arguments, values, **options)
 
     def distributions(self) -> Fields:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from workbench.runtime.modules import Generated
+from workbench.runtime.rounded_matrices import require_stable_law
 
 Values = dict[str, Any]
 _TINY = float(np.finfo(float).tiny)
@@ -48,7 +49,10 @@ def call_at_learnt(
 ) -> Any:
     """`Generated.call` at a posterior's hyperparameters. It raises if the answer needs digits that they have lost."""
     size = options.get("size")
-    if (pair := neighbours(model, values, size)) is None:
+    pair = neighbours(model, values, size)
+    if function in ("mean", "variance", "quantile", "distributions", "sample_prior", "sample_predictive"):
+        require_stable_law(model, pair[0] if pair else values, size, only_means=function == "mean")
+    if pair is None:
         return model.call(function, arguments, values, **options)
     other = model.call(function, arguments, pair[1], **copy.deepcopy(options))  # draws get the same random numbers
     answer = model.call(function, arguments, pair[0], **options)

@@ -12,6 +12,7 @@ import numpy as np
 
 from workbench.runtime.modules import Generated
 from workbench.runtime.rounded_ends import differing, lost_distance, neighbours
+from workbench.runtime.rounded_matrices import jittered
 from workbench.runtime.update_runs import Run
 
 _TOLERANCE = 2e-9
@@ -30,7 +31,7 @@ def log_predictive(model: Generated, run: Run, x: Any, values: Mapping[str, Any]
         learnt = [name for name in model.having("hyperparameter") if not np.array_equal(given[name], run.start[name])]
         allowed = _TOLERANCE * np.maximum(abs(logs[rows]), 1)
         try:
-            changed = [usual(sample, given | {name: _jittered(given[name])}) for name in learnt]
+            changed = [usual(sample, given | {name: jittered(given[name])}) for name in learnt]
             definite = [name for name in learnt if model.variables[name].get("definite")]
             changed += [usual(sample, given | {name: _widened(given[name])}) for name in definite]
             moved = sum((abs(other - logs[rows]) for other in changed), np.zeros(len(rows)))
@@ -38,7 +39,7 @@ def log_predictive(model: Generated, run: Run, x: Any, values: Mapping[str, Any]
             return rows
         if (moved > allowed).any() and not isinstance(sample, tuple):
             with suppress(ValueError):
-                allowed += 10 * abs(usual(_jittered(sample), given) - logs[rows])
+                allowed += 10 * abs(usual(jittered(sample), given) - logs[rows])
         return rows[moved > allowed + 1e-14 * abs(float(run.evidence))]
 
     pair = neighbours(model, values, size)
@@ -64,9 +65,3 @@ def _widened(matrix: Any) -> np.ndarray:
     """With its diagonal raised by as much as an update may have raised it, to keep the matrix definite in floats."""
     size = len(matrix)
     return matrix * (1 + size * (size + 1) * 2.0**-51 * np.eye(size))
-
-
-def _jittered(value: Any) -> np.ndarray:
-    """The numbers, each moved up or down by a few roundings. Its own last bit says which, so symmetry is kept."""
-    array = np.array(value, float)
-    return array * (1 + 2.0**-51 * (1 - 2 * (array.view(np.int64) & 1)))

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 from workbench.algebra.collecting import tidy
 from workbench.algebra.differentiation import Unsupported
-from workbench.algebra.term_parts import MATRICES
+from workbench.algebra.term_parts import MATRICES, kind
 from workbench.codegen.derive.log_mass import log_mass
 from workbench.codegen.derive.marginal_likelihood import log_evidence, log_predictive
 from workbench.codegen.derive.possible import possible
@@ -91,6 +91,9 @@ class Inference(Section):
         self.define("merge", [f"*{self.names.own('statistics')}: Statistic"], "Statistic", doc, self._merge)
         parameters = self.signature([*sample, f"{self.names.own('evidence')}: bool"], self.in_pass, "weights", "size")
         self.define("_summarise", parameters, "Statistic", "", self._summarise)
+        if self._inverted:
+            doc = "The inverses of the new matrices, which their rounded entries may not determine."
+            self.define("_inverses_from", later, "dict[str, Floats]", doc, self._inverses_from)
         if self._restorable:
             doc = "The statistic with each difference of counts that it left out because it is exact."
             self.define("_completed", statistic, "Statistic", doc, self._completed)
@@ -188,6 +191,18 @@ class Inference(Section):
         new = {self.names[name]: returned(name, self.new.get(name, self.arguments[name])) for name in hyperparameters}
         empty = [Line(f"if {self.statistic.form}.n == 0:"), Line("    return {}", unchanged)]
         return [*self._opening(), *empty, *self._completing(), result(call("Hyperparameters", **new))]
+
+    @property
+    def _inverted(self) -> list[str]:
+        """The matrices that gain semidefinite terms, and that the prior uses as they are: precisions and rates."""
+        prior, signs = t.walk(self.problem.log_density("prior")), self.problem.signs
+        grown = [name for name, rule in self.updates.items() if kind(rule) == "matrix" and t.tag(rule) == "add"]
+        return [n for n in grown if signs.semidefinite(self.updates[n]) and t.inverse(self.spec[n].term) not in prior]
+
+    def _inverses_from(self) -> list[Line]:
+        inverses = {name: self.fields.lower(t.inverse(self.updates[name])) for name in self._inverted}
+        checked = {self.names[n]: guarded_in_norm(value, self.update_formula()) for n, value in inverses.items()}
+        return [*self._opening(), *self._completing(), result(call("dict", **checked))]
 
     def _evidence_from(self) -> list[Line]:
         for name in sorted(outside_sums(self.evidence) & set(self.problem.varying)):

@@ -34,6 +34,7 @@ class _Inverse:
 
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
+        self.known = getattr(parts[0], "inverse", None) if len(parts) == 1 and root is None else None
         self.ranges: list[tuple[Array, Array, Array]] = []  # of each part: its root, pivots, and rows of Q
         self.fits: list[tuple[Array, Array]] = []  # of each part that knows its rows: the part, and its rows of Q
         total: Array = sum(parts[1:], parts[0])
@@ -109,6 +110,8 @@ class _Inverse:
         return solved if self.root is None else (solved[..., None, :] @ _transposed(self.root))[..., 0, :]
 
     def matrix(self) -> Array:
+        if self.known is not None:  # a posterior had it from its statistic
+            return self.known
         self._require_inverse()
         root = np.eye(self.factor.shape[-1]) if self.root is None else self.root
         half = _substituted(self.factor if self.factor.ndim == 2 else self.factor[..., None, :, :], root)

@@ -100,7 +100,7 @@ def _matrix(name: str, value: Array, size: int, rows: int | None = None, singula
     array = _array(name, value)
     if array.shape[-2:] != (size, size) or array.ndim > 2 + (rows == -1):
         raise ValueError(f"{name} has shape {array.shape}, but must be one matrix of shape ({size}, {size})")
-    return _definite(name, array, 0, singular)
+    return array if hasattr(array, "inverse") else _definite(name, array, 0, singular)
 
 
 def _solve(matrix: Array, right: Array) -> Array:
