@@ -801,21 +801,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:
@@ -914,7 +920,7 @@ def _columns_agreed(
         rows, names = _labels_of(values[name]) if axes else (None, None)
         columns = _agreed(columns, name, rows if names is None else names)
         if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
-            _agreed(columns, f"the transpose of {name}", rows)  # its rows are the columns of some other argument
+            columns = _agreed(columns, f"the transpose of {name}", rows)  # they are some other argument's columns
         elif axes == 2 and rows is not None:
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
@@ -1353,7 +1359,12 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
 
 
-def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+def _reduce(
+    summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1, only_adds: bool = False
+) -> Any:
+    """If `summarise` `only_adds` up the rows, flags without weights are read once and need no memory."""
+    if only_adds and weights is None and arrays[0].dtype.kind == "b":
+        width /= 8
     parts: list[Any] = []
     for block in _blocks(weights, arrays, width):
         parts.append(summarise(*block))
@@ -1370,7 +1381,7 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    width *= 8 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
     with np.errstate(all="ignore"):
         for rows, *parts in _blocks(None, arrays, width):
             result[rows.first : rows.first + rows.length] = formula(rows, *parts)
@@ -1489,12 +1500,8 @@ def _checked_ln(x: _D) -> _D:
 
 
 def _share_of_rounding(x: _D) -> _D:
-    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
-
-    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
-    """
-    is_count = abs(x) < 2**40 and x == x.to_integral_value()
-    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / 1000
 
 
 class _InDecimals:
@@ -1538,6 +1545,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
+
+    def counted(self, values: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
+        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+        return values if is_exact.all() else np.where(is_exact, values, self.rounded(values))[()]
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1776,7 +1788,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = averaged = roughly = rounded_by_column = rounded
+    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

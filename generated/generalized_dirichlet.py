@@ -282,7 +282,7 @@ def update_from(statistic: Statistic, /, *, a: Array, b: Array) -> Hyperparamete
     statistic = _completed(statistic)
 
     def formula(xp: Any, b: Array, difference_x_1: Array) -> Any:
-        t1 = xp.rounded(difference_x_1)
+        t1 = xp.counted(difference_x_1)
         return (xp.given(b) + t1, t1)
 
     b_new = _Guarded(formula, b, statistic.difference_x, tolerance=1e-10, floor=0)()
@@ -324,12 +324,12 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         t11 = np.abs(-1 / t2 - t6 + 1)
         t12 = xp.log(t11)
         t13 = xp.times(t10, t12)
-        t14 = xp.rounded(total_x_1)
+        t14 = xp.counted(total_x_1)
         t15 = xp.either(_log_rising, _decimal_log_rising, a, t14)
         t16 = a + b
-        t17 = xp.rounded(difference_x_2_1)
+        t17 = xp.counted(difference_x_2_1)
         t18 = xp.either(_log_rising, _decimal_log_rising, t16, t17)
-        t19 = xp.rounded(difference_x_1)
+        t19 = xp.counted(difference_x_1)
         t20 = xp.either(_log_rising, _decimal_log_rising, b, t19)
         t21 = t14 - 1
         t22 = a + t21
@@ -634,7 +634,7 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: int 
     def formula(xp: Any) -> Any:
 
         def of_rows(b: Array, difference_x_1: Array) -> tuple:
-            t1 = xp.rounded(difference_x_1)
+            t1 = xp.counted(difference_x_1)
             return (xp.given(b) + t1, t1)
 
         return of_rows
@@ -674,12 +674,12 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
             t9 = xp.times(t5, t8)
             t10 = b - 1
             t13 = xp.times(t10, t12)
-            t14 = xp.rounded(total_x_1)
+            t14 = xp.counted(total_x_1)
             t15 = xp.either(_log_rising, _decimal_log_rising, a, t14)
             t16 = a + b
-            t17 = xp.rounded(difference_x_2_1)
+            t17 = xp.counted(difference_x_2_1)
             t18 = xp.either(_log_rising, _decimal_log_rising, t16, t17)
-            t19 = xp.rounded(difference_x_1)
+            t19 = xp.counted(difference_x_1)
             t20 = xp.either(_log_rising, _decimal_log_rising, b, t19)
             t21 = t14 - 1
             t22 = a + t21
@@ -726,8 +726,8 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
             t1 = a + b
             t2 = xp.either(_digamma, _decimal_digamma, t1)
             t3 = xp.either(_digamma, _decimal_digamma, a)
-            t4 = xp.either(_digamma, _decimal_digamma, a + xp.rounded(total_x_1))
-            t5 = xp.rounded(difference_x_2_1)
+            t4 = xp.either(_digamma, _decimal_digamma, a + xp.counted(total_x_1))
+            t5 = xp.counted(difference_x_2_1)
             t6 = t1 + t5
             t7 = xp.either(_digamma, _decimal_digamma, t6)
             t9 = xp.relative(abs(t5), t6) * (t8 + abs(t7))
@@ -744,10 +744,10 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
             t11 = a + b
             t12 = xp.either(_digamma, _decimal_digamma, t11)
             t13 = xp.either(_digamma, _decimal_digamma, b)
-            t14 = xp.rounded(difference_x_2_1)
+            t14 = xp.counted(difference_x_2_1)
             t15 = t11 + t14
             t16 = xp.either(_digamma, _decimal_digamma, t15)
-            t17 = xp.rounded(difference_x_1)
+            t17 = xp.counted(difference_x_1)
             t18 = b + t17
             t19 = xp.either(_digamma, _decimal_digamma, t18)
             t21 = xp.relative(abs(t14), t15) * (t20 + abs(t16))
@@ -1202,21 +1202,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:
@@ -1315,7 +1321,7 @@ def _columns_agreed(
         rows, names = _labels_of(values[name]) if axes else (None, None)
         columns = _agreed(columns, name, rows if names is None else names)
         if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
-            _agreed(columns, f"the transpose of {name}", rows)  # its rows are the columns of some other argument
+            columns = _agreed(columns, f"the transpose of {name}", rows)  # they are some other argument's columns
         elif axes == 2 and rows is not None:
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
@@ -1787,7 +1793,12 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
 
 
-def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+def _reduce(
+    summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1, only_adds: bool = False
+) -> Any:
+    """If `summarise` `only_adds` up the rows, flags without weights are read once and need no memory."""
+    if only_adds and weights is None and arrays[0].dtype.kind == "b":
+        width /= 8
     parts: list[Any] = []
     for block in _blocks(weights, arrays, width):
         parts.append(summarise(*block))
@@ -1804,7 +1815,7 @@ def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    width *= 8 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
     with np.errstate(all="ignore"):
         for rows, *parts in _blocks(None, arrays, width):
             result[rows.first : rows.first + rows.length] = formula(rows, *parts)
@@ -1941,12 +1952,8 @@ def _checked_ln(x: _D) -> _D:
 
 
 def _share_of_rounding(x: _D) -> _D:
-    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
-
-    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
-    """
-    is_count = abs(x) < 2**40 and x == x.to_integral_value()
-    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / 1000
 
 
 class _InDecimals:
@@ -1990,6 +1997,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
+
+    def counted(self, values: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
+        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+        return values if is_exact.all() else np.where(is_exact, values, self.rounded(values))[()]
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -2194,7 +2206,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = averaged = roughly = rounded_by_column = rounded
+    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:

@@ -2,7 +2,8 @@
 # fmt: off
 # ruff: noqa
 """Linear regression with a spike and slab prior.  Each coefficient is exactly 0, or normal, and the chance of
-inclusion has a beta law (Mitchell and Beauchamp, 1988).
+inclusion has a beta law (Mitchell and Beauchamp, 1988). The variance of the errors is called noise, and that of a
+coefficient that is not 0 is called slab.
 
 One sweep:
     1. beta: an atom by its probability, or else normal. Proof: conditional.beta by Proportional.
@@ -44,11 +45,11 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "00d4a954e596a89b5c2c6ac5e5be603a9fe85d1f918284d0a294b183d576592c"
+DIGEST = "3a4d1c8f9be5660751fe748505702d72c9659a45dacbeb5cfb7dc6e77c073b82"
 MODEL = {
     'format': 1,
     'name': 'spike_and_slab_regression',
-    'identity': '3ec8c7593e396f672a256bc24dea9db9425963decadd7d411fcaa2c24b7413fc',
+    'identity': 'b3f8d61888d7f5f30f27b792b71e985c7eda087bc80169f9bab0d15b63cdb74a',
     'system': 'None',
     'structure': {'kind': 'sampler', 'labels': ''},
     'options': {},
@@ -379,21 +380,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:

@@ -1,7 +1,8 @@
 # Written by `workbench generate`. Change the model, not this file.
 # fmt: off
 # ruff: noqa
-"""Tobit regression.  A normal response is recorded as 0 whenever it is negative (Tobin, 1958).
+"""Tobit regression.  A normal response is recorded as 0 whenever it is negative (Tobin, 1958). The variance of the
+errors is called noise.
 
 One sweep:
     1. beta: a slice step on its kernel. Proof: conditional.beta by Proportional.
@@ -39,11 +40,11 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "858a64dcd94c2e6ec451ca5e5237feeaeda1d8c670d34009e04a48ed420c152a"
+DIGEST = "7464d839082ccc48d2e86c031abed46c0d6e9cd6770e086bd9ee312bf40c83c8"
 MODEL = {
     'format': 1,
     'name': 'tobit_regression',
-    'identity': 'bd1a57a8869ceccd31be57ea56bdd8865ec03ac46a907c4b10b54d7df55435c0',
+    'identity': 'ef5286331a494907c9fce53bff429742d864631be561e7c944ab0f61377e9b0c',
     'system': 'None',
     'structure': {'kind': 'sampler', 'labels': ''},
     'options': {},
@@ -345,21 +346,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:

@@ -23,7 +23,7 @@ from workbench.syntax.errors import ModelError
 from workbench.syntax.point_masses import ignored_points
 from workbench.syntax.unknown_functions import unknown_function
 from workbench.theory.checking import check
-from workbench.theory.derivation import derive
+from workbench.theory.derivation import Derivation, derive
 
 _OPEN = ("bounded", "unknown")  # which of the two a search ends in can depend on the machine, and the bytes must not
 _NOT_BY_NUMBER_AT_RISK = "it was not shown that censoring acts only through the number at risk in each block"
@@ -100,6 +100,7 @@ def source(model: Checkable | str | Path, collapse: Iterable[str] | None = None)
     if reason := obstacle(model):
         raise ModelError(f"{model.name}: no code is generated, since {reason}")
     derived = derive(model)
+    assert isinstance(derived, Derivation)  # a joint model has got its sampler above
     spec, provenance = derived.spec, _provenance(model)
     if has_arrays(spec):
         text = array_source(spec, provenance)

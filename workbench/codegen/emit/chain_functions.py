@@ -99,7 +99,7 @@ class ChainInference(Inference):
         used = t.names(t.add(*(rule for rules in (self.passed, *stages) for rule in rules.values())))
         given = {name: self.arguments[name] for name in self.stated.in_order(used)}
         given |= {name: value for name, value in (further or {}).items() if name in used}
-        rounded = {}
+        rounded: dict[str, Expr] = {}
         for name, total in self.sums.items():
             if name in used:
                 is_excused = not is_log or self.problem.signs.whole(total)

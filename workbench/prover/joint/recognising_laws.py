@@ -98,8 +98,8 @@ def _by_intervals(setting: Setting, domain: Domain, factors: list[Factor]) -> Re
         match factor.base:
             case ("ge", own, least) if own == OWN and not mentions(least, OWN) and domain.high is None:
                 others = factors_of(as_gammas(product_of(each for each in factors if each is not factor)))
-                found = _by_intervals(setting, replace(domain, low=least), others)
-                return Recognised(found.shares, found.mass, whole, found.mass)
+                tail = _by_intervals(setting, replace(domain, low=least), others)
+                return Recognised(tail.shares, tail.mass, whole, tail.mass)
     form = collected(setting.spec, factors, is_signed=domain == LINE or domain.discrete)
     if form.others:
         raise Unable("no integral of these factors is known")
