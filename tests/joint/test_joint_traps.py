@@ -1,13 +1,18 @@
 """Joint models that are built to get a false proof out of one reduction."""
 
+import math
+
 import pytest
-from sympy import Eq, Interval, Max, Min, Piecewise, Rational, exp, gamma
+from sympy import Eq, Interval, Max, Min, Piecewise, Range, Rational, exp, gamma
 
 from workbench import (
     Binary,
+    Binomial,
     Conditional,
+    Count,
     Expectation,
     Family,
+    Gamma,
     Joint,
     Marginal,
     ModelError,
@@ -15,9 +20,11 @@ from workbench import (
     Positive,
     Seating,
     Unit,
+    WithAtoms,
     check,
     scalar,
 )
+from workbench.report.terminal import report_text
 
 N, K, T = Plate("N"), Plate("K"), Plate("T", ordered=True)
 a, z = scalar("a", Positive), N.partition("z")
@@ -69,3 +76,33 @@ def test_a_domain_is_not_taken_as_declared_where_the_claim_moves_it():
     }
     report = check(Joint(*families, observed=[y], claims=claims), seconds=0.3)
     assert "proved" not in (report["claim.top"].verdict, report["claim.share"].verdict)
+
+
+def test_an_atom_counts_in_the_domain_of_another_variable():
+    """At x = 0 and y > 1000, which has the probability 1/2002, the rate is 1 + 2*seen, and not the claimed 1 + seen."""
+    x, rate, seen = scalar("x", WithAtoms(Unit, 0)), scalar("rate", Positive), scalar("seen", Positive)
+    top = Piecewise((1001, Eq(x, 0)), (1000, True))
+    y = scalar("y", Interval.open(0, top))
+    scale = Piecewise((2, y > 1000), (1, True)) + x
+    laws = Family(x, Rational(1, 2)), Family(y, 1 / top), Family(rate, exp(-rate))
+    claim = Conditional(rate, Gamma(rate, 2, rate=1 + (1 + x) * seen))
+    likelihood = Family(seen, scale * rate * exp(-scale * rate * seen))
+    model = Joint(*laws, likelihood, observed=[x, y, seen], claims={"wrong": claim})
+    assert check(model)["claim.wrong"].verdict != "proved"
+
+
+def test_a_witness_against_a_claim_that_is_0_somewhere_gives_the_ratio_that_it_names():
+    x = scalar("x", Positive)
+    claim = Conditional(x, Piecewise((exp(-x), x > 1), (0, True)), normalize=True)
+    report = check(Joint(Family(x, exp(-x)), claims={"wrong": claim}))
+    witness = report["claim.wrong"].theorem.finding
+    (_, start), (_, end) = *witness.point, *witness.other
+    assert float(witness.sides[0]) == pytest.approx(math.exp(start[1] / start[2] - end[1] / end[2]), rel=1e-5)
+
+
+def test_a_mass_that_is_only_known_not_to_be_1_can_be_printed():
+    m = N.vector("m", Count)
+    y = N.vector("y", Range(0, Min(m[N.i], 50) + 1))
+    report = check(Joint(Family(y, N.prod(Binomial(y[N.i], m[N.i], scalar("w", Unit))))))
+    assert report["joint.normalized"].verdict == "refuted"
+    assert "other than 1" in report_text(report)

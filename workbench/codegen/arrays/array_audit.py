@@ -14,7 +14,7 @@ from flint import fmpq
 from workbench.audit.numbers.arithmetic import Number
 from workbench.audit.numbers.effort import Unsure
 from workbench.audit.spaces.coordinate_ranges import keys, projected
-from workbench.audit.spaces.expansion import Assignment
+from workbench.audit.spaces.expansion import Assignment, Key
 from workbench.codegen.arrays.array_formulas import ArrayFormulas
 from workbench.codegen.lower.identifiers import Names
 from workbench.codegen.verify.exact_answers import Sample, settled
@@ -36,7 +36,8 @@ class ArrayProbing:
         self.spec, self.module, self.of = spec, module, ArrayFormulas(spec)
         self.names, drawing = Names(variable.name for variable in spec.variables), Drawing(spec, region, rng)
         index, *lengths = rng.sample([2, 3], 2) + [1] * len(dimensions(spec))
-        sizes = {(name, ()): fmpq(length) for name, length in zip(dimensions(spec), lengths, strict=False)}
+        keys: list[Key] = [(name, ()) for name in dimensions(spec)]
+        sizes = {key: fmpq(length) for key, length in zip(keys, lengths, strict=False)}
         point = empty_point(spec, index if system_of(spec).indexed else 1).having(sizes)
         own = self.of.observed + self.of.varying
         self.point = point.having(drawing.values(point, {v.name for v in spec.variables} - {*own, *dimensions(spec)}))

@@ -4,7 +4,7 @@ from itertools import dropwhile, takewhile
 
 from workbench.report import document as d
 from workbench.report.document import Block, Formula, Inline, Paragraph, Table, say, sentence
-from workbench.report.formulas.nodes import Display, call, equation, listed, name, rel, subscript
+from workbench.report.formulas.nodes import Display, call, equation, listed, name, rel, subscript, word
 from workbench.report.joint.passages import Passage, commas, integrated_out, names, with_notes
 from workbench.report.joint.plate_notation import PlateNotation
 from workbench.report.joint.sampler_steps import conditional, seat_weights
@@ -187,6 +187,9 @@ def _compared(notation: PlateNotation, says: Claim, witness: JointWitness) -> Pa
 
 
 def _number(text: str) -> Display:
+    """A witness may also give a side in words."""
+    if text[:1].isalpha():
+        return word(text)
     top, _, bottom = text.removeprefix("-").partition("/")
     shown: Display = ("decimal", top if top.isdigit() else f"{float(top):.6g}")
     shown = ("frac", shown, ("decimal", bottom)) if bottom else shown

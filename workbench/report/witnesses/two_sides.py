@@ -239,7 +239,8 @@ def as_checked(theorem: Argument) -> Argument:
             return Argument(statement, replace(found, size=1), inside, theorem.steps)
         case FailsWhenThin(long=long, inside=inside), statements.Witness() as found:
             stated = theorem.statement
-            thin = Thin(replace(stated.model, update=stated.model.update or stated.update), long).spec
+            update = stated.model.update or stated.update
+            thin = Thin(replace(stated.model, update=None if update is None else dict(update)), long).spec
             within = replace(found, size=inside.size, point=inside.point)
             return Argument(replace(stated, model=thin, update=None), within, inside, theorem.steps)
         case OneAtom(inside=inside), found:

@@ -172,6 +172,17 @@ class FailsWhenThin(Refutation):
         if "prior" in spec.laws and set(thin.spec.hyperparameters) != set(spec.hyperparameters) - set(dimensions(spec)):
             raise Unable("the thin model has other hyperparameters")
         found = refuted_premise(self.inside, about(proof, thin.spec), claim)
+        _require_shared_matrices(spec, found.finding)
         return Result(
             Statement(spec, claim, update=update if spec.update is None else None), thin.witness(found.finding)
         )
+
+
+def _require_shared_matrices(spec: Spec, witness: Witness) -> None:
+    """All observations share a known matrix, though the number or vector that stands for it could differ by them."""
+    values: dict[Term, Term] = {}
+    for term, value in witness.point:
+        match term:
+            case ("copy", _, entry) if (name := t.name_of(entry)) in spec.known and spec[name].shape == "matrix":
+                if values.setdefault(entry, value) != value:
+                    raise Unable(f"the observations do not share {name}")

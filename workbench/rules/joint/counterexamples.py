@@ -188,7 +188,7 @@ class WrongRatio(AtPoint):
             if sign_of(first) <= 0:
                 raise Unable("the density is 0 at the point")
             if sign_of(world(claimed, at)) == 0:
-                return first, fmpq(0)
+                raise Unable("the claim gives no ratio from this point, though it may from the other")
             return second / first, other(claimed, at) / world(claimed, at)
 
         return compare

@@ -34,7 +34,9 @@ class Fixed:
     def around(self, *names: str) -> "Fixed":
         """For a claim in which only these variables vary, so that a lemma may use the other domains as declared."""
         totals = [variable.domain.total for variable in self.given.variables if variable.domain.total]
-        return Fixed(self.given, frozenset(self.given.drawn).difference(names, *map(self.given.reads, totals)))
+        with_atoms = [variable.name for variable in self.given.variables if variable.domain.atoms]
+        moving = {*names, *with_atoms}.union(*map(self.given.reads, totals))
+        return Fixed(self.given, frozenset(self.given.drawn) - moving)
 
     @cached_property
     def setting(self) -> Setting:

@@ -73,7 +73,7 @@ def of_one_partition(spec: Spec, role: str) -> Spec:
 
 def _at_its_size(term: Term, count: Term) -> Term:
     """A function of the position and the number of items, at the size of a block."""
-    if t.contains(term, "at", *t.BINDERS):
+    if t.contains(term, "at", "multigamma", "matrix", "eye", *t.BINDERS):
         raise Unable(_NO_MULTIPLICITIES)
     return t.replace(term, {t.INDEX: count, t.SIZE: t.fold("sum", count)})
 
