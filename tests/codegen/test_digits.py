@@ -25,7 +25,7 @@ from workbench import (
     dot,
     scalar,
 )
-from workbench.codegen import module_source
+from workbench.codegen import module_source, source
 from workbench.runtime import Posterior
 from workbench.theory.derivation import derive
 
@@ -221,3 +221,11 @@ def test_an_autoregression_that_fits_almost_exactly_is_not_refused():
         module.update_from(module.statistic(rows), **prior)
     assert module.update(rows, **prior).b == pytest.approx(float(wanted), 1e-9)
     assert Posterior(module, **prior).update(rows).hyperparameters.b == pytest.approx(float(wanted), 1e-9)
+
+
+def test_a_mean_beside_an_extreme_of_the_same_data_is_not_taken_as_exact():
+    m = scalar("m", Real)
+    start = scalar("start", Interval.open(-oo, m))
+    x, (a, s) = scalar("x", Interval.open(start, oo)), scalars("a s")
+    model = Model(Family(x, s * exp(-s * (x - start))), Family(start, a * exp(a * (start - m))))
+    assert "log_evidence" not in compiled(source(model)).MODEL["unavailable"]

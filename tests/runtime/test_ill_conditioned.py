@@ -168,3 +168,10 @@ def test_the_variances_under_a_precision_that_floats_hold_badly():
     assert posterior.sample(2000, 0).slope[:, 1].var() == pytest.approx(wanted[1], rel=0.25)
     with pytest.raises(ValueError, match="nearly singular|singular one"):
         posterior._with(_run=None).variance()
+
+
+def test_predictive_draws_that_a_rounded_covariance_would_widen_are_refused():
+    z = 1e5 * np.random.default_rng(0).normal(size=(3, 6))
+    posterior = Posterior("linear_regression", m=0, V=1e10 * np.eye(6), a=2, b=1).update([60.0, 61, 60], z=z)
+    with pytest.raises(ValueError, match="nearly singular"):
+        posterior.sample_predictive(10, z=z[0], rng=0)

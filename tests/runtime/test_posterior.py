@@ -179,3 +179,8 @@ def test_the_evidence_of_huge_counts():
         wanted -= sum(mpmath.loggamma(count + 1) for count in counts)
     posterior = Posterior(module_of("poisson"), a=a, b=b).update(counts[:2]).update(counts[2:])
     assert posterior.log_evidence == pytest.approx(float(wanted), rel=1e-8)
+
+
+def test_scalar_hyperparameters_need_no_size_after_vector_data():
+    posterior = Posterior(module_of("autoregression"), m=0, kappa=1, a=2, b=1).update([[1.0, 2, 3]])
+    assert posterior.mean().mu == pytest.approx((2 + 6) / (1 + 1 + 4))

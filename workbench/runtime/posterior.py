@@ -228,7 +228,8 @@ class Posterior(Summaries):
         return others | {name: labels[:index] for name, labels in named.items() if model.system == "Prefixes"}
 
     def _ask(self, function: str, *arguments: object, **options: object) -> Fields:
-        return self._call(function, arguments, self.hyperparameters._asdict() | self.known, size=self.size, **options)
+        size = self.size or (self._run.statistic[1] if self._run else None)  # else that of the latest sample
+        return self._call(function, arguments, self.hyperparameters._asdict() | self.known, size=size, **options)
 
     def _call(self, function: str, arguments: Iterable[object], values: Mapping[str, Any], **options: object) -> Any:
         call = call_at_learnt if self.n else Generated.call

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from workbench.runtime.modules import Generated
-from workbench.runtime.rounded_matrices import require_stable_law
+from workbench.runtime.rounded_matrices import require_stable_draws, require_stable_law
 
 Values = dict[str, Any]
 _TINY = float(np.finfo(float).tiny)
@@ -52,11 +52,12 @@ def call_at_learnt(
     pair = neighbours(model, values, size)
     if function in ("mean", "variance", "quantile", "distributions", "sample_prior", "sample_predictive"):
         require_stable_law(model, pair[0] if pair else values, size, only_means=function == "mean")
-    if pair is None:
-        return model.call(function, arguments, values, **options)
-    other = model.call(function, arguments, pair[1], **copy.deepcopy(options))  # draws get the same random numbers
-    answer = model.call(function, arguments, pair[0], **options)
-    require_same(model, pair, answer, other)
+    other = pair and model.call(function, arguments, pair[1], **copy.deepcopy(options))  # with the same random numbers
+    answer = model.call(function, arguments, pair[0] if pair else values, **options)
+    if pair:
+        require_same(model, pair, answer, other)
+    if function == "sample_predictive":
+        require_stable_draws(model, pair[0] if pair else values, size, answer)
     return answer
 
 

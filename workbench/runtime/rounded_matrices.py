@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import scipy
 
 from workbench.runtime.modules import Generated
 
+_DRAWS_TRIED = 3
 _LEAST_PIVOT = 1e-6  # relative to its diagonal entry; below it, an inverse may be off by more than 1e-10
 
 
@@ -69,7 +71,27 @@ def require_stable_law(model: Generated, values: Mapping[str, Any], size: int | 
         for one, other in zip(*answers, strict=True):
             largest = np.max(abs(one), initial=0, where=np.isfinite(one))
             if not np.allclose(one, other, 0, 1e-8 * largest, equal_nan=True):
-                raise ValueError(
-                    f"{' and '.join(names)} is so nearly singular that floats do not hold its inverse: centre and "
-                    "scale the covariates, drop dependent ones, or use a less vague prior"
-                )
+                raise _too_singular(names)
+
+
+def require_stable_draws(model: Generated, values: Mapping[str, Any], size: int | None, drawn: Any) -> None:
+    """Refuse predictive draws whose density depends on how the matrices were rounded."""
+    names = _nearly_singular(model, values)
+    if not (names and model.has("log_predictive")):
+        return
+    plain = {**values, **{name: np.asarray(values[name]) for name in names}}
+    moved = plain | {name: jittered(values[name]) for name in names}
+    for rows in islice(zip(*drawn, strict=True) if isinstance(drawn, tuple) else drawn, _DRAWS_TRIED):
+        try:
+            logs = model.call("log_predictive", [rows], plain, size=size)
+        except ValueError:  # under a singular prior there may be no density
+            return
+        if not np.allclose(logs, model.call("log_predictive", [rows], moved, size=size), 0, 1e-4):
+            raise _too_singular(names)
+
+
+def _too_singular(names: list[str]) -> ValueError:
+    return ValueError(
+        f"{' and '.join(names)} is so nearly singular that this answer depends on its rounding: centre and scale the "
+        "covariates, drop dependent ones, or use a less vague prior"
+    )

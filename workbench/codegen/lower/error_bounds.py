@@ -56,6 +56,9 @@ class Facts:
                 self.means.add(value)
             case ("datasum", body) if not signs.whole(body) and _adds_logs(body, by_row):
                 self.rough.add(value)
+        if t.tag(term) in ("datamax", "datamin"):  # it is of the data as they are, so no mean may be of rounded ones
+            self.means.clear()
+            self.mean_weight = term
         if t.tag(term) in ("n", "datasum") and signs.is_count(term):
             self.counts.add(value)
         if t.tag(term) in ("scatter", "datasum") and kind(term) == "matrix":

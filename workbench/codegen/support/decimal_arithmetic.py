@@ -114,7 +114,8 @@ class _InDecimals:
     def counted(self, values: Array) -> Array:
         """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
         is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
-        return values if is_exact.all() else np.where(is_exact, values, self.rounded(values))[()]
+        shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
+        return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -239,6 +240,7 @@ def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> An
         return _backed(floats, functools.partial(np.array, total, object))
 
     waiting = iter(totals)
+    refined: Any
     for field in fields:
         own = getattr(statistic, field)
         if isinstance(own, tuple):

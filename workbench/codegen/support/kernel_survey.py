@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,11 +12,11 @@ _MOST_PEAKS = 64
 _MOST_PEAKS_OF_A_HINT = 8
 
 
-class _Hinted(NamedTuple):
+class _Hinted:
     """A kernel, and functions that peak where it may have a feature that is hidden from a scan."""
 
-    kernel: Callable[..., Array]
-    hints: tuple[Callable[..., Array], ...]
+    def __init__(self, kernel: Callable[..., Array], hints: tuple[Callable[..., Array], ...]) -> None:
+        self.kernel, self.hints = kernel, hints
 
     def __call__(self, *point: Array) -> Array:
         return self.kernel(*point)

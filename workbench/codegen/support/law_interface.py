@@ -32,12 +32,12 @@ class _Family(NamedTuple):
 @np.errstate(all="ignore")
 def _own_quantiles(standard: Callable[..., _Law], is_upper: bool, tails: Array, *shapes: Array) -> Array:
     """The points with these lower or upper tails, as a scipy.stats law asks for them."""
-    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    tails, *spread = np.broadcast_arrays(tails, *shapes)
     below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
     points = np.empty(tails.shape)
     for half in (below < above, below >= above):
         if half.any():
-            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+            points[half] = standard(*(shape[half] for shape in spread)).quantile(_Level(below[half], above[half]))
     return points
 
 

@@ -52,7 +52,8 @@ class _WithAtoms(_Law):
 
     def quantile(self, level: _Level) -> Array:
         """The least point that lies at or above some atom, and by which the rest has made up what those atoms lack."""
-        atoms, (spread_share, *shares), least = self.parameters[2::2], self._shares, np.inf
+        atoms, (spread_share, *shares) = self.parameters[2::2], self._shares
+        least: Array = np.inf
         for start in (-np.inf, *atoms):
             passed = sum(share * (atom <= start) for share, atom in zip(shares, atoms, strict=True))
             ahead = sum(share * (atom > start) for share, atom in zip(shares, atoms, strict=True))
