@@ -43,11 +43,11 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "e7ee0dc2f6e7adb6126cd737286b98b0e3ad1a47bf8411eda1be694fd3ce9efd"
+DIGEST = "f7ce0864a5069f43d041e41dddedecc1f34a1bef2fec6793c9a26ba9006228a5"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_bernoullis',
-    'identity': 'ba29a7bf097ece432ea36ae9f2b540c46bda91201036b45c1ffb1d1d338a5905',
+    'identity': '223b9135f8046dcdfdd388b749c40588e4c5d7ad8451c7928e4cbac1f638f595',
     'system': 'None',
     'structure': {'kind': 'sampler', 'labels': 'z'},
     'options': {},
@@ -303,7 +303,7 @@ def log_terms(rng, p, z_blocks, N, x, a, b):
         p[bb] = _beta(rng, first, second)
     for bb in range(z_blocks + 8):
         for n in range(N):
-            logs[bb, n] = _times(1 - x[n], _log(1 - p[bb])) + x[n] * np.log(p[bb])
+            logs[bb, n] = _times(1 - x[n], np.log(1 - p[bb])) + x[n] * np.log(p[bb])
     return logs
 
 
@@ -369,6 +369,8 @@ def _is_real(kind: type) -> bool:
 def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
         return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
@@ -448,13 +450,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
@@ -503,21 +508,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:

@@ -44,11 +44,11 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "d6f217cde13c3419691343b1c98f0b5a2a6694d84365dfcaa857dbed7bc5535f"
+DIGEST = "acc2db6d7d6626ea8be2d8e4f131eb9a02f041dc6065f5e5bfe64913f7634d97"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_bernoullis',
-    'identity': '891b8f801da40ac4915164d7c6e150bed74b7a6c431f3dc28dc2a9ae37c50b0c',
+    'identity': '1af7ab59c8ee0d08f2c0e4e57663a18bd58ab08ad3113f743db86dff4f2c415c',
     'system': 'None',
     'structure': {'kind': 'sampler', 'labels': 'z'},
     'options': {},
@@ -99,7 +99,7 @@ def draw_z(rng, z, p, chance, N, K, J, x):
         log_p[k] = np.log(p[k])
     for k in range(K):
         for j in range(J):
-            log_chance[k, j] = _log(1 - chance[k, j])
+            log_chance[k, j] = np.log(1 - chance[k, j])
             log_chance_2[k, j] = np.log(chance[k, j])
     for n in range(N):
         for j in range(J):
@@ -258,7 +258,7 @@ def log_terms(p, chance, N, K, J, x):
         for n in range(N):
             total = 0.0
             for j in range(J):
-                total += _times(1 - x[n, j], _log(1 - chance[k, j]))
+                total += _times(1 - x[n, j], np.log(1 - chance[k, j]))
             total_2 = 0.0
             for j in range(J):
                 total_2 += x[n, j] * np.log(chance[k, j])
@@ -310,6 +310,8 @@ def _is_real(kind: type) -> bool:
 def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
         return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
@@ -389,13 +391,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
@@ -444,21 +449,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:

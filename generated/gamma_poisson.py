@@ -104,17 +104,16 @@ class Statistic(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
+    are_plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}.issuperset, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
             first = leading[:count]
-            for value in (*first, *given.values()):
-                if type(value) not in plain:
-                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
-            return function(*leading, **given)
+            if are_plain(map(type, given.values())) and (not first or type(first[0]) is np.ndarray):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
 
         return admitting
 
@@ -212,9 +211,9 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array) -> float:
         return 0.0
 
     def formula(xp: Any, a: Array, total_x_1: Array, b: Array, n_1: Array, total_x_2_1: Array) -> Any:
-        t1 = xp.rounded(total_x_1)
+        t1 = xp.counted(total_x_1)
         t2 = xp.log(b) * t1
-        t3 = xp.log1p(xp.rounded(n_1) / b) * (a + t1)
+        t3 = xp.log1p(xp.counted(n_1) / b) * (a + t1)
         t4 = xp.rounded(total_x_2_1)
         t5 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 - t3 - t4
         return (_sum(t5), _sum(abs(t5) + abs(_rising_error(a)) + abs(t2) + abs(t3) + abs(t4)))
@@ -463,9 +462,9 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, size
     def formula(xp: Any) -> Any:
 
         def of_rows(a: Array, total_x_1: Array, b: Array, n_1: Array, total_x_2_1: Array) -> tuple:
-            t1 = xp.rounded(total_x_1)
+            t1 = xp.counted(total_x_1)
             t2 = xp.log(b) * t1
-            t3 = xp.log1p(xp.rounded(n_1) / b) * (a + t1)
+            t3 = xp.log1p(xp.counted(n_1) / b) * (a + t1)
             t4 = xp.rounded(total_x_2_1)
             t5 = xp.either(_log_rising, _decimal_log_rising, a, t1) - t2 - t3 - t4
             return (_sum(t5), _sum(abs(t5) + abs(_rising_error(a)) + abs(t2) + abs(t3) + abs(t4)))
@@ -489,9 +488,9 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
 
         def of_rows(b: Array, a: Array, n_1: Array, total_x_1: Array) -> tuple:
             t1 = xp.either(_digamma, _decimal_digamma, a)
-            t2 = xp.rounded(n_1) + b
+            t2 = xp.counted(n_1) + b
             t3 = xp.log(t2)
-            t4 = a + xp.rounded(total_x_1)
+            t4 = a + xp.counted(total_x_1)
             t5 = xp.either(_digamma, _decimal_digamma, t4)
             return (xp.log(b) - t1 - t3 + t5, t1, t3, t5)
 
@@ -502,8 +501,8 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, size: in
     def formula2(xp: Any) -> Any:
 
         def of_rows2(a: Array, b: Array, total_x_1: Array, n_1: Array) -> tuple:
-            t7 = a + xp.rounded(total_x_1)
-            t8 = xp.rounded(n_1) + b
+            t7 = a + xp.counted(total_x_1)
+            t8 = xp.counted(n_1) + b
             t9 = _sum(t7) / t8
             return (_sum(a) / b - t9, t9)
 
@@ -696,6 +695,8 @@ def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
         return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
+        return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
         return array if array.dtype.isnative else array.astype(float)
@@ -774,13 +775,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
@@ -829,21 +833,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:
@@ -941,7 +951,9 @@ def _columns_agreed(
     for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
         rows, names = _labels_of(values[name]) if axes else (None, None)
         columns = _agreed(columns, name, rows if names is None else names)
-        if axes == 2 and rows is not None:
+        if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
+            columns = _agreed(columns, f"the transpose of {name}", rows)  # they are some other argument's columns
+        elif axes == 2 and rows is not None:
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
@@ -967,6 +979,9 @@ _INDEX = np.dtype(np.intp)
 _FLOAT = np.dtype(np.float64)
 
 
+_PLAIN = frozenset({float, int, np.float64})
+
+
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
@@ -982,7 +997,7 @@ def _size_or_none(size: int | None, *arrays: tuple[str, Array, int]) -> int | No
     if size is not None:
         return _whole("size", size, 1)
     for name, value, start in arrays:
-        shape = _array(name, value).shape
+        shape = (value if type(value) is np.ndarray else _array(name, value)).shape
         if shape and shape[-1] + start > 1 and shape != (0, 0):
             return shape[-1] + start - 1
     return None
@@ -1004,6 +1019,8 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
 
 def _unsigned_max(values: Array) -> int:
     """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    if values.size == 1:
+        return values.item() % (1 << 64)
     unsigned = values.view(_UNSIGNED[values.itemsize])
     return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
 
@@ -1082,12 +1099,12 @@ def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, 
         _refuse(name, values, good, first, axes, demand, end)
 
 
-def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
+def _scalar(name: str, value: Array, rows: int | None = None, above: Array = -math.inf, **domain: Any) -> Array:
     """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
-    if isinstance(value, (float, int)) and len(domain) == ("above" in domain):  # the usual case, without an array
-        end = domain.get("above", -math.inf)
-        if isinstance(end, (float, int)) and end < value < 1e308:
-            return np.float64(value)
+    if not domain and type(value) in _PLAIN and type(above) in _PLAIN and above < value < 1e308:  # the usual case
+        return np.float64(value)
+    if np.ndim(above) or above > -math.inf:
+        domain["above"] = above
     array = _float(_array(name, value))
     if array.ndim == 0 or (array.size == 1 and rows != -1):
         return _check(name, array.reshape(()), 0, 0, **domain)[()]
@@ -1098,11 +1115,12 @@ def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> 
     return _check(name, array.reshape(-1, 1), 0, 1, **domain)
 
 
-def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
+def _vector(name: str, value: Array, length: int, rows: int | None = None, above: Array = None, **domain: Any) -> Array:
     """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
     array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _float(_array(name, value))
-    if array.shape == (length,):
-        return _check(name, array, **domain)
+    is_usual = array.shape == (length,) and 0 < length <= _FEW and not domain and type(above) in _PLAIN
+    if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
+        return array
     length = max(length, 0)
     if array.ndim == 0:
         array = np.full(length, array)
@@ -1111,7 +1129,7 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, **dom
     elif array.shape != (length,):
         other = "" if rows is None else f" or ({'n' if rows < 0 else rows}, {length})"
         raise ValueError(f"{name} has shape {array.shape}, but must have shape ({length},){other}")
-    return _check(name, array, **domain)
+    return _check(name, array, above=above, **domain)
 
 
 def _observations(name: str, value: Array, axes: int) -> Array:
@@ -1415,7 +1433,12 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
 
 
-def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+def _reduce(
+    summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1, only_adds: bool = False
+) -> Any:
+    """If `summarise` `only_adds` up the rows, flags without weights are read once and need no memory."""
+    if only_adds and weights is None and arrays[0].dtype.kind == "b":
+        width /= 8
     parts: list[Any] = []
     for block in _blocks(weights, arrays, width):
         parts.append(summarise(*block))
@@ -1426,11 +1449,13 @@ def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array
 
 def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
+    if len(arrays[0]) == 1:
+        return np.array(formula(_ALL_ROWS, *arrays), float).ravel()
     result = np.empty((len(arrays[0]), 1))
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    width *= 8 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
     with np.errstate(all="ignore"):
         for rows, *parts in _blocks(None, arrays, width):
             result[rows.first : rows.first + rows.length] = formula(rows, *parts)
@@ -1487,9 +1512,9 @@ def _count_true(flags: Array) -> Array:
     if flags.flags.f_contiguous and count > 16 * width:
         return _float([np.count_nonzero(column) for column in flags.T])
     fold = count // 255 + 1
-    even = count - count % fold
-    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
-    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+    even, as_bytes = count - count % fold, flags.view(np.uint8)
+    folded = np.add.reduce(as_bytes[:even].reshape(even // fold, fold * width), 0, np.uint8)
+    return _float(np.add.reduce(np.concatenate([folded.reshape(fold, width), as_bytes[even:]]), 0, np.uint32))
 
 
 def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
@@ -1563,12 +1588,8 @@ def _checked_ln(x: _D) -> _D:
 
 
 def _share_of_rounding(x: _D) -> _D:
-    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
-
-    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
-    """
-    is_count = abs(x) < 2**40 and x == x.to_integral_value()
-    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / 1000
 
 
 class _InDecimals:
@@ -1612,6 +1633,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
+
+    def counted(self, values: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
+        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+        return values if is_exact.all() else np.where(is_exact, values, self.rounded(values))[()]
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1813,7 +1839,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = averaged = roughly = rounded_by_column = rounded
+    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -1883,14 +1909,8 @@ class _Guarded:
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
-            squares = 0.0
-            for part in results:
-                if isinstance(part, np.ndarray) and part.size != 1:
-                    squares += float(np.vdot(part, part))
-                else:  # one number, for which Python's arithmetic is quicker
-                    number = float(part.item() if isinstance(part, np.ndarray) else part)
-                    squares += number * number
-            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
+            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
+            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
                 return results[0]
         return self._mended(results, by_row)
 
@@ -1917,6 +1937,10 @@ class _Guarded:
 
     def _exactly(self, by_row: tuple[Array, ...]) -> Array:
         return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _length(values: Array) -> float:
+    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:

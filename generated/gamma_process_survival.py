@@ -89,17 +89,16 @@ class Hyperparameters(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
+    are_plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}.issuperset, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
             first = leading[:count]
-            for value in (*first, *given.values()):
-                if type(value) not in plain:
-                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
-            return function(*leading, **given)
+            if are_plain(map(type, given.values())) and (not first or type(first[0]) is np.ndarray):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
 
         return admitting
 
@@ -286,6 +285,8 @@ def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
         return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
+        return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
         return array if array.dtype.isnative else array.astype(float)
@@ -375,13 +376,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
@@ -430,21 +434,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:
@@ -542,7 +552,9 @@ def _columns_agreed(
     for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
         rows, names = _labels_of(values[name]) if axes else (None, None)
         columns = _agreed(columns, name, rows if names is None else names)
-        if axes == 2 and rows is not None:
+        if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
+            columns = _agreed(columns, f"the transpose of {name}", rows)  # they are some other argument's columns
+        elif axes == 2 and rows is not None:
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
@@ -568,6 +580,9 @@ _INDEX = np.dtype(np.intp)
 _FLOAT = np.dtype(np.float64)
 
 
+_PLAIN = frozenset({float, int, np.float64})
+
+
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
@@ -583,7 +598,7 @@ def _size_or_none(size: int | None, *arrays: tuple[str, Array, int]) -> int | No
     if size is not None:
         return _whole("size", size, 1)
     for name, value, start in arrays:
-        shape = _array(name, value).shape
+        shape = (value if type(value) is np.ndarray else _array(name, value)).shape
         if shape and shape[-1] + start > 1 and shape != (0, 0):
             return shape[-1] + start - 1
     return None
@@ -605,6 +620,8 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
 
 def _unsigned_max(values: Array) -> int:
     """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    if values.size == 1:
+        return values.item() % (1 << 64)
     unsigned = values.view(_UNSIGNED[values.itemsize])
     return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
 
@@ -683,11 +700,12 @@ def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, 
         _refuse(name, values, good, first, axes, demand, end)
 
 
-def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
+def _vector(name: str, value: Array, length: int, rows: int | None = None, above: Array = None, **domain: Any) -> Array:
     """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
     array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _float(_array(name, value))
-    if array.shape == (length,):
-        return _check(name, array, **domain)
+    is_usual = array.shape == (length,) and 0 < length <= _FEW and not domain and type(above) in _PLAIN
+    if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
+        return array
     length = max(length, 0)
     if array.ndim == 0:
         array = np.full(length, array)
@@ -696,7 +714,7 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, **dom
     elif array.shape != (length,):
         other = "" if rows is None else f" or ({'n' if rows < 0 else rows}, {length})"
         raise ValueError(f"{name} has shape {array.shape}, but must have shape ({length},){other}")
-    return _check(name, array, **domain)
+    return _check(name, array, above=above, **domain)
 
 
 def _labels(name: str, values: Array, first: int, size: int) -> Array:
@@ -874,6 +892,8 @@ class _OnLine:
             values = self._evaluated(t)
         if np.isfinite(values).all():
             return values
+        if (is_hole := np.isnan(values) & (t == 0)).any():  # a formula that is 0/0 in the middle has a limit there
+            values = np.where(is_hole, self._evaluated(np.where(t == 0, 1e-100, t)), values)
         return np.where((values == np.inf) | (values == -np.inf) & (distance > _FAR), np.nan, values)
 
     def outwards(self, t: Array) -> Array:

@@ -118,17 +118,16 @@ class Statistic(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
+    are_plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}.issuperset, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
             first = leading[:count]
-            for value in (*first, *given.values()):
-                if type(value) not in plain:
-                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
-            return function(*leading, **given)
+            if are_plain(map(type, given.values())) and (not first or type(first[0]) is np.ndarray):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
 
         return admitting
 
@@ -180,28 +179,33 @@ def log_predictive(x: Array, /, *, noise: Array, m: Array, Sigma: Array, size: i
         t2 = -size_1 * xp.log(2.0) / 2 - t1
         t3 = xp.ratio(1, 2)
         t5 = xp.either(_Inverse, _DecimalInverse, Sigma)
-        t9 = xp.ratio(-1, 2)
-        t14 = size_1 / 2
+        t10 = xp.ratio(-1, 2)
+        t15 = size_1 / 2
 
         def of_rows(noise: Array, x: Array) -> tuple:
             t4 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, Sigma, 1 / noise)
             t6 = x - m
             t7 = t4.times(t6 / noise)
-            t8 = t3 * t5.quadratic(t7)
-            t10 = t6 - t7
-            t11 = t3 * t10**2 / noise
-            t12 = t9 * xp.log(noise) - t11
-            t13 = _sum(t12)
-            t15 = _sum(abs(t12) + abs(t7 * t10 * t3 / noise) + abs(t11))
-            return (t2 - t3 * t4.log_det() - t8 + t13, t14, t1, t2, t8, t15, t13)
+            t8 = t5.quadratic(t7)
+            t9 = t3 * t8
+            t11 = t6 - t7
+            t12 = t3 * t11**2 / noise
+            t13 = t10 * xp.log(noise) - t12
+            t14 = _sum(t13)
+            t16 = abs(t7)
+            t17 = abs(4 * t7)
+            t18 = t5.quadratic(t16 + t17)
+            t19 = (abs(xp.sqrt(t8) * xp.sqrt(t18)) + abs(t18 / 1000000000000000)) * t3
+            t20 = _sum(abs(t13) + abs((t17 + t16) * t11 * t3 / noise) + abs(t12))
+            return (t2 - t3 * t4.log_det() - t9 + t14, t15, t1, t2, t19, t9, t20, t14)
 
         return of_rows
 
-    t16 = _Guarded(formula, np.float64(size), Sigma, m)
+    t21 = _Guarded(formula, np.float64(size), Sigma, m)
 
     def log_density(rows: _Rows, x: Array, noise: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return t16(noise, _float(x))
+        return t21(noise, _float(x))
 
     return _each(log_density, x, noise, width=size)
 
@@ -245,9 +249,10 @@ def update_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> Hyperpara
         t5 = xp.rounded(total_noise_1)
         t6 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, xp.given(Sigma), t5)
         t7 = t6.times(t5 * (xp.averaged(given_1) - t4))
-        return (t4 + t7, t7)
+        return (t4 + t7, 4 * t7, t7)
 
-    m_new = _right_in_norm(m + t3, (t3,), formula, m, Sigma, statistic.total_noise, _float(t2))
+    t8 = statistic.total_noise
+    m_new = _right_in_norm(m + t3, (4 * t3, t3), formula, m, Sigma, t8, _float(t2))
     return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t1.matrix(), size, size))
 
 
@@ -272,31 +277,37 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, Sigma: Array) -> flo
         total_noise_2_1: Array,
         scatter_1: Array,
     ) -> Any:
-        t1 = xp.rounded(n_1)
+        t1 = xp.counted(n_1)
         t2 = t1 * size_1
         t3 = t2 * xp.log(xp.pi) / 2
         t4 = xp.ratio(1, 2)
         t5 = xp.rounded(total_noise_1)
         t6 = xp.either(_shrunk_by_diagonal, _decimal_shrunk_by_diagonal, Sigma, t5)
         t7 = t4 * t6.log_det()
-        t8 = xp.averaged(given_1) - m
-        t9 = t6.times(t5 * t8)
-        t10 = t4 * xp.either(_Inverse, _DecimalInverse, Sigma).quadratic(t9)
-        t11 = t4 * xp.rounded(scatter_1)
-        t12 = t4 * t5
-        t13 = t8 - t9
-        t14 = t12 * t13**2
-        t15 = xp.ratio(-1, 2) * xp.rounded(total_noise_2_1) - t11 - t14
-        t16 = _sum(t15)
-        t17 = _sum(abs(t15) + abs(t11) + abs(t9 * t13 * t12) + abs(t14))
-        t18 = -t1 * size_1 * xp.log(2.0) / 2 - t3 - t7 - t10 + t16
-        return (t18, t2 / 2, t3, t7, t10, t17, t16)
+        t8 = xp.either(_Inverse, _DecimalInverse, Sigma)
+        t9 = xp.averaged(given_1) - m
+        t10 = t6.times(t5 * t9)
+        t11 = t8.quadratic(t10)
+        t12 = t4 * t11
+        t13 = t4 * xp.rounded(scatter_1)
+        t14 = t4 * t5
+        t15 = t9 - t10
+        t16 = t14 * t15**2
+        t17 = xp.ratio(-1, 2) * xp.rounded(total_noise_2_1) - t13 - t16
+        t18 = _sum(t17)
+        t19 = abs(t10)
+        t20 = abs(4 * t10)
+        t21 = t8.quadratic(t19 + t20)
+        t22 = (abs(xp.sqrt(t11) * xp.sqrt(t21)) + abs(t21 / 1000000000000000)) * t4
+        t23 = _sum(abs(t17) + abs(t13) + abs((t20 + t19) * t15 * t14) + abs(t16))
+        t24 = -t1 * size_1 * xp.log(2.0) / 2 - t3 - t7 - t12 + t18
+        return (t24, t2 / 2, t3, t7, t22, t12, t23, t18)
 
-    t19 = _float(_ratio(statistic.total_x_noise, statistic.total_noise))
-    t20 = statistic.moments_x_noise.scatter
-    t21 = statistic.total_noise_2
-    t22 = statistic.total_noise
-    return _as_log(_Guarded(formula, statistic.n, np.float64(size), Sigma, t22, t19, m, t21, t20)(), statistic)
+    t25 = _float(_ratio(statistic.total_x_noise, statistic.total_noise))
+    t26 = statistic.moments_x_noise.scatter
+    t27 = statistic.total_noise_2
+    t28 = statistic.total_noise
+    return _as_log(_Guarded(formula, statistic.n, np.float64(size), Sigma, t28, t25, m, t27, t26)(), statistic)
 
 
 @_door("x")
@@ -669,6 +680,8 @@ def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
         return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
+        return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
         return array if array.dtype.isnative else array.astype(float)
@@ -747,13 +760,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
@@ -802,21 +818,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:
@@ -914,7 +936,9 @@ def _columns_agreed(
     for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
         rows, names = _labels_of(values[name]) if axes else (None, None)
         columns = _agreed(columns, name, rows if names is None else names)
-        if axes == 2 and rows is not None:
+        if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
+            columns = _agreed(columns, f"the transpose of {name}", rows)  # they are some other argument's columns
+        elif axes == 2 and rows is not None:
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
@@ -937,6 +961,9 @@ _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _FLOAT = np.dtype(np.float64)
 
 
+_PLAIN = frozenset({float, int, np.float64})
+
+
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
@@ -952,7 +979,7 @@ def _size_or_none(size: int | None, *arrays: tuple[str, Array, int]) -> int | No
     if size is not None:
         return _whole("size", size, 1)
     for name, value, start in arrays:
-        shape = _array(name, value).shape
+        shape = (value if type(value) is np.ndarray else _array(name, value)).shape
         if shape and shape[-1] + start > 1 and shape != (0, 0):
             return shape[-1] + start - 1
     return None
@@ -974,6 +1001,8 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
 
 def _unsigned_max(values: Array) -> int:
     """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    if values.size == 1:
+        return values.item() % (1 << 64)
     unsigned = values.view(_UNSIGNED[values.itemsize])
     return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
 
@@ -1052,11 +1081,12 @@ def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, 
         _refuse(name, values, good, first, axes, demand, end)
 
 
-def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
+def _vector(name: str, value: Array, length: int, rows: int | None = None, above: Array = None, **domain: Any) -> Array:
     """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
     array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _float(_array(name, value))
-    if array.shape == (length,):
-        return _check(name, array, **domain)
+    is_usual = array.shape == (length,) and 0 < length <= _FEW and not domain and type(above) in _PLAIN
+    if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
+        return array
     length = max(length, 0)
     if array.ndim == 0:
         array = np.full(length, array)
@@ -1065,7 +1095,7 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, **dom
     elif array.shape != (length,):
         other = "" if rows is None else f" or ({'n' if rows < 0 else rows}, {length})"
         raise ValueError(f"{name} has shape {array.shape}, but must have shape ({length},){other}")
-    return _check(name, array, **domain)
+    return _check(name, array, above=above, **domain)
 
 
 def _observations(name: str, value: Array, axes: int) -> Array:
@@ -1203,6 +1233,8 @@ def _sum(values: Array) -> Array:
 
 
 def _dot(left: Array, right: Array) -> Array:
+    if left is right and np.shape(left)[:-1] == (1,):  # one row, for which einsum is slow to start
+        return left @ left.T
     return np.asarray(np.einsum("...j,...j->...", left, right))[..., None]
 
 
@@ -1287,7 +1319,7 @@ def _matrix(name: str, value: Array, size: int, rows: int | None = None, singula
     array = _array(name, value)
     if array.shape[-2:] != (size, size) or array.ndim > 2 + (rows == -1):
         raise ValueError(f"{name} has shape {array.shape}, but must be one matrix of shape ({size}, {size})")
-    return _definite(name, array, 0, singular)
+    return array if hasattr(array, "inverse") else _definite(name, array, 0, singular)
 
 
 def _times(factor: Array, logarithm: Array) -> Array:
@@ -1393,7 +1425,12 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
 
 
-def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+def _reduce(
+    summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1, only_adds: bool = False
+) -> Any:
+    """If `summarise` `only_adds` up the rows, flags without weights are read once and need no memory."""
+    if only_adds and weights is None and arrays[0].dtype.kind == "b":
+        width /= 8
     parts: list[Any] = []
     for block in _blocks(weights, arrays, width):
         parts.append(summarise(*block))
@@ -1404,11 +1441,13 @@ def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array
 
 def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
+    if len(arrays[0]) == 1:
+        return np.array(formula(_ALL_ROWS, *arrays), float).ravel()
     result = np.empty((len(arrays[0]), 1))
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    width *= 8 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
     with np.errstate(all="ignore"):
         for rows, *parts in _blocks(None, arrays, width):
             result[rows.first : rows.first + rows.length] = formula(rows, *parts)
@@ -1451,9 +1490,9 @@ def _count_true(flags: Array) -> Array:
     if flags.flags.f_contiguous and count > 16 * width:
         return _float([np.count_nonzero(column) for column in flags.T])
     fold = count // 255 + 1
-    even = count - count % fold
-    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
-    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+    even, as_bytes = count - count % fold, flags.view(np.uint8)
+    folded = np.add.reduce(as_bytes[:even].reshape(even // fold, fold * width), 0, np.uint8)
+    return _float(np.add.reduce(np.concatenate([folded.reshape(fold, width), as_bytes[even:]]), 0, np.uint32))
 
 
 def _per_row(values: Array, rows: Any) -> Array:
@@ -1589,12 +1628,8 @@ def _checked_ln(x: _D) -> _D:
 
 
 def _share_of_rounding(x: _D) -> _D:
-    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
-
-    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
-    """
-    is_count = abs(x) < 2**40 and x == x.to_integral_value()
-    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / 1000
 
 
 class _InDecimals:
@@ -1638,6 +1673,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
+
+    def counted(self, values: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
+        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+        return values if is_exact.all() else np.where(is_exact, values, self.rounded(values))[()]
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1798,6 +1838,7 @@ class _Inverse:
 
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
+        self.known = getattr(parts[0], "inverse", None) if len(parts) == 1 and root is None else None
         self.ranges: list[tuple[Array, Array, Array]] = []  # of each part: its root, pivots, and rows of Q
         self.fits: list[tuple[Array, Array]] = []  # of each part that knows its rows: the part, and its rows of Q
         total: Array = sum(parts[1:], parts[0])
@@ -1873,6 +1914,8 @@ class _Inverse:
         return solved if self.root is None else (solved[..., None, :] @ _transposed(self.root))[..., 0, :]
 
     def matrix(self) -> Array:
+        if self.known is not None:  # a posterior had it from its statistic
+            return self.known
         self._require_inverse()
         root = np.eye(self.factor.shape[-1]) if self.root is None else self.root
         half = _substituted(self.factor if self.factor.ndim == 2 else self.factor[..., None, :, :], root)
@@ -2024,7 +2067,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = averaged = roughly = rounded_by_column = rounded
+    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2089,14 +2132,8 @@ class _Guarded:
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
-            squares = 0.0
-            for part in results:
-                if isinstance(part, np.ndarray) and part.size != 1:
-                    squares += float(np.vdot(part, part))
-                else:  # one number, for which Python's arithmetic is quicker
-                    number = float(part.item() if isinstance(part, np.ndarray) else part)
-                    squares += number * number
-            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
+            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
+            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
                 return results[0]
         return self._mended(results, by_row)
 
@@ -2123,6 +2160,10 @@ class _Guarded:
 
     def _exactly(self, by_row: tuple[Array, ...]) -> Array:
         return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _length(values: Array) -> float:
+    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:

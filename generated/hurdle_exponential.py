@@ -9,7 +9,7 @@ After n observations:
     a -> a + Sum(KroneckerDelta(0, x^(r)), (r, 1, n))
     b -> b + Sum(1 - KroneckerDelta(0, x^(r)), (r, 1, n))
     c -> c + Sum(1 - KroneckerDelta(0, x^(r)), (r, 1, n))
-    d -> d + Sum(x^(r), (r, 1, n)) - Sum(x^(r)*KroneckerDelta(0, x^(r)), (r, 1, n))
+    d -> d + Sum(x^(r), (r, 1, n))
 
 Arguments:
     x: the observations of x: shape (n,)
@@ -46,7 +46,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "c367540a22728649d47f2e63aea2773a8cd613c0882fac9544b0abc42b4ce6cf"
+DIGEST = "fb60e3a97ffd12c0c279e0ff9e606c60b73c8bdcedd5cb52bea4b1ffb47553a0"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "hurdle_exponential",
@@ -113,23 +113,22 @@ class Statistic(NamedTuple):
     n: float
     total_x: Array
     total_x_2: Array
-    total_x_3: Array
+    total_x_3: Array = None
     difference_x: Array = None
 
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
+    are_plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}.issuperset, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
             first = leading[:count]
-            for value in (*first, *given.values()):
-                if type(value) not in plain:
-                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
-            return function(*leading, **given)
+            if are_plain(map(type, given.values())) and (not first or type(first[0]) is np.ndarray):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
 
         return admitting
 
@@ -137,15 +136,10 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
-@np.errstate(all="ignore")
 def update(x: Array, /, *, a: Array, b: Array, c: Array, d: Array, weights: Array = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     statistic = _summarise(x, False, weights=weights)
-    try:
-        return update_from(statistic, a=a, b=b, c=c, d=d)
-    except _LostDigits:
-        refined = _refined_for_update(statistic, x, weights=weights)
-        return update_from(refined, a=a, b=b, c=c, d=d)
+    return update_from(statistic, a=a, b=b, c=c, d=d)
 
 
 @_door("x")
@@ -171,24 +165,24 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, c: Array, d: Array) -> Fl
     d = _scalar("d", d, above=0)
 
     def formula(xp: Any, a: Array, b: Array, c: Array, d: Array) -> Any:
-        t1 = xp.log(a + b)
-        t5 = xp.log(d)
+        t1 = xp.log(xp.ratio(1, 2))
+        t2 = -xp.log(a + b) - t1
+        t6 = xp.log(d)
         t11 = _rising_error(a)
         t12 = _rising_error(b)
         t13 = _rising_error(c)
+        t14 = abs(t1)
 
-        def of_rows(given_1: Array, x: Array) -> tuple:
-            t2 = 1 - given_1
-            t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
-            t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
-            t6 = t5 * (given_1 - 1)
-            t7 = c + t2
-            t8 = x * given_1
-            t9 = (x - t8) / d
-            t10 = xp.times(t7, xp.log1p(t9))
-            t14 = xp.either(_log_rising, _decimal_log_rising, a, given_1) - t1 + t3 + t4 + t6 - t10
-            t15 = xp.times(t7, abs(xp.relative(abs(t9) + abs(t8 / d), t9 + 1)))
-            return (t14, t11, t1, t12, t3, t13, t4, t6, t15, t10)
+        def of_rows(given_1: Array, x: Array, given_2: Array) -> tuple:
+            t3 = 1 - given_1
+            t4 = xp.either(_log_rising, _decimal_log_rising, b, t3)
+            t5 = xp.either(_log_rising, _decimal_log_rising, c, t3)
+            t7 = t6 * (given_1 - 1)
+            t8 = (c + t3) * xp.log1p(x / d)
+            t9 = np.where(given_2, t1, t1 - x)
+            t10 = t2 + xp.either(_log_rising, _decimal_log_rising, a, given_1) + t4 + t5 + t7 - t8 + x
+            t15 = xp.numbers(np.where(given_2, 0, t14))
+            return (t10 + t9, t11, t2, t12, t4, t13, t5, t7, t8, x, t15, t9)
 
         return of_rows
 
@@ -197,7 +191,8 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, c: Array, d: Array) -> Fl
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
-        return t16(_float(x_values == 0), x_values)
+        t17 = x_values == 0
+        return t16(_float(t17), x_values, t17)
 
     return _each(log_density, x)
 
@@ -235,18 +230,11 @@ def update_from(statistic: Statistic, /, *, a: Array, b: Array, c: Array, d: Arr
     if statistic.n == 0:
         return _unchanged(Hyperparameters, a, b, c, d)
     statistic = _completed(statistic)
-
-    def formula(xp: Any, d: Array, total_x_2_1: Array, total_x_3_1: Array) -> Any:
-        t1 = xp.rounded(total_x_3_1)
-        return (xp.given(d) + xp.rounded(total_x_2_1) - t1, t1)
-
-    t2 = statistic.total_x_2
-    d_new = _Guarded(formula, d, t2, statistic.total_x_3, tolerance=1e-10, floor=0)()
     return Hyperparameters(
         a=_as_scalar("a", a + statistic.total_x),
         b=_as_scalar("b", b + statistic.difference_x),
         c=_as_scalar("c", c + statistic.difference_x),
-        d=_as_scalar("d", d_new),
+        d=_as_scalar("d", d + statistic.total_x_2),
     )
 
 
@@ -274,26 +262,28 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array, c: Array, 
         total_x_2_1: Array,
         total_x_3_1: Array,
     ) -> Any:
-        t1 = xp.rounded(total_x_1)
-        t2 = xp.rounded(difference_x_1)
+        t1 = xp.counted(total_x_1)
+        t2 = xp.counted(difference_x_1)
         t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
         t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
         t5 = a + b
-        t6 = xp.either(_log_rising, _decimal_log_rising, t5, t1 + t2)
-        t7 = xp.log(d) * t2
-        t8 = c + t2
-        t9 = xp.rounded(total_x_3_1)
-        t10 = (xp.rounded(total_x_2_1) - t9) / d
-        t11 = t8 * xp.log1p(t10)
-        t12 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 + t4 - t6 - t7 - t11
-        t13 = xp.relative(abs(t10) + abs(t9 / d), t10 + 1) * t8
+        t6 = t1 + t2
+        t7 = xp.either(_log_rising, _decimal_log_rising, t5, t6)
+        t8 = xp.log(d) * t2
+        t9 = xp.rounded(total_x_2_1)
+        t10 = (c + t2) * xp.log1p(t9 / d)
+        t11 = xp.rounded(total_x_3_1)
+        t12 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 + t4 - t7 - t8 - t10 + t9
+        t13 = xp.log(xp.ratio(1, 2)) * t6
         t14 = _rising_error(t5)
         t15 = _rising_error(a)
-        return (t12, t15, _rising_error(b), t3, _rising_error(c), t4, t14, t6, t7, t13, t11)
+        t16 = _rising_error(b)
+        t17 = _rising_error(c)
+        return (t12 + t11 - t13, t15, t16, t3, t17, t4, t14, t7, t8, t10, t9, t11, t13)
 
-    t16 = statistic.difference_x
-    t17 = statistic.total_x_2
-    return _as_log(_Guarded(formula, a, statistic.total_x, b, t16, c, d, t17, statistic.total_x_3)(), statistic)
+    t18 = statistic.difference_x
+    t19 = statistic.total_x_2
+    return _as_log(_Guarded(formula, a, statistic.total_x, b, t18, c, d, t19, statistic.total_x_3)(), statistic)
 
 
 @_door("x")
@@ -464,14 +454,22 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = 
     """The table of the statistics of `count` groups, given each row's group, from 0."""
     x = _observations("x", x, 0)
 
+    def formula(xp: Any) -> Any:
+        t2 = xp.log(xp.ratio(1, 2))
+        t3 = abs(t2)
+
+        def of_rows(given_1: Array, x: Array) -> tuple:
+            return (np.where(given_1, t2, t2 - x), xp.numbers(np.where(given_1, 0, t3)))
+
+        return of_rows
+
     def summarise(rows: _Rows, x: Array) -> tuple:
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
         t1 = x_values == 0
-        t2 = _float(t1)
-        t3 = _group_total(x_values * t2, rows)
-        t4 = _group_total(1 - t2, rows)
-        return (rows.n, _group_total(t1, rows), _group_total(x, rows), t3, t4)
+        t4 = _group_total(_Guarded(formula, tolerance=1e-13, floor=10000)(t1, x_values), rows)
+        t5 = _group_total(1 - _float(t1), rows)
+        return (rows.n, _group_total(t1, rows), _group_total(x, rows), t4, t5)
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -486,21 +484,11 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array, 
     c = _scalar("c", c, count, above=0)
     d = _scalar("d", d, count, above=0)
     statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
-
-    def formula(xp: Any) -> Any:
-
-        def of_rows(d: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
-            t1 = xp.rounded(total_x_3_1)
-            return (xp.given(d) + xp.rounded(total_x_2_1) - t1, t1)
-
-        return of_rows
-
-    t2 = _Guarded(formula, tolerance=1e-10, floor=0)
     return Hyperparameters(
         a=_for_groups("a", a + statistic.total_x, count),
         b=_for_groups("b", b + statistic.difference_x, count),
         c=_for_groups("c", c + statistic.difference_x, count),
-        d=_for_groups("d", t2(d, statistic.total_x_2, statistic.total_x_3), count),
+        d=_for_groups("d", d + statistic.total_x_2, count),
     )
 
 
@@ -516,6 +504,7 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: A
     statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
+        t13 = xp.log(xp.ratio(1, 2))
 
         def of_rows(
             a: Array,
@@ -527,28 +516,30 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: A
             total_x_2_1: Array,
             total_x_3_1: Array,
         ) -> tuple:
-            t1 = xp.rounded(total_x_1)
-            t2 = xp.rounded(difference_x_1)
+            t1 = xp.counted(total_x_1)
+            t2 = xp.counted(difference_x_1)
             t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
             t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
             t5 = a + b
-            t6 = xp.either(_log_rising, _decimal_log_rising, t5, t1 + t2)
-            t7 = xp.log(d) * t2
-            t8 = c + t2
-            t9 = xp.rounded(total_x_3_1)
-            t10 = (xp.rounded(total_x_2_1) - t9) / d
-            t11 = t8 * xp.log1p(t10)
-            t12 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 + t4 - t6 - t7 - t11
-            t13 = xp.relative(abs(t10) + abs(t9 / d), t10 + 1) * t8
-            t14 = _rising_error(t5)
-            t15 = _rising_error(a)
-            return (t12, t15, _rising_error(b), t3, _rising_error(c), t4, t14, t6, t7, t13, t11)
+            t6 = t1 + t2
+            t7 = xp.either(_log_rising, _decimal_log_rising, t5, t6)
+            t8 = xp.log(d) * t2
+            t9 = xp.rounded(total_x_2_1)
+            t10 = (c + t2) * xp.log1p(t9 / d)
+            t11 = xp.rounded(total_x_3_1)
+            t12 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 + t4 - t7 - t8 - t10 + t9
+            t14 = t13 * t6
+            t15 = _rising_error(t5)
+            t16 = _rising_error(a)
+            t17 = _rising_error(b)
+            t18 = _rising_error(c)
+            return (t12 + t11 - t14, t16, t17, t3, t18, t4, t15, t7, t8, t10, t9, t11, t14)
 
         return of_rows
 
-    t16 = statistic.difference_x
-    t17 = statistic.total_x_2
-    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, t16, c, d, t17, statistic.total_x_3), table)
+    t19 = statistic.difference_x
+    t20 = statistic.total_x_2
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, t19, c, d, t20, statistic.total_x_3), table)
 
 
 @_door()
@@ -568,9 +559,9 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array
             t1 = a + b
             t2 = xp.either(_digamma, _decimal_digamma, t1)
             t3 = xp.either(_digamma, _decimal_digamma, a)
-            t4 = xp.rounded(total_x_1)
+            t4 = xp.counted(total_x_1)
             t5 = xp.either(_digamma, _decimal_digamma, a + t4)
-            t6 = xp.rounded(difference_x_1)
+            t6 = xp.counted(difference_x_1)
             t7 = xp.either(_digamma, _decimal_digamma, t1 + (t4 + t6))
             return (t2 - t3 + t5 - t7, t3, t5, t7)
 
@@ -584,9 +575,9 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array
             t9 = a + b
             t10 = xp.either(_digamma, _decimal_digamma, t9)
             t11 = xp.either(_digamma, _decimal_digamma, b)
-            t12 = xp.rounded(difference_x_1)
+            t12 = xp.counted(difference_x_1)
             t13 = xp.either(_digamma, _decimal_digamma, b + t12)
-            t14 = xp.rounded(total_x_1)
+            t14 = xp.counted(total_x_1)
             t15 = xp.either(_digamma, _decimal_digamma, t9 + (t14 + t12))
             return (t10 - t11 + t13 - t15, t11, t13, t15)
 
@@ -596,41 +587,36 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array
 
     def formula3(xp: Any) -> Any:
 
-        def of_rows3(d: Array, c: Array, difference_x_1: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
+        def of_rows3(d: Array, c: Array, total_x_2_1: Array, difference_x_1: Array) -> tuple:
             t17 = xp.either(_digamma, _decimal_digamma, c)
-            t18 = xp.rounded(difference_x_1)
-            t19 = c + t18
-            t20 = xp.either(_digamma, _decimal_digamma, t19)
-            t21 = xp.rounded(total_x_3_1)
-            t22 = d + xp.rounded(total_x_2_1) - t21
-            t23 = xp.log(t22)
-            t24 = xp.relative(abs(t21), t22)
-            return (xp.log(d) - t17 + t20 - t23, t17, t20, t24, t23)
+            t18 = d + xp.rounded(total_x_2_1)
+            t19 = xp.log(t18)
+            t20 = xp.counted(difference_x_1)
+            t21 = c + t20
+            t22 = xp.either(_digamma, _decimal_digamma, t21)
+            return (xp.log(d) - t17 - t19 + t22, t17, t19, t22)
 
         return of_rows3
 
-    t25 = statistic.difference_x
-    t26 = _Guarded(formula3)(d, c, t25, statistic.total_x_2, statistic.total_x_3)
+    t23 = _Guarded(formula3)(d, c, statistic.total_x_2, statistic.difference_x)
 
     def formula4(xp: Any) -> Any:
 
-        def of_rows4(c: Array, d: Array, difference_x_1: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
-            t27 = xp.rounded(difference_x_1)
-            t28 = c + t27
-            t29 = xp.rounded(total_x_3_1)
-            t30 = d + xp.rounded(total_x_2_1) - t29
-            t31 = t28 / t30
-            t32 = xp.relative(abs(t29), t30)
-            return (c / d - t31, t32 * t31, t31)
+        def of_rows4(c: Array, d: Array, difference_x_1: Array, total_x_2_1: Array) -> tuple:
+            t24 = xp.counted(difference_x_1)
+            t25 = c + t24
+            t26 = d + xp.rounded(total_x_2_1)
+            t27 = t25 / t26
+            return (c / d - t27, t27)
 
         return of_rows4
 
-    t33 = _Guarded(formula4)(c, d, t25, statistic.total_x_2, statistic.total_x_3)
+    t28 = _Guarded(formula4)(c, d, statistic.difference_x, statistic.total_x_2)
     return Hyperparameters(
         a=_for_groups("a", t8, count),
         b=_for_groups("b", t16, count),
-        c=_for_groups("c", t26, count),
-        d=_for_groups("d", t33, count),
+        c=_for_groups("c", t23, count),
+        d=_for_groups("d", t28, count),
     )
 
 
@@ -645,27 +631,30 @@ def group_log_predictive(x: Array, /, *, a: Array, b: Array, c: Array, d: Array)
     d = _scalar("d", d, x.shape[0], above=0)
 
     def formula(xp: Any) -> Any:
+        t1 = xp.log(xp.ratio(1, 2))
+        t2 = -t1
+        t10 = abs(t1)
 
-        def of_rows(a: Array, given_1: Array, b: Array, c: Array, d: Array, x: Array) -> tuple:
-            t1 = xp.log(a + b)
-            t2 = 1 - given_1
-            t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
-            t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
-            t5 = xp.log(d) * (given_1 - 1)
-            t6 = c + t2
-            t7 = x * given_1
-            t8 = (x - t7) / d
-            t9 = xp.times(t6, xp.log1p(t8))
-            t10 = xp.either(_log_rising, _decimal_log_rising, a, given_1) - t1 + t3 + t4 + t5 - t9
-            t11 = xp.times(t6, abs(xp.relative(abs(t8) + abs(t7 / d), t8 + 1)))
-            return (t10, _rising_error(a), t1, _rising_error(b), t3, _rising_error(c), t4, t5, t11, t9)
+        def of_rows(a: Array, b: Array, given_1: Array, c: Array, d: Array, x: Array, given_2: Array) -> tuple:
+            t3 = xp.either(_log_rising, _decimal_log_rising, a, given_1)
+            t4 = 1 - given_1
+            t5 = xp.either(_log_rising, _decimal_log_rising, b, t4)
+            t6 = xp.either(_log_rising, _decimal_log_rising, c, t4)
+            t7 = xp.log(d) * (given_1 - 1)
+            t8 = (c + t4) * xp.log1p(x / d)
+            t9 = np.where(given_2, t1, t1 - x)
+            t11 = t2 - xp.log(a + b) + t3 + t5 + t6 + t7 - t8 + x + t9
+            t12 = xp.numbers(np.where(given_2, 0, t10))
+            t13 = _rising_error(a)
+            return (t11, t13, t3, _rising_error(b), t5, _rising_error(c), t6, t7, t8, x, t12, t9)
 
         return of_rows
 
     def log_density(rows: _Rows, x: Array, a: Array, b: Array, c: Array, d: Array) -> Array:
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
-        return _Guarded(formula)(a, _float(x_values == 0), b, c, d, x_values)
+        t14 = x_values == 0
+        return _Guarded(formula)(a, b, _float(t14), c, d, x_values, t14)
 
     return _each(log_density, x, a, b, c, d)
 
@@ -714,20 +703,30 @@ def domains(*, a: Array, b: Array, c: Array, d: Array) -> dict[str, tuple[Array,
 def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statistic:
     x = _observations("x", x, 0)
 
+    def formula(xp: Any) -> Any:
+        t2 = xp.log(xp.ratio(1, 2))
+        t3 = abs(t2)
+
+        def of_rows(given_1: Array, x: Array) -> tuple:
+            return (np.where(given_1, t2, t2 - x), xp.numbers(np.where(given_1, 0, t3)))
+
+        return of_rows
+
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
         t1 = x_values == 0
-        t2 = _float(t1)
-        return Statistic(
+        part = Statistic(
             DIGEST,
             1,
             rows.n,
             total_x=_total(t1, rows),
             total_x_2=_total(x, rows),
-            total_x_3=_total(x_values * t2, rows),
-            difference_x=None if rows.weights is None else _total(1 - t2, rows),
+            difference_x=None if rows.weights is None else _total(1 - _float(t1), rows),
         )
+        if not evidence:
+            return part
+        return part._replace(total_x_3=_total(_Guarded(formula, tolerance=1e-13, floor=10000)(t1, x_values), rows))
 
     return _reduce(summarise, merge, weights, x)
 
@@ -739,45 +738,24 @@ def _completed(statistic: Statistic) -> Statistic:
 
 
 @np.errstate(all="ignore")
-def _refined_for_update(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
-    """The statistic with its sums in decimals, for where they cancel."""
-    x = _observations("x", x, 0)
-    statistic = _completed(statistic)
-
-    def of_rows(given_1: Array, x: Array) -> tuple:
-        return (given_1, x, x * given_1, 1 - given_1)
-
-    def formula(xp: Any) -> Any:
-        return of_rows
-
-    def totals(rows: _Rows, x: Array) -> list:
-        x = _check("x", x, rows.first, 1, at_least=0)
-        x_values = _float(x)
-        return _decimal_totals(formula, rows, (), (_float(x_values == 0), x_values))
-
-    return _refined(
-        statistic,
-        ("n", "total_x", "total_x_2", "total_x_3", "difference_x"),
-        _reduce(totals, _added_totals, weights, x),
-    )
-
-
-@np.errstate(all="ignore")
 def _refined_for_evidence(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
     """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 0)
     statistic = _completed(statistic)
 
-    def of_rows(given_1: Array, x: Array) -> tuple:
-        return (given_1, x, x * given_1, 1 - given_1)
-
     def formula(xp: Any) -> Any:
+        t1 = xp.log(xp.ratio(1, 2))
+
+        def of_rows(given_1: Array, x: Array, given_2: Array) -> tuple:
+            return (given_1, x, np.where(given_2, t1, t1 - x), 1 - given_1)
+
         return of_rows
 
     def totals(rows: _Rows, x: Array) -> list:
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
-        return _decimal_totals(formula, rows, (), (_float(x_values == 0), x_values))
+        t2 = x_values == 0
+        return _decimal_totals(formula, rows, (), (_float(t2), x_values, t2))
 
     return _refined(
         statistic,
@@ -817,13 +795,24 @@ def _draw_data(
     leading: tuple[int, ...], /, *, p: Array, rate: Array, rng: np.random.Generator | int | None = None
 ) -> Array:
     rng = np.random.default_rng(rng)
-    t1 = -rate
 
-    def kernel(x_value: Array, x_gap_above: Array, x_gap_below: Array) -> Array:
-        return t1 * x_value
+    def formula(xp: Any, rate: Array, x_place: Array, p: Array) -> Any:
+        t1 = rate * xp.rounded(x_place)
+        t2 = -p
+        t3 = xp.log1p(t2)
+        return (xp.log(rate) - t1 + t3, t1, t3)
 
-    t2 = _log_integral(kernel, 0, None) + np.log(rate) + np.log1p(-p)
-    x = _draw(_WithAtoms(_Gamma(1, rate, 1), t2, 0, np.log(p)), rng, (*leading, 1), "x")
+    def kernel(x_place: Array) -> Array:
+        return _Guarded(formula, rate, x_place, p)()
+
+    t4 = -p
+    t5 = -rate
+
+    def kernel2(x_value: Array, x_gap_above: Array, x_gap_below: Array) -> Array:
+        return t5 * x_value
+
+    t6 = _log_weight(kernel, np.log(rate) + np.log1p(t4), kernel2, 0, None)
+    x = _draw(_WithAtoms(_Gamma(1, rate, 1), t6, 0, np.log(p)), rng, (*leading, 1), "x")
     return x[..., 0]
 
 
@@ -871,6 +860,8 @@ def _is_real(kind: type) -> bool:
 def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
         return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
@@ -950,13 +941,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
@@ -1005,21 +999,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:
@@ -1117,7 +1117,9 @@ def _columns_agreed(
     for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
         rows, names = _labels_of(values[name]) if axes else (None, None)
         columns = _agreed(columns, name, rows if names is None else names)
-        if axes == 2 and rows is not None:
+        if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
+            columns = _agreed(columns, f"the transpose of {name}", rows)  # they are some other argument's columns
+        elif axes == 2 and rows is not None:
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
@@ -1143,6 +1145,9 @@ _INDEX = np.dtype(np.intp)
 _FLOAT = np.dtype(np.float64)
 
 
+_PLAIN = frozenset({float, int, np.float64})
+
+
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
@@ -1162,6 +1167,8 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
 
 def _unsigned_max(values: Array) -> int:
     """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    if values.size == 1:
+        return values.item() % (1 << 64)
     unsigned = values.view(_UNSIGNED[values.itemsize])
     return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
 
@@ -1240,12 +1247,12 @@ def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, 
         _refuse(name, values, good, first, axes, demand, end)
 
 
-def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
+def _scalar(name: str, value: Array, rows: int | None = None, above: Array = -math.inf, **domain: Any) -> Array:
     """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
-    if isinstance(value, (float, int)) and len(domain) == ("above" in domain):  # the usual case, without an array
-        end = domain.get("above", -math.inf)
-        if isinstance(end, (float, int)) and end < value < 1e308:
-            return np.float64(value)
+    if not domain and type(value) in _PLAIN and type(above) in _PLAIN and above < value < 1e308:  # the usual case
+        return np.float64(value)
+    if np.ndim(above) or above > -math.inf:
+        domain["above"] = above
     array = _float(_array(name, value))
     if array.ndim == 0 or (array.size == 1 and rows != -1):
         return _check(name, array.reshape(()), 0, 0, **domain)[()]
@@ -1503,7 +1510,12 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
 
 
-def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+def _reduce(
+    summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1, only_adds: bool = False
+) -> Any:
+    """If `summarise` `only_adds` up the rows, flags without weights are read once and need no memory."""
+    if only_adds and weights is None and arrays[0].dtype.kind == "b":
+        width /= 8
     parts: list[Any] = []
     for block in _blocks(weights, arrays, width):
         parts.append(summarise(*block))
@@ -1514,11 +1526,13 @@ def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array
 
 def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
+    if len(arrays[0]) == 1:
+        return np.array(formula(_ALL_ROWS, *arrays), float).ravel()
     result = np.empty((len(arrays[0]), 1))
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    width *= 8 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
     with np.errstate(all="ignore"):
         for rows, *parts in _blocks(None, arrays, width):
             result[rows.first : rows.first + rows.length] = formula(rows, *parts)
@@ -1561,9 +1575,9 @@ def _count_true(flags: Array) -> Array:
     if flags.flags.f_contiguous and count > 16 * width:
         return _float([np.count_nonzero(column) for column in flags.T])
     fold = count // 255 + 1
-    even = count - count % fold
-    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
-    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+    even, as_bytes = count - count % fold, flags.view(np.uint8)
+    folded = np.add.reduce(as_bytes[:even].reshape(even // fold, fold * width), 0, np.uint8)
+    return _float(np.add.reduce(np.concatenate([folded.reshape(fold, width), as_bytes[even:]]), 0, np.uint32))
 
 
 def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
@@ -1641,12 +1655,8 @@ def _checked_ln(x: _D) -> _D:
 
 
 def _share_of_rounding(x: _D) -> _D:
-    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
-
-    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
-    """
-    is_count = abs(x) < 2**40 and x == x.to_integral_value()
-    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / 1000
 
 
 class _InDecimals:
@@ -1690,6 +1700,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
+
+    def counted(self, values: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
+        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+        return values if is_exact.all() else np.where(is_exact, values, self.rounded(values))[()]
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1974,6 +1989,8 @@ class _OnLine:
             values = self._evaluated(t)
         if np.isfinite(values).all():
             return values
+        if (is_hole := np.isnan(values) & (t == 0)).any():  # a formula that is 0/0 in the middle has a limit there
+            values = np.where(is_hole, self._evaluated(np.where(t == 0, 1e-100, t)), values)
         return np.where((values == np.inf) | (values == -np.inf) & (distance > _FAR), np.nan, values)
 
     def outwards(self, t: Array) -> Array:
@@ -2002,7 +2019,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = averaged = roughly = rounded_by_column = rounded
+    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2072,14 +2089,8 @@ class _Guarded:
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
-            squares = 0.0
-            for part in results:
-                if isinstance(part, np.ndarray) and part.size != 1:
-                    squares += float(np.vdot(part, part))
-                else:  # one number, for which Python's arithmetic is quicker
-                    number = float(part.item() if isinstance(part, np.ndarray) else part)
-                    squares += number * number
-            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
+            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
+            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
                 return results[0]
         return self._mended(results, by_row)
 
@@ -2106,6 +2117,10 @@ class _Guarded:
 
     def _exactly(self, by_row: tuple[Array, ...]) -> Array:
         return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _length(values: Array) -> float:
+    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
@@ -2234,6 +2249,46 @@ class _Integrand:
     def _other_peaks(self, grid: Array, values: Array) -> Array:
         around = self._brackets(grid, values, _MOST_PEAKS) - self.peak
         return np.concatenate([*around, 2 * around[0], 2 * around[2]])
+
+
+class _Smoothed(_Integrand):
+    """An integrand for ratios of integrals, such as moments, in which the kernel's rounding would show in full.
+
+    A kernel whose terms are large is noisy, but it is also smooth far beyond its narrow peak. A polynomial that is
+    fitted over thousands of widths then gives the shape of the peak to many more digits than any one value has.
+    """
+
+    def __init__(self, kernel: Callable[..., Array], low: Array, high: Array) -> None:
+        self.window: Array = np.zeros(1)  # the polynomial stands for the kernel at offsets below this
+        super().__init__(kernel, low, high)
+        nodes = np.polynomial.chebyshev.chebpts1(64)
+        basis = np.polynomial.chebyshev.chebvander(nodes, 10)
+        self.coefficients, fitting = np.zeros((11, *self.shape)), np.linalg.pinv(basis)
+        marks = np.concatenate([np.zeros((1, *self.shape)), self.landmarks])
+        trial, window = self.scale * np.maximum(64, 16 * np.sqrt(self.noise / 1e-10)), np.zeros(self.shape)
+        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale) & (trial < np.inf)).any():
+            values = self(trial * _spread(nodes, self.shape))
+            fitted = np.tensordot(fitting, values, 1)
+            fits = wanted & (abs(np.tensordot(basis, fitted, 1) - values).max(0) < 8 * self.noise)
+            between = np.where(abs(marks) < trial, marks, 0)  # the nodes may all have missed a narrow feature
+            smooth = np.polynomial.chebyshev.chebval(between / trial, fitted, tensor=False)
+            fits &= abs(smooth - self(between)).max(0) < 1e-3 + 16 * self.noise
+            self.coefficients = np.where(fits, fitted, self.coefficients)
+            window, trial = np.where(fits, trial, window), trial / 2
+        if window.any():
+            powers = [np.polynomial.chebyshev.cheb2poly(row) for row in np.eye(11)]
+            to_powers = np.array([np.pad(power, (0, 11 - len(power))) for power in powers]).T
+            self.coefficients, self.window = np.tensordot(to_powers, self.coefficients, 1), window
+
+    def __call__(self, offsets: Array) -> Array:
+        values = super().__call__(offsets)
+        if not self.window.any():
+            return values
+        smooth = np.polynomial.polynomial.polyval(offsets / self.window, self.coefficients, tensor=False)
+        return np.where(abs(offsets) < self.window, smooth, values)
+
+    def noise_at(self, offsets: Array) -> Array:
+        return self.noise * np.where(abs(offsets) < self.window, (16 * self.scale / self.window) ** 2, 1)
 
 
 _NODES = (1 - np.cos(np.pi * np.arange(17) / 16)) / 2  # on a panel from 0 to 1
@@ -2374,18 +2429,13 @@ def _converged(what: str, total: Array) -> Array:
     return total
 
 
-def _log_integral(kernel: Callable[..., Array], low: Array, high: Array, inner: bool = False) -> Array:
-    """The log of the integral of exp(kernel).
-
-    Where an `inner` integral fails it is NaN, and the outer one raises if that is where it has mass.
-    """
-    integrand = _Integrand(kernel, low, high, inner)
-    total = _integrated(integrand)[1] + integrand.top
-    if inner:
-        return total
-    if (integrand.noise > 1e-6 * np.maximum(abs(total), 1)).any():
-        raise ValueError("a normalising constant could not be computed: the terms of its integrand cancel")
-    return _converged("a normalising constant", total)
+def _resolved(what: str, integrand: _Smoothed, **options: Array) -> tuple[_Panels, Array]:
+    """`_integrated`, for a ratio of integrals. It raises unless the result is right to the quadrature's accuracy."""
+    panels, total = _integrated(integrand, **options)
+    shares = np.exp(panels.log_mass - _converged(what, total))
+    if ((shares * integrand.noise_at(panels.left + panels.width / 2)).sum(0) > 1e-6 * np.maximum(abs(total), 1)).any():
+        raise ValueError(f"{what} could not be computed: rounding hides the shape of the density at these parameters")
+    return panels, total
 
 
 _LARGE_SHAPE = 1e4
@@ -2732,6 +2782,23 @@ class _Beta(_Law):
         a, b = self.parameters
         draws = rng.beta(a, b, shape) if is_plain else super().sample(rng, shape)
         return np.clip(draws, _TINY, np.nextafter(1, 0))
+
+
+def _log_weight(log_height: Callable, constant: Array, kernel: Callable, low: Array, high: Array) -> Array:
+    """The constant plus the log integral of exp(kernel). `log_height` is their sum at a point, with all its digits.
+
+    Where the two are large and cancel, the quadrature gives only the shape of the peak, and that function its height.
+    """
+    integrand = _Smoothed(kernel, low, high)
+    log_width = _resolved("the weight between the atoms", integrand)[1]
+    plain, is_rough = log_width + integrand.top + constant, integrand.noise > 1e-9
+    if not is_rough.any():
+        return plain
+    peak, above, below, slope = _chart(integrand.peak, low, high)
+    if np.any(is_rough & (np.minimum(above, below) < 1e-9 * abs(peak)) & (integrand.noise > 1e-7)):
+        raise ValueError("the weight between the atoms could not be computed: the density peaks too near an end")
+    is_rough &= np.minimum(above, below) >= 1e-9 * abs(peak)
+    return np.where(is_rough, log_width - integrand(0 * peak[None])[0] + slope + log_height(peak), plain)
 
 
 class _WithAtoms(_Law):

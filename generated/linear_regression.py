@@ -129,17 +129,16 @@ class Statistic(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
+    are_plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}.issuperset, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
             first = leading[:count]
-            for value in (*first, *given.values()):
-                if type(value) not in plain:
-                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
-            return function(*leading, **given)
+            if are_plain(map(type, given.values())) and (not first or type(first[0]) is np.ndarray):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
 
         return admitting
 
@@ -280,78 +279,80 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
     t25 = abs(t9) + t23 + abs(_apply(t24, abs(t7))) + abs(t8)
     t26 = t22 * _dot(t22, abs(t10) + abs(np.sqrt(t19 * _dot(t25, t25))))
     t27 = t22 * _dot(t22, abs(t14) + abs((abs(_sum(abs(t12))) + abs(t13)) * statistic.n * t3))
+    t28 = 4 * t15
 
     def formula(
         xp: Any, m: Array, V: Array, rows_of_1: Array, n_1: Array, mean_of_1: Array, rows_of_2: Array, mean_of_2: Array
     ) -> Any:
-        t28 = xp.given(m)
-        t29 = xp.given(V)
-        t30 = xp.rounded_by_column(rows_of_1)
-        t31 = _row_product(t30, t30)
-        t32 = xp.rounded(n_1)
-        t33 = xp.averaged(mean_of_1)
-        t34 = xp.either(_shrunk, _decimal_shrunk, t29, t31, t32 * _outer(t33, t33))
-        t35 = xp.rounded_by_column(rows_of_2)
-        t36 = t35[:, 0]
-        t37 = -t28
-        t38 = _apply(t30, t37)
-        t39 = t36 + t38
-        t40 = _row_product(t30, t39)
-        t41 = xp.averaged(mean_of_2)
-        t42 = t28 * t33
-        t43 = _sum(t42)
-        t44 = t32 * (t41 - t43) * t33
-        t45 = t34.times(t40, t44)
-        t46 = t34.matrix()
-        t47 = _diagonal(t46)
-        t48 = _diagonal(t31)
-        t49 = _diagonal(_transposed(t30) @ t30)
-        t50 = abs(_dot(t47, t48)) + abs(xp.sqrt(_dot(t47, t49)))
-        t51 = xp.sqrt(t47)
-        t52 = abs((abs(t35) + abs(_column_sizes(t35)))[:, 0])
-        t53 = abs(t30) + abs(_column_sizes(t30))
-        t54 = abs(t39) + t52 + abs(_apply(t53, abs(t37))) + abs(t38)
-        t55 = abs(t40) + abs(xp.sqrt(t48 * _dot(t54, t54)))
-        t56 = t51 * _dot(t51, abs(t44) + abs((abs(_sum(abs(t42))) + abs(t43)) * t32 * t33))
-        return (t28 + t45, t50 * t45, t51 * _dot(t51, t55), t56, t45)
+        t29 = xp.given(m)
+        t30 = xp.given(V)
+        t31 = xp.rounded_by_column(rows_of_1)
+        t32 = _row_product(t31, t31)
+        t33 = xp.counted(n_1)
+        t34 = xp.averaged(mean_of_1)
+        t35 = xp.either(_shrunk, _decimal_shrunk, t30, t32, t33 * _outer(t34, t34))
+        t36 = xp.rounded_by_column(rows_of_2)
+        t37 = t36[:, 0]
+        t38 = -t29
+        t39 = _apply(t31, t38)
+        t40 = t37 + t39
+        t41 = _row_product(t31, t40)
+        t42 = xp.averaged(mean_of_2)
+        t43 = t29 * t34
+        t44 = _sum(t43)
+        t45 = t33 * (t42 - t44) * t34
+        t46 = t35.times(t41, t45)
+        t47 = t35.matrix()
+        t48 = _diagonal(t47)
+        t49 = _diagonal(t32)
+        t50 = _diagonal(_transposed(t31) @ t31)
+        t51 = abs(_dot(t48, t49)) + abs(xp.sqrt(_dot(t48, t50)))
+        t52 = xp.sqrt(t48)
+        t53 = abs((abs(t36) + abs(_column_sizes(t36)))[:, 0])
+        t54 = abs(t31) + abs(_column_sizes(t31))
+        t55 = abs(t40) + t53 + abs(_apply(t54, abs(t38))) + abs(t39)
+        t56 = abs(t41) + abs(xp.sqrt(t49 * _dot(t55, t55)))
+        t57 = t52 * _dot(t52, abs(t45) + abs((abs(_sum(abs(t43))) + abs(t44)) * t33 * t34))
+        return (t29 + t46, t51 * t46, t52 * _dot(t52, t56), t57, 4 * t46, t46)
 
-    t57 = (t21, t26, t27, t15)
-    m_new = _right_in_norm(t16, t57, formula, m, V, t1, statistic.n, t3, t5, t11)
+    t58 = (t21, t26, t27, t28, t15)
+    m_new = _right_in_norm(t16, t58, formula, m, V, t1, statistic.n, t3, t5, t11)
 
     def formula2(xp: Any, V: Array, rows_of_1: Array, n_1: Array, mean_of_1: Array) -> Any:
-        t58 = xp.given(V)
-        t59 = xp.rounded_by_column(rows_of_1)
-        t60 = _row_product(t59, t59)
-        t61 = xp.rounded(n_1)
-        t62 = xp.averaged(mean_of_1)
-        t63 = xp.either(_shrunk, _decimal_shrunk, t58, t60, t61 * _outer(t62, t62))
-        t64 = t63.matrix()
-        t65 = _diagonal(t64)
-        t66 = _diagonal(t60)
-        t67 = _diagonal(_transposed(t59) @ t59)
-        t68 = abs(_dot(t65, t66)) + abs(xp.sqrt(_dot(t65, t67)))
-        return (t64, t68 * t64)
+        t59 = xp.given(V)
+        t60 = xp.rounded_by_column(rows_of_1)
+        t61 = _row_product(t60, t60)
+        t62 = xp.counted(n_1)
+        t63 = xp.averaged(mean_of_1)
+        t64 = xp.either(_shrunk, _decimal_shrunk, t59, t61, t62 * _outer(t63, t63))
+        t65 = t64.matrix()
+        t66 = _diagonal(t65)
+        t67 = _diagonal(t61)
+        t68 = _diagonal(_transposed(t60) @ t60)
+        t69 = abs(_dot(t66, t67)) + abs(xp.sqrt(_dot(t66, t68)))
+        return (t65, t69 * t65)
 
-    t69 = _symmetric(_right_in_norm(t17, (t20 * t17,), formula2, V, t1, statistic.n, t3))
-    t70 = statistic.n / 2
-    t71 = t3 * t16
-    t72 = _sum(t71)
-    t73 = t11 - t72
-    t74 = _Inverse(V)
-    t75 = t74.quadratic(t15)
-    t76 = -t16
-    t77 = _apply(t1, t76)
-    t78 = t6 + t77
-    t79 = abs(t21)
-    t80 = abs(t26)
-    t81 = abs(t27)
-    t82 = abs(t15)
-    t83 = t74.quadratic(t82 + t79 + t80 + t81)
-    t84 = abs(t78)
-    t85 = _dot(t84 + t23 + abs(_apply(t24, abs(t76) + t79 + t80 + t81 + t82)) + abs(t77), t84)
-    t86 = abs(t85)
-    t87 = (abs(_sum(abs(t71) + abs((t79 + t80 + t81 + t82) * t3))) + abs(t72)) * t73 * t70
-    t88 = (abs(np.sqrt(t75) * np.sqrt(t83)) + abs(t83 / 1000000000000000)) * 0.5
+    t70 = _symmetric(_right_in_norm(t17, (t20 * t17,), formula2, V, t1, statistic.n, t3))
+    t71 = statistic.n / 2
+    t72 = t3 * t16
+    t73 = _sum(t72)
+    t74 = t11 - t73
+    t75 = _Inverse(V)
+    t76 = t75.quadratic(t15)
+    t77 = -t16
+    t78 = _apply(t1, t77)
+    t79 = t6 + t78
+    t80 = abs(t21)
+    t81 = abs(t26)
+    t82 = abs(t27)
+    t83 = abs(t28)
+    t84 = abs(t15)
+    t85 = (abs(_sum(abs(t72) + abs((t80 + t81 + t82 + t83 + t84) * t3))) + abs(t73)) * t74
+    t86 = t75.quadratic(t84 + t80 + t81 + t82 + t83)
+    t87 = abs(t79)
+    t88 = t87 + t23 + abs(_apply(t24, abs(t77) + t80 + t81 + t82 + t83 + t84)) + abs(t78)
+    t89 = abs(_dot(t88, t87))
+    t90 = (abs(np.sqrt(t76) * np.sqrt(t86)) + abs(t86 / 1000000000000000)) * 0.5
 
     def formula3(
         xp: Any,
@@ -364,64 +365,65 @@ def update_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, b: Arr
         rows_of_1: Array,
         rows_of_2: Array,
     ) -> Any:
-        t89 = xp.rounded(n_1)
-        t90 = t89 / 2
-        t91 = xp.averaged(mean_of_1)
-        t92 = xp.averaged(mean_of_2)
-        t93 = xp.given(m)
-        t94 = xp.given(V)
-        t95 = xp.rounded_by_column(rows_of_1)
-        t96 = _row_product(t95, t95)
-        t97 = xp.either(_shrunk, _decimal_shrunk, t94, t96, t89 * _outer(t92, t92))
-        t98 = xp.rounded_by_column(rows_of_2)
-        t99 = t98[:, 0]
-        t100 = -t93
-        t101 = _apply(t95, t100)
-        t102 = t99 + t101
-        t103 = _row_product(t95, t102)
-        t104 = t93 * t92
-        t105 = _sum(t104)
-        t106 = t89 * (t91 - t105) * t92
-        t107 = t97.times(t103, t106)
-        t108 = t93 + t107
-        t109 = t92 * t108
-        t110 = _sum(t109)
-        t111 = t91 - t110
-        t112 = xp.ratio(1, 2)
-        t113 = xp.either(_Inverse, _DecimalInverse, t94)
-        t114 = t113.quadratic(t107)
-        t115 = -t108
-        t116 = _apply(t95, t115)
-        t117 = t99 + t116
-        t118 = _diagonal(t97.matrix())
-        t119 = _diagonal(t96)
-        t120 = _diagonal(_transposed(t95) @ t95)
-        t121 = abs((abs(_dot(t118, t119)) + abs(xp.sqrt(_dot(t118, t120)))) * t107)
-        t122 = xp.sqrt(t118)
-        t123 = abs((abs(t98) + abs(_column_sizes(t98)))[:, 0])
-        t124 = abs(t95) + abs(_column_sizes(t95))
-        t125 = abs(t102) + t123 + abs(_apply(t124, abs(t100))) + abs(t101)
-        t126 = abs(t103) + abs(xp.sqrt(t119 * _dot(t125, t125)))
-        t127 = abs(t122 * _dot(t122, t126))
-        t128 = t122 * _dot(t122, abs(t106) + abs((abs(_sum(abs(t104))) + abs(t105)) * t89 * t92))
-        t129 = abs(t128)
-        t130 = abs(t107)
-        t131 = (abs(_sum(abs(t109) + abs((t121 + t127 + t129 + t130) * t92))) + abs(t110)) * t111
-        t132 = t113.quadratic(t130 + t121 + t127 + t129)
-        t133 = abs(t117)
-        t134 = t133 + t123 + abs(_apply(t124, abs(t115) + t121 + t127 + t129 + t130)) + abs(t116)
-        t135 = abs(_dot(t134, t133))
-        t136 = (abs(xp.sqrt(t114) * xp.sqrt(t132)) + abs(t132 / 1000000000000000)) * t112
-        t137 = xp.given(b) + t90 * t111**2 + t112 * t114 + t112 * _dot(t117, t117)
-        return (t137, t131 * t90, t136, (t135 + t135) * t112)
+        t91 = xp.counted(n_1)
+        t92 = t91 / 2
+        t93 = xp.averaged(mean_of_1)
+        t94 = xp.averaged(mean_of_2)
+        t95 = xp.given(m)
+        t96 = xp.given(V)
+        t97 = xp.rounded_by_column(rows_of_1)
+        t98 = _row_product(t97, t97)
+        t99 = xp.either(_shrunk, _decimal_shrunk, t96, t98, t91 * _outer(t94, t94))
+        t100 = xp.rounded_by_column(rows_of_2)
+        t101 = t100[:, 0]
+        t102 = -t95
+        t103 = _apply(t97, t102)
+        t104 = t101 + t103
+        t105 = _row_product(t97, t104)
+        t106 = t95 * t94
+        t107 = _sum(t106)
+        t108 = t91 * (t93 - t107) * t94
+        t109 = t99.times(t105, t108)
+        t110 = t95 + t109
+        t111 = t94 * t110
+        t112 = _sum(t111)
+        t113 = t93 - t112
+        t114 = xp.ratio(1, 2)
+        t115 = xp.either(_Inverse, _DecimalInverse, t96)
+        t116 = t115.quadratic(t109)
+        t117 = -t110
+        t118 = _apply(t97, t117)
+        t119 = t101 + t118
+        t120 = _diagonal(t99.matrix())
+        t121 = _diagonal(t98)
+        t122 = _diagonal(_transposed(t97) @ t97)
+        t123 = abs((abs(_dot(t120, t121)) + abs(xp.sqrt(_dot(t120, t122)))) * t109)
+        t124 = xp.sqrt(t120)
+        t125 = abs((abs(t100) + abs(_column_sizes(t100)))[:, 0])
+        t126 = abs(t97) + abs(_column_sizes(t97))
+        t127 = abs(t104) + t125 + abs(_apply(t126, abs(t102))) + abs(t103)
+        t128 = abs(t105) + abs(xp.sqrt(t121 * _dot(t127, t127)))
+        t129 = abs(t124 * _dot(t124, t128))
+        t130 = t124 * _dot(t124, abs(t108) + abs((abs(_sum(abs(t106))) + abs(t107)) * t91 * t94))
+        t131 = abs(t130)
+        t132 = abs(4 * t109)
+        t133 = abs(t109)
+        t134 = abs(_sum(abs(t111) + abs((t123 + t129 + t131 + t132 + t133) * t94))) + abs(t112)
+        t135 = t115.quadratic(t133 + t123 + t129 + t131 + t132)
+        t136 = abs(t119)
+        t137 = t136 + t125 + abs(_apply(t126, abs(t117) + t123 + t129 + t131 + t132 + t133))
+        t138 = abs(_dot(t137 + abs(t118), t136))
+        t139 = (abs(xp.sqrt(t116) * xp.sqrt(t135)) + abs(t135 / 1000000000000000)) * t114
+        t140 = xp.given(b) + t92 * t113**2 + t114 * t116 + t114 * _dot(t119, t119)
+        return (t140, t134 * t113 * t92, t139, (t138 + t138) * t114)
 
-    t138 = b + t70 * t73**2 + 0.5 * t75 + 0.5 * _dot(t78, t78)
-    t139 = (t87, t88, (t86 + t86) * 0.5)
-    b_new = _right_in_norm(t138, t139, formula3, b, statistic.n, t11, t3, m, V, t1, t5)
+    t141 = b + t71 * t74**2 + 0.5 * t76 + 0.5 * _dot(t79, t79)
+    t142 = (t85 * t71, t90, (t89 + t89) * 0.5)
+    b_new = _right_in_norm(t141, t142, formula3, b, statistic.n, t11, t3, m, V, t1, t5)
     return Hyperparameters(
         m=_as_array("m", m_new, size),
-        V=_as_array("V", t69, size, size),
-        a=_as_scalar("a", t70 + a),
+        V=_as_array("V", t70, size, size),
+        a=_as_scalar("a", t71 + a),
         b=_as_scalar("b", b_new),
     )
 
@@ -450,7 +452,7 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, 
         rows_of_1: Array,
         rows_of_2: Array,
     ) -> Any:
-        t1 = xp.rounded(n_1)
+        t1 = xp.counted(n_1)
         t2 = t1 / 2
         t3 = t1 * xp.log(b) / 2
         t4 = xp.log(xp.pi) / 2
@@ -496,24 +498,25 @@ def log_evidence_from(statistic: Statistic, /, *, m: Array, V: Array, a: Array, 
         t44 = abs(t16) + t42 + abs(_apply(t43, abs(t14))) + abs(t15)
         t45 = abs(t41 * _dot(t41, abs(t17) + abs(xp.sqrt(t37 * _dot(t44, t44)))))
         t46 = abs(t41 * _dot(t41, abs(t20) + abs((abs(_sum(abs(t18))) + abs(t19)) * t1 * t8)))
-        t47 = abs(t21)
-        t48 = t27.quadratic(t47 + t40 + t45 + t46)
-        t49 = abs((abs(_sum(abs(t23) + abs((t40 + t45 + t46 + t47) * t8))) + abs(t24)) * t25 * t2)
-        t50 = abs(t31)
-        t51 = _dot(t50 + t42 + abs(_apply(t43, abs(t29) + t40 + t45 + t46 + t47)) + abs(t30), t50)
-        t52 = abs(t51)
-        t53 = t49 + abs((abs(xp.sqrt(t28) * xp.sqrt(t48)) + abs(t48 / 1000000000000000)) * t26)
-        t54 = xp.either(_log_rising, _decimal_log_rising, a, t2) - t3 + t5 - t33 - t34
-        t55 = (t53 + abs((t52 + t52) * t26)) / b / (t32 + 1) * t6
-        t56 = (abs(1 * t35 / 2) + abs(t4)) * t1
-        t57 = (abs(16 * t35) + t38 + t39) * t26
-        return (t54, _rising_error(a), t3, t56, t5, t55, t33, t57, t34)
+        t47 = abs(4 * t21)
+        t48 = abs(t21)
+        t49 = (abs(_sum(abs(t23) + abs((t40 + t45 + t46 + t47 + t48) * t8))) + abs(t24)) * t25
+        t50 = t27.quadratic(t48 + t40 + t45 + t46 + t47)
+        t51 = abs((abs(xp.sqrt(t28) * xp.sqrt(t50)) + abs(t50 / 1000000000000000)) * t26)
+        t52 = abs(t31)
+        t53 = t52 + t42 + abs(_apply(t43, abs(t29) + t40 + t45 + t46 + t47 + t48)) + abs(t30)
+        t54 = abs(_dot(t53, t52))
+        t55 = xp.either(_log_rising, _decimal_log_rising, a, t2) - t3 + t5 - t33 - t34
+        t56 = (abs(t49 * t2) + t51 + abs((t54 + t54) * t26)) / b / (t32 + 1) * t6
+        t57 = (abs(1 * t35 / 2) + abs(t4)) * t1
+        t58 = (abs(16 * t35) + t38 + t39) * t26
+        return (t55, _rising_error(a), t3, t57, t5, t56, t33, t58, t34)
 
-    t58 = statistic.moments_y_z.mean_of(1)
-    t59 = statistic.moments_y_z.mean_of(0)
-    t60 = statistic.moments_y_z.rows_of(0)
-    t61 = statistic.moments_y_z.rows_of(1)
-    return _as_log(_Guarded(formula, a, statistic.n, b, t58, t59, m, V, t60, t61)(), statistic)
+    t59 = statistic.moments_y_z.mean_of(1)
+    t60 = statistic.moments_y_z.mean_of(0)
+    t61 = statistic.moments_y_z.rows_of(0)
+    t62 = statistic.moments_y_z.rows_of(1)
+    return _as_log(_Guarded(formula, a, statistic.n, b, t59, t60, m, V, t61, t62)(), statistic)
 
 
 @_door("x")
@@ -857,6 +860,8 @@ def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
         return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
+        return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
         return array if array.dtype.isnative else array.astype(float)
@@ -935,13 +940,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
@@ -990,21 +998,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:
@@ -1102,7 +1116,9 @@ def _columns_agreed(
     for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
         rows, names = _labels_of(values[name]) if axes else (None, None)
         columns = _agreed(columns, name, rows if names is None else names)
-        if axes == 2 and rows is not None:
+        if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
+            columns = _agreed(columns, f"the transpose of {name}", rows)  # they are some other argument's columns
+        elif axes == 2 and rows is not None:
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
@@ -1125,6 +1141,9 @@ _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _FLOAT = np.dtype(np.float64)
 
 
+_PLAIN = frozenset({float, int, np.float64})
+
+
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
@@ -1140,7 +1159,7 @@ def _size_or_none(size: int | None, *arrays: tuple[str, Array, int]) -> int | No
     if size is not None:
         return _whole("size", size, 1)
     for name, value, start in arrays:
-        shape = _array(name, value).shape
+        shape = (value if type(value) is np.ndarray else _array(name, value)).shape
         if shape and shape[-1] + start > 1 and shape != (0, 0):
             return shape[-1] + start - 1
     return None
@@ -1162,6 +1181,8 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
 
 def _unsigned_max(values: Array) -> int:
     """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    if values.size == 1:
+        return values.item() % (1 << 64)
     unsigned = values.view(_UNSIGNED[values.itemsize])
     return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
 
@@ -1240,12 +1261,12 @@ def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, 
         _refuse(name, values, good, first, axes, demand, end)
 
 
-def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
+def _scalar(name: str, value: Array, rows: int | None = None, above: Array = -math.inf, **domain: Any) -> Array:
     """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
-    if isinstance(value, (float, int)) and len(domain) == ("above" in domain):  # the usual case, without an array
-        end = domain.get("above", -math.inf)
-        if isinstance(end, (float, int)) and end < value < 1e308:
-            return np.float64(value)
+    if not domain and type(value) in _PLAIN and type(above) in _PLAIN and above < value < 1e308:  # the usual case
+        return np.float64(value)
+    if np.ndim(above) or above > -math.inf:
+        domain["above"] = above
     array = _float(_array(name, value))
     if array.ndim == 0 or (array.size == 1 and rows != -1):
         return _check(name, array.reshape(()), 0, 0, **domain)[()]
@@ -1256,11 +1277,12 @@ def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> 
     return _check(name, array.reshape(-1, 1), 0, 1, **domain)
 
 
-def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
+def _vector(name: str, value: Array, length: int, rows: int | None = None, above: Array = None, **domain: Any) -> Array:
     """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
     array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _float(_array(name, value))
-    if array.shape == (length,):
-        return _check(name, array, **domain)
+    is_usual = array.shape == (length,) and 0 < length <= _FEW and not domain and type(above) in _PLAIN
+    if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
+        return array
     length = max(length, 0)
     if array.ndim == 0:
         array = np.full(length, array)
@@ -1269,7 +1291,7 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, **dom
     elif array.shape != (length,):
         other = "" if rows is None else f" or ({'n' if rows < 0 else rows}, {length})"
         raise ValueError(f"{name} has shape {array.shape}, but must have shape ({length},){other}")
-    return _check(name, array, **domain)
+    return _check(name, array, above=above, **domain)
 
 
 def _observations(name: str, value: Array, axes: int) -> Array:
@@ -1406,6 +1428,8 @@ def _sum(values: Array) -> Array:
 
 
 def _dot(left: Array, right: Array) -> Array:
+    if left is right and np.shape(left)[:-1] == (1,):  # one row, for which einsum is slow to start
+        return left @ left.T
     return np.asarray(np.einsum("...j,...j->...", left, right))[..., None]
 
 
@@ -1486,7 +1510,7 @@ def _matrix(name: str, value: Array, size: int, rows: int | None = None, singula
     array = _array(name, value)
     if array.shape[-2:] != (size, size) or array.ndim > 2 + (rows == -1):
         raise ValueError(f"{name} has shape {array.shape}, but must be one matrix of shape ({size}, {size})")
-    return _definite(name, array, 0, singular)
+    return array if hasattr(array, "inverse") else _definite(name, array, 0, singular)
 
 
 def _times(factor: Array, logarithm: Array) -> Array:
@@ -1619,7 +1643,12 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
 
 
-def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+def _reduce(
+    summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1, only_adds: bool = False
+) -> Any:
+    """If `summarise` `only_adds` up the rows, flags without weights are read once and need no memory."""
+    if only_adds and weights is None and arrays[0].dtype.kind == "b":
+        width /= 8
     parts: list[Any] = []
     for block in _blocks(weights, arrays, width):
         parts.append(summarise(*block))
@@ -1630,11 +1659,13 @@ def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array
 
 def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
+    if len(arrays[0]) == 1:
+        return np.array(formula(_ALL_ROWS, *arrays), float).ravel()
     result = np.empty((len(arrays[0]), 1))
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    width *= 8 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
     with np.errstate(all="ignore"):
         for rows, *parts in _blocks(None, arrays, width):
             result[rows.first : rows.first + rows.length] = formula(rows, *parts)
@@ -1751,12 +1782,8 @@ def _checked_ln(x: _D) -> _D:
 
 
 def _share_of_rounding(x: _D) -> _D:
-    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
-
-    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
-    """
-    is_count = abs(x) < 2**40 and x == x.to_integral_value()
-    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / 1000
 
 
 class _InDecimals:
@@ -1800,6 +1827,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
+
+    def counted(self, values: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
+        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+        return values if is_exact.all() else np.where(is_exact, values, self.rounded(values))[()]
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1916,6 +1948,7 @@ class _Inverse:
 
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
+        self.known = getattr(parts[0], "inverse", None) if len(parts) == 1 and root is None else None
         self.ranges: list[tuple[Array, Array, Array]] = []  # of each part: its root, pivots, and rows of Q
         self.fits: list[tuple[Array, Array]] = []  # of each part that knows its rows: the part, and its rows of Q
         total: Array = sum(parts[1:], parts[0])
@@ -1991,6 +2024,8 @@ class _Inverse:
         return solved if self.root is None else (solved[..., None, :] @ _transposed(self.root))[..., 0, :]
 
     def matrix(self) -> Array:
+        if self.known is not None:  # a posterior had it from its statistic
+            return self.known
         self._require_inverse()
         root = np.eye(self.factor.shape[-1]) if self.root is None else self.root
         half = _substituted(self.factor if self.factor.ndim == 2 else self.factor[..., None, :, :], root)
@@ -2179,7 +2214,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = averaged = roughly = rounded_by_column = rounded
+    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2249,14 +2284,8 @@ class _Guarded:
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
-            squares = 0.0
-            for part in results:
-                if isinstance(part, np.ndarray) and part.size != 1:
-                    squares += float(np.vdot(part, part))
-                else:  # one number, for which Python's arithmetic is quicker
-                    number = float(part.item() if isinstance(part, np.ndarray) else part)
-                    squares += number * number
-            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
+            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
+            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
                 return results[0]
         return self._mended(results, by_row)
 
@@ -2285,6 +2314,10 @@ class _Guarded:
         return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
 
 
+def _length(values: Array) -> float:
+    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+
+
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
     return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
 
@@ -2299,7 +2332,7 @@ def _right_in_norm(values: Array, errors: tuple[Array, ...], formula: Callable, 
 _FEW_PRODUCTS = 4000  # take under a millisecond in decimals
 
 
-_MOST_PRODUCTS = 300_000  # are taken in decimals if the columns are nearly dependent
+_MOST_PRODUCTS = 1 << 20  # entries of one sum
 
 
 class _ScatterRoot(NamedTuple):

@@ -114,17 +114,16 @@ class Statistic(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
+    are_plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}.issuperset, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
             first = leading[:count]
-            for value in (*first, *given.values()):
-                if type(value) not in plain:
-                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
-            return function(*leading, **given)
+            if are_plain(map(type, given.values())) and (not first or type(first[0]) is np.ndarray):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
 
         return admitting
 
@@ -180,25 +179,32 @@ def log_predictive(x: Array, /, *, R: Array, m: Array, Sigma: Array, size: int |
         t6 = -t1.log_det() / 2 - t2 - t3 - t5
         t7 = xp.ratio(1, 2)
         t8 = xp.either(_Inverse, _DecimalInverse, Sigma)
-        t14 = size_1 / 2
+        t16 = size_1 / 2
 
         def of_rows(x: Array) -> tuple:
             t9 = x - m
-            t10 = t4.times(t1.times(t9))
-            t11 = t9 - t10
-            t12 = t1.quadratic(t11)
-            t13 = t7 * t12
-            t15 = t1.quadratic(abs(t11) + abs(t10))
-            t16 = (abs(xp.sqrt(t12) * xp.sqrt(t15)) + abs(t15 / 1000000000000000)) * t7
-            return (t6 - t7 * t8.quadratic(t10) - t13, t2, t14, t3, t5, t6, t16, t13)
+            t10 = t1.times(t9)
+            t11 = t4.times(t10)
+            t12 = t8.quadratic(t11)
+            t13 = t9 - t11
+            t14 = t1.quadratic(t13)
+            t15 = t7 * t14
+            t17 = abs(t11)
+            t18 = abs(t4.times(abs(t10) + abs(4 * t10)))
+            t19 = abs(4 * t11)
+            t20 = t8.quadratic(t17 + t18 + t19)
+            t21 = t1.quadratic(abs(t13) + t18 + t19 + t17)
+            t22 = (abs(xp.sqrt(t12) * xp.sqrt(t20)) + abs(t20 / 1000000000000000)) * t7
+            t23 = (abs(xp.sqrt(t14) * xp.sqrt(t21)) + abs(t21 / 1000000000000000)) * t7
+            return (t6 - t7 * t12 - t15, t2, t16, t3, t5, t22, t6, t23, t15)
 
         return of_rows
 
-    t17 = _Guarded(formula, R, np.float64(size), Sigma, m)
+    t24 = _Guarded(formula, R, np.float64(size), Sigma, m)
 
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 2)
-        return t17(_float(x))
+        return t24(_float(x))
 
     return _each(log_density, x)
 
@@ -237,17 +243,18 @@ def update_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Array) ->
 
     def formula(xp: Any, m: Array, Sigma: Array, n_1: Array, R: Array, total_x_1: Array) -> Any:
         t7 = xp.given(m)
-        t8 = xp.rounded(n_1)
+        t8 = xp.counted(n_1)
         t9 = xp.either(_Inverse, _DecimalInverse, R)
         t10 = xp.either(_shrunk, _decimal_shrunk, xp.given(Sigma), t8 * t9.matrix())
         t11 = t7 * t8
         t12 = xp.rounded(total_x_1) - t11
         t13 = t9.times(t12)
         t14 = t10.times(t13)
-        return (t7 + t14, t10.times(abs(t13) + abs(t9.times(abs(t12) + abs(t11)))), t14)
+        t15 = t10.times(abs(t13) + abs(t9.times(abs(t12) + abs(t11))) + abs(4 * t13))
+        return (t7 + t14, t15, 4 * t14, t14)
 
-    t15 = (t2.times(abs(t5) + abs(t1.times(abs(t4) + abs(t3)))), t6)
-    m_new = _right_in_norm(m + t6, t15, formula, m, Sigma, statistic.n, R, statistic.total_x)
+    t16 = (t2.times(abs(t5) + abs(t1.times(abs(t4) + abs(t3))) + abs(4 * t5)), 4 * t6, t6)
+    m_new = _right_in_norm(m + t6, t16, formula, m, Sigma, statistic.n, R, statistic.total_x)
     return Hyperparameters(m=_as_array("m", m_new, size), Sigma=_as_array("Sigma", t2.matrix(), size, size))
 
 
@@ -273,7 +280,7 @@ def log_evidence_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Arr
         mean_of_1: Array,
         m: Array,
     ) -> Any:
-        t1 = xp.rounded(n_1)
+        t1 = xp.counted(n_1)
         t2 = -t1
         t3 = xp.either(_Inverse, _DecimalInverse, R)
         t4 = t1 * size_1
@@ -298,18 +305,19 @@ def log_evidence_from(statistic: Statistic, /, *, R: Array, m: Array, Sigma: Arr
         t23 = t3.quadratic(t22)
         t24 = t21 * t23
         t25 = abs(t18)
-        t26 = abs(t7.times(abs(t17) + abs(t3.times(abs(t16) + abs(t15)))))
-        t27 = t13.quadratic(t25 + t26)
-        t28 = t3.quadratic(abs(t22) + t26 + t25)
-        t29 = (abs(xp.sqrt(t23) * xp.sqrt(t28)) + abs(t28 / 1000000000000000)) * t21
-        t30 = (abs(xp.sqrt(t19) * xp.sqrt(t27)) + abs(t27 / 1000000000000000)) * t9
-        t31 = t2 * t3.log_det() / 2 - t5 - t6 - t8 - t12 - t20 - t24
-        return (t31, 16 * t2 / 2, t5, t4 / 2, t6, t8, _sum(abs(t11)) * t9, t12, t30, t20, t29, t24)
+        t26 = abs(t7.times(abs(t17) + abs(t3.times(abs(t16) + abs(t15))) + abs(4 * t17)))
+        t27 = abs(4 * t18)
+        t28 = t13.quadratic(t25 + t26 + t27)
+        t29 = t3.quadratic(abs(t22) + t26 + t27 + t25)
+        t30 = (abs(xp.sqrt(t23) * xp.sqrt(t29)) + abs(t29 / 1000000000000000)) * t21
+        t31 = (abs(xp.sqrt(t19) * xp.sqrt(t28)) + abs(t28 / 1000000000000000)) * t9
+        t32 = t2 * t3.log_det() / 2 - t5 - t6 - t8 - t12 - t20 - t24
+        return (t32, 16 * t2 / 2, t5, t4 / 2, t6, t8, _sum(abs(t11)) * t9, t12, t31, t20, t30, t24)
 
-    t32 = statistic.moments_x.rows_of(0)
-    t33 = statistic.moments_x.mean_of(0)
-    t34 = statistic.moments_x.weight
-    return _as_log(_Guarded(formula, statistic.n, R, np.float64(size), Sigma, t32, t34, t33, m)(), statistic)
+    t33 = statistic.moments_x.rows_of(0)
+    t34 = statistic.moments_x.mean_of(0)
+    t35 = statistic.moments_x.weight
+    return _as_log(_Guarded(formula, statistic.n, R, np.float64(size), Sigma, t33, t35, t34, m)(), statistic)
 
 
 @_door("x")
@@ -653,6 +661,8 @@ def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
         return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
+        return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
         return array if array.dtype.isnative else array.astype(float)
@@ -731,13 +741,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
@@ -786,21 +799,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:
@@ -898,7 +917,9 @@ def _columns_agreed(
     for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
         rows, names = _labels_of(values[name]) if axes else (None, None)
         columns = _agreed(columns, name, rows if names is None else names)
-        if axes == 2 and rows is not None:
+        if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
+            columns = _agreed(columns, f"the transpose of {name}", rows)  # they are some other argument's columns
+        elif axes == 2 and rows is not None:
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
@@ -921,6 +942,9 @@ _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _FLOAT = np.dtype(np.float64)
 
 
+_PLAIN = frozenset({float, int, np.float64})
+
+
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
@@ -936,7 +960,7 @@ def _size_or_none(size: int | None, *arrays: tuple[str, Array, int]) -> int | No
     if size is not None:
         return _whole("size", size, 1)
     for name, value, start in arrays:
-        shape = _array(name, value).shape
+        shape = (value if type(value) is np.ndarray else _array(name, value)).shape
         if shape and shape[-1] + start > 1 and shape != (0, 0):
             return shape[-1] + start - 1
     return None
@@ -958,6 +982,8 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
 
 def _unsigned_max(values: Array) -> int:
     """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    if values.size == 1:
+        return values.item() % (1 << 64)
     unsigned = values.view(_UNSIGNED[values.itemsize])
     return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
 
@@ -1036,11 +1062,12 @@ def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, 
         _refuse(name, values, good, first, axes, demand, end)
 
 
-def _vector(name: str, value: Array, length: int, rows: int | None = None, **domain: Any) -> Array:
+def _vector(name: str, value: Array, length: int, rows: int | None = None, above: Array = None, **domain: Any) -> Array:
     """`length` numbers, or one that stands for them all; if `rows` is given, perhaps that for each row."""
     array = value if type(value) is np.ndarray and value.dtype is _FLOAT else _float(_array(name, value))
-    if array.shape == (length,):
-        return _check(name, array, **domain)
+    is_usual = array.shape == (length,) and 0 < length <= _FEW and not domain and type(above) in _PLAIN
+    if is_usual and above < array.item(array.argmin()) and array.item(array.argmax()) < math.inf:
+        return array
     length = max(length, 0)
     if array.ndim == 0:
         array = np.full(length, array)
@@ -1049,7 +1076,7 @@ def _vector(name: str, value: Array, length: int, rows: int | None = None, **dom
     elif array.shape != (length,):
         other = "" if rows is None else f" or ({'n' if rows < 0 else rows}, {length})"
         raise ValueError(f"{name} has shape {array.shape}, but must have shape ({length},){other}")
-    return _check(name, array, **domain)
+    return _check(name, array, above=above, **domain)
 
 
 def _observations(name: str, value: Array, axes: int) -> Array:
@@ -1187,6 +1214,8 @@ def _sum(values: Array) -> Array:
 
 
 def _dot(left: Array, right: Array) -> Array:
+    if left is right and np.shape(left)[:-1] == (1,):  # one row, for which einsum is slow to start
+        return left @ left.T
     return np.asarray(np.einsum("...j,...j->...", left, right))[..., None]
 
 
@@ -1267,7 +1296,7 @@ def _matrix(name: str, value: Array, size: int, rows: int | None = None, singula
     array = _array(name, value)
     if array.shape[-2:] != (size, size) or array.ndim > 2 + (rows == -1):
         raise ValueError(f"{name} has shape {array.shape}, but must be one matrix of shape ({size}, {size})")
-    return _definite(name, array, 0, singular)
+    return array if hasattr(array, "inverse") else _definite(name, array, 0, singular)
 
 
 def _solve(matrix: Array, right: Array) -> Array:
@@ -1385,7 +1414,12 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
 
 
-def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+def _reduce(
+    summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1, only_adds: bool = False
+) -> Any:
+    """If `summarise` `only_adds` up the rows, flags without weights are read once and need no memory."""
+    if only_adds and weights is None and arrays[0].dtype.kind == "b":
+        width /= 8
     parts: list[Any] = []
     for block in _blocks(weights, arrays, width):
         parts.append(summarise(*block))
@@ -1396,11 +1430,13 @@ def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array
 
 def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
+    if len(arrays[0]) == 1:
+        return np.array(formula(_ALL_ROWS, *arrays), float).ravel()
     result = np.empty((len(arrays[0]), 1))
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    width *= 8 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
     with np.errstate(all="ignore"):
         for rows, *parts in _blocks(None, arrays, width):
             result[rows.first : rows.first + rows.length] = formula(rows, *parts)
@@ -1443,9 +1479,9 @@ def _count_true(flags: Array) -> Array:
     if flags.flags.f_contiguous and count > 16 * width:
         return _float([np.count_nonzero(column) for column in flags.T])
     fold = count // 255 + 1
-    even = count - count % fold
-    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
-    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+    even, as_bytes = count - count % fold, flags.view(np.uint8)
+    folded = np.add.reduce(as_bytes[:even].reshape(even // fold, fold * width), 0, np.uint8)
+    return _float(np.add.reduce(np.concatenate([folded.reshape(fold, width), as_bytes[even:]]), 0, np.uint32))
 
 
 def _per_row(values: Array, rows: Any) -> Array:
@@ -1556,12 +1592,8 @@ def _checked_ln(x: _D) -> _D:
 
 
 def _share_of_rounding(x: _D) -> _D:
-    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
-
-    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
-    """
-    is_count = abs(x) < 2**40 and x == x.to_integral_value()
-    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / 1000
 
 
 class _InDecimals:
@@ -1605,6 +1637,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
+
+    def counted(self, values: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
+        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+        return values if is_exact.all() else np.where(is_exact, values, self.rounded(values))[()]
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1765,6 +1802,7 @@ class _Inverse:
 
     def __init__(self, *parts: Array, root: Array = None) -> None:
         self.root, self.singular = root, False
+        self.known = getattr(parts[0], "inverse", None) if len(parts) == 1 and root is None else None
         self.ranges: list[tuple[Array, Array, Array]] = []  # of each part: its root, pivots, and rows of Q
         self.fits: list[tuple[Array, Array]] = []  # of each part that knows its rows: the part, and its rows of Q
         total: Array = sum(parts[1:], parts[0])
@@ -1840,6 +1878,8 @@ class _Inverse:
         return solved if self.root is None else (solved[..., None, :] @ _transposed(self.root))[..., 0, :]
 
     def matrix(self) -> Array:
+        if self.known is not None:  # a posterior had it from its statistic
+            return self.known
         self._require_inverse()
         root = np.eye(self.factor.shape[-1]) if self.root is None else self.root
         half = _substituted(self.factor if self.factor.ndim == 2 else self.factor[..., None, :, :], root)
@@ -1985,7 +2025,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = averaged = roughly = rounded_by_column = rounded
+    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2050,14 +2090,8 @@ class _Guarded:
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
-            squares = 0.0
-            for part in results:
-                if isinstance(part, np.ndarray) and part.size != 1:
-                    squares += float(np.vdot(part, part))
-                else:  # one number, for which Python's arithmetic is quicker
-                    number = float(part.item() if isinstance(part, np.ndarray) else part)
-                    squares += number * number
-            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
+            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
+            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
                 return results[0]
         return self._mended(results, by_row)
 
@@ -2086,6 +2120,10 @@ class _Guarded:
         return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
 
 
+def _length(values: Array) -> float:
+    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
+
+
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
     return tuple(array[chosen] if np.ndim(array) > 1 and len(array) > 1 else array for array in arrays)
 
@@ -2100,7 +2138,7 @@ def _right_in_norm(values: Array, errors: tuple[Array, ...], formula: Callable, 
 _FEW_PRODUCTS = 4000  # take under a millisecond in decimals
 
 
-_MOST_PRODUCTS = 300_000  # are taken in decimals if the columns are nearly dependent
+_MOST_PRODUCTS = 1 << 20  # entries of one sum
 
 
 class _ScatterRoot(NamedTuple):

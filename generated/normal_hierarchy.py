@@ -44,11 +44,11 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "5710a73a2d0f929d85025b1fa40471ab242a65faf9d6e8587b8b05ce8f6cd4f6"
+DIGEST = "d3de2628dfafeab392bf1f35847ca6e1d719cdf8c5f296f978991ca029427a45"
 MODEL = {
     'format': 1,
     'name': 'normal_hierarchy',
-    'identity': '7fc62ae1fb0f5ce914deed1aa147d390aada7214001f985af3c4ff6edfcd4b31',
+    'identity': '3072f3bec267dfc5566f27b8ba1c16dd75c7c49a60a5761260e4255ceac289bc',
     'system': 'None',
     'structure': {'kind': 'sampler', 'labels': ''},
     'options': {},
@@ -220,6 +220,8 @@ def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
         return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
+        return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
         return array if array.dtype.isnative else array.astype(float)
@@ -298,13 +300,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
@@ -353,21 +358,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:

@@ -37,11 +37,11 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "a715f6bebc94d9b5e087cdb3f43878ac937e15a331cc483bb1e07317e71d7223"
+DIGEST = "8a96f44b96229ac84f193d087c65f3f365638c4fd0c83921cd4a553a1f256eb5"
 MODEL = {
     'format': 1,
     'name': 'probit_regression',
-    'identity': 'edd9b7bb199761426386eee0aa220e65fa7a707297751dd026218eda71752bad',
+    'identity': '3f0fe7ca2baca48a1e0c7c3e2ade64a6704bc6899c5e46f838a7edc404870f86',
     'system': 'None',
     'structure': {'kind': 'sampler', 'labels': ''},
     'options': {},
@@ -145,7 +145,7 @@ def prepare(N, P, X, v, y):
                 total_2 += X[n, p] * X[n, pp]
             fixed_3[p, pp] = (fixed_2[p] if p == pp else 0.0) + (total_2 if p != pp else 0.0)
     for n in range(N):
-        log_y[n] = _log(1 - y[n])
+        log_y[n] = np.log(1 - y[n])
         log_y_2[n] = np.log(y[n])
     return fixed_3, log_y, log_y_2, 
 
@@ -190,6 +190,8 @@ def _is_real(kind: type) -> bool:
 def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
         return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
@@ -269,13 +271,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
@@ -324,21 +329,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:
@@ -745,11 +756,6 @@ def _new_chains(
     found = _Chains(sampler, data, warmup, thin, keep)
     found.start(chains, list(start or ()), rng)
     return found
-
-
-@_compiled
-def _log(x: float) -> float:
-    return np.log(abs(x))
 
 
 @_compiled

@@ -122,17 +122,16 @@ class Statistic(NamedTuple):
 
 def _door(sample: str = "") -> Callable:
     """Lists, frames and iterators become arrays before the function sees them. `sample` names its observations."""
-    plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}, int(bool(sample))
+    are_plain, count = {np.ndarray, np.float64, float, int, bool, type(None)}.issuperset, int(bool(sample))
 
     def decorate(function: Callable) -> Callable:
         @wraps(function)
         def admitting(*leading: Array, **given: Array) -> Array:
             first = leading[:count]
-            for value in (*first, *given.values()):
-                if type(value) not in plain:
-                    x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
-                    return function(x, *leading[1:], **given) if first else function(*leading, **given)
-            return function(*leading, **given)
+            if are_plain(map(type, given.values())) and (not first or type(first[0]) is np.ndarray):
+                return function(*leading, **given)
+            x, given, _ = _admitted(MODEL, {sample: first[0]} if first else {}, given, {})
+            return function(x, *leading[1:], **given) if first else function(*leading, **given)
 
         return admitting
 
@@ -769,11 +768,24 @@ def group_summary(
     m = _scalar("m", m, count)
     v = _scalar("v", v, count, above=0)
 
-    def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -((mu_value - m) ** 2) / 2 / v
+    def formula(xp: Any, v: Array, w: Array, mu_place: Array, m: Array) -> Any:
+        t1 = xp.log(v) / 2
+        t2 = -w
+        t3 = xp.log1p(t2)
+        t4 = xp.rounded(mu_place) - m
+        t5 = t4**2 / 2 / v
+        return (-xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + t3 - t5, t1, t3, m * t4 / 2 / v, t5)
 
-    t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
-    mu_law = _WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w))
+    def kernel(mu_place: Array) -> Array:
+        return _Guarded(formula, v, w, mu_place, m)()
+
+    t6 = -w
+
+    def kernel2(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
+        return -(mu_value - m) ** 2 / 2 / v
+
+    t7 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(t6)
+    mu_law = _WithAtoms(_Normal(m, v), _log_weight(kernel, t7, kernel2, None, None), 0, np.log(w))
     return Parameters._make(_group_summaries([(mu_law, ())], count, question, *map(_level, levels)))
 
 
@@ -789,11 +801,25 @@ def group_sample(
     leading = (draws, count)
     rng = np.random.default_rng(rng)
 
-    def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -((mu_value - m) ** 2) / 2 / v
+    def formula(xp: Any, v: Array, w: Array, mu_place: Array, m: Array) -> Any:
+        t1 = xp.log(v) / 2
+        t2 = -w
+        t3 = xp.log1p(t2)
+        t4 = xp.rounded(mu_place) - m
+        t5 = t4**2 / 2 / v
+        return (-xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + t3 - t5, t1, t3, m * t4 / 2 / v, t5)
 
-    t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
-    mu = _draw(_WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w)), rng, (*leading, 1), "mu")
+    def kernel(mu_place: Array) -> Array:
+        return _Guarded(formula, v, w, mu_place, m)()
+
+    t6 = -w
+
+    def kernel2(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
+        return -(mu_value - m) ** 2 / 2 / v
+
+    t7 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(t6)
+    t8 = _log_weight(kernel, t7, kernel2, None, None)
+    mu = _draw(_WithAtoms(_Normal(m, v), t8, 0, np.log(w)), rng, (*leading, 1), "mu")
     return Parameters(mu[..., 0])
 
 
@@ -884,11 +910,24 @@ def _marginals(*, w: Array, m: Array, v: Array) -> list[tuple[Any, tuple[int, ..
     m = _scalar("m", m)
     v = _scalar("v", v, above=0)
 
-    def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -((mu_value - m) ** 2) / 2 / v
+    def formula(xp: Any, v: Array, w: Array, mu_place: Array, m: Array) -> Any:
+        t1 = xp.log(v) / 2
+        t2 = -w
+        t3 = xp.log1p(t2)
+        t4 = xp.rounded(mu_place) - m
+        t5 = t4**2 / 2 / v
+        return (-xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + t3 - t5, t1, t3, m * t4 / 2 / v, t5)
 
-    t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
-    mu_law = _WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w))
+    def kernel(mu_place: Array) -> Array:
+        return _Guarded(formula, v, w, mu_place, m)()
+
+    t6 = -w
+
+    def kernel2(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
+        return -(mu_value - m) ** 2 / 2 / v
+
+    t7 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(t6)
+    mu_law = _WithAtoms(_Normal(m, v), _log_weight(kernel, t7, kernel2, None, None), 0, np.log(w))
     return [(mu_law, ())]
 
 
@@ -901,11 +940,25 @@ def _draw_parameters(
     v = _scalar("v", v, above=0)
     rng = np.random.default_rng(rng)
 
-    def kernel(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -((mu_value - m) ** 2) / 2 / v
+    def formula(xp: Any, v: Array, w: Array, mu_place: Array, m: Array) -> Any:
+        t1 = xp.log(v) / 2
+        t2 = -w
+        t3 = xp.log1p(t2)
+        t4 = xp.rounded(mu_place) - m
+        t5 = t4**2 / 2 / v
+        return (-xp.log(2.0) / 2 - xp.log(xp.pi) / 2 - t1 + t3 - t5, t1, t3, m * t4 / 2 / v, t5)
 
-    t1 = _log_integral(kernel, None, None) - np.log(2.0) / 2 - np.log(np.pi) / 2
-    mu = _draw(_WithAtoms(_Normal(m, v), t1 - np.log(v) / 2 + np.log1p(-w), 0, np.log(w)), rng, (*leading, 1), "mu")
+    def kernel(mu_place: Array) -> Array:
+        return _Guarded(formula, v, w, mu_place, m)()
+
+    t6 = -w
+
+    def kernel2(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
+        return -(mu_value - m) ** 2 / 2 / v
+
+    t7 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(t6)
+    t8 = _log_weight(kernel, t7, kernel2, None, None)
+    mu = _draw(_WithAtoms(_Normal(m, v), t8, 0, np.log(w)), rng, (*leading, 1), "mu")
     return (mu,)
 
 
@@ -958,6 +1011,8 @@ def _is_real(kind: type) -> bool:
 def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
+        return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
         return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
@@ -1037,13 +1092,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
@@ -1092,21 +1150,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:
@@ -1204,7 +1268,9 @@ def _columns_agreed(
     for name, axes in _axes(model, {name: values[name] for name in values if name not in parts}).items():
         rows, names = _labels_of(values[name]) if axes else (None, None)
         columns = _agreed(columns, name, rows if names is None else names)
-        if axes == 2 and rows is not None:
+        if axes == 2 and rows is not None and len(set(model["variables"][name].get("axes", ()))) == 2:
+            columns = _agreed(columns, f"the transpose of {name}", rows)  # they are some other argument's columns
+        elif axes == 2 and rows is not None:
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
@@ -1230,6 +1296,9 @@ _INDEX = np.dtype(np.intp)
 _FLOAT = np.dtype(np.float64)
 
 
+_PLAIN = frozenset({float, int, np.float64})
+
+
 def _float(values: Array) -> Array:
     return np.asarray(values, np.float64)
 
@@ -1249,6 +1318,8 @@ def _refuse(name: str, values: Array, good: Array, first: int, axes: int, demand
 
 def _unsigned_max(values: Array) -> int:
     """Read as unsigned, a negative number is huge: one pass bounds both sides."""
+    if values.size == 1:
+        return values.item() % (1 << 64)
     unsigned = values.view(_UNSIGNED[values.itemsize])
     return unsigned.item(unsigned.argmax()) if values.size <= _FEW else int(unsigned.max())
 
@@ -1327,12 +1398,12 @@ def _check_entries(name: str, values: Array, first: int, axes: int, ends: dict, 
         _refuse(name, values, good, first, axes, demand, end)
 
 
-def _scalar(name: str, value: Array, rows: int | None = None, **domain: Any) -> Array:
+def _scalar(name: str, value: Array, rows: int | None = None, above: Array = -math.inf, **domain: Any) -> Array:
     """One number or, if `rows` is given, one for each row (-1: any number of rows)."""
-    if isinstance(value, (float, int)) and len(domain) == ("above" in domain):  # the usual case, without an array
-        end = domain.get("above", -math.inf)
-        if isinstance(end, (float, int)) and end < value < 1e308:
-            return np.float64(value)
+    if not domain and type(value) in _PLAIN and type(above) in _PLAIN and above < value < 1e308:  # the usual case
+        return np.float64(value)
+    if np.ndim(above) or above > -math.inf:
+        domain["above"] = above
     array = _float(_array(name, value))
     if array.ndim == 0 or (array.size == 1 and rows != -1):
         return _check(name, array.reshape(()), 0, 0, **domain)[()]
@@ -1550,7 +1621,12 @@ def _blocks(weights: Array, arrays: tuple[Array, ...], width: float) -> Iterator
         yield rows, *[array[first : first + step] if array.ndim > 1 else array for array in arrays]
 
 
-def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1) -> Any:
+def _reduce(
+    summarise: Callable, merge: Callable, weights: Array, *arrays: Array, width: float = 1, only_adds: bool = False
+) -> Any:
+    """If `summarise` `only_adds` up the rows, flags without weights are read once and need no memory."""
+    if only_adds and weights is None and arrays[0].dtype.kind == "b":
+        width /= 8
     parts: list[Any] = []
     for block in _blocks(weights, arrays, width):
         parts.append(summarise(*block))
@@ -1561,11 +1637,13 @@ def _reduce(summarise: Callable, merge: Callable, weights: Array, *arrays: Array
 
 def _each(formula: Callable, *arrays: Array, width: float = 1) -> Array:
     """One number for each observation."""
+    if len(arrays[0]) == 1:
+        return np.array(formula(_ALL_ROWS, *arrays), float).ravel()
     result = np.empty((len(arrays[0]), 1))
     if arrays[0].size * width <= 4096:
         result[:] = formula(_ALL_ROWS, *arrays)
         return result[:, 0]
-    width *= 16 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
+    width *= 8 * (1 if arrays[0].dtype.kind == "f" else 8 / arrays[0].itemsize)
     with np.errstate(all="ignore"):
         for rows, *parts in _blocks(None, arrays, width):
             result[rows.first : rows.first + rows.length] = formula(rows, *parts)
@@ -1608,9 +1686,9 @@ def _count_true(flags: Array) -> Array:
     if flags.flags.f_contiguous and count > 16 * width:
         return _float([np.count_nonzero(column) for column in flags.T])
     fold = count // 255 + 1
-    even = count - count % fold
-    folded = flags[:even].view(np.uint8).reshape(even // fold, fold * width).sum(0, dtype=np.uint8)
-    return _float(folded.reshape(fold, width).sum(0) + flags[even:].sum(0))
+    even, as_bytes = count - count % fold, flags.view(np.uint8)
+    folded = np.add.reduce(as_bytes[:even].reshape(even // fold, fold * width), 0, np.uint8)
+    return _float(np.add.reduce(np.concatenate([folded.reshape(fold, width), as_bytes[even:]]), 0, np.uint32))
 
 
 def _merged(combine: Callable, parts: tuple[Any, ...]) -> Array:
@@ -1684,12 +1762,8 @@ def _checked_ln(x: _D) -> _D:
 
 
 def _share_of_rounding(x: _D) -> _D:
-    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may.
-
-    A sum that came out as a small whole number is exact, unless it has lost summands below its last digit.
-    """
-    is_count = abs(x) < 2**40 and x == x.to_integral_value()
-    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / (4000 if is_count else 1000)
+    """About 1 or -1, in no pattern, so that the errors of an array's entries do not cancel as the entries may."""
+    return (1 if hash(x) % 7 < 4 else -1) * (_D(hash(x) % 401) + 600) / 1000
 
 
 class _InDecimals:
@@ -1733,6 +1807,11 @@ class _InDecimals:
         if self.met != self.shaken:
             return values
         return _entrywise(lambda x: x * (1 + _D(error) * _share_of_rounding(x)), values)
+
+    def counted(self, values: Array) -> Array:
+        """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
+        is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
+        return values if is_exact.all() else np.where(is_exact, values, self.rounded(values))[()]
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1969,6 +2048,8 @@ class _OnLine:
             values = self._evaluated(t)
         if np.isfinite(values).all():
             return values
+        if (is_hole := np.isnan(values) & (t == 0)).any():  # a formula that is 0/0 in the middle has a limit there
+            values = np.where(is_hole, self._evaluated(np.where(t == 0, 1e-100, t)), values)
         return np.where((values == np.inf) | (values == -np.inf) & (distance > _FAR), np.nan, values)
 
     def outwards(self, t: Array) -> Array:
@@ -1997,7 +2078,7 @@ class _InFloats:
     def rounded(values: Array) -> Array:
         return values
 
-    given = numbers = averaged = roughly = rounded_by_column = rounded
+    given = numbers = counted = averaged = roughly = rounded_by_column = rounded
 
     @staticmethod
     def gammaln(values: Array) -> Array:
@@ -2062,14 +2143,8 @@ class _Guarded:
         except (FloatingPointError, OverflowError):
             return self._by_halves(by_row)
         if self.floor:  # most calls end here, where nothing is large enough to matter
-            squares = 0.0
-            for part in results:
-                if isinstance(part, np.ndarray) and part.size != 1:
-                    squares += float(np.vdot(part, part))
-                else:  # one number, for which Python's arithmetic is quicker
-                    number = float(part.item() if isinstance(part, np.ndarray) else part)
-                    squares += number * number
-            if squares * len(results) < (self.floor * self.tolerance / _ROUNDING) ** 2:
+            sizes = [part if isinstance(part, (float, int)) else _length(part) for part in results]
+            if math.hypot(*sizes) * math.sqrt(len(sizes)) < self.floor * self.tolerance / _ROUNDING:
                 return results[0]
         return self._mended(results, by_row)
 
@@ -2096,6 +2171,10 @@ class _Guarded:
 
     def _exactly(self, by_row: tuple[Array, ...]) -> Array:
         return _in_decimals(self.formula, self.fixed, by_row, self.tolerance, self.floor)
+
+
+def _length(values: Array) -> float:
+    return values.item() if values.size == 1 else math.sqrt(np.vdot(values, values))
 
 
 def _of_rows(arrays: tuple[Array, ...], chosen: Array) -> tuple[Array, ...]:
@@ -2224,6 +2303,46 @@ class _Integrand:
     def _other_peaks(self, grid: Array, values: Array) -> Array:
         around = self._brackets(grid, values, _MOST_PEAKS) - self.peak
         return np.concatenate([*around, 2 * around[0], 2 * around[2]])
+
+
+class _Smoothed(_Integrand):
+    """An integrand for ratios of integrals, such as moments, in which the kernel's rounding would show in full.
+
+    A kernel whose terms are large is noisy, but it is also smooth far beyond its narrow peak. A polynomial that is
+    fitted over thousands of widths then gives the shape of the peak to many more digits than any one value has.
+    """
+
+    def __init__(self, kernel: Callable[..., Array], low: Array, high: Array) -> None:
+        self.window: Array = np.zeros(1)  # the polynomial stands for the kernel at offsets below this
+        super().__init__(kernel, low, high)
+        nodes = np.polynomial.chebyshev.chebpts1(64)
+        basis = np.polynomial.chebyshev.chebvander(nodes, 10)
+        self.coefficients, fitting = np.zeros((11, *self.shape)), np.linalg.pinv(basis)
+        marks = np.concatenate([np.zeros((1, *self.shape)), self.landmarks])
+        trial, window = self.scale * np.maximum(64, 16 * np.sqrt(self.noise / 1e-10)), np.zeros(self.shape)
+        while (wanted := (self.noise > 1e-9) & (window == 0) & (trial >= 16 * self.scale) & (trial < np.inf)).any():
+            values = self(trial * _spread(nodes, self.shape))
+            fitted = np.tensordot(fitting, values, 1)
+            fits = wanted & (abs(np.tensordot(basis, fitted, 1) - values).max(0) < 8 * self.noise)
+            between = np.where(abs(marks) < trial, marks, 0)  # the nodes may all have missed a narrow feature
+            smooth = np.polynomial.chebyshev.chebval(between / trial, fitted, tensor=False)
+            fits &= abs(smooth - self(between)).max(0) < 1e-3 + 16 * self.noise
+            self.coefficients = np.where(fits, fitted, self.coefficients)
+            window, trial = np.where(fits, trial, window), trial / 2
+        if window.any():
+            powers = [np.polynomial.chebyshev.cheb2poly(row) for row in np.eye(11)]
+            to_powers = np.array([np.pad(power, (0, 11 - len(power))) for power in powers]).T
+            self.coefficients, self.window = np.tensordot(to_powers, self.coefficients, 1), window
+
+    def __call__(self, offsets: Array) -> Array:
+        values = super().__call__(offsets)
+        if not self.window.any():
+            return values
+        smooth = np.polynomial.polynomial.polyval(offsets / self.window, self.coefficients, tensor=False)
+        return np.where(abs(offsets) < self.window, smooth, values)
+
+    def noise_at(self, offsets: Array) -> Array:
+        return self.noise * np.where(abs(offsets) < self.window, (16 * self.scale / self.window) ** 2, 1)
 
 
 _NODES = (1 - np.cos(np.pi * np.arange(17) / 16)) / 2  # on a panel from 0 to 1
@@ -2364,18 +2483,13 @@ def _converged(what: str, total: Array) -> Array:
     return total
 
 
-def _log_integral(kernel: Callable[..., Array], low: Array, high: Array, inner: bool = False) -> Array:
-    """The log of the integral of exp(kernel).
-
-    Where an `inner` integral fails it is NaN, and the outer one raises if that is where it has mass.
-    """
-    integrand = _Integrand(kernel, low, high, inner)
-    total = _integrated(integrand)[1] + integrand.top
-    if inner:
-        return total
-    if (integrand.noise > 1e-6 * np.maximum(abs(total), 1)).any():
-        raise ValueError("a normalising constant could not be computed: the terms of its integrand cancel")
-    return _converged("a normalising constant", total)
+def _resolved(what: str, integrand: _Smoothed, **options: Array) -> tuple[_Panels, Array]:
+    """`_integrated`, for a ratio of integrals. It raises unless the result is right to the quadrature's accuracy."""
+    panels, total = _integrated(integrand, **options)
+    shares = np.exp(panels.log_mass - _converged(what, total))
+    if ((shares * integrand.noise_at(panels.left + panels.width / 2)).sum(0) > 1e-6 * np.maximum(abs(total), 1)).any():
+        raise ValueError(f"{what} could not be computed: rounding hides the shape of the density at these parameters")
+    return panels, total
 
 
 class _Level(NamedTuple):
@@ -2521,6 +2635,23 @@ class _Normal(_Law):
         """A variance that was itself drawn may have overflowed. It then counts as the largest float."""
         mean, variance = self.parameters
         return mean + np.sqrt(np.minimum(variance, _LARGEST)) * rng.standard_normal(shape)
+
+
+def _log_weight(log_height: Callable, constant: Array, kernel: Callable, low: Array, high: Array) -> Array:
+    """The constant plus the log integral of exp(kernel). `log_height` is their sum at a point, with all its digits.
+
+    Where the two are large and cancel, the quadrature gives only the shape of the peak, and that function its height.
+    """
+    integrand = _Smoothed(kernel, low, high)
+    log_width = _resolved("the weight between the atoms", integrand)[1]
+    plain, is_rough = log_width + integrand.top + constant, integrand.noise > 1e-9
+    if not is_rough.any():
+        return plain
+    peak, above, below, slope = _chart(integrand.peak, low, high)
+    if np.any(is_rough & (np.minimum(above, below) < 1e-9 * abs(peak)) & (integrand.noise > 1e-7)):
+        raise ValueError("the weight between the atoms could not be computed: the density peaks too near an end")
+    is_rough &= np.minimum(above, below) >= 1e-9 * abs(peak)
+    return np.where(is_rough, log_width - integrand(0 * peak[None])[0] + slope + log_height(peak), plain)
 
 
 class _WithAtoms(_Law):

@@ -41,11 +41,11 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "0d0e93cfcca6330d9667c4176c77148e9284297dc843b1cefedbc8c25a386271"
+DIGEST = "b2766969ae618c8b4d21fcc5e108e94765b09eb818f5f82d81882ad3733cab29"
 MODEL = {
     'format': 1,
     'name': 'stochastic_block_model',
-    'identity': '3bbf26eb51d89841d99f7b8e3153f9a964c9c7f6dbf977cc9299cc9d2762b97f',
+    'identity': '63306415ae59202ace10ec3a5e439b6c7a93b3a67b65667d0ac969c24082c63a',
     'system': 'None',
     'structure': {'kind': 'sampler', 'labels': 'z'},
     'options': {},
@@ -134,7 +134,7 @@ def draw_z(rng, z, p, eta, N, K, edge):
     log_eta_3 = np.zeros((K, K))
     for k in range(K):
         log_p[k] = np.log(p[k])
-        log_eta[k] = _log(1 - eta[k, k])
+        log_eta[k] = np.log(1 - eta[k, k])
         log_eta_2[k] = np.log(eta[k, k])
     for k in range(K):
         for j in range(K):
@@ -148,11 +148,11 @@ def draw_z(rng, z, p, eta, N, K, edge):
             total = 0.0
             for nn in range(N):
                 if nn != n:
-                    total += _times(own_2[nn], _log(1 - eta[z[nn], k]))
+                    total += _times(own_2[nn], np.log(1 - eta[z[nn], k]))
             total_2 = 0.0
             for nn in range(N):
                 if nn != n:
-                    total_2 += _times(own_3[nn], _log(1 - eta[k, z[nn]]))
+                    total_2 += _times(own_3[nn], np.log(1 - eta[k, z[nn]]))
             term = log_p[k] + _times(own, log_eta[k]) + log_eta_2[k] * edge[n, n] + total
             total_3 = 0.0
             for nn in range(N):
@@ -245,6 +245,8 @@ def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
         return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
+        return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
         return array if array.dtype.isnative else array.astype(float)
@@ -323,13 +325,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
@@ -378,21 +383,27 @@ def _in_same_rows(values: dict[str, Array]) -> dict[str, Array]:
 
     Rows are paired by position, so pandas indexes that would pair them otherwise are refused.
     """
-    indexes = [(name, value.index) for name, value in values.items() if _has(value, "reindex") and _has(value, "index")]
-    for position, (name, index) in enumerate(indexes):
-        for other, earlier in indexes[:position]:
+    indexes = {name: value.index for name, value in values.items() if _has(value, "reindex") and _has(value, "index")}
+    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
+    if lazy and len(lazy) + len(indexes) > 1:
+        (computed,) = import_module("dask").compute(_partitions(lazy))
+        for name, parts in computed.items():
+            values = values | {name: np.concatenate([_read(name, part) for part in parts if len(part)] or [[]])}
+            if _has(parts[0], "reindex"):
+                indexes[name] = parts[0].index.append([part.index for part in parts[1:]])
+    _require_same_order(indexes)
+    return values
+
+
+def _require_same_order(indexes: dict[str, Array]) -> None:
+    for position, (name, index) in enumerate(indexes.items()):
+        for other, earlier in list(indexes.items())[:position]:
             if len(index) == len(earlier) and not index.equals(earlier):
                 for label in _misplaced(earlier.tolist(), index.tolist()):
                     raise ValueError(
                         f"{other} and {name} have the row {label!r} of their indexes in different places: "
                         "take both from one frame, or give a plain array to pair them by position"
                     )
-    lazy = {name: value for name, value in values.items() if _has(value, "__dask_graph__")}
-    if len(lazy) < 2:
-        return values
-    (computed,) = import_module("dask").compute(_partitions(lazy))
-    joined = {name: [_read(name, part) for part in parts if len(part)] for name, parts in computed.items()}
-    return values | {name: np.concatenate(parts or [np.empty(0)]) for name, parts in joined.items()}
 
 
 def _partitions(collections: dict[str, Array]) -> dict[str, list]:
@@ -799,11 +810,6 @@ def _new_chains(
     found = _Chains(sampler, data, warmup, thin, keep)
     found.start(chains, list(start or ()), rng)
     return found
-
-
-@_compiled
-def _log(x: float) -> float:
-    return np.log(abs(x))
 
 
 @_compiled

@@ -40,7 +40,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "7464d839082ccc48d2e86c031abed46c0d6e9cd6770e086bd9ee312bf40c83c8"
+DIGEST = "0b64ea1881f84d06ca92bdf2ece68988ad96cad7b6eb706a8d54d1b07bce71bd"
 MODEL = {
     'format': 1,
     'name': 'tobit_regression',
@@ -213,6 +213,8 @@ def _array(name: str, value: Array) -> Array:
     """The value as an array of real numbers, copied only if it must be. A missing entry is NaN, or is refused."""
     if type(value) is np.ndarray and value.dtype.kind in "fiub" and value.dtype.isnative:
         return value
+    if isinstance(value, np.ndarray) and getattr(value, "inverse", None) is not None:  # a posterior's own matrix
+        return value
     array = _read(name, value)
     if array.dtype.kind in "fiub":
         return array if array.dtype.isnative else array.astype(float)
@@ -291,13 +293,16 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
 
 
 def _labels_of_rows(rows: Array) -> Array:
-    """The column names of a list of pandas series, each of which is one row."""
+    """The column names of a list of pandas series or frames, each of which is one observation."""
     if not (rows and _has(rows[0], "reindex")):
         return None
     columns: dict[str, list] = {}
     for row in rows:
         if _has(row, "reindex") and row.ndim == 1:
             columns = _agreed(columns, "each row", list(row.index))
+        elif _has(row, "reindex"):
+            columns = _agreed(columns, "each row", list(row.columns))
+            _require_same_order({"the first matrix": rows[0].index, "another": row.index})
     return columns.get("each row")
 
 
