@@ -258,6 +258,7 @@ def test_independent_factors_are_solved_together(monkeypatch):
     [
         ("zoo/gamma_poisson", "power > 0, a / rate / rate,", "power > 0, a / rate / rate * 1.3,", "variance"),
         ("zoo/poisson", "0.0, 1 / rate, self.standard", "0.0, 1.01 / rate, self.standard", "distributions"),
+        ("zoo/poisson", "return _per_draw(", "return _no_such_routine(", "log_prior"),
         ("zoo/poisson", "a=posterior_.a", "a=a", "sample_posterior"),
         ("bundled/beta_process", ".sum() - unseen.sum())", ".sum() - 1.001 * unseen.sum())", "posterior"),
     ],

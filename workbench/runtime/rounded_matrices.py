@@ -83,10 +83,10 @@ def require_stable_draws(model: Generated, values: Mapping[str, Any], size: int 
     moved = plain | {name: jittered(values[name]) for name in names}
     for rows in islice(zip(*drawn, strict=True) if isinstance(drawn, tuple) else drawn, _DRAWS_TRIED):
         try:
-            logs = model.call("log_predictive", [rows], plain, size=size)
-        except ValueError:  # under a singular prior there may be no density
-            return
-        if not np.allclose(logs, model.call("log_predictive", [rows], moved, size=size), 0, 1e-4):
+            logs, others = (model.call("log_predictive", [rows], each, size=size) for each in (plain, moved))
+        except ValueError:  # rounding has made a variance negative
+            raise _too_singular(names) from None
+        if not np.allclose(logs, others, 0, 1e-4):
             raise _too_singular(names)
 
 

@@ -201,8 +201,13 @@ class Inference(Section):
 
     def _inverses_from(self) -> list[Line]:
         inverses = {name: self.fields.lower(t.inverse(self.updates[name])) for name in self._inverted}
-        checked = {self.names[n]: guarded_in_norm(value, self.update_formula()) for n, value in inverses.items()}
-        return [*self._opening(), *self._completing(), result(call("dict", **checked))]
+        entries = [
+            part
+            for name, value in inverses.items()
+            for part in (quoted(self.names[name]), guarded_in_norm(value, self.update_formula()))
+        ]
+        table = e.operation("{{" + ", ".join(["{}: {}"] * len(inverses)) + "}}", e.ATOM, (), *entries)
+        return [*self._opening(), *self._completing(), result(table)]
 
     def _evidence_from(self) -> list[Line]:
         for name in sorted(outside_sums(self.evidence) & set(self.problem.varying)):

@@ -9,7 +9,7 @@ from scipy.special import ndtr
 
 from workbench.audit.spaces.coordinate_ranges import ends, keys
 from workbench.codegen.verify.hard_points import as_float
-from workbench.codegen.verify.probing import Probe, Probing
+from workbench.codegen.verify.probing import CRASHES, Probe, Probing
 from workbench.codegen.verify.sampler_probes import DRAWS
 
 # Gauss and Hermite's rule, on the normal scores of a law: its moments are integrals of its quantiles.
@@ -35,6 +35,8 @@ class DerivedProbing(Probing):
                     yield self.verdict(function, agrees(), f"it disagrees with {other}")
                 except (ValueError, NotImplementedError):  # a law may have no such summary, or no draw that floats hold
                     continue
+                except CRASHES as error:
+                    yield Probe(function, "crashed", f"{error!r}, at {self._where()}")
 
     @cached_property
     def _before(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from workbench.codegen.verify.exact_answers import Sample
 from workbench.codegen.verify.group_probes import GroupProbing
 from workbench.codegen.verify.hard_points import Region
 from workbench.codegen.verify.module_calls import Calls
-from workbench.codegen.verify.probing import Probe, Probing, draw_sample
+from workbench.codegen.verify.probing import CRASHES, Probe, Probing, draw_sample
 from workbench.codegen.verify.sampler_probes import of_samplers
 from workbench.syntax.spec import Spec
 from workbench.theory.derivation import Derivation
@@ -64,6 +64,14 @@ def probes_at(calls: Calls, sample: Sample) -> Iterator[Probe]:
         yield from GroupProbing(calls, sample).of_group_formulas()
 
 
+def _or_crashed(function: str, probes: Iterator[Probe]) -> Iterator[Probe]:
+    """A function counts as crashed if one that its probes call does, since it then has had no audit."""
+    try:
+        yield from probes
+    except CRASHES as error:
+        yield Probe(function, "crashed", repr(error))
+
+
 def probes_of_summaries(calls: Calls, region: Region, rng: random.Random, level: float) -> Iterator[Probe]:
     """Of the functions whose exact answers are integrals, at the least size."""
     has_atoms = calls.has("tally")
@@ -72,7 +80,7 @@ def probes_of_summaries(calls: Calls, region: Region, rng: random.Random, level:
         yield from AtomProbing(calls, sample).of_atoms()
         yield from AtomProbing(calls, sample).of_draws() if region is ORDINARY else ()
     elif sample:
-        yield from Probing(calls, sample).of_summaries(level)
+        yield from _or_crashed("quantile", Probing(calls, sample).of_summaries(level))
 
 
 def audit_probes(spec: Spec, module: ModuleType) -> Iterator[Probe]:
@@ -82,7 +90,7 @@ def audit_probes(spec: Spec, module: ModuleType) -> Iterator[Probe]:
             is_ordinary = region is ORDINARY
             yield from probes_at(calls, replace(sample, masses_work=_MASSES_WORK * is_ordinary))
             if is_ordinary:
-                yield from of_samplers(calls, sample, seed=0)
+                yield from _or_crashed("sample_prior", of_samplers(calls, sample, seed=0))
                 yield from GroupProbing(calls, sample).of_group_laws()
                 yield from DerivedProbing(calls, sample).of_derived_functions()
     if sample := draw_sample(calls, UNEVEN, rng, count=4):  # a difference of counts is small for only one heavy row
@@ -95,12 +103,11 @@ def audit_probes(spec: Spec, module: ModuleType) -> Iterator[Probe]:
 
 
 def faults(spec: Spec, source: str) -> dict[str, str]:
-    """The functions of a module that give a wrong number, or are built on one that does, each with the evidence."""
+    """The functions of a module that crash or give a wrong number, or are built on one, each with the evidence."""
     found: dict[str, str] = {}
     with np.errstate(all="ignore"):
         for probe in audit_probes(spec, loaded(source)):
-            is_optional = probe.function.startswith("group_")  # the runtime can take the groups in turn instead
-            if probe.outcome == "wrong" or (is_optional and probe.outcome == "crashed"):
+            if probe.outcome in ("wrong", "crashed"):
                 for function in (probe.function, *BUILT_ON.get(probe.function, ())):
                     found.setdefault(function, f"{probe.function} failed its audit: {probe.detail}")
     return found

@@ -26,6 +26,7 @@ from workbench.syntax.kinds import system_of
 Outcome = Literal["right", "wrong", "refused", "beyond floats", "crashed"]
 Answer = Callable[[Sample], list[Number]]
 NO_ANSWER = (Unsure, Undefined, Infinite, ZeroDivisionError)
+CRASHES = (TypeError, ArithmeticError, LookupError, AttributeError, NameError)
 _ROUNDINGS = 16  # an error may be this many times what moving the inputs by their last digits does
 
 
@@ -228,7 +229,7 @@ class Probing:
         except ValueError as error:
             outcome: Outcome = "refused" if all(map(math.isfinite, wanted)) else "beyond floats"
             return [Probe(function, outcome, f"{error}, at {self._where()}")] * len(exact)
-        except (TypeError, ArithmeticError, LookupError, AttributeError, NameError) as error:
+        except CRASHES as error:
             return [Probe(function, "crashed", f"{error!r}, at {self._where()}")] * len(exact)
         for is_needed in (False, True):
             entries = zip(found, wanted, rooms(is_needed), strict=True)
