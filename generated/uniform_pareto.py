@@ -1314,7 +1314,8 @@ class _InDecimals:
     def counted(self, values: Array) -> Array:
         """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
         is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
-        return values if is_exact.all() else np.where(is_exact, values, self.rounded(values))[()]
+        shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
+        return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1724,12 +1725,12 @@ class _Family(NamedTuple):
 @np.errstate(all="ignore")
 def _own_quantiles(standard: Callable[..., _Law], is_upper: bool, tails: Array, *shapes: Array) -> Array:
     """The points with these lower or upper tails, as a scipy.stats law asks for them."""
-    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    tails, *spread = np.broadcast_arrays(tails, *shapes)
     below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
     points = np.empty(tails.shape)
     for half in (below < above, below >= above):
         if half.any():
-            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+            points[half] = standard(*(shape[half] for shape in spread)).quantile(_Level(below[half], above[half]))
     return points
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import reduce
 
 from workbench.algebra.collecting import tidy
@@ -246,7 +247,11 @@ class Fields:
                 return e.binary(e.suffixed(field, ".weight"), "*", e.suffixed(field, mean))
         if t.tag(term) == "mean":
             sums = (tidy(("datasum", body)) for body in (t.mul(*t.children(term)), t.argument(term)))
-            return call("_ratio", *(self.lower(part, span) for part in sums))
+            top, bottom = (self.lower(part, span) for part in sums)
+            if any(t.tag(field.term) in ("datamax", "datamin") for field in self.found.values()):
+                # The mean may cancel against an extreme, so the division must be open to the slow path.
+                return e.binary(top, "/", call("np.maximum", bottom, e.literal(Fraction(1, 10**299))))
+            return call("_ratio", top, bottom)
         return self._field(term, span)
 
     def _held(self) -> Iterator[tuple[tuple[Term, Span], Term, str]]:
