@@ -346,3 +346,31 @@ def test_labels_count_in_matrix_observations_and_in_rows_given_to_the_constructo
     assert prior.update(frame.k).hyperparameters == (7, 115)
     with pytest.raises(ValueError, match="different places"):
         prior.update(frame.k[::-1])
+
+
+def test_labels_in_another_order_are_never_taken_by_position():
+    def kernel(s, t):
+        return 1.0 * (s[:, None] == t)
+
+    curve, days = SubsetProcess("gaussian_regression", m=0, Sigma=kernel, noise=1), pd.date_range("2024", periods=2)
+    priors, swapped = pd.DataFrame({"u": [1.0, 2], "v": [9.0, 8]}), pd.DataFrame({"v": [5, 6], "u": [0, 1]})
+    buffet = AtomProcess("beta_process", a=Measure(stats.uniform()), c=1)
+    for call in [
+        lambda: curve.update([2010, 2020], pd.DataFrame({2020: [1.0], 2010: [9.0]})),
+        lambda: curve.dated("day", days[0]).update(days, pd.Series([1.0, 9], days[::-1])),
+        lambda: curve.update(["a", "b"], [9, 1]).log_predictive(["a", "b"], pd.Series({"b": 1.0, "a": 9.0})),
+        lambda: Posterior("gamma_poisson", a=priors, b=1).update(swapped, by=[0, 1]),
+        lambda: Posterior("gamma_poisson", a=[1, 1], b=1).update(priors).update(pl.from_pandas(swapped).to_struct()),
+        lambda: buffet.update(pd.DataFrame({0.1: [1, 0], 0.7: [1, 1]}), atoms=[0.7, 0.1]),
+        lambda: Posterior("categorical_dirichlet", a=pd.Series([10.0, 20, 30], [1, 2, 3])),
+    ]:
+        with pytest.raises(ValueError, match="plain array"):
+            call()
+    assert curve.update([1, 0], pd.Series([4.0, 2])).moments([1])[0].theta == pytest.approx([2])
+
+
+def test_an_origin_keeps_its_fraction_of_a_second():
+    times = pd.to_datetime(["2024-01-01 00:00:00.750", "2024-01-01 00:00:02.750"])
+    process = PartitionProcess("gamma_poisson", a=Measure(stats.expon(), mass=10), b=1).dated("second", times[0])
+    assert process.at(edges=times).mean().theta == pytest.approx([10 * (1 - np.exp(-2))])
+    assert process.clock.dates(np.array([2.0])) == times[1:].to_numpy()

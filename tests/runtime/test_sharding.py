@@ -126,3 +126,10 @@ def test_an_index_that_dask_has_sorted_is_not_paired_by_position():
         with pytest.raises(ValueError, match="different places"):
             prior.update(lazy.x, **options)
     assert prior.update(lazy.x, weights=frame.weight.sort_index()).hyperparameters == (6, 6)
+
+
+def test_two_series_whose_rows_differ_across_partitions_are_refused():
+    frame = dd.from_pandas(pd.DataFrame({"x": [1, 2, 30, 40], "weight": [1.0, 1, 5, 5]}), npartitions=2)
+    reordered = dd.concat([frame[frame.x > 9], frame[frame.x < 9]]).x
+    with pytest.raises(ValueError, match="different places"):
+        Posterior("poisson_gamma", a=1, b=1).update(reordered, weights=frame.weight)

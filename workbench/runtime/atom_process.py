@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from workbench.runtime.base_measures import masses
-from workbench.runtime.intake import _has, _labels_of, _read
+from workbench.runtime.intake import _agreed, _has, _labels_of, _read
 from workbench.runtime.kept_data import Data, finite, frequencies, is_text, joined, points
 from workbench.runtime.partitioning import Blocks, Partition, partition_of
 from workbench.runtime.process import Given, Process
@@ -147,6 +147,7 @@ def _as_table(observations: Any, atoms: Data | None) -> tuple[int, np.ndarray, n
     found = np.arange(shape[1]) if named is None else points("atoms", named)
     if found.shape != shape[1:] or len(np.unique(found)) < len(found):
         raise ValueError(f"the table has {shape[1]} columns, which need as many distinct atoms")
+    _agreed(_agreed({}, "the atoms", found.tolist()), "the observations", _labels_of(observations)[1])
     kept = counts != 0
     return shape[0], rows[kept].astype(np.intp), found[columns[kept]], counts[kept]
 

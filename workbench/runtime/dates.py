@@ -21,22 +21,28 @@ class Clock(NamedTuple):
     unit: float
 
     def numbers(self, name: str, values: Data) -> np.ndarray:
-        found, origin = times_of(name, values, "M"), np.datetime64(self.origin)
-        whole = found.astype("M8[s]")  # apart from their fractions, since nanoseconds overflow in 292 years
-        return ((whole - origin) / _SECOND + (found - whole) / _SECOND) / self.unit
+        (whole, fraction), (origin, start) = _split(times_of(name, values, "M")), _split(np.datetime64(self.origin))
+        return ((whole - origin) / _SECOND + (fraction - start)) / self.unit
 
     def dates(self, numbers: np.ndarray) -> np.ndarray:
         """The dates to the nearest millisecond, in the coarsest of days, seconds and milliseconds that holds them."""
-        finite = np.isfinite(numbers)
-        ticks = np.rint(np.where(finite, numbers, 0) * self.unit * 1e3).astype("m8[ms]")
-        found = np.where(finite, np.datetime64(self.origin) + ticks, np.datetime64("NaT", "ms"))
+        finite, (origin, start) = np.isfinite(numbers), _split(np.datetime64(self.origin))
+        ticks = np.rint((np.where(finite, numbers, 0) * self.unit + start) * 1e3).astype("m8[ms]")
+        found = np.where(finite, origin + ticks, np.datetime64("NaT", "ms"))
         return next(
             found.astype(kind) for kind in ("M8[D]", "M8[s]", "M8[ms]") if (found.astype(kind) == found)[finite].all()
         )
 
 
 def clock_of(unit: Duration, origin: Date) -> Clock:
-    return Clock(str(times_of("origin", [origin], "M")[0].astype("M8[s]")), seconds_of(unit))
+    whole, fraction = _split(moment := times_of("origin", [origin], "M")[0])
+    return Clock(str(moment).rstrip("0") if fraction else str(whole), seconds_of(unit))
+
+
+def _split(times: Any) -> tuple[Any, Any]:
+    """Whole seconds and their fractions apart, since nanoseconds overflow in 292 years."""
+    whole = times.astype("M8[s]")
+    return whole, (times - whole) / _SECOND
 
 
 def seconds_of(unit: Duration) -> float:

@@ -51,14 +51,24 @@ def sharded_statistic(
 
     frames = [name for name in by_row if _has(values[name], "to_dask_array")]
     indexes = {name: values[name].index for name in by_row if _has(values[name], "reindex") and name not in frames}
-    if frames and indexes:  # a block alone does not show that its labels stand in another block of these
-        _require_same_order({frames[0]: values[frames[0]].index.compute(), **indexes})
     blocks = _aligned({name: values[name] for name in by_row})
     shared = dask.delayed((model, common, list(parts), size), traverse=False)
     tasks = [dask.delayed(_summarise)(shared, first, pieces) for first, pieces in blocks]
     while len(tasks) > 1:
         tasks = [dask.delayed(_merge)(shared, *tasks[k : k + _FAN_IN]) for k in range(0, len(tasks), _FAN_IN)]
-    return model.module.merge(tasks[0].compute()), common, columns
+    compared = [dask.delayed(_have_one_index)(pieces) for _, pieces in blocks if len(frames) + len(indexes) > 1]
+    statistic, *alike = dask.compute(tasks[0], *compared)
+    if not all(alike):  # a block alone does not show whether its labels stand in another block
+        _require_same_order({name: values[name].index.compute() for name in frames} | indexes)
+    return model.module.merge(statistic), common, columns
+
+
+def _have_one_index(pieces: dict[str, list[Piece]]) -> bool:
+    """Whether the frames and series of a block have the same row labels."""
+    labelled = [each for each in pieces.values() if _has(each[0][0], "reindex")]
+    parts = [[block.index[rows] for block, rows in each] for each in labelled]
+    first, *others = (own[0].append(own[1:]) for own in parts)
+    return all(first.equals(other) for other in others)
 
 
 def _aligned(arguments: Mapping[str, Any]) -> list[tuple[int, dict[str, list[Piece]]]]:

@@ -47,11 +47,30 @@ class SubsetProcess(CoordinateProcess):
             raise ValueError(f"values has shape {shape}, but there are {len(where)} sites")
         if self._kind not in ("normal", "independent") and len(distinct(where)[0]) < len(where):
             raise ValueError(f"one observation of {self.model.name} cannot have a site twice")
-        for name, value in {"values": values, **known}.items():
-            _require_site_order(name, value, where)
+        self._require_site_order(sites, where, {"values": values, **known})
         own = {name: floats(name, given[name]) for name in known}
         batch = Table(where, rows, frequencies(given["the weights"], len(rows)), own)
         return process._add_seen(batch, "values", len(shape)) if rows.size else self
+
+    def _require_site_order(self, sites: Data, where: np.ndarray, arguments: dict[str, Data]) -> None:
+        """Values that are labelled by the sites must come in the order of those sites."""
+        for name, value in arguments.items() if where.ndim == 1 else ():
+            rows, columns = _labels_of(value)
+            labels = rows if columns is None else columns
+            if is_text(where):
+                _agreed({"the sites": where.tolist()}, name, labels)
+            elif labels is not None and (columns or _labels_of(sites)[0] is None):  # else the indexes pair them
+                try:
+                    places = self._placed("sites", labels)
+                except (ValueError, TypeError):  # these labels are no sites
+                    continue
+                is_default = not self.clock and np.array_equal(places, np.arange(len(places)))
+                is_shuffled = np.array_equal(np.sort(places), np.sort(where)) and not np.array_equal(places, where)
+                if is_shuffled and not is_default:
+                    raise ValueError(
+                        f"{name} is labelled by the sites in another order: "
+                        "give the same order, or a plain array to go by position"
+                    )
 
     def at(self, sites: Data) -> Posterior | Stitched:
         """The joint posterior at distinct sites."""
@@ -80,6 +99,7 @@ class SubsetProcess(CoordinateProcess):
         where, found = self._sites(given["the sites"]), np.atleast_1d(finite("values", given["the values"]))
         if found.shape != (len(where),):
             raise ValueError(f"values has shape {found.shape}, but there are {len(where)} sites")
+        self._require_site_order(sites, where, {"values": values, **known})
         own = {name: floats(name, given.get(name, value)) for name, value in known.items()}
         return self._entries([Table(where, found[None], np.ones(1), own)])
 
@@ -161,10 +181,3 @@ class SubsetProcess(CoordinateProcess):
 
     def _index(self, positions: list[int]) -> Data:
         return positions
-
-
-def _require_site_order(name: str, values: Data, sites: np.ndarray) -> None:
-    """Values that are labelled by the names of sites must come in the order of those sites."""
-    if is_text(sites) and sites.ndim == 1:
-        rows, columns = _labels_of(values)
-        _agreed({"the sites": sites.tolist()}, name, rows if columns is None else columns)

@@ -12,7 +12,7 @@ from workbench.runtime.fitting.hyperparameters import Bounds, fitted_values
 from workbench.runtime.groups.comparing import compared
 from workbench.runtime.groups.group_statistics import GroupTable, InTurn, Together, of_groups, rows_at, statistics_of
 from workbench.runtime.groups.labelling import Labels, distinct_labels, factorised, labels_of
-from workbench.runtime.intake import _admitted, _in_same_rows, _labels_of, _listed, _sample_parts
+from workbench.runtime.intake import _admitted, _agreed, _in_same_rows, _labels_of, _listed, _sample_parts
 from workbench.runtime.kept_data import Data, floats, whole_number
 from workbench.runtime.modules import Fields, Generated
 from workbench.runtime.rounded_ends import call_at_learnt, differing, neighbours
@@ -38,6 +38,8 @@ class Posteriors(Summaries):
         model.accept(own, ("hyperparameter",))
         own = _listed(dict(own))
         groups, arrays = _labels_for(model, labels, own)
+        for name in (name for name in own if model.axes(name)):
+            single = single._with(columns=_agreed(single.columns, name, _labels_of(own[name])[1]))
         start = single.hyperparameters._asdict() | single.known | arrays
         vars(self).update(model=model, _single=single, _labels=groups, _start=start, n=np.zeros(len(groups)))
         vars(self).update(hyperparameters=self._spread(start, len(groups)))
