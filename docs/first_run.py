@@ -28,8 +28,11 @@ print("Dirichlet(1, 1, 1) after the labels 0, 2, 2, 1, 2:", posterior.hyperparam
 print("with the first two blocks merged:", posterior.project([[0, 1], [2]]).hyperparameters.a)
 print(f"log evidence: {posterior.log_evidence:.6f}")
 
-print("A Dirichlet process mixture of a share's daily returns, in percent. Its sampler compiles once.", flush=True)
-returns = 100 * np.diff(np.log(get_sample_data("goog.npz")["price_data"]["adj_close"]))
+print(
+    "A Dirichlet process mixture of a share's daily returns in a year, in percent. It compiles once.",
+    flush=True,
+)
+returns = 100 * np.diff(np.log(get_sample_data("goog.npz")["price_data"]["adj_close"]))[:250]
 run = Run("dirichlet_mixture_of_normals", 3000, x=returns, theta=1, m=0, k=1, a=2, b=4, thin=4, rng=0)
 print(run.summary())
 for point, mean, low, high in zip((-5, 0, 5), *Clusters(run).density([-5, 0, 5]), strict=True):

@@ -1,5 +1,6 @@
 """One pass over the bundled models, which checks each once and runs every inspection on the result."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,8 @@ from workbench.syntax.kinds import has_densities
 
 GENERATED = Path(__file__).parents[1] / "generated"
 REFRESH = "run `workbench generate --all --out generated`"
+PAPER = (Path(__file__).parents[1] / "docs" / "paper.md").read_text(encoding="utf-8")
+CITED_CLAIMS = re.findall(r"workbench check (\w+) --explain ([\w.]+)", PAPER)
 WITH_SCRIPTS = [  # whose counterexamples are recomputed by their scripts; benchmarks/explain_all.py runs the others'
     "dirichlet_censored",
     "dirichlet_update_as_printed",
@@ -36,10 +39,15 @@ def test_a_bundled_model(name):
     each = example(name, keep=False)
     assert each.report.exit_status == 0, {o.id: o.verdict for o in each.report if o.verdict != "proved"}
     assert {each.report[claim].verdict for claim in each.report.refutes} <= {"refuted"}
+    assert {claim for model, claim in CITED_CLAIMS if model == name} <= {o.id for o in each.report}
     assert reading_faults(each) == []
     assert name not in WITH_SCRIPTS or scripts_of(each.report)
     if not each.model.is_joint:  # codegen/test_generate.py has the samplers
         assert_its_module_is_fresh_and_right(name, each)
+
+
+def test_the_manual_cites_claims_of_bundled_models():
+    assert CITED_CLAIMS and {model for model, _ in CITED_CLAIMS} <= {path.stem for path in model_files(BUNDLED)}
 
 
 def assert_its_module_is_fresh_and_right(name, each):

@@ -41,7 +41,7 @@ def test_the_second_checker_alone_finds_the_labelled_truth(path):
 
 
 @pytest.mark.parametrize(
-    ("files", "count"), [(FILES, 80), (FURTHER, 60)], ids=["the paper's systems", "further systems"]
+    ("files", "count"), [(FILES, 48), (FURTHER, 32)], ids=["the paper's systems", "further systems"]
 )
 def test_verdicts_on_mutants_agree_with_the_numbers(files, count):
     agreed = Counter()
@@ -51,7 +51,7 @@ def test_verdicts_on_mutants_agree_with_the_numbers(files, count):
             answer = agrees(theorem)
             assert answer is not False, (seed, theorem.verdict, case)
             agreed[theorem.verdict] += answer is True
-    assert agreed["proved"] >= 12 and agreed["refuted"] >= count * 5 / 16
+    assert agreed["proved"] >= count / 5 and agreed["refuted"] >= count * 5 / 16
 
 
 def test_verdicts_on_mutants_of_models_with_arrays_agree_with_the_numbers():

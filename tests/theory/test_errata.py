@@ -37,9 +37,3 @@ def test_the_manual_lists_every_erratum_and_only_bundled_models():
     assert [name for name in ERRATA if f"{name}`" not in pages["errata"]] == []
     named = {name for page in pages.values() for name in re.findall(r"workbench (?:check|derive) (\w+)", page)}
     assert named - {"MODEL"} <= {path.stem for path in BUNDLED.glob("*.py")}
-
-
-def test_the_manuals_claims_exist():
-    pairs = re.findall(r"workbench check (\w+) --explain ([\w.]+)", (DOCS / "paper.md").read_text(encoding="utf-8"))
-    claims = {name: {obligation.id for obligation in check(name)} for name in dict(pairs)}
-    assert pairs and [(name, claim) for name, claim in pairs if claim not in claims[name]] == []
