@@ -73,7 +73,7 @@ def test_a_site_links_a_wrong_model_to_its_right_version(tmp_path):
 def test_a_technical_word_is_explained_once():
     shown = example("dirichlet_process").words
     for note in (
-        "erf is the",
+        "Φ is the",
         "The base measure",
         "outer probability 1 if",
         "lives on a set if",

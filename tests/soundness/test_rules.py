@@ -103,6 +103,7 @@ JOINT_EXERCISES = {
     "proofs/joint/dirichlet_mixture_of_multivariate_normals": "conditional.z",
     "tests/models/joint/pitman_yor_species": "claim.discount_not_returned",
     "tests/models/published/improper_location": "joint.normalized conditional.mu",
+    "tests/models/published/switched_off_counts": "claim.rate",
     "tests/models/rare/sums_over_positions": "claim.positions",
     "tests/models/rare/vectors_on_a_plate": "joint.normalized claim.mean",
 }

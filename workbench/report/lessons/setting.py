@@ -106,7 +106,7 @@ def _assumptions(show: Notation, role: str) -> list[Block]:
             case ("apply", function, _, _):
                 functions[name(function)] = None
     equations = [Formula(show(equation(left, right))) for left, right in law.given]
-    return [say("Of the function {}, every result below assumes that", series(list(functions))), *equations]
+    return [say("Every result below assumes that {} is a positive function, with", series(list(functions))), *equations]
 
 
 def in_words(show: Notation, law: NamedLaw, changed: Container[str] = ()) -> list[Inline]:
