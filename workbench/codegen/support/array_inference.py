@@ -14,7 +14,7 @@ from workbench.codegen.support.reductions import _columns, _own
 from workbench.codegen.support.shaken_arithmetic import _with_enough_digits
 from workbench.runtime.intake import _array
 
-_MOST_SUMMED_ENTRIES = 1 << 20  # entries of one sum
+_MOST_IN_A_SUM = 1 << 20  # entries of one sum
 _ENTRIES_AT_ONCE = 1 << 18  # in the matrices of the rows that are evaluated together
 # A sum is given by its factors, each a variable and whether it is transposed, and by whether a matrix stands between.
 _Sum = tuple[list[tuple[str, bool]], bool]
@@ -39,10 +39,8 @@ def _summed_rows(arguments: _ArrayArguments, wanted: _Sum, weights: Array) -> tu
         first, second = (side.reshape(-1, side.shape[2]) for side in (_transposed(left), right))
         return _exact_products(first, second, np.repeat(weights, right.shape[1]))
     shape = left.shape[1:] + right.shape[1:] * is_apart
-    if math.prod(shape) > _MOST_SUMMED_ENTRIES:
-        raise ValueError(
-            f"a statistic with {math.prod(shape)} entries is too large: the limit is {_MOST_SUMMED_ENTRIES}"
-        )
+    if math.prod(shape) > _MOST_IN_A_SUM:
+        raise ValueError(f"a statistic with {math.prod(shape)} entries is too large: the limit is {_MOST_IN_A_SUM}")
     first, second = (side.reshape(count, side.shape[1] * side.shape[2]) for side in (left, right))
     return tuple(term.reshape(shape) for term in _exact_products(first, second, weights))
 
