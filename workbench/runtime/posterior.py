@@ -36,6 +36,7 @@ class Posterior(Summaries):
     size: int | None
     n: float  # the total weight of the observations
     _run: Run | None = None
+    _latest_size: int | None = None  # of a sample that no run holds, for summaries if there is no `size`
     _indexed: dict[str, Any]  # known values by row that came with a pandas index, which the data's must match
 
     def __new__(cls, model: ModelLike | Generated | None = None, /, **given: Data) -> Any:
@@ -159,7 +160,7 @@ class Posterior(Summaries):
         except getattr(self.model.module, "_LostDigits", ()):
             if self.n and any(np.ndim(value) > 1 for value in self.hyperparameters):  # a matrix may be rounded badly
                 raise
-            return self._from_rows(x, values, float(statistic.n))._with(columns=columns)
+            return self._from_rows(x, values, float(statistic.n))._with(columns=columns, _latest_size=statistic.size)
 
     def _from_rows(self, x: Any, values: dict[str, Any], weight: float) -> "Posterior":
         """The update from the rows themselves, which have digits that their statistic has lost."""
@@ -228,7 +229,7 @@ class Posterior(Summaries):
         return others | {name: labels[:index] for name, labels in named.items() if model.system == "Prefixes"}
 
     def _ask(self, function: str, *arguments: object, **options: object) -> Fields:
-        size = self.size or (self._run.statistic[1] if self._run else None)  # else that of the latest sample
+        size = self.size or (self._run.statistic[1] if self._run else self._latest_size)
         return self._call(function, arguments, self.hyperparameters._asdict() | self.known, size=size, **options)
 
     def _call(self, function: str, arguments: Iterable[object], values: Mapping[str, Any], **options: object) -> Any:
