@@ -41,7 +41,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "5f492993689d8862c78e87d0ede9c6fc0adf84b0da80e61f685f79c1823b90db"
+DIGEST = "845acf2ae24f91dbd068ff37222fa0bc8daebfe91e0cca607c8f99e795366cf1"
 MODEL = {
     'format': 1,
     'name': 'bayesian_lasso',
@@ -291,6 +291,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

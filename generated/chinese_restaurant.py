@@ -33,7 +33,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "97b1c7790cb96563f20f5a91c9405430a4361f638a814f04908c281dfadc43f3"
+DIGEST = "aa3cc8af092988c7d27bb47ef07d550d3cf969642c450d854e90a36f0e09e062"
 MODEL = {
     'format': 1,
     'name': 'chinese_restaurant',
@@ -276,6 +276,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -43,7 +43,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "f7ce0864a5069f43d041e41dddedecc1f34a1bef2fec6793c9a26ba9006228a5"
+DIGEST = "49cd53759b32be362269f20167f9b1ef8ed53685c55b5d3c512064e769e1406b"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_bernoullis',
@@ -443,6 +443,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

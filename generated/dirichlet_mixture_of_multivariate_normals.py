@@ -47,7 +47,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "d7df9f2ff54b77c93fb1e5bc8a6a5a682ca77425286aec9e3c42146fb5fec5d2"
+DIGEST = "cd29a1d8575173cf6e02df9429e09c340e5940293a724d6ae28eab2a9a027916"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_multivariate_normals',
@@ -768,6 +768,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -48,7 +48,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "1883ea555049c2a4ce9c6536bc305c52de505a816a87bb2b181498d851b439ca"
+DIGEST = "c0bab83a9939f824a5bf2433254a4ee83711c363580d99329c4f52cc4e97b89c"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_normals',
@@ -569,6 +569,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -43,7 +43,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "382b123bc00fd525c7dd2a571ef359e80ccb08b2e699b07e81f32e166ba4c19e"
+DIGEST = "71b32d3221c27310cb3b69e2dce0dd769d298447b4665bd093aae1fce91c2f0b"
 MODEL = {
     'format': 1,
     'name': 'dirichlet_mixture_of_poissons',
@@ -452,6 +452,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

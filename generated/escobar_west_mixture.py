@@ -54,7 +54,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "517868d22dc69bd0b67e9c895e77ade054c433e31478e5359ce54b926ff7028e"
+DIGEST = "0ea258d08b4ffa83987cfd6110d77924d347d40ec1bb65c5e18154d7b65df202"
 MODEL = {
     'format': 1,
     'name': 'escobar_west_mixture',
@@ -607,6 +607,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "acc2db6d7d6626ea8be2d8e4f131eb9a02f041dc6065f5e5bfe64913f7634d97"
+DIGEST = "d077873470f88d22d74fbf411f562626bbf283fc853dffd6bc4e153297f55bf4"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_bernoullis',
@@ -384,6 +384,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -47,7 +47,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "5559fcd0268a7d0a567e54692d627b7faa3faa19604fd529c538118efa9571fb"
+DIGEST = "cc505f5bf74d0d0ed45431d36325436aa9388a91f3847bc27ece5e124add27e1"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_multivariate_normals',
@@ -571,6 +571,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -49,7 +49,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "9bf7d4dc7cc0b212f102c28b77a58cdf1d8d3cc1c557077c6f26e0f4bea5ffe1"
+DIGEST = "7bcc83d03843fbc00c80fb82d720a053377776c31cdcae99ce512322c8d4c6f7"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_normals',
@@ -439,6 +439,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

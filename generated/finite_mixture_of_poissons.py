@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "7b6d0d899318387a5733ec10b406f3b6d9eb25eac310d7f3208f5e47f792becd"
+DIGEST = "9a46508a1cd0062668b99669fceab019a28df2314f26e2d0de590ec2a83c5a48"
 MODEL = {
     'format': 1,
     'name': 'finite_mixture_of_poissons',
@@ -349,6 +349,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -40,7 +40,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "3674a87e17859a2c11061c2d1088818f1b5128ee1133b7650d3202224d9e8cf5"
+DIGEST = "970a33002a973ba353d0dd80adea0d965a7a65077a2c9e0c5df3190a78ec4259"
 MODEL = {
     'format': 1,
     'name': 'hidden_markov_model',
@@ -284,6 +284,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -48,7 +48,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "a26efec7eae6299accea2ee30c3bf285b64ee5e9499adefb52153dff581788f3"
+DIGEST = "77e490103d98668a28f14263ea08102ba525eabb056a8cfc9f87a0424a6f29e6"
 MODEL = {
     'format': 1,
     'name': 'hierarchical_dirichlet_topics',
@@ -373,6 +373,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "ccba6839b1504b1d106b5548ed469c6777d55bbc0f7a15b499be6b2b3cd75fbc"
+DIGEST = "3b63eaa2fd270299731e35d3a7dc08cc7a395b9cd2712964883c7ce4c6e252f4"
 MODEL = {
     'format': 1,
     'name': 'latent_dirichlet_allocation',
@@ -311,6 +311,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -653,6 +653,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None
@@ -842,6 +844,12 @@ def _columns_agreed(
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
+            for position, label in enumerate(rows):
+                if isinstance(label, int | np.integer) and 0 <= label < len(rows) and label != position:
+                    raise ValueError(
+                        f"{name} has the label {label} at position {position}, but the sample's labels are positions "
+                        "from 0: number both from 0, or give a plain array"
+                    )
     for name, variable in zip(parts, observed, strict=False):
         if variable["shape"] != "scalar" or model["structure"]["kind"] == "atoms":
             is_table = variable["coding"] not in ("labels", "cells")
@@ -1465,7 +1473,8 @@ class _InDecimals:
     def counted(self, values: Array) -> Array:
         """A weighted count. It is rounded if it is huge, or if its fractional part shows that the weights have one."""
         is_exact = np.asarray(_entrywise(lambda x: abs(x) < 2**53 and x == x.to_integral_value(), values), bool)
-        return values if is_exact.all() else np.where(is_exact, values, self.rounded(values))[()]
+        shaken: Array = values if is_exact.all() else np.where(is_exact, values, self.rounded(values))
+        return shaken[()] if isinstance(shaken, np.ndarray) and not shaken.ndim else shaken
 
     def given(self, values: Array) -> Array:
         """A real argument. These are counted too, and the one that is `nudged` is moved by a rounding."""
@@ -1590,6 +1599,7 @@ def _refined(statistic: Any, fields: tuple[str, ...], totals: list[Array]) -> An
         return _backed(floats, functools.partial(np.array, total, object))
 
     waiting = iter(totals)
+    refined: Any
     for field in fields:
         own = getattr(statistic, field)
         if isinstance(own, tuple):
@@ -1897,11 +1907,11 @@ _MOST_PEAKS = 64
 _MOST_PEAKS_OF_A_HINT = 8
 
 
-class _Hinted(NamedTuple):
+class _Hinted:
     """A kernel, and functions that peak where it may have a feature that is hidden from a scan."""
 
-    kernel: Callable[..., Array]
-    hints: tuple[Callable[..., Array], ...]
+    def __init__(self, kernel: Callable[..., Array], hints: tuple[Callable[..., Array], ...]) -> None:
+        self.kernel, self.hints = kernel, hints
 
     def __call__(self, *point: Array) -> Array:
         return self.kernel(*point)
@@ -2347,12 +2357,12 @@ class _Family(NamedTuple):
 @np.errstate(all="ignore")
 def _own_quantiles(standard: Callable[..., _Law], is_upper: bool, tails: Array, *shapes: Array) -> Array:
     """The points with these lower or upper tails, as a scipy.stats law asks for them."""
-    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    tails, *spread = np.broadcast_arrays(tails, *shapes)
     below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
     points = np.empty(tails.shape)
     for half in (below < above, below >= above):
         if half.any():
-            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+            points[half] = standard(*(shape[half] for shape in spread)).quantile(_Level(below[half], above[half]))
     return points
 
 

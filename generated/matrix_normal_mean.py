@@ -58,19 +58,19 @@ MODEL: dict[str, Any] = {
     "system": "Subsets",
     "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
-        "X": {"role": "observed", "shape": "matrix", "start": 1, "axes": ["#size", "q"], "coding": "values"},
-        "Theta": {"role": "latent", "shape": "matrix", "start": 1, "axes": ["#size", "q"]},
-        "M": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ["#size", "q"]},
+        "X": {"role": "observed", "shape": "matrix", "start": 1, "axes": ['#size', 'q'], "coding": "values"},
+        "Theta": {"role": "latent", "shape": "matrix", "start": 1, "axes": ['#size', 'q']},
+        "M": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ['#size', 'q']},
         "U": {
             "role": "known",
             "shape": "matrix",
             "start": 1,
-            "axes": ["#size", "#size"],
+            "axes": ['#size', '#size'],
             "definite": True,
             "varies": False,
         },
-        "K": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ["#size", "#size"], "definite": True},
-        "V": {"role": "known", "shape": "matrix", "start": 1, "axes": ["q", "q"], "definite": True, "varies": False},
+        "K": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ['#size', '#size'], "definite": True},
+        "V": {"role": "known", "shape": "matrix", "start": 1, "axes": ['q', 'q'], "definite": True, "varies": False},
     },
     "structure": {"kind": "joint"},
     "claims": {
@@ -1027,6 +1027,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None
@@ -1216,6 +1218,12 @@ def _columns_agreed(
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
+            for position, label in enumerate(rows):
+                if isinstance(label, int | np.integer) and 0 <= label < len(rows) and label != position:
+                    raise ValueError(
+                        f"{name} has the label {label} at position {position}, but the sample's labels are positions "
+                        "from 0: number both from 0, or give a plain array"
+                    )
     for name, variable in zip(parts, observed, strict=False):
         if variable["shape"] != "scalar" or model["structure"]["kind"] == "atoms":
             is_table = variable["coding"] not in ("labels", "cells")
@@ -1867,7 +1875,7 @@ class _ArrayArguments:
         return array if array.ndim else float(array)
 
 
-_MOST_PRODUCTS = 1 << 20  # entries of one sum
+_MOST_IN_A_SUM = 1 << 20  # entries of one sum
 
 
 _ENTRIES_AT_ONCE = 1 << 18  # in the matrices of the rows that are evaluated together
@@ -1895,8 +1903,8 @@ def _summed_rows(arguments: _ArrayArguments, wanted: _Sum, weights: Array) -> tu
         first, second = (side.reshape(-1, side.shape[2]) for side in (_transposed(left), right))
         return _exact_products(first, second, np.repeat(weights, right.shape[1]))
     shape = left.shape[1:] + right.shape[1:] * is_apart
-    if math.prod(shape) > _MOST_PRODUCTS:
-        raise ValueError(f"a statistic with {math.prod(shape)} entries is too large: the limit is {_MOST_PRODUCTS}")
+    if math.prod(shape) > _MOST_IN_A_SUM:
+        raise ValueError(f"a statistic with {math.prod(shape)} entries is too large: the limit is {_MOST_IN_A_SUM}")
     first, second = (side.reshape(count, side.shape[1] * side.shape[2]) for side in (left, right))
     return tuple(term.reshape(shape) for term in _exact_products(first, second, weights))
 
@@ -2170,12 +2178,12 @@ class _Family(NamedTuple):
 @np.errstate(all="ignore")
 def _own_quantiles(standard: Callable[..., _Law], is_upper: bool, tails: Array, *shapes: Array) -> Array:
     """The points with these lower or upper tails, as a scipy.stats law asks for them."""
-    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    tails, *spread = np.broadcast_arrays(tails, *shapes)
     below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
     points = np.empty(tails.shape)
     for half in (below < above, below >= above):
         if half.any():
-            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+            points[half] = standard(*(shape[half] for shape in spread)).quantile(_Level(below[half], above[half]))
     return points
 
 

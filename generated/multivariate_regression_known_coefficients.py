@@ -54,12 +54,12 @@ MODEL: dict[str, Any] = {
     "system": "Subsets",
     "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
-        "y": {"role": "observed", "shape": "vector", "start": 1, "axes": ["#size"], "coding": "values"},
-        "x": {"role": "known", "shape": "vector", "start": 1, "axes": ["p"], "varies": True},
-        "Sigma": {"role": "latent", "shape": "matrix", "start": 1, "axes": ["#size", "#size"], "definite": True},
-        "B": {"role": "known", "shape": "matrix", "start": 1, "axes": ["p", "#size"], "varies": False},
+        "y": {"role": "observed", "shape": "vector", "start": 1, "axes": ['#size'], "coding": "values"},
+        "x": {"role": "known", "shape": "vector", "start": 1, "axes": ['p'], "varies": True},
+        "Sigma": {"role": "latent", "shape": "matrix", "start": 1, "axes": ['#size', '#size'], "definite": True},
+        "B": {"role": "known", "shape": "matrix", "start": 1, "axes": ['p', '#size'], "varies": False},
         "delta": {"role": "hyperparameter", "shape": "scalar", "start": 1, "axes": []},
-        "Psi": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ["#size", "#size"], "definite": True},
+        "Psi": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ['#size', '#size'], "definite": True},
     },
     "structure": {"kind": "joint"},
     "claims": {
@@ -645,7 +645,7 @@ def _log_evidence(xp: Any, at: dict[str, Any]) -> list[Array]:
     """From the exact sums."""
     t1 = xp.rounded(xp.number(-1, 2))
     t2 = xp.rounded(xp.number(at["#size"]))
-    t3 = xp.rounded(t2**2)
+    t3 = xp.rounded(t2 ** 2)
     t4 = xp.rounded(xp.number(2))
     t5 = xp.rounded(xp.log(t4))
     t6 = xp.rounded(t3 * t5)
@@ -756,7 +756,7 @@ def _log_predictive(xp: Any, at: dict[str, Any]) -> list[Array]:
     t20 = xp.rounded(xp.number(-1))
     t21 = xp.rounded(t3 + t19)
     t22 = xp.rounded(t21 + t20)
-    t23 = xp.rounded(t22**-1)
+    t23 = xp.rounded(t22 ** -1)
     t24 = xp.T(at["B"])
     t25 = xp.rounded(t24 @ at["x"])
     t26 = -t25
@@ -998,6 +998,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None
@@ -1187,6 +1189,12 @@ def _columns_agreed(
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
+            for position, label in enumerate(rows):
+                if isinstance(label, int | np.integer) and 0 <= label < len(rows) and label != position:
+                    raise ValueError(
+                        f"{name} has the label {label} at position {position}, but the sample's labels are positions "
+                        "from 0: number both from 0, or give a plain array"
+                    )
     for name, variable in zip(parts, observed, strict=False):
         if variable["shape"] != "scalar" or model["structure"]["kind"] == "atoms":
             is_table = variable["coding"] not in ("labels", "cells")
@@ -1838,7 +1846,7 @@ class _ArrayArguments:
         return array if array.ndim else float(array)
 
 
-_MOST_PRODUCTS = 1 << 20  # entries of one sum
+_MOST_IN_A_SUM = 1 << 20  # entries of one sum
 
 
 _ENTRIES_AT_ONCE = 1 << 18  # in the matrices of the rows that are evaluated together
@@ -1866,8 +1874,8 @@ def _summed_rows(arguments: _ArrayArguments, wanted: _Sum, weights: Array) -> tu
         first, second = (side.reshape(-1, side.shape[2]) for side in (_transposed(left), right))
         return _exact_products(first, second, np.repeat(weights, right.shape[1]))
     shape = left.shape[1:] + right.shape[1:] * is_apart
-    if math.prod(shape) > _MOST_PRODUCTS:
-        raise ValueError(f"a statistic with {math.prod(shape)} entries is too large: the limit is {_MOST_PRODUCTS}")
+    if math.prod(shape) > _MOST_IN_A_SUM:
+        raise ValueError(f"a statistic with {math.prod(shape)} entries is too large: the limit is {_MOST_IN_A_SUM}")
     first, second = (side.reshape(count, side.shape[1] * side.shape[2]) for side in (left, right))
     return tuple(term.reshape(shape) for term in _exact_products(first, second, weights))
 
@@ -2141,12 +2149,12 @@ class _Family(NamedTuple):
 @np.errstate(all="ignore")
 def _own_quantiles(standard: Callable[..., _Law], is_upper: bool, tails: Array, *shapes: Array) -> Array:
     """The points with these lower or upper tails, as a scipy.stats law asks for them."""
-    tails, *shapes = np.broadcast_arrays(tails, *shapes)
+    tails, *spread = np.broadcast_arrays(tails, *shapes)
     below, above = (1 - tails, tails) if is_upper else (tails, 1 - tails)
     points = np.empty(tails.shape)
     for half in (below < above, below >= above):
         if half.any():
-            points[half] = standard(*(shape[half] for shape in shapes)).quantile(_Level(below[half], above[half]))
+            points[half] = standard(*(shape[half] for shape in spread)).quantile(_Level(below[half], above[half]))
     return points
 
 

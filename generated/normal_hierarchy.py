@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "d3de2628dfafeab392bf1f35847ca6e1d719cdf8c5f296f978991ca029427a45"
+DIGEST = "18177bd75613558b7439fcf756471ad881750416c7c87638a250419f928a800c"
 MODEL = {
     'format': 1,
     'name': 'normal_hierarchy',
@@ -293,6 +293,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -742,6 +742,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None
@@ -931,6 +933,12 @@ def _columns_agreed(
             _agreed({name: columns[name]}, f"the transpose of {name}", rows)
         if names is None and rows is not None and observed[0]["coding"] == "labels":
             _agreed({"the labels in the sample": list(range(len(rows)))}, name, rows)
+            for position, label in enumerate(rows):
+                if isinstance(label, int | np.integer) and 0 <= label < len(rows) and label != position:
+                    raise ValueError(
+                        f"{name} has the label {label} at position {position}, but the sample's labels are positions "
+                        "from 0: number both from 0, or give a plain array"
+                    )
     for name, variable in zip(parts, observed, strict=False):
         if variable["shape"] != "scalar" or model["structure"]["kind"] == "atoms":
             is_table = variable["coding"] not in ("labels", "cells")
@@ -2262,7 +2270,7 @@ def _right_in_norm(values: Array, errors: tuple[Array, ...], formula: Callable, 
 _FEW_PRODUCTS = 4000  # take under a millisecond in decimals
 
 
-_MOST_PRODUCTS = 1 << 20  # entries of one sum
+_MOST_PRODUCTS = 300_000  # are taken in decimals if the columns are nearly dependent
 
 
 class _ScatterRoot(NamedTuple):

@@ -34,7 +34,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "52646c6e83592dc718a17cf1ceb45ec18cbb5805809e594a639bd5062b9c1df7"
+DIGEST = "43253e30ebcf6c6406927c2ca5d7f974df436ffc4f9b4fee209af8267264716b"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor',
@@ -282,6 +282,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

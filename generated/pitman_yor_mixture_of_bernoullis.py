@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "e79bd021641c82913dfb56f3fd6b88b27fded08d83b552ee2abe4abeafdb0a0d"
+DIGEST = "a608724015c070a1692c945966e84934c3b7f7625a736df2c6cd2a70934b0551"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_bernoullis',
@@ -450,6 +450,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -48,7 +48,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "707baf357828130766edad6b251650914b9181d1616f6ed33d1f46ce965b92a4"
+DIGEST = "8159dea2586a951952561f93ebf42cf3e122d95dd03674d169fe1156531dd4f8"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_multivariate_normals',
@@ -774,6 +774,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

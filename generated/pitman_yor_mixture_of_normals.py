@@ -49,7 +49,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "dd0ef3f7f79ac880261aaeed85f8ff62b0ce69e16fd9f514ad818422084bd04b"
+DIGEST = "7ff33b463563659879c0e79137deeeda612232ee7c6b22e29687cc4ddbf1dc9d"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_normals',
@@ -578,6 +578,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -44,7 +44,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "50dfc9c31bce0964a2a12119a5dac0d8f31ed58ef5c7071a73beef71f22c7b36"
+DIGEST = "1be8b518e83db5a9b40f23abc9f9089256a6400a3d8bf35ec70ac4d3f90fc6b6"
 MODEL = {
     'format': 1,
     'name': 'pitman_yor_mixture_of_poissons',
@@ -462,6 +462,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

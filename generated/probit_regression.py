@@ -37,7 +37,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "8a96f44b96229ac84f193d087c65f3f365638c4fd0c83921cd4a553a1f256eb5"
+DIGEST = "f97273190014970c32fa54310a9689cf43baffaf925ddc742075549d459d5610"
 MODEL = {
     'format': 1,
     'name': 'probit_regression',
@@ -264,6 +264,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

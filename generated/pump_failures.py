@@ -40,7 +40,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "ed943fea536b5168789ba32b07fc9edaca1476c9f07fcfc6b21b9073266011ba"
+DIGEST = "9b5a5c14e0e86c8047d17ade8d5bbfbc53429fb4081b5d53900016b33759957e"
 MODEL = {
     'format': 1,
     'name': 'pump_failures',
@@ -260,6 +260,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -45,7 +45,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "ea2791fccdd68fa584b723f16adce2a78687e699226199d459c63e597e927e21"
+DIGEST = "1a6ce91555f6fc2d28456af93c1e401277564b7156f4476a2ab741543acaf164"
 MODEL = {
     'format': 1,
     'name': 'spike_and_slab_regression',
@@ -320,6 +320,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -41,7 +41,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "b2766969ae618c8b4d21fcc5e108e94765b09eb818f5f82d81882ad3733cab29"
+DIGEST = "5a5ef66febdd77a82284fc0645b34c83215e4a645fb63662a3704da9167be5b6"
 MODEL = {
     'format': 1,
     'name': 'stochastic_block_model',
@@ -318,6 +318,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -40,7 +40,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "0b64ea1881f84d06ca92bdf2ece68988ad96cad7b6eb706a8d54d1b07bce71bd"
+DIGEST = "6d356ca2d8e91c934d8f3bbc9942158ea44d1188f70a96b45d854925b72f006e"
 MODEL = {
     'format': 1,
     'name': 'tobit_regression',
@@ -286,6 +286,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

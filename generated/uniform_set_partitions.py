@@ -35,7 +35,7 @@ import numpy as np
 from numpy.random import Generator
 
 Array = Any
-DIGEST = "e79296041429748c45e7bd8de3c35e01e9ba3b23d80178fc89b7c214c3ff0314"
+DIGEST = "4814b488f552c23b0f1ed72dd7220dbed290bbe5d20c36249848a9783ba6d27e"
 MODEL = {
     'format': 1,
     'name': 'uniform_set_partitions',
@@ -267,6 +267,8 @@ def _labels_of(value: Array) -> tuple[Array, Array]:
     """The labels of a series' or a frame's rows, as a pandas index, and of its columns, as a list. Each may be None."""
     if isinstance(value, list | tuple):
         return None, _labels_of_rows(value)
+    if _has(value, "to_frame") and getattr(value.dtype, "fields", None):  # a polars struct
+        return None, [field.name for field in value.dtype.fields]
     rows = value.index if _has(value, "reindex") and _has(value, "index") else None
     if not (_has(value, "columns") and _has(value, "__array__")):
         return rows, None

@@ -191,3 +191,13 @@ def test_a_mean_that_cancels_against_the_prior_is_not_refused():
     x = np.array([-0.3 + 1e-9, 5.0])
     groups = Posterior("normal_inverse_gamma", m=0.3, k=1, a=1, b=1).update(x, by=[0, 1])
     np.testing.assert_allclose(groups.hyperparameters.m, (0.3 + x) / 2, rtol=1e-12)
+
+
+def test_bins_and_periods_label_groups_by_their_text():
+    prior, counts = Posterior("poisson_gamma", a=1, b=1), pd.Series([1, 2, 4, 8])
+    bins = pd.cut(pd.Series([5, 15, 7, 19]), [0, 10, 20])
+    months = pd.Series(pd.PeriodIndex(["2020-01", "2020-02", "2020-01", "2020-02"], freq="M"))
+    assert prior.update(counts, by=bins)["(10, 20]"].hyperparameters == (11, 3)
+    assert prior.update(counts, by=months)["2020-01"].hyperparameters == (6, 3)
+    with pytest.raises(ValueError, match="by"):
+        prior.update(counts, by=pd.cut(pd.Series([5, 15, 7, 99]), [0, 10, 20]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, Self
 
@@ -63,7 +64,7 @@ class Posterior(Summaries):
         known = {name: frozen(floats(name, values[name])) for name in model.having("known") if name in values}
         vars(self).update(model=model, hyperparameters=sealed(checked), known=known, size=size, columns=columns)
         by_row = [name for name in known if known[name].ndim > model.axes(name) and _has(given[name], "reindex")]
-        vars(self).update(n=0.0, _evidence=0.0, _indexed={name: given[name].copy() for name in by_row})
+        vars(self).update(n=0.0, _evidence=0.0, _indexed={name: deepcopy(given[name]) for name in by_row})
 
     def __repr__(self) -> str:
         return f"<Posterior of {self.model.name} after {self.n:g} observations: {self.hyperparameters}>"

@@ -21,5 +21,5 @@ def _as_a_tail(term: Term) -> Term:
             scaled = product(t.num(weights[part] / constant), _ROOT_OF_TWO, argument)
             others = {rest: weight for rest, weight in weights.items() if rest not in (part, t.ONE)}
             tail = t.node("normal_cdf", product(scaled))  # the second pass joins the number that two roots leave
-            return weighted_sum(others | {tail: 2 * constant})
+            return weighted_sum(others | {tail: 2 * weights[t.ONE]})
     return term

@@ -68,6 +68,8 @@ def labels_of(name: str, values: Any) -> np.ndarray:
     if not _is_collection(values):
         raise ValueError(f"{name} must be a list or a column, with a label for each row")
     first = next(iter(values), None)
+    if _has(first, "to_timestamp") or _has(first, "overlaps"):  # a period or a bin of pandas is labelled by its text
+        values = [str(label) if type(label) is type(first) else label for label in values]
     if isinstance(first, datetime.date | np.datetime64):
         found = times_of(name, values, "M")
         if (found.astype("M8[us]") != found).any():
