@@ -63,14 +63,14 @@ MODEL: dict[str, Any] = {
     "system": "Subsets",
     "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
-        "y": {"role": "observed", "shape": "vector", "start": 1, "axes": ['#size'], "coding": "values"},
-        "x": {"role": "known", "shape": "vector", "start": 1, "axes": ['p'], "varies": True},
-        "Sigma": {"role": "latent", "shape": "matrix", "start": 1, "axes": ['#size', '#size'], "definite": True},
-        "B": {"role": "latent", "shape": "matrix", "start": 1, "axes": ['p', '#size']},
-        "M": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ['p', '#size']},
-        "V": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ['p', 'p'], "definite": True},
+        "y": {"role": "observed", "shape": "vector", "start": 1, "axes": ["#size"], "coding": "values"},
+        "x": {"role": "known", "shape": "vector", "start": 1, "axes": ["p"], "varies": True},
+        "Sigma": {"role": "latent", "shape": "matrix", "start": 1, "axes": ["#size", "#size"], "definite": True},
+        "B": {"role": "latent", "shape": "matrix", "start": 1, "axes": ["p", "#size"]},
+        "M": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ["p", "#size"]},
+        "V": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ["p", "p"], "definite": True},
         "delta": {"role": "hyperparameter", "shape": "scalar", "start": 1, "axes": []},
-        "Psi": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ['#size', '#size'], "definite": True},
+        "Psi": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ["#size", "#size"], "definite": True},
     },
     "structure": {"kind": "joint"},
     "claims": {
@@ -716,7 +716,7 @@ def _log_evidence(xp: Any, at: dict[str, Any]) -> list[Array]:
     """From the exact sums."""
     t1 = xp.rounded(xp.number(-1, 2))
     t2 = xp.rounded(xp.number(at["#size"]))
-    t3 = xp.rounded(t2 ** 2)
+    t3 = xp.rounded(t2**2)
     t4 = xp.rounded(xp.number(2))
     t5 = xp.rounded(xp.log(t4))
     t6 = xp.rounded(t3 * t5)
@@ -861,7 +861,7 @@ def _log_predictive(xp: Any, at: dict[str, Any]) -> list[Array]:
     t24 = xp.rounded(xp.number(-1))
     t25 = xp.rounded(t3 + t23)
     t26 = xp.rounded(t25 + t24)
-    t27 = xp.rounded(t26 ** -1)
+    t27 = xp.rounded(t26**-1)
     t28 = xp.rounded(xp.inverse(at["V"]))
     t29 = xp.T(at["x"])
     t30 = xp.rounded(t28 + at["x"] @ t29)

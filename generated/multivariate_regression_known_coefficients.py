@@ -54,12 +54,12 @@ MODEL: dict[str, Any] = {
     "system": "Subsets",
     "options": {"weights": "weights", "size": "size", "rng": "rng", "n": "n", "log": "log", "blocks": "blocks"},
     "variables": {
-        "y": {"role": "observed", "shape": "vector", "start": 1, "axes": ['#size'], "coding": "values"},
-        "x": {"role": "known", "shape": "vector", "start": 1, "axes": ['p'], "varies": True},
-        "Sigma": {"role": "latent", "shape": "matrix", "start": 1, "axes": ['#size', '#size'], "definite": True},
-        "B": {"role": "known", "shape": "matrix", "start": 1, "axes": ['p', '#size'], "varies": False},
+        "y": {"role": "observed", "shape": "vector", "start": 1, "axes": ["#size"], "coding": "values"},
+        "x": {"role": "known", "shape": "vector", "start": 1, "axes": ["p"], "varies": True},
+        "Sigma": {"role": "latent", "shape": "matrix", "start": 1, "axes": ["#size", "#size"], "definite": True},
+        "B": {"role": "known", "shape": "matrix", "start": 1, "axes": ["p", "#size"], "varies": False},
         "delta": {"role": "hyperparameter", "shape": "scalar", "start": 1, "axes": []},
-        "Psi": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ['#size', '#size'], "definite": True},
+        "Psi": {"role": "hyperparameter", "shape": "matrix", "start": 1, "axes": ["#size", "#size"], "definite": True},
     },
     "structure": {"kind": "joint"},
     "claims": {
@@ -645,7 +645,7 @@ def _log_evidence(xp: Any, at: dict[str, Any]) -> list[Array]:
     """From the exact sums."""
     t1 = xp.rounded(xp.number(-1, 2))
     t2 = xp.rounded(xp.number(at["#size"]))
-    t3 = xp.rounded(t2 ** 2)
+    t3 = xp.rounded(t2**2)
     t4 = xp.rounded(xp.number(2))
     t5 = xp.rounded(xp.log(t4))
     t6 = xp.rounded(t3 * t5)
@@ -756,7 +756,7 @@ def _log_predictive(xp: Any, at: dict[str, Any]) -> list[Array]:
     t20 = xp.rounded(xp.number(-1))
     t21 = xp.rounded(t3 + t19)
     t22 = xp.rounded(t21 + t20)
-    t23 = xp.rounded(t22 ** -1)
+    t23 = xp.rounded(t22**-1)
     t24 = xp.T(at["B"])
     t25 = xp.rounded(t24 @ at["x"])
     t26 = -t25

@@ -782,7 +782,7 @@ def group_summary(
     t6 = -w
 
     def kernel2(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -(mu_value - m) ** 2 / 2 / v
+        return -((mu_value - m) ** 2) / 2 / v
 
     t7 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(t6)
     mu_law = _WithAtoms(_Normal(m, v), _log_weight(kernel, t7, kernel2, None, None), 0, np.log(w))
@@ -815,7 +815,7 @@ def group_sample(
     t6 = -w
 
     def kernel2(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -(mu_value - m) ** 2 / 2 / v
+        return -((mu_value - m) ** 2) / 2 / v
 
     t7 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(t6)
     t8 = _log_weight(kernel, t7, kernel2, None, None)
@@ -924,7 +924,7 @@ def _marginals(*, w: Array, m: Array, v: Array) -> list[tuple[Any, tuple[int, ..
     t6 = -w
 
     def kernel2(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -(mu_value - m) ** 2 / 2 / v
+        return -((mu_value - m) ** 2) / 2 / v
 
     t7 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(t6)
     mu_law = _WithAtoms(_Normal(m, v), _log_weight(kernel, t7, kernel2, None, None), 0, np.log(w))
@@ -954,7 +954,7 @@ def _draw_parameters(
     t6 = -w
 
     def kernel2(mu_value: Array, mu_gap_above: Array, mu_gap_below: Array) -> Array:
-        return -(mu_value - m) ** 2 / 2 / v
+        return -((mu_value - m) ** 2) / 2 / v
 
     t7 = -np.log(2.0) / 2 - np.log(np.pi) / 2 - np.log(v) / 2 + np.log1p(t6)
     t8 = _log_weight(kernel, t7, kernel2, None, None)

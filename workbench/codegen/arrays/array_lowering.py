@@ -86,7 +86,8 @@ class Lowering:
                 return self._product(t.children(term))
             case ("pow", base, exponent):  # a whole exponent is not shaken, since its base may be negative
                 whole = t.number(exponent)
-                return f"{self(base)} ** {whole if whole and whole.denominator == 1 else self(exponent)}"
+                sides = self(base), str(whole if whole and whole.denominator == 1 else self(exponent))
+                return (" ** " if "[" in "".join(sides) else "**").join(sides)  # spaced as a formatter would
             case ("transpose", array):
                 return f"xp.T({self(array)})"
             case ("inverse", square):

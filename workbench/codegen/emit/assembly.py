@@ -183,6 +183,8 @@ def literal(value: object, indent: str = "", room: int = 0) -> str:
         if len(parts) == 1 and len(parts[0]) <= room:
             return parts[0]
         return "(\n" + "".join(f"{indent}    {part}\n" for part in parts) + f"{indent})"
+    if isinstance(value, list):
+        return "[" + ", ".join(literal(each, indent, WIDTH) for each in value) + "]"
     if not isinstance(value, dict):
         return repr(value)
     keys = {key: json.dumps(key, ensure_ascii=False) + ": " for key in value}

@@ -140,7 +140,7 @@ def binary(left: Expr, symbol: str, right: Expr) -> Expr:
 
 
 def negated(value: Expr) -> Expr:
-    return operation("-{}", NEGATION, (POWER,), value, op="neg")
+    return operation("-{}", NEGATION, (ATOM,), value, op="neg")
 
 
 def grouped(*parts: Expr) -> Expr:
