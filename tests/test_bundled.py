@@ -18,6 +18,7 @@ from workbench.runtime import load_module
 from workbench.syntax.arrays import has_arrays
 from workbench.syntax.kinds import has_densities
 
+pytestmark = pytest.mark.slow
 GENERATED = Path(__file__).parents[1] / "generated"
 REFRESH = "run `workbench generate --all --out generated`"
 PAPER = (Path(__file__).parents[1] / "docs" / "paper.md").read_text(encoding="utf-8")

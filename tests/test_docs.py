@@ -24,6 +24,7 @@ def anchors(page):
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.stem)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -43,6 +44,7 @@ def test_the_readme_links_to_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text(encoding="utf-8")] == []
 
 
+@pytest.mark.slow
 def test_first_run(tmp_path):
     command = [sys.executable, ROOT / "docs" / "first_run.py"]
     output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout

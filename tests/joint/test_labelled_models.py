@@ -9,6 +9,7 @@ import pytest
 from workbench import check
 from workbench.kernel.certificates import certify, replay
 
+pytestmark = pytest.mark.slow
 MODELS = Path(__file__).parents[1] / "models"
 PATHS = sorted([*(MODELS / "joint").glob("*.py"), *(MODELS / "published").glob("*.py")])
 OPEN = {

@@ -12,6 +12,7 @@ from soundness.mutation import hasty, model_files, mutant
 from workbench import ModelError
 from workbench.prover.systems.choice import prover_for
 
+pytestmark = pytest.mark.slow
 FILES, FURTHER, TRAPS = map(model_files, ("tests/models/cases", "tests/models/systems", "tests/models/traps"))
 ARRAYS = [path for path in model_files("proofs") if path.stem.startswith(("matrix_normal", "multivariate_regression"))]
 LABELLED = {

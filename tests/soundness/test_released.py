@@ -22,6 +22,7 @@ def corpus():
     return [json.loads(line) for line in lzma.decompress((RELEASED / "version_1.jsonl.xz").read_bytes()).splitlines()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", range(SLICES))
 def test_every_released_certificate_replays_and_can_be_printed(part):
     assert len(corpus()) == 1174
