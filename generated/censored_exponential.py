@@ -5,7 +5,7 @@
     prior(rate) = b**a*rate**(a - 1)*exp(-b*rate)/gamma(a)
 
 After n observations:
-    a -> a + Sum(Piecewise((1, end > x^(r)), (0, True)), (r, 1, n))
+    a -> a + Sum(Piecewise((1, end - x^(r) > 0), (0, True)), (r, 1, n))
     b -> b + Sum(x^(r), (r, 1, n))
 
 Arguments:
@@ -42,7 +42,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "14d74f59f2a834aa87153e214b072ce04ff172404bf37d3c1258220f355d9acb"
+DIGEST = "be80fadca1b738a426f0216c2c66e53815e67790accbb2d620a2958c90a4bb4c"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "censored_exponential",
@@ -175,7 +175,7 @@ def log_predictive(x: Array, /, *, end: Array, a: Array, b: Array) -> Floats:
     def log_density(rows: _Rows, x: Array, end: Array) -> Array:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
         x_values = _float(x)
-        return t5(_float(end > x_values), x_values)
+        return t5(_float(end - x_values > 0), x_values)
 
     return _each(log_density, x, end)
 
@@ -392,7 +392,7 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, end: Array, weigh
 
     def summarise(rows: _Rows, x: Array, end: Array) -> tuple:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
-        return (rows.n, _group_total(end > _float(x), rows), _group_total(x, rows))
+        return (rows.n, _group_total(end - _float(x) > 0, rows), _group_total(x, rows))
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x, end)
 
@@ -492,7 +492,7 @@ def group_log_predictive(x: Array, /, *, end: Array, a: Array, b: Array) -> Floa
     def log_density(rows: _Rows, x: Array, end: Array, a: Array, b: Array) -> Array:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
         x_values = _float(x)
-        return _Guarded(formula)(a, _float(end > x_values), b, x_values)
+        return _Guarded(formula)(a, _float(end - x_values > 0), b, x_values)
 
     return _each(log_density, x, end, a, b)
 
@@ -534,7 +534,7 @@ def _summarise(x: Array, evidence: bool, /, *, end: Array, weights: Array = None
 
     def summarise(rows: _Rows, x: Array, end: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
-        return Statistic(DIGEST, 1, rows.n, total_x_end=_total(end > _float(x), rows), total_x=_total(x, rows))
+        return Statistic(DIGEST, 1, rows.n, total_x_end=_total(end - _float(x) > 0, rows), total_x=_total(x, rows))
 
     return _reduce(summarise, merge, weights, x, end)
 
@@ -554,7 +554,7 @@ def _refined_for_evidence(statistic: Statistic, x: Array, /, *, end: Array, weig
     def totals(rows: _Rows, x: Array, end: Array) -> list:
         x = _check("x", x, rows.first, 1, above=0, at_most=end)
         x_values = _float(x)
-        return _decimal_totals(formula, rows, (), (_float(end > x_values), x_values))
+        return _decimal_totals(formula, rows, (), (_float(end - x_values > 0), x_values))
 
     return _refined(statistic, ("n", "total_x_end", "total_x"), _reduce(totals, _added_totals, weights, x, end))
 

@@ -45,7 +45,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "377187c67ddef1d23e94aa1a7184e9aa8b37e8686a776b1a742ff0e3f3cc10d9"
+DIGEST = "75fe2ef5ec768c3a77f243e44f5cfd2d54180edc10fbe8c7b442e98235b6a2b8"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "erdos_renyi",

@@ -4,8 +4,8 @@
 
     likelihood(k) = Product(exp(-(1 - KroneckerDelta(j, k[j]))*theta[j]), (j, 2, d))/Product((j - 1)*exp(-theta[j])
         + 1, (j, 2, d))
-    prior(theta) = Product(exp(gamma[j]*theta[j])/((j - 1)*exp(-theta[j]) + 1)**lam, (j, 2, d))/Product((j -
-        1)**gamma[j]*beta(lam + gamma[j], -gamma[j]), (j, 2, d))
+    prior(theta) = gamma(lam)**(d - 1)*Product(exp(gamma[j]*theta[j])/((j - 1)*exp(-theta[j]) + 1)**lam, (j, 2,
+        d))/Product((j - 1)**gamma[j]*gamma(lam + gamma[j])*gamma(-gamma[j]), (j, 2, d))
 
 After n observations:
     lam -> lam + n
@@ -51,7 +51,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "138524b241373b0a41221041808731c09fda2b46a96b5ad902f9188a40cc1632"
+DIGEST = "dd56b908d8233a202ad741ead1d66898375e88240bb28db515abeb978b07ef18"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "erratum_a6",

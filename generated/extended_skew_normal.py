@@ -45,7 +45,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "773836b88ee5c8e0b70f1937bcd55d362b7064bdda865ebcc041a78bfae3023e"
+DIGEST = "629d991831c18424c986eab6cd14789f33975efec7541e8d65367fe191e4b99e"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "extended_skew_normal",

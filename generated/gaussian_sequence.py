@@ -44,7 +44,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "86ddec90811187c3aca0019b74ab439f07352ed277b87acb62d8006cc1beaba1"
+DIGEST = "05d4e1962a660d12bc4a4a056181323a01d30e0529b92a90d915fc16fd03b08a"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "gaussian_sequence",

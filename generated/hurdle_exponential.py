@@ -9,7 +9,7 @@ After n observations:
     a -> a + Sum(KroneckerDelta(0, x^(r)), (r, 1, n))
     b -> b + Sum(1 - KroneckerDelta(0, x^(r)), (r, 1, n))
     c -> c + Sum(1 - KroneckerDelta(0, x^(r)), (r, 1, n))
-    d -> d + Sum(x^(r), (r, 1, n))
+    d -> d + Sum(x^(r), (r, 1, n)) - Sum(x^(r)*KroneckerDelta(0, x^(r)), (r, 1, n))
 
 Arguments:
     x: the observations of x: shape (n,)
@@ -46,7 +46,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "fb60e3a97ffd12c0c279e0ff9e606c60b73c8bdcedd5cb52bea4b1ffb47553a0"
+DIGEST = "c367540a22728649d47f2e63aea2773a8cd613c0882fac9544b0abc42b4ce6cf"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "hurdle_exponential",
@@ -113,7 +113,7 @@ class Statistic(NamedTuple):
     n: float
     total_x: Array
     total_x_2: Array
-    total_x_3: Array = None
+    total_x_3: Array
     difference_x: Array = None
 
 
@@ -136,10 +136,15 @@ def _door(sample: str = "") -> Callable:
 
 
 @_door("x")
+@np.errstate(all="ignore")
 def update(x: Array, /, *, a: Array, b: Array, c: Array, d: Array, weights: Array = None) -> Hyperparameters:
     """The posterior's hyperparameters."""
     statistic = _summarise(x, False, weights=weights)
-    return update_from(statistic, a=a, b=b, c=c, d=d)
+    try:
+        return update_from(statistic, a=a, b=b, c=c, d=d)
+    except _LostDigits:
+        refined = _refined_for_update(statistic, x, weights=weights)
+        return update_from(refined, a=a, b=b, c=c, d=d)
 
 
 @_door("x")
@@ -165,24 +170,24 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, c: Array, d: Array) -> Fl
     d = _scalar("d", d, above=0)
 
     def formula(xp: Any, a: Array, b: Array, c: Array, d: Array) -> Any:
-        t1 = xp.log(xp.ratio(1, 2))
-        t2 = -xp.log(a + b) - t1
-        t6 = xp.log(d)
+        t1 = xp.log(a + b)
+        t5 = xp.log(d)
         t11 = _rising_error(a)
         t12 = _rising_error(b)
         t13 = _rising_error(c)
-        t14 = abs(t1)
 
-        def of_rows(given_1: Array, x: Array, given_2: Array) -> tuple:
-            t3 = 1 - given_1
-            t4 = xp.either(_log_rising, _decimal_log_rising, b, t3)
-            t5 = xp.either(_log_rising, _decimal_log_rising, c, t3)
-            t7 = t6 * (given_1 - 1)
-            t8 = (c + t3) * xp.log1p(x / d)
-            t9 = np.where(given_2, t1, t1 - x)
-            t10 = t2 + xp.either(_log_rising, _decimal_log_rising, a, given_1) + t4 + t5 + t7 - t8 + x
-            t15 = xp.numbers(np.where(given_2, 0, t14))
-            return (t10 + t9, t11, t2, t12, t4, t13, t5, t7, t8, x, t15, t9)
+        def of_rows(given_1: Array, x: Array) -> tuple:
+            t2 = 1 - given_1
+            t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
+            t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
+            t6 = t5 * (given_1 - 1)
+            t7 = c + t2
+            t8 = x * given_1
+            t9 = (x - t8) / d
+            t10 = xp.times(t7, xp.log1p(t9))
+            t14 = xp.either(_log_rising, _decimal_log_rising, a, given_1) - t1 + t3 + t4 + t6 - t10
+            t15 = xp.times(t7, abs(xp.relative(abs(t9) + abs(t8 / d), t9 + 1)))
+            return (t14, t11, t1, t12, t3, t13, t4, t6, t15, t10)
 
         return of_rows
 
@@ -191,8 +196,7 @@ def log_predictive(x: Array, /, *, a: Array, b: Array, c: Array, d: Array) -> Fl
     def log_density(rows: _Rows, x: Array) -> Array:
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
-        t17 = x_values == 0
-        return t16(_float(t17), x_values, t17)
+        return t16(_float(x_values == 0), x_values)
 
     return _each(log_density, x)
 
@@ -230,11 +234,18 @@ def update_from(statistic: Statistic, /, *, a: Array, b: Array, c: Array, d: Arr
     if statistic.n == 0:
         return _unchanged(Hyperparameters, a, b, c, d)
     statistic = _completed(statistic)
+
+    def formula(xp: Any, d: Array, total_x_2_1: Array, total_x_3_1: Array) -> Any:
+        t1 = xp.rounded(total_x_3_1)
+        return (xp.given(d) + xp.rounded(total_x_2_1) - t1, t1)
+
+    t2 = statistic.total_x_2
+    d_new = _Guarded(formula, d, t2, statistic.total_x_3, tolerance=1e-10, floor=0)()
     return Hyperparameters(
         a=_as_scalar("a", a + statistic.total_x),
         b=_as_scalar("b", b + statistic.difference_x),
         c=_as_scalar("c", c + statistic.difference_x),
-        d=_as_scalar("d", d + statistic.total_x_2),
+        d=_as_scalar("d", d_new),
     )
 
 
@@ -267,23 +278,21 @@ def log_evidence_from(statistic: Statistic, /, *, a: Array, b: Array, c: Array, 
         t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
         t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
         t5 = a + b
-        t6 = t1 + t2
-        t7 = xp.either(_log_rising, _decimal_log_rising, t5, t6)
-        t8 = xp.log(d) * t2
-        t9 = xp.rounded(total_x_2_1)
-        t10 = (c + t2) * xp.log1p(t9 / d)
-        t11 = xp.rounded(total_x_3_1)
-        t12 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 + t4 - t7 - t8 - t10 + t9
-        t13 = xp.log(xp.ratio(1, 2)) * t6
+        t6 = xp.either(_log_rising, _decimal_log_rising, t5, t1 + t2)
+        t7 = xp.log(d) * t2
+        t8 = c + t2
+        t9 = xp.rounded(total_x_3_1)
+        t10 = (xp.rounded(total_x_2_1) - t9) / d
+        t11 = t8 * xp.log1p(t10)
+        t12 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 + t4 - t6 - t7 - t11
+        t13 = xp.relative(abs(t10) + abs(t9 / d), t10 + 1) * t8
         t14 = _rising_error(t5)
         t15 = _rising_error(a)
-        t16 = _rising_error(b)
-        t17 = _rising_error(c)
-        return (t12 + t11 - t13, t15, t16, t3, t17, t4, t14, t7, t8, t10, t9, t11, t13)
+        return (t12, t15, _rising_error(b), t3, _rising_error(c), t4, t14, t6, t7, t13, t11)
 
-    t18 = statistic.difference_x
-    t19 = statistic.total_x_2
-    return _as_log(_Guarded(formula, a, statistic.total_x, b, t18, c, d, t19, statistic.total_x_3)(), statistic)
+    t16 = statistic.difference_x
+    t17 = statistic.total_x_2
+    return _as_log(_Guarded(formula, a, statistic.total_x, b, t16, c, d, t17, statistic.total_x_3)(), statistic)
 
 
 @_door("x")
@@ -454,22 +463,14 @@ def group_statistic(x: Array, groups: Array, count: int, /, *, weights: Array = 
     """The table of the statistics of `count` groups, given each row's group, from 0."""
     x = _observations("x", x, 0)
 
-    def formula(xp: Any) -> Any:
-        t2 = xp.log(xp.ratio(1, 2))
-        t3 = abs(t2)
-
-        def of_rows(given_1: Array, x: Array) -> tuple:
-            return (np.where(given_1, t2, t2 - x), xp.numbers(np.where(given_1, 0, t3)))
-
-        return of_rows
-
     def summarise(rows: _Rows, x: Array) -> tuple:
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
         t1 = x_values == 0
-        t4 = _group_total(_Guarded(formula, tolerance=1e-13, floor=10000)(t1, x_values), rows)
-        t5 = _group_total(1 - _float(t1), rows)
-        return (rows.n, _group_total(t1, rows), _group_total(x, rows), t4, t5)
+        t2 = _float(t1)
+        t3 = _group_total(x_values * t2, rows)
+        t4 = _group_total(1 - t2, rows)
+        return (rows.n, _group_total(t1, rows), _group_total(x, rows), t3, t4)
 
     return _reduce_groups(summarise, _merge_groups, groups, count, weights, x)
 
@@ -484,11 +485,21 @@ def group_update(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array, 
     c = _scalar("c", c, count, above=0)
     d = _scalar("d", d, count, above=0)
     statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
+
+    def formula(xp: Any) -> Any:
+
+        def of_rows(d: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
+            t1 = xp.rounded(total_x_3_1)
+            return (xp.given(d) + xp.rounded(total_x_2_1) - t1, t1)
+
+        return of_rows
+
+    t2 = _Guarded(formula, tolerance=1e-10, floor=0)
     return Hyperparameters(
         a=_for_groups("a", a + statistic.total_x, count),
         b=_for_groups("b", b + statistic.difference_x, count),
         c=_for_groups("c", c + statistic.difference_x, count),
-        d=_for_groups("d", d + statistic.total_x_2, count),
+        d=_for_groups("d", t2(d, statistic.total_x_2, statistic.total_x_3), count),
     )
 
 
@@ -504,7 +515,6 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: A
     statistic = Statistic(DIGEST, 1, table[0], table[1], table[2], table[3], table[4])
 
     def formula(xp: Any) -> Any:
-        t13 = xp.log(xp.ratio(1, 2))
 
         def of_rows(
             a: Array,
@@ -521,25 +531,23 @@ def group_log_evidence(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: A
             t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
             t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
             t5 = a + b
-            t6 = t1 + t2
-            t7 = xp.either(_log_rising, _decimal_log_rising, t5, t6)
-            t8 = xp.log(d) * t2
-            t9 = xp.rounded(total_x_2_1)
-            t10 = (c + t2) * xp.log1p(t9 / d)
-            t11 = xp.rounded(total_x_3_1)
-            t12 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 + t4 - t7 - t8 - t10 + t9
-            t14 = t13 * t6
-            t15 = _rising_error(t5)
-            t16 = _rising_error(a)
-            t17 = _rising_error(b)
-            t18 = _rising_error(c)
-            return (t12 + t11 - t14, t16, t17, t3, t18, t4, t15, t7, t8, t10, t9, t11, t14)
+            t6 = xp.either(_log_rising, _decimal_log_rising, t5, t1 + t2)
+            t7 = xp.log(d) * t2
+            t8 = c + t2
+            t9 = xp.rounded(total_x_3_1)
+            t10 = (xp.rounded(total_x_2_1) - t9) / d
+            t11 = t8 * xp.log1p(t10)
+            t12 = xp.either(_log_rising, _decimal_log_rising, a, t1) + t3 + t4 - t6 - t7 - t11
+            t13 = xp.relative(abs(t10) + abs(t9 / d), t10 + 1) * t8
+            t14 = _rising_error(t5)
+            t15 = _rising_error(a)
+            return (t12, t15, _rising_error(b), t3, _rising_error(c), t4, t14, t6, t7, t13, t11)
 
         return of_rows
 
-    t19 = statistic.difference_x
-    t20 = statistic.total_x_2
-    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, t19, c, d, t20, statistic.total_x_3), table)
+    t16 = statistic.difference_x
+    t17 = statistic.total_x_2
+    return _logs_for_groups(_Guarded(formula)(a, statistic.total_x, b, t16, c, d, t17, statistic.total_x_3), table)
 
 
 @_door()
@@ -587,36 +595,41 @@ def group_gradient(table: tuple[Floats, ...], /, *, a: Array, b: Array, c: Array
 
     def formula3(xp: Any) -> Any:
 
-        def of_rows3(d: Array, c: Array, total_x_2_1: Array, difference_x_1: Array) -> tuple:
+        def of_rows3(d: Array, c: Array, difference_x_1: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
             t17 = xp.either(_digamma, _decimal_digamma, c)
-            t18 = d + xp.rounded(total_x_2_1)
-            t19 = xp.log(t18)
-            t20 = xp.counted(difference_x_1)
-            t21 = c + t20
-            t22 = xp.either(_digamma, _decimal_digamma, t21)
-            return (xp.log(d) - t17 - t19 + t22, t17, t19, t22)
+            t18 = xp.counted(difference_x_1)
+            t19 = c + t18
+            t20 = xp.either(_digamma, _decimal_digamma, t19)
+            t21 = xp.rounded(total_x_3_1)
+            t22 = d + xp.rounded(total_x_2_1) - t21
+            t23 = xp.log(t22)
+            t24 = xp.relative(abs(t21), t22)
+            return (xp.log(d) - t17 + t20 - t23, t17, t20, t24, t23)
 
         return of_rows3
 
-    t23 = _Guarded(formula3)(d, c, statistic.total_x_2, statistic.difference_x)
+    t25 = statistic.difference_x
+    t26 = _Guarded(formula3)(d, c, t25, statistic.total_x_2, statistic.total_x_3)
 
     def formula4(xp: Any) -> Any:
 
-        def of_rows4(c: Array, d: Array, difference_x_1: Array, total_x_2_1: Array) -> tuple:
-            t24 = xp.counted(difference_x_1)
-            t25 = c + t24
-            t26 = d + xp.rounded(total_x_2_1)
-            t27 = t25 / t26
-            return (c / d - t27, t27)
+        def of_rows4(c: Array, d: Array, difference_x_1: Array, total_x_2_1: Array, total_x_3_1: Array) -> tuple:
+            t27 = xp.counted(difference_x_1)
+            t28 = c + t27
+            t29 = xp.rounded(total_x_3_1)
+            t30 = d + xp.rounded(total_x_2_1) - t29
+            t31 = t28 / t30
+            t32 = xp.relative(abs(t29), t30)
+            return (c / d - t31, t32 * t31, t31)
 
         return of_rows4
 
-    t28 = _Guarded(formula4)(c, d, statistic.difference_x, statistic.total_x_2)
+    t33 = _Guarded(formula4)(c, d, t25, statistic.total_x_2, statistic.total_x_3)
     return Hyperparameters(
         a=_for_groups("a", t8, count),
         b=_for_groups("b", t16, count),
-        c=_for_groups("c", t23, count),
-        d=_for_groups("d", t28, count),
+        c=_for_groups("c", t26, count),
+        d=_for_groups("d", t33, count),
     )
 
 
@@ -631,30 +644,27 @@ def group_log_predictive(x: Array, /, *, a: Array, b: Array, c: Array, d: Array)
     d = _scalar("d", d, x.shape[0], above=0)
 
     def formula(xp: Any) -> Any:
-        t1 = xp.log(xp.ratio(1, 2))
-        t2 = -t1
-        t10 = abs(t1)
 
-        def of_rows(a: Array, b: Array, given_1: Array, c: Array, d: Array, x: Array, given_2: Array) -> tuple:
-            t3 = xp.either(_log_rising, _decimal_log_rising, a, given_1)
-            t4 = 1 - given_1
-            t5 = xp.either(_log_rising, _decimal_log_rising, b, t4)
-            t6 = xp.either(_log_rising, _decimal_log_rising, c, t4)
-            t7 = xp.log(d) * (given_1 - 1)
-            t8 = (c + t4) * xp.log1p(x / d)
-            t9 = np.where(given_2, t1, t1 - x)
-            t11 = t2 - xp.log(a + b) + t3 + t5 + t6 + t7 - t8 + x + t9
-            t12 = xp.numbers(np.where(given_2, 0, t10))
-            t13 = _rising_error(a)
-            return (t11, t13, t3, _rising_error(b), t5, _rising_error(c), t6, t7, t8, x, t12, t9)
+        def of_rows(a: Array, given_1: Array, b: Array, c: Array, d: Array, x: Array) -> tuple:
+            t1 = xp.log(a + b)
+            t2 = 1 - given_1
+            t3 = xp.either(_log_rising, _decimal_log_rising, b, t2)
+            t4 = xp.either(_log_rising, _decimal_log_rising, c, t2)
+            t5 = xp.log(d) * (given_1 - 1)
+            t6 = c + t2
+            t7 = x * given_1
+            t8 = (x - t7) / d
+            t9 = xp.times(t6, xp.log1p(t8))
+            t10 = xp.either(_log_rising, _decimal_log_rising, a, given_1) - t1 + t3 + t4 + t5 - t9
+            t11 = xp.times(t6, abs(xp.relative(abs(t8) + abs(t7 / d), t8 + 1)))
+            return (t10, _rising_error(a), t1, _rising_error(b), t3, _rising_error(c), t4, t5, t11, t9)
 
         return of_rows
 
     def log_density(rows: _Rows, x: Array, a: Array, b: Array, c: Array, d: Array) -> Array:
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
-        t14 = x_values == 0
-        return _Guarded(formula)(a, b, _float(t14), c, d, x_values, t14)
+        return _Guarded(formula)(a, _float(x_values == 0), b, c, d, x_values)
 
     return _each(log_density, x, a, b, c, d)
 
@@ -703,30 +713,20 @@ def domains(*, a: Array, b: Array, c: Array, d: Array) -> dict[str, tuple[Array,
 def _summarise(x: Array, evidence: bool, /, *, weights: Array = None) -> Statistic:
     x = _observations("x", x, 0)
 
-    def formula(xp: Any) -> Any:
-        t2 = xp.log(xp.ratio(1, 2))
-        t3 = abs(t2)
-
-        def of_rows(given_1: Array, x: Array) -> tuple:
-            return (np.where(given_1, t2, t2 - x), xp.numbers(np.where(given_1, 0, t3)))
-
-        return of_rows
-
     def summarise(rows: _Rows, x: Array) -> Statistic:
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
         t1 = x_values == 0
-        part = Statistic(
+        t2 = _float(t1)
+        return Statistic(
             DIGEST,
             1,
             rows.n,
             total_x=_total(t1, rows),
             total_x_2=_total(x, rows),
-            difference_x=None if rows.weights is None else _total(1 - _float(t1), rows),
+            total_x_3=_total(x_values * t2, rows),
+            difference_x=None if rows.weights is None else _total(1 - t2, rows),
         )
-        if not evidence:
-            return part
-        return part._replace(total_x_3=_total(_Guarded(formula, tolerance=1e-13, floor=10000)(t1, x_values), rows))
 
     return _reduce(summarise, merge, weights, x)
 
@@ -738,24 +738,45 @@ def _completed(statistic: Statistic) -> Statistic:
 
 
 @np.errstate(all="ignore")
-def _refined_for_evidence(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
+def _refined_for_update(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
     """The statistic with its sums in decimals, for where they cancel."""
     x = _observations("x", x, 0)
     statistic = _completed(statistic)
 
+    def of_rows(given_1: Array, x: Array) -> tuple:
+        return (given_1, x, x * given_1, 1 - given_1)
+
     def formula(xp: Any) -> Any:
-        t1 = xp.log(xp.ratio(1, 2))
-
-        def of_rows(given_1: Array, x: Array, given_2: Array) -> tuple:
-            return (given_1, x, np.where(given_2, t1, t1 - x), 1 - given_1)
-
         return of_rows
 
     def totals(rows: _Rows, x: Array) -> list:
         x = _check("x", x, rows.first, 1, at_least=0)
         x_values = _float(x)
-        t2 = x_values == 0
-        return _decimal_totals(formula, rows, (), (_float(t2), x_values, t2))
+        return _decimal_totals(formula, rows, (), (_float(x_values == 0), x_values))
+
+    return _refined(
+        statistic,
+        ("n", "total_x", "total_x_2", "total_x_3", "difference_x"),
+        _reduce(totals, _added_totals, weights, x),
+    )
+
+
+@np.errstate(all="ignore")
+def _refined_for_evidence(statistic: Statistic, x: Array, /, *, weights: Array = None) -> Statistic:
+    """The statistic with its sums in decimals, for where they cancel."""
+    x = _observations("x", x, 0)
+    statistic = _completed(statistic)
+
+    def of_rows(given_1: Array, x: Array) -> tuple:
+        return (given_1, x, x * given_1, 1 - given_1)
+
+    def formula(xp: Any) -> Any:
+        return of_rows
+
+    def totals(rows: _Rows, x: Array) -> list:
+        x = _check("x", x, rows.first, 1, at_least=0)
+        x_values = _float(x)
+        return _decimal_totals(formula, rows, (), (_float(x_values == 0), x_values))
 
     return _refined(
         statistic,

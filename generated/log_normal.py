@@ -46,7 +46,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "9779f10a09f00624317eeae927009a2a8a21824917c3231d3a3c0695e0cec72d"
+DIGEST = "68d1775cfa83a0077c6fddf5a00580dbdfd4de249c8466e8fd3730b7f17ad612"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "log_normal",

@@ -2,7 +2,7 @@
 """Mallows model under Kendall's distance, with its prior left to be derived.
 
     likelihood(r) = q**Sum(r[i], (i, 1, d))*Product((1 - q)/(1 - q**i), (i, 1, d))
-    prior(q) is proportional to q**(gamma - 1)*(1 - q)**(lam*(d - 1))*Product((1 - q**i)**(-lam), (i, 2, d))
+    prior(q) is proportional to q**gamma*(1 - q)**(lam*(d - 1))*Product((1 - q**i)**(-lam), (i, 2, d))/q
 
 After n observations:
     lam -> lam + n
@@ -45,7 +45,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "f59e9f109a61e202376b4d0b28fd6e6df1a2117dffabbdb0cc97577060ac000c"
+DIGEST = "15a70397789b3a7a339788d077abbddf6c52b51f94b61d4bb87fbdf2c7792c56"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "mallows_kendall_canonical",

@@ -46,7 +46,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "73f89228efc6b0bc54a2f97d0382d690063a6e96bf6b1cf2e941ce534a09abe8"
+DIGEST = "029a16a5be044aa3cadbb93e60ed766fde79c2e222cfeaf097c7dbeaeb0b68ad"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "normal_inverse_gamma",

@@ -42,7 +42,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "8307624997c26453ffd4733690a736995fc884b3a8fc1e2fb3f00cef9fbc8093"
+DIGEST = "5cf82d9f664586a740ee4ebde306fe4b817bb9e82dfb00be0cf2420a1d11eda3"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "normal_known_variance",

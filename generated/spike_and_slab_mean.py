@@ -46,7 +46,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy array or number; as an argument, also a list, a frame, or any other iterable
 Floats = NDArray[np.float64]
 
-DIGEST = "7315248b8304721304736ecf3c60c2dfdcdb8150725557066f4a29201bb68b99"
+DIGEST = "96152b0004071cc05ec070a4fe502aa4d3c2a8aa01d7b71e97170e590c6b4eb1"
 MODEL: dict[str, Any] = {
     "format": 1,
     "name": "spike_and_slab_mean",

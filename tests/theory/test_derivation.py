@@ -53,3 +53,15 @@ def test_a_refuted_update_is_not_handed_on():
     derivation = derive(model)
     assert "the claimed update is refuted" in derivation.notes
     assert derivation.spec.update == derive(Model(model.likelihood, model.prior)).spec.update != model.spec.update
+
+
+RELEASED_HASHES = {  # as the first release derived them
+    "cayley": "dd56b908d8233a202ad741ead1d66898375e88240bb28db515abeb978b07ef18",
+    "erdos_renyi": "75fe2ef5ec768c3a77f243e44f5cfd2d54180edc10fbe8c7b442e98235b6a2b8",
+    "log_normal": "68d1775cfa83a0077c6fddf5a00580dbdfd4de249c8466e8fd3730b7f17ad612",
+}
+
+
+@pytest.mark.parametrize("name", RELEASED_HASHES)
+def test_a_completed_model_keeps_its_released_hash(name):
+    assert derive(name).spec.digest == RELEASED_HASHES[name]

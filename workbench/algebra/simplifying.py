@@ -40,15 +40,6 @@ def simplified(spec: Spec, term: Term) -> Term:
     return t.bottom_up(term, rule)
 
 
-def as_written(spec: Spec, term: Term) -> Term:
-    """The simplified term, in the nodes that a model may use. The kernel checks whatever is made of it."""
-
-    def rule(part: Term) -> Term:
-        return t.sub(t.ONE, t.eq(*t.children(part))) if t.tag(part) == "ne" else part
-
-    return t.bottom_up(simplified(spec, term), rule)
-
-
 def _around_arrays(spec: Spec, term: Term) -> Term:
     """Only numbers are gathered, since the rules for matrices take them all to be symmetric and of one size."""
     match term:

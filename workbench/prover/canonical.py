@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 
 from workbench.algebra.factorising import log_linear
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote, quote_ratio
-from workbench.algebra.simplifying import as_written
 from workbench.kernel.analysis.bounding_moves import Compare
 from workbench.kernel.analysis.exact_moves import Table
 from workbench.kernel.analysis.ranges import Range

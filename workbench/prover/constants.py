@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from workbench.algebra.factorising import by_coordinate, fixed_total
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote
-from workbench.algebra.simplifying import as_written
 from workbench.kernel.claims.products import check_independent, product_mass
 from workbench.kernel.claims.projection import Fibre, Projection, projected
 from workbench.kernel.failures import Impossible, Unable

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote
 from workbench.algebra.shapes import Shape
-from workbench.algebra.simplifying import as_written
 from workbench.kernel.analysis.calculus import derivative, limit, running
 from workbench.kernel.analysis.growth import Limit
 from workbench.kernel.failures import Unable

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from workbench.algebra.factorising import fixed_total, log_linear
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote, quote_combination
-from workbench.algebra.simplifying import as_written
 from workbench.kernel.claims.masses import Induction, MassRule
 from workbench.kernel.failures import Impossible, Unable
 from workbench.kernel.lemmas.declaring import Declaring

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote
-from workbench.algebra.simplifying import as_written
 from workbench.kernel.lemmas.declaring import Declaring
 from workbench.kernel.normal_form import signs as s
 from workbench.prover.exploring import scratch

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from workbench.algebra.factorising import log_linear
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote, quote_combination
-from workbench.algebra.simplifying import as_written
 from workbench.kernel.claims.updates import kernel_of, new_value, observed_by
 from workbench.kernel.failures import Unable
 from workbench.kernel.lemmas.declaring import Declaring

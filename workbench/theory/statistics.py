@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import islice, product
 
 from workbench.algebra.factorising import log_linear
+from workbench.algebra.product_forms import as_written
 from workbench.algebra.quoting import quote
-from workbench.algebra.simplifying import as_written
 from workbench.kernel.claims.projection import step_of
 from workbench.kernel.claims.updates import kernel_of
 from workbench.kernel.failures import Unable
