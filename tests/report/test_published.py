@@ -12,7 +12,7 @@ from workbench import Binary, Family, Levy, Model, Partitions, Positive, Real, W
 from workbench.language.rendering import Renderer
 from workbench.report.lessons.claim_statements import seen_atoms
 from workbench.report.lessons.evidence import closed_forms
-from workbench.report.published.gamma_ratios import as_powers
+from workbench.report.published.gamma_shifts import as_powers
 from workbench.report.published.law_names import is_proportional, named_law, named_predictive
 from workbench.report.published.new_atoms import by_digammas
 from workbench.report.results import update_blocks

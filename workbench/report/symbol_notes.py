@@ -7,7 +7,7 @@ from workbench.report import document as d
 from workbench.report.formulas.nodes import Display, children, listed, name, tag, word
 from workbench.report.formulas.notation import Notation
 from workbench.report.formulas.system_nodes import NOTES
-from workbench.report.vocabulary import MEANINGS, meanings_in
+from workbench.report.technical_words import MEANINGS, meanings_in
 from workbench.syntax import terms as t
 from workbench.syntax.arrays import dimensions
 from workbench.syntax.joint.model import JointSpec

@@ -4,7 +4,7 @@ from workbench.algebra.quoting import quote, quote_combination, with_rest_as
 from workbench.kernel.claims.updates import observed_by
 from workbench.kernel.lemmas.scope import Scope
 from workbench.kernel.lemmas.views import Reader
-from workbench.rules.arrays.array_laws import ANY_SIZE
+from workbench.rules.arrays.array_masses import ANY_SIZE
 from workbench.rules.arrays.array_updates import with_a_sample
 from workbench.rules.arrays.array_values import ArrayView
 from workbench.rules.arrays.typed_words import Array

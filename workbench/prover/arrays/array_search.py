@@ -15,7 +15,7 @@ from workbench.prover.arrays.array_reading import as_formula, free_view, integra
 from workbench.prover.arrays.completing_squares import derive_update
 from workbench.prover.attempts import FAILURES, safely
 from workbench.prover.search import Prover, Rules
-from workbench.rules.arrays.array_laws import MassOfArrays, ProjectiveArrays
+from workbench.rules.arrays.array_masses import MassOfArrays, ProjectiveArrays
 from workbench.rules.arrays.array_updates import ArrayUpdateCommutes, ConjugateArrays
 from workbench.rules.arrays.matrix_integrals import integrated
 from workbench.rules.arrays.thin_models import FailsWhenThin, Thin

@@ -6,7 +6,7 @@ from workbench.report.document import say
 from workbench.report.formulas.nodes import Display, name
 from workbench.report.lessons.case_values import Reading
 from workbench.report.lessons.integral_items import Item
-from workbench.rules.arrays.array_laws import SameConditional
+from workbench.rules.arrays.array_masses import SameConditional
 from workbench.rules.arrays.matrix_integrals import NormalMatrix, WishartMatrix
 from workbench.rules.arrays.typed_words import Array
 from workbench.syntax.arrays import identity

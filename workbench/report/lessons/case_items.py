@@ -27,7 +27,7 @@ from workbench.report.lessons.case_values import SMALLER, Reading
 from workbench.report.lessons.docstrings import described
 from workbench.report.lessons.integral_items import ROUTINE, Integrals, Item, routine
 from workbench.report.lessons.series_items import OUTCOMES, outcomes
-from workbench.rules.arrays.array_laws import SameConditional
+from workbench.rules.arrays.array_masses import SameConditional
 from workbench.rules.arrays.array_updates import TracesCancel
 from workbench.rules.arrays.matrix_integrals import NormalMatrix, WishartMatrix
 from workbench.rules.limits.criterion_steps import Covariance, Discontinuous, EscapingMass, Holder

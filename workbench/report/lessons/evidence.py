@@ -13,7 +13,7 @@ from workbench.report.formulas.nodes import DOTS, Display, big, call, children, 
 from workbench.report.formulas.notation import Notation
 from workbench.report.lessons.integral_items import routine
 from workbench.report.lessons.setting import in_words
-from workbench.report.published.gamma_ratios import as_powers
+from workbench.report.published.gamma_shifts import as_powers
 from workbench.report.published.law_names import named_predictive
 from workbench.report.results import constant_of, law_of, primed
 from workbench.syntax import terms as t

@@ -15,7 +15,7 @@ from workbench.kernel.lemmas.steps import InDomain, MatrixIdentity, Step
 from workbench.kernel.lemmas.views import Reader
 from workbench.kernel.normal_form import signs as s
 from workbench.kernel.normal_form.values import Value
-from workbench.rules.arrays.array_laws import ANY_SIZE, ONE_STEP, kept, require_fixed_supports
+from workbench.rules.arrays.array_masses import ANY_SIZE, ONE_STEP, kept, require_fixed_supports
 from workbench.rules.arrays.array_values import ArrayView, scalars
 from workbench.rules.arrays.typed_words import Array
 from workbench.syntax import terms as t
